@@ -136,6 +136,29 @@ def scenario(seed, system):
     }
 
 
+def crowds(seed, system):
+    """Sides that form lines. Most have one tactic and nothing special, so that their stats are packed."""
+    rng = random.Random(seed)
+    plain = rng.random() < 0.8
+
+    def crowd(names):
+        groups, tactic = side(rng, system, names, 8, plain), rng.choice([*TACTICS, "random", "random", None])
+        for group in groups.values():
+            group["count"] += 8
+            if tactic:
+                group |= {"target": tactic} | ({"attack_kind": "melee"} if "attack_kind" in group else {})
+        return groups
+
+    own = rules(rng, system, plain)
+    for hooked in ("outnumbering", "wounds", "resolution") if plain else ():
+        own.pop(hooked, None)
+    table = {"system": system, "rules": own, "party": crowd("AB")}
+    if seed % 3:
+        return table | {"foes": crowd("XY"), **circumstances(rng)}
+    first = {"foes": side(rng, system, "XY", 5, plain)}
+    return table | {"encounters": {"One": first, "Two": {"foes": crowd("XY"), **circumstances(rng)}}}
+
+
 def solvable(seed, system):
     rng = random.Random(seed)
     names = (lambda own: own[: rng.randint(1, 2)]) if system == "yarps" else (lambda own: own[0])

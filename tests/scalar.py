@@ -9,7 +9,7 @@ import numpy as np
 from yarps_sim.base.names import fold
 from yarps_sim.dice.expression import NO_DICE, plain_die
 from yarps_sim.engine.draws import Draws, encounter_name, fight_keys
-from yarps_sim.engine.field import CROWD
+from yarps_sim.engine.layout import CROWD
 from yarps_sim.systems.model import read_rest
 
 POOLS = ("weaponry", "evade", "deflect", "dodge")
@@ -74,7 +74,7 @@ class Fight:
             if valid is None and len(self.sides[side]) > CROWD:
                 options = self.lines[side]
             draws = self.draws(actor, *swing, "target")
-            return options[int(draws.below_each(np.array([len(options)]))[0])]
+            return options[int(draws.below_each(np.array([len(options)]), len(options))[0])]
         scores = {"first": lambda one: 0, "weakest": self.weakness, "strongest": lambda one: -self.strength(one)}
         return min(options, key=scores[tactic])
 

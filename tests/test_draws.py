@@ -13,7 +13,7 @@ from yarps_sim.dice.expression import read_dice
 from yarps_sim.dice.sampling import Source
 from yarps_sim.engine import rounds, simulate, turn
 from yarps_sim.engine.draws import BLOCK, Draws, fight_keys
-from yarps_sim.engine.field import Layout
+from yarps_sim.engine.layout import Layout
 from yarps_sim.engine.tally import add_tallies
 
 KEYS = fight_keys(range(0, 400_000, 2))
@@ -45,7 +45,7 @@ class Counting(Source):
 @pytest.mark.parametrize("shape", [(), (1 << 23,)])
 def test_small_dice_are_exactly_fair(ways, shape):
     source = Counting()
-    counts = np.bincount(source.below_each(np.full(shape, ways, np.int16)))
+    counts = np.bincount(source.below_each(np.full(shape, ways, np.int16), ways))
     counts[0] -= source.redrawn
     assert set(counts) == {(1 << 23) // ways}
 
@@ -100,6 +100,9 @@ def test_cutting_dropping_and_width_never_change_a_count(source, monkeypatch):
     monkeypatch.setattr(rounds, "FEW_LANES", 0)
     monkeypatch.setattr(turn, "FEW_LANES", 0)
     monkeypatch.setattr(rounds, "KEEP_ABOVE", 1)
+    monkeypatch.setattr(rounds, "MIX_BELOW", 0)
+    monkeypatch.setattr(rounds, "CROWD_BATCH", 1000)
+    monkeypatch.setattr(simulate, "TALLY_LANES", 100)
     assert play(fights) == whole
 
 

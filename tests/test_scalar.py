@@ -5,7 +5,8 @@ import pytest
 import scalar
 
 import yarps_sim as ys
-from yarps_sim.engine import turn
+from yarps_sim.engine import rounds, turn
+from yarps_sim.engine.layout import Layout
 from yarps_sim.engine.simulate import play
 
 COMPARED = ("length", "down", "dead", "badly_hurt", "untended", "wipe", "fallen", "attacks", "hits", "armour", "lost")
@@ -13,6 +14,13 @@ COMPARED = ("length", "down", "dead", "badly_hurt", "untended", "wipe", "fallen"
 
 def counted(tally):
     return {key: count for key, count in tally.items() if count and key[0] in COMPARED}
+
+
+def as_a_large_run(monkeypatch):
+    """Idle fights are dropped from a turn, finished ones from a round, and the two sides of the coin play apart."""
+    monkeypatch.setattr(turn, "FEW_LANES", 0)
+    for name, value in (("FEW_LANES", 0), ("MIX_BELOW", 5), ("CROWD_BATCH", 3)):
+        monkeypatch.setattr(rounds, name, value)
 
 
 def assert_agree(table, fights=range(7, 31), seed=5):
@@ -27,9 +35,23 @@ def assert_agree(table, fights=range(7, 31), seed=5):
 @pytest.mark.parametrize("system", ["yarps", "eldritch"])
 @pytest.mark.parametrize("seed", range(90))
 def test_generated_scenarios(system, seed, monkeypatch):
-    if seed % 2:  # as in a large run, where idle fights are dropped from a turn
-        monkeypatch.setattr(turn, "FEW_LANES", 0)
+    if seed % 2:
+        as_a_large_run(monkeypatch)
     assert_agree(generate.scenario(seed, system))
+
+
+@pytest.mark.parametrize("system", ["yarps", "eldritch"])
+@pytest.mark.parametrize("seed", range(36))
+def test_generated_crowds(system, seed, monkeypatch):
+    if seed % 2:
+        as_a_large_run(monkeypatch)
+    assert_agree(generate.crowds(seed, system), range(7, 15))
+
+
+def test_the_generated_crowds_line_up_in_every_way():
+    layouts = [Layout(combat) for seed in range(36) for combat in ys.load(generate.crowds(seed, "eldritch")).plan]
+    found = {(bool(own.packed), own.focus) for layout in layouts for own in layout.formations.values()}
+    assert found == {(False, None), (True, None), (True, "first"), (True, "weakest"), (True, "strongest")}
 
 
 @pytest.mark.parametrize("name", ["ambush", "coven", "gegdin", "long-day", "bandits"])
@@ -50,7 +72,26 @@ def test_pools_and_threats_at_the_edges_of_integer_types(edge):
         assert_agree({"system": "erp", "party": {"A": hero | extra, "B": hero}, "foes": {"X": giant}}, range(12))
 
 
-def test_sides_past_127():
-    many = {"attack": "D6", "hit_points": 3, "count": 130}
-    party = {"A": many, "B": many | {"target": "weakest", "count": 2}}
-    assert_agree({"system": "erp", "rules": {"outnumbering": True}, "party": party, "foes": {"X": many}}, range(3))
+MANY = {"attack": "D6", "hit_points": 3, "count": 130}
+
+
+@pytest.mark.parametrize(
+    ("rules", "few"),
+    [
+        ({"outnumbering": True}, {"target": "weakest"}),
+        ({}, {"armour": "D4"}),
+        ({}, {"attack": "D2+125", "hit_points": 127}),  # the records are narrower than the rows
+        ({}, {"attack": "D2+126", "hit_points": 128}),
+        ({}, {"attack": "D2!*2", "hit_points": 90}),
+    ],
+)
+def test_sides_past_127(rules, few):
+    party = {"A": MANY, "B": MANY | {"count": 2} | few}
+    assert_agree({"system": "erp", "rules": rules, "party": party, "foes": {"X": MANY}}, range(3))
+
+
+@pytest.mark.parametrize("edge", [127, 128, 32_767, 32_768])
+@pytest.mark.parametrize("target", ["random", "weakest"])
+def test_packed_stats_at_the_edges_of_integer_types(edge, target):
+    hero = {"attack": f"D6+{edge - 6}", "weaponry": edge, "toughness": edge, "count": 17, "target": target}
+    assert_agree({"system": "erp", "party": {"A": hero}, "foes": {"X": hero | {"toughness": 1}}}, range(4))

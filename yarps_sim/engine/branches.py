@@ -66,10 +66,8 @@ class Scripted:
             raise _NewRoll(self.name, dice.distribution)
         return self.branches.values[self.name][self.lanes]
 
-    def below_each(self, ways: Ints) -> Ints:
-        ways = np.maximum(ways, 1)
-        most, known = int(ways.max()), self.branches.rolls.get(self.name)
-        if known is None or known.values.size < most:
+    def below_each(self, ways: Ints, most: int) -> Ints:
+        if self.name not in self.branches.rolls:
             raise _NewRoll(self.name, Distribution(np.arange(most), np.full(most, 1 / most)))
         drawn = self.branches.values[self.name][self.lanes]
         self.branches.chances[self.name][self.lanes] = (drawn < ways) / ways

@@ -8,6 +8,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, fields
+from difflib import SequenceMatcher
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
@@ -80,6 +81,15 @@ def turn_orders(speeds: tuple[tuple[tuple[int, ...], ...], ...], ties: str) -> t
     return order(PARTY), order(FOES)
 
 
+@lru_cache(maxsize=64)
+def _shared(orders: tuple[Order, Order]) -> list[tuple[tuple[int, int], int | None]]:
+    shared: list[tuple[tuple[int, int], int | None]] = []
+    for change, a, b, c, d in SequenceMatcher(None, *orders, autojunk=False).get_opcodes():
+        shared += [(who, None if change == "equal" else PARTY) for who in orders[PARTY][a:b]]
+        shared += [(who, FOES) for who in orders[FOES][c:d] if change != "equal"]
+    return shared
+
+
 @dataclass(frozen=True)
 class Combat(ABC, Generic[M]):
     sides: tuple[tuple[M, ...], tuple[M, ...]]
@@ -123,6 +133,13 @@ class Combat(ABC, Generic[M]):
         """Stats that always equal `standing` on that side, and so share its row."""
         return ()
 
+    def only_struck(self, side: int) -> bool:
+        """Whether, house rules aside, turns reach that side's changing stats through `pick_enemy` alone.
+
+        No stat may then grow past the `largest`, and no attack may make its target appeal less.
+        """
+        return False
+
     def read(self, who: View, stat: str) -> Ints:
         """A readable stat, for a house rule."""
         return who[stat]
@@ -161,8 +178,13 @@ class Combat(ABC, Generic[M]):
         return self.setting.orders[0] != self.setting.orders[1]
 
     def acting(self, coin: int, round_number: int) -> list[M]:
-        idle = self.setting.surprised if round_number == 1 else None
-        return [self.sides[side][place] for side, place in self.setting.orders[coin] if side != idle]
+        return [member for member, _ in self.turns(coin, round_number)]
+
+    def turns(self, coin: int | None, round_number: int) -> list[tuple[M, int | None]]:
+        """With no coin, an order that serves both: some turns are then for one side of the coin only."""
+        orders, idle = self.setting.orders, self.setting.surprised if round_number == 1 else None
+        order = _shared(orders) if coin is None else [(who, None) for who in orders[coin]]
+        return [(self.sides[side][place], only) for (side, place), only in order if side != idle]
 
 
 Plan = tuple[Combat[Any], ...]  # one fight, or the encounters of a series

@@ -12,7 +12,8 @@ from yarps_sim.base.errors import TooLarge
 from yarps_sim.dice.distribution import Distribution
 from yarps_sim.engine.branches import MOST_WAYS, Branches, Scripted, every_way
 from yarps_sim.engine.combat import FOES, PARTY, UNRESOLVED, Combat, Member, Solver
-from yarps_sim.engine.field import CROWD, Context, Field, Key, Layout, TooNarrow
+from yarps_sim.engine.field import Context, Field, Key, TooNarrow
+from yarps_sim.engine.layout import CROWD, Layout
 from yarps_sim.engine.rounds import beaten, endings, take_turn
 from yarps_sim.engine.tally import Tally, tally_end, tally_start
 from yarps_sim.engine.turn import Turn
@@ -67,7 +68,7 @@ class _Chain:
         self.powers = [(row, power) for row, power in enumerate(radix.cumprod() // radix) if radix[row] > 1]
         members = [member for side in layout.combat.sides for member in side]
         self.turns = {member: _Step(partial(take_turn, member=member)) for member in members}
-        self.states = layout.fresh(1)
+        self.states = layout.fresh()
         first = 0
         while first < self.states.shape[1]:
             fresh, known = self.states[:, first:], self.code(self.states)
@@ -119,7 +120,7 @@ def _solve(layout: Layout, spans: Mapping[str, int]) -> Tally:
                 tally["coin", coin] = 0.5
             if mass.sum() < NEGLIGIBLE:
                 break
-    tally_start(tally, Field(field.context, layout.fresh(1), {}), np.ones(1))
+    tally_start(tally, Field(field.context, layout.fresh(), {}), np.ones(1))
     for member, step in chain.turns.items():
         step.tally(tally, visits[member])
     for outcome, weights in enumerate(ended):

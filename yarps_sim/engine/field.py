@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 import numpy as np
 
-from yarps_sim.base import limits
-from yarps_sim.base.arrays import Ints, narrowest
-from yarps_sim.engine.combat import PARTY, Combat, Member
+from yarps_sim.base.arrays import Ints
+from yarps_sim.engine.combat import Member
 from yarps_sim.engine.draws import Draws, Rolls
+from yarps_sim.engine.layout import CROWD, Layout
+from yarps_sim.engine.line import Line
 
-CROWD = 16  # in a larger side a target is fetched by index; masks would cost members squared
 Key = tuple[Any, ...]
+Tags = dict[str | int, Ints]
 
 
 class TooNarrow(Exception):
@@ -37,65 +38,16 @@ class Event:
     facts: dict[str, Any]
 
 
-def _stats(combat: Combat[Any], member: Member) -> dict[str, int]:
-    counters = {name: start for hook in combat.setting.hooks for name, start in hook.counters}
-    own = {"standing": int(not member.conjured), "conjured": int(member.conjured)}
-    return {**combat.stats(member), **counters, **own}
-
-
-class Layout:
-    """Which row holds what, decided once before any fight."""
-
-    def __init__(self, combat: Combat[Any], least: int = 0) -> None:
-        self.combat = combat
-        stats = [[_stats(combat, member) for member in side] for side in combat.sides]
-        numbers = (abs(value) for side in stats for own in side for value in own.values())
-        self.dtype = np.dtype(narrowest(max(least, combat.largest(), *map(len, stats), *numbers)))
-        self.room = min(2 ** (8 * self.dtype.itemsize - 1) - 1, limits.IN_A_FIGHT)
-        self.rows: list[dict[str, slice]] = []
-        self.fixed: list[dict[str, Ints]] = []
-        start: list[int] = []
-        for index, side in enumerate(stats):
-            columns = {name: [own.get(name, 0) for own in side] for name in {n for own in side for n in own}}
-            names = ["standing", *combat.changing(index)]
-            names += [name for hook in combat.setting.hooks for name, _ in hook.counters]
-            if combat.setting.in_series and index == PARTY:
-                names.append("out")  # down since an earlier encounter
-            stored = {name: columns.get(name, [0] * len(side)) for name in names}
-            if len(side) > 1:
-                stored["left"] = [sum(stored["standing"])]
-            if len(side) > CROWD:
-                stored["line"] = sorted(range(len(side)), key=lambda place: -stored["standing"][place])
-                stored["slot"] = sorted(range(len(side)), key=stored["line"].__getitem__)
-            rows = {}
-            for name, column in stored.items():
-                rows[name] = slice(len(start), len(start) + len(column))
-                start += column
-            self.rows.append(dict.fromkeys(("left", *combat.as_standing(index)), rows["standing"]) | rows)
-            self.fixed.append({name: self.constant(column) for name, column in columns.items()})
-        self.start = np.array(start, self.dtype)
-        self.zero = self.constant([0])
-
-    def constant(self, per_member: Sequence[int]) -> Ints:
-        """A scalar where all members have the same, which then costs a turn nothing."""
-        same = min(per_member) == max(per_member)
-        constant: Ints = self.dtype.type(per_member[0]) if same else np.array(per_member, self.dtype)
-        return constant
-
-    def fresh(self, size: int) -> Ints:
-        values = np.empty((self.start.size, size), self.dtype)
-        values[:] = self.start[:, None]
-        return values
-
-
 class Side:
-    __slots__ = ("crowd", "index", "layout", "left", "members", "rows", "size", "values")
+    __slots__ = ("crowd", "index", "layout", "left", "line", "members", "packed", "rows", "size", "values")
 
-    def __init__(self, layout: Layout, index: int, values: Ints) -> None:
+    def __init__(self, layout: Layout, index: int, values: Ints, records: Ints | None) -> None:
         self.layout, self.index, self.values, self.rows = layout, index, values, layout.rows[index]
         self.members = layout.combat.sides[index]
         self.size = len(self.members)
         self.crowd = self.size > CROWD
+        self.line = None if records is None else Line(layout.formations[index], records)
+        self.packed = self.line.formation.packed if self.line else ()
         self.left = values[self.rows["left"].start]  # how many stand
 
     def fixed(self, name: str) -> Ints:
@@ -107,25 +59,19 @@ class Side:
             return self.values[self.rows[name]]
         return self.fixed(name).reshape(-1, 1)
 
-    def strike(self, members: Ints, lanes: Ints) -> None:
-        """Takes members of a crowd out of the line of those standing; the last in it fills the gap."""
-        fights = self.values.shape[1]
-        line, slot, standing = (self[name].reshape(-1) for name in ("line", "slot", "standing"))
-        cells = members * np.intp(fights) + lanes
-        last, gap = self.left.take(lanes) - 1, slot.take(cells)
-        moved = line.take(last * np.intp(fights) + lanes)
-        line[gap * np.intp(fights) + lanes] = moved
-        slot[moved * np.intp(fights) + lanes] = gap
-        standing[cells] = 0
-        self.left[lanes] = last
+    def cells(self, members: Ints, lanes: Ints | None) -> Ints:
+        """Places in a flattened (members, fights) array."""
+        cells: Ints = members.astype(np.intp) * self.left.size
+        cells += np.arange(members.size) if lanes is None else lanes
+        return cells
 
     def recount(self, lanes: Ints | slice) -> None:
         """After members have joined, or been carried over."""
         standing = self["standing"][:, lanes]
         self.left[lanes] = standing.sum(axis=0)
-        if self.crowd:
-            self["line"][:, lanes] = line = np.argsort(-standing, axis=0, kind="stable")
-            self["slot"][:, lanes] = np.argsort(line, axis=0)
+        if self.line:
+            self.line.records[lanes] = records = self.line.formation.form(standing, {})
+            self["slot"][:, lanes] = records.argsort().T
 
 
 @dataclass
@@ -141,12 +87,12 @@ class Context:
 
 
 class Field:
-    """`tags` are arrays that stay with their fights: `keys`, and when fights are followed `ids`, `rounds`."""
+    """`tags` are arrays that stay with their fights: `keys`, a crowd's line under its side, and some as needed."""
 
-    def __init__(self, context: Context, values: Ints, tags: dict[str, Ints]) -> None:
+    def __init__(self, context: Context, values: Ints, tags: Tags) -> None:
         self.context, self.values, self.tags = context, values, tags
         self.size = values.shape[1]
-        self.sides = Side(context.layout, 0, values), Side(context.layout, 1, values)
+        self.sides = Side(context.layout, 0, values, tags.get(0)), Side(context.layout, 1, values, tags.get(1))
 
     def rolls(self, member: Member) -> Rolls:
         context = self.context
@@ -155,8 +101,38 @@ class Field:
         who = f"{member.side}\0{member.group}\0{member.number}"
         return Draws(self.tags["keys"], f"{context.name}\0{context.round}\0{who}")
 
+    def lined_up(self, appeal: Mapping[int, Ints]) -> Field:
+        """Ready to fight. `appeal` is for the sides whose enemies focus."""
+        layout, tags = self.context.layout, dict(self.tags)
+        for index, formation in layout.formations.items():
+            side = self.sides[index]
+            stats = {name: side[name] for name in formation.packed}
+            tags[index] = formation.form(side["standing"], stats, appeal.get(index))
+            if "slot" in side.rows:
+                side["slot"][:] = tags[index].argsort().T
+        return Field(self.context, self.values[: layout.unpacked], tags)
+
+    def fallen_out(self) -> Field:
+        """With every stat in its rows again."""
+        layout, tags = self.context.layout, dict(self.tags)
+        if not layout.formations:
+            return self
+        values = np.empty((layout.start.size, self.size), layout.dtype)
+        values[: layout.unpacked] = self.values
+        for index, formation in layout.formations.items():
+            formation.write_rows(tags.pop(index), {name: values[layout.rows[index][name]] for name in formation.packed})
+        return Field(self.context, values, tags)
+
+    def repeated(self, tags: Tags) -> Field:
+        """Its one fight, once for each key."""
+        size = tags["keys"].size
+        values = np.empty((len(self.values), size), self.values.dtype)
+        values[:] = self.values
+        lines: Tags = {side.index: side.line.records.repeat(size, axis=0) for side in self.sides if side.line}
+        return Field(self.context, values, lines | tags)
+
     def take(self, lanes: Ints) -> Field:
-        tags = {name: tag.take(lanes, mode="wrap") for name, tag in self.tags.items()}
+        tags = {name: tag.take(lanes, axis=0, mode="wrap") for name, tag in self.tags.items()}
         return Field(self.context, self.values.take(lanes, axis=1, mode="wrap"), tags)
 
     @staticmethod

@@ -5,27 +5,51 @@ from typing import Any
 
 import numpy as np
 
-from yarps_sim.base.arrays import Ints
+from yarps_sim.base.arrays import Ints, flag
 from yarps_sim.engine.combat import FOES, PARTY, UNRESOLVED, Combat, Member
-from yarps_sim.engine.field import Field
+from yarps_sim.engine.field import Context, Field
 from yarps_sim.engine.hooks import run_hooks
-from yarps_sim.engine.tally import Tally, head_count, own
+from yarps_sim.engine.layout import Layout
+from yarps_sim.engine.tally import Tally, head_count, own, tally_coins
 from yarps_sim.engine.turn import FEW_LANES, Turn
 from yarps_sim.engine.views import View
 
 KEEP_ABOVE = 0.65  # dropping lanes costs about as much as a round, so it waits until fewer than this are live
 BATCH = 270_000  # lanes worked on at once: enough to pay for numpy's calls, few enough to stay in the cache
+CROWD_BATCH = 80_000  # lines never fit in the cache, so only their calls are to be saved
+MIX_BELOW = 16_000  # lanes so few that calls cost more than work, so both sides of the coin share their turns
+ByCoin = dict[int | None, list[Field]]  # under None, each fight has its coin as a tag
 
 
-def batches(count: int) -> list[slice]:
+def batch_size(layout: Layout) -> int:
+    return CROWD_BATCH if layout.formations else BATCH
+
+
+def batches(count: int, layout: Layout) -> list[slice]:
     """Of equal size, so that none is too small to pay for itself."""
-    parts = -(-count // BATCH)
+    parts = -(-count // batch_size(layout))
     return [slice(count * i // parts, count * (i + 1) // parts) for i in range(parts)]
 
 
-def take_turn(field: Field, member: Member) -> None:
-    if turn := Turn.begin(field, member):
-        turn.combat.take_turn(turn)
+def lined_up(field: Field) -> Field:
+    combat, appeal = field.context.layout.combat, {}
+    for index, formation in field.context.layout.formations.items():
+        if formation.focus == "first":
+            appeal[index] = field.context.layout.zero
+        elif formation.focus:
+            turn = Turn.everywhere(field, combat.sides[1 - index][0])
+            appeal[index] = combat.appeal(turn, field.sides[index], formation.focus)
+    return field.lined_up(appeal)
+
+
+def take_turn(field: Field, member: Member, coin: int | None = None) -> None:
+    """With `coin`, only in the fights that are tagged with it."""
+    turn = Turn.everywhere(field, member)
+    able = turn.able() if coin is None else turn.able() * flag(field.tags["coin"] == coin)
+    if active := turn.only(able):
+        turn.combat.take_turn(active)
+        if line := turn.enemies.line:
+            line.put_back()
 
 
 def settle(turn: Turn, who: View) -> None:
@@ -38,7 +62,7 @@ def settle(turn: Turn, who: View) -> None:
 def _end_round(combat: Combat[Any], field: Field) -> None:
     if "round_end" in combat.hooks:
         for member in (*combat.sides[PARTY], *combat.sides[FOES]):
-            if turn := Turn.begin(field, member):
+            if turn := Turn.everywhere(field, member).while_fighting():
                 before = {name: turn.me[name].copy() for name in combat.WRITABLE} if turn.watched else {}
                 run_hooks(turn, "round_end", fighter=turn.me)
                 if changed := {name: turn.me[name] for name in before if turn.me[name] != before[name]}:
@@ -55,7 +79,8 @@ def beaten(field: Field) -> list[Ints]:
         fighting = ~(gone[PARTY] | gone[FOES])
         for side, limit in zip(field.sides, combat.setting.retreat, strict=True):
             if limit:
-                gone[side.index] |= fighting & (head_count(own(side, combat.is_down(side))) >= limit)
+                down = side.size - side.left if side.packed else head_count(own(side, combat.is_down(side)))
+                gone[side.index] |= fighting & (down >= limit)
     return gone
 
 
@@ -65,54 +90,78 @@ def endings(gone: list[Ints]) -> list[Ints]:
     return [gone[FOES] ^ both, gone[PARTY] ^ both, both]
 
 
-def _regrouped(fields: list[Field], size: int) -> list[Field]:
+def regrouped(fields: list[Field]) -> list[Field]:
     groups: list[list[Field]] = []
     room = 0
     for field in fields:
         if field.size > room:
             groups.append([])
-            room = size
+            room = batch_size(field.context.layout)
         groups[-1].append(field)
         room -= field.size
     return [Field.joined(group) for group in groups]
 
 
-def play_rounds(fields: list[Field], coin: int, tally: Tally) -> Iterator[tuple[int, Field]]:
-    """Plays fights to their ends, and yields them by outcome."""
-    context = fields[0].context
-    combat, last = context.layout.combat, context.layout.combat.setting.max_rounds
+def drained(by_coin: ByCoin) -> list[Field]:
+    return [field for coin in list(by_coin) for field in by_coin.pop(coin)]
+
+
+def _mixed(by_coin: ByCoin, layout: Layout) -> ByCoin:
+    lanes = sum(field.size for fields in by_coin.values() for field in fields)
+    if len(by_coin) == 1 or lanes > (CROWD_BATCH if layout.formations else MIX_BELOW):
+        return by_coin
+    for coin, fields in by_coin.items():
+        for field in fields:
+            field.tags["coin"] = np.full(field.size, coin, np.int8)
+    return {None: [Field.joined(drained(by_coin))]}
+
+
+def _play_round(field: Field, coin: int | None) -> tuple[list[Ints], list[int]]:
+    """Where the fight is now over with each outcome, and in how many lanes."""
+    context = field.context
+    combat = context.layout.combat
+    if "rounds" in field.tags:
+        going_on = (field.sides[PARTY].left > 0) & (field.sides[FOES].left > 0)
+        field.tags["rounds"] += going_on if context.round > 1 else 1
+    for member, only in combat.turns(coin, context.round):
+        take_turn(field, member, only)
+    _end_round(combat, field)
+    gone = beaten(field)
+    over = endings(gone)
+    if context.round == combat.setting.max_rounds:
+        over[UNRESOLVED] = gone[PARTY] == gone[FOES]
+    return over, [int(np.count_nonzero(lanes)) for lanes in over]
+
+
+def play_rounds(context: Context, by_coin: ByCoin, tally: Tally) -> Iterator[tuple[int, Field]]:
+    """Plays fights to their ends, and yields them by outcome. It empties `by_coin`, to free the memory."""
+    combat = context.layout.combat
     # Those who retreat would fight on if their lanes were kept.
     at_once = any(combat.setting.retreat) or context.log is not None
     waiting = [0, 0, 0]  # over and counted, but not yet dropped
-    for context.round in range(1, last + 1):
-        acting, going = combat.acting(coin, context.round), []
-        counted, waiting = waiting, [0, 0, 0]
-        for outcome, count in enumerate(counted):
+    while by_coin:
+        context.round += 1
+        for outcome, count in enumerate(waiting):
             tally["length", outcome, context.round] -= count
-        for field in fields:
-            if "rounds" in field.tags:
-                going_on = (field.sides[PARTY].left > 0) & (field.sides[FOES].left > 0)
-                field.tags["rounds"] += going_on if context.round > 1 else 1
-            for member in acting:
-                take_turn(field, member)
-            _end_round(combat, field)
-            gone = beaten(field)
-            over = endings(gone)
-            if context.round == last:
-                over[UNRESOLVED] = gone[PARTY] == gone[FOES]
-            counts = [int(np.count_nonzero(lanes)) for lanes in over]
-            live = field.size - sum(counts)
-            keep = live == field.size or (
-                live and not at_once and (live > KEEP_ABOVE * field.size or field.size < FEW_LANES)
-            )
-            for outcome, count in enumerate(counts):
-                tally["length", outcome, context.round] += count
-                if keep:
-                    waiting[outcome] += count
-                elif count:
-                    yield outcome, field.take(over[outcome].nonzero()[0])
-            if live:
-                going.append(field if keep else field.take((~(gone[PARTY] | gone[FOES])).nonzero()[0]))
-        if not going:
-            return
-        fields = _regrouped(going, BATCH)
+        going: ByCoin = {}
+        waiting, by_coin = [0, 0, 0], _mixed(by_coin, context.layout)
+        for coin, fields in by_coin.items():
+            while fields:
+                field = fields.pop()
+                over, counts = _play_round(field, coin)
+                live = field.size - sum(counts)
+                keep = live == field.size or (
+                    live and not at_once and (live > KEEP_ABOVE * field.size or field.size < FEW_LANES)
+                )
+                for outcome, count in enumerate(counts):
+                    tally["length", outcome, context.round] += count
+                    if keep:
+                        waiting[outcome] += count
+                    elif count:
+                        ended = field.take(over[outcome].nonzero()[0]).fallen_out()
+                        tally_coins(tally, ended, coin, outcome)
+                        yield outcome, ended
+                if live:
+                    field = field if keep else field.take((~(over[PARTY] | over[FOES] | over[UNRESOLVED])).nonzero()[0])
+                    going.setdefault(coin, []).append(field)
+        by_coin = {coin: regrouped(going.pop(coin)) for coin in list(going)}

@@ -1,7 +1,7 @@
 """A stretch of fights, or of whole series, as a pure function of the plan, the seed and their numbers."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -11,8 +11,9 @@ from yarps_sim.base.arrays import Ints
 from yarps_sim.dice.expression import plain_die
 from yarps_sim.engine.combat import FOES, PARTY, Combat, Plan
 from yarps_sim.engine.draws import BLOCK, Draws, encounter_name, fight_keys
-from yarps_sim.engine.field import Context, Event, Field, Layout, TooNarrow
-from yarps_sim.engine.rounds import BATCH, batches, play_rounds
+from yarps_sim.engine.field import Context, Event, Field, Tags, TooNarrow
+from yarps_sim.engine.layout import Layout
+from yarps_sim.engine.rounds import ByCoin, batches, drained, lined_up, play_rounds, regrouped
 from yarps_sim.engine.tally import (
     Tallied,
     Tally,
@@ -27,7 +28,8 @@ from yarps_sim.engine.tally import (
 from yarps_sim.engine.turn import Turn
 from yarps_sim.engine.views import Row
 
-STATE_BYTES = 40 << 20  # of fights in memory at once
+STATE_BYTES = 64 << 20  # of fights in memory at once
+TALLY_LANES, TALLY_BYTES = 30_000, 8 << 20
 
 
 class Record:
@@ -72,18 +74,13 @@ def _keep_memory() -> None:
 
 def stretches(plans: Sequence[Plan], fights: range, parts: int = 1) -> Iterator[range]:
     """Pieces that fit in memory, each within one block. How fights are cut up never changes a count."""
-    size = min(BLOCK, *(STATE_BYTES // bytes_per_fight(combat) for plan in plans for combat in plan))
+    size = min(BLOCK, *(STATE_BYTES // layout_of(combat).bytes_per_fight for plan in plans for combat in plan))
     size = min(size, max(1 << 15, -(-(fights.stop - fights.start) // parts)))
     start = fights.start
     while start < fights.stop:
         stop = min(fights.stop, start + size, (start // BLOCK + 1) * BLOCK)
         yield range(start, stop)
         start = stop
-
-
-def bytes_per_fight(combat: Combat[Any]) -> int:
-    layout = layout_of(combat)
-    return layout.start.nbytes + 24
 
 
 def layout_of(combat: Combat[Any]) -> Layout:
@@ -123,27 +120,29 @@ def play(plan: Plan, seed: int, fights: range, follow: bool = False, watch: bool
             width *= 2
 
 
-def _first_fields(context: Context, tally: Tally, fights: range, follow: bool) -> list[list[Field]]:
-    """For each side of the coin: even fights favour the party."""
-    by_coin: list[list[Field]] = [[], []]
+def _first_fields(context: Context, tally: Tally, fights: range, follow: bool) -> ByCoin:
+    """Even fights favour the party."""
+    by_coin: ByCoin = {}
+    one = Field(context, context.layout.fresh(), {"keys": fight_keys(fights[:1])})
+    tally_start(tally, one, np.array([len(fights)]))
+    one = lined_up(one)
     for offset in range(min(2, len(fights))):
         numbers = fights[offset::2]
-        for some in batches(len(numbers)):
+        for some in batches(len(numbers), context.layout):
             batch = numbers[some]
-            tags = {"keys": fight_keys(batch)}
+            tags: Tags = {"keys": fight_keys(batch)}
             if follow:
                 tags["ids"] = np.arange(batch.start - fights.start, batch[-1] + 1 - fights.start, 2)
                 tags["rounds"] = np.zeros(len(batch), np.int16)
-            by_coin[batch.start % 2].append(Field(context, context.layout.fresh(len(batch)), tags))
-    tally_start(tally, Field(context, context.layout.fresh(1), {}), np.array([len(fights)]))
+            by_coin.setdefault(batch.start % 2, []).append(one.repeated(tags))
     return by_coin
 
 
-def _later_fields(context: Context, tally: Tally, won: Field) -> list[list[Field]]:
+def _later_fields(context: Context, tally: Tally, won: Field) -> ByCoin:
     """The days on which the party has won so far go on, each with a new toss of the coin."""
     combat = context.layout.combat
     tags = {**won.tags, "rounds": np.zeros(won.size, np.int16)}
-    field = Field(context, context.layout.fresh(won.size), tags)
+    field = Field(context, context.layout.fresh(), {}).repeated(tags)
     party = field.sides[PARTY]
     for member in combat.sides[PARTY]:
         if not member.conjured:
@@ -154,37 +153,45 @@ def _later_fields(context: Context, tally: Tally, won: Field) -> list[list[Field
     tally.clear()  # what was carried over is no part of what this encounter costs
     tally_start(tally, field)
     coins = Draws(tags["keys"], f"{context.name}\0coin").roll(plain_die(2)) - 1
-    sides = [(coins == coin).nonzero()[0] for coin in (PARTY, FOES)]
-    return [[field.take(lanes[some]) for some in batches(lanes.size)] for lanes in sides]
+    by_coin: ByCoin = {}
+    for coin in (PARTY, FOES):
+        lanes = (coins == coin).nonzero()[0]
+        for some in batches(lanes.size, context.layout):
+            by_coin.setdefault(coin, []).append(lined_up(field.take(lanes[some])))
+    return by_coin
 
 
-def _encounter(by_coin: list[list[Field]], context: Context, tally: Tally, record: Record | None) -> Field | None:
-    """Plays one encounter, and returns the fights that the party won."""
-    combat = context.layout.combat
+def _gathered(ended: Iterator[tuple[int, Field]]) -> Iterator[tuple[int, Field]]:
+    """Small pieces of one outcome are joined, since tallying costs calls for each member."""
+    held: dict[int, list[Field]] = {}
+    for outcome, field in ended:
+        held.setdefault(outcome, []).append(field)
+        lanes = sum(field.size for field in held[outcome])
+        if lanes > TALLY_LANES or lanes * field.context.layout.start.nbytes > TALLY_BYTES:
+            yield outcome, Field.joined(held.pop(outcome))
+    for outcome, fields in held.items():
+        yield outcome, Field.joined(fields)
+
+
+def _encounter(by_coin: ByCoin, context: Context, tally: Tally, record: Record | None) -> Field | None:
+    """Plays one encounter, and in a series returns the fights that the party won."""
+    combat, won = context.layout.combat, []
     if not combat.coin_matters:
-        fields = by_coin[PARTY] + by_coin[FOES]
-        small = sum(field.size for field in fields) <= BATCH
-        by_coin = [[Field.joined(fields)] if small else fields]
-    ended: list[list[Field]] = [[], [], []]
-    for coin, fields in enumerate(by_coin):
-        for outcome, field in play_rounds(fields, coin, tally) if fields else ():
-            ended[outcome].append(field)
-            tally["runs",] += field.size
-            if combat.coin_matters:
-                tally["coin", coin] += field.size
-                tally["won", coin] += field.size * (outcome == PARTY)
-    joined = {outcome: Field.joined(fields) for outcome, fields in enumerate(ended) if fields}
-    for outcome, field in joined.items():
+        by_coin = {PARTY: regrouped(drained(by_coin))}
+    for outcome, ended in _gathered(play_rounds(context, by_coin, tally)):
         if context.log is not None:
-            standing = {"standing": [int(side.left[0]) for side in field.sides]}
+            standing = {"standing": [int(side.left[0]) for side in ended.sides]}
             context.log.append(Event(context.round, "end", None, None, {"outcome": outcome, **standing}))
-        context.round = -1  # so that the dice afterwards do not depend on the fight's length
+        # The dice afterwards do not depend on the fight's length.
+        field = Field(replace(context, round=-1), ended.values, ended.tags)
         for member in (*combat.sides[PARTY], *combat.sides[FOES]):
             combat.afterwards(Turn.everywhere(field, member), outcome)
         tally_end(tally, field, outcome)
         if record:
             record.enter(field, outcome)
-    return joined.get(PARTY)
+        if outcome == PARTY and combat.setting.in_series:
+            won.append(field)
+    return Field.joined(won) if won else None
 
 
 def _play(layouts: list[Layout], seed: int, fights: range, follow: bool, watch: bool) -> Played:

@@ -8,7 +8,7 @@ import numpy as np
 
 from yarps_sim.base.arrays import Ints, flag
 from yarps_sim.engine.field import Side
-from yarps_sim.engine.views import Indexed, Masked, Row, View, cells_of
+from yarps_sim.engine.views import Indexed, InLine, Masked, Row, View
 
 if TYPE_CHECKING:
     from yarps_sim.engine.turn import Turn
@@ -20,6 +20,9 @@ def pick(turn: Turn, side: Side, tactic: str, valid: Ints | None = None) -> View
         return Row(side, 0, turn.lanes)
     if tactic == "random":
         return _any(turn, side, valid)
+    if side.line and side.line.formation.focus:
+        left = turn.across(side.left)
+        return InLine(side, side.line, left - flag(left > 0), turn.lanes)
     if valid is None:
         valid = turn.rows(side, "standing")
     if tactic != "first":
@@ -36,9 +39,11 @@ def pick(turn: Turn, side: Side, tactic: str, valid: Ints | None = None) -> View
 
 def _any(turn: Turn, side: Side, valid: Ints | None) -> View:
     count = turn.across(side.left) if valid is None else np.add.reduce(valid, dtype=turn.dtype)
-    drawn = turn.rolls.about("target").below_each(count)
-    if valid is None and side.crowd:
-        return Indexed(side, side["line"].take(cells_of(side, drawn, turn.lanes), mode="wrap"), turn.lanes)
+    if turn.active is not None:  # an idle lane may have nobody to pick
+        count = count + flag(count == 0)
+    drawn = turn.rolls.about("target").below_each(count, side.size)
+    if valid is None and side.line:
+        return InLine(side, side.line, drawn, turn.lanes)
     if valid is None:
         valid = turn.rows(side, "standing")
     drawn = drawn.astype(turn.dtype, copy=False)

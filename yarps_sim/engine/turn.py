@@ -35,10 +35,6 @@ class Turn:
     def everywhere(field: Field, actor: Member) -> Turn:
         return Turn(field, actor, field.rolls(actor), None, None, field.size)
 
-    @staticmethod
-    def begin(field: Field, actor: Member) -> Turn | None:
-        return Turn.everywhere(field, actor).while_fighting()
-
     @property
     def allies(self) -> Side:
         return self.field.sides[self.actor.side]
@@ -55,8 +51,13 @@ class Turn:
         """The same turn with other dice."""
         return Turn(self.field, self.actor, self.rolls.about(purpose), self.lanes, self.active, self.count)
 
+    def able(self) -> Ints:
+        """1 where he stands and has an enemy left."""
+        able: Ints = np.minimum(self.me["standing"], self.across(self.enemies.left))
+        return able
+
     def while_fighting(self) -> Turn | None:
-        return self.only(np.minimum(self.me["standing"], self.across(self.enemies.left)))
+        return self.only(self.able())
 
     def where(self, condition: Ints) -> Turn | None:
         """The turn where a condition holds, in the same lanes. None if it holds nowhere."""
@@ -116,11 +117,11 @@ class Turn:
         """The roll of whoever is in view. All their dice read the same word."""
         if len(dice.distinct) == 1:
             return self.roll(dice.distinct[0], purpose)
-        if dice.sides is not None:
-            sides = view.select(dice.sides.astype(self.dtype, copy=False))  # a scalar for one member
-            drawn = self.rolls.about(purpose).below_each(sides)
-            drawn += flag(sides > 0)
-            return drawn.astype(self.dtype, copy=False)
+        if dice.spare is not None:
+            sides = view.select(dice.spare.astype(self.dtype, copy=False)) + 1  # a scalar for one member
+            drawn = self.rolls.about(purpose).below_each(sides, dice.most)
+            drawn += flag(sides > 1) if dice.bare else 1
+            return drawn
         which = view.select(dice.which.astype(self.dtype))
         rolled = np.zeros(self.size, self.dtype)
         for i, own in enumerate(dice.distinct):
@@ -186,5 +187,8 @@ class DiceByMember:
         self.distinct = list(dict.fromkeys(dice))
         self.which = np.array([self.distinct.index(own) for own in dice])
         sides = [own.sides for own in self.distinct]
-        plain = all(n is not None and n < 128 for n in sides)
-        self.sides = np.array(sides, np.int8)[self.which] if plain else None
+        # One draw serves plain dice of any size. `spare` is their sides less one, since an idle lane may select 0.
+        plain = all(n is not None and n != 1 and n < 128 for n in sides)
+        self.spare = np.array([(n or 1) - 1 for n in sides], np.int8)[self.which] if plain else None
+        self.most = max(n or 1 for n in sides)
+        self.bare = 0 in sides

@@ -7,6 +7,7 @@ import numpy as np
 
 from yarps_sim.base.arrays import Ints, places, totals
 from yarps_sim.engine.field import Side
+from yarps_sim.engine.line import Line
 
 
 class View(ABC):
@@ -43,9 +44,7 @@ class View(ABC):
         """He stands no longer where `gone` is 1."""
         side = self.side
         if side.crowd:
-            where, members = places(gone), self.members()
-            lanes = where if self.lanes is None else self.lanes.take(where)
-            side.strike(members.take(where) if members.ndim else members, lanes)
+            self._strike(places(gone))
             return
         self.lower("standing", gone)
         if side.size == 1:
@@ -54,6 +53,22 @@ class View(ABC):
             side.left -= gone
         else:
             side.left[self.lanes] -= gone
+
+    def _strike(self, where: Ints) -> None:
+        side, members = self.side, self.members()
+        lanes = where if self.lanes is None else self.lanes.take(where)
+        cells = side.cells(members.take(where) if members.ndim else members, lanes)
+        side.left[lanes] = last = side.left.take(lanes) - 1
+        side["standing"].reshape(-1)[cells] = 0
+        if side.line:
+            self._step_back(side.line, where, lanes, cells, last)
+
+    def _step_back(self, line: Line, where: Ints, lanes: Ints, cells: Ints, last: Ints) -> None:
+        """He changes places with the last in line who stood."""
+        slots = self.side["slot"].reshape(-1)
+        gaps = slots.take(cells)
+        moved = line.swap(*line.fetch(gaps, lanes), last, lanes)
+        slots[self.side.cells(moved, lanes)] = gaps
 
 
 class Row(View):
@@ -108,17 +123,23 @@ class Masked(View):
 
 
 class Indexed(View):
-    __slots__ = ("cells", "chosen")
+    __slots__ = ("_cells", "chosen")
 
     def __init__(self, side: Side, chosen: Ints, lanes: Ints | None) -> None:
         self.side, self.chosen, self.lanes = side, chosen, lanes
-        self.cells = cells_of(side, chosen, lanes)
+        self._cells: Ints | None = None
+
+    @property
+    def cells(self) -> Ints:
+        if self._cells is None:
+            self._cells = self.side.cells(self.chosen, self.lanes)
+        return self._cells
 
     def members(self) -> Ints:
         return self.chosen
 
     def select(self, per_member: Ints) -> Ints:
-        if per_member.itemsize == 1:
+        if per_member.itemsize == self.chosen.itemsize == 1:
             table = per_member.tobytes().ljust(256)
             return np.frombuffer(bytearray(self.chosen.data).translate(table), np.int8)
         return per_member.take(self.chosen)
@@ -134,9 +155,30 @@ class Indexed(View):
         return np.bincount(self.chosen, amount, self.side.size).astype(np.int64)
 
 
-def cells_of(side: Side, rows: Ints, lanes: Ints | None) -> Ints:
-    """Places in a flattened (members, fights) array."""
-    cells = rows.astype(np.intp)
-    cells *= side.left.size
-    cells += np.arange(rows.size) if lanes is None else lanes
-    return cells
+class InLine(Indexed):
+    """Whoever has some place in a crowd's line. Packed stats change in a copy, which the line puts back."""
+
+    __slots__ = ("fields", "line", "taken")
+
+    def __init__(self, side: Side, line: Line, drawn: Ints, lanes: Ints | None) -> None:
+        self.line, self.taken = line, line.fetch(drawn, lanes)
+        self.fields = self.taken[1].view(line.formation.record)
+        super().__init__(side, np.ascontiguousarray(self.fields["member"]), lanes)
+
+    def __getitem__(self, name: str) -> Ints:
+        if name in self.side.packed:
+            return cast(Ints, self.fields[name].astype(self.side.values.dtype))
+        return super().__getitem__(name)
+
+    def lower(self, name: str, amount: Ints, before: Ints | None = None) -> None:
+        if name in self.side.packed:
+            self.fields[name] = (self[name] if before is None else before) - amount
+            self.line.changed = self.taken
+        else:
+            super().lower(name, amount, before)
+
+    def _step_back(self, line: Line, where: Ints, lanes: Ints, cells: Ints, last: Ints) -> None:
+        if "slot" in self.side.rows:
+            super()._step_back(line, where, lanes, cells, last)
+        elif not line.formation.focus:  # else he is the last himself
+            line.swap(self.taken[0].take(where), self.taken[1].take(where), last, lanes)

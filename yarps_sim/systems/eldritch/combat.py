@@ -52,6 +52,10 @@ class EldritchCombat(Combat[Fighter]):
             names.append("resilience")
         return list(dict.fromkeys([*names, *RESERVES * self.hooks_write]))
 
+    def only_struck(self, side: int) -> bool:
+        special = any(member.spells or member.grip for own in self.sides for member in own)
+        return not special and not any(enemy.attack.area for enemy in self.sides[1 - side])
+
     def largest(self) -> int:
         members = [member for side in self.sides for member in side]
         dice = [roll for m in members for roll in (m.attack.dice, m.armour, m.power)]

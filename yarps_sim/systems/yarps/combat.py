@@ -54,6 +54,9 @@ class YarpsCombat(Combat[Fighter]):
     def as_standing(self, side: int) -> Sequence[str]:
         return ["hits_left"] * self._frail[side]
 
+    def only_struck(self, side: int) -> bool:
+        return True
+
     @cached_property
     def _frail(self) -> list[bool]:
         """By side: whether any hit puts anyone down, as it does by default."""
