@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from yarps_sim.engine.turn import Turn
 
 
+DENSE = 0.25  # with more of the fights than this in a turn, searching them all is quicker than fetching its own
+
+
 def pick(turn: Turn, side: Side, tactic: str, valid: Ints | None = None) -> View:
     """`valid` is 0s and 1s, (members, lanes), with a 1 in each active lane. By default it is who stands."""
     if side.size == 1:
@@ -23,6 +26,18 @@ def pick(turn: Turn, side: Side, tactic: str, valid: Ints | None = None) -> View
     if side.line and side.line.formation.focus:
         left = turn.across(side.left)
         return InLine(side, side.line, left - flag(left > 0), turn.lanes)
+    countdown = np.arange(side.size, 0, -1, dtype=turn.dtype)[:, None]
+    if valid is None and side.crowd and turn.size > DENSE * turn.field.size and not turn.combat.hooks:
+        first = turn.across(_best(turn.everywhere(turn.field, turn.actor), side, tactic, None, countdown))
+    else:
+        first = _best(turn, side, tactic, valid, countdown)
+    if turn.lanes is None and not side.crowd:
+        return Masked(side, turn.flag(countdown == turn.mask(first)))
+    return Indexed(side, (side.size - first) * flag(first > 0), turn.lanes)
+
+
+def _best(turn: Turn, side: Side, tactic: str, valid: Ints | None, countdown: Ints) -> Ints:
+    """The countdown of the first with the lowest appeal;"""
     if valid is None:
         valid = turn.rows(side, "standing")
     if tactic != "first":
@@ -30,11 +45,8 @@ def pick(turn: Turn, side: Side, tactic: str, valid: Ints | None = None) -> View
         scores = turn.combat.appeal(turn, side, tactic) | (valid - 1)
         scores = scores.view(f"u{scores.itemsize}")
         valid = flag(scores == np.minimum.reduce(scores))
-    countdown = np.arange(side.size, 0, -1, dtype=turn.dtype)[:, None]
-    first = np.maximum.reduce(valid * countdown)
-    if turn.lanes is None and not side.crowd:
-        return Masked(side, turn.flag(countdown == turn.mask(first)))
-    return Indexed(side, (side.size - first) * flag(first > 0), turn.lanes)
+    first: Ints = np.maximum.reduce(valid * countdown)
+    return first
 
 
 def _any(turn: Turn, side: Side, valid: Ints | None) -> View:
