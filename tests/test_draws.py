@@ -64,6 +64,13 @@ def test_rolls_follow_their_distribution(text):
     )
 
 
+@pytest.mark.parametrize("ways", [1, 2, 10, 16, 1000, 3 << 29])
+def test_a_chance_is_the_same_roll_without_dividing(ways):
+    draws = Draws(KEYS, "check")
+    for chances in (-1, 0, 1, ways // 2, ways, ways + 1):
+        assert np.array_equal(draws.chance(chances, ways), draws.below(ways) < chances)
+
+
 def test_successive_draws_and_neighbouring_fights_are_independent():
     rolls = [Draws(KEYS, f"draw {n}").roll(read_dice("D6")).astype(int) - 1 for n in range(40)]
     triples = [rolls[n : n + 3] for n in range(38)] + [(roll[:-2:3], roll[1:-1:3], roll[2::3]) for roll in rolls]
@@ -102,7 +109,7 @@ def test_cutting_dropping_and_width_never_change_a_count(source, monkeypatch):
     monkeypatch.setattr(rounds, "KEEP_ABOVE", 1)
     monkeypatch.setattr(rounds, "MIX_BELOW", 0)
     monkeypatch.setattr(rounds, "CROWD_BATCH", 1000)
-    monkeypatch.setattr(simulate, "TALLY_LANES", 100)
+    monkeypatch.setattr(simulate, "TALLY_BYTES", 5000)
     assert play(fights) == whole
 
 

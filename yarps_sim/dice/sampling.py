@@ -36,17 +36,26 @@ class Source(ABC):
     def part(self, where: Ints) -> "Source":
         """The words of some of the rolls."""
 
-    def below(self, ways: int) -> Ints:
-        """Each of 0..ways-1 with equal chance. A word past the last whole multiple is drawn again."""
-        words, step = self.words(), (1 << 32) // ways
-        if ways & (ways - 1) == 0:
-            words >>= np.uint32(step.bit_length() - 1)
-            return words
-        words //= np.uint32(step)
-        if np.maximum.reduce(words, initial=0) >= ways:
-            rejected = (words >= ways).nonzero()[0]
-            words[rejected] = self.part(rejected).about("again").below(ways)
+    def _fair(self, ways: int) -> Ints:
+        """A word past the last whole multiple of `ways` is drawn again."""
+        words, limit = self.words(), (1 << 32) // ways * ways
+        if ways & (ways - 1) and np.maximum.reduce(words, initial=0) >= limit:
+            rejected = (words >= limit).nonzero()[0]
+            words[rejected] = self.part(rejected).about("again")._fair(ways)
         return words
+
+    def below(self, ways: int) -> Ints:
+        """Each of 0..ways-1 with equal chance."""
+        words, step = self._fair(ways), (1 << 32) // ways
+        if ways & (ways - 1):
+            words //= np.uint32(step)
+        else:
+            words >>= np.uint32(step.bit_length() - 1)
+        return words
+
+    def chance(self, chances: int, ways: int) -> Ints:
+        """Where `below(ways)` is under `chances`, without the cost of dividing."""
+        return self._fair(ways) < chances * ((1 << 32) // ways)
 
     def below_each(self, ways: Ints, most: int) -> Ints:
         """As `below`, with from 1 to `most` ways in each roll, and `most` up to 512.
@@ -58,7 +67,7 @@ class Source(ABC):
         scaled *= ways.astype(np.uint32)
         low = scaled & _LOW
         scaled >>= _BITS
-        if low[low.argmin()] < most:
+        if np.minimum.reduce(low) < most:
             suspects = (low < most).nonzero()[0]
             own = ways[suspects] if ways.ndim else np.full(suspects.size, ways)
             unfair = low[suspects] < (_LOW + 1) % own

@@ -10,7 +10,7 @@ import numpy as np
 from yarps_sim.base.arrays import Floats, Ints
 from yarps_sim.base.errors import TooLarge
 from yarps_sim.dice.distribution import Distribution
-from yarps_sim.dice.expression import Dice
+from yarps_sim.dice.expression import Dice, plain_die
 from yarps_sim.engine.field import Key
 
 LANES = 1 << 18
@@ -65,6 +65,9 @@ class Scripted:
         if self.name not in self.branches.rolls:
             raise _NewRoll(self.name, dice.distribution)
         return self.branches.values[self.name][self.lanes]
+
+    def chance(self, chances: int, ways: int) -> Ints:
+        return self.roll(plain_die(ways)) <= chances
 
     def below_each(self, ways: Ints, most: int) -> Ints:
         if self.name not in self.branches.rolls:

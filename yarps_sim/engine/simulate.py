@@ -29,7 +29,7 @@ from yarps_sim.engine.turn import Turn
 from yarps_sim.engine.views import Row
 
 STATE_BYTES = 64 << 20  # of fights in memory at once
-TALLY_LANES, TALLY_BYTES = 30_000, 8 << 20
+TALLY_BYTES = 8 << 20  # of finished fights, held until they are tallied together
 
 
 class Record:
@@ -166,8 +166,7 @@ def _gathered(ended: Iterator[tuple[int, Field]]) -> Iterator[tuple[int, Field]]
     held: dict[int, list[Field]] = {}
     for outcome, field in ended:
         held.setdefault(outcome, []).append(field)
-        lanes = sum(field.size for field in held[outcome])
-        if lanes > TALLY_LANES or lanes * field.context.layout.start.nbytes > TALLY_BYTES:
+        if sum(field.values.nbytes for field in held[outcome]) > TALLY_BYTES:
             yield outcome, Field.joined(held.pop(outcome))
     for outcome, fields in held.items():
         yield outcome, Field.joined(fields)

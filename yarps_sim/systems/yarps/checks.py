@@ -38,7 +38,7 @@ class ResolutionTable:
         return self._lookup(np.clip(margin, low, high).astype(np.int16) - np.int16(self.lowest))
 
     def succeeds(self, entry: Ints, rolls: Rolls) -> Ints:
-        return rolls.roll(self.die) <= entry
+        return rolls.chance(entry.item(), self.sides) if entry.size == 1 else rolls.roll(self.die) <= entry
 
     def is_critical(self, entry: Ints) -> Ints:
         return entry > self.sides
