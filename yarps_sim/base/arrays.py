@@ -33,8 +33,8 @@ def anywhere(rows: Ints) -> Ints:
 
 def totals(rows: Ints) -> Ints:
     """Sums along the last axis. Adding 128 values at a time in a narrow type is four times as fast."""
-    if rows.itemsize > 2 or rows.shape[-1] < 4096:
-        return cast(Ints, np.add.reduce(rows, axis=-1, dtype=np.int64))
+    if rows.itemsize > 2 or rows.shape[-1] < 1 << 14:
+        return cast(Ints, np.add.reduce(rows, axis=-1, dtype=np.int64 if rows.itemsize > 2 else np.int32))
     whole = rows.shape[-1] & ~127
     folded = rows[..., :whole].reshape(*rows.shape[:-1], 128, -1)
     partial = np.add.reduce(folded, axis=-2, dtype=np.int16 if rows.itemsize == 1 else np.int32)
