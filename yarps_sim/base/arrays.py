@@ -10,6 +10,8 @@ Ints = NDArray[Any]
 Floats = NDArray[np.float64]
 WIDTHS: tuple[type[np.signedinteger[Any]], ...] = (np.int8, np.int16, np.int32, np.int64)
 
+np.empty(30 << 20, np.int8)  # freeing one large array makes glibc keep later ones, and not map each afresh
+
 
 def narrowest(largest: int) -> type[np.signedinteger[Any]]:
     """The narrowest integer type that holds -largest..largest."""
@@ -77,6 +79,8 @@ def add_up(keys: Ints, weights: Floats) -> tuple[Ints, Floats]:
         sums = np.bincount(keys - low, weights).astype(np.float64, copy=False)
         found = (sums > 0).nonzero()[0]
         return found + low, sums[found]
-    distinct, inverse = np.unique(keys, return_inverse=True)
-    sums = np.bincount(inverse, weights).astype(np.float64, copy=False)
-    return distinct[sums > 0], sums[sums > 0]
+    order = keys.argsort(kind="stable")  # quick on keys that come in sorted runs
+    keys = keys.take(order)
+    starts = np.flatnonzero(np.diff(keys, prepend=low - 1))
+    sums = np.add.reduceat(weights.take(order), starts)
+    return keys[starts[sums > 0]], sums[sums > 0]

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -66,12 +65,6 @@ class Played:
     logs: list[list[Event]]
 
 
-@cache
-def _keep_memory() -> None:
-    """Freeing one large array makes glibc keep later ones, which it would map and unmap on each use."""
-    np.empty(30 << 20, np.int8)
-
-
 def stretches(plans: Sequence[Plan], fights: range, parts: int = 1) -> Iterator[range]:
     """Pieces that fit in memory, each within one block. How fights are cut up never changes a count."""
     size = min(BLOCK, *(STATE_BYTES // layout_of(combat).bytes_per_fight for plan in plans for combat in plan))
@@ -108,7 +101,6 @@ def solved(plan: Plan) -> Tallied:
 
 def play(plan: Plan, seed: int, fights: range, follow: bool = False, watch: bool = False) -> Played:
     """One stretch. `follow` keeps a record of each fight, and `watch` a log of the only one."""
-    _keep_memory()
     width = max(layout_of(combat).dtype.itemsize for combat in plan)
     while True:
         for combat in plan:

@@ -57,7 +57,8 @@ class _Decline:
         self.threat, self.armour = attacker.attack.threat, defender.armour.distribution
         optimal = defender.defend == "optimal"
         self.policy = best_policy(attacker.attack, defender.armour, pools, toughness) if optimal else None
-        self.radices = [toughness + 1, *(pool + 1 for pool in pools)]
+        self.overkill = int(self.threat.values[-1])  # added to the digit for Toughness, which can go below 0
+        self.radices = [toughness + self.overkill + 1, *(pool + 1 for pool in pools)]
         self.powers = [math.prod(self.radices[:place]) for place in range(len(self.radices))]
         self.codes, self.chances = np.array([math.prod(self.radices) - 1]), np.ones(1)
         self.state = self._digits(self.codes)
@@ -68,6 +69,7 @@ class _Decline:
         for row, radix in zip(digits, self.radices, strict=True):
             higher = codes // radix
             row[:], codes = codes - higher * radix, higher
+        digits[0] -= self.overkill
         return digits
 
     def _absorb(self, some: slice) -> tuple[Ints, Ints, Floats]:
@@ -84,17 +86,24 @@ class _Decline:
         return after.ravel(), np.broadcast_to(passing, weights.shape).ravel(), weights.ravel()
 
     def _wound(self, after: Ints, passing: Ints, weights: Floats, stage: _Stage) -> tuple[Ints, Floats]:
-        """Returns the states of those still standing, and adds the fallen to the stage."""
-        state = self._digits(after)
-        stopped = defence.stopped(passing, floored(self.armour.values).astype(np.int32)[:, None])
-        left, weighted = state[0] - (passing - stopped), self.armour.chances[:, None] * weights
+        """For each way past the pools and each armour roll: the state afterwards, and its chance."""
+        spread = self.overkill + 1
+        keys, weights = add_up(after * spread + passing, weights)
+        after = keys // spread
+        passing = keys - after * spread
+        stopped = defence.stopped(passing, floored(self.armour.values)[:, None])
         stage.stopped += float(self.armour.chances @ stopped @ weights)
-        falling = weighted * (left <= 0)
-        fallen = falling.sum(axis=0)
+        return (stopped + (after - passing)).ravel(), np.outer(self.armour.chances, weights).ravel()
+
+    def _standing(self, parts: list[tuple[Ints, Floats]], stage: _Stage) -> tuple[Ints, Floats]:
+        """Puts equal states together, and moves the fallen among them to the stage."""
+        codes, chances = add_up(*map(np.concatenate, zip(*parts, strict=True)))
+        down = codes % self.radices[0] <= self.overkill
+        state, fallen = self._digits(codes[down]), chances[down]
         stage.fell += float(fallen.sum())
-        stage.fell_sums += [np.vdot(falling, left), *(state[1:] @ fallen)]
-        stage.died += float(np.vdot(falling, left <= -self.defender.stats["death_margin"]))
-        return (after - state[0] + floored(left)).ravel(), (weighted - falling).ravel()
+        stage.fell_sums += state @ fallen
+        stage.died += float(fallen @ (state[0] <= -self.defender.stats["death_margin"]))
+        return codes[~down], chances[~down]
 
     def after(self, attacks: int) -> _Stage:
         if attacks == len(self.stages):
@@ -103,17 +112,13 @@ class _Decline:
             parts = [(self.codes[:0], self.chances[:0])]
             for start in range(0, self.codes.size, size):
                 after, passing, weights = self._absorb(slice(start, start + size))
-                reaching = passing.nonzero()[0]
-                spread = int(self.threat.values[-1]) + 1
-                keys, chances = add_up(after[reaching] * spread + passing[reaching], weights[reaching])
+                reaching = (passing > 0).nonzero()[0]
+                parts.append(self._wound(after[reaching], passing[reaching], weights[reaching], stage))
                 weights[reaching] = 0
-                parts += [
-                    (after, weights),
-                    self._wound(keys // spread, (keys % spread).astype(np.int32), chances, stage),
-                ]
+                parts.append((after, weights))
                 if len(parts) > 8:
-                    parts = [add_up(*map(np.concatenate, zip(*parts, strict=True)))]
-            self.codes, self.chances = add_up(*map(np.concatenate, zip(*parts, strict=True)))
+                    parts = [self._standing(parts, stage)]
+            self.codes, self.chances = self._standing(parts, stage)
             self.state = self._digits(self.codes)
             stage.standing, stage.standing_sums = float(self.chances.sum()), self.state @ self.chances
             self.stages.append(stage)
@@ -179,10 +184,11 @@ def solver(combat: EldritchCombat) -> Solver:
     seconds = 0.0
     for (attacker,), (defender,) in (combat.sides, combat.sides[::-1]):
         (pools, toughness), threat = defences(attacker, defender), attacker.attack.threat
+        most = int(threat.values[-1])
         # Toughness is whole until some pool is empty.
         sound = math.prod(pools) if pools else 0
         states = sound + (math.prod(pool + 1 for pool in pools) - sound) * toughness
-        if states > MOST_STATES or math.prod(p + 1 for p in (*pools, toughness, int(threat.values[-1]))) > 2**62:
+        if states > MOST_STATES or math.prod(p + 1 for p in (*pools, toughness + most, most)) > 2**62:
             raise TooLarge(f"{defender.name} alone has up to {states:,} states")
         attacks = combat.setting.max_rounds * attacker.attacks
         rolls = threat.values.size * defender.armour.distribution.values.size
