@@ -78,3 +78,8 @@ def test_the_eldritch_table_covers_every_chain():
 def test_training():
     assert (ys.train("Good", "Great").weeks, ys.train("Good", "Great").months) == (8, 5)
     assert ys.train("Good", "Great", no_teacher=True, no_school=True).weeks == 32
+
+
+def test_an_array_never_passes_off_a_simulated_chance_as_exact():
+    with pytest.raises(ys.InputError, match="too large for an array"):
+        ys.check(["D6", "900d1000kh450"], "hard")

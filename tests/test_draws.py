@@ -9,6 +9,7 @@ from scipy import stats
 from workloads import WORKLOADS
 
 import yarps_sim as ys
+from yarps_sim.analysis import work
 from yarps_sim.dice.expression import read_dice
 from yarps_sim.dice.sampling import Source
 from yarps_sim.engine import rounds, simulate, turn
@@ -111,6 +112,19 @@ def test_cutting_dropping_and_width_never_change_a_count(source, monkeypatch):
     monkeypatch.setattr(rounds, "CROWD_BATCH", 1000)
     monkeypatch.setattr(simulate, "TALLY_BYTES", 5000)
     assert play(fights) == whole
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        lambda **how: ys.roll("20D6", vs="7D20", **how).to_dict(),
+        lambda **how: ys.check("Good", "Difficult", rules={"rules": {"resolution": True}}, **how).counts,
+    ],
+)
+def test_single_rolls_do_not_depend_on_how_they_are_shared_out(question, monkeypatch):
+    whole = question(runs=400_001, workers=1)
+    monkeypatch.setattr(work, "WORTH_SENDING", 1e-9)
+    assert question(runs=400_001, workers=2) == whole
 
 
 def test_workers_and_other_variants_never_change_a_count():

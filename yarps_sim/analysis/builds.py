@@ -99,6 +99,12 @@ def _kept(keep: Mapping[str, Any] | Sequence[str] | str | None, gear: Table) -> 
     return gear
 
 
+def _undominated(legal: Sequence[Build]) -> list[Build]:
+    """Of builds that fight alike, the cheapest stands for all."""
+    distinct = list({build.strengths: build for build in sorted(legal, key=lambda b: -b.points)}.values())
+    return [distinct[i] for i in undominated(np.array([build.strengths for build in distinct]))]
+
+
 def builds(
     system: str,
     budget: int | None = None,
@@ -124,15 +130,13 @@ def builds(
             points = read_whole(rules.rules.budget if budget is None else budget, 0, limits.POOL)
         kept = _kept(keep, game.gear)
         foes = [group.sheet for encounter in scenario.encounters for group in encounter.sides[1]] if scenario else []
-        with at("keep"):
-            market = game.market(
-                points, kept, rules.rules, rules.hooks, refunds, foes, bool(scenario and len(scenario.encounters) > 1)
-            )
-        if not market.builds:
-            raise InputError(f"what is kept already costs more than {points} points.")
-
-        distinct = list({build.strengths: build for build in sorted(market.builds, key=lambda b: -b.points)}.values())
-        best = [distinct[i] for i in undominated(np.array([build.strengths for build in distinct]))]
+        series = bool(scenario and len(scenario.encounters) > 1)
+        with work.progress("Listing builds"):
+            with at("keep"):
+                market = game.market(points, kept, rules.rules, rules.hooks, refunds, foes, series)
+            if not market.builds:
+                raise InputError(f"what is kept already costs more than {points} points.")
+            best = _undominated(market.builds)
         screened = best[:: -(-len(best) // MOST_SCREENED)]
         matchup = _against(scenario, for_) if scenario else _duel(rules)
         work.solvers([matchup(best[0], best[-1])])

@@ -10,20 +10,21 @@ from yarps_sim.analysis.result import Charts, Result, Rows, Tables, footer, prov
 from yarps_sim.analysis.rolls import Roll, runs_for
 from yarps_sim.analysis.work import Options, Work
 from yarps_sim.base.arrays import Floats, Ints
-from yarps_sim.base.errors import InputError, at
+from yarps_sim.base.errors import InputError, TooLarge, at
 from yarps_sim.base.names import Table, find, unknown
 from yarps_sim.dice.expression import Dice, read_dice
 from yarps_sim.display.charts import Bars, Chart
 from yarps_sim.display.document import Document, Grid
 from yarps_sim.engine.branches import Branches, Scripted, every_way
 from yarps_sim.engine.draws import each_block
+from yarps_sim.engine.hooks import Hook
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.stats.estimates import Estimate, proportion
 from yarps_sim.stats.phrases import percent_with_error
 from yarps_sim.systems.eldritch.abilities import read_links
 from yarps_sim.systems.eldritch.sheet import chain_dice
 from yarps_sim.systems.model import read_whole
-from yarps_sim.systems.yarps.checks import RESULTS
+from yarps_sim.systems.yarps.checks import RESULTS, ResolutionTable
 from yarps_sim.systems.yarps.ranks import read_difficulty, read_rank
 
 YARPS_RESULTS = ("critical_failure", "failure", "success", "critical_success")
@@ -132,6 +133,16 @@ class Checks(Result):
         )
 
 
+def _count_results(checks: tuple[ResolutionTable, list[Hook], Ints], seed: int, runs: range) -> Floats:
+    table, hooks, margins = checks
+    counts = np.zeros((len(RESULTS), margins.size))
+    for draws in each_block(seed, runs):
+        for i, margin in enumerate(margins):
+            results = table.results(margin[None], draws.about(i), hooks)
+            counts[:, i] += [np.count_nonzero(results == result) for result in RESULTS]
+    return counts
+
+
 def yarps_counts(work: Work, rules: Ruleset, margins: Ints) -> tuple[Floats, int | None]:
     """For each margin, the chance or the count of each result, worst first: (4, margins)."""
     table, hooks = rules.rules.resolution_table, [hook for hook in rules.hooks if hook.point == "result"]
@@ -148,18 +159,14 @@ def yarps_counts(work: Work, rules: Ruleset, margins: Ints) -> tuple[Floats, int
         return counts.round(14), None
     runs = runs_for(work)
     if runs >= 4096 or margins.size == 1:
-        for i, margin in enumerate(margins):
-            for draws in each_block(work.seed, runs):
-                results = table.results(margin[None], draws.about(i), hooks)
-                counts[:, i] += [np.count_nonzero(results == result) for result in RESULTS]
-        return counts, runs
-    for run in range(runs):  # many checks, each rolled a few times
-        start = 0
-        for draws in each_block(work.seed, margins.size):
-            some = slice(start, start := start + draws.size)
-            counts[:, some] += (
-                table.results(margins[some], draws.about(run), hooks) == np.array(RESULTS, np.int8)[:, None]
-            )
+        return sum(work.roll(_count_results, (table, hooks, margins), runs, 1e-9 * margins.size), counts), runs
+    with work.progress("Rolling") as progress:
+        for run in range(runs):  # many checks, each rolled a few times
+            start, progress.share = 0, run / runs
+            for draws in each_block(work.seed, range(margins.size)):
+                some = slice(start, start := start + draws.size)
+                results = table.results(margins[some], draws.about(run), hooks)
+                counts[:, some] += results == np.array(RESULTS, np.int8)[:, None]
     return counts, runs
 
 
@@ -236,6 +243,32 @@ def _eldritch(work: Work, rules: Ruleset, ability: Any, challenge: Any, vs: Any,
     return Check(f"{own} against {label}", rules, counts, ("success" if vs is None else "win",), roll.runs, work.seed)
 
 
+def _eldritch_arrays(work: Work, rules: Ruleset, ability: Any, challenge: Any, vs: Any, role: str) -> Checks:
+    """Each different pair is solved once."""
+    import pandas as pd
+
+    abilities, others = np.broadcast_arrays(np.asarray(ability), np.asarray(challenge if vs is None else vs))
+    (own, own_names), (other, other_names) = (
+        pd.factorize(array.ravel(), use_na_sentinel=False) for array in (abilities, others)
+    )
+    codes, pairs = pd.factorize(own * len(other_names) + other)
+    chances: list[float] = []
+    exactly = Work(exact=True)
+    with exactly.progress("Solving") as progress:
+        for pair in pairs:
+            roll, against = str(own_names[pair // len(other_names)]), str(other_names[pair % len(other_names)])
+            challenge, opponent = (against, None) if vs is None else (None, against)
+            try:
+                chances.append(_eldritch(exactly, rules, roll, challenge, opponent, role).success.value)
+            except TooLarge:
+                raise TooLarge(f"{roll} against {against} is too large for an array. Check it alone.") from None
+            progress.share = len(chances) / pairs.size
+    success, runs = (np.array(chances)[codes].reshape(abilities.shape), runs_for(work) if work.simulates else None)
+    if runs:  # the successes of that many independent rolls
+        success = np.random.default_rng(work.seed).binomial(runs, success) / runs
+    return Checks(rules, success, np.zeros_like(success), np.zeros_like(success), runs, work.seed)
+
+
 def check(
     ability: Any,
     difficulty: Any = None,
@@ -253,31 +286,16 @@ def check(
     """
     if (difficulty is None) == (vs is None):
         raise InputError("give a difficulty, or an opponent with --vs, but not both.")
-    work, first = Work(**options), np.asarray(ability).ravel()[:1].tolist()
-    if not (first and isinstance(first[0], str) and re.search(r"\d|d[f%]", first[0], re.IGNORECASE)):
-        if threatening or defending:
-            raise InputError("only Eldritch has threatening checks. YARPS has no ties.")
-        return _yarps(work, ability, difficulty, vs, modifier)
-    if np.any(modifier):
-        raise InputError("in Eldritch, write a modifier into the dice, as in D8+D4+1.")
-    if (threatening or defending) and vs is None:
-        raise InputError("only an opposed check can be threatening. Give the opponent with --vs.")
-    rules, ties = work.ruleset("eldritch"), "defender" if defending else "attacker" if threatening else ""
-    abilities, others = np.broadcast_arrays(np.asarray(ability), np.asarray(difficulty if vs is None else vs))
-    if not abilities.ndim:
-        return _eldritch(work, rules, ability, difficulty, vs, ties)
-    import pandas as pd
-
-    (own, own_names), (other, other_names) = (
-        pd.factorize(array.ravel(), use_na_sentinel=False) for array in (abilities, others)
-    )
-    codes, pairs = pd.factorize(own * len(other_names) + other)
-    chances = []
-    for pair in pairs:
-        roll, against = str(own_names[pair // len(other_names)]), str(other_names[pair % len(other_names)])
-        challenge, opponent = (against, None) if vs is None else (None, against)
-        chances.append(_eldritch(Work(), rules, roll, challenge, opponent, ties).success.value)
-    success, runs = (np.array(chances)[codes].reshape(abilities.shape), runs_for(work) if work.simulates else None)
-    if runs:  # the successes of that many independent rolls
-        success = np.random.default_rng(work.seed).binomial(runs, success) / runs
-    return Checks(rules, success, np.zeros_like(success), np.zeros_like(success), runs, work.seed)
+    first = np.asarray(ability).ravel()[:1].tolist()
+    with Work(**options) as work:
+        if not (first and isinstance(first[0], str) and re.search(r"\d|d[f%]", first[0], re.IGNORECASE)):
+            if threatening or defending:
+                raise InputError("only Eldritch has threatening checks. YARPS has no ties.")
+            return _yarps(work, ability, difficulty, vs, modifier)
+        if np.any(modifier):
+            raise InputError("in Eldritch, write a modifier into the dice, as in D8+D4+1.")
+        if (threatening or defending) and vs is None:
+            raise InputError("only an opposed check can be threatening. Give the opponent with --vs.")
+        role = "defender" if defending else "attacker" if threatening else ""
+        one = not (np.ndim(ability) or np.ndim(difficulty) or np.ndim(vs))
+        return (_eldritch if one else _eldritch_arrays)(work, work.ruleset("eldritch"), ability, difficulty, vs, role)

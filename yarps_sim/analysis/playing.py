@@ -13,7 +13,7 @@ from yarps_sim.engine.tally import Tallied, Tally, add_tallies
 from yarps_sim.engine.workers import Job
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.conditions import CHANCES, MEASURES
-from yarps_sim.stats.estimates import Z95, Estimate, mean, paired_difference
+from yarps_sim.stats.estimates import Estimate, mean, paired_difference, runs_needed
 
 Differences = dict[str, Estimate]
 LONG = 1.0  # seconds; a longer fight is itself spread over the workers
@@ -29,7 +29,8 @@ def simulated(work: Work, plan: Plan, usual: int, seed: int | None = None) -> Ta
 
 def play_one(work: Work, scenario: Scenario) -> Tallied:
     if solvers := work.solvers([scenario.plan]):
-        return [solvers[0].solve()], None
+        with work.progress("Solving"):
+            return [solvers[0].solve()], None
     return simulated(work, scenario.plan, usual_runs(scenario.plan))
 
 
@@ -43,7 +44,7 @@ def play_each(
             return Job(solved, (plan,), solvers[0].seconds / 4)
         if not work.precision:
             return Job(simulate_all, (plan, seed, work.runs or usual), seconds_for([plan], work.runs or usual))
-        seconds = seconds_for([plan], int((Z95 / 2 / work.precision) ** 2))
+        seconds = seconds_for([plan], runs_needed(work.precision))
         return Job(simulated, (work.alone(seed), plan, usual), seconds)
 
     pending = iter(plans)

@@ -1,5 +1,6 @@
 """`roll`: a dice expression's distribution, its odds against another, and samples of it."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Unpack
@@ -8,7 +9,7 @@ import numpy as np
 
 from yarps_sim.analysis.result import Charts, Result, Rows, Tables, footer, provenance
 from yarps_sim.analysis.work import RUNS, Options, Work, read_runs
-from yarps_sim.base.arrays import Ints, add_up
+from yarps_sim.base.arrays import Floats, Ints, add_up
 from yarps_sim.base.errors import TooLarge
 from yarps_sim.base.names import Table
 from yarps_sim.dice.distribution import Distribution
@@ -17,18 +18,39 @@ from yarps_sim.dice.expression import Dice, read_dice
 from yarps_sim.dice.words import explain
 from yarps_sim.display.charts import Chart, Histogram
 from yarps_sim.display.document import Document, Grid, Lines
-from yarps_sim.engine.draws import each_block
-from yarps_sim.stats.estimates import Z95, Estimate, proportion
+from yarps_sim.engine.draws import Draws, each_block
+from yarps_sim.stats.estimates import Z95, Estimate, proportion, runs_needed
 from yarps_sim.stats.phrases import percent_with_error, share
 
 QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
 MOST_ROWS = 40
+Counts = tuple[list[tuple[Ints, Floats]], Ints]  # of each roll's totals; and of wins, ties and losses
 
 
 def runs_for(work: Work, usual: int = RUNS) -> int:
     """For single rolls a precision is met by the runs that the worst case needs."""
-    needed = int((Z95 / 2 / work.precision) ** 2) + 1 if work.precision else work.runs or usual
+    needed = runs_needed(work.precision) if work.precision else work.runs or usual
     return min(needed, work.runs or needed)
+
+
+def _added(parts: Iterable[Counts]) -> Counts:
+    seen, odds = next(parts := iter(parts))
+    for more, more_odds in parts:
+        seen = [add_up(*map(np.append, own, other)) for own, other in zip(seen, more, strict=True)]
+        odds = odds + more_odds
+        if max(values.size for values, _ in seen) > MOST_VALUES:
+            raise TooLarge("these dice have too many different totals to list. Use fewer runs.")
+    return seen, odds
+
+
+def _count(rolls: Sequence[Dice], seed: int, runs: range) -> Counts:
+    def block(draws: Draws) -> Counts:
+        totals = [draws.about(i).roll(dice) for i, dice in enumerate(rolls)]
+        wins, losses = np.count_nonzero(totals[0] > totals[-1]), np.count_nonzero(totals[0] < totals[-1])
+        seen = [add_up(own.astype(np.int64), np.ones(own.size)) for own in totals]
+        return seen, np.array([wins, draws.size - wins - losses, losses])
+
+    return _added(map(block, each_block(seed, runs)))
 
 
 @dataclass(repr=False)
@@ -48,17 +70,9 @@ class Roll(Result):
             except TooLarge as error:
                 if self.work.exact:
                     raise TooLarge(f"{error.problem}. Simulate them, with --runs.") from None
-        runs = runs_for(self.work, RUNS if sum(dice.tree.dice for dice in rolls) < 100 else 10_000)
-        seen, odds = [(np.zeros(0, np.int64), np.zeros(0))] * len(rolls), np.zeros(3, np.int64)
-        for draws in each_block(self.work.seed, runs):
-            totals = [draws.about(i).roll(dice).astype(np.int64) for i, dice in enumerate(rolls)]
-            seen = [
-                add_up(np.append(values, own), np.append(counts, np.ones(own.size)))
-                for (values, counts), own in zip(seen, totals, strict=True)
-            ]
-            if max(values.size for values, _ in seen) > MOST_VALUES:
-                raise TooLarge("these dice have too many different totals to list. Use fewer runs.")
-            odds += np.bincount(1 - np.sign(totals[0] - totals[-1]), minlength=3)
+        dice_count = sum(dice.tree.dice for dice in rolls)
+        runs = runs_for(self.work, RUNS if dice_count < 100 else 10_000)
+        seen, odds = _added(self.work.roll(_count, rolls, runs, (4 * len(rolls) + dice_count) * 1e-9))
         return [Distribution(values, counts / runs) for values, counts in seen], list[float](odds.tolist()), runs
 
     @property
@@ -186,4 +200,8 @@ class Roll(Result):
 
 
 def roll(expression: str | int, vs: str | int | None = None, **options: Unpack[Options]) -> Roll:
-    return Roll(read_dice(expression), None if vs is None else read_dice(vs), Work(**options))
+    with Work(**options) as work:
+        result = Roll(read_dice(expression), None if vs is None else read_dice(vs), work)
+        if work.simulates or work.scheduler:
+            _ = result.runs  # while a cluster is still connected
+    return result

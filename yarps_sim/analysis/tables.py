@@ -92,15 +92,12 @@ def _eldritch(work: Work, rules: Ruleset) -> Listing:
     ]
     chains.sort(key=lambda dice: round(dice.distribution.mean, 9))
     cells, runs = list[Table](), None
-    for dice, (name, challenge) in itertools.product(chains, rules.rules.challenges.items()):
-        roll = Roll(dice, challenge, work)
-        cells.append(
-            {
-                "chain": str(dice),
-                "challenge": f"{name} {challenge}",
-                "success": proportion(sum(roll.counts[:2]), runs := roll.runs or runs),
-            }
-        )
+    with work.progress("Rolling") as progress:
+        for dice, (name, challenge) in itertools.product(chains, rules.rules.challenges.items()):
+            roll = Roll(dice, challenge, work)
+            success = proportion(sum(roll.counts[:2]), runs := roll.runs or runs)
+            cells.append({"chain": str(dice), "challenge": f"{name} {challenge}", "success": success})
+            progress.share = len(cells) / len(chains) / len(rules.rules.challenges)
     hard = [cell for cell in cells if cell["challenge"].startswith("hard")]
     verdict = (
         f"Against the hard challenge, chains succeed from {percent(hard[0]['success'])} "
@@ -110,9 +107,9 @@ def _eldritch(work: Work, rules: Ruleset) -> Listing:
 
 
 def table(system: str, **options: Unpack[Options]) -> Listing:
-    work = Work(**options)
-    rules = work.ruleset(system)
-    return _yarps(work, rules) if rules.game.name == "yarps" else _eldritch(work, rules)
+    with Work(**options) as work:
+        rules = work.ruleset(system)
+        return _yarps(work, rules) if rules.game.name == "yarps" else _eldritch(work, rules)
 
 
 def train(

@@ -10,9 +10,10 @@ from typing import Any, TypedDict, TypeVar, Unpack
 
 from yarps_sim.base.errors import InputError, TooLarge, at, shown
 from yarps_sim.base.names import Table, unknown
+from yarps_sim.dice.expression import SLICE
 from yarps_sim.engine.combat import Plan, Solver
 from yarps_sim.engine.simulate import stretches
-from yarps_sim.engine.workers import Job, Runner
+from yarps_sim.engine.workers import WORTH_SENDING, Job, Runner
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.scenarios.scenario import Scenario, Source, load
 from yarps_sim.stats.conditions import read_number
@@ -170,3 +171,10 @@ class Work(Runner):
             Job(function, (what, own_seed, part), per_fight * len(part)) for part in stretches(plans, fights, parts)
         )
         return self.map(jobs, seconds)
+
+    def roll(self, function: Callable[[Any, int, range], T], what: Any, runs: int, seconds_each: float) -> Iterator[T]:
+        """As `play`, for single rolls."""
+        size = SLICE * math.ceil(WORTH_SENDING / seconds_each / SLICE)
+        parts = (range(start, min(runs, start + size)) for start in range(0, runs, size))
+        jobs = (Job(function, (what, self.seed, part), seconds_each * len(part)) for part in parts)
+        return self.map(jobs, seconds_each * runs, "Rolling")

@@ -67,8 +67,8 @@ def encounter_name(seed: int, fight: int, encounter: int) -> str:
     return f"{seed}\0{fight // BLOCK}\0{encounter}"
 
 
-def each_block(seed: int, runs: int) -> Iterator[Draws]:
-    """For single rolls, outside any fight."""
-    for start in range(0, runs, SLICE):
+def each_block(seed: int, rolls: range) -> Iterator[Draws]:
+    """For single rolls, outside any fight. They start at a multiple of SLICE."""
+    for start in rolls[::SLICE]:
         first = start % BLOCK
-        yield Draws(_keys().reshape(-1)[first : first + min(SLICE, runs - start)], encounter_name(seed, start, 0))
+        yield Draws(_keys().reshape(-1)[first : first + min(SLICE, rolls.stop - start)], encounter_name(seed, start, 0))

@@ -4,16 +4,16 @@ import multiprocessing
 import os
 import pickle
 import signal
-import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from yarps_sim.base.errors import InputError, RunError
+from yarps_sim.engine.progress import Progress, watched
 
 WORTH_STARTING = 0.7  # seconds of work; starting processes takes about a third of a second
 WORTH_SENDING = 0.05
@@ -157,23 +157,26 @@ class Runner(ExitStack):
             yield job, result
         yield from self._elsewhere(jobs, seconds)
 
+    @contextmanager
+    def progress(self, doing: str) -> Iterator[Progress]:
+        """The steps within show none of their own."""
+        progress, quiet = Progress(doing), self.quiet
+        if not quiet and watched():
+            progress.start()
+        self.quiet = True
+        try:
+            yield progress
+        finally:
+            self.quiet = quiet
+            progress.finish()
+
     def map(self, jobs: Iterable[Job], seconds: float, doing: str = "Fighting") -> Iterator[Any]:
         """`seconds` is the sum of the jobs' guesses."""
-        watched = not self.quiet and ("ipykernel" in sys.modules or (sys.stderr and sys.stderr.isatty()))
-        start, done, bar = time.perf_counter(), 0.0, None
         results = self._results(iter(jobs), seconds)
         with ExitStack() as stack:
+            progress = stack.enter_context(self.progress(doing))
             stack.callback(results.close)  # type: ignore[attr-defined]
             self.callback(stack.close)  # if the caller stops early
             for job, result in results:
-                done += job.seconds
-                if watched and bar is None and time.perf_counter() - start > 0.4:
-                    from tqdm import tqdm
-
-                    shape = "{desc} {percentage:3.0f}% |{bar}| {remaining} left"
-                    bar = stack.enter_context(
-                        tqdm(total=1.0, initial=min(1.0, done / seconds), desc=doing, bar_format=shape, leave=False)
-                    )
-                if bar is not None:
-                    bar.update(min(1.0, done / seconds) - bar.n - 1e-12)
+                progress.share += job.seconds / seconds if seconds else 0
                 yield result

@@ -54,6 +54,11 @@ class Estimate:
         return {"value": self.value, "low": self.low, "high": self.high}
 
 
+def runs_needed(precision: float) -> int:
+    """For any chance to be known within that half-width. Even odds need the most."""
+    return int((Z95 / 2 / precision) ** 2) + 1
+
+
 def proportion(count: float, runs: float | None, z: float = Z95) -> Estimate:
     """Wilson's interval, which is honest at 0. With no runs, `count` is an exact chance."""
     if runs is None:
