@@ -350,11 +350,12 @@ class Eldritch(Fight):
 
 
 def play(scenario, seed, fights):
-    """A tally for each encounter, in the engine's keys, and each day's (outcome, rounds, down, dead)."""
+    """A tally for each encounter, in the engine's keys; each day's (outcome, rounds, down, dead); and
+    on how many days each of the party, conjured or not, was ever down or dead."""
     game = Yarps if scenario.game.name == "yarps" else Eldritch
-    tallies, days = [Counter() for _ in scenario.encounters], []
+    tallies, days, ever = [Counter() for _ in scenario.encounters], [], Counter()
     for number in fights:
-        fight, rounds, fell = None, 0, set()
+        fight, rounds, fell, states = None, 0, set(), set()
         for index, tally in enumerate(tallies):
             fight = game(scenario, index, seed, number, fight, tally)
             outcome = fight.play()
@@ -366,9 +367,12 @@ def play(scenario, seed, fights):
                 tally["down", one.side, one.place] += fight.down(one) and not one.out
                 tally["dead", one.side, one.place] += fight.is_dead(one) and not one.out
             fell |= {one.place for one in party if fight.down(one)}
+            for state, test in (("down", fight.down), ("dead", fight.is_dead)):
+                states |= {(state, one.place) for one in fight.sides[0] if test(one)}
             tally["wipe",] += all(map(fight.down, party))
             tally["fallen", sum(fight.down(one) and not one.out for one in party)] += 1
             if outcome:
                 break
         days.append((outcome, rounds, len(fell), sum(map(fight.is_dead, party))))
-    return tallies, days
+        ever.update(states)
+    return tallies, days, ever

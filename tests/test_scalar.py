@@ -26,7 +26,7 @@ def as_a_large_run(monkeypatch):
 def assert_agree(table, fights=range(7, 31), seed=5):
     scenario = ys.load(table)
     played = play(scenario.plan, seed, fights, follow=True)
-    tallies, days = scalar.play(scenario, seed, fights)
+    tallies, days, _ = scalar.play(scenario, seed, fights)
     record = played.record
     assert list(zip(record.outcome, record.rounds, record.fallen, record.deaths, strict=True)) == days
     assert list(map(counted, played.tallies[-len(tallies) :])) == list(map(counted, tallies))
@@ -70,6 +70,19 @@ def test_pools_and_threats_at_the_edges_of_integer_types(edge):
     giant = {"attack": f"D4+{edge - 4}", "hit_points": edge, "armour": f"D8+{edge - 8}", "count": 2}
     for extra in ({}, caster, {"defend": "tight"}):
         assert_agree({"system": "erp", "party": {"A": hero | extra, "B": hero}, "foes": {"X": giant}}, range(12))
+
+
+def test_a_conjured_ally_counts_once_for_each_day_on_which_he_falls():
+    caster = {"abilities": ["Arcanum D8 > Mystic D8"], "spells": "conjure", "attack": "D6", "toughness": 40}
+    spirit = {"attack": "D4", "toughness": 3, "death_margin": 2, "conjured": True} | dict.fromkeys(scalar.POOLS, 0)
+    foes = {"foes": {"Rat": {"attack": "D6", "hit_points": 9}}}
+    party = {"Mage": caster, "Spirit": spirit}
+    scenario = ys.load({"system": "erp", "party": party, "encounters": dict.fromkeys("ABC", foes)})
+    tallies, _, ever = scalar.play(scenario, 1, range(300))
+    risk = ys.fight(scenario, runs=300).combatants[1]
+    for state in ("down", "dead"):
+        each = [tally[state, 0, 1] for tally in tallies]
+        assert max(each) < risk.counts[state] == ever[state, 1] < sum(each)
 
 
 MANY = {"attack": "D6", "hit_points": 3, "count": 130}

@@ -97,9 +97,9 @@ class FightResult(Figures, Result):
             counts = {
                 s: sum(tally[s, member.side, member.place] for tally in tallies) for s in self.scenario.game.states
             }
-            if len(tallies) > 1:  # he can go down more than once in a day
-                most = {state: max(tally[state, PARTY, member.place] for tally in tallies) for state in counts}
-                counts = most if member.conjured else {**counts, "down": self.tally["down", PARTY, member.place]}
+            if len(tallies) > 1:  # he can go down more than once in a day, and if conjured die more than once
+                repeated = counts if member.conjured else ["down"]
+                counts |= {state: self.tally[state, PARTY, member.place] for state in repeated}
             where, _, name = group.partition("\0")
             chances = {state: self.chance(count) for state, count in counts.items()}
             risks.append(Risk(where + member.name, SIDES[member.side], where + name, chances, counts))

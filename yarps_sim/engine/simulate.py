@@ -10,7 +10,7 @@ from yarps_sim.base.arrays import Ints
 from yarps_sim.dice.expression import plain_die
 from yarps_sim.engine.combat import FOES, PARTY, Combat, Plan
 from yarps_sim.engine.draws import BLOCK, Draws, encounter_name, fight_keys
-from yarps_sim.engine.field import Context, Event, Field, Tags, TooNarrow
+from yarps_sim.engine.field import Context, Event, Field, Key, Tags, TooNarrow
 from yarps_sim.engine.layout import Layout
 from yarps_sim.engine.rounds import ByCoin, batches, drained, lined_up, play_rounds, regrouped
 from yarps_sim.engine.tally import (
@@ -41,6 +41,7 @@ class Record:
         self.deaths = np.zeros(len(fights), np.int16)
         self.wiped = np.zeros(len(fights), np.bool_)
         self.down = np.zeros((party, len(fights)), np.bool_)
+        self.conjured: dict[Key, Ints] = {}  # in a series, where each conjured ally was ever down, or dead
 
     @property
     def fallen(self) -> Ints:
@@ -56,6 +57,10 @@ class Record:
         self.wiped[ids] = own(party, combat.is_down(party)).all(axis=0)
         for row, fell in zip(self.down, own(party, down), strict=True):
             row[ids[fell]] = True
+        for ally in party.members if combat.setting.in_series else ():
+            for state, rows in (("down", down), ("dead", dead)) if ally.conjured else ():
+                ever = self.conjured.setdefault((state, PARTY, ally.place), np.zeros(len(self.fights), np.bool_))
+                ever[ids] |= rows[ally.place]
 
 
 @dataclass
@@ -208,5 +213,6 @@ def _whole_day(record: Record, places: list[int]) -> Tally:
         day.update({("length", outcome, rounds): int(counts[rounds]) for rounds in counts.nonzero()[0].tolist()})
     for place, row in zip(places, record.down, strict=True):
         day["down", PARTY, place] = int(np.count_nonzero(row))
+    day.update({key: int(np.count_nonzero(ever)) for key, ever in record.conjured.items()})
     tally_party(day, record.fallen, record.deaths > 0, record.wiped)
     return day
