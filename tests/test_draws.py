@@ -12,7 +12,7 @@ import yarps_sim as ys
 from yarps_sim.analysis import work
 from yarps_sim.dice.expression import read_dice
 from yarps_sim.dice.sampling import Source
-from yarps_sim.engine import rounds, simulate, turn
+from yarps_sim.engine import batches, rounds, simulate, turn
 from yarps_sim.engine.draws import BLOCK, Draws, fight_keys
 from yarps_sim.engine.layout import Layout
 from yarps_sim.engine.tally import add_tallies
@@ -108,8 +108,8 @@ def test_cutting_dropping_and_width_never_change_a_count(source, monkeypatch):
     monkeypatch.setattr(rounds, "FEW_LANES", 0)
     monkeypatch.setattr(turn, "FEW_LANES", 0)
     monkeypatch.setattr(rounds, "KEEP_ABOVE", 1)
-    monkeypatch.setattr(rounds, "MIX_BELOW", 0)
-    monkeypatch.setattr(rounds, "CROWD_BATCH", 1000)
+    monkeypatch.setattr(batches, "MIX_BELOW", 0)
+    monkeypatch.setattr(batches, "CROWD_BATCH", 1000)
     monkeypatch.setattr(simulate, "TALLY_BYTES", 5000)
     assert play(fights) == whole
 

@@ -5,7 +5,7 @@ import pytest
 import scalar
 
 import yarps_sim as ys
-from yarps_sim.engine import rounds, turn
+from yarps_sim.engine import batches, rounds, turn
 from yarps_sim.engine.layout import Layout
 from yarps_sim.engine.simulate import play
 
@@ -19,8 +19,9 @@ def counted(tally):
 def as_a_large_run(monkeypatch):
     """Idle fights are dropped from a turn, finished ones from a round, and the two sides of the coin play apart."""
     monkeypatch.setattr(turn, "FEW_LANES", 0)
-    for name, value in (("FEW_LANES", 0), ("MIX_BELOW", 5), ("CROWD_BATCH", 3)):
-        monkeypatch.setattr(rounds, name, value)
+    monkeypatch.setattr(rounds, "FEW_LANES", 0)
+    monkeypatch.setattr(batches, "MIX_BELOW", 5)
+    monkeypatch.setattr(batches, "CROWD_BATCH", 3)
 
 
 def assert_agree(table, fights=range(7, 31), seed=5):

@@ -6,29 +6,15 @@ from typing import Any
 import numpy as np
 
 from yarps_sim.base.arrays import Ints, flag
+from yarps_sim.engine.batches import ByCoin, mixed, regrouped
 from yarps_sim.engine.combat import FOES, PARTY, UNRESOLVED, Combat, Member
 from yarps_sim.engine.field import Context, Field
 from yarps_sim.engine.hooks import run_hooks
-from yarps_sim.engine.layout import Layout
 from yarps_sim.engine.tally import Tally, head_count, own, tally_coins
 from yarps_sim.engine.turn import FEW_LANES, Turn
 from yarps_sim.engine.views import View
 
 KEEP_ABOVE = 0.65  # dropping lanes costs about as much as a round, so it waits until fewer than this are live
-BATCH = 270_000  # lanes worked on at once: enough to pay for numpy's calls, few enough to stay in the cache
-CROWD_BATCH = 80_000  # lines never fit in the cache, so only their calls are to be saved
-MIX_BELOW = 16_000  # lanes so few that calls cost more than work, so both sides of the coin share their turns
-ByCoin = dict[int | None, list[Field]]  # under None, each fight has its coin as a tag
-
-
-def batch_size(layout: Layout) -> int:
-    return CROWD_BATCH if layout.formations else BATCH
-
-
-def batches(count: int, layout: Layout) -> list[slice]:
-    """Of equal size, so that none is too small to pay for itself."""
-    parts = -(-count // batch_size(layout))
-    return [slice(count * i // parts, count * (i + 1) // parts) for i in range(parts)]
 
 
 def lined_up(field: Field) -> Field:
@@ -90,32 +76,6 @@ def endings(gone: list[Ints]) -> list[Ints]:
     return [gone[FOES] ^ both, gone[PARTY] ^ both, both]
 
 
-def regrouped(fields: list[Field]) -> list[Field]:
-    groups: list[list[Field]] = []
-    room = 0
-    for field in fields:
-        if field.size > room:
-            groups.append([])
-            room = batch_size(field.context.layout)
-        groups[-1].append(field)
-        room -= field.size
-    return [Field.joined(group) for group in groups]
-
-
-def drained(by_coin: ByCoin) -> list[Field]:
-    return [field for coin in list(by_coin) for field in by_coin.pop(coin)]
-
-
-def _mixed(by_coin: ByCoin, layout: Layout) -> ByCoin:
-    lanes = sum(field.size for fields in by_coin.values() for field in fields)
-    if len(by_coin) == 1 or lanes > (CROWD_BATCH if layout.formations else MIX_BELOW):
-        return by_coin
-    for coin, fields in by_coin.items():
-        for field in fields:
-            field.tags["coin"] = np.full(field.size, coin, np.int8)
-    return {None: [Field.joined(drained(by_coin))]}
-
-
 def _play_round(field: Field, coin: int | None) -> tuple[list[Ints], list[int]]:
     """Where the fight is now over with each outcome, and in how many lanes."""
     context = field.context
@@ -144,7 +104,7 @@ def play_rounds(context: Context, by_coin: ByCoin, tally: Tally) -> Iterator[tup
         for outcome, count in enumerate(waiting):
             tally["length", outcome, context.round] -= count
         going: ByCoin = {}
-        waiting, by_coin = [0, 0, 0], _mixed(by_coin, context.layout)
+        waiting, by_coin = [0, 0, 0], mixed(by_coin, context.layout)
         for coin, fields in by_coin.items():
             while fields:
                 field = fields.pop()

@@ -8,11 +8,12 @@ import numpy as np
 
 from yarps_sim.base.arrays import Ints
 from yarps_sim.dice.expression import plain_die
+from yarps_sim.engine.batches import ByCoin, batches, drained, regrouped
 from yarps_sim.engine.combat import FOES, PARTY, Combat, Plan
 from yarps_sim.engine.draws import BLOCK, Draws, encounter_name, fight_keys
 from yarps_sim.engine.field import Context, Event, Field, Key, Tags, TooNarrow
 from yarps_sim.engine.layout import Layout
-from yarps_sim.engine.rounds import ByCoin, batches, drained, lined_up, play_rounds, regrouped
+from yarps_sim.engine.rounds import lined_up, play_rounds
 from yarps_sim.engine.tally import (
     Tallied,
     Tally,

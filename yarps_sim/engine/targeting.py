@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from yarps_sim.base.arrays import Ints, flag
+from yarps_sim.base.arrays import Ints, flag, narrowest
 from yarps_sim.engine.field import Side
 from yarps_sim.engine.views import Indexed, InLine, Masked, Row, View
 
@@ -37,7 +37,7 @@ def pick(turn: Turn, side: Side, tactic: str, valid: Ints | None = None) -> View
 
 
 def _best(turn: Turn, side: Side, tactic: str, valid: Ints | None, countdown: Ints) -> Ints:
-    """The countdown of the first with the lowest appeal;"""
+    """The countdown of the first with the lowest appeal."""
     if valid is None:
         valid = turn.rows(side, "standing")
     if tactic != "first":
@@ -58,13 +58,13 @@ def _any(turn: Turn, side: Side, valid: Ints | None) -> View:
         return InLine(side, side.line, drawn, turn.lanes)
     if valid is None:
         valid = turn.rows(side, "standing")
-    drawn = drawn.astype(turn.dtype, copy=False)
-    running = np.empty(valid.shape, turn.dtype)
+    valid = valid.astype(narrowest(side.size), copy=False)
+    running = np.empty(valid.shape, valid.dtype)
     running[0] = valid[0]
     for place in range(1, side.size):
         np.add(running[place - 1], valid[place], out=running[place])
     if turn.lanes is None and not side.crowd:
-        hot = turn.flag(running == turn.mask(drawn + 1))
+        hot = flag(running == turn.mask(drawn + 1).astype(valid.dtype, copy=False))
         hot &= valid
-        return Masked(side, hot)
-    return Indexed(side, np.add.reduce(flag(running[:-1] <= drawn), dtype=turn.dtype), turn.lanes)
+        return Masked(side, hot.astype(turn.dtype, copy=False))
+    return Indexed(side, np.add.reduce(flag(running[:-1] <= drawn), dtype=valid.dtype), turn.lanes)
