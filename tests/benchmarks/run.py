@@ -12,7 +12,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import baselines
 import numpy as np
-from workloads import HEROES, OGRE, ORC, WORKLOADS, eldritch, fighter, hero, yarps
+from workloads import HEROES, OGRE, ORC, WORKLOADS, each, eldritch, fighter, hero, yarps
 
 import yarps_sim as ys
 
@@ -31,6 +31,22 @@ OTHERS = {
         ),
         1_000_000,
         1,
+    ),
+    "thirty against fifty who pick the weakest": (
+        eldritch(
+            each(dict(list(HEROES.items())[:3]), count=10),
+            {"Goblin": {"attack": "D8+1", "hit_points": 12, "armour": "D4", "count": 50, "target": "weakest"}},
+        ),
+        100_000,
+        0.6,
+    ),
+    "thirty against fifty at random": (
+        eldritch(
+            {"Guard": hero("D8+D6", (12, 8, 6, 8), 14, "D6", count=30)},
+            {"Goblin": {"attack": "D8+1", "hit_points": 12, "armour": "D4", "count": 50}},
+        ),
+        100_000,
+        0.6,
     ),
     "five against five in YARPS": (
         yarps({"A": fighter("Good", "small", "full", 2, count=5)}, {"B": fighter("Good", "sword", "heavy", count=5)}),
@@ -129,8 +145,11 @@ def scaling():
         for n in (10, 100)
     )
     row("100 rounds against 10", rate(short, 1_000_000) / rate(long, 200_000), "× the cost", most=12)
-    for name in ("eldritch-duel", "eldritch-horde", "yarps-duel"):
-        fight = f"ys.fight({WORKLOADS[name]}, runs={5 * RUNS[name]}, workers=1)"
+    war = {name: {"foes": {"Orc": {**ORC, "count": 100}}} for name in "ABC"}
+    held = {name: (WORKLOADS[name], 5 * RUNS[name]) for name in ("eldritch-duel", "eldritch-horde", "yarps-duel")}
+    held["a series of 500"] = {"system": "eldritch", "party": each(HEROES, count=100), "encounters": war}, 20_000
+    for name, (scenario, runs) in held.items():
+        fight = f"ys.fight({scenario}, runs={runs}, workers=1)"
         code = f"import yarps_sim as ys; {fight}; print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
         row(f"memory, {name}", int(subprocess.check_output([sys.executable, "-c", code])) / 1024, "MB", most=300)
 
@@ -203,8 +222,8 @@ def dice():
         )
     if OPTIONS.d20:
         code = "import d20, timeit; print(timeit.timeit(lambda: d20.roll('2d4+1d8+3').total, number=20000) / 20000)"
-        each = float(subprocess.check_output([OPTIONS.d20, "-c", code]))
-        row("sampling a chain", each * size / seconds(lambda: chain.sample(size, rng=1)), "× d20")
+        one = float(subprocess.check_output([OPTIONS.d20, "-c", code]))
+        row("sampling a chain", one * size / seconds(lambda: chain.sample(size, rng=1)), "× d20")
 
 
 def analyses():
