@@ -1,6 +1,7 @@
 """Dice notation against published figures, brute force and icepool."""
 
 import itertools
+import pickle
 import random
 from collections import Counter
 
@@ -185,3 +186,8 @@ def test_the_parser_answers_or_raises_our_error(text):
     except ys.InputError:
         return
     assert set(roll.sample(20, rng=0)) <= set(roll.pmf)
+
+
+def test_a_roll_that_had_to_be_simulated_can_be_pickled():
+    roll = ys.roll("D1000*D1000*D1000")
+    assert roll.runs and pickle.loads(pickle.dumps(roll)).mean == roll.mean

@@ -104,6 +104,19 @@ def test_sides_past_127(rules, few):
     assert_agree({"system": "erp", "rules": rules, "party": party, "foes": {"X": MANY}}, range(3))
 
 
+@pytest.mark.parametrize(("party", "rats"), [(17, 127), (17, 128), (128, 17)])
+@pytest.mark.parametrize("blow", [200, 40_000])
+def test_a_crowd_carries_deep_wounds_into_a_gentler_encounter(party, rats, blow):
+    foes = [
+        {"attack": f"D6+{blow}", "hit_points": 15 * party},
+        {"attack": "D20-19", "hit_points": 1, "count": rats},
+        {"attack": "D6", "hit_points": 100},
+    ]
+    encounters = {name: {"foes": {"X": foe}} for name, foe in zip("ABC", foes, strict=True)}
+    heroes = {"A": {"attack": "D6", "hit_points": 10, "count": party}}
+    assert_agree({"system": "erp", "party": heroes, "encounters": encounters}, range(3))
+
+
 @pytest.mark.parametrize("edge", [127, 128, 32_767, 32_768])
 @pytest.mark.parametrize("target", ["random", "weakest"])
 def test_packed_stats_at_the_edges_of_integer_types(edge, target):

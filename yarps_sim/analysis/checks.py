@@ -257,9 +257,9 @@ def _eldritch_arrays(work: Work, rules: Ruleset, ability: Any, challenge: Any, v
     with exactly.progress("Solving") as progress:
         for pair in pairs:
             roll, against = str(own_names[pair // len(other_names)]), str(other_names[pair % len(other_names)])
-            challenge, opponent = (against, None) if vs is None else (None, against)
+            difficulty, opponent = (against, None) if vs is None else (None, against)
             try:
-                chances.append(_eldritch(exactly, rules, roll, challenge, opponent, role).success.value)
+                chances.append(_eldritch(exactly, rules, roll, difficulty, opponent, role).success.value)
             except TooLarge:
                 raise TooLarge(f"{roll} against {against} is too large for an array. Check it alone.") from None
             progress.share = len(chances) / pairs.size

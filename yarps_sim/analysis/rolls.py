@@ -72,7 +72,8 @@ class Roll(Result):
                     raise TooLarge(f"{error.problem}. Simulate them, with --runs.") from None
         dice_count = sum(dice.tree.dice for dice in rolls)
         runs = runs_for(self.work, RUNS if dice_count < 100 else 10_000)
-        seen, odds = _added(self.work.roll(_count, rolls, runs, (4 * len(rolls) + dice_count) * 1e-9))
+        with self.work:
+            seen, odds = _added(self.work.roll(_count, rolls, runs, (4 * len(rolls) + dice_count) * 1e-9))
         return [Distribution(values, counts / runs) for values, counts in seen], list[float](odds.tolist()), runs
 
     @property
@@ -200,8 +201,4 @@ class Roll(Result):
 
 
 def roll(expression: str | int, vs: str | int | None = None, **options: Unpack[Options]) -> Roll:
-    with Work(**options) as work:
-        result = Roll(read_dice(expression), None if vs is None else read_dice(vs), work)
-        if work.simulates or work.scheduler:
-            _ = result.runs  # while a cluster is still connected
-    return result
+    return Roll(read_dice(expression), None if vs is None else read_dice(vs), Work(**options))

@@ -136,7 +136,8 @@ class Combat(ABC, Generic[M]):
     def only_struck(self, side: int) -> bool:
         """Whether, house rules aside, turns reach that side's changing stats through `pick_enemy` alone.
 
-        No stat may then grow past the `largest`, and no attack may make its target appeal less.
+        An attack may then take no stat further from 0 than it was or than `largest`, nor make its target
+        less likely to be picked again.
         """
         return False
 

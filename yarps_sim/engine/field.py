@@ -66,7 +66,7 @@ class Side:
         return cells
 
     def recount(self, lanes: Ints | slice) -> None:
-        """After members have joined, or been carried over."""
+        """After members have been carried over, or have joined. Only a line with nothing packed can be joined."""
         standing = self["standing"][:, lanes]
         self.left[lanes] = standing.sum(axis=0)
         if self.line:
@@ -101,7 +101,7 @@ class Field:
         who = f"{member.side}\0{member.group}\0{member.number}"
         return Draws(self.tags["keys"], f"{context.name}\0{context.round}\0{who}")
 
-    def lined_up(self, appeal: Mapping[int, Ints]) -> Field:
+    def in_lines(self, appeal: Mapping[int, Ints]) -> Field:
         """Ready to fight. `appeal` is for the sides whose enemies focus."""
         layout, tags = self.context.layout, dict(self.tags)
         for index, formation in layout.formations.items():

@@ -19,17 +19,15 @@ def _stats(combat: Combat[Any], member: Member) -> dict[str, int]:
     return {**combat.stats(member), **counters, **own}
 
 
-def _one_way_in(combat: Combat[Any], index: int) -> bool:
-    """Whether picks by one tactic are the only way to a side's changing stats."""
-    special = combat.setting.hooks or any(member.conjured for member in combat.sides[index])
-    return not special and combat.only_struck(index) and len({enemy.target for enemy in combat.sides[1 - index]}) == 1
-
-
 def _formation(combat: Combat[Any], index: int, largest: int) -> Formation | None:
-    size, tactics = len(combat.sides[index]), {enemy.target for enemy in combat.sides[1 - index]}
-    if size > CROWD and _one_way_in(combat, index):
-        return Formation(size, combat.changing(index), largest, None if "random" in tactics else min(tactics))
-    return Formation(size, (), largest, None) if size > CROWD and "random" in tactics else None
+    """A crowd's stats are packed if picks by one tactic are the only way to them."""
+    own, tactics = combat.sides[index], {enemy.target for enemy in combat.sides[1 - index]}
+    if len(own) <= CROWD:
+        return None
+    special = combat.setting.hooks or any(member.conjured for member in own)
+    if len(tactics) == 1 and not special and combat.only_struck(index):
+        return Formation(len(own), tactics.pop(), combat.changing(index), largest)
+    return Formation(len(own), None, (), largest) if "random" in tactics else None
 
 
 class Layout:
@@ -42,7 +40,9 @@ class Layout:
         self.dtype = np.dtype(narrowest(max(largest, *map(len, stats))))
         self.room = min(2 ** (8 * self.dtype.itemsize - 1) - 1, limits.IN_A_FIGHT)
         self.zero = self.constant([0])
-        self.formations = {index: own for index in (0, 1) if (own := _formation(combat, index, largest))}
+        # The party's wounds from an earlier encounter are bounded only by the type that all encounters share.
+        bounds = (int(np.iinfo(self.dtype).max) if combat.setting.in_series else largest, largest)
+        self.formations = {index: own for index in (0, 1) if (own := _formation(combat, index, bounds[index]))}
         self.fixed: list[dict[str, Ints]] = []
         stored: dict[tuple[int, str], list[int]] = {}
         for index, side in enumerate(stats):
@@ -52,7 +52,7 @@ class Layout:
             names += [name for hook in combat.setting.hooks for name, _ in hook.counters]
             if combat.setting.in_series and index == PARTY:
                 names.append("out")  # down since an earlier encounter
-            if index in self.formations and not _one_way_in(combat, index):
+            if index in self.formations and not self.formations[index].tactic:
                 names.append("slot")  # his place in the line, for when he is reached in another way
             stored |= {(index, name): columns.get(name, [0] * len(side)) for name in names}
             if len(side) > 1:
@@ -60,14 +60,14 @@ class Layout:
         packed = [(index, name) for index, formation in self.formations.items() for name in formation.packed]
         self.rows: list[dict[str, slice]] = [{}, {}]
         start: list[int] = []
-        for index, name in sorted(stored, key=packed.__contains__):
+        for index, name in sorted(stored, key=packed.__contains__):  # packed ones last, to be cut off in a fight
             self.rows[index][name] = slice(len(start), len(start) + len(stored[index, name]))
             start += stored[index, name]
         for index, rows in enumerate(self.rows):
             for name in ("left", *combat.as_standing(index)):
                 rows.setdefault(name, rows["standing"])
         self.start = np.array(start, self.dtype)
-        self.unpacked = len(start) - sum(len(stored[key]) for key in packed)  # these rows come first
+        self.unpacked = len(start) - sum(len(stored[key]) for key in packed)
 
     def constant(self, per_member: Sequence[int]) -> Ints:
         """A scalar where all members have the same, which then costs a turn nothing."""

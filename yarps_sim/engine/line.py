@@ -15,14 +15,15 @@ TURNED_AT_ONCE = 1 << 16  # records that stay in the cache while they are turned
 
 
 class Formation:
-    """How one side lines up. The stats in `packed` live in the records, and have no rows during the fight.
+    """How one side lines up. With a `tactic`, picks by it are the only way to the stats in `packed`.
 
-    With `focus`, all its enemies pick by that one tactic. They then hit one man until he falls, so the
-    order of their targets is known from the start: the next is always the last in line who stands.
+    Those then live in the records, and have no rows during the fight. Any tactic but `random` is a `focus`:
+    it hits one man until he falls, so the line is sorted once, and the target is always the last who stands.
     """
 
-    def __init__(self, members: int, packed: Sequence[str], largest: int, focus: str | None) -> None:
-        self.members, self.packed, self.focus = members, packed, focus
+    def __init__(self, members: int, tactic: str | None, packed: Sequence[str], largest: int) -> None:
+        self.members, self.tactic, self.packed = members, tactic, packed
+        self.focus = None if tactic == "random" else tactic
         formats = [narrowest(members), *[narrowest(largest)] * len(packed)]
         fields: Any = {"names": ["member", *packed], "formats": formats, "aligned": True}
         size = 1 << (np.dtype(fields).itemsize - 1).bit_length()  # numpy moves powers of two fastest

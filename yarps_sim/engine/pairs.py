@@ -6,7 +6,8 @@ import numpy as np
 
 from yarps_sim.base.arrays import Ints, anywhere
 from yarps_sim.engine.combat import FOES, PARTY, UNRESOLVED, Plan
-from yarps_sim.engine.simulate import Record, play
+from yarps_sim.engine.record import Record
+from yarps_sim.engine.simulate import play
 from yarps_sim.engine.tally import Tally
 
 

@@ -10,7 +10,7 @@ from yarps_sim.engine.batches import ByCoin, mixed, regrouped
 from yarps_sim.engine.combat import FOES, PARTY, UNRESOLVED, Combat, Member
 from yarps_sim.engine.field import Context, Field
 from yarps_sim.engine.hooks import run_hooks
-from yarps_sim.engine.tally import Tally, head_count, own, tally_coins
+from yarps_sim.engine.tally import Tally, head_count, own, tally_runs
 from yarps_sim.engine.turn import FEW_LANES, Turn
 from yarps_sim.engine.views import View
 
@@ -25,7 +25,7 @@ def lined_up(field: Field) -> Field:
         elif formation.focus:
             turn = Turn.everywhere(field, combat.sides[1 - index][0])
             appeal[index] = combat.appeal(turn, field.sides[index], formation.focus)
-    return field.lined_up(appeal)
+    return field.in_lines(appeal)
 
 
 def take_turn(field: Field, member: Member, coin: int | None = None) -> None:
@@ -119,7 +119,8 @@ def play_rounds(context: Context, by_coin: ByCoin, tally: Tally) -> Iterator[tup
                         waiting[outcome] += count
                     elif count:
                         ended = field.take(over[outcome].nonzero()[0]).fallen_out()
-                        tally_coins(tally, ended, coin, outcome)
+                        for_foes = np.count_nonzero(ended.tags.pop("coin")) if coin is None else count * coin
+                        tally_runs(tally, combat, (count - int(for_foes), int(for_foes)), outcome)
                         yield outcome, ended
                 if live:
                     field = field if keep else field.take((~(over[PARTY] | over[FOES] | over[UNRESOLVED])).nonzero()[0])

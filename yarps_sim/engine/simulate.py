@@ -6,23 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from yarps_sim.base.arrays import Ints
 from yarps_sim.dice.expression import plain_die
 from yarps_sim.engine.batches import ByCoin, batches, drained, regrouped
 from yarps_sim.engine.combat import FOES, PARTY, Combat, Plan
 from yarps_sim.engine.draws import BLOCK, Draws, encounter_name, fight_keys
-from yarps_sim.engine.field import Context, Event, Field, Key, Tags, TooNarrow
+from yarps_sim.engine.field import Context, Event, Field, Tags, TooNarrow
 from yarps_sim.engine.layout import Layout
+from yarps_sim.engine.record import Record
 from yarps_sim.engine.rounds import lined_up, play_rounds
 from yarps_sim.engine.tally import (
     Tallied,
     Tally,
     add_tallies,
-    casualties,
-    head_count,
-    own,
     tally_end,
-    tally_party,
     tally_start,
 )
 from yarps_sim.engine.turn import Turn
@@ -30,38 +26,6 @@ from yarps_sim.engine.views import Row
 
 STATE_BYTES = 64 << 20  # of fights in memory at once
 TALLY_BYTES = 8 << 20  # of finished fights, held until they are tallied together
-
-
-class Record:
-    """How each single fight, or day, went for the party."""
-
-    def __init__(self, fights: range, party: int) -> None:
-        self.fights = fights
-        self.outcome = np.zeros(len(fights), np.int8)
-        self.rounds = np.zeros(len(fights), np.int32)
-        self.deaths = np.zeros(len(fights), np.int16)
-        self.wiped = np.zeros(len(fights), np.bool_)
-        self.down = np.zeros((party, len(fights)), np.bool_)
-        self.conjured: dict[Key, Ints] = {}  # in a series, where each conjured ally was ever down, or dead
-
-    @property
-    def fallen(self) -> Ints:
-        return head_count(self.down)
-
-    def enter(self, field: Field, outcome: int) -> None:
-        combat, party, ids = field.context.layout.combat, field.sides[PARTY], field.tags["ids"]
-        down, dead = casualties(combat, party)
-        self.outcome[ids] = outcome
-        self.rounds[ids] += field.tags["rounds"]
-        if dead.any():
-            self.deaths[ids] += head_count(own(party, dead))
-        self.wiped[ids] = own(party, combat.is_down(party)).all(axis=0)
-        for row, fell in zip(self.down, own(party, down), strict=True):
-            row[ids[fell]] = True
-        for ally in party.members if combat.setting.in_series else ():
-            for state, rows in (("down", down), ("dead", dead)) if ally.conjured else ():
-                ever = self.conjured.setdefault((state, PARTY, ally.place), np.zeros(len(self.fights), np.bool_))
-                ever[ids] |= rows[ally.place]
 
 
 @dataclass
@@ -204,17 +168,5 @@ def _play(layouts: list[Layout], seed: int, fights: range, follow: bool, watch: 
         if (won := _encounter(by_coin, context, tally, record)) is None:
             break
     if record and len(layouts) > 1:
-        played.tallies.insert(0, _whole_day(record, [member.place for member in party]))
+        played.tallies.insert(0, record.whole_day([member.place for member in party]))
     return played
-
-
-def _whole_day(record: Record, places: list[int]) -> Tally:
-    day = Tally({("runs",): len(record.fights)})
-    for outcome in range(3):
-        counts = np.bincount(record.rounds[record.outcome == outcome])
-        day.update({("length", outcome, rounds): int(counts[rounds]) for rounds in counts.nonzero()[0].tolist()})
-    for place, row in zip(places, record.down, strict=True):
-        day["down", PARTY, place] = int(np.count_nonzero(row))
-    day.update({key: int(np.count_nonzero(ever)) for key, ever in record.conjured.items()})
-    tally_party(day, record.fallen, record.deaths > 0, record.wiped)
-    return day

@@ -103,14 +103,12 @@ def tally_start(tally: Tally, field: Field, weights: Floats | None = None) -> No
                 tally.add_rows("lost", side.index, _sums(side[name], weights), name)
 
 
-def tally_coins(tally: Tally, field: Field, coin: int | None, outcome: int) -> None:
-    """Counts fights that have ended. With no `coin`, it takes each one's own from its tags."""
-    tally["runs",] += field.size
-    if field.context.layout.combat.coin_matters:
-        for_foes = int(np.count_nonzero(field.tags.pop("coin"))) if coin is None else field.size * coin
-        for side, count in enumerate((field.size - for_foes, for_foes)):
-            tally["coin", side] += count
-            tally["won", side] += count * (outcome == PARTY)
+def tally_runs(tally: Tally, combat: Combat[Any], by_coin: tuple[int, int], outcome: int) -> None:
+    tally["runs",] += sum(by_coin)
+    if combat.coin_matters:
+        for coin, count in enumerate(by_coin):
+            tally["coin", coin] += count
+            tally["won", coin] += count * (outcome == PARTY)
 
 
 def tally_end(tally: Tally, field: Field, outcome: int, weights: Floats | None = None) -> None:

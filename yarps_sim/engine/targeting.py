@@ -23,12 +23,12 @@ def pick(turn: Turn, side: Side, tactic: str, valid: Ints | None = None) -> View
         return Row(side, 0, turn.lanes)
     if tactic == "random":
         return _any(turn, side, valid)
-    if side.line and side.line.formation.focus:
+    if side.line and side.line.formation.focus:  # every pick of this side is then by that tactic, among all who stand
         left = turn.across(side.left)
         return InLine(side, side.line, left - flag(left > 0), turn.lanes)
     countdown = np.arange(side.size, 0, -1, dtype=turn.dtype)[:, None]
     if valid is None and side.crowd and turn.size > DENSE * turn.field.size and not turn.combat.hooks:
-        first = turn.across(_best(turn.everywhere(turn.field, turn.actor), side, tactic, None, countdown))
+        first = turn.across(_best(turn.in_all_lanes(), side, tactic, None, countdown))
     else:
         first = _best(turn, side, tactic, valid, countdown)
     if turn.lanes is None and not side.crowd:

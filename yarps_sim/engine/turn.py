@@ -47,6 +47,10 @@ class Turn:
     def me(self) -> Row:
         return Row(self.allies, self.actor.place, self.lanes)
 
+    def in_all_lanes(self) -> Turn:
+        """For looking, not acting: it takes in the fights that the turn has left out."""
+        return Turn.everywhere(self.field, self.actor)
+
     def about(self, purpose: object) -> Turn:
         """The same turn with other dice."""
         return Turn(self.field, self.actor, self.rolls.about(purpose), self.lanes, self.active, self.count)
@@ -117,10 +121,11 @@ class Turn:
         """The roll of whoever is in view. All their dice read the same word."""
         if len(dice.distinct) == 1:
             return self.roll(dice.distinct[0], purpose)
-        if dice.spare is not None:
-            sides = view.select(dice.spare.astype(self.dtype, copy=False)) + 1  # a scalar for one member
-            drawn = self.rolls.about(purpose).below_each(sides, dice.most)
-            drawn += flag(sides > 1) if dice.bare else 1
+        if dice.sides is not None:
+            sides = view.select(dice.sides.astype(self.dtype, copy=False))  # a scalar for one member
+            rolls = flag(sides > 0)  # 0 without dice, and perhaps in an idle lane
+            drawn = self.rolls.about(purpose).below_each(sides | (rolls ^ 1), dice.most)
+            drawn += rolls
             return drawn
         which = view.select(dice.which.astype(self.dtype))
         rolled = np.zeros(self.size, self.dtype)
@@ -187,8 +192,6 @@ class DiceByMember:
         self.distinct = list(dict.fromkeys(dice))
         self.which = np.array([self.distinct.index(own) for own in dice])
         sides = [own.sides for own in self.distinct]
-        # One draw serves plain dice of any size. `spare` is their sides less one, since an idle lane may select 0.
-        plain = all(n is not None and n != 1 and n < 128 for n in sides)
-        self.spare = np.array([(n or 1) - 1 for n in sides], np.int8)[self.which] if plain else None
+        plain = all(n is not None and n < 128 for n in sides)
+        self.sides = np.array(sides, np.int8)[self.which] if plain else None
         self.most = max(n or 1 for n in sides)
-        self.bare = 0 in sides

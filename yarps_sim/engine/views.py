@@ -178,7 +178,7 @@ class InLine(Indexed):
             super().lower(name, amount, before)
 
     def _step_back(self, line: Line, where: Ints, lanes: Ints, cells: Ints, last: Ints) -> None:
-        if "slot" in self.side.rows:
+        if not line.formation.tactic:
             super()._step_back(line, where, lanes, cells, last)
         elif not line.formation.focus:  # else he is the last himself
             line.swap(self.taken[0].take(where), self.taken[1].take(where), last, lanes)

@@ -80,6 +80,7 @@ class Runner(ExitStack):
                 f"no Dask scheduler answers at {self.scheduler} ({error}). Is `dask scheduler` running?"
             ) from None
         self.callback(client.close)
+        self.callback(setattr, self, "executor", None)  # so that later work connects again
         return client
 
     def _submitter(self) -> tuple[Callable[[bytes], Any], int]:
