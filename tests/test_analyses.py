@@ -9,6 +9,7 @@ from workloads import WORKLOADS
 import yarps_sim as ys
 from yarps_sim.analysis import sweep
 from yarps_sim.analysis.tournament import Tournament, undominated
+from yarps_sim.display import terminal
 from yarps_sim.stats.estimates import Z95
 
 
@@ -160,3 +161,24 @@ def test_rock_paper_scissors():
     tournament = Tournament(scores, np.zeros((4, 4)))
     assert tournament.cycles == [(0, 1, 2)]
     assert tournament.mixture == pytest.approx([0.25, 0.25, 0.5, 0])
+
+
+def test_tune_and_sweep_warn_that_foes_may_focus():
+    vary, focusing = {"foes.Orc.count": range(4, 9)}, {"foes.*.target": "weakest"}
+    tuned = ys.tune("orcs", vary, goal="defeat<=5%")
+    alone = ys.fight("orcs", set={"foes.Orc.count": tuned.value} | focusing, runs=tuned.focus.runs)
+    assert tuned.focus.defeat == alone.defeat and alone.defeat.low > 0.05
+    assert f"At 6, if the foes focus on the weakest, it is {alone.danger}" in tuned.to_markdown()
+    assert "pick at random" in ys.sweep("orcs", vary, runs=100).to_markdown()
+    assert "pick at random" not in ys.sweep("orcs", vary, runs=100, set=focusing).to_markdown()
+
+
+def test_the_most_foes_says_where_the_range_ran_out():
+    (row,) = ys.sweep("orcs", {"foes.Orc.count": range(2, 8)}).most
+    assert (row["easy"], row["deadly"], row["or_more"]) == (5, 7, ["deadly"])
+
+
+def test_a_wide_sweep_names_each_row_in_every_part():
+    vary = {"foes.Orc.hit_points": [15, 20], "foes.Orc.count": [2, 3]}
+    parts = list(terminal._tables(ys.sweep("orcs", vary, runs=100).document().shown[1], 70))
+    assert len(parts) > 1 and all([str(c.header) for c in part.columns[:2]] == list(vary) for part in parts)

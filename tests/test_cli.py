@@ -114,6 +114,8 @@ def test_files_past_the_limits_are_refused(yarps):
         ("a = " + "[" * 5000, "too deeply"),
         ("a." * 50_000 + "a = 1", "too deeply"),
         ("weapon = axe", "straight quotes"),
+        ("[foes.Orc]\n[foes.Orc chief]", "a name with a space"),
+        ('[foes."Orc chief"]\n[foes."Orc chief"]  # once more', "given twice"),
     ]:
         Path("big.toml").write_text(text)
         assert message in yarps("fight", "big.toml").err

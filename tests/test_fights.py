@@ -146,3 +146,14 @@ def test_a_replay_is_one_of_the_simulated_fights(name):
 def test_precision_is_met_and_not_by_far():
     result = ys.fight("ambush", precision="0.5%")
     assert 0.004 < result.half_width <= 0.005
+
+
+def test_a_large_party_is_told_how_many_fall():
+    result = ys.fight(WORKLOADS["eldritch-horde"], runs=200)
+    fallen = sum(risk.down.value for risk in result.combatants if risk.side == "party")
+    assert f"On average {fallen:.1f} of the 40 go down." in result.to_markdown()
+
+
+def test_the_first_encounter_is_certain_to_be_reached():
+    day = ys.fight("long-day", runs=200)
+    assert day.reached(day.encounters[0]).low == 1

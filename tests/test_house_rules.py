@@ -131,3 +131,30 @@ def test_the_command_line_runs_code_only_from_a_plugin(yarps, tmp_path):
     )
     assert "--plugin" in yarps("fight", "duel", "--set", "rules.deadly=true").err
     assert "Party wins 100%" in yarps("fight", "duel", "--set", "rules.deadly=true", "--plugin", "mine.py").out
+
+
+def test_conditions_add_up_and_subtract():
+    @ys.house_rule("eldritch", "threat", rolls={"luck": "D6"})
+    def counted(threat, attacker, rolls):
+        bonus = attacker.toughness < 100
+        bonus += threat > -100
+        return threat + ((attacker.toughness < 200) + (rolls.luck > 0)) + bonus + ((threat < -100) - (threat > -100))
+
+    @ys.house_rule("eldritch", "threat")
+    def three(threat):
+        return threat + 3
+
+    first, second = (ys.fight("ambush", set={f"rules.{name}": True}, runs=300) for name in ("counted", "three"))
+    assert first.tally == second.tally
+
+
+def test_a_failing_rule_is_told_by_file_and_line_and_one_of_the_other_game_by_name():
+    @ys.house_rule("eldritch", "armour")
+    def least(armour):
+        return max(armour, 2)
+
+    line = least.functions[0][1].__code__.co_firstlineno + 2
+    with pytest.raises(ys.InputError, match=rf"at test_house_rules.py, line {line}: .*np.maximum"):
+        ys.fight("ambush", set={"rules.least": True}, runs=300)
+    with pytest.raises(ys.InputError, match="a rule of Eldritch"):
+        ys.fight("bandits", set={"rules.least": True})

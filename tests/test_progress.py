@@ -13,7 +13,7 @@ from yarps_sim.engine.workers import Job, Runner
 QUESTIONS = {
     "Fighting": lambda: ys.fight("ambush", runs=100, workers=1),
     "Solving": lambda: ys.fight("duel", exact=True),
-    "Rolling": lambda: ys.roll("3D6", runs=100, workers=1),
+    "Rolling": lambda: ys.roll("3D6", runs=100, workers=1).mean,
     "Listing builds": lambda: ys.builds("yarps", 6, workers=1),
 }
 

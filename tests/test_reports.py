@@ -167,3 +167,41 @@ def test_the_published_reports_verify_and_match_their_studies(path):
     published = path.with_name(path.name.replace(".study.toml", ".md"))
     assert ys.verify(published).problems == []
     assert verify._stamp(published.read_text(encoding="utf-8")).inputs == gather(path, {}, False)
+
+
+PLUGIN = """
+import numpy as np
+from math import floor
+import yarps_sim as ys
+
+BONUS, PRIVATE, TABLE = 2.5, "my diary", np.arange(3)
+
+def least():
+    return floor(BONUS)
+
+@ys.house_rule("eldritch", "armour", counters=["hits"])
+def padded(armour):
+    return np.maximum(armour, least())
+
+@padded.also("threat")
+def wild(threat, *, extra=BONUS):
+    return threat + np.int64(extra)
+
+@ys.house_rule("eldritch", "threat")
+def listed(threat):
+    return threat + TABLE[1]
+"""
+
+
+def test_a_reader_can_verify_with_the_code_that_a_report_prints(yarps):
+    def code(rule):
+        ran = yarps("report", "mirror", "-o", f"{rule}.md", "--plugin", "mine.py", "--set", f"rules.{rule}=true")
+        assert ran.code == 0 and "--plugin FILE.py" in ran.out
+        text = Path(f"{rule}.md").read_text(encoding="utf-8")
+        assert "my diary" not in text
+        return json.loads(text.rpartition(MARK)[2].partition(" -->")[0])["code"][rule]
+
+    Path("mine.py").write_text(PLUGIN)
+    assert "Ask the author for TABLE" in code("listed")
+    Path("saved.py").write_text(code("padded"))
+    assert yarps("verify", "padded.md", "--plugin", "saved.py").code == 0

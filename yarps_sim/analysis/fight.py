@@ -12,17 +12,29 @@ from yarps_sim.scenarios.scenario import Scenario, Source
 from yarps_sim.stats.phrases import percent
 
 
+def focused(scenario: Scenario) -> Scenario | None:
+    """With foes who pick the weakest, where the scenario leaves that open and it is another fight."""
+    unset = (path for path, group in scenario.groups() if path[-2] == "foes" and not group.sheet.target)
+    changed = scenario.set({join_path((*path, "target")): "weakest" for path in unset})
+    return None if changed.plan == scenario.plan else changed
+
+
+def play_focus(result: FightResult, workers: int | None) -> FightResult | None:
+    """On this machine, and from no more than half the usual runs."""
+    if not (scenario := focused(result.scenario)):
+        return None
+    runs = result.runs and min(result.runs, usual_runs(scenario.plan) // 2)
+    with Work(runs=runs, exact=not runs, seed=result.seed, workers=workers) as work:
+        return FightResult(scenario, *play_one(work, scenario), result.seed)
+
+
 class Fight(FightResult):
+    workers: int | None = 1
+
     @cached_property
     def focus(self) -> FightResult | None:
-        """Worked out when first asked for, and from no more than half the usual runs."""
-        unset = (path for path, group in self.scenario.groups() if path[-2] == "foes" and not group.sheet.target)
-        focused = self.scenario.set({join_path((*path, "target")): "weakest" for path in unset})
-        if focused.plan == self.scenario.plan:
-            return None
-        runs = self.runs and min(self.runs, usual_runs(focused.plan) // 2)
-        with Work(runs=runs, exact=not runs, seed=self.seed, workers=1) as work:
-            return FightResult(focused, *play_one(work, focused), self.seed)
+        """Worked out when first asked for."""
+        return play_focus(self, self.workers)
 
 
 def _readings(work: Work, scenario: Scenario) -> Readings:
@@ -51,6 +63,7 @@ def fight(scenario: Source, *, readings: bool = False, **options: Unpack[Options
     with Work(**options) as work:
         loaded = work.load(scenario)
         result = Fight(loaded, *play_one(work, loaded), work.seed)
+        result.workers = work.unasked_workers
         if readings:
             with work.sampling(result.runs):
                 result.readings = _readings(work, loaded)

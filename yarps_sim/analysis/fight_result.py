@@ -67,7 +67,7 @@ class FightResult(Figures, Result):
         return [FightResult(self.scenario, [t], self.runs and t["runs",], self.seed, i) for i, t in enumerate(tallies)]
 
     def reached(self, encounter: FightResult) -> Estimate:
-        return self.chance(encounter.tally["runs",])
+        return self.chance(encounter.tally["runs",]) if encounter.index else Estimate.exact(1.0)
 
     @property
     def focus(self) -> FightResult | None:

@@ -23,6 +23,8 @@ from yarps_sim.stats.phrases import counted, listed, percent, percent_with_error
 if TYPE_CHECKING:
     from yarps_sim.analysis.fight_result import FightResult
 
+SMALL_PARTY = 8  # in a larger one someone nearly always falls, and what matters is how many
+
 
 def _label(name: str, count: int) -> str:
     return f"{name} ×{count}" if count > 1 else name
@@ -70,6 +72,11 @@ def notes(scenario: Scenario, others: Iterable[Scenario] = ()) -> Iterator[str]:
 
 def verdict(result: FightResult) -> str:
     return f"{result.danger.title()}: {result.danger_reason}."
+
+
+def focus_phrase(focus: FightResult) -> str:
+    wins = "" if "loses" in focus.danger_reason else f", and the party wins {percent(focus.measure('party'))}"
+    return f"the foes focus on the weakest, it is {focus.danger}: {focus.danger_reason}{wins}"
 
 
 def group_risks(result: FightResult) -> list[tuple[str, str, dict[str, Estimate]]]:
@@ -124,6 +131,8 @@ def document(result: FightResult) -> Document:
         return Document(result.title, ["No day reached this encounter."], [], result.footer)
     rounds, stuck = result.rounds, ["unresolved"] * (result.measure("unresolved").value > 1e-9)
     lead = [verdict(result), line("party", "foes", *stuck), line("any_down", "any_death", "wipe")]
+    if (party := len(fallen := result.rows("fallen")) - 1) > SMALL_PARTY:
+        lead.append(f"On average {sum(row['fallen'] * row['value'] for row in fallen):.1f} of the {party} go down.")
     capped = rounds.p90 >= result.scenario.ruleset.rules.max_rounds and stuck
     most = "the unresolved count until they are stopped" if capped else f"9 in 10 are over by round {rounds.p90}"
     lead.append(f"It lasts {rounds.mean.value:.1f} rounds on average; {most}.")
@@ -132,9 +141,7 @@ def document(result: FightResult) -> Document:
     if others := [label for label in result.possible_dangers() if label != result.danger]:
         lead[0] += f" Within sampling error of {listed(others)}."
     extra = []
-    if focus := result.focus:
-        wins = "" if "loses" in focus.danger_reason else f", and the party wins {percent(focus.measure('party'))}"
-        lead.append(f"If the foes focus on the weakest, it is {focus.danger}: {focus.danger_reason}{wins}.")
+    lead += [f"If {focus_phrase(result.focus)}."] if result.focus else []
     if (coin := result.coin) and result.first_strike.sign:
         extra.append(
             f"The party wins {percent(coin['party'])} when it goes first on ties, "

@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
+from yarps_sim.analysis.fight import focused
 from yarps_sim.analysis.fight_result import FightResult
 from yarps_sim.analysis.fight_view import notes, understood
 from yarps_sim.analysis.figures import NAMES, Figures
@@ -123,9 +124,9 @@ class Sweep(Result):
     @cached_property
     def most(self) -> Rows:
         """Where the last path is a rising count of foes: for each label, the most up to which it is never worse."""
-        *others, (path, counts) = self.axes.items()
+        *_, (path, counts) = self.axes.items()
         rising = all(isinstance(count, int) for count in counts) and counts == sorted(set(counts))
-        if not (others and rising and self.complete and re.search(r"foes\..*\.count$", path, re.IGNORECASE)):
+        if not (rising and self.complete and re.search(r"foes\..*\.count$", path, re.IGNORECASE)):
             return []
         ranks = [
             [LABELS.index(name) for name in (own.danger, *own.possible_dangers())]
@@ -142,23 +143,24 @@ class Sweep(Result):
                 "name": name,
                 **{label: reach(row, label, lambda cell: cell[0]) for label in LEVELS},
                 "unsure": [label for label in LEVELS if reach(row, label, min) != reach(row, label, max)],
+                "or_more": [label for label in LEVELS if reach(row, label, lambda cell: cell[0]) == counts[-1]],
             }
             for name, row in zip(names, by_row, strict=True)
         ]
 
     def _most_grid(self) -> Grid:
-        *others, (_, counts) = self.axes.items()
+        *others, _ = self.axes
 
         def cell(row: Table, label: str) -> str:
-            return f"{row[label] or 'none'}{'+' * (row[label] == counts[-1])}{'?' * (label in row['unsure'])}"
+            return f"{row[label] or 'none'}{'+' * (label in row['or_more'])}{'?' * (label in row['unsure'])}"
 
         rows = [[row["name"], *(cell(row, label) for label in LEVELS)] for row in self.most]
         title = "The most foes that keep it no worse than each label (+ or more; ? within sampling error)"
-        return Grid(title, [", ".join(path for path, _ in others), *map(str.title, LEVELS)], first_rows(rows, 100))
+        return Grid(title, [", ".join(others), *map(str.title, LEVELS)], first_rows(rows, 100))
 
     def _grid(self) -> Grid:
         paths = list(self.axes)
-        if len(self.cells) > 24 and self.most:
+        if len(self.cells) > 24 and len(paths) > 1 and self.most:
             return self._most_grid()
         if len(paths) == 2 and len(self.cells) >= 16 and len(self.axes[paths[1]]) <= 7:
             stuck = (" (unresolved)" if own["unresolved"].value > 0.5 else "" for _, own in self._summaries)
@@ -184,6 +186,8 @@ class Sweep(Result):
     def document(self) -> Document:
         lead = [*[self.warning] * bool(self.stopped), *([f"{self._finding()}."] if self.cells else [])]
         lines = list(notes(self.scenario, (cell.result.scenario for cell in self.cells)))
+        if self.cells and focused(self.cells[-1].result.scenario):
+            lines.append("The foes pick at random. If they focus (foes.*.target=weakest), it can be far worse.")
         if len(self.cells) > 1 and all(cell.result.scenario.plan == self.scenario.plan for cell in self.cells):
             lead.append("Every cell is the same fight: nothing that is varied counts in it.")
         cast = replace(understood(self.scenario), title="As written, before anything is varied")

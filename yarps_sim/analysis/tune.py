@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Unpack
 
+from yarps_sim.analysis.fight import play_focus
 from yarps_sim.analysis.fight_result import FightResult
-from yarps_sim.analysis.fight_view import notes, understood
+from yarps_sim.analysis.fight_view import focus_phrase, notes, understood
 from yarps_sim.analysis.figures import NAMES, shown_to_hold
 from yarps_sim.analysis.readings import Reading, Readings, alternatives
 from yarps_sim.analysis.result import Charts, Result, Rows, Tables, footer, runs_of, written
@@ -16,7 +17,7 @@ from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.names import Table, choose, fold
 from yarps_sim.display.charts import Chart, Curves
 from yarps_sim.display.document import Block, Document, Grid, Lines
-from yarps_sim.engine.simulate import simulate, solved, stretches
+from yarps_sim.engine.simulate import simulate, solved
 from yarps_sim.engine.tally import Tally, add_tallies
 from yarps_sim.engine.workers import Job
 from yarps_sim.scenarios.scenario import Scenario, Source
@@ -108,6 +109,7 @@ class Tuning(Result):
     chosen: Trial | None
     close: list[Trial]
     readings: Readings | None = None
+    focus: FightResult | None = None  # the chosen fight if the foes pick the weakest, where that is left open
 
     @property
     def value(self) -> Any:
@@ -175,6 +177,7 @@ class Tuning(Result):
             "result": self.result,
             "next": after and {"value": after.value, "result": after.result},
             "too_close": self.too_close,
+            **({"focus": self.focus} if self.focus else {}),
             "values": [
                 {
                     "value": t.value,
@@ -227,6 +230,8 @@ class Tuning(Result):
         scenario = self.chosen.scenario if self.chosen else self.trials[0].scenario
         blocks: list[Block] = [understood(scenario), Grid("", header, rows, range(2 + judged))]
         lead = self.verdict
+        if self.focus:
+            lead.append(f"At {written(self.value)}, if {focus_phrase(self.focus)}.")
         if self.readings:
             lead.append(self.readings.verdict)
             blocks.append(self.readings.grid())
@@ -252,7 +257,7 @@ class Tuning(Result):
 
 
 def _play_to(work: Work, trials: list[Trial], runs: int) -> None:
-    pieces = [(t, part) for t in trials for part in stretches([t.scenario.plan], range(t.runs or 0, runs), work.width)]
+    pieces = [(t, part) for t in trials for part in work.shares([t.scenario.plan], range(t.runs or 0, runs))]
     jobs = [
         Job(simulate, (t.scenario.plan, work.seed, part), seconds_for([t.scenario.plan], len(part)))
         for t, part in pieces
@@ -328,6 +333,8 @@ def tune(
     ((path, values),) = axes.items()
     with Work(**options) as work:
         tuning = _tune(work, work.load(scenario), path, values, goals)
+        if tuning.result:
+            tuning.focus = play_focus(tuning.result, work.unasked_workers)
         if readings:
             tuning.readings = _readings(work, tuning, values)
         return tuning

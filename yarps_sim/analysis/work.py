@@ -12,6 +12,7 @@ from yarps_sim.base.errors import InputError, TooLarge, at, shown
 from yarps_sim.base.names import Table, unknown
 from yarps_sim.dice.expression import SLICE
 from yarps_sim.engine.combat import Plan, Solver
+from yarps_sim.engine.layout import CROWD
 from yarps_sim.engine.simulate import stretches
 from yarps_sim.engine.workers import WORTH_SENDING, Job, Runner
 from yarps_sim.scenarios.ruleset import Ruleset
@@ -58,9 +59,9 @@ def _read_precision(given: object) -> float:
 
 
 def seconds_for(plans: Sequence[Plan], runs: int) -> float:
-    """A guess, the same on every machine."""
+    """A guess, the same on every machine. A turn in a crowd costs more."""
     turns = ((len(combat.setting.orders[0]), combat.SECONDS) for plan in plans for combat in plan)
-    return sum(members * each * (runs + 15_000) for members, each in turns)
+    return sum(members * each * (runs + 15_000) * (3 if members > 2 * CROWD else 1) for members, each in turns)
 
 
 def _patience(plan: Plan) -> float:
@@ -154,6 +155,12 @@ class Work(Runner):
             wanted = done * min((width / self.precision) ** 2 * 1.02, 64)
             goal = 2 * math.ceil(max(wanted, done * 1.05) / 2)
 
+    def shares(self, plans: Sequence[Plan], fights: range) -> Iterator[range]:
+        """Work that is worth sharing comes in equal parts, one or two for each worker."""
+        runs = fights.stop - fights.start
+        worth_it = self.width > 1 and seconds_for(plans, runs) > 0.3
+        return stretches(plans, fights, min(-(-runs // 8192), self.width * (1 + (runs > 200_000))) if worth_it else 1)
+
     def play(
         self,
         function: Callable[[Any, int, range], T],
@@ -164,12 +171,9 @@ class Work(Runner):
     ) -> Iterator[T]:
         """`function(what, seed, stretch)` for each stretch of the fights."""
         seconds = seconds_for(plans, fights.stop - fights.start)
-        parts = 2 * self.width if self.width > 1 and seconds > 0.3 else 1
         per_fight = seconds / (fights.stop - fights.start)
         own_seed = self.seed if seed is None else seed
-        jobs = (
-            Job(function, (what, own_seed, part), per_fight * len(part)) for part in stretches(plans, fights, parts)
-        )
+        jobs = (Job(function, (what, own_seed, part), per_fight * len(part)) for part in self.shares(plans, fights))
         return self.map(jobs, seconds)
 
     def roll(self, function: Callable[[Any, int, range], T], what: Any, runs: int, seconds_each: float) -> Iterator[T]:

@@ -190,7 +190,7 @@ def _curves(ax: Axes, chart: Curves) -> None:
     for level in chart.levels:
         ax.axhline(level, color=INK, linestyle="--", linewidth=1)
     if numeric:
-        ax.xaxis.set_major_locator(MaxNLocator(integer=x.dtype.kind == "i"))
+        ax.xaxis.set_major_locator(MaxNLocator(integer=x.dtype.kind == "i", steps=[1, 2, 5, 10]))
     else:
         _column_labels(ax, chart.x)
     if chart.percent:

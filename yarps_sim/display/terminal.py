@@ -33,12 +33,14 @@ def _least_width(grid: Grid, column: int) -> int:
 
 
 def _tables(grid: Grid, width: int) -> Iterator[Table]:
-    """A grid that is too wide comes in parts, each with its first column."""
+    """A grid that is too wide comes in parts, each with the first columns that tell its rows apart."""
     needs = [_least_width(grid, column) for column in range(len(grid.header))]
-    parts = [[0]]
-    for column in range(1, len(needs)):
-        if len(parts[-1]) > 1 and sum(needs[own] + 2 for own in (*parts[-1], column)) > width:
-            parts.append([0])
+    distinct = (n for n in (1, 2, 3) if len({tuple(row[:n]) for row in grid.rows}) == len(grid.rows))
+    first = list(range(next((n for n in distinct if n - 1 in grid.text_columns), 1)))
+    parts = [first.copy()]
+    for column in range(len(first), len(needs)):
+        if parts[-1] != first and sum(needs[own] + 2 for own in (*parts[-1], column)) > width:
+            parts.append(first.copy())
         parts[-1].append(column)
     for part in parts:
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)

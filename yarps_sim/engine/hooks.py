@@ -1,7 +1,9 @@
 """Calling a house rule. It sees only the fights that it applies to, in 64-bit integers."""
 
+import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,10 +19,28 @@ from yarps_sim.engine.turn import Turn
 from yarps_sim.engine.views import View
 
 HINTS = {
-    "ambiguous": ". It gets arrays: use np.where, & and | in place of if, and, or.",
+    "ambiguous": ". It gets arrays: use np.where, &, |, np.maximum and np.minimum for if, and, or, max and min.",
     "read-only": ". A hook changes only what it returns and its counters; after_hit and round_end also pools.",
 }
 EVERY_GAME = ("allies", "enemies", "in_party")
+
+
+class Numbers(np.ndarray[Any, Any]):
+    """What a house rule gets. Its conditions add up as in Python: in numpy, True + True is True."""
+
+    def _counted(self) -> Ints:
+        return self.astype(np.int64) if self.dtype == bool else self
+
+    def __add__(self, other: Any) -> Any:
+        return np.add(self._counted(), other)
+
+    def __sub__(self, other: Any) -> Any:
+        return np.subtract(self._counted(), other)
+
+    def __iadd__(self, other: Any) -> Any:
+        return super().__iadd__(other) if self.dtype != bool else self + other
+
+    __radd__ = __add__
 
 
 @dataclass(frozen=True)
@@ -40,6 +60,7 @@ class Hook:
 
     def call(self, **offered: Any) -> Any:
         arguments = {name: offered[name] for name in self.arguments}
+        arguments |= {name: value.view(Numbers) for name, value in arguments.items() if isinstance(value, np.ndarray)}
         try:
             with np.errstate(all="raise"):
                 return self.function(**arguments, **dict(self.settings))
@@ -47,7 +68,9 @@ class Hook:
             raise
         except Exception as error:
             hint = "".join(text for word, text in HINTS.items() if word in str(error))
-            raise self.fault(f"failed: {type(error).__name__}: {error}{hint}") from error
+            called = traceback.extract_tb(error.__traceback__)[1:2]  # the rule's own frame
+            where = "".join(f" at {Path(frame.filename).name}, line {frame.lineno}" for frame in called)
+            raise self.fault(f"failed{where}: {type(error).__name__}: {error}{hint}") from error
 
     def whole_numbers(self, value: object, size: int, room: int, what: str = "returned") -> Ints:
         numbers = np.asarray(value)
@@ -71,7 +94,7 @@ class DeclaredRolls:
     def __getattr__(self, name: str) -> Ints:
         if name not in self._dice:
             raise unknown("roll", name, self._dice)
-        return self._rolls.about(name).roll(self._dice[name]).astype(np.int64)
+        return self._rolls.about(name).roll(self._dice[name]).astype(np.int64).view(Numbers)
 
 
 class _Lanes:
@@ -83,8 +106,8 @@ class _Lanes:
 
     def wide(self, values: Ints) -> Ints:
         if not values.ndim:
-            return np.full(self.turn.count, values, np.int64)
-        return (values if self.real is None else values.take(self.real)).astype(np.int64)
+            return np.full(self.turn.count, values, np.int64).view(Numbers)
+        return (values if self.real is None else values.take(self.real)).astype(np.int64).view(Numbers)
 
     def narrow(self, values: Ints) -> Ints:
         if self.real is None:
@@ -142,7 +165,7 @@ class Fighter:
     def __setattr__(self, name: str, value: Any) -> None:
         if name not in self._writable:
             raise unknown("stat that this hook can change", name, self._writable)
-        self._seen[name] = np.array(value)
+        self._seen[name] = np.array(value).view(Numbers)
 
     def _save(self) -> None:
         turn = self._lanes.turn

@@ -39,7 +39,7 @@ def stretches(plans: Sequence[Plan], fights: range, parts: int = 1) -> Iterator[
     """Pieces that fit in memory, each within one block. How fights are cut up never changes a count."""
     room = STATE_BYTES // (1 + any(len(plan) > 1 for plan in plans))  # a series holds two encounters at once
     size = min(BLOCK, *(room // layout_of(combat).bytes_per_fight for plan in plans for combat in plan))
-    size = min(size, max(1 << 15, -(-(fights.stop - fights.start) // parts)))
+    size = min(size, -(-(fights.stop - fights.start) // parts))
     start = fights.start
     while start < fights.stop:
         stop = min(fights.stop, start + size, (start // BLOCK + 1) * BLOCK)

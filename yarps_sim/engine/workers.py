@@ -68,6 +68,11 @@ class Runner(ExitStack):
     def width(self) -> int:
         return self.workers or cores()
 
+    @property
+    def unasked_workers(self) -> int | None:
+        """For work that follows later: free to use every core only if the user has made no choice."""
+        return None if self.workers is None and self.executor is None and not self.scheduler else 1
+
     def _connect(self) -> Any:
         try:
             from distributed import Client

@@ -1,6 +1,5 @@
 """`report`: a scenario or a study as a file that a reader can verify."""
 
-import inspect
 import os
 from collections.abc import Mapping
 from importlib.metadata import version
@@ -17,6 +16,7 @@ from yarps_sim.base.output import check_free, write_files
 from yarps_sim.base.version import VERSION
 from yarps_sim.display.document import Document, Lines
 from yarps_sim.engine.draws import SCHEME
+from yarps_sim.reporting.code import source_of
 from yarps_sim.reporting.inputs import STUDY, gather
 from yarps_sim.reporting.lookup import estimates
 from yarps_sim.reporting.pages import Pages
@@ -53,10 +53,7 @@ def _code(study: Study) -> dict[str, str]:
     for game in dict.fromkeys(rules.game for section in study.sections for rules in section.rulesets):
         for key, rule in game.book.rules.items():
             if key not in game.rules.model_fields and key in repr(study.figures).casefold():
-                try:
-                    code[rule.name] = "\n".join(inspect.getsource(entry[1]) for entry in rule.functions)
-                except OSError:
-                    code[rule.name] = "# Its source was not at hand."
+                code[rule.name] = source_of(entry[1] for entry in rule.functions)
     return code
 
 
@@ -91,7 +88,8 @@ def report(
         "drawn_with": drawn_with(),
         "folder": folder.name * (path.suffix.lower() == ".md"),
     }
-    pages = Pages(study, {**stamp, "inputs": inputs, "code": _code(study), "figures": stored_figures(study)})
+    code = _code(study)
+    pages = Pages(study, {**stamp, "inputs": inputs, "code": code, "figures": stored_figures(study)})
     files = {path: (pages.markdown() if stamp["folder"] else pages.html()).encode()}
     if len(files[path]) > limits.FILE_BYTES:
         raise InputError(f"the report would pass {limits.FILE_BYTES // 10**6} MB. Split the study, or write Markdown.")
@@ -100,9 +98,8 @@ def report(
         files |= {folder / name: table for name, table in pages.tables().items()}
     write_files(files, force)
     lead = [
-        f"Wrote {path}"
-        + f", with its pictures and tables in {folder}" * (len(files) > 1)
-        + f". Check it with: yarps verify {path}"
+        f"Wrote {path}" + f", with its pictures and tables in {folder}" * (len(files) > 1) + ".",
+        f"Check it with: yarps verify {path}" + " --plugin FILE.py" * bool(code),
     ]
     findings = Lines("", [part.verdict[0] for part in pages.parts if part.verdict])
     names = [str(file) for file in files]

@@ -72,7 +72,8 @@ def _paths(header: list[str], roster: Roster, game: Game[Any, Any]) -> list[tupl
             paths.append(path)
         else:
             problem = unknown("column", title, keys).problem
-            raise InputError(f'{problem} Or name it under "columns" or "ignore".')
+            example = '{ file = "mine.csv", columns = { HP = "hit_points" }, ignore = ["Notes"] }'
+            raise InputError(f"{problem} Or say what it is: rosters = [{example}].")
     return paths
 
 

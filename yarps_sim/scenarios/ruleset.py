@@ -7,7 +7,7 @@ from typing import Any
 from yarps_sim.base.errors import at
 from yarps_sim.base.names import Table, fold, get, unknown
 from yarps_sim.engine.hooks import Hook
-from yarps_sim.systems.game import Game, Sheet
+from yarps_sim.systems.game import GAMES, Game, Sheet, game_called
 from yarps_sim.systems.model import as_table, validate
 
 REMEMBERED = 2048  # a sweep asks for the same rules and sheets again and again
@@ -23,7 +23,9 @@ class Ruleset:
         for key in table:
             if fold(key) not in names and fold(key) not in custom:
                 error = unknown("rule", key, [*names.values(), *(rule.name for rule in custom.values())], key)
-                error.problem += " A house rule written in Python needs its --plugin."
+                owner = next((own for own in map(game_called, GAMES) if fold(key) in own.book.rules), None)
+                plugin = "A house rule written in Python needs its --plugin."
+                error.problem += f" That is a rule of {owner.title}." if owner else f" {plugin}"
                 raise error
         self.rules = validate(game.rules, {key: value for key, value in table.items() if fold(key) in names})
         for name, settings in self.rules.ready_made_settings():
