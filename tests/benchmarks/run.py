@@ -1,6 +1,7 @@
 """Speed and memory against their targets, side by side in one run. See docs/speed.md."""
 
 import argparse
+import compileall
 import importlib
 import subprocess
 import sys
@@ -79,6 +80,9 @@ LARGER = [
     "verify a.html",
     "fight ambush --readings",
     "weights ambush",
+    "tune orcs --vary foes.Orc.count=1..12 --goal defeat<=5% --readings",
+    "fight coven --readings",
+    "fight ambush --set party.*.count=6 --set foes.Orc.count=50",
     "fight roster.toml",
     "fight orcs --set foes.Orc.count=496",
     "roll 1000d1000",
@@ -243,6 +247,7 @@ def analyses():
 
 
 def commands():
+    compileall.compile_dir(Path(ys.__file__).parent, quiet=1)  # as pip does on installing
     with tempfile.TemporaryDirectory() as folder:
         rows = "".join(f"Beast {n},2D6+{n % 7},{10 + n % 40},hide\n" for n in range(5000))
         Path(folder, "big.csv").write_text(f"name,attack,hit_points,armour\n{rows}")

@@ -22,7 +22,7 @@ from yarps_sim.engine.tally import Tally, add_tallies
 from yarps_sim.engine.workers import Job
 from yarps_sim.scenarios.scenario import Scenario, Source
 from yarps_sim.stats.conditions import Condition, read_condition, split_condition
-from yarps_sim.stats.estimates import Estimate, z_for
+from yarps_sim.stats.estimates import Estimate, runs_needed, z_for
 from yarps_sim.stats.phrases import amount, listed, percent_with_error
 from yarps_sim.systems.rules import LABELS
 
@@ -256,8 +256,9 @@ class Tuning(Result):
         return {**({"readings": self.readings.chart} if self.readings else {}), "tune": self._chart}
 
 
-def _play_to(work: Work, trials: list[Trial], runs: int) -> None:
-    pieces = [(t, part) for t in trials for part in work.shares([t.scenario.plan], range(t.runs or 0, runs))]
+def _play_to(work: Work, wanted: list[tuple[Trial, int]]) -> None:
+    missing = ((trial, range(trial.runs or 0, runs)) for trial, runs in wanted)
+    pieces = [(t, part) for t, fights in missing if fights for part in work.shares([t.scenario.plan], fights)]
     jobs = [
         Job(simulate, (t.scenario.plan, work.seed, part), seconds_for([t.scenario.plan], len(part)))
         for t, part in pieces
@@ -265,6 +266,12 @@ def _play_to(work: Work, trials: list[Trial], runs: int) -> None:
     for (trial, _), tallies in zip(pieces, work.map(jobs, sum(job.seconds for job in jobs), "Tuning"), strict=True):
         add_tallies(trial.tallies, tallies)
         trial.runs = trial.tallies[0]["runs",]
+
+
+def _most_runs(work: Work, trials: list[Trial]) -> int:
+    if work.runs or not work.precision:
+        return work.runs or 10 * max(usual_runs(trial.scenario.plan) for trial in trials)
+    return runs_needed(work.precision)
 
 
 def _tune(work: Work, scenario: Scenario, path: str, values: list[Any], goals: Goals) -> Tuning:
@@ -276,18 +283,14 @@ def _tune(work: Work, scenario: Scenario, path: str, values: list[Any], goals: G
     ):
         trial.tallies, trial.runs = tallied
 
-    most = work.runs or (
-        math.ceil((0.98 / work.precision) ** 2)
-        if work.precision
-        else 10 * max(usual_runs(t.scenario.plan) for t in trials)
-    )
+    most = _most_runs(work, trials)
     looks = [min(most, FIRST_LOOK << n) for n in range(max(0, math.ceil(math.log2(most / FIRST_LOOK))) + 1)]
     # The 5% chance of any wrong call is split over every look at every figure of every value.
     figures = sum(7 if goal.measure == "danger" else 1 for goal in goals.limits) + bool(goals.level)
     z = z_for(ERROR / (len(looks) * len(trials) * figures))
     open_trials = trials
     for runs in looks:
-        _play_to(work, [trial for trial in open_trials if trial.runs is not None], runs)
+        _play_to(work, [(trial, runs) for trial in open_trials if trial.runs is not None])
         for trial in open_trials:
             trial.status = goals.status(trial.result, z)
         open_trials = [trial for trial in open_trials if trial.status == CLOSE]
@@ -300,13 +303,14 @@ def _tune(work: Work, scenario: Scenario, path: str, values: list[Any], goals: G
         close = [trial for trial in trials if trial is not chosen and any(trial is other for other in contenders)]
     else:
         chosen, close = next((t for t in reversed(trials) if t.status == KEPT), None), open_trials
-    tuning = Tuning(scenario, path, goals, trials, chosen, close)
-    # The values that the answer quotes get a full set of runs, however soon they were decided.
-    for trial in filter(None, (chosen, tuning.next_broken)):
-        enough = most if work.simulates else usual_runs(trial.scenario.plan)
-        if trial.runs is not None and trial.runs < enough:
-            _play_to(work, [trial], enough)
-    return tuning
+    return Tuning(scenario, path, goals, trials, chosen, close)
+
+
+def _fill_up(work: Work, tuning: Tuning) -> None:
+    """The values that the answer quotes get a full set of runs, however soon they were decided."""
+    quoted = [trial for trial in (tuning.chosen, tuning.next_broken) if trial and trial.runs is not None]
+    most = _most_runs(work, tuning.trials)
+    _play_to(work, [(trial, most if work.simulates else usual_runs(trial.scenario.plan)) for trial in quoted])
 
 
 def _readings(work: Work, main: Tuning, values: list[Any]) -> Readings:
@@ -333,6 +337,7 @@ def tune(
     ((path, values),) = axes.items()
     with Work(**options) as work:
         tuning = _tune(work, work.load(scenario), path, values, goals)
+        _fill_up(work, tuning)
         if tuning.result:
             tuning.focus = play_focus(tuning.result, work.unasked_workers)
         if readings:

@@ -1,5 +1,6 @@
 """Where `yarps` starts, and where every failure becomes a message."""
 
+import gc
 import os
 import signal
 import sys
@@ -35,6 +36,7 @@ def run(arguments: list[str] | None = None) -> int:
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads only slow the start
+    gc.set_threshold(50_000)  # importing makes many objects and no garbage
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that workers are stopped too
     for stream in (sys.stdout, sys.stderr):
         # A file that the answer is sent to is UTF-8, unless the user has said otherwise.

@@ -215,13 +215,12 @@ class EldritchCombat(Combat[Fighter]):
             run_hooks(turn, "after_hit", attacker=turn.me, defender=target, threat=threat, damage=damage)
             settle(turn, target)
             settle(turn, turn.me)
+            magic.release(turn.field, turn.field.sides)
         elif np.count_nonzero(down):
             if turn.watched:
                 turn.tell("falls", target, dead=self.is_dead(target))
             target.remove(down)
-        else:
-            return
-        magic.release(turn.field)
+            magic.release(turn.field, [side])
 
     def _disarm(self, turn: Turn, attack: Attack, chain: Dice) -> Turn | None:
         """Returns the turn where the first target holds no weapon. Picking again finds the same target."""
@@ -245,7 +244,7 @@ class EldritchCombat(Combat[Fighter]):
         return rest
 
     def end_round(self, field: Field) -> None:
-        magic.release(field)
+        magic.release(field, field.sides)
         magic.join(field)
 
     def carry_over(self, turn: Turn, before: View) -> None:

@@ -150,7 +150,7 @@ def _take_effect(combat: EldritchCombat, turn: Turn, caster: Fighter, spell: Spe
     else:  # banish and travel
         target.remove(turn.mask(turn.full(1)))
     turn.tell(effect, target, amount=spell.amount, power=power)
-    release(turn.field)
+    release(turn.field, [side])
 
 
 def _maintain(turn: Turn, caster: Fighter) -> Turn | None:
@@ -170,15 +170,15 @@ def _maintain(turn: Turn, caster: Fighter) -> Turn | None:
     return turn.only(~keeps)
 
 
-def release(field: Field) -> None:
-    """A hold ends at once when its caster stops standing, or is held himself."""
-    for side in field.sides:
+def release(field: Field, sides: Sequence[Side]) -> None:
+    """A hold ends at once when its caster, on one of these sides, stops standing or is held himself."""
+    for side in sides:
         enemies = field.sides[1 - side.index]
         for caster in side.members if "held" in enemies.rows else ():
             if caster.casts("influence"):
                 own = Row(side, caster.place, None)
-                broken = (enemies["held"] == caster.place + 1) & ((own["standing"] == 0) | (own["held"] > 0))
-                if broken.any():
+                unable = own["standing"] <= own["held"]
+                if unable.any() and (broken := (enemies["held"] == caster.place + 1) & unable).any():
                     enemies["held"][:] *= flag(~broken)
                     Turn.everywhere(field, caster).tell("release")
 
