@@ -109,18 +109,21 @@ def rate(scenario, runs, workers=1, repeats=3):
     return runs / seconds(lambda: ys.fight(scenario, runs=runs, workers=workers), repeats)
 
 
-def c_rate(scenario, runs):
+def c_rate(scenario, runs, repeats=3):
     if not (OPTIONS.yardstick / "yardstick.py").exists():
         return None
     sys.path.append(str(OPTIONS.yardstick))
-    return max(importlib.import_module("yardstick").run(scenario, runs // 2)["fights_per_second"] for _ in range(3))
+    run = importlib.import_module("yardstick").run
+    return max(run(scenario, runs // 2)["fights_per_second"] for _ in range(repeats))
 
 
 def engine():
     for name, (scenario, runs, target) in (
         {n: (WORKLOADS[n], RUNS[n], TARGETS[n]) for n in WORKLOADS} | OTHERS
     ).items():
-        ours, theirs = rate(scenario, runs), c_rate(scenario, runs)
+        # In turns, so that a busy spell of the machine meets both.
+        tries = [(rate(scenario, runs, repeats=1), c_rate(scenario, runs, 1) or 0) for _ in range(5)]
+        ours, theirs = map(max, zip(*tries, strict=True))
         if theirs:
             row(f"{name}: {ours:,.0f} fights a second", ours / theirs, "× the C loop", target)
         else:
