@@ -32,7 +32,10 @@ def pick(turn: Turn, side: Side, tactic: str, valid: Ints | None = None) -> View
     else:
         first = _best(turn, side, tactic, valid, countdown)
     if turn.lanes is None and not side.crowd:
-        return Masked(side, turn.flag(countdown == turn.mask(first)))
+        first = turn.mask(first)
+        # Focus often leaves the last listed alone in every fight. Unsigned, idle lanes count highest.
+        reach = side.size - int(np.minimum.reduce((first - 1).view(f"u{first.itemsize}"), axis=None))
+        return Masked(side, turn.flag(countdown[:reach] == first))
     return Indexed(side, (side.size - first) * flag(first > 0), turn.lanes)
 
 

@@ -99,7 +99,10 @@ class Row(View):
 
 
 class Masked(View):
-    """`hot` is (members, fights), with a 1 for the member meant. Multiplying beats indexing in small sides."""
+    """`hot` is (members, fights), with a 1 for the member meant, and may stop short of the last members.
+
+    Multiplying beats indexing in small sides.
+    """
 
     __slots__ = ("hot",)
 
@@ -107,15 +110,15 @@ class Masked(View):
         self.side, self.hot, self.lanes = side, hot, None
 
     def select(self, per_member: Ints) -> Ints:
-        values: Ints = np.einsum("i,ij->j", per_member, self.hot)
+        values: Ints = np.einsum("i,ij->j", per_member[: len(self.hot)], self.hot)
         return values
 
     def gather(self, rows: Ints) -> Ints:
-        values: Ints = np.einsum("ij,ij->j", rows, self.hot)
+        values: Ints = np.einsum("ij,ij->j", rows[: len(self.hot)], self.hot)
         return values
 
     def lower(self, name: str, amount: Ints, before: Ints | None = None) -> None:
-        rows = self.side.values[self.side.rows[name]]
+        rows = self.side[name][: len(self.hot)]
         rows -= self.hot * amount
 
     def by_member(self, amount: Ints) -> Ints:
