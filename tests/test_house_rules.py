@@ -148,6 +148,20 @@ def test_conditions_add_up_and_subtract():
     assert first.tally == second.tally
 
 
+def test_conditions_on_what_numpy_returns_add_up_too():
+    @ys.house_rule("eldritch", "threat")
+    def stepped(threat):
+        level = np.where(threat > -100, 5, 0)
+        return threat + ((level > 1) + (level > 2))
+
+    @ys.house_rule("eldritch", "threat")
+    def two(threat):
+        return threat + 2
+
+    first, second = (ys.fight("ambush", set={f"rules.{name}": True}, runs=300) for name in ("stepped", "two"))
+    assert first.tally == second.tally
+
+
 def test_a_failing_rule_is_told_by_file_and_line_and_one_of_the_other_game_by_name():
     @ys.house_rule("eldritch", "armour")
     def least(armour):

@@ -42,6 +42,11 @@ class Numbers(np.ndarray[Any, Any]):
 
     __radd__ = __add__
 
+    def __array_function__(self, *call: Any) -> Any:
+        """np.where and its like would hand back plain arrays."""
+        result = super().__array_function__(*call)
+        return result.view(Numbers) if isinstance(result, np.ndarray) else result
+
 
 @dataclass(frozen=True)
 class Hook:
