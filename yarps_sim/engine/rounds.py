@@ -93,6 +93,14 @@ def _play_round(field: Field, coin: int | None) -> tuple[list[Ints], list[int]]:
     return over, [int(np.count_nonzero(lanes)) for lanes in over]
 
 
+def _ended(field: Field, over: Ints, coin: int | None, outcome: int, tally: Tally) -> Field:
+    """Takes out the fights that are over, and counts them. They lose any `coin` tag, so that all can be joined."""
+    ended = field.take(over.nonzero()[0]).fallen_out()
+    for_foes = int(np.count_nonzero(ended.tags.pop("coin"))) if coin is None else ended.size * coin
+    tally_runs(tally, field.context.layout.combat, (ended.size - for_foes, for_foes), outcome)
+    return ended
+
+
 def play_rounds(context: Context, by_coin: ByCoin, tally: Tally) -> Iterator[tuple[int, Field]]:
     """Plays fights to their ends, and yields them by outcome. It empties `by_coin`, to free the memory."""
     combat = context.layout.combat
@@ -118,10 +126,7 @@ def play_rounds(context: Context, by_coin: ByCoin, tally: Tally) -> Iterator[tup
                     if keep:
                         waiting[outcome] += count
                     elif count:
-                        ended = field.take(over[outcome].nonzero()[0]).fallen_out()
-                        for_foes = np.count_nonzero(ended.tags.pop("coin")) if coin is None else count * coin
-                        tally_runs(tally, combat, (count - int(for_foes), int(for_foes)), outcome)
-                        yield outcome, ended
+                        yield outcome, _ended(field, over[outcome], coin, outcome, tally)
                 if live:
                     field = field if keep else field.take((~(over[PARTY] | over[FOES] | over[UNRESOLVED])).nonzero()[0])
                     going.setdefault(coin, []).append(field)
