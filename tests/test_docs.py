@@ -8,7 +8,7 @@ import matplotlib
 import pytest
 
 import yarps_sim as ys
-from yarps_sim.systems.game import game_called
+from yarps_sim.games.game import game_called
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -7,18 +7,18 @@ from yarps_sim.base.errors import InputError, RunError, TooLarge
 from yarps_sim.base.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from yarps_sim.analysis.builds import builds
-    from yarps_sim.analysis.checks import check
-    from yarps_sim.analysis.compare import compare
-    from yarps_sim.analysis.fight import fight
-    from yarps_sim.analysis.reference import examples, house_rule, rules, sheet
-    from yarps_sim.analysis.replay import replay
-    from yarps_sim.analysis.rolls import roll
-    from yarps_sim.analysis.sweep import sweep
-    from yarps_sim.analysis.tables import table, train
-    from yarps_sim.analysis.tune import tune
-    from yarps_sim.analysis.weights import weights
     from yarps_sim.lab.builder import encounter_builder
+    from yarps_sim.questions.builds import builds
+    from yarps_sim.questions.checks import check
+    from yarps_sim.questions.compare import compare
+    from yarps_sim.questions.fight import fight
+    from yarps_sim.questions.reference import examples, house_rule, rules, sheet
+    from yarps_sim.questions.replay import replay
+    from yarps_sim.questions.rolls import roll
+    from yarps_sim.questions.sweep import sweep
+    from yarps_sim.questions.tables import table, train
+    from yarps_sim.questions.tune import tune
+    from yarps_sim.questions.weights import weights
     from yarps_sim.reporting.report import report
     from yarps_sim.reporting.verify import verify
     from yarps_sim.scenarios.scenario import Scenario, load
@@ -26,12 +26,13 @@ if TYPE_CHECKING:
 
 # Loaded on first use, so that each command, and each worker, starts quickly.
 _HOMES = {
-    **{name: f"analysis.{name}" for name in ("builds", "compare", "fight", "replay", "sweep", "tune", "weights")},
-    **dict.fromkeys(("examples", "house_rule", "rules", "sheet"), "analysis.reference"),
-    **dict.fromkeys(("table", "train"), "analysis.tables"),
+    **{name: f"questions.{name}" for name in ("builds", "compare", "fight", "replay", "sweep", "tune", "weights")},
+    **dict.fromkeys(("examples", "house_rule", "rules", "sheet"), "questions.reference"),
+    **dict.fromkeys(("table", "train"), "questions.tables"),
     **dict.fromkeys(("Scenario", "load"), "scenarios.scenario"),
-    "check": "analysis.checks",
-    "roll": "analysis.rolls",
+    **{name: f"questions.{name}" for name in ("adjust", "card", "playtest", "prices", "records", "traits")},
+    "check": "questions.checks",
+    "roll": "questions.rolls",
     "report": "reporting.report",
     "verify": "reporting.verify",
     "encounter_builder": "lab.builder",

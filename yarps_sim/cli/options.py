@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from typer import Argument, Option
 
 from yarps_sim.base.errors import InputError, RunError
 from yarps_sim.base.output import check_free, write_files
@@ -20,7 +21,7 @@ INTERRUPTED = 130
 
 
 def option(kind: Any, flag: str, text: str, metavar: str | None = None, panel: str | None = None) -> Any:
-    return Annotated[kind, typer.Option(flag, help=text, metavar=metavar, rich_help_panel=panel, show_default=False)]
+    return Annotated[kind, Option(flag, help=text, metavar=metavar, rich_help_panel=panel, show_default=False)]
 
 
 def _panel(panel: str, *options: tuple[Any, str, str, str | None]) -> dict[str, Any]:
@@ -57,6 +58,15 @@ OUTPUT = _panel(
 )
 RULES = CHANGES | PLUGIN
 FIGHTS = RULES | METHOD | WORKERS
+Scenario = Annotated[str, Argument(help="A TOML file, or the name of a bundled example.")]
+System = Annotated[str, Argument(help="yarps or eldritch.")]
+Readings = Annotated[bool, Option("--readings", help="Again under each other ruling and tactic.")]
+Vary = Annotated[
+    list[str], Option(metavar="PATH=VALUES", help="As in foes.Orc.count=2..8, or party.Gegdin.armour=leather,chain.")
+]
+Force = Annotated[bool, Option("--force", help="Replace files that exist.")]
+SIGNED = {"ignore_unknown_options": True}  # so that an argument may start with a minus
+PRINTED = {name: OUTPUT[name] for name in ("json", "markdown")}
 
 
 def _load_plugin(path: Path) -> None:
@@ -88,11 +98,11 @@ def _check_output(output: dict[str, Any]) -> None:
 def _save(result: Any, output: dict[str, Any]) -> None:
     files = {}
     if output["csv"]:
-        from yarps_sim.display.document import to_csv
+        from yarps_sim.results.document import to_csv
 
         files[output["csv"]] = to_csv(result.rows(output["table"]), result.footer)
     if output["plot"]:
-        from yarps_sim.display.drawing import picture
+        from yarps_sim.results.drawing import picture
 
         files[output["plot"]] = picture(result.chart(output["chart"]), result.footer, output["plot"].suffix[1:].lower())
     write_files(files, output["force"])
@@ -106,7 +116,7 @@ def _print(result: Any, output: dict[str, Any]) -> None:
     elif output["markdown"]:
         sys.stdout.write(result.to_markdown())
     else:
-        from yarps_sim.display.terminal import show
+        from yarps_sim.results.terminal import show
 
         show(result.document())
     sys.stdout.flush()

@@ -8,17 +8,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from yarps_sim.analysis.fight import fight
-from yarps_sim.analysis.work import usual_runs
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, RunError
 from yarps_sim.base.names import find, get
-from yarps_sim.display.document import to_html
-from yarps_sim.display.drawing import picture
 from yarps_sim.engine.combat import SIDES, TACTICS
+from yarps_sim.games.game import game_called
 from yarps_sim.lab.draft import Draft
+from yarps_sim.questions.fight import fight
+from yarps_sim.results.document import to_html
+from yarps_sim.results.drawing import picture
+from yarps_sim.running.work import usual_runs
 from yarps_sim.scenarios.ruleset import ruleset
-from yarps_sim.systems.game import game_called
 
 try:
     import ipywidgets as widgets

@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
-from yarps_sim.systems.rulebook import HouseRule
+from yarps_sim.games.rulebook import HouseRule
 
 
 def _definition(name: str, value: object) -> str:

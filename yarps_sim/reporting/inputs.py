@@ -9,12 +9,12 @@ from typing import Any
 
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import Table, find, fold, get, merge
+from yarps_sim.games.model import as_table, known_keys
 from yarps_sim.scenarios.encounters import ONLY_PLACING
 from yarps_sim.scenarios.files import check_depth, locate, parse_toml, read_layers, read_text
 from yarps_sim.scenarios.paths import join_path, plain, read_settings
 from yarps_sim.scenarios.scenario import HERE, Scenario, load
 from yarps_sim.scenarios.writing import to_toml
-from yarps_sim.systems.model import as_table, known_keys
 
 STUDY = "study.toml"
 METHOD = ("runs", "precision", "exact")

@@ -4,15 +4,15 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from yarps_sim.analysis.figures import shown_to_hold
-from yarps_sim.analysis.result import written
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import Table, find, fold, unknown
+from yarps_sim.games.rules import LABELS
+from yarps_sim.results.figures import shown_to_hold
+from yarps_sim.results.result import written
 from yarps_sim.scenarios.paths import split_path
 from yarps_sim.stats.conditions import Condition, read_number, split_condition
 from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.phrases import amount, listed, percent_with_error, signed
-from yarps_sim.systems.rules import LABELS
 
 DIFFERENCES = {"difference", "shift", "gain", "per_point"}
 AMOUNTS = {"rounds", "fair_price"}

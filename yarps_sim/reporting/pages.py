@@ -13,12 +13,12 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from yarps_sim.analysis.reference import rule_grids, rule_rows
 from yarps_sim.base.names import Table, printable
-from yarps_sim.display.charts import Chart
-from yarps_sim.display.document import Block, Grid, Lines, html_block, markdown_block, markdown_text, to_csv
+from yarps_sim.games.rules import BASES
+from yarps_sim.questions.reference import rule_grids, rule_rows
 from yarps_sim.reporting.study import Section, Study
-from yarps_sim.systems.rules import BASES
+from yarps_sim.results.charts import Chart
+from yarps_sim.results.document import Block, Grid, Lines, html_block, markdown_block, markdown_text, to_csv
 
 MARK = "<!-- yarps-sim report "
 _PROSE = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
@@ -32,7 +32,7 @@ class Picture:
 
     @cached_property
     def png(self) -> bytes:
-        from yarps_sim.display.drawing import picture
+        from yarps_sim.results.drawing import picture
 
         return picture(self.chart, self.footer)
 

@@ -7,20 +7,20 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Unpack
 
-from yarps_sim.analysis.listing import Listing
-from yarps_sim.analysis.work import Options, Work
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, RunError
 from yarps_sim.base.names import Table
 from yarps_sim.base.output import check_free, write_files
 from yarps_sim.base.version import VERSION
-from yarps_sim.display.document import Document, Lines
 from yarps_sim.engine.draws import SCHEME
 from yarps_sim.reporting.code import source_of
 from yarps_sim.reporting.inputs import STUDY, gather
 from yarps_sim.reporting.lookup import estimates
 from yarps_sim.reporting.pages import Pages
 from yarps_sim.reporting.study import Study, run_study
+from yarps_sim.results.document import Document, Lines
+from yarps_sim.results.listing import Listing
+from yarps_sim.running.work import Options, Work
 
 FORMAT = 1
 MOST_STORED = 200  # estimates of each section, for a release with other dice to compare with

@@ -6,18 +6,18 @@ from dataclasses import dataclass
 from typing import Any
 
 import yarps_sim
-from yarps_sim.analysis.compare import named_variants
-from yarps_sim.analysis.result import Result
-from yarps_sim.analysis.work import SEED, Work
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import Table, choose, find, get, unknown
-from yarps_sim.display.document import markdown_text
+from yarps_sim.games.model import as_table, known_keys, read_switch, read_text, read_whole
+from yarps_sim.questions.compare import named_variants
 from yarps_sim.reporting.inputs import METHOD, SHARED, STUDY, STUDY_KEYS, Inputs, as_list, as_paths, scenario_in, sealed
 from yarps_sim.reporting.lookup import filled, holds, told
+from yarps_sim.results.document import markdown_text
+from yarps_sim.results.result import Result
+from yarps_sim.running.work import SEED, Work
 from yarps_sim.scenarios.files import parse_toml
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.stats.conditions import split_condition
-from yarps_sim.systems.model import as_table, known_keys, read_switch, read_text, read_whole
 
 COMMANDS = (
     "fight",

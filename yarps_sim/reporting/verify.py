@@ -15,22 +15,22 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field, StrictInt
 
-from yarps_sim.analysis.listing import Listing
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.output import write_files
 from yarps_sim.base.version import VERSION
-from yarps_sim.display.document import Document, Lines
 from yarps_sim.engine.draws import SCHEME
+from yarps_sim.games.model import Model, validate
 from yarps_sim.reporting.inputs import STUDY
 from yarps_sim.reporting.lookup import estimates
 from yarps_sim.reporting.pages import MARK, Pages, Picture
 from yarps_sim.reporting.report import FORMAT, drawn_with, stored_figures
 from yarps_sim.reporting.study import Study, run_study
+from yarps_sim.results.document import Document, Lines
+from yarps_sim.results.listing import Listing
 from yarps_sim.scenarios.files import failure, read_text
 from yarps_sim.stats.estimates import Z95, z_for
 from yarps_sim.stats.phrases import counted
-from yarps_sim.systems.model import Model, validate
 
 FALSE_ALARM = 0.001  # the chance that a true report fails on other dice
 MOST_SHOWN = 10

@@ -10,10 +10,10 @@ from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import Table, find, fold, get, merge, unknown
 from yarps_sim.engine.combat import SIDES, Combat, Member, Setting, turn_orders
+from yarps_sim.games.game import Sheet
+from yarps_sim.games.model import Model, Share, as_table, one_of, read_text, switchable, validate
 from yarps_sim.scenarios.files import KEYS
 from yarps_sim.scenarios.ruleset import Ruleset
-from yarps_sim.systems.game import Sheet
-from yarps_sim.systems.model import Model, Share, as_table, one_of, read_text, switchable, validate
 
 ONLY_PLACING = {"count", "target", "start", "conjured", "defend"}  # these say nothing of what he is
 

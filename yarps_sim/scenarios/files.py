@@ -9,7 +9,7 @@ from pathlib import Path
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, shown
 from yarps_sim.base.names import Table, find, nearest
-from yarps_sim.systems.model import known_keys
+from yarps_sim.games.model import known_keys
 
 EXAMPLES = Path(__file__).with_name("examples")
 KEYS = (

@@ -9,9 +9,9 @@ from typing import Any
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, shown
 from yarps_sim.base.names import MINUS_SIGNS, Table, find, get, unknown
+from yarps_sim.games.eldritch.abilities import DIE_RANKS
+from yarps_sim.games.yarps.ranks import RANKS
 from yarps_sim.scenarios.files import check_depth
-from yarps_sim.systems.eldritch.abilities import DIE_RANKS
-from yarps_sim.systems.yarps.ranks import RANKS
 
 Parts = tuple[str, ...]
 _PART = re.compile(r'\s*(?:"([^"]*)"|([^."]+))\s*(?:\.|$)')

@@ -10,9 +10,9 @@ from typing import Annotated, Any
 
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import Table, find, fold, get, unknown
+from yarps_sim.games.game import Game
+from yarps_sim.games.model import Model, Named, Text, listed, validate
 from yarps_sim.scenarios.files import EXAMPLES, failure, locate, read_text
-from yarps_sim.systems.game import Game
-from yarps_sim.systems.model import Model, Named, Text, listed, validate
 
 _MONTH = "(?:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*"
 _DATE = re.compile(

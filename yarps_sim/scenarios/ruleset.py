@@ -7,8 +7,8 @@ from typing import Any
 from yarps_sim.base.errors import at
 from yarps_sim.base.names import Table, fold, get, unknown
 from yarps_sim.engine.hooks import Hook
-from yarps_sim.systems.game import GAMES, Game, Sheet, game_called
-from yarps_sim.systems.model import as_table, validate
+from yarps_sim.games.game import GAMES, Game, Sheet, game_called
+from yarps_sim.games.model import as_table, validate
 
 REMEMBERED = 2048  # a sweep asks for the same rules and sheets again and again
 _known: dict[object, "Ruleset"] = {}

@@ -13,6 +13,8 @@ from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import Table, choose, find, fold, get, merge, nearest, one_slip, unknown
 from yarps_sim.engine.combat import SIDES, Plan
+from yarps_sim.games.game import game_called
+from yarps_sim.games.model import as_table, known_keys, read_text
 from yarps_sim.scenarios.encounters import (
     Encounter,
     Group,
@@ -26,8 +28,6 @@ from yarps_sim.scenarios.files import KEYS, Layer, check_depth, read_layers
 from yarps_sim.scenarios.paths import Parts, expand, join_path, nested, plain, split_path
 from yarps_sim.scenarios.rosters import read_roster
 from yarps_sim.scenarios.ruleset import ruleset
-from yarps_sim.systems.game import game_called
-from yarps_sim.systems.model import as_table, known_keys, read_text
 
 HERE = Path()
 MOST_CHECKED = 50  # changed rules, each of which is tried without

@@ -1,0 +1,51 @@
+import math
+
+import pytest
+from workloads import WORKLOADS
+
+import yarps_sim as ys
+
+
+def test_a_change_that_nobody_uses_is_exactly_zero_and_says_why():
+    changes = [
+        "rules.armour.plate=D12",
+        "rules.disarm_by=pool",
+        "party.Archer.abilities.Willpower=D12",
+        "rules.weapons.dagger.harm=9",
+    ]
+    comparison = ys.compare("ambush", changes, runs=2000)
+    for variant in comparison.variants:
+        assert {(gap.low, gap.value, gap.high) for gap in variant.difference.values()} == {(0, 0, 0)}
+    assert "nobody here uses rules.armour.plate" in comparison.verdict(comparison.variants[0])
+    assert "Nobody here uses rules.table.-1" in str(ys.fight("duel", set={"rules.table.-1": 4}))
+
+
+def test_pairing_saves_ten_times_the_runs():
+    comparison = ys.compare(WORKLOADS["eldritch-party"], ["party.Dwarf.toughness=19"], runs=100_000)
+    variant = comparison.variants[0]
+    unpaired = variant.result.outcomes["party"].minus(comparison.baseline.outcomes["party"])
+    assert (unpaired.half_width / variant.difference["party"].half_width) ** 2 > 10
+    assert "helps the party" in comparison.verdict(variant)
+
+
+@pytest.mark.parametrize("changes", [{}, {"party.Samurai.armour": "full", "rules.hits_to_down": 3}])
+def test_intervals_on_differences_cover(changes):
+    scenario, variant = ys.load("duel").set({"party.Samurai.attributes.Speed": 0, **changes}), ["rules.table.1=8"]
+    exact = ys.compare(scenario, variant).variants[0].difference
+    found = [
+        ys.compare(scenario, variant, runs=400, seed=seed, workers=1).variants[0].difference for seed in range(200)
+    ]
+    for name in ("party", "rounds", "first_strike"):
+        assert sum(gap[name].low <= exact[name].value <= gap[name].high for gap in found) >= 190 - 5 * math.sqrt(
+            200 * 0.0475
+        )
+
+
+def test_first_strike_advantage():
+    comparison = ys.compare("duel", ["party.Samurai.attributes.Speed=0"])
+    assert comparison.variants[0].difference["first_strike"].value == pytest.approx(7 / 13)
+
+
+def test_several_scenarios_and_named_variants():
+    both = ys.compare(["mirror", "swordsman"], "grim: rules.armour.leather=D4; rules.pools_per_attack=all").to_dict()
+    assert [one["variants"][0]["name"] for one in both] == ["grim", "grim"]

@@ -1,0 +1,38 @@
+import numpy as np
+
+import yarps_sim as ys
+from yarps_sim.questions import sweep
+from yarps_sim.results import terminal
+
+
+def test_a_sweep_is_its_fights():
+    grid = ys.sweep("orcs", {"foes.Orc.count": np.arange(6, 8), "party.Gegdin.abilities.Axes": "D4..D8"}, runs=2000)
+    assert [list(cell.values.values()) for cell in grid.cells[2:4]] == [[6, "D8"], [7, "D4"]]
+    for cell in grid.cells:
+        assert cell.result.defeat == ys.fight("orcs", set=cell.values, runs=2000).defeat
+    assert len(grid.to_frame().query("measure == 'wipe'")) == 6
+    for cell in ys.sweep("orcs", "foes.Orc.count=2,7", precision="1%", workers=2).cells:
+        assert cell.result.runs == ys.fight("orcs", set=cell.values, precision="1%").runs
+
+
+def test_an_interrupted_sweep_keeps_its_cells_and_says_so(monkeypatch, yarps):
+    real = sweep.play_each
+
+    def interrupted(*arguments):
+        yield from list(real(*arguments))[:3]
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(sweep, "play_each", interrupted)
+    ran = yarps("sweep", "orcs", "--vary", "foes.Orc.count=1..9", "--runs", 100, "--csv", "out.csv")
+    assert ran.code == 130 and "only 3 of 9 cells" in ran.out and "only 3 of 9 cells" in ran.err
+
+
+def test_the_most_foes_says_where_the_range_ran_out():
+    (row,) = ys.sweep("orcs", {"foes.Orc.count": range(2, 8)}).most
+    assert (row["easy"], row["deadly"], row["or_more"]) == (5, 7, ["deadly"])
+
+
+def test_a_wide_sweep_names_each_row_in_every_part():
+    vary = {"foes.Orc.hit_points": [15, 20], "foes.Orc.count": [2, 3]}
+    parts = list(terminal._tables(ys.sweep("orcs", vary, runs=100).document().shown[1], 70))
+    assert len(parts) > 1 and all([str(c.header) for c in part.columns[:2]] == list(vary) for part in parts)

@@ -1,0 +1,30 @@
+import yarps_sim as ys
+
+
+def test_tune_answers():
+    most = ys.tune("orcs", {"foes.Orc.count": range(1, 12)}, goal="defeat<=5%")
+    assert (most.value, most.next_broken.value, most.too_close) == (6, 7, [])
+    assert ys.tune("orcs", "foes.Orc.count=1..11", goal="danger<=moderate").value == 5
+    assert ys.tune("orcs", "foes.Orc.count=9..11", goal="defeat<=5%").to_dict()["value"] is None
+    assert ys.tune("mirror", "foes.Rival.toughness=10..20", goal="party=50%").value == 16
+    uneven = ys.tune("orcs", "foes.Orc.count=9,2,9,3,9", goal=["defeat<=5%", "any_death<=1%"])
+    assert uneven.value == 3 and "Earlier values break it" in str(uneven)
+
+
+def test_tune_errs_no_more_than_it_claims_at_a_boundary():
+    scenario, goal = ys.load("duel"), f"defeat<={3 / 13}"  # exactly the true chance
+    calls = [
+        ys.tune(scenario, {"foes.Ronin.count": [1]}, goal, runs=8192, seed=seed, workers=1).too_close
+        for seed in range(200)
+    ]
+    assert calls.count([]) <= 10
+
+
+def test_tune_and_sweep_warn_that_foes_may_focus():
+    vary, focusing = {"foes.Orc.count": range(4, 9)}, {"foes.*.target": "weakest"}
+    tuned = ys.tune("orcs", vary, goal="defeat<=5%")
+    alone = ys.fight("orcs", set={"foes.Orc.count": tuned.value} | focusing, runs=tuned.focus.runs)
+    assert tuned.focus.defeat == alone.defeat and alone.defeat.low > 0.05
+    assert f"At 6, if the foes focus on the weakest, it is {alone.danger}" in tuned.to_markdown()
+    assert "pick at random" in ys.sweep("orcs", vary, runs=100).to_markdown()
+    assert "pick at random" not in ys.sweep("orcs", vary, runs=100, set=focusing).to_markdown()

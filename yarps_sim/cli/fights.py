@@ -1,0 +1,72 @@
+"""Commands about one fight, and changes to it."""
+
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+import yarps_sim as ys
+from yarps_sim.cli.options import (
+    FIGHTS,
+    Readings,
+    Scenario,
+    Vary,
+    answering,
+)
+
+commands = typer.Typer()
+
+
+@commands.command()
+@answering(FIGHTS)
+def fight(scenario: Scenario, readings: Readings = False, **options: Any) -> Any:
+    """Who wins, how fast, at what cost to whom; how dangerous it is."""
+    return ys.fight(scenario, readings=readings, **options)
+
+
+@commands.command()
+@answering(FIGHTS)
+def replay(
+    scenario: Scenario,
+    run: Annotated[int | None, Option(metavar="N", help="Fight number N, counted from 0.")] = None,
+    worst: Annotated[bool, Option("--worst", help="Most of the party dead, then down, then the shortest.")] = False,
+    typical: Annotated[bool, Option("--typical", help="The likeliest kind of fight. This is the default.")] = False,
+    **options: Any,
+) -> Any:
+    """One of the simulated fights, blow by blow."""
+    return ys.replay(scenario, run, worst=worst, typical=typical, **options)
+
+
+@commands.command()
+@answering(FIGHTS)
+def compare(
+    scenarios: Annotated[list[str], Argument(help="One or more files or examples.")],
+    variant: Annotated[
+        list[str], Option(metavar="CHANGE", help='PATH=VALUE, a file, or "name: PATH=VALUE; PATH=VALUE".')
+    ],
+    readings: Readings = False,
+    **options: Any,
+) -> Any:
+    """What each variant changes, in every measure."""
+    sources: Any = scenarios if len(scenarios) > 1 else scenarios[0]
+    return ys.compare(sources, variant, readings=readings, **options)
+
+
+@commands.command()
+@answering(FIGHTS)
+def sweep(scenario: Scenario, vary: Vary, **options: Any) -> Any:
+    """A fight for every cell of a grid."""
+    return ys.sweep(scenario, vary, **options)
+
+
+@commands.command()
+@answering(FIGHTS)
+def tune(
+    scenario: Scenario,
+    vary: Vary,
+    goal: Annotated[list[str], Option(metavar="GOAL", help='As in "defeat<=5%", "danger<=hard" or party=50%.')],
+    readings: Readings = False,
+    **options: Any,
+) -> Any:
+    """The last value that keeps a goal, or the nearest to an even fight."""
+    return ys.tune(scenario, vary, goal, readings=readings, **options)

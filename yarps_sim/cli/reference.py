@@ -1,0 +1,94 @@
+"""Commands that look something up, or make single rolls."""
+
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+import yarps_sim as ys
+from yarps_sim.base.errors import InputError
+from yarps_sim.cli.options import FIGHTS, METHOD, PRINTED, RULES, SIGNED, WORKERS, Scenario, System, answering
+
+commands = typer.Typer()
+
+
+@commands.command()
+@answering(RULES)
+def sheet(scenario: Scenario, **options: Any) -> Any:
+    """Each combatant as understood: dice, pools, points spent."""
+    return ys.sheet(scenario, **options)
+
+
+@commands.command(context_settings=SIGNED)
+@answering(METHOD | WORKERS)
+def roll(
+    expression: Annotated[list[str], Argument(help='Dice such as 2D4+1D8, 4d6kh3 or "{d8!,d6!}kh1".')],
+    vs: Annotated[str | None, Option(metavar="DICE", help="Another roll, to win, tie or lose against.")] = None,
+    **options: Any,
+) -> Any:
+    """A roll's distribution, or its odds against another."""
+    if mistyped := [word for word in expression if word.startswith("--")]:
+        raise InputError(f"there is no option {mistyped[0]}. See yarps roll --help.")
+    return ys.roll(" ".join(expression), vs, **options)
+
+
+@commands.command()
+@answering(FIGHTS)
+def check(
+    ability: Annotated[str, Argument(help="A YARPS rank, or Eldritch dice.")],
+    difficulty: Annotated[list[str] | None, Argument(help="A YARPS difficulty, or an Eldritch challenge.")] = None,
+    vs: Annotated[str | None, Option(metavar="ABILITY", help="An opponent's rank or dice.")] = None,
+    modifier: Annotated[int, Option(metavar="N", help="YARPS: steps added to the difficulty.")] = 0,
+    threatening: Annotated[
+        bool, Option("--threatening", help="Eldritch: the opponent defends, and wins ties.")
+    ] = False,
+    defending: Annotated[
+        bool, Option("--defending", help="Eldritch: he defends against a threat, and wins ties.")
+    ] = False,
+    **options: Any,
+) -> Any:
+    """One check. Ranks mean YARPS, and dice mean Eldritch."""
+    return ys.check(
+        ability,
+        " ".join(difficulty) if difficulty else None,
+        vs=vs,
+        modifier=modifier,
+        threatening=threatening,
+        defending=defending,
+        **options,
+    )
+
+
+@commands.command(context_settings=SIGNED)
+@answering(RULES)
+def train(
+    start: Annotated[str, Argument(help="A rank, or points.")],
+    goal: Annotated[str, Argument(help="A higher one.")],
+    no_teacher: Annotated[bool, Option("--no-teacher", help="Doubles a skill's time.")] = False,
+    no_school: Annotated[bool, Option("--no-school", help="Doubles a skill's time.")] = False,
+    outside_type: Annotated[bool, Option("--outside-type", help="Doubles a skill's time.")] = False,
+    **options: Any,
+) -> Any:
+    """YARPS: the weeks or months that an improvement takes."""
+    return ys.train(start, goal, no_teacher=no_teacher, no_school=no_school, outside_type=outside_type, **options)
+
+
+@commands.command()
+@answering(FIGHTS)
+def table(system: System, **options: Any) -> Any:
+    """Every ability against every difficulty."""
+    return ys.table(system, **options)
+
+
+@commands.command()
+@answering(RULES)
+def rules(system: System, **options: Any) -> Any:
+    """Every rule and ruling, with its value and basis."""
+    return ys.rules(system, **options)
+
+
+@commands.command()
+@answering({}, PRINTED)
+def examples(name: Annotated[str | None, Argument(help="Print this one, to start from.")] = None) -> Any:
+    """The bundled examples."""
+    return ys.examples(name)

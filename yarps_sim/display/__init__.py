@@ -1,1 +1,0 @@
-"""Answers as text, tables and charts. Nothing here knows a game."""

@@ -1,0 +1,126 @@
+"""What the rest of the program needs from a game, and the table of games."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Annotated, Any, ClassVar, Generic, TypeVar
+
+from yarps_sim.base import limits
+from yarps_sim.base.names import Table, choose
+from yarps_sim.engine.combat import TACTICS, Combat, Member, Setting
+from yarps_sim.engine.field import Event
+from yarps_sim.engine.hooks import Hook
+from yarps_sim.games.model import Model, one_of, whole
+from yarps_sim.games.rulebook import RuleBook
+from yarps_sim.games.rules import Rules
+
+GAMES = {"yarps": "yarps", "eldritch": "eldritch", "erp": "eldritch"}  # name: folder
+
+
+class Entry(Model):
+    """A combatant as a file gives him."""
+
+    count: Annotated[int, whole(0, limits.COMBATANTS)] = 1
+    target: Annotated[str, one_of("target", TACTICS)] | None = None
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A combatant as understood."""
+
+    count: int
+    target: str | None
+    conjured: bool
+    speed: tuple[int, ...]  # for the turn order, highest first
+    points: int
+    summary: str  # one line
+    figures: Table  # for `sheet`
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Purchase:
+    """One step up for one combatant. Gear has no price."""
+
+    name: str
+    changes: Table  # laid over his entry
+    gear: bool = False
+
+
+@dataclass(frozen=True)
+class Build:
+    name: str
+    entry: Table
+    points: int
+    bought: tuple[tuple[str, str], ...]  # each step of each ability
+    strengths: tuple[int, ...]  # more of any is never worse in a fight
+
+
+@dataclass(frozen=True)
+class Market:
+    """What a budget can buy."""
+
+    builds: list[Build]  # all of the legal ones that could be best
+    legal: int
+    complete: bool
+    offered: list[tuple[str, str]]
+    useless: tuple[str, ...]  # never affect who wins
+
+
+R = TypeVar("R", bound=Rules)
+S = TypeVar("S", bound=Sheet)
+
+
+class Game(ABC, Generic[R, S]):
+    name: ClassVar[str]
+    title: ClassVar[str]
+    credit: ClassVar[str]
+    not_modelled: ClassVar[str]
+    fixed_rules: ClassVar[tuple[tuple[str, str, str], ...]]  # what is code, not data: name, basis, text
+    entry: ClassVar[type[Entry]]
+    book: ClassVar[RuleBook]
+    life: ClassVar[str]  # the stat that puts him down at 0
+    states: ClassVar[tuple[str, ...]] = ("down", "dead")  # that a combatant can end in
+    summarised: ClassVar[tuple[str, ...]]  # the figures that a sheet's one line already gives
+    gear: ClassVar[Table]  # for builds
+    tactics: ClassVar[dict[str, tuple[str, ...]]] = {"target": TACTICS}
+    rules: type[R]
+
+    @abstractmethod
+    def sheet(self, entry: object, rules: R, hooks: Sequence[Hook]) -> S: ...
+
+    @abstractmethod
+    def combat(
+        self, sides: Sequence[Sequence[tuple[Member, S]]], rules: R, setting: Setting, rest: object
+    ) -> Combat[Any]:
+        """`rest` is None in a first or only encounter."""
+
+    @abstractmethod
+    def standard_names(self, rules: R) -> dict[str, list[str]]:
+        """For each key that holds named values, such as `skills`, the names that the rules know."""
+
+    @abstractmethod
+    def own_names(self, sheet: S, key: str) -> list[str]:
+        """Those that he has under such a key."""
+
+    @abstractmethod
+    def columns(self) -> dict[str, str]:
+        """Roster columns that stand for a path, such as Speed."""
+
+    @abstractmethod
+    def narrate(self, event: Event) -> str: ...
+
+    @abstractmethod
+    def purchases(self, entry: Table, rules: R) -> Iterator[Purchase]: ...
+
+    @abstractmethod
+    def market(
+        self, budget: int, kept: Table, rules: R, hooks: Sequence[Hook], refunds: bool, foes: Sequence[S], series: bool
+    ) -> Market:
+        """With no `foes`, the builds meet each other."""
+
+
+def game_called(name: object) -> Game[Any, Any]:
+    game: Game[Any, Any] = import_module(f"yarps_sim.games.{GAMES[choose('system', name, GAMES)]}.game").GAME
+    return game

@@ -1,0 +1,157 @@
+"""YARPS's numbers, tables and rulings."""
+
+from bisect import bisect_right
+from functools import cached_property
+from itertools import pairwise
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, PlainValidator, model_validator
+
+from yarps_sim.base.errors import InputError, at, shown
+from yarps_sim.base.names import Table, choose, fold
+from yarps_sim.games.model import (
+    Amount,
+    Model,
+    Named,
+    Roll,
+    Switch,
+    as_table,
+    listed,
+    one_of,
+    read_whole,
+    switchable,
+    whole,
+)
+from yarps_sim.games.rules import Rules, ready_made, rule, ruling
+from yarps_sim.games.yarps.checks import ResolutionTable
+from yarps_sim.games.yarps.ranks import FAIR, RANKS, read_difficulty, read_rank
+
+TABLE = {"-4": "CF", "-3": "F", "-2": "F", "-1": 3, "0": 5, "1": 7, "2": "S", "3": "S", "4": "S", "5": "CS"}
+Steps = Annotated[int, whole(-100, 100)]
+
+
+def _read_table(value: object) -> dict[int, Any]:
+    entries: dict[int, Any] = {}
+    for key, entry in as_table(value).items():  # of "1" and "+1", the later counts
+        with at(key):
+            word = isinstance(entry, str) and not entry.strip().isdigit()
+            margin = read_whole(key, -100, 100)
+            entries[margin] = choose("entry", entry, ("CF", "F", "S", "CS")) if word else read_whole(entry, 0, 1000)
+    return entries
+
+
+def _rising_from(free: int) -> AfterValidator:
+    def check(prices: list[int]) -> list[int]:
+        if len(prices) != len(RANKS) or prices[free] or any(a >= b for a, b in pairwise(prices)):
+            raise InputError(
+                f"{shown(prices)} should be 7 rising prices, Terrible to Superb, with 0 for {RANKS[free]}."
+            )
+        return prices
+
+    return AfterValidator(check)
+
+
+Prices = list[Annotated[int, whole(-10_000, 10_000)]]
+
+
+class Costs(Model):
+    skill: Annotated[Prices, _rising_from(0)]
+    attribute: Annotated[Prices, _rising_from(FAIR)]
+
+
+class MostPoints(Model):
+    skill: Amount
+    attribute: Amount
+
+
+class Training(Model):
+    weeks_per_skill_point: Amount
+    months_per_attribute_point: Amount
+    factor_per_handicap: Amount
+
+
+class Wound(Model):
+    hits: Annotated[int, whole(1, 100)]
+    attack: Steps = 0
+    guard: Steps = 0
+
+
+class Resolution(Model):
+    roll: Roll = "4dF"  # type: ignore[assignment]
+    against: Roll = "4dF"  # type: ignore[assignment]
+    ties: Annotated[str, one_of("winner of ties", ("defender", "attacker"))] = "defender"
+    critical: Annotated[int, whole(1, 1_000_000)] = 5
+
+
+SPEED_ORDERS, FIRST_AID = ("points", "rank"), ("held_field", "all", "none")
+
+
+class YarpsRules(Rules):
+    table: Annotated[dict[int, Any], PlainValidator(_read_table)] = rule(
+        TABLE, "text", "By rank minus difficulty: chances out of the die, or a sure result. The ends extend outward"
+    )
+    die: Annotated[int, whole(1, 1000)] = rule(10, "text", "The sides of the die that a check rolls")
+    weapons: Annotated[dict[str, Steps], Named] = rule(
+        {"unarmed": -1, "small": 0, "sword": 1, "spear": 2}, "text", "Steps added to attack"
+    )
+    armour: Annotated[dict[str, Steps], Named] = rule(
+        {"none": -2, "light": -1, "normal": 0, "full": 1, "heavy": 2}, "text", "Steps added to guard"
+    )
+    hits_to_down: Annotated[int, whole(1, 100)] = rule(1, "text", "Successes that put a defender down")
+    health_check: Annotated[int, PlainValidator(read_difficulty)] = rule(
+        "Routine", "text", "What Health is checked against, after first aid"
+    )
+    budget: Amount = rule(50, "text", "Points for a character")
+    max_refund: Amount | None = rule(None, "ours", "The most that negative attributes refund in all")
+    costs: Costs = rule(
+        {"skill": [0, 1, 2, 4, 8, 16, 32], "attribute": [-20, -10, -5, 0, 1, 6, 11]},
+        "text",
+        "The points at which each rank begins, Terrible to Superb",
+    )
+    most_points: MostPoints = rule({"skill": 64, "attribute": 20}, "text", "Where Superb ends")
+    training: Training = rule(
+        {"weeks_per_skill_point": 1, "months_per_attribute_point": 1, "factor_per_handicap": 2},
+        "text",
+        "Time to improve. The handicaps to a skill are no teacher, no school and outside one's type",
+    )
+    clamp_attack: Switch = ruling((False, True), "Whether an attack stops at Terrible and Superb, as the table does")
+    speed_order: Annotated[str, one_of("reading", SPEED_ORDERS)] = ruling(
+        SPEED_ORDERS, "Whether part-way Speed points count in the turn order"
+    )
+    first_aid: Annotated[str, one_of("reading", FIRST_AID)] = ruling(
+        FIRST_AID, "Who gets first aid: all but the side that lost, everyone, or nobody"
+    )
+    wounds: Annotated[Annotated[list[Wound], listed()] | None, switchable([{"hits": 1, "attack": -1, "guard": -1}])] = (
+        ready_made("Rows of hits, attack and guard: with that many hits taken, attack and guard change so")
+    )
+    resolution: Annotated[Resolution | None, switchable({})] = ready_made(
+        "In place of the table: margin + roll (4dF) - against (4dF) succeeds above 0, and kills at critical (5)"
+    )
+
+    @model_validator(mode="after")
+    def _chances_fit_the_die(self) -> "YarpsRules":
+        for margin, entry in self.table.items():
+            if isinstance(entry, int) and entry > self.die:
+                raise InputError(f"{entry} chances do not fit a die of {self.die} sides.", "table", str(margin))
+        return self
+
+    @cached_property
+    def resolution_table(self) -> ResolutionTable:
+        codes: Table = {"CF": -1, "F": 0, "S": self.die, "CS": self.die + 1}
+        margins = range(min(self.table), max(self.table) + 1)
+        entries = []
+        for margin in margins:
+            while margin not in self.table:  # a gap reads the next entry towards 0
+                margin += 1 if margin < 0 else -1
+            entries.append(self.table[margin])
+        return ResolutionTable(margins.start, tuple(codes.get(entry, entry) for entry in entries), self.die)
+
+    def points(self, kind: str, value: object) -> int:
+        """Of a skill or an attribute, given as points or as a rank."""
+        prices: list[int] = getattr(self.costs, kind)
+        if isinstance(value, str) and fold(value)[:1].isalpha():
+            return prices[read_rank(value)]
+        return read_whole(value, prices[0], max(prices[-1], getattr(self.most_points, kind)))
+
+    def step(self, kind: str, points: int) -> int:
+        return bisect_right(getattr(self.costs, kind), points) - 1

@@ -1,0 +1,155 @@
+"""`builds`: the best that a budget can buy, against each other or against given foes."""
+
+import itertools
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Unpack
+
+import numpy as np
+
+from yarps_sim.base import limits
+from yarps_sim.base.errors import InputError, at
+from yarps_sim.base.names import Table, merge
+from yarps_sim.engine.combat import Plan
+from yarps_sim.games.game import Build, game_called
+from yarps_sim.games.model import read_whole
+from yarps_sim.questions.builds_result import Builds, Entrant, Search
+from yarps_sim.questions.playing import play_each
+from yarps_sim.questions.tournament import Tournament, undominated
+from yarps_sim.questions.weights import find_group
+from yarps_sim.results.figures import Figures
+from yarps_sim.running.work import Options, Work
+from yarps_sim.scenarios.encounters import Encounter, Group, compile_encounter, read_circumstances
+from yarps_sim.scenarios.paths import nested, read_settings, split_path
+from yarps_sim.scenarios.ruleset import Ruleset
+from yarps_sim.scenarios.scenario import Scenario, Source
+from yarps_sim.stats.estimates import tiers
+
+FINALISTS, MOST_SCREENED, FINAL_RUNS = 12, 2500, 40_000
+PANEL, SCREEN_RUNS = 2, 1024  # in the first cut; each later one meets more opponents, for longer
+Matchup = Callable[[Build, Build | None], Plan]
+
+
+def _score(figures: Figures) -> tuple[float, float]:
+    """Wins plus half of the unresolved, and its standard error."""
+    wins, draws = (figures.measure(name).value for name in ("party", "unresolved"))
+    score = wins + draws / 2
+    spread = max(0.0, wins + draws / 4 - score**2)
+    return score, math.sqrt((spread + 1 / figures.runs) / figures.runs) if figures.runs else 0.0
+
+
+def _play(work: Work, matchup: Matchup, games: Sequence[tuple[Build, Build | None, int]]) -> list[Figures]:
+    plans = ((matchup(own, other), seed) for own, other, seed in games)
+    return [Figures(tallies[0], runs, {}) for tallies, runs in play_each(work, plans, len(games), FINAL_RUNS, 0.05)]
+
+
+def _screen(work: Work, matchup: Matchup, builds: list[Build], each_other: bool) -> list[Build]:
+    """Cuts the field to a fifth at a time. Each cut meets the best of the one before, on dice of its own."""
+    panel = builds[:: max(1, len(builds) // PANEL)][:PANEL]
+    for cut in itertools.count(1):
+        if len(builds) <= FINALISTS:
+            break
+        opponents: Sequence[Build | None] = panel if each_other else [None]
+        games = [(own, other, work.seed + (cut << 40) + i) for own in builds for i, other in enumerate(opponents)]
+        with work.sampling(min(SCREEN_RUNS << 2 * (cut - 1), 16 * SCREEN_RUNS)):
+            scores = np.array([_score(figures)[0] for figures in _play(work, matchup, games)]).reshape(len(builds), -1)
+        ranked = [builds[i] for i in np.argsort(-scores.mean(axis=1), kind="stable")]
+        builds, panel = ranked[: max(FINALISTS, len(builds) // 5)], ranked[: PANEL + 2 * cut]
+    return builds
+
+
+def _round_robin(work: Work, matchup: Matchup, builds: list[Build]) -> tuple[Tournament, list[int | None]]:
+    pairs = list(itertools.combinations(range(len(builds)), 2))
+    played = _play(work, matchup, [(builds[i], builds[j], work.seed + (n << 20)) for n, (i, j) in enumerate(pairs)])
+    scores, errors = np.full((len(builds),) * 2, 0.5), np.zeros((len(builds),) * 2)
+    for (i, j), figures in zip(pairs, played, strict=True):
+        scores[i, j], errors[i, j] = _score(figures)
+        scores[j, i], errors[j, i] = 1 - scores[i, j], errors[i, j]
+    return Tournament(scores, errors), [figures.runs for figures in played]
+
+
+def _duel(rules: Ruleset) -> Matchup:
+    def plan(own: Build, other: Build | None) -> Plan:
+        assert other
+        party, foes = ([Group("Build", build.entry, rules.sheet(build.entry))] for build in (own, other))
+        return (compile_encounter(Encounter("", (party, foes), read_circumstances({}), None), rules, False),)
+
+    return plan
+
+
+def _against(scenario: Scenario, who: str | None) -> Matchup:
+    """The build fights alone, or in one party member's place."""
+    replaced = find_group(scenario, who)[1] if who else None
+    if replaced and replaced not in scenario.party:
+        raise InputError(f"{who} is not in the party.")
+
+    def plan(own: Build, _: Build | None) -> Plan:
+        build = Group(replaced.name if replaced else "Build", own.entry, scenario.ruleset.sheet(own.entry))
+        party = [build if group is replaced else group for group in scenario.party] if replaced else [build]
+        encounters = [Encounter(e.name, (party, e.sides[1]), e.circumstances, e.rest) for e in scenario.encounters]
+        return tuple(compile_encounter(encounter, scenario.ruleset, len(encounters) > 1) for encounter in encounters)
+
+    return plan
+
+
+def _kept(keep: Mapping[str, Any] | Sequence[str] | str | None, gear: Table) -> Table:
+    given = keep if isinstance(keep, Mapping) else read_settings([keep] if isinstance(keep, str) else keep or [])
+    for path, value in given.items():
+        gear = merge(gear, nested({}, split_path(path), value))
+    return gear
+
+
+def _undominated(legal: Sequence[Build]) -> list[Build]:
+    """Of builds that fight alike, the cheapest stands for all."""
+    distinct = list({build.strengths: build for build in sorted(legal, key=lambda b: -b.points)}.values())
+    return [distinct[i] for i in undominated(np.array([build.strengths for build in distinct]))]
+
+
+def builds(
+    system: str,
+    budget: int | None = None,
+    *,
+    against: Source | None = None,
+    for_: str | None = None,
+    keep: Mapping[str, Any] | Sequence[str] | str | None = None,
+    refunds: bool = False,
+    **options: Unpack[Options],
+) -> Builds:
+    """`keep` fixes gear or any other key. With `for_`, the build takes that party member's place."""
+    game = game_called(system)
+    with Work(**options) as work:
+        scenario = work.load(against) if against is not None else None
+        if scenario and scenario.game is not game:
+            raise InputError(f"{scenario.title} is not a scenario of {game.title}.")
+        if for_ and not scenario:
+            raise InputError("--for needs a scenario, given with --against.")
+        rules = scenario.ruleset if scenario else work.ruleset(system)
+        with at("budget"):
+            if budget is None and not hasattr(rules.rules, "budget"):
+                raise InputError(f"{game.title} has no usual budget. Give one, as in --budget 60.")
+            points = read_whole(rules.rules.budget if budget is None else budget, 0, limits.POOL)
+        kept = _kept(keep, game.gear)
+        foes = [group.sheet for encounter in scenario.encounters for group in encounter.sides[1]] if scenario else []
+        series = bool(scenario and len(scenario.encounters) > 1)
+        with work.progress("Listing builds"):
+            with at("keep"):
+                market = game.market(points, kept, rules.rules, rules.hooks, refunds, foes, series)
+            if not market.builds:
+                raise InputError(f"what is kept already costs more than {points} points.")
+            best = _undominated(market.builds)
+        screened = best[:: -(-len(best) // MOST_SCREENED)]
+        matchup = _against(scenario, for_) if scenario else _duel(rules)
+        work.solvers([matchup(best[0], best[-1])])
+        finalists = _screen(work, matchup, screened, scenario is None)
+        if scenario:
+            played = _play(work, matchup, [(build, None, work.seed + (n << 20)) for n, build in enumerate(finalists)])
+            tournament, runs = None, [figures.runs for figures in played]
+            scores = [figures.measure("party") for figures in played]
+            tier_of = tiers(len(scores), lambda i, j: scores[i].minus(scores[j]))
+        else:
+            tournament, runs = _round_robin(work, matchup, finalists)
+            scores, tier_of = [tournament.mean(i) for i in range(len(finalists))], tournament.tiers
+    shares = tournament.mixture.tolist() if tournament else [None] * len(finalists)
+    entrants = [Entrant(*row) for row in zip(finalists, tier_of, scores, shares, strict=True)]
+    search = Search(points, market, len(best), len(screened), rules.sheet(best[0].entry).figures, runs, work.seed)
+    return Builds(rules, scenario.title if scenario else None, entrants, tournament, search)

@@ -1,0 +1,111 @@
+"""Getting tallies: of one plan, of many apart, or of several on the same dice."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
+
+from yarps_sim.engine.combat import FOES, PARTY, Plan
+from yarps_sim.engine.pairs import simulate_paired
+from yarps_sim.engine.simulate import simulate, simulate_all, solved
+from yarps_sim.engine.tally import Tallied, Tally, add_tallies
+from yarps_sim.questions.fight_result import FightResult
+from yarps_sim.results.figures import Figures
+from yarps_sim.running.work import SOLVE_WITHIN, Work, seconds_for, usual_runs
+from yarps_sim.running.workers import Job
+from yarps_sim.scenarios.scenario import Scenario
+from yarps_sim.stats.conditions import CHANCES, MEASURES
+from yarps_sim.stats.estimates import Estimate, mean, paired_difference, runs_needed
+
+Differences = dict[str, Estimate]
+LONG = 1.0  # seconds; a longer fight is itself spread over the workers
+
+
+def simulated(work: Work, plan: Plan, usual: int, seed: int | None = None) -> Tallied:
+    tallies: list[Tally] = []
+    for fights in work.stages(usual, lambda: Figures(tallies[0], tallies[0]["runs",], {}).half_width):
+        for parts in work.play(simulate, plan, [plan], fights, seed):
+            add_tallies(tallies, parts)
+    return tallies, tallies[0]["runs",]
+
+
+def play_one(work: Work, scenario: Scenario) -> Tallied:
+    if solvers := work.solvers([scenario.plan]):
+        with work.progress("Solving"):
+            return [solvers[0].solve()], None
+    return simulated(work, scenario.plan, usual_runs(scenario.plan))
+
+
+def play_each(
+    work: Work, plans: Iterable[tuple[Plan, int]], count: int, usual: int, within: float = SOLVE_WITHIN
+) -> Iterator[Tallied]:
+    """Each plan on its own seed. Short ones are one job each."""
+
+    def job(plan: Plan, seed: int) -> Job:
+        if solvers := work.solvers([plan], within):
+            return Job(solved, (plan,), solvers[0].seconds / 4)
+        if not work.precision:
+            return Job(simulate_all, (plan, seed, work.runs or usual), seconds_for([plan], work.runs or usual))
+        seconds = seconds_for([plan], runs_needed(work.precision))
+        return Job(simulated, (work.alone(seed), plan, usual), seconds)
+
+    pending = iter(plans)
+    if (first := next(pending, None)) is None:
+        return
+    start = job(*first)
+    if start.seconds > LONG and start.function is not solved:
+        for plan, seed in chain([first], pending):
+            yield solved(plan) if work.solvers([plan], within) else simulated(work, plan, usual, seed)
+    else:
+        yield from work.map(chain([start], (job(*pair) for pair in pending)), count * start.seconds)
+
+
+def _differences(base: Figures, other: Figures, changes: Tally | None) -> Differences:
+    if changes is None or not base.runs:
+        before, after = base.summary(), other.summary()
+        return {name: Estimate.exact(round(after[name].value - before[name].value, 12) + 0.0) for name in before}
+    runs = base.runs
+    found = {name: paired_difference(changes[name, "gained"], changes[name, "lost"], runs) for name in CHANCES}
+    found["rounds"] = mean(changes["rounds", "sum"], changes["rounds", "squares"], runs)
+    if base.coin and other.coin:
+        ahead, behind = (
+            paired_difference(changes[coin, "gained"], changes[coin, "lost"], base.tally["coin", coin])
+            for coin in (PARTY, FOES)
+        )
+        found["first_strike"] = ahead.minus(behind)
+    else:
+        found["first_strike"] = other.first_strike.minus(base.first_strike)
+    return {name: found[name] for name in (*MEASURES, "first_strike")}
+
+
+def play_paired(work: Work, scenarios: Sequence[Scenario]) -> list[tuple[FightResult, Differences]]:
+    """Each scenario's result, and its differences from the first. Those that compile alike are played once."""
+    plans: list[Plan] = []
+    for scenario in scenarios:
+        if scenario.plan not in plans:
+            plans.append(scenario.plan)
+    totals: list[list[Tally]] = [[] for _ in plans]
+    runs: int | None = None
+
+    def figures(index: int) -> Figures:
+        return Figures(totals[index][0], runs, {})
+
+    def differences(index: int) -> Differences:
+        return _differences(figures(0), figures(index), totals[index][-1] if index else None)
+
+    def half_width() -> float:
+        gaps = [found[name].half_width for found in map(differences, range(1, len(plans))) for name in CHANCES]
+        return max(gaps, default=figures(0).half_width)
+
+    if solvers := work.solvers(plans):
+        jobs = [Job(solved, (plan,), solver.seconds / 4) for plan, solver in zip(plans, solvers, strict=True)]
+        totals = [[*tallies, Tally()] for tallies, _ in work.map(jobs, sum(job.seconds for job in jobs), "Solving")]
+    else:
+        for fights in work.stages(min(map(usual_runs, plans)) // (1 + (len(plans) > 15)), half_width):
+            for parts in work.play(simulate_paired, plans, plans, fights):
+                for total, part in zip(totals, parts, strict=True):
+                    add_tallies(total, part)
+            runs = fights.stop
+    indices = [plans.index(scenario.plan) for scenario in scenarios]
+    return [
+        (FightResult(s, totals[i][:-1], runs, work.seed), differences(i))
+        for s, i in zip(scenarios, indices, strict=True)
+    ]

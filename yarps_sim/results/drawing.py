@@ -1,0 +1,314 @@
+"""Charts in one style: Okabe and Ito's colours, which colour-blind readers can tell apart."""
+
+import io
+import textwrap
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from yarps_sim.base.errors import InputError
+from yarps_sim.base.names import printable
+from yarps_sim.results.charts import Bars, Chart, Curves, Heat, Histogram, Intervals
+
+COLOURS = ("#0072B2", "#D55E00", "#999999", "#009E73", "#E69F00", "#56B4E9", "#CC79A7", "#000000")
+MARKERS = "os^Dv<>P"
+INK, WIDTH, MOST_ROWS, MOST_BARS = "#333333", 7.0, 40, 120
+FORMATS = ("png", "svg", "pdf")
+
+
+def _percent(value: float, _: object) -> str:
+    return f"{round(100 * value, 8):g}%"
+
+
+def _plain(text: object, most: int = 0) -> str:
+    """Users' text stays text: a dollar sign would start mathematics."""
+    line = " ".join(printable(str(text)).split())
+    if most and len(line) > most:
+        line = line[: most - 9] + "…" + line[-8:]
+    return line.replace("$", r"\$")
+
+
+def _wrapped(text: str, width: int, lines: int) -> str:
+    return "\n".join(map(_plain, textwrap.wrap(text, width, max_lines=lines, placeholder=" …")))
+
+
+def _legend(ax: Axes, handles: Sequence[Any], names: Sequence[str]) -> None:
+    if len(handles) > 1:
+        labels = [_plain(name, 34) for name in names]
+        columns = max(1, min(len(labels), 78 // (max(map(len, labels)) + 7)))
+        ax.legend(
+            handles,
+            labels,
+            loc="lower left",
+            bbox_to_anchor=(0, 1),
+            ncols=columns,
+            frameon=False,
+            fontsize=9,
+            borderaxespad=0.2,
+            handlelength=1.4,
+            columnspacing=1.2,
+        )
+
+
+def _row_labels(ax: Axes, labels: Sequence[str]) -> None:
+    ax.set_yticks(
+        range(len(labels)),
+        [_wrapped(label, 36, 2) if len(labels) <= 16 else _plain(label, 38) for label in labels],
+        fontsize=9,
+    )
+    ax.set_ylim(len(labels) - 0.4, -0.6)
+    ax.tick_params(axis="y", length=0)
+
+
+def _x_label(chart: Bars | Intervals) -> str:
+    return chart.x_label + f" (first {MOST_ROWS} of {len(chart.labels)})" * (len(chart.labels) > MOST_ROWS)
+
+
+def _histogram(ax: Axes, chart: Histogram) -> None:
+    series = {name: pair for name, pair in list(chart.series.items())[: len(COLOURS)] if pair[0].size}
+    # Tails that no eye could see would only squeeze the rest.
+    top = max(chances.max() for _, chances in series.values())
+    seen = np.concatenate([values[chances >= top / 1000] for values, chances in series.values()])
+    low, high = int(seen.min()), int(seen.max())
+    step = -(-(high - low + 1) // MOST_BARS)
+    x = np.arange(low, high + 1, step)
+    handles, base = [], np.zeros(x.size)
+    for colour, marker, (values, chances) in zip(COLOURS, MARKERS, series.values(), strict=False):
+        inside = (values >= low) & (values <= high)
+        heights = np.bincount((values[inside] - low) // step, chances[inside], x.size)
+        if chart.at_least:
+            tail = np.append(chances[::-1].cumsum()[::-1], 0)[values.searchsorted(x)]
+            handles += ax.plot(x, tail, color=colour, marker=marker if x.size <= 40 else "", markersize=4)
+        if len(series) <= 2 or not chart.at_least:
+            bars = ax.bar(
+                x + (step - 1) / 2, heights, 0.85 * step, bottom=base, color=colour, alpha=0.45 if chart.at_least else 1
+            )
+            if not chart.at_least:
+                handles.append(bars)  # type: ignore[arg-type]
+                base += heights
+    label = "Chance of at least this" + (" (line), and of just this (bars)" if len(series) <= 2 else "")
+    ax.set_ylabel(label.replace(", and", ",\nand") if chart.at_least else "Share of fights")
+    ax.set_xlabel(_plain(chart.x_label) + f" (bars of {step:,})" * (step > 1))
+    ax.set_xlim(low - 0.8 * step, high + 0.8 * step)
+    ax.set_ylim(bottom=0)
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, nbins=6 if high > 9999 else 12))
+    ax.yaxis.set_major_formatter(_percent)
+    ax.grid(axis="y")
+    _legend(ax, handles, list(series))
+
+
+def _bars(ax: Axes, chart: Bars) -> None:
+    labels = chart.labels[:MOST_ROWS]
+    handles, left = [], np.zeros(len(labels))
+    for colour, values in zip(COLOURS, chart.series.values(), strict=False):
+        handles.append(
+            ax.barh(
+                range(len(labels)), values[:MOST_ROWS], 0.7, left=left, color=colour, edgecolor="white", linewidth=0.5
+            )
+        )
+        left += values[:MOST_ROWS]
+    for row, total in enumerate(left):
+        if not (chart.percent and np.allclose(left, 1)):
+            ax.annotate(
+                f"{total:.1%}" if chart.percent else f"{total:.3g}",
+                (total, row),
+                (3, 0),
+                textcoords="offset points",
+                va="center",
+                fontsize=8.5,
+                color=INK,
+            )
+    _row_labels(ax, labels)
+    ax.set_xlim(0, 1 if chart.percent and np.allclose(left, 1) else 1.12 * left.max() or 1)
+    if chart.percent:
+        ax.set_xticks([tick for tick in ax.get_xticks() if tick <= min(1.001, ax.get_xlim()[1])])
+        ax.xaxis.set_major_formatter(_percent)
+    ax.set_xlabel(_plain(_x_label(chart)))
+    ax.grid(axis="x")
+    _legend(ax, handles, list(chart.series))
+
+
+def _intervals(ax: Axes, chart: Intervals) -> None:
+    shown = chart.estimates[:MOST_ROWS]
+    values, lows, highs = (np.array([getattr(e, end) for e in shown]) for end in ("value", "low", "high"))
+    colours = [
+        COLOURS[0 if low > chart.reference else 1 if high < chart.reference else 2]
+        for low, high in zip(lows, highs, strict=True)
+    ]
+    ax.barh(range(len(shown)), values - chart.reference, 0.6, left=chart.reference, color=colours)
+    ax.hlines(range(len(shown)), lows, highs, color="black", linewidth=1.2)
+    for row, (value, low, high) in enumerate(zip(values, lows, highs, strict=True)):
+        side = 1 if value >= chart.reference else -1
+        text = f"{value:.3g}" if chart.reference else f"{value:+.3g}" if value else "0"
+        ax.annotate(
+            text,
+            (high if side > 0 else low, row),
+            (4 * side, 0),
+            textcoords="offset points",
+            ha="left" if side > 0 else "right",
+            va="center",
+            fontsize=8.5,
+            color=INK,
+        )
+    ax.axvline(chart.reference, color=INK, linewidth=1)
+    least, most = min([chart.reference, *lows]), max([chart.reference, *highs])
+    margin = 0.16 * (most - least) or 1
+    ax.set_xlim(least - margin * (1 if least < chart.reference else 0.1), most + margin)
+    _row_labels(ax, chart.labels[:MOST_ROWS])
+    ax.set_xlabel(_wrapped(_x_label(chart), 56, 3))
+    ax.grid(axis="x")
+
+
+def _thinned(labels: Sequence[object], most: int, length: int) -> tuple[range, list[str]]:
+    places = range(0, len(labels), -(-len(labels) // most))
+    return places, [_plain(labels[place], length) for place in places]
+
+
+def _column_labels(ax: Axes, labels: Sequence[object]) -> None:
+    places, texts = _thinned(labels, 20, 22)
+    slanted = max(map(len, texts)) * len(texts) > 60
+    ax.set_xticks(
+        places, texts, fontsize=9, rotation=35 * slanted, ha="right" if slanted else "center", rotation_mode="anchor"
+    )
+
+
+def _curves(ax: Axes, chart: Curves) -> None:
+    numeric = all(isinstance(value, int | float) and not isinstance(value, bool) for value in chart.x)
+    x = np.array(chart.x if numeric else range(len(chart.x)))
+    order, handles = x.argsort(), []
+    for colour, marker, estimates in zip(COLOURS, MARKERS, chart.series.values(), strict=False):
+        values, lows, highs = (
+            np.array([getattr(e, end) for e in estimates])[order] for end in ("value", "low", "high")
+        )
+        ax.fill_between(x[order], lows, highs, color=colour, alpha=0.2, linewidth=0)
+        handles += ax.plot(x[order], values, color=colour, marker=marker if x.size <= 40 else "", markersize=4.5)
+    for level in chart.levels:
+        ax.axhline(level, color=INK, linestyle="--", linewidth=1)
+    if numeric:
+        ax.xaxis.set_major_locator(MaxNLocator(integer=x.dtype.kind == "i", steps=[1, 2, 5, 10]))
+    else:
+        _column_labels(ax, chart.x)
+    if chart.percent:
+        ax.yaxis.set_major_formatter(_percent)
+    ax.set_xlabel(_plain(chart.x_label, 70))
+    ax.set_ylabel(_plain(chart.y_label, 44))
+    ax.grid(axis="y")
+    _legend(ax, handles, list(chart.series)[: len(handles)])
+
+
+def _heat(ax: Axes, chart: Heat) -> None:
+    values = np.array(chart.values, float)
+    reach = max(np.nanmax(np.abs(values - 0.5)), 0.02)
+    low, high = (0.5 - reach, 0.5 + reach) if chart.diverging else (0, 1) if chart.percent else (None, None)
+    image = ax.pcolormesh(
+        *(np.arange(n + 1) - 0.5 for n in values.shape[::-1]),
+        values,
+        cmap="RdBu" if chart.diverging else "cividis",
+        vmin=low,
+        vmax=high,
+        rasterized=values.size > 2000,
+    )
+    if len(chart.columns) <= 16 and len(chart.rows) <= 60:
+        for (row, column), value in np.ndenumerate(values):
+            text = (
+                chart.cells[row][column] if chart.cells else f"{100 * value:.0f}" if chart.percent else f"{value:.1f}"
+            )
+            light = np.dot(np.array(image.cmap(image.norm(value)))[:3], (0.3, 0.59, 0.11)) > 0.5
+            ax.text(
+                column,
+                row,
+                text,
+                ha="center",
+                va="center",
+                fontsize=8.5,
+                color="black" if light else "white",
+                in_layout=False,
+            )
+    _column_labels(ax, chart.columns)
+    if len(chart.rows) <= 16:
+        ax.set_yticks(
+            range(len(chart.rows)),
+            [_wrapped(row, 46, 3) for row in chart.rows],
+            fontsize=9 - (max(map(len, chart.rows)) > 46),
+        )
+    else:
+        ax.set_yticks(*_thinned(chart.rows, 60, 40), fontsize=9)
+    ax.set_ylim(len(chart.rows) - 0.5, -0.5)
+    ax.tick_params(length=0)
+    ax.spines[:].set_visible(False)
+    ax.set_xlabel(_plain(chart.column_label, 60))
+    ax.set_ylabel(_plain(chart.row_label, 44))
+    bar = ax.figure.colorbar(
+        image, ax=ax, format=FuncFormatter(_percent) if chart.percent else None, aspect=30, pad=0.02
+    )
+    bar.set_label(_plain(chart.value_label))
+    bar.outline.set_visible(False)
+
+
+_DRAW: dict[type[Chart], Callable[[Axes, Any], None]] = {
+    Histogram: _histogram,
+    Bars: _bars,
+    Intervals: _intervals,
+    Curves: _curves,
+    Heat: _heat,
+}
+
+
+def _size(chart: Chart) -> tuple[float, float]:
+    if isinstance(chart, Bars | Intervals):
+        rows = min(len(chart.labels), MOST_ROWS)
+        return WIDTH, 2.1 + rows * (0.34 if rows <= 16 else 0.22)
+    if isinstance(chart, Heat):
+        tall = len(chart.rows) <= 16 and max(map(len, chart.rows)) > 46
+        return WIDTH, max(4.4, 2.2 + (0.36 if tall else 0.2) * min(len(chart.rows), 60))
+    return WIDTH, 4.4
+
+
+def draw(chart: Chart, footer: str, ax: Axes | None = None, figure: Figure | None = None) -> Axes:
+    """On the given axes, or on a new figure."""
+    own = ax is None
+    if ax is None:
+        if figure is None:
+            from matplotlib import pyplot
+
+            figure = pyplot.figure()
+        figure.set_size_inches(_size(chart))
+        figure.set_layout_engine("constrained", w_pad=0.1, h_pad=0.07)
+        ax = figure.add_subplot()
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.set_axisbelow(True)
+    ax.tick_params(labelsize=9, color="#999999", grid_color="#E4E4E4")
+    _DRAW[type(chart)](ax, chart)
+    if own:
+        ax.figure.suptitle(_wrapped(chart.title, 66, 3), x=0.015, ha="left", fontsize=11.5, fontweight="bold")
+        ax.figure.supxlabel(_wrapped(footer, 122, 4), x=0.015, ha="left", fontsize=7, color="#555555")
+    else:
+        ax.set_title(_wrapped(chart.title, 50, 3), loc="left", fontsize=10, pad=30 if ax.get_legend() else 6)
+        ax.annotate(
+            _wrapped(footer, 80, 4),
+            (0, 0),
+            (0, -42),
+            "axes fraction",
+            "offset points",
+            va="top",
+            fontsize=6,
+            color="#555555",
+        )
+    return ax
+
+
+def picture(chart: Chart, footer: str, kind: str = "png", dpi: int = 150) -> bytes:
+    if kind not in FORMATS:
+        raise InputError(f"a chart's file must end in {', '.join('.' + name for name in FORMATS)}.")
+    figure, file = Figure(), io.BytesIO()
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        draw(chart, footer, figure=figure)
+        undated = {"png": {"Software": None}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}[kind]
+        figure.savefig(file, format=kind, dpi=dpi, metadata=undated)
+    return file.getvalue()

@@ -1,0 +1,1 @@
+"""Where and how much to play: executors, stages and progress."""
