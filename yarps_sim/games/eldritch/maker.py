@@ -1,0 +1,7 @@
+"""Made-up Eldritch heroes and foes."""
+
+from yarps_sim.games.maker import Maker
+
+
+class EldritchMaker(Maker):
+    pass
