@@ -16,6 +16,11 @@ KEYS = (
     *("system", "title", "description", "include", "rosters", "bestiary"),
     *("rules", "party", "foes", "surprised", "retreat", "encounters"),
 )
+# Each may be left open, so that a search never starts again.
+_TEXT_OR_COMMENT = re.compile(
+    r'''"""(?:\\.?+|[^\\])*?(?:"{3,5}|\Z)|"(?:\\.?|[^"\\\n])*+"?|''' r"""'''.*?(?:'{3,5}|\Z)|'[^'\n]*'?|#[^\n]*""",
+    re.DOTALL,
+)
 
 
 def bundled(suffix: str) -> dict[str, Path]:
@@ -76,11 +81,16 @@ def check_depth(value: object, depth: int = 0) -> None:
         check_depth(item, depth + 1)
 
 
+def _deepest_key(text: str) -> int:
+    """The most dots in any one key. Those in texts and comments do not count."""
+    return max(piece.count(".") for piece in re.split(r"[=,\n]", _TEXT_OR_COMMENT.sub("", text)))
+
+
 def parse_toml(text: str, source: object) -> Table:
     lines = text.splitlines()
     try:
         # tomllib takes time and memory by the square of a key's depth.
-        if any(line.count(".") > 200 and line.split("=")[0].count(".") > 200 for line in lines):
+        if _deepest_key(text) > 200:
             raise RecursionError
         table = tomllib.loads(text.replace("\xa0", " "))  # as copied from a web page
         check_depth(table)
