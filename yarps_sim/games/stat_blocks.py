@@ -1,0 +1,59 @@
+"""How a game's published monsters become entries, and how a cell that cannot be read waits to be mended."""
+
+from collections.abc import Iterator, Sequence
+
+from yarps_sim.base.errors import InputError
+from yarps_sim.base.names import Table
+
+WHOLE_ROW = "row"  # the key for a fault that no one key can mend
+_UNREADABLE = "unreadable: "
+
+
+class StatBlocks:
+    """A game whose books have a form of their own for monsters overrides all of this."""
+
+    headings: Sequence[str] = ()  # every spelling of the published columns
+
+    def fields(self, header: Sequence[str]) -> dict[str, str]:
+        """For each of these headings that is a published one, the name under which `entry` wants its cell."""
+        return {}
+
+    def entry(self, cells: dict[str, str], keys: Table) -> Table:
+        """One row's entry, from its published cells, even the empty ones, and the keys that it gives directly."""
+        return keys
+
+    def blocks(self, text: str) -> Iterator[tuple[int, list[str], list[str]]]:
+        """Each stat block in a text, as a table of one row: its line number, its headings and its cells."""
+        return iter(())
+
+
+def unreadable(problem: str) -> str:
+    """What stands in an entry in place of a bad cell. It is plain text, so any value replaces it, and TOML keeps it."""
+    return _UNREADABLE + problem
+
+
+def problem_in(value: object) -> str | None:
+    if isinstance(value, str) and value.startswith(_UNREADABLE):
+        return value.removeprefix(_UNREADABLE)
+    return None
+
+
+def _problems(value: object, place: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], str]]:
+    if problem := problem_in(value):
+        yield place, problem
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            yield from _problems(item, (*place, str(key)))
+    elif isinstance(value, list):
+        for item in value:
+            yield from _problems(item, place)
+
+
+def check_readable(entry: Table) -> None:
+    """Refuses an entry that is about to be used while it still holds a bad cell."""
+    if problem := problem_in(entry.get(WHOLE_ROW)):
+        raise InputError(problem)
+    if found := list(_problems(entry, ())):
+        place, problem = found[0]
+        keys = " and ".join(".".join(path) for path, _ in found)
+        raise InputError(f"{problem} Mend the roster, or set {keys} in the scenario or with --set.", *place)
