@@ -1,0 +1,24 @@
+"""Hearing of every scenario that a question makes, as a report must to know what was read."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any
+
+Watcher = Callable[[Any], None]
+_watchers: ContextVar[tuple[Watcher, ...]] = ContextVar("watchers", default=())
+
+
+def announce(scenario: Any) -> None:
+    """Called once its sheets are read, and before its fights are compiled."""
+    for watcher in _watchers.get():
+        watcher(scenario)
+
+
+@contextmanager
+def watching(watcher: Watcher) -> Iterator[None]:
+    token = _watchers.set((*_watchers.get(), watcher))
+    try:
+        yield
+    finally:
+        _watchers.reset(token)
