@@ -1,0 +1,217 @@
+"""Eldritch's forms on the GM's page."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from yarps_sim.base.errors import InputError
+from yarps_sim.base.names import Table, find, fold, get
+from yarps_sim.games.eldritch.abilities import BASICS, DIE_RANKS, POWER_SOURCES, read_abilities
+from yarps_sim.games.eldritch.magic import BY_AMOUNT, EFFECTS
+from yarps_sim.games.forms import (
+    WHEN,
+    Choice,
+    Control,
+    Forms,
+    Key,
+    Section,
+    Surroundings,
+    gather_traits,
+    named,
+    spread_traits,
+    table_at,
+    tables_at,
+    trait_items,
+    words,
+)
+
+DICE = named(f"D{sides}" for sides in DIE_RANKS)
+POOLS = ("weaponry", "evade", "deflect", "dodge", "toughness", "resilience", "spell_points")
+LINK = " > "
+Items = list[Control | Section]
+
+
+def _ability_items(own: Any, around: Surroundings) -> Items:
+    if not isinstance(own, dict):  # they cannot be read, so they are shown as they were written
+        return [Control(("abilities",), "Abilities", "list", hint="Like: Melee D8 > Axes D4, Endurance D6")]
+    basics: Items = [
+        Control(("abilities", name), name, "choice", DICE, "None" if name == "Arcanum" else "D4") for name in BASICS
+    ]
+    bought: Items = [Control(("abilities", name), name, "choice", DICE, "None") for name in own if name not in BASICS]
+    known = [LINK.join(path) for path in around.rules.known_paths.values()]
+    known += [LINK.join(("Arcanum", source, "Mastery")) for source in POWER_SOURCES]
+    parents = [*own, *(name for name in BASICS if name != "Arcanum")]
+    offered = [name for name in known if not find(name, own) and name.rpartition(LINK)[0] in parents]
+    add = Control(("abilities",), "Add a specialization or mastery", "add", named(sorted(offered)), gives="D4")
+    return [Section("", basics), *bought, add]
+
+
+def _chains(own: Table) -> list[str]:
+    """Whatever hung from an ability that has been taken away goes with it."""
+    chains = []
+    for name in own:
+        links = [link.strip() for link in name.split(">")]
+        dice = [get(own, LINK.join(links[: tier + 1])) for tier in range(len(links))]
+        if all(dice[1:]) and (dice[0] or fold(links[0]) != "arcanum"):
+            chains.append(LINK.join(f"{link} {die or 'D4'}" for link, die in zip(links, dice, strict=True)))
+    return [chain for chain in chains if not any(other.startswith(chain + LINK) for other in chains)]
+
+
+def _kind(key: Key, blank: str, around: Surroundings) -> Control:
+    return Control((*key, "attack_kind"), "Kind of attack", "choice", named(around.rules.pools_against), blank)
+
+
+def _spell(number: int, spell: Table, around: Surroundings) -> Section:
+    key: Key = ("spells", number)
+    effect = fold(str(get(spell, "effect")))
+    items: Items = [
+        Control((*key, "name"), "Name", "text", blank=words(effect)),
+        Control((*key, "effect"), "Effect", "choice", named(EFFECTS)),
+        Control((*key, "cost"), "Cost", blank=str(around.rules.cost)),
+    ]
+    # One that its effect does not use is still shown while it has a value, so that it can be emptied.
+    if effect == "influence" or get(spell, "upkeep") is not None:
+        items.append(Control((*key, "upkeep"), "Upkeep", blank=str(around.rules.upkeep)))
+    if effect in BY_AMOUNT or get(spell, "amount") is not None:
+        items.append(Control((*key, "amount"), "Amount", blank=str(around.rules.amount)))
+    if effect == "harm" or get(spell, "attack_kind") is not None:
+        items.append(_kind(key, "Missile", around))
+    more: Items = [
+        Control((*key, "targets"), "How many it catches"),
+        Control((*key, "when"), "Cast", "choice", WHEN, "Whenever it helps"),
+        Control((*key, "tags"), "Tags", "list", hint="Like: fire"),
+        *trait_items((*key, "traits"), table_at(spell, "traits"), around),
+    ]
+    items.append(Section("More", more, folded=True))
+    return Section(f"Spell {number + 1}", items, about=EFFECTS.get(effect, ""), removes=key)
+
+
+def _attack(number: int, attack: Table, around: Surroundings) -> Section:
+    key: Key = ("attacks", number)
+    more: Items = [
+        _kind(key, "Melee", around),
+        Control((*key, "targets"), "How many it catches"),
+        Control((*key, "uses"), "Uses in a fight", blank="No limit"),
+        Control((*key, "every"), "Every so many rounds", blank="1"),
+        Control((*key, "when"), "Used", "choice", WHEN, "Always"),
+        Control((*key, "tags"), "Tags", "list", hint="Like: fire"),
+        Control((*key, "instead"), "Replaces the others", "switch"),
+        *trait_items((*key, "traits"), table_at(attack, "traits"), around),
+    ]
+    items: Items = [
+        Control((*key, "name"), "Name", "text"),
+        Control((*key, "attack"), "Threat dice"),
+        Control((*key, "times"), "Times a turn", blank="1"),
+        Section("More", more, folded=True),
+    ]
+    return Section(f"Attack {number + 1}", items, removes=key)
+
+
+class EldritchForms(Forms):
+    hero: ClassVar[Table] = {
+        "abilities": ["Melee D6 > Swords D4", "Endurance D6"],
+        "weapon": "long sword",
+        "armour": "leather",
+    }
+    monster: ClassVar[Table] = {"attack": "2D6", "hit_points": 15}
+    first_hazard: ClassVar[Table] = {"check": "Agility", "against": "moderate", "who": "each", "damage": "2D6"}
+    full_rest: ClassVar[Table] = dict.fromkeys(("toughness", "resilience", "spell_points"), "all")
+    bestiaries = ("eldritch-bestiary",)
+    stat_block = "Bog Lurker\nTD: Natural 2d6 (bite) | HP: 18 (6/12) | DR: d4 | BP: d6"
+
+    def own_sections(self, entry: Table, figures: Table, around: Surroundings) -> list[Section]:
+        rules, attacks, spells = around.rules, tables_at(entry, "attacks"), tables_at(entry, "spells")
+
+        def derived(key: str, label: str = "") -> Control:
+            return Control((key,), label or words(key), blank=str(figures.get(key) or ""))
+
+        armours = [(name, f"{words(name)} ({dice})") for name, dice in rules.armour.items() if name != "none"]
+        armour = Control(("armour",), "Armour", "choice", armours, "None")
+        weapon = Control(("weapon",), "Weapon", "choice", named(rules.weapons), "None")
+        missile = Control(("missile_attack",), "Missile weapon or dice", choices=named(rules.weapons), blank="None")
+        threat = Control(("attack",), "Threat dice", blank="As below" if attacks else str(figures.get("attack", "")))
+        life = Control(("hit_points",), "Hit points")
+        phase = Control(("phase",), "Battle phase", "choice", DICE, str(figures.get("phase", "")))
+        abilities = _ability_items(get(entry, "abilities", {}), around)
+
+        if find("hit_points", entry) or (find("attack", entry) and not find("abilities", entry)):
+            first = [Section("", [threat, life, armour, phase, missile])]
+            later = [Section("Abilities", [*abilities, weapon], folded=True)]
+            rare: Items = []
+        else:
+            first = [Section("", [weapon, armour, missile]), Section("Abilities", abilities)]
+            later, rare = [], [threat, life, phase]
+
+        turn: Items = [_attack(number, attack, around) for number, attack in enumerate(attacks)]
+        if not attacks:
+            turn += [Control(("attacks",), "Attacks a turn", blank="1"), _kind((), "As usual", around)]
+        another = {"attack": get(entry, "attack", "D6")}
+        label = "Add an attack" if attacks else "List different attacks"
+        turn.append(Control(("attacks", len(attacks)), label, "button", gives=another))
+
+        magic: Items = [_spell(number, spell, around) for number, spell in enumerate(spells)]
+        magic.append(Control(("spells", len(spells)), "Add a spell", "button", gives={"effect": "harm"}))
+        about_magic = "In order of preference. A caster needs Arcanum, and a power source under it."
+        rare += [
+            *(derived(pool) for pool in POOLS),
+            derived("active", "One active pool"),
+            derived("initiative"),
+            derived("death_margin"),
+            Control(("defend",), "Defends with", "choice", [("tight", "The tightest fit")], "The largest pool"),
+            Control(("disarm",), "Tries to disarm", "switch"),
+            Control(("conjured",), "Absent until conjured", "switch"),
+            Control(("abilities",), "Add any other ability", "add", hint="Like: Lore > Herbs", gives="D4"),
+        ]
+        hurt = [Control(("start", pool), words(pool), blank="Full") for pool in POOLS]
+        return [
+            *first,
+            Section("Attacks", turn, folded=not attacks),
+            Section("Spells", magic, folded=not spells, about=about_magic),
+            *later,
+            Section("Starts hurt", hurt, folded=True, about="What is left of each as the first fight begins."),
+            Section("Pools and other numbers", rare, folded=True),
+        ]
+
+    def flees_when(self) -> list[Choice]:
+        return [("me.toughness <= me.full_toughness // 2", "At half Toughness")]
+
+    def figures(self, figures: Table, points: int) -> list[tuple[str, Any]]:
+        shown = [("Threat", figures.get("attack")), ("Power", figures.get("power"))]
+        shown += [(words(pool), figures.get(pool)) for pool in ("active", *POOLS)]
+        return [(label, value) for label, value in [*shown, ("Points", points)] if value]
+
+    def hazard(self, party: Sequence[Table], around: Surroundings) -> list[Control]:
+        bought = [name for hero in party for name in table_at(hero, "abilities")]
+        challenges = [(name, f"{words(name)} ({dice})") for name, dice in around.rules.challenges.items()]
+        return [
+            Control(("check",), "Check", "choice", named(dict.fromkeys([*BASICS, *bought]))),
+            Control(("against",), "Challenge", "choice", challenges),
+            Control(("damage",), "Damage on a failure"),
+        ]
+
+    def spread_key(self, key: str, value: Any, around: Surroundings) -> Any:
+        if key == "abilities":
+            try:
+                dice = read_abilities(value, around.rules.known_paths).dice
+            except InputError:
+                return value if isinstance(value, list) else [value]
+            return {LINK.join(path): f"D{sides}" for path, sides in dice.items()}
+        if key == "spells" and isinstance(value, str):
+            return [{"effect": effect.strip()} for effect in value.replace(";", ",").split(",")]
+        if key in ("spells", "attacks") and isinstance(value, dict | list):
+            items = [value] if isinstance(value, dict) else value
+            return [_with_traits(item, lambda traits: spread_traits(traits, around)) for item in items]
+        return super().spread_key(key, value, around)
+
+    def gather_key(self, key: str, value: Any) -> Any:
+        if key == "abilities" and isinstance(value, dict):
+            return _chains(value)
+        if key in ("spells", "attacks") and isinstance(value, list):
+            return [_with_traits(item, gather_traits) for item in value]
+        return super().gather_key(key, value)
+
+
+def _with_traits(item: Any, reshape: Any) -> Any:
+    """An attack or a spell, with the traits that it carries in another shape."""
+    if isinstance(item, dict) and (key := find("traits", item)):
+        return {**item, key: reshape(item[key])}
+    return item

@@ -1,0 +1,76 @@
+"""YARPS's forms on the GM's page."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
+
+from yarps_sim.base.names import Table, get
+from yarps_sim.games.forms import Choice, Control, Forms, Section, Surroundings, named, table_at, words
+from yarps_sim.games.yarps.ranks import ATTRIBUTES, DIFFICULTIES, RANKS, STANDING
+
+
+def _levels(kind: str, rules: Any) -> list[Choice]:
+    """The ranks, and after them the points part of the way to the next rank."""
+    prices = getattr(rules.costs, kind)
+    between = [points for points in range(prices[0], prices[-1])[:60] if points not in prices]
+    return [*named(RANKS), *((points, f"{RANKS[rules.step(kind, points)]}, {points} points") for points in between)]
+
+
+def _gear(steps: Mapping[str, int]) -> list[Choice]:
+    return [(name, f"{words(name)} ({step:+})") for name, step in steps.items()]
+
+
+class YarpsForms(Forms):
+    hero: ClassVar[Table] = {
+        "skills": {"Swordplay": "Good"},
+        "combat_skill": "Swordplay",
+        "weapon": "sword",
+        "armour": "normal",
+    }
+    monster: ClassVar[Table] = {"combat_skill": "Fair", "weapon": "sword", "armour": "light"}
+    first_hazard: ClassVar[Table] = {"check": "Dexterity", "against": "Routine", "who": "each", "damage": 1}
+    full_rest: ClassVar[Table] = {"hits": "all"}
+    bestiaries = ("yarps-bestiary",)
+
+    def own_sections(self, entry: Table, figures: Table, around: Surroundings) -> list[Section]:
+        rules, skills = around.rules, table_at(entry, "skills")
+        skill_or_rank = [*((name, name) for name in skills), *named(RANKS)]
+        only_skill = next(iter(skills)) if len(skills) == 1 else "Not chosen"
+        arms = [
+            Control(("combat_skill",), "Fights with", "choice", skill_or_rank, only_skill),
+            Control(("weapon",), "Weapon", "choice", _gear(rules.weapons), "Unarmed"),
+            Control(("armour",), "Armour", "choice", _gear(rules.armour), "None"),
+            Control(("hits_to_down",), "Hits to put down", blank=str(rules.hits_to_down)),
+            Control(("missile_attack",), "Missile weapon", "choice", _gear(rules.weapons), "None"),
+        ]
+        attributes = [
+            Control(("attributes", name), name, "choice", _levels("attribute", rules), "Fair")
+            for name in (*ATTRIBUTES, *STANDING)
+        ]
+        learnt = [Control(("skills", name), name, "choice", _levels("skill", rules), "Remove") for name in skills]
+        learnt.append(Control(("skills",), "Add a skill", "add", hint="Type its name, then Enter", gives="Fair"))
+        rare = [
+            Control(("guard_skill",), "Defends with", "choice", skill_or_rank, "The same skill"),
+            Control(("attack_modifier",), "Attack modifier", blank="0"),
+            Control(("guard_modifier",), "Guard modifier", blank="0"),
+            Control(("start", "hits"), "Hits already taken", blank="0"),
+        ]
+        return [
+            Section("", arms),
+            Section("Skills", learnt, folded=not skills),
+            Section("Attributes", attributes, folded=not (skills or get(entry, "attributes"))),
+            Section("Other numbers", rare, folded=True),
+        ]
+
+    def flees_when(self) -> list[Choice]:
+        return [("me.hits >= 1", "Once hit")]
+
+    def figures(self, figures: Table, points: int) -> list[tuple[str, Any]]:
+        return [*((words(key), figures[key]) for key in ("attack", "guard", "hits_to_down")), ("Points", points)]
+
+    def hazard(self, party: Sequence[Table], around: Surroundings) -> list[Control]:
+        skills = [name for hero in party for name in table_at(hero, "skills")]
+        return [
+            Control(("check",), "Check", "choice", named(dict.fromkeys([*ATTRIBUTES, *skills]))),
+            Control(("against",), "Difficulty", "choice", named(DIFFICULTIES)),
+            Control(("damage",), "Hits on a failure"),
+        ]
