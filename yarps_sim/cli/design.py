@@ -3,12 +3,12 @@
 from typing import Annotated, Any
 
 import typer
-from typer import Option
+from typer import Argument, Option
 
 import yarps_sim as ys
 from yarps_sim.cli.options import (
     FIGHTS,
-    Scenario,
+    Readings,
     System,
     answering,
 )
@@ -19,14 +19,16 @@ commands = typer.Typer()
 @commands.command()
 @answering(FIGHTS)
 def weights(
-    scenario: Scenario,
+    scenarios: Annotated[list[str], Argument(help="One or more TOML files, or names of bundled examples.")],
     who: Annotated[
         str | None, Option("--for", metavar="PATH", help="As in party.Gegdin. By default the first.")
     ] = None,
+    readings: Readings = False,
     **options: Any,
 ) -> Any:
     """What each possible purchase adds, and its fair price."""
-    return ys.weights(scenario, who, **options)
+    asked: Any = scenarios if len(scenarios) > 1 else scenarios[0]
+    return ys.weights(asked, who, readings=readings, **options)
 
 
 @commands.command()

@@ -1,129 +1,48 @@
 """`weights`: what each possible purchase adds for one character, and its fair price."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Unpack
+from typing import Unpack, overload
 
 from yarps_sim.base.errors import InputError
-from yarps_sim.base.names import Table, fold, unknown
+from yarps_sim.base.names import fold, unknown
 from yarps_sim.questions.fight_result import FightResult
-from yarps_sim.questions.fight_view import understood
 from yarps_sim.questions.playing import play_paired
-from yarps_sim.results.charts import Chart, Intervals
-from yarps_sim.results.document import Block, Document, Grid, Lines
-from yarps_sim.results.result import Charts, Result, Rows, Tables, provenance
-from yarps_sim.running.work import Options, Work
+from yarps_sim.questions.readings import Reading, Readings, alternatives
+from yarps_sim.questions.weights_result import PooledWeights, Weighing, Weights, Worth
+from yarps_sim.running.work import Options, Work, usual_runs
 from yarps_sim.scenarios.encounters import Group
 from yarps_sim.scenarios.paths import Parts, join_path
 from yarps_sim.scenarios.scenario import Scenario, Source
-from yarps_sim.stats.estimates import Estimate, tiers
-from yarps_sim.stats.phrases import listed, percent, signed
+from yarps_sim.stats.estimates import Estimate, paired_difference, tiers
+from yarps_sim.stats.log_odds import around, averaged, is_bound, log_odds, paired_shift
 
-SCREEN_RUNS = 10_000
+SCREEN_RUNS = 4096
+RUNS = (SCREEN_RUNS, 4 * SCREEN_RUNS, 50_000)  # a purchase gets the first of these that is enough
+ENOUGH_POINTS, ENOUGH_SHARE = 0.5, 0.06  # a fair price is known well enough within the larger of these
+MOST_SCENARIOS = 50
 
 
 @dataclass(frozen=True)
-class Worth:
+class Offer:
     name: str
     cost: int | None  # gear has no price
-    gain: Estimate  # in his side's wins
-    per_point: Estimate | None
-    fair_price: Estimate | None
-    tier: int | None
+    scenario: Scenario
 
 
-@dataclass(repr=False)
-class Weights(Result):
-    baseline: FightResult
-    who: str
-    side: str
-    purchases: list[Worth]
-    rate: float  # what a point buys, over all purchases that help
+@dataclass(frozen=True)
+class Trial:
+    """What one purchase did for his side."""
+
+    gain: Estimate
+    shift: Estimate  # in log-odds
+    runs: int | None
 
     @property
-    def footer(self) -> str:
-        return self.baseline.footer
-
-    @property
-    def verdict(self) -> str:
-        best = [worth for worth in self.purchases if worth.tier == 1 and worth.gain.sign > 0]
-        if not best or not best[0].per_point:
-            return f"No purchase is shown to help {self.who} in this fight."
-        if len(best) > 1:
-            return f"Best buys for {self.who}, too close to tell apart: {listed([worth.name for worth in best], 4)}."
-        return (
-            f"Best buy for {self.who}: {best[0].name}, {signed(best[0].per_point)} points of wins for each point spent."
-        )
-
-    def figures(self) -> Table:
-        own = {
-            "for": self.who,
-            "rate": self.rate,
-            "baseline": self.baseline,
-            "purchases": [vars(worth) for worth in self.purchases],
-        }
-        return {**provenance(self.baseline.runs, self.baseline.seed), **own}
-
-    def _rows(self) -> Rows:
-        return [
-            {"purchase": w.name, "cost": w.cost, "tier": w.tier, "measure": name, **figure.to_dict()}
-            for w in self.purchases
-            for name in ("gain", "per_point", "fair_price")
-            if (figure := getattr(w, name))
-        ]
-
-    def tables(self) -> Tables:
-        return {"purchases": self._rows}
-
-    def document(self) -> Document:
-        def fair(worth: Worth) -> str:
-            price = worth.fair_price
-            return "" if not price else f"{price.value:.1f}" + f" ±{price.half_width:.1f}" * (price.half_width >= 0.05)
-
-        idle = [worth for worth in self.purchases if not (worth.gain.value or worth.gain.half_width)]
-        rows = [
-            [
-                w.name,
-                str(w.tier or ""),
-                "gear" if w.cost is None else str(w.cost),
-                signed(w.gain),
-                signed(w.per_point) if w.per_point else "",
-                fair(w),
-            ]
-            for w in self.purchases
-            if w not in idle
-        ]
-        wins = self.baseline.measure(self.side)
-        lead = [self.verdict, f"As things stand, his side wins {percent(wins)}."]
-        if free := [worth.name for worth in self.purchases if worth.cost == 0 and worth.gain.sign > 0]:
-            lead.insert(0, f"Take first, since it helps and costs nothing: {listed(free)}.")
-        if not 0.05 < wins.value < 0.95:
-            lead.append("The fight is so uneven that little can show. Weigh purchases in a closer one.")
-        notes = [f"No change in his side's wins: {listed([worth.name for worth in idle], 12)}."] * bool(idle)
-        notes += [
-            f"A fair price buys wins at the going rate here, {100 * self.rate:.2f} points for each point spent."
-        ] * bool(self.rate)
-        header = ["Purchase", "Tier", "Price", "Wins (points)", "For each point", "Fair price"]
-        blocks: list[Block] = [understood(self.baseline.scenario), Grid("", header, rows), Lines("", notes)]
-        return Document(self.baseline.title, lead, blocks, self.footer)
-
-    def _per_point(self) -> Chart:
-        priced = [(f"{w.name} ({w.cost} pts)", w.per_point.scaled(100)) for w in self.purchases if w.per_point]
-        return Intervals(
-            self.verdict,
-            [n for n, _ in priced],
-            [e for _, e in priced],
-            "Wins gained for each point spent (percentage points)",
-        )
-
-    def _gains(self) -> Chart:
-        ranked = sorted(self.purchases, key=lambda worth: -worth.gain.value)
-        title = f"{ranked[0].name} adds most for {self.who}: {signed(ranked[0].gain)} points of wins"
-        return Intervals(
-            title, [w.name for w in ranked], [w.gain.scaled(100) for w in ranked], "Wins gained (percentage points)"
-        )
-
-    def charts(self) -> Charts:
-        return {"per_point": self._per_point, "gains": self._gains}
+    def changes_a_result(self) -> bool:
+        unchanged = paired_difference(0, 0, self.runs) if self.runs else None
+        return self.gain not in (unchanged, Estimate.exact(0))
 
 
 def find_group(scenario: Scenario, who: str | None) -> tuple[Parts, Group]:
@@ -135,42 +54,207 @@ def find_group(scenario: Scenario, who: str | None) -> tuple[Parts, Group]:
     raise unknown("combatant", who, (join_path(path) for path, _ in groups))
 
 
-def weights(scenario: Source, for_: str | None = None, **options: Unpack[Options]) -> Weights:
-    """A group buys for all its members, and prices are for one of them."""
-    with Work(**options) as work:
-        base = work.load(scenario)
-        path, group = find_group(base, for_)
-        side, offers = path[-2], list(base.game.purchases(group.entry, base.ruleset.rules))
-        if not offers:
-            raise InputError(f"there is nothing left for {group.name} to buy.")
-        scenarios = [base.set({join_path(path): offer.changes}) for offer in offers]
-        prices = [find_group(own, join_path(path))[1].sheet.points - group.sheet.points for own in scenarios]
-        costs = [None if offer.gear else price for offer, price in zip(offers, prices, strict=True)]
-        (baseline, _), *results = play_paired(work, [base, *scenarios])
-        gains = screened = [gap[side] for _, gap in results]
-        if baseline.runs:  # ranked on other dice than are reported, so that luck does not crown anything
-            with work.sampling(min(baseline.runs, SCREEN_RUNS), work.seed + 1):
-                screened = [gap[side] for _, gap in play_paired(work, [base, *scenarios])[1:]]
-    priced = {i: cost * group.sheet.count for i, cost in enumerate(costs) if cost}
-    helping = [i for i in priced if gains[i].sign > 0]
-    rate = sum(gains[i].value for i in helping) / sum(priced[i] for i in helping) if helping else 0.0
-    per_point = {i: gains[i].scaled(1 / cost) for i, cost in priced.items()}
-    order = list(priced)
-    tier_of = dict(
-        zip(order, tiers(len(order), lambda a, b: per_point[order[a]].minus(per_point[order[b]])), strict=True)
-    )
-    ranked = sorted(
-        range(len(offers)), key=lambda i: (tier_of.get(i, len(offers) + 1), -screened[i].value / priced.get(i, 1))
-    )
-    worths = [
-        Worth(
-            offers[i].name,
-            costs[i],
-            gains[i],
-            per_point.get(i),
-            gains[i].scaled(1 / rate / group.sheet.count) if rate else None,
-            tier_of.get(i),
-        )
-        for i in ranked
+def _offers(base: Scenario, who: str | None) -> list[Offer]:
+    path, group = find_group(base, who)
+    offers = []
+    for purchase in base.game.purchases(group.entry, base.ruleset.rules):
+        scenario = base.set({join_path(path): purchase.changes})
+        cost = find_group(scenario, join_path(path))[1].sheet.points - group.sheet.points
+        offers.append(Offer(purchase.name, None if purchase.gear else cost, scenario))
+    if not offers:
+        raise InputError(f"there is nothing left for {group.name} to buy.")
+    return offers
+
+
+def _try(work: Work, base: Scenario, offers: Sequence[Offer], side: str) -> tuple[FightResult, list[Trial]]:
+    (baseline, _), *results = play_paired(work, [base, *(offer.scenario for offer in offers)])
+    before, runs = baseline.measure(side), baseline.runs
+    return baseline, [
+        Trial(gap[side], paired_shift(before, result.measure(side), gap[side], runs), runs) for result, gap in results
     ]
-    return Weights(baseline, group.name, side, worths, rate)
+
+
+def _going(offers: Sequence[Offer], trials: Sequence[Trial]) -> dict[int, int]:
+    """The costs of the purchases that set the going rate. One need not be shown to help, or luck would set it."""
+    costs = {
+        i: offer.cost
+        for i, (offer, trial) in enumerate(zip(offers, trials, strict=True))
+        if offer.cost and trial.changes_a_result and trial.gain.sign >= 0 and not is_bound(trial.shift)
+    }
+    if averaged([trials[i].shift for i in costs] or [Estimate.exact(0)]).sign > 0:
+        return costs
+    return {}
+
+
+def _fair_prices(offers: Sequence[Offer], trials: Sequence[Trial]) -> tuple[float, list[Estimate | None]]:
+    """The log-odds that a point buys, and each purchase in such points. Their errors include that of the rate."""
+    going = _going(offers, trials)
+    if not going:
+        return 0.0, [None] * len(offers)
+    bought = averaged([trials[i].shift for i in going]).scaled(len(going))
+    spent = sum(going.values())
+    prices: list[Estimate | None] = []
+    for i, trial in enumerate(trials):
+        if is_bound(trial.shift):
+            cautious = bought.high if trial.shift.sign else bought.low
+            prices.append(trial.shift.scaled(spent / cautious))
+            continue
+        share, own_error, others_error = trial.shift.value / bought.value, trial.shift.half_width, bought.half_width
+        if i in going:  # its luck moves the rate the same way
+            own_error, others_error = own_error * (1 - share), others_error - own_error
+        prices.append(around(spent * share, spent / bought.value * math.hypot(own_error, share * others_error)))
+    return bought.value / spent, prices
+
+
+def _merit(value: Estimate, cost: int) -> Estimate:
+    """For each point spent. A bound is ranked as if it were the figure."""
+    errors = [abs(end - value.value) for end in (value.low, value.high) if math.isfinite(end)]
+    return around(value.value, max(errors, default=0)).scaled(1 / cost)
+
+
+def _tiers(values: Sequence[Estimate], costs: Sequence[int | None]) -> list[int | None]:
+    merits = [_merit(value, cost) for value, cost in zip(values, costs, strict=True) if cost]
+    found = iter(tiers(len(merits), lambda a, b: merits[a].minus(merits[b])))
+    return [next(found) if cost else None for cost in costs]
+
+
+def _values(baseline: FightResult, side: str, trials: Sequence[Trial]) -> list[Estimate]:
+    """What purchases are ranked by: log-odds, unless the fight is too one-sided to have any."""
+    if is_bound(log_odds(baseline.measure(side), baseline.runs)):
+        return [trial.gain for trial in trials]
+    return [trial.shift for trial in trials]
+
+
+def _runs_wanted(offers: Sequence[Offer], screened: Sequence[Trial], most: int) -> list[int]:
+    """Decided on the screening's dice alone: stopping on the reported ones would bend their intervals."""
+    rate, prices = _fair_prices(offers, screened)
+    tier_of = _tiers([trial.shift for trial in screened], [offer.cost for offer in offers])
+    wanted = []
+    for trial, price, tier in zip(screened, prices, tier_of, strict=True):
+        if price is None or (tier == 1 and tier_of.count(1) > 1):
+            needed = math.inf
+        elif is_bound(price):
+            needed = 0
+        else:
+            enough = max(ENOUGH_POINTS, ENOUGH_SHARE * abs(price.value))
+            needed = SCREEN_RUNS * (trial.shift.half_width / rate / enough) ** 2
+        wanted.append(min(most, next((runs for runs in RUNS if runs >= needed), RUNS[-1])))
+    return wanted
+
+
+def _screen_and_try(
+    work: Work, base: Scenario, offers: Sequence[Offer], side: str
+) -> tuple[FightResult, list[Trial], list[Estimate]]:
+    """Last come the values to order by. They are from other dice than are reported, so that luck crowns nothing."""
+    if work.solvers([base.plan, *(offer.scenario.plan for offer in offers)]):
+        baseline, trials = _try(work, base, offers, side)
+        return baseline, trials, _values(baseline, side, trials)
+    with work.sampling(min(work.runs or SCREEN_RUNS, SCREEN_RUNS), work.seed + 1):
+        first_look, screened = _try(work, base, offers, side)
+    if work.simulates:
+        baseline, trials = _try(work, base, offers, side)
+    else:
+        wanted, found = _runs_wanted(offers, screened, usual_runs(base.plan)), dict[int, Trial]()
+        for runs in sorted(set(wanted)):
+            chosen = [i for i in range(len(offers)) if wanted[i] == runs]
+            with work.sampling(runs):
+                baseline, trials = _try(work, base, [offers[i] for i in chosen], side)
+            found.update(zip(chosen, trials, strict=True))
+        trials = [found[i] for i in range(len(offers))]
+    return baseline, trials, _values(first_look, side, screened)
+
+
+def _ranked(worths: Sequence[Worth], values: Sequence[float]) -> list[Worth]:
+    def place(i: int) -> tuple[float, float]:
+        return worths[i].tier or math.inf, -values[i] / (worths[i].cost or 1)
+
+    return [worths[i] for i in sorted(range(len(worths)), key=place)]
+
+
+def _weigh(work: Work, base: Scenario, who: str | None, offers: Sequence[Offer]) -> Weights:
+    path, group = find_group(base, who)
+    side, count = path[-2], group.sheet.count
+    baseline, trials, screened = _screen_and_try(work, base, offers, side)
+    rate, prices = _fair_prices(offers, trials)
+    tier_of = _tiers(_values(baseline, side, trials), [offer.cost for offer in offers])
+    worths = []
+    for offer, trial, price, tier in zip(offers, trials, prices, tier_of, strict=True):
+        per_point = trial.gain.scaled(1 / (offer.cost * count)) if offer.cost else None
+        worths.append(Worth(offer.name, offer.cost, trial.gain, per_point, price, tier))
+    ranked = _ranked(worths, [value.value for value in screened])
+    return Weights(ranked, group.name, [trial.runs for trial in trials], baseline, side, rate / count)
+
+
+def _pool(each: list[Weights]) -> PooledWeights:
+    """Each purchase over the fights in which it is on offer, and can be priced. Every fight counts alike."""
+    same: dict[tuple[str, int | None], list[Worth]] = {}
+    for weighed in [weighed for weighed in each if weighed.log_odds_rate] or each:
+        for worth in weighed.purchases:
+            same.setdefault((worth.name, worth.cost), []).append(worth)
+
+    def mean_of(figure: str) -> list[Estimate | None]:
+        found = ([getattr(worth, figure) for worth in worths] for worths in same.values())
+        return [None if None in figures else averaged(figures) for figures in found]
+
+    gains = [averaged([worth.gain for worth in worths]) for worths in same.values()]
+    prices = mean_of("price")
+    tier_of = _tiers([price or gain for price, gain in zip(prices, gains, strict=True)], [cost for _, cost in same])
+    rows = zip(same, gains, mean_of("per_point"), prices, tier_of, strict=True)
+    worths = [Worth(name, cost, *figures) for (name, cost), *figures in rows]  # type: ignore[arg-type]
+    # Within a tier they stay in the order of the screening.
+    ranked = sorted(worths, key=lambda worth: worth.tier or math.inf)
+    who = " or ".join(dict.fromkeys(weighed.who for weighed in each))
+    return PooledWeights(ranked, who, [runs for weighed in each for runs in weighed.runs], each)
+
+
+def _weigh_all(work: Work, bases: Sequence[Scenario], who: str | None, several: bool, gear: bool = True) -> Weighing:
+    each = []
+    for base in bases:
+        offers = _offers(base, who)
+        priced = [offer for offer in offers if offer.cost is not None]
+        each.append(_weigh(work, base, who, offers if gear else priced or offers))
+    return _pool(each) if several else each[0]
+
+
+def _readings(work: Work, main: Weighing, bases: Sequence[Scenario], who: str | None, several: bool) -> Readings:
+    best, readings = next(iter(main.best), None), []
+    # A ruling may touch only a fight in which something has been bought.
+    bought = [offer.scenario for base in bases for offer in _offers(base, who) if offer.cost]
+    for other in alternatives([*bases, *bought], work.exact):
+        again = _weigh_all(work, [base.set(other.changes) for base in bases], who, several, gear=False)
+        holds, shift = not again.best, None
+        if best:
+            holds = best.name in [worth.name for worth in again.best]
+            price = next((worth.fair_price for worth in again.purchases if worth.name == best.name), None)
+            shift = price.minus(best.fair_price) if price and best.fair_price else None
+        readings.append(Reading(other, again.in_short, holds, shift, again))
+    if not best:
+        return Readings("The lack of a best buy", "the fair price", readings)
+    return Readings(f"{best.name} as a best buy", f"the fair price of {best.name}", readings)
+
+
+@overload
+def weights(
+    scenario: Source, for_: str | None = None, *, readings: bool = False, **options: Unpack[Options]
+) -> Weights: ...
+@overload
+def weights(
+    scenario: list[Source], for_: str | None = None, *, readings: bool = False, **options: Unpack[Options]
+) -> PooledWeights: ...
+def weights(
+    scenario: Source | list[Source], for_: str | None = None, *, readings: bool = False, **options: Unpack[Options]
+) -> Weighing:
+    """In one scenario, or over a list of them. A group buys for all its members, and prices are for one of them."""
+    several = isinstance(scenario, list | tuple)
+    sources = scenario if isinstance(scenario, list | tuple) else [scenario]
+    if not 0 < len(sources) <= MOST_SCENARIOS:
+        raise InputError(f"give from 1 to {MOST_SCENARIOS} scenarios.")
+    with Work(**options) as work:
+        bases = [work.load(source) for source in sources]
+        if len({base.game.name for base in bases}) > 1:
+            raise InputError("these scenarios are for different games, whose points cannot be compared.")
+        found = _weigh_all(work, bases, for_, several)
+        if readings:
+            with work.progress("Trying other readings"):
+                found.readings = _readings(work, found, bases, for_, several)
+    return found
