@@ -33,8 +33,10 @@ def some(rng, chance, **options):
 
 
 def yarps_combatant(rng, plain=False):
+    rank = rng.choice(RANKS[1:])
+    part_way = {"skills": {"Kenjutsu": rng.choice([5, 7, 9, 12, 20])}, "combat_skill": "Kenjutsu"}
     return {
-        "combat_skill": rng.choice(RANKS[1:]),
+        **(part_way if rng.random() < 0.4 else {"combat_skill": rank}),
         "weapon": rng.choice(["unarmed", "small", "sword", "spear"]),
         "armour": rng.choice(["none", "light", "normal", "full", "heavy", "heavy"]),
         "attributes": {"Speed": rng.choice([0, 0, 1, 2, -3]), "Health": rng.choice(RANKS)},
@@ -83,7 +85,9 @@ def side(rng, system, names, most, plain=False):
 
 def rules(rng, system, plain=False):
     own = some(rng, 0.3, initiative_ties=["sides", "party", "foes"]) | {"max_rounds": rng.choice([3, 12, 25])}
+    own |= some(rng, 0.2, tie_break=["listed"])
     if system == "yarps":
+        own |= some(rng, 0.15, part_way=["none"])
         own |= some(
             rng, 0.3, clamp_attack=[True], speed_order=["rank"], first_aid=["all", "none"], table=[{"0": 6, "-2": 1}]
         )

@@ -19,6 +19,7 @@ SIDES = ("party", "foes")
 class Combatant:
     def __init__(self, group, number, side, place):
         self.sheet, self.side, self.place = group.sheet, side, place
+        self.name, self.number = group.name, number
         self.key = f"{fold(group.name)}\0{number}"
         self.standing, self.out = not group.sheet.conjured, False
 
@@ -35,6 +36,10 @@ class Fight:
             self.sides.append([Combatant(group, n, side, place) for place, (group, n) in enumerate(members)])
         for one in self.everyone:
             self.prepare(one, fresh=before is None or one.side == 1)
+        for side in self.sides:
+            groups = sorted({(*self.measure(one), one.name.casefold()) for one in side})
+            for one in side:
+                one.group = groups.index((*self.measure(one), one.name.casefold()))
         for one, earlier in zip(self.sides[0], before.sides[0], strict=True) if before else ():
             if not one.sheet.conjured:
                 self.carry(one, earlier, {k: read_rest(v) for k, v in self.encounter.rest.items()})
@@ -56,14 +61,20 @@ class Fight:
     def roll(self, dice, actor, *purpose):
         return int(self.draws(actor, *purpose).roll(dice)[0])
 
+    def precedence(self, one, backwards=False):
+        if self.rules.tie_break == "listed":
+            return one.place
+        return -one.group if backwards else one.group, one.number
+
     def order(self):
         ties = self.rules.initiative_ties
         favoured = SIDES.index(ties) if ties in SIDES else self.coin
 
         def moment(one):
             tied = [other for other in self.sides[one.side] if other.sheet.speed == one.sheet.speed]
+            tied.sort(key=lambda other: self.precedence(other, backwards=one.side != favoured))
             time = Fraction(2 * tied.index(one) + 1, 2 * len(tied)) if ties == "spread" else 0
-            return [-part for part in one.sheet.speed], time, one.side != favoured, one.place
+            return [-part for part in one.sheet.speed], time, one.side != favoured, tied.index(one)
 
         return sorted(self.everyone, key=moment)
 
@@ -75,8 +86,10 @@ class Fight:
                 options = self.lines[side]
             draws = self.draws(actor, *swing, "target")
             return options[int(draws.below_each(np.array([len(options)]), len(options))[0])]
-        scores = {"first": lambda one: 0, "weakest": self.weakness, "strongest": lambda one: -self.strength(one)}
-        return min(options, key=scores[tactic])
+        if tactic == "first":
+            return options[0]
+        score = self.weakness if tactic == "weakest" else lambda one: -self.strength(one)
+        return min(sorted(options, key=self.precedence), key=score)
 
     def remove(self, one):
         one.standing = False
@@ -141,7 +154,10 @@ class Yarps(Fight):
         attack = one.sheet.attack + self.wound(one, "attack")
         return min(max(attack, 0), 6) if self.rules.clamp_attack else attack
 
-    def check(self, margin, actor, purpose):
+    def measure(self, one):
+        return -self.strength(one), one.sheet.hits_to_down - one.hits, self.weakness(one)
+
+    def check(self, margin, actor, purpose, edge=False):
         if rule := self.rules.resolution:
             own, against = (
                 self.roll(getattr(rule, n), actor, purpose, "resolution", "result", n) for n in ("roll", "against")
@@ -152,12 +168,14 @@ class Yarps(Fight):
             )
         entry = self.rules.table[min(max(margin, min(self.rules.table)), max(self.rules.table))]
         if isinstance(entry, int):
-            return "S" if self.roll(plain_die(self.rules.die), actor, purpose) <= entry else "F"
+            return "S" if self.roll(plain_die(self.rules.die), actor, purpose) <= entry + edge else "F"
         return entry
 
     def turn(self, actor):
         target = self.pick(actor)
-        result = self.check(self.strength(actor) - self.weakness(target) + self.outnumbering(actor), actor, "attack")
+        further = actor.sheet.skill == target.sheet.skill and actor.sheet.skill_points > target.sheet.skill_points
+        margin = self.strength(actor) - self.weakness(target) + self.outnumbering(actor)
+        result = self.check(margin, actor, "attack", edge=further and self.rules.part_way == "edge")
         self.tally["attacks", actor.side, actor.place] += 1
         if result in ("S", "CS"):
             after = target.sheet.hits_to_down if result == "CS" else target.hits + 1
@@ -208,6 +226,11 @@ class Eldritch(Fight):
     def strength(self, one):
         roll = self.weapon(one).dice.distribution
         return round(float(np.maximum(roll.values, 0) @ roll.chances) * one.sheet.attacks, 9)
+
+    def measure(self, one):
+        has, armour = one.sheet.full | one.sheet.start, one.sheet.armour.distribution
+        stops = round(float(np.maximum(armour.values, 0) @ armour.chances), 9)
+        return -self.strength(one), has["toughness"], stops, sum(has[pool] for pool in POOLS)
 
     def remove(self, one):
         super().remove(one)
@@ -309,7 +332,7 @@ class Eldritch(Fight):
             elif holds:
                 target.under[effect] = spell.amount
         else:
-            target = min(valid, key=self.weakness)
+            target = min(sorted(valid, key=self.precedence), key=self.weakness)
             if effect == "restore":
                 target.has["toughness"] = min(target.has["toughness"] + power, target.sheet.full["toughness"])
             elif effect == "travel":

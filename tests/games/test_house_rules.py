@@ -172,3 +172,54 @@ def test_a_failing_rule_is_told_by_file_and_line_and_one_of_the_other_game_by_na
         ys.fight("ambush", set={"rules.least": True}, runs=300)
     with pytest.raises(ys.InputError, match="a rule of Eldritch"):
         ys.fight("bandits", set={"rules.least": True})
+
+
+@pytest.mark.parametrize(
+    ("system", "example", "life"), [("erp", "mirror", "toughness"), ("yarps", "duel", "hits_left")]
+)
+def test_the_end_of_a_round_comes_to_both_sides_at_once(system, example, life):
+    @ys.house_rule(system, "round_end")
+    def plague(fighter):
+        setattr(fighter, life, getattr(fighter, life) - 99 * fighter.enemies)
+
+    changes = {"rules.plague": True, "party.*.hits_to_down": 9, "foes.*.hits_to_down": 9}
+    if system == "erp":
+        changes = {"rules.plague": True, "party.*.toughness": 90, "foes.*.toughness": 90}
+    assert ys.fight(example, set=changes, runs=200).outcomes["unresolved"].value == 1
+
+
+@pytest.mark.parametrize(
+    ("bonus", "expected"),
+    [
+        (lambda attacker, defender, round: 3 * ~defender.in_party, 5),
+        (lambda attacker, defender, round: 3 * ~attacker.in_party, 10),
+        (lambda attacker, defender, round: 3 * ~attacker.monster, 10),
+        (lambda attacker, defender, round: 3 * ~attacker.disarmed, 5),
+        (lambda attacker, defender, round: 3 * ~attacker.named("B"), 5),
+        (lambda attacker, defender, round: 3 * ~(round % 2 == 0), 7),
+        (lambda attacker, defender, round: 3 if round in {1, 2} else 0, 8),
+        (lambda attacker, defender, round: -attacker.in_party + (1 - defender.in_party), 10),
+        (lambda attacker, defender, round: attacker.in_party + attacker.monster, 6),
+    ],
+)
+def test_every_flag_negates_as_a_flag_and_counts_as_0_or_1(bonus, expected):
+    @ys.house_rule("eldritch", "threat")
+    def flagged(threat, attacker, defender, round):
+        return threat + bonus(attacker, defender, round)
+
+    assert rounds({"rules.flagged": True}) == expected
+
+
+def test_a_critical_negates_as_a_flag_and_a_number_refuses_to():
+    @ys.house_rule("yarps", "after_hit")
+    def only_criticals_count(defender, critical):
+        defender.hits_left += ~critical
+
+    @ys.house_rule("eldritch", "threat", counters=["rage"])
+    def calm(threat, attacker):
+        return threat + ~attacker.rage
+
+    result = ys.fight("duel", set={"rules.only_criticals_count": True}, runs=50)
+    assert result.outcomes["unresolved"].value == 1
+    with pytest.raises(ys.InputError, match="~ negates a condition"):
+        rounds({"rules.calm": True})

@@ -13,6 +13,8 @@ from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
+import numpy as np
+
 from yarps_sim.base.arrays import Ints
 from yarps_sim.base.errors import TooLarge
 from yarps_sim.dice.distribution import Distribution
@@ -40,6 +42,7 @@ class Member:
     place: int
     target: str
     conjured: bool
+    precedence: int  # his place when ties are broken, from 0
 
 
 M = TypeVar("M", bound=Member)
@@ -64,19 +67,28 @@ class Solver:
 
 
 @lru_cache(maxsize=64)
-def turn_orders(speeds: tuple[tuple[tuple[int, ...], ...], ...], ties: str) -> tuple[Order, Order]:
-    """Fastest first. Those tied are spread evenly through each other, or go side by side."""
-    moments = {}
-    for side, of_side in enumerate(speeds):
-        for speed in set(of_side):
-            tied = [place for place, own in enumerate(of_side) if own == speed]
-            for k, place in enumerate(tied):
-                moment = Fraction(2 * k + 1, 2 * len(tied)) if ties == "spread" else 0
-                moments[side, place] = ([-part for part in speed], moment)
+def turn_orders(
+    speeds: tuple[tuple[tuple[int, ...], ...], ...], ties: str, groups: tuple[tuple[int, ...], ...] | None = None
+) -> tuple[Order, Order]:
+    """Fastest first. Those tied are spread evenly through each other, or go side by side.
+
+    Tied allies go as they are listed, unless `groups` gives the precedence of each one's group.
+    That order holds on the side that the coin favours, and is reversed on the other.
+    """
 
     def order(coin: int) -> Order:
         favoured = SIDES.index(ties) if ties in SIDES else coin
-        return tuple(sorted(moments, key=lambda who: (moments[who], who[0] != favoured, who[1])))
+        moments = {}
+        for side, of_side in enumerate(speeds):
+            places = list(range(len(of_side)))
+            if groups:
+                places.sort(key=groups[side].__getitem__, reverse=side != favoured)
+            for speed in set(of_side):
+                tied = [place for place in places if of_side[place] == speed]
+                for k, place in enumerate(tied):
+                    moment = Fraction(2 * k + 1, 2 * len(tied)) if ties == "spread" else 0
+                    moments[side, place] = ([-part for part in speed], moment, side != favoured, k)
+        return tuple(sorted(moments, key=moments.__getitem__))
 
     return order(PARTY), order(FOES)
 
@@ -173,6 +185,11 @@ class Combat(ABC, Generic[M]):
     @cached_property
     def hooks_write(self) -> bool:
         return "after_hit" in self.hooks or "round_end" in self.hooks
+
+    @cached_property
+    def precedence(self) -> list[Ints]:
+        """By side, as a column."""
+        return [np.array([member.precedence for member in side])[:, None] for side in self.sides]
 
     @cached_property
     def coin_matters(self) -> bool:

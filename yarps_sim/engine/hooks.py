@@ -23,6 +23,7 @@ HINTS = {
     "read-only": ". A hook changes only what it returns and its counters; after_hit and round_end also pools.",
 }
 EVERY_GAME = ("allies", "enemies", "in_party")
+FLAGS = ("in_party", "monster", "disarmed", "critical")
 
 
 class Numbers(np.ndarray[Any, Any]):
@@ -41,6 +42,18 @@ class Numbers(np.ndarray[Any, Any]):
         return super().__iadd__(other) if self.dtype != bool else self + other
 
     __radd__ = __add__
+
+    def __neg__(self) -> Any:
+        return np.negative(self._counted())
+
+    def __invert__(self) -> Any:
+        if self.dtype != bool:
+            raise TypeError("~ negates a condition, and this is a number. Compare it, as in `== 0`.")
+        return np.logical_not(self)
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        """The round's number can be a key of a dict."""
+        return hash(self.item())
 
     def __array_function__(self, *call: Any) -> Any:
         """np.where and its like would hand back plain arrays."""
@@ -163,7 +176,8 @@ class Fighter:
 
     def __getattr__(self, name: str) -> Ints:
         if name not in self._seen:
-            self._seen[name] = self._lanes.wide(self._fetch(name))
+            values = self._lanes.wide(self._fetch(name))
+            self._seen[name] = values > 0 if name in FLAGS and name not in self._counters else values
             self._seen[name].flags.writeable = name in self._writable
         return self._seen[name]
 
@@ -194,10 +208,11 @@ def run_hooks(turn: Turn, point: str, **given: View | Ints) -> Ints:
         fighters = {name: Fighter(hook, who, lanes) for name, who in given.items() if isinstance(who, View)}
         wanted = ((name, value) for name, value in given.items() if name in hook.arguments)
         numbers = {name: lanes.wide(value) for name, value in wanted if not isinstance(value, View)}
+        numbers |= {name: numbers[name] > 0 for name in FLAGS if name in numbers}
         for values in numbers.values() if point not in given else ():
             values.flags.writeable = False  # changing `damage` after the hit would count for nothing
         rolls = DeclaredRolls(hook, lanes.rolls()) if "rolls" in hook.arguments else None
-        result = hook.call(round=context.round, rolls=rolls, **fighters, **numbers)
+        result = hook.call(round=np.array(context.round), rolls=rolls, **fighters, **numbers)
         for fighter in fighters.values():
             fighter._save()
         if point in given:

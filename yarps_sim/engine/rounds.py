@@ -24,7 +24,8 @@ def lined_up(field: Field) -> Field:
             appeal[index] = field.context.layout.zero
         elif formation.focus:
             turn = Turn.everywhere(field, combat.sides[1 - index][0])
-            appeal[index] = combat.appeal(turn, field.sides[index], formation.focus)
+            scores = combat.appeal(turn, field.sides[index], formation.focus).astype(np.int64)
+            appeal[index] = scores * formation.members + combat.precedence[index]
     return field.in_lines(appeal)
 
 
@@ -47,13 +48,16 @@ def settle(turn: Turn, who: View) -> None:
 
 def _end_round(combat: Combat[Any], field: Field) -> None:
     if "round_end" in combat.hooks:
+        turns = []
         for member in (*combat.sides[PARTY], *combat.sides[FOES]):
             if turn := Turn.everywhere(field, member).while_fighting():
+                turns.append(turn)
                 before = {name: turn.me[name].copy() for name in combat.WRITABLE} if turn.watched else {}
                 run_hooks(turn, "round_end", fighter=turn.me)
                 if changed := {name: turn.me[name] for name in before if turn.me[name] != before[name]}:
                     turn.tell("changed", None, **changed)
-                settle(turn, turn.me)
+        for turn in turns:  # nobody falls until the rule has been played for all
+            settle(turn, turn.me)
     combat.end_round(field)
 
 

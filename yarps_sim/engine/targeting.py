@@ -1,4 +1,4 @@
-"""Picking one member of a side in each lane. Ties go to the first listed."""
+"""Picking one member of a side in each lane. Ties go by precedence."""
 
 from __future__ import annotations
 
@@ -26,17 +26,16 @@ def pick(turn: Turn, side: Side, tactic: str, valid: Ints | None = None) -> View
     if side.line and side.line.formation.focus:  # every pick of this side is then by that tactic, among all who stand
         left = turn.across(side.left)
         return InLine(side, side.line, left - flag(left > 0), turn.lanes)
-    countdown = np.arange(side.size, 0, -1, dtype=turn.dtype)[:, None]
+    order = np.arange(side.size)[:, None] if tactic == "first" else turn.combat.precedence[side.index]
+    countdown = (side.size - order).astype(turn.dtype)
     if valid is None and side.crowd and turn.size > DENSE * turn.field.size and not turn.combat.hooks:
         first = turn.across(_best(turn.in_all_lanes(), side, tactic, None, countdown))
     else:
         first = _best(turn, side, tactic, valid, countdown)
     if turn.lanes is None and not side.crowd:
-        first = turn.mask(first)
-        # Focus often leaves the last listed alone in every fight. Unsigned, idle lanes count highest.
-        reach = side.size - int(np.minimum.reduce((first - 1).view(f"u{first.itemsize}"), axis=None))
-        return Masked(side, turn.flag(countdown[:reach] == first))
-    return Indexed(side, (side.size - first) * flag(first > 0), turn.lanes)
+        return Masked(side, turn.flag(countdown == turn.mask(first)))
+    places = order[:, 0].argsort().astype(turn.dtype)
+    return Indexed(side, places.take((side.size - first) * flag(first > 0)), turn.lanes)
 
 
 def _best(turn: Turn, side: Side, tactic: str, valid: Ints | None, countdown: Ints) -> Ints:

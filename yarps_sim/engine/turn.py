@@ -106,7 +106,7 @@ class Turn:
         return self.pick(self.enemies, self.actor.target)
 
     def each_enemy(self) -> Iterator[tuple[Turn, View]]:
-        for enemy in self.enemies.members:
+        for enemy in sorted(self.enemies.members, key=lambda member: member.precedence):
             view = Row(self.enemies, enemy.place, self.lanes)
             if turn := self.where(view["standing"] > 0):
                 yield turn.about(f"{enemy.group}\0{enemy.number}"), view

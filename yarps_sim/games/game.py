@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Annotated, Any, ClassVar, Generic, TypeVar
 
@@ -37,6 +37,12 @@ class Sheet:
     summary: str  # one line
     figures: Table  # for `sheet`
     notes: tuple[str, ...]
+    not_played: tuple[str, ...] = field(default=(), kw_only=True)  # his abilities that do nothing in any fight
+
+    @property
+    def precedence(self) -> tuple[float, ...]:
+        """Sorts allies for `tie_break`: the strongest come first, and among equals the frailest."""
+        return ()
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,7 @@ DANGER = {
 }
 LABELS = ("easy", *reversed(DANGER))  # mildest first
 TIES = ("spread", "sides", "party", "foes")
+TIE_BREAKS = ("strength", "listed")
 
 
 @dataclass(frozen=True)
@@ -76,6 +77,10 @@ class Rules(Model):
         TIES,
         "Those tied in the turn order: spread evenly, or side by side, with a coin for who leads; "
         "or always the party, or the foes, first",
+    )
+    tie_break: Annotated[str, one_of("reading", TIE_BREAKS)] = ruling(
+        TIE_BREAKS,
+        "Allies tied in the turn order, or as targets: the stronger first, and then the frailer; or as they are listed",
     )
     danger: Annotated[dict[str, Conditions], BeforeValidator(lambda value: known_keys(value, DANGER))] = rule(
         DANGER, "ours", "The first label with any condition met; otherwise easy"

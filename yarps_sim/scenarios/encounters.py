@@ -103,11 +103,22 @@ def retreat_at(encounter: Encounter, side: int) -> int:
     return max(1, math.ceil(share * head_count(encounter.sides[side]) - 1e-9)) if share else 0
 
 
+def _precedence(groups: Sequence[Group], tie_break: str) -> list[int]:
+    """For each member as listed, his group's place when ties are broken."""
+    present = [group for group in groups if group.sheet.count]
+    ordered = present
+    if tie_break == "strength" and len(present) > 1:
+        ordered = sorted(present, key=lambda group: (group.sheet.precedence, group.name.casefold()))
+    places = {group.name: place for place, group in enumerate(ordered)}
+    return [places[group.name] for group in present for _ in range(group.sheet.count)]
+
+
 def compile_encounter(encounter: Encounter, rules: Ruleset, in_series: bool) -> Combat[Any]:
     sizes = [sum(group.sheet.count for group in groups) for groups in encounter.sides]
     if sum(sizes) > limits.COMBATANTS:
         raise InputError(f"{sum(sizes):,} combatants are past the limit of {limits.COMBATANTS}. Lower a count.")
     sides: list[list[tuple[Member, Sheet]]] = [[], []]
+    of_groups = tuple(tuple(_precedence(groups, rules.rules.tie_break)) for groups in encounter.sides)
     for side, groups in enumerate(encounter.sides):
         if not head_count(groups):
             raise InputError(
@@ -117,12 +128,15 @@ def compile_encounter(encounter: Encounter, rules: Ruleset, in_series: bool) -> 
                 ),
                 SIDES[side],
             )
+        in_order = sorted(range(sizes[side]), key=of_groups[side].__getitem__)
+        precedence = {place: position for position, place in enumerate(in_order)}
         for group in groups:
             sheet = group.sheet
             target = "first" if sizes[1 - side] == 1 else sheet.target or "random"
             for number in range(1, sheet.count + 1):
                 name = f"{group.name} {number}" if sheet.count > 1 else group.name
-                member = Member(fold(group.name), number, name, side, len(sides[side]), target, sheet.conjured)
+                place = len(sides[side])
+                member = Member(fold(group.name), number, name, side, place, target, sheet.conjured, precedence[place])
                 sides[side].append((member, sheet))
         names = Counter(member.name for member, _ in sides[side])
         if len(names) < len(sides[side]):
@@ -133,7 +147,9 @@ def compile_encounter(encounter: Encounter, rules: Ruleset, in_series: bool) -> 
     )  # all down is no retreat
     setting = Setting(
         orders=turn_orders(
-            tuple(tuple(sheet.speed for _, sheet in side) for side in sides), rules.rules.initiative_ties
+            tuple(tuple(sheet.speed for _, sheet in side) for side in sides),
+            rules.rules.initiative_ties,
+            of_groups if rules.rules.tie_break == "strength" else None,
         ),
         max_rounds=rules.rules.max_rounds,
         surprised=SIDES.index(surprised) if surprised in SIDES else None,

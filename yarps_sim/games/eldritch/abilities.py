@@ -1,7 +1,7 @@
 """Ability trees: basic abilities, specializations under them, and masteries under those."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -28,6 +28,7 @@ BASICS = (
 POWER_SOURCES = ("Mystic", "Supernatural", "Primordial", "Psychogenic")
 SHIELD, ARCANUM = ("Melee", "Shield"), ("Arcanum",)
 ANYWHERE = {"Pugilism": ("Unarmed", "Pugilism"), "Combat Reflexes": ("Reflexes", "Combat Reflexes")}
+SPELLINGS = {"arcana": "Arcanum"}  # of basic abilities, as players write them
 _LINK = re.compile(r"(.*?)(?:[\s:(]+1?d\s?(\d{1,4})\)?)?", re.IGNORECASE)
 
 
@@ -55,6 +56,8 @@ def read_links(text: object) -> list[tuple[str, int | None]]:
                 f"cannot read {shown(part.strip())} in {shown(text)}. Write each chain like 'Melee D8 > Axes D4'."
             )
         links.append((link[1], read_die(f"D{link[2]}") if link[2] else None))
+    first, die = links[0]
+    links[0] = SPELLINGS.get(fold(first), first), die
     if len(links) > len(TIERS):
         raise InputError(f"{shown(text)} has more than three tiers.")
     return links
@@ -122,6 +125,15 @@ class Abilities:
 
     def anywhere(self, name: str) -> int:
         return max((die for path, die in self.dice.items() if path[-1] == name), default=0)
+
+    def not_played(self, played: Container[Path]) -> tuple[str, ...]:
+        """Those that no rule reads, such as the second edition's Prowess. One stands for all that is under it."""
+
+        def counts(path: Path) -> bool:
+            return _folded(path) in played or path[0] in ("Melee", *ARCANUM) or path[-1] in ANYWHERE
+
+        idle = [path for path in self.dice if not counts(path)]
+        return tuple(" > ".join(path) for path in idle if path[:-1] not in idle)
 
     def written(self) -> list[str]:
         ends = [path for path in self.dice if not any(self.under(*path))]

@@ -10,7 +10,7 @@ from yarps_sim.engine.combat import TACTICS, Member, Setting
 from yarps_sim.engine.field import Event
 from yarps_sim.engine.hooks import Hook
 from yarps_sim.games.eldritch import duel, magic, purchases
-from yarps_sim.games.eldritch.abilities import BASICS
+from yarps_sim.games.eldritch.abilities import BASICS, SPELLINGS
 from yarps_sim.games.eldritch.combat import CARRIED, EldritchCombat
 from yarps_sim.games.eldritch.defence import POOLS
 from yarps_sim.games.eldritch.fighter import Attack, Fighter
@@ -143,13 +143,15 @@ class Eldritch(Game[EldritchRules, EldritchSheet]):
         return combat
 
     def standard_names(self, rules: EldritchRules) -> dict[str, list[str]]:
-        return {"abilities": [name for path in rules.known_paths.values() for name in path]}
+        return {"abilities": [name for path in rules.known_paths.values() for name in path] + list(SPELLINGS)}
 
     def own_names(self, sheet: EldritchSheet, key: str) -> list[str]:
         return [path[-1] for path in sheet.abilities.dice]
 
     def columns(self) -> dict[str, str]:
-        return {name: f"abilities.{name}" for name in BASICS}
+        return {name: f"abilities.{name}" for name in BASICS} | {
+            spelling.title(): f"abilities.{name}" for spelling, name in SPELLINGS.items()
+        }
 
     def narrate(self, event: Event) -> str:
         return narrate(event)

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated, Any
 
+import numpy as np
 from pydantic import Field, PlainValidator
 
 from yarps_sim.base import limits
-from yarps_sim.base.errors import InputError, at
+from yarps_sim.base.errors import InputError, TooLarge, at
 from yarps_sim.base.names import find, fold, unknown
 from yarps_sim.dice.expression import NO_DICE, Dice
 from yarps_sim.engine.hooks import Hook
@@ -109,6 +111,24 @@ class EldritchSheet(Sheet):
     grip: Grip | None
     spells: tuple[Spell, ...]
     power: Dice
+
+    @cached_property
+    def precedence(self) -> tuple[float, ...]:
+        opening = self.full | self.start
+        return (
+            -round(_mean_effect(self.attack.dice) * self.attacks, 9),
+            opening["toughness"],
+            round(_mean_effect(self.armour), 9),
+            sum(opening[pool] for pool in POOLS),
+        )
+
+
+def _mean_effect(dice: Dice) -> float:
+    """The mean of a roll that counts as 0 when it is lower. Dice too many to solve are sampled, always alike."""
+    try:
+        return float(np.maximum(dice.distribution.values, 0) @ dice.distribution.chances)
+    except TooLarge:
+        return float(np.maximum(dice.sample(2000, np.random.SFC64(0)), 0).mean())
 
 
 def chain_dice(sides: Sequence[int], hooks: Sequence[Hook], bonus: int = 0) -> Dice:
@@ -312,6 +332,7 @@ def read_sheet(written: object, rules: EldritchRules, hooks: Sequence[Hook]) -> 
         summary="; ".join(parts),
         figures=figures,
         notes=("no hit_points, toughness or abilities given, so a character with D4s",) * bare,
+        not_played=own.not_played(rules.known_paths),
         abilities=own,
         full=full,
         start=start,

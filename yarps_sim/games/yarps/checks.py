@@ -37,14 +37,21 @@ class ResolutionTable:
         low, high = max(self.lowest, -room), min(self.lowest + len(self.entries) - 1, room)
         return self._lookup(np.clip(margin, low, high).astype(np.int16) - np.int16(self.lowest))
 
+    def with_edge(self, entry: Ints, edge: Ints) -> Ints:
+        """Where `edge` is 1 and the check is rolled, one more chance in ten, to the nearest side of the die."""
+        gain = np.minimum(max(1, (self.sides + 5) // 10), self.sides - entry)
+        return cast(Ints, entry + gain * edge * ((entry > 0) & (entry < self.sides)))
+
     def succeeds(self, entry: Ints, rolls: Rolls) -> Ints:
         return rolls.chance(entry.item(), self.sides) if entry.size == 1 else rolls.roll(self.die) <= entry
 
     def is_critical(self, entry: Ints) -> Ints:
         return entry > self.sides
 
-    def results(self, margin: Ints, rolls: Rolls, hooks: Sequence[Hook] = ()) -> Ints:
+    def results(self, margin: Ints, rolls: Rolls, hooks: Sequence[Hook] = (), edge: Ints | None = None) -> Ints:
         entry = self.entry(margin)
+        if edge is not None:
+            entry = self.with_edge(entry, edge)
         result = flag(self.succeeds(entry, rolls)) + flag(self.is_critical(entry)) - flag(entry < 0)
         for hook in hooks:
             margins = np.broadcast_to(margin, result.shape).astype(np.int64)

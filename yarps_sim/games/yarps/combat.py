@@ -28,6 +28,7 @@ class Fighter(Member):
     hits_to_down: int
     hits: int
     recovery: int  # the margin of his Health check
+    edges: tuple[bool, ...]  # over each enemy, by part-way points; empty if he has none
 
 
 @dataclass(frozen=True)
@@ -117,8 +118,11 @@ class YarpsCombat(Combat[Fighter]):
         attacker, target = turn.actor, turn.pick_enemy()
         assert isinstance(attacker, Fighter)
         rolls = turn.rolls.about("attack")
+        edges = np.array(attacker.edges, turn.dtype)
         if self._plain:
             entries = self._entries[attacker.side][attacker.attack]
+            if attacker.edges:
+                entries = self.table.with_edge(entries, edges)
             entry = target.constant(entries.astype(turn.dtype))
             hit = turn.mask(turn.flag(self.table.succeeds(entry, rolls)))
             critical = self.table.is_critical(entry) if self._can_die[1 - attacker.side] else None
@@ -126,7 +130,8 @@ class YarpsCombat(Combat[Fighter]):
             margin = self._step(turn, turn.me, "attack").astype(np.int64) - self._step(turn, target, "guard")
             if "margin" in self.hooks:
                 margin = run_hooks(turn, "margin", margin=margin, attacker=turn.me, defender=target)
-            result = self.table.results(np.atleast_1d(margin), rolls, self.hooks.get("result", ()))
+            edge = target.select(edges) if attacker.edges else None
+            result = self.table.results(np.atleast_1d(margin), rolls, self.hooks.get("result", ()), edge)
             hit, critical = turn.mask(turn.flag(result >= SUCCESS)), result == CRITICAL_SUCCESS
         turn.note(("attacks", attacker.side, attacker.place))
         if landed := turn.where(hit):

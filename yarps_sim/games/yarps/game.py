@@ -57,7 +57,10 @@ class Yarps(Game[YarpsRules, YarpsSheet]):
     def combat(
         self, sides: Sequence[Sequence[tuple[Member, YarpsSheet]]], rules: YarpsRules, setting: Setting, rest: object
     ) -> YarpsCombat:
+        edge_counts = rules.part_way == "edge" and not rules.resolution
+
         def fighter(member: Member, sheet: YarpsSheet) -> Fighter:
+            edges = tuple(sheet.has_edge_over(enemy) for _, enemy in sides[1 - member.side])
             return Fighter(
                 **vars(member),
                 attack=sheet.attack,
@@ -65,6 +68,7 @@ class Yarps(Game[YarpsRules, YarpsSheet]):
                 hits_to_down=sheet.hits_to_down,
                 hits=sheet.hits,
                 recovery=sheet.health - rules.health_check,
+                edges=edges if edge_counts and any(edges) else (),
             )
 
         party, foes = (tuple(fighter(*pair) for pair in side) for side in sides)

@@ -84,6 +84,7 @@ class Resolution(Model):
 
 
 SPEED_ORDERS, FIRST_AID = ("points", "rank"), ("held_field", "all", "none")
+PART_WAY = ("edge", "none")
 
 
 class YarpsRules(Rules):
@@ -117,6 +118,9 @@ class YarpsRules(Rules):
     clamp_attack: Switch = ruling((False, True), "Whether an attack stops at Terrible and Superb, as the table does")
     speed_order: Annotated[str, one_of("reading", SPEED_ORDERS)] = ruling(
         SPEED_ORDERS, "Whether part-way Speed points count in the turn order"
+    )
+    part_way: Annotated[str, one_of("reading", PART_WAY)] = ruling(
+        PART_WAY, "Whether, in the same rank of skill, the attacker with more points has one more chance in ten"
     )
     first_aid: Annotated[str, one_of("reading", FIRST_AID)] = ruling(
         FIRST_AID, "Who gets first aid: all but the side that lost, everyone, or nobody"

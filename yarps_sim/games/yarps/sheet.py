@@ -38,8 +38,19 @@ class YarpsSheet(Sheet):
     skills: dict[str, int]
     combat_skill: str | None  # None where it is given as a rank
     skill: int
+    skill_points: int
+    opening: tuple[int, int]  # his attack and guard as the fight starts, with his wounds
     weapon: str
     armour: str
+
+    @property
+    def precedence(self) -> tuple[float, ...]:
+        attack, guard = self.opening
+        return -attack, self.hits_to_down - self.hits, guard
+
+    def has_edge_over(self, other: "YarpsSheet") -> bool:
+        """Whether he is further on the way to the next rank of skill than the other."""
+        return self.skill == other.skill and self.skill_points > other.skill_points
 
 
 def _points(kind: str, values: Table, rules: YarpsRules, standard: tuple[str, ...] = ()) -> dict[str, int]:
@@ -65,6 +76,16 @@ def _combat_skill(given: object, skills: dict[str, int], rules: YarpsRules) -> t
         raise InputError(f"{shown(given)} could be points or a step. Name a skill or a rank. Allowed: {allowed}.")
     name = choose("skill or rank", given, [*skills, *RANKS])
     return (name, skills[name]) if name in skills else (None, rules.points("skill", name))
+
+
+def _opening(attack: int, guard: int, hits: int, rules: YarpsRules) -> tuple[int, int]:
+    reached = [wound for wound in rules.wounds or [] if hits >= wound.hits]
+    if reached:
+        worst = sorted(reached, key=lambda wound: wound.hits)[-1]
+        attack, guard = attack + worst.attack, guard + worst.guard
+    if rules.clamp_attack:
+        attack = min(max(attack, 0), len(RANKS) - 1)
+    return attack, guard
 
 
 def read_sheet(written: object, rules: YarpsRules) -> YarpsSheet:
@@ -136,6 +157,8 @@ def read_sheet(written: object, rules: YarpsRules) -> YarpsSheet:
         skills=skills,
         combat_skill=combat_skill,
         skill=skill,
+        skill_points=skill_points,
+        opening=_opening(attack, guard, entry.start.hits, rules),
         weapon=weapon,
         armour=armour,
     )
