@@ -249,7 +249,8 @@ class Eldritch(Fight):
 
     def attack(self, actor, attack, swing=()):
         roll = self.roll(attack.dice, actor, *swing, "threat")
-        targets = self.standing(1 - actor.side) if attack.area else [self.pick(actor, swing=swing)]
+        everyone = sorted(self.standing(1 - actor.side), key=self.precedence)
+        targets = everyone if attack.area else [self.pick(actor, swing=swing)]
         for target, threat in [(target, self.threat(roll, actor, target)) for target in targets]:
             pools = [] if self.held(target) else [pool for pool in POOLS if pool in attack.pools]
             while threat and any(target.has[pool] for pool in pools):

@@ -11,9 +11,12 @@ from yarps_sim.base.names import Table, choose
 from yarps_sim.engine.combat import TACTICS, Combat, Member, Setting
 from yarps_sim.engine.field import Event
 from yarps_sim.engine.hooks import Hook
+from yarps_sim.games.dials import Dials
+from yarps_sim.games.maker import Maker
 from yarps_sim.games.model import Model, one_of, whole
 from yarps_sim.games.rulebook import RuleBook
 from yarps_sim.games.rules import Rules
+from yarps_sim.games.stat_blocks import StatBlocks
 
 GAMES = {"yarps": "yarps", "eldritch": "eldritch", "erp": "eldritch"}  # name: folder
 
@@ -91,6 +94,12 @@ class Game(ABC, Generic[R, S]):
     summarised: ClassVar[tuple[str, ...]]  # the figures that a sheet's one line already gives
     gear: ClassVar[Table]  # for builds
     tactics: ClassVar[dict[str, tuple[str, ...]]] = {"target": TACTICS}
+    stat_blocks: ClassVar[StatBlocks] = StatBlocks()  # for rosters
+    attack_roll: ClassVar[str] = ""  # what an attack rolls, where the game tallies it
+    spent: ClassVar[tuple[str, ...]] = ()  # worn stats that he uses up himself
+    uncharted: ClassVar[tuple[str, ...]] = ()  # worn stats that no attack's roll reaches
+    dials: ClassVar[Dials] = Dials()  # for adjust
+    maker: ClassVar[Maker] = Maker()  # for playtest and prices
     rules: type[R]
 
     @abstractmethod

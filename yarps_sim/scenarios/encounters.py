@@ -12,6 +12,7 @@ from yarps_sim.base.names import Table, find, fold, get, merge, unknown
 from yarps_sim.engine.combat import SIDES, Combat, Member, Setting, turn_orders
 from yarps_sim.games.game import Sheet
 from yarps_sim.games.model import Model, Share, as_table, one_of, read_text, switchable, validate
+from yarps_sim.games.stat_blocks import check_readable
 from yarps_sim.scenarios.files import KEYS
 from yarps_sim.scenarios.ruleset import Ruleset
 
@@ -72,6 +73,7 @@ def read_side(written: object, rules: Ruleset, bestiary: Mapping[str, Row]) -> l
                 raise unknown("roster row", kind or name, (row.name for row in bestiary.values()))
             entry = merge(row.entry, own) if row else own
             try:
+                check_readable(entry)
                 groups.append(Group(read_text(name), entry, rules.sheet(entry)))
             except InputError as error:
                 if row and not (error.place and find(error.place[0], own)):

@@ -50,7 +50,9 @@ def _texts(value: object) -> Iterator[str]:
 class Scenario:
     """Never changed: `set` and `overlay` return copies."""
 
-    def __init__(self, layers: Sequence[Layer], base: Scenario | None = None) -> None:
+    def __init__(self, layers: Sequence[Layer], base: Scenario | None = None, *, draft: bool = False) -> None:
+        """A `draft` leaves its combatants unread, and serves only to be changed."""
+        self.draft = draft
         self.layers: list[Layer] = [*(base.layers if base else ()), *layers]
         self.bestiary: Mapping[str, Row] = base.bestiary if base else {}
         with self._sourced():
@@ -67,10 +69,10 @@ class Scenario:
                 self.title = read_text(self.data.get("title") or Path(self.layers[-1].source).stem or "Fight")
             self.title = base.title if base and "title" not in self.data else self.title
             with at("party"):
-                self.party = read_side(self.data.get("party", {}), self.ruleset, self.bestiary)
+                self.party = [] if draft else read_side(self.data.get("party", {}), self.ruleset, self.bestiary)
             self.is_series = "encounters" in self.data
-            self.encounters = list(self._read_encounters())
-            if all(head_count(side) for encounter in self.encounters for side in encounter.sides):
+            self.encounters = [] if draft else list(self._read_encounters())
+            if not draft and all(head_count(side) for encounter in self.encounters for side in encounter.sides):
                 _ = self.plan  # one that lacks a side can still be included, or shown as sheets
 
     @contextmanager
@@ -140,6 +142,8 @@ class Scenario:
 
     def groups(self) -> Iterator[tuple[Parts, Group]]:
         """Every entry, with its path."""
+        if self.draft:
+            return
         yield from ((("party", key), group) for key, group in zip(self.data.get("party", {}), self.party, strict=True))
         for key, encounter in zip(self.data.get("encounters", [""]), self.encounters, strict=True):
             start, table = (("encounters", key), self.data["encounters"][key]) if self.is_series else ((), self.data)
@@ -149,7 +153,7 @@ class Scenario:
 
     def overlay(self, source: str | os.PathLike[str] | Table) -> Scenario:
         """A copy with a file, or a dict of the same shape, laid over it."""
-        return Scenario(read_layers(plain(source) if isinstance(source, dict) else os.fspath(source), HERE), self)
+        return Scenario(_layers(source), self)
 
     def set(self, changes: Mapping[str, Any]) -> Scenario:
         """A copy with other values at these paths."""
@@ -248,11 +252,32 @@ class Scenario:
 Source = Scenario | str | os.PathLike[str] | Table
 
 
+def _layers(source: object) -> list[Layer]:
+    if isinstance(source, dict):
+        check_depth(source)
+        return read_layers(plain(source), HERE)
+    return read_layers(os.fspath(source) if isinstance(source, os.PathLike) else source, HERE)
+
+
 def load(source: Source) -> Scenario:
     """From a path, a bundled example's name, or a dict of the same shape as a file."""
     if isinstance(source, Scenario):
         return source
-    if isinstance(source, dict):
-        check_depth(source)
-        return Scenario(read_layers(plain(source), HERE))
-    return Scenario(read_layers(os.fspath(source) if isinstance(source, os.PathLike) else source, HERE))
+    return Scenario(_layers(source))
+
+
+def load_changed(
+    source: Source, overlays: Sequence[str | os.PathLike[str] | Table], changes: Mapping[str, Any] | None
+) -> Scenario:
+    """With files laid over it, and then values set. Only the outcome need be valid, so they can mend a bad value."""
+    try:
+        scenario = reduce(Scenario.overlay, overlays, load(source))
+    except InputError:
+        if not (overlays or changes):
+            raise
+        scenario = source if isinstance(source, Scenario) else Scenario(_layers(source), draft=True)
+        for overlay in overlays:
+            scenario = Scenario(_layers(overlay), scenario, draft=True)
+        if not changes:
+            return Scenario([], scenario)
+    return scenario.set(changes) if changes else scenario

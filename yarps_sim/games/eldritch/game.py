@@ -13,12 +13,15 @@ from yarps_sim.games.eldritch import duel, magic, purchases
 from yarps_sim.games.eldritch.abilities import BASICS, SPELLINGS
 from yarps_sim.games.eldritch.combat import CARRIED, EldritchCombat
 from yarps_sim.games.eldritch.defence import POOLS
+from yarps_sim.games.eldritch.dials import EldritchDials
 from yarps_sim.games.eldritch.fighter import Attack, Fighter
 from yarps_sim.games.eldritch.house_rules import BOOK
+from yarps_sim.games.eldritch.maker import EldritchMaker
 from yarps_sim.games.eldritch.narration import narrate
 from yarps_sim.games.eldritch.optimal import check_size
 from yarps_sim.games.eldritch.rules import EldritchRules
 from yarps_sim.games.eldritch.sheet import DEFENCES, EldritchEntry, EldritchSheet, read_sheet
+from yarps_sim.games.eldritch.stat_blocks import EldritchStatBlocks
 from yarps_sim.games.game import Game, Market, Purchase
 from yarps_sim.games.model import Model, Regained, validate
 
@@ -67,7 +70,13 @@ class Eldritch(Game[EldritchRules, EldritchSheet]):
     entry = EldritchEntry
     rules = EldritchRules
     book = BOOK
+    stat_blocks = EldritchStatBlocks()
     life = "toughness"
+    attack_roll = "threat"
+    spent = ("spell_points",)
+    uncharted = ("resilience",)
+    dials = EldritchDials()
+    maker = EldritchMaker()
     tactics = {"target": TACTICS, "defend": DEFENCES}  # noqa: RUF012
     summarised = ("attack", "attack_kind", "attacks", "weapon", "armour", "toughness", "power")
     gear = {"weapon": "long sword", "armour": "leather"}  # noqa: RUF012

@@ -13,7 +13,9 @@ from yarps_sim.games.game import Game, Market, Purchase
 from yarps_sim.games.model import Model, Regained, validate
 from yarps_sim.games.yarps import purchases
 from yarps_sim.games.yarps.combat import SUPERB, Fighter, YarpsCombat
+from yarps_sim.games.yarps.dials import YarpsDials
 from yarps_sim.games.yarps.house_rules import BOOK
+from yarps_sim.games.yarps.maker import YarpsMaker
 from yarps_sim.games.yarps.ranks import ATTRIBUTES, STANDING
 from yarps_sim.games.yarps.rules import YarpsRules
 from yarps_sim.games.yarps.sheet import YarpsEntry, YarpsSheet, read_sheet
@@ -47,6 +49,8 @@ class Yarps(Game[YarpsRules, YarpsSheet]):
     rules = YarpsRules
     book = BOOK
     life = "hits_left"
+    dials = YarpsDials()
+    maker = YarpsMaker()
     states = ("down", "dead", "badly_hurt", "untended")
     summarised = ("attack", "guard", "weapon", "armour", "combat_skill", "hits_to_down")
     gear = {"weapon": "sword", "armour": "normal"}  # noqa: RUF012
