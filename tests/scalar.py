@@ -173,7 +173,7 @@ class Yarps(Fight):
 
     def turn(self, actor):
         target = self.pick(actor)
-        further = actor.sheet.skill == target.sheet.skill and actor.sheet.skill_points > target.sheet.skill_points
+        further = actor.sheet.skill == target.sheet.skill and actor.sheet.part_way > target.sheet.part_way
         margin = self.strength(actor) - self.weakness(target) + self.outnumbering(actor)
         result = self.check(margin, actor, "attack", edge=further and self.rules.part_way == "edge")
         self.tally["attacks", actor.side, actor.place] += 1

@@ -223,3 +223,38 @@ def test_a_critical_negates_as_a_flag_and_a_number_refuses_to():
     assert result.outcomes["unresolved"].value == 1
     with pytest.raises(ys.InputError, match="~ negates a condition"):
         rounds({"rules.calm": True})
+
+
+def test_a_kept_scenario_plays_the_latest_declaration():
+    def bonus(threat, rolls):
+        return threat + rolls.extra
+
+    ys.house_rule("eldritch", "threat", rolls={"extra": "0"})(bonus)
+    kept = ys.load(DUMMY).set({"rules.bonus": True})
+    assert rounds({}, kept) == 10
+
+    ys.house_rule("eldritch", "threat", rolls={"extra": "3"})(bonus)
+    assert rounds({}, kept) == 5
+
+    declared = ys.house_rule("eldritch", "threat", name="bonus")(lambda threat: threat + 7)
+    comparison = ys.compare(kept, {"the same": {"rules.max_rounds": 99}}, runs=20)
+    assert {gap.value for gap in comparison.variants[0].difference.values()} == {0}
+    assert rounds({}, kept) == 3
+
+    for stops, expected in ((4, 5), (7, 10)):
+        declared.also("armour")(lambda armour, *, stops=stops: armour + stops)
+        assert rounds({}, kept) == expected
+
+
+def test_a_die_rule_reads_its_constants_afresh():
+    extra = 1
+
+    @ys.house_rule("eldritch", "die")
+    def honed(die, tier):
+        return f"{die}+{extra}" if tier == "mastery" else die
+
+    kept = ys.load("swordsman").set({"rules.honed": True})
+    assert ys.sheet(kept).combatants[0]["attack"] == "D4+D8+D4+1+3"
+    extra = 2
+    for scenario in (kept, ys.load("swordsman").set({"rules.honed": True})):
+        assert ys.sheet(scenario).combatants[0]["attack"] == "D4+D8+D4+2+3"

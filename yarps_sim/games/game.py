@@ -1,17 +1,21 @@
 """What the rest of the program needs from a game, and the table of games."""
 
+import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from importlib import import_module
 from typing import Annotated, Any, ClassVar, Generic, TypeVar
 
 from yarps_sim.base import limits
-from yarps_sim.base.names import Table, choose
+from yarps_sim.base.errors import InputError
+from yarps_sim.base.names import Table, choose, unknown
 from yarps_sim.engine.combat import TACTICS, Combat, Member, Setting
 from yarps_sim.engine.field import Event
 from yarps_sim.engine.hooks import Hook
 from yarps_sim.games.dials import Dials
+from yarps_sim.games.forms import Forms
 from yarps_sim.games.maker import Maker
 from yarps_sim.games.model import Model, one_of, whole
 from yarps_sim.games.rulebook import RuleBook
@@ -46,6 +50,14 @@ class Sheet:
     def precedence(self) -> tuple[float, ...]:
         """Sorts allies for `tie_break`: the strongest come first, and among equals the frailest."""
         return ()
+
+
+def unknown_weapon(name: str, known: Iterable[str], example: str) -> InputError:
+    """`example` is a weapon as the game's rules write one."""
+    error = unknown("weapon", name, known, "weapon")
+    line = f"weapons.{json.dumps(name[:70], ensure_ascii=False)} = {example}"
+    error.problem += f" To add it, put a line like this under [rules]: {line}"
+    return error
 
 
 @dataclass(frozen=True)
@@ -104,6 +116,15 @@ class Game(ABC, Generic[R, S]):
 
     @abstractmethod
     def sheet(self, entry: object, rules: R, hooks: Sequence[Hook]) -> S: ...
+
+    @cached_property
+    def forms(self) -> Forms:
+        """For the GM's page."""
+        return Forms(self.entry)
+
+    def built_in(self, hooks: Sequence[Hook]) -> object:
+        """What these house rules now put into sheets. Sheets are read again when it changes."""
+        return None
 
     @abstractmethod
     def combat(

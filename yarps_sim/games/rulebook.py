@@ -38,6 +38,11 @@ class HouseRule:
     settings: Table = field(default_factory=dict)
     functions: list[tuple[str, Function, tuple[str, ...], tuple[str, ...]]] = field(default_factory=list, repr=False)
 
+    @property
+    def edition(self) -> tuple[object, ...]:
+        """Differs once the rule is declared again in any other way, or gains a function."""
+        return (self.name, repr((self.rolls, self.counters)), *(entry[:2] for entry in self.functions))
+
     def also(self, hook: str) -> Callable[[Function], "HouseRule"]:
         """Adds a function at another hook. It shares the rule's rolls, counters and settings."""
         point = choose("hook", hook, self.points)
@@ -50,7 +55,8 @@ class HouseRule:
             for name, parameter in inspect.signature(function).parameters.items():
                 if parameter.default is not parameter.empty:
                     keywords.append(name)
-                    self.settings.setdefault(name, parameter.default)
+                    if not any(name in entry[3] for entry in self.functions if entry[0] != point):
+                        self.settings[name] = parameter.default  # of two functions that share it, the first sets it
                 elif name in self.points[point]:
                     arguments.append(name)
                 else:
@@ -97,9 +103,9 @@ class RuleBook:
         self.rules: dict[str, HouseRule] = {}
 
     @property
-    def edition(self) -> tuple[Function, ...]:
+    def edition(self) -> tuple[object, ...]:
         """Changes whenever a rule is declared, or declared again in a notebook."""
-        return tuple(entry[1] for rule in self.rules.values() for entry in rule.functions)
+        return tuple(rule.edition for rule in self.rules.values())
 
     def rule(
         self,

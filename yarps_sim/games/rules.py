@@ -1,6 +1,6 @@
 """The rules of any fight, and how a game declares a rule with its basis."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -33,12 +33,13 @@ TIE_BREAKS = ("strength", "listed")
 class About:
     basis: str | Mapping[str, str]  # a table may have one for each entry
     text: str
-    readings: tuple[Any, ...] = ()  # of a ruling, the default first
+    readings: tuple[Any, ...] = ()  # of a ruling, the default first; of a table, other values of some entries
     house_rule: bool = False
 
 
-def rule(default: Any, basis: str | Mapping[str, str], text: str) -> Any:
-    return _declared(default, About(basis, text))
+def rule(default: Any, basis: str | Mapping[str, str], text: str, readings: Sequence[Table] = ()) -> Any:
+    """Each of a table's `readings` is laid over it, and so leaves the rest as the user has it."""
+    return _declared(default, About(basis, text, tuple(readings)))
 
 
 def ruling(readings: tuple[Any, ...], text: str) -> Any:

@@ -22,7 +22,7 @@ from yarps_sim.scenarios.scenario import Source
 
 def _told(value: object) -> str:
     if isinstance(value, dict):
-        return "; ".join(f"{name}: {_told(item)}" for name, item in value.items())
+        return "; ".join(f"{name}: {_told(item)}" for name, item in value.items() if item != {})
     return ", ".join(map(_told, value)) if isinstance(value, list) else written(value)
 
 
@@ -54,10 +54,8 @@ def sheet(scenario: Source, **options: Unpack[Options]) -> Listing:
             f"{key}: {'; '.join(own.figures[key]) if isinstance(own.figures[key], list) else _told(own.figures[key])}"
             for key in lists
         ]
-        heading = (
-            f"{group.name}{f' ×{own.count}' * (own.count != 1)} "
-            f"({', '.join([path[-2], *where.values()])}), {own.points} points"
-        )
+        who = group.name if own.count == 1 else f"{group.name} ×{own.count}"
+        heading = f"{who} ({', '.join([path[-2], *where.values()])}), {own.points} points"
         blocks.append(Lines(heading, list(filter(None, [*lines, *own.notes]))))
     if all(head_count(side) for encounter in loaded.encounters for side in encounter.sides):
         blocks.append(Lines("", list(notes(loaded))))
@@ -72,23 +70,30 @@ def sheet(scenario: Source, **options: Unpack[Options]) -> Listing:
 def rule_rows(ruleset: Ruleset) -> Iterator[Table]:
     """Every rule with its value and basis. A table whose entries have bases of their own has a row for each."""
     changed = {tuple(map(str.casefold, path[:2])) for path in ruleset.changes}
-    for name, default, about in ruleset.game.rules.catalogue():
-        key = find(name, ruleset.table)
+    for name, _, about in ruleset.game.rules.catalogue():
+        key, default = find(name, ruleset.table), ruleset.defaults[name]
         value = merge({name: default}, {name: ruleset.table[key]})[name] if key else default
-        kind = "house rule" if about.house_rule else "ruling" if about.readings else "rule"
+        kind = (
+            "house rule"
+            if about.house_rule
+            else "ruling"
+            if about.readings and not isinstance(default, dict)
+            else "rule"
+        )
         split = isinstance(value, dict) and (not isinstance(about.basis, str) or name == "danger")
         for number, (entry, own) in enumerate(value.items() if split else [("", value)]):
             is_changed = any(
                 path[0] == (key or "").casefold() and (not entry or path[1:] in ((), (entry.casefold(),)))
                 for path in changed
             )
+            readings = [get(reading, entry) for reading in about.readings] if entry else about.readings
             basis = about.basis if isinstance(about.basis, str) else get(about.basis, entry, "ours")
             yield {
                 "name": f"{name}.{entry}" if entry else name,
                 "kind": kind,
                 "value": own,
                 "basis": "changed" if is_changed else basis,
-                "readings": list(about.readings),
+                "readings": [reading for reading in readings if reading is not None],
                 "about": "" if number else about.text,
             }
     for name, basis, text in (*ruleset.game.fixed_rules, *ANY_FIGHT):
@@ -106,14 +111,12 @@ def rule_rows(ruleset: Ruleset) -> Iterator[Table]:
 
 def rule_grids(rows: list[Table]) -> list[Grid]:
     def cells(row: Table) -> list[str]:
-        others = [written(reading) for reading in row["readings"] if written(reading) != written(row["value"])]
+        if row["kind"] == "fixed":
+            return [row["name"], row["basis"], row["about"]]
         value = ("off" if row["kind"] == "house rule" else "none") if row["value"] is None else _told(row["value"])
-        return [
-            row["name"],
-            *[value + f" (or {', '.join(others)})" * bool(others)] * (row["kind"] != "fixed"),
-            row["basis"],
-            row["about"],
-        ]
+        if others := [told for told in map(_told, row["readings"]) if told != value]:
+            value += f" (or {(', ' if row['kind'] == 'ruling' else '; or ').join(others)})"
+        return [row["name"], value, row["basis"], row["about"]]
 
     titles = {
         "ruling": "Rulings, with their other readings",
@@ -124,7 +127,7 @@ def rule_grids(rows: list[Table]) -> list[Grid]:
     return [
         Grid(
             title,
-            ["Name", *["Value"] * (kind != "fixed"), "Basis", "Meaning"],
+            ["Name", "Basis", "Meaning"] if kind == "fixed" else ["Name", "Value", "Basis", "Meaning"],
             [cells(row) for row in rows if row["kind"] == kind],
             range(4),
         )

@@ -5,17 +5,22 @@ from functools import cached_property
 from typing import Any
 
 from yarps_sim.base.errors import at
-from yarps_sim.base.names import Table, fold, get, unknown
+from yarps_sim.base.names import Table, fold, get, merge, unknown
 from yarps_sim.engine.hooks import Hook
 from yarps_sim.games.game import GAMES, Game, Sheet, game_called
 from yarps_sim.games.model import as_table, validate
 
 REMEMBERED = 2048  # a sweep asks for the same rules and sheets again and again
+EARLIER = "earlier_defaults"  # by game, the rulings under which a report was first written
 _known: dict[object, "Ruleset"] = {}
 
 
 class Ruleset:
     def __init__(self, game: Game[Any, Any], table: Table) -> None:
+        with at(EARLIER):
+            self.earlier = as_table(get(as_table(table.get(EARLIER, {})), game.name, {}))
+        self.defaults = {name: default for name, default, _ in game.rules.catalogue()} | self.earlier
+        table = {key: value for key, value in table.items() if key != EARLIER}
         self.game, self.table = game, table
         names = {fold(name): name for name in game.rules.model_fields}
         custom = {key: rule for key, rule in game.book.rules.items() if key not in names}
@@ -27,7 +32,8 @@ class Ruleset:
                 plugin = "A house rule written in Python needs its --plugin."
                 error.problem += f" That is a rule of {owner.title}." if owner else f" {plugin}"
                 raise error
-        self.rules = validate(game.rules, {key: value for key, value in table.items() if fold(key) in names})
+        own = {key: value for key, value in table.items() if fold(key) in names}
+        self.rules = validate(game.rules, merge(self.earlier, own))
         for name, settings in self.rules.ready_made_settings():
             self.hooks += game.book.rules[name].hooks(settings)
         for key, value in table.items():
@@ -35,6 +41,18 @@ class Ruleset:
                 with at(key):
                     self.hooks += custom[fold(key)].read(value)
         self._sheets: dict[str, Sheet] = {}
+        self._editions = {key: custom[key].edition for key in map(fold, table) if key in custom}
+        self._built_in = game.built_in(self.hooks) if self._editions else None
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether one of its Python rules has been declared again, or would now give other sheets."""
+        if not self._editions:
+            return False
+        declared = self.game.book.rules
+        if any(key in declared and declared[key].edition != edition for key, edition in self._editions.items()):
+            return True
+        return self.game.built_in(self.hooks) != self._built_in
 
     def sheet(self, entry: Table) -> Sheet:
         key = repr(entry)
@@ -47,7 +65,7 @@ class Ruleset:
     @cached_property
     def changes(self) -> dict[tuple[str, ...], Any]:
         """Each rule that differs from the default, by its path under `rules`."""
-        return dict(_differences(self.table, {name: default for name, default, _ in self.game.rules.catalogue()}))
+        return dict(_differences(self.table, self.defaults))
 
 
 def _differences(given: Table, defaults: Table) -> Iterator[tuple[tuple[str, ...], Any]]:
@@ -62,7 +80,7 @@ def _differences(given: Table, defaults: Table) -> Iterator[tuple[tuple[str, ...
 def ruleset(game: Game[Any, Any], written: object) -> Ruleset:
     with at("rules"):
         key = (game.name, game.book.edition, repr(written))
-        if key not in _known:
+        if key not in _known or _known[key].is_outdated:
             if len(_known) >= 64:
                 _known.clear()
             _known[key] = Ruleset(game, as_table(written))

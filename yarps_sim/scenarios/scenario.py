@@ -12,7 +12,7 @@ from typing import Any
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import Table, choose, find, fold, get, merge, nearest, one_slip, unknown
-from yarps_sim.engine.combat import SIDES, Plan
+from yarps_sim.engine.combat import SIDES, Combat, Plan
 from yarps_sim.games.game import game_called
 from yarps_sim.games.model import as_table, known_keys, read_text
 from yarps_sim.scenarios.encounters import (
@@ -27,7 +27,8 @@ from yarps_sim.scenarios.encounters import (
 from yarps_sim.scenarios.files import KEYS, Layer, check_depth, read_layers
 from yarps_sim.scenarios.paths import Parts, expand, join_path, nested, plain, split_path
 from yarps_sim.scenarios.rosters import read_roster
-from yarps_sim.scenarios.ruleset import ruleset
+from yarps_sim.scenarios.ruleset import Ruleset, ruleset
+from yarps_sim.scenarios.watching import announce
 
 HERE = Path()
 MOST_CHECKED = 50  # changed rules, each of which is tried without
@@ -64,16 +65,43 @@ class Scenario:
             self.data: Table = reduce(merge, own, base.data if base else {})
             self._read_game()
             self._read_bestiary(layers)
-            self.ruleset = ruleset(self.game, self.data.get("rules", {}))
             with at("title"):
                 self.title = read_text(self.data.get("title") or Path(self.layers[-1].source).stem or "Fight")
             self.title = base.title if base and "title" not in self.data else self.title
-            with at("party"):
-                self.party = [] if draft else read_side(self.data.get("party", {}), self.ruleset, self.bestiary)
             self.is_series = "encounters" in self.data
-            self.encounters = [] if draft else list(self._read_encounters())
-            if not draft and all(head_count(side) for encounter in self.encounters for side in encounter.sides):
-                _ = self.plan  # one that lacks a side can still be included, or shown as sheets
+        self._read_sides()
+        announce(self)
+        if not draft and all(head_count(side) for encounter in self._encounters for side in encounter.sides):
+            _ = self.plan  # one that lacks a side can still be included, or shown as sheets
+
+    def _read_sides(self) -> None:
+        """All that depends on the rules. It is read again when a Python rule has changed, as in a notebook."""
+        with self._sourced():
+            rules = ruleset(self.game, self.data.get("rules", {}))
+            with at("party"):
+                party = [] if self.draft else read_side(self.data.get("party", {}), rules, self.bestiary)
+            encounters = [] if self.draft else list(self._read_encounters(party, rules))
+        self._ruleset, self._party, self._encounters = rules, party, encounters
+        self._plan: Plan | None = None
+
+    def _keep_current(self) -> None:
+        if self._ruleset.is_outdated:
+            self._read_sides()
+
+    @property
+    def ruleset(self) -> Ruleset:
+        self._keep_current()
+        return self._ruleset
+
+    @property
+    def party(self) -> list[Group]:
+        self._keep_current()
+        return self._party
+
+    @property
+    def encounters(self) -> list[Encounter]:
+        self._keep_current()
+        return self._encounters
 
     @contextmanager
     def _sourced(self) -> Iterator[None]:
@@ -112,11 +140,11 @@ class Scenario:
             if added:
                 self.bestiary = {**self.bestiary, **added}
 
-    def _read_encounters(self) -> Iterator[Encounter]:
+    def _read_encounters(self, party: list[Group], rules: Ruleset) -> Iterator[Encounter]:
         if not self.is_series:
             with at("foes"):
-                foes = read_side(self.data.get("foes", {}), self.ruleset, self.bestiary)
-            yield Encounter(self.title, (self.party, foes), read_circumstances(self.data), None)
+                foes = read_side(self.data.get("foes", {}), rules, self.bestiary)
+            yield Encounter(self.title, (party, foes), read_circumstances(self.data), None)
             return
         if "foes" in self.data:
             raise InputError("in a series each encounter has its own foes, as in [encounters.Ford.foes.Orc].", "foes")
@@ -128,17 +156,21 @@ class Scenario:
                 if table.get("rest") and not index:
                     raise InputError("nothing comes before the first encounter. Use `start` on a combatant.", "rest")
                 with at("foes"):
-                    foes = read_side(table.get("foes", {}), self.ruleset, self.bestiary)
+                    foes = read_side(table.get("foes", {}), rules, self.bestiary)
                 rest = table.get("rest", {}) if index else None
-                yield Encounter(read_text(name), (self.party, foes), read_circumstances(table), rest)
+                yield Encounter(read_text(name), (party, foes), read_circumstances(table), rest)
 
-    @cached_property
+    @property
     def plan(self) -> Plan:
-        combats = []
-        for key, encounter in zip(self.data.get("encounters", [""]), self.encounters, strict=True):
+        self._keep_current()
+        if self._plan is None:
+            self._plan = tuple(self._compile())
+        return self._plan
+
+    def _compile(self) -> Iterator[Combat[Any]]:
+        for key, encounter in zip(self.data.get("encounters", [""]), self._encounters, strict=True):
             with self._sourced(), at(*(("encounters", key) if self.is_series else ())):
-                combats.append(compile_encounter(encounter, self.ruleset, len(self.encounters) > 1))
-        return tuple(combats)
+                yield compile_encounter(encounter, self._ruleset, len(self._encounters) > 1)
 
     def groups(self) -> Iterator[tuple[Parts, Group]]:
         """Every entry, with its path."""
@@ -220,7 +252,7 @@ class Scenario:
             rest = {key: value for key, value in table.items() if key != path[0]}
             return rest if len(path) == 1 else {**rest, path[0]: without(table[path[0]], path[1:])}
 
-        unused, rows = [], {row.name: row.entry for row in self._rows_used()}
+        unused, rows = [], {row.name: row.entry for row in self.rows_used()}
         for path in [path for path in self.ruleset.changes if fold(path[0]) != "danger"][:MOST_CHECKED]:
             try:
                 other = Scenario([Layer("", {**without(self.data, ("rules", *path)), "bestiary": rows}, None)])
@@ -230,13 +262,13 @@ class Scenario:
                 continue  # somebody needs it
         return unused
 
-    def _rows_used(self, also: str = "") -> list[Row]:
+    def rows_used(self, also: str = "") -> list[Row]:
         names = {fold(str(get(reduce(get, path, self.data), "from", path[-1]))) for path, _ in self.groups()}
         return [row for key, row in self.bestiary.items() if key in names or (also and key in also)]
 
     def to_dict(self, mentioned_in: str = "") -> Table:
         """As one file: includes merged, and the roster rows that it, or that text, names under `bestiary`."""
-        rows = {row.name: row.entry for row in self._rows_used(fold(mentioned_in))}
+        rows = {row.name: row.entry for row in self.rows_used(fold(mentioned_in))}
         table: Table = plain({**self.data, "title": self.title, **({"bestiary": rows} if rows else {})})
         return table
 

@@ -1,7 +1,7 @@
 """Ability trees: basic abilities, specializations under them, and masteries under those."""
 
 import re
-from collections.abc import Container, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -100,6 +100,35 @@ def _proper(path: Path, known: Mapping[Path, Path]) -> Path:
     return (*parent, name)
 
 
+def _located(name: str, *places: Iterable[Path]) -> Path | None:
+    """The one path that ends in that name, in the first of the places that has any."""
+    for paths in places:
+        found = [path for path in paths if fold(path[-1]) == fold(name)]
+        if len(found) > 1:
+            raise InputError(f"say which is meant: {', '.join(' > '.join(path) for path in found)}.")
+        if found:
+            return found[0]
+    return None
+
+
+def ability_called(name: str, known: Mapping[Path, Path]) -> Path:
+    """What a rule means by a name or a path. One that begins with an unknown name is taken for a mistake."""
+    path = read_path(name)
+    if _folded(path[:1]) in known:
+        return _proper(path, known)
+    start = _located(path[0], known.values())
+    if start is None:
+        error = unknown("ability", path[0], dict.fromkeys(own[-1] for own in known.values()))
+        error.problem += f' To add one, write under [rules]: extra_abilities = ["{path[0]}"].'
+        raise error
+    return _proper((*start, *path[1:]), known)
+
+
+def priced_as(path: Path) -> Path:
+    """The key of an ability's own prices."""
+    return _folded(ANYWHERE.get(path[-1], path))
+
+
 @dataclass(frozen=True)
 class Abilities:
     dice: Mapping[Path, int]  # as written
@@ -120,17 +149,26 @@ class Abilities:
     def under(self, *path: str) -> Iterator[tuple[Path, int]]:
         return ((own, die) for own, die in self.dice.items() if own[: len(path)] == path and own != path)
 
+    def _below(self, path: Path) -> list[int]:
+        branch, depth = _folded(path), len(path)
+        return [die for own, die in self._by_fold.items() if len(own) > depth and own[:depth] == branch]
+
     def tree(self, *path: str) -> int:
-        return self.die(*path) + sum(die for _, die in self.under(*path))
+        return self.die(*path) + sum(self._below(path))
+
+    def best_under(self, *path: str) -> int:
+        return max(self._below(path), default=0)
 
     def anywhere(self, name: str) -> int:
-        return max((die for path, die in self.dice.items() if path[-1] == name), default=0)
+        return max([die for path, die in self.dice.items() if path[-1] == name], default=0)
 
-    def not_played(self, played: Container[Path]) -> tuple[str, ...]:
+    def not_played(self, named: Iterable[Path], branches: Iterable[Path]) -> tuple[str, ...]:
         """Those that no rule reads, such as the second edition's Prowess. One stands for all that is under it."""
+        read = {priced_as(path)[:tier] for path in named for tier in range(1, len(path) + 1)}
+        read_under = set(map(_folded, branches))
 
         def counts(path: Path) -> bool:
-            return _folded(path) in played or path[0] in ("Melee", *ARCANUM) or path[-1] in ANYWHERE
+            return priced_as(path) in read or any(_folded(path[:tier]) in read_under for tier in range(1, len(path)))
 
         idle = [path for path in self.dice if not counts(path)]
         return tuple(" > ".join(path) for path in idle if path[:-1] not in idle)
@@ -151,12 +189,7 @@ def _edit(dice: dict[Path, int], name: str, value: object, known: Mapping[Path, 
     """`Axes = "D6"` finds Axes in his tree, or where the rules have it."""
     path = read_path(name)
     if len(path) == 1 and _folded(path) not in known:
-        for paths in (dice, known.values()):
-            if found := [own for own in paths if fold(own[-1]) == fold(name)]:
-                if len(found) > 1:
-                    raise InputError(f"say which is meant: {', '.join(' > '.join(own) for own in found)}.")
-                path = found[0]
-                break
+        path = _located(name, dice, known.values()) or path
     path = _same(_proper(path, known), dice)
     if fold(str(value)) in ("none", "0"):
         for own in [own for own in dice if own[: len(path)] == path]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from yarps_sim.base.errors import InputError, TooLarge, at
 from yarps_sim.base.names import Table
@@ -10,17 +11,18 @@ from yarps_sim.engine.combat import TACTICS, Member, Setting
 from yarps_sim.engine.field import Event
 from yarps_sim.engine.hooks import Hook
 from yarps_sim.games.eldritch import duel, magic, purchases
-from yarps_sim.games.eldritch.abilities import BASICS, SPELLINGS
+from yarps_sim.games.eldritch.abilities import BASICS, DIE_RANKS, SPELLINGS, TIERS
 from yarps_sim.games.eldritch.combat import CARRIED, EldritchCombat
 from yarps_sim.games.eldritch.defence import POOLS
 from yarps_sim.games.eldritch.dials import EldritchDials
 from yarps_sim.games.eldritch.fighter import Attack, Fighter
+from yarps_sim.games.eldritch.forms import EldritchForms
 from yarps_sim.games.eldritch.house_rules import BOOK
 from yarps_sim.games.eldritch.maker import EldritchMaker
 from yarps_sim.games.eldritch.narration import narrate
 from yarps_sim.games.eldritch.optimal import check_size
 from yarps_sim.games.eldritch.rules import EldritchRules
-from yarps_sim.games.eldritch.sheet import DEFENCES, EldritchEntry, EldritchSheet, read_sheet
+from yarps_sim.games.eldritch.sheet import DEFENCES, EldritchEntry, EldritchSheet, chain_dice, read_sheet
 from yarps_sim.games.eldritch.stat_blocks import EldritchStatBlocks
 from yarps_sim.games.game import Game, Market, Purchase
 from yarps_sim.games.model import Model, Regained, validate
@@ -58,11 +60,10 @@ class Eldritch(Game[EldritchRules, EldritchSheet]):
     not_modelled = "movement, range and terrain; Sacrifice, Revitalize, split attacks and magic items"
     fixed_rules = (
         ("an attack", "text", "Threat is the chain plus harm. One pool absorbs it, then armour, then Toughness"),
-        ("pools", "text", "Sums of the abilities' sides. Shields in Deflect are ours; Combat Reflexes the designer's"),
         ("refilling", "designer", "Pools do not refill in a fight, and active ones are full after it"),
         ("death", "2e", "At minus the Endurance die, and at 0 for a monster"),
         ("turn order", "designer", "By the Reflexes die, largest first"),
-        ("monsters", "ours", "Hit points are their Toughness and their Resilience, and they have no active pools"),
+        ("monsters", "ours", "Hit points are their Toughness, and they have no active pools"),
         ("disarming", "ours", "One attempt takes the turn. The disarmed fight unarmed, without Weaponry"),
         ("magic", "ours", "Power is the Arcanum chain (text). He casts the first spell that he can pay for and use"),
         *((f"spell: {effect}", "ours", text) for effect, text in magic.EFFECTS.items()),
@@ -83,6 +84,14 @@ class Eldritch(Game[EldritchRules, EldritchSheet]):
 
     def sheet(self, entry: object, rules: EldritchRules, hooks: Sequence[Hook]) -> EldritchSheet:
         return read_sheet(entry, rules, hooks)
+
+    def built_in(self, hooks: Sequence[Hook]) -> object:
+        on_dice = [hook for hook in hooks if hook.point == "die"]
+        return on_dice and [chain_dice([sides] * len(TIERS), on_dice).text for sides in DIE_RANKS]
+
+    @cached_property
+    def forms(self) -> EldritchForms:
+        return EldritchForms(self.entry)
 
     def combat(
         self,

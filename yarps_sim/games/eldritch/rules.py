@@ -3,13 +3,24 @@
 from functools import cached_property
 from typing import Annotated
 
-from pydantic import AfterValidator, PlainValidator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
 
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import choose
-from yarps_sim.games.eldritch.abilities import DIE_RANKS, TIERS, Path, known_paths, read_path
+from yarps_sim.games.eldritch.abilities import (
+    ARCANUM,
+    DIE_RANKS,
+    POWER_SOURCES,
+    TIERS,
+    Path,
+    ability_called,
+    known_paths,
+    priced_as,
+    read_path,
+)
 from yarps_sim.games.eldritch.defence import POOLS
+from yarps_sim.games.eldritch.formulas import Formula
 from yarps_sim.games.model import (
     Amount,
     Model,
@@ -19,8 +30,10 @@ from yarps_sim.games.model import (
     Share,
     Switch,
     Text,
+    known_keys,
     listed,
     one_of,
+    read_text,
     switchable,
     whole,
 )
@@ -35,6 +48,7 @@ WEAPONS = {
     "spear": {"chain": "Melee > Spears > Spear", "harm": 2},
     "bow": {"chain": "Ranged > Bows > Bow", "harm": 2, "kind": "missile"},
 }
+OTHER_HARMS = {"dagger": (0, 2), "spear": (1, 3), "bow": (1, 3)}  # where the text gives none
 PLAIN_WEAPON = {"harm": 0, "initiative": 0, "kind": "melee"}
 Positive = Annotated[int, whole(1, limits.POOL)]
 
@@ -60,6 +74,23 @@ class Costs(Model):
     specialization: Prices
     mastery: Prices
     arcanum: Prices
+    each: Annotated[dict[str, Prices], Named]
+
+
+def _read_formula_text(value: object) -> str:
+    return read_text(str(value) if type(value) is int else value)
+
+
+FormulaText = Annotated[str, PlainValidator(_read_formula_text)]
+FORMULAS = {
+    "weaponry": "tree(Melee) - tree(Shield)",
+    "evade": "Reflexes + Agility + Pugilism + Combat Reflexes",
+    "deflect": "Melee + Shield + best_under(Shield)",
+    "dodge": "Speed + Agility",
+    "toughness": "2*Endurance + Resistance",
+    "resilience": "2*Resistance + Willpower + tree(Arcanum)",
+    "spell_points": "tree(Arcanum) + Willpower",
+}
 
 
 class Wound(Model):
@@ -72,6 +103,7 @@ def _names(text: str) -> list[str]:
 
 
 WEAPONRY_FROM, POOLS_PER_ATTACK = ("tree", "chain"), ("one", "all")
+MONSTER_RESILIENCE = ("hit_points", "abilities")
 INITIATIVE_BONUS, DISARM_BY, RESILIENCE_MODE = (("tiebreak", "added"), ("contest", "pool"), ("pool", "threshold"))
 
 
@@ -80,6 +112,7 @@ class EldritchRules(Rules):
         {name: {"chain": "", **PLAIN_WEAPON, **weapon} for name, weapon in WEAPONS.items()},  # type: ignore[dict-item]
         {"club": "text", "axe": "text", "long sword": "text"},
         "The chain that each rolls, its bonuses, and the kind of attack",
+        [{name: {"harm": harm}} for name, harms in OTHER_HARMS.items() for harm in harms],
     )
     armour: Annotated[dict[str, Roll], Named] = rule(
         {"none": "none", "hide": "D4", "leather": "D6", "chain": "D8", "plate": "D10", "mithral": "D12"},
@@ -92,20 +125,39 @@ class EldritchRules(Rules):
         {"melee": list(POOLS), "missile": ["deflect", "dodge"], "area": ["dodge"]},
         "ours",
         "The active pools that answer each kind of attack. Weaponry and Evade in melee are from the text",
+        [
+            {"melee": ["weaponry", "evade"]},
+            {"missile": ["dodge"]},
+            {"missile": ["evade", "deflect", "dodge"]},
+            {"area": ["deflect", "dodge"]},
+        ],
     )
+    pools: Annotated[dict[str, FormulaText], BeforeValidator(lambda value: known_keys(value, FORMULAS))] = rule(
+        FORMULAS,
+        {"evade": "designer", **dict.fromkeys(("weaponry", "dodge", "toughness", "resilience"), "text")},
+        "Each pool, from the sides of the abilities' dice",
+        [{"spell_points": "tree(Arcanum)"}, {"spell_points": FORMULAS["resilience"]}],
+    )
+    extra_abilities: Annotated[
+        list[Annotated[Path, PlainValidator(read_path)]], Field(max_length=200), listed(_names)
+    ] = rule([], "ours", "Abilities of your own, for pools and costs.each to name")
     challenges: Annotated[dict[str, Roll], Named] = rule(
         {"easy": "1D4", "moderate": "2D4", "hard": "2D6", "severe": "2D8", "extreme": "2D10", "legendary": "2D12"},
         {"hard": "text"},
         "The roll to meet or exceed",
     )
     costs: Costs = rule(
-        {"basic": [0, 6, 14, 24, 36], **{tier: [4, 10, 18, 28, 40] for tier in (*TIERS[1:], "arcanum")}},
+        {"basic": [0, 6, 14, 24, 36], **{tier: [4, 10, 18, 28, 40] for tier in (*TIERS[1:], "arcanum")}, "each": {}},
         "2e",
-        "The whole price of D4 to D12",
+        "The whole price of D4 to D12, by tier. Under each, an ability may have its own",
     )
-    cost: Amount = rule(2, "ours", "Spell points for a spell, unless it gives its own")
-    upkeep: Amount = rule(2, "ours", "Spell points for each turn of a hold")
-    amount: Positive = rule(2, "ours", "How much curse, augment, fortify and obscure change")
+    cost: Amount = ruling((2, 1, 4), "Spell points for a spell, unless it gives its own")
+    upkeep: Amount = ruling((2, 1, 4), "Spell points for each turn of a hold")
+    amount: Positive = ruling((2, 1, 4), "How much curse, augment, fortify and obscure change")
+    harm_kind: Text = ruling(("missile", "melee"), "How a spell of harm attacks, unless it says otherwise")
+    monster_resilience: Annotated[str, one_of("reading", MONSTER_RESILIENCE)] = ruling(
+        MONSTER_RESILIENCE, "A monster's Resilience is its hit points, or comes from its abilities"
+    )
     weaponry_from: Annotated[str, one_of("reading", WEAPONRY_FROM)] = ruling(
         WEAPONRY_FROM, "Weaponry is the whole Melee tree less Shield, or only the weapon's own chain"
     )
@@ -139,10 +191,13 @@ class EldritchRules(Rules):
     )
 
     @model_validator(mode="after")
-    def _kinds_are_known(self) -> "EldritchRules":
+    def _names_are_known(self) -> "EldritchRules":
         for name, weapon in self.weapons.items():
             with at("weapons", name, "kind"):
                 self.kind(weapon.kind)
+        with at("harm_kind"):
+            self.kind(self.harm_kind)
+        _ = self.formulas, self._own_prices
         return self
 
     def kind(self, name: str) -> str:
@@ -150,4 +205,33 @@ class EldritchRules(Rules):
 
     @cached_property
     def known_paths(self) -> dict[Path, Path]:
-        return known_paths(weapon.chain for weapon in self.weapons.values())
+        return known_paths([*(weapon.chain for weapon in self.weapons.values()), *self.extra_abilities])
+
+    @cached_property
+    def formulas(self) -> dict[str, Formula]:
+        formulas = {}
+        for pool, text in self.pools.items():
+            with at("pools", pool):
+                formulas[pool] = Formula(text, self.known_paths)
+        return formulas
+
+    @cached_property
+    def played(self) -> tuple[list[Path], list[Path]]:
+        """The abilities that some rule reads, and those under which it reads all."""
+        named = [("Reflexes",), ("Endurance",), *(weapon.chain for weapon in self.weapons.values())]
+        named += [path for formula in self.formulas.values() for path in formula.abilities]
+        sources = [(*ARCANUM, source) for source in POWER_SOURCES]
+        return named + sources, sources + [path for formula in self.formulas.values() for path in formula.branches]
+
+    @cached_property
+    def _own_prices(self) -> dict[Path, list[int]]:
+        own_prices = {}
+        for name, prices in self.costs.each.items():  # of a name and its path, the later counts
+            with at("costs", "each", name):
+                own_prices[priced_as(ability_called(name, self.known_paths))] = prices
+        return own_prices
+
+    def prices(self, path: Path) -> list[int]:
+        """The whole price of an ability at D4 to D12."""
+        usual: list[int] = getattr(self.costs, "arcanum" if path == ARCANUM else TIERS[len(path) - 1])
+        return self._own_prices.get(priced_as(path), usual) if self.costs.each else usual

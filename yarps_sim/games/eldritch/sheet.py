@@ -16,7 +16,6 @@ from yarps_sim.dice.expression import NO_DICE, Dice
 from yarps_sim.engine.hooks import Hook
 from yarps_sim.games.eldritch import magic
 from yarps_sim.games.eldritch.abilities import (
-    ANYWHERE,
     ARCANUM,
     DIE_RANKS,
     POWER_SOURCES,
@@ -30,7 +29,7 @@ from yarps_sim.games.eldritch.abilities import (
 from yarps_sim.games.eldritch.defence import POOLS
 from yarps_sim.games.eldritch.fighter import Attack, Grip, Spell
 from yarps_sim.games.eldritch.rules import EldritchRules, Positive, Weapon
-from yarps_sim.games.game import Entry, Sheet
+from yarps_sim.games.game import Entry, Sheet, unknown_weapon
 from yarps_sim.games.model import (
     Amount,
     Model,
@@ -149,23 +148,30 @@ def price_list(path: Path) -> str:
 
 
 def points_of(own: Abilities, rules: EldritchRules) -> int:
-    return sum(getattr(rules.costs, price_list(path))[DIE_RANKS.index(die)] for path, die in own.dice.items())
+    return sum(rules.prices(path)[DIE_RANKS.index(die)] for path, die in own.dice.items())
+
+
+@dataclass(frozen=True)
+class _WithOneWeapon(Abilities):
+    """For `weaponry_from = "chain"`: all that counts of the Melee tree is the chain of the weapon in his hand."""
+
+    in_hand: Path
+
+    def tree(self, *path: str) -> int:
+        if path == ("Melee",):
+            return sum(self.chain(self.in_hand))
+        return 0 if path[0] == "Melee" else super().tree(*path)
 
 
 def pools_of(own: Abilities, weapon: Weapon | None, rules: EldritchRules) -> dict[str, int]:
-    weaponry = own.tree("Melee") - own.tree(*SHIELD)
+    pools = {pool: formula.value(own) for pool, formula in rules.formulas.items()}
     if rules.weaponry_from == "chain":
-        weaponry = sum(own.chain(weapon.chain)) if weapon and fold(weapon.chain[0]) == "melee" else own.die("Melee")
-    deflect = own.die("Melee") + own.die(*SHIELD) + max((die for _, die in own.under(*SHIELD)), default=0)
-    return {
-        "weaponry": weaponry,
-        "evade": own.die("Reflexes") + own.die("Agility") + sum(map(own.anywhere, ANYWHERE)),
-        "deflect": 0 if rules.deflect_needs_shield and not own.die(*SHIELD) else deflect,
-        "dodge": own.die("Speed") + own.die("Agility"),
-        "toughness": 2 * own.die("Endurance") + own.die("Resistance"),
-        "resilience": 2 * own.die("Resistance") + own.die("Willpower") + own.tree(*ARCANUM),
-        "spell_points": own.tree(*ARCANUM) + own.die("Willpower"),
-    }
+        chain = weapon.chain if weapon and fold(weapon.chain[0]) == "melee" else ("Melee",)
+        pools["weaponry"] = rules.formulas["weaponry"].value(_WithOneWeapon(own.dice, chain))
+    if rules.deflect_needs_shield and not own.die(*SHIELD):
+        pools["deflect"] = 0
+    pools["toughness"] = max(pools["toughness"], 1)
+    return pools
 
 
 def bonuses(own: Abilities, weapon: Weapon, rules: EldritchRules) -> tuple[int, int]:
@@ -221,7 +227,7 @@ def _spell(entry: SpellEntry, power: Dice, rules: EldritchRules) -> Spell:
         getattr(rules if getattr(entry, key) is None else entry, key) * uses.get(key, True)
         for key in ("cost", "upkeep", "amount")
     )
-    attack = _attack(power, entry.attack_kind or "missile", name, rules) if effect == "harm" else None
+    attack = _attack(power, entry.attack_kind or rules.harm_kind, name, rules) if effect == "harm" else None
     return Spell(effect, cost, upkeep, amount, attack, name)
 
 
@@ -239,9 +245,13 @@ def _spells(
     return power, tuple(spells)
 
 
-def _reserves(entry: EldritchEntry, derived: dict[str, int]) -> tuple[dict[str, int], dict[str, int]]:
+def _reserves(
+    entry: EldritchEntry, derived: dict[str, int], rules: EldritchRules
+) -> tuple[dict[str, int], dict[str, int]]:
     if entry.hit_points:
-        derived |= {**dict.fromkeys(POOLS, 0), "resilience": entry.hit_points}
+        derived |= dict.fromkeys(POOLS, 0)
+        if rules.monster_resilience == "hit_points":
+            derived["resilience"] = entry.hit_points
     full = derived | entry.given()
     with at("start"):
         start = entry.start.given()
@@ -257,7 +267,7 @@ def read_sheet(written: object, rules: EldritchRules, hooks: Sequence[Hook]) -> 
         own = read_abilities(entry.abilities, rules.known_paths)
     name = entry.weapon and find(entry.weapon, rules.weapons)
     if entry.weapon and not name:
-        raise unknown("weapon", entry.weapon, rules.weapons, "weapon")
+        raise unknown_weapon(entry.weapon, rules.weapons, '{ chain = "Melee > Bludgeons", harm = 2 }')
     weapon = rules.weapons[name] if name else None
     harm, initiative = bonuses(own, weapon, rules) if weapon else (0, 0)
     if entry.attack:
@@ -285,7 +295,7 @@ def read_sheet(written: object, rules: EldritchRules, hooks: Sequence[Hook]) -> 
     armour, wearing = _armour(entry.armour, rules)
     _check_meant(entry, armour)
     power, spells = _spells(entry, own, rules, hooks)
-    full, start = _reserves(entry, pools_of(own, weapon, rules))
+    full, start = _reserves(entry, pools_of(own, weapon, rules), rules)
     monster = bool(entry.hit_points)
     death_margin = (0 if monster else own.die("Endurance")) if entry.death_margin is None else entry.death_margin
     phase = entry.phase or own.die("Reflexes")
@@ -294,19 +304,23 @@ def read_sheet(written: object, rules: EldritchRules, hooks: Sequence[Hook]) -> 
 
     bare = bool(entry.attack) and not (entry.hit_points or entry.toughness or own.dice)
     life = f"{start['toughness']} of {full['toughness']}" if "toughness" in start else str(full["toughness"])
-    parts = [
-        f"attack {dice}"
-        + f" ×{entry.attacks}" * (entry.attacks > 1)
-        + f" {rules.kind(kind)}" * (fold(kind) != "melee")
-        + source,
-        *[f"pools {'/'.join(str(start.get(pool, full[pool])) for pool in POOLS)}"] * any(full[pool] for pool in POOLS),
-        f"{life} hit points" if monster else f"Toughness {life}",
-        wearing,
-        *[f"casts {', '.join(spell.name for spell in spells)} at {power}"] * bool(spells),
-        *["disarms"] * entry.disarm,
-        *[f"defends {entry.defend}"] * (entry.defend != "largest"),
-        *["conjured"] * entry.conjured,
-    ]
+    attacking = f"attack {dice}"
+    if entry.attacks > 1:
+        attacking += f" ×{entry.attacks}"
+    if fold(kind) != "melee":
+        attacking += f" {rules.kind(kind)}"
+    parts = [attacking + source]
+    if any(full[pool] for pool in POOLS):
+        parts.append(f"pools {'/'.join(str(start.get(pool, full[pool])) for pool in POOLS)}")
+    parts += [f"{life} hit points" if monster else f"Toughness {life}", wearing]
+    if spells:
+        parts.append(f"casts {', '.join(spell.name for spell in spells)} at {power}")
+    if entry.disarm:
+        parts.append("disarms")
+    if entry.defend != "largest":
+        parts.append(f"defends {entry.defend}")
+    if entry.conjured:
+        parts.append("conjured")
     figures = {
         "attack": str(dice),
         "attack_kind": rules.kind(kind),
@@ -331,8 +345,8 @@ def read_sheet(written: object, rules: EldritchRules, hooks: Sequence[Hook]) -> 
         points=points_of(own, rules),
         summary="; ".join(parts),
         figures=figures,
-        notes=("no hit_points, toughness or abilities given, so a character with D4s",) * bare,
-        not_played=own.not_played(rules.known_paths),
+        notes=("no hit_points, toughness or abilities given, so a character with D4s",) if bare else (),
+        not_played=own.not_played(*rules.played),
         abilities=own,
         full=full,
         start=start,

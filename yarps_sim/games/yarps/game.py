@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 from yarps_sim.base.errors import at
 from yarps_sim.base.names import Table
@@ -14,6 +15,7 @@ from yarps_sim.games.model import Model, Regained, validate
 from yarps_sim.games.yarps import purchases
 from yarps_sim.games.yarps.combat import SUPERB, Fighter, YarpsCombat
 from yarps_sim.games.yarps.dials import YarpsDials
+from yarps_sim.games.yarps.forms import YarpsForms
 from yarps_sim.games.yarps.house_rules import BOOK
 from yarps_sim.games.yarps.maker import YarpsMaker
 from yarps_sim.games.yarps.ranks import ATTRIBUTES, STANDING
@@ -38,7 +40,6 @@ class Yarps(Game[YarpsRules, YarpsSheet]):
     not_modelled = "movement, range and terrain; magic and yoga"
     fixed_rules = (
         ("attack", "text", "A check of the combat skill plus the weapon, against the defender's guard"),
-        ("guard", "ours", "The same skill plus armour"),
         ("criticals", "text", "CS kills at once. Criticals come from the table alone"),
         ("critical failure", "ours", "CF in a fight is a miss"),
         ("turn order", "text", "By Speed, highest first"),
@@ -57,6 +58,10 @@ class Yarps(Game[YarpsRules, YarpsSheet]):
 
     def sheet(self, entry: object, rules: YarpsRules, hooks: Sequence[Hook]) -> YarpsSheet:
         return read_sheet(entry, rules)
+
+    @cached_property
+    def forms(self) -> YarpsForms:
+        return YarpsForms(self.entry)
 
     def combat(
         self, sides: Sequence[Sequence[tuple[Member, YarpsSheet]]], rules: YarpsRules, setting: Setting, rest: object

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, PlainValidator, model_validator
 
 from yarps_sim.base.errors import InputError, at, shown
-from yarps_sim.base.names import Table, choose, fold
+from yarps_sim.base.names import Table, choose, find, fold, get, one_slip, unknown
 from yarps_sim.games.model import (
     Amount,
     Model,
@@ -24,9 +24,10 @@ from yarps_sim.games.model import (
 )
 from yarps_sim.games.rules import Rules, ready_made, rule, ruling
 from yarps_sim.games.yarps.checks import ResolutionTable
-from yarps_sim.games.yarps.ranks import FAIR, RANKS, read_difficulty, read_rank
+from yarps_sim.games.yarps.ranks import ATTRIBUTES, FAIR, RANKS, STANDING, read_difficulty, read_rank
 
 TABLE = {"-4": "CF", "-3": "F", "-2": "F", "-1": 3, "0": 5, "1": 7, "2": "S", "3": "S", "4": "S", "5": "CS"}
+COMBAT_SKILL = "combat skill"  # in prices, whichever skill he fights with
 Steps = Annotated[int, whole(-100, 100)]
 
 
@@ -40,23 +41,30 @@ def _read_table(value: object) -> dict[int, Any]:
     return entries
 
 
-def _rising_from(free: int) -> AfterValidator:
-    def check(prices: list[int]) -> list[int]:
-        if len(prices) != len(RANKS) or prices[free] or any(a >= b for a, b in pairwise(prices)):
-            raise InputError(
-                f"{shown(prices)} should be 7 rising prices, Terrible to Superb, with 0 for {RANKS[free]}."
-            )
-        return prices
+def _check_rising(prices: list[int], free: int) -> list[int]:
+    if len(prices) != len(RANKS) or prices[free] or any(a >= b for a, b in pairwise(prices)):
+        raise InputError(f"{shown(prices)} should be 7 rising prices, Terrible to Superb, with 0 for {RANKS[free]}.")
+    return prices
 
-    return AfterValidator(check)
+
+def _check_each(each: dict[str, list[int]]) -> dict[str, list[int]]:
+    """Any name that is not an attribute's is a skill's, unless it looks like a slip."""
+    standard = (*ATTRIBUTES, *STANDING, COMBAT_SKILL)
+    for name, prices in each.items():
+        with at(name):
+            if not find(name, standard) and any(one_slip(name, known) for known in standard):
+                raise unknown("name", name, standard)
+            _check_rising(prices, FAIR if find(name, ATTRIBUTES + STANDING) else 0)
+    return each
 
 
 Prices = list[Annotated[int, whole(-10_000, 10_000)]]
 
 
 class Costs(Model):
-    skill: Annotated[Prices, _rising_from(0)]
-    attribute: Annotated[Prices, _rising_from(FAIR)]
+    skill: Annotated[Prices, AfterValidator(lambda prices: _check_rising(prices, 0))]
+    attribute: Annotated[Prices, AfterValidator(lambda prices: _check_rising(prices, FAIR))]
+    each: Annotated[dict[str, Prices], Named, AfterValidator(_check_each)]
 
 
 class MostPoints(Model):
@@ -84,6 +92,7 @@ class Resolution(Model):
 
 
 SPEED_ORDERS, FIRST_AID = ("points", "rank"), ("held_field", "all", "none")
+GUARD_FROM = ("skill", "skill_or_dexterity")
 PART_WAY = ("edge", "none")
 
 
@@ -105,9 +114,9 @@ class YarpsRules(Rules):
     budget: Amount = rule(50, "text", "Points for a character")
     max_refund: Amount | None = rule(None, "ours", "The most that negative attributes refund in all")
     costs: Costs = rule(
-        {"skill": [0, 1, 2, 4, 8, 16, 32], "attribute": [-20, -10, -5, 0, 1, 6, 11]},
+        {"skill": [0, 1, 2, 4, 8, 16, 32], "attribute": [-20, -10, -5, 0, 1, 6, 11], "each": {}},
         "text",
-        "The points at which each rank begins, Terrible to Superb",
+        "The points at which each rank begins, Terrible to Superb. Under each, any one may have its own",
     )
     most_points: MostPoints = rule({"skill": 64, "attribute": 20}, "text", "Where Superb ends")
     training: Training = rule(
@@ -118,6 +127,9 @@ class YarpsRules(Rules):
     clamp_attack: Switch = ruling((False, True), "Whether an attack stops at Terrible and Superb, as the table does")
     speed_order: Annotated[str, one_of("reading", SPEED_ORDERS)] = ruling(
         SPEED_ORDERS, "Whether part-way Speed points count in the turn order"
+    )
+    guard_from: Annotated[str, one_of("reading", GUARD_FROM)] = ruling(
+        GUARD_FROM, "Armour is added to the skill that he attacks with, or to his Dexterity where that is better"
     )
     part_way: Annotated[str, one_of("reading", PART_WAY)] = ruling(
         PART_WAY, "Whether, in the same rank of skill, the attacker with more points has one more chance in ten"
@@ -150,12 +162,20 @@ class YarpsRules(Rules):
             entries.append(self.table[margin])
         return ResolutionTable(margins.start, tuple(codes.get(entry, entry) for entry in entries), self.die)
 
-    def points(self, kind: str, value: object) -> int:
+    def prices(self, kind: str, *names: str) -> list[int]:
+        """Where each rank of a `skill` or an `attribute` begins. The first name with prices of its own counts."""
+        for name in names:
+            prices: list[int] | None = get(self.costs.each, name)
+            if prices and (kind == "attribute") == bool(find(name, ATTRIBUTES + STANDING)):
+                return prices
+        return self.costs.attribute if kind == "attribute" else self.costs.skill
+
+    def points(self, kind: str, value: object, *names: str) -> int:
         """Of a skill or an attribute, given as points or as a rank."""
-        prices: list[int] = getattr(self.costs, kind)
+        prices = self.prices(kind, *names)
         if isinstance(value, str) and fold(value)[:1].isalpha():
             return prices[read_rank(value)]
         return read_whole(value, prices[0], max(prices[-1], getattr(self.most_points, kind)))
 
-    def step(self, kind: str, points: int) -> int:
-        return bisect_right(getattr(self.costs, kind), points) - 1
+    def step(self, kind: str, points: int, *names: str) -> int:
+        return bisect_right(self.prices(kind, *names), points) - 1

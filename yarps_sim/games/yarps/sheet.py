@@ -5,10 +5,10 @@ from typing import Annotated, Any
 
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import Table, choose, find, one_slip, printable, unknown
-from yarps_sim.games.game import Entry, Sheet
+from yarps_sim.games.game import Entry, Sheet, unknown_weapon
 from yarps_sim.games.model import Model, Named, Text, validate, whole
 from yarps_sim.games.yarps.ranks import ATTRIBUTES, RANKS, STANDING
-from yarps_sim.games.yarps.rules import Steps, YarpsRules
+from yarps_sim.games.yarps.rules import COMBAT_SKILL, Steps, YarpsRules
 
 
 class Start(Model):
@@ -38,7 +38,7 @@ class YarpsSheet(Sheet):
     skills: dict[str, int]
     combat_skill: str | None  # None where it is given as a rank
     skill: int
-    skill_points: int
+    part_way: int  # his points in it, past those at which its rank begins
     opening: tuple[int, int]  # his attack and guard as the fight starts, with his wounds
     weapon: str
     armour: str
@@ -50,32 +50,46 @@ class YarpsSheet(Sheet):
 
     def has_edge_over(self, other: "YarpsSheet") -> bool:
         """Whether he is further on the way to the next rank of skill than the other."""
-        return self.skill == other.skill and self.skill_points > other.skill_points
+        return self.skill == other.skill and self.part_way > other.part_way
 
 
-def _points(kind: str, values: Table, rules: YarpsRules, standard: tuple[str, ...] = ()) -> dict[str, int]:
-    points = {}
-    for name, value in values.items():
-        with at(f"{kind}s", name):
+def _attributes(written: Table, rules: YarpsRules) -> dict[str, int]:
+    points, standard = dict.fromkeys(ATTRIBUTES, 0), ATTRIBUTES + STANDING
+    for name, value in written.items():
+        with at("attributes", name):
             proper = find(name, standard)
             if not proper and any(one_slip(name, known) for known in standard):
-                raise unknown(kind, name, standard)
-            if kind == "skill" and find(name, ATTRIBUTES):
-                raise InputError(f"{name} is an attribute, and counts for nothing as a skill.")
-            points[proper or printable(name)] = rules.points(kind, value)
+                raise unknown("attribute", name, standard)
+            points[proper or printable(name)] = rules.points("attribute", value, name)
     return points
 
 
-def _combat_skill(given: object, skills: dict[str, int], rules: YarpsRules) -> tuple[str | None, int]:
+def _priced_as(skill: str | None, combat_skill: str | None) -> list[str]:
+    """The names under which a skill may have prices of its own."""
+    names = [skill] if skill else []
+    return [*names, COMBAT_SKILL] if skill == combat_skill else names
+
+
+def _skills(written: Table, combat_skill: str | None, rules: YarpsRules) -> dict[str, int]:
+    points = {}
+    for name, value in written.items():
+        with at("skills", name):
+            if find(name, ATTRIBUTES):
+                raise InputError(f"{name} is an attribute, and counts for nothing as a skill.")
+            points[printable(name)] = rules.points("skill", value, *_priced_as(printable(name), combat_skill))
+    return points
+
+
+def _fights_with(given: object, skills: list[str]) -> str:
+    """One of his skills, or a rank."""
     if given is None:
         if len(skills) > 1:
             raise InputError(f"say which skill he fights with. Allowed: {', '.join(skills)}, or a rank.")
-        return next(iter(skills.items()), (None, 0))
+        return skills[0] if skills else RANKS[0]
     if not isinstance(given, str) or given.strip().lstrip("+-").replace(".", "").isdigit():
         allowed = ", ".join([*skills, *RANKS])
         raise InputError(f"{shown(given)} could be points or a step. Name a skill or a rank. Allowed: {allowed}.")
-    name = choose("skill or rank", given, [*skills, *RANKS])
-    return (name, skills[name]) if name in skills else (None, rules.points("skill", name))
+    return choose("skill or rank", given, [*skills, *RANKS])
 
 
 def _opening(attack: int, guard: int, hits: int, rules: YarpsRules) -> tuple[int, int]:
@@ -90,12 +104,15 @@ def _opening(attack: int, guard: int, hits: int, rules: YarpsRules) -> tuple[int
 
 def read_sheet(written: object, rules: YarpsRules) -> YarpsSheet:
     entry = validate(YarpsEntry, written)
-    attributes = dict.fromkeys(ATTRIBUTES, 0) | _points("attribute", entry.attributes, rules, ATTRIBUTES + STANDING)
-    skills = _points("skill", entry.skills, rules)
+    attributes, skill_names = _attributes(entry.attributes, rules), [printable(name) for name in entry.skills]
     with at("combat_skill"):
-        combat_skill, skill_points = _combat_skill(entry.combat_skill, skills, rules)
-    with at("weapon"):
-        weapon = choose("weapon", entry.weapon, rules.weapons)
+        chosen = _fights_with(entry.combat_skill, skill_names)
+    combat_skill = chosen if chosen in skill_names else None
+    skills = _skills(entry.skills, combat_skill, rules)
+    skill_points = skills[combat_skill] if combat_skill else rules.points("skill", chosen, COMBAT_SKILL)
+    weapon = find(entry.weapon, rules.weapons)
+    if weapon is None:
+        raise unknown_weapon(entry.weapon, rules.weapons, "1")
     with at("armour"):
         armour = choose("armour", entry.armour, rules.armour)
     hits_to_down = entry.hits_to_down or rules.hits_to_down
@@ -104,30 +121,41 @@ def read_sheet(written: object, rules: YarpsRules) -> YarpsSheet:
             f"with {entry.start.hits} he is already down: hits_to_down is {hits_to_down}.", "start", "hits"
         )
 
-    skill, steps = (rules.step("skill", skill_points), {n: rules.step("attribute", p) for n, p in attributes.items()})
+    priced_as = _priced_as(combat_skill, combat_skill)
+    skill = rules.step("skill", skill_points, *priced_as)
+    steps = {name: rules.step("attribute", points, name) for name, points in attributes.items()}
+    dodges = rules.guard_from == "skill_or_dexterity" and steps["Dexterity"] > skill
     attack = skill + rules.weapons[weapon] + entry.attack_modifier
-    guard = skill + rules.armour[armour] + entry.guard_modifier
+    guard = (steps["Dexterity"] if dodges else skill) + rules.armour[armour] + entry.guard_modifier
     refund = -sum(points for points in attributes.values() if points < 0)
     points = sum(max(points, 0) for points in attributes.values()) + sum(skills.values())
     points += (0 if combat_skill else skill_points) - min(
         refund, refund if rules.max_refund is None else rules.max_refund
     )
 
-    notes = [f"over budget: {points} of {rules.budget} points"] * (points > rules.budget)
+    notes = []
+    if points > rules.budget:
+        notes.append(f"over budget: {points} of {rules.budget} points")
     if steps.get("Honour", 0) > steps.get("Rank", RANKS.index("Fair")):
         notes.append("Honour is above Rank")
     fights_with = (
         f"{RANKS[skill]} {combat_skill or ''}".strip() if combat_skill or entry.combat_skill else "no skill, Terrible"
     )
-    parts = [
-        f"attack {attack}: {fights_with}, {weapon} {rules.weapons[weapon]:+}"
-        + f", modifier {entry.attack_modifier:+}" * bool(entry.attack_modifier),
-        f"guard {guard}: {'no' if armour == 'none' else armour} armour {rules.armour[armour]:+}"
-        + f", modifier {entry.guard_modifier:+}" * bool(entry.guard_modifier),
-        f"Speed {RANKS[steps['Speed']]}" + f" ({attributes['Speed']:+})" * bool(attributes["Speed"]),
-        *[f"down at {hits_to_down} hits"] * (hits_to_down > 1),
-        *[f"starts with {entry.start.hits} taken"] * bool(entry.start.hits),
-    ]
+    attacking = f"attack {attack}: {fights_with}, {weapon} {rules.weapons[weapon]:+}"
+    if entry.attack_modifier:
+        attacking += f", modifier {entry.attack_modifier:+}"
+    guarding = f"guard {guard}: {'no' if armour == 'none' else armour} armour {rules.armour[armour]:+}"
+    if dodges:
+        guarding += f", {RANKS[steps['Dexterity']]} Dexterity"
+    if entry.guard_modifier:
+        guarding += f", modifier {entry.guard_modifier:+}"
+    parts = [attacking, guarding, f"Speed {RANKS[steps['Speed']]}"]
+    if attributes["Speed"]:
+        parts[-1] += f" ({attributes['Speed']:+})"
+    if hits_to_down > 1:
+        parts.append(f"down at {hits_to_down} hits")
+    if entry.start.hits:
+        parts.append(f"starts with {entry.start.hits} taken")
     figures = {
         "attack": attack,
         "guard": guard,
@@ -136,7 +164,10 @@ def read_sheet(written: object, rules: YarpsRules) -> YarpsSheet:
         "combat_skill": fights_with,
         "hits_to_down": hits_to_down,
         "attributes": {name: f"{RANKS[steps[name]]} ({points})" for name, points in attributes.items()},
-        "skills": {name: f"{RANKS[rules.step('skill', points)]} ({points})" for name, points in skills.items()},
+        "skills": {
+            name: f"{RANKS[rules.step('skill', points, *_priced_as(name, combat_skill))]} ({points})"
+            for name, points in skills.items()
+        },
     }
     speed = attributes["Speed"] if rules.speed_order == "points" else steps["Speed"]
     return YarpsSheet(
@@ -157,7 +188,7 @@ def read_sheet(written: object, rules: YarpsRules) -> YarpsSheet:
         skills=skills,
         combat_skill=combat_skill,
         skill=skill,
-        skill_points=skill_points,
+        part_way=skill_points - rules.prices("skill", *priced_as)[skill],
         opening=_opening(attack, guard, entry.start.hits, rules),
         weapon=weapon,
         armour=armour,
