@@ -191,3 +191,47 @@ def test_the_parser_answers_or_raises_our_error(text):
 def test_a_roll_that_had_to_be_simulated_can_be_pickled():
     roll = ys.roll("D1000*D1000*D1000")
     assert roll.runs and pickle.loads(pickle.dumps(roll)).mean == roll.mean
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_min_max_and_abs(seed):
+    rng = random.Random(seed)
+    (a, oracle_a, _), (b, oracle_b, _) = generated(rng), generated(rng)
+    shape, combine = [
+        ("max({}, {})", max),
+        ("MIN({} - 4, {}, 3)", lambda x, y: min(x - 4, y, 3)),
+        ("abs({} - ({}))", lambda x, y: abs(x - y)),
+        ("abs(-1 - {}) + max(-2 * ({}), -5)", lambda x, y: abs(-1 - x) + max(-2 * y, -5)),
+        ("floor(12 / max({} - 3, 1)) + min({}, 2)", lambda x, y: 12 // max(x - 3, 1) + min(y, 2)),
+    ][seed % 5]
+    roll, oracle = ys.roll(shape.format(a, b)), icepool.map(combine, oracle_a, oracle_b, star=False)
+    expected = {total: float(chance) for total, chance in zip(oracle.outcomes(), oracle.probabilities(), strict=True)}
+    for total in {*expected, *roll.pmf}:
+        assert roll.pmf.get(total, 0) == pytest.approx(expected.get(total, 0), abs=1e-11)
+    low, high = roll.dice.tree.bounds
+    assert low <= min(roll.pmf) and max(roll.pmf) <= high and min(roll.pmf.values()) > 0
+    sample = roll.sample(20_000, rng=seed)
+    assert set(sample) <= set(roll.pmf)
+    assert sample.mean() == pytest.approx(roll.mean, abs=5 * roll.sd / 20_000**0.5 + 1e-9)
+
+
+@pytest.mark.parametrize(
+    ("text", "bounds", "words"),
+    [
+        ("max(d6, d8, 3)", (3, 8), "the highest of 1D6, 1D8 and 3"),
+        ("min(2d6, 9)", (2, 9), "the lowest of 2D6 and 9"),
+        ("abs(d6-d8)", (0, 7), "[1D6 minus 1D8] without its sign"),
+        ("abs(d6-9)", (3, 8), "[1D6 minus 9] without its sign"),
+        ("abs(-3) + {3,5}kh1 * 2", (13, 13), "13"),
+    ],
+)
+def test_bounds_and_words(text, bounds, words):
+    roll = ys.roll(text)
+    assert roll.dice.tree.bounds == roll.dice.bounds == bounds
+    assert roll.to_dict()["understood"] == words
+
+
+@pytest.mark.parametrize("text", ["max(4d6)", "abs(d6, d6)", "min(d6/2, 3)"])
+def test_a_function_refuses_what_it_cannot_mean(text):
+    with pytest.raises(ys.InputError, match=r"\^"):
+        ys.roll(text)

@@ -34,6 +34,10 @@ def _mixed(rolls: list[Distribution]) -> Distribution:
     return Distribution.of(np.concatenate(values), np.concatenate(chances))
 
 
+def _mirrored(roll: Distribution) -> Distribution:
+    return Distribution(-roll.values[::-1], roll.chances[::-1])
+
+
 def _span(roll: Distribution) -> int:
     return int(roll.values[-1] - roll.values[0]) + 1
 
@@ -72,7 +76,20 @@ class _Solver:
         if isinstance(node, Pool):
             return self.kept(node) if node.keep else self.pool(node)
         terms = [self.solve(term) for term in node.terms]
+        if node.operation == "max":
+            return reduce(self.higher, terms)
+        if node.operation == "min":
+            return _mirrored(reduce(self.higher, map(_mirrored, terms)))
         return self.add_all(terms) if node.operation == "sum" else reduce(self.pairwise(node), terms)
+
+    def higher(self, a: Distribution, b: Distribution) -> Distribution:
+        """Each total of one counts where the other is below it. A tie counts once, for the first."""
+        self.spend(120 * (a.values.size + b.values.size))
+        a_counts = a.chances * np.append(0.0, b.at_most)[b.values.searchsorted(a.values, "right")]
+        b_counts = b.chances * np.append(0.0, a.at_most)[a.values.searchsorted(b.values, "left")]
+        both = _mixed([Distribution(a.values, a_counts), Distribution(b.values, b_counts)])
+        possible = both.values >= max(a.values[0], b.values[0])
+        return Distribution(both.values[possible], both.chances[possible])
 
     def pairwise(self, node: Arithmetic) -> Callable[[Distribution, Distribution], Distribution]:
         def combine(a: Distribution, b: Distribution) -> Distribution:

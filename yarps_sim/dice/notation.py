@@ -1,4 +1,4 @@
-"""From text to a tree. The meanings are Roll20's, plus Eldritch's ability-dice chains."""
+"""From text to a tree. The meanings are Roll20's, plus `min`, `max` and chains of named dice."""
 
 import math
 import re
@@ -13,6 +13,8 @@ from lark import Lark, Token, Transformer, UnexpectedInput, v_args
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import MINUS_SIGNS
+from yarps_sim.dice.exact import solve
+from yarps_sim.dice.pasted import AMOUNTS, not_played, without_marks
 from yarps_sim.dice.tree import Arithmetic, Die, Keep, Node, Number, Pool, Test, adds_dice, parts, summed
 
 _LINK = r"[^\W\d]{2,}([ '-][^\W\d]+){0,5}?\s+d\d+"
@@ -23,18 +25,22 @@ GRAMMAR = rf"""
     signed: SIGN* atom
     ?atom: NUMBER -> number
          | CHAIN -> chain
-         | DICE (EXPLODE | REROLL | KEEP | SUCCESS | FAILURE)* -> dice
+         | DICE (EXPLODE | REROLL | KEEP | SUCCESS | FAILURE | _MARK)* -> dice
          | OPEN sum ("," sum)* "}}" (KEEP | SUCCESS | FAILURE)* -> group
          | ROUNDING sum ")" -> rounded
+         | FUNCTION sum ("," sum)* ")" -> function
          | "(" sum ")"
     ROUNDING.4: /(floor|ceil|round)\s*\(/i
-    DICE.3: /(\d+\s*)?d(\d+|%|f(?![a-jlm-qs-w]))/i
+    FUNCTION.4: /(min|max|abs)\s*\(/i
+    DICE.3: /(\d+\s*)?d(\d+|%|f(?!(?!c[sf]|s)[a-jlm-qs-w]))/i
     CHAIN.2: /{_LINK}(\s*>\s*{_LINK})*/i
     EXPLODE: /!!?({_POINT}|\d+)?/
     REROLL: /ro?({_POINT}|\d+)?/i
     KEEP: /(k[hl]?|d[hl])\d*|(?<=\S)d\d+/i
     SUCCESS: /([<>]=?|=)\s*-?\d+/
     FAILURE: /f({_POINT}|\d+)/i
+    // Criticals, sorting and matches only change how a roll is shown.
+    _MARK: /c[sf]({_POINT}|\d+)|(?<=\S)(s[ad]?(?![a-z]{{3}})|m(?![a-z])\d*({_POINT})?)/i
     NUMBER: /\d+/
     SIGN: /[+-]/
     TIMES: /[*x×]/i
@@ -42,12 +48,8 @@ GRAMMAR = rf"""
     OPEN: "{{"
     %ignore /\s+/
 """
-# "two d6" would otherwise read as an ability called Two, and roll one die.
-_AMOUNTS = re.compile(
-    r"\b(two|three|four|five|six|seven|eight|nine|ten|half|double|twice|triple|times|minus|plus|best|worst"
-    r"|highest|lowest|advantage|disadvantage|exploding)\b",
-    re.IGNORECASE,
-)
+# Its dice would be kept or counted one by one, where Roll20 sees only their total.
+_INLINE_IN_GROUP = re.compile(r"\{(?=[^{},]*\[\[)[^{},]*\} ?[kd<>=]", re.IGNORECASE)
 MOST_EXPLODING = 0.95
 
 
@@ -153,7 +155,9 @@ def _pool(items: list[tuple[Node, int]], token: Token, modifiers: tuple[Token, .
             pool = replace(pool, failure=_test(modifier))
     if not (pool.keep or pool.success):
         return summed([node if count == 1 else Pool(((node, count),)) for node, count in items])
-    return _checked(pool, token) if any(count for _, count in items) else Number(0)
+    if not any(count for _, count in items):
+        return Number(0)
+    return _checked(pool, token) if pool.dice else Number(int(solve(pool).values[0]))
 
 
 def _single_dice(node: Node, token: Token, counting: bool) -> list[tuple[Node, int]]:
@@ -178,7 +182,7 @@ class _Builder(Transformer[Token, Any]):
         return _checked(Number(_integer(token, token)), token)
 
     def chain(self, token: Token) -> Node:
-        if _AMOUNTS.search(token):
+        if AMOUNTS.search(token):  # "two d6" would otherwise read as a name and one die
             raise _Fault("write amounts in dice notation, such as 2d6, 2d20kh1 or d6!", token)
         return summed([_die(sides, token) for sides in re.findall(r"\s[dD](\d+)", token)])
 
@@ -203,6 +207,17 @@ class _Builder(Transformer[Token, Any]):
             raise _Fault("the divisor must stay on one side of 0", inner.token)
         rounding: Any = token.lower().rstrip("(").strip()
         return _checked(Arithmetic(rounding, (inner.top, inner.bottom)), token)
+
+    def function(self, token: Token, *rolls: Node | _Fraction) -> Node:
+        name: Any = token.lower().rstrip("(").strip()
+        terms = tuple(map(_whole, rolls))
+        if name == "abs":
+            if len(terms) > 1:
+                raise _Fault("abs takes one roll, as in abs(d6-d6)", token)
+            return _checked(Arithmetic("distance", (*terms, Number(0))), token)
+        if len(terms) < 2:
+            raise _Fault(f"{name} takes two or more rolls, as in {name}(d6, d8). For single dice use kh or kl", token)
+        return _checked(Arithmetic(name, terms), token)
 
     def signed(self, *items: Any) -> Any:
         *signs, node = items
@@ -245,17 +260,21 @@ def parse(written: str) -> Node:
         raise InputError(f"a dice expression is limited to {limits.EXPRESSION_LENGTH:,} characters.")
     # NFC, not NFKC, which would read d6² as d62.
     text = " ".join(unicodedata.normalize("NFC", written).translate(MINUS_SIGNS).split())
-    depth = 0
-    for bracket in re.finditer(r"[({})]", text):
+    bare, depth = without_marks(text), 0
+    for bracket in re.finditer(r"[({})]", bare):
         depth += 1 if bracket[0] in "({" else -1
         if depth > limits.BRACKETS:
             raise _pointing(text, bracket.start(), f"at most {limits.BRACKETS} levels of brackets")
+    if inline := _INLINE_IN_GROUP.search(text):
+        raise _pointing(text, inline.start(), "an inline roll in a group without a comma is not played")
     try:
-        tree: Any = _parser().parse(text)
+        tree: Any = _parser().parse(bare)
         return _whole(tree)
     except _Fault as fault:
         raise _pointing(text, fault.position, fault.problem) from None
     except UnexpectedInput as error:
+        if form := not_played(text, error.pos_in_stream or 0):
+            raise _pointing(text, *form) from None
         if getattr(getattr(error, "token", None), "type", "") == "$END":
             raise _pointing(text, len(text), "the dice end too soon; they are written like 2D6+1") from None
         problem = "cannot read the dice here; they are written like 2D6+1"

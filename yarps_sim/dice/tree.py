@@ -120,9 +120,9 @@ class Pool:
 
 @dataclass(frozen=True)
 class Arithmetic:
-    """Terms combined from left to right. The three roundings divide."""
+    """Terms combined from left to right. The three roundings divide, and `abs` is a distance from 0."""
 
-    operation: Literal["sum", "product", "floor", "ceil", "round"]
+    operation: Literal["sum", "product", "floor", "ceil", "round", "min", "max", "distance"]
     terms: tuple["Node", ...]
 
     def apply(self, left: Value, right: Value) -> Value:
@@ -130,6 +130,12 @@ class Arithmetic:
             return left + right
         if self.operation == "product":
             return left * right
+        if self.operation in ("min", "max", "distance"):
+            distance: Value = abs(left - right)
+            lower: Value = (left + right - distance) // 2
+            if self.operation == "distance":
+                return distance
+            return lower if self.operation == "min" else lower + distance
         if self.operation == "round":
             left, right = 2 * left + right, 2 * right
             quotient: Value = left // right
@@ -149,6 +155,8 @@ class Arithmetic:
         low, high = self.terms[0].bounds
         for term in self.terms[1:]:
             corners = [self.apply(left, right) for left in (low, high) for right in term.bounds]
+            if self.operation == "distance" and low <= term.bounds[1] and term.bounds[0] <= high:
+                corners.append(0)
             low, high = min(corners), max(corners)
         return low, high
 

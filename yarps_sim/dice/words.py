@@ -32,11 +32,14 @@ def _dice(die: Die, count: int) -> str:
     return f"{text} ({'; '.join(notes)})" if notes else text
 
 
+def _rolls(node: Node, count: int) -> str:
+    if isinstance(node, Die):
+        return _dice(node, count)
+    return f"{_term(node)} rolled {count} times" if count > 1 else _term(node)
+
+
 def _pool(pool: Pool) -> str:
-    text = " and ".join(
-        _dice(node, count) if isinstance(node, Die) else _term(node) + (f" rolled {count} times" if count > 1 else "")
-        for node, count in pool.items
-    )
+    text = " and ".join(_rolls(node, count) for node, count in pool.items)
     if keep := pool.keep:
         end = "highest" if keep.highest != keep.drop else "lowest"
         text += f", {'dropping' if keep.drop else 'keeping'} the {end} {keep.count}"
@@ -69,4 +72,9 @@ def explain(node: Node) -> str:
         if _is_negated(node):
             return f"minus {_term(node.terms[1])}"
         return " times ".join(map(_term, node.terms))
+    if node.operation == "distance":
+        return f"{_term(node.terms[0])} without its sign"
+    if node.operation in ("min", "max"):
+        *first, last = map(_term, node.terms)
+        return f"the {'lowest' if node.operation == 'min' else 'highest'} of {', '.join(first)} and {last}"
     return f"{_term(node.terms[0])} divided by {_term(node.terms[1])}, rounded {_ROUNDINGS[node.operation]}"
