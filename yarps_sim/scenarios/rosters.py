@@ -1,126 +1,164 @@
-"""CSV bestiaries, as spreadsheets really save them."""
+"""Rosters: spreadsheets, and texts of stat blocks, as named entries. A row is validated when a scenario uses it."""
 
-import csv
-import io
 import re
 from collections.abc import Iterator
-from itertools import islice
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
+from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at, shown
-from yarps_sim.base.names import Table, find, fold, get, unknown
+from yarps_sim.base.names import Table, find, fold, printable, unknown
 from yarps_sim.games.game import Game
-from yarps_sim.games.model import Model, Named, Text, listed, validate
-from yarps_sim.scenarios.files import EXAMPLES, failure, locate, read_text
+from yarps_sim.games.model import validate
+from yarps_sim.games.stat_blocks import WHOLE_ROW, unreadable
+from yarps_sim.scenarios.columns import Columns, Roster
+from yarps_sim.scenarios.files import EXAMPLES, locate
+from yarps_sim.scenarios.spreadsheets import Spreadsheet, read_csv, read_workbook
 
-_MONTH = "(?:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*"
-_DATE = re.compile(
-    rf"(?:\d{{1,4}}[-/.]\d\d?[-/.]\d{{1,4}}|\d\d?/\d\d?|\d\d?[-/. ]+{_MONTH}(?:[-/. ]+\d+)?|{_MONTH}[-/. ]+\d[\d, ]*)"
-    r"(?:[ T][\d:]+)?",
-    re.IGNORECASE,
-)
-_WHOLE = re.compile(r"([+-]?\d+)[.,]00?")
-TITLE_ROWS = 100
-NESTED = ("skills", "attributes", "abilities", "start")
+MOST_STAT_BLOCKS = 5000
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")  # the last three get the advice to save as .xlsx
+_RULED = re.compile(r":?-+:?|")  # a cell of the line under a Markdown table's header
 
 
-class Roster(Model):
-    file: str
-    columns: Annotated[dict[str, Text], Named] = {}  # noqa: RUF012
-    ignore: Annotated[list[Text], listed()] = []  # noqa: RUF012
+@dataclass(frozen=True)
+class _Found:
+    name: str
+    entry: Table
+    where: str  # such as "row 3"
 
 
-def _rows(text: str, separator: str) -> Iterator[list[str]]:
-    for row in csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True):
-        yield [cell.strip() for cell in row]
+@contextmanager
+def _within(source: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        error.source = ", ".join(filter(None, (source, error.source)))
+        raise
 
 
-def _header(text: str, roster: Roster) -> tuple[str, int, list[str]]:
-    """The separator and the first row with a name column, whichever makes it widest."""
-    found = []
-    for separator in ",;\t|":
-        try:
-            for number, row in enumerate(islice(_rows(text, separator), TITLE_ROWS), 1):
-                if any(fold(get(roster.columns, cell, cell)) == "name" for cell in row[:1000]):
-                    found.append((sum(map(bool, row)), -number, separator, row))
-        except csv.Error:
-            continue  # quotes that only another separator explains
-    if not found:
-        raise InputError("no row has a 'name' column. Add one, or say which it is: columns = { Monster = \"name\" }.")
-    _, number, separator, header = max(found)
-    return separator, -number, header
+def _check_count(stat_blocks: int) -> None:
+    if stat_blocks > MOST_STAT_BLOCKS:
+        raise InputError(f"a roster is limited to {MOST_STAT_BLOCKS:,} stat blocks. Split it.")
 
 
-def _paths(header: list[str], roster: Roster, game: Game[Any, Any]) -> list[tuple[str, ...]]:
-    """For each column the path of its key, or none if it is ignored."""
+def _check_named(roster: Roster, headings: list[str]) -> None:
     for key, names in (("columns", roster.columns), ("ignore", roster.ignore)):
         for name in names:
-            if not find(name, header):
-                raise unknown("column", name, filter(None, header), key)
-    keys = {"name": "name", **{key: key for key in game.entry.model_fields}, **game.columns()}
-    paths: list[tuple[str, ...]] = []
-    for title in header:
-        name = get(roster.columns, title, title)
-        group, dot, rest = get(keys, name, name).partition(".")
-        if not title or find(title, roster.ignore):
-            paths.append(())
-        elif (proper := find(group, keys)) and (not dot or (proper in NESTED and rest.strip())):
-            path = (proper, rest.strip()) if dot else (proper,)
-            if any(tuple(map(fold, path)) == tuple(map(fold, other)) for other in paths):
-                raise InputError(f"two columns give {'.'.join(path)}.")
-            paths.append(path)
-        else:
-            problem = unknown("column", title, keys).problem
-            example = '{ file = "mine.csv", columns = { HP = "hit_points" }, ignore = ["Notes"] }'
-            raise InputError(f"{problem} Or say what it is: rosters = [{example}].")
-    return paths
+            if not find(name, headings):
+                raise unknown("column", name, dict.fromkeys(filter(None, headings)), key)
 
 
-def _entry(row: list[str], header: list[str], paths: list[tuple[str, ...]]) -> Table:
-    entry: Table = {}
-    nested: dict[str, Table] = {}
-    for column, cell in enumerate(row):
-        if not cell:
-            continue
-        if column >= len(header) or not header[column]:
-            raise InputError(f"{shown(cell)} is under no heading. Is there a stray separator?")
-        if not (path := paths[column]):
-            continue
-        if len(cell) < 40 and _DATE.fullmatch(cell) and path != ("name",):
-            raise InputError(
-                f"{shown(cell)} looks like a date. Format the column as text, and type it again.", header[column]
+def _from_spreadsheets(spreadsheets: list[Spreadsheet], roster: Roster, game: Game[Any, Any]) -> Iterator[_Found]:
+    _check_named(roster, [heading for spreadsheet in spreadsheets for heading in spreadsheet.header])
+    stat_blocks = 0
+    for spreadsheet in spreadsheets:
+        tab = f"{printable(spreadsheet.tab)} " if len(spreadsheets) > 1 else ""
+        with _within(f"{tab}row {spreadsheet.header_row}"):
+            columns = Columns(spreadsheet.header, roster, game)
+        rows = [
+            (number, row)
+            for number, row in enumerate(spreadsheet.rows, spreadsheet.header_row + 1)
+            if columns.name_in(row) and row != spreadsheet.header and not all(map(_RULED.fullmatch, row))
+        ]
+        if columns.fields or columns.kept_as_notes:
+            stat_blocks += len(rows)
+            _check_count(stat_blocks)
+        yield from (_Found(columns.name_in(row), columns.entry(row), f"{tab}row {number}") for number, row in rows)
+
+
+def _from_stat_blocks(text: str, roster: Roster, game: Game[Any, Any]) -> Iterator[_Found]:
+    blocks = list(game.stat_blocks.blocks(text))
+    _check_count(len(blocks))
+    if blocks:
+        _check_named(roster, [heading for _, header, _ in blocks for heading in header])
+    known: dict[tuple[str, ...], Columns] = {}
+    for line, header, row in blocks:
+        try:
+            if tuple(header) not in known:
+                known[tuple(header)] = Columns(header, roster, game)
+            entry = known[tuple(header)].entry(row)
+        except InputError as error:
+            entry = {WHOLE_ROW: unreadable(error.problem)}
+        yield _Found(row[0] or f"Unnamed (line {line})", entry, f"line {line}")
+
+
+def _told_apart(rows: list[_Found]) -> Iterator[_Found]:
+    """Different rows of one name each get their place added to it, and the bare name asks which is meant."""
+    by_name: dict[str, dict[str, _Found]] = {}
+    for row in rows:
+        by_name.setdefault(fold(row.name), {}).setdefault(repr(row.entry), row)
+    for namesakes in by_name.values():
+        first, *others = namesakes.values()
+        if others:
+            problem = (
+                f"{shown(others[0].name)} is also the name in {first.where}. "
+                f'Say which is meant, as in from = "{first.name} ({first.where})".'
             )
-        value = found[1] if (found := _WHOLE.fullmatch(cell)) else cell
-        (nested.setdefault(path[0], {}) if len(path) > 1 else entry)[path[-1]] = value
-    for key, table in nested.items():
-        entry[key] = [entry[key], table] if key in entry else table
-    return entry
+            yield _Found(first.name, {WHOLE_ROW: unreadable(problem)}, others[0].where)
+            yield from (replace(row, name=f"{row.name} ({row.where})") for row in (first, *others))
+        else:
+            yield first
 
 
-def read_roster(written: object, folder: Path | None, game: Game[Any, Any]) -> Iterator[tuple[str, Table, str]]:
-    """Each row's name, its keys, and where it is. A row is validated in full when a scenario uses it."""
-    with at("rosters"):
-        roster = validate(Roster, {"file": str(written)} if isinstance(written, str | Path) else written)
-        path = locate(roster.file, folder, ".csv")
-    text, source = read_text(path), path.stem if path.parent == EXAMPLES else path
-    place, number, seen = str(source), 0, dict[str, int]()
+def _decoded(data: bytes) -> str:
     try:
-        separator, first, header = _header(text, roster)
-        place = f"{source}, row {first}"
-        paths = _paths(header, roster, game)
-        for number, row in enumerate(_rows(text, separator), 1):
-            place = f"{source}, row {number}"
-            if number > first and row != header and (entry := _entry(row, header, paths)):
-                if not (name := entry.pop("name", "")):
-                    raise InputError("this row has no name.")
-                if seen.setdefault(fold(name), number) != number:
-                    raise InputError(f"{shown(name)} is also the name in row {seen[fold(name)]}.")
-                yield name, entry, place
-    except InputError as error:
-        error.source = place
-        raise
-    except csv.Error as error:
-        raise failure(
-            f"{source}, row {number + 1}", f"cannot be read as CSV ({error}). Is a quote left open?"
-        ) from None
+        text = data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        text = "\0"
+    if "\0" in text:
+        raise InputError('is not UTF-8 text. Save it again as "UTF-8", or from a spreadsheet as .xlsx or "CSV UTF-8".')
+    return text
+
+
+def _read(data: bytes, roster: Roster, game: Game[Any, Any]) -> list[_Found]:
+    if len(data) > limits.FILE_BYTES:
+        raise InputError(f"a file is limited to {limits.FILE_BYTES // 10**6} MB. Split it, or cut it down.")
+    problem = "no row has a 'name' column. Add one, or say which it is: columns = { Monster = \"name\" }."
+    if roster.file.lower().endswith(WORKBOOKS) or data.startswith(b"PK\3\4"):
+        spreadsheets = read_workbook(data, roster.is_header)
+    else:
+        text = _decoded(data)
+        spreadsheets = read_csv(text, roster.is_header)
+        if not spreadsheets and game.stat_blocks.headings:
+            if rows := list(_from_stat_blocks(text, roster, game)):
+                return list(_told_apart(rows))
+            problem = f"there is no stat block here, and {problem}"
+    if not spreadsheets:
+        raise InputError(problem)
+    return list(_told_apart(list(_from_spreadsheets(spreadsheets, roster, game))))
+
+
+def _roster(written: object) -> Roster:
+    with at("rosters"):
+        return validate(Roster, {"file": str(written)} if isinstance(written, str | Path) else written)
+
+
+def read_roster(written: object, folder: Path | None, game: Game[Any, Any]) -> list[tuple[str, Table, str]]:
+    """Each row's name, its entry, and where it is. `written` is one item of a scenario's `rosters`."""
+    roster = _roster(written)
+    with at("rosters"):
+        path = locate(roster.file, folder, ".csv")
+    source = path.stem if path.parent == EXAMPLES else str(path)
+    with _within(source):
+        try:
+            with path.open("rb") as file:
+                data = file.read(limits.FILE_BYTES + 1)
+        except OSError as error:
+            raise InputError(f"cannot be read: {error.strerror}.") from None
+        return [(row.name, row.entry, f"{source}, {row.where}") for row in _read(data, roster, game)]
+
+
+def rows_from_bytes(
+    data: bytes, game: Game[Any, Any], source: str = "", written: object = None
+) -> list[tuple[str, Table]]:
+    """Each name and entry in what a roster's file holds. `source` is the file's name, and `written` as above."""
+    roster = _roster(source if written is None else written)
+    with _within(printable(source)):
+        return [(row.name, row.entry) for row in _read(data, roster, game)]
+
+
+def rows_from_text(text: str, game: Game[Any, Any]) -> list[tuple[str, Table]]:
+    """Each name and entry in pasted stat blocks, or in cells pasted from a spreadsheet."""
+    return rows_from_bytes(text.encode(errors="replace"), game)

@@ -1,7 +1,114 @@
-"""Eldritch's published stat blocks."""
+"""Eldritch's published stat blocks: their headings, and the entry that one gives."""
 
-from yarps_sim.games.stat_blocks import StatBlocks
+import re
+from collections.abc import Iterator, Sequence
+
+from yarps_sim.base.errors import shown
+from yarps_sim.base.names import Table, fold
+from yarps_sim.games.eldritch.stat_blocks_attacks import KINDS, read_extra_attacks, read_threat_dice
+from yarps_sim.games.eldritch.stat_blocks_cells import Reading, dice_in, is_nothing, tidy
+from yarps_sim.games.eldritch.stat_blocks_defences import SPLIT_HIT_POINTS, read_damage_reduction, read_hit_points
+from yarps_sim.games.eldritch.stat_blocks_specials import read_special_abilities
+from yarps_sim.games.eldritch.stat_blocks_text import find_blocks
+from yarps_sim.games.stat_blocks import WHOLE_ROW, StatBlocks, problem_in, unreadable
+
+LONGEST_FIELD = 2000
+
+
+def _spellings(name: str, short: str, *others: str) -> tuple[str, ...]:
+    return (name, short, f"{name} ({short})", f"{short} ({name})", *others)
+
+
+PLAYED: dict[str, Sequence[str]] = {
+    "TD": _spellings("Threat Dice", "TD"),
+    **{
+        form: (f"Threat Dice ({form})", f"TD ({form})", f"TD {form}", f"{form} TD", f"{form} Threat Dice", form)
+        for form in KINDS
+    },
+    "EA": _spellings("Extra Attacks", "EA", "Extra Attack"),
+    "HP": _spellings("Hit Points", "HP", "Hit Points (Total)", "HP (Total)", "Total Hit Points", "Total HP"),
+    "Active": ("Active Defense", "Active HP", "HP (Active)", "Hit Points (Active)", "ADP", "Active"),
+    "Passive": ("Passive Defense", "Passive HP", "HP (Passive)", "Hit Points (Passive)", "PDP", "Passive"),
+    "DR": _spellings("Damage Reduction", "DR", "Damage Reduction (PR)"),
+    "BP": _spellings("Battle Phase", "BP"),
+    "Special": ("Special Abilities", "Special Ability", "Specials", "Special"),
+}
+# These help to find a block in a text, and are then kept as notes.
+NOT_PLAYED: dict[str, Sequence[str]] = {
+    "TY": _spellings("Type", "TY"),
+    "ST": _spellings("Saving Throw", "ST"),
+    "Notes": ("Notes", "Note"),
+}
+_FIELD_OF = {fold(heading): name for name, headings in PLAYED.items() for heading in headings}
+_ABILITIES, _KEYS = ("melee", "ranged"), ("hit_points", "active")  # headings that a roster of our own keys can have
+
+
+def _read_battle_phase(text: str, reading: Reading) -> None:
+    dice = dice_in(text)
+    sides = [re.fullmatch(r"(?i)1?d(\d+)", die) for die in dice]
+    if is_nothing(text):
+        reading.assumed.append("He has no Battle Phase, so he acts at D4 unless phase is set.")
+    elif not dice or not all(sides):
+        reading.keys["phase"] = unreadable(f"Battle Phase {shown(text)} is not one die, such as d6.")
+    else:
+        lowest = min(int(die[1]) for die in sides if die)
+        reading.keys["phase"] = f"D{lowest}"
+        if len(dice) > 1:
+            reading.assumed.append(f"BP {shown(text)} counts as its low end, D{lowest}, unless phase is set.")
+
+
+def _read(cells: dict[str, str], keys: Table) -> Reading:
+    reading = Reading()
+    read_threat_dice(cells, reading)
+    read_extra_attacks(cells.get("EA", ""), reading)
+    read_hit_points(cells, read_damage_reduction(cells.get("DR", ""), reading), reading)
+    if cells.get("BP") or not keys.keys() & {"phase", "abilities"}:
+        _read_battle_phase(cells.get("BP", ""), reading)
+    read_special_abilities(cells.get("Special", ""), reading)
+    given = reading.keys.keys() | keys.keys()
+    if not given & {"attack", "weapon"}:
+        reading.keys["attack"] = unreadable("this row has no Threat Dice.")
+    if not given & {"hit_points", "toughness", "abilities"}:
+        reading.keys["hit_points"] = unreadable("this row has no hit points.")
+    return reading
 
 
 class EldritchStatBlocks(StatBlocks):
-    pass
+    headings = tuple(heading for headings in PLAYED.values() for heading in headings)
+
+    def fields(self, header: Sequence[str]) -> dict[str, str]:
+        folded = set(map(fold, header))
+        if not folded.intersection(_FIELD_OF).difference(_ABILITIES, _KEYS):
+            return {}
+        of_characters = bool(folded & {"weapon", "attack", "abilities"})
+        return {
+            heading: _FIELD_OF[fold(heading)]
+            for heading in header
+            if fold(heading) in _FIELD_OF and not (of_characters and fold(heading) in _ABILITIES)
+        }
+
+    def entry(self, cells: dict[str, str], keys: Table) -> Table:
+        entry = dict(keys)
+        if not cells:
+            if not re.match(SPLIT_HIT_POINTS, keys.get("hit_points", "")):
+                return entry
+            cells = {"HP": entry.pop("hit_points")}
+        if any(len(cell) > LONGEST_FIELD for cell in cells.values()):
+            return {WHOLE_ROW: unreadable(f"a field of a stat block is limited to {LONGEST_FIELD:,} characters.")}
+        reading = _read({name: tidy(cell) for name, cell in cells.items()}, entry)
+        for key, value in reading.keys.items():
+            if key not in entry:
+                entry[key] = value
+            elif not problem_in(value):
+                entry[key] = unreadable(f"the row gives {key} twice: in its own column, and in its stat block.")
+        if not is_nothing(tidy(cells.get("Special", ""))):
+            entry["notes"] = "; ".join(filter(None, [f"Special abilities: {cells['Special']}", entry.get("notes")]))
+        for key, told in (("not_played", reading.not_played), ("assumed", reading.assumed)):
+            if key in entry:
+                told.insert(0, entry[key])
+            if told:
+                entry[key] = list({fold(text): text for text in reversed(told)}.values())[::-1]
+        return entry
+
+    def blocks(self, text: str) -> Iterator[tuple[int, list[str], list[str]]]:
+        return find_blocks(text, PLAYED | NOT_PLAYED)

@@ -1,0 +1,86 @@
+"""A stat block's special abilities: a ready-made trait where the name and its number are plain."""
+
+import re
+
+from yarps_sim.base.names import Table, fold
+from yarps_sim.games.eldritch.stat_blocks_cells import PLAIN_DICE, Reading, is_nothing, name_of, split, words_of
+
+# Each trait that needs a number, with the words that may follow it.
+_MEASURED = {
+    "regeneration": r"(?:HP|hit points?|points?)? ?(?:(?:/|per|a|each|every) ?(?:round|rd|turn))?",
+    "poison": r"(?:HP|damage)? ?(?:(?:/|per|a|each|every) ?(?:round|rd|turn))?",
+    "aura": r"(?:HP|damage|harm)? ?(?:(?:/|per|a|each|every) ?(?:round|rd|turn))?",
+    "breath": r"(?:damage|harm|threat)?",
+    "damage_resistance": r"(?:points?)?",
+}
+_BY_NAME_ALONE = ("flight", "pack_tactics", "magic_resistance", "paralysis", "sleep", "charm", "fear", "drain")
+_ANY_DETAIL = ("flight", "pack_tactics")  # what follows these only describes them; "Fear (of fire)" is another thing
+_OTHER_NAMES = {
+    "regenerates": "regeneration",
+    "regenerate": "regeneration",
+    "venom": "poison",
+    "breath_weapon": "breath",
+    "flies": "flight",
+    "fly": "flight",
+    "flying": "flight",
+}
+_ELEMENTS = ("fire", "cold", "acid", "lightning")
+_LISTING = r"(?i)\b(?:immun|resist|vulnerab|weak|unaffected|cannot|spells?\b|casts?\b)"
+
+
+def _abilities(text: str) -> list[str]:
+    abilities: list[str] = []
+    for clause in split(text, r"[;|•]|\.(?=\s|$)"):
+        listing = False
+        for piece in split(clause, ","):
+            # "Immune to fear, sleep" is one ability, and he puts nobody to sleep.
+            if listing and not re.search(r"[\d(]", piece):
+                abilities[-1] += f", {piece}"
+            else:
+                abilities.append(piece)
+                listing = bool(re.search(rf"{_LISTING}\w*(?::| +\w)", re.sub(r"\(.*", "", piece)))
+    return [ability for ability in abilities if not is_nothing(ability)]
+
+
+def _element(ability: str) -> str | None:
+    found = re.fullmatch(r"immun(?:e|ity):?(?: to)? (\w+)|(\w+) immunity", words_of(ability).lower())
+    element = found and (found[1] or found[2])
+    return element if element in _ELEMENTS else None
+
+
+def _trait(ability: str, reading: Reading) -> tuple[str, Table | bool] | None:
+    if element := _element(ability):
+        reading.assumed.append(f"His immunity stops only attacks and spells that have the tag {element}.")
+        return "immunity", {"to": element}
+    name = re.split(r"[(\[:]| - |\b(?i:d?\d)", ability)[0].strip()
+    trait, detail = _OTHER_NAMES.get(fold(name), fold(name)), words_of(ability[len(name) :])
+    if trait in _ANY_DETAIL or (trait in _BY_NAME_ALONE and not detail):
+        reading.assumed.append(f"{name} is played as the ready-made trait {trait}.")
+        return trait, True
+    if trait == "stun" and (found := re.fullmatch(r"(?i)(?:at |on )?(\d{1,6})(?:\+| or more) damage", detail)):
+        return trait, {"at": int(found[1])}
+    if trait in _MEASURED:
+        measure, _, remark = re.sub(r",", ";", detail, count=1).partition(";")
+        number = re.match(PLAIN_DICE, measure) or re.match(r"\d{1,6}", measure)
+        if number and re.fullmatch(_MEASURED[trait], measure[number.end() :].strip(), re.IGNORECASE):
+            if remark.strip():
+                reading.not_played.append(f"{name} ({remark.strip()})")
+            return trait, {"amount": int(number[0]) if number[0].isdigit() else number[0]}
+    return None
+
+
+def read_special_abilities(text: str, reading: Reading) -> None:
+    traits: Table = {}
+    for ability in _abilities(text):
+        own = Reading()
+        trait = _trait(ability, own)
+        if trait and trait[0] not in traits:
+            traits[trait[0]] = trait[1]
+            reading.assumed += own.assumed
+            reading.not_played += own.not_played
+        elif re.search(_LISTING, ability):
+            reading.not_played.append(ability)
+        else:
+            reading.not_played.append(name_of(ability) or ability)
+    if traits:
+        reading.keys["traits"] = traits
