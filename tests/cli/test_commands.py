@@ -34,6 +34,7 @@ COMMANDS = {
     "compare duel --variant rules.table.1=6 --variant foes.Ronin.armour=full": "baseline variants",
     "sweep duel --vary foes.Ronin.count=1..4 --vary party.Samurai.armour=light,full": "cells",
     "tune duel --vary foes.Ronin.count=1..3 --goal defeat<=30% --readings": "value result",
+    "adjust duel --goal defeat<=10%": "goal status baseline suggestions",
     "weights duel --for party.Samurai": "purchases",
     "builds yarps --budget 20": "builds matrix complete",
 }
@@ -61,6 +62,7 @@ def test_every_chart_and_frame_of_every_answer():
         ys.weights("duel"),
         ys.builds("yarps", 20),
         ys.sweep("duel", ["foes.Ronin.count=1..4", "party.*.armour=light,full"]),
+        ys.adjust("duel", "Samurai.down<=10%"),
         ys.tune("duel", "foes.Ronin.count=1..3", "danger<=hard"),
     ]
     for result in results:

@@ -49,3 +49,38 @@ def test_first_strike_advantage():
 def test_several_scenarios_and_named_variants():
     both = ys.compare(["mirror", "swordsman"], "grim: rules.armour.leather=D4; rules.pools_per_attack=all").to_dict()
     assert [one["variants"][0]["name"] for one in both] == ["grim", "grim"]
+
+
+def test_a_label_changes_only_when_that_is_shown():
+    """The variant is a little worse for certain, but the level lies within the sampling error of each."""
+    scenario, variant = ys.load("orcs").set({"foes.Orc.count": 7}), "party.Archer.toughness=11"
+    plain = ys.compare(scenario, variant, runs=1500)
+    level = (plain.baseline.any_down.value + plain.variants[0].result.any_down.value) / 2
+    labels = {"overwhelming": [], "deadly": [], "hard": [f"any_down>={level}"]}
+    edge = ys.compare(scenario.set({"rules.danger": labels}), variant, runs=1500)
+    (changed,) = edge.variants
+    assert "any_down" in changed.changes and (edge.baseline.danger, changed.result.danger) == ("moderate", "hard")
+    assert "From" not in edge.verdict(changed) and "hard or moderate" in str(edge)
+
+
+def test_a_duel_between_equals_has_no_danger_label():
+    for scenario, variant in (("mirror", "party.Hero.armour=plate"), ("duel", "party.Samurai.attributes.Speed=0")):
+        text = str(ys.compare(scenario, variant))
+        assert "the party; party wins" in text and "overwhelming" not in text and "Danger" not in text
+
+
+def test_a_change_is_claimed_only_if_it_stands_among_all_that_were_looked_at():
+    """A new name meets other dice, and is otherwise the same fight."""
+    rival = ys.load("mirror").to_dict()["foes"]["Rival"]
+    variants = {f"v{n}": {"foes.Rival.count": 0, f"foes.Rival {n}": rival} for n in range(30)}
+    comparisons = [ys.compare("mirror", variants, runs=400, seed=seed, workers=1) for seed in range(6)]
+    alone = [any(gap.sign for v in c.variants for gap in v.difference.values()) for c in comparisons]
+    claimed = [any("no difference shown" not in c.verdict(v) for v in c.variants) for c in comparisons]
+    assert sum(alone) >= 4 and sum(claimed) <= 2
+
+
+def test_a_headline_says_what_changed_in_words():
+    comparison = ys.compare("orcs", ["foes.Orc.count=8", "grim: foes.Orc.count=2"], runs=1000)
+    first, second = comparison.to_dict()["variants"]
+    assert first["name"] == "foes.Orc.count=8" and first["verdict"].startswith("Orc ×8: hurts the party; party wins -")
+    assert first["verdict"].endswith("From easy to overwhelming.") and second["verdict"].startswith("grim: ")

@@ -11,3 +11,40 @@ def test_readings_are_those_that_apply_ranked_by_effect():
     assert ys.compare("mirror", ["party.Hero.armour=chain"], readings=True).readings.holds
     tuned = ys.tune("orcs", {"foes.Orc.count": "4..8"}, "defeat<=5%", readings=True, runs=4000)
     assert "foes target = weakest" in [r.alternative.name for r in tuned.readings.readings if not r.holds]
+
+
+def test_a_reading_that_moves_no_figure_is_not_counted():
+    for readings in (
+        ys.fight("bandits", readings=True).readings,
+        ys.fight("bandits", readings=True, runs=500).readings,
+        ys.compare("duel", "party.Samurai.armour=full", readings=True).readings,
+        ys.tune("duel", "foes.Ronin.count=1..3", "defeat<=30%", readings=True).readings,
+    ):
+        assert {"first_aid = all", "first_aid = none"} <= set(readings.no_effect)
+        assert not any("first_aid" in reading.alternative.name for reading in readings.readings)
+
+
+def test_a_reading_gets_more_runs_only_while_it_is_in_doubt_and_then_a_wider_interval():
+    level = ys.fight("orcs", set={"foes.Orc.count": 7, "party.*.target": "first"}, runs=16_000).any_down.value
+    labels = {"overwhelming": [], "deadly": [], "hard": [f"any_down>={level}"]}
+    answer = ys.fight("orcs", set={"foes.Orc.count": 7, "rules.danger": labels}, readings=True, runs=16_000)
+    by_name = {reading.alternative.name: reading for reading in answer.readings.readings}
+    clear, doubtful = by_name["foes target = weakest"], by_name["party target = first"]
+    assert (clear.result.runs, clear.holds, doubtful.result.runs, doubtful.holds) == (2000, True, 16_000, None)
+    assert "too close to call under party target = first" in answer.readings.verdict
+    plain = ys.fight(clear.result.scenario, runs=2000).defeat
+    assert clear.result.defeat.value == plain.value and clear.result.defeat.half_width > 1.1 * plain.half_width
+
+
+def test_a_reading_of_a_table_is_named_by_what_it_changes():
+    readings = ys.fight("orcs", set={"foes.Orc.count": 7}, readings=True, runs=2000).readings
+    named = next(reading for reading in readings.readings if "pools_against" in reading.alternative.name)
+    assert (named.alternative.name, named.holds) == ("pools_against.melee = weaponry, evade", False)
+
+
+def test_tune_under_a_reading_finds_what_a_whole_tune_would():
+    for goal in ("defeat<=5%", "party=50%"):
+        vary = "foes.Bandit.count=1..8"
+        for reading in ys.tune("bandits", vary, goal, readings=True, runs=1500).readings.readings[:5]:
+            whole = ys.tune("bandits", vary, goal, set=reading.alternative.changes, runs=1500)
+            assert reading.result.value in (whole.value, *whole.too_close)

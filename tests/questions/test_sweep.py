@@ -1,4 +1,7 @@
+import re
+
 import numpy as np
+from workloads import eldritch
 
 import yarps_sim as ys
 from yarps_sim.questions import sweep
@@ -36,3 +39,16 @@ def test_a_wide_sweep_names_each_row_in_every_part():
     vary = {"foes.Orc.hit_points": [15, 20], "foes.Orc.count": [2, 3]}
     parts = list(terminal._tables(ys.sweep("orcs", vary, runs=100).document().shown[1], 70))
     assert len(parts) > 1 and all([str(c.header) for c in part.columns[:2]] == list(vary) for part in parts)
+
+
+def test_the_headline_is_about_what_moves():
+    pools = dict.fromkeys(("weaponry", "evade", "deflect", "dodge"), 0)
+    party = {
+        "Page": {"attack": "0", "toughness": 1, "death_margin": 99, **pools},
+        "Giant": {"attack": "9", "hit_points": 99},
+    }
+    table = eldritch(party, {"Archer": {"attack": "1", "hit_points": 1, "phase": "D12"}})
+    swept = ys.sweep(table, "foes.Archer.count=1..4", runs=4000)
+    pattern = r"Someone goes down (4[6-9]|5[0-3])\.\d% of the time with Archer ×1, and .* with Archer ×4"
+    assert re.match(pattern, swept.document().verdict[0]) and re.match(pattern, swept.chart().title)
+    assert swept.chart().x_label == "Archer: how many"

@@ -25,6 +25,6 @@ def test_tune_and_sweep_warn_that_foes_may_focus():
     tuned = ys.tune("orcs", vary, goal="defeat<=5%")
     alone = ys.fight("orcs", set={"foes.Orc.count": tuned.value} | focusing, runs=tuned.focus.runs)
     assert tuned.focus.defeat == alone.defeat and alone.defeat.low > 0.05
-    assert f"At 6, if the foes focus on the weakest, it is {alone.danger}" in tuned.to_markdown()
+    assert f"Worst case at 6: if the foes pick on the weakest, it is {alone.danger}" in tuned.to_markdown()
     assert "pick at random" in ys.sweep("orcs", vary, runs=100).to_markdown()
     assert "pick at random" not in ys.sweep("orcs", vary, runs=100, set=focusing).to_markdown()

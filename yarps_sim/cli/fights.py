@@ -8,6 +8,10 @@ from typer import Argument, Option
 import yarps_sim as ys
 from yarps_sim.cli.options import (
     FIGHTS,
+    FULL,
+    GOAL_HELP,
+    OUTPUT,
+    Goal,
     Readings,
     Scenario,
     Vary,
@@ -18,7 +22,7 @@ commands = typer.Typer()
 
 
 @commands.command()
-@answering(FIGHTS)
+@answering(FIGHTS, OUTPUT | FULL)
 def fight(scenario: Scenario, readings: Readings = False, **options: Any) -> Any:
     """Who wins, how fast, at what cost to whom; how dangerous it is."""
     return ys.fight(scenario, readings=readings, **options)
@@ -54,9 +58,14 @@ def compare(
 
 @commands.command()
 @answering(FIGHTS)
-def sweep(scenario: Scenario, vary: Vary, **options: Any) -> Any:
+def sweep(
+    scenario: Scenario,
+    vary: Vary,
+    goal: Annotated[list[str] | None, Option(metavar="GOAL", help=GOAL_HELP)] = None,
+    **options: Any,
+) -> Any:
     """A fight for every cell of a grid."""
-    return ys.sweep(scenario, vary, **options)
+    return ys.sweep(scenario, vary, goal, **options)
 
 
 @commands.command()
@@ -64,9 +73,18 @@ def sweep(scenario: Scenario, vary: Vary, **options: Any) -> Any:
 def tune(
     scenario: Scenario,
     vary: Vary,
-    goal: Annotated[list[str], Option(metavar="GOAL", help='As in "defeat<=5%", "danger<=hard" or party=50%.')],
+    goal: Goal,
     readings: Readings = False,
     **options: Any,
 ) -> Any:
     """The last value that keeps a goal, or the nearest to an even fight."""
     return ys.tune(scenario, vary, goal, readings=readings, **options)
+
+
+@commands.command()
+@answering(FIGHTS)
+def adjust(scenario: Scenario, goal: Goal, **options: Any) -> Any:
+    """The smallest changes that bring a fight to a goal, each with the line to paste."""
+    from yarps_sim.questions.adjust import adjust
+
+    return adjust(scenario, goal, **options)

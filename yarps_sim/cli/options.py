@@ -56,6 +56,7 @@ OUTPUT = _panel(
     (str | None, "--chart", "Which chart to save.", "NAME"),
     (bool, "--force", "Replace files that exist.", None),
 )
+FULL = _panel("Output", (bool, "--full", "Show all of the answer, not only its first screen.", None))
 RULES = CHANGES | PLUGIN
 FIGHTS = RULES | METHOD | WORKERS
 Scenario = Annotated[str, Argument(help="A TOML file, or the name of a bundled example.")]
@@ -64,6 +65,8 @@ Readings = Annotated[bool, Option("--readings", help="Again under each other rul
 Vary = Annotated[
     list[str], Option(metavar="PATH=VALUES", help="As in foes.Orc.count=2..8, or party.Gegdin.armour=leather,chain.")
 ]
+GOAL_HELP = 'As in "defeat<=5%", "Mira.dead<=2%", "danger<=hard" or party=50%.'
+Goal = Annotated[list[str], Option(metavar="GOAL", help=GOAL_HELP)]
 Force = Annotated[bool, Option("--force", help="Replace files that exist.")]
 SIGNED = {"ignore_unknown_options": True}  # so that an argument may start with a minus
 PRINTED = {name: OUTPUT[name] for name in ("json", "markdown")}
@@ -116,9 +119,12 @@ def _print(result: Any, output: dict[str, Any]) -> None:
     elif output["markdown"]:
         sys.stdout.write(result.to_markdown())
     else:
-        from yarps_sim.results.terminal import show
+        from yarps_sim.results.terminal import SCREEN_WIDTH, show
 
-        show(result.document())
+        if not output["full"] and (screen := result.first_screen()):
+            show(screen, pipe_width=SCREEN_WIDTH)
+        else:
+            show(result.document())
     sys.stdout.flush()
 
 
@@ -128,7 +134,7 @@ def answering(shared: dict[str, Any], output: dict[str, Any] = OUTPUT) -> Callab
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def run(**given: Any) -> None:
-            wanted = {name: given.pop(name) if name in output else None for name in OUTPUT}
+            wanted = {name: given.pop(name) if name in output else None for name in OUTPUT | FULL}
             _check_output(wanted)
             for path in given.pop("plugin", None) or ():
                 _load_plugin(path)

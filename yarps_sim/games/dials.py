@@ -11,6 +11,7 @@ from yarps_sim.base.names import Table
 class Notch:
     words: str  # such as "15 hit points, not 20"
     changes: Table  # keys with their new values
+    size: float = 1  # beyond the notch before it; one foe, or one grade of armour, is 1
 
 
 Dial = list[Notch]  # the smallest change first

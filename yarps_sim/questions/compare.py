@@ -2,222 +2,28 @@
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Unpack, overload
 
 from yarps_sim.base.errors import InputError, shown
-from yarps_sim.base.names import Table, fold
-from yarps_sim.questions.fight_result import FightResult
-from yarps_sim.questions.fight_view import notes, understood
-from yarps_sim.questions.playing import Differences, play_paired
-from yarps_sim.questions.readings import Reading, Readings, alternatives
-from yarps_sim.results.charts import Chart, Intervals
-from yarps_sim.results.document import Block, Document, Grid, Lines
+from yarps_sim.base.names import fold
+from yarps_sim.questions.compare_result import SHOWN, Comparison, Comparisons, Variant, gap_text
+from yarps_sim.questions.playing import play_paired
+from yarps_sim.questions.readings import Alternative, Reading, Readings, alternatives, reading_looks
+from yarps_sim.questions.words import changes_in_words
 from yarps_sim.results.figures import NAMES
-from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, written
-from yarps_sim.running.work import Options, Work
+from yarps_sim.results.result import Result, written
+from yarps_sim.running.work import Options, Work, usual_runs
 from yarps_sim.scenarios.paths import read_settings, split_outside_brackets
 from yarps_sim.scenarios.scenario import Scenario, Source
-from yarps_sim.stats.estimates import Estimate, differs, holm
-from yarps_sim.stats.phrases import amount, listed, percent, signed
+from yarps_sim.stats.conditions import MEASURES
+from yarps_sim.stats.estimates import differs, holm, z_over
+from yarps_sim.stats.phrases import capitalised, listed
 
 Change = Mapping[str, Any] | str | os.PathLike[str]
 Variants = Mapping[str, Change] | Sequence[Change] | str
-SHOWN = ("party", "defeat", "unresolved", "wipe", "any_down", "any_death", "rounds", "first_strike")
+Named = list[tuple[str, Change]]
 MOST_VARIANTS = 200
-
-
-def _gap(name: str, difference: Estimate) -> str:
-    return signed(difference, 1 if name == "rounds" else 100)
-
-
-@dataclass(frozen=True)
-class Variant:
-    name: str
-    result: FightResult
-    difference: Differences
-    changes: tuple[str, ...]  # the measures shown to differ
-    idle: str  # why it changes nothing, if so
-
-    @property
-    def headline(self) -> str:
-        """The party's wins, unless something else moves far more."""
-        chances = [name for name in self.changes if name not in ("rounds", "first_strike", "defeat")] or [
-            *self.changes,
-            "party",
-        ][:1]
-        return max(chances, key=lambda name: abs(self.difference[name].value) * (3 if name == "party" else 1))
-
-    def direction(self, name: str) -> int:
-        return self.difference[name].sign * (name in self.changes)
-
-
-@dataclass(repr=False)
-class Comparison(Result):
-    baseline: FightResult
-    variants: list[Variant]
-    readings: Readings | None = None
-
-    @property
-    def footer(self) -> str:
-        return self.baseline.footer
-
-    def verdict(self, variant: Variant) -> str:
-        gap, base = variant.difference, self.baseline
-        if variant.idle:
-            return f"{variant.name}: changes nothing, because {variant.idle}."
-        if not variant.changes:
-            return f"{variant.name}: no difference shown" + (
-                f" (party wins {_gap('party', gap['party'])} points)." if base.runs else "."
-            )
-        helps = {1: "helps the party", -1: "hurts the party", 0: "leaves the party's wins about the same"}[
-            variant.direction("party")
-        ]
-        names = [
-            name
-            for name in dict.fromkeys(("party", variant.headline, "any_death", "rounds"))
-            if name in variant.changes
-        ]
-        parts = [f"{NAMES[name]} {_gap(name, gap[name])}{' points' * (name != 'rounds')}" for name in names]
-        label = f" From {base.danger} to {variant.result.danger}." * (variant.result.danger != base.danger)
-        return f"{variant.name}: {helps}; {', '.join(parts)}.{label}"
-
-    def figures(self) -> Table:
-        variants = [
-            {"name": v.name, "result": v.result, "difference": v.difference, "verdict": self.verdict(v)}
-            for v in self.variants
-        ]
-        return {
-            "baseline": self.baseline,
-            "variants": variants,
-            **({"readings": self.readings.figures()} if self.readings else {}),
-        }
-
-    def _rows(self) -> Rows:
-        before = self.baseline.summary()
-        return [
-            {
-                "scenario": self.baseline.title,
-                "variant": v.name,
-                "measure": name,
-                "baseline": before[name].value,
-                "result": after.value,
-                **v.difference[name].to_dict(),
-            }
-            for v in self.variants
-            for name, after in v.result.summary().items()
-        ]
-
-    def tables(self) -> Tables:
-        return {"differences": self._rows, **({"readings": self.readings.rows} if self.readings else {})}
-
-    def grid(self) -> Grid:
-        before = self.baseline.summary()
-        names = [
-            n
-            for n in SHOWN
-            if n == "party" or any(abs(e.value) > 1e-9 for e in (before[n], *(v.difference[n] for v in self.variants)))
-        ]
-        if "unresolved" not in names:
-            names = [name for name in names if name != "defeat"]
-        first = [
-            amount(before[n]) if n == "rounds" else signed(before[n]) if n == "first_strike" else percent(before[n])
-            for n in names
-        ]
-        rows = [
-            ["", "Danger", *(NAMES[name].capitalize() for name in names)],
-            ["Baseline", self.baseline.danger, *first],
-        ]
-        rows += [[v.name, v.result.danger, *(_gap(name, v.difference[name]) for name in names)] for v in self.variants]
-        title = "Differences from the baseline, in percentage points or rounds"
-        if len(self.variants) > 3:
-            return Grid(title, rows[0], rows[1:], (0, 1))
-        header, *turned = zip(*rows, strict=True)
-        return Grid(title, header, turned)
-
-    def document(self) -> Document:
-        lead = [self.verdict(variant) for variant in self.variants]
-        blocks: list[Block] = [understood(self.baseline.scenario), self.grid()]
-        if self.readings:
-            lead.append(self.readings.verdict)
-            blocks.append(self.readings.grid())
-        return Document(
-            self.baseline.title,
-            lead,
-            [*blocks, Lines("", list(notes(self.baseline.scenario, (v.result.scenario for v in self.variants))))],
-            self.footer,
-        )
-
-    def charts(self) -> Charts:
-        return {**({"readings": self.readings.chart} if self.readings else {}), **_difference_charts([self])}
-
-
-def _difference_charts(comparisons: Sequence[Comparison]) -> Charts:
-    pairs = [(f"{c.baseline.title}: " * (len(comparisons) > 1) + v.name, v) for c in comparisons for v in c.variants]
-
-    def one_measure(name: str) -> Chart:
-        top, variant = max(pairs, key=lambda pair: abs(pair[1].difference[name].value))
-        unit = "" if name == "rounds" else " points"
-        title = f"Largest change in {NAMES[name]}: {top}, {_gap(name, variant.difference[name])}{unit}"
-        gaps = [v.difference[name].scaled(100 if unit else 1) for _, v in pairs]
-        shown_any = any(name in v.changes for _, v in pairs)
-        return Intervals(
-            title if shown_any else f"No change shown in {NAMES[name]}",
-            [label for label, _ in pairs],
-            gaps,
-            f"Change in {NAMES[name]}" + " (percentage points)" * bool(unit),
-        )
-
-    def usual() -> Chart:
-        if len(pairs) > 1:
-            return one_measure("party")
-        variant, names = pairs[0][1], [name for name in SHOWN if name != "rounds"]
-        gaps = [variant.difference[name].scaled(100) for name in names]
-        return Intervals(
-            comparisons[0].verdict(variant), [NAMES[n].capitalize() for n in names], gaps, "Change (percentage points)"
-        )
-
-    return {"differences": usual, **{name: lambda name=name: one_measure(name) for name in SHOWN}}
-
-
-class Comparisons(Result, Sequence[Comparison]):
-    """The same variants in several scenarios."""
-
-    def __init__(self, each: list[Comparison]) -> None:
-        self.each = each
-
-    def __getitem__(self, index: Any) -> Any:
-        return self.each[index]
-
-    def __len__(self) -> int:
-        return len(self.each)
-
-    @cached_property
-    def footer(self) -> str:
-        bases = [comparison.baseline for comparison in self.each]
-        runs = {base.runs for base in bases}
-        most = runs.pop() if len(runs) == 1 else f"exact or up to {max(filter(None, runs)):,} runs"
-        return footer(most, bases[0].seed, *(base.scenario.ruleset for base in bases))
-
-    def figures(self) -> list[Comparison]:
-        return self.each
-
-    def tables(self) -> Tables:
-        def rows(name: str) -> Rows:
-            return [{"scenario": c.baseline.title, **row} for c in self.each for row in c.rows(name)]
-
-        return {name: lambda name=name: rows(name) for name in self.each[0].tables()}
-
-    def document(self) -> Document:
-        documents = [comparison.document() for comparison in self.each]
-        lead = [f"{document.title}. {line}" for document in documents for line in document.verdict]
-        blocks = [replace(b, title=": ".join(filter(None, (d.title, b.title)))) for d in documents for b in d.shown]
-        return Document("", lead, blocks, self.footer)
-
-    def charts(self) -> Charts:
-        return _difference_charts(self.each)
 
 
 def named_variants(variants: Variants) -> Iterator[tuple[str, Change]]:
@@ -263,48 +69,87 @@ def _idle(base: Scenario, changed: Scenario) -> str:
     )
 
 
-def _compare(work: Work, scenario: Scenario, variants: list[tuple[str, Change]]) -> Comparison:
+def _title(name: str, change: Change) -> str:
+    """A variant with no name of its own goes by its paths, which a headline says in words."""
+    if isinstance(change, Mapping) and "=" in name and name.partition("=")[0].strip() in change:
+        return capitalised(changes_in_words(change))
+    return name
+
+
+def _compare(work: Work, scenario: Scenario, variants: Named) -> Comparison:
     changed = [_applied(scenario, change) for _, change in variants]
     (base, _), *results = play_paired(work, [scenario, *changed])
     # Words claim a change only if it stands among all that were looked at.
     sure = iter(holm([differs(gap[name]) for _, gap in results for name in SHOWN]))
-    return Comparison(
-        base,
-        [
-            Variant(
-                name, result, gap, tuple(measure for measure in SHOWN if next(sure)), _idle(scenario, result.scenario)
-            )
-            for (name, _), (result, gap) in zip(variants, results, strict=True)
-        ],
-    )
+    found = []
+    for (name, change), (result, gap) in zip(variants, results, strict=True):
+        differing = tuple(measure for measure in SHOWN if next(sure))
+        found.append(Variant(name, _title(name, change), result, gap, differing, _idle(scenario, result.scenario)))
+    return Comparison(base, found)
 
 
-def _readings(work: Work, main: Comparison, variants: list[tuple[str, Change]]) -> Readings:
-    scenario, readings = main.baseline.scenario, []
-    lead = max(range(len(variants)), key=lambda i: abs(main.variants[i].difference["party"].value))
-    measure = main.variants[lead].headline
-    for other in alternatives([scenario, *(variant.result.scenario for variant in main.variants)], work.exact):
+def _same_direction(before: Variant, after: Variant, last_look: bool) -> bool | None:
+    """None where more runs might yet show a direction."""
+    name = before.headline
+    was, now = before.direction(name), after.direction(name)
+    if now or not after.difference[name].half_width:
+        return was == now
+    return True if last_look and not was else None
+
+
+def _figures(comparison: Comparison) -> list[float]:
+    results = [comparison.baseline, *(variant.result for variant in comparison.variants)]
+    return [result.measure(name).value for result in results for name in MEASURES]
+
+
+def _again(
+    work: Work, main: Comparison, variants: Named, other: Alternative, usual: dict[int | None, Comparison]
+) -> tuple[Comparison, bool | None, bool]:
+    """The comparison under another reading, whether its directions hold, and whether any figure moves.
+
+    It gets more runs only while a direction is in doubt.
+    `usual` keeps the comparison without any reading, for each number of runs.
+    """
+    scenario = main.baseline.scenario.set(other.changes)
+    plans = [scenario.plan, *(_applied(scenario, change).plan for _, change in variants)]
+    sizes: Sequence[int | None] = [None]
+    if main.baseline.runs or not work.solvers(plans):
+        sizes = reading_looks(work, main.baseline.runs or usual_runs(scenario.plan))
+    for runs in sizes:
+        with work.sampling(runs, z=z_over(len(sizes))):
+            again = _compare(work, scenario, variants)
+            if runs not in usual:
+                usual[runs] = _compare(work, main.baseline.scenario, variants)
+        pairs = list(zip(main.variants, again.variants, strict=True))
+        if _figures(again) == _figures(usual[runs]) or all(before.idle and after.idle for before, after in pairs):
+            return again, True, False
+        same = [_same_direction(before, after, runs == sizes[-1]) for before, after in pairs]
+        if False in same or None not in same:
+            return again, all(same), True
+    return again, None, True
+
+
+def _answer(main: Comparison, again: Comparison) -> str:
+    names = [variant.headline for variant in main.variants]
+    gaps = [gap_text(name, after.difference[name]) for name, after in zip(names, again.variants, strict=True)]
+    if len(set(names)) == 1:
+        return f"{NAMES[names[0]]} {', '.join(gaps)}"
+    return ", ".join(f"{NAMES[name]} {gap}" for name, gap in zip(names, gaps, strict=True))
+
+
+def _readings(work: Work, main: Comparison, variants: Named) -> Readings:
+    lead = max(range(len(variants)), key=lambda index: abs(main.variants[index].difference["party"].value))
+    measure, readings = main.variants[lead].headline, []
+    usual = {main.baseline.runs: main}
+    scenarios = [main.baseline.scenario, *(variant.result.scenario for variant in main.variants)]
+    for other in alternatives(scenarios, work.exact):
         if any(other.changes_what in fold(repr(change)) for _, change in variants):
             continue  # a variant is about this very thing
-        again = _compare(work, scenario.set(other.changes), variants)
-        pairs = list(zip(main.variants, again.variants, strict=True))
-        holds = all(after.direction(own.headline) == own.direction(own.headline) for own, after in pairs)
-        alike = len({own.headline for own in main.variants}) == 1
-        answer = ", ".join(
-            f"{NAMES[own.headline]} " * (not (i and alike)) + _gap(own.headline, after.difference[own.headline])
-            for i, (own, after) in enumerate(pairs)
-        )
-        readings.append(
-            Reading(
-                other,
-                answer,
-                holds,
-                pairs[lead][1].difference[measure].minus(pairs[lead][0].difference[measure]),
-                again,
-            )
-        )
+        again, holds, moves = _again(work, main, variants, other, usual)
+        shift = again.variants[lead].difference[measure].minus(main.variants[lead].difference[measure])
+        readings.append(Reading(other, _answer(main, again), holds, shift, again, moves))
     conclusion = "The direction of the change" if len(variants) == 1 else "The direction of every change"
-    return Readings(conclusion, f"{measure}: the effect of {variants[lead][0]}", readings)
+    return Readings(conclusion, f"{measure}: the effect of {main.variants[lead].title}", readings)
 
 
 @overload

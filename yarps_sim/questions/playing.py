@@ -63,11 +63,11 @@ def _differences(base: Figures, other: Figures, changes: Tally | None) -> Differ
         before, after = base.summary(), other.summary()
         return {name: Estimate.exact(round(after[name].value - before[name].value, 12) + 0.0) for name in before}
     runs = base.runs
-    found = {name: paired_difference(changes[name, "gained"], changes[name, "lost"], runs) for name in CHANCES}
-    found["rounds"] = mean(changes["rounds", "sum"], changes["rounds", "squares"], runs)
+    found = {name: paired_difference(changes[name, "gained"], changes[name, "lost"], runs, base.z) for name in CHANCES}
+    found["rounds"] = mean(changes["rounds", "sum"], changes["rounds", "squares"], runs, base.z)
     if base.coin and other.coin:
         ahead, behind = (
-            paired_difference(changes[coin, "gained"], changes[coin, "lost"], base.tally["coin", coin])
+            paired_difference(changes[coin, "gained"], changes[coin, "lost"], base.tally["coin", coin], base.z)
             for coin in (PARTY, FOES)
         )
         found["first_strike"] = ahead.minus(behind)
@@ -86,7 +86,7 @@ def play_paired(work: Work, scenarios: Sequence[Scenario]) -> list[tuple[FightRe
     runs: int | None = None
 
     def figures(index: int) -> Figures:
-        return Figures(totals[index][0], runs, {})
+        return Figures(totals[index][0], runs, {}, work.z)
 
     def differences(index: int) -> Differences:
         return _differences(figures(0), figures(index), totals[index][-1] if index else None)
@@ -106,6 +106,6 @@ def play_paired(work: Work, scenarios: Sequence[Scenario]) -> list[tuple[FightRe
             runs = fights.stop
     indices = [plans.index(scenario.plan) for scenario in scenarios]
     return [
-        (FightResult(s, totals[i][:-1], runs, work.seed), differences(i))
+        (FightResult(s, totals[i][:-1], runs, work.seed, z=work.z), differences(i))
         for s, i in zip(scenarios, indices, strict=True)
     ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table
@@ -10,9 +11,12 @@ from yarps_sim.results.charts import Chart, Intervals
 from yarps_sim.results.document import Grid
 from yarps_sim.results.figures import NAMES
 from yarps_sim.results.result import Result, Rows, written
+from yarps_sim.running.work import Work, looks
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.phrases import counted, listed, signed
+
+HOLDS = {True: "yes", False: "no", None: "too close to call"}
 
 
 @dataclass(frozen=True)
@@ -26,12 +30,22 @@ class Alternative:
         return next(iter(self.changes)).rpartition(".")[2]
 
 
+def _named(name: str, value: Any, default: Any) -> str:
+    """A table goes by the entries in which it differs from the default."""
+    if isinstance(value, dict) and isinstance(default, dict):
+        changed = [key for key in value if value[key] != default.get(key)]
+        return "; ".join(_named(f"{name}.{key}", value[key], default.get(key)) for key in changed)
+    if isinstance(value, list | tuple):
+        return f"{name} = {', '.join(map(written, value)) or 'none'}"
+    return f"{name} = {written(value)}"
+
+
 def alternatives(scenarios: Sequence[Scenario], exact: bool = False) -> Iterator[Alternative]:
     """Those that change at least one of the scenarios' fights."""
     game = scenarios[0].game
     candidates = [
-        Alternative(f"{name} = {written(value)}", "ruling", {f"rules.{name}": value})
-        for name, _, about in game.rules.catalogue()
+        Alternative(_named(name, value, default) or f"{name} as by default", "ruling", {f"rules.{name}": value})
+        for name, default, about in game.rules.catalogue()
         for value in about.readings
     ]
     for key, values in game.tactics.items():
@@ -42,29 +56,43 @@ def alternatives(scenarios: Sequence[Scenario], exact: bool = False) -> Iterator
             for plan in changed if exact else ():
                 plan[0].solver()
         except InputError:
-            continue  # such as optimal defence outside a duel
+            continue  # such as a tactic that only a duel allows
         if changed != [scenario.plan for scenario in scenarios]:
             yield candidate
+
+
+def reading_looks(work: Work, runs: int) -> list[int]:
+    """Up to half the main answer's runs, or all of them where the user has said how many."""
+    return looks(runs if work.simulates else runs // 2, growth=5)
 
 
 @dataclass(frozen=True)
 class Reading:
     alternative: Alternative
     answer: str
-    holds: bool
+    holds: bool | None  # None where it is too close to call
     shift: Estimate | None  # of the measure, from the main answer
     result: Result
+    moves: bool = True  # any figure that the conclusion could rest on
 
 
-@dataclass(frozen=True)
 class Readings:
-    conclusion: str
-    measure: str  # a measure's name, or what else is shifted
-    readings: list[Reading]
+    """A reading that moves none of the figures is no test of the conclusion, so it is named but not counted."""
+
+    def __init__(self, conclusion: str, measure: str, tried: list[Reading]) -> None:
+        self.conclusion = conclusion
+        self.measure = measure  # a measure's name, or what else is shifted
+        self.readings = [reading for reading in tried if reading.moves]
+        self.no_effect = [reading.alternative.name for reading in tried if not reading.moves]
 
     @property
     def ranked(self) -> list[Reading]:
-        return sorted(self.readings, key=lambda own: -abs(own.shift.value) if own.shift else -1e18 * (not own.holds))
+        """By how far they move the answer. One that leaves no answer at all comes first."""
+
+        def rank(reading: Reading) -> tuple[bool, float]:
+            return (False, abs(reading.shift.value)) if reading.shift else (not reading.holds, 0)
+
+        return sorted(self.readings, key=rank, reverse=True)
 
     @property
     def holds(self) -> bool:
@@ -76,23 +104,34 @@ class Readings:
 
     @property
     def _what(self) -> str:
-        name, colon, rest = self.measure.partition(":")
-        return f"Shift in {rest.strip() + ' on ' if colon else ''}{NAMES.get(name, name)}" + " (points)" * (
-            self._scale > 1
-        )
+        name, _, rest = self.measure.partition(":")
+        what = f"{rest.strip()} on {NAMES[name]}" if rest and name in NAMES else NAMES.get(self.measure, self.measure)
+        return f"Shift in {what} (points)" if self._scale > 1 else f"Shift in {what}"
+
+    def _tally(self, kind: str, noun: str) -> str:
+        own = [reading for reading in self.ranked if reading.alternative.kind == kind]
+        exceptions = [
+            f"{words} {listed(names, 3)}"
+            for holds, words in ((False, "not under"), (None, "too close to call under"))
+            if (names := [reading.alternative.name for reading in own if reading.holds is holds])
+        ]
+        if exceptions:
+            return (
+                f"{sum(bool(reading.holds) for reading in own)} of {counted(len(own), noun)} ({'; '.join(exceptions)})"
+            )
+        if len(own) == 1:
+            return f"the one {noun}"
+        return f"all {counted(len(own), noun)}" if own else ""
 
     @property
     def verdict(self) -> str:
         if not self.readings:
-            return "No other reading or tactic changes these fights."
-        parts = []
-        for kind, noun in (("ruling", "other reading"), ("tactic", "other tactic")):
-            own = [reading for reading in self.ranked if reading.alternative.kind == kind]
-            if broken := [reading.alternative.name for reading in own if not reading.holds]:
-                parts.append(f"{len(own) - len(broken)} of {counted(len(own), noun)} (not under {listed(broken, 3)})")
-            elif own:
-                parts.append(f"all {counted(len(own), noun)}" if len(own) > 1 else f"the one {noun}")
-        return f"{self.conclusion} holds under {' and '.join(parts)}."
+            return "No other reading or tactic changes these figures."
+        parts = filter(None, (self._tally("ruling", "other reading"), self._tally("tactic", "other tactic")))
+        text = f"{self.conclusion} holds under {' and '.join(parts)}."
+        if self.no_effect:
+            text += f" Not counted, since no figure moved: {listed(self.no_effect, 3)}."
+        return text
 
     def figures(self) -> Table:
         each = [
@@ -107,7 +146,8 @@ class Readings:
             }
             for r in self.ranked
         ]
-        return {"holds": self.holds, "verdict": self.verdict, "measure": self.measure, "each": each}
+        whole = {"holds": self.holds, "verdict": self.verdict, "measure": self.measure}
+        return {**whole, "each": each, "no_effect": self.no_effect}
 
     def rows(self) -> Rows:
         return [
@@ -124,24 +164,18 @@ class Readings:
 
     def grid(self) -> Grid:
         rows = [
-            [r.alternative.name, r.answer, "yes" if r.holds else "no", signed(r.shift, self._scale) if r.shift else ""]
+            [r.alternative.name, r.answer, HOLDS[r.holds], signed(r.shift, self._scale) if r.shift else ""]
             for r in self.ranked
         ]
-        return Grid(
-            "Other readings and tactics, by how much they move it",
-            ["Under", "Answer", "Holds", self._what],
-            rows,
-            (0, 1, 2),
-        )
+        title = "Other readings and tactics, by how much they move it"
+        return Grid(title, ["Under", "Answer", "Holds", self._what], rows, (0, 1, 2))
 
     def chart(self) -> Chart:
-        shown = [
-            (r.alternative.name + " *" * (not r.holds), r.shift.scaled(self._scale)) for r in self.ranked if r.shift
-        ]
-        held = (
-            f"{self.conclusion} holds under {sum(r.holds for r in self.readings)} "
-            f"of {len(self.readings)} other readings and tactics"
-        )
-        title = f"{held}; {shown[0][0].removesuffix(' *')} moves it most" if shown and shown[0][1].value else held
-        label = self._what + "; * changes the conclusion" * (not self.holds)
-        return Intervals(title, [name for name, _ in shown], [shift for _, shift in shown], label)
+        shown = [(r, r.shift.scaled(self._scale)) for r in self.ranked if r.shift]
+        held = sum(bool(reading.holds) for reading in self.readings)
+        title = f"{self.conclusion} holds under {held} of {len(self.readings)} other readings and tactics"
+        if shown and shown[0][1].value:
+            title += f"; {shown[0][0].alternative.name} moves it most"
+        labels = [r.alternative.name if r.holds else f"{r.alternative.name} *" for r, _ in shown]
+        x_label = self._what if self.holds else f"{self._what}; * not shown to hold"
+        return Intervals(title, labels, [shift for _, shift in shown], x_label)

@@ -9,6 +9,7 @@ from typing import Any, Unpack
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, RunError, at
 from yarps_sim.base.names import Table, fold
+from yarps_sim.questions.goals import Goal, read_goals
 from yarps_sim.questions.playing import play_each
 from yarps_sim.questions.sweep_result import Cell, Sweep
 from yarps_sim.running.work import Options, Work, usual_runs
@@ -39,7 +40,7 @@ def _grid(axes: dict[str, list[Any]]) -> Iterator[Table]:
     return (dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values()))
 
 
-def sweep(scenario: Source, vary: Vary, **options: Unpack[Options]) -> Sweep:
+def sweep(scenario: Source, vary: Vary, goal: Goal | None = None, **options: Unpack[Options]) -> Sweep:
     """Every cell meets the same dice. If it is interrupted, the finished cells are kept and `complete` is false."""
     axes = read_vary(vary)
     count = math.prod(map(len, axes.values()))
@@ -48,10 +49,13 @@ def sweep(scenario: Source, vary: Vary, **options: Unpack[Options]) -> Sweep:
         for path, values in axes.items():
             for value in values if len(values) <= CHECKED_FIRST else (*values[:CHECKED_FIRST], values[-1]):
                 _ = base.set({**first, path: value}).plan
-        last = base.set({path: values[-1] for path, values in axes.items()}).plan
-        work.solvers([last])
-        usual = min(usual_runs(last), 100_000 if count <= 10 else 20_000 if count <= 100 else 10_000)
-        result = Sweep(base, axes, [], work.seed)
+        last = base.set({path: values[-1] for path, values in axes.items()})
+        work.solvers([last.plan])
+        goals = read_goals(goal, last) if goal else None
+        if goal:
+            read_goals(goal, base.set(first))  # its hero must be there from the start
+        usual = min(usual_runs(last.plan), 100_000 if count <= 10 else 20_000 if count <= 100 else 10_000)
+        result = Sweep(base, axes, [], work.seed, goals)
         plans = ((base.set(values).plan, work.seed) for values in _grid(axes))
         try:
             for cell, (tallies, runs) in zip(

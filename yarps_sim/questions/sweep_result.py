@@ -4,24 +4,26 @@ import itertools
 import math
 import pickle
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
 from yarps_sim.base.names import Table, fold
 from yarps_sim.games.rules import LABELS
-from yarps_sim.questions.fight import focused
 from yarps_sim.questions.fight_result import FightResult
-from yarps_sim.questions.fight_view import notes, understood
+from yarps_sim.questions.fight_view import notes, understood, warnings
+from yarps_sim.questions.goals import CLOSE, KEPT, Goals
+from yarps_sim.questions.words import changes_in_words, path_in_words, setting_in_words
+from yarps_sim.questions.worst_case import focus_note
 from yarps_sim.results.charts import Chart, Curves, Heat
 from yarps_sim.results.document import Block, Document, Grid, Lines, first_rows
-from yarps_sim.results.figures import NAMES, Figures
+from yarps_sim.results.figures import HAPPENS, Figures, heading, measure_name
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, runs_of, written
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.conditions import MEASURES
 from yarps_sim.stats.estimates import Estimate
-from yarps_sim.stats.phrases import percent, percent_with_error
+from yarps_sim.stats.phrases import capitalised, counted, percent, percent_with_error
 
 LEVELS = ("easy", "moderate", "hard", "deadly")
 
@@ -53,6 +55,7 @@ class Sweep(Result):
     axes: dict[str, list[Any]]
     cells: list[Cell]
     seed: int
+    goals: Goals | None = None
     stopped: str = ""  # why it is not complete
 
     @property
@@ -71,44 +74,84 @@ class Sweep(Result):
             f"{math.prod(map(len, self.axes.values())):,} cells are finished."
         )
 
+    @property
+    def _heroes_measures(self) -> list[str]:
+        return [name for name in self.goals.measures if name not in MEASURES] if self.goals else []
+
+    def _results(self) -> Iterator[Figures]:
+        return (cell.result if self._heroes_measures else cell.headline for cell in self.cells)
+
     @cached_property
     def _summaries(self) -> list[tuple[str, dict[str, Estimate]]]:
-        return [
-            (own.danger, {name: own.measure(name) for name in MEASURES})
-            for own in (cell.headline for cell in self.cells)
-        ]
+        names = [*MEASURES, *self._heroes_measures]
+        return [(own.danger, {name: own.measure(name) for name in names}) for own in self._results()]
+
+    @cached_property
+    def statuses(self) -> list[str]:
+        """Whether each cell keeps the goal, judged by itself. Without a limit to keep, there are none."""
+        return [self.goals.status(own) for own in self._results()] if self.goals and self.goals.limits else []
+
+    def _status(self, index: int) -> Table:
+        return {"status": self.statuses[index]} if self.statuses else {}
 
     def figures(self) -> Table:
-        cells = [{"values": cell.values, "result": cell.result} for cell in self.cells]
+        cells = [{"values": cell.values, "result": cell.result, **self._status(i)} for i, cell in enumerate(self.cells)]
         return {"complete": self.complete, "cells": cells, **({"most": self.most} if self.most else {})}
 
     def _rows(self) -> Rows:
         return [
-            {**cell.values, "danger": danger, "runs": cell.runs, "measure": name, **figure.to_dict()}
-            for cell, (danger, summary) in zip(self.cells, self._summaries, strict=True)
+            {**cell.values, "danger": danger, **self._status(i), "runs": cell.runs, "measure": name, **figure.to_dict()}
+            for i, (cell, (danger, summary)) in enumerate(zip(self.cells, self._summaries, strict=True))
             for name, figure in summary.items()
         ]
 
     def _wide_rows(self) -> Rows:
         pairs = zip(self.cells, self._summaries, strict=True)
         return [
-            {**cell.values, "danger": danger, **{n: e.value for n, e in own.items()}} for cell, (danger, own) in pairs
+            {**cell.values, "danger": danger, **self._status(i), **{n: e.value for n, e in own.items()}}
+            for i, (cell, (danger, own)) in enumerate(pairs)
         ]
 
     def tables(self) -> Tables:
         return {"cells": self._rows, "wide": self._wide_rows, **({"most": lambda: self.most} if self.most else {})}
 
-    def _where(self, index: int) -> str:
-        return ", ".join(f"{path}={written(value)}" for path, value in self.cells[index].values.items())
+    def _ends(self, name: str) -> list[int]:
+        """The cells in which a measure is lowest and highest, in the order of the grid."""
+        values = [summary[name].value for _, summary in self._summaries]
+        return sorted((values.index(min(values)), values.index(max(values))))
 
-    def _finding(self, name: str = "party", places: bool = True) -> str:
-        figures = [summary[name] for _, summary in self._summaries]
-        ends = [pick(range(len(figures)), key=lambda i: figures[i].value) for pick in (min, max)]
-        low, high = (
-            (f"{figures[i].value:.1f}" if name == "rounds" else percent(figures[i])) + f" ({self._where(i)})" * places
-            for i in ends
-        )
-        return f"{NAMES[name].capitalize()}: from {low} to {high}"
+    def _span(self, name: str) -> Estimate:
+        first, last = (self._summaries[index][1][name] for index in self._ends(name))
+        return last.minus(first)
+
+    @cached_property
+    def leading(self) -> str:
+        """The measure that the headline is about: the goal's, or the one that moves most. Wins count treble."""
+        if self.goals and self.goals.conditions[0].measure != "danger":
+            return self.goals.conditions[0].measure
+        moved = {
+            name: weight * abs(self._span(name).value)
+            for name, weight in (("party", 3), ("any_death", 2), ("any_down", 1))
+            if self._span(name).sign
+        }
+        if moved:
+            return max(moved, key=moved.__getitem__)
+        return "rounds" if self._span("rounds").sign else "party"
+
+    def _finding(self, name: str) -> str:
+        ends = self._ends(name)
+        figures = [self._summaries[index][1][name] for index in ends]
+        if name == "rounds":
+            what, unit, (first, last) = "It lasts", " rounds", (f"{figure.value:.1f}" for figure in figures)
+        else:
+            what, unit = capitalised(HAPPENS.get(name) or measure_name(name)), " of the time"
+            first, last = map(percent, figures)
+        if first == last:
+            return f"{what} {first}{unit} throughout"
+        if not self._span(name).sign:
+            return f"{what} {first} to {last}{unit}, which is within sampling error"
+        before, after = (changes_in_words(self.cells[index].values) for index in ends)
+        return f"{what} {first}{unit} with {before}, and {last} with {after}"
 
     def _matrix(self, values: Sequence[Any], missing: Any) -> tuple[list[str], list[str], list[list[Any]]]:
         """The last path across, and the others down."""
@@ -152,94 +195,119 @@ class Sweep(Result):
         *others, _ = self.axes
 
         def cell(row: Table, label: str) -> str:
-            return f"{row[label] or 'none'}{'+' * (label in row['or_more'])}{'?' * (label in row['unsure'])}"
+            marks = (mark for key, mark in (("or_more", "+"), ("unsure", "?")) if label in row[key])
+            return f"{row[label] or 'none'}{''.join(marks)}"
 
         rows = [[row["name"], *(cell(row, label) for label in LEVELS)] for row in self.most]
         title = "The most foes that keep it no worse than each label (+ or more; ? within sampling error)"
         return Grid(title, [", ".join(others), *map(str.title, LEVELS)], first_rows(rows, 100))
 
-    def _grid(self) -> Grid:
-        paths = list(self.axes)
-        if len(self.cells) > 24 and len(paths) > 1 and self.most:
-            return self._most_grid()
-        if len(paths) == 2 and len(self.cells) >= 16 and len(self.axes[paths[1]]) <= 7:
-            stuck = (" (unresolved)" if own["unresolved"].value > 0.5 else "" for _, own in self._summaries)
-            texts = [percent(own["party"]) + note for (_, own), note in zip(self._summaries, stuck, strict=True)]
-            labels, across, matrix = self._matrix(texts, "")
-            rows = [[label, *row] for label, row in zip(labels, matrix, strict=True)]
-            return Grid(f"The party's wins, with {paths[1]} across", [paths[0], *across], first_rows(rows, 100))
-        stalls = any(own["unresolved"].value > 5e-4 for _, own in self._summaries)
-        names = ["party", *["unresolved"] * stalls, "any_down", "any_death", "wipe"]
+    def _matrix_grid(self) -> Grid:
+        down, across = self.axes
+        texts = [self._short(own, self.leading) for _, own in self._summaries]
+        for index, status in enumerate(self.statuses):
+            texts[index] += {KEPT: " (kept)", CLOSE: " (close)"}.get(status, "")
+        labels, columns, matrix = self._matrix(texts, "")
+        rows = [[label, *row] for label, row in zip(labels, matrix, strict=True)]
+        return Grid(f"{heading(self.leading)}, with {across} across", [down, *columns], first_rows(rows, 100))
+
+    @staticmethod
+    def _short(summary: dict[str, Estimate], name: str) -> str:
+        if name == "rounds":
+            return f"{summary[name].value:.1f}"
+        stuck = name == "party" and summary["unresolved"].value > 0.5
+        return f"{percent(summary[name])} (unresolved)" if stuck else percent(summary[name])
+
+    def _list_grid(self) -> Grid:
+        names = ["any_down", "any_death", *(self._heroes_measures or ["wipe"])]
+        if any(own["unresolved"].value > 5e-4 for _, own in self._summaries):
+            names.insert(0, "unresolved")
         rows = [
             [
                 *map(written, cell.values.values()),
+                *self._status(index).values(),
                 danger,
                 percent_with_error(own["party"]),
-                *(percent(own[name]) for name in names[1:]),
-                f"{own['rounds'].value:.1f}",
+                *(self._short(own, name) for name in (*names, "rounds")),
             ]
-            for cell, (danger, own) in zip(self.cells, self._summaries, strict=True)
+            for index, (cell, (danger, own)) in enumerate(zip(self.cells, self._summaries, strict=True))
         ]
-        header = [*paths, "Danger", *(NAMES[name].capitalize() for name in names), "Rounds"]
-        return Grid("", header, first_rows(rows, 100), range(len(paths) + 1))
+        words = [*self.axes, "Goal", "Danger"] if self.statuses else [*self.axes, "Danger"]
+        header = [*words, *map(heading, ("party", *names, "rounds"))]
+        return Grid("", header, first_rows(rows, 100), range(len(words)))
+
+    def _grid(self) -> Grid:
+        sizes = [len(values) for values in self.axes.values()]
+        if len(self.cells) > 24 and len(sizes) > 1 and self.most and not self.goals:
+            return self._most_grid()
+        if len(sizes) == 2 and len(self.cells) >= 16 and sizes[1] <= 7:
+            return self._matrix_grid()
+        return self._list_grid()
+
+    def _lead(self) -> Iterator[str]:
+        if self.stopped:
+            yield self.warning
+        yield f"{self._finding(self.leading)}."
+        if self.goals and self.statuses:
+            kept, close = self.statuses.count(KEPT), self.statuses.count(CLOSE)
+            unsure = f", and is too close to call in {close:,}" if close else ""
+            yield f"The goal {self.goals.text} is kept in {kept:,} of {counted(len(self.cells), 'cell')}{unsure}."
+        if len(self.cells) > 1 and all(cell.result.scenario.plan == self.scenario.plan for cell in self.cells):
+            yield "Every cell is the same fight: nothing that is varied counts in it."
 
     def document(self) -> Document:
-        lead = [*[self.warning] * bool(self.stopped), *([f"{self._finding()}."] if self.cells else [])]
-        lines = list(notes(self.scenario, (cell.result.scenario for cell in self.cells)))
-        if self.cells and focused(self.cells[-1].result.scenario):
-            lines.append("The foes pick at random. If they focus (foes.*.target=weakest), it can be far worse.")
-        if len(self.cells) > 1 and all(cell.result.scenario.plan == self.scenario.plan for cell in self.cells):
-            lead.append("Every cell is the same fight: nothing that is varied counts in it.")
+        last = self.cells[-1].result.scenario
+        lines = [*notes(self.scenario, (cell.result.scenario for cell in self.cells)), *focus_note(last)]
         cast = replace(understood(self.scenario), title="As written, before anything is varied")
         blocks: list[Block] = [cast, self._grid(), Lines("", lines)]
-        return Document(self.scenario.title, lead, blocks, self.footer)
+        return Document(self.scenario.title, [*self._lead(), *warnings(last)], blocks, self.footer)
 
-    def _chart(self, name: str, kind: str) -> Chart:
-        *down, across = self.axes
-        figures = [summary[name] for _, summary in self._summaries]
-        if not down:
-            names = [name] if kind != "usual" else ["defeat", "any_death", "any_down"]
-            series = {NAMES[n].capitalize(): [own[n] for _, own in self._summaries] for n in names}
-            return Curves(
-                self._finding(names[0]),
-                self.axes[across][: len(figures)],
-                series,
-                across,
-                "Chance" if len(names) > 1 else NAMES[name].capitalize(),
-                name != "rounds",
-            )
-        title, first = self._finding(name, places=False), self.axes[down[0]]
-        labels, columns, rows = self._matrix(figures, Estimate(math.nan, math.nan, math.nan))
-        if (
-            kind != "heat"
-            and len(down) == 1
-            and min(len(labels), len(columns)) <= 6
-            and max(len(labels), len(columns)) > 3
-        ):
-            if len(labels) <= len(columns):
-                series = {f"{down[0].rpartition('.')[2]} {label}": row for label, row in zip(labels, rows, strict=True)}
-                return Curves(title, self.axes[across], series, across, NAMES[name].capitalize(), name != "rounds")
-            series = {
-                f"{across.rpartition('.')[2]} {label}": [row[i] for row in rows] for i, label in enumerate(columns)
-            }
-            return Curves(title, first, series, down[0], NAMES[name].capitalize(), name != "rounds")
-        values = [[figure.value for figure in row] for row in rows]
-        texts = [
-            f"{own[name].value:.1f}"
-            if name == "rounds"
-            else "no end"
-            if name == "party" and own["unresolved"].value > 0.5
-            else f"{100 * own[name].value:.0f}"
-            for _, own in self._summaries
-        ]
-        cells = self._matrix(texts, "")[2]
-        return Heat(
-            title, labels, columns, values, ", ".join(down), across, NAMES[name].capitalize(), cells, name != "rounds"
+    def _curves(self, names: list[str]) -> Chart:
+        """For a sweep of one path."""
+        ((path, values),) = self.axes.items()
+        return Curves(
+            self._finding(self.leading if len(names) > 1 else names[0]),
+            values[: len(self.cells)],
+            {heading(name): [own[name] for _, own in self._summaries] for name in names},
+            capitalised(path_in_words(path)),
+            "Chance" if len(names) > 1 else heading(names[0]),
+            percent=names != ["rounds"],
         )
 
-    def charts(self) -> Charts:
-        usual = {
-            "sweep": partial(self._chart, "party", "usual"),
-            **({"heat": partial(self._chart, "party", "heat")} if len(self.axes) > 1 else {}),
+    def _heat(self, name: str) -> Chart:
+        def text(own: dict[str, Estimate]) -> str:
+            if name == "rounds":
+                return f"{own[name].value:.1f}"
+            return "no end" if name == "party" and own["unresolved"].value > 0.5 else f"{100 * own[name].value:.0f}"
+
+        *down, across = (capitalised(path_in_words(path)) for path in self.axes)
+        labels, columns, values = self._matrix([own[name].value for _, own in self._summaries], math.nan)
+        cells = self._matrix([text(own) for _, own in self._summaries], "")[2]
+        title = self._finding(name)
+        return Heat(title, labels, columns, values, ", ".join(down), across, heading(name), cells, name != "rounds")
+
+    def _chart(self, name: str) -> Chart:
+        if len(self.axes) == 1:
+            return self._curves([name])
+        (few, few_values), (many, many_values), *more = sorted(self.axes.items(), key=lambda axis: len(axis[1]))
+        if more or len(few_values) > 6 or len(many_values) <= 3:
+            return self._heat(name)
+        unknown = Estimate(math.nan, math.nan, math.nan)
+        rows = self._matrix([own[name] for _, own in self._summaries], unknown)[2]
+        lines = rows if few == next(iter(self.axes)) else list(map(list, zip(*rows, strict=True)))
+        series = {
+            capitalised(setting_in_words(few, value)): line for value, line in zip(few_values, lines, strict=True)
         }
-        return {**usual, **{name: partial(self._chart, name, "") for name in MEASURES}} if self.cells else {}
+        x_label = capitalised(path_in_words(many))
+        return Curves(self._finding(name), many_values, series, x_label, heading(name), name != "rounds")
+
+    def _usual_chart(self) -> Chart:
+        if len(self.axes) > 1 or self.leading == "rounds":
+            return self._chart(self.leading)
+        return self._curves(list(dict.fromkeys([self.leading, "any_death", "any_down"])))
+
+    def charts(self) -> Charts:
+        charts: dict[str, Callable[[], Chart]] = {"sweep": self._usual_chart}
+        if len(self.axes) > 1:
+            charts["heat"] = lambda: self._heat(self.leading)
+        return charts | {name: partial(self._chart, name) for name in (*MEASURES, *self._heroes_measures)}

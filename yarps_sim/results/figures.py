@@ -9,9 +9,10 @@ import numpy as np
 from yarps_sim.dice.distribution import Distribution
 from yarps_sim.engine.combat import FOES, OUTCOMES, PARTY
 from yarps_sim.engine.tally import Tally
+from yarps_sim.games.rules import LABELS
 from yarps_sim.stats.conditions import CHANCES, MEASURES, Condition
 from yarps_sim.stats.estimates import Z95, Estimate, mean, proportion
-from yarps_sim.stats.phrases import how_often
+from yarps_sim.stats.phrases import capitalised, how_often
 
 NAMES = {
     "party": "party wins",
@@ -29,11 +30,24 @@ HAPPENS = {
     "party": "the party wins",
     "foes": "the party loses",
     "defeat": "the party loses",
-    "unresolved": "nobody wins",
+    "unresolved": "it ends with no winner",
     "wipe": "the whole party is down",
     "any_down": "someone goes down",
 }
+GRAVITY = {"defeat": 25, "any_death": 10, "any_down": 1}  # as in the levels at which each makes a fight hard
 DangerRows = Mapping[str, Sequence[Condition]]
+
+
+def measure_name(measure: str) -> str:
+    """Such as "someone dies", or for a hero's own risk "Mira dies"."""
+    hero, _, state = measure.rpartition(".")
+    if not hero:
+        return NAMES[measure]
+    return f"{hero} dies" if state == "dead" else f"{hero} is {state.replace('_', ' ')}"
+
+
+def heading(measure: str) -> str:
+    return capitalised(measure_name(measure))
 
 
 @dataclass(frozen=True)
@@ -44,13 +58,13 @@ class Rounds:
 
 
 class Figures:
-    """`runs` is None where the tally holds exact chances."""
+    """`runs` is None where the tally holds exact chances. Intervals reach `z` standard errors each way."""
 
-    def __init__(self, tally: Tally, runs: int | None, danger_rows: DangerRows) -> None:
-        self.tally, self.runs, self.danger_rows = tally, runs, danger_rows
+    def __init__(self, tally: Tally, runs: int | None, danger_rows: DangerRows, z: float = Z95) -> None:
+        self.tally, self.runs, self.danger_rows, self.z = tally, runs, danger_rows, z
 
-    def chance(self, count: float, z: float = Z95) -> Estimate:
-        return proportion(count, self.runs, z)
+    def chance(self, count: float, z: float | None = None) -> Estimate:
+        return proportion(count, self.runs, z or self.z)
 
     def per_fight(self, total: float) -> float:
         return float(f"{total / (self.runs or 1):.12g}")
@@ -69,11 +83,11 @@ class Figures:
         wanted = FOES if measure == "defeat" else OUTCOMES.index(measure)
         return sum(count for outcome, _, count in self._lengths if outcome == wanted)
 
-    def measure(self, name: str, z: float = Z95) -> Estimate:
+    def measure(self, name: str, z: float | None = None) -> Estimate:
         if name != "rounds":
             return self.chance(self.count(name), z)
         total, squares = (sum(count * rounds**power for _, rounds, count in self._lengths) for power in (1, 2))
-        return mean(total, squares, self.runs, z)
+        return mean(total, squares, self.runs, z or self.z)
 
     @property
     def half_width(self) -> float:
@@ -114,7 +128,7 @@ class Figures:
             return None
         counts = {OUTCOMES[coin]: (self.tally["won", coin], self.tally["coin", coin]) for coin in (PARTY, FOES)}
         return {
-            side: proportion(won, runs) if self.runs else proportion(won / runs, None)
+            side: proportion(won, runs, self.z) if self.runs else proportion(won / runs, None)
             for side, (won, runs) in counts.items()
         }
 
@@ -145,13 +159,20 @@ class Figures:
         figure = self.measure(name)
         if name == "rounds":
             return f"it lasts {figure.value:.1f} rounds on average"
-        return (
-            "nobody ever goes down"
-            if name == "any_down" and not figure.high
-            else f"{HAPPENS[name]} {how_often(figure)}"
-        )
+        if name == "any_down" and not figure.high:
+            return "nobody ever goes down"
+        return f"{HAPPENS[name]} {how_often(figure)}"
 
-    def possible_dangers(self, z: float = Z95) -> Iterator[str]:
+    @property
+    def severity(self) -> tuple[int, float]:
+        """For finding the worst of several fights: by label, and within one by the weighted chances."""
+        return LABELS.index(self.danger), sum(weight * self.measure(name).value for name, weight in GRAVITY.items())
+
+    def differs_in_danger(self, other: "Figures") -> bool:
+        """Whether sampling error leaves no label that both could have."""
+        return set(self.possible_dangers()).isdisjoint(other.possible_dangers())
+
+    def possible_dangers(self, z: float | None = None) -> Iterator[str]:
         """Every label that sampling error leaves open."""
         for label, conditions in self.danger_rows.items():
             verdicts = [shown_to_hold(condition, self.measure(condition.measure, z)) for condition in conditions]

@@ -87,6 +87,10 @@ class Result(ABC):
     @abstractmethod
     def footer(self) -> str: ...
 
+    def first_screen(self) -> Document | None:
+        """What the terminal shows unless all is asked for, where the whole document is long."""
+        return None
+
     def charts(self) -> Charts:
         return {}
 

@@ -14,6 +14,7 @@ from yarps_sim.base.names import printable
 from yarps_sim.results.document import Document, Grid
 
 PIPE_WIDTH = 110
+SCREEN_WIDTH, SCREEN_HEIGHT = 80, 23  # a small terminal, less the line of the prompt
 
 
 class _Console(Console):
@@ -56,9 +57,9 @@ def _tables(grid: Grid, width: int) -> Iterator[Table]:
         yield table
 
 
-def show(document: Document, file: IO[str] | None = None) -> None:
+def show(document: Document, file: IO[str] | None = None, pipe_width: int = PIPE_WIDTH) -> None:
     console = _Console(file=file, force_jupyter=False)
-    width = console.width if console.is_terminal else PIPE_WIDTH
+    width = console.width if console.is_terminal else pipe_width
     console.width = width
     for number, line in enumerate(document.verdict):
         console.print(_text(line, "" if number else "bold"))
@@ -70,7 +71,8 @@ def show(document: Document, file: IO[str] | None = None) -> None:
         title = ""
         if isinstance(block, Grid):
             for number, table in enumerate(_tables(block, width)):
-                console.line(number > 0)
+                if number:
+                    console.print()
                 console.print(table, crop=False)
         else:
             console.print(_text("\n".join(block.lines)))
@@ -78,7 +80,7 @@ def show(document: Document, file: IO[str] | None = None) -> None:
     console.print(_text(document.footer, "dim"))
 
 
-def to_text(document: Document) -> str:
+def to_text(document: Document, width: int = PIPE_WIDTH) -> str:
     text = io.StringIO()
-    show(document, text)
+    show(document, text, width)
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines())

@@ -18,13 +18,15 @@ from yarps_sim.games.game import game_called
 from yarps_sim.games.model import read_switch, read_whole
 from yarps_sim.running.workers import WORTH_SENDING, Job, Runner
 from yarps_sim.scenarios.ruleset import Ruleset
-from yarps_sim.scenarios.scenario import Scenario, Source, load
+from yarps_sim.scenarios.scenario import Scenario, Source, load_changed
 from yarps_sim.stats.conditions import read_number
+from yarps_sim.stats.estimates import Z95
 
 SEED = 1
 RUNS = 100_000
 SOLVE_WITHIN = 0.4  # seconds, by the solver's own bound
 FIRST_LOOK = 4096
+QUICK_LOOK = 2000
 Overlay = str | os.PathLike[str] | Table
 T = TypeVar("T")
 
@@ -75,6 +77,20 @@ def usual_runs(plan: Plan) -> int:
     return RUNS if seconds < 3 else 20_000 if seconds < 30 else 4_000
 
 
+def looks(most: int, growth: int, first: int = QUICK_LOOK) -> list[int]:
+    """The runs after which to see whether an answer is still in doubt."""
+    sizes = []
+    while 2 * first <= most:
+        sizes.append(first)
+        first *= growth
+    return [*sizes, most]
+
+
+def other_dice(seed: int) -> int:
+    """The seed on which to pick what `seed` will report, so that the luck of the pick is not in the figures."""
+    return seed + 2**129
+
+
 class Work(Runner):
     def __init__(self, **options: Unpack[Options]) -> None:
         for name in options.keys() - Options.__annotations__.keys():
@@ -91,6 +107,7 @@ class Work(Runner):
             self.seed = read_whole(given.get("seed", SEED), 0, 2**128)
         with at("workers"):
             workers = read_whole(given["workers"], 1, 256) if "workers" in given else None
+        self.z = Z95
         super().__init__(workers, given.get("executor"), given.get("scheduler"))
 
     @property
@@ -99,28 +116,27 @@ class Work(Runner):
 
     def alone(self, seed: int) -> "Work":
         """A copy that can travel inside a job."""
-        work = Work(seed=seed, workers=1)
-        work.runs, work.precision, work.quiet = self.runs, self.precision, True
+        work = Work(workers=1)
+        work.seed, work.runs, work.precision, work.quiet = seed, self.runs, self.precision, True
         return work
 
     @contextmanager
-    def sampling(self, runs: int | None, seed: int | None = None) -> Iterator[None]:
-        """For a step with runs, or a seed, of its own."""
-        before = self.runs, self.precision, self.exact, self.seed
+    def sampling(self, runs: int | None, seed: int | None = None, z: float = Z95) -> Iterator[None]:
+        """For a step with runs, a seed or a width of interval of its own."""
+        before = self.runs, self.precision, self.exact, self.seed, self.z
+        self.z = z
         if runs:
             self.runs, self.precision, self.exact = runs, None, False
         self.seed = self.seed if seed is None else seed
         try:
             yield
         finally:
-            self.runs, self.precision, self.exact, self.seed = before
+            self.runs, self.precision, self.exact, self.seed, self.z = before
 
     def load(self, source: Source) -> Scenario:
-        scenario, overlays = load(source), self.options.get("rules") or []
-        for overlay in [overlays] if isinstance(overlays, str | os.PathLike | dict) else overlays:
-            scenario = scenario.overlay(overlay)
-        changes = self.options.get("set")
-        return scenario.set(changes) if changes else scenario
+        given = self.options.get("rules") or []
+        overlays = [given] if isinstance(given, str | os.PathLike | dict) else given
+        return load_changed(source, overlays, self.options.get("set"))
 
     def ruleset(self, system: object) -> Ruleset:
         return self.load({"system": game_called(system).name}).ruleset

@@ -2,6 +2,7 @@
 
 import operator
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from yarps_sim.base.errors import InputError, shown
@@ -46,9 +47,15 @@ class Condition:
         return bool(_TESTS[self.test](round(value, 12), round(self.level, 12)))
 
 
-def read_condition(written: object) -> Condition:
+def read_measure(name: str) -> str:
+    return choose("measure", name, MEASURES)
+
+
+def read_condition(written: object, read_name: Callable[[str], str] = read_measure) -> Condition:
     name, test, level = split_condition(written)
-    measure = choose("measure", name, MEASURES)
-    if measure in CHANCES and level == "1" and test != "=":
+    measure = read_name(name)
+    if measure == "rounds":
+        return Condition(measure, test, read_number(level))
+    if level == "1" and test != "=":
         raise InputError(f"{shown(written)} could mean 1% or 100%. Write the percent sign.")
-    return Condition(measure, test, read_share(level) if measure in CHANCES else read_number(level))
+    return Condition(measure, test, read_share(level))

@@ -13,6 +13,11 @@ def z_for(error: float) -> float:
     return -NormalDist().inv_cdf(error / 2)
 
 
+def z_over(looks: int) -> float:
+    """For an interval that is right 95% of the time, at whichever of so many looks the runs are stopped."""
+    return z_for(0.05 / looks)
+
+
 @dataclass(frozen=True)
 class Estimate:
     """A figure and its sampling error. The interval has no width when the figure is exact."""

@@ -66,5 +66,10 @@ def listed(items: list[str], most: int = 6) -> str:
     return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
 
 
+def capitalised(text: str) -> str:
+    """Unlike `str.capitalize`, it leaves the names in the text alone."""
+    return text[:1].upper() + text[1:]
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

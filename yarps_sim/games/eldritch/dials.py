@@ -1,22 +1,26 @@
 """What a GM turns up or down in Eldritch: hit points, armour, and the rest between encounters."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from yarps_sim.base.names import Table, get
 from yarps_sim.games.dials import Dial, Dials, Notch, armour_dial
 from yarps_sim.games.eldritch.rules import EldritchRules
 from yarps_sim.games.model import read_fight_dice
 
-LOWER = (0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3)
-HIGHER = (1.1, 1.2, 1.3, 1.4, 1.5, 1.75, 2, 2.5, 3)
+LOWER = range(95, 25, -5)  # percent of his hit points
+HIGHER = range(105, 301, 5)
 
 
 def _hit_points(entry: Table, figures: Table, harder: bool) -> Dial:
     key, noun = ("hit_points", "hit points") if get(entry, "hit_points") else ("toughness", "Toughness")
     given = get(entry, key) or figures["toughness"]
     mean = round(read_fight_dice(given).distribution.mean)
-    amounts = dict.fromkeys(max(1, round(mean * share)) for share in (HIGHER if harder else LOWER))
-    return [Notch(f"{amount} {noun}, not {given}", {key: amount}) for amount in amounts if amount != mean]
+    amounts = dict.fromkeys([mean, *(max(1, round(mean * share / 100)) for share in (HIGHER if harder else LOWER))])
+    return [
+        Notch(f"{amount} {noun}, not {given}", {key: amount}, size=10 * abs(amount - before) / mean)
+        for before, amount in pairwise(amounts)
+    ]
 
 
 class EldritchDials(Dials):

@@ -1,0 +1,77 @@
+import json
+import shlex
+
+import pytest
+from workloads import HEROES, ORC, eldritch
+
+import yarps_sim as ys
+from yarps_sim.questions import trials
+
+EIGHT = ys.load("orcs").set({"foes.Orc.count": 8})
+
+
+def test_it_finds_the_smallest_change_of_each_kind():
+    found = ys.adjust(EIGHT, "defeat<=5%", runs=4000)
+    first, second = found.suggestions[:2]
+    assert (found.status, first.words, first.changes) == ("broken", "Orc: 2 fewer (6, not 8)", {"foes.Orc.count": 6})
+    hit_points = second.changes["foes.Orc.hit_points"]
+    assert second.status == "kept" and second.result.defeat.high <= 0.05
+    assert ys.fight(EIGHT, set={"foes.Orc.hit_points": hit_points + 2}, runs=4000).defeat.low > 0.05
+
+
+def test_the_line_to_paste_gives_the_very_figures(yarps, tmp_path):
+    table = eldritch(HEROES, {"Orc chief's $guard": {**ORC, "count": 7}})
+    (tmp_path / "a.toml").write_text(ys.load(table).to_toml(), encoding="utf-8")
+    answer = json.loads(yarps("adjust", "a.toml", "--goal", "any_death<=10%", "--runs", 2000, "--json").out)
+    assert len(answer["suggestions"]) >= 2
+    for suggestion in answer["suggestions"]:
+        again = json.loads(yarps("fight", "a.toml", *shlex.split(suggestion["line"]), "--runs", 2000, "--json").out)
+        assert again["any_death"] == suggestion["result"]["any_death"]
+
+
+def test_changes_are_chosen_on_other_dice_than_they_are_reported_on(monkeypatch):
+    played, real = [], trials.simulate
+
+    def simulate(plan, seed, fights):
+        played.append((seed, len(fights)))
+        return real(plan, seed, fights)
+
+    monkeypatch.setattr(trials, "simulate", simulate)
+    found = ys.adjust(EIGHT, "defeat<=5%", runs=8000, seed=5, workers=1)
+    reported, picking = ([runs for seed, runs in played if (seed == 5) is own] for own in (True, False))
+    assert sum(reported) == 8000 * (1 + len(found.suggestions))
+    assert 0 < sum(picking) < 4000 * len(picking)
+
+
+def test_it_joins_changes_where_none_is_enough():
+    best = ys.adjust(
+        "duel",
+        "defeat<=5%",
+        set={
+            "foes.Ronin.count": 2,
+            "foes.Ronin.attack_modifier": 5,
+            "foes.Ronin.hits_to_down": 3,
+            "foes.Ronin.armour": "full",
+        },
+    )
+    assert best.suggestions and all(len(own.changes) > 1 and own.status == "kept" for own in best.suggestions)
+
+
+def test_it_makes_a_fight_harder_and_reaches_a_level():
+    best = ys.adjust("mirror", "party=25%").suggestions[0]
+    assert best.result.outcomes["party"].value == pytest.approx(0.25, abs=0.05)
+    assert ys.adjust("duel", "defeat>=60%").suggestions[0].result.defeat.low >= 0.6
+
+
+def test_a_day_may_need_a_rest_or_no_surprise():
+    ogre = {"foes": {"Ogre": {"attack": "6", "hit_points": 99, "phase": "D12"}}}
+    day = {"system": "eldritch", "party": {"Mira": {"attack": "99", "hit_points": 10}}}
+    rested = ys.adjust(day | {"encounters": {"Ford": ogre, "Gate": ogre}}, "defeat<=5%", runs=300)
+    assert any("encounters.Gate.rest.toughness" in suggestion.changes for suggestion in rested.suggestions)
+    assert ys.adjust(day | ogre | {"surprised": "party"}, "defeat<=5%").suggestions[0].line == "--set surprised=none"
+
+
+def test_it_says_when_nothing_is_needed_and_when_nothing_will_do():
+    assert ys.adjust("duel", "defeat<=50%").verdict[0].startswith("No change is needed")
+    hopeless = ys.adjust("duel", ["defeat<=10%", "defeat>=90%"])
+    assert not hopeless.suggestions and hopeless.verdict[0].startswith("None of the changes")

@@ -1,0 +1,21 @@
+import pytest
+
+from yarps_sim.questions.words import setting_in_words
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "words"),
+    [
+        ("foes.Orc.count", 6, "Orc ×6"),
+        ("encounters.Ford.foes.Orc.hit_points", 9, "Orc's hit points at 9 in Ford"),
+        ("party.Gegdin.abilities.Axes", "D8", "Gegdin's Axes as D8"),
+        ("party.Mira.start.toughness", 6, "Mira's start (toughness) at 6"),
+        ("foes.*.target", "weakest", "every foe's target as weakest"),
+        ("rules.armour.chain", "D10", "armour (chain) as D10"),
+        ("rules.armour_wear", True, "armour wear on"),
+        ("surprised", "party", "the party surprised"),
+        ("surprised", "none", "nobody surprised"),
+    ],
+)
+def test_a_setting_in_words(path, value, words):
+    assert setting_in_words(path, value) == words

@@ -1,0 +1,110 @@
+"""The changes that `adjust` found."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from yarps_sim.base.names import Table
+from yarps_sim.questions.fight_result import FightResult
+from yarps_sim.questions.fight_view import warnings
+from yarps_sim.questions.goals import BROKEN, CLOSE, KEPT, Goals
+from yarps_sim.results.charts import Chart, Intervals
+from yarps_sim.results.document import Block, Document, Lines
+from yarps_sim.results.figures import heading
+from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, runs_of, written
+
+DOUBTS = {CLOSE: "On other dice it is too close to call.", BROKEN: "On other dice it misses the goal."}
+
+
+def _quoted(argument: str) -> str:
+    """Double quotes where they are safe, since they also work on Windows."""
+    if re.fullmatch(r"[\w.=+-]+", argument):
+        return argument
+    return shlex.quote(argument) if re.search(r'["$`\\!%]', argument) else f'"{argument}"'
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    words: str
+    changes: Table  # paths with their values, as `Scenario.set` takes them
+    result: FightResult
+    status: str  # of the goal, on dice that had no part in choosing it
+
+    @property
+    def line(self) -> str:
+        """To paste after any command."""
+        return " ".join(f"--set {_quoted(f'{path}={written(value)}')}" for path, value in self.changes.items())
+
+    def figures(self) -> Table:
+        return {"words": self.words, "changes": self.changes, "line": self.line, "status": self.status}
+
+
+@dataclass(repr=False)
+class Adjustment(Result):
+    baseline: FightResult
+    goals: Goals
+    status: str  # of the goal as the scenario stands
+    suggestions: list[Suggestion]  # the smallest first
+    notes: list[str]
+
+    @property
+    def footer(self) -> str:
+        runs = runs_of([result.runs for _, result, _ in self._results()])
+        return footer(runs, self.baseline.seed, self.baseline.scenario.ruleset)
+
+    def _results(self) -> Iterator[tuple[str, FightResult, Table]]:
+        yield "As it stands", self.baseline, {"line": "", "status": self.status}
+        for suggestion in self.suggestions:
+            yield suggestion.words, suggestion.result, {"line": suggestion.line, "status": suggestion.status}
+
+    @property
+    def verdict(self) -> list[str]:
+        goal, now = self.goals.text, self.goals.told(self.baseline)
+        if self.status == KEPT:
+            return [f"No change is needed: it already keeps {goal} ({now})."]
+        how = "misses the goal" if self.status == BROKEN else "is within sampling error of the goal"
+        stands = f"As it stands it {how} ({now})."
+        if best := next((suggestion for suggestion in self.suggestions if suggestion.status == KEPT), None):
+            return [f'"{best.words}" is the smallest change found that keeps {goal}.', stands]
+        return [f"None of the changes tried is shown to keep {goal}.", stands]
+
+    def figures(self) -> Table:
+        return {
+            "goal": self.goals.text,
+            "status": self.status,
+            "baseline": self.baseline,
+            "suggestions": [{**own.figures(), "result": own.result} for own in self.suggestions],
+        }
+
+    def _rows(self) -> Rows:
+        return [
+            {"change": words, **more, "danger": result.danger, "measure": name, **result.measure(name).to_dict()}
+            for words, result, more in self._results()
+            for name in self.goals.measures
+        ]
+
+    def tables(self) -> Tables:
+        return {"suggestions": self._rows}
+
+    def _told(self, suggestion: Suggestion) -> str:
+        figures = self.goals.told(suggestion.result)
+        if all(goal.measure != "danger" for goal in self.goals.conditions):
+            figures = f"{suggestion.result.danger}, {figures}"
+        return f"{suggestion.words}. Then it is {figures}. {DOUBTS.get(suggestion.status, '')}".strip()
+
+    def document(self) -> Document:
+        lines = [line for suggestion in self.suggestions for line in (self._told(suggestion), f"  {suggestion.line}")]
+        blocks: list[Block] = [Lines("any one of these", lines), Lines("", self.notes)]
+        return Document(self.baseline.title, [*self.verdict, *warnings(self.baseline.scenario)], blocks, self.footer)
+
+    def _chart(self) -> Chart:
+        name = self.goals.measures[0]
+        scale, unit = (1, "") if name == "rounds" else (100, " (%)")
+        level = next((goal.level for goal in self.goals.conditions if goal.measure == name), 0)
+        labels = [words for words, _, _ in self._results()]
+        figures = [result.measure(name).scaled(scale) for _, result, _ in self._results()]
+        return Intervals(self.verdict[0], labels, figures, heading(name) + unit, scale * level)
+
+    def charts(self) -> Charts:
+        return {"suggestions": self._chart}

@@ -1,0 +1,98 @@
+"""The changes that a GM would try in a scenario, each as a dial that turns from a small change to a large one."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate
+
+from yarps_sim.base.names import Table, get
+from yarps_sim.engine.combat import FOES
+from yarps_sim.games.dials import Dial, Notch
+from yarps_sim.scenarios.encounters import Encounter, Group, head_count
+from yarps_sim.scenarios.paths import Parts, join_path
+from yarps_sim.scenarios.scenario import Scenario
+from yarps_sim.stats.phrases import capitalised
+
+MOST_GROUPS = 6  # of one encounter, the most numerous
+MOST_NOTCHES = 12
+LATEST = 3  # rounds by which an arrival is put off
+
+
+@dataclass(frozen=True)
+class Change:
+    words: str
+    changes: Table  # paths with their values, as `Scenario.set` takes them
+    size: float  # 1 is one foe, a grade of armour, a round, or a tenth of his hit points
+
+    def joined(self, other: "Change") -> "Change":
+        return Change(f"{self.words}; {other.words}", self.changes | other.changes, self.size + other.size)
+
+
+def _counts(group: Group, harder: bool, alone: bool) -> Dial:
+    count, given = group.sheet.count, get(group.entry, "count", 1)
+    most = max(4, count) if harder else count - alone
+    stride = -(-most // MOST_NOTCHES) or 1
+    dial = []
+    for number in range(stride, most + 1, stride):
+        step = number if harder else -number
+        value = count + step if str(given).strip().isdigit() else f"{given}{step:+}"
+        words = f"{number} {'more' if harder else 'fewer'} ({value}, not {given})"
+        dial.append(Notch(words if value else "left out", {"count": value}, stride))
+    return dial
+
+
+def _arrivals(group: Group, harder: bool) -> Dial:
+    now = int(get(group.entry, "arrives", 1))
+    rounds = range(now - 1, 0, -1) if harder else range(now + 1, now + LATEST + 1)
+    return [Notch(f"arriving in round {number}, not {now}", {"arrives": number}) for number in rounds]
+
+
+def _of_group(scenario: Scenario, encounter: Encounter, group: Group, harder: bool) -> Iterator[Dial]:
+    alone = head_count(encounter.sides[FOES]) == group.sheet.count
+    if not group.sheet.conjured:
+        yield _counts(group, harder, alone)
+        if not alone and "arrives" in scenario.game.entry.model_fields:
+            yield _arrivals(group, harder)
+    yield from scenario.game.dials.of_foe(group.entry, group.sheet.figures, scenario.ruleset.rules, harder)
+
+
+def _surprise(encounter: Encounter, harder: bool) -> Dial:
+    order = ["foes", "none", "party"] if harder else ["party", "none", "foes"]
+    further = order[order.index(encounter.circumstances.surprised or "none") + 1 :]
+    words = {"none": "no surprise", "party": "the party is surprised", "foes": "the foes are surprised"}
+    return [Notch(words[side], {"surprised": side}, 1 if side == "none" else 3) for side in further]
+
+
+def _rests(scenario: Scenario, encounter: Encounter, harder: bool) -> Dial:
+    given = encounter.rest if isinstance(encounter.rest, dict) else {}
+    if harder:
+        return [Notch("no rest beforehand", {f"rest.{key}": 0 for key in given})] if given else []
+    return [
+        Notch(f"a rest beforehand that gives back {notch.words}", {f"rest.{k}": v for k, v in notch.changes.items()})
+        for notch in scenario.game.dials.of_rest()
+    ]
+
+
+def _placed(dial: Dial, place: Parts, whose: str) -> list[Change]:
+    return [
+        Change(
+            f"{whose}: {notch.words}" if whose else capitalised(notch.words),
+            {f"{join_path(place)}.{key}" if place else key: value for key, value in notch.changes.items()},
+            size,
+        )
+        for notch, size in zip(dial, accumulate(notch.size for notch in dial), strict=True)
+    ]
+
+
+def dials(scenario: Scenario, index: int, harder: bool) -> Iterator[list[Change]]:
+    """For one encounter. Some may be empty."""
+    encounter = scenario.encounters[index]
+    place = ("encounters", list(scenario.data["encounters"])[index]) if scenario.is_series else ()
+    where = encounter.name if scenario.is_series else ""
+    foes = [(path, group) for path, group in scenario.groups() if path[:-1] == (*place, "foes") and group.sheet.count]
+    for path, group in sorted(foes, key=lambda pair: -pair[1].sheet.count)[:MOST_GROUPS]:
+        for dial in _of_group(scenario, encounter, group, harder):
+            yield _placed(dial, path, f"{where}, {group.name}" if where else group.name)
+    if foes:
+        yield _placed(_surprise(encounter, harder), place, where)
+    if index:
+        yield _placed(_rests(scenario, encounter, harder), place, where)

@@ -1,0 +1,231 @@
+"""What each variant changed, in words, tables and charts."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from yarps_sim.base.names import Table
+from yarps_sim.questions.fight_result import FightResult
+from yarps_sim.questions.fight_view import notes, understood, warnings
+from yarps_sim.questions.playing import Differences
+from yarps_sim.questions.readings import Readings
+from yarps_sim.results.charts import Chart, Intervals
+from yarps_sim.results.document import Block, Document, Grid, Lines
+from yarps_sim.results.figures import NAMES, heading
+from yarps_sim.results.result import Charts, Result, Rows, Tables, footer
+from yarps_sim.stats.estimates import Estimate
+from yarps_sim.stats.phrases import amount, percent, signed
+
+SHOWN = ("party", "defeat", "unresolved", "wipe", "any_down", "any_death", "rounds", "first_strike")
+EFFECTS = {1: "helps the party", -1: "hurts the party", 0: "leaves the party's wins about the same"}
+EVEN = 0.1  # between the two sides' chances of winning
+
+
+def gap_text(name: str, difference: Estimate) -> str:
+    return signed(difference, 1 if name == "rounds" else 100)
+
+
+def _gap_with_unit(name: str, difference: Estimate) -> str:
+    return gap_text(name, difference) if name == "rounds" else f"{gap_text(name, difference)} points"
+
+
+def _label(result: FightResult) -> str:
+    return " or ".join(result.possible_dangers())
+
+
+def _between_equals(result: FightResult) -> bool:
+    """Whether the sides are alike, or are as many and win about as often."""
+    if result.is_day:
+        return False
+    party, foes = (
+        sorted(group.sheet.summary for group in groups for _ in range(group.sheet.count))
+        for groups in result.scenario.encounters[0].sides
+    )
+    wins, defeat = result.measure("party").value, result.defeat.value
+    return party == foes or (len(party) == len(foes) and wins > 0.25 and abs(wins - defeat) <= EVEN)
+
+
+@dataclass(frozen=True)
+class Variant:
+    name: str
+    title: str  # its name, or in words the paths that stand for one
+    result: FightResult
+    difference: Differences
+    changes: tuple[str, ...]  # the measures shown to differ
+    idle: str  # why it changes nothing, if so
+
+    @property
+    def headline(self) -> str:
+        """The party's wins, unless something else moves far more."""
+        chances = [name for name in self.changes if name not in ("rounds", "first_strike", "defeat")]
+        if not chances:
+            return self.changes[0] if self.changes else "party"
+        return max(chances, key=lambda name: abs(self.difference[name].value) * (3 if name == "party" else 1))
+
+    def direction(self, name: str) -> int:
+        return self.difference[name].sign if name in self.changes else 0
+
+
+@dataclass(repr=False)
+class Comparison(Result):
+    baseline: FightResult
+    variants: list[Variant]
+    readings: Readings | None = None
+
+    @property
+    def footer(self) -> str:
+        return self.baseline.footer
+
+    @cached_property
+    def labelled(self) -> bool:
+        """Danger labels are for a party against its foes. They would call any even match overwhelming."""
+        return not any(map(_between_equals, [self.baseline, *(variant.result for variant in self.variants)]))
+
+    def verdict(self, variant: Variant) -> str:
+        gap, base = variant.difference, self.baseline
+        if variant.idle:
+            return f"{variant.title}: changes nothing, because {variant.idle}."
+        if not variant.changes:
+            within = f" (party wins {_gap_with_unit('party', gap['party'])})" if base.runs else ""
+            return f"{variant.title}: no difference shown{within}."
+        names = dict.fromkeys(("party", variant.headline, "any_death", "rounds"))
+        parts = [f"{NAMES[name]} {_gap_with_unit(name, gap[name])}" for name in names if name in variant.changes]
+        text = f"{variant.title}: {EFFECTS[variant.direction('party')]}; {', '.join(parts)}."
+        if self.labelled and variant.result.differs_in_danger(base):
+            text += f" From {_label(base)} to {_label(variant.result)}."
+        return text
+
+    def figures(self) -> Table:
+        variants = [
+            {"name": v.name, "result": v.result, "difference": v.difference, "verdict": self.verdict(v)}
+            for v in self.variants
+        ]
+        return {
+            "baseline": self.baseline,
+            "variants": variants,
+            **({"readings": self.readings.figures()} if self.readings else {}),
+        }
+
+    def _rows(self) -> Rows:
+        before = self.baseline.summary()
+        return [
+            {
+                "scenario": self.baseline.title,
+                "variant": v.name,
+                "measure": name,
+                "baseline": before[name].value,
+                "result": after.value,
+                **v.difference[name].to_dict(),
+            }
+            for v in self.variants
+            for name, after in v.result.summary().items()
+        ]
+
+    def tables(self) -> Tables:
+        return {"differences": self._rows, **({"readings": self.readings.rows} if self.readings else {})}
+
+    def grid(self) -> Grid:
+        before = self.baseline.summary()
+        names = [
+            n
+            for n in SHOWN
+            if n == "party" or any(abs(e.value) > 1e-9 for e in (before[n], *(v.difference[n] for v in self.variants)))
+        ]
+        if "unresolved" not in names:
+            names = [name for name in names if name != "defeat"]
+        forms: dict[str, Callable[[Estimate], str]] = {"rounds": amount, "first_strike": signed}
+        first = [forms.get(name, percent)(before[name]) for name in names]
+        rows = [["", *map(heading, names)], ["Baseline", *first]]
+        rows += [[v.title, *(gap_text(name, v.difference[name]) for name in names)] for v in self.variants]
+        if self.labelled:
+            labels = ["Danger", _label(self.baseline), *(_label(variant.result) for variant in self.variants)]
+            for row, label in zip(rows, labels, strict=True):
+                row.insert(1, label)
+        title = "Differences from the baseline, in percentage points or rounds"
+        if len(self.variants) > 3:
+            return Grid(title, rows[0], rows[1:], (0, 1) if self.labelled else (0,))
+        header, *turned = zip(*rows, strict=True)
+        return Grid(title, header, turned)
+
+    def document(self) -> Document:
+        lead = [*map(self.verdict, self.variants), *warnings(self.baseline.scenario)]
+        blocks: list[Block] = [understood(self.baseline.scenario), self.grid()]
+        if self.readings:
+            lead.append(self.readings.verdict)
+            blocks.append(self.readings.grid())
+        return Document(
+            self.baseline.title,
+            lead,
+            [*blocks, Lines("", notes(self.baseline.scenario, (v.result.scenario for v in self.variants)))],
+            self.footer,
+        )
+
+    def charts(self) -> Charts:
+        return {**({"readings": self.readings.chart} if self.readings else {}), **_difference_charts([self])}
+
+
+def _difference_charts(comparisons: Sequence[Comparison]) -> Charts:
+    pairs = [
+        (f"{comparison.baseline.title}: {variant.title}" if len(comparisons) > 1 else variant.title, variant)
+        for comparison in comparisons
+        for variant in comparison.variants
+    ]
+
+    def one_measure(name: str) -> Chart:
+        top, variant = max(pairs, key=lambda pair: abs(pair[1].difference[name].value))
+        title = f"Largest change in {NAMES[name]}: {top}, {_gap_with_unit(name, variant.difference[name])}"
+        if not any(name in own.changes for _, own in pairs):
+            title = f"No change shown in {NAMES[name]}"
+        scale, unit = (1, "") if name == "rounds" else (100, " (percentage points)")
+        gaps = [own.difference[name].scaled(scale) for _, own in pairs]
+        return Intervals(title, [label for label, _ in pairs], gaps, f"Change in {NAMES[name]}{unit}")
+
+    def usual() -> Chart:
+        if len(pairs) > 1:
+            return one_measure("party")
+        variant, names = pairs[0][1], [name for name in SHOWN if name != "rounds"]
+        gaps = [variant.difference[name].scaled(100) for name in names]
+        return Intervals(
+            comparisons[0].verdict(variant), [NAMES[n].capitalize() for n in names], gaps, "Change (percentage points)"
+        )
+
+    return {"differences": usual, **{name: lambda name=name: one_measure(name) for name in SHOWN}}
+
+
+class Comparisons(Result, Sequence[Comparison]):
+    """The same variants in several scenarios."""
+
+    def __init__(self, each: list[Comparison]) -> None:
+        self.each = each
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.each[index]
+
+    def __len__(self) -> int:
+        return len(self.each)
+
+    @cached_property
+    def footer(self) -> str:
+        bases = [comparison.baseline for comparison in self.each]
+        runs = {base.runs for base in bases}
+        most = runs.pop() if len(runs) == 1 else f"exact or up to {max(filter(None, runs)):,} runs"
+        return footer(most, bases[0].seed, *(base.scenario.ruleset for base in bases))
+
+    def figures(self) -> list[Comparison]:
+        return self.each
+
+    def tables(self) -> Tables:
+        def rows(name: str) -> Rows:
+            return [{"scenario": c.baseline.title, **row} for c in self.each for row in c.rows(name)]
+
+        return {name: lambda name=name: rows(name) for name in self.each[0].tables()}
+
+    def document(self) -> Document:
+        documents = [comparison.document() for comparison in self.each]
+        lead = [f"{document.title}. {line}" for document in documents for line in document.verdict]
+        blocks = [replace(b, title=": ".join(filter(None, (d.title, b.title)))) for d in documents for b in d.shown]
+        return Document("", lead, blocks, self.footer)
+
+    def charts(self) -> Charts:
+        return _difference_charts(self.each)

@@ -1,0 +1,219 @@
+"""A fight's figures for each combatant, and the rows of its tables."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any, Self
+
+from yarps_sim.base.names import Table, find, unknown
+from yarps_sim.engine.combat import FOES, OUTCOMES, PARTY, SIDES, Combat, Member
+from yarps_sim.engine.tally import Tally
+from yarps_sim.questions.readings import Readings
+from yarps_sim.results.figures import Figures
+from yarps_sim.results.result import Rows, Tables, footer
+from yarps_sim.scenarios.scenario import Scenario
+from yarps_sim.stats.estimates import Z95, Estimate
+
+
+@dataclass(frozen=True)
+class Risk:
+    """One combatant's chance of ending in each state: down, dead, and what else the game has."""
+
+    name: str
+    side: str
+    group: str
+    chances: dict[str, Estimate]
+    counts: dict[str, float]
+
+    def __getattr__(self, state: str) -> Estimate:
+        if state.startswith("_") or state not in self.chances:
+            raise AttributeError(state)
+        return self.chances[state]
+
+
+class FightFigures(Figures):
+    """Of a fight or a whole day; or, with `index`, of one encounter on the days that reached it."""
+
+    readings: Readings | None = None
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        tallies: list[Tally],
+        runs: int | None,
+        seed: int,
+        index: int | None = None,
+        z: float = Z95,
+    ) -> None:
+        super().__init__(tallies[0], runs, scenario.ruleset.rules.danger, z)
+        self.scenario, self.tallies, self.seed, self.index = scenario, tallies, seed, index
+        self.is_day = index is None and scenario.is_series
+
+    @property
+    def method(self) -> str:
+        return "exact" if self.runs is None else "simulated"
+
+    @property
+    def title(self) -> str:
+        return self.scenario.title if self.index is None else self.scenario.encounters[self.index].name
+
+    @property
+    def footer(self) -> str:
+        return footer(self.runs, self.seed, self.scenario.ruleset)
+
+    @cached_property
+    def encounters(self) -> list[Self]:
+        tallies = self.tallies[-len(self.scenario.plan) :] if self.is_day else []
+        return [
+            type(self)(self.scenario, [tally], self.runs and tally["runs",], self.seed, index, self.z)
+            for index, tally in enumerate(tallies)
+        ]
+
+    def reached(self, encounter: FightFigures) -> Estimate:
+        return self.chance(encounter.tally["runs",]) if encounter.index else Estimate.exact(1.0)
+
+    @property
+    def worst_case(self) -> str:
+        """In a sentence, where it has been looked for."""
+        return ""
+
+    @property
+    def combat(self) -> Combat[Any]:
+        return self.scenario.plan[self.index or 0]
+
+    def _members(self) -> Iterator[tuple[Member, str, str, list[Tally]]]:
+        """Each combatant, his group's name, what goes before that name, and the tallies that count him."""
+        parts = self.encounters or [self]
+        for part in parts:
+            for side in (PARTY, FOES) if part is parts[0] else (FOES,):
+                groups = part.scenario.encounters[part.index or 0].sides[side]
+                names = [group.name for group in groups for _ in range(group.sheet.count)]
+                where = f"{part.title}: " if side == FOES and len(parts) > 1 else ""
+                tallies = [own.tally for own in (parts if side == PARTY else [part])]
+                for member, name in zip(part.combat.sides[side], names, strict=True):
+                    yield member, name, where, tallies
+
+    @cached_property
+    def combatants(self) -> list[Risk]:
+        risks = []
+        for member, group, where, tallies in self._members():
+            counts = {
+                s: sum(tally[s, member.side, member.place] for tally in tallies) for s in self.scenario.game.states
+            }
+            if len(tallies) > 1:  # he can go down more than once in a day, and if conjured die more than once
+                repeated = counts if member.conjured else ["down"]
+                counts |= {state: self.tally[state, PARTY, member.place] for state in repeated}
+            chances = {state: self.chance(count) for state, count in counts.items()}
+            risks.append(Risk(where + member.name, SIDES[member.side], where + group, chances, counts))
+        return risks
+
+    @cached_property
+    def heroes(self) -> list[Risk]:
+        """The party without the conjured, most at risk first."""
+        members = self.combat.sides[PARTY]
+        heroes = [risk for risk, member in zip(self.combatants, members, strict=False) if not member.conjured]
+        return sorted(heroes, key=lambda risk: (-risk.counts["down"], -risk.counts["dead"]))
+
+    def count(self, measure: str) -> float:
+        """A measure may be a hero's own, as in `Mira.dead`. For a group it is that of its member most at risk."""
+        hero, _, state = measure.rpartition(".")
+        if not hero:
+            return super().count(measure)
+        party = [risk for risk in self.combatants if risk.side == "party"]
+        named = [risk for risk in party if find(hero, (risk.name, risk.group))]
+        if not named:
+            raise unknown("hero", hero, (risk.name for risk in party))
+        return max(risk.counts[state] for risk in named)
+
+    def _each(self) -> Iterator[tuple[Table, Member]]:
+        for risk, (member, *_) in zip(self.combatants, self._members(), strict=True):
+            yield {"combatant": risk.name, "group": risk.group, "side": risk.side}, member
+
+    def _summary_rows(self) -> Rows:
+        return [{"measure": name, **figure.to_dict()} for name, figure in self.summary().items()]
+
+    def _length_rows(self) -> Rows:
+        return [
+            {"outcome": OUTCOMES[o], "rounds": rounds, **self.chance(n).to_dict()} for o, rounds, n in self._lengths
+        ]
+
+    def fallen_rows(self) -> Rows:
+        party = sum(not member.conjured for member in self.combat.sides[PARTY])
+        return [{"fallen": n, **self.chance(self.tally["fallen", n]).to_dict()} for n in range(party + 1)]
+
+    def _risk_rows(self) -> Rows:
+        return [
+            {"combatant": risk.name, "group": risk.group, "side": risk.side, "state": state, **chance.to_dict()}
+            for risk in self.combatants
+            for state, chance in risk.chances.items()
+        ]
+
+    def _left_rows(self) -> Rows:
+        """Means over his side's wins; the fallen have 0."""
+        rows, wins = [], [self.count(side) for side in SIDES]
+        for who, member in self._each():
+            for stat in self.combat.WORN if wins[member.side] else ():
+                key, start = (member.side, member.place, stat), self.combat.stats(member)[stat]
+                if ("left", *key) in self.tally or (start and stat in self.combat.changing(member.side)):
+                    rows.append(
+                        {**who, "stat": stat, "mean": float(f"{self.tally['left', *key] / wins[member.side]:.12g}")}
+                    )
+        return rows
+
+    def _attack_rows(self) -> Rows:
+        kinds = [kind for kind in ("attacks", "hits") if self.tally.under(kind)]
+        return [
+            {**who, **{k: self.per_fight(self.tally[k, m.side, m.place]) for k in kinds}} for who, m in self._each()
+        ]
+
+    def _roll_rows(self) -> Rows:
+        name = self.scenario.game.attack_roll
+        rows, noted = [], dict[tuple[int, int], list[tuple[int, float]]]()
+        for (side, place, value), count in sorted(self.tally.under(name).items()):
+            noted.setdefault((side, place), []).append((value, count / self.tally["attacks", side, place]))
+        for who, member in self._each():
+            roll = self.combat.threat_roll(member)
+            pairs = (
+                zip(roll.values.tolist(), roll.chances.tolist(), strict=True)
+                if roll
+                else noted.get((member.side, member.place), [])
+            )
+            rows += [{**who, name: value, "chance": chance} for value, chance in pairs]
+        return rows
+
+    def _flow_rows(self) -> Rows:
+        """What attacks took from each, in an average fight. Armour is tallied for a whole side."""
+        rows = [
+            {**who, "into": stat, "mean": self.per_fight(lost)}
+            for who, member in self._each()
+            for stat in self.combat.WORN
+            if stat not in self.scenario.game.spent
+            and (lost := self.tally["lost", member.side, member.place, stat]) > 1e-12
+        ]
+        stopped = ((SIDES[side], amount) for (side,), amount in sorted(self.tally.under("armour").items()) if amount)
+        return rows + [
+            {"combatant": "", "group": "", "side": side, "into": "armour", "mean": self.per_fight(n)}
+            for side, n in stopped
+        ]
+
+    def _by_encounter(self, table: str) -> Rows:
+        reached = [part for part in self.encounters if part.runs != 0]
+        return [{"encounter": part.title, **row} for part in reached for row in part.tables()[table]()]
+
+    def tables(self) -> Tables:
+        whole = {
+            "summary": self._summary_rows,
+            "lengths": self._length_rows,
+            "fallen": self.fallen_rows,
+            "combatants": self._risk_rows,
+        }
+        each: dict[str, Callable[[], Rows]] = {"left": self._left_rows, "attacks": self._attack_rows}
+        if roll := self.scenario.game.attack_roll:
+            each[roll] = self._roll_rows
+        each["flow"] = self._flow_rows
+        if self.is_day:
+            each = {name: partial(self._by_encounter, name) for name in each}
+            each["encounters"] = partial(self._by_encounter, "summary")
+        return {**whole, **each, **({"readings": self.readings.rows} if self.readings else {})}

@@ -1,0 +1,73 @@
+"""The part of a fight's answer that fits a small terminal: the verdict, why, who is at risk, and the worst case."""
+
+import textwrap
+from collections.abc import Iterator
+
+from yarps_sim.questions import fight_view
+from yarps_sim.questions.fight_figures import FightFigures
+from yarps_sim.results.document import Block, Document, Grid, Lines
+from yarps_sim.results.terminal import SCREEN_HEIGHT, SCREEN_WIDTH, to_text
+from yarps_sim.stats.phrases import counted, listed, percent
+
+MOST_HEROES = 10
+MORE = "Add --full for each combatant as understood, and the rest of the answer."
+
+
+def _by_risk(result: FightFigures) -> list[list[str]]:
+    party = [(name, chances) for name, side, chances in fight_view.group_risks(result) if side == "party"]
+    party.sort(key=lambda pair: (-pair[1]["down"].value, -pair[1]["dead"].value))
+    return [[name, *map(percent, chances.values())] for name, chances in party]
+
+
+def _risk_grid(result: FightFigures, most: int) -> Grid:
+    rows = _by_risk(result)
+    title = "Risk to each" if len(rows) <= most else f"The {most} most at risk"
+    return Grid("", [title, *fight_view.state_headings(result.scenario.game)], rows[:most])
+
+
+def _risk_line(result: FightFigures) -> Lines:
+    told = [f"{name} (down {down}, dead {dead})" for name, down, dead, *_ in _by_risk(result)[:2]]
+    return Lines("", [f"Most at risk: {listed(told)}."])
+
+
+def _worst_encounters(result: FightFigures, most: int) -> Grid:
+    grid, parts = fight_view.encounters(result), result.encounters
+    worst = sorted(range(len(parts)), key=lambda index: parts[index].severity, reverse=True)[:most]
+    first = "Encounter" if len(parts) <= most else f"The worst {most} of {len(parts)}"
+    rows = [[grid.rows[index][0], *grid.rows[index][2:]] for index in sorted(worst)]
+    return Grid("", [first, *grid.header[2:]], rows, (0, 1))
+
+
+def _shortened(warnings: list[str], most: int) -> list[str]:
+    kept = [textwrap.shorten(text, 3 * SCREEN_WIDTH - 20, placeholder=" ... (see --full)") for text in warnings[:most]]
+    if len(warnings) > most:
+        kept.append(f"--full has {counted(len(warnings) - most, 'more warning')}.")
+    return kept
+
+
+def _drafts(result: FightFigures) -> Iterator[Document]:
+    """Ever shorter ones. The notes go first, then the safest heroes, and the warnings last."""
+    scenario = result.scenario
+    warnings = [*fight_view.warnings(scenario), *fight_view.unused_rules(scenario)]
+    summary = fight_view.summary(result)
+
+    def draft(lines: list[str], *blocks: Block) -> Document:
+        lead = [fight_view.verdict(result), *lines, *filter(None, [result.worst_case])]
+        return Document(result.title, lead, blocks, f"{MORE}\n{result.footer}")
+
+    day = _worst_encounters(result, MOST_HEROES)
+    notes = [*fight_view.circumstances(scenario), fight_view.not_modelled(scenario)]
+    yield draft([*warnings, *summary], day, _risk_grid(result, MOST_HEROES), Lines("", notes))
+    for most in range(min(MOST_HEROES, max(4, len(_by_risk(result)))), 3, -1):
+        yield draft([*warnings, *summary], day, _risk_grid(result, most))
+    yield draft([*warnings, *summary], day, _risk_line(result))
+    for most in range(min(6, max(1, len(warnings))), 0, -1):
+        yield draft([*_shortened(warnings, most), *summary[:2]], _worst_encounters(result, 4), _risk_line(result))
+    yield draft([*_shortened(warnings, 1), summary[0]], _risk_line(result))
+
+
+def first_screen(result: FightFigures) -> Document:
+    for screen in _drafts(result):
+        if len(to_text(screen, SCREEN_WIDTH).splitlines()) <= SCREEN_HEIGHT:
+            break
+    return screen

@@ -1,0 +1,91 @@
+"""Goals such as `defeat<=5%`, `Mira.dead<=2%` or `danger<=hard`, and whether a fight is shown to keep them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from yarps_sim.base.errors import InputError, at
+from yarps_sim.base.names import choose, fold
+from yarps_sim.engine.combat import PARTY
+from yarps_sim.games.rules import LABELS
+from yarps_sim.results.figures import GRAVITY, Figures, measure_name, shown_to_hold
+from yarps_sim.scenarios.scenario import Scenario
+from yarps_sim.stats.conditions import Condition, read_condition, read_measure, split_condition
+from yarps_sim.stats.phrases import amount, percent_with_error
+
+KEPT, BROKEN, CLOSE = "kept", "broken", "too close to call"
+MOST_GOALS = 20
+Goal = str | Sequence[str]
+
+
+def is_kept(limit: Condition, result: Figures, z: float | None = None) -> bool | None:
+    """None where sampling error leaves it open."""
+    if limit.measure != "danger":
+        return shown_to_hold(limit, result.measure(limit.measure, z))
+    kept = {limit.holds(LABELS.index(label)) for label in result.possible_dangers(z)}
+    return kept.pop() if len(kept) == 1 else None
+
+
+@dataclass(frozen=True)
+class Goals:
+    limits: list[Condition]  # `danger` is judged by its place among the labels
+    level: Condition | None  # to come nearest to
+    text: str
+
+    @property
+    def conditions(self) -> list[Condition]:
+        return [self.level, *self.limits] if self.level else self.limits
+
+    @property
+    def measures(self) -> list[str]:
+        named = [list(GRAVITY) if goal.measure == "danger" else [goal.measure] for goal in self.conditions]
+        return list(dict.fromkeys(name for names in named for name in names))
+
+    def status(self, result: Figures, z: float | None = None) -> str:
+        verdicts = [is_kept(limit, result, z) for limit in self.limits]
+        if False in verdicts:
+            return BROKEN
+        return CLOSE if None in verdicts else KEPT
+
+    def figures_of(self, result: Figures) -> list[str]:
+        """In the order of `measures`."""
+        return [(amount if name == "rounds" else percent_with_error)(result.measure(name)) for name in self.measures]
+
+    def told(self, result: Figures) -> str:
+        figures = dict(zip(self.measures, self.figures_of(result), strict=True))
+        parts = [
+            f"{result.danger}: {result.danger_reason}" if name == "danger" else f"{measure_name(name)} {figures[name]}"
+            for name in dict.fromkeys(goal.measure for goal in self.conditions)
+        ]
+        return ", ".join(parts)
+
+
+def _read_name(scenario: Scenario, name: str) -> str:
+    hero, _, state = name.rpartition(".")
+    if not hero:
+        try:
+            return read_measure(name)
+        except InputError as error:
+            error.problem += " A hero's own risk is written like Mira.dead."
+            raise
+    names = [group.name for group in scenario.party] + [member.name for member in scenario.plan[0].sides[PARTY]]
+    hero = choose("hero", hero.removeprefix("party.").strip('"'), dict.fromkeys(names))
+    return f"{hero}.{choose('state', state, scenario.game.states)}"
+
+
+def read_goals(goal: Goal, scenario: Scenario) -> Goals:
+    given = goal if isinstance(goal, list | tuple) else [goal]
+    texts = [part.strip() for text in given for part in str(text).split(",")]
+    limits, levels = list[Condition](), list[Condition]()
+    with at("goal"):
+        if len(texts) > MOST_GOALS:
+            raise InputError(f"give at most {MOST_GOALS} goals.")
+        for text in texts:
+            name, test, level = split_condition(text)
+            if fold(name) == "danger":
+                limits.append(Condition("danger", test, LABELS.index(choose("label", level, LABELS))))
+            else:
+                (levels if test == "=" else limits).append(read_condition(text, partial(_read_name, scenario)))
+        if len(levels) > 1 or not texts:
+            raise InputError("give one or more goals like defeat<=5%, and at most one level like party=50%.")
+    return Goals(limits, levels[0] if levels else None, " and ".join(texts))

@@ -1,0 +1,86 @@
+"""The worst that the foes can do by their choice of target: picking the weakest, or ganging up on one hero."""
+
+from collections.abc import Iterator
+
+from yarps_sim.base.names import Table, find
+from yarps_sim.engine.combat import TACTICS
+from yarps_sim.questions.fight_result import FightResult
+from yarps_sim.questions.playing import play_each, play_one
+from yarps_sim.results.figures import Figures
+from yarps_sim.running.work import Work, other_dice, usual_runs
+from yarps_sim.scenarios.paths import join_path
+from yarps_sim.scenarios.scenario import Scenario
+from yarps_sim.stats.phrases import percent
+
+MOST_VICTIMS = 10  # of a larger party, those most at risk as it is
+PICKING, REPORTING = 40, 4  # the usual runs are divided by these
+
+
+class WorstCase(FightResult):
+    target = ""  # what the foes' `target` was set to
+
+    @property
+    def victim(self) -> str:
+        return self.heroes[0].name if self.target == "weakest" else self.target
+
+    def figures(self) -> Table:
+        return {**super().figures(), "target": self.target, "victim": self.victim}
+
+    def told(self, usual: Figures) -> str:
+        """To follow "Worst case: "."""
+        if self.severity <= usual.severity:
+            return "the foes gain nothing by picking on the weakest, or on any one hero."
+        tactic = "pick on the weakest" if self.target == "weakest" else f"gang up on {self.target}"
+        text = f"if the foes {tactic}, it is {self.danger}: {self.danger_reason}"
+        if "loses" not in self.danger_reason:
+            text += f", and the party wins {percent(self.measure('party'))}"
+        down, dead = (self.measure(f"{self.victim}.{state}") for state in ("down", "dead"))
+        return f"{text}. Risk to {self.victim}: down {percent(down)}, dead {percent(dead)}."
+
+
+def focused(scenario: Scenario, target: str = "weakest") -> Scenario | None:
+    """With that target for each foe who has none, if that makes it another fight."""
+    unset = (path for path, group in scenario.groups() if path[-2] == "foes" and not group.sheet.target)
+    changed = scenario.set({join_path((*path, "target")): target for path in unset})
+    return None if changed.plan == scenario.plan else changed
+
+
+def focus_note(scenario: Scenario) -> list[str]:
+    """For an answer that does not look for the worst case."""
+    if not focused(scenario):
+        return []
+    return ["The foes pick at random. If they focus (foes.*.target=weakest), it can be far worse."]
+
+
+def _candidates(result: FightResult) -> Iterator[tuple[str, Scenario]]:
+    groups = [group for group in dict.fromkeys(hero.group for hero in result.heroes) if not find(group, TACTICS)]
+    for target in ["weakest", *groups[:0]]:
+        if scenario := focused(result.scenario, target):
+            yield target, scenario
+
+
+def _pick(work: Work, candidates: list[tuple[str, Scenario]], runs: int, exact: bool) -> tuple[str, Scenario]:
+    if len(candidates) == 1:
+        return candidates[0]
+    plans = [(scenario.plan, other_dice(work.seed)) for _, scenario in candidates]
+    labels = candidates[0][1].ruleset.rules.danger
+    with work.sampling(None if exact else runs):
+        played = play_each(work, plans, len(plans), runs)
+        severities = [Figures(tallies[0], done, labels).severity for tallies, done in played]
+    return candidates[severities.index(max(severities))]
+
+
+def worst_case(result: FightResult, workers: int | None) -> WorstCase | None:
+    """Picked on other dice than it is reported on. It runs on this machine, and on fewer runs than the answer."""
+    if result.index is not None or not (candidates := list(_candidates(result))):
+        return None
+    usual = usual_runs(result.scenario.plan)
+    with Work(seed=result.seed, workers=workers) as work:
+        target, scenario = _pick(
+            work, candidates, min(result.runs or usual, max(500, usual // PICKING)), not result.runs
+        )
+        solvable = not result.runs and work.solvers([scenario.plan])
+        with work.sampling(None if solvable else min(result.runs or usual, usual // REPORTING)):
+            worst = WorstCase(scenario, *play_one(work, scenario), result.seed)
+    worst.target = target
+    return worst
