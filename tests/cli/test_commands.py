@@ -54,7 +54,7 @@ def test_every_chart_and_frame_of_every_answer():
     results = [
         ys.fight("coven", runs=300),
         ys.fight("long-day", runs=300),
-        ys.fight("duel", readings=True),
+        ys.fight("bandits", readings=True),
         ys.roll("7"),
         ys.check("Good", "Hard"),
         ys.table("erp"),
