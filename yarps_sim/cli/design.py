@@ -14,6 +14,7 @@ from yarps_sim.cli.options import (
 )
 
 commands = typer.Typer()
+SAMPLED = {name: kind for name, kind in FIGHTS.items() if name not in ("precision", "exact")}
 
 
 @commands.command()
@@ -46,3 +47,20 @@ def builds(
 ) -> Any:
     """The best builds for a budget, and what beats what."""
     return ys.builds(system, budget, against=against, for_=who, keep=keep, refunds=refunds, **options)
+
+
+@commands.command()
+@answering(SAMPLED)
+def playtest(
+    system: System,
+    variants: Annotated[
+        list[str], Option("--variant", metavar="CHANGE", help='A file, PATH=VALUE, or "name: PATH=VALUE; PATH=VALUE".')
+    ],
+    scenarios: Annotated[list[str] | None, Argument(help="Scenarios of your own, to play as well.")] = None,
+    fights: Annotated[int, Option(metavar="N", help="How many fights to make up; 0 for yours alone.")] = 90,
+    **options: Any,
+) -> Any:
+    """What a change does to the whole game."""
+    from yarps_sim.questions.playtest import playtest
+
+    return playtest(system, variants, scenarios, fights, **options)

@@ -1,5 +1,114 @@
-"""Making up combatants, for the questions that judge a whole game."""
+"""Making up combatants, for the questions that judge a whole game: `playtest` and `prices`.
+
+A game needs only `budgets` and `abilities`. Its heroes then meet others like them, in greater or smaller numbers.
+"""
+
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from random import Random
+from typing import Any, ClassVar
+
+from yarps_sim.base.names import Table, merge
+
+DUEL = "duels"  # the one opposition that a hero meets alone
+FAVOUR = 4  # a role is this much likelier to buy what it favours
+Levels = dict[str, int]  # how many steps of each ability
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    price: int  # of this step and all before it
+    changes: Table  # laid over an entry
+
+
+@dataclass(frozen=True)
+class Ability:
+    """Something that is bought step by step."""
+
+    name: str
+    steps: tuple[Step, ...]
+    priced_at: tuple[str, ...]  # the place of its list of prices, under `rules`
+    unbought: tuple[int, ...] = ()  # the prices in that list before its first step
+    parent: str | None = None  # he needs a step of that one first
+    held: int = 0  # steps that he already has
+
+    def price(self, level: int) -> int:
+        return self.steps[level - 1].price if level else 0
+
+
+@dataclass(frozen=True)
+class Role:
+    """A kind of hero."""
+
+    entry: Table
+    favours: tuple[str, ...] = ()
+    extras: tuple[tuple[Table, ...], ...] = ()  # he gets one of each, at random
+
+
+@dataclass(frozen=True)
+class Foe:
+    """One entry of a scenario, with the figures of its sheet."""
+
+    entry: Table
+    figures: Table
+    count: int
+
+
+def spend(abilities: Sequence[Ability], points: int, dice: Random, favours: Container[str] = ()) -> Levels:
+    """Buys steps at random until nothing more is affordable."""
+    levels = {ability.name: ability.held for ability in abilities}
+    left = points - sum(ability.price(ability.held) for ability in abilities)
+    while True:
+        options = [
+            (ability.name, cost)
+            for ability in abilities
+            if (level := levels[ability.name]) < len(ability.steps)
+            and levels.get(ability.parent or "", True)
+            and (cost := ability.price(level + 1) - ability.price(level)) <= left
+        ]
+        if not options:
+            return levels
+        name, cost = dice.choices(options, [FAVOUR if name in favours else 1 for name, _ in options])[0]
+        levels[name] += 1
+        left -= cost
+
+
+def entry_with(entry: Table, abilities: Sequence[Ability], levels: Levels) -> Table:
+    raised = (own.steps[levels[own.name] - 1].changes for own in abilities if levels[own.name] > own.held)
+    return merge(entry, reduce(merge, raised, Table()))
 
 
 class Maker:
-    """A game that does not make up combatants keeps this one, and those questions refuse it."""
+    budgets: ClassVar[tuple[int, ...]] = ()  # the power levels, in points. Without any, those questions refuse the game
+    roles: ClassVar[Mapping[str, Role]] = {"hero": Role({})}
+    oppositions: ClassVar[tuple[str, ...]] = (DUEL, "mobs")
+    standard_foe: ClassVar[tuple[str, Table] | None] = None  # by name: what a change is said to be worth
+    reach: ClassVar[int] = 8  # how many notches `harder` can go, either way
+    edge: ClassVar[int] = 1  # notches that turn an even fight into one of about four to one
+
+    def abilities(self, entry: Table, rules: Any) -> list[Ability]:
+        """All that might count in a fight of his, parents first."""
+        return []
+
+    def kits(self, rules: Any) -> list[Table]:
+        """The kinds of gear that call for different abilities."""
+        return [{}]
+
+    def hero(self, role: str, points: int, rules: Any, dice: Random) -> Table:
+        kind = self.roles[role]
+        entry = reduce(merge, (dice.choice(options) for options in kind.extras), kind.entry)
+        abilities = self.abilities(entry, rules)
+        return entry_with(entry, abilities, spend(abilities, points, dice, kind.favours))
+
+    def foes(self, opposition: str, heroes: int, points: int, rules: Any, dice: Random) -> dict[str, Table]:
+        """Roughly a match for so many heroes of so many points."""
+        role = dice.choice(list(self.roles))
+        if opposition == DUEL:
+            return {f"Rival {role}": self.hero(role, points, rules, dice)}
+        return {f"Lesser {role}": {**self.hero(role, points // 2, rules, dice), "count": heroes + 2}}
+
+    def harder(self, foes: Sequence[Foe], notches: int) -> list[Table]:
+        """Changes to each entry that make a fight so much harder, or below 0 easier."""
+        return [{"count": max(min(1, foe.count), round(foe.count * 2 ** (notches / 4)))} for foe in foes]

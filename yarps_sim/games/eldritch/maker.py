@@ -1,7 +1,122 @@
 """Made-up Eldritch heroes and foes."""
 
-from yarps_sim.games.maker import Maker
+from collections.abc import Sequence
+from random import Random
+
+from yarps_sim.base.names import Table, get
+from yarps_sim.games.eldritch.abilities import ARCANUM, DIE_RANKS, Abilities, Path
+from yarps_sim.games.eldritch.purchases import prices_of, useful
+from yarps_sim.games.eldritch.rules import EldritchRules
+from yarps_sim.games.eldritch.sheet import read_sheet
+from yarps_sim.games.maker import DUEL, Ability, Foe, Maker, Role, Step
+
+DOUBLING = 12  # notches that double a foe's Toughness
+TIER = 20  # points from one power level to the next
+
+
+def _wears(*armours: str) -> tuple[Table, ...]:
+    return tuple({"armour": name} for name in armours)
+
+
+def _casts(*lists: str) -> tuple[Table, ...]:
+    return tuple({"spells": [{"effect": effect} for effect in effects.split()]} for effects in lists)
+
+
+ROLES = {
+    "axeman": Role(
+        {"weapon": "axe", "abilities": {"Melee > Axes": "D4"}},
+        ("Melee", "Axes", "Axe", "Endurance"),
+        (_wears("leather", "chain"),),
+    ),
+    "swordsman": Role(
+        {"weapon": "long sword", "abilities": {"Melee > Swords": "D4"}},
+        ("Melee", "Swords", "Long sword"),
+        (_wears("hide", "leather", "chain"),),
+    ),
+    "shieldbearer": Role(
+        {"weapon": "spear", "abilities": {"Melee > Spears": "D4", "Melee > Shield": "D4"}},
+        ("Melee", "Shield", "Shield mastery", "Endurance"),
+        (_wears("chain", "plate"),),
+    ),
+    "skirmisher": Role(
+        {"weapon": "dagger", "abilities": {"Melee > Knives": "D4"}},
+        ("Knives", "Dagger", "Reflexes", "Agility", "Combat Reflexes"),
+        (_wears("none", "hide"),),
+    ),
+    "archer": Role(
+        {"weapon": "bow", "abilities": {"Ranged > Bows": "D4"}},
+        ("Ranged", "Bows", "Bow", "Agility"),
+        (_wears("hide", "leather"),),
+    ),
+    "caster": Role(
+        {"weapon": "club", "abilities": {"Arcanum": "D6", "Arcanum > Mystic": "D4"}},
+        ("Arcanum", "Mystic", "Willpower"),
+        (_wears("none", "hide"), _casts("harm", "restore harm")),
+    ),
+}
+
+
+def _ability(path: Path, own: Abilities, rules: EldritchRules) -> Ability:
+    prices = prices_of(path, rules)
+    free = 1 if Abilities({}).die(*path) else 0  # everybody has D4 in a basic ability
+    steps = tuple(
+        Step(f"D{die}", price, {"abilities": {" > ".join(path): f"D{die}"}})
+        for die, price in zip(DIE_RANKS[free:], prices[free:], strict=True)
+    )
+    needs_parent = len(path) == 3 or path[:-1] == ARCANUM
+    held = sum(die <= own.die(*path) for die in DIE_RANKS[free:])
+    place = ("costs", "each", path[-1])
+    return Ability(path[-1], steps, place, tuple(prices[:free]), path[-2] if needs_parent else None, held)
+
+
+def _monster(attack: Sequence[str], bonus: int, hit_points: int, armour: Sequence[str], dice: Random) -> Table:
+    return {"attack": f"{dice.choice(attack)}+{bonus}", "hit_points": hit_points, "armour": dice.choice(armour)}
 
 
 class EldritchMaker(Maker):
-    pass
+    budgets = (TIER, 2 * TIER, 3 * TIER)
+    roles = ROLES
+    oppositions = (DUEL, "mobs", "bosses", "archers", "casters")
+    standard_foe = ("orc", {"attack": "2D6+1", "hit_points": 20, "armour": "hide"})  # as in the bundled bestiary
+    reach = 3 * DOUBLING
+    edge = 3
+
+    def abilities(self, entry: Table, rules: EldritchRules) -> list[Ability]:
+        sheet = read_sheet(entry, rules, ())
+        paths = dict.fromkeys([*useful(sheet, rules), ("Willpower",)])
+        return [_ability(path, sheet.abilities, rules) for path in paths]
+
+    def kits(self, rules: EldritchRules) -> list[Table]:
+        return [{"weapon": name} for name in rules.weapons]
+
+    def foes(self, opposition: str, heroes: int, points: int, rules: EldritchRules, dice: Random) -> dict[str, Table]:
+        tier = points // TIER
+        guard = _monster(("2D6", "D8+D4"), 1 + tier, 10 + 4 * tier, ("hide", "leather"), dice)
+        if opposition == "mobs":
+            goblin = _monster(("D6", "2D4", "D8"), 2 + tier, 6 + 3 * tier, ("none", "hide"), dice)
+            return {"Goblin": goblin | {"count": 2 * heroes + 1}}
+        if opposition == "bosses":
+            hit_points = heroes * (14 + 6 * tier)
+            boss = _monster(("2D8", "D12+D6", "2D10"), heroes + 2 * tier, hit_points, ("leather", "chain"), dice)
+            return {"Boss": boss | {"attacks": 2}}
+        if opposition == "archers":
+            archer = self.hero("archer", points // 2, rules, dice) | {"hit_points": 8 + 4 * tier, "count": heroes}
+            return {"Guard": guard | {"count": 2}, "Archer": archer}
+        if opposition == "casters":
+            spells = dice.choice(_casts("harm", "curse harm"))
+            sorcerer = self.hero("caster", points + TIER, rules, dice) | spells
+            return {"Guard": guard | {"count": heroes}, "Sorcerer": sorcerer | {"count": 2}}
+        return super().foes(opposition, heroes, points, rules, dice)
+
+    def harder(self, foes: Sequence[Foe], notches: int) -> list[Table]:
+        changes: list[Table] = []
+        for foe in foes:
+            key = "hit_points" if get(foe.entry, "hit_points") else "toughness"
+            scale = 2 ** (notches / DOUBLING)
+            changes.append({key: max(1, round(foe.figures["toughness"] * scale))})
+            if wounded := foe.figures["start"].get("toughness"):
+                start = get(foe.entry, "start")
+                changes[-1]["start"] = {
+                    "hit_points" if get(start, "hit_points") else "toughness": max(1, round(wounded * scale))
+                }
+        return changes

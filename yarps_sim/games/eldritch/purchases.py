@@ -20,7 +20,7 @@ SHIELD_MASTERY = (*SHIELD, "Shield mastery")
 MOST_LEGAL, MOST_BUILDS = 1_500_000, 400_000
 
 
-def _useful(sheet: EldritchSheet, rules: EldritchRules) -> list[Path]:
+def useful(sheet: EldritchSheet, rules: EldritchRules) -> list[Path]:
     """What feeds his attack or a pool, parents first."""
     own, known = sheet.abilities, rules.known_paths
     chain = rules.weapons[sheet.weapon].chain if sheet.weapon else ()
@@ -30,9 +30,18 @@ def _useful(sheet: EldritchSheet, rules: EldritchRules) -> list[Path]:
     paths += [next((path for path in own.dice if path[-1] == name), usual) for name, usual in ANYWHERE.items()]
     if sheet.spells:
         paths += [("Willpower",), ARCANUM, *(path for path, _ in own.under(*ARCANUM))]
+    return list(dict.fromkeys(paths))
+
+
+def prices_of(path: Path, rules: EldritchRules) -> list[int]:
+    return list(getattr(rules.costs, price_list(path)))
+
+
+def _useful(sheet: EldritchSheet, rules: EldritchRules) -> list[Path]:
+    own, known, paths = sheet.abilities, rules.known_paths, useful(sheet, rules)
     # Other Melee specializations feed Weaponry alone. One stands for them all.
     spare = [p for p in known.values() if p[0] == "Melee" and len(p) == 2 and p not in paths and not own.die(*p)]
-    return list(dict.fromkeys(paths + spare[:1]))
+    return paths + spare[:1]
 
 
 def _label(path: Path, die: int) -> str:

@@ -1,7 +1,81 @@
 """Made-up YARPS heroes and foes."""
 
-from yarps_sim.games.maker import Maker
+from bisect import bisect_right
+from collections.abc import Sequence
+from random import Random
+
+from yarps_sim.base.names import Table, get
+from yarps_sim.games.maker import DUEL, Ability, Foe, Maker, Role, Step
+from yarps_sim.games.model import read_whole
+from yarps_sim.games.yarps.ranks import ATTRIBUTES, FAIR, RANKS
+from yarps_sim.games.yarps.rules import YarpsRules
+from yarps_sim.games.yarps.sheet import read_sheet
+
+SKILL = "combat skill"
+
+
+def _role(weapon: str, armours: Sequence[str], *favours: str) -> Role:
+    entry = {"weapon": weapon, "combat_skill": "Fair"}
+    return Role(entry, (SKILL, *favours), (tuple({"armour": name} for name in armours),))
+
+
+ROLES = {
+    "swordsman": _role("sword", ("normal", "full")),
+    "spearman": _role("spear", ("light", "normal")),
+    "knife fighter": _role("small", ("light", "normal"), "Speed"),
+    "knight": _role("sword", ("heavy",), "Health"),
+}
+
+
+def _foe(rank: int, dice: Random, count: int = 1) -> Table:
+    return {
+        "count": count,
+        "combat_skill": RANKS[min(max(rank, 0), len(RANKS) - 1)],
+        "weapon": dice.choice(("sword", "spear")),
+        "armour": dice.choice(("light", "normal", "full")),
+        "attributes": {"Speed": dice.choice(("Mediocre", "Fair", "Great"))},
+    }
 
 
 class YarpsMaker(Maker):
-    pass
+    budgets = (15, 30, 50)
+    roles = ROLES
+    oppositions = (DUEL, "mobs", "bosses")
+    standard_foe = ("bandit", {"combat_skill": "Fair", "weapon": "sword", "armour": "light"})  # as in the bestiary
+    reach = 16
+
+    def abilities(self, entry: Table, rules: YarpsRules) -> list[Ability]:
+        sheet, prices = read_sheet(entry, rules), rules.costs.skill
+        steps = tuple(
+            Step(rank, price, {"skills": {sheet.combat_skill: rank}} if sheet.combat_skill else {"combat_skill": rank})
+            for rank, price in zip(RANKS[1:], prices[1:], strict=True)
+        )
+        found = [Ability(SKILL, steps, ("costs", "skill"), (0,), held=sheet.skill)]
+        for name in ATTRIBUTES:
+            prices, first = rules.costs.attribute, FAIR + 1
+            steps = tuple(
+                Step(rank, price, {"attributes": {name: rank}})
+                for rank, price in zip(RANKS[first:], prices[first:], strict=True)
+            )
+            held = bisect_right(prices[first:], sheet.attributes[name])
+            found.append(Ability(name, steps, ("costs", "each", name), tuple(prices[:first]), held=held))
+        return found
+
+    def foes(self, opposition: str, heroes: int, points: int, rules: YarpsRules, dice: Random) -> dict[str, Table]:
+        rank = bisect_right(rules.costs.skill, points // 2) - 1  # a hero's, as a rule
+        if opposition == "mobs":  # in several groups, so that `harder` has small notches
+            sizes = {"Bandit": heroes - 1, "Outlaw": 2, "Brigand": 2}
+            return {name: _foe(rank - 1, dice, count) for name, count in sizes.items()}
+        if opposition == "bosses":
+            return {"Boss": _foe(rank + 1, dice) | {"hits_to_down": heroes}, "Retainer": _foe(rank - 1, dice)}
+        return super().foes(opposition, heroes, points, rules, dice)
+
+    def harder(self, foes: Sequence[Foe], notches: int) -> list[Table]:
+        """One step of attack or guard settles many fights, so a notch is one step for one group, taken in turn."""
+        changes: list[Table] = [{} for _ in foes]
+        for notch in range(abs(notches)):
+            turn, group = divmod(notch, len(foes))
+            key = "guard_modifier" if turn % 2 else "attack_modifier"
+            before = changes[group].get(key, read_whole(get(foes[group].entry, key, 0), -100, 100))
+            changes[group][key] = before + (1 if notches > 0 else -1)
+        return changes

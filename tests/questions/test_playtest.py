@@ -1,0 +1,157 @@
+import json
+from dataclasses import replace
+from functools import cache
+from statistics import fmean
+
+import pytest
+
+import yarps_sim as ys
+from yarps_sim.games.game import game_called
+from yarps_sim.games.maker import Ability, Maker, Step
+from yarps_sim.results.drawing import picture
+
+QUICK = {"runs": 400, "workers": 1}
+BANDIT = {"combat_skill": "Fair", "weapon": "sword", "armour": "light"}
+
+
+@cache
+def eldritch():
+    variants = {"idle": {"rules.challenges.easy": "D6"}, "bows": {"rules.weapons.bow.harm": 5}}
+    return ys.playtest("eldritch", variants, fights=36, **QUICK)
+
+
+@cache
+def yarps_game():
+    variants = {
+        "reinforced": {"foes.Latecomer": BANDIT},
+        "numbers": {"rules.outnumbering": True},
+        "sturdy": {"rules.hits_to_down": 3},
+        "dear": {"rules.costs.skill": [0, 2, 4, 8, 16, 32, 64]},
+    }
+    return ys.playtest("yarps", variants, fights=30, **QUICK)
+
+
+def parts(effect):
+    return {part.name: part for part in effect.parts}
+
+
+def test_the_fights_are_varied_and_close():
+    fights = eldritch().to_dict()["fights"]
+    assert {fight["opposition"] for fight in fights} == {"duels", "mobs", "bosses", "archers", "casters"}
+    assert {fight["points"] for fight in fights} == {20, 40, 60} and len(fights) > 33
+    assert all(0.15 < fight["wins"] < 0.85 for fight in fights)
+    for outcome, scenario in zip(eldritch().outcomes, eldritch().scenarios, strict=True):
+        assert all(0 <= outcome.fight.points - hero.sheet.points < 14 for hero in scenario.party)
+
+
+def test_a_rule_that_does_nothing_gives_exactly_nothing():
+    idle = eldritch().variants[0]
+    assert (idle.changed, idle.shown) == (0, ())
+    assert {idle.gain, idle.worth, idle.swinginess, *idle.difference.values()} == {ys.Estimate(0, 0, 0)}
+    assert eldritch().verdict(idle) == "idle: changes nothing in any of these fights."
+
+
+def test_a_rule_that_helps_only_archers():
+    found, bows = eldritch(), eldritch().variants[1]
+    for scenario, outcome in zip(found.scenarios, found.outcomes, strict=True):
+        sides = {path[0] for path, group in scenario.groups() if group.entry.get("weapon") == "bow"}
+        if len(sides) < 2:
+            assert outcome.new[1].difference["gain"].sign in {"party": (0, 1), "foes": (0, -1)}.get("".join(sides), [0])
+    builds = [part for part in bows.parts if part.by == "build"]
+    assert max(builds, key=lambda part: part.gain.value).name == "archer"
+    assert {part.name for part in builds if part.sign > 0} <= {"archer"}
+    assert parts(bows)["archers"].gain.value < -0.1 and parts(bows)["archer"].gain.value > 0.1
+
+
+def test_a_rule_that_only_lengthens_fights():
+    @ys.house_rule("yarps", "margin")
+    def bowing(margin, round):
+        return margin - 30 * (round <= 2)
+
+    found = ys.playtest("yarps", ["rules.bowing=true"], fights=18, **QUICK)
+    effect = found.variants[0]
+    assert effect.difference["rounds"].value == pytest.approx(2, abs=0.15) and abs(effect.gain.value) < 0.035
+    assert "rounds" in effect.shown and "Fights are longer." in repr(found)
+
+
+def test_one_more_standard_foe_is_worth_one():
+    effect = yarps_game().variants[0]
+    assert effect.worth.value == pytest.approx(-1, abs=0.15) and effect.sign == -1
+    assert "favours the foes, worth" in yarps_game().verdict(effect)
+
+
+def test_it_says_where_a_rule_does_the_opposite():
+    effect = yarps_game().variants[1]
+    assert (parts(effect)["mobs"].sign, parts(effect)["bosses"].sign, parts(effect)["duels"].gain.value) == (-1, 1, 0)
+    against = replace(effect, gain=ys.Estimate(-0.1, -0.15, -0.05), shown=("gain",))
+    assert "It does the opposite against bosses" in " ".join(yarps_game().findings(against))
+
+
+def test_luck_counts_for_less_when_it_takes_more_hits_to_fell_a_man():
+    duels = [ys.load("duel").set({"title": f"Duel {n}", "party.Samurai.attributes.Speed": 0}) for n in range(3)]
+    effect = ys.playtest("yarps", ["rules.hits_to_down=2"], duels, fights=0, runs=3000, workers=1).variants[0]
+    assert effect.swinginess.value < -0.1 and effect.difference["rounds"].value > 0.5
+
+
+def test_a_change_of_prices_is_not_passed_off_as_harmless():
+    assert "Its prices are not judged" in " ".join(yarps_game().findings(yarps_game().variants[3]))
+    assert "prices are not judged" in repr(yarps_game())
+
+
+def test_own_scenarios_are_tuned_and_a_variant_still_reaches_their_foes():
+    hopeless = ys.load("mirror").set({"title": "Hopeless", "party.Hero.attack": "0"})
+    variants = {"tougher": {"foes.*.abilities.Endurance": "D12"}}
+    lopsided = ys.load("mirror").set({"foes.Rival.armour": "none"})
+    found = ys.playtest("eldritch", variants, [lopsided, hopeless], fights=0, **QUICK)
+    assert found.foregone == ["Hopeless"] and "could not be made close: Hopeless" in repr(found)
+    assert found.outcomes[0].fight.notches > 0 and 0.2 < found.to_dict()["before"]["party"] < 0.8
+    assert found.variants[0].gain.high < -0.1
+
+
+def test_the_interval_covers_the_choice_of_fights():
+    effect, found = yarps_game().variants[2], yarps_game()
+    dice_alone = fmean(outcome.new[2].difference["gain"].half_width for outcome in found.outcomes) / 30**0.5
+    assert effect.gain.half_width > 2 * dice_alone
+
+
+def test_every_form_of_the_answer(yarps):
+    for found in (eldritch(), yarps_game()):
+        json.dumps(found.to_dict(), allow_nan=False)
+        assert all(len(found.to_frame(name)) for name in found.tables())
+    assert all(picture(eldritch().chart(kind), "", dpi=30) for kind in ("gain", "parts"))
+    ran = yarps("playtest", "yarps", "bandits", "--variant", "rules.table.1=8", "--fights", 10, "--runs", 200, "--json")
+    assert json.loads(ran.out)["fights"][-1]["fight"] == "Bandits on the mountain pass"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"variants": []}, "from 1 to 50 variants"),
+        ({"fights": 3}, "10 or more"),
+        ({"fights": 10**6}, "from 0 to 2,000"),
+        ({"exact": True}, "samples its fights"),
+        ({"scenarios": "mirror"}, "not a scenario of YARPS"),
+        ({"variants": "party.Kenji.armour=none"}, "must suit every fight"),
+        ({"variants": "rules.tabel.1=8"}, "table"),
+    ],
+)
+def test_bad_input(arguments, message):
+    with pytest.raises(ys.InputError, match=message):
+        ys.playtest("yarps", **{"variants": "rules.table.1=8", "fights": 10, **arguments})
+
+
+def test_a_game_needs_a_few_lines_or_is_refused(monkeypatch):
+    class Small(Maker):
+        budgets = (4, 8)
+
+        def abilities(self, entry, rules):
+            steps = tuple(Step(rank, 4 * n, {"combat_skill": rank}) for n, rank in enumerate(("Fair", "Good"), 1))
+            return [Ability("skill", steps, ("costs", "skill"))]
+
+    game = type(game_called("yarps"))
+    monkeypatch.setattr(game, "maker", Maker())
+    with pytest.raises(ys.InputError, match="does not say how to make up"):
+        ys.playtest("yarps", "rules.table.1=8")
+    monkeypatch.setattr(game, "maker", Small())
+    found = ys.playtest("yarps", "party.*.weapon=sword", fights=10, **QUICK)
+    assert found.variants[0].gain.value > 0 and "favours the party; party wins" in repr(found)

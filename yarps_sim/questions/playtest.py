@@ -1,0 +1,159 @@
+"""`playtest`: what a change does to the whole game, over many close fights."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Unpack
+
+from yarps_sim.base.errors import InputError, at
+from yarps_sim.engine.combat import Plan
+from yarps_sim.engine.pairs import simulate_paired
+from yarps_sim.engine.tally import Tally, add_tallies
+from yarps_sim.games.model import read_whole
+from yarps_sim.questions.compare import Change, Variants, named_variants
+from yarps_sim.questions.playtest_effects import MEASURES, Outcome, Played, effects
+from yarps_sim.questions.playtest_fights import OWN, Fight, check_maker, fight_seed, made_up, score, tune
+from yarps_sim.questions.playtest_result import Playtest
+from yarps_sim.results.figures import Figures
+from yarps_sim.running.work import Options, Work, seconds_for
+from yarps_sim.running.workers import Job
+from yarps_sim.scenarios.encounters import head_count
+from yarps_sim.scenarios.scenario import Scenario, Source
+from yarps_sim.stats.estimates import Estimate, mean, paired_difference
+from yarps_sim.stats.log_odds import averaged
+
+FIGHTS, FEWEST_FIGHTS, MOST_FIGHTS = 90, 10, 2000
+RUNS, FEWEST_RUNS = 2000, 100
+MOST_VARIANTS, MOST_SCENARIOS = 50, 100
+NO_DIFFERENCE = dict.fromkeys(("gain", *MEASURES), Estimate.exact(0))
+
+
+def _changed(scenario: Scenario, name: str, change: Change) -> Scenario:
+    try:
+        return scenario.set(change) if isinstance(change, Mapping) else scenario.overlay(change)
+    except InputError as error:
+        if isinstance(change, Mapping) and not all(str(path).startswith("rules") for path in change):
+            error.problem += f" {name!r} must suit every fight, as paths under rules, party.* and foes.* do."
+        raise
+
+
+def _reinforced(scenario: Scenario) -> Scenario | None:
+    """A second foe would settle any duel, and a series has no one place for him."""
+    foe = scenario.game.maker.standard_foe
+    if not foe or scenario.is_series or head_count(scenario.party) < 2:
+        return None
+    return scenario.overlay({"title": scenario.title, "foes": {f"One more {foe[0]}": foe[1]}})
+
+
+def _difference(changes: Tally, runs: int) -> dict[str, Estimate]:
+    found = {
+        name: paired_difference(changes[name, "gained"], changes[name, "lost"], runs)
+        for name in ("party", "foes", "unresolved", "any_down", "any_death")
+    }
+    found["rounds"] = mean(changes["rounds", "sum"], changes["rounds", "squares"], runs)
+    return {**found, "gain": averaged([found["party"], found["foes"].scaled(-1)])}
+
+
+class Versions:
+    """One fight laid out for playing: close and uneven, under the old rules and under each variant."""
+
+    def __init__(self, fight: Fight, variants: Sequence[tuple[str, Change]]) -> None:
+        self.fight, notches = fight, fight.notches
+        # The edge goes to the side that is behind, so that the fight stays in doubt.
+        self.edge = fight.written.game.maker.edge * (1 if score(fight.tried[notches]) > 0.5 else -1)
+        self.changed = [_changed(fight.written, *variant) for variant in variants]
+        self.plans: list[Plan] = []
+        close = fight.at(notches)
+        self.old = self._place(close), self._place(fight.at(notches + self.edge))
+        self.new = [
+            (self._place(fight.at(notches, own)), self._place(fight.at(notches + self.edge, own)))
+            for own in self.changed
+        ]
+        reinforced = _reinforced(close)
+        self.reinforced = self._place(reinforced) if reinforced else None
+        self.totals: list[list[Tally]] = [[] for _ in self.plans]
+
+    def _place(self, scenario: Scenario) -> int:
+        """Those that compile alike are played once."""
+        if scenario.plan not in self.plans:
+            self.plans.append(scenario.plan)
+        return self.plans.index(scenario.plan)
+
+    def outcome(self, runs: int) -> Outcome:
+        figures = [Figures(tallies[0], runs, {}) for tallies in self.totals]
+        old = Played(figures[self.old[0]], figures[self.old[1]], NO_DIFFERENCE)
+        new = [
+            old if close == 0 else Played(figures[close], figures[uneven], _difference(self.totals[close][-1], runs))
+            for close, uneven in self.new
+        ]
+        return Outcome(self.fight, old, new, self.edge, None if self.reinforced is None else figures[self.reinforced])
+
+
+def _play(work: Work, laid_out: Sequence[Versions], runs: int) -> None:
+    def stretches() -> Iterator[tuple[Versions, range]]:
+        return ((versions, stretch) for versions in laid_out for stretch in work.shares(versions.plans, range(runs)))
+
+    jobs = (
+        Job(simulate_paired, (versions.plans, versions.fight.seed, stretch), seconds_for(versions.plans, len(stretch)))
+        for versions, stretch in stretches()
+    )
+    seconds = sum(seconds_for(versions.plans, len(stretch)) for versions, stretch in stretches())
+    for parts, (versions, _) in zip(work.map(jobs, seconds), stretches(), strict=True):
+        for total, part in zip(versions.totals, parts, strict=True):
+            add_tallies(total, part)
+
+
+def _repriced(versions: Versions, variant: int) -> bool:
+    before, after = (
+        [group.sheet.points for group in own.party] for own in (versions.fight.written, versions.changed[variant])
+    )
+    return before != after
+
+
+def _read_variants(variants: Variants) -> list[tuple[str, Change]]:
+    named = list(named_variants(variants))
+    if not 0 < len(named) <= MOST_VARIANTS:
+        raise InputError(f"give from 1 to {MOST_VARIANTS} variants, such as --variant rules.outnumbering=true.")
+    if len(dict(named)) < len(named):
+        raise InputError('two variants have the same name. Name one, as in "grim: PATH=VALUE".')
+    return named
+
+
+def playtest(
+    system: str,
+    variants: Variants,
+    scenarios: Source | Sequence[Source] | None = None,
+    fights: int = FIGHTS,
+    **options: Unpack[Options],
+) -> Playtest:
+    """Each variant over so many made-up `fights`, and any `scenarios` of your own. `runs` is for each fight."""
+    named = _read_variants(variants)
+    sources: list[Any] = list(scenarios) if isinstance(scenarios, list | tuple) else [scenarios] if scenarios else []
+    with at("fights"):
+        count = read_whole(fights, 0, MOST_FIGHTS)
+        if count < FEWEST_FIGHTS and (count or not sources):
+            raise InputError(f"a playtest needs {FEWEST_FIGHTS} or more, or 0 with scenarios of your own.")
+    if len(sources) > MOST_SCENARIOS:
+        raise InputError(f"a playtest is limited to {MOST_SCENARIOS} scenarios of your own.")
+    with Work(**options) as work:
+        if work.exact or work.precision:
+            raise InputError("a playtest samples its fights. For smaller errors give it more --fights, or --runs.")
+        with at("runs"):
+            runs = read_whole(work.runs or RUNS, FEWEST_RUNS, 10**7)
+        rules = work.ruleset(system)
+        if count:
+            check_maker(rules.game)
+        own = [Fight(work.load(s), OWN, None, {}, fight_seed(work, MOST_FIGHTS + i)) for i, s in enumerate(sources)]
+        for fight in own:
+            if fight.written.game is not rules.game:
+                raise InputError(f"{fight.written.title} is not a scenario of {rules.game.title}.")
+        with work.progress("Tuning the fights"):
+            tune(work, own)
+            close = made_up(work, rules, count) + [fight for fight in own if fight.is_close]
+            laid_out = [Versions(fight, named) for fight in close]
+        if not laid_out:
+            raise InputError("no fight could be made close under these rules, so no change could show.")
+        _play(work, laid_out, runs)
+    repriced = [any(_repriced(versions, variant) for versions in laid_out) for variant in range(len(named))]
+    outcomes = [versions.outcome(runs) for versions in laid_out]
+    foregone = [fight.written.title for fight in own if not fight.is_close]
+    found = effects(outcomes, [name for name, _ in named], repriced)
+    return Playtest(rules, found, outcomes, count, foregone, runs, work.seed)

@@ -1,0 +1,348 @@
+"""The result of a playtest: one screen, its tables and its charts."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from statistics import fmean
+
+from yarps_sim.base.names import Table
+from yarps_sim.games.maker import DUEL
+from yarps_sim.questions.playtest_effects import MEASURES, Effect, Outcome, Part
+from yarps_sim.questions.playtest_fights import OWN, score
+from yarps_sim.results.charts import Chart, Intervals
+from yarps_sim.results.document import Block, Document, Grid, Lines
+from yarps_sim.results.figures import NAMES
+from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, provenance
+from yarps_sim.scenarios.ruleset import Ruleset
+from yarps_sim.scenarios.scenario import Scenario
+from yarps_sim.stats.estimates import Estimate
+from yarps_sim.stats.log_odds import is_bound
+from yarps_sim.stats.phrases import counted, listed, share, signed
+
+SIDE_BY_SIDE = 3  # variants; more are ranked, and their parts are left to the tables
+LABELS = {
+    "gain": "Party wins",
+    **{name: NAMES[name].capitalize() for name in ("unresolved", "any_down", "any_death", "rounds")},
+    "swinginess": "Swinginess",
+}
+WORDS = {  # for less, and for more
+    "rounds": ("Fights are shorter", "Fights are longer"),
+    "any_death": ("Fewer heroes die", "More heroes die"),
+    "any_down": ("Fewer go down", "More go down"),
+    "unresolved": ("Fewer fights are unresolved", "More fights are unresolved"),
+    "swinginess": ("Luck counts for less", "Luck counts for more"),
+}
+UNITS = {"rounds": "rounds", "swinginess": "%"}  # the rest are in points
+PARTS = {"opposition": "oppositions", "power": "levels", "build": "builds"}
+
+
+def _figure(effect: Effect, name: str) -> Estimate | None:
+    return {"gain": effect.gain, "swinginess": effect.swinginess, **effect.difference}[name]
+
+
+def _scale(name: str) -> int:
+    return 1 if name == "rounds" else 100
+
+
+def _change(effect: Effect, name: str) -> str:
+    figure = _figure(effect, name)
+    if figure is None:
+        return "unknown"
+    return signed(figure, _scale(name)) + ("%" if name == "swinginess" and figure.half_width else "")
+
+
+def _where(part: Part) -> str:
+    if part.by == "opposition":
+        return f"in {part.name}" if part.name in (DUEL, OWN) else f"against {part.name}"
+    return f"at {part.name}" if part.by == "power" else f"for the {part.name}"
+
+
+def _with_gain(parts: list[Part]) -> str:
+    ranked = sorted(parts, key=lambda part: -abs(part.gain.value))
+    return listed([f"{_where(part)} ({signed(part.gain)})" for part in ranked], 4)
+
+
+def _bound(worth: Estimate | None, end: str) -> float | None:
+    if worth and is_bound(worth) and math.isfinite(getattr(worth, end)):
+        return float(getattr(worth, end))
+    return None
+
+
+def _worth_cell(worth: Estimate | None) -> str:
+    if worth and is_bound(worth):
+        return f"over {worth.low:+.1f}" if math.isfinite(worth.low) else f"under {worth.high:+.1f}"
+    return signed(worth, 1) if worth else "unknown"
+
+
+@dataclass(repr=False)
+class Playtest(Result):
+    ruleset: Ruleset
+    variants: list[Effect]
+    outcomes: list[Outcome]
+    asked: int  # made-up fights
+    foregone: list[str]  # the designer's scenarios that could not be made close
+    runs: int
+    seed: int
+
+    @property
+    def scenarios(self) -> list[Scenario]:
+        """The fights as they were played, under the old rules."""
+        return [outcome.fight.at(outcome.fight.notches) for outcome in self.outcomes]
+
+    @property
+    def ranked(self) -> list[Effect]:
+        return sorted(self.variants, key=lambda effect: -abs(effect.gain.value))
+
+    @property
+    def unit(self) -> str | None:
+        foe = self.ruleset.game.maker.standard_foe
+        return foe[0] if foe else None
+
+    @property
+    def footer(self) -> str:
+        return footer(f"{counted(len(self.outcomes), 'fight')} of {self.runs:,} runs", self.seed, self.ruleset)
+
+    def _before(self, name: str) -> float:
+        olds = [outcome.old.close for outcome in self.outcomes]
+        return fmean(score(old) if name == "gain" else old.measure(name).value for old in olds)
+
+    def _worth_in_words(self, effect: Effect) -> str:
+        worth, unit = effect.worth, self.unit
+        if not worth or not unit or worth.sign != effect.sign:
+            return ""
+        if is_bound(worth):
+            return f", worth at least {math.floor(10 * min(abs(worth.low), abs(worth.high))) / 10} {unit}s"
+        size = signed(worth, 1).lstrip("+-")
+        if abs(worth.value) >= 1:
+            return f", worth {size} {unit}s"
+        return f", worth {size} of {'an' if unit[0] in 'aeiou' else 'a'} {unit}"
+
+    def verdict(self, effect: Effect) -> str:
+        if not effect.changed:
+            return f"{effect.name}: changes nothing in any of these fights."
+        wins = f"party wins {signed(effect.gain)} points"
+        if not effect.sign:
+            return f"{effect.name}: is not shown to favour either side overall; {wins}."
+        side = "party" if effect.sign > 0 else "foes"
+        return f"{effect.name}: favours the {side}{self._worth_in_words(effect)}; {wins}."
+
+    def findings(self, effect: Effect) -> Iterator[str]:
+        """What else is shown, in sentences."""
+        if effect.repriced:
+            yield "Its prices are not judged, since the heroes were bought at the old ones. Try `builds` or `prices`."
+        if not effect.changed:
+            return
+        changes = [
+            WORDS[name][own.value > 0] for name in WORDS if name in effect.shown and (own := _figure(effect, name))
+        ]
+        yield " ".join(f"{words}." for words in changes) or "No change is shown in length, deadliness or swinginess."
+        yield from self._about_builds(effect)
+        fights = [part for part in effect.parts if part.by != "build"]
+        if not effect.sign:
+            for sign, verb in ((1, "helps"), (-1, "hurts")):
+                if parts := [part for part in fights if part.sign == sign]:
+                    yield f"It {verb} the party {_with_gain(parts)}."
+        elif effect.opposite:
+            yield f"It does the opposite {_with_gain(effect.opposite)}."
+        if opposed := effect.against_the_rest:
+            yield f"It goes the other way in {counted(len(opposed), 'fight')}, most of all in: {opposed[0]}."
+        elif effect.sign and not effect.opposite:
+            yield "Nowhere is it shown to do the opposite."
+
+    def _about_builds(self, effect: Effect) -> Iterator[str]:
+        builds, sentences = [part for part in effect.parts if part.by == "build"], []
+        for sign, verb, fares in ((1, "gain", "better"), (-1, "lose", "worse")):
+            names = [part.name for part in builds if part.sign == sign]
+            if names:
+                sentences.append(
+                    f"All builds {verb}." if len(names) == len(builds) else f"Builds that {verb}: {listed(names)}."
+                )
+            sentences += [
+                f"The {role} fares {fares} than most." for role, own in effect.stand_out.items() if own == sign
+            ]
+        if builds:
+            yield " ".join(sentences) or "No build is shown to gain or lose."
+
+    def _variant_figures(self, effect: Effect) -> Table:
+        parts = {
+            key: [
+                {"name": p.name, "fights": p.fights, "gain": p.gain, "sign": p.sign} for p in effect.parts if p.by == by
+            ]
+            for by, key in PARTS.items()
+        }
+        return {
+            "name": effect.name,
+            "rank": self.ranked.index(effect) + 1,
+            "verdict": self.verdict(effect),
+            "findings": list(self.findings(effect)),
+            "favours": {1: "party", 0: None, -1: "foes"}[effect.sign],
+            "changed": effect.changed,
+            "gain": effect.gain,
+            "difference": effect.difference,
+            "worth": effect.worth if effect.worth and not is_bound(effect.worth) else None,
+            "at_least": _bound(effect.worth, "low"),
+            "at_most": _bound(effect.worth, "high"),
+            "swinginess": effect.swinginess,
+            "shown": effect.shown,
+            **parts,
+            "opposite": [part.name for part in effect.opposite],
+        }
+
+    def figures(self) -> Table:
+        return {
+            **provenance(self.runs, self.seed),
+            "system": self.ruleset.game.name,
+            "unit": self.unit,
+            "count": len(self.outcomes),
+            "before": {name: self._before(name) for name in MEASURES},
+            "variants": [self._variant_figures(effect) for effect in self.variants],
+            "ranked": [effect.name for effect in self.ranked],
+            "fights": [self._about(outcome) for outcome in self.outcomes],
+            "foregone": self.foregone,
+        }
+
+    def _about(self, outcome: Outcome) -> Table:
+        fight = outcome.fight
+        return {
+            "fight": fight.written.title,
+            "opposition": fight.opposition,
+            "points": fight.points,
+            "party": ", ".join(group.name for group in fight.written.party),
+            "notches": fight.notches,
+            "wins": outcome.old.close.measure("party").value,
+        }
+
+    def _variant_rows(self) -> Rows:
+        rows = []
+        for effect in self.variants:
+            figures = {name: _figure(effect, name) for name in ("gain", *MEASURES, "swinginess")}
+            for name, figure in {**figures, "worth": effect.worth}.items():
+                if figure:
+                    ends = {end: value for end, value in figure.to_dict().items() if math.isfinite(value)}
+                    if is_bound(figure):
+                        del ends["value"]
+                    rows.append({"variant": effect.name, "measure": name, **ends})
+        return rows
+
+    def _part_rows(self) -> Rows:
+        return [
+            {"variant": effect.name, "by": part.by, "part": part.name, "fights": part.fights, **part.gain.to_dict()}
+            for effect in self.variants
+            for part in effect.parts
+        ]
+
+    def _fight_rows(self) -> Rows:
+        return [
+            {**self._about(outcome), "variant": effect.name, "measure": name, **played.difference[name].to_dict()}
+            for outcome in self.outcomes
+            for effect, played in zip(self.variants, outcome.new, strict=True)
+            for name in ("gain", *MEASURES)
+        ]
+
+    def tables(self) -> Tables:
+        return {"variants": self._variant_rows, "parts": self._part_rows, "fights": self._fight_rows}
+
+    def _measure_grid(self) -> Grid:
+        names = [name for name in LABELS if name != "unresolved" or any(name in e.shown for e in self.variants)]
+        before = {name: share(self._before(name)) for name in names if name not in UNITS}
+        before |= {"rounds": f"{self._before('rounds'):.1f}"}
+        rows = [["", *(LABELS[name] for name in names)], ["Old rules", *(before.get(name, "") for name in names)]]
+        few = len(self.variants) <= SIDE_BY_SIDE
+        effects = self.variants if few else self.ranked
+        rows += [[effect.name, *(_change(effect, name) for name in names)] for effect in effects]
+        if any(effect.worth for effect in effects):
+            cells = [f"Worth, in {self.unit}s", "", *(_worth_cell(effect.worth) for effect in effects)]
+            for row, cell in zip(rows, cells, strict=True):
+                row.insert(2, cell)
+        header, *body = zip(*rows, strict=True) if few else rows
+        return Grid("Changes, in percentage points or rounds", header, body)
+
+    def _part_grid(self) -> Grid:
+        """Every variant has the same parts."""
+        rows = [
+            [_where(parts[0]).capitalize(), str(parts[0].fights), *(signed(part.gain) for part in parts)]
+            for parts in zip(*(effect.parts for effect in self.variants), strict=True)
+        ]
+        return Grid("", ["Change in the party's wins", "Fights", *(effect.name for effect in self.variants)], rows)
+
+    def _own_grid(self) -> Grid:
+        rows = [
+            [
+                outcome.fight.written.title,
+                f"{outcome.fight.tried[0].measure('party').value:.0%}",
+                f"{outcome.old.close.measure('party').value:.0%}",
+                *(signed(played.difference["gain"]) for played in outcome.new),
+            ]
+            for outcome in self.outcomes
+            if outcome.fight.opposition == OWN
+        ]
+        return Grid("", ["Your scenarios", "Wins as written", "Tuned", *(own.name for own in self.variants)], rows)
+
+    def _notes(self) -> Iterator[str]:
+        made_up = sum(outcome.fight.opposition != OWN for outcome in self.outcomes)
+        if len(self.outcomes) > 1:
+            yield "Each fight was tuned to be close under the old rules. ± covers the choice of fights and the dice."
+        if made_up < self.asked:
+            yield f"Of {self.asked} made-up fights, {self.asked - made_up} could not be made close and were left out."
+        if self.foregone:
+            yield f"Left out, since it could not be made close: {listed(self.foregone)}."
+
+    def document(self) -> Document:
+        blocks: list[Block] = [self._measure_grid()]
+        if len(self.variants) == 1:
+            lead = [self.verdict(self.variants[0]), *self.findings(self.variants[0])]
+        elif len(self.variants) <= SIDE_BY_SIDE:
+            lead = [self.verdict(effect) for effect in self.variants]
+            blocks += [Lines(effect.name, list(self.findings(effect))) for effect in self.variants]
+        else:
+            moving = sum(bool(effect.sign) for effect in self.variants)
+            lead = [f"Of {len(self.variants)} variants, {moving} can be shown to favour a side."]
+            lead += [self.verdict(effect) for effect in self.ranked[:SIDE_BY_SIDE] if effect.sign]
+            lines = [f"{e.name}: {line}" for e in self.ranked if (line := self._exceptions(e))]
+            blocks.append(Lines("What stands out", lines))
+        if len(self.variants) <= SIDE_BY_SIDE and any(effect.changed for effect in self.variants):
+            blocks += [self._part_grid(), self._own_grid()]
+        blocks.append(Lines("", list(self._notes())))
+        return Document(f"{self.ruleset.game.title} playtest", lead, blocks, self.footer)
+
+    def _exceptions(self, effect: Effect) -> str:
+        if effect.repriced:
+            return "its prices are not judged, since the heroes were bought at the old ones."
+        if not effect.changed:
+            return "changes nothing in any of these fights."
+        found = [
+            f"{'better' if sign > 0 else 'worse'} for the {role} than most" for role, sign in effect.stand_out.items()
+        ]
+        if effect.opposite:
+            found.append(f"the opposite {_with_gain(effect.opposite)}")
+        elif not effect.sign and (parts := [part for part in effect.parts if part.sign]):
+            found.append(f"it changes the party's wins {_with_gain(parts)}")
+        return "; ".join(found) + "." if found else ""
+
+    def _parts_chart(self) -> Chart:
+        effect = self.ranked[0]
+        labels = ["All fights", *(_where(part).capitalize() for part in effect.parts)]
+        gains = [gain.scaled(100) for gain in (effect.gain, *(part.gain for part in effect.parts))]
+        return Intervals(self.verdict(effect), labels, gains, "Change in the party's wins (percentage points)")
+
+    def _measure_chart(self, name: str) -> Chart:
+        found = [(effect, own) for effect in self.variants if (own := _figure(effect, name))]
+        found.sort(key=lambda pair: -pair[1].value)
+        shown, what = [pair for pair in found if name in pair[0].shown], LABELS[name].lower()
+        title = f"No change shown in {what}"
+        if shown:
+            top = max(shown, key=lambda pair: abs(pair[1].value))[0]
+            title = f"Largest change in {what}: {top.name}, {_change(top, name)}"
+        label = f"Change in {what} ({UNITS.get(name, 'percentage points')})"
+        return Intervals(title, [e.name for e, _ in found], [own.scaled(_scale(name)) for _, own in found], label)
+
+    def charts(self) -> Charts:
+        measures = {
+            name: partial(self._measure_chart, name)
+            for name in LABELS
+            if any(_figure(effect, name) for effect in self.variants)
+        }
+        if len(self.variants) == 1:
+            return {"parts": self._parts_chart, **measures}
+        return {**measures, "parts": self._parts_chart}

@@ -1,0 +1,59 @@
+"""Averages over a sample of fights, with intervals that cover the choice of fights as well as their dice."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from yarps_sim.base.arrays import Floats
+from yarps_sim.stats.estimates import Z95, Estimate, p_value
+from yarps_sim.stats.log_odds import around
+
+TINY = 1e-12
+
+
+@dataclass(frozen=True)
+class Finding:
+    estimate: Estimate
+    p: float  # of the test that it is 0
+
+
+def indicators(labels: Sequence[object]) -> Floats:
+    """A column for each label, with 1 in the rows that have it."""
+    return np.array([[label == own for own in dict.fromkeys(labels)] for label in labels], float)
+
+
+def fitted(design: Floats, values: Floats, dice_errors: Floats, combination: Floats) -> Finding:
+    """A combination of the least-squares coefficients. Each fight's own residual stands for its variance (HC2)."""
+    from scipy.special import stdtr, stdtrit
+
+    inverse = np.linalg.pinv(design)
+    weights, room = combination @ inverse, 1 - np.einsum("ij,ji->i", design, inverse)
+    residuals = values - design @ (inverse @ values)
+    # A fight that is alone of its kind has no residual, and only its dice can be judged.
+    variances = np.where(room > TINY, residuals**2 / np.maximum(room, TINY), dice_errors**2)
+    value = round(float(weights @ values), 12)
+    between, dice = (round(float(np.sqrt(weights**2 @ own)), 12) for own in (variances, dice_errors**2))
+    freedom = float(room.sum())
+    if freedom < 0.5 or not between:
+        return Finding(around(value, Z95 * dice), p_value(value, dice))
+    freedom = max(1.0, min(freedom, float((weights**2).sum() ** 2 / (weights**4).sum()) - 1))
+    error = max(between, dice)
+    half_width = float(stdtrit(freedom, 0.975)) * error
+    return Finding(around(value, half_width), float(2 * stdtr(freedom, -abs(value) / error)))
+
+
+def mean_over(values: Floats, dice_errors: Floats, kinds: Sequence[object]) -> Finding:
+    """How many there are of each kind was fixed beforehand, so only the spread within the kinds is error."""
+    design = indicators(kinds)
+    return fitted(design, values, dice_errors, design.mean(axis=0))
+
+
+def ratio_over(above: Floats, below: Floats, dice_errors: Floats, kinds: Sequence[object]) -> Finding | None:
+    """Of the two means. None where the lower is not well clear of 0. The errors are those of the upper's dice."""
+    divisor = mean_over(below, dice_errors, kinds).estimate
+    if divisor.low <= divisor.value / 2:
+        return None
+    ratio = float(above.mean()) / divisor.value
+    spread = mean_over(above - ratio * below, dice_errors, kinds).estimate.half_width / divisor.value
+    return Finding(around(ratio, spread), mean_over(above, dice_errors, kinds).p)
