@@ -30,3 +30,14 @@ def test_a_stalemate_is_not_said_as_nobody_wins_over():
     tank = fighter("Fair", "unarmed", "heavy")
     verdict = ys.fight(yarps({"A": tank}, {"B": tank}), runs=500).document().verdict[0]
     assert verdict == "Stalemate: it ends with no winner over 99.2% of the time."
+
+
+def test_the_sentences_and_titles_quote_the_right_figures():
+    even = ys.fight("duel", set={"party.Samurai.attributes.Speed": 0})
+    assert "The party wins 76.9% when it goes first on ties, and 23.1% when the foes do." in str(even)
+    assert "9 in 10 are over by round 1." in str(even)
+    assert "9 in 10 are over by round 4." in str(ys.fight("duel", set={"rules.table.1": 3}))
+    ogre = {"attack": "8", "hit_points": 30, "phase": "D12"}
+    won = ys.fight(eldritch({"Mira": {"attack": "30", "hit_points": 9, "armour": "6"}}, {"Ogre": ogre}))
+    assert won.chart("fallen").title == "Most often 0 party members down; none in 100% of fights"
+    assert won.chart("flow").title == "25.0% of the threat against the party reaches Toughness"

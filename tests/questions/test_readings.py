@@ -1,3 +1,5 @@
+from workloads import eldritch
+
 import yarps_sim as ys
 
 
@@ -48,3 +50,11 @@ def test_tune_under_a_reading_finds_what_a_whole_tune_would():
         for reading in ys.tune("bandits", vary, goal, readings=True, runs=1500).readings.readings[:5]:
             whole = ys.tune("bandits", vary, goal, set=reading.alternative.changes, runs=1500)
             assert reading.result.value in (whole.value, *whole.too_close)
+
+
+def test_a_direction_that_is_lost_does_not_hold():
+    glass = {"attack": "5", "hit_points": 5}
+    table = eldritch({"A": glass}, {"B": glass | {"phase": "D6"}})
+    readings = ys.compare(table, "party.A.phase=D6", readings=True).readings
+    holds = {reading.alternative.name: reading.holds for reading in readings.readings}
+    assert (holds["initiative_ties = party"], holds["initiative_ties = foes"]) == (True, False)

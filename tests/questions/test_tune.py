@@ -28,3 +28,11 @@ def test_tune_and_sweep_warn_that_foes_may_focus():
     assert f"Worst case at 6: if the foes pick on the weakest, it is {alone.danger}" in tuned.to_markdown()
     assert "pick at random" in ys.sweep("orcs", vary, runs=100).to_markdown()
     assert "pick at random" not in ys.sweep("orcs", vary, runs=100, set=focusing).to_markdown()
+
+
+def test_a_value_that_is_soon_decided_gets_few_runs_and_a_wider_interval():
+    tuned = ys.tune("orcs", "foes.Orc.count=6..8", "defeat<=5%", runs=10_000)
+    last = tuned.trials[-1].result
+    plain = ys.fight(last.scenario, runs=last.runs).defeat
+    assert last.runs == 1000 and last.defeat.value == plain.value and last.defeat.half_width > 1.1 * plain.half_width
+    assert tuned.result.defeat == ys.fight(tuned.result.scenario, runs=10_000).defeat
