@@ -8,13 +8,11 @@ from dataclasses import dataclass
 from yarps_sim.base.names import Table
 from yarps_sim.questions.fight_result import FightResult
 from yarps_sim.questions.fight_view import warnings
-from yarps_sim.questions.goals import BROKEN, CLOSE, KEPT, Goals
+from yarps_sim.questions.goals import BROKEN, KEPT, Goals
 from yarps_sim.results.charts import Chart, Intervals
-from yarps_sim.results.document import Block, Document, Lines
+from yarps_sim.results.document import Block, Document, Grid, Lines
 from yarps_sim.results.figures import heading
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, runs_of, written
-
-DOUBTS = {CLOSE: "On other dice it is too close to call.", BROKEN: "On other dice it misses the goal."}
 
 
 def _quoted(argument: str) -> str:
@@ -87,15 +85,16 @@ class Adjustment(Result):
     def tables(self) -> Tables:
         return {"suggestions": self._rows}
 
-    def _told(self, suggestion: Suggestion) -> str:
-        figures = self.goals.told(suggestion.result)
-        if all(goal.measure != "danger" for goal in self.goals.conditions):
-            figures = f"{suggestion.result.danger}, {figures}"
-        return f"{suggestion.words}. Then it is {figures}. {DOUBTS.get(suggestion.status, '')}".strip()
+    def _grid(self) -> Grid:
+        rows = [
+            [f"{number}. {own.words}", own.status, own.result.danger, *self.goals.figures_of(own.result)]
+            for number, own in enumerate(self.suggestions, 1)
+        ]
+        return Grid("", ["Any one of these", "Goal", "Danger", *map(heading, self.goals.measures)], rows, (0, 1, 2))
 
     def document(self) -> Document:
-        lines = [line for suggestion in self.suggestions for line in (self._told(suggestion), f"  {suggestion.line}")]
-        blocks: list[Block] = [Lines("any one of these", lines), Lines("", self.notes)]
+        pasted = Lines("To paste, in the same order", [suggestion.line for suggestion in self.suggestions])
+        blocks: list[Block] = [self._grid(), pasted, Lines("", self.notes)]
         return Document(self.baseline.title, [*self.verdict, *warnings(self.baseline.scenario)], blocks, self.footer)
 
     def _chart(self) -> Chart:

@@ -75,7 +75,8 @@ def show(document: Document, file: IO[str] | None = None, pipe_width: int = PIPE
                     console.print()
                 console.print(table, crop=False)
         else:
-            console.print(_text("\n".join(block.lines)))
+            for line in block.lines:
+                console.print(_text(line), soft_wrap=line.startswith("--"))  # options are pasted, and must stay whole
     console.print()
     console.print(_text(document.footer, "dim"))
 
