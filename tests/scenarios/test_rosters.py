@@ -255,7 +255,10 @@ SMALL = [["name", "attack"], ["Orc", "D6"]]
     ("make", "message"),
     [
         (lambda: b"x" * 10_000_001, "limited to 10 MB"),
-        (lambda: b"x" * 1_000_001, "limited to 1,000,000 characters"),
+        (lambda: b"x" * 1_000_001, "1,000,000 characters"),
+        (lambda: b"name,TD\n" + (b"Orc," + b"x" * 1001 + b"\n") * 1000, "1,000,000 characters"),
+        (lambda: b"\n" * 50_001, "50,000 lines"),
+        (lambda: b"TD: d6 | HP: 3" + b"".join(b" | a%d: b" % n for n in range(1000)), "1,000 different labels"),
         (lambda: b"name,TD\n" + b"Orc,d6\n" * 5001, "limited to 5,000 stat blocks"),
         (lambda: b"TD: d6 | HP: 3\n" * 5001, "limited to 5,000 stat blocks"),
         (lambda: b"name" + b",x" * 1000, "limited to 1,000 columns"),

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table
 
+MOST_BLOCKS = 5000  # in one roster
+MOST_CHARACTERS = 1_000_000  # of all of them
 WHOLE_ROW = "row"  # the key for a fault that no one key can mend
 _UNREADABLE = "unreadable: "
 
@@ -25,6 +27,13 @@ class StatBlocks:
     def blocks(self, text: str) -> Iterator[tuple[int, list[str], list[str]]]:
         """Each stat block in a text, as a table of one row: its line number, its headings and its cells."""
         return iter(())
+
+
+def check_size(blocks: int, characters: int) -> None:
+    if blocks > MOST_BLOCKS or characters > MOST_CHARACTERS:
+        raise InputError(
+            f"a roster is limited to {MOST_BLOCKS:,} stat blocks, of {MOST_CHARACTERS:,} characters in all. Split it."
+        )
 
 
 def unreadable(problem: str) -> str:

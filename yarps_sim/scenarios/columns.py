@@ -1,6 +1,7 @@
 """What each column of a roster means, and the entry that a row gives under them."""
 
 import re
+from functools import lru_cache
 from typing import Annotated, Any
 
 from yarps_sim.base.errors import InputError, shown
@@ -49,6 +50,20 @@ def _value(cell: str) -> str:
     return _number(cell)
 
 
+@lru_cache(maxsize=MOST_COLUMNS)  # each block of a text asks again
+def _refuse_slip(heading: str, meaning: str, known: tuple[str, ...]) -> None:
+    if meaning != heading:  # `columns` names it, so it was meant to count
+        raise unknown("key", meaning, known, "columns", heading)
+    group, dot, _ = heading.partition(".")
+    for name in known:
+        near = one_slip(heading, name) or (dot and (fold(group) == fold(name) or one_slip(group, name)))
+        if near and len(name) >= SHORTEST_SLIP:
+            example = f'{{ file = "mine.csv", columns = {{ "{printable(heading[:LONGEST_HEADING])}" = "notes" }} }}'
+            raise InputError(
+                f"unknown column {shown(heading)}. Did you mean {name!r}? Or say what it is: rosters = [{example}]."
+            )
+
+
 class Columns:
     """Each column, by its place, is a key of an entry, a field of a published stat block, a note, or ignored."""
 
@@ -76,7 +91,7 @@ class Columns:
                 gives = ".".join(self.paths[place])
             else:
                 if meaning:
-                    self._refuse_slip(self.header[place], meaning, [*keys, *game.stat_blocks.headings])
+                    _refuse_slip(self.header[place], meaning, (*keys, *game.stat_blocks.headings))
                     self.notes[place] = printable(" ".join(meaning.split())[:LONGEST_HEADING])
                 continue
             if (place in self.fields, fold(gives)) in taken:
@@ -85,19 +100,6 @@ class Columns:
         self.name = next((place for place, path in self.paths.items() if path == ("name",)), None)
         others = ", ".join(dict.fromkeys(filter(None, self.notes.values())))
         self.kept_as_notes = f"Kept as notes, and not played: {others}." if others else ""
-
-    @staticmethod
-    def _refuse_slip(heading: str, meaning: str, known: list[str]) -> None:
-        if meaning != heading:  # `columns` names it, so it was meant to count
-            raise unknown("key", meaning, known, "columns", heading)
-        group, dot, _ = heading.partition(".")
-        for name in known:
-            near = one_slip(heading, name) or (dot and (fold(group) == fold(name) or one_slip(group, name)))
-            if near and len(name) >= SHORTEST_SLIP:
-                example = f'{{ file = "mine.csv", columns = {{ "{printable(heading[:LONGEST_HEADING])}" = "notes" }} }}'
-                raise InputError(
-                    f"unknown column {shown(heading)}. Did you mean {name!r}? Or say what it is: rosters = [{example}]."
-                )
 
     def name_in(self, row: list[str]) -> str:
         return _number(row[self.name]) if self.name is not None and self.name < len(row) else ""

@@ -12,14 +12,13 @@ from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import Table, find, fold, printable, unknown
 from yarps_sim.games.game import Game
 from yarps_sim.games.model import validate
-from yarps_sim.games.stat_blocks import WHOLE_ROW, unreadable
-from yarps_sim.scenarios.columns import Columns, Roster
+from yarps_sim.games.stat_blocks import WHOLE_ROW, check_size, unreadable
+from yarps_sim.scenarios.columns import MOST_COLUMNS, Columns, Roster
 from yarps_sim.scenarios.files import EXAMPLES, locate
 from yarps_sim.scenarios.spreadsheets import Spreadsheet, read_csv, read_workbook
 
-MOST_STAT_BLOCKS = 5000
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")  # the last three get the advice to save as .xlsx
-_RULED = re.compile(r":?-+:?|")  # a cell of the line under a Markdown table's header
+_RULED = re.compile(r":?-+:?|```|")  # Markdown's line under a header, or its fence
 
 
 @dataclass(frozen=True)
@@ -38,11 +37,6 @@ def _within(source: str) -> Iterator[None]:
         raise
 
 
-def _check_count(stat_blocks: int) -> None:
-    if stat_blocks > MOST_STAT_BLOCKS:
-        raise InputError(f"a roster is limited to {MOST_STAT_BLOCKS:,} stat blocks. Split it.")
-
-
 def _check_named(roster: Roster, headings: list[str]) -> None:
     for key, names in (("columns", roster.columns), ("ignore", roster.ignore)):
         for name in names:
@@ -52,27 +46,29 @@ def _check_named(roster: Roster, headings: list[str]) -> None:
 
 def _from_spreadsheets(spreadsheets: list[Spreadsheet], roster: Roster, game: Game[Any, Any]) -> Iterator[_Found]:
     _check_named(roster, [heading for spreadsheet in spreadsheets for heading in spreadsheet.header])
-    stat_blocks = 0
+    blocks = characters = 0
     for spreadsheet in spreadsheets:
         tab = f"{printable(spreadsheet.tab)} " if len(spreadsheets) > 1 else ""
         with _within(f"{tab}row {spreadsheet.header_row}"):
             columns = Columns(spreadsheet.header, roster, game)
-        rows = [
-            (number, row)
-            for number, row in enumerate(spreadsheet.rows, spreadsheet.header_row + 1)
-            if columns.name_in(row) and row != spreadsheet.header and not all(map(_RULED.fullmatch, row))
-        ]
-        if columns.fields or columns.kept_as_notes:
-            stat_blocks += len(rows)
-            _check_count(stat_blocks)
+        rows = []
+        for number, row in enumerate(spreadsheet.rows, spreadsheet.header_row + 1):
+            if columns.name_in(row) and row != spreadsheet.header and not all(map(_RULED.fullmatch, row)):
+                rows.append((number, row))
+                if columns.fields or columns.kept_as_notes:
+                    blocks += 1
+                    characters += sum(len(cell) for place, cell in enumerate(row) if place in columns.fields)
+                    check_size(blocks, characters)
         yield from (_Found(columns.name_in(row), columns.entry(row), f"{tab}row {number}") for number, row in rows)
 
 
 def _from_stat_blocks(text: str, roster: Roster, game: Game[Any, Any]) -> Iterator[_Found]:
     blocks = list(game.stat_blocks.blocks(text))
-    _check_count(len(blocks))
+    labels = list(dict.fromkeys(label for _, header, _ in blocks for label in header))
+    if len(labels) > MOST_COLUMNS:
+        raise InputError(f"a text of stat blocks is limited to {MOST_COLUMNS:,} different labels.")
     if blocks:
-        _check_named(roster, [heading for _, header, _ in blocks for heading in header])
+        _check_named(roster, labels)
     known: dict[tuple[str, ...], Columns] = {}
     for line, header, row in blocks:
         try:

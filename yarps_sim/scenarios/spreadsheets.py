@@ -16,7 +16,7 @@ from yarps_sim.games.stat_blocks import unreadable
 
 TITLE_ROWS = 100  # that may stand above the header
 MOST_SHEETS = 100
-MOST_CELLS = 500_000  # of a workbook, with the empty ones between
+MOST_CELLS = 250_000  # of a workbook, with the empty ones between
 WORKBOOK_BYTES = 5_000_000  # unpacked, without its pictures
 IsHeader = Callable[[list[str]], bool]
 
@@ -26,12 +26,22 @@ class Spreadsheet:
     tab: str  # a CSV file has none
     header_row: int
     header: list[str]
-    rows: list[list[str]]  # below the header
+    rows: Iterable[list[str]]  # below the header
 
 
 def _csv_rows(text: str, separator: str) -> Iterator[list[str]]:
     for row in csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True):
         yield [cell.strip() for cell in row]
+
+
+def _checked_rows(text: str, separator: str) -> Iterator[list[str]]:
+    number = 1
+    try:
+        for row in _csv_rows(text, separator):
+            yield row
+            number += 1
+    except csv.Error as error:
+        raise InputError(f"row {number} cannot be read as CSV ({error}). Is a quote left open?") from None
 
 
 def _headers(rows: Iterable[list[str]], is_header: IsHeader) -> Iterator[tuple[int, int]]:
@@ -53,12 +63,8 @@ def read_csv(text: str, is_header: IsHeader) -> list[Spreadsheet]:
     if not found:
         return []
     _, first, separator = max(found)
-    rows: list[list[str]] = []
-    try:
-        rows.extend(_csv_rows(text, separator))
-    except csv.Error as error:
-        raise InputError(f"row {len(rows) + 1} cannot be read as CSV ({error}). Is a quote left open?") from None
-    return [Spreadsheet("", -first, rows[-first - 1], rows[-first:])]
+    rows = islice(_checked_rows(text, separator), -first - 1, None)
+    return [Spreadsheet("", -first, next(rows), rows)]
 
 
 def _text(saved: Any, typed: Any) -> str:

@@ -81,6 +81,7 @@ def test_extra_attacks(text, attacks, not_played):
         ({"HP": "20 (8/12)"}, {"active": 8, "hit_points": 12}),
         ({"HP": "20 (8 active / 12 passive) [tough, large; ×1.5]."}, {"active": 8, "hit_points": 12}),
         ({"HP": "20 (Active: 8, Passive: 12)"}, {"active": 8, "hit_points": 12}),
+        ({"HP": "2.00E+01"}, {"hit_points": 20}),
         ({"HP": "20", "Active": "8"}, {"active": 8, "hit_points": 12}),
         ({"HP": "20", "Passive": "12"}, {"active": 8, "hit_points": 12}),
         ({"HP": "", "Active": "0", "Passive": "12"}, {"hit_points": 12}),
@@ -197,6 +198,7 @@ LONG = (
         f"NAME\n{LINE}",
         f"## NAME (Minor)\n\nThey wait by the weir, and they bite.\nAt night\n\n> {LINE}\n\nThey have 2d6 coins.\n",
         f"NAME: {LINE}",
+        "NAME\n" + LINE.replace("[tough]", "[tough"),
         f"NAME — {LINE}",
         f"| NAME | {LINE} |",
         f"Name: NAME | {LINE}",
@@ -236,6 +238,11 @@ def test_a_list_of_abilities_under_its_label():
     entries = read(f"Eel\n{LINE}\nSpecial Abilities:\n- Regeneration: 2 HP/round\n- Slippery\nPike\n{LINE}\nMove: 5")
     assert (entries["Eel"]["traits"], entries["Eel"]["not_played"]) == ({"regeneration": {"amount": 2}}, ["Slippery"])
     assert entries["Pike"]["notes"] == "TY: Minor; Move: 5"
+
+
+def test_a_heading_ends_a_block():
+    entries = read(f"Eel\nTD: d6 | HP: 3\n\n## The sluice\n\nDR: d12\n\n{LINE}\n\n**Room 2: Pike**\n{LINE}")
+    assert "armour" not in entries["Eel"] and entries["Room 2: Pike"]["hit_points"] == 8
 
 
 def test_a_block_with_no_name_or_a_slip_stops_no_other():

@@ -9,7 +9,7 @@ from yarps_sim.base.names import MINUS_SIGNS, Table
 _DICE = r"\d{0,4}d\d{1,4}"
 # A bonus is never the start of "+3 HP".
 PLAIN_DICE = rf"(?i)(?<![\w.]){_DICE}(?: ?\+ ?{_DICE}| ?[+-] ?\d{{1,6}}(?! ?(?:to )?HP))*(?!\w)"
-_RANGE = rf"(?i)\dd?\d*(?: ?\+ ?\d+)? ?(?:-|(?:up )?to\b) ?{_DICE}"
+_RANGE = rf"(?i)\d ?(?:-|(?:up )?to\b) ?{_DICE}"
 _NOTHING = r"(?i)[-. ]*|(?:0|zero|none|no|nil|n/?a)\.?"
 
 
@@ -31,12 +31,12 @@ def is_nothing(text: str) -> bool:
 
 
 def outside_brackets(text: str) -> str:
-    """The text with all that is in brackets blanked, so that places in it stay the same."""
+    """The text with all that is in brackets blanked, so that places in it stay the same. A bar closes them all."""
     if "(" not in text and "[" not in text:
         return text
     letters, depth = [], 0
     for letter in text:
-        depth += letter in "(["
+        depth = 0 if letter == "|" else depth + (letter in "([")
         letters.append(" " if depth else letter)
         if letter in ")]" and depth:
             depth -= 1

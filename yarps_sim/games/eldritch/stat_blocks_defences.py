@@ -2,6 +2,7 @@
 
 import re
 
+from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, shown
 from yarps_sim.games.eldritch.stat_blocks_cells import (
     PLAIN_DICE,
@@ -13,6 +14,7 @@ from yarps_sim.games.eldritch.stat_blocks_cells import (
     split,
     words_of,
 )
+from yarps_sim.games.model import read_whole
 from yarps_sim.games.stat_blocks import unreadable
 
 _POINTS = r"(\d{1,9})(?: ?HP)?"
@@ -58,10 +60,11 @@ def read_damage_reduction(text: str, reading: Reading) -> int:
 def _number(text: str) -> int | None:
     if not text.strip(" -"):
         return None
-    found = re.fullmatch(rf"(?i){_POINTS}\.?", outside_brackets(text).strip())
+    number = outside_brackets(text).strip()
+    found = re.fullmatch(rf"(?i){_POINTS}\.?|(\d\.\d+e\+?\d\d?)", number)
     if not found or re.search(r"\d ?/|(?i:active|passive)", text):
         raise InputError(f"{shown(text)} is not one creature's hit points, such as 20 or 20 (8/12).")
-    return int(found[1])
+    return read_whole(found[1] or found[2], 0, limits.POOL)
 
 
 def _total_and_parts(cells: dict[str, str]) -> tuple[int | None, int | None, int | None]:

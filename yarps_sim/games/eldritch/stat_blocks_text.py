@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import fold
 from yarps_sim.games.eldritch.stat_blocks_cells import outside_brackets
+from yarps_sim.games.stat_blocks import check_size
 
-MOST_CHARACTERS = 1_000_000
+MOST_LINES = 50_000
 LONGEST_NAME = 80
-_CATEGORIES = r"(?i)[ ,]*\((?:minor|standard|exceptional|legendary)\)"
+_CATEGORIES = r"(?i) ?\((?:minor|standard|exceptional|legendary)\)"
 _BULLET = r"[-+•*] "
 
 
@@ -50,6 +51,12 @@ def _plain(line: str) -> str:
     return " ".join(re.sub(r"[*`\\]|(?<![^\W_])_++|_++(?![^\W_])", "", line).split()).strip(" |")
 
 
+def _is_heading(written: str) -> bool:
+    """In Markdown. A count or a bracket may follow the bold."""
+    bold = r"(\*\*|__).*[^:]\1 ?(?:\(.*|[x×] ?\d+)?"
+    return bool(re.fullmatch(rf"#.*|{bold}", written.strip()[: 2 * LONGEST_NAME]))
+
+
 def _as_name(text: str) -> str:
     name = text.strip(" :|-–—")
     is_prose = len(name) > LONGEST_NAME or (name.endswith((".", "!", "?", ",")) and len(name.split()) > 3)
@@ -57,17 +64,17 @@ def _as_name(text: str) -> str:
 
 
 class _Finder:
+    """Reads line by line. A line is fields, the rest of the field above, or loose text, which may be the next name."""
+
     def __init__(self, headings: dict[str, Sequence[str]]) -> None:
         self.known = {fold(label): name for name, labels in headings.items() for label in labels}
         self.known["name"] = "name"
-        short = "|".join(name for name in headings if len(name) == 2)
-        anywhere = sorted(
-            (label for name in (*short.split("|"), "Special", "Notes") for label in headings[name]), key=len
-        )
+        short = [name for name in headings if len(name) == 2]
+        anywhere = [re.escape(label) for name in (*short, "Special", "Notes") for label in headings[name]]
         # A well-known label can stand anywhere, and its short form needs no colon at the start of a field.
         self.label = re.compile(
-            rf"(?<![^\s|,;])((?i:{'|'.join(map(re.escape, reversed(anywhere)))})) ?:"
-            rf"|(?:^|(?<=\|)) ?(?:({short}) (?=[\d+A-Z]|d\d)|([^\W\d][\w'/() -]{{0,30}}?) ?:(?!\S))"
+            rf"(?<![^\s|,;])((?i:{'|'.join(anywhere)})) ?:"
+            rf"|(?:^|(?<=\|)) ?(?:({'|'.join(short)}) (?=[\d+A-Z]|d\d)|([^\W\d][\w'/() -]{{0,30}}?) ?:(?!\S))"
         )
         self.blocks: list[_Block] = []
         self.title, self.title_line, self.title_is_marked = "", 0, False  # the likeliest name for the next block
@@ -83,16 +90,20 @@ class _Finder:
             inner = found[3] and self.label.search(line, found.start() + 2, found.end())
             if inner and inner[1] and fold(found[3]) not in self.known:
                 labels[place] = inner
-        ends = [*(found.start() for found in labels), len(line)]
-        texts = [line[found.end() : end].strip(" |").replace(" | ", "; ") for found, end in zip(labels, ends[1:])]  # noqa: B905
+        first, *ends = (*(found.start() for found in labels), len(line))
+        texts = [
+            line[found.end() : end].strip(" |").replace(" | ", "; ") for found, end in zip(labels, ends, strict=True)
+        ]
         names = [(found[1] or found[2] or found[3]).strip() for found in labels]
-        return line[: ends[0]].strip(" |"), list(zip(names, texts, strict=True))
+        return line[:first].strip(" |"), list(zip(names, texts, strict=True))
 
     def starts_block(self, before: str, known: list[str]) -> bool:
         if not self.blocks:
             return known != ["Notes"]
         have = self.blocks[-1].fields
         if known[0] == "name" or have.intersection(known) - {"Notes"}:
+            return True
+        if self.title_is_marked and have != {"name"} and known[0] not in ("Special", "Notes"):
             return True
         return known[0] in ("TY", "TD") and bool(self.title) and have != {"name"} and not before
 
@@ -125,7 +136,7 @@ class _Finder:
         elif in_list and not self.loose and re.match(rf"\s*{_BULLET}", written):
             self.blocks[-1].extend(line, "; ")
             return
-        elif fields and self.blocks and not self.title and not written.lstrip().startswith("#"):
+        elif fields and self.blocks and not self.title and not _is_heading(written):
             if before:
                 self.blocks[-1].extend(before, " ")
         elif self.runs_on(written, line):
@@ -147,7 +158,7 @@ class _Finder:
     def keep_loose(self, number: int, written: str, line: str) -> None:
         if self.adjoining:
             self.loose.append(line)
-        marked = bool(re.fullmatch(r"\s*(?:#.*|\*\*.*\*\*.{0,20}|__.*__)\s*", written[: 2 * LONGEST_NAME]))
+        marked = _is_heading(written)
         if (name := _as_name(line)) and (marked or not self.title_is_marked):
             self.title, self.title_line, self.title_is_marked = name, number, marked
 
@@ -165,10 +176,13 @@ class _Finder:
 
 def find_blocks(text: str, headings: dict[str, Sequence[str]]) -> Iterator[tuple[int, list[str], list[str]]]:
     """`headings` has each field's labels."""
-    if len(text) > MOST_CHARACTERS:
-        raise InputError(f"a text of stat blocks is limited to {MOST_CHARACTERS:,} characters. Split it.")
+    check_size(0, len(text))
+    lines = text.splitlines()
+    if len(lines) > MOST_LINES:
+        raise InputError(f"a text of stat blocks is limited to {MOST_LINES:,} lines. Split it.")
     finder = _Finder(headings)
-    for number, line in enumerate(text.splitlines(), 1):
+    for number, line in enumerate(lines, 1):
         finder.read(number, line)
+        check_size(len(finder.blocks), 0)
     finder.close()
     return (block.table() for block in finder.blocks if len(block.fields - {"name", "Notes"}) > 1)
