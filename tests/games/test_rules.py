@@ -95,7 +95,7 @@ def test_every_rule_of_ours_that_bears_on_a_fight_has_valid_readings(system):
 
 
 def test_the_pools_that_answer_melee_are_among_the_readings():
-    answer = ys.fight("ambush", set={"foes.Orc.count": 7}, readings=True, runs=1000).to_dict()["readings"]
+    answer = ys.fight("orcs", set={"foes.Orc.count": 7}, readings=True, runs=1000).to_dict()["readings"]
     narrow = {"rules.pools_against": {"melee": ["weaponry", "evade"]}}
     (reading,) = [reading for reading in answer["each"] if reading["changes"] == narrow]
     assert abs(reading["shift"]["value"]) > 0.1

@@ -27,6 +27,11 @@ def bundled(suffix: str) -> dict[str, Path]:
     return {path.stem: path for path in sorted(EXAMPLES.glob(f"*{suffix}"))}
 
 
+def source_name(path: Path) -> str:
+    """How messages and reports name a file: a bundled one by its name alone."""
+    return path.stem if path.parent == EXAMPLES else str(path)
+
+
 def failure(source: object, problem: str) -> InputError:
     error = InputError(problem)
     error.source = str(source)
@@ -131,7 +136,7 @@ class _Reader:
             raise failure(path, f"files include each other: {circle}. Remove one of these includes.")
         if self.opened > limits.FILES:
             raise failure(path, f"a scenario is limited to {limits.FILES} files.")
-        source = path.stem if path.parent == EXAMPLES else str(path)
+        source = source_name(path)
         self.table(Layer(source, parse_toml(read_text(path), path), path.parent), (*within, path.resolve()))
 
     def table(self, layer: Layer, within: tuple[Path, ...]) -> None:
