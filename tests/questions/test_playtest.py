@@ -88,7 +88,7 @@ def test_it_says_where_a_rule_does_the_opposite():
 
 
 def test_luck_counts_for_less_when_it_takes_more_hits_to_fell_a_man():
-    duels = [ys.load("duel").set({"title": f"Duel {n}", "party.Samurai.attributes.Speed": 0}) for n in range(3)]
+    duels = [ys.load("duel").set({"title": f"Duel {n}", "party.Samurai.attributes.Speed": 0}) for n in range(12)]
     effect = ys.playtest("yarps", ["rules.hits_to_down=2"], duels, fights=0, runs=3000, workers=1).variants[0]
     assert effect.swinginess.value < -0.1 and effect.difference["rounds"].value > 0.5
 
