@@ -124,7 +124,7 @@ class Columns:
         for key, table in nested.items():
             keys[key] = [keys[key], table] if key in keys else table
         if notes:
-            keys["notes"] = "; ".join(notes)
+            keys["notes"] = printable(" ".join("; ".join(notes).split()))
         if problem := next(filter(problem_in, cells.values()), None):
             return {WHOLE_ROW: problem}
         entry = self.game.stat_blocks.entry(cells, keys)

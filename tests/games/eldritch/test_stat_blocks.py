@@ -158,6 +158,7 @@ def test_what_cannot_be_read_waits_under_the_key_that_mends_it(cells, key, probl
         ("Regenerates 2 HP per round. Glows", {"regeneration": {"amount": 2}}, ["Glows"]),
         ("Regeneration (3; fire halts it)", {"regeneration": {"amount": 3}}, ["Regeneration (fire halts it)"]),
         ("Regeneration (1 HP/hour)", None, ["Regeneration"]),
+        ("- Glows\n- Flies\nHums\nloudly", {"flight": True}, ["Glows", "Hums loudly"]),
         ("Regeneration", None, ["Regeneration"]),
         ("Poison (d6), Flight (9 sq/phase), Fear", {"poison": {"amount": "d6"}, "flight": True, "fear": True}, None),
         ("Poison (d8 challenge); Fear (of fire)", None, ["Poison", "Fear"]),
@@ -284,4 +285,6 @@ def test_random_blocks_give_entries_that_toml_keeps(seed):
             continue
         rows += len(entries)
         assert tomllib.loads(to_toml(entries)) == entries
+        for name, entry in entries.items():
+            assert "\x1b" not in "".join([name, entry.get("notes", ""), *entry.get("not_played", [])])
     assert rows > 50

@@ -101,8 +101,8 @@ class EldritchStatBlocks(StatBlocks):
                 entry[key] = value
             elif not problem_in(value):
                 entry[key] = unreadable(f"the row gives {key} twice: in its own column, and in its stat block.")
-        if not is_nothing(tidy(cells.get("Special", ""))):
-            entry["notes"] = "; ".join(filter(None, [f"Special abilities: {cells['Special']}", entry.get("notes")]))
+        if not is_nothing(special := tidy(cells.get("Special", ""))):
+            entry["notes"] = "; ".join(filter(None, [f"Special abilities: {special}", entry.get("notes")]))
         for key, told in (("not_played", reading.not_played), ("assumed", reading.assumed)):
             if key in entry:
                 told.insert(0, entry[key])

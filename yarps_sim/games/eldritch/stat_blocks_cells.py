@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from yarps_sim.base.errors import InputError, shown
-from yarps_sim.base.names import MINUS_SIGNS, Table
+from yarps_sim.base.names import MINUS_SIGNS, Table, printable
 
 _DICE = r"\d{0,4}d\d{1,4}"
 # A bonus is never the start of "+3 HP".
@@ -23,7 +23,9 @@ class Reading:
 
 
 def tidy(text: str) -> str:
-    return " ".join(text.translate(MINUS_SIGNS).split())
+    """On one line. In a spreadsheet's cell, a line that starts with a bullet or a capital is a new item."""
+    items = re.sub(r"(?:^|\n)[-•] |\n(?=[A-Z])", "; ", text).removeprefix("; ")
+    return printable(" ".join(items.translate(MINUS_SIGNS).split()))
 
 
 def is_nothing(text: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from yarps_sim.base.errors import InputError
-from yarps_sim.base.names import fold
+from yarps_sim.base.names import fold, printable
 from yarps_sim.games.eldritch.stat_blocks_cells import outside_brackets
 from yarps_sim.games.stat_blocks import check_size
 
@@ -36,7 +36,7 @@ class _Block:
             name, count = found[1], found[2]
         elif found := re.fullmatch(r"(\d+) ?[x×] (.+)", name, re.IGNORECASE):
             count, name = found[1], found[2]
-        cells = {"name": re.sub(_CATEGORIES, "", name)}
+        cells = {"name": printable(re.sub(_CATEGORIES, "", name))}
         if count:
             cells["count"] = count
         for label, pieces in zip(self.labels, self.cells, strict=True):
