@@ -14,7 +14,7 @@ from yarps_sim.games.game import Game
 from yarps_sim.games.model import validate
 from yarps_sim.games.stat_blocks import WHOLE_ROW, check_size, unreadable
 from yarps_sim.scenarios.columns import MOST_COLUMNS, Columns, Roster
-from yarps_sim.scenarios.files import EXAMPLES, locate
+from yarps_sim.scenarios.files import locate, source_name
 from yarps_sim.scenarios.spreadsheets import Spreadsheet, read_csv, read_workbook
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")  # the last three get the advice to save as .xlsx
@@ -136,7 +136,7 @@ def read_roster(written: object, folder: Path | None, game: Game[Any, Any]) -> l
     roster = _roster(written)
     with at("rosters"):
         path = locate(roster.file, folder, ".csv")
-    source = path.stem if path.parent == EXAMPLES else str(path)
+    source = source_name(path)
     with _within(source):
         try:
             with path.open("rb") as file:
