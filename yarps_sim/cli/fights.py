@@ -1,5 +1,6 @@
 """Commands about one fight, and changes to it."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -11,6 +12,8 @@ from yarps_sim.cli.options import (
     FULL,
     GOAL_HELP,
     OUTPUT,
+    PRINTED,
+    Force,
     Goal,
     Readings,
     Scenario,
@@ -88,3 +91,17 @@ def adjust(scenario: Scenario, goal: Goal, **options: Any) -> Any:
     from yarps_sim.questions.adjust import adjust
 
     return adjust(scenario, goal, **options)
+
+
+@commands.command()
+@answering(FIGHTS, PRINTED)
+def card(
+    scenario: Scenario,
+    output: Annotated[Path, Option("-o", "--output", metavar="FILE.html", help="Where to write it.")],
+    force: Force = False,
+    **options: Any,
+) -> Any:
+    """One printable page for each encounter, to run it from."""
+    from yarps_sim.questions.card import card
+
+    return card(scenario, output, force=force, **options)

@@ -127,6 +127,11 @@ class FightFigures(Figures):
             raise unknown("hero", hero, (risk.name for risk in party))
         return max(risk.counts[state] for risk in named)
 
+    def reserves(self, side: int, group: str) -> dict[str, int]:
+        """What one of that group has to lose, before this encounter."""
+        member = next(member for member, name, *_ in self._members() if (member.side, name) == (side, group))
+        return {stat: amount for stat in self.combat.WORN if (amount := self.combat.stats(member)[stat])}
+
     def _each(self) -> Iterator[tuple[Table, Member]]:
         for risk, (member, *_) in zip(self.combatants, self._members(), strict=True):
             yield {"combatant": risk.name, "group": risk.group, "side": risk.side}, member

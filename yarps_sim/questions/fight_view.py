@@ -12,7 +12,7 @@ from yarps_sim.questions.fight_figures import FightFigures
 from yarps_sim.questions.words import group_label
 from yarps_sim.results.document import Block, Document, Grid, Lines, first_rows
 from yarps_sim.results.figures import NAMES
-from yarps_sim.scenarios.encounters import Group, head_count, retreat_at
+from yarps_sim.scenarios.encounters import Encounter, Group, head_count, retreat_at
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.phrases import capitalised, listed, percent, percent_with_error
@@ -67,18 +67,22 @@ def unused_rules(scenario: Scenario, others: Iterable[Scenario] = ()) -> Iterato
         yield f"Nobody here uses {listed(unused)}: the fight is the same without."
 
 
-def circumstances(scenario: Scenario) -> Iterator[str]:
+def circumstances(encounter: Encounter) -> Iterator[str]:
+    if encounter.circumstances.surprised in SIDES:
+        yield f"Surprised, and idle in round 1: the {encounter.circumstances.surprised}."
+    for side, groups in enumerate(encounter.sides):
+        if limit := retreat_at(encounter, side):
+            yield f"Retreat of the {SIDES[side]}: with {limit} of {head_count(groups)} down."
+
+
+def all_circumstances(scenario: Scenario) -> Iterator[str]:
     for encounter in scenario.encounters:
         where = f"{encounter.name}: " if scenario.is_series else ""
-        if encounter.circumstances.surprised in SIDES:
-            yield f"{where}Surprised, and idle in round 1: the {encounter.circumstances.surprised}."
-        for side, groups in enumerate(encounter.sides):
-            if limit := retreat_at(encounter, side):
-                yield f"{where}Retreat of the {SIDES[side]}: with {limit} of {head_count(groups)} down."
+        yield from (where + line for line in circumstances(encounter))
 
 
 def notes(scenario: Scenario, others: Iterable[Scenario] = ()) -> list[str]:
-    return [*circumstances(scenario), *unused_rules(scenario, others)]
+    return [*all_circumstances(scenario), *unused_rules(scenario, others)]
 
 
 def verdict(result: FightFigures) -> str:

@@ -56,7 +56,7 @@ def _drafts(result: FightFigures) -> Iterator[Document]:
         return Document(result.title, lead, blocks, f"{MORE}\n{result.footer}")
 
     day = _worst_encounters(result, MOST_HEROES)
-    notes = [*fight_view.circumstances(scenario), fight_view.not_modelled(scenario)]
+    notes = [*fight_view.all_circumstances(scenario), fight_view.not_modelled(scenario)]
     yield draft([*warnings, *summary], day, _risk_grid(result, MOST_HEROES), Lines("", notes))
     for most in range(min(MOST_HEROES, max(4, len(_by_risk(result)))), 3, -1):
         yield draft([*warnings, *summary], day, _risk_grid(result, most))

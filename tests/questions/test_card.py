@@ -1,0 +1,47 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from workloads import eldritch
+
+import yarps_sim as ys
+
+MIRA = {"attack": "D6", "hit_points": 12, "phase": "D8"}
+
+
+def test_a_page_for_each_encounter_with_its_own_verdict():
+    pages = ys.card("long-day", runs=500).html.split("<article")[1:]
+    day = ys.fight("long-day", runs=500)
+    assert len(pages) == 3
+    for page, part in zip(pages, day.encounters, strict=True):
+        assert f"<h1>{part.title}</h1>" in page and f"{part.danger.title()}: {part.danger_reason}." in page
+    assert ["Wolf ×6" in page for page in pages] == ["Surprised" in page for page in pages] == [False, True, False]
+
+
+def test_the_turn_order_and_a_box_for_each_point():
+    foes = {"Rat": {"attack": "1", "hit_points": 3, "count": 2}, "Giant": {**MIRA, "hit_points": 200, "phase": "D12"}}
+    html = ys.card(eldritch({"Mira": MIRA}, foes), runs=100).html
+    assert re.findall(r"<li>(.*?)</li>", html) == ["Giant", "Mira", "Rat ×2"]
+    assert [section.count("</i>") for section in html.split("<section>")[1:]] == [6, 40, 12]
+    assert "200, 5 a box" in html
+
+
+def test_names_stay_text():
+    html = ys.card(eldritch({"<script>x</script>": MIRA}, {"A & B": MIRA}) | {"title": "<b>"}, runs=100).html
+    assert "<script" not in html and "<h1>&lt;b&gt;</h1>" in html and "A &amp; B" in html
+
+
+@pytest.mark.parametrize("name", ["duel", "mirror"])
+def test_the_file_is_written_but_never_over_another(yarps, name):
+    assert "Wrote a.html, with 1 page" in yarps("card", name, "-o", "a.html").out
+    assert Path("a.html").read_text(encoding="utf-8") == ys.card(name).html
+    assert (yarps("card", name, "-o", "a.html").code, yarps("card", name, "-o", "a.html", "--force").code) == (2, 0)
+    assert "must end in .html" in yarps("card", name, "-o", "a.pdf").err
+
+
+def test_a_card_and_adjust_load_no_heavy_library():
+    code = "import sys, yarps_sim as ys; ys.card('duel'); ys.adjust('duel', 'defeat<=10%'); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout.split()
+    assert not {b"pandas", b"matplotlib", b"scipy", b"rich"} & set(loaded) and b"jinja2" in loaded

@@ -1,0 +1,144 @@
+"""`card`: one printable page for each encounter, to run it from at the table."""
+
+import math
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from typing import Unpack
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from yarps_sim.base.errors import InputError
+from yarps_sim.base.names import Table
+from yarps_sim.base.output import check_free, write_files
+from yarps_sim.engine.combat import FOES, PARTY
+from yarps_sim.questions import fight_view
+from yarps_sim.questions.fight import fight
+from yarps_sim.questions.fight_result import FightResult
+from yarps_sim.questions.words import group_label
+from yarps_sim.results.document import Document
+from yarps_sim.results.listing import Listing
+from yarps_sim.running.work import Options
+from yarps_sim.scenarios.encounters import Encounter, Group
+from yarps_sim.scenarios.scenario import Source
+from yarps_sim.stats.phrases import counted, percent
+
+MOST_BOXES = 60  # in one track; past it a box stands for several points
+MOST_TRACKED = 20  # members of one group
+LINE, PAGE = 55, 100  # letters in a line of one column, and such lines on a page below its headings
+SMALLEST = 0.65  # of the usual print; a page that needs less runs on to another
+
+
+@dataclass(frozen=True)
+class Track:
+    """A row of boxes to cross off."""
+
+    label: str
+    boxes: int
+    crossed: int  # lost before the fight
+
+
+def _track(name: str, start: int, full: int) -> Track:
+    worth = next(step * 10**power for power in range(9) for step in (1, 2, 5) if full <= MOST_BOXES * step * 10**power)
+    label = f"{name} {full}" if start == full else f"{name} {start} of {full}"
+    if worth > 1:
+        label += f", {worth} a box"
+    boxes, left = (-(-points // worth) for points in (full, start))
+    return Track(label, boxes, boxes - left)
+
+
+def _turn_order(encounter: Encounter) -> list[list[str]]:
+    """Those who are tied share a place."""
+    groups = [group for side in encounter.sides for group in side if group.sheet.count]
+    groups.sort(key=lambda group: group.sheet.speed, reverse=True)
+    places = groupby(groups, lambda group: group.sheet.speed)
+    return [[group_label(group.name, group.sheet.count) for group in tied] for _, tied in places]
+
+
+def _block(group: Group, reserves: dict[str, int], risk: str) -> Table:
+    sheet = group.sheet
+    return {
+        "name": group_label(group.name, sheet.count),
+        "risk": risk,
+        "lines": [sheet.summary],
+        "traits": [],
+        "notes": sheet.notes,
+        "tracks": [_track(stat.replace("_", " ").capitalize(), amount, amount) for stat, amount in reserves.items()],
+        "tracked": min(sheet.count, MOST_TRACKED),
+        "untracked": max(0, sheet.count - MOST_TRACKED),
+    }
+
+
+def _blocks(part: FightResult, encounter: Encounter, side: int) -> Iterator[Table]:
+    for group in encounter.sides[side]:
+        if not group.sheet.count:
+            continue
+        risk = ""
+        if side == PARTY and part.runs != 0:
+            down, dead = (percent(part.measure(f"{group.name}.{state}")) for state in ("down", "dead"))
+            risk = f"down {down}, dead {dead}"
+        yield _block(group, part.reserves(side, group.name), risk)
+
+
+def _scale(texts: list[str], blocks: list[Table]) -> float:
+    """How far to shrink a crowded page, from a rough count of the lines that it takes in one column of two."""
+    lines = sum(2 * (1 + len(text) // (2 * LINE)) for text in texts)
+    for block in blocks:
+        lines += 2 + sum(1 + len(text) // LINE for text in (*block["lines"], *block["traits"], *block["notes"]))
+        width = sum(len(track.label) + 2 * track.boxes for track in block["tracks"])
+        lines += math.ceil(1.4 * block["tracked"] * width / LINE)
+    return round(max(SMALLEST, min(1, math.sqrt(PAGE / lines))), 2)
+
+
+def _page(whole: FightResult, part: FightResult) -> Table:
+    index = part.index or 0
+    encounter = part.scenario.encounters[index]
+    lines = ["No day reached this encounter."]
+    if part.runs != 0:
+        lines = [fight_view.verdict(part), *fight_view.summary(part)]
+    if whole.is_day:
+        lines.append(f"Reached on {percent(whole.reached(part))} of days. {fight_view.verdict(whole)}")
+    if whole.worst_case:
+        lines.append(f"Over the whole day. {whole.worst_case}" if whole.is_day else whole.worst_case)
+    warnings, notes = fight_view.warnings(whole.scenario), list(fight_view.circumstances(encounter))
+    foes, party = (list(_blocks(part, encounter, side)) for side in (FOES, PARTY))
+    return {
+        "title": part.title,
+        "place": f"{whole.title}: {index + 1} of {len(whole.encounters)}" if whole.is_day else "",
+        "verdict": lines[0],
+        "lines": lines[1:],
+        "warnings": warnings,
+        "notes": notes,
+        "order": _turn_order(encounter),
+        "sides": {"Foes": foes, "Party": party},
+        "scale": _scale([" ".join(lines), *warnings, *notes], [*foes, *party]),
+    }
+
+
+def card_html(result: FightResult) -> str:
+    """A whole page, which needs no other file and has no script."""
+    loader = PackageLoader("yarps_sim.questions", "templates")
+    templates = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    pages = [_page(result, part) for part in result.encounters or [result]]
+    return templates.get_template("card.html").render(title=result.title, pages=pages, footer=result.footer)
+
+
+def card(
+    scenario: Source, output: str | os.PathLike[str] | None = None, *, force: bool = False, **options: Unpack[Options]
+) -> Listing:
+    """The answer's `html` is the card. With `output`, it is also written to that file."""
+    if output is not None:
+        if Path(output).suffix.lower() not in (".html", ".htm"):
+            raise InputError(f"{output}: a card's file must end in .html.")
+        check_free(Path(output), force)
+    result = fight(scenario, **options)
+    html, parts = card_html(result), result.encounters or [result]
+    lead = [fight_view.verdict(result)]
+    if output is not None:
+        write_files({Path(output): html.encode()}, force)
+        lead.insert(0, f"Wrote {output}, with {counted(len(parts), 'page')}. Open it in a browser to print it.")
+    rows = [{"page": number, "title": part.title} for number, part in enumerate(parts, 1)]
+    data = {"file": output and str(output), "pages": rows, "html": html}
+    return Listing(Document(result.title, lead, [], result.footer), data, rows)
