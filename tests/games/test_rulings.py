@@ -1,7 +1,9 @@
 """Rulings that decide fights, each against a value worked out by hand or against a fight that must be the same."""
 
 import itertools
+import random
 
+import generate
 import pytest
 from workloads import eldritch, fighter, yarps
 
@@ -103,3 +105,17 @@ def test_abilities_that_do_nothing_are_known():
     abilities = ["Prowess D8 > Precision D6", "Melee D8 > Whips D4", "Endurance D6 > Stamina D4", "Arcana D4"]
     scenario = ys.load(eldritch({"A": {"abilities": abilities, "weapon": "club"}}, {}))
     assert scenario.party[0].sheet.not_played == ("Prowess", "Endurance > Stamina")
+
+
+@pytest.mark.parametrize("system", ["yarps", "eldritch"])
+@pytest.mark.parametrize("seed", range(12))
+def test_reversing_the_listing_changes_no_fight(system, seed):
+    """Nobody picks at random here, so both listings meet the very same dice."""
+    rng = random.Random(seed)
+    sides = {key: generate.side(rng, system, names, 2) for key, names in (("party", "ABC"), ("foes", "XYZ"))}
+    for entry in (*sides["party"].values(), *sides["foes"].values()):
+        entry["target"] = rng.choice(["weakest", "strongest"])
+    backwards = {key: dict(reversed(side.items())) for key, side in sides.items()}
+    results = [ys.fight({"system": system, "rules": {"max_rounds": 8}, **own}, runs=60) for own in (sides, backwards)]
+    first, second = ({risk.name: risk.counts for risk in result.combatants} for result in results)
+    assert (first, results[0].outcomes) == (second, results[1].outcomes)

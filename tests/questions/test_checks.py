@@ -83,3 +83,24 @@ def test_training():
 def test_an_array_never_passes_off_a_simulated_chance_as_exact():
     with pytest.raises(ys.InputError, match="too large for an array"):
         ys.check(["D6", "900d1000kh450"], "hard")
+
+
+@pytest.mark.parametrize(
+    "arguments", [("15", "--vs", "8"), ("15", "hard"), ("5+3", "Hard"), ("4", "--vs", "D6"), ("15", "--vs", "Good")]
+)
+def test_bare_numbers_are_refused_with_what_is_wanted(yarps, arguments):
+    ran = yarps("check", *arguments)
+    assert ran.code == 2
+    assert "a rank, such as Good" in ran.err
+    assert "dice, such as D8+D4" in ran.err
+
+
+@pytest.mark.parametrize(("ability", "vs"), [(15, 8), ([3, 15], 3), ("Good", 8), (["D6", "15"], "D4")])
+def test_points_are_not_taken_for_steps_or_dice(ability, vs):
+    with pytest.raises(ys.InputError, match=r"not points|bare number"):
+        ys.check(ability, vs=vs)
+
+
+def test_steps_are_told_as_ranks_and_dice_may_meet_a_number():
+    assert ys.check(4, vs=3).verdict.startswith("Good against Fair")
+    assert ys.check("D8", "7").success.value == 0.25

@@ -10,12 +10,13 @@ from yarps_sim.base.errors import InputError
 from yarps_sim.cli.options import FIGHTS, METHOD, PRINTED, RULES, SIGNED, WORKERS, Scenario, System, answering
 
 commands = typer.Typer()
+SystemOption = Annotated[str | None, Option("--system", metavar="GAME", help="The game, where it is not clear.")]
 
 
 @commands.command()
 @answering(RULES)
 def sheet(scenario: Scenario, **options: Any) -> Any:
-    """Each combatant as understood: dice, pools, points spent."""
+    """Each combatant as understood: his attack, his defences and the points spent."""
     return ys.sheet(scenario, **options)
 
 
@@ -35,19 +36,18 @@ def roll(
 @commands.command()
 @answering(FIGHTS)
 def check(
-    ability: Annotated[str, Argument(help="A YARPS rank, or Eldritch dice.")],
-    difficulty: Annotated[list[str] | None, Argument(help="A YARPS difficulty, or an Eldritch challenge.")] = None,
-    vs: Annotated[str | None, Option(metavar="ABILITY", help="An opponent's rank or dice.")] = None,
-    modifier: Annotated[int, Option(metavar="N", help="YARPS: steps added to the difficulty.")] = 0,
+    ability: Annotated[str, Argument(help="As its game writes it, such as Good or D8+D4.")],
+    difficulty: Annotated[list[str] | None, Argument(help="Such as Difficult, hard or 2D6.")] = None,
+    vs: Annotated[str | None, Option(metavar="ABILITY", help="An opponent's ability.")] = None,
+    modifier: Annotated[int, Option(metavar="N", help="Steps added to a named difficulty.")] = 0,
     threatening: Annotated[
-        bool, Option("--threatening", help="Eldritch: the opponent defends, and wins ties.")
+        bool, Option("--threatening", help="Dice against dice: the opponent defends, and wins ties.")
     ] = False,
-    defending: Annotated[
-        bool, Option("--defending", help="Eldritch: he defends against a threat, and wins ties.")
-    ] = False,
+    defending: Annotated[bool, Option("--defending", help="Dice against dice: he defends, and wins ties.")] = False,
+    system: SystemOption = None,
     **options: Any,
 ) -> Any:
-    """One check. Ranks mean YARPS, and dice mean Eldritch."""
+    """One check. The way in which the ability is written tells the game."""
     return ys.check(
         ability,
         " ".join(difficulty) if difficulty else None,
@@ -55,6 +55,7 @@ def check(
         modifier=modifier,
         threatening=threatening,
         defending=defending,
+        system=system,
         **options,
     )
 
@@ -62,15 +63,18 @@ def check(
 @commands.command(context_settings=SIGNED)
 @answering(RULES)
 def train(
-    start: Annotated[str, Argument(help="A rank, or points.")],
+    start: Annotated[str, Argument(help="Such as Good, or a number of points.")],
     goal: Annotated[str, Argument(help="A higher one.")],
     no_teacher: Annotated[bool, Option("--no-teacher", help="Doubles a skill's time.")] = False,
     no_school: Annotated[bool, Option("--no-school", help="Doubles a skill's time.")] = False,
     outside_type: Annotated[bool, Option("--outside-type", help="Doubles a skill's time.")] = False,
+    system: SystemOption = None,
     **options: Any,
 ) -> Any:
-    """YARPS: the weeks or months that an improvement takes."""
-    return ys.train(start, goal, no_teacher=no_teacher, no_school=no_school, outside_type=outside_type, **options)
+    """The weeks or months that an improvement takes."""
+    return ys.train(
+        start, goal, no_teacher=no_teacher, no_school=no_school, outside_type=outside_type, system=system, **options
+    )
 
 
 @commands.command()

@@ -6,14 +6,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from importlib import import_module
+from pathlib import Path
 from typing import Annotated, Any, ClassVar, Generic, TypeVar
 
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError
-from yarps_sim.base.names import Table, choose, unknown
+from yarps_sim.base.names import Table, choose, find, unknown
 from yarps_sim.engine.combat import TACTICS, Combat, Member, Setting
 from yarps_sim.engine.field import Event
 from yarps_sim.engine.hooks import Hook
+from yarps_sim.games.checker import Checker
 from yarps_sim.games.dials import Dials
 from yarps_sim.games.forms import Forms
 from yarps_sim.games.maker import Maker
@@ -22,7 +24,7 @@ from yarps_sim.games.rulebook import RuleBook
 from yarps_sim.games.rules import Rules
 from yarps_sim.games.stat_blocks import StatBlocks
 
-GAMES = {"yarps": "yarps", "eldritch": "eldritch", "erp": "eldritch"}  # name: folder
+BUNDLED = {"yarps": "yarps", "eldritch": "eldritch", "erp": "eldritch"}  # name: folder. Each is imported when needed
 
 
 class Entry(Model):
@@ -89,6 +91,15 @@ class Market:
     useless: tuple[str, ...]  # never affect who wins
 
 
+@dataclass(frozen=True)
+class PathKeys:
+    """Keys of an entry that a path treats in a way of their own."""
+
+    item_names: tuple[str, ...] = ("name",)  # what an item of a list can be called by, the best first
+    edited: tuple[str, ...] = ()  # lists whose items have no names: a path under one adds an edit to it
+    naming: tuple[str, ...] = ()  # keys whose value is one of his own names, which a path may then bring in
+
+
 R = TypeVar("R", bound=Rules)
 S = TypeVar("S", bound=Sheet)
 
@@ -112,6 +123,9 @@ class Game(ABC, Generic[R, S]):
     uncharted: ClassVar[tuple[str, ...]] = ()  # worn stats that no attack's roll reaches
     dials: ClassVar[Dials] = Dials()  # for adjust
     maker: ClassVar[Maker] = Maker()  # for playtest and prices
+    checker: ClassVar[Checker] = Checker()  # for check, table and train
+    ladders: ClassVar[tuple[Sequence[str], ...]] = ()  # names in rising order, between which a range can run
+    path_keys: ClassVar[PathKeys] = PathKeys()
     rules: type[R]
 
     @abstractmethod
@@ -132,17 +146,17 @@ class Game(ABC, Generic[R, S]):
     ) -> Combat[Any]:
         """`rest` is None in a first or only encounter."""
 
-    @abstractmethod
     def standard_names(self, rules: R) -> dict[str, list[str]]:
         """For each key that holds named values, such as `skills`, the names that the rules know."""
+        return {}
 
-    @abstractmethod
     def own_names(self, sheet: S, key: str) -> list[str]:
         """Those that he has under such a key."""
+        return []
 
-    @abstractmethod
     def columns(self) -> dict[str, str]:
         """Roster columns that stand for a path, such as Speed."""
+        return {}
 
     @abstractmethod
     def narrate(self, event: Event) -> str: ...
@@ -157,6 +171,35 @@ class Game(ABC, Generic[R, S]):
         """With no `foes`, the builds meet each other."""
 
 
+_registered: dict[str, Game[Any, Any]] = {}
+_registered_examples: dict[str, Path] = {}
+
+
+def register(game: Game[Any, Any], examples: Path | None = None) -> None:
+    """Adds a game from outside, with its folder of examples. It replaces one that was registered under its name."""
+    if find(game.name, BUNDLED):
+        raise InputError(f"{game.name!r} is a bundled game. Give yours another name.")
+    _registered[game.name] = game
+    if examples:
+        _registered_examples[game.name] = Path(examples)
+
+
 def game_called(name: object) -> Game[Any, Any]:
-    game: Game[Any, Any] = import_module(f"yarps_sim.games.{GAMES[choose('system', name, GAMES)]}.game").GAME
+    proper = choose("system", name, [*BUNDLED, *_registered])
+    if proper in _registered:
+        return _registered[proper]
+    game: Game[Any, Any] = import_module(f"yarps_sim.games.{BUNDLED[proper]}.game").GAME
     return game
+
+
+def game_names() -> list[str]:
+    return [*dict.fromkeys(BUNDLED.values()), *_registered]
+
+
+def all_games() -> list[Game[Any, Any]]:
+    return [game_called(name) for name in game_names()]
+
+
+def example_folders() -> dict[str, Path]:
+    """By the game's name."""
+    return {name: Path(__file__).parent / name / "examples" for name in BUNDLED.values()} | _registered_examples

@@ -6,7 +6,7 @@ from typing import Any, Unpack
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, choose, find, get, merge
 from yarps_sim.base.version import VERSION
-from yarps_sim.games.game import game_called
+from yarps_sim.games.game import example_folders, game_called
 from yarps_sim.games.rulebook import Function, HouseRule
 from yarps_sim.games.rules import ANY_FIGHT, BASES
 from yarps_sim.questions.fight_view import notes
@@ -162,14 +162,12 @@ def examples(name: str | None = None) -> Any:
     files = {**bundled(".toml"), **bundled(".csv")}
     if name is not None:
         return read_text(files[choose("example", name, files)])
-    rows = []
-    for own, path in files.items():
-        table = (
-            parse_toml(read_text(path), own)
-            if path.suffix == ".toml"
-            else {"system": own.partition("-")[0], "description": "A roster of monsters."}
-        )
-        rows.append({"name": own, "system": table["system"], "description": table["description"]})
+    rows, systems = [], {folder: system for system, folder in example_folders().items()}
+    for example, path in files.items():
+        description = "A roster of monsters."
+        if path.suffix == ".toml":
+            description = parse_toml(read_text(path), example).get("description", "")
+        rows.append({"name": example, "system": systems[path.parent], "description": description})
     grid = Grid("", ["Example", "Game", "What it is"], [list(row.values()) for row in rows], range(3))
     lead = ["Run one with `yarps fight NAME`, or print it to start from with `yarps examples NAME`."]
     return Listing(Document("", lead, [grid], f"yarps-sim {VERSION}"), {"examples": rows}, rows)

@@ -16,7 +16,7 @@ from yarps_sim.games.stat_blocks import check_readable
 from yarps_sim.scenarios.files import KEYS
 from yarps_sim.scenarios.ruleset import Ruleset
 
-ONLY_PLACING = {"count", "target", "start", "conjured", "defend"}  # these say nothing of what he is
+ONLY_PLACING = {"count", "start", "conjured"}  # these, and his tactics, say nothing of what he is
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,8 @@ def read_side(written: object, rules: Ruleset, bestiary: Mapping[str, Row]) -> l
             own = {key: value for key, value in as_table(given).items() if fold(key) != "from"}
             kind = get(given, "from")
             row = bestiary.get(fold(str(kind or name)))
-            if not row and (kind is not None or (bestiary and set(map(fold, own)) <= ONLY_PLACING)):
+            only_placed = set(map(fold, own)) <= ONLY_PLACING | rules.game.tactics.keys()
+            if not row and (kind is not None or (bestiary and only_placed)):
                 raise unknown("roster row", kind or name, (row.name for row in bestiary.values()))
             entry = merge(row.entry, own) if row else own
             try:

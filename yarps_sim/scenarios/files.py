@@ -9,9 +9,9 @@ from pathlib import Path
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, shown
 from yarps_sim.base.names import Table, find, nearest
+from yarps_sim.games.game import example_folders
 from yarps_sim.games.model import known_keys
 
-EXAMPLES = Path(__file__).with_name("examples")
 KEYS = (
     *("system", "title", "description", "include", "rosters", "bestiary"),
     *("rules", "party", "foes", "surprised", "retreat", "encounters"),
@@ -24,12 +24,13 @@ _TEXT_OR_COMMENT = re.compile(
 
 
 def bundled(suffix: str) -> dict[str, Path]:
-    return {path.stem: path for path in sorted(EXAMPLES.glob(f"*{suffix}"))}
+    paths = [path for folder in example_folders().values() for path in folder.glob(f"*{suffix}")]
+    return {path.stem: path for path in sorted(paths, key=lambda path: path.name)}
 
 
 def source_name(path: Path) -> str:
     """How messages and reports name a file: a bundled one by its name alone."""
-    return path.stem if path.parent == EXAMPLES else str(path)
+    return path.stem if path.parent in example_folders().values() else str(path)
 
 
 def failure(source: object, problem: str) -> InputError:

@@ -9,15 +9,14 @@ from typing import Any
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, shown
 from yarps_sim.base.names import MINUS_SIGNS, Table, find, get, unknown
-from yarps_sim.games.eldritch.abilities import DIE_RANKS
-from yarps_sim.games.yarps.ranks import RANKS
+from yarps_sim.games.game import PathKeys, all_games
 from yarps_sim.scenarios.files import check_depth
 
 Parts = tuple[str, ...]
 _PART = re.compile(r'\s*(?:"([^"]*)"|([^."]+))\s*(?:\.|$)')
 _NUMBER = r"[+-]?\d{1,15}(?:\.\d{1,9})?"
 _RANGE = re.compile(rf"({_NUMBER})\s*\.\.\s*({_NUMBER})(?:\s*:\s*({_NUMBER}))?")
-_LADDERS = (RANKS, tuple(f"D{sides}" for sides in DIE_RANKS))
+_USUAL_KEYS = PathKeys()
 
 
 def split_path(path: object) -> Parts:
@@ -45,14 +44,18 @@ def expand(data: Any, parts: Parts) -> Iterator[Parts]:
         yield from ((name, *rest) for rest in expand(data.get(name), parts[used:]))
 
 
-def nested(data: Any, parts: Parts, value: Any) -> Any:
+def _item_name(item: Table, keys: PathKeys) -> str | None:
+    return next((str(get(item, key)) for key in keys.item_names if find(key, item)), None)
+
+
+def nested(data: Any, parts: Parts, value: Any, keys: PathKeys = _USUAL_KEYS) -> Any:
     """A table that, laid over the data, sets that one value. A list's items go by name or by number."""
     if not parts:
         return value
     if not (isinstance(data, list) and all(isinstance(item, dict) for item in data) and data):
-        inner = get(data, parts[0]) if isinstance(data, dict) and not find(parts[0], ["abilities"]) else None
-        return {parts[0]: nested(inner, parts[1:], value)}
-    names = [(str(number), str(get(item, "name", get(item, "effect", number)))) for number, item in enumerate(data, 1)]
+        inner = get(data, parts[0]) if isinstance(data, dict) and not find(parts[0], keys.edited) else None
+        return {parts[0]: nested(inner, parts[1:], value, keys)}
+    names = [(str(number), _item_name(item, keys) or str(number)) for number, item in enumerate(data, 1)]
     chosen = [parts[0] == "*" or find(parts[0], own) is not None for own in names]
     if not any(chosen) or len(parts) != 2:
         raise unknown("item", ".".join(parts), (f"{name}.KEY" for _, name in names))
@@ -111,12 +114,14 @@ def _range(text: str) -> Sequence[Any]:
             )
         values = (first + step.copy_sign(last - first) * i for i in range(count))
         return [int(value) if whole else float(value) for value in values]
-    for ladder in _LADDERS:
+    ladders = [ladder for game in all_games() for ladder in game.ladders]
+    for ladder in ladders:
         ends = [find(end, ladder) for end in text.split("..")]
         if len(ends) == 2 and ends[0] and ends[1]:
             start, stop = ladder.index(ends[0]), ladder.index(ends[1])
             return ladder[start : stop + 1] if start <= stop else ladder[stop : start + 1][::-1]
-    raise InputError(f"{shown(text)} is not a range. Write one like 2..8, 10..60:5, D4..D12 or Fair..Superb.")
+    named = [f"{ladder[0]}..{ladder[-1]}" for ladder in ladders]
+    raise InputError(f"{shown(text)} is not a range. Write one like {' or '.join(['2..8', '10..60:5', *named])}.")
 
 
 def read_values(given: Any) -> list[Any]:

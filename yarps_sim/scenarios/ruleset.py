@@ -7,7 +7,7 @@ from typing import Any
 from yarps_sim.base.errors import at
 from yarps_sim.base.names import Table, fold, get, merge, unknown
 from yarps_sim.engine.hooks import Hook
-from yarps_sim.games.game import GAMES, Game, Sheet, game_called
+from yarps_sim.games.game import Game, Sheet, all_games
 from yarps_sim.games.model import as_table, validate
 
 REMEMBERED = 2048  # a sweep asks for the same rules and sheets again and again
@@ -28,7 +28,7 @@ class Ruleset:
         for key in table:
             if fold(key) not in names and fold(key) not in custom:
                 error = unknown("rule", key, [*names.values(), *(rule.name for rule in custom.values())], key)
-                owner = next((own for own in map(game_called, GAMES) if fold(key) in own.book.rules), None)
+                owner = next((own for own in all_games() if fold(key) in own.book.rules), None)
                 plugin = "A house rule written in Python needs its --plugin."
                 error.problem += f" That is a rule of {owner.title}." if owner else f" {plugin}"
                 raise error
@@ -79,7 +79,7 @@ def _differences(given: Table, defaults: Table) -> Iterator[tuple[tuple[str, ...
 
 def ruleset(game: Game[Any, Any], written: object) -> Ruleset:
     with at("rules"):
-        key = (game.name, game.book.edition, repr(written))
+        key = (game, game.book.edition, repr(written))
         if key not in _known or _known[key].is_outdated:
             if len(_known) >= 64:
                 _known.clear()

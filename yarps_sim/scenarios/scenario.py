@@ -13,7 +13,7 @@ from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import Table, choose, find, fold, get, merge, nearest, one_slip, unknown
 from yarps_sim.engine.combat import SIDES, Combat, Plan
-from yarps_sim.games.game import game_called
+from yarps_sim.games.game import game_called, game_names
 from yarps_sim.games.model import as_table, known_keys, read_text
 from yarps_sim.scenarios.encounters import (
     Encounter,
@@ -117,7 +117,8 @@ class Scenario:
         with at("system"):
             games = [game_called(layer.table["system"]) for layer in self.layers if "system" in layer.table]
             if not games:
-                raise InputError('say which game this is, above any [heading]: system = "eldritch" or "yarps".')
+                names = " or ".join(f'"{name}"' for name in sorted(game_names()))
+                raise InputError(f"say which game this is, above any [heading]: system = {names}.")
             if len(set(games)) > 1:
                 raise InputError("these files are for different games.")
         self.game = games[0]
@@ -196,7 +197,8 @@ class Scenario:
         split = [(self._targets(split_path(path)), plain(value)) for path, value in changes.items()]
         for targets, value in split:
             for parts in targets:
-                table = merge(table, nested(merge(self.data, table) if table else self.data, parts, value))
+                so_far = merge(self.data, table) if table else self.data
+                table = merge(table, nested(so_far, parts, value, self.game.path_keys))
         changed = Scenario(read_layers(table, None), self) if table else self
         for targets, value in split:
             for parts in targets:
@@ -232,14 +234,16 @@ class Scenario:
         if (key := find(parts[-2], names) if names else None) and ">" not in parts[-1]:
             before, after = (next((g for p, g in s.groups() if p == parts[:-2]), None) for s in (self, changed))
             known = [*names[key], *self.game.own_names(before.sheet, key)] if before else [parts[-1]]
-            if not find(parts[-1], known) and not (after and find(parts[-1], [str(get(after.entry, "combat_skill"))])):
+            named = [str(get(after.entry, naming)) for naming in self.game.path_keys.naming] if after else []
+            if not find(parts[-1], [*known, *named]):
                 error = unknown("name", parts[-1], dict.fromkeys(known), *parts[:-1])
                 error.problem += f' To add one, give a table: {join_path(parts[:-1])}={{"{parts[-1]}" = ...}}.'
                 raise error
         if parts[0] == "rules" and len(parts) == 3 and not isinstance(value, dict):
             entries = getattr(self.ruleset.rules, fold(parts[1]), None)
-            new = isinstance(entries, dict) and fold(parts[1]) != "table" and not find(parts[2], entries)
-            users = [get(changed.ruleset.table, "weapons"), *(group.entry for _, group in changed.groups())]
+            by_name = isinstance(entries, dict) and all(isinstance(key, str) for key in entries)
+            new = by_name and not find(parts[2], entries or ())
+            users = [changed.ruleset.table, *(group.entry for _, group in changed.groups())]
             # Without combatants, as in a check, only a near miss is taken for a mistake.
             if new and not find(parts[2], _texts(users)) and (self.party or nearest(parts[2], entries or ())):
                 raise unknown("name", parts[2], entries or (), *parts[:2])

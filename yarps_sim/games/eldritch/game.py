@@ -12,6 +12,7 @@ from yarps_sim.engine.field import Event
 from yarps_sim.engine.hooks import Hook
 from yarps_sim.games.eldritch import duel, magic, purchases
 from yarps_sim.games.eldritch.abilities import BASICS, DIE_RANKS, SPELLINGS, TIERS
+from yarps_sim.games.eldritch.checker import EldritchChecker
 from yarps_sim.games.eldritch.combat import CARRIED, EldritchCombat
 from yarps_sim.games.eldritch.defence import POOLS
 from yarps_sim.games.eldritch.dials import EldritchDials
@@ -24,7 +25,7 @@ from yarps_sim.games.eldritch.optimal import check_size
 from yarps_sim.games.eldritch.rules import EldritchRules
 from yarps_sim.games.eldritch.sheet import DEFENCES, EldritchEntry, EldritchSheet, chain_dice, read_sheet
 from yarps_sim.games.eldritch.stat_blocks import EldritchStatBlocks
-from yarps_sim.games.game import Game, Market, Purchase
+from yarps_sim.games.game import Game, Market, PathKeys, Purchase
 from yarps_sim.games.model import Model, Regained, validate
 
 
@@ -76,6 +77,9 @@ class Eldritch(Game[EldritchRules, EldritchSheet]):
     attack_roll = "threat"
     spent = ("spell_points",)
     uncharted = ("resilience",)
+    checker = EldritchChecker()
+    ladders = (tuple(f"D{sides}" for sides in DIE_RANKS),)
+    path_keys = PathKeys(item_names=("name", "effect"), edited=("abilities",))
     dials = EldritchDials()
     maker = EldritchMaker()
     tactics = {"target": TACTICS, "defend": DEFENCES}  # noqa: RUF012

@@ -10,15 +10,16 @@ from yarps_sim.dice.expression import NO_DICE
 from yarps_sim.engine.combat import Member, Setting
 from yarps_sim.engine.field import Event
 from yarps_sim.engine.hooks import Hook
-from yarps_sim.games.game import Game, Market, Purchase
+from yarps_sim.games.game import Game, Market, PathKeys, Purchase
 from yarps_sim.games.model import Model, Regained, validate
 from yarps_sim.games.yarps import purchases
+from yarps_sim.games.yarps.checker import YarpsChecker
 from yarps_sim.games.yarps.combat import SUPERB, Fighter, YarpsCombat
 from yarps_sim.games.yarps.dials import YarpsDials
 from yarps_sim.games.yarps.forms import YarpsForms
 from yarps_sim.games.yarps.house_rules import BOOK
 from yarps_sim.games.yarps.maker import YarpsMaker
-from yarps_sim.games.yarps.ranks import ATTRIBUTES, STANDING
+from yarps_sim.games.yarps.ranks import ATTRIBUTES, RANKS, STANDING
 from yarps_sim.games.yarps.rules import YarpsRules
 from yarps_sim.games.yarps.sheet import YarpsEntry, YarpsSheet, read_sheet
 
@@ -50,6 +51,9 @@ class Yarps(Game[YarpsRules, YarpsSheet]):
     rules = YarpsRules
     book = BOOK
     life = "hits_left"
+    checker = YarpsChecker()
+    ladders = (RANKS,)
+    path_keys = PathKeys(naming=("combat_skill",))
     dials = YarpsDials()
     maker = YarpsMaker()
     states = ("down", "dead", "badly_hurt", "untended")

@@ -1,0 +1,124 @@
+"""Eldritch outside a fight: a chain against a challenge or another chain, and the table of them all."""
+
+import itertools
+import re
+from dataclasses import replace
+
+import numpy as np
+
+from yarps_sim.base.errors import InputError, TooLarge
+from yarps_sim.base.names import Table, find, unknown
+from yarps_sim.dice.expression import Dice, read_dice
+from yarps_sim.games.checker import Attempt, Bench, Checker, CheckTable, ManyOdds, Odds
+from yarps_sim.games.eldritch.abilities import DIE_RANKS, TIERS, read_links
+from yarps_sim.games.eldritch.sheet import chain_dice
+from yarps_sim.stats.estimates import proportion
+from yarps_sim.stats.phrases import percent
+
+_NAMED_CHAIN = re.compile(r"[^\W\d]{2,}[\w '-]*\sd\d+(\s*>[\w '-]*\sd\d+){0,2}", re.IGNORECASE)
+
+
+def _tiers_differ(bench: Bench) -> bool:
+    return any(hook.point == "die" for hook in bench.hooks)
+
+
+def _ability(bench: Bench, written: object) -> Dice:
+    """A chain written with its abilities' names has tiers, which a house rule may treat apart."""
+    dice = read_dice(written)
+    if _tiers_differ(bench) and _NAMED_CHAIN.fullmatch(dice.text):
+        return chain_dice([die for _, die in read_links(dice.text) if die], bench.hooks)
+    return dice
+
+
+def _challenge(bench: Bench, written: object) -> tuple[Dice, str]:
+    challenges = bench.rules.challenges
+    if name := find(str(written), challenges):
+        return challenges[name], f"the {name} challenge ({challenges[name]})"
+    if any(letter.isdigit() for letter in str(written)):
+        return read_dice(written), f"a challenge of {written}"
+    raise unknown("challenge", written, [*challenges, "any dice"])
+
+
+def _one(bench: Bench, attempt: Attempt, *, exactly: bool = False) -> Odds:
+    own = _ability(bench, attempt.ability)
+    if not own.tree.dice:
+        raise InputError(f"{own.text} is a bare number. An Eldritch ability is dice, such as D8+D4.")
+    if attempt.vs is None:
+        other, label = _challenge(bench, attempt.difficulty)
+        (win, tie, lose), runs = bench.contest(own, other, exactly=exactly)
+        return Odds(f"{own} against {label}", {"success": win + tie, "failure": lose}, ("success",), runs)
+    other = _ability(bench, attempt.vs)
+    (win, tie, lose), runs = bench.contest(own, other, exactly=exactly)
+    question = f"{own} against {other}"
+    if attempt.defending:
+        question, win, tie = f"{question}, threatening, as the defender", win + tie, 0.0
+    elif attempt.threatening:
+        question, tie, lose = f"{question}, threatening, as the attacker", 0.0, lose + tie
+    return Odds(question, {"win": win, "tie": tie, "lose": lose}, ("win",), runs)
+
+
+def _many(bench: Bench, attempt: Attempt) -> ManyOdds:
+    """Each different pair is solved once."""
+    import pandas as pd
+
+    opposed = attempt.vs is not None
+    abilities, others = np.broadcast_arrays(attempt.ability, attempt.vs if opposed else attempt.difficulty)
+    (own, own_names), (other, other_names) = (
+        pd.factorize(array.ravel(), use_na_sentinel=False) for array in (abilities, others)
+    )
+    codes, pairs = pd.factorize(own * len(other_names) + other)
+    chances: list[float] = []
+    with bench.progress("Solving") as progress:
+        for pair in pairs:
+            roll, against = str(own_names[pair // len(other_names)]), str(other_names[pair % len(other_names)])
+            single = replace(attempt, ability=roll, difficulty=against, vs=against if opposed else None)
+            try:
+                odds = _one(bench, single, exactly=True)
+            except TooLarge:
+                raise TooLarge(f"{roll} against {against} is too large for an array. Check it alone.") from None
+            chances.append(proportion(odds.counts[odds.succeeding[0]], None).value)
+            progress.share = len(chances) / pairs.size
+    success = np.array(chances)[codes].reshape(abilities.shape)
+    if bench.runs:  # the successes of that many independent rolls
+        success = np.random.default_rng(bench.seed).binomial(bench.runs, success) / bench.runs
+    return ManyOdds(success, np.zeros_like(success), np.zeros_like(success), bench.runs)
+
+
+def _every_chain(bench: Bench) -> list[Dice]:
+    """The weakest first. The order of a chain's dice matters only where a house rule treats the tiers apart."""
+    chains = []
+    for length in range(1, len(TIERS) + 1):
+        ordered = itertools.product(DIE_RANKS, repeat=length)
+        unordered = itertools.combinations_with_replacement(DIE_RANKS, length)
+        chains += [chain_dice(sides[::-1], bench.hooks) for sides in (ordered if _tiers_differ(bench) else unordered)]
+    return sorted(chains, key=lambda dice: round(dice.distribution.mean, 9))
+
+
+class EldritchChecker(Checker):
+    wanted = "dice, such as D8+D4"
+
+    def understands(self, ability: object) -> bool:
+        return isinstance(ability, str) and bool(re.search(r"\d.*d|d.*\d|d[f%]", ability, re.IGNORECASE))
+
+    def check(self, bench: Bench, attempt: Attempt) -> Odds | ManyOdds:
+        if np.any(attempt.modifier):
+            raise InputError("in Eldritch, write a modifier into the dice, as in D8+D4+1.")
+        if (attempt.threatening or attempt.defending) and attempt.vs is None:
+            raise InputError("only an opposed check can be threatening. Give the opponent with --vs.")
+        if np.ndim(attempt.ability) or np.ndim(attempt.difficulty) or np.ndim(attempt.vs):
+            return _many(bench, attempt)
+        return _one(bench, attempt)
+
+    def table(self, bench: Bench) -> CheckTable:
+        pairs = list(itertools.product(_every_chain(bench), bench.rules.challenges.items()))
+        cells, runs = list[Table](), None
+        with bench.progress("Rolling") as progress:
+            for dice, (name, challenge) in pairs:
+                (win, tie, _), rolled = bench.contest(dice, challenge)
+                runs = rolled or runs
+                success = proportion(win + tie, rolled)
+                cells.append({"chain": str(dice), "challenge": f"{name} {challenge}", "success": success})
+                progress.share = len(cells) / len(pairs)
+        hard = [cell["success"] for cell in cells if cell["challenge"].startswith("hard ")]
+        verdict = f"Against the hard challenge, chains succeed from {percent(hard[0])} to {percent(hard[-1])}"
+        return CheckTable(f"{verdict} of the time", "challenge", "chain", cells, runs)
