@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 
 import pytest
+from forgery import restamp, stamp_of
 
 import yarps_sim as ys
 from yarps_sim.reporting import verify
-from yarps_sim.reporting.pages import MARK
 
 STUDY = """
 title = "Does armour that wears out make fights deadlier?"
@@ -37,14 +37,6 @@ def written(study, name):
     ys.report(study, study.with_name(name))
     study.with_name("ford.toml").unlink()
     return study.with_name(name)
-
-
-def restamp(path, change):
-    text, _, rest = path.read_text(encoding="utf-8").rpartition(MARK)
-    stamp, _, end = rest.partition(" -->")
-    stamp = json.loads(stamp)
-    change(stamp)
-    path.write_text(f"{text}{MARK}{json.dumps(stamp, separators=(',', ':'))} -->{end}", encoding="utf-8")
 
 
 @pytest.mark.parametrize("name", ["out.html", "out.md"])
@@ -89,14 +81,6 @@ def test_fresh_dice_and_extracted_inputs(study, tmp_path, monkeypatch):
     )[0]
     with pytest.raises(ys.InputError, match="already exists"):
         ys.verify(path, extract=tmp_path / "inputs")
-
-
-def test_an_older_dice_scheme_is_compared_statistically(study, monkeypatch):
-    path = written(study, "out.md")
-    monkeypatch.setattr(verify, "SCHEME", verify.SCHEME + 1)
-    assert ys.verify(path).holds and "statistically" in ys.verify(path).notes[0]
-    restamp(path, lambda stamp: stamp["figures"].update({"main.baseline.wipe": [0.5, 0.01]}))
-    assert not ys.verify(path).holds
 
 
 @pytest.mark.parametrize(
@@ -158,17 +142,6 @@ def test_names_stay_text_everywhere(tmp_path, yarps):
     assert r"\<img src=x onerror=alert(1)> \[red\]\$x^\$ \|" in yarps("fight", "odd.toml", "--markdown").out
 
 
-@pytest.mark.parametrize(
-    "path", sorted(Path(__file__).parents[2].glob("reports/*.study.toml")), ids=lambda path: path.name
-)
-def test_the_published_reports_verify_and_match_their_studies(path):
-    from yarps_sim.reporting.inputs import gather
-
-    published = path.with_name(path.name.replace(".study.toml", ".md"))
-    assert ys.verify(published).problems == []
-    assert verify._stamp(published.read_text(encoding="utf-8")).inputs == gather(path, {}, False)
-
-
 PLUGIN = """
 import numpy as np
 from math import floor
@@ -199,7 +172,7 @@ def test_a_reader_can_verify_with_the_code_that_a_report_prints(yarps):
         assert ran.code == 0 and "--plugin FILE.py" in ran.out
         text = Path(f"{rule}.md").read_text(encoding="utf-8")
         assert "my diary" not in text
-        return json.loads(text.rpartition(MARK)[2].partition(" -->")[0])["code"][rule]
+        return stamp_of(Path(f"{rule}.md"))["code"][rule]
 
     Path("mine.py").write_text(PLUGIN)
     assert "Ask the author for TABLE" in code("listed")

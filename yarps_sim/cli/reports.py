@@ -41,8 +41,12 @@ def verify(
     file: Annotated[Path, Argument(help="A report: .html or .md.")],
     fresh: Annotated[bool, Option("--fresh", help="Also check that it holds on other dice.")] = False,
     extract: Annotated[Path | None, Option(metavar="FOLDER", help="Write its inputs there, to change.")] = None,
+    output: Annotated[
+        Path | None, Option("-o", "--output", metavar="OUT", help="Write a fresh rendering: OUT.html or OUT.md.")
+    ] = None,
+    no_limit: Annotated[bool, Option("--no-limit", help="Rerun it however much work it asks for.")] = False,
     force: Force = False,
     **options: Any,
 ) -> Any:
     """Whether a report's figures rerun."""
-    return ys.verify(file, fresh=fresh, extract=extract, force=force, **options)
+    return ys.verify(file, fresh=fresh, extract=extract, output=output, no_limit=no_limit, force=force, **options)

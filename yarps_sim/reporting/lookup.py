@@ -75,18 +75,26 @@ def told(figures: Any, path: str) -> str:
     return amount(figure) if parts & AMOUNTS else percent_with_error(figure)
 
 
-def filled(text: object, figures: Any, escape: Callable[[str], str]) -> str:
+def with_braces_replaced(text: object, replacement: Callable[[str], str], keep_doubled: bool = False) -> str:
     """Doubled braces stand for themselves."""
     if not isinstance(text, str):
         raise InputError(f"{shown(text)} should be some text, in quotes.", "text")
+
+    def replaced(found: re.Match[str]) -> str:
+        if found[1] is not None:
+            return replacement(found[1])
+        return found[0] if keep_doubled else found[0][0]
+
     with at("text"):
-        return re.sub(
-            r"\{\{|\}\}|\{([^{}]*)\}", lambda m: m[0][0] if m[1] is None else escape(told(figures, m[1])), text
-        )
+        return re.sub(r"\{\{|\}\}|\{([^{}]*)\}", replaced, text)
 
 
-def holds(claim: object, figures: Any) -> bool:
-    """An estimate must keep the claim over its whole interval. The right side may be another figure."""
+def is_number(text: str) -> bool:
+    return bool(re.fullmatch(r"[-+−]?[\d.]+(e-?\d+)?\s*%?", text))
+
+
+def holds(claim: object, figures: Any, widened: float = 1.0) -> bool | None:
+    """None where the interval, made this many times wider, reaches both sides. The right side may be a figure."""
     left, test, right = split_condition(claim)
     figure = look_up(figures, left)
     if isinstance(figure, str) and figure in LABELS and find(right, LABELS):
@@ -95,11 +103,13 @@ def holds(claim: object, figures: Any) -> bool:
         if test != "=":
             raise InputError(f"{left} is not a number, so it can only be tested with =.")
         return fold(told(figures, left)) == fold(right)
-    other = read_number(right) if re.fullmatch(r"[-+−]?[\d.]+(e-?\d+)?\s*%?", right) else look_up(figures, right)
+    other = read_number(right) if is_number(right) else look_up(figures, right)
     if not isinstance(other, Estimate | int | float):
         raise InputError(f"{right} is not a number.")
     own, level = (value if isinstance(value, Estimate) else Estimate.exact(value) for value in (figure, other))
-    return shown_to_hold(Condition("", test, 0), own.minus(level)) is True
+    gap = own.minus(level)
+    more = (widened - 1) * gap.half_width
+    return shown_to_hold(Condition("", test, 0), Estimate(gap.value, gap.low - more, gap.high + more))
 
 
 def estimates(node: Any, path: str = "") -> Iterator[tuple[str, Estimate]]:

@@ -1,27 +1,26 @@
 """A study's results as one HTML page, or as Markdown with pictures and CSV files."""
 
 import base64
-import json
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from yarps_sim.base.names import Table, printable
+from yarps_sim.base.names import printable
 from yarps_sim.games.rules import BASES
 from yarps_sim.questions.reference import rule_grids, rule_rows
+from yarps_sim.reporting import prose
+from yarps_sim.reporting.stamp import Stamp
 from yarps_sim.reporting.study import Section, Study
 from yarps_sim.results.charts import Chart
 from yarps_sim.results.document import Block, Grid, Lines, html_block, markdown_block, markdown_text, to_csv
-
-MARK = "<!-- yarps-sim report "
-_PROSE = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
+from yarps_sim.results.result import written
 
 
 @dataclass(frozen=True)
@@ -47,10 +46,13 @@ class Part:
     pictures: list[Picture]
 
 
-def _prose(text: str) -> str:
-    """The author's Markdown, without raw HTML, pictures from elsewhere, or links that run anything."""
-    text = re.sub(r"<(?=[a-zA-Z/!?])", "&lt;", printable(text).strip()).replace("![", "!\u200b[")
-    return re.sub(r"\](?=[(:](?!\s*(?:https?://|#|[\w./-]+[)\s])))", "]\u200b", text)
+def drawn_with(study: Study) -> str:
+    """All that decides how its charts look, besides this program."""
+    if not any(section.charts for section in study.sections):
+        return f"matplotlib {version('matplotlib')}"
+    from matplotlib.ft2font import __freetype_version__
+
+    return f"matplotlib {version('matplotlib')}, FreeType {__freetype_version__}"
 
 
 def _fenced(text: str) -> str:
@@ -61,7 +63,7 @@ def _fenced(text: str) -> str:
 class Pages:
     """`stamp` is what the report says of itself. The same study and stamp always give the same text."""
 
-    def __init__(self, study: Study, stamp: Table) -> None:
+    def __init__(self, study: Study, stamp: Stamp) -> None:
         self.study, self.stamp, self.parts = study, stamp, []
         for number, section in enumerate(study.sections, 1):
             if not (result := section.result):
@@ -91,7 +93,7 @@ class Pages:
                     if row["kind"] in ("ruling", "fixed") or row["basis"] == "changed"
                 }.values()
             )
-            if "spells" not in "".join(self.stamp["inputs"].values()).casefold():
+            if "spells" not in "".join(self.stamp.inputs.values()).casefold():
                 rows = [row for row in rows if not row["name"].startswith("spell: ")]
             blocks += [
                 Grid(f"{game.title}: {grid.title.lower()}", grid.header, grid.rows, grid.text_columns)
@@ -103,6 +105,12 @@ class Pages:
                 for basis, meaning in BASES.items()
                 if any(row["basis"] == basis for row in rows)
             ]
+            earlier = {name: value for rules in rulesets if rules.game is game for name, value in rules.earlier.items()}
+            if earlier:
+                values = "; ".join(f"{name} = {written(value)}" for name, value in earlier.items())
+                lines.append(
+                    f"It keeps these rulings from when it was first written, though the default has changed: {values}."
+                )
             blocks.append(
                 Lines(
                     "", [*lines, f"Not modelled: {game.not_modelled}.", f"{game.credit} This analysis is unofficial."]
@@ -122,22 +130,17 @@ class Pages:
     def _values(self) -> dict[str, Any]:
         stamp = self.stamp
         made = (
-            f"Made with yarps-sim {stamp['version']}, dice scheme {stamp['scheme']}, "
-            f"seed {self.study.seed}, {stamp['drawn_with']}. Report format {stamp['format']}."
+            f"Made with yarps-sim {stamp.version}, dice scheme {stamp.scheme}, "
+            f"seed {self.study.seed}, {stamp.drawn_with}. Report format {stamp.format}."
         )
-        # Nothing in the comment can end it, or be read as markup.
-        hidden = re.sub(r"[<>&]|-(?=-)", lambda m: f"\\u{ord(m[0]):04x}", json.dumps(stamp, separators=(",", ":")))
-        sources = {
-            **stamp["inputs"],
-            **{f"house rule {name} (give it with --plugin)": code for name, code in stamp["code"].items()},
-        }
+        code = {f"house rule {name} (give it with --plugin)": source for name, source in stamp.code.items()}
         return {
             "study": self.study,
             "parts": self.parts,
             "method": self._method(),
             "made": made,
-            "sources": sources,
-            "hidden": f"{MARK}{hidden} -->",
+            "sources": {**stamp.inputs, **code},
+            "hidden": stamp.comment(),
         }
 
     def _render(self, template: str, **filters: Any) -> str:
@@ -155,17 +158,17 @@ class Pages:
         return self._render(
             "report.html",
             printable=printable,
-            prose=lambda text: Markup(_PROSE.render(printable(text))),
+            prose=lambda text: Markup(prose.as_html(text)),
             block=lambda block: Markup(html_block(block)),
             encoded=lambda picture: base64.b64encode(picture.png).decode() if drawn else "",
         )
 
     def markdown(self) -> str:
-        folder = quote(self.stamp["folder"], safe="")
+        folder = quote(self.stamp.folder, safe="")
         return self._render(
             "report.md",
             text=markdown_text,
-            prose=_prose,
+            prose=prose.as_markdown,
             block=markdown_block,
             fenced=_fenced,
             link=lambda file: f"{folder}/{file}",

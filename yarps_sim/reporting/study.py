@@ -1,42 +1,58 @@
-"""Running a study's sections."""
+"""Running a study's sections, and filling in its text."""
 
-import inspect
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-import yarps_sim
-from yarps_sim.base.errors import InputError, at, shown
-from yarps_sim.base.names import Table, choose, find, get, unknown
-from yarps_sim.games.model import as_table, known_keys, read_switch, read_text, read_whole
-from yarps_sim.questions.compare import named_variants
-from yarps_sim.reporting.inputs import METHOD, SHARED, STUDY, STUDY_KEYS, Inputs, as_list, as_paths, scenario_in, sealed
-from yarps_sim.reporting.lookup import filled, holds, told
+from yarps_sim.base.errors import InputError, RunError, at
+from yarps_sim.base.names import Table, choose, get
+from yarps_sim.games.model import as_table, known_keys, read_text, read_whole
+from yarps_sim.reporting.arguments import OWN_KEYS, Arguments
+from yarps_sim.reporting.commands import function_of
+from yarps_sim.reporting.inputs import STUDY, STUDY_KEYS, Inputs, as_list
+from yarps_sim.reporting.lookup import holds, told, with_braces_replaced
+from yarps_sim.reporting.reads import Reads
 from yarps_sim.results.document import markdown_text
 from yarps_sim.results.result import Result
 from yarps_sim.running.work import SEED, Work
 from yarps_sim.scenarios.files import parse_toml
 from yarps_sim.scenarios.ruleset import Ruleset
+from yarps_sim.scenarios.scenario import Scenario
+from yarps_sim.scenarios.watching import watching
 from yarps_sim.stats.conditions import split_condition
 
-COMMANDS = (
-    "fight",
-    "compare",
-    "sweep",
-    "tune",
-    "weights",
-    "builds",
-    "replay",
-    "sheet",
-    "roll",
-    "check",
-    "table",
-    "train",
-    "rules",
-)
-OWN_KEYS = ("command", "title", "text", "expect", "charts")
-OTHER_NAMES = {"variant": "variants", "scenarios": "scenario", "for": "for_", "expr": "expression", "chart": "charts"}
 MOST_SECTIONS, MOST_CHARTS = 100, 10
+MAIN_CHARTS = 4  # for `charts = "main"`, besides that of the readings
+
+
+@dataclass
+class Question:
+    """A section as it is written. With no command, it is only text."""
+
+    name: str
+    table: Table
+    command: str = ""
+    arguments: Table = field(default_factory=dict)
+    scenarios: list[Scenario] = field(default_factory=list)
+    reads: Reads = field(default_factory=Reads)
+
+
+@dataclass(frozen=True)
+class Section:
+    question: Question
+    result: Result | None = None
+    figures: Any = field(default_factory=dict)
+    charts: list[str] = field(default_factory=list)
+    rulesets: list[Ruleset] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        return self.question.name
+
+    @property
+    def title(self) -> str:
+        with at("sections", self.name, "title"):
+            return read_text(get(self.question.table, "title", self.name[:1].upper() + self.name[1:].replace("_", " ")))
 
 
 @dataclass(frozen=True)
@@ -46,22 +62,12 @@ class Claim:
     holds: bool
 
 
-@dataclass
-class Section:
-    name: str
-    title: str
-    result: Result | None
-    figures: Any
-    charts: list[str]
-    rulesets: list[Ruleset]
-    text: str = ""  # Markdown
-
-
 @dataclass(frozen=True)
 class Study:
     title: str
-    text: str
+    text: str  # Markdown
     sections: list[Section]
+    texts: dict[str, str]  # of each section
     claims: list[Claim]
     seed: int
 
@@ -69,110 +75,98 @@ class Study:
     def figures(self) -> Table:
         return {section.name: section.figures for section in self.sections if section.result}
 
-
-def _variants(given: object, study: Table) -> Iterator[tuple[str, Table]]:
-    defined = as_table(study.get("variants", {}))
-    for item in as_list(given):
-        if isinstance(item, str) and "=" in item:
-            yield from ((name, as_table(change)) for name, change in named_variants(item))
-        elif isinstance(item, str) and (name := find(item, defined)):
-            yield name, as_paths(defined[name])
-        else:
-            raise unknown("variant", item, defined)
+    @property
+    def code(self) -> dict[str, str]:
+        return {name: code for section in self.sections for name, code in section.question.reads.code.items()}
 
 
-def _arguments(function: Any, table: Table, study: Table, inputs: Inputs) -> Table:
-    parameters = [p for p in inspect.signature(function).parameters.values() if p.kind != p.VAR_KEYWORD]
-    own = known_keys(table, [*OWN_KEYS, *SHARED, *(parameter.name for parameter in parameters)])
-    inherited = {key: study[key] for key in SHARED if key in study and not (key in METHOD and own.keys() & METHOD)}
-    if function.__name__ == "replay":
-        inherited = {key: value for key, value in inherited.items() if key not in ("precision", "exact")}
-    arguments = inherited | {key: value for key, value in own.items() if key not in OWN_KEYS}
-    arguments["set"] = as_paths(study.get("set", {})) | as_paths(own.get("set", {}))
-    arguments["rules"] = [sealed(overlay) for place in (study, own) for overlay in as_list(place.get("rules", []))]
-    for parameter in parameters:
-        key, value = parameter.name, arguments.get(parameter.name)
-        with at(key):
-            if value is None:
-                if parameter.default is parameter.empty:
-                    raise InputError("this command needs it.")
-            elif key in ("scenario", "against"):
-                several = isinstance(value, list) and function.__name__ == "compare"
-                arguments[key] = (
-                    [scenario_in(inputs, name) for name in value] if several else scenario_in(inputs, value)
-                )
-            elif key == "variants":
-                arguments[key] = dict(_variants(value, study))
-            elif key in ("vary", "keep") and isinstance(value, dict):
-                arguments[key] = as_paths(value)
-            elif parameter.default is False:
-                arguments[key] = read_switch(value)
-            elif not all(
-                isinstance(item, str | int) for item in (as_list(value) if key in ("vary", "keep", "goal") else [value])
-            ):
-                raise InputError(f"{shown(value)} should be a text or a whole number.")
-    return arguments
-
-
-def _section(name: str, table: Table, study: Table, inputs: Inputs, running: Mapping[str, Any], reseed: int) -> Section:
-    with at("title"):
-        title = read_text(get(table, "title", name[:1].upper() + name[1:].replace("_", " ")))
-    if get(table, "command") is None:
-        known_keys(table, OWN_KEYS[:-1])
-        return Section(name, title, None, {}, [], [])
-    with at("command"):
-        function = getattr(yarps_sim, choose("command", get(table, "command"), COMMANDS))
-    arguments = _arguments(function, table, study, inputs)
-    with at("seed"):
-        arguments["seed"] = read_whole(arguments.get("seed", SEED), 0, 2**64) + reseed
-    result = function(**arguments, **running)
-    if stopped := getattr(result, "stopped", ""):
-        raise KeyboardInterrupt if stopped == "Interrupted" else yarps_sim.RunError(result.warning)
-    work = Work(set=arguments["set"], rules=arguments["rules"])
-    scenarios = as_list(arguments.get("scenario") or arguments.get("against") or [])
-    rulesets = [work.load(scenario).ruleset for scenario in scenarios]
-    if not rulesets and (system := arguments.get("system") or getattr(getattr(result, "ruleset", None), "game", None)):
-        rulesets = [work.ruleset(getattr(system, "name", system))]
-    kinds = list(result.charts())
-    with at("charts"):
-        usual = kinds[1::-1] if kinds[:1] == ["readings"] else kinds[:1]
-        charts = [choose("chart", kind, kinds) for kind in as_list(get(table, "charts", usual))[:MOST_CHARTS]]
-    return Section(name, title, result, result.to_dict(), charts, rulesets)
-
-
-def _claims(given: object, figures: Any, where: str) -> Iterator[Claim]:
-    for claim in as_list(given):
-        with at("expect"):
-            yield Claim(f"{where}{claim}", told(figures, split_condition(claim)[0]), holds(claim, figures))
-
-
-def run_study(inputs: Inputs, running: Mapping[str, Any], reseed: int = 0) -> Study:
-    """`running` says where the work is done. `reseed` is added to every seed."""
+def study_in(inputs: Inputs) -> Table:
     study = known_keys(parse_toml(inputs[STUDY], STUDY), STUDY_KEYS)
-    with at("title"):
-        title = read_text(study.get("title", "A study"))
-    sections, claims = list[Section](), list[Claim]()
     with at("sections"):
-        tables = as_table(study.get("sections", {}))
-        if not 0 < len(tables) <= MOST_SECTIONS:
+        sections = as_table(study.get("sections", {}))
+        if not 0 < len(sections) <= MOST_SECTIONS:
             raise InputError(
                 f"a study has from 1 to {MOST_SECTIONS} sections, each under a heading like [sections.main]."
             )
-        for name, written in tables.items():
+        for name, written in sections.items():
             with at(name):
-                tables[name] = table = {get(OTHER_NAMES, key, key): value for key, value in as_table(written).items()}
-                sections.append(_section(name, table, study, inputs, running, reseed))
-        everything = {section.name: section.figures for section in sections}
-        for section, table in zip(sections, tables.values(), strict=True):
-            # A section's own figures need no prefix; another's start with its name.
-            figures = {
-                **everything,
-                **(section.figures if isinstance(section.figures, dict) else {"each": section.figures}),
-            }
-            with at(section.name):
-                section.text = filled(get(table, "text", ""), figures, markdown_text)
-                claims += _claims(get(table, "expect", []), figures, f"{section.name}: ")
-    claims += _claims(study.get("expect", []), everything, "")
-    return Study(
-        title, filled(study.get("text", ""), everything, markdown_text), sections, claims, study.get("seed", SEED)
-    )
+                sections[name] = {get({"chart": "charts"}, key, key): item for key, item in as_table(written).items()}
+    return {**study, "sections": sections}
+
+
+def read_questions(study: Table, inputs: Inputs) -> list[Question]:
+    """Every section is read before any is run, so that a mistake in the last costs no time."""
+    questions = [Question(name, table) for name, table in study["sections"].items()]
+    for question in questions:
+        with at("sections", question.name), watching(question.reads.note):
+            if get(question.table, "command") is None:
+                known_keys(question.table, OWN_KEYS[:-1])
+                continue
+            with at("command"):
+                function = function_of(get(question.table, "command"))
+            arguments = Arguments(study, inputs, question.reads.files)
+            question.command, question.arguments = function.__name__, arguments.read(function, question.table)
+            question.scenarios = arguments.scenarios
+    return questions
+
+
+def _charts(given: object, kinds: list[str]) -> list[str]:
+    others = [kind for kind in kinds if kind != "readings"]
+    readings = [kind for kind in kinds if kind == "readings"]
+    if given is None:
+        return [*others[:1], *readings]
+    if given == "main":
+        return [*others[:MAIN_CHARTS], *readings]
+    with at("charts"):
+        return [choose("chart", kind, kinds) for kind in as_list(given)[:MOST_CHARTS]]
+
+
+def answer(question: Question, running: Mapping[str, Any], reseed: int = 0) -> Section:
+    """`running` says where the work is done. `reseed` is added to the seed."""
+    if not question.command:
+        return Section(question)
+    arguments = dict(question.arguments)
+    with at("sections", question.name), watching(question.reads.note):
+        with at("seed"):
+            arguments["seed"] = read_whole(arguments.get("seed", SEED), 0, 2**64) + reseed
+        result = function_of(question.command)(**arguments, **running)
+        if stopped := getattr(result, "stopped", ""):
+            raise KeyboardInterrupt if stopped == "Interrupted" else RunError(result.warning)
+        work = Work(set=arguments["set"], rules=arguments["rules"])
+        rulesets = [work.load(scenario).ruleset for scenario in question.scenarios]
+        rulesets = rulesets or [work.ruleset(system) for system in list(question.reads.games)]
+        charts = _charts(get(question.table, "charts"), list(result.charts()))
+        return Section(question, result, result.to_dict(), charts, rulesets)
+
+
+def figures_for(section: Section | None, sections: list[Section]) -> Table:
+    """A section's own figures need no prefix; another's start with its name."""
+    everything = {other.name: other.figures for other in sections}
+    if section is None:
+        return everything
+    return everything | (section.figures if isinstance(section.figures, dict) else {"each": section.figures})
+
+
+def _filled(table: Table, figures: Table) -> str:
+    return with_braces_replaced(get(table, "text", ""), lambda path: markdown_text(told(figures, path)))
+
+
+def _claims(table: Table, figures: Table, where: str) -> Iterator[Claim]:
+    for claim in as_list(get(table, "expect", [])):
+        with at("expect"):
+            yield Claim(f"{where}{claim}", told(figures, split_condition(claim)[0]), holds(claim, figures) is True)
+
+
+def tell(study: Table, sections: list[Section]) -> Study:
+    """The study's text and claims, from its sections' figures."""
+    with at("title"):
+        title = read_text(study.get("title", "A study"))
+    texts, claims = {}, list[Claim]()
+    for section in sections:
+        table, figures = study["sections"][section.name], figures_for(section, sections)
+        with at("sections", section.name):
+            texts[section.name] = _filled(table, figures)
+            claims += _claims(table, figures, f"{section.name}: ")
+    everything = figures_for(None, sections)
+    claims += _claims(study, everything, "")
+    return Study(title, _filled(study, everything), sections, texts, claims, study.get("seed", SEED))

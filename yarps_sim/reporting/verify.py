@@ -1,162 +1,160 @@
 """`verify`: rerun a report from its own inputs, and hold it against what a reader sees. It runs no code."""
 
-import base64
-import difflib
-import io
-import json
-import math
 import os
-import re
 import secrets
-from collections.abc import Iterator
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import numpy as np
-from pydantic import Field, StrictInt
-
-from yarps_sim.base import limits
-from yarps_sim.base.errors import InputError, at
+from yarps_sim.base.errors import InputError
+from yarps_sim.base.names import Table, fold
 from yarps_sim.base.output import write_files
 from yarps_sim.base.version import VERSION
-from yarps_sim.engine.draws import SCHEME
-from yarps_sim.games.model import Model, validate
-from yarps_sim.reporting.inputs import STUDY
-from yarps_sim.reporting.lookup import estimates
-from yarps_sim.reporting.pages import MARK, Pages, Picture
-from yarps_sim.reporting.report import FORMAT, drawn_with, stored_figures
-from yarps_sim.reporting.study import Study, run_study
-from yarps_sim.results.document import Document, Lines
+from yarps_sim.reporting.carrying import carried_over
+from yarps_sim.reporting.corrections import REFUSALS, Correction, corrections_to
+from yarps_sim.reporting.cost import bounded
+from yarps_sim.reporting.figures import Corrections, check_figures
+from yarps_sim.reporting.findings import Findings, Superseded
+from yarps_sim.reporting.inputs import STUDY, Inputs
+from yarps_sim.reporting.report import as_typed, check_output, write_report
+from yarps_sim.reporting.seen import check_page
+from yarps_sim.reporting.stamp import Stamp, read_stamp, stored_figures
+from yarps_sim.reporting.study import Question, Section, Study, answer, read_questions, study_in, tell
+from yarps_sim.results.document import Document, Lines, markdown_block, markdown_text
 from yarps_sim.results.listing import Listing
 from yarps_sim.scenarios.files import failure, read_text
-from yarps_sim.stats.estimates import Z95, z_for
+from yarps_sim.scenarios.writing import to_toml
 from yarps_sim.stats.phrases import counted
 
-FALSE_ALARM = 0.001  # the chance that a true report fails on other dice
 MOST_SHOWN = 10
-_PNG = re.compile(r"(?<=data:image/png;base64,)[A-Za-z0-9+/=]*")
-Figures = dict[str, list[float]]
 
 
-class Stamp(Model):
-    format: StrictInt
-    version: Annotated[str, Field(pattern=r"^\d{1,4}(\.\d{1,4}){2}$")]
-    scheme: StrictInt
-    drawn_with: Annotated[str, Field(pattern=r"^matplotlib [\w.+]{1,40}$")]
-    folder: Annotated[str, Field(pattern=r"^([^/\\:\x00]{0,200}-files)?$")]
-    inputs: Annotated[
-        dict[Annotated[str, Field(pattern=r"^(study|\d+-[a-z0-9-]{1,40})\.toml$")], str],
-        Field(max_length=10 * limits.FILES),
-    ]
-    code: dict[str, str]
-    figures: dict[str, Annotated[list[Annotated[float, Field(allow_inf_nan=False)]], Field(min_length=2, max_length=2)]]
+@dataclass(frozen=True)
+class Rerun:
+    study: Table
+    sections: list[Section]
+    corrections: Corrections
 
 
-def _stamp(text: str) -> Stamp:
+def _answered(
+    question: Question, study: Table, stamp: Stamp, running: Mapping[str, Any], reseed: int
+) -> tuple[Section, list[Correction]]:
     try:
-        written = json.loads(text.rpartition(MARK)[2].partition(" -->")[0])
-        newer = written["format"] > FORMAT
-    except (ValueError, RecursionError, KeyError, TypeError):
-        raise InputError("this is not a whole yarps-sim report: the data at its end is missing or damaged.") from None
-    if newer:
-        raise InputError(f"this report has a newer format than {FORMAT}. Upgrade yarps-sim to verify it.")
-    with at("its data"):
-        stamp = validate(Stamp, written)
-        if STUDY not in stamp.inputs:
-            raise InputError("the study is missing.")
-    return stamp
+        return answer(question, running, reseed), corrections_to(question, study, stamp)
+    except InputError:
+        if not (refusals := corrections_to(question, study, stamp, REFUSALS)):
+            raise
+    words = {key: value for key, value in question.table.items() if fold(key) in ("title", "text", "expect")}
+    return Section(Question(question.name, words)), refusals
 
 
-def _changed_lines(seen: str, expected: str) -> Iterator[str]:
-    def plain(line: str) -> str:
-        return " ".join(re.sub(r"<[^<>]{0,200}>", " ", line[:5000]).split())[:160] or line[:160]
-
-    old, new = (
-        [line.replace("\xa0", " ").rstrip() for line in text.splitlines() if line.strip()] for text in (seen, expected)
-    )
-    if abs(len(old) - len(new)) > 1000 or max(len(old), len(new)) > 20_000:  # too long to align quickly
-        yield from ["Its text is not what its inputs give."] * (old != new)
-        return
-    for change, a, b, c, d in difflib.SequenceMatcher(None, old, new).get_opcodes():
-        if change != "equal":
-            says, should = (
-                plain(lines[start]) if start < stop else "nothing" for lines, start, stop in ((old, a, b), (new, c, d))
-            )
-            yield f"It says: {says}\n  A rerun gives: {should}"
-
-
-def _same_picture(seen: bytes, picture: Picture) -> bool:
-    """Machines may shade an edge differently; a changed digit or bar differs far more."""
-    from matplotlib.image import imread
-
-    if seen[:33] != picture.png[:33]:  # the header holds the size
-        return False
-    try:
-        return seen == picture.png or bool(
-            np.abs(imread(io.BytesIO(seen)) - imread(io.BytesIO(picture.png))).max() < 0.3
-        )
-    except (OSError, SyntaxError, ValueError):
-        return False
-
-
-def _beside(path: Path) -> bytes | None:
-    return path.read_bytes() if path.is_file() and path.stat().st_size <= limits.FILE_BYTES * 10 else None
-
-
-def _against_page(path: Path, text: str, stamp: Stamp, study: Study, notes: list[str]) -> Iterator[str]:
-    pages, folder = Pages(study, dict(stamp)), path.parent / stamp.folder
-    expected = pages.markdown() if stamp.folder else pages.html(drawn=False)
-    yield from _changed_lines(
-        *(_PNG.sub("", own).replace(f"yarps-sim {stamp.version}", f"yarps-sim {VERSION}") for own in (text, expected))
-    )
-    same_release = stamp.version == VERSION
-    if stamp.folder:
-        pictures = [_beside(folder / picture.file) for picture in pages.pictures]
-        for name, table in pages.tables().items():
-            seen = _beside(folder / name)
-            if seen is None:
-                notes.append(f"The table {name} could not be checked, not being in {folder}.")
-            elif seen.replace(stamp.version.encode(), VERSION.encode()).splitlines() != table.splitlines():
-                yield f"The table {name} is not what its inputs give."
-    else:
-        pictures = [
-            base64.b64decode(found + "===") if len(found.rstrip("=")) % 4 != 1 else b"?" for found in _PNG.findall(text)
-        ]
-    if pages.pictures and not (same_release and stamp.drawn_with == drawn_with()):
-        notes.append(
-            f"Its charts were not checked: yarps-sim {stamp.version} drew them with {stamp.drawn_with}. "
-            "To draw them again, use --extract and then report."
-        )
-        return
-    if missing := pictures.count(None):
-        notes.append(f"{counted(missing, 'chart')} could not be checked, not being in {folder}.")
-    for seen, picture in zip(pictures, pages.pictures, strict=False):
-        if seen is not None and not _same_picture(seen, picture):
-            yield f"A chart is not what its inputs give: {picture.chart.title}"
-
-
-def _against_figures(stated: Figures, study: Study, same_dice: bool) -> Iterator[str]:
-    found = {path: figure for name, figures in study.figures.items() for path, figure in estimates(figures, name)}
-    z = z_for(FALSE_ALARM / max(1, len(stated))) / Z95
-    for path, (value, error) in stated.items():
-        figure = found.get(path)
-        if figure is None and not same_dice:
-            continue  # such as the value after the answer to a `tune`
-        if figure is None or abs(figure.value - value) > 1e-9 + (
-            0 if same_dice else z * math.hypot(error, figure.half_width)
-        ):
-            yield (
-                f"{path} is stated as {value:.6g}, but a rerun gives "
-                f"{'none' if figure is None else format(figure.value, '.6g')}."
-            )
+def _rerun(stamp: Stamp, inputs: Inputs, running: Mapping[str, Any], no_limit: bool, reseed: int = 0) -> Rerun:
+    study, sections, corrections = study_in(inputs), [], {}
+    with bounded(not no_limit) as meter:
+        questions = read_questions(study, inputs)
+        meter.look_ahead(questions)
+        for question in questions:
+            meter.begin_section(question)
+            section, corrections[question.name] = _answered(question, study, stamp, running, reseed)
+            sections.append(section)
+    return Rerun(study, sections, corrections)
 
 
 def _failed_claims(study: Study, dice: str) -> list[str]:
-    return [
-        f"The claim {claim.text} is not shown to hold{dice}: found {claim.found}."
-        for claim in study.claims
-        if not claim.holds
-    ]
+    failed = (claim for claim in study.claims if not claim.holds)
+    return [f"The claim {claim.text} is not shown to hold{dice}: found {claim.found}." for claim in failed]
+
+
+def _check(path: Path, text: str, stamp: Stamp, rerun: Rerun, findings: Findings) -> Table:
+    """Gives the study as it can be told today."""
+    check_figures(stamp.figures, rerun.sections, rerun.corrections, stamp.is_ours, findings)
+    for section in rerun.sections:
+        for correction in rerun.corrections[section.name]:
+            if now := correction.restate(section):
+                findings.superseded.append(Superseded(f"The answer of {section.name}", "", now, correction.why))
+    if stamp.is_ours:
+        study = tell(rerun.study, rerun.sections)
+        findings.problems += _failed_claims(study, "")
+        if stamp.figures.keys() != stored_figures(rerun.sections).keys():
+            findings.problems.append("Its stored figures are not those of its study.")
+        carried = carried_over(rerun.study, rerun.sections, {}, Findings())
+    else:
+        carried = carried_over(rerun.study, rerun.sections, rerun.corrections, findings)
+        study = tell(carried, rerun.sections)
+    if stamp.version == VERSION:
+        check_page(path, text, stamp, study, findings)
+        read = {name for section in rerun.sections for name in section.question.reads.files}
+        for name in sorted(stamp.inputs.keys() - {STUDY, *read}):
+            findings.leave("some inputs", f"It shows {name}, which no section uses.")
+    else:
+        findings.leave(
+            "its text, tables and charts",
+            f"yarps-sim {stamp.version} wrote it, and each release has its own words and dice. So only the figures "
+            "stored at its end were compared, the simulated ones statistically.",
+        )
+    if stamp.is_newer:
+        findings.notes.append(f"This is yarps-sim {VERSION}. Upgrade it before you judge a newer report.")
+    return carried
+
+
+def _check_on_other_dice(stamp: Stamp, carried: Table, other: Rerun, findings: Findings) -> None:
+    again = Findings()
+    check_figures(stamp.figures, other.sections, other.corrections, False, again)
+    findings.problems += [*_failed_claims(tell(carried, other.sections), " on other dice"), *again.problems]
+
+
+def _first(lines: Sequence[str]) -> list[str]:
+    if len(lines) <= MOST_SHOWN:
+        return list(lines)
+    return [*lines[:MOST_SHOWN], f"... and {len(lines) - MOST_SHOWN} more, which `yarps verify --json` lists."]
+
+
+def _superseded(findings: Findings) -> list[Lines]:
+    blocks = []
+    for why in dict.fromkeys(one.why for one in findings.superseded):
+        own = [one for one in findings.superseded if one.why == why]
+        lines = _first([str(one) for one in own if one.changed])
+        if same := sum(not one.changed for one in own):
+            lines.append(f"Figures and claims that rested on it, and that a rerun still agrees with: {same}.")
+        blocks.append(Lines(f"Superseded, because {why}", lines))
+    return blocks
+
+
+def _lead(path: Path, findings: Findings, study: Study) -> str:
+    if findings.problems:
+        return f"FAILED: {path} does not match a rerun of its own inputs."
+    claims = f" and {counted(len(study.claims), 'claim')}" if study.claims else ""
+    if not findings.unchecked:
+        return f"Verified: all that {path} shows matches a rerun: its text, figures, charts{claims or ' and inputs'}."
+    superseded = " Some of what it says is superseded." if any(one.changed for one in findings.superseded) else ""
+    return (
+        f"Partly checked: {path}. Not checked: {'; '.join(findings.unchecked)}. "
+        f"A rerun agrees with {counted(findings.agreed, 'stored figure')}{claims}.{superseded}"
+    )
+
+
+def _with_notice(study: Table, stamp: Stamp, findings: Findings) -> Table:
+    """The author's words were written for the old figures, so a fresh rendering starts by saying what has changed."""
+    doubts = [*findings.unchecked.get("some claims", []), *findings.unchecked.get("some figures", [])]
+    problems = [problem for problem in findings.problems if problem.startswith("The claim")]
+    blocks = [block for block in (Lines("In doubt", _first(problems + doubts)), *_superseded(findings)) if block.lines]
+    if not blocks:
+        return study
+    lead = (
+        f"This is a fresh rendering of a report from yarps-sim {stamp.version}. Every figure is new, but the author's "
+        'words were written for the old ones. The list at the end, under "Since it was written", says what has changed.'
+    )
+    changes = "\n\n".join(map(markdown_block, blocks)).replace("{", "{{").replace("}", "}}")
+    section = {"title": "Since it was written", "text": changes}
+    text = f"*{markdown_text(lead)}*\n\n{study.get('text', '')}"
+    return {**study, "text": text, "sections": {**study["sections"], f"since {stamp.version}": section}}
+
+
+def _write_afresh(study: Table, sections: list[Section], inputs: Inputs, path: Path, force: bool) -> None:
+    answered = {section.name: section for section in sections}
+    every = [answered.get(name) or Section(Question(name, table)) for name, table in study["sections"].items()]
+    write_report(tell(study, every), {**inputs, STUDY: to_toml(study)}, path, force)
 
 
 def verify(
@@ -164,62 +162,62 @@ def verify(
     *,
     fresh: bool = False,
     extract: str | os.PathLike[str] | None = None,
+    output: str | os.PathLike[str] | None = None,
+    no_limit: bool = False,
     force: bool = False,
     workers: int | None = None,
     executor: Any = None,
     scheduler: str | None = None,
 ) -> Listing:
-    """The answer's `holds` says whether it does. With `fresh`, it must hold on other dice too."""
+    """The answer's `holds` says that nothing was found false, and `verified` that nothing was left unchecked either.
+
+    With `fresh`, it must hold on other dice too. `output` is a file for a fresh rendering of the report.
+    """
     path, running = Path(file), {"workers": workers, "executor": executor, "scheduler": scheduler}
     if not path.is_file():
         raise failure(path, "there is no such file.")
-    text, notes = read_text(path), list[str]()
+    if output is not None:
+        check_output(Path(output), force)
+    text, findings = read_text(path), Findings()
     try:
-        stamp = _stamp(text)
+        stamp = read_stamp(text)
+        inputs = stamp.migrated_inputs()
         if extract is not None:
-            write_files(
-                {Path(extract) / name: source.encode(errors="replace") for name, source in stamp.inputs.items()}, force
-            )
-            notes.append(
-                f"Its inputs are in {extract}. Change them, then: yarps report {Path(extract) / STUDY} -o new.html"
-            )
-        study = run_study(stamp.inputs, running)
-        same_dice = stamp.scheme == SCHEME
-        problems = [*_failed_claims(study, ""), *_against_figures(stamp.figures, study, same_dice)]
-        if same_dice:
-            problems += _against_page(path, text, stamp, study, notes)
-            if stamp.figures.keys() != stored_figures(study).keys():
-                problems.append("Its stored figures are not those of its study.")
-        elif not 0 < stamp.scheme < SCHEME:
-            problems.append(
-                f"Its dice scheme, {stamp.scheme}, is not one that this release knows, "
-                "so its text cannot be checked. Its stored figures were compared statistically."
-            )
-        else:
-            notes.append(
-                f"It used dice scheme {stamp.scheme}, so its stored figures "
-                "were compared statistically, and its text was not."
-            )
+            write_files({Path(extract) / name: own.encode(errors="replace") for name, own in inputs.items()}, force)
+            again = f"yarps report {as_typed(Path(extract) / STUDY)} -o new.html"
+            findings.notes.append(f"Its inputs are in {extract}. Change them, then: {again}")
+        rerun = _rerun(stamp, inputs, running, no_limit)
+        carried = _check(path, text, stamp, rerun, findings)
         if fresh:
             reseed = 1 + secrets.randbelow(1 << 30)
-            other = run_study(stamp.inputs, running, reseed)
-            problems += [*_failed_claims(other, " on other dice"), *_against_figures(stamp.figures, other, False)]
-            notes.append(
+            _check_on_other_dice(stamp, carried, _rerun(stamp, inputs, running, no_limit, reseed), findings)
+            findings.notes.append(
                 f"It was also run on other dice, with {reseed} added to each seed, and compared statistically."
             )
+        study = tell(carried, rerun.sections)
     except InputError as error:
         error.source = ": ".join(filter(None, (str(path), error.source)))
         raise
-    claims = f", and so do{'es' * (len(study.claims) == 1)} its {counted(len(study.claims), 'claim')}" * bool(
-        study.claims
-    )
-    lead = (
-        f"FAILED: {path} does not match a rerun of its own inputs."
-        if problems
-        else f"Verified: the figures of {path} hold{claims}."
-    )
-    shown = [*problems[:MOST_SHOWN], *[f"... and {len(problems) - MOST_SHOWN} more."] * (len(problems) > MOST_SHOWN)]
-    document = Document("", [lead], [Lines("", shown), Lines("", notes)], f"yarps-sim {VERSION}")
-    return Listing(
-        document, {"holds": not problems, "problems": problems, "notes": notes}, [{"problem": p} for p in problems]
-    )
+    lead = [_lead(path, findings, study)]
+    if output is not None:
+        _write_afresh(_with_notice(carried, stamp, findings), rerun.sections, inputs, Path(output), force)
+        lead.append(f"Wrote {output}, a fresh rendering to read in its place.")
+    elif findings.unchecked:
+        lead.append(f"For a fresh rendering to read in its place: yarps verify {as_typed(path)} -o NEW{path.suffix}")
+    unchecked = [why for whys in findings.unchecked.values() for why in whys]
+    blocks = [
+        Lines("", _first(findings.problems)),
+        Lines("Not checked", _first(unchecked)),
+        *_superseded(findings),
+        Lines("", findings.notes),
+    ]
+    figures = {
+        "holds": not findings.problems,
+        "verified": not (findings.problems or findings.unchecked),
+        "problems": findings.problems,
+        "unchecked": unchecked,
+        "superseded": [asdict(one) for one in findings.superseded],
+        "notes": findings.notes,
+    }
+    rows = [{"problem": problem} for problem in findings.problems]
+    return Listing(Document("", lead, blocks, f"yarps-sim {VERSION}"), figures, rows)

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from yarps_sim.base.errors import InputError, RunError
+from yarps_sim.running import allowance
 from yarps_sim.running.progress import Progress, watched
 
 WORTH_STARTING = 0.7  # seconds of work; starting processes takes about a third of a second
@@ -52,6 +53,12 @@ def _batches(jobs: Iterator[Job], seconds: float) -> Iterator[list[Job]]:
             batch, cost = [], 0.0
     if batch:
         yield batch
+
+
+def _paid_for(jobs: Iterable[Job], allowed: allowance.Allowance) -> Iterator[Job]:
+    for job in jobs:
+        allowed.spend(job.seconds)
+        yield job
 
 
 class Runner(ExitStack):
@@ -178,6 +185,9 @@ class Runner(ExitStack):
 
     def map(self, jobs: Iterable[Job], seconds: float, doing: str = "Fighting") -> Iterator[Any]:
         """`seconds` is the sum of the jobs' guesses."""
+        if allowed := allowance.in_force.get():
+            allowed.expect(seconds)
+            jobs = _paid_for(jobs, allowed)
         results = self._results(iter(jobs), seconds)
         with ExitStack() as stack:
             progress = stack.enter_context(self.progress(doing))

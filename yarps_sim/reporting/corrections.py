@@ -1,0 +1,149 @@
+"""The methods and faults that a release has corrected. An older report's figures that rest on one are superseded."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from yarps_sim.base.names import Table, fold
+from yarps_sim.games.released import MISREAD
+from yarps_sim.reporting.arguments import OWN_KEYS
+from yarps_sim.reporting.inputs import as_list, as_paths
+from yarps_sim.reporting.lookup import estimates
+from yarps_sim.reporting.stamp import Stamp
+from yarps_sim.reporting.study import Question, Section
+
+Test = Callable[[Question, Table, Stamp], bool]  # the table is the whole study
+
+
+def _verdict(section: Section) -> str:
+    if not (section.result and any(estimates(section.figures))):
+        return "as a fresh rendering gives it"
+    return " ".join(section.result.document().verdict)
+
+
+def _each(section: Section) -> list[Table]:
+    """The figures of a section's one scenario, or of each of several."""
+    return as_list(section.figures)
+
+
+def _readings_verdict(section: Section) -> str:
+    return " ".join(own["readings"]["verdict"] for own in _each(section) if "readings" in own)
+
+
+def _verdicts_on_labels(section: Section) -> str:
+    pairs = ((own["baseline"], variant) for own in _each(section) for variant in own["variants"])
+    return " ".join(variant["verdict"] for base, variant in pairs if variant["result"]["danger"] != base["danger"])
+
+
+def _nothing(section: Section) -> str:
+    return ""
+
+
+@dataclass(frozen=True)
+class Correction:
+    release: str
+    why: str
+    touches: Test
+    figures: str = ".*"  # a pattern for their paths in the section, both in full and as braces shorten them
+    restate: Callable[[Section], str] = _verdict  # today's words, where it changes what a report does not store
+
+    def covers(self, path: str) -> bool:
+        return bool(re.fullmatch(self.figures, ".".join(map(fold, path.split(".")))))
+
+
+def _command(*names: str) -> Test:
+    return lambda question, study, stamp: question.command in names
+
+
+def _in_code(pattern: str) -> Test:
+    return lambda question, study, stamp: any(re.search(pattern, code) for code in question.reads.code.values())
+
+
+def _in_inputs(pattern: str) -> Test:
+    def touches(question: Question, study: Table, stamp: Stamp) -> bool:
+        texts = [repr(question.arguments), *(stamp.inputs[name] for name in question.reads.files)]
+        return any(re.search(pattern, text, re.IGNORECASE) for text in texts)
+
+    return touches
+
+
+def _asked(table: Table) -> Table:
+    return {key: value for key, value in table.items() if fold(key) not in OWN_KEYS}
+
+
+def _repeats_a_variant(question: Question, study: Table, stamp: Stamp) -> bool:
+    """Two files taken for one left the same variant named twice, or the same comparison made twice."""
+    names = [str(item) for key, items in question.table.items() if "variant" in fold(key) for item in as_list(items)]
+    same = [table for table in study["sections"].values() if _asked(table) == _asked(question.table)]
+    return bool(names) and (len(set(names)) < len(names) or len(same) > 1)
+
+
+def _sets_a_path_again(question: Question, study: Table, stamp: Stamp) -> bool:
+    own = [value for key, value in question.table.items() if fold(key) == "set"]
+    if not own:
+        return False
+    first, then = (
+        {fold(path): value for path, value in as_paths(paths).items()} for paths in (study.get("set", {}), *own)
+    )
+    return any(first[path] != then[path] for path in first.keys() & then.keys())
+
+
+CORRECTIONS = (
+    *(Correction(release, why, _in_inputs(pattern)) for release, pattern, why in MISREAD),
+    Correction(
+        "0.2.0", "what a house rule does at a round's end now befalls both sides at once", _in_code("round_end")
+    ),
+    Correction("0.2.0", "in a house rule, ~ now negates a flag", _in_code("~")),
+    Correction(
+        "0.2.0",
+        "two variant files of one name used to be taken for one. If this section was given two, "
+        "only the last is in the report, and its author must write it again",
+        _repeats_a_variant,
+    ),
+    Correction(
+        "0.2.0",
+        "a section's own `set` used to beat `report --set`. If the study's `set` came from there, "
+        "extract the inputs and give it again",
+        _sets_a_path_again,
+    ),
+    Correction(
+        "0.2.0",
+        "more readings are tried, and one that cannot touch the conclusion no longer counts as holding",
+        lambda question, study, stamp: bool(question.arguments.get("readings")),
+        r"(.*\.)?readings(\..*)?",
+        _readings_verdict,
+    ),
+    Correction(
+        "0.2.0",
+        "a comparison now says that a label changes only when that is shown",
+        _command("compare"),
+        r".*\.verdict",
+        _verdicts_on_labels,
+    ),
+    Correction(
+        "0.2.0",
+        "foes who focus now take the worst of several tactics for the party",
+        _command("fight", "tune"),
+        r"(result\.)?focus(\..*)?",
+        _nothing,
+    ),
+    Correction(
+        "0.2.0",
+        "prices are now worked out in log-odds, since a gain in wins cannot pass 50 points",
+        _command("weights"),
+        r"(.*\.)?(fair_price|rate)",
+        _nothing,
+    ),
+)
+
+
+# These apply only to a section that is now refused.
+REFUSALS = (Correction("0.2.0", "a check of bare numbers had no meaning, and is now refused", _command("check")),)
+
+
+def corrections_to(
+    question: Question, study: Table, stamp: Stamp, among: Sequence[Correction] = CORRECTIONS
+) -> list[Correction]:
+    if not question.command:
+        return []
+    return [one for one in among if stamp.before(one.release) and one.touches(question, study, stamp)]

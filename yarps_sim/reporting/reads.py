@@ -1,0 +1,74 @@
+"""What a run really read, which is all that a report embeds."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from yarps_sim.base.names import Table, fold, get, merge
+from yarps_sim.games.game import Game
+from yarps_sim.games.rulebook import HouseRule
+from yarps_sim.reporting.code import source_of
+from yarps_sim.reporting.inputs import STUDY, Inputs, as_list
+from yarps_sim.scenarios.files import parse_toml
+from yarps_sim.scenarios.scenario import Scenario
+from yarps_sim.scenarios.writing import to_toml
+
+
+@dataclass
+class Reads:
+    """Filled in by watching every scenario that a section makes."""
+
+    files: set[str] = field(default_factory=set)  # among the inputs
+    rows: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))  # by the scenario's file
+    games: dict[str, Game[Any, Any]] = field(default_factory=dict)
+    python_rules: dict[str, HouseRule] = field(default_factory=dict)
+
+    def note(self, scenario: Scenario) -> None:
+        game, ruleset = scenario.game, scenario.ruleset
+        self.games[game.name] = game
+        self.rows[scenario.layers[0].source].update(fold(row.name) for row in scenario.rows_used())
+        for key in map(fold, ruleset.table):
+            if key in game.book.rules and key not in game.rules.model_fields:
+                self.python_rules[game.book.rules[key].name] = game.book.rules[key]
+
+    @property
+    def code(self) -> dict[str, str]:
+        """The source of each house rule written in Python: shown, and never run."""
+        return {name: source_of(entry[1] for entry in rule.functions) for name, rule in self.python_rules.items()}
+
+
+def _without_unused_rows(table: Table, used: set[str]) -> Table:
+    if not isinstance(rows := table.get("bestiary"), dict):
+        return table
+    kept = {name: entry for name, entry in rows.items() if fold(name) in used}
+    return {**table, "bestiary": kept} if kept else {key: value for key, value in table.items() if key != "bestiary"}
+
+
+def _rulings(game: Game[Any, Any]) -> Table:
+    return {name: default for name, default, about in game.rules.catalogue() if about.readings}
+
+
+def as_read(inputs: Inputs, each: Iterable[Reads]) -> Inputs:
+    """The inputs without the roster rows that nothing used, and with the value of every ruling."""
+    reads = list(each)
+    any_row = {row for own in reads for rows in own.rows.values() for row in rows}
+    embedded = {}
+    for name, text in inputs.items():
+        if any(name in own.files for own in reads):
+            is_scenario = any(name in own.rows for own in reads)
+            used = {row for own in reads for row in own.rows.get(name, ())} if is_scenario else any_row
+            embedded[name] = to_toml(_without_unused_rows(parse_toml(text, name), used))
+
+    study = parse_toml(inputs[STUDY], STUDY)
+    for place in (study, study.get("command_line", {}), *study["sections"].values()):
+        if "rules" in place:
+            place["rules"] = [_without_unused_rows(overlay, any_row) for overlay in as_list(place["rules"])]
+    for name, variant in study.get("variants", {}).items():
+        if isinstance(variant, dict):
+            study["variants"][name] = _without_unused_rows(variant, any_row)
+    recorded = study.pop("rulings", {})
+    games = {name: game for own in reads for name, game in own.games.items()}
+    if games:
+        study["rulings"] = {name: merge(_rulings(game), get(recorded, name, {})) for name, game in games.items()}
+    return {STUDY: to_toml(study), **embedded}
