@@ -10,7 +10,7 @@ from workloads import eldritch, fighter, yarps
 import yarps_sim as ys
 
 SWORDSMEN = {"Swordsman": fighter("Good", "sword", "normal", count=3)}
-MASTER = {"Master": fighter("Superb", "sword", "normal")}
+MASTER = {"Master": fighter("Superb", "sword", "none")}
 PEASANTS = {"Peasant": {"combat_skill": "Poor", "count": 2}}
 
 
@@ -23,7 +23,7 @@ def test_the_listing_decides_a_fight_only_when_asked_to():
     by_strength = [wins(table, exact=True) for table in listings]
     as_listed = [wins(table, exact=True, set={"rules.tie_break": "listed"}) for table in listings]
     assert by_strength[0] == pytest.approx(by_strength[1])
-    assert as_listed[1] - as_listed[0] > 0.1
+    assert as_listed == pytest.approx([1 - 0.1462, 1 - 0.0163], abs=1e-4)  # as in release 0.1.0
     assert as_listed[0] < by_strength[0] < as_listed[1]
 
 

@@ -266,20 +266,20 @@ class Scenario:
                 continue  # somebody needs it
         return unused
 
-    def rows_used(self, also: str = "") -> list[Row]:
+    def rows_used(self) -> list[Row]:
         names = {fold(str(get(reduce(get, path, self.data), "from", path[-1]))) for path, _ in self.groups()}
-        return [row for key, row in self.bestiary.items() if key in names or (also and key in also)]
+        return [row for key, row in self.bestiary.items() if key in names]
 
-    def to_dict(self, mentioned_in: str = "") -> Table:
-        """As one file: includes merged, and the roster rows that it, or that text, names under `bestiary`."""
-        rows = {row.name: row.entry for row in self.rows_used(fold(mentioned_in))}
+    def to_dict(self) -> Table:
+        """As one file: includes merged, and the roster rows that it names under `bestiary`."""
+        rows = {row.name: row.entry for row in self.rows_used()}
         table: Table = plain({**self.data, "title": self.title, **({"bestiary": rows} if rows else {})})
         return table
 
-    def to_toml(self, mentioned_in: str = "") -> str:
+    def to_toml(self) -> str:
         from yarps_sim.scenarios.writing import to_toml
 
-        return to_toml(self.to_dict(mentioned_in))
+        return to_toml(self.to_dict())
 
     def __repr__(self) -> str:
         return f"<{self.game.title} scenario {self.title!r}>"
