@@ -58,7 +58,7 @@ def test_a_result_too_one_sided_to_price_gives_a_bound():
     assert club.at_most == pytest.approx(-math.log(999) / mirror().log_odds_rate)
     assert "at most -43" in repr(mirror())
     json.dumps(mirror().to_dict(), allow_nan=False)
-    certain = ys.weights("duel")  # the only purchase that helps wins every time
+    certain = ys.weights("duel", set={"rules.part_way": "none"})  # the only purchase that helps wins every time
     assert [worth.name for worth in certain.best] == ["Kenjutsu Great"]
     assert {worth.fair_price for worth in certain.purchases} == {None}
 

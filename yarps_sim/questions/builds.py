@@ -27,6 +27,7 @@ from yarps_sim.stats.estimates import tiers
 
 FINALISTS, MOST_SCREENED, FINAL_RUNS = 12, 2500, 40_000
 PANEL, SCREEN_RUNS = 2, 1024  # in the first cut; each later one meets more opponents, for longer
+FIRST_GAMES = 400  # a small field meets more opponents, since two may not tell its builds apart
 Matchup = Callable[[Build, Build | None], Plan]
 
 
@@ -45,7 +46,8 @@ def _play(work: Work, matchup: Matchup, games: Sequence[tuple[Build, Build | Non
 
 def _screen(work: Work, matchup: Matchup, builds: list[Build], each_other: bool) -> list[Build]:
     """Cuts the field to a fifth at a time. Each cut meets the best of the one before, on dice of its own."""
-    panel = builds[:: max(1, len(builds) // PANEL)][:PANEL]
+    size = max(PANEL, FIRST_GAMES // len(builds))
+    panel = builds[:: max(1, len(builds) // size)][:size]
     for cut in itertools.count(1):
         if len(builds) <= FINALISTS:
             break

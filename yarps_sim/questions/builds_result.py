@@ -52,9 +52,8 @@ class Builds(Result):
     @cached_property
     def order(self) -> list[int]:
         exact = not any(self.search.runs)  # only then is the order within a tier more than luck
-        return sorted(
-            range(len(self.entrants)), key=lambda i: (self.entrants[i].tier, -self.entrants[i].score.value * exact)
-        )
+        places = [(entrant.tier, -entrant.score.value if exact else 0) for entrant in self.entrants]
+        return sorted(range(len(places)), key=places.__getitem__)
 
     @property
     def ranked(self) -> list[Entrant]:
@@ -155,9 +154,8 @@ class Builds(Result):
         if search.screened > len(self.entrants):
             covered += f" Screening on other dice chose the {len(self.entrants)} finalists."
         notes = [covered, f"Gear is fixed: {gear['weapon']}, armour {gear['armour']}."]
-        notes += [
-            f"Not worth buying for this fight, by the leading builds: {listed(self.not_worth_buying, 20)}."
-        ] * bool(self.not_worth_buying)
+        if self.not_worth_buying:
+            notes.append(f"Not worth buying for this fight, by the leading builds: {listed(self.not_worth_buying, 20)}.")
         if self.tournament:
             circles = [" > ".join(map(self._letter, (*cycle, cycle[0]))) for cycle in self.tournament.cycles]
             notes.append(
@@ -171,27 +169,17 @@ class Builds(Result):
 
     def document(self) -> Document:
         letters = [self._letter(i) for i in self.order]
-        mixed = self.tournament is not None
+        header = ["", "Build", "Points", "Tier", "Wins"]
         rows = [
-            [
-                letter,
-                e.build.name,
-                str(e.build.points),
-                str(e.tier),
-                percent_with_error(e.score),
-                *[f"{e.share:.0%}" if e.share else ""] * mixed,
-            ]
+            [letter, e.build.name, str(e.build.points), str(e.tier), percent_with_error(e.score)]
             for letter, e in zip(letters, self.ranked, strict=True)
         ]
-        blocks: list[Block] = [
-            Grid(
-                "",
-                ["", "Build", "Points", "Tier", "Score" if mixed else "Wins", *["In the mixture"] * mixed],
-                rows,
-                (0, 1),
-            )
-        ]
-        if mixed and len(rows) > 1:
+        if self.tournament:
+            header[-1:] = ["Score", "In the mixture"]
+            for row, entrant in zip(rows, self.ranked, strict=True):
+                row.append(f"{entrant.share:.0%}" if entrant.share else "")
+        blocks: list[Block] = [Grid("", header, rows, (0, 1))]
+        if self.tournament and len(rows) > 1:
             matrix = [
                 [self._letter(i), *("" if i == j else f"{100 * self._matchup(i, j).value:.0f}" for j in self.order)]
                 for i in self.order

@@ -216,18 +216,30 @@ def _weigh_all(work: Work, bases: Sequence[Scenario], who: str | None, several: 
     return _pool(each) if several else each[0]
 
 
+def _gains(found: Weighing) -> dict[str, float]:
+    return {worth.name: worth.gain.value for worth in found.purchases if worth.cost is not None}
+
+
+def _still_best(name: str, main: Weighing, again: Weighing) -> bool | None:
+    """None where sampling error has let others into the top tier."""
+    if name not in [worth.name for worth in again.best]:
+        return False
+    return None if any(again.runs) and len(again.best) > len(main.best) else True
+
+
 def _readings(work: Work, main: Weighing, bases: Sequence[Scenario], who: str | None, several: bool) -> Readings:
     best, readings = next(iter(main.best), None), []
     # A ruling may touch only a fight in which something has been bought.
     bought = [offer.scenario for base in bases for offer in _offers(base, who) if offer.cost]
     for other in alternatives([*bases, *bought], work.exact):
         again = _weigh_all(work, [base.set(other.changes) for base in bases], who, several, gear=False)
-        holds, shift = not again.best, None
+        holds: bool | None = not again.best
+        shift = None
         if best:
-            holds = best.name in [worth.name for worth in again.best]
+            holds = _still_best(best.name, main, again)
             price = next((worth.fair_price for worth in again.purchases if worth.name == best.name), None)
             shift = price.minus(best.fair_price) if price and best.fair_price else None
-        readings.append(Reading(other, again.in_short, holds, shift, again))
+        readings.append(Reading(other, again.in_short, holds, shift, again, _gains(again) != _gains(main)))
     if not best:
         return Readings("The lack of a best buy", "the fair price", readings)
     return Readings(f"{best.name} as a best buy", f"the fair price of {best.name}", readings)

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from random import Random
 
 from yarps_sim.base.names import Table, get
-from yarps_sim.games.eldritch.abilities import ARCANUM, DIE_RANKS, Abilities, Path
-from yarps_sim.games.eldritch.purchases import prices_of, useful
+from yarps_sim.games.eldritch.abilities import DIE_RANKS, Abilities, Path
 from yarps_sim.games.eldritch.rules import EldritchRules
 from yarps_sim.games.eldritch.sheet import read_sheet
+from yarps_sim.games.eldritch.useful import Useful, bought_parent
 from yarps_sim.games.maker import DUEL, Ability, Foe, Maker, Role, Step
 
 DOUBLING = 12  # notches that double a foe's Toughness
@@ -50,23 +50,23 @@ ROLES = {
     ),
     "caster": Role(
         {"weapon": "club", "abilities": {"Arcanum": "D6", "Arcanum > Mystic": "D4"}},
-        ("Arcanum", "Mystic", "Willpower"),
+        ("Arcanum", "Mystic", "Mystic mastery", "Willpower"),
         (_wears("none", "hide"), _casts("harm", "restore harm")),
     ),
 }
 
 
 def _ability(path: Path, own: Abilities, rules: EldritchRules) -> Ability:
-    prices = prices_of(path, rules)
+    prices = rules.prices(path)
     free = 1 if Abilities({}).die(*path) else 0  # everybody has D4 in a basic ability
     steps = tuple(
         Step(f"D{die}", price, {"abilities": {" > ".join(path): f"D{die}"}})
         for die, price in zip(DIE_RANKS[free:], prices[free:], strict=True)
     )
-    needs_parent = len(path) == 3 or path[:-1] == ARCANUM
+    parent = bought_parent(path)
     held = sum(die <= own.die(*path) for die in DIE_RANKS[free:])
-    place = ("costs", "each", path[-1])
-    return Ability(path[-1], steps, place, tuple(prices[:free]), path[-2] if needs_parent else None, held)
+    place = ("costs", "each", " > ".join(path))
+    return Ability(path[-1], steps, place, tuple(prices[:free]), parent[-1] if parent else None, held)
 
 
 def _monster(attack: Sequence[str], bonus: int, hit_points: int, armour: Sequence[str], dice: Random) -> Table:
@@ -83,7 +83,7 @@ class EldritchMaker(Maker):
 
     def abilities(self, entry: Table, rules: EldritchRules) -> list[Ability]:
         sheet = read_sheet(entry, rules, ())
-        paths = dict.fromkeys([*useful(sheet, rules), ("Willpower",)])
+        paths = dict.fromkeys([*Useful(sheet, rules).paths, ("Willpower",)])
         return [_ability(path, sheet.abilities, rules) for path in paths]
 
     def kits(self, rules: EldritchRules) -> list[Table]:

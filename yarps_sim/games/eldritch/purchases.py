@@ -1,61 +1,60 @@
 """What points can buy for an Eldritch fight."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from yarps_sim.base.arrays import Ints
 from yarps_sim.base.errors import InputError
-from yarps_sim.base.names import Table, find, fold, get
+from yarps_sim.base.names import Table, find, get
 from yarps_sim.engine.hooks import Hook
-from yarps_sim.games.eldritch.abilities import ANYWHERE, ARCANUM, DIE_RANKS, SHIELD, Abilities, Path
+from yarps_sim.games.eldritch.abilities import ARCANUM, BASICS, DIE_RANKS, Abilities, Path
 from yarps_sim.games.eldritch.defence import POOLS
 from yarps_sim.games.eldritch.rules import EldritchRules
-from yarps_sim.games.eldritch.sheet import EldritchSheet, bonuses, points_of, pools_of, price_list, read_sheet
+from yarps_sim.games.eldritch.sheet import EldritchSheet, bonuses, points_of, pools_of, read_sheet
+from yarps_sim.games.eldritch.useful import Useful, bought_parent
 from yarps_sim.games.game import Build, Market, Purchase
 
-BODY = ("Reflexes", "Agility", "Speed", "Endurance", "Resistance")
 SAMPLE = 30_000
-SHIELD_MASTERY = (*SHIELD, "Shield mastery")
 MOST_LEGAL, MOST_BUILDS = 1_500_000, 400_000
+UNAFFORDABLE = 2**40
+Raised = dict[Path, int]  # dice above those that he has
 
 
-def useful(sheet: EldritchSheet, rules: EldritchRules) -> list[Path]:
-    """What feeds his attack or a pool, parents first."""
-    own, known = sheet.abilities, rules.known_paths
-    chain = rules.weapons[sheet.weapon].chain if sheet.weapon else ()
-    paths = [known[tuple(map(fold, chain[:tier]))] for tier in range(1, len(chain) + 1)]
-    paths += [("Melee",), SHIELD, next((path for path, _ in own.under(*SHIELD)), SHIELD_MASTERY)]
-    paths += [(name,) for name in BODY]
-    paths += [next((path for path in own.dice if path[-1] == name), usual) for name, usual in ANYWHERE.items()]
-    if sheet.spells:
-        paths += [("Willpower",), ARCANUM, *(path for path, _ in own.under(*ARCANUM))]
-    return list(dict.fromkeys(paths))
+@dataclass(frozen=True)
+class Ladder:
+    """Ways to spend on one ability, or on all the spare ones of a branch. Each is dearer and better than the last."""
 
-
-def prices_of(path: Path, rules: EldritchRules) -> list[int]:
-    return list(getattr(rules.costs, price_list(path)))
-
-
-def _useful(sheet: EldritchSheet, rules: EldritchRules) -> list[Path]:
-    own, known, paths = sheet.abilities, rules.known_paths, useful(sheet, rules)
-    # Other Melee specializations feed Weaponry alone. One stands for them all.
-    spare = [p for p in known.values() if p[0] == "Melee" and len(p) == 2 and p not in paths and not own.die(*p)]
-    return paths + spare[:1]
+    rungs: list[tuple[int, Raised]]  # the first costs nothing
+    steps: list[tuple[str, str]]  # the name of each rung after the first
+    needs: Path | None = None  # a parent that he must buy first
+    may_hurt: bool = False
 
 
 def _label(path: Path, die: int) -> str:
     return f"{path[-1]} D{die}"
 
 
+def _rungs(path: Path, own: Abilities, rules: EldritchRules) -> list[tuple[int, Raised]]:
+    prices, die = dict(zip(DIE_RANKS, rules.prices(path), strict=True)), own.die(*path)
+    paid = prices[die] if path in own.dice else 0
+    return [(0, {}), *((price - paid, {path: sides}) for sides, price in prices.items() if sides > die)]
+
+
 def purchases(entry: Table, rules: EldritchRules) -> Iterator[Purchase]:
     sheet = read_sheet(entry, rules, ())
-    own = sheet.abilities
-    for path in dict.fromkeys([*_useful(sheet, rules), ("Willpower",), *own.dice]):
+    own, useful = sheet.abilities, Useful(sheet, rules)
+    paths = [*useful.paths, ("Willpower",), *own.dice]
+    for branch in useful.branches:  # the cheapest of the new ones stands for them all
+        new = [path for path in useful.spare(branch) if not own.die(*path) and own.die(*path[:-1])]
+        paths += sorted(new, key=lambda path: rules.prices(path)[0])[:1]
+    for path in dict.fromkeys(paths):
         die = own.die(*path)
         if die < DIE_RANKS[-1] and (len(path) == 1 or own.die(*path[:-1])):
             step = next(sides for sides in DIE_RANKS if sides > die)
-            yield Purchase(_label(path, step) + " (new)" * (not die), {"abilities": {" > ".join(path): f"D{step}"}})
+            name = _label(path, step) if die else f"{_label(path, step)} (new)"
+            yield Purchase(name, {"abilities": {" > ".join(path): f"D{step}"}})
     worn = get(entry, "armour", "none")
     for name, dice in rules.armour.items():
         if dice != sheet.armour and name != find(str(worn), rules.armour):
@@ -65,36 +64,99 @@ def purchases(entry: Table, rules: EldritchRules) -> Iterator[Purchase]:
             yield Purchase(f"weapon {name}", {"weapon": name}, gear=True)
 
 
+def _cheapest_sums(
+    paths: Sequence[Path], own: Abilities, budget: int, rules: EldritchRules
+) -> list[tuple[int, Raised]]:
+    """Spare abilities count only by the sum of their dice, so each sum is bought in its cheapest way."""
+    ways: list[tuple[int, Raised]] = [(0, {})]
+    for top in [path for path in reversed(paths) if path[:-1] not in paths]:  # of equals, the last tried stays
+        for path in (path for path in paths if path[: len(top)] == top):
+            cheapest: dict[tuple[int, bool], tuple[int, Raised]] = {}
+            for spent, raised in ways:
+                can_buy = path == top or own.die(*top) or top in raised
+                for cost, die in _rungs(path, own, rules) if can_buy else [(0, {})]:
+                    both = raised | die
+                    key = _added(both, own), top in both
+                    if spent + cost < cheapest.get(key, (budget + 1,))[0]:
+                        cheapest[key] = spent + cost, both
+            ways = list(cheapest.values())
+    rungs: list[tuple[int, Raised]] = [(0, {})]
+    for cost, raised in sorted(ways, key=lambda way: (way[0], -_added(way[1], own))):
+        if _added(raised, own) > _added(rungs[-1][1], own):
+            rungs.append((cost, raised))
+    return rungs
+
+
+def _added(raised: Raised, own: Abilities) -> int:
+    return sum(die - own.die(*path) for path, die in raised.items())
+
+
+def _ladders(useful: Useful, budget: int) -> dict[object, Ladder]:
+    """Parents first."""
+    own, rules = useful.own, useful.rules
+
+    def lacks(path: Path) -> Path | None:
+        parent = bought_parent(path)
+        return parent if parent and not own.die(*parent) else None
+
+    alone, ladders = list(useful.paths), dict[object, Ladder]()
+    together = {branch: useful.spare(branch) for branch in useful.branches}
+    for spare in together.values():
+        alone += [path for path in spare if useful.may_hurt(path) or (len(path) > 2 and path[:-1] in useful.paths)]
+    for path in alone:
+        rungs = _rungs(path, own, rules)
+        steps = [(path[-1], f"D{raised[path]}") for _, raised in rungs[1:]]
+        ladders[path] = Ladder(rungs, steps, lacks(path), useful.may_hurt(path))
+    for branch, spare in together.items():
+        if rest := [path for path in spare if path not in alone]:
+            rungs = _cheapest_sums(rest, own, budget, rules)
+            steps = [(f"others under {branch[-1]}", f"+{_added(raised, own)}") for _, raised in rungs[1:]]
+            ladders["spare", branch] = Ladder(rungs, steps, lacks(rest[0]))
+    return ladders
+
+
 def _some(rows: Ints, most: int) -> Ints:
     return rows if len(rows) <= most else rows[np.random.SFC64(0).random_raw(len(rows)).argsort(kind="stable")[:most]]
 
 
-def _spendings(base: Abilities, paths: list[Path], budget: int, rules: EldritchRules) -> tuple[Ints, int, bool]:
-    """The ways to spend until nothing more is affordable, as the die of each path; how many are legal; if all."""
-    sides = np.array([0, *DIE_RANKS])
-    floor = sides.searchsorted([base.die(*path) for path in paths])
-    prices = np.array([[0, *getattr(rules.costs, price_list(path)), 2**40] for path in paths])
-    prices -= prices[np.arange(len(paths)), floor][:, None]
-    parents = [paths.index(path[:-1]) if path[:-1] in paths else None for path in paths]
-    columns = np.arange(len(paths))
+def _spendings(ladders: dict[object, Ladder], budget: int) -> tuple[Ints, int, bool]:
+    """The ways to spend until nothing more is worth having, as a rung of each ladder; how many are legal; if all.
 
-    def can_raise(levels: Ints, column: int, steps: int = 1) -> Ints:
-        spare = budget - prices[columns, levels].sum(axis=1) + prices[column, levels[:, column]]
-        able: Ints = prices[column, np.minimum(levels[:, column] + steps, len(sides))] <= spare
-        return able if parents[column] is None else able & (levels[:, parents[column]] > 0)
+    The last column of a row holds the points that are left.
+    """
+    prices = [np.array([*(cost for cost, _ in own.rungs), UNAFFORDABLE]) for own in ladders.values()]
+    parents = [list(ladders).index(own.needs) if own.needs else None for own in ladders.values()]
+    harmless = [column for column, own in enumerate(ladders.values()) if not own.may_hurt]
 
-    levels, complete = floor[None].astype(np.int8), True
-    for column in columns.tolist():
-        raised = [levels[can_raise(levels, column, n)] + np.int8(n) * (columns == column) for n in range(1, len(sides))]
-        levels = np.concatenate([levels, *raised])
-        complete &= len(levels) <= MOST_LEGAL
-        levels = _some(levels, MOST_LEGAL if complete else SAMPLE)
-    legal = len(levels)
-    for column in columns.tolist() * (0 if complete else len(DIE_RANKS)):  # a sample is topped up
-        levels[:, column] += can_raise(levels, column)
-    spent = levels[~np.any([can_raise(levels, column) for column in columns.tolist()], axis=0)]
-    complete &= len(spent) <= MOST_BUILDS
-    return sides[spent if complete else _some(spent, SAMPLE)], legal, complete
+    def next_price(rows: Ints, column: int) -> Ints:
+        price: Ints = np.diff(prices[column])[rows[:, column]]
+        return price if parents[column] is None else np.where(rows[:, parents[column]], price, UNAFFORDABLE)
+
+    def climb(rows: Ints, column: int) -> Ints:
+        """Raises in place those that can afford it, and says which."""
+        price = next_price(rows, column)
+        able: Ints = price <= rows[:, -1]
+        rows[:, column] += able
+        rows[:, -1] -= np.where(able, price, 0).astype(rows.dtype)
+        return able
+
+    rows, complete = np.array([[0] * len(ladders) + [budget]], np.int16 if budget < 2**15 else np.int32), True
+    for column in range(len(ladders)):
+        found = [rows]
+        while len(found[-1]):
+            higher = found[-1].copy()
+            found.append(higher[climb(higher, column)])
+        rows = np.concatenate(found)
+        complete &= len(rows) <= MOST_LEGAL
+        rows = _some(rows, MOST_LEGAL if complete else SAMPLE)
+    legal = len(rows)
+    topping_up = not complete
+    while topping_up:  # a sample is topped up, each ladder in its turn
+        topping_up = sum(climb(rows, column).sum() for column in harmless) > 0
+    for column in harmless:
+        rows = rows[next_price(rows, column) > rows[:, -1]]
+    complete &= len(rows) <= MOST_BUILDS
+    return (rows if complete else _some(rows, SAMPLE))[:, :-1], legal, complete
 
 
 def market(
@@ -106,33 +168,40 @@ def market(
         raise InputError("builds need a weapon, whose chain the points can buy.")
     if base.points > budget:
         return Market([], 0, True, [], ())
-    weapon, paths = rules.weapons[base.weapon], _useful(base, rules)
-    spendings, legal, complete = _spendings(base.abilities, paths, budget - base.points, rules)
+    weapon, enemies = rules.weapons[base.weapon], foes or [base]
+    resisted = any(foe.spells for foe in enemies)
+    useful = Useful(base, rules, resisted)
+    ladders = _ladders(useful, budget - base.points)
+    spendings, legal, complete = _spendings(ladders, budget - base.points)
     # Where every attack is answered by the same pools, it does not matter which of them is which.
-    enemies = foes or [base]
     alike = len({foe.attack.pools for foe in enemies}) == 1 and not hooks
     alike &= not any(own.spells or (own.grip and own.grip.disarms) for own in (base, *enemies))
-    resisted = any(foe.spells for foe in enemies) or bool(hooks)
     others = {key: value for key, value in kept.items() if not find(key, ["abilities"])}
     builds: dict[tuple[int, ...], Build] = {}
-    for dice in spendings.tolist():
-        raised = {path: die for path, die in zip(paths, dice, strict=True) if die > base.abilities.die(*path)}
+    for rungs in spendings.tolist():
+        raised = {p: die for own, n in zip(ladders.values(), rungs, strict=True) for p, die in own.rungs[n][1].items()}
         own = Abilities({**base.abilities.dice, **raised})
         pools, chain = pools_of(own, weapon, rules), (*own.chain(weapon.chain), 0, 0, 0)[:3]
         strengths = [
             *(chain if hooks else sorted(chain)),
             *bonuses(own, weapon, rules),
             *(sorted(pools[pool] for pool in enemies[0].attack.pools) if alike else (pools[pool] for pool in POOLS)),
-            *(pools["toughness"], own.die("Reflexes"), pools["resilience"] * resisted, own.die("Endurance") * series),
-            *(own.die(*path) for path in paths if base.spells and path[0] in ("Arcanum", "Willpower")),
+            pools["toughness"],
+            own.die("Reflexes"),
         ]
+        if resisted or hooks:
+            strengths.append(pools["resilience"])
+        if series:
+            strengths.append(own.die("Endurance"))
+        if base.spells:
+            strengths += [pools["spell_points"], *(own.die(*path) for path in useful.paths if path[:1] == ARCANUM)]
         if tuple(strengths) in builds:
             continue
-        steps = [(p[-1], f"D{n}") for p, die in raised.items() for n in DIE_RANKS if base.abilities.die(*p) < n <= die]
+        steps = [step for ladder, n in zip(ladders.values(), rungs, strict=True) for step in ladder.steps[:n]]
         name = ", ".join(_label(path, die) for path, die in raised.items()) or "nothing bought"
         entry = {**others, "abilities": {" > ".join(path): f"D{die}" for path, die in own.dice.items()}}
         builds[tuple(strengths)] = Build(name, entry, points_of(own, rules), tuple(steps), tuple(strengths))
     offered = list(dict.fromkeys(step for build in builds.values() for step in build.bought))
-    return Market(
-        list(builds.values()), legal, complete, offered, () if base.spells or resisted else ("Willpower", "Arcanum")
-    )
+    of_weapons = {own.chain[0] for own in rules.weapons.values()}
+    useless = [name for name in BASICS if (name,) not in useful.paths and not find(name, of_weapons)]
+    return Market(list(builds.values()), legal, complete, offered, () if hooks else tuple(useless))

@@ -143,10 +143,6 @@ def chain_dice(sides: Sequence[int], hooks: Sequence[Hook], bonus: int = 0) -> D
     return read_fight_dice(("+".join(written) or "0") + (f"{bonus:+}" if bonus else ""))
 
 
-def price_list(path: Path) -> str:
-    return "arcanum" if path == ARCANUM else TIERS[len(path) - 1]
-
-
 def points_of(own: Abilities, rules: EldritchRules) -> int:
     return sum(rules.prices(path)[DIE_RANKS.index(die)] for path, die in own.dice.items())
 

@@ -7,16 +7,15 @@ from random import Random
 from yarps_sim.base.names import Table, get
 from yarps_sim.games.maker import DUEL, Ability, Foe, Maker, Role, Step
 from yarps_sim.games.model import read_whole
+from yarps_sim.games.yarps.purchases import skill_prices, with_skill
 from yarps_sim.games.yarps.ranks import ATTRIBUTES, FAIR, RANKS
-from yarps_sim.games.yarps.rules import YarpsRules
+from yarps_sim.games.yarps.rules import COMBAT_SKILL, YarpsRules
 from yarps_sim.games.yarps.sheet import read_sheet
-
-SKILL = "combat skill"
 
 
 def _role(weapon: str, armours: Sequence[str], *favours: str) -> Role:
     entry = {"weapon": weapon, "combat_skill": "Fair"}
-    return Role(entry, (SKILL, *favours), (tuple({"armour": name} for name in armours),))
+    return Role(entry, (COMBAT_SKILL, *favours), (tuple({"armour": name} for name in armours),))
 
 
 ROLES = {
@@ -45,14 +44,15 @@ class YarpsMaker(Maker):
     reach = 16
 
     def abilities(self, entry: Table, rules: YarpsRules) -> list[Ability]:
-        sheet, prices = read_sheet(entry, rules), rules.costs.skill
+        sheet = read_sheet(entry, rules)
+        prices = skill_prices(sheet, rules)
         steps = tuple(
-            Step(rank, price, {"skills": {sheet.combat_skill: rank}} if sheet.combat_skill else {"combat_skill": rank})
-            for rank, price in zip(RANKS[1:], prices[1:], strict=True)
+            Step(RANKS[rank], prices[rank], with_skill(sheet.combat_skill, prices, rank))
+            for rank in range(1, len(RANKS))
         )
-        found = [Ability(SKILL, steps, ("costs", "skill"), (0,), held=sheet.skill)]
+        found = [Ability(COMBAT_SKILL, steps, ("costs", "each", COMBAT_SKILL), (0,), held=sheet.skill)]
         for name in ATTRIBUTES:
-            prices, first = rules.costs.attribute, FAIR + 1
+            prices, first = rules.prices("attribute", name), FAIR + 1
             steps = tuple(
                 Step(rank, price, {"attributes": {name: rank}})
                 for rank, price in zip(RANKS[first:], prices[first:], strict=True)
@@ -62,7 +62,7 @@ class YarpsMaker(Maker):
         return found
 
     def foes(self, opposition: str, heroes: int, points: int, rules: YarpsRules, dice: Random) -> dict[str, Table]:
-        rank = bisect_right(rules.costs.skill, points // 2) - 1  # a hero's, as a rule
+        rank = rules.step("skill", points // 2, COMBAT_SKILL)  # a hero's, as a rule
         if opposition == "mobs":  # in several groups, so that `harder` has small notches
             sizes = {"Bandit": heroes - 1, "Outlaw": 2, "Brigand": 2}
             return {name: _foe(rank - 1, dice, count) for name, count in sizes.items()}

@@ -6,68 +6,115 @@ from collections.abc import Iterator, Sequence
 from yarps_sim.base.names import Table, get, merge
 from yarps_sim.games.game import Build, Market, Purchase
 from yarps_sim.games.yarps.ranks import ATTRIBUTES, RANKS
-from yarps_sim.games.yarps.rules import YarpsRules
+from yarps_sim.games.yarps.rules import COMBAT_SKILL, YarpsRules
 from yarps_sim.games.yarps.sheet import YarpsSheet, read_sheet
+
+MOST_PART_WAY = 1000  # points past the start of a rank that are tried one by one
+
+
+def skill_prices(sheet: YarpsSheet, rules: YarpsRules) -> list[int]:
+    return rules.prices("skill", sheet.combat_skill or COMBAT_SKILL, COMBAT_SKILL)
+
+
+def with_skill(name: str | None, prices: list[int], rank: int, part_way: int = 0) -> Table:
+    """Changes that give him so much of the skill that he fights with. Part-way points need it to have a name."""
+    if part_way:
+        return {"skills": {name or COMBAT_SKILL: prices[rank] + part_way}, "combat_skill": name or COMBAT_SKILL}
+    return {"skills": {name: RANKS[rank]}} if name else {"combat_skill": RANKS[rank]}
+
+
+def _room(prices: list[int], rank: int, most: int) -> int:
+    """The most part-way points that a rank can hold."""
+    end = prices[rank + 1] - 1 if rank + 1 < len(RANKS) else max(most, prices[-1])
+    return end - prices[rank]
 
 
 def purchases(entry: Table, rules: YarpsRules) -> Iterator[Purchase]:
     sheet = read_sheet(entry, rules)
+    skill, prices = sheet.combat_skill, skill_prices(sheet, rules)
+    if rules.part_way == "edge" and sheet.part_way < _room(prices, sheet.skill, rules.most_points.skill):
+        yield Purchase(f"{skill or COMBAT_SKILL} +1 point", with_skill(skill, prices, sheet.skill, sheet.part_way + 1))
     if sheet.skill + 1 < len(RANKS):
-        rank = RANKS[sheet.skill + 1]
-        changes: Table = {"skills": {sheet.combat_skill: rank}} if sheet.combat_skill else {"combat_skill": rank}
-        yield Purchase(f"{sheet.combat_skill or 'combat skill'} {rank}", changes)
+        yield Purchase(f"{skill or COMBAT_SKILL} {RANKS[sheet.skill + 1]}", with_skill(skill, prices, sheet.skill + 1))
     for name in ATTRIBUTES:
-        points = sheet.attributes[name]
-        step = rules.step("attribute", points) + 1
-        if step < len(RANKS):
-            if name == "Speed" and rules.speed_order == "points" and points + 1 < rules.costs.attribute[step]:
-                yield Purchase("Speed +1 point", {"attributes": {name: points + 1}})
-            yield Purchase(f"{name} {RANKS[step]}", {"attributes": {name: RANKS[step]}})
+        points, prices = sheet.attributes[name], rules.prices("attribute", name)
+        rank = rules.step("attribute", points, name)
+        room = _room(prices, rank, rules.most_points.attribute)
+        if name == "Speed" and rules.speed_order == "points" and points - prices[rank] < room:
+            yield Purchase("Speed +1 point", {"attributes": {name: points + 1}})
+        if rank + 1 < len(RANKS):
+            yield Purchase(f"{name} {RANKS[rank + 1]}", {"attributes": {name: RANKS[rank + 1]}})
     for key, held, table in (("weapon", sheet.weapon, rules.weapons), ("armour", sheet.armour, rules.armour)):
         for name in table:
             if name != held:
                 yield Purchase(f"{key} {name}", {key: name}, gear=True)
 
 
+def _choices(kept: Table, rules: YarpsRules, refunds: bool, series: bool) -> dict[str, list[int]]:
+    """The attributes that can decide who wins, each with the points that are worth trying."""
+    counts = {"Speed": True, "Health": series, "Dexterity": rules.guard_from == "skill_or_dexterity"}
+    choices = {name: rules.prices("attribute", name) for name in counts if counts[name]}
+    if rules.speed_order == "points":
+        prices = choices["Speed"]
+        rooms = (min(_room(prices, rank, rules.most_points.attribute), MOST_PART_WAY) for rank in range(len(RANKS)))
+        choices["Speed"] = [start + n for start, room in zip(prices, rooms, strict=True) for n in range(room + 1)]
+    fixed = get(kept, "attributes", {})
+    return {
+        name: [0] if get(fixed, name) is not None else [points for points in own if refunds or points >= 0]
+        for name, own in choices.items()
+    }
+
+
+def _standing(own: tuple[int, ...], others: Sequence[tuple[int, ...]]) -> int:
+    """Against given foes, a figure that is only compared matters by whom it beats and ties."""
+    return sum((own > other) + (own >= other) for other in others)
+
+
+def _part_ways(sheet: YarpsSheet, spare: int, rules: YarpsRules, foes: Sequence[YarpsSheet]) -> list[int]:
+    """The part-way points in his skill that are worth trying, besides none."""
+    room = min(spare, _room(skill_prices(sheet, rules), sheet.skill, rules.most_points.skill))
+    if rules.part_way != "edge":
+        return []
+    wanted = {foe.part_way + more for foe in foes if foe.skill == sheet.skill for more in (0, 1)} if foes else {room}
+    return sorted(points for points in wanted if 0 < points <= room)
+
+
+def _build(entry: Table, rules: YarpsRules, chosen: Sequence[str], foes: Sequence[YarpsSheet], refunds: bool) -> Build:
+    sheet = read_sheet(entry, rules)
+    bought = [(COMBAT_SKILL, step) for step in RANKS[1 : sheet.skill + 1]]
+    for name in chosen:
+        prices = zip(RANKS, rules.prices("attribute", name), strict=True)
+        bought += [(name, step) for step, price in prices if 0 < price <= sheet.attributes[name]]
+    part_way = sheet.part_way if rules.part_way == "edge" else 0
+    if foes:
+        pace = _standing(sheet.speed, [foe.speed for foe in foes])
+        edge = _standing((sheet.skill, part_way), [(foe.skill, foe.part_way) for foe in foes])
+    else:
+        pace, edge = sheet.speed[0], skill_prices(sheet, rules)[sheet.skill] + part_way
+    strengths = (sheet.skill, edge, sheet.guard, pace, sheet.health if "Health" in chosen else 0)
+    parts = [f"{RANKS[sheet.skill]} +{part_way}" if part_way else RANKS[sheet.skill]]
+    parts += [f"{name} {sheet.attributes[name]}" for name in chosen]
+    if refunds:
+        parts.append("other attributes Terrible")
+    return Build(", ".join(parts), entry, sheet.points, tuple(bought), strengths)
+
+
 def market(
     budget: int, kept: Table, rules: YarpsRules, refunds: bool, foes: Sequence[YarpsSheet], series: bool
 ) -> Market:
-    """The combat skill and Speed decide who wins, and in a series Health too. With refunds, the rest pay for them."""
-    prices, fixed = rules.costs.attribute, get(kept, "attributes", {})
+    """With refunds, the attributes that decide nothing pay for the rest."""
     read_sheet(merge({"combat_skill": RANKS[0]}, kept), rules)
-    top = min(max(prices[-1], rules.most_points.attribute), prices[-1] + 1000)
-    choices = {
-        "Speed": range(prices[0], top + 1) if rules.speed_order == "points" else prices,
-        **({"Health": prices} if series else {}),
-    }
-    options = [
-        [0] if get(fixed, name) is not None else [p for p in own if refunds or p >= 0] for name, own in choices.items()
-    ]
+    choices, skill_is_kept = _choices(kept, rules, refunds, series), get(kept, "combat_skill") is not None
     others = tuple(name for name in ATTRIBUTES if name not in choices)
-    builds = []
-    for rank, *points in itertools.product(RANKS if get(kept, "combat_skill") is None else RANKS[:1], *options):
-        attributes = dict.fromkeys(others * refunds, RANKS[0]) | dict(zip(choices, points, strict=True))
-        entry = merge({"combat_skill": rank, "attributes": attributes}, kept)
+    sold = dict.fromkeys(others if refunds else (), RANKS[0])
+    entries = []
+    for rank, *points in itertools.product(RANKS[:1] if skill_is_kept else RANKS, *choices.values()):
+        entry = merge({"combat_skill": rank, "attributes": sold | dict(zip(choices, points, strict=True))}, kept)
         sheet = read_sheet(entry, rules)
         if sheet.points <= budget:
-            bought = [("combat skill", step) for step in RANKS[1 : sheet.skill + 1]]
-            bought += [
-                (name, step)
-                for name in choices
-                for step, price in zip(RANKS, prices, strict=True)
-                if 0 < price <= sheet.attributes[name]
-            ]
-            # Against given foes, Speed only matters by whom it beats and ties.
-            pace = (
-                sum((sheet.speed > foe.speed) + (sheet.speed >= foe.speed) for foe in foes) if foes else sheet.speed[0]
-            )
-            parts = [
-                RANKS[sheet.skill],
-                *(f"{name} {sheet.attributes[name]}" for name in choices),
-                *["other attributes Terrible"] * refunds,
-            ]
-            builds.append(
-                Build(", ".join(parts), entry, sheet.points, tuple(bought), (sheet.skill, pace, sheet.health * series))
-            )
+            entries.append(entry)
+            for part_way in [] if skill_is_kept else _part_ways(sheet, budget - sheet.points, rules, foes):
+                entries.append(merge(entry, with_skill(None, skill_prices(sheet, rules), sheet.skill, part_way)))
+    builds = [_build(entry, rules, list(choices), foes, refunds) for entry in entries]
     offered = list(dict.fromkeys(step for build in builds for step in build.bought))
     return Market(builds, len(builds), True, offered, others)

@@ -1,0 +1,23 @@
+import yarps_sim as ys
+
+EVEN = {"party.Samurai.attributes.Speed": 0}
+
+
+def test_builds_and_weights_follow_the_prices_of_each_ability():
+    prices = {"rules.costs.each": {"Speed": [-3, -2, -1, 0, 5, 7, 9], "combat skill": [0, 1, 2, 3, 4, 5, 60]}}
+    ranks_only = {**prices, "rules.speed_order": "rank", "rules.part_way": "none"}
+    assert ys.builds("yarps", 12, set=ranks_only).ranked[0].build.name == "Great, Speed 7"
+    costs = {worth.name: worth.cost for worth in ys.weights("duel", "Ronin", set=prices).purchases}
+    assert (costs["Kenjutsu Great"], costs["Speed Good"]) == (1, 5) and "Kenjutsu +1 point" not in costs
+
+
+def test_part_way_points_are_offered_where_they_count():
+    point = next(worth for worth in ys.weights("duel", set=EVEN).purchases if worth.name == "Kenjutsu +1 point")
+    assert point.cost == 1 and point.gain.value > 0.01
+    assert ys.builds("yarps", 11, against="duel").ranked[0].build.name == "Good +1, Speed 1"
+
+
+def test_dexterity_is_bought_when_it_guards():
+    found = ys.builds("yarps", 14, set={"rules.guard_from": "skill_or_dexterity"})
+    assert "Dexterity" not in found.search.market.useless
+    assert any("Dexterity 6" in own.build.name for own in found.entrants)
