@@ -18,8 +18,11 @@ def test_builds_keep_to_the_budget_and_follow_the_prices():
 
 
 def test_builds_search_the_skill_beside_a_kept_one_and_health_in_a_series():
-    assert ys.builds("yarps", 20, keep="skills.Poetry=1").ranked[0].build.name == "Great, Speed 3"
-    assert ys.builds("yarps", 20, keep=["skills.Poetry=1", "skills.Riding=1"]).ranked[0].build.name == "Great, Speed 2"
+    assert ys.builds("yarps", 20, keep="skills.Poetry=1", set=WHOLE).ranked[0].build.name == "Great, Speed 3"
+    assert (
+        ys.builds("yarps", 20, keep=["skills.Poetry=1", "skills.Riding=1"], set=WHOLE).ranked[0].build.name
+        == "Great, Speed 2"
+    )
     foes = {"foes": {"Bandit": {"combat_skill": "Mediocre", "weapon": "spear", "armour": "normal"}}}
     friend = {"combat_skill": "Fair", "weapon": "sword", "armour": "normal"}
     day = {"system": "yarps", "party": {"A": {}, "B": friend}, "encounters": dict.fromkeys("XYZ", foes)}

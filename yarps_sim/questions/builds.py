@@ -70,11 +70,16 @@ def _round_robin(work: Work, matchup: Matchup, builds: list[Build]) -> tuple[Tou
     return Tournament(scores, errors), [figures.runs for figures in played]
 
 
+def meeting(rules: Ruleset, party: Mapping[str, Table], foes: Mapping[str, Table]) -> Plan:
+    """A plain fight between entries, by name. Far quicker to make than a whole scenario."""
+    own, other = ([Group(name, entry, rules.sheet(entry)) for name, entry in side.items()] for side in (party, foes))
+    return (compile_encounter(Encounter("", (own, other), read_circumstances({}), None), rules, False),)
+
+
 def _duel(rules: Ruleset) -> Matchup:
     def plan(own: Build, other: Build | None) -> Plan:
         assert other
-        party, foes = ([Group("Build", build.entry, rules.sheet(build.entry))] for build in (own, other))
-        return (compile_encounter(Encounter("", (party, foes), read_circumstances({}), None), rules, False),)
+        return meeting(rules, {"Build": own.entry}, {"Build": other.entry})
 
     return plan
 
@@ -94,7 +99,7 @@ def _against(scenario: Scenario, who: str | None) -> Matchup:
     return plan
 
 
-def _kept(keep: Mapping[str, Any] | Sequence[str] | str | None, gear: Table) -> Table:
+def read_kept(keep: Mapping[str, Any] | Sequence[str] | str | None, gear: Table) -> Table:
     given = keep if isinstance(keep, Mapping) else read_settings([keep] if isinstance(keep, str) else keep or [])
     for path, value in given.items():
         gear = merge(gear, nested({}, split_path(path), value))
@@ -105,6 +110,41 @@ def _undominated(legal: Sequence[Build]) -> list[Build]:
     """Of builds that fight alike, the cheapest stands for all."""
     distinct = list({build.strengths: build for build in sorted(legal, key=lambda b: -b.points)}.values())
     return [distinct[i] for i in undominated(np.array([build.strengths for build in distinct]))]
+
+
+def search_builds(
+    work: Work,
+    rules: Ruleset,
+    points: int,
+    kept: Table,
+    scenario: Scenario | None = None,
+    for_: str | None = None,
+    refunds: bool = False,
+) -> Builds:
+    foes = [group.sheet for encounter in scenario.encounters for group in encounter.sides[1]] if scenario else []
+    series = bool(scenario and len(scenario.encounters) > 1)
+    with work.progress("Listing builds"):
+        with at("keep"):
+            market = rules.game.market(points, kept, rules.rules, rules.hooks, refunds, foes, series)
+        if not market.builds:
+            raise InputError(f"what is kept already costs more than {points} points.")
+        best = _undominated(market.builds)
+    screened = best[:: -(-len(best) // MOST_SCREENED)]
+    matchup = _against(scenario, for_) if scenario else _duel(rules)
+    work.solvers([matchup(best[0], best[-1])])
+    finalists = _screen(work, matchup, screened, scenario is None)
+    if scenario:
+        played = _play(work, matchup, [(build, None, work.seed + (n << 20)) for n, build in enumerate(finalists)])
+        tournament, runs = None, [figures.runs for figures in played]
+        scores = [figures.measure("party") for figures in played]
+        tier_of = tiers(len(scores), lambda i, j: scores[i].minus(scores[j]))
+    else:
+        tournament, runs = _round_robin(work, matchup, finalists)
+        scores, tier_of = [tournament.mean(i) for i in range(len(finalists))], tournament.tiers
+    shares = tournament.mixture.tolist() if tournament else [None] * len(finalists)
+    entrants = [Entrant(*row) for row in zip(finalists, tier_of, scores, shares, strict=True)]
+    search = Search(points, market, len(best), len(screened), rules.sheet(best[0].entry).figures, runs, work.seed)
+    return Builds(rules, scenario.title if scenario else None, entrants, tournament, search)
 
 
 def builds(
@@ -130,28 +170,4 @@ def builds(
             if budget is None and not hasattr(rules.rules, "budget"):
                 raise InputError(f"{game.title} has no usual budget. Give one, as in --budget 60.")
             points = read_whole(rules.rules.budget if budget is None else budget, 0, limits.POOL)
-        kept = _kept(keep, game.gear)
-        foes = [group.sheet for encounter in scenario.encounters for group in encounter.sides[1]] if scenario else []
-        series = bool(scenario and len(scenario.encounters) > 1)
-        with work.progress("Listing builds"):
-            with at("keep"):
-                market = game.market(points, kept, rules.rules, rules.hooks, refunds, foes, series)
-            if not market.builds:
-                raise InputError(f"what is kept already costs more than {points} points.")
-            best = _undominated(market.builds)
-        screened = best[:: -(-len(best) // MOST_SCREENED)]
-        matchup = _against(scenario, for_) if scenario else _duel(rules)
-        work.solvers([matchup(best[0], best[-1])])
-        finalists = _screen(work, matchup, screened, scenario is None)
-        if scenario:
-            played = _play(work, matchup, [(build, None, work.seed + (n << 20)) for n, build in enumerate(finalists)])
-            tournament, runs = None, [figures.runs for figures in played]
-            scores = [figures.measure("party") for figures in played]
-            tier_of = tiers(len(scores), lambda i, j: scores[i].minus(scores[j]))
-        else:
-            tournament, runs = _round_robin(work, matchup, finalists)
-            scores, tier_of = [tournament.mean(i) for i in range(len(finalists))], tournament.tiers
-    shares = tournament.mixture.tolist() if tournament else [None] * len(finalists)
-    entrants = [Entrant(*row) for row in zip(finalists, tier_of, scores, shares, strict=True)]
-    search = Search(points, market, len(best), len(screened), rules.sheet(best[0].entry).figures, runs, work.seed)
-    return Builds(rules, scenario.title if scenario else None, entrants, tournament, search)
+        return search_builds(work, rules, points, read_kept(keep, game.gear), scenario, for_, refunds)

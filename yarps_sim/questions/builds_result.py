@@ -155,7 +155,9 @@ class Builds(Result):
             covered += f" Screening on other dice chose the {len(self.entrants)} finalists."
         notes = [covered, f"Gear is fixed: {gear['weapon']}, armour {gear['armour']}."]
         if self.not_worth_buying:
-            notes.append(f"Not worth buying for this fight, by the leading builds: {listed(self.not_worth_buying, 20)}.")
+            notes.append(
+                f"Not worth buying for this fight, by the leading builds: {listed(self.not_worth_buying, 20)}."
+            )
         if self.tournament:
             circles = [" > ".join(map(self._letter, (*cycle, cycle[0]))) for cycle in self.tournament.cycles]
             notes.append(

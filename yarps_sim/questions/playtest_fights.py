@@ -12,7 +12,7 @@ from yarps_sim.engine.simulate import simulate_all
 from yarps_sim.games.game import Game
 from yarps_sim.games.maker import DUEL, Foe
 from yarps_sim.results.figures import Figures
-from yarps_sim.running.work import Work, seconds_for
+from yarps_sim.running.work import Work, other_dice, seconds_for
 from yarps_sim.running.workers import Job
 from yarps_sim.scenarios.paths import join_path
 from yarps_sim.scenarios.ruleset import Ruleset
@@ -94,7 +94,7 @@ class Fight:
 def tune(work: Work, fights: Sequence[Fight]) -> None:
     """All at once, so that the workers have enough to do. The dice are not those that are reported."""
     while tries := [(fight, notches) for fight in fights if (notches := fight.next_try()) is not None]:
-        plans = [(fight.at(notches).plan, fight.seed + 1) for fight, notches in tries]
+        plans = [(fight.at(notches).plan, other_dice(fight.seed)) for fight, notches in tries]
         jobs = [Job(simulate_all, (plan, seed, TUNING_RUNS), seconds_for([plan], TUNING_RUNS)) for plan, seed in plans]
         played = list(work.map(jobs, sum(job.seconds for job in jobs), "Tuning"))
         for (fight, notches), (tallies, runs) in zip(tries, played, strict=True):
@@ -103,7 +103,7 @@ def tune(work: Work, fights: Sequence[Fight]) -> None:
 
 def fight_seed(work: Work, number: int) -> int:
     """Each fight has dice of its own, or their luck would not average out."""
-    return (work.seed << 24) + 2 * number
+    return (work.seed << 24) + number
 
 
 def _draw(work: Work, rules: Ruleset, number: int, attempt: int) -> Fight:

@@ -8,6 +8,7 @@ from statistics import fmean
 
 from yarps_sim.base.names import Table
 from yarps_sim.games.maker import DUEL
+from yarps_sim.questions.fight_view import warnings
 from yarps_sim.questions.playtest_effects import MEASURES, Effect, Outcome, Part
 from yarps_sim.questions.playtest_fights import OWN, score
 from yarps_sim.results.charts import Chart, Intervals
@@ -285,6 +286,8 @@ class Playtest(Result):
             yield "Each fight was tuned to be close under the old rules. ± covers the choice of fights and the dice."
         if made_up < self.asked:
             yield f"Of {self.asked} made-up fights, {self.asked - made_up} could not be made close and were left out."
+        for fight in (outcome.fight for outcome in self.outcomes if outcome.fight.opposition == OWN):
+            yield from (f"{fight.written.title}. {line}" for line in warnings(fight.written))
         if self.foregone:
             yield f"Left out, since it could not be made close: {listed(self.foregone)}."
 

@@ -11,7 +11,7 @@ from yarps_sim.questions.fight_result import FightResult
 from yarps_sim.questions.playing import play_paired
 from yarps_sim.questions.readings import Reading, Readings, alternatives
 from yarps_sim.questions.weights_result import PooledWeights, Weighing, Weights, Worth
-from yarps_sim.running.work import Options, Work, usual_runs
+from yarps_sim.running.work import Options, Work, other_dice, usual_runs
 from yarps_sim.scenarios.encounters import Group
 from yarps_sim.scenarios.paths import Parts, join_path
 from yarps_sim.scenarios.scenario import Scenario, Source
@@ -149,7 +149,7 @@ def _screen_and_try(
     if work.solvers([base.plan, *(offer.scenario.plan for offer in offers)]):
         baseline, trials = _try(work, base, offers, side)
         return baseline, trials, _values(baseline, side, trials)
-    with work.sampling(min(work.runs or SCREEN_RUNS, SCREEN_RUNS), work.seed + 1):
+    with work.sampling(min(work.runs or SCREEN_RUNS, SCREEN_RUNS), other_dice(work.seed)):
         first_look, screened = _try(work, base, offers, side)
     if work.simulates:
         baseline, trials = _try(work, base, offers, side)

@@ -7,7 +7,7 @@ from statistics import fmean
 
 from yarps_sim.base.names import Table
 from yarps_sim.questions.fight_result import FightResult
-from yarps_sim.questions.fight_view import understood
+from yarps_sim.questions.fight_view import understood, warnings
 from yarps_sim.questions.readings import Readings
 from yarps_sim.results.charts import Chart, Intervals
 from yarps_sim.results.document import Block, Document, Grid, Lines
@@ -122,7 +122,8 @@ class Weighing(Result):
         return {"purchases": self._rows, **({"readings": self.readings.rows} if self.readings else {})}
 
     def _document(self, title: str, standing: list[str], blocks: list[Block], notes: list[str]) -> Document:
-        lead = [self.verdict, *standing]
+        cautions = (line for baseline in self.baselines for line in warnings(baseline.scenario))
+        lead = [self.verdict, *standing, *dict.fromkeys(cautions)]
         if free := [worth.name for worth in self.purchases if worth.cost == 0 and worth.gain.sign > 0]:
             lead.insert(0, f"Take first, since it helps and costs nothing: {listed(free)}.")
         if idle := [worth.name for worth in self.purchases if worth.idle]:
