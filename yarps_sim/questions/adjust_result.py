@@ -100,10 +100,9 @@ class Adjustment(Result):
     def _chart(self) -> Chart:
         name = self.goals.measures[0]
         scale, unit = (1, "") if name == "rounds" else (100, " (%)")
-        level = next((goal.level for goal in self.goals.conditions if goal.measure == name), 0)
         labels = [words for words, _, _ in self._results()]
         figures = [result.measure(name).scaled(scale) for _, result, _ in self._results()]
-        return Intervals(self.verdict[0], labels, figures, heading(name) + unit, scale * level)
+        return Intervals(self.verdict[0], labels, figures, heading(name) + unit)
 
     def charts(self) -> Charts:
         return {"suggestions": self._chart}

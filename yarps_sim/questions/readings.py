@@ -11,7 +11,7 @@ from yarps_sim.results.charts import Chart, Intervals
 from yarps_sim.results.document import Grid
 from yarps_sim.results.figures import NAMES
 from yarps_sim.results.result import Result, Rows, written
-from yarps_sim.running.work import Work, looks
+from yarps_sim.running.work import QUICK_LOOK, Work, looks
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.phrases import counted, listed, signed
@@ -61,9 +61,9 @@ def alternatives(scenarios: Sequence[Scenario], exact: bool = False) -> Iterator
             yield candidate
 
 
-def reading_looks(work: Work, runs: int) -> list[int]:
-    """Up to half the main answer's runs, or all of them where the user has said how many."""
-    return looks(runs if work.simulates else runs // 2, growth=5)
+def reading_looks(work: Work, runs: int, share: float = 0.5) -> list[int]:
+    """Up to a share of the main answer's runs, or all of them where the user has said how many."""
+    return looks(runs if work.simulates else max(min(runs, QUICK_LOOK), int(runs * share)), growth=5)
 
 
 @dataclass(frozen=True)

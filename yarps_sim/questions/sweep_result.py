@@ -219,7 +219,9 @@ class Sweep(Result):
         return f"{percent(summary[name])} (unresolved)" if stuck else percent(summary[name])
 
     def _list_grid(self) -> Grid:
-        names = ["any_down", "any_death", *(self._heroes_measures or ["wipe"])]
+        names = ["any_down", "any_death", *(self._heroes_measures or ["wipe", "rounds"])]
+        if self.leading == "rounds" and self._heroes_measures:
+            names.append("rounds")
         if any(own["unresolved"].value > 5e-4 for _, own in self._summaries):
             names.insert(0, "unresolved")
         rows = [
@@ -228,12 +230,12 @@ class Sweep(Result):
                 *self._status(index).values(),
                 danger,
                 percent_with_error(own["party"]),
-                *(self._short(own, name) for name in (*names, "rounds")),
+                *(self._short(own, name) for name in names),
             ]
             for index, (cell, (danger, own)) in enumerate(zip(self.cells, self._summaries, strict=True))
         ]
         words = [*self.axes, "Goal", "Danger"] if self.statuses else [*self.axes, "Danger"]
-        header = [*words, *map(heading, ("party", *names, "rounds"))]
+        header = [*words, *map(heading, ("party", *names))]
         return Grid("", header, first_rows(rows, 100), range(len(words)))
 
     def _grid(self) -> Grid:

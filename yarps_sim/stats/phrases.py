@@ -17,7 +17,7 @@ def share(value: float) -> str:
         return "under 0.000001%"
     if value < 0.01:
         return f"{_small(100 * value)}%"
-    if value > 0.9995:
+    if value >= 0.9995:
         return "over 99.9%"
     return f"{value:.1%}"
 
