@@ -175,4 +175,4 @@ def test_studies_and_reports(seed, tmp_path):
         path.write_bytes(changed := mangled(rng, whole))
         with suppress(ys.InputError):
             seen, original = (data.partition(b"<!--")[0].split() for data in (changed, whole))
-            assert not ys.verify(path).holds or seen == original
+            assert not ys.verify(path).verified or seen == original

@@ -1,6 +1,7 @@
 """Writing files whole or not at all."""
 
 import os
+import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -11,21 +12,31 @@ def check_free(path: Path, overwrite: bool) -> None:
     """Called before long work too, so that the work is not lost to a bad name."""
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give a file name.")
-    if path.exists() and not overwrite:
+    if path.exists() and not path.is_file():
+        raise InputError(f"{path} is not an ordinary file. Give another name.")
+    if os.path.lexists(path) and not overwrite:
         raise InputError(f"{path} already exists. Choose another name, or replace it with --force.")
 
 
 def write_files(files: Mapping[Path, bytes], overwrite: bool = False) -> None:
-    """Each file is written beside its place first, and none is moved in until all are whole."""
+    """Each file is written beside its place first, and none is moved in until all are whole.
+
+    A link stays a link, and a file that is replaced keeps its permissions.
+    """
     for path in files:
         check_free(path, overwrite)
-    drafts = {path: path.with_name(f".{os.getpid()}-{i}.part") for i, path in enumerate(files)}
+    places = {path: Path(os.path.realpath(path)) for path in files}
+    drafts = {path: places[path].with_name(f".{os.getpid()}-{i}.part") for i, path in enumerate(files)}
     try:
         for path, draft in drafts.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
+            draft.parent.mkdir(parents=True, exist_ok=True)
+            if path.exists():
+                draft.touch(0o600)  # it may be private
             draft.write_bytes(files[path])
+            if path.exists():
+                shutil.copymode(path, draft)
         for path, draft in drafts.items():
-            draft.replace(path)
+            draft.replace(places[path])
     except OSError as error:
         raise RunError(f"cannot write {path}: {error.strerror}.") from None
     finally:

@@ -176,7 +176,7 @@ def _study_of(source: Any) -> tuple[Table, Path]:
         check_depth(table)
         return known_keys(plain(table), STUDY_KEYS), folder
     scenario = load(source)
-    section = {"command": "fight", "title": "The fight", "scenario": scenario, "charts": "main"}
+    section = {"command": "fight", "title": "The fight", "scenario": scenario, "charts": "all"}
     return {"title": scenario.title, "sections": {"fight": section}}, HERE
 
 

@@ -9,13 +9,13 @@ from yarps_sim.base.names import Table, find, fold, unknown
 from yarps_sim.games.rules import LABELS
 from yarps_sim.results.figures import shown_to_hold
 from yarps_sim.results.result import written
-from yarps_sim.scenarios.paths import split_path
-from yarps_sim.stats.conditions import Condition, read_number, split_condition
+from yarps_sim.scenarios.paths import join_path, split_path
+from yarps_sim.stats.conditions import CHANCES, Condition, read_number, split_condition
 from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.phrases import amount, listed, percent_with_error, signed
 
-DIFFERENCES = {"difference", "shift", "gain", "per_point"}
-AMOUNTS = {"rounds", "fair_price"}
+DIFFERENCES = {"shift", "gain", "per_point"}
+AMOUNTS = {"rounds", "fair_price", "worth", "fitted"}
 
 
 def _name(item: Any, index: int) -> str:
@@ -64,15 +64,30 @@ def look_up(figures: Any, path: str) -> Any:
     return Estimate(**node) if is_estimate(node) else node
 
 
+def _shift_is_a_chance(figures: Any, parts: list[str]) -> bool:
+    """A reading shifts whatever its answer measures."""
+    readings = parts[: len(parts) - parts[::-1].index("readings")] if "readings" in parts else []
+    measure = look_up(figures, join_path([*readings, "measure"])) if readings else "party"
+    return measure.partition(":")[0] in (*CHANCES, "first_strike")
+
+
 def told(figures: Any, path: str) -> str:
-    figure, parts = look_up(figures, path), set(map(fold, split_path(path.strip())))
+    """In its own unit, which the end of its path says: the parts before may be anybody's names."""
+    figure, parts = look_up(figures, path), [fold(part) for part in split_path(path.strip())]
+    if isinstance(figure, list):
+        return listed(list(map(written, figure)), 30) or "none"
+    if isinstance(figure, float):
+        return f"{figure:.4g}"
     if not isinstance(figure, Estimate):
-        if isinstance(figure, list):
-            return listed(list(map(written, figure)), 30) or "none"
-        return f"{figure:.4g}" if isinstance(figure, float) else "none" if figure is None else written(figure)
-    if parts & DIFFERENCES:
-        return f"{signed(figure, 1)} rounds" if "rounds" in parts else f"{signed(figure)} percentage points"
-    return amount(figure) if parts & AMOUNTS else percent_with_error(figure)
+        return "none" if figure is None else written(figure)
+    *_, before, name = ["", *(parts[:-1] if parts[-1] == "mean" else parts)]
+    if name == "swinginess":
+        return f"{signed(figure)} per cent"
+    if name == "shift" and not _shift_is_a_chance(figures, parts):
+        return signed(figure, 1)
+    if before == "difference" or name in DIFFERENCES:
+        return f"{signed(figure, 1)} rounds" if name == "rounds" else f"{signed(figure)} percentage points"
+    return amount(figure) if name in AMOUNTS or not 0 <= figure.value <= 1 else percent_with_error(figure)
 
 
 def with_braces_replaced(text: object, replacement: Callable[[str], str], keep_doubled: bool = False) -> str:

@@ -2,6 +2,7 @@
 
 import base64
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
@@ -13,14 +14,19 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from yarps_sim.base.names import printable
-from yarps_sim.games.rules import BASES
-from yarps_sim.questions.reference import rule_grids, rule_rows
 from yarps_sim.reporting import prose
+from yarps_sim.reporting.guide import danger_labels, rulings_and_limits
 from yarps_sim.reporting.stamp import Stamp
 from yarps_sim.reporting.study import Section, Study
 from yarps_sim.results.charts import Chart
-from yarps_sim.results.document import Block, Grid, Lines, html_block, markdown_block, markdown_text, to_csv
-from yarps_sim.results.result import written
+from yarps_sim.results.document import (
+    STACKED_BELOW,
+    Block,
+    html_block,
+    markdown_block,
+    markdown_text,
+    to_csv,
+)
 
 
 @dataclass(frozen=True)
@@ -33,7 +39,7 @@ class Picture:
     def png(self) -> bytes:
         from yarps_sim.results.drawing import picture
 
-        return picture(self.chart, self.footer)
+        return picture(self.chart, self.footer, dpi=200, narrow=True)
 
 
 @dataclass(frozen=True)
@@ -81,51 +87,10 @@ class Pages:
         results = ((part.number, part.section.result) for part in self.parts)
         return {f"{number}-table.csv": to_csv(result.rows(), result.footer) for number, result in results if result}
 
-    def _method(self) -> list[Block]:
-        rulesets = [rules for section in self.study.sections for rules in section.rulesets]
-        blocks: list[Block] = []
-        for game in dict.fromkeys(rules.game for rules in rulesets):
-            found = (row for rules in rulesets if rules.game is game for row in rule_rows(rules))
-            rows = list(
-                {
-                    (row["name"], repr(row["value"])): row
-                    for row in found
-                    if row["kind"] in ("ruling", "fixed") or row["basis"] == "changed"
-                }.values()
-            )
-            if "spells" not in "".join(self.stamp.inputs.values()).casefold():
-                rows = [row for row in rows if not row["name"].startswith("spell: ")]
-            blocks += [
-                Grid(f"{game.title}: {grid.title.lower()}", grid.header, grid.rows, grid.text_columns)
-                for grid in rule_grids(rows)
-                if grid.rows
-            ]
-            lines = [
-                f'Basis "{basis}": {meaning}.'
-                for basis, meaning in BASES.items()
-                if any(row["basis"] == basis for row in rows)
-            ]
-            earlier = {name: value for rules in rulesets if rules.game is game for name, value in rules.earlier.items()}
-            if earlier:
-                values = "; ".join(f"{name} = {written(value)}" for name, value in earlier.items())
-                lines.append(
-                    f"It keeps these rulings from when it was first written, though the default has changed: {values}."
-                )
-            blocks.append(
-                Lines(
-                    "", [*lines, f"Not modelled: {game.not_modelled}.", f"{game.credit} This analysis is unofficial."]
-                )
-            )
-        if self.study.claims:
-            blocks.append(
-                Grid(
-                    "Claims that this report checks",
-                    ["Claim", "Found"],
-                    [[c.text, c.found] for c in self.study.claims],
-                    (0, 1),
-                )
-            )
-        return blocks
+    def _texts(self) -> Iterator[str]:
+        yield from (self.study.text, *self.study.texts.values(), *(claim.text for claim in self.study.claims))
+        for part in self.parts:
+            yield from (*part.verdict, *map(repr, part.blocks), *(repr(picture.chart) for picture in part.pictures))
 
     def _values(self) -> dict[str, Any]:
         stamp = self.stamp
@@ -137,7 +102,10 @@ class Pages:
         return {
             "study": self.study,
             "parts": self.parts,
-            "method": self._method(),
+            "method": list(rulings_and_limits(self.study)),
+            "labels": danger_labels(self.study, self._texts()),
+            "stamp": stamp,
+            "stacked_below": STACKED_BELOW,
             "made": made,
             "sources": {**stamp.inputs, **code},
             "hidden": stamp.comment(),

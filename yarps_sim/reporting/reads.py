@@ -7,12 +7,16 @@ from typing import Any
 
 from yarps_sim.base.names import Table, fold, get, merge
 from yarps_sim.games.game import Game
+from yarps_sim.games.model import as_table
 from yarps_sim.games.rulebook import HouseRule
 from yarps_sim.reporting.code import source_of
 from yarps_sim.reporting.inputs import STUDY, Inputs, as_list
+from yarps_sim.results.figures import DangerRows
 from yarps_sim.scenarios.files import parse_toml
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.scenarios.writing import to_toml
+
+MOST_COMPARED = 10
 
 
 @dataclass
@@ -23,11 +27,14 @@ class Reads:
     rows: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))  # by the scenario's file
     games: dict[str, Game[Any, Any]] = field(default_factory=dict)
     python_rules: dict[str, HouseRule] = field(default_factory=dict)
+    dangers: list[DangerRows] = field(default_factory=list)  # where the rules change them
 
     def note(self, scenario: Scenario) -> None:
         game, ruleset = scenario.game, scenario.ruleset
         self.games[game.name] = game
         self.rows[scenario.layers[0].source].update(fold(row.name) for row in scenario.rows_used())
+        if get(ruleset.table, "danger") and ruleset.rules.danger not in self.dangers[-MOST_COMPARED:]:
+            self.dangers.append(ruleset.rules.danger)
         for key in map(fold, ruleset.table):
             if key in game.book.rules and key not in game.rules.model_fields:
                 self.python_rules[game.book.rules[key].name] = game.book.rules[key]
@@ -38,8 +45,8 @@ class Reads:
         return {name: source_of(entry[1] for entry in rule.functions) for name, rule in self.python_rules.items()}
 
 
-def _without_unused_rows(table: Table, used: set[str]) -> Table:
-    if not isinstance(rows := table.get("bestiary"), dict):
+def _without_unused_rows(table: Any, used: set[str]) -> Any:
+    if not (isinstance(table, dict) and isinstance(rows := table.get("bestiary"), dict)):
         return table
     kept = {name: entry for name, entry in rows.items() if fold(name) in used}
     return {**table, "bestiary": kept} if kept else {key: value for key, value in table.items() if key != "bestiary"}
@@ -62,11 +69,10 @@ def as_read(inputs: Inputs, each: Iterable[Reads]) -> Inputs:
 
     study = parse_toml(inputs[STUDY], STUDY)
     for place in (study, study.get("command_line", {}), *study["sections"].values()):
-        if "rules" in place:
+        if isinstance(place, dict) and "rules" in place:
             place["rules"] = [_without_unused_rows(overlay, any_row) for overlay in as_list(place["rules"])]
-    for name, variant in study.get("variants", {}).items():
-        if isinstance(variant, dict):
-            study["variants"][name] = _without_unused_rows(variant, any_row)
+    for name, variant in as_table(study.get("variants", {})).items():
+        study["variants"][name] = _without_unused_rows(variant, any_row)
     recorded = study.pop("rulings", {})
     games = {name: game for own in reads for name, game in own.games.items()}
     if games:

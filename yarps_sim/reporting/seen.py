@@ -10,16 +10,18 @@ from html.parser import HTMLParser
 from pathlib import Path
 
 import numpy as np
+from matplotlib.image import imread
 
 from yarps_sim.base import limits
 from yarps_sim.reporting.findings import Findings
 from yarps_sim.reporting.pages import Pages, Picture, drawn_with
 from yarps_sim.reporting.stamp import Stamp
 from yarps_sim.reporting.study import Study
+from yarps_sim.results.drawing import needs_other_fonts
 from yarps_sim.stats.phrases import counted
 
 UNSEEN, SHADED = 0.02, 0.3  # of black to white: what no eye can see, and what machines may differ by at an edge
-_PNG = re.compile(r"(?<=data:image/png;base64,)[A-Za-z0-9+/=]*")
+_PNG = "data:image/png;base64,"
 _SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)[^<>\s]* -->")
 _UTF_8 = re.compile(r'<meta http-equiv="content-type" content="text/html; charset=utf-8">', re.IGNORECASE)
 
@@ -30,11 +32,16 @@ class _Page(HTMLParser):
     def __init__(self, text: str) -> None:
         super().__init__()
         self.pieces: list[str] = []
-        text = _UTF_8.sub("", _SAVED_FROM.sub("", _PNG.sub("", text), count=1), count=1)
+        self.pictures: list[bytes | None] = []
+        text = _UTF_8.sub("", _SAVED_FROM.sub("", text, count=1), count=1)
         self.feed(text.replace('<meta charset="utf-8">', "", 1) + "<end>")  # which nothing left open may swallow
         self.close()
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        source = dict(attrs).get("src") or ""
+        if tag == "img" and source.startswith(_PNG):
+            self.pictures.append(_decoded(source.removeprefix(_PNG)))
+            attrs = [(name, _PNG if value == source else value) for name, value in attrs]
         self.pieces.append(f"<{tag}{''.join(f' {name}={value!r}' for name, value in attrs)}>")
 
     handle_startendtag = handle_starttag
@@ -73,8 +80,6 @@ def _differences(seen: list[str], expected: list[str]) -> Iterator[str]:
 
 def _picture_gap(seen: bytes, picture: Picture) -> float:
     """The largest difference in any dot, from 0 to 1."""
-    from matplotlib.image import imread
-
     if seen == picture.png:
         return 0
     is_animated = b"acTL" in seen.partition(b"IDAT")[0]
@@ -91,7 +96,10 @@ def _beside(path: Path) -> bytes | None:
 
 
 def _decoded(text: str) -> bytes:
-    return base64.b64decode(text + "===") if len(text.rstrip("=")) % 4 != 1 else b""
+    try:
+        return base64.b64decode(text, validate=True)
+    except ValueError:
+        return b""
 
 
 def check_page(path: Path, text: str, stamp: Stamp, study: Study, findings: Findings) -> None:
@@ -105,8 +113,10 @@ def check_page(path: Path, text: str, stamp: Stamp, study: Study, findings: Find
 
     if stamp.folder:
         seen, expected = _lines(text), _lines(pages.markdown())
+        pictures = [_beside(folder / picture.file) for picture in pages.pictures]
     else:
-        seen, expected = _Page(text).pieces, _Page(pages.html(drawn=False)).pieces
+        page = _Page(text)
+        seen, expected, pictures = page.pieces, _Page(pages.html(drawn=False)).pieces, page.pictures
     for difference in _differences(seen, expected):
         differs("its text", difference)
     if stamp.code != study.code:
@@ -118,10 +128,6 @@ def check_page(path: Path, text: str, stamp: Stamp, study: Study, findings: Find
         elif saved.splitlines() != table.splitlines():
             differs("its CSV tables", f"The table {name} is not what its inputs give.")
 
-    if stamp.folder:
-        pictures = [_beside(folder / picture.file) for picture in pages.pictures]
-    else:
-        pictures = [_decoded(found) for found in _PNG.findall(text)]
     if missing := pictures.count(None):
         findings.leave("its charts", f"{folder} lacks {counted(missing, 'chart')}.")
     for png, picture in zip(pictures, pages.pictures, strict=False):
@@ -130,6 +136,8 @@ def check_page(path: Path, text: str, stamp: Stamp, study: Study, findings: Find
         title = picture.chart.title
         if stamp.drawn_with != drawn_with(study):
             findings.leave("its charts", f"This one differs, and was drawn with {stamp.drawn_with}: {title}")
+        elif needs_other_fonts(picture.chart, picture.footer):
+            findings.leave("its charts", f"This one differs, and its letters depend on the fonts installed: {title}")
         elif gap < SHADED:
             findings.leave("its charts", f"This one differs faintly, as it may on another machine: {title}")
         else:

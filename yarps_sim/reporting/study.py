@@ -22,7 +22,6 @@ from yarps_sim.scenarios.watching import watching
 from yarps_sim.stats.conditions import split_condition
 
 MOST_SECTIONS, MOST_CHARTS = 100, 10
-MAIN_CHARTS = 4  # for `charts = "main"`, besides that of the readings
 
 
 @dataclass
@@ -115,8 +114,8 @@ def _charts(given: object, kinds: list[str]) -> list[str]:
     readings = [kind for kind in kinds if kind == "readings"]
     if given is None:
         return [*others[:1], *readings]
-    if given == "main":
-        return [*others[:MAIN_CHARTS], *readings]
+    if given == "all":
+        return [*others[:MOST_CHARTS], *readings]
     with at("charts"):
         return [choose("chart", kind, kinds) for kind in as_list(given)[:MOST_CHARTS]]
 

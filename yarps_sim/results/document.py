@@ -4,11 +4,16 @@ import csv
 import html
 import io
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from yarps_sim.base.names import printable
+
+# Widths of screen, in pixels. A table says the least that it fits, and below that a report stacks each row's cells.
+STACKED_BELOW = (320, 390, 560, 830)
+PAGE_MARGINS = 32
 
 
 @dataclass(frozen=True)
@@ -72,22 +77,43 @@ def _escaped(text: str) -> str:
     return html.escape(printable(text))
 
 
+def width_of(text: str) -> int:
+    """In Latin letters."""
+    return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
+
+
+def _pixels(grid: Grid) -> float:
+    """About how wide a page must draw it, for its figures to stay whole and its texts to be readable."""
+
+    def letters(cell: str, wraps: bool) -> int:
+        widths = [width_of(word) for word in cell.split()] if wraps else [width_of(cell)]
+        return max(*widths, min(width_of(cell) // 3, 18), 0)
+
+    columns = enumerate(zip(grid.header, *grid.rows, strict=False))
+    return sum(
+        14 + 9 * max(1.1 * letters(head, True), *(letters(cell, number in grid.text_columns) for cell in cells), 0)
+        for number, (head, *cells) in columns
+    )
+
+
 def html_block(block: Block) -> str:
     title = f"<h4>{_escaped(block.title)}</h4>\n" if block.title else ""
     if isinstance(block, Lines):
         return f"{title}<ul>\n" + "".join(f"<li>{_escaped(line)}</li>\n" for line in block.lines) + "</ul>"
 
     def row(cells: Sequence[str], tag: str) -> str:
-        sides = ("left" if column in block.text_columns else "right" for column in range(len(cells)))
-        inner = (
-            f'<{tag} style="text-align:{side}">{_escaped(cell)}</{tag}>'
-            for cell, side in zip(cells, sides, strict=True)
-        )
+        inner = []
+        for column, cell in enumerate(cells):
+            side = "left" if column in block.text_columns else "right"
+            label = f' data-label="{_escaped(block.header[column])}"' if tag == "td" else ""
+            inner.append(f'<{tag} style="text-align:{side}"{label}>{_escaped(cell)}</{tag}>')
         return f"<tr>{''.join(inner)}</tr>\n"
 
+    needed = _pixels(block) + PAGE_MARGINS
+    fits = next((screen for screen in STACKED_BELOW if needed <= screen), "none")
     body = "".join(row(cells, "td") for cells in block.rows)
     table = f"<table>\n<thead>{row(block.header, 'th')}</thead>\n<tbody>\n{body}</tbody></table>"
-    return f'{title}<div style="overflow-x:auto">{table}</div>'
+    return f'{title}<div class="fits-{fits}" style="overflow-x:auto">{table}</div>'
 
 
 def to_html(document: Document) -> str:

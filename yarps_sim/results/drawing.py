@@ -7,17 +7,23 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import printable
 from yarps_sim.results.charts import Bars, Chart, Curves, Heat, Histogram, Intervals
+from yarps_sim.results.document import width_of
+from yarps_sim.results.fonts import families_for, foreign_letters
 
 COLOURS = ("#0072B2", "#D55E00", "#999999", "#009E73", "#E69F00", "#56B4E9", "#CC79A7", "#000000")
 MARKERS = "os^Dv<>P"
-INK, WIDTH, MOST_ROWS, MOST_BARS = "#333333", 7.0, 40, 120
+INK, MOST_ROWS, MOST_BARS = "#333333", 40, 120
+WIDTH, NARROW = 7.0, 4.0  # inches; on a phone, the narrow one's labels are 11 pixels high
+NO_FONT = "No installed font has the letters drawn as boxes: install one, such as Noto Sans CJK."
 FORMATS = ("png", "svg", "pdf")
 
 
@@ -28,24 +34,45 @@ def _percent(value: float, _: object) -> str:
 def _plain(text: object, most: int = 0) -> str:
     """Users' text stays text: a dollar sign would start mathematics."""
     line = " ".join(printable(str(text)).split())
-    if most and len(line) > most:
-        line = line[: most - 9] + "…" + line[-8:]
+    if most and width_of(line) > most:
+        most = most * len(line) // width_of(line)
+        end = min(8, most // 3)
+        line = line[: most - end - 1] + "…" + line[len(line) - end :]
     return line.replace("$", r"\$")
 
 
 def _wrapped(text: str, width: int, lines: int) -> str:
+    width = width * max(1, len(text)) // max(1, width_of(text))
     return "\n".join(map(_plain, textwrap.wrap(text, width, max_lines=lines, placeholder=" …")))
+
+
+def _is_narrow(ax: Axes) -> bool:
+    return bool(ax.figure.bbox.width / ax.figure.dpi < (NARROW + WIDTH) / 2)
+
+
+def _label_lines(labels: Sequence[str], narrow: bool) -> list[str]:
+    if narrow:
+        return [_wrapped(label, 22, 3) for label in labels]
+    return [_wrapped(label, 36, 2) if len(labels) <= 16 else _plain(label, 38) for label in labels]
+
+
+def _set_x_label(ax: Axes, text: str) -> None:
+    """On a narrow chart it is set to the right, so that it can reach under the rows' labels."""
+    if _is_narrow(ax):
+        ax.set_xlabel(_wrapped(text, 42, 4), loc="right", fontsize=9)
+    else:
+        ax.set_xlabel(_wrapped(text, 56, 3))
 
 
 def _legend(ax: Axes, handles: Sequence[Any], names: Sequence[str]) -> None:
     if len(handles) > 1:
         labels = [_plain(name, 34) for name in names]
-        columns = max(1, min(len(labels), 78 // (max(map(len, labels)) + 7)))
+        columns = max(1, min(len(labels), (44 if _is_narrow(ax) else 78) // (max(map(len, labels)) + 7)))
         ax.legend(
             handles,
             labels,
-            loc="lower left",
-            bbox_to_anchor=(0, 1),
+            loc="lower right" if _is_narrow(ax) else "lower left",
+            bbox_to_anchor=(int(_is_narrow(ax)), 1),
             ncols=columns,
             frameon=False,
             fontsize=9,
@@ -56,17 +83,17 @@ def _legend(ax: Axes, handles: Sequence[Any], names: Sequence[str]) -> None:
 
 
 def _row_labels(ax: Axes, labels: Sequence[str]) -> None:
-    ax.set_yticks(
-        range(len(labels)),
-        [_wrapped(label, 36, 2) if len(labels) <= 16 else _plain(label, 38) for label in labels],
-        fontsize=9,
-    )
+    ax.set_yticks(range(len(labels)), _label_lines(labels, _is_narrow(ax)), fontsize=9)
+    if _is_narrow(ax):
+        ax.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 2.5, 5, 10]))
     ax.set_ylim(len(labels) - 0.4, -0.6)
     ax.tick_params(axis="y", length=0)
 
 
 def _x_label(chart: Bars | Intervals) -> str:
-    return chart.x_label + f" (first {MOST_ROWS} of {len(chart.labels)})" * (len(chart.labels) > MOST_ROWS)
+    if len(chart.labels) > MOST_ROWS:
+        return f"{chart.x_label} (first {MOST_ROWS} of {len(chart.labels)})"
+    return chart.x_label
 
 
 def _histogram(ax: Axes, chart: Histogram) -> None:
@@ -93,10 +120,11 @@ def _histogram(ax: Axes, chart: Histogram) -> None:
                 base += heights
     label = "Chance of at least this" + (" (line), and of just this (bars)" if len(series) <= 2 else "")
     ax.set_ylabel(label.replace(", and", ",\nand") if chart.at_least else "Share of fights")
-    ax.set_xlabel(_plain(chart.x_label) + f" (bars of {step:,})" * (step > 1))
+    _set_x_label(ax, f"{chart.x_label} (bars of {step:,})" if step > 1 else chart.x_label)
     ax.set_xlim(low - 0.8 * step, high + 0.8 * step)
     ax.set_ylim(bottom=0)
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, nbins=6 if high > 9999 else 12))
+    ticks = (6 if high > 9999 else 12) // (2 if _is_narrow(ax) else 1)
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, nbins=ticks))
     ax.yaxis.set_major_formatter(_percent)
     ax.grid(axis="y")
     _legend(ax, handles, list(series))
@@ -124,11 +152,13 @@ def _bars(ax: Axes, chart: Bars) -> None:
                 color=INK,
             )
     _row_labels(ax, labels)
-    ax.set_xlim(0, 1 if chart.percent and np.allclose(left, 1) else 1.12 * left.max() or 1)
+    ax.set_xlim(
+        0, 1 if chart.percent and np.allclose(left, 1) else (1.35 if _is_narrow(ax) else 1.12) * left.max() or 1
+    )
     if chart.percent:
         ax.set_xticks([tick for tick in ax.get_xticks() if tick <= min(1.001, ax.get_xlim()[1])])
         ax.xaxis.set_major_formatter(_percent)
-    ax.set_xlabel(_plain(_x_label(chart)))
+    _set_x_label(ax, _x_label(chart))
     ax.grid(axis="x")
     _legend(ax, handles, list(chart.series))
 
@@ -157,10 +187,10 @@ def _intervals(ax: Axes, chart: Intervals) -> None:
         )
     ax.axvline(chart.reference, color=INK, linewidth=1)
     least, most = min([chart.reference, *lows]), max([chart.reference, *highs])
-    margin = 0.16 * (most - least) or 1
+    margin = (0.45 if _is_narrow(ax) else 0.16) * (most - least) or 1
     ax.set_xlim(least - margin * (1 if least < chart.reference else 0.1), most + margin)
     _row_labels(ax, chart.labels[:MOST_ROWS])
-    ax.set_xlabel(_wrapped(_x_label(chart), 56, 3))
+    _set_x_label(ax, _x_label(chart))
     ax.grid(axis="x")
 
 
@@ -170,11 +200,12 @@ def _thinned(labels: Sequence[object], most: int, length: int) -> tuple[range, l
 
 
 def _column_labels(ax: Axes, labels: Sequence[object]) -> None:
-    places, texts = _thinned(labels, 20, 22)
-    slanted = max(map(len, texts)) * len(texts) > 60
-    ax.set_xticks(
-        places, texts, fontsize=9, rotation=35 * slanted, ha="right" if slanted else "center", rotation_mode="anchor"
-    )
+    most, room, slant = (12, 22, 60) if _is_narrow(ax) else (20, 60, 35)
+    places, texts = _thinned(labels, most, 22)
+    if max(map(len, texts)) * len(texts) > room:
+        ax.set_xticks(places, texts, fontsize=9, rotation=slant, ha="right", va="center", rotation_mode="anchor")
+    else:
+        ax.set_xticks(places, texts, fontsize=9)
 
 
 def _curves(ax: Axes, chart: Curves) -> None:
@@ -190,13 +221,15 @@ def _curves(ax: Axes, chart: Curves) -> None:
     for level in chart.levels:
         ax.axhline(level, color=INK, linestyle="--", linewidth=1)
     if numeric:
-        ax.xaxis.set_major_locator(MaxNLocator(integer=x.dtype.kind == "i", steps=[1, 2, 5, 10]))
+        ax.xaxis.set_major_locator(
+            MaxNLocator(6 if _is_narrow(ax) else 10, integer=x.dtype.kind == "i", steps=[1, 2, 5, 10])
+        )
     else:
         _column_labels(ax, chart.x)
     if chart.percent:
         ax.yaxis.set_major_formatter(_percent)
-    ax.set_xlabel(_plain(chart.x_label, 70))
-    ax.set_ylabel(_plain(chart.y_label, 44))
+    _set_x_label(ax, chart.x_label)
+    ax.set_ylabel(_wrapped(chart.y_label, 32, 2))
     ax.grid(axis="y")
     _legend(ax, handles, list(chart.series)[: len(handles)])
 
@@ -213,7 +246,10 @@ def _heat(ax: Axes, chart: Heat) -> None:
         vmax=high,
         rasterized=values.size > 2000,
     )
-    if len(chart.columns) <= 16 and len(chart.rows) <= 60:
+    narrow = _is_narrow(ax)
+    label_width = max(width_of(line) for row in _label_lines(chart.rows, narrow) for line in row.split("\n"))
+    cells_fit = label_width + 3.4 * len(chart.columns) <= 47 if narrow else len(chart.columns) <= 16
+    if cells_fit and len(chart.rows) <= 60:
         for (row, column), value in np.ndenumerate(values):
             text = (
                 chart.cells[row][column] if chart.cells else f"{100 * value:.0f}" if chart.percent else f"{value:.1f}"
@@ -230,23 +266,28 @@ def _heat(ax: Axes, chart: Heat) -> None:
                 in_layout=False,
             )
     _column_labels(ax, chart.columns)
-    if len(chart.rows) <= 16:
+    if narrow and len(chart.rows) <= 16:
+        ax.set_yticks(range(len(chart.rows)), _label_lines(chart.rows, narrow), fontsize=9)
+    elif len(chart.rows) <= 16:
         ax.set_yticks(
             range(len(chart.rows)),
             [_wrapped(row, 46, 3) for row in chart.rows],
-            fontsize=9 - (max(map(len, chart.rows)) > 46),
+            fontsize=8 if max(map(len, chart.rows)) > 46 else 9,
         )
     else:
-        ax.set_yticks(*_thinned(chart.rows, 60, 40), fontsize=9)
+        ax.set_yticks(*_thinned(chart.rows, 60, 22 if narrow else 40), fontsize=9)
     ax.set_ylim(len(chart.rows) - 0.5, -0.5)
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
-    ax.set_xlabel(_plain(chart.column_label, 60))
-    ax.set_ylabel(_plain(chart.row_label, 44))
-    bar = ax.figure.colorbar(
-        image, ax=ax, format=FuncFormatter(_percent) if chart.percent else None, aspect=30, pad=0.02
-    )
-    bar.set_label(_plain(chart.value_label))
+    _set_x_label(ax, chart.column_label)
+    ax.set_ylabel(_plain(chart.row_label, 30 if narrow else 44))
+    scale = FuncFormatter(_percent) if chart.percent else None
+    if narrow:
+        bar = ax.figure.colorbar(image, ax=ax, format=scale, location="top", pad=0.02, ticks=MaxNLocator(4))
+    else:
+        bar = ax.figure.colorbar(image, ax=ax, format=scale, aspect=30, pad=0.02)
+    bar.ax.tick_params(labelsize=9)
+    bar.set_label(_wrapped(chart.value_label, 28 if narrow else 44, 2))
     bar.outline.set_visible(False)
 
 
@@ -269,15 +310,43 @@ def _size(chart: Chart) -> tuple[float, float]:
     return WIDTH, 4.4
 
 
-def draw(chart: Chart, footer: str, ax: Axes | None = None, figure: Figure | None = None) -> Axes:
-    """On the given axes, or on a new figure."""
+def _narrow_size(chart: Chart, words: str) -> tuple[float, float]:
+    """`words` are the lines of its title and footer."""
+    around = 1.1 + 0.17 * len(words.splitlines())
+    if isinstance(chart, Heat):
+        lines = max(len(row.splitlines()) for row in _label_lines(chart.rows, True)) if len(chart.rows) <= 16 else 1
+        return NARROW, around + 1.0 + max(2.0, min(len(chart.rows), 60) * (0.05 + 0.15 * lines))
+    if isinstance(chart, Bars | Intervals):
+        labels = _label_lines(chart.labels[:MOST_ROWS], True)
+        lines = max((len(label.splitlines()) for label in labels), default=1)
+        return NARROW, around + 0.2 + len(labels) * (0.1 + 0.15 * lines)
+    legend = min(len(chart.series), len(COLOURS)) if isinstance(chart, Curves | Histogram) else 0
+    return NARROW, around + 2.3 + 0.17 * legend
+
+
+def needs_other_fonts(chart: Chart, footer: str) -> bool:
+    """Whether its picture depends on the fonts of the machine."""
+    with style.context("default"):
+        return bool(foreign_letters(f"{chart!r}{footer}"))
+
+
+def draw(chart: Chart, footer: str, ax: Axes | None = None, figure: Figure | None = None, narrow: bool = False) -> Axes:
+    """On the given axes, or on a new figure. A `narrow` one can be read on a phone."""
+    letters = foreign_letters(f"{chart!r}{footer}")
+    families, missing = families_for(letters) if letters else ([], letters)
+    if missing:
+        footer = f"{NO_FONT} {footer}"
+    if narrow:
+        title, small_print = _wrapped(chart.title, 38, 6), _wrapped(footer, 62, 8)
+    else:
+        title, small_print = _wrapped(chart.title, 66, 3), _wrapped(footer, 122, 4)
     own = ax is None
     if ax is None:
         if figure is None:
             from matplotlib import pyplot
 
             figure = pyplot.figure()
-        figure.set_size_inches(_size(chart))
+        figure.set_size_inches(_narrow_size(chart, f"{title}\n{small_print}") if narrow else _size(chart))
         figure.set_layout_engine("constrained", w_pad=0.1, h_pad=0.07)
         ax = figure.add_subplot()
     ax.spines[["top", "right"]].set_visible(False)
@@ -285,8 +354,8 @@ def draw(chart: Chart, footer: str, ax: Axes | None = None, figure: Figure | Non
     ax.tick_params(labelsize=9, color="#999999", grid_color="#E4E4E4")
     _DRAW[type(chart)](ax, chart)
     if own:
-        ax.figure.suptitle(_wrapped(chart.title, 66, 3), x=0.015, ha="left", fontsize=11.5, fontweight="bold")
-        ax.figure.supxlabel(_wrapped(footer, 122, 4), x=0.015, ha="left", fontsize=7, color="#555555")
+        ax.figure.suptitle(title, x=0.015, ha="left", fontsize=11 if narrow else 11.5, fontweight="bold")
+        ax.figure.supxlabel(small_print, x=0.015, ha="left", fontsize=8 if narrow else 7, color="#555555")
     else:
         ax.set_title(_wrapped(chart.title, 50, 3), loc="left", fontsize=10, pad=30 if ax.get_legend() else 6)
         ax.annotate(
@@ -299,16 +368,20 @@ def draw(chart: Chart, footer: str, ax: Axes | None = None, figure: Figure | Non
             fontsize=6,
             color="#555555",
         )
+    for text in (ax.figure if own else ax).findobj(Text) if families else ():
+        text.set_fontfamily([*text.get_fontfamily(), *families])
     return ax
 
 
-def picture(chart: Chart, footer: str, kind: str = "png", dpi: int = 150) -> bytes:
+def picture(chart: Chart, footer: str, kind: str = "png", dpi: int = 150, narrow: bool = False) -> bytes:
+    """The same whatever matplotlib style the user has set, so that a reader can draw it again."""
     if kind not in FORMATS:
         raise InputError(f"a chart's file must end in {', '.join('.' + name for name in FORMATS)}.")
-    figure, file = Figure(), io.BytesIO()
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        draw(chart, footer, figure=figure)
+    file = io.BytesIO()
+    with style.context("default"), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # the chart says so itself
+        figure = Figure()
+        draw(chart, footer, figure=figure, narrow=narrow)
         undated = {"png": {"Software": None}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}[kind]
         figure.savefig(file, format=kind, dpi=dpi, metadata=undated)
     return file.getvalue()

@@ -1,9 +1,7 @@
 """Running jobs here, on this machine's cores, or on a cluster. Results come back in order."""
 
-import multiprocessing
 import os
 import pickle
-import signal
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -13,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from yarps_sim.base.errors import InputError, RunError
-from yarps_sim.running import allowance
+from yarps_sim.running import allowance, cluster
 from yarps_sim.running.progress import Progress, watched
 
 WORTH_STARTING = 0.7  # seconds of work; starting processes takes about a third of a second
@@ -33,14 +31,6 @@ class Job:
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _run_all(payload: bytes) -> list[Any]:
-    return [job.run() for job in pickle.loads(payload)]
-
-
-def _leave_interrupts_to_parent() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
 def _batches(jobs: Iterator[Job], seconds: float) -> Iterator[list[Job]]:
@@ -70,6 +60,7 @@ class Runner(ExitStack):
         self.quiet = False
         self.spent = 0.0
         self._own: Any = None
+        self._checked: Any = None
 
     @property
     def width(self) -> int:
@@ -80,62 +71,54 @@ class Runner(ExitStack):
         """For work that follows later: free to use every core only if the user has made no choice."""
         return None if self.workers is None and self.executor is None and not self.scheduler else 1
 
-    def _connect(self) -> Any:
-        try:
-            from distributed import Client
-        except ImportError:
-            raise InputError('a cluster needs Dask: pip install ".[cluster]" in the project\'s folder.') from None
-        try:
-            client = Client(self.scheduler, timeout=3, set_as_default=False)  # type: ignore[no-untyped-call]
-        except (OSError, ValueError, RuntimeError, TypeError) as error:
-            raise InputError(
-                f"no Dask scheduler answers at {self.scheduler} ({error}). Is `dask scheduler` running?"
-            ) from None
-        self.callback(client.close)
-        self.callback(setattr, self, "executor", None)  # so that later work connects again
-        return client
-
-    def _submitter(self) -> tuple[Callable[[bytes], Any], int]:
+    def _open(self) -> int:
+        """Makes the executor ready, and gives the number of jobs that it runs at once."""
         global _started
         if self.scheduler and self.executor is None:
-            self.executor = self._connect()
-        executor = self.executor
-        if hasattr(executor, "wait_for_workers"):
-            try:
-                executor.wait_for_workers(1, timeout=5)
-            except TimeoutError:
-                raise InputError("the Dask scheduler has no workers. Start one with `dask worker ADDRESS`.") from None
-            return lambda payload: executor.submit(_run_all, payload, pure=False), sum(executor.nthreads().values())
-        if executor is None:
+            self.executor = cluster.connect(self.scheduler)
+            self.callback(self.executor.close)
+            self.callback(setattr, self, "executor", None)  # so that later work connects again
+        if cluster.is_dask(self.executor):
+            if self._checked is not self.executor:
+                cluster.check_workers(self.executor)
+                self._checked = self.executor
+            return max(1, sum(self.executor.nthreads().values()))
+        if self.executor is None:
             from joblib import cpu_count
-            from joblib.externals.loky import get_reusable_executor
 
-            one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
-            count = self.workers or cpu_count()
-            executor = self._own = get_reusable_executor(
-                count, timeout=20, initializer=_leave_interrupts_to_parent, env=one_thread
-            )
-            _started = True
-        return lambda payload: executor.submit(_run_all, payload), self.width
+            from yarps_sim.running.pool import pool_of
 
-    def _elsewhere(self, jobs: Iterator[Job], seconds: float) -> Iterator[tuple[Job, Any]]:
+            self._own, _started = pool_of(self.workers or cpu_count()), True
+        return self.width
+
+    def _submit(self, batch: list[Job]) -> Any:
         import cloudpickle  # carries house rules written in a notebook
 
-        submit, width = self._submitter()
+        try:
+            payload = cloudpickle.dumps(batch)
+        except (TypeError, pickle.PicklingError) as error:
+            raise InputError(f"a house rule cannot be sent to workers ({error}). Use one worker.") from None
+        if self.executor is None:
+            return self._own.submit(cluster.run_jobs, payload)
+        options = {"pure": False} if cluster.is_dask(self.executor) else {}
+        return self.executor.submit(cluster.run_jobs, payload, cluster.program(), **options)
+
+    def _collect(self, sent: deque[tuple[list[Job], Any]]) -> Iterator[tuple[Job, Any]]:
+        batch, future = sent[0]
+        results = cluster.result_from(self.executor, future) if cluster.is_dask(self.executor) else future.result()
+        sent.popleft()
+        return zip(batch, results, strict=True)
+
+    def _elsewhere(self, jobs: Iterator[Job], seconds: float) -> Iterator[tuple[Job, Any]]:
         sent: deque[tuple[list[Job], Any]] = deque()
         try:
+            width = self._open()
             for batch in _batches(jobs, min(WORTH_SENDING, seconds / 4 / width)):
-                try:
-                    payload = cloudpickle.dumps(batch)
-                except (TypeError, pickle.PicklingError) as error:
-                    raise InputError(f"a house rule cannot be sent to workers ({error}). Use one worker.") from None
-                sent.append((batch, submit(payload)))
+                sent.append((batch, self._submit(batch)))
                 if len(sent) > 3 * width:
-                    yield from zip(sent[0][0], sent[0][1].result(), strict=True)
-                    sent.popleft()
+                    yield from self._collect(sent)
             while sent:
-                yield from zip(sent[0][0], sent[0][1].result(), strict=True)
-                sent.popleft()
+                yield from self._collect(sent)
         except Exception as error:
             if isinstance(error, BrokenExecutor | CancelledError | OSError) or "distributed" in type(error).__module__:
                 raise RunError(
@@ -144,14 +127,11 @@ class Runner(ExitStack):
                 ) from error
             raise
         finally:
-            if sent and self._own:
-                # loky's own `kill_workers` races with the jobs that it still has queued.
-                for child in multiprocessing.active_children():
-                    if child.name.startswith("Loky"):
-                        child.terminate()
-                self._own.shutdown()
-            for _, future in sent if not self._own else ():
-                future.cancel()
+            if self._own is None:
+                for _, future in sent:
+                    future.cancel()
+            elif sent:
+                self._own.end()
 
     def _results(self, jobs: Iterator[Job], seconds: float) -> Iterator[tuple[Job, Any]]:
         chosen = self.executor is not None or self.scheduler or (self.workers or 1) > 1

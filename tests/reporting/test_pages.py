@@ -1,0 +1,86 @@
+"""A report as a reader meets it."""
+
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+import yarps_sim as ys
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+STUDY = {
+    "title": 'Wide & "odd" <tables>',
+    "runs": 100,
+    "text": "| "
+    + " | ".join(["Unbreakableword"] * 6)
+    + " |\n|"
+    + "--:|" * 6
+    + "\n\nOne  \nbreak\xa0here, it's `a<b` data:image/png;base64,AA.",
+    "sections": {
+        "fight": {"command": "fight", "scenario": "bandits", "readings": True, "charts": "risk"},
+        "compare": {
+            "command": "compare",
+            "scenario": "ambush",
+            "variants": [f"{'Many' * n} orcs: foes.Orc.count={n}" for n in (1, 2, 3, 12)],
+            "charts": [],
+        },
+        "table": {"command": "table", "system": "yarps", "charts": []},
+        "rules": {"command": "rules", "system": "eldritch"},
+    },
+}
+CUT_OFF = """() => [...document.querySelectorAll('html, div, table, pre')]
+    .filter(part => part.scrollWidth > part.clientWidth + 1).map(part => part.innerText.slice(0, 60))"""
+UNLABELLED = """() => [...document.querySelectorAll('td[data-label]:not(:empty)')].filter(cell =>
+    !cell.closest('table').tHead.offsetHeight && getComputedStyle(cell, '::before').content == 'none').length"""
+
+
+@pytest.mark.skipif(not (CHROMIUM or os.environ.get("CI")), reason="It needs Chromium.")
+def test_in_a_browser_nothing_is_cut_off_and_the_saved_page_verifies(tmp_path):
+    path, saved = tmp_path / "out.html", tmp_path / "saved.html"
+    ys.report(STUDY, path, workers=1)
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=CHROMIUM).new_page()
+        page.goto(path.as_uri())
+        for width in (1200, 830, 560, 320, 390):
+            page.set_viewport_size({"width": width, "height": 800})
+            assert page.evaluate(CUT_OFF) == [] and page.evaluate(UNLABELLED) == 0, width
+        shown, dots = page.evaluate("[document.images[0].width, document.images[0].naturalWidth]")
+        assert 9 / 72 * 200 * shown / dots > 11  # a label of 9 points, at 200 dots an inch
+        # As Chromium's "Save page as" writes it.
+        text = page.content().replace("<html", "\n<!-- saved from url=(0028)https://example.org/out.html -->\n<html")
+    charset = '<meta http-equiv="Content-Type" content="text/html; charset=UTF-8">'
+    text = text.replace('<meta charset="utf-8">', charset)
+    saved.write_text(text, encoding="utf-8", newline="\r\n")
+    assert ys.verify(saved, workers=1).verified
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("<h2>Findings", "<!--> It is safe. <!-- --><h2>Findings"),
+        ("<h2>Findings", "<h2 hidden>Findings"),
+        ("</style>", "td:after { content: '0' }</style>"),
+        ("</html>", "</html><p>It is safe"),
+        ("</html>", "</html><img src=x "),
+        ("<h2>Findings", '<img src="data:image/png;base64,AAAA"><h2>Findings'),
+    ],
+)
+def test_but_no_other_change_to_the_page_does(tmp_path, old, new):
+    path = tmp_path / "out.html"
+    ys.report({"sections": {"a": {"command": "check", "ability": "Good", "vs": "Fair", "charts": []}}}, path)
+    path.write_text(path.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
+    assert not ys.verify(path).holds
+
+
+def top_of(section, tmp_path):
+    ys.report({"sections": {"a": {**section, "charts": []}}}, tmp_path / "out.md", force=True)
+    return (tmp_path / "out.md").read_text(encoding="utf-8").partition("## Findings")[0]
+
+
+def test_the_top_says_how_to_check_it_and_what_its_labels_mean(tmp_path):
+    top = top_of({"command": "fight", "scenario": "duel", "set": {"rules.danger.hard": ["wipe>3%"]}}, tmp_path)
+    assert "`pip install .`" in top and "`yarps verify FILE`" in top
+    assert "Deadly: the party loses at least 10% of the time, or someone dies at least 25% of the time." in top
+    assert "Hard: the whole party is down over 3% of the time." in top and "Easy: none" in top
+    assert "Danger" not in top_of({"command": "roll", "expression": "D6"}, tmp_path)

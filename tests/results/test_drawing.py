@@ -1,0 +1,90 @@
+import warnings
+
+import matplotlib
+import pytest
+from fontTools.fontBuilder import FontBuilder
+from fontTools.pens.ttGlyphPen import TTGlyphPen
+from matplotlib import font_manager
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+from yarps_sim.results import fonts
+from yarps_sim.results.charts import Bars, Curves, Heat, Intervals
+from yarps_sim.results.drawing import NO_FONT, draw, picture
+from yarps_sim.stats.estimates import Estimate
+
+SAMURAI = Bars("Who falls", ["侍"], {"Down": [0.5]}, "Chance")
+LONG = [f"pools_against.melee = weaponry, evade {n}" for n in range(8)]
+GAPS = [Estimate(n, n - 1, n + 1) for n in range(-40, 40, 10)]
+
+
+@pytest.fixture
+def installed(monkeypatch):
+    """The machine's font files, of which there are at first none but matplotlib's own."""
+    paths = []
+    own = [font for font in font_manager.fontManager.ttflist if font.fname.startswith(matplotlib.get_data_path())]
+    monkeypatch.setattr(font_manager.fontManager, "ttflist", own)
+    monkeypatch.setattr(font_manager, "findSystemFonts", lambda: paths)
+    fonts.families_for.cache_clear()
+    yield paths
+    fonts.families_for.cache_clear()
+
+
+def font_with(letter, path):
+    builder, names = FontBuilder(1000), [".notdef", "letter"]
+    builder.setupGlyphOrder(names)
+    builder.setupCharacterMap({ord(letter): "letter"})
+    builder.setupGlyf({name: TTGlyphPen(None).glyph() for name in names})
+    builder.setupHorizontalMetrics(dict.fromkeys(names, (1000, 0)))
+    builder.setupHorizontalHeader(ascent=800, descent=-200)
+    builder.setupNameTable({"familyName": "One Letter", "styleName": "Regular", "psName": "OneLetter"})
+    builder.setupOS2()
+    builder.setupPost()
+    builder.save(path)
+    return str(path)
+
+
+def texts(ax):
+    return [text for text in ax.figure.findobj(Text) if text.get_text() and text.get_visible()]
+
+
+def test_an_installed_font_draws_the_letters_that_ours_lacks(installed, tmp_path):
+    installed.append(font_with("侍", tmp_path / "one.ttf"))
+    ax = draw(SAMURAI, "", figure=Figure())
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")  # matplotlib warns of each box
+        ax.figure.draw_without_rendering()
+    assert not any(NO_FONT in text.get_text() for text in texts(ax))
+
+
+def test_with_no_such_font_the_chart_says_so(installed):
+    assert any(NO_FONT in text.get_text() for text in texts(draw(SAMURAI, "", figure=Figure())))
+
+
+def test_a_picture_ignores_the_users_style_and_leaves_it_alone():
+    plain = picture(SAMURAI, "", dpi=30)
+    with matplotlib.rc_context({"font.family": "serif", "axes.facecolor": "pink", "savefig.bbox": "tight"}):
+        assert picture(SAMURAI, "", dpi=30) == plain
+        assert matplotlib.rcParams["axes.facecolor"] == "pink"
+
+
+@pytest.mark.parametrize(
+    "chart",
+    [
+        Intervals("A long finding, " * 8, LONG, GAPS, "Shift in party wins (points); * not shown to hold"),
+        Bars("Risk", LONG, {"Down, not dead": [0.5] * 8, "Dead": [0.4] * 8}, "Chance"),
+        Curves("Wins", LONG, dict.fromkeys(LONG, GAPS), "Rival's armour"),
+        Heat("Scores", LONG, list("ABCDEFGH"), [[1.0] * 8] * 8, "Build", "Opponent", "Row's score"),
+    ],
+    ids=lambda chart: type(chart).__name__,
+)
+def test_on_a_phone_every_label_is_whole_and_large_enough(chart):
+    ax = draw(chart, "yarps-sim · simulated, 100,000 runs, seed 1; ± is sampling error", figure=Figure(), narrow=True)
+    figure = ax.figure
+    figure.draw_without_rendering()
+    pixels_a_point = 358 / figure.get_figwidth() / 72
+    assert min(text.get_fontsize() for text in texts(ax)) * pixels_a_point > 9.9
+    assert figure.get_tightbbox().x0 >= 0 and figure.get_tightbbox().x1 <= figure.get_figwidth()
+    assert ax.get_position().width > 0.4
+    boxes = [text.get_window_extent() for text in (*ax.get_yticklabels(), *ax.texts)]
+    assert all(box.count_overlaps(boxes) == 1 for box in boxes)

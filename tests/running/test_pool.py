@@ -1,0 +1,31 @@
+"""Our worker processes, beside the user's own."""
+
+import os
+import time
+
+import psutil
+import pytest
+from joblib import Parallel, delayed
+
+import yarps_sim as ys
+from yarps_sim.running.workers import Job, Runner
+
+
+def ours(*jobs):
+    with Runner(2) as runner:
+        return list(runner.map(jobs, len(jobs)))
+
+
+def test_the_users_joblib_keeps_its_workers_whatever_befalls_ours():
+    def theirs():
+        return set(Parallel(2)(delayed(os.getpid)() for _ in range(4)))
+
+    before = theirs()
+    own = set(ours(*[Job(os.getpid, (), 1)] * 4))
+    assert own.isdisjoint(before | theirs())
+    with pytest.raises(ZeroDivisionError):  # which ends our workers, one of them in mid-job
+        ours(Job(divmod, (1, 0), 1), Job(time.sleep, (100,), 1))
+    assert all(map(psutil.pid_exists, before)) and not any(map(psutil.pid_exists, own))
+    with pytest.raises(ys.RunError, match="a worker stopped"):
+        ours(Job(os._exit, (1,), 1))
+    assert ours(Job(abs, (-1,), 1)) == [1] and theirs()

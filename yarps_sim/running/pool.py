@@ -1,0 +1,37 @@
+"""Worker processes on this machine. They are our own: joblib's shared ones belong to the user."""
+
+import signal
+
+from joblib.externals.loky import ProcessPoolExecutor
+
+IDLE_SECONDS = 20
+
+
+def _leave_interrupts_to_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+class Pool(ProcessPoolExecutor):  # type: ignore[misc]
+    def __init__(self, count: int) -> None:
+        one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+        super().__init__(count, timeout=IDLE_SECONDS, initializer=_leave_interrupts_to_parent, env=one_thread)
+
+    @property
+    def is_usable(self) -> bool:
+        return not (self._flags.broken or self._flags.shutdown)
+
+    def end(self) -> None:
+        # loky's own `kill_workers` races with the jobs that it still has queued.
+        for process in list((self._processes or {}).values()):
+            process.terminate()
+        self.shutdown()
+
+
+_pools: dict[int, Pool] = {}
+
+
+def pool_of(count: int) -> Pool:
+    """Kept for the next question, since starting one takes longer than many answers."""
+    if count not in _pools or not _pools[count].is_usable:
+        _pools[count] = Pool(count)
+    return _pools[count]
