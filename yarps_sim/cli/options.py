@@ -60,10 +60,10 @@ FULL = _panel("Output", (bool, "--full", "Show all of the answer, not only its f
 RULES = CHANGES | PLUGIN
 FIGHTS = RULES | METHOD | WORKERS
 Scenario = Annotated[str, Argument(help="A TOML file, or the name of a bundled example.")]
-System = Annotated[str, Argument(help="yarps or eldritch.")]
+System = Annotated[str, Argument(help="The game, as a scenario's `system` names it.")]
 Readings = Annotated[bool, Option("--readings", help="Again under each other ruling and tactic.")]
 Vary = Annotated[
-    list[str], Option(metavar="PATH=VALUES", help="As in foes.Orc.count=2..8, or party.Gegdin.armour=leather,chain.")
+    list[str], Option(metavar="PATH=VALUES", help="As in foes.Orc.count=2..8, or party.Mira.armour=leather,chain.")
 ]
 GOAL_HELP = 'As in "defeat<=5%", "Mira.dead<=2%", "danger<=hard" or party=50%.'
 Goal = Annotated[list[str], Option(metavar="GOAL", help=GOAL_HELP)]

@@ -21,7 +21,7 @@ LATEST = 3  # rounds by which an arrival is put off
 class Change:
     words: str
     changes: Table  # paths with their values, as `Scenario.set` takes them
-    size: float  # 1 is one foe, a grade of armour, a round, or a tenth of his hit points
+    size: float  # 1 is one foe, a grade of armour, or a round
 
     def joined(self, other: "Change") -> "Change":
         return Change(f"{self.words}; {other.words}", self.changes | other.changes, self.size + other.size)

@@ -89,10 +89,10 @@ class Readings:
     def ranked(self) -> list[Reading]:
         """By how far they move the answer. One that leaves no answer at all comes first."""
 
-        def rank(reading: Reading) -> tuple[bool, float]:
+        def weight(reading: Reading) -> tuple[bool, float]:
             return (False, abs(reading.shift.value)) if reading.shift else (not reading.holds, 0)
 
-        return sorted(self.readings, key=rank, reverse=True)
+        return sorted(self.readings, key=weight, reverse=True)
 
     @property
     def holds(self) -> bool:

@@ -46,7 +46,9 @@ def _line(scenario: Scenario, event: Event) -> str:
         outcome, standing = facts["outcome"], facts["standing"]
         if outcome == UNRESOLVED:
             return "Nobody wins: the fight is unresolved."
-        return f"{ENDINGS[outcome]}." + f" Retreat of the {OUTCOMES[1 - outcome]}." * bool(standing[1 - outcome])
+        if standing[1 - outcome]:
+            return f"{ENDINGS[outcome]}. Retreat of the {OUTCOMES[1 - outcome]}."
+        return f"{ENDINGS[outcome]}."
     if event.kind == "falls" and event.target:
         return f"{event.target.name} is {'dead' if facts['dead'] else 'down'}."
     if event.kind == "changed" and event.actor:
@@ -78,7 +80,9 @@ def replay(
         for number_of_round, events in groupby(log, lambda event: event.round):
             heading = {0: "Beforehand", -1: "Afterwards"}.get(number_of_round, f"Round {number_of_round}")
             told = [(event, _line(loaded, event)) for event in events]
-            blocks.append(Lines(f"{encounter.name}: " * loaded.is_series + heading, [text for _, text in told]))
+            blocks.append(
+                Lines(f"{encounter.name}: {heading}" if loaded.is_series else heading, [text for _, text in told])
+            )
             where = {"encounter": encounter.name} if loaded.is_series else {}
             rows += [
                 {

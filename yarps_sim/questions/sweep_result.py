@@ -171,11 +171,11 @@ class Sweep(Result):
         rising = all(isinstance(count, int) for count in counts) and counts == sorted(set(counts))
         if not (rising and self.complete and re.search(r"foes\..*\.count$", path, re.IGNORECASE)):
             return []
-        ranks = [
+        levels = [
             [LABELS.index(name) for name in (own.danger, *own.possible_dangers())]
             for own in (cell.headline for cell in self.cells)
         ]
-        names, _, by_row = self._matrix(ranks, None)
+        names, _, by_row = self._matrix(levels, None)
 
         def reach(row: list[list[int]], label: str, pick: Callable[[list[int]], int]) -> int:
             safe = len(list(itertools.takewhile(lambda cell: pick(cell) <= LABELS.index(label), row)))

@@ -98,8 +98,8 @@ def paired_difference(gained: int, lost: int, runs: int, z: float = Z95) -> Esti
 def holm(p_values: list[float], error: float = 0.05) -> list[bool]:
     """Which of several tests are significant, with this chance of any false finding among them."""
     significant = [False] * len(p_values)
-    for rank, i in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
-        if p_values[i] > error / (len(p_values) - rank):
+    for passed, i in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        if p_values[i] > error / (len(p_values) - passed):
             break
         significant[i] = True
     return significant
