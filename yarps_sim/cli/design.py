@@ -1,11 +1,14 @@
 """Commands about prices and the whole game."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
 import yarps_sim as ys
+from yarps_sim.base.errors import InputError
+from yarps_sim.base.output import check_free
 from yarps_sim.cli.options import (
     FIGHTS,
     Readings,
@@ -14,6 +17,7 @@ from yarps_sim.cli.options import (
 )
 
 commands = typer.Typer()
+Keep = Annotated[list[str] | None, Option(metavar="KEY=VALUE", help="Fix gear or another key, as in weapon=axe.")]
 SAMPLED = {name: kind for name, kind in FIGHTS.items() if name not in ("precision", "exact")}
 
 
@@ -39,10 +43,10 @@ def builds(
     budget: Annotated[int | None, Option(metavar="N", help="Points to spend.")] = None,
     against: Annotated[str | None, Option(metavar="SCENARIO", help="Fight its foes, not each other.")] = None,
     who: Annotated[str | None, Option("--for", metavar="PATH", help="In this party member's place, not alone.")] = None,
-    keep: Annotated[
-        list[str] | None, Option(metavar="KEY=VALUE", help="Fix gear or another key, as in weapon=axe.")
-    ] = None,
-    refunds: Annotated[bool, Option("--refunds", help="YARPS: let low attributes refund points.")] = False,
+    keep: Keep = None,
+    refunds: Annotated[
+        bool, Option("--refunds", help="Let low attributes refund points, where the game has that.")
+    ] = False,
     **options: Any,
 ) -> Any:
     """The best builds for a budget, and what beats what."""
@@ -64,3 +68,28 @@ def playtest(
     from yarps_sim.questions.playtest import playtest
 
     return playtest(system, variants, scenarios, fights, **options)
+
+
+@commands.command()
+@answering(SAMPLED)
+def prices(
+    context: typer.Context,
+    system: System,
+    output: Annotated[Path | None, Option("-o", "--output", metavar="FILE", help="Save them as a rules file.")] = None,
+    budgets: Annotated[str | None, Option(metavar="N,N", help="Points that the builds have, as in 20,40.")] = None,
+    keep: Keep = None,
+    matchups: Annotated[int, Option(metavar="N", help="How many pairs of builds to play.")] = 2500,
+    **options: Any,
+) -> Any:
+    """A table of prices under which points foretell who wins."""
+    from yarps_sim.questions.prices import prices
+
+    force = context.params["force"]
+    if output:
+        if output in [Path(context.params[name]) for name in ("csv", "plot") if context.params[name]]:
+            raise InputError("-o names the same file as --csv or --plot.")
+        check_free(output, force)
+    found = prices(system, budgets, keep=keep, matchups=matchups, **options)
+    if output:
+        found.save(output, force)
+    return found

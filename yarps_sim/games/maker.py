@@ -33,6 +33,7 @@ class Ability:
     unbought: tuple[int, ...] = ()  # the prices in that list before its first step
     parent: str | None = None  # he needs a step of that one first
     held: int = 0  # steps that he already has
+    essential: bool = False  # nobody with his gear would go without its first step
 
     def price(self, level: int) -> int:
         return self.steps[level - 1].price if level else 0

@@ -120,6 +120,7 @@ def search_builds(
     scenario: Scenario | None = None,
     for_: str | None = None,
     refunds: bool = False,
+    most_screened: int = MOST_SCREENED,
 ) -> Builds:
     foes = [group.sheet for encounter in scenario.encounters for group in encounter.sides[1]] if scenario else []
     series = bool(scenario and len(scenario.encounters) > 1)
@@ -129,7 +130,7 @@ def search_builds(
         if not market.builds:
             raise InputError(f"what is kept already costs more than {points} points.")
         best = _undominated(market.builds)
-    screened = best[:: -(-len(best) // MOST_SCREENED)]
+    screened = best[:: -(-len(best) // most_screened)]
     matchup = _against(scenario, for_) if scenario else _duel(rules)
     work.solvers([matchup(best[0], best[-1])])
     finalists = _screen(work, matchup, screened, scenario is None)

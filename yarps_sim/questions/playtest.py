@@ -10,7 +10,7 @@ from yarps_sim.engine.tally import Tally, add_tallies
 from yarps_sim.games.model import read_whole
 from yarps_sim.questions.compare import Change, Variants, named_variants
 from yarps_sim.questions.playtest_effects import MEASURES, Outcome, Played, effects
-from yarps_sim.questions.playtest_fights import OWN, Fight, check_maker, fight_seed, made_up, score, tune
+from yarps_sim.questions.playtest_fights import OWN, Fight, check_maker, fight_seed, made_up, runs_for_each, score, tune
 from yarps_sim.questions.playtest_result import Playtest
 from yarps_sim.results.figures import Figures
 from yarps_sim.running.work import Options, Work, seconds_for
@@ -21,7 +21,7 @@ from yarps_sim.stats.estimates import Estimate, mean, paired_difference
 from yarps_sim.stats.log_odds import averaged
 
 FIGHTS, FEWEST_FIGHTS, MOST_FIGHTS = 90, 10, 2000
-RUNS, FEWEST_RUNS = 2000, 100
+RUNS = 2000
 MOST_VARIANTS, MOST_SCENARIOS = 50, 100
 NO_DIFFERENCE = dict.fromkeys(("gain", *MEASURES), Estimate.exact(0))
 
@@ -134,11 +134,7 @@ def playtest(
     if len(sources) > MOST_SCENARIOS:
         raise InputError(f"a playtest is limited to {MOST_SCENARIOS} scenarios of your own.")
     with Work(**options) as work:
-        if work.exact or work.precision:
-            raise InputError("a playtest samples its fights. For smaller errors give it more --fights, or --runs.")
-        with at("runs"):
-            runs = read_whole(work.runs or RUNS, FEWEST_RUNS, 10**7)
-        rules = work.ruleset(system)
+        runs, rules = runs_for_each(work, RUNS), work.ruleset(system)
         if count:
             check_maker(rules.game)
         own = [Fight(work.load(s), OWN, None, {}, fight_seed(work, MOST_FIGHTS + i)) for i, s in enumerate(sources)]

@@ -7,10 +7,11 @@ from random import Random
 from statistics import NormalDist
 from typing import Any
 
-from yarps_sim.base.errors import InputError
+from yarps_sim.base.errors import InputError, at
 from yarps_sim.engine.simulate import simulate_all
 from yarps_sim.games.game import Game
 from yarps_sim.games.maker import DUEL, Foe
+from yarps_sim.games.model import read_whole
 from yarps_sim.results.figures import Figures
 from yarps_sim.running.work import Work, other_dice, seconds_for
 from yarps_sim.running.workers import Job
@@ -20,6 +21,7 @@ from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.log_odds import rarest
 
 OWN = "your scenarios"
+FEWEST_RUNS, MOST_RUNS = 100, 10_000_000  # of each fight
 PARTY_SIZES = (3, 4)
 TUNING_RUNS, MOST_LOOKS, MOST_DRAWS = 512, 8, 6
 CLOSE, CLOSE_ENOUGH = 0.38, 0.25  # the share of the fights that each side must win: to stop tuning, and to be kept
@@ -28,6 +30,13 @@ CLOSE, CLOSE_ENOUGH = 0.38, 0.25  # the share of the fights that each side must 
 def check_maker(game: Game[Any, Any]) -> None:
     if not game.maker.budgets:
         raise InputError(f"{game.title} does not say how to make up its characters, which this question needs.")
+
+
+def runs_for_each(work: Work, usual: int) -> int:
+    if work.exact or work.precision:
+        raise InputError("this question samples its fights, so it has no exact answer and takes no precision.")
+    with at("runs"):
+        return read_whole(work.runs or usual, FEWEST_RUNS, MOST_RUNS)
 
 
 def score(figures: Figures) -> float:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from random import Random
 
-from yarps_sim.base.names import Table, get
+from yarps_sim.base.names import Table, fold, get
 from yarps_sim.games.eldritch.abilities import DIE_RANKS, Abilities, Path
 from yarps_sim.games.eldritch.rules import EldritchRules
 from yarps_sim.games.eldritch.sheet import read_sheet
@@ -56,7 +56,7 @@ ROLES = {
 }
 
 
-def _ability(path: Path, own: Abilities, rules: EldritchRules) -> Ability:
+def _ability(path: Path, own: Abilities, rules: EldritchRules, essential: bool) -> Ability:
     prices = rules.prices(path)
     free = 1 if Abilities({}).die(*path) else 0  # everybody has D4 in a basic ability
     steps = tuple(
@@ -66,7 +66,7 @@ def _ability(path: Path, own: Abilities, rules: EldritchRules) -> Ability:
     parent = bought_parent(path)
     held = sum(die <= own.die(*path) for die in DIE_RANKS[free:])
     place = ("costs", "each", " > ".join(path))
-    return Ability(path[-1], steps, place, tuple(prices[:free]), parent[-1] if parent else None, held)
+    return Ability(path[-1], steps, place, tuple(prices[:free]), parent[-1] if parent else None, held, essential)
 
 
 def _monster(attack: Sequence[str], bonus: int, hit_points: int, armour: Sequence[str], dice: Random) -> Table:
@@ -84,7 +84,9 @@ class EldritchMaker(Maker):
     def abilities(self, entry: Table, rules: EldritchRules) -> list[Ability]:
         sheet = read_sheet(entry, rules, ())
         paths = dict.fromkeys([*Useful(sheet, rules).paths, ("Willpower",)])
-        return [_ability(path, sheet.abilities, rules) for path in paths]
+        specialization = tuple(map(fold, rules.weapons[sheet.weapon].chain[:2])) if sheet.weapon else ()
+        essential = rules.known_paths[specialization] if len(specialization) == 2 else None
+        return [_ability(path, sheet.abilities, rules, path == essential) for path in paths]
 
     def kits(self, rules: EldritchRules) -> list[Table]:
         return [{"weapon": name} for name in rules.weapons]

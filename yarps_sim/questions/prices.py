@@ -1,0 +1,129 @@
+"""`prices`: a table of prices under which points foretell who wins."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import reduce
+from itertools import accumulate, pairwise
+from random import Random
+from typing import Any, Unpack
+
+import numpy as np
+
+from yarps_sim.base.errors import InputError, at
+from yarps_sim.base.names import Table, merge
+from yarps_sim.games.maker import Ability, entry_with
+from yarps_sim.games.model import read_whole
+from yarps_sim.questions.builds import read_kept, search_builds
+from yarps_sim.questions.playtest_fights import check_maker, runs_for_each
+from yarps_sim.questions.prices_fit import Fit, Matchups, explained, slopes, whole_prices
+from yarps_sim.questions.prices_matchups import KINDS, Kit, idle_abilities, play_matchups
+from yarps_sim.questions.prices_result import AT_LEAST, BOOK, FITTED, Explained, Priced, Prices
+from yarps_sim.running.work import Options, Work
+from yarps_sim.scenarios.paths import nested, read_values
+from yarps_sim.scenarios.ruleset import Ruleset
+from yarps_sim.stats.estimates import Z95
+from yarps_sim.stats.log_odds import around
+
+MATCHUPS, FEWEST_MATCHUPS, MOST_MATCHUPS = 2500, 300, 50_000
+RUNS, BUILDS_RUNS, BUILDS_SCREENED = 1000, 4000, 500
+MOST_BUDGETS, LARGEST_BUDGET = 6, 1000
+
+
+def _increments(prices: Sequence[int]) -> list[int]:
+    return [after - before for before, after in pairwise([0, *prices])]
+
+
+def _priced(abilities: Sequence[Ability], fit: Fit, dice: Random) -> Iterator[Priced]:
+    resampled = fit.resampled(dice)
+    for ability, (start, stop) in zip(
+        abilities, pairwise(accumulate((len(own.steps) for own in abilities), initial=0)), strict=True
+    ):
+        steps, seen = fit.steps[start:stop], fit.seen[start:stop]
+        bounds = np.logical_or.accumulate(fit.bounded[start:stop])  # a price includes the steps before it
+        bases = np.select([~seen, bounds], [BOOK, AT_LEAST], FITTED).tolist()
+        errors = resampled[:, start:stop].cumsum(axis=1).std(axis=0)
+        fitted = [
+            around(float(total), Z95 * float(error)) if basis == FITTED else None
+            for total, error, basis in zip(steps.cumsum(), errors, bases, strict=True)
+        ]
+        yield Priced(ability, whole_prices(steps) if seen.any() else [s.price for s in ability.steps], bases, fitted)
+
+
+def _explained(
+    fit: Fit, unseen: Matchups, priced: Sequence[Priced], budgets: Sequence[int], dice: Random
+) -> Iterator[Explained]:
+    """For the whole prices that are written. Each table gets its own slopes, from the matchups that were seen."""
+    tables = [fit.book, np.array([step for own in priced for step in _increments(own.prices)], float)]
+    rates = [slopes(fit.matchups, steps, len(KINDS) * len(budgets)) for steps in tables]
+    kinds, places = np.divmod(unseen.settings, len(budgets))
+    parts = {"all": kinds >= 0, **{kind: kinds == i for i, kind in enumerate(KINDS)}}
+    parts |= {f"{budget} points": places == i for i, budget in enumerate(budgets)}
+    for name, rows in parts.items():
+        if rows.any():
+            part = unseen.take(rows)
+            book, fitted = (explained(part, steps, rate, dice) for steps, rate in zip(tables, rates, strict=True))
+            yield Explained(name, int(rows.sum()), int(part.one_sided.sum()), book, fitted)
+
+
+def _kit(rules: Ruleset, entry: Table) -> Kit:
+    with at("keep"):
+        return Kit(entry, rules.game.maker.abilities(entry, rules.rules))
+
+
+def _kits(rules: Ruleset, kept: Table) -> list[Kit]:
+    game = rules.game
+    merged = (merge(game.gear | kit, kept) for kit in game.maker.kits(rules.rules))
+    entries = {repr(entry): entry for entry in merged}
+    return [_kit(rules, entry) for entry in entries.values()]
+
+
+def _read_budgets(given: object, usual: Sequence[int]) -> list[int]:
+    with at("budgets"):
+        budgets = sorted({read_whole(own, 1, LARGEST_BUDGET) for own in read_values(usual if given is None else given)})
+        if len(budgets) > MOST_BUDGETS:
+            raise InputError(f"give at most {MOST_BUDGETS}.")
+    return budgets
+
+
+def prices(
+    system: str,
+    budgets: int | str | Sequence[int] | None = None,
+    *,
+    keep: Mapping[str, Any] | Sequence[str] | str | None = None,
+    matchups: int = MATCHUPS,
+    **options: Unpack[Options],
+) -> Prices:
+    """Fitted over so many `matchups` of made-up builds. `keep` fixes gear or any other key, as for `builds`."""
+    with at("matchups"):
+        count = read_whole(matchups, FEWEST_MATCHUPS, MOST_MATCHUPS)
+    with Work(**options) as work:
+        runs, rules = runs_for_each(work, RUNS), work.ruleset(system)
+        check_maker(rules.game)
+        points, kits = _read_budgets(budgets, rules.game.maker.budgets), _kits(rules, read_kept(keep, {}))
+        usual = _kit(rules, read_kept(keep, rules.game.gear))
+        kept = entry_with(usual.entry, usual.abilities, usual.essentials)
+        with work.sampling(BUILDS_RUNS):  # first, since it refuses what cannot be kept
+            before = search_builds(work, rules, points[0], kept, most_screened=BUILDS_SCREENED)
+        idle = idle_abilities(work, rules, kits, points[0])
+        kits = [replace(kit, abilities=[own for own in kit.abilities if own.name not in idle]) for kit in kits]
+        abilities = list({own.name: own for kit in kits for own in kit.abilities}.values())
+        if not abilities:
+            raise InputError("nothing that these builds can buy changes a fight, so there is nothing to price.")
+        seen, unseen, bought = play_matchups(work, rules, kits, abilities, points, count, runs)
+        with work.progress("Fitting the prices"):
+            dice = Random(work.seed)
+            book = np.array([step for own in abilities for step in _increments([s.price for s in own.steps])], float)
+            fit = Fit(seen, book, bought, len(KINDS) * len(points))
+            priced = list(_priced(abilities, fit, dice))
+            found = list(_explained(fit, unseen, priced, points, dice))
+        lists = (
+            nested({}, own.ability.priced_at, [*own.ability.unbought, *own.prices]) for own in priced if own.is_fitted
+        )
+        table = {"system": rules.game.name, "rules": reduce(merge, lists, Table())}
+        repriced = work.load({"system": rules.game.name}).overlay(table).ruleset
+        # What is kept may cost more now, and the points that are left to spend stay the same.
+        budget = points[0] + repriced.sheet(kept).points - rules.sheet(kept).points
+        with work.sampling(BUILDS_RUNS):
+            after = search_builds(work, repriced, budget, kept, most_screened=BUILDS_SCREENED)
+    best_now = repriced.sheet(before.ranked[0].build.entry).points
+    return Prices(rules, priced, idle, found, table, before, after, best_now, points, count, runs, work.seed)
