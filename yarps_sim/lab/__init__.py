@@ -1,1 +1,1 @@
-"""The notebooks, and the encounter builder that one of them shows."""
+"""The notebooks, and the GM's page inside one."""

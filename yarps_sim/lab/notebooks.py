@@ -22,7 +22,7 @@ def copy_notebooks(folder: Path) -> tuple[int, int]:
 
 
 def has_jupyter() -> bool:
-    return all(map(find_spec, ("jupyterlab", "ipywidgets")))
+    return all(map(find_spec, ("jupyterlab", "anywidget")))
 
 
 def open_lab(folder: Path) -> int:

@@ -130,7 +130,7 @@ class EldritchForms(Forms):
         missile = Control(("missile_attack",), "Missile weapon or dice", choices=named(rules.weapons), blank="None")
         threat = Control(("attack",), "Threat dice", blank="As below" if attacks else str(figures.get("attack", "")))
         life = Control(("hit_points",), "Hit points")
-        phase = Control(("phase",), "Battle phase", "choice", DICE, str(figures.get("phase", "")))
+        phase = Control(("phase",), "Battle phase", "choice", DICE, str(figures.get("phase", "D4")))
         abilities = _ability_items(get(entry, "abilities", {}), around)
 
         if find("hit_points", entry) or (find("attack", entry) and not find("abilities", entry)):

@@ -1,0 +1,265 @@
+"""The page in real Chromium, in each of the three ways that it runs."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import threading
+import time
+import tomllib
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import generate
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+import yarps_sim as ys
+from yarps_sim.app import links
+from yarps_sim.app.draft import Draft
+from yarps_sim.app.opening import open_file
+from yarps_sim.scenarios.files import bundled
+from yarps_sim.scenarios.writing import to_toml
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+OFFLINE = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+YARPS = [sys.executable, "-m", "yarps_sim"]
+PATIENCE = 120_000  # milliseconds
+
+pytestmark = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="needs Chromium")
+expect.set_options(timeout=PATIENCE)
+
+
+@pytest.fixture
+def tab():
+    """A laptop's screen. Any error in a script fails the test."""
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
+        own = browser.new_context(viewport={"width": 1366, "height": 768}).new_page()
+        own.set_default_timeout(PATIENCE)
+        own.errors = []
+        own.on("pageerror", lambda error: own.errors.append(error))
+        yield own
+        browser.close()
+
+
+@contextmanager
+def running(*arguments, **options):
+    with subprocess.Popen([*YARPS, *arguments], text=True, **options) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+@pytest.fixture
+def local(tab, tmp_path):
+    (tmp_path / "tomorrow.toml").write_bytes(bundled(".toml")["orcs"].read_bytes())
+    with running("app", "tomorrow.toml", "--no-browser", "--port", "0", cwd=tmp_path, stdout=subprocess.PIPE) as server:
+        tab.goto(re.search(r"http\S+", server.stdout.readline())[0])
+        yield tab
+    assert tab.errors == []
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def field(page, name):
+    return page.get_by_label(name, exact=True)
+
+
+def expect_verdict(page, result):
+    """Once it has been refined, every sentence is the command's."""
+    verdict = page.locator("#slot-verdict[aria-busy=false]")
+    for line in (*result.document().verdict, result.footer):
+        expect(verdict).to_contain_text(line)
+
+
+def expect_files_to_pass_through(tab, page, folder, seeds):
+    """Generated scenarios are opened, changed and changed back, saved, and opened again."""
+
+    def choose(path):
+        button(page, "Open").click()
+        with tab.expect_file_chooser() as chooser:
+            button(page, "Choose a file").click()
+        chooser.value.set_files(path)
+        expect(page.locator("dialog")).to_have_count(0)
+
+    def download(path):
+        button(page, "Save").click()
+        with tab.expect_download() as saved:
+            button(page, "Download").click()
+        saved.value.save_as(path)
+        return tomllib.loads(path.read_text(encoding="utf-8"))
+
+    for seed, system in zip(seeds, ("eldritch", "yarps"), strict=True):
+        table = generate.scenario(seed, system)
+        (folder / "made.toml").write_text(to_toml(table), encoding="utf-8")
+        choose(folder / "made.toml")
+        button(page, "A").click()
+        button(page, "One more A").click()
+        assert download(folder / "more.toml")["party"]["A"]["count"] == table["party"]["A"]["count"] + 1
+        choose(folder / "more.toml")
+        button(page, "One fewer A").click()
+        assert download(folder / "back.toml") == table
+
+
+def test_the_local_page(local, tmp_path):
+    page = local
+    expect_verdict(page, ys.fight("orcs"))
+
+    # The verdict is stale from the click itself, and a mistake leaves it so.
+    click = "own => { own.click(); return document.querySelector('#slot-verdict').className }"
+    assert "is-stale" in button(page, "One more Orc").evaluate(click)
+    button(page, "Orc").click()
+    field(page, "Threat dice").fill("")
+    field(page, "Threat dice").press_sequentially("3D")
+    expect(field(page, "Threat dice")).to_have_accessible_description(re.compile("written like"))
+    expect(page.locator("#slot-verdict")).to_have_class(re.compile("is-stale"))
+    page.keyboard.type("6+2")
+    changes = {"foes.Orc.count": 6, "foes.Orc.attack": "3D6+2"}
+    expect_verdict(page, ys.fight("orcs", set=changes))
+
+    # His work and its undoing outlast a reload, which does not open the file again.
+    page.reload()
+    expect(field(page, "Threat dice")).to_have_value("3D6+2")
+    button(page, "Undo").click()
+    expect(field(page, "Threat dice")).to_have_value("2D6+1")
+    page.keyboard.press("Control+Shift+Z")
+    expect(field(page, "Threat dice")).to_have_value("3D6+2")
+
+    button(page, "Save").click()
+    button(page, "Save in your folder").click()
+    expect(page.get_by_role("dialog")).to_contain_text("already a file called tomorrow.toml")
+    assert ys.load(tmp_path / "tomorrow.toml").plan == ys.load("orcs").plan
+    button(page, "Replace it").click()
+    expect(page.locator("#notice")).to_have_text("Saved tomorrow.toml.")
+    assert ys.load(tmp_path / "tomorrow.toml").plan == ys.load("orcs").set(changes).plan
+
+    button(page, "Balance").click()
+    button(page, "Use 2 of Orc").click()
+    expect_verdict(page, ys.fight("orcs", set=changes | {"foes.Orc.count": 2}))
+    button(page, "Card").click()
+    expect(page.frame_locator("iframe").locator("body")).to_contain_text("Orc ×2")
+    page.locator("iframe").evaluate("own => { own.contentWindow.print = () => (document.title = 'printed') }")
+    button(page, "Print the card").click()
+    expect(page).to_have_title("printed")
+    expect_files_to_pass_through(page, page, tmp_path, (1, 2))
+
+
+def test_on_a_phone_by_keyboard_alone(local):
+    page = local
+    page.set_viewport_size({"width": 390, "height": 844})
+
+    def tab_to(element):
+        expect(element).to_be_visible()
+        for _ in range(80):
+            if element.evaluate("own => own === document.activeElement"):
+                return
+            page.keyboard.press("Tab")
+        raise AssertionError("Tab never reaches it")
+
+    tab_to(button(page, "New monster"))
+    page.keyboard.press("Enter")
+    expect(field(page, "Name")).to_be_focused()
+    page.keyboard.type("A wyrm with a very long name indeed")
+    page.keyboard.press("Tab")
+    page.keyboard.type("9D12")
+    expect(page.locator(".figures")).to_contain_text("9D12")
+    tab_to(button(page, "Done"))
+    page.keyboard.press("Enter")
+    expect(button(page, "A wyrm with a very long name indeed")).to_be_focused()
+    page.keyboard.press("Control+S")
+    expect(field(page, "File name")).to_be_focused()
+    page.keyboard.press("Escape")
+    expect(page.locator("dialog")).to_have_count(0)
+
+    for name in ("Build", "Balance", "Read a fight", "Rules", "Card"):
+        button(page, name).press("Enter")
+        expect(button(page, name)).to_have_attribute("aria-current", "page")
+        expect(page.locator("[aria-busy=true]")).to_have_count(0)
+        assert page.evaluate("document.documentElement.scrollWidth") == 390
+        for shown in (page.locator("aside .reason"), page.locator(".risks tbody tr").last):
+            expect(shown).to_be_in_viewport(ratio=0.95)
+
+
+class Host(SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+@pytest.mark.skipif(not shutil.which("npm") and not os.environ.get("CI"), reason="needs npm")
+def test_the_static_site(tab, tmp_path):
+    subprocess.run([*YARPS, "app", "--export", tmp_path / "some" / "path"], check=True)
+    asked = []
+    tab.context.on("request", lambda request: asked.append(request.url))
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(Host, directory=tmp_path)) as host:
+        threading.Thread(target=host.serve_forever, daemon=True).start()
+        site = f"http://127.0.0.1:{host.server_port}/some/path/"
+        tab.goto(site)
+        expect(tab.get_by_role("progressbar")).to_be_visible()
+        expect_verdict(tab, ys.fight("ambush"))
+
+        # With so few runs, one fight that went another way would show.
+        tables = [generate.scenario(seed, system) for seed in range(3) for system in ("eldritch", "yarps")]
+        tables += [generate.crowds(1, "eldritch"), open_file("coven").table, open_file("long-day").table]
+        for seed, table in enumerate(tables):
+            scenario = ys.load(table)
+            tab.goto(site + links.fragment(Draft(table, seed=seed, runs=400)))
+            expect_verdict(tab, ys.fight(scenario, seed=seed, runs=400))
+
+        button(tab, "Share").click()
+        link = field(tab, "Link").input_value()
+        assert link.startswith(site) and links.open_link(link).scenario().plan == scenario.plan
+        tab.keyboard.press("Escape")
+        button(tab, "Balance").click()
+        button(tab, "Deadly").click()
+        expect(tab.locator("#slot-adjust[aria-busy=false]")).to_contain_text("Apply")
+        for name, text in (("Read a fight", "Round 1"), ("Card", "Print the card")):
+            button(tab, name).click()
+            expect(tab.locator("main .slot[aria-busy=false]")).to_contain_text(text)
+        expect_files_to_pass_through(tab, tab, tmp_path, (3, 4))
+        host.shutdown()
+    assert tab.errors == [] and site + "python.zip" in asked
+    assert [url for url in asked if not url.removeprefix("blob:").startswith(site)] == []
+
+
+def test_the_page_in_jupyterlab_keeps_its_keys(tab, tmp_path):
+    server = {"ip": "127.0.0.1", "port": 0, "open_browser": False, "allow_root": True}
+    offline = {
+        "news_url": None,
+        "check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
+        "extension_manager": "readonly",
+        "open_browser": False,
+    }
+    (tmp_path / "jupyter_lab_config.py").write_text(f"c.ServerApp.update({server})\nc.LabApp.update({offline})\n")
+    own = {"JUPYTER_CONFIG_DIR": str(tmp_path), "JUPYTER_RUNTIME_DIR": str(tmp_path / "run"), "JUPYTER_TOKEN": "test"}
+    with running("lab", tmp_path / "books", env=os.environ | own, stderr=subprocess.DEVNULL):
+        for _ in range(600):
+            if found := [re.search(r'"port": (\d+)', own.read_text()) for own in tmp_path.glob("run/jpserver*.json")]:
+                break
+            time.sleep(0.2)
+        tab.goto(f"http://127.0.0.1:{found[0][1]}/lab/tree/08-encounter-builder.ipynb?token=test")
+        tab.get_by_text("| Idle").wait_for()
+        tab.get_by_role("menuitem", name="Run", exact=True).click()
+        tab.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
+        page = tab.frame_locator("iframe[title='Encounter workbench']")
+        expect_verdict(page, ys.fight("ambush"))
+
+        # In a notebook these would make the cell raw, delete it, and add others.
+        cells = tab.locator(".jp-Cell").count()
+        field(page, "Surprised").focus()
+        tab.keyboard.type("rddxab")
+        field(page, "Surprised").select_option(label="Nobody")
+        changes = {"surprised": "none"}
+        expect_verdict(page, ys.fight("ambush", set=changes))
+        assert tab.locator(".jp-Cell").count() == cells
+
+        button(page, "Save").click()
+        button(page, "Save in your folder").click()
+        expect(page.locator("#notice")).to_contain_text("Saved")
+        assert ys.load(tmp_path / "books" / "ambush-at-the-ford.toml").plan == ys.load("ambush").set(changes).plan
+        expect_files_to_pass_through(tab, page, tmp_path, (5, 6))

@@ -1,0 +1,245 @@
+"""Every action of the page. Each method of `Visit` that is marked as one takes the details that its element sends."""
+
+import base64
+import posixpath
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+from yarps_sim.app import bestiary, edits, links, opening, saving, tables
+from yarps_sim.app.draft import Draft
+from yarps_sim.app.fields import element_id
+from yarps_sim.app.folder import Folder
+from yarps_sim.app.tables import Path, look, put
+from yarps_sim.base.errors import InputError
+from yarps_sim.base.names import Table, get
+from yarps_sim.games.game import game_called
+from yarps_sim.games.stat_blocks import WHOLE_ROW, problem_in
+from yarps_sim.scenarios.rosters import rows_from_bytes, rows_from_text
+from yarps_sim.stats.phrases import counted, listed
+
+MOST_PASTED = 6  # more than this is a bestiary, and not one encounter
+ACTIONS: dict[str, Callable[..., None]] = {}
+F = TypeVar("F", bound=Callable[..., None])
+
+
+def action(method: F) -> F:
+    ACTIONS[method.__name__] = method
+    return method
+
+
+def file_name(typed: str) -> str:
+    name = typed.strip()
+    if not re.fullmatch(r'[^\\/:*?"<>|\x00-\x1f.][^\\/:*?"<>|\x00-\x1f]{0,100}', name):
+        raise InputError('give it a short name that does not start with a dot, and has none of \\ / : * ? " < > |')
+    return name if name.lower().endswith(".toml") else f"{name}.toml"
+
+
+def _decoded(files: dict[str, str]) -> dict[str, bytes]:
+    return {name: opening.check_size(base64.b64decode(data), name) for name, data in files.items()}
+
+
+@dataclass
+class Visit:
+    """One action's effect. `view` is what is open on the page, and `effects` are for the browser to carry out."""
+
+    draft: Draft
+    view: Table
+    folder: Folder | None
+    is_first: bool = False  # so the draft is only the example that a new page begins with
+    effects: Table = field(default_factory=dict)
+
+    @property
+    def _read(self) -> opening.Reader:
+        return self.folder.read if self.folder else opening.no_files
+
+    def _begin(self, draft: Draft) -> None:
+        """Another encounter takes this one's place."""
+        if draft.table != self.draft.table and not self.is_first:
+            self.effects["notice"] = f"Opened {draft.title}. Undo brings back {self.draft.title}."
+        self.draft, self.view = replace(draft, shelves=self.draft.shelves), {}
+        self.effects["is_another"] = True
+
+    def _edit_last(self, side: Path) -> None:
+        who = [*side, len(look(self.draft.table, side)) - 1]
+        self.view |= {"open": who, "picker": None}
+        self.effects["focus"] = element_id(who, "name")
+
+    @action
+    def show(self, focus: str = "", **view: Any) -> None:
+        self.view |= view
+        self.effects["focus"] = focus
+
+    @action
+    def search(self, value: str) -> None:
+        self.view["search"] = value[:100]
+
+    @action
+    def set(self, at: Path, key: Path, kind: str, gives: Any, value: Any = None) -> None:
+        if kind == "add":
+            name = " ".join(value.split())
+            if name and look(self.draft.table, [*at, *key, name]) in (None, False):
+                self.draft = edits.set_value(self.draft, at, [*key, name], gives)
+        else:
+            new = gives if kind == "button" else edits.typed_value(kind, value)
+            self.draft = edits.set_value(self.draft, at, key, new)
+
+    @action
+    def set_setting(self, key: Path, kind: str, value: Any, **_: Any) -> None:
+        self.draft = edits.set_setting(self.draft, key, edits.typed_value(kind, value))
+
+    @action
+    def step(self, at: Path, by: int) -> None:
+        self.draft = edits.step_count(self.draft, at, by)
+
+    @action
+    def rename(self, at: Path, value: str) -> None:
+        self.draft = edits.rename(self.draft, at, value)
+
+    @action
+    def remove(self, at: Path) -> None:
+        name = tables.names_along(self.draft.table, at)[-1]
+        self.draft = edits.remove(self.draft, at)
+        self.view |= {"open": None, "picker": None}
+        self.effects["notice"] = f"Removed {name}."
+
+    @action
+    def move(self, at: Path, by: int) -> None:
+        self.draft = edits.move(self.draft, at, by)
+        moved = [*at[:-1], int(at[-1]) + by]
+        self.view |= {"open": moved if tables.is_combatant(at) else None, "picker": None}
+        self.effects["focus"] = element_id(moved, "name")
+
+    @action
+    def copy(self, at: Path) -> None:
+        name = tables.names_along(self.draft.table, at)[-1]
+        self.draft = edits.add_apart(self.draft, at[:-1], name, put(look(self.draft.table, at), ["count"], None))
+        self._edit_last(at[:-1])
+
+    @action
+    def keep(self, at: Path) -> None:
+        name = tables.names_along(self.draft.table, at)[-1]
+        self.draft = bestiary.shelve(self.draft, [(name, put(look(self.draft.table, at), ["count"], None))])
+        self.effects["notice"] = f"{name} is now in your bestiary."
+
+    @action
+    def forget(self, name: str) -> None:
+        self.draft = replace(self.draft, shelves=put(self.draft.shelves, [self.draft.game.name, name], None))
+
+    @action
+    def create(self, side: Path) -> None:
+        forms = self.draft.game.forms
+        name, entry = ("New hero", forms.hero) if side[0] == "party" else ("New monster", forms.monster)
+        self.draft = edits.add_apart(self.draft, side, name, entry)
+        self._edit_last(side)
+
+    @action
+    def pick(self, side: Path, name: str, source: str) -> None:
+        for creature in bestiary.creatures(self.draft, side[0] == "party"):
+            if (creature.name, creature.source) == (name, source):
+                self.draft = edits.add_combatant(self.draft, side, name, creature.entry)
+                self.effects["notice"] = f"Added {name}."
+
+    def _offer(self, side: Path, count: int) -> None:
+        self.view |= {"picker": side, "pasting": False, "search": ""}
+        self.effects |= {"notice": f"{counted(count, 'creature')} put in your bestiary.", "focus": "search"}
+
+    @action
+    def paste(self, side: Path, text: str) -> None:
+        opening.check_size(text.encode(errors="replace"), "what was pasted")
+        rows = rows_from_text(text, self.draft.game)
+        if not rows:
+            raise InputError("there is no creature in this. Paste its name and its numbers.")
+        self.draft = bestiary.shelve(self.draft, rows)
+        if len(rows) > MOST_PASTED:
+            self._offer(side, len(rows))
+            return
+        for name, entry in rows:
+            if problem := problem_in(entry.get(WHOLE_ROW)):
+                raise InputError(problem)
+            self.draft = edits.add_apart(self.draft, side, name, entry)
+        self._edit_last(side)
+        self.effects["notice"] = f"Added {listed([name for name, _ in rows])}."
+
+    @action
+    def bring(self, side: Path, files: dict[str, str]) -> None:
+        rows = [row for name, data in _decoded(files).items() for row in rows_from_bytes(data, self.draft.game, name)]
+        self.draft = bestiary.shelve(self.draft, rows)
+        self._offer(side, len(rows))
+
+    @action
+    def add_encounter(self, is_hazard: bool) -> None:
+        self.draft = edits.add_encounter(self.draft, is_hazard)
+        at = tables.encounters(self.draft.table)[-1]
+        self.view |= {"open": None, "picker": None if is_hazard else [*at, "foes"], "pasting": False, "search": ""}
+        self.effects["focus"] = element_id(at, "name")
+
+    @action
+    def full_rest(self, at: Path) -> None:
+        self.draft = edits.set_value(self.draft, at, ["rest"], self.draft.game.forms.full_rest)
+
+    @action
+    def apply(self, changes: Table, words: str) -> None:
+        table = self.draft.scenario().set(changes).to_dict()
+        self.draft = edits.with_table(self.draft, put(table, ["title"], get(self.draft.table, "title")))
+        self.view["want"] = None
+        self.effects["notice"] = f"Applied: {words}"
+
+    @action
+    def new(self, system: str) -> None:
+        self._begin(Draft({"system": game_called(system).name}))
+
+    @action
+    def new_foes(self) -> None:
+        kept = ("system", "rules", "traits", "party")
+        self._begin(Draft({key: value for key, value in self.draft.table.items() if key in kept}))
+        self.view["picker"] = ["foes"]
+
+    @action
+    def open_example(self, name: str) -> None:
+        self._begin(opening.open_file(name))
+
+    @action
+    def open_file(self, name: str) -> None:
+        self._begin(opening.open_file(name, self._read))
+
+    @action
+    def open_chosen(self, files: dict[str, str]) -> None:
+        self._begin(opening.open_chosen(_decoded(files), self._read))
+
+    @action
+    def open_link(self, link: str) -> None:
+        self._begin(links.open_link(link))
+
+    @action
+    def download(self, name: str) -> None:
+        self.effects["download"] = {"name": file_name(name), "text": saving.file_text(self.draft)}
+        self.view["dialog"] = None
+
+    @action
+    def save(self, name: str, replacing: bool = False) -> None:
+        """Beside the file that it came from, where the files that it includes are."""
+        if not self.folder:
+            self.download(name)
+            return
+        path = posixpath.join(posixpath.dirname(self.draft.origin.name), file_name(name))
+        if self.folder.has(path) and not replacing:
+            self.view |= {"dialog": "replace", "name": file_name(name)}
+            return
+        try:
+            text = saving.file_text(self.draft)
+            saved = opening.open_text(path, text, self._read_except(path))
+        except InputError:
+            saved = None
+        if not saved or not saving.is_same(saved.table, self.draft.table):
+            text = saving.file_text(self.draft, alone=True)
+            saved = opening.open_text(path, text, opening.no_files)
+        self.folder.write(path, text)
+        self.draft = replace(self.draft, origin=saved.origin)
+        self.view["dialog"] = None
+        self.effects |= {"notice": f"Saved {file_name(name)}.", "is_bookkeeping": True}
+
+    def _read_except(self, path: str) -> opening.Reader:
+        """A file that is about to be replaced can no longer be included."""
+        return lambda name: None if name == path else self._read(name)

@@ -1,0 +1,117 @@
+"""The answers on the page. Each comes from the same function as its command, in one process."""
+
+import io
+from collections.abc import Callable
+from contextlib import redirect_stderr
+from itertools import accumulate
+
+from yarps_sim.app import tables
+from yarps_sim.app.draft import Draft
+from yarps_sim.app.edits import set_value
+from yarps_sim.app.html import render
+from yarps_sim.base import limits
+from yarps_sim.base.errors import InputError
+from yarps_sim.base.names import Table
+from yarps_sim.questions import fight_view
+from yarps_sim.questions.adjust import adjust
+from yarps_sim.questions.card import card_html
+from yarps_sim.questions.fight import fight
+from yarps_sim.questions.fight_result import FightResult
+from yarps_sim.questions.goals import KEPT
+from yarps_sim.questions.playing import play_one
+from yarps_sim.questions.replay import replay
+from yarps_sim.results.document import Lines
+from yarps_sim.running.work import Work, seconds_for, usual_runs
+from yarps_sim.stats.phrases import percent
+
+DANGERS = ("easy", "moderate", "hard", "deadly", "overwhelming")
+ROUGH_RUNS = 2_000
+RUNGS = 12
+MOST_LINES = 3_000  # of a fight that is told
+
+
+def is_quick(draft: Draft) -> bool:
+    """Whether a rough verdict is over so soon that the next keystroke can wait for it."""
+    plan = draft.scenario().plan
+    return seconds_for([plan], ROUGH_RUNS) < 0.1 and draft.scenario().ruleset.rules.max_rounds <= 200
+
+
+def _played(draft: Draft, runs: int) -> FightResult:
+    scenario, (seed, _) = draft.scenario(), draft.dice()
+    with Work(runs=runs, seed=seed, workers=1) as work:
+        return FightResult(scenario, *play_one(work, scenario), seed)
+
+
+def _refined(draft: Draft) -> FightResult:
+    seed, runs = draft.dice()
+    return fight(draft.scenario(), runs=runs, seed=seed, workers=1)
+
+
+def verdict(draft: Draft, is_rough: bool) -> dict[str, str]:
+    """It also fills the slot of each encounter of a day."""
+    result = _played(draft, min(draft.dice()[1] or ROUGH_RUNS, ROUGH_RUNS)) if is_rough else _refined(draft)
+    scenario, shared = result.scenario, {"percent": percent, "dangers": DANGERS}
+    notes = [] if is_rough else fight_view.notes(scenario)
+    slots = {
+        "verdict": render(
+            "verdict.html",
+            result=result,
+            reason=fight_view.verdict(result),
+            warnings=fight_view.warnings(scenario),
+            heroes=[(name, chances) for name, side, chances in fight_view.group_risks(result) if side == "party"],
+            lines=filter(None, [*fight_view.summary(result), result.worst_case]),
+            notes=[*notes, fight_view.not_modelled(scenario)],
+            is_rough=is_rough,
+            **shared,
+        )
+    }
+    for number, part in enumerate(result.encounters):
+        slots[f"verdict-{number}"] = render("encounter.html", part=part, reached=result.reached(part), **shared)
+    return slots
+
+
+def changes(draft: Draft, want: str) -> str:
+    seed, runs = draft.dice()
+    found = adjust(draft.scenario(), f"danger={want}", runs=runs, seed=seed, workers=1)
+    return render("adjust.html", found=found, want=want, kept=KEPT)
+
+
+def card(draft: Draft) -> str:
+    return render("card.html", card=card_html(_refined(draft)))
+
+
+def rungs(count: int) -> list[int]:
+    """From one to about twice the present number, which is among them."""
+    most = min(max(8, 2 * count), limits.COMBATANTS)
+    if most <= RUNGS:
+        return list(range(1, most + 1))
+    step = max(1, count // 10)
+    near = range(count - step * (RUNGS // 2 - 1), count + step * (RUNGS // 2 + 1), step)
+    return [number for number in near if 1 <= number <= most]
+
+
+def ladder(draft: Draft, at: tables.Path) -> str:
+    now = str(tables.look(draft.table, [*at, "count"]))
+    count = int(now) if now.isdecimal() else 1 if now == "None" else 0
+    runs, rows = draft.dice()[1] or usual_runs(draft.scenario().plan) // 5, []
+    for number in rungs(count):
+        try:
+            rows.append((number, _played(set_value(draft, at, ["count"], number), runs)))
+        except InputError:
+            break  # past the limit of a fight
+    name = tables.names_along(draft.table, at)[-1]
+    return render("ladder.html", at=at, name=name, count=count, rows=rows, runs=runs, percent=percent)
+
+
+def story(draft: Draft, is_worst: bool) -> str:
+    seed, runs = draft.dice()
+    document = replay(draft.scenario(), worst=is_worst, runs=runs, seed=seed, workers=1).document()
+    rounds = [block for block in document.shown if isinstance(block, Lines)]
+    told = sum(lines <= MOST_LINES for lines in accumulate(len(own.lines) for own in rounds))
+    return render("story.html", document=document, rounds=rounds[:told], untold=len(rounds) - told)
+
+
+def fill(draft: Draft, slot: str, is_rough: bool, details: Table) -> dict[str, str]:
+    others: dict[str, Callable[..., str]] = {"adjust": changes, "ladder": ladder, "story": story, "card": card}
+    with redirect_stderr(io.StringIO()):  # the page shows its own progress
+        return verdict(draft, is_rough) if slot == "verdict" else {slot: others[slot](draft, **details)}

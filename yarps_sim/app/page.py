@@ -1,0 +1,79 @@
+"""The whole page as one function of a message. The browser keeps the state, so nothing is remembered here."""
+
+import hashlib
+import json
+from collections.abc import Iterator
+
+from yarps_sim.app import answers, opening
+from yarps_sim.app.actions import ACTIONS, Visit
+from yarps_sim.app.draft import Draft
+from yarps_sim.app.folder import Folder
+from yarps_sim.app.html import render
+from yarps_sim.app.layout import TABS, Layout
+from yarps_sim.app.mistakes import in_plain_words
+from yarps_sim.base.errors import InputError, RunError
+from yarps_sim.base.names import Table
+
+FIRST_EXAMPLE = "ambush"
+
+
+def _key(*depends_on: object) -> str:
+    return hashlib.sha256(json.dumps(depends_on).encode()).hexdigest()[:16]
+
+
+def _jobs(layout: Layout) -> Iterator[Table]:
+    """The answers that the page has room for, the most urgent first. One whose key is unchanged still holds."""
+    draft, view = layout.draft, layout.view
+    fights = [{key: value for key, value in draft.table.items() if key not in ("title", "description")}]
+    fights += [{"seed": draft.seed, "runs": draft.runs}]
+
+    def job(slot: str, is_rough: bool = False, is_quick: bool = False, **details: object) -> Table:
+        key = _key(fights, details, draft.title if slot == "card" else "")
+        return {"slot": slot, "key": key, "is_rough": is_rough, "is_quick": is_quick, "details": details}
+
+    yield job("verdict", is_rough=True, is_quick=answers.is_quick(draft))
+    yield job("verdict")
+    if layout.tab == "balance" and view.get("want"):
+        yield job("adjust", want=view["want"])
+    if layout.tab == "balance" and layout.foes:
+        yield job("ladder", at=layout.ladder_foe)
+    if layout.tab == "story":
+        yield job("story", is_worst=bool(view.get("is_worst")))
+    if layout.tab == "card":
+        yield job("card")
+
+
+def act(state: str | None, view: Table, action: Table, folder: Folder | None = None) -> Table:
+    """The state and the page after one action. An action that fails changes nothing, and says why."""
+    draft = Draft.from_json(state) if state else opening.open_file(FIRST_EXAMPLE)
+    visit, problem = Visit(draft, dict(view), folder, is_first=not state), None
+    details = {name: value for name, value in action.items() if name not in ("do", "beside")}
+    try:
+        ACTIONS[action["do"]](visit, **details)
+    except (InputError, RunError) as error:
+        text = in_plain_words(error) if isinstance(error, InputError) else str(error).capitalize()
+        source = error.source if isinstance(error, InputError) else ""
+        problem = {"beside": action.get("beside", ""), "text": f"{source}: {text}" if source else text}
+        visit = Visit(draft, view, folder)
+    layout = Layout(visit.draft, visit.view, folder)
+    jobs = [] if layout.mistakes else list(_jobs(layout))
+    keys = {job["slot"]: job["key"] for job in jobs}
+    html = render("page.html", page=layout, tabs=TABS, keys=keys, problem=problem, dangers=answers.DANGERS)
+    state = visit.draft.to_json()
+    return {"state": state, "view": visit.view, "html": html, "title": visit.draft.title, "jobs": jobs, **visit.effects}
+
+
+def answer(state: str, job: Table) -> Table:
+    """The HTML for each slot that the job fills."""
+    try:
+        return {"slots": answers.fill(Draft.from_json(state), job["slot"], job["is_rough"], job["details"])}
+    except InputError as error:
+        return {"slots": {job["slot"]: render("unanswered.html", text=in_plain_words(error))}}
+
+
+def respond(message: str, folder: Folder | None = None) -> str:
+    """What every carrier calls, with JSON in and JSON out. Without a folder, no file is read or written."""
+    given = json.loads(message)
+    if "job" in given:
+        return json.dumps(answer(given["state"], given["job"]))
+    return json.dumps(act(given["state"], given["view"], given["action"], folder))

@@ -1,0 +1,108 @@
+"""The forms that are the same in every game: an encounter's circumstances, the rules, and the dice."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from yarps_sim.app.draft import MOST_RUNS, Draft
+from yarps_sim.app.fields import as_typed
+from yarps_sim.app.mistakes import Mistake
+from yarps_sim.app.tables import look
+from yarps_sim.base.names import Table, find, get
+from yarps_sim.games.forms import Choice, Control, Key, Section, setting_controls, table_at, words
+from yarps_sim.running.work import SEED
+
+SHARES: list[Choice] = [(0.25, "With a quarter down"), (0.5, "With half down"), (0.75, "With three quarters down")]
+Items = list[Control | Section]
+
+
+def _inherited(draft: Draft, at: Key, key: Key, label: str, choices: list[Choice], nothing: Choice) -> Control:
+    """An encounter follows what its file says for the whole day, unless it says otherwise."""
+    of_the_day = look(draft.table, key) if at else None
+    if not of_the_day:
+        is_written = look(draft.table, [*at, *key]) == nothing[0]
+        return Control(key, label, "choice", [nothing, *choices] if is_written else choices, nothing[1])
+    blank = next((text for value, text in choices if value == of_the_day), as_typed(of_the_day))
+    return Control(key, label, "choice", [nothing, *choices], f"{blank} (all day)")
+
+
+def encounter_form(draft: Draft, at: Key) -> Items:
+    encounter, forms = look(draft.table, at), draft.game.forms
+    notes = [Control(("notes",), "Notes", "notes")] if at else []
+    if get(encounter, "hazard") is not None:
+        around, party = draft.surroundings(), table_at(draft.table, "party")
+        who = [("each", "Everyone"), ("best", "The best at it"), *((name, name) for name in party)]
+        own = [*forms.hazard([forms.spread(hero, around) for hero in party.values()], around)]
+        own.append(Control(("who",), "Who makes it", "choice", who))
+        return [Section("", [*(_under("hazard", control) for control in own), *notes])]
+    sides: list[Choice] = [("party", "The party"), ("foes", "The foes")]
+    circumstances = [
+        _inherited(draft, at, ("surprised",), "Surprised", sides, ("none", "Nobody")),
+        Control(("distance",), "Rounds before melee", blank=as_typed(draft.table.get("distance", 0))),
+        _inherited(draft, at, ("retreat", "foes"), "The foes retreat", SHARES, (False, "Never")),
+        _inherited(draft, at, ("retreat", "party"), "The party retreats", SHARES, (False, "Never")),
+        *notes,
+    ]
+    is_plain = all(look(encounter, control.key) is None for control in circumstances)
+    return [Section("Surprise, distance and retreat", circumstances, folded=is_plain or bool(at))]
+
+
+def _under(key: str, control: Control) -> Control:
+    return Control(**{**vars(control), "key": (key, *control.key)})
+
+
+def rest_form(draft: Draft) -> Items:
+    return [_under("rest", control) for control in draft.game.forms.rest()]
+
+
+def _leaves(key: Key, default: Any, label: str) -> Iterator[Control | Section]:
+    """A field for each plain value of a rule's table."""
+    if not isinstance(default, dict):
+        yield Control(key, label, "list" if isinstance(default, list) else "amount", blank=as_typed(default))
+        return
+    inner = [item for name, value in default.items() for item in _leaves((*key, name), value, words(name))]
+    yield Section(label, inner, folded=len(key) == 2)
+
+
+def house_rules(draft: Draft) -> Iterator[tuple[Control, Items]]:
+    """Each one's switch, and its settings while it is on."""
+    around, written = draft.surroundings(), table_at(draft.table, "rules")
+    found: dict[str, tuple[str, Table]] = {}
+    for name, _, about in draft.game.rules.catalogue():
+        if about.house_rule:
+            now = getattr(around.rules, name)
+            found[name] = (about.text, dict(now) if hasattr(type(now), "model_fields") else {})
+    for name, trait in around.traits.items():
+        if trait.house_rule or get(written, name):
+            found[name] = (trait.about, trait.settings)
+    for name, (about, settings) in sorted(found.items()):
+        switch = Control(("rules", name), words(name), "switch", hint=about)
+        yield switch, setting_controls(("rules", name), settings) if get(written, name) else []
+
+
+def rules_form(draft: Draft, mistake: Mistake | None) -> Items:
+    rulings: Items = []
+    numbers: Items = []
+    tables: Items = []
+    for name, default, about in draft.game.rules.catalogue():
+        key, written = ("rules", name), look(draft.table, ["rules", name])
+        if about.readings and not isinstance(default, dict):
+            choices = [(reading, words(as_typed(reading))) for reading in about.readings]
+            rulings.append(Control(key, words(name), "choice", choices, choices[0][1], about.text))
+        elif isinstance(default, dict):
+            added = {own: value for own, value in table_at({name: written}, name).items() if get(default, own) is None}
+            tables += _leaves(key, default | added, words(name))
+        elif not about.house_rule:
+            numbers.append(Control(key, words(name), blank=as_typed(default), hint=about.text))
+    dice = [
+        Control(("seed",), "Seed", blank=str(SEED), hint="Another seed rolls other dice"),
+        Control(("runs",), "Fights to play", blank="As usual", hint=f"Up to {MOST_RUNS:,}"),
+    ]
+    about_rulings = "Where the game's text leaves something open, the first reading is ours."
+    known = [name for name, _, _ in draft.game.rules.catalogue()]
+    is_unknown = mistake and mistake.key[:1] == ("rules",) and mistake.key[1:] and not find(mistake.key[1], known)
+    return [
+        *([Control(mistake.key[:2], f"Take out {mistake.key[1]}", "button")] if mistake and is_unknown else []),
+        Section("Rulings", rulings, folded=True, about=about_rulings),
+        Section("Numbers and tables", [*numbers, *tables], folded=True),
+        Section("Dice", dice, folded=True, about="These go into a link, and not into a file."),
+    ]

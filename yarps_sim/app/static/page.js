@@ -1,0 +1,389 @@
+// Sends what the GM does to Python, and shows what comes back. It knows nothing of the games.
+// The script before this one gives `carrier`, with quick(message) and slow(message, signal), both on JSON text.
+"use strict";
+
+const MOST_UNDONE = 200;
+const MOST_STORED = 1_000_000; // characters of undo history; a browser gives a site about five million
+const MOST_FILE_BYTES = 2_000_001; // Python refuses a file that is cut off here
+const settings = JSON.parse(document.documentElement.dataset.settings);
+const page = document.getElementById("page");
+const shelf = `yarps-sim ${settings.home ?? location.pathname}`;
+const byId = (id) => document.getElementById(id);
+
+// ---- What is remembered. A tab reloads its own work, and a new tab begins with the latest of any.
+
+function recall(key) {
+  try {
+    return JSON.parse(sessionStorage.getItem(key) ?? localStorage.getItem(key));
+  } catch {
+    return null;
+  }
+}
+
+function remember(key, value) {
+  const text = JSON.stringify(value);
+  sessionStorage.setItem(key, text);
+  localStorage.setItem(key, text);
+}
+
+const work = { state: null, view: {}, past: [], future: [], started: null, ...recall(shelf) };
+const liked = { theme: "", site: "", ...recall("yarps-sim") };
+let warnedOfStorage = false;
+
+function store() {
+  let room = MOST_STORED;
+  const fitting = (states) => states.toReversed().filter((state) => (room -= state.length) > 0).reverse();
+  try {
+    remember("yarps-sim", liked);
+    remember(shelf, { ...work, past: fitting(work.past), future: fitting(work.future) });
+  } catch {
+    if (!warnedOfStorage) notify("This browser is not keeping your work. Save it before you leave.");
+    warnedOfStorage = true;
+  }
+}
+
+// ---- Drawing. Elements are changed in place, so that focus, scrolling and what is folded stay as they are.
+
+function isSame(old, fresh) {
+  return old.nodeName === fresh.nodeName && (old.id ?? "") === (fresh.id ?? "");
+}
+
+function morphChildren(old, fresh) {
+  let next = old.firstChild;
+  for (const wanted of [...fresh.childNodes]) {
+    let match = next;
+    // One with an id is looked for further on; any other may stand in only for another without one.
+    while (match && !isSame(match, wanted) && (wanted.id || !match.id)) match = match.nextSibling;
+    if (match && isSame(match, wanted)) {
+      while (next !== match) next = dropped(next);
+      next = match.nextSibling;
+      morph(match, wanted);
+    } else {
+      old.insertBefore(wanted, next);
+    }
+  }
+  while (next) next = dropped(next);
+}
+
+function dropped(node) {
+  const following = node.nextSibling;
+  node.remove();
+  return following;
+}
+
+function morph(old, fresh) {
+  if (old.nodeType !== Node.ELEMENT_NODE) {
+    if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
+    return;
+  }
+  const { value, checked } = fresh;
+  const leftToTheGM = (name) => name === "open";
+  for (const { name } of [...old.attributes]) {
+    if (!fresh.hasAttribute(name) && !leftToTheGM(name)) old.removeAttribute(name);
+  }
+  for (const { name, value } of fresh.attributes) {
+    if (old.getAttribute(name) !== value && !leftToTheGM(name)) old.setAttribute(name, value);
+  }
+  if (old.matches("[data-slot], [data-keep]")) return;
+  morphChildren(old, fresh);
+  // What is being typed, or waits in a form or in the queue, is newer than anything that Python has seen.
+  if (old.matches("input, select, textarea") && !old.form && old !== typing && !queue.some((own) => own.from === old)) {
+    if (old.value !== value) old.value = value;
+    old.checked = checked;
+  }
+}
+
+function parsed(html) {
+  const template = document.createElement("template");
+  template.innerHTML = html;
+  return template.content;
+}
+
+function draw(reply) {
+  const focused = document.activeElement;
+  const around = focused?.closest("section, main");
+  const opener = page.querySelector("dialog")?.id.replace("dialog-", "to-").replace("replace", "save");
+  morphChildren(page, parsed(reply.html));
+  document.title = `${reply.title} · Encounter workbench`;
+  for (const folded of page.querySelectorAll("details[data-must-open]")) folded.open = true;
+  const dialog = page.querySelector("dialog");
+  if (dialog && !dialog.open) dialog.showModal();
+  byId("undo").disabled = !work.past.length;
+  byId("redo").disabled = !work.future.length;
+  showLink();
+  showAnswers();
+  if (byId(reply.focus)) {
+    focus(byId(reply.focus));
+    if (reply.focus.startsWith("e")) byId(reply.focus).select?.();
+  } else if (focused && !dialog && (!focused.isConnected || focused.disabled)) {
+    // The keyboard carries on from near where it was.
+    const near = around?.isConnected ? around.querySelector("button:enabled") : byId("tab-build");
+    focus([byId(focused.id), byId(opener), near].find((own) => own && !own.disabled), { preventScroll: true });
+  }
+  page.querySelector("[role=alert]")?.scrollIntoView({ block: "nearest" });
+}
+
+function focus(element, options) {
+  for (let folded = element?.closest("details"); folded; folded = folded.parentElement.closest("details")) {
+    folded.open = true;
+  }
+  element?.focus(options);
+}
+
+function showLink() {
+  if (!byId("shared")) return;
+  if (byId("site") && byId("site") !== document.activeElement) byId("site").value = liked.site;
+  const here = location.protocol.startsWith("http") ? location.href : "";
+  const site = (byId("site") && liked.site.trim()) || here;
+  byId("shared").value = site.split("#")[0] + byId("shared").dataset.fragment;
+}
+
+let noticeTimer;
+
+function notify(text, lasts = 5000) {
+  byId("notice").textContent = text;
+  clearTimeout(noticeTimer);
+  noticeTimer = setTimeout(() => (byId("notice").textContent = ""), lasts);
+}
+
+// ---- Answers. Each has the key of what it was worked out from, and is stale under any other.
+
+const answers = new Map();
+const drawn = new WeakMap();
+let jobs = [];
+let running = null;
+let slowTimer;
+
+function showAnswers() {
+  const mayChange = [sending, ...queue].some((own) => own && !["show", "search"].includes(own.action.do));
+  for (const slot of page.querySelectorAll("[data-slot]")) {
+    const answer = answers.get(slot.dataset.slot);
+    if (answer && drawn.get(slot) !== answer) morphChildren(slot, parsed(answer.html));
+    drawn.set(slot, answer);
+    const isStale = mayChange || answer?.key !== slot.dataset.key;
+    slot.classList.toggle("is-stale", isStale && Boolean(answer));
+    slot.setAttribute("aria-busy", isStale || answer.isRough);
+  }
+}
+
+function isDone(job) {
+  const answer = answers.get(job.slot);
+  return answer?.key === job.key && (job.is_rough || !answer.isRough);
+}
+
+async function ask(lane, message, signal) {
+  const reply = JSON.parse(await carrier[lane](JSON.stringify(message), signal));
+  if (reply.failure) throw new Error(reply.failure);
+  return reply;
+}
+
+async function answer(job, lane, signal) {
+  let slots;
+  try {
+    ({ slots } = await ask(lane, { state: work.state, job }, signal));
+  } catch (error) {
+    if (signal?.aborted) return;
+    const text = document.createElement("p");
+    text.className = "mistake";
+    text.textContent = `This could not be worked out. ${error.message}`;
+    slots = { [job.slot]: text.outerHTML };
+  }
+  if (signal?.aborted) return;
+  for (const [slot, html] of Object.entries(slots)) answers.set(slot, { html, key: job.key, isRough: job.is_rough });
+  showAnswers();
+  if (job.slot === "verdict" && !job.is_rough) byId("spoken").textContent = page.querySelector("[data-spoken]")?.textContent;
+}
+
+async function runSlowJobs() {
+  const job = jobs.find((own) => !isDone(own));
+  if (running || sending || !job) return;
+  const own = (running = { job, stop: new AbortController() });
+  await answer(job, "slow", own.stop.signal);
+  if (running === own) running = null;
+  runSlowJobs();
+}
+
+function stopUnwantedJob() {
+  if (running && !jobs.some((job) => job.slot === running.job.slot && job.key === running.job.key)) {
+    running.stop.abort();
+    running = null;
+  }
+}
+
+// ---- Actions, one at a time and in order.
+
+const queue = [];
+let sending = null;
+let typing = null; // the field whose text is the GM's until he leaves it
+let lastTyped = null; // typing on in one field is one step to undo
+
+function act(action, from = null) {
+  if (from && queue.at(-1)?.from === from) queue.pop();
+  queue.push({ action, from });
+  showAnswers();
+  if (!sending) sendAll();
+}
+
+async function sendAll() {
+  clearTimeout(slowTimer);
+  while (queue.length) {
+    sending = queue.shift();
+    try {
+      await send(sending);
+    } catch (error) {
+      fail(error);
+    }
+    sending = { action: { do: "show" } };
+    showAnswers();
+    const first = jobs.find((job) => job.is_quick && !isDone(job));
+    if (first && !queue.length) await answer(first, "quick");
+  }
+  sending = null;
+  slowTimer = setTimeout(runSlowJobs, 250); // he may not have finished
+}
+
+async function send({ action, from }) {
+  const [source, other] = { undo: [work.past, work.future], redo: [work.future, work.past] }[action.do] ?? [];
+  if (source && !source.length) return;
+  const state = source ? source.at(-1) : work.state;
+  const reply = await ask("quick", { state, view: work.view, action: source ? { do: "show" } : action });
+  if (source) {
+    source.pop();
+    other.push(work.state);
+    typing = lastTyped = null;
+  } else if (work.state && reply.state !== work.state && !reply.is_bookkeeping) {
+    if (!from || from !== lastTyped) work.past = [...work.past, work.state].slice(-MOST_UNDONE);
+    work.future = [];
+    lastTyped = from === typing ? from : null;
+  }
+  if (reply.is_another) answers.clear();
+  ({ state: work.state, view: work.view, jobs } = reply);
+  stopUnwantedJob();
+  store();
+  draw(reply);
+  if (reply.notice) notify(reply.notice);
+  if (reply.download) download(reply.download);
+}
+
+function fail(error) {
+  if (byId("undo")) {
+    notify(`That did not work, and nothing has changed. ${error.message}`, 15000);
+  } else if (work.state && !error.isOfCarrier) {
+    // What was stored cannot be shown, so it is set aside.
+    work.past.push(work.state);
+    Object.assign(work, { state: null, view: {} });
+    act({ do: "show" });
+  } else {
+    byId("doing").textContent = `The page could not start. ${error.message}`;
+    byId("progress").remove();
+  }
+}
+
+function download({ name, text }) {
+  const link = Object.assign(document.createElement("a"), { download: name });
+  link.href = URL.createObjectURL(new Blob([text], { type: "application/toml" }));
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60000);
+}
+
+function chooseFiles(action, accept) {
+  const chooser = Object.assign(document.createElement("input"), { type: "file", multiple: true, accept });
+  const inBase64 = (file) =>
+    new Promise((resolve) => {
+      const reader = new FileReader();
+      reader.onloadend = () => resolve([file.name, (reader.result ?? "").split(",")[1] ?? ""]);
+      reader.readAsDataURL(file.slice(0, MOST_FILE_BYTES));
+    });
+  chooser.onchange = async () => {
+    const files = await Promise.all([...chooser.files].slice(0, 10).map(inBase64));
+    if (files.length) act({ ...action, files: Object.fromEntries(files) });
+  };
+  chooser.click();
+}
+
+function showTheme() {
+  document.documentElement.style.colorScheme = liked.theme;
+}
+
+const local = {
+  undo: () => act({ do: "undo" }),
+  redo: () => act({ do: "redo" }),
+  theme() {
+    const usual = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+    liked.theme = (liked.theme || usual) === usual ? { dark: "light", light: "dark" }[usual] : "";
+    showTheme();
+    store();
+  },
+  async copy(button) {
+    byId("shared").select();
+    await navigator.clipboard.writeText(byId("shared").value);
+    button.textContent = "Copied";
+  },
+  print: () => page.querySelector("iframe").contentWindow.print(),
+};
+
+const actionOf = (element) => JSON.parse(element.dataset.do);
+
+page.addEventListener("click", (event) => {
+  const button = event.target.closest("button[type=button]");
+  if (!button || button.closest(".slot.is-stale")) return;
+  if (button.dataset.local) local[button.dataset.local](button);
+  else if (button.dataset.choose) chooseFiles(actionOf(button), button.dataset.choose);
+  else act(actionOf(button));
+});
+
+page.addEventListener("input", ({ target }) => {
+  if (target.id === "site") {
+    liked.site = target.value;
+    showLink();
+    store();
+  }
+  if (!target.dataset.do) return;
+  typing = target.matches("select, [type=checkbox]") ? null : target;
+  if ("whenDone" in target.dataset) return;
+  act({ ...actionOf(target), value: target.type === "checkbox" ? target.checked : target.value }, target);
+});
+
+page.addEventListener("change", ({ target }) => {
+  if (!("whenDone" in target.dataset)) return;
+  typing = null;
+  act({ ...actionOf(target), value: target.value }, target);
+});
+
+page.addEventListener("focusout", () => (typing = lastTyped = null));
+
+page.addEventListener("submit", (event) => {
+  event.preventDefault();
+  const form = event.target;
+  act({ ...actionOf(event.submitter?.dataset.do ? event.submitter : form), ...Object.fromEntries(new FormData(form)) });
+  if (form.closest(".add")) form.reset();
+});
+
+page.addEventListener("close", () => act({ do: "show", dialog: null }), true);
+
+document.addEventListener("keydown", (event) => {
+  const key = event.key.toLowerCase();
+  const hasOwnUndo = event.target.form || page.querySelector("dialog") || (typing && "whenDone" in typing.dataset);
+  if (!(event.ctrlKey || event.metaKey) || event.altKey) return;
+  if (key === "s") act({ do: "show", dialog: "save" });
+  else if (key === "z" && !hasOwnUndo) act({ do: event.shiftKey ? "redo" : "undo" });
+  else if (key === "y" && !hasOwnUndo) act({ do: "redo" });
+  else return;
+  event.preventDefault();
+});
+
+// A link is opened once. Left in the address, it would undo his changes at every reload.
+function openLink() {
+  if (!location.hash.startsWith("#fight=")) return false;
+  act({ do: "open_link", link: location.hash });
+  history.replaceState(null, "", location.pathname + location.search);
+  return true;
+}
+
+addEventListener("hashchange", openLink);
+showTheme();
+if (settings.start && settings.start.at !== work.started) {
+  work.started = settings.start.at;
+  act({ do: "open_file", name: settings.start.name });
+}
+if (!openLink() && !sending) act({ do: "show", dialog: null });
