@@ -105,7 +105,7 @@ def test_own_scenarios_are_tuned_and_a_variant_still_reaches_their_foes():
     found = ys.playtest("eldritch", variants, [lopsided, hopeless], fights=0, **QUICK)
     assert found.foregone == ["Hopeless"] and "could not be made close: Hopeless" in repr(found)
     assert found.outcomes[0].fight.notches > 0 and 0.2 < found.to_dict()["before"]["party"] < 0.8
-    assert found.variants[0].gain.high < -0.1
+    assert found.variants[0].gain.high < -0.1 and parts(found.variants[0])["Two equal axemen"].sign == -1
 
 
 def test_the_interval_covers_the_choice_of_fights():

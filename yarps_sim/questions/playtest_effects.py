@@ -52,7 +52,7 @@ class Outcome:
 class Part:
     """Some of the fights, or one build."""
 
-    by: str  # "opposition", "power" or "build"
+    by: str  # "opposition", "power", "build" or "scenario"
     name: str
     fights: int
     gain: Estimate
@@ -169,9 +169,11 @@ def _parts(outcomes: Sequence[Outcome], variant: int, builds: dict[str, Finding]
     for outcome in sorted(outcomes, key=lambda outcome: outcome.fight.points or 0):
         if outcome.fight.points is not None:
             groups.setdefault(("power", f"{outcome.fight.points} points"), []).append(outcome)
-    found = [(by, name, len(own), _mean(own, variant)) for (by, name), own in groups.items()]
+    found = [(by, name, len(own), _mean(own, variant)) for (by, name), own in groups.items() if len(groups) > 1]
     for role, gain in builds.items():
         found.append(("build", role, sum(role in outcome.fight.roles for outcome in outcomes), gain))
+    for outcome in groups.get(("opposition", OWN), []):
+        found.append(("scenario", outcome.fight.written.title, 1, _mean([outcome], variant)))
     sure = holm([gain.p for *_, gain in found])
     return [
         Part(by, name, fights, gain.estimate, gain.estimate.sign if shown else 0)
@@ -180,6 +182,8 @@ def _parts(outcomes: Sequence[Outcome], variant: int, builds: dict[str, Finding]
 
 
 def _fights_against(outcomes: Sequence[Outcome], variant: int, sign: int) -> list[str]:
+    """Of the made-up ones. The designer's own are parts."""
+    outcomes = [outcome for outcome in outcomes if outcome.fight.opposition != OWN]
     gains = [outcome.new[variant].difference["gain"] for outcome in outcomes]
     sure = holm([differs(gain) for gain in gains])
     opposed = [i for i, gain in enumerate(gains) if sure[i] and sign and gain.sign == -sign]

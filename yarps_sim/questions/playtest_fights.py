@@ -129,7 +129,7 @@ def _draw(work: Work, rules: Ruleset, number: int, attempt: int) -> Fight:
         for place, role in enumerate(roles, 1)
     }
     foes = maker.foes(opposition, size, points, rules.rules, dice)
-    title = f"Fight {number + 1}: {opposition}, {points} points, led by the {roles[0]}"
+    title = f"Fight {number + 1} ({opposition}, {points} points, led by the {roles[0]})"
     scenario = work.load({"system": rules.game.name, "title": title, "party": party, "foes": foes})
     shares = {role: count / size for role, count in Counter(roles).items()}
     return Fight(scenario, opposition, points, shares, fight_seed(work, number))

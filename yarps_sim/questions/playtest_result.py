@@ -19,7 +19,7 @@ from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.log_odds import is_bound
-from yarps_sim.stats.phrases import counted, listed, share, signed
+from yarps_sim.stats.phrases import counted, listed, percent_with_error, share, signed
 
 SIDE_BY_SIDE = 3  # variants; more are ranked, and their parts are left to the tables
 LABELS = {
@@ -35,7 +35,7 @@ WORDS = {  # for less, and for more
     "swinginess": ("Luck counts for less", "Luck counts for more"),
 }
 UNITS = {"rounds": "rounds", "swinginess": "%"}  # the rest are in points
-PARTS = {"opposition": "oppositions", "power": "levels", "build": "builds"}
+PARTS = {"opposition": "oppositions", "power": "levels", "build": "builds", "scenario": "scenarios"}
 
 
 def _figure(effect: Effect, name: str) -> Estimate | None:
@@ -56,7 +56,12 @@ def _change(effect: Effect, name: str) -> str:
 def _where(part: Part) -> str:
     if part.by == "opposition":
         return f"in {part.name}" if part.name in (DUEL, OWN) else f"against {part.name}"
-    return f"at {part.name}" if part.by == "power" else f"for the {part.name}"
+    return {"power": "at", "build": "for the", "scenario": "in"}[part.by] + f" {part.name}"
+
+
+def _label(part: Part) -> str:
+    where = _where(part)
+    return where[0].upper() + where[1:]
 
 
 def _with_gain(parts: list[Part]) -> str:
@@ -147,7 +152,7 @@ class Playtest(Result):
         elif effect.opposite:
             yield f"It does the opposite {_with_gain(effect.opposite)}."
         if opposed := effect.against_the_rest:
-            yield f"It goes the other way in {counted(len(opposed), 'fight')}, most of all in: {opposed[0]}."
+            yield f"It goes the other way in {len(opposed)} of the made-up fights, most of all in {opposed[0]}."
         elif effect.sign and not effect.opposite:
             yield "Nowhere is it shown to do the opposite."
 
@@ -262,8 +267,9 @@ class Playtest(Result):
     def _part_grid(self) -> Grid:
         """Every variant has the same parts."""
         rows = [
-            [_where(parts[0]).capitalize(), str(parts[0].fights), *(signed(part.gain) for part in parts)]
+            [_label(parts[0]), str(parts[0].fights), *(signed(part.gain) for part in parts)]
             for parts in zip(*(effect.parts for effect in self.variants), strict=True)
+            if parts[0].by != "scenario"
         ]
         return Grid("", ["Change in the party's wins", "Fights", *(effect.name for effect in self.variants)], rows)
 
@@ -271,8 +277,8 @@ class Playtest(Result):
         rows = [
             [
                 outcome.fight.written.title,
-                f"{outcome.fight.tried[0].measure('party').value:.0%}",
-                f"{outcome.old.close.measure('party').value:.0%}",
+                percent_with_error(outcome.fight.tried[0].measure("party")),
+                percent_with_error(outcome.old.close.measure("party")),
                 *(signed(played.difference["gain"]) for played in outcome.new),
             ]
             for outcome in self.outcomes
@@ -284,6 +290,8 @@ class Playtest(Result):
         made_up = sum(outcome.fight.opposition != OWN for outcome in self.outcomes)
         if len(self.outcomes) > 1:
             yield "Each fight was tuned to be close under the old rules. ± covers the choice of fights and the dice."
+        if any(effect.worth for effect in self.variants):
+            yield f"Worth compares a change with one more {self.unit}, in the fights of parties alone."
         if made_up < self.asked:
             yield f"Of {self.asked} made-up fights, {self.asked - made_up} could not be made close and were left out."
         for fight in (outcome.fight for outcome in self.outcomes if outcome.fight.opposition == OWN):
@@ -325,7 +333,7 @@ class Playtest(Result):
 
     def _parts_chart(self) -> Chart:
         effect = self.ranked[0]
-        labels = ["All fights", *(_where(part).capitalize() for part in effect.parts)]
+        labels = ["All fights", *map(_label, effect.parts)]
         gains = [gain.scaled(100) for gain in (effect.gain, *(part.gain for part in effect.parts))]
         return Intervals(self.verdict(effect), labels, gains, "Change in the party's wins (percentage points)")
 
