@@ -37,7 +37,9 @@ def fitted(design: Floats, values: Floats, dice_errors: Floats, combination: Flo
     freedom = float(room.sum())
     if freedom < 0.5 or not between:
         return Finding(around(value, Z95 * dice), p_value(value, dice))
-    freedom = max(1.0, min(freedom, float((weights**2).sum() ** 2 / (weights**4).sum()) - 1))
+    # Satterthwaite's rule: an error that rests on a few of the fights is itself uncertain.
+    shares = weights**2 * variances / (weights**2 @ variances)
+    freedom = max(1.0, min(freedom, 2 / max(TINY, float(shares.var()) * len(shares))))
     error = max(between, dice)
     half_width = float(stdtrit(freedom, 0.975)) * error
     return Finding(around(value, half_width), float(2 * stdtr(freedom, -abs(value) / error)))
