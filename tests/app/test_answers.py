@@ -16,14 +16,14 @@ def with_few_runs(gm, name):
 @pytest.mark.parametrize("name", ["ambush", "bandits", "long-day"])
 def test_the_verdict_is_in_fights_sentences_with_each_heros_risk(gm, name):
     shown, result = with_few_runs(gm, name).answer("verdict").text, ys.fight(name, runs=500, seed=7)
-    assert [line for line in [*result.document().verdict, result.footer] if line not in shown] == []
+    assert [line for line in [*result.document().verdict, "500 runs, seed 7"] if line not in shown] == []
     hero = result.combatants[0]
     assert f"{hero.name} {percent(hero.down)} {percent(hero.dead)}" in shown
 
 
 def test_with_no_runs_given_a_small_fight_is_exact_and_the_first_look_says_that_it_is_rough(gm):
     gm.do("open_example", name="duel")
-    assert ys.fight("duel").footer in gm.answer("verdict").text and "exact" in gm.answer("verdict").text
+    assert ys.fight("duel").document().verdict[1] in gm.answer("verdict").text and "exact" in gm.answer("verdict").text
     assert "A first look" in gm.answer("verdict", is_rough=True).text
 
 

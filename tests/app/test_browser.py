@@ -74,7 +74,7 @@ def field(page, name):
 def expect_verdict(page, result):
     """Once it has been refined, every sentence is the command's."""
     verdict = page.locator("#slot-verdict[aria-busy=false]")
-    for line in (*result.document().verdict, result.footer):
+    for line in (*result.document().verdict, result.footer.split(" · ")[1]):
         expect(verdict).to_contain_text(line)
 
 

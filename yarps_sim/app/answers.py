@@ -1,7 +1,8 @@
 """The answers on the page. Each comes from the same function as its command, in one process."""
 
 import io
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
 from contextlib import redirect_stderr
 from itertools import accumulate
 
@@ -21,8 +22,10 @@ from yarps_sim.questions.goals import KEPT
 from yarps_sim.questions.playing import play_one
 from yarps_sim.questions.replay import replay
 from yarps_sim.results.document import Lines
+from yarps_sim.results.result import footer
 from yarps_sim.running.work import Work, seconds_for, usual_runs
-from yarps_sim.stats.phrases import percent
+from yarps_sim.scenarios.scenario import Scenario
+from yarps_sim.stats.phrases import listed, percent
 
 DANGERS = ("easy", "moderate", "hard", "deadly", "overwhelming")
 ROUGH_RUNS = 2_000
@@ -47,11 +50,19 @@ def _refined(draft: Draft) -> FightResult:
     return fight(draft.scenario(), runs=runs, seed=seed, workers=1)
 
 
+def _rules_told(scenario: Scenario, is_rough: bool) -> Iterator[str]:
+    """In words, where the command line gives paths."""
+    if changed := [" ".join(path).replace("_", " ") for path in scenario.ruleset.changes]:
+        yield f"Changed rules: {listed(changed)}."
+    for line in () if is_rough else fight_view.unused_rules(scenario):
+        yield re.sub(r"(?<=\w)[._](?=\w)", " ", line.replace("rules.", ""))
+
+
 def verdict(draft: Draft, is_rough: bool) -> dict[str, str]:
     """It also fills the slot of each encounter of a day."""
     result = _played(draft, min(draft.dice()[1] or ROUGH_RUNS, ROUGH_RUNS)) if is_rough else _refined(draft)
     scenario, shared = result.scenario, {"percent": percent, "dangers": DANGERS}
-    notes = [] if is_rough else fight_view.notes(scenario)
+    notes = [*fight_view.all_circumstances(scenario), *_rules_told(scenario, is_rough)]
     slots = {
         "verdict": render(
             "verdict.html",
@@ -62,6 +73,7 @@ def verdict(draft: Draft, is_rough: bool) -> dict[str, str]:
             lines=filter(None, [*fight_view.summary(result), result.worst_case]),
             notes=[*notes, fight_view.not_modelled(scenario)],
             is_rough=is_rough,
+            source=footer(result.runs, result.seed),
             **shared,
         )
     }

@@ -47,6 +47,15 @@ class Field:
         return self.value is not None and fold(self.text) not in ("no", "n", "false", "0")
 
     @property
+    def given(self) -> str:
+        if self.value is None or self.control.kind in ("add", "button"):
+            return ""
+        if self.control.kind == "switch":
+            return self.control.label if self.is_on else ""
+        chosen = [label for _, label, is_chosen in self.options if is_chosen] if self.control.kind == "choice" else []
+        return f"{self.control.label}: {chosen[0] if chosen else self.text}"
+
+    @property
     def options(self) -> list[tuple[str, str, bool]]:
         """Each one's value as JSON, its words, and whether it is chosen. A value that is not offered is added."""
         choices, now = list(self.control.choices), fold(self.text)
@@ -69,6 +78,11 @@ class Part:
     items: list["Field | Part"]
     removal: Table | None
     has_mistake: bool
+
+    @property
+    def given(self) -> str:
+        """What is filled in, to be seen while it is folded."""
+        return "; ".join(filter(None, (item.given for item in self.items)))[:120]
 
 
 def _shared(key: Key, place: tuple[str, ...]) -> int:

@@ -85,7 +85,7 @@ def rules_form(draft: Draft, mistake: Mistake | None) -> Items:
     tables: Items = []
     for name, default, about in draft.game.rules.catalogue():
         key, written = ("rules", name), look(draft.table, ["rules", name])
-        if about.readings and not isinstance(default, dict):
+        if about.readings and isinstance(default, str | bool):
             choices = [(reading, words(as_typed(reading))) for reading in about.readings]
             rulings.append(Control(key, words(name), "choice", choices, choices[0][1], about.text))
         elif isinstance(default, dict):

@@ -114,7 +114,7 @@ function draw(reply) {
   showAnswers();
   if (byId(reply.focus)) {
     focus(byId(reply.focus));
-    if (reply.focus.startsWith("e")) byId(reply.focus).select?.();
+    if (byId(reply.focus).matches("input")) byId(reply.focus).select();
   } else if (focused && !dialog && (!focused.isConnected || focused.disabled)) {
     // The keyboard carries on from near where it was.
     const near = around?.isConnected ? around.querySelector("button:enabled") : byId("tab-build");
@@ -256,12 +256,16 @@ async function send({ action, from }) {
     work.future = [];
     lastTyped = from === typing ? from : null;
   }
-  if (reply.is_another) answers.clear();
+  if (reply.is_another) {
+    answers.clear();
+    byId("on-build")?.remove(); // so that nothing stays folded as it was for the last one
+    scrollTo(0, 0);
+  }
   ({ state: work.state, view: work.view, jobs } = reply);
+  if (reply.notice || action.tab || action.dialog || source) notify(reply.notice ?? "");
   stopUnwantedJob();
   store();
   draw(reply);
-  if (reply.notice) notify(reply.notice);
   if (reply.download) download(reply.download);
 }
 

@@ -2,7 +2,7 @@
 "use strict";
 
 const carrier = (() => {
-  const PATIENCE = 8000; // milliseconds for which unwanted work may go on, since starting afresh costs about as much
+  const PATIENCE = 5000; // milliseconds for which unwanted work may go on, since starting afresh costs about as much
   const { sizes } = JSON.parse(document.documentElement.dataset.settings);
   const total = Object.values(sizes).reduce((sum, size) => sum + size);
   const failure = (text) => Object.assign(new Error(text), { isOfCarrier: true });
@@ -34,42 +34,37 @@ const carrier = (() => {
     throw failure(isFile ? "It must be served by a web server, and not opened as a file." : error.message);
   });
 
-  function startWorker() {
+  async function startWorker() {
+    const blobs = await files;
+    show("Starting the engine…");
+    const worker = new Worker("worker.js", { type: "module" });
     const waiting = [];
-    const started = files.then((blobs) => {
-      show("Starting the engine…");
-      const worker = new Worker("worker.js", { type: "module" });
-      worker.onmessage = ({ data }) => {
-        const { resolve, reject } = waiting.shift();
-        if (data.broken) reject(failure(data.broken));
-        else resolve(data.reply);
-      };
-      worker.onerror = () => waiting.splice(0).forEach(({ reject }) => reject(failure("This browser cannot run it.")));
-      worker.postMessage(blobs);
-      return worker;
-    });
-    return {
-      async ask(message) {
-        const worker = await started;
-        return new Promise((resolve, reject) => {
-          waiting.push({ resolve, reject });
-          worker.postMessage(message);
-        });
-      },
-      async stop() {
-        (await started).terminate();
-        waiting.splice(0).forEach(({ resolve }) => resolve("{}"));
-      },
+    worker.onmessage = ({ data }) => {
+      const { resolve, reject } = waiting.shift();
+      if (data.broken) reject(failure(data.broken));
+      else resolve(data.reply);
     };
+    worker.onerror = () => waiting.splice(0).forEach(({ reject }) => reject(failure("This browser cannot run it.")));
+    const ask = (message) =>
+      new Promise((resolve, reject) => {
+        waiting.push({ resolve, reject });
+        worker.postMessage(message);
+      });
+    const stop = () => {
+      worker.terminate();
+      waiting.splice(0).forEach(({ resolve }) => resolve("{}"));
+    };
+    await ask(blobs);
+    return { ask, stop };
   }
 
   const first = startWorker();
-  let second = null;
+  let second = navigator.hardwareConcurrency >= 4 ? startWorker() : null; // with fewer cores it would delay the first
   let turn = Promise.resolve();
 
   async function slowly(message, signal) {
+    const worker = await (second ??= startWorker());
     if (signal.aborted) return "{}";
-    const worker = (second ??= startWorker());
     let timer;
     signal.onabort = () => {
       timer = setTimeout(() => {
@@ -86,7 +81,7 @@ const carrier = (() => {
   }
 
   return {
-    quick: first.ask,
+    quick: async (message) => (await first).ask(message),
     slow(message, signal) {
       const reply = turn.then(() => slowly(message, signal));
       turn = reply.catch(() => {});

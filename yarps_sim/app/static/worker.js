@@ -19,14 +19,11 @@ async function start(files) {
 let started;
 
 onmessage = async ({ data }) => {
-  if (!started) {
-    started = start(data);
-    return;
-  }
+  started ??= start(data);
   let respond;
   try {
     respond = await started;
-    postMessage({ reply: respond(data) });
+    postMessage({ reply: typeof data === "string" ? respond(data) : "started" });
   } catch (error) {
     const text = error.message.trim().split("\n").at(-1);
     postMessage(respond ? { reply: JSON.stringify({ failure: text }) } : { broken: text });
