@@ -79,6 +79,11 @@ def test_taking_out_an_included_hero_writes_out_the_others_and_keeps_all_else(to
     assert "# Tomorrow's fight" in text and "# or four" in text
 
 
+def test_removing_a_monster_keeps_the_comment_above_the_next(gm):
+    text = 'include = ["yarps-party"]\n[foes.A]\nweapon = "spear"\n# the leader\n[foes.B]\nweapon = "sword"\n'
+    assert "# the leader" in gm.choose("open_chosen", {"a.toml": text}).click("Remove A").download()
+
+
 def test_a_renamed_monster_keeps_its_numbers_its_place_and_the_comments(tomorrow):
     text = saved(tomorrow.click("Orc").fill("Name", "Raider"))
     assert list(tomllib.loads(text)["foes"]) == ["Raider", "Boss", "Thug"] and "# or four" in text

@@ -1,6 +1,6 @@
 """From a draft back to its file. What the GM did not change stays as it was written, comments included."""
 
-import re
+from collections import Counter
 from collections.abc import MutableMapping
 from typing import Any
 
@@ -9,6 +9,7 @@ from yarps_sim.app.draft import OTHER_FILES, Draft
 from yarps_sim.app.opening import own_keys, playing_keys, with_rows
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, find, get, merge
+from yarps_sim.scenarios.files import _TEXT_OR_COMMENT
 from yarps_sim.scenarios.writing import to_toml
 
 SCRATCH = "scratch"  # an empty row: `from = "scratch"` keeps a creature apart from a roster's one of the same name
@@ -72,22 +73,26 @@ def _patch(document: MutableMapping[str, Any], before: Table, after: Table) -> N
             document[own] = value
 
 
-def _text(text: str, before: Table, after: Table) -> str:
-    """Changed in place where that reads back right. Otherwise written anew, under the comments that it had."""
+def _in_place(text: str, before: Table, after: Table) -> str | None:
+    """None where that does not read back right, as when a renamed combatant cannot be put back in his place."""
     import tomlkit
 
-    if not text:
-        return to_toml(after)
     try:
         document = tomlkit.parse(text.removeprefix("\ufeff").replace("\xa0", " "))
         _patch(document, before, after)
-        if is_same(own_keys(patched := document.as_string(), ""), after):
-            return patched
-    except (InputError, tomlkit.exceptions.TOMLKitError, ValueError):
-        pass  # such as a renamed combatant, who cannot be put back in his place
-    texts_or_comments = r'"""(?:\\.|[^\\])*?"""|\'\'\'.*?\'\'\'|"(?:\\.|[^"\\])*"|\'[^\']*\'|(#[^\r\n]*)'
-    comments = [f"{comment}\n" for comment in re.findall(texts_or_comments, text, re.DOTALL) if comment]
-    return "".join(comments) + to_toml(after)
+        return patched if is_same(own_keys(patched := document.as_string(), ""), after) else None
+    except (tomlkit.exceptions.TOMLKitError, ValueError):
+        return None
+
+
+def _comments(text: str) -> Counter[str]:
+    return Counter(found.strip() for found in _TEXT_OR_COMMENT.findall(text) if found.startswith("#"))
+
+
+def _text(text: str, before: Table, after: Table) -> str:
+    """A comment that has lost its place goes to the top."""
+    new = (text and _in_place(text, before, after)) or to_toml(after)
+    return "".join(f"{comment}\n" for comment in (_comments(text) - _comments(new)).elements()) + new
 
 
 def file_text(draft: Draft, alone: bool = False) -> str:
