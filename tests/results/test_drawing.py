@@ -73,6 +73,7 @@ def test_a_picture_ignores_the_users_style_and_leaves_it_alone():
     [
         Intervals("A long finding, " * 8, LONG, GAPS, "Shift in party wins (points); * not shown to hold"),
         Bars("Risk", LONG, {"Down, not dead": [0.5] * 8, "Dead": [0.4] * 8}, "Chance"),
+        Bars("Flow", ["Party", "Foes"], {name: [9, 7] for name in LONG[:6]}, "What it was " * 6, percent=False),
         Curves("Wins", LONG, dict.fromkeys(LONG, GAPS), "Rival's armour"),
         Heat("Scores", LONG, list("ABCDEFGH"), [[1.0] * 8] * 8, "Build", "Opponent", "Row's score"),
     ],

@@ -312,7 +312,8 @@ def _size(chart: Chart) -> tuple[float, float]:
 
 def _narrow_size(chart: Chart, words: str) -> tuple[float, float]:
     """`words` are the lines of its title and footer."""
-    around = 1.1 + 0.17 * len(words.splitlines())
+    legend = min(len(chart.series), len(COLOURS)) if isinstance(chart, Bars | Curves | Histogram) else 0
+    around = 1.1 + 0.17 * (len(words.splitlines()) + legend)
     if isinstance(chart, Heat):
         lines = max(len(row.splitlines()) for row in _label_lines(chart.rows, True)) if len(chart.rows) <= 16 else 1
         return NARROW, around + 1.0 + max(2.0, min(len(chart.rows), 60) * (0.05 + 0.15 * lines))
@@ -320,8 +321,7 @@ def _narrow_size(chart: Chart, words: str) -> tuple[float, float]:
         labels = _label_lines(chart.labels[:MOST_ROWS], True)
         lines = max((len(label.splitlines()) for label in labels), default=1)
         return NARROW, around + 0.2 + len(labels) * (0.1 + 0.15 * lines)
-    legend = min(len(chart.series), len(COLOURS)) if isinstance(chart, Curves | Histogram) else 0
-    return NARROW, around + 2.3 + 0.17 * legend
+    return NARROW, around + 2.3
 
 
 def needs_other_fonts(chart: Chart, footer: str) -> bool:
