@@ -74,12 +74,14 @@ def test_a_picture_ignores_the_users_style_and_leaves_it_alone():
         Intervals("A long finding, " * 8, LONG, GAPS, "Shift in party wins (points); * not shown to hold"),
         Bars("Risk", LONG, {"Down, not dead": [0.5] * 8, "Dead": [0.4] * 8}, "Chance"),
         Bars("Flow", ["Party", "Foes"], {name: [9, 7] for name in LONG[:6]}, "What it was " * 6, percent=False),
+        Bars("Who is most at risk: " + "侍" * 40, ["侍" * 20], {"Down": [0.5]}, "Chance"),
         Curves("Wins", LONG, dict.fromkeys(LONG, GAPS), "Rival's armour"),
         Heat("Scores", LONG, list("ABCDEFGH"), [[1.0] * 8] * 8, "Build", "Opponent", "Row's score"),
     ],
     ids=lambda chart: type(chart).__name__,
 )
-def test_on_a_phone_every_label_is_whole_and_large_enough(chart):
+def test_on_a_phone_every_label_is_whole_and_large_enough(chart, installed, tmp_path):
+    installed.append(font_with("侍", tmp_path / "one.ttf"))
     ax = draw(chart, "yarps-sim · simulated, 100,000 runs, seed 1; ± is sampling error", figure=Figure(), narrow=True)
     figure = ax.figure
     figure.draw_without_rendering()

@@ -21,11 +21,12 @@ def test_the_users_joblib_keeps_its_workers_whatever_befalls_ours():
         return set(Parallel(2)(delayed(os.getpid)() for _ in range(4)))
 
     before = theirs()
+    running = {child.pid for child in psutil.Process().children()}
     own = set(ours(*[Job(os.getpid, (), 1)] * 4))
     assert own.isdisjoint(before | theirs())
     with pytest.raises(ZeroDivisionError):  # which ends our workers, one of them in mid-job
         ours(Job(divmod, (1, 0), 1), Job(time.sleep, (100,), 1))
-    assert all(map(psutil.pid_exists, before)) and not any(map(psutil.pid_exists, own))
+    assert theirs() <= running and not any(map(psutil.pid_exists, own))
     with pytest.raises(ys.RunError, match="a worker stopped"):
         ours(Job(os._exit, (1,), 1))
     assert ours(Job(abs, (-1,), 1)) == [1] and theirs()

@@ -24,6 +24,7 @@ MARKERS = "os^Dv<>P"
 INK, MOST_ROWS, MOST_BARS = "#333333", 40, 120
 WIDTH, NARROW = 7.0, 4.0  # inches; on a phone, the narrow one's labels are 11 pixels high
 NO_FONT = "No installed font has the letters drawn as boxes: install one, such as Noto Sans CJK."
+_FILLER = "\u2060"
 FORMATS = ("png", "svg", "pdf")
 
 
@@ -42,8 +43,9 @@ def _plain(text: object, most: int = 0) -> str:
 
 
 def _wrapped(text: str, width: int, lines: int) -> str:
-    width = width * max(1, len(text)) // max(1, width_of(text))
-    return "\n".join(map(_plain, textwrap.wrap(text, width, max_lines=lines, placeholder=" …")))
+    padded = "".join(letter + _FILLER * (width_of(letter) - 1) for letter in text)  # textwrap counts letters
+    wrapped = textwrap.wrap(padded, width, max_lines=lines, placeholder=" …")
+    return "\n".join(_plain(line.replace(_FILLER, "")) for line in wrapped)
 
 
 def _is_narrow(ax: Axes) -> bool:
@@ -369,7 +371,8 @@ def draw(chart: Chart, footer: str, ax: Axes | None = None, figure: Figure | Non
             color="#555555",
         )
     for text in (ax.figure if own else ax).findobj(Text) if families else ():
-        text.set_fontfamily([*text.get_fontfamily(), *families])
+        if not letters.isdisjoint(text.get_text()):
+            text.set(fontfamily=[*text.get_fontfamily(), *families], fontweight="normal")  # many have no bold
     return ax
 
 
