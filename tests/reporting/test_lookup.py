@@ -10,6 +10,7 @@ def exact(value):
 FIGURES = {
     "rounds": {"party": exact(0.5), "difference": {"party": exact(0.5), "rounds": exact(0.5)}},
     "gain": {"party": exact(0.5), "rounds": {"mean": exact(0.5)}, "worth": exact(0.5), "dealt": exact(3.5)},
+    "prices": {"explained": {"fitted": exact(0.5)}, "Axe": {"fitted": exact(0.5)}},
     "tune": {"readings": {"measure": "foes.Orc.count", "each": [{"name": "ties", "shift": exact(-1)}]}},
     "fight": {"readings": {"measure": "party", "each": [{"name": "ties", "shift": exact(-1)}]}},
 }
@@ -26,6 +27,8 @@ FIGURES = {
         ("gain.rounds.mean", "0.50"),
         ("gain.worth", "0.50"),
         ("gain.dealt", "3.50"),
+        ("prices.explained.fitted", "50.0%"),
+        ("prices.Axe.fitted", "0.50"),
         ("tune.readings.ties.shift", "-1.00"),
         ("fight.readings.ties.shift", "-100.00 percentage points"),
     ],

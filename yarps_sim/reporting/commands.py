@@ -9,7 +9,7 @@ from yarps_sim.base.names import choose, find
 
 COMMANDS = (
     *("fight", "compare", "sweep", "tune", "adjust", "replay"),
-    *("weights", "builds", "playtest"),
+    *("weights", "builds", "prices", "playtest"),
     *("sheet", "roll", "check", "table", "train", "rules"),
 )
 ALWAYS_SIMULATED = ("replay", "records", "playtest", "prices")  # so they take no precision, and are never exact

@@ -87,7 +87,8 @@ def told(figures: Any, path: str) -> str:
         return signed(figure, 1)
     if before == "difference" or name in DIFFERENCES:
         return f"{signed(figure, 1)} rounds" if name == "rounds" else f"{signed(figure)} percentage points"
-    return amount(figure) if name in AMOUNTS or not 0 <= figure.value <= 1 else percent_with_error(figure)
+    is_share = before == "explained" or (name not in AMOUNTS and 0 <= figure.value <= 1)
+    return percent_with_error(figure) if is_share else amount(figure)
 
 
 def with_braces_replaced(text: object, replacement: Callable[[str], str], keep_doubled: bool = False) -> str:
