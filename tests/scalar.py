@@ -5,11 +5,11 @@ from collections import Counter
 from fractions import Fraction
 
 import numpy as np
+from yarps_sim.engine.layout import CROWD
 
 from yarps_sim.base.names import fold
 from yarps_sim.dice.expression import NO_DICE, plain_die
 from yarps_sim.engine.draws import Draws, encounter_name, fight_keys
-from yarps_sim.engine.layout import CROWD
 from yarps_sim.games.model import read_rest
 
 POOLS = ("weaponry", "evade", "deflect", "dodge")

@@ -10,81 +10,78 @@ from workloads import WORKLOADS
 
 import yarps_sim as ys
 from yarps_sim.dice.expression import read_dice
-from yarps_sim.dice.sampling import Source
-from yarps_sim.engine import batches, rounds, simulate, turn
-from yarps_sim.engine.draws import BLOCK, Draws, fight_keys
-from yarps_sim.engine.layout import Layout
+from yarps_sim.engine import compiling, draws, lowering, operations, rounds, simulate
+from yarps_sim.engine.draws import BLOCK, STRETCH, TAPE, Draws, Roller, Seats
+from yarps_sim.engine.exact import solver
 from yarps_sim.engine.tally import add_tallies
 from yarps_sim.running import work
 
-KEYS = fight_keys(range(0, 400_000, 2))
+SEATS = Seats.of(np.arange(200_000))
+WHOLE_TAPE = Seats(0, range(TAPE))
 UNLIKELY = 1e-6
 
 
-class Counting(Source):
-    """Every 23-bit word once; a word drawn again gives 0."""
+class EveryNumber(Draws):
+    """Each number of the tape once. It notes those that it has to draw more digits for."""
 
-    def __init__(self, size=1 << 23):
-        self.size, self.redrawn = size, 0
+    __slots__ = ("undecided",)
 
-    def words(self):
-        return (
-            np.arange(self.size, dtype=np.uint32) << 9
-            if self.size == 1 << 23
-            else np.full(self.size, 1 << 14, np.uint32)
-        )
+    def read(self, tape):
+        return tape[:TAPE]
 
-    def about(self, purpose):
-        return self
-
-    def part(self, where):
-        self.redrawn = where.size
-        return Counting(where.size)
+    def _rest(self, where, ways):
+        self.undecided = where
+        return np.zeros(where.size, np.int64)
 
 
-@pytest.mark.parametrize("ways", [3, 6, 10, 127, 499])
-@pytest.mark.parametrize("shape", [(), (1 << 23,)])
-def test_small_dice_are_exactly_fair(ways, shape):
-    source = Counting()
-    counts = np.bincount(source.below_each(np.full(shape, ways, np.int16), ways))
-    counts[0] -= source.redrawn
-    assert set(counts) == {(1 << 23) // ways}
+@pytest.mark.parametrize("ways", range(1, 11))
+@pytest.mark.parametrize("shape", [(), (TAPE,)])
+def test_small_picks_are_exactly_fair(ways, shape):
+    drawn = EveryNumber(WHOLE_TAPE, [""]).below_each(np.full(shape, ways, np.int8), 10)
+    assert np.bincount(drawn).tolist() == [TAPE // ways] * ways
+
+
+@pytest.mark.parametrize("ways", [11, 127, 499])
+@pytest.mark.parametrize("shape", [(), (TAPE,)])
+def test_only_the_numbers_that_straddle_two_results_are_drawn_further(ways, shape):
+    source = EveryNumber(WHOLE_TAPE, [""])
+    source.below_each(np.full(shape, ways, np.int16), ways)
+    assert sorted(draws._shuffled()[source.undecided]) == [edge * TAPE // ways for edge in range(1, ways)]
 
 
 @pytest.mark.parametrize("text", ["D6", "D8", "2D4+D8+3", "D1000", "6D6", "7D6", "D6!", "4d6kh3", "10d10>7"])
-def test_rolls_follow_their_distribution(text):
+def test_rolls_follow_their_distribution_from_the_tape_and_without(text):
     dice = read_dice(text)
-    exact, rolled = dice.distribution, Draws(KEYS, text).roll(dice)
+    roller, exact = Roller(dice), dice.distribution
+    rolled, later = (roller.roll(Draws(SEATS, [text])) for _ in range(2))
+    assert np.array_equal(rolled, later)
     counts = np.bincount(exact.values.searchsorted(rolled), minlength=exact.values.size)
-    common = exact.chances * KEYS.size > 20
-    assert (
-        stats.chisquare(
-            counts[common], exact.chances[common] / exact.chances[common].sum() * counts[common].sum()
-        ).pvalue
-        > UNLIKELY
-    )
-
-
-@pytest.mark.parametrize("ways", [1, 2, 10, 16, 1000, 3 << 29])
-def test_a_chance_is_the_same_roll_without_dividing(ways):
-    draws = Draws(KEYS, "check")
-    for chances in (-1, 0, 1, ways // 2, ways, ways + 1):
-        assert np.array_equal(draws.chance(chances, ways), draws.below(ways) < chances)
+    common = exact.chances * SEATS.size > 20
+    expected = exact.chances[common] / exact.chances[common].sum() * counts[common].sum()
+    assert stats.chisquare(counts[common], expected).pvalue > UNLIKELY
 
 
 def test_successive_draws_and_neighbouring_fights_are_independent():
-    rolls = [Draws(KEYS, f"draw {n}").roll(read_dice("D6")).astype(int) - 1 for n in range(40)]
+    rolls = [Draws(SEATS, [f"draw {n}"]).below(6).astype(int) for n in range(40)]
     triples = [rolls[n : n + 3] for n in range(38)] + [(roll[:-2:3], roll[1:-1:3], roll[2::3]) for roll in rolls]
     for a, b, c in triples:
         assert stats.chisquare(np.bincount(36 * a + 6 * b + c)).pvalue > UNLIKELY
 
 
-def test_the_variance_between_blocks_is_binomial():
+@pytest.mark.parametrize("size", [4_000, 2 * BLOCK])
+def test_the_variance_between_stretches_is_binomial(size):
     plan = ys.load(WORKLOADS["yarps-duel"]).set({"party.Samurai.attributes.Speed": 1}).plan
-    chance, size = plan[0].solver().solve()["down", 0, 0], 20_000
-    wipes = np.array([simulate.simulate(plan, 3, range(n * BLOCK, n * BLOCK + size))[0]["wipe",] for n in range(400)])
+    chance = solver(plan[0]).solve()["down", 0, 0]
+    starts = range(0, 300 * STRETCH, STRETCH)
+    wipes = np.array([simulate.simulate(plan, 3, range(start, start + size))[0]["wipe",] for start in starts])
     spread = (((wipes - size * chance) ** 2) / (size * chance * (1 - chance))).sum()
     assert UNLIKELY < stats.chi2.cdf(spread, wipes.size) < 1 - UNLIKELY
+
+
+def test_the_seed_that_was_weak_in_dice_scheme_1():
+    rolled = ys.roll("d1000", runs=1_000_000, seed=7410578).rows()
+    counts = np.array([row["chance"] for row in rolled]) * 1_000_000
+    assert counts.size == 1000 and UNLIKELY < stats.chisquare(counts).pvalue < 1 - UNLIKELY
 
 
 def counts(tallies):
@@ -93,7 +90,7 @@ def counts(tallies):
 
 @pytest.mark.parametrize("source", ["coven", "long-day", "bandits", WORKLOADS["eldritch-horde"]])
 def test_cutting_dropping_and_width_never_change_a_count(source, monkeypatch):
-    fights = range(BLOCK - 3000, BLOCK + 3000)
+    fights = range(2 * BLOCK - 3000, 2 * BLOCK + 3000)
 
     def play(*pieces):
         plan, totals = ys.load(source).plan, []
@@ -104,14 +101,14 @@ def test_cutting_dropping_and_width_never_change_a_count(source, monkeypatch):
 
     whole = play(fights)
     assert play(fights[:1], fights[1:778], fights[778:]) == whole
-    monkeypatch.setattr(simulate, "Layout", lambda combat: Layout(combat, 40_000))
-    monkeypatch.setattr(rounds, "FEW_LANES", 0)
-    monkeypatch.setattr(turn, "FEW_LANES", 0)
-    monkeypatch.setattr(rounds, "KEEP_ABOVE", 1)
-    monkeypatch.setattr(batches, "MIX_BELOW", 0)
-    monkeypatch.setattr(batches, "CROWD_BATCH", 1000)
-    monkeypatch.setattr(simulate, "TALLY_BYTES", 5000)
+    monkeypatch.setattr(simulate, "STATE_BYTES", 1)
+    monkeypatch.setattr(lowering, "FEW_LANES", 0)
+    for name in ("STRAGGLERS", "MIX_BELOW", "DROP_FROM"):
+        monkeypatch.setattr(rounds, name, 0)
+    monkeypatch.setattr(operations, "WIDEST", np.int64)
+    compiling.forget_programs()
     assert play(fights) == whole
+    compiling.forget_programs()
 
 
 @pytest.mark.parametrize(

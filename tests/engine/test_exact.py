@@ -61,11 +61,10 @@ def test_the_method_is_chosen_by_size_and_by_the_options():
 @pytest.mark.parametrize(
     ("name", "changes", "reason"),
     [
-        ("ambush", {}, "only single duels"),
+        ("ambush", {}, "states"),
         ("long-day", {}, "series"),
-        ("gegdin", {}, "magic"),
-        ("swordsman", {"rules.armour_wear": 1}, "armour_wear"),
-        ("swordsman", {"party.Swordsman.disarm": True}, "disarming"),
+        ("gegdin", {}, "states"),
+        ("swordsman", {"rules.rolled_initiative": True}, "rolled turn order"),
         ("swordsman", {"party.Swordsman.weaponry": 1_000_000}, "states"),
         ("bandits", {"foes.Bandit.count": 400}, "states"),
     ],

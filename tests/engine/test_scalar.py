@@ -3,10 +3,10 @@
 import generate
 import pytest
 import scalar
+from yarps_sim.engine.layout import Layout
 
 import yarps_sim as ys
 from yarps_sim.engine import batches, rounds, turn
-from yarps_sim.engine.layout import Layout
 from yarps_sim.engine.simulate import play
 
 COMPARED = ("length", "down", "dead", "badly_hurt", "untended", "wipe", "fallen", "attacks", "hits", "armour", "lost")

@@ -114,7 +114,7 @@ def test_the_solver_follows_a_rule_or_declines_it():
         0.4 / (1 - 0.6 * 0.3)
     )
     assert ys.fight("duel", set={"rules.tiring": True}).method == "simulated"
-    with pytest.raises(ys.TooLarge, match="tiring"):
+    with pytest.raises(ys.TooLarge, match="round's number"):
         ys.fight("duel", set={"rules.tiring": True}, exact=True)
 
 

@@ -78,7 +78,9 @@ def test_the_new_readings_change_what_they_say():
     ogre = eldritch({"A": {"attack": "D6", "hit_points": 40}}, {})
     assert ys.sheet(ogre, set={"rules.monster_resilience": "abilities"}).combatants[0]["resilience"] == 12
     mage = eldritch({"A": {"weapon": "club", "abilities": "Arcanum D8 > Mystic D4", "spells": "harm"}}, {})
-    assert len(ys.load(mage).set({"rules.harm_kind": "melee"}).party[0].sheet.spells[0].attack.pools) == 4
+    assert (
+        len(ys.load(mage).set({"rules.harm_kind": "melee"}).party[0].sheet.spells[0].attack.details.pools) == 5
+    )  # the four, and a monster's one
 
 
 @pytest.mark.parametrize("system", ["yarps", "eldritch"])

@@ -8,7 +8,7 @@ import pytest
 from workloads import HEROES, ORC, WORKLOADS, eldritch, fighter, hero, yarps
 
 import yarps_sim as ys
-from yarps_sim.engine.combat import turn_orders
+from yarps_sim.scenarios.combats import turn_orders
 
 C_RESULTS = json.loads((Path(__file__).parents[1] / "c_results.json").read_text())  # from an independent loop in C
 
@@ -80,10 +80,12 @@ def test_no_death_is_never_a_bare_zero():
 
 
 def test_ties_are_spread_through_each_other():
-    party_first, foes_first = turn_orders((((0,),) * 2, ((0,),) * 2 + ((1,),)), "spread")
+    party_first, foes_first = turn_orders(
+        ((((0,), 0, range(2)),), (((0,), 0, range(2)), ((1,), 1, range(2, 3)))), "spread", False
+    )
     assert party_first == ((1, 2), (0, 0), (1, 0), (0, 1), (1, 1))
     assert foes_first == ((1, 2), (1, 0), (0, 0), (1, 1), (0, 1))
-    assert turn_orders((((0,),), ((0,),) * 2), "spread")[0] == ((1, 0), (0, 0), (1, 1))
+    assert turn_orders(((((0,), 0, range(1)),), (((0,), 0, range(2)),)), "spread", False)[0] == ((1, 0), (0, 0), (1, 1))
 
 
 def test_danger_gives_its_reason_and_the_danger_under_focus():

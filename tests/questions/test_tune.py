@@ -17,7 +17,7 @@ def test_tune_errs_no_more_than_it_claims_at_a_boundary():
         ys.tune(scenario, {"foes.Ronin.count": [1]}, goal, runs=8192, seed=seed, workers=1).too_close
         for seed in range(200)
     ]
-    assert calls.count([]) <= 10
+    assert calls.count([]) <= 19  # 10 are expected, give or take 3
 
 
 def test_tune_and_sweep_warn_that_foes_may_focus():

@@ -165,13 +165,13 @@ def test_a_published_bestiary():
         ],
     }
     assert played(rows["Moss Brute"]) == {
-        **{"attack": "2d12", "attacks": [{"name": "extra attack", "attack": "1d6"}]},
+        **{"attack": "2d12", "attacks": [{}, {"name": "extra attack", "attack": "1d6"}]},
         **{"active": 7, "hit_points": 25, "phase": "D4", "traits": {"regeneration": {"amount": "1d4"}}},
         "not_played": ["Regeneration (not in sunlight)"],
     }
     assert played(rows["Salt Witch — Elder"]) == {
         **{"attack": "d4", "missile_attack": "3d8", "prefers_missile": True},
-        **{"attacks": [{"name": "Nails", "attack": "d4"}], "active": 12, "hit_points": 20, "armour": "d8"},
+        **{"attacks": [{}, {"name": "Nails", "attack": "d4"}], "active": 12, "hit_points": 20, "armour": "d8"},
         **{"phase": "D8", "traits": {"flight": True}, "not_played": ["Brine curse"]},
     }
     assert [rows[f"Hollow, the (row {number})"]["attack"] for number in (5, 7)] == ["d8", "2d8"]
@@ -196,7 +196,7 @@ def test_a_text_of_stat_blocks():
         "Mill Mouse": {"attack": "d4", "attack_name": "nip", "active": 3, "hit_points": 1, "phase": "D14"},
         "Ferry Thugs": {**played(entries("bestiary.csv")["Ferry Thug"]), "armour": "d4", "count": "4"},
         "Slag Giant": {
-            **{"attack": "d12+d10", "attacks": [{"name": "extra attack", "attack": "1d6"}]},
+            **{"attack": "d12+d10", "attacks": [{}, {"name": "extra attack", "attack": "1d6"}]},
             **{"active": 10, "hit_points": 35, "phase": "D4", "traits": {"regeneration": {"amount": 3}}},
             "not_played": ["Fumes", "Smoulders"],
         },

@@ -106,7 +106,7 @@ def test_what_would_count_for_nothing_is_an_error(name, path, value, message):
 def test_the_last_change_counts_however_it_is_spelled():
     scenario = ys.load(eldritch({"A": {"weapon": "axe", "abilities": {"Melee > Axes": "D4"}}}, {"Orc": ORC}))
     twice = scenario.set({"party.A.abilities.Axes": "D6"}).set({"party.A.abilities.Melee > Axes": "D8"})
-    assert twice.party[0].sheet.attack.dice.text == "D4+D8+2"
+    assert twice.party[0].sheet.numbers.dice["attack"].text == "D4+D8+2"
     duel = ys.load("duel").overlay({"rules": {"table": {"+1": 8}}})
     assert [own.ruleset.rules.table[1] for own in (duel, duel.set({"rules.table.1": 2}))] == [8, 2]
 
@@ -120,7 +120,10 @@ def test_paths_change_a_copy():
     changed = scenario.set(
         {"party.gegdin.abilities.axes": "D8", "party.*.target": "first", "party.Gegdin.spells.Stone Hide.amount": 5}
     )
-    assert (changed.party[0].sheet.attack.dice.text, changed.party[0].sheet.spells[0].amount) == ("D8+D8+2", 5)
+    assert (changed.party[0].sheet.numbers.dice["attack"].text, changed.party[0].sheet.spells[0].amount) == (
+        "D8+D8+2",
+        5,
+    )
     assert scenario.plan == ys.load("gegdin").plan
     assert ys.load("long-day").set({"foes.Orc.count": 1}).encounters[0].sides[1][0].sheet.count == 1
     assert ys.load(eldritch(HERO, {"Dr. No": ORC})).set({"foes.Dr. No.count": 2}).plan[0].sides[1][1].name == "Dr. No 2"

@@ -13,8 +13,9 @@ from yarps_sim.app.folder import Folder
 from yarps_sim.app.mistakes import Mistake, examine
 from yarps_sim.app.tables import look
 from yarps_sim.base.names import Table, fold, get
+from yarps_sim.games.entry import Sheet
 from yarps_sim.games.forms import Control, Key, Section, controls, words
-from yarps_sim.games.game import Sheet, all_games
+from yarps_sim.games.game import all_games
 
 TABS = {"build": "Build", "balance": "Balance", "story": "Read a fight", "rules": "Rules", "card": "Card"}
 WHOLE_SCENARIO = ("rules", "traits", "seed", "runs")

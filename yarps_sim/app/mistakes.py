@@ -7,8 +7,8 @@ from yarps_sim.app import tables
 from yarps_sim.app.draft import Draft
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, fold, get
+from yarps_sim.games.entry import Sheet
 from yarps_sim.games.forms import Key
-from yarps_sim.games.game import Sheet
 
 # Advice that is about files, paths and options, which the page does not show.
 _FOR_FILES = re.compile(r"\[\w+\.|\w = |--\w|\[heading\]|[\w\"]=[{\w]")

@@ -9,7 +9,7 @@ from yarps_sim.app.draft import OTHER_FILES, Draft
 from yarps_sim.app.opening import own_keys, playing_keys, with_rows
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, find, get, merge
-from yarps_sim.scenarios.files import _TEXT_OR_COMMENT
+from yarps_sim.scenarios.files import TEXT_OR_COMMENT
 from yarps_sim.scenarios.writing import to_toml
 
 SCRATCH = "scratch"  # an empty row: `from = "scratch"` keeps a creature apart from a roster's one of the same name
@@ -86,7 +86,7 @@ def _in_place(text: str, before: Table, after: Table) -> str | None:
 
 
 def _comments(text: str) -> Counter[str]:
-    return Counter(found.strip() for found in _TEXT_OR_COMMENT.findall(text) if found.startswith("#"))
+    return Counter(found.strip() for found in TEXT_OR_COMMENT.findall(text) if found.startswith("#"))
 
 
 def _text(text: str, before: Table, after: Table) -> str:

@@ -72,8 +72,11 @@ def get(table: Mapping[str, Any], name: str, default: Any = None) -> Any:
     return default if key is None else table[key]
 
 
-def merge(old: Mapping[str, Any], new: Mapping[str, Any]) -> Table:
-    """`new` laid over `old`, key by key. Neither is changed."""
+FIRST_SETTING = "first_setting"  # keeps the D6 of `poison = "D6"` when another of its settings is changed
+
+
+def merge(old: Mapping[str, Any], new: Mapping[str, Any], under: str = "") -> Table:
+    """`new` laid over `old`, key by key. Neither is changed. `under` is the key that holds both."""
     merged = dict(old)
     spelled = {fold(key): key for key in old}
     for name, value in new.items():
@@ -82,9 +85,11 @@ def merge(old: Mapping[str, Any], new: Mapping[str, Any]) -> Table:
         if isinstance(before, dict) and isinstance(value, dict):
             if fold(key) in ("abilities", "table"):  # one entry has several spellings, and the last counts
                 before = {own: item for own, item in before.items() if find(own, value) is None}
-            value = merge(before, value)
-        elif fold(key) == "abilities" and isinstance(before, list | str) and isinstance(value, dict):
-            value = [*([before] if isinstance(before, str) else before), value]  # edits to the chains
+            value = merge(before, value, fold(key))
+        elif fold(key) in ("abilities", "traits") and isinstance(before, list | str) and isinstance(value, dict):
+            value = [*([before] if isinstance(before, str) else before), value]  # edits to the list
+        elif under in ("traits", "rules") and type(before) in (int, str) and isinstance(value, dict):
+            value = {FIRST_SETTING: before, **value}
         elif value is True and isinstance(before, dict):
             value = before  # switching on a house rule keeps its settings
         merged[key] = value

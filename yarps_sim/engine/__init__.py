@@ -1,1 +1,1 @@
-"""Sides, turns, targets and who stands. The engine knows nothing of pools or ranks."""
+"""Compiling a combat's rules, and running them on many fights at once, on one fight, or on every roll."""

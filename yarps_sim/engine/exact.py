@@ -1,161 +1,164 @@
-"""Exact fights, for games with few states: the real turn is run on each reachable state with every roll."""
+"""Exact fights. Which method fits, and how long it takes, is read off the program."""
 
 import math
-from collections.abc import Callable, Mapping
-from functools import partial
-from typing import Any
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
 
-import numpy as np
-
-from yarps_sim.base.arrays import Floats, Ints, add_up
 from yarps_sim.base.errors import TooLarge
-from yarps_sim.dice.distribution import Distribution
-from yarps_sim.engine.branches import MOST_WAYS, Branches, Scripted, every_way
-from yarps_sim.engine.combat import FOES, PARTY, UNRESOLVED, Combat, Member, Solver
-from yarps_sim.engine.field import Context, Field, Key, TooNarrow
-from yarps_sim.engine.layout import CROWD, Layout
-from yarps_sim.engine.rounds import beaten, endings, take_turn
-from yarps_sim.engine.tally import Tally, tally_end, tally_start
-from yarps_sim.engine.turn import Turn
+from yarps_sim.engine import chain, duel
+from yarps_sim.engine.compiling import ENDING, Program, learning, program_for
+from yarps_sim.engine.operations import COMPARISONS
+from yarps_sim.engine.pruning import RANDOM, steps_of
+from yarps_sim.engine.tally import Tallied, Tally
+from yarps_sim.fighting.combat import FOES, PARTY, Combat, Group, Plan
+from yarps_sim.fighting.values import Block, Step, Value, bounds
+from yarps_sim.fighting.who import CROWD
 
-MOST_STATES = 1 << 17
 MOST_SECONDS = 60
-NEGLIGIBLE = 1e-18
+MOST_DUEL_STATES = 5_000_000
+ONLY_WHEN_DOWN = ("slain", "away", "fell")  # each adds a state, where other stats multiply them
 
 
-class _Step:
-    """Where one combatant's action leads from each state, and what it adds to the tally there."""
+@dataclass(frozen=True)
+class Solver:
+    """An exact solution, priced before it is worked out."""
 
-    def __init__(self, act: Callable[[Field], None]) -> None:
-        self.act = act
-        self.rolls: dict[str, Distribution] = {}
-        self.moves: list[tuple[Ints, Ints, Floats]] = []  # from, to (as a code), chance
-        self.notes: list[tuple[Key, int, Floats]] = []
-
-    def explore(self, chain: "_Chain", states: Ints, first: int) -> list[Ints]:
-        """Takes in more states, numbered from `first`, and returns some states that follow them."""
-
-        def run(some: slice, branches: Branches, rolls: Scripted) -> Ints:
-            field = Field(Context(chain.layout, branches, scripted=rolls), states[:, some].repeat(branches.ways, 1), {})
-            self.act(field)
-            return field.values
-
-        reached = []
-        for some, branches, values in every_way(states.shape[1], self.rolls, run):
-            weights, start = branches.weights(), first + some.start
-            codes, kept, inverse = np.unique(chain.code(values), return_index=True, return_inverse=True)
-            pairs, chances = add_up(np.arange(branches.size) // branches.ways * codes.size + inverse, weights)
-            self.moves.append((start + pairs // codes.size, codes[pairs % codes.size], chances))
-            reached.append(values[:, kept])
-            for key, amounts in branches.notes.items():
-                self.notes.append((key, start, (amounts * weights).reshape(-1, branches.ways).sum(axis=1)))
-        return reached
-
-    def tally(self, tally: Tally, visits: Floats) -> None:
-        for key, start, amounts in self.notes:
-            tally[key] += float(visits[start : start + amounts.size] @ amounts)
+    seconds: float  # a rough bound
+    solve: Callable[[], Tally]
 
 
-class _Chain:
-    def __init__(self, layout: Layout, spans: Mapping[str, int]) -> None:
-        self.layout = layout
-        radix = np.ones(layout.start.size, np.int64)
-        for rows in layout.rows:
-            for name in spans.keys() & rows.keys():
-                radix[rows[name]] = spans[name]
-        if math.prod(radix.tolist()) >= 2**63:
-            raise TooLarge("it has too many states")
-        self.powers = [(row, power) for row, power in enumerate(radix.cumprod() // radix) if radix[row] > 1]
-        members = [member for side in layout.combat.sides for member in side]
-        self.turns = {member: _Step(partial(take_turn, member=member)) for member in members}
-        self.states = layout.fresh()
-        first = 0
-        while first < self.states.shape[1]:
-            fresh, known = self.states[:, first:], self.code(self.states)
-            found = []
-            for step in self.turns.values():
-                values = np.concatenate(step.explore(self, fresh, first), axis=1)
-                found.append(values[:, np.unique(self.code(values), return_index=True)[1]])
-            values = np.concatenate(found, axis=1)
-            codes, kept = np.unique(self.code(values), return_index=True)
-            first = known.size
-            self.states = np.concatenate((self.states, values[:, kept[~np.isin(codes, known)]]), axis=1)
+class _Survey:
+    def __init__(self, combat: Combat, program: Program) -> None:
+        self.combat, self.program, self.pruned = combat, program, program.solved.pruned
+        self.in_play = [name for name in program.solved.routines if name != "tally start" and not _is_finish(name)]
 
-    def code(self, values: Ints) -> Ints:
-        return sum((values[row] * power for row, power in self.powers), np.zeros(values.shape[1], np.int64))
+    def steps(self, name: object) -> Iterator[Step]:
+        return (step for step in steps_of(self.program.traced[name]) if step in self.pruned.live)
 
-    def moves(self, member: Member) -> tuple[Ints, Ints, Floats]:
-        sources, targets, chances = map(np.concatenate, zip(*self.turns[member].moves, strict=True))
-        codes = self.code(self.states)
-        order = codes.argsort()
-        return sources, order[codes[order].searchsorted(targets)], chances
+    def ways(self, block: Block) -> tuple[int, int]:
+        """At most in how many ways the rolls of one blow can fall, and how often they are made."""
+        ways, repeats = 1, 1
+        for item in block.steps:
+            if isinstance(item, Block):
+                inner, often = self.ways(item)
+                ways, repeats = ways * inner, max(repeats, often * (len(item.labels) or 1))
+            elif item.op in RANDOM and item in self.pruned.live:
+                data = item.data[1]
+                if item.op == "below":
+                    ways *= data
+                else:
+                    each = [data] if item.op == "roll" else [self.combat.dice(*data[:2])[place] for place in data[2]]
+                    ways *= max(dice.distribution.values.size for dice in each)
+        return ways, repeats
 
+    def values(self, side: int, place: int, with_overkill: bool) -> dict[str, int]:
+        """At most how many values each of his stats can have."""
+        counts: dict[str, int] = {}
+        for step in (step for name in self.in_play for step in self.steps(name)):
+            if step.op == "write" and step.data[0] == side:
+                name, (least, most) = step.data[1], bounds(step.args[1])
+                start, (low, high) = self.combat.starts(side, name)[place], self.program.ranges[step.data]
+                if name == self.combat.shape.mechanics.LIFE:
+                    low = max(low, 1 - most) if with_overkill else 1
+                    high = min(high, max(start, self.combat.starts(side, f"full_{name}")[place]))
+                counts[name] = max(counts.get(name, 1), (start if least >= 0 else high) - low + 1)
+        return counts
 
-def _solve(layout: Layout, spans: Mapping[str, int]) -> Tally:
-    combat, tally = layout.combat, Tally({("runs",): 1.0})
-    chain = _Chain(layout, spans)
-    field = Field(Context(layout, tally), chain.states, {})
-    over = np.array(endings(beaten(field)))
-    going = ~over.any(axis=0)
-    moves = {member: chain.moves(member) for member in chain.turns}
-    visits = {member: np.zeros(field.size) for member in chain.turns}
-    ended = np.zeros((3, field.size))
-    coins = (PARTY, FOES) if combat.coin_matters else (PARTY,)
-    for coin in coins:
-        mass = np.eye(1, field.size)[0] / len(coins)
-        for number in range(1, combat.setting.max_rounds + 1):
-            for member in combat.acting(coin, number):
-                sources, targets, chances = moves[member]
-                visits[member] += mass
-                mass = np.bincount(targets, mass[sources] * chances, field.size).astype(np.float64, copy=False)
-            now = over * mass
-            mass = mass * going
-            if number == combat.setting.max_rounds:
-                now[UNRESOLVED] += mass
-            ended += now
-            for outcome, chance in enumerate(now.sum(axis=1).tolist()):
-                tally["length", outcome, number] += chance
-            if combat.coin_matters:
-                tally["won", coin] += float(now[PARTY].sum())
-                tally["coin", coin] = 0.5
-            if mass.sum() < NEGLIGIBLE:
-                break
-    tally_start(tally, Field(field.context, layout.fresh(), {}), np.ones(1))
-    for member, step in chain.turns.items():
-        step.tally(tally, visits[member])
-    for outcome, weights in enumerate(ended):
-        if (lanes := weights.nonzero()[0]).size:
-            final = field.take(lanes)
-            tally_end(tally, final, outcome, weights[lanes])
-            for member in chain.turns:
-                step = _Step(partial(_afterwards, member=member, outcome=outcome))
-                step.explore(chain, final.values, 0)
-                step.tally(tally, weights[lanes])
-    return tally
+    @cached_property
+    def last_round(self) -> int:
+        """The first that the rules cannot tell from later ones."""
+        last = 1
+        for step in (step for name in self.in_play for step in self.steps(name)):
+            if any(isinstance(arg, Value) and arg.op == "round" for arg in step.args):
+                limit = next((arg for arg in step.args if isinstance(arg, int)), None)
+                if step.op not in COMPARISONS or limit is None:
+                    raise TooLarge("a rule in it counts with the round's number, which the solver does not follow")
+                last = max(last, limit + 1, 2)
+        return min(last, self.combat.max_rounds)
+
+    def is_duel(self) -> bool:
+        """Whether each turn only wears the enemy down, and depends on nothing of the attacker but that he stands."""
+        shape = self.combat.shape
+        if (
+            shape.size(PARTY) != 1
+            or shape.size(FOES) != 1
+            or set(self.in_play) - {(PARTY, 0), (FOES, 0), "close round"}
+        ):
+            return False
+        for side in (PARTY, FOES):
+            for step in self.steps((side, 0)):
+                if step.op == "write" and (step.data[0] != 1 - side or step.data[1] == "away"):
+                    return False
+                if step.op == "read" and step.data[0][0] == side and step.data[1] != "standing":
+                    return False
+        return True
 
 
-def _afterwards(field: Field, member: Member, outcome: int) -> None:
-    field.context.layout.combat.afterwards(Turn.everywhere(field, member), outcome)
+def _is_finish(name: object) -> bool:
+    return isinstance(name, tuple) and name[0] == "finish"
 
 
-def state_solver(combat: Combat[Any], states: int, ways: int, spans: Mapping[str, int]) -> Solver:
-    """`states` and `ways` (of one turn's own rolls) are bounds. The stats in `spans` tell states apart."""
-    for hook in combat.setting.hooks:
-        if hook.counters or hook.point in ("after_hit", "round_end") or "round" in hook.arguments:
-            raise TooLarge(f"the house rule {hook.rule!r} keeps state that the solver does not follow")
-        ways *= math.prod(dice.distribution.values.size for _, dice in hook.rolls)
-    widest, members = max(map(len, combat.sides)), sum(map(len, combat.sides))
-    if states > MOST_STATES or widest > CROWD or ways * widest > MOST_WAYS:
+def _duel_seconds(survey: _Survey) -> float:
+    seconds, combat = 0.0, survey.combat
+    for side in (PARTY, FOES):
+        counts = survey.values(side, 0, with_overkill=False)
+        life = counts.pop(combat.shape.mechanics.LIFE, 1)
+        # Life is whole until something that guards it is worn away.
+        guarded = math.prod(count - 1 for count in counts.values()) if counts else 0
+        states = guarded + (math.prod(counts.values()) - guarded) * life
+        if states > MOST_DUEL_STATES:
+            raise TooLarge(f"{combat.sides[side][0].name} alone has up to {states:,} states")
+        ways, repeats = survey.ways(survey.program.traced[1 - side, 0])
+        attacks = combat.max_rounds * repeats
+        revisits = min(attacks, 1 + sum(counts.values()) // 24)
+        seconds += (states * revisits + life * attacks) * ways * 8e-9 + attacks * 2e-4
+    return seconds
+
+
+def _chain_seconds(survey: _Survey) -> float:
+    combat, states = survey.combat, survey.last_round
+    groups: tuple[Group, ...] = combat.shape.every_group
+    for group in groups:
+        counts = survey.values(group.side, group.first, with_overkill=True)
+        extra = sum(name in ONLY_WHEN_DOWN for name in counts)
+        states *= (math.prod(n for name, n in counts.items() if name not in ONLY_WHEN_DOWN) + extra) ** group.count
+    for side, name in survey.pruned.stats:
+        if side == ENDING[0] and (side, name) != ENDING:
+            states *= survey.program.ranges[side, name][1] + 1
+    ways = max(math.prod(survey.ways(survey.program.traced[name])) for name in survey.in_play)
+    if states > chain.MOST_STATES:
         raise TooLarge(f"it has up to 10^{math.log10(states * ways):.0f} states and rolls")
-    per_round = 2 * (states * widest * 1e-8 + 3e-5)
-    seconds = members * (states * ways * widest * 1.2e-7 + combat.setting.max_rounds * per_round)
+    members, widest = sum(group.count for group in groups), max(map(combat.shape.size, (PARTY, FOES)))
+    return members * (states * ways * 1.2e-7 + combat.max_rounds * 2 * (states * widest * 1e-8 + 3e-5))
+
+
+def _is_plainly_too_large(combat: Combat) -> bool:
+    """This spares a large fight the cost of a closer look."""
+    lives = [life for side in (PARTY, FOES) for life in combat.starts(side, combat.shape.mechanics.LIFE)]
+    return len(lives) > 2 and math.prod(life + 1 for life in lives) > chain.MOST_STATES
+
+
+def solver(combat: Combat) -> Solver:
+    shape = combat.shape
+    if shape.in_series or shape.hazard:
+        raise TooLarge("the solver does not follow a series")
+    if shape.has_rolled_order:
+        raise TooLarge("the solver does not follow a rolled turn order")
+    if max(shape.size(PARTY), shape.size(FOES)) > CROWD or _is_plainly_too_large(combat):
+        raise TooLarge("it has too many states")
+    survey = _Survey(combat, program_for(combat))
+    for name in survey.in_play:
+        picks = [step.data[0] for step in survey.steps(name) if step.op == "below"]
+        if len(set(picks)) < len(picks):  # it would take them for two draws
+            raise TooLarge("the solver does not follow a pick that is looked at twice")
+    is_duel = survey.last_round == 1 and survey.is_duel()
+    seconds = _duel_seconds(survey) if is_duel else _chain_seconds(survey)
     if seconds > MOST_SECONDS:
-        raise TooLarge("it has too many states for that many rounds")
+        raise TooLarge("it has too many states for that many rolls and rounds")
+    solve = duel.solve if is_duel else partial(chain.solve, last_round=survey.last_round)
+    return Solver(seconds, partial(learning, [combat], frozenset(), lambda: solve(combat, program_for(combat))))
 
-    def solve() -> Tally:
-        try:
-            return _solve(Layout(combat), spans)
-        except TooNarrow:
-            return _solve(Layout(combat, 2**31), spans)
 
-    return Solver(seconds, solve)
+def solved(plan: Plan) -> Tallied:
+    return [solver(plan[0]).solve()], None

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from yarps_sim.base.arrays import Ints, anywhere
-from yarps_sim.engine.combat import FOES, PARTY, UNRESOLVED, Plan
-from yarps_sim.engine.record import Record
+from yarps_sim.base.arrays import Ints
+from yarps_sim.engine.listeners import Record
 from yarps_sim.engine.simulate import play
 from yarps_sim.engine.tally import Tally
+from yarps_sim.fighting.combat import FOES, PARTY, UNRESOLVED, Plan
 
 
 def _events(record: Record) -> dict[object, Ints]:
@@ -19,7 +19,7 @@ def _events(record: Record) -> dict[object, Ints]:
         "defeat": lost,
         "unresolved": record.outcome == UNRESOLVED,
         "wipe": record.wiped,
-        "any_down": anywhere(record.down),
+        "any_down": record.fallen > 0,
         "any_death": record.deaths > 0,
         **{coin: won[(coin - first) % 2 :: 2] for coin in (PARTY, FOES)},
     }

@@ -1,137 +1,144 @@
-"""The round loop: turns in order, the end of each round, and dropping the fights that are over."""
+"""The round loop: turns in order, dropping the fights that are over, and finishing them."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections import defaultdict
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from yarps_sim.base.arrays import Ints, flag
-from yarps_sim.engine.batches import ByCoin, mixed, regrouped
-from yarps_sim.engine.combat import FOES, PARTY, UNRESOLVED, Combat, Member
-from yarps_sim.engine.field import Context, Field
-from yarps_sim.engine.hooks import run_hooks
-from yarps_sim.engine.tally import Tally, head_count, own, tally_runs
-from yarps_sim.engine.turn import FEW_LANES, Turn
-from yarps_sim.engine.views import View
+from yarps_sim.engine.compiling import Program
+from yarps_sim.engine.field import Field
+from yarps_sim.engine.frame import Context, Frame
+from yarps_sim.engine.order import turns
+from yarps_sim.engine.pruning import TAKE
+from yarps_sim.fighting.combat import FOES, PARTY, UNRESOLVED
 
-KEEP_ABOVE = 0.65  # dropping lanes costs about as much as a round, so it waits until fewer than this are live
-
-
-def lined_up(field: Field) -> Field:
-    combat, appeal = field.context.layout.combat, {}
-    for index, formation in field.context.layout.formations.items():
-        if formation.focus == "first":
-            appeal[index] = field.context.layout.zero
-        elif formation.focus:
-            turn = Turn.everywhere(field, combat.sides[1 - index][0])
-            scores = combat.appeal(turn, field.sides[index], formation.focus).astype(np.int64)
-            appeal[index] = scores * formation.members + combat.precedence[index]
-    return field.in_lines(appeal)
+STRAGGLERS = 6_000  # a batch with fewer fights left waits for those of other batches, as calls then cost more than work
+MIX_BELOW = 6_000  # fights so few that both sides of the coin had better share their turns
+DROP_FROM = 1_000  # in a smaller batch, fights that are over are not worth dropping
+AFTERWARDS = -1  # the round that names the dice after a fight, so that they do not depend on its length
 
 
-def take_turn(field: Field, member: Member, coin: int | None = None) -> None:
-    """With `coin`, only in the fights that are tagged with it."""
-    turn = Turn.everywhere(field, member)
-    able = turn.able() if coin is None else turn.able() * flag(field.tags["coin"] == coin)
-    if active := turn.only(able):
-        turn.combat.take_turn(active)
-        if line := turn.enemies.line:
-            line.put_back()
+class Encounter:
+    """Plays batches to their ends. `ended` is called with fields in which some or all of the fights are over."""
 
+    def __init__(self, context: Context, program: Program, batch: int, ended: Callable[[Field], None]) -> None:
+        self.context, self.program, self.batch, self.ended = context, program, batch, ended
+        self.combat, self.tally, self.routines = context.combat, context.tally, program.simulated.routines
+        self.waiting: dict[int, list[Field]] = defaultdict(list)  # by the rounds that they have played
+        self.over: list[Field] = []
 
-def settle(turn: Turn, who: View) -> None:
-    """After a house rule, which may have put him down."""
-    if fell := turn.where(turn.combat.is_down(who) & (who["standing"] > 0)):
-        fell.tell("falls", who, dead=turn.combat.is_dead(who))
-        who.remove(fell.mask(fell.full(1)))
+    def run(self, name: object, frame: Frame) -> None:
+        if routine := self.routines.get(name):
+            routine(frame)
 
+    def play(self, fields: Iterable[Field]) -> None:
+        for field in fields:
+            frame = Frame(self.context, field.state, field.seats, 0)
+            for name in ("prepare", "tally start", "begin"):
+                self.run(name, frame)
+            if self.combat.shape.hazard:
+                self.run("close round", frame)
+                self._count(field, 0)
+                self._finish(field)
+            else:
+                self._play_on(field, 0, alone=field.size >= STRAGGLERS)
+        while self.waiting:
+            played = min(self.waiting)
+            for field in self._regrouped(self.waiting.pop(played)):
+                self._play_on(field, played, alone=False, at_least=1)
+        if self.over:
+            self._finish(Field.joined(self.over))
 
-def _end_round(combat: Combat[Any], field: Field) -> None:
-    if "round_end" in combat.hooks:
-        turns = []
-        for member in (*combat.sides[PARTY], *combat.sides[FOES]):
-            if turn := Turn.everywhere(field, member).while_fighting():
-                turns.append(turn)
-                before = {name: turn.me[name].copy() for name in combat.WRITABLE} if turn.watched else {}
-                run_hooks(turn, "round_end", fighter=turn.me)
-                if changed := {name: turn.me[name] for name in before if turn.me[name] != before[name]}:
-                    turn.tell("changed", None, **changed)
-        for turn in turns:  # nobody falls until the rule has been played for all
-            settle(turn, turn.me)
-    combat.end_round(field)
+    def _regrouped(self, fields: list[Field]) -> Iterable[Field]:
+        apart = self.combat.coin_matters and sum(field.size for field in fields) >= MIX_BELOW
+        batches: dict[object, list[list[Field]]] = defaultdict(lambda: [[]])
+        for field in fields:
+            own = batches[field.coin if apart and isinstance(field.coin, int) else None]
+            if own[-1] and sum(other.size for other in own[-1]) + field.size > self.batch:
+                own.append([])
+            own[-1].append(field)
+        return [Field.joined(batch) for own in batches.values() for batch in own]
 
+    def _play_on(self, field: Field, played: int, alone: bool, at_least: int = 0) -> None:
+        while alone or at_least:
+            played, at_least = played + 1, 0
+            self._play_round(field, played)
+            going = field.size - self._count(field, played)
+            if not going:
+                self._set_aside(field)
+                return
+            if self._is_worth_dropping(field, going):
+                lanes = (field.ending == 0).nonzero()[0]
+                self._set_aside(field if 3 * going < field.size else field.take((field.ending != 0).nonzero()[0]))
+                field = field.take(lanes)
+            alone = alone and field.size >= min(STRAGGLERS, self.batch // 4)
+        self.waiting[played].append(field)
 
-def beaten(field: Field) -> list[Ints]:
-    """Where each side has nobody standing, or leaves at the end of this round."""
-    combat = field.context.layout.combat
-    gone = [side.left == 0 for side in field.sides]
-    if any(combat.setting.retreat):
-        fighting = ~(gone[PARTY] | gone[FOES])
-        for side, limit in zip(field.sides, combat.setting.retreat, strict=True):
-            if limit:
-                down = side.size - side.left if side.packed else head_count(own(side, combat.is_down(side)))
-                gone[side.index] |= fighting & (down >= limit)
-    return gone
+    def _is_worth_dropping(self, field: Field, going: int) -> bool:
+        if going == field.size or field.size < DROP_FROM:
+            return False
+        moving = TAKE * (3 + sum(len(rows) for rows in field.state.values()))
+        return (
+            5 * going < field.size or 2 * (field.size - going) * self.program.nanoseconds_a_round > field.size * moving
+        )
 
+    def _play_round(self, field: Field, number: int) -> None:
+        frame = Frame(self.context, field.state, field.seats, number)
+        of_round = frame.names
+        if field.rounds is not None:
+            field.rounds += field.ending == 0
+        self.run("start round", frame)
+        idle = self.combat.shape.surprised if number == 1 else None
+        for group, place, lanes in turns(self.combat, field):
+            if group.side == idle:
+                continue
+            own = frame if lanes is None else frame.narrowed(lanes)
+            own.actor = place
+            if isinstance(place, int):
+                own.names, own.which = (of_round[0] + group.label(place),), None
+            else:
+                own.names, own.which = [of_round[0] + group.label(each) for each in group.places], place - group.first
+            self.run((group.side, group.first), own)
+        frame.names, frame.which, frame.actor = of_round, None, 0
+        self.run("end round", frame)
+        self.run("close round", frame)
+        if number == self.combat.max_rounds:
+            field.ending[field.ending == 0] = 1 + UNRESOLVED
 
-def endings(gone: list[Ints]) -> list[Ints]:
-    """Where the fight is over with each outcome."""
-    both = gone[PARTY] & gone[FOES]
-    return [gone[FOES] ^ both, gone[PARTY] ^ both, both]
+    def _count(self, field: Field, number: int) -> int:
+        """Tallies the fights that this round has ended, and gives how many are over in all."""
+        over = int(np.count_nonzero(field.ending))
+        if over > sum(field.counted):
+            won, lost = (int(np.count_nonzero(field.ending == 1 + side)) for side in (PARTY, FOES))
+            counts = [won, lost, over - won - lost]
+            for outcome, (count, before) in enumerate(zip(counts, field.counted, strict=True)):
+                if count > before:
+                    self.tally["length", outcome, number] += count - before
+            field.counted = counts
+        return over
 
+    def _set_aside(self, field: Field) -> None:
+        """Small pieces are finished together, since that costs calls for each member."""
+        if field.size >= self.batch // 4:
+            self._finish(field)
+            return
+        self.over.append(field)
+        if sum(own.size for own in self.over) >= self.batch // 2:
+            self._finish(Field.joined(self.over))
+            self.over = []
 
-def _play_round(field: Field, coin: int | None) -> tuple[list[Ints], list[int]]:
-    """Where the fight is now over with each outcome, and in how many lanes."""
-    context = field.context
-    combat = context.layout.combat
-    if "rounds" in field.tags:
-        going_on = (field.sides[PARTY].left > 0) & (field.sides[FOES].left > 0)
-        field.tags["rounds"] += going_on if context.round > 1 else 1
-    for member, only in combat.turns(coin, context.round):
-        take_turn(field, member, only)
-    _end_round(combat, field)
-    gone = beaten(field)
-    over = endings(gone)
-    if context.round == combat.setting.max_rounds:
-        over[UNRESOLVED] = gone[PARTY] == gone[FOES]
-    return over, [int(np.count_nonzero(lanes)) for lanes in over]
-
-
-def _ended(field: Field, over: Ints, coin: int | None, outcome: int, tally: Tally) -> Field:
-    """Takes out the fights that are over, and counts them. They lose any `coin` tag, so that all can be joined."""
-    ended = field.take(over.nonzero()[0]).fallen_out()
-    for_foes = int(np.count_nonzero(ended.tags.pop("coin"))) if coin is None else ended.size * coin
-    tally_runs(tally, field.context.layout.combat, (ended.size - for_foes, for_foes), outcome)
-    return ended
-
-
-def play_rounds(context: Context, by_coin: ByCoin, tally: Tally) -> Iterator[tuple[int, Field]]:
-    """Plays fights to their ends, and yields them by outcome. It empties `by_coin`, to free the memory."""
-    combat = context.layout.combat
-    # Those who retreat would fight on if their lanes were kept.
-    at_once = any(combat.setting.retreat) or context.log is not None
-    waiting = [0, 0, 0]  # over and counted, but not yet dropped
-    while by_coin:
-        context.round += 1
-        for outcome, count in enumerate(waiting):
-            tally["length", outcome, context.round] -= count
-        going: ByCoin = {}
-        waiting, by_coin = [0, 0, 0], mixed(by_coin, context.layout)
-        for coin, fields in by_coin.items():
-            while fields:
-                field = fields.pop()
-                over, counts = _play_round(field, coin)
-                live = field.size - sum(counts)
-                keep = live == field.size or (
-                    live and not at_once and (live > KEEP_ABOVE * field.size or field.size < FEW_LANES)
-                )
-                for outcome, count in enumerate(counts):
-                    tally["length", outcome, context.round] += count
-                    if keep:
-                        waiting[outcome] += count
-                    elif count:
-                        yield outcome, _ended(field, over[outcome], coin, outcome, tally)
-                if live:
-                    field = field if keep else field.take((~(over[PARTY] | over[FOES] | over[UNRESOLVED])).nonzero()[0])
-                    going.setdefault(coin, []).append(field)
-        by_coin = {coin: regrouped(going.pop(coin)) for coin in list(going)}
+    def _finish(self, field: Field) -> None:
+        frame = Frame(self.context, field.state, field.seats, AFTERWARDS)
+        for side in (PARTY, FOES):
+            self.run(("finish", side), frame)
+        over, won = field.ending != 0, field.ending == 1 + PARTY
+        self.tally["runs",] += int(np.count_nonzero(over))
+        if self.combat.coin_matters:
+            for coin in (PARTY, FOES):
+                tossed = field.coin == coin
+                for key, fights in (("coin", over), ("won", won)):
+                    if isinstance(tossed, np.ndarray):
+                        self.tally[key, coin] += int(np.count_nonzero(fights & tossed))
+                    else:
+                        self.tally[key, coin] += int(np.count_nonzero(fights)) if tossed else 0
+        self.ended(field)

@@ -9,7 +9,7 @@ from yarps_sim.base.arrays import Floats
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table
 from yarps_sim.dice.expression import Dice
-from yarps_sim.engine.hooks import Hook
+from yarps_sim.fighting.hooks import Hook
 
 T = TypeVar("T")
 

@@ -3,55 +3,31 @@
 import json
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
-from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, choose, find, unknown
-from yarps_sim.engine.combat import TACTICS, Combat, Member, Setting
-from yarps_sim.engine.field import Event
-from yarps_sim.engine.hooks import Hook
+from yarps_sim.engine.listeners import Event
+from yarps_sim.fighting.combat import TACTICS, Conduct, Numbers
+from yarps_sim.fighting.hooks import Hook
+from yarps_sim.fighting.mechanics import Mechanics
+from yarps_sim.fighting.traits import Trait
 from yarps_sim.games.checker import Checker
 from yarps_sim.games.dials import Dials
+from yarps_sim.games.entry import Entry, Sheet
 from yarps_sim.games.forms import Forms
+from yarps_sim.games.library import ready_made
 from yarps_sim.games.maker import Maker
-from yarps_sim.games.model import Model, one_of, whole
+from yarps_sim.games.occasion import Occasion
 from yarps_sim.games.rulebook import RuleBook
 from yarps_sim.games.rules import Rules
 from yarps_sim.games.stat_blocks import StatBlocks
 
 BUNDLED = {"yarps": "yarps", "eldritch": "eldritch", "erp": "eldritch"}  # name: folder. Each is imported when needed
-
-
-class Entry(Model):
-    """A combatant as a file gives him."""
-
-    count: Annotated[int, whole(0, limits.COMBATANTS)] = 1
-    target: Annotated[str, one_of("target", TACTICS)] | None = None
-
-
-@dataclass(frozen=True)
-class Sheet:
-    """A combatant as understood."""
-
-    count: int
-    target: str | None
-    conjured: bool
-    speed: tuple[int, ...]  # for the turn order, highest first
-    points: int
-    summary: str  # one line
-    figures: Table  # for `sheet`
-    notes: tuple[str, ...]
-    not_played: tuple[str, ...] = field(default=(), kw_only=True)  # his abilities that do nothing in any fight
-
-    @property
-    def precedence(self) -> tuple[float, ...]:
-        """Sorts allies for `tie_break`: the strongest come first, and among equals the frailest."""
-        return ()
 
 
 def unknown_weapon(name: str, known: Iterable[str], example: str) -> InputError:
@@ -100,6 +76,7 @@ class PathKeys:
     naming: tuple[str, ...] = ()  # keys whose value is one of his own names, which a path may then bring in
 
 
+Parts = Sequence[Sequence[tuple[Conduct, Numbers]]]  # by side and group
 R = TypeVar("R", bound=Rules)
 S = TypeVar("S", bound=Sheet)
 
@@ -112,7 +89,9 @@ class Game(ABC, Generic[R, S]):
     fixed_rules: ClassVar[tuple[tuple[str, str, str], ...]]  # what is code, not data: name, basis, text
     entry: ClassVar[type[Entry]]
     book: ClassVar[RuleBook]
-    life: ClassVar[str]  # the stat that puts him down at 0
+    mechanics: ClassVar[type[Mechanics]]
+    traits_file: ClassVar[Path | None] = None
+    life_words: ClassVar[str]  # what he loses when he is hurt
     states: ClassVar[tuple[str, ...]] = ("down", "dead")  # that a combatant can end in
     summarised: ClassVar[tuple[str, ...]]  # the figures that a sheet's one line already gives
     gear: ClassVar[Table]  # for builds
@@ -136,15 +115,37 @@ class Game(ABC, Generic[R, S]):
         """For the GM's page."""
         return Forms(self.entry)
 
+    def ready_made_hooks(self, rules: R) -> list[Hook]:
+        """Those of its own house rules that are on, and that are played before any fight."""
+        return []
+
     def built_in(self, hooks: Sequence[Hook]) -> object:
         """What these house rules now put into sheets. Sheets are read again when it changes."""
         return None
 
     @abstractmethod
-    def combat(
-        self, sides: Sequence[Sequence[tuple[Member, S]]], rules: R, setting: Setting, rest: object
-    ) -> Combat[Any]:
-        """`rest` is None in a first or only encounter."""
+    def cast(self, sides: Sequence[Sequence[tuple[str, S]]], rules: R, occasion: Occasion) -> tuple[Mechanics, Parts]:
+        """The game's rules for one encounter, and the part that each group plays. Groups come with their folded names.
+
+        Whatever cannot count in this encounter is best left out, so that scenarios that fight alike compare equal.
+        """
+
+    @property
+    def life(self) -> str:
+        return self.mechanics.LIFE
+
+    @property
+    def traits(self) -> dict[str, Trait]:
+        """The ready-made ones, by name."""
+        return ready_made(self.traits_file)[1]
+
+    def ability_names(self, rules: R) -> Iterable[str]:
+        """Those that a script can read of anyone, whether or not he has them."""
+        return ()
+
+    def difficulty(self, written: object, rules: R) -> object:
+        """What a hazard's check is against."""
+        raise InputError(f"{self.title} has no checks, and so no hazards.")
 
     def standard_names(self, rules: R) -> dict[str, list[str]]:
         """For each key that holds named values, such as `skills`, the names that the rules know."""
@@ -158,17 +159,19 @@ class Game(ABC, Generic[R, S]):
         """Roster columns that stand for a path, such as Speed."""
         return {}
 
-    @abstractmethod
-    def narrate(self, event: Event) -> str: ...
+    def narrate(self, event: Event) -> str:
+        """An event that the game's own mechanics tell."""
+        assert event.actor and event.target
+        return f"{event.actor.name} attacks {event.target.name}, for {event.facts['damage']} damage."
 
-    @abstractmethod
-    def purchases(self, entry: Table, rules: R) -> Iterator[Purchase]: ...
+    def purchases(self, entry: Table, rules: R) -> Iterator[Purchase]:
+        return iter(())
 
-    @abstractmethod
     def market(
         self, budget: int, kept: Table, rules: R, hooks: Sequence[Hook], refunds: bool, foes: Sequence[S], series: bool
     ) -> Market:
         """With no `foes`, the builds meet each other."""
+        raise InputError(f"{self.title} has nothing to buy.")
 
 
 _registered: dict[str, Game[Any, Any]] = {}

@@ -5,13 +5,10 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
 from yarps_sim.base import limits
-from yarps_sim.base.arrays import Ints
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import Table, choose, fold, unknown
-from yarps_sim.engine.hooks import Hook
+from yarps_sim.fighting.hooks import Hook
 from yarps_sim.games.model import known_keys, read_fight_dice, read_switch, read_whole
 from yarps_sim.stats.conditions import read_number
 
@@ -130,8 +127,3 @@ class RuleBook:
             return declared
 
         return declare
-
-
-def outnumbering_bonus(attacker: Any, per_extra: int, most: int) -> Ints:
-    bonus: Ints = np.clip(per_extra * np.maximum(attacker.allies - attacker.enemies, 0), -most, most)
-    return bonus

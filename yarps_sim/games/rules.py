@@ -4,11 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, PlainValidator
+from pydantic import BeforeValidator, Field, PlainValidator, PrivateAttr
 
 from yarps_sim.base import limits
 from yarps_sim.base.names import Table
-from yarps_sim.games.model import Amount, Model, Modifier, known_keys, listed, one_of, switchable, whole
+from yarps_sim.games.library import Library
+from yarps_sim.games.model import Model, known_keys, listed, one_of, whole
 from yarps_sim.stats.conditions import Condition, read_condition
 
 BASES = {
@@ -25,7 +26,7 @@ DANGER = {
     "moderate": ["any_down>=10%"],
 }
 LABELS = ("easy", *reversed(DANGER))  # mildest first
-TIES = ("spread", "sides", "party", "foes")
+TIES = ("spread", "sides", "party", "foes", "rolled")
 TIE_BREAKS = ("strength", "listed")
 
 
@@ -42,8 +43,8 @@ def rule(default: Any, basis: str | Mapping[str, str], text: str, readings: Sequ
     return _declared(default, About(basis, text, tuple(readings)))
 
 
-def ruling(readings: tuple[Any, ...], text: str) -> Any:
-    return _declared(readings[0], About("ours", text, readings))
+def ruling(readings: tuple[Any, ...], text: str, basis: str = "ours") -> Any:
+    return _declared(readings[0], About(basis, text, readings))
 
 
 def ready_made(text: str) -> Any:
@@ -59,14 +60,19 @@ def _declared(default: Any, about: About) -> Any:
 ANY_FIGHT = (  # what is code, not data: name, basis, text
     ("targets", "ours", "Each attack picks afresh: at random, the first, the weakest or the strongest"),
     ("surprise", "ours", "A surprised side takes no turns in round 1"),
-    ("retreat", "ours", "A side leaves, and loses, at the end of a round in which its share is down"),
+    ("retreat", "ours", "A side leaves, and loses, at the end of a round in which its share of those arrived is down"),
+    (
+        "the back line",
+        "ours",
+        "He attacks in melee only if none stands before him, or he has just been attacked in melee",
+    ),
+    ("distance", "ours", "Nobody attacks in melee in so many first rounds. One who cannot uses his missile_attack"),
+    ("flying", "ours", "Melee can pick him only if he has attacked in melee in this round or the last"),
+    ("arriving", "ours", "He joins as his round starts. A side is not beaten while someone is still to arrive"),
+    ("fleeing", "ours", "He leaves at the end of a round in which his condition holds, and is not down"),
+    ("hazards", "ours", "The game's own check, whose failure costs life past any defence"),
     ("a series", "ours", "It stops at the first fight not won. Deaths and wounds carry over, less any rest"),
 )
-
-
-class Outnumbering(Model):
-    per_extra: Modifier = 1
-    max: Amount = 2
 
 
 Conditions = Annotated[list[Annotated[Condition, PlainValidator(read_condition)]], listed(lambda text: text.split(","))]
@@ -77,7 +83,7 @@ class Rules(Model):
     initiative_ties: Annotated[str, one_of("reading", TIES)] = ruling(
         TIES,
         "Those tied in the turn order: spread evenly, or side by side, with a coin for who leads; "
-        "or always the party, or the foes, first",
+        "always the party, or the foes, first; or everyone rolls his own",
     )
     tie_break: Annotated[str, one_of("reading", TIE_BREAKS)] = ruling(
         TIE_BREAKS,
@@ -86,18 +92,21 @@ class Rules(Model):
     danger: Annotated[dict[str, Conditions], BeforeValidator(lambda value: known_keys(value, DANGER))] = rule(
         DANGER, "ours", "The first label with any condition met; otherwise easy"
     )
-    outnumbering: Annotated[Outnumbering | None, switchable({})] = ready_made(
-        "Attacks gain per_extra (1) for each one by which the side is the larger, up to max (2)"
+    line_holds: Annotated[int, whole(0, limits.ATTACKS)] = ruling(
+        (3, 2), "Melee attacks in a round that each one in the front line holds, before the back line can be reached"
     )
+    _library: Library = PrivateAttr(default_factory=Library)
+
+    @property
+    def library(self) -> Library:
+        """The traits that go with these rules."""
+        return self._library
+
+    def use(self, library: Library) -> None:
+        self._library = library
 
     @classmethod
     def catalogue(cls) -> Iterator[tuple[str, Any, About]]:
         """Each rule's name, default as users write it, and description."""
         for name, field in cls.model_fields.items():
             yield name, field.default, next(item for item in field.metadata if isinstance(item, About))
-
-    def ready_made_settings(self) -> Iterator[tuple[str, Table]]:
-        """The ready-made house rules that are on, as their functions' keywords."""
-        for name, _, about in self.catalogue():
-            if about.house_rule and (value := getattr(self, name)):
-                yield name, dict(value) if isinstance(value, Model) else {"setting": value}

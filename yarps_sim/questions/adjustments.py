@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from yarps_sim.base.names import Table, get
-from yarps_sim.engine.combat import FOES
+from yarps_sim.fighting.combat import FOES
 from yarps_sim.games.dials import Dial, Notch
 from yarps_sim.scenarios.encounters import Encounter, Group, head_count
 from yarps_sim.scenarios.paths import Parts, join_path

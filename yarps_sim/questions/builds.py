@@ -3,6 +3,7 @@
 import itertools
 import math
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Unpack
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.names import Table, merge
-from yarps_sim.engine.combat import Plan
+from yarps_sim.fighting.combat import Plan
 from yarps_sim.games.game import Build, game_called
 from yarps_sim.games.model import read_whole
 from yarps_sim.questions.builds_result import Builds, Entrant, Search
@@ -19,7 +20,8 @@ from yarps_sim.questions.tournament import Tournament, undominated
 from yarps_sim.questions.weights import find_group
 from yarps_sim.results.figures import Figures
 from yarps_sim.running.work import Options, Work
-from yarps_sim.scenarios.encounters import Encounter, Group, compile_encounter, read_circumstances
+from yarps_sim.scenarios.combats import compile_encounter
+from yarps_sim.scenarios.encounters import Encounter, Group, read_circumstances
 from yarps_sim.scenarios.paths import nested, read_settings, split_path
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.scenarios.scenario import Scenario, Source
@@ -93,7 +95,7 @@ def _against(scenario: Scenario, who: str | None) -> Matchup:
     def plan(own: Build, _: Build | None) -> Plan:
         build = Group(replaced.name if replaced else "Build", own.entry, scenario.ruleset.sheet(own.entry))
         party = [build if group is replaced else group for group in scenario.party] if replaced else [build]
-        encounters = [Encounter(e.name, (party, e.sides[1]), e.circumstances, e.rest) for e in scenario.encounters]
+        encounters = [replace(e, sides=(party, e.sides[1])) for e in scenario.encounters]
         return tuple(compile_encounter(encounter, scenario.ruleset, len(encounters) > 1) for encounter in encounters)
 
     return plan

@@ -13,7 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table
 from yarps_sim.base.output import check_free, write_files
-from yarps_sim.engine.combat import FOES, PARTY
+from yarps_sim.fighting.combat import FOES, PARTY
 from yarps_sim.questions import fight_view
 from yarps_sim.questions.fight import fight
 from yarps_sim.questions.fight_result import FightResult

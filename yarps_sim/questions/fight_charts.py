@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from yarps_sim.engine.combat import OUTCOMES, SIDES
+from yarps_sim.fighting.combat import OUTCOMES, SIDES
 from yarps_sim.questions.fight_figures import FightFigures
 from yarps_sim.questions.fight_view import group_risks, life_name
 from yarps_sim.results.charts import Bars, Chart, Histogram

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, Self
+from typing import Self
 
 from yarps_sim.base.names import Table, find, unknown
-from yarps_sim.engine.combat import FOES, OUTCOMES, PARTY, SIDES, Combat, Member
 from yarps_sim.engine.tally import Tally
+from yarps_sim.fighting.combat import FOES, OUTCOMES, PARTY, SIDES, Combat, Member
 from yarps_sim.questions.readings import Readings
 from yarps_sim.results.figures import Figures
 from yarps_sim.results.result import Rows, Tables, footer
@@ -80,7 +81,7 @@ class FightFigures(Figures):
         return ""
 
     @property
-    def combat(self) -> Combat[Any]:
+    def combat(self) -> Combat:
         return self.scenario.plan[self.index or 0]
 
     def _members(self) -> Iterator[tuple[Member, str, str, list[Tally]]]:
@@ -130,7 +131,8 @@ class FightFigures(Figures):
     def reserves(self, side: int, group: str) -> dict[str, int]:
         """What one of that group has to lose, before this encounter."""
         member = next(member for member, name, *_ in self._members() if (member.side, name) == (side, group))
-        return {stat: amount for stat in self.combat.WORN if (amount := self.combat.stats(member)[stat])}
+        starts = {stat: self.combat.starts(side, stat)[member.place] for stat in self.combat.shape.mechanics.WORN}
+        return {stat: amount for stat, amount in starts.items() if amount}
 
     def _each(self) -> Iterator[tuple[Table, Member]]:
         for risk, (member, *_) in zip(self.combatants, self._members(), strict=True):
@@ -159,9 +161,9 @@ class FightFigures(Figures):
         """Means over his side's wins; the fallen have 0."""
         rows, wins = [], [self.count(side) for side in SIDES]
         for who, member in self._each():
-            for stat in self.combat.WORN if wins[member.side] else ():
-                key, start = (member.side, member.place, stat), self.combat.stats(member)[stat]
-                if ("left", *key) in self.tally or (start and stat in self.combat.changing(member.side)):
+            for stat in self.combat.shape.mechanics.WORN if wins[member.side] else ():
+                key, start = (member.side, member.place, stat), self.combat.starts(member.side, stat)[member.place]
+                if self.tally["left", *key] or (start and ("left", *key) in self.tally):
                     rows.append(
                         {**who, "stat": stat, "mean": float(f"{self.tally['left', *key] / wins[member.side]:.12g}")}
                     )
@@ -173,27 +175,38 @@ class FightFigures(Figures):
             {**who, **{k: self.per_fight(self.tally[k, m.side, m.place]) for k in kinds}} for who, m in self._each()
         ]
 
+    def _rolls(self, member: Member, noted: dict[int, float]) -> list[tuple[int, float]]:
+        """The chance of each value among his attacks. Where one is simply his dice, their own chances are used."""
+        where, counts = (member.side, member.place), defaultdict(float, noted)
+        attacks = self.tally["attacks", *where]
+        conduct = member.group.conduct
+        keys = [attack.key for attack in (*conduct.every_attack, *conduct.special_attacks)]
+        uses = {key: self.tally["rolled", *where, key] for key in keys}
+        uses["attack"] = attacks - sum(noted.values()) - sum(uses.values())
+        for key, count in uses.items():
+            if count > 1e-9 * attacks:
+                roll = self.combat.dice(member.side, key)[member.place].distribution
+                for value, chance in zip(roll.values.tolist(), roll.chances.tolist(), strict=True):
+                    counts[max(value, 0)] += chance * count
+        return [(value, float(f"{count / attacks:.12g}")) for value, count in sorted(counts.items())]
+
     def _roll_rows(self) -> Rows:
         name = self.scenario.game.attack_roll
-        rows, noted = [], dict[tuple[int, int], list[tuple[int, float]]]()
-        for (side, place, value), count in sorted(self.tally.under(name).items()):
-            noted.setdefault((side, place), []).append((value, count / self.tally["attacks", side, place]))
-        for who, member in self._each():
-            roll = self.combat.threat_roll(member)
-            pairs = (
-                zip(roll.values.tolist(), roll.chances.tolist(), strict=True)
-                if roll
-                else noted.get((member.side, member.place), [])
-            )
-            rows += [{**who, name: value, "chance": chance} for value, chance in pairs]
-        return rows
+        noted = defaultdict[tuple[int, int], dict[int, float]](dict)
+        for (side, place, value), count in self.tally.under(name).items():
+            noted[side, place][value] = count
+        return [
+            {**who, name: value, "chance": chance}
+            for who, member in self._each()
+            for value, chance in self._rolls(member, noted[member.side, member.place])
+        ]
 
     def _flow_rows(self) -> Rows:
         """What attacks took from each, in an average fight. Armour is tallied for a whole side."""
         rows = [
             {**who, "into": stat, "mean": self.per_fight(lost)}
             for who, member in self._each()
-            for stat in self.combat.WORN
+            for stat in self.combat.shape.mechanics.WORN
             if stat not in self.scenario.game.spent
             and (lost := self.tally["lost", member.side, member.place, stat]) > 1e-12
         ]

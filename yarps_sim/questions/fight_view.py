@@ -6,7 +6,7 @@ from itertools import groupby
 from statistics import fmean
 from typing import Any
 
-from yarps_sim.engine.combat import SIDES
+from yarps_sim.fighting.combat import SIDES
 from yarps_sim.games.game import Game
 from yarps_sim.questions.fight_figures import FightFigures
 from yarps_sim.questions.words import group_label

@@ -6,7 +6,7 @@ from functools import partial
 
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.names import choose, fold
-from yarps_sim.engine.combat import PARTY
+from yarps_sim.fighting.combat import PARTY
 from yarps_sim.games.rules import LABELS
 from yarps_sim.results.figures import GRAVITY, Figures, measure_name, shown_to_hold
 from yarps_sim.scenarios.scenario import Scenario

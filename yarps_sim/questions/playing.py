@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
-from yarps_sim.engine.combat import FOES, PARTY, Plan
+from yarps_sim.engine.exact import solved
 from yarps_sim.engine.pairs import simulate_paired
-from yarps_sim.engine.simulate import simulate, simulate_all, solved
+from yarps_sim.engine.simulate import simulate, simulate_all
 from yarps_sim.engine.tally import Tallied, Tally, add_tallies
+from yarps_sim.fighting.combat import FOES, PARTY, Plan
 from yarps_sim.questions.fight_result import FightResult
 from yarps_sim.results.figures import Figures
 from yarps_sim.running.work import SOLVE_WITHIN, Work, seconds_for, usual_runs

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Unpack
 
 from yarps_sim.base.errors import InputError, at
-from yarps_sim.engine.combat import Plan
 from yarps_sim.engine.pairs import simulate_paired
 from yarps_sim.engine.tally import Tally, add_tallies
+from yarps_sim.fighting.combat import Plan
 from yarps_sim.games.model import read_whole
 from yarps_sim.questions.compare import Change, Variants, named_variants
 from yarps_sim.questions.playtest_effects import MEASURES, Outcome, Played, effects

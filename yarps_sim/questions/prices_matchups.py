@@ -8,7 +8,7 @@ import numpy as np
 
 from yarps_sim.base.arrays import Floats
 from yarps_sim.base.names import Table
-from yarps_sim.engine.combat import Plan
+from yarps_sim.fighting.combat import Plan
 from yarps_sim.games.maker import Ability, Levels, entry_with, spend
 from yarps_sim.questions.builds import meeting
 from yarps_sim.questions.playing import play_each

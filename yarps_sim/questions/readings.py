@@ -6,7 +6,8 @@ from typing import Any
 
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table
-from yarps_sim.engine.combat import SIDES
+from yarps_sim.engine.exact import solver
+from yarps_sim.fighting.combat import SIDES
 from yarps_sim.results.charts import Chart, Intervals
 from yarps_sim.results.document import Grid
 from yarps_sim.results.figures import NAMES
@@ -54,7 +55,7 @@ def alternatives(scenarios: Sequence[Scenario], exact: bool = False) -> Iterator
         try:
             changed = [scenario.set(candidate.changes).plan for scenario in scenarios]
             for plan in changed if exact else ():
-                plan[0].solver()
+                solver(plan[0])
         except InputError:
             continue  # such as a tactic that only a duel allows
         if changed != [scenario.plan for scenario in scenarios]:

@@ -5,20 +5,19 @@ from itertools import groupby
 from typing import Unpack
 
 from yarps_sim.base.errors import InputError, at
-from yarps_sim.engine.combat import OUTCOMES, UNRESOLVED
-from yarps_sim.engine.field import Event
+from yarps_sim.engine.listeners import Log
 from yarps_sim.engine.pairs import kinds_of_fight
 from yarps_sim.engine.simulate import play
+from yarps_sim.fighting.combat import OUTCOMES
 from yarps_sim.games.model import read_whole
 from yarps_sim.questions.fight_view import understood
+from yarps_sim.questions.narration import ENDINGS, in_words
 from yarps_sim.results.document import Document, Lines
 from yarps_sim.results.listing import Listing
 from yarps_sim.results.result import footer
 from yarps_sim.running.work import Options, Work, usual_runs
 from yarps_sim.scenarios.scenario import Scenario, Source
 from yarps_sim.stats.phrases import counted
-
-ENDINGS = ("The party wins", "The foes win", "Nobody wins")
 
 
 def _choose(work: Work, scenario: Scenario, runs: int, worst: bool) -> int:
@@ -40,26 +39,6 @@ def _choose(work: Work, scenario: Scenario, runs: int, worst: bool) -> int:
     return next(first[kind] for kind in kinds if (half := half - counts[kind]) <= 0)
 
 
-def _line(scenario: Scenario, event: Event) -> str:
-    facts = event.facts
-    if event.kind == "end":
-        outcome, standing = facts["outcome"], facts["standing"]
-        if outcome == UNRESOLVED:
-            return "Nobody wins: the fight is unresolved."
-        if standing[1 - outcome]:
-            return f"{ENDINGS[outcome]}. Retreat of the {OUTCOMES[1 - outcome]}."
-        return f"{ENDINGS[outcome]}."
-    if event.kind == "falls" and event.target:
-        return f"{event.target.name} is {'dead' if facts['dead'] else 'down'}."
-    if event.kind == "changed" and event.actor:
-        return (
-            f"By a house rule, {event.actor.name} now has "
-            + ", ".join(f"{name} {value}" for name, value in facts.items())
-            + "."
-        )
-    return scenario.game.narrate(event)
-
-
 def replay(
     scenario: Source, run: int | None = None, *, worst: bool = False, typical: bool = False, **options: Unpack[Options]
 ) -> Listing:
@@ -73,13 +52,14 @@ def replay(
         runs = work.runs or usual_runs(loaded.plan)
         with at("run"):
             number = _choose(work, loaded, runs, worst) if run is None else read_whole(run, 0, 10**18)
-    played = play(loaded.plan, work.seed, range(number, number + 1), follow=True, watch=True)
-    assert played.record
+    played = play(loaded.plan, work.seed, range(number, number + 1), follow=True, listen=lambda: [Log(loaded.plan)])
+    (heard,) = played.listeners
+    assert played.record and isinstance(heard, Log)
     rows, blocks = [], []
-    for encounter, log in zip(loaded.encounters, played.logs, strict=False):
+    for encounter, log in zip(loaded.encounters, heard.events, strict=False):
         for number_of_round, events in groupby(log, lambda event: event.round):
             heading = {0: "Beforehand", -1: "Afterwards"}.get(number_of_round, f"Round {number_of_round}")
-            told = [(event, _line(loaded, event)) for event in events]
+            told = [(event, in_words(event, loaded.game, bool(encounter.hazard))) for event in events]
             blocks.append(
                 Lines(f"{encounter.name}: {heading}" if loaded.is_series else heading, [text for _, text in told])
             )

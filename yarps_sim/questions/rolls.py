@@ -13,8 +13,9 @@ from yarps_sim.base.names import Table
 from yarps_sim.dice.distribution import Distribution
 from yarps_sim.dice.exact import MOST_VALUES
 from yarps_sim.dice.expression import Dice, read_dice
+from yarps_sim.dice.sampling import Stream
 from yarps_sim.dice.words import explain
-from yarps_sim.engine.draws import Draws, each_block
+from yarps_sim.engine.draws import each_block
 from yarps_sim.results.charts import Chart, Histogram
 from yarps_sim.results.document import Document, Grid, Lines
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, provenance
@@ -44,11 +45,11 @@ def _added(parts: Iterable[Counts]) -> Counts:
 
 
 def _count(rolls: Sequence[Dice], seed: int, runs: range) -> Counts:
-    def block(draws: Draws) -> Counts:
-        totals = [draws.about(i).roll(dice) for i, dice in enumerate(rolls)]
+    def block(stream: Stream) -> Counts:
+        totals = [dice.roll(stream) for dice in rolls]
         wins, losses = np.count_nonzero(totals[0] > totals[-1]), np.count_nonzero(totals[0] < totals[-1])
         seen = [add_up(own.astype(np.int64), np.ones(own.size)) for own in totals]
-        return seen, np.array([wins, draws.size - wins - losses, losses])
+        return seen, np.array([wins, stream.size - wins - losses, losses])
 
     return _added(map(block, each_block(seed, runs)))
 

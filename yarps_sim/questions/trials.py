@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from yarps_sim.engine.simulate import simulate, solved
+from yarps_sim.engine.exact import solved
+from yarps_sim.engine.simulate import simulate
 from yarps_sim.engine.tally import Tally, add_tallies
 from yarps_sim.questions.fight_result import FightResult
 from yarps_sim.questions.goals import CLOSE

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from yarps_sim.base.names import fold
-from yarps_sim.engine.combat import SIDES
+from yarps_sim.fighting.combat import SIDES
 from yarps_sim.results.result import written
 from yarps_sim.scenarios.paths import Parts, split_path
 from yarps_sim.stats.phrases import listed

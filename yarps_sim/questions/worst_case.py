@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from yarps_sim.base.names import Table, find
-from yarps_sim.engine.combat import TACTICS
+from yarps_sim.fighting.combat import TACTICS
 from yarps_sim.questions.fight_result import FightResult
 from yarps_sim.questions.playing import play_each, play_one
 from yarps_sim.results.figures import Figures

@@ -11,9 +11,10 @@ from typing import Any, TypedDict, TypeVar, Unpack
 from yarps_sim.base.errors import InputError, TooLarge, at, shown
 from yarps_sim.base.names import Table, unknown
 from yarps_sim.dice.expression import SLICE
-from yarps_sim.engine.combat import Plan, Solver
-from yarps_sim.engine.layout import CROWD
+from yarps_sim.engine.exact import Solver, solver
 from yarps_sim.engine.simulate import stretches
+from yarps_sim.fighting.combat import Plan
+from yarps_sim.fighting.who import CROWD
 from yarps_sim.games.game import game_called
 from yarps_sim.games.model import read_switch, read_whole
 from yarps_sim.running.workers import WORTH_SENDING, Job, Runner
@@ -62,13 +63,13 @@ def _read_precision(given: object) -> float:
 
 def seconds_for(plans: Sequence[Plan], runs: int) -> float:
     """A guess, the same on every machine. A turn in a crowd costs more."""
-    turns = ((len(combat.setting.orders[0]), combat.SECONDS) for plan in plans for combat in plan)
+    turns = ((len(combat.orders[0]), combat.shape.mechanics.SECONDS) for plan in plans for combat in plan)
     return sum(members * each * (runs + 15_000) * (3 if members > 2 * CROWD else 1) for members, each in turns)
 
 
 def _patience(plan: Plan) -> float:
     """A high cap on rounds suggests fights that use it."""
-    return max(1, plan[0].setting.max_rounds / 200)
+    return max(1, plan[0].max_rounds / 200)
 
 
 def usual_runs(plan: Plan) -> int:
@@ -148,14 +149,12 @@ class Work(Runner):
         try:
             if any(len(plan) > 1 for plan in plans):
                 raise TooLarge("the solver does not follow a series")
-            solvers = [plan[0].solver() for plan in plans]
+            solvers = [solver(plan[0]) for plan in plans]
         except TooLarge as error:
             if self.exact:
                 raise TooLarge(f"no exact answer: {error.problem}. Simulate it, with --runs or --precision.") from None
             return None
-        return (
-            solvers if self.exact or max(solver.seconds for solver in solvers) <= within * _patience(plans[0]) else None
-        )
+        return solvers if self.exact or max(own.seconds for own in solvers) <= within * _patience(plans[0]) else None
 
     def stages(self, usual: int, half_width: Callable[[], float]) -> Iterator[range]:
         """The fights to play next. A precision is judged by width alone, at sizes that no machine affects."""

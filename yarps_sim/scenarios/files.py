@@ -15,9 +15,10 @@ from yarps_sim.games.model import known_keys
 KEYS = (
     *("system", "title", "description", "include", "rosters", "bestiary"),
     *("rules", "party", "foes", "surprised", "retreat", "encounters"),
+    *("traits", "distance", "notes"),
 )
 # Each may be left open, so that a search never starts again.
-_TEXT_OR_COMMENT = re.compile(
+TEXT_OR_COMMENT = re.compile(
     r'''"""(?:\\.?+|[^\\])*?(?:"{3,5}|\Z)|"(?:\\.?|[^"\\\n])*+"?|''' r"""'''.*?(?:'{3,5}|\Z)|'[^'\n]*'?|#[^\n]*""",
     re.DOTALL,
 )
@@ -89,7 +90,7 @@ def check_depth(value: object, depth: int = 0) -> None:
 
 def _deepest_key(text: str) -> int:
     """The most dots in any one key. Those in texts and comments do not count."""
-    return max(piece.count(".") for piece in re.split(r"[=,\n]", _TEXT_OR_COMMENT.sub("", text)))
+    return max(piece.count(".") for piece in re.split(r"[=,\n]", TEXT_OR_COMMENT.sub("", text)))
 
 
 def parse_toml(text: str, source: object) -> Table:

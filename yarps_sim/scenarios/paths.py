@@ -8,12 +8,12 @@ from typing import Any
 
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, shown
-from yarps_sim.base.names import MINUS_SIGNS, Table, find, get, unknown
+from yarps_sim.base.names import MINUS_SIGNS, Table, find, get, merge, unknown
 from yarps_sim.games.game import PathKeys, all_games
 from yarps_sim.scenarios.files import check_depth
 
 Parts = tuple[str, ...]
-_PART = re.compile(r'\s*(?:"([^"]*)"|([^."]+))\s*(?:\.|$)')
+_PART = re.compile(r'\s*(?:"((?:[^"]|"")*)"|([^."]+))\s*(?:\.|$)')
 _NUMBER = r"[+-]?\d{1,15}(?:\.\d{1,9})?"
 _RANGE = re.compile(rf"({_NUMBER})\s*\.\.\s*({_NUMBER})(?:\s*:\s*({_NUMBER}))?")
 _USUAL_KEYS = PathKeys()
@@ -23,11 +23,12 @@ def split_path(path: object) -> Parts:
     found = list(_PART.finditer(path)) if isinstance(path, str) and len(path) < 1000 else []
     if not 0 < len(found) <= limits.NESTING or "".join(match[0] for match in found) != path:
         raise InputError(f"{shown(path)} is not a path. Write one like foes.Orc.count.")
-    return tuple(match[1] if match[1] is not None else match[2].strip() for match in found)
+    return tuple(match[1].replace('""', '"') if match[1] is not None else match[2].strip() for match in found)
 
 
 def join_path(parts: Sequence[str]) -> str:
-    return ".".join(f'"{part}"' if "." in part else part for part in parts)
+    """A name with a dot or a quotation mark goes in quotation marks, with its own doubled."""
+    return ".".join('"' + part.replace('"', '""') + '"' if "." in part or '"' in part else part for part in parts)
 
 
 def expand(data: Any, parts: Parts) -> Iterator[Parts]:
@@ -54,13 +55,15 @@ def nested(data: Any, parts: Parts, value: Any, keys: PathKeys = _USUAL_KEYS) ->
         return value
     if not (isinstance(data, list) and all(isinstance(item, dict) for item in data) and data):
         inner = get(data, parts[0]) if isinstance(data, dict) and not find(parts[0], keys.edited) else None
+        if find(parts[0], ["traits"]) and isinstance(inner, list):
+            inner = None  # a change is added to the list
         return {parts[0]: nested(inner, parts[1:], value, keys)}
     names = [(str(number), _item_name(item, keys) or str(number)) for number, item in enumerate(data, 1)]
     chosen = [parts[0] == "*" or find(parts[0], own) is not None for own in names]
-    if not any(chosen) or len(parts) != 2:
+    if not any(chosen) or len(parts) < 2:
         raise unknown("item", ".".join(parts), (f"{name}.KEY" for _, name in names))
     return [
-        {**item, find(parts[1], item) or parts[1]: value} if pick else item
+        merge(item, nested(item, parts[1:], value, keys)) if pick else item
         for item, pick in zip(data, chosen, strict=True)
     ]
 

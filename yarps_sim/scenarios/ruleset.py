@@ -6,8 +6,9 @@ from typing import Any
 
 from yarps_sim.base.errors import at
 from yarps_sim.base.names import Table, fold, get, merge, unknown
-from yarps_sim.engine.hooks import Hook
-from yarps_sim.games.game import Game, Sheet, all_games
+from yarps_sim.games.entry import Sheet
+from yarps_sim.games.game import Game, all_games
+from yarps_sim.games.library import Library
 from yarps_sim.games.model import as_table, validate
 
 REMEMBERED = 2048  # a sweep asks for the same rules and sheets again and again
@@ -16,26 +17,29 @@ _known: dict[object, "Ruleset"] = {}
 
 
 class Ruleset:
-    def __init__(self, game: Game[Any, Any], table: Table) -> None:
+    def __init__(self, game: Game[Any, Any], table: Table, library: Library) -> None:
         with at(EARLIER):
             self.earlier = as_table(get(as_table(table.get(EARLIER, {})), game.name, {}))
         self.defaults = {name: default for name, default, _ in game.rules.catalogue()} | self.earlier
         table = {key: value for key, value in table.items() if key != EARLIER}
-        self.game, self.table = game, table
+        self.game, self.table, self.library = game, table, library
         names = {fold(name): name for name in game.rules.model_fields}
-        custom = {key: rule for key, rule in game.book.rules.items() if key not in names}
-        self.hooks: list[Hook] = []
+        custom = {key: rule for key, rule in game.book.rules.items() if key not in (*names, *library.own)}
+        traits = {key: value for key, value in table.items() if fold(key) in library.traits and fold(key) not in custom}
+        replaced = [key for key in table if fold(key) in names and fold(key) in library.own]
         for key in table:
-            if fold(key) not in names and fold(key) not in custom:
-                error = unknown("rule", key, [*names.values(), *(rule.name for rule in custom.values())], key)
-                owner = next((own for own in all_games() if fold(key) in own.book.rules), None)
+            if fold(key) not in names and fold(key) not in custom and key not in traits:
+                known = [*names.values(), *(rule.name for rule in custom.values()), *library.names]
+                error = unknown("rule", key, known, key)
+                owner = next((own for own in all_games() if fold(key) in (*own.book.rules, *own.traits)), None)
                 plugin = "A house rule written in Python needs its --plugin."
                 error.problem += f" That is a rule of {owner.title}." if owner else f" {plugin}"
                 raise error
-        own = {key: value for key, value in table.items() if fold(key) in names}
+        own = {key: value for key, value in table.items() if fold(key) in names and key not in replaced}
         self.rules = validate(game.rules, merge(self.earlier, own))
-        for name, settings in self.rules.ready_made_settings():
-            self.hooks += game.book.rules[name].hooks(settings)
+        library.everyone = library.read({key: value for key, value in traits.items() if key not in own})
+        self.rules.use(library)
+        self.hooks = game.ready_made_hooks(self.rules)
         for key, value in table.items():
             if fold(key) in custom:
                 with at(key):
@@ -77,11 +81,14 @@ def _differences(given: Table, defaults: Table) -> Iterator[tuple[tuple[str, ...
             yield (key,), value
 
 
-def ruleset(game: Game[Any, Any], written: object) -> Ruleset:
-    with at("rules"):
-        key = (game, game.book.edition, repr(written))
-        if key not in _known or _known[key].is_outdated:
-            if len(_known) >= 64:
-                _known.clear()
-            _known[key] = Ruleset(game, as_table(written))
-        return _known[key]
+def ruleset(game: Game[Any, Any], written: object, traits: object = None) -> Ruleset:
+    """From a scenario's `rules`, and the `traits` that it defines."""
+    key = (game, game.book.edition, repr(written), repr(traits))
+    if key not in _known or _known[key].is_outdated:
+        if len(_known) >= 128:
+            _known.clear()
+        with at("traits"):
+            library = Library(game.traits_file, traits)
+        with at("rules"):
+            _known[key] = Ruleset(game, as_table(written), library)
+    return _known[key]

@@ -12,19 +12,20 @@ from typing import Any
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import Table, choose, find, fold, get, merge, nearest, one_slip, unknown
-from yarps_sim.engine.combat import SIDES, Combat, Plan
+from yarps_sim.fighting.combat import SIDES, Combat, Plan
 from yarps_sim.games.game import game_called, game_names
-from yarps_sim.games.model import as_table, known_keys, read_text
+from yarps_sim.games.model import as_table, known_keys, read_text, validate
+from yarps_sim.games.occasion import HazardEntry
+from yarps_sim.scenarios.combats import compile_encounter
 from yarps_sim.scenarios.encounters import (
     Encounter,
     Group,
     Row,
-    compile_encounter,
-    head_count,
     read_circumstances,
     read_side,
 )
 from yarps_sim.scenarios.files import KEYS, Layer, check_depth, read_layers
+from yarps_sim.scenarios.mistakes import check_names
 from yarps_sim.scenarios.paths import Parts, expand, join_path, nested, plain, split_path
 from yarps_sim.scenarios.rosters import read_roster
 from yarps_sim.scenarios.ruleset import Ruleset, ruleset
@@ -58,7 +59,7 @@ class Scenario:
         self.bestiary: Mapping[str, Row] = base.bestiary if base else {}
         with self._sourced():
             for layer in layers:
-                for key in layer.table.keys() & {"rules", "party", "foes", "encounters", "bestiary"}:
+                for key in layer.table.keys() & {"rules", "party", "foes", "encounters", "bestiary", "traits"}:
                     with at(key):
                         as_table(layer.table[key])
             own = ({k: v for k, v in layer.table.items() if k not in ("rosters", "bestiary")} for layer in layers)
@@ -71,18 +72,21 @@ class Scenario:
             self.is_series = "encounters" in self.data
         self._read_sides()
         announce(self)
-        if not draft and all(head_count(side) for encounter in self._encounters for side in encounter.sides):
+        if not draft and all(encounter.is_ready for encounter in self._encounters):
             _ = self.plan  # one that lacks a side can still be included, or shown as sheets
 
     def _read_sides(self) -> None:
         """All that depends on the rules. It is read again when a Python rule has changed, as in a notebook."""
         with self._sourced():
-            rules = ruleset(self.game, self.data.get("rules", {}))
+            rules = ruleset(self.game, self.data.get("rules", {}), self.data.get("traits"))
             with at("party"):
                 party = [] if self.draft else read_side(self.data.get("party", {}), rules, self.bestiary)
             encounters = [] if self.draft else list(self._read_encounters(party, rules))
         self._ruleset, self._party, self._encounters = rules, party, encounters
         self._plan: Plan | None = None
+        if not self.draft:
+            with self._sourced():
+                check_names(list(self.groups()), encounters, rules)
 
     def _keep_current(self) -> None:
         if self._ruleset.is_outdated:
@@ -153,13 +157,20 @@ class Scenario:
             raise InputError(f"a series has from 1 to {limits.ENCOUNTERS} encounters.", "encounters")
         for index, (name, written) in enumerate(self.data["encounters"].items()):
             with at("encounters", name):
-                table = merge(self.data, known_keys(written, ("foes", "rest", "surprised", "retreat")))
+                keys = ("foes", "hazard", "rest", "surprised", "retreat", "distance", "notes")
+                table = merge({**self.data, "notes": ""}, known_keys(written, keys))
                 if table.get("rest") and not index:
                     raise InputError("nothing comes before the first encounter. Use `start` on a combatant.", "rest")
                 with at("foes"):
                     foes = read_side(table.get("foes", {}), rules, self.bestiary)
                 rest = table.get("rest", {}) if index else None
-                yield Encounter(read_text(name), (party, foes), read_circumstances(table), rest)
+                with at("hazard"):
+                    hazard = validate(HazardEntry, table["hazard"]) if "hazard" in table else None
+                    if hazard and foes:
+                        raise InputError("a hazard has no foes. Make it an encounter of its own.")
+                if any(group.sheet.conduct.rolled_count for group in party):
+                    raise InputError("in a series the party's count cannot be rolled.", "party")
+                yield Encounter(read_text(name), (party, foes), read_circumstances(table), rest, hazard)
 
     @property
     def plan(self) -> Plan:
@@ -168,7 +179,7 @@ class Scenario:
             self._plan = tuple(self._compile())
         return self._plan
 
-    def _compile(self) -> Iterator[Combat[Any]]:
+    def _compile(self) -> Iterator[Combat]:
         for key, encounter in zip(self.data.get("encounters", [""]), self._encounters, strict=True):
             with self._sourced(), at(*(("encounters", key) if self.is_series else ())):
                 yield compile_encounter(encounter, self._ruleset, len(self._encounters) > 1)

@@ -71,7 +71,7 @@ def test_the_mean_of_plain_dice_is_the_true_one(dice):
 )
 def test_extra_attacks(text, attacks, not_played):
     entry = changes(EA=text)
-    assert [tuple(attack.values()) for attack in entry.get("attacks", [])] == attacks
+    assert [tuple(attack.values()) for attack in entry.get("attacks", [])[1:]] == attacks
     assert entry.get("not_played") == not_played and "assumed" not in entry
 
 
@@ -111,7 +111,7 @@ def test_defences_and_phase_that_need_no_guess(cells, keys):
         ({"BP": "d10–d6"}, {"phase": "D6"}, "low end, D6"),
         ({"HP": "20 (8/9)"}, {"active": 8, "hit_points": 9}, "total is 20"),
         ({"HP": "20 (8/19)", "DR": "+3 HP"}, {"active": 8, "hit_points": 19}, "total is 20"),
-        ({"EA": "d8 (hug after hit)"}, {"attacks": [{"name": "hug", "attack": "d8"}]}, "every turn"),
+        ({"EA": "d8 (hug after hit)"}, {"attacks": [{}, {"name": "hug", "attack": "d8"}]}, "every turn"),
         ({"TD": "d8"}, {"attack": "d8"}, "taken as Melee"),
         ({"Special": "Pack Tactics (when flanking)"}, {"traits": {"pack_tactics": True}}, "ready-made"),
     ],

@@ -11,7 +11,7 @@ from yarps_sim.base.names import Table, find, unknown
 from yarps_sim.dice.expression import Dice, read_dice
 from yarps_sim.games.checker import Attempt, Bench, Checker, CheckTable, ManyOdds, Odds
 from yarps_sim.games.eldritch.abilities import DIE_RANKS, TIERS, read_links
-from yarps_sim.games.eldritch.sheet import chain_dice
+from yarps_sim.games.eldritch.attacks import chain_dice
 from yarps_sim.stats.estimates import proportion
 from yarps_sim.stats.phrases import percent
 

@@ -1,46 +1,40 @@
-"""Meeting one threat: the pool, then the armour. Pure functions, shared by simulation and solver."""
+"""Meeting one threat with the active pools."""
 
 from collections.abc import Callable, Sequence
 from functools import reduce
 
-import numpy as np
+from yarps_sim.fighting.values import Number, equals, is_always, maximum, minimum, where
 
-from yarps_sim.base.arrays import Ints, flag
-
-POOLS = ("weaponry", "evade", "deflect", "dodge")  # the active ones, in the order that breaks ties
-Choice = Callable[[Ints, Sequence[Ints]], Ints]  # from the threat and the pools, what the chosen one holds
-
-
-def largest(threat: Ints, pools: Sequence[Ints]) -> Ints:
-    return reduce(np.maximum, pools)
+POOLS = ("weaponry", "evade", "deflect", "dodge")  # a character's active ones, in the order that breaks ties
+EVERY_POOL = (*POOLS, "active")  # the last is a monster's one pool, which answers every kind of attack
+Choice = Callable[[Number, Sequence[Number]], Number]  # from the threat and the pools, what the chosen one holds
 
 
-def tight(threat: Ints, pools: Sequence[Ints]) -> Ints:
+def largest(threat: Number, pools: Sequence[Number]) -> Number:
+    return reduce(maximum, pools)
+
+
+def tight(threat: Number, pools: Sequence[Number]) -> Number:
     """The smallest pool that covers the threat, else the largest."""
     chosen = largest(threat, pools)
     for pool in pools:
-        chosen = chosen - (chosen - np.minimum(chosen, pool)) * flag(pool >= threat)
+        chosen = where(pool >= threat, minimum(chosen, pool), chosen)
     return chosen
 
 
-def absorb(threat: Ints, pools: Sequence[Ints], choose: Choice, again: bool) -> tuple[list[Ints], Ints]:
-    """What each pool loses, and the threat that passes."""
+def absorb(threat: Number, pools: Sequence[Number], choose: Choice, again: bool) -> tuple[list[Number], Number]:
+    """What each pool loses, and the threat that passes. With `again`, pool after pool meets it."""
     if not pools:
         return [], threat
     chosen = choose(threat, pools)
-    unplaced = np.minimum(threat, chosen)
+    unplaced = minimum(threat, chosen)
     passing, losses = threat - unplaced, []
     for pool in pools[:-1]:
-        losses.append(unplaced * flag(pool == chosen))
+        losses.append(unplaced * equals(pool, chosen))
         unplaced = unplaced - losses[-1]
     losses.append(unplaced)
-    for _ in pools[1:] if again else ():
-        more, passing = absorb(passing, [p - loss for p, loss in zip(pools, losses, strict=True)], choose, False)
+    for _ in pools[1:] if again and not is_always(passing, 0) else ():
+        left = [maximum(pool - loss, 0) for pool, loss in zip(pools, losses, strict=True)]
+        more, passing = absorb(passing, left, choose, False)
         losses = [loss + extra for loss, extra in zip(losses, more, strict=True)]
     return losses, passing
-
-
-def stopped(passing: Ints, armour: Ints) -> Ints:
-    """By an armour roll of 0 or more. The rest comes off Toughness."""
-    held_back: Ints = np.minimum(passing, armour)
-    return held_back

@@ -1,27 +1,20 @@
-"""The twelve effects: whom each can be cast on, and what it does."""
+"""The effects of spells: whom each can be cast on, what it does, and which spell a caster chooses."""
 
-from __future__ import annotations
+from collections.abc import Callable
+from dataclasses import dataclass
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
-
-import numpy as np
-
-from yarps_sim.base.arrays import Ints, anywhere, flag, places
-from yarps_sim.engine.field import Field, Side
-from yarps_sim.engine.turn import Turn
-from yarps_sim.engine.views import Row
-from yarps_sim.games.eldritch.fighter import Fighter, Spell
-
-if TYPE_CHECKING:
-    from yarps_sim.games.eldritch.combat import EldritchCombat
+from yarps_sim.fighting.combat import AREA, WAITING
+from yarps_sim.fighting.mechanics import Scene, Test
+from yarps_sim.fighting.values import Number, divide, equals, maximum, minimum, negation, where
+from yarps_sim.fighting.who import Who
+from yarps_sim.games.eldritch.kit import Kit, Spell
 
 EFFECTS = {
     "harm": "An attack whose threat is the power",
     "influence": "Through Resilience: the enemy is held, while the caster spends his turns and upkeep",
     "curse": "Through Resilience: the enemy's threat is lower by the amount",
     "transmute": "Through Resilience: the enemy's armour no longer counts",
-    "conjure": "A conjured ally joins at the round's end",
+    "conjure": "A conjured ally joins as the next round begins",
     "banish": "Through Resilience: a conjured enemy leaves",
     "augment": "An ally's threat is higher by the amount",
     "fortify": "An ally's armour roll is higher by the amount",
@@ -33,164 +26,197 @@ EFFECTS = {
 }
 THROUGH_RESILIENCE = ("influence", "curse", "transmute", "banish")
 ON_ENEMIES = ("harm", "perceive", *THROUGH_RESILIENCE)
-ON_ALLIES = ("conjure", "augment", "fortify", "protect", "restore", "obscure", "travel")
 BY_AMOUNT = ("curse", "augment", "fortify", "obscure")  # the stat of that name holds the amount
-# What an effect changes in its target. `held` is the holder's place plus 1; `called` is 1, then 2 once he joins.
-MARKS = {
-    "influence": ["held"],
-    "transmute": ["transmute"],
-    "protect": ["protect", "deflect"],
-    "conjure": ["called"],
-    **{effect: [effect] for effect in BY_AMOUNT},
-}
+PATIENCE = 3  # the most castings that a sensible caster spends on wearing down one Resilience
 
 
-def changing(own: Sequence[Fighter], enemies: Sequence[Fighter]) -> list[str]:
-    effects = [s.effect for m in own for s in m.spells if s.effect in ON_ALLIES]
-    effects += [s.effect for m in enemies for s in m.spells if s.effect in THROUGH_RESILIENCE]
-    names = [name for effect in effects for name in MARKS.get(effect, ())]
-    names += ["resilience"] * any(effect in THROUGH_RESILIENCE for effect in effects)
-    return names + ["spell_points"] * any(member.spells for member in own)
+@dataclass(frozen=True)
+class Magic:
+    """The rulings on it."""
+
+    resilience_wears: bool = False
+    sensible: bool = False
 
 
-def _has_free_ally(turn: Turn) -> Ints:
+def kit_of(who: Who) -> Kit:
+    kit: Kit = who.group.conduct.details
+    return kit
+
+
+def is_held(scene: Scene, who: Who) -> Number:
+    """A caster's stat `holding` is his victim's place plus 1."""
+    stage, held = scene.stage, 0
+    enemies = 1 - who.side
+    for group in stage.shape.groups[enemies]:
+        if group.conduct.details.casts("influence"):
+            for place in group.places:
+                held = held | equals(stage.member(enemies, place)["holding"], who.place + 1)  # type: ignore[assignment]
+    return held
+
+
+def release(scene: Scene, caster: Who) -> None:
+    """His hold ends."""
+    if any(group.conduct.details.casts("influence") for group in caster.groups):
+        with scene.when(caster["holding"]):
+            caster.set("holding", 0)
+            scene.stage.tell("release", caster)
+
+
+def _has_free_ally(scene: Scene, me: Who) -> Number:
     """Another who stands and is not held. The caster himself is one such."""
-    if "held" not in turn.allies.rows:
-        return turn.across(turn.allies.left) > 1
-    free = turn.rows(turn.allies, "standing") * flag(turn.rows(turn.allies, "held") == 0)
-    count: Ints = np.add.reduce(free, dtype=turn.dtype)
-    return count > 1
+    return scene.stage.count(me.side, lambda who: who.standing & negation(is_held(scene, who))) > 1
 
 
-def _valid(turn: Turn, side: Side, effect: str) -> Ints:
-    """Those whom the effect would change: (members, lanes)."""
+def is_badly_hurt(who: Who) -> Number:
+    full = who["full_toughness"]
+    return who["toughness"] < full - divide(full, 2)
 
-    def stat(name: str) -> Ints:
-        return turn.rows(side, name)
 
+def _would_change(scene: Scene, me: Who, effect: str) -> Test:
+    tests: dict[str, Callable[[Who], Number]] = {
+        "influence": lambda who: negation(is_held(scene, who)) & _has_free_ally(scene, me),
+        "transmute": lambda who: (who["armoured"] | who["fortify"]) & negation(who["transmute"]),
+        "banish": lambda who: who.by_group(lambda group: group.conduct.conjured),
+        "perceive": lambda who: who["obscure"],
+        "fortify": lambda who: negation(who["fortify"] | who["transmute"]),
+        "protect": lambda who: negation(who["protect"] | who["monster"]),
+        "travel": is_badly_hurt,
+    }
     if effect == "conjure":
-        return stat("conjured") * flag(stat("called") == 0)
-    if effect == "harm":
-        return stat("standing")
-    if effect in ("restore", "travel"):
-        full = stat("full_toughness")
-        fit = stat("toughness") < full - full // 2
-    elif effect == "influence":
-        fit = (stat("held") == 0) & _has_free_ally(turn)
-    elif effect == "transmute":
-        fit = ((stat("armoured") > 0) | (stat("fortify") > 0)) & (stat("transmute") == 0)
-    elif effect == "banish":
-        fit = stat("conjured") > 0
-    elif effect == "perceive":
-        fit = stat("obscure") > 0
-    else:
-        fit = stat(effect) == 0
-        if barred_by := {"fortify": "transmute", "protect": "monster"}.get(effect):
-            fit = fit & (stat(barred_by) == 0)
-    return stat("standing") * flag(fit)
+        return lambda who: (
+            who.by_group(lambda group: group.conduct.conjured) & equals(who["away"], WAITING) & negation(who["called"])
+        )
+    if effect == "restore":
+        return lambda who: scene.can_be_healed(who) & is_badly_hurt(who)
+    test = tests.get(effect, lambda who: negation(who[effect]))
+    return lambda who: who.standing & test(who)
 
 
-def cast(combat: EldritchCombat, turn: Turn, caster: Fighter) -> Turn | None:
-    """Keeps up a hold, or casts the first spell that he can. Returns the turn where he does neither."""
-    free: Turn | None = _maintain(turn, caster) if caster.casts("influence") else turn
-    for spell in caster.spells:
-        if free is None:
-            break
-        able = free.me["spell_points"] >= spell.cost
-        if not free.where(able):
-            continue
-        side = free.enemies if spell.effect in ON_ENEMIES else free.allies
-        able = able & anywhere(_valid(free, side, spell.effect))
-        casting, free = free.only(able), free.only(~able)
-        if casting:
-            casting.me.lower("spell_points", casting.mask(casting.full(spell.cost)))
-            casting.tell("cast", spell=spell.name, points=casting.me["spell_points"])
-            _take_effect(combat, casting, caster, spell, side)
-    return free
+def _valid(scene: Scene, me: Who, spell: Spell, magic: Magic) -> Test:
+    """A sensible caster leaves alone one whose Resilience he cannot get through in time."""
+    would_change = _would_change(scene, me, spell.effect)
+    if not (magic.sensible and spell.effect in THROUGH_RESILIENCE):
+        return would_change
+    reach = me["most power"]
+    if magic.resilience_wears:
+        castings = minimum(divide(me["spell_points"], spell.cost), PATIENCE) if spell.cost else PATIENCE
+        reach = maximum(reach, castings * me["usual power"])
+    return lambda who: would_change(who) & (who["resilience"] < reach)
 
 
-def _take_effect(combat: EldritchCombat, turn: Turn, caster: Fighter, spell: Spell, side: Side) -> None:
-    effect = spell.effect
-    if spell.attack:
-        combat.attack(turn, spell.attack)
+def _most_caught(spell: Spell) -> int:
+    if spell.attack.targets:
+        return spell.attack.targets
+    return 10**6 if spell.attack.reach == AREA else 1
+
+
+def _has_cheaper(scene: Scene, me: Who, spell: Spell, candidates: Number) -> Number:
+    """Whether another of his spells would do as well here, for less."""
+    cheaper: Number = 0
+    for other in (kit_of(me).spells[number] for number in spell.outdone_by):
+        catches_as_many = minimum(candidates, _most_caught(spell)) <= _most_caught(other)
+        cheaper = cheaper | (catches_as_many & scene.can_use(me, other.attack))
+    return cheaper
+
+
+def _take_effect(scene: Scene, me: Who, target: Who, spell: Spell, power: Number) -> None:
+    effect, amount = spell.effect, power if spell.effect == "protect" else spell.amount
+    if effect == "restore":
+        scene.heal(target, power, lambda regained: scene.stage.tell(effect, me, target, amount=regained))
         return
-    if effect == "perceive":
-        for member in side.members:
-            turn.set(Row(side, member.place, turn.lanes), "obscure", 0)
-        turn.tell(effect)
-        return
-    valid = np.broadcast_to(_valid(turn, side, effect), (side.size, turn.size))
-    tactic = caster.target if effect in ON_ENEMIES else "first" if effect == "conjure" else "weakest"
-    target, power = turn.pick(side, tactic, valid), turn.roll(caster.power, "threat")
-    if effect in THROUGH_RESILIENCE:
-        resilience = target["resilience"]
-        holds = turn.where(power > resilience)
-        turn.tell("resist", target, power=power, resilience=resilience)
-        if combat.resilience_wears:
-            target.lower("resilience", turn.mask(np.minimum(np.maximum(power, 0), resilience)))
-        if not holds:
-            return
-        turn = holds
+    scene.stage.tell(effect, me, target, amount=amount)
     if effect in BY_AMOUNT:
-        turn.set(target, effect, spell.amount)
+        target.set(effect, spell.amount)
     elif effect == "influence":
-        turn.set(target, "held", caster.place + 1)
+        me.set("holding", target.place + 1)
+        release(scene, target)
     elif effect == "transmute":
-        turn.set(target, "transmute", 1)
-        if "fortify" in side.rows:
-            turn.set(target, "fortify", 0)
+        target.set("transmute", 1)
+        target.set("fortify", 0)
     elif effect == "protect":
-        turn.set(target, "protect", 1)
-        turn.set(target, "deflect", turn.fitted(target["deflect"].astype(np.int64) + power))
-    elif effect == "restore":
-        power = np.minimum(power, target["full_toughness"].astype(np.int64) - target["toughness"])
-        turn.set(target, "toughness", target["toughness"] + power)
+        target.set("protect", 1)
+        target.set("deflect", target["deflect"] + power)
     elif effect == "conjure":
-        turn.set(target, "called", 1)
+        target.set("called", 1)
     else:  # banish and travel
-        target.remove(turn.mask(turn.full(1)))
-    turn.tell(effect, target, amount=spell.amount, power=power)
-    release(turn.field, [side])
+        scene.leave(target)
 
 
-def _maintain(turn: Turn, caster: Fighter) -> Turn | None:
-    enemies, mark = turn.enemies, caster.place + 1
-    held = flag(turn.rows(enemies, "held") == mark)
-    if not (holding := turn.where(anywhere(held))):
-        return turn
-    upkeep = next(spell.upkeep for spell in caster.spells if spell.effect == "influence")
-    keeps = anywhere(held * turn.rows(enemies, "standing"))
-    keeps &= (turn.me["spell_points"] >= upkeep) & _has_free_ally(turn)
-    if ending := holding.where(~keeps):
-        enemies["held"][:, slice(None) if turn.lanes is None else turn.lanes] *= 1 - held * ending.mask(ending.full(1))
-        ending.tell("release")
-    if keeping := holding.where(keeps):
-        turn.me.lower("spell_points", keeping.mask(keeping.full(upkeep)))
-        keeping.tell("maintain", points=turn.me["spell_points"])
-    return turn.only(~keeps)
+def _cast(scene: Scene, me: Who, spell: Spell, side: int, valid: Test, magic: Magic) -> None:
+    stage, effect = scene.stage, spell.effect
+    if effect == "perceive":
+        stage.everyone(side).set("obscure", 0)
+        stage.tell(effect, me)
+        return
+    tactic = me.group.conduct.target if effect in ON_ENEMIES else ("first",) if effect == "conjure" else ("weakest",)
+    power = me.roll("power", "threat")
+    for target in scene.several(side, tactic, valid, spell.attack.targets or 1):
+        takes_hold = stage.variable(1)
+        if effect in THROUGH_RESILIENCE:
+            resilience = target["resilience"]
+            stage.tell("resist", me, target, power=power, resilience=resilience)
+            if magic.resilience_wears:
+                target.lower("resilience", power)
+            takes_hold.set(power > resilience)
+            with stage.when(takes_hold.value):
+                takes_hold.set(scene.takes_hold(me, target, ("spell", effect, *spell.attack.tags)))
+        with stage.when(takes_hold.value):
+            _take_effect(scene, me, target, spell, power)
 
 
-def release(field: Field, sides: Sequence[Side]) -> None:
-    """A hold ends at once when its caster, on one of these sides, stops standing or is held himself."""
-    for side in sides:
-        enemies = field.sides[1 - side.index]
-        for caster in side.members if "held" in enemies.rows else ():
-            if caster.casts("influence"):
-                own = Row(side, caster.place, None)
-                unable = own["standing"] <= own["held"]
-                if unable.any() and (broken := (enemies["held"] == caster.place + 1) & unable).any():
-                    enemies["held"][:] *= flag(~broken)
-                    Turn.everywhere(field, caster).tell("release")
+def _keeps_up_hold(scene: Scene, me: Who) -> Number:
+    upkeep = next(spell.upkeep for spell in kit_of(me).spells if spell.effect == "influence")
+    holding = me["holding"]
+    victim_stands = scene.stage.count(1 - me.side, lambda who: who.standing & equals(who.place + 1, holding))
+    keeps = (victim_stands > 0) & (me["spell_points"] >= upkeep) & _has_free_ally(scene, me)
+    with scene.when(keeps):
+        me.lower("spell_points", upkeep)
+        scene.stage.tell("maintain", me, points=me["spell_points"])
+    with scene.when(negation(keeps)):
+        release(scene, me)
+    return keeps
 
 
-def join(field: Field) -> None:
-    """At the round's end those conjured in it arrive, where the fight goes on."""
-    for side in field.sides:
-        if "called" in side.rows:
-            arriving = flag((side["called"] == 1) & (field.sides[0].left > 0) & (field.sides[1].left > 0))
-            if (lanes := places(anywhere(arriving))).size:
-                side["called"][:] += arriving
-                side["standing"][:] += arriving
-                side.recount(lanes)
-                for place in places(arriving[:, 0]) if field.context.log is not None else ():
-                    Turn.everywhere(field, side.members[place]).tell("join")
+def cast(scene: Scene, me: Who, magic: Magic) -> Number:
+    """Keeps up a hold, or casts the first spell that he can and should. Gives whether he did either."""
+    stage, kit = scene.stage, kit_of(me)
+    acted = stage.variable(_keeps_up_hold(scene, me) if kit.casts("influence") else 0)
+    for spell in kit.spells:
+        with (
+            stage.when(negation(acted.value) & (me["spell_points"] >= spell.cost)),
+            stage.about(f"/{spell.attack.key}"),
+        ):
+            if stage.is_unreachable:
+                continue
+            side, valid = me.side ^ (spell.effect in ON_ENEMIES), _valid(scene, me, spell, magic)
+            candidates = stage.heads(side) if spell.effect == "harm" else stage.count(side, valid)
+            able = (candidates > 0) & scene.can_use(me, spell.attack)
+            with stage.when(able & negation(_has_cheaper(scene, me, spell, candidates))):
+                if stage.is_unreachable:
+                    continue
+                acted.set(1)
+                me.lower("spell_points", spell.cost)
+                stage.tell("cast", me, spell=spell.attack.name, points=me["spell_points"])
+                if spell.effect == "harm":
+                    scene.attack(me, spell.attack)
+                else:
+                    _cast(scene, me, spell, side, valid, magic)
+    return acted.value
+
+
+def heal_between(scene: Scene, me: Who) -> None:
+    """Before the next encounter he restores the weakest, while anyone is badly hurt or could use a whole casting."""
+    stage, kit = scene.stage, kit_of(me)
+    if not kit.healings:
+        return
+    spell = min((spell for spell in kit.spells if spell.effect == "restore"), key=lambda spell: spell.cost)
+
+    def needs_it(who: Who) -> Number:
+        missing = who["full_toughness"] - who["toughness"]
+        return scene.can_be_healed(who) & where(is_badly_hurt(who), 1, missing >= me["usual power"])
+
+    for _ in stage.repeat(kit.healings):
+        with me.if_standing(me["spell_points"] >= spell.cost), stage.when(stage.count(me.side, needs_it)):
+            me.lower("spell_points", spell.cost)
+            stage.tell("cast", me, spell=spell.attack.name, points=me["spell_points"])
+            _cast(scene, me, spell, me.side, needs_it, Magic())

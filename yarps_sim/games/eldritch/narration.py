@@ -1,6 +1,7 @@
 """An Eldritch fight's events in words."""
 
-from yarps_sim.engine.field import Event
+from yarps_sim.engine.listeners import Event
+from yarps_sim.games.eldritch.defence import EVERY_POOL
 
 LINES = {
     "cast": "{actor} casts {spell} ({points} spell points left).",
@@ -10,27 +11,35 @@ LINES = {
     "curse": "{target}'s threat is {amount} lower from now on.",
     "transmute": "{target}'s armour counts no longer.",
     "banish": "{target} is banished.",
-    "conjure": "{target} will join at the round's end.",
-    "join": "{actor} joins the fight.",
+    "conjure": "{target} will join in the next round.",
     "augment": "{target}'s threat is {amount} higher from now on.",
     "fortify": "{target}'s armour is {amount} higher from now on.",
-    "protect": "{target} adds {power} to Deflect.",
-    "restore": "{target} regains {power} Toughness.",
+    "protect": "{target} adds {amount} to Deflect.",
+    "restore": "{target} regains {amount} Toughness.",
     "obscure": "Threat against {target} is {amount} lower from now on.",
     "perceive": "No enemy of {actor} is obscured now.",
     "travel": "{target} leaves the fight.",
 }
 
 
+def _attack(actor: str, target: str, event: Event) -> str:
+    facts, steps = event.facts, []
+    for pool in EVERY_POOL:
+        if facts.get(f"{pool}_took"):
+            name = "his active pool" if pool == "active" else pool.title()
+            steps.append(f"{name} takes {facts[f'{pool}_took']} ({facts[f'{pool}_left']} left)")
+    if facts["stopped"]:
+        steps.append(f"armour stops {facts['stopped']}")
+    steps.append(f"{facts['damage']} off Toughness ({facts['left']} left)" if facts["damage"] else "no harm")
+    weapon = f" with {facts['weapon']}" if facts["weapon"] else ""
+    return f"{actor} attacks {target}{weapon}, threat {facts['threat']}: {', '.join(steps)}."
+
+
 def narrate(event: Event) -> str:
     assert event.actor
     actor, target, facts = event.actor.name, event.target.name if event.target else "", event.facts
     if event.kind == "attack":
-        steps = [f"{pool.title()} takes {loss} ({left} left)" for pool, (loss, left) in facts["pools"].items() if loss]
-        steps += [f"armour stops {facts['stopped']}"] * bool(facts["stopped"])
-        steps.append(f"{facts['damage']} off Toughness ({facts['toughness']} left)" if facts["damage"] else "no harm")
-        weapon = f" with {facts['weapon']}" if facts["weapon"] else ""
-        return f"{actor} attacks {target}{weapon}, threat {facts['threat']}: {', '.join(steps)}."
+        return _attack(actor, target, event)
     if event.kind == "disarm":
         against = f"Weaponry {facts['against']}" if facts["by"] == "pool" else facts["against"]
         result = "succeeds" if facts["roll"] > facts["against"] else "fails"

@@ -2,7 +2,6 @@
 
 import itertools
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -10,9 +9,9 @@ import numpy as np
 
 from yarps_sim.base.arrays import Ints, floored
 from yarps_sim.base.errors import TooLarge
+from yarps_sim.dice.distribution import Distribution
 from yarps_sim.dice.expression import Dice
-from yarps_sim.games.eldritch import defence
-from yarps_sim.games.eldritch.fighter import Attack
+from yarps_sim.games.eldritch.kit import Outlook
 
 MOST_CELLS = 12_000_000
 HORIZON = 2_000  # attacks; armour that stops almost everything would otherwise never let the sums settle
@@ -32,44 +31,50 @@ class Policy:
     threats: Ints
     chosen: Ints  # what the chosen pool holds: (pools, threat, Toughness)
 
-    def choose(self, threat: Ints, pools: Sequence[Ints], toughness: Ints) -> Ints:
+    def choose(self, threat: Ints, toughness: Ints, *pools: Ints) -> Ints:
         state = self.codes.searchsorted(_code(np.sort(np.broadcast_arrays(*pools), axis=0), self.radix))
         roll = np.minimum(self.threats.searchsorted(threat), self.threats.size - 1)
-        chosen: Ints = self.chosen[state, roll, np.maximum(toughness, 0)].astype(pools[0].dtype)
+        chosen: Ints = self.chosen[state, roll, np.maximum(toughness, 0)]
         return chosen
 
 
-def check_size(attack: Attack, pools: Sequence[int], toughness: int) -> int:
+def _threats(dice: Dice) -> Distribution:
+    return Distribution.of(np.maximum(dice.distribution.values, 0), dice.distribution.chances)
+
+
+def check_size(outlook: Outlook) -> None:
+    pools, toughness = outlook.pools, outlook.toughness
     count = min(math.prod(pool + 1 for pool in pools), math.comb(max(pools) + len(pools), len(pools)))
-    cells = count * (int(attack.threat.values[-1]) + 1) * (toughness + 1)
+    cells = count * (max(0, outlook.threat.bounds[1]) + 1) * (toughness + 1)
     if cells > MOST_CELLS or toughness > 500:
         raise TooLarge('these pools are too large for defend = "optimal". Use "largest", which is close to it.')
-    return cells
 
 
 @lru_cache(maxsize=8)
-def best_policy(attack: Attack, armour: Dice, pools: tuple[int, ...], toughness: int) -> Policy:
+def best_policy(known: Outlook) -> Policy:
     """An empty pool may be chosen too: sometimes it pays to let the armour take a small threat."""
-    check_size(attack, pools, toughness)
+    armour, pools, toughness = known.armour, known.pools, known.toughness
     sizes, radix = sorted(pools), max(pools) + 1
     rising = itertools.combinations_with_replacement(range(radix), len(sizes))
     states = np.array([state for state in rising if all(map(int.__le__, state, sizes))]).T
-    codes, threat = _code(states, radix), attack.threat
+    codes, threat = _code(states, radix), _threats(known.threat)
 
     # Choices from the largest pool down, so that equal choices fall to the largest.
     held = states[::-1, :, None]
     after, passing = [], []
-    for chosen in held:
-        losses, passed = defence.absorb(threat.values, list(states[:, :, None]), lambda *_, own=chosen: own, False)
-        after.append(codes.searchsorted(_code(np.sort(states[:, :, None] - np.array(losses), axis=0), radix)))
-        passing.append(passed)
+    for place in reversed(range(len(sizes))):
+        left = np.repeat(states[:, :, None], threat.values.size, axis=2)
+        taken = np.minimum(left[place], threat.values)
+        left[place] -= taken
+        after.append(codes.searchsorted(_code(np.sort(left, axis=0), radix)))
+        passing.append(threat.values - taken)
 
     # wounds[t after, passing, t before]: the chance of that loss of Toughness.
     most, levels = int(threat.values[-1]) + 1, np.arange(toughness + 1)
     wounds = np.zeros((toughness + 1, most, toughness + 1))
     reaching = np.arange(most)[:, None]
     for value, chance in zip(floored(armour.distribution.values), armour.distribution.chances, strict=True):
-        wounds[floored(levels - reaching + defence.stopped(reaching, value)), reaching, levels] += chance
+        wounds[floored(levels - reaching + np.minimum(reaching, value)), reaching, levels] += chance
 
     lasts, rows = np.zeros((codes.size, toughness + 1)), np.array(after) * most + np.array(passing)
     totals = states.sum(axis=0)

@@ -8,11 +8,12 @@ import numpy as np
 from yarps_sim.base.arrays import Ints
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, find, get
-from yarps_sim.engine.hooks import Hook
+from yarps_sim.fighting.hooks import Hook
 from yarps_sim.games.eldritch.abilities import ARCANUM, BASICS, DIE_RANKS, Abilities, Path
+from yarps_sim.games.eldritch.attacks import bonuses
 from yarps_sim.games.eldritch.defence import POOLS
 from yarps_sim.games.eldritch.rules import EldritchRules
-from yarps_sim.games.eldritch.sheet import EldritchSheet, bonuses, points_of, pools_of, read_sheet
+from yarps_sim.games.eldritch.sheet import EldritchSheet, points_of, pools_of, read_sheet
 from yarps_sim.games.eldritch.useful import Useful, bought_parent
 from yarps_sim.games.game import Build, Market, Purchase
 
@@ -174,8 +175,11 @@ def market(
     ladders = _ladders(useful, budget - base.points)
     spendings, legal, complete = _spendings(ladders, budget - base.points)
     # Where every attack is answered by the same pools, it does not matter which of them is which.
-    alike = len({foe.attack.pools for foe in enemies}) == 1 and not hooks
-    alike &= not any(own.spells or (own.grip and own.grip.disarms) for own in (base, *enemies))
+    alike = len({foe.attack.details.pools for foe in enemies}) == 1 and not hooks
+    alike &= not any(
+        own.spells or own.kit.disarms or own.conduct.traits or len(own.conduct.every_attack) > 1
+        for own in (base, *enemies)
+    )
     others = {key: value for key, value in kept.items() if not find(key, ["abilities"])}
     builds: dict[tuple[int, ...], Build] = {}
     for rungs in spendings.tolist():
@@ -185,7 +189,11 @@ def market(
         strengths = [
             *(chain if hooks else sorted(chain)),
             *bonuses(own, weapon, rules),
-            *(sorted(pools[pool] for pool in enemies[0].attack.pools) if alike else (pools[pool] for pool in POOLS)),
+            *(
+                sorted(pools[pool] for pool in POOLS if pool in enemies[0].attack.details.pools)
+                if alike
+                else (pools[pool] for pool in POOLS)
+            ),
             pools["toughness"],
             own.die("Reflexes"),
         ]

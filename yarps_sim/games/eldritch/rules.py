@@ -103,6 +103,7 @@ def _names(text: str) -> list[str]:
 
 
 WEAPONRY_FROM, POOLS_PER_ATTACK = ("tree", "chain"), ("one", "all")
+CASTING = ("sensible", "first")
 MONSTER_RESILIENCE = ("hit_points", "abilities")
 INITIATIVE_BONUS, DISARM_BY, RESILIENCE_MODE = (("tiebreak", "added"), ("contest", "pool"), ("pool", "threshold"))
 
@@ -177,18 +178,18 @@ class EldritchRules(Rules):
     resilience_mode: Annotated[str, one_of("reading", RESILIENCE_MODE)] = ruling(
         RESILIENCE_MODE, "Spells wear Resilience down, or must pass all of it at once"
     )
+    casting: Annotated[str, one_of("reading", CASTING)] = ruling(
+        CASTING,
+        "A caster skips what cannot take hold in time, or costs more than it need; or casts the first that he can",
+    )
+    restore_raises: Switch = ruling((True, False), "Whether healing can lift one who is down and not dead", "2e")
+    heal_between: Switch = ruling((True, False), "Whether healers who stand spend spell points between encounters")
     wounds: Annotated[Annotated[list[Wound], listed()] | None, switchable([{"below": 0.5, "threat": -2}])] = ready_made(
         "Rows of below and threat: under that share of his Toughness, his threat changes so; the worst counts"
-    )
-    armour_wear: Annotated[Amount | None, switchable(1)] = ready_made(
-        "Each attack that reaches the armour lowers its later rolls by this much"
     )
     explode: Annotated[
         Annotated[list[Annotated[str, one_of("tier", TIERS)]], listed(_names)] | None, switchable(["mastery"])
     ] = ready_made("Dice of these tiers are rolled again and added on their highest face")
-    refresh_per_round: Annotated[Amount | None, switchable(2)] = ready_made(
-        "At each round's end each active pool regains this much, up to its full value"
-    )
 
     @model_validator(mode="after")
     def _names_are_known(self) -> "EldritchRules":

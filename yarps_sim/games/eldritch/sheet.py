@@ -2,34 +2,41 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, Any
 
-import numpy as np
 from pydantic import Field, PlainValidator
 
 from yarps_sim.base import limits
-from yarps_sim.base.errors import InputError, TooLarge, at
+from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import find, fold, unknown
 from yarps_sim.dice.expression import NO_DICE, Dice
-from yarps_sim.engine.hooks import Hook
-from yarps_sim.games.eldritch import magic
+from yarps_sim.fighting.combat import MELEE, Attack, Conduct, Numbers
+from yarps_sim.fighting.hooks import Hook
 from yarps_sim.games.eldritch.abilities import (
-    ARCANUM,
+    BASICS,
     DIE_RANKS,
-    POWER_SOURCES,
     SHIELD,
-    TIERS,
     Abilities,
     Path,
     read_abilities,
-    read_die,
 )
-from yarps_sim.games.eldritch.defence import POOLS
-from yarps_sim.games.eldritch.fighter import Attack, Grip, Spell
+from yarps_sim.games.eldritch.attacks import Arm, Armoury, EldritchAttack, SpellEntry, bonuses, mean_effect
+from yarps_sim.games.eldritch.defence import EVERY_POOL, POOLS
+from yarps_sim.games.eldritch.kit import ARMED, Kit, Spell
 from yarps_sim.games.eldritch.rules import EldritchRules, Positive, Weapon
-from yarps_sim.games.game import Entry, Sheet, unknown_weapon
+from yarps_sim.games.entry import (
+    Card,
+    Entry,
+    Sheet,
+    attack_entries,
+    can_repeat,
+    conduct_of,
+    limits_in_words,
+    traits_of,
+    whole_or_dice,
+)
 from yarps_sim.games.model import (
     Amount,
     Model,
@@ -41,20 +48,10 @@ from yarps_sim.games.model import (
     one_of,
     read_fight_dice,
     validate,
-    whole,
 )
 
 DEFENCES = ("largest", "tight", "optimal")
 SIX_POOLS = (*POOLS, "toughness", "resilience")
-
-
-class SpellEntry(Model):
-    effect: Annotated[str, one_of("effect", magic.EFFECTS)]
-    name: Text | None = None
-    cost: Amount | None = None
-    upkeep: Amount | None = None
-    amount: Positive | None = None
-    attack_kind: Text | None = None
 
 
 class Reserves(Model):
@@ -62,8 +59,9 @@ class Reserves(Model):
     evade: Amount | None = None
     deflect: Amount | None = None
     dodge: Amount | None = None
+    active: Amount | None = None
     toughness: Positive | None = None
-    hit_points: Positive | None = None
+    hit_points: Annotated[int | Dice, whole_or_dice(1, limits.POOL)] | None = None
     resilience: Amount | None = None
     spell_points: Amount | None = None
 
@@ -71,6 +69,8 @@ class Reserves(Model):
         if self.toughness and self.hit_points:
             raise InputError("give toughness or hit_points, not both: a monster's hit points are its Toughness.")
         values = {name: getattr(self, name) for name in Reserves.model_fields}
+        if isinstance(self.hit_points, Dice):  # the mean stands for them until they are rolled
+            values["hit_points"] = max(1, round(mean_effect(self.hit_points)))
         return {"toughness" if name == "hit_points" else name: v for name, v in values.items() if v is not None}
 
 
@@ -78,14 +78,25 @@ def _effects(text: str) -> list[Any]:
     return [{"effect": effect} for effect in text.replace(";", ",").split(",")]
 
 
+def _read_phase(value: object) -> int:
+    """A die of any size: published monsters go beyond the die-ranks."""
+    found = re.fullmatch(r"(?:1?d\s?)?(\d{1,3})(?:\.0)?", str(value).strip(), re.IGNORECASE)
+    if not found or not int(found[1]):
+        raise InputError(f"{shown(value)} is not a die. Write one like D6.")
+    return int(found[1])
+
+
 class EldritchEntry(Reserves, Entry):
     abilities: Any = ()
     weapon: Text | None = None
     attack: Roll | None = None
+    attack_name: Text | None = None
     attack_kind: Text | None = None
-    attacks: Annotated[int, whole(1, limits.ATTACKS)] = 1
+    attacks: Any = 1
+    missile_attack: Any = None
+    prefers_missile: Switch = False
     armour: Any = "none"
-    phase: Annotated[int, PlainValidator(read_die)] | None = None
+    phase: Annotated[int, PlainValidator(_read_phase)] | None = None
     initiative: Modifier | None = None
     death_margin: Amount | None = None
     defend: Annotated[str, one_of("defence", DEFENCES)] = "largest"
@@ -102,45 +113,43 @@ class EldritchSheet(Sheet):
     start: dict[str, int]
     death_margin: int
     monster: bool
+    phase: int
     weapon: str | None
-    attack: Attack
-    attacks: int
+    unarmed: Attack | None  # what he is left with, if he can be disarmed
     armour: Dice
-    defend: str
-    grip: Grip | None
-    spells: tuple[Spell, ...]
     power: Dice
+
+    @property
+    def kit(self) -> Kit:
+        kit: Kit = self.conduct.details
+        return kit
+
+    @property
+    def spells(self) -> tuple[Spell, ...]:
+        return self.kit.spells
+
+    @property
+    def attack(self) -> Attack:
+        """His first."""
+        return self.conduct.attacks[0]
+
+    def strength(self, state: str) -> float:
+        """The mean threat of a whole turn that he can repeat, in melee or from afar; ARMED or DISARMED."""
+        attacks = [*self.conduct.attacks, *filter(None, [self.unarmed])]
+        if not self.unarmed:
+            state = ARMED
+        close = [attack for attack in attacks if attack.details.needs in ("", state)]
+        far = [attack for attack in close if attack.reach != MELEE] + list(filter(None, [self.conduct.missile]))
+        return max(
+            round(sum(mean_effect(self.numbers.dice[own.key]) * own.times for own in turn if can_repeat(own)), 9)
+            for turn in (close, far)
+        )
 
     @cached_property
     def precedence(self) -> tuple[float, ...]:
         opening = self.full | self.start
-        return (
-            -round(_mean_effect(self.attack.dice) * self.attacks, 9),
-            opening["toughness"],
-            round(_mean_effect(self.armour), 9),
-            sum(opening[pool] for pool in POOLS),
-        )
-
-
-def _mean_effect(dice: Dice) -> float:
-    """The mean of a roll that counts as 0 when it is lower. Dice too many to solve are sampled, always alike."""
-    try:
-        return float(np.maximum(dice.distribution.values, 0) @ dice.distribution.chances)
-    except TooLarge:
-        return float(np.maximum(dice.sample(2000, np.random.SFC64(0)), 0).mean())
-
-
-def chain_dice(sides: Sequence[int], hooks: Sequence[Hook], bonus: int = 0) -> Dice:
-    written = []
-    for tier, die in zip(TIERS, sides, strict=False):
-        text = f"D{die}"
-        for hook in hooks:
-            if hook.point == "die":
-                text = hook.call(die=text, tier=tier)
-                with at(f"house rule {hook.rule!r}"):
-                    read_fight_dice(text)
-        written.append(str(text))
-    return read_fight_dice(("+".join(written) or "0") + (f"{bonus:+}" if bonus else ""))
+        pools = sum(opening[pool] for pool in EVERY_POOL)
+        return -self.strength(ARMED), opening["toughness"], round(mean_effect(self.armour), 9), pools
 
 
 def points_of(own: Abilities, rules: EldritchRules) -> int:
@@ -170,19 +179,6 @@ def pools_of(own: Abilities, weapon: Weapon | None, rules: EldritchRules) -> dic
     return pools
 
 
-def bonuses(own: Abilities, weapon: Weapon, rules: EldritchRules) -> tuple[int, int]:
-    """To harm and initiative."""
-    if rules.bonus_needs_specialization and len(weapon.chain) > 1 and not own.die(*weapon.chain[:2]):
-        return min(weapon.harm, 0), min(weapon.initiative, 0)
-    return weapon.harm, weapon.initiative
-
-
-def _attack(dice: Dice, kind: str, name: str, rules: EldritchRules) -> Attack:
-    with at("attack_kind"):
-        kind = rules.kind(kind)
-    return Attack(dice, tuple(pool for pool in POOLS if pool in rules.pools_against[kind]), kind == "area", name)
-
-
 def _armour(written: object, rules: EldritchRules) -> tuple[Dice, str]:
     with at("armour"):
         if isinstance(written, str) and (name := find(written, rules.armour)):
@@ -191,169 +187,153 @@ def _armour(written: object, rules: EldritchRules) -> tuple[Dice, str]:
         if isinstance(written, str) and not any(letter.isdigit() for letter in written) and len(written) > 3:
             raise unknown("armour", written, [*rules.armour, "any dice"])
         dice = read_fight_dice(written)
+        if dice.bounds[1] < 0:
+            raise InputError(f"{dice.text!r} is always below 0, so it counts for nothing.")
         return dice, f"armour {dice}"
-
-
-def _check_meant(entry: EldritchEntry, armour: Dice) -> None:
-    if entry.attack and re.search(r"[x×]\s*\d+$", entry.attack.text, re.IGNORECASE):
-        problem = "could mean several attacks, or a product. Give `attacks`, or multiply with *."
-        raise InputError(f"{entry.attack.text!r} {problem}", "attack")
-    for key, dice in (("attack", entry.attack), ("armour", armour)):
-        if dice and dice.bounds[1] < 0:
-            raise InputError(f"{dice.text!r} is always below 0, so it counts for nothing.", key)
-
-
-def _power(own: Abilities, hooks: Sequence[Hook]) -> Dice:
-    paths = [path for path, _ in own.under(*ARCANUM) if path[1] in POWER_SOURCES]
-    if not paths:
-        sources = ", ".join(POWER_SOURCES)
-        raise InputError(
-            f"a caster needs Arcanum and a power source, as in 'Arcanum D6 > Mystic D4'. Sources: {sources}."
-        )
-    return max((chain_dice(own.chain(path), hooks) for path in paths), key=lambda dice: dice.distribution.mean)
-
-
-def _spell(entry: SpellEntry, power: Dice, rules: EldritchRules) -> Spell:
-    effect, name = entry.effect, entry.name or entry.effect
-    uses = {"upkeep": effect == "influence", "amount": effect in magic.BY_AMOUNT, "attack_kind": effect == "harm"}
-    for key, used in uses.items():
-        if getattr(entry, key) is not None and not used:
-            raise InputError(f"{key} counts for nothing in a spell of {effect}.", key)
-    cost, upkeep, amount = (
-        getattr(rules if getattr(entry, key) is None else entry, key) * uses.get(key, True)
-        for key in ("cost", "upkeep", "amount")
-    )
-    attack = _attack(power, entry.attack_kind or rules.harm_kind, name, rules) if effect == "harm" else None
-    return Spell(effect, cost, upkeep, amount, attack, name)
-
-
-def _spells(
-    entry: EldritchEntry, own: Abilities, rules: EldritchRules, hooks: Sequence[Hook]
-) -> tuple[Dice, tuple[Spell, ...]]:
-    spells = []
-    with at("spells"):
-        power = _power(own, hooks) if entry.spells else NO_DICE
-        for number, spell in enumerate(entry.spells, 1):
-            with at(str(number)):
-                spells.append(_spell(spell, power, rules))
-        if len({spell.upkeep for spell in spells if spell.effect == "influence"}) > 1:
-            raise InputError("one caster's influence spells must have the same upkeep.")
-    return power, tuple(spells)
 
 
 def _reserves(
     entry: EldritchEntry, derived: dict[str, int], rules: EldritchRules
 ) -> tuple[dict[str, int], dict[str, int]]:
+    derived["active"] = 0
     if entry.hit_points:
         derived |= dict.fromkeys(POOLS, 0)
         if rules.monster_resilience == "hit_points":
-            derived["resilience"] = entry.hit_points
+            derived["resilience"] = entry.given()["toughness"]
     full = derived | entry.given()
     with at("start"):
         start = entry.start.given()
+        if "toughness" in start and Dice in (type(entry.hit_points), type(entry.start.hit_points)):
+            raise InputError("hit points that are rolled cannot start lower.")
         for name, value in start.items():
             if value > full[name]:
                 raise InputError(f"{value} is more than his full {full[name]}.", name)
     return full, start
 
 
+def _usual_arm(entry: EldritchEntry, weapon: str | None, armoury: Armoury) -> Arm | None:
+    if entry.prefers_missile:
+        if entry.missile_attack is None:
+            raise InputError("he has no missile_attack to prefer.", "prefers_missile")
+        return armoury.missile_arm(entry.missile_attack)[1]
+    if entry.attack:
+        arm = armoury.bare_dice(entry.attack, weapon or "", armoury.rules.weapons[weapon].kind if weapon else MELEE)
+    elif weapon:
+        arm = armoury.weapon(weapon)
+    else:
+        return None
+    return replace(arm, name=entry.attack_name or arm.name, kind=entry.attack_kind or arm.kind)
+
+
+def _attack_lines(conduct: Conduct, armoury: Armoury) -> list[str]:
+    def line(attack: Attack) -> str:
+        words = armoury.words[attack.key]
+        return f"{attack.name} {words}" if attack.name and f": {attack.name}," not in words else words
+
+    lines = [line(attack) for attack in conduct.attacks]
+    return [*lines, f"from afar {line(conduct.missile)}"] if conduct.missile else lines
+
+
+def _description(entry: EldritchEntry, attacks: list[str], full: dict[str, int], start: dict[str, int]) -> list[str]:
+    opening, parts = full | start, [f"attack {attacks[0]}", *attacks[1:]]
+    if any(full[pool] for pool in POOLS):
+        parts.append(f"pools {'/'.join(str(opening[pool]) for pool in POOLS)}")
+    if full["active"]:
+        parts.append(f"active {opening['active']}")
+    life = f"{start['toughness']} of {full['toughness']}" if "toughness" in start else str(full["toughness"])
+    if isinstance(entry.hit_points, Dice):
+        life = str(entry.hit_points)
+    return [*parts, f"{life} hit points" if entry.hit_points else f"Toughness {life}"]
+
+
+def _spell_line(spell: Spell) -> str:
+    return f"{spell.attack.name} ({spell.effect}, cost {spell.cost}){limits_in_words(spell.attack)}"
+
+
 def read_sheet(written: object, rules: EldritchRules, hooks: Sequence[Hook]) -> EldritchSheet:
     entry = validate(EldritchEntry, written)
     with at("abilities"):
         own = read_abilities(entry.abilities, rules.known_paths)
-    name = entry.weapon and find(entry.weapon, rules.weapons)
-    if entry.weapon and not name:
-        raise unknown_weapon(entry.weapon, rules.weapons, '{ chain = "Melee > Bludgeons", harm = 2 }')
+    armoury, traits = Armoury(own, rules, hooks), traits_of(entry, rules.library)
+    name = armoury.weapon_name(entry.weapon) if entry.weapon else None
     weapon = rules.weapons[name] if name else None
-    harm, initiative = bonuses(own, weapon, rules) if weapon else (0, 0)
-    if entry.attack:
-        dice, chain, source = entry.attack, entry.attack.without_bonus(), ""
-    elif weapon:
-        sides = own.chain(weapon.chain)
-        dice, chain = chain_dice(sides, hooks, harm), chain_dice(sides, hooks)
-        source = f": {name}, {' > '.join(weapon.chain[: len(sides)]) or 'no dice'}"
-        source += f", no {weapon.chain[1]} specialization" if len(sides) == 1 < len(weapon.chain) else ""
-    else:
-        raise InputError(f"give a weapon ({', '.join(rules.weapons)}) or an attack, such as '2D6+1'.")
-    kind = entry.attack_kind or (weapon.kind if weapon else "melee")
-    attack = _attack(dice, kind, name or "", rules)
     if entry.disarm and not weapon:
         raise InputError("disarming counts for nothing without a weapon.", "disarm")
-    fists = rules.weapons["unarmed"]
-    fist_dice, fist_harm = own.chain(fists.chain), bonuses(own, fists, rules)[0]
-    unarmed = _attack(chain_dice(fist_dice, hooks, fist_harm), fists.kind, "bare hands", rules)
-    grip = (
-        Grip(chain, entry.disarm, None if name == "unarmed" else unarmed, chain_dice(fist_dice, hooks))
-        if weapon
-        else None
+    held = None if name == "unarmed" or entry.prefers_missile else name
+    entries = attack_entries(entry.attacks, EldritchAttack, traits)
+    attacks = armoury.attacks(entries, _usual_arm(entry, name, armoury), held)
+    swings = sum(attack.times for attack in attacks if attack.details.needs == ARMED)
+    missile = None if entry.missile_attack is None or entry.prefers_missile else armoury.missile(entry.missile_attack)
+    power, spells = armoury.spells(entry.spells)
+    conduct = conduct_of(
+        entry,
+        traits,
+        attacks,
+        missile=missile,
+        special_attacks=tuple(spell.attack for spell in spells),
+        conjured=entry.conjured,
+        rolled_life=entry.hit_points if isinstance(entry.hit_points, Dice) else None,
+        details=Kit(spells, entry.disarm, entry.defend),
     )
-
     armour, wearing = _armour(entry.armour, rules)
-    _check_meant(entry, armour)
-    power, spells = _spells(entry, own, rules, hooks)
     full, start = _reserves(entry, pools_of(own, weapon, rules), rules)
-    monster = bool(entry.hit_points)
-    death_margin = (0 if monster else own.die("Endurance")) if entry.death_margin is None else entry.death_margin
-    phase = entry.phase or own.die("Reflexes")
-    initiative = initiative if entry.initiative is None else entry.initiative
-    speed = (phase + initiative,) if rules.initiative_bonus == "added" else (phase, initiative)
+    death_margin = entry.death_margin
+    if death_margin is None:
+        death_margin = 0 if entry.hit_points else own.die("Endurance")
+    phase, initiative = entry.phase or own.die("Reflexes"), entry.initiative
+    if initiative is None:
+        initiative = bonuses(own, weapon, rules)[1] if weapon else 0
 
-    bare = bool(entry.attack) and not (entry.hit_points or entry.toughness or own.dice)
-    life = f"{start['toughness']} of {full['toughness']}" if "toughness" in start else str(full["toughness"])
-    attacking = f"attack {dice}"
-    if entry.attacks > 1:
-        attacking += f" ×{entry.attacks}"
-    if fold(kind) != "melee":
-        attacking += f" {rules.kind(kind)}"
-    parts = [attacking + source]
-    if any(full[pool] for pool in POOLS):
-        parts.append(f"pools {'/'.join(str(start.get(pool, full[pool])) for pool in POOLS)}")
-    parts += [f"{life} hit points" if monster else f"Toughness {life}", wearing]
+    lines = _attack_lines(conduct, armoury)
+    parts = [*_description(entry, lines, full, start), wearing]
     if spells:
-        parts.append(f"casts {', '.join(spell.name for spell in spells)} at {power}")
+        parts.append(f"casts {', '.join(spell.attack.name for spell in spells)} at {power}")
     if entry.disarm:
         parts.append("disarms")
     if entry.defend != "largest":
         parts.append(f"defends {entry.defend}")
-    if entry.conjured:
-        parts.append("conjured")
     figures = {
-        "attack": str(dice),
-        "attack_kind": rules.kind(kind),
-        "attacks": entry.attacks,
+        "attack": str(armoury.dice["attack"]),
+        "attack_kind": armoury.kinds["attack"],
+        "attacks": sum(attack.times for attack in attacks),
         "weapon": name,
         "armour": str(armour),
         **{pool: full[pool] for pool in SIX_POOLS},
+        **({"active": full["active"]} if full["active"] else {}),
         "death_margin": death_margin,
         "phase": f"D{phase}",
         "initiative": initiative,
         "abilities": own.written(),
         "power": str(power) if spells else None,
         "spell_points": full["spell_points"] if spells else None,
-        "spells": [f"{spell.name} ({spell.effect}, cost {spell.cost})" for spell in spells],
+        "spells": [_spell_line(spell) for spell in spells],
         "start": start,
     }
+    shown_pools = [*EVERY_POOL, "toughness", "resilience", *(["spell_points"] if spells else [])]
+    boxes = {
+        pool.replace("_", " ").capitalize(): ((full | start)[pool], full[pool]) for pool in shown_pools if full[pool]
+    }
+    is_bare = bool(entry.attack) and not (entry.hit_points or entry.toughness or own.dice)
     return EldritchSheet(
-        count=entry.count,
-        target=entry.target,
-        conjured=entry.conjured,
-        speed=speed,
+        entry,
+        conduct,
+        Numbers({}, armoury.dice),
+        speed=(phase + initiative,) if rules.initiative_bonus == "added" else (phase, initiative),
         points=points_of(own, rules),
-        summary="; ".join(parts),
+        description="; ".join(parts),
         figures=figures,
-        notes=("no hit_points, toughness or abilities given, so a character with D4s",) if bare else (),
-        not_played=own.not_played(*rules.played),
+        notes=("no hit_points, toughness or abilities given, so a character with D4s",) if is_bare else (),
+        idle=own.not_played(*rules.played),
+        scores={name: own.die(name) for name in BASICS} | {path[-1]: die for path, die in own.dice.items()},
+        card=Card((*lines, *(f"{_spell_line(spell)}, power {power}" for spell in spells)), wearing, boxes),
         abilities=own,
         full=full,
         start=start,
         death_margin=death_margin,
-        monster=monster,
+        monster=bool(entry.hit_points),
+        phase=phase,
         weapon=name,
-        attack=attack,
-        attacks=entry.attacks,
+        unarmed=armoury.unarmed(swings) if swings else None,
         armour=armour,
-        defend=entry.defend,
-        grip=grip,
-        spells=spells,
         power=power,
     )

@@ -152,4 +152,4 @@ def read_extra_attacks(text: str, reading: Reading) -> None:
         reading.keys["attacks"] = unreadable(f"Extra Attacks {error.problem}")
         return
     if attacks:
-        reading.keys["attacks"] = attacks
+        reading.keys["attacks"] = [{}, *attacks]  # the first is his usual attack

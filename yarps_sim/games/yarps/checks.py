@@ -1,18 +1,34 @@
 """The resolution table: one check at a margin of rank minus difficulty."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import cast
 
-import numpy as np
-
-from yarps_sim.base.arrays import Ints, Lookup, flag
 from yarps_sim.dice.expression import Dice, plain_die
-from yarps_sim.engine.draws import Rolls
-from yarps_sim.engine.hooks import DeclaredRolls, Hook
+from yarps_sim.fighting.mechanics import Scene
+from yarps_sim.fighting.values import Number, minimum, select
 
 CRITICAL_FAILURE, FAILURE, SUCCESS, CRITICAL_SUCCESS = RESULTS = range(-1, 3)
+
+
+@dataclass(frozen=True)
+class Result:
+    succeeds: Number  # criticals included
+    critical: Number
+    fumbles: Number
+
+    @property
+    def number(self) -> Number:
+        """One of RESULTS."""
+        return self.succeeds + self.critical - self.fumbles
+
+
+@dataclass(frozen=True)
+class Contest:
+    """The house rule `resolution`, in place of the table."""
+
+    roll: Dice
+    against: Dice
+    least: int  # that succeeds
+    critical: int
 
 
 @dataclass(frozen=True)
@@ -22,48 +38,46 @@ class ResolutionTable:
     lowest: int
     entries: tuple[int, ...]
     sides: int
+    contest: Contest | None = None
 
-    @cached_property
-    def die(self) -> Dice:
-        return plain_die(self.sides)
+    @property
+    def best_roll(self) -> int:
+        return self.contest.roll.bounds[1] - self.contest.against.bounds[0] if self.contest else self.sides
 
-    @cached_property
-    def _lookup(self) -> Lookup:
-        return Lookup(np.array(self.entries))
+    def roll(self, scene: Scene, purpose: str) -> Number:
+        """Higher is better."""
+        if self.contest:
+            return scene.stage.roll(self.contest.roll, purpose) - scene.stage.roll(
+                self.contest.against, f"{purpose} against"
+            )
+        return scene.stage.roll(plain_die(self.sides), purpose)
 
-    def entry(self, margin: Ints) -> Ints:
+    def entry(self, margin: Number) -> Number:
         """The end entries extend outward."""
-        room = np.iinfo(margin.dtype).max
-        low, high = max(self.lowest, -room), min(self.lowest + len(self.entries) - 1, room)
-        return self._lookup(np.clip(margin, low, high).astype(np.int16) - np.int16(self.lowest))
+        return select(self.entries, margin - self.lowest)
 
-    def with_edge(self, entry: Ints, edge: Ints) -> Ints:
-        """Where `edge` is 1 and the check is rolled, one more chance in ten, to the nearest side of the die."""
-        gain = np.minimum(max(1, (self.sides + 5) // 10), self.sides - entry)
-        return cast(Ints, entry + gain * edge * ((entry > 0) & (entry < self.sides)))
-
-    def succeeds(self, entry: Ints, rolls: Rolls) -> Ints:
-        return rolls.chance(entry.item(), self.sides) if entry.size == 1 else rolls.roll(self.die) <= entry
-
-    def is_critical(self, entry: Ints) -> Ints:
-        return entry > self.sides
-
-    def results(self, margin: Ints, rolls: Rolls, hooks: Sequence[Hook] = (), edge: Ints | None = None) -> Ints:
+    def _plain_result(self, margin: Number, roll: Number, edge: Number) -> Result:
+        if self.contest:
+            total = margin + roll
+            return Result(total >= self.contest.least, total >= self.contest.critical, 0)
         entry = self.entry(margin)
-        if edge is not None:
-            entry = self.with_edge(entry, edge)
-        result = flag(self.succeeds(entry, rolls)) + flag(self.is_critical(entry)) - flag(entry < 0)
-        for hook in hooks:
-            margins = np.broadcast_to(margin, result.shape).astype(np.int64)
-            given = hook.call(result=result.astype(np.int64), margin=margins, rolls=DeclaredRolls(hook, rolls))
-            result = hook.whole_numbers(given, result.size, 2**62)
-            if result.min() < CRITICAL_FAILURE or result.max() > CRITICAL_SUCCESS:
-                raise hook.fault("returned a result that is not -1 (CF), 0 (F), 1 (S) or 2 (CS).")
-        return cast(Ints, result)
+        # An edge is one more chance in ten, to the nearest side of the die, where the check is rolled at all.
+        gain = minimum(max(1, (self.sides + 5) // 10), self.sides - entry) * ((entry > 0) & (entry < self.sides))
+        return Result(roll > self.sides - (entry + gain * edge), entry > self.sides, entry < 0)
+
+    def result(self, scene: Scene, margin: Number, roll: Number, edge: Number = 0) -> Result:
+        result = self._plain_result(margin, roll, edge)
+        rules = [repr(hook.rule) for hook in scene.stage.shape.hooks if hook.point == "result"]
+        if not rules:
+            return result
+        number = scene.hooks("result", result=result.number, margin=margin)
+        problem = f"the house rule {' or '.join(rules)} (result) returned a result that is not -1 (CF), 0 (F), 1 (S) or 2 (CS)."
+        scene.stage.refuse((number < CRITICAL_FAILURE) | (number > CRITICAL_SUCCESS), problem)
+        return Result(number >= SUCCESS, number >= CRITICAL_SUCCESS, number <= CRITICAL_FAILURE)
 
     def only_at(self, margins: set[int]) -> "ResolutionTable":
         """Without the entries that a fight never reads."""
         last = len(self.entries) - 1
         used = {min(max(margin - self.lowest, 0), last) for margin in margins}
-        entries = tuple(self.entries[i] * (i in used) for i in range(min(used), max(used) + 1))
-        return ResolutionTable(self.lowest + min(used), entries, self.sides)
+        entries = tuple(self.entries[i] if i in used else 0 for i in range(min(used), max(used) + 1))
+        return ResolutionTable(self.lowest + min(used), entries, self.sides, self.contest)

@@ -1,44 +1,32 @@
 """YARPS, as the rest of the program sees it."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from pathlib import Path
 
-from yarps_sim.base.errors import at
 from yarps_sim.base.names import Table
-from yarps_sim.dice.expression import NO_DICE
-from yarps_sim.engine.combat import Member, Setting
-from yarps_sim.engine.field import Event
-from yarps_sim.engine.hooks import Hook
-from yarps_sim.games.game import Game, Market, PathKeys, Purchase
-from yarps_sim.games.model import Model, Regained, validate
-from yarps_sim.games.yarps import purchases
+from yarps_sim.engine.listeners import Event
+from yarps_sim.fighting.hooks import Hook
+from yarps_sim.games.game import Game, Market, Parts, PathKeys, Purchase
+from yarps_sim.games.occasion import Occasion
+from yarps_sim.games.yarps import cast, purchases
 from yarps_sim.games.yarps.checker import YarpsChecker
-from yarps_sim.games.yarps.combat import SUPERB, Fighter, YarpsCombat
 from yarps_sim.games.yarps.dials import YarpsDials
 from yarps_sim.games.yarps.forms import YarpsForms
 from yarps_sim.games.yarps.house_rules import BOOK
 from yarps_sim.games.yarps.maker import YarpsMaker
-from yarps_sim.games.yarps.ranks import ATTRIBUTES, RANKS, STANDING
+from yarps_sim.games.yarps.mechanics import YarpsMechanics
+from yarps_sim.games.yarps.narration import narrate
+from yarps_sim.games.yarps.ranks import ATTRIBUTES, RANKS, STANDING, read_difficulty
 from yarps_sim.games.yarps.rules import YarpsRules
 from yarps_sim.games.yarps.sheet import YarpsEntry, YarpsSheet, read_sheet
-
-AFTERWARDS = {
-    "recovers": "gets first aid, and recovers",
-    "badly_hurt": "gets first aid, but fails the Health check and is badly hurt",
-    "untended": "lies untended",
-}
-
-
-class Rest(Model):
-    hits: Regained = NO_DICE
 
 
 class Yarps(Game[YarpsRules, YarpsSheet]):
     name = "yarps"
     title = "YARPS"
     credit = "YARPS 1.1 is by David Allan Finch."
-    not_modelled = "movement, range and terrain; magic and yoga"
+    not_modelled = "a map, with its movement and terrain; magic and yoga"
     fixed_rules = (
         ("attack", "text", "A check of the combat skill plus the weapon, against the defender's guard"),
         ("criticals", "text", "CS kills at once. Criticals come from the table alone"),
@@ -50,7 +38,9 @@ class Yarps(Game[YarpsRules, YarpsSheet]):
     entry = YarpsEntry
     rules = YarpsRules
     book = BOOK
-    life = "hits_left"
+    mechanics = YarpsMechanics
+    traits_file = Path(__file__).with_name("traits.toml")
+    life_words = "hits"
     checker = YarpsChecker()
     ladders = (RANKS,)
     path_keys = PathKeys(naming=("combat_skill",))
@@ -67,38 +57,16 @@ class Yarps(Game[YarpsRules, YarpsSheet]):
     def forms(self) -> YarpsForms:
         return YarpsForms(self.entry)
 
-    def combat(
-        self, sides: Sequence[Sequence[tuple[Member, YarpsSheet]]], rules: YarpsRules, setting: Setting, rest: object
-    ) -> YarpsCombat:
-        edge_counts = rules.part_way == "edge" and not rules.resolution
+    def cast(
+        self, sides: Sequence[Sequence[tuple[str, YarpsSheet]]], rules: YarpsRules, occasion: Occasion
+    ) -> tuple[YarpsMechanics, Parts]:
+        return cast.mechanics(sides, rules, occasion), [cast.parts(side, sides, rules, occasion) for side in (0, 1)]
 
-        def fighter(member: Member, sheet: YarpsSheet) -> Fighter:
-            edges = tuple(sheet.has_edge_over(enemy) for _, enemy in sides[1 - member.side])
-            return Fighter(
-                **vars(member),
-                attack=sheet.attack,
-                guard=sheet.guard,
-                hits_to_down=sheet.hits_to_down,
-                hits=sheet.hits,
-                recovery=sheet.health - rules.health_check,
-                edges=edges if edge_counts and any(edges) else (),
-            )
+    def ability_names(self, rules: YarpsRules) -> Iterable[str]:
+        return [*ATTRIBUTES, *STANDING, "Medicine"]
 
-        party, foes = (tuple(fighter(*pair) for pair in side) for side in sides)
-        if all(member.hits_to_down == 1 for member in party + foes) and not any(
-            h.point in ("after_hit", "round_end") for h in setting.hooks
-        ):
-            setting = replace(setting, hooks=tuple(hook for hook in setting.hooks if hook.rule != "wounds"))
-        table, clamp = rules.resolution_table, rules.clamp_attack
-        if not setting.hooks:
-            clamp = clamp and any(not 0 <= member.attack <= SUPERB for member in party + foes)
-            attacks = [{min(max(m.attack, 0), SUPERB) if clamp else m.attack for m in side} for side in (party, foes)]
-            guards = [{member.guard for member in side} for side in (party, foes)]
-            margins = {a - guard for side in (0, 1) for a in attacks[side] for guard in guards[1 - side]}
-            table = table.only_at(margins | {member.recovery for member in party + foes})
-        with at("rest"):
-            cleared = validate(Rest, rest or {}).hits
-        return YarpsCombat((party, foes), setting, table, clamp, rules.first_aid, cleared)
+    def difficulty(self, written: object, rules: YarpsRules) -> object:
+        return read_difficulty(written)
 
     def standard_names(self, rules: YarpsRules) -> dict[str, list[str]]:
         return {"attributes": [*ATTRIBUTES, *STANDING], "skills": []}
@@ -110,18 +78,7 @@ class Yarps(Game[YarpsRules, YarpsSheet]):
         return {name: f"attributes.{name}" for name in ATTRIBUTES + STANDING}
 
     def narrate(self, event: Event) -> str:
-        assert event.actor
-        actor, facts = event.actor.name, event.facts
-        if event.kind == "carried":
-            return f"{actor} is out." if facts["out"] else f"{actor} can take {facts['left']} more."
-        if event.kind != "attack":
-            return f"{actor} {AFTERWARDS[event.kind]}."
-        assert event.target
-        if not facts["hit"]:
-            return f"{actor} attacks {event.target.name} and misses."
-        if facts["critical"]:
-            return f"{actor} attacks {event.target.name}: a critical success."
-        return f"{actor} hits {event.target.name}" + (f", who can take {facts['left']} more." if facts["left"] else ".")
+        return narrate(event)
 
     def purchases(self, entry: Table, rules: YarpsRules) -> Iterator[Purchase]:
         return purchases.purchases(entry, rules)

@@ -3,49 +3,51 @@
 import numpy as np
 
 from yarps_sim.base.arrays import Floats, Ints
-from yarps_sim.engine.branches import Branches, Scripted, every_way
+from yarps_sim.dice.expression import NO_DICE
 from yarps_sim.engine.draws import each_block
-from yarps_sim.engine.hooks import Hook
+from yarps_sim.engine.single import SingleRule
+from yarps_sim.fighting.hooks import Hook
+from yarps_sim.fighting.mechanics import Scene
+from yarps_sim.fighting.values import Number
 from yarps_sim.games.checker import Bench
 from yarps_sim.games.yarps.checks import RESULTS, ResolutionTable
+from yarps_sim.games.yarps.mechanics import YarpsMechanics
 
 FEW_RUNS = 4096  # with fewer, it is quicker to roll all the checks together, run by run
+
+
+def _check(table: ResolutionTable, hooks: list[Hook], margins: Ints) -> SingleRule:
+    def check(scene: Scene, margin: Number) -> Number:
+        return table.result(scene, margin, table.roll(scene, "check")).number
+
+    mechanics = YarpsMechanics(table, False, "none", (), NO_DICE, 0)
+    return SingleRule(check, mechanics, hooks, int(margins.min()), int(margins.max()))
 
 
 def count_results(bench: Bench, margins: Ints) -> Floats:
     """For each margin, the chance of each result, or its count in the bench's runs. Worst first: (4, margins)."""
     table, hooks = bench.rules.resolution_table, [hook for hook in bench.hooks if hook.point == "result"]
     if bench.runs is None:
-        return _solve(table, hooks, margins)
+        return np.array(_check(table, hooks, margins).chances(margins, RESULTS)).round(14)
     counts = np.zeros((len(RESULTS), margins.size))
     if bench.runs >= FEW_RUNS or margins.size == 1:
         return sum(bench.roll(_roll_each, (table, hooks, margins), bench.runs, 1e-9 * margins.size), counts)
+    check = _check(table, hooks, margins)
     with bench.progress("Rolling") as progress:
-        for run in range(bench.runs):
-            start, progress.share = 0, run / bench.runs
-            for draws in each_block(bench.seed, range(margins.size)):
-                some = slice(start, start := start + draws.size)
-                results = table.results(margins[some], draws.about(run), hooks)
-                counts[:, some] += results == np.array(RESULTS, np.int8)[:, None]
+        start = 0
+        for stream in each_block(bench.seed, range(margins.size)):
+            some = slice(start, start := start + stream.size)
+            for _ in range(bench.runs):
+                counts[:, some] += check.roll(margins[some], stream) == np.array(RESULTS, np.int8)[:, None]
+            progress.share = start / margins.size
     return counts
 
 
-def _solve(table: ResolutionTable, hooks: list[Hook], margins: Ints) -> Floats:
-    def step(some: slice, branches: Branches, rolls: Scripted) -> Ints:
-        return table.results(margins[some].repeat(branches.ways), rolls, hooks)
-
-    chances = np.zeros((len(RESULTS), margins.size))
-    for some, branches, results in every_way(margins.size, {}, step):
-        for row, result in zip(chances, RESULTS, strict=True):
-            row[some] = ((results == result) * branches.weights()).reshape(-1, branches.ways).sum(axis=1)
-    return chances.round(14)
-
-
 def _roll_each(checks: tuple[ResolutionTable, list[Hook], Ints], seed: int, runs: range) -> Floats:
-    table, hooks, margins = checks
+    margins, check = checks[-1], _check(*checks)
     counts = np.zeros((len(RESULTS), margins.size))
-    for draws in each_block(seed, runs):
+    for stream in each_block(seed, runs):
         for i, margin in enumerate(margins):
-            results = table.results(margin[None], draws.about(i), hooks)
+            results = check.roll(margin[None], stream)
             counts[:, i] += [np.count_nonzero(results == result) for result in RESULTS]
     return counts

@@ -15,6 +15,7 @@ from yarps_sim.games.model import (
     Named,
     Roll,
     Switch,
+    Text,
     as_table,
     listed,
     one_of,
@@ -23,7 +24,7 @@ from yarps_sim.games.model import (
     whole,
 )
 from yarps_sim.games.rules import Rules, ready_made, rule, ruling
-from yarps_sim.games.yarps.checks import ResolutionTable
+from yarps_sim.games.yarps.checks import Contest, ResolutionTable
 from yarps_sim.games.yarps.ranks import ATTRIBUTES, FAIR, RANKS, STANDING, read_difficulty, read_rank
 
 TABLE = {"-4": "CF", "-3": "F", "-2": "F", "-1": 3, "0": 5, "1": 7, "2": "S", "3": "S", "4": "S", "5": "CS"}
@@ -102,7 +103,13 @@ class YarpsRules(Rules):
     )
     die: Annotated[int, whole(1, 1000)] = rule(10, "text", "The sides of the die that a check rolls")
     weapons: Annotated[dict[str, Steps], Named] = rule(
-        {"unarmed": -1, "small": 0, "sword": 1, "spear": 2}, "text", "Steps added to attack"
+        {"unarmed": -1, "small": 0, "sword": 1, "spear": 2, "staff": 0, "bow": 1},
+        dict.fromkeys(("unarmed", "small", "sword", "spear"), "text"),
+        "Steps added to attack",
+        [{"bow": 0}, {"bow": 2}, {"staff": 1}],
+    )
+    missile_weapons: Annotated[list[Text], listed(lambda text: text.split(","))] = rule(
+        ["bow"], "ours", "The weapons that attack from afar", [["bow", "spear"]]
     )
     armour: Annotated[dict[str, Steps], Named] = rule(
         {"none": -2, "light": -1, "normal": 0, "full": 1, "heavy": 2}, "text", "Steps added to guard"
@@ -137,6 +144,9 @@ class YarpsRules(Rules):
     first_aid: Annotated[str, one_of("reading", FIRST_AID)] = ruling(
         FIRST_AID, "Who gets first aid: all but the side that lost, everyone, or nobody"
     )
+    medicine_helps: Switch = ruling(
+        (True, False), "Whether a standing ally's Medicine takes the place of a lower Health, in the check afterwards"
+    )
     wounds: Annotated[Annotated[list[Wound], listed()] | None, switchable([{"hits": 1, "attack": -1, "guard": -1}])] = (
         ready_made("Rows of hits, attack and guard: with that many hits taken, attack and guard change so")
     )
@@ -160,7 +170,10 @@ class YarpsRules(Rules):
             while margin not in self.table:  # a gap reads the next entry towards 0
                 margin += 1 if margin < 0 else -1
             entries.append(self.table[margin])
-        return ResolutionTable(margins.start, tuple(codes.get(entry, entry) for entry in entries), self.die)
+        contest = None
+        if own := self.resolution:
+            contest = Contest(own.roll, own.against, 0 if own.ties == "attacker" else 1, own.critical)
+        return ResolutionTable(margins.start, tuple(codes.get(entry, entry) for entry in entries), self.die, contest)
 
     def prices(self, kind: str, *names: str) -> list[int]:
         """Where each rank of a `skill` or an `attribute` begins. The first name with prices of its own counts."""

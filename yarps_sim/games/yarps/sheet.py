@@ -5,8 +5,23 @@ from typing import Annotated, Any
 
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import Table, choose, find, one_slip, printable, unknown
-from yarps_sim.games.game import Entry, Sheet, unknown_weapon
+from yarps_sim.fighting.combat import MELEE, MISSILE, REACHES, Attack, Numbers
+from yarps_sim.games.entry import (
+    AttackEntry,
+    Card,
+    Entry,
+    Sheet,
+    attack_entries,
+    attack_key,
+    can_repeat,
+    conduct_of,
+    limited_attack,
+    limits_in_words,
+    traits_of,
+)
+from yarps_sim.games.game import unknown_weapon
 from yarps_sim.games.model import Model, Named, Text, validate, whole
+from yarps_sim.games.yarps.mechanics import Stroke
 from yarps_sim.games.yarps.ranks import ATTRIBUTES, RANKS, STANDING
 from yarps_sim.games.yarps.rules import COMBAT_SKILL, Steps, YarpsRules
 
@@ -15,16 +30,40 @@ class Start(Model):
     hits: Annotated[int, whole(0, 99)] = 0
 
 
+class YarpsAttack(AttackEntry):
+    weapon: Text | None = None
+    combat_skill: Any = None
+    attack_modifier: Steps = 0
+
+
 class YarpsEntry(Entry):
     attributes: Annotated[Table, Named] = {}  # noqa: RUF012
     skills: Annotated[Table, Named] = {}  # noqa: RUF012
     combat_skill: Any = None
+    guard_skill: Any = None
     weapon: Text = "unarmed"
+    attacks: Any = 1
+    missile_attack: Any = None
     armour: Text = "none"
     attack_modifier: Steps = 0
     guard_modifier: Steps = 0
     hits_to_down: Annotated[int, whole(1, 100)] | None = None
     start: Start = {}  # type: ignore[assignment]  # noqa: RUF012
+
+
+@dataclass(frozen=True)
+class Skill:
+    name: str | None  # None where it is given as a rank
+    step: int
+    points: int
+    part_way: int  # his points in it, past those at which its rank begins
+
+    def __str__(self) -> str:
+        return f"{RANKS[self.step]} {self.name or ''}".strip()
+
+    def has_edge_over(self, other: "Skill") -> bool:
+        """Whether he is further on the way to the next rank than the other."""
+        return self.step == other.step and self.part_way > other.part_way
 
 
 @dataclass(frozen=True)
@@ -38,19 +77,24 @@ class YarpsSheet(Sheet):
     skills: dict[str, int]
     combat_skill: str | None  # None where it is given as a rank
     skill: int
-    part_way: int  # his points in it, past those at which its rank begins
+    attack_skills: dict[str, Skill]  # by each attack's key
+    guard_skill: Skill
     opening: tuple[int, int]  # his attack and guard as the fight starts, with his wounds
     weapon: str
     armour: str
+
+    @property
+    def part_way(self) -> int:
+        return self.attack_skills["attack"].part_way
 
     @property
     def precedence(self) -> tuple[float, ...]:
         attack, guard = self.opening
         return -attack, self.hits_to_down - self.hits, guard
 
-    def has_edge_over(self, other: "YarpsSheet") -> bool:
-        """Whether he is further on the way to the next rank of skill than the other."""
-        return self.skill == other.skill and self.part_way > other.part_way
+    @property
+    def attack_steps(self) -> list[int]:
+        return [self.attack + attack.details.steps for attack in self.conduct.every_attack]
 
 
 def _attributes(written: Table, rules: YarpsRules) -> dict[str, int]:
@@ -102,94 +146,146 @@ def _opening(attack: int, guard: int, hits: int, rules: YarpsRules) -> tuple[int
     return attack, guard
 
 
+class _Training:
+    """One combatant's skills, and the attacks that he makes with them."""
+
+    def __init__(self, entry: YarpsEntry, rules: YarpsRules) -> None:
+        self.entry, self.rules = entry, rules
+        names = [printable(name) for name in entry.skills]
+        with at("combat_skill"):
+            chosen = _fights_with(entry.combat_skill, names)
+        self.combat_skill = chosen if chosen in names else None
+        self.points = _skills(entry.skills, self.combat_skill, rules)
+        self.usual = self.skill(chosen)
+        self.weapon = self.weapon_called(entry.weapon)
+        self.attack = self.usual.step + rules.weapons[self.weapon] + entry.attack_modifier
+        self.skills: dict[str, Skill] = {}
+        self.lines: list[str] = []
+
+    def skill(self, written: object) -> Skill:
+        chosen = _fights_with(written, list(self.points))
+        name = chosen if chosen in self.points else None
+        priced_as = _priced_as(name, self.combat_skill) if name else [COMBAT_SKILL]
+        points = self.points[name] if name else self.rules.points("skill", chosen, COMBAT_SKILL)
+        step = self.rules.step("skill", points, *priced_as)
+        return Skill(name, step, points, points - self.rules.prices("skill", *priced_as)[step])
+
+    def weapon_called(self, written: str) -> str:
+        if (weapon := find(written, self.rules.weapons)) is None:
+            raise unknown_weapon(written, self.rules.weapons, "1")
+        return weapon
+
+    def stroke(self, own: YarpsAttack, key: str) -> Attack:
+        rules, weapon = self.rules, self.weapon_called(own.weapon) if own.weapon else self.weapon
+        with at("combat_skill"):
+            self.skills[key] = skill = self.usual if own.combat_skill is None else self.skill(own.combat_skill)
+        reach = MISSILE if key == "missile" or find(weapon, rules.missile_weapons) else MELEE
+        with at("attack_kind"):
+            reach = choose("kind of attack", own.attack_kind or reach, REACHES)
+        modifier = self.entry.attack_modifier + own.attack_modifier
+        step = skill.step + rules.weapons[weapon] + modifier
+        attack = limited_attack(own, key, own.name or weapon, reach, Stroke(step - self.attack), rules.library)
+        words = [f"{'from afar' if key == 'missile' else own.name or 'attack'} {step}"]
+        if attack.times > 1:
+            words.append(f"×{attack.times}")
+        if reach != MELEE and key != "missile":
+            words.append(reach)
+        is_untrained = skill is self.usual and not (skill.name or self.entry.combat_skill)
+        line = f"{' '.join(words)}{limits_in_words(attack)}: {'no skill, Terrible' if is_untrained else skill}"
+        line += f", {weapon} {rules.weapons[weapon]:+}"
+        self.lines.append(f"{line}, modifier {modifier:+}" if modifier else line)
+        return attack
+
+    def missile(self, written: object) -> Attack:
+        with at("missile_attack"):
+            return self.stroke(
+                validate(YarpsAttack, written if isinstance(written, dict) else {"weapon": written}), "missile"
+            )
+
+
+def _points(attributes: dict[str, int], training: _Training, rules: YarpsRules) -> int:
+    refund = -sum(points for points in attributes.values() if points < 0)
+    spent = sum(max(points, 0) for points in attributes.values()) + sum(training.points.values())
+    if not training.combat_skill:
+        spent += training.usual.points
+    return spent - (refund if rules.max_refund is None else min(refund, rules.max_refund))
+
+
 def read_sheet(written: object, rules: YarpsRules) -> YarpsSheet:
     entry = validate(YarpsEntry, written)
-    attributes, skill_names = _attributes(entry.attributes, rules), [printable(name) for name in entry.skills]
-    with at("combat_skill"):
-        chosen = _fights_with(entry.combat_skill, skill_names)
-    combat_skill = chosen if chosen in skill_names else None
-    skills = _skills(entry.skills, combat_skill, rules)
-    skill_points = skills[combat_skill] if combat_skill else rules.points("skill", chosen, COMBAT_SKILL)
-    weapon = find(entry.weapon, rules.weapons)
-    if weapon is None:
-        raise unknown_weapon(entry.weapon, rules.weapons, "1")
+    attributes, training = _attributes(entry.attributes, rules), _Training(entry, rules)
+    traits, attacks = traits_of(entry, rules.library), []
+    for number, own in enumerate(attack_entries(entry.attacks, YarpsAttack, traits)):
+        with at("attacks", str(number + 1)):
+            attacks.append(training.stroke(own, attack_key(number)))
+    missile = None if entry.missile_attack is None else training.missile(entry.missile_attack)
+    conduct = conduct_of(entry, traits, attacks, missile=missile)
     with at("armour"):
         armour = choose("armour", entry.armour, rules.armour)
-    hits_to_down = entry.hits_to_down or rules.hits_to_down
-    if entry.start.hits >= hits_to_down:
-        raise InputError(
-            f"with {entry.start.hits} he is already down: hits_to_down is {hits_to_down}.", "start", "hits"
-        )
+    with at("guard_skill"):
+        guard_skill = training.usual if entry.guard_skill is None else training.skill(entry.guard_skill)
+    hits_to_down, hits = entry.hits_to_down or rules.hits_to_down, entry.start.hits
+    if hits >= hits_to_down:
+        raise InputError(f"with {hits} he is already down: hits_to_down is {hits_to_down}.", "start", "hits")
 
-    priced_as = _priced_as(combat_skill, combat_skill)
-    skill = rules.step("skill", skill_points, *priced_as)
     steps = {name: rules.step("attribute", points, name) for name, points in attributes.items()}
-    dodges = rules.guard_from == "skill_or_dexterity" and steps["Dexterity"] > skill
-    attack = skill + rules.weapons[weapon] + entry.attack_modifier
-    guard = (steps["Dexterity"] if dodges else skill) + rules.armour[armour] + entry.guard_modifier
-    refund = -sum(points for points in attributes.values() if points < 0)
-    points = sum(max(points, 0) for points in attributes.values()) + sum(skills.values())
-    points += (0 if combat_skill else skill_points) - min(
-        refund, refund if rules.max_refund is None else rules.max_refund
-    )
-
-    notes = []
+    skills = {name: training.skill(name) for name in training.points}
+    dodges = rules.guard_from == "skill_or_dexterity" and steps["Dexterity"] > guard_skill.step
+    guard = (steps["Dexterity"] if dodges else guard_skill.step) + rules.armour[armour] + entry.guard_modifier
+    points, notes = _points(attributes, training, rules), []
     if points > rules.budget:
         notes.append(f"over budget: {points} of {rules.budget} points")
     if steps.get("Honour", 0) > steps.get("Rank", RANKS.index("Fair")):
         notes.append("Honour is above Rank")
-    fights_with = (
-        f"{RANKS[skill]} {combat_skill or ''}".strip() if combat_skill or entry.combat_skill else "no skill, Terrible"
-    )
-    attacking = f"attack {attack}: {fights_with}, {weapon} {rules.weapons[weapon]:+}"
-    if entry.attack_modifier:
-        attacking += f", modifier {entry.attack_modifier:+}"
     guarding = f"guard {guard}: {'no' if armour == 'none' else armour} armour {rules.armour[armour]:+}"
     if dodges:
         guarding += f", {RANKS[steps['Dexterity']]} Dexterity"
+    elif guard_skill is not training.usual:
+        guarding += f", {guard_skill}"
     if entry.guard_modifier:
         guarding += f", modifier {entry.guard_modifier:+}"
-    parts = [attacking, guarding, f"Speed {RANKS[steps['Speed']]}"]
+    parts = [*training.lines, guarding, f"Speed {RANKS[steps['Speed']]}"]
     if attributes["Speed"]:
         parts[-1] += f" ({attributes['Speed']:+})"
     if hits_to_down > 1:
         parts.append(f"down at {hits_to_down} hits")
-    if entry.start.hits:
-        parts.append(f"starts with {entry.start.hits} taken")
+    if hits:
+        parts.append(f"starts with {hits} taken")
     figures = {
-        "attack": attack,
+        "attack": training.attack,
         "guard": guard,
-        "weapon": weapon,
+        "weapon": training.weapon,
         "armour": armour,
-        "combat_skill": fights_with,
+        "combat_skill": str(training.usual) if training.combat_skill or entry.combat_skill else "no skill, Terrible",
         "hits_to_down": hits_to_down,
         "attributes": {name: f"{RANKS[steps[name]]} ({points})" for name, points in attributes.items()},
-        "skills": {
-            name: f"{RANKS[rules.step('skill', points, *_priced_as(name, combat_skill))]} ({points})"
-            for name, points in skills.items()
-        },
+        "skills": {name: f"{RANKS[skill.step]} ({skill.points})" for name, skill in skills.items()},
     }
-    speed = attributes["Speed"] if rules.speed_order == "points" else steps["Speed"]
+    best_stroke = max((attack.details.steps for attack in conduct.every_attack if can_repeat(attack)), default=0)
+    stats = {"hits_left": hits_to_down - hits, "full_hits_left": hits_to_down, "health": steps["Health"]}
     return YarpsSheet(
-        count=entry.count,
-        target=entry.target,
-        conjured=False,
-        speed=(speed,),
+        entry,
+        conduct,
+        Numbers(stats | {"attack": training.attack, "guard": guard, "best stroke": best_stroke}, {}),
+        speed=(attributes["Speed"] if rules.speed_order == "points" else steps["Speed"],),
         points=points,
-        summary="; ".join(parts),
+        description="; ".join(parts),
         figures=figures,
         notes=tuple(notes),
-        attack=attack,
+        scores=steps | {name: skill.step for name, skill in skills.items()},
+        card=Card(tuple(training.lines), guarding, {"Hits": (hits_to_down - hits, hits_to_down)}),
+        attack=training.attack,
         guard=guard,
         health=steps["Health"],
         hits_to_down=hits_to_down,
-        hits=entry.start.hits,
+        hits=hits,
         attributes=attributes,
-        skills=skills,
-        combat_skill=combat_skill,
-        skill=skill,
-        part_way=skill_points - rules.prices("skill", *priced_as)[skill],
-        opening=_opening(attack, guard, entry.start.hits, rules),
-        weapon=weapon,
+        skills=training.points,
+        combat_skill=training.combat_skill,
+        skill=training.usual.step,
+        attack_skills=training.skills,
+        guard_skill=guard_skill,
+        opening=_opening(training.attack + best_stroke, guard, hits, rules),
+        weapon=training.weapon,
         armour=armour,
     )

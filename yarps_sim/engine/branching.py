@@ -1,0 +1,121 @@
+"""Dice that fall every way at once, for exact answers from the same program that a simulation runs."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from yarps_sim.base.arrays import Floats, Ints
+from yarps_sim.base.errors import TooLarge
+from yarps_sim.engine.draws import Roller, Seats
+from yarps_sim.engine.frame import Aim, Context, Frame, Registers, State, in_lanes
+from yarps_sim.fighting.who import FIGHT
+
+MOST_LANES = 1 << 23
+CLOCK = (FIGHT, "round")  # in the state where a rule asks which round it is; it stops once no rule can tell
+
+
+def distinct(rows: Sequence[Ints], size: int) -> tuple[Ints, Ints]:
+    """For lanes that are told apart by these rows: one lane of each kind, and each lane's kind."""
+    codes, span = np.zeros(size, np.int64), 1
+    for row in rows:
+        low, high = int(np.minimum.reduce(row)), int(np.maximum.reduce(row))
+        if low < high:
+            if span * (high - low + 1) >= 1 << 62:
+                found, codes = np.unique(codes, return_inverse=True)
+                span = found.size
+            if span > 1:
+                codes *= high - low + 1
+                codes += row
+                codes -= low
+            else:
+                codes = row.astype(np.int64) - low
+            span *= high - low + 1
+    if span > 16 * size + 4096:
+        _, firsts, kinds = np.unique(codes, return_index=True, return_inverse=True)
+        return firsts, kinds
+    present = np.zeros(span, np.bool_)
+    present[codes] = True
+    found = present.nonzero()[0]
+    number = np.empty(span, np.int32)
+    number[found] = np.arange(found.size)
+    kinds = number.take(codes).astype(np.intp)
+    firsts = np.empty(found.size, np.intp)
+    firsts[kinds] = np.arange(size)
+    return firsts, kinds
+
+
+class Branches(Frame):
+    """Each lane is one way that things can have gone, with its chance. A roll splits the lanes in which it counts.
+
+    With `origins`, each lane knows the state that it started from, and the tally holds an array with one sum for each.
+    """
+
+    can_narrow = False
+
+    def __init__(self, context: Context, state: State, chances: Floats, keep_origins: bool, round_number: int) -> None:
+        super().__init__(context, {stat: rows.copy() for stat, rows in state.items()}, Seats(0, range(chances.size)), 0)
+        self.round, self.chances, self.states = round_number, chances, chances.size
+        self.origins = np.arange(chances.size) if keep_origins else None
+        self._has_split = False
+
+    def rounds(self) -> Ints:
+        return self.state[CLOCK][0].copy() if CLOCK in self.state else super().rounds()
+
+    def _keep(self, lanes: Ints, slots: Sequence[int], registers: Registers) -> None:
+        self.state.update({stat: rows.take(lanes, axis=1, mode="wrap") for stat, rows in self.state.items()})
+        for slot in set(slots):
+            registers[slot] = in_lanes(registers[slot], lanes)
+        self.origins = None if self.origins is None else self.origins.take(lanes)
+        self.size = lanes.size
+
+    def merge(self, slots: Sequence[int] = (), registers: Registers | None = None) -> None:
+        """Puts together the lanes that nothing tells apart any longer."""
+        registers = registers or []
+        rows = [] if self.origins is None else [self.origins]
+        for value in (*self.state.values(), *(registers[slot] for slot in set(slots))):
+            value = value.place if isinstance(value, Aim) else value
+            if isinstance(value, np.ndarray) and value.ndim and value.shape[-1] == self.size:
+                rows += list(value.reshape(-1, self.size))
+        firsts, kinds = distinct(rows, self.size)
+        self.chances = np.bincount(kinds, self.chances).astype(np.float64, copy=False)
+        self._keep(firsts, slots, registers)
+        self._has_split = False
+
+    def _split(self, options: Sequence[tuple[Ints, Floats]], slots: Sequence[int], registers: Registers) -> Ints:
+        """The second slot says which of the options each lane meets. Where the mask is 0, any one value will do."""
+        if self._has_split and self.size > 256:
+            self.merge(slots, registers)
+        counts = np.broadcast_to(registers[slots[0]], self.size) != 0
+        which = np.broadcast_to(registers[slots[1]] if len(options) > 1 else 0, self.size)
+        idle = (~counts).nonzero()[0]
+        parts = [(idle, options[0][0][:1], np.ones(1))]
+        parts += [((counts & (which == number)).nonzero()[0], *option) for number, option in enumerate(options)]
+        if sum(lanes.size * values.size for lanes, values, _ in parts) > MOST_LANES:
+            raise TooLarge("its rolls can fall in too many ways")
+        parts = [part for part in parts if part[0].size]
+        self.chances = np.concatenate([np.outer(chances, self.chances[lanes]).ravel() for lanes, _, chances in parts])
+        self._keep(np.concatenate([np.tile(lanes, values.size) for lanes, values, _ in parts]), slots, registers)
+        self._has_split = True
+        return np.concatenate([values.repeat(lanes.size) for lanes, values, _ in parts])
+
+    def roll(self, purpose: str, rollers: Sequence[Roller], slots: Sequence[int], registers: Registers) -> Ints:
+        rolls = [roller.dice.distribution for roller in rollers]
+        return self._split([(roll.values.astype(np.int32), roll.chances) for roll in rolls], slots, registers)
+
+    def below(self, purpose: str, most: int, slots: Sequence[int], registers: Registers) -> Ints:
+        if most > 1000:
+            raise TooLarge("the solver does not follow a rolled turn order")
+        counts = [max(1, count) for count in range(most + 1)]
+        return self._split([(np.arange(count), np.full(count, 1 / count)) for count in counts], slots, registers)
+
+    def total(self, amounts: Ints, is_flag: bool) -> Any:
+        if amounts.ndim == 2:
+            return [self.total(row, is_flag) for row in amounts]
+        if self.origins is None:
+            return float(np.broadcast_to(amounts, self.size) @ self.chances)
+        return np.bincount(self.origins, amounts * self.chances, self.states)
+
+    def totals_by(self, keys: Ints, amounts: Ints, span: int) -> dict[int, Any]:
+        keys, amounts = np.broadcast_to(keys, self.size), np.broadcast_to(amounts, self.size)
+        return {key: self.total(amounts * (keys == key), False) for key in np.unique(keys[amounts != 0]).tolist()}

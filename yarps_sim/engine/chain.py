@@ -1,0 +1,141 @@
+"""An exact fight with few states: every routine is run on each state that can be reached, with every roll."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from yarps_sim.base.arrays import Floats, Ints
+from yarps_sim.base.errors import TooLarge
+from yarps_sim.engine.branching import CLOCK, Branches, distinct
+from yarps_sim.engine.compiling import ENDING, Program
+from yarps_sim.engine.frame import Context, State
+from yarps_sim.engine.tally import Key, Tally
+from yarps_sim.fighting.combat import FOES, PARTY, UNRESOLVED, Combat
+
+MOST_STATES = 1 << 17
+AT_ONCE = 4096  # states whose rolls are followed together
+NEGLIGIBLE = 1e-18
+Move = tuple[object, int]  # a routine, and the place of the one whose turn it is
+
+
+def run_once(combat: Combat, program: Program, name: object, state: State, chances: Floats, tally: Tally) -> Branches:
+    """One routine on states with these chances. What it notes goes to the tally."""
+    branches = Branches(Context(combat, tally), state, chances, False, 0 if name in ("prepare", "begin") else 1)
+    if routine := program.solved.routines.get(name):
+        routine(branches)
+    return branches
+
+
+def note_lengths(tally: Tally, combat: Combat, coin: int, number: int, chances: list[float]) -> None:
+    """Of the fights that end in that round, by outcome."""
+    for outcome, chance in enumerate(chances):
+        tally["length", outcome, number] += chance
+    if combat.coin_matters:
+        tally["won", coin] += chances[PARTY]
+        tally["coin", coin] = 0.5
+
+
+def _rows(state: State) -> list[Ints]:
+    return [row for rows in state.values() for row in rows]
+
+
+class _Chain:
+    """Where each move leads from each state, and what it adds to the tally there."""
+
+    def __init__(self, combat: Combat, program: Program, start: State, last_round: int) -> None:
+        self.last_round = last_round
+        self.combat, self.routines, self.states = combat, program.solved.routines, start
+        turns = [((group.side, group.first), place) for group in combat.shape.every_group for place in group.places]
+        every: list[Move] = [("start round", 0), *turns, ("end round", 0), ("close round", 0)]
+        self.moves = [move for move in every if move[0] in self.routines]
+        self._links: dict[Move, list[tuple[Ints, Ints, Floats]]] = {move: [] for move in self.moves}
+        self.notes: dict[Move, list[tuple[Key, int, Floats]]] = {move: [] for move in self.moves}
+        first = 0
+        while first < self.size:
+            stop = min(self.size, first + AT_ONCE)
+            self._explore(first, stop)
+            first = stop
+            if self.size > 4 * MOST_STATES:
+                raise TooLarge("it has too many states")
+        self.links = {move: tuple(map(np.concatenate, zip(*own, strict=True))) for move, own in self._links.items()}
+
+    @property
+    def size(self) -> int:
+        return int(self.states[ENDING].shape[1])
+
+    def _explore(self, first: int, stop: int) -> None:
+        some, reached = {stat: rows[:, first:stop] for stat, rows in self.states.items()}, []
+        for move in self.moves:
+            notes = Tally()
+            branches = Branches(Context(self.combat, notes), some, np.ones(stop - first), True, 1)
+            branches.actor = move[1]
+            self.routines[move[0]](branches)
+            if move[0] == "close round" and CLOCK in some:
+                branches.state[CLOCK] = np.minimum(branches.state[CLOCK] + 1, self.last_round)
+            branches.merge()
+            reached.append(branches)
+            self.notes[move] += [(key, first, amounts) for key, amounts in notes.items()]
+        known = self.size
+        everything = {
+            stat: np.concatenate([rows, *(own.state[stat] for own in reached)], axis=1)
+            for stat, rows in self.states.items()
+        }
+        firsts, kinds = distinct(_rows(everything), known + sum(own.size for own in reached))
+        numbers = np.full(firsts.size, -1)
+        numbers[kinds[:known]] = np.arange(known)
+        new = (numbers < 0).nonzero()[0]
+        numbers[new] = known + np.arange(new.size)
+        kept = np.concatenate((np.arange(known), firsts[new]))
+        self.states = {stat: rows.take(kept, axis=1) for stat, rows in everything.items()}
+        for move, own in zip(self.moves, reached, strict=True):
+            assert own.origins is not None
+            self._links[move].append((own.origins + first, numbers[kinds[known : known + own.size]], own.chances))
+            known += own.size
+
+    def of_round(self, coin: int, number: int) -> Iterator[Move]:
+        shape = self.combat.shape
+        idle = shape.surprised if number == 1 else None
+        order = [((side, shape.group_at[side][place].first), place) for side, place in self.combat.orders[coin]]
+        every: list[Move] = [("start round", 0), *(move for move in order if move[0][0] != idle)]
+        return (move for move in (*every, ("end round", 0), ("close round", 0)) if move in self.links)
+
+
+def solve(combat: Combat, program: Program, last_round: int) -> Tally:
+    """From `last_round` on, the rules cannot tell one round from another."""
+    tally = Tally({("runs",): 1.0})
+    state, chances = program.first_state(combat, program.solved), np.ones(1)
+    for name in ("prepare", "tally start", "begin"):
+        branches = run_once(combat, program, name, state, chances, tally)
+        branches.merge()
+        state, chances = branches.state, branches.chances
+    if last_round > 1:
+        state[CLOCK] = np.ones((1, chances.size), np.int16)
+    chain = _Chain(combat, program, state, last_round)
+    ending = chain.states[ENDING][0]
+    over = np.array([ending == 1 + outcome for outcome in range(3)])
+    visits = {move: np.zeros(chain.size) for move in chain.moves}
+    ended = np.zeros((3, chain.size))
+    coins = (PARTY, FOES) if combat.coin_matters else (PARTY,)
+    for coin in coins:
+        mass = np.pad(chances, (0, chain.size - chances.size)) / len(coins)
+        for number in range(1, combat.max_rounds + 1):
+            for move in chain.of_round(coin, number):
+                sources, targets, shares = chain.links[move]
+                visits[move] += mass
+                mass = np.bincount(targets, mass[sources] * shares, chain.size).astype(np.float64, copy=False)
+            now, mass = over * mass, mass * (ending == 0)
+            if number == combat.max_rounds:
+                now[UNRESOLVED] += mass
+            ended += now
+            note_lengths(tally, combat, coin, number, now.sum(axis=1).tolist())
+            if mass.sum() < NEGLIGIBLE:
+                break
+    for move, notes in chain.notes.items():
+        for key, first, amounts in notes:
+            tally[key] += float(visits[move][first : first + amounts.size] @ amounts)
+    outcomes, lanes = ended.nonzero()
+    final = {stat: rows.take(lanes, axis=1) for stat, rows in chain.states.items()}
+    final[ENDING][0] = 1 + outcomes
+    for side in (PARTY, FOES):
+        run_once(combat, program, ("finish", side), final, ended[outcomes, lanes], tally)
+    return tally

@@ -1,0 +1,172 @@
+"""From a combat to its program. Combats that differ only in their numbers share one."""
+
+from collections.abc import Callable, Collection, Hashable, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import Any, TypeVar
+
+import numpy as np
+
+from yarps_sim.base import limits
+from yarps_sim.base.errors import InputError
+from yarps_sim.engine.frame import State
+from yarps_sim.engine.lowering import Runnable, lower
+from yarps_sim.engine.operations import kind_of
+from yarps_sim.engine.pruning import Pruned
+from yarps_sim.fighting.combat import PARTY, Combat, Shape
+from yarps_sim.fighting.hooks import Unforeseen
+from yarps_sim.fighting.knowledge import Knowledge, Outgrown, Question, Stat, answer, ceiling_over
+from yarps_sim.fighting.routines import OUTCOME, Routine, routines
+from yarps_sim.fighting.scene import Fight
+from yarps_sim.fighting.values import PAST_THE_LIMIT, Block
+from yarps_sim.fighting.who import FIGHT, Stage, stat_range
+
+ENDING: Stat = (FIGHT, OUTCOME)
+T = TypeVar("T")
+
+
+def carried_stats(shape: Shape) -> list[Stat]:
+    """What the party takes from one encounter of a series to the next."""
+    if not shape.in_series:
+        return []
+    names = [shape.mechanics.LIFE, "slain", *shape.mechanics.CARRIED]
+    if any(group.conduct.rolled_life for group in shape.groups[PARTY]):
+        names.append(f"full_{shape.mechanics.LIFE}")
+    return [(PARTY, name) for name in names]
+
+
+@dataclass(frozen=True)
+class Code:
+    """A program's routines, ready to run. Those with nothing to do are left out."""
+
+    pruned: Pruned
+    routines: dict[object, Runnable]
+
+
+@dataclass(eq=False)
+class Program:
+    shape: Shape
+    traced: dict[object, Block]
+    ranges: dict[Stat, tuple[int, int]]  # of the stats that can change
+
+    def _code(self, follows_rolls: bool) -> Code:
+        kept = [ENDING, *carried_stats(self.shape)]
+        if self.shape.has_rolled_order:
+            kept += [stat for stat in self.ranges if stat[1] in ("initiative", "tie break")]
+        pruned = Pruned(list(self.traced.values()), self.shape, kept, follows_rolls)
+        return Code(
+            pruned, {name: lower(root, pruned) for name, root in self.traced.items() if pruned.costs[root].steps}
+        )
+
+    @cached_property
+    def simulated(self) -> Code:
+        code = self._code(follows_rolls=False)
+        steps = sum(code.pruned.costs[root].steps * repeats for root, repeats in self._round)
+        if steps > limits.STEPS_A_ROUND:
+            raise InputError(
+                f"one round of this fight takes {steps:,} steps, and the limit is {limits.STEPS_A_ROUND:,}. "
+                "Use fewer combatants, attacks, or things that reach everyone."
+            )
+        return code
+
+    @cached_property
+    def solved(self) -> Code:
+        return self._code(follows_rolls=True)
+
+    @property
+    def _round(self) -> list[tuple[Block, int]]:
+        """The routines of one round, and how often each is run."""
+        counts: dict[object, int] = {(group.side, group.first): group.count for group in self.shape.every_group}
+        counts |= dict.fromkeys(("start round", "end round", "close round"), 1)
+        return [(self.traced[name], count) for name, count in counts.items() if name in self.traced]
+
+    @cached_property
+    def nanoseconds_a_round(self) -> float:
+        """For each fight, roughly."""
+        return sum(self.simulated.pruned.costs[root].whole * repeats for root, repeats in self._round)
+
+    def first_state(self, combat: Combat, code: Code) -> State:
+        """One fight, at its start."""
+        return {
+            stat: np.array(combat.starts(*stat), kind_of(*self.ranges[stat]))[:, None] for stat in code.pruned.stats
+        }
+
+
+def _trace(combat: Combat, heard: Collection[str], lessons: dict[Hashable, Any]) -> tuple[Program, set[Question]]:
+    shape = combat.shape
+    knowledge = Knowledge(combat, lessons)
+    always = [ENDING, *carried_stats(shape), *((side, shape.mechanics.LIFE) for side in range(2) if shape.size(side))]
+    knowledge.facts |= {("changes", stat): True for stat in always} | {("ceiling", ENDING): 3}
+    each: dict[object, Routine] = dict(routines(shape))
+    traced: dict[object, tuple[Block, dict[Hashable, Any], set[Question]]] = {}
+    # A routine that took a stat to be constant is traced again once another is seen to change it.
+    while stale := [name for name in each if name not in traced or knowledge.has_grown(traced[name][1])]:
+        name = next((name for name in stale if name not in traced and name in _turns(shape)), stale[0])
+        knowledge.relied_on, knowledge.asked = {}, set()
+        stage = Stage(shape, knowledge, lambda kind: kind in heard or "*" in heard)
+        each[name](Fight(stage))
+        traced[name] = (stage.root, knowledge.relied_on, knowledge.asked)
+    changing = [key[1] for key in knowledge.facts if isinstance(key, tuple) and key[0] == "changes"]
+    asked = {question for _, _, own in traced.values() for question in own}
+    asked -= {("constant", side, name) for side, name in changing}
+    asked |= {("ceiling", side, name) for side, name in changing}
+    ranges = {
+        stat: stat_range(shape, stat, max(knowledge.ask("ceiling", *stat), knowledge.facts.get(("ceiling", stat), 1)))
+        for stat in changing
+    }
+    return Program(shape, {name: traced[name][0] for name in each}, ranges), asked
+
+
+def _turns(shape: Shape) -> set[object]:
+    return {(group.side, group.first) for group in shape.every_group}
+
+
+@dataclass
+class _Family:
+    """The programs of one shape, by the questions that they asked of a combat's numbers and by its answers."""
+
+    lessons: dict[Hashable, Any] = field(default_factory=dict)  # from fights that had to be played again
+    programs: dict[tuple[Question, ...], dict[tuple[Hashable, ...], Program]] = field(default_factory=dict)
+
+
+@lru_cache(maxsize=128)
+def _family(shape: Shape, heard: frozenset[str]) -> _Family:
+    return _Family()
+
+
+forget_programs = _family.cache_clear
+
+
+def program_for(combat: Combat, heard: frozenset[str] = frozenset()) -> Program:
+    """`heard` has the kinds of event that something listens to."""
+    family = _family(combat.shape, heard)
+    for questions, by_answers in list(family.programs.items()):
+        if program := by_answers.get(tuple(answer(combat, question) for question in questions)):
+            return program
+    program, asked = _trace(combat, heard, family.lessons)
+    questions = tuple(sorted(asked))
+    by_answers = family.programs.setdefault(questions, {})
+    if len(by_answers) >= 128:
+        by_answers.clear()
+    by_answers[tuple(answer(combat, question) for question in questions)] = program
+    return program
+
+
+def learning(combats: Iterable[Combat], heard: frozenset[str], attempt: Callable[[], T]) -> T:
+    """Runs the attempt, and again with new programs whenever a fight shows that they assumed too little."""
+    families = [_family(combat.shape, heard) for combat in combats]
+    while True:
+        try:
+            return attempt()
+        except Outgrown as outgrown:
+            if outgrown.size > limits.IN_A_FIGHT:
+                raise InputError(PAST_THE_LIMIT) from None
+            for family in families:
+                before = family.lessons.get(outgrown.what, 0)
+                family.lessons[outgrown.what] = max(before, ceiling_over(outgrown.size))
+        except Unforeseen as unforeseen:
+            for family in families:
+                key = ("uses", unforeseen.hook)
+                family.lessons[key] = (*family.lessons.get(key, ()), unforeseen.name)
+        for family in families:
+            family.programs.clear()

@@ -1,0 +1,109 @@
+"""An exact duel in which nobody's state changes his attack. Each duellist's decline is then a chain of its own."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from yarps_sim.base.arrays import Floats
+from yarps_sim.engine.chain import note_lengths, run_once
+from yarps_sim.engine.compiling import ENDING, Program
+from yarps_sim.engine.frame import State
+from yarps_sim.engine.tally import Tally
+from yarps_sim.fighting.combat import FOES, PARTY, UNRESOLVED, Combat
+
+NEGLIGIBLE = 1e-16
+
+
+@dataclass
+class _Part:
+    """Some of one duellist's states."""
+
+    state: State
+    chances: Floats
+
+    @property
+    def chance(self) -> float:
+        return float(self.chances.sum())
+
+
+@dataclass
+class _Stage:
+    """After some number of the enemy's turns."""
+
+    standing: _Part
+    fell: _Part  # to the last of those turns
+    notes: Tally  # of that turn
+
+
+class _Decline:
+    """One duellist under the turns of an enemy who stays as he started."""
+
+    def __init__(self, combat: Combat, program: Program, side: int) -> None:
+        self.combat, self.program, self.side = combat, program, side
+        start = program.first_state(combat, program.solved)
+        self.stages = [_Stage(_Part(start, np.ones(1)), _Part(start, np.zeros(1)), Tally())]
+        self.ends: dict[tuple[int, bool, int], float] = defaultdict(float)  # by stage, whether he fell, and outcome
+
+    def after(self, turns: int) -> _Stage:
+        if turns == len(self.stages):
+            before, notes = self.stages[-1].standing, Tally()
+            if not before.chances.size:
+                self.stages.append(_Stage(before, before, notes))
+                return self.stages[turns]
+            branches = run_once(self.combat, self.program, (1 - self.side, 0), before.state, before.chances, notes)
+            branches.merge()
+            stands = branches.state[self.side, self.combat.shape.mechanics.LIFE][0] > 0
+            standing, fell = (
+                _Part(
+                    {stat: rows.take(lanes, axis=1) for stat, rows in branches.state.items()}, branches.chances[lanes]
+                )
+                for lanes in (stands.nonzero()[0], (~stands).nonzero()[0])
+            )
+            self.stages.append(_Stage(standing, fell, notes))
+        return self.stages[turns]
+
+    def finish(self, tally: Tally) -> None:
+        parts, outcomes, chances = [], [], []
+        for (turns, fell, outcome), weight in self.ends.items():
+            parts.append(self.stages[turns].fell if fell else self.stages[turns].standing)
+            outcomes.append(np.full(parts[-1].chances.size, 1 + outcome))
+            chances.append(weight * parts[-1].chances)
+        final = {stat: np.concatenate([part.state[stat] for part in parts], axis=1) for stat in parts[0].state}
+        final[ENDING][0] = np.concatenate(outcomes)
+        run_once(self.combat, self.program, ("finish", self.side), final, np.concatenate(chances), tally)
+
+
+def solve(combat: Combat, program: Program) -> Tally:
+    tally = Tally({("runs",): 1.0})
+    declines = [_Decline(combat, program, side) for side in (PARTY, FOES)]
+    run_once(combat, program, "tally start", declines[PARTY].stages[0].standing.state, np.ones(1), tally)
+    coins = (PARTY, FOES) if combat.coin_matters else (PARTY,)
+    share = 1 / len(coins)
+    for coin in coins:
+        taken = [0, 0]
+        for number in range(1, combat.max_rounds + 1):
+            ended = [0.0, 0.0, 0.0]
+            for winner, _ in combat.orders[coin]:
+                if number == 1 and combat.shape.surprised == winner:
+                    continue
+                loser = 1 - winner
+                taken[loser] += 1
+                able = share * declines[winner].after(taken[winner]).standing.chance
+                stage = declines[loser].after(taken[loser])
+                for key, amount in stage.notes.items():
+                    tally[key] += able * amount
+                ended[winner] += able * stage.fell.chance
+                declines[loser].ends[taken[loser], True, winner] += able
+                declines[winner].ends[taken[winner], False, winner] += share * stage.fell.chance
+            standing = [decline.after(turns).standing.chance for decline, turns in zip(declines, taken, strict=True)]
+            if number == combat.max_rounds:
+                ended[UNRESOLVED] = share * standing[PARTY] * standing[FOES]
+                for side in (PARTY, FOES):
+                    declines[side].ends[taken[side], False, UNRESOLVED] += share * standing[1 - side]
+            note_lengths(tally, combat, coin, number, ended)
+            if standing[PARTY] * standing[FOES] < NEGLIGIBLE:
+                break
+    for decline in declines:
+        decline.finish(tally)
+    return tally

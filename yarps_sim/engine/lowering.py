@@ -1,0 +1,186 @@
+"""From a pruned routine to something that runs: registers for its values, and its blocks as functions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from yarps_sim.engine.frame import Frame, Registers, in_lanes
+from yarps_sim.engine.operations import Operation, Slots, kind_of, operation
+from yarps_sim.engine.pruning import PUT, RANDOM, TAKE, Pruned
+from yarps_sim.fighting.values import Block, Number, Step, Value
+
+FEW_LANES = 2048  # below this, fetching the fights that count costs more calls than it saves work
+
+
+@dataclass(frozen=True)
+class Runnable:
+    operations: Sequence[Operation]
+    registers: Registers  # with the constants in them
+
+    def __call__(self, frame: Frame) -> None:
+        registers = self.registers.copy()
+        for run in self.operations:
+            run(registers, frame)
+
+
+class _Lowering:
+    """A register is used again as soon as its value is dead, so that arrays are freed while they are in the cache."""
+
+    def __init__(self, root: Block, pruned: Pruned) -> None:
+        self.pruned = pruned
+        self.registers: Registers = []
+        self.free: list[int] = []
+        self.slot: dict[Value, int] = {}
+        self.constants: dict[tuple[Any, int], int] = {}
+        self.clock = 0
+        self.born: dict[Step, int] = {}
+        self.last_use: dict[Value, int] = {}
+        self.span: dict[Block, tuple[int, int]] = {}
+        self.used_in: dict[Block, set[Value]] = {}
+        self.written: dict[Any, list[int]] = {}
+        self._survey(root)
+        self.dying: dict[int, list[Value]] = {}
+        for value, time in self.last_use.items():
+            self.dying.setdefault(time, []).append(value)
+
+    def _uses(self, numbers: Sequence[Number]) -> set[Value]:
+        self.clock += 1
+        values = {number for number in numbers if isinstance(number, Value)}
+        for value in values:
+            self.last_use[value] = self.clock
+        return values
+
+    def _survey(self, block: Block) -> set[Value]:
+        used = self._uses([block.mask] if block in self.pruned.tested else [])
+        inside: set[Value] = set()
+        start = self.clock
+        if block.counter is not None:
+            self.born[block.counter] = start
+        for item in block.steps:
+            if isinstance(item, Block):
+                if self.pruned.costs[item].steps:
+                    inside |= self._survey(item)
+            elif item in self.pruned.live:
+                inside |= self._uses(self.pruned.arguments(item))
+                self.born[item] = self.clock
+                if item.op in ("write", "assign"):
+                    self.written.setdefault(item.data, []).append(self.clock)
+        self.used_in[block] = outer = {value for value in inside if self.born[value] < start}
+        self._uses(
+            [*outer, 0 if block.counter is None else block.counter] if block.labels else []
+        )  # needed in every pass
+        self.span[block] = (start, self.clock)
+        return used | outer
+
+    def _constant(self, array: Any) -> int:
+        key = (array.dtype, int(array))
+        if key not in self.constants:
+            self.constants[key] = len(self.registers)
+            self.registers.append(array)
+        return self.constants[key]
+
+    def _register(self, number: Number) -> int:
+        return self.slot[number] if isinstance(number, Value) else self._constant(np.array(number, kind_of(number)))
+
+    def _allocate(self, value: Value) -> int:
+        if not self.free:
+            self.free.append(len(self.registers))
+            self.registers.append(None)
+        self.slot[value] = self.free.pop()
+        return self.slot[value]
+
+    def _release(self, time: int) -> None:
+        self.free += [self.slot[value] for value in self.dying.get(time, ())]
+
+    def _step(self, step: Step) -> Operation:
+        now = self.born[step]
+        args = [self._register(arg) for arg in self.pruned.arguments(step)]
+        self._release(now)
+        live, copy, out = [], False, -1
+        if step.op in RANDOM and self.pruned.follows_rolls:
+            live = [slot for value, slot in self.slot.items() if self.last_use.get(value, 0) > now]
+        if isinstance(step, Value):
+            out = self._allocate(step)
+            if step.op == "read":
+                copy = any(now < time < self.last_use[step] for time in self.written.get(step.data[0], ()))
+        return operation(Slots(step, out, args, live, copy, self._constant))
+
+    def block(self, block: Block) -> list[Operation]:
+        start, stop = self.span[block]
+        mask = self._register(block.mask) if block in self.pruned.tested else -1
+        self._release(start)
+        counter = self._allocate(block.counter) if block.counter is not None else -1
+        inputs = [(self.slot[value], value.rows) for value in self.used_in[block]]
+        body: list[Operation] = []
+        for item in block.steps:
+            if isinstance(item, Block):
+                body += self.block(item) if item in self.span else []
+            elif item in self.pruned.live:
+                body.append(self._step(item))
+        self._release(stop)
+        if block.counter is not None:
+            return [_loop(block, counter, body)]
+        if block not in self.pruned.tested:
+            return body
+        outputs = [value for value in self.slot if start < self.born[value] < stop < self.last_use.get(value, 0)]
+        cost = self.pruned.costs[block]
+        moving = sum(TAKE * max(1, rows) for _, rows in inputs) + PUT * len(outputs)
+        # The share of the fights below which it pays to fetch them: from all fights, and from some already fetched.
+        shares = [(usual - 0.5) / (cost.narrowed + moving) for usual in (cost.whole, cost.narrowed)]
+        results = [(self.slot[value], np.zeros((), kind_of(value))) for value in outputs]
+        return [_tested(mask, body, [slot for slot, _ in inputs], results, shares)]
+
+
+def _loop(block: Block, counter: int, body: Sequence[Operation]) -> Operation:
+    assert block.counter is not None
+    first, kind = block.counter.low, kind_of(block.counter)
+    passes = [(np.array(first + number, kind), label) for number, label in enumerate(block.labels)]
+
+    def run(registers: Registers, frame: Frame) -> None:
+        outer = frame.label
+        for number, label in passes:
+            registers[counter], frame.label = number, outer + label
+            for step in body:
+                step(registers, frame)
+        frame.label = outer
+
+    return run
+
+
+def _tested(
+    mask: int,
+    body: Sequence[Operation],
+    inputs: Sequence[int],
+    results: Sequence[tuple[int, Any]],
+    shares: Sequence[float],
+) -> Operation:
+    """Every step of a block is masked, so it can be run on all fights, on those that count, or not at all."""
+
+    def run(registers: Registers, frame: Frame) -> None:
+        flags, size = registers[mask], frame.size
+        count = np.count_nonzero(flags)
+        if not count:
+            for slot, zero in results:
+                registers[slot] = zero
+        elif size < FEW_LANES or count >= flags.size * min(1, shares[frame.lanes is not None]) or not frame.can_narrow:
+            for step in body:
+                step(registers, frame)
+        else:
+            lanes = flags.view(np.bool_).nonzero()[0]
+            inner, narrowed = registers.copy(), frame.narrowed(lanes)
+            for slot in inputs:
+                inner[slot] = in_lanes(registers[slot], lanes)
+            for step in body:
+                step(inner, narrowed)
+            for slot, zero in results:
+                registers[slot] = np.zeros((*inner[slot].shape[:-1], size), zero.dtype)
+                registers[slot][..., lanes] = inner[slot]
+
+    return run
+
+
+def lower(root: Block, pruned: Pruned) -> Runnable:
+    lowering = _Lowering(root, pruned)
+    return Runnable(lowering.block(root), lowering.registers)

@@ -1,0 +1,68 @@
+"""Who takes a turn when, and in which fights of a batch."""
+
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from functools import lru_cache
+
+import numpy as np
+
+from yarps_sim.base.arrays import Ints
+from yarps_sim.engine.field import Field
+from yarps_sim.fighting.combat import FOES, PARTY, Combat, Group, Order
+
+Turn = tuple[Group, int | Ints, Ints | None]  # his group; his place, or a place in each fight; the lanes, or all
+
+
+@lru_cache(maxsize=64)
+def _shared(orders: tuple[Order, Order]) -> list[tuple[tuple[int, int], int | None]]:
+    """An order that serves both sides of the coin. Some of its turns are for one side only."""
+    shared: list[tuple[tuple[int, int], int | None]] = []
+    for change, a, b, c, d in SequenceMatcher(None, *orders, autojunk=False).get_opcodes():
+        if change == "equal":
+            shared += [(who, None) for who in orders[PARTY][a:b]]
+        else:
+            shared += [(who, PARTY) for who in orders[PARTY][a:b]] + [(who, FOES) for who in orders[FOES][c:d]]
+    return shared
+
+
+def _rolled(combat: Combat, field: Field) -> Iterator[Turn]:
+    """By initiative; where ties are rolled, then by the rest of his speed and his roll; and then as usual."""
+    shape = combat.shape
+    everyone = [(side, place) for side in (PARTY, FOES) for place in range(shape.size(side))]
+
+    def of_everyone(name: str) -> Ints:
+        rows = [field.state.get((side, name), np.array(combat.starts(side, name))[:, None]) for side in (PARTY, FOES)]
+        width = max(own.shape[1] for own in rows)
+        return np.concatenate([np.broadcast_to(own, (len(own), width)) for own in rows]).astype(np.int64)
+
+    positions = [{who: position for position, who in enumerate(order)} for order in combat.orders]
+    usual = np.array([[own[who] for own in positions] for who in everyone])[:, np.reshape(field.coin, -1)]
+    keys = -of_everyone("initiative")
+    if shape.rolled_ties:
+        keys = (keys * 512 + of_everyone("slowness")) * (1 << 20) - of_everyone("tie break")
+        keys = keys.argsort(axis=0, kind="stable").argsort(axis=0) if np.abs(keys).max() >= 1 << 53 else keys
+    order = np.ascontiguousarray(np.broadcast_to(keys * 512 + usual, (len(everyone), field.size)).T).argsort().T
+    group_of = np.array([shape.every_group.index(shape.group_at[side][place]) for side, place in everyone], np.int16)
+    place_of = np.array([place for _, place in everyone], np.int16)
+    for acting in np.ascontiguousarray(order):
+        groups = group_of.take(acting)
+        for number in np.bincount(groups).nonzero()[0].tolist():
+            group, lanes = shape.every_group[number], (groups == number).nonzero()[0]
+            places = place_of.take(acting.take(lanes))
+            actor = int(places[0]) if places.min() == places.max() else places
+            yield group, actor, None if lanes.size == field.size else lanes
+
+
+def turns(combat: Combat, field: Field) -> Iterator[Turn]:
+    """Of one round."""
+    group_at, coin = combat.shape.group_at, field.coin
+    if combat.shape.has_rolled_order:
+        yield from _rolled(combat, field)
+    elif isinstance(coin, int) or not combat.coin_matters:
+        for side, place in combat.orders[coin if isinstance(coin, int) else PARTY]:
+            yield group_at[side][place], place, None
+    else:
+        lanes = [(coin == own).nonzero()[0] for own in (PARTY, FOES)]
+        for (side, place), only in _shared(combat.orders):
+            if only is None or lanes[only].size:
+                yield group_at[side][place], place, None if only is None else lanes[only]

@@ -1,0 +1,121 @@
+"""Cutting routines down to the steps that count, and deciding which blocks are worth a look before they are run."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from yarps_sim.fighting.combat import Shape
+from yarps_sim.fighting.knowledge import Stat
+from yarps_sim.fighting.values import Block, Number, Step, Value
+from yarps_sim.fighting.who import CROWD
+
+RANDOM = ("roll", "roll own", "below")
+ROW, TAKE, PUT = 0.045, 0.6, 1.1  # nanoseconds for each fight: a plain operation; fetching by index; putting back
+WORTH_A_LOOK = 0.6  # a block that costs less is simply run
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Rough nanoseconds for each fight, when all fights are worked on and when only some are; and steps run."""
+
+    whole: float = 0
+    narrowed: float = 0
+    steps: int = 0
+
+    def __add__(self, other: "Cost") -> "Cost":
+        return Cost(self.whole + other.whole, self.narrowed + other.narrowed, self.steps + other.steps)
+
+    def times(self, factor: float, repeats: int = 1) -> "Cost":
+        return Cost(self.whole * factor, self.narrowed * factor, self.steps * repeats)
+
+
+def _cost(step: Step, shape: Shape) -> Cost:
+    rows = max([1, *(arg.rows for arg in step.args if isinstance(arg, Value))])
+    if step.op in ("read", "write"):
+        side = step.data[0][0] if step.op == "read" else step.data[0]
+        indexed = TAKE if step.op == "read" else TAKE + PUT
+        place = step.args[0].args[0] if isinstance(step.args[0], Value) and step.args[0].op == "aim" else None
+        if not isinstance(place, Value) or place.op in ("actor", "counter"):
+            return Cost(ROW * rows * (step.op == "write"), indexed * rows, 1)
+        masked = shape.size(side) * ROW * (1.1 if step.op == "read" else 1.7)
+        return Cost(masked if shape.size(side) <= CROWD else indexed, indexed, 1)
+    each = {
+        "hook": 8,
+        "tell": 1,
+        "histogram": 2,
+        "nth mustered": 6,
+        "muster": 1,
+        "aim": 0.5,
+        "below": 0.4,
+        "roll own": 0.2,
+    }
+    cost = each.get(step.op, ROW * rows * {"nth": 3, "best": 5, "where": 3, "select": 3, "note": 2}.get(step.op, 1))
+    return Cost(cost, cost + TAKE * (step.op in RANDOM), 1)
+
+
+def steps_of(block: Block) -> Iterator[Step]:
+    for item in block.steps:
+        if isinstance(item, Block):
+            yield from steps_of(item)
+        else:
+            yield item
+
+
+class Pruned:
+    """A stat that nothing reads is not stored, and a value that nothing needs is not worked out."""
+
+    def __init__(self, roots: Sequence[Block], shape: Shape, kept: Iterable[Stat], follows_rolls: bool) -> None:
+        self.shape, self.follows_rolls = shape, follows_rolls
+        self.live: set[Step] = set()
+        self.stats: dict[Stat, None] = {}
+        self.tested: set[Block] = set()  # the blocks that are skipped, or narrowed, when few fights need them
+        self._writes: dict[Stat, list[Step]] = defaultdict(list)
+        effects = [step for root in roots for step in steps_of(root) if not isinstance(step, Value)]
+        for step in effects:
+            if step.op == "write":
+                self._writes[step.data].append(step)
+        self._mark([step for step in effects if step.op != "write"])
+        for stat in kept:
+            self._mark(self._keep(stat))
+        marked = 0
+        while marked < len(self.live):  # a block's mask may need further stats, and so further steps
+            marked = len(self.live)
+            self.costs: dict[Block, Cost] = {}
+            for root in roots:
+                self._weigh(root)
+
+    def arguments(self, step: Step) -> Sequence[Number]:
+        """Only the solver needs to know where a roll counts."""
+        if step.op in RANDOM and not self.follows_rolls:
+            return (0, *step.args[1:])
+        return step.args
+
+    def _keep(self, stat: Stat) -> list[Step]:
+        self.stats[stat] = None
+        return self._writes.pop(stat, [])
+
+    def _mark(self, steps: list[Step]) -> None:
+        while steps:
+            step = steps.pop()
+            if step not in self.live:
+                self.live.add(step)
+                steps += [arg for arg in self.arguments(step) if isinstance(arg, Value)]
+                if step.op == "read":
+                    steps += self._keep(step.data[0])
+
+    def _weigh(self, block: Block) -> Cost:
+        cost = Cost()
+        for item in block.steps:
+            if isinstance(item, Block):
+                cost += self._weigh(item)
+            elif item in self.live:
+                cost += _cost(item, self.shape)
+        self.costs[block] = cost
+        if block.labels:
+            return cost.times(len(block.labels), len(block.labels))
+        mask = block.mask
+        if block.parent and isinstance(mask, Value) and not mask.rows and (cost.whole > WORTH_A_LOOK or cost.steps > 9):
+            self.tested.add(block)
+            self._mark([mask])
+            return cost if block.depth == 1 else cost.times(0.7)
+        return cost

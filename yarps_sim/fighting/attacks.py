@@ -1,0 +1,238 @@
+"""The second layer of a scene: who can reach whom, and what happens in an attack of any game."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Iterator
+
+from yarps_sim.base.names import fold
+from yarps_sim.fighting.blow import Blow
+from yarps_sim.fighting.bodies import Bodies, is_standing
+from yarps_sim.fighting.combat import AREA, MELEE, Attack
+from yarps_sim.fighting.mechanics import Test
+from yarps_sim.fighting.script import Script
+from yarps_sim.fighting.values import Number, equals, is_always, maximum, minimum, negation, where
+from yarps_sim.fighting.who import Who
+
+INTERCEPTOR = "interceptor"  # a stat of the fight: his place plus 1
+
+
+class Attacks(Bodies):
+    striking = False  # then a further `strike` does nothing
+
+    @abstractmethod
+    def holds(self, condition: Script | None, me: Who, purpose: str) -> Number: ...
+
+    @abstractmethod
+    def has_scripts(self, event: str, side: int) -> bool: ...
+
+    @abstractmethod
+    def is_helpless(self, who: Who) -> Number: ...
+
+    def has_back_line(self, side: int) -> bool:
+        return any(group.conduct.back for group in self.shape.groups[side])
+
+    def has_fliers(self, side: int) -> bool:
+        return any(group.conduct.flies for group in self.shape.groups[side])
+
+    def _in_front(self, side: int) -> Number:
+        return self.stage.count(side, lambda who: who.standing & who.by_group(lambda group: not group.conduct.back))
+
+    def _in_melee_reach(self, side: int) -> Test | None:
+        """Whom of that side a melee attack can pick; None for all who stand."""
+        if not (self.has_back_line(side) or self.has_fliers(side)):
+            return None
+        line_is_broken: Number = 1
+        if self.has_back_line(side):
+            line_is_broken = self.stage.fight[f"melee against {side}"] >= self.shape.line_holds * self._in_front(side)
+
+        def in_reach(who: Who) -> Number:
+            in_front = who.by_group(lambda group: not group.conduct.back)
+            on_the_ground = who.by_group(lambda group: not group.conduct.flies)
+            return who.standing & (in_front | line_is_broken) & (on_the_ground | who["swooped"])
+
+        return in_reach
+
+    def can_close(self, me: Who) -> Number:
+        """Whether the distance and his own line let him attack in melee."""
+        able: Number = self.stage.round > self.shape.distance if self.shape.distance else 1
+        if me.group.conduct.back:
+            able = able & (negation(self._in_front(me.side)) | me["engaged"])
+        return able
+
+    def can_melee(self, me: Who) -> Number:
+        in_reach = self._in_melee_reach(1 - me.side)
+        return self.can_close(me) & (self.stage.count(1 - me.side, in_reach) > 0 if in_reach else 1)
+
+    def _is_ready(self, me: Who, attack: Attack) -> Number:
+        ready = self.mechanics.allows(me, attack) & self.holds(attack.when, me, f"/{attack.key} when")
+        if attack.uses is not None:
+            ready = ready & (me[f"{attack.key} used"] < attack.uses)
+        if attack.every > 1:
+            ready = ready & (me[f"{attack.key} ready"] <= self.stage.round)
+        return ready
+
+    def can_use(self, me: Who, attack: Attack) -> Number:
+        return self._is_ready(me, attack) & (self.can_melee(me) if attack.reach == MELEE else 1)
+
+    def _spend(self, me: Who, attack: Attack) -> None:
+        if attack.uses is not None:
+            me.set(f"{attack.key} used", minimum(me[f"{attack.key} used"] + 1, attack.uses))
+        if attack.every > 1:
+            me.set(f"{attack.key} ready", self.stage.round + attack.every)
+
+    def pick_in_reach(self, me: Who, attack: Attack) -> tuple[Who, Number]:
+        in_reach = self._in_melee_reach(1 - me.side) if attack.reach == MELEE else None
+        return self.pick(1 - me.side, me.group.conduct.target, in_reach)
+
+    def take_attacks(self, me: Who) -> None:
+        """Everything that he does in a turn in which he attacks."""
+        stage, conduct = self.stage, me.group.conduct
+        replaced = stage.variable(0)
+        for attack in conduct.attacks:
+            if attack.instead and attack.times:
+                with stage.when(negation(replaced.value) & self.can_use(me, attack)):
+                    replaced.set(1)
+                    self._swings(me, attack)
+        with stage.when(negation(replaced.value)):
+            in_melee = self.can_melee(me)
+            if conduct.missile:
+                with stage.when(negation(in_melee) & self._is_ready(me, conduct.missile)):
+                    self._swings(me, conduct.missile)
+            for attack in conduct.attacks:
+                if attack.times and not attack.instead:
+                    with stage.when(self._is_ready(me, attack) & (in_melee if attack.reach == MELEE else 1)):
+                        self._swings(me, attack)
+
+    def _swings(self, me: Who, attack: Attack) -> None:
+        if self.stage.is_unreachable:
+            return
+        self._spend(me, attack)
+        with self.stage.about("" if attack.key == "attack" else f"/{attack.key}"):
+            for _ in self.stage.repeat(attack.times):
+                with me.if_standing(negation(self.is_helpless(me))):  # a reaction may have stunned him
+                    self.attack(me, attack)
+
+    def strike(
+        self, me: Who, target: Who | None, name: str | None, just_made: Attack | None, announce: Callable[[], None]
+    ) -> None:
+        """One more attack, by one whose group is known. With no target he picks."""
+        stage = self.stage
+        if self.striking or stage.is_unreachable or (target and target.side == me.side):
+            return
+        choices = [attack for attack in me.group.conduct.every_attack if attack.times and not attack.instead]
+        if name is not None:
+            choices = [attack for attack in me.group.conduct.every_attack if fold(attack.name) == fold(name)]
+        elif just_made:
+            choices = [just_made]
+        made, self.striking = stage.variable(0), True
+        with me.if_standing(negation(self.is_helpless(me)) & (target.standing if target else self.heads(1 - me.side))):
+            for attack in choices:
+                able = 1 if attack is just_made else self._is_ready(me, attack)
+                if attack.reach == MELEE:
+                    able = able & (self.can_close(me) if target else self.can_melee(me))
+                with stage.when(negation(made.value) & able), stage.about(f"/{attack.key}"):
+                    made.set(1)
+                    announce()
+                    if attack is not just_made:
+                        self._spend(me, attack)
+                    self.attack(me, attack, target)
+        self.striking = False
+
+    def attack(self, me: Who, attack: Attack, target: Who | None = None) -> None:
+        stage = self.stage
+        if stage.is_unreachable:
+            return
+        if attack.reach == AREA and target is None:
+            roll = self.mechanics.roll(self.scene, me, attack)
+            outer, self.frozen_heads = self.frozen_heads, [self.heads(side) for side in range(2)]
+            for caught in self._caught(me, attack):
+                with caught.if_standing():
+                    self._blow(me, caught, attack, roll)
+            self.frozen_heads = outer
+            return
+        target, found = (target, target.standing) if target else self.pick_in_reach(me, attack)
+        with stage.when(found):
+            target.known_to_stand()
+            target = self._intercepted(me, target, attack)
+            with target.if_standing():
+                if attack.reach == MELEE:
+                    self._engage(me, target)
+                self._blow(me, target, attack, self.mechanics.roll(self.scene, me, attack))
+
+    def _caught(self, me: Who, attack: Attack) -> Iterator[Who]:
+        enemies = 1 - me.side
+        if attack.targets is None or attack.targets >= self.shape.size(enemies):
+            return self.stage.members(self.shape.groups[enemies])
+        return self.several(enemies, me.group.conduct.target, is_standing, attack.targets)
+
+    def _engage(self, me: Who, target: Who) -> None:
+        if self.has_back_line(target.side):
+            made = f"melee against {target.side}"
+            most = self.shape.line_holds * self.shape.size(target.side)
+            self.stage.fight.set(made, minimum(self.stage.fight[made] + 1, most))
+            with self.stage.when(target.by_group(lambda group: group.conduct.back)):
+                target.set("engaged", 1)
+        if me.group.conduct.flies:
+            me.set("swooped", 2)
+
+    def _intercepted(self, me: Who, target: Who, attack: Attack) -> Who:
+        """Who takes the attack once his allies have had their say."""
+        stage = self.stage
+        if attack.reach == AREA or not self.has_scripts("ally_attacked", target.side):
+            return target
+        as_of = stage.standing_as_of(target.side)[1:]
+        self.happens_to_allies("ally_attacked", target, Blow(me, target, attack))
+        interceptor = stage.fight[INTERCEPTOR]
+        if is_always(interceptor, 0):
+            return target
+        last = self.shape.size(target.side) - 1
+        place = where(interceptor, maximum(minimum(interceptor - 1, last), 0), target.place)
+        stage.fight.set(INTERCEPTOR, 0)
+        taker = Who(stage, target.side, place, tuple(range(last + 1)))
+        if as_of == stage.standing_as_of(target.side)[1:]:
+            taker.known_to_stand()
+        return taker
+
+    def intercept(self, me: Who) -> Number:
+        """Gives whether he does. Only the first who tries can."""
+        able = me.standing & negation(self.is_helpless(me)) & equals(self.stage.fight[INTERCEPTOR], 0)
+        with self.stage.when(able):
+            self.stage.fight.set(INTERCEPTOR, me.place + 1)
+        return able
+
+    def aimed(self, me: Who, target: Who, attack: Attack, roll: Number) -> Blow:
+        """A blow that is rolled and has not yet landed, once the scripts of both have run."""
+        blow = Blow(me, target, attack)
+        blow["roll"] = roll
+        self.mechanics.aim(self.scene, blow)
+        self.happens("attack", me, target, blow)
+        self.happens("defend", target, me, blow)
+        self.stage.note(("attacks",), 1, me)
+        return blow
+
+    def _blow(self, me: Who, target: Who, attack: Attack, roll: Number) -> None:
+        stage = self.stage
+        if stage.is_unreachable:
+            return
+        blow = self.aimed(me, target, attack, roll)
+        with target.if_standing():
+            blow["damage"] = self.mechanics.land(self.scene, blow)
+            with stage.when(blow["damage"] if self.has_scripts("damaged", target.side) else 0):
+                self.happens("damaged", target, me, blow)
+            blow["damage"] = blow.floored("damage") * target.standing
+            stood, attacker_stood, life = target.standing, me.standing, target[stage.life]
+            with target.if_standing():
+                self.lose_life(target, blow["damage"])
+            if stage.heard("accounts"):
+                me.set("dealt", me["dealt"] + blow["damage"])
+            self.mechanics.landed(self.scene, blow)
+            with stage.when(stood):
+                self.fall(target, self.mechanics.kills(blow))
+            if any(hook.point == "after_hit" for hook in self.shape.hooks):
+                with stage.when(attacker_stood):
+                    self.fall(me)
+            blow["felled"] = stood & (target[stage.life] <= 0)
+            blow["overkill"] = maximum(blow["damage"] - life, 0)
+            for event, who, other in (("after_attack", me, target), ("after_defend", target, me)):
+                if self.has_scripts(event, who.side):
+                    with who.if_standing():
+                        self.happens(event, who, other, blow)

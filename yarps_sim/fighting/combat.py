@@ -1,0 +1,244 @@
+"""What the engine is handed: who fights, how each behaves, and his numbers.
+
+A combat is frozen, and holds only what can affect its fights. Two that are equal give the same fights.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from typing import Any
+
+from yarps_sim.dice.expression import NO_DICE, Dice
+from yarps_sim.fighting.hooks import Hook
+from yarps_sim.fighting.script import Script
+from yarps_sim.fighting.traits import Trait
+
+PARTY, FOES, UNRESOLVED = range(3)
+SIDES = ("party", "foes")
+OUTCOMES = (*SIDES, "unresolved")
+TACTICS = ("random", "first", "weakest", "strongest")
+MELEE, MISSILE, AREA = REACHES = ("melee", "missile", "area")
+PRESENT, WAITING, GONE, ABSENT = range(4)  # the stat `away`; the absent are those whom a rolled count left out
+Order = tuple[tuple[int, int], ...]  # of (side, place)
+
+
+@dataclass(frozen=True)
+class Attack:
+    """One way to attack. `key` names its dice and numbers among its owner's, and `details` are the game's own."""
+
+    key: str
+    reach: str
+    details: Any = None
+    name: str = ""
+    times: int = 1
+    targets: int | None = None  # whom an area catches; None for everyone
+    uses: int | None = None
+    every: int = 1
+    when: Script | None = None
+    instead: bool = False
+    tags: tuple[str, ...] = ()
+    traits: tuple[Trait, ...] = ()
+    spell: bool = False
+
+
+@dataclass(frozen=True)
+class Conduct:
+    """How a combatant behaves, apart from his numbers. `details` are the game's own."""
+
+    attacks: tuple[Attack, ...]
+    missile: Attack | None = None  # for when he cannot attack in melee
+    special_attacks: tuple[Attack, ...] = ()  # that the game's own rules make, such as spells
+    traits: tuple[Trait, ...] = ()
+    target: tuple[str, ...] = ()  # names, and perhaps a tactic last
+    back: bool = False
+    flies: bool = False
+    arrives: int = 1
+    conjured: bool = False
+    flees: Script | None = None
+    rolled_count: Dice | None = None
+    rolled_life: Dice | None = None
+    details: Any = None
+
+    @property
+    def every_attack(self) -> tuple[Attack, ...]:
+        return (*self.attacks, self.missile) if self.missile else self.attacks
+
+    @property
+    def every_trait(self) -> tuple[Trait, ...]:
+        attacks = (*self.every_attack, *self.special_attacks)
+        return (*self.traits, *(trait for attack in attacks for trait in attack.traits))
+
+    @property
+    def scripts(self) -> Iterator[Script]:
+        yield from (script for trait in self.every_trait for _, script in trait.scripts)
+        conditions = (self.flees, *(attack.when for attack in (*self.every_attack, *self.special_attacks)))
+        yield from filter(None, conditions)
+
+
+@dataclass(frozen=True)
+class Group:
+    """Combatants who are alike. They have the places from `first` on their side."""
+
+    key: str  # the name as it is compared
+    name: str
+    side: int
+    first: int
+    count: int
+    conduct: Conduct
+    speed: tuple[int, ...] = field(compare=False)  # it counts through the turn order alone
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.side, self.first, self.count))
+
+    @property
+    def places(self) -> range:
+        return range(self.first, self.first + self.count)
+
+    def member_name(self, place: int) -> str:
+        if self.count == 1:
+            return self.name
+        return f"{self.name} {place - self.first + 1}"
+
+    def label(self, place: int) -> str:
+        """What his dice go by. Orc 1 of five meets the same dice as a lone Orc."""
+        return f"/{self.side} {self.key} {place - self.first + 1}"
+
+
+@dataclass(frozen=True)
+class Hazard:
+    """A check in place of foes. `details` are the game's own."""
+
+    who: str  # "each", "best" or a name
+    harms_all: bool  # when the one who checks for the party fails
+    damage: Dice
+    details: Any
+
+
+@dataclass(frozen=True)
+class Shape:
+    """All of a combat that its rules may look at. Combats of one shape can share a program.
+
+    The groups of a side are in the order of their names, so that neither the order of a file's lines nor a variant's
+    numbers change who meets which dice.
+    """
+
+    mechanics: Any  # the game's
+    groups: tuple[tuple[Group, ...], tuple[Group, ...]]
+    conditions: tuple[Trait, ...] = ()  # all that can be applied
+    hooks: tuple[Hook, ...] = ()
+    surprised: int | None = None
+    retreat: tuple[float, float] = (0, 0)  # the share down at which each side leaves; 0 for never
+    distance: int = 0
+    line_holds: int = 0
+    rolled_ties: bool = False
+    in_series: bool = False
+    follows: bool = False  # another encounter, whose wounds are carried into it
+    hazard: Hazard | None = None
+    given: Script | None = None  # a condition to test at the fight's end
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash(tuple(self.__getstate__().values()))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A hash must not travel to a worker, where the same text hashes otherwise."""
+        return {own.name: getattr(self, own.name) for own in fields(self)}
+
+    @cached_property
+    def group_at(self) -> list[list[Group]]:
+        """By side and place."""
+        return [[group for group in groups for _ in group.places] for groups in self.groups]
+
+    def size(self, side: int) -> int:
+        return len(self.group_at[side])
+
+    @property
+    def every_group(self) -> tuple[Group, ...]:
+        return self.groups[PARTY] + self.groups[FOES]
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """Every name and text in any of its scripts."""
+        scripts = [script for group in self.every_group for script in group.conduct.scripts]
+        scripts += [script for trait in self.conditions for _, script in trait.scripts]
+        return frozenset().union(*(script.words for script in (*scripts, *filter(None, [self.given]))))
+
+    @property
+    def has_rolled_order(self) -> bool:
+        """Whether the order of turns can differ from fight to fight by more than the coin."""
+        return (self.rolled_ties or "initiative" in self.words) and not self.hazard
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """A group's stats at the start, and its dice. Any other stat is 0."""
+
+    stats: dict[str, int]
+    dice: dict[str, Dice]
+
+
+@dataclass(frozen=True)
+class Member:
+    name: str
+    side: int
+    place: int
+    group: Group = field(compare=False)
+
+    @property
+    def conjured(self) -> bool:
+        return self.group.conduct.conjured
+
+
+@dataclass(frozen=True)
+class Combat:
+    shape: Shape
+    numbers: tuple[tuple[Numbers, ...], tuple[Numbers, ...]]  # for each group of the shape
+    orders: tuple[Order, Order]  # of turns, when the coin favours the party and when it favours the foes
+    max_rounds: int
+    listed: tuple[tuple[Group, ...], tuple[Group, ...]] = field(compare=False)  # in the scenario's order
+
+    def __getstate__(self) -> dict[str, Any]:
+        """What has been worked out from the fields need not travel to a worker."""
+        return {own.name: getattr(self, own.name) for own in fields(self)}
+
+    @cached_property
+    def sides(self) -> list[list[Member]]:
+        """In the scenario's order."""
+        return [
+            [Member(group.member_name(place), group.side, place, group) for group in groups for place in group.places]
+            for groups in self.listed
+        ]
+
+    def _by_place(self, side: int) -> Iterator[Numbers]:
+        for group, numbers in zip(self.shape.groups[side], self.numbers[side], strict=True):
+            for _ in group.places:
+                yield numbers
+
+    def starts(self, side: int, stat: str) -> tuple[int, ...]:
+        """Each member's value of a stat at the start. The fight as a whole is a third side, of one."""
+        if side >= len(SIDES):
+            return (0,)
+        return tuple(numbers.stats.get(stat, 0) for numbers in self._by_place(side))
+
+    def dice(self, side: int, name: str) -> tuple[Dice, ...]:
+        return tuple(numbers.dice.get(name, NO_DICE) for numbers in self._by_place(side))
+
+    @property
+    def coin_matters(self) -> bool:
+        return self.orders[PARTY] != self.orders[FOES]
+
+    @cached_property
+    def traits(self) -> list[str]:
+        """The names of those that someone has."""
+        groups = self.shape.every_group
+        return list(
+            dict.fromkeys(trait.name for group in groups for trait in group.conduct.every_trait if trait.scripts)
+        )
+
+
+Plan = tuple[Combat, ...]  # one fight, or the encounters of a series

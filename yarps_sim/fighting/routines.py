@@ -1,0 +1,261 @@
+"""The routines that make up an encounter. The engine calls them in order, and knows nothing of what they do."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from yarps_sim.fighting.bodies import MOST_SKILLED
+from yarps_sim.fighting.combat import ABSENT, FOES, PARTY, PRESENT, SIDES, WAITING, Group, Hazard, Shape
+from yarps_sim.fighting.scene import Fight
+from yarps_sim.fighting.scripting import Reading
+from yarps_sim.fighting.values import Number, equals, maximum, minimum, negation, select
+from yarps_sim.fighting.who import CROWD, Who
+
+Routine = Callable[[Fight], None]
+OUTCOME = "outcome"  # a stat of the fight: 0 while it goes on, and then 1 more than PARTY, FOES or UNRESOLVED
+TIE_BREAKS = 604_800  # the sides of the die that each rolls for himself, where ties in the turn order are rolled
+
+
+def _own(groups: tuple[Group, ...]) -> list[Group]:
+    return [group for group in groups if not group.conduct.conjured]
+
+
+def _can_fight(scene: Fight, side: int) -> Number:
+    """A side is not beaten while someone stands, or is still to arrive."""
+    if not scene.shape.size(side):
+        return 0
+    return (scene.stage.heads(side) > 0) | (scene.is_on(side, WAITING) > 0)
+
+
+def _goes_on(scene: Fight, *sides: int) -> Number:
+    """A fight in which a side is beaten stays as it is. One that ended in a retreat must be held still."""
+    going: Number = negation(scene.stage.fight[OUTCOME]) if any(scene.shape.retreat) else 1
+    for side in sides:
+        going = going & _can_fight(scene, side)
+    return going
+
+
+def prepare(scene: Fight) -> None:
+    """Before the encounter: the party's rest, and what is rolled for each fight."""
+    stage, shape = scene.stage, scene.shape
+    stage.counts_gains = False
+    for side in scene.sides:
+        if shape.size(side) > CROWD:
+            stage.effect("take muster", (stage.everyone(side).standing,), side)
+    if shape.follows:
+        scene.mechanics.rest(scene.scene, partial(stage.members, _own(shape.groups[PARTY])))
+        party = stage.everyone(PARTY)
+        party.set("out", party.down)
+        party.set("fell", 0)
+    for group in shape.every_group:
+        conduct = group.conduct
+        if conduct.rolled_count:
+            with stage.about(group.label(group.first)):
+                count = stage.roll(conduct.rolled_count, "count")
+            for who in stage.members([group]):
+                with stage.when(who.place - group.first >= count):
+                    who.set("away", ABSENT)
+        if conduct.rolled_life and not (shape.follows and group.side == PARTY):
+            for who in stage.members([group]):
+                life = maximum(stage.roll(conduct.rolled_life, "life"), 1)
+                who.set(stage.life, life)
+                who.set(f"full_{stage.life}", life)
+        if shape.rolled_ties:
+            for who in stage.members([group]):
+                who.set("tie break", stage.below(TIE_BREAKS, "initiative"))
+
+
+def tally_start(scene: Fight) -> None:
+    stage = scene.stage
+    for side in scene.sides:
+        everyone = stage.everyone(side)
+        for name in scene.mechanics.WORN:
+            if stage.is_changing((side, name)):
+                stage.note(("lost", name), everyone[name], everyone)
+                if side == PARTY and scene.shape.in_series:
+                    stage.note(("start", name), maximum(everyone[name], 0), everyone)
+
+
+def _face(scene: Fight, hazard: Hazard) -> None:
+    stage, party = scene.stage, _own(scene.shape.groups[PARTY])
+
+    def check(who: Who) -> Number:
+        passed = scene.mechanics.passes(scene.scene, who, hazard)
+        stage.tell("hazard", who, passed=passed)
+        return passed
+
+    def suffer(who: Who) -> None:
+        damage = maximum(stage.roll(hazard.damage, "hazard"), 0)
+        stage.tell("suffers", who, damage=damage)
+        scene.hurt(who, damage)
+
+    if hazard.who == "each":
+        for who in stage.members(party):
+            with who.if_standing(), stage.when(negation(check(who))):
+                suffer(who)
+        return
+    best, found = scene.pick(PARTY, (MOST_SKILLED,) if hazard.who == "best" else (hazard.who, "random"))
+    with stage.when(found), stage.when(negation(check(best))):
+        if hazard.harms_all:
+            for who in stage.members(party):
+                with who.if_standing():
+                    suffer(who)
+        else:
+            suffer(best)
+
+
+def begin(scene: Fight) -> None:
+    stage = scene.stage
+    if scene.shape.hazard:
+        _face(scene, scene.shape.hazard)
+        return
+    with scene.all_at_once():
+        for side in scene.sides:
+            for who in stage.members(scene.groups_with("start", side)):
+                scene.happens("start", who)
+
+
+def start_round(scene: Fight) -> None:
+    stage, shape = scene.stage, scene.shape
+    with stage.when(_goes_on(scene, PARTY, FOES)):
+        for side in scene.sides:
+            stage.fight.set(f"melee against {side}", 0)
+            stage.everyone(side).lower("swooped", 1)
+        with scene.all_at_once():
+            for group in shape.every_group:
+                arrives = group.conduct.arrives
+                for who in stage.members([group] if arrives > 1 or group.conduct.conjured else []):
+                    due = who["called"] if group.conduct.conjured else equals(stage.round, arrives)
+                    with stage.when(equals(who["away"], WAITING) & due):
+                        who.set("away", PRESENT)
+                        stage.tell("joins", who)
+                        scene.happens("start", who)
+            for side in scene.sides:
+                for who in stage.members(scene.groups_with("round_start", side)):
+                    scene.happens("round_start", who)
+
+
+def take_turn(group: Group, scene: Fight) -> None:
+    stage = scene.stage
+    me = Who(stage, group.side, stage.value("actor", (), group.first, group.places[-1]), tuple(group.places))
+    if scene.surprised == group.side:
+        scene.surprised = None  # they get no turn until it is over
+    with me.if_standing(_goes_on(scene, 1 - group.side)):
+        conditions = scene.conditions(group.side)
+        for trait in conditions:
+            me.lower(trait.time_left, 1)
+        scene.turn_ended = stage.variable(0)
+        scene.happens("turn", me)
+        with me.if_standing(negation(scene.turn_ended.value | scene.is_helpless(me))):
+            with stage.when(negation(scene.mechanics.act(scene.scene, me))):
+                scene.take_attacks(me)
+        me.set("engaged", 0)
+        for trait in conditions:
+            left = me[trait.time_left]
+            me.lower(trait.time_left, left - left // 2 * 2)
+
+
+def end_round(scene: Fight) -> None:
+    stage, shape = scene.stage, scene.shape
+    hooked = any(hook.point == "round_end" for hook in shape.hooks)
+    with stage.when(_goes_on(scene, PARTY, FOES)):
+        with scene.all_at_once():
+            for side in scene.sides:
+                for who in stage.members(shape.groups[side] if hooked else scene.groups_with("round_end", side)):
+                    scene.happens("round_end", who)
+                    with who.if_standing():
+                        scene.hooks("round_end", changes_stats=True, fighter=who)
+        # All decide before any leaves, so that no condition depends on the order of the names.
+        fleeing = [group for group in shape.every_group if group.conduct.flees]
+        for who in stage.members(fleeing):
+            with who.if_standing(scene.holds(who.group.conduct.flees, who, "/flees")):
+                who.set("fleeing", 1)
+        for who in stage.members(fleeing):
+            with who.if_standing(who["fleeing"]):
+                stage.tell("flees", who)
+                scene.leave(who)
+
+
+def _retreats(scene: Fight, side: int) -> Number:
+    share, size = scene.shape.retreat[side], sum(group.count for group in _own(scene.shape.groups[side]))
+    if not share:
+        return 0
+    arrived = size - scene.is_on(side, WAITING) - scene.is_on(side, ABSENT)
+    limit = select([max(1, math.ceil(share * count - 1e-9)) for count in range(size + 1)], arrived)
+    return scene.stage.count(side, lambda who: who.down & scene.is_own(who)) >= limit
+
+
+def close_round(scene: Fight) -> None:
+    stage = scene.stage
+    beaten = [negation(_can_fight(scene, side)) for side in (PARTY, FOES)]
+    if scene.shape.hazard:
+        beaten[FOES] = negation(beaten[PARTY])
+    fighting = negation(beaten[PARTY] | beaten[FOES])
+    party, foes = (beaten[side] | (fighting & _retreats(scene, side)) for side in (PARTY, FOES))
+    outcome = foes * (1 + PARTY) + party * (1 + FOES)  # both together make UNRESOLVED
+    went_on = negation(stage.fight[OUTCOME])
+    stage.effect("assign", (outcome,), (stage.fight.side, OUTCOME))
+    if stage.heard("round"):
+        life = [stage.count(side, lambda who: maximum(who[stage.life], 0) * who.standing) for side in (PARTY, FOES)]
+        heads = [stage.heads(side) for side in (PARTY, FOES)]
+        with stage.when(went_on):
+            stage.tell("round", party=heads[PARTY], foes=heads[FOES], party_life=life[PARTY], foes_life=life[FOES])
+
+
+def _ever_down(who: Who) -> Number:
+    """In this encounter."""
+    return (who.down & negation(who["out"])) | who["fell"]
+
+
+def finish(side: int, scene: Fight) -> None:
+    """What becomes of one side once the fight is over, and its tally."""
+    stage, outcome = scene.stage, scene.stage.fight[OUTCOME]
+    with stage.when(outcome):
+        if side == PARTY and stage.heard("outcome"):
+            standing = {SIDES[own]: stage.heads(own) for own in (PARTY, FOES)}
+            stage.tell("outcome", outcome=outcome - 1, **standing)
+        has_won, has_lost = equals(outcome, 1 + side), equals(outcome, 2 - side)
+        for who in stage.members(scene.shape.groups[side]):
+            scene.mechanics.afterwards(scene.scene, who, has_lost)
+        everyone = stage.everyone(side)
+        down, dead = _ever_down(everyone), scene.is_dead(everyone) & negation(everyone["out"])
+        stage.note(("down",), down, everyone)
+        stage.note(("dead",), dead, everyone)
+        for name in scene.mechanics.WORN:
+            if stage.is_changing((side, name)):
+                stage.note(("lost", name), everyone[name], everyone, sign=-1)
+                stage.note(("left", name), maximum(everyone[name], 0) * has_won, everyone)
+        stage.tell("members ended", side=SIDES[side], down=down, dead=dead)
+        if stage.heard("accounts"):
+            accounts = {"fell_in": everyone["fell in"] - 1, "dealt": everyone["dealt"], "taken": everyone["taken"]}
+            took_part = negation(equals(everyone["away"], ABSENT))
+            stage.tell("accounts", side=SIDES[side], down=down, dead=dead, took_part=took_part, **accounts)
+        if side == PARTY:
+            facts: dict[str, Number] = {}
+            own = scene.is_own(everyone)
+            facts["fallen"] = stage.across(side, down & own)
+            facts["deaths"] = stage.across(side, dead & own)
+            spared = stage.count(side, lambda who: negation(who.down | equals(who["away"], ABSENT)) & own)
+            facts["wiped"] = negation(spared)
+            stage.note_each_value(("fallen",), facts["fallen"])
+            stage.note(("any_death",), minimum(facts["deaths"], 1))
+            stage.note(("wipe",), facts["wiped"])
+            if scene.shape.given:
+                facts["given"] = Reading(scene, scene.shape.given, None).number(scene.shape.given.expression)
+            stage.tell("ended", outcome=outcome - 1, **facts)
+
+
+def routines(shape: Shape) -> Iterator[tuple[object, Routine]]:
+    """By name; a turn goes by its group's side and first place. Those that only read come last."""
+    yield "prepare", prepare
+    yield "begin", begin
+    for group in shape.every_group if not shape.hazard else ():
+        yield (group.side, group.first), partial(take_turn, group)
+    if not shape.hazard:
+        yield "start round", start_round
+        yield "end round", end_round
+    yield "close round", close_round
+    for side, groups in enumerate(shape.groups):
+        if groups:
+            yield ("finish", side), partial(finish, side)
+    yield "tally start", tally_start

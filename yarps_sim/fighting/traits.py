@@ -1,0 +1,69 @@
+"""A trait: scripts that run at events, with their settings filled in."""
+
+import ast
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from yarps_sim.base.names import fold
+from yarps_sim.dice.expression import Dice
+from yarps_sim.fighting.script import Script
+
+Setting = int | Dice | str
+
+
+@dataclass(frozen=True)
+class Trait:
+    name: str
+    scripts: tuple[tuple[str, Script], ...]  # by event
+    settings: tuple[tuple[str, Setting], ...]
+    counters: tuple[tuple[str, int], ...]
+    tags: tuple[str, ...]  # as a condition; its name is one too
+    helpless: bool  # as a condition: its bearer neither strikes nor intercepts
+    flies: bool
+    about: str = field(compare=False)
+    house_rule: bool = field(compare=False)  # meant for everyone
+    attacks: tuple[dict[str, Any], ...] = field(compare=False)  # that it gives its bearer, as a file writes them
+
+    @cached_property
+    def on(self) -> dict[str, Script]:
+        return dict(self.scripts)
+
+    def _texts(self, function: str, position: int) -> list[str]:
+        """What its scripts hand to that function in quotes, or from a setting."""
+        texts = []
+        for node in (node for _, script in self.scripts for line in script.body for node in ast.walk(line)):
+            if (
+                isinstance(node, ast.Call)
+                and fold(getattr(node.func, "id", getattr(node.func, "attr", ""))) == function
+            ):
+                for argument in node.args[position : position + 1]:
+                    texts.append(
+                        dict(self.settings).get(fold(getattr(argument, "id", "")), getattr(argument, "value", 0))
+                    )
+        return [text for text in texts if isinstance(text, str)]
+
+    @cached_property
+    def conditions_applied(self) -> list[str]:
+        return self._texts("apply", 1)
+
+    @cached_property
+    def attacks_named(self) -> list[str]:
+        return self._texts("strike", 1)
+
+    @cached_property
+    def combatants_named(self) -> list[str]:
+        return self._texts("named", 0) + self._texts("who", 0)
+
+    def stat(self, name: str) -> str:
+        """What a counter is stored under, so that no two traits share one."""
+        return f"{self.name}.{name}"
+
+    @property
+    def time_left(self) -> str:
+        """The stat of one who has it as a condition: twice his turns left, less 1 during his turn."""
+        return f"{self.name} lasts"
+
+    def given(self, setting: str) -> str:
+        """The stat that holds a setting with which it was applied as a condition."""
+        return f"{self.name} given {setting}"

@@ -1,0 +1,348 @@
+"""The numbers that a rule computes with.
+
+A rule is a plain function that is run once, on `Value`s that stand for a number in every fight. Each operation adds a
+step to the program, and works out what is certain about its result. What is certain already is a plain `int`, and adds
+no step: that is why a rule that a scenario does not use costs it nothing.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Sequence
+from typing import Any, Protocol
+
+from yarps_sim.base import limits
+from yarps_sim.base.errors import InputError
+
+PAST_THE_LIMIT = f"a rule works out a value past the limit of {limits.IN_A_FIGHT:,}."
+
+
+class Recorder(Protocol):
+    """What a value needs of the trace that it belongs to."""
+
+    def value(self, op: str, args: tuple[Number, ...], low: int, high: int, data: Any = None) -> Value: ...
+    def checked(self, value: Value, low: int, high: int, what: Any) -> Number: ...
+
+
+class Block:
+    """Steps that count only in the fights where `mask` is 1, or that are repeated once for each of `labels`."""
+
+    def __init__(self, recorder: Recorder, parent: Block | None, mask: Number, labels: Sequence[str] = ()) -> None:
+        self.recorder, self.parent, self.mask, self.labels = recorder, parent, mask, labels
+        self.steps: list[Step | Block] = []
+        self.counter: Value | None = None  # of a loop
+        self.is_open = True
+        self.depth: int = parent.depth + 1 if parent else 0
+        self.scope: Block = parent.scope if parent and labels else self  # the block whose mask is in force
+
+    def is_inside(self, other: Block) -> bool:
+        block: Block | None = self
+        while block is not None and block is not other:
+            block = block.parent
+        return block is other
+
+
+class Step:
+    """One operation of a program."""
+
+    __slots__ = ("args", "block", "data", "op")
+
+    def __init__(self, op: str, args: tuple[Number, ...], data: Any, block: Block) -> None:
+        self.op, self.args, self.data, self.block = op, args, data, block
+
+
+class Value(Step):
+    """A whole number in each fight. With `rows`, there is one for each member of a side.
+
+    It lies from `low` to `high`, is no more than any of `ceilings`, and is 0 in the fights that are outside the block
+    `zero_outside`. All of that holds in every fight, whether or not the step counts there.
+    """
+
+    __slots__ = ("ceilings", "high", "low", "rows", "zero_outside")
+
+    def __init__(self, op: str, args: tuple[Number, ...], data: Any, block: Block, low: int, high: int) -> None:
+        super().__init__(op, args, data, block)
+        self.low, self.high = low, high
+        self.rows: int = max([arg.rows for arg in args if isinstance(arg, Value)], default=0)
+        self.ceilings: set[Value] = {self}
+        self.zero_outside: Block | None = None
+
+    def __bool__(self) -> bool:
+        raise TypeError("this differs from fight to fight. Use `when` or `where` in place of `if`.")
+
+    def __add__(self, other: Number) -> Number:
+        return add(self, other)
+
+    def __sub__(self, other: Number) -> Number:
+        return subtract(self, other)
+
+    def __rsub__(self, other: Number) -> Number:
+        return subtract(other, self)
+
+    def __neg__(self) -> Number:
+        return subtract(0, self)
+
+    def __mul__(self, other: Number) -> Number:
+        return multiply(self, other)
+
+    def __floordiv__(self, other: Number) -> Number:
+        return divide(self, other)
+
+    def __gt__(self, other: Number) -> Number:
+        return _exceeds(self, other, "greater")
+
+    def __ge__(self, other: Number) -> Number:
+        return _exceeds(self, other, "greater_equal")
+
+    def __lt__(self, other: Number) -> Number:
+        return _exceeds(other, self, "greater")
+
+    def __le__(self, other: Number) -> Number:
+        return _exceeds(other, self, "greater_equal")
+
+    def __and__(self, other: Number) -> Number:
+        return multiply(truth(self), truth(other))
+
+    def __or__(self, other: Number) -> Number:
+        return maximum(truth(self), truth(other))
+
+    __radd__, __rmul__, __rand__, __ror__ = __add__, __mul__, __and__, __or__
+
+
+Number = Value | int
+
+_ON_PLAIN_NUMBERS: dict[str, Callable[[int, int], int]] = {
+    "add": operator.add,
+    "subtract": operator.sub,
+    "multiply": operator.mul,
+    "floor_divide": operator.floordiv,
+    "minimum": min,
+    "maximum": max,
+    "greater": operator.gt,
+    "greater_equal": operator.ge,
+    "equal": operator.eq,
+    "not_equal": operator.ne,
+}
+
+
+def bounds(number: Number) -> tuple[int, int]:
+    if isinstance(number, Value):
+        return number.low, number.high
+    return int(number), int(number)
+
+
+def is_always(number: Number, constant: int) -> bool:
+    return not isinstance(number, Value) and number == constant
+
+
+def is_at_most(first: Number, second: Number) -> bool:
+    """Whether that is certain."""
+    if isinstance(first, Value) and second in first.ceilings:
+        return True
+    return bounds(first)[1] <= bounds(second)[0]
+
+
+def _plainly(op: str, first: int, second: int) -> int:
+    result = int(_ON_PLAIN_NUMBERS[op](first, second))
+    if abs(result) > limits.IN_A_FIGHT:
+        raise InputError(PAST_THE_LIMIT)
+    return result
+
+
+def _on_tables(op: str, first: Number, second: Number) -> Number | None:
+    """What depends only on who is meant is worked out for each member now, and not for each fight later."""
+    values = [number for number in (first, second) if isinstance(number, Value)]
+    if any(value.op != "select" or value.args[0] is not values[0].args[0] for value in values):
+        return None
+    size = len(values[0].data)
+    tables = [number.data if isinstance(number, Value) else (number,) * size for number in (first, second)]
+    if len(tables[0]) != len(tables[1]):
+        return None
+    return select([_plainly(op, *pair) for pair in zip(*tables, strict=True)], values[0].args[0])
+
+
+def _operation(op: str, first: Number, second: Number, low: int, high: int) -> Number:
+    if isinstance(first, Value):
+        recorder = first.block.recorder
+    elif isinstance(second, Value):
+        recorder = second.block.recorder
+    else:
+        return _plainly(op, first, second)
+    if low == high:
+        return _plainly("add", low, 0)
+    if (table := _on_tables(op, first, second)) is not None:
+        return table
+    value = recorder.value(op, (first, second), low, high)
+    if max(-low, high) > limits.IN_A_FIGHT:  # so that the product of any two values fits 64 bits
+        return recorder.checked(value, -limits.IN_A_FIGHT, limits.IN_A_FIGHT, None)
+    return value
+
+
+def _zero_with(result: Number, *causes: Number) -> None:
+    """Notes that the result is 0 wherever any one of these is."""
+    if isinstance(result, Value):
+        for cause in causes:
+            block = cause.zero_outside if isinstance(cause, Value) else None
+            if block and (result.zero_outside is None or block.depth >= result.zero_outside.depth):
+                result.zero_outside = block
+
+
+def _zero_with_both(result: Number, first: Number, second: Number) -> None:
+    if isinstance(first, Value) and isinstance(second, Value) and first.zero_outside and second.zero_outside:
+        if first.zero_outside.is_inside(second.zero_outside):
+            _zero_with(result, second)
+        elif second.zero_outside.is_inside(first.zero_outside):
+            _zero_with(result, first)
+
+
+def _no_more_than(result: Number, *ceilings: Number) -> None:
+    if isinstance(result, Value):
+        for ceiling in ceilings:
+            if isinstance(ceiling, Value):
+                result.ceilings |= ceiling.ceilings
+
+
+def add(first: Number, second: Number) -> Number:
+    if is_always(first, 0):
+        return second
+    if is_always(second, 0):
+        return first
+    (a_low, a_high), (b_low, b_high) = bounds(first), bounds(second)
+    result = _operation("add", first, second, a_low + b_low, a_high + b_high)
+    _zero_with_both(result, first, second)
+    return result
+
+
+def subtract(first: Number, second: Number) -> Number:
+    if is_always(second, 0):
+        return first
+    if first is second:
+        return 0
+    (a_low, a_high), (b_low, b_high) = bounds(first), bounds(second)
+    low = max(0, a_low - b_high) if is_at_most(second, first) else a_low - b_high
+    result = _operation("subtract", first, second, low, a_high - b_low)
+    _zero_with_both(result, first, second)
+    if is_always(first, 0):
+        _zero_with(result, second)
+    if b_low >= 0 and isinstance(result, Value) and result.op == "subtract":
+        _no_more_than(result, first)
+    return result
+
+
+def multiply(first: Number, second: Number) -> Number:
+    if is_always(first, 1):
+        return second
+    if is_always(second, 1) or (first is second and bounds(first) == (0, 1)):
+        return first
+    corners = [a * b for a in bounds(first) for b in bounds(second)]
+    result = _operation("multiply", first, second, min(corners), max(corners))
+    _zero_with(result, first, second)
+    for amount, flag in ((first, second), (second, first)):
+        if isinstance(flag, Value) and bounds(flag) == (0, 1) and bounds(amount)[0] >= 0:
+            _no_more_than(result, amount)
+            if flag.op == "equal":  # where two are equal, what is no more than one is no more than the other
+                for one, other in (flag.args, flag.args[::-1]):
+                    if is_at_most(amount, one) and bounds(other)[0] >= 0:
+                        _no_more_than(result, other)
+    return result
+
+
+def divide(first: Number, second: Number) -> Number:
+    """Rounded down. The divisor must never be 0."""
+    if is_always(second, 1):
+        return first
+    low, high = bounds(second)
+    divisors = [divisor for divisor in (low, -1, 1, high) if divisor and low <= divisor <= high]
+    corners = [a // b for a in bounds(first) for b in divisors]
+    return _operation("floor_divide", first, second, min(corners), max(corners))
+
+
+def minimum(first: Number, second: Number) -> Number:
+    if is_at_most(first, second):
+        return first
+    if is_at_most(second, first):
+        return second
+    (a_low, a_high), (b_low, b_high) = bounds(first), bounds(second)
+    result = _operation("minimum", first, second, min(a_low, b_low), min(a_high, b_high))
+    _no_more_than(result, first, second)
+    _zero_with_both(result, first, second)
+    if b_low >= 0:
+        _zero_with(result, first)
+    if a_low >= 0:
+        _zero_with(result, second)
+    return result
+
+
+def maximum(first: Number, second: Number) -> Number:
+    if is_at_most(second, first):
+        return first
+    if is_at_most(first, second):
+        return second
+    (a_low, a_high), (b_low, b_high) = bounds(first), bounds(second)
+    result = _operation("maximum", first, second, max(a_low, b_low), max(a_high, b_high))
+    _zero_with_both(result, first, second)
+    if b_high <= 0:
+        _zero_with(result, first)
+    return result
+
+
+def _exceeds(first: Number, second: Number, op: str) -> Number:
+    (a_low, a_high), (b_low, b_high) = bounds(first), bounds(second)
+    test = _ON_PLAIN_NUMBERS[op]
+    if (a_low, a_high) == (0, 1) and b_low == b_high and test(1, b_low) and not test(0, b_low):
+        return first
+    result = _operation(op, first, second, int(test(a_low, b_high)), int(test(a_high, b_low)))
+    if not test(0, b_low):
+        _zero_with(result, first)
+    return result
+
+
+def equals(first: Number, second: Number) -> Number:
+    (a_low, a_high), (b_low, b_high) = bounds(first), bounds(second)
+    if first is second:
+        return 1
+    if a_high < b_low or b_high < a_low:
+        return 0
+    return _operation("equal", first, second, 0, 1)
+
+
+def negation(flag: Number) -> Number:
+    """1 where it is 0, and 0 elsewhere."""
+    return equals(flag, 0)
+
+
+def truth(number: Number) -> Number:
+    """0 where it is 0, and 1 elsewhere."""
+    if bounds(number)[0] >= 0:
+        return _exceeds(number, 0, "greater")
+    return _operation("not_equal", number, 0, 0, 1)
+
+
+def where(condition: Number, then: Number, otherwise: Number) -> Number:
+    flag = truth(condition)
+    if not isinstance(flag, Value):
+        return then if flag else otherwise
+    if then is otherwise or (isinstance(then, int) and is_always(otherwise, then)):
+        return then
+    if is_always(otherwise, 0):
+        return multiply(then, flag)
+    if is_always(then, 0):
+        return multiply(otherwise, negation(flag))
+    if isinstance(then, int) and isinstance(otherwise, int):
+        return select((otherwise, then), flag)
+    ends = (*bounds(then), *bounds(otherwise))
+    return flag.block.recorder.value("where", (flag, then, otherwise), min(ends), max(ends))
+
+
+def select(table: Sequence[int], index: Number) -> Number:
+    """The entry of a table. Its end entries extend outward."""
+    index = maximum(minimum(index, len(table) - 1), 0)
+    if not isinstance(index, Value):
+        return int(table[index])
+    if index.op == "select":
+        return select([table[inner] for inner in index.data], index.args[0])
+    reached = table[index.low : index.high + 1]
+    if min(reached) == max(reached):
+        return int(reached[0])
+    entries = tuple(int(table[min(max(place, index.low), index.high)]) for place in range(len(table)))
+    return index.block.recorder.value("select", (index,), min(entries), max(entries), entries)

@@ -1,0 +1,236 @@
+"""Traits as users write them: defining one, and saying who has it with which settings."""
+
+import keyword
+import re
+import tomllib
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import PlainValidator
+
+from yarps_sim.base import limits
+from yarps_sim.base.errors import InputError, at, shown
+from yarps_sim.base.names import FIRST_SETTING, Table, find, fold, merge, unknown
+from yarps_sim.dice.expression import Dice
+from yarps_sim.fighting.checking import RESERVED
+from yarps_sim.fighting.script import EVENTS, read_script
+from yarps_sim.fighting.traits import Setting, Trait
+from yarps_sim.games.model import (
+    Model,
+    Named,
+    Switch,
+    Text,
+    as_table,
+    known_keys,
+    listed,
+    read_fight_dice,
+    read_text,
+    read_whole,
+    validate,
+)
+
+Tags = Annotated[
+    list[Annotated[str, PlainValidator(lambda tag: fold(read_text(tag)))]], listed(lambda text: text.split(","))
+]
+
+
+class _Definition(Model):
+    """All of a trait but its scripts."""
+
+    about: Text | None = None
+    settings: Annotated[Table, Named] = {}  # noqa: RUF012
+    counters: Annotated[Table, Named] = {}  # noqa: RUF012
+    tags: Tags = []  # noqa: RUF012
+    helpless: Switch = False
+    house_rule: Switch = False
+    flies: Switch = False
+    attacks: Annotated[list[Table], listed()] = []  # noqa: RUF012
+
+
+def _read_setting(value: object, is_text: bool) -> Setting:
+    if is_text:
+        names = value if isinstance(value, list) else [value]
+        return ", ".join(read_text(name) if name else "" for name in names)
+    if isinstance(value, bool) or fold(str(value)) in ("true", "false"):
+        return int(fold(str(value)) == "true")
+    dice = read_fight_dice(value)
+    return dice.bounds[0] if dice.bounds[0] == dice.bounds[1] else dice
+
+
+def _is_text(default: object) -> bool:
+    """A default that is no number and no dice names something, such as a ward."""
+    if not isinstance(default, str):
+        return isinstance(default, list)
+    return not re.search(r"(?i)^\W*\d|(?<![a-z])d[\d%]", default)
+
+
+def _script_name(name: str, what: str) -> str:
+    if not fold(name).isidentifier() or keyword.iskeyword(fold(name)) or fold(name) in RESERVED:
+        raise InputError(f"{shown(name)} cannot be a {what}'s name. Use a word of your own, such as fury.", name)
+    return fold(name)
+
+
+def define(name: str, written: object) -> Trait:
+    table = known_keys(written, [*_Definition.model_fields, *EVENTS])
+    own = validate(_Definition, {key: value for key, value in table.items() if key not in EVENTS})
+    if not re.fullmatch(r"\w[\w '-]{0,60}", name):
+        raise InputError("a trait's name has only letters, digits, spaces and hyphens.")
+    if len(own.settings) + len(own.counters) > limits.TRAITS:
+        raise InputError(f"a trait is limited to {limits.TRAITS} settings and counters.")
+    settings, counters, scripts = {}, {}, {}
+    with at("settings"):
+        for key, default in own.settings.items():
+            proper = _script_name(key, "setting")
+            with at(key):
+                settings[proper] = _read_setting(default, _is_text(default))
+    with at("counters"):
+        for key, start in own.counters.items():
+            proper = _script_name(key, "counter")
+            with at(key):
+                counters[proper] = read_whole(
+                    int(start) if isinstance(start, bool) else start, -limits.POOL, limits.POOL
+                )
+    for event in EVENTS:
+        if event in table:
+            with at(event):
+                scripts[event] = read_script(table[event])
+    return Trait(
+        name,
+        tuple(scripts.items()),
+        tuple(settings.items()),
+        tuple(counters.items()),
+        tuple(own.tags),
+        own.helpless,
+        own.flies,
+        own.about or "",
+        own.house_rule,
+        tuple(own.attacks),
+    )
+
+
+@cache
+def ready_made(file: Path | None) -> tuple[dict[str, Table], dict[str, Trait]]:
+    """A game's own traits, as they are written and as they are understood."""
+    written: dict[str, Table] = tomllib.loads(file.read_text(encoding="utf-8"))["traits"] if file else {}
+    return written, {name: define(name, table) for name, table in written.items()}
+
+
+def _from_cell(text: str) -> Table:
+    """A name may be followed by its first setting, as in "regeneration D4; cleave"."""
+    return {item.strip(): True for item in re.split(r"[;\n]|,(?![^(]*\))", text) if item.strip()}
+
+
+class Library:
+    """The traits that one scenario knows, and those that everyone in it has."""
+
+    def __init__(self, file: Path | None = None, written: object = None) -> None:
+        self.written = dict(ready_made(file)[0])
+        self.traits = dict(ready_made(file)[1])  # by their folded names
+        self.own: list[str] = []  # those that the scenario defines or changes
+        self.everyone: tuple[Trait, ...] = ()
+        table = as_table(written or {})
+        if len(table) > limits.TRAITS:
+            raise InputError(f"a scenario is limited to {limits.TRAITS} traits.")
+        for name, definition in table.items():
+            with at(name):
+                self._add(name, as_table(definition))
+
+    def _add(self, name: str, definition: Table) -> None:
+        """One with scripts replaces a ready-made one. One without changes its defaults."""
+        key = fold(name)
+        if not any(find(own, (*EVENTS, "flies", "attacks", "helpless")) for own in definition):
+            if key in self.traits:
+                with at("settings"):
+                    changed = known_keys(definition, [*_Definition.model_fields, *EVENTS]).get("settings", {})
+                    known_keys(changed, dict(self.traits[key].settings))
+                name, definition = self.traits[key].name, merge(self.written[key], definition)
+            elif not find("about", definition):
+                define(name, definition)
+                error = unknown("trait", name, self.names)
+                error.problem += ' A trait of your own needs a script, such as attack = "...", or at least `about`.'
+                raise error
+        self.written[key], self.traits[key] = definition, define(name, definition)
+        self.own.append(key)
+
+    @property
+    def names(self) -> list[str]:
+        return [trait.name for trait in self.traits.values()]
+
+    def _called(self, text: str) -> tuple[Trait, str]:
+        """The trait, and whatever follows its name."""
+        words = text.replace("(", " (", 1).split()
+        for count in range(min(len(words), 8), 0, -1):
+            if trait := self.traits.get(fold(" ".join(words[:count]))):
+                rest = " ".join(words[count:])
+                return trait, rest[1:-1] if rest.startswith("(") and rest.endswith(")") else rest
+        raise unknown("trait", text, self.names)
+
+    def with_settings(self, trait: Trait, value: object) -> Trait | None:
+        """From true, false, a table of settings, or a value for the first setting."""
+        if isinstance(value, bool) or (isinstance(value, str) and fold(value) in ("true", "false")):
+            return trait if fold(str(value)) == "true" else None
+        settings = dict(trait.settings)
+        if not isinstance(value, Mapping):
+            if not settings:
+                raise InputError(f"{shown(value)} should be true or false: {trait.name} has no settings.")
+            value = {next(iter(settings)): value}
+        elif FIRST_SETTING in value and settings:
+            first = {next(iter(settings)): value[FIRST_SETTING]}
+            value = merge(first, {name: given for name, given in value.items() if name != FIRST_SETTING})
+        for name, given in known_keys(value, settings).items():
+            with at(name):
+                settings[name] = _read_setting(given, isinstance(settings[name], str))
+        return replace(trait, settings=tuple(settings.items()))
+
+    def read(self, written: object, start: Iterable[Trait] = ()) -> tuple[Trait, ...]:
+        """A list, a table or a roster's cell. A later mention changes an earlier one, and `false` takes it away."""
+        had = {fold(trait.name): trait for trait in start}
+        items: list[Any] = list(written) if isinstance(written, list | tuple) else [written]
+        if len(items) > limits.TRAITS:
+            raise InputError(f"a combatant is limited to {limits.TRAITS} traits.")
+        for item in items:
+            for text, value in (_from_cell(item) if isinstance(item, str) else as_table(item)).items():
+                trait, rest = self._called(text)
+                if rest and value is not True:
+                    raise unknown("trait", text, self.names)
+                with at(trait.name):
+                    changed = self.with_settings(had.get(fold(trait.name), trait), rest or value)
+                if changed:
+                    had[fold(trait.name)] = changed
+                else:
+                    had.pop(fold(trait.name), None)
+        for trait in had.values():
+            for name, setting in trait.settings:
+                if setting == "":
+                    raise InputError(f'it needs its {name}, as in {{ {name} = "..." }}.', trait.name)
+        return tuple(had.values())
+
+    def conditions(self, traits: Iterable[Trait]) -> tuple[Trait, ...]:
+        """All that these can apply, and that those can in turn; in the order of their names."""
+        found: dict[str, Trait] = {}
+        waiting = list(traits)
+        while waiting:
+            for name in map(fold, waiting.pop().conditions_applied):
+                if name in self.traits and name not in found:
+                    found[name] = self.traits[name]
+                    waiting.append(found[name])
+        return tuple(found[name] for name in sorted(found))
+
+
+def given_attacks(traits: Iterable[Trait]) -> Iterator[Table]:
+    """The attacks that these traits add to their bearer's. A value that names a setting stands for it."""
+    for trait in traits:
+        settings = {name: str(value) if isinstance(value, Dice) else value for name, value in trait.settings}
+        for attack in trait.attacks:
+            yield {
+                key: settings.get(value, value) if isinstance(value, str) else value for key, value in attack.items()
+            }
+
+
+def in_words(trait: Trait) -> str:
+    """Its name, with its settings."""
+    settings = ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in trait.settings)
+    return f"{trait.name} ({settings})" if settings else trait.name

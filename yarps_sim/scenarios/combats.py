@@ -1,0 +1,205 @@
+"""From an encounter, as a scenario gives it, to the combat that the engine plays."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import lru_cache
+
+from yarps_sim.base import limits
+from yarps_sim.base.arrays import ranks
+from yarps_sim.base.errors import InputError, at
+from yarps_sim.base.names import fold
+from yarps_sim.fighting import combat
+from yarps_sim.fighting.combat import AREA, FOES, PARTY, SIDES, WAITING, Combat, Conduct, Hazard, Numbers, Order, Shape
+from yarps_sim.fighting.script import Script
+from yarps_sim.games.occasion import Occasion
+from yarps_sim.scenarios.encounters import Encounter, Group, head_count, retreat_at
+from yarps_sim.scenarios.ruleset import Ruleset
+
+Runner = tuple[tuple[int, ...], int, range]  # a group's speed, its precedence, and its places
+
+
+@lru_cache(maxsize=64)
+def turn_orders(sides: tuple[tuple[Runner, ...], ...], ties: str, mirrored: bool) -> tuple[Order, Order]:
+    """Fastest first. Those tied are spread evenly through each other, or go side by side.
+
+    Tied allies go by precedence. With `mirrored`, the groups of the side that the coin does not favour go in reverse.
+    """
+
+    def order(coin: int) -> Order:
+        favoured = SIDES.index(ties) if ties in SIDES else coin
+        moments = {}
+        for side, runners in enumerate(sides):
+            in_order = sorted(runners, key=lambda runner: runner[1], reverse=mirrored and side != favoured)
+            for speed in {runner[0] for runner in runners}:
+                tied = [place for own, _, places in in_order if own == speed for place in places]
+                for k, place in enumerate(tied):
+                    moment = Fraction(2 * k + 1, 2 * len(tied)) if ties in ("spread", "rolled") else 0
+                    moments[side, place] = ([-part for part in speed], moment, side != favoured, k)
+        return tuple(sorted(moments, key=moments.__getitem__))
+
+    return order(PARTY), order(FOES)
+
+
+def _precedence(groups: Sequence[Group], tie_break: str) -> list[int]:
+    """Each group's place when ties are broken."""
+    ordered = list(groups)
+    if tie_break == "strength" and len(groups) > 1:
+        ordered.sort(key=lambda group: (group.sheet.precedence, group.name.casefold()))
+    places = {group.name: place for place, group in enumerate(ordered)}
+    return [places[group.name] for group in groups]
+
+
+def most_blows(conduct: Conduct, enemies: int) -> int:
+    """That one combatant's own attacks can deal in a turn."""
+    attacks = (*conduct.every_attack, *conduct.special_attacks)
+    return sum(own.times * (min(own.targets or enemies, enemies) if own.reach == AREA else 1) for own in attacks)
+
+
+def _check_sizes(encounter: Encounter, sides: Sequence[Sequence[Group]]) -> None:
+    sizes = [sum(group.sheet.count for group in groups) for groups in sides]
+    if sum(sizes) > limits.COMBATANTS:
+        raise InputError(f"{sum(sizes):,} combatants are past the limit of {limits.COMBATANTS}. Lower a count.")
+    blows = 0
+    for side, groups in enumerate(sides):
+        if not head_count(groups) and not (side == FOES and encounter.hazard):
+            problem = f"It needs a count of 1 or more, under a heading like [{SIDES[side]}.Name]."
+            raise InputError(f"nobody stands on this side. {problem}", SIDES[side])
+        names = Counter(name for group in groups for name in group.member_names)
+        if len(names) < sizes[side]:
+            raise InputError(f"two combatants are called {names.most_common(1)[0][0]!r}. Rename one.", SIDES[side])
+        blows += sum(group.sheet.count * most_blows(group.sheet.conduct, sizes[1 - side]) for group in groups)
+    if blows > limits.BLOWS:
+        problem = f"one round could have {blows:,} blows, and the limit is {limits.BLOWS:,}"
+        raise InputError(f"{problem}. Use fewer combatants, attacks or areas.")
+
+
+def _aimed_at(conduct: Conduct, enemies: Sequence[Group]) -> Conduct:
+    """Without the names of those who are not there, and with no tactic where there is no choice."""
+    present = {fold(name) for group in enemies for name in (group.name, *group.member_names)}
+    target = tuple(item for item in conduct.target if fold(item) in present or item in combat.TACTICS[1:])
+    if sum(group.sheet.count for group in enemies) <= 1:
+        target = ()
+    return conduct if target == conduct.target else replace(conduct, target=target)
+
+
+def _retreat(encounter: Encounter, side: int) -> float:
+    """The share that makes the side leave. Where it means all of them, they are beaten anyway."""
+    groups, share = encounter.sides[side], getattr(encounter.circumstances.retreat, SIDES[side]) or 0
+    if any(group.sheet.conduct.arrives > 1 or group.sheet.conduct.rolled_count for group in groups):
+        return share
+    limit = retreat_at(encounter, side)
+    return limit / head_count(groups) if 0 < limit < sum(group.sheet.count for group in groups) else 0
+
+
+def _hazard(encounter: Encounter, rules: Ruleset) -> Hazard | None:
+    if not (hazard := encounter.hazard):
+        return None
+    with at("hazard", "against"):
+        difficulty = rules.game.difficulty(hazard.against, rules.rules)
+    who = fold(hazard.who) if fold(hazard.who) in ("each", "best") else hazard.who
+    return Hazard(who, hazard.harms == "all", hazard.damage, difficulty)
+
+
+def _any_game(
+    groups: Sequence[Group], parts: Sequence[tuple[Conduct, Numbers]], shape: Shape, side: int, tie_break: str
+) -> list[Numbers]:
+    """Adds the stats that the rules of any fight read, where they do."""
+    enemies = [group.conduct for group in shape.groups[1 - side]]
+    tactics = {item for conduct in enemies for item in conduct.target}
+    picks_allies = shape.hazard or shape.words or any(conduct.special_attacks for conduct, _ in parts)
+    columns: dict[str, Sequence[int]] = {}
+    if picks_allies or tactics & {"weakest", "strongest"}:
+        columns["precedence"] = _precedence(groups, tie_break)
+    if "first" in tactics or any(conduct.conjured for conduct, _ in parts):
+        columns["listing"] = range(len(groups))
+    if "strongest" in tactics:
+        columns["strength"] = ranks(-group.sheet.precedence[0] for group in groups)
+    if shape.has_rolled_order:
+        speeds = sorted({group.speed for group in shape.every_group}, reverse=True)
+        columns["initiative"] = [group.sheet.speed[0] for group in groups]
+        columns["slowness"] = [speeds.index(group.sheet.speed) for group in groups]
+    traits = [*shape.conditions, *(trait for group in shape.every_group for trait in group.conduct.every_trait)]
+    counters = {trait.stat(name): start for trait in traits for name, start in trait.counters}
+    counters |= {name: start for hook in shape.hooks for name, start in hook.counters}
+    found = []
+    for number, (group, (conduct, numbers)) in enumerate(zip(groups, parts, strict=True)):
+        stats = {name: column[number] for name, column in columns.items()} | counters | numbers.stats
+        if conduct.conjured or conduct.arrives > 1:
+            stats["away"] = WAITING
+        if shape.words:
+            scores = ((fold(name), score) for name, score in group.sheet.scores.items())
+            stats |= {f"ability {name}": score for name, score in scores if name in shape.words}
+        found.append(Numbers(stats, numbers.dice))
+    return found
+
+
+def compile_encounter(encounter: Encounter, rules: Ruleset, in_series: bool, given: Script | None = None) -> Combat:
+    """`given` is a condition that is to be tested at the fight's end."""
+    sides = [[group for group in groups if group.sheet.count] for groups in encounter.sides]
+    _check_sizes(encounter, sides)
+    conducts = [group.sheet.conduct for groups in sides for group in groups]
+    conditions = rules.library.conditions(trait for conduct in conducts for trait in conduct.every_trait)
+    scripts = [script for conduct in conducts for script in conduct.scripts]
+    scripts += [script for trait in conditions for _, script in trait.scripts] + ([given] if given else [])
+    words = frozenset().union(*(script.words for script in scripts))
+    on_dice = tuple(hook for hook in rules.hooks if hook.point == "die")
+    hooks = tuple(hook for hook in rules.hooks if hook.point != "die")
+    occasion = Occasion(words, hooks, on_dice, in_series, encounter.rest, encounter.hazard)
+    named = [[(fold(group.name), group.sheet) for group in groups] for groups in sides]
+    mechanics, parts = rules.game.cast(named, rules.rules, occasion)
+
+    listed: list[list[combat.Group]] = []
+    for side, groups in enumerate(sides):
+        firsts, first = {}, 0
+        for group in sorted(groups, key=lambda group: fold(group.name)):
+            firsts[group.name], first = first, first + group.sheet.count
+        listed.append(
+            [
+                combat.Group(
+                    fold(group.name),
+                    group.name,
+                    side,
+                    firsts[group.name],
+                    group.sheet.count,
+                    _aimed_at(conduct, sides[1 - side]),
+                    group.sheet.speed,
+                )
+                for group, (conduct, _) in zip(groups, parts[side], strict=True)
+            ]
+        )
+    ties, tie_break, surprised = rules.rules.initiative_ties, rules.rules.tie_break, encounter.circumstances.surprised
+    runners = tuple(
+        tuple(
+            (group.speed, precedence, group.places)
+            for group, precedence in zip(listed[side], _precedence(sides[side], tie_break), strict=True)
+        )
+        for side in (PARTY, FOES)
+    )
+    speeds = [group.speed for groups in listed for group in groups for _ in range(min(group.count, 2))]
+    by_name = [sorted(range(len(groups)), key=[group.first for group in groups].__getitem__) for groups in listed]
+    party, foes = (tuple(listed[side][number] for number in by_name[side]) for side in (PARTY, FOES))
+    shape = Shape(
+        mechanics,
+        (party, foes),
+        conditions,
+        hooks,
+        surprised=SIDES.index(surprised) if surprised in SIDES and not encounter.hazard else None,
+        retreat=(0, 0) if encounter.hazard else (_retreat(encounter, PARTY), _retreat(encounter, FOES)),
+        distance=encounter.circumstances.distance,
+        line_holds=rules.rules.line_holds if any(conduct.back for conduct in conducts) else 0,
+        rolled_ties=ties == "rolled" and len(set(speeds)) < len(speeds) and len(speeds) > 2 and not encounter.hazard,
+        in_series=in_series,
+        follows=encounter.rest is not None,
+        hazard=_hazard(encounter, rules),
+        given=given,
+    )
+    numbers = [_any_game(sides[side], parts[side], shape, side, tie_break) for side in (PARTY, FOES)]
+    of_party, of_foes = (tuple(numbers[side][number] for number in by_name[side]) for side in (PARTY, FOES))
+    orders = turn_orders(runners, ties, tie_break == "strength")
+    if encounter.hazard:
+        orders = (orders[PARTY], orders[PARTY])
+    return Combat(
+        shape, (of_party, of_foes), orders, rules.rules.max_rounds, (tuple(listed[PARTY]), tuple(listed[FOES]))
+    )

@@ -1,0 +1,79 @@
+"""Checking the names that a scenario's scripts, targets and wards use, once all its combatants are known."""
+
+from collections.abc import Iterable, Sequence
+
+from yarps_sim.base.errors import InputError, at
+from yarps_sim.base.names import find, fold, unknown
+from yarps_sim.fighting.checking import Vocabulary, check_condition, check_script
+from yarps_sim.fighting.combat import TACTICS, Conduct
+from yarps_sim.fighting.traits import Trait
+from yarps_sim.scenarios.encounters import Encounter, Group
+from yarps_sim.scenarios.paths import Parts
+from yarps_sim.scenarios.ruleset import Ruleset
+
+
+def _names(groups: Iterable[Group]) -> list[str]:
+    return list(dict.fromkeys(name for group in groups for name in (group.name, *group.member_names)))
+
+
+def vocabulary(groups: Sequence[Group], rules: Ruleset, is_whole: bool = True) -> Vocabulary:
+    """A file that lacks a side may name those whom it will meet."""
+    abilities = [*rules.game.ability_names(rules.rules), *(name for group in groups for name in group.sheet.scores)]
+    names = _names(groups) if is_whole else None
+    traits = {trait.name: trait for trait in rules.library.traits.values()}
+    return Vocabulary(rules.game.mechanics, dict.fromkeys(abilities), names, traits)
+
+
+def _check_named_attacks(trait: Trait, conduct: Conduct) -> None:
+    names = [attack.name for attack in conduct.every_attack if attack.name]
+    for name in trait.attacks_named:
+        if not find(name, names):
+            raise unknown("attack", name, names, "traits", trait.name)
+
+
+def _check_group(group: Group, allies: Sequence[Group], enemies: Sequence[Group], known: Vocabulary) -> None:
+    conduct = group.sheet.conduct
+    for item in conduct.target:
+        if item not in TACTICS and not find(item, _names(enemies)):
+            if known.combatants is not None or find(item, _names(allies)):
+                raise unknown("target", item, [*TACTICS, *_names(enemies)], "target")
+    if conduct.flees:
+        with at("flees"):
+            check_condition(conduct.flees, known)
+    for key, attacks in (("attacks", conduct.every_attack), ("spells", conduct.special_attacks)):
+        for number, attack in enumerate(attacks, 1):
+            if attack.when:
+                with at(key, str(number), "when"):
+                    check_condition(attack.when, known)
+    for trait in conduct.every_trait:
+        if trait not in conduct.traits or not trait.house_rule:
+            _check_named_attacks(trait, conduct)
+        for name in trait.combatants_named:
+            if known.combatants is not None and not find(name, known.combatants):
+                raise unknown("combatant", name, known.combatants, "traits", trait.name)
+        ward = dict(trait.settings).get("ward") if fold(trait.name) == "guards" else None
+        if isinstance(ward, str) and find(ward, _names(enemies)) and not find(ward, _names(allies)):
+            raise InputError(f"{ward} is his enemy. He can guard only an ally.", "guards")
+
+
+def check_names(groups: Sequence[tuple[Parts, Group]], encounters: Sequence[Encounter], rules: Ruleset) -> None:
+    is_plain = not rules.library.own and not any(
+        set(group.sheet.conduct.target) - set(TACTICS) or any(group.sheet.conduct.scripts) for _, group in groups
+    )
+    party = [group for path, group in groups if path[-2] == "party"]
+    foes = [group for path, group in groups if path[-2] != "party"]
+    for encounter in encounters:
+        if encounter.hazard and not find(encounter.hazard.who, ["each", "best", *_names(party)]):
+            place = ("encounters", encounter.name, "hazard", "who")
+            raise unknown("hero", encounter.hazard.who, ["each", "best", *_names(party)], *place)
+    if is_plain:
+        return
+    known = vocabulary([*party, *foes], rules, is_whole=bool(party and foes))
+    for key in rules.library.own:
+        trait = rules.library.traits[key]
+        for event, script in trait.scripts:
+            with at("traits", trait.name, event):
+                check_script(script, known, event, trait)
+    for path, group in groups:
+        with at(*path):
+            _check_group(group, *((party, foes) if path[-2] == "party" else (foes, party)), known)
