@@ -56,6 +56,7 @@ class Fight(Conditions):
     def is_helpless(self, who: Who) -> Number:
         """Stunned or the like, held, or surprised."""
         helpless = self.mechanics.is_held(self.scene, who)
+        helpless = helpless | who.by_group(lambda group: any(trait.helpless for trait in group.conduct.traits))
         if self.surprised == who.side:
             helpless = helpless | (self.stage.round <= 1)
         for trait in self.conditions(who.side):
