@@ -164,7 +164,7 @@ class Frame:
         return Draws(self.seats, self.names, self.label + purpose, self.which)
 
     def roll(self, purpose: str, rollers: Sequence[Roller], slots: Sequence[int], registers: Registers) -> Ints:
-        """`slots` are the registers of the mask, of which roller is each fight's, and of all else that is still needed."""
+        """`slots` are the registers of the mask, of each fight's roller, and of all else that is still needed."""
         draws = self._draws(purpose)
         which = registers[slots[1]]
         if len(rollers) == 1 or not which.ndim:

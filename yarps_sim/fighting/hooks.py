@@ -133,7 +133,7 @@ class Call:
             kind = np.bool_ if (name[1] or name[0]) in self.flags else np.int64
             wide = np.broadcast_to(value, () if name == ("round", "") else size).astype(kind).view(Numbers)
             # Changing `damage` after the hit would count for nothing.
-            wide.flags.writeable = name in self.outputs or (hook.point, "") in self.outputs and not name[1]
+            wide.flags.writeable = name in self.outputs or ((hook.point, "") in self.outputs and not name[1])
             given[name] = wide
         arguments: dict[str, Any] = {name: value for (name, attribute), value in given.items() if not attribute}
         arguments |= {name: _Combatant(self, name, given) for name in self.names}

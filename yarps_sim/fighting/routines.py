@@ -147,7 +147,8 @@ def take_turn(group: Group, scene: Fight) -> None:
         scene.turn_ended = stage.variable(0)
         scene.happens("turn", me)
         with me.if_standing(negation(scene.turn_ended.value | scene.is_helpless(me))):
-            with stage.when(negation(scene.mechanics.act(scene.scene, me))):
+            has_acted = scene.mechanics.act(scene.scene, me)
+            with stage.when(negation(has_acted)):
                 scene.take_attacks(me)
         me.set("engaged", 0)
         for trait in conditions:

@@ -77,7 +77,8 @@ class Fight(Conditions):
         assert trait
         applied, time = stage.variable(0), 2 * minimum(turns, limits.ROUNDS)
         with who.if_standing(turns > 0), stage.when(self.takes_hold(source, who, (name, *trait.tags))):
-            with stage.when(time >= who[trait.time_left]):
+            lasts_longer = time >= who[trait.time_left]
+            with stage.when(lasts_longer):
                 applied.set(1)
                 who.set(trait.time_left, time)
                 for setting, value in (dict(trait.settings) | dict(given)).items():

@@ -310,8 +310,9 @@ class Running(Reading):
         for statement in self.script.body:
             for node in ast.walk(statement):
                 if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-                    if not (self.blow and fold(node.id) in self.blow.facts and fold(node.id) != "roll"):
-                        self.names[fold(node.id)] = self.stage.variable(0)
+                    name = fold(node.id)
+                    if not (self.blow and name in self.blow.facts and name != "roll"):
+                        self.names[name] = self.stage.variable(0)
         self.fired = self.stage.variable(0)
         self.statements(self.script.body)
         self.stage.note(("fired", self.trait.name), self.fired.value)

@@ -148,7 +148,7 @@ class Trace:
             variable.set(inside if is_zero_elsewhere and is_always(before, 0) else where(mask, inside, before))
 
     def each(self, first: int, labels: Sequence[str]) -> Iterator[Number]:
-        """A loop that counts from `first`, once for each label. Its body is recorded once; the labels name its rolls."""
+        """A loop that counts from `first`, once for each label. Its body is recorded once; labels name its rolls."""
         if not labels or self.is_unreachable:
             return
         if len(labels) == 1:

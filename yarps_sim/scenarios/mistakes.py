@@ -34,9 +34,9 @@ def _check_named_attacks(trait: Trait, conduct: Conduct) -> None:
 def _check_group(group: Group, allies: Sequence[Group], enemies: Sequence[Group], known: Vocabulary) -> None:
     conduct = group.sheet.conduct
     for item in conduct.target:
-        if item not in TACTICS and not find(item, _names(enemies)):
-            if known.combatants is not None or find(item, _names(allies)):
-                raise unknown("target", item, [*TACTICS, *_names(enemies)], "target")
+        is_known = item in TACTICS or find(item, _names(enemies))
+        if not is_known and (known.combatants is not None or find(item, _names(allies))):
+            raise unknown("target", item, [*TACTICS, *_names(enemies)], "target")
     if conduct.flees:
         with at("flees"):
             check_condition(conduct.flees, known)

@@ -71,7 +71,8 @@ class ResolutionTable:
         if not rules:
             return result
         number = scene.hooks("result", result=result.number, margin=margin)
-        problem = f"the house rule {' or '.join(rules)} (result) returned a result that is not -1 (CF), 0 (F), 1 (S) or 2 (CS)."
+        problem = f"the house rule {' or '.join(rules)} (result) returned a result that is not "
+        problem += "-1 (CF), 0 (F), 1 (S) or 2 (CS)."
         scene.stage.refuse((number < CRITICAL_FAILURE) | (number > CRITICAL_SUCCESS), problem)
         return Result(number >= SUCCESS, number >= CRITICAL_SUCCESS, number <= CRITICAL_FAILURE)
 
