@@ -1,6 +1,6 @@
 """What a file can say of a combatant in any game, and the conduct that follows from it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, TypeVar
 
@@ -14,6 +14,7 @@ from yarps_sim.fighting.combat import AREA, TACTICS, Attack, Conduct, Numbers
 from yarps_sim.fighting.script import Script, read_condition
 from yarps_sim.fighting.traits import Trait
 from yarps_sim.games.library import Library, Tags, given_attacks, in_words
+from yarps_sim.games.meeting import Meeting
 from yarps_sim.games.model import (
     Model,
     Switch,
@@ -174,6 +175,22 @@ class Sheet:
     def summary(self) -> str:
         traits = [in_words(trait) for trait in self.conduct.traits if trait.scripts]
         return "; ".join([self.description, *self.placing, *traits])
+
+    def possible_attacks(self, enemies: Sequence[Any]) -> list[Attack]:
+        """All that he may come to make against those sheets."""
+        return [attack for attack in self.conduct.every_attack if attack.uses != 0]
+
+    def why_harmless(self, attack: Attack, victim: Any, meeting: Meeting) -> str:
+        """A few words, if by its numbers the attack can never damage the victim."""
+        return ""
+
+    def outclasses(self, ally: Any) -> bool:
+        """Whether he is so much harder to put down that the ally's fall says nothing of his own danger."""
+        return False
+
+    def warnings(self, name: str, meeting: Meeting) -> Iterator[str]:
+        """About what is the game's own."""
+        return iter(())
 
 
 def traits_of(entry: Entry, library: Library) -> tuple[Trait, ...]:

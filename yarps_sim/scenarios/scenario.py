@@ -29,6 +29,7 @@ from yarps_sim.scenarios.mistakes import check_names
 from yarps_sim.scenarios.paths import Parts, expand, join_path, nested, plain, split_path
 from yarps_sim.scenarios.rosters import read_roster
 from yarps_sim.scenarios.ruleset import Ruleset, ruleset
+from yarps_sim.scenarios.warnings import warnings_of
 from yarps_sim.scenarios.watching import announce
 
 HERE = Path()
@@ -276,6 +277,10 @@ class Scenario:
             except InputError:
                 continue  # somebody needs it
         return unused
+
+    def warnings(self) -> list[str]:
+        """What is likely a slip, or makes a fight other than it looks: one who cannot be hurt, a useless spell."""
+        return warnings_of(self.encounters, self.ruleset)
 
     def rows_used(self) -> list[Row]:
         names = {fold(str(get(reduce(get, path, self.data), "from", path[-1]))) for path, _ in self.groups()}

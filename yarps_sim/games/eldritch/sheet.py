@@ -1,7 +1,7 @@
 """An Eldritch combatant, from what a file says to his dice, pools and points."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, Any
@@ -26,6 +26,7 @@ from yarps_sim.games.eldritch.attacks import Arm, Armoury, EldritchAttack, Spell
 from yarps_sim.games.eldritch.defence import EVERY_POOL, POOLS
 from yarps_sim.games.eldritch.kit import ARMED, Kit, Spell
 from yarps_sim.games.eldritch.rules import EldritchRules, Positive, Weapon
+from yarps_sim.games.eldritch.warnings import of_magic
 from yarps_sim.games.entry import (
     Card,
     Entry,
@@ -37,6 +38,8 @@ from yarps_sim.games.entry import (
     traits_of,
     whole_or_dice,
 )
+from yarps_sim.games.foresight import least
+from yarps_sim.games.meeting import Meeting
 from yarps_sim.games.model import (
     Amount,
     Model,
@@ -150,6 +153,33 @@ class EldritchSheet(Sheet):
         opening = self.full | self.start
         pools = sum(opening[pool] for pool in EVERY_POOL)
         return -self.strength(ARMED), opening["toughness"], round(mean_effect(self.armour), 9), pools
+
+    def possible_attacks(self, enemies: Sequence["EldritchSheet"]) -> list[Attack]:
+        attacks = [*super().possible_attacks(enemies), *(own.attack for own in self.spells if own.effect == "harm")]
+        if self.unarmed and any(enemy.kit.disarms for enemy in enemies):
+            attacks.append(self.unarmed)
+        return attacks
+
+    def why_harmless(self, attack: Attack, victim: "EldritchSheet", meeting: Meeting) -> str:
+        """Pools only delay the damage, so they do not count."""
+        spells = [spell for ally in meeting.allies.values() for spell in ally.spells]
+        threat = self.numbers.dice[attack.key].bounds[1]
+        threat += max((spell.amount for spell in spells if spell.effect == "augment"), default=0)
+        threat += max([0, *(wound.threat for wound in meeting.rules.wounds or [])])
+        if threat <= 0:
+            return "no threat to speak of"
+        armour = 0 if any(spell.effect == "transmute" for spell in spells) else max(victim.armour.bounds[0], 0)
+        if threat <= armour:
+            return "armour stops every threat"
+        resisted = least(meeting.setting(victim.conduct, "damage_resistance"))
+        return "damage resistance stops what passes" if threat <= armour + resisted else ""
+
+    def outclasses(self, ally: "EldritchSheet") -> bool:
+        own, other = (sum(sheet.full[pool] for pool in ("toughness", *EVERY_POOL)) for sheet in (self, ally))
+        return own >= 3 * other
+
+    def warnings(self, name: str, meeting: Meeting) -> Iterator[str]:
+        return of_magic(name, self, meeting)
 
 
 def points_of(own: Abilities, rules: EldritchRules) -> int:

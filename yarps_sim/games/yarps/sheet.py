@@ -20,6 +20,7 @@ from yarps_sim.games.entry import (
     traits_of,
 )
 from yarps_sim.games.game import unknown_weapon
+from yarps_sim.games.meeting import Meeting
 from yarps_sim.games.model import Model, Named, Text, validate, whole
 from yarps_sim.games.yarps.mechanics import Stroke
 from yarps_sim.games.yarps.ranks import ATTRIBUTES, RANKS, STANDING
@@ -95,6 +96,23 @@ class YarpsSheet(Sheet):
     @property
     def attack_steps(self) -> list[int]:
         return [self.attack + attack.details.steps for attack in self.conduct.every_attack]
+
+    def why_harmless(self, attack: Attack, victim: "YarpsSheet", meeting: Meeting) -> str:
+        rules, guard = meeting.rules, victim.guard
+        wounds, table = rules.wounds or [], rules.resolution_table
+        step = self.attack + attack.details.steps + max([0, *(wound.attack for wound in wounds)])
+        if rules.clamp_attack:
+            step = min(max(step, 0), len(RANKS) - 1)
+        if victim.hits or meeting.words or not meeting.enemies_are_fresh:  # he may be wounded by something else
+            guard += min([0, *(wound.guard for wound in wounds)])
+        if table.contest:
+            can_hit = step - guard + table.best_roll >= table.contest.least
+        else:
+            can_hit = max(table.entries[: max(step - guard - table.lowest, 0) + 1]) > 0
+        return "" if can_hit else f"no attack can succeed against a guard of {victim.guard}"
+
+    def outclasses(self, ally: "YarpsSheet") -> bool:
+        return self.hits_to_down >= 3 * ally.hits_to_down or self.guard >= ally.guard + 3
 
 
 def _attributes(written: Table, rules: YarpsRules) -> dict[str, int]:

@@ -1,0 +1,163 @@
+"""What a GM should know of a scenario before he trusts its odds. A warning is given only where it is sure."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from yarps_sim.fighting.combat import MELEE, PARTY, SIDES, Attack
+from yarps_sim.fighting.script import EVENTS
+from yarps_sim.fighting.traits import Trait
+from yarps_sim.games.entry import Sheet
+from yarps_sim.games.foresight import calls, changes, least
+from yarps_sim.games.meeting import Meeting
+from yarps_sim.scenarios.encounters import Encounter, retreat_at
+from yarps_sim.scenarios.ruleset import Ruleset
+from yarps_sim.stats.phrases import counted, listed
+
+NO_ATTACK, FLIES, IMMUNE = "no attack of theirs can do damage", "out of reach in the air", "immune"
+BY_THE_CLOCK = {"start", "round_start", "turn", "round_end"}
+
+
+def _tags(attack: Attack) -> list[str]:
+    tags = [*attack.tags, attack.reach]
+    return [*tags, "spell"] if attack.spell else tags
+
+
+class _Prospects:
+    """Of one side, in one encounter."""
+
+    def __init__(self, encounter: Encounter, side: int, rules: Ruleset) -> None:
+        self.encounter, self.side, self.rules = encounter, side, rules
+        self.allies, self.enemies = (
+            {group.name: group.sheet for group in encounter.sides[own] if group.sheet.count} for own in (side, 1 - side)
+        )
+        self.everyone = [*self.allies.values(), *self.enemies.values()]
+        self.own_traits = [trait for sheet in self.allies.values() for trait in sheet.conduct.every_trait]
+        self.their_traits = [trait for sheet in self.enemies.values() for trait in sheet.conduct.every_trait]
+        self.conditions = rules.library.conditions([*self.own_traits, *self.their_traits])
+        scripts = [script for sheet in self.everyone for script in sheet.conduct.scripts]
+        scripts += [script for trait in self.conditions for _, script in trait.scripts]
+        words = frozenset().union(*(script.words for script in scripts))
+        is_fresh = side == PARTY or encounter.rest is None
+        self.meeting = Meeting(self.allies, self.enemies, rules.rules, rules.game.traits, words, is_fresh)
+
+    def _is_ready_made(self, trait: Trait) -> bool:
+        original = self.rules.game.traits.get(trait.name)
+        return bool(original and original.scripts == trait.scripts)
+
+    def _traits_may_hurt(self) -> bool:
+        """Whether a trait may harm an enemy where the attacks themselves cannot."""
+        traits = [*self.own_traits, *self.their_traits, *self.conditions]
+        if any(least(setting) < 0 for trait in traits for _, setting in trait.settings):
+            return True
+        life = [self.rules.game.life]
+        for trait in (trait for trait in traits if not self._is_ready_made(trait)):
+            acts = any(calls(trait, action) for action in ("hurt", "heal", "strike", "apply"))
+            if acts or changes(trait, EVENTS, life) or changes(trait, ["damaged"], ["damage"], "damage"):
+                return True
+        applied = self.rules.library.conditions(trait for trait in self.own_traits if calls(trait, "apply"))
+        return any(calls(trait, "hurt") for trait in (*self.own_traits, *applied))
+
+    def _traits_may_sharpen(self, victim: Sheet) -> bool:
+        """Whether a trait may make an attack on him stronger than its numbers."""
+        facts = self.rules.game.mechanics.BEFORE_LANDING
+        bearers = (("attack", self.own_traits), ("defend", victim.conduct.traits))
+        return any(
+            changes(trait, [event], facts, unless_lowering=facts[0] if facts else "")
+            for event, traits in bearers
+            for trait in (*traits, *self.conditions)
+        )
+
+    def _stays_aloft(self, flier: Sheet) -> bool:
+        """He comes down only to attack in melee, or to take a blow for another."""
+        if not flier.conduct.flies or any(calls(own, "intercept") for own in (*flier.conduct.traits, *self.conditions)):
+            return False
+        if not any(attack.reach == MELEE for attack in flier.possible_attacks(list(self.allies.values()))):
+            return True
+        return all(sheet.conduct.flies for sheet in self.everyone)
+
+    def _why_safe(self, victim: Sheet) -> list[str]:
+        """Nothing, if he is not."""
+        reasons, is_aloft, is_sure = set(), self._stays_aloft(victim), not self._traits_may_sharpen(victim)
+        for sheet in self.allies.values():
+            for attack in sheet.possible_attacks(list(self.enemies.values())):
+                if attack.reach == MELEE and is_aloft:
+                    reasons.add(FLIES)
+                elif self.meeting.is_immune(victim.conduct, _tags(attack)):
+                    reasons.add(IMMUNE)
+                elif is_sure and (reason := sheet.why_harmless(attack, victim, self.meeting)):
+                    reasons.add(reason)
+                else:
+                    return []
+        return sorted(reasons) or [NO_ATTACK]
+
+    def unhurt(self) -> Iterator[str]:
+        if self._traits_may_hurt():
+            return
+        by_reason = defaultdict(list)
+        for name, victim in self.enemies.items():
+            if reasons := self._why_safe(victim):
+                by_reason[", or ".join(reasons)].append(name)
+        for reason, names in by_reason.items():
+            yield f"The {SIDES[self.side]} cannot hurt {listed(names)} at all ({reason})."
+
+    def retreat(self) -> Iterator[str]:
+        if not (limit := retreat_at(self.encounter, self.side)):
+            return
+        members = {name: sheet for name, sheet in self.allies.items() if not sheet.conjured}
+        for name, chief in members.items():
+            lesser = [other for other, sheet in members.items() if chief.outclasses(sheet)]
+            if sum(members[other].count for other in lesser) >= limit and not chief.conduct.flees:
+                yield (
+                    f"`retreat` counts heads, so {name} leaves too once enough of {listed(lesser)} are down. "
+                    "To let only the weaker run, give them `flees`."
+                )
+                return
+
+    def _only_melees(self, sheet: Sheet) -> bool:
+        conduct = sheet.conduct
+        has_more = conduct.special_attacks or any(BY_THE_CLOCK & trait.on.keys() for trait in self._active(sheet))
+        return not has_more and all(attack.reach == MELEE for attack in conduct.every_attack)
+
+    def _active(self, sheet: Sheet) -> list[Trait]:
+        """His traits that do more than count."""
+        actions = ("hurt", "heal", "apply", "intercept", "end_turn")
+        return [
+            trait
+            for trait in sheet.conduct.traits
+            if any(calls(trait, action) for action in actions) or not self._is_ready_made(trait)
+        ]
+
+    def idle(self) -> Iterator[str]:
+        """One who is given no attack at all is meant to stand idle."""
+        in_front = any(not sheet.conduct.back and not sheet.conjured for sheet in self.allies.values())
+        names = [
+            name
+            for name, sheet in self.allies.items()
+            if sheet.conduct.back and self._only_melees(sheet) and sheet.possible_attacks(())
+        ]
+        if in_front and names:
+            yield (f"In the back line with no `missile_attack`, and idle until melee gets there: {listed(names)}.")
+        distance = self.encounter.circumstances.distance
+        is_awaited = any(sheet.conduct.arrives > 1 or sheet.conduct.flees for sheet in self.everyone)
+        if distance and self.side == PARTY and not is_awaited and all(map(self._only_melees, self.everyone)):
+            yield f"Nobody has a `missile_attack`, so nobody attacks in the {counted(distance, 'round')} of `distance`."
+
+    def warnings(self) -> Iterator[str]:
+        # A house rule in Python may do anything.
+        if all(hook.point == "die" for hook in self.rules.hooks):
+            yield from self.unhurt()
+            for name, sheet in self.allies.items():
+                yield from sheet.warnings(name, self.meeting)
+        yield from self.retreat()
+        yield from self.idle()
+
+
+def warnings_of(encounters: Sequence[Encounter], rules: Ruleset) -> list[str]:
+    """In a series each names its encounters, unless it holds in every fight."""
+    fights = [encounter for encounter in encounters if encounter.is_ready and not encounter.hazard]
+    places: dict[str, list[str]] = defaultdict(list)
+    for encounter in fights:
+        for side in range(len(SIDES)):
+            for warning in _Prospects(encounter, side, rules).warnings():
+                places[warning].append(encounter.name)
+    return [text if len(names) >= len(fights) else f"{listed(names)}: {text}" for text, names in places.items()]
