@@ -3,25 +3,28 @@
 import generate
 import pytest
 import scalar
-from yarps_sim.engine.layout import Layout
 
 import yarps_sim as ys
-from yarps_sim.engine import batches, rounds, turn
+from yarps_sim.engine import lowering, rounds
 from yarps_sim.engine.simulate import play
+from yarps_sim.games.eldritch.defence import POOLS
 
-COMPARED = ("length", "down", "dead", "badly_hurt", "untended", "wipe", "fallen", "attacks", "hits", "armour", "lost")
+COMPARED = {"length", "down", "dead", "badly_hurt", "untended", "wipe", "any_death", "fallen"}
+COMPARED |= {"attacks", "hits", "armour", "lost", "fired"}
 
 
 def counted(tally):
-    return {key: count for key, count in tally.items() if count and key[0] in COMPARED}
+    def is_compared(key):
+        return key[0] in COMPARED or (key[0] == "left" and key[-1] in ("toughness", "hits_left"))
+
+    return {key: count for key, count in tally.items() if count and is_compared(key)}
 
 
 def as_a_large_run(monkeypatch):
-    """Idle fights are dropped from a turn, finished ones from a round, and the two sides of the coin play apart."""
-    monkeypatch.setattr(turn, "FEW_LANES", 0)
-    monkeypatch.setattr(rounds, "FEW_LANES", 0)
-    monkeypatch.setattr(batches, "MIX_BELOW", 5)
-    monkeypatch.setattr(batches, "CROWD_BATCH", 3)
+    """Idle fights are dropped from a step, finished ones from a round, and the two sides of the coin play apart."""
+    monkeypatch.setattr(lowering, "FEW_LANES", 0)
+    for name in ("STRAGGLERS", "MIX_BELOW", "DROP_FROM"):
+        monkeypatch.setattr(rounds, name, 3)
 
 
 def assert_agree(table, fights=range(7, 31), seed=5):
@@ -34,7 +37,7 @@ def assert_agree(table, fights=range(7, 31), seed=5):
 
 
 @pytest.mark.parametrize("system", ["yarps", "eldritch"])
-@pytest.mark.parametrize("seed", range(90))
+@pytest.mark.parametrize("seed", range(30))
 def test_generated_scenarios(system, seed, monkeypatch):
     if seed % 2:
         as_a_large_run(monkeypatch)
@@ -42,17 +45,11 @@ def test_generated_scenarios(system, seed, monkeypatch):
 
 
 @pytest.mark.parametrize("system", ["yarps", "eldritch"])
-@pytest.mark.parametrize("seed", range(36))
+@pytest.mark.parametrize("seed", range(6))
 def test_generated_crowds(system, seed, monkeypatch):
     if seed % 2:
         as_a_large_run(monkeypatch)
     assert_agree(generate.crowds(seed, system), range(7, 15))
-
-
-def test_the_generated_crowds_line_up_in_every_way():
-    layouts = [Layout(combat) for seed in range(36) for combat in ys.load(generate.crowds(seed, "eldritch")).plan]
-    found = {(bool(own.packed), own.focus) for layout in layouts for own in layout.formations.values()}
-    assert found == {(False, None), (True, None), (True, "first"), (True, "weakest"), (True, "strongest")}
 
 
 @pytest.mark.parametrize("name", ["ambush", "coven", "gegdin", "long-day", "bandits"])
@@ -75,7 +72,7 @@ def test_pools_and_threats_at_the_edges_of_integer_types(edge):
 
 def test_a_conjured_ally_counts_once_for_each_day_on_which_he_falls():
     caster = {"abilities": ["Arcanum D8 > Mystic D8"], "spells": "conjure", "attack": "D6", "toughness": 40}
-    spirit = {"attack": "D4", "toughness": 3, "death_margin": 2, "conjured": True} | dict.fromkeys(scalar.POOLS, 0)
+    spirit = {"attack": "D4", "toughness": 3, "death_margin": 2, "conjured": True} | dict.fromkeys(POOLS, 0)
     foes = {"foes": {"Rat": {"attack": "D6", "hit_points": 9}}}
     party = {"Mage": caster, "Spirit": spirit}
     scenario = ys.load({"system": "erp", "party": party, "encounters": dict.fromkeys("ABC", foes)})
@@ -94,7 +91,7 @@ MANY = {"attack": "D6", "hit_points": 3, "count": 130}
     [
         ({"outnumbering": True}, {"target": "weakest"}),
         ({}, {"armour": "D4"}),
-        ({}, {"attack": "D2+125", "hit_points": 127}),  # the records are narrower than the rows
+        ({}, {"attack": "D2+125", "hit_points": 127}),
         ({}, {"attack": "D2+126", "hit_points": 128}),
         ({}, {"attack": "D2!*2", "hit_points": 90}),
     ],

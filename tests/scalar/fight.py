@@ -1,0 +1,596 @@
+"""What holds in any game."""
+
+import math
+from collections import Counter
+from contextlib import contextmanager
+from dataclasses import dataclass
+from fractions import Fraction
+from types import SimpleNamespace
+
+from scalar.scripts import Blow, Run
+from yarps_sim.base.names import fold
+from yarps_sim.games.model import read_rest
+
+SIDES = ("party", "foes")
+TACTICS = ("random", "first", "weakest", "strongest", "best")
+EVENT_DEPTH = 3
+ANY_MELEE = SimpleNamespace(reach="melee")
+
+
+@dataclass
+class Condition:
+    trait: object
+    settings: dict
+    turns: int  # that are still to begin
+    covers_this_turn: bool = False
+
+
+class Combatant:
+    def __init__(self, group, number, side, listed):
+        self.sheet, self.conduct, self.side = group.sheet, group.sheet.conduct, side
+        self.name, self.key, self.number, self.listed = group.name, fold(group.name), number, listed
+        self.names = {self.key, fold(group.member_names[number - 1])}
+        self.label = f"/{side} {self.key} {number}"
+        self.away = "waiting" if self.conduct.conjured else None  # or "gone", or "absent"
+        self.initiative, self.tie_break = self.sheet.speed[0], 0
+        self.counters, self.conditions, self.used, self.last_used = {}, {}, Counter(), {}
+        self.reeling = self.slain = self.out = self.was_raised = self.engaged = self.called = False
+        self.doomed = False  # by a critical, while he reels
+        self.swooped_in = None
+
+    def is_called(self, name):
+        return fold(name) in self.names
+
+    def has_trait(self, name):
+        return fold(name) in self.conditions or any(fold(trait.name) == fold(name) for trait in self.conduct.traits)
+
+
+class Fight:
+    """A game gives each combatant `has`, with his LIFE in it, and `full`."""
+
+    def __init__(self, ruleset, encounter, rolls, number, tally, before):
+        self.rules, self.library, self.encounter = ruleset.rules, ruleset.library, encounter
+        self.circumstances, self.rolls, self.number, self.tally = encounter.circumstances, rolls, number, tally
+        self.round, self.purpose, self.depth, self.falling = 0, "", 0, []
+        self.at_once = self.striking = self.turn_ended = False
+        self.heads_before_area, self.melee_against = None, [0, 0]
+        self.sides = [self.muster(side, groups) for side, groups in enumerate(encounter.sides)]
+        self.everyone = self.sides[0] + self.sides[1]
+        for one in self.everyone:
+            self.equip(one, is_fresh=before is None or one.side == 1)
+        for side in self.sides:
+            ranking = sorted({(*self.measure(one), one.name.casefold()) for one in side})
+            for one in side:
+                one.rank = ranking.index((*self.measure(one), one.name.casefold()))
+        self.coin = rolls.below(number, "/coin", 2) if before else number % 2
+        if before:
+            self.carry_on(before)
+        self.roll_up([one for one in self.everyone if not before or one not in self.own(0)])
+
+    def muster(self, side, groups):
+        """In the order of their names."""
+        members = [
+            Combatant(group, number, side, listed)
+            for listed, group in enumerate(groups)
+            for number in range(1, group.sheet.count + 1)
+        ]
+        members.sort(key=lambda one: one.key)
+        for place, one in enumerate(members):
+            one.place = place
+        return members
+
+    def carry_on(self, before):
+        for one, earlier in zip(self.own(0), before.own(0), strict=True):
+            one.slain, one.away = earlier.slain, "absent" if earlier.away == "absent" else None
+            one.full[self.LIFE] = earlier.full[self.LIFE]
+            self.carry(one, earlier)
+        self.rest({name: read_rest(dice) for name, dice in self.encounter.rest.items()})
+        for one in self.own(0):
+            one.out, one.was_raised = self.is_down(one), False
+
+    def roll_up(self, newcomers):
+        for one in newcomers:
+            if one.conduct.rolled_count:
+                with self.about(f"/{one.side} {one.key} 1"):
+                    if one.number > self.roll(one.conduct.rolled_count, "count"):
+                        one.away = "absent"
+            if one.conduct.rolled_life:
+                with self.about(one.label):
+                    one.has[self.LIFE] = one.full[self.LIFE] = max(1, self.roll(one.conduct.rolled_life, "life"))
+        for one in self.in_turn(self.everyone):
+            if one.conduct.arrives > 1 and self.stands(one) and not self.encounter.hazard:
+                one.away = "waiting"
+            if self.rules.initiative_ties == "rolled" and len(self.everyone) > 2:  # between two the coin decides
+                one.tie_break = self.below(604_800, "initiative")
+
+    # Dice
+
+    @contextmanager
+    def about(self, purpose):
+        before, self.purpose = self.purpose, self.purpose + purpose
+        yield
+        self.purpose = before
+
+    def in_turn(self, combatants):
+        """Each with dice of his own. A loop over this must run to its end."""
+        for one in combatants:
+            with self.about(one.label):
+                yield one
+
+    def times(self, count):
+        for number in range(count):
+            with self.about(f"/{number}" if number else ""):
+                yield
+
+    def roll(self, dice, purpose):
+        return self.rolls.roll(self.number, f"/{self.round}{self.purpose}/{purpose}", dice)
+
+    def below(self, ways, purpose):
+        return self.rolls.below(self.number, f"/{self.round}{self.purpose}/{purpose}", ways)
+
+    # Who stands
+
+    def stands(self, one):
+        return (one.has[self.LIFE] > 0 or one.reeling) and not one.away
+
+    def is_down(self, one):
+        return one.has[self.LIFE] <= 0 and not one.reeling
+
+    def went_down(self, one):
+        return one.was_raised or (self.is_down(one) and not one.out)
+
+    def standing(self, side):
+        return list(filter(self.stands, self.sides[side]))
+
+    def own(self, side):
+        return [one for one in self.sides[side] if not one.conduct.conjured]
+
+    def heads(self, side):
+        return self.heads_before_area[side] if self.heads_before_area else len(self.standing(side))
+
+    def can_fight(self, side):
+        return any(map(self.stands, self.sides[side])) or any(one.away == "waiting" for one in self.own(side))
+
+    def is_surprised(self, one):
+        return self.round <= 1 and self.circumstances.surprised == SIDES[one.side] and not self.encounter.hazard
+
+    def is_helpless(self, one):
+        traits = [*one.conduct.traits, *(condition.trait for condition in one.conditions.values())]
+        return self.is_held(one) or self.is_surprised(one) or any(trait.helpless for trait in traits)
+
+    def read(self, one, name):
+        of_anyone = {
+            "down": self.is_down,
+            "dead": self.is_dead,
+            "standing": self.stands,
+            "helpless": self.is_helpless,
+            "can_strike": lambda one: self.stands(one) and not self.is_helpless(one) and not self.striking,
+            "allies": lambda one: self.heads(one.side),
+            "enemies": lambda one: self.heads(1 - one.side),
+            "in_party": lambda one: one.side == 0,
+            "initiative": lambda one: one.initiative,
+        }
+        if name in of_anyone:
+            return of_anyone[name](one)
+        return ({fold(name): score for name, score in one.sheet.scores.items()} | self.stats(one)).get(name, 0)
+
+    # Harm and healing. Those that a script can call give whether they changed anything.
+
+    def lose(self, one, name, amount):
+        if name != self.LIFE or not self.LIFE_GOES_BELOW_0:
+            amount = min(amount, one.has[name])
+        one.has[name] -= amount
+        self.tally["lost", one.side, one.place, name] += amount
+
+    def hurt(self, one, amount, kills=False):
+        if amount <= 0 or not self.stands(one):
+            return False
+        self.lose(one, self.LIFE, amount)
+        if self.at_once or one.reeling:
+            one.reeling, one.doomed = True, one.doomed or (kills and one.has[self.LIFE] <= 0)
+        else:
+            self.fall(one, kills)
+        return True
+
+    def fall(self, one, slain):
+        if self.is_down(one):
+            self.falling.append(one)
+            self.happens("falls", one)
+            self.falling.pop()
+        if self.is_down(one):
+            one.slain = slain
+            self.loses_hold(one)
+            for ally in self.in_turn(self.sides[one.side]):
+                if ally is not one:
+                    self.happens("ally_falls", ally, one)
+
+    @contextmanager
+    def all_at_once(self):
+        self.at_once = True
+        yield
+        self.at_once = False
+        for one in self.in_turn(self.everyone):
+            if one.reeling:
+                slain, one.reeling, one.doomed = one.doomed, False, False
+                with self.about("/settled"):
+                    self.fall(one, slain)
+
+    def can_be_healed(self, one):
+        if self.stands(one) or one in self.falling:
+            return True
+        return not one.away and not self.is_dead(one) and self.can_be_raised(one)
+
+    def gain(self, one, amount):
+        if amount <= 0 or not self.can_be_healed(one):
+            return False
+        was_down = self.is_down(one) and one not in self.falling
+        one.has[self.LIFE] += amount
+        if was_down and one.has[self.LIFE] > 0:
+            one.was_raised, one.out = one.was_raised or not one.out, False
+        return True
+
+    def heal(self, one, amount):
+        return self.gain(one, min(amount, one.full[self.LIFE] - one.has[self.LIFE]))
+
+    def assign(self, one, name, value):
+        if name == self.LIFE:
+            change = value - one.has[name]
+            return self.gain(one, change) or self.hurt(one, -change)
+        before = self.read(one, name)
+        if name == "initiative":
+            one.initiative = value
+        else:
+            one.has[name] = max(value, 0)
+        return self.read(one, name) != before
+
+    def leave(self, one):
+        if not self.stands(one):
+            return False
+        one.away = "gone"
+        self.loses_hold(one)
+        return True
+
+    # Traits
+
+    def holds(self, condition, me, purpose):
+        if condition is None:
+            return True
+        with self.about(purpose):
+            return Run(self, me).value(condition.expression)
+
+    def happens(self, event, me, other=None, blow=None):
+        def run(trait, given=None):
+            if event in trait.on and (self.stands(me) or event in ("falls", "attack", "defend")):
+                with self.about(f"/{trait.name}{'' if given is None else ' applied'} {event}"):
+                    script = Run(self, me, other, blow, trait, given)
+                    script.run(trait.on[event].body)
+                self.tally["fired", trait.name] += script.fired
+
+        if self.depth == EVENT_DEPTH:
+            return
+        self.depth += 1
+        last = ""
+        while later := [name for name in me.conditions if name > last]:  # a script may add or remove some
+            last = min(later)
+            run(me.conditions[last].trait, me.conditions[last].settings)
+        for trait in me.conduct.traits:
+            run(trait)
+        if event in ("attack", "after_attack"):
+            for trait in blow.attack.traits:
+                run(trait)
+        self.depth -= 1
+
+    def takes_hold(self, source, one, tags):
+        blow = Blow(source, None, tags)
+        self.happens("afflicted", one, source, blow)
+        return "has resisted" not in blow.facts
+
+    def apply(self, source, one, name, turns, given):
+        trait = self.library.traits[name]
+        if turns <= 0 or not self.stands(one) or not self.takes_hold(source, one, (name, *trait.tags)):
+            return False
+        if had := one.conditions.get(name):
+            if had.turns > turns or (had.turns == turns and had.covers_this_turn):
+                return False
+        one.conditions[name] = Condition(trait, given, turns)
+        return True
+
+    def remove(self, one, name):
+        return one.conditions.pop(fold(name), None) is not None
+
+    # Picking
+
+    def precedence(self, one, backwards=False):
+        if self.rules.tie_break == "listed":
+            return one.listed, one.number
+        return -one.rank if backwards else one.rank, one.number
+
+    def pick(self, options, target):
+        """None if there is nobody to pick."""
+        for name in target:
+            if name not in TACTICS and (meant := [one for one in options if one.is_called(name)]):
+                return meant[self.below(len(meant), f"target {name}")]
+        if not options:
+            return None
+        scores = {
+            "first": lambda one: one.listed,
+            "weakest": self.weakness,
+            "strongest": lambda one: -self.strength(one),
+            "best": lambda one: -self.hazard_skill(one),
+        }
+        if target and target[-1] in scores:
+            return min(sorted(options, key=self.precedence), key=scores[target[-1]])
+        return options[self.below(len(options), "target")]
+
+    def several(self, options, target, most):
+        """`options` is asked afresh for each pick."""
+        picked = []
+        for _ in self.times(most):
+            if one := self.pick([one for one in options() if one not in picked], target):
+                picked.append(one)
+                yield one
+
+    # Attacks
+
+    def in_front(self, side):
+        return sum(not one.conduct.back for one in self.standing(side))
+
+    def in_reach(self, me, attack):
+        enemies = self.standing(1 - me.side)
+        if attack.reach != "melee":
+            return enemies
+        if self.melee_against[1 - me.side] < self.rules.line_holds * self.in_front(1 - me.side):
+            enemies = [one for one in enemies if not one.conduct.back]
+        return [one for one in enemies if not one.conduct.flies or one.swooped_in in (self.round, self.round - 1)]
+
+    def can_close(self, me):
+        if self.circumstances.distance and self.round <= self.circumstances.distance:
+            return False
+        return not me.conduct.back or me.engaged or not self.in_front(me.side)
+
+    def has_target(self, me, attack):
+        return bool(self.in_reach(me, attack)) and (attack.reach != "melee" or self.can_close(me))
+
+    def is_ready(self, me, attack):
+        if attack.uses is not None and me.used[attack.key] >= attack.uses:
+            return False
+        if attack.every > 1 and attack.key in me.last_used and self.round < me.last_used[attack.key] + attack.every:
+            return False
+        return self.allows(me, attack) and self.holds(attack.when, me, f"/{attack.key} when")
+
+    def can_use(self, me, attack):
+        return self.is_ready(me, attack) and (attack.reach != "melee" or self.has_target(me, attack))
+
+    def spend(self, me, attack):
+        me.used[attack.key] += 1
+        me.last_used[attack.key] = self.round
+
+    def swing(self, me, attack):
+        if self.has_target(me, attack) and self.stands(me) and not self.is_helpless(me):
+            self.spend(me, attack)
+            with self.about("" if attack.key == "attack" else f"/{attack.key}"):
+                for _ in self.times(attack.times):
+                    if self.stands(me) and not self.is_helpless(me):
+                        self.attack(me, attack)
+
+    def take_attacks(self, me):
+        attacks, missile = [attack for attack in self.attacks_of(me) if attack.times], me.conduct.missile
+        for attack in attacks:
+            if attack.instead and self.can_use(me, attack):
+                self.swing(me, attack)
+                return
+        in_melee = self.has_target(me, ANY_MELEE)
+        if missile and not in_melee and self.is_ready(me, missile):
+            self.swing(me, missile)
+        for attack in attacks:
+            if not attack.instead and (in_melee or attack.reach != "melee") and self.is_ready(me, attack):
+                self.swing(me, attack)
+
+    def strike(self, me, target, just_made, name=None):
+        if self.striking or not self.stands(me) or self.is_helpless(me):
+            return False
+        if target and (target.side == me.side or not self.stands(target)):
+            return False
+        choices = [*self.attacks_of(me), *filter(None, [me.conduct.missile])]
+        if name:
+            choices = [attack for attack in choices if fold(attack.name) == fold(name)]
+        elif just_made:
+            choices = [just_made]
+        else:
+            choices = [attack for attack in choices if attack.times and not attack.instead]
+        is_repeated, made = just_made and not name, False
+        self.striking = True
+        for attack in choices:
+            reaches = attack.reach != "melee" or self.can_close(me) if target else self.has_target(me, attack)
+            if not made and reaches and (is_repeated or self.is_ready(me, attack)):
+                made = True
+                if not is_repeated:
+                    self.spend(me, attack)
+                with self.about(f"/{attack.key}"):
+                    self.attack(me, attack, target)
+        self.striking = False
+        return made
+
+    def blow(self, me, attack):
+        return Blow(me, attack, (*attack.tags, attack.reach, *(["spell"] if attack.spell else [])))
+
+    def engage(self, me, target, attack):
+        if attack.reach == "melee":
+            self.melee_against[target.side] += 1
+            target.engaged, me.swooped_in = True, self.round
+
+    def attack(self, me, attack, target=None):
+        if attack.reach == "area" and not target:
+            self.area(me, attack)
+            return
+        target = target or self.pick(self.in_reach(me, attack), me.conduct.target)
+        if not target:
+            return
+        warning = self.blow(me, attack)
+        for ally in self.in_turn(self.sides[target.side]):
+            if ally is not target and attack.reach != "area" and "taken by" not in warning.facts:
+                self.happens("ally_attacked", ally, target, warning)
+        target = warning.facts.get("taken by", target)
+        if self.stands(target):
+            self.engage(me, target, attack)
+            self.deal(me, target, attack, self.attack_roll(me, attack))
+
+    def area(self, me, attack):
+        roll, enemies, outer = self.attack_roll(me, attack), self.sides[1 - me.side], self.heads_before_area
+        self.heads_before_area = [self.heads(0), self.heads(1)]
+        if attack.targets and attack.targets < len(enemies):
+            caught = self.several(lambda: self.standing(1 - me.side), me.conduct.target, attack.targets)
+        else:
+            caught = filter(self.stands, self.in_turn(enemies))
+        for target in caught:
+            self.deal(me, target, attack, roll)
+        self.heads_before_area = outer
+
+    def aimed(self, me, target, attack, roll):
+        blow = self.blow(me, attack)
+        blow.facts = self.aim(me, target, attack, roll)
+        self.happens("attack", me, target, blow)
+        self.happens("defend", target, me, blow)
+        self.tally["attacks", me.side, me.place] += 1
+        return blow
+
+    def deal(self, me, target, attack, roll):
+        blow = self.aimed(me, target, attack, roll)
+        if not self.stands(target):
+            return
+        facts = blow.facts
+        facts["damage"] = self.land(me, target, attack, roll, facts)
+        if facts["damage"]:
+            self.happens("damaged", target, me, blow)
+        facts["damage"] = max(facts["damage"], 0) if self.stands(target) else 0
+        life = target.has[self.LIFE]
+        was_hurt = self.hurt(target, facts["damage"], facts.get("critical", False))
+        facts["felled"] = was_hurt and life > 0 >= target.has[self.LIFE]
+        facts["overkill"] = max(0, facts["damage"] - max(life, 0))
+        self.happens("after_attack", me, target, blow)
+        self.happens("after_defend", target, me, blow)
+
+    # Rounds
+
+    def order(self):
+        ties = self.rules.initiative_ties
+        favoured = SIDES.index(ties) if ties in SIDES else self.coin
+
+        def moment(one):
+            tied = [other for other in self.sides[one.side] if other.sheet.speed == one.sheet.speed]
+            tied.sort(key=lambda other: self.precedence(other, backwards=one.side != favoured))
+            time = Fraction(2 * tied.index(one) + 1, 2 * len(tied)) if ties in ("spread", "rolled") else 0
+            return [-part for part in one.sheet.speed], -one.tie_break, time, one.side != favoured, tied.index(one)
+
+        return sorted(self.everyone, key=moment)
+
+    def turn(self, me):
+        for condition in me.conditions.values():
+            condition.turns -= 1
+            condition.covers_this_turn = True
+        self.turn_ended = False
+        self.happens("turn", me)
+        if not self.stands(me) or self.turn_ended or self.is_helpless(me):
+            self.loses_hold(me)
+        elif not self.act(me):
+            self.take_attacks(me)
+        me.engaged = False
+        me.conditions = {name: condition for name, condition in me.conditions.items() if condition.turns}
+        for condition in me.conditions.values():
+            condition.covers_this_turn = False
+
+    def goes_on(self):
+        return self.can_fight(0) and self.can_fight(1)
+
+    def everyone_meets(self, event):
+        for one in self.in_turn(self.everyone):
+            self.happens(event, one)
+
+    def start_round(self):
+        self.melee_against = [0, 0]
+        with self.all_at_once():
+            for one in self.in_turn(self.everyone):
+                is_due = one.called if one.conduct.conjured else one.conduct.arrives == self.round
+                if one.away == "waiting" and is_due:
+                    one.away = None
+                    self.happens("start", one)
+            self.everyone_meets("round_start")
+
+    def end_round(self):
+        with self.all_at_once():
+            self.everyone_meets("round_end")
+        if self.goes_on():
+            flighty = [one for one in self.everyone if one.conduct.flees]
+            for one in [one for one in self.in_turn(flighty) if self.holds(one.conduct.flees, one, "/flees")]:
+                self.leave(one)
+
+    def retreats(self, side):
+        share = getattr(self.circumstances.retreat, SIDES[side])
+        arrived = [one for one in self.own(side) if one.away not in ("waiting", "absent")]
+        return bool(share) and sum(map(self.is_down, arrived)) >= max(1, math.ceil(share * len(arrived) - 1e-9))
+
+    def battle(self):
+        with self.all_at_once():
+            self.everyone_meets("start")
+        usual = self.order()
+        while self.round < self.rules.max_rounds:
+            self.round += 1
+            if self.goes_on():
+                self.start_round()
+            for me in self.in_turn(sorted(usual, key=lambda one: -one.initiative)):
+                if self.stands(me) and not self.is_surprised(me) and self.can_fight(1 - me.side):
+                    self.turn(me)
+            if self.goes_on():
+                self.end_round()
+            lost = [self.retreats(side) if self.goes_on() else not self.can_fight(side) for side in (0, 1)]
+            if any(lost):
+                return 2 if all(lost) else int(lost[0])
+        return 2
+
+    def face(self, hazard):
+        def suffer(victims):
+            for one in victims:
+                self.hurt(one, self.roll(hazard.damage, "hazard"))
+
+        if hazard.who == "each":
+            suffer(one for one in self.in_turn(self.own(0)) if self.stands(one) and not self.passes(one, hazard))
+        elif (one := self.pick(self.standing(0), [hazard.who])) and not self.passes(one, hazard):
+            suffer(self.in_turn(self.own(0)) if hazard.harms == "all" else [one])
+        return int(not self.can_fight(0))
+
+    def play(self):
+        """Gives the outcome, and how many rounds it took."""
+        tally, party = self.tally, [one for one in self.own(0) if one.away != "absent"]
+        outcome = self.face(self.encounter.hazard) if self.encounter.hazard else self.battle()
+        length, self.round = self.round, -1
+        tally["length", outcome, length] += 1
+        for one in self.in_turn(self.everyone):
+            self.afterwards(one, has_lost=outcome == 1 - one.side)
+            tally["down", one.side, one.place] += self.went_down(one)
+            tally["dead", one.side, one.place] += self.is_dead(one) and not one.out
+            if outcome == one.side:
+                tally["left", one.side, one.place, self.LIFE] += max(one.has[self.LIFE], 0)
+        tally["wipe",] += all(map(self.is_down, party))
+        tally["any_death",] += any(self.is_dead(one) and not one.out for one in party)
+        tally["fallen", sum(map(self.went_down, party))] += 1
+        return outcome, length
+
+    # What a game may add to
+
+    def attacks_of(self, one):
+        return one.conduct.attacks
+
+    def allows(self, me, attack):
+        return True
+
+    def is_held(self, one):
+        return False
+
+    def loses_hold(self, one):
+        pass
+
+    def act(self, me):
+        return False
+
+    def afterwards(self, one, has_lost):
+        pass

@@ -1,0 +1,104 @@
+"""YARPS."""
+
+from scalar.fight import Fight
+from yarps_sim.base.names import get
+from yarps_sim.dice.expression import NO_DICE, plain_die
+
+DIFFICULTIES = ["Trivial", "Simple", "Routine", "Difficult", "Hard", "Very Hard", "Impossible"]
+
+
+class Yarps(Fight):
+    LIFE, LIFE_GOES_BELOW_0 = "hits_left", False
+
+    def equip(self, one, is_fresh):
+        one.full = {"hits_left": one.sheet.hits_to_down}
+        one.has, one.lost = {"hits_left": one.sheet.hits_to_down - one.sheet.hits}, False
+
+    def carry(self, one, earlier):
+        one.has, one.lost = dict(earlier.has), earlier.lost
+
+    def rest(self, regained):
+        for one in self.in_turn(self.own(0)):
+            if not (one.slain or one.lost):
+                one.has["hits_left"] = max(one.has["hits_left"], 1)
+                self.heal(one, self.roll(regained.get("hits", NO_DICE), "rest"))
+
+    def stats(self, one):
+        sheet, left = one.sheet, one.has["hits_left"]
+        hits = {"hits": sheet.hits_to_down - left, "hits_left": left, "hits_to_down": sheet.hits_to_down}
+        return hits | {"attack": sheet.attack, "guard": sheet.guard}
+
+    def is_dead(self, one):
+        return self.is_down(one) and one.slain
+
+    def can_be_raised(self, one):
+        return not one.lost
+
+    def wound(self, one, stat):
+        rows = [row for row in self.rules.wounds or [] if self.stats(one)["hits"] >= row.hits]
+        return getattr(max(rows, key=lambda row: row.hits), stat) if rows else 0
+
+    def weakness(self, one):
+        return one.sheet.guard + self.wound(one, "guard")
+
+    def step(self, one, steps):
+        step = one.sheet.attack + steps + self.wound(one, "attack")
+        return min(max(step, 0), 6) if self.rules.clamp_attack else step
+
+    def strength(self, one):
+        usual = [own for own in one.conduct.every_attack if own.times and not (own.instead or own.when)]
+        repeated = [own.details.steps for own in usual if own.uses is None and own.every == 1]
+        return self.step(one, max(repeated, default=0))
+
+    def measure(self, one):
+        return -self.strength(one), one.has["hits_left"], self.weakness(one)
+
+    def check_roll(self, purpose):
+        if rule := self.rules.resolution:
+            return self.roll(rule.roll, purpose) - self.roll(rule.against, f"{purpose} against")
+        return self.roll(plain_die(self.rules.die), purpose)
+
+    def result(self, margin, roll, edge=False):
+        if rule := self.rules.resolution:
+            if margin + roll < 0 or (margin + roll == 0 and rule.ties != "attacker"):
+                return "F"
+            return "CS" if margin + roll >= rule.critical else "S"
+        entry = self.rules.table[min(max(margin, min(self.rules.table)), max(self.rules.table))]
+        if isinstance(entry, int):
+            return "S" if roll > self.rules.die - entry - edge else "F"
+        return entry
+
+    def attack_roll(self, me, attack):
+        return self.check_roll("attack")
+
+    def aim(self, me, target, attack, roll):
+        rule = self.rules.resolution
+        best = rule.roll.bounds[1] - rule.against.bounds[0] if rule else self.rules.die
+        return {"margin": self.step(me, attack.details.steps) - self.weakness(target), "maximum": roll == best}
+
+    def land(self, me, target, attack, roll, facts):
+        own, against = me.sheet.attack_skills[attack.key], target.sheet.guard_skill
+        edge = self.rules.part_way == "edge" and own.step == against.step and own.part_way > against.part_way
+        result = self.result(facts["margin"], roll, edge)
+        facts["critical"] = result == "CS"
+        self.tally["hits", me.side, me.place] += result in ("S", "CS")
+        return {"S": 1, "CS": max(1, target.has["hits_left"])}.get(result, 0)
+
+    def hazard_skill(self, one):
+        return get(one.sheet.scores, self.encounter.hazard.check, 0)
+
+    def passes(self, one, hazard):
+        margin = self.hazard_skill(one) - DIFFICULTIES.index(hazard.against)
+        return self.result(margin, self.check_roll("check")) in ("S", "CS")
+
+    def afterwards(self, one, has_lost):
+        if not self.is_down(one) or one.slain or one.out:
+            return
+        healers = self.standing(one.side) if self.rules.medicine_helps else []
+        health = max([one.sheet.health, *(get(ally.sheet.scores, "Medicine", 0) for ally in healers)])
+        if self.rules.first_aid == "none" or (self.rules.first_aid == "held_field" and has_lost):
+            one.lost = True
+            self.tally["untended", one.side, one.place] += 1
+        elif self.result(health - self.rules.health_check, self.check_roll("health")) in ("F", "CF"):
+            one.lost = True
+            self.tally["badly_hurt", one.side, one.place] += 1
