@@ -104,3 +104,42 @@ def test_points_are_not_taken_for_steps_or_dice(ability, vs):
 def test_steps_are_told_as_ranks_and_dice_may_meet_a_number():
     assert ys.check(4, vs=3).verdict.startswith("Good against Fair")
     assert ys.check("D8", "7").success.value == 0.25
+
+
+@pytest.mark.parametrize(
+    ("scenario", "named", "written", "difficulty"),
+    [
+        ("evening", "Pike.Agility", "D6", "hard"),
+        ("evening", "pike.bows", "D8+D6", "hard"),
+        ("evening", "Mira.Bows", "D4", "easy"),
+        ("evening", "Imp 2.Speed", "D4", "easy"),
+        ("yarps-evening", "Jiro.Climbing", "Good", "Hard"),
+        ("yarps-evening", "Jiro.Speed", "Great", "Hard"),
+        ("yarps-evening", "Jiro.Honour", "Fair", "Hard"),
+        ("yarps-evening", "Mira.Climbing", "Terrible", "Simple"),
+    ],
+)
+def test_a_combatants_ability_is_read_from_the_scenario(scenario, named, written, difficulty):
+    assert ys.check(named, difficulty, scenario=scenario).counts == ys.check(written, difficulty).counts
+
+
+def test_both_may_be_combatants_and_the_scenario_may_be_changed():
+    check = ys.check(
+        "Pike.Agility", vs="Mira.Willpower", scenario="evening", set={"party.Pike.abilities.Agility": "D12"}
+    )
+    assert check.question == "Pike's Agility against Mira's Willpower, D12 against D10"
+
+
+@pytest.mark.parametrize(
+    ("ability", "given", "message"),
+    [
+        ("Mirra.Agility", {"scenario": "evening"}, "unknown combatant.*Mira"),
+        ("Mira.Agilty", {"scenario": "evening"}, "unknown ability.*Agility"),
+        ("Jiro.Climbin", {"scenario": "yarps-evening"}, "unknown attribute or skill.*Climbing"),
+        ("Mira.Agility", {}, "--scenario"),
+        ("Mira.Agility", {"scenario": "evening", "system": "yarps"}, "is for Eldritch"),
+    ],
+)
+def test_a_combatants_ability_that_cannot_be_found(ability, given, message):
+    with pytest.raises(ys.InputError, match=message):
+        ys.check(ability, "hard", **given)

@@ -295,3 +295,44 @@ def test_damaged_files_give_rows_or_our_error(kind):
         except ys.InputError:
             continue
     assert 5 < read < 60
+
+
+@pytest.mark.parametrize(("file", "usable"), [("bestiary.csv", 3), ("stat-blocks.txt", 3)])
+def test_every_usable_row_fights_and_does_damage(file, usable):
+    names = [name for name, entry in entries(file).items() if not any(map(problem_in, entry.values()))]
+    assert len(names) == usable
+    dummy = {"Dummy": {"attack": 0, "hit_points": 5}}
+    for name in names:
+        table = {"system": "eldritch", "rosters": [str(FOLDER / file)], "party": dummy, "foes": {name: {}}}
+        assert ys.fight(table, runs=20).measure("foes").value == 1
+
+
+@pytest.mark.parametrize(
+    ("forms", "distance", "damage"),
+    [
+        ("Melee d1+1, Natural d1+2, Ranged d1", 0, [3, 3]),
+        ("Melee d1+1, Natural d1+2, Ranged d1", 1, [1, 3]),
+        ("Melee d1+1, Ranged d1, Arcane d1+3", 1, [4, 4]),
+        ("Melee d1+1", 1, [0, 2]),
+        ("Melee d1+1, Ranged d1 | EA: d1+4 (rake after hit)", 1, [1, 7]),
+    ],
+)
+def test_he_uses_the_best_form_that_he_can_use_now(forms, distance, damage):
+    rows = dict(rows_from_text(f"Imp\nTD: {forms} | HP: 9 | BP: d6", GAME))
+
+    def falls(hit_points, rounds):
+        sides = {"party": {"Dummy": {"attack": 0, "hit_points": hit_points}}, "foes": rows}
+        table = {"system": "eldritch", "distance": distance, "rules": {"max_rounds": rounds}, **sides}
+        return ys.fight(table, runs=2).measure("foes").value == 1
+
+    assert not falls(damage[0] + 1, 1)
+    assert falls(sum(damage), 2) and not falls(sum(damage) + 1, 2)
+
+
+@pytest.mark.parametrize(
+    ("mended", "source"),
+    [({"armour": "plate"}, r"mine\.csv, row 2: foes\.Orc\.hit_points"), ({"hit_points": "many"}, r"^foes\.Orc\.hit_")],
+)
+def test_a_bad_value_is_blamed_on_where_it_was_written(tmp_path, mended, source):
+    with pytest.raises(ys.InputError, match=source):
+        ys.load(scenario(tmp_path, CLEAN.replace("20", "lots")) | {"bestiary": {"Orc": mended}})

@@ -11,6 +11,7 @@ from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import Table, find, printable
 from yarps_sim.dice.expression import Dice
 from yarps_sim.fighting.combat import AREA, TACTICS, Attack, Conduct, Numbers
+from yarps_sim.fighting.hooks import Hook
 from yarps_sim.fighting.script import Script, read_condition
 from yarps_sim.fighting.traits import Trait
 from yarps_sim.games.library import Library, Tags, given_attacks, in_words
@@ -175,6 +176,10 @@ class Sheet:
     def summary(self) -> str:
         traits = [in_words(trait) for trait in self.conduct.traits if trait.scripts]
         return "; ".join([self.description, *self.placing, *traits])
+
+    def ability(self, name: str, others: Sequence[Any], rules: Any, hooks: Sequence[Hook]) -> str:
+        """One of his abilities, as `check` reads it. He may be untrained in one that the `others` have."""
+        raise InputError("this game has no checks.")
 
     def possible_attacks(self, enemies: Sequence[Any]) -> list[Attack]:
         """All that he may come to make against those sheets."""

@@ -1,22 +1,24 @@
 """`check`: one check, or millions of different ones."""
 
+import re
 from dataclasses import dataclass
 from typing import Any, Unpack
 
 import numpy as np
 
 from yarps_sim.base.arrays import Floats
-from yarps_sim.base.errors import InputError, shown
-from yarps_sim.base.names import Table
+from yarps_sim.base.errors import InputError, at, shown
+from yarps_sim.base.names import Table, find, printable, unknown
 from yarps_sim.dice.expression import Dice
 from yarps_sim.games.checker import Attempt, Odds
-from yarps_sim.games.game import all_games
+from yarps_sim.games.game import all_games, game_called
 from yarps_sim.questions.rolls import Roll, runs_for
 from yarps_sim.results.charts import Bars, Chart
 from yarps_sim.results.document import Document, Grid
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, provenance
 from yarps_sim.running.work import Options, Work
 from yarps_sim.scenarios.ruleset import Ruleset
+from yarps_sim.scenarios.scenario import Scenario, Source
 from yarps_sim.stats.estimates import Estimate, proportion
 from yarps_sim.stats.phrases import percent_with_error
 
@@ -139,6 +141,8 @@ class Workbench:
 def _system_of(ability: Any) -> str:
     """The game that writes an ability so. Those added last are asked first."""
     first = next(iter(np.asarray(ability).ravel()[:1].tolist()), None)
+    if isinstance(first, str) and re.search(r"\.[^\W\d]", first):
+        raise InputError(f"{shown(first)} looks like a combatant's ability. Say where he is, with --scenario.")
     games = [game for game in all_games() if game.checker.wanted]
     for game in reversed(games):
         if game.checker.understands(first):
@@ -147,6 +151,25 @@ def _system_of(ability: Any) -> str:
     raise InputError(
         f"{shown(first)} is not an ability: a bare number could be points, a step or a roll. Give {wanted}."
     )
+
+
+def _ability_in(scenario: Scenario, written: Any) -> tuple[Any, str]:
+    """Reads one like Mira.Agility, and gives words for it too. Any other is left as it is."""
+    if not isinstance(written, str) or "." not in written:
+        return written, ""
+    name, _, ability = (part.strip().strip('"') for part in written.rpartition("."))
+    groups, rules = [group for _, group in scenario.groups()], scenario.ruleset
+    named = [group for group in groups if find(name, [group.name, *group.member_names])]
+    if not named:
+        raise unknown("combatant", name, dict.fromkeys(group.name for group in groups))
+    sheets = [group.sheet for group in groups]
+    with at(named[0].name):
+        found = {group.sheet.ability(ability, sheets, rules.rules, rules.hooks) for group in named}
+        if len(found) > 1:
+            raise InputError(
+                f"several have this name, and their {ability} differs. Give it as {' or '.join(sorted(found))}."
+            )
+    return found.pop(), printable(f"{named[0].name}'s {ability}")
 
 
 def check(
@@ -158,19 +181,31 @@ def check(
     threatening: bool = False,
     defending: bool = False,
     system: str | None = None,
+    scenario: Source | None = None,
     **options: Unpack[Options],
 ) -> Any:
     """Against a difficulty, or opposed by `vs`. Given arrays, it returns arrays.
 
     Without a `system`, the way in which the ability is written tells the game. A `modifier` is added to the difficulty.
     In a `threatening` contest the defender wins ties: that is the other, unless the one who checks is `defending`.
+    With a `scenario`, its rules hold, and `ability` and `vs` may name a combatant's, as in "Mira.Agility".
     """
     if (difficulty is None) == (vs is None):
         raise InputError("give a difficulty, or an opponent with --vs, but not both.")
     with Work(**options) as work:
-        rules = work.ruleset(system or _system_of(ability))
+        whose = ""
+        if scenario is None:
+            rules = work.ruleset(system or _system_of(ability))
+        else:
+            loaded = work.load(scenario)
+            if system and game_called(system) is not loaded.game:
+                raise InputError(f"the scenario is for {loaded.game.title}.", "system")
+            rules = loaded.ruleset
+            (ability, own), (vs, other) = _ability_in(loaded, ability), _ability_in(loaded, vs)
+            whose = " against ".join(filter(None, (own, other))) if own or not other else f"Against {other}"
         attempt = Attempt(ability, difficulty, vs, modifier, threatening, defending)
         odds = rules.game.checker.check(Workbench(work, rules), attempt)
     if isinstance(odds, Odds):
-        return Check(odds.question, rules, odds.counts, odds.succeeding, odds.runs, work.seed)
+        question = f"{whose}, {odds.question}" if whose else odds.question
+        return Check(question, rules, odds.counts, odds.succeeding, odds.runs, work.seed)
     return Checks(rules, odds.success, odds.critical_success, odds.critical_failure, odds.runs, work.seed)

@@ -36,6 +36,14 @@ class Row:
     name: str
     entry: Table
     source: str
+    mends: "Row | None" = None  # the row that it is laid over
+    changes: tuple[str, ...] = ()  # the keys that it gives that row
+
+    def source_of(self, place: Sequence[str]) -> str:
+        """Where the value at that place was written."""
+        if self.mends and not (place and find(place[0], self.changes)):
+            return self.mends.source_of(place)
+        return self.source
 
 
 @dataclass(frozen=True)
@@ -102,7 +110,7 @@ def read_side(written: object, rules: Ruleset, bestiary: Mapping[str, Row]) -> l
                 groups.append(Group(read_text(name), entry, rules.sheet(entry)))
             except InputError as error:
                 if row and not (error.place and find(error.place[0], own)):
-                    error.source = row.source
+                    error.source = row.source_of(error.place)
                 raise
     return groups
 

@@ -142,7 +142,8 @@ class Scenario:
                     old = added.get(fold(name)) or self.bestiary.get(fold(name))
                     if not old and rows and any(one_slip(name, row.name) for row in rows):
                         raise unknown("roster row", name, (row.name for row in rows))
-                    added[fold(name)] = Row(name, merge(old.entry if old else {}, as_table(entry)), layer.source)
+                    own = as_table(entry)
+                    added[fold(name)] = Row(name, merge(old.entry if old else {}, own), layer.source, old, tuple(own))
             if added:
                 self.bestiary = {**self.bestiary, **added}
 

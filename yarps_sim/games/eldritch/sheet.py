@@ -20,9 +20,10 @@ from yarps_sim.games.eldritch.abilities import (
     SHIELD,
     Abilities,
     Path,
+    ability_called,
     read_abilities,
 )
-from yarps_sim.games.eldritch.attacks import Arm, Armoury, EldritchAttack, SpellEntry, bonuses, mean_effect
+from yarps_sim.games.eldritch.attacks import Arm, Armoury, EldritchAttack, SpellEntry, bonuses, chain_dice, mean_effect
 from yarps_sim.games.eldritch.defence import EVERY_POOL, POOLS
 from yarps_sim.games.eldritch.kit import ARMED, Kit, Spell
 from yarps_sim.games.eldritch.rules import EldritchRules, Positive, Weapon
@@ -153,6 +154,12 @@ class EldritchSheet(Sheet):
         opening = self.full | self.start
         pools = sum(opening[pool] for pool in EVERY_POOL)
         return -self.strength(ARMED), opening["toughness"], round(mean_effect(self.armour), 9), pools
+
+    def ability(self, name: str, others: Sequence["EldritchSheet"], rules: EldritchRules, hooks: Sequence[Hook]) -> str:
+        paths = [path for sheet in (self, *others) for path in sheet.abilities.dice]
+        named = [path for path in paths if find(name, (path[-1], " > ".join(path)))]
+        path = named[0] if named else ability_called(name, rules.known_paths)
+        return chain_dice(self.abilities.chain(path), hooks).text
 
     def possible_attacks(self, enemies: Sequence["EldritchSheet"]) -> list[Attack]:
         attacks = [*super().possible_attacks(enemies), *(own.attack for own in self.spells if own.effect == "harm")]

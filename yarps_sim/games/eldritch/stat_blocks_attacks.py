@@ -27,6 +27,7 @@ _NOT_PLAIN = (
     r"|vs|versus|instead|or|cone|radius|area|all)\b"
 )
 _CONDITION = r"(?i)\b(?:after|if|when|while|only|on|against)\b.*"
+_AFTER_A_HIT = r"(?i)(?:after|on) (?:a |any )?(?:successful )?hit|(?:if|when) (?:it|he|she) hits"
 
 
 @dataclass(frozen=True)
@@ -113,7 +114,7 @@ def read_threat_dice(cells: dict[str, str], reading: Reading) -> None:
 
 
 def _extra_attack(text: str, reading: Reading) -> Table | None:
-    """None for one that is more than plain dice and a name."""
+    """None for one that is more than plain dice and a name. One that follows a hit is a trait, and gives no keys."""
     refuse_choice(text)
     dice = dice_in(text)
     if len(dice) != 1:
@@ -125,7 +126,12 @@ def _extra_attack(text: str, reading: Reading) -> Table | None:
     if re.search(_NOT_PLAIN, rest):
         return None
     name = words_of(re.sub(_CONDITION, "", rest))
-    if re.search(_CONDITION, rest):
+    if condition := re.search(_CONDITION, rest):
+        in_melee = kind == "melee" and not reading.keys.keys() & {"prefers_missile", "attack_kind"}
+        if in_melee and "traits" not in reading.keys and re.fullmatch(_AFTER_A_HIT, words_of(condition[0])):
+            reading.keys["traits"] = {"follow_up": {"amount": dice[0]}}
+            reading.assumed.append(f"His extra attack {shown(text)} follows a melee attack that does damage.")
+            return {}
         reading.assumed.append(f"His extra attack {shown(text)} is made every turn, whatever its condition.")
     attack = {"name": name or "extra attack", "attack": dice[0]}
     if kind != "melee":
@@ -143,9 +149,10 @@ def read_extra_attacks(text: str, reading: Reading) -> None:
                 continue
             if not re.search(r"[^\W\d]", piece):
                 raise InputError(f"{shown(piece)} gives no dice, such as d8.")
-            if attack := _extra_attack(piece, reading):
+            attack = _extra_attack(piece, reading)
+            if attack:
                 attacks.append(attack)
-            else:
+            elif attack is None:
                 name = name_of(piece)
                 reading.not_played.append(piece if dice_in(name) else name)
     except InputError as error:

@@ -25,6 +25,8 @@ _OTHER_NAMES = {
     "flying": "flight",
 }
 _ELEMENTS = ("fire", "cold", "acid", "lightning")
+_CONDITIONS = ("poison", "sleep", "fear", "charm", "paralysis", "stun", "bleeding")
+_EXCEPTION = r"(?i)\b(?:but|except|not|unless|while|when|if|only)\b"
 _LISTING = r"(?i)\b(?:immun|resist|vulnerab|weak|unaffected|cannot|spells?\b|casts?\b)"
 
 
@@ -42,16 +44,19 @@ def _abilities(text: str) -> list[str]:
     return [ability for ability in abilities if not is_nothing(ability)]
 
 
-def _element(ability: str) -> str | None:
-    found = re.fullmatch(r"immun(?:e|ity):?(?: to)? (\w+)|(\w+) immunity", words_of(ability).lower())
-    element = found and (found[1] or found[2])
-    return element if element in _ELEMENTS else None
+def _read_immunities(ability: str, reading: Reading) -> list[str]:
+    """Those of a list, such as "Immune to fire, cold and sleep", that an attack or a condition can be tagged with."""
+    found = re.fullmatch(r"immun(?:e|ity|ities):?(?: to)? (.+)|(\w+) immunity", words_of(ability).lower())
+    if not found or re.search(_EXCEPTION, ability):
+        return []
+    named = split(found[1] or found[2], r",|/|&|\b(?:and|or)\b")
+    tags = [name for name in named if name in (*_ELEMENTS, *_CONDITIONS)]
+    if tags and (others := [name for name in named if name not in tags]):
+        reading.not_played.append(f"Immunity to {', '.join(others)}")
+    return tags
 
 
 def _trait(ability: str, reading: Reading) -> tuple[str, Table | bool] | None:
-    if element := _element(ability):
-        reading.assumed.append(f"His immunity stops only attacks and spells that have the tag {element}.")
-        return "immunity", {"to": element}
     name = re.split(r"[(\[:]| - |\b(?i:d?\d)", ability)[0].strip()
     trait, detail = _OTHER_NAMES.get(fold(name), fold(name)), words_of(ability[len(name) :])
     if trait in _ANY_DETAIL or (trait in _BY_NAME_ALONE and not detail):
@@ -70,8 +75,12 @@ def _trait(ability: str, reading: Reading) -> tuple[str, Table | bool] | None:
 
 
 def read_special_abilities(text: str, reading: Reading) -> None:
-    traits: Table = {}
+    traits: Table = reading.keys.get("traits", {})
+    immunities: list[str] = []
     for ability in _abilities(text):
+        if tags := _read_immunities(ability, reading):
+            immunities += [tag for tag in tags if tag not in immunities]
+            continue
         own = Reading()
         trait = _trait(ability, own)
         if trait and trait[0] not in traits:
@@ -82,5 +91,9 @@ def read_special_abilities(text: str, reading: Reading) -> None:
             reading.not_played.append(ability)
         else:
             reading.not_played.append(name_of(ability) or ability)
+    if immunities:
+        traits["immunity"] = {"to": immunities if len(immunities) > 1 else immunities[0]}
+    if elements := [tag for tag in immunities if tag in _ELEMENTS]:
+        reading.assumed.append(f"His immunity stops only attacks and spells that have the tag {' or '.join(elements)}.")
     if traits:
         reading.keys["traits"] = traits

@@ -1,11 +1,13 @@
 """A YARPS combatant, from what a file says to his attack, guard and points."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
 from yarps_sim.base.errors import InputError, at, shown
-from yarps_sim.base.names import Table, choose, find, one_slip, printable, unknown
+from yarps_sim.base.names import Table, choose, find, get, one_slip, printable, unknown
 from yarps_sim.fighting.combat import MELEE, MISSILE, REACHES, Attack, Numbers
+from yarps_sim.fighting.hooks import Hook
 from yarps_sim.games.entry import (
     AttackEntry,
     Card,
@@ -23,7 +25,7 @@ from yarps_sim.games.game import unknown_weapon
 from yarps_sim.games.meeting import Meeting
 from yarps_sim.games.model import Model, Named, Text, validate, whole
 from yarps_sim.games.yarps.mechanics import Stroke
-from yarps_sim.games.yarps.ranks import ATTRIBUTES, RANKS, STANDING
+from yarps_sim.games.yarps.ranks import ATTRIBUTES, FAIR, RANKS, STANDING
 from yarps_sim.games.yarps.rules import COMBAT_SKILL, Steps, YarpsRules
 
 
@@ -96,6 +98,12 @@ class YarpsSheet(Sheet):
     @property
     def attack_steps(self) -> list[int]:
         return [self.attack + attack.details.steps for attack in self.conduct.every_attack]
+
+    def ability(self, name: str, others: Sequence["YarpsSheet"], rules: YarpsRules, hooks: Sequence[Hook]) -> str:
+        known = [*ATTRIBUTES, *STANDING, *(own for sheet in (self, *others) for own in sheet.scores)]
+        proper = choose("attribute or skill", name, dict.fromkeys(known))
+        is_attribute = any(find(proper, names) for names in (STANDING, *(sheet.attributes for sheet in others)))
+        return RANKS[get(self.scores, proper, FAIR if is_attribute else 0)]
 
     def why_harmless(self, attack: Attack, victim: "YarpsSheet", meeting: Meeting) -> str:
         rules, guard = meeting.rules, victim.guard
