@@ -74,6 +74,18 @@ def get(table: Mapping[str, Any], name: str, default: Any = None) -> Any:
 
 FIRST_SETTING = "first_setting"  # keeps the D6 of `poison = "D6"` when another of its settings is changed
 
+EDITED_LISTS = ("traits", "abilities")  # of a combatant in any game. A table laid over one is added to it, as an edit
+SPELLED_FREELY = ("abilities", "table")  # one entry of these can have several spellings, and the last counts
+
+
+def name_first_setting(given: Mapping[str, Any], settings: Iterable[str]) -> Table:
+    """The table, with a value that was given without a name under the name of the first setting."""
+    named = {name: value for name, value in given.items() if name != FIRST_SETTING}
+    first = next(iter(settings), None)
+    if FIRST_SETTING not in given or first is None:
+        return named
+    return merge({first: given[FIRST_SETTING]}, named)
+
 
 def merge(old: Mapping[str, Any], new: Mapping[str, Any], under: str = "") -> Table:
     """`new` laid over `old`, key by key. Neither is changed. `under` is the key that holds both."""
@@ -83,12 +95,12 @@ def merge(old: Mapping[str, Any], new: Mapping[str, Any], under: str = "") -> Ta
         key = spelled.get(fold(name), name)
         before = merged.get(key)
         if isinstance(before, dict) and isinstance(value, dict):
-            if fold(key) in ("abilities", "table"):  # one entry has several spellings, and the last counts
+            if fold(key) in SPELLED_FREELY:
                 before = {own: item for own, item in before.items() if find(own, value) is None}
             value = merge(before, value, fold(key))
-        elif fold(key) in ("abilities", "traits") and isinstance(before, list | str) and isinstance(value, dict):
-            value = [*([before] if isinstance(before, str) else before), value]  # edits to the list
-        elif under in ("traits", "rules") and type(before) in (int, str) and isinstance(value, dict):
+        elif fold(key) in EDITED_LISTS and isinstance(before, list | str) and isinstance(value, dict):
+            value = [*([before] if isinstance(before, str) else before), value]
+        elif under in ("traits", "rules") and type(before) in (int, float, str) and isinstance(value, dict):
             value = {FIRST_SETTING: before, **value}
         elif value is True and isinstance(before, dict):
             value = before  # switching on a house rule keeps its settings

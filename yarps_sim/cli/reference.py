@@ -92,6 +92,23 @@ def rules(system: System, **options: Any) -> Any:
 
 
 @commands.command()
+@answering(RULES)
+def traits(
+    context: typer.Context,
+    system: System,
+    name: Annotated[str | None, Argument(help="Print this one as TOML, to copy and change.")] = None,
+    **options: Any,
+) -> Any:
+    """The ready-made traits, house rules and conditions, with their settings."""
+    from yarps_sim.questions.traits import traits
+
+    answer = traits(system, name, **options)
+    if name is None or any(context.params[form] for form in ("json", "markdown", "csv", "plot")):
+        return answer
+    return answer.toml  # as it is, so that it can be added to a file
+
+
+@commands.command()
 @answering({}, PRINTED)
 def examples(name: Annotated[str | None, Argument(help="Print this one, to start from.")] = None) -> Any:
     """The bundled examples."""

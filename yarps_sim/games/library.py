@@ -13,7 +13,7 @@ from pydantic import PlainValidator
 
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at, shown
-from yarps_sim.base.names import FIRST_SETTING, Table, find, fold, merge, unknown
+from yarps_sim.base.names import FIRST_SETTING, Table, find, fold, merge, name_first_setting, unknown
 from yarps_sim.dice.expression import Dice
 from yarps_sim.fighting.checking import RESERVED
 from yarps_sim.fighting.script import EVENTS, read_script
@@ -27,6 +27,7 @@ from yarps_sim.games.model import (
     known_keys,
     listed,
     read_fight_dice,
+    read_switch,
     read_text,
     read_whole,
     validate,
@@ -143,9 +144,13 @@ class Library:
         key = fold(name)
         if not any(find(own, (*EVENTS, "flies", "attacks", "helpless")) for own in definition):
             if key in self.traits:
+                settings = dict(self.traits[key].settings)
+                for own in definition:
+                    if find(own, settings):
+                        raise InputError(f"a default goes under `settings`, as in traits.{name}.settings.{own}.", own)
+                changed = known_keys(definition, [*_Definition.model_fields, *EVENTS]).get("settings", {})
                 with at("settings"):
-                    changed = known_keys(definition, [*_Definition.model_fields, *EVENTS]).get("settings", {})
-                    known_keys(changed, dict(self.traits[key].settings))
+                    self.with_settings(self.traits[key], as_table(changed))  # each must be of its default's kind
                 name, definition = self.traits[key].name, merge(self.written[key], definition)
             elif not find("about", definition):
                 define(name, definition)
@@ -159,6 +164,12 @@ class Library:
     def names(self) -> list[str]:
         return [trait.name for trait in self.traits.values()]
 
+    def kind_of(self, trait: Trait) -> str:
+        if trait.house_rule:
+            return "house rule"
+        applied = (name for other in self.traits.values() for name in other.conditions_applied)
+        return "condition" if find(trait.name, applied) else "trait"
+
     def _called(self, text: str) -> tuple[Trait, str]:
         """The trait, and whatever follows its name."""
         words = text.replace("(", " (", 1).split()
@@ -170,17 +181,16 @@ class Library:
 
     def with_settings(self, trait: Trait, value: object) -> Trait | None:
         """From true, false, a table of settings, or a value for the first setting."""
-        if isinstance(value, bool) or (isinstance(value, str) and fold(value) in ("true", "false")):
+        if value is None or fold(str(value)) in ("true", "false"):
             return trait if fold(str(value)) == "true" else None
         settings = dict(trait.settings)
-        if not isinstance(value, Mapping):
-            if not settings:
-                raise InputError(f"{shown(value)} should be true or false: {trait.name} has no settings.")
-            value = {next(iter(settings)): value}
-        elif FIRST_SETTING in value and settings:
-            first = {next(iter(settings)): value[FIRST_SETTING]}
-            value = merge(first, {name: given for name, given in value.items() if name != FIRST_SETTING})
-        for name, given in known_keys(value, settings).items():
+        if not settings and not isinstance(value, Mapping):
+            try:
+                return trait if read_switch(value) else None
+            except InputError:
+                raise InputError(f"{shown(value)} should be true or false: {trait.name} has no settings.") from None
+        table = value if isinstance(value, Mapping) else {FIRST_SETTING: value}
+        for name, given in known_keys(name_first_setting(table, settings), settings).items():
             with at(name):
                 settings[name] = _read_setting(given, isinstance(settings[name], str))
         return replace(trait, settings=tuple(settings.items()))
@@ -220,14 +230,22 @@ class Library:
         return tuple(found[name] for name in sorted(found))
 
 
+def written_settings(trait: Trait) -> Table:
+    return {name: str(value) if isinstance(value, Dice) else value for name, value in trait.settings}
+
+
 def given_attacks(traits: Iterable[Trait]) -> Iterator[Table]:
     """The attacks that these traits add to their bearer's. A value that names a setting stands for it."""
     for trait in traits:
-        settings = {name: str(value) if isinstance(value, Dice) else value for name, value in trait.settings}
+        settings = written_settings(trait)
         for attack in trait.attacks:
             yield {
                 key: settings.get(value, value) if isinstance(value, str) else value for key, value in attack.items()
             }
+
+
+def settings_in_words(trait: Trait) -> str:
+    return ", ".join(f"{name} = {value}" if value != "" else f"{name} (required)" for name, value in trait.settings)
 
 
 def in_words(trait: Trait) -> str:

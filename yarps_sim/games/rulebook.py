@@ -7,7 +7,7 @@ from typing import Any
 
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at, shown
-from yarps_sim.base.names import Table, choose, fold, unknown
+from yarps_sim.base.names import Table, choose, fold, name_first_setting, unknown
 from yarps_sim.fighting.hooks import Hook
 from yarps_sim.games.model import known_keys, read_fight_dice, read_switch, read_whole
 from yarps_sim.stats.conditions import read_number
@@ -85,7 +85,7 @@ class HouseRule:
             if len(defaults) != 1:
                 raise InputError(f"{shown(value)} should be true, false or a table of: {', '.join(defaults)}.")
             value = dict.fromkeys(defaults, value)
-        given = known_keys(value, defaults)
+        given = known_keys(name_first_setting(value, defaults), defaults)
         for name in given:
             with at(name):
                 given[name] = read_fight_dice(given[name]) if name in self.rolls else _like(defaults[name], given[name])

@@ -58,7 +58,7 @@ def _declared(default: Any, about: About) -> Any:
 
 
 ANY_FIGHT = (  # what is code, not data: name, basis, text
-    ("targets", "ours", "Each attack picks afresh: at random, the first, the weakest or the strongest"),
+    ("targets", "ours", "Each attack picks afresh: by name, at random, the first, the weakest or the strongest"),
     ("surprise", "ours", "A surprised side takes no turns in round 1"),
     ("retreat", "ours", "A side leaves, and loses, at the end of a round in which its share of those arrived is down"),
     (
@@ -70,6 +70,10 @@ ANY_FIGHT = (  # what is code, not data: name, basis, text
     ("flying", "ours", "Melee can pick him only if he has attacked in melee in this round or the last"),
     ("arriving", "ours", "He joins as his round starts. A side is not beaten while someone is still to arrive"),
     ("fleeing", "ours", "He leaves at the end of a round in which his condition holds, and is not down"),
+    ("rolled numbers", "ours", "A count is rolled for each fight, and dice of life for each member"),
+    ("several attacks", "ours", "He makes all that he can use, in their order, unless one is made instead of the rest"),
+    ("an area", "ours", "It is rolled once for all whom it catches, who are picked by his tactic"),
+    ("going down", "ours", "One who falls counts as having gone down, even if he is healed and stands again"),
     ("hazards", "ours", "The game's own check, whose failure costs life past any defence"),
     ("a series", "ours", "It stops at the first fight not won. Deaths and wounds carry over, less any rest"),
 )

@@ -1,12 +1,13 @@
 """What the program knows without a fight: sheets, rules and examples; and declaring a house rule."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from typing import Any, Unpack
 
 from yarps_sim.base.errors import InputError
-from yarps_sim.base.names import Table, choose, find, get, merge
+from yarps_sim.base.names import Table, choose, find, fold, get, merge
 from yarps_sim.base.version import VERSION
 from yarps_sim.games.game import example_folders, game_called
+from yarps_sim.games.library import in_words, written_settings
 from yarps_sim.games.rulebook import Function, HouseRule
 from yarps_sim.games.rules import ANY_FIGHT, BASES
 from yarps_sim.questions.fight_view import notes
@@ -14,10 +15,11 @@ from yarps_sim.results.document import Document, Grid, Lines
 from yarps_sim.results.listing import Listing
 from yarps_sim.results.result import footer, written
 from yarps_sim.running.work import Options, Work
-from yarps_sim.scenarios.encounters import head_count
+from yarps_sim.scenarios.encounters import Group
 from yarps_sim.scenarios.files import bundled, parse_toml, read_text
+from yarps_sim.scenarios.paths import Parts
 from yarps_sim.scenarios.ruleset import Ruleset
-from yarps_sim.scenarios.scenario import Source
+from yarps_sim.scenarios.scenario import Scenario, Source
 
 
 def _told(value: object) -> str:
@@ -26,38 +28,63 @@ def _told(value: object) -> str:
     return ", ".join(map(_told, value)) if isinstance(value, list) else written(value)
 
 
+def _combatant(path: Parts, group: Group) -> Table:
+    own, conduct = group.sheet, group.sheet.conduct
+    where = {"encounter": path[1]} if len(path) > 2 else {}
+    return {
+        "side": path[-2],
+        **where,
+        "points": own.points,
+        **own.figures,
+        "target": own.target or "random",
+        "notes": list(own.notes),
+        "line": own.entry.line,
+        "placing": own.placing,
+        "traits": [in_words(trait) for trait in conduct.traits],
+        "own_notes": own.entry.notes,
+        "assumed": list(own.entry.assumed),
+        "not_played": list(own.not_played),
+    }
+
+
+def _sheet_lines(path: Parts, group: Group, summarised: Container[str]) -> Lines:
+    own, figures, listed = group.sheet, [], []
+    for key, value in own.figures.items():
+        if isinstance(value, list) and value:
+            listed.append(f"{key}: {'; '.join(value)}")
+        elif isinstance(value, dict) and value:
+            listed.append(f"{key}: {_told(value)}")
+        elif (value or value == 0) and key not in summarised:
+            figures.append(f"{key.replace('_', ' ')} {_told(value)}")
+    labelled = {
+        "targets": own.target,
+        "notes": "; ".join(filter(None, own.entry.notes.splitlines())),
+        "assumed": "; ".join(own.entry.assumed),
+        "not played": "; ".join(own.not_played),
+    }
+    lines = [own.summary, ", ".join(figures), *listed, *own.notes]
+    lines += [f"{label}: {text}" for label, text in labelled.items() if text]
+    who = group.name if own.count == 1 else f"{group.name} ×{own.count}"
+    where = f"{path[-2]}, {path[1]}" if len(path) > 2 else path[-2]
+    return Lines(f"{who} ({where}), {own.points} points", list(filter(None, lines)))
+
+
+def _traits_in_play(scenario: Scenario) -> Lines:
+    had = [trait for _, group in scenario.groups() for trait in group.sheet.conduct.every_trait]
+    abouts = {trait.name: trait.about for trait in (*had, *scenario.ruleset.library.conditions(had))}
+    return Lines("Traits", [f"{name}: {about}" for name, about in abouts.items() if about])
+
+
 def sheet(scenario: Source, **options: Unpack[Options]) -> Listing:
     """Each combatant as understood."""
     loaded = Work(**options).load(scenario)
     combatants, blocks = [], []
     for path, group in loaded.groups():
-        own, where = group.sheet, {"encounter": path[1]} if len(path) > 2 else {}
-        names = [f"{group.name} {n}" for n in range(1, own.count + 1)] if own.count != 1 else [group.name]
-        keys = {
-            "side": path[-2],
-            **where,
-            "points": own.points,
-            **own.figures,
-            "target": own.target or "random",
-            "notes": list(own.notes),
-        }
-        combatants += [{"name": name, **keys} for name in names]
-        parts = {
-            key: f"{key.replace('_', ' ')} {_told(value)}" for key, value in own.figures.items() if value or value == 0
-        }
-        lists = [key for key in parts if isinstance(own.figures[key], list | dict)]
-        lines = [
-            own.summary,
-            ", ".join(text for key, text in parts.items() if key not in lists and key not in loaded.game.summarised),
-        ]
-        lines += [
-            f"{key}: {'; '.join(own.figures[key]) if isinstance(own.figures[key], list) else _told(own.figures[key])}"
-            for key in lists
-        ]
-        who = group.name if own.count == 1 else f"{group.name} ×{own.count}"
-        heading = f"{who} ({', '.join([path[-2], *where.values()])}), {own.points} points"
-        blocks.append(Lines(heading, list(filter(None, [*lines, *own.notes]))))
-    if all(head_count(side) for encounter in loaded.encounters for side in encounter.sides):
+        keys = _combatant(path, group)
+        combatants += [{"name": name, **keys} for name in group.member_names]
+        blocks.append(_sheet_lines(path, group, loaded.game.summarised))
+    blocks.append(_traits_in_play(loaded))
+    if all(encounter.is_ready for encounter in loaded.encounters):
         blocks.append(Lines("", list(notes(loaded))))
     rows = [
         {key: _told(value) if isinstance(value, list | dict) else value for key, value in row.items()}
@@ -67,19 +94,39 @@ def sheet(scenario: Source, **options: Unpack[Options]) -> Listing:
     return Listing(text, {"system": loaded.game.name, "combatants": combatants}, rows)
 
 
+def _trait_rows(ruleset: Ruleset) -> Iterator[Table]:
+    """The traits that are house rules or are on as such, and those that the scenario writes or changes."""
+    library, in_python = ruleset.library, {fold(hook.rule) for hook in ruleset.hooks}
+    on = {fold(trait.name): trait for trait in library.everyone}
+    for key, trait in library.traits.items():
+        is_house_rule = key in on or trait.house_rule
+        if key in in_python or not (is_house_rule or key in library.own):
+            continue
+        is_off = is_house_rule and key not in on
+        settings = written_settings(on.get(key, trait))
+        yield {
+            "name": trait.name,
+            "kind": "house rule" if is_house_rule else "trait",
+            "value": None if is_off else settings or True,
+            "basis": "changed" if key in on or key in library.own else "ours",
+            "readings": [],
+            "about": trait.about,
+        }
+
+
 def rule_rows(ruleset: Ruleset) -> Iterator[Table]:
     """Every rule with its value and basis. A table whose entries have bases of their own has a row for each."""
     changed = {tuple(map(str.casefold, path[:2])) for path in ruleset.changes}
     for name, _, about in ruleset.game.rules.catalogue():
+        if fold(name) in ruleset.library.own:  # a trait of the scenario's own takes its place
+            continue
         key, default = find(name, ruleset.table), ruleset.defaults[name]
         value = merge({name: default}, {name: ruleset.table[key]})[name] if key else default
-        kind = (
-            "house rule"
-            if about.house_rule
-            else "ruling"
-            if about.readings and not isinstance(default, dict)
-            else "rule"
-        )
+        kind = "rule"
+        if about.house_rule:
+            kind = "house rule"
+        elif about.readings and not isinstance(default, dict):
+            kind = "ruling"
         split = isinstance(value, dict) and (not isinstance(about.basis, str) or name == "danger")
         for number, (entry, own) in enumerate(value.items() if split else [("", value)]):
             is_changed = any(
@@ -98,11 +145,12 @@ def rule_rows(ruleset: Ruleset) -> Iterator[Table]:
             }
     for name, basis, text in (*ruleset.game.fixed_rules, *ANY_FIGHT):
         yield {"name": name, "kind": "fixed", "value": None, "basis": basis, "readings": [], "about": text}
+    yield from _trait_rows(ruleset)
     for name in dict.fromkeys(hook.rule for hook in ruleset.hooks if hook.rule not in ruleset.game.rules.model_fields):
         yield {
             "name": name,
             "kind": "house rule",
-            "value": get(ruleset.table, name),
+            "value": get({path[0]: value for path, value in ruleset.changes.items()}, name),
             "basis": "changed",
             "readings": [],
             "about": "Written in Python",
@@ -123,6 +171,7 @@ def rule_grids(rows: list[Table]) -> list[Grid]:
         "rule": "Numbers and tables",
         "fixed": "How it is played",
         "house rule": "House rules",
+        "trait": "Traits that are written or changed here",
     }
     return [
         Grid(
@@ -141,6 +190,7 @@ def rules(system: str, **options: Unpack[Options]) -> Listing:
     game, rows = ruleset.game, list(rule_rows(ruleset))
     lines = [
         *(f"{basis}: {meaning}." for basis, meaning in BASES.items() if any(row["basis"] == basis for row in rows)),
+        f"For the house rules' settings, and the traits of heroes and monsters: yarps traits {game.name}",
         f"Not modelled: {game.not_modelled}.",
         game.credit,
     ]

@@ -69,7 +69,10 @@ def check_names(groups: Sequence[tuple[Parts, Group]], encounters: Sequence[Enco
     if is_plain:
         return
     known = vocabulary([*party, *foes], rules, is_whole=bool(party and foes))
-    for key in rules.library.own:
+    had = [trait for _, group in groups for trait in group.sheet.conduct.every_trait]
+    # A ready-made trait can be broken by a change to a condition that it applies.
+    affected = [fold(trait.name) for trait in had if set(map(fold, trait.conditions_applied)) & set(rules.library.own)]
+    for key in dict.fromkeys([*rules.library.own, *affected]):
         trait = rules.library.traits[key]
         for event, script in trait.scripts:
             with at("traits", trait.name, event):

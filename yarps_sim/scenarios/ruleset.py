@@ -1,14 +1,15 @@
 """A game with its `[rules]`: the data, the house rules that are on, and the sheets read under them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 from yarps_sim.base.errors import at
-from yarps_sim.base.names import Table, fold, get, merge, unknown
+from yarps_sim.base.names import FIRST_SETTING, Table, fold, get, merge, name_first_setting, unknown
 from yarps_sim.games.entry import Sheet
 from yarps_sim.games.game import Game, all_games
-from yarps_sim.games.library import Library
+from yarps_sim.games.library import Library, written_settings
 from yarps_sim.games.model import as_table, validate
 
 REMEMBERED = 2048  # a sweep asks for the same rules and sheets again and again
@@ -44,6 +45,7 @@ class Ruleset:
             if fold(key) in custom:
                 with at(key):
                     self.hooks += custom[fold(key)].read(value)
+        self._in_python = custom
         self._sheets: dict[str, Sheet] = {}
         self._editions = {key: custom[key].edition for key in map(fold, table) if key in custom}
         self._built_in = game.built_in(self.hooks) if self._editions else None
@@ -69,7 +71,31 @@ class Ruleset:
     @cached_property
     def changes(self) -> dict[tuple[str, ...], Any]:
         """Each rule that differs from the default, by its path under `rules`."""
-        return dict(_differences(self.table, self.defaults))
+        table = {key: self._with_named_settings(key, value) for key, value in self.table.items()}
+        return dict(_differences(table, self.defaults))
+
+    def _with_named_settings(self, key: str, value: object) -> object:
+        if not isinstance(value, dict) or FIRST_SETTING not in value:
+            return value
+        if rule := self._in_python.get(fold(key)):
+            return name_first_setting(value, [*rule.settings, *rule.rolls])
+        return name_first_setting(value, dict(self.library.traits[fold(key)].settings))
+
+    @cached_property
+    def changed_traits(self) -> dict[tuple[str, ...], Any]:
+        """Each ready-made trait that the scenario rewrites, and each default that it changes, by its whole path."""
+        changed: dict[tuple[str, ...], Any] = {}
+        for key in self.library.own:
+            usual, own = self.game.traits.get(key), self.library.traits[key]
+            if usual is None:
+                continue
+            if replace(own, name=usual.name, settings=usual.settings) != usual or own.attacks != usual.attacks:
+                changed["traits", own.name] = "rewritten"
+                continue
+            for name, value in written_settings(own).items():
+                if value != written_settings(usual).get(name):
+                    changed["traits", own.name, "settings", name] = value
+        return changed
 
 
 def _differences(given: Table, defaults: Table) -> Iterator[tuple[tuple[str, ...], Any]]:

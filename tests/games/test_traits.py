@@ -1,0 +1,254 @@
+"""Each ready-made trait does what it says. The dice are flat wherever they can be, so arithmetic gives the answers."""
+
+import math
+
+import pytest
+
+import yarps_sim as ys
+from yarps_sim.games.game import game_called
+
+RUNS = 4000
+ONCE = {"attacks": [{"uses": 1}]}
+NEVER_OVER = {"unresolved": 1}
+
+
+def case(trait, expected, *, a=None, b=None, ward=None, rules=None):
+    """A acts before B, and hurts him a little each round. B does no harm. Both are changed by what is given."""
+    return pytest.param(trait, expected, a or {}, b or {}, ward, rules or {}, id=trait)
+
+
+def has(name, settings=True, **keys):
+    return {"traits": {name: settings}, **keys}
+
+
+def wins(rounds):
+    return {"party": 1, "rounds": rounds}
+
+
+def loses(rounds):
+    return {"foes": 1, "rounds": rounds}
+
+
+def eldritch(a, b, ward, rules):
+    """Left alone, A wins in 10 rounds."""
+    party = {"A": {"attack": "3", "toughness": 50, "phase": "D8", **NO_POOLS} | a}
+    if ward is not None:
+        party["Ward"] = {"attack": "0", "toughness": 10, **NO_POOLS} | ward
+    foes = {"B": {"attack": "0", "toughness": 30, **NO_POOLS} | b}
+    return {"system": "eldritch", "party": party, "foes": foes, "rules": {"max_rounds": 40} | rules}
+
+
+def yarps(a, b, ward, rules):
+    """A margin above 0 always hits, and one of 9 kills. Left alone, A wins in 12 rounds."""
+    plain = {"weapon": "stick", "armour": "shirt", "hits_to_down": 12}
+    party = {"A": plain | {"attack_modifier": 1, "attributes": {"Speed": 2}} | a}
+    if ward is not None:
+        party["Ward"] = plain | ward
+    flat = {"resolution": {"roll": "0", "against": "0", "critical": 9}, "weapons": {"stick": 0}, "armour": {"shirt": 0}}
+    return {"system": "yarps", "party": party, "foes": {"B": plain | b}, "rules": {"max_rounds": 40} | flat | rules}
+
+
+NO_POOLS = dict.fromkeys(("weaponry", "evade", "deflect", "dodge"), 0)
+KILLER, ONE_ROUND = {"attack": "99"}, {"max_rounds": 1}
+HURT_WARD, AT_WARD = {"start": {"toughness": 4}}, {"attack": "4", "target": "Ward"}
+CASTER = {"attack": "0", "abilities": ["Arcanum D12 > Mystic D4"]}
+ELDRITCH = [
+    case("riposte", wins(5), a=has("riposte"), b={"attacks": 3}),
+    case("riposte", wins(10), a=has("riposte"), b={"attack_kind": "missile"}),
+    case("riposte", wins(10), a=has("riposte"), b={"attack": "1"}),
+    case("cleave", wins(3), a=has("cleave"), b={"count": 6, "toughness": 3}),
+    case("cleave", wins(6), a=has("cleave", attack_kind="missile"), b={"count": 6, "toughness": 3}),
+    case("bleeding", wins(3), a=has("bleeding", 2, **ONCE), b={"toughness": 9}),
+    case("bleeding", NEVER_OVER, a=has("bleeding", 2, **ONCE), b={"toughness": 10}),
+    case("bleeding", wins(10), a=has("bleeding", {"at": 4})),
+    case("stun", wins(6), a=has("stun", attack="5"), b=KILLER),
+    case("stun", loses(1), a=has("stun", attack="4"), b=KILLER),
+    case("stun", loses(3), a=has("stun", {"at": 1, "turns": 2}, **ONCE), b=KILLER),
+    case("stances", wins(6), a=has("stances", toughness=10), b={"attack": "1", "toughness": 14}),
+    case("shields_break", wins(2), a={"attack": "8"}, b=has("shields_break", toughness=6, deflect=20)),
+    case("shields_break", wins(4), a={"attack": "8"}, b=has("shields_break", 9, toughness=6, deflect=20)),
+    case("hero_point", loses(3), a={"toughness": 5}, b={"attack": "3"}, rules={"hero_point": True}),
+    case("hero_point", wins(10), rules={"hero_point": True}),
+    case("hero_point", wins(12), b=has("hero_point", {"points": 2, "for_foes": True})),
+    case("morale", {"party": 1, "rounds": 2 - 10 / 36}, b=has("morale", count=2, toughness=3)),
+    case("morale", loses(2), a={"count": 2, "attack": "0"}, b=KILLER, rules={"morale": 1}),
+    case("morale", loses(1), a={"count": 2}, b=KILLER, rules={"morale": {"nerve": 1, "for_party": True}}),
+    case("rolled_initiative", {"party": 0.85}, a=KILLER, b=KILLER, rules={"rolled_initiative": True}),
+    case("ganging_up", wins(3), a={"count": 4, "attack": "1"}, b=has("ganging_up", toughness=27)),
+    case("ganging_up", wins(4), a={"count": 4, "attack": "1"}, b=has("ganging_up", toughness=28)),
+    case("bodyguard", {"any_down": 0}, a=has("bodyguard"), b=AT_WARD, ward=HURT_WARD),
+    case("bodyguard", {"any_down": 1}, a=has("bodyguard"), b=AT_WARD | {"attacks": 2}, ward=HURT_WARD),
+    case("bodyguard", {"any_down": 1}, a=has("bodyguard"), b=AT_WARD | KILLER, ward={}, rules=ONE_ROUND),
+    case("second_wind", loses(13), a=has("second_wind", 3, toughness=10, attack="0"), b={"attack": "1"}),
+    case(
+        "critical_on_maximum",
+        {"party": 1 / 4},
+        a=has("critical_on_maximum", 3, attack="2D2"),
+        b={"toughness": 9},
+        rules=ONE_ROUND,
+    ),
+    case(
+        "simultaneous_damage", {"unresolved": 1, "rounds": 1}, a=KILLER, b=KILLER, rules={"simultaneous_damage": True}
+    ),
+    case("simultaneous_damage", wins(10), rules={"simultaneous_damage": True}),
+    case("called_shot", wins(10), a=has("called_shot", attack="5"), b={"armour": "5"}),
+    case("called_shot", wins(12), a=has("called_shot", attack="5"), b={"armour": "5", "dodge": 10}),
+    case("called_shot", wins(10), a=has("called_shot")),
+    case(
+        "healing_potion",
+        wins(13),
+        a=has("healing_potion", 4, toughness=10, attack="1"),
+        b={"attack": "1", "toughness": 12},
+    ),
+    case("outnumbering", wins(4), a={"count": 4, "attack": "1"}, b={"toughness": 37}, rules={"outnumbering": True}),
+    case("armour_wear", wins(5), b={"armour": "3", "toughness": 9}, rules={"armour_wear": True}),
+    case("refresh_per_round", wins(5), b={"dodge": 4, "toughness": 3}, rules={"refresh_per_round": True}),
+    case("regeneration", wins(15), b=has("regeneration", 1)),
+    case("poison", wins(3), a=has("poison", 2, **ONCE), b={"toughness": 9}),
+    case("poison", {"party": 1 / 4}, a=has("poison", {"amount": "D2", "turns": 2}, **ONCE), b={"toughness": 7}),
+    case("poison", NEVER_OVER, a=has("poison"), b={"armour": "3"}),
+    case("guards", {"any_down": 0}, a={"guards": "Ward"}, b=AT_WARD, ward={}),
+    case("guards", {"any_down": 1}, a={"guards": "Ward"}, b=AT_WARD | {"attack_kind": "area"}, ward={}),
+    case("flight", wins(11), b=has("flight")),
+    case("flight", NEVER_OVER, b=has("flight", attack_kind="missile")),
+    case("immunity", wins(10), a={"attacks": [{"tags": "fire"}, {"tags": "cold"}]}, b=has("immunity", "fire")),
+    case("immunity", wins(10), a=has("poison"), b=has("immunity", ["fire", "poison"])),
+    case("breath", wins(4), a=has("breath", 6), b={"count": 3, "toughness": 12, "armour": "0"}),
+    case("breath", wins(4), a=has("breath", 6, attack="0"), b={"count": 4, "toughness": 6}),
+    case("aura", wins(15), a=has("aura", 2, attack="0"), b={"count": 2, "armour": "9", "dodge": 9}),
+    case(
+        "magic_resistance",
+        {"party": 0.75},
+        a=CASTER | {"spells": "harm"},
+        b=has("magic_resistance", 25, toughness=1),
+        rules=ONE_ROUND,
+    ),
+    case(
+        "magic_resistance",
+        {"any_down": 0.25},
+        a=CASTER | {"spells": "influence"},
+        b=has("magic_resistance", 25, resilience=0, **KILLER),
+        ward={},
+        rules=ONE_ROUND | {"casting": "first"},
+    ),
+    case("magic_resistance", wins(10), b=has("magic_resistance", 100)),
+    case("damage_resistance", wins(30), b=has("damage_resistance")),
+    case("paralysis", {"foes": 1, "rounds": 1 + 2 * 0.33}, a=has("paralysis", **ONCE), b=KILLER),
+    case("sleep", loses(4), a=has("sleep", 100, **ONCE), b=KILLER),
+    case("sleep", loses(1), a={"attacks": [{"traits": {"sleep": 100}}, {}]}, b=KILLER),
+    case("charm", {"foes": 1, "rounds": 2.5}, a=has("charm", attack="0"), b=KILLER),
+    case("charm", loses(2), a=has("charm", 100), b=KILLER),
+    case("fear", loses(3), a=has("fear", toughness=2), b={"attack": "2"}),
+    case("drain", loses(8), a=has("drain", attack="4", toughness=10), b={"attack": "3", "toughness": 99}),
+    case("pack_tactics", wins(3), a=has("pack_tactics", count=2)),
+    case("pack_tactics", wins(10), a=has("pack_tactics")),
+    case("follow_up", wins(6), a=has("follow_up", 2)),
+    case("follow_up", NEVER_OVER, a=has("follow_up", 9), b={"armour": "3"}),
+]
+
+HITS, SLAYS, MISSES = ({"attack_modifier": margin} for margin in (1, 9, 0))
+FRAIL, SHOOTS = {"hits_to_down": 1}, {"attacks": [{"attack_kind": "missile"}]}
+YARPS = [
+    case("riposte", wins(6), a=has("riposte"), b={"attacks": 3}),
+    case("riposte", wins(12), a=has("riposte"), b=SHOOTS),
+    case("riposte", wins(12), a=has("riposte"), b=HITS),
+    case("cleave", wins(3), a=has("cleave"), b=FRAIL | {"count": 6}),
+    case("bleeding", wins(6), a=has("bleeding")),
+    case("bleeding", NEVER_OVER, a=has("bleeding", **ONCE), b={"hits_to_down": 3}),
+    case("stun", wins(12), a=has("stun", 1), b=SLAYS),
+    case("stun", loses(1), a=has("stun"), b=SLAYS),
+    case("stances", wins(2), a=has("stances", hits_to_down=4, **MISSES), b={"hits_to_down": 2}),
+    case("stances", NEVER_OVER, a=has("stances", hits_to_down=4), b={"hits_to_down": 3}),
+    case("shields_break", wins(13), b=has("shields_break")),
+    case(
+        "shields_break",
+        wins(13),
+        a={"attacks": [{"uses": 1}, {"attack_modifier": -1}]},
+        b=has("shields_break", hits_to_down=13),
+    ),
+    case("hero_point", loses(2), b=SLAYS, rules={"hero_point": True}),
+    case("hero_point", wins(12), rules={"hero_point": True}),
+    case("hero_point", wins(13), b=has("hero_point", {"for_foes": True})),
+    case("morale", {"party": 1, "rounds": 2 - 10 / 36}, b=has("morale", count=2, **FRAIL)),
+    case("morale", loses(1), a={"count": 2}, b=SLAYS, rules={"morale": {"nerve": 1, "for_party": True}}),
+    case("rolled_initiative", {"party": 30 / 36}, a=SLAYS, b=SLAYS, rules={"rolled_initiative": True}),
+    case("ganging_up", wins(4), a=MISSES | {"count": 4}, b=has("ganging_up")),
+    case(
+        "bodyguard",
+        {"any_down": 0},
+        a=has("bodyguard", hits_to_down=50),
+        b=HITS | {"target": "Ward"},
+        ward={"hits_to_down": 2},
+    ),
+    case("second_wind", loses(13), a=has("second_wind", **MISSES), b=HITS),
+    case(
+        "critical_on_maximum",
+        {"party": 1 / 4},
+        a=has("critical_on_maximum"),
+        b={"hits_to_down": 2},
+        rules=ONE_ROUND | {"resolution": {"roll": "D4", "against": "1"}},
+    ),
+    case("simultaneous_damage", {"unresolved": 1, "rounds": 12}, b=HITS, rules={"simultaneous_damage": True}),
+    case("called_shot", wins(6), a=has("called_shot", attack_modifier=2)),
+    case("called_shot", wins(1), a=has("called_shot"), b=FRAIL),
+    case("healing_potion", wins(13), a=has("healing_potion"), b=HITS),
+    case("outnumbering", wins(3), a={"count": 4, "attack_modifier": -1}, rules={"outnumbering": True}),
+    case("outnumbering", NEVER_OVER, a={"count": 4, "attack_modifier": -2}, rules={"outnumbering": True}),
+    case("regeneration", wins(9), a={"attacks": 4}, b=has("regeneration")),
+    case("poison", wins(3), a=has("poison", 2, **ONCE), b={"hits_to_down": 7}),
+    case("poison", {"party": 1 / 4}, a=has("poison", {"amount": "D2", "turns": 2}, **ONCE), b={"hits_to_down": 5}),
+    case("guards", {"any_down": 0}, a={"guards": "Ward"}, b=HITS | {"target": "Ward"}, ward=FRAIL),
+    case("flight", wins(13), b=has("flight")),
+    case("immunity", wins(12), a={"attacks": [{"tags": "fire"}, {}]}, b=has("immunity", "fire")),
+    case("immunity", wins(12), a=has("poison"), b=has("immunity", "poison")),
+    case("breath", wins(1), a=has("breath"), b=FRAIL | {"count": 3}),
+    case("breath", wins(4), a=has("breath"), b=FRAIL | {"count": 8}),
+    case("aura", wins(1), a=has("aura", attack_modifier=3), b=FRAIL | {"count": 5}),
+    case("aura", wins(5), a=has("aura", attack_modifier=2), b=FRAIL | {"count": 5}),
+    case(
+        "magic_resistance",
+        {"party": 0.75},
+        a={"attacks": [{"tags": "spell"}]},
+        b=has("magic_resistance", 25, **FRAIL),
+        rules=ONE_ROUND,
+    ),
+    case("magic_resistance", wins(12), b=has("magic_resistance", 100)),
+    case("damage_resistance", {"party": 0.75}, b=has("damage_resistance", 25, **FRAIL), rules=ONE_ROUND),
+    case("damage_resistance", wins(1), a=SLAYS, b=has("damage_resistance", 100)),
+    case("paralysis", {"foes": 1, "rounds": 1 + 2 * 0.33}, a=has("paralysis", **ONCE), b=SLAYS),
+    case("sleep", loses(4), a=has("sleep", 100, **ONCE), b=SLAYS),
+    case("sleep", loses(1), a={"attacks": [{"traits": {"sleep": 100}}, {}]}, b=SLAYS),
+    case("charm", {"foes": 1, "rounds": 2.5}, a=has("charm", **MISSES), b=SLAYS),
+    case("fear", loses(3), a=has("fear", **FRAIL), b=HITS),
+    case("drain", wins(12), a=has("drain", hits_to_down=2), b=HITS),
+    case("pack_tactics", wins(6), a=has("pack_tactics", count=2, **MISSES)),
+    case("pack_tactics", NEVER_OVER, a=has("pack_tactics", **MISSES)),
+    case("follow_up", wins(6), a=has("follow_up")),
+]
+
+
+def assert_answer(scenario, expected):
+    result = ys.fight(scenario, runs=RUNS)
+    for name, value in expected.items():
+        is_flat = isinstance(value, int)
+        found = result.rounds.mean if name == "rounds" else result.measure(name)
+        largest_spread = 1.5 if name == "rounds" else 0.5
+        assert found.value == pytest.approx(value, abs=0 if is_flat else 4 * largest_spread / math.sqrt(RUNS)), name
+
+
+@pytest.mark.parametrize(("trait", "expected", "a", "b", "ward", "rules"), ELDRITCH)
+def test_in_eldritch(trait, expected, a, b, ward, rules):
+    assert_answer(eldritch(a, b, ward, rules), expected)
+
+
+@pytest.mark.parametrize(("trait", "expected", "a", "b", "ward", "rules"), YARPS)
+def test_in_yarps(trait, expected, a, b, ward, rules):
+    assert_answer(yarps(a, b, ward, rules), expected)
+
+
+@pytest.mark.parametrize(("system", "cases"), [("eldritch", ELDRITCH), ("yarps", YARPS)])
+def test_every_ready_made_trait_has_a_case(system, cases):
+    """A condition is tried through the trait that applies it."""
+    tried = {own.id for own in cases}
+    applied = {name for trait in tried for name in game_called(system).traits[trait].conditions_applied}
+    assert tried | applied == set(game_called(system).traits)
