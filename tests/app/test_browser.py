@@ -251,6 +251,7 @@ def test_the_page_in_jupyterlab_keeps_its_keys(tab, tmp_path):
 
         # In a notebook these would make the cell raw, delete it, and add others.
         cells = tab.locator(".jp-Cell").count()
+        page.locator("summary", has_text="Circumstances").click()
         field(page, "Surprised").focus()
         tab.keyboard.type("rddxab")
         field(page, "Surprised").select_option(label="Nobody")

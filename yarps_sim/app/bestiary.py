@@ -50,7 +50,7 @@ def creatures(draft: Draft, for_party: bool) -> Iterator[Creature]:
 
 def summary(draft: Draft, creature: Creature) -> str:
     try:
-        return draft.with_only(party={creature.name: creature.entry}).party[0].sheet.summary
+        return draft.game.forms.conditions_in_words(draft.sheet(creature.entry).summary)
     except InputError as error:
         return f"Needs a look once added. {in_plain_words(error)}"
 

@@ -1,6 +1,7 @@
 """The encounter that a GM is working on. It may have mistakes, and it travels to the browser and back as JSON."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import PurePosixPath
@@ -9,12 +10,15 @@ from typing import Any
 from yarps_sim.app import tables
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at
-from yarps_sim.base.names import Table, get
-from yarps_sim.games.forms import Key, Surroundings, TraitForm, table_at
+from yarps_sim.base.names import Table
+from yarps_sim.games.entry import Sheet
+from yarps_sim.games.forms import Key, Surroundings
 from yarps_sim.games.game import Game, game_called
 from yarps_sim.games.model import as_table, known_keys, read_whole
+from yarps_sim.games.stat_blocks import check_readable
 from yarps_sim.running.work import SEED
 from yarps_sim.scenarios.files import KEYS, check_depth
+from yarps_sim.scenarios.ruleset import Ruleset, ruleset
 from yarps_sim.scenarios.scenario import Scenario, load
 
 MOST_ENTRIES = 300  # rows of combatants on the page
@@ -54,7 +58,7 @@ class Draft:
         return str(self.table.get("title") or PurePosixPath(self.origin.name).stem or "Untitled fight")
 
     def scenario(self) -> Scenario:
-        return loaded({**self.table, "title": self.title})
+        return _loaded(json.dumps({**self.table, "title": self.title}))
 
     def dice(self) -> tuple[int, int | None]:
         """The seed, and the runs if he has asked for a number."""
@@ -63,31 +67,22 @@ class Draft:
         with at("runs"):
             return seed, None if self.runs is None else read_whole(self.runs, 1, MOST_RUNS)
 
-    def with_only(self, **keys: Any) -> Scenario:
-        """The same game, rules and traits, with only these other keys."""
-        return loaded({key: self.table[key] for key in ("system", "rules", "traits") if key in self.table} | keys)
+    def ruleset(self) -> Ruleset:
+        """While the rules have a mistake, it gives those that can be read, so that forms can still be filled in."""
+        for rules in (self.table.get("rules", {}), {}):
+            with suppress(InputError):
+                return ruleset(self.game, rules, self.table.get("traits"))
+        return ruleset(self.game, {})
+
+    def sheet(self, entry: Table) -> Sheet:
+        check_readable(entry)
+        return self.ruleset().sheet(entry)
 
     def surroundings(self, who: Key = ()) -> Surroundings:
-        try:
-            rules = self.with_only().ruleset.rules
-        except InputError:
-            rules = loaded({"system": self.game.name}).ruleset.rules
-        everyone = list(tables.combatants(self.table))
+        rules, everyone = self.ruleset(), list(tables.combatants(self.table))
         allies = [name for at, name, _ in everyone if at[:-1] == who[:-1] and at != who]
         enemies = [name for at, name, _ in everyone if (at[0] == "party") != (who[:1] == ("party",))]
-        return Surroundings(rules, self._traits(), allies, list(dict.fromkeys(enemies)))
-
-    def _traits(self) -> dict[str, TraitForm]:
-        ready = getattr(self.game, "traits", {})
-        traits = {name: TraitForm(own.about, dict(own.settings), own.house_rule) for name, own in ready.items()}
-        for name, own in table_at(self.table, "traits").items():
-            if isinstance(own, dict):
-                base = get(traits, name) or TraitForm("", {}, True)
-                settings = base.settings | table_at(own, "settings")
-                traits[tables.spelled(traits, name)] = TraitForm(
-                    str(get(own, "about", base.about)), settings, base.house_rule
-                )
-        return traits
+        return Surroundings(rules.rules, rules.library.traits, allies, list(dict.fromkeys(enemies)))
 
     def to_json(self) -> str:
         return json.dumps({**vars(self), "origin": vars(self.origin)})
@@ -98,13 +93,9 @@ class Draft:
         return cls(**{**given, "table": checked(given["table"]), "origin": Origin(**given["origin"])})
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=16)
 def _loaded(text: str) -> Scenario:
     return load(json.loads(text))
-
-
-def loaded(table: Table) -> Scenario:
-    return _loaded(json.dumps(table))
 
 
 def check_shape(table: Table) -> None:

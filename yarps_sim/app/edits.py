@@ -7,13 +7,14 @@ from typing import Any
 
 from yarps_sim.app import tables
 from yarps_sim.app.draft import Draft, checked
+from yarps_sim.app.scenario_forms import house_rule_settings
 from yarps_sim.app.tables import Path, look, put
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, find, fold, printable
 from yarps_sim.games.forms import is_down
 
-OF_ONE_FIGHT = ("foes", "surprised", "retreat")
+OF_ONE_FIGHT = ("foes", "surprised", "retreat", "distance", "notes")
 
 
 def with_table(draft: Draft, table: Table) -> Draft:
@@ -45,8 +46,6 @@ def set_value(draft: Draft, at: Path, key: Path, value: Any) -> Draft:
         forms = draft.game.forms
         spread = put(forms.spread(owner, draft.surroundings()), key, value)
         owner = tables.pruned(put(owner, [top], forms.gather_key(top, look(spread, [top]))), [top])
-        if top == "attacks" and isinstance(look(owner, [top]), list):
-            owner = put(owner, ["attack"], None)  # the list takes its place
     else:
         owner = tables.pruned(put(owner, key, value), key)
     return with_table(draft, put(draft.table, at, owner))
@@ -54,7 +53,8 @@ def set_value(draft: Draft, at: Path, key: Path, value: Any) -> Draft:
 
 def set_setting(draft: Draft, key: Path, value: Any) -> Draft:
     """A house rule stays on when its last setting is emptied."""
-    changed = set_value(draft, [], key, value)
+    spread = put(draft.table, key[:2], house_rule_settings(draft, str(key[1])))
+    changed = set_value(replace(draft, table=spread), [], key, value)
     return changed if look(changed.table, key[:2]) is not None else set_value(changed, [], key[:2], True)
 
 
@@ -107,7 +107,7 @@ def _following(value: Any, keys: tuple[str, ...], old: str, new: str, key: str =
         return [_following(item, keys, old, new, key) for item in value]
     if isinstance(value, str) and key in keys and fold(value) == fold(old):
         return new
-    if isinstance(value, str) and key in ("flees", "when") and value in (is_down(old), f"{old}.down"):
+    if isinstance(value, str) and key in ("flees", "when") and value in (is_down(old), f"{old}.down", f"who({json.dumps(old)}).down"):
         return is_down(new)
     return value
 

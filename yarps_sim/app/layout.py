@@ -11,7 +11,7 @@ from yarps_sim.app.draft import Draft
 from yarps_sim.app.fields import Form, as_typed, element_id
 from yarps_sim.app.folder import Folder
 from yarps_sim.app.mistakes import Mistake, examine
-from yarps_sim.app.tables import look
+from yarps_sim.app.tables import look, put
 from yarps_sim.base.names import Table, fold, get
 from yarps_sim.games.entry import Sheet
 from yarps_sim.games.forms import Control, Key, Section, controls, words
@@ -32,6 +32,10 @@ class Combatant:
     @property
     def count(self) -> str:
         return as_typed(get(self.entry, "count", 1))
+
+    @property
+    def is_rolled(self) -> bool:
+        return bool(self.sheet and self.sheet.conduct.rolled_count)
 
 
 @dataclass
@@ -61,7 +65,8 @@ class Layout:
 
     def summary(self, who: Combatant) -> str:
         assert who.sheet
-        text = "; ".join([who.sheet.summary, *who.sheet.notes])
+        target = [f"goes for {who.sheet.target}"] if who.sheet.target else []
+        text = self.draft.game.forms.conditions_in_words("; ".join([who.sheet.summary, *target, *who.sheet.notes]))
         return text[:1].upper() + text[1:]
 
     def figures(self, sheet: Sheet) -> list[tuple[str, Any]]:
@@ -71,7 +76,7 @@ class Layout:
         forms, around = self.draft.game.forms, self.draft.surroundings(who.at)
         entry = forms.spread(who.entry, around)
         sections = forms.combatant(entry, who.sheet.figures if who.sheet else {}, around)
-        covered = {"count", *(fold(str(control.key[0])) for control in controls(sections))}
+        covered = {"count", "assumed", *(fold(str(control.key[0])) for control in controls(sections))}
         others = [
             Control((key,), f"Take out {words(key).lower()}", "button", hint=as_typed(value))
             for key, value in entry.items()
@@ -116,7 +121,8 @@ class Layout:
         mistake, house = self._scenario_mistake((), WHOLE_SCENARIO, among=True), []
         for switch, settings in scenario_forms.house_rules(self.draft):
             own = mistake if mistake and mistake.key[:2] == ("rules", fold(str(switch.key[1]))) else None
-            with_settings = Form((), settings, values, own, do="set_setting")
+            spread = put(values, switch.key, scenario_forms.house_rule_settings(self.draft, str(switch.key[1])))
+            with_settings = Form((), settings, spread, own, do="set_setting")
             house.append((Form((), [switch], values, own if with_settings.stray else None), with_settings))
             mistake = None if own else mistake
         return house, Form((), scenario_forms.rules_form(self.draft, mistake), values, mistake)

@@ -74,12 +74,11 @@ def examine(draft: Draft) -> tuple[dict[Key, Sheet], list[Mistake]]:
     if gap and (mistakes[0].at, mistakes[0].key) == (gap.at, gap.key):
         mistakes = [gap]
     sheets = {}
-    for at, name, entry in everyone:
-        # Alone, he cannot name anyone else.
-        alone = {key: value for key, value in entry.items() if fold(key) not in ("target", "guards", "flees")}
+    are_rules_sound = mistakes[0].at or mistakes[0].key[:1] not in (("rules",), ("traits",))
+    for at, _, entry in everyone if are_rules_sound else ():
         try:
-            sheets[at] = draft.with_only(party={name: alone}).party[0].sheet
+            sheets[at] = draft.sheet(entry)
         except InputError as error:
-            if error.place[:1] == ("party",) and at != mistakes[0].at:
-                mistakes.append(Mistake(at, tuple(map(fold, error.place[2:])), in_plain_words(error)))
+            if at != mistakes[0].at:
+                mistakes.append(Mistake(at, tuple(map(fold, error.place)), in_plain_words(error)))
     return sheets, mistakes

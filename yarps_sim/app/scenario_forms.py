@@ -7,12 +7,13 @@ from yarps_sim.app.draft import MOST_RUNS, Draft
 from yarps_sim.app.fields import as_typed
 from yarps_sim.app.mistakes import Mistake
 from yarps_sim.app.tables import look
-from yarps_sim.base.names import Table, find, get
-from yarps_sim.games.forms import Choice, Control, Key, Section, setting_controls, table_at, words
+from yarps_sim.base.names import find, fold, get
+from yarps_sim.games.forms import Choice, Control, Items, Key, Section, setting_controls, spread_setting, table_at, words
+from yarps_sim.games.model import Model
 from yarps_sim.running.work import SEED
+from yarps_sim.scenarios.ruleset import ruleset
 
 SHARES: list[Choice] = [(0.25, "With a quarter down"), (0.5, "With half down"), (0.75, "With three quarters down")]
-Items = list[Control | Section]
 
 
 def _inherited(draft: Draft, at: Key, key: Key, label: str, choices: list[Choice], nothing: Choice) -> Control:
@@ -27,23 +28,23 @@ def _inherited(draft: Draft, at: Key, key: Key, label: str, choices: list[Choice
 
 def encounter_form(draft: Draft, at: Key) -> Items:
     encounter, forms = look(draft.table, at), draft.game.forms
-    notes = [Control(("notes",), "Notes", "notes")] if at else []
+    notes = Control(("notes",), "Notes", "notes")
     if get(encounter, "hazard") is not None:
         around, party = draft.surroundings(), table_at(draft.table, "party")
         who = [("each", "Everyone"), ("best", "The best at it"), *((name, name) for name in party)]
-        own = [*forms.hazard([forms.spread(hero, around) for hero in party.values()], around)]
-        own.append(Control(("who",), "Who makes it", "choice", who))
-        return [Section("", [*(_under("hazard", control) for control in own), *notes])]
+        own = forms.hazard([forms.spread(hero, around) for hero in party.values()], around)
+        own.append(Control(("who",), "Who makes it", "choice", who, "Everyone"))
+        own.append(Control(("harms",), "A failure hurts", "choice", [("all", "Everyone")], "Who failed"))
+        return [*(_under("hazard", control) for control in own), Section("Notes", [notes], folded=True)]
     sides: list[Choice] = [("party", "The party"), ("foes", "The foes")]
     circumstances = [
         _inherited(draft, at, ("surprised",), "Surprised", sides, ("none", "Nobody")),
         Control(("distance",), "Rounds before melee", blank=as_typed(draft.table.get("distance", 0))),
         _inherited(draft, at, ("retreat", "foes"), "The foes retreat", SHARES, (False, "Never")),
         _inherited(draft, at, ("retreat", "party"), "The party retreats", SHARES, (False, "Never")),
-        *notes,
+        notes,
     ]
-    is_plain = all(look(encounter, control.key) is None for control in circumstances)
-    return [Section("Surprise, distance and retreat", circumstances, folded=is_plain or bool(at))]
+    return [Section("Circumstances", circumstances, folded=True)]
 
 
 def _under(key: str, control: Control) -> Control:
@@ -63,20 +64,52 @@ def _leaves(key: Key, default: Any, label: str) -> Iterator[Control | Section]:
     yield Section(label, inner, folded=len(key) == 2)
 
 
+def _plain(value: Any) -> Any:
+    if isinstance(value, Model):
+        return {name: _plain(item) for name, item in value}
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    return value if isinstance(value, int | float | str) else str(value)
+
+
+def _usual(draft: Draft, name: str) -> Any:
+    """What `true` stands for in a house rule that is not a trait."""
+    return _plain(getattr(ruleset(draft.game, {name: True}).rules, name))
+
+
+def house_rule_settings(draft: Draft, name: str) -> Any:
+    """What the file says of a house rule, in the shape that its fields expect."""
+    written = look(draft.table, ["rules", name])
+    if trait := draft.surroundings().traits.get(fold(name)):
+        return spread_setting(written, trait)
+    if written and isinstance(usual := _usual(draft, name), list):
+        return usual if written is True else [written] if isinstance(written, dict) else written
+    return written
+
+
+def _settings(draft: Draft, name: str) -> Items:
+    key, usual, now = ("rules", name), _usual(draft, name), house_rule_settings(draft, name)
+    if isinstance(usual, dict):
+        return [Control((*key, own), words(own), blank=as_typed(value)) for own, value in usual.items()]
+    if isinstance(usual, list) and isinstance(usual[0], dict):
+        rows = range(len(now) if isinstance(now, list) else 0)
+        return [Section("", [Control((*key, row, own), words(own)) for own in usual[0]]) for row in rows]
+    return [Control(key, "For", "list" if isinstance(usual, list) else "amount", blank=as_typed(usual))]
+
+
 def house_rules(draft: Draft) -> Iterator[tuple[Control, Items]]:
     """Each one's switch, and its settings while it is on."""
-    around, written = draft.surroundings(), table_at(draft.table, "rules")
-    found: dict[str, tuple[str, Table]] = {}
-    for name, _, about in draft.game.rules.catalogue():
-        if about.house_rule:
-            now = getattr(around.rules, name)
-            found[name] = (about.text, dict(now) if hasattr(type(now), "model_fields") else {})
-    for name, trait in around.traits.items():
-        if trait.house_rule or get(written, name):
-            found[name] = (trait.about, trait.settings)
-    for name, (about, settings) in sorted(found.items()):
-        switch = Control(("rules", name), words(name), "switch", hint=about)
-        yield switch, setting_controls(("rules", name), settings) if get(written, name) else []
+    rules, written = draft.ruleset(), table_at(draft.table, "rules")
+    traits = rules.library.traits
+    found = {name: about.text for name, _, about in draft.game.rules.catalogue() if about.house_rule}
+    for key, trait in traits.items():
+        if trait.house_rule or find(key, written):
+            found[key] = trait.about
+    for name, about in sorted(found.items()):
+        settings = Items()
+        if get(written, name):
+            settings = setting_controls(("rules", name), traits[name]) if name in traits else _settings(draft, name)
+        yield Control(("rules", name), words(name), "switch", hint=about.replace("_", " ")), settings
 
 
 def rules_form(draft: Draft, mistake: Mistake | None) -> Items:
@@ -98,7 +131,7 @@ def rules_form(draft: Draft, mistake: Mistake | None) -> Items:
         Control(("runs",), "Fights to play", blank="As usual", hint=f"Up to {MOST_RUNS:,}"),
     ]
     about_rulings = "Where the game's text leaves something open, the first reading is ours."
-    known = [name for name, _, _ in draft.game.rules.catalogue()]
+    known = [*draft.game.rules.model_fields, *draft.ruleset().library.traits]
     is_unknown = mistake and mistake.key[:1] == ("rules",) and mistake.key[1:] and not find(mistake.key[1], known)
     return [
         *([Control(mistake.key[:2], f"Take out {mistake.key[1]}", "button")] if mistake and is_unknown else []),

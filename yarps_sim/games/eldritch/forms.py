@@ -12,12 +12,11 @@ from yarps_sim.games.forms import (
     Choice,
     Control,
     Forms,
+    Items,
     Key,
     Section,
     Surroundings,
-    gather_traits,
     named,
-    spread_traits,
     table_at,
     tables_at,
     trait_items,
@@ -27,7 +26,6 @@ from yarps_sim.games.forms import (
 DICE = named(f"D{sides}" for sides in DIE_RANKS)
 POOLS = ("weaponry", "evade", "deflect", "dodge", "toughness", "resilience", "spell_points")
 LINK = " > "
-Items = list[Control | Section]
 
 
 def _ability_items(own: Any, around: Surroundings) -> Items:
@@ -64,7 +62,7 @@ def _spell(number: int, spell: Table, around: Surroundings) -> Section:
     key: Key = ("spells", number)
     effect = fold(str(get(spell, "effect")))
     items: Items = [
-        Control((*key, "name"), "Name", "text", blank=words(effect)),
+        Control((*key, "name"), "Called", "text", blank=words(effect)),
         Control((*key, "effect"), "Effect", "choice", named(EFFECTS)),
         Control((*key, "cost"), "Cost", blank=str(around.rules.cost)),
     ]
@@ -78,32 +76,11 @@ def _spell(number: int, spell: Table, around: Surroundings) -> Section:
     more: Items = [
         Control((*key, "targets"), "How many it catches"),
         Control((*key, "when"), "Cast", "choice", WHEN, "Whenever it helps"),
-        Control((*key, "tags"), "Tags", "list", hint="Like: fire"),
+        Control((*key, "tags"), "Tags", "list", hint="Such as fire, for immunities to read"),
         *trait_items((*key, "traits"), table_at(spell, "traits"), around),
     ]
     items.append(Section("More", more, folded=True))
     return Section(f"Spell {number + 1}", items, about=EFFECTS.get(effect, ""), removes=key)
-
-
-def _attack(number: int, attack: Table, around: Surroundings) -> Section:
-    key: Key = ("attacks", number)
-    more: Items = [
-        _kind(key, "Melee", around),
-        Control((*key, "targets"), "How many it catches"),
-        Control((*key, "uses"), "Uses in a fight", blank="No limit"),
-        Control((*key, "every"), "Every so many rounds", blank="1"),
-        Control((*key, "when"), "Used", "choice", WHEN, "Always"),
-        Control((*key, "tags"), "Tags", "list", hint="Like: fire"),
-        Control((*key, "instead"), "Replaces the others", "switch"),
-        *trait_items((*key, "traits"), table_at(attack, "traits"), around),
-    ]
-    items: Items = [
-        Control((*key, "name"), "Name", "text"),
-        Control((*key, "attack"), "Threat dice"),
-        Control((*key, "times"), "Times a turn", blank="1"),
-        Section("More", more, folded=True),
-    ]
-    return Section(f"Attack {number + 1}", items, removes=key)
 
 
 class EldritchForms(Forms):
@@ -115,45 +92,45 @@ class EldritchForms(Forms):
     monster: ClassVar[Table] = {"attack": "2D6", "hit_points": 15}
     first_hazard: ClassVar[Table] = {"check": "Agility", "against": "moderate", "who": "each", "damage": "2D6"}
     full_rest: ClassVar[Table] = dict.fromkeys(("toughness", "resilience", "spell_points"), "all")
+    lists = ("attacks", "spells")
     bestiaries = ("eldritch-bestiary",)
     stat_block = "Bog Lurker\nTD: Natural 2d6 (bite) | HP: 18 (6/12) | DR: d4 | BP: d6"
 
     def own_sections(self, entry: Table, figures: Table, around: Surroundings) -> list[Section]:
         rules, attacks, spells = around.rules, tables_at(entry, "attacks"), tables_at(entry, "spells")
 
-        def derived(key: str, label: str = "") -> Control:
-            return Control((key,), label or words(key), blank=str(figures.get(key) or ""))
+        def derived(key: str) -> Control:
+            return Control((key,), words(key), blank=str(figures.get(key) or ""))
 
         armours = [(name, f"{words(name)} ({dice})") for name, dice in rules.armour.items() if name != "none"]
         armour = Control(("armour",), "Armour", "choice", armours, "None")
         weapon = Control(("weapon",), "Weapon", "choice", named(rules.weapons), "None")
-        missile = Control(("missile_attack",), "Missile weapon or dice", choices=named(rules.weapons), blank="None")
-        threat = Control(("attack",), "Threat dice", blank="As below" if attacks else str(figures.get("attack", "")))
-        life = Control(("hit_points",), "Hit points")
-        phase = Control(("phase",), "Battle phase", "choice", DICE, str(figures.get("phase", "D4")))
+        missile_key = ("missile_attack", "attack") if table_at(entry, "missile_attack") else ("missile_attack",)
+        missile = Control(missile_key, "Missile attack", choices=named(rules.weapons), blank="Weapon or dice")
+        threat = Control(("attack",), "Threat dice", blank=str(figures.get("attack", "")))
+        life, active = Control(("hit_points",), "Hit points"), Control(("active",), "Active pool", blank="None")
+        phase = Control(("phase",), "Battle phase", "choice", DICE, "By Reflexes")
         abilities = _ability_items(get(entry, "abilities", {}), around)
 
         if find("hit_points", entry) or (find("attack", entry) and not find("abilities", entry)):
-            first = [Section("", [threat, life, armour, phase, missile])]
-            later = [Section("Abilities", [*abilities, weapon], folded=True)]
+            first = [Section("", [threat, life, armour, active, phase, missile])]
+            later = [Section("Abilities", [*abilities, weapon], folded=True, is_rare=True)]
             rare: Items = []
         else:
             first = [Section("", [weapon, armour, missile]), Section("Abilities", abilities)]
-            later, rare = [], [threat, life, phase]
+            later, rare = [], [threat, life, active, phase]
 
-        turn: Items = [_attack(number, attack, around) for number, attack in enumerate(attacks)]
-        if not attacks:
-            turn += [Control(("attacks",), "Attacks a turn", blank="1"), _kind((), "As usual", around)]
-        another = {"attack": get(entry, "attack", "D6")}
-        label = "Add an attack" if attacks else "List different attacks"
-        turn.append(Control(("attacks", len(attacks)), label, "button", gives=another))
-
+        turn: Items = [
+            Control(("attack_name",), "Usual attack's name", "text"),
+            _kind((), "As usual", around),
+            *self.attacks(entry, around),
+            Control(("prefers_missile",), "Shoots even when melee is possible", "switch"),
+        ]
         magic: Items = [_spell(number, spell, around) for number, spell in enumerate(spells)]
         magic.append(Control(("spells", len(spells)), "Add a spell", "button", gives={"effect": "harm"}))
         about_magic = "In order of preference. A caster needs Arcanum, and a power source under it."
         rare += [
             *(derived(pool) for pool in POOLS),
-            derived("active", "One active pool"),
             derived("initiative"),
             derived("death_margin"),
             Control(("defend",), "Defends with", "choice", [("tight", "The tightest fit")], "The largest pool"),
@@ -161,15 +138,19 @@ class EldritchForms(Forms):
             Control(("conjured",), "Absent until conjured", "switch"),
             Control(("abilities",), "Add any other ability", "add", hint="Like: Lore > Herbs", gives="D4"),
         ]
-        hurt = [Control(("start", pool), words(pool), blank="Full") for pool in POOLS]
+        hurt = [Control(("start", pool), f"{words(pool)} left", blank="Full") for pool in POOLS]
         return [
             *first,
             Section("Attacks", turn, folded=not attacks),
             Section("Spells", magic, folded=not spells, about=about_magic),
             *later,
-            Section("Starts hurt", hurt, folded=True, about="What is left of each as the first fight begins."),
-            Section("Pools and other numbers", rare, folded=True),
+            Section("Starts hurt", hurt, folded=True, about="What is left of each at the start.", is_rare=True),
+            Section("Pools and other numbers", rare, folded=True, is_rare=True),
         ]
+
+    def attack(self, key: Key, around: Surroundings) -> tuple[Items, Items]:
+        dice = Control((*key, "attack"), "Dice or weapon", choices=named(around.rules.weapons), blank="The usual")
+        return [dice], [_kind(key, "As usual", around)]
 
     def flees_when(self) -> list[Choice]:
         return [("me.toughness <= me.full_toughness // 2", "At half Toughness")]
@@ -197,21 +178,9 @@ class EldritchForms(Forms):
             return {LINK.join(path): f"D{sides}" for path, sides in dice.items()}
         if key == "spells" and isinstance(value, str):
             return [{"effect": effect.strip()} for effect in value.replace(";", ",").split(",")]
-        if key in ("spells", "attacks") and isinstance(value, dict | list):
-            items = [value] if isinstance(value, dict) else value
-            return [_with_traits(item, lambda traits: spread_traits(traits, around)) for item in items]
         return super().spread_key(key, value, around)
 
     def gather_key(self, key: str, value: Any) -> Any:
         if key == "abilities" and isinstance(value, dict):
             return _chains(value)
-        if key in ("spells", "attacks") and isinstance(value, list):
-            return [_with_traits(item, gather_traits) for item in value]
         return super().gather_key(key, value)
-
-
-def _with_traits(item: Any, reshape: Any) -> Any:
-    """An attack or a spell, with the traits that it carries in another shape."""
-    if isinstance(item, dict) and (key := find("traits", item)):
-        return {**item, key: reshape(item[key])}
-    return item

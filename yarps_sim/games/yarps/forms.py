@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 from yarps_sim.base.names import Table, get
-from yarps_sim.games.forms import Choice, Control, Forms, Section, Surroundings, named, table_at, words
+from yarps_sim.games.forms import Choice, Control, Forms, Items, Key, Section, Surroundings, named, table_at, tables_at, words
 from yarps_sim.games.yarps.ranks import ATTRIBUTES, DIFFICULTIES, RANKS, STANDING
 
 
@@ -35,12 +35,13 @@ class YarpsForms(Forms):
         rules, skills = around.rules, table_at(entry, "skills")
         skill_or_rank = [*((name, name) for name in skills), *named(RANKS)]
         only_skill = next(iter(skills)) if len(skills) == 1 else "Not chosen"
+        missile_key = ("missile_attack", "weapon") if table_at(entry, "missile_attack") else ("missile_attack",)
         arms = [
             Control(("combat_skill",), "Fights with", "choice", skill_or_rank, only_skill),
             Control(("weapon",), "Weapon", "choice", _gear(rules.weapons), "Unarmed"),
             Control(("armour",), "Armour", "choice", _gear(rules.armour), "None"),
             Control(("hits_to_down",), "Hits to put down", blank=str(rules.hits_to_down)),
-            Control(("missile_attack",), "Missile weapon", "choice", _gear(rules.weapons), "None"),
+            Control(missile_key, "Missile weapon", "choice", _gear(rules.weapons), "None"),
         ]
         attributes = [
             Control(("attributes", name), name, "choice", _levels("attribute", rules), "Fair")
@@ -58,8 +59,14 @@ class YarpsForms(Forms):
             Section("", arms),
             Section("Skills", learnt, folded=not skills),
             Section("Attributes", attributes, folded=not (skills or get(entry, "attributes"))),
-            Section("Other numbers", rare, folded=True),
+            Section("Attacks", self.attacks(entry, around), folded=not tables_at(entry, "attacks")),
+            Section("Other numbers", rare, folded=True, is_rare=True),
         ]
+
+    def attack(self, key: Key, around: Surroundings) -> tuple[Items, Items]:
+        weapon = Control((*key, "weapon"), "With", "choice", _gear(around.rules.weapons), "The usual")
+        kind = Control((*key, "attack_kind"), "Kind of attack", "choice", named(["melee", "missile", "area"]), "As usual")
+        return [weapon], [kind, Control((*key, "attack_modifier"), "Modifier", blank="0")]
 
     def flees_when(self) -> list[Choice]:
         return [("me.hits >= 1", "Once hit")]

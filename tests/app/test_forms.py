@@ -1,0 +1,99 @@
+"""The games' forms, against what the games accept."""
+
+import pytest
+
+import yarps_sim as ys
+from yarps_sim.app.draft import Draft
+from yarps_sim.app.opening import examples
+from yarps_sim.app.tables import combatants
+from yarps_sim.games.forms import Forms, controls
+from yarps_sim.games.game import all_games, game_called
+
+
+@pytest.mark.parametrize("game", all_games(), ids=lambda game: game.name)
+def test_every_key_of_a_combatant_has_a_control(game):
+    around = Draft({"system": game.name}).surroundings()
+    for entry in (game.forms.hero, game.forms.monster):
+        keys = {control.key[0] for control in controls(game.forms.combatant(entry, {}, around))}
+        assert keys | {"count", "assumed"} == set(game.entry.model_fields)
+
+
+def test_a_game_without_forms_of_its_own_gets_a_field_for_each_plain_key():
+    form = Forms(game_called("yarps").entry).combatant({}, {}, Draft({"system": "yarps"}).surroundings())
+    assert {"Weapon", "Hits to down", "Line"} <= {control.label for control in controls(form)}
+
+
+TRAITS = [
+    "poison D6; cleave, stun (3)",
+    ["poison D6", {"poison": {"turns": 1}}, "Pack Tactics 3"],
+    {"regeneration": "D4", "riposte": "true", "cleave": False},
+]
+
+
+def test_an_entry_means_the_same_after_passing_through_its_form():
+    odd = [{"attack": "D6", "hit_points": 9, "traits": own, "target": "Mira; weakest"} for own in TRAITS]
+    odd += [{"weapon": "axe", "abilities": ["Melee D8 > Axes D4", {"Axes": "D10"}], "attacks": {"traits": "poison 2"}}]
+    drafts = [Draft({"system": "eldritch", "party": {"A": entry}, "rules": {"cleave": True}}) for entry in odd]
+    for draft in [*drafts, *examples().values()]:
+        forms = draft.game.forms
+        for _, _, group in combatants(draft.table):
+            spread = forms.spread(group, draft.surroundings())
+            before, after = draft.sheet(group), draft.sheet({key: forms.gather_key(key, own) for key, own in spread.items()})
+            assert (before.conduct, before.numbers, before.points) == (after.conduct, after.numbers, after.points)
+
+
+def choices(gm, labels):
+    """The page after each choice that these fields offer."""
+    state = gm.state
+    for label in labels:
+        for option in [own.text for own in gm.named(label).children if own["value"] != ""]:
+            yield label, option, gm.fill(label, option)
+            gm.state = state
+            gm.do("show")
+
+
+@pytest.mark.parametrize(("name", "hero"), [("ambush", "Gegdin"), ("bandits", "Kenji")])
+def test_every_condition_and_hazard_that_is_offered_can_be_played(gm, name, hero):
+    gm.do("open_example", name=name).click(hero).click("Add a different attack").click("A hazard").click(hero)
+    for label, option, after in choices(gm, ["Flees", "Used", "Check", "Who makes it", "A failure hurts"]):
+        assert after.reply["jobs"], (label, option)
+
+
+def test_a_boss_fight_is_built_by_clicking(gm):
+    gm.click("Archer").fill("Line", "Back").click("Gegdin").fill("Guards", "Archer")
+    gm.click("Ogre").fill("Add a trait", "Regeneration").fill("Amount", "D4").click("Add a different attack")
+    gm.fill("Called", "bite", 1).fill("Dice or weapon", "2D8", 1).fill("Add a trait", "Poison", 1)
+    gm.click("Orc").fill("Arrives in round", "3").fill("Flees", "When Ogre is down")
+    gm.fill("Goes for", "Archer").fill("Failing that", "The weakest").fill("Rounds before melee", "1")
+    gm.click("Ogre").fill("Name", "Old Troll").click("Archer").fill("Name", "Wren")
+    gm.click("Rules").fill("Stun", True).fill("At", "7")
+
+    table = ys.load("ambush").to_dict() | {"distance": 1, "rules": {"stun": 7}}
+    party, foes = table["party"], table["foes"]
+    party["Wren"] = party.pop("Archer") | {"line": "back"}
+    party["Gegdin"]["guards"] = "Wren"
+    foes["Orc"] |= {"arrives": 3, "flees": 'who("Old Troll").down', "target": ["Wren", "weakest"]}
+    bite = {"name": "bite", "attack": "2D8", "traits": ["poison"]}
+    foes["Old Troll"] = foes.pop("Ogre") | {"traits": {"regeneration": {"amount": "D4"}}, "attacks": [{}, bite]}
+    assert gm.table == table | {"rules": {"stun": {"at": 7}}}
+    assert "flees when Old Troll is down; goes for Wren, then weakest" in gm.click("Build").page.text
+
+
+def test_a_house_rules_settings_show_and_outlast_a_change_to_another(gm):
+    gm.choose("open_chosen", {"a.toml": 'include = ["ambush"]\nrules = { stun = 7, wounds = true }'}).click("Rules")
+    assert gm.named("At")["value"] == "7"
+    gm.fill("Turns", "2").fill("Threat", "-3")
+    assert gm.table["rules"] == {"stun": {"at": 7, "turns": 2}, "wounds": [{"below": 0.5, "threat": -3}]}
+
+
+def test_a_pasted_stat_block_fights_and_says_what_is_not_played(gm):
+    block = gm.draft.game.forms.stat_block + " | Special Abilities: Evil eye"
+    gm.do("paste", side=["foes"], text=block)
+    assert gm.named("Active pool")["value"] == "6" and gm.named("Hit points")["value"] == "12"
+    assert "Not played: Bog Lurker's Evil eye." in gm.answer("verdict").text
+
+
+def test_a_cell_that_cannot_be_read_is_mended_in_its_field(gm):
+    gm.do("paste", side=["foes"], text="Wyrm\nTD: Natural 2d6 to 3d16 | HP: 18 (6/12) | BP: d6")
+    assert gm.mistake_beside("Threat dice") == "Natural '2d6 to 3d16' is a range, and a fight needs one roll."
+    assert gm.fill("Threat dice", "3D8").reply["jobs"]
