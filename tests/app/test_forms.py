@@ -38,7 +38,10 @@ def test_an_entry_means_the_same_after_passing_through_its_form():
         forms = draft.game.forms
         for _, _, group in combatants(draft.table):
             spread = forms.spread(group, draft.surroundings())
-            before, after = draft.sheet(group), draft.sheet({key: forms.gather_key(key, own) for key, own in spread.items()})
+            before, after = (
+                draft.sheet(group),
+                draft.sheet({key: forms.gather_key(key, own) for key, own in spread.items()}),
+            )
             assert (before.conduct, before.numbers, before.points) == (after.conduct, after.numbers, after.points)
 
 

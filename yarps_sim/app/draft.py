@@ -69,7 +69,7 @@ class Draft:
 
     def ruleset(self) -> Ruleset:
         """While the rules have a mistake, it gives those that can be read, so that forms can still be filled in."""
-        for rules in (self.table.get("rules", {}), {}):
+        for rules in (self.table.get("rules", {}), Table()):
             with suppress(InputError):
                 return ruleset(self.game, rules, self.table.get("traits"))
         return ruleset(self.game, {})

@@ -107,7 +107,11 @@ def _following(value: Any, keys: tuple[str, ...], old: str, new: str, key: str =
         return [_following(item, keys, old, new, key) for item in value]
     if isinstance(value, str) and key in keys and fold(value) == fold(old):
         return new
-    if isinstance(value, str) and key in ("flees", "when") and value in (is_down(old), f"{old}.down", f"who({json.dumps(old)}).down"):
+    if (
+        isinstance(value, str)
+        and key in ("flees", "when")
+        and value in (is_down(old), f"{old}.down", f"who({json.dumps(old)}).down")
+    ):
         return is_down(new)
     return value
 

@@ -98,14 +98,18 @@ class Form:
         self, at: Path, items: Sequence[Control | Section], values: Table, mistake: Mistake | None, do: str = "set"
     ) -> None:
         self._at, self._values, self._do = list(at), values, do
-        self._wrong, self._text = None, ""
+        self._wrong, self.told = None, ""
         if mistake and mistake.key and not mistake.is_gap:
             nearest = max(controls(items), key=lambda control: _shared(control.key, mistake.key), default=None)
             if nearest and _shared(nearest.key, mistake.key):
-                self._wrong, self._text = nearest, mistake.text
+                self._wrong = nearest
+                # A menu already shows what it can be.
+                is_menu = nearest.kind == "choice"
+                self.told = mistake.text.partition(" It can be:")[0] if is_menu else mistake.text
         self.stray = mistake.text if mistake and not mistake.is_gap and not self._wrong else ""
         self.first_wrong = self._id(self._wrong) if self._wrong else ""
-        self.wrong_label = self._wrong.label if self._wrong else ""
+        is_exact = self._wrong and mistake and len(mistake.key) >= len(self._wrong.key)
+        self.wrong_label = self._wrong.label if self._wrong and is_exact else ""
         self.items = [self._filled(item, ()) for item in items]
 
     def _id(self, control: Control) -> str:
@@ -114,7 +118,7 @@ class Form:
     def _filled(self, item: Control | Section, within: tuple[str, ...]) -> Field | Part:
         if isinstance(item, Control):
             action = {"do": self._do, "at": self._at, "key": item.key, "kind": item.kind, "gives": item.gives}
-            mistake = self._text if item is self._wrong else ""
+            mistake = self.told if item is self._wrong else ""
             return Field(item, self._id(item), look(self._values, item.key), action, mistake)
         within = (*within, item.title)
         first = next(controls(item.items), None)

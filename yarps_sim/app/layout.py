@@ -144,9 +144,10 @@ class Layout:
         else:
             forms = [form for own in self.encounters for form in (own["form"], own["rest"]) if form]
         wrong = next((form for form in forms if form.first_wrong), None)
-        where = [] if mistake.is_gap else [*names, *([wrong.wrong_label] if wrong else [])]
+        where = [] if mistake.is_gap else [*names, wrong.wrong_label if wrong else ""]
+        text = wrong.told if wrong else mistake.text
         way["focus"] = wrong.first_wrong if wrong else ""
-        return {"text": mistake.text, "where": ", ".join(where), "is_gap": mistake.is_gap, "way": way}
+        return {"text": text, "where": ", ".join(filter(None, where)), "is_gap": mistake.is_gap, "way": way}
 
     def creatures(self, side: Key) -> tuple[list[tuple[bestiary.Creature, str]], int]:
         """Those shown in the picker with their summaries, and how many more there are."""

@@ -26,7 +26,8 @@ def in_plain_words(error: InputError) -> str:
     first_line, *pointer = error.problem.strip().splitlines()  # further lines point at a place, for a terminal
     sentences = re.split(r"(?<=[.?])\s+(?=[A-Z])", first_line.rstrip(":.") + "." if pointer else first_line)
     kept = [sentences[0], *(sentence for sentence in sentences[1:] if not _FOR_FILES.search(sentence))]
-    text = re.sub(r",? (as in|like|under a heading like) \S*(\[|\w+ = ).*", ".", kept[0])
+    text = re.sub(r",? (as in|like|under a heading like) (\{ )?\S*(\[|\w+ = ).*", ".", kept[0])
+    text = re.sub(r"^it needs its \w+\.$", "this must be filled in.", text)
     text = " ".join([text, *kept[1:]]).replace("`", "").replace(", in quotes", "").replace("Allowed:", "It can be:")
     text = re.sub(r"(?<![\w'])[a-z]+(_[a-z]+)+(?![\w'])", lambda key: key[0].replace("_", " "), text)
     return text[:1].upper() + text[1:]

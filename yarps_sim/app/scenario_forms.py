@@ -8,7 +8,17 @@ from yarps_sim.app.fields import as_typed
 from yarps_sim.app.mistakes import Mistake
 from yarps_sim.app.tables import look
 from yarps_sim.base.names import find, fold, get
-from yarps_sim.games.forms import Choice, Control, Items, Key, Section, setting_controls, spread_setting, table_at, words
+from yarps_sim.games.forms import (
+    Choice,
+    Control,
+    Items,
+    Key,
+    Section,
+    setting_controls,
+    spread_setting,
+    table_at,
+    words,
+)
 from yarps_sim.games.model import Model
 from yarps_sim.running.work import SEED
 from yarps_sim.scenarios.ruleset import ruleset

@@ -4,7 +4,19 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 from yarps_sim.base.names import Table, get
-from yarps_sim.games.forms import Choice, Control, Forms, Items, Key, Section, Surroundings, named, table_at, tables_at, words
+from yarps_sim.games.forms import (
+    Choice,
+    Control,
+    Forms,
+    Items,
+    Key,
+    Section,
+    Surroundings,
+    named,
+    table_at,
+    tables_at,
+    words,
+)
 from yarps_sim.games.yarps.ranks import ATTRIBUTES, DIFFICULTIES, RANKS, STANDING
 
 
@@ -65,7 +77,9 @@ class YarpsForms(Forms):
 
     def attack(self, key: Key, around: Surroundings) -> tuple[Items, Items]:
         weapon = Control((*key, "weapon"), "With", "choice", _gear(around.rules.weapons), "The usual")
-        kind = Control((*key, "attack_kind"), "Kind of attack", "choice", named(["melee", "missile", "area"]), "As usual")
+        kind = Control(
+            (*key, "attack_kind"), "Kind of attack", "choice", named(["melee", "missile", "area"]), "As usual"
+        )
         return [weapon], [kind, Control((*key, "attack_modifier"), "Modifier", blank="0")]
 
     def flees_when(self) -> list[Choice]:
