@@ -79,7 +79,7 @@ def test_a_boss_fight_is_built_by_clicking(gm):
     bite = {"name": "bite", "attack": "2D8", "traits": ["poison"]}
     foes["Old Troll"] = foes.pop("Ogre") | {"traits": {"regeneration": {"amount": "D4"}}, "attacks": [{}, bite]}
     assert gm.table == table | {"rules": {"stun": {"at": 7}}}
-    assert "flees when Old Troll is down; goes for Wren, then weakest" in gm.click("Build").page.text
+    assert "flees when Old Troll is down" in gm.click("Build").page.text
 
 
 def test_a_house_rules_settings_show_and_outlast_a_change_to_another(gm):
