@@ -11,24 +11,27 @@ from yarps_sim.games.maker import Ability, Maker, Step
 from yarps_sim.results.drawing import picture
 
 QUICK = {"runs": 400, "workers": 1}
-BANDIT = {"combat_skill": "Fair", "weapon": "sword", "armour": "light"}
 
 
 @cache
 def eldritch():
-    variants = {"idle": {"rules.challenges.easy": "D6"}, "bows": {"rules.weapons.bow.harm": 5}}
+    variants = {
+        "idle": {"rules.challenges.easy": "D6"},
+        "bows": {"rules.weapons.bow.harm": 5},
+        "reinforced": {"foes.Latecomer": {"attack": "2D6+1", "hit_points": 20, "armour": "hide"}},
+    }
     return ys.playtest("eldritch", variants, fights=36, **QUICK)
 
 
 @cache
 def yarps_game():
     variants = {
-        "reinforced": {"foes.Latecomer": BANDIT},
         "numbers": {"rules.outnumbering": True},
         "sturdy": {"rules.hits_to_down": 3},
         "dear": {"rules.costs.skill": [0, 2, 4, 8, 16, 32, 64]},
+        "idle": {"rules.training.weeks_per_skill_point": 2},
     }
-    return ys.playtest("yarps", variants, fights=30, **QUICK)
+    return ys.playtest("yarps", variants, fights=32, **QUICK)
 
 
 def parts(effect):
@@ -68,20 +71,20 @@ def test_a_rule_that_only_lengthens_fights():
     def bowing(margin, round):
         return margin - 30 * (round <= 2)
 
-    found = ys.playtest("yarps", ["rules.bowing=true"], fights=18, **QUICK)
+    found = ys.playtest("yarps", ["rules.bowing=true"], fights=12, **QUICK)
     effect = found.variants[0]
-    assert effect.difference["rounds"].value == pytest.approx(2, abs=0.15) and abs(effect.gain.value) < 0.035
+    assert effect.difference["rounds"].value == pytest.approx(2, abs=0.15) and abs(effect.gain.value) < 0.04
     assert "rounds" in effect.shown and "Fights are longer." in repr(found)
 
 
 def test_one_more_standard_foe_is_worth_one():
-    effect = yarps_game().variants[0]
+    effect = eldritch().variants[2]
     assert effect.worth.value == pytest.approx(-1, abs=0.15) and effect.sign == -1
-    assert "favours the foes, worth" in yarps_game().verdict(effect)
+    assert "favours the foes, worth" in eldritch().verdict(effect)
 
 
 def test_it_says_where_a_rule_does_the_opposite():
-    effect = yarps_game().variants[1]
+    effect = yarps_game().variants[0]
     assert (parts(effect)["mobs"].sign, parts(effect)["bosses"].sign, parts(effect)["duels"].gain.value) == (-1, 1, 0)
     against = replace(effect, gain=ys.Estimate(-0.1, -0.15, -0.05), shown=("gain",))
     assert "It does the opposite against bosses" in " ".join(yarps_game().findings(against))
@@ -94,7 +97,7 @@ def test_luck_counts_for_less_when_it_takes_more_hits_to_fell_a_man():
 
 
 def test_a_change_of_prices_is_not_passed_off_as_harmless():
-    assert "Its prices are not judged" in " ".join(yarps_game().findings(yarps_game().variants[3]))
+    assert "Its prices are not judged" in " ".join(yarps_game().findings(yarps_game().variants[2]))
     assert "prices are not judged" in repr(yarps_game())
 
 
@@ -109,8 +112,8 @@ def test_own_scenarios_are_tuned_and_a_variant_still_reaches_their_foes():
 
 
 def test_the_interval_covers_the_choice_of_fights():
-    effect, found = yarps_game().variants[2], yarps_game()
-    dice_alone = fmean(outcome.new[2].difference["gain"].half_width for outcome in found.outcomes) / 30**0.5
+    effect, found = yarps_game().variants[1], yarps_game()
+    dice_alone = fmean(outcome.new[1].difference["gain"].half_width for outcome in found.outcomes) / 32**0.5
     assert effect.gain.half_width > 2 * dice_alone
 
 

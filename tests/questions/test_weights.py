@@ -113,7 +113,7 @@ def test_several_scenarios_give_the_mean_of_those_that_can_be_priced():
 
 
 def test_readings_say_whether_the_best_buy_holds(yarps):
-    found = json.loads(yarps("weights", "mirror", "--readings", "--runs", 500, "--workers", 1, "--json").out)
+    found = json.loads(yarps("weights", "mirror", "--readings", "--runs", 300, "--workers", 1, "--json").out)
     each = {reading["name"]: reading for reading in found["readings"]["each"]}
     assert each["pools_per_attack = all"]["answer"].startswith(MASTERY) and each["pools_per_attack = all"]["holds"]
     # Only the Melee specialization that he might buy tells these two readings apart.

@@ -61,7 +61,7 @@ def playtest(
         list[str], Option("--variant", metavar="CHANGE", help='A file, PATH=VALUE, or "name: PATH=VALUE; PATH=VALUE".')
     ],
     scenarios: Annotated[list[str] | None, Argument(help="Scenarios of your own, to play as well.")] = None,
-    fights: Annotated[int, Option(metavar="N", help="How many fights to make up; 0 for yours alone.")] = 90,
+    fights: Annotated[int | None, Option(metavar="N", help="How many fights to make up; 0 for yours alone.")] = None,
     **options: Any,
 ) -> Any:
     """What a change does to the whole game."""

@@ -85,6 +85,7 @@ class Maker:
     budgets: ClassVar[tuple[int, ...]] = ()  # the power levels, in points. Without any, those questions refuse the game
     roles: ClassVar[Mapping[str, Role]] = {"hero": Role({})}
     oppositions: ClassVar[tuple[str, ...]] = (DUEL, "mobs")
+    fights: ClassVar[int] = 60  # in a playtest, unless the designer says otherwise
     standard_foe: ClassVar[tuple[str, Table] | None] = None  # by name: what a change is said to be worth
     reach: ClassVar[int] = 8  # how many notches `harder` can go, either way
     edge: ClassVar[int] = 1  # notches that turn an even fight into one of about four to one

@@ -7,6 +7,7 @@ from yarps_sim.base.errors import InputError, at
 from yarps_sim.engine.pairs import simulate_paired
 from yarps_sim.engine.tally import Tally, add_tallies
 from yarps_sim.fighting.combat import Plan
+from yarps_sim.games.game import game_called
 from yarps_sim.games.model import read_whole
 from yarps_sim.questions.compare import Change, Variants, named_variants
 from yarps_sim.questions.playtest_effects import MEASURES, Outcome, Played, effects
@@ -20,7 +21,7 @@ from yarps_sim.scenarios.scenario import Scenario, Source
 from yarps_sim.stats.estimates import Estimate, mean, paired_difference
 from yarps_sim.stats.log_odds import averaged
 
-FIGHTS, FEWEST_FIGHTS, MOST_FIGHTS = 90, 10, 2000
+FEWEST_FIGHTS, MOST_FIGHTS = 10, 2000
 RUNS = 2000
 MOST_VARIANTS, MOST_SCENARIOS = 50, 100
 NO_DIFFERENCE = dict.fromkeys(("gain", *MEASURES), Estimate.exact(0))
@@ -121,14 +122,14 @@ def playtest(
     system: str,
     variants: Variants,
     scenarios: Source | Sequence[Source] | None = None,
-    fights: int = FIGHTS,
+    fights: int | None = None,
     **options: Unpack[Options],
 ) -> Playtest:
     """Each variant over so many made-up `fights`, and any `scenarios` of your own. `runs` is for each fight."""
     named = _read_variants(variants)
     sources: list[Any] = list(scenarios) if isinstance(scenarios, list | tuple) else [scenarios] if scenarios else []
     with at("fights"):
-        count = read_whole(fights, 0, MOST_FIGHTS)
+        count = read_whole(game_called(system).maker.fights if fights is None else fights, 0, MOST_FIGHTS)
         if count < FEWEST_FIGHTS and (count or not sources):
             raise InputError(f"a playtest needs {FEWEST_FIGHTS} or more, or 0 with scenarios of your own.")
     if len(sources) > MOST_SCENARIOS:

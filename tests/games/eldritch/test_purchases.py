@@ -64,3 +64,8 @@ def test_what_is_useful_follows_the_formulas():
 def test_resilience_is_bought_against_casters():
     found = ys.builds("eldritch", 6, against="coven", runs=100, workers=1)
     assert ("Willpower", "D6") in found.search.market.offered and not found.search.market.useless
+
+
+def test_an_ability_that_a_trait_reads_is_bought():
+    zeal = {"traits": {"zeal": {"attack": "threat += 5 * me.Willpower"}}, "rules": {"zeal": True}}
+    assert "Willpower D" in ys.builds("eldritch", 10, rules=zeal, runs=200, workers=1).ranked[0].build.name

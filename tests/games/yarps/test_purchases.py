@@ -21,3 +21,9 @@ def test_dexterity_is_bought_when_it_guards():
     found = ys.builds("yarps", 14, set={"rules.guard_from": "skill_or_dexterity"})
     assert "Dexterity" not in found.search.market.useless
     assert any("Dexterity 6" in own.build.name for own in found.entrants)
+
+
+def test_an_attribute_that_a_trait_reads_is_bought():
+    brawn = {"traits": {"brawn": {"attack": "margin += 9 * (me.Strength - 4)"}}, "rules": {"brawn": True}}
+    found = ys.builds("yarps", 3, rules=brawn, runs=200, workers=1)
+    assert "Strength 1" in found.ranked[0].build.name and "Strength" not in found.search.market.useless

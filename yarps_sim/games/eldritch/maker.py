@@ -44,12 +44,12 @@ ROLES = {
         (_wears("none", "hide"),),
     ),
     "archer": Role(
-        {"weapon": "bow", "abilities": {"Ranged > Bows": "D4"}},
+        {"weapon": "bow", "line": "back", "abilities": {"Ranged > Bows": "D4"}},
         ("Ranged", "Bows", "Bow", "Agility"),
         (_wears("hide", "leather"),),
     ),
     "caster": Role(
-        {"weapon": "club", "abilities": {"Arcanum": "D6", "Arcanum > Mystic": "D4"}},
+        {"weapon": "club", "line": "back", "abilities": {"Arcanum": "D6", "Arcanum > Mystic": "D4"}},
         ("Arcanum", "Mystic", "Mystic mastery", "Willpower"),
         (_wears("none", "hide"), _casts("harm", "restore harm")),
     ),

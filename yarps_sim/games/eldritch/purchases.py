@@ -170,8 +170,7 @@ def market(
     if base.points > budget:
         return Market([], 0, True, [], ())
     weapon, enemies = rules.weapons[base.weapon], foes or [base]
-    resisted = any(foe.spells for foe in enemies)
-    useful = Useful(base, rules, resisted)
+    useful = Useful(base, rules, enemies)
     ladders = _ladders(useful, budget - base.points)
     spendings, legal, complete = _spendings(ladders, budget - base.points)
     # Where every attack is answered by the same pools, it does not matter which of them is which.
@@ -187,7 +186,7 @@ def market(
         own = Abilities({**base.abilities.dice, **raised})
         pools, chain = pools_of(own, weapon, rules), (*own.chain(weapon.chain), 0, 0, 0)[:3]
         strengths = [
-            *(chain if hooks else sorted(chain)),
+            *(chain if hooks or base.conduct.traits else sorted(chain)),
             *bonuses(own, weapon, rules),
             *(
                 sorted(pools[pool] for pool in POOLS if pool in enemies[0].attack.details.pools)
@@ -197,12 +196,12 @@ def market(
             pools["toughness"],
             own.die("Reflexes"),
         ]
-        if resisted or hooks:
-            strengths.append(pools["resilience"])
+        strengths += [pools[pool] for pool in ("resilience", "spell_points") if hooks or pool in useful.formulas]
+        strengths += [own.die(*path) for path in useful.scripted]
         if series:
             strengths.append(own.die("Endurance"))
         if base.spells:
-            strengths += [pools["spell_points"], *(own.die(*path) for path in useful.paths if path[:1] == ARCANUM)]
+            strengths += [own.die(*path) for path in useful.paths if path[:1] == ARCANUM]
         if tuple(strengths) in builds:
             continue
         steps = [step for ladder, n in zip(ladders.values(), rungs, strict=True) for step in ladder.steps[:n]]

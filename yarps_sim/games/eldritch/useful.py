@@ -1,12 +1,13 @@
 """Which abilities can count in a combatant's fights, under whatever formulas the rules give the pools."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from yarps_sim.base.names import fold
 from yarps_sim.games.eldritch.abilities import ANYWHERE, ARCANUM, SHIELD, TIERS, Abilities, Path
 from yarps_sim.games.eldritch.formulas import Formula
 from yarps_sim.games.eldritch.rules import FORMULAS, EldritchRules
 from yarps_sim.games.eldritch.sheet import EldritchSheet
+from yarps_sim.games.scripted import words_read
 
 ALWAYS = (("Reflexes",), ("Endurance",))  # for the turn order and for death, whatever the formulas
 
@@ -23,12 +24,18 @@ def _with_parents(path: Path) -> list[Path]:
 
 
 class Useful:
-    """`resisted` says that spells may wear his Resilience."""
+    """His `enemies` count where they are known: their spells wear Resilience, and their traits may read anything."""
 
-    def __init__(self, sheet: EldritchSheet, rules: EldritchRules, resisted: bool = False) -> None:
+    def __init__(self, sheet: EldritchSheet, rules: EldritchRules, enemies: Sequence[EldritchSheet] = ()) -> None:
+        words = words_read([sheet, *enemies])
+        self.scripted = [path for path in rules.known_paths.values() if fold(path[-1]) in words]
         self.own, self.rules = sheet.abilities, rules
-        idle = {"resilience": not resisted, "spell_points": not sheet.spells}
-        self.formulas = {pool: formula for pool, formula in rules.formulas.items() if not idle.get(pool)}
+        idle = {"resilience": not any(enemy.spells for enemy in enemies), "spell_points": not sheet.spells}
+        self.formulas = {
+            pool: formula
+            for pool, formula in rules.formulas.items()
+            if not idle.get(pool) or fold(pool) in words or fold(f"full_{pool}") in words
+        }
         self.branches = list(dict.fromkeys(path for formula in self.formulas.values() for path in formula.branches))
         paths = [own for path in self._named(sheet) for own in _with_parents(path)]
         self.paths = list(dict.fromkeys(paths))  # those that count each in its own way, parents first
@@ -45,6 +52,7 @@ class Useful:
                 if len(branch) > 1 or not self._under(branch) or _picks_the_best(formula):
                     yield from self._under(branch) or _a_child(branch)
         yield from ALWAYS
+        yield from self.scripted
         if rules.deflect_needs_shield:
             yield SHIELD
         if sheet.spells:

@@ -13,8 +13,8 @@ from yarps_sim.games.yarps.rules import COMBAT_SKILL, YarpsRules
 from yarps_sim.games.yarps.sheet import read_sheet
 
 
-def _role(weapon: str, armours: Sequence[str], *favours: str) -> Role:
-    entry = {"weapon": weapon, "combat_skill": "Fair"}
+def _role(weapon: str, armours: Sequence[str], *favours: str, line: str = "front") -> Role:
+    entry = {"weapon": weapon, "combat_skill": "Fair", "line": line}
     return Role(entry, (COMBAT_SKILL, *favours), (tuple({"armour": name} for name in armours),))
 
 
@@ -23,6 +23,7 @@ ROLES = {
     "spearman": _role("spear", ("light", "normal")),
     "knife fighter": _role("small", ("light", "normal"), "Speed"),
     "knight": _role("sword", ("heavy",), "Health"),
+    "archer": _role("bow", ("none", "light"), "Speed", line="back"),
 }
 
 
@@ -39,7 +40,8 @@ def _foe(rank: int, dice: Random, count: int = 1) -> Table:
 class YarpsMaker(Maker):
     budgets = (15, 30, 50)
     roles = ROLES
-    oppositions = (DUEL, "mobs", "bosses")
+    oppositions = (DUEL, "mobs", "bosses", "archers")
+    fights = 100  # they are quick, and differ more
     standard_foe = ("bandit", {"combat_skill": "Fair", "weapon": "sword", "armour": "light"})  # as in the bestiary
     reach = 16
 
@@ -68,12 +70,15 @@ class YarpsMaker(Maker):
             return {name: _foe(rank - 1, dice, count) for name, count in sizes.items()}
         if opposition == "bosses":
             return {"Boss": _foe(rank + 1, dice) | {"hits_to_down": heroes}, "Retainer": _foe(rank - 1, dice)}
+        if opposition == "archers":
+            archer = _foe(rank, dice, heroes - 1) | {"weapon": "bow", "armour": "light", "line": "back"}
+            return {"Guard": _foe(rank - 1, dice, 2), "Archer": archer}
         return super().foes(opposition, heroes, points, rules, dice)
 
     def harder(self, foes: Sequence[Foe], notches: int) -> list[Table]:
         """One step of attack or guard settles many fights, so a notch is one step for one group, taken in turn."""
         changes: list[Table] = [{} for _ in foes]
-        for notch in range(abs(notches)):
+        for notch in range(abs(notches) if foes else 0):
             turn, group = divmod(notch, len(foes))
             key = "guard_modifier" if turn % 2 else "attack_modifier"
             before = changes[group].get(key, read_whole(get(foes[group].entry, key, 0), -100, 100))

@@ -1,14 +1,18 @@
 """What points can buy for a YARPS fight."""
 
 import itertools
+import math
 from collections.abc import Iterator, Sequence
 
-from yarps_sim.base.names import Table, get, merge
+from yarps_sim.base.errors import InputError
+from yarps_sim.base.names import Table, fold, get, merge
 from yarps_sim.games.game import Build, Market, Purchase
+from yarps_sim.games.scripted import words_read
 from yarps_sim.games.yarps.ranks import ATTRIBUTES, RANKS
 from yarps_sim.games.yarps.rules import COMBAT_SKILL, YarpsRules
 from yarps_sim.games.yarps.sheet import YarpsSheet, read_sheet
 
+MOST_TRIED = 10_000  # combinations of attributes
 MOST_PART_WAY = 1000  # points past the start of a rank that are tried one by one
 
 
@@ -50,10 +54,11 @@ def purchases(entry: Table, rules: YarpsRules) -> Iterator[Purchase]:
                 yield Purchase(f"{key} {name}", {key: name}, gear=True)
 
 
-def _choices(kept: Table, rules: YarpsRules, refunds: bool, series: bool) -> dict[str, list[int]]:
+def _choices(kept: Table, rules: YarpsRules, refunds: bool, series: bool, words: set[str]) -> dict[str, list[int]]:
     """The attributes that can decide who wins, each with the points that are worth trying."""
     counts = {"Speed": True, "Health": series, "Dexterity": rules.guard_from == "skill_or_dexterity"}
-    choices = {name: rules.prices("attribute", name) for name in counts if counts[name]}
+    names = [name for name in dict.fromkeys([*counts, *ATTRIBUTES]) if counts.get(name) or fold(name) in words]
+    choices = {name: rules.prices("attribute", name) for name in names}
     if rules.speed_order == "points":
         prices = choices["Speed"]
         rooms = (min(_room(prices, rank, rules.most_points.attribute), MOST_PART_WAY) for rank in range(len(RANKS)))
@@ -81,6 +86,7 @@ def _part_ways(sheet: YarpsSheet, spare: int, rules: YarpsRules, foes: Sequence[
 
 def _build(entry: Table, rules: YarpsRules, chosen: Sequence[str], foes: Sequence[YarpsSheet], refunds: bool) -> Build:
     sheet = read_sheet(entry, rules)
+    words = words_read([sheet, *foes])
     bought = [(COMBAT_SKILL, step) for step in RANKS[1 : sheet.skill + 1]]
     for name in chosen:
         prices = zip(RANKS, rules.prices("attribute", name), strict=True)
@@ -91,7 +97,9 @@ def _build(entry: Table, rules: YarpsRules, chosen: Sequence[str], foes: Sequenc
         edge = _standing((sheet.skill, part_way), [(foe.skill, foe.part_way) for foe in foes])
     else:
         pace, edge = sheet.speed[0], skill_prices(sheet, rules)[sheet.skill] + part_way
-    strengths = (sheet.skill, edge, sheet.guard, pace, sheet.health if "Health" in chosen else 0)
+    # Speed and Dexterity are in those already, unless a trait reads them.
+    ranks = [sheet.scores[name] for name in chosen if name not in ("Speed", "Dexterity") or fold(name) in words]
+    strengths = (sheet.skill, edge, sheet.guard, pace, *ranks)
     parts = [f"{RANKS[sheet.skill]} +{part_way}" if part_way else RANKS[sheet.skill]]
     parts += [f"{name} {sheet.attributes[name]}" for name in chosen]
     if refunds:
@@ -103,8 +111,10 @@ def market(
     budget: int, kept: Table, rules: YarpsRules, refunds: bool, foes: Sequence[YarpsSheet], series: bool
 ) -> Market:
     """With refunds, the attributes that decide nothing pay for the rest."""
-    read_sheet(merge({"combat_skill": RANKS[0]}, kept), rules)
-    choices, skill_is_kept = _choices(kept, rules, refunds, series), get(kept, "combat_skill") is not None
+    words = words_read([read_sheet(merge({"combat_skill": RANKS[0]}, kept), rules), *foes])
+    choices, skill_is_kept = _choices(kept, rules, refunds, series, words), get(kept, "combat_skill") is not None
+    if math.prod(map(len, choices.values())) > MOST_TRIED:
+        raise InputError(f"too many attributes count here ({', '.join(choices)}). Fix some, as in attributes.Speed=0.")
     others = tuple(name for name in ATTRIBUTES if name not in choices)
     sold = dict.fromkeys(others if refunds else (), RANKS[0])
     entries = []
