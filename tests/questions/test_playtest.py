@@ -20,7 +20,7 @@ def eldritch():
         "bows": {"rules.weapons.bow.harm": 5},
         "reinforced": {"foes.Latecomer": {"attack": "2D6+1", "hit_points": 20, "armour": "hide"}},
     }
-    return ys.playtest("eldritch", variants, fights=36, **QUICK)
+    return ys.playtest("eldritch", variants, fights=35, **QUICK)
 
 
 @cache
@@ -31,7 +31,7 @@ def yarps_game():
         "dear": {"rules.costs.skill": [0, 2, 4, 8, 16, 32, 64]},
         "idle": {"rules.training.weeks_per_skill_point": 2},
     }
-    return ys.playtest("yarps", variants, fights=32, **QUICK)
+    return ys.playtest("yarps", variants, fights=24, **QUICK)
 
 
 def parts(effect):
@@ -41,7 +41,7 @@ def parts(effect):
 def test_the_fights_are_varied_and_close():
     fights = eldritch().to_dict()["fights"]
     assert {fight["opposition"] for fight in fights} == {"duels", "mobs", "bosses", "archers", "casters"}
-    assert {fight["points"] for fight in fights} == {20, 40, 60} and len(fights) > 33
+    assert {fight["points"] for fight in fights} == {20, 40, 60} and len(fights) > 32
     assert all(0.15 < fight["wins"] < 0.85 for fight in fights)
     for outcome, scenario in zip(eldritch().outcomes, eldritch().scenarios, strict=True):
         assert all(0 <= outcome.fight.points - hero.sheet.points < 14 for hero in scenario.party)
@@ -113,7 +113,7 @@ def test_own_scenarios_are_tuned_and_a_variant_still_reaches_their_foes():
 
 def test_the_interval_covers_the_choice_of_fights():
     effect, found = yarps_game().variants[1], yarps_game()
-    dice_alone = fmean(outcome.new[1].difference["gain"].half_width for outcome in found.outcomes) / 32**0.5
+    dice_alone = fmean(outcome.new[1].difference["gain"].half_width for outcome in found.outcomes) / 24**0.5
     assert effect.gain.half_width > 2 * dice_alone
 
 

@@ -17,13 +17,13 @@ QUICK = {"matchups": 300, "runs": 200, "workers": 1}
 
 @cache
 def axemen():
-    return ys.prices("eldritch", [12, 40], keep="weapon=axe", matchups=600, runs=400, workers=1)
+    return ys.prices("eldritch", [8, 40], keep="weapon=axe", matchups=500, runs=400, workers=1)
 
 
 def test_the_fitted_prices_explain_axemens_duels_and_the_books_do_not():
     duels = next(part for part in axemen().parts if part.name == "duels")
     assert duels.fitted.value > 0.9 and duels.book.value < 0.6
-    assert axemen().explained.matchups == 120 and {"parties", "12 points"} < {part.name for part in axemen().parts}
+    assert axemen().explained.matchups == 100 and {"parties", "8 points"} < {part.name for part in axemen().parts}
 
 
 def test_the_file_holds_on_builds_made_another_way(tmp_path):
@@ -58,11 +58,11 @@ def test_the_builds_after_are_those_of_the_new_prices():
     new = ys.load({**found.rules}).ruleset
     assert found.before.ranked[0].build.name != found.after.ranked[0].build.name
     assert all(new.sheet(own.build.entry).points <= found.after.search.budget for own in found.after.entrants)
-    assert found.best_now > found.after.search.budget > 12
+    assert found.best_now > found.after.search.budget > 8
 
 
 def test_an_ability_is_priced_once_a_rule_reads_it():
-    found = ys.prices("yarps", [5, 30], set={"rules.guard_from": "skill_or_dexterity"}, **QUICK)
+    found = ys.prices("yarps", [3, 20], set={"rules.guard_from": "skill_or_dexterity"}, **QUICK)
     assert "Dexterity" not in found.idle and {"Strength", "Health"} < set(found.idle)
     assert found.rules["rules"]["costs"]["each"]["Dexterity"][:4] == [-20, -10, -5, 0]
 

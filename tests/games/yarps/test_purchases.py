@@ -18,9 +18,10 @@ def test_part_way_points_are_offered_where_they_count():
 
 
 def test_dexterity_is_bought_when_it_guards():
-    found = ys.builds("yarps", 14, set={"rules.guard_from": "skill_or_dexterity"})
-    assert "Dexterity" not in found.search.market.useless
-    assert any("Dexterity 6" in own.build.name for own in found.entrants)
+    rules = ys.load({"system": "yarps", "rules": {"guard_from": "skill_or_dexterity"}}).ruleset
+    market = rules.game.market(6, rules.game.gear, rules.rules, rules.hooks, False, [], False)
+    assert "Dexterity" not in market.useless
+    assert max(market.builds, key=lambda build: rules.sheet(build.entry).figures["guard"]).name.endswith("Dexterity 6")
 
 
 def test_an_attribute_that_a_trait_reads_is_bought():

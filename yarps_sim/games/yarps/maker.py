@@ -41,7 +41,7 @@ class YarpsMaker(Maker):
     budgets = (15, 30, 50)
     roles = ROLES
     oppositions = (DUEL, "mobs", "bosses", "archers")
-    fights = 100  # they are quick, and differ more
+    fights = 80  # they differ more than in a game with finer steps
     standard_foe = ("bandit", {"combat_skill": "Fair", "weapon": "sword", "armour": "light"})  # as in the bestiary
     reach = 16
 
