@@ -75,3 +75,16 @@ def test_it_says_when_nothing_is_needed_and_when_nothing_will_do():
     assert ys.adjust("duel", "defeat<=50%").verdict[0].startswith("No change is needed")
     hopeless = ys.adjust("duel", ["defeat<=10%", "defeat>=90%"])
     assert not hopeless.suggestions and hopeless.verdict[0].startswith("None of the changes")
+
+
+def test_it_tries_a_later_arrival_a_rolled_count_and_a_hazard():
+    mira = {"Mira": {"attack": "9", "hit_points": 10}}
+    ogre = {"attack": "9", "hit_points": 9, "phase": "D12"}
+    orc = ogre | {"attack": "4"}
+    late = ys.adjust(eldritch(mira, {"Orc": orc, "Ogre": orc}), "defeat<=5%", runs=200)
+    assert late.suggestions[0].line in ("--set foes.Orc.arrives=2", "--set foes.Ogre.arrives=2")
+    rolled = ys.adjust(eldritch(mira, {"Ogre": ogre | {"attack": "2", "count": "D2+1"}}), "defeat<=5%", runs=200)
+    assert {"foes.Ogre.count": "D2"} in [own.changes for own in rolled.suggestions]
+    cliff = {"Cliff": {"hazard": {"check": "Agility", "against": "100", "damage": "D4+9"}}}
+    halved = ys.adjust({"system": "eldritch", "party": mira, "encounters": cliff}, "any_down<=5%", runs=200)
+    assert halved.suggestions[0].words == "Cliff: half the damage"

@@ -45,3 +45,15 @@ def test_a_card_and_adjust_load_no_heavy_library():
     code = "import sys, yarps_sim as ys; ys.card('duel'); ys.adjust('duel', 'defeat<=10%'); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout.split()
     assert not {b"pandas", b"matplotlib", b"scipy", b"rich"} & set(loaded) and b"jinja2" in loaded
+
+
+def test_traits_notes_and_a_hazard_are_on_their_own_pages():
+    gate, sluice, _, cellar = ys.card("evening", runs=200).html.split("<article")[1:]
+    assert "Regeneration (amount D4): " in cellar and "Regeneration" not in gate and "A rest beforehand" in cellar
+    assert "hirelings bar the yard" in gate and "Turn order" in gate and "Turn order" not in sluice
+    assert "checks Agility" in sluice
+
+
+def test_what_is_lost_beforehand_is_crossed_off():
+    html = ys.card(eldritch({"Mira": MIRA | {"start": {"toughness": 7}}}, {"Rat": MIRA}), runs=100).html
+    assert html.count('<i class="crossed">') == 5 and "7 of 12" in html

@@ -1,6 +1,7 @@
 from workloads import eldritch, fighter, yarps
 
 import yarps_sim as ys
+from yarps_sim.questions.fight_view import group_risks
 
 
 def test_most_at_risk_is_the_one_who_falls_most():
@@ -41,3 +42,43 @@ def test_the_sentences_and_titles_quote_the_right_figures():
     won = ys.fight(eldritch({"Mira": {"attack": "30", "hit_points": 9, "armour": "6"}}, {"Ogre": ogre}))
     assert won.chart("fallen").title == "Most often 0 party members down; none in 100% of fights"
     assert won.chart("flow").title == "25.0% of the threat against the party reaches Toughness"
+
+
+def test_how_often_each_trait_fired_and_plainly_if_it_never_did():
+    """The troll is hurt before its turns in rounds 1 and 2, and dies in round 3 with nobody beside it."""
+    mira = {"attack": "5", "hit_points": 9, "phase": "D12", "traits": ["riposte"]}
+    troll = {"attack": "1", "hit_points": 13, "traits": {"regeneration": 1}}
+    for runs in (None, 50):
+        result = ys.fight(eldritch({"Mira": mira}, {"Troll": troll}), runs=runs)
+        assert result.to_dict()["traits"] == {"riposte": 0, "regeneration": 2}
+        assert result.rows("traits")[1] == {"trait": "regeneration", "mean": 2}
+        assert "Never fired in any of these fights: riposte." in result.first_screen().verdict
+        assert "Regeneration fired 2.0 times a fight." in str(result)
+    assert "Cleave never fired." in str(ys.compare("mirror", "rules.cleave=true", runs=50))
+
+
+def test_a_day_shows_what_the_party_has_on_reaching_each_encounter():
+    ogre = {"foes": {"Ogre": {"attack": "6", "hit_points": 9, "phase": "D12"}}}
+    fall = {"hazard": {"check": "Agility", "against": "100", "damage": "2"}, "notes": "A long drop."}
+    encounters = {"Ford": ogre, "Cliff": fall, "Gate": ogre | {"rest": {"toughness": 1}}}
+    party = {"Mira": {"attack": "9", "hit_points": 20, "start": {"toughness": 18}}}
+    day = ys.fight({"system": "eldritch", "party": party, "encounters": encounters}, runs=50)
+    rows = day.to_frame("start").query("stat == 'toughness'")
+    assert (list(rows["mean"]), set(rows.full)) == ([18, 12, 11], {20})
+    assert "60% Toughness" in str(day) and "Cliff: A long drop." in str(day)
+    assert "Cliff: Each of the party checks Agility against 100. A failure does 2 damage to him." in str(day)
+    assert "rounds" not in " ".join(day.encounters[1].document().verdict)
+
+
+def test_the_risk_to_one_of_a_rolled_number_is_the_risk_when_he_is_there():
+    rats = {"attack": "0", "hit_points": 1, "count": "D4"}
+    result = ys.fight(eldritch({"Mira": {"attack": "9", "hit_points": 9}}, {"Rat": rats}), runs=4000)
+    name, _, chances = group_risks(result)[1]
+    assert name == "Rat ×(D4)" and chances["dead"].value > 0.95
+
+
+def test_warnings_and_what_was_assumed_are_on_the_first_screen():
+    wall = {"attack": "1", "hit_points": 9, "armour": "20", "assumed": ["It stands still."]}
+    result = ys.fight(eldritch({"Mira": {"attack": "D6", "hit_points": 9}}, {"Wall": wall, "Gate": wall}), runs=50)
+    lines = result.first_screen().verdict
+    assert result.scenario.warnings()[0] in lines and "Assumed for Wall and Gate: It stands still." in lines

@@ -4,9 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 
-from yarps_sim.base.names import Table, get
+from yarps_sim.base.names import Table
+from yarps_sim.dice.expression import Dice
 from yarps_sim.fighting.combat import FOES
 from yarps_sim.games.dials import Dial, Notch
+from yarps_sim.games.occasion import HazardEntry
 from yarps_sim.scenarios.encounters import Encounter, Group, head_count
 from yarps_sim.scenarios.paths import Parts, join_path
 from yarps_sim.scenarios.scenario import Scenario
@@ -27,30 +29,45 @@ class Change:
         return Change(f"{self.words}; {other.words}", self.changes | other.changes, self.size + other.size)
 
 
+def _changed_count(count: int | Dice, step: int) -> int | str:
+    if isinstance(count, int):
+        return count + step
+    plain = count.without_bonus()
+    bonus = count.bounds[1] - plain.bounds[1] + step
+    return f"{plain}{bonus:+}" if bonus else str(plain)
+
+
 def _counts(group: Group, harder: bool, alone: bool) -> Dial:
-    count, given = group.sheet.count, get(group.entry, "count", 1)
-    most = max(4, count) if harder else count - alone
-    stride = -(-most // MOST_NOTCHES) or 1
+    count = group.sheet.entry.count
+    fewest = count if isinstance(count, int) else count.bounds[0]
+    most = max(4, group.sheet.count) if harder else fewest - alone
+    stride = max(1, -(-most // MOST_NOTCHES))
+    weight = max(1, 3 / group.sheet.count)  # a second troll is a larger change than a sixth orc
     dial = []
     for number in range(stride, most + 1, stride):
-        step = number if harder else -number
-        value = count + step if str(given).strip().isdigit() else f"{given}{step:+}"
-        words = f"{number} {'more' if harder else 'fewer'} ({value}, not {given})"
-        dial.append(Notch(words if value else "left out", {"count": value}, stride))
+        value = _changed_count(count, number if harder else -number)
+        words = f"{number} {'more' if harder else 'fewer'} ({value}, not {count})"
+        dial.append(Notch(words if value else "left out", {"count": value}, stride * weight))
     return dial
 
 
 def _arrivals(group: Group, harder: bool) -> Dial:
-    now = int(get(group.entry, "arrives", 1))
+    now = group.sheet.entry.arrives
     rounds = range(now - 1, 0, -1) if harder else range(now + 1, now + LATEST + 1)
     return [Notch(f"arriving in round {number}, not {now}", {"arrives": number}) for number in rounds]
+
+
+def _damage(hazard: HazardEntry, harder: bool) -> Dial:
+    if harder:
+        return [Notch("twice the damage", {"hazard.damage": f"2*({hazard.damage})"}, 2)]
+    return [Notch("half the damage", {"hazard.damage": f"floor(({hazard.damage})/2)"}, 2)]
 
 
 def _of_group(scenario: Scenario, encounter: Encounter, group: Group, harder: bool) -> Iterator[Dial]:
     alone = head_count(encounter.sides[FOES]) == group.sheet.count
     if not group.sheet.conjured:
         yield _counts(group, harder, alone)
-        if not alone and "arrives" in scenario.game.entry.model_fields:
+        if not alone:
             yield _arrivals(group, harder)
     yield from scenario.game.dials.of_foe(group.entry, group.sheet.figures, scenario.ruleset.rules, harder)
 
@@ -94,5 +111,7 @@ def dials(scenario: Scenario, index: int, harder: bool) -> Iterator[list[Change]
             yield _placed(dial, path, f"{where}, {group.name}" if where else group.name)
     if foes:
         yield _placed(_surprise(encounter, harder), place, where)
+    if encounter.hazard:
+        yield _placed(_damage(encounter.hazard, harder), place, where)
     if index:
         yield _placed(_rests(scenario, encounter, harder), place, where)

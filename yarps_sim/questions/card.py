@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -11,9 +11,11 @@ from typing import Unpack
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from yarps_sim.base.errors import InputError
-from yarps_sim.base.names import Table
+from yarps_sim.base.names import Table, find
 from yarps_sim.base.output import check_free, write_files
 from yarps_sim.fighting.combat import FOES, PARTY
+from yarps_sim.fighting.traits import Trait
+from yarps_sim.games.library import in_words
 from yarps_sim.questions import fight_view
 from yarps_sim.questions.fight import fight
 from yarps_sim.questions.fight_result import FightResult
@@ -22,12 +24,12 @@ from yarps_sim.results.document import Document
 from yarps_sim.results.listing import Listing
 from yarps_sim.running.work import Options
 from yarps_sim.scenarios.encounters import Encounter, Group
-from yarps_sim.scenarios.scenario import Source
-from yarps_sim.stats.phrases import counted, percent
+from yarps_sim.scenarios.scenario import Scenario, Source
+from yarps_sim.stats.phrases import capitalised, counted, listed, percent
 
 MOST_BOXES = 60  # in one track; past it a box stands for several points
 MOST_TRACKED = 20  # members of one group
-LINE, PAGE = 55, 100  # letters in a line of one column, and such lines on a page below its headings
+LINE, PAGE = 55, 92  # letters in a line of one column, and such lines on a page below its headings
 SMALLEST = 0.65  # of the usual print; a page that needs less runs on to another
 
 
@@ -51,21 +53,34 @@ def _track(name: str, start: int, full: int) -> Track:
 
 def _turn_order(encounter: Encounter) -> list[list[str]]:
     """Those who are tied share a place."""
+    if encounter.hazard:
+        return []
     groups = [group for side in encounter.sides for group in side if group.sheet.count]
     groups.sort(key=lambda group: group.sheet.speed, reverse=True)
     places = groupby(groups, lambda group: group.sheet.speed)
-    return [[group_label(group.name, group.sheet.count) for group in tied] for _, tied in places]
+    return [[group_label(group.name, group.sheet.entry.count) for group in tied] for _, tied in places]
 
 
-def _block(group: Group, reserves: dict[str, int], risk: str) -> Table:
+def _trait(trait: Trait) -> str:
+    name = capitalised(in_words(trait).replace("_", " "))
+    return f"{name}: {trait.about}" if trait.about else name
+
+
+def _block(group: Group, risk: str, unboxed: Sequence[str]) -> Table:
+    """What attacks never wear down is given as a number, without boxes."""
     sheet = group.sheet
+    boxes = {name: amounts for name, amounts in sheet.card.boxes.items() if not find(name, unboxed)}
+    numbers = [f"{name} {start}" for name, (start, _) in sheet.card.boxes.items() if name not in boxes]
+    facts = [sheet.card.defence, *numbers, *sheet.placing]
+    if sheet.target:
+        facts.append(f"targets {sheet.target}")
     return {
-        "name": group_label(group.name, sheet.count),
+        "name": group_label(group.name, sheet.entry.count),
         "risk": risk,
-        "lines": [sheet.summary],
-        "traits": [],
-        "notes": sheet.notes,
-        "tracks": [_track(stat.replace("_", " ").capitalize(), amount, amount) for stat, amount in reserves.items()],
+        "lines": [capitalised(line) for line in (*sheet.card.attacks, "; ".join(filter(None, facts))) if line],
+        "traits": list(dict.fromkeys(map(_trait, sheet.conduct.every_trait))),
+        "notes": list(filter(None, [sheet.entry.notes, *sheet.notes])),
+        "tracks": [_track(name, start, full) for name, (start, full) in boxes.items()],
         "tracked": min(sheet.count, MOST_TRACKED),
         "untracked": max(0, sheet.count - MOST_TRACKED),
     }
@@ -79,7 +94,7 @@ def _blocks(part: FightResult, encounter: Encounter, side: int) -> Iterator[Tabl
         if side == PARTY and part.runs != 0:
             down, dead = (percent(part.measure(f"{group.name}.{state}")) for state in ("down", "dead"))
             risk = f"down {down}, dead {dead}"
-        yield _block(group, part.reserves(side, group.name), risk)
+        yield _block(group, risk, part.scenario.game.uncharted)
 
 
 def _scale(texts: list[str], blocks: list[Table]) -> float:
@@ -92,6 +107,18 @@ def _scale(texts: list[str], blocks: list[Table]) -> float:
     return round(max(SMALLEST, min(1, math.sqrt(PAGE / lines))), 2)
 
 
+def _warnings(scenario: Scenario, encounter: Encounter) -> list[str]:
+    """Without those that name another encounter as their own."""
+    others = tuple(f"{other.name}: " for other in scenario.encounters if other is not encounter)
+    return [line for line in fight_view.warnings(scenario) if not line.startswith(others)]
+
+
+def _rest(encounter: Encounter) -> Iterator[str]:
+    if isinstance(encounter.rest, dict) and encounter.rest:
+        regained = [f"{amount} {key.replace('_', ' ')}" for key, amount in encounter.rest.items()]
+        yield f"A rest beforehand gives back {listed(regained)}."
+
+
 def _page(whole: FightResult, part: FightResult) -> Table:
     index = part.index or 0
     encounter = part.scenario.encounters[index]
@@ -102,7 +129,8 @@ def _page(whole: FightResult, part: FightResult) -> Table:
         lines.append(f"Reached on {percent(whole.reached(part))} of days. {fight_view.verdict(whole)}")
     if whole.worst_case:
         lines.append(f"Over the whole day. {whole.worst_case}" if whole.is_day else whole.worst_case)
-    warnings, notes = fight_view.warnings(whole.scenario), list(fight_view.circumstances(encounter))
+    warnings = _warnings(whole.scenario, encounter)
+    notes = list(filter(None, [encounter.circumstances.notes, *_rest(encounter), *fight_view.circumstances(encounter)]))
     foes, party = (list(_blocks(part, encounter, side)) for side in (FOES, PARTY))
     return {
         "title": part.title,

@@ -7,7 +7,7 @@ from typing import Any
 
 from yarps_sim.base.names import Table
 from yarps_sim.questions.fight_result import FightResult
-from yarps_sim.questions.fight_view import notes, understood, warnings
+from yarps_sim.questions.fight_view import firing, notes, understood, warnings
 from yarps_sim.questions.playing import Differences
 from yarps_sim.questions.readings import Readings
 from yarps_sim.results.charts import Chart, Intervals
@@ -83,6 +83,12 @@ class Comparison(Result):
         return not any(map(_between_equals, [self.baseline, *(variant.result for variant in self.variants)]))
 
     def verdict(self, variant: Variant) -> str:
+        """With how often each trait fired that the variant brings in."""
+        new = {name: mean for name, mean in variant.result.traits.items() if name not in self.baseline.traits}
+        fired = [firing(name, mean, self.baseline.is_day) for name, mean in new.items()]
+        return " ".join([self._finding(variant), *fired])
+
+    def _finding(self, variant: Variant) -> str:
         gap, base = variant.difference, self.baseline
         if variant.idle:
             return f"{variant.title}: changes nothing, because {variant.idle}."

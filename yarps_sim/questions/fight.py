@@ -28,7 +28,7 @@ class Fight(FightResult):
     def figures(self) -> Table:
         figures = super().figures()
         if self.index is None:
-            figures["warnings"] = fight_view.warnings(self.scenario)
+            figures["warnings"] = fight_view.all_warnings(self)
         if self.focus:
             figures["focus"] = self.focus
         return figures

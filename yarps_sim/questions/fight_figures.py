@@ -9,6 +9,7 @@ from functools import cached_property, partial
 from typing import Self
 
 from yarps_sim.base.names import Table, find, unknown
+from yarps_sim.dice.expression import Dice
 from yarps_sim.engine.tally import Tally
 from yarps_sim.fighting.combat import FOES, OUTCOMES, PARTY, SIDES, Combat, Member
 from yarps_sim.questions.readings import Readings
@@ -27,6 +28,7 @@ class Risk:
     group: str
     chances: dict[str, Estimate]
     counts: dict[str, float]
+    rolled: Dice | None = None  # how many his group has, where that is rolled
 
     def __getattr__(self, state: str) -> Estimate:
         if state.startswith("_") or state not in self.chances:
@@ -81,6 +83,10 @@ class FightFigures(Figures):
         return ""
 
     @property
+    def is_hazard(self) -> bool:
+        return not self.is_day and self.combat.shape.hazard is not None
+
+    @property
     def combat(self) -> Combat:
         return self.scenario.plan[self.index or 0]
 
@@ -107,7 +113,8 @@ class FightFigures(Figures):
                 repeated = counts if member.conjured else ["down"]
                 counts |= {state: self.tally[state, PARTY, member.place] for state in repeated}
             chances = {state: self.chance(count) for state, count in counts.items()}
-            risks.append(Risk(where + member.name, SIDES[member.side], where + group, chances, counts))
+            rolled = member.group.conduct.rolled_count
+            risks.append(Risk(where + member.name, SIDES[member.side], where + group, chances, counts, rolled))
         return risks
 
     @cached_property
@@ -128,11 +135,29 @@ class FightFigures(Figures):
             raise unknown("hero", hero, (risk.name for risk in party))
         return max(risk.counts[state] for risk in named)
 
-    def reserves(self, side: int, group: str) -> dict[str, int]:
-        """What one of that group has to lose, before this encounter."""
-        member = next(member for member, name, *_ in self._members() if (member.side, name) == (side, group))
-        starts = {stat: self.combat.starts(side, stat)[member.place] for stat in self.combat.shape.mechanics.WORN}
-        return {stat: amount for stat, amount in starts.items() if amount}
+    @cached_property
+    def traits(self) -> dict[str, float]:
+        """How many times each trait fired in an average fight, or day. To fire is to change something."""
+        parts = [part for part in self.encounters or [self] if part.runs != 0]
+        names = dict.fromkeys(name for part in parts for name in part.combat.traits)
+        return {name: self.per_fight(sum(part.tally["fired", name] for part in parts)) for name in names}
+
+    def _trait_rows(self) -> Rows:
+        return [{"trait": name, "mean": mean} for name, mean in self.traits.items()]
+
+    def start_rows(self) -> Rows:
+        """What each of the party has on reaching this encounter of a series, on average. The fallen have 0."""
+        rows = []
+        for who, member in self._each():
+            if member.side != PARTY or member.conjured:
+                continue
+            for stat in self.combat.shape.mechanics.WORN:
+                key, mean = ("start", PARTY, member.place, stat), float(self.combat.starts(PARTY, stat)[member.place])
+                if key in self.tally:
+                    mean = self.per_fight(self.tally[key])
+                if full := max(combat.starts(PARTY, stat)[member.place] for combat in self.scenario.plan):
+                    rows.append({**who, "stat": stat, "mean": mean, "full": full})
+        return rows
 
     def _each(self) -> Iterator[tuple[Table, Member]]:
         for risk, (member, *_) in zip(self.combatants, self._members(), strict=True):
@@ -231,6 +256,10 @@ class FightFigures(Figures):
         if roll := self.scenario.game.attack_roll:
             each[roll] = self._roll_rows
         each["flow"] = self._flow_rows
+        if any(combat.traits for combat in self.scenario.plan):
+            each["traits"] = self._trait_rows
+        if self.scenario.is_series:
+            each["start"] = self.start_rows
         if self.is_day:
             each = {name: partial(self._by_encounter, name) for name in each}
             each["encounters"] = partial(self._by_encounter, "summary")

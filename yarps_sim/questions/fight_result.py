@@ -31,6 +31,10 @@ class FightResult(FightFigures, Result):
             "fallen": [{key: row[key] for key in ("value", "low", "high")} for row in self.fallen_rows()],
             "combatants": [{"name": risk.name, "side": risk.side, **risk.chances} for risk in self.combatants],
         }
+        if self.traits:
+            figures["traits"] = self.traits
+        if known and self.index is not None:
+            figures["start"] = self.start_rows()
         if self.is_day:
             figures["encounters"] = [
                 {"name": part.title, "reached": self.reached(part), "result": part} for part in self.encounters

@@ -6,12 +6,14 @@ from itertools import groupby
 from statistics import fmean
 from typing import Any
 
+from yarps_sim.base.names import fold
 from yarps_sim.fighting.combat import SIDES
 from yarps_sim.games.game import Game
+from yarps_sim.games.occasion import HazardEntry
 from yarps_sim.questions.fight_figures import FightFigures
 from yarps_sim.questions.words import group_label
 from yarps_sim.results.document import Block, Document, Grid, Lines, first_rows
-from yarps_sim.results.figures import NAMES
+from yarps_sim.results.figures import NAMES, heading
 from yarps_sim.scenarios.encounters import Encounter, Group, head_count, retreat_at
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.estimates import Estimate
@@ -27,7 +29,7 @@ def life_name(game: Game[Any, Any]) -> str:
 def _understood(group: Group) -> str:
     parts = [group.sheet.summary]
     if target := group.sheet.target:
-        parts.append(f"targets {target if isinstance(target, str) else ', then '.join(target)}")
+        parts.append(f"targets {target}")
     return "; ".join([*parts, *group.sheet.notes])
 
 
@@ -35,7 +37,7 @@ def understood(scenario: Scenario) -> Grid:
     """Each combatant as the program read him."""
     rows = [
         [
-            (f"{path[1]}: " if len(path) > 2 else "") + group_label(group.name, group.sheet.count),
+            (f"{path[1]}: " if len(path) > 2 else "") + group_label(group.name, group.sheet.entry.count),
             path[-2],
             _understood(group),
         ]
@@ -53,8 +55,32 @@ def not_played(scenario: Scenario) -> list[str]:
 
 def warnings(scenario: Scenario) -> list[str]:
     """What a GM should know before he trusts a verdict."""
-    unplayed = not_played(scenario)
-    return [f"Not played: {'; '.join(unplayed)}."] if unplayed else []
+    lines = [f"Not played: {'; '.join(unplayed)}."] if (unplayed := not_played(scenario)) else []
+    assumed: dict[str, list[str]] = defaultdict(list)
+    for _, group in scenario.groups():
+        for text in group.sheet.entry.assumed if group.sheet.count else ():
+            assumed[text].append(group.name)
+    lines += scenario.warnings()
+    for text, names in assumed.items():
+        lines.append(f"Assumed for {listed(list(dict.fromkeys(names)))}: {text.removesuffix('.')}.")
+    return lines
+
+
+def all_warnings(result: FightFigures) -> list[str]:
+    """With what only the fights could show."""
+    lines = warnings(result.scenario)
+    if idle := [name for name, mean in result.traits.items() if not mean]:
+        lines.append(f"Never fired in any of these fights: {listed(idle, 20)}.")
+    return lines
+
+
+def firing(trait: str, mean: float, is_day: bool) -> str:
+    name, each = capitalised(trait.replace("_", " ")), "day" if is_day else "fight"
+    if not mean:
+        return f"{name} never fired."
+    if mean < 0.2:
+        return f"{name} fired once in {float(f'{1 / mean:.2g}'):,.0f} {each}s."
+    return f"{name} fired {mean:.1f} times a {each}."
 
 
 def unused_rules(scenario: Scenario, others: Iterable[Scenario] = ()) -> Iterator[str]:
@@ -67,7 +93,18 @@ def unused_rules(scenario: Scenario, others: Iterable[Scenario] = ()) -> Iterato
         yield f"Nobody here uses {listed(unused)}: the fight is the same without."
 
 
+def _hazard(hazard: HazardEntry) -> str:
+    who = {"each": "Each of the party", "best": "The best of the party"}.get(fold(hazard.who), hazard.who)
+    whom = "everyone" if hazard.harms == "all" else "him"
+    return f"{who} checks {hazard.check} against {hazard.against}. A failure does {hazard.damage} damage to {whom}."
+
+
 def circumstances(encounter: Encounter) -> Iterator[str]:
+    if encounter.hazard:
+        yield _hazard(encounter.hazard)
+        return
+    if distance := encounter.circumstances.distance:
+        yield f"They start apart: no melee before round {distance + 1}."
     if encounter.circumstances.surprised in SIDES:
         yield f"Surprised, and idle in round 1: the {encounter.circumstances.surprised}."
     for side, groups in enumerate(encounter.sides):
@@ -99,6 +136,8 @@ def summary(result: FightFigures) -> list[str]:
     def line(*names: str) -> str:
         return capitalised(", ".join(f"{NAMES[name]} {percent_with_error(result.measure(name))}" for name in names))
 
+    if result.is_hazard:
+        return [f"{line('any_down', 'any_death')}."]
     stalls = result.measure("unresolved").value > 1e-9
     outcomes = line("party", "foes", "unresolved") if stalls else line("party", "foes")
     lines = [f"{outcomes}.", f"{line('any_down', 'any_death')}."]
@@ -118,8 +157,11 @@ def group_risks(result: FightFigures) -> list[tuple[str, str, dict[str, Estimate
     rows = []
     for (group, side), members in groupby(result.combatants, lambda risk: (risk.group, risk.side)):
         own = list(members)
-        chances = {s: result.chance(fmean(risk.counts[s] for risk in own)) for s in own[0].counts}
-        rows.append((group_label(group, len(own)), side, chances))
+        rolled = own[0].rolled
+        present = float(rolled.distribution.values.clip(0) @ rolled.distribution.chances) if rolled else len(own)
+        counts = {state: sum(risk.counts[state] for risk in own) / present for state in own[0].counts}
+        chances = {state: result.chance(min(count, result.runs or 1)) for state, count in counts.items()}
+        rows.append((group_label(group, rolled or len(own)), side, chances))
     return rows
 
 
@@ -143,14 +185,43 @@ def _risks(result: FightFigures) -> Grid:
     return Grid("", header, first_rows(rows, 40))
 
 
+def _life_at_start(part: FightFigures) -> str:
+    rows = [row for row in part.start_rows() if row["stat"] == part.scenario.game.life]
+    left, full = (sum(row[key] for row in rows) for key in ("mean", "full"))
+    return f"{left / full:.0%} {life_name(part.scenario.game)}"
+
+
 def encounters(result: FightFigures) -> Grid:
-    rows = []
+    measures, rows = ("party", "any_down", "any_death"), []
     for part in result.encounters:
-        figures = ["not reached", "", "", ""]
+        figures = ["not reached", "", "", "", ""]
         if part.runs != 0:
-            figures = [part.danger, *(percent(part.measure(name)) for name in ("party", "any_down", "any_death"))]
+            figures = [part.danger, _life_at_start(part), *(percent(part.measure(name)) for name in measures)]
         rows.append([part.title, percent(result.reached(part)), *figures])
-    return Grid("", ["Encounter", "Reached", "Danger", "Party wins", "Someone is down", "Someone dies"], rows, (0, 2))
+    header = ["Encounter", "Reached", "Danger", "Start with"]
+    return Grid("", [*header, *map(heading, measures)], rows, (0, 2))
+
+
+def _starts(result: FightFigures) -> Grid:
+    """Only what is ever less than full."""
+    parts = [part for part in result.encounters if part.runs != 0][:12]
+    rows = []
+    for own in zip(*(part.start_rows() for part in parts), strict=True):
+        if any(row["mean"] < row["full"] for row in own):
+            name, stat, full = (own[0][key] for key in ("combatant", "stat", "full"))
+            rows.append([f"{name}'s {stat.replace('_', ' ')}", str(full), *(f"{row['mean']:.1f}" for row in own)])
+    return Grid("", ["On reaching each, on average", "Full", *(part.title for part in parts)], first_rows(rows, 40))
+
+
+def _traits(result: FightFigures) -> Lines:
+    return Lines("Traits", [firing(name, mean, result.is_day) for name, mean in result.traits.items()])
+
+
+def _own_notes(scenario: Scenario) -> Iterator[str]:
+    """What the user wrote under `notes`."""
+    for encounter in scenario.encounters:
+        if text := encounter.circumstances.notes:
+            yield f"{encounter.name}: {text}" if scenario.is_series else text
 
 
 def not_modelled(scenario: Scenario) -> str:
@@ -160,7 +231,7 @@ def not_modelled(scenario: Scenario) -> str:
 def document(result: FightFigures) -> Document:
     if result.runs == 0:
         return Document(result.title, ["No day reached this encounter."], [], result.footer)
-    lead = [verdict(result), *warnings(result.scenario), *summary(result)]
+    lead = [verdict(result), *all_warnings(result), *summary(result)]
     if result.worst_case:
         lead.append(result.worst_case)
     extra = [f"{capitalised(NAMES['wipe'])}: {percent_with_error(result.wipe)}."]
@@ -169,8 +240,14 @@ def document(result: FightFigures) -> Document:
             f"The party wins {percent(coin['party'])} when it goes first on ties, "
             f"and {percent(coin['foes'])} when the foes do."
         )
-    extra += [*notes(result.scenario), not_modelled(result.scenario)]
-    blocks: list[Block] = [understood(result.scenario), encounters(result), _risks(result)]
+    extra += [*notes(result.scenario), *_own_notes(result.scenario), not_modelled(result.scenario)]
+    blocks: list[Block] = [
+        understood(result.scenario),
+        encounters(result),
+        _starts(result),
+        _risks(result),
+        _traits(result),
+    ]
     if result.readings:
         lead.append(result.readings.verdict)
         blocks.append(result.readings.grid())

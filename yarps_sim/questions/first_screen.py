@@ -48,7 +48,7 @@ def _shortened(warnings: list[str], most: int) -> list[str]:
 def _drafts(result: FightFigures) -> Iterator[Document]:
     """Ever shorter ones. The notes go first, then the safest heroes, and the warnings last."""
     scenario = result.scenario
-    warnings = [*fight_view.warnings(scenario), *fight_view.unused_rules(scenario)]
+    warnings = [*fight_view.all_warnings(result), *fight_view.unused_rules(scenario)]
     summary = fight_view.summary(result)
 
     def draft(lines: list[str], *blocks: Block) -> Document:

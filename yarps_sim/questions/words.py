@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from yarps_sim.base.names import fold
+from yarps_sim.dice.expression import Dice
 from yarps_sim.fighting.combat import SIDES
 from yarps_sim.results.result import written
 from yarps_sim.scenarios.paths import Parts, split_path
@@ -12,7 +13,9 @@ from yarps_sim.stats.phrases import listed
 EVERYONE = {"party": "every hero", "foes": "every foe"}
 
 
-def group_label(name: str, count: int) -> str:
+def group_label(name: str, count: int | Dice) -> str:
+    if isinstance(count, Dice):
+        return f"{name} ×({count})"
     return f"{name} ×{count}" if count > 1 else name
 
 

@@ -41,7 +41,7 @@ class WorstCase(FightResult):
 def focused(scenario: Scenario, target: str = "weakest") -> Scenario | None:
     """With that target for each foe who has none, if that makes it another fight."""
     unset = (path for path, group in scenario.groups() if path[-2] == "foes" and not group.sheet.target)
-    changed = scenario.set({join_path((*path, "target")): target for path in unset})
+    changed = scenario.set({join_path((*path, "target")): [target] for path in unset})
     return None if changed.plan == scenario.plan else changed
 
 
@@ -54,7 +54,7 @@ def focus_note(scenario: Scenario) -> list[str]:
 
 def _candidates(result: FightResult) -> Iterator[tuple[str, Scenario]]:
     groups = [group for group in dict.fromkeys(hero.group for hero in result.heroes) if not find(group, TACTICS)]
-    for target in ["weakest", *groups[:0]]:
+    for target in ["weakest", *groups[:MOST_VICTIMS]]:
         if scenario := focused(result.scenario, target):
             yield target, scenario
 
