@@ -4,7 +4,7 @@ import pytest
 from hypothesis import settings
 
 from yarps_sim.cli.main import run
-from yarps_sim.games.game import game_called
+from yarps_sim.games.game import all_games
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -31,7 +31,7 @@ def yarps(capsys, tmp_path, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def forget_house_rules():
-    books = [game_called(name).book for name in ("yarps", "eldritch")]
+    books = [game.book for game in all_games()]
     before = [dict(book.rules) for book in books]
     yield
     for book, rules in zip(books, before, strict=True):

@@ -252,3 +252,11 @@ def test_every_ready_made_trait_has_a_case(system, cases):
     tried = {own.id for own in cases}
     applied = {name for trait in tried for name in game_called(system).traits[trait].conditions_applied}
     assert tried | applied == set(game_called(system).traits)
+
+
+@pytest.mark.parametrize(("build", "check", "against"), [(eldritch, "Agility", "99"), (yarps, "Speed", "Impossible")])
+def test_simultaneous_damage_does_not_save_him_from_a_hazard(build, check, against):
+    scenario = build({}, {}, None, {"simultaneous_damage": True})
+    del scenario["foes"]
+    scenario["encounters"] = {"Pit": {"hazard": {"check": check, "against": against, "damage": 99}}}
+    assert_answer(scenario, {"any_down": 1})

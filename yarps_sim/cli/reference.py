@@ -45,6 +45,9 @@ def check(
     ] = False,
     defending: Annotated[bool, Option("--defending", help="Dice against dice: he defends, and wins ties.")] = False,
     system: SystemOption = None,
+    scenario: Annotated[
+        str | None, Option(metavar="FILE", help="Use its rules, and its combatants, as in Mira.ABILITY.")
+    ] = None,
     **options: Any,
 ) -> Any:
     """One check. The way in which the ability is written tells the game."""
@@ -56,6 +59,7 @@ def check(
         threatening=threatening,
         defending=defending,
         system=system,
+        scenario=scenario,
         **options,
     )
 

@@ -74,6 +74,7 @@ class PathKeys:
     item_names: tuple[str, ...] = ("name",)  # what an item of a list can be called by, the best first
     edited: tuple[str, ...] = ()  # lists whose items have no names: a path under one adds an edit to it
     naming: tuple[str, ...] = ()  # keys whose value is one of his own names, which a path may then bring in
+    tables: tuple[str, ...] = ()  # keys that hold named values, for each of which a roster can have a column
 
 
 Parts = Sequence[Sequence[tuple[Conduct, Numbers]]]  # by side and group
@@ -86,15 +87,15 @@ class Game(ABC, Generic[R, S]):
     title: ClassVar[str]
     credit: ClassVar[str]
     not_modelled: ClassVar[str]
-    fixed_rules: ClassVar[tuple[tuple[str, str, str], ...]]  # what is code, not data: name, basis, text
+    fixed_rules: ClassVar[tuple[tuple[str, str, str], ...]] = ()  # what is code, not data: name, basis, text
     entry: ClassVar[type[Entry]]
-    book: ClassVar[RuleBook]
+    book: ClassVar[RuleBook] = RuleBook({}, ())  # its hooks, for house rules in Python
     mechanics: ClassVar[type[Mechanics]]
     traits_file: ClassVar[Path | None] = None
     life_words: ClassVar[str]  # what he loses when he is hurt
     states: ClassVar[tuple[str, ...]] = ("down", "dead")  # that a combatant can end in
-    summarised: ClassVar[tuple[str, ...]]  # the figures that a sheet's one line already gives
-    gear: ClassVar[Table]  # for builds
+    summarised: ClassVar[tuple[str, ...]] = ()  # the figures that a sheet's one line already gives
+    gear: ClassVar[Table] = {}  # for builds
     tactics: ClassVar[dict[str, tuple[str, ...]]] = {"target": TACTICS}
     stat_blocks: ClassVar[StatBlocks] = StatBlocks()  # for rosters
     attack_roll: ClassVar[str] = ""  # what an attack rolls, where the game tallies it

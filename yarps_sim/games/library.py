@@ -33,6 +33,7 @@ from yarps_sim.games.model import (
     validate,
 )
 
+LARGEST_SETTING = limits.IN_A_FIGHT // 4  # as of any roll
 Tags = Annotated[
     list[Annotated[str, PlainValidator(lambda tag: fold(read_text(tag)))]], listed(lambda text: text.split(","))
 ]
@@ -57,6 +58,8 @@ def _read_setting(value: object, is_text: bool) -> Setting:
         return ", ".join(read_text(name) if name else "" for name in names)
     if isinstance(value, bool) or fold(str(value)) in ("true", "false"):
         return int(fold(str(value)) == "true")
+    if re.fullmatch(r"\s*[+-]?[\d.,]+(e[+-]?\d+)?\s*%?", str(value), re.IGNORECASE):
+        return read_whole(value, -LARGEST_SETTING, LARGEST_SETTING)
     dice = read_fight_dice(value)
     return dice.bounds[0] if dice.bounds[0] == dice.bounds[1] else dice
 
@@ -121,7 +124,8 @@ def ready_made(file: Path | None) -> tuple[dict[str, Table], dict[str, Trait]]:
 
 def _from_cell(text: str) -> Table:
     """A name may be followed by its first setting, as in "regeneration D4; cleave"."""
-    return {item.strip(): True for item in re.split(r"[;\n]|,(?![^(]*\))", text) if item.strip()}
+    items = re.split(r"[;\n]|,(?![^(]*\))", text)
+    return {item.strip(): True for item in items if fold(item) not in ("", "none")}
 
 
 class Library:
@@ -137,6 +141,8 @@ class Library:
             raise InputError(f"a scenario is limited to {limits.TRAITS} traits.")
         for name, definition in table.items():
             with at(name):
+                if isinstance(definition, bool):
+                    raise InputError("a trait is defined here. To give it to everyone, put this line under [rules].")
                 self._add(name, as_table(definition))
 
     def _add(self, name: str, definition: Table) -> None:
@@ -202,6 +208,8 @@ class Library:
         if len(items) > limits.TRAITS:
             raise InputError(f"a combatant is limited to {limits.TRAITS} traits.")
         for item in items:
+            if not isinstance(item, str | Mapping):
+                raise InputError(f'{shown(item)} should be a trait\'s name, or a table like {{ NAME = "D6" }}.')
             for text, value in (_from_cell(item) if isinstance(item, str) else as_table(item)).items():
                 trait, rest = self._called(text)
                 if rest and value is not True:
@@ -215,7 +223,7 @@ class Library:
         for trait in had.values():
             for name, setting in trait.settings:
                 if setting == "":
-                    raise InputError(f'it needs its {name}, as in {{ {name} = "..." }}.', trait.name)
+                    raise InputError(f'its setting `{name}` is required, as in {{ {name} = "..." }}.', trait.name)
         return tuple(had.values())
 
     def conditions(self, traits: Iterable[Trait]) -> tuple[Trait, ...]:

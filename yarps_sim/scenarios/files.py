@@ -104,7 +104,7 @@ def parse_toml(text: str, source: object) -> Table:
     except tomllib.TOMLDecodeError as error:
         number = str(error).rpartition("at line ")[2].partition(",")[0]
         line = lines[int(number) - 1].strip() if number.isdigit() and int(number) <= len(lines) else ""
-        hint = 'Text needs straight quotes, as in weapon = "axe", and so does a name with a space or an accent, '
+        hint = 'Text needs straight quotes, as in line = "back", and so does a name with a space or an accent, '
         hint += 'as in [foes."Orc chief"].'
         unquoted = re.search(r"\w \w|[^\x00-\x7f]", re.sub(r"\".*?\"|'.*?'|[=#].*", "", line))
         if any(word in str(error) for word in ("overwrite", "twice")) and not unquoted:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.names import find, fold, unknown
-from yarps_sim.fighting.checking import Vocabulary, check_condition, check_script
+from yarps_sim.fighting.checking import OF_EVERYONE, Vocabulary, check_condition, check_script
 from yarps_sim.fighting.combat import TACTICS, Conduct
 from yarps_sim.fighting.traits import Trait
 from yarps_sim.scenarios.encounters import Encounter, Group
@@ -31,6 +31,25 @@ def _check_named_attacks(trait: Trait, conduct: Conduct) -> None:
             raise unknown("attack", name, names, "traits", trait.name)
 
 
+def _check_carried(trait: Trait) -> None:
+    """An attack runs only two events, so the rest of a trait would silently count for nothing there."""
+    if ignored := [event for event in trait.on if event not in ("attack", "after_attack")]:
+        problem = f"an attack cannot carry {trait.name}, whose `{ignored[0]}` script belongs to no one attack."
+        raise InputError(f"{problem} Give it to the combatant.", "traits")
+
+
+def _check_own_names(trait: Trait, known: Vocabulary) -> None:
+    """A setting or a counter must not hide something of the fight's that has the same name."""
+    for name, _ in trait.counters:
+        if name in (*known.mechanics.READABLE, *OF_EVERYONE):
+            raise InputError(f"every combatant already has {name}. Give the counter another name.", "counters", name)
+    for name, _ in trait.settings:
+        for event, script in trait.scripts:
+            if name in script.words and name in known.facts(event)[0]:
+                problem = f"in `{event}`, {name} is already the attack's. Give the setting another name."
+                raise InputError(problem, "settings", name)
+
+
 def _check_group(group: Group, allies: Sequence[Group], enemies: Sequence[Group], known: Vocabulary) -> None:
     conduct = group.sheet.conduct
     for item in conduct.target:
@@ -45,6 +64,9 @@ def _check_group(group: Group, allies: Sequence[Group], enemies: Sequence[Group]
             if attack.when:
                 with at(key, str(number), "when"):
                     check_condition(attack.when, known)
+            with at(key, str(number)):
+                for trait in attack.traits:
+                    _check_carried(trait)
     for trait in conduct.every_trait:
         if trait not in conduct.traits or not trait.house_rule:
             _check_named_attacks(trait, conduct)
@@ -74,6 +96,8 @@ def check_names(groups: Sequence[tuple[Parts, Group]], encounters: Sequence[Enco
     affected = [fold(trait.name) for trait in had if set(map(fold, trait.conditions_applied)) & set(rules.library.own)]
     for key in dict.fromkeys([*rules.library.own, *affected]):
         trait = rules.library.traits[key]
+        with at("traits", trait.name):
+            _check_own_names(trait, known)
         for event, script in trait.scripts:
             with at("traits", trait.name, event):
                 check_script(script, known, event, trait)

@@ -27,7 +27,8 @@ class Ruleset:
         names = {fold(name): name for name in game.rules.model_fields}
         custom = {key: rule for key, rule in game.book.rules.items() if key not in (*names, *library.own)}
         traits = {key: value for key, value in table.items() if fold(key) in library.traits and fold(key) not in custom}
-        replaced = [key for key in table if fold(key) in names and fold(key) in library.own]
+        house_rules = [fold(name) for name, _, about in game.rules.catalogue() if about.house_rule]
+        replaced = [key for key in table if fold(key) in house_rules and fold(key) in library.own]
         for key in table:
             if fold(key) not in names and fold(key) not in custom and key not in traits:
                 known = [*names.values(), *(rule.name for rule in custom.values()), *library.names]
@@ -71,15 +72,19 @@ class Ruleset:
     @cached_property
     def changes(self) -> dict[tuple[str, ...], Any]:
         """Each rule that differs from the default, by its path under `rules`."""
-        table = {key: self._with_named_settings(key, value) for key, value in self.table.items()}
-        return dict(_differences(table, self.defaults))
+        return dict(_differences(self.with_named_settings(self.table), self.defaults))
 
-    def _with_named_settings(self, key: str, value: object) -> object:
-        if not isinstance(value, dict) or FIRST_SETTING not in value:
+    def with_named_settings(self, value: Any, key: str = "") -> Any:
+        """Any part of a scenario as a user would write it: a first setting that `merge` has kept gets its name."""
+        if isinstance(value, list):
+            return [self.with_named_settings(item) for item in value]
+        if not isinstance(value, dict):
             return value
-        if rule := self._in_python.get(fold(key)):
+        if FIRST_SETTING in value and (rule := self._in_python.get(fold(key))):
             return name_first_setting(value, [*rule.settings, *rule.rolls])
-        return name_first_setting(value, dict(self.library.traits[fold(key)].settings))
+        if FIRST_SETTING in value and (trait := self.library.traits.get(fold(key))):
+            return name_first_setting(value, dict(trait.settings))
+        return {name: self.with_named_settings(item, name) for name, item in value.items()}
 
     @cached_property
     def changed_traits(self) -> dict[tuple[str, ...], Any]:

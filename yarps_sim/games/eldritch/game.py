@@ -58,7 +58,7 @@ class Eldritch(Game[EldritchRules, EldritchSheet]):
     uncharted = ("resilience",)
     checker = EldritchChecker()
     ladders = (tuple(f"D{sides}" for sides in DIE_RANKS),)
-    path_keys = PathKeys(item_names=("name", "effect"), edited=("abilities",))
+    path_keys = PathKeys(item_names=("name", "effect"), edited=("abilities",), tables=("abilities", "start"))
     dials = EldritchDials()
     maker = EldritchMaker()
     tactics = {"target": TACTICS, "defend": DEFENCES}  # noqa: RUF012

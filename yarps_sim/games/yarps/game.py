@@ -43,7 +43,7 @@ class Yarps(Game[YarpsRules, YarpsSheet]):
     life_words = "hits"
     checker = YarpsChecker()
     ladders = (RANKS,)
-    path_keys = PathKeys(naming=("combat_skill",))
+    path_keys = PathKeys(naming=("combat_skill",), tables=("skills", "attributes", "start"))
     dials = YarpsDials()
     maker = YarpsMaker()
     states = ("down", "dead", "badly_hurt", "untended")
