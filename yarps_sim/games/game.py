@@ -101,6 +101,7 @@ class Game(ABC, Generic[R, S]):
     attack_roll: ClassVar[str] = ""  # what an attack rolls, where the game tallies it
     spent: ClassVar[tuple[str, ...]] = ()  # worn stats that he uses up himself
     uncharted: ClassVar[tuple[str, ...]] = ()  # worn stats that no attack's roll reaches
+    stopped_by: ClassVar[tuple[str, ...]] = ()  # what takes part of that roll without wearing, as tallied for a side
     dials: ClassVar[Dials] = Dials()  # for adjust
     maker: ClassVar[Maker] = Maker()  # for playtest and prices
     checker: ClassVar[Checker] = Checker()  # for check, table and train

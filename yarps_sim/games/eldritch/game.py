@@ -56,6 +56,7 @@ class Eldritch(Game[EldritchRules, EldritchSheet]):
     attack_roll = "threat"
     spent = ("spell_points",)
     uncharted = ("resilience",)
+    stopped_by = ("armour",)
     checker = EldritchChecker()
     ladders = (tuple(f"D{sides}" for sides in DIE_RANKS),)
     path_keys = PathKeys(item_names=("name", "effect"), edited=("abilities",), tables=("abilities", "start"))
