@@ -129,3 +129,8 @@ def test_a_series_names_the_encounter_unless_it_is_all():
     encounters = {"Gate": {"foes": {"Golem": HERO | {"armour": 20}}}, "Hall": {"foes": {"Rat": HERO}}}
     day = ys.load({"system": "eldritch", "party": {"Ann": CASTER | {"spells": "conjure"}}, "encounters": encounters})
     assert [warning[:14] for warning in day.warnings()] == ["Gate: The part", "Ann's conjure "]
+
+
+def test_an_arrival_after_the_last_round():
+    assert "before Golem can arrive" in scenario({}, {"arrives": 13}).warnings()[0]
+    assert scenario({}, {"arrives": 12}).warnings() == []

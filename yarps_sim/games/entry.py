@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, TypeVar
 
-from pydantic import PlainValidator
+from pydantic import BeforeValidator, PlainValidator
 
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at, shown
-from yarps_sim.base.names import Table, find, printable
+from yarps_sim.base.names import Table, find, fold, printable
 from yarps_sim.dice.expression import Dice
-from yarps_sim.fighting.combat import AREA, TACTICS, Attack, Conduct, Numbers
+from yarps_sim.fighting.combat import AREA, MELEE, TACTICS, Attack, Conduct, Numbers
 from yarps_sim.fighting.hooks import Hook
 from yarps_sim.fighting.script import Script, read_condition
 from yarps_sim.fighting.traits import Trait
@@ -32,6 +32,8 @@ from yarps_sim.games.model import (
 Condition = Annotated[Script, PlainValidator(read_condition)]
 Round = Annotated[int, whole(1, limits.ROUNDS)]
 Targets = Annotated[int, whole(1, limits.COMBATANTS)]
+# So that a scenario can take away what a roster's row gives.
+Removable = BeforeValidator(lambda value: None if fold(str(value)) == "false" else value)
 
 
 def whole_or_dice(low: int, high: int) -> PlainValidator:
@@ -98,8 +100,8 @@ class Entry(Model):
     line: Annotated[str, one_of("line", ("front", "back"))] = "front"
     flies: Switch = False
     arrives: Round = 1
-    flees: Condition | None = None
-    guards: Text | None = None
+    flees: Annotated[Condition | None, Removable] = None
+    guards: Annotated[Text | None, Removable] = None
     traits: Any = ()
     notes: Notes = ""
     not_played: Annotated[list[Text], listed()] = []  # noqa: RUF012
@@ -238,6 +240,13 @@ def limited_attack(entry: Limited, key: str, name: str, reach: str, details: obj
     if entry.targets and reach != AREA:
         raise InputError('only an area catches several. Give attack_kind = "area", or `times`.', "targets")
     return replace(attack, times=entry.times, uses=entry.uses, every=entry.every, instead=entry.instead)
+
+
+def from_afar(attack: Attack) -> Attack:
+    """Checks a `missile_attack`."""
+    if attack.reach == MELEE:
+        raise InputError("it is for when he cannot attack in melee, so it cannot be a melee attack.")
+    return attack
 
 
 def attack_key(number: int) -> str:

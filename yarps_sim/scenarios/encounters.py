@@ -108,6 +108,8 @@ def read_side(written: object, rules: Ruleset, bestiary: Mapping[str, Row]) -> l
             try:
                 check_readable(entry)
                 groups.append(Group(read_text(name), entry, rules.sheet(entry)))
+                if groups[-1].sheet.count == 1 and fold(groups[-1].sheet.entry.guards or "") == fold(name):
+                    raise InputError("he cannot guard himself. Name an ally.", "guards")
             except InputError as error:
                 if row and not (error.place and find(error.place[0], own)):
                     error.source = row.source_of(error.place)
@@ -125,6 +127,15 @@ def read_circumstances(table: Table) -> Circumstances:
         if getattr(circumstances.retreat, side) == 0:
             raise InputError("the share must be above 0. Use false for a side that never leaves.", "retreat", side)
     return circumstances
+
+
+def read_hazard(written: object) -> HazardEntry:
+    hazard = validate(HazardEntry, written)
+    if hazard.damage.bounds[1] < 0:
+        raise InputError(f"{shown(hazard.damage.text)} is always below 0, so it counts for nothing.", "damage")
+    if hazard.harms == "all" and fold(hazard.who) == "each":
+        raise InputError('when each makes the check, each suffers alone. Give who = "best", or a name.', "harms")
+    return hazard
 
 
 def head_count(groups: Sequence[Group]) -> int:

@@ -14,14 +14,14 @@ from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import Table, choose, find, fold, get, merge, nearest, one_slip, unknown
 from yarps_sim.fighting.combat import SIDES, Combat, Plan
 from yarps_sim.games.game import game_called, game_names
-from yarps_sim.games.model import as_table, known_keys, read_text, validate
-from yarps_sim.games.occasion import HazardEntry
+from yarps_sim.games.model import as_table, known_keys, read_text
 from yarps_sim.scenarios.combats import compile_encounter
 from yarps_sim.scenarios.encounters import (
     Encounter,
     Group,
     Row,
     read_circumstances,
+    read_hazard,
     read_side,
 )
 from yarps_sim.scenarios.files import KEYS, Layer, check_depth, read_layers
@@ -29,6 +29,7 @@ from yarps_sim.scenarios.mistakes import check_names
 from yarps_sim.scenarios.paths import Parts, expand, join_path, nested, plain, split_path
 from yarps_sim.scenarios.rosters import read_roster
 from yarps_sim.scenarios.ruleset import Ruleset, ruleset
+from yarps_sim.scenarios.strangers import check_strangers
 from yarps_sim.scenarios.warnings import warnings_of
 from yarps_sim.scenarios.watching import announce
 
@@ -88,6 +89,7 @@ class Scenario:
         if not self.draft:
             with self._sourced():
                 check_names(list(self.groups()), encounters, rules)
+                check_strangers(encounters)
 
     def _keep_current(self) -> None:
         if self._ruleset.is_outdated:
@@ -157,6 +159,9 @@ class Scenario:
             raise InputError("in a series each encounter has its own foes, as in [encounters.Ford.foes.Orc].", "foes")
         if not 0 < len(self.data["encounters"]) <= limits.ENCOUNTERS:
             raise InputError(f"a series has from 1 to {limits.ENCOUNTERS} encounters.", "encounters")
+        for group in party:
+            if group.sheet.conduct.rolled_count:
+                raise InputError("in a series the party's count cannot be rolled.", "party", group.name, "count")
         for index, (name, written) in enumerate(self.data["encounters"].items()):
             with at("encounters", name):
                 keys = ("foes", "hazard", "rest", "surprised", "retreat", "distance", "notes")
@@ -167,11 +172,9 @@ class Scenario:
                     foes = read_side(table.get("foes", {}), rules, self.bestiary)
                 rest = table.get("rest", {}) if index else None
                 with at("hazard"):
-                    hazard = validate(HazardEntry, table["hazard"]) if "hazard" in table else None
+                    hazard = read_hazard(table["hazard"]) if "hazard" in table else None
                     if hazard and foes:
                         raise InputError("a hazard has no foes. Make it an encounter of its own.")
-                if any(group.sheet.conduct.rolled_count for group in party):
-                    raise InputError("in a series the party's count cannot be rolled.", "party")
                 yield Encounter(read_text(name), (party, foes), read_circumstances(table), rest, hazard)
 
     @property

@@ -142,6 +142,11 @@ class _Prospects:
         if distance and self.side == PARTY and not is_awaited and all(map(self._only_melees, self.everyone)):
             yield f"Nobody has a `missile_attack`, so nobody attacks in the {counted(distance, 'round')} of `distance`."
 
+    def too_late(self) -> Iterator[str]:
+        last = self.rules.rules.max_rounds
+        if names := [name for name, sheet in self.allies.items() if sheet.conduct.arrives > last]:
+            yield f"`max_rounds` stops the fight after {counted(last, 'round')}, before {listed(names)} can arrive."
+
     def warnings(self) -> Iterator[str]:
         # A house rule in Python may do anything.
         if all(hook.point == "die" for hook in self.rules.hooks):
@@ -150,6 +155,7 @@ class _Prospects:
                 yield from sheet.warnings(name, self.meeting)
         yield from self.retreat()
         yield from self.idle()
+        yield from self.too_late()
 
 
 def warnings_of(encounters: Sequence[Encounter], rules: Ruleset) -> list[str]:

@@ -18,7 +18,7 @@ from yarps_sim.games.eldritch.abilities import ARCANUM, POWER_SOURCES, TIERS, Ab
 from yarps_sim.games.eldritch.defence import POOLS
 from yarps_sim.games.eldritch.kit import ARMED, DISARMED, Spell, Threat
 from yarps_sim.games.eldritch.rules import EldritchRules, Positive, Weapon
-from yarps_sim.games.entry import AttackEntry, Limited, attack_key, limited_attack, limits_in_words
+from yarps_sim.games.entry import AttackEntry, Limited, attack_key, from_afar, limited_attack, limits_in_words
 from yarps_sim.games.game import unknown_weapon
 from yarps_sim.games.model import Amount, Text, one_of, read_fight_dice, validate
 
@@ -159,10 +159,7 @@ class Armoury:
     def missile(self, written: object) -> Attack:
         entry, arm = self.missile_arm(written)
         with at("missile_attack"):
-            attack = self._attack(entry, "missile", arm)
-            if attack.reach == MELEE:
-                raise InputError("it is for when he cannot attack in melee, so it cannot be a melee attack.")
-        return attack
+            return from_afar(self._attack(entry, "missile", arm))
 
     def unarmed(self, times: int) -> Attack:
         """What is left to him without his weapon."""

@@ -31,6 +31,7 @@ from yarps_sim.games.eldritch.warnings import of_magic
 from yarps_sim.games.entry import (
     Card,
     Entry,
+    Removable,
     Sheet,
     attack_entries,
     can_repeat,
@@ -97,7 +98,7 @@ class EldritchEntry(Reserves, Entry):
     attack_name: Text | None = None
     attack_kind: Text | None = None
     attacks: Any = 1
-    missile_attack: Any = None
+    missile_attack: Annotated[Any, Removable] = None
     prefers_missile: Switch = False
     armour: Any = "none"
     phase: Annotated[int, PlainValidator(_read_phase)] | None = None

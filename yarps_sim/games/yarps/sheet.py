@@ -12,11 +12,13 @@ from yarps_sim.games.entry import (
     AttackEntry,
     Card,
     Entry,
+    Removable,
     Sheet,
     attack_entries,
     attack_key,
     can_repeat,
     conduct_of,
+    from_afar,
     limited_attack,
     limits_in_words,
     traits_of,
@@ -46,7 +48,7 @@ class YarpsEntry(Entry):
     guard_skill: Any = None
     weapon: Text = "unarmed"
     attacks: Any = 1
-    missile_attack: Any = None
+    missile_attack: Annotated[Any, Removable] = None
     armour: Text = "none"
     attack_modifier: Steps = 0
     guard_modifier: Steps = 0
@@ -224,9 +226,8 @@ class _Training:
 
     def missile(self, written: object) -> Attack:
         with at("missile_attack"):
-            return self.stroke(
-                validate(YarpsAttack, written if isinstance(written, dict) else {"weapon": written}), "missile"
-            )
+            entry = validate(YarpsAttack, written if isinstance(written, dict) else {"weapon": written})
+            return from_afar(self.stroke(entry, "missile"))
 
 
 def _points(attributes: dict[str, int], training: _Training, rules: YarpsRules) -> int:

@@ -1,0 +1,61 @@
+"""The keys that say who stands where, who comes and goes, and hazards: their slips, in both games."""
+
+import tomllib
+
+import pytest
+
+import yarps_sim as ys
+from yarps_sim.base.names import merge
+
+USUAL = {"eldritch": {"attack": "D8", "hit_points": 12}, "yarps": {"combat_skill": "Good", "weapon": "sword"}}
+TRAP = 'encounters.Pit.hazard = { check = "Speed", against = "hard", '
+
+
+def day(system, line=""):
+    own = USUAL[system]
+    encounters = {"Gate": {"foes": {"Orc": own | {"count": 2}, "Chief": own}}, "Hall": {"foes": {"Rat": own}}}
+    table = {"system": system, "party": {"Ann": own, "Bob": own}, "encounters": encounters}
+    return ys.load(merge(table, tomllib.loads(line)))
+
+
+@pytest.mark.parametrize("system", USUAL)
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ('party.Ann.target = "Cheif"', "party.Ann.target: unknown target.*Did you mean 'Chief'"),
+        ('party.Ann.target = ["weakest", "Chief"]', "must come last"),
+        ('party.Ann.guards = "Bobb"', "unknown combatant.*Did you mean 'Bob'"),
+        ('party.Ann.guards = "Orc"', "is his enemy"),
+        ('party.Ann.guards = "ann"', "party.Ann.guards: he cannot guard himself"),
+        ('party.Ann.count = "D4"', "^party.Ann.count: in a series"),
+        ('party.Ann.missile_attack = { weapon = "bow", attack_kind = "melee" }', "cannot be a melee attack"),
+        ('encounters.Gate.foes.Orc.flees = "Cheif.down"', "Did you mean 'Chief'"),
+        ('encounters.Gate.foes.Orc.count = "1000D1000"', "no more than 500"),
+        ('encounters.Hall.foes.Rat.flees = "Chief.down"', "Rat.flees: Chief is in another encounter"),
+        ("encounters.Hall.foes.Rat.flees = \"who('Orc 2').down\"", "Orc 2 is in another encounter"),
+        ('encounters.Hall.foes.Rat.guards = "Chief"', "Rat.guards: Chief is in another encounter"),
+        ('encounters.Hall.foes.Rat.attacks = [{ when = "Chief.standing" }]', "Rat.attacks: Chief is in another"),
+        (TRAP + 'damage = 1, who = "Rat" }', "hazard.who: unknown hero"),
+        (TRAP + "damage = -1 }", "hazard.damage: .* always below 0"),
+        (TRAP + 'damage = 1, harms = "all" }', "hazard.harms: when each makes the check"),
+    ],
+)
+def test_a_slip_is_refused_by_its_place(system, line, message):
+    with pytest.raises(ys.InputError, match=message):
+        day(system, line)
+
+
+@pytest.mark.parametrize("system", USUAL)
+def test_a_name_may_be_missing_from_some_of_his_encounters(system):
+    both = day(system).set({"encounters.Hall.foes.Orc": USUAL[system], "party.Ann.target": "Rat"})
+    fleeing = both.set({"foes.Orc.flees": "Chief.down"})
+    assert [group.sheet.conduct.flees.text for _, group in fleeing.groups() if group.name == "Orc"] == [
+        "Chief.down"
+    ] * 2
+
+
+@pytest.mark.parametrize("system", USUAL)
+@pytest.mark.parametrize(("key", "value"), [("flees", "round > 1"), ("guards", "Bob"), ("missile_attack", "bow")])
+def test_false_takes_a_key_away(system, key, value):
+    given = day(system).set({f"party.Ann.{key}": value})
+    assert given.plan != given.set({f"party.Ann.{key}": False}).plan == day(system).plan
