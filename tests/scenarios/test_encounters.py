@@ -37,7 +37,6 @@ def day(system, line=""):
         ('encounters.Hall.foes.Rat.attacks = [{ when = "Chief.standing" }]', "Rat.attacks: Chief is in another"),
         (TRAP + 'damage = 1, who = "Rat" }', "hazard.who: unknown hero"),
         (TRAP + "damage = -1 }", "hazard.damage: .* always below 0"),
-        (TRAP + 'damage = 1, harms = "all" }', "hazard.harms: when each makes the check"),
     ],
 )
 def test_a_slip_is_refused_by_its_place(system, line, message):
@@ -59,3 +58,8 @@ def test_a_name_may_be_missing_from_some_of_his_encounters(system):
 def test_false_takes_a_key_away(system, key, value):
     given = day(system).set({f"party.Ann.{key}": value})
     assert given.plan != given.set({f"party.Ann.{key}": False}).plan == day(system).plan
+
+
+def test_harming_all_needs_one_who_checks_for_all():
+    assert "hurts him alone" in day("eldritch", TRAP + 'damage = 1, harms = "all" }').warnings()[0]
+    assert day("eldritch", TRAP + 'damage = 1, harms = "all", who = "best" }').warnings() == []

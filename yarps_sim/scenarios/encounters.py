@@ -133,8 +133,6 @@ def read_hazard(written: object) -> HazardEntry:
     hazard = validate(HazardEntry, written)
     if hazard.damage.bounds[1] < 0:
         raise InputError(f"{shown(hazard.damage.text)} is always below 0, so it counts for nothing.", "damage")
-    if hazard.harms == "all" and fold(hazard.who) == "each":
-        raise InputError('when each makes the check, each suffers alone. Give who = "best", or a name.', "harms")
     return hazard
 
 

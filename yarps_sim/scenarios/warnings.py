@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from yarps_sim.base.names import fold
 from yarps_sim.fighting.combat import MELEE, PARTY, SIDES, Attack
 from yarps_sim.fighting.script import EVENTS
 from yarps_sim.fighting.traits import Trait
@@ -166,4 +167,8 @@ def warnings_of(encounters: Sequence[Encounter], rules: Ruleset) -> list[str]:
         for side in range(len(SIDES)):
             for warning in _Prospects(encounter, side, rules).warnings():
                 places[warning].append(encounter.name)
-    return [text if len(names) >= len(fights) else f"{listed(names)}: {text}" for text, names in places.items()]
+    warnings = [text if len(names) >= len(fights) else f"{listed(names)}: {text}" for text, names in places.items()]
+    for encounter in encounters:
+        if encounter.hazard and encounter.hazard.harms == "all" and fold(encounter.hazard.who) == "each":
+            warnings.append(f"{encounter.name}: Each makes the check, so a failure hurts him alone, despite `harms`.")
+    return warnings
