@@ -11,8 +11,9 @@ from workloads import WORKLOADS
 import yarps_sim as ys
 from yarps_sim.dice.expression import read_dice
 from yarps_sim.engine import compiling, draws, lowering, operations, rounds, simulate
-from yarps_sim.engine.draws import BLOCK, STRETCH, TAPE, Draws, Roller, Seats
+from yarps_sim.engine.draws import BLOCK, STRETCH, TAPE, Draws, Seats
 from yarps_sim.engine.exact import solver
+from yarps_sim.engine.rollers import Roller
 from yarps_sim.engine.tally import add_tallies
 from yarps_sim.running import work
 
@@ -29,9 +30,9 @@ class EveryNumber(Draws):
     def read(self, tape):
         return tape[:TAPE]
 
-    def _rest(self, where, ways):
-        self.undecided = where
-        return np.zeros(where.size, np.int64)
+    def _rest_of(self, lane, ways):
+        self.undecided.append(lane)
+        return 0
 
 
 @pytest.mark.parametrize("ways", range(1, 11))
@@ -45,8 +46,9 @@ def test_small_picks_are_exactly_fair(ways, shape):
 @pytest.mark.parametrize("shape", [(), (TAPE,)])
 def test_only_the_numbers_that_straddle_two_results_are_drawn_further(ways, shape):
     source = EveryNumber(WHOLE_TAPE, [""])
+    source.undecided = []
     source.below_each(np.full(shape, ways, np.int16), ways)
-    assert sorted(draws._shuffled()[source.undecided]) == [edge * TAPE // ways for edge in range(1, ways)]
+    assert sorted(draws.shuffled()[source.undecided]) == [edge * TAPE // ways for edge in range(1, ways)]
 
 
 @pytest.mark.parametrize("text", ["D6", "D8", "2D4+D8+3", "D1000", "6D6", "7D6", "D6!", "4d6kh3", "10d10>7"])

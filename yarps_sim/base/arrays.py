@@ -18,35 +18,42 @@ def narrowest(largest: int) -> type[np.signedinteger[Any]]:
     return WIDTHS[(largest > 127) + (largest > 32_767) + (largest > 2**31 - 1)]
 
 
-def flag(condition: Ints) -> Ints:
-    """A condition as 0s and 1s to multiply by, which is 50 times as fast as `where`."""
-    return condition.view(np.int8)
-
-
 def floored(values: Ints) -> Ints:
     """At least 0; `maximum` with a scalar is five times slower."""
-    return values * flag(values > 0)
+    return values * (values > 0).view(np.int8)
 
 
-def anywhere(rows: Ints) -> Ints:
-    """For each column, whether any row is set."""
-    return cast(Ints, rows.any(axis=0))
-
-
-def totals(rows: Ints) -> Ints:
-    """Sums along the last axis. Adding 128 values at a time in a narrow type is four times as fast."""
-    if rows.itemsize > 2 or rows.shape[-1] < 1 << 14:
+def totals(rows: Ints, low: int, high: int) -> Ints:
+    """Sums along the last axis, of values in that range. A type as narrow as can hold the sums is quickest."""
+    if rows.itemsize > 2 or rows.shape[-1] < 1 << 13:
         return cast(Ints, np.add.reduce(rows, axis=-1, dtype=np.int64 if rows.itemsize > 2 else np.int32))
-    whole = rows.shape[-1] & ~127
-    folded = rows[..., :whole].reshape(*rows.shape[:-1], 128, -1)
-    partial = np.add.reduce(folded, axis=-2, dtype=np.int16 if rows.itemsize == 1 else np.int32)
-    sums = np.add.reduce(partial, axis=-1, dtype=np.int64) + np.add.reduce(rows[..., whole:], axis=-1, dtype=np.int64)
-    return cast(Ints, sums)
+    whole = rows.shape[-1] & ~255
+    sums, rest = rows[..., :whole], np.add.reduce(rows[..., whole:], axis=-1, dtype=np.int64)
+    if rows.itemsize == 1 and low >= 0:
+        together = min(16, 1 << (255 // max(high, 1)).bit_length() - 1)
+        sums = np.add.reduce(sums.view(np.uint8).reshape(*rest.shape, together, -1), axis=-2, dtype=np.uint8)
+    sums = np.add.reduce(sums.reshape(*rest.shape, 16, -1), axis=-2, dtype=np.int16 if rows.itemsize == 1 else np.int32)
+    return cast(Ints, np.add.reduce(sums, axis=-1, dtype=np.int64) + rest)
 
 
-def places(flags: Ints) -> Ints:
-    """Where 0s and 1s are 1. numpy is fast at this on booleans alone."""
-    return (flags.view(np.bool_) if flags.itemsize == 1 else flags != 0).nonzero()[0]
+class SmallTable:
+    """A small table, read at many places. Where it changes seldom, adding up its steps beats fetching by index."""
+
+    def __init__(self, table: Ints) -> None:
+        self.table = table
+        jumps = np.diff(table)  # which may wrap round, and still add up right
+        self.edges = [(edge + 1, jumps[edge]) for edge in jumps.nonzero()[0].tolist()]
+
+    def at(self, places: Ints) -> Ints:
+        if not 0 < len(self.edges) <= 5 or places.size < 2000:
+            return self.table.take(places)
+        found: Any = self.table[0]
+        for edge, jump in self.edges:
+            passed = places if len(self.table) == 2 else np.greater_equal(places, edge).view(np.int8)
+            passed = passed.astype(self.table.dtype, copy=False)
+            step = passed if jump == 1 else passed * jump
+            found = np.add(found, step) if found.ndim or found else step
+        return cast(Ints, found)
 
 
 def ranks(values: Iterable[float]) -> list[int]:

@@ -14,7 +14,6 @@ from yarps_sim.dice.exact import solve
 from yarps_sim.dice.tree import Arithmetic, Die, Node, Number, Pool, adds_dice
 
 TABLE_WAYS = 1 << 16
-_BITS, _SPARE, _LOW = (np.array(n, np.uint32) for n in (23, 9, (1 << 23) - 1))  # quicker operands than scalars
 POOL_CELLS = 1 << 19  # dice held at once while the best are picked
 _ABSENT = np.iinfo(np.int64).max
 
@@ -52,28 +51,6 @@ class Source(ABC):
         else:
             words >>= np.uint32(step.bit_length() - 1)
         return words
-
-    def chance(self, chances: int, ways: int) -> Ints:
-        """Where `below(ways)` is under `chances`, without the cost of dividing."""
-        return self._fair(ways) < chances * ((1 << 32) // ways)
-
-    def below_each(self, ways: Ints, most: int) -> Ints:
-        """As `below`, with from 1 to `most` ways in each roll, and `most` up to 512.
-
-        This is Lemire's multiply-and-reject, on few enough bits that the product fits 32.
-        """
-        scaled = self.words()
-        scaled >>= _SPARE
-        scaled *= ways.astype(np.uint32)
-        low = scaled & _LOW
-        scaled >>= _BITS
-        if np.minimum.reduce(low) < most:
-            suspects = (low < most).nonzero()[0]
-            own = ways[suspects] if ways.ndim else np.full(suspects.size, ways)
-            unfair = low[suspects] < (_LOW + 1) % own
-            if unfair.any():
-                scaled[suspects[unfair]] = self.part(suspects[unfair]).about("again").below_each(own[unfair], most)
-        return scaled.astype(ways.dtype)
 
 
 class Stream(Source):

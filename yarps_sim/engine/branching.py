@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from yarps_sim.base.arrays import Floats, Ints
+from yarps_sim.base.arrays import Floats, Ints, SmallTable
 from yarps_sim.base.errors import TooLarge
-from yarps_sim.engine.draws import Roller, Seats
+from yarps_sim.engine.draws import Seats
 from yarps_sim.engine.frame import Aim, Context, Frame, Registers, State, in_lanes
+from yarps_sim.engine.rollers import Choice
 from yarps_sim.fighting.who import FIGHT
 
 MOST_LANES = 1 << 23
@@ -82,12 +83,19 @@ class Branches(Frame):
         self._keep(firsts, slots, registers)
         self._has_split = False
 
-    def _split(self, options: Sequence[tuple[Ints, Floats]], slots: Sequence[int], registers: Registers) -> Ints:
-        """The second slot says which of the options each lane meets. Where the mask is 0, any one value will do."""
+    def _split(
+        self,
+        options: Sequence[tuple[Ints, Floats]],
+        slots: Sequence[int],
+        registers: Registers,
+        kind: SmallTable | None = None,
+    ) -> Ints:
+        """The second slot says which option each lane meets, by way of `kind`. Where the mask is 0, any one value will do."""
         if self._has_split and self.size > 256:
             self.merge(slots, registers)
         counts = np.broadcast_to(registers[slots[0]], self.size) != 0
         which = np.broadcast_to(registers[slots[1]] if len(options) > 1 else 0, self.size)
+        which = kind.at(which) if kind else which
         idle = (~counts).nonzero()[0]
         parts = [(idle, options[0][0][:1], np.ones(1))]
         parts += [((counts & (which == number)).nonzero()[0], *option) for number, option in enumerate(options)]
@@ -99,9 +107,11 @@ class Branches(Frame):
         self._has_split = True
         return np.concatenate([values.repeat(lanes.size) for lanes, values, _ in parts])
 
-    def roll(self, purpose: str, rollers: Sequence[Roller], slots: Sequence[int], registers: Registers) -> Ints:
-        rolls = [roller.dice.distribution for roller in rollers]
-        return self._split([(roll.values.astype(np.int32), roll.chances) for roll in rolls], slots, registers)
+    def roll(self, purpose: str, rollers: Choice, slots: Sequence[int], registers: Registers) -> Ints:
+        rolls = [roller.dice.distribution for roller in rollers.rollers]
+        return self._split(
+            [(roll.values.astype(np.int32), roll.chances) for roll in rolls], slots, registers, rollers.kind
+        )
 
     def below(self, purpose: str, most: int, slots: Sequence[int], registers: Registers) -> Ints:
         if most > 1000:
@@ -109,13 +119,13 @@ class Branches(Frame):
         counts = [max(1, count) for count in range(most + 1)]
         return self._split([(np.arange(count), np.full(count, 1 / count)) for count in counts], slots, registers)
 
-    def total(self, amounts: Ints, is_flag: bool) -> Any:
+    def total(self, amounts: Ints, span: tuple[int, int]) -> Any:
         if amounts.ndim == 2:
-            return [self.total(row, is_flag) for row in amounts]
+            return [self.total(row, span) for row in amounts]
         if self.origins is None:
             return float(np.broadcast_to(amounts, self.size) @ self.chances)
         return np.bincount(self.origins, amounts * self.chances, self.states)
 
     def totals_by(self, keys: Ints, amounts: Ints, span: int) -> dict[int, Any]:
         keys, amounts = np.broadcast_to(keys, self.size), np.broadcast_to(amounts, self.size)
-        return {key: self.total(amounts * (keys == key), False) for key in np.unique(keys[amounts != 0]).tolist()}
+        return {key: self.total(amounts * (keys == key), (0, 0)) for key in np.unique(keys[amounts != 0]).tolist()}

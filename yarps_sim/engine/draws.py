@@ -8,25 +8,25 @@ batch is a slice. A larger number gives a higher roll, whatever the dice, which 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from hashlib import shake_128
 
 import numpy as np
 
-from yarps_sim.base.arrays import Ints, narrowest
-from yarps_sim.dice.expression import SLICE, Dice
-from yarps_sim.dice.sampling import Source, Stream, table
+from yarps_sim.base.arrays import Ints
+from yarps_sim.dice.expression import SLICE
+from yarps_sim.dice.sampling import Source, Stream
 
 SCHEME = 2  # raise it with any change that gives a seed other fights
 TAPE = 604_800  # which the usual dice, and every number up to 10, divide
 BLOCK = 1 << 16  # fights that share an offset: so few of the tape that they vary almost as independent ones would
 BLOCKS = 16
 STRETCH = BLOCKS * BLOCK  # fights whose offsets come from one hash
-WORTH_A_TAPE = 300_000  # rolls of the same dice, after which their faces are laid out along the tape
+FEW_WAYS = 500  # up to here so few draws are left open that each gets a hash of its own
 
 
 @cache
-def _shuffled() -> Ints:
+def shuffled() -> Ints:
     """Its start is repeated at its end, so that no slice has to wrap round."""
     keys = np.random.SFC64(SCHEME).random_raw(TAPE) << np.uint64(20) | np.arange(TAPE, dtype=np.uint64)
     keys.sort()
@@ -42,9 +42,7 @@ def _words() -> Ints:
 @cache
 def _fractions() -> Ints:
     """In 4,096ths, close enough that no share of up to 10 parts is crossed."""
-    return ((_shuffled() // np.uint32(TAPE // 2520) * np.uint32(4096) + np.uint32(2519)) // np.uint32(2520)).astype(
-        "u2"
-    )
+    return ((shuffled() // np.uint32(TAPE // 2520) * np.uint32(4096) + np.uint32(2519)) // np.uint32(2520)).astype("u2")
 
 
 class Seats:
@@ -128,11 +126,20 @@ class Draws(Source):
         return words
 
     def _rest(self, where: Ints, ways: int) -> Ints:
-        return Source.below(self.part(where).about("rest"), ways)
+        """The further digits of the draws that the tape leaves open."""
+        if ways > FEW_WAYS:
+            return Source.below(self.part(where).about("rest"), ways)
+        return np.array([self._rest_of(lane, ways) for lane in where.tolist()])
+
+    def _rest_of(self, lane: int, ways: int) -> int:
+        blocks = self.seats.blocks
+        name = self.names[0 if self.which is None else self.which[lane]]
+        text = f"{name}{self.purpose}/{blocks if isinstance(blocks, int) else blocks[lane]}/{self.seats.places[lane]}"
+        return int.from_bytes(shake_128(text.encode(errors="replace")).digest(32), "little") % ways
 
     def below(self, ways: int) -> Ints:
         """The number on the tape gives the leading digits of a fraction. Where they leave it open, more are drawn."""
-        numbers = self.read(_shuffled())
+        numbers = self.read(shuffled())
         if not TAPE % ways:
             return numbers // np.uint32(TAPE // ways)
         scaled = numbers.astype(np.int64) * ways
@@ -145,64 +152,20 @@ class Draws(Source):
         """As `below`, with from 0 to `most` ways in each fight."""
         if not ways.ndim:
             return self.below(max(1, int(ways)))
-        if most <= 10 and self.size >= BLOCK // 16:
+        if most <= 10 and self.size >= 256:
             fractions: Ints = ways.astype(np.uint16) * self.read(_fractions())
             fractions >>= np.uint16(12)
             return fractions
         counts = ways.astype(np.uint32)
-        scaled = self.read(_shuffled()) * counts
+        scaled = self.read(shuffled()) * counts
         drawn: Ints = scaled // np.uint32(TAPE)
         if most > 10:
             scaled -= drawn * np.uint32(TAPE)
             if np.maximum.reduce(scaled) > TAPE - most:
-                counts = np.broadcast_to(counts, self.size)
-                open_ = (scaled + counts > TAPE).nonzero()[0]
-                for count in set(counts[open_].tolist()):
-                    where = open_[counts[open_] == count]
-                    drawn[where] += scaled[where] + self._rest(where, count) >= TAPE
+                for lane in (scaled + counts > TAPE).nonzero()[0].tolist():
+                    count = int(counts[lane % counts.size])
+                    drawn[lane] += scaled[lane] + self._rest_of(lane, count) >= TAPE
         return drawn
-
-
-class Roller:
-    """Rolls one set of dice. Once they have been rolled often, it keeps their faces laid out along the tape."""
-
-    def __init__(self, dice: Dice) -> None:
-        self.dice, self.rolled = dice, 0
-        self.low, self.high = dice.bounds
-        self.totals = table(dice.tree) if self.low < self.high else None
-
-    def roll(self, draws: Draws) -> Ints:
-        self.rolled += draws.size
-        if self.low == self.high:
-            return np.array(self.low)
-        if self.totals is None:
-            rolls = self.dice.roll(draws)
-            # Exploding dice are followed until less than 1e-16 is left, as in their distribution.
-            return np.clip(rolls, self.low, self.high) if self.dice.open_ended else rolls
-        if self.rolled < WORTH_A_TAPE:
-            return self.dice.roll(draws)
-        faces = draws.read(_faces(self))
-        if TAPE % self.dice.tree.ways and np.minimum.reduce(faces) < self.low:
-            open_, faces = (faces < self.low).nonzero()[0], faces.copy()
-            faces[open_] = self.dice.roll(draws.part(open_))
-        return faces
-
-
-@lru_cache(maxsize=48)
-def _faces(roller: Roller) -> Ints:
-    """A number that leaves the total open has a face below the lowest."""
-    assert roller.totals
-    ways, totals = roller.dice.tree.ways, roller.totals.values
-    starts = np.concatenate(([0], (totals[1:] != totals[:-1]).nonzero()[0] + 1)).astype(np.int64)
-    edges = starts * TAPE // ways
-    by_number = totals[starts].astype(narrowest(max(1 - roller.low, roller.high))).repeat(np.diff(edges, append=TAPE))
-    by_number[edges[starts * TAPE % ways > 0]] = roller.low - 1
-    return by_number.take(_shuffled(), mode="wrap")
-
-
-@lru_cache(maxsize=1024)
-def roller(dice: Dice) -> Roller:
-    return Roller(dice)
 
 
 def encounter_name(seed: int, fight: int, encounter: int) -> str:

@@ -5,14 +5,17 @@ A stat that can change is an array with a row for each member of a side, and a l
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, Protocol
 
 import numpy as np
 
 from yarps_sim.base.arrays import Ints, totals
-from yarps_sim.engine.draws import Draws, Roller, Seats, roller
+from yarps_sim.engine.draws import BLOCK, Draws, Seats
+from yarps_sim.engine.rollers import Choice, choice
 from yarps_sim.engine.tally import Tally
 from yarps_sim.fighting.combat import Combat
 from yarps_sim.fighting.knowledge import Stat
@@ -20,7 +23,7 @@ from yarps_sim.fighting.who import CROWD
 
 State = dict[Stat, Ints]
 Registers = list[Any]
-ONE = np.array(1, np.int8)
+_PLACES = np.arange(CROWD, dtype=np.int8)[:, None]
 
 
 @dataclass(frozen=True)
@@ -52,29 +55,41 @@ class Context:
     name: str = ""
     encounter: int = 0
     listeners: Sequence[Listener] = ()
-    _rollers: dict[tuple[int, str], list[Roller]] = field(default_factory=dict)
+    _choices: dict[tuple[int, str, tuple[int, ...]], Choice] = field(default_factory=dict)
 
-    def rollers(self, side: int, name: str) -> list[Roller]:
-        """By place."""
-        if (side, name) not in self._rollers:
-            self._rollers[side, name] = [roller(dice) for dice in self.combat.dice(side, name)]
-        return self._rollers[side, name]
+    def choice(self, whose: tuple[int, str, tuple[int, ...]]) -> Choice:
+        """From a side, the name of its dice, and for each place the member whose dice are rolled there."""
+        if whose not in self._choices:
+            dice = self.combat.dice(*whose[:2])
+            self._choices[whose] = choice(tuple(dice[place] for place in whose[2]))
+        return self._choices[whose]
+
+
+@cache
+def _counting(step: int, most: int) -> Ints:
+    return np.arange(0, step * most, step)
+
+
+def counting(size: int, step: int = 1) -> Ints:
+    """So many numbers from 0, which must not be changed."""
+    return _counting(step, max(BLOCK, 1 << size.bit_length()))[:size]
 
 
 class Aim:
     """A member who differs from fight to fight. In a small side he is reached by masks, and otherwise by index."""
 
-    __slots__ = ("_cells", "_hot", "place")
+    __slots__ = ("_cells", "_hot", "fetched", "place")
 
     def __init__(self, place: Ints) -> None:
         self.place = place
         self._hot: Ints | None = None
         self._cells: Ints | None = None
+        self.fetched: dict[Stat, tuple[int, Ints]] = {}  # his stats, each with the count of writes to it then
 
     def hot(self, members: int, dtype: np.dtype[Any]) -> Ints:
         """(members, fights), with a 1 for him."""
         if self._hot is None:
-            self._hot = np.equal(np.arange(members, dtype=self.place.dtype)[:, None], self.place).view(np.int8)
+            self._hot = np.equal(_PLACES[:members], self.place).view(np.int8)
         return self._hot if dtype.itemsize == 1 else self._hot.astype(dtype)
 
     def cells(self, width: int, lanes: Ints | None) -> Ints:
@@ -82,7 +97,7 @@ class Aim:
         if self._cells is None:
             self._cells = self.place.astype(np.intp)
             self._cells *= width
-            self._cells += np.arange(width) if lanes is None else lanes
+            self._cells += counting(width) if lanes is None else lanes
         return self._cells
 
 
@@ -109,6 +124,7 @@ class Frame:
         self.actor: Any = 0
         self.names: Sequence[str] = (f"{context.name}/{round_number}",)  # of the dice; one for each actor
         self.which: Ints | None = None
+        self.writes: dict[Stat, int] = defaultdict(int)  # shared with the frames narrowed from this
         self.label = ""  # of the loops now running
 
     def narrowed(self, lanes: Ints) -> Frame:
@@ -137,7 +153,11 @@ class Frame:
             if lanes is None and len(rows) <= CROWD:
                 picked: Ints = np.einsum("ij,ij->j", rows, aim.hot(len(rows), rows.dtype))
                 return picked
-            return rows.take(aim.cells(rows.shape[1], lanes), mode="wrap")
+            writes, value = aim.fetched.get(stat, (-1, rows))
+            if writes != self.writes[stat]:
+                value = rows.take(aim.cells(rows.shape[1], lanes), mode="wrap")
+                aim.fetched[stat] = (self.writes[stat], value)
+            return value
         own = rows if aim.ndim else rows[int(aim)]
         return own if lanes is None else own.take(lanes, axis=-1, mode="wrap")
 
@@ -157,43 +177,31 @@ class Frame:
         elif lanes is None and len(rows) <= CROWD:
             rows -= aim.hot(len(rows), rows.dtype) * loss
         else:
-            cells = aim.cells(rows.shape[1], lanes)
-            rows.reshape(-1)[cells] = rows.take(cells, mode="wrap") - loss
+            value = self.read(stat, aim) - loss
+            rows.reshape(-1)[aim.cells(rows.shape[1], lanes)] = value
+            aim.fetched[stat] = (self.writes[stat] + 1, value)
+        self.writes[stat] += 1
 
     def _draws(self, purpose: str) -> Draws:
         return Draws(self.seats, self.names, self.label + purpose, self.which)
 
-    def roll(self, purpose: str, rollers: Sequence[Roller], slots: Sequence[int], registers: Registers) -> Ints:
-        """`slots` are the registers of the mask, of each fight's roller, and of all else that is still needed."""
-        draws = self._draws(purpose)
-        which = registers[slots[1]]
-        if len(rollers) == 1 or not which.ndim:
-            return rollers[int(which) if len(rollers) > 1 else 0].roll(draws)
-        rolls = [roller.roll(draws) for roller in rollers]
-        # One flat roll of 0 would make the whole sum wide.
-        own = [(number, roll) for number, roll in enumerate(rolls) if roll.ndim or roll]
-        if len(own) == len(rolls) == 2:
-            return np.add(rolls[0], np.subtract(rolls[1], rolls[0]) * which)  # type: ignore[no-any-return]
-        total: Ints = own[0][1] * np.equal(which, own[0][0]).view(np.int8)
-        for number, roll in own[1:]:
-            total = total + roll * np.equal(which, number).view(np.int8)
-        return total
+    def roll(self, purpose: str, rollers: Choice, slots: Sequence[int], registers: Registers) -> Ints:
+        """`slots` are the registers of the mask, of the roller's place, and of all else that is still needed."""
+        return rollers.roll(self._draws(purpose), registers[slots[1]])
 
     def below(self, purpose: str, most: int, slots: Sequence[int], registers: Registers) -> Ints:
         """The second slot has the number of ways in each fight."""
         return self._draws(purpose).below_each(registers[slots[1]], most)
 
-    def total(self, amounts: Ints, is_flag: bool) -> Any:
-        """The sum over all fights, or such a sum for each row."""
+    def total(self, amounts: Ints, span: tuple[int, int]) -> Any:
+        """The sum over all fights, or such a sum for each row. `span` has the least and the most of any amount."""
         if not amounts.ndim or amounts.shape[-1] != self.size:
             return (amounts.astype(np.int64).reshape(amounts.shape[:-1]) * self.size).tolist()
-        if not is_flag:
-            return totals(amounts).tolist()
-        if amounts.ndim == 1:
+        if span == (0, 1) and amounts.ndim == 1:
             return int(np.count_nonzero(amounts))
-        if self.size < 2048:
-            return totals(amounts).tolist()
-        return [int(np.count_nonzero(row)) for row in amounts]
+        if span == (0, 1) and self.size > 2048:
+            return [int(np.count_nonzero(row)) for row in amounts]
+        return totals(amounts, *span).tolist()
 
     def totals_by(self, keys: Ints, amounts: Ints, span: int) -> dict[int, Any]:
         """The sum of the amounts under each key. Keys are from 0, and below `span`."""

@@ -1,67 +1,83 @@
-"""Who stands in a crowd, as one bit a member. Finding the nth of them then costs the same however many there are."""
+"""Who stands in a crowd, as one bit a member. Finding the nth of them then costs the same however many there are.
+
+Each 64 members have two words in each fight: their bits, and in each byte 128 less the bits set in the bytes before it.
+"""
 
 import numpy as np
 
 from yarps_sim.base.arrays import Ints, narrowest
-from yarps_sim.engine.frame import Frame
+from yarps_sim.engine.frame import Frame, counting
 
-_ALL = np.zeros((1, 1), np.int8)  # as an aim: every row
-_HALVES = ((32, np.uint32), (16, np.uint16), (8, np.uint8))
+_EACH_BYTE, _TOP_BITS = np.uint64(0x0101010101010101), np.uint64(0x8080808080808080)
+_BIT = np.uint64(1) << np.arange(64, dtype=np.uint64)
+_LATER_BYTES = (_EACH_BYTE << np.uint64(8) << np.arange(0, 64, 8, dtype=np.uint64)).repeat(8)  # by bit
 # By 8 * byte + n: which bit of the byte is its nth that is set.
-_NTH_BIT = np.array([([bit for bit in range(8) if byte >> bit & 1] + [0] * 8)[:8] for byte in range(256)], np.int8)
+_NTH_BIT = np.array([([bit for bit in range(8) if byte >> bit & 1] + [0] * 8)[:8] for byte in range(256)], np.uint8)
 
 
 def take_muster(frame: Frame, side: int, standing: Ints) -> None:
     members = frame.context.combat.shape.size(side)
     standing = np.broadcast_to(standing, (members, frame.size))
-    words = np.zeros((-(-members // 64), frame.size), np.uint64)
+    bits = np.zeros((-(-members // 64), frame.size), np.uint64)
     for first in range(0, members, 8):
         eight = standing[first : first + 8].view(np.uint8)
-        byte = np.add.reduce(eight << np.arange(len(eight), dtype=np.uint8)[:, None], dtype=np.uint8)
-        words[first // 64] |= byte.astype(np.uint64) << np.uint64(first % 64)
-    frame.state[side, "muster"] = words
+        byte = np.add.reduce(eight * _BIT[: len(eight), None].astype(np.uint8), dtype=np.uint8)
+        bits.view(np.uint8)[first // 64, first % 64 // 8 :: 8] = byte
+    before = np.bitwise_count(bits.view(np.uint8)).view(np.uint64) * _EACH_BYTE << np.uint64(8)
+    frame.state[side, "muster"], frame.state[side, "muster counts"] = bits, _TOP_BITS - before
     frame.state[side, "heads"] = np.add.reduce(standing, dtype=narrowest(members))[None]
+    if len(bits) > 1:
+        frame.state[side, "heads by word"] = np.bitwise_count(bits).astype(narrowest(members))
 
 
 def change_muster(frame: Frame, side: int, place: Ints, change: Ints) -> None:
     """`change` is 1 where he has come to stand, and -1 where he has ceased to."""
-    change = np.broadcast_to(change, frame.size)
+    if change.size < frame.size:
+        change = np.full(frame.size, change)
     where = (change != 0).nonzero()[0]
-    if where.size:
-        lanes = where if frame.lanes is None else frame.lanes.take(where, mode="wrap")
-        places = (place.take(where, mode="wrap") if place.ndim else place).astype(np.intp)
-        words, heads = frame.state[side, "muster"], frame.state[side, "heads"][0]
-        cells = lanes if len(words) == 1 else (places >> 6) * words.shape[1] + lanes
-        words.reshape(-1)[cells] = words.take(cells, mode="wrap") ^ np.uint64(1) << (places & 63).astype(np.uint64)
-        heads[lanes] = heads.take(lanes, mode="wrap") + change.take(where, mode="wrap")
+    if not where.size:
+        return
+    bits, counts, heads = (frame.state[side, name] for name in ("muster", "muster counts", "heads"))
+    cells = lanes = where if frame.lanes is None else frame.lanes.take(where, mode="wrap")
+    places = (place.take(where, mode="wrap") if place.size > 1 else place).astype(np.intp)
+    change = change.take(where, mode="wrap")
+    if len(bits) > 1:
+        cells, places = (places >> 6) * bits.shape[1] + lanes, places & 63
+        frame.state[side, "heads by word"].reshape(-1)[cells] += change
+    bits.reshape(-1)[cells] = bits.take(cells, mode="wrap") ^ _BIT.take(places)
+    counts.reshape(-1)[cells] = counts.take(cells, mode="wrap") - _LATER_BYTES.take(places) * change.astype(np.uint64)
+    heads[0][lanes] = heads.take(lanes, mode="wrap") + change
+
+
+def _word_of(frame: Frame, side: int, drawn: Ints) -> tuple[Ints, Ints]:
+    """In which word the one drawn is, and how many stand before him in it."""
+    counts = frame.read((side, "heads by word"), np.zeros((1, 1), np.int8))
+    word, before, running = (np.zeros(frame.size, counts.dtype) for _ in range(3))
+    for count in counts[:-1]:
+        running += count
+        passed = (running <= drawn).view(np.int8)
+        word += passed
+        before += count * passed
+    return word, drawn - before
 
 
 def nth_mustered(frame: Frame, side: int, drawn: Ints) -> Ints:
-    """The place of the one who has that many standing before him. It is found by halving."""
-    words, members = frame.read((side, "muster"), _ALL), frame.context.combat.shape.size(side)
-    kind = narrowest(members)
-    rest, word, first = np.broadcast_to(drawn, frame.size), words[0], None
-    if len(words) > 1:
-        counts = np.bitwise_count(words[:-1]).astype(kind)
-        first, before = np.zeros(frame.size, kind), np.zeros(frame.size, kind)
-        running = np.zeros(frame.size, kind)
-        for count in counts:
-            running += count
-            passed = (running <= rest).view(np.int8)
-            first += passed
-            before += count * passed
-        word, rest = words.take(first.astype(np.intp) * frame.size + np.arange(frame.size)), rest - before
-    left, place = rest.astype(np.uint8), np.zeros(frame.size, np.uint8)
-    for width, half in _HALVES:
-        low = word.astype(half)
-        if members > width:
-            count = np.bitwise_count(low)
-            upper = (left >= count).view(np.uint8)
-            left -= count * upper
-            shift = upper * np.uint8(width)
-            place += shift
-            low = (word >> shift).astype(half)
-        word = low
-    place += _NTH_BIT.take(word.astype(np.uint16) << np.uint16(3) | left & np.uint8(7), mode="wrap").view(np.uint8)
-    found: Ints = place.astype(kind) if first is None else first * kind(64) + place
-    return np.minimum(found, np.full(frame.size, members - 1, kind))  # where nobody stands, any member will do
+    """The place of the one who has that many standing before him. Where nobody stands, any member will do."""
+    bits, counts = frame.state[side, "muster"], frame.state[side, "muster counts"]
+    cells = counting(frame.size) if frame.lanes is None else frame.lanes
+    word = None
+    if len(bits) > 1:
+        word, drawn = _word_of(frame, side, drawn)
+        cells = word.astype(np.intp) * bits.shape[1] + cells
+    own = counts[0] if word is None and frame.lanes is None else counts.take(cells, mode="wrap")
+    rests = own + drawn.astype(np.uint64) * _EACH_BYTE  # a byte reaches 128 if he is in it, or in a later one
+    byte = np.bitwise_count(rests & _TOP_BITS) - np.uint8(1)
+    found = byte.astype(np.intp)
+    rest = rests.view(np.uint8).take(found + counting(frame.size, 8), mode="wrap") & np.uint8(7)
+    found += counting(frame.size, 8) if word is None and frame.lanes is None else cells << 3
+    eight = bits.view(np.uint8).take(found, mode="wrap").astype(np.uint16)
+    place: Ints = (_NTH_BIT.take(eight * np.uint16(8) + rest, mode="wrap") + byte * np.uint8(8)).view(np.int8)
+    if word is not None:
+        place = word * word.dtype.type(64) + place
+    place *= place < frame.context.combat.shape.size(side)
+    return place

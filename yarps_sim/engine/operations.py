@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from yarps_sim.base.arrays import Ints, narrowest
+from yarps_sim.base.arrays import Ints, SmallTable, narrowest
 from yarps_sim.base.errors import InputError
 from yarps_sim.engine import muster
-from yarps_sim.engine.draws import roller
 from yarps_sim.engine.frame import Aim, Frame, Heard, Registers, in_lanes
+from yarps_sim.engine.rollers import choice
 from yarps_sim.fighting.knowledge import Outgrown
 from yarps_sim.fighting.values import PAST_THE_LIMIT, Number, Step, Value, bounds
 
@@ -95,23 +95,10 @@ def _where(slots: Slots) -> Operation:
 
 
 def _select(slots: Slots) -> Operation:
-    out, kind, index = slots.out, slots.kind, slots.args[0]
-    table = np.array(slots.step.data, kind)
-    jumps = np.diff(table)  # which may wrap round, and still add up right
-    edges = [(edge + 1, jumps[edge]) for edge in jumps.nonzero()[0].tolist()]
-    is_flag = bounds(slots.step.args[0]) == (0, 1)
+    out, index, lookup = slots.out, slots.args[0], SmallTable(np.array(slots.step.data, slots.kind))
 
     def run(r: Registers, frame: Frame) -> None:
-        places = r[index]
-        if len(edges) > 5 or places.size < 2000:
-            r[out] = table.take(places)
-            return
-        found = table[0]
-        for edge, jump in edges:
-            passed = places if is_flag else np.greater_equal(places, edge).view(np.int8)
-            passed = passed.astype(kind, copy=False)
-            found = np.add(found, passed if jump == 1 else passed * jump)
-        r[out] = found
+        r[out] = lookup.at(r[index])
 
     return run
 
@@ -171,6 +158,15 @@ def _aim(slots: Slots) -> Operation:
     return run
 
 
+def _places(slots: Slots) -> Operation:
+    out, column = slots.out, np.arange(slots.step.data, dtype=slots.kind)[:, None]
+
+    def run(r: Registers, frame: Frame) -> None:
+        r[out] = column
+
+    return run
+
+
 def _read(slots: Slots) -> Operation:
     out, aim, stat, copy, kind = slots.out, slots.args[0], slots.step.data[0], slots.copy, slots.kind
 
@@ -201,13 +197,10 @@ def _random(slots: Slots) -> Operation:
     out, kind, op = slots.out, slots.kind, slots.step.op
     purpose, data, _ = slots.step.data
     needed = [slots.args[0], slots.args[-1], *slots.live]
-    fixed = [roller(data)] if op == "roll" else []
+    fixed = choice((data,)) if op == "roll" else None
 
     def roll(r: Registers, frame: Frame) -> None:
-        rollers = fixed
-        if not fixed:
-            by_place = frame.context.rollers(data[0], data[1])
-            rollers = [by_place[place] for place in data[2]]
+        rollers = fixed or frame.context.choice(data)
         r[out] = frame.roll(purpose, rollers, needed, r).astype(kind, copy=False)
 
     def below(r: Registers, frame: Frame) -> None:
@@ -252,22 +245,22 @@ def _best(slots: Slots) -> Operation:
 def _note(slots: Slots) -> Operation:
     (kind, *rest), side, sign = slots.step.data
     amount, aim = slots.args
-    is_flag = bounds(slots.step.args[0]) == (0, 1)
+    span = bounds(slots.step.args[0])
 
     def run(r: Registers, frame: Frame) -> None:
         tally, who, amounts = frame.tally, r[aim], r[amount]
         if side is None:
-            tally[kind, *rest] += sign * frame.total(amounts, is_flag)
+            tally[kind, *rest] += sign * frame.total(amounts, span)
         elif isinstance(who, Aim):
             members = frame.context.combat.shape.size(side)
             for place, total in frame.totals_by(who.place, amounts, members).items():
                 tally[kind, side, place, *rest] += sign * total
         elif who.ndim:
             rows = amounts if amounts.ndim == 2 else np.broadcast_to(amounts, (len(who), amounts.size))
-            for place, total in enumerate(frame.total(rows, is_flag)):
+            for place, total in enumerate(frame.total(rows, span)):
                 tally[kind, side, place, *rest] += sign * total
         else:
-            tally[kind, side, int(who), *rest] += sign * frame.total(amounts, is_flag)
+            tally[kind, side, int(who), *rest] += sign * frame.total(amounts, span)
 
     return run
 
@@ -278,8 +271,11 @@ def _histogram(slots: Slots) -> Operation:
 
     def count(frame: Frame, mask: Ints, values: Ints, place: Ints) -> None:
         if side is None and span <= 12:
-            for value in range(span):
-                frame.tally[kind, *rest, value] += frame.total(np.equal(values, value).view(np.int8) * mask, True)
+            frame.tally[kind, *rest, 0] += frame.total(mask, (0, 1))
+            for value in range(1, span):
+                total = frame.total(values if span == 2 else np.equal(values, value).view(np.int8), (0, 1))
+                frame.tally[kind, *rest, value] += total
+                frame.tally[kind, *rest, 0] -= total
             return
         members = 1 if side is None else frame.context.combat.shape.size(side)
         keys, first = (values, int(place)) if not place.ndim else (values + place.astype(np.int64) * span, 0)
@@ -360,7 +356,7 @@ _MAKERS: dict[str, Callable[[Slots], Operation]] = {
     "keep": lambda slots: _doing(slots, lambda frame, called: None),
     "round": lambda slots: _giving(slots, lambda frame: frame.rounds()),
     "actor": lambda slots: _giving(slots, lambda frame: np.asarray(frame.actor)),
-    "places": lambda slots: _giving(slots, lambda frame: np.arange(slots.step.data)[:, None]),
+    "places": _places,
     "function": lambda slots: _giving(slots, lambda frame, *args: slots.step.data(*args)),
     "input": lambda slots: _giving(slots, lambda frame: frame.read(slots.step.data, _ROW).copy()),
     "count": lambda slots: _giving(slots, lambda frame, rows, kind=slots.kind: np.add.reduce(rows, dtype=kind)),

@@ -8,10 +8,11 @@ from yarps_sim.base import limits
 from yarps_sim.base.arrays import Floats, Ints
 from yarps_sim.dice.sampling import Stream
 from yarps_sim.engine.branching import Branches
-from yarps_sim.engine.draws import Roller, Seats
+from yarps_sim.engine.draws import Seats
 from yarps_sim.engine.frame import Context, Frame, Registers, State
 from yarps_sim.engine.lowering import lower
 from yarps_sim.engine.pruning import Pruned
+from yarps_sim.engine.rollers import Choice
 from yarps_sim.engine.tally import Tally
 from yarps_sim.fighting.combat import Combat, Shape
 from yarps_sim.fighting.hooks import Hook
@@ -29,8 +30,8 @@ class _Streaming(Frame):
 
     stream: Stream
 
-    def roll(self, purpose: str, rollers: Sequence[Roller], slots: Sequence[int], registers: Registers) -> Ints:
-        return rollers[0].dice.roll(self.stream)
+    def roll(self, purpose: str, rollers: Choice, slots: Sequence[int], registers: Registers) -> Ints:
+        return rollers.rollers[0].dice.roll(self.stream)
 
 
 class SingleRule:
@@ -62,4 +63,4 @@ class SingleRule:
         """For each of these results, its chance for each input."""
         branches = Branches(self.context, self._state(inputs, inputs.size), np.ones(inputs.size), True, 0)
         self.solving(branches)
-        return [branches.total(branches.state[_OUT][0] == result, True) for result in results]
+        return [branches.total(branches.state[_OUT][0] == result, (0, 1)) for result in results]

@@ -291,6 +291,8 @@ def _exceeds(first: Number, second: Number, op: str) -> Number:
     test = _ON_PLAIN_NUMBERS[op]
     if (a_low, a_high) == (0, 1) and b_low == b_high and test(1, b_low) and not test(0, b_low):
         return first
+    if is_always(first, 0) and b_low == 0 and op == "greater_equal":
+        return negation(second)
     result = _operation(op, first, second, int(test(a_low, b_high)), int(test(a_high, b_low)))
     if not test(0, b_low):
         _zero_with(result, first)
@@ -303,7 +305,15 @@ def equals(first: Number, second: Number) -> Number:
         return 1
     if a_high < b_low or b_high < a_low:
         return 0
-    return _operation("equal", first, second, 0, 1)
+    if isinstance(first, Value) and (a_low, a_high) == (0, 1):
+        if is_always(second, 1):
+            return first
+        if is_always(second, 0) and first.op == "equal" and is_always(first.args[1], 0):
+            return truth(first.args[0])
+    result = _operation("equal", first, second, 0, 1)
+    if not b_low <= 0 <= b_high:
+        _zero_with(result, first)
+    return result
 
 
 def negation(flag: Number) -> Number:

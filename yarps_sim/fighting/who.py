@@ -159,13 +159,16 @@ class Who:
         (group,) = self.groups
         return group
 
-    def by_place(self, table: Sequence[int]) -> Number:
-        """His entry. Those that cannot be his repeat a neighbour's, which is quicker to look up."""
+    def _possible(self, table: Sequence[int]) -> list[int]:
+        """The entries that cannot be his repeat a neighbour's, which is quicker to look up."""
         possible, entries, last = set(self.among), [], table[self.among[0]]
         for place, entry in enumerate(table):
             last = entry if place in possible else last
             entries.append(int(last))
-        return select(entries, self.place)
+        return entries
+
+    def by_place(self, table: Sequence[int]) -> Number:
+        return select(self._possible(table), self.place)
 
     def by_group(self, number_of: Callable[[Group], int]) -> Number:
         numbers = {group.first: number_of(group) for group in self.groups}
@@ -210,9 +213,9 @@ class Who:
         if all(low == high for _, low, high in own):
             return self.by_place([low for _, low, _ in kinds])
         low, high = min(kind[1] for kind in own), max(kind[2] for kind in own)
-        firsts = tuple(dict.fromkeys(kind[0] for kind in own))
-        which = self.by_place([firsts.index(kind[0]) if kind[0] in firsts else 0 for kind in kinds])
-        return self.stage.random("roll own", (which,), low, high, purpose, (self.side, name, firsts))
+        owners = self._possible([owner for owner, _, _ in kinds])  # the first member who has the same dice
+        place, owners = (self.place, owners) if len(set(owners)) > 1 else (0, owners[:1])
+        return self.stage.random("roll own", (place,), low, high, purpose, (self.side, name, tuple(owners)))
 
     @property
     def is_known_to_stand(self) -> bool:
