@@ -23,9 +23,14 @@ def floored(values: Ints) -> Ints:
     return values * (values > 0).view(np.int8)
 
 
+def spread(values: Ints, size: int) -> Ints:
+    """One value for each of so many fights. This is far quicker than `broadcast_to`."""
+    return values if values.shape == (size,) else np.full(size, values)
+
+
 def totals(rows: Ints, low: int, high: int) -> Ints:
     """Sums along the last axis, of values in that range. A type as narrow as can hold the sums is quickest."""
-    if rows.itemsize > 2 or rows.shape[-1] < 1 << 13:
+    if rows.itemsize > 2 or rows.size < 1 << 15:
         return cast(Ints, np.add.reduce(rows, axis=-1, dtype=np.int64 if rows.itemsize > 2 else np.int32))
     whole = rows.shape[-1] & ~255
     sums, rest = rows[..., :whole], np.add.reduce(rows[..., whole:], axis=-1, dtype=np.int64)

@@ -58,7 +58,7 @@ class Branches(Frame):
         super().__init__(context, {stat: rows.copy() for stat, rows in state.items()}, Seats(0, range(chances.size)), 0)
         self.round, self.chances, self.states = round_number, chances, chances.size
         self.origins = np.arange(chances.size) if keep_origins else None
-        self._has_split = False
+        self._has_split, self.by_masks = False, True
 
     def rounds(self) -> Ints:
         return self.state[CLOCK][0].copy() if CLOCK in self.state else super().rounds()

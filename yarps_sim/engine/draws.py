@@ -8,8 +8,9 @@ batch is a slice. A larger number gives a higher roll, whatever the dice, which 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from hashlib import shake_128
+from typing import Any
 
 import numpy as np
 
@@ -19,8 +20,8 @@ from yarps_sim.dice.sampling import Source, Stream
 
 SCHEME = 2  # raise it with any change that gives a seed other fights
 TAPE = 604_800  # which the usual dice, and every number up to 10, divide
-BLOCK = 1 << 16  # fights that share an offset: so few of the tape that they vary almost as independent ones would
-BLOCKS = 16
+BLOCK = 1 << 17  # fights that share an offset: so few of the tape that they vary almost as independent ones would
+BLOCKS = 8
 STRETCH = BLOCKS * BLOCK  # fights whose offsets come from one hash
 FEW_WAYS = 500  # up to here so few draws are left open that each gets a hash of its own
 
@@ -83,13 +84,25 @@ class Seats:
         return Seats(np.concatenate([np.broadcast_to(part.blocks, part.size) for part in parts]), places)
 
 
+def _hashes(names: tuple[str, ...], purpose: str) -> Ints:
+    """64 bits for each name and block."""
+    digests = [shake_128((name + purpose).encode(errors="replace")).digest(8 * BLOCKS) for name in names]
+    return np.frombuffer(b"".join(digests), "<u8")
+
+
+@lru_cache(maxsize=8192)
+def _offsets(names: tuple[str, ...], purpose: str) -> Ints:
+    """Variants and batches meet the same draws, so these are kept."""
+    return (_hashes(names, purpose) % np.uint64(TAPE)).astype(np.intp)
+
+
 class Draws(Source):
     """One draw for each seat. With `which`, each fight's name starts with the one of `names` that it points to."""
 
     __slots__ = ("names", "purpose", "seats", "size", "which")
 
     def __init__(self, seats: Seats, names: Sequence[str], purpose: str = "", which: Ints | None = None) -> None:
-        self.seats, self.names, self.purpose, self.which, self.size = seats, names, purpose, which, seats.size
+        self.seats, self.names, self.purpose, self.which, self.size = seats, tuple(names), purpose, which, seats.size
 
     def about(self, purpose: object) -> Draws:
         return Draws(self.seats, self.names, f"{self.purpose}/{purpose}", self.which)
@@ -98,30 +111,25 @@ class Draws(Source):
         which = None if self.which is None else self.which.take(where)
         return Draws(self.seats.take(where), self.names, self.purpose, which)
 
-    def _hashed(self, extra: str = "") -> int | Ints:
-        """64 bits for each fight, which are the same throughout a block."""
+    def _of_each(self, table: Ints) -> Any:
+        """From an entry for each name and block, each fight's."""
         blocks = self.seats.blocks
-        texts = [(name + self.purpose + extra).encode(errors="replace") for name in self.names]
-        digests = b"".join([shake_128(text).digest(8 * BLOCKS) for text in texts])
-        if self.which is None and isinstance(blocks, int):
-            return int.from_bytes(digests[8 * blocks : 8 * blocks + 8], "little")
-        hashes = np.frombuffer(digests, "<u8")
-        if not extra:  # reduced before they are spread over the fights, which is far quicker
-            hashes = (hashes % np.uint64(TAPE)).astype(np.intp)
-        return hashes.take(blocks if self.which is None else self.which.astype(np.intp) * BLOCKS + blocks)
+        if self.which is not None:
+            return table.take(self.which.astype(np.intp) * BLOCKS + blocks)
+        return table[blocks] if isinstance(blocks, int) else table.take(blocks)
 
     def read(self, tape: Ints) -> Ints:
-        offset, places = self._hashed(), self.seats.places
-        if not isinstance(offset, int):
-            return tape.take(offset + self.seats.listed, mode="wrap")
-        offset %= TAPE
+        offset, places = self._of_each(_offsets(self.names, self.purpose)), self.seats.places
+        if offset.ndim:
+            offset += self.seats.listed
+            return tape.take(offset, mode="wrap")
         if isinstance(places, range):
             return tape[offset + places.start : offset + places.stop]
         return tape[offset:].take(places, mode="wrap")
 
     def words(self) -> Ints:
         """For what the tape is too short to decide. The added hash makes each fight's word exactly uniform."""
-        added = np.asarray(self._hashed("/word"), np.uint64).astype(np.uint32)
+        added = self._of_each(_hashes(self.names, f"{self.purpose}/word").astype(np.uint32))
         words: Ints = self.read(_words()) + added
         return words
 

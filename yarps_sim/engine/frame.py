@@ -13,7 +13,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from yarps_sim.base.arrays import Ints, totals
+from yarps_sim.base.arrays import Ints, spread, totals
 from yarps_sim.engine.draws import BLOCK, Draws, Seats
 from yarps_sim.engine.rollers import Choice, choice
 from yarps_sim.engine.tally import Tally
@@ -23,6 +23,7 @@ from yarps_sim.fighting.who import CROWD
 
 State = dict[Stat, Ints]
 Registers = list[Any]
+FEW = 512  # fights, among which the number of calls to numpy is all that counts
 _PLACES = np.arange(CROWD, dtype=np.int8)[:, None]
 
 
@@ -66,13 +67,13 @@ class Context:
 
 
 @cache
-def _counting(step: int, most: int) -> Ints:
-    return np.arange(0, step * most, step)
+def _counting(most: int) -> Ints:
+    return np.arange(most)
 
 
-def counting(size: int, step: int = 1) -> Ints:
+def counting(size: int) -> Ints:
     """So many numbers from 0, which must not be changed."""
-    return _counting(step, max(BLOCK, 1 << size.bit_length()))[:size]
+    return _counting(max(BLOCK, 1 << size.bit_length()))[:size]
 
 
 class Aim:
@@ -121,6 +122,7 @@ class Frame:
         self._seats: Seats | None = seats
         self.all_seats = seats
         self.lanes: Ints | None = None
+        self.by_masks = self.size >= FEW  # or else a member who differs between fights is reached by index
         self.actor: Any = 0
         self.names: Sequence[str] = (f"{context.name}/{round_number}",)  # of the dice; one for each actor
         self.which: Ints | None = None
@@ -131,7 +133,7 @@ class Frame:
         frame = object.__new__(Frame)
         vars(frame).update(vars(self))
         frame.lanes = lanes if self.lanes is None else self.lanes.take(lanes, mode="wrap")
-        frame.size, frame._seats = lanes.size, None
+        frame.size, frame._seats, frame.by_masks = lanes.size, None, False
         frame.actor, frame.which = in_lanes(self.actor, lanes), in_lanes(self.which, lanes)
         return frame
 
@@ -150,7 +152,7 @@ class Frame:
         """`aim` is an `Aim`, one place, or all places as a column. The result may be the stored row itself."""
         rows, lanes = self.state[stat], self.lanes
         if isinstance(aim, Aim):
-            if lanes is None and len(rows) <= CROWD:
+            if self.by_masks and len(rows) <= CROWD:
                 picked: Ints = np.einsum("ij,ij->j", rows, aim.hot(len(rows), rows.dtype))
                 return picked
             writes, value = aim.fetched.get(stat, (-1, rows))
@@ -164,6 +166,8 @@ class Frame:
     def lower(self, stat: Stat, aim: Any, loss: Ints) -> None:
         """A loss that wraps round in the stat's type still leaves the right value, since that value fits."""
         rows, lanes = self.state[stat], self.lanes
+        if self.size < FEW and not np.count_nonzero(loss):
+            return
         if loss.dtype != rows.dtype:
             loss = loss.astype(rows.dtype)
         if not isinstance(aim, Aim):
@@ -174,12 +178,15 @@ class Frame:
                 own[:, lanes] = own.take(lanes, axis=-1, mode="wrap") - loss
             else:
                 own[lanes] = own.take(lanes, mode="wrap") - loss
-        elif lanes is None and len(rows) <= CROWD:
+        elif self.by_masks and len(rows) <= CROWD:
             rows -= aim.hot(len(rows), rows.dtype) * loss
         else:
-            value = self.read(stat, aim) - loss
-            rows.reshape(-1)[aim.cells(rows.shape[1], lanes)] = value
+            value, cells = self.read(stat, aim) - loss, aim.cells(rows.shape[1], lanes)
             aim.fetched[stat] = (self.writes[stat] + 1, value)
+            if loss.size > 4096 and 5 * np.count_nonzero(loss) < 2 * loss.size:  # putting back is the slow part
+                changed = (loss != 0).nonzero()[0]
+                value, cells = value.take(changed, mode="wrap"), cells.take(changed, mode="wrap")
+            rows.reshape(-1)[cells] = value
         self.writes[stat] += 1
 
     def _draws(self, purpose: str) -> Draws:
@@ -205,8 +212,8 @@ class Frame:
 
     def totals_by(self, keys: Ints, amounts: Ints, span: int) -> dict[int, Any]:
         """The sum of the amounts under each key. Keys are from 0, and below `span`."""
-        lanes = np.broadcast_to(amounts != 0, self.size).nonzero()[0]
-        keys, amounts = (np.broadcast_to(own, self.size).take(lanes, mode="wrap") for own in (keys, amounts))
+        lanes = spread(amounts != 0, self.size).nonzero()[0]
+        keys, amounts = (spread(own, self.size).take(lanes, mode="wrap") for own in (keys, amounts))
         found: Any = None
         if span > 4096:
             found, keys = np.unique(keys, return_inverse=True)

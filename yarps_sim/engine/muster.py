@@ -5,7 +5,7 @@ Each 64 members have two words in each fight: their bits, and in each byte 128 l
 
 import numpy as np
 
-from yarps_sim.base.arrays import Ints, narrowest
+from yarps_sim.base.arrays import Ints, narrowest, spread
 from yarps_sim.engine.frame import Frame, counting
 
 _EACH_BYTE, _TOP_BITS = np.uint64(0x0101010101010101), np.uint64(0x8080808080808080)
@@ -32,8 +32,7 @@ def take_muster(frame: Frame, side: int, standing: Ints) -> None:
 
 def change_muster(frame: Frame, side: int, place: Ints, change: Ints) -> None:
     """`change` is 1 where he has come to stand, and -1 where he has ceased to."""
-    if change.size < frame.size:
-        change = np.full(frame.size, change)
+    change = spread(change, frame.size)
     where = (change != 0).nonzero()[0]
     if not where.size:
         return
@@ -64,20 +63,24 @@ def _word_of(frame: Frame, side: int, drawn: Ints) -> tuple[Ints, Ints]:
 def nth_mustered(frame: Frame, side: int, drawn: Ints) -> Ints:
     """The place of the one who has that many standing before him. Where nobody stands, any member will do."""
     bits, counts = frame.state[side, "muster"], frame.state[side, "muster counts"]
-    cells = counting(frame.size) if frame.lanes is None else frame.lanes
-    word = None
+    cells, word = frame.lanes, None
     if len(bits) > 1:
         word, drawn = _word_of(frame, side, drawn)
-        cells = word.astype(np.intp) * bits.shape[1] + cells
-    own = counts[0] if word is None and frame.lanes is None else counts.take(cells, mode="wrap")
-    rests = own + drawn.astype(np.uint64) * _EACH_BYTE  # a byte reaches 128 if he is in it, or in a later one
-    byte = np.bitwise_count(rests & _TOP_BITS) - np.uint8(1)
-    found = byte.astype(np.intp)
-    rest = rests.view(np.uint8).take(found + counting(frame.size, 8), mode="wrap") & np.uint8(7)
-    found += counting(frame.size, 8) if word is None and frame.lanes is None else cells << 3
-    eight = bits.view(np.uint8).take(found, mode="wrap").astype(np.uint16)
-    place: Ints = (_NTH_BIT.take(eight * np.uint16(8) + rest, mode="wrap") + byte * np.uint8(8)).view(np.int8)
+        cells = word.astype(np.intp) * bits.shape[1] + (counting(frame.size) if cells is None else cells)
+    bits, counts = (rows[0] if cells is None else rows.take(cells, mode="wrap") for rows in (bits, counts))
+    rests = spread(drawn, frame.size).astype(np.uint64)
+    rests *= _EACH_BYTE
+    rests += counts  # now a byte reaches 128 if he is in it, or in a later one
+    spare = rests & _TOP_BITS
+    first = (np.bitwise_count(spare) - np.uint8(1)) * np.uint8(8)
+    spare[:] = first
+    rests >>= spare
+    index = np.right_shift(bits, spare, out=spare).astype(np.uint8).astype(np.uint16)
+    index *= np.uint16(8)
+    index += (rests.astype(np.uint8) & np.uint8(7)).astype(np.uint16)
+    spare[:] = index
+    place: Ints = (_NTH_BIT.take(spare.view(np.int64).astype(np.intp, copy=False), mode="wrap") + first).view(np.int8)
     if word is not None:
         place = word * word.dtype.type(64) + place
-    place *= place < frame.context.combat.shape.size(side)
+    place *= (place < frame.context.combat.shape.size(side)).view(np.int8)
     return place

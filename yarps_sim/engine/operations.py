@@ -169,12 +169,21 @@ def _places(slots: Slots) -> Operation:
 
 def _read(slots: Slots) -> Operation:
     out, aim, stat, copy, kind = slots.out, slots.args[0], slots.step.data[0], slots.copy, slots.kind
+    place = slots.step.args[0]
+    rows = place if isinstance(place, int) else slice(None)
 
-    def run(r: Registers, frame: Frame) -> None:
+    def anyone(r: Registers, frame: Frame) -> None:
         value = frame.read(stat, r[aim])
         r[out] = value.astype(kind, copy=copy and (value.base is not None or value.ndim > 1))
 
-    return run
+    def known(r: Registers, frame: Frame) -> None:
+        """For one member, or for all."""
+        value = frame.state[stat][rows]
+        if frame.lanes is not None:
+            value = value.take(frame.lanes, axis=-1, mode="wrap")
+        r[out] = value.astype(kind) if copy or value.dtype != kind else value
+
+    return known if isinstance(place, int) or place.rows else anyone
 
 
 def _write(slots: Slots) -> Operation:
@@ -213,11 +222,11 @@ def _nth(slots: Slots) -> Operation:
     kind = kind_of(slots.step.args[0].rows if isinstance(slots.step.args[0], Value) else 0)
 
     def nth(frame: Frame, flags: Ints, drawn: Ints) -> Any:
-        running = np.empty((len(flags) - 1, flags.shape[1]), kind)
-        running[0] = flags[0]
-        for place in range(1, len(running)):
-            np.add(running[place - 1], flags[place], out=running[place])
-        return np.add.reduce(np.less_equal(running, drawn).view(np.int8), dtype=kind)
+        """`left` goes below 0 at the one who is meant."""
+        left = np.empty((len(flags) - 1, frame.size), kind)
+        for place, row in enumerate(left):
+            drawn = np.subtract(drawn, flags[place], out=row)
+        return np.add.reduce(np.greater_equal(left, _ZERO).view(np.int8), dtype=kind)
 
     return _giving(slots, nth)
 
@@ -334,7 +343,7 @@ def _returned(slots: Slots) -> Operation:
     return _giving(slots, spread)
 
 
-_ROW = np.array(0)
+_ROW, _ZERO = np.array(0), np.array(0, np.int8)
 _MAKERS: dict[str, Callable[[Slots], Operation]] = {
     **dict.fromkeys(ARITHMETIC + COMPARISONS, _binary),
     **dict.fromkeys(("roll", "roll own", "below"), _random),

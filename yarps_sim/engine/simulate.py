@@ -16,7 +16,7 @@ from yarps_sim.engine.tally import Tallied, Tally, add_tallies
 from yarps_sim.fighting.combat import FOES, PARTY, Combat, Plan
 from yarps_sim.fighting.knowledge import Outgrown
 
-STATE_BYTES = 24 << 20  # of one batch
+STATE_BYTES = 36 << 20  # of one batch
 DAY_BYTES = 64 << 20  # of what is kept about each member of the party through a series
 
 
