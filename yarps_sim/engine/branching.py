@@ -90,7 +90,7 @@ class Branches(Frame):
         registers: Registers,
         kind: SmallTable | None = None,
     ) -> Ints:
-        """The second slot says which option each lane meets, by way of `kind`. Where the mask is 0, any one value will do."""
+        """The second slot says which option each lane meets, by way of `kind`. Where the mask is 0, any will do."""
         if self._has_split and self.size > 256:
             self.merge(slots, registers)
         counts = np.broadcast_to(registers[slots[0]], self.size) != 0

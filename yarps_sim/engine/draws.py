@@ -120,11 +120,11 @@ class Draws(Source):
 
     def read(self, tape: Ints) -> Ints:
         offset, places = self._of_each(_offsets(self.names, self.purpose)), self.seats.places
-        if offset.ndim:
+        if isinstance(offset, np.ndarray):
             offset += self.seats.listed
             return tape.take(offset, mode="wrap")
         if isinstance(places, range):
-            return tape[offset + places.start : offset + places.stop]
+            return tape[int(offset) + places.start : int(offset) + places.stop]
         return tape[offset:].take(places, mode="wrap")
 
     def words(self) -> Ints:
