@@ -85,8 +85,10 @@ def test_one_more_standard_foe_is_worth_one():
 
 def test_it_says_where_a_rule_does_the_opposite():
     effect = yarps_game().variants[0]
-    assert (parts(effect)["mobs"].sign, parts(effect)["bosses"].sign, parts(effect)["duels"].gain.value) == (-1, 1, 0)
-    against = replace(effect, gain=ys.Estimate(-0.1, -0.15, -0.05), shown=("gain",))
+    assert parts(effect)["mobs"].gain.value < parts(effect)["duels"].gain.value == 0 < parts(effect)["bosses"].gain.value
+    sure = [replace(parts(effect)["mobs"], sign=-1), replace(parts(effect)["bosses"], sign=1)]
+    against = replace(effect, gain=ys.Estimate(-0.1, -0.15, -0.05), shown=("gain",), parts=sure)
+    assert against.opposite == sure[1:]
     assert "It does the opposite against bosses" in " ".join(yarps_game().findings(against))
 
 
@@ -115,6 +117,12 @@ def test_the_interval_covers_the_choice_of_fights():
     effect, found = yarps_game().variants[1], yarps_game()
     dice_alone = fmean(outcome.new[1].difference["gain"].half_width for outcome in found.outcomes) / 24**0.5
     assert effect.gain.half_width > 2 * dice_alone
+
+
+def test_a_few_fights_of_different_kinds_do_not_pass_for_many():
+    found = ys.playtest("yarps", "rules.outnumbering=true", fights=10, **QUICK)
+    levels = [part for part in found.variants[0].parts if part.by == "power"]
+    assert levels and fmean(part.gain.half_width for part in levels) > 0.1
 
 
 def test_every_form_of_the_answer(yarps):

@@ -1,6 +1,7 @@
 """From what a variant did in each fight to what it does to the game."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
@@ -93,7 +94,11 @@ def _columns(outcomes: Sequence[Outcome], variant: int, measure: str) -> tuple[F
 
 
 def _kinds(outcomes: Sequence[Outcome]) -> list[str]:
-    return [outcome.fight.opposition for outcome in outcomes]
+    """A made-up fight that is alone of its kind would show no spread, so then the kinds are not told apart."""
+    kinds = [outcome.fight.opposition for outcome in outcomes]
+    if any(count == 1 and kind != OWN for kind, count in Counter(kinds).items()):
+        return [kind if kind == OWN else "made up" for kind in kinds]
+    return kinds
 
 
 def _mean(outcomes: Sequence[Outcome], variant: int, measure: str = "gain") -> Finding:
@@ -169,7 +174,7 @@ def _parts(outcomes: Sequence[Outcome], variant: int, builds: dict[str, Finding]
     for outcome in sorted(outcomes, key=lambda outcome: outcome.fight.points or 0):
         if outcome.fight.points is not None:
             groups.setdefault(("power", f"{outcome.fight.points} points"), []).append(outcome)
-    found = [(by, name, len(own), _mean(own, variant)) for (by, name), own in groups.items() if len(groups) > 1]
+    found = [(by, name, len(own), _mean(own, variant)) for (by, name), own in groups.items() if 1 < len(own) < len(outcomes)]
     for role, gain in builds.items():
         found.append(("build", role, sum(role in outcome.fight.roles for outcome in outcomes), gain))
     for outcome in groups.get(("opposition", OWN), []):

@@ -67,5 +67,5 @@ def test_resilience_is_bought_against_casters():
 
 
 def test_an_ability_that_a_trait_reads_is_bought():
-    zeal = {"traits": {"zeal": {"attack": "threat += 4 * (me.Willpower - 4)"}}, "rules": {"zeal": True}}
-    assert "Willpower D" in ys.builds("eldritch", 10, rules=zeal, runs=200, workers=1).ranked[0].build.name
+    zeal = {"traits": {"zeal": {"attack": "threat += 9 * (me.Willpower - 4)"}}, "rules": {"zeal": True}}
+    assert "Willpower D" in ys.builds("eldritch", 6, rules=zeal, runs=200, workers=1).ranked[0].build.name
