@@ -85,7 +85,9 @@ def test_one_more_standard_foe_is_worth_one():
 
 def test_it_says_where_a_rule_does_the_opposite():
     effect = yarps_game().variants[0]
-    assert parts(effect)["mobs"].gain.value < parts(effect)["duels"].gain.value == 0 < parts(effect)["bosses"].gain.value
+    assert (
+        parts(effect)["mobs"].gain.value < parts(effect)["duels"].gain.value == 0 < parts(effect)["bosses"].gain.value
+    )
     sure = [replace(parts(effect)["mobs"], sign=-1), replace(parts(effect)["bosses"], sign=1)]
     against = replace(effect, gain=ys.Estimate(-0.1, -0.15, -0.05), shown=("gain",), parts=sure)
     assert against.opposite == sure[1:]

@@ -174,7 +174,9 @@ def _parts(outcomes: Sequence[Outcome], variant: int, builds: dict[str, Finding]
     for outcome in sorted(outcomes, key=lambda outcome: outcome.fight.points or 0):
         if outcome.fight.points is not None:
             groups.setdefault(("power", f"{outcome.fight.points} points"), []).append(outcome)
-    found = [(by, name, len(own), _mean(own, variant)) for (by, name), own in groups.items() if 1 < len(own) < len(outcomes)]
+    found = [
+        (by, name, len(own), _mean(own, variant)) for (by, name), own in groups.items() if 1 < len(own) < len(outcomes)
+    ]
     for role, gain in builds.items():
         found.append(("build", role, sum(role in outcome.fight.roles for outcome in outcomes), gain))
     for outcome in groups.get(("opposition", OWN), []):
