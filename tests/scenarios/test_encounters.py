@@ -25,6 +25,7 @@ def day(system, line=""):
         ('party.Ann.target = "Cheif"', "party.Ann.target: unknown target.*Did you mean 'Chief'"),
         ('party.Ann.target = ["weakest", "Chief"]', "must come last"),
         ('party.Ann.guards = "Bobb"', "unknown combatant.*Did you mean 'Bob'"),
+        ("party.Ann.traits.breath.every = 0", "party.Ann.traits.breath.every: "),
         ('party.Ann.guards = "Orc"', "is his enemy"),
         ('party.Ann.guards = "ann"', "party.Ann.guards: he cannot guard himself"),
         ('party.Ann.count = "D4"', "^party.Ann.count: in a series"),
@@ -63,3 +64,14 @@ def test_false_takes_a_key_away(system, key, value):
 def test_harming_all_needs_one_who_checks_for_all():
     assert "hurts him alone" in day("eldritch", TRAP + 'damage = 1, harms = "all" }').warnings()[0]
     assert day("eldritch", TRAP + 'damage = 1, harms = "all", who = "best" }').warnings() == []
+
+
+def test_a_trait_that_nobody_has_is_named_as_unused():
+    defined = day("eldritch", """traits.gaze.turn = "apply(enemy, 'dazed', 1)"\ntraits.dazed.helpless = true""")
+    assert defined.unused_rules == ["traits.gaze", "traits.dazed"]
+    assert defined.set({"party.Ann.traits": ["gaze"]}).unused_rules == []
+
+
+def test_a_traits_first_setting_is_saved_under_its_name():
+    changed = day("eldritch", 'party.Ann.traits.poison = "D6"').set({"party.Ann.traits.poison.turns": 2})
+    assert changed.to_dict()["party"]["Ann"]["traits"] == {"poison": {"amount": "D6", "turns": 2}}

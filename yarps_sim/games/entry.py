@@ -222,8 +222,10 @@ def attack_entries(written: object, model: type[A], traits: Sequence[Trait]) -> 
                     entries.append(validate(model, item))
         if not 0 < sum(entry.times for entry in entries) <= limits.ATTACKS:
             raise InputError(f"a turn has from 1 to {limits.ATTACKS} attacks.")
-    with at("traits"):
-        return entries + [validate(model, attack) for attack in given_attacks(traits)]
+    for trait in traits:
+        with at("traits", trait.name):
+            entries += [validate(model, attack) for attack in given_attacks([trait])]
+    return entries
 
 
 def limited_attack(entry: Limited, key: str, name: str, reach: str, details: object, library: Library) -> Attack:

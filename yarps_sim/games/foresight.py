@@ -39,7 +39,7 @@ def least(setting: object) -> int:
 
 
 def _only_weakens(line: ast.stmt, trait: Trait) -> bool:
-    """As in `threat = 0` and `damage -= amount`."""
+    """As in `damage = 0` and `damage -= amount`."""
     if isinstance(line, ast.Assign):
         return ast.unparse(line.value) == "0"
     takes_away = isinstance(line, ast.AugAssign) and isinstance(line.op, ast.Sub)

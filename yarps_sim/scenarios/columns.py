@@ -18,7 +18,6 @@ _DATE = re.compile(
 )
 _WHOLE = re.compile(r"([+-]?\d+)[.,]00?")
 _DASHES = ("-", "–", "—")
-NESTED = ("skills", "attributes", "abilities", "start")
 MOST_COLUMNS = 1000
 LONGEST_HEADING = 40  # as it is repeated in notes
 SHORTEST_SLIP = 4  # XP is no slip for HP
@@ -86,7 +85,7 @@ class Columns:
             elif fold(meaning) in ("notes", "note"):
                 self.notes[place] = ""
                 continue
-            elif fold(group) in proper and (not dot or (proper[fold(group)] in NESTED and rest.strip())):
+            elif fold(group) in proper and (not dot or (proper[fold(group)] in game.path_keys.tables and rest.strip())):
                 self.paths[place] = (proper[fold(group)], rest.strip()) if dot else (proper[fold(group)],)
                 gives = ".".join(self.paths[place])
             else:

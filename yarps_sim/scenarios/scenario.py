@@ -266,7 +266,7 @@ class Scenario:
 
     @cached_property
     def unused_rules(self) -> list[str]:
-        """The changed rules without which the fights would be the same."""
+        """The changed rules, and its own traits, without which the fights would be the same."""
 
         def without(table: Table, path: Parts) -> Table:
             rest = {key: value for key, value in table.items() if key != path[0]}
@@ -280,7 +280,13 @@ class Scenario:
                     unused.append(join_path(("rules", *path)))
             except InputError:
                 continue  # somebody needs it
-        return unused
+        return [*unused, *self._unused_traits()]
+
+    def _unused_traits(self) -> list[str]:
+        library = self.ruleset.library
+        had = [trait for _, group in self.groups() for trait in group.sheet.conduct.every_trait]
+        used = {fold(trait.name) for trait in (*had, *library.everyone, *library.conditions(had))}
+        return [join_path(("traits", library.traits[key].name)) for key in library.own if key not in used]
 
     def warnings(self) -> list[str]:
         """What is likely a slip, or makes a fight other than it looks: one who cannot be hurt, a useless spell."""
@@ -293,7 +299,8 @@ class Scenario:
     def to_dict(self) -> Table:
         """As one file: includes merged, and the roster rows that it names under `bestiary`."""
         rows = {row.name: row.entry for row in self.rows_used()}
-        table: Table = plain({**self.data, "title": self.title, **({"bestiary": rows} if rows else {})})
+        whole = plain({**self.data, "title": self.title, **({"bestiary": rows} if rows else {})})
+        table: Table = self.ruleset.with_named_settings(whole)
         return table
 
     def to_toml(self) -> str:
