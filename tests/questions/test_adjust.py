@@ -37,10 +37,10 @@ def test_changes_are_chosen_on_other_dice_than_they_are_reported_on(monkeypatch)
         return real(plan, seed, fights)
 
     monkeypatch.setattr(trials, "simulate", simulate)
-    found = ys.adjust(EIGHT, "defeat<=5%", runs=8000, seed=5, workers=1)
+    found = ys.adjust(EIGHT, "defeat<=5%", runs=20_000, seed=5, workers=1)
     reported, picking = ([runs for seed, runs in played if (seed == 5) is own] for own in (True, False))
-    assert sum(reported) == 8000 * (1 + len(found.suggestions))
-    assert 0 < sum(picking) < 4000 * len(picking)
+    assert sum(reported) == 20_000 * (1 + len(found.suggestions))
+    assert 0 < sum(picking) < 8000 * len(picking)
 
 
 def test_it_joins_changes_where_none_is_enough():

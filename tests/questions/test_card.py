@@ -7,6 +7,9 @@ import pytest
 from workloads import eldritch
 
 import yarps_sim as ys
+from yarps_sim.engine.simulate import simulate_all
+from yarps_sim.questions.card import card_html
+from yarps_sim.questions.fight_result import FightResult
 
 MIRA = {"attack": "D6", "hit_points": 12, "phase": "D8"}
 
@@ -48,7 +51,8 @@ def test_a_card_and_adjust_load_no_heavy_library():
 
 
 def test_traits_notes_and_a_hazard_are_on_their_own_pages():
-    gate, sluice, _, cellar = ys.card("evening", runs=200).html.split("<article")[1:]
+    evening = ys.load("evening")
+    gate, sluice, _, cellar = card_html(FightResult(evening, *simulate_all(evening.plan, 1, 200), 1)).split("<article")[1:]
     assert "Regeneration (amount D4): " in cellar and "Regeneration" not in gate and "A rest beforehand" in cellar
     assert "hirelings bar the yard" in gate and "Turn order" in gate and "Turn order" not in sluice
     assert "checks Agility" in sluice

@@ -1,4 +1,5 @@
 import math
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from workloads import WORKLOADS
@@ -84,3 +85,10 @@ def test_a_headline_says_what_changed_in_words():
     first, second = comparison.to_dict()["variants"]
     assert first["name"] == "foes.Orc.count=8" and first["verdict"].startswith("Orc ×8: hurts the party; party wins -")
     assert first["verdict"].endswith("From easy to overwhelming.") and second["verdict"].startswith("grim: ")
+
+
+def test_many_variants_shared_among_workers_give_the_same_figures():
+    variants = [f"foes.Rival.toughness={toughness}" for toughness in range(3, 16)]
+    with ThreadPoolExecutor(1) as executor:
+        shared = ys.compare("mirror", variants, runs=200, workers=2, executor=executor)
+    assert shared.to_dict() == ys.compare("mirror", variants, runs=200, workers=1).to_dict()

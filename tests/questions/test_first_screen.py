@@ -13,7 +13,7 @@ DAY = eldritch(HEROES, {}) | {"encounters": {f"Room {n}": {"foes": {"Orc": ORC}}
 del DAY["foes"]
 
 
-@pytest.mark.parametrize("scenario", ["ambush", "bandits", "coven", "evening", "yarps-evening", NINE, UNPLAYED, DAY])
+@pytest.mark.parametrize("scenario", ["ambush", "bandits", "coven", "long-day", "yarps-evening", NINE, UNPLAYED, DAY])
 def test_it_fits_a_small_terminal_with_the_verdict_and_who_is_at_risk(yarps, tmp_path, scenario):
     (tmp_path / "fight.toml").write_text(ys.load(scenario).to_toml(), encoding="utf-8")
     lines = yarps("fight", "fight.toml", "--runs", 300).out.splitlines()

@@ -11,7 +11,7 @@ def test_readings_are_those_that_apply_ranked_by_effect():
     own = next(reading for reading in readings.readings if reading.alternative.name == "initiative_ties = party")
     assert (own.result.outcomes, own.holds, readings.holds) == (again.outcomes, False, False)
     assert ys.compare("mirror", ["party.Hero.armour=chain"], readings=True).readings.holds
-    tuned = ys.tune("orcs", {"foes.Orc.count": "4..8"}, "defeat<=5%", readings=True, runs=4000)
+    tuned = ys.tune("bandits", {"foes.Bandit.count": "5..7"}, "defeat<=15%", readings=True, runs=4000)
     assert "foes target = weakest" in [r.alternative.name for r in tuned.readings.readings if not r.holds]
 
 

@@ -34,5 +34,5 @@ def test_a_value_that_is_soon_decided_gets_few_runs_and_a_wider_interval():
     tuned = ys.tune("orcs", "foes.Orc.count=6..8", "defeat<=5%", runs=10_000)
     last = tuned.trials[-1].result
     plain = ys.fight(last.scenario, runs=last.runs).defeat
-    assert last.runs == 1000 and last.defeat.value == plain.value and last.defeat.half_width > 1.1 * plain.half_width
+    assert last.runs == 2000 and last.defeat.value == plain.value and last.defeat.half_width > 1.1 * plain.half_width
     assert tuned.result.defeat == ys.fight(tuned.result.scenario, runs=10_000).defeat

@@ -20,8 +20,10 @@ from yarps_sim.stats.phrases import listed
 
 ENOUGH, MOST_SUGGESTIONS, MOST_ENCOUNTERS, MOST_JOINED = 2, 4, 2, 3
 NEAR, NEAR_ROUNDS = 0.05, 0.5  # a level such as party=50% is reached within this much
-FIRST_LOOK, GROWTH, SOLVE_WITHIN = 1000, 4, 0.05
+FIRST_LOOK, GROWTH = 4000, 5  # fewer runs would take hardly less time
+SOLVE_WITHIN = 0.05
 SURE = z_for(0.01)  # stricter than the report, so that what is picked nearly always stands there
+LIKELY = 1e-9  # an interval with next to no width
 NOTHING = Change("", {}, 0)
 
 
@@ -80,6 +82,10 @@ class Search:
             del self.notches[index]
         return None
 
+    def give_up_beyond(self, size: float) -> None:
+        """Enough smaller changes have been found."""
+        self.notches = [notch for notch in self.notches if notch.size <= size]
+
     def note(self, trial: Trial) -> None:
         index, _ = trial.value
         if trial.status == KEPT:
@@ -104,7 +110,8 @@ class Picking:
             play_to(self.work, [(trial, runs) for trial in trials], "Adjusting")
             for trial in trials:
                 trial.status = goals.status(trial.result, SURE)
-            trials = [trial for trial in trials if trial.status == CLOSE]
+            # One that seems to miss the goal would hardly be shown to keep it.
+            trials = [t for t in trials if t.status == CLOSE and goals.status(t.result, LIKELY) == KEPT]
 
     def turn(self, searches: list[Search], start: Change) -> list[Change]:
         """Each dial's first notch that mends what is missed, unless it breaks the goal's other limits."""
@@ -113,6 +120,9 @@ class Picking:
             self.judge([trial for _, trial in pairs], replace(self.goals, limits=self.missed))
             for search, trial in pairs:
                 search.note(trial)
+            sizes = sorted(search.found.value[1].size for search in searches if search.found)
+            for search in searches if len(sizes) >= MOST_SUGGESTIONS else ():
+                search.give_up_beyond(sizes[MOST_SUGGESTIONS - 1] - start.size)
         found = [search.found for search in searches if search.found]
         self.judge(found, self.goals)
         # Of two changes of one size, the one that only just gets there alters the fight less.

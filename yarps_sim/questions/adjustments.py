@@ -1,5 +1,6 @@
 """The changes that a GM would try in a scenario, each as a dial that turns from a small change to a large one."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
@@ -32,9 +33,10 @@ class Change:
 def _changed_count(count: int | Dice, step: int) -> int | str:
     if isinstance(count, int):
         return count + step
-    plain = count.without_bonus()
-    bonus = count.bounds[1] - plain.bounds[1] + step
-    return f"{plain}{bonus:+}" if bonus else str(plain)
+    written = re.fullmatch(r"(.*?)([+-]\d+)?", str(count).replace(" ", ""))
+    assert written
+    bonus = int(written[2] or 0) + step
+    return f"{written[1]}{bonus:+}" if bonus else written[1]
 
 
 def _counts(group: Group, harder: bool, alone: bool) -> Dial:

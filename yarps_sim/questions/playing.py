@@ -17,6 +17,7 @@ from yarps_sim.stats.conditions import CHANCES, MEASURES
 from yarps_sim.stats.estimates import Estimate, mean, paired_difference, runs_needed
 
 Differences = dict[str, Estimate]
+FEWEST_SHARED = 6  # plans for one worker, who must also play the first
 LONG = 1.0  # seconds; a longer fight is itself spread over the workers
 
 
@@ -77,6 +78,22 @@ def _differences(base: Figures, other: Figures, changes: Tally | None) -> Differ
     return {name: found[name] for name in (*MEASURES, "first_strike")}
 
 
+def _paired_tallies(work: Work, plans: list[Plan], fights: range) -> Iterator[tuple[int, list[Tally]]]:
+    """By the plan's place. Many plans with too few fights to share out are shared out themselves."""
+    others, count = range(1, len(plans)), min(work.width, (len(plans) - 1) // FEWEST_SHARED)
+    if count < 2 or next(work.shares(plans, fights)) != fights:
+        for parts in work.play(simulate_paired, plans, plans, fights):
+            yield from enumerate(parts)
+        return
+    places = [others[start::count] for start in range(count)]
+    lots = [[plans[0], *(plans[index] for index in own)] for own in places]
+    jobs = [Job(simulate_paired, (lot, work.seed, fights), seconds_for(lot, len(fights))) for lot in lots]
+    for own, (first, *rest) in zip(places, work.map(jobs, sum(job.seconds for job in jobs)), strict=True):
+        if own is places[0]:
+            yield 0, first
+        yield from zip(own, rest, strict=True)
+
+
 def play_paired(work: Work, scenarios: Sequence[Scenario]) -> list[tuple[FightResult, Differences]]:
     """Each scenario's result, and its differences from the first. Those that compile alike are played once."""
     plans: list[Plan] = []
@@ -101,9 +118,8 @@ def play_paired(work: Work, scenarios: Sequence[Scenario]) -> list[tuple[FightRe
         totals = [[*tallies, Tally()] for tallies, _ in work.map(jobs, sum(job.seconds for job in jobs), "Solving")]
     else:
         for fights in work.stages(min(map(usual_runs, plans)) // (1 + (len(plans) > 15)), half_width):
-            for parts in work.play(simulate_paired, plans, plans, fights):
-                for total, part in zip(totals, parts, strict=True):
-                    add_tallies(total, part)
+            for index, part in _paired_tallies(work, plans, fights):
+                add_tallies(totals[index], part)
             runs = fights.stop
     indices = [plans.index(scenario.plan) for scenario in scenarios]
     return [

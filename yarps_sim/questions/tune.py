@@ -16,7 +16,7 @@ from yarps_sim.scenarios.scenario import Scenario, Source
 from yarps_sim.stats.conditions import MEASURES, Condition
 from yarps_sim.stats.estimates import Z95, Estimate, runs_needed, z_for, z_over
 
-FIRST_LOOK, GROWTH, MOST_VALUES, ERROR = 1000, 5, 2000, 0.05
+FIRST_LOOK, GROWTH, MOST_VALUES, ERROR = 2000, 6, 2000, 0.05
 
 
 def _contenders(trials: list[Trial], level: Condition, z: float) -> list[Trial]:
