@@ -1,0 +1,105 @@
+"""Rolling dice on paired draws. Dice that are rolled often get a tape of their own, with their faces on it."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from yarps_sim.base.arrays import Ints, SmallTable, narrowest
+from yarps_sim.dice.expression import Dice
+from yarps_sim.dice.sampling import table
+from yarps_sim.engine.draws import TAPE, Draws, shuffled
+
+WORTH_A_TAPE = 300_000  # rolls of the same dice
+
+
+class Roller:
+    """Rolls one set of dice. Once they have been rolled often, it keeps their faces laid out along the tape."""
+
+    def __init__(self, dice: Dice) -> None:
+        self.dice, self.rolled = dice, 0
+        self.low, self.high = dice.bounds
+        self.totals = table(dice.tree) if self.low < self.high else None
+
+    def roll(self, draws: Draws) -> Ints:
+        self.rolled += draws.size + 1000  # a call costs about as much as that many rolls
+        if self.low == self.high:
+            return np.array(self.low)
+        if self.totals is None:
+            rolls = self.dice.roll(draws)
+            # Exploding dice are followed until less than 1e-16 is left, as in their distribution.
+            return np.clip(rolls, self.low, self.high) if self.dice.open_ended else rolls
+        if self.rolled < WORTH_A_TAPE:
+            return self.dice.roll(draws)
+        faces = draws.read(_faces(self))
+        if TAPE % self.dice.tree.ways and np.minimum.reduce(faces) < self.low:
+            open_, faces = (faces < self.low).nonzero()[0], faces.copy()
+            faces[open_] = self.dice.roll(draws.part(open_))
+        return faces
+
+
+@lru_cache(maxsize=48)
+def _faces(roller: Roller) -> Ints:
+    """A number that leaves the total open has a face below the lowest."""
+    assert roller.totals
+    ways, totals = roller.dice.tree.ways, roller.totals.values
+    starts = np.concatenate(([0], (totals[1:] != totals[:-1]).nonzero()[0] + 1)).astype(np.int64)
+    edges = starts * TAPE // ways
+    by_number = totals[starts].astype(narrowest(max(1 - roller.low, roller.high))).repeat(np.diff(edges, append=TAPE))
+    by_number[edges[starts * TAPE % ways > 0]] = roller.low - 1
+    return by_number.take(shuffled(), mode="wrap")
+
+
+@lru_cache(maxsize=1024)
+def roller(dice: Dice) -> Roller:
+    return Roller(dice)
+
+
+class Choice:
+    """The dice of the members of a side, of whom each fight has one roll."""
+
+    def __init__(self, by_place: tuple[Dice, ...]) -> None:
+        kinds = list(dict.fromkeys(by_place))
+        self.rollers = [roller(dice) for dice in kinds]
+        self.kind = SmallTable(np.array([kinds.index(dice) for dice in by_place], narrowest(len(kinds))))
+        self.low = min(0, *(own.low for own in self.rollers))
+        # Where all their faces fit in one word, a multiplication brings his to the top of it.
+        self.bits = (max(own.high for own in self.rollers) - self.low).bit_length()
+        self.width = 16 if self.bits * len(kinds) <= 16 else 32
+        is_whole = all(own.low == own.high or (own.totals and not TAPE % own.dice.tree.ways) for own in self.rollers)
+        self.packs = is_whole and 0 < self.bits < 8 and self.bits * len(kinds) <= 32
+        if self.packs:
+            self.factor = SmallTable((1 << self.bits * self.kind.table.astype(np.int64)).astype(f"u{self.width // 8}"))
+        self.rolled = 0
+
+    def roll(self, draws: Draws, place: Ints) -> Ints:
+        if len(self.rollers) == 1 or not place.ndim:
+            return self.rollers[self.kind.table[place] if len(self.rollers) > 1 else 0].roll(draws)
+        self.rolled += draws.size + 1000
+        if self.packs and self.rolled >= WORTH_A_TAPE and not isinstance(draws.seats.places, range):
+            words = draws.read(_packed(self)) * self.factor.at(place)
+            words >>= self.width - self.bits
+            faces = words.astype(np.int8)
+            return faces + np.int8(self.low) if self.low else faces
+        rolls, which = [own.roll(draws) for own in self.rollers], self.kind.at(place)
+        # One flat roll of 0 would make the whole sum wide.
+        own = [(number, roll) for number, roll in enumerate(rolls) if roll.ndim or roll]
+        if len(own) == len(rolls) == 2:
+            return np.add(rolls[0], np.subtract(rolls[1], rolls[0]) * which)  # type: ignore[no-any-return]
+        total: Ints = own[0][1] * np.equal(which, own[0][0]).view(np.int8)
+        for number, roll in own[1:]:
+            total = total + roll * np.equal(which, number).view(np.int8)
+        return total
+
+
+@lru_cache(maxsize=12)
+def _packed(choice: Choice) -> Ints:
+    words = np.zeros(shuffled().size, choice.factor.table.dtype)
+    for number, own in enumerate(choice.rollers, 1):
+        faces = np.array(own.low) if own.low == own.high else _faces(own)
+        words |= (faces.astype(np.int16) - choice.low).astype(words.dtype) << choice.width - choice.bits * number
+    return words
+
+
+@lru_cache(maxsize=1024)
+def choice(by_place: tuple[Dice, ...]) -> Choice:
+    return Choice(by_place)
