@@ -2,6 +2,10 @@
 
 import random
 
+from generate_scripts import Writer
+
+from yarps_sim.games.game import game_called
+
 RANKS = ["Terrible", "Poor", "Mediocre", "Fair", "Good", "Great", "Superb"]
 TACTICS = ["random", "first", "weakest", "strongest"]
 EFFECTS = [
@@ -171,3 +175,94 @@ def solvable(seed, system):
         for key, own in (("party", "AB"), ("foes", "XY"))
     }
     return {"system": system, "rules": rules(rng, system, plain=True), **sides, **circumstances(rng)}
+
+
+def ready_made(rng, system, allies):
+    """One of the game's own traits, as a combatant's `traits` gives it."""
+    name = rng.choice([name for name, trait in game_called(system).traits.items() if not trait.helpless])
+    if name == "guards":
+        return {name: {"ward": rng.choice(allies)}}
+    if name == "immunity":
+        return {name: {"to": "fire, poison, stun, curse"}}
+    return {name: {"at": 1} if name == "stun" else True}
+
+
+def attack_entry(rng, system, writer, name):
+    own = {"name": name} | some(rng, 0.25, times=[2], uses=[1, 2], every=[2, 3], instead=[True], tags=["fire"])
+    own |= some(rng, 0.2, when=[writer.condition()], traits=[["poison"], {"stun": {"at": 1}}, ["drain"]])
+    if system == "yarps":
+        own |= some(rng, 0.5, weapon=["spear", "small", "bow"], combat_skill=RANKS[2:])
+    else:
+        own |= some(rng, 0.8, attack=["D8", "2D6", "D12+3"])
+    if rng.random() < 0.25:
+        own |= {"attack_kind": "area"} | some(rng, 0.6, targets=[1, 2, 3])
+    return own
+
+
+def add_tactics(rng, system, writer, group, enemies, chance):
+    """Where he stands, when he comes and goes, and what he does."""
+    targets = [rng.choice(enemies), [rng.choice(enemies), rng.choice(TACTICS)], rng.sample(enemies, len(enemies))]
+    missile = "bow" if system == "yarps" else rng.choice(["D6+2", {"attack": "2D6", "uses": 2}])
+    group |= some(rng, chance, line=["back"], missile_attack=[missile], target=targets)
+    group |= some(rng, chance / 2, flies=[True], flees=[writer.condition()], count=["D3", "D4-1"])
+    if not group.get("conjured"):
+        group |= some(rng, chance / 2, arrives=[2, 4])
+    if "hit_points" in group:
+        group |= some(rng, chance, hit_points=["3D8", "D20-2"], active=[6])
+    if system == "yarps":
+        group["hits_to_down"] = rng.randint(1, 4)
+        if "skills" not in group:
+            group |= some(rng, chance, guard_skill=RANKS, skills=[{"Medicine": "Great"}])
+    if rng.random() < chance:
+        group["attacks"] = [attack_entry(rng, system, writer, name) for name in ("claw", "bite")[: rng.randint(1, 2)]]
+    for spell in group.get("spells", []):
+        spell |= some(rng, chance, when=[writer.condition()], cost=[1, 3], tags=["fire"])
+        if spell["effect"] not in ("influence", "perceive"):
+            spell |= some(rng, chance, targets=[2])
+    if "spells" in group and rng.random() < chance * 2:
+        blast = {"effect": "harm", "cost": 4, "attack_kind": rng.choice(["area", "melee", "missile"])}
+        group["spells"] += [{"effect": "restore"}, blast, {"effect": "harm"}]
+
+
+def hazard(rng, system):
+    own = some(rng, 0.6, who=["best", "A"], harms=["all"])
+    if system == "yarps":
+        return own | {"check": "Health", "against": rng.choice(["Difficult", "Hard"]), "damage": "D3-1"}
+    return own | {"check": "Endurance", "against": rng.choice(["D6", "2D4"]), "damage": "2D6"}
+
+
+def adventure(seed, system, most=None):
+    """Every key of an encounter, the ready-made traits and generated ones, in all their mixtures."""
+    rng = random.Random(seed)
+    names = {"party": "ABC"[: rng.randint(1, 3)], "foes": "XYZ"[: rng.randint(1, 3)]}
+    writer = Writer(rng, system, [*names["party"], *names["foes"]])
+    most, chance = most or rng.choice([1, 1, 2, 3]), rng.choice([0, 0.2, 0.4])
+    traits = writer.traits(rng.choice([0, 1, 2, 3]))
+
+    def groups(key, enemies):
+        found = side(rng, system, names[key], most)
+        for group in found.values():
+            add_tactics(rng, system, writer, group, list(names[enemies]), chance)
+            group["traits"] = {name: True for name in traits if name != "marked" and rng.random() < 0.4}
+            for _ in range(rng.choice([0, 0, 1, 2])):
+                group["traits"] |= ready_made(rng, system, names[key])
+        return found
+
+    def encounter():
+        return {"foes": groups("foes", "party"), **circumstances(rng), **some(rng, chance, distance=[1, 2])}
+
+    own = rules(rng, system) | {"max_rounds": rng.choice([4, 10])}
+    own |= some(rng, 0.2, initiative_ties=["rolled"], line_holds=[1, 2])
+    if system == "eldritch":
+        own |= some(rng, 0.2, casting=["first"], restore_raises=[False], heal_between=[False])
+    house_rules = [name for name, trait in game_called(system).traits.items() if trait.house_rule]
+    own |= dict.fromkeys(rng.sample(house_rules, rng.choice([0, 0, 1, 2])), True)
+    table = {"system": system, "rules": own, "traits": traits, "party": groups("party", "foes")}
+    if rng.random() < 0.7:
+        return table | encounter()
+    for group in table["party"].values():
+        group["count"] = group["count"] if isinstance(group["count"], int) else 2  # a series cannot roll it
+    rest = some(rng, 0.5, rest=[{"hits": 1} if system == "yarps" else {"toughness": "D4", "spell_points": 3}])
+    series = [{"hazard": hazard(rng, system)}, encounter(), encounter()]
+    rng.shuffle(series)
+    return table | {"encounters": {"One": series[0], "Two": series[1] | rest, "Three": series[2]}}

@@ -1,4 +1,6 @@
-"""The engine against a plain second version of the rules, on the same rolls."""
+"""The engine against a plain second version of the rules, on the same rolls. FUZZ=10 tries 10 times as many."""
+
+import os
 
 import generate
 import pytest
@@ -9,6 +11,7 @@ from yarps_sim.engine import lowering, rounds
 from yarps_sim.engine.simulate import play
 from yarps_sim.games.eldritch.defence import POOLS
 
+FUZZ = int(os.environ.get("FUZZ", 1))
 COMPARED = {"length", "down", "dead", "badly_hurt", "untended", "wipe", "any_death", "fallen"}
 COMPARED |= {"attacks", "hits", "armour", "lost", "fired"}
 
@@ -37,7 +40,7 @@ def assert_agree(table, fights=range(7, 31), seed=5):
 
 
 @pytest.mark.parametrize("system", ["yarps", "eldritch"])
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(12 * FUZZ))
 def test_generated_scenarios(system, seed, monkeypatch):
     if seed % 2:
         as_a_large_run(monkeypatch)
@@ -45,14 +48,22 @@ def test_generated_scenarios(system, seed, monkeypatch):
 
 
 @pytest.mark.parametrize("system", ["yarps", "eldritch"])
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(1, 4 * FUZZ))
 def test_generated_crowds(system, seed, monkeypatch):
     if seed % 2:
         as_a_large_run(monkeypatch)
     assert_agree(generate.crowds(seed, system), range(7, 15))
 
 
-@pytest.mark.parametrize("name", ["ambush", "coven", "gegdin", "long-day", "bandits"])
+@pytest.mark.parametrize("system", ["yarps", "eldritch"])
+@pytest.mark.parametrize("seed", range(24 * FUZZ))
+def test_generated_adventures(system, seed, monkeypatch):
+    if seed % 2:
+        as_a_large_run(monkeypatch)
+    assert_agree(generate.adventure(seed, system), range(7, 19))
+
+
+@pytest.mark.parametrize("name", ["evening", "yarps-evening", "ambush", "coven", "gegdin", "long-day", "bandits"])
 def test_examples(name):
     assert_agree(name)
 

@@ -57,7 +57,7 @@ def test_a_spell_takes_hold_just_when_its_power_passes_resilience():
 
 def test_a_retreat_is_of_the_side_that_lost():
     table = eldritch({"Mira": {"attack": "9", "hit_points": 9}}, {"Rat": {"attack": "0", "hit_points": 1, "count": 4}})
-    assert lines(table | {"retreat": {"foes": 0.5}})[-1] == "The party wins. Retreat of the foes."
+    assert lines(table | {"retreat": {"foes": 0.5}})[-1] == "The party wins. The foes retreat."
 
 
 @pytest.mark.parametrize(("tougher", "winner"), [("party.Samurai", "party"), ("foes.Ronin", "foes")])

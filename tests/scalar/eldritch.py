@@ -147,10 +147,8 @@ class Eldritch(Fight):
 
     def disarm(self, me):
         """Gives whether he tried."""
-        attack = me.sheet.unarmed if me.disarmed else me.conduct.attacks[0]
-        if me.disarmed and self.allows(me, me.conduct.attacks[0]):
-            attack = me.conduct.attacks[0]
-        if not self.can_use(me, attack):
+        attack = next((own for own in (me.conduct.attacks[0], me.sheet.unarmed) if own and self.can_use(me, own)), None)
+        if not attack:
             return False
         with self.about("" if attack.key == "attack" else f"/{attack.key}"):
             target = self.pick(self.in_reach(me, attack), me.conduct.target)
@@ -287,11 +285,15 @@ class Eldritch(Fight):
         return me.sheet.kit.disarms and self.disarm(me)
 
     def check_dice(self, one):
-        """Only a basic ability."""
-        return read_dice(f"D{one.sheet.scores[self.encounter.hazard.check]}")
+        """Of the chain that ends in the ability, as far as he has it."""
+        check = self.encounter.hazard.check
+        paths = [*(path for ally in self.sides[0] for path in ally.sheet.abilities.dice), *self.rules.known_paths]
+        chain = one.sheet.abilities.chain(next((path for path in paths if path[-1] == check), (check,)))
+        return read_dice("+".join(f"D{die}" for die in chain))
 
     def hazard_skill(self, one):
         return mean(self.check_dice(one))
 
     def passes(self, one, hazard):
-        return self.roll(self.check_dice(one), "check") >= self.roll(read_dice(hazard.against), "challenge")
+        challenge = self.rules.challenges.get(hazard.against) or read_dice(hazard.against)
+        return self.roll(self.check_dice(one), "check") >= self.roll(challenge, "challenge")

@@ -81,8 +81,7 @@ class Fight:
 
     def carry_on(self, before):
         for one, earlier in zip(self.own(0), before.own(0), strict=True):
-            one.slain, one.away = earlier.slain, "absent" if earlier.away == "absent" else None
-            one.full[self.LIFE] = earlier.full[self.LIFE]
+            one.slain, one.full[self.LIFE] = earlier.slain, earlier.full[self.LIFE]
             self.carry(one, earlier)
         self.rest({name: read_rest(dice) for name, dice in self.encounter.rest.items()})
         for one in self.own(0):
@@ -233,10 +232,10 @@ class Fight:
         return self.gain(one, min(amount, one.full[self.LIFE] - one.has[self.LIFE]))
 
     def assign(self, one, name, value):
-        if name == self.LIFE:
-            change = value - one.has[name]
-            return self.gain(one, change) or self.hurt(one, -change)
         before = self.read(one, name)
+        if name == self.LIFE:
+            change = (value if self.LIFE_GOES_BELOW_0 else max(value, 0)) - before
+            return self.gain(one, change) or self.hurt(one, -change)
         if name == "initiative":
             one.initiative = value
         else:
@@ -289,9 +288,9 @@ class Fight:
         trait = self.library.traits[name]
         if turns <= 0 or not self.stands(one) or not self.takes_hold(source, one, (name, *trait.tags)):
             return False
-        if had := one.conditions.get(name):
-            if had.turns > turns or (had.turns == turns and had.covers_this_turn):
-                return False
+        had = one.conditions.get(name)
+        if had and (had.turns > turns or (had.turns == turns and had.covers_this_turn)):
+            return False
         one.conditions[name] = Condition(trait, given, turns)
         return True
 

@@ -12,7 +12,10 @@ from yarps_sim.fighting.script import Script
 from yarps_sim.fighting.values import Number, equals, is_always, maximum, minimum, negation, where
 from yarps_sim.fighting.who import Who
 
-INTERCEPTOR = "interceptor"  # a stat of the fight: his place plus 1
+
+def interceptor_stat(side: int) -> str:
+    """A stat of the fight: the place, plus 1, of the one who takes the attack that has just picked an ally."""
+    return f"interceptor of {side}"
 
 
 class Attacks(Bodies):
@@ -62,6 +65,10 @@ class Attacks(Bodies):
         in_reach = self._in_melee_reach(1 - me.side)
         return self.can_close(me) & (self.stage.count(1 - me.side, in_reach) > 0 if in_reach else 1)
 
+    def _has_target(self, me: Who, attack: Attack) -> Number:
+        """Nobody may be there yet, or any longer, while others are still to arrive."""
+        return (self.stage.heads(1 - me.side) > 0) & (self.can_melee(me) if attack.reach == MELEE else 1)
+
     def _is_ready(self, me: Who, attack: Attack) -> Number:
         ready = self.mechanics.allows(me, attack) & self.holds(attack.when, me, f"/{attack.key} when")
         if attack.uses is not None:
@@ -94,6 +101,10 @@ class Attacks(Bodies):
                     self._swings(me, attack)
         with stage.when(negation(replaced.value)):
             in_melee = self.can_melee(me)
+            has_only_melee = all(attack.reach == MELEE for attack in conduct.every_attack if attack.times)
+            if has_only_melee and stage.heard("out of reach"):
+                with stage.when(negation(self._has_target(me, conduct.attacks[0]) & in_melee)):
+                    stage.tell("out of reach", me)
             if conduct.missile:
                 with stage.when(negation(in_melee) & self._is_ready(me, conduct.missile)):
                     self._swings(me, conduct.missile)
@@ -105,7 +116,9 @@ class Attacks(Bodies):
     def _swings(self, me: Who, attack: Attack) -> None:
         if self.stage.is_unreachable:
             return
-        self._spend(me, attack)
+        if attack.uses is not None or attack.every > 1:
+            with me.if_standing(negation(self.is_helpless(me)) & self._has_target(me, attack)):
+                self._spend(me, attack)
         with self.stage.about("" if attack.key == "attack" else f"/{attack.key}"):
             for _ in self.stage.repeat(attack.times):
                 with me.if_standing(negation(self.is_helpless(me))):  # a reaction may have stunned him
@@ -124,11 +137,13 @@ class Attacks(Bodies):
         elif just_made:
             choices = [just_made]
         made, self.striking = stage.variable(0), True
-        with me.if_standing(negation(self.is_helpless(me)) & (target.standing if target else self.heads(1 - me.side))):
+        with me.if_standing(negation(self.is_helpless(me)) & (target.standing if target else 1)):
             for attack in choices:
                 able = 1 if attack is just_made else self._is_ready(me, attack)
-                if attack.reach == MELEE:
-                    able = able & (self.can_close(me) if target else self.can_melee(me))
+                if target is None:
+                    able = able & self._has_target(me, attack)
+                elif attack.reach == MELEE:
+                    able = able & self.can_close(me)
                 with stage.when(negation(made.value) & able), stage.about(f"/{attack.key}"):
                     made.set(1)
                     announce()
@@ -154,8 +169,7 @@ class Attacks(Bodies):
             target.known_to_stand()
             target = self._intercepted(me, target, attack)
             with target.if_standing():
-                if attack.reach == MELEE:
-                    self._engage(me, target)
+                self.engage(me, target, attack)
                 self._blow(me, target, attack, self.mechanics.roll(self.scene, me, attack))
 
     def _caught(self, me: Who, attack: Attack) -> Iterator[Who]:
@@ -164,7 +178,10 @@ class Attacks(Bodies):
             return self.stage.members(self.shape.groups[enemies])
         return self.several(enemies, me.group.conduct.target, is_standing, attack.targets)
 
-    def _engage(self, me: Who, target: Who) -> None:
+    def engage(self, me: Who, target: Who, attack: Attack) -> None:
+        """A melee attack presses the line, draws its target into melee, and brings a flier within reach."""
+        if attack.reach != MELEE:
+            return
         if self.has_back_line(target.side):
             made = f"melee against {target.side}"
             most = self.shape.line_holds * self.shape.size(target.side)
@@ -180,13 +197,14 @@ class Attacks(Bodies):
         if attack.reach == AREA or not self.has_scripts("ally_attacked", target.side):
             return target
         as_of = stage.standing_as_of(target.side)[1:]
-        self.happens_to_allies("ally_attacked", target, Blow(me, target, attack))
-        interceptor = stage.fight[INTERCEPTOR]
+        stat = interceptor_stat(target.side)
+        self.happens_to_allies("ally_attacked", target, Blow(me, target, attack), until=stat)
+        interceptor = stage.fight[stat]
         if is_always(interceptor, 0):
             return target
         last = self.shape.size(target.side) - 1
         place = where(interceptor, maximum(minimum(interceptor - 1, last), 0), target.place)
-        stage.fight.set(INTERCEPTOR, 0)
+        stage.fight.set(stat, 0)
         taker = Who(stage, target.side, place, tuple(range(last + 1)))
         if as_of == stage.standing_as_of(target.side)[1:]:
             taker.known_to_stand()
@@ -194,9 +212,10 @@ class Attacks(Bodies):
 
     def intercept(self, me: Who) -> Number:
         """Gives whether he does. Only the first who tries can."""
-        able = me.standing & negation(self.is_helpless(me)) & equals(self.stage.fight[INTERCEPTOR], 0)
+        stat = interceptor_stat(me.side)
+        able = me.standing & negation(self.is_helpless(me)) & equals(self.stage.fight[stat], 0)
         with self.stage.when(able):
-            self.stage.fight.set(INTERCEPTOR, me.place + 1)
+            self.stage.fight.set(stat, me.place + 1)
         return able
 
     def aimed(self, me: Who, target: Who, attack: Attack, roll: Number) -> Blow:
@@ -226,12 +245,12 @@ class Attacks(Bodies):
                 me.set("dealt", me["dealt"] + blow["damage"])
             self.mechanics.landed(self.scene, blow)
             with stage.when(stood):
-                self.fall(target, self.mechanics.kills(blow))
+                self.fall(target, self.mechanics.kills(blow) & (blow["damage"] > 0))
             if any(hook.point == "after_hit" for hook in self.shape.hooks):
                 with stage.when(attacker_stood):
                     self.fall(me)
-            blow["felled"] = stood & (target[stage.life] <= 0)
-            blow["overkill"] = maximum(blow["damage"] - life, 0)
+            blow["felled"] = stood & (life > 0) & (target[stage.life] <= 0)
+            blow["overkill"] = maximum(blow["damage"] - maximum(life, 0), 0)
             for event, who, other in (("after_attack", me, target), ("after_defend", target, me)):
                 if self.has_scripts(event, who.side):
                     with who.if_standing():

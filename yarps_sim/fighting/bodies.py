@@ -32,7 +32,8 @@ class Bodies(ABC):
         """Runs his scripts for that event."""
 
     @abstractmethod
-    def happens_to_allies(self, event: str, ally: Who, blow: Blow | None = None) -> None: ...
+    def happens_to_allies(self, event: str, ally: Who, blow: Blow | None = None, until: str = "") -> None:
+        """With `until`, a stat of the fight, the rest are not asked once one of them has set it."""
 
     def when(self, condition: Number) -> AbstractContextManager[None]:
         return self.stage.when(condition)
@@ -54,6 +55,11 @@ class Bodies(ABC):
             return int(who.side == PARTY)
         return self.mechanics.read(who, name)
 
+    def life_told(self, who: Who, change: Number) -> Number:
+        """His life after a change that is about to be told. Where nothing listens, the program drops it."""
+        life = who[self.stage.life] + change
+        return life if self.stage.life in self.mechanics.SIGNED else maximum(life, 0)
+
     def lose_life(self, who: Who, amount: Number, is_damage: bool = True) -> None:
         """He stands. `fall` must follow."""
         if self.at_once and not is_always(amount, 0):
@@ -72,9 +78,9 @@ class Bodies(ABC):
         stage = self.stage
         if stage.is_unreachable:
             return
+        with stage.when(slain & who["reeling"] & (who[stage.life] <= 0)):
+            who.set("reeling", 2)
         if self.at_once:
-            with stage.when(slain):
-                who.set("reeling", 2)
             return
         with stage.when(who.down):
             self.falling.append(who)
@@ -86,7 +92,7 @@ class Bodies(ABC):
                     who.set("fell in", where(who["fell in"], who["fell in"], stage.round + 1))
                 if stage.heard("falls"):
                     stage.tell("falls", None, who, dead=self.is_dead(who))
-                self.mechanics.stops_standing(self.scene, who)
+                self.mechanics.stops_acting(self.scene, who)
                 self.happens_to_allies("ally_falls", who)
 
     @contextmanager
@@ -136,8 +142,19 @@ class Bodies(ABC):
             announce(regained)
             self.gain_life(who, regained)
 
+    def as_assigned(self, who: Who, name: str, value: Number) -> Number:
+        """What the stat would hold if a script gave it that value."""
+        if name == "initiative":
+            return value
+        if name not in self.mechanics.SIGNED:
+            value = maximum(value, 0)
+        if name != self.stage.life:
+            return value
+        before = who[name]
+        return where(where(value > before, self.can_be_healed(who), who.standing), value, before)
+
     def assign(self, who: Who, name: str, value: Number) -> None:
-        """By a script or a hook. His life may pass its full value, and a loss does not count as damage taken."""
+        """By a script. His life may pass its full value, and a loss does not count as damage taken."""
         if name != self.stage.life:
             who.set(name, value)
             return
@@ -149,7 +166,7 @@ class Bodies(ABC):
     def leave(self, who: Who) -> None:
         with who.if_standing():
             who.set("away", GONE)
-            self.mechanics.stops_standing(self.scene, who)
+            self.mechanics.stops_acting(self.scene, who)
 
     def _picked(self, side: int, op: str, args: tuple[Number, ...], data: object = None) -> Number:
         place = self.stage.value(op, args, 0, self.shape.size(side) - 1, data)

@@ -167,7 +167,10 @@ class _Checker:
             self.number(amount)
         elif name == "strike":
             who, *attack = self.arguments(node, 1, 2, 'strike(other) or strike(other, "rake")')
-            if isinstance(who, ast.Name) and fold(who.id) in ("me", "weakest_ally", "all_allies"):
+            allies = ["me", "weakest_ally", "all_allies"]
+            if self.event in ("ally_attacked", "ally_falls"):
+                allies.append("other")
+            if isinstance(who, ast.Name) and fold(who.id) in allies:
                 raise self.script.mistake(who, "he can strike only an enemy.")
             for own in attack:
                 self.text(own)

@@ -35,6 +35,30 @@ def _goes_on(scene: Fight, *sides: int) -> Number:
     return going
 
 
+def _roll_up(scene: Fight, group: Group) -> None:
+    """How many of them there are, and their life."""
+    stage, conduct = scene.stage, group.conduct
+    if conduct.rolled_count:
+        with stage.about(group.label(group.first)):
+            count = stage.roll(conduct.rolled_count, "count")
+        for who in stage.members([group]):
+            with stage.when(who.place - group.first >= count):
+                who.set("away", ABSENT)
+    if conduct.rolled_life:
+        for who in stage.members([group]):
+            life = maximum(stage.roll(conduct.rolled_life, "life"), 1)
+            who.set(stage.life, life)
+            who.set(f"full_{stage.life}", life)
+
+
+def _rest(scene: Fight) -> None:
+    stage = scene.stage
+    scene.mechanics.rest(scene.scene, partial(stage.members, _own(scene.shape.groups[PARTY])))
+    party = stage.everyone(PARTY)
+    party.set("out", party.down)
+    party.set("fell", 0)
+
+
 def prepare(scene: Fight) -> None:
     """Before the encounter: the party's rest, and what is rolled for each fight."""
     stage, shape = scene.stage, scene.shape
@@ -42,24 +66,21 @@ def prepare(scene: Fight) -> None:
     for side in scene.sides:
         if shape.size(side) > CROWD:
             stage.effect("take muster", (stage.everyone(side).standing,), side)
+    # Heroes who come late to every fight are still with the party at a rest, and at a hazard.
+    latecomers = [group for group in shape.groups[PARTY] if group.conduct.arrives > 1]
+    if shape.follows or shape.hazard:
+        for who in stage.members(latecomers):
+            who.set("away", PRESENT)
     if shape.follows:
-        scene.mechanics.rest(scene.scene, partial(stage.members, _own(shape.groups[PARTY])))
-        party = stage.everyone(PARTY)
-        party.set("out", party.down)
-        party.set("fell", 0)
+        _rest(scene)
+    if shape.follows and not shape.hazard:
+        for who in stage.members(latecomers):
+            with who.if_standing():
+                who.set("away", WAITING)
     for group in shape.every_group:
-        conduct = group.conduct
-        if conduct.rolled_count:
-            with stage.about(group.label(group.first)):
-                count = stage.roll(conduct.rolled_count, "count")
-            for who in stage.members([group]):
-                with stage.when(who.place - group.first >= count):
-                    who.set("away", ABSENT)
-        if conduct.rolled_life and not (shape.follows and group.side == PARTY):
-            for who in stage.members([group]):
-                life = maximum(stage.roll(conduct.rolled_life, "life"), 1)
-                who.set(stage.life, life)
-                who.set(f"full_{stage.life}", life)
+        is_carried_on = shape.follows and group.side == PARTY and not group.conduct.conjured
+        if not is_carried_on:
+            _roll_up(scene, group)
         if shape.rolled_ties:
             for who in stage.members([group]):
                 who.set("tie break", stage.below(TIE_BREAKS, "initiative"))
@@ -86,7 +107,7 @@ def _face(scene: Fight, hazard: Hazard) -> None:
 
     def suffer(who: Who) -> None:
         damage = maximum(stage.roll(hazard.damage, "hazard"), 0)
-        stage.tell("suffers", who, damage=damage)
+        stage.tell("suffers", who, damage=damage, left=scene.life_told(who, -damage))
         scene.hurt(who, damage)
 
     if hazard.who == "each":
@@ -146,14 +167,34 @@ def take_turn(group: Group, scene: Fight) -> None:
             me.lower(trait.time_left, 1)
         scene.turn_ended = stage.variable(0)
         scene.happens("turn", me)
-        with me.if_standing(negation(scene.turn_ended.value | scene.is_helpless(me))):
-            has_acted = scene.mechanics.act(scene.scene, me)
-            with stage.when(negation(has_acted)):
-                scene.take_attacks(me)
+        is_idle = scene.turn_ended.value | scene.is_helpless(me)
+        if stage.heard("helpless"):
+            with me.if_standing(scene.is_helpless(me)):
+                stage.tell("helpless", me)
+        with stage.when(is_idle):
+            scene.mechanics.stops_acting(scene.scene, me)
+        with me.if_standing(negation(is_idle)), stage.when(negation(scene.mechanics.act(scene.scene, me))):
+            scene.take_attacks(me)
         me.set("engaged", 0)
         for trait in conditions:
             left = me[trait.time_left]
             me.lower(trait.time_left, left - left // 2 * 2)
+
+
+def _flee(scene: Fight) -> None:
+    """All decide before any leaves, so that the order of the names cannot count. Nobody flees from a beaten side."""
+    stage = scene.stage
+    groups = [group for group in scene.shape.every_group if group.conduct.flees]
+    if not groups:
+        return
+    with stage.when(_goes_on(scene, PARTY, FOES)):
+        for who in stage.members(groups):
+            with who.if_standing(), stage.when(scene.holds(who.group.conduct.flees, who, "/flees")):
+                who.set("fleeing", 1)
+        for who in stage.members(groups):
+            with who.if_standing(who["fleeing"]):
+                stage.tell("flees", who)
+                scene.leave(who)
 
 
 def end_round(scene: Fight) -> None:
@@ -166,15 +207,7 @@ def end_round(scene: Fight) -> None:
                     scene.happens("round_end", who)
                     with who.if_standing():
                         scene.hooks("round_end", changes_stats=True, fighter=who)
-        # All decide before any leaves, so that no condition depends on the order of the names.
-        fleeing = [group for group in shape.every_group if group.conduct.flees]
-        for who in stage.members(fleeing):
-            with who.if_standing(scene.holds(who.group.conduct.flees, who, "/flees")):
-                who.set("fleeing", 1)
-        for who in stage.members(fleeing):
-            with who.if_standing(who["fleeing"]):
-                stage.tell("flees", who)
-                scene.leave(who)
+        _flee(scene)
 
 
 def _retreats(scene: Fight, side: int) -> Number:

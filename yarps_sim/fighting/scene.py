@@ -12,7 +12,7 @@ from yarps_sim.fighting.hooks import EVERY_GAME, Call, Hook, Name
 from yarps_sim.fighting.script import Script
 from yarps_sim.fighting.scripting import Conditions, Reading, Running
 from yarps_sim.fighting.traits import Trait
-from yarps_sim.fighting.values import Number, Value, maximum, minimum, negation, truth
+from yarps_sim.fighting.values import Number, Value, equals, maximum, minimum, negation, truth
 from yarps_sim.fighting.who import Stage, Who
 
 
@@ -147,10 +147,11 @@ class Fight(Conditions):
             return list(groups)
         return [group for group in groups if any(event in trait.on for trait in group.conduct.traits)]
 
-    def happens_to_allies(self, event: str, ally: Who, blow: Blow | None = None) -> None:
+    def happens_to_allies(self, event: str, ally: Who, blow: Blow | None = None, until: str = "") -> None:
         if self.depth < limits.EVENT_DEPTH:
             for who in self.stage.members(self.groups_with(event, ally.side)):
-                with who.if_standing(negation(who.same_as(ally))):
+                is_settled = self.stage.fight[until] if until else 0
+                with who.if_standing(negation(who.same_as(ally) | is_settled)):
                     self.happens(event, who, ally, blow)
 
     def hooks(self, point: str, changes_stats: bool = False, **given: Who | Number) -> Number:
@@ -205,6 +206,10 @@ class Fight(Conditions):
                 continue
             who, stat = combatants[argument], counters.get(name, name)
             value = self._returned(hook, called, number)
+            if stage.heard("hook") and name not in counters:
+                after = value if stat in mechanics.SIGNED else maximum(value, 0)
+                with stage.when(negation(equals(who[stat], after))):
+                    stage.tell("hook", None, who, rule=hook.rule, name=name, before=who[stat], after=after)
             if stat == stage.life:
                 self._set_life(who, value)
             else:

@@ -49,6 +49,17 @@ class Script:
                 found.add(fold(node.value))
         return frozenset(found)
 
+    @cached_property
+    def assigned(self) -> frozenset[str]:
+        """The bare names that it assigns to."""
+        names = (node for node in ast.walk(_parse(self.text)) if isinstance(node, ast.Name))
+        return frozenset(fold(node.id) for node in names if isinstance(node.ctx, ast.Store))
+
+    @cached_property
+    def size(self) -> int:
+        """How many terms and statements it has."""
+        return sum(isinstance(node, ast.expr | ast.stmt) for node in ast.walk(_parse(self.text)))
+
     def mistake(self, node: ast.AST, problem: str) -> InputError:
         number = getattr(node, "lineno", 1)
         line = self.text.split("\n")[number - 1]

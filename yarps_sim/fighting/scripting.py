@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial, reduce
 from typing import Any
 
+from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import fold
 from yarps_sim.dice.expression import Dice, read_dice
 from yarps_sim.fighting.attacks import Attacks
@@ -33,6 +34,7 @@ from yarps_sim.fighting.values import (
 )
 from yarps_sim.fighting.who import Who
 
+MOST_TERMS = 40_000
 _COMPARISONS: dict[type[ast.cmpop], Callable[[Any, Any], Number]] = {
     ast.Eq: equals,
     ast.NotEq: lambda first, second: negation(equals(first, second)),
@@ -47,6 +49,15 @@ class Conditions(Attacks):
     """What scripts need of the last layer of a scene."""
 
     turn_ended: Variable
+    depth: int  # of events within events
+    terms = 0  # of the scripts run so far in this routine
+
+    def count_terms(self, script: Script) -> None:
+        """A script takes time to compile even where it adds no step to the program."""
+        self.terms += script.size
+        if self.terms > MOST_TERMS:
+            problem = f"a turn is limited to {MOST_TERMS:,} terms of script"
+            raise InputError(f"these traits set each other off too often: {problem}.")
 
     @abstractmethod
     def has(self, who: Who, name: str) -> Number: ...
@@ -74,6 +85,7 @@ class Reading:
         trait: Trait | None = None,
         as_condition: bool = False,
     ) -> None:
+        scene.count_terms(script)
         self.scene, self.stage, self.script = scene, scene.stage, script
         self._me, self.other, self.blow, self.trait, self.as_condition = me, other, blow, trait, as_condition
         self.settings = dict(trait.settings) if trait else {}
@@ -307,13 +319,10 @@ class Running(Reading):
 
     def run(self) -> None:
         assert self.trait
-        for statement in self.script.body:
-            for node in ast.walk(statement):
-                if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-                    name = fold(node.id)
-                    if not (self.blow and name in self.blow.facts and name != "roll"):
-                        self.names[name] = self.stage.variable(0)
+        for name in self.script.assigned - {*self.scene.mechanics.BEFORE_LANDING, "damage"}:
+            self.names[name] = self.stage.variable(0)
         self.fired = self.stage.variable(0)
+        self.fired_in_loop = f"fired at depth {self.scene.depth}"  # a stat of the fight
         self.statements(self.script.body)
         self.stage.note(("fired", self.trait.name), self.fired.value)
 
@@ -321,7 +330,7 @@ class Running(Reading):
         assert self.trait
         with self.stage.when(happened):
             if self.stage.is_in_loop_since(self.fired):
-                self.stage.fight.set("fired", 1)
+                self.stage.fight.set(self.fired_in_loop, 1)
             else:
                 self.fired.set(1)
             self.stage.tell("trait", self.me, target, trait=self.trait.name, what=what, **facts)
@@ -359,7 +368,14 @@ class Running(Reading):
                 self.names[name].set(after)
             else:
                 assert self.blow
-                self.did(negation(equals(before, after)), "changes", name=name, before=before, after=after)
+                self.did(
+                    negation(equals(before, after)),
+                    "changes",
+                    self.blow.defender,
+                    name=name,
+                    before=before,
+                    after=after,
+                )
                 self.blow[name] = after
             return
         assert isinstance(target, ast.Attribute) and self.trait
@@ -371,17 +387,18 @@ class Running(Reading):
                 if name in self.counters:
                     who.set(self.trait.stat(name), after)
                 else:
+                    after = self.scene.as_assigned(who, name, after)
                     self.did(negation(equals(before, after)), "sets", who, name=name, before=before, after=after)
                     self.scene.assign(who, name, after)
 
     def _each_firing(self, node: ast.expr) -> Iterator[Who]:
         """A variable cannot be carried out of a loop, so a stat of the fight holds whether anything happened in it."""
         stage = self.stage
-        writes = stage.writes[stage.fight.side, "fired"]
+        writes = stage.writes[stage.fight.side, self.fired_in_loop]
         yield from self.each(node)
-        if stage.writes[stage.fight.side, "fired"] > writes:
-            self.fired.set(self.fired.value | stage.fight["fired"])
-            stage.fight.set("fired", 0)
+        if stage.writes[stage.fight.side, self.fired_in_loop] > writes:
+            self.fired.set(self.fired.value | stage.fight[self.fired_in_loop])
+            stage.fight.set(self.fired_in_loop, 0)
 
     def _given(self, node: ast.expr) -> Number | Dice:
         """A setting that holds dice stays dice."""
@@ -389,7 +406,7 @@ class Running(Reading):
         return setting if isinstance(setting, Dice) else self.number(node)
 
     def _healed(self, who: Who, regained: Number) -> None:
-        self.did(1, "heals", who, amount=regained)
+        self.did(1, "heals", who, amount=regained, left=self.scene.life_told(who, regained))
 
     def _strike(self, node: ast.Call) -> None:
         name = self.text(node.args[1]) if len(node.args) > 1 else None
@@ -408,7 +425,10 @@ class Running(Reading):
             scene.turn_ended.set(1)
         elif name == "resist":
             assert self.blow
-            self.did(negation(self.blow["resisted"]), "resists")
+            what = self.blow.tags[0]
+            self.did(
+                negation(self.blow["resisted"]), "resists a spell" if what == "spell" else "resists", condition=what
+            )
             self.blow["resisted"] = 1
         elif name == "intercept":
             self.did(scene.intercept(self.me), "intercepts", self.other)
@@ -421,7 +441,9 @@ class Running(Reading):
             amount = self.number(node.args[1])
             for who in self._each_firing(node.args[0]):
                 if name == "hurt":
-                    self.did(who.standing & (amount > 0), "hurts", who, amount=amount)
+                    self.did(
+                        who.standing & (amount > 0), "hurts", who, amount=amount, left=scene.life_told(who, -amount)
+                    )
                     scene.hurt(who, amount)
                 else:
                     scene.heal(who, amount, partial(self._healed, who))

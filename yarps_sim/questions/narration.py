@@ -8,25 +8,57 @@ from yarps_sim.games.game import Game
 from yarps_sim.stats.phrases import counted
 
 ENDINGS = ("The party wins", "The foes win", "Nobody wins")
+RETREATS = ("The party retreats.", "The foes retreat.")
 LINES = {
     "rises": "{target} is up again.",
     "joins": "{actor} joins the fight.",
     "flees": "{actor} flees.",
-    "suffers": "{actor} takes {damage} damage.",
+    "helpless": "{actor} cannot act.",
+    "out of reach": "{actor} can reach nobody.",
+    "suffers": "{actor} takes {damage} damage ({left} left).",
+    "hook": "By the house rule {rule}, {target}'s {name} goes from {before} to {after}.",
 }
 BY_A_TRAIT = {
-    "changes": "{name} goes from {before} to {after}",
+    "changes": "in the attack on {target}, {name} goes from {before} to {after}",
     "sets": "{target}'s {name} goes from {before} to {after}",
-    "hurts": "{target} takes {amount} damage",
-    "heals": "{target} heals {amount}",
-    "strikes": "{actor} strikes",
+    "hurts": "{target} takes {amount} damage ({left} left)",
+    "heals": "{target} heals {amount} (now {left})",
+    "strikes": "{actor} makes an extra attack",
     "applies": "{target} is {condition} for {turns}",
     "removes": "{target} is no longer {condition}",
-    "ends turn": "it takes the place of {actor}'s action",
-    "resists": "{actor} resists",
+    "ends turn": "{actor} does nothing else in this turn",
+    "resists": "{actor} resists being {condition}",
+    "resists a spell": "{actor} resists the spell",
     "intercepts": "{actor} takes the attack in {target}'s place",
     "flees": "{actor} flees",
 }
+
+
+def _as_a_state(condition: str) -> str:
+    """What follows "he is". Most conditions are named so that they can."""
+    if condition.endswith(("ed", "ing", "asleep")):
+        return condition
+    return f'under "{condition}"'
+
+
+def _words(event: Event) -> dict[str, Any]:
+    """What a line is filled in with."""
+    words = {name: fact.replace("_", " ") if isinstance(fact, str) else fact for name, fact in event.facts.items()}
+    words["actor"], words["target"] = (member.name if member else "" for member in (event.actor, event.target))
+    if "turns" in words:
+        words["turns"] = counted(event.facts["turns"], "turn")
+    if "condition" in words:
+        words["condition"] = _as_a_state(words["condition"])
+    return words
+
+
+def _by_a_trait(event: Event) -> str:
+    """Whose trait it is goes without saying when the line is about him."""
+    words, line = _words(event), BY_A_TRAIT[event.facts["what"]]
+    trait, deed = words["trait"], line.format(**words)
+    if line.startswith("{actor}") or (line.startswith("{target}") and event.target == event.actor):
+        return f"{trait[0].upper()}{trait[1:]}: {deed}."
+    return f"{words['actor']}'s {trait}: {deed}."
 
 
 def _ending(event: Event, is_hazard: bool) -> str:
@@ -35,26 +67,22 @@ def _ending(event: Event, is_hazard: bool) -> str:
         return "Nobody wins: the fight is unresolved."
     if is_hazard:
         return "The party gets through." if OUTCOMES[outcome] == "party" else "Nobody of the party is left standing."
-    loser = OUTCOMES[1 - outcome]
-    if event.facts[loser]:
-        return f"{ENDINGS[outcome]}. Retreat of the {loser}."
+    loser = 1 - outcome
+    if event.facts[OUTCOMES[loser]]:
+        return f"{ENDINGS[outcome]}. {RETREATS[loser]}"
     return f"{ENDINGS[outcome]}."
 
 
 def in_words(event: Event, game: Game[Any, Any], is_hazard: bool) -> str:
-    facts = event.facts
-    actor, target = (member.name if member else "" for member in (event.actor, event.target))
+    words = _words(event)
     if event.kind == "outcome":
         return _ending(event, is_hazard)
     if event.kind == "falls":
-        return f"{target} is {'dead' if facts['dead'] else 'down'}."
+        return f"{words['target']} is {'dead' if words['dead'] else 'down'}."
     if event.kind == "hazard":
-        return f"{actor} {'passes' if facts['passed'] else 'fails'} the check."
+        return f"{words['actor']} {'passes' if words['passed'] else 'fails'} the check."
     if event.kind == "trait":
-        words = facts | {"actor": actor, "target": target}
-        if "turns" in facts:
-            words["turns"] = counted(facts["turns"], "turn")
-        return f"{actor}'s {facts['trait'].replace('_', ' ')}: {BY_A_TRAIT[facts['what']].format(**words)}."
+        return _by_a_trait(event)
     if event.kind in LINES:
-        return LINES[event.kind].format(actor=actor, target=target, **facts)
+        return LINES[event.kind].format(**words)
     return game.narrate(event)

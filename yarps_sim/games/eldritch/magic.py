@@ -122,13 +122,14 @@ def _has_cheaper(scene: Scene, me: Who, spell: Spell, candidates: Number) -> Num
 def _take_effect(scene: Scene, me: Who, target: Who, spell: Spell, power: Number) -> None:
     effect, amount = spell.effect, power if spell.effect == "protect" else spell.amount
     if effect == "restore":
-        scene.heal(target, power, lambda regained: scene.stage.tell(effect, me, target, amount=regained))
+        before = target["toughness"]
+        scene.heal(target, power, lambda gain: scene.stage.tell(effect, me, target, amount=gain, left=before + gain))
         return
     scene.stage.tell(effect, me, target, amount=amount)
     if effect in BY_AMOUNT:
         target.set(effect, spell.amount)
     elif effect == "influence":
-        me.set("holding", target.place + 1)
+        me.set("holding", (target.place + 1) * me.standing)
         release(scene, target)
     elif effect == "transmute":
         target.set("transmute", 1)

@@ -54,7 +54,7 @@ class EldritchMechanics(Mechanics):
     def is_held(self, scene: Scene, who: Who) -> Number:
         return magic.is_held(scene, who)
 
-    def stops_standing(self, scene: Scene, who: Who) -> None:
+    def stops_acting(self, scene: Scene, who: Who) -> None:
         magic.release(scene, who)
 
     def allows(self, me: Who, attack: Attack) -> Number:
@@ -124,6 +124,8 @@ class EldritchMechanics(Mechanics):
             if "pool" in scene.mentioned:
                 met_by = where(loss, 1 + EVERY_POOL.index(name), met_by)
         blow["absorbed"], blow["pool"] = threat - passing, met_by
+        if "armour" in blow.facts:
+            blow.floored("armour")
         stopped = stage.variable(0)
         with stage.when(passing > 0):
             armour = blow["armour"] if "armour" in blow.facts else self._armour_roll(defender)
@@ -150,10 +152,11 @@ class EldritchMechanics(Mechanics):
         if kit.spells:
             acted.set(magic.cast(scene, me, self.magic))
         if kit.disarms:
-            for attack in me.group.conduct.attacks:
-                if attack.key in ("attack", "unarmed"):
-                    with scene.when(negation(acted.value) & scene.can_use(me, attack)):
-                        acted.set(self._disarm(scene, me, attack))
+            has_chosen = scene.stage.variable(acted.value)
+            for attack in (own for own in me.group.conduct.attacks if own.key in ("attack", "unarmed")):
+                with scene.when(negation(has_chosen.value) & scene.can_use(me, attack)):
+                    has_chosen.set(1)
+                    acted.set(self._disarm(scene, me, attack))
         return acted.value
 
     def _disarm(self, scene: Scene, me: Who, attack: Attack) -> Number:
@@ -162,6 +165,7 @@ class EldritchMechanics(Mechanics):
             target, found = scene.pick_in_reach(me, attack)
         tries = found & (target["armed"] > target["disarmed"])
         with scene.when(tries):
+            scene.engage(me, target, attack)
             if self.disarm_by == "contest":
                 own, against = me.roll(f"{attack.key} chain", "disarm"), target.roll("attack chain", "grip")
             else:

@@ -15,7 +15,7 @@ LINES = {
     "augment": "{target}'s threat is {amount} higher from now on.",
     "fortify": "{target}'s armour is {amount} higher from now on.",
     "protect": "{target} adds {amount} to Deflect.",
-    "restore": "{target} regains {amount} Toughness.",
+    "restore": "{target} regains {amount} Toughness (now {left}).",
     "obscure": "Threat against {target} is {amount} lower from now on.",
     "perceive": "No enemy of {actor} is obscured now.",
     "travel": "{target} leaves the fight.",
