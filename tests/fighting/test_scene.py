@@ -257,3 +257,25 @@ def test_a_change_by_a_hook_is_told():
     assert [line for line in told(table) if "house" in line] == [
         "By the house rule bleed, Mira's toughness goes from 9 to 8."
     ]
+
+
+@pytest.mark.parametrize(("attack", "lost"), [("3", 3), ("D1+2", 6)])
+def test_only_dice_can_show_their_maximum(attack, lost):
+    table = fight({"Mira": one(attack, 9, 8, traits=["critical_on_maximum"])}, {"Orc": one(0, 9, 4)})
+    assert tally(table)["lost", 1, 0, "toughness"] == lost
+
+
+def test_a_hook_can_fell_the_attacker():
+    @ys.house_rule("eldritch", "after_hit")
+    def thorns(attacker):
+        attacker.toughness -= 9
+
+    table = fight({"Mira": one(1, 9, 8)}, {"Orc": one(0, 9, 4)}) | {"rules": {"thorns": True}}
+    assert told(table)[-2:] == ["Mira is dead.", "The foes win."]
+
+
+def test_at_a_hazard_a_standing_that_he_leaves_out_is_fair():
+    guard = {"hazard": {"check": "Honour", "against": "Simple", "damage": 1}}
+    party = {"Aki": {"attributes": {"Honour": "Fair"}}, "Ben": {}}
+    lines = told(series(party, guard, {"foes": {"Rat": {}}}) | {"system": "yarps"})
+    assert lines[:2] == ["Aki passes the check.", "Ben passes the check."]

@@ -243,10 +243,12 @@ class Attacks(Bodies):
                 self.lose_life(target, blow["damage"])
             if stage.heard("accounts"):
                 me.set("dealt", me["dealt"] + blow["damage"])
+            writes = stage.writes[me.side, stage.life]
             self.mechanics.landed(self.scene, blow)
+            may_have_hurt_attacker = stage.writes[me.side, stage.life] > writes
             with stage.when(stood):
                 self.fall(target, self.mechanics.kills(blow) & (blow["damage"] > 0))
-            if any(hook.point == "after_hit" for hook in self.shape.hooks):
+            if may_have_hurt_attacker:  # by a hook
                 with stage.when(attacker_stood):
                     self.fall(me)
             blow["felled"] = stood & (life > 0) & (target[stage.life] <= 0)

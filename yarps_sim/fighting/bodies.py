@@ -60,12 +60,18 @@ class Bodies(ABC):
         life = who[self.stage.life] + change
         return life if self.stage.life in self.mechanics.SIGNED else maximum(life, 0)
 
+    def note_other_change(self, who: Who, change: Number) -> None:
+        """A change of his life that is not damage. The damage taken is the rest, which costs no work at each blow."""
+        if self.stage.heard("accounts"):
+            who.set("life given", who["life given"] + maximum(change, 0))
+            who.set("life removed", who["life removed"] + maximum(-change, 0))
+
     def lose_life(self, who: Who, amount: Number, is_damage: bool = True) -> None:
         """He stands. `fall` must follow."""
         if self.at_once and not is_always(amount, 0):
             who.set("reeling", maximum(who["reeling"], 1))
-        if is_damage and self.stage.heard("accounts"):
-            who.set("taken", who["taken"] + amount)
+        if not is_damage:
+            self.note_other_change(who, -amount)
         who.lower(self.stage.life, amount)
 
     def hurt(self, who: Who, amount: Number, is_damage: bool = True) -> None:
@@ -88,8 +94,6 @@ class Bodies(ABC):
             self.falling.pop()
             with stage.when(who.down):
                 who.set("slain", slain)
-                if stage.heard("accounts"):
-                    who.set("fell in", where(who["fell in"], who["fell in"], stage.round + 1))
                 if stage.heard("falls"):
                     stage.tell("falls", None, who, dead=self.is_dead(who))
                 self.mechanics.stops_acting(self.scene, who)
@@ -129,6 +133,7 @@ class Bodies(ABC):
             who.set("fell", who["fell"] | negation(who["out"]))
             who.set("out", 0)
             stage.tell("rises", None, who)
+        self.note_other_change(who, amount)
         who.set(stage.life, life)
 
     def heal(self, who: Who, amount: Number, announce: Callable[[Number], None]) -> None:

@@ -16,7 +16,7 @@ from yarps_sim.dice.expression import Dice
 
 HINTS = {
     "ambiguous": ". It gets arrays: use np.where, &, |, np.maximum and np.minimum for if, and, or, max and min.",
-    "read-only": ". A hook changes only what it returns and its counters; after_hit and round_end also pools.",
+    "read-only": ". A hook that returns a value changes only what it returns and its counters.",
 }
 EVERY_GAME = ("allies", "enemies", "in_party")
 Name = tuple[str, str]  # an argument, and for a combatant or `rolls` one of its attributes

@@ -84,10 +84,41 @@ def prepare(scene: Fight) -> None:
         if shape.rolled_ties:
             for who in stage.members([group]):
                 who.set("tie break", stage.below(TIE_BREAKS, "initiative"))
+    if stage.heard("accounts"):
+        for everyone in map(stage.everyone, scene.sides):
+            everyone.set("life given", 0)  # healing between encounters is in the life that he starts with
+            scene.note_other_change(everyone, everyone[stage.life])
+
+
+def _count_rounds_up(scene: Fight) -> None:
+    """For one who falls, the count stops at the round in which he first did."""
+    for side in scene.sides if scene.stage.heard("accounts") else ():
+        everyone = scene.stage.everyone(side)
+        everyone.set("rounds up", everyone["rounds up"] + negation(_ever_down(everyone)))
+
+
+def _tell_round(scene: Fight) -> None:
+    """How each side stands. Its life includes those still to arrive, and leaves out the conjured."""
+    stage = scene.stage
+
+    def life(who: Who) -> Number:
+        return maximum(who[stage.life], 0) * (who.standing | equals(who["away"], WAITING)) * scene.is_own(who)
+
+    def full_life(who: Who) -> Number:
+        return who[f"full_{stage.life}"] * negation(equals(who["away"], ABSENT)) * scene.is_own(who)
+
+    facts: dict[str, Number] = {}
+    for side, name in enumerate(SIDES):
+        facts[f"{name}_standing"] = stage.heads(side)
+        facts[f"{name}_life"] = stage.count(side, life)
+        facts[f"{name}_full"] = stage.count(side, full_life)
+    stage.tell("round", **facts)
 
 
 def tally_start(scene: Fight) -> None:
     stage = scene.stage
+    if stage.heard("round") and not scene.shape.hazard:
+        _tell_round(scene)
     for side in scene.sides:
         everyone = stage.everyone(side)
         for name in scene.mechanics.WORN:
@@ -138,6 +169,7 @@ def begin(scene: Fight) -> None:
 
 def start_round(scene: Fight) -> None:
     stage, shape = scene.stage, scene.shape
+    _count_rounds_up(scene)
     with stage.when(_goes_on(scene, PARTY, FOES)):
         for side in scene.sides:
             stage.fight.set(f"melee against {side}", 0)
@@ -230,10 +262,8 @@ def close_round(scene: Fight) -> None:
     went_on = negation(stage.fight[OUTCOME])
     stage.effect("assign", (outcome,), (stage.fight.side, OUTCOME))
     if stage.heard("round"):
-        life = [stage.count(side, lambda who: maximum(who[stage.life], 0) * who.standing) for side in (PARTY, FOES)]
-        heads = [stage.heads(side) for side in (PARTY, FOES)]
         with stage.when(went_on):
-            stage.tell("round", party=heads[PARTY], foes=heads[FOES], party_life=life[PARTY], foes_life=life[FOES])
+            _tell_round(scene)
 
 
 def _ever_down(who: Who) -> Number:
@@ -261,7 +291,8 @@ def finish(side: int, scene: Fight) -> None:
                 stage.note(("left", name), maximum(everyone[name], 0) * has_won, everyone)
         stage.tell("members ended", side=SIDES[side], down=down, dead=dead)
         if stage.heard("accounts"):
-            accounts = {"fell_in": everyone["fell in"] - 1, "dealt": everyone["dealt"], "taken": everyone["taken"]}
+            taken = everyone["life given"] - everyone["life removed"] - everyone[stage.life]
+            accounts = {"fell_in": (everyone["rounds up"] + 1) * down - 1, "dealt": everyone["dealt"], "taken": taken}
             took_part = negation(equals(everyone["away"], ABSENT))
             stage.tell("accounts", side=SIDES[side], down=down, dead=dead, took_part=took_part, **accounts)
         if side == PARTY:

@@ -226,4 +226,5 @@ class Fight(Conditions):
         """He stood until this attack or this round's end, and who falls is settled afterwards."""
         if self.at_once:
             who.set("reeling", maximum(who["reeling"], 1))
+        self.note_other_change(who, value - who[self.stage.life])
         who.set(self.stage.life, value)

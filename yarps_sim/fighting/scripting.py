@@ -405,6 +405,12 @@ class Running(Reading):
         setting = self.settings.get(fold(node.id)) if isinstance(node, ast.Name) and not self.as_condition else None
         return setting if isinstance(setting, Dice) else self.number(node)
 
+    def _hurt(self, who: Who, amount: Number) -> None:
+        self.did(who.standing & (amount > 0), "hurts", who, amount=amount, left=self.scene.life_told(who, -amount))
+        if who.side != self.me.side and self.stage.heard("accounts"):
+            self.me.set("dealt", self.me["dealt"] + maximum(amount, 0) * who.standing)
+        self.scene.hurt(who, amount)
+
     def _healed(self, who: Who, regained: Number) -> None:
         self.did(1, "heals", who, amount=regained, left=self.scene.life_told(who, regained))
 
@@ -441,10 +447,7 @@ class Running(Reading):
             amount = self.number(node.args[1])
             for who in self._each_firing(node.args[0]):
                 if name == "hurt":
-                    self.did(
-                        who.standing & (amount > 0), "hurts", who, amount=amount, left=scene.life_told(who, -amount)
-                    )
-                    scene.hurt(who, amount)
+                    self._hurt(who, amount)
                 else:
                     scene.heal(who, amount, partial(self._healed, who))
         else:

@@ -11,8 +11,7 @@ from yarps_sim.base.names import find, unknown
 from yarps_sim.dice.expression import NO_DICE, Dice
 from yarps_sim.fighting.combat import MELEE, PARTY, Attack, Conduct, Numbers
 from yarps_sim.games.eldritch import magic
-from yarps_sim.games.eldritch.abilities import ability_called
-from yarps_sim.games.eldritch.attacks import chain_dice, highest_faces, mean_effect
+from yarps_sim.games.eldritch.attacks import highest_faces, mean_effect
 from yarps_sim.games.eldritch.defence import EVERY_POOL
 from yarps_sim.games.eldritch.kit import ARMED, DISARMED, Kit, Outlook, Spell
 from yarps_sim.games.eldritch.mechanics import RESTED, EldritchMechanics
@@ -192,13 +191,9 @@ class Cast:
 
     def _hazard_dice(self, sheet: EldritchSheet) -> Dice:
         assert self.occasion.hazard
-        own = sheet.abilities
+        check, hooks = self.occasion.hazard.check, self.occasion.hooks_on_dice
         with at("hazard", "check"):
-            check = self.occasion.hazard.check
-            known = {path: path for ally in self.sides[PARTY] for path in ally.abilities.dice}
-            named = [path for path in known if find(check, (path[-1], " > ".join(path)))]
-            path = named[0] if named else ability_called(check, self.rules.known_paths)
-        return chain_dice(own.chain(path), self.occasion.hooks_on_dice)
+            return read_fight_dice(sheet.ability(check, self.sides[PARTY], self.rules, hooks))
 
     def _numbers(self, sheet: EldritchSheet, side: int, conduct: Conduct) -> Numbers:
         stats, every = self._reserves(sheet, side), sheet.numbers.dice

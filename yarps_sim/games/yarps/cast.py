@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from yarps_sim.base.errors import at
-from yarps_sim.base.names import choose, get
+from yarps_sim.base.names import get
 from yarps_sim.dice.expression import NO_DICE
 from yarps_sim.fighting.combat import Attack, Conduct, Numbers
 from yarps_sim.games.model import Model, Regained, validate
 from yarps_sim.games.occasion import Occasion
 from yarps_sim.games.yarps.mechanics import SUPERB, Stroke, YarpsMechanics
-from yarps_sim.games.yarps.ranks import ATTRIBUTES
+from yarps_sim.games.yarps.ranks import RANKS
 from yarps_sim.games.yarps.rules import YarpsRules
 from yarps_sim.games.yarps.sheet import YarpsSheet
 
@@ -67,7 +67,7 @@ def parts(side: int, sides: Sequence[Side], rules: YarpsRules, occasion: Occasio
         stats = sheet.numbers.stats | {"medicine": _medicine(sheet, rules)}
         if occasion.hazard:
             with at("hazard", "check"):
-                names = dict.fromkeys([*ATTRIBUTES, *(name for _, ally in sides[side] for name in ally.scores)])
-                stats["hazard skill"] = get(sheet.scores, choose("attribute or skill", occasion.hazard.check, names), 0)
+                rank = sheet.ability(occasion.hazard.check, [ally for _, ally in sides[side]], rules, ())
+            stats["hazard skill"] = RANKS.index(rank)
         found.append((conduct, Numbers(stats, {})))
     return found
