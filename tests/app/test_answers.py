@@ -27,6 +27,15 @@ def test_with_no_runs_given_a_small_fight_is_exact_and_the_first_look_says_that_
     assert "A first look" in gm.answer("verdict", is_rough=True).text
 
 
+def test_each_encounter_of_a_day_shows_its_danger_and_how_worn_the_party_is(gm):
+    shown = with_few_runs(gm, "evening").answer("verdict-3").text
+    last = ys.fight("evening", runs=500, seed=7).encounters[3]
+    left = {(row["combatant"], row["stat"]): row for row in last.rows("start")}
+    assert last.danger.title() in shown
+    for label, row in (("Pike", left["Pike", "toughness"]), ("Mira's spell points", left["Mira", "spell_points"])):
+        assert row["mean"] < row["full"] and f"{label}{row['mean']:.1f} of {row['full']}" in shown
+
+
 def test_only_a_change_to_the_fight_makes_the_verdict_stale(gm):
     def key():
         return gm.reply["jobs"][0]["key"]

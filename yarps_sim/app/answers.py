@@ -23,20 +23,28 @@ from yarps_sim.questions.playing import play_one
 from yarps_sim.questions.replay import replay
 from yarps_sim.results.document import Lines
 from yarps_sim.results.result import footer
-from yarps_sim.running.work import Work, seconds_for, usual_runs
-from yarps_sim.scenarios.scenario import Scenario
+from yarps_sim.running.work import Work, usual_runs
+from yarps_sim.scenarios.combats import most_blows
+from yarps_sim.scenarios.encounters import head_count
 from yarps_sim.stats.phrases import listed, percent
 
 DANGERS = ("easy", "moderate", "hard", "deadly", "overwhelming")
 ROUGH_RUNS = 2_000
+QUICK_BLOWS = 50  # in a round, over all the encounters
 RUNGS = 12
 MOST_LINES = 3_000  # of a fight that is told
 
 
 def is_quick(draft: Draft) -> bool:
-    """Whether a rough verdict is over so soon that the next keystroke can wait for it."""
-    plan = draft.scenario().plan
-    return seconds_for([plan], ROUGH_RUNS) < 0.1 and draft.scenario().ruleset.rules.max_rounds <= 200
+    """Whether a first look is over so soon that the next keystroke can wait for it."""
+    scenario = draft.scenario()
+    blows = sum(
+        group.sheet.count * max(1, most_blows(group.sheet.conduct, head_count(encounter.sides[1 - side])))
+        for encounter in scenario.encounters
+        for side, groups in enumerate(encounter.sides)
+        for group in groups
+    )
+    return blows <= QUICK_BLOWS and scenario.ruleset.rules.max_rounds <= 200
 
 
 def _played(draft: Draft, runs: int) -> FightResult:
@@ -50,35 +58,54 @@ def _refined(draft: Draft) -> FightResult:
     return fight(draft.scenario(), runs=runs, seed=seed, workers=1)
 
 
-def _rules_told(scenario: Scenario, is_rough: bool) -> Iterator[str]:
-    """In words, where the command line gives paths."""
-    if changed := [" ".join(path).replace("_", " ") for path in scenario.ruleset.changes]:
+def _without_paths(line: str) -> str:
+    """The command line names a rule by its path, and a key as it is typed."""
+    line = re.sub(r"\brules\.([\w.]*\w)", lambda path: path[1].replace(".", " "), line)
+    return re.sub(r"(?<=[a-z])_(?=[a-z])", " ", line).replace("`", "")
+
+
+def _notes(result: FightResult) -> Iterator[str]:
+    yield from (line for block in result.document().shown if isinstance(block, Lines) for line in block.lines)
+    if changed := [" ".join(path) for path in result.scenario.ruleset.changes]:
         yield f"Changed rules: {listed(changed)}."
-    for line in () if is_rough else fight_view.unused_rules(scenario):
-        yield re.sub(r"(?<=\w)[._](?=\w)", " ", line.replace("rules.", ""))
+
+
+def _worn(part: FightResult) -> list[Table]:
+    """What each hero has left of his life on reaching a later encounter, and of anything else that has been spent."""
+    rows = part.start_rows() if part.index and part.runs != 0 else []
+    life = [row | {"label": row["combatant"]} for row in rows if row["stat"] == part.scenario.game.life]
+    spent = [
+        row | {"label": f"{row['combatant']}'s {row['stat'].replace('_', ' ')}"}
+        for row in rows
+        if row["stat"] != part.scenario.game.life and row["mean"] < 0.99 * row["full"]
+    ]
+    return life + spent
 
 
 def verdict(draft: Draft, is_rough: bool) -> dict[str, str]:
-    """It also fills the slot of each encounter of a day."""
+    """It also fills the slot of each encounter of a day. A first look leaves out what takes longer to find."""
     result = _played(draft, min(draft.dice()[1] or ROUGH_RUNS, ROUGH_RUNS)) if is_rough else _refined(draft)
-    scenario, shared = result.scenario, {"percent": percent, "dangers": DANGERS}
-    notes = [*fight_view.all_circumstances(scenario), *_rules_told(scenario, is_rough)]
+    warnings = fight_view.warnings(result.scenario) if is_rough else fight_view.all_warnings(result)
     slots = {
         "verdict": render(
             "verdict.html",
             result=result,
             reason=fight_view.verdict(result),
-            warnings=fight_view.warnings(scenario),
+            warnings=map(_without_paths, warnings),
             heroes=[(name, chances) for name, side, chances in fight_view.group_risks(result) if side == "party"],
             lines=filter(None, [*fight_view.summary(result), result.worst_case]),
-            notes=[*notes, fight_view.not_modelled(scenario)],
+            notes=[] if is_rough else list(map(_without_paths, _notes(result))),
             is_rough=is_rough,
             source=footer(result.runs, result.seed),
-            **shared,
+            percent=percent,
+            dangers=DANGERS,
         )
     }
+    life = fight_view.life_name(result.scenario.game)
     for number, part in enumerate(result.encounters):
-        slots[f"verdict-{number}"] = render("encounter.html", part=part, reached=result.reached(part), **shared)
+        slots[f"verdict-{number}"] = render(
+            "encounter.html", part=part, reached=result.reached(part), worn=_worn(part), life=life, percent=percent
+        )
     return slots
 
 
