@@ -110,7 +110,7 @@ class GM:
 
     def answer(self, slot, is_rough=False):
         job = next(
-            job for job in self.reply["jobs"] if (job["slot"], job["is_rough"]) == (slot.partition("-")[0], is_rough)
+            job for job in self.reply["jobs"] if (job["slot"], bool(job["look"])) == (slot.partition("-")[0], is_rough)
         )
         return Elements(json.loads(page.respond(json.dumps({"state": self.state, "job": job})))["slots"][slot])
 

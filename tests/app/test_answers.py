@@ -3,7 +3,7 @@
 import pytest
 
 import yarps_sim as ys
-from yarps_sim.app.answers import rungs
+from yarps_sim.app.answers import rungs, without_paths
 from yarps_sim.app.opening import open_file
 from yarps_sim.stats.phrases import percent
 
@@ -16,9 +16,9 @@ def with_few_runs(gm, name):
 @pytest.mark.parametrize("name", ["ambush", "bandits", "long-day"])
 def test_the_verdict_is_in_fights_sentences_with_each_heros_risk(gm, name):
     shown, result = with_few_runs(gm, name).answer("verdict").text, ys.fight(name, runs=500, seed=7)
-    assert [line for line in [*result.document().verdict, "500 runs, seed 7"] if line not in shown] == []
+    assert [line for line in [*result.document().verdict, "500 runs, seed 7"] if without_paths(line) not in shown] == []
     hero = result.combatants[0]
-    assert f"{hero.name} {percent(hero.down)} {percent(hero.dead)}" in shown
+    assert f"{hero.name} {percent(hero.down)} {percent(hero.dead)}".replace("under ", "<") in shown
 
 
 def test_with_no_runs_given_a_small_fight_is_exact_and_the_first_look_says_that_it_is_rough(gm):
@@ -34,6 +34,11 @@ def test_each_encounter_of_a_day_shows_its_danger_and_how_worn_the_party_is(gm):
     assert last.danger.title() in shown
     for label, row in (("Pike", left["Pike", "toughness"]), ("Mira's spell points", left["Mira", "spell_points"])):
         assert row["mean"] < row["full"] and f"{label}{row['mean']:.1f} of {row['full']}" in shown
+
+
+def test_a_note_names_a_rule_in_words():
+    note = "nobody here uses rules.weapons.long_sword.harm: give them `flees`."
+    assert without_paths(note) == "Nobody here uses weapons long sword harm: give them flees."
 
 
 def test_only_a_change_to_the_fight_makes_the_verdict_stale(gm):

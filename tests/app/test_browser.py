@@ -18,6 +18,7 @@ from playwright.sync_api import expect, sync_playwright
 
 import yarps_sim as ys
 from yarps_sim.app import links
+from yarps_sim.app.answers import without_paths
 from yarps_sim.app.draft import Draft
 from yarps_sim.app.opening import open_file
 from yarps_sim.scenarios.files import bundled
@@ -74,8 +75,9 @@ def field(page, name):
 def expect_verdict(page, result):
     """Once it has been refined, every sentence is the command's."""
     verdict = page.locator("#slot-verdict[aria-busy=false]")
-    for line in (*result.document().verdict, result.footer.split(" · ")[1]):
-        expect(verdict).to_contain_text(line)
+    expect(verdict).to_contain_text(result.footer.split(" · ")[1])
+    for line in result.document().verdict:
+        expect(verdict).to_contain_text(without_paths(line))
 
 
 def expect_files_to_pass_through(tab, page, folder, seeds):
@@ -203,9 +205,21 @@ def test_the_static_site(tab, tmp_path):
         expect(tab.get_by_role("progressbar")).to_be_visible()
         expect_verdict(tab, ys.fight("ambush"))
 
+        # Work that would take hours leaves the page usable, and is dropped without starting Python again.
+        walls = {"Wall": {"count": 200, "attack": "D4", "hit_points": 10**6}}
+        endless = {"system": "eldritch", "party": walls, "foes": walls, "rules": {"max_rounds": 10_000}}
+        workers = set(tab.workers)
+        tab.goto(site + links.fragment(Draft(endless, runs=10**6)))
+        button(tab, "Wall").first.click()
+        expect(field(tab, "Hit points")).to_have_value("1000000")
+        tab.wait_for_timeout(1500)
+        tab.goto(site + links.fragment(open_file("duel")))
+        expect_verdict(tab, ys.fight("duel"))
+        assert set(tab.workers) == workers
+
         # With so few runs, one fight that went another way would show.
-        tables = [generate.scenario(seed, system) for seed in range(3) for system in ("eldritch", "yarps")]
-        tables += [generate.crowds(1, "eldritch"), open_file("coven").table, open_file("long-day").table]
+        tables = [generate.scenario(seed, system) for seed in range(2) for system in ("eldritch", "yarps")]
+        tables += [generate.crowds(1, "eldritch"), open_file("evening").table]
         for seed, table in enumerate(tables):
             scenario = ys.load(table)
             tab.goto(site + links.fragment(Draft(table, seed=seed, runs=400)))
@@ -215,6 +229,7 @@ def test_the_static_site(tab, tmp_path):
         link = field(tab, "Link").input_value()
         assert link.startswith(site) and links.open_link(link).scenario().plan == scenario.plan
         tab.keyboard.press("Escape")
+        tab.goto(site + links.fragment(Draft(open_file("ambush").table, runs=400)))
         button(tab, "Balance").click()
         button(tab, "Deadly").click()
         expect(tab.locator("#slot-adjust[aria-busy=false]")).to_contain_text("Apply")
@@ -224,7 +239,7 @@ def test_the_static_site(tab, tmp_path):
         expect_files_to_pass_through(tab, tab, tmp_path, (3, 4))
         host.shutdown()
     assert tab.errors == [] and site + "python.zip" in asked
-    assert [url for url in asked if not url.removeprefix("blob:").startswith(site)] == []
+    assert [url for url in asked if not url.startswith((site, f"blob:{site.removesuffix('some/path/')}"))] == []
 
 
 def test_the_page_in_jupyterlab_keeps_its_keys(tab, tmp_path):

@@ -65,7 +65,7 @@ def test_a_bad_or_huge_message_is_refused(server):
 
 def test_work_that_nobody_waits_for_is_stopped(server):
     def job(draft):
-        return json.dumps({"state": draft.to_json(), "job": {"slot": "verdict", "is_rough": False, "details": {}}})
+        return json.dumps({"state": draft.to_json(), "job": {"slot": "verdict", "look": None, "details": {}}})
 
     walls = {"Wall": {"count": 200, "attack": "D4", "hit_points": 10**6}}
     endless = Draft({"system": "eldritch", "party": walls, "foes": walls, "rules": {"max_rounds": 10_000}}, runs=10**6)

@@ -26,25 +26,34 @@ from yarps_sim.results.result import footer
 from yarps_sim.running.work import Work, usual_runs
 from yarps_sim.scenarios.combats import most_blows
 from yarps_sim.scenarios.encounters import head_count
-from yarps_sim.stats.phrases import listed, percent
+from yarps_sim.stats.phrases import capitalised, listed, percent
 
 DANGERS = ("easy", "moderate", "hard", "deadly", "overwhelming")
-ROUGH_RUNS = 2_000
-QUICK_BLOWS = 50  # in a round, over all the encounters
+SMALL, LARGE = 20, 100  # blows
 RUNGS = 12
 MOST_LINES = 3_000  # of a fight that is told
 
 
-def is_quick(draft: Draft) -> bool:
-    """Whether a first look is over so soon that the next keystroke can wait for it."""
-    scenario = draft.scenario()
-    blows = sum(
+def _blows(draft: Draft) -> int:
+    """In one round of each encounter: a measure of how long the fights take to play."""
+    return sum(
         group.sheet.count * max(1, most_blows(group.sheet.conduct, head_count(encounter.sides[1 - side])))
-        for encounter in scenario.encounters
+        for encounter in draft.scenario().encounters
         for side, groups in enumerate(encounter.sides)
         for group in groups
     )
-    return blows <= QUICK_BLOWS and scenario.ruleset.rules.max_rounds <= 200
+
+
+def looks(draft: Draft) -> list[int]:
+    """The fights in each rough verdict. The full one of a long day takes a while, so it has one more before it."""
+    runs = draft.dice()[1] or usual_runs(draft.scenario().plan)
+    first, *later = [2_000] if _blows(draft) <= SMALL else [500, 5_000]
+    return [min(first, runs), *(look for look in later if look < runs)]
+
+
+def is_quick(draft: Draft) -> bool:
+    """Whether the first look is over so soon that the next keystroke can wait for it."""
+    return _blows(draft) <= LARGE and draft.scenario().ruleset.rules.max_rounds <= 200
 
 
 def _played(draft: Draft, runs: int) -> FightResult:
@@ -58,10 +67,10 @@ def _refined(draft: Draft) -> FightResult:
     return fight(draft.scenario(), runs=runs, seed=seed, workers=1)
 
 
-def _without_paths(line: str) -> str:
+def without_paths(line: str) -> str:
     """The command line names a rule by its path, and a key as it is typed."""
     line = re.sub(r"\brules\.([\w.]*\w)", lambda path: path[1].replace(".", " "), line)
-    return re.sub(r"(?<=[a-z])_(?=[a-z])", " ", line).replace("`", "")
+    return capitalised(re.sub(r"(?<=[a-z])_(?=[a-z])", " ", line).replace("`", ""))
 
 
 def _notes(result: FightResult) -> Iterator[str]:
@@ -82,19 +91,19 @@ def _worn(part: FightResult) -> list[Table]:
     return life + spent
 
 
-def verdict(draft: Draft, is_rough: bool) -> dict[str, str]:
+def verdict(draft: Draft, look: int | None) -> dict[str, str]:
     """It also fills the slot of each encounter of a day. A first look leaves out what takes longer to find."""
-    result = _played(draft, min(draft.dice()[1] or ROUGH_RUNS, ROUGH_RUNS)) if is_rough else _refined(draft)
+    result, is_rough = _played(draft, look) if look else _refined(draft), bool(look)
     warnings = fight_view.warnings(result.scenario) if is_rough else fight_view.all_warnings(result)
     slots = {
         "verdict": render(
             "verdict.html",
             result=result,
             reason=fight_view.verdict(result),
-            warnings=map(_without_paths, warnings),
+            warnings=map(without_paths, warnings),
             heroes=[(name, chances) for name, side, chances in fight_view.group_risks(result) if side == "party"],
             lines=filter(None, [*fight_view.summary(result), result.worst_case]),
-            notes=[] if is_rough else list(map(_without_paths, _notes(result))),
+            notes=[] if is_rough else list(map(without_paths, _notes(result))),
             is_rough=is_rough,
             source=footer(result.runs, result.seed),
             percent=percent,
@@ -150,7 +159,7 @@ def story(draft: Draft, is_worst: bool) -> str:
     return render("story.html", document=document, rounds=rounds[:told], untold=len(rounds) - told)
 
 
-def fill(draft: Draft, slot: str, is_rough: bool, details: Table) -> dict[str, str]:
+def fill(draft: Draft, slot: str, look: int | None, details: Table) -> dict[str, str]:
     others: dict[str, Callable[..., str]] = {"adjust": changes, "ladder": ladder, "story": story, "card": card}
     with redirect_stderr(io.StringIO()):  # the page shows its own progress
-        return verdict(draft, is_rough) if slot == "verdict" else {slot: others[slot](draft, **details)}
+        return verdict(draft, look) if slot == "verdict" else {slot: others[slot](draft, **details)}

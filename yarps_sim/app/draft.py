@@ -82,7 +82,7 @@ class Draft:
         rules, everyone = self.ruleset(), list(tables.combatants(self.table))
         allies = [name for at, name, _ in everyone if at[:-1] == who[:-1] and at != who]
         enemies = [name for at, name, _ in everyone if (at[0] == "party") != (who[:1] == ("party",))]
-        return Surroundings(rules.rules, rules.library.traits, allies, list(dict.fromkeys(enemies)))
+        return Surroundings(rules.rules, rules.library, allies, list(dict.fromkeys(enemies)))
 
     def to_json(self) -> str:
         return json.dumps({**vars(self), "origin": vars(self.origin)})

@@ -50,6 +50,8 @@ class Field:
     def given(self) -> str:
         if self.value is None or self.control.kind in ("add", "button"):
             return ""
+        if self.control.kind == "notes":
+            return self.text
         if self.control.kind == "switch":
             return self.control.label if self.is_on else ""
         chosen = [label for _, label, is_chosen in self.options if is_chosen] if self.control.kind == "choice" else []
@@ -82,7 +84,8 @@ class Part:
     @property
     def given(self) -> str:
         """What is filled in, to be seen while it is folded."""
-        return "; ".join(filter(None, (item.given for item in self.items)))[:120]
+        text = "; ".join(filter(None, (item.given for item in self.items)))
+        return text if len(text) <= 140 else text[:139] + "…"
 
 
 def _shared(key: Key, place: tuple[str, ...]) -> int:

@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+import signal
 from collections.abc import Iterator
+from types import FrameType
 
 from yarps_sim.app import answers, opening
 from yarps_sim.app.actions import ACTIONS, Visit
@@ -27,12 +29,14 @@ def _jobs(layout: Layout) -> Iterator[Table]:
     fights = [{key: value for key, value in draft.table.items() if key not in ("title", "description")}]
     fights += [{"seed": draft.seed, "runs": draft.runs}]
 
-    def job(slot: str, is_rough: bool = False, is_quick: bool = False, **details: object) -> Table:
+    def job(slot: str, look: int | None = None, is_quick: bool = False, **details: object) -> Table:
+        """A `look` is a rough answer from that many fights."""
         key = _key(fights, details, draft.title if slot == "card" else "")
-        return {"slot": slot, "key": key, "is_rough": is_rough, "is_quick": is_quick, "details": details}
+        return {"slot": slot, "key": key, "look": look, "is_quick": is_quick, "details": details}
 
-    yield job("verdict", is_rough=True, is_quick=answers.is_quick(draft))
-    yield job("verdict")
+    first, *later = answers.looks(draft)
+    yield job("verdict", first, answers.is_quick(draft))
+    yield from (job("verdict", look) for look in later)
     if layout.tab == "balance" and view.get("want"):
         yield job("adjust", want=view["want"])
     if layout.tab == "balance" and layout.foes:
@@ -41,6 +45,7 @@ def _jobs(layout: Layout) -> Iterator[Table]:
         yield job("story", is_worst=bool(view.get("is_worst")))
     if layout.tab == "card":
         yield job("card")
+    yield job("verdict")
 
 
 def act(state: str | None, view: Table, action: Table, folder: Folder | None = None) -> Table:
@@ -66,9 +71,19 @@ def act(state: str | None, view: Table, action: Table, folder: Folder | None = N
 def answer(state: str, job: Table) -> Table:
     """The HTML for each slot that the job fills."""
     try:
-        return {"slots": answers.fill(Draft.from_json(state), job["slot"], job["is_rough"], job["details"])}
+        return {"slots": answers.fill(Draft.from_json(state), job["slot"], job["look"], job["details"])}
     except InputError as error:
         return {"slots": {job["slot"]: render("unanswered.html", text=in_plain_words(error))}}
+
+
+def stop_only_in_the_engine() -> None:
+    """For a worker that lives on after an interruption, and so must not be left with half an import."""
+
+    def stop(_signal: int, frame: FrameType | None) -> None:
+        if frame and frame.f_globals["__name__"].startswith("yarps_sim.engine") and frame.f_code.co_name != "<module>":
+            raise KeyboardInterrupt
+
+    signal.signal(signal.SIGINT, stop)
 
 
 def respond(message: str, folder: Folder | None = None) -> str:

@@ -90,7 +90,7 @@ def _usual(draft: Draft, name: str) -> Any:
 def house_rule_settings(draft: Draft, name: str) -> Any:
     """What the file says of a house rule, in the shape that its fields expect."""
     written = look(draft.table, ["rules", name])
-    if trait := draft.surroundings().traits.get(fold(name)):
+    if trait := draft.ruleset().library.traits.get(fold(name)):
         return spread_setting(written, trait)
     if written and isinstance(usual := _usual(draft, name), list):
         return usual if written is True else [written] if isinstance(written, dict) else written
@@ -109,16 +109,18 @@ def _settings(draft: Draft, name: str) -> Items:
 
 def house_rules(draft: Draft) -> Iterator[tuple[Control, Items]]:
     """Each one's switch, and its settings while it is on."""
-    rules, written = draft.ruleset(), table_at(draft.table, "rules")
-    traits = rules.library.traits
+    around, written = draft.surroundings(), table_at(draft.table, "rules")
+    traits = around.library.traits
     found = {name: about.text for name, _, about in draft.game.rules.catalogue() if about.house_rule}
     for key, trait in traits.items():
         if trait.house_rule or find(key, written):
             found[key] = trait.about
     for name, about in sorted(found.items()):
         settings = Items()
-        if get(written, name):
-            settings = setting_controls(("rules", name), traits[name]) if name in traits else _settings(draft, name)
+        if get(written, name) and name in traits:
+            settings = setting_controls(("rules", name), traits[name], around)
+        elif get(written, name):
+            settings = _settings(draft, name)
         yield Control(("rules", name), words(name), "switch", hint=about.replace("_", " ")), settings
 
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
@@ -10,6 +10,7 @@ from pydantic import BaseModel
 
 from yarps_sim.base.names import FIRST_SETTING, Table, find, fold, get, merge
 from yarps_sim.fighting.traits import Trait
+from yarps_sim.games.library import Library
 
 Key = tuple[str | int, ...]
 Choice = tuple[Any, str]  # a value as a file gives it, and its words
@@ -64,7 +65,7 @@ class Surroundings:
     """What a form's choices depend on."""
 
     rules: Any
-    traits: Mapping[str, Trait]  # by their folded names
+    library: Library
     allies: Sequence[str] = ()
     enemies: Sequence[str] = ()
 
@@ -104,16 +105,23 @@ def tables_at(entry: Table, key: str) -> list[Table]:
     return value if isinstance(value, list) and all(isinstance(item, dict) for item in value) else []
 
 
-def setting_controls(key: Key, trait: Trait) -> Items:
-    return [Control((*key, name), words(name), blank=str(default)) for name, default in trait.settings]
+def setting_controls(key: Key, trait: Trait, around: Surroundings) -> Items:
+    items, written = Items(), table_at(around.library.written[fold(trait.name)], "settings")
+    for name, default in trait.settings:
+        if isinstance(get(written, name), bool):
+            yes_or_no = [(True, "Yes"), (False, "No")]
+            items.append(Control((*key, name), words(name), "choice", yes_or_no, "Yes" if default else "No"))
+        else:
+            items.append(Control((*key, name), words(name), blank=str(default)))
+    return items
 
 
 def _offered_traits(around: Surroundings, on_attack: bool) -> list[str]:
     """Not the conditions that others bring about, nor what has a field of its own."""
-    hidden = {"guards", *(fold(name) for trait in around.traits.values() for name in trait.conditions_applied)}
+    hidden = {"guards", *(fold(name) for trait in around.library.traits.values() for name in trait.conditions_applied)}
     return sorted(
         trait.name
-        for key, trait in around.traits.items()
+        for key, trait in around.library.traits.items()
         if key not in hidden and (not on_attack or trait.on.keys() & {"attack", "after_attack"})
     )
 
@@ -122,11 +130,11 @@ def trait_items(key: Key, own: Table, around: Surroundings) -> Items:
     """The traits of a combatant or of one attack, each with its settings, and a way to add another."""
     items: Items = []
     for name, value in own.items():
-        trait, place = around.traits.get(fold(name)), (*key, name)
+        trait, place = around.library.traits.get(fold(name)), (*key, name)
         if value is False:
             items.append(Section(f"Without {name}", [], removes=place))
         elif trait:
-            items.append(Section(words(name), setting_controls(place, trait), about=trait.about, removes=place))
+            items.append(Section(words(name), setting_controls(place, trait, around), about=trait.about.replace("_", " "), removes=place))
         else:
             items.append(Control(place, f"Take out {name}", "button"))
     if others := [name for name in _offered_traits(around, on_attack=len(key) > 1) if not find(name, own)]:
@@ -143,7 +151,7 @@ def _mentions(written: Any, around: Surroundings) -> Iterator[tuple[str, Any]]:
         for text in filter(None, map(str.strip, re.split(r"[;\n]|,(?![^(]*\))", str(item)))):
             parts = text.replace("(", " (", 1).split()
             lengths = range(min(len(parts), 8), 0, -1)
-            length = next((own for own in lengths if fold(" ".join(parts[:own])) in around.traits), len(parts))
+            length = next((own for own in lengths if fold(" ".join(parts[:own])) in around.library.traits), len(parts))
             yield " ".join(parts[:length]), re.sub(r"^\((.*)\)$", r"\1", " ".join(parts[length:])) or True
 
 
@@ -161,7 +169,7 @@ def _spread_traits(written: Any, around: Surroundings) -> Table:
     """A table from each trait's name to true, false or its settings."""
     table: Table = {}
     for name, value in _mentions(written, around):
-        table = merge(table, {name: spread_setting(value, around.traits.get(fold(name)))})
+        table = merge(table, {name: spread_setting(value, around.library.traits.get(fold(name)))})
     return table
 
 
@@ -251,6 +259,7 @@ class Forms:
         has_room = not chosen or not find(str(chosen[-1]), dict(TACTICS))
         later = range(1, min(len(chosen) + has_room, 5))
         flees = [(is_down(name), f"When {name} is down") for name in around.allies]
+        flees.append(("me.allies == 1", "When left alone"))
         return [
             Control(("line",), "Line", "choice", named(["back"]), "Front"),
             Control(("arrives",), "Arrives in round", blank="1"),
@@ -305,4 +314,6 @@ class Forms:
         text = re.sub(r'(?:who\("(.*?)"\)|\b(\w+))\.down\b', r"\1\2 is down", text)
         for condition, label in (*WHEN, *self.flees_when()):
             text = re.sub(rf"when {re.escape(condition)}(?=[;,)]|$)", label[0].lower() + label[1:], text)
-        return text
+        for typed, sign in ((" <= ", " ≤ "), (" >= ", " ≥ "), (" == ", " = ")):
+            text = text.replace(typed, sign)
+        return re.sub(r"(?<=[a-z])_(?=[a-z])", " ", re.sub(r"\bme\.(?=[a-z])", "", text))

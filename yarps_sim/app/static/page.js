@@ -162,13 +162,13 @@ function showAnswers() {
     drawn.set(slot, answer);
     const isStale = mayChange || answer?.key !== slot.dataset.key;
     slot.classList.toggle("is-stale", isStale && Boolean(answer));
-    slot.setAttribute("aria-busy", isStale || answer.isRough);
+    slot.setAttribute("aria-busy", isStale || answer.look < Infinity);
   }
 }
 
 function isDone(job) {
   const answer = answers.get(job.slot);
-  return answer?.key === job.key && (job.is_rough || !answer.isRough);
+  return answer?.key === job.key && answer.look >= (job.look ?? Infinity);
 }
 
 async function ask(lane, message, signal) {
@@ -189,9 +189,10 @@ async function answer(job, lane, signal) {
     slots = { [job.slot]: text.outerHTML };
   }
   if (signal?.aborted) return;
-  for (const [slot, html] of Object.entries(slots)) answers.set(slot, { html, key: job.key, isRough: job.is_rough });
+  const look = job.look ?? Infinity;
+  for (const [slot, html] of Object.entries(slots)) answers.set(slot, { html, key: job.key, look });
   showAnswers();
-  if (job.slot === "verdict" && !job.is_rough) byId("spoken").textContent = page.querySelector("[data-spoken]")?.textContent;
+  if (job.slot === "verdict" && !job.look) byId("spoken").textContent = page.querySelector("[data-spoken]")?.textContent;
 }
 
 async function runSlowJobs() {
@@ -203,8 +204,10 @@ async function runSlowJobs() {
   runSlowJobs();
 }
 
+// One that is still wanted also makes way for a more urgent one, and begins again later.
 function stopUnwantedJob() {
-  if (running && !jobs.some((job) => job.slot === running.job.slot && job.key === running.job.key)) {
+  const next = jobs.find((job) => !isDone(job));
+  if (running && JSON.stringify(next) !== JSON.stringify(running.job)) {
     running.stop.abort();
     running = null;
   }

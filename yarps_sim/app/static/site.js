@@ -2,7 +2,7 @@
 "use strict";
 
 const carrier = (() => {
-  const PATIENCE = 5000; // milliseconds for which unwanted work may go on, since starting afresh costs about as much
+  const PATIENCE = 8000; // milliseconds, after which a worker that has not stopped when asked is replaced
   const { sizes } = JSON.parse(document.documentElement.dataset.settings);
   const total = Object.values(sizes).reduce((sum, size) => sum + size);
   const failure = (text) => Object.assign(new Error(text), { isOfCarrier: true });
@@ -54,7 +54,7 @@ const carrier = (() => {
       worker.terminate();
       waiting.splice(0).forEach(({ resolve }) => resolve("{}"));
     };
-    await ask(blobs);
+    await ask({ files: blobs });
     return { ask, stop };
   }
 
@@ -65,23 +65,26 @@ const carrier = (() => {
   async function slowly(message, signal) {
     const worker = await (second ??= startWorker());
     if (signal.aborted) return "{}";
+    const ticket = URL.createObjectURL(new Blob());
     let timer;
     signal.onabort = () => {
+      URL.revokeObjectURL(ticket);
       timer = setTimeout(() => {
         second = null;
         worker.stop();
       }, PATIENCE);
     };
     try {
-      return await worker.ask(message);
+      return await worker.ask({ message, ticket });
     } finally {
       signal.onabort = null;
+      URL.revokeObjectURL(ticket);
       clearTimeout(timer);
     }
   }
 
   return {
-    quick: async (message) => (await first).ask(message),
+    quick: async (message) => (await first).ask({ message }),
     slow(message, signal) {
       const reply = turn.then(() => slowly(message, signal));
       turn = reply.catch(() => {});
