@@ -134,7 +134,14 @@ def trait_items(key: Key, own: Table, around: Surroundings) -> Items:
         if value is False:
             items.append(Section(f"Without {name}", [], removes=place))
         elif trait:
-            items.append(Section(words(name), setting_controls(place, trait, around), about=trait.about.replace("_", " "), removes=place))
+            items.append(
+                Section(
+                    words(name),
+                    setting_controls(place, trait, around),
+                    about=trait.about.replace("_", " "),
+                    removes=place,
+                )
+            )
         else:
             items.append(Control(place, f"Take out {name}", "button"))
     if others := [name for name in _offered_traits(around, on_attack=len(key) > 1) if not find(name, own)]:
