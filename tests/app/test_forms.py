@@ -47,12 +47,11 @@ def test_an_entry_means_the_same_after_passing_through_its_form():
 
 def choices(gm, labels):
     """The page after each choice that these fields offer."""
-    state = gm.state
+    state, page = gm.state, gm.page
     for label in labels:
         for option in [own.text for own in gm.named(label).children if own["value"] != ""]:
             yield label, option, gm.fill(label, option)
-            gm.state = state
-            gm.do("show")
+            gm.state, gm.page = state, page
 
 
 @pytest.mark.parametrize(("name", "hero"), [("ambush", "Gegdin"), ("bandits", "Kenji")])

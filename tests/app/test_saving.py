@@ -159,7 +159,7 @@ def do_anything(gm, rng):
     gm.send(action)
 
 
-@pytest.mark.parametrize("name", ["tomorrow.toml", "coven", "long-day", "bandits"])
+@pytest.mark.parametrize("name", ["tomorrow.toml", "evening", "yarps-evening"])
 def test_whatever_is_done_the_saved_file_plays_what_the_page_shows(tomorrow, name, steps=30, seed=0):
     gm, rng, playable = tomorrow.do("open_file", name=name), random.Random(seed), 0
     for _ in range(steps):
