@@ -14,10 +14,12 @@ def _fail(message: str, code: int) -> int:
     return code
 
 
-def run(arguments: list[str] | None = None) -> int:
+def run(arguments: list[str] | None = None, may_fork: bool = False) -> int:
     try:
         from yarps_sim.cli.commands import app
+        from yarps_sim.running import workers
 
+        workers.may_fork = may_fork
         app(arguments, prog_name="yarps")
     except SystemExit as done:
         return _fail("interrupted.", 130) if done.code == 130 else int(done.code or 0)
@@ -42,7 +44,7 @@ def main() -> None:
         # A file that the answer is sent to is UTF-8, unless the user has said otherwise.
         own = stream.isatty() or "PYTHONIOENCODING" in os.environ
         stream.reconfigure(encoding=None if own else "utf-8", errors="replace")  # type: ignore[union-attr]
-    code = run()
+    code = run(may_fork=sys.platform == "linux")
     try:
         sys.stdout.flush()
     except OSError:

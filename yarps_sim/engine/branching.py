@@ -1,11 +1,12 @@
 """Dice that fall every way at once, for exact answers from the same program that a simulation runs."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from yarps_sim.base.arrays import Floats, Ints, SmallTable
+from yarps_sim.base.arrays import Floats, Ints, SmallTable, spread
 from yarps_sim.base.errors import TooLarge
 from yarps_sim.engine.draws import Seats
 from yarps_sim.engine.frame import Aim, Context, Frame, Registers, State, in_lanes
@@ -18,29 +19,27 @@ CLOCK = (FIGHT, "round")  # in the state where a rule asks which round it is; it
 
 def distinct(rows: Sequence[Ints], size: int) -> tuple[Ints, Ints]:
     """For lanes that are told apart by these rows: one lane of each kind, and each lane's kind."""
-    codes, span = np.zeros(size, np.int64), 1
-    for row in rows:
-        low, high = int(np.minimum.reduce(row)), int(np.maximum.reduce(row))
+    ends = [(row, int(np.minimum.reduce(row)), int(np.maximum.reduce(row))) for row in rows]
+    kind = np.int32 if math.prod(high - low + 1 for _, low, high in ends) < 1 << 31 else np.int64
+    codes, span = np.zeros(size, kind), 1
+    for row, low, high in ends:
         if low < high:
             if span * (high - low + 1) >= 1 << 62:
                 found, codes = np.unique(codes, return_inverse=True)
                 span = found.size
-            if span > 1:
-                codes *= high - low + 1
-                codes += row
-                codes -= low
-            else:
-                codes = row.astype(np.int64) - low
+            codes *= high - low + 1
+            codes += row.astype(kind) - low if low else row.astype(kind)
             span *= high - low + 1
+    codes = codes.astype(np.intp, copy=False) if span <= 16 * size + 4096 else codes
     if span > 16 * size + 4096:
         _, firsts, kinds = np.unique(codes, return_index=True, return_inverse=True)
         return firsts, kinds
     present = np.zeros(span, np.bool_)
     present[codes] = True
     found = present.nonzero()[0]
-    number = np.empty(span, np.int32)
+    number = np.empty(span, np.intp)
     number[found] = np.arange(found.size)
-    kinds = number.take(codes).astype(np.intp)
+    kinds = number.take(codes, mode="wrap")
     firsts = np.empty(found.size, np.intp)
     firsts[kinds] = np.arange(size)
     return firsts, kinds
@@ -50,21 +49,32 @@ class Branches(Frame):
     """Each lane is one way that things can have gone, with its chance. A roll splits the lanes in which it counts.
 
     With `origins`, each lane knows the state that it started from, and the tally holds an array with one sum for each.
+    `fixed` has stats that are the same in every lane, and are only read.
     """
 
     can_narrow = False
 
-    def __init__(self, context: Context, state: State, chances: Floats, keep_origins: bool, round_number: int) -> None:
+    def __init__(
+        self,
+        context: Context,
+        state: State,
+        chances: Floats,
+        keep_origins: bool,
+        round_number: int,
+        fixed: State | None = None,
+    ) -> None:
         super().__init__(context, {stat: rows.copy() for stat, rows in state.items()}, Seats(0, range(chances.size)), 0)
         self.round, self.chances, self.states = round_number, chances, chances.size
         self.origins = np.arange(chances.size) if keep_origins else None
         self._has_split, self.by_masks = False, True
+        self.varying = list(state)
+        self.state |= fixed or {}
 
     def rounds(self) -> Ints:
         return self.state[CLOCK][0].copy() if CLOCK in self.state else super().rounds()
 
     def _keep(self, lanes: Ints, slots: Sequence[int], registers: Registers) -> None:
-        self.state.update({stat: rows.take(lanes, axis=1, mode="wrap") for stat, rows in self.state.items()})
+        self.state.update({stat: self.state[stat].take(lanes, axis=1, mode="wrap") for stat in self.varying})
         for slot in set(slots):
             registers[slot] = in_lanes(registers[slot], lanes)
         self.origins = None if self.origins is None else self.origins.take(lanes)
@@ -74,7 +84,7 @@ class Branches(Frame):
         """Puts together the lanes that nothing tells apart any longer."""
         registers = registers or []
         rows = [] if self.origins is None else [self.origins]
-        for value in (*self.state.values(), *(registers[slot] for slot in set(slots))):
+        for value in (*map(self.state.get, self.varying), *(registers[slot] for slot in set(slots))):
             value = value.place if isinstance(value, Aim) else value
             if isinstance(value, np.ndarray) and value.ndim and value.shape[-1] == self.size:
                 rows += list(value.reshape(-1, self.size))
@@ -93,17 +103,20 @@ class Branches(Frame):
         """The second slot says which option each lane meets, by way of `kind`. Where the mask is 0, any will do."""
         if self._has_split and self.size > 256:
             self.merge(slots, registers)
-        counts = np.broadcast_to(registers[slots[0]], self.size) != 0
-        which = np.broadcast_to(registers[slots[1]] if len(options) > 1 else 0, self.size)
-        which = kind.at(which) if kind else which
+        counts = spread(registers[slots[0]], self.size) != 0
+        which = spread(registers[slots[1]], self.size)
+        which = kind.at(which) if kind and len(options) > 1 else which
         idle = (~counts).nonzero()[0]
         parts = [(idle, options[0][0][:1], np.ones(1))]
-        parts += [((counts & (which == number)).nonzero()[0], *option) for number, option in enumerate(options)]
+        for number, option in enumerate(options):
+            parts.append(((counts & (which == number) if len(options) > 1 else counts).nonzero()[0], *option))
         if sum(lanes.size * values.size for lanes, values, _ in parts) > MOST_LANES:
             raise TooLarge("its rolls can fall in too many ways")
         parts = [part for part in parts if part[0].size]
-        self.chances = np.concatenate([np.outer(chances, self.chances[lanes]).ravel() for lanes, _, chances in parts])
-        self._keep(np.concatenate([np.tile(lanes, values.size) for lanes, values, _ in parts]), slots, registers)
+        self.chances = np.concatenate([(chances[:, None] * self.chances[lanes]).ravel() for lanes, _, chances in parts])
+        self._keep(
+            np.concatenate([lanes[None].repeat(values.size, 0).ravel() for lanes, values, _ in parts]), slots, registers
+        )
         self._has_split = True
         return np.concatenate([values.repeat(lanes.size) for lanes, values, _ in parts])
 
@@ -123,9 +136,9 @@ class Branches(Frame):
         if amounts.ndim == 2:
             return [self.total(row, span) for row in amounts]
         if self.origins is None:
-            return float(np.broadcast_to(amounts, self.size) @ self.chances)
+            return float(spread(amounts, self.size).astype(np.float64) @ self.chances)
         return np.bincount(self.origins, amounts * self.chances, self.states)
 
     def totals_by(self, keys: Ints, amounts: Ints, span: int) -> dict[int, Any]:
-        keys, amounts = np.broadcast_to(keys, self.size), np.broadcast_to(amounts, self.size)
+        keys, amounts = spread(keys, self.size), spread(amounts, self.size)
         return {key: self.total(amounts * (keys == key), (0, 0)) for key in np.unique(keys[amounts != 0]).tolist()}

@@ -18,9 +18,17 @@ NEGLIGIBLE = 1e-18
 Move = tuple[object, int]  # a routine, and the place of the one whose turn it is
 
 
-def run_once(combat: Combat, program: Program, name: object, state: State, chances: Floats, tally: Tally) -> Branches:
+def run_once(
+    combat: Combat,
+    program: Program,
+    name: object,
+    state: State,
+    chances: Floats,
+    tally: Tally,
+    fixed: State | None = None,
+) -> Branches:
     """One routine on states with these chances. What it notes goes to the tally."""
-    branches = Branches(Context(combat, tally), state, chances, False, 0 if name in ("prepare", "begin") else 1)
+    branches = Branches(Context(combat, tally), state, chances, False, 0 if name in ("prepare", "begin") else 1, fixed)
     if routine := program.solved.routines.get(name):
         routine(branches)
     return branches

@@ -41,7 +41,9 @@ class _Decline:
 
     def __init__(self, combat: Combat, program: Program, side: int) -> None:
         self.combat, self.program, self.side = combat, program, side
-        start = program.first_state(combat, program.solved)
+        self.start = program.first_state(combat, program.solved)
+        start = {stat: rows for stat, rows in self.start.items() if stat[0] == side}
+        self.fixed = {stat: rows for stat, rows in self.start.items() if stat not in start}
         self.stages = [_Stage(_Part(start, np.ones(1)), _Part(start, np.zeros(1)), Tally())]
         self.ends: dict[tuple[int, bool, int], float] = defaultdict(float)  # by stage, whether he fell, and outcome
 
@@ -51,12 +53,14 @@ class _Decline:
             if not before.chances.size:
                 self.stages.append(_Stage(before, before, notes))
                 return self.stages[turns]
-            branches = run_once(self.combat, self.program, (1 - self.side, 0), before.state, before.chances, notes)
+            branches = run_once(
+                self.combat, self.program, (1 - self.side, 0), before.state, before.chances, notes, self.fixed
+            )
             branches.merge()
             stands = branches.state[self.side, self.combat.shape.mechanics.LIFE][0] > 0
             standing, fell = (
                 _Part(
-                    {stat: rows.take(lanes, axis=1) for stat, rows in branches.state.items()}, branches.chances[lanes]
+                    {stat: branches.state[stat].take(lanes, axis=1) for stat in before.state}, branches.chances[lanes]
                 )
                 for lanes in (stands.nonzero()[0], (~stands).nonzero()[0])
             )
@@ -70,14 +74,15 @@ class _Decline:
             outcomes.append(np.full(parts[-1].chances.size, 1 + outcome))
             chances.append(weight * parts[-1].chances)
         final = {stat: np.concatenate([part.state[stat] for part in parts], axis=1) for stat in parts[0].state}
-        final[ENDING][0] = np.concatenate(outcomes)
-        run_once(self.combat, self.program, ("finish", self.side), final, np.concatenate(chances), tally)
+        final[ENDING] = np.concatenate(outcomes).astype(self.start[ENDING].dtype)[None]
+        enemy = {stat: rows for stat, rows in self.fixed.items() if stat != ENDING}
+        run_once(self.combat, self.program, ("finish", self.side), final, np.concatenate(chances), tally, enemy)
 
 
 def solve(combat: Combat, program: Program) -> Tally:
     tally = Tally({("runs",): 1.0})
     declines = [_Decline(combat, program, side) for side in (PARTY, FOES)]
-    run_once(combat, program, "tally start", declines[PARTY].stages[0].standing.state, np.ones(1), tally)
+    run_once(combat, program, "tally start", declines[PARTY].start, np.ones(1), tally)
     coins = (PARTY, FOES) if combat.coin_matters else (PARTY,)
     share = 1 / len(coins)
     for coin in coins:

@@ -346,6 +346,8 @@ def where(condition: Number, then: Number, otherwise: Number) -> Number:
 
 def select(table: Sequence[int], index: Number) -> Number:
     """The entry of a table. Its end entries extend outward."""
+    if min(table) == max(table):
+        return int(table[0])
     index = maximum(minimum(index, len(table) - 1), 0)
     if not isinstance(index, Value):
         return int(table[index])
@@ -354,5 +356,5 @@ def select(table: Sequence[int], index: Number) -> Number:
     reached = table[index.low : index.high + 1]
     if min(reached) == max(reached):
         return int(reached[0])
-    entries = tuple(int(table[min(max(place, index.low), index.high)]) for place in range(len(table)))
+    entries = tuple(map(int, (*[reached[0]] * index.low, *reached, *[reached[-1]] * (len(table) - 1 - index.high))))
     return index.block.recorder.value("select", (index,), min(entries), max(entries), entries)

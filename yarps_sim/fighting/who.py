@@ -161,6 +161,8 @@ class Who:
 
     def _possible(self, table: Sequence[int]) -> list[int]:
         """The entries that cannot be his repeat a neighbour's, which is quicker to look up."""
+        if len(self.among) == len(table):
+            return list(table)
         possible, entries, last = set(self.among), [], table[self.among[0]]
         for place, entry in enumerate(table):
             last = entry if place in possible else last
@@ -168,6 +170,8 @@ class Who:
         return entries
 
     def by_place(self, table: Sequence[int]) -> Number:
+        if isinstance(self.place, int):
+            return int(table[self.place])
         return select(self._possible(table), self.place)
 
     def by_group(self, number_of: Callable[[Group], int]) -> Number:

@@ -3,6 +3,7 @@
 import pickle
 import sys
 import time
+from contextvars import Context
 from pkgutil import resolve_name
 from typing import Any
 
@@ -23,7 +24,7 @@ def run_jobs(payload: bytes, sender: str | None = None) -> list[Any]:
     """Checked with every batch, since a worker may join late; and first, since other bytecode can crash Python."""
     if sender and sender != program():
         raise RunError(f"a worker has {program()}, and this is {sender}. {SAME_EVERYWHERE}")
-    return [job.run() for job in pickle.loads(payload)]
+    return [Context().run(job.run) for job in pickle.loads(payload)]  # a copy of a process inherits its context
 
 
 def connect(address: str) -> Any:

@@ -1,4 +1,4 @@
-"""Worker processes on this machine. They are our own: joblib's shared ones belong to the user."""
+"""Worker processes on this machine, started afresh. They are our own: joblib's shared ones belong to the user."""
 
 import signal
 
@@ -19,19 +19,3 @@ class Pool(ProcessPoolExecutor):  # type: ignore[misc]
     @property
     def is_usable(self) -> bool:
         return not (self._flags.broken or self._flags.shutdown)
-
-    def end(self) -> None:
-        # loky's own `kill_workers` races with the jobs that it still has queued.
-        for process in list((self._processes or {}).values()):
-            process.terminate()
-        self.shutdown()
-
-
-_pools: dict[int, Pool] = {}
-
-
-def pool_of(count: int) -> Pool:
-    """Kept for the next question, since starting one takes longer than many answers."""
-    if count not in _pools or not _pools[count].is_usable:
-        _pools[count] = Pool(count)
-    return _pools[count]

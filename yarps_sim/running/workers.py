@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -16,7 +17,9 @@ from yarps_sim.running.progress import Progress, watched
 
 WORTH_STARTING = 0.7  # seconds of work; starting processes takes about a third of a second
 WORTH_SENDING = 0.05
-_started = False
+WORTH_FORKING = 0.2
+may_fork = False  # the command line allows it: its process holds no threads or locks of a user's
+_pools: dict[int, Any] = {}  # kept for the next question, since starting one takes longer than many answers
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,35 @@ class Job:
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _forks() -> bool:
+    return may_fork and threading.current_thread() is threading.main_thread()
+
+
+def _pool_of(count: int | None) -> Any:
+    if count is None and cores() > 2:  # a container may be allowed fewer than it sees
+        from joblib import cpu_count
+
+        count = cpu_count()
+    count = count or cores()
+    if count not in _pools or not _pools[count].is_usable:
+        if _forks():
+            from yarps_sim.running.forks import Forks
+
+            _pools[count] = Forks(count)
+        else:
+            from yarps_sim.running.pool import Pool
+
+            _pools[count] = Pool(count)
+    return _pools[count]
+
+
+def _end(pool: Any) -> None:
+    """loky's own `kill_workers` races with the jobs that it still has queued."""
+    for process in list((pool._processes or {}).values()):
+        process.terminate()
+    pool.shutdown()
 
 
 def _batches(jobs: Iterator[Job], seconds: float) -> Iterator[list[Job]]:
@@ -73,7 +105,6 @@ class Runner(ExitStack):
 
     def _open(self) -> int:
         """Makes the executor ready, and gives the number of jobs that it runs at once."""
-        global _started
         if self.scheduler and self.executor is None:
             self.executor = cluster.connect(self.scheduler)
             self.callback(self.executor.close)
@@ -84,11 +115,7 @@ class Runner(ExitStack):
                 self._checked = self.executor
             return max(1, sum(self.executor.nthreads().values()))
         if self.executor is None:
-            from joblib import cpu_count
-
-            from yarps_sim.running.pool import pool_of
-
-            self._own, _started = pool_of(self.workers or cpu_count()), True
+            self._own = _pool_of(self.workers)
         return self.width
 
     def _submit(self, batch: list[Job]) -> Any:
@@ -131,14 +158,16 @@ class Runner(ExitStack):
                 for _, future in sent:
                     future.cancel()
             elif sent:
-                self._own.end()
+                _end(self._own)
 
     def _results(self, jobs: Iterator[Job], seconds: float) -> Iterator[tuple[Job, Any]]:
         chosen = self.executor is not None or self.scheduler or (self.workers or 1) > 1
         guessed = took = 0.0
         while not chosen:
             ahead = (seconds - guessed) * (took / guessed if guessed else 1)
-            worth = WORTH_SENDING if _started or self.spent > 2 * WORTH_STARTING else WORTH_STARTING
+            worth = WORTH_FORKING if _forks() else WORTH_STARTING
+            if _pools or self.spent > 2 * worth:
+                worth = WORTH_SENDING
             if self.width > 1 and ahead > worth:
                 break
             if (job := next(jobs, None)) is None:
