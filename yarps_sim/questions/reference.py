@@ -163,7 +163,8 @@ def rule_grids(rows: list[Table]) -> list[Grid]:
             return [row["name"], row["basis"], row["about"]]
         value = ("off" if row["kind"] == "house rule" else "none") if row["value"] is None else _told(row["value"])
         if others := [told for told in map(_told, row["readings"]) if told != value]:
-            value += f" (or {(', ' if row['kind'] == 'ruling' else '; or ').join(others)})"
+            joint = "; or " if row["kind"] != "ruling" or any("," in told for told in others) else ", "
+            value += f" (or {joint.join(others)})"
         return [row["name"], value, row["basis"], row["about"]]
 
     titles = {

@@ -108,8 +108,8 @@ class YarpsRules(Rules):
         "Steps added to attack",
         [{"bow": 0}, {"bow": 2}, {"staff": 1}],
     )
-    missile_weapons: Annotated[list[Text], listed(lambda text: text.split(","))] = rule(
-        ["bow"], "ours", "The weapons that attack from afar", [["bow", "spear"]]
+    missile_weapons: Annotated[list[Text], listed(lambda text: text.split(","))] = ruling(
+        (["bow"], ["bow", "spear"]), "The weapons that attack from afar"
     )
     armour: Annotated[dict[str, Steps], Named] = rule(
         {"none": -2, "light": -1, "normal": 0, "full": 1, "heavy": 2}, "text", "Steps added to guard"
