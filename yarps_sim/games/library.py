@@ -1,5 +1,6 @@
 """Traits as users write them: defining one, and saying who has it with which settings."""
 
+import json
 import keyword
 import re
 import tomllib
@@ -253,7 +254,11 @@ def given_attacks(traits: Iterable[Trait]) -> Iterator[Table]:
 
 
 def settings_in_words(trait: Trait) -> str:
-    return ", ".join(f"{name} = {value}" if value != "" else f"{name} (required)" for name, value in trait.settings)
+    """As a file would give them."""
+    return ", ".join(
+        f"{name} (required)" if value == "" else f"{name} = {json.dumps(value, ensure_ascii=False)}"
+        for name, value in written_settings(trait).items()
+    )
 
 
 def in_words(trait: Trait) -> str:

@@ -153,7 +153,11 @@ class Builds(Result):
             )
         if search.screened > len(self.entrants):
             covered += f" Screening on other dice chose the {len(self.entrants)} finalists."
-        notes = [covered, f"Gear is fixed: {gear['weapon']}, armour {gear['armour']}."]
+        notes = [covered]
+        if self.ruleset.game.gear:
+            first, *others = self.ruleset.game.gear  # what he wields needs no label
+            fixed = [str(gear[first]), *(f"{key} {gear[key]}" for key in others)]
+            notes.append(f"Gear is fixed: {', '.join(fixed)}.")
         if self.not_worth_buying:
             notes.append(
                 f"Not worth buying for this fight, by the leading builds: {listed(self.not_worth_buying, 20)}."

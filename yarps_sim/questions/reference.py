@@ -102,12 +102,13 @@ def _trait_rows(ruleset: Ruleset) -> Iterator[Table]:
         is_house_rule = key in on or trait.house_rule
         if key in in_python or not (is_house_rule or key in library.own):
             continue
-        is_off = is_house_rule and key not in on
-        settings = written_settings(on.get(key, trait))
+        value: object = written_settings(on.get(key, trait)) or None
+        if is_house_rule:
+            value = (value or True) if key in on else None
         yield {
             "name": trait.name,
             "kind": "house rule" if is_house_rule else "trait",
-            "value": None if is_off else settings or True,
+            "value": value,
             "basis": "changed" if key in on or key in library.own else "ours",
             "readings": [],
             "about": trait.about,
