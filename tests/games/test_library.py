@@ -117,6 +117,7 @@ def test_the_values_that_a_house_rule_accepts(name, value, settings):
         ({"traits.poison.settings.amount": "lots"}, "traits.poison.settings.amount: cannot read the dice"),
         ({"traits.poisn.settings.amount": 1}, "Did you mean 'poison'"),
         ({"traits.poisoned.turn": "hurt(me, 1)", "rules.poison": True}, "after_attack: unknown setting 'amount'"),
+        ({"traits": {f"t{n}": {"turn": "pass\n" * 400} for n in range(51)}}, "100,000 characters in all"),
         ({"traits.own.atack": "threat += 1"}, "traits.own.atack: .*Did you mean 'attack'"),
         ({"traits.own.attack": "threat += 1\nthreat += me.toughnes"}, "attack: line 2: .*Did you mean 'toughness'"),
         ({"traits.own": {"settings": {"threat": 1}, "attack": "threat += 1"}}, "settings.threat: .*another name"),

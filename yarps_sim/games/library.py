@@ -35,6 +35,7 @@ from yarps_sim.games.model import (
 )
 
 LARGEST_SETTING = limits.IN_A_FIGHT // 4  # as of any roll
+MOST_SCRIPT_TEXT = 100_000  # characters, in all the traits that a scenario defines
 Tags = Annotated[
     list[Annotated[str, PlainValidator(lambda tag: fold(read_text(tag)))]], listed(lambda text: text.split(","))
 ]
@@ -129,6 +130,12 @@ def _from_cell(text: str) -> Table:
     return {item.strip(): True for item in items if fold(item) not in ("", "none")}
 
 
+def _script_text(definitions: Table) -> int:
+    """Counted before anything is parsed, which is the slow part."""
+    tables = [own for own in definitions.values() if isinstance(own, Mapping)]
+    return sum(len(str(text)) for own in tables for key, text in own.items() if fold(str(key)) in EVENTS)
+
+
 class Library:
     """The traits that one scenario knows, and those that everyone in it has."""
 
@@ -140,6 +147,8 @@ class Library:
         table = as_table(written or {})
         if len(table) > limits.TRAITS:
             raise InputError(f"a scenario is limited to {limits.TRAITS} traits.")
+        if _script_text(table) > MOST_SCRIPT_TEXT:
+            raise InputError(f"a scenario's scripts are limited to {MOST_SCRIPT_TEXT:,} characters in all.")
         for name, definition in table.items():
             with at(name):
                 if isinstance(definition, bool):
