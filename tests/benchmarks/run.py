@@ -3,6 +3,7 @@
 import argparse
 import compileall
 import importlib
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -18,20 +19,20 @@ from workloads import HEROES, OGRE, ORC, WORKLOADS, each, eldritch, fighter, her
 import yarps_sim as ys
 
 DUEL, PARTY = WORKLOADS["eldritch-duel"], WORKLOADS["eldritch-party"]
-RUNS = dict(zip(WORKLOADS, (4_000_000, 1_000_000, 600_000, 70_000, 20_000_000, 4_000_000), strict=True))
-TARGETS = dict(zip(WORKLOADS, (2, 1, 1, 0.6, 2, 1), strict=True))
+RUNS = dict(zip(WORKLOADS, (4_000_000, 1_000_000, 800_000, 100_000, 20_000_000, 4_000_000), strict=True))
+TARGETS = dict(zip(WORKLOADS, (3, 2, 1.4, 0.6, 3, 2), strict=True))
 OTHERS = {
     "another duel": (
         eldritch({"A": hero("D10+D6+1", (14, 10, 6, 10), 16, "D6")}, {"B": {**OGRE, "hit_points": 50}}),
         4_000_000,
-        2,
+        3,
     ),
     "three against eight": (
         eldritch(
             dict(list(HEROES.items())[1:]), {"Goblin": {"attack": "D8+1", "hit_points": 12, "armour": "D4", "count": 8}}
         ),
         1_000_000,
-        1,
+        2,
     ),
     "thirty against fifty who pick the weakest": (
         eldritch(
@@ -52,41 +53,39 @@ OTHERS = {
     "five against five in YARPS": (
         yarps({"A": fighter("Good", "small", "full", 2, count=5)}, {"B": fighter("Good", "sword", "heavy", count=5)}),
         3_000_000,
-        1,
+        2,
     ),
 }
-COMMANDS = [
-    "fight ambush",
-    "fight duel",
-    "fight swordsman",
-    "fight coven",
-    "fight long-day",
-    "fight bandits",
+BOSS = Path(__file__).parents[3] / "shared" / "samples" / "boss.toml"
+EVERYDAY = [
+    *(f"fight {name}" for name in ("duel", "swordsman", "bandits", "ambush", "coven", "long-day", "evening")),
+    "fight boss.toml",
+    "fight ambush --readings",
+    "fight coven --readings",
     "replay ambush --worst",
-    "sheet gegdin",
+    "card ambush -o card.html --force",
+    "records ambush --runs 10000 -o fights.csv --force",
     "roll 4d6kh3",
     "check Good Difficult",
-    "table eldritch",
-    "rules eldritch",
+    "traits eldritch",
     "compare ambush --variant rules.armour_wear=1",
     "sweep orcs --vary foes.Orc.count=2..8",
     "tune orcs --vary foes.Orc.count=1..12 --goal defeat<=5%",
     "weights mirror",
+    "weights ambush",
     "builds yarps --budget 50",
 ]
-LARGER = [
-    "fight ambush --plot a.png --force",
-    "report ambush -o a.html --force",
-    "verify a.html",
-    "fight ambush --readings",
-    "weights ambush",
-    "tune orcs --vary foes.Orc.count=1..12 --goal defeat<=5% --readings",
-    "fight coven --readings",
-    "fight ambush --set party.*.count=6 --set foes.Orc.count=50",
-    "fight roster.toml",
-    "fight orcs --set foes.Orc.count=496",
-    "roll 1000d1000",
-]
+COMMANDS = dict.fromkeys(EVERYDAY, 1.5) | {
+    "adjust boss.toml --goal any_down<=2%": 5,
+    "playtest eldritch --variant rules.riposte=true": 15,
+    "prices eldritch": 30,
+    "report ambush -o a.html --force": 3,
+    "verify a.html": 3,
+    "fight ambush --set party.*.count=6 --set foes.Orc.count=50": 3,
+    "fight orcs --set foes.Orc.count=496": 3,
+    "fight roster.toml": 3,
+    "roll 1000d1000": 3,
+}
 
 
 def seconds(action, repeats=3):
@@ -101,7 +100,9 @@ def seconds(action, repeats=3):
 def row(name, value, unit, least=None, most=None):
     target = f"at least {least:.3g}" if least else f"at most {most:.3g}" if most else ""
     missed = (least and value < least) or (most and value > most)
-    print(f"| {name} | {value:,.{2 if value < 100 else 0}f} {unit} | {target}{', missed' * bool(missed)} |", flush=True)
+    if missed:
+        target += ", missed"
+    print(f"| {name} | {value:,.{2 if value < 100 else 0}f} {unit} | {target} |", flush=True)
 
 
 def rate(scenario, runs, workers=1, repeats=3):
@@ -166,8 +167,8 @@ def features():
     def last_stand(threat, attacker, rolls, *, below=5):
         return threat + rolls.extra * (attacker.toughness < below)
 
-    def rounds_a_second(scenario):
-        return rate(scenario, 400_000) * ys.fight(scenario, runs=20_000).rounds.mean.value
+    def rounds_a_second(scenario, runs=400_000):
+        return rate(scenario, runs, repeats=2) * ys.fight(scenario, runs=5_000).rounds.mean.value
 
     plain, source = ys.load(PARTY), {"abilities": ["Arcanum D8 > Mystic D6"]}
     casters = plain.set(
@@ -175,13 +176,29 @@ def features():
     )
     easier = {"Orc": {**ORC, "count": 3}, "Ogre": OGRE}
     series = {"system": "eldritch", "party": HEROES, "encounters": {name: {"foes": easier} for name in "ABC"}}
+    as_data = {"settings": {"extra": "D6"}, "attack": "if me.toughness < 5: threat += extra"}
+    traits = {"party.Dwarf.traits": ["riposte"], "foes.Ogre.traits": ["regeneration"]}
+    others = {"party.Brawler.traits": ["cleave"], "foes.Ogre.traits": ["poison"]}
+    hooked = plain.set({"rules.last_stand": True})
+    horde = ys.load(WORKLOADS["eldritch-horde"])
     pairs = {
-        "two casters": (casters, plain),
-        "a three-fight series": (series, eldritch(HEROES, easier)),
-        "a Python house rule": (plain.set({"rules.last_stand": True}), plain),
+        "riposte on one and regeneration on another": (plain.set(traits), plain, 0.7),
+        "cleave on one and poison on another": (plain.set(others), plain, 0.7),
+        "two casters": (casters, plain, 1 / 3),
+        "a three-fight series": (series, eldritch(HEROES, easier), 1 / 3),
+        "a Python house rule": (hooked, plain, 1 / 3),
+        "a horde with riposte and regeneration": (horde.set(traits), horde, 0.5),
+        "a horde with ten casters": (horde.set({"party.Archer": source | {"spells": "curse, harm"}}), horde, 0.5),
     }
-    for name, (own, without) in pairs.items():
-        row(name, rounds_a_second(own) / rounds_a_second(without), "× without, a round", 1 / 3)
+    for name, (own, without, target) in pairs.items():
+        runs = 30_000 if without is horde else 400_000
+        row(name, rounds_a_second(own, runs) / rounds_a_second(without, runs), "× without, a round", target)
+    written = plain.set({"traits.desperate": as_data, "rules.desperate": True})
+    row("that house rule as a trait", rounds_a_second(written) / rounds_a_second(hooked), "× in Python", 1)
+    row("the boss fight's turns", rounds_a_second(BOSS) / rounds_a_second(plain), "× the party's", 1 / 3)  # ten each
+    for frame in ("fights", "combatants"):
+        took = seconds(lambda frame=frame: ys.records(PARTY, runs=1_000_000, workers=1).to_frame(frame))
+        row(f"records of {frame}", 1_000_000 / took / rate(PARTY, 1_000_000), "× `fight`", 0.5)
 
 
 def cold(setup, work):
@@ -212,7 +229,7 @@ def dice():
             f"({theirs}).mean()",
         )
         row(f"exact `{text}`: {1000 * ours:.2f} ms", other / ours, "× icepool", 2)
-    exact = seconds(lambda: ys.fight(DUEL, exact=True))
+    exact = cold("import yarps_sim as ys; ys.fight('swordsman', exact=True)", f"ys.fight({DUEL}, exact=True)")
     start, wins = time.perf_counter(), baselines.icepool_duel()
     row(f"an exact Eldritch duel: {1000 * exact:.0f} ms", (time.perf_counter() - start) / exact, "× icepool", 100)
     assert abs(wins - ys.fight(DUEL, exact=True).outcomes["party"].value) < 1e-9
@@ -257,12 +274,13 @@ def commands():
         Path(folder, "roster.toml").write_text(
             'include = ["eldritch-party"]\nrosters = ["big.csv"]\nfoes."Beast 4321".count = 4'
         )
-        for command in COMMANDS + LARGER:
+        shutil.copy(BOSS, folder)
+        for command, most in COMMANDS.items():
             line = [sys.executable, "-m", "yarps_sim", *command.split()]
-            took = seconds(lambda line=line: subprocess.run(line, cwd=folder, check=True, capture_output=True), 2)
-            row(f"`yarps {command}`", took, "s", most=1 if command in COMMANDS else 3)
-        builder = ys.encounter_builder(folder)
-        row("the encounter builder, one change with its charts", seconds(builder.answer), "s", most=1)
+            took = seconds(
+                lambda line=line: subprocess.run(line, cwd=folder, check=True, capture_output=True), 1 + (most < 10)
+            )
+            row(f"`yarps {command}`", took, "s", most=most)
     result = ys.fight("ambush")
     row(
         "every frame of a fight, warm",

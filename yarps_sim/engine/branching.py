@@ -20,7 +20,7 @@ CLOCK = (FIGHT, "round")  # in the state where a rule asks which round it is; it
 def distinct(rows: Sequence[Ints], size: int) -> tuple[Ints, Ints]:
     """For lanes that are told apart by these rows: one lane of each kind, and each lane's kind."""
     ends = [(row, int(np.minimum.reduce(row)), int(np.maximum.reduce(row))) for row in rows]
-    kind = np.int32 if math.prod(high - low + 1 for _, low, high in ends) < 1 << 31 else np.int64
+    kind: Any = np.int32 if math.prod(high - low + 1 for _, low, high in ends) < 1 << 31 else np.int64
     codes, span = np.zeros(size, kind), 1
     for row, low, high in ends:
         if low < high:

@@ -13,7 +13,7 @@ from yarps_sim.base.names import Table, unknown
 from yarps_sim.dice.expression import SLICE
 from yarps_sim.engine.exact import Solver, solver
 from yarps_sim.engine.simulate import stretches
-from yarps_sim.fighting.combat import Plan
+from yarps_sim.fighting.combat import Combat, Plan
 from yarps_sim.fighting.who import CROWD
 from yarps_sim.games.game import game_called
 from yarps_sim.games.model import read_switch, read_whole
@@ -61,10 +61,19 @@ def _read_precision(given: object) -> float:
     return precision
 
 
+def _seconds_a_fight(combat: Combat) -> float:
+    members = len(combat.orders[0])
+    seconds = members * combat.shape.mechanics.SECONDS
+    if members > 2 * CROWD:
+        seconds *= 4
+    if any(group.conduct.special_attacks or group.conduct.every_trait for group in combat.shape.every_group):
+        seconds *= 2.5
+    return seconds
+
+
 def seconds_for(plans: Sequence[Plan], runs: int) -> float:
-    """A guess, the same on every machine. A turn in a crowd costs more."""
-    turns = ((len(combat.orders[0]), combat.shape.mechanics.SECONDS) for plan in plans for combat in plan)
-    return sum(members * each * (runs + 15_000) * (3 if members > 2 * CROWD else 1) for members, each in turns)
+    """A guess, the same on every machine. Starting costs as much as many fights."""
+    return sum(_seconds_a_fight(combat) for plan in plans for combat in plan) * (runs + 25_000)
 
 
 def _patience(plan: Plan) -> float:
@@ -173,7 +182,7 @@ class Work(Runner):
     def shares(self, plans: Sequence[Plan], fights: range) -> Iterator[range]:
         """Work that is worth sharing comes in equal parts, one or two for each worker."""
         runs = fights.stop - fights.start
-        worth_it = self.width > 1 and seconds_for(plans, runs) > 0.3
+        worth_it = self.width > 1 and seconds_for(plans, runs) > 0.2
         return stretches(plans, fights, min(-(-runs // 8192), self.width * (1 + (runs > 200_000))) if worth_it else 1)
 
     def play(
