@@ -4,7 +4,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 
-class InputError(ValueError):
+class Readable(Exception):
+    """Its message says all that a user needs."""
+
+    def _render_traceback_(self) -> list[str]:
+        """What a notebook shows in place of the traceback."""
+        return [f"{type(self).__name__}: {self}"]
+
+
+class InputError(Readable, ValueError):
     """Something the user wrote cannot be used. `place` is the path to it and `source` its file."""
 
     def __init__(self, problem: str, *place: str) -> None:
@@ -21,7 +29,7 @@ class TooLarge(InputError):
     """An exact answer would take too much time or memory, or is not possible."""
 
 
-class RunError(RuntimeError):
+class RunError(Readable, RuntimeError):
     """Good input could not be worked through: a worker died, or a file could not be written."""
 
 

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from yarps_sim.base.errors import InputError, RunError
@@ -18,10 +18,11 @@ def check_free(path: Path, overwrite: bool) -> None:
         raise InputError(f"{path} already exists. Choose another name, or replace it with --force.")
 
 
-def write_files(files: Mapping[Path, bytes], overwrite: bool = False) -> None:
+def write_files(files: Mapping[Path, bytes | Callable[[Path], None]], overwrite: bool = False) -> None:
     """Each file is written beside its place first, and none is moved in until all are whole.
 
     A link stays a link, and a file that is replaced keeps its permissions.
+    Content that is too large for memory is given as a function, which writes it to the path that it is handed.
     """
     for path in files:
         check_free(path, overwrite)
@@ -32,7 +33,11 @@ def write_files(files: Mapping[Path, bytes], overwrite: bool = False) -> None:
             draft.parent.mkdir(parents=True, exist_ok=True)
             if path.exists():
                 draft.touch(0o600)  # it may be private
-            draft.write_bytes(files[path])
+            content = files[path]
+            if callable(content):
+                content(draft)
+            else:
+                draft.write_bytes(content)
             if path.exists():
                 shutil.copymode(path, draft)
         for path, draft in drafts.items():

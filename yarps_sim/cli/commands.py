@@ -6,7 +6,7 @@ import typer
 from typer import Option
 
 import yarps_sim as ys
-from yarps_sim.cli import browser, design, fights, reference, reports
+from yarps_sim.cli import browser, design, fights, records, reference, reports
 
 app = typer.Typer(
     add_completion=False,
@@ -14,7 +14,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for part in (fights, reference, design, reports, browser):
+for part in (fights, records, reference, design, reports, browser):
     app.add_typer(part.commands)
 
 

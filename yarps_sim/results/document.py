@@ -127,7 +127,7 @@ def to_html(document: Document) -> str:
     )
 
 
-def _cell(value: Any) -> Any:
+def spreadsheet_cell(value: Any) -> Any:
     """A spreadsheet would run text that starts like a formula."""
     if not isinstance(value, str):
         return float(f"{value:.10g}") if isinstance(value, float) else value
@@ -140,6 +140,8 @@ def to_csv(rows: Sequence[Mapping[str, Any]], footer: str) -> bytes:
     columns = list(dict.fromkeys(key for row in rows for key in row))
     text = io.StringIO()
     writer = csv.writer(text)
-    writer.writerow([*map(_cell, columns), "source"])
-    writer.writerows([*(_cell(row.get(column, "")) for column in columns), _cell(footer)] for row in rows)
+    writer.writerow([*map(spreadsheet_cell, columns), "source"])
+    writer.writerows(
+        [*(spreadsheet_cell(row.get(column, "")) for column in columns), spreadsheet_cell(footer)] for row in rows
+    )
     return text.getvalue().encode("utf-8-sig")

@@ -1,14 +1,23 @@
-"""A line on standard error while work takes long. A thread draws it, so it also moves during one long step."""
+"""A line on standard error, or in a notebook's cell, while work takes long.
+
+A thread draws it, so it also moves during one long step.
+"""
 
 import sys
 import threading
 import time
+from collections.abc import Iterator
+from importlib import import_module
 
 PATIENCE, REDRAW = 0.4, 0.2  # seconds
 
 
+def in_notebook() -> bool:
+    return "ipykernel" in sys.modules and hasattr(import_module("IPython").get_ipython(), "kernel")
+
+
 def watched() -> bool:
-    return "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())
+    return in_notebook() or bool(sys.stderr and sys.stderr.isatty())
 
 
 class Progress(threading.Thread):
@@ -22,19 +31,40 @@ class Progress(threading.Thread):
     def run(self) -> None:
         if self.finished.wait(PATIENCE):
             return
+        if in_notebook():
+            self._display()
+        else:
+            self._draw()
+
+    def _lines(self) -> Iterator[tuple[float, str]]:
+        """The share done and tqdm's format for it, afresh until the work is finished."""
+        from tqdm import tqdm
+
+        while True:
+            spent, share = time.perf_counter() - self.began, min(1.0, self.share)
+            if share:
+                left = tqdm.format_interval(spent / share - spent)
+                yield share, f"{self.doing} {{percentage:3.0f}}% |{{bar}}| {left} left"
+            else:
+                yield share, f"{self.doing}... {tqdm.format_interval(spent)}"
+            if self.finished.wait(REDRAW):
+                return
+
+    def _draw(self) -> None:
         from tqdm import tqdm
 
         with tqdm(total=1.0, bar_format=self.doing, leave=False) as bar:
-            while True:
-                spent, bar.n = time.perf_counter() - self.began, min(1.0, self.share)
-                if bar.n:
-                    left = tqdm.format_interval(spent / bar.n - spent)
-                    bar.bar_format = f"{self.doing} {{percentage:3.0f}}% |{{bar}}| {left} left"
-                else:
-                    bar.bar_format = f"{self.doing}... {tqdm.format_interval(spent)}"
+            for bar.n, bar.bar_format in self._lines():
                 bar.refresh()
-                if self.finished.wait(REDRAW):
-                    return
+
+    def _display(self) -> None:
+        """A notebook would keep an empty red strip where standard error was written to."""
+        from tqdm import tqdm
+
+        line = import_module("IPython.display").display({"text/plain": self.doing}, raw=True, display_id=True)
+        for share, form in self._lines():
+            line.update({"text/plain": tqdm.format_meter(share, 1.0, 0, 60, bar_format=form)}, raw=True)
+        line.update({}, raw=True)
 
     def finish(self) -> None:
         self.finished.set()
