@@ -7,16 +7,23 @@ from yarps_sim.base.errors import InputError, RunError, TooLarge
 from yarps_sim.base.version import VERSION as __version__
 
 if TYPE_CHECKING:
+    from yarps_sim.games.game import register
     from yarps_sim.lab.builder import encounter_builder
+    from yarps_sim.questions.adjust import adjust
     from yarps_sim.questions.builds import builds
+    from yarps_sim.questions.card import card
     from yarps_sim.questions.checks import check
     from yarps_sim.questions.compare import compare
     from yarps_sim.questions.fight import fight
+    from yarps_sim.questions.playtest import playtest
+    from yarps_sim.questions.prices import prices
+    from yarps_sim.questions.records import records
     from yarps_sim.questions.reference import examples, house_rule, rules, sheet
     from yarps_sim.questions.replay import replay
     from yarps_sim.questions.rolls import roll
     from yarps_sim.questions.sweep import sweep
     from yarps_sim.questions.tables import table, train
+    from yarps_sim.questions.traits import traits
     from yarps_sim.questions.tune import tune
     from yarps_sim.questions.weights import weights
     from yarps_sim.reporting.report import report
@@ -33,6 +40,7 @@ _HOMES = {
     **{name: f"questions.{name}" for name in ("adjust", "card", "playtest", "prices", "records", "traits")},
     "check": "questions.checks",
     "roll": "questions.rolls",
+    "register": "games.game",
     "report": "reporting.report",
     "verify": "reporting.verify",
     "encounter_builder": "lab.builder",
@@ -45,7 +53,9 @@ __all__ = [
     "Scenario",
     "TooLarge",
     "__version__",
+    "adjust",
     "builds",
+    "card",
     "check",
     "compare",
     "encounter_builder",
@@ -53,6 +63,10 @@ __all__ = [
     "fight",
     "house_rule",
     "load",
+    "playtest",
+    "prices",
+    "records",
+    "register",
     "replay",
     "report",
     "roll",
@@ -61,6 +75,7 @@ __all__ = [
     "sweep",
     "table",
     "train",
+    "traits",
     "tune",
     "verify",
     "weights",

@@ -22,13 +22,16 @@ from yarps_sim.cli.options import (
 )
 
 commands = typer.Typer()
+GIVEN_HELP = "Count only the fights at whose end this holds, as in Mira.down."
+Given = Annotated[str | None, Option(metavar="CONDITION", help=GIVEN_HELP)]
+MEASURE_HELP = "Show this too, as in comeback, settled, Mira.damage_share or Mira.falls_first."
 
 
 @commands.command()
 @answering(FIGHTS, OUTPUT | FULL)
-def fight(scenario: Scenario, readings: Readings = False, **options: Any) -> Any:
+def fight(scenario: Scenario, readings: Readings = False, given: Given = None, **options: Any) -> Any:
     """Who wins, how fast, at what cost to whom; how dangerous it is."""
-    return ys.fight(scenario, readings=readings, **options)
+    return ys.fight(scenario, readings=readings, given=given, **options)
 
 
 @commands.command()
@@ -52,11 +55,12 @@ def compare(
         list[str], Option(metavar="CHANGE", help='PATH=VALUE, a file, or "name: PATH=VALUE; PATH=VALUE".')
     ],
     readings: Readings = False,
+    given: Given = None,
     **options: Any,
 ) -> Any:
     """What each variant changes, in every measure."""
     sources: Any = scenarios if len(scenarios) > 1 else scenarios[0]
-    return ys.compare(sources, variant, readings=readings, **options)
+    return ys.compare(sources, variant, readings=readings, given=given, **options)
 
 
 @commands.command()
@@ -65,10 +69,11 @@ def sweep(
     scenario: Scenario,
     vary: Vary,
     goal: Annotated[list[str] | None, Option(metavar="GOAL", help=GOAL_HELP)] = None,
+    measure: Annotated[list[str] | None, Option(metavar="NAME", help=MEASURE_HELP)] = None,
     **options: Any,
 ) -> Any:
     """A fight for every cell of a grid."""
-    return ys.sweep(scenario, vary, goal, **options)
+    return ys.sweep(scenario, vary, goal, measure, **options)
 
 
 @commands.command()

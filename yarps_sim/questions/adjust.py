@@ -8,13 +8,14 @@ from yarps_sim.base.errors import InputError
 from yarps_sim.games.rules import LABELS
 from yarps_sim.questions.adjust_result import Adjustment, Suggestion
 from yarps_sim.questions.adjustments import Change, dials
+from yarps_sim.questions.course import is_of_the_course
 from yarps_sim.questions.fight_result import FightResult
-from yarps_sim.questions.goals import CLOSE, KEPT, Goal, Goals, is_kept, read_goals
+from yarps_sim.questions.goals import CLOSE, KEPT, Goal, Goals, is_kept, prepare_for, read_goals
 from yarps_sim.questions.trials import Trial, play_to, solve_quick
 from yarps_sim.questions.worst_case import focus_note
 from yarps_sim.running.work import Options, Work, looks, other_dice, usual_runs
 from yarps_sim.scenarios.scenario import Scenario, Source
-from yarps_sim.stats.conditions import Condition
+from yarps_sim.stats.conditions import IN_ROUNDS, Condition
 from yarps_sim.stats.estimates import runs_needed, z_for
 from yarps_sim.stats.phrases import listed
 
@@ -34,16 +35,16 @@ def _as_limits(goals: Goals) -> Goals:
         if goal.test != "=":
             limits.append(goal)
             continue
-        near = {"danger": 0, "rounds": NEAR_ROUNDS}.get(goal.measure, NEAR)
+        near = {"danger": 0, **dict.fromkeys(IN_ROUNDS, NEAR_ROUNDS)}.get(goal.measure, NEAR)
         limits += [Condition(goal.measure, ">=", goal.level - near), Condition(goal.measure, "<=", goal.level + near)]
         if near:
-            text += " (within half a round)" if goal.measure == "rounds" else f" (within {100 * near:.0f} points)"
+            text += " (within half a round)" if goal.measure in IN_ROUNDS else f" (within {100 * near:.0f} points)"
     return Goals(limits, None, text)
 
 
 def _directions(missed: list[Condition]) -> list[bool]:
     """Whether to try making it harder, easier, or both."""
-    if any(limit.measure in ("rounds", "unresolved") for limit in missed):
+    if any(limit.measure in ("rounds", "unresolved") or is_of_the_course(limit.measure) for limit in missed):
         return [False, True]
     return sorted({limit.test.startswith(">") != (limit.measure == "party") for limit in missed})
 
@@ -161,6 +162,7 @@ def adjust(scenario: Source, goal: Goal, **options: Unpack[Options]) -> Adjustme
     with Work(**options) as work:
         loaded = work.load(scenario)
         goals = _as_limits(read_goals(goal, loaded))
+        prepare_for(goals.measures, work)
         runs = work.runs or (runs_needed(work.precision) if work.precision else usual_runs(loaded.plan) // 5)
         (baseline,) = _reported(work, [loaded], runs)
         answer = Adjustment(baseline, goals, goals.status(baseline), [], focus_note(loaded))

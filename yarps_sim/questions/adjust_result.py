@@ -13,6 +13,7 @@ from yarps_sim.results.charts import Chart, Intervals
 from yarps_sim.results.document import Block, Document, Grid, Lines
 from yarps_sim.results.figures import heading
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, runs_of, written
+from yarps_sim.stats.conditions import IN_ROUNDS
 
 
 def _quoted(argument: str) -> str:
@@ -99,7 +100,7 @@ class Adjustment(Result):
 
     def _chart(self) -> Chart:
         name = self.goals.measures[0]
-        scale, unit = (1, "") if name == "rounds" else (100, " (%)")
+        scale, unit = (1, "") if name in IN_ROUNDS else (100, " (%)")
         labels = [words for words, _, _ in self._results()]
         figures = [result.measure(name).scaled(scale) for _, result, _ in self._results()]
         return Intervals(self.verdict[0], labels, figures, heading(name) + unit)

@@ -7,8 +7,12 @@ from typing import Any, Unpack, overload
 
 from yarps_sim.base.errors import InputError, shown
 from yarps_sim.base.names import fold
+from yarps_sim.fighting.script import Script
 from yarps_sim.questions.compare_result import SHOWN, Comparison, Comparisons, Variant, gap_text
-from yarps_sim.questions.playing import play_paired
+from yarps_sim.questions.fight_result import FightResult
+from yarps_sim.questions.given import play_given, read_given
+from yarps_sim.questions.given_result import GivenComparison, GivenComparisons, GivenFight
+from yarps_sim.questions.playing import Differences, play_paired
 from yarps_sim.questions.readings import Alternative, Reading, Readings, alternatives, reading_looks
 from yarps_sim.questions.words import changes_in_words
 from yarps_sim.results.figures import NAMES
@@ -76,16 +80,30 @@ def _title(name: str, change: Change) -> str:
     return name
 
 
+def _judged(base: Scenario, variants: Named, results: Sequence[tuple[FightResult, Differences]]) -> list[Variant]:
+    """Words claim a change only if it stands among all that were looked at."""
+    sure = iter(holm([differs(gap[name]) for _, gap in results for name in SHOWN if name in gap]))
+    found = []
+    for (name, change), (result, gap) in zip(variants, results, strict=True):
+        differing = tuple(measure for measure in SHOWN if measure in gap and next(sure))
+        found.append(Variant(name, _title(name, change), result, gap, differing, _idle(base, result.scenario)))
+    return found
+
+
 def _compare(work: Work, scenario: Scenario, variants: Named) -> Comparison:
     changed = [_applied(scenario, change) for _, change in variants]
     (base, _), *results = play_paired(work, [scenario, *changed])
-    # Words claim a change only if it stands among all that were looked at.
-    sure = iter(holm([differs(gap[name]) for _, gap in results for name in SHOWN]))
-    found = []
-    for (name, change), (result, gap) in zip(variants, results, strict=True):
-        differing = tuple(measure for measure in SHOWN if next(sure))
-        found.append(Variant(name, _title(name, change), result, gap, differing, _idle(scenario, result.scenario)))
-    return Comparison(base, found)
+    return Comparison(base, _judged(scenario, variants, results))
+
+
+def _compare_given(work: Work, scenario: Scenario, variants: Named, condition: Script) -> Comparison:
+    scenarios = [scenario, *(_applied(scenario, change) for _, change in variants)]
+    counted = play_given(work, scenarios, condition)
+    (base, _), *results = (
+        (GivenFight.of(own, condition, found, work.seed), found.differences(counted[0]))
+        for own, found in zip(scenarios, counted, strict=True)
+    )
+    return GivenComparison(base, _judged(scenario, variants, results))
 
 
 def _same_direction(before: Variant, after: Variant, last_look: bool) -> bool | None:
@@ -154,16 +172,34 @@ def _readings(work: Work, main: Comparison, variants: Named) -> Readings:
 
 @overload
 def compare(
-    scenario: Source, variants: Variants, *, readings: bool = False, **options: Unpack[Options]
+    scenario: Source,
+    variants: Variants,
+    *,
+    readings: bool = False,
+    given: str | None = None,
+    **options: Unpack[Options],
 ) -> Comparison: ...
 @overload
 def compare(
-    scenario: list[Source], variants: Variants, *, readings: bool = False, **options: Unpack[Options]
+    scenario: list[Source],
+    variants: Variants,
+    *,
+    readings: bool = False,
+    given: str | None = None,
+    **options: Unpack[Options],
 ) -> Comparisons: ...
 def compare(
-    scenario: Source | list[Source], variants: Variants, *, readings: bool = False, **options: Unpack[Options]
+    scenario: Source | list[Source],
+    variants: Variants,
+    *,
+    readings: bool = False,
+    given: str | None = None,
+    **options: Unpack[Options],
 ) -> Result:
-    """Each variant against the scenario, or against each of a list of scenarios."""
+    """Each variant against the scenario, or against each of a list of scenarios.
+
+    `given`, such as "Mira.down", counts under each variant only the fights at whose end that holds.
+    """
     named = list(named_variants(variants))
     if not 0 < len(named) <= MOST_VARIANTS:
         raise InputError(f"give from 1 to {MOST_VARIANTS} variants, such as --variant rules.armour.chain=D10.")
@@ -174,6 +210,10 @@ def compare(
         loaded = [work.load(source) for source in (scenario if isinstance(scenario, list | tuple) else [scenario])]
         if not loaded:
             raise InputError("give a scenario to compare in.")
+        if given is not None:
+            condition = read_given(given, work, readings)
+            chosen = [_compare_given(work, own, named, condition) for own in loaded]
+            return GivenComparisons(chosen) if several else chosen[0]
         each = [_compare(work, own, named) for own in loaded]
         for comparison in each if readings else ():
             comparison.readings = _readings(work, comparison, named)

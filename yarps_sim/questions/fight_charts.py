@@ -82,9 +82,15 @@ def _flow(result: FightFigures) -> Chart:
     )
 
 
+def _course(result: FightFigures) -> Chart:
+    return result.course.chart()
+
+
 def charts(result: FightFigures) -> Charts:
     kinds = {"outcomes": _outcomes, "risk": _risk, "fallen": _fallen}
     roll = result.scenario.game.attack_roll
     if roll and result.tables()[roll]():
         kinds |= {roll: _rolls, "flow": _flow}
+    if not result.scenario.is_series and result.runs:  # the solver does not follow the course
+        kinds["course"] = _course
     return {name: partial(make, result) for name, make in kinds.items()}

@@ -8,13 +8,17 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Self
 
+from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, find, unknown
 from yarps_sim.dice.expression import Dice
-from yarps_sim.engine.tally import Tally
-from yarps_sim.fighting.combat import FOES, OUTCOMES, PARTY, SIDES, Combat, Member
+from yarps_sim.engine.tally import Tally, add_tallies
+from yarps_sim.fighting.combat import FOES, OUTCOMES, PARTY, SIDES, Combat, Member, Plan
+from yarps_sim.questions.course import NOT_OF_A_SERIES, Course, is_of_the_course
+from yarps_sim.questions.course_tally import simulate_course
 from yarps_sim.questions.readings import Readings
 from yarps_sim.results.figures import Figures
 from yarps_sim.results.result import Rows, Tables, footer
+from yarps_sim.running.work import Work, usual_runs
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.estimates import Z95, Estimate
 
@@ -36,10 +40,21 @@ class Risk:
         return self.chances[state]
 
 
+def play_course(
+    simulate: Callable[[Plan, int, range], list[Tally]], plan: Plan, runs: int, seed: int, workers: int | None
+) -> list[Tally]:
+    totals: list[Tally] = []
+    with Work(workers=workers) as work:
+        for tallies in work.play(simulate, plan, [plan], range(runs), seed):
+            add_tallies(totals, tallies)
+    return totals
+
+
 class FightFigures(Figures):
     """Of a fight or a whole day; or, with `index`, of one encounter on the days that reached it."""
 
     readings: Readings | None = None
+    workers: int | None = 1  # for what is worked out later
 
     def __init__(
         self,
@@ -123,6 +138,21 @@ class FightFigures(Figures):
         members = self.combat.sides[PARTY]
         heroes = [risk for risk, member in zip(self.combatants, members, strict=False) if not member.conjured]
         return sorted(heroes, key=lambda risk: (-risk.counts["down"], -risk.counts["dead"]))
+
+    def course_tallies(self) -> list[Tally]:
+        """The same fights again, followed round by round. Those that were solved must now be simulated."""
+        plan = self.scenario.plan
+        return play_course(simulate_course, plan, self.runs or usual_runs(plan), self.seed, self.workers)
+
+    @cached_property
+    def course(self) -> Course:
+        """Worked out when first asked for, unless the fights were followed as they were played."""
+        if self.scenario.is_series:
+            raise InputError(NOT_OF_A_SERIES)
+        return Course(self.combat, self.tally if ("followed",) in self.tally else self.course_tallies()[0], self.z)
+
+    def measure(self, name: str, z: float | None = None) -> Estimate:
+        return self.course.measure(name, z) if is_of_the_course(name) else super().measure(name, z)
 
     def count(self, measure: str) -> float:
         """A measure may be a hero's own, as in `Mira.dead`. For a group it is that of its member most at risk."""

@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 from yarps_sim.base.names import Table
 from yarps_sim.questions import fight_charts, fight_view
+from yarps_sim.questions.course import OF_THE_FIGHT
 from yarps_sim.questions.fight_figures import FightFigures
 from yarps_sim.results.document import Document
 from yarps_sim.results.result import Charts, Result, changed_rules, provenance
@@ -31,6 +32,9 @@ class FightResult(FightFigures, Result):
             "fallen": [{key: row[key] for key in ("value", "low", "high")} for row in self.fallen_rows()],
             "combatants": [{"name": risk.name, "side": risk.side, **risk.chances} for risk in self.combatants],
         }
+        if ("followed",) in self.tally:
+            figures |= {name: self.measure(name) for name in OF_THE_FIGHT}
+            figures["combatants"] = self.course.added_to(figures["combatants"])
         if self.traits:
             figures["traits"] = self.traits
         if known and self.index is not None:

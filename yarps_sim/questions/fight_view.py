@@ -169,18 +169,18 @@ def state_headings(game: Game[Any, Any]) -> list[str]:
     return [state.replace("_", " ").capitalize() for state in game.states]
 
 
-def _risks(result: FightFigures) -> Grid:
+def risks(result: FightFigures) -> Grid:
     game, left = result.scenario.game, defaultdict(list)
     for row in [] if result.is_day else result.tables()["left"]():
         if row["stat"] == game.life:
             left[row["side"], row["group"]].append(row["mean"])
     means = {(side, group_label(group, len(own))): fmean(own) for (side, group), own in left.items()}
-    risks = group_risks(result)
+    groups = group_risks(result)
     header = ["Risk to each", *state_headings(game)]
-    rows = [[name, *map(percent, chances.values())] for name, _, chances in risks]
+    rows = [[name, *map(percent, chances.values())] for name, _, chances in groups]
     if any(mean > 1 for mean in means.values()):
         header.append(f"{life_name(game)} left when his side wins")
-        for cells, (name, side, _) in zip(rows, risks, strict=True):
+        for cells, (name, side, _) in zip(rows, groups, strict=True):
             cells.append(f"{means[side, name]:.1f}" if (side, name) in means else "")
     return Grid("", header, first_rows(rows, 40))
 
@@ -245,7 +245,7 @@ def document(result: FightFigures) -> Document:
         understood(result.scenario),
         encounters(result),
         _starts(result),
-        _risks(result),
+        risks(result),
         _traits(result),
     ]
     if result.readings:

@@ -8,9 +8,12 @@ from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.names import choose, fold
 from yarps_sim.fighting.combat import PARTY
 from yarps_sim.games.rules import LABELS
+from yarps_sim.questions.course import NOT_OF_A_SERIES, OF_A_MEMBER, OF_THE_FIGHT, is_of_the_course, member_called
+from yarps_sim.questions.course_tally import simulate_course
 from yarps_sim.results.figures import GRAVITY, Figures, measure_name, shown_to_hold
+from yarps_sim.running.work import Work
 from yarps_sim.scenarios.scenario import Scenario
-from yarps_sim.stats.conditions import Condition, read_condition, read_measure, split_condition
+from yarps_sim.stats.conditions import IN_ROUNDS, MEASURES, Condition, read_condition, split_condition
 from yarps_sim.stats.phrases import amount, percent_with_error
 
 KEPT, BROKEN, CLOSE = "kept", "broken", "too close to call"
@@ -49,7 +52,7 @@ class Goals:
 
     def figures_of(self, result: Figures) -> list[str]:
         """In the order of `measures`."""
-        return [(amount if name == "rounds" else percent_with_error)(result.measure(name)) for name in self.measures]
+        return [(amount if name in IN_ROUNDS else percent_with_error)(result.measure(name)) for name in self.measures]
 
     def told(self, result: Figures) -> str:
         figures = dict(zip(self.measures, self.figures_of(result), strict=True))
@@ -60,17 +63,30 @@ class Goals:
         return ", ".join(parts)
 
 
-def _read_name(scenario: Scenario, name: str) -> str:
+def read_measure(scenario: Scenario, name: str) -> str:
+    """One of the fight's, or with a name before it one of a combatant's."""
     hero, _, state = name.rpartition(".")
+    if is_of_the_course(name) and scenario.is_series:
+        raise InputError(NOT_OF_A_SERIES)
+    if hero and is_of_the_course(name):
+        return f"{member_called(hero, scenario.plan[0])}.{fold(state)}"
     if not hero:
         try:
-            return read_measure(name)
+            return choose("measure", name, (*MEASURES, *OF_THE_FIGHT))
         except InputError as error:
             error.problem += " A hero's own risk is written like Mira.dead."
             raise
     names = [group.name for group in scenario.party] + [member.name for member in scenario.plan[0].sides[PARTY]]
     hero = choose("hero", hero.removeprefix("party.").strip('"'), dict.fromkeys(names))
-    return f"{hero}.{choose('state', state, scenario.game.states)}"
+    return f"{hero}.{choose('state', state, (*scenario.game.states, *OF_A_MEMBER))}"
+
+
+def prepare_for(measures: Sequence[str], work: Work) -> None:
+    """If any of them is of the course, each fight is followed as it is played, and none is solved."""
+    if followed := next(filter(is_of_the_course, measures), None):
+        if work.exact:
+            raise InputError(f"the solver does not follow {followed}. Leave out --exact.")
+        work.simulate = simulate_course
 
 
 def read_goals(goal: Goal, scenario: Scenario) -> Goals:
@@ -85,7 +101,7 @@ def read_goals(goal: Goal, scenario: Scenario) -> Goals:
             if fold(name) == "danger":
                 limits.append(Condition("danger", test, LABELS.index(choose("label", level, LABELS))))
             else:
-                (levels if test == "=" else limits).append(read_condition(text, partial(_read_name, scenario)))
+                (levels if test == "=" else limits).append(read_condition(text, partial(read_measure, scenario)))
         if len(levels) > 1 or not texts:
             raise InputError("give one or more goals like defeat<=5%, and at most one level like party=50%.")
     return Goals(limits, levels[0] if levels else None, " and ".join(texts))

@@ -24,7 +24,7 @@ LONG = 1.0  # seconds; a longer fight is itself spread over the workers
 def simulated(work: Work, plan: Plan, usual: int, seed: int | None = None) -> Tallied:
     tallies: list[Tally] = []
     for fights in work.stages(usual, lambda: Figures(tallies[0], tallies[0]["runs",], {}).half_width):
-        for parts in work.play(simulate, plan, [plan], fights, seed):
+        for parts in work.play(work.simulate, plan, [plan], fights, seed):
             add_tallies(tallies, parts)
     return tallies, tallies[0]["runs",]
 
@@ -44,10 +44,10 @@ def play_each(
     def job(plan: Plan, seed: int) -> Job:
         if solvers := work.solvers([plan], within):
             return Job(solved, (plan,), solvers[0].seconds / 4)
-        if not work.precision:
-            return Job(simulate_all, (plan, seed, work.runs or usual), seconds_for([plan], work.runs or usual))
-        seconds = seconds_for([plan], runs_needed(work.precision))
-        return Job(simulated, (work.alone(seed), plan, usual), seconds)
+        runs = runs_needed(work.precision) if work.precision else work.runs or usual
+        if work.precision or work.simulate is not simulate:
+            return Job(simulated, (work.alone(seed), plan, usual), seconds_for([plan], runs))
+        return Job(simulate_all, (plan, seed, runs), seconds_for([plan], runs))
 
     pending = iter(plans)
     if (first := next(pending, None)) is None:

@@ -9,12 +9,12 @@ from typing import Any, Unpack
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, RunError, at
 from yarps_sim.base.names import Table, fold
-from yarps_sim.questions.goals import Goal, read_goals
+from yarps_sim.questions.goals import MOST_GOALS, Goal, prepare_for, read_goals, read_measure
 from yarps_sim.questions.playing import play_each
 from yarps_sim.questions.sweep_result import Cell, Sweep
 from yarps_sim.running.work import Options, Work, usual_runs
 from yarps_sim.scenarios.paths import read_values, split_setting
-from yarps_sim.scenarios.scenario import Source
+from yarps_sim.scenarios.scenario import Scenario, Source
 
 Vary = Mapping[str, Any] | Sequence[str] | str
 CHECKED_FIRST = 200  # values of each path, so that a bad one is refused before any fight
@@ -40,8 +40,26 @@ def _grid(axes: dict[str, list[Any]]) -> Iterator[Table]:
     return (dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values()))
 
 
-def sweep(scenario: Source, vary: Vary, goal: Goal | None = None, **options: Unpack[Options]) -> Sweep:
-    """Every cell meets the same dice. If it is interrupted, the finished cells are kept and `complete` is false."""
+def _read_measures(measures: object, first: Scenario, last: Scenario) -> list[str]:
+    texts = measures if isinstance(measures, list | tuple) else [measures]
+    names = [part.strip() for text in texts for part in str(text).split(",")]
+    with at("measures"):
+        if len(names) > MOST_GOALS:
+            raise InputError(f"give at most {MOST_GOALS} measures.")
+        return [read_measure(last, read_measure(first, name)) for name in names]
+
+
+def sweep(
+    scenario: Source,
+    vary: Vary,
+    goal: Goal | None = None,
+    measures: str | Sequence[str] | None = None,
+    **options: Unpack[Options],
+) -> Sweep:
+    """Every cell meets the same dice. If it is interrupted, the finished cells are kept and `complete` is false.
+
+    `measures`, such as "comeback" or "Mira.damage_share", are shown beside the usual ones.
+    """
     axes = read_vary(vary)
     count = math.prod(map(len, axes.values()))
     with Work(**options) as work:
@@ -54,8 +72,10 @@ def sweep(scenario: Source, vary: Vary, goal: Goal | None = None, **options: Unp
         goals = read_goals(goal, last) if goal else None
         if goal:
             read_goals(goal, base.set(first))  # its hero must be there from the start
+        names = _read_measures(measures or (), base.set(first), last)
+        prepare_for([*names, *(goals.measures if goals else ())], work)
         usual = min(usual_runs(last.plan), 100_000 if count <= 10 else 20_000 if count <= 100 else 10_000)
-        result = Sweep(base, axes, [], work.seed, goals)
+        result = Sweep(base, axes, [], work.seed, goals, names)
         plans = ((base.set(values).plan, work.seed) for values in _grid(axes))
         try:
             for cell, (tallies, runs) in zip(

@@ -11,6 +11,7 @@ from typing import Any
 
 from yarps_sim.base.names import Table, fold
 from yarps_sim.games.rules import LABELS
+from yarps_sim.questions.course import is_of_the_course
 from yarps_sim.questions.fight_result import FightResult
 from yarps_sim.questions.fight_view import notes, understood, warnings
 from yarps_sim.questions.goals import CLOSE, KEPT, Goals
@@ -21,7 +22,7 @@ from yarps_sim.results.document import Block, Document, Grid, Lines, first_rows
 from yarps_sim.results.figures import HAPPENS, Figures, heading, measure_name
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, runs_of, written
 from yarps_sim.scenarios.scenario import Scenario
-from yarps_sim.stats.conditions import MEASURES
+from yarps_sim.stats.conditions import IN_ROUNDS, MEASURES
 from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.phrases import capitalised, counted, percent, percent_with_error
 
@@ -56,6 +57,7 @@ class Sweep(Result):
     cells: list[Cell]
     seed: int
     goals: Goals | None = None
+    measures: Sequence[str] = ()  # that were asked for
     stopped: str = ""  # why it is not complete
 
     @property
@@ -75,15 +77,16 @@ class Sweep(Result):
         )
 
     @property
-    def _heroes_measures(self) -> list[str]:
-        return [name for name in self.goals.measures if name not in MEASURES] if self.goals else []
+    def _other_measures(self) -> list[str]:
+        named = dict.fromkeys([*self.measures, *(self.goals.measures if self.goals else ())])
+        return [name for name in named if name not in MEASURES]
 
     def _results(self) -> Iterator[Figures]:
-        return (cell.result if self._heroes_measures else cell.headline for cell in self.cells)
+        return (cell.result if self._other_measures else cell.headline for cell in self.cells)
 
     @cached_property
     def _summaries(self) -> list[tuple[str, dict[str, Estimate]]]:
-        names = [*MEASURES, *self._heroes_measures]
+        names = [*MEASURES, *self._other_measures]
         return [(own.danger, {name: own.measure(name) for name in names}) for own in self._results()]
 
     @cached_property
@@ -126,7 +129,9 @@ class Sweep(Result):
 
     @cached_property
     def leading(self) -> str:
-        """The measure that the headline is about: the goal's, or the one that moves most. Wins count treble."""
+        """The measure that the headline is about: one that was named, or the one that moves most. Wins count treble."""
+        if self.measures:
+            return self.measures[0]
         if self.goals and self.goals.conditions[0].measure != "danger":
             return self.goals.conditions[0].measure
         moved = {
@@ -141,8 +146,11 @@ class Sweep(Result):
     def _finding(self, name: str) -> str:
         ends = self._ends(name)
         figures = [self._summaries[index][1][name] for index in ends]
-        if name == "rounds":
-            what, unit, (first, last) = "It lasts", " rounds", (f"{figure.value:.1f}" for figure in figures)
+        if name in IN_ROUNDS:
+            what, unit = "It lasts" if name == "rounds" else "The winner is all but settled after", " rounds"
+            first, last = (f"{figure.value:.1f}" for figure in figures)
+        elif name.endswith(".damage_share"):
+            what, unit, (first, last) = f"{heading(name)} is", "", map(percent, figures)
         else:
             what, unit = capitalised(HAPPENS.get(name) or measure_name(name)), " of the time"
             first, last = map(percent, figures)
@@ -213,14 +221,14 @@ class Sweep(Result):
 
     @staticmethod
     def _short(summary: dict[str, Estimate], name: str) -> str:
-        if name == "rounds":
+        if name in IN_ROUNDS:
             return f"{summary[name].value:.1f}"
         stuck = name == "party" and summary["unresolved"].value > 0.5
         return f"{percent(summary[name])} (unresolved)" if stuck else percent(summary[name])
 
     def _list_grid(self) -> Grid:
-        names = ["any_down", "any_death", *(self._heroes_measures or ["wipe", "rounds"])]
-        if self.leading == "rounds" and self._heroes_measures:
+        names = ["any_down", "any_death", *(self._other_measures or ["wipe", "rounds"])]
+        if self.leading == "rounds" and self._other_measures:
             names.append("rounds")
         if any(own["unresolved"].value > 5e-4 for _, own in self._summaries):
             names.insert(0, "unresolved")
@@ -240,7 +248,7 @@ class Sweep(Result):
 
     def _grid(self) -> Grid:
         sizes = [len(values) for values in self.axes.values()]
-        if len(self.cells) > 24 and len(sizes) > 1 and self.most and not self.goals:
+        if len(self.cells) > 24 and len(sizes) > 1 and self.most and not (self.goals or self.measures):
             return self._most_grid()
         if len(sizes) == 2 and len(self.cells) >= 16 and sizes[1] <= 7:
             return self._matrix_grid()
@@ -273,12 +281,12 @@ class Sweep(Result):
             {heading(name): [own[name] for _, own in self._summaries] for name in names},
             capitalised(path_in_words(path)),
             "Chance" if len(names) > 1 else heading(names[0]),
-            percent=names != ["rounds"],
+            percent=names[0] not in IN_ROUNDS,
         )
 
     def _heat(self, name: str) -> Chart:
         def text(own: dict[str, Estimate]) -> str:
-            if name == "rounds":
+            if name in IN_ROUNDS:
                 return f"{own[name].value:.1f}"
             return "no end" if name == "party" and own["unresolved"].value > 0.5 else f"{100 * own[name].value:.0f}"
 
@@ -286,7 +294,9 @@ class Sweep(Result):
         labels, columns, values = self._matrix([own[name].value for _, own in self._summaries], math.nan)
         cells = self._matrix([text(own) for _, own in self._summaries], "")[2]
         title = self._finding(name)
-        return Heat(title, labels, columns, values, ", ".join(down), across, heading(name), cells, name != "rounds")
+        return Heat(
+            title, labels, columns, values, ", ".join(down), across, heading(name), cells, name not in IN_ROUNDS
+        )
 
     def _chart(self, name: str) -> Chart:
         if len(self.axes) == 1:
@@ -301,10 +311,10 @@ class Sweep(Result):
             capitalised(setting_in_words(few, value)): line for value, line in zip(few_values, lines, strict=True)
         }
         x_label = capitalised(path_in_words(many))
-        return Curves(self._finding(name), many_values, series, x_label, heading(name), name != "rounds")
+        return Curves(self._finding(name), many_values, series, x_label, heading(name), name not in IN_ROUNDS)
 
     def _usual_chart(self) -> Chart:
-        if len(self.axes) > 1 or self.leading == "rounds":
+        if len(self.axes) > 1 or self.leading in IN_ROUNDS or is_of_the_course(self.leading):
             return self._chart(self.leading)
         return self._curves(list(dict.fromkeys([self.leading, "any_death", "any_down"])))
 
@@ -312,4 +322,4 @@ class Sweep(Result):
         charts: dict[str, Callable[[], Chart]] = {"sweep": self._usual_chart}
         if len(self.axes) > 1:
             charts["heat"] = lambda: self._heat(self.leading)
-        return charts | {name: partial(self._chart, name) for name in (*MEASURES, *self._heroes_measures)}
+        return charts | {name: partial(self._chart, name) for name in (*MEASURES, *self._other_measures)}

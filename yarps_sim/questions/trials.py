@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from yarps_sim.engine.exact import solved
-from yarps_sim.engine.simulate import simulate
 from yarps_sim.engine.tally import Tally, add_tallies
 from yarps_sim.questions.fight_result import FightResult
 from yarps_sim.questions.goals import CLOSE
@@ -44,7 +43,8 @@ def play_to(work: Work, wanted: Iterable[tuple[Trial, int]], doing: str) -> None
     missing = ((trial, range(trial.runs, runs)) for trial, runs in wanted if trial.runs is not None)
     pieces = [(t, part) for t, fights in missing if fights for part in work.shares([t.scenario.plan], fights)]
     jobs = [
-        Job(simulate, (t.scenario.plan, t.seed, part), seconds_for([t.scenario.plan], len(part))) for t, part in pieces
+        Job(work.simulate, (t.scenario.plan, t.seed, part), seconds_for([t.scenario.plan], len(part)))
+        for t, part in pieces
     ]
     for (trial, _), tallies in zip(pieces, work.map(jobs, sum(job.seconds for job in jobs), doing), strict=True):
         add_tallies(trial.tallies, tallies)

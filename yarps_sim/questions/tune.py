@@ -4,7 +4,7 @@ import math
 from typing import Unpack
 
 from yarps_sim.base.errors import InputError
-from yarps_sim.questions.goals import BROKEN, CLOSE, KEPT, Goal, Goals, read_goals
+from yarps_sim.questions.goals import BROKEN, CLOSE, KEPT, Goal, Goals, prepare_for, read_goals
 from yarps_sim.questions.readings import Alternative, Reading, Readings, alternatives
 from yarps_sim.questions.sweep import Vary, read_vary
 from yarps_sim.questions.trials import Trial, play_to, solve_quick
@@ -92,13 +92,14 @@ def _tune_nearby(work: Work, main: Tuning, scenario: Scenario) -> tuple[Tuning, 
 
 def _moves(work: Work, main: Tuning, again: Tuning) -> bool:
     """Whether the first fights at any value tried go otherwise than without the reading."""
+    names = [*MEASURES, *main.goals.measures]
     for trial in again.trials:
         before = next(own for own in main.trials if own.value == trial.value)
         pair = [before, trial]
         if before.runs or trial.runs:
             pair = [Trial(own.value, own.scenario, work.seed) for own in pair]
             play_to(work, [(own, FIRST_LOOK) for own in pair], "Tuning")
-        if any(pair[0].result.measure(name).value != pair[1].result.measure(name).value for name in MEASURES):
+        if any(pair[0].result.measure(name).value != pair[1].result.measure(name).value for name in names):
             return True
     return False
 
@@ -136,6 +137,7 @@ def tune(scenario: Source, vary: Vary, goal: Goal, *, readings: bool = False, **
         loaded = work.load(scenario)
         trials = [Trial(value, loaded.set({path: value}), work.seed) for value in values]
         goals = read_goals(goal, trials[-1].scenario)
+        prepare_for(goals.measures, work)
         most = _most_runs(work, 3 * max(usual_runs(trial.scenario.plan) for trial in trials))
         tuning = _tune(work, loaded, path, trials, goals, most)
         _fill_up(work, tuning)

@@ -16,6 +16,7 @@ from yarps_sim.results.document import Block, Document, Grid, Lines
 from yarps_sim.results.figures import heading
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, runs_of, written
 from yarps_sim.scenarios.scenario import Scenario
+from yarps_sim.stats.conditions import IN_ROUNDS
 from yarps_sim.stats.phrases import capitalised, listed
 
 
@@ -147,7 +148,7 @@ class Tuning(Result):
         return Document(self.scenario.title, lead, blocks, self.footer)
 
     def _chart(self) -> Chart:
-        names = [name for name in self.goals.measures if name != "rounds"] or ["rounds"]
+        names = [name for name in self.goals.measures if name not in IN_ROUNDS] or self.goals.measures
         series = {heading(name): [trial.result.measure(name) for trial in self.trials] for name in names}
         return Curves(
             self.verdict[0],
@@ -155,7 +156,7 @@ class Tuning(Result):
             series,
             capitalised(path_in_words(self.path)),
             "Chance" if len(series) > 1 else next(iter(series)),
-            percent=names != ["rounds"],
+            percent=names[0] not in IN_ROUNDS,
             levels=[goal.level for goal in self.goals.conditions if goal.measure in names],
         )
 

@@ -24,6 +24,8 @@ NAMES = {
     "any_death": "someone dies",
     "rounds": "rounds",
     "first_strike": "first-strike advantage",
+    "comeback": "winner comes from behind",
+    "settled": "round by which it is settled",
 }
 HAPPENS = {
     **NAMES,
@@ -33,6 +35,7 @@ HAPPENS = {
     "unresolved": "it ends with no winner",
     "wipe": "the whole party is down",
     "any_down": "someone goes down",
+    "comeback": "the winner comes from behind",
 }
 GRAVITY = {"defeat": 25, "any_death": 10, "any_down": 1}  # as in the levels at which each makes a fight hard
 DangerRows = Mapping[str, Sequence[Condition]]
@@ -43,7 +46,8 @@ def measure_name(measure: str) -> str:
     hero, _, state = measure.rpartition(".")
     if not hero:
         return NAMES[measure]
-    return f"{hero} dies" if state == "dead" else f"{hero} is {state.replace('_', ' ')}"
+    own = {"dead": " dies", "falls_first": " falls first", "damage_share": "'s share of the damage"}
+    return hero + own.get(state, f" is {state.replace('_', ' ')}")
 
 
 def heading(measure: str) -> str:

@@ -34,7 +34,9 @@ def written(value: object) -> str:
 
 
 def changed_rules(rulesets: Iterable[Ruleset]) -> dict[str, Any]:
-    return {".".join(path): value for rules in rulesets for path, value in rules.changes.items()}
+    return {
+        ".".join(path): value for rules in rulesets for path, value in (rules.changes | rules.changed_traits).items()
+    }
 
 
 def footer(runs: int | str | None, seed: int | None = None, *rulesets: Ruleset) -> str:

@@ -12,7 +12,8 @@ from yarps_sim.base.errors import InputError, TooLarge, at, shown
 from yarps_sim.base.names import Table, unknown
 from yarps_sim.dice.expression import SLICE
 from yarps_sim.engine.exact import Solver, solver
-from yarps_sim.engine.simulate import stretches
+from yarps_sim.engine.simulate import simulate, stretches
+from yarps_sim.engine.tally import Tally
 from yarps_sim.fighting.combat import Combat, Plan
 from yarps_sim.fighting.who import CROWD
 from yarps_sim.games.game import game_called
@@ -118,16 +119,18 @@ class Work(Runner):
         with at("workers"):
             workers = read_whole(given["workers"], 1, 256) if "workers" in given else None
         self.z = Z95
+        self.simulate: Callable[[Plan, int, range], list[Tally]] = simulate  # another may count more
         super().__init__(workers, given.get("executor"), given.get("scheduler"))
 
     @property
     def simulates(self) -> bool:
-        return bool(self.runs or self.precision)
+        return bool(self.runs or self.precision) or self.simulate is not simulate
 
     def alone(self, seed: int) -> "Work":
         """A copy that can travel inside a job."""
         work = Work(workers=1)
         work.seed, work.runs, work.precision, work.quiet = seed, self.runs, self.precision, True
+        work.simulate = self.simulate
         return work
 
     @contextmanager

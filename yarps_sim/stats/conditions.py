@@ -10,6 +10,7 @@ from yarps_sim.base.names import MINUS_SIGNS, choose
 
 CHANCES = ("party", "foes", "unresolved", "defeat", "wipe", "any_down", "any_death")
 MEASURES = (*CHANCES, "rounds")
+IN_ROUNDS = ("rounds", "settled")  # every other measure is a share
 _TESTS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt, "=": operator.eq}
 _CONDITION = re.compile(r"([^<>=≤≥]+)(<=|>=|==?|<|>|≤|≥)([^<>=]+)")
 _NUMBER = re.compile(r"([+-]?(?:\d{1,15}\.?\d{0,20}|\.\d{1,20})(?:e[+-]?\d\d?)?)\s*(%?)", re.IGNORECASE)
@@ -54,7 +55,7 @@ def read_measure(name: str) -> str:
 def read_condition(written: object, read_name: Callable[[str], str] = read_measure) -> Condition:
     name, test, level = split_condition(written)
     measure = read_name(name)
-    if measure == "rounds":
+    if measure in IN_ROUNDS:
         return Condition(measure, test, read_number(level))
     if level == "1" and test != "=":
         raise InputError(f"{shown(written)} could mean 1% or 100%. Write the percent sign.")

@@ -1,0 +1,212 @@
+"""The measures of a fight's course, from its tally, and their charts."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import accumulate
+
+import numpy as np
+
+from yarps_sim.base.names import Table, choose, fold
+from yarps_sim.engine.tally import Tally
+from yarps_sim.fighting.combat import FOES, PARTY, SIDES, Combat
+from yarps_sim.questions.course_tally import BEHIND, FRACTIONS, STEP, WHOLE, units
+from yarps_sim.results.charts import Chart, Curves, Intervals
+from yarps_sim.results.document import Grid, first_rows
+from yarps_sim.results.result import Rows
+from yarps_sim.stats.estimates import Z95, Estimate, proportion
+from yarps_sim.stats.phrases import percent, percent_with_error
+from yarps_sim.stats.ratios import ratio_of_totals
+
+OF_THE_FIGHT = ("comeback", "settled")
+OF_A_MEMBER = ("damage_share", "falls_first")
+SURE = 0.95  # how often the winner must be foretold
+CHARTED = 0.995  # the chart ends once so many of the fights are over
+MOST_CHARTED = 20
+NOT_OF_A_SERIES = "each encounter of a series has a course of its own, which `records` gives. Ask this of one fight."
+DEFINITIONS = (
+    f"All but settled: from the life left on each side, whether the party wins can be told {SURE:.0%} of the time.",
+    f"From behind: after some round, its share of its full life was {100 * BEHIND // WHOLE} points or more below the "
+    "other side's.",
+    "Falls first: of his side. Those who fall in the same round share that fight equally.",
+)
+
+
+def is_of_the_course(measure: str) -> bool:
+    return fold(measure.rpartition(".")[2]) in (OF_A_MEMBER if "." in measure else OF_THE_FIGHT)
+
+
+def member_names(combat: Combat) -> dict[str, tuple[int, range]]:
+    """A foe who has a hero's name goes by `foes.NAME`."""
+    names: dict[str, tuple[int, range]] = {}
+    for side in (PARTY, FOES):
+        taken = set(map(fold, names))
+        for name, places in units(combat, side):
+            names[f"{SIDES[side]}.{name}" if fold(name) in taken else name] = side, places
+    return names
+
+
+def member_called(name: str, combat: Combat) -> str:
+    """As `member_names` has it. The name may start with its side, as in a path."""
+    names = member_names(combat)
+    side, dot, rest = name.partition(".")
+    if dot and fold(side) in SIDES:
+        own = {key.removeprefix("foes."): key for key, (its_side, _) in names.items() if SIDES[its_side] == fold(side)}
+        return own[choose("combatant", rest.strip('"'), own)]
+    return choose("combatant", name.strip('"'), names)
+
+
+class Course:
+    """Of one encounter. `tally` comes from `simulate_course`."""
+
+    def __init__(self, combat: Combat, tally: Tally, z: float = Z95) -> None:
+        self.combat, self.tally, self.z = combat, tally, z
+        self.runs: int = tally["followed",]
+        self.names = member_names(combat)
+
+    def measure(self, name: str, z: float | None = None) -> Estimate:
+        z = z or self.z
+        who, _, what = name.rpartition(".")
+        if not who:
+            is_comeback = choose("measure", what, OF_THE_FIGHT) == "comeback"
+            return proportion(self.tally["comeback",], self.runs, z) if is_comeback else self._settled(z)
+        side, places = self.names[who if who in self.names else member_called(who, self.combat)]
+        if choose("measure", what, OF_A_MEMBER) == "falls_first":
+            return proportion(self.tally["first", side, places] / FRACTIONS, self.runs, z)
+        own, squares, products = (
+            self.tally["dealt", side, places, term] for term in ("own", "own squared", "own by side")
+        )
+        all_places = range(self.combat.shape.size(side))
+        whole, whole_squares = (self.tally["dealt", side, all_places, term] for term in ("own", "own squared"))
+        if whole and places == all_places:
+            return Estimate.exact(1)
+        return ratio_of_totals(own, whole, squares, products, whole_squares, z)
+
+    @property
+    def comeback(self) -> Estimate:
+        return self.measure("comeback")
+
+    @property
+    def settled(self) -> Estimate:
+        return self.measure("settled")
+
+    @cached_property
+    def _going_on(self) -> list[tuple[int, int]]:
+        """After each round from 0: the fights that go on, and those of them whose winner the best guess gets wrong.
+
+        The guess is that the party wins if its lead reaches some level. Each round has the level that does best.
+        """
+        counts = defaultdict[int, np.ndarray](lambda: np.zeros((2, 2 * WHOLE // STEP + 2), np.int64))
+        for (number, step, has_won), count in self.tally.under("lead").items():
+            counts[number][int(has_won), step + 1] = count
+        rounds = []
+        for number in range(len(counts) + 1):
+            others_below, wins_below = counts[number].cumsum(axis=1)
+            wrong = wins_below + others_below[-1] - others_below
+            rounds.append((int(counts[number].sum()), int(wrong.min())))
+        return rounds
+
+    def _foretold(self, z: float) -> list[Estimate]:
+        return [proportion(self.runs - wrong, self.runs, z) for _, wrong in self._going_on]
+
+    def _first_sure(self, chances: Sequence[float]) -> float:
+        """Between the ends of two rounds the chance is taken to rise evenly."""
+        for number, chance in enumerate(chances):
+            if chance >= SURE:
+                return number - (chance - SURE) / (chance - chances[number - 1]) if number else 0.0
+        return float(self.combat.max_rounds)
+
+    def _settled(self, z: float) -> Estimate:
+        foretold = self._foretold(z)
+        return Estimate(
+            *(self._first_sure([getattr(own, end) for own in foretold]) for end in ("value", "high", "low"))
+        )
+
+    def by_round(self) -> dict[str, list[Estimate]]:
+        """From round 0, which is the start. A fight that is over stays as it ended."""
+        rounds, curves = range(len(self._going_on)), {}
+        for side in (PARTY, FOES):
+            totals = accumulate(self.tally["life", side, number] for number in rounds)
+            curves[f"{SIDES[side]}_life"] = [proportion(total / WHOLE, self.runs, self.z) for total in totals]
+        curves["over"] = [proportion(self.runs - going, self.runs, self.z) for going, _ in self._going_on]
+        return {**curves, "foretold": self._foretold(self.z)}
+
+    def _members(self) -> Rows:
+        return [
+            {"name": name, "side": SIDES[side], **{what: self.measure(f"{name}.{what}") for what in OF_A_MEMBER}}
+            for name, (side, _) in self.names.items()
+        ]
+
+    def _groups(self) -> Rows:
+        """A group of several is taken as a whole."""
+        whole = {(group.side, group.places): group for group in self.combat.shape.every_group}
+        rows = []
+        for row in self._members():
+            if group := whole.get(self.names[row["name"]]):
+                rows.append({**row, "name": row["name"] if group.count == 1 else f"{row['name']} (all {group.count})"})
+        return rows
+
+    def added_to(self, combatants: Rows) -> Rows:
+        """Rows with a `name` and a `side`, with each one's measures. Whole groups, which had no row, come last."""
+        rows = {(row["side"], row["name"]): row for row in combatants}
+        for own in self._members():
+            key = own["side"], own["name"].removeprefix("foes.")
+            rows[key] = own | rows.get(key, {})
+        return list(rows.values())
+
+    def figures(self) -> Table:
+        return {"comeback": self.comeback, "settled": self.settled, "combatants": self._members()}
+
+    def measure_rows(self) -> Rows:
+        names = [*OF_THE_FIGHT, *(f"{name}.{what}" for what in OF_A_MEMBER for name in self.names)]
+        return [{"measure": name, **self.measure(name).to_dict()} for name in names]
+
+    def round_rows(self) -> Rows:
+        return [
+            {"round": number, "measure": name, **figure.to_dict()}
+            for name, figures in self.by_round().items()
+            for number, figure in enumerate(figures)
+        ]
+
+    @property
+    def when_settled(self) -> str:
+        earliest, latest = math.ceil(self.settled.low), math.ceil(self.settled.high)
+        if not latest:
+            return "The winner is all but settled from the start"
+        if self.settled.high == self.combat.max_rounds and self._foretold(self.z)[-1].low < SURE:
+            return "These fights are too few to say when the winner is settled"
+        number = str(latest) if earliest == latest else f"{earliest} to {latest}"
+        return f"The winner is all but settled by the end of round {number}"
+
+    def sentences(self) -> list[str]:
+        return [
+            f"{self.when_settled}.",
+            f"The winner comes from behind in {percent_with_error(self.comeback)} of fights.",
+        ]
+
+    def grid(self, title: str = "") -> Grid:
+        rows = [
+            [row["name"], row["side"], *(percent_with_error(row[what]) for what in OF_A_MEMBER)]
+            for row in self._groups()
+        ]
+        return Grid(
+            title, ["Combatant", "Side", "Share of his side's damage", "Falls first"], first_rows(rows, 40), (0, 1)
+        )
+
+    def chart(self) -> Chart:
+        curves = self.by_round()
+        last = next(number for number, over in enumerate(curves["over"]) if over.value >= CHARTED)
+        labels = ("Party's life left", "Foes' life left", "Fights that are over", "Winner can be told")
+        series = {label: figures[: last + 1] for label, figures in zip(labels, curves.values(), strict=True)}
+        return Curves(self.when_settled, range(last + 1), series, "After round", "Share", levels=[SURE])
+
+    def members_chart(self, what: str) -> Chart:
+        party = [row for row in self._groups() if row["side"] == SIDES[PARTY]]
+        rows = sorted(party, key=lambda row: -row[what].value)[:MOST_CHARTED]
+        name, figure = rows[0]["name"], percent(rows[0][what])
+        if what == "damage_share":
+            title, label = f"{name} deals {figure} of the party's damage", "Share of the party's damage (%)"
+        else:
+            title, label = f"{name} is the first to fall in {figure} of fights", "First of the party to fall (%)"
+        return Intervals(title, [row["name"] for row in rows], [row[what].scaled(100) for row in rows], label)
