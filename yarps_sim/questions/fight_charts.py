@@ -70,7 +70,7 @@ def _flow(result: FightFigures) -> Chart:
     for row in result.tables()["flow"]():
         if row["into"] not in game.uncharted:
             sums[row["into"]][SIDES.index(row["side"])] += row["mean"] * reached.get(row.get("encounter", ""), 1)
-    order = [name for name in (game.life, "armour", *sums) if name in sums]
+    order = [name for name in (game.life, *game.stopped_by, *sums) if name in sums]
     total = sum(own[0] for own in sums.values())
     through = sums[game.life][0] / total if total else 0
     return Bars(

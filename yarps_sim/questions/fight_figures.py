@@ -257,7 +257,7 @@ class FightFigures(Figures):
         ]
 
     def _flow_rows(self) -> Rows:
-        """What attacks took from each, in an average fight. Armour is tallied for a whole side."""
+        """What attacks took from each, in an average fight. What stopped them is tallied for a whole side."""
         rows = [
             {**who, "into": stat, "mean": self.per_fight(lost)}
             for who, member in self._each()
@@ -265,10 +265,11 @@ class FightFigures(Figures):
             if stat not in self.scenario.game.spent
             and (lost := self.tally["lost", member.side, member.place, stat]) > 1e-12
         ]
-        stopped = ((SIDES[side], amount) for (side,), amount in sorted(self.tally.under("armour").items()) if amount)
         return rows + [
-            {"combatant": "", "group": "", "side": side, "into": "armour", "mean": self.per_fight(n)}
-            for side, n in stopped
+            {"combatant": "", "group": "", "side": SIDES[side], "into": name, "mean": self.per_fight(amount)}
+            for name in self.scenario.game.stopped_by
+            for (side,), amount in sorted(self.tally.under(name).items())
+            if amount
         ]
 
     def _by_encounter(self, table: str) -> Rows:
