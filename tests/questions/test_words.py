@@ -19,3 +19,8 @@ from yarps_sim.questions.words import setting_in_words
 )
 def test_a_setting_in_words(path, value, words):
     assert setting_in_words(path, value) == words
+
+
+def test_a_trait_goes_by_its_name():
+    assert setting_in_words("foes.Troll.traits.cleave", False) == "Troll's cleave off"
+    assert setting_in_words("traits.poison.settings.turns", 3) == "poison (turns) at 3"

@@ -27,7 +27,7 @@ MOST_CHARTED = 20
 NOT_OF_A_SERIES = "each encounter of a series has a course of its own, which `records` gives. Ask this of one fight."
 DEFINITIONS = (
     f"All but settled: from the life left on each side, whether the party wins can be told {SURE:.0%} of the time.",
-    f"From behind: after some round, its share of its full life was {100 * BEHIND // WHOLE} points or more below the "
+    f"From behind: between rounds, its share of its full life was {100 * BEHIND // WHOLE} points or more below the "
     "other side's.",
     "Falls first: of his side. Those who fall in the same round share that fight equally.",
 )

@@ -14,7 +14,6 @@ import numpy as np
 from yarps_sim.base.errors import InputError, shown
 from yarps_sim.base.names import Table, choose
 from yarps_sim.base.output import write_files
-from yarps_sim.engine.simulate import simulate_all
 from yarps_sim.engine.tally import Tally, add_tallies
 from yarps_sim.questions.course import DEFINITIONS, OF_A_MEMBER, Course
 from yarps_sim.questions.course_tally import simulate_course
@@ -83,16 +82,9 @@ class Records(Result):
             return 1
         if table == "combatants":
             return sum(len(side) for combat in self.plan for side in combat.sides)
-        tallies = self._sample[-len(self.plan) :]
-        if table == "rounds":
-            rows = sum(length * count for own in tallies for (_, length), count in own.under("length").items())
-        else:
-            rows = sum(count for own in tallies for count in own.under("attacks").values())
-        return float(max(1, rows / min(SAMPLE, self.runs)))
-
-    @cached_property
-    def _sample(self) -> list[Tally]:
-        return simulate_all(self.plan, self.seed, min(SAMPLE, self.runs))[0]
+        sample = range(min(SAMPLE, self.runs))
+        (columns,) = record((self.plan, [table]), self.seed, sample)
+        return max(1, len(columns.get("fight", ())) / len(sample))
 
     def _pieces(self, tables: Sequence[str], at_once: int) -> Iterator[list[Columns]]:
         size = max(1, int(at_once / max(map(self._rows_a_fight, tables))))

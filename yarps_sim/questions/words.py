@@ -23,6 +23,13 @@ def _spaced(key: str) -> str:
     return key.replace("_", " ")
 
 
+def _without_trait_headings(keys: Parts) -> Parts:
+    """A trait's name says enough."""
+    if len(keys) < 2 or fold(keys[0]) != "traits":
+        return keys
+    return (keys[1], *keys[3:]) if len(keys) > 3 and fold(keys[2]) == "settings" else keys[1:]
+
+
 def _taken_apart(path: str) -> tuple[str, Parts, str]:
     """Whose it is, the keys under him, and the encounter."""
     parts, where = split_path(path), ""
@@ -30,8 +37,8 @@ def _taken_apart(path: str) -> tuple[str, Parts, str]:
         where = " in every encounter" if parts[1] == "*" else f" in {parts[1]}"
         parts = parts[2:]
     if fold(parts[0]) in SIDES and len(parts) > 1:
-        return EVERYONE[fold(parts[0])] if parts[1] == "*" else parts[1], parts[2:], where
-    return "", parts[1:] if fold(parts[0]) == "rules" and len(parts) > 1 else parts, where
+        return EVERYONE[fold(parts[0])] if parts[1] == "*" else parts[1], _without_trait_headings(parts[2:]), where
+    return "", parts[1:] if fold(parts[0]) == "rules" and len(parts) > 1 else _without_trait_headings(parts), where
 
 
 def _subject(who: str, keys: Parts) -> str:
