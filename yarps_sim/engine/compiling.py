@@ -96,15 +96,24 @@ def _trace(combat: Combat, heard: Collection[str], lessons: dict[Hashable, Any])
     shape = combat.shape
     knowledge = Knowledge(combat, lessons)
     always = [ENDING, *carried_stats(shape), *((side, shape.mechanics.LIFE) for side in range(2) if shape.size(side))]
+    for group in shape.every_group:  # to know these from the start saves tracing again
+        always += [(group.side, trait.stat(name)) for trait in group.conduct.every_trait for name, _ in trait.counters]
     knowledge.facts |= {("changes", stat): True for stat in always} | {("ceiling", ENDING): 3}
     each: dict[object, Routine] = dict(routines(shape))
     traced: dict[object, tuple[Block, dict[Hashable, Any], set[Question]]] = {}
+    steps = 0
     # A routine that took a stat to be constant is traced again once another is seen to change it.
     while stale := [name for name in each if name not in traced or knowledge.has_grown(traced[name][1])]:
         name = next((name for name in stale if name not in traced and name in _turns(shape)), stale[0])
         knowledge.relied_on, knowledge.asked = {}, set()
         stage = Stage(shape, knowledge, lambda kind: kind in heard or "*" in heard)
         each[name](Fight(stage))
+        steps += stage.size
+        if steps > limits.STEPS_IN_ALL:
+            raise InputError(
+                f"working out this fight's rules takes more than the limit of {limits.STEPS_IN_ALL:,} steps. "
+                "Use fewer kinds of combatant, or fewer traits that set each other off."
+            )
         traced[name] = (stage.root, knowledge.relied_on, knowledge.asked)
     changing = [key[1] for key in knowledge.facts if isinstance(key, tuple) and key[0] == "changes"]
     asked = {question for _, _, own in traced.values() for question in own}

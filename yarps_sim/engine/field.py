@@ -11,6 +11,7 @@ from yarps_sim.base.arrays import Ints
 from yarps_sim.engine.compiling import ENDING
 from yarps_sim.engine.draws import Seats
 from yarps_sim.engine.frame import State
+from yarps_sim.engine.tally import Tally
 
 
 @dataclass
@@ -19,7 +20,7 @@ class Field:
     seats: Seats
     coin: int | Ints  # the side that ties in the turn order favour; an array where that differs
     rounds: Ints | None = None  # that each fight has lasted, where fights are followed one by one
-    counted: list[int] = field(default_factory=lambda: [0, 0, 0])  # its fights that are over, by outcome
+    counted: Tally = field(default_factory=Tally)  # of its fights that are over
 
     @property
     def size(self) -> int:
@@ -44,7 +45,9 @@ class Field:
         first = fields[0]
         if len(fields) == 1:
             return first
-        coin = first.coin
+        coin, counted = first.coin, Tally()
+        for own in fields:
+            counted.add(own.counted)
         if not all(isinstance(own.coin, int) and isinstance(coin, int) and own.coin == coin for own in fields):
             coin = np.concatenate([np.broadcast_to(np.asarray(own.coin, np.int8), own.size) for own in fields])
         return Field(
@@ -52,5 +55,5 @@ class Field:
             Seats.joined([own.seats for own in fields]),
             coin,
             None if first.rounds is None else np.concatenate([own.rounds for own in fields if own.rounds is not None]),
-            [sum(counts) for counts in zip(*(own.counted for own in fields), strict=True)],
+            counted,
         )

@@ -93,6 +93,10 @@ class Aim:
             self._hot = np.equal(_PLACES[:members], self.place).view(np.int8)
         return self._hot if dtype.itemsize == 1 else self._hot.astype(dtype)
 
+    def only_where(self, flag: Ints, members: int) -> Ints:
+        """As `hot`, with no 1 where the flag is 0."""
+        return np.equal(_PLACES[:members], self.place | (flag - _PLACES[1])).view(np.int8)
+
     def cells(self, width: int, lanes: Ints | None) -> Ints:
         """His places in a flattened stat."""
         if self._cells is None:
@@ -127,6 +131,7 @@ class Frame:
         self.names: Sequence[str] = (f"{context.name}/{round_number}",)  # of the dice; one for each actor
         self.which: Ints | None = None
         self.writes: dict[Stat, int] = defaultdict(int)  # shared with the frames narrowed from this
+        self.counted: tuple[Any, Any] = (None, None)  # the flags last counted, and their count up to each member
         self.label = ""  # of the loops now running
 
     def narrowed(self, lanes: Ints) -> Frame:
@@ -163,7 +168,7 @@ class Frame:
         own = rows if aim.ndim else rows[int(aim)]
         return own if lanes is None else own.take(lanes, axis=-1, mode="wrap")
 
-    def lower(self, stat: Stat, aim: Any, loss: Ints) -> None:
+    def lower(self, stat: Stat, aim: Any, loss: Ints, is_flag: bool) -> None:
         """A loss that wraps round in the stat's type still leaves the right value, since that value fits."""
         rows, lanes = self.state[stat], self.lanes
         if self.size < FEW and not np.count_nonzero(loss):
@@ -179,7 +184,7 @@ class Frame:
             else:
                 own[lanes] = own.take(lanes, mode="wrap") - loss
         elif self.by_masks and len(rows) <= CROWD:
-            rows -= aim.hot(len(rows), rows.dtype) * loss
+            rows -= aim.only_where(loss, len(rows)) if is_flag else aim.hot(len(rows), rows.dtype) * loss
         else:
             value, cells = self.read(stat, aim) - loss, aim.cells(rows.shape[1], lanes)
             aim.fetched[stat] = (self.writes[stat] + 1, value)

@@ -41,6 +41,7 @@ class _Lowering:
         self.used_in: dict[Block, set[Value]] = {}
         self.written: dict[Any, list[int]] = {}
         self._survey(root)
+        self.picked_from = {step.args[0] for step in self.born if step.op == "nth"}
         self.dying: dict[int, list[Value]] = {}
         for value, time in self.last_use.items():
             self.dying.setdefault(time, []).append(value)
@@ -105,7 +106,8 @@ class _Lowering:
             out = self._allocate(step)
             if step.op == "read":
                 copy = any(now < time < self.last_use[step] for time in self.written.get(step.data[0], ()))
-        return operation(Slots(step, out, args, live, copy, self._constant))
+        is_picked_from = step.op == "count" and step.args[0] in self.picked_from
+        return operation(Slots(step, out, args, live, copy, is_picked_from, self._constant))
 
     def block(self, block: Block) -> list[Operation]:
         start, stop = self.span[block]

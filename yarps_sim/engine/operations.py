@@ -38,6 +38,7 @@ class Slots:
     args: list[int]
     live: Sequence[int]  # all that are needed after it
     copy: bool  # for a read: whether the stat is written while the value is still needed
+    is_picked_from: bool  # for a count: whether one of those counted is then picked at random
     constant: Callable[[Any], int]  # gives a register that holds this from the start
 
     def typed(self, number: int, kind: Kind) -> tuple[int, bool]:
@@ -189,8 +190,10 @@ def _read(slots: Slots) -> Operation:
 def _write(slots: Slots) -> Operation:
     stat, (aim, loss) = slots.step.data, slots.args
 
+    is_flag = bounds(slots.step.args[1]) == (0, 1)
+
     def run(r: Registers, frame: Frame) -> None:
-        frame.lower(stat, r[aim], r[loss])
+        frame.lower(stat, r[aim], r[loss], is_flag)
 
     return run
 
@@ -218,15 +221,36 @@ def _random(slots: Slots) -> Operation:
     return below if op == "below" else roll
 
 
+def _count(slots: Slots) -> Operation:
+    """Where a pick will follow, the count is kept as far as each member, which spares the pick its own counting."""
+    out, source, kind = slots.out, slots.args[0], slots.kind
+
+    def count(r: Registers, frame: Frame) -> None:
+        r[out] = np.add.reduce(r[source], dtype=kind)
+
+    def count_for_a_pick(r: Registers, frame: Frame) -> None:
+        running = _running(r[source], kind)
+        frame.counted, r[out] = (r[source], running), running[-1]
+
+    return count_for_a_pick if slots.is_picked_from else count
+
+
+def _running(flags: Ints, kind: Kind) -> Ints:
+    running = np.empty(flags.shape, kind)
+    running[0] = flags[0]
+    for place in range(1, len(flags)):
+        np.add(running[place - 1], flags[place], out=running[place])
+    return running
+
+
 def _nth(slots: Slots) -> Operation:
     kind = kind_of(slots.step.args[0].rows if isinstance(slots.step.args[0], Value) else 0)
 
     def nth(frame: Frame, flags: Ints, drawn: Ints) -> Any:
-        """`left` goes below 0 at the one who is meant."""
-        left = np.empty((len(flags) - 1, frame.size), kind)
-        for place, row in enumerate(left):
-            drawn = np.subtract(drawn, flags[place], out=row)
-        return np.add.reduce(np.greater_equal(left, _ZERO).view(np.int8), dtype=kind)
+        counted, running = frame.counted
+        if counted is not flags:
+            running = _running(flags, kind)
+        return np.add.reduce(np.less_equal(running[:-1], drawn).view(np.int8), dtype=kind)
 
     return _giving(slots, nth)
 
@@ -343,7 +367,7 @@ def _returned(slots: Slots) -> Operation:
     return _giving(slots, spread)
 
 
-_ROW, _ZERO = np.array(0), np.array(0, np.int8)
+_ROW = np.array(0)
 _MAKERS: dict[str, Callable[[Slots], Operation]] = {
     **dict.fromkeys(ARITHMETIC + COMPARISONS, _binary),
     **dict.fromkeys(("roll", "roll own", "below"), _random),
@@ -368,7 +392,7 @@ _MAKERS: dict[str, Callable[[Slots], Operation]] = {
     "places": _places,
     "function": lambda slots: _giving(slots, lambda frame, *args: slots.step.data(*args)),
     "input": lambda slots: _giving(slots, lambda frame: frame.read(slots.step.data, _ROW).copy()),
-    "count": lambda slots: _giving(slots, lambda frame, rows, kind=slots.kind: np.add.reduce(rows, dtype=kind)),
+    "count": _count,
     "heads": lambda slots: _giving(slots, lambda frame: frame.read((slots.step.data[0], "heads"), _ROW).copy()),
     "take muster": lambda slots: _doing(slots, lambda frame, rows: muster.take_muster(frame, slots.step.data, rows)),
     "muster": lambda slots: _doing(slots, lambda frame, *args: muster.change_muster(frame, slots.step.data, *args)),

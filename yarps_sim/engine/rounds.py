@@ -10,6 +10,7 @@ from yarps_sim.engine.field import Field
 from yarps_sim.engine.frame import Context, Frame
 from yarps_sim.engine.order import turns
 from yarps_sim.engine.pruning import TAKE
+from yarps_sim.engine.tally import Tally
 from yarps_sim.fighting.combat import FOES, PARTY, UNRESOLVED
 
 STRAGGLERS = 6_000  # a batch with fewer fights left waits for those of other batches, as calls then cost more than work
@@ -108,13 +109,24 @@ class Encounter:
     def _count(self, field: Field, number: int) -> int:
         """Tallies the fights that this round has ended, and gives how many are over in all."""
         over = int(np.count_nonzero(field.ending))
-        if over > sum(field.counted):
-            won, lost = (int(np.count_nonzero(field.ending == 1 + side)) for side in (PARTY, FOES))
-            counts = [won, lost, over - won - lost]
-            for outcome, (count, before) in enumerate(zip(counts, field.counted, strict=True)):
-                if count > before:
-                    self.tally["length", outcome, number] += count - before
-            field.counted = counts
+        if over == field.counted["runs",]:
+            return over
+        won = field.ending == 1 + PARTY
+        wins, losses = int(np.count_nonzero(won)), int(np.count_nonzero(field.ending == 1 + FOES))
+        counts = Tally({("runs",): over, (PARTY,): wins, (FOES,): losses, (UNRESOLVED,): over - wins - losses})
+        for coin in (PARTY, FOES) if self.combat.coin_matters else ():
+            if isinstance(field.coin, int):
+                counts["coin", coin], counts["won", coin] = (over, wins) if field.coin == coin else (0, 0)
+            else:
+                tossed = field.coin == coin
+                counts["coin", coin] = int(np.count_nonzero(field.ending[tossed]))
+                counts["won", coin] = int(np.count_nonzero(won & tossed))
+        for key, count in counts.items():
+            if isinstance(key[0], str):
+                self.tally[key] += count - field.counted[key]
+            elif count > field.counted[key]:
+                self.tally["length", key[0], number] += count - field.counted[key]
+        field.counted = counts
         return over
 
     def _set_aside(self, field: Field) -> None:
@@ -131,14 +143,4 @@ class Encounter:
         frame = Frame(self.context, field.state, field.seats, AFTERWARDS)
         for side in (PARTY, FOES):
             self.run(("finish", side), frame)
-        over, won = field.ending != 0, field.ending == 1 + PARTY
-        self.tally["runs",] += int(np.count_nonzero(over))
-        if self.combat.coin_matters:
-            for coin in (PARTY, FOES):
-                tossed = field.coin == coin
-                for key, fights in (("coin", over), ("won", won)):
-                    if isinstance(tossed, np.ndarray):
-                        self.tally[key, coin] += int(np.count_nonzero(fights & tossed))
-                    else:
-                        self.tally[key, coin] += int(np.count_nonzero(fights)) if tossed else 0
         self.ended(field)
