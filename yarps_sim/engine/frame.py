@@ -95,7 +95,8 @@ class Aim:
 
     def only_where(self, flag: Ints, members: int) -> Ints:
         """As `hot`, with no 1 where the flag is 0."""
-        return np.equal(_PLACES[:members], self.place | (flag - _PLACES[1])).view(np.int8)
+        hot: Ints = np.equal(_PLACES[:members], self.place | (flag - _PLACES[1])).view(np.int8)
+        return hot
 
     def cells(self, width: int, lanes: Ints | None) -> Ints:
         """His places in a flattened stat."""

@@ -64,7 +64,7 @@ def _read_precision(given: object) -> float:
 
 def _seconds_a_fight(combat: Combat) -> float:
     members = len(combat.orders[0])
-    seconds = members * combat.shape.mechanics.SECONDS
+    seconds: float = members * combat.shape.mechanics.SECONDS
     if members > 2 * CROWD:
         seconds *= 4
     if any(group.conduct.special_attacks or group.conduct.every_trait for group in combat.shape.every_group):
