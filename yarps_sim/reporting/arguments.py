@@ -27,7 +27,8 @@ from yarps_sim.scenarios.paths import split_path
 from yarps_sim.scenarios.ruleset import EARLIER
 from yarps_sim.scenarios.scenario import Scenario
 
-OWN_KEYS = ("command", "title", "text", "expect", "charts")
+TEXT_KEYS = ("command", "title", "text", "expect")
+OWN_KEYS = (*TEXT_KEYS, "charts", "tables", "brief")
 SAME_KEYS = (("variant", "variants"), ("scenario", "scenarios"), ("for", "for_"), ("expr", "expression"))
 
 

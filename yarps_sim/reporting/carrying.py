@@ -8,6 +8,7 @@ from yarps_sim.reporting.figures import GONE, Corrections, is_simulated, widenin
 from yarps_sim.reporting.findings import Findings, Superseded
 from yarps_sim.reporting.inputs import as_list
 from yarps_sim.reporting.lookup import holds, is_number, look_up, told, with_braces_replaced
+from yarps_sim.reporting.stars import each_claim, names_in, pieces, with_name
 from yarps_sim.reporting.study import Section, figures_for
 from yarps_sim.scenarios.paths import split_path
 from yarps_sim.stats.conditions import split_condition
@@ -46,13 +47,26 @@ class _Carrier:
         except InputError:
             return GONE
 
-    def brace(self, path: str) -> str:
+    def _is_given(self, path: str) -> bool:
         found, name = self._found(path), f"{self.where}{{{path}}}"
         if correction := self._correction(path):
             self.findings.superseded.append(Superseded(name, "", found, correction.why))
         elif found == GONE:
             self.findings.leave("some figures", f"{name} is {GONE}.")
-        return f"({GONE})" if found == GONE else f"{{{path}}}"
+        return found != GONE
+
+    def _piece(self, text: str) -> str:
+        try:
+            names = names_in(text, self.figures)
+        except InputError:
+            names = []
+
+        def brace(path: str) -> str:
+            paths = dict.fromkeys(with_name(path, name) for name in names) or [path]
+            given = [self._is_given(one) for one in paths]
+            return f"{{{path}}}" if all(given) else f"({GONE})"
+
+        return with_braces_replaced(text, brace, keep_doubled=True)
 
     def _is_refuted(self, claim: object, paths: list[str]) -> bool:
         """Other dice can tip a label or a count, which have no interval, and a release can reword a text."""
@@ -66,6 +80,14 @@ class _Carrier:
         return holds(claim, self.figures, widening(MOST_CLAIMS)) is False
 
     def keeps(self, claim: object) -> bool:
+        try:
+            claims = each_claim(claim, self.figures)
+        except InputError:
+            claims = [str(claim)]
+        kept = [self._keeps_one(one) for one in claims]
+        return all(kept)
+
+    def _keeps_one(self, claim: str) -> bool:
         left, _, right = split_condition(claim)
         found, name = self._found(left), f"The claim {self.where}{claim}"
         paths = [left] if is_number(right) or self._found(right) == GONE else [left, right]
@@ -85,7 +107,7 @@ class _Carrier:
 
     def carry(self, table: Table) -> Table:
         carried = {key: value for key, value in table.items() if fold(key) not in ("text", "expect")}
-        if text := with_braces_replaced(get(table, "text", ""), self.brace, keep_doubled=True):
+        if text := "\n".join(map(self._piece, pieces(get(table, "text", "")))):
             carried["text"] = text
         if claims := [claim for claim in as_list(get(table, "expect", [])) if self.keeps(claim)]:
             carried["expect"] = claims

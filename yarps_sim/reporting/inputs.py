@@ -21,7 +21,11 @@ from yarps_sim.scenarios.writing import to_toml
 STUDY = "study.toml"
 METHOD = ("runs", "precision", "exact")
 SHARED = (*METHOD, "seed", "set", "rules")
-STUDY_KEYS = ("title", "text", "expect", "variants", "scenarios", "sections", "rulings", "command_line", *SHARED)
+STUDY_KEYS = (
+    *("title", "text", "expect", "brief"),
+    *("variants", "scenarios", "sections", "rulings", "command_line"),
+    *SHARED,
+)
 NAMING_SCENARIOS = ("scenario", "scenarios", "against")
 NAMING_VARIANTS = ("variant", "variants")
 NAMED_FILE = {"name", "file"}

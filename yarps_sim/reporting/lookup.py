@@ -1,7 +1,7 @@
 """Figures by name, for a study's text and claims. A name is looked up, and never run."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from yarps_sim.base.errors import InputError, at, shown
@@ -16,6 +16,7 @@ from yarps_sim.stats.phrases import amount, listed, percent_with_error, signed
 
 DIFFERENCES = {"shift", "gain", "per_point"}
 AMOUNTS = {"rounds", "fair_price", "worth", "fitted"}
+BRACES = re.compile(r"\{\{|\}\}|\{([^{}]*)\}")
 
 
 def _name(item: Any, index: int) -> str:
@@ -40,6 +41,8 @@ def children(node: Any) -> Table:
 def _reachable(node: Any) -> Table:
     """With shortcuts: `wear` for `variants.wear`, `party` for `outcomes.party`, `wipe` for `result.wipe`."""
     own, near = children(node), dict[str, Any]()
+    if isinstance(node, list):
+        near = {item: item for item in node if isinstance(item, str)}
     for key in ("result", "outcomes", "each", "cells", "purchases", "encounters", "combatants", "variants"):
         if own.get(key):
             near |= (_reachable if key == "result" else children)(own[key])
@@ -50,13 +53,19 @@ def is_estimate(node: Any) -> bool:
     return isinstance(node, dict) and node.keys() == {"value", "low", "high"}
 
 
-def look_up(figures: Any, path: str) -> Any:
+def node_at(figures: Any, parts: Sequence[str], path: str) -> Any:
+    """`path` is for the error."""
     node = figures
-    for part in split_path(path.strip()):
+    for part in parts:
         options = _reachable(node)
         if (key := find(part, options)) is None:
             raise unknown("figure", part, options, path)
         node = options[key]
+    return node
+
+
+def look_up(figures: Any, path: str) -> Any:
+    node = node_at(figures, split_path(path.strip()), path)
     if isinstance(node, dict) and is_estimate(node.get("mean")):
         node = node["mean"]
     if isinstance(node, dict) and not is_estimate(node):
@@ -71,7 +80,7 @@ def _shift_is_a_chance(figures: Any, parts: list[str]) -> bool:
     return measure.partition(":")[0] in (*CHANCES, "first_strike")
 
 
-def told(figures: Any, path: str) -> str:
+def told(figures: Any, path: str, with_unit: bool = True) -> str:
     """In its own unit, which the end of its path says: the parts before may be anybody's names."""
     figure, parts = look_up(figures, path), [fold(part) for part in split_path(path.strip())]
     if isinstance(figure, list):
@@ -80,21 +89,29 @@ def told(figures: Any, path: str) -> str:
         return f"{figure:.4g}"
     if not isinstance(figure, Estimate):
         return "none" if figure is None else written(figure)
-    *_, before, name = ["", *(parts[:-1] if parts[-1] == "mean" else parts)]
+
+    def change(scale: int, unit: str) -> str:
+        return f"{signed(figure, scale)} {unit}" if with_unit else signed(figure, scale)
+
+    *_, group, before, name = ["", "", *(parts[:-1] if parts[-1] == "mean" else parts)]
     if name == "swinginess":
-        return f"{signed(figure)} per cent"
+        return change(100, "per cent")
     if name == "shift" and not _shift_is_a_chance(figures, parts):
         return signed(figure, 1)
     if before == "difference" or name in DIFFERENCES:
-        return f"{signed(figure, 1)} rounds" if name == "rounds" else f"{signed(figure)} percentage points"
-    is_share = before == "explained" or (name not in AMOUNTS and 0 <= figure.value <= 1)
+        return change(1, "rounds") if name == "rounds" else change(100, "percentage points")
+    is_share = before == "explained" or group == "parts" or (name not in AMOUNTS and 0 <= figure.value <= 1)
     return percent_with_error(figure) if is_share else amount(figure)
 
 
-def with_braces_replaced(text: object, replacement: Callable[[str], str], keep_doubled: bool = False) -> str:
-    """Doubled braces stand for themselves."""
+def read_prose(text: object) -> str:
     if not isinstance(text, str):
         raise InputError(f"{shown(text)} should be some text, in quotes.", "text")
+    return text
+
+
+def with_braces_replaced(text: str, replacement: Callable[[str], str], keep_doubled: bool = False) -> str:
+    """Doubled braces stand for themselves."""
 
     def replaced(found: re.Match[str]) -> str:
         if found[1] is not None:
@@ -102,7 +119,7 @@ def with_braces_replaced(text: object, replacement: Callable[[str], str], keep_d
         return found[0] if keep_doubled else found[0][0]
 
     with at("text"):
-        return re.sub(r"\{\{|\}\}|\{([^{}]*)\}", replaced, text)
+        return BRACES.sub(replaced, text)
 
 
 def is_number(text: str) -> bool:

@@ -51,6 +51,15 @@ class Part:
     footer: str
     pictures: list[Picture]
 
+    @property
+    def brief(self) -> bool:
+        return self.section.question.brief
+
+    @property
+    def files(self) -> dict[str, str | None]:
+        """Its CSV files, each with the kind of table in it."""
+        return {f"{self.number}-table.csv": None} | {f"{self.number}-{kind}.csv": kind for kind in self.section.tables}
+
 
 def drawn_with(study: Study) -> str:
     """All that decides how its charts look, besides this program."""
@@ -77,15 +86,22 @@ class Pages:
                 continue
             document = result.document()
             pictures = [Picture(f"{number}-{kind}.png", result.chart(kind), result.footer) for kind in section.charts]
-            self.parts.append(Part(section, number, list(document.verdict), document.shown, document.footer, pictures))
+            verdict, blocks = list(document.verdict), document.shown
+            if section.question.brief:
+                verdict, blocks = section.cautions, []
+            self.parts.append(Part(section, number, verdict, blocks, document.footer, pictures))
 
     @property
     def pictures(self) -> list[Picture]:
         return [picture for part in self.parts for picture in part.pictures]
 
     def tables(self) -> dict[str, bytes]:
-        results = ((part.number, part.section.result) for part in self.parts)
-        return {f"{number}-table.csv": to_csv(result.rows(), result.footer) for number, result in results if result}
+        return {
+            file: to_csv(result.rows(kind), result.footer)
+            for part in self.parts
+            if (result := part.section.result)
+            for file, kind in part.files.items()
+        }
 
     def _texts(self) -> Iterator[str]:
         yield from (self.study.text, *self.study.texts.values(), *(claim.text for claim in self.study.claims))

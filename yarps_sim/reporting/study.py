@@ -6,13 +6,14 @@ from typing import Any
 
 from yarps_sim.base.errors import InputError, RunError, at
 from yarps_sim.base.names import Table, choose, get
-from yarps_sim.games.model import as_table, known_keys, read_text, read_whole
-from yarps_sim.reporting.arguments import OWN_KEYS, Arguments
+from yarps_sim.games.model import as_table, known_keys, read_switch, read_text, read_whole
+from yarps_sim.questions.fight_view import warnings
+from yarps_sim.reporting.arguments import TEXT_KEYS, Arguments
 from yarps_sim.reporting.commands import function_of
 from yarps_sim.reporting.inputs import STUDY, STUDY_KEYS, Inputs, as_list
-from yarps_sim.reporting.lookup import holds, told, with_braces_replaced
+from yarps_sim.reporting.lookup import holds, told
+from yarps_sim.reporting.stars import each_claim, filled
 from yarps_sim.reporting.reads import Reads
-from yarps_sim.results.document import markdown_text
 from yarps_sim.results.result import Result
 from yarps_sim.running.work import SEED, Work
 from yarps_sim.scenarios.files import parse_toml
@@ -34,6 +35,7 @@ class Question:
     arguments: Table = field(default_factory=dict)
     scenarios: list[Scenario] = field(default_factory=list)
     reads: Reads = field(default_factory=Reads)
+    brief: bool = False  # the author's text stands in place of the answer's own words and tables
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,8 @@ class Section:
     figures: Any = field(default_factory=dict)
     charts: list[str] = field(default_factory=list)
     rulesets: list[Ruleset] = field(default_factory=list)
+    tables: list[str] = field(default_factory=list)  # to save as CSV, besides the answer's first
+    cautions: list[str] = field(default_factory=list)  # about its scenarios, which even a brief section shows
 
     @property
     def name(self) -> str:
@@ -99,13 +103,16 @@ def read_questions(study: Table, inputs: Inputs) -> list[Question]:
     for question in questions:
         with at("sections", question.name), watching(question.reads.note):
             if get(question.table, "command") is None:
-                known_keys(question.table, OWN_KEYS[:-1])
+                known_keys(question.table, TEXT_KEYS)
                 continue
             with at("command"):
                 function = function_of(get(question.table, "command"))
             arguments = Arguments(study, inputs, question.reads.files)
             question.command, question.arguments = function.__name__, arguments.read(function, question.table)
             question.scenarios = arguments.scenarios
+            with at("brief"):
+                is_brief = read_switch(get(question.table, "brief", study.get("brief", False)))
+            question.brief = is_brief and bool(get(question.table, "text"))
     return questions
 
 
@@ -120,6 +127,12 @@ def _charts(given: object, kinds: list[str]) -> list[str]:
         return [choose("chart", kind, kinds) for kind in as_list(given)[:MOST_CHARTS]]
 
 
+def _tables(given: object, kinds: list[str]) -> list[str]:
+    with at("tables"):
+        chosen = {choose("table", kind, kinds) for kind in as_list(given)}
+    return [kind for kind in kinds[1:] if kind in chosen]
+
+
 def answer(question: Question, running: Mapping[str, Any], reseed: int = 0) -> Section:
     """`running` says where the work is done. `reseed` is added to the seed."""
     if not question.command:
@@ -132,10 +145,13 @@ def answer(question: Question, running: Mapping[str, Any], reseed: int = 0) -> S
         if stopped := getattr(result, "stopped", ""):
             raise KeyboardInterrupt if stopped == "Interrupted" else RunError(result.warning)
         work = Work(set=arguments["set"], rules=arguments["rules"])
-        rulesets = [work.load(scenario).ruleset for scenario in question.scenarios]
+        scenarios = [work.load(scenario) for scenario in question.scenarios]
+        cautions = list(dict.fromkeys(line for scenario in scenarios for line in warnings(scenario)))
+        rulesets = [scenario.ruleset for scenario in scenarios]
         rulesets = rulesets or [work.ruleset(system) for system in list(question.reads.games)]
         charts = _charts(get(question.table, "charts"), list(result.charts()))
-        return Section(question, result, result.to_dict(), charts, rulesets)
+        tables = _tables(get(question.table, "tables", []), list(result.tables()))
+        return Section(question, result, result.to_dict(), charts, rulesets, tables, cautions)
 
 
 def figures_for(section: Section | None, sections: list[Section]) -> Table:
@@ -146,14 +162,18 @@ def figures_for(section: Section | None, sections: list[Section]) -> Table:
     return everything | (section.figures if isinstance(section.figures, dict) else {"each": section.figures})
 
 
-def _filled(table: Table, figures: Table) -> str:
-    return with_braces_replaced(get(table, "text", ""), lambda path: markdown_text(told(figures, path)))
-
-
 def _claims(table: Table, figures: Table, where: str) -> Iterator[Claim]:
     for claim in as_list(get(table, "expect", [])):
         with at("expect"):
-            yield Claim(f"{where}{claim}", told(figures, split_condition(claim)[0]), holds(claim, figures) is True)
+            each = [
+                Claim(f"{where}{one}", told(figures, split_condition(one)[0]), holds(one, figures) is True)
+                for one in each_claim(claim, figures)
+            ]
+            failed = [one for one in each if not one.holds]
+            if failed or len(each) == 1:
+                yield from failed or each
+            else:
+                yield Claim(f"{where}{claim}", f"so for all {len(each)}", True)
 
 
 def tell(study: Table, sections: list[Section]) -> Study:
@@ -164,8 +184,8 @@ def tell(study: Table, sections: list[Section]) -> Study:
     for section in sections:
         table, figures = study["sections"][section.name], figures_for(section, sections)
         with at("sections", section.name):
-            texts[section.name] = _filled(table, figures)
+            texts[section.name] = filled(get(table, "text", ""), figures)
             claims += _claims(table, figures, f"{section.name}: ")
     everything = figures_for(None, sections)
     claims += _claims(study, everything, "")
-    return Study(title, _filled(study, everything), sections, texts, claims, study.get("seed", SEED))
+    return Study(title, filled(study.get("text", ""), everything), sections, texts, claims, study.get("seed", SEED))
