@@ -10,7 +10,11 @@ def exact(value):
 FIGURES = {
     "rounds": {"party": exact(0.5), "difference": {"party": exact(0.5), "rounds": exact(0.5)}},
     "gain": {"party": exact(0.5), "rounds": {"mean": exact(0.5)}, "worth": exact(0.5), "dealt": exact(3.5)},
-    "prices": {"explained": {"fitted": exact(0.5)}, "Axe": {"fitted": exact(0.5)}},
+    "prices": {
+        "parts": [{"name": "duels", "fitted": exact(0.5)}],
+        "explained": {"fitted": exact(0.5)},
+        "Axe": {"fitted": exact(0.5)},
+    },
     "tune": {"readings": {"measure": "foes.Orc.count", "each": [{"name": "ties", "shift": exact(-1)}]}},
     "fight": {"readings": {"measure": "party", "each": [{"name": "ties", "shift": exact(-1)}]}},
 }
@@ -28,6 +32,7 @@ FIGURES = {
         ("gain.worth", "0.50"),
         ("gain.dealt", "3.50"),
         ("prices.explained.fitted", "50.0%"),
+        ("prices.parts.duels.fitted", "50.0%"),
         ("prices.Axe.fitted", "0.50"),
         ("tune.readings.ties.shift", "-1.00"),
         ("fight.readings.ties.shift", "-100.00 percentage points"),

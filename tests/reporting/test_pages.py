@@ -84,3 +84,25 @@ def test_the_top_says_how_to_check_it_and_what_its_labels_mean(tmp_path):
     assert "Deadly: the party loses at least 10% of the time, or someone dies at least 25% of the time." in top
     assert "Hard: the whole party is down over 3% of the time." in top and "Easy: none" in top
     assert "Danger" not in top_of({"command": "roll", "expression": "D6"}, tmp_path)
+
+
+@pytest.mark.parametrize("suffix", ["md", "html"])
+def test_a_brief_section_has_its_chart_and_warnings_under_its_text_and_no_tables(suffix, tmp_path):
+    odd = {"include": ["mirror"], "party": {"Hero": {"abilities": ["Melee D6", "Prowess D6"]}}}
+    fight = {"command": "fight", "scenario": odd, "runs": 100}
+    sections = {
+        "short": {**fight, "text": "My words.", "tables": "combatants"},
+        "whole": {**fight, "text": "More words.", "brief": False, "charts": []},
+        "wordless": {**fight, "charts": []},
+    }
+    path = tmp_path / f"out.{suffix}"
+    ys.report({"brief": True, "sections": sections}, path, workers=1)
+    seen = path.read_text(encoding="utf-8").partition("Rulings and limits")[0]
+    short, _, rest = seen.partition("My words.")[2].partition("More words.")
+    assert "Not played" in short and "png" in short and "100 runs" in short and "As understood" not in short
+    assert rest.count("100 runs") == 2 and "As understood" in rest
+    assert ys.verify(path, workers=1).verified
+    if suffix == "md":
+        assert "out-files/1-combatants.csv" in short
+        (tmp_path / "out-files" / "1-combatants.csv").write_text("forged")
+        assert not ys.verify(path, workers=1).holds

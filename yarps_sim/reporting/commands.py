@@ -2,23 +2,30 @@
 
 import inspect
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any
 
-import yarps_sim
 from yarps_sim.base.names import choose, find
 
-COMMANDS = (
-    *("fight", "compare", "sweep", "tune", "adjust", "replay"),
-    *("weights", "builds", "prices", "playtest"),
-    *("sheet", "roll", "check", "table", "train", "rules"),
-)
+# Each with its module in `questions`, which is imported only when a study asks for it.
+COMMANDS = {
+    **{name: name for name in ("fight", "compare", "sweep", "tune", "adjust", "replay", "records")},
+    **{name: name for name in ("weights", "builds", "prices", "playtest", "traits")},
+    "sheet": "reference",
+    "roll": "rolls",
+    "check": "checks",
+    "table": "tables",
+    "train": "tables",
+    "rules": "reference",
+}
 ALWAYS_SIMULATED = ("replay", "records", "playtest", "prices")  # so they take no precision, and are never exact
 SEALED = ("scenario", "scenarios", "against", "variants")  # these name inputs, and never other files
 WRITING = ("output", "force")
 
 
 def function_of(command: object) -> Callable[..., Any]:
-    function: Callable[..., Any] = getattr(yarps_sim, choose("command", command, COMMANDS))
+    name = choose("command", command, COMMANDS)
+    function: Callable[..., Any] = getattr(import_module(f"yarps_sim.questions.{COMMANDS[name]}"), name)
     return function
 
 

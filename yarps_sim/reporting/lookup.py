@@ -15,7 +15,7 @@ from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.phrases import amount, listed, percent_with_error, signed
 
 DIFFERENCES = {"shift", "gain", "per_point"}
-AMOUNTS = {"rounds", "fair_price", "worth", "fitted"}
+AMOUNTS = {"rounds", "fair_price", "worth", "fitted", "settled"}
 BRACES = re.compile(r"\{\{|\}\}|\{([^{}]*)\}")
 
 
@@ -80,6 +80,11 @@ def _shift_is_a_chance(figures: Any, parts: list[str]) -> bool:
     return measure.partition(":")[0] in (*CHANCES, "first_strike")
 
 
+def _amount(figure: Estimate) -> str:
+    """A second decimal would be noise beside a wide interval."""
+    return f"{figure.value:.1f} ±{figure.half_width:.1f}" if figure.half_width >= 0.15 else amount(figure)
+
+
 def told(figures: Any, path: str, with_unit: bool = True) -> str:
     """In its own unit, which the end of its path says: the parts before may be anybody's names."""
     figure, parts = look_up(figures, path), [fold(part) for part in split_path(path.strip())]
@@ -101,7 +106,7 @@ def told(figures: Any, path: str, with_unit: bool = True) -> str:
     if before == "difference" or name in DIFFERENCES:
         return change(1, "rounds") if name == "rounds" else change(100, "percentage points")
     is_share = before == "explained" or group == "parts" or (name not in AMOUNTS and 0 <= figure.value <= 1)
-    return percent_with_error(figure) if is_share else amount(figure)
+    return percent_with_error(figure) if is_share else _amount(figure)
 
 
 def read_prose(text: object) -> str:

@@ -12,8 +12,8 @@ from yarps_sim.reporting.arguments import TEXT_KEYS, Arguments
 from yarps_sim.reporting.commands import function_of
 from yarps_sim.reporting.inputs import STUDY, STUDY_KEYS, Inputs, as_list
 from yarps_sim.reporting.lookup import holds, told
-from yarps_sim.reporting.stars import each_claim, filled
 from yarps_sim.reporting.reads import Reads
+from yarps_sim.reporting.stars import each_claim, filled
 from yarps_sim.results.result import Result
 from yarps_sim.running.work import SEED, Work
 from yarps_sim.scenarios.files import parse_toml
