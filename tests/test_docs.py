@@ -8,16 +8,21 @@ import matplotlib
 import pytest
 
 import yarps_sim as ys
+from yarps_sim.cli.commands import app
 from yarps_sim.games.game import game_called
+from yarps_sim.running import work
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
+NOT_RUN = {"app", "lab", "--scheduler"}  # these wait for a browser or a cluster
+USUAL_RUNS = 4000  # where an example names no number of its own
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples_and_links(page, yarps):
+def test_examples(page, yarps, monkeypatch):
     """A block whose fence gives a file name is saved; `yarps` lines and Python are run; `text` is their output."""
     matplotlib.use("Agg")
+    monkeypatch.setattr(work, "RUNS", USUAL_RUNS)
     text, names, printed = page.read_text(encoding="utf-8"), {}, ""
     for kind, file, code in re.findall(r"^```(\w+) ?(\S*)\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
         if file:
@@ -28,14 +33,40 @@ def test_examples_and_links(page, yarps):
             assert " ".join(code.split()) in " ".join(printed.split())
         for line in code.splitlines() if kind == "sh" else ():
             words = shlex.split(line.rpartition("&& .venv/bin/")[2], comments=True)
-            if words[:1] == ["yarps"] and not {"lab", "--scheduler"} & set(words):
+            if words[:1] == ["yarps"] and not NOT_RUN & set(words):
                 ran = yarps(*words[1 : words.index(">") if ">" in words else None])
                 assert (ran.code, ran.err) == (0, ""), line
                 printed = ran.out
                 if ">" in words:
                     Path(words[-1]).write_text(printed, encoding="utf-8")
-    for link in re.findall(r"\]\((?!https?:)([^)#]+)", text):
-        assert (page.parent / link).exists(), link
+
+
+def _anchors(page):
+    headings = re.findall(r"^#+ (.+)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links(page):
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            assert anchor in _anchors(target), file
+
+
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text(encoding="utf-8")
+    assert [page.name for page in ROOT.glob("docs/*.md") if f"](docs/{page.name}) |" not in readme] == []
+
+
+def test_every_command_is_listed():
+    for page in ("commands.md", "python.md"):
+        text = (ROOT / "docs" / page).read_text(encoding="utf-8")
+        names = {command.name or command.callback.__name__ for command in app.registered_commands}
+        if page == "python.md":
+            names -= NOT_RUN
+        assert [name for name in names if not re.search(rf"`{name}[` ]", text)] == []
 
 
 @pytest.mark.parametrize("system", ["yarps", "eldritch"])
