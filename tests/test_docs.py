@@ -10,7 +10,7 @@ import pytest
 import yarps_sim as ys
 from yarps_sim.cli.commands import app
 from yarps_sim.games.game import game_called
-from yarps_sim.running import work
+from yarps_sim.running import work, workers
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -23,6 +23,7 @@ def test_examples(page, yarps, monkeypatch):
     """A block whose fence gives a file name is saved; `yarps` lines and Python are run; `text` is their output."""
     matplotlib.use("Agg")
     monkeypatch.setattr(work, "RUNS", USUAL_RUNS)
+    monkeypatch.setattr(workers, "cores", lambda: 1)
     text, names, printed = page.read_text(encoding="utf-8"), {}, ""
     for kind, file, code in re.findall(r"^```(\w+) ?(\S*)\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
         if file:
