@@ -1,5 +1,6 @@
 """Rosters, as spreadsheets and people really save them."""
 
+import contextlib
 import csv
 import datetime
 import io
@@ -248,6 +249,30 @@ def test_a_workbook_with_several_sheets_dates_and_formulas():
     assert dict(rows_from_bytes(repacked(data, worked_out), GAME))["Orc"] == {"attack": "D6", "hit_points": "20"}
 
 
+def merged(data, *ranges):
+    cells = "".join(f'<mergeCell ref="{own}"/>' for own in ranges)
+    end = f"</sheetData><mergeCells>{cells}</mergeCells>".encode()
+    return repacked(data, lambda part: part.replace(b"</sheetData>", end))
+
+
+def test_a_cell_merged_downwards_belongs_to_each_of_its_rows():
+    rows = [["name", "attack", "hit_points", "armour"], ["Orc", "D6", 9, "hide"], ["Chief", None, 20], ["Rat", "D4", 1]]
+    assert dict(rows_from_bytes(merged(workbook(A=rows), "B2:B3", "D2:D3", "C4:D4", "A9:XFD1048576"), GAME)) == {
+        "Orc": {"attack": "D6", "hit_points": "9", "armour": "hide"},
+        "Chief": {"attack": "D6", "hit_points": "20", "armour": "hide"},
+        "Rat": {"attack": "D4", "hit_points": "1"},
+    }
+
+
+def test_a_row_of_totals_is_nobody():
+    assert rows_from_text(CLEAN + "Total,,76,,\n", GAME) == rows_from_text(CLEAN, GAME)
+    assert "Total" in dict(rows_from_text(CLEAN + "Total,D6,76,,\n", GAME))
+
+
+def padded(before, element, times):
+    return repacked(workbook(A=SMALL), lambda part: part.replace(before, element * times + before))
+
+
 SMALL = [["name", "attack"], ["Orc", "D6"]]
 
 
@@ -264,6 +289,9 @@ SMALL = [["name", "attack"], ["Orc", "D6"]]
         (lambda: b"name" + b",x" * 1000, "limited to 1,000 columns"),
         (lambda: repacked(workbook(A=SMALL), lambda part: part + b" " * 600_000), "5 MB unpacked"),
         (lambda: repacked(workbook(A=SMALL), lambda part: part.replace(b'r="2"', b'r="999999999"')), "cells"),
+        (lambda: padded(b"</sheetData>", b"<row/>", 250_001), "filled cells and styles"),
+        (lambda: padded(b"</cellXfs>", b"<xf/>", 25_001), "filled cells and styles"),
+        (lambda: merged(workbook(A=SMALL * 500), *["A1:A999"] * 300), "250,000 cells"),
         (lambda: workbook(A=SMALL)[:-30], "cannot be read as a workbook"),
     ],
 )
@@ -291,10 +319,25 @@ def test_damaged_files_give_rows_or_our_error(kind):
     for _ in range(60):
         data = repacked(files[kind], lambda part: damaged(part, 0.2)) if kind == "workbook" else damaged(files[kind])
         try:
-            read += bool(rows_from_bytes(data, GAME))
+            rows = rows_from_bytes(data, GAME)
         except ys.InputError:
             continue
+        read += bool(rows)
+        for _, entry in rows:
+            with contextlib.suppress(ys.InputError):
+                ys.load({"system": "eldritch", "party": {"Dummy": {"attack": 0}}, "foes": {"Foe": entry}})
     assert 5 < read < 60
+
+
+def test_random_workbooks_give_what_their_csv_gives():
+    rng = random.Random(2)
+    header = ["name", "TD", "HP", "armour", "Lair"]
+    values = [None, None, "D6", " 2d6 ", "9 (3/6)", "hide", "—", 0, 7, 20.0, 2.5, True, datetime.date(2027, 1, 2)]
+    for _ in range(20):
+        rows = [[rng.choice(["Eel", "Pike", 13, None]), *rng.choices(values, k=4)] for _ in range(6)]
+        above, text = rng.choice([[], [["A title"], []]]), io.StringIO()
+        csv.writer(text).writerows([*above, header, *rows])
+        assert rows_from_bytes(workbook(A=[*above, header, *rows]), GAME) == rows_from_text(text.getvalue(), GAME)
 
 
 @pytest.mark.parametrize(("file", "usable"), [("bestiary.csv", 3), ("stat-blocks.txt", 3)])

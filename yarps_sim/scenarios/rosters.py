@@ -15,10 +15,12 @@ from yarps_sim.games.model import validate
 from yarps_sim.games.stat_blocks import WHOLE_ROW, check_size, unreadable
 from yarps_sim.scenarios.columns import MOST_COLUMNS, Columns, Roster
 from yarps_sim.scenarios.files import locate, source_name
-from yarps_sim.scenarios.spreadsheets import Spreadsheet, read_csv, read_workbook
+from yarps_sim.scenarios.spreadsheets import Spreadsheet, read_csv
+from yarps_sim.scenarios.workbooks import read_workbook
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")  # the last three get the advice to save as .xlsx
 _RULED = re.compile(r":?-+:?|```|")  # Markdown's line under a header, or its fence
+_TOTAL = re.compile(r"(?i)(?:grand |sub-?)?totals?:?")
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,14 @@ def _check_named(roster: Roster, headings: list[str]) -> None:
                 raise unknown("column", name, dict.fromkeys(filter(None, headings)), key)
 
 
+def _is_combatant(row: list[str], columns: Columns) -> bool:
+    """Not a row with no name, the header again, a ruled line, or the sums of the rows above."""
+    name = columns.name_in(row)
+    if not name or row == columns.header or all(map(_RULED.fullmatch, row)):
+        return False
+    return not _TOTAL.fullmatch(name) or any(re.search(r"[^\W\d]", cell) for cell in row if cell != name)
+
+
 def _from_spreadsheets(spreadsheets: list[Spreadsheet], roster: Roster, game: Game[Any, Any]) -> Iterator[_Found]:
     _check_named(roster, [heading for spreadsheet in spreadsheets for heading in spreadsheet.header])
     blocks = characters = 0
@@ -53,7 +63,7 @@ def _from_spreadsheets(spreadsheets: list[Spreadsheet], roster: Roster, game: Ga
             columns = Columns(spreadsheet.header, roster, game)
         rows = []
         for number, row in enumerate(spreadsheet.rows, spreadsheet.header_row + 1):
-            if columns.name_in(row) and row != spreadsheet.header and not all(map(_RULED.fullmatch, row)):
+            if _is_combatant(row, columns):
                 rows.append((number, row))
                 if columns.fields or columns.kept_as_notes:
                     blocks += 1
