@@ -1,9 +1,12 @@
 """Having a trait and writing one, in every place where a rule can be used."""
 
+from functools import cache
+
 import pytest
 
 import yarps_sim as ys
-from yarps_sim.games.library import written_settings
+from yarps_sim.games import library
+from yarps_sim.games.library import define, written_settings
 
 RAGE = {
     "settings": {"per_wound": 1},
@@ -165,3 +168,11 @@ def test_two_workers_give_the_same_counts():
     scenario = ys.load("gegdin").overlay({"traits": {"rage": RAGE}, "rules": {"poison": "D6", "rage": True}})
     alone, shared = (ys.fight(scenario, runs=70_000, workers=workers).tally for workers in (1, 2))
     assert alone == shared and alone["fired", "rage"] > 0
+
+
+def test_only_the_ready_made_traits_in_use_are_parsed(monkeypatch):
+    parsed = []
+    monkeypatch.setattr(library, "define", lambda name, table: parsed.append(name) or define(name, table))
+    monkeypatch.setattr(library, "ready_made", cache(library.ReadyMade))
+    ys.fight(spiders({"traits": ["poison"]}, rules={"max_rounds": 77}), runs=10)
+    assert parsed == ["poison", "poisoned"]

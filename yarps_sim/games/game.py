@@ -2,7 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
@@ -137,9 +137,9 @@ class Game(ABC, Generic[R, S]):
         return self.mechanics.LIFE
 
     @property
-    def traits(self) -> dict[str, Trait]:
+    def traits(self) -> Mapping[str, Trait]:
         """The ready-made ones, by name."""
-        return ready_made(self.traits_file)[1]
+        return ready_made(self.traits_file)
 
     def ability_names(self, rules: R) -> Iterable[str]:
         """Those that a script can read of anyone, whether or not he has them."""

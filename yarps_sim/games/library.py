@@ -4,11 +4,12 @@ import json
 import keyword
 import re
 import tomllib
+from collections import ChainMap
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from pydantic import PlainValidator
 
@@ -117,11 +118,26 @@ def define(name: str, written: object) -> Trait:
     )
 
 
-@cache
-def ready_made(file: Path | None) -> tuple[dict[str, Table], dict[str, Trait]]:
-    """A game's own traits, as they are written and as they are understood."""
-    written: dict[str, Table] = tomllib.loads(file.read_text(encoding="utf-8"))["traits"] if file else {}
-    return written, {name: define(name, table) for name, table in written.items()}
+class ReadyMade(Mapping[str, Trait]):
+    """A game's own traits. Each is parsed when it is first looked up, since most commands need none."""
+
+    def __init__(self, file: Path | None) -> None:
+        self.written: dict[str, Table] = tomllib.loads(file.read_text(encoding="utf-8"))["traits"] if file else {}
+        self._defined: dict[str, Trait] = {}
+
+    def __getitem__(self, name: str) -> Trait:
+        if name not in self._defined:
+            self._defined[name] = define(name, self.written[name])
+        return self._defined[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.written)
+
+    def __len__(self) -> int:
+        return len(self.written)
+
+
+ready_made = cache(ReadyMade)
 
 
 def _from_cell(text: str) -> Table:
@@ -140,8 +156,9 @@ class Library:
     """The traits that one scenario knows, and those that everyone in it has."""
 
     def __init__(self, file: Path | None = None, written: object = None) -> None:
-        self.written = dict(ready_made(file)[0])
-        self.traits = dict(ready_made(file)[1])  # by their folded names
+        self.written = dict(ready_made(file).written)
+        # By their folded names. A ChainMap writes only to its first map.
+        self.traits = ChainMap({}, cast(dict[str, Trait], ready_made(file)))
         self.own: list[str] = []  # those that the scenario defines or changes
         self.everyone: tuple[Trait, ...] = ()
         table = as_table(written or {})

@@ -20,8 +20,7 @@ def vocabulary(groups: Sequence[Group], rules: Ruleset, is_whole: bool = True) -
     """A file that lacks a side may name those whom it will meet."""
     abilities = [*rules.game.ability_names(rules.rules), *(name for group in groups for name in group.sheet.scores)]
     names = _names(groups) if is_whole else None
-    traits = {trait.name: trait for trait in rules.library.traits.values()}
-    return Vocabulary(rules.game.mechanics, dict.fromkeys(abilities), names, traits)
+    return Vocabulary(rules.game.mechanics, dict.fromkeys(abilities), names, rules.library.traits)
 
 
 def _check_named_attacks(trait: Trait, conduct: Conduct) -> None:
