@@ -101,10 +101,13 @@ def _trace(combat: Combat, heard: Collection[str], lessons: dict[Hashable, Any])
     knowledge.facts |= {("changes", stat): True for stat in always} | {("ceiling", ENDING): 3}
     each: dict[object, Routine] = dict(routines(shape))
     traced: dict[object, tuple[Block, dict[Hashable, Any], set[Question]]] = {}
+    # These show most about what changes, so each is traced once before any is traced again.
+    turns = [(group.side, group.first) for group in shape.every_group]
+    telling = [name for name in ("prepare", "begin", "start round", "end round", *turns) if name in each]
     steps = 0
     # A routine that took a stat to be constant is traced again once another is seen to change it.
     while stale := [name for name in each if name not in traced or knowledge.has_grown(traced[name][1])]:
-        name = next((name for name in stale if name not in traced and name in _turns(shape)), stale[0])
+        name = next((name for name in telling if name not in traced), stale[0])
         knowledge.relied_on, knowledge.asked = {}, set()
         stage = Stage(shape, knowledge, lambda kind: kind in heard or "*" in heard)
         each[name](Fight(stage))
@@ -124,10 +127,6 @@ def _trace(combat: Combat, heard: Collection[str], lessons: dict[Hashable, Any])
         for stat in changing
     }
     return Program(shape, {name: traced[name][0] for name in each}, ranges), asked
-
-
-def _turns(shape: Shape) -> set[object]:
-    return {(group.side, group.first) for group in shape.every_group}
 
 
 @dataclass
