@@ -1,6 +1,9 @@
 """Our worker processes, beside the user's own."""
 
+import json
 import os
+import subprocess
+import sys
 import time
 
 import psutil
@@ -30,3 +33,13 @@ def test_the_users_joblib_keeps_its_workers_whatever_befalls_ours():
     with pytest.raises(ys.RunError, match="a worker stopped"):
         ours(Job(os._exit, (1,), 1))
     assert ours(Job(abs, (-1,), 1)) == [1] and theirs()
+
+
+def test_the_commands_own_workers_give_the_same_figures_and_leave_quietly():
+    def answer(workers):
+        line = f"-m yarps_sim fight orcs --runs 150000 --json --workers {workers}".split()
+        ran = subprocess.run([sys.executable, *line], capture_output=True, text=True, check=True)
+        assert not ran.stderr
+        return json.loads(ran.stdout)
+
+    assert answer(2) == answer(1)

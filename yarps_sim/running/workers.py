@@ -1,5 +1,6 @@
 """Running jobs here, on this machine's cores, or on a cluster. Results come back in order."""
 
+import atexit
 import os
 import pickle
 import threading
@@ -20,6 +21,7 @@ WORTH_SENDING = 0.05
 WORTH_FORKING = 0.2
 may_fork = False  # the command line allows it: its process holds no threads or locks of a user's
 _pools: dict[int, Any] = {}  # kept for the next question, since starting one takes longer than many answers
+atexit.register(_pools.clear)  # while the modules that they need are still there
 
 
 @dataclass(frozen=True)
