@@ -1,5 +1,7 @@
 """The dice are unbiased and independent, and nothing but the seed and the fight's number affects them."""
 
+import functools
+import math
 import multiprocessing
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
@@ -10,7 +12,7 @@ from workloads import WORKLOADS
 
 import yarps_sim as ys
 from yarps_sim.dice.expression import read_dice
-from yarps_sim.engine import compiling, draws, lowering, operations, rounds, simulate
+from yarps_sim.engine import compiling, draws, lowering, operations, rollers, rounds, simulate
 from yarps_sim.engine.draws import BLOCK, STRETCH, TAPE, Draws, Seats
 from yarps_sim.engine.exact import solver
 from yarps_sim.engine.rollers import Roller
@@ -111,6 +113,17 @@ def test_cutting_dropping_and_width_never_change_a_count(source, monkeypatch):
     compiling.forget_programs()
     assert play(fights) == whole
     compiling.forget_programs()
+
+
+@pytest.mark.parametrize(("name", "runs"), [("eldritch-party", 60_000), ("yarps-skirmish", 60_000), ("crowd", 20_000)])
+def test_the_shortcuts_of_large_batches_never_change_a_count(name, runs, monkeypatch):
+    crowd = ys.load(WORKLOADS["eldritch-party"]).set({"party.*.count": 5, "foes.Orc.count": 25})
+    plan = (crowd if name == "crowd" else ys.load(WORKLOADS[name])).plan
+    monkeypatch.setattr(rollers, "WORTH_A_TAPE", 0)
+    whole = counts(simulate.simulate(plan, 1, range(runs)))
+    monkeypatch.setattr(rollers, "WORTH_A_TAPE", math.inf)
+    pieces = [simulate.simulate(plan, 1, range(start, start + 4000)) for start in range(0, runs, 4000)]
+    assert counts(functools.reduce(add_tallies, pieces, [])) == whole
 
 
 @pytest.mark.parametrize(

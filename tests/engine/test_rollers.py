@@ -1,0 +1,29 @@
+import numpy as np
+import pytest
+
+from yarps_sim.dice.expression import read_dice
+from yarps_sim.engine.draws import Draws, Seats
+from yarps_sim.engine.rollers import WORTH_A_TAPE, Choice
+
+SEATS = Seats(0, np.arange(0, 60_000, 3))
+
+
+@pytest.mark.parametrize(
+    ("texts", "packs"),
+    [
+        (["D4", "D6", "D6", "D8"], True),
+        (["0", "D12", "2D6-3", "D4+2", "0"], True),
+        (["D20", "D10", "D8", "D6", "D4", "3"], True),
+        (["D11", "D4"], False),
+        (["D6!", "D1000", "2"], False),
+    ],
+)
+def test_each_member_gets_the_roll_that_his_dice_alone_would_give(texts, packs):
+    dice, draws = tuple(map(read_dice, texts)), Draws(SEATS, ["armour"])
+    places = np.random.default_rng(1).integers(len(dice), size=SEATS.size).astype(np.int8)
+    alone = np.choose(places, [own.roll(draws) for own in dice])
+    choice = Choice(dice)
+    assert choice.packs == packs
+    assert np.array_equal(choice.roll(draws, places), alone)
+    choice.rolled = WORTH_A_TAPE
+    assert np.array_equal(choice.roll(draws, places), alone)
