@@ -27,6 +27,6 @@ def test_the_nth_who_stands_is_found_as_they_fall_and_rise(members):
         assert np.array_equal(frame.state[1, "heads"][0, lanes], heads)
         drawn = (rng.random(lanes.size) * heads).astype(np.int16)
         found = nth_mustered(own, 1, drawn)
-        assert 0 <= found.min() and found.max() < members
+        assert found.min() >= 0 and found.max() < members
         expected = (standing[:, lanes].cumsum(axis=0) <= drawn).sum(axis=0)
         assert np.array_equal(found[heads > 0], expected[heads > 0])
