@@ -18,7 +18,7 @@ MOST_SHEETS = 100
 MOST_CELLS = 250_000  # with the empty ones between, and those that a merged cell covers
 MOST_BYTES = 5_000_000  # unpacked, without its pictures
 MOST_ELEMENTS, MOST_STYLE_ELEMENTS = 250_000, 25_000  # of its XML, since each takes time however short it is
-_MERGED = re.compile(rb"""mergeCell ref=["']([A-Z]+\d+:[A-Z]+\d+)""")
+_MERGED = re.compile(rb"""mergeCell ref=["']([A-Z]+\d+):([A-Z]+\d+)""")
 Rows = list[list[str]]
 
 
@@ -68,10 +68,10 @@ def _text(typed: Any, saved: Any) -> str:
 
 def _fill_merged(rows: Rows, xml: bytes, count: _CellCount) -> None:
     """A cell that is merged downwards belongs to each of its rows. openpyxl lists none while it streams a sheet."""
-    from openpyxl.utils import range_boundaries
+    from openpyxl.utils import coordinate_to_tuple
 
-    for merged in _MERGED.findall(xml):
-        left, top, _, bottom = range_boundaries(merged.decode())
+    for first, last in _MERGED.findall(xml):
+        (top, left), (bottom, _) = coordinate_to_tuple(first.decode()), coordinate_to_tuple(last.decode())
         if top <= len(rows) and left <= len(rows[top - 1]):
             for row in rows[top:bottom]:
                 count.add(max(left - len(row), 1))
