@@ -177,11 +177,12 @@ def solvable(seed, system):
     return {"system": system, "rules": rules(rng, system, plain=True), **sides, **circumstances(rng)}
 
 
-def ready_made(rng, system, allies):
+def ready_made(rng, system, bearer, allies):
     """One of the game's own traits, as a combatant's `traits` gives it."""
     name = rng.choice([name for name, trait in game_called(system).traits.items() if not trait.helpless])
     if name == "guards":
-        return {name: {"ward": rng.choice(allies)}}
+        wards = [ally for ally in allies if ally != bearer]
+        return {name: {"ward": rng.choice(wards)}} if wards else {}
     if name == "immunity":
         return {name: {"to": "fire, poison, stun, curse"}}
     return {name: {"at": 1} if name == "stun" else True}
@@ -224,6 +225,33 @@ def add_tactics(rng, system, writer, group, enemies, chance):
         group["spells"] += [{"effect": "restore"}, blast, {"effect": "harm"}]
 
 
+def small_adventure(seed, system):
+    """With so few states that the solver may accept it."""
+    rng = random.Random(seed)
+    foes = "X" if system == "eldritch" else "XY"[: rng.randint(1, 2)]
+    writer = Writer(rng, system, ["A", *foes])
+    traits = writer.traits(rng.choice([0, 1]))
+
+    def group(name, allies, enemies):
+        if system == "yarps":
+            own = yarps_combatant(rng, plain=True)
+        else:
+            own = {
+                "attack": rng.choice(["D4", "D3+1"]),
+                "hit_points": rng.randint(3, 7),
+                "weaponry": rng.choice([0, 2]),
+            }
+        add_tactics(rng, system, writer, own, list(enemies), rng.choice([0, 0.2]))
+        own["traits"] = {"trait0": True} if traits and rng.random() < 0.6 else {}
+        if rng.random() < 0.6:
+            own["traits"] |= ready_made(rng, system, name, allies)
+        return own
+
+    sides = {"party": {"A": group("A", "A", foes)}, "foes": {name: group(name, foes, "A") for name in foes}}
+    rules = {"max_rounds": rng.choice([3, 30])}
+    return {"system": system, "rules": rules, "traits": traits, **sides, **circumstances(rng)}
+
+
 def hazard(rng, system):
     own = some(rng, 0.6, who=["best", "A"], harms=["all"])
     if system == "yarps":
@@ -231,21 +259,21 @@ def hazard(rng, system):
     return own | {"check": "Endurance", "against": rng.choice(["D6", "2D4"]), "damage": "2D6"}
 
 
-def adventure(seed, system, most=None):
+def adventure(seed, system):
     """Every key of an encounter, the ready-made traits and generated ones, in all their mixtures."""
     rng = random.Random(seed)
     names = {"party": "ABC"[: rng.randint(1, 3)], "foes": "XYZ"[: rng.randint(1, 3)]}
     writer = Writer(rng, system, [*names["party"], *names["foes"]])
-    most, chance = most or rng.choice([1, 1, 2, 3]), rng.choice([0, 0.2, 0.4])
+    most, chance = rng.choice([1, 1, 2, 3]), rng.choice([0, 0.2, 0.4])
     traits = writer.traits(rng.choice([0, 1, 2, 3]))
 
     def groups(key, enemies):
         found = side(rng, system, names[key], most)
-        for group in found.values():
+        for bearer, group in found.items():
             add_tactics(rng, system, writer, group, list(names[enemies]), chance)
             group["traits"] = {name: True for name in traits if name != "marked" and rng.random() < 0.4}
             for _ in range(rng.choice([0, 0, 1, 2])):
-                group["traits"] |= ready_made(rng, system, names[key])
+                group["traits"] |= ready_made(rng, system, bearer, names[key])
         return found
 
     def encounter():
@@ -266,3 +294,13 @@ def adventure(seed, system, most=None):
     series = [{"hazard": hazard(rng, system)}, encounter(), encounter()]
     rng.shuffle(series)
     return table | {"encounters": {"One": series[0], "Two": series[1] | rest, "Three": series[2]}}
+
+
+def crowded(table):
+    """The first group of each side becomes a crowd."""
+    for own in [table, *table.get("encounters", {}).values()]:
+        for key, name in (("party", "A"), ("foes", "X")):
+            if key in own:
+                own[key][name]["count"] = 17
+    table["rules"]["max_rounds"] = 3
+    return table

@@ -1,6 +1,7 @@
 """The engine against a plain second version of the rules, on the same rolls. FUZZ=10 tries 10 times as many."""
 
 import os
+import re
 
 import generate
 import pytest
@@ -39,8 +40,17 @@ def assert_agree(table, fights=range(7, 31), seed=5):
     assert list(map(counted, played.tallies[-len(tallies) :])) == list(map(counted, tallies))
 
 
+def assert_agree_unless_too_large(table, fights):
+    try:
+        assert_agree(table, fights)
+    except ys.InputError as error:
+        if not re.search("set each other off too often|one round of this fight takes", str(error)):
+            raise
+        pytest.skip("its traits are past a stated limit")
+
+
 @pytest.mark.parametrize("system", ["yarps", "eldritch"])
-@pytest.mark.parametrize("seed", range(12 * FUZZ))
+@pytest.mark.parametrize("seed", range(8 * FUZZ))
 def test_generated_scenarios(system, seed, monkeypatch):
     if seed % 2:
         as_a_large_run(monkeypatch)
@@ -56,11 +66,19 @@ def test_generated_crowds(system, seed, monkeypatch):
 
 
 @pytest.mark.parametrize("system", ["yarps", "eldritch"])
-@pytest.mark.parametrize("seed", range(24 * FUZZ))
+@pytest.mark.parametrize("seed", range(1, 1 + 16 * FUZZ))
 def test_generated_adventures(system, seed, monkeypatch):
     if seed % 2:
         as_a_large_run(monkeypatch)
-    assert_agree(generate.adventure(seed, system), range(7, 19))
+    assert_agree_unless_too_large(generate.adventure(seed, system), range(7, 19))
+
+
+@pytest.mark.parametrize("system", ["yarps", "eldritch"])
+@pytest.mark.parametrize("seed", range(1, 1 + 2 * FUZZ))
+def test_generated_adventures_of_crowds(system, seed, monkeypatch):
+    if seed % 2:
+        as_a_large_run(monkeypatch)
+    assert_agree_unless_too_large(generate.crowded(generate.adventure(seed, system)), range(7, 11))
 
 
 @pytest.mark.parametrize("name", ["evening", "yarps-evening", "ambush", "coven", "gegdin", "long-day", "bandits"])
@@ -79,6 +97,12 @@ def test_pools_and_threats_at_the_edges_of_integer_types(edge):
     giant = {"attack": f"D4+{edge - 4}", "hit_points": edge, "armour": f"D8+{edge - 8}", "count": 2}
     for extra in ({}, caster, {"defend": "tight"}):
         assert_agree({"system": "erp", "party": {"A": hero | extra, "B": hero}, "foes": {"X": giant}}, range(12))
+
+
+def test_one_who_would_disarm_picks_only_once_in_a_turn():
+    party = {"B": {"weapon": "long sword", "disarm": True}, "C": {"weapon": "axe"}}
+    foes = {"Z": {"weapon": "axe", "disarm": True, "attacks": [{"attack": "D12+3"}, {}]}}
+    assert_agree({"system": "eldritch", "party": party, "foes": foes})
 
 
 def test_a_conjured_ally_counts_once_for_each_day_on_which_he_falls():

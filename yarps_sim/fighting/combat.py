@@ -161,12 +161,22 @@ class Shape:
     def every_group(self) -> tuple[Group, ...]:
         return self.groups[PARTY] + self.groups[FOES]
 
+    @property
+    def _scripts(self) -> list[Script]:
+        scripts = [script for group in self.every_group for script in group.conduct.scripts]
+        scripts += [script for trait in self.conditions for _, script in trait.scripts]
+        return [*scripts, self.given] if self.given else scripts
+
     @cached_property
     def words(self) -> frozenset[str]:
         """Every name and text in any of its scripts."""
-        scripts = [script for group in self.every_group for script in group.conduct.scripts]
-        scripts += [script for trait in self.conditions for _, script in trait.scripts]
-        return frozenset().union(*(script.words for script in (*scripts, *filter(None, [self.given]))))
+        return frozenset().union(*(script.words for script in self._scripts))
+
+    @property
+    def life_can_pass_full(self) -> bool:
+        """Healing stops at his full life, but an assignment need not."""
+        life = self.mechanics.LIFE
+        return any(life in script.stats_assigned for script in self._scripts)
 
     @property
     def has_rolled_order(self) -> bool:

@@ -36,11 +36,16 @@ class Script:
         assert isinstance(statement, ast.Expr)
         return statement.value
 
+    @property
+    def nodes(self) -> list[ast.AST]:
+        """Its terms and statements."""
+        return _parse(self.text).nodes
+
     @cached_property
     def words(self) -> frozenset[str]:
         """Every name and text in it, as names are compared."""
         found = set()
-        for node in ast.walk(_parse(self.text)):
+        for node in self.nodes:
             if isinstance(node, ast.Name):
                 found.add(fold(node.id))
             elif isinstance(node, ast.Attribute):
@@ -52,13 +57,14 @@ class Script:
     @cached_property
     def assigned(self) -> frozenset[str]:
         """The bare names that it assigns to."""
-        names = (node for node in ast.walk(_parse(self.text)) if isinstance(node, ast.Name))
+        names = (node for node in self.nodes if isinstance(node, ast.Name))
         return frozenset(fold(node.id) for node in names if isinstance(node.ctx, ast.Store))
 
     @cached_property
-    def size(self) -> int:
-        """How many terms and statements it has."""
-        return sum(isinstance(node, ast.expr | ast.stmt) for node in ast.walk(_parse(self.text)))
+    def stats_assigned(self) -> frozenset[str]:
+        """The stats and counters that it assigns to."""
+        stats = (node for node in self.nodes if isinstance(node, ast.Attribute))
+        return frozenset(fold(node.attr) for node in stats if isinstance(node.ctx, ast.Store))
 
     def mistake(self, node: ast.AST, problem: str) -> InputError:
         number = getattr(node, "lineno", 1)
@@ -75,15 +81,14 @@ def _pointing(text: str, number: int, column: int, problem: str) -> InputError:
     return InputError(f"{where}{problem}\n  {line}\n  {' ' * (column - start)}^")
 
 
-def _depth(tree: ast.AST) -> int:
-    depth, level = 0, [tree]
-    while level:
-        depth, level = depth + 1, [child for node in level for child in ast.iter_child_nodes(node)]
-    return depth
+@dataclass(frozen=True)
+class _Parsed:
+    body: list[ast.stmt]
+    nodes: list[ast.AST]
 
 
-@lru_cache(maxsize=1024)
-def _parse(text: str) -> ast.Module:
+@lru_cache(maxsize=2048)
+def _parse(text: str) -> _Parsed:
     too_deep = InputError(f"a script is limited to {limits.SCRIPT_DEPTH} levels of brackets, terms and `if`s.")
     try:
         with warnings.catch_warnings():
@@ -94,9 +99,14 @@ def _parse(text: str) -> ast.Module:
         raise _pointing(text, error.lineno or 1, max(0, (error.offset or 1) - 1), problem) from None
     except (RecursionError, MemoryError, ValueError):
         raise too_deep from None
-    if _depth(tree) > limits.SCRIPT_DEPTH:
+    nodes: list[ast.AST] = []
+    level: list[ast.AST] = [*tree.body]
+    for _ in range(limits.SCRIPT_DEPTH):
+        nodes += level
+        level = [child for node in level for child in ast.iter_child_nodes(node) if hasattr(child, "lineno")]
+    if level:
         raise too_deep
-    return tree
+    return _Parsed(tree.body, nodes)
 
 
 def read_script(written: object) -> Script:

@@ -54,7 +54,7 @@ class Conditions(Attacks):
 
     def count_terms(self, script: Script) -> None:
         """A script takes time to compile even where it adds no step to the program."""
-        self.terms += script.size
+        self.terms += len(script.nodes)
         if self.terms > MOST_TERMS:
             problem = f"a turn is limited to {MOST_TERMS:,} terms of script"
             raise InputError(f"these traits set each other off too often: {problem}.")

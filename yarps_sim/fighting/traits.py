@@ -12,6 +12,13 @@ from yarps_sim.fighting.script import Script
 Setting = int | Dice | str
 
 
+def _called(call: ast.Call) -> str:
+    """The name of the function, or of the question in `me.has(...)`."""
+    if isinstance(call.func, ast.Attribute):
+        return fold(call.func.attr)
+    return fold(call.func.id) if isinstance(call.func, ast.Name) else ""
+
+
 @dataclass(frozen=True)
 class Trait:
     name: str
@@ -31,16 +38,16 @@ class Trait:
 
     def _texts(self, function: str, position: int) -> list[str]:
         """What its scripts hand to that function in quotes, or from a setting."""
-        texts = []
-        for node in (node for _, script in self.scripts for line in script.body for node in ast.walk(line)):
-            if (
-                isinstance(node, ast.Call)
-                and fold(getattr(node.func, "id", getattr(node.func, "attr", ""))) == function
-            ):
-                for argument in node.args[position : position + 1]:
-                    texts.append(
-                        dict(self.settings).get(fold(getattr(argument, "id", "")), getattr(argument, "value", 0))
-                    )
+        settings, texts = dict(self.settings), list[object]()
+        calls = (node for _, script in self.scripts for node in script.nodes if isinstance(node, ast.Call))
+        for call in calls:
+            if _called(call) != function or len(call.args) <= position:
+                continue
+            argument = call.args[position]
+            if isinstance(argument, ast.Name):
+                texts.append(settings.get(fold(argument.id)))
+            elif isinstance(argument, ast.Constant):
+                texts.append(argument.value)
         return [text for text in texts if isinstance(text, str)]
 
     @cached_property
