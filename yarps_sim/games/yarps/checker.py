@@ -9,7 +9,7 @@ import numpy as np
 
 from yarps_sim.base.arrays import Ints
 from yarps_sim.base.errors import InputError, at
-from yarps_sim.base.names import Table
+from yarps_sim.base.names import Table, find
 from yarps_sim.games.checker import Attempt, Bench, Checker, CheckTable, Course, ManyOdds, Odds
 from yarps_sim.games.model import read_whole
 from yarps_sim.games.yarps.ranks import DIFFICULTIES, RANKS, read_difficulty, read_rank
@@ -42,6 +42,12 @@ def _ranks(given: Any) -> Ints:
     return _steps(given, read_rank, 0, len(RANKS) - 1)
 
 
+def _difficulty(name: object) -> int:
+    if find(str(name), RANKS):
+        raise InputError(f"{name} is a rank, not a difficulty. Give an opponent with --vs.")
+    return read_difficulty(name)
+
+
 def _many(bench: Bench, margins: Ints) -> ManyOdds:
     if bench.runs:
         counts = count_results(bench, margins.ravel()) / bench.runs
@@ -67,7 +73,7 @@ class YarpsChecker(Checker):
         with at("modifier"):
             shift = _steps(attempt.modifier, lambda text: read_whole(text, -MOST_STEPS, MOST_STEPS))
         rank = _ranks(attempt.ability)
-        against = _steps(attempt.difficulty, read_difficulty) if attempt.vs is None else _ranks(attempt.vs)
+        against = _steps(attempt.difficulty, _difficulty) if attempt.vs is None else _ranks(attempt.vs)
         margins = rank - (against + shift)
         if margins.ndim:
             return _many(bench, margins)
