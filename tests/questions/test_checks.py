@@ -143,3 +143,9 @@ def test_both_may_be_combatants_and_the_scenario_may_be_changed():
 def test_a_combatants_ability_that_cannot_be_found(ability, given, message):
     with pytest.raises(ys.InputError, match=message):
         ys.check(ability, "hard", **given)
+
+
+def test_a_rank_in_place_of_a_difficulty_points_to_vs(yarps):
+    ran = yarps("check", "Good", "Fair")
+    assert ran.code == 2
+    assert "Give an opponent with --vs" in ran.err

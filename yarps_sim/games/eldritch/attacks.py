@@ -38,9 +38,10 @@ class SpellEntry(Limited):
 def mean_effect(dice: Dice) -> float:
     """The mean of a roll that counts as 0 when it is lower. Dice too many to solve are sampled, always alike."""
     try:
-        return float(np.maximum(dice.distribution.values, 0) @ dice.distribution.chances)
+        mean = float(np.maximum(dice.distribution.values, 0) @ dice.distribution.chances)
     except TooLarge:
         return float(np.maximum(dice.sample(2000, np.random.SFC64(0)), 0).mean())
+    return round(mean, 9)  # the sum's last bits differ between machines, and 7.999... would be floored to 7
 
 
 def highest_faces(dice: Dice) -> int:

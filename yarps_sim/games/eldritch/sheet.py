@@ -154,7 +154,7 @@ class EldritchSheet(Sheet):
     def precedence(self) -> tuple[float, ...]:
         opening = self.full | self.start
         pools = sum(opening[pool] for pool in EVERY_POOL)
-        return -self.strength(ARMED), opening["toughness"], round(mean_effect(self.armour), 9), pools
+        return -self.strength(ARMED), opening["toughness"], mean_effect(self.armour), pools
 
     def ability(self, name: str, others: Sequence["EldritchSheet"], rules: EldritchRules, hooks: Sequence[Hook]) -> str:
         paths = [path for sheet in (self, *others) for path in sheet.abilities.dice]
