@@ -4,6 +4,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import generate
 import pandas as pd
 import pytest
 
@@ -67,6 +68,33 @@ def test_a_row_leads_to_its_replay(both):
         first_falls = {(e.get("encounter"), e["target"]): e["round"] for e in falls}
         fallen = members[members.down].to_dict("records")
         assert {(row.get("encounter"), row["name"]): row["fell_in"] for row in fallen} == first_falls
+
+
+GENERATED = [generate.scenario(seed, system) for seed in range(2) for system in ("yarps", "eldritch")]
+
+
+@pytest.mark.parametrize("scenario", ["yarps-evening", *GENERATED])
+def test_listening_changes_no_fight(scenario):
+    records, result = ys.records(scenario, runs=40), ys.fight(scenario, runs=40)
+    counts = {name: result.count(name) for name in result.outcomes}
+    assert records.fights.outcome.value_counts().to_dict() == counts
+    assert len(records.rounds) == records.fights.rounds.sum() == round(40 * result.rounds.mean.value)
+    members = records.combatants
+    assert members.down.sum() == sum(sum(own.tally.under("down").values()) for own in result.encounters or [result])
+    assert (members.fell_in.notna() == members.down).all() and (members.taken >= 0).all()
+    assert members.dealt.sum() >= records.attacks.get("damage", pd.Series()).sum()
+    assert repr(records) and all(records.chart(kind).title for kind in records.charts())
+    assert ys.fight(scenario, runs=40, given="true").tallies == result.tallies
+
+
+def test_a_study_can_claim_a_measure(tmp_path):
+    section = {"command": "records", "scenario": "bandits", "runs": 500, "text": "After {settled} rounds."}
+    study = {
+        "title": "Inside",
+        "sections": {"Course": {**section, "expect": ["comeback<50%", "Bandit.falls_first>0.5"]}},
+    }
+    ys.report(study, tmp_path / "a.html")
+    assert ys.verify(tmp_path / "a.html").holds
 
 
 def test_those_whom_a_rolled_count_leaves_out_have_no_row():

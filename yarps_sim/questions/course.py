@@ -12,7 +12,7 @@ from yarps_sim.base.names import Table, choose, fold
 from yarps_sim.engine.tally import Tally
 from yarps_sim.fighting.combat import FOES, PARTY, SIDES, Combat
 from yarps_sim.questions.course_tally import BEHIND, FRACTIONS, STEP, WHOLE, units
-from yarps_sim.results.charts import Chart, Curves, Intervals
+from yarps_sim.results.charts import Bars, Chart, Curves
 from yarps_sim.results.document import Grid, first_rows
 from yarps_sim.results.result import Rows
 from yarps_sim.stats.estimates import Z95, Estimate, proportion
@@ -206,7 +206,7 @@ class Course:
         rows = sorted(party, key=lambda row: -row[what].value)[:MOST_CHARTED]
         name, figure = rows[0]["name"], percent(rows[0][what])
         if what == "damage_share":
-            title, label = f"{name} deals {figure} of the party's damage", "Share of the party's damage (%)"
+            title, label = f"{name} deals {figure} of the party's damage", "Share of the party's damage"
         else:
-            title, label = f"{name} is the first to fall in {figure} of fights", "First of the party to fall (%)"
-        return Intervals(title, [row["name"] for row in rows], [row[what].scaled(100) for row in rows], label)
+            title, label = f"{name} is the first to fall in {figure} of fights", "First of the party to fall"
+        return Bars(title, [row["name"] for row in rows], {"": [row[what].value for row in rows]}, label)

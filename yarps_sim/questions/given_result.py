@@ -205,6 +205,6 @@ def _difference_charts(comparisons: Sequence[Comparison]) -> Charts:
         scale, unit = (1, "rounds") if name == "rounds" else (100, "percentage points")
         title = f"In {_given(comparisons[0].baseline).which}, which differ from variant to variant: {NAMES[name]}"
         figures = [own[name].scaled(scale) for own in gaps.values()]
-        return Intervals(title, list(gaps), figures, f"Difference from the baseline's fights ({unit})")
+        return Intervals(title, list(gaps), figures, f"From the baseline ({unit})")
 
     return {"differences": partial(chart, "party"), **{name: partial(chart, name) for name in SHOWN}} if gaps else {}
