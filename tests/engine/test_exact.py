@@ -99,3 +99,15 @@ def test_optimal_defence_can_be_simulated_but_only_in_a_duel():
     assert_close(ys.fight(best, exact=True), ys.fight(best, runs=RUNS))
     with pytest.raises(ys.InputError, match="only single duels"):
         best.set({"foes.Rival.count": 2})
+
+
+@pytest.mark.parametrize("script", ["me.hits_left += 1", "me.fury += 1\nif me.fury > 50: heal(me, 1)"])
+def test_a_stat_that_can_grow_for_ever_is_not_solved(script):
+    scenario = {
+        "system": "yarps",
+        "traits": {"odd": {"counters": {"fury": 0}, "turn": script}},
+        "party": {"A": {"traits": ["odd"], "combat_skill": "Fair", "hits_to_down": 2}},
+        "foes": {"X": {"combat_skill": "Fair", "armour": "heavy"}},
+    }
+    with pytest.raises(ys.TooLarge):
+        ys.fight(scenario, exact=True)

@@ -77,6 +77,14 @@ class _Survey:
                 last = max(last, limit + 1, 2)
         return min(last, self.combat.max_rounds)
 
+    def can_grow_without_end(self) -> bool:
+        """Whether a stat may outgrow its range. Then there is no telling how many states there are."""
+        shape = self.combat.shape
+        checks = (step for name in self.in_play for step in self.steps(name) if step.op == "check")
+        # A check's last item is what it guards: ("ceiling", (side, stat)) for a stat.
+        growing = {what[1][1] for *_, what in (step.data for step in checks) if what and len(what) == 2}
+        return shape.life_can_pass_full or bool(growing - {shape.mechanics.LIFE})
+
     def is_duel(self) -> bool:
         """Whether each turn only wears the enemy down, and depends on nothing of the attacker but that he stands."""
         shape = self.combat.shape
@@ -152,6 +160,8 @@ def solver(combat: Combat) -> Solver:
         picks = [step.data[0] for step in survey.steps(name) if step.op == "below"]
         if len(set(picks)) < len(picks):  # it would take them for two draws
             raise TooLarge("the solver does not follow a pick that is looked at twice")
+    if survey.can_grow_without_end():
+        raise TooLarge("a trait in it adds to a counter or a stat, and the solver cannot tell how far")
     is_duel = survey.last_round == 1 and survey.is_duel()
     seconds = _duel_seconds(survey) if is_duel else _chain_seconds(survey)
     if seconds > MOST_SECONDS:
