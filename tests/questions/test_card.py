@@ -63,3 +63,8 @@ def test_traits_notes_and_a_hazard_are_on_their_own_pages():
 def test_what_is_lost_beforehand_is_crossed_off():
     html = ys.card(eldritch({"Mira": MIRA | {"start": {"toughness": 7}}}, {"Rat": MIRA}), runs=100).html
     assert html.count('<i class="crossed">') == 5 and "7 of 12" in html
+
+
+def test_a_page_warns_only_of_those_who_are_in_its_encounter():
+    html = ys.card("long-day", set={"encounters.Wood.foes.Wolf.not_played": ["Howl"]}, runs=200).html
+    assert html.count("Not played: Wolf") == 1

@@ -110,7 +110,7 @@ def _scale(texts: list[str], blocks: list[Table]) -> float:
 def _warnings(scenario: Scenario, encounter: Encounter) -> list[str]:
     """Without those that name another encounter as their own."""
     others = tuple(f"{other.name}: " for other in scenario.encounters if other is not encounter)
-    return [line for line in fight_view.warnings(scenario) if not line.startswith(others)]
+    return [line for line in fight_view.warnings(scenario, encounter) if not line.startswith(others)]
 
 
 def _rest(encounter: Encounter) -> Iterator[str]:
@@ -128,7 +128,8 @@ def _page(whole: FightResult, part: FightResult) -> Table:
     if whole.is_day:
         lines.append(f"Reached on {percent(whole.reached(part))} of days. {fight_view.verdict(whole)}")
     if whole.worst_case:
-        lines.append(f"Over the whole day. {whole.worst_case}" if whole.is_day else whole.worst_case)
+        heading = "Worst case for the whole day:" if whole.is_day else "Worst case:"
+        lines.append(whole.worst_case.replace("Worst case:", heading, 1))
     warnings = _warnings(whole.scenario, encounter)
     notes = list(filter(None, [encounter.circumstances.notes, *_rest(encounter), *fight_view.circumstances(encounter)]))
     foes, party = (list(_blocks(part, encounter, side)) for side in (FOES, PARTY))

@@ -47,18 +47,23 @@ def understood(scenario: Scenario) -> Grid:
     return Grid("", ["Combatant", "Side", "As understood"], first_rows(rows, 40), (0, 1, 2))
 
 
-def not_played(scenario: Scenario) -> list[str]:
+def _present(scenario: Scenario, encounter: Encounter | None) -> list[Group]:
+    groups = [*encounter.sides[0], *encounter.sides[1]] if encounter else [group for _, group in scenario.groups()]
+    return [group for group in groups if group.sheet.count]
+
+
+def not_played(scenario: Scenario, encounter: Encounter | None = None) -> list[str]:
     """Each combatant's abilities that count for nothing, as in "Marsh Hag's Evil eye"."""
-    groups = [group for _, group in scenario.groups() if group.sheet.count and group.sheet.not_played]
+    groups = [group for group in _present(scenario, encounter) if group.sheet.not_played]
     return list(dict.fromkeys(f"{group.name}'s {listed(list(group.sheet.not_played), 50)}" for group in groups))
 
 
-def warnings(scenario: Scenario) -> list[str]:
-    """What a GM should know before he trusts a verdict."""
-    lines = [f"Not played: {'; '.join(unplayed)}."] if (unplayed := not_played(scenario)) else []
+def warnings(scenario: Scenario, encounter: Encounter | None = None) -> list[str]:
+    """What a GM should know before he trusts a verdict. With an encounter, only its combatants' gaps are told."""
+    lines = [f"Not played: {'; '.join(unplayed)}."] if (unplayed := not_played(scenario, encounter)) else []
     assumed: dict[str, list[str]] = defaultdict(list)
-    for _, group in scenario.groups():
-        for text in group.sheet.entry.assumed if group.sheet.count else ():
+    for group in _present(scenario, encounter):
+        for text in group.sheet.entry.assumed:
             assumed[text].append(group.name)
     lines += scenario.warnings()
     for text, names in assumed.items():
