@@ -75,3 +75,8 @@ def test_a_trait_that_nobody_has_is_named_as_unused():
 def test_a_traits_first_setting_is_saved_under_its_name():
     changed = day("eldritch", 'party.Ann.traits.poison = "D6"').set({"party.Ann.traits.poison.turns": 2})
     assert changed.to_dict()["party"]["Ann"]["traits"] == {"poison": {"amount": "D6", "turns": 2}}
+
+
+def test_a_rank_as_a_hazards_difficulty_gets_the_list_of_difficulties():
+    with pytest.raises(ys.InputError, match=r"hazard.against: unknown difficulty 'Good'.*Routine"):
+        day("yarps", 'encounters.Pit.hazard = { check = "Speed", against = "Good", damage = 1 }')

@@ -2,7 +2,6 @@
 
 import re
 
-from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import MINUS_SIGNS, choose, find, unknown
 
 RANKS = ("Terrible", "Poor", "Mediocre", "Fair", "Good", "Great", "Superb")
@@ -26,7 +25,5 @@ def read_rank(name: object) -> int:
 def read_difficulty(name: object) -> int:
     found = re.fullmatch(r"(.+?)\s*(?:([+-])\s*(\d\d?))?", str(name).strip().translate(MINUS_SIGNS))
     if not found or not (named := find(found[1], _NAMED)):
-        if find(str(name), RANKS):
-            raise InputError(f"{name} is a rank, not a difficulty. Give an opponent with --vs.")
         raise unknown("difficulty", name, DIFFICULTIES)
     return DIFFICULTIES[named] + (int(found[2] + found[3]) if found[2] else 0)
