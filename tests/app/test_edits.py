@@ -29,7 +29,9 @@ def test_taking_away_an_ability_takes_what_hung_from_it(gm):
 def test_a_spell_is_added_changed_and_removed(gm):
     gm.click("Gegdin").click("Add a spell").fill("Effect", "Fortify").fill("Amount", "3")
     assert gm.table["party"]["Gegdin"]["spells"] == [{"effect": "fortify", "amount": 3}] and gm.reply["jobs"]
-    assert "spells" not in gm.click("Remove Spell 1").table["party"]["Gegdin"]
+    gm.click("Add a spell").click("Prefer it to spell 1")
+    assert [spell["effect"] for spell in gm.table["party"]["Gegdin"]["spells"]] == ["harm", "fortify"]
+    assert "spells" not in gm.click("Remove Spell 2").click("Remove Spell 1").table["party"]["Gegdin"]
 
 
 def test_a_yarps_fight_from_nothing(gm):

@@ -58,8 +58,9 @@ def _kind(key: Key, blank: str, around: Surroundings) -> Control:
     return Control((*key, "attack_kind"), "Kind of attack", "choice", named(around.rules.pools_against), blank)
 
 
-def _spell(number: int, spell: Table, around: Surroundings) -> Section:
+def _spell(number: int, spells: list[Table], around: Surroundings) -> Section:
     key: Key = ("spells", number)
+    spell = spells[number]
     effect = fold(str(get(spell, "effect")))
     items: Items = [
         Control((*key, "name"), "Called", "text", blank=words(effect)),
@@ -79,6 +80,9 @@ def _spell(number: int, spell: Table, around: Surroundings) -> Section:
         Control((*key, "tags"), "Tags", "list", hint="Such as fire, for immunities to read"),
         *trait_items((*key, "traits"), table_at(spell, "traits"), around),
     ]
+    if number:
+        swapped = [*spells[: number - 1], spell, spells[number - 1], *spells[number + 1 :]]
+        more.append(Control(("spells",), f"Prefer it to spell {number}", "button", gives=swapped))
     items.append(Section("More", more, folded=True))
     return Section(f"Spell {number + 1}", items, about=EFFECTS.get(effect, ""), removes=key)
 
@@ -126,7 +130,7 @@ class EldritchForms(Forms):
             *self.attacks(entry, around),
             Control(("prefers_missile",), "Shoots even when melee is possible", "switch"),
         ]
-        magic: Items = [_spell(number, spell, around) for number, spell in enumerate(spells)]
+        magic: Items = [_spell(number, spells, around) for number in range(len(spells))]
         magic.append(Control(("spells", len(spells)), "Add a spell", "button", gives={"effect": "harm"}))
         about_magic = "In order of preference. A caster needs Arcanum, and a power source under it."
         rare += [
