@@ -141,6 +141,8 @@ def open_chosen(files: dict[str, bytes], read: Reader) -> Draft:
     return open_text(tops[0], _text(files[tops[0]], tops[0]), chosen_first)
 
 
-@cache
+_example = cache(open_file)
+
+
 def examples() -> dict[str, Draft]:
-    return {name: open_file(name) for name in bundled(".toml")}
+    return {name: _example(name) for name in bundled(".toml")}
