@@ -116,7 +116,9 @@ class Form:
         self.items = [self._filled(item, ()) for item in items]
 
     def _id(self, control: Control) -> str:
-        return element_id(self._at, control.key, control.kind, control.label if control.kind in ("add", "button") else "")
+        return element_id(
+            self._at, control.key, control.kind, control.label if control.kind in ("add", "button") else ""
+        )
 
     def _filled(self, item: Control | Section, within: tuple[str, ...]) -> Field | Part:
         if isinstance(item, Control):
