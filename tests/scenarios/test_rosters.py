@@ -205,6 +205,17 @@ def test_a_text_of_stat_blocks():
     assert dict(rows_from_text((FOLDER / "stat-blocks.txt").read_text(encoding="utf-8"), GAME)) == rows
 
 
+def test_a_plain_block_assumes_nothing():
+    ((_, entry),) = rows_from_text("Gull\nTY: Minor | TD: Melee d4 | HP: 4 (3/1) | BP: d6 | Special: Flight", GAME)
+    assert "assumed" not in entry and entry["traits"] == {"flight": True}
+
+
+def test_a_workbook_is_not_taken_for_a_scenario(tmp_path):
+    (tmp_path / "mine.xlsx").write_bytes(workbook())
+    with pytest.raises(ys.InputError, match="this is a roster"):
+        ys.load(tmp_path / "mine.xlsx")
+
+
 def test_short_headings_and_split_hit_points():
     (_, short), (_, split) = (
         rows_from_text(text, GAME)[0]

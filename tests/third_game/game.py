@@ -96,7 +96,6 @@ class Snowballs(Game):
     name, title = "snowballs", "Snowballs"
     credit = "Snowballs was made up for these tests."
     not_modelled = "slush"
-    life_words = "warmth"
     entry, rules, mechanics = Child, SnowRules, SnowMechanics
     traits_file = Path(__file__).with_name("traits.toml")
     book = RuleBook({"force": ("force", "attacker", "defender", "rolls", "round")}, SnowMechanics.READABLE)

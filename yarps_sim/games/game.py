@@ -92,7 +92,6 @@ class Game(ABC, Generic[R, S]):
     book: ClassVar[RuleBook] = RuleBook({}, ())  # its hooks, for house rules in Python
     mechanics: ClassVar[type[Mechanics]]
     traits_file: ClassVar[Path | None] = None
-    life_words: ClassVar[str]  # what he loses when he is hurt
     states: ClassVar[tuple[str, ...]] = ("down", "dead")  # that a combatant can end in
     summarised: ClassVar[tuple[str, ...]] = ()  # the figures that a sheet's one line already gives
     gear: ClassVar[Table] = {}  # for builds

@@ -15,6 +15,7 @@ class StatBlocks:
     """A game whose books have a form of their own for monsters overrides all of this."""
 
     headings: Sequence[str] = ()  # every spelling of the published columns
+    descriptions: Sequence[str] = ()  # headings that nobody expects to be played
 
     def fields(self, header: Sequence[str]) -> dict[str, str]:
         """For each of these headings that is a published one, the name under which `entry` wants its cell."""

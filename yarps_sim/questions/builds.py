@@ -16,6 +16,7 @@ from yarps_sim.games.game import Build, game_called
 from yarps_sim.games.model import read_whole
 from yarps_sim.questions.builds_result import Builds, Entrant, Search
 from yarps_sim.questions.playing import play_each
+from yarps_sim.questions.playtest_fights import score
 from yarps_sim.questions.tournament import Tournament, undominated
 from yarps_sim.questions.weights import find_group
 from yarps_sim.results.figures import Figures
@@ -33,12 +34,12 @@ FIRST_GAMES = 400  # a small field meets more opponents, since two may not tell 
 Matchup = Callable[[Build, Build | None], Plan]
 
 
-def _score(figures: Figures) -> tuple[float, float]:
-    """Wins plus half of the unresolved, and its standard error."""
-    wins, draws = (figures.measure(name).value for name in ("party", "unresolved"))
-    score = wins + draws / 2
-    spread = max(0.0, wins + draws / 4 - score**2)
-    return score, math.sqrt((spread + 1 / figures.runs) / figures.runs) if figures.runs else 0.0
+def _error_of_score(figures: Figures) -> float:
+    if not figures.runs:
+        return 0.0
+    mean_square = figures.measure("party").value + figures.measure("unresolved").value / 4
+    variance = max(0.0, mean_square - score(figures) ** 2)
+    return math.sqrt((variance + 1 / figures.runs) / figures.runs)
 
 
 def _play(work: Work, matchup: Matchup, games: Sequence[tuple[Build, Build | None, int]]) -> list[Figures]:
@@ -55,8 +56,8 @@ def _screen(work: Work, matchup: Matchup, builds: list[Build], each_other: bool)
             break
         opponents: Sequence[Build | None] = panel if each_other else [None]
         games = [(own, other, work.seed + (cut << 40) + i) for own in builds for i, other in enumerate(opponents)]
-        with work.sampling(min(SCREEN_RUNS << 2 * (cut - 1), 16 * SCREEN_RUNS)):
-            scores = np.array([_score(figures)[0] for figures in _play(work, matchup, games)]).reshape(len(builds), -1)
+        with work.sampling(SCREEN_RUNS * min(4 ** (cut - 1), 16)):
+            scores = np.array([score(figures) for figures in _play(work, matchup, games)]).reshape(len(builds), -1)
         ranked = [builds[i] for i in np.argsort(-scores.mean(axis=1), kind="stable")]
         builds, panel = ranked[: max(FINALISTS, len(builds) // 5)], ranked[: PANEL + 2 * cut]
     return builds
@@ -67,7 +68,7 @@ def _round_robin(work: Work, matchup: Matchup, builds: list[Build]) -> tuple[Tou
     played = _play(work, matchup, [(builds[i], builds[j], work.seed + (n << 20)) for n, (i, j) in enumerate(pairs)])
     scores, errors = np.full((len(builds),) * 2, 0.5), np.zeros((len(builds),) * 2)
     for (i, j), figures in zip(pairs, played, strict=True):
-        scores[i, j], errors[i, j] = _score(figures)
+        scores[i, j], errors[i, j] = score(figures), _error_of_score(figures)
         scores[j, i], errors[j, i] = 1 - scores[i, j], errors[i, j]
     return Tournament(scores, errors), [figures.runs for figures in played]
 
@@ -132,9 +133,9 @@ def search_builds(
         if not market.builds:
             raise InputError(f"what is kept already costs more than {points} points.")
         best = _undominated(market.builds)
-    screened = best[:: -(-len(best) // most_screened)]
+    screened = best[:: math.ceil(len(best) / most_screened)]
     matchup = _against(scenario, for_) if scenario else _duel(rules)
-    work.solvers([matchup(best[0], best[-1])])
+    work.solvers([matchup(best[0], best[-1])])  # refuses an exact answer now, if there can be none
     finalists = _screen(work, matchup, screened, scenario is None)
     if scenario:
         played = _play(work, matchup, [(build, None, work.seed + (n << 20)) for n, build in enumerate(finalists)])

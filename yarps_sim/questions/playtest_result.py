@@ -18,7 +18,7 @@ from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, prove
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.estimates import Estimate
-from yarps_sim.stats.log_odds import is_bound
+from yarps_sim.stats.log_odds import at_least, at_most, is_bound
 from yarps_sim.stats.phrases import counted, listed, percent_with_error, share, signed
 
 SIDE_BY_SIDE = 3  # variants; more are ranked, and their parts are left to the tables
@@ -50,7 +50,8 @@ def _change(effect: Effect, name: str) -> str:
     figure = _figure(effect, name)
     if figure is None:
         return "unknown"
-    return signed(figure, _scale(name)) + ("%" if name == "swinginess" and figure.half_width else "")
+    change = signed(figure, _scale(name))
+    return f"{change}%" if name == "swinginess" and figure.half_width else change
 
 
 def _where(part: Part) -> str:
@@ -69,10 +70,8 @@ def _with_gain(parts: list[Part]) -> str:
     return listed([f"{_where(part)} ({signed(part.gain)})" for part in ranked], 4)
 
 
-def _bound(worth: Estimate | None, end: str) -> float | None:
-    if worth and is_bound(worth) and math.isfinite(getattr(worth, end)):
-        return float(getattr(worth, end))
-    return None
+def _part_cell(part: Part) -> str:
+    return signed(part.gain) if part.gain.half_width < 1 else "too few fights"
 
 
 def _worth_cell(worth: Estimate | None) -> str:
@@ -187,8 +186,8 @@ class Playtest(Result):
             "gain": effect.gain,
             "difference": effect.difference,
             "worth": effect.worth if effect.worth and not is_bound(effect.worth) else None,
-            "at_least": _bound(effect.worth, "low"),
-            "at_most": _bound(effect.worth, "high"),
+            "at_least": at_least(effect.worth),
+            "at_most": at_most(effect.worth),
             "swinginess": effect.swinginess,
             "shown": effect.shown,
             **parts,
@@ -267,7 +266,7 @@ class Playtest(Result):
     def _part_grid(self) -> Grid:
         """Every variant has the same parts."""
         rows = [
-            [_label(parts[0]), str(parts[0].fights), *(signed(part.gain) for part in parts)]
+            [_label(parts[0]), str(parts[0].fights), *map(_part_cell, parts)]
             for parts in zip(*(effect.parts for effect in self.variants), strict=True)
             if parts[0].by != "scenario"
         ]

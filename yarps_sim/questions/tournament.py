@@ -8,6 +8,7 @@ import numpy as np
 
 from yarps_sim.base.arrays import Floats, Ints
 from yarps_sim.stats.estimates import Z95, Estimate, holm, p_value, tiers
+from yarps_sim.stats.log_odds import around
 
 
 def undominated(strengths: Ints) -> list[int]:
@@ -32,14 +33,12 @@ class Tournament:
     def mean(self, i: int) -> Estimate:
         others = max(1, len(self.scores) - 1)
         value = float(self.scores[i].sum() - 0.5) / others if len(self.scores) > 1 else 0.5
-        spread = Z95 * float(np.linalg.norm(self.errors[i])) / others
-        return Estimate(value, value - spread, value + spread) if spread else Estimate.exact(value)
+        return around(value, Z95 * float(np.linalg.norm(self.errors[i])) / others)
 
     def _gap(self, i: int, j: int) -> Estimate:
         """Their own match counts in both means, with opposite signs."""
         variance = (self.errors[i] ** 2).sum() + (self.errors[j] ** 2).sum() + 2 * self.errors[i, j] ** 2
-        value, spread = float((self.scores[i] - self.scores[j]).sum()), Z95 * float(variance) ** 0.5
-        return Estimate(value, value - spread, value + spread)
+        return around(float((self.scores[i] - self.scores[j]).sum()), Z95 * float(variance) ** 0.5)
 
     @property
     def tiers(self) -> list[int]:

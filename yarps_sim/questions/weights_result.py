@@ -13,7 +13,7 @@ from yarps_sim.results.charts import Chart, Intervals
 from yarps_sim.results.document import Block, Document, Grid, Lines
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, provenance, runs_of
 from yarps_sim.stats.estimates import Estimate
-from yarps_sim.stats.log_odds import is_bound
+from yarps_sim.stats.log_odds import at_least, at_most, is_bound
 from yarps_sim.stats.phrases import counted, listed, percent, signed
 
 
@@ -30,18 +30,13 @@ class Worth:
     def fair_price(self) -> Estimate | None:
         return None if self.price is None or is_bound(self.price) else self.price
 
-    def _bound(self, end: str) -> float | None:
-        if self.price and is_bound(self.price) and math.isfinite(bound := getattr(self.price, end)):
-            return float(bound)
-        return None
-
     @property
     def at_least(self) -> float | None:
-        return self._bound("low")
+        return at_least(self.price)
 
     @property
     def at_most(self) -> float | None:
-        return self._bound("high")
+        return at_most(self.price)
 
     @property
     def idle(self) -> bool:

@@ -97,7 +97,8 @@ class Columns:
                 raise InputError(f"two columns give {gives}.")
             taken.add((place in self.fields, fold(gives)))
         self.name = next((place for place, path in self.paths.items() if path == ("name",)), None)
-        others = ", ".join(dict.fromkeys(filter(None, self.notes.values())))
+        headings = dict.fromkeys(filter(None, self.notes.values()))
+        others = ", ".join(heading for heading in headings if not find(heading, game.stat_blocks.descriptions))
         self.kept_as_notes = f"Kept as notes, and not played: {others}." if others else ""
 
     def name_in(self, row: list[str]) -> str:

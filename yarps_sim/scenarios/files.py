@@ -1,8 +1,11 @@
 """Reading scenario files and what they include."""
 
+import io
 import os
 import re
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -17,6 +20,7 @@ KEYS = (
     *("rules", "party", "foes", "surprised", "retreat", "encounters"),
     *("traits", "distance", "notes"),
 )
+WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")  # the last three get the advice to save as .xlsx
 # Each may be left open, so that a search never starts again.
 TEXT_OR_COMMENT = re.compile(
     r'''"""(?:\\.?+|[^\\])*?(?:"{3,5}|\Z)|"(?:\\.?|[^"\\\n])*+"?|''' r"""'''.*?(?:'{3,5}|\Z)|'[^'\n]*'?|#[^\n]*""",
@@ -65,18 +69,42 @@ def locate(name: object, folder: Path | None, suffix: str = ".toml") -> Path:
     raise failure(path, f"{problem}{hint} Bundled: {', '.join(examples) or 'none'}.")
 
 
-def read_text(path: Path) -> str:
+@contextmanager
+def within(source: object) -> Iterator[None]:
+    """Says in which file, or which part of one, an error raised inside happened."""
     try:
-        if path.stat().st_size > limits.FILE_BYTES:
-            raise failure(path, f"a file is limited to {limits.FILE_BYTES // 10**6} MB. Split it, or cut it down.")
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        text = "\0"
+        yield
+    except InputError as error:
+        error.source = ", ".join(filter(None, (str(source), error.source)))
+        raise
+
+
+def check_file_size(data: bytes) -> None:
+    if len(data) > limits.FILE_BYTES:
+        raise InputError(f"a file is limited to {limits.FILE_BYTES // 10**6} MB. Split it, or cut it down.")
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(limits.FILE_BYTES + 1)
     except OSError as error:
-        raise failure(path, f"cannot be read: {error.strerror}.") from None
-    if "\0" in text:
-        raise failure(path, 'is not UTF-8 text. Save it again as "UTF-8", or from a spreadsheet as "CSV UTF-8".')
-    return text
+        raise InputError(f"cannot be read: {error.strerror}.") from None
+    check_file_size(data)
+    return data
+
+
+def decoded(data: bytes) -> str:
+    """UTF-16 may pass for UTF-8, but for its zero bytes."""
+    with suppress(UnicodeDecodeError):
+        if b"\0" not in data:
+            return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()
+    raise InputError('is not UTF-8 text. Save it again as "UTF-8", or from a spreadsheet as .xlsx or "CSV UTF-8".')
+
+
+def read_text(path: Path) -> str:
+    with within(path):
+        return decoded(read_bytes(path))
 
 
 def check_depth(value: object, depth: int = 0) -> None:
@@ -129,24 +157,24 @@ class _Reader:
     layers: list[Layer] = field(default_factory=list)
     opened: int = 0
 
-    def file(self, path: Path, within: tuple[Path, ...]) -> None:
+    def file(self, path: Path, includers: tuple[Path, ...]) -> None:
         self.opened += 1
-        if path.suffix.lower() == ".csv":
+        if path.suffix.lower() in (".csv", *WORKBOOKS):
             raise failure(path, f'this is a roster. Name it in a scenario: rosters = ["{path.name}"].')
-        if path.resolve() in within:
-            circle = " > ".join(link.name for link in (*within, path))
+        if path.resolve() in includers:
+            circle = " > ".join(link.name for link in (*includers, path))
             raise failure(path, f"files include each other: {circle}. Remove one of these includes.")
         if self.opened > limits.FILES:
             raise failure(path, f"a scenario is limited to {limits.FILES} files.")
         source = source_name(path)
-        self.table(Layer(source, parse_toml(read_text(path), path), path.parent), (*within, path.resolve()))
+        self.table(Layer(source, parse_toml(read_text(path), path), path.parent), (*includers, path.resolve()))
 
-    def table(self, layer: Layer, within: tuple[Path, ...]) -> None:
+    def table(self, layer: Layer, includers: tuple[Path, ...]) -> None:
         try:
             table = known_keys(layer.table, KEYS)
             names = table.pop("include", [])
             for name in names if isinstance(names, list) else [names]:
-                self.file(locate(name, layer.folder), within)
+                self.file(locate(name, layer.folder), includers)
         except InputError as error:
             error.source = error.source or layer.source
             raise

@@ -2,23 +2,20 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import Table, find, fold, printable, unknown
 from yarps_sim.games.game import Game
 from yarps_sim.games.model import validate
 from yarps_sim.games.stat_blocks import WHOLE_ROW, check_size, unreadable
 from yarps_sim.scenarios.columns import MOST_COLUMNS, Columns, Roster
-from yarps_sim.scenarios.files import locate, source_name
+from yarps_sim.scenarios.files import WORKBOOKS, check_file_size, decoded, locate, read_bytes, source_name, within
 from yarps_sim.scenarios.spreadsheets import Spreadsheet, read_csv
 from yarps_sim.scenarios.workbooks import read_workbook
 
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")  # the last three get the advice to save as .xlsx
 _RULED = re.compile(r":?-+:?|```|")  # Markdown's line under a header, or its fence
 _TOTAL = re.compile(r"(?i)(?:grand |sub-?)?totals?:?")
 
@@ -28,15 +25,6 @@ class _Found:
     name: str
     entry: Table
     where: str  # such as "row 3"
-
-
-@contextmanager
-def _within(source: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        error.source = ", ".join(filter(None, (source, error.source)))
-        raise
 
 
 def _check_named(roster: Roster, headings: list[str]) -> None:
@@ -59,7 +47,7 @@ def _from_spreadsheets(spreadsheets: list[Spreadsheet], roster: Roster, game: Ga
     blocks = characters = 0
     for spreadsheet in spreadsheets:
         tab = f"{printable(spreadsheet.tab)} " if len(spreadsheets) > 1 else ""
-        with _within(f"{tab}row {spreadsheet.header_row}"):
+        with within(f"{tab}row {spreadsheet.header_row}"):
             columns = Columns(spreadsheet.header, roster, game)
         rows = []
         for number, row in enumerate(spreadsheet.rows, spreadsheet.header_row + 1):
@@ -108,24 +96,12 @@ def _told_apart(rows: list[_Found]) -> Iterator[_Found]:
             yield first
 
 
-def _decoded(data: bytes) -> str:
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        text = "\0"
-    if "\0" in text:
-        raise InputError('is not UTF-8 text. Save it again as "UTF-8", or from a spreadsheet as .xlsx or "CSV UTF-8".')
-    return text
-
-
 def _read(data: bytes, roster: Roster, game: Game[Any, Any]) -> list[_Found]:
-    if len(data) > limits.FILE_BYTES:
-        raise InputError(f"a file is limited to {limits.FILE_BYTES // 10**6} MB. Split it, or cut it down.")
     problem = "no row has a 'name' column. Add one, or say which it is: columns = { Monster = \"name\" }."
     if roster.file.lower().endswith(WORKBOOKS) or data.startswith(b"PK\3\4"):
         spreadsheets = read_workbook(data, roster.is_header)
     else:
-        text = _decoded(data)
+        text = decoded(data)
         spreadsheets = read_csv(text, roster.is_header)
         if not spreadsheets and game.stat_blocks.headings:
             if rows := list(_from_stat_blocks(text, roster, game)):
@@ -147,13 +123,8 @@ def read_roster(written: object, folder: Path | None, game: Game[Any, Any]) -> l
     with at("rosters"):
         path = locate(roster.file, folder, ".csv")
     source = source_name(path)
-    with _within(source):
-        try:
-            with path.open("rb") as file:
-                data = file.read(limits.FILE_BYTES + 1)
-        except OSError as error:
-            raise InputError(f"cannot be read: {error.strerror}.") from None
-        return [(row.name, row.entry, f"{source}, {row.where}") for row in _read(data, roster, game)]
+    with within(source):
+        return [(row.name, row.entry, f"{source}, {row.where}") for row in _read(read_bytes(path), roster, game)]
 
 
 def rows_from_bytes(
@@ -161,7 +132,8 @@ def rows_from_bytes(
 ) -> list[tuple[str, Table]]:
     """Each name and entry in what a roster's file holds. `source` is the file's name, and `written` as above."""
     roster = _roster(source if written is None else written)
-    with _within(printable(source)):
+    with within(printable(source)):
+        check_file_size(data)
         return [(row.name, row.entry) for row in _read(data, roster, game)]
 
 

@@ -51,6 +51,15 @@ def paired_shift(before: Estimate, after: Estimate, difference: Estimate, runs: 
     return around(shift.value, spread)
 
 
+def at_least(figure: Estimate | None) -> float | None:
+    """None unless the figure is only a bound from below."""
+    return figure.low if figure and is_bound(figure) and math.isfinite(figure.low) else None
+
+
+def at_most(figure: Estimate | None) -> float | None:
+    return figure.high if figure and is_bound(figure) and math.isfinite(figure.high) else None
+
+
 def around(value: float, half_width: float) -> Estimate:
     return Estimate(value, value - half_width, value + half_width) if half_width else Estimate.exact(value)
 

@@ -52,7 +52,6 @@ class Eldritch(Game[EldritchRules, EldritchSheet]):
     stat_blocks = EldritchStatBlocks()
     mechanics = EldritchMechanics
     traits_file = Path(__file__).with_name("traits.toml")
-    life_words = "Toughness"
     attack_roll = "threat"
     spent = ("spell_points",)
     uncharted = ("resilience",)

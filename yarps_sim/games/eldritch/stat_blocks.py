@@ -75,6 +75,7 @@ def _read(cells: dict[str, str], keys: Table) -> Reading:
 
 class EldritchStatBlocks(StatBlocks):
     headings = tuple(heading for headings in PLAYED.values() for heading in headings)
+    descriptions = NOT_PLAYED["TY"]
 
     def fields(self, header: Sequence[str]) -> dict[str, str]:
         folded = set(map(fold, header))

@@ -60,7 +60,8 @@ def _trait(ability: str, reading: Reading) -> tuple[str, Table | bool] | None:
     name = re.split(r"[(\[:]| - |\b(?i:d?\d)", ability)[0].strip()
     trait, detail = _OTHER_NAMES.get(fold(name), fold(name)), words_of(ability[len(name) :])
     if trait in _ANY_DETAIL or (trait in _BY_NAME_ALONE and not detail):
-        reading.assumed.append(f"{name} is played as the ready-made trait {trait}.")
+        if trait != "flight":  # which has no settings to guess
+            reading.assumed.append(f"{name} is played as the ready-made trait {trait}.")
         return trait, True
     if trait == "stun" and (found := re.fullmatch(r"(?i)(?:at |on )?(\d{1,6})(?:\+| or more) damage", detail)):
         return trait, {"at": int(found[1])}

@@ -40,7 +40,6 @@ class Yarps(Game[YarpsRules, YarpsSheet]):
     book = BOOK
     mechanics = YarpsMechanics
     traits_file = Path(__file__).with_name("traits.toml")
-    life_words = "hits"
     checker = YarpsChecker()
     ladders = (RANKS,)
     path_keys = PathKeys(naming=("combat_skill",), tables=("skills", "attributes", "start"))
