@@ -1,7 +1,10 @@
+import itertools
 import json
 from dataclasses import replace
 from functools import cache
+from random import Random
 from statistics import fmean
+from unittest.mock import patch
 
 import pytest
 
@@ -11,6 +14,7 @@ from yarps_sim.games.maker import Ability, Maker, Step
 from yarps_sim.results.drawing import picture
 
 QUICK = {"runs": 400, "workers": 1}
+SHORT = {"set": {"rules.max_rounds": 10}, **QUICK}  # most of the time would go on the last few fights of each batch
 
 
 @cache
@@ -20,7 +24,10 @@ def eldritch():
         "bows": {"rules.weapons.bow.harm": 5},
         "reinforced": {"foes.Latecomer": {"attack": "2D6+1", "hit_points": 20, "armour": "hide"}},
     }
-    return ys.playtest("eldritch", variants, fights=35, **QUICK)
+    # Each role needs fights of its own before builds can be told apart, so only two are played.
+    maker = game_called("eldritch").maker
+    with patch.object(type(maker), "roles", {role: maker.roles[role] for role in ("caster", "archer")}):
+        return ys.playtest("eldritch", variants, fights=21, set={"rules.max_rounds": 15}, **QUICK)
 
 
 @cache
@@ -31,7 +38,7 @@ def yarps_game():
         "dear": {"rules.costs.skill": [0, 2, 4, 8, 16, 32, 64]},
         "idle": {"rules.training.weeks_per_skill_point": 2},
     }
-    return ys.playtest("yarps", variants, fights=24, **QUICK)
+    return ys.playtest("yarps", variants, fights=16, **SHORT)
 
 
 def parts(effect):
@@ -41,10 +48,15 @@ def parts(effect):
 def test_the_fights_are_varied_and_close():
     fights = eldritch().to_dict()["fights"]
     assert {fight["opposition"] for fight in fights} == {"duels", "mobs", "bosses", "archers", "casters"}
-    assert {fight["points"] for fight in fights} == {20, 40, 60} and len(fights) > 32
+    assert {fight["points"] for fight in fights} == {20, 40, 60} and len(fights) == 21
     assert all(0.15 < fight["wins"] < 0.85 for fight in fights)
-    for outcome, scenario in zip(eldritch().outcomes, eldritch().scenarios, strict=True):
-        assert all(0 <= outcome.fight.points - hero.sheet.points < 14 for hero in scenario.party)
+
+
+def test_a_hero_of_any_role_spends_nearly_all_his_points():
+    rules, dice = ys.load("mirror").ruleset, Random(1)
+    maker = rules.game.maker
+    for role, points in itertools.product(maker.roles, maker.budgets * 3):
+        assert 0 <= points - rules.sheet(maker.hero(role, points, rules.rules, dice)).points < 14
 
 
 def test_a_rule_that_does_nothing_gives_exactly_nothing():
@@ -71,7 +83,7 @@ def test_a_rule_that_only_lengthens_fights():
     def bowing(margin, round):
         return margin - 30 * (round <= 2)
 
-    found = ys.playtest("yarps", ["rules.bowing=true"], fights=12, **QUICK)
+    found = ys.playtest("yarps", ["rules.bowing=true"], ["duel", "bandits"], fights=0, runs=4000, workers=1)
     effect = found.variants[0]
     assert effect.difference["rounds"].value == pytest.approx(2, abs=0.15) and abs(effect.gain.value) < 0.04
     assert "rounds" in effect.shown and "Fights are longer." in repr(found)
@@ -117,12 +129,12 @@ def test_own_scenarios_are_tuned_and_a_variant_still_reaches_their_foes():
 
 def test_the_interval_covers_the_choice_of_fights():
     effect, found = yarps_game().variants[1], yarps_game()
-    dice_alone = fmean(outcome.new[1].difference["gain"].half_width for outcome in found.outcomes) / 24**0.5
+    dice_alone = fmean(outcome.new[1].difference["gain"].half_width for outcome in found.outcomes) / 16**0.5
     assert effect.gain.half_width > 2 * dice_alone
 
 
 def test_a_few_fights_of_different_kinds_do_not_pass_for_many():
-    found = ys.playtest("yarps", "rules.outnumbering=true", fights=10, **QUICK)
+    found = ys.playtest("yarps", "rules.outnumbering=true", fights=10, **SHORT)
     levels = [part for part in found.variants[0].parts if part.by == "power"]
     assert levels and fmean(part.gain.half_width for part in levels) > 0.1
 
@@ -132,7 +144,8 @@ def test_every_form_of_the_answer(yarps):
         json.dumps(found.to_dict(), allow_nan=False)
         assert all(len(found.to_frame(name)) for name in found.tables())
     assert all(picture(eldritch().chart(kind), "", dpi=30) for kind in ("gain", "parts"))
-    ran = yarps("playtest", "yarps", "bandits", "--variant", "rules.table.1=8", "--fights", 10, "--runs", 200, "--json")
+    quick = ["--fights", 10, "--runs", 200, "--set", "rules.max_rounds=10", "--workers", 1]
+    ran = yarps("playtest", "yarps", "bandits", "--variant", "rules.table.1=8", *quick, "--json")
     assert json.loads(ran.out)["fights"][-1]["fight"] == "Bandits on the mountain pass"
 
 
@@ -166,5 +179,5 @@ def test_a_game_needs_a_few_lines_or_is_refused(monkeypatch):
     with pytest.raises(ys.InputError, match="does not say how to make up"):
         ys.playtest("yarps", "rules.table.1=8")
     monkeypatch.setattr(game, "maker", Small())
-    found = ys.playtest("yarps", "party.*.weapon=sword", fights=10, **QUICK)
+    found = ys.playtest("yarps", "party.*.weapon=sword", fights=10, **SHORT)
     assert found.variants[0].gain.value > 0 and "favours the party; party wins" in repr(found)

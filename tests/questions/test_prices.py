@@ -15,6 +15,13 @@ TREE = ["Melee", "Melee > Axes", "Reflexes", "Agility", "Speed", "Endurance", "R
 QUICK = {"matchups": 300, "runs": 200, "workers": 1}
 
 
+@pytest.fixture(autouse=True)
+def fewer_builds_and_parties(monkeypatch):
+    monkeypatch.setattr("yarps_sim.questions.prices.BUILDS_SCREENED", 3)
+    monkeypatch.setattr("yarps_sim.questions.prices.BUILDS_RUNS", 400)
+    monkeypatch.setattr("yarps_sim.questions.prices_matchups.ONE_PARTY_IN", 20)
+
+
 @cache
 def axemen():
     return ys.prices("eldritch", [8, 40], keep="weapon=axe", matchups=500, runs=400, workers=1)
@@ -62,7 +69,7 @@ def test_the_builds_after_are_those_of_the_new_prices():
 
 
 def test_an_ability_is_priced_once_a_rule_reads_it():
-    found = ys.prices("yarps", [3, 20], set={"rules.guard_from": "skill_or_dexterity"}, **QUICK)
+    found = ys.prices("yarps", 3, set={"rules.guard_from": "skill_or_dexterity", "rules.max_rounds": 3}, **QUICK)
     assert "Dexterity" not in found.idle and {"Strength", "Health"} < set(found.idle)
     assert found.rules["rules"]["costs"]["each"]["Dexterity"][:4] == [-20, -10, -5, 0]
 
@@ -82,6 +89,7 @@ def test_the_fit_finds_known_prices_and_bounds_one_that_settles_every_fight():
 
 def test_the_command_writes_a_rules_file_but_never_over_one(yarps):
     command = ["prices", "yarps", "-o", "prices.toml", "--matchups", 300, "--runs", 200, "--workers", 1]
+    command += ["--set", "rules.max_rounds=3"]
     Path("prices.toml").write_text("mine")
     assert (yarps(*command).code, Path("prices.toml").read_text()) == (2, "mine")
     found = json.loads(yarps(*command, "--force", "--json").out)

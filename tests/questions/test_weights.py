@@ -8,6 +8,7 @@ import pytest
 
 import yarps_sim as ys
 from yarps_sim.questions import weights as module
+from yarps_sim.questions.readings import alternatives
 from yarps_sim.results.drawing import picture
 
 MASTERY = "Axe D4 (new)"
@@ -112,7 +113,15 @@ def test_several_scenarios_give_the_mean_of_those_that_can_be_priced():
         ys.weights(["mirror", "duel"])
 
 
-def test_readings_say_whether_the_best_buy_holds(yarps):
+def test_readings_say_whether_the_best_buy_holds(yarps, monkeypatch):
+    def two_readings(*arguments):
+        return [
+            own
+            for own in alternatives(*arguments)
+            if {"rules.pools_per_attack", "rules.weaponry_from"} & {*own.changes}
+        ]
+
+    monkeypatch.setattr(module, "alternatives", two_readings)
     found = json.loads(yarps("weights", "mirror", "--readings", "--runs", 300, "--workers", 1, "--json").out)
     each = {reading["name"]: reading for reading in found["readings"]["each"]}
     assert each["pools_per_attack = all"]["answer"].startswith(MASTERY) and each["pools_per_attack = all"]["holds"]
