@@ -59,6 +59,13 @@ class Cast:
         self.sides, self.rules, self.occasion = sides, rules, occasion
         self.disarms = [_disarms(sides[side], sides[1 - side]) for side in (0, 1)]
         self.resisted = [_casts(sides[1 - side], *magic.THROUGH_RESILIENCE) for side in (0, 1)]
+        self.protected = [_casts(side, "protect") for side in sides]
+        self.transmuted = [_casts(sides[1 - side], "transmute") for side in (0, 1)]
+        self.pools = [{pool for sheet in sides[side] for pool in self._pools(sheet, side)} for side in (0, 1)]
+        # For each side, the sets of pools that may answer its attacks.
+        self.answers = [
+            {attack.details.pools for sheet in sides[side] for attack in self._attacks(sheet, side)} for side in (0, 1)
+        ]
         with at("rest"):
             self.rest = validate(Rest, occasion.rest) if occasion.rest else None
         self.all_pools = rules.pools_per_attack == "all" and any(
@@ -74,13 +81,12 @@ class Cast:
     def _pools(self, sheet: EldritchSheet, side: int) -> set[str]:
         """The active pools that he can have anything in."""
         pools = {pool for pool in EVERY_POOL if sheet.full[pool] or self.occasion.reads(pool)}
-        return pools | {"deflect"} if _casts(self.sides[side], "protect") else pools
+        return pools | {"deflect"} if self.protected[side] else pools
 
     def _has_choice(self, sheet: EldritchSheet, side: int) -> bool:
         """Whether two of his pools can ever answer one attack."""
         pools = self._pools(sheet, side)
-        attacks = [attack for enemy in self.sides[1 - side] for attack in self._attacks(enemy, 1 - side)]
-        return any(len(pools.intersection(attack.details.pools)) > 1 for attack in attacks)
+        return any(len(pools.intersection(answer)) > 1 for answer in self.answers[1 - side])
 
     def mechanics(self) -> EldritchMechanics:
         rules, everyone = self.rules, [*self.sides[0], *self.sides[1]]
@@ -100,8 +106,7 @@ class Cast:
 
     def _answered(self, attack: Attack, side: int) -> Attack:
         """A pool that no enemy has cannot answer it."""
-        theirs = set().union(*(self._pools(enemy, 1 - side) for enemy in self.sides[1 - side]))
-        pools = tuple(pool for pool in attack.details.pools if pool in theirs)
+        pools = tuple(pool for pool in attack.details.pools if pool in self.pools[1 - side])
         needs = attack.details.needs if self.disarms[1 - side] else ""
         return replace(attack, details=replace(attack.details, pools=pools, needs=needs))
 
@@ -205,7 +210,7 @@ class Cast:
         if "phase" in self.occasion.words or self.occasion.hooks:
             stats["phase"] = sheet.phase
         dice["armour"] = sheet.armour
-        if _casts(self.sides[1 - side], "transmute") or self.occasion.reads("armoured"):
+        if self.transmuted[side] or self.occasion.reads("armoured"):
             stats["armoured"] = int(sheet.armour != NO_DICE)
         if sheet.spells:
             dice["power"] = sheet.power
