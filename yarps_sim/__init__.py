@@ -14,13 +14,16 @@ if TYPE_CHECKING:
     from yarps_sim.questions.card import card
     from yarps_sim.questions.checks import check
     from yarps_sim.questions.compare import compare
+    from yarps_sim.questions.examples import examples
     from yarps_sim.questions.fight import fight
+    from yarps_sim.questions.house_rule import house_rule
     from yarps_sim.questions.playtest import playtest
     from yarps_sim.questions.prices import prices
     from yarps_sim.questions.records import records
-    from yarps_sim.questions.reference import examples, house_rule, rules, sheet
     from yarps_sim.questions.replay import replay
     from yarps_sim.questions.rolls import roll
+    from yarps_sim.questions.rules import rules
+    from yarps_sim.questions.sheet import sheet
     from yarps_sim.questions.sweep import sweep
     from yarps_sim.questions.tables import table, train
     from yarps_sim.questions.traits import traits
@@ -32,12 +35,10 @@ if TYPE_CHECKING:
     from yarps_sim.stats.estimates import Estimate
 
 # Loaded on first use, so that each command, and each worker, starts quickly.
+# A name that is not listed here is in the module of that name, under questions.
 _HOMES = {
-    **{name: f"questions.{name}" for name in ("builds", "compare", "fight", "replay", "sweep", "tune", "weights")},
-    **dict.fromkeys(("examples", "house_rule", "rules", "sheet"), "questions.reference"),
     **dict.fromkeys(("table", "train"), "questions.tables"),
     **dict.fromkeys(("Scenario", "load"), "scenarios.scenario"),
-    **{name: f"questions.{name}" for name in ("adjust", "card", "playtest", "prices", "records", "traits")},
     "check": "questions.checks",
     "roll": "questions.rolls",
     "register": "games.game",
@@ -84,9 +85,10 @@ __all__ = [
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
-        if name not in _HOMES:
+        if name not in __all__:
             raise AttributeError(f"module 'yarps_sim' has no attribute {name!r}")
-        return getattr(import_module(f"yarps_sim.{_HOMES[name]}"), name)
+        home = _HOMES.get(name, f"questions.{name}")
+        return getattr(import_module(f"yarps_sim.{home}"), name)
 
 
 def __dir__() -> list[str]:

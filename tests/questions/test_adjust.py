@@ -5,7 +5,7 @@ import pytest
 from workloads import HEROES, ORC, eldritch
 
 import yarps_sim as ys
-from yarps_sim.questions import trials
+from yarps_sim.running import work
 
 EIGHT = ys.load("orcs").set({"foes.Orc.count": 8})
 
@@ -30,13 +30,13 @@ def test_the_line_to_paste_gives_the_very_figures(yarps, tmp_path):
 
 
 def test_changes_are_chosen_on_other_dice_than_they_are_reported_on(monkeypatch):
-    played, real = [], trials.simulate
+    played, real = [], work.simulate
 
     def simulate(plan, seed, fights):
         played.append((seed, len(fights)))
         return real(plan, seed, fights)
 
-    monkeypatch.setattr(trials, "simulate", simulate)
+    monkeypatch.setattr(work, "simulate", simulate)
     found = ys.adjust(EIGHT, "defeat<=5%", runs=20_000, seed=5, workers=1)
     reported, picking = ([runs for seed, runs in played if (seed == 5) is own] for own in (True, False))
     assert sum(reported) == 20_000 * (1 + len(found.suggestions))

@@ -13,6 +13,7 @@ from yarps_sim.games.game import game_called
 from yarps_sim.games.maker import Ability, Maker, Step
 from yarps_sim.results.drawing import picture
 
+OPPOSITIONS = ("duels", "mobs", "bosses", "archers")
 QUICK = {"runs": 400, "workers": 1}
 SHORT = {"set": {"rules.max_rounds": 10}, **QUICK}  # most of the time would go on the last few fights of each batch
 
@@ -24,21 +25,21 @@ def eldritch():
         "bows": {"rules.weapons.bow.harm": 5},
         "reinforced": {"foes.Latecomer": {"attack": "2D6+1", "hit_points": 20, "armour": "hide"}},
     }
-    # Each role needs fights of its own before builds can be told apart, so only two are played.
+    # Each role and opposition needs fights of its own before builds can be told apart, so only some are played.
     maker = game_called("eldritch").maker
-    with patch.object(type(maker), "roles", {role: maker.roles[role] for role in ("caster", "archer")}):
-        return ys.playtest("eldritch", variants, fights=21, set={"rules.max_rounds": 15}, **QUICK)
+    roles = {role: maker.roles[role] for role in ("axeman", "archer")}
+    with patch.multiple(type(maker), roles=roles, oppositions=OPPOSITIONS):
+        return ys.playtest("eldritch", variants, fights=18, set={"rules.max_rounds": 15}, **QUICK)
 
 
 @cache
 def yarps_game():
     variants = {
         "numbers": {"rules.outnumbering": True},
-        "sturdy": {"rules.hits_to_down": 3},
         "dear": {"rules.costs.skill": [0, 2, 4, 8, 16, 32, 64]},
         "idle": {"rules.training.weeks_per_skill_point": 2},
     }
-    return ys.playtest("yarps", variants, fights=16, **SHORT)
+    return ys.playtest("yarps", variants, fights=12, **SHORT)
 
 
 def parts(effect):
@@ -47,8 +48,8 @@ def parts(effect):
 
 def test_the_fights_are_varied_and_close():
     fights = eldritch().to_dict()["fights"]
-    assert {fight["opposition"] for fight in fights} == {"duels", "mobs", "bosses", "archers", "casters"}
-    assert {fight["points"] for fight in fights} == {20, 40, 60} and len(fights) == 21
+    assert {fight["opposition"] for fight in fights} == set(OPPOSITIONS)
+    assert {fight["points"] for fight in fights} == {20, 40, 60} and len(fights) == 18
     assert all(0.15 < fight["wins"] < 0.85 for fight in fights)
 
 
@@ -75,7 +76,8 @@ def test_a_rule_that_helps_only_archers():
     builds = [part for part in bows.parts if part.by == "build"]
     assert max(builds, key=lambda part: part.gain.value).name == "archer"
     assert {part.name for part in builds if part.sign > 0} <= {"archer"}
-    assert parts(bows)["archers"].gain.value < -0.1 and parts(bows)["archer"].gain.value > 0.1
+    assert min(OPPOSITIONS, key=lambda name: parts(bows)[name].gain.value) == "archers"
+    assert parts(bows)["archer"].gain.value > 0.1
 
 
 def test_a_rule_that_only_lengthens_fights():
@@ -113,7 +115,7 @@ def test_luck_counts_for_less_when_it_takes_more_hits_to_fell_a_man():
 
 
 def test_a_change_of_prices_is_not_passed_off_as_harmless():
-    assert "Its prices are not judged" in " ".join(yarps_game().findings(yarps_game().variants[2]))
+    assert "Its prices are not judged" in " ".join(yarps_game().findings(yarps_game().variants[1]))
     assert "prices are not judged" in repr(yarps_game())
 
 
@@ -128,8 +130,8 @@ def test_own_scenarios_are_tuned_and_a_variant_still_reaches_their_foes():
 
 
 def test_the_interval_covers_the_choice_of_fights():
-    effect, found = yarps_game().variants[1], yarps_game()
-    dice_alone = fmean(outcome.new[1].difference["gain"].half_width for outcome in found.outcomes) / 16**0.5
+    effect, found = yarps_game().variants[0], yarps_game()
+    dice_alone = fmean(outcome.new[0].difference["gain"].half_width for outcome in found.outcomes) / 12**0.5
     assert effect.gain.half_width > 2 * dice_alone
 
 

@@ -9,12 +9,7 @@ from typer import Argument, Option
 import yarps_sim as ys
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.output import check_free
-from yarps_sim.cli.options import (
-    FIGHTS,
-    Readings,
-    System,
-    answering,
-)
+from yarps_sim.cli.options import FIGHTS, Readings, System, answering
 
 commands = typer.Typer()
 Keep = Annotated[list[str] | None, Option(metavar="KEY=VALUE", help="Fix gear or another key, as in weapon=axe.")]
@@ -65,9 +60,7 @@ def playtest(
     **options: Any,
 ) -> Any:
     """What a change does to the whole game."""
-    from yarps_sim.questions.playtest import playtest
-
-    return playtest(system, variants, scenarios, fights, **options)
+    return ys.playtest(system, variants, scenarios, fights, **options)
 
 
 @commands.command()
@@ -82,14 +75,12 @@ def prices(
     **options: Any,
 ) -> Any:
     """A table of prices under which points foretell who wins."""
-    from yarps_sim.questions.prices import prices
-
     force = context.params["force"]
     if output:
         if output in [Path(context.params[name]) for name in ("csv", "plot") if context.params[name]]:
             raise InputError("-o names the same file as --csv or --plot.")
         check_free(output, force)
-    found = prices(system, budgets, keep=keep, matchups=matchups, **options)
+    found = ys.prices(system, budgets, keep=keep, matchups=matchups, **options)
     if output:
         found.save(output, force)
     return found

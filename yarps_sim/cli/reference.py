@@ -104,9 +104,7 @@ def traits(
     **options: Any,
 ) -> Any:
     """The ready-made traits, house rules and conditions, with their settings."""
-    from yarps_sim.questions.traits import traits
-
-    answer = traits(system, name, **options)
+    answer = ys.traits(system, name, **options)
     if name is None or any(context.params[form] for form in ("json", "markdown", "csv", "plot")):
         return answer
     return answer.toml  # as it is, so that it can be added to a file

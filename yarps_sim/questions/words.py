@@ -73,3 +73,9 @@ def setting_in_words(path: str, value: Any) -> str:
 
 def changes_in_words(changes: Mapping[str, Any]) -> str:
     return listed([setting_in_words(path, value) for path, value in changes.items()])
+
+
+def value_in_words(value: object) -> str:
+    if isinstance(value, dict):
+        return "; ".join(f"{name}: {value_in_words(item)}" for name, item in value.items() if item != {})
+    return ", ".join(map(value_in_words, value)) if isinstance(value, list) else written(value)

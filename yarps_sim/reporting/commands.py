@@ -10,13 +10,11 @@ from yarps_sim.base.names import choose, find
 # Each with its module in `questions`, which is imported only when a study asks for it.
 COMMANDS = {
     **{name: name for name in ("fight", "compare", "sweep", "tune", "adjust", "replay", "records")},
-    **{name: name for name in ("weights", "builds", "prices", "playtest", "traits")},
-    "sheet": "reference",
+    **{name: name for name in ("weights", "builds", "prices", "playtest", "traits", "sheet", "rules")},
     "roll": "rolls",
     "check": "checks",
     "table": "tables",
     "train": "tables",
-    "rules": "reference",
 }
 ALWAYS_SIMULATED = ("replay", "records", "playtest", "prices")  # so they take no precision, and are never exact
 SEALED = ("scenario", "scenarios", "against", "variants")  # these name inputs, and never other files

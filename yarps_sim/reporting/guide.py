@@ -7,7 +7,7 @@ from typing import Any
 from yarps_sim.base.names import Table
 from yarps_sim.games.game import Game
 from yarps_sim.games.rules import BASES, LABELS
-from yarps_sim.questions.reference import rule_grids, rule_rows
+from yarps_sim.questions.rules import rule_grids, rule_rows
 from yarps_sim.reporting.study import Study
 from yarps_sim.results.document import Block, Grid, Lines
 from yarps_sim.results.figures import HAPPENS, DangerRows

@@ -1,0 +1,82 @@
+"""`sheet`: each combatant as he was understood."""
+
+from collections.abc import Container
+from typing import Unpack
+
+from yarps_sim.base.names import Table
+from yarps_sim.games.library import in_words
+from yarps_sim.questions.fight_view import notes
+from yarps_sim.questions.words import group_label, value_in_words
+from yarps_sim.results.document import Document, Lines
+from yarps_sim.results.listing import Listing
+from yarps_sim.results.result import footer
+from yarps_sim.running.work import Options, Work
+from yarps_sim.scenarios.encounters import Group
+from yarps_sim.scenarios.paths import Parts
+from yarps_sim.scenarios.scenario import Scenario, Source
+
+
+def _combatant(path: Parts, group: Group) -> Table:
+    own, conduct = group.sheet, group.sheet.conduct
+    where = {"encounter": path[1]} if len(path) > 2 else {}
+    return {
+        "side": path[-2],
+        **where,
+        "points": own.points,
+        **own.figures,
+        "target": own.target or "random",
+        "notes": list(own.notes),
+        "line": own.entry.line,
+        "placing": own.placing,
+        "traits": [in_words(trait) for trait in conduct.traits],
+        "own_notes": own.entry.notes,
+        "assumed": list(own.entry.assumed),
+        "not_played": list(own.not_played),
+    }
+
+
+def _sheet_lines(path: Parts, group: Group, summarised: Container[str]) -> Lines:
+    own, figures, listed = group.sheet, [], []
+    for key, value in own.figures.items():
+        if isinstance(value, list) and value:
+            listed.append(f"{key}: {'; '.join(value)}")
+        elif isinstance(value, dict) and value:
+            listed.append(f"{key}: {value_in_words(value)}")
+        elif (value or value == 0) and key not in summarised:
+            figures.append(f"{key.replace('_', ' ')} {value_in_words(value)}")
+    labelled = {
+        "targets": own.target,
+        "notes": "; ".join(filter(None, own.entry.notes.splitlines())),
+        "assumed": " ".join(own.entry.assumed),
+        "not played": "; ".join(own.not_played),
+    }
+    lines = [own.summary, ", ".join(figures), *listed, *own.notes]
+    lines += [f"{label}: {text}" for label, text in labelled.items() if text]
+    who = group_label(group.name, own.entry.count) if own.count else f"{group.name} ×0"
+    where = f"{path[-2]}, {path[1]}" if len(path) > 2 else path[-2]
+    return Lines(f"{who} ({where}), {own.points} points", list(filter(None, lines)))
+
+
+def _traits_in_play(scenario: Scenario) -> Lines:
+    had = [trait for _, group in scenario.groups() for trait in group.sheet.conduct.every_trait]
+    abouts = {trait.name: trait.about for trait in (*had, *scenario.ruleset.library.conditions(had))}
+    return Lines("Traits", [f"{name}: {about}" for name, about in abouts.items() if about])
+
+
+def sheet(scenario: Source, **options: Unpack[Options]) -> Listing:
+    """Each combatant as understood."""
+    loaded = Work(**options).load(scenario)
+    combatants, blocks = [], []
+    for path, group in loaded.groups():
+        keys = _combatant(path, group)
+        combatants += [{"name": name, **keys} for name in group.member_names]
+        blocks.append(_sheet_lines(path, group, loaded.game.summarised))
+    blocks.append(_traits_in_play(loaded))
+    if all(encounter.is_ready for encounter in loaded.encounters):
+        blocks.append(Lines("", list(notes(loaded))))
+    rows = [
+        {key: value_in_words(value) if isinstance(value, list | dict) else value for key, value in row.items()}
+        for row in combatants
+    ]
+    text = Document("", [loaded.title], blocks, footer(None, None, loaded.ruleset))
+    return Listing(text, {"system": loaded.game.name, "combatants": combatants}, rows)
