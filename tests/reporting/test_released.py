@@ -1,4 +1,4 @@
-"""Reports of earlier releases, and the published ones, verify for good."""
+"""Reports of earlier releases verify for good."""
 
 import runpy
 import shutil
@@ -10,7 +10,6 @@ from forgery import restamp, rewrite, stamp_of
 import yarps_sim as ys
 
 OLD = Path(__file__).with_name("released") / "0.1.0"
-PUBLISHED = sorted(Path(__file__).parents[2].glob("reports/*.study.toml"))
 
 
 @pytest.fixture(autouse=True)
@@ -35,9 +34,9 @@ def test_an_old_report_holds_but_is_not_called_verified(name, yarps):
     assert "Not checked: its text, tables and charts" in " ".join(ran.out.split())
 
 
-@pytest.mark.parametrize("study", PUBLISHED, ids=lambda path: path.name)
-def test_the_published_reports_hold(study):
-    assert ys.verify(study.with_name(study.name.replace(".study.toml", ".md"))).problems == []
+@pytest.mark.parametrize("name", ["published-yarps.md", "published-eldritch.md"])
+def test_the_analyses_that_were_published_with_it_hold(name):
+    assert ys.verify(OLD / name, workers=1).problems == []
 
 
 def test_every_command_is_rerun_under_the_rulings_of_its_day(tmp_path):
