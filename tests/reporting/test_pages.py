@@ -16,6 +16,8 @@ STUDY = {
     + " | ".join(["Unbreakableword"] * 6)
     + " |\n|"
     + "--:|" * 6
+    + "\n|"
+    + " +12.34 ±5.67 |" * 6
     + "\n\nOne  \nbreak\xa0here, it's `a<b` data:image/png;base64,AA.",
     "sections": {
         "fight": {"command": "fight", "scenario": "bandits", "readings": True, "charts": "risk"},
