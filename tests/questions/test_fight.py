@@ -76,7 +76,7 @@ def test_a_mirror_match_is_even():
 
 def test_no_death_is_never_a_bare_zero():
     result = ys.fight(eldritch(HEROES, {"Orc": ORC}), runs=1000)
-    assert "someone dies under 0.38%" in str(result)
+    assert "someone dies under 0.4%" in str(result)
 
 
 def test_ties_are_spread_through_each_other():

@@ -1,6 +1,7 @@
 """Figures in words. A sampled chance is never a bare 0% or 100%, and neither is a rounded one."""
 
 import math
+from decimal import Decimal
 
 from yarps_sim.stats.estimates import Estimate
 
@@ -22,22 +23,28 @@ def share(value: float) -> str:
     return f"{value:.1%}"
 
 
+def _rounded_up(points: float) -> Decimal:
+    """A bound is rounded outwards: to one significant figure, or to one decimal if that is finer."""
+    places = max(1, -math.floor(math.log10(points)))
+    return Decimal(math.ceil(points * 10**places)).scaleb(-places).normalize()
+
+
 def percent(chance: Estimate) -> str:
     if chance.value == 0 and chance.high > 0:
-        return f"under {share(chance.high)}"
+        return f"under {_rounded_up(100 * chance.high):f}%"
     if chance.value == 1 and chance.low < 1:
-        places = max(1, -math.floor(math.log10(100 * (1 - chance.low))))
-        return f"over {math.floor(chance.low * 10 ** (places + 2)) / 10**places:.{places}f}%"
+        return f"over {100 - _rounded_up(100 * (1 - chance.low)):f}%"
     return share(chance.value)
 
 
-def _error(half_width: float) -> str:
-    return f" ±{_small(half_width) if half_width < 0.095 else f'{half_width:.1f}'}" if half_width else ""
-
-
 def percent_with_error(chance: Estimate) -> str:
-    text = percent(chance)
-    return text + _error(100 * chance.half_width) if text[0].isdigit() else text
+    """The figure and its error have the same decimals, and enough of them for the error to show."""
+    text, error = percent(chance), 100 * chance.half_width
+    if not error or not text[0].isdigit():
+        return text
+    usual = len(text.removesuffix("%").partition(".")[2])
+    places = max(usual, math.ceil(-math.log10(2 * error)))
+    return f"{chance.value:.{places}%} ±{error:.{places}f}"
 
 
 def signed(difference: Estimate, scale: float = 100) -> str:
