@@ -11,7 +11,7 @@ from yarps_sim.engine.tally import Tally
 from yarps_sim.fighting.combat import FOES, PARTY, UNRESOLVED, Plan
 
 
-def _events(record: Record) -> dict[object, Ints]:
+def events_of(record: Record) -> dict[object, Ints]:
     won, lost, first = record.outcome == PARTY, record.outcome == FOES, record.fights.start
     return {
         "party": won,
@@ -33,7 +33,7 @@ def simulate_paired(plans: Sequence[Plan], seed: int, stretch: range) -> list[li
         assert played.record
         base, changes = base or played.record, Tally()
         if played.record is not base:
-            for (name, before), after in zip(_events(base).items(), _events(played.record).values(), strict=True):
+            for (name, before), after in zip(events_of(base).items(), events_of(played.record).values(), strict=True):
                 changes[name, "gained"] = int(np.count_nonzero(after > before))
                 changes[name, "lost"] = int(np.count_nonzero(after < before))
             longer = (played.record.rounds - base.rounds).astype(np.int64)

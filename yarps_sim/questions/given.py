@@ -10,7 +10,7 @@ from yarps_sim.base.arrays import Ints
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import fold
 from yarps_sim.engine.listeners import Record
-from yarps_sim.engine.pairs import _events
+from yarps_sim.engine.pairs import events_of
 from yarps_sim.engine.simulate import play
 from yarps_sim.engine.tally import Tally, add_tallies
 from yarps_sim.fighting.checking import check_condition
@@ -65,7 +65,7 @@ def _followed(plan: Plan, seed: int, stretch: range) -> Record:
 
 
 def _values(record: Record, fights: Ints) -> dict[str, Ints]:
-    columns: dict[object, Ints] = {**_events(record), "rounds": record.rounds}
+    columns: dict[object, Ints] = {**events_of(record), "rounds": record.rounds}
     return {name: columns[name][fights].astype(np.int64) for name in MEASURES}
 
 

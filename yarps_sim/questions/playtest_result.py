@@ -344,7 +344,8 @@ class Playtest(Result):
         if shown:
             top = max(shown, key=lambda pair: abs(pair[1].value))[0]
             title = f"Largest change in {what}: {top.name}, {_change(top, name)}"
-        label = f"Change in {what} ({UNITS.get(name, 'percentage points')})"
+        unit = UNITS.get(name, "percentage points")
+        label = f"Change in {what}" if unit == what else f"Change in {what} ({unit})"
         return Intervals(title, [e.name for e, _ in found], [own.scaled(_scale(name)) for _, own in found], label)
 
     def charts(self) -> Charts:

@@ -42,7 +42,7 @@ def _taken_apart(path: str) -> tuple[str, Parts, str]:
 
 
 def _subject(who: str, keys: Parts) -> str:
-    if who and not keys:
+    if who and [fold(key) for key in keys] in ([], ["from"]):
         return who
     if who and keys[-1][:1].isupper() and len(keys) == 2 and fold(keys[0]) != "start":
         return f"{who}'s {keys[-1]}"  # a name of the user's own needs no heading, such as "skills"
