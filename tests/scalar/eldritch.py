@@ -15,7 +15,7 @@ RESISTED = ("influence", "curse", "transmute", "banish")
 
 @cache
 def mean(dice):
-    return float(np.maximum(dice.distribution.values, 0) @ dice.distribution.chances)
+    return round(float(np.maximum(dice.distribution.values, 0) @ dice.distribution.chances), 9)
 
 
 def highest_faces(dice):
