@@ -197,7 +197,7 @@ def features():
     row("that house rule as a trait", rounds_a_second(written) / rounds_a_second(hooked), "× in Python", 1)
     row("the boss fight's turns", rounds_a_second(BOSS) / rounds_a_second(plain), "× the party's", 1 / 3)  # ten each
     for frame in ("fights", "combatants"):
-        took = seconds(lambda frame=frame: ys.records(PARTY, runs=1_000_000, workers=1).to_frame(frame))
+        took = seconds(lambda frame=frame: ys.records(PARTY, runs=1_000_000, workers=1).to_frame(frame), 2)
         row(f"records of {frame}", 1_000_000 / took / rate(PARTY, 1_000_000), "× `fight`", 0.5)
 
 
