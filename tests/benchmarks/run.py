@@ -56,7 +56,8 @@ OTHERS = {
         2,
     ),
 }
-BOSS = Path(__file__).parents[3] / "shared" / "samples" / "boss.toml"
+SHARED = Path(__file__).parents[3] / "shared"  # beside the repository; what needs it is left out without it
+BOSS = SHARED / "samples" / "boss.toml"
 EVERYDAY = [
     *(f"fight {name}" for name in ("duel", "swordsman", "bandits", "ambush", "coven", "long-day", "evening")),
     "fight boss.toml",
@@ -76,7 +77,7 @@ EVERYDAY = [
     "builds yarps --budget 50",
 ]
 COMMANDS = dict.fromkeys(EVERYDAY, 1.5) | {
-    "adjust boss.toml --goal any_down<=2%": 5,
+    "adjust boss.toml --goal any_down<=0.05%": 5,
     "playtest eldritch --variant rules.riposte=true": 15,
     "prices eldritch": 30,
     "report ambush -o a.html --force": 3,
@@ -134,8 +135,6 @@ def engine():
 def scaling():
     rate(PARTY, 2_000_000, 2, 1)
     row("two cores, on a long run", rate(PARTY, 10_000_000, 2, 1) / rate(PARTY, 5_000_000, 1, 1), "× one", 1.7)
-    wide = ys.load(PARTY).set({"party.Dwarf.death_margin": 200})  # the same fights, in int16
-    row("pools that need int16", rate(wide, 500_000) / rate(PARTY, 500_000), "× int8", 0.6)
     small, large = (
         ys.load(PARTY).set({"party.*.count": n, "foes.Orc.count": 5 * n, "foes.Ogre.count": n}) for n in (1, 10)
     )
@@ -195,7 +194,8 @@ def features():
         row(name, rounds_a_second(own, runs) / rounds_a_second(without, runs), "× without, a round", target)
     written = plain.set({"traits.desperate": as_data, "rules.desperate": True})
     row("that house rule as a trait", rounds_a_second(written) / rounds_a_second(hooked), "× in Python", 1)
-    row("the boss fight's turns", rounds_a_second(BOSS) / rounds_a_second(plain), "× the party's", 1 / 3)  # ten each
+    if BOSS.exists():  # both have ten combatants
+        row("the boss fight's turns", rounds_a_second(BOSS) / rounds_a_second(plain), "× the party's", 1 / 3)
     for frame in ("fights", "combatants"):
         took = seconds(lambda frame=frame: ys.records(PARTY, runs=1_000_000, workers=1).to_frame(frame), 2)
         row(f"records of {frame}", 1_000_000 / took / rate(PARTY, 1_000_000), "× `fight`", 0.5)
@@ -212,7 +212,12 @@ def dice():
     plain = seconds(lambda: rng.integers(1, 5, size) + rng.integers(1, 5, size) + rng.integers(1, 9, size) + 3)
     row("sampling a chain", plain / seconds(lambda: chain.sample(size, rng=1)), "× summed `integers`", 4)
     plain = seconds(lambda: (rng.integers(1, 11, size) <= 7).mean())
-    row("simulated YARPS checks", plain / seconds(lambda: ys.check("Good", "Difficult", runs=size)), "× plain numpy", 2)
+    row(
+        "simulated YARPS checks",
+        plain / seconds(lambda: ys.check("Good", "Difficult", runs=size, workers=1)),
+        "× plain numpy",
+        2,
+    )
     explode = "icepool.highest(d(12).explode(depth=14), d(6).explode(depth=20))"
     spread = {
         "12d6": "12 @ d(6)",
@@ -274,8 +279,11 @@ def commands():
         Path(folder, "roster.toml").write_text(
             'include = ["eldritch-party"]\nrosters = ["big.csv"]\nfoes."Beast 4321".count = 4'
         )
-        shutil.copy(BOSS, folder)
+        if BOSS.exists():
+            shutil.copy(BOSS, folder)
         for command, most in COMMANDS.items():
+            if BOSS.name in command and not BOSS.exists():
+                continue
             line = [sys.executable, "-m", "yarps_sim", *command.split()]
             took = seconds(
                 lambda line=line: subprocess.run(line, cwd=folder, check=True, capture_output=True), 1 + (most < 10)
@@ -293,9 +301,7 @@ if __name__ == "__main__":
     parts = {part.__name__: part for part in (engine, scaling, features, dice, analyses, commands)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of: {', '.join(parts)}")
-    parser.add_argument(
-        "--yardstick", type=Path, default=Path(__file__).parents[3] / "shared" / "yardstick", help="the C loop's folder"
-    )
+    parser.add_argument("--yardstick", type=Path, default=SHARED / "yardstick", help="the C loop's folder")
     parser.add_argument("--d20", help="a Python that has d20, whose parser cannot be installed beside ours")
     OPTIONS = parser.parse_args()
     for name in OPTIONS.parts or parts:

@@ -49,7 +49,7 @@ def focus_note(scenario: Scenario) -> list[str]:
     """For an answer that does not look for the worst case."""
     if not focused(scenario):
         return []
-    return ["The foes pick at random. If they focus (foes.*.target=weakest), it can be far worse."]
+    return ["The foes pick at random. If they focus (foes.*.target=weakest), it can be worse."]
 
 
 def _candidates(result: FightResult) -> Iterator[tuple[str, Scenario]]:
