@@ -236,7 +236,7 @@ def test_the_static_site(tab, tmp_path):
         for name, text in (("Read a fight", "Round 1"), ("Card", "Print the card")):
             button(tab, name).click()
             expect(tab.locator("main .slot[aria-busy=false]")).to_contain_text(text)
-        expect_files_to_pass_through(tab, tab, tmp_path, (3,))
+        expect_files_to_pass_through(tab, tab, tmp_path, (3, 4))
         host.shutdown()
     assert tab.errors == [] and site + "python.zip" in asked
     assert [url for url in asked if not url.startswith((site, f"blob:{site.removesuffix('some/path/')}"))] == []

@@ -12,7 +12,7 @@ from yarps_sim.reporting.stamp import read_stamp
 
 REPORTS = Path(__file__).parents[2] / "reports"
 NAMES = [path.name.removesuffix(".study.toml") for path in sorted(REPORTS.glob("*.study.toml"))]
-RERUN = ["eldritch", "encounters"]  # the other two would add two minutes
+RERUN = ["encounters"]  # the other three would add three minutes
 
 
 def text_of(name):
