@@ -27,6 +27,7 @@ from yarps_sim.games.model import (
     Text,
     as_table,
     known_keys,
+    last_given,
     listed,
     read_fight_dice,
     read_switch,
@@ -170,7 +171,7 @@ class Library:
             with at(name):
                 if isinstance(definition, bool):
                     raise InputError("a trait is defined here. To give it to everyone, put this line under [rules].")
-                self._add(name, as_table(definition))
+                self._add(name, as_table(last_given(definition)))
 
     def _add(self, name: str, definition: Table) -> None:
         """One with scripts replaces a ready-made one. One without changes its defaults."""

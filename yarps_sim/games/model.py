@@ -9,7 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainValidator, Val
 
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, shown
-from yarps_sim.base.names import MINUS_SIGNS, Table, choose, fold, merge, printable, unknown
+from yarps_sim.base.names import FIRST_SETTING, MINUS_SIGNS, Table, choose, fold, merge, printable, unknown
 from yarps_sim.dice.expression import NO_DICE, Dice, read_dice
 from yarps_sim.stats.conditions import read_share
 
@@ -35,6 +35,15 @@ def known_keys(value: object, allowed: Iterable[str]) -> Table:
         if fold(key) not in proper:
             raise unknown("key", key, proper.values(), key)
     return {proper[fold(key)]: item for key, item in table.items()}
+
+
+def last_given(value: object) -> object:
+    """For what has no settings: where `merge` has joined a plain value and a table, the later of the two."""
+    if not (isinstance(value, dict) and FIRST_SETTING in value):
+        return value
+    keys = list(value)
+    later = keys[keys.index(FIRST_SETTING) + 1 :]
+    return {key: value[key] for key in later} if later else value[FIRST_SETTING]
 
 
 class Model(BaseModel):

@@ -10,7 +10,7 @@ from yarps_sim.base.names import FIRST_SETTING, Table, fold, get, merge, name_fi
 from yarps_sim.games.entry import Sheet
 from yarps_sim.games.game import Game, all_games
 from yarps_sim.games.library import Library, written_settings
-from yarps_sim.games.model import as_table, validate
+from yarps_sim.games.model import as_table, last_given, validate
 
 REMEMBERED = 2048  # a sweep asks for the same rules and sheets again and again
 EARLIER = "earlier_defaults"  # by game, the rulings under which a report was first written
@@ -37,7 +37,7 @@ class Ruleset:
                 plugin = "A house rule written in Python needs its --plugin."
                 error.problem += f" That is a rule of {owner.title}." if owner else f" {plugin}"
                 raise error
-        own = {key: value for key, value in table.items() if fold(key) in names and key not in replaced}
+        own = {key: last_given(value) for key, value in table.items() if fold(key) in names and key not in replaced}
         self.rules = validate(game.rules, merge(self.earlier, own))
         library.everyone = library.read({key: value for key, value in traits.items() if key not in own})
         self.rules.use(library)
