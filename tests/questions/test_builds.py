@@ -27,3 +27,32 @@ def test_builds_search_the_skill_beside_a_kept_one_and_health_in_a_series():
     friend = {"combat_skill": "Fair", "weapon": "sword", "armour": "normal"}
     day = {"system": "yarps", "party": {"A": {}, "B": friend}, "encounters": dict.fromkeys("XYZ", foes)}
     assert ys.builds("yarps", 6, against=day, for_="A").ranked[0].build.name == "Fair, Speed 1, Health 1"
+
+
+def test_a_build_takes_the_place_of_every_member_of_a_group():
+    fighter = {"combat_skill": "Fair", "weapon": "sword", "armour": "normal"}
+    three_each = {"system": "yarps", "party": {"A": fighter | {"count": 3}}, "foes": {"B": fighter | {"count": 3}}}
+    found = ys.builds("yarps", 4, against=three_each, for_="A", keep="combat_skill=Fair", runs=2000)
+    assert found.ranked[0].score.value == pytest.approx(0.5, abs=0.05)
+
+
+def test_a_hopeless_party_is_not_told_to_use_for():
+    hopeless = {"against": "bandits", "set": {"foes.*.attack_modifier": 9, "foes.*.guard_modifier": 9}, "runs": 200}
+    assert "with --for" in ys.builds("yarps", 1, **hopeless).to_markdown()
+    who = ys.load("bandits").party[0].name
+    assert "Use a closer fight" in ys.builds("yarps", 1, for_=who, **hopeless).to_markdown()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"against": "ambush", "for_": "Nobody"}, "unknown combatant"),
+        ({"against": "ambush", "exact": True}, "no exact answer"),
+        ({"keep": "count=400"}, "past the limit"),
+        ({"keep": 5}, "PATH=VALUE"),
+    ],
+)
+def test_bad_input_is_refused_before_the_builds_are_listed(monkeypatch, arguments, message):
+    monkeypatch.delattr("yarps_sim.running.work.Runner.progress")
+    with pytest.raises(ys.InputError, match=message):
+        ys.builds("eldritch", 60, **arguments)

@@ -5,6 +5,7 @@ import pytest
 from workloads import WORKLOADS
 
 import yarps_sim as ys
+from yarps_sim.questions.compare_result import Comparisons
 
 
 def test_a_change_that_nobody_uses_is_exactly_zero_and_says_why():
@@ -92,3 +93,30 @@ def test_many_variants_shared_among_workers_give_the_same_figures():
     with ThreadPoolExecutor(1) as executor:
         shared = ys.compare("mirror", variants, runs=200, workers=2, executor=executor)
     assert shared.to_dict() == ys.compare("mirror", variants, runs=200, workers=1).to_dict()
+
+
+def test_a_reading_is_left_out_only_if_a_variant_sets_it(tmp_path):
+    (tmp_path / "house.toml").write_text('[rules]\npools_per_attack = "all"')
+
+    def tried(variant):
+        readings = ys.compare("mirror", [variant], readings=True, runs=200, workers=1).readings
+        return {*(reading.alternative.name for reading in readings.readings), *readings.no_effect}
+
+    assert "pools_per_attack = all" not in tried(tmp_path / "house.toml")
+    tactics = tried("party.Hero.defend=tight")
+    assert {"pools_per_attack = all", "foes defend = tight"} <= tactics and "party defend = tight" not in tactics
+
+
+def test_scenarios_with_different_runs_are_not_called_exact():
+    each = [ys.compare("orcs", "foes.Orc.count=2", runs=runs, workers=1) for runs in (100, 200)]
+    assert "100 to 200 runs each" in Comparisons(each).footer and "exact" not in Comparisons(each).footer
+
+
+@pytest.mark.parametrize(
+    ("scenarios", "message"),
+    [(["mirror"] * 1001, "from 1 to 1,000 scenarios"), (["mirror", "duel"], "axe"), ([], "from 1 to")],
+)
+def test_what_is_wrong_with_any_scenario_is_refused_before_the_first_fight(monkeypatch, scenarios, message):
+    monkeypatch.delattr("yarps_sim.questions.compare.play_paired")
+    with pytest.raises(ys.InputError, match=message):
+        ys.compare(scenarios, "party.*.weapon=axe")

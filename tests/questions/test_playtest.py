@@ -1,5 +1,6 @@
 import itertools
 import json
+import math
 from dataclasses import replace
 from functools import cache
 from random import Random
@@ -161,9 +162,11 @@ def test_every_form_of_the_answer(yarps):
         ({"scenarios": "mirror"}, "not a scenario of YARPS"),
         ({"variants": "party.Kenji.armour=none"}, "must suit every fight"),
         ({"variants": "rules.tabel.1=8"}, "table"),
+        ({"variants": [f"rules.max_rounds={n}" for n in range(1, 7)], "fights": 2000}, "limited to 10,000"),
     ],
 )
-def test_bad_input(arguments, message):
+def test_bad_input_is_refused_before_any_fight_is_tuned(monkeypatch, arguments, message):
+    monkeypatch.delattr("yarps_sim.questions.playtest.tune")
     with pytest.raises(ys.InputError, match=message):
         ys.playtest("yarps", **{"variants": "rules.table.1=8", "fights": 10, **arguments})
 
@@ -183,3 +186,10 @@ def test_a_game_needs_a_few_lines_or_is_refused(monkeypatch):
     monkeypatch.setattr(game, "maker", Small())
     found = ys.playtest("yarps", "party.*.weapon=sword", fights=10, **SHORT)
     assert found.variants[0].gain.value > 0 and "favours the party; party wins" in repr(found)
+
+
+def test_a_bound_on_the_worth_is_rounded_so_as_to_claim_no_more():
+    for sign, cell in ((1, "over +0.5"), (-1, "under -0.5")):
+        worth, gain = ys.Estimate(0.7, 0.58, math.inf).scaled(sign), ys.Estimate(0.3, 0.2, 0.4).scaled(sign)
+        found = replace(eldritch(), variants=[replace(eldritch().variants[2], worth=worth, gain=gain)])
+        assert cell in found.to_markdown() and "worth at least 0.5 of an orc" in found.to_markdown()

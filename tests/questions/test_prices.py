@@ -1,5 +1,6 @@
 import json
 import math
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from random import Random
@@ -72,6 +73,16 @@ def test_an_ability_is_priced_once_a_rule_reads_it():
     found = ys.prices("yarps", 3, set={"rules.guard_from": "skill_or_dexterity", "rules.max_rounds": 3}, **QUICK)
     assert "Dexterity" not in found.idle and {"Strength", "Health"} < set(found.idle)
     assert found.rules["rules"]["costs"]["each"]["Dexterity"][:4] == [-20, -10, -5, 0]
+
+
+def test_the_chart_has_every_step_unless_they_are_too_many_and_its_title_is_true():
+    found = axemen()
+    assert "first step" in found.chart("prices").x_label and len(found.chart("prices").labels) == len(found.abilities)
+    own = found.abilities[0]
+    cheaper = [ys.Estimate(price - 1, price - 1.1, price - 0.9) for price in own.ability.prices]
+    chart = replace(found, abilities=[replace(own, fitted=cheaper, bases=["fitted"] * len(cheaper))]).chart("prices")
+    assert len(chart.labels) == len(own.prices) > 1
+    assert "falls most" in chart.title and "rises" not in chart.title
 
 
 def test_the_fit_finds_known_prices_and_bounds_one_that_settles_every_fight():

@@ -1,3 +1,5 @@
+import pytest
+
 import yarps_sim as ys
 
 
@@ -36,3 +38,21 @@ def test_a_value_that_is_soon_decided_gets_few_runs_and_a_wider_interval():
     plain = ys.fight(last.scenario, runs=last.runs).defeat
     assert last.runs == 2000 and last.defeat.value == plain.value and last.defeat.half_width > 1.1 * plain.half_width
     assert tuned.result.defeat == ys.fight(tuned.result.scenario, runs=10_000).defeat
+
+
+def test_a_level_may_lie_before_the_first_value():
+    assert "may lie before it" in ys.tune("duel", "foes.Ronin.count=2..3", goal="party=50%").to_markdown()
+
+
+@pytest.mark.parametrize(
+    ("vary", "goal", "message"),
+    [
+        ("foes.Orc.count=1..2000", "defeat<=5%", "2000 is not"),
+        ("foes.Orc.hit_points=1..2000", "defeet<=5%", "unknown measure"),
+        ("party.Archer.count=0..2", "Archer.dead<=5%", "unknown hero"),
+    ],
+)
+def test_bad_input_is_refused_before_every_value_is_set_up(monkeypatch, vary, goal, message):
+    monkeypatch.delattr("yarps_sim.questions.tune.Trial")
+    with pytest.raises(ys.InputError, match=message):
+        ys.tune("orcs", vary, goal)

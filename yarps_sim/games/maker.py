@@ -35,6 +35,13 @@ class Ability:
     held: int = 0  # steps that he already has
     essential: bool = False  # nobody with his gear would go without its first step
 
+    @property
+    def prices(self) -> list[int]:
+        return [step.price for step in self.steps]
+
+    def lacks_parent(self, levels: Levels) -> bool:
+        return self.parent is not None and levels.get(self.parent) == 0
+
     def price(self, level: int) -> int:
         return self.steps[level - 1].price if level else 0
 
@@ -66,7 +73,7 @@ def spend(abilities: Sequence[Ability], points: int, dice: Random, favours: Cont
             (ability.name, cost)
             for ability in abilities
             if (level := levels[ability.name]) < len(ability.steps)
-            and levels.get(ability.parent or "", True)
+            and not ability.lacks_parent(levels)
             and (cost := ability.price(level + 1) - ability.price(level)) <= left
         ]
         if not options:
@@ -87,7 +94,8 @@ class Maker:
     oppositions: ClassVar[tuple[str, ...]] = (DUEL, "mobs")
     fights: ClassVar[int] = 60  # in a playtest, unless the designer says otherwise
     standard_foe: ClassVar[tuple[str, Table] | None] = None  # by name: what a change is said to be worth
-    reach: ClassVar[int] = 8  # how many notches `harder` can go, either way
+    reach: ClassVar[int] = 8  # how many notches `harder` can go, either way, in a designer's own scenario
+    made_up_reach: ClassVar[int] = 8  # the same for a made-up fight; one that needs more is drawn again
     edge: ClassVar[int] = 1  # notches that turn an even fight into one of about four to one
 
     def abilities(self, entry: Table, rules: Any) -> list[Ability]:

@@ -2,36 +2,38 @@
 
 import itertools
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any, Unpack
+from typing import Unpack
 
 import numpy as np
 
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at
-from yarps_sim.base.names import Table, merge
+from yarps_sim.base.names import Table, get, merge
 from yarps_sim.fighting.combat import Plan
-from yarps_sim.games.game import Build, game_called
+from yarps_sim.games.game import Build, Market, game_called
 from yarps_sim.games.model import read_whole
 from yarps_sim.questions.builds_result import Builds, Entrant, Search
 from yarps_sim.questions.playing import play_each
-from yarps_sim.questions.playtest_fights import score
 from yarps_sim.questions.tournament import Tournament, undominated
 from yarps_sim.questions.weights import find_group
+from yarps_sim.questions.whole_game import Keep, check_game, plan_between, read_kept, score
 from yarps_sim.results.figures import Figures
 from yarps_sim.running.work import Options, Work
 from yarps_sim.scenarios.combats import compile_encounter
-from yarps_sim.scenarios.encounters import Encounter, Group, read_circumstances
-from yarps_sim.scenarios.paths import nested, read_settings, split_path
+from yarps_sim.scenarios.encounters import Group
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.scenarios.scenario import Scenario, Source
 from yarps_sim.stats.estimates import tiers
+from yarps_sim.stats.phrases import counted
 
 FINALISTS, MOST_SCREENED, FINAL_RUNS = 12, 2500, 40_000
+SMALL_BUDGET = 8
+SOLVE_WITHIN = 0.05  # seconds for each matchup, since there are thousands
 PANEL, SCREEN_RUNS = 2, 1024  # in the first cut; each later one meets more opponents, for longer
 FIRST_GAMES = 400  # a small field meets more opponents, since two may not tell its builds apart
-Matchup = Callable[[Build, Build | None], Plan]
+Matchup = Callable[[Table, Table | None], Plan]  # from a build's entry, and his opponent's if he has one
 
 
 def _error_of_score(figures: Figures) -> float:
@@ -43,8 +45,9 @@ def _error_of_score(figures: Figures) -> float:
 
 
 def _play(work: Work, matchup: Matchup, games: Sequence[tuple[Build, Build | None, int]]) -> list[Figures]:
-    plans = ((matchup(own, other), seed) for own, other, seed in games)
-    return [Figures(tallies[0], runs, {}) for tallies, runs in play_each(work, plans, len(games), FINAL_RUNS, 0.05)]
+    plans = ((matchup(own.entry, other.entry if other else None), seed) for own, other, seed in games)
+    played = play_each(work, plans, len(games), FINAL_RUNS, SOLVE_WITHIN)
+    return [Figures(tallies[0], runs, {}) for tallies, runs in played]
 
 
 def _screen(work: Work, matchup: Matchup, builds: list[Build], each_other: bool) -> list[Build]:
@@ -73,40 +76,33 @@ def _round_robin(work: Work, matchup: Matchup, builds: list[Build]) -> tuple[Tou
     return Tournament(scores, errors), [figures.runs for figures in played]
 
 
-def meeting(rules: Ruleset, party: Mapping[str, Table], foes: Mapping[str, Table]) -> Plan:
-    """A plain fight between entries, by name. Far quicker to make than a whole scenario."""
-    own, other = ([Group(name, entry, rules.sheet(entry)) for name, entry in side.items()] for side in (party, foes))
-    return (compile_encounter(Encounter("", (own, other), read_circumstances({}), None), rules, False),)
-
-
 def _duel(rules: Ruleset) -> Matchup:
-    def plan(own: Build, other: Build | None) -> Plan:
-        assert other
-        return meeting(rules, {"Build": own.entry}, {"Build": other.entry})
+    def plan(own: Table, other: Table | None) -> Plan:
+        assert other is not None
+        return plan_between(rules, {"Build": own}, {"Build": other})
 
     return plan
 
 
 def _against(scenario: Scenario, who: str | None) -> Matchup:
-    """The build fights alone, or in one party member's place."""
+    """The build fights alone, or in the place of one of the party. Of a group, it takes every member's place."""
     replaced = find_group(scenario, who)[1] if who else None
     if replaced and replaced not in scenario.party:
         raise InputError(f"{who} is not in the party.")
 
-    def plan(own: Build, _: Build | None) -> Plan:
-        build = Group(replaced.name if replaced else "Build", own.entry, scenario.ruleset.sheet(own.entry))
-        party = [build if group is replaced else group for group in scenario.party] if replaced else [build]
-        encounters = [replace(e, sides=(party, e.sides[1])) for e in scenario.encounters]
+    def party_with(entry: Table) -> list[Group]:
+        if not replaced:
+            return [Group("Build", entry, scenario.ruleset.sheet(entry))]
+        entry = merge({"count": get(replaced.entry, "count", 1)}, entry)
+        build = Group(replaced.name, entry, scenario.ruleset.sheet(entry))
+        return [build if group is replaced else group for group in scenario.party]
+
+    def plan(own: Table, _: Table | None) -> Plan:
+        party = party_with(own)
+        encounters = [replace(encounter, sides=(party, encounter.sides[1])) for encounter in scenario.encounters]
         return tuple(compile_encounter(encounter, scenario.ruleset, len(encounters) > 1) for encounter in encounters)
 
     return plan
-
-
-def read_kept(keep: Mapping[str, Any] | Sequence[str] | str | None, gear: Table) -> Table:
-    given = keep if isinstance(keep, Mapping) else read_settings([keep] if isinstance(keep, str) else keep or [])
-    for path, value in given.items():
-        gear = merge(gear, nested({}, split_path(path), value))
-    return gear
 
 
 def _undominated(legal: Sequence[Build]) -> list[Build]:
@@ -127,15 +123,22 @@ def search_builds(
 ) -> Builds:
     foes = [group.sheet for encounter in scenario.encounters for group in encounter.sides[1]] if scenario else []
     series = bool(scenario and len(scenario.encounters) > 1)
-    with work.progress("Listing builds"):
+    matchup = _against(scenario, for_) if scenario else _duel(rules)
+
+    def market_for(budget: int) -> Market:
         with at("keep"):
-            market = rules.game.market(points, kept, rules.rules, rules.hooks, refunds, foes, series)
+            return rules.game.market(budget, kept, rules.rules, rules.hooks, refunds, foes, series)
+
+    # A large market takes seconds to list, so what cannot be played or solved is first looked for in a small one.
+    for build in market_for(min(points, SMALL_BUDGET)).builds[:1]:
+        work.solvers([matchup(build.entry, build.entry)])
+    with work.progress("Listing builds"):
+        market = market_for(points)
         if not market.builds:
-            raise InputError(f"what is kept already costs more than {points} points.")
+            raise InputError(f"what is kept already costs more than {counted(points, 'point')}.")
         best = _undominated(market.builds)
     screened = best[:: math.ceil(len(best) / most_screened)]
-    matchup = _against(scenario, for_) if scenario else _duel(rules)
-    work.solvers([matchup(best[0], best[-1])])  # refuses an exact answer now, if there can be none
+    work.solvers([matchup(best[0].entry, best[-1].entry)])  # larger builds may still have no exact answer
     finalists = _screen(work, matchup, screened, scenario is None)
     if scenario:
         played = _play(work, matchup, [(build, None, work.seed + (n << 20)) for n, build in enumerate(finalists)])
@@ -148,7 +151,7 @@ def search_builds(
     shares = tournament.mixture.tolist() if tournament else [None] * len(finalists)
     entrants = [Entrant(*row) for row in zip(finalists, tier_of, scores, shares, strict=True)]
     search = Search(points, market, len(best), len(screened), rules.sheet(best[0].entry).figures, runs, work.seed)
-    return Builds(rules, scenario.title if scenario else None, entrants, tournament, search)
+    return Builds(rules, scenario.title if scenario else None, not for_, entrants, tournament, search)
 
 
 def builds(
@@ -157,7 +160,7 @@ def builds(
     *,
     against: Source | None = None,
     for_: str | None = None,
-    keep: Mapping[str, Any] | Sequence[str] | str | None = None,
+    keep: Keep = None,
     refunds: bool = False,
     **options: Unpack[Options],
 ) -> Builds:
@@ -165,8 +168,8 @@ def builds(
     game = game_called(system)
     with Work(**options) as work:
         scenario = work.load(against) if against is not None else None
-        if scenario and scenario.game is not game:
-            raise InputError(f"{scenario.title} is not a scenario of {game.title}.")
+        if scenario:
+            check_game(scenario, game)
         if for_ and not scenario:
             raise InputError("--for needs a scenario, given with --against.")
         rules = scenario.ruleset if scenario else work.ruleset(system)

@@ -13,6 +13,9 @@ from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.stats.estimates import Z95, Estimate
 from yarps_sim.stats.phrases import counted, listed, percent, percent_with_error
 
+HOPELESS_ALONE = "No build stands a chance alone. Put it in a party member's place with --for."
+HOPELESS_PARTY = "The party stands no chance with any build, so they cannot be told apart. Use a closer fight."
+
 
 @dataclass(frozen=True)
 class Entrant:
@@ -41,6 +44,7 @@ class Search:
 class Builds(Result):
     ruleset: Ruleset
     against: str | None
+    alone: bool  # and not in a party
     entrants: list[Entrant]  # in the order of screening, which is the matrix's too
     tournament: Tournament | None
     search: Search
@@ -74,12 +78,12 @@ class Builds(Result):
         """For each ability, the first step that no leading build takes."""
         chosen_few = self.search.screened > 2 * len(self.entrants)  # then every finalist is a good build
         good = [e for e in self.entrants if chosen_few or e.tier == 1 or e.share]
-        used, first = {step for entrant in good for step in entrant.build.bought}, dict[str, str]()
+        used = {step for entrant in good for step in entrant.build.bought}
+        begun = {ability for ability, _ in used}
+        first: dict[str, str] = {}
         for ability, step in self.search.market.offered:
             if (ability, step) not in used:
-                first.setdefault(
-                    ability, f"{ability} from {step}" if any(own == ability for own, _ in used) else ability
-                )
+                first.setdefault(ability, f"{ability} from {step}" if ability in begun else ability)
         return [*first.values(), *self.search.market.useless]
 
     @property
@@ -170,7 +174,7 @@ class Builds(Result):
                 else "No rock-paper-scissors cycle is shown."
             )
         elif max(entrant.score.value for entrant in self.entrants) < 0.01:
-            notes.append("No build stands a chance alone. Put it in a party member's place with --for.")
+            notes.append(HOPELESS_ALONE if self.alone else HOPELESS_PARTY)
         return notes
 
     def document(self) -> Document:
@@ -203,9 +207,10 @@ class Builds(Result):
 
     def _scores(self) -> Chart:
         scores = [entrant.score.scaled(100) for entrant in self.ranked]
-        return Intervals(
-            self.verdict, [e.build.name for e in self.ranked], scores, "Score (%)", 50 if self.tournament else 0
-        )
+        names = [entrant.build.name for entrant in self.ranked]
+        if self.tournament:
+            return Intervals(self.verdict, names, scores, "Score (%)", reference=50)
+        return Intervals(self.verdict, names, scores, "Wins (%)")
 
     def charts(self) -> Charts:
         return {**({"matrix": self._matrix} if self.tournament else {}), "scores": self._scores}

@@ -1,11 +1,9 @@
 """`compare`: what each variant changes, on the same dice."""
 
-import os
-from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
-from typing import Any, Unpack, overload
+from collections.abc import Mapping, Sequence
+from typing import Unpack, overload
 
-from yarps_sim.base.errors import InputError, shown
+from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import fold
 from yarps_sim.fighting.script import Script
 from yarps_sim.questions.compare_result import SHOWN, Comparison, Comparisons, Variant, gap_text
@@ -14,63 +12,35 @@ from yarps_sim.questions.given import play_given, read_given
 from yarps_sim.questions.given_result import GivenComparison, GivenComparisons, GivenFight
 from yarps_sim.questions.playing import Differences, play_paired
 from yarps_sim.questions.readings import Alternative, Reading, Readings, alternatives, reading_looks
+from yarps_sim.questions.variants import Change, Named, Variants, applied, read_variants
+from yarps_sim.questions.variants import named_variants as named_variants
 from yarps_sim.questions.words import changes_in_words
 from yarps_sim.results.figures import NAMES
-from yarps_sim.results.result import Result, written
+from yarps_sim.results.result import Result
 from yarps_sim.running.work import Options, Work, usual_runs
-from yarps_sim.scenarios.paths import read_settings, split_outside_brackets
+from yarps_sim.scenarios.paths import Parts, split_path
 from yarps_sim.scenarios.scenario import Scenario, Source
 from yarps_sim.stats.conditions import MEASURES
 from yarps_sim.stats.estimates import differs, holm, z_over
 from yarps_sim.stats.phrases import capitalised, listed
 
-Change = Mapping[str, Any] | str | os.PathLike[str]
-Variants = Mapping[str, Change] | Sequence[Change] | str
-Named = list[tuple[str, Change]]
-MOST_VARIANTS = 200
+MOST_VARIANTS, MOST_SCENARIOS = 200, 1000
 
 
-def named_variants(variants: Variants) -> Iterator[tuple[str, Change]]:
-    """From a table of names, or from texts: a file, `PATH=VALUE`, or `name: PATH=VALUE; PATH=VALUE`."""
-    if isinstance(variants, Mapping):
-        for name, change in variants.items():
-            plain_path = not isinstance(change, Mapping | os.PathLike) and "." in name and "=" not in str(change)
-            yield (
-                (f"{name}={written(change)}", {name: change})
-                if plain_path
-                else (name, next(named_variants([change]))[1])
-            )
-        return
-    for variant in [variants] if isinstance(variants, str | os.PathLike) else variants:
-        if isinstance(variant, Mapping):
-            yield "; ".join(f"{path}={written(value)}" for path, value in variant.items()), variant
-        elif isinstance(variant, str) and "=" in variant:
-            name, colon, rest = variant.partition(":")
-            named = colon and "=" not in name
-            yield (
-                name.strip() if named else variant,
-                read_settings(split_outside_brackets(rest if named else variant, ";")),
-            )
-        elif isinstance(variant, str | os.PathLike):
-            yield Path(variant).stem, variant
-        else:
-            raise InputError(f'{shown(variant)} is not a variant. Write one like {{"rules.armour.chain": "D10"}}.')
-
-
-def _applied(scenario: Scenario, change: Change) -> Scenario:
-    return scenario.set(change) if isinstance(change, Mapping) else scenario.overlay(change)
+def _versions(scenario: Scenario, variants: Named) -> list[Scenario]:
+    """The scenario as it is, and then under each variant."""
+    return [scenario, *(applied(scenario, change) for _, change in variants)]
 
 
 def _idle(base: Scenario, changed: Scenario) -> str:
+    """Why a variant changes nothing, if so."""
     if base.plan != changed.plan:
         return ""
     if unused := [path for path in changed.unused_rules if path not in base.unused_rules]:
         return f"nobody here uses {listed(unused)}"
-    return (
-        "that is how the scenario already is"
-        if base.data == changed.data
-        else "nothing that it changes counts in this fight"
-    )
+    if base.data == changed.data:
+        return "that is how the scenario already is"
+    return "nothing that it changes counts in this fight"
 
 
 def _title(name: str, change: Change) -> str:
@@ -90,20 +60,18 @@ def _judged(base: Scenario, variants: Named, results: Sequence[tuple[FightResult
     return found
 
 
-def _compare(work: Work, scenario: Scenario, variants: Named) -> Comparison:
-    changed = [_applied(scenario, change) for _, change in variants]
-    (base, _), *results = play_paired(work, [scenario, *changed])
-    return Comparison(base, _judged(scenario, variants, results))
+def _compare(work: Work, versions: Sequence[Scenario], variants: Named) -> Comparison:
+    (base, _), *results = play_paired(work, versions)
+    return Comparison(base, _judged(versions[0], variants, results))
 
 
-def _compare_given(work: Work, scenario: Scenario, variants: Named, condition: Script) -> Comparison:
-    scenarios = [scenario, *(_applied(scenario, change) for _, change in variants)]
-    counted = play_given(work, scenarios, condition)
+def _compare_given(work: Work, versions: list[Scenario], variants: Named, condition: Script) -> Comparison:
+    counted = play_given(work, versions, condition)
     (base, _), *results = (
         (GivenFight.of(own, condition, found, work.seed), found.differences(counted[0]))
-        for own, found in zip(scenarios, counted, strict=True)
+        for own, found in zip(versions, counted, strict=True)
     )
-    return GivenComparison(base, _judged(scenario, variants, results))
+    return GivenComparison(base, _judged(versions[0], variants, results))
 
 
 def _same_direction(before: Variant, after: Variant, last_look: bool) -> bool | None:
@@ -129,15 +97,15 @@ def _again(
     `usual` keeps the comparison without any reading, for each number of runs.
     """
     scenario = main.baseline.scenario.set(other.changes)
-    plans = [scenario.plan, *(_applied(scenario, change).plan for _, change in variants)]
+    versions = _versions(scenario, variants)
     sizes: Sequence[int | None] = [None]
-    if main.baseline.runs or not work.solvers(plans):
+    if main.baseline.runs or not work.solvers([own.plan for own in versions]):
         sizes = reading_looks(work, main.baseline.runs or usual_runs(scenario.plan))
     for runs in sizes:
         with work.sampling(runs, z=z_over(len(sizes))):
-            again = _compare(work, scenario, variants)
+            again = _compare(work, versions, variants)
             if runs not in usual:
-                usual[runs] = _compare(work, main.baseline.scenario, variants)
+                usual[runs] = _compare(work, main.scenarios, variants)
         pairs = list(zip(main.variants, again.variants, strict=True))
         if _figures(again) == _figures(usual[runs]) or all(before.idle and after.idle for before, after in pairs):
             return again, True, False
@@ -155,14 +123,29 @@ def _answer(main: Comparison, again: Comparison) -> str:
     return ", ".join(f"{NAMES[name]} {gap}" for name, gap in zip(names, gaps, strict=True))
 
 
+def _has_path(table: object, path: Parts) -> bool:
+    if not path:
+        return True
+    if not isinstance(table, dict):
+        return False
+    return any(_has_path(item, path[1:]) for key, item in table.items() if path[0] == "*" or fold(key) == fold(path[0]))
+
+
+def _set_by_a_variant(main: Comparison, other: Alternative) -> bool:
+    """Such a reading would make the variant look idle. The layers hold what a variant wrote, in a file or by path."""
+    base, *changed = main.scenarios
+    tables = [layer.table for own in changed for layer in own.layers[len(base.layers) :]]
+    paths = [(*start, *split_path(path)) for path in other.changes for start in ((), ("encounters", "*"))]
+    return any(_has_path(table, path) for table in tables for path in paths)
+
+
 def _readings(work: Work, main: Comparison, variants: Named) -> Readings:
     lead = max(range(len(variants)), key=lambda index: abs(main.variants[index].difference["party"].value))
     measure, readings = main.variants[lead].headline, []
     usual = {main.baseline.runs: main}
-    scenarios = [main.baseline.scenario, *(variant.result.scenario for variant in main.variants)]
-    for other in alternatives(scenarios, work.exact):
-        if any(other.changes_what in fold(repr(change)) for _, change in variants):
-            continue  # a variant is about this very thing
+    for other in alternatives(main.scenarios, work.exact):
+        if _set_by_a_variant(main, other):
+            continue
         again, holds, moves = _again(work, main, variants, other, usual)
         shift = again.variants[lead].difference[measure].minus(main.variants[lead].difference[measure])
         readings.append(Reading(other, _answer(main, again), holds, shift, again, moves))
@@ -200,21 +183,22 @@ def compare(
 
     `given`, such as "Mira.down", counts under each variant only the fights at whose end that holds.
     """
-    named = list(named_variants(variants))
-    if not 0 < len(named) <= MOST_VARIANTS:
-        raise InputError(f"give from 1 to {MOST_VARIANTS} variants, such as --variant rules.armour.chain=D10.")
-    if len({name for name, _ in named}) < len(named):
-        raise InputError('two variants have the same name. Name one, as in "grim: PATH=VALUE".')
+    named = read_variants(variants, MOST_VARIANTS)
+    several = isinstance(scenario, list | tuple)
+    sources = scenario if isinstance(scenario, list | tuple) else [scenario]
+    if not 0 < len(sources) <= MOST_SCENARIOS:
+        raise InputError(f"give from 1 to {MOST_SCENARIOS:,} scenarios to compare in.")
     with Work(**options) as work:
-        several = isinstance(scenario, list | tuple)
-        loaded = [work.load(source) for source in (scenario if isinstance(scenario, list | tuple) else [scenario])]
-        if not loaded:
-            raise InputError("give a scenario to compare in.")
-        if given is not None:
-            condition = read_given(given, work, readings)
-            chosen = [_compare_given(work, own, named, condition) for own in loaded]
+        condition = None if given is None else read_given(given, work, readings)
+        # All are set up first, so that what is wrong with the last is refused before any fight.
+        set_up = [_versions(work.load(source), named) for source in sources]
+        if work.exact:
+            work.solvers([base.plan for base, *_ in set_up])
+        if condition is not None:
+            chosen = [_compare_given(work, versions, named, condition) for versions in set_up]
             return GivenComparisons(chosen) if several else chosen[0]
-        each = [_compare(work, own, named) for own in loaded]
-        for comparison in each if readings else ():
-            comparison.readings = _readings(work, comparison, named)
+        each = [_compare(work, versions, named) for versions in set_up]
+        if readings:
+            for comparison in each:
+                comparison.readings = _readings(work, comparison, named)
         return Comparisons(each) if several else each[0]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from yarps_sim.base.names import Table
@@ -13,7 +13,8 @@ from yarps_sim.questions.readings import Readings
 from yarps_sim.results.charts import Chart, Intervals
 from yarps_sim.results.document import Block, Document, Grid, Lines
 from yarps_sim.results.figures import NAMES, heading
-from yarps_sim.results.result import Charts, Result, Rows, Tables, footer
+from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, runs_of
+from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.phrases import amount, percent, signed
 
@@ -77,6 +78,11 @@ class Comparison(Result):
     def footer(self) -> str:
         return self.baseline.footer
 
+    @property
+    def scenarios(self) -> list[Scenario]:
+        """The baseline's, and then each variant's."""
+        return [self.baseline.scenario, *(variant.result.scenario for variant in self.variants)]
+
     @cached_property
     def labelled(self) -> bool:
         """Danger labels are for a party against its foes. They would call any even match overwhelming."""
@@ -133,12 +139,13 @@ class Comparison(Result):
 
     def grid(self) -> Grid:
         before = self.baseline.summary()
-        names = [
-            n
-            for n in SHOWN
-            if n == "party" or any(abs(e.value) > 1e-9 for e in (before[n], *(v.difference[n] for v in self.variants)))
-        ]
-        if "unresolved" not in names:
+
+        def is_ever_seen(name: str) -> bool:
+            figures = [before[name], *(variant.difference[name] for variant in self.variants)]
+            return any(abs(figure.value) > 1e-9 for figure in figures)
+
+        names = [name for name in SHOWN if name == "party" or is_ever_seen(name)]
+        if "unresolved" not in names:  # defeat is then only the other side of the party's wins
             names = [name for name in names if name != "defeat"]
         forms: dict[str, Callable[[Estimate], str]] = {"rounds": amount, "first_strike": signed}
         first = [forms.get(name, percent)(before[name]) for name in names]
@@ -160,12 +167,8 @@ class Comparison(Result):
         if self.readings:
             lead.append(self.readings.verdict)
             blocks.append(self.readings.grid())
-        return Document(
-            self.baseline.title,
-            lead,
-            [*blocks, Lines("", notes(self.baseline.scenario, (v.result.scenario for v in self.variants)))],
-            self.footer,
-        )
+        blocks.append(Lines("", notes(self.baseline.scenario, self.scenarios[1:])))
+        return Document(self.baseline.title, lead, blocks, self.footer)
 
     def charts(self) -> Charts:
         return {**({"readings": self.readings.chart} if self.readings else {}), **_difference_charts([self])}
@@ -179,10 +182,10 @@ def _difference_charts(comparisons: Sequence[Comparison]) -> Charts:
     ]
 
     def one_measure(name: str) -> Chart:
-        top, variant = max(pairs, key=lambda pair: abs(pair[1].difference[name].value))
-        title = f"Largest change in {NAMES[name]}: {top}, {_gap_with_unit(name, variant.difference[name])}"
-        if not any(name in own.changes for _, own in pairs):
-            title = f"No change shown in {NAMES[name]}"
+        title = f"No change shown in {NAMES[name]}"
+        if shown := [(label, own.difference[name]) for label, own in pairs if name in own.changes]:
+            top, gap = max(shown, key=lambda pair: abs(pair[1].value))
+            title = f"Largest change in {NAMES[name]}: {top}, {_gap_with_unit(name, gap)}"
         scale, unit = (1, "") if name == "rounds" else (100, " (percentage points)")
         gaps = [own.difference[name].scaled(scale) for _, own in pairs]
         return Intervals(title, [label for label, _ in pairs], gaps, f"Change in {NAMES[name]}{unit}")
@@ -196,7 +199,7 @@ def _difference_charts(comparisons: Sequence[Comparison]) -> Charts:
             comparisons[0].verdict(variant), [NAMES[n].capitalize() for n in names], gaps, "Change (percentage points)"
         )
 
-    return {"differences": usual, **{name: lambda name=name: one_measure(name) for name in SHOWN}}
+    return {"differences": usual, **{name: partial(one_measure, name) for name in SHOWN}}
 
 
 class Comparisons(Result, Sequence[Comparison]):
@@ -214,9 +217,9 @@ class Comparisons(Result, Sequence[Comparison]):
     @cached_property
     def footer(self) -> str:
         bases = [comparison.baseline for comparison in self.each]
-        runs = {base.runs for base in bases}
-        most = runs.pop() if len(runs) == 1 else f"exact or up to {max(filter(None, runs)):,} runs"
-        return footer(most, bases[0].seed, *(base.scenario.ruleset for base in bases))
+        runs = [base.runs for base in bases]
+        how_many = runs[0] if len(set(runs)) == 1 else runs_of(runs)
+        return footer(how_many, bases[0].seed, *(base.scenario.ruleset for base in bases))
 
     def figures(self) -> list[Comparison]:
         return self.each
@@ -225,7 +228,7 @@ class Comparisons(Result, Sequence[Comparison]):
         def rows(name: str) -> Rows:
             return [{"scenario": c.baseline.title, **row} for c in self.each for row in c.rows(name)]
 
-        return {name: lambda name=name: rows(name) for name in self.each[0].tables()}
+        return {name: partial(rows, name) for name in self.each[0].tables()}
 
     def document(self) -> Document:
         documents = [comparison.document() for comparison in self.each]

@@ -76,7 +76,8 @@ def read_measure(scenario: Scenario, name: str) -> str:
         except InputError as error:
             error.problem += " A hero's own risk is written like Mira.dead."
             raise
-    names = [group.name for group in scenario.party] + [member.name for member in scenario.plan[0].sides[PARTY]]
+    names = [group.name for group in scenario.party if group.sheet.count]
+    names += [member.name for member in scenario.plan[0].sides[PARTY]]
     hero = choose("hero", hero.removeprefix("party.").strip('"'), dict.fromkeys(names))
     return f"{hero}.{choose('state', state, (*scenario.game.states, *OF_A_MEMBER))}"
 

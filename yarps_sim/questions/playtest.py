@@ -9,14 +9,16 @@ from yarps_sim.engine.tally import Tally, add_tallies
 from yarps_sim.fighting.combat import Plan
 from yarps_sim.games.game import game_called
 from yarps_sim.games.model import read_whole
-from yarps_sim.questions.compare import Change, Variants, named_variants
 from yarps_sim.questions.playtest_effects import MEASURES, Outcome, Played, effects
-from yarps_sim.questions.playtest_fights import OWN, Fight, check_maker, fight_seed, made_up, runs_for_each, score, tune
+from yarps_sim.questions.playtest_fights import OWN, Fight, draw, made_up, tune
 from yarps_sim.questions.playtest_result import Playtest
+from yarps_sim.questions.variants import Change, Named, Variants, applied, read_variants
+from yarps_sim.questions.whole_game import check_game, check_maker, fight_seed, runs_for_each, score
 from yarps_sim.results.figures import Figures
 from yarps_sim.running.work import Options, Work, seconds_for
 from yarps_sim.running.workers import Job
 from yarps_sim.scenarios.encounters import head_count
+from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.scenarios.scenario import Scenario, Source
 from yarps_sim.stats.estimates import Estimate, mean, paired_difference
 from yarps_sim.stats.log_odds import averaged
@@ -24,12 +26,13 @@ from yarps_sim.stats.log_odds import averaged
 FEWEST_FIGHTS, MOST_FIGHTS = 10, 2000
 RUNS = 2000
 MOST_VARIANTS, MOST_SCENARIOS = 50, 100
+MOST_TRIALS = 10_000  # of a variant in a fight; all are kept in memory
 NO_DIFFERENCE = dict.fromkeys(("gain", *MEASURES), Estimate.exact(0))
 
 
 def _changed(scenario: Scenario, name: str, change: Change) -> Scenario:
     try:
-        return scenario.set(change) if isinstance(change, Mapping) else scenario.overlay(change)
+        return applied(scenario, change)
     except InputError as error:
         if isinstance(change, Mapping) and not all(str(path).startswith("rules") for path in change):
             error.problem += f" {name!r} must suit every fight, as paths under rules, party.* and foes.* do."
@@ -37,11 +40,16 @@ def _changed(scenario: Scenario, name: str, change: Change) -> Scenario:
 
 
 def _reinforced(scenario: Scenario) -> Scenario | None:
-    """A second foe would settle any duel, and a series has no one place for him."""
+    """With one more standard foe. Not a duel, which he would settle, nor a series, which has no one place for him."""
     foe = scenario.game.maker.standard_foe
     if not foe or scenario.is_series or head_count(scenario.party) < 2:
         return None
-    return scenario.overlay({"title": scenario.title, "foes": {f"One more {foe[0]}": foe[1]}})
+    name, entry = foe
+    return scenario.overlay({"title": scenario.title, "foes": {f"One more {name}": entry}})
+
+
+def _points(scenario: Scenario) -> list[int]:
+    return [group.sheet.points for group in scenario.party]
 
 
 def _difference(changes: Tally, runs: int) -> dict[str, Estimate]:
@@ -56,17 +64,17 @@ def _difference(changes: Tally, runs: int) -> dict[str, Estimate]:
 class Versions:
     """One fight laid out for playing: close and uneven, under the old rules and under each variant."""
 
-    def __init__(self, fight: Fight, variants: Sequence[tuple[str, Change]]) -> None:
+    def __init__(self, fight: Fight, variants: Named) -> None:
         self.fight, notches = fight, fight.notches
         # The edge goes to the side that is behind, so that the fight stays in doubt.
         self.edge = fight.written.game.maker.edge * (1 if score(fight.tried[notches]) > 0.5 else -1)
-        self.changed = [_changed(fight.written, *variant) for variant in variants]
+        changed = [_changed(fight.written, *variant) for variant in variants]
+        self.repriced = [_points(own) != _points(fight.written) for own in changed]
         self.plans: list[Plan] = []
         close = fight.at(notches)
         self.old = self._place(close), self._place(fight.at(notches + self.edge))
         self.new = [
-            (self._place(fight.at(notches, own)), self._place(fight.at(notches + self.edge, own)))
-            for own in self.changed
+            (self._place(fight.at(notches, own)), self._place(fight.at(notches + self.edge, own))) for own in changed
         ]
         reinforced = _reinforced(close)
         self.reinforced = self._place(reinforced) if reinforced else None
@@ -102,20 +110,25 @@ def _play(work: Work, laid_out: Sequence[Versions], runs: int) -> None:
             add_tallies(total, part)
 
 
-def _repriced(versions: Versions, variant: int) -> bool:
-    before, after = (
-        [group.sheet.points for group in own.party] for own in (versions.fight.written, versions.changed[variant])
-    )
-    return before != after
+def _try_variants(work: Work, rules: Ruleset, own: Sequence[Fight], count: int, variants: Named) -> None:
+    """Refuses a bad one before the long work of tuning. Two made-up fights show up a path that suits only some."""
+    samples = [draw(work, rules, number) for number in range(min(count, 2))]
+    for fight in (*samples, *own):
+        for variant in variants:
+            _changed(fight.written, *variant)
 
 
-def _read_variants(variants: Variants) -> list[tuple[str, Change]]:
-    named = list(named_variants(variants))
-    if not 0 < len(named) <= MOST_VARIANTS:
-        raise InputError(f"give from 1 to {MOST_VARIANTS} variants, such as --variant rules.outnumbering=true.")
-    if len(dict(named)) < len(named):
-        raise InputError('two variants have the same name. Name one, as in "grim: PATH=VALUE".')
-    return named
+def _read_count(fights: object, usual: int, scenarios: int, variants: int) -> int:
+    """How many fights to make up."""
+    if scenarios > MOST_SCENARIOS:
+        raise InputError(f"a playtest is limited to {MOST_SCENARIOS} scenarios of your own.")
+    with at("fights"):
+        count = read_whole(usual if fights is None else fights, 0, MOST_FIGHTS)
+        if count < FEWEST_FIGHTS and not (count == 0 and scenarios):
+            raise InputError(f"a playtest needs {FEWEST_FIGHTS} or more, or 0 with scenarios of your own.")
+        if (count + scenarios) * variants > MOST_TRIALS:
+            raise InputError(f"the fights times the variants are limited to {MOST_TRIALS:,}. Give fewer of either.")
+    return count
 
 
 def playtest(
@@ -126,22 +139,17 @@ def playtest(
     **options: Unpack[Options],
 ) -> Playtest:
     """Each variant over so many made-up `fights`, and any `scenarios` of your own. `runs` is for each fight."""
-    named = _read_variants(variants)
+    named = read_variants(variants, MOST_VARIANTS)
     sources: list[Any] = list(scenarios) if isinstance(scenarios, list | tuple) else [scenarios] if scenarios else []
-    with at("fights"):
-        count = read_whole(game_called(system).maker.fights if fights is None else fights, 0, MOST_FIGHTS)
-        if count < FEWEST_FIGHTS and (count or not sources):
-            raise InputError(f"a playtest needs {FEWEST_FIGHTS} or more, or 0 with scenarios of your own.")
-    if len(sources) > MOST_SCENARIOS:
-        raise InputError(f"a playtest is limited to {MOST_SCENARIOS} scenarios of your own.")
+    count = _read_count(fights, game_called(system).maker.fights, len(sources), len(named))
     with Work(**options) as work:
         runs, rules = runs_for_each(work, RUNS), work.ruleset(system)
         if count:
             check_maker(rules.game)
         own = [Fight(work.load(s), OWN, None, {}, fight_seed(work, MOST_FIGHTS + i)) for i, s in enumerate(sources)]
         for fight in own:
-            if fight.written.game is not rules.game:
-                raise InputError(f"{fight.written.title} is not a scenario of {rules.game.title}.")
+            check_game(fight.written, rules.game)
+        _try_variants(work, rules, own, count, named)
         with work.progress("Tuning the fights"):
             tune(work, own)
             close = made_up(work, rules, count) + [fight for fight in own if fight.is_close]
@@ -149,7 +157,7 @@ def playtest(
         if not laid_out:
             raise InputError("no fight could be made close under these rules, so no change could show.")
         _play(work, laid_out, runs)
-    repriced = [any(_repriced(versions, variant) for versions in laid_out) for variant in range(len(named))]
+    repriced = [any(versions.repriced[variant] for versions in laid_out) for variant in range(len(named))]
     outcomes = [versions.outcome(runs) for versions in laid_out]
     foregone = [fight.written.title for fight in own if not fight.is_close]
     found = effects(outcomes, [name for name, _ in named], repriced)

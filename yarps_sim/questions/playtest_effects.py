@@ -9,7 +9,8 @@ from itertools import compress
 import numpy as np
 
 from yarps_sim.base.arrays import Floats
-from yarps_sim.questions.playtest_fights import OWN, Fight, lead, score
+from yarps_sim.questions.playtest_fights import OWN, Fight, lead
+from yarps_sim.questions.whole_game import score
 from yarps_sim.results.figures import Figures
 from yarps_sim.stats.estimates import Z95, Estimate, differs, holm
 from yarps_sim.stats.log_odds import rarest
@@ -31,6 +32,7 @@ class Played:
 
     @property
     def slope(self) -> float:
+        """What the edge takes from the party's lead."""
         return lead(self.close) - lead(self.uneven)
 
     @property
@@ -74,6 +76,9 @@ class Effect:
     against_the_rest: list[str]  # the fights in which it is shown to do the opposite
     repriced: bool
 
+    def figure(self, name: str) -> Estimate | None:
+        return {"gain": self.gain, "swinginess": self.swinginess, **self.difference}[name]
+
     @property
     def sign(self) -> int:
         return self.gain.sign if "gain" in self.shown else 0
@@ -108,7 +113,7 @@ def _mean(outcomes: Sequence[Outcome], variant: int, measure: str = "gain") -> F
 def _ratio(
     outcomes: Sequence[Outcome], variant: int, above: Callable[[Outcome], float], below: Callable[[Outcome], float]
 ) -> Finding | None:
-    """Of two differences in lead."""
+    """The mean of one difference in lead, over the mean of another."""
     if not outcomes:
         return None
     errors = _columns(outcomes, variant, "gain")[1] / SLOPE_AT_EVEN
@@ -126,7 +131,8 @@ def _worth(outcomes: Sequence[Outcome], variant: int) -> Estimate | None:
     )
     if not found:
         return None
-    settled = [score(own.close) > 0.5 for outcome in measured if not _in_doubt((own := outcome.new[variant]).close)]
+    played = [outcome.new[variant].close for outcome in measured]
+    settled = [score(figures) > 0.5 for figures in played if not _in_doubt(figures)]  # True where the party wins
     won, lost = (settled.count(side) > MOST_ONE_SIDED * len(measured) for side in (True, False))
     if won and lost:
         return None
@@ -189,7 +195,7 @@ def _parts(outcomes: Sequence[Outcome], variant: int, builds: dict[str, Finding]
 
 
 def _fights_against(outcomes: Sequence[Outcome], variant: int, sign: int) -> list[str]:
-    """Of the made-up ones. The designer's own are parts."""
+    """The made-up fights in which it is shown to go against this sign. The designer's own are judged as parts."""
     outcomes = [outcome for outcome in outcomes if outcome.fight.opposition != OWN]
     gains = [outcome.new[variant].difference["gain"] for outcome in outcomes]
     sure = holm([differs(gain) for gain in gains])
@@ -197,16 +203,21 @@ def _fights_against(outcomes: Sequence[Outcome], variant: int, sign: int) -> lis
     return [outcomes[i].fight.written.title for i in sorted(opposed, key=lambda i: -abs(gains[i].value))]
 
 
+def _shown(findings: Sequence[dict[str, Finding | None]]) -> list[tuple[int, str]]:
+    """The variants and figures that stand among all that were looked at. Whom each favours is judged apart."""
+    sure: list[tuple[int, str]] = []
+    for family in (("gain",), (*MEASURES, "swinginess")):
+        tests = {(v, name): own.p for v, found in enumerate(findings) for name in family if (own := found[name])}
+        sure += compress(tests, holm(list(tests.values())))
+    return sure
+
+
 def effects(outcomes: Sequence[Outcome], names: Sequence[str], repriced: Sequence[bool]) -> list[Effect]:
     findings = [
         {**{name: _mean(outcomes, v, name) for name in ("gain", *MEASURES)}, "swinginess": _swinginess(outcomes, v)}
         for v in range(len(names))
     ]
-    # Words claim a change only if it stands among all that were looked at. Whom it favours is a question of its own.
-    sure: list[tuple[int, str]] = []
-    for family in (("gain",), (*MEASURES, "swinginess")):
-        tests = {(v, name): own.p for v, found in enumerate(findings) for name in family if (own := found[name])}
-        sure += compress(tests, holm(list(tests.values())))
+    sure = _shown(findings)
     each = []
     for variant, found in enumerate(findings):
         figures = {name: own.estimate for name, own in found.items() if own}

@@ -5,13 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from random import Random
 from statistics import NormalDist
-from typing import Any
 
-from yarps_sim.base.errors import InputError, at
 from yarps_sim.engine.simulate import simulate_all
-from yarps_sim.games.game import Game
 from yarps_sim.games.maker import DUEL, Foe
-from yarps_sim.games.model import read_whole
+from yarps_sim.questions.whole_game import fight_seed, score
 from yarps_sim.results.figures import Figures
 from yarps_sim.running.work import Work, other_dice, seconds_for
 from yarps_sim.running.workers import Job
@@ -21,31 +18,16 @@ from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.log_odds import rarest
 
 OWN = "your scenarios"
-FEWEST_RUNS, MOST_RUNS = 100, 10_000_000  # of each fight
 PARTY_SIZES = (3, 4)
-TUNING_RUNS, MOST_LOOKS, MOST_DRAWS = 512, 8, 6
+TUNING_RUNS, MOST_LOOKS, MOST_DRAWS = 512, 8, 12
 CLOSE, CLOSE_ENOUGH = 0.38, 0.25  # the share of the fights that each side must win: to stop tuning, and to be kept
 
 
-def check_maker(game: Game[Any, Any]) -> None:
-    if not game.maker.budgets:
-        raise InputError(f"{game.title} does not say how to make up its characters, which this question needs.")
-
-
-def runs_for_each(work: Work, usual: int) -> int:
-    if work.exact or work.precision:
-        raise InputError("this question samples its fights, so it has no exact answer and takes no precision.")
-    with at("runs"):
-        return read_whole(work.runs or usual, FEWEST_RUNS, MOST_RUNS)
-
-
-def score(figures: Figures) -> float:
-    """The party's wins, and half of the unresolved."""
-    return figures.measure("party").value + figures.measure("unresolved").value / 2
-
-
 def lead(figures: Figures) -> float:
-    """How far the party is ahead, in standard deviations of its luck. An extra foe takes about as much from any."""
+    """How far the party is ahead, in standard deviations of its luck.
+
+    An extra foe takes about as much from a large lead as from a small one, which is not true of wins.
+    """
     least = min(rarest(figures.runs), 0.5)
     return NormalDist().inv_cdf(min(max(score(figures), least), 1 - least))
 
@@ -60,7 +42,10 @@ class Fight:
     tried: dict[int, Figures] = field(default_factory=dict)  # by the notches that the foes were turned up
 
     def at(self, notches: int, changed: Scenario | None = None) -> Scenario:
-        """A variant comes first and is tuned alike, or the tuned numbers would hide what it does to the foes."""
+        """The fight with its foes turned up by so many notches.
+
+        A variant is applied first, as `changed`. Otherwise the tuned numbers would hide what it does to the foes.
+        """
         scenario = changed or self.written
         if not notches:
             return scenario
@@ -75,6 +60,7 @@ class Fight:
 
     @property
     def notches(self) -> int:
+        """Those at which it was closest."""
         return max(self.tried, key=self._underdog)
 
     @property
@@ -88,8 +74,9 @@ class Fight:
         if self._underdog(self.notches) >= CLOSE or len(self.tried) >= MOST_LOOKS:
             return None
         maker, leads = self.written.game.maker, {notches: lead(own) for notches, own in self.tried.items()}
-        low = max((notches for notches in leads if leads[notches] > 0), default=-maker.reach - 1)
-        high = min((notches for notches in leads if leads[notches] <= 0), default=maker.reach + 1)
+        reach = maker.reach if self.opposition == OWN else maker.made_up_reach
+        low = max((notches for notches in leads if leads[notches] > 0), default=-reach - 1)
+        high = min((notches for notches in leads if leads[notches] <= 0), default=reach + 1)
         if high - low < 2:
             return None
         if low in leads and high in leads:
@@ -110,17 +97,18 @@ def tune(work: Work, fights: Sequence[Fight]) -> None:
             fight.tried[notches] = Figures(tallies[0], runs, {})
 
 
-def fight_seed(work: Work, number: int) -> int:
-    """Each fight has dice of its own, or their luck would not average out."""
-    return (work.seed << 24) + number
+def draw(work: Work, rules: Ruleset, number: int, attempt: int = 0) -> Fight:
+    """The numbers go through every opposition, leading role and power level. The rest is left to chance.
 
-
-def _draw(work: Work, rules: Ruleset, number: int, attempt: int) -> Fight:
-    """The numbers go through every opposition, leading role and power level. The rest is left to chance."""
+    Each opposition starts at another role, and the seed says where. So a few fights do not favour the first roles.
+    """
     maker, dice = rules.game.maker, Random(f"{work.seed} {number} {attempt}")
     rest, kind = divmod(number, len(maker.oppositions))
-    cycle, leader = divmod(rest, len(maker.roles))
-    opposition, points = maker.oppositions[kind], maker.budgets[(cycle + leader + kind) % len(maker.budgets)]
+    cycle, turn = divmod(rest, len(maker.roles))
+    start = Random(work.seed)
+    leader = (start.randrange(len(maker.roles)) + turn + kind) % len(maker.roles)
+    level = (start.randrange(len(maker.budgets)) + cycle + leader + kind) % len(maker.budgets)
+    opposition, points = maker.oppositions[kind], maker.budgets[level]
     size = 1 if opposition == DUEL else dice.choice(PARTY_SIZES)
     alike = dice.randint(min(2, size), size)
     roles = [list(maker.roles)[leader]] * alike + dice.choices(list(maker.roles), k=size - alike)
@@ -139,7 +127,7 @@ def made_up(work: Work, rules: Ruleset, count: int) -> list[Fight]:
     """One that cannot be made close is drawn again, and in the end left out."""
     close: dict[int, Fight] = {}
     for attempt in range(MOST_DRAWS):
-        drawn = {number: _draw(work, rules, number, attempt) for number in range(count) if number not in close}
+        drawn = {number: draw(work, rules, number, attempt) for number in range(count) if number not in close}
         tune(work, list(drawn.values()))
         close |= {number: fight for number, fight in drawn.items() if fight.is_close}
     return [close[number] for number in sorted(close)]

@@ -7,10 +7,11 @@ from functools import partial
 from statistics import fmean
 
 from yarps_sim.base.names import Table
-from yarps_sim.games.maker import DUEL
+from yarps_sim.questions import playtest_words as words
 from yarps_sim.questions.fight_view import warnings
 from yarps_sim.questions.playtest_effects import MEASURES, Effect, Outcome, Part
-from yarps_sim.questions.playtest_fights import OWN, score
+from yarps_sim.questions.playtest_fights import OWN
+from yarps_sim.questions.whole_game import score
 from yarps_sim.results.charts import Chart, Intervals
 from yarps_sim.results.document import Block, Document, Grid, Lines
 from yarps_sim.results.figures import NAMES
@@ -19,7 +20,7 @@ from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.log_odds import at_least, at_most, is_bound
-from yarps_sim.stats.phrases import counted, listed, percent_with_error, share, signed
+from yarps_sim.stats.phrases import capitalised, counted, listed, percent_with_error, share, signed
 
 SIDE_BY_SIDE = 3  # variants; more are ranked, and their parts are left to the tables
 LABELS = {
@@ -27,19 +28,8 @@ LABELS = {
     **{name: NAMES[name].capitalize() for name in ("unresolved", "any_down", "any_death", "rounds")},
     "swinginess": "Swinginess",
 }
-WORDS = {  # for less, and for more
-    "rounds": ("Fights are shorter", "Fights are longer"),
-    "any_death": ("Fewer heroes die", "More heroes die"),
-    "any_down": ("Fewer go down", "More go down"),
-    "unresolved": ("Fewer fights are unresolved", "More fights are unresolved"),
-    "swinginess": ("Luck counts for less", "Luck counts for more"),
-}
 UNITS = {"rounds": "rounds", "swinginess": "%"}  # the rest are in points
 PARTS = {"opposition": "oppositions", "power": "levels", "build": "builds", "scenario": "scenarios"}
-
-
-def _figure(effect: Effect, name: str) -> Estimate | None:
-    return {"gain": effect.gain, "swinginess": effect.swinginess, **effect.difference}[name]
 
 
 def _scale(name: str) -> int:
@@ -47,36 +37,29 @@ def _scale(name: str) -> int:
 
 
 def _change(effect: Effect, name: str) -> str:
-    figure = _figure(effect, name)
+    figure = effect.figure(name)
     if figure is None:
         return "unknown"
     change = signed(figure, _scale(name))
     return f"{change}%" if name == "swinginess" and figure.half_width else change
 
 
-def _where(part: Part) -> str:
-    if part.by == "opposition":
-        return f"in {part.name}" if part.name in (DUEL, OWN) else f"against {part.name}"
-    return {"power": "at", "build": "for the", "scenario": "in"}[part.by] + f" {part.name}"
-
-
 def _label(part: Part) -> str:
-    where = _where(part)
-    return where[0].upper() + where[1:]
+    return capitalised(words.where(part))
 
 
-def _with_gain(parts: list[Part]) -> str:
-    ranked = sorted(parts, key=lambda part: -abs(part.gain.value))
-    return listed([f"{_where(part)} ({signed(part.gain)})" for part in ranked], 4)
+def _is_measured(part: Part) -> bool:
+    """An error of 100 points leaves every change open."""
+    return part.gain.half_width < 1
 
 
 def _part_cell(part: Part) -> str:
-    return signed(part.gain) if part.gain.half_width < 1 else "too few fights"
+    return signed(part.gain) if _is_measured(part) else "too few fights"
 
 
 def _worth_cell(worth: Estimate | None) -> str:
     if worth and is_bound(worth):
-        return f"over {worth.low:+.1f}" if math.isfinite(worth.low) else f"under {worth.high:+.1f}"
+        return f"{'over' if math.isfinite(worth.low) else 'under'} {words.bound_of(worth):+.1f}"
     return signed(worth, 1) if worth else "unknown"
 
 
@@ -112,62 +95,11 @@ class Playtest(Result):
         olds = [outcome.old.close for outcome in self.outcomes]
         return fmean(score(old) if name == "gain" else old.measure(name).value for old in olds)
 
-    def _worth_in_words(self, effect: Effect) -> str:
-        worth, unit = effect.worth, self.unit
-        if not worth or not unit or worth.sign != effect.sign:
-            return ""
-        if is_bound(worth):
-            return f", worth at least {math.floor(10 * min(abs(worth.low), abs(worth.high))) / 10} {unit}s"
-        size = signed(worth, 1).lstrip("+-")
-        if abs(worth.value) >= 1:
-            return f", worth {size} {unit}s"
-        return f", worth {size} of {'an' if unit[0] in 'aeiou' else 'a'} {unit}"
-
     def verdict(self, effect: Effect) -> str:
-        if not effect.changed:
-            return f"{effect.name}: changes nothing in any of these fights."
-        wins = f"party wins {signed(effect.gain)} points"
-        if not effect.sign:
-            return f"{effect.name}: is not shown to favour either side overall; {wins}."
-        side = "party" if effect.sign > 0 else "foes"
-        return f"{effect.name}: favours the {side}{self._worth_in_words(effect)}; {wins}."
+        return words.verdict(effect, self.unit)
 
-    def findings(self, effect: Effect) -> Iterator[str]:
-        """What else is shown, in sentences."""
-        if effect.repriced:
-            yield "Its prices are not judged, since the heroes were bought at the old ones. Try `builds` or `prices`."
-        if not effect.changed:
-            return
-        changes = [
-            WORDS[name][own.value > 0] for name in WORDS if name in effect.shown and (own := _figure(effect, name))
-        ]
-        yield " ".join(f"{words}." for words in changes) or "No change is shown in length, deadliness or swinginess."
-        yield from self._about_builds(effect)
-        fights = [part for part in effect.parts if part.by != "build"]
-        if not effect.sign:
-            for sign, verb in ((1, "helps"), (-1, "hurts")):
-                if parts := [part for part in fights if part.sign == sign]:
-                    yield f"It {verb} the party {_with_gain(parts)}."
-        elif effect.opposite:
-            yield f"It does the opposite {_with_gain(effect.opposite)}."
-        if opposed := effect.against_the_rest:
-            yield f"It goes the other way in {len(opposed)} of the made-up fights, most of all in {opposed[0]}."
-        elif effect.sign and not effect.opposite:
-            yield "Nowhere is it shown to do the opposite."
-
-    def _about_builds(self, effect: Effect) -> Iterator[str]:
-        builds, sentences = [part for part in effect.parts if part.by == "build"], []
-        for sign, verb, fares in ((1, "gain", "better"), (-1, "lose", "worse")):
-            names = [part.name for part in builds if part.sign == sign]
-            if names:
-                sentences.append(
-                    f"All builds {verb}." if len(names) == len(builds) else f"Builds that {verb}: {listed(names)}."
-                )
-            sentences += [
-                f"The {role} fares {fares} than most." for role, own in effect.stand_out.items() if own == sign
-            ]
-        if builds:
-            yield " ".join(sentences) or "No build is shown to gain or lose."
+    def findings(self, effect: Effect) -> list[str]:
+        return list(words.findings(effect))
 
     def _variant_figures(self, effect: Effect) -> Table:
         parts = {
@@ -180,7 +112,7 @@ class Playtest(Result):
             "name": effect.name,
             "rank": self.ranked.index(effect) + 1,
             "verdict": self.verdict(effect),
-            "findings": list(self.findings(effect)),
+            "findings": self.findings(effect),
             "favours": {1: "party", 0: None, -1: "foes"}[effect.sign],
             "changed": effect.changed,
             "gain": effect.gain,
@@ -221,7 +153,7 @@ class Playtest(Result):
     def _variant_rows(self) -> Rows:
         rows = []
         for effect in self.variants:
-            figures = {name: _figure(effect, name) for name in ("gain", *MEASURES, "swinginess")}
+            figures = {name: effect.figure(name) for name in ("gain", *MEASURES, "swinginess")}
             for name, figure in {**figures, "worth": effect.worth}.items():
                 if figure:
                     ends = {end: value for end, value in figure.to_dict().items() if math.isfinite(value)}
@@ -260,7 +192,7 @@ class Playtest(Result):
             cells = [f"Worth, in {self.unit}s", "", *(_worth_cell(effect.worth) for effect in effects)]
             for row, cell in zip(rows, cells, strict=True):
                 row.insert(2, cell)
-        header, *body = zip(*rows, strict=True) if few else rows
+        header, *body = zip(*rows, strict=True) if few else rows  # a few variants get a column each
         return Grid("Changes, in percentage points or rounds", header, body)
 
     def _part_grid(self) -> Grid:
@@ -304,40 +236,27 @@ class Playtest(Result):
             lead = [self.verdict(self.variants[0]), *self.findings(self.variants[0])]
         elif len(self.variants) <= SIDE_BY_SIDE:
             lead = [self.verdict(effect) for effect in self.variants]
-            blocks += [Lines(effect.name, list(self.findings(effect))) for effect in self.variants]
+            blocks += [Lines(effect.name, self.findings(effect)) for effect in self.variants]
         else:
             moving = sum(bool(effect.sign) for effect in self.variants)
             lead = [f"Of {len(self.variants)} variants, {moving} can be shown to favour a side."]
             lead += [self.verdict(effect) for effect in self.ranked[:SIDE_BY_SIDE] if effect.sign]
-            lines = [f"{e.name}: {line}" for e in self.ranked if (line := self._exceptions(e))]
+            lines = [f"{e.name}: {line}" for e in self.ranked if (line := words.exceptions(e))]
             blocks.append(Lines("What stands out", lines))
         if len(self.variants) <= SIDE_BY_SIDE and any(effect.changed for effect in self.variants):
             blocks += [self._part_grid(), self._own_grid()]
         blocks.append(Lines("", list(self._notes())))
         return Document(f"{self.ruleset.game.title} playtest", lead, blocks, self.footer)
 
-    def _exceptions(self, effect: Effect) -> str:
-        if effect.repriced:
-            return "its prices are not judged, since the heroes were bought at the old ones."
-        if not effect.changed:
-            return "changes nothing in any of these fights."
-        found = [
-            f"{'better' if sign > 0 else 'worse'} for the {role} than most" for role, sign in effect.stand_out.items()
-        ]
-        if effect.opposite:
-            found.append(f"the opposite {_with_gain(effect.opposite)}")
-        elif not effect.sign and (parts := [part for part in effect.parts if part.sign]):
-            found.append(f"it changes the party's wins {_with_gain(parts)}")
-        return "; ".join(found) + "." if found else ""
-
     def _parts_chart(self) -> Chart:
         effect = self.ranked[0]
-        labels = ["All fights", *map(_label, effect.parts)]
-        gains = [gain.scaled(100) for gain in (effect.gain, *(part.gain for part in effect.parts))]
+        parts = [part for part in effect.parts if _is_measured(part)]
+        labels = ["All fights", *map(_label, parts)]
+        gains = [gain.scaled(100) for gain in (effect.gain, *(part.gain for part in parts))]
         return Intervals(self.verdict(effect), labels, gains, "Change in the party's wins (percentage points)")
 
     def _measure_chart(self, name: str) -> Chart:
-        found = [(effect, own) for effect in self.variants if (own := _figure(effect, name))]
+        found = [(effect, own) for effect in self.variants if (own := effect.figure(name))]
         found.sort(key=lambda pair: -pair[1].value)
         shown, what = [pair for pair in found if name in pair[0].shown], LABELS[name].lower()
         title = f"No change shown in {what}"
@@ -352,7 +271,7 @@ class Playtest(Result):
         measures = {
             name: partial(self._measure_chart, name)
             for name in LABELS
-            if any(_figure(effect, name) for effect in self.variants)
+            if any(effect.figure(name) for effect in self.variants)
         }
         if len(self.variants) == 1:
             return {"parts": self._parts_chart, **measures}

@@ -1,23 +1,23 @@
 """`prices`: a table of prices under which points foretell who wins."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import reduce
 from itertools import accumulate, pairwise
 from random import Random
-from typing import Any, Unpack
+from typing import Unpack
 
 import numpy as np
 
+from yarps_sim.base.arrays import Floats
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.names import Table, merge
 from yarps_sim.games.maker import Ability, entry_with
 from yarps_sim.games.model import read_whole
-from yarps_sim.questions.builds import read_kept, search_builds
-from yarps_sim.questions.playtest_fights import check_maker, runs_for_each
+from yarps_sim.questions.builds import search_builds
 from yarps_sim.questions.prices_fit import Fit, Matchups, explained, slopes, whole_prices
 from yarps_sim.questions.prices_matchups import KINDS, Kit, idle_abilities, play_matchups
 from yarps_sim.questions.prices_result import AT_LEAST, BOOK, FITTED, Explained, Priced, Prices
+from yarps_sim.questions.whole_game import Keep, check_maker, read_kept, runs_for_each
 from yarps_sim.running.work import Options, Work
 from yarps_sim.scenarios.paths import nested, read_values
 from yarps_sim.scenarios.ruleset import Ruleset
@@ -29,15 +29,15 @@ RUNS, BUILDS_RUNS, BUILDS_SCREENED = 1000, 4000, 500
 MOST_BUDGETS, LARGEST_BUDGET = 6, 1000
 
 
-def _increments(prices: Sequence[int]) -> list[int]:
-    return [after - before for before, after in pairwise([0, *prices])]
+def _steps(lists: Iterable[Sequence[int]]) -> Floats:
+    """What each step adds, from each ability's list of prices."""
+    return np.array([after - before for own in lists for before, after in pairwise([0, *own])], float)
 
 
 def _priced(abilities: Sequence[Ability], fit: Fit, dice: Random) -> Iterator[Priced]:
     resampled = fit.resampled(dice)
-    for ability, (start, stop) in zip(
-        abilities, pairwise(accumulate((len(own.steps) for own in abilities), initial=0)), strict=True
-    ):
+    spans = pairwise(accumulate((len(ability.steps) for ability in abilities), initial=0))  # of their columns
+    for ability, (start, stop) in zip(abilities, spans, strict=True):
         steps, seen = fit.steps[start:stop], fit.seen[start:stop]
         bounds = np.logical_or.accumulate(fit.bounded[start:stop])  # a price includes the steps before it
         bases = np.select([~seen, bounds], [BOOK, AT_LEAST], FITTED).tolist()
@@ -46,14 +46,14 @@ def _priced(abilities: Sequence[Ability], fit: Fit, dice: Random) -> Iterator[Pr
             around(float(total), Z95 * float(error)) if basis == FITTED else None
             for total, error, basis in zip(steps.cumsum(), errors, bases, strict=True)
         ]
-        yield Priced(ability, whole_prices(steps) if seen.any() else [s.price for s in ability.steps], bases, fitted)
+        yield Priced(ability, whole_prices(steps) if seen.any() else ability.prices, bases, fitted)
 
 
 def _explained(
     fit: Fit, unseen: Matchups, priced: Sequence[Priced], budgets: Sequence[int], dice: Random
 ) -> Iterator[Explained]:
-    """For the whole prices that are written. Each table gets its own slopes, from the matchups that were seen."""
-    tables = [fit.book, np.array([step for own in priced for step in _increments(own.prices)], float)]
+    """What the book's prices explain, and the rounded ones that are written. Each gets slopes from the fit's data."""
+    tables = [fit.book, _steps(own.prices for own in priced)]
     rates = [slopes(fit.matchups, steps, len(KINDS) * len(budgets)) for steps in tables]
     kinds, places = np.divmod(unseen.settings, len(budgets))
     parts = {"all": kinds >= 0, **{kind: kinds == i for i, kind in enumerate(KINDS)}}
@@ -63,6 +63,14 @@ def _explained(
             part = unseen.take(rows)
             book, fitted = (explained(part, steps, rate, dice) for steps, rate in zip(tables, rates, strict=True))
             yield Explained(name, int(rows.sum()), int(part.one_sided.sum()), book, fitted)
+
+
+def _rules_file(rules: Ruleset, priced: Sequence[Priced]) -> Table:
+    table: Table = {}
+    for own in priced:
+        if own.is_fitted:
+            table = merge(table, nested({}, own.ability.priced_at, [*own.ability.unbought, *own.prices]))
+    return {"system": rules.game.name, "rules": table}
 
 
 def _kit(rules: Ruleset, entry: Table) -> Kit:
@@ -89,7 +97,7 @@ def prices(
     system: str,
     budgets: int | str | Sequence[int] | None = None,
     *,
-    keep: Mapping[str, Any] | Sequence[str] | str | None = None,
+    keep: Keep = None,
     matchups: int = MATCHUPS,
     **options: Unpack[Options],
 ) -> Prices:
@@ -112,14 +120,10 @@ def prices(
         seen, unseen, bought = play_matchups(work, rules, kits, abilities, points, count, runs)
         with work.progress("Fitting the prices"):
             dice = Random(work.seed)
-            book = np.array([step for own in abilities for step in _increments([s.price for s in own.steps])], float)
-            fit = Fit(seen, book, bought, len(KINDS) * len(points))
+            fit = Fit(seen, _steps(own.prices for own in abilities), bought, len(KINDS) * len(points))
             priced = list(_priced(abilities, fit, dice))
             found = list(_explained(fit, unseen, priced, points, dice))
-        lists = (
-            nested({}, own.ability.priced_at, [*own.ability.unbought, *own.prices]) for own in priced if own.is_fitted
-        )
-        table = {"system": rules.game.name, "rules": reduce(merge, lists, Table())}
+        table = _rules_file(rules, priced)
         repriced = work.load({"system": rules.game.name}).overlay(table).ruleset
         # What is kept may cost more now, and the points that are left to spend stay the same.
         budget = points[0] + repriced.sheet(kept).points - rules.sheet(kept).points

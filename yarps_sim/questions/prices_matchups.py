@@ -10,10 +10,9 @@ from yarps_sim.base.arrays import Floats
 from yarps_sim.base.names import Table
 from yarps_sim.fighting.combat import Plan
 from yarps_sim.games.maker import Ability, Levels, entry_with, spend
-from yarps_sim.questions.builds import meeting
 from yarps_sim.questions.playing import play_each
-from yarps_sim.questions.playtest_fights import fight_seed, score
 from yarps_sim.questions.prices_fit import Matchups
+from yarps_sim.questions.whole_game import fight_seed, plan_between, score
 from yarps_sim.results.figures import Figures
 from yarps_sim.running.work import Work, other_dice
 from yarps_sim.scenarios.ruleset import Ruleset
@@ -46,10 +45,12 @@ class Kit:
     def with_level(self, levels: Levels, name: str, level: int) -> Levels:
         """He gains the parents that it needs, and loses what can no longer hang from it."""
         levels, by_name = {**levels, name: level}, {own.name: own for own in self.abilities}
-        while (name := by_name[name].parent or "") in by_name:
-            levels[name] = max(1, levels[name])
+        parent = by_name[name].parent
+        while parent and parent in by_name:
+            levels[parent] = max(1, levels[parent])
+            parent = by_name[parent].parent
         for own in self.abilities:
-            if not levels.get(own.parent or "", True):
+            if own.lacks_parent(levels):
                 levels[own.name] = 0
         return levels
 
@@ -66,7 +67,7 @@ class Pair:
         if self.companion is not None:
             companions["Companion"] = {**entry_with(kit.entry, kit.abilities, self.companion), "count": COMPANIONS}
         party, foes = ({"Build": entry_with(kit.entry, kit.abilities, own)} for own in (self.own, self.other))
-        return meeting(rules, party | companions, foes | companions)
+        return plan_between(rules, party | companions, foes | companions)
 
 
 def _scores(work: Work, rules: Ruleset, pairs: Sequence[Pair], seeds: Iterable[int], runs: int) -> list[float]:
@@ -97,7 +98,10 @@ def idle_abilities(work: Work, rules: Ruleset, kits: Sequence[Kit], budget: int)
 
 
 def _neighbours(kits: Sequence[Kit], name: str, turn: int, budget: int, dice: Random) -> tuple[Kit, Levels, Levels]:
-    """Two builds that are much alike, and differ in this ability. Strangers seldom meet closely, or at high steps."""
+    """Two builds that are much alike, and differ in this ability.
+
+    Builds that are drawn apart seldom give a close fight, or reach the high steps.
+    """
     kit, ability = dice.choice([(kit, own) for kit in kits for own in kit.abilities if own.name == name])
     level = ability.held + turn % max(1, len(ability.steps) - ability.held)
     shared = kit.with_level(kit.draw(budget * 2 // 3, dice), name, level)
@@ -115,7 +119,10 @@ def play_matchups(
     count: int,
     runs: int,
 ) -> tuple[Matchups, Matchups, Floats]:
-    """Those to fit on; those kept apart, all between strangers; and how many strangers chose to buy each step."""
+    """The matchups to fit on, those that are kept apart, and how many builds chose to buy each step.
+
+    The last two leave out neighbours, who were handed their steps.
+    """
     dice, numbers = Random(work.seed), np.arange(count)
     are_neighbours, unseen = numbers < NEIGHBOURS * count, numbers >= (1 - UNSEEN) * count
     pairs, settings = [], []
@@ -130,7 +137,7 @@ def play_matchups(
         if dice.randrange(2):  # in case the rules favour a side
             own, other = other, own
         pairs.append(Pair(kit, own, other, kit.draw(budgets[place], dice) if in_party else None))
-        settings.append(in_party * len(budgets) + place)
+        settings.append(len(budgets) + place if in_party else place)  # in the order of KINDS
     scores, least = _scores(work, rules, pairs, (fight_seed(work, n) for n in range(count)), runs), rarest(runs)
     log_odds = np.array([logit(min(max(own, least), 1 - least)) for own in scores])
 

@@ -24,6 +24,7 @@ EXPLANATIONS = {
     AT_LEAST: "+ It settled nearly every fight, so it is worth that or more.",
     BOOK: "* Too few builds differed in that step, so it adds what it adds in the book.",
 }
+MOST_CHARTED = 24  # steps
 GOOD_FIT = 0.75  # below this, the answer warns that no table of prices will do
 
 
@@ -61,6 +62,30 @@ class Explained:
 
 def _share(figure: Estimate | None) -> str:
     return f"{100 * figure.value:.0f}% ±{max(1, 100 * figure.half_width):.0f}" if figure else "unknown"
+
+
+def _change(step: Table) -> Estimate:
+    """From the book's price."""
+    fitted: Estimate = step["fitted"] or Estimate.exact(step["price"])
+    return fitted.minus(Estimate.exact(step["book"]))
+
+
+def _step_label(ability: str, step: Table) -> str:
+    label = f"{ability} {step['name']} (book {step['book']})"
+    return f"{label}, at least" if step["basis"] == AT_LEAST else label
+
+
+def _most_mispriced(steps: list[tuple[str, Table]]) -> str:
+    """A lower bound cannot show that a step is too dear."""
+    changes = [(f"{ability} {step['name']}", _change(step), step["basis"]) for ability, step in steps]
+    rises = {name: change.value for name, change, _ in changes if change.sign > 0}
+    falls = {name: -change.value for name, change, basis in changes if change.sign < 0 and basis == FITTED}
+    found = [
+        f"{max(sizes, key=sizes.__getitem__)} {verb} most"
+        for sizes, verb in ((rises, "rises"), (falls, "falls"))
+        if sizes
+    ]
+    return f"The price of {', and that of '.join(found)}" if found else "No price is shown to differ from the book's"
 
 
 @dataclass(repr=False)
@@ -193,20 +218,14 @@ class Prices(Result):
         return Document(f"{self.ruleset.game.title} prices", lead, blocks, self.footer)
 
     def _prices_chart(self) -> Chart:
-        """The first step of each that was fitted."""
-        changes = {}
-        for own in self.abilities:
-            if step := next((step for step in own.steps if step["basis"] != BOOK), None):
-                label = f"{own.ability.name} {step['name']} ({step['book']} pts)"
-                if step["fitted"]:
-                    changes[label] = step["fitted"].minus(Estimate.exact(step["book"]))
-                else:
-                    changes[f"{label}, at least"] = Estimate.exact(step["price"] - step["book"])
-        labels = sorted(changes, key=lambda label: -changes[label].value)
-        title = (
-            f"The price of {labels[0].partition(' (')[0]} rises most, and that of {labels[-1].partition(' (')[0]} least"
-        )
-        return Intervals(title, labels, [changes[label] for label in labels], "Fitted price less the book's (points)")
+        """Every step that was fitted, or where they are too many the first of each ability."""
+        fitted = [[(own.ability.name, step) for step in own.steps if step["basis"] != BOOK] for own in self.abilities]
+        steps, x_label = [step for own in fitted for step in own], "Fitted price less the book's (points)"
+        if len(steps) > MOST_CHARTED:
+            steps = sorted((own[0] for own in fitted if own), key=lambda pair: -_change(pair[1]).value)
+            x_label += ", for the first step of each"
+        labels = [_step_label(*pair) for pair in steps]
+        return Intervals(_most_mispriced(steps), labels, [_change(step) for _, step in steps], x_label)
 
     def _explained_chart(self) -> Chart:
         shares = {

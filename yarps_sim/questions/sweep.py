@@ -9,7 +9,7 @@ from typing import Any, Unpack
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, RunError, at
 from yarps_sim.base.names import Table, fold
-from yarps_sim.questions.goals import MOST_GOALS, Goal, prepare_for, read_goals, read_measure
+from yarps_sim.questions.goals import MOST_GOALS, Goal, Goals, prepare_for, read_goals, read_measure
 from yarps_sim.questions.playing import play_each
 from yarps_sim.questions.sweep_result import Cell, Sweep
 from yarps_sim.running.work import Options, Work, usual_runs
@@ -40,6 +40,30 @@ def _grid(axes: dict[str, list[Any]]) -> Iterator[Table]:
     return (dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values()))
 
 
+def first_and_last(work: Work, base: Scenario, axes: dict[str, list[Any]]) -> tuple[Scenario, Scenario]:
+    """The two ends of the grid. A range that goes past a limit does so at one of them, and is refused at once."""
+    first, last = (base.set({path: values[end] for path, values in axes.items()}) for end in (0, -1))
+    plans = [first.plan, last.plan]
+    if work.exact:
+        work.solvers(plans)
+    return first, last
+
+
+def read_goals_of_all(goal: Goal, first: Scenario, last: Scenario) -> Goals:
+    """A hero whom a goal names must be there from first to last."""
+    read_goals(goal, first)
+    return read_goals(goal, last)
+
+
+def _check_values(base: Scenario, axes: dict[str, list[Any]]) -> None:
+    first = next(_grid(axes))
+    for path, values in axes.items():
+        if len(values) == 1:
+            continue
+        for value in (values[-1], *values[1:-1][:CHECKED_FIRST]):
+            _ = base.set({**first, path: value}).plan
+
+
 def _read_measures(measures: object, first: Scenario, last: Scenario) -> list[str]:
     texts = measures if isinstance(measures, list | tuple) else [measures]
     names = [part.strip() for text in texts for part in str(text).split(",")]
@@ -47,6 +71,12 @@ def _read_measures(measures: object, first: Scenario, last: Scenario) -> list[st
         if len(names) > MOST_GOALS:
             raise InputError(f"give at most {MOST_GOALS} measures.")
         return [read_measure(last, read_measure(first, name)) for name in names]
+
+
+def _most_runs(cells: int) -> int:
+    if cells <= 10:
+        return 100_000
+    return 20_000 if cells <= 100 else 10_000
 
 
 def sweep(
@@ -63,25 +93,20 @@ def sweep(
     axes = read_vary(vary)
     count = math.prod(map(len, axes.values()))
     with Work(**options) as work:
-        base, first = work.load(scenario), next(_grid(axes))
-        for path, values in axes.items():
-            for value in values if len(values) <= CHECKED_FIRST else (*values[:CHECKED_FIRST], values[-1]):
-                _ = base.set({**first, path: value}).plan
-        last = base.set({path: values[-1] for path, values in axes.items()})
-        work.solvers([last.plan])
-        goals = read_goals(goal, last) if goal else None
-        if goal:
-            read_goals(goal, base.set(first))  # its hero must be there from the start
-        names = _read_measures(measures or (), base.set(first), last)
+        base = work.load(scenario)
+        first, last = first_and_last(work, base, axes)
+        goals = read_goals_of_all(goal, first, last) if goal else None
+        names = _read_measures(measures or (), first, last)
         prepare_for([*names, *(goals.measures if goals else ())], work)
-        usual = min(usual_runs(last.plan), 100_000 if count <= 10 else 20_000 if count <= 100 else 10_000)
+        _check_values(base, axes)
         result = Sweep(base, axes, [], work.seed, goals, names)
         plans = ((base.set(values).plan, work.seed) for values in _grid(axes))
+        usual = min(usual_runs(last.plan), _most_runs(count))
+        solve_within = 0.4 if count <= 30 else 0.05  # seconds for each cell
         try:
-            for cell, (tallies, runs) in zip(
-                _grid(axes), play_each(work, plans, count, usual, 0.4 if count <= 30 else 0.05), strict=True
-            ):
-                result.cells.append(Cell(base, cell, tallies, runs, work.seed))
+            played = play_each(work, plans, count, usual, solve_within)
+            for values, (tallies, runs) in zip(_grid(axes), played, strict=True):
+                result.cells.append(Cell(base, values, tallies, runs, work.seed))
         except (KeyboardInterrupt, RunError) as error:
             if not result.cells:
                 raise

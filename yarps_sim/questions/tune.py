@@ -1,12 +1,12 @@
 """`tune`: the last value that keeps a goal, or the one that comes nearest to a level."""
 
 import math
-from typing import Unpack
+from typing import NamedTuple, Unpack
 
 from yarps_sim.base.errors import InputError
-from yarps_sim.questions.goals import BROKEN, CLOSE, KEPT, Goal, Goals, prepare_for, read_goals
+from yarps_sim.questions.goals import BROKEN, CLOSE, KEPT, Goal, Goals, prepare_for
 from yarps_sim.questions.readings import Alternative, Reading, Readings, alternatives
-from yarps_sim.questions.sweep import Vary, read_vary
+from yarps_sim.questions.sweep import Vary, first_and_last, read_goals_of_all, read_vary
 from yarps_sim.questions.trials import Trial, play_to, solve_quick
 from yarps_sim.questions.tune_result import Tuning
 from yarps_sim.questions.worst_case import worst_case
@@ -16,20 +16,32 @@ from yarps_sim.scenarios.scenario import Scenario, Source
 from yarps_sim.stats.conditions import MEASURES, Condition
 from yarps_sim.stats.estimates import Z95, Estimate, runs_needed, z_for, z_over
 
-FIRST_LOOK, GROWTH, MOST_VALUES, ERROR = 2000, 6, 2000, 0.05
+MOST_VALUES = 2000
+FIRST_LOOK, GROWTH = 2000, 6  # the runs that every value gets, and how many times more while it is in doubt
+ERROR = 0.05  # the chance of any wrong call
+FIGURES_OF_A_LABEL = 7  # that the usual danger labels are judged on
+
+
+class Distance(NamedTuple):
+    """From a figure to the level: as measured, and the least and the most that sampling error allows."""
+
+    measured: float
+    least: float
+    most: float
+
+
+def _distance(trial: Trial, level: Condition, z: float) -> Distance:
+    figure = trial.result.measure(level.measure, z)
+    to_ends = (level.level - figure.low, figure.high - level.level)
+    return Distance(abs(figure.value - level.level), max(0, -min(to_ends)), max(to_ends))
 
 
 def _contenders(trials: list[Trial], level: Condition, z: float) -> list[Trial]:
     """Those that could be nearest to the level, nearest first."""
-
-    def distances(trial: Trial) -> tuple[float, float, float]:
-        figure = trial.result.measure(level.measure, z)
-        ends = (level.level - figure.low, figure.high - level.level)
-        return abs(figure.value - level.level), max(0, -min(ends)), max(ends)
-
-    spans = [(distances(trial), trial) for trial in trials if trial.status != BROKEN]
-    reach = min((span[2] for span, trial in spans if trial.status == KEPT), default=math.inf)
-    return [trial for span, trial in sorted(spans, key=lambda pair: pair[0][0]) if span[1] <= reach + 1e-12]
+    distances = {trial: _distance(trial, level, z) for trial in trials if trial.status != BROKEN}
+    to_beat = min((own.most for trial, own in distances.items() if trial.status == KEPT), default=math.inf)
+    contenders = [trial for trial, own in distances.items() if own.least <= to_beat + 1e-12]
+    return sorted(contenders, key=lambda trial: distances[trial].measured)
 
 
 def _most_runs(work: Work, usual: int) -> int:
@@ -39,8 +51,8 @@ def _most_runs(work: Work, usual: int) -> int:
 def _tune(work: Work, scenario: Scenario, path: str, trials: list[Trial], goals: Goals, most: int) -> Tuning:
     solve_quick(work, trials, 0.4 if len(trials) <= 15 else 0.1)
     sizes = looks(most, GROWTH, FIRST_LOOK)
-    # The 5% chance of any wrong call is split over every look at every figure of every value.
-    figures = sum(7 if goal.measure == "danger" else 1 for goal in goals.conditions)
+    # The error is split over every look at every figure of every value.
+    figures = sum(FIGURES_OF_A_LABEL if goal.measure == "danger" else 1 for goal in goals.conditions)
     z = z_for(ERROR / (len(sizes) * len(trials) * figures))
     open_trials = trials
     for runs in sizes:
@@ -71,11 +83,15 @@ def _fill_up(work: Work, tuning: Tuning) -> None:
 
 
 def _tune_nearby(work: Work, main: Tuning, scenario: Scenario) -> tuple[Tuning, int]:
-    """From the main answer outwards, until the new one lies within the values tried. Also its place among all."""
+    """Tunes another scenario, from the main answer outwards, until its answer lies within the values tried.
+
+    Gives that tuning, and the place of its answer among all the values.
+    """
     values = [trial.value for trial in main.trials]
     most = _most_runs(work, usual_runs(main.trials[max(0, main.place)].scenario.plan) // 4)
     trials: dict[int, Trial] = {}
-    start, stop = main.place - 1 if main.goals.level else main.place, main.place + 2
+    start = main.place - 1 if main.goals.level else main.place
+    stop = main.place + 2
     while True:
         places = range(max(0, start), min(len(values), stop))
         for place in set(places) - trials.keys():
@@ -135,9 +151,9 @@ def tune(scenario: Source, vary: Vary, goal: Goal, *, readings: bool = False, **
     ((path, values),) = axes.items()
     with Work(**options) as work:
         loaded = work.load(scenario)
-        trials = [Trial(value, loaded.set({path: value}), work.seed) for value in values]
-        goals = read_goals(goal, trials[-1].scenario)
+        goals = read_goals_of_all(goal, *first_and_last(work, loaded, axes))
         prepare_for(goals.measures, work)
+        trials = [Trial(value, loaded.set({path: value}), work.seed) for value in values]
         most = _most_runs(work, 3 * max(usual_runs(trial.scenario.plan) for trial in trials))
         tuning = _tune(work, loaded, path, trials, goals, most)
         _fill_up(work, tuning)

@@ -45,13 +45,14 @@ class Tuning(Result):
 
     @property
     def place(self) -> int:
+        """Of the chosen value among the trials, or -1."""
         return next((i for i, trial in enumerate(self.trials) if trial is self.chosen), -1)
 
     @property
     def next_broken(self) -> Trial | None:
-        return (
-            None if self.goals.level else next((t for t in self.trials[self.place + 1 :] if t.status == BROKEN), None)
-        )
+        if self.goals.level:
+            return None
+        return next((trial for trial in self.trials[self.place + 1 :] if trial.status == BROKEN), None)
 
     @property
     def footer(self) -> str:
@@ -70,11 +71,12 @@ class Tuning(Result):
             lines.append(f"At {written(after.value)} it is broken ({self.goals.told(after.result)}).")
         elif chosen and chosen is self.trials[-1]:
             lines.append("That is the last value tried: the answer may lie beyond it.")
+        elif self.goals.level and chosen is self.trials[0]:
+            lines.append("That is the first value tried: the answer may lie before it.")
         if self.close:
             lines.append(f"Too close to call: {listed(list(map(written, self.too_close)))}.")
-        if not self.goals.level and (
-            earlier := [written(t.value) for t in self.trials[: max(0, self.place)] if t.status == BROKEN]
-        ):
+        earlier = [written(trial.value) for trial in self.trials[: max(0, self.place)] if trial.status == BROKEN]
+        if earlier and not self.goals.level:
             lines.append(f"Earlier values break it: {listed(earlier)}.")
         return lines
 

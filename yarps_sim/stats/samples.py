@@ -33,12 +33,15 @@ def fitted(design: Floats, values: Floats, dice_errors: Floats, combination: Flo
     # A fight that is alone of its kind has no residual, and only its dice can be judged.
     variances = np.where(room > TINY, residuals**2 / np.maximum(room, TINY), dice_errors**2)
     value = round(float(weights @ values), 12)
-    between, dice = (round(float(np.sqrt(weights**2 @ own)), 12) for own in (variances, dice_errors**2))
+    # A sample tends to miss the rare fights in which a change does most, so its most unusual fight is counted twice.
+    each = weights**2 * variances
+    between = round(float(np.sqrt(each.sum() + each.max())), 12)
+    dice = round(float(np.sqrt(weights**2 @ dice_errors**2)), 12)
     freedom = float(room.sum())
     if freedom < 0.5 or not between:
         return Finding(around(value, Z95 * dice), p_value(value, dice))
     # Satterthwaite's rule: an error that rests on a few of the fights is itself uncertain.
-    shares = weights**2 * variances / (weights**2 @ variances)
+    shares = each / each.sum()
     freedom = max(1.0, min(freedom, 2 / max(TINY, float(shares.var()) * len(shares))))
     error = max(between, dice)
     half_width = float(stdtrit(freedom, 0.975)) * error

@@ -9,6 +9,7 @@ from yarps_sim.games.eldritch.rules import EldritchRules
 from yarps_sim.games.eldritch.sheet import read_sheet
 from yarps_sim.games.eldritch.useful import Useful, bought_parent
 from yarps_sim.games.maker import DUEL, Ability, Foe, Maker, Role, Step
+from yarps_sim.games.model import read_fight_dice
 
 DOUBLING = 12  # notches that double a foe's Toughness
 TIER = 20  # points from one power level to the next
@@ -73,12 +74,30 @@ def _monster(attack: Sequence[str], bonus: int, hit_points: int, armour: Sequenc
     return {"attack": f"{dice.choice(attack)}+{bonus}", "hit_points": hit_points, "armour": dice.choice(armour)}
 
 
+def _life_key(table: Table) -> str:
+    return "hit_points" if get(table, "hit_points") else "toughness"
+
+
+def _tougher(foe: Foe, scale: float) -> Table:
+    if hit_points := get(foe.entry, "hit_points"):
+        rolled = read_fight_dice(hit_points)
+        if rolled.bounds[0] < rolled.bounds[1]:
+            return {"hit_points": f"max(1, round(({rolled}) * {round(100 * scale)} / 100))"}
+    changes: Table = {_life_key(foe.entry): max(1, round(foe.figures["toughness"] * scale))}
+    if wounded := foe.figures["start"].get("toughness"):
+        changes["start"] = {_life_key(get(foe.entry, "start")): max(1, round(wounded * scale))}
+    return changes
+
+
 class EldritchMaker(Maker):
     budgets = (TIER, 2 * TIER, 3 * TIER)
     roles = ROLES
     oppositions = (DUEL, "mobs", "bosses", "archers", "casters")
     standard_foe = ("orc", {"attack": "2D6+1", "hit_points": 20, "armour": "hide"})  # as in the bundled bestiary
     reach = 3 * DOUBLING
+    # Toughness alone could even any fight. But against a foe who is feeble and very tough, rules that reward hitting
+    # favour the party far more than they would at a table.
+    made_up_reach = 4
     edge = 3
 
     def abilities(self, entry: Table, rules: EldritchRules) -> list[Ability]:
@@ -111,14 +130,4 @@ class EldritchMaker(Maker):
         return super().foes(opposition, heroes, points, rules, dice)
 
     def harder(self, foes: Sequence[Foe], notches: int) -> list[Table]:
-        changes: list[Table] = []
-        for foe in foes:
-            key = "hit_points" if get(foe.entry, "hit_points") else "toughness"
-            scale = 2 ** (notches / DOUBLING)
-            changes.append({key: max(1, round(foe.figures["toughness"] * scale))})
-            if wounded := foe.figures["start"].get("toughness"):
-                start = get(foe.entry, "start")
-                changes[-1]["start"] = {
-                    "hit_points" if get(start, "hit_points") else "toughness": max(1, round(wounded * scale))
-                }
-        return changes
+        return [_tougher(foe, 2 ** (notches / DOUBLING)) for foe in foes]

@@ -43,7 +43,7 @@ class YarpsMaker(Maker):
     oppositions = (DUEL, "mobs", "bosses", "archers")
     fights = 80  # they differ more than in a game with finer steps
     standard_foe = ("bandit", {"combat_skill": "Fair", "weapon": "sword", "armour": "light"})  # as in the bestiary
-    reach = 16
+    reach = made_up_reach = 16
 
     def abilities(self, entry: Table, rules: YarpsRules) -> list[Ability]:
         sheet = read_sheet(entry, rules)
