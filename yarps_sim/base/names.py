@@ -19,8 +19,11 @@ _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u20
 @lru_cache(maxsize=1 << 14)
 def fold(name: str) -> str:
     """The form in which two names are compared. A minus before a number is kept: it is a sign."""
-    plain = unicodedata.normalize("NFKC", name).casefold().translate(MINUS_SIGNS)
-    return "_".join(SPELLINGS.get(word, word) for word in _SEPARATOR.split(plain) if word)
+    if name.isascii() and "-" not in name:  # most names, and several times as fast
+        words = name.lower().replace("_", " ").split()
+    else:
+        words = _SEPARATOR.split(unicodedata.normalize("NFKC", name).casefold().translate(MINUS_SIGNS))
+    return "_".join([SPELLINGS.get(word, word) for word in words if word])
 
 
 def printable(text: str) -> str:
