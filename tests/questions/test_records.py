@@ -108,7 +108,7 @@ def test_an_aura_counts_as_its_bearers_damage():
     assert sums.dealt["foes"] == sums.taken["party"]
 
 
-@pytest.mark.parametrize("table", TABLES)
+@pytest.mark.parametrize("table", list(TABLES))
 def test_a_file_made_in_pieces_by_workers_is_the_frame(table, tmp_path, monkeypatch):
     whole = ys.records("bandits", runs=300).to_frame(table)
     monkeypatch.setattr(module, "ROWS_AT_ONCE", len(whole) // 3)
@@ -123,8 +123,8 @@ def test_a_file_made_in_pieces_by_workers_is_the_frame(table, tmp_path, monkeypa
 
 def test_fights_past_the_first_stretch_keep_their_numbers():
     plan, fights = ys.load("duel").plan, range(2**20 + 5, 2**20 + 9)
-    for columns in module.record((plan, TABLES), 1, fights):
-        assert set(columns["fight"].tolist()) == set(fights)
+    for table in TABLES:
+        assert set(module.record((plan, table), 1, fights)["fight"].tolist()) == set(fights)
 
 
 def test_a_failed_save_leaves_nothing(tmp_path, monkeypatch):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing
 from functools import cached_property, partial
 from pathlib import Path
@@ -33,9 +33,9 @@ if TYPE_CHECKING:
 
 MOST_RUNS = 10**9
 MOST_ROWS = 50_000_000  # of a frame; a file can have any number
-ROWS_AT_ONCE = 1_000_000
+ROWS_AT_ONCE = 400_000
+ROW_SECONDS = 5e-8  # a guess, so that no worker is sent many pieces at once
 SAMPLE = 64  # fights, from which the rows of a long table are foreseen
-TOGETHER = ("fights", "combatants")  # one playing gives both
 
 
 class Records(Result):
@@ -45,7 +45,6 @@ class Records(Result):
         self.scenario, self.plan, self.runs, self.seed, self._where = scenario, scenario.plan, runs, seed, where
         self.saved: list[Table] = []
         self._frames: dict[str, pd.DataFrame] = {}
-        self._unframed: dict[str, list[Columns]] = {}
 
     @property
     def fights(self) -> pd.DataFrame:
@@ -83,26 +82,27 @@ class Records(Result):
         if table == "combatants":
             return sum(len(side) for combat in self.plan for side in combat.sides)
         sample = range(min(SAMPLE, self.runs))
-        (columns,) = record((self.plan, [table]), self.seed, sample)
+        columns = record((self.plan, table), self.seed, sample)
         return max(1, len(columns.get("fight", ())) / len(sample))
 
-    def _pieces(self, tables: Sequence[str], at_once: int) -> Iterator[list[Columns]]:
-        size = max(1, int(at_once / max(map(self._rows_a_fight, tables))))
-        seconds = 2 * seconds_for([self.plan], self.runs)
+    def _pieces(self, table: str, at_once: int) -> Iterator[Columns]:
+        """Of about so many rows each, without the empty ones."""
+        rows = self._rows_a_fight(table)
+        size = max(1, int(at_once / rows))
+        seconds = 2 * seconds_for([self.plan], self.runs) + ROW_SECONDS * rows * self.runs
         with Work(**self._where) as work:
             shares = work.shares([self.plan], range(self.runs))
             parts = (share[start : start + size] for share in shares for start in range(0, len(share), size))
-            jobs = (Job(record, ((self.plan, tables), self.seed, p), seconds * len(p) / self.runs) for p in parts)
-            yield from work.map(jobs, seconds, "Recording")
+            jobs = (Job(record, ((self.plan, table), self.seed, p), seconds * len(p) / self.runs) for p in parts)
+            yield from filter(None, work.map(jobs, seconds, "Recording"))
 
     def _frame(self, table: str, columns: Columns) -> pd.DataFrame:
         import pandas as pd
 
-        if table == "combatants" and columns:
-            columns = unpacked(self.plan, columns)
+        columns = unpacked(self.plan, table, columns) if columns else {"fight": np.zeros(0, np.int32)}
         names = categories(self.plan, [encounter.name for encounter in self.scenario.encounters])
         data: dict[str, Any] = {}
-        for name, column in (columns or {"fight": np.zeros(0, np.int32)}).items():
+        for name, column in columns.items():
             if name == "fell_in":
                 data[name] = pd.arrays.IntegerArray(column, column == NEVER)
             elif name not in names:
@@ -114,7 +114,7 @@ class Records(Result):
         return frame
 
     def _table(self, table: str | None) -> str:
-        return choose("table", table or TABLES[0], (*TABLES, *self.tables()))
+        return choose("table", table or "fights", (*TABLES, *self.tables()))
 
     def to_frame(self, table: str | None = None) -> pd.DataFrame:
         """`fights`, `combatants`, `rounds` or `attacks`; or one of the summaries that `tables()` names."""
@@ -122,30 +122,25 @@ class Records(Result):
         if name not in TABLES:
             return super().to_frame(name)
         if name not in self._frames:
-            if name not in self._unframed:
-                self._play_for(name)
-            pieces = [piece for piece in self._unframed.pop(name) if piece]
-            self._frames[name] = self._frame(name, joined(pieces) if pieces else {})
+            self._frames[name] = self._frame(name, self._all_columns(name))
         return self._frames[name]
 
-    def _play_for(self, table: str) -> None:
+    def _all_columns(self, table: str) -> Columns:
         if (rows := self.runs * self._rows_a_fight(table)) > MOST_ROWS:
             raise InputError(
                 f"`{table}` would have about {rows:,.0f} rows, and a frame is limited to {MOST_ROWS:,}. "
                 f'Use fewer runs, or save("{table}.parquet", "{table}").'
             )
-        both_fit = self.runs * self._rows_a_fight("combatants") <= MOST_ROWS
-        names = TOGETHER if table in TOGETHER and both_fit else (table,)
-        pieces = list(self._pieces(names, MOST_ROWS if table in TOGETHER else ROWS_AT_ONCE))
-        for number, name in enumerate(names):
-            self._unframed[name] = [piece[number] for piece in pieces]
+        is_sorted_after = table in ("rounds", "attacks")  # which is quicker in small pieces
+        return joined(list(self._pieces(table, ROWS_AT_ONCE if is_sorted_after else MOST_ROWS)))
 
     def _each_frame(self, table: str, written: Table) -> Iterator[pd.DataFrame]:
         """At least one, so that even an empty table has a file."""
+        frames: Iterator[pd.DataFrame]
         if table in TABLES:
-            frames = (self._frame(table, columns) for (columns,) in self._pieces([table], ROWS_AT_ONCE) if columns)
+            frames = (self._frame(table, columns) for columns in self._pieces(table, ROWS_AT_ONCE))
         else:
-            frames = (self.to_frame(name) for name in [table])
+            frames = iter([self.to_frame(table)])
         for frame in frames:
             written["rows"] += len(frame)
             yield frame
@@ -153,7 +148,7 @@ class Records(Result):
             yield self._frame(table, {})
 
     def save(self, file: str | os.PathLike[str], table: str | None = None, force: bool = False) -> None:
-        """As CSV or Parquet, by the file's ending. Only about a million rows for each worker are in memory at once."""
+        """As CSV or Parquet, by the file's ending. It is made in pieces, so memory does not limit its size."""
         from yarps_sim.questions.records_files import write_csv, write_parquet
 
         path, name = Path(file), self._table(table)

@@ -1,11 +1,10 @@
 """The rows of the records, as columns of numbers. Names are codes until a frame is made of them."""
 
 from collections.abc import Collection, Sequence
-from functools import partial
 
 import numpy as np
 
-from yarps_sim.base.arrays import Ints
+from yarps_sim.base.arrays import Ints, narrowest
 from yarps_sim.engine.draws import STRETCH
 from yarps_sim.engine.frame import Heard
 from yarps_sim.engine.listeners import Record
@@ -13,7 +12,6 @@ from yarps_sim.engine.simulate import play
 from yarps_sim.fighting.combat import FOES, OUTCOMES, PARTY, SIDES, Member, Plan
 
 Columns = dict[str, Ints]
-TABLES = ("fights", "combatants", "rounds", "attacks")
 NEVER = -1  # in `fell_in`
 ACCOUNTS = ("flags", "fell_in", "dealt", "taken")
 FLAGS = {"took_part": 1, "down": 2, "dead": 4}
@@ -46,9 +44,9 @@ def _codes(plan: Plan) -> dict[str, dict[str, int]]:
 
 
 def joined(pieces: Sequence[Columns]) -> Columns:
-    if len(pieces) == 1:
-        return pieces[0]
-    return {name: np.concatenate([piece[name] for piece in pieces], axis=-1) for name in pieces[0]}
+    if len(pieces) <= 1:
+        return pieces[0] if pieces else {}
+    return {name: np.concatenate([piece[name] for piece in pieces]) for name in pieces[0]}
 
 
 class _Table:
@@ -61,7 +59,7 @@ class _Table:
     def hear(self, encounter: int, event: Heard) -> None:
         raise NotImplementedError
 
-    def columns(self, record: Record) -> Columns:
+    def columns(self, record: Record | None) -> Columns:
         raise NotImplementedError
 
 
@@ -76,45 +74,57 @@ class _Fights(_Table):
         if encounter:
             self.last[event.fights - self.first] = encounter
 
-    def columns(self, record: Record) -> Columns:
+    def columns(self, record: Record | None) -> Columns:
+        assert record
         return {
             "fight": np.arange(self.fights.start, self.fights.stop, dtype=np.int32),
             "encounter": self.last,
             "outcome": record.outcome,
             "rounds": record.rounds,
-            "down": record.fallen.astype(np.int32),
-            "dead": record.deaths.astype(np.int32),
+            "down": record.fallen,
+            "dead": record.deaths,
             "wipe": record.wiped,
         }
 
 
 class _Combatants(_Table):
-    """Its columns stay packed, for `unpacked`: a row for each member, in the narrow type that the engine gave."""
+    """Its columns stay packed, for `unpacked`: by fight, member and account, in the narrowest type that serves."""
 
     kinds = ("accounts",)
 
     def __init__(self, plan: Plan, fights: range) -> None:
         super().__init__(plan, fights)
-        self.rows = {(number, member.side, member.place): row for row, (number, member) in enumerate(_members(plan))}
-        self.facts: Columns = {fact: np.zeros((len(self.rows), len(fights)), np.int8) for fact in ACCOUNTS}
+        self.seats = {(number, member.side, member.place): seat for seat, (number, member) in enumerate(_members(plan))}
+        self.accounts: Ints = np.zeros((len(fights), len(self.seats), len(ACCOUNTS)), np.int8)
 
     def hear(self, encounter: int, event: Heard) -> None:
         side, lanes = SIDES.index(event.facts["side"]), (event.fights - self.first).astype(np.intp)
-        members = self.plan[encounter].shape.size(side)
-        # One scatter for the three flags, as a scatter costs more than all the arithmetic.
         told = {**event.facts, "flags": sum(event.facts[name].astype(np.int8) * bit for name, bit in FLAGS.items())}
-        for fact, kept in self.facts.items():
-            if told[fact].itemsize > kept.itemsize:
-                kept = self.facts[fact] = kept.astype(told[fact].dtype)
-            for place, values in enumerate(np.broadcast_to(told[fact].astype(kept.dtype), (members, lanes.size))):
-                kept[self.rows[encounter, side, place]][lanes] = values
+        widest = np.result_type(self.accounts, *(told[name] for name in ACCOUNTS))
+        self.accounts = self.accounts.astype(widest, copy=False)
+        block = np.empty((self.plan[encounter].shape.size(side), lanes.size, len(ACCOUNTS)), widest)
+        for number, name in enumerate(ACCOUNTS):
+            block[..., number] = told[name]
+        # A member's accounts are put in their place as one item, since that costs more than all the arithmetic.
+        item = f"V{len(ACCOUNTS) * widest.itemsize}"
+        for place, own in enumerate(block.view(item)[..., 0]):
+            self.accounts.view(item)[:, self.seats[encounter, side, place], 0][lanes] = own
 
-    def columns(self, record: Record) -> Columns:
-        return {"fight": np.arange(self.fights.start, self.fights.stop, dtype=np.int32), **self.facts}
+    def columns(self, record: Record | None) -> Columns:
+        return {"fight": np.arange(self.fights.start, self.fights.stop, dtype=np.int32), "accounts": self.accounts}
 
 
-def unpacked(plan: Plan, packed: Columns) -> Columns:
-    """The columns of `combatants`, without those whom a rolled count left out, or whom a day never met."""
+def unpacked(plan: Plan, table: str, packed: Columns) -> Columns:
+    """The columns as a frame has them, with every number in 32 bits."""
+    columns, codes = _each_combatant(plan, packed) if table == "combatants" else packed, categories(plan)
+    return {
+        name: column if name in codes or column.dtype == bool else column.astype(np.int32, copy=False)
+        for name, column in columns.items()
+    }
+
+
+def _each_combatant(plan: Plan, packed: Columns) -> Columns:
+    """Without those whom a rolled count left out, or whom a day never met."""
     members, codes = _members(plan), _codes(plan)
     each = {
         "encounter": [number for number, _ in members],
@@ -124,16 +134,22 @@ def unpacked(plan: Plan, packed: Columns) -> Columns:
     }
     columns = {"fight": packed["fight"].repeat(len(members))}
     for name, own in each.items():
-        columns[name] = np.tile(np.array(own, np.int8 if max(own) < 127 else np.int32), packed["fight"].size)
-    flags = packed["flags"].T.ravel()
+        columns[name] = np.tile(np.array(own, narrowest(max(own))), packed["fight"].size)
+    accounts = dict(zip(ACCOUNTS, packed["accounts"].reshape(-1, len(ACCOUNTS)).T, strict=True))
+    flags = accounts.pop("flags").astype(np.int8)
     columns |= {name: flags & bit != 0 for name, bit in FLAGS.items()}
-    columns |= {name: packed[name].T.astype(np.int32, order="C").ravel() for name in ACCOUNTS if name != "flags"}
+    columns |= accounts
     took_part = columns.pop("took_part")
     return columns if took_part.all() else {name: column[took_part] for name, column in columns.items()}
 
 
+def _narrowed(fact: Ints | int) -> Ints:
+    """A copy, since the engine may use an array again."""
+    return np.array(fact, narrowest(fact)) if isinstance(fact, int) else fact.copy()
+
+
 class _Events(_Table):
-    """A row for each event, in the order of its fight."""
+    """A row for each event, in the order of its fight. Its columns keep the narrow types that the engine gave."""
 
     def __init__(self, plan: Plan, fights: range) -> None:
         super().__init__(plan, fights)
@@ -142,14 +158,19 @@ class _Events(_Table):
     def add(self, encounter: int, event: Heard, facts: dict[str, Ints | int]) -> None:
         size, facts = event.fights.size, {"encounter": encounter, "round": event.round, **facts}
         numbers = event.fights.astype(np.int32) + (self.fights.start - self.first)
-        self.pieces.append({"fight": numbers, **{name: np.full(size, fact, np.int32) for name, fact in facts.items()}})
+        told = {name: np.broadcast_to(_narrowed(fact), size) for name, fact in facts.items()}
+        self.pieces.append({"fight": numbers, **told})
 
-    def columns(self, record: Record) -> Columns:
+    def _column(self, name: str) -> Ints:
+        """It is taken out of the pieces, so that the table is never in memory twice."""
+        return np.concatenate([piece.pop(name) for piece in self.pieces])
+
+    def columns(self, record: Record | None) -> Columns:
         if not self.pieces:
             return {}
-        columns = joined(self.pieces)
-        order = columns["fight"].argsort(kind="stable")
-        return {name: column.take(order) for name, column in columns.items()}
+        fights = self._column("fight")
+        order = fights.argsort(kind="stable")
+        return {"fight": fights.take(order)} | {name: self._column(name).take(order) for name in list(self.pieces[0])}
 
 
 class _Rounds(_Events):
@@ -171,7 +192,8 @@ class _Attacks(_Events):
                 [
                     self.codes["name"][group.member_name(place)]
                     for place, group in enumerate(combat.shape.group_at[side])
-                ]
+                ],
+                narrowest(len(self.codes["name"])),
             )
             for number, combat in enumerate(plan)
             for side in (PARTY, FOES)
@@ -189,14 +211,13 @@ class _Attacks(_Events):
         self.add(encounter, event, facts)
 
 
-def _tables(names: Sequence[str], plan: Plan, fights: range) -> list[_Table]:
-    kinds = dict(zip(TABLES, (_Fights, _Combatants, _Rounds, _Attacks), strict=True))
-    return [kinds[name](plan, fights) for name in names]
+TABLES = {"fights": _Fights, "combatants": _Combatants, "rounds": _Rounds, "attacks": _Attacks}
 
 
-def record(what: tuple[Plan, Sequence[str]], seed: int, stretch: range) -> list[Columns]:
-    """The tables of those names. One that has no rows has no columns either."""
-    plan, names = what
-    played = play(plan, seed, stretch, follow=True, listen=partial(_tables, names, plan, stretch))
-    assert played.record
-    return [table.columns(played.record) for table in played.listeners if isinstance(table, _Table)]
+def record(what: tuple[Plan, str], seed: int, stretch: range) -> Columns:
+    """The table of that name. One that has no rows has no columns either."""
+    plan, name = what
+    played = play(plan, seed, stretch, follow=name == "fights", listen=lambda: [TABLES[name](plan, stretch)])
+    (table,) = played.listeners
+    assert isinstance(table, _Table)
+    return table.columns(played.record)

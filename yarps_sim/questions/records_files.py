@@ -1,9 +1,10 @@
 """Writing a table a piece at a time, so that its size is not limited by memory."""
 
 import codecs
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -24,20 +25,23 @@ def _for_a_spreadsheet(frame: pd.DataFrame) -> pa.Table:
     return pa.table(columns)
 
 
+def _write(tables: Iterator[pa.Table], open_writer: Callable[[pa.Schema], Any]) -> None:
+    """Each table is let go before the next is made."""
+    table = next(tables)
+    with open_writer(table.schema) as writer:
+        while table is not None:
+            writer.write_table(table)
+            del table
+            table = next(tables, None)
+
+
 def write_csv(frames: Iterator[pd.DataFrame], path: Path) -> None:
-    tables = map(_for_a_spreadsheet, frames)
-    first = next(tables)
     with path.open("wb") as file:
         file.write(codecs.BOM_UTF8)  # for Excel
-        with csv.CSVWriter(file, first.schema) as writer:
-            for table in chain([first], tables):
-                writer.write_table(table)
+        _write(map(_for_a_spreadsheet, frames), partial(csv.CSVWriter, file))
 
 
 def write_parquet(frames: Iterator[pd.DataFrame], path: Path) -> None:
     """The frames' `attrs`, which say how they were made, are kept in the file."""
-    tables = (pa.Table.from_pandas(frame, preserve_index=False) for frame in frames)
-    first = next(tables)
-    with path.open("wb") as file, parquet.ParquetWriter(file, first.schema) as writer:
-        for table in chain([first], tables):
-            writer.write_table(table)
+    with path.open("wb") as file:
+        _write(map(partial(pa.Table.from_pandas, preserve_index=False), frames), partial(parquet.ParquetWriter, file))
