@@ -5,12 +5,13 @@ import pytest
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 from matplotlib import font_manager
+from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from yarps_sim.results import fonts
 from yarps_sim.results.charts import Bars, Curves, Heat, Intervals
-from yarps_sim.results.drawing import NO_FONT, draw, picture
+from yarps_sim.results.drawing import BLUE, GREY, NO_FONT, draw, picture
 from yarps_sim.stats.estimates import Estimate
 
 SAMURAI = Bars("Who falls", ["侍"], {"Down": [0.5]}, "Chance")
@@ -91,3 +92,15 @@ def test_on_a_phone_every_label_is_whole_and_large_enough(chart, installed, tmp_
     assert ax.get_position().width > 0.4
     boxes = [text.get_window_extent() for text in (*ax.get_yticklabels(), *ax.texts)]
     assert all(box.count_overlaps(boxes) == 1 for box in boxes)
+
+
+def test_a_bar_is_labelled_as_finely_as_it_is_known_and_grey_unless_shown():
+    gaps = [Estimate(0.917, -4, 6), Estimate(1234, 1200, 1300), Estimate(0.256, 0.2, 0.3)]
+    ax = draw(Intervals("Gaps", ["a", "b", "c"], gaps, "Points", shown=[False, True, False]), "", figure=Figure())
+    assert [text.get_text() for text in ax.texts] == ["+0.9", "+1,234.0", "+0.26"]
+    assert [to_hex(bar.get_facecolor()).upper() for bar in ax.patches] == [GREY, BLUE, GREY]
+
+
+def test_the_dashed_lines_have_one_entry_in_the_legend():
+    ax = draw(Curves("Wins", range(8), {"Party": GAPS}, "Orcs", levels=[0.1, 0.2]), "", figure=Figure())
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == ["Party", "Goal"]

@@ -1,7 +1,7 @@
 import pytest
 
 from yarps_sim.stats.estimates import proportion
-from yarps_sim.stats.phrases import percent, percent_with_error
+from yarps_sim.stats.phrases import percent, percent_with_error, significant
 
 
 @pytest.mark.parametrize("runs", [10, 1000, 2000, 4000, 100_000])
@@ -27,3 +27,10 @@ def test_a_sampled_chance_is_never_written_as_certain(runs):
 )
 def test_a_bound_is_rounded_outwards_and_an_error_has_its_figures_decimals(count, runs, text):
     assert percent_with_error(proportion(count, runs)) == text
+
+
+@pytest.mark.parametrize(
+    ("value", "text"), [(50_137.7, "50,138"), (999.96, "1,000"), (3.5, "3.5"), (1.234e-5, "0.0000123")]
+)
+def test_significant_figures_have_no_exponent(value, text):
+    assert significant(value, 3) == text

@@ -39,6 +39,7 @@ class Intervals(Chart):
     estimates: Sequence[Estimate]
     x_label: str
     reference: float = 0.0
+    shown: Sequence[bool] | None = None  # to differ from the reference; by default those whose interval is clear of it
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,8 @@ class Curves(Chart):
     x_label: str
     y_label: str = "Chance"
     percent: bool = True
-    levels: Sequence[float] = ()
+    levels: Sequence[float] = ()  # dashed lines across it
+    level_label: str = "Goal"
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """Charts in one style: Okabe and Ito's colours, which colour-blind readers can tell apart."""
 
 import io
-import textwrap
 import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -13,39 +12,26 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
+from yarps_sim.base.arrays import Floats
 from yarps_sim.base.errors import InputError
-from yarps_sim.base.names import printable
 from yarps_sim.results.charts import Bars, Chart, Curves, Heat, Histogram, Intervals
 from yarps_sim.results.document import width_of
 from yarps_sim.results.fonts import families_for, foreign_letters
+from yarps_sim.results.lettering import plain, wrapped
+from yarps_sim.stats.estimates import Estimate
+from yarps_sim.stats.phrases import decimals, significant
 
 COLOURS = ("#0072B2", "#D55E00", "#999999", "#009E73", "#E69F00", "#56B4E9", "#CC79A7", "#000000")
+BLUE, RED, GREY = COLOURS[:3]
 MARKERS = "os^Dv<>P"
 INK, MOST_ROWS, MOST_BARS = "#333333", 40, 120
 WIDTH, NARROW = 7.0, 4.0  # inches; on a phone, the narrow one's labels are 11 pixels high
 NO_FONT = "No installed font has the letters drawn as boxes: install one, such as Noto Sans CJK."
-_FILLER = "\u2060"
 FORMATS = ("png", "svg", "pdf")
 
 
 def _percent(value: float, _: object) -> str:
     return f"{round(100 * value, 8):g}%"
-
-
-def _plain(text: object, most: int = 0) -> str:
-    """Users' text stays text: a dollar sign would start mathematics."""
-    line = " ".join(printable(str(text)).split())
-    if most and width_of(line) > most:
-        most = most * len(line) // width_of(line)
-        end = min(8, most // 3)
-        line = line[: most - end - 1] + "…" + line[len(line) - end :]
-    return line.replace("$", r"\$")
-
-
-def _wrapped(text: str, width: int, lines: int) -> str:
-    padded = "".join(letter + _FILLER * (width_of(letter) - 1) for letter in text)  # textwrap counts letters
-    wrapped = textwrap.wrap(padded, width, max_lines=lines, placeholder=" …")
-    return "\n".join(_plain(line.replace(_FILLER, "")) for line in wrapped)
 
 
 def _is_narrow(ax: Axes) -> bool:
@@ -54,21 +40,21 @@ def _is_narrow(ax: Axes) -> bool:
 
 def _label_lines(labels: Sequence[str], narrow: bool) -> list[str]:
     if narrow:
-        return [_wrapped(label, 22, 3) for label in labels]
-    return [_wrapped(label, 36, 2) if len(labels) <= 16 else _plain(label, 38) for label in labels]
+        return [wrapped(label, 22, 3) for label in labels]
+    return [wrapped(label, 36, 2) if len(labels) <= 16 else plain(label, 38) for label in labels]
 
 
 def _set_x_label(ax: Axes, text: str) -> None:
     """On a narrow chart it is set to the right, so that it can reach under the rows' labels."""
     if _is_narrow(ax):
-        ax.set_xlabel(_wrapped(text, 42, 4), loc="right", fontsize=9)
+        ax.set_xlabel(wrapped(text, 42, 4), loc="right", fontsize=9)
     else:
-        ax.set_xlabel(_wrapped(text, 56, 3))
+        ax.set_xlabel(wrapped(text, 56, 3))
 
 
 def _legend(ax: Axes, handles: Sequence[Any], names: Sequence[str]) -> None:
     if len(handles) > 1:
-        labels = [_plain(name, 34) for name in names]
+        labels = [plain(name, 34) for name in names]
         columns = max(1, min(len(labels), (44 if _is_narrow(ax) else 78) // (max(map(len, labels)) + 7)))
         ax.legend(
             handles,
@@ -120,8 +106,12 @@ def _histogram(ax: Axes, chart: Histogram) -> None:
             if not chart.at_least:
                 handles.append(bars)  # type: ignore[arg-type]
                 base += heights
-    label = "Chance of at least this" + (" (line), and of just this (bars)" if len(series) <= 2 else "")
-    ax.set_ylabel(label.replace(", and", ",\nand") if chart.at_least else "Share of fights")
+    if not chart.at_least:
+        ax.set_ylabel("Share of fights")
+    elif len(series) <= 2:
+        ax.set_ylabel("Chance of at least this (line),\nand of just this (bars)")
+    else:
+        ax.set_ylabel("Chance of at least this")
     _set_x_label(ax, f"{chart.x_label} (bars of {step:,})" if step > 1 else chart.x_label)
     ax.set_xlim(low - 0.8 * step, high + 0.8 * step)
     ax.set_ylim(bottom=0)
@@ -142,10 +132,11 @@ def _bars(ax: Axes, chart: Bars) -> None:
             )
         )
         left += values[:MOST_ROWS]
-    for row, total in enumerate(left):
-        if not (chart.percent and np.allclose(left, 1)):
+    are_whole = chart.percent and np.allclose(left, 1)
+    if not are_whole:
+        for row, total in enumerate(left):
             ax.annotate(
-                f"{total:.1%}" if chart.percent else f"{total:.3g}",
+                f"{total:.1%}" if chart.percent else significant(total, 3),
                 (total, row),
                 (3, 0),
                 textcoords="offset points",
@@ -154,9 +145,8 @@ def _bars(ax: Axes, chart: Bars) -> None:
                 color=INK,
             )
     _row_labels(ax, labels)
-    ax.set_xlim(
-        0, 1 if chart.percent and np.allclose(left, 1) else (1.35 if _is_narrow(ax) else 1.12) * left.max() or 1
-    )
+    room_for_labels = 1.35 if _is_narrow(ax) else 1.12
+    ax.set_xlim(0, 1 if are_whole or not left.any() else room_for_labels * left.max())
     if chart.percent:
         ax.set_xticks([tick for tick in ax.get_xticks() if tick <= min(1.001, ax.get_xlim()[1])])
         ax.xaxis.set_major_formatter(_percent)
@@ -165,21 +155,35 @@ def _bars(ax: Axes, chart: Bars) -> None:
     _legend(ax, handles, list(chart.series))
 
 
+def _ends(estimates: Sequence[Estimate]) -> Floats:
+    """Three rows: the values, the low ends and the high ends."""
+    return np.array([(own.value, own.low, own.high) for own in estimates], float).reshape(-1, 3).T
+
+
+def _bar_colour(chart: Intervals, row: int) -> str:
+    figure = chart.estimates[row]
+    if figure.low <= chart.reference <= figure.high or (chart.shown is not None and not chart.shown[row]):
+        return GREY
+    return BLUE if figure.low > chart.reference else RED
+
+
+def _bar_label(figure: Estimate, reference: float) -> str:
+    if abs(figure.value) < 1e-9:
+        return "0"
+    sign = "" if reference else "+"
+    return f"{figure.value:{sign},.{decimals(figure.value, figure.half_width)}f}"
+
+
 def _intervals(ax: Axes, chart: Intervals) -> None:
-    shown = chart.estimates[:MOST_ROWS]
-    values, lows, highs = (np.array([getattr(e, end) for e in shown]) for end in ("value", "low", "high"))
-    colours = [
-        COLOURS[0 if low > chart.reference else 1 if high < chart.reference else 2]
-        for low, high in zip(lows, highs, strict=True)
-    ]
-    ax.barh(range(len(shown)), values - chart.reference, 0.6, left=chart.reference, color=colours)
-    ax.hlines(range(len(shown)), lows, highs, color="black", linewidth=1.2)
-    for row, (value, low, high) in enumerate(zip(values, lows, highs, strict=True)):
-        side = 1 if value >= chart.reference else -1
-        text = f"{value:.3g}" if chart.reference else f"{value:+.3g}" if value else "0"
+    values, lows, highs = _ends(chart.estimates[:MOST_ROWS])
+    rows = range(values.size)
+    ax.barh(rows, values - chart.reference, 0.6, left=chart.reference, color=[_bar_colour(chart, row) for row in rows])
+    ax.hlines(rows, lows, highs, color="black", linewidth=1.2)
+    for row, figure in zip(rows, chart.estimates, strict=False):
+        side = 1 if figure.value >= chart.reference else -1
         ax.annotate(
-            text,
-            (high if side > 0 else low, row),
+            _bar_label(figure, chart.reference),
+            (figure.high if side > 0 else figure.low, row),
             (4 * side, 0),
             textcoords="offset points",
             ha="left" if side > 0 else "right",
@@ -198,7 +202,7 @@ def _intervals(ax: Axes, chart: Intervals) -> None:
 
 def _thinned(labels: Sequence[object], most: int, length: int) -> tuple[range, list[str]]:
     places = range(0, len(labels), -(-len(labels) // most))
-    return places, [_plain(labels[place], length) for place in places]
+    return places, [plain(labels[place], length) for place in places]
 
 
 def _column_labels(ax: Axes, labels: Sequence[object]) -> None:
@@ -215,13 +219,12 @@ def _curves(ax: Axes, chart: Curves) -> None:
     x = np.array(chart.x if numeric else range(len(chart.x)))
     order, handles = x.argsort(), []
     for colour, marker, estimates in zip(COLOURS, MARKERS, chart.series.values(), strict=False):
-        values, lows, highs = (
-            np.array([getattr(e, end) for e in estimates])[order] for end in ("value", "low", "high")
-        )
+        values, lows, highs = _ends(estimates)[:, order]
         ax.fill_between(x[order], lows, highs, color=colour, alpha=0.2, linewidth=0)
         handles += ax.plot(x[order], values, color=colour, marker=marker if x.size <= 40 else "", markersize=4.5)
-    for level in chart.levels:
-        ax.axhline(level, color=INK, linestyle="--", linewidth=1)
+    names = list(chart.series)[: len(handles)]
+    if levels := [ax.axhline(level, color=INK, linestyle="--", linewidth=1) for level in chart.levels]:
+        handles, names = [*handles, levels[0]], [*names, chart.level_label]
     if numeric:
         ax.xaxis.set_major_locator(
             MaxNLocator(6 if _is_narrow(ax) else 10, integer=x.dtype.kind == "i", steps=[1, 2, 5, 10])
@@ -231,9 +234,9 @@ def _curves(ax: Axes, chart: Curves) -> None:
     if chart.percent:
         ax.yaxis.set_major_formatter(_percent)
     _set_x_label(ax, chart.x_label)
-    ax.set_ylabel(_wrapped(chart.y_label, 32, 2))
+    ax.set_ylabel(wrapped(chart.y_label, 32, 2))
     ax.grid(axis="y")
-    _legend(ax, handles, list(chart.series)[: len(handles)])
+    _legend(ax, handles, names)
 
 
 def _heat(ax: Axes, chart: Heat) -> None:
@@ -273,7 +276,7 @@ def _heat(ax: Axes, chart: Heat) -> None:
     elif len(chart.rows) <= 16:
         ax.set_yticks(
             range(len(chart.rows)),
-            [_wrapped(row, 46, 3) for row in chart.rows],
+            [wrapped(row, 46, 3) for row in chart.rows],
             fontsize=8 if max(map(len, chart.rows)) > 46 else 9,
         )
     else:
@@ -282,14 +285,14 @@ def _heat(ax: Axes, chart: Heat) -> None:
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
     _set_x_label(ax, chart.column_label)
-    ax.set_ylabel(_plain(chart.row_label, 30 if narrow else 44))
+    ax.set_ylabel(plain(chart.row_label, 30 if narrow else 44))
     scale = FuncFormatter(_percent) if chart.percent else None
     if narrow:
         bar = ax.figure.colorbar(image, ax=ax, format=scale, location="top", pad=0.02, ticks=MaxNLocator(4))
     else:
         bar = ax.figure.colorbar(image, ax=ax, format=scale, aspect=30, pad=0.02)
     bar.ax.tick_params(labelsize=9)
-    bar.set_label(_wrapped(chart.value_label, 28 if narrow else 44, 2))
+    bar.set_label(wrapped(chart.value_label, 28 if narrow else 44, 2))
     bar.outline.set_visible(False)
 
 
@@ -315,6 +318,8 @@ def _size(chart: Chart) -> tuple[float, float]:
 def _narrow_size(chart: Chart, words: str) -> tuple[float, float]:
     """`words` are the lines of its title and footer."""
     legend = min(len(chart.series), len(COLOURS)) if isinstance(chart, Bars | Curves | Histogram) else 0
+    if isinstance(chart, Curves) and chart.levels:
+        legend += 1
     around = 1.1 + 0.17 * (len(words.splitlines()) + legend)
     if isinstance(chart, Heat):
         lines = max(len(row.splitlines()) for row in _label_lines(chart.rows, True)) if len(chart.rows) <= 16 else 1
@@ -339,9 +344,9 @@ def draw(chart: Chart, footer: str, ax: Axes | None = None, figure: Figure | Non
     if missing:
         footer = f"{NO_FONT} {footer}"
     if narrow:
-        title, small_print = _wrapped(chart.title, 38, 6), _wrapped(footer, 62, 8)
+        title, small_print = wrapped(chart.title, 38, 6), wrapped(footer, 62, 8)
     else:
-        title, small_print = _wrapped(chart.title, 66, 3), _wrapped(footer, 122, 4)
+        title, small_print = wrapped(chart.title, 66, 3), wrapped(footer, 122, 4)
     own = ax is None
     if ax is None:
         if figure is None:
@@ -359,9 +364,9 @@ def draw(chart: Chart, footer: str, ax: Axes | None = None, figure: Figure | Non
         ax.figure.suptitle(title, x=0.015, ha="left", fontsize=11 if narrow else 11.5, fontweight="bold")
         ax.figure.supxlabel(small_print, x=0.015, ha="left", fontsize=8 if narrow else 7, color="#555555")
     else:
-        ax.set_title(_wrapped(chart.title, 50, 3), loc="left", fontsize=10, pad=30 if ax.get_legend() else 6)
+        ax.set_title(wrapped(chart.title, 50, 3), loc="left", fontsize=10, pad=30 if ax.get_legend() else 6)
         ax.annotate(
-            _wrapped(footer, 80, 4),
+            wrapped(footer, 80, 4),
             (0, 0),
             (0, -42),
             "axes fraction",

@@ -47,12 +47,26 @@ def percent_with_error(chance: Estimate) -> str:
     return f"{chance.value:.{places}%} ±{error:.{places}f}"
 
 
+def decimals(value: float, error: float) -> int:
+    """As many as are worth showing beside that sampling error."""
+    if error >= 0.5:
+        return 1
+    return 2 if max(error, abs(value)) >= 0.01 else 4
+
+
+def significant(value: float, figures: int) -> str:
+    """Never with an exponent, and with every digit before the point."""
+    if abs(value) >= 10**figures:
+        return f"{value:,.0f}"
+    return f"{Decimal(f'{value:.{figures}g}'):,f}"
+
+
 def signed(difference: Estimate, scale: float = 100) -> str:
     """A difference with its sampling error; by default in percentage points."""
     value, error = scale * difference.value, scale * difference.half_width
     if abs(value) < 1e-9 and not error:
         return "0"
-    places = 1 if error >= 0.5 else 2 if max(error, abs(value)) >= 0.01 else 4
+    places = decimals(value, error)
     return f"{value:+.{places}f}" + (f" ±{max(error, 10**-places):.{places}f}" if error else "")
 
 
