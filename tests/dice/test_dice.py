@@ -3,6 +3,7 @@
 import itertools
 import pickle
 import random
+import re
 from collections import Counter
 
 import icepool
@@ -12,6 +13,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import yarps_sim as ys
+from yarps_sim.dice import exact
+from yarps_sim.dice.sampling import Stream
 
 
 @pytest.mark.parametrize(
@@ -235,3 +238,43 @@ def test_bounds_and_words(text, bounds, words):
 def test_a_function_refuses_what_it_cannot_mean(text):
     with pytest.raises(ys.InputError, match=r"\^"):
         ys.roll(text)
+
+
+@pytest.mark.parametrize("text", ["4d6kh3", "5d4dh2", "{d6, 2d4, d8-3}kl2", "4d6kh3>4f1", "3d6ro1kh1", "3d4!kh2"])
+def test_both_ways_of_keeping_dice_agree(text, monkeypatch):
+    tree = ys.roll(text).dice.tree
+    listed = exact.solve.__wrapped__(tree)
+    monkeypatch.setattr(exact, "FEW_WAYS", 0)
+    placed = exact.solve.__wrapped__(tree)
+    assert listed.values.tolist() == placed.values.tolist()
+    assert listed.chances == pytest.approx(placed.chances, abs=1e-14)
+
+
+class EverySixteenBits:
+    """Gives each value once, and then those that are asked for again as the least."""
+
+    def __init__(self):
+        self.first = np.arange(1 << 16, dtype="<u2").view("<u8")
+
+    def random_raw(self, size):
+        words, self.first = self.first[:size], np.zeros(size, "<u8")
+        return words
+
+
+@pytest.mark.parametrize("ways", [1, 8, 10, 1000])
+def test_counted_rolls_give_each_number_an_equal_share_and_draw_the_rest_again(ways):
+    each, spare = divmod(1 << 16, ways)
+    counts = Stream(EverySixteenBits(), 1 << 16).count_below(ways, range(ways + 1))
+    assert np.diff(counts, prepend=0).tolist() == [0, each + spare, *[each] * (ways - 1)]
+
+
+def test_a_simulated_roll_claims_no_certainty_and_shows_no_exponent():
+    rare = ys.roll("d1000>1000", runs=100).document()
+    assert rare.verdict[0].startswith("d1000>1000: mean 0.000 ±0.020")
+    assert rare.blocks[0].rows == [["0", "over 96.3%", "over 96.3%", "over 96.3%"]]
+    assert re.search(r"mean 50,\d{3} ±\d{3},", ys.roll("100d1000", runs=200).verdict)
+
+
+def test_words_that_ask_for_rerolls_are_not_passed_over():
+    with pytest.raises(ys.InputError, match=r"\^"):
+        ys.roll("/r 2d6 reroll ones")

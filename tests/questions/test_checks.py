@@ -149,3 +149,20 @@ def test_a_rank_in_place_of_a_difficulty_points_to_vs(yarps):
     ran = yarps("check", "Good", "Fair")
     assert ran.code == 2
     assert "Give an opponent with --vs" in ran.err
+
+
+@pytest.mark.parametrize(
+    ("difficulty", "name"),
+    [(3, "Difficult"), ("very-hard", "Very Hard"), ("Hard + 4", "Impossible+2"), (-3, "Trivial-3")],
+)
+def test_a_difficulty_is_told_by_its_name(difficulty, name):
+    assert ys.check("Good", difficulty).question.startswith(f"Good against {name} (")
+
+
+def test_a_simulated_table_has_each_result_as_often_as_the_exact_one():
+    changes = {"rules.die": 13}
+    for exact, rolled in zip(
+        *(ys.table("yarps", set=changes, runs=runs).cells for runs in (None, 20_001)), strict=True
+    ):
+        assert rolled["success"].value == pytest.approx(exact["success"].value, abs=0.015)
+        assert all(rolled[key] == exact[key] for key in ("critical_success", "critical_failure"))

@@ -14,6 +14,7 @@ from yarps_sim.dice.tree import CUT_OFF, Arithmetic, Die, Node, Number, Pool, ad
 
 BUDGET = 1.4e9  # about a nanosecond each
 MOST_VALUES = 4_500_000
+FEW_WAYS = 2000  # for dice to fall; up to here, listing them all is the quickest way to keep the best
 FFT_NOISE = 1e-14  # of the largest chance
 Score = Callable[[Ints], Ints]
 Items = list[tuple[Distribution, int]]
@@ -57,6 +58,20 @@ def _throw(die: Die, exploding: bool) -> Distribution:
 
 def _binomial(trials: int, chance: float) -> list[float]:
     return [math.comb(trials, k) * chance**k * (1 - chance) ** (trials - k) for k in range(trials + 1)]
+
+
+def _best_by_listing(pool: Pool, rolls: list[Distribution]) -> Distribution:
+    """Sorts each way in which the dice can fall. A roll may be only some of a die's faces, with their plain chances."""
+    assert pool.keep
+    places = np.indices([roll.values.size for roll in rolls]).reshape(len(rolls), -1)
+    hands = np.empty(places.shape[::-1], np.int64)
+    for i, roll in enumerate(rolls):
+        hands[:, i] = roll.values[places[i]]
+    hands.sort()
+    wanted = pool.keep.kept(len(rolls))
+    kept = hands[:, -wanted:] if pool.keep.highest else hands[:, :wanted]
+    chances = reduce(np.multiply.outer, [roll.chances for roll in rolls]).ravel()
+    return Distribution.of(pool.score(kept) @ np.ones(wanted, np.int64), chances / chances.sum())
 
 
 class _Solver:
@@ -176,7 +191,11 @@ class _Solver:
     def best(self, pool: Pool, items: Items) -> Distribution:
         """Goes through the values from the best down, placing dice on each until enough are kept."""
         assert pool.keep
-        wanted = pool.keep.kept(sum(count for _, count in items))
+        rolled = sum(count for _, count in items)
+        if rolled <= 10 and math.prod(roll.values.size**count for roll, count in items) <= FEW_WAYS:
+            self.spend(1e5)
+            return _best_by_listing(pool, [roll for roll, count in items for _ in range(count)])
+        wanted = pool.keep.kept(rolled)
         self.spend(100 * len(items) * sum(roll.values.size for roll, _ in items))
         step = -1 if pool.keep.highest else 1
         values = np.unique(np.concatenate([roll.values for roll, _ in items]))[::step]

@@ -5,7 +5,7 @@ import re
 # Words that mean to change a total, and so must not pass for a name or a description.
 AMOUNTS = re.compile(
     r"\b(two|three|four|five|six|seven|eight|nine|ten|half|double|twice|triple|times|minus|plus|best|worst"
-    r"|highest|lowest|advantage|disadvantage|exploding)\b",
+    r"|highest|lowest|advantage|disadvantage|exploding|explodes?|reroll(?:s|ing)?)\b",
     re.IGNORECASE,
 )
 _COMMAND = re.compile(r"/(?:r|roll|gr|gmroll|sr|secretroll)\b", re.IGNORECASE)

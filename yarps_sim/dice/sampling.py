@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, reduce
 
@@ -70,6 +70,18 @@ class Stream(Source):
 
     def part(self, where: Ints) -> "Stream":
         return Stream(self.bits, where.size)
+
+    def count_below(self, ways: int, edges: Sequence[int]) -> list[int]:
+        """Of a number from 0..ways-1 for each roll, how many are under each edge. It is quicker than listing them.
+
+        Each takes 16 bits. As in `below`, those past the last whole multiple of `ways` are drawn again.
+        """
+        under, step = dict.fromkeys([*edges, ways], 0), (1 << 16) // ways
+        while left := self.size - under[ways]:
+            halves = Stream(self.bits, (left + 1) // 2).words().view("<u2")[:left]
+            for edge in under.keys() - {0}:
+                under[edge] += int(np.count_nonzero(halves <= edge * step - 1))
+        return [under[edge] for edge in edges]
 
 
 @lru_cache(maxsize=256)

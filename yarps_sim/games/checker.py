@@ -77,7 +77,7 @@ class CheckTable:
 
 
 @dataclass(frozen=True)
-class Course:
+class Training:
     """One way to read an improvement, with what it takes."""
 
     kind: str
@@ -102,5 +102,5 @@ class Checker:
     def table(self, bench: Bench) -> CheckTable:
         raise InputError("this game has no table of checks.")
 
-    def train(self, rules: Any, start: str | int, goal: str | int, handicaps: int) -> list[Course]:
+    def train(self, rules: Any, start: str | int, goal: str | int, handicaps: int) -> list[Training]:
         raise InputError("this game has no rules for training.")

@@ -1,6 +1,7 @@
 """`roll`: a dice expression's distribution, its odds against another, and samples of it."""
 
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Unpack
@@ -20,8 +21,8 @@ from yarps_sim.results.charts import Chart, Histogram
 from yarps_sim.results.document import Document, Grid, Lines
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, provenance
 from yarps_sim.running.work import RUNS, Options, Work, read_runs
-from yarps_sim.stats.estimates import Z95, Estimate, proportion, runs_needed
-from yarps_sim.stats.phrases import percent_with_error, share
+from yarps_sim.stats.estimates import Estimate, mean, proportion, runs_needed
+from yarps_sim.stats.phrases import percent, percent_with_error, share
 
 QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
 MOST_ROWS = 40
@@ -34,8 +35,8 @@ def runs_for(work: Work, usual: int = RUNS) -> int:
     return min(needed, work.runs or needed)
 
 
-def _added(parts: Iterable[Counts]) -> Counts:
-    seen, odds = next(parts := iter(parts))
+def _added(parts: Iterator[Counts]) -> Counts:
+    seen, odds = next(parts)
     for more, more_odds in parts:
         seen = [add_up(*map(np.append, own, other)) for own, other in zip(seen, more, strict=True)]
         odds = odds + more_odds
@@ -67,7 +68,7 @@ class Roll(Result):
         if not self.work.simulates:
             try:
                 exact = [dice.distribution for dice in rolls]
-                return exact, list(exact[0].against(exact[-1])), None
+                return exact, list(exact[0].against(exact[1])) if self.other else [], None
             except TooLarge as error:
                 if self.work.exact:
                     raise TooLarge(f"{error.problem}. Simulate them, with --runs.") from None
@@ -150,43 +151,38 @@ class Roll(Result):
         odds = {"odds": lambda: [{"result": name, **chance.to_dict()} for name, chance in self.odds.items()]}
         return {"totals": self._rows, **(odds if self.other else {})}
 
+    def _mean_in_words(self) -> str:
+        if not self.runs:
+            return f"{self.mean:,.4f}".rstrip("0").rstrip(".")
+        error = mean(0, self.sd**2 * self.runs, self.runs).half_width
+        places = max(0, 1 - math.floor(math.log10(error)))  # for two significant figures of the error
+        return f"{self.mean:,.{places}f} ±{error:,.{places}f}"
+
     @property
     def verdict(self) -> str:
         if self.other:
-            return f"{self.dice} against {self.other}: " + ", ".join(
-                f"{n} {percent_with_error(c)}" for n, c in self.odds.items()
-            )
-        error = f" ±{Z95 * self.sd / self.runs**0.5:.2g}" if self.runs else ""
-        return f"{self.dice}: mean {self.mean:,.4f}".rstrip("0").rstrip(".") + f"{error}, spread (sd) {self.sd:,.2f}"
+            odds = ", ".join(f"{name} {percent_with_error(chance)}" for name, chance in self.odds.items())
+            return f"{self.dice} against {self.other}: {odds}"
+        return f"{self.dice}: mean {self._mean_in_words()}, spread (sd) {self.sd:,.2f}"
 
-    def document(self) -> Document:
+    def _percent(self, chance: float) -> str:
+        return percent(proportion(round(chance * self.runs), self.runs)) if self.runs else share(chance)
+
+    def _grid(self) -> Grid:
         own = self.distribution
         places, title = np.arange(own.values.size), ""
         if places.size > MOST_ROWS:
-            levels = np.linspace(0, 1, 21).clip(0.001, 0.999)
-            places, title = (
-                np.unique(own.values.searchsorted([own.quantile(level) for level in levels])),
-                "Some totals; the CSV has all",
-            )
-        columns = [column[places].tolist() for column in (own.chances, own.at_least, own.at_most)]
-        rows = [
-            [f"{total:,}", *map(share, chances)]
-            for total, *chances in zip(own.values[places].tolist(), *columns, strict=True)
-        ]
-        lead = [
-            f"{self.verdict}.",
-            "Understood as " + ", against ".join(explain(d.tree) for d in (self.dice, self.other) if d) + ".",
-        ]
+            totals = [own.quantile(level) for level in np.linspace(0, 1, 21).clip(0.001, 0.999)]
+            places, title = np.unique(own.values.searchsorted(totals)), "Some totals; the CSV has all"
+        columns = [column[places].tolist() for column in (own.values, own.chances, own.at_least, own.at_most)]
+        rows = [[f"{total:,}", *map(self._percent, chances)] for total, *chances in zip(*columns, strict=True)]
+        return Grid(title, ["Total", "Chance", "At least", "At most"], rows, ())
+
+    def document(self) -> Document:
+        understood = ", against ".join(explain(dice.tree) for dice in (self.dice, self.other) if dice)
         quantiles = ", ".join(f"{level:.0%} {self.quantile(level):,}" for level in QUANTILES)
-        return Document(
-            "",
-            lead,
-            [
-                Grid(title, ["Total", "Chance", "At least", "At most"], rows, ()),
-                Lines("", [f"Quantiles: {quantiles}."]),
-            ],
-            self.footer,
-        )
+        blocks = self._grid(), Lines("", [f"Quantiles: {quantiles}."])
+        return Document("", [f"{self.verdict}.", f"Understood as {understood}."], blocks, self.footer)
 
     def _chart(self) -> Chart:
         names = [str(self.dice), f"against {self.other}"]

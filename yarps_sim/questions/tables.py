@@ -46,12 +46,14 @@ def train(
 ) -> Listing:
     """The time that an improvement takes. With no `system`, it is in the first game that has rules for training."""
     ruleset = Work(**options).ruleset(system or next(game.name for game in all_games() if game.checker.trains))
-    courses = ruleset.game.checker.train(ruleset.rules, start, goal, no_teacher + no_school + outside_type)
+    trainings = ruleset.game.checker.train(ruleset.rules, start, goal, no_teacher + no_school + outside_type)
     rows, lines = [], []
-    for course in courses:
-        rows.append({"kind": course.kind, "points": course.points, "time": course.time, "unit": f"{course.unit}s"})
-        article = "an" if course.kind[0] in "aeiou" else "a"
-        time, points = counted(course.time, course.unit), counted(course.points, "point")
-        lines.append(f"As {article} {course.kind}, {start} to {goal} takes {time}: {points}.")
-    times = {f"{course.unit}s": course.time for course in courses}
+    for training in trainings:
+        rows.append(
+            {"kind": training.kind, "points": training.points, "time": training.time, "unit": f"{training.unit}s"}
+        )
+        article = "an" if training.kind[0] in "aeiou" else "a"
+        time, points = counted(training.time, training.unit), counted(training.points, "point")
+        lines.append(f"As {article} {training.kind}, {start} to {goal} takes {time}: {points}.")
+    times = {f"{training.unit}s": training.time for training in trainings}
     return Listing(Document("", lines, [], footer(None, None, ruleset)), {**times, "each": rows}, rows)

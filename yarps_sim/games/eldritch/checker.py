@@ -111,14 +111,16 @@ class EldritchChecker(Checker):
 
     def table(self, bench: Bench) -> CheckTable:
         pairs = list(itertools.product(_every_chain(bench), bench.rules.challenges.items()))
-        cells, runs = list[Table](), None
+        cells, hard, runs = list[Table](), [], None
         with bench.progress("Rolling") as progress:
             for dice, (name, challenge) in pairs:
                 (win, tie, _), rolled = bench.contest(dice, challenge)
                 runs = rolled or runs
                 success = proportion(win + tie, rolled)
                 cells.append({"chain": str(dice), "challenge": f"{name} {challenge}", "success": success})
+                if name == "hard":
+                    hard.append(success)
                 progress.share = len(cells) / len(pairs)
-        hard = [cell["success"] for cell in cells if cell["challenge"].startswith("hard ")]
-        verdict = f"Against the hard challenge, chains succeed from {percent(hard[0])} to {percent(hard[-1])}"
+        least, most = min(hard, key=float), max(hard, key=float)
+        verdict = f"Against the hard challenge, chains succeed from {percent(least)} to {percent(most)}"
         return CheckTable(f"{verdict} of the time", "challenge", "chain", cells, runs)

@@ -10,7 +10,7 @@ import numpy as np
 from yarps_sim.base.arrays import Ints
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.names import Table, find
-from yarps_sim.games.checker import Attempt, Bench, Checker, CheckTable, Course, ManyOdds, Odds
+from yarps_sim.games.checker import Attempt, Bench, Checker, CheckTable, ManyOdds, Odds, Training
 from yarps_sim.games.model import read_whole
 from yarps_sim.games.yarps.ranks import DIFFICULTIES, RANKS, read_difficulty, read_rank
 from yarps_sim.games.yarps.resolving import count_results
@@ -48,16 +48,21 @@ def _difficulty(name: object) -> int:
     return read_difficulty(name)
 
 
+def _difficulty_name(step: int) -> str:
+    nearest = min(max(step, DIFFICULTIES["Trivial"]), DIFFICULTIES["Impossible"])
+    name = next(name for name, own in DIFFICULTIES.items() if own == nearest)
+    return name if step == nearest else f"{name}{step - nearest:+}"
+
+
 def _many(bench: Bench, margins: Ints) -> ManyOdds:
     if bench.runs:
         counts = count_results(bench, margins.ravel()) / bench.runs
-        shares = [row.reshape(margins.shape) for row in (counts[2] + counts[3], counts[3], counts[0])]
+        places = np.arange(margins.size).reshape(margins.shape)
     else:
         low = int(margins.min())
-        counts = count_results(bench, np.arange(low, margins.max() + 1))
-        shares = [row[margins - low] for row in (counts[2] + counts[3], counts[3], counts[0])]
-    success, critical_success, critical_failure = shares
-    return ManyOdds(success, critical_success, critical_failure, bench.runs)
+        counts, places = count_results(bench, np.arange(low, margins.max() + 1)), margins - low
+    fumbles, _, successes, criticals = counts
+    return ManyOdds((successes + criticals)[places], criticals[places], fumbles[places], bench.runs)
 
 
 class YarpsChecker(Checker):
@@ -77,7 +82,7 @@ class YarpsChecker(Checker):
         margins = rank - (against + shift)
         if margins.ndim:
             return _many(bench, margins)
-        other = str(attempt.difficulty).title() if attempt.vs is None else RANKS[int(against)]
+        other = _difficulty_name(int(against)) if attempt.vs is None else RANKS[int(against)]
         question = f"{RANKS[int(rank)]} against {other}"
         if shift:
             question += f", {counted(abs(int(shift)), 'step')} {'harder' if shift > 0 else 'easier'}"
@@ -105,13 +110,13 @@ class YarpsChecker(Checker):
         key = ("CS is a critical success, and CF a critical failure.",) if any(cell["entry"] for cell in cells) else ()
         return CheckTable(verdict, "rank", "difficulty", cells, bench.runs, key)
 
-    def train(self, rules: YarpsRules, start: str | int, goal: str | int, handicaps: int) -> list[Course]:
+    def train(self, rules: YarpsRules, start: str | int, goal: str | int, handicaps: int) -> list[Training]:
         """From one rank, or number of points, to another; as a skill and as an attribute."""
         rates = {
             "skill": ("week", rules.training.weeks_per_skill_point * rules.training.factor_per_handicap**handicaps),
             "attribute": ("month", rules.training.months_per_attribute_point),
         }
-        courses, errors = [], []
+        trainings, errors = [], []
         for kind, (unit, rate) in rates.items():
             try:
                 points = rules.points(kind, goal) - rules.points(kind, start)
@@ -120,7 +125,7 @@ class YarpsChecker(Checker):
                 continue
             if points < 0:
                 raise InputError(f"{goal} is below {start}. Give the present rank first.")
-            courses.append(Course(kind, points, points * rate, unit))
-        if not courses:
+            trainings.append(Training(kind, points, points * rate, unit))
+        if not trainings:
             raise errors[0]
-        return courses
+        return trainings

@@ -31,7 +31,8 @@ def count_results(bench: Bench, margins: Ints) -> Floats:
         return np.array(_check(table, hooks, margins).chances(margins, RESULTS)).round(14)
     counts = np.zeros((len(RESULTS), margins.size))
     if bench.runs >= FEW_RUNS or margins.size == 1:
-        return sum(bench.roll(_roll_each, (table, hooks, margins), bench.runs, 1e-9 * margins.size), counts)
+        roll = _roll_each if hooks or table.contest else _count_faces
+        return sum(bench.roll(roll, (table, hooks, margins), bench.runs, 1e-9 * margins.size), counts)
     check = _check(table, hooks, margins)
     with bench.progress("Rolling") as progress:
         start = 0
@@ -51,3 +52,15 @@ def _roll_each(checks: tuple[ResolutionTable, list[Hook], Ints], seed: int, runs
             results = check.roll(margin[None], stream)
             counts[:, i] += [np.count_nonzero(results == result) for result in RESULTS]
     return counts
+
+
+def _count_faces(checks: tuple[ResolutionTable, list[Hook], Ints], seed: int, runs: range) -> Floats:
+    """Where one die decides. A higher face is never worse, so each result is one range of faces."""
+    table, _, margins = checks
+    chances = np.array(_check(*checks).chances(margins, RESULTS))
+    highest_faces = np.rint(chances.cumsum(axis=0) * table.sides).astype(int).T.tolist()
+    no_better = np.zeros(chances.shape)
+    for stream in each_block(seed, runs):
+        for i, faces in enumerate(highest_faces):
+            no_better[:, i] += stream.count_below(table.sides, faces)
+    return np.diff(no_better, axis=0, prepend=0)
