@@ -117,3 +117,8 @@ def test_a_precision_is_for_the_fights_that_are_kept():
 def test_mistakes(name, arguments, message):
     with pytest.raises(ys.InputError, match=message):
         ys.fight(name, **arguments)
+
+
+def test_python_gives_no_danger_label_either():
+    result = ys.fight("bandits", given="Kenji.down", runs=200)
+    assert result.defeat.value > 0.1 and not result.danger and not result.danger_reason

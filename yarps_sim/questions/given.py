@@ -123,14 +123,15 @@ class Counted:
 
 def play_given(work: Work, scenarios: Sequence[Scenario], condition: Script) -> list[Counted]:
     """All on the same dice. The runs count every fight that is played, and a precision those that are kept."""
-    each, plans = [marked(scenario, condition) for scenario in scenarios], list[Plan]()
-    plans += (plan for number, plan in enumerate(each) if plan not in each[:number])
+    each = [marked(scenario, condition) for scenario in scenarios]
+    plans = [plan for number, plan in enumerate(each) if plan not in each[:number]]
     totals: list[list[Tally]] = [[] for _ in plans]
     usual, counted = min(map(usual_runs, plans)), list[Counted]()
 
     def half_width() -> float:
         base, *others = counted
         if not all(own.fights for own in counted):
+            # There is no interval yet. Look on in growing stages, and give up after the usual runs.
             return 0 if base.played >= usual else 5 * (work.precision or 0)
         gaps = [own.differences(base)[name].half_width for own in others for name in CHANCES]
         return max(gaps, default=base.figures.half_width)
@@ -138,7 +139,7 @@ def play_given(work: Work, scenarios: Sequence[Scenario], condition: Script) -> 
     if work.precision and not work.runs:
         work.runs = MOST_FOR_A_PRECISION
     for fights in work.stages(usual, half_width):
-        for parts in work.play(simulate_given, plans, plans * 2, fights):
+        for parts in work.play(simulate_given, plans, plans * 2, fights):  # each plan is played twice
             for total, part in zip(totals, parts, strict=True):
                 add_tallies(total, part)
         counted = [Counted(total[:-1], total[-1], fights.stop) for total in totals]

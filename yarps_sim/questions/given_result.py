@@ -76,6 +76,15 @@ class GivenFight(FightResult):
         """Among chosen fights, the coin's two sides no longer show what it is worth."""
         return None
 
+    @property
+    def danger(self) -> str:
+        """Empty, since a label would judge the whole fight by some of its endings."""
+        return ""
+
+    @property
+    def danger_reason(self) -> str:
+        return ""
+
     def summary(self) -> dict[str, Estimate]:
         return {name: self.measure(name) for name in MEASURES}
 
