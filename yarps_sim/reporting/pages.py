@@ -41,6 +41,12 @@ class Picture:
 
         return picture(self.chart, self.footer, dpi=200, narrow=True)
 
+    @property
+    def needs_other_fonts(self) -> bool:
+        from yarps_sim.results.drawing import needs_other_fonts
+
+        return needs_other_fonts(self.chart, self.footer)
+
 
 @dataclass(frozen=True)
 class Part:

@@ -10,14 +10,12 @@ from html.parser import HTMLParser
 from pathlib import Path
 
 import numpy as np
-from matplotlib.image import imread
 
 from yarps_sim.base import limits
 from yarps_sim.reporting.findings import Findings
 from yarps_sim.reporting.pages import Pages, Picture, drawn_with
 from yarps_sim.reporting.stamp import Stamp
 from yarps_sim.reporting.study import Study
-from yarps_sim.results.drawing import needs_other_fonts
 from yarps_sim.stats.phrases import counted
 
 UNSEEN, SHADED = 0.02, 0.3  # of black to white: what no eye can see, and what machines may differ by at an edge
@@ -80,6 +78,8 @@ def _differences(seen: list[str], expected: list[str]) -> Iterator[str]:
 
 def _picture_gap(seen: bytes, picture: Picture) -> float:
     """The largest difference in any dot, from 0 to 1."""
+    from matplotlib.image import imread
+
     if seen == picture.png:
         return 0
     is_animated = b"acTL" in seen.partition(b"IDAT")[0]
@@ -136,7 +136,7 @@ def check_page(path: Path, text: str, stamp: Stamp, study: Study, findings: Find
         title = picture.chart.title
         if stamp.drawn_with != drawn_with(study):
             findings.leave("its charts", f"This one differs, and was drawn with {stamp.drawn_with}: {title}")
-        elif needs_other_fonts(picture.chart, picture.footer):
+        elif picture.needs_other_fonts:
             findings.leave("its charts", f"This one differs, and its letters depend on the fonts installed: {title}")
         elif gap < SHADED:
             findings.leave("its charts", f"This one differs faintly, as it may on another machine: {title}")
