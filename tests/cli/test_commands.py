@@ -168,7 +168,7 @@ def test_a_full_disk_and_a_closed_pipe(form):
         [*YARPS, "fight", "duel", *form], stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as process:
         process.stdout.close()
-        assert process.stderr.read() == "yarps: the answer was cut short, because its reader closed the pipe.\n"
+        assert (process.stderr.read(), process.wait()) == ("", 0)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="signals a process group")

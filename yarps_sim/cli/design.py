@@ -9,11 +9,11 @@ from typer import Argument, Option
 import yarps_sim as ys
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.output import check_free
-from yarps_sim.cli.options import FIGHTS, Readings, System, answering
+from yarps_sim.cli.answering import answering
+from yarps_sim.cli.options import FIGHTS, SIMULATED, Readings, System
 
 commands = typer.Typer()
 Keep = Annotated[list[str] | None, Option(metavar="KEY=VALUE", help="Fix gear or another key, as in weapon=axe.")]
-SAMPLED = {name: kind for name, kind in FIGHTS.items() if name not in ("precision", "exact")}
 
 
 @commands.command()
@@ -49,7 +49,7 @@ def builds(
 
 
 @commands.command()
-@answering(SAMPLED)
+@answering(SIMULATED)
 def playtest(
     system: System,
     variants: Annotated[
@@ -64,7 +64,7 @@ def playtest(
 
 
 @commands.command()
-@answering(SAMPLED)
+@answering(SIMULATED)
 def prices(
     context: typer.Context,
     system: System,

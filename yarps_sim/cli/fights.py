@@ -7,19 +7,8 @@ import typer
 from typer import Argument, Option
 
 import yarps_sim as ys
-from yarps_sim.cli.options import (
-    FIGHTS,
-    FULL,
-    GOAL_HELP,
-    OUTPUT,
-    PRINTED,
-    Force,
-    Goal,
-    Readings,
-    Scenario,
-    Vary,
-    answering,
-)
+from yarps_sim.cli.answering import answering
+from yarps_sim.cli.options import FIGHTS, FULL, GOAL_HELP, OUTPUT, PRINTED, Force, Goal, Readings, Scenario, Vary
 
 commands = typer.Typer()
 GIVEN_HELP = "Count only the fights at whose end this holds, as in Mira.down."
@@ -78,13 +67,7 @@ def sweep(
 
 @commands.command()
 @answering(FIGHTS)
-def tune(
-    scenario: Scenario,
-    vary: Vary,
-    goal: Goal,
-    readings: Readings = False,
-    **options: Any,
-) -> Any:
+def tune(scenario: Scenario, vary: Vary, goal: Goal, readings: Readings = False, **options: Any) -> Any:
     """The last value that keeps a goal, or the nearest to an even fight."""
     return ys.tune(scenario, vary, goal, readings=readings, **options)
 
@@ -93,9 +76,7 @@ def tune(
 @answering(FIGHTS)
 def adjust(scenario: Scenario, goal: Goal, **options: Any) -> Any:
     """The smallest changes that bring a fight to a goal, each with the line to paste."""
-    from yarps_sim.questions.adjust import adjust
-
-    return adjust(scenario, goal, **options)
+    return ys.adjust(scenario, goal, **options)
 
 
 @commands.command()
@@ -107,6 +88,4 @@ def card(
     **options: Any,
 ) -> Any:
     """One printable page for each encounter, to run it from."""
-    from yarps_sim.questions.card import card
-
-    return card(scenario, output, force=force, **options)
+    return ys.card(scenario, output, force=force, **options)

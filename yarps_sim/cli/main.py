@@ -38,15 +38,17 @@ def run(arguments: list[str] | None = None, may_fork: bool = False) -> int:
 
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads only slow the start
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # looking for them reads a file of every installed package
     gc.set_threshold(50_000)  # importing makes many objects and no garbage
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that workers are stopped too
     for stream in (sys.stdout, sys.stderr):
         # A file that the answer is sent to is UTF-8, unless the user has said otherwise.
-        own = stream.isatty() or "PYTHONIOENCODING" in os.environ
-        stream.reconfigure(encoding=None if own else "utf-8", errors="replace")  # type: ignore[union-attr]
+        keeps_encoding = stream.isatty() or "PYTHONIOENCODING" in os.environ
+        stream.reconfigure(encoding=None if keeps_encoding else "utf-8", errors="replace")  # type: ignore[union-attr]
     code = run(may_fork=sys.platform == "linux")
     try:
         sys.stdout.flush()
     except OSError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would complain again on exit
+    gc.freeze()  # or Python would search every object for garbage on its way out
     sys.exit(code)

@@ -8,10 +8,10 @@ from typer import Option
 
 import yarps_sim as ys
 from yarps_sim.base.errors import InputError
-from yarps_sim.cli.options import FIGHTS, OUTPUT, Scenario, answering
+from yarps_sim.cli.answering import answering
+from yarps_sim.cli.options import OUTPUT, SIMULATED, Scenario
 
 commands = typer.Typer()
-SIMULATED = {name: kind for name, kind in FIGHTS.items() if name not in ("exact", "precision")}
 NOT_TABLES = {name: kind for name, kind in OUTPUT.items() if name not in ("csv", "table")}
 FILE_HELP = "Save a table, as .csv or .parquet."
 TABLE_HELP = "fights (the default), combatants, rounds, attacks, measures or course."

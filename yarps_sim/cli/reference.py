@@ -7,7 +7,8 @@ from typer import Argument, Option
 
 import yarps_sim as ys
 from yarps_sim.base.errors import InputError
-from yarps_sim.cli.options import FIGHTS, METHOD, PRINTED, RULES, SIGNED, WORKERS, Scenario, System, answering
+from yarps_sim.cli.answering import answering
+from yarps_sim.cli.options import FIGHTS, METHOD, PRINTED, RULES, SIGNED, WORKERS, Scenario, System
 
 commands = typer.Typer()
 SystemOption = Annotated[str | None, Option("--system", metavar="GAME", help="The game, where it is not clear.")]

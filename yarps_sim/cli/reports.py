@@ -7,15 +7,8 @@ import typer
 from typer import Argument, Option
 
 import yarps_sim as ys
-from yarps_sim.cli.options import (
-    FIGHTS,
-    PLUGIN,
-    PRINTED,
-    WORKERS,
-    Force,
-    Readings,
-    answering,
-)
+from yarps_sim.cli.answering import answering
+from yarps_sim.cli.options import FIGHTS, PLUGIN, PRINTED, WORKERS, Force, Readings
 
 commands = typer.Typer()
 
