@@ -47,7 +47,7 @@ def _serve(file: str | None, port: int | None, opens_browser: bool) -> None:
 def app(
     file: Annotated[str | None, Argument(help="A scenario in this folder, or a bundled example.")] = None,
     export: Annotated[
-        Path | None, Option(metavar="FOLDER", help="Write the page as a static site. This needs npm and pip.")
+        Path | None, Option(metavar="FOLDER", help="Write the page as a static site. This needs Node.js and pip.")
     ] = None,
     force: Annotated[bool, Option("--force", help="Replace a site that is already there.")] = False,
     port: Annotated[int | None, Option(min=0, max=65535, help="By default the first free one from 8642.")] = None,
@@ -61,7 +61,7 @@ def app(
         raise InputError("a site holds no scenario of yours. Export it alone, and share the fight as a link.")
     from yarps_sim.app.export import export as write_site
 
-    print("Fetching Python for the browser...", flush=True)
+    print("Fetching Python for the browser, and compiling for it...", flush=True)
     print(f"{export}: a site of {write_site(export, force) / 1e6:.0f} MB. Any static host can serve it.")
 
 
