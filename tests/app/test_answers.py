@@ -86,3 +86,22 @@ def test_a_fight_is_told_as_replay_tells_it(gm, button):
 def test_the_card_is_the_commands_card(gm):
     frame = next(own for own in with_few_runs(gm, "duel").click("Card").answer("card").all if own.tag == "iframe")
     assert frame["srcdoc"] == ys.card("duel", runs=500, seed=7).html and "allow-scripts" not in frame["sandbox"]
+
+
+def test_the_same_fights_are_not_played_again(gm, monkeypatch):
+    """For the card after the verdict, and for the other numbers after one of them has been chosen."""
+    with_few_runs(gm, "bandits").answer("verdict")
+    gm.click("Use 3 of Bandit", among=gm.click("Balance").answer("ladder"))
+    monkeypatch.setattr("yarps_sim.app.answers.play_one", None)
+    monkeypatch.setattr("yarps_sim.app.answers.fight", None)
+    assert gm.answer("ladder").text.count("%") >= 24
+    assert "Print the card" in with_few_runs(gm, "bandits").click("Card").answer("card").text
+
+
+def test_a_long_day_gets_a_first_look_at_each_number(gm):
+    jobs = gm.do("open_example", name="evening").click("Balance").reply["jobs"]
+    assert [job["look"] for job in jobs if job["slot"] == "ladder"] == [500, None]
+
+
+def test_the_notes_give_the_changed_rules_in_words(gm):
+    assert "Changed rules: riposte on." in gm.click("Rules").fill("Riposte", True).answer("verdict").text

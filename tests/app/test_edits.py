@@ -1,6 +1,7 @@
 """Building an encounter through the page's own controls."""
 
 import io
+from dataclasses import replace
 
 import openpyxl
 import pytest
@@ -96,3 +97,18 @@ def test_rules_are_written_only_while_they_are_changed(gm):
         "outnumbering": True
     }
     assert "rules" not in gm.fill("Outnumbering", False).table
+
+
+def test_a_new_name_is_followed_in_a_cell_of_targets_and_inside_a_longer_condition(gm):
+    gm.do("set", at=["foes", 0], key=["flees"], kind="button", gives="round >= 3 and Gegdin.down")
+    table = gm.table
+    table["foes"]["Orc"]["target"] = "Gegdin; weakest"
+    gm.state = replace(gm.draft, table=table).to_json()
+    orc = gm.click("Gegdin").fill("Name", "Old Mira").table["foes"]["Orc"]
+    assert (orc["target"], orc["flees"]) == ("Old Mira; weakest", 'round >= 3 and who("Old Mira").down')
+    assert gm.reply["jobs"] and "When it is round 3 or later and Old Mira is down" in gm.click("Orc").page.text
+
+
+def test_a_stray_key_named_like_one_of_the_dice_can_be_taken_out(gm):
+    gm.choose("open_chosen", {"a.toml": 'include = ["orcs"]\nfoes.Orc.seed = 3'})
+    assert "seed" not in gm.click("Orc").click("Take out seed").table["foes"]["Orc"]

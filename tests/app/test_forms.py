@@ -6,7 +6,8 @@ import yarps_sim as ys
 from yarps_sim.app.draft import Draft
 from yarps_sim.app.opening import examples
 from yarps_sim.app.tables import combatants
-from yarps_sim.games.forms import Forms, controls
+from yarps_sim.games.controls import controls
+from yarps_sim.games.forms import Forms
 from yarps_sim.games.game import all_games, game_called
 
 

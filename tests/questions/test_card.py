@@ -68,3 +68,24 @@ def test_what_is_lost_beforehand_is_crossed_off():
 def test_a_page_warns_only_of_those_who_are_in_its_encounter():
     html = ys.card("long-day", set={"encounters.Wood.foes.Wolf.not_played": ["Howl"]}, runs=200).html
     assert html.count("Not played: Wolf") == 1
+
+
+def test_conditions_and_changed_rules_are_in_words():
+    rules = {"rules.poison": {"amount": "D6"}, "rules.riposte": True, "traits.regeneration.settings.amount": 7}
+    html = ys.card("orcs", set={"foes.Orc.flees": "me.allies <= 3", **rules}, runs=100).html
+    assert "flees when at most 3 of his side stand" in html
+    assert "changed rules: poison (amount) as D6, riposte on and regeneration (amount) at 7</footer>" in html
+
+
+def test_a_house_rule_is_told_once_unless_someone_is_without_it():
+    table = eldritch({"Mira": MIRA, "Pike": MIRA}, {"Rat": MIRA}) | {"rules": {"riposte": True}}
+    html = ys.card(table, runs=100).html
+    assert html.count("Riposte: ") == html.count("For everyone. Riposte: ") == 1
+    html = ys.card(table, set={"foes.Rat.traits.riposte": False}, runs=100).html
+    assert html.count("Riposte: ") == 2 and "For everyone" not in html
+
+
+def test_the_rows_of_a_changed_table_are_told_apart():
+    rows = [{"below": 0.5, "threat": -2}, {"below": 0.2, "threat": -4}]
+    html = ys.card("mirror", set={"rules.wounds": rows}, runs=100).html
+    assert "wounds as (below 0.5, threat -2; below 0.2, threat -4)" in html

@@ -29,7 +29,7 @@ def action(method: F) -> F:
     return method
 
 
-def file_name(typed: str) -> str:
+def _file_name(typed: str) -> str:
     name = typed.strip()
     if not re.fullmatch(r'[^\\/:*?"<>|\x00-\x1f.][^\\/:*?"<>|\x00-\x1f]{0,100}', name):
         raise InputError('give it a short name that does not start with a dot, and has none of \\ / : * ? " < > |')
@@ -62,6 +62,7 @@ class Visit:
         self.effects["is_another"] = True
 
     def _edit_last(self, side: Path) -> None:
+        """Opens the form of the one who has just been added."""
         who = [*side, len(look(self.draft.table, side)) - 1]
         self.view |= {"open": who, "picker": None}
         self.effects["focus"] = element_id(who, "name")
@@ -99,7 +100,7 @@ class Visit:
 
     @action
     def remove(self, at: Path) -> None:
-        name = tables.names_along(self.draft.table, at)[-1]
+        name = tables.name_at(self.draft.table, at)
         self.draft = edits.remove(self.draft, at)
         self.view |= {"open": None, "picker": None}
         self.effects["notice"] = f"Removed {name}."
@@ -113,14 +114,14 @@ class Visit:
 
     @action
     def copy(self, at: Path) -> None:
-        name = tables.names_along(self.draft.table, at)[-1]
-        self.draft = edits.add_apart(self.draft, at[:-1], name, put(look(self.draft.table, at), ["count"], None))
+        name = tables.name_at(self.draft.table, at)
+        self.draft = edits.add_apart(self.draft, at[:-1], name, tables.just_one(look(self.draft.table, at)))
         self._edit_last(at[:-1])
 
     @action
     def keep(self, at: Path) -> None:
-        name = tables.names_along(self.draft.table, at)[-1]
-        self.draft = bestiary.shelve(self.draft, [(name, put(look(self.draft.table, at), ["count"], None))])
+        name = tables.name_at(self.draft.table, at)
+        self.draft = bestiary.shelve(self.draft, [(name, tables.just_one(look(self.draft.table, at)))])
         self.effects["notice"] = f"{name} is now in your bestiary."
 
     @action
@@ -142,6 +143,7 @@ class Visit:
                 self.effects["notice"] = f"Added {name}."
 
     def _offer(self, side: Path, count: int) -> None:
+        """Opens the bestiary, which has just gained so many."""
         self.view |= {"picker": side, "pasting": False, "search": ""}
         self.effects |= {"notice": f"{counted(count, 'creature')} put in your bestiary.", "focus": "search"}
 
@@ -214,7 +216,7 @@ class Visit:
 
     @action
     def download(self, name: str) -> None:
-        self.effects["download"] = {"name": file_name(name), "text": saving.file_text(self.draft)}
+        self.effects["download"] = {"name": _file_name(name), "text": saving.file_text(self.draft)}
         self.view["dialog"] = None
 
     @action
@@ -223,9 +225,9 @@ class Visit:
         if not self.folder:
             self.download(name)
             return
-        path = posixpath.join(posixpath.dirname(self.draft.origin.name), file_name(name))
+        path = posixpath.join(posixpath.dirname(self.draft.origin.name), _file_name(name))
         if self.folder.has(path) and not replacing:
-            self.view |= {"dialog": "replace", "name": file_name(name)}
+            self.view |= {"dialog": "replace", "name": _file_name(name)}
             return
         try:
             text = saving.file_text(self.draft)
@@ -238,7 +240,7 @@ class Visit:
         self.folder.write(path, text)
         self.draft = replace(self.draft, origin=saved.origin)
         self.view["dialog"] = None
-        self.effects |= {"notice": f"Saved {file_name(name)}.", "is_bookkeeping": True}
+        self.effects |= {"notice": f"Saved {_file_name(name)}.", "is_bookkeeping": True}
 
     def _read_except(self, path: str) -> opening.Reader:
         """A file that is about to be replaced can no longer be included."""

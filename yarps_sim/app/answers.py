@@ -4,15 +4,17 @@ import io
 import re
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stderr
+from functools import lru_cache
 from itertools import accumulate
 
 from yarps_sim.app import tables
-from yarps_sim.app.draft import Draft
+from yarps_sim.app.draft import REMEMBERED, Draft
 from yarps_sim.app.edits import set_value
 from yarps_sim.app.html import render
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError
-from yarps_sim.base.names import Table
+from yarps_sim.base.names import Table, get
+from yarps_sim.games.rules import LABELS
 from yarps_sim.questions import fight_view
 from yarps_sim.questions.adjust import adjust
 from yarps_sim.questions.card import card_html
@@ -21,16 +23,20 @@ from yarps_sim.questions.fight_result import FightResult
 from yarps_sim.questions.goals import KEPT
 from yarps_sim.questions.playing import play_one
 from yarps_sim.questions.replay import replay
+from yarps_sim.questions.rules import changed_rules_in_words
 from yarps_sim.results.document import Lines
 from yarps_sim.results.result import footer
 from yarps_sim.running.work import Work, usual_runs
 from yarps_sim.scenarios.combats import most_blows
 from yarps_sim.scenarios.encounters import head_count
-from yarps_sim.stats.phrases import capitalised, listed, percent
+from yarps_sim.scenarios.ruleset import Ruleset
+from yarps_sim.scenarios.scenario import Scenario
+from yarps_sim.stats.phrases import capitalised, percent
 
-DANGERS = ("easy", "moderate", "hard", "deadly", "overwhelming")
+DANGERS = [label for label in LABELS if label != "stalemate"]  # which is no step on the way from easy to deadly
 SMALL, LARGE = 20, 100  # blows
 RUNGS = 12
+FOR_A_RUNG, FOR_A_TYPICAL_FIGHT = 5, 20  # the usual runs are divided by these
 MOST_LINES = 3_000  # of a fight that is told
 
 
@@ -44,10 +50,19 @@ def _blows(draft: Draft) -> int:
     )
 
 
+def is_small(draft: Draft) -> bool:
+    return _blows(draft) <= SMALL
+
+
+def _runs(draft: Draft, divisor: int = 1) -> int:
+    """As many as the GM has asked for, or else a part of the usual number."""
+    return draft.dice()[1] or usual_runs(draft.scenario().plan) // divisor
+
+
 def looks(draft: Draft) -> list[int]:
     """The fights in each rough verdict. The full one of a long day takes a while, so it has one more before it."""
-    runs = draft.dice()[1] or usual_runs(draft.scenario().plan)
-    first, *later = [2_000] if _blows(draft) <= SMALL else [500, 5_000]
+    runs = _runs(draft)
+    first, *later = [2_000] if is_small(draft) else [500, 5_000]
     return [min(first, runs), *(look for look in later if look < runs)]
 
 
@@ -56,15 +71,19 @@ def is_quick(draft: Draft) -> bool:
     return _blows(draft) <= LARGE and draft.scenario().ruleset.rules.max_rounds <= 200
 
 
-def _played(draft: Draft, runs: int) -> FightResult:
-    scenario, (seed, _) = draft.scenario(), draft.dice()
+@lru_cache(maxsize=REMEMBERED)
+def _result(scenario: Scenario, _rules: Ruleset, seed: int, runs: int | None, is_whole: bool) -> FightResult:
+    """The rules are part of the key, since a notebook can declare one of them again."""
+    if is_whole:
+        return fight(scenario, runs=runs, seed=seed, workers=1)
     with Work(runs=runs, seed=seed, workers=1) as work:
         return FightResult(scenario, *play_one(work, scenario), seed)
 
 
-def _refined(draft: Draft) -> FightResult:
-    seed, runs = draft.dice()
-    return fight(draft.scenario(), runs=runs, seed=seed, workers=1)
+def _played(draft: Draft, only: int | None = None) -> FightResult:
+    """The whole answer of `fight`, or only so many fights, without their worst case."""
+    scenario, (seed, runs) = draft.scenario(), draft.dice()
+    return _result(scenario, scenario.ruleset, seed, only or runs, not only)
 
 
 def without_paths(line: str) -> str:
@@ -75,8 +94,8 @@ def without_paths(line: str) -> str:
 
 def _notes(result: FightResult) -> Iterator[str]:
     yield from (line for block in result.document().shown if isinstance(block, Lines) for line in block.lines)
-    if changed := [" ".join(path) for path in result.scenario.ruleset.changes]:
-        yield f"Changed rules: {listed(changed)}."
+    if changed := changed_rules_in_words(result.scenario.ruleset):
+        yield f"Changed rules: {changed}."
 
 
 def _worn(part: FightResult) -> list[Table]:
@@ -93,7 +112,7 @@ def _worn(part: FightResult) -> list[Table]:
 
 def verdict(draft: Draft, look: int | None) -> dict[str, str]:
     """It also fills the slot of each encounter of a day. A first look leaves out what takes longer to find."""
-    result, is_rough = _played(draft, look) if look else _refined(draft), bool(look)
+    result, is_rough = _played(draft, look), bool(look)
     warnings = fight_view.warnings(result.scenario) if is_rough else fight_view.all_warnings(result)
     slots = {
         "verdict": render(
@@ -125,7 +144,7 @@ def changes(draft: Draft, want: str) -> str:
 
 
 def card(draft: Draft) -> str:
-    return render("card.html", card=card_html(_refined(draft)))
+    return render("card.html", card=card_html(_played(draft)))
 
 
 def rungs(count: int) -> list[int]:
@@ -138,21 +157,25 @@ def rungs(count: int) -> list[int]:
     return [number for number in near if 1 <= number <= most]
 
 
-def ladder(draft: Draft, at: tables.Path) -> str:
-    now = str(tables.look(draft.table, [*at, "count"]))
-    count = int(now) if now.isdecimal() else 1 if now == "None" else 0
-    runs, rows = draft.dice()[1] or usual_runs(draft.scenario().plan) // 5, []
+def ladder(draft: Draft, look: int | None, at: tables.Path) -> str:
+    written = str(get(tables.look(draft.table, at), "count", 1))
+    count = int(written) if written.isdecimal() else 0  # one that is rolled is on no rung
+    runs, rows = look or _runs(draft, FOR_A_RUNG), []
     for number in rungs(count):
         try:
             rows.append((number, _played(set_value(draft, at, ["count"], number), runs)))
         except InputError:
             break  # past the limit of a fight
-    name = tables.names_along(draft.table, at)[-1]
-    return render("ladder.html", at=at, name=name, count=count, rows=rows, runs=runs, percent=percent)
+    name = tables.name_at(draft.table, at)
+    return render(
+        "ladder.html", at=at, name=name, count=count, rows=rows, runs=runs, is_rough=bool(look), percent=percent
+    )
 
 
 def story(draft: Draft, is_worst: bool) -> str:
-    seed, runs = draft.dice()
+    """The worst is of the same fights as the verdict. Far fewer are enough to tell what is typical."""
+    seed, _ = draft.dice()
+    runs = _runs(draft) if is_worst else _runs(draft, FOR_A_TYPICAL_FIGHT)
     document = replay(draft.scenario(), worst=is_worst, runs=runs, seed=seed, workers=1).document()
     rounds = [block for block in document.shown if isinstance(block, Lines)]
     told = sum(lines <= MOST_LINES for lines in accumulate(len(own.lines) for own in rounds))
@@ -160,6 +183,10 @@ def story(draft: Draft, is_worst: bool) -> str:
 
 
 def fill(draft: Draft, slot: str, look: int | None, details: Table) -> dict[str, str]:
-    others: dict[str, Callable[..., str]] = {"adjust": changes, "ladder": ladder, "story": story, "card": card}
     with redirect_stderr(io.StringIO()):  # the page shows its own progress
-        return verdict(draft, look) if slot == "verdict" else {slot: others[slot](draft, **details)}
+        if slot == "verdict":
+            return verdict(draft, look)
+        if slot == "ladder":
+            return {slot: ladder(draft, look, **details)}
+        others: dict[str, Callable[..., str]] = {"adjust": changes, "story": story, "card": card}
+        return {slot: others[slot](draft, **details)}

@@ -5,14 +5,16 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from yarps_sim.app import opening
-from yarps_sim.app.draft import MOST_ROWS, Draft
+from yarps_sim.app.draft import Draft, check_rows
 from yarps_sim.app.mistakes import in_plain_words
-from yarps_sim.app.tables import put
+from yarps_sim.app.tables import just_one
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, fold, get
+from yarps_sim.games.conditions import in_gms_words
 from yarps_sim.games.game import game_called
 from yarps_sim.games.stat_blocks import WHOLE_ROW
 from yarps_sim.scenarios.writing import to_toml
+from yarps_sim.stats.phrases import capitalised
 
 MOST_SHOWN = 30
 YOURS, OF_THE_FILE, HEROES, BUNDLED = "Yours", "This file's", "Sample hero", "Bundled"
@@ -32,7 +34,7 @@ def _bundled(system: str) -> tuple[Table, Table]:
     heroes: Table = {}
     for example in opening.examples().values():
         if example.game.name == system and not example.table.keys() & {"foes", "encounters"}:
-            heroes |= {name: put(entry, ["count"], None) for name, entry in example.table.get("party", {}).items()}
+            heroes |= {name: just_one(entry) for name, entry in example.table.get("party", {}).items()}
     return opening.open_text("", rosters, opening.no_files).origin.rows, heroes
 
 
@@ -50,9 +52,10 @@ def creatures(draft: Draft, for_party: bool) -> Iterator[Creature]:
 
 def summary(draft: Draft, creature: Creature) -> str:
     try:
-        return draft.game.forms.conditions_in_words(draft.sheet(creature.entry).summary)
+        sheet = draft.sheet(creature.entry)
     except InputError as error:
         return f"Needs a look once added. {in_plain_words(error)}"
+    return capitalised(in_gms_words(sheet.summary, sheet))
 
 
 def search(draft: Draft, for_party: bool, typed: str) -> list[Creature]:
@@ -71,6 +74,5 @@ def shelve(draft: Draft, rows: Iterable[tuple[str, Table]]) -> Draft:
     names = set(map(fold, new))
     old = draft.shelves.get(draft.game.name, {})
     shelf = new | {name: entry for name, entry in old.items() if fold(name) not in names}
-    if len(shelf) > MOST_ROWS:
-        raise InputError(f"the page holds a bestiary of at most {MOST_ROWS:,} creatures.")
+    check_rows(shelf)
     return replace(draft, shelves={**draft.shelves, draft.game.name: shelf})

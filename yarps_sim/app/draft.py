@@ -1,6 +1,7 @@
 """The encounter that a GM is working on. It may have mistakes, and it travels to the browser and back as JSON."""
 
 import json
+from collections.abc import Sized
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -11,8 +12,8 @@ from yarps_sim.app import tables
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.names import Table
+from yarps_sim.games.controls import Key, Surroundings
 from yarps_sim.games.entry import Sheet
-from yarps_sim.games.forms import Key, Surroundings
 from yarps_sim.games.game import Game, game_called
 from yarps_sim.games.model import as_table, known_keys, read_whole
 from yarps_sim.games.stat_blocks import check_readable
@@ -25,6 +26,7 @@ MOST_ENTRIES = 300  # rows of combatants on the page
 MOST_ROWS = 2_000  # of a GM's own bestiary
 MOST_RUNS = 1_000_000
 MOST_BYTES = 2_000_000  # of a file or a link
+REMEMBERED = 32  # scenarios and answers: a few steps to undo, and a foe in each of his numbers
 OTHER_FILES = ("include", "rosters", "bestiary")  # the keys that a draft has already taken in
 
 
@@ -93,9 +95,14 @@ class Draft:
         return cls(**{**given, "table": checked(given["table"]), "origin": Origin(**given["origin"])})
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=REMEMBERED)
 def _loaded(text: str) -> Scenario:
     return load(json.loads(text))
+
+
+def check_rows(bestiary: Sized) -> None:
+    if len(bestiary) > MOST_ROWS:
+        raise InputError(f"the page holds a bestiary of at most {MOST_ROWS:,} creatures.")
 
 
 def check_shape(table: Table) -> None:
@@ -107,7 +114,9 @@ def check_shape(table: Table) -> None:
             raise InputError("this has both foes of its own and encounters. Each encounter has its own foes.")
     for path in (*tables.encounters(table), *tables.sides(table)):
         with at(*tables.names_along(table, path)):
-            if (value := tables.look(table, path)) is not None or path[-1] not in ("party", "foes"):
+            value = tables.look(table, path)
+            is_empty_side = value is None and path[-1] in ("party", "foes")
+            if not is_empty_side:
                 as_table(value)
     everyone = list(tables.combatants(table))
     if len(everyone) > MOST_ENTRIES:

@@ -12,7 +12,7 @@ from yarps_sim.app.tables import Path, look, put
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, find, fold, printable
-from yarps_sim.games.forms import is_down
+from yarps_sim.games.conditions import with_new_name
 
 OF_ONE_FIGHT = ("foes", "surprised", "retreat", "distance", "notes")
 
@@ -37,7 +37,7 @@ def typed_value(kind: str, typed: Any) -> Any:
 
 def set_value(draft: Draft, at: Path, key: Path, value: Any) -> Draft:
     """`at` is a combatant, an encounter or the whole scenario, and `key` is where its form puts the value."""
-    if key in (["seed"], ["runs"]):
+    if not at and key in (["seed"], ["runs"]):
         return replace(draft, **{str(key[0]): value})
     owner, top = look(draft.table, at), str(key[0])
     if owner is None:
@@ -68,7 +68,7 @@ def add_combatant(draft: Draft, side: Path, name: str, entry: Table) -> Draft:
     """One more of a creature that is already there raises its count."""
     present = look(draft.table, side) or {}
     twin = look(present, [name])
-    if twin is not None and put(twin, ["count"], None) == entry:
+    if twin is not None and tables.just_one(twin) == entry:
         return step_count(draft, [*side, list(present).index(tables.spelled(present, name))], 1)
     return add_apart(draft, side, name, entry)
 
@@ -82,8 +82,7 @@ def remove(draft: Draft, at: Path) -> Draft:
     table = put(draft.table, at, None)
     if tables.is_combatant(at):
         return with_table(draft, table)
-    left = list(table["encounters"].values())
-    if not left:
+    if not table["encounters"]:
         return with_table(draft, put(table, ["encounters"], None))
     return with_table(draft, _without_first_rest(table))
 
@@ -105,19 +104,17 @@ def _following(value: Any, keys: tuple[str, ...], old: str, new: str, key: str =
         return {own: _following(item, keys, old, new, fold(own)) for own, item in value.items()}
     if isinstance(value, list):
         return [_following(item, keys, old, new, key) for item in value]
-    if isinstance(value, str) and key in keys and fold(value) == fold(old):
-        return new
-    if (
-        isinstance(value, str)
-        and key in ("flees", "when")
-        and value in (is_down(old), f"{old}.down", f"who({json.dumps(old)}).down")
-    ):
-        return is_down(new)
+    if isinstance(value, str) and key in keys:
+        names = [name.strip() for name in value.split(";")]  # as a roster's cell lists targets
+        if find(old, names):
+            return "; ".join(new if fold(name) == fold(old) else name for name in names)
+    if isinstance(value, str) and key in ("flees", "when"):
+        return with_new_name(value, old, new)
     return value
 
 
 def rename(draft: Draft, at: Path, typed: str) -> Draft:
-    """Whoever targets or guards him, or flees when he falls, follows the new name."""
+    """Whoever targets or guards him, or names him in a condition, follows the new name."""
     neighbours, new = look(draft.table, at[:-1]), " ".join(printable(typed).split())
     old = tables.spelled(neighbours, at[-1])
     if not fold(new):

@@ -11,7 +11,7 @@ from typing import Any
 from yarps_sim.app.mistakes import Mistake
 from yarps_sim.app.tables import Path, look
 from yarps_sim.base.names import Table, fold
-from yarps_sim.games.forms import Control, Key, Section, controls
+from yarps_sim.games.controls import Control, Key, Section, controls
 from yarps_sim.games.stat_blocks import problem_in
 
 

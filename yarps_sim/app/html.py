@@ -9,6 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from yarps_sim.base.names import printable
+from yarps_sim.stats.phrases import capitalised
 
 HERE = Path(__file__).parent
 STATIC = HERE / "static"
@@ -36,6 +37,7 @@ def _environment() -> Environment:
         finalize=_printable,
     )
     environment.globals["does"] = _does
+    environment.filters["capitalised"] = capitalised
     return environment
 
 

@@ -13,9 +13,11 @@ from yarps_sim.app.folder import Folder
 from yarps_sim.app.mistakes import Mistake, examine
 from yarps_sim.app.tables import look, put
 from yarps_sim.base.names import Table, fold, get
+from yarps_sim.games.conditions import in_gms_words
+from yarps_sim.games.controls import Control, Key, Section, controls, words
 from yarps_sim.games.entry import Sheet
-from yarps_sim.games.forms import Control, Key, Section, controls, words
 from yarps_sim.games.game import all_games
+from yarps_sim.stats.phrases import capitalised
 
 TABS = {"build": "Build", "balance": "Balance", "story": "Read a fight", "rules": "Rules", "card": "Card"}
 WHOLE_SCENARIO = ("rules", "traits", "seed", "runs")
@@ -48,7 +50,7 @@ class Layout:
         self.sheets, self.mistakes = examine(self.draft)
         self.tab = self.view.get("tab", "build")
 
-    id = staticmethod(element_id)
+    id = staticmethod(element_id)  # for the templates
 
     def is_shown(self, what: str, at: Key) -> bool:
         return tuple(self.view.get(what) or ()) == at
@@ -66,8 +68,7 @@ class Layout:
     def summary(self, who: Combatant) -> str:
         assert who.sheet
         target = [f"goes for {who.sheet.target}"] if who.sheet.target else []
-        text = self.draft.game.forms.conditions_in_words("; ".join([who.sheet.summary, *target, *who.sheet.notes]))
-        return text[:1].upper() + text[1:]
+        return capitalised("; ".join([in_gms_words(who.sheet.summary, who.sheet), *target, *who.sheet.notes]))
 
     def figures(self, sheet: Sheet) -> list[tuple[str, Any]]:
         return self.draft.game.forms.figures(sheet.figures, sheet.points)
@@ -90,22 +91,19 @@ class Layout:
     def is_day(self) -> bool:
         return "encounters" in self.draft.table
 
-    def _scenario_mistake(self, at: Key, keys: tuple[str, ...], among: bool) -> Mistake | None:
-        mistake = self.mistake_at(at)
-        return mistake if mistake and bool(set(mistake.key[:1]) & set(keys)) == among else None
-
     @cached_property
     def encounters(self) -> list[Table]:
         found = []
         for at in tables.encounters(self.draft.table):
             own = look(self.draft.table, at)
-            of_rest = self._scenario_mistake(at, ("rest",), among=True)
-            other = self._scenario_mistake(at, ("rest", *WHOLE_SCENARIO), among=False)
+            mistake = self.mistake_at(at)
+            of_rest = mistake if mistake and mistake.is_under("rest") else None
+            other = mistake if mistake and not mistake.is_under("rest", *WHOLE_SCENARIO) else None
             has_rest = bool(at) and (at[-1] != 0 or get(own, "rest") is not None)
             found.append(
                 {
                     "at": at,
-                    "name": tables.names_along(self.draft.table, at)[-1] if at else "Foes",
+                    "name": tables.name_at(self.draft.table, at) if at else "Foes",
                     "is_hazard": get(own, "hazard") is not None,
                     "form": Form(at, scenario_forms.encounter_form(self.draft, at), own, other),
                     "rest": Form(at, scenario_forms.rest_form(self.draft), own, of_rest) if has_rest else None,
@@ -118,7 +116,9 @@ class Layout:
     def rules(self) -> tuple[list[tuple[Form, Form]], Form]:
         """Each house rule's switch and settings, and then all the other rules."""
         values = {**self.draft.table, "seed": self.draft.seed, "runs": self.draft.runs}
-        mistake, house = self._scenario_mistake((), WHOLE_SCENARIO, among=True), []
+        mistake, house = self.mistake_at(()), []
+        if mistake and not mistake.is_under(*WHOLE_SCENARIO):
+            mistake = None
         for switch, settings in scenario_forms.house_rules(self.draft):
             own = mistake if mistake and mistake.key[:2] == ("rules", fold(str(switch.key[1]))) else None
             spread = put(values, switch.key, scenario_forms.house_rule_settings(self.draft, str(switch.key[1])))
@@ -138,7 +138,7 @@ class Layout:
         if tables.is_combatant(mistake.at):
             who = next(who for who in self.side(mistake.at[:-1]) if who.at == mistake.at)
             forms, way = [self.form_of(who)], {"tab": "build", "open": mistake.at}
-        elif not mistake.at and set(mistake.key[:1]) & set(WHOLE_SCENARIO):
+        elif not mistake.at and mistake.is_under(*WHOLE_SCENARIO):
             house, others = self.rules
             forms, way = [*(form for pair in house for form in pair), others], {"tab": "rules"}
         else:

@@ -7,8 +7,9 @@ from yarps_sim.app import tables
 from yarps_sim.app.draft import Draft
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, fold, get
+from yarps_sim.games.controls import Key
 from yarps_sim.games.entry import Sheet
-from yarps_sim.games.forms import Key
+from yarps_sim.stats.phrases import capitalised
 
 # Advice that is about files, paths and options, which the page does not show.
 _FOR_FILES = re.compile(r"\[\w+\.|\w = |--\w|\[heading\]|[\w\"]=[{\w]")
@@ -21,6 +22,9 @@ class Mistake:
     text: str
     is_gap: bool = False  # nothing is wrong, but there is no fight yet
 
+    def is_under(self, *keys: str) -> bool:
+        return bool(self.key) and self.key[0] in keys
+
 
 def in_plain_words(error: InputError) -> str:
     first_line, *pointer = error.problem.strip().splitlines()  # further lines point at a place, for a terminal
@@ -30,7 +34,7 @@ def in_plain_words(error: InputError) -> str:
     text = re.sub(r"^it needs its \w+\.$", "this must be filled in.", text)
     text = " ".join([text, *kept[1:]]).replace("`", "").replace(", in quotes", "").replace("Allowed:", "It can be:")
     text = re.sub(r"(?<![\w'])[a-z]+(_[a-z]+)+(?![\w'])", lambda key: key[0].replace("_", " "), text)
-    return text[:1].upper() + text[1:]
+    return capitalised(text)
 
 
 def _located(draft: Draft, error: InputError) -> Mistake:
@@ -55,7 +59,7 @@ def _gap(draft: Draft) -> Mistake | None:
     for at in tables.encounters(draft.table):
         encounter = tables.look(draft.table, at)
         if get(encounter, "hazard") is None and _nobody(get(encounter, "foes")):
-            where = f" to {tables.names_along(draft.table, at)[-1]}" if at else ""
+            where = f" to {tables.name_at(draft.table, at)}" if at else ""
             return Mistake(at, ("foes",), f"Add a foe{where}.", is_gap=True)
     return None
 
@@ -74,9 +78,10 @@ def examine(draft: Draft) -> tuple[dict[Key, Sheet], list[Mistake]]:
         mistakes = [_located(draft, error)]
     if gap and (mistakes[0].at, mistakes[0].key) == (gap.at, gap.key):
         mistakes = [gap]
+    if not mistakes[0].at and mistakes[0].is_under("rules", "traits"):
+        return {}, mistakes  # nobody can be read without the rules
     sheets = {}
-    are_rules_sound = mistakes[0].at or mistakes[0].key[:1] not in (("rules",), ("traits",))
-    for at, _, entry in everyone if are_rules_sound else ():
+    for at, _, entry in everyone:
         try:
             sheets[at] = draft.sheet(entry)
         except InputError as error:

@@ -7,7 +7,7 @@ from functools import cache, reduce
 from typing import Any
 
 from yarps_sim.app import tables
-from yarps_sim.app.draft import MOST_BYTES, MOST_ROWS, OTHER_FILES, Draft, Origin, check_shape, checked
+from yarps_sim.app.draft import MOST_BYTES, OTHER_FILES, Draft, Origin, check_rows, check_shape, checked
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import Table, find, fold, get, merge, unknown
@@ -34,7 +34,7 @@ def own_keys(text: str, name: str) -> Table:
     return known_keys(json.loads(json.dumps(parse_toml(text.removeprefix("\ufeff"), name), default=str)), KEYS)
 
 
-def as_list(value: Any) -> list[Any]:
+def _as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
@@ -65,7 +65,7 @@ def _layers(name: str, text: str, read: Reader, opened: list[str]) -> list[tuple
     if len(opened) > limits.FILES:
         raise InputError(f"{name} includes itself, or more than {limits.FILES} files are included.")
     own, layers = own_keys(text, name), []
-    for included in as_list(own.get("include", [])):
+    for included in _as_list(own.get("include", [])):
         path, data = _fetch(included, name, ".toml", read)
         layers += _layers(path, _text(data, path), read, opened)
     return [*layers, (name, own)]
@@ -79,7 +79,7 @@ def _rows(layers: list[tuple[str, Table]], read: Reader) -> Table:
         raise InputError("these files are for different games.")
     rows: dict[str, tuple[str, Table]] = {}
     for name, own in layers:
-        if len(rosters := as_list(own.get("rosters", []))) > limits.FILES:
+        if len(rosters := _as_list(own.get("rosters", []))) > limits.FILES:
             raise InputError(f"a scenario is limited to {limits.FILES} files.")
         for roster in rosters:
             path, data = _fetch(get(roster, "file") if isinstance(roster, dict) else roster, name, ".csv", read)
@@ -88,8 +88,7 @@ def _rows(layers: list[tuple[str, Table]], read: Reader) -> Table:
         with at("bestiary"):
             for row, entry in as_table(own.get("bestiary", {})).items():
                 rows[fold(row)] = (row, merge(rows.get(fold(row), (row, {}))[1], as_table(entry)))
-        if len(rows) > MOST_ROWS:
-            raise InputError(f"the page holds a bestiary of at most {MOST_ROWS:,} creatures.")
+        check_rows(rows)
     return dict(rows.values())
 
 
@@ -134,9 +133,10 @@ def open_chosen(files: dict[str, bytes], read: Reader) -> Draft:
     included = {
         posixpath.basename(str(other).replace("\\", "/"))
         for name in names
-        for other in as_list(own_keys(_text(check_size(files[name], name), name), name).get("include", []))
+        for other in _as_list(own_keys(_text(check_size(files[name], name), name), name).get("include", []))
     }
-    if len(tops := [name for name in names if name not in included] or names[:1]) > 1:
+    tops = [name for name in names if name not in included] or names[:1]  # files in a circle are refused later
+    if len(tops) > 1:
         raise InputError("choose one scenario at a time, together with any files that it includes.")
     return open_text(tops[0], _text(files[tops[0]], tops[0]), chosen_first)
 

@@ -1,4 +1,4 @@
-"""The whole page as one function of a message. The browser keeps the state, so nothing is remembered here."""
+"""The whole page as one function of a message. The browser keeps the state, and sends it with each."""
 
 import hashlib
 import json
@@ -15,6 +15,7 @@ from yarps_sim.app.layout import TABS, Layout
 from yarps_sim.app.mistakes import in_plain_words
 from yarps_sim.base.errors import InputError, RunError
 from yarps_sim.base.names import Table
+from yarps_sim.stats.phrases import capitalised
 
 FIRST_EXAMPLE = "ambush"
 
@@ -26,12 +27,11 @@ def _key(*depends_on: object) -> str:
 def _jobs(layout: Layout) -> Iterator[Table]:
     """The answers that the page has room for, the most urgent first. One whose key is unchanged still holds."""
     draft, view = layout.draft, layout.view
-    fights = [{key: value for key, value in draft.table.items() if key not in ("title", "description")}]
-    fights += [{"seed": draft.seed, "runs": draft.runs}]
+    played = {key: value for key, value in draft.table.items() if key not in ("title", "description")}
 
     def job(slot: str, look: int | None = None, is_quick: bool = False, **details: object) -> Table:
         """A `look` is a rough answer from that many fights."""
-        key = _key(fights, details, draft.title if slot == "card" else "")
+        key = _key(played, draft.seed, draft.runs, details, draft.title if slot == "card" else "")
         return {"slot": slot, "key": key, "look": look, "is_quick": is_quick, "details": details}
 
     first, *later = answers.looks(draft)
@@ -40,12 +40,20 @@ def _jobs(layout: Layout) -> Iterator[Table]:
     if layout.tab == "balance" and view.get("want"):
         yield job("adjust", want=view["want"])
     if layout.tab == "balance" and layout.foes:
+        if not answers.is_small(draft):
+            yield job("ladder", first, at=layout.ladder_foe)
         yield job("ladder", at=layout.ladder_foe)
     if layout.tab == "story":
         yield job("story", is_worst=bool(view.get("is_worst")))
     if layout.tab == "card":
         yield job("card")
     yield job("verdict")
+
+
+def _refusal(error: InputError | RunError) -> str:
+    if not isinstance(error, InputError):
+        return capitalised(str(error))
+    return f"{error.source}: {in_plain_words(error)}" if error.source else in_plain_words(error)
 
 
 def act(state: str | None, view: Table, action: Table, folder: Folder | None = None) -> Table:
@@ -56,9 +64,7 @@ def act(state: str | None, view: Table, action: Table, folder: Folder | None = N
     try:
         ACTIONS[action["do"]](visit, **details)
     except (InputError, RunError) as error:
-        text = in_plain_words(error) if isinstance(error, InputError) else str(error).capitalize()
-        source = error.source if isinstance(error, InputError) else ""
-        problem = {"beside": action.get("beside", ""), "text": f"{source}: {text}" if source else text}
+        problem = {"beside": action.get("beside", ""), "text": _refusal(error)}
         visit = Visit(draft, view, folder)
     layout = Layout(visit.draft, visit.view, folder)
     jobs = [] if layout.mistakes else list(_jobs(layout))

@@ -1,6 +1,7 @@
 """The forms that are the same in every game: an encounter's circumstances, the rules, and the dice."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from yarps_sim.app.draft import MOST_RUNS, Draft
@@ -8,18 +9,9 @@ from yarps_sim.app.fields import as_typed
 from yarps_sim.app.mistakes import Mistake
 from yarps_sim.app.tables import look
 from yarps_sim.base.names import find, fold, get
-from yarps_sim.games.forms import (
-    Choice,
-    Control,
-    Items,
-    Key,
-    Section,
-    setting_controls,
-    spread_setting,
-    table_at,
-    words,
-)
+from yarps_sim.games.controls import Choice, Control, Items, Key, Section, table_at, words
 from yarps_sim.games.model import Model
+from yarps_sim.games.trait_forms import setting_controls, spread_setting
 from yarps_sim.running.work import SEED
 from yarps_sim.scenarios.ruleset import ruleset
 
@@ -44,7 +36,8 @@ def encounter_form(draft: Draft, at: Key) -> Items:
         who = [("each", "Everyone"), ("best", "The best at it"), *((name, name) for name in party)]
         own = forms.hazard([forms.spread(hero, around) for hero in party.values()], around)
         own.append(Control(("who",), "Who makes it", "choice", who, "Everyone"))
-        own.append(Control(("harms",), "A failure hurts", "choice", [("all", "Everyone")], "Who failed"))
+        harms = [("him", "Who failed"), ("all", "Everyone")]
+        own.append(Control(("harms",), "A failure hurts", "choice", harms, "Who failed"))
         return [*(_under("hazard", control) for control in own), Section("Notes", [notes], folded=True)]
     sides: list[Choice] = [("party", "The party"), ("foes", "The foes")]
     circumstances = [
@@ -58,7 +51,7 @@ def encounter_form(draft: Draft, at: Key) -> Items:
 
 
 def _under(key: str, control: Control) -> Control:
-    return Control(**{**vars(control), "key": (key, *control.key)})
+    return replace(control, key=(key, *control.key))
 
 
 def rest_form(draft: Draft) -> Items:
@@ -93,7 +86,10 @@ def house_rule_settings(draft: Draft, name: str) -> Any:
     if trait := draft.ruleset().library.traits.get(fold(name)):
         return spread_setting(written, trait)
     if written and isinstance(usual := _usual(draft, name), list):
-        return usual if written is True else [written] if isinstance(written, dict) else written
+        if written is True:
+            return usual
+        if isinstance(written, dict):
+            return [written]
     return written
 
 
@@ -124,6 +120,14 @@ def house_rules(draft: Draft) -> Iterator[tuple[Control, Items]]:
         yield Control(("rules", name), words(name), "switch", hint=about.replace("_", " ")), settings
 
 
+def _unknown_rule(draft: Draft, mistake: Mistake | None) -> Iterator[Control]:
+    """It has no field, so it gets a button that takes it out."""
+    if mistake and mistake.is_under("rules") and len(mistake.key) > 1:
+        name = mistake.key[1]
+        if not find(name, [*draft.game.rules.model_fields, *draft.ruleset().library.traits]):
+            yield Control(("rules", name), f"Take out {name}", "button")
+
+
 def rules_form(draft: Draft, mistake: Mistake | None) -> Items:
     rulings: Items = []
     numbers: Items = []
@@ -143,10 +147,8 @@ def rules_form(draft: Draft, mistake: Mistake | None) -> Items:
         Control(("runs",), "Fights to play", blank="As usual", hint=f"Up to {MOST_RUNS:,}"),
     ]
     about_rulings = "Where the game's text leaves something open, the first reading is ours."
-    known = [*draft.game.rules.model_fields, *draft.ruleset().library.traits]
-    is_unknown = mistake and mistake.key[:1] == ("rules",) and mistake.key[1:] and not find(mistake.key[1], known)
     return [
-        *([Control(mistake.key[:2], f"Take out {mistake.key[1]}", "button")] if mistake and is_unknown else []),
+        *_unknown_rule(draft, mistake),
         Section("Rulings", rulings, folded=True, about=about_rulings),
         Section("Numbers and tables", [*numbers, *tables], folded=True),
         Section("Dice", dice, folded=True, about="These go into a link, and not into a file."),

@@ -5,7 +5,7 @@ from itertools import count
 from typing import Any
 
 from yarps_sim.base.names import Table, find, fold
-from yarps_sim.games.forms import Key
+from yarps_sim.games.controls import Key
 
 Path = Sequence[str | int]
 
@@ -75,6 +75,15 @@ def combatants(table: Table) -> Iterator[tuple[Key, str, Table]]:
 
 def is_combatant(at: Path) -> bool:
     return len(at) > 1 and at[-2] in ("party", "foes")
+
+
+def name_at(table: Table, at: Path) -> str:
+    return names_along(table, at)[-1]
+
+
+def just_one(entry: Table) -> Table:
+    """A combatant's entry without his `count`."""
+    return dict(put(entry, ["count"], None))
 
 
 def renamed(table: Table, old: str, new: str) -> Table:

@@ -15,13 +15,16 @@ from yarps_sim.base.names import Table, find
 from yarps_sim.base.output import check_free, write_files
 from yarps_sim.fighting.combat import FOES, PARTY
 from yarps_sim.fighting.traits import Trait
+from yarps_sim.games.conditions import in_gms_words
 from yarps_sim.games.library import in_words
 from yarps_sim.questions import fight_view
 from yarps_sim.questions.fight import fight
 from yarps_sim.questions.fight_result import FightResult
+from yarps_sim.questions.rules import changed_rules_in_words
 from yarps_sim.questions.words import group_label
 from yarps_sim.results.document import Document
 from yarps_sim.results.listing import Listing
+from yarps_sim.results.result import footer
 from yarps_sim.running.work import Options
 from yarps_sim.scenarios.encounters import Encounter, Group
 from yarps_sim.scenarios.scenario import Scenario, Source
@@ -43,11 +46,12 @@ class Track:
 
 
 def _track(name: str, start: int, full: int) -> Track:
-    worth = next(step * 10**power for power in range(9) for step in (1, 2, 5) if full <= MOST_BOXES * step * 10**power)
+    round_numbers = (step * 10**power for power in range(9) for step in (1, 2, 5))
+    worth = next(number for number in round_numbers if full <= MOST_BOXES * number)
     label = f"{name} {full}" if start == full else f"{name} {start} of {full}"
     if worth > 1:
         label += f", {worth} a box"
-    boxes, left = (-(-points // worth) for points in (full, start))
+    boxes, left = (math.ceil(points / worth) for points in (full, start))
     return Track(label, boxes, boxes - left)
 
 
@@ -66,7 +70,13 @@ def _trait(trait: Trait) -> str:
     return f"{name}: {trait.about}" if trait.about else name
 
 
-def _block(group: Group, risk: str, unboxed: Sequence[str]) -> Table:
+def _house_rules(scenario: Scenario, encounter: Encounter) -> list[Trait]:
+    """Those that hold alike for all who are here, and so are told once."""
+    present = [group.sheet.conduct for side in encounter.sides for group in side if group.sheet.count]
+    return [trait for trait in scenario.ruleset.library.everyone if all(trait in own.traits for own in present)]
+
+
+def _block(group: Group, risk: str, unboxed: Sequence[str], house_rules: list[Trait]) -> Table:
     """What attacks never wear down is given as a number, without boxes."""
     sheet = group.sheet
     boxes = {name: amounts for name, amounts in sheet.card.boxes.items() if not find(name, unboxed)}
@@ -74,11 +84,12 @@ def _block(group: Group, risk: str, unboxed: Sequence[str]) -> Table:
     facts = [sheet.card.defence, *numbers, *sheet.placing]
     if sheet.target:
         facts.append(f"targets {sheet.target}")
+    lines = [*sheet.card.attacks, "; ".join(filter(None, facts))]
     return {
         "name": group_label(group.name, sheet.entry.count),
         "risk": risk,
-        "lines": [capitalised(line) for line in (*sheet.card.attacks, "; ".join(filter(None, facts))) if line],
-        "traits": list(dict.fromkeys(map(_trait, sheet.conduct.every_trait))),
+        "lines": [capitalised(in_gms_words(line, sheet)) for line in lines if line],
+        "traits": list(dict.fromkeys(_trait(trait) for trait in sheet.conduct.every_trait if trait not in house_rules)),
         "notes": list(filter(None, [sheet.entry.notes, *sheet.notes])),
         "tracks": [_track(name, start, full) for name, (start, full) in boxes.items()],
         "tracked": min(sheet.count, MOST_TRACKED),
@@ -86,7 +97,7 @@ def _block(group: Group, risk: str, unboxed: Sequence[str]) -> Table:
     }
 
 
-def _blocks(part: FightResult, encounter: Encounter, side: int) -> Iterator[Table]:
+def _blocks(part: FightResult, encounter: Encounter, side: int, house_rules: list[Trait]) -> Iterator[Table]:
     for group in encounter.sides[side]:
         if not group.sheet.count:
             continue
@@ -94,7 +105,7 @@ def _blocks(part: FightResult, encounter: Encounter, side: int) -> Iterator[Tabl
         if side == PARTY and part.runs != 0:
             down, dead = (percent(part.measure(f"{group.name}.{state}")) for state in ("down", "dead"))
             risk = f"down {down}, dead {dead}"
-        yield _block(group, risk, part.scenario.game.uncharted)
+        yield _block(group, risk, part.scenario.game.uncharted, house_rules)
 
 
 def _scale(texts: list[str], blocks: list[Table]) -> float:
@@ -132,7 +143,9 @@ def _page(whole: FightResult, part: FightResult) -> Table:
         lines.append(whole.worst_case.replace("Worst case:", heading, 1))
     warnings = _warnings(whole.scenario, encounter)
     notes = list(filter(None, [encounter.circumstances.notes, *_rest(encounter), *fight_view.circumstances(encounter)]))
-    foes, party = (list(_blocks(part, encounter, side)) for side in (FOES, PARTY))
+    house_rules = _house_rules(whole.scenario, encounter)
+    notes += [f"For everyone. {_trait(trait)}" for trait in house_rules]
+    foes, party = (list(_blocks(part, encounter, side, house_rules)) for side in (FOES, PARTY))
     return {
         "title": part.title,
         "place": f"{whole.title}: {index + 1} of {len(whole.encounters)}" if whole.is_day else "",
@@ -146,12 +159,18 @@ def _page(whole: FightResult, part: FightResult) -> Table:
     }
 
 
+def _footer(result: FightResult) -> str:
+    changed = changed_rules_in_words(result.scenario.ruleset)
+    rules = f"changed rules: {changed}" if changed else "no changed rules"
+    return f"{footer(result.runs, result.seed)} · {rules}"
+
+
 def card_html(result: FightResult) -> str:
     """A whole page, which needs no other file and has no script."""
     loader = PackageLoader("yarps_sim.questions", "templates")
     templates = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     pages = [_page(result, part) for part in result.encounters or [result]]
-    return templates.get_template("card.html").render(title=result.title, pages=pages, footer=result.footer)
+    return templates.get_template("card.html").render(title=result.title, pages=pages, footer=_footer(result))
 
 
 def card(

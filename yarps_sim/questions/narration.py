@@ -5,7 +5,7 @@ from typing import Any
 from yarps_sim.engine.listeners import Event
 from yarps_sim.fighting.combat import OUTCOMES, UNRESOLVED
 from yarps_sim.games.game import Game
-from yarps_sim.stats.phrases import counted
+from yarps_sim.stats.phrases import capitalised, counted
 
 ENDINGS = ("The party wins", "The foes win", "Nobody wins")
 RETREATS = ("The party retreats.", "The foes retreat.")
@@ -57,7 +57,7 @@ def _by_a_trait(event: Event) -> str:
     words, line = _words(event), BY_A_TRAIT[event.facts["what"]]
     trait, deed = words["trait"], line.format(**words)
     if line.startswith("{actor}") or (line.startswith("{target}") and event.target == event.actor):
-        return f"{trait[0].upper()}{trait[1:]}: {deed}."
+        return f"{capitalised(trait)}: {deed}."
     return f"{words['actor']}'s {trait}: {deed}."
 
 

@@ -6,12 +6,39 @@ from typing import Unpack
 from yarps_sim.base.names import Table, find, fold, get, merge
 from yarps_sim.games.library import written_settings
 from yarps_sim.games.rules import ANY_FIGHT, BASES
-from yarps_sim.questions.words import value_in_words
+from yarps_sim.questions.words import setting_in_words, value_in_words
 from yarps_sim.results.document import Document, Grid, Lines
 from yarps_sim.results.listing import Listing
 from yarps_sim.results.result import footer
 from yarps_sim.running.work import Options, Work
+from yarps_sim.scenarios.paths import join_path
 from yarps_sim.scenarios.ruleset import Ruleset
+from yarps_sim.stats.phrases import listed
+
+MOST_TOLD = 12  # changed rules, in one sentence
+
+
+def _item(value: object) -> str:
+    """Of a list, which may be the rows of a table."""
+    if isinstance(value, dict):
+        return ", ".join(f"{key} {value_in_words(own)}" for key, own in value.items())
+    return value_in_words(value)
+
+
+def _settings(path: tuple[str, ...], value: object) -> Iterator[str]:
+    if isinstance(value, dict) and value:
+        for key, inner in value.items():
+            yield from _settings((*path, key), inner)
+    elif isinstance(value, list):
+        yield setting_in_words(join_path(path), f"({'; '.join(map(_item, value))})")
+    else:
+        yield setting_in_words(join_path(path), True if value == {} else value)
+
+
+def changed_rules_in_words(ruleset: Ruleset) -> str:
+    """For a GM, who need not know their paths. It is empty if none is changed."""
+    changes = {("rules", *path): value for path, value in ruleset.changes.items()} | ruleset.changed_traits
+    return listed([words for path, value in changes.items() for words in _settings(path, value)], MOST_TOLD)
 
 
 def _trait_rows(ruleset: Ruleset) -> Iterator[Table]:

@@ -36,12 +36,12 @@ def _combatant(path: Parts, group: Group) -> Table:
 
 
 def _sheet_lines(path: Parts, group: Group, summarised: Container[str]) -> Lines:
-    own, figures, listed = group.sheet, [], []
+    own, figures, lists = group.sheet, [], []
     for key, value in own.figures.items():
         if isinstance(value, list) and value:
-            listed.append(f"{key}: {'; '.join(value)}")
+            lists.append(f"{key}: {'; '.join(value)}")
         elif isinstance(value, dict) and value:
-            listed.append(f"{key}: {value_in_words(value)}")
+            lists.append(f"{key}: {value_in_words(value)}")
         elif (value or value == 0) and key not in summarised:
             figures.append(f"{key.replace('_', ' ')} {value_in_words(value)}")
     labelled = {
@@ -50,7 +50,7 @@ def _sheet_lines(path: Parts, group: Group, summarised: Container[str]) -> Lines
         "assumed": " ".join(own.entry.assumed),
         "not played": "; ".join(own.not_played),
     }
-    lines = [own.summary, ", ".join(figures), *listed, *own.notes]
+    lines = [own.summary, ", ".join(figures), *lists, *own.notes]
     lines += [f"{label}: {text}" for label, text in labelled.items() if text]
     who = group_label(group.name, own.entry.count) if own.count else f"{group.name} ×0"
     where = f"{path[-2]}, {path[1]}" if len(path) > 2 else path[-2]

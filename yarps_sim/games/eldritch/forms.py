@@ -5,13 +5,9 @@ from typing import Any, ClassVar
 
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, find, fold, get
-from yarps_sim.games.eldritch.abilities import BASICS, DIE_RANKS, POWER_SOURCES, read_abilities
-from yarps_sim.games.eldritch.magic import BY_AMOUNT, EFFECTS
-from yarps_sim.games.forms import (
-    WHEN,
+from yarps_sim.games.controls import (
     Choice,
     Control,
-    Forms,
     Items,
     Key,
     Section,
@@ -19,9 +15,12 @@ from yarps_sim.games.forms import (
     named,
     table_at,
     tables_at,
-    trait_items,
     words,
 )
+from yarps_sim.games.eldritch.abilities import BASICS, DIE_RANKS, POWER_SOURCES, read_abilities
+from yarps_sim.games.eldritch.magic import BY_AMOUNT, EFFECTS
+from yarps_sim.games.forms import WHEN, Forms, conditions
+from yarps_sim.games.trait_forms import trait_items
 
 DICE = named(f"D{sides}" for sides in DIE_RANKS)
 POOLS = ("weaponry", "evade", "deflect", "dodge", "toughness", "resilience", "spell_points")
@@ -76,7 +75,7 @@ def _spell(number: int, spells: list[Table], around: Surroundings) -> Section:
         items.append(_kind(key, "Missile", around))
     more: Items = [
         Control((*key, "targets"), "How many it catches"),
-        Control((*key, "when"), "Cast", "choice", WHEN, "Whenever it helps"),
+        Control((*key, "when"), "Cast", "choice", conditions(WHEN, get(spell, "when")), "Whenever it helps"),
         Control((*key, "tags"), "Tags", "list", hint="Such as fire, for immunities to read"),
         *trait_items((*key, "traits"), table_at(spell, "traits"), around),
     ]

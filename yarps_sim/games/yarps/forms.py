@@ -4,10 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 from yarps_sim.base.names import Table, get
-from yarps_sim.games.forms import (
+from yarps_sim.games.controls import (
     Choice,
     Control,
-    Forms,
     Items,
     Key,
     Section,
@@ -17,6 +16,7 @@ from yarps_sim.games.forms import (
     tables_at,
     words,
 )
+from yarps_sim.games.forms import Forms
 from yarps_sim.games.yarps.ranks import ATTRIBUTES, DIFFICULTIES, RANKS, STANDING
 
 

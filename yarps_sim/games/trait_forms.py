@@ -1,0 +1,91 @@
+"""Traits on the GM's page: their controls, and the one shape that a form needs of the many that a file allows."""
+
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from yarps_sim.base.names import FIRST_SETTING, Table, find, fold, get, merge
+from yarps_sim.fighting.traits import Trait
+from yarps_sim.games.controls import Control, Items, Key, Section, Surroundings, named, table_at, words
+
+
+def setting_controls(key: Key, trait: Trait, around: Surroundings) -> Items:
+    items, written = Items(), table_at(around.library.written[fold(trait.name)], "settings")
+    for name, default in trait.settings:
+        if isinstance(get(written, name), bool):
+            yes_or_no = [(True, "Yes"), (False, "No")]
+            items.append(Control((*key, name), words(name), "choice", yes_or_no, "Yes" if default else "No"))
+        else:
+            items.append(Control((*key, name), words(name), blank=str(default)))
+    return items
+
+
+def _offered_traits(around: Surroundings, on_attack: bool) -> list[str]:
+    """Not the conditions that others bring about, nor what has a field of its own."""
+    hidden = {"guards", *(fold(name) for trait in around.library.traits.values() for name in trait.conditions_applied)}
+    return sorted(
+        trait.name
+        for key, trait in around.library.traits.items()
+        if key not in hidden and (not on_attack or trait.on.keys() & {"attack", "after_attack"})
+    )
+
+
+def trait_items(key: Key, own: Table, around: Surroundings) -> Items:
+    """The traits of a combatant or of one attack, each with its settings, and a way to add another."""
+    items: Items = []
+    for name, value in own.items():
+        trait, place = around.library.traits.get(fold(name)), (*key, name)
+        if value is False:
+            items.append(Section(f"Without {name}", [], removes=place))
+        elif trait:
+            settings = setting_controls(place, trait, around)
+            items.append(Section(words(name), settings, about=trait.about.replace("_", " "), removes=place))
+        else:
+            items.append(Control(place, f"Take out {name}", "button"))
+    if others := [name for name in _offered_traits(around, on_attack=len(key) > 1) if not find(name, own)]:
+        items.append(Control(key, "Add a trait", "add", named(others), gives=True))
+    return items
+
+
+def _mentions(written: Any, around: Surroundings) -> Iterator[tuple[str, Any]]:
+    """Each trait's name with what is said of it, from a table, a list, or a cell such as "poison D6; cleave"."""
+    for item in written if isinstance(written, list) else [written]:
+        if isinstance(item, dict):
+            yield from item.items()
+            continue
+        for text in filter(None, map(str.strip, re.split(r"[;\n]|,(?![^(]*\))", str(item)))):
+            parts = text.replace("(", " (", 1).split()
+            lengths = range(min(len(parts), 8), 0, -1)
+            length = next((own for own in lengths if fold(" ".join(parts[:own])) in around.library.traits), len(parts))
+            yield " ".join(parts[:length]), re.sub(r"^\((.*)\)$", r"\1", " ".join(parts[length:])) or True
+
+
+def spread_setting(value: Any, trait: Trait | None) -> Any:
+    """A value that stands for a trait's first setting is put under that setting's name."""
+    if fold(str(value)) in ("true", "false"):
+        return fold(str(value)) == "true"
+    if not trait or not trait.settings:
+        return value
+    settings = value if isinstance(value, dict) else {FIRST_SETTING: value}
+    return {trait.settings[0][0] if name == FIRST_SETTING else name: own for name, own in settings.items()}
+
+
+def spread_traits(written: Any, around: Surroundings) -> Table:
+    """A table from each trait's name to true, false or its settings."""
+    table: Table = {}
+    for name, value in _mentions(written, around):
+        table = merge(table, {name: spread_setting(value, around.library.traits.get(fold(name)))})
+    return table
+
+
+def gather_traits(spread: Any) -> Any:
+    """A list of their names, if none has a setting of its own."""
+    table = {name: True if value == {} else value for name, value in (spread or {}).items()}
+    return list(table) if all(value is True for value in table.values()) else table
+
+
+def with_traits(item: Any, reshape: Callable[[Any], Any]) -> Any:
+    """An attack or a spell, with the traits that it carries in another shape."""
+    if not isinstance(item, dict) or not (key := find("traits", item)):
+        return item
+    return {own: value for own, value in {**item, key: reshape(item[key])}.items() if own != key or value}
