@@ -53,7 +53,7 @@ class _Chain:
     def __init__(self, combat: Combat, program: Program, start: State, last_round: int) -> None:
         self.last_round = last_round
         self.combat, self.routines, self.states = combat, program.solved.routines, start
-        turns = [((group.side, group.first), place) for group in combat.shape.every_group for place in group.places]
+        turns = [(cohort.turn, place) for cohort in combat.shape.cohorts for place in cohort.places]
         every: list[Move] = [("start round", 0), *turns, ("end round", 0), ("close round", 0)]
         self.moves = [move for move in every if move[0] in self.routines]
         self._links: dict[Move, list[tuple[Ints, Ints, Floats]]] = {move: [] for move in self.moves}
@@ -103,7 +103,7 @@ class _Chain:
     def of_round(self, coin: int, number: int) -> Iterator[Move]:
         shape = self.combat.shape
         idle = shape.surprised if number == 1 else None
-        order = [((side, shape.group_at[side][place].first), place) for side, place in self.combat.orders[coin]]
+        order = [(shape.cohort_at[side][place].turn, place) for side, place in self.combat.orders[coin]]
         every: list[Move] = [("start round", 0), *(move for move in order if move[0][0] != idle)]
         return (move for move in (*every, ("end round", 0), ("close round", 0)) if move in self.links)
 

@@ -76,7 +76,7 @@ class Program:
     @property
     def _round(self) -> list[tuple[Block, int]]:
         """The routines of one round, and how often each is run."""
-        counts: dict[object, int] = {(group.side, group.first): group.count for group in self.shape.every_group}
+        counts: dict[object, int] = {cohort.turn: len(cohort.places) for cohort in self.shape.cohorts}
         counts |= dict.fromkeys(("start round", "end round", "close round"), 1)
         return [(self.traced[name], count) for name, count in counts.items() if name in self.traced]
 
@@ -101,23 +101,25 @@ def _trace(combat: Combat, heard: Collection[str], lessons: dict[Hashable, Any])
     knowledge.facts |= {("changes", stat): True for stat in always} | {("ceiling", ENDING): 3}
     each: dict[object, Routine] = dict(routines(shape))
     traced: dict[object, tuple[Block, dict[Hashable, Any], set[Question]]] = {}
-    # These show most about what changes, so each is traced once before any is traced again.
-    turns = [(group.side, group.first) for group in shape.every_group]
+    # These show most about what changes, so they come first.
+    turns = [cohort.turn for cohort in shape.cohorts]
     telling = [name for name in ("prepare", "begin", "start round", "end round", *turns) if name in each]
     steps = 0
     # A routine that took a stat to be constant is traced again once another is seen to change it.
-    while stale := [name for name in each if name not in traced or knowledge.has_grown(traced[name][1])]:
-        name = next((name for name in telling if name not in traced), stale[0])
-        knowledge.relied_on, knowledge.asked = {}, set()
-        stage = Stage(shape, knowledge, lambda kind: kind in heard or "*" in heard)
-        each[name](Fight(stage))
-        steps += stage.size
-        if steps > limits.STEPS_IN_ALL:
-            raise InputError(
-                f"working out this fight's rules takes more than the limit of {limits.STEPS_IN_ALL:,} steps. "
-                "Use fewer kinds of combatant, or fewer traits that set each other off."
-            )
-        traced[name] = (stage.root, knowledge.relied_on, knowledge.asked)
+    pending = list(dict.fromkeys([*telling, *each]))
+    while pending:
+        for name in pending:
+            knowledge.relied_on, knowledge.asked = {}, set()
+            stage = Stage(shape, knowledge, lambda kind: kind in heard or "*" in heard)
+            each[name](Fight(stage))
+            steps += stage.size
+            if steps > limits.STEPS_IN_ALL:
+                raise InputError(
+                    f"working out this fight's rules takes more than the limit of {limits.STEPS_IN_ALL:,} steps. "
+                    "Use fewer kinds of combatant, or fewer traits that set each other off."
+                )
+            traced[name] = (stage.root, knowledge.relied_on, knowledge.asked)
+        pending = [name for name in each if knowledge.has_grown(traced[name][1])]
     changing = [key[1] for key in knowledge.facts if isinstance(key, tuple) and key[0] == "changes"]
     asked = {question for _, _, own in traced.values() for question in own}
     asked -= {("constant", side, name) for side, name in changing}

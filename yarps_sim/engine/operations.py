@@ -24,8 +24,10 @@ WIDEST: Kind = np.int8  # the least type that a value gets; a test raises it, to
 def kind_of(*numbers: Number) -> Kind:
     """The narrowest integer type that holds them all. A flag is always one byte."""
     largest = 0
-    for low, high in map(bounds, numbers):
-        largest = max(largest, -low, high)
+    for number in numbers:
+        size = number.size if isinstance(number, Value) else abs(number)
+        if size > largest:
+            largest = size
     if WIDEST is not np.int8 and 1 < largest < np.iinfo(WIDEST).max:
         return WIDEST
     return narrowest(largest)

@@ -8,9 +8,9 @@ import numpy as np
 
 from yarps_sim.base.arrays import Ints
 from yarps_sim.engine.field import Field
-from yarps_sim.fighting.combat import FOES, PARTY, Combat, Group, Order
+from yarps_sim.fighting.combat import FOES, PARTY, Cohort, Combat, Order
 
-Turn = tuple[Group, int | Ints, Ints | None]  # his group; his place, or a place in each fight; the lanes, or all
+Turn = tuple[Cohort, int | Ints, Ints | None]  # his cohort; his place, or a place in each fight; the lanes, or all
 
 
 @lru_cache(maxsize=64)
@@ -42,27 +42,27 @@ def _rolled(combat: Combat, field: Field) -> Iterator[Turn]:
         keys = (keys * 512 + of_everyone("slowness")) * (1 << 20) - of_everyone("tie break")
         keys = keys.argsort(axis=0, kind="stable").argsort(axis=0) if np.abs(keys).max() >= 1 << 53 else keys
     order = np.ascontiguousarray(np.broadcast_to(keys * 512 + usual, (len(everyone), field.size)).T).argsort().T
-    group_of = np.array([shape.every_group.index(shape.group_at[side][place]) for side, place in everyone], np.int16)
+    cohort_of = np.array([shape.cohorts.index(shape.cohort_at[side][place]) for side, place in everyone], np.int16)
     place_of = np.array([place for _, place in everyone], np.int16)
     for acting in np.ascontiguousarray(order):
-        groups = group_of.take(acting)
-        for number in np.bincount(groups).nonzero()[0].tolist():
-            group, lanes = shape.every_group[number], (groups == number).nonzero()[0]
+        cohorts = cohort_of.take(acting)
+        for number in np.bincount(cohorts).nonzero()[0].tolist():
+            cohort, lanes = shape.cohorts[number], (cohorts == number).nonzero()[0]
             places = place_of.take(acting.take(lanes))
             actor = int(places[0]) if places.min() == places.max() else places
-            yield group, actor, None if lanes.size == field.size else lanes
+            yield cohort, actor, None if lanes.size == field.size else lanes
 
 
 def turns(combat: Combat, field: Field) -> Iterator[Turn]:
     """Of one round."""
-    group_at, coin = combat.shape.group_at, field.coin
+    cohort_at, coin = combat.shape.cohort_at, field.coin
     if combat.shape.has_rolled_order:
         yield from _rolled(combat, field)
     elif isinstance(coin, int) or not combat.coin_matters:
         for side, place in combat.orders[coin if isinstance(coin, int) else PARTY]:
-            yield group_at[side][place], place, None
+            yield cohort_at[side][place], place, None
     else:
         lanes = [(coin == own).nonzero()[0] for own in (PARTY, FOES)]
         for (side, place), only in _shared(combat.orders):
             if only is None or lanes[only].size:
-                yield group_at[side][place], place, None if only is None else lanes[only]
+                yield cohort_at[side][place], place, None if only is None else lanes[only]

@@ -90,16 +90,17 @@ class Encounter:
             field.rounds += field.ending == 0
         self.run("start round", frame)
         idle = self.combat.shape.surprised if number == 1 else None
-        for group, place, lanes in turns(self.combat, field):
-            if group.side == idle:
+        for cohort, place, lanes in turns(self.combat, field):
+            if cohort.side == idle:
                 continue
-            own = frame if lanes is None else frame.narrowed(lanes)
+            own, labels = frame if lanes is None else frame.narrowed(lanes), self.combat.shape.labels[cohort.side]
             own.actor = place
             if isinstance(place, int):
-                own.names, own.which = (of_round[0] + group.label(place),), None
+                own.names, own.which = (of_round[0] + labels[place],), None
             else:
-                own.names, own.which = [of_round[0] + group.label(each) for each in group.places], place - group.first
-            self.run((group.side, group.first), own)
+                first, last = cohort.places[0], cohort.places[-1]
+                own.names, own.which = tuple(of_round[0] + label for label in labels[first : last + 1]), place - first
+            self.run(cohort.turn, own)
         frame.names, frame.which, frame.actor = of_round, None, 0
         self.run("end round", frame)
         self.run("close round", frame)

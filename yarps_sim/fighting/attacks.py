@@ -31,13 +31,13 @@ class Attacks(Bodies):
     def is_helpless(self, who: Who) -> Number: ...
 
     def has_back_line(self, side: int) -> bool:
-        return any(group.conduct.back for group in self.shape.groups[side])
+        return any(conduct.back for conduct in self.shape.conducts[side])
 
     def has_fliers(self, side: int) -> bool:
-        return any(group.conduct.flies for group in self.shape.groups[side])
+        return any(conduct.flies for conduct in self.shape.conducts[side])
 
     def _in_front(self, side: int) -> Number:
-        return self.stage.count(side, lambda who: who.standing & who.by_group(lambda group: not group.conduct.back))
+        return self.stage.count(side, lambda who: who.standing & who.by_conduct(lambda conduct: not conduct.back))
 
     def _in_melee_reach(self, side: int) -> Test | None:
         """Whom of that side a melee attack can pick; None for all who stand."""
@@ -48,8 +48,8 @@ class Attacks(Bodies):
             line_is_broken = self.stage.fight[f"melee against {side}"] >= self.shape.line_holds * self._in_front(side)
 
         def in_reach(who: Who) -> Number:
-            in_front = who.by_group(lambda group: not group.conduct.back)
-            on_the_ground = who.by_group(lambda group: not group.conduct.flies)
+            in_front = who.by_conduct(lambda conduct: not conduct.back)
+            on_the_ground = who.by_conduct(lambda conduct: not conduct.flies)
             return who.standing & (in_front | line_is_broken) & (on_the_ground | who["swooped"])
 
         return in_reach
@@ -57,7 +57,7 @@ class Attacks(Bodies):
     def can_close(self, me: Who) -> Number:
         """Whether the distance and his own line let him attack in melee."""
         able: Number = self.stage.round > self.shape.distance if self.shape.distance else 1
-        if me.group.conduct.back:
+        if me.conduct.back:
             able = able & (negation(self._in_front(me.side)) | me["engaged"])
         return able
 
@@ -88,11 +88,11 @@ class Attacks(Bodies):
 
     def pick_in_reach(self, me: Who, attack: Attack) -> tuple[Who, Number]:
         in_reach = self._in_melee_reach(1 - me.side) if attack.reach == MELEE else None
-        return self.pick(1 - me.side, me.group.conduct.target, in_reach)
+        return self.pick(1 - me.side, me.conduct.target, in_reach)
 
     def take_attacks(self, me: Who) -> None:
         """Everything that he does in a turn in which he attacks."""
-        stage, conduct = self.stage, me.group.conduct
+        stage, conduct = self.stage, me.conduct
         replaced = stage.variable(0)
         for attack in conduct.attacks:
             if attack.instead and attack.times:
@@ -127,13 +127,13 @@ class Attacks(Bodies):
     def strike(
         self, me: Who, target: Who | None, name: str | None, just_made: Attack | None, announce: Callable[[], None]
     ) -> None:
-        """One more attack, by one whose group is known. With no target he picks."""
+        """One more attack, by one whose cohort is known. With no target he picks."""
         stage = self.stage
         if self.striking or stage.is_unreachable or (target and target.side == me.side):
             return
-        choices = [attack for attack in me.group.conduct.every_attack if attack.times and not attack.instead]
+        choices = [attack for attack in me.conduct.every_attack if attack.times and not attack.instead]
         if name is not None:
-            choices = [attack for attack in me.group.conduct.every_attack if fold(attack.name) == fold(name)]
+            choices = [attack for attack in me.conduct.every_attack if fold(attack.name) == fold(name)]
         elif just_made:
             choices = [just_made]
         made, self.striking = stage.variable(0), True
@@ -176,7 +176,7 @@ class Attacks(Bodies):
         enemies = 1 - me.side
         if attack.targets is None or attack.targets >= self.shape.size(enemies):
             return self.stage.members(self.shape.groups[enemies])
-        return self.several(enemies, me.group.conduct.target, is_standing, attack.targets)
+        return self.several(enemies, me.conduct.target, is_standing, attack.targets)
 
     def engage(self, me: Who, target: Who, attack: Attack) -> None:
         """A melee attack presses the line, draws its target into melee, and brings a flier within reach."""
@@ -186,9 +186,9 @@ class Attacks(Bodies):
             made = f"melee against {target.side}"
             most = self.shape.line_holds * self.shape.size(target.side)
             self.stage.fight.set(made, minimum(self.stage.fight[made] + 1, most))
-            with self.stage.when(target.by_group(lambda group: group.conduct.back)):
+            with self.stage.when(target.by_conduct(lambda conduct: conduct.back)):
                 target.set("engaged", 1)
-        if me.group.conduct.flies:
+        if me.conduct.flies:
             me.set("swooped", 2)
 
     def _intercepted(self, me: Who, target: Who, attack: Attack) -> Who:

@@ -260,7 +260,7 @@ class Bodies(ABC):
 
     def is_own(self, who: Who) -> Number:
         """The conjured count towards no side's figures."""
-        return who.by_group(lambda group: not group.conduct.conjured)
+        return who.by_conduct(lambda conduct: not conduct.conjured)
 
     @property
     def sides(self) -> list[int]:

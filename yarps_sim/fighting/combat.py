@@ -22,6 +22,7 @@ TACTICS = ("random", "first", "weakest", "strongest")
 MELEE, MISSILE, AREA = REACHES = ("melee", "missile", "area")
 PRESENT, WAITING, GONE, ABSENT = range(4)  # the stat `away`; the absent are those whom a rolled count left out
 Order = tuple[tuple[int, int], ...]  # of (side, place)
+FEW_GROUPS = 8  # on a side, each of which is worth steps that are fitted to its own numbers
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,24 @@ class Group:
         return f"/{self.side} {self.key} {place - self.first + 1}"
 
 
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    """Groups that behave alike, and so share the steps of their turns."""
+
+    side: int
+    conduct: Conduct
+    groups: list[Group]
+
+    @cached_property
+    def places(self) -> tuple[int, ...]:
+        return tuple(place for group in self.groups for place in group.places)
+
+    @cached_property
+    def turn(self) -> tuple[int, int]:
+        """The name of their routine."""
+        return self.side, self.places[0]
+
+
 @dataclass(frozen=True)
 class Hazard:
     """A check in place of foes. `details` are the game's own."""
@@ -156,6 +175,41 @@ class Shape:
 
     def size(self, side: int) -> int:
         return len(self.group_at[side])
+
+    def has_few_groups(self, side: int) -> bool:
+        return len(self.groups[side]) <= FEW_GROUPS
+
+    @cached_property
+    def cohorts(self) -> list[Cohort]:
+        found: dict[object, Cohort] = {}
+        for group in self.every_group:
+            key = group if self.has_few_groups(group.side) else (group.side, group.conduct)
+            found.setdefault(key, Cohort(group.side, group.conduct, [])).groups.append(group)
+        return list(found.values())
+
+    @cached_property
+    def cohort_at(self) -> list[list[Cohort]]:
+        """By side and place."""
+        found = {(cohort.side, place): cohort for cohort in self.cohorts for place in cohort.places}
+        return [[found[side, place] for place in range(self.size(side))] for side in (PARTY, FOES)]
+
+    @cached_property
+    def conducts(self) -> list[list[Conduct]]:
+        """Of each side's cohorts."""
+        return [[cohort.conduct for cohort in self.cohorts if cohort.side == side] for side in (PARTY, FOES)]
+
+    @cached_property
+    def events(self) -> list[set[str]]:
+        """Those for which someone of each side has a script of his own."""
+        return [
+            {event for conduct in conducts for trait in conduct.every_trait for event in trait.on}
+            for conducts in self.conducts
+        ]
+
+    @cached_property
+    def labels(self) -> list[list[str]]:
+        """What each member's dice go by, by side and place."""
+        return [[group.label(place) for place, group in enumerate(groups)] for groups in self.group_at]
 
     @property
     def every_group(self) -> tuple[Group, ...]:

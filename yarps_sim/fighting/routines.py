@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from yarps_sim.fighting.bodies import MOST_SKILLED
-from yarps_sim.fighting.combat import ABSENT, FOES, PARTY, PRESENT, SIDES, WAITING, Group, Hazard, Shape
+from yarps_sim.fighting.combat import ABSENT, FOES, PARTY, PRESENT, SIDES, WAITING, Cohort, Group, Hazard, Shape
 from yarps_sim.fighting.scene import Fight
 from yarps_sim.fighting.scripting import Reading
 from yarps_sim.fighting.values import Number, equals, maximum, minimum, negation, select
@@ -53,7 +53,12 @@ def _roll_up(scene: Fight, group: Group) -> None:
 
 def _rest(scene: Fight) -> None:
     stage = scene.stage
-    scene.mechanics.rest(scene.scene, partial(stage.members, _own(scene.shape.groups[PARTY])))
+
+    def heroes() -> Iterator[Who]:
+        for group in _own(scene.shape.groups[PARTY]):
+            yield from stage.members([group])
+
+    scene.mechanics.rest(scene.scene, heroes)
     party = stage.everyone(PARTY)
     party.set("out", party.down)
     party.set("fell", 0)
@@ -188,13 +193,13 @@ def start_round(scene: Fight) -> None:
                     scene.happens("round_start", who)
 
 
-def take_turn(group: Group, scene: Fight) -> None:
-    stage = scene.stage
-    me = Who(stage, group.side, stage.value("actor", (), group.first, group.places[-1]), tuple(group.places))
-    if scene.surprised == group.side:
+def take_turn(cohort: Cohort, scene: Fight) -> None:
+    stage, side = scene.stage, cohort.side
+    me = Who(stage, side, stage.value("actor", (), cohort.places[0], cohort.places[-1]), cohort.places)
+    if scene.surprised == side:
         scene.surprised = None  # they get no turn until it is over
-    with me.if_standing(_goes_on(scene, 1 - group.side)):
-        conditions = scene.conditions(group.side)
+    with me.if_standing(_goes_on(scene, 1 - side)):
+        conditions = scene.conditions(side)
         for trait in conditions:
             me.lower(trait.time_left, 1)
         scene.turn_ended = stage.variable(0)
@@ -216,14 +221,15 @@ def take_turn(group: Group, scene: Fight) -> None:
 def _flee(scene: Fight) -> None:
     """All decide before any leaves, so that the order of the names cannot count. Nobody flees from a beaten side."""
     stage = scene.stage
-    groups = [group for group in scene.shape.every_group if group.conduct.flees]
-    if not groups:
+    cohorts = [cohort for cohort in scene.shape.cohorts if cohort.conduct.flees]
+    if not cohorts:
         return
     with stage.when(_goes_on(scene, PARTY, FOES)):
-        for who in stage.members(groups):
-            with who.if_standing(), stage.when(scene.holds(who.group.conduct.flees, who, "/flees")):
-                who.set("fleeing", 1)
-        for who in stage.members(groups):
+        for cohort in cohorts:
+            for who in stage.members(cohort.groups):
+                with who.if_standing(), stage.when(scene.holds(cohort.conduct.flees, who, "/flees")):
+                    who.set("fleeing", 1)
+        for who in stage.members([group for group in scene.shape.every_group if group.conduct.flees]):
             with who.if_standing(who["fleeing"]):
                 stage.tell("flees", who)
                 scene.leave(who)
@@ -311,12 +317,12 @@ def finish(side: int, scene: Fight) -> None:
 
 
 def routines(shape: Shape) -> Iterator[tuple[object, Routine]]:
-    """By name; a turn goes by its group's side and first place. Those that only read come last."""
+    """By name. Those that only read come last."""
     yield "prepare", prepare
     yield "begin", begin
-    for group in shape.every_group if not shape.hazard else ():
-        yield (group.side, group.first), partial(take_turn, group)
     if not shape.hazard:
+        for cohort in shape.cohorts:
+            yield cohort.turn, partial(take_turn, cohort)
         yield "start round", start_round
         yield "end round", end_round
     yield "close round", close_round

@@ -1,13 +1,12 @@
 """The last layer of a scene: events, the traits and conditions that answer them, and hooks in Python."""
 
 from collections.abc import Iterator, Mapping
-from functools import cached_property
 
 from yarps_sim.base import limits
 from yarps_sim.base.names import fold
 from yarps_sim.dice.expression import Dice
 from yarps_sim.fighting.blow import Blow
-from yarps_sim.fighting.combat import Group
+from yarps_sim.fighting.combat import Cohort, Group
 from yarps_sim.fighting.hooks import EVERY_GAME, Call, Hook, Name
 from yarps_sim.fighting.script import Script
 from yarps_sim.fighting.scripting import Conditions, Reading, Running
@@ -35,28 +34,21 @@ class Fight(Conditions):
         """Those that anyone of a side can come to have."""
         return [trait for trait in self.shape.conditions if self.stage.is_changing((side, trait.time_left))]
 
-    @cached_property
-    def _own_events(self) -> list[set[str]]:
-        return [
-            {event for group in groups for trait in group.conduct.every_trait for event in trait.on}
-            for groups in self.shape.groups
-        ]
-
     def has_scripts(self, event: str, side: int) -> bool:
-        return event in self._own_events[side] or any(event in trait.on for trait in self.conditions(side))
+        return event in self.shape.events[side] or any(event in trait.on for trait in self.conditions(side))
 
     def _condition(self, name: str) -> Trait | None:
         return next((trait for trait in self.shape.conditions if fold(trait.name) == name), None)
 
     def has(self, who: Who, name: str) -> Number:
-        own = who.by_group(lambda group: any(fold(trait.name) == name for trait in group.conduct.traits))
+        own = who.by_conduct(lambda conduct: any(fold(trait.name) == name for trait in conduct.traits))
         condition = self._condition(name)
         return own | (who[condition.time_left] if condition else 0)
 
     def is_helpless(self, who: Who) -> Number:
         """Stunned or the like, held, or surprised."""
         helpless = self.mechanics.is_held(self.scene, who)
-        helpless = helpless | who.by_group(lambda group: any(trait.helpless for trait in group.conduct.traits))
+        helpless = helpless | who.by_conduct(lambda conduct: any(trait.helpless for trait in conduct.traits))
         if self.surprised == who.side:
             helpless = helpless | (self.stage.round <= 1)
         for trait in self.conditions(who.side):
@@ -107,13 +99,13 @@ class Fight(Conditions):
             with self.stage.about(f"/{trait.name}{' applied' if applied else ''} {event}"):
                 Running(self, trait.on[event], me, other, blow, trait, applied).run()
 
-    def _bearers(self, event: str, groups: list[Group]) -> Iterator[tuple[Trait, list[Group]]]:
-        """Each group's traits keep their order. Groups that have the same trait at the same point share its steps."""
-        waiting = {group: [trait for trait in group.conduct.traits if event in trait.on] for group in groups}
+    def _bearers(self, event: str, cohorts: list[Cohort]) -> Iterator[tuple[Trait, set[Cohort]]]:
+        """Each one's traits keep their order. Those who have the same trait at the same point share its steps."""
+        waiting = {cohort: [trait for trait in cohort.conduct.traits if event in trait.on] for cohort in cohorts}
         while trait := next((traits[0] for traits in waiting.values() if traits), None):
-            bearers = [group for group, traits in waiting.items() if traits[:1] == [trait]]
-            for group in bearers:
-                waiting[group].pop(0)
+            bearers = {cohort for cohort, traits in waiting.items() if traits[:1] == [trait]}
+            for cohort in bearers:
+                waiting[cohort].pop(0)
             yield trait, bearers
 
     def happens(self, event: str, me: Who, other: Who | None = None, blow: Blow | None = None) -> None:
@@ -130,7 +122,7 @@ class Fight(Conditions):
             if event in trait.on:
                 with stage.when(truth(me[trait.time_left]) & is_present()):
                     self._run(trait, event, me, other, blow, applied=True)
-        for trait, bearers in self._bearers(event, me.groups):
+        for trait, bearers in self._bearers(event, me.cohorts):
             with stage.when(is_present()), me.as_one_of(bearers) as bearer:
                 self._run(trait, event, bearer, other, blow, applied=False)
         if blow and blow.attack and event in ("attack", "after_attack"):

@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial, reduce
 from typing import Any
 
-from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import fold
 from yarps_sim.dice.expression import Dice, read_dice
 from yarps_sim.fighting.attacks import Attacks
@@ -34,7 +33,7 @@ from yarps_sim.fighting.values import (
 )
 from yarps_sim.fighting.who import Who
 
-MOST_TERMS = 40_000
+TERMS_A_STEP = 3  # of a script, which take as long to compile as a step does, even where they add none
 _COMPARISONS: dict[type[ast.cmpop], Callable[[Any, Any], Number]] = {
     ast.Eq: equals,
     ast.NotEq: lambda first, second: negation(equals(first, second)),
@@ -50,14 +49,6 @@ class Conditions(Attacks):
 
     turn_ended: Variable
     depth: int  # of events within events
-    terms = 0  # of the scripts run so far in this routine
-
-    def count_terms(self, script: Script) -> None:
-        """A script takes time to compile even where it adds no step to the program."""
-        self.terms += len(script.nodes)
-        if self.terms > MOST_TERMS:
-            problem = f"a turn is limited to {MOST_TERMS:,} terms of script"
-            raise InputError(f"these traits set each other off too often: {problem}.")
 
     @abstractmethod
     def has(self, who: Who, name: str) -> Number: ...
@@ -85,7 +76,7 @@ class Reading:
         trait: Trait | None = None,
         as_condition: bool = False,
     ) -> None:
-        scene.count_terms(script)
+        scene.stage.spend(len(script.nodes) // TERMS_A_STEP)
         self.scene, self.stage, self.script = scene, scene.stage, script
         self._me, self.other, self.blow, self.trait, self.as_condition = me, other, blow, trait, as_condition
         self.settings = dict(trait.settings) if trait else {}
@@ -150,9 +141,9 @@ class Reading:
             return self._enemy()
 
     def _enemy(self) -> tuple[Who, Number]:
-        """Each group that he can belong to has a tactic of its own."""
-        targets = list(dict.fromkeys(group.conduct.target for group in self.me.groups))
-        which = self.me.by_group(lambda group: targets.index(group.conduct.target))
+        """Each cohort that he can belong to has a tactic of its own."""
+        targets = list(dict.fromkeys(cohort.conduct.target for cohort in self.me.cohorts))
+        which = self.me.by_conduct(lambda conduct: targets.index(conduct.target))
         picks = [self.scene.pick(1 - self.me.side, target) for target in targets]
         first, found = picks[0]
         place = first.place
@@ -417,8 +408,8 @@ class Running(Reading):
     def _strike(self, node: ast.Call) -> None:
         name = self.text(node.args[1]) if len(node.args) > 1 else None
         just_made = self.blow.attack if self.blow and self.blow.attacker.side == self.me.side else None
-        for group in self.me.groups:
-            with self.me.as_one_of([group]) as me:
+        for cohort in self.me.cohorts:
+            with self.me.as_one_of([cohort]) as me:
                 targets = [None] if self.word(node.args[0]) == "enemy" else self._each_firing(node.args[0])
                 for target in targets:
                     self.scene.strike(me, target, name, just_made, lambda: self.did(1, "strikes"))

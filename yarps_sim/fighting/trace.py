@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 from yarps_sim.base import limits
@@ -26,13 +26,11 @@ class Variable:
         self.value = value
 
 
-def _factors(flag: Number) -> list[Value]:
-    """The flags that are 1 wherever this one is."""
-    if not isinstance(flag, Value) or bounds(flag) != (0, 1):
-        return []
-    if flag.op != "multiply":
-        return [flag]
-    return [flag, *_factors(flag.args[0]), *_factors(flag.args[1])]
+def _implies(flag: Number, other: Value) -> bool:
+    """Whether the other is seen to be 1 wherever the flag is."""
+    if not isinstance(flag, Value) or flag.low or flag.high != 1:
+        return False
+    return flag is other or (flag.op == "multiply" and (_implies(flag.args[0], other) or _implies(flag.args[1], other)))
 
 
 class Trace:
@@ -54,10 +52,14 @@ class Trace:
     def is_unreachable(self) -> bool:
         return is_always(self.block.mask, 0)
 
-    def _append(self, step: Step) -> None:
-        self.size += 1
+    def spend(self, steps: int) -> None:
+        """Counts the work of tracing, so that too much of it is refused soon."""
+        self.size += steps
         if self.size > limits.STEPS:
             raise InputError(f"these traits set each other off too often: a turn is limited to {limits.STEPS:,} steps.")
+
+    def _append(self, step: Step) -> None:
+        self.spend(1)
         self.block.steps.append(step)
 
     def value(self, op: str, args: tuple[Number, ...], low: int, high: int, data: Any = None) -> Value:
@@ -75,10 +77,11 @@ class Trace:
 
     def masked(self, number: Number) -> Number:
         """The number where the conditions in force hold, and 0 elsewhere."""
-        if isinstance(number, Value) and number.zero_outside and number.zero_outside.is_inside(self.block.scope):
-            return number
-        if isinstance(number, Value) and number in _factors(self.mask):
-            return self.mask
+        if isinstance(number, Value):
+            if number.zero_outside and number.zero_outside.is_inside(self.block.scope):
+                return number
+            if number.high == 1 and _implies(self.mask, number):
+                return self.mask
         result = multiply(number, self.mask)
         if isinstance(result, Value) and isinstance(self.mask, Value):
             result.zero_outside = self.block.scope
@@ -123,14 +126,15 @@ class Trace:
         self.block = self.block.parent
         return self.assigned.pop()
 
-    @contextmanager
-    def when(self, condition: Number) -> Iterator[None]:
+    def when(self, condition: Number) -> AbstractContextManager[None]:
         """What is done inside counts only in the fights where the condition holds."""
         flag = truth(condition)
-        mask = self.masked(flag)
-        if mask is self.mask or is_always(flag, 1):
-            yield
-            return
+        if is_always(flag, 1) or (mask := self.masked(flag)) is self.mask:
+            return nullcontext()
+        return self._under(mask)
+
+    @contextmanager
+    def _under(self, mask: Number) -> Iterator[None]:
         block = Block(self, self.block, mask)
         if isinstance(mask, Value):
             mask.zero_outside = block

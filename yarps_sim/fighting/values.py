@@ -58,12 +58,15 @@ class Value(Step):
     `zero_outside`. All of that holds in every fight, whether or not the step counts there.
     """
 
-    __slots__ = ("ceilings", "high", "low", "rows", "zero_outside")
+    __slots__ = ("ceilings", "high", "low", "rows", "size", "zero_outside")
 
     def __init__(self, op: str, args: tuple[Number, ...], data: Any, block: Block, low: int, high: int) -> None:
-        super().__init__(op, args, data, block)
-        self.low, self.high = low, high
-        self.rows: int = max([arg.rows for arg in args if isinstance(arg, Value)], default=0)
+        self.op, self.args, self.data, self.block = op, args, data, block
+        self.low, self.high, self.rows = low, high, 0
+        self.size = high if high > -low else -low  # the furthest that it can be from 0
+        for arg in args:
+            if isinstance(arg, Value) and arg.rows > self.rows:
+                self.rows = arg.rows
         self.ceilings: set[Value] = {self}
         self.zero_outside: Block | None = None
 
@@ -132,7 +135,7 @@ def bounds(number: Number) -> tuple[int, int]:
 
 
 def is_always(number: Number, constant: int) -> bool:
-    return not isinstance(number, Value) and number == constant
+    return number == constant  # a value is equal only to itself
 
 
 def is_at_most(first: Number, second: Number) -> bool:
@@ -150,9 +153,12 @@ def _plainly(op: str, first: int, second: int) -> int:
 
 
 def _on_tables(op: str, first: Number, second: Number) -> Number | None:
-    """What depends only on who is meant is worked out for each member now, and not for each fight later."""
+    """What depends only on who is meant is worked out for each member now, and not for each fight later.
+
+    The first of the two that is a value is a `select`.
+    """
     values = [number for number in (first, second) if isinstance(number, Value)]
-    if any(value.op != "select" or value.args[0] is not values[0].args[0] for value in values):
+    if values[-1].op != "select" or values[0].args[0] is not values[-1].args[0]:
         return None
     size = len(values[0].data)
     tables = [number.data if isinstance(number, Value) else (number,) * size for number in (first, second)]
@@ -162,18 +168,17 @@ def _on_tables(op: str, first: Number, second: Number) -> Number | None:
 
 
 def _operation(op: str, first: Number, second: Number, low: int, high: int) -> Number:
-    if isinstance(first, Value):
-        recorder = first.block.recorder
-    elif isinstance(second, Value):
-        recorder = second.block.recorder
-    else:
-        return _plainly(op, first, second)
     if low == high:
         return _plainly("add", low, 0)
-    if (table := _on_tables(op, first, second)) is not None:
+    varying = first if isinstance(first, Value) else second
+    if not isinstance(varying, Value):
+        assert isinstance(first, int)
+        return _plainly(op, first, varying)
+    if varying.op == "select" and (table := _on_tables(op, first, second)) is not None:
         return table
+    recorder = varying.block.recorder
     value = recorder.value(op, (first, second), low, high)
-    if max(-low, high) > limits.IN_A_FIGHT:  # so that the product of any two values fits 64 bits
+    if value.size > limits.IN_A_FIGHT:  # so that the product of any two values fits 64 bits
         return recorder.checked(value, -limits.IN_A_FIGHT, limits.IN_A_FIGHT, None)
     return value
 
@@ -230,15 +235,18 @@ def subtract(first: Number, second: Number) -> Number:
 
 
 def multiply(first: Number, second: Number) -> Number:
+    if is_always(first, 0) or is_always(second, 0):
+        return 0
     if is_always(first, 1):
         return second
     if is_always(second, 1) or (first is second and bounds(first) == (0, 1)):
         return first
-    corners = [a * b for a in bounds(first) for b in bounds(second)]
+    (a_low, a_high), (b_low, b_high) = bounds(first), bounds(second)
+    corners = (a_low * b_low, a_low * b_high, a_high * b_low, a_high * b_high)
     result = _operation("multiply", first, second, min(corners), max(corners))
     _zero_with(result, first, second)
     for amount, flag in ((first, second), (second, first)):
-        if isinstance(flag, Value) and bounds(flag) == (0, 1) and bounds(amount)[0] >= 0:
+        if isinstance(flag, Value) and (flag.low, flag.high) == (0, 1) and min(a_low, b_low) >= 0:
             _no_more_than(result, amount)
             if flag.op == "equal":  # where two are equal, what is no more than one is no more than the other
                 for one, other in (flag.args, flag.args[::-1]):
@@ -318,12 +326,18 @@ def equals(first: Number, second: Number) -> Number:
 
 def negation(flag: Number) -> Number:
     """1 where it is 0, and 0 elsewhere."""
+    if not isinstance(flag, Value):
+        return int(not flag)
     return equals(flag, 0)
 
 
 def truth(number: Number) -> Number:
     """0 where it is 0, and 1 elsewhere."""
-    if bounds(number)[0] >= 0:
+    if not isinstance(number, Value):
+        return int(number != 0)
+    if number.low == 0 and number.high == 1:
+        return number
+    if number.low >= 0:
         return _exceeds(number, 0, "greater")
     return _operation("not_equal", number, 0, 0, 1)
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any
 
 from yarps_sim.base import limits
 from yarps_sim.base.names import fold
-from yarps_sim.fighting.combat import SIDES, Group, Shape
+from yarps_sim.fighting.combat import SIDES, Cohort, Conduct, Group, Shape
 from yarps_sim.fighting.knowledge import Knowledge, Stat, ceiling_over
 from yarps_sim.fighting.trace import Trace
 from yarps_sim.fighting.values import (
@@ -27,6 +28,7 @@ from yarps_sim.fighting.values import (
 
 FIGHT = len(SIDES)  # the fight as a whole has stats too, as if it were a side of one
 CROWD = 16  # a larger side keeps a muster of who stands, as counting them for each pick would cost members squared
+ENTRIES_A_STEP = 25  # of a table, which take as long to work out as one step does
 
 
 def stat_range(shape: Shape, stat: Stat, ceiling: int) -> tuple[int, int]:
@@ -67,10 +69,17 @@ class Stage(Trace):
         return Who(self, side, places, tuple(range(size)))
 
     def members(self, groups: Sequence[Group]) -> Iterator[Who]:
-        """A loop over them, one at a time."""
+        """A loop over them, one at a time. On a side of many groups, neighbours share its steps."""
+        rows: list[tuple[int, range]] = []
         for group in groups:
-            for place in self.each(group.first, [group.label(place) for place in group.places]):
-                yield Who(self, group.side, place, tuple(group.places))
+            side, places = rows[-1] if rows else (None, range(0))
+            if side == group.side and places.stop == group.first and not self.shape.has_few_groups(side):
+                rows[-1] = (side, range(places.start, group.places.stop))
+            else:
+                rows.append((group.side, group.places))
+        for side, places in rows:
+            for place in self.each(places.start, self.shape.labels[side][places.start : places.stop]):
+                yield Who(self, side, place, tuple(places))
 
     def across(self, side: int, flags: Number) -> Number:
         """The sum of something of `everyone`: for a flag, how many have it."""
@@ -148,16 +157,16 @@ class Who:
             return self.place
         return self.stage.value("aim", (self.place,), 0, 0, self.side)
 
-    @property
-    def groups(self) -> list[Group]:
+    @cached_property
+    def cohorts(self) -> list[Cohort]:
         """Those that he can belong to."""
-        at = self.stage.shape.group_at[self.side]
-        return list({at[place].first: at[place] for place in self.among}.values())
+        return list(dict.fromkeys(map(self.stage.shape.cohort_at[self.side].__getitem__, self.among)))
 
     @property
-    def group(self) -> Group:
-        (group,) = self.groups
-        return group
+    def conduct(self) -> Conduct:
+        """Of one whose cohort is known."""
+        (cohort,) = self.cohorts
+        return cohort.conduct
 
     def _possible(self, table: Sequence[int]) -> list[int]:
         """The entries that cannot be his repeat a neighbour's, which is quicker to look up."""
@@ -172,11 +181,25 @@ class Who:
     def by_place(self, table: Sequence[int]) -> Number:
         if isinstance(self.place, int):
             return int(table[self.place])
+        if table.count(table[0]) == len(table):
+            return int(table[0])
+        self.stage.spend(len(table) // ENTRIES_A_STEP)
         return select(self._possible(table), self.place)
 
-    def by_group(self, number_of: Callable[[Group], int]) -> Number:
-        numbers = {group.first: number_of(group) for group in self.groups}
-        return self.by_place([numbers.get(group.first, 0) for group in self.stage.shape.group_at[self.side]])
+    def _by_cohort(self, numbers: dict[Cohort, int]) -> Number:
+        self.stage.spend(len(numbers) // ENTRIES_A_STEP)
+        if len(set(numbers.values())) == 1:
+            return int(numbers[self.cohorts[0]])
+        return self.by_place([numbers.get(cohort, 0) for cohort in self.stage.shape.cohort_at[self.side]])
+
+    def by_conduct(self, number_of: Callable[[Conduct], int]) -> Number:
+        return self._by_cohort({cohort: number_of(cohort.conduct) for cohort in self.cohorts})
+
+    def in_group(self, keys: Collection[str]) -> Number:
+        """Whether he belongs to one of the groups with these keys."""
+        if not keys:
+            return 0
+        return self.by_place([group.key in keys for group in self.stage.shape.group_at[self.side]])
 
     def named(self, name: str) -> Number:
         """Whether he is the combatant, or one of the group, of that name."""
@@ -189,12 +212,11 @@ class Who:
         return equals(self.place, other.place)
 
     @contextmanager
-    def as_one_of(self, groups: Sequence[Group]) -> Iterator[Who]:
-        """Counts only where he belongs to one of these groups, and gives him as such."""
-        firsts, at = {group.first for group in groups}, self.stage.shape.group_at[self.side]
-        stood = self.is_known_to_stand
-        with self.stage.when(self.by_group(lambda group: group.first in firsts)):
-            among = tuple(place for place in self.among if at[place].first in firsts)
+    def as_one_of(self, cohorts: Collection[Cohort]) -> Iterator[Who]:
+        """Counts only where he belongs to one of these, and gives him as such."""
+        at, stood = self.stage.shape.cohort_at[self.side], self.is_known_to_stand
+        with self.stage.when(self._by_cohort({cohort: cohort in cohorts for cohort in self.cohorts})):
+            among = tuple(place for place in self.among if at[place] in cohorts)
             narrowed = Who(self.stage, self.side, self.place, among)
             if stood:
                 narrowed.known_to_stand()

@@ -39,24 +39,25 @@ class Magic:
 
 
 def kit_of(who: Who) -> Kit:
-    kit: Kit = who.group.conduct.details
+    kit: Kit = who.conduct.details
     return kit
 
 
 def is_held(scene: Scene, who: Who) -> Number:
     """A caster's stat `holding` is his victim's place plus 1."""
-    stage, held = scene.stage, 0
-    enemies = 1 - who.side
-    for group in stage.shape.groups[enemies]:
-        if group.conduct.details.casts("influence"):
-            for place in group.places:
-                held = held | equals(stage.member(enemies, place)["holding"], who.place + 1)  # type: ignore[assignment]
+    stage, enemies = scene.stage, 1 - who.side
+    if not stage.is_changing((enemies, "holding")):
+        return 0
+    held: Number = 0
+    for place, cohort in enumerate(stage.shape.cohort_at[enemies]):
+        if cohort.conduct.details.casts("influence"):
+            held = held | equals(stage.member(enemies, place)["holding"], who.place + 1)
     return held
 
 
 def release(scene: Scene, caster: Who) -> None:
     """His hold ends."""
-    if any(group.conduct.details.casts("influence") for group in caster.groups):
+    if any(cohort.conduct.details.casts("influence") for cohort in caster.cohorts):
         with scene.when(caster["holding"]):
             caster.set("holding", 0)
             scene.stage.tell("release", caster)
@@ -76,7 +77,7 @@ def _would_change(scene: Scene, me: Who, effect: str) -> Test:
     tests: dict[str, Callable[[Who], Number]] = {
         "influence": lambda who: negation(is_held(scene, who)) & _has_free_ally(scene, me),
         "transmute": lambda who: (who["armoured"] | who["fortify"]) & negation(who["transmute"]),
-        "banish": lambda who: who.by_group(lambda group: group.conduct.conjured),
+        "banish": lambda who: who.by_conduct(lambda conduct: conduct.conjured),
         "perceive": lambda who: who["obscure"],
         "fortify": lambda who: negation(who["fortify"] | who["transmute"]),
         "protect": lambda who: negation(who["protect"] | who["monster"]),
@@ -84,7 +85,7 @@ def _would_change(scene: Scene, me: Who, effect: str) -> Test:
     }
     if effect == "conjure":
         return lambda who: (
-            who.by_group(lambda group: group.conduct.conjured) & equals(who["away"], WAITING) & negation(who["called"])
+            who.by_conduct(lambda conduct: conduct.conjured) & equals(who["away"], WAITING) & negation(who["called"])
         )
     if effect == "restore":
         return lambda who: scene.can_be_healed(who) & is_badly_hurt(who)
@@ -149,7 +150,7 @@ def _cast(scene: Scene, me: Who, spell: Spell, side: int, valid: Test, magic: Ma
         stage.everyone(side).set("obscure", 0)
         stage.tell(effect, me)
         return
-    tactic = me.group.conduct.target if effect in ON_ENEMIES else ("first",) if effect == "conjure" else ("weakest",)
+    tactic = me.conduct.target if effect in ON_ENEMIES else ("first",) if effect == "conjure" else ("weakest",)
     power = me.roll("power", "threat")
     for target in scene.several(side, tactic, valid, spell.attack.targets or 1):
         takes_hold = stage.variable(1)

@@ -95,13 +95,13 @@ class EldritchMechanics(Mechanics):
         return threat
 
     def _choice(self, scene: Scene, defender: Who) -> Choice:
-        kits = [group.conduct.details for group in defender.groups]
+        kits = [cohort.conduct.details for cohort in defender.cohorts]
         if outlook := kits[0].outlook:
             policy = best_policy(outlook)
             return lambda threat, pools: scene.stage.worked_out(
                 policy.choose, (threat, defender["toughness"], *pools), 0, max(outlook.pools)
             )
-        is_tight = defender.by_group(lambda group: group.conduct.details.defend == "tight")
+        is_tight = defender.by_conduct(lambda conduct: conduct.details.defend == "tight")
         if is_always(is_tight, 0):
             return defence.largest
         return lambda threat, pools: where(is_tight, defence.tight(threat, pools), defence.largest(threat, pools))
@@ -153,7 +153,7 @@ class EldritchMechanics(Mechanics):
             acted.set(magic.cast(scene, me, self.magic))
         if kit.disarms:
             has_chosen = scene.stage.variable(acted.value)
-            for attack in (own for own in me.group.conduct.attacks if own.key in ("attack", "unarmed")):
+            for attack in (own for own in me.conduct.attacks if own.key in ("attack", "unarmed")):
                 with scene.when(negation(has_chosen.value) & scene.can_use(me, attack)):
                     has_chosen.set(1)
                     acted.set(self._disarm(scene, me, attack))

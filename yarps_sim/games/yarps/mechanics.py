@@ -75,7 +75,7 @@ class YarpsMechanics(Mechanics):
         attack, defender = blow.attack, blow.defender
         assert attack
         blow["margin"] = scene.hooks("margin", margin=blow["margin"], attacker=blow.attacker, defender=defender)
-        edge = defender.by_group(lambda group: group.key in attack.details.edge_over)
+        edge = defender.in_group(attack.details.edge_over)
         result = self.table.result(scene, blow["margin"], blow["roll"], edge)
         blow["hit"], blow["critical"] = result.succeeds, result.critical & result.succeeds
         hit = blow.floored("hit")
