@@ -12,7 +12,7 @@ from workloads import WORKLOADS
 
 import yarps_sim as ys
 from yarps_sim.dice.expression import read_dice
-from yarps_sim.engine import compiling, draws, lowering, operations, rollers, rounds, simulate
+from yarps_sim.engine import compiling, draws, lowering, rollers, rounds, simulate, slots
 from yarps_sim.engine.draws import BLOCK, STRETCH, TAPE, Draws, Seats
 from yarps_sim.engine.exact import solver
 from yarps_sim.engine.rollers import Roller
@@ -109,7 +109,7 @@ def test_cutting_dropping_and_width_never_change_a_count(source, monkeypatch):
     monkeypatch.setattr(lowering, "FEW_LANES", 0)
     for name in ("STRAGGLERS", "MIX_BELOW", "DROP_FROM"):
         monkeypatch.setattr(rounds, name, 0)
-    monkeypatch.setattr(operations, "WIDEST", np.int64)
+    monkeypatch.setattr(slots, "NARROWEST", np.dtype(np.int64))
     compiling.forget_programs()
     assert play(fights) == whole
     compiling.forget_programs()

@@ -8,13 +8,14 @@ import pytest
 import scalar
 
 import yarps_sim as ys
-from yarps_sim.engine import lowering, rounds
+from yarps_sim.engine import frame, lowering, rounds
 from yarps_sim.engine.simulate import play
+from yarps_sim.fighting import combat
 from yarps_sim.games.eldritch.defence import POOLS
 
 FUZZ = int(os.environ.get("FUZZ", 1))
 COMPARED = {"length", "down", "dead", "badly_hurt", "untended", "wipe", "any_death", "fallen"}
-COMPARED |= {"attacks", "hits", "armour", "lost", "fired"}
+COMPARED |= {"attacks", "hits", "armour", "lost", "fired", "absent"}
 
 
 def counted(tally):
@@ -27,6 +28,7 @@ def counted(tally):
 def as_a_large_run(monkeypatch):
     """Idle fights are dropped from a step, finished ones from a round, and the two sides of the coin play apart."""
     monkeypatch.setattr(lowering, "FEW_LANES", 0)
+    monkeypatch.setattr(frame, "FEW", 0)
     for name in ("STRAGGLERS", "MIX_BELOW", "DROP_FROM"):
         monkeypatch.setattr(rounds, name, 3)
 
@@ -79,6 +81,30 @@ def test_generated_adventures_of_crowds(system, seed, monkeypatch):
     if seed % 2:
         as_a_large_run(monkeypatch)
     assert_agree_unless_too_large(generate.crowded(generate.adventure(seed, system)), range(7, 11))
+
+
+def in_twos(table):
+    """Each group gets a twin who behaves alike, with more life."""
+    for own in [table, *table.get("encounters", {}).values()]:
+        for side in ("party", "foes"):
+            for name, entry in list(own.get(side, {}).items()):
+                tougher = {
+                    key: entry[key] + 3 for key in ("toughness", "hit_points") if isinstance(entry.get(key), int)
+                }
+                own[side][f"{'A' if len(entry) % 2 else name} twin of {name}"] = entry | tougher
+    return table
+
+
+@pytest.mark.parametrize("system", ["yarps", "eldritch"])
+@pytest.mark.parametrize("seed", range(101, 101 + 3 * FUZZ))
+def test_groups_that_share_their_steps(system, seed, monkeypatch):
+    monkeypatch.setattr(combat, "FEW_GROUPS", 1)
+    if seed % 2:
+        as_a_large_run(monkeypatch)
+    table = in_twos(generate.adventure(seed, system))
+    shape = ys.load(table).plan[-1].shape
+    assert len(shape.cohorts) < len(shape.every_group)
+    assert_agree_unless_too_large(table, range(7, 13))
 
 
 @pytest.mark.parametrize("name", ["evening", "yarps-evening", "ambush", "coven", "gegdin", "long-day", "bandits"])

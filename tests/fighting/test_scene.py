@@ -1,5 +1,7 @@
 """Fights worked by hand, with flat dice: the six fixed traits, the events, and the rulings at their edges."""
 
+import re
+
 import pytest
 
 import yarps_sim as ys
@@ -279,3 +281,23 @@ def test_at_a_hazard_a_standing_that_he_leaves_out_is_fair():
     party = {"Aki": {"attributes": {"Honour": "Fair"}}, "Ben": {}}
     lines = told(series(party, guard, {"foes": {"Rat": {}}}) | {"system": "yarps"})
     assert lines[:2] == ["Aki passes the check.", "Ben passes the check."]
+
+
+def test_one_who_is_lifted_and_felled_by_his_own_falls_script_falls_once():
+    traits = {"throes": {"falls": "heal(me, 9)\nhurt(me, 20)"}, "grief": {"ally_falls": "hurt(me, 1)"}}
+    foes = {"Imp": one(0, 2, 4, traits=["throes"]), "Kin": one(0, 9, 4, traits=["grief"])}
+    table = fight({"Mira": one(3, 9, 8)}, foes, traits=traits)
+    assert [event["target"] for event in ys.replay(table, 0).events if event["kind"] == "falls"] == ["Imp"]
+    assert tally(table)["fired", "grief"] == 1
+
+
+def test_dice_that_a_condition_hands_on_stay_dice():
+    traits = {
+        "sting": {"after_attack": 'apply(other, "larva", 1, amount=bite)', "settings": {"bite": "D100"}},
+        "larva": {"turn": 'apply(me, "rot", 9, amount=amount)', "settings": {"amount": 1}},
+        "rot": {"turn": "hurt(me, amount)", "settings": {"amount": 1}},
+    }
+    wasp = one(0, 9, 8, attacks=[{"uses": 1}], traits=["sting"])
+    lines = told(fight({"Mira": one(0, 900, 4)}, {"Wasp": wasp}, 5, traits=traits))
+    amounts = [re.findall(r"\d+", line)[0] for line in lines if line.startswith("Rot")]
+    assert len(set(amounts)) > 2

@@ -9,7 +9,7 @@ import pytest
 
 import yarps_sim as ys
 from yarps_sim.base.errors import TooLarge
-from yarps_sim.engine import compiling, lowering, operations
+from yarps_sim.engine import compiling, lowering, slots
 from yarps_sim.engine.exact import solver
 from yarps_sim.engine.simulate import simulate
 
@@ -57,5 +57,5 @@ def test_narrow_agrees_with_wide(system, seed, monkeypatch):
     monkeypatch.setattr(lowering, "FEW_LANES", 0)
     narrow = counts()
     monkeypatch.setattr(lowering, "FEW_LANES", math.inf)
-    monkeypatch.setattr(operations, "WIDEST", np.int64)
+    monkeypatch.setattr(slots, "NARROWEST", np.dtype(np.int64))
     assert counts() == narrow

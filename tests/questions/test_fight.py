@@ -159,3 +159,17 @@ def test_a_large_party_is_told_how_many_fall():
 def test_the_first_encounter_is_certain_to_be_reached():
     day = ys.fight("long-day", runs=200)
     assert day.reached(day.encounters[0]).low == 1
+
+
+@pytest.mark.parametrize("options", [{"exact": True}, {"runs": 4000}])
+def test_the_figures_of_one_whom_a_rolled_count_may_leave_out_are_of_the_fights_that_he_is_in(options):
+    def fight(blow, bite):
+        party = {"Mira": {"attack": blow, "hit_points": 3}}
+        foes = {"Rat": {"attack": bite, "hit_points": 2, "count": "D2"}}
+        return ys.fight({"system": "eldritch", "party": party, "foes": foes}, **options)
+
+    second = fight("2", "0").to_dict()["combatants"][-1]
+    assert second["down"]["value"] == pytest.approx(1)
+    assert second["present"] == pytest.approx(0.5, abs=0.03)
+    left = fight("0", "3").to_frame("left").query("stat == 'toughness'")
+    assert list(left["mean"]) == pytest.approx([2, 2])

@@ -192,6 +192,8 @@ class Fight:
         return True
 
     def fall(self, one, slain):
+        if one in self.falling:
+            return
         if self.is_down(one):
             self.falling.append(one)
             self.happens("falls", one)
@@ -567,7 +569,8 @@ class Fight:
             self.afterwards(one, has_lost=outcome == 1 - one.side)
             tally["down", one.side, one.place] += self.went_down(one)
             tally["dead", one.side, one.place] += self.is_dead(one) and not one.out
-            if outcome == one.side:
+            tally["absent", one.side, one.place] += one.away == "absent"
+            if outcome == one.side and one.away != "absent":
                 tally["left", one.side, one.place, self.LIFE] += max(one.has[self.LIFE], 0)
         tally["wipe",] += all(map(self.is_down, party))
         tally["any_death",] += any(self.is_dead(one) and not one.out for one in party)

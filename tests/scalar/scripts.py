@@ -44,7 +44,7 @@ class Run:
 
     def __init__(self, fight, me, other=None, blow=None, trait=None, given=None):
         self.fight, self.me, self.other, self.blow, self.trait = fight, me, other, blow, trait
-        self.is_condition, self.fired = given is not None, False
+        self.fired = False
         self.settings = (dict(trait.settings) if trait else {}) | (given or {})
         self.names = {"true": 1, "false": 0, "round": fight.round}
         for name, setting in self.settings.items():
@@ -180,9 +180,9 @@ class Run:
                     self.fired |= self.fight.assign(one, name, after)
 
     def handed_on(self, node):
-        """Dice stay dice, except those of a condition."""
+        """Dice stay dice."""
         setting = self.settings.get(fold(node.id)) if isinstance(node, ast.Name) else None
-        return setting if isinstance(setting, Dice) and not self.is_condition else self.value(node)
+        return setting if isinstance(setting, Dice) else self.value(node)
 
     def act(self, action, arguments, keywords):
         fight, me, values = self.fight, self.me, list(map(self.value, arguments[1:]))

@@ -16,7 +16,7 @@ import yarps_sim as ys
 from yarps_sim.app import page
 from yarps_sim.app.draft import Draft
 from yarps_sim.cli.commands import app
-from yarps_sim.engine import compiling, operations
+from yarps_sim.engine import compiling, slots
 from yarps_sim.games import game as games
 
 SNOWBALLS = Snowballs()
@@ -171,7 +171,7 @@ def test_narrow_integers_agree_with_wide(sample, foes, monkeypatch):
     scenario = ys.load(sample.scenario(foes=foes, rules={"grit": True, sample.house_rule: True}, **GRIT))
     scenario = scenario.set({"party.Hero": sample.huge})
     narrow = ys.fight(scenario, runs=200).tally
-    monkeypatch.setattr(operations, "WIDEST", np.int64)
+    monkeypatch.setattr(slots, "NARROWEST", np.dtype(np.int64))
     compiling.forget_programs()
     try:
         assert ys.fight(scenario, runs=200).tally == narrow

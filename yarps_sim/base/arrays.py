@@ -1,6 +1,7 @@
 """Small array operations, each in the form that numpy runs fastest."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any, cast
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 
 Ints = NDArray[Any]
 Floats = NDArray[np.float64]
+BYTE = np.dtype(np.int8)
 WIDTHS: tuple[type[np.signedinteger[Any]], ...] = (np.int8, np.int16, np.int32, np.int64)
 
 np.empty(30 << 20, np.int8)  # freeing one large array makes glibc keep later ones, and not map each afresh
@@ -18,11 +20,6 @@ def narrowest(largest: int) -> type[np.signedinteger[Any]]:
     return WIDTHS[(largest > 127) + (largest > 32_767) + (largest > 2**31 - 1)]
 
 
-def floored(values: Ints) -> Ints:
-    """At least 0; `maximum` with a scalar is five times slower."""
-    return values * (values > 0).view(np.int8)
-
-
 def spread(values: Ints, size: int) -> Ints:
     """One value for each of so many fights. This is far quicker than `broadcast_to`."""
     return values if values.shape == (size,) else np.full(size, values)
@@ -30,7 +27,7 @@ def spread(values: Ints, size: int) -> Ints:
 
 def totals(rows: Ints, low: int, high: int) -> Ints:
     """Sums along the last axis, of values in that range. A type as narrow as can hold the sums is quickest."""
-    if rows.itemsize > 2 or rows.size < 1 << 15:
+    if rows.itemsize > 2 or rows.size < 1 << 14:
         return cast(Ints, np.add.reduce(rows, axis=-1, dtype=np.int64 if rows.itemsize > 2 else np.int32))
     whole = rows.shape[-1] & ~255
     sums, rest = rows[..., :whole], np.add.reduce(rows[..., whole:], axis=-1, dtype=np.int64)
@@ -42,21 +39,28 @@ def totals(rows: Ints, low: int, high: int) -> Ints:
 
 
 class SmallTable:
-    """A small table, read at many places. Where it changes seldom, adding up its steps beats fetching by index."""
+    """A small table, read at many places. Where few entries differ, adding up tests beats fetching by index."""
 
     def __init__(self, table: Ints) -> None:
         self.table = table
-        jumps = np.diff(table)  # which may wrap round, and still add up right
-        self.edges = [(edge + 1, jumps[edge]) for edge in jumps.nonzero()[0].tolist()]
+        entries = table.tolist()
+        usual = max(entries, key=entries.count) if len(entries) <= 16 else entries[0]
+        odd_ones = [(np.equal, place, entry - usual) for place, entry in enumerate(entries) if entry != usual]
+        rises = [(np.greater, place, b - a) for place, (a, b) in enumerate(pairwise(entries)) if a != b]
+        start, tests = (entries[0], rises) if len(rises) <= len(odd_ones) else (usual, odd_ones)
+        self.start = table.dtype.type(start)
+        # A change may wrap round, and still add up right.
+        self.tests = [(test, place, np.array(change).astype(table.dtype)) for test, place, change in tests[:6]]
 
     def at(self, places: Ints) -> Ints:
-        if not 0 < len(self.edges) <= 5 or places.size < 2000:
+        if not 0 < len(self.tests) <= 5 or places.size < 2000 * len(self.tests):
             return self.table.take(places)
-        found: Any = self.table[0]
-        for edge, jump in self.edges:
-            passed = places if len(self.table) == 2 else np.greater_equal(places, edge).view(np.int8)
-            passed = passed.astype(self.table.dtype, copy=False)
-            step = passed if jump == 1 else passed * jump
+        found: Any = self.start
+        for test, place, change in self.tests:
+            holds = places if len(self.table) == 2 else test(places, place).view(BYTE)
+            step = holds.astype(self.table.dtype, copy=False)
+            if change != 1:
+                step = step * change
             found = np.add(found, step) if found.ndim or found else step
         return cast(Ints, found)
 

@@ -8,8 +8,9 @@ import numpy as np
 
 from yarps_sim.base.arrays import Floats, Ints, SmallTable, spread
 from yarps_sim.base.errors import TooLarge
+from yarps_sim.engine.aims import Aim, in_lanes
 from yarps_sim.engine.draws import Seats
-from yarps_sim.engine.frame import Aim, Context, Frame, Registers, State, in_lanes
+from yarps_sim.engine.frame import Context, Frame, Registers, State
 from yarps_sim.engine.rollers import Choice
 from yarps_sim.fighting.who import FIGHT
 
@@ -138,6 +139,9 @@ class Branches(Frame):
         if self.origins is None:
             return float(spread(amounts, self.size).astype(np.float64) @ self.chances)
         return np.bincount(self.origins, amounts * self.chances, self.states)
+
+    def counts_above_zero(self, values: Ints, span: int) -> dict[int, Any]:
+        return self.totals_by(values, values != 0, span)
 
     def totals_by(self, keys: Ints, amounts: Ints, span: int) -> dict[int, Any]:
         keys, amounts = spread(keys, self.size), spread(amounts, self.size)

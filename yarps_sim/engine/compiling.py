@@ -9,10 +9,11 @@ import numpy as np
 
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError
+from yarps_sim.engine.bundles import Bundles, bundled, bundles_for
 from yarps_sim.engine.frame import State
 from yarps_sim.engine.lowering import Runnable, lower
-from yarps_sim.engine.operations import kind_of
-from yarps_sim.engine.pruning import Pruned
+from yarps_sim.engine.pruning import Pruned, steps_of
+from yarps_sim.engine.slots import kind_of
 from yarps_sim.fighting.combat import PARTY, Combat, Shape
 from yarps_sim.fighting.hooks import Unforeseen
 from yarps_sim.fighting.knowledge import Knowledge, Outgrown, Question, Stat, answer, ceiling_over
@@ -40,6 +41,7 @@ class Code:
     """A program's routines, ready to run. Those with nothing to do are left out."""
 
     pruned: Pruned
+    bundles: Bundles
     routines: dict[object, Runnable]
 
 
@@ -54,20 +56,20 @@ class Program:
         if self.shape.has_rolled_order:
             kept += [stat for stat in self.ranges if stat[1] in ("initiative", "tie break")]
         pruned = Pruned(list(self.traced.values()), self.shape, kept, follows_rolls)
-        return Code(
-            pruned, {name: lower(root, pruned) for name, root in self.traced.items() if pruned.costs[root].steps}
-        )
-
-    @cached_property
-    def simulated(self) -> Code:
-        code = self._code(follows_rolls=False)
-        steps = sum(code.pruned.costs[root].steps * repeats for root, repeats in self._round)
+        steps = sum(pruned.costs[root].steps * repeats for root, repeats in self._round)
         if steps > limits.STEPS_A_ROUND:
             raise InputError(
                 f"one round of this fight takes {steps:,} steps, and the limit is {limits.STEPS_A_ROUND:,}. "
                 "Use fewer combatants, attacks, or things that reach everyone."
             )
-        return code
+        in_play = (step for root, _ in self._round for step in steps_of(root) if step in pruned.live)
+        bundles = bundles_for(in_play, self.shape, self.ranges, kept)
+        needed = {name: root for name, root in self.traced.items() if pruned.costs[root].steps}
+        return Code(pruned, bundles, {name: lower(root, pruned, bundles) for name, root in needed.items()})
+
+    @cached_property
+    def simulated(self) -> Code:
+        return self._code(follows_rolls=False)
 
     @cached_property
     def solved(self) -> Code:
@@ -87,9 +89,9 @@ class Program:
 
     def first_state(self, combat: Combat, code: Code) -> State:
         """One fight, at its start."""
-        return {
-            stat: np.array(combat.starts(*stat), kind_of(*self.ranges[stat]))[:, None] for stat in code.pruned.stats
-        }
+        kinds = {stat: kind_of(*self.ranges[stat]) for stat in code.pruned.stats}
+        state = {stat: np.array(combat.starts(*stat), kind)[:, None] for stat, kind in kinds.items()}
+        return bundled(state, code.bundles)
 
 
 def _trace(combat: Combat, heard: Collection[str], lessons: dict[Hashable, Any]) -> tuple[Program, set[Question]]:

@@ -99,10 +99,11 @@ def _offsets(names: tuple[str, ...], purpose: str) -> Ints:
 class Draws(Source):
     """One draw for each seat. With `which`, each fight's name starts with the one of `names` that it points to."""
 
-    __slots__ = ("names", "purpose", "seats", "size", "which")
+    __slots__ = ("_cells", "names", "purpose", "seats", "size", "which")
 
     def __init__(self, seats: Seats, names: Sequence[str], purpose: str = "", which: Ints | None = None) -> None:
         self.seats, self.names, self.purpose, self.which, self.size = seats, tuple(names), purpose, which, seats.size
+        self._cells: Ints | None = None  # on a tape, where the fights have more than one offset
 
     def about(self, purpose: object) -> Draws:
         return Draws(self.seats, self.names, f"{self.purpose}/{purpose}", self.which)
@@ -119,13 +120,16 @@ class Draws(Source):
         return table[blocks] if isinstance(blocks, int) else table.take(blocks)
 
     def read(self, tape: Ints) -> Ints:
+        if self._cells is not None:
+            return tape.take(self._cells, None, None, "wrap")
         offset, places = self._of_each(_offsets(self.names, self.purpose)), self.seats.places
         if isinstance(offset, np.ndarray):
             offset += self.seats.listed
-            return tape.take(offset, mode="wrap")
+            self._cells = offset
+            return tape.take(offset, None, None, "wrap")
         if isinstance(places, range):
             return tape[int(offset) + places.start : int(offset) + places.stop]
-        return tape[offset:].take(places, mode="wrap")
+        return tape[offset:].take(places, None, None, "wrap")
 
     def words(self) -> Ints:
         """For what the tape is too short to decide. The added hash makes each fight's word exactly uniform."""
@@ -169,10 +173,10 @@ class Draws(Source):
         drawn: Ints = scaled // np.uint32(TAPE)
         if most > 10:
             scaled -= drawn * np.uint32(TAPE)
-            if np.maximum.reduce(scaled) > TAPE - most:
-                for lane in (scaled + counts > TAPE).nonzero()[0].tolist():
-                    count = int(counts[lane % counts.size])
-                    drawn[lane] += scaled[lane] + self._rest_of(lane, count) >= TAPE
+            for lane in (scaled > TAPE - most).nonzero()[0].tolist():
+                count, rest = int(counts[lane % counts.size]), int(scaled[lane])
+                if rest + count > TAPE:
+                    drawn[lane] += rest + self._rest_of(lane, count) >= TAPE
         return drawn
 
 

@@ -8,13 +8,13 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any, Protocol
 
 import numpy as np
 
 from yarps_sim.base.arrays import Ints, spread, totals
-from yarps_sim.engine.draws import BLOCK, Draws, Seats
+from yarps_sim.engine.aims import Aim, in_lanes
+from yarps_sim.engine.draws import Draws, Seats
 from yarps_sim.engine.rollers import Choice, choice
 from yarps_sim.engine.tally import Tally
 from yarps_sim.fighting.combat import Combat
@@ -24,7 +24,6 @@ from yarps_sim.fighting.who import CROWD
 State = dict[Stat, Ints]
 Registers = list[Any]
 FEW = 512  # fights, among which the number of calls to numpy is all that counts
-_PLACES = np.arange(CROWD, dtype=np.int8)[:, None]
 
 
 @dataclass(frozen=True)
@@ -66,56 +65,6 @@ class Context:
         return self._choices[whose]
 
 
-@cache
-def _counting(most: int) -> Ints:
-    return np.arange(most)
-
-
-def counting(size: int) -> Ints:
-    """So many numbers from 0, which must not be changed."""
-    return _counting(max(BLOCK, 1 << size.bit_length()))[:size]
-
-
-class Aim:
-    """A member who differs from fight to fight. In a small side he is reached by masks, and otherwise by index."""
-
-    __slots__ = ("_cells", "_hot", "fetched", "place")
-
-    def __init__(self, place: Ints) -> None:
-        self.place = place
-        self._hot: Ints | None = None
-        self._cells: Ints | None = None
-        self.fetched: dict[Stat, tuple[int, Ints]] = {}  # his stats, each with the count of writes to it then
-
-    def hot(self, members: int, dtype: np.dtype[Any]) -> Ints:
-        """(members, fights), with a 1 for him."""
-        if self._hot is None:
-            self._hot = np.equal(_PLACES[:members], self.place).view(np.int8)
-        return self._hot if dtype.itemsize == 1 else self._hot.astype(dtype)
-
-    def only_where(self, flag: Ints, members: int) -> Ints:
-        """As `hot`, with no 1 where the flag is 0."""
-        hot: Ints = np.equal(_PLACES[:members], self.place | (flag - _PLACES[1])).view(np.int8)
-        return hot
-
-    def cells(self, width: int, lanes: Ints | None) -> Ints:
-        """His places in a flattened stat."""
-        if self._cells is None:
-            self._cells = self.place.astype(np.intp)
-            self._cells *= width
-            self._cells += counting(width) if lanes is None else lanes
-        return self._cells
-
-
-def in_lanes(value: Any, lanes: Ints) -> Any:
-    """A register's content for some of its fights. What is the same in every fight stays as it is."""
-    if isinstance(value, Aim):
-        return Aim(value.place.take(lanes, mode="wrap"))
-    if isinstance(value, np.ndarray) and value.ndim and value.shape[-1] > 1:
-        return value.take(lanes, axis=-1, mode="wrap")
-    return value
-
-
 class Frame:
     """`lanes` are the fights worked on; None is all. `actor` is the place of the one whose turn it is."""
 
@@ -129,10 +78,11 @@ class Frame:
         self.lanes: Ints | None = None
         self.by_masks = self.size >= FEW  # or else a member who differs between fights is reached by index
         self.actor: Any = 0
-        self.names: Sequence[str] = (f"{context.name}/{round_number}",)  # of the dice; one for each actor
+        self.names: tuple[str, ...] = (f"{context.name}/{round_number}",)  # of the dice; one for each actor
         self.which: Ints | None = None
         self.writes: dict[Stat, int] = defaultdict(int)  # shared with the frames narrowed from this
         self.counted: tuple[Any, Any] = (None, None)  # the flags last counted, and their count up to each member
+        self.held_back: Ints | None = None  # losses that are to be written along with the next
         self.label = ""  # of the loops now running
 
     def narrowed(self, lanes: Ints) -> Frame:
@@ -154,49 +104,37 @@ class Frame:
         """The round's number, for a rule."""
         return np.array(self.round)
 
-    def read(self, stat: Stat, aim: Any) -> Ints:
-        """`aim` is an `Aim`, one place, or all places as a column. The result may be the stored row itself."""
+    def read(self, stat: Stat, whose: Aim | int | slice) -> Ints:
+        """The result may be the stored row itself."""
         rows, lanes = self.state[stat], self.lanes
-        if isinstance(aim, Aim):
-            if self.by_masks and len(rows) <= CROWD:
-                picked: Ints = np.einsum("ij,ij->j", rows, aim.hot(len(rows), rows.dtype))
-                return picked
-            writes, value = aim.fetched.get(stat, (-1, rows))
-            if writes != self.writes[stat]:
-                value = rows.take(aim.cells(rows.shape[1], lanes), mode="wrap")
-                aim.fetched[stat] = (self.writes[stat], value)
-            return value
-        own = rows if aim.ndim else rows[int(aim)]
-        return own if lanes is None else own.take(lanes, axis=-1, mode="wrap")
+        if not isinstance(whose, Aim):
+            own: Ints = rows[whose]
+            return own if lanes is None else own.take(lanes, -1, None, "wrap")
+        if self.by_masks and len(rows) <= CROWD:
+            return whose.read_by_mask(rows)
+        return whose.read_by_index(rows, lanes, stat, self.writes[stat])
 
-    def lower(self, stat: Stat, aim: Any, loss: Ints, is_flag: bool) -> None:
+    def lower(self, stat: Stat, whose: Aim | int | slice, loss: Ints, is_flag: bool) -> None:
         """A loss that wraps round in the stat's type still leaves the right value, since that value fits."""
         rows, lanes = self.state[stat], self.lanes
         if self.size < FEW and not np.count_nonzero(loss):
             return
-        if loss.dtype != rows.dtype:
+        if loss.dtype is not rows.dtype:
             loss = loss.astype(rows.dtype)
-        if not isinstance(aim, Aim):
-            own = rows if aim.ndim else rows[int(aim)]
+        if not isinstance(whose, Aim):
+            own = rows[whose]
             if lanes is None:
                 own -= loss
-            elif aim.ndim:
-                own[:, lanes] = own.take(lanes, axis=-1, mode="wrap") - loss
             else:
-                own[lanes] = own.take(lanes, mode="wrap") - loss
+                own[..., lanes] = own.take(lanes, -1, None, "wrap") - loss
         elif self.by_masks and len(rows) <= CROWD:
-            rows -= aim.only_where(loss, len(rows)) if is_flag else aim.hot(len(rows), rows.dtype) * loss
+            whose.lower_by_mask(rows, loss, is_flag)
         else:
-            value, cells = self.read(stat, aim) - loss, aim.cells(rows.shape[1], lanes)
-            aim.fetched[stat] = (self.writes[stat] + 1, value)
-            if loss.size > 4096 and 5 * np.count_nonzero(loss) < 2 * loss.size:  # putting back is the slow part
-                changed = (loss != 0).nonzero()[0]
-                value, cells = value.take(changed, mode="wrap"), cells.take(changed, mode="wrap")
-            rows.reshape(-1)[cells] = value
+            whose.lower_by_index(rows, lanes, stat, self.writes[stat], loss)
         self.writes[stat] += 1
 
     def _draws(self, purpose: str) -> Draws:
-        return Draws(self.seats, self.names, self.label + purpose, self.which)
+        return Draws(self._seats or self.seats, self.names, self.label + purpose, self.which)
 
     def roll(self, purpose: str, rollers: Choice, slots: Sequence[int], registers: Registers) -> Ints:
         """`slots` are the registers of the mask, of the roller's place, and of all else that is still needed."""
@@ -208,13 +146,19 @@ class Frame:
 
     def total(self, amounts: Ints, span: tuple[int, int]) -> Any:
         """The sum over all fights, or such a sum for each row. `span` has the least and the most of any amount."""
+        if span == (0, 1) and amounts.shape == (self.size,):
+            return int(np.count_nonzero(amounts))
         if not amounts.ndim or amounts.shape[-1] != self.size:
             return (amounts.astype(np.int64).reshape(amounts.shape[:-1]) * self.size).tolist()
-        if span == (0, 1) and amounts.ndim == 1:
-            return int(np.count_nonzero(amounts))
         if span == (0, 1) and self.size > 2048:
             return [int(np.count_nonzero(row)) for row in amounts]
         return totals(amounts, *span).tolist()
+
+    def counts_above_zero(self, values: Ints, span: int) -> dict[int, Any]:
+        """How often each value comes up. They are from 0, and below `span`."""
+        if span > 256 or values.shape != (self.size,) or self.size > 4096:
+            return self.totals_by(values, values != 0, span)
+        return {value: count for value, count in enumerate(np.bincount(values).tolist()) if value and count}
 
     def totals_by(self, keys: Ints, amounts: Ints, span: int) -> dict[int, Any]:
         """The sum of the amounts under each key. Keys are from 0, and below `span`."""

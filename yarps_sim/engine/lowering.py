@@ -1,14 +1,19 @@
 """From a pruned routine to something that runs: registers for its values, and its blocks as functions."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
 
-from yarps_sim.engine.frame import Frame, Registers, in_lanes
-from yarps_sim.engine.operations import Operation, Slots, kind_of, operation
+from yarps_sim.engine.aims import in_lanes
+from yarps_sim.engine.bundles import Bundles
+from yarps_sim.engine.frame import Frame, Registers
+from yarps_sim.engine.operations import operation
 from yarps_sim.engine.pruning import PUT, RANDOM, TAKE, Pruned
+from yarps_sim.engine.slots import Operation, Slots, kind_of
+from yarps_sim.fighting.knowledge import Stat
 from yarps_sim.fighting.values import Block, Number, Step, Value
 
 FEW_LANES = 2048  # below this, fetching the fights that count costs more calls than it saves work
@@ -28,12 +33,12 @@ class Runnable:
 class _Lowering:
     """A register is used again as soon as its value is dead, so that arrays are freed while they are in the cache."""
 
-    def __init__(self, root: Block, pruned: Pruned) -> None:
-        self.pruned = pruned
+    def __init__(self, root: Block, pruned: Pruned, bundles: Bundles) -> None:
+        self.pruned, self.bundles = pruned, bundles
         self.registers: Registers = []
         self.free: list[int] = []
         self.slot: dict[Value, int] = {}
-        self.constants: dict[tuple[Any, int], int] = {}
+        self.constants: dict[Hashable, int] = {}
         self.clock = 0
         self.born: dict[Step, int] = {}
         self.last_use: dict[Value, int] = {}
@@ -75,15 +80,15 @@ class _Lowering:
         self.span[block] = (start, self.clock)
         return used | outer
 
-    def _constant(self, array: Any) -> int:
-        key = (array.dtype, int(array))
+    def _holding(self, content: Any) -> int:
+        key = (content.dtype, content.item()) if isinstance(content, np.ndarray) else repr(content)
         if key not in self.constants:
             self.constants[key] = len(self.registers)
-            self.registers.append(array)
+            self.registers.append(content)
         return self.constants[key]
 
     def _register(self, number: Number) -> int:
-        return self.slot[number] if isinstance(number, Value) else self._constant(np.array(number, kind_of(number)))
+        return self.slot[number] if isinstance(number, Value) else self._holding(np.array(number, kind_of(number)))
 
     def _allocate(self, value: Value) -> int:
         if not self.free:
@@ -95,19 +100,26 @@ class _Lowering:
     def _release(self, time: int) -> None:
         self.free += [self.slot[value] for value in self.dying.get(time, ())]
 
-    def _step(self, step: Step) -> Operation:
+    def _word(self, item: Step | Block | None) -> tuple[Stat, Number] | None:
+        """For a write to a stat in a bundle: its word, and whose that is."""
+        if isinstance(item, Step) and item.op == "write" and item.data in self.bundles:
+            return self.bundles[item.data][0], item.args[0]
+        return None
+
+    def _step(self, step: Step, following: Step | Block | None) -> Operation:
         now = self.born[step]
-        args = [self._register(arg) for arg in self.pruned.arguments(step)]
+        slots = Slots(step, -1, list(map(self._register, self.pruned.arguments(step))), self._holding, self.bundles)
         self._release(now)
-        live, copy, out = [], False, -1
         if step.op in RANDOM and self.pruned.follows_rolls:
-            live = [slot for value, slot in self.slot.items() if self.last_use.get(value, 0) > now]
+            slots.live = [slot for value, slot in self.slot.items() if self.last_use.get(value, 0) > now]
         if isinstance(step, Value):
-            out = self._allocate(step)
+            slots.out = self._allocate(step)
             if step.op == "read":
-                copy = any(now < time < self.last_use[step] for time in self.written.get(step.data[0], ()))
-        is_picked_from = step.op == "count" and step.args[0] in self.picked_from
-        return operation(Slots(step, out, args, live, copy, is_picked_from, self._constant))
+                slots.copy = any(now < time < self.last_use[step] for time in self.written.get(step.data[0], ()))
+            slots.is_picked_from = step.op == "count" and step.args[0] in self.picked_from
+        elif word := self._word(step):
+            slots.is_held_back = word == self._word(following)
+        return operation(slots)
 
     def block(self, block: Block) -> list[Operation]:
         start, stop = self.span[block]
@@ -116,11 +128,12 @@ class _Lowering:
         counter = self._allocate(block.counter) if block.counter is not None else -1
         inputs = [(self.slot[value], value.rows) for value in self.used_in[block]]
         body: list[Operation] = []
-        for item in block.steps:
+        items = [item for item in block.steps if item in self.pruned.live or item in self.span]
+        for item, following in zip_longest(items, items[1:]):
             if isinstance(item, Block):
-                body += self.block(item) if item in self.span else []
-            elif item in self.pruned.live:
-                body.append(self._step(item))
+                body += self.block(item)
+            else:
+                body.append(self._step(item, following))
         self._release(stop)
         if block.counter is not None:
             return [_loop(block, counter, body)]
@@ -183,6 +196,6 @@ def _tested(
     return run
 
 
-def lower(root: Block, pruned: Pruned) -> Runnable:
-    lowering = _Lowering(root, pruned)
+def lower(root: Block, pruned: Pruned, bundles: Bundles) -> Runnable:
+    lowering = _Lowering(root, pruned, bundles)
     return Runnable(lowering.block(root), lowering.registers)

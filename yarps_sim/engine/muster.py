@@ -6,7 +6,8 @@ Each 64 members have two words in each fight: their bits, and in each byte 128 l
 import numpy as np
 
 from yarps_sim.base.arrays import Ints, narrowest, spread
-from yarps_sim.engine.frame import Frame, counting
+from yarps_sim.engine.aims import counting
+from yarps_sim.engine.frame import Frame
 
 _EACH_BYTE, _TOP_BITS = np.uint64(0x0101010101010101), np.uint64(0x8080808080808080)
 _BIT = np.uint64(1) << np.arange(64, dtype=np.uint64)
@@ -50,7 +51,7 @@ def change_muster(frame: Frame, side: int, place: Ints, change: Ints) -> None:
 
 def _word_of(frame: Frame, side: int, drawn: Ints) -> tuple[Ints, Ints]:
     """In which word the one drawn is, and how many stand before him in it."""
-    counts = frame.read((side, "heads by word"), np.zeros((1, 1), np.int8))
+    counts = frame.read((side, "heads by word"), slice(None))
     word, before, running = (np.zeros(frame.size, counts.dtype) for _ in range(3))
     for count in counts[:-1]:
         running += count

@@ -12,9 +12,20 @@ from yarps_sim.fighting.who import CROWD
 RANDOM = ("roll", "roll own", "below")
 ROW, TAKE, PUT = 0.045, 0.6, 1.1  # nanoseconds for each fight: a plain operation; fetching by index; putting back
 WORTH_A_LOOK = 0.6  # a block that costs less is simply run
+_FLAT_COSTS = {
+    "hook": 8,
+    "nth mustered": 6,
+    "histogram": 2,
+    "tell": 1,
+    "muster": 1,
+    "aim": 0.5,
+    "below": 0.4,
+    "roll own": 0.2,
+}
+_PASSES = {"best": 5, "nth": 3, "where": 3, "select": 3, "note": 2}  # plain operations that a step is worth
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Cost:
     """Rough nanoseconds for each fight, when all fights are worked on and when only some are; and steps run."""
 
@@ -29,27 +40,23 @@ class Cost:
         return Cost(self.whole * factor, self.narrowed * factor, self.steps * repeats)
 
 
+def is_picked(aim: Number) -> bool:
+    """Whether it is of a member who differs from fight to fight. The one whose turn it is seldom does."""
+    if not isinstance(aim, Value) or aim.op != "aim":
+        return False
+    return isinstance(aim.args[0], Value) and aim.args[0].op not in ("actor", "counter")
+
+
 def _cost(step: Step, shape: Shape) -> Cost:
     rows = max([1, *(arg.rows for arg in step.args if isinstance(arg, Value))])
     if step.op in ("read", "write"):
         side = step.data[0][0] if step.op == "read" else step.data[0]
         indexed = TAKE if step.op == "read" else TAKE + PUT
-        place = step.args[0].args[0] if isinstance(step.args[0], Value) and step.args[0].op == "aim" else None
-        if not isinstance(place, Value) or place.op in ("actor", "counter"):
+        if not is_picked(step.args[0]):
             return Cost(ROW * rows * (step.op == "write"), indexed * rows, 1)
         masked = shape.size(side) * ROW * (1.1 if step.op == "read" else 1.7)
         return Cost(masked if shape.size(side) <= CROWD else indexed, indexed, 1)
-    each = {
-        "hook": 8,
-        "tell": 1,
-        "histogram": 2,
-        "nth mustered": 6,
-        "muster": 1,
-        "aim": 0.5,
-        "below": 0.4,
-        "roll own": 0.2,
-    }
-    cost = each.get(step.op, ROW * rows * {"nth": 3, "best": 5, "where": 3, "select": 3, "note": 2}.get(step.op, 1))
+    cost = _FLAT_COSTS.get(step.op) or ROW * rows * _PASSES.get(step.op, 1)
     return Cost(cost, cost + TAKE * (step.op in RANDOM), 1)
 
 

@@ -4,12 +4,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from yarps_sim.base.arrays import Ints, SmallTable, narrowest
+from yarps_sim.base.arrays import BYTE, Ints, SmallTable, narrowest
 from yarps_sim.dice.expression import Dice
 from yarps_sim.dice.sampling import table
 from yarps_sim.engine.draws import TAPE, Draws, shuffled
 
 WORTH_A_TAPE = 300_000  # rolls of the same dice
+CALL = 1000  # a call costs about as much as this many rolls
 
 
 class Roller:
@@ -19,19 +20,21 @@ class Roller:
         self.dice, self.rolled = dice, 0
         self.low, self.high = dice.bounds
         self.totals = table(dice.tree) if self.low < self.high else None
+        # Whether each number on the tape settles the roll.
+        self.is_whole = self.low == self.high or bool(self.totals and not TAPE % dice.tree.ways)
 
     def roll(self, draws: Draws) -> Ints:
-        self.rolled += draws.size + 1000  # a call costs about as much as that many rolls
         if self.low == self.high:
-            return np.array(self.low)
+            return np.array(self.low, narrowest(abs(self.low)))
         if self.totals is None:
             rolls = self.dice.roll(draws)
             # Exploding dice are followed until less than 1e-16 is left, as in their distribution.
             return np.clip(rolls, self.low, self.high) if self.dice.open_ended else rolls
         if self.rolled < WORTH_A_TAPE:
-            return self.dice.roll(draws)
+            self.rolled += draws.size + CALL
+            return self.totals.values.take(draws.below(self.totals.values.size))
         faces = draws.read(_faces(self))
-        if TAPE % self.dice.tree.ways and np.minimum.reduce(faces) < self.low:
+        if not self.is_whole and np.minimum.reduce(faces) < self.low:
             open_, faces = (faces < self.low).nonzero()[0], faces.copy()
             faces[open_] = self.dice.roll(draws.part(open_))
         return faces
@@ -61,34 +64,39 @@ class Choice:
         kinds = list(dict.fromkeys(by_place))
         self.rollers = [roller(dice) for dice in kinds]
         self.kind = SmallTable(np.array([kinds.index(dice) for dice in by_place], narrowest(len(kinds))))
+        # Each fight starts from the commonest dice, and changes to any other that is his.
+        self.usual = self.rollers[kinds.index(max(kinds, key=by_place.count))]
+        self.others = [
+            (own, SmallTable(np.array([dice == own.dice for dice in by_place], BYTE)))
+            for own in self.rollers
+            if own is not self.usual
+        ]
         self.low = min(0, *(own.low for own in self.rollers))
+        self.type = np.dtype(narrowest(max(1 - self.low, *(own.high for own in self.rollers))))
         # Where all their faces fit in one word, a multiplication brings his to the top of it.
         self.bits = (max(own.high for own in self.rollers) - self.low).bit_length()
-        self.width = 16 if self.bits * len(kinds) <= 16 else 32
-        is_whole = all(own.low == own.high or (own.totals and not TAPE % own.dice.tree.ways) for own in self.rollers)
-        self.packs = is_whole and 0 < self.bits < 8 and self.bits * len(kinds) <= 32
+        self.width = next((width for width in (8, 16, 32) if self.bits * len(kinds) <= width), 0)
+        self.packs = all(own.is_whole for own in self.rollers) and 0 < self.bits < 8 and self.width > 0
         if self.packs:
             self.factor = SmallTable((1 << self.bits * self.kind.table.astype(np.int64)).astype(f"u{self.width // 8}"))
         self.rolled = 0
 
     def roll(self, draws: Draws, place: Ints) -> Ints:
-        if len(self.rollers) == 1 or not place.ndim:
-            return self.rollers[self.kind.table[place] if len(self.rollers) > 1 else 0].roll(draws)
-        self.rolled += draws.size + 1000
+        if not self.others:
+            return self.usual.roll(draws)
+        if not place.ndim:
+            return self.rollers[self.kind.table[place]].roll(draws)
+        self.rolled += draws.size + CALL
         if self.packs and self.rolled >= WORTH_A_TAPE and not isinstance(draws.seats.places, range):
             words = draws.read(_packed(self)) * self.factor.at(place)
             words >>= self.width - self.bits
-            faces = words.astype(np.int8)
+            faces = words.view(BYTE) if self.width == 8 else words.astype(BYTE)
             return faces + np.int8(self.low) if self.low else faces
-        rolls, which = [own.roll(draws) for own in self.rollers], self.kind.at(place)
-        # One flat roll of 0 would make the whole sum wide.
-        own = [(number, roll) for number, roll in enumerate(rolls) if roll.ndim or roll]
-        if len(own) == len(rolls) == 2:
-            return np.add(rolls[0], np.subtract(rolls[1], rolls[0]) * which)  # type: ignore[no-any-return]
-        total: Ints = own[0][1] * np.equal(which, own[0][0]).view(np.int8)
-        for number, roll in own[1:]:
-            total = total + roll * np.equal(which, number).view(np.int8)
-        return total
+        rolls = usual = self.usual.roll(draws).astype(self.type, copy=False)
+        for own, is_his in self.others:  # a difference may wrap round, and still add up right
+            change = np.subtract(own.roll(draws).astype(self.type, copy=False), usual)
+            rolls = np.add(rolls, change * is_his.at(place))
+        return rolls
 
 
 @lru_cache(maxsize=12)

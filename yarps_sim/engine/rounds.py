@@ -35,8 +35,9 @@ class Encounter:
     def play(self, fields: Iterable[Field]) -> None:
         for field in fields:
             frame = Frame(self.context, field.state, field.seats, 0)
-            for name in ("prepare", "tally start", "begin"):
-                self.run(name, frame)
+            self.run("prepare", frame)
+            self._tally_start(field)
+            self.run("begin", frame)
             if self.combat.shape.hazard:
                 self.run("close round", frame)
                 self._count(field, 0)
@@ -49,6 +50,13 @@ class Encounter:
                 self._play_on(field, played, alone=False, at_least=1)
         if self.over:
             self._finish(Field.joined(self.over))
+
+    def _tally_start(self, field: Field) -> None:
+        """Where all fights start alike, one stands for the rest."""
+        state = field.state
+        if "prepare" not in self.routines and not self.combat.shape.follows:
+            state = {stat: rows[:, :1] for stat, rows in state.items()}
+        self.run("tally start", Frame(self.context, state, field.seats, 0))
 
     def _regrouped(self, fields: list[Field]) -> Iterable[Field]:
         apart = self.combat.coin_matters and sum(field.size for field in fields) >= MIX_BELOW

@@ -46,7 +46,9 @@ class SingleRule:
         stage = Stage(shape, Knowledge(self.context.combat, lessons), lambda kind: False)  # type: ignore[arg-type]
         given = stage.value("input", (), low, high + 1, _IN)
         stage.effect("assign", (rule(Fight(stage).scene, given),), _OUT)
-        self.rolling, self.solving = (lower(stage.root, Pruned([stage.root], shape, [], own)) for own in (False, True))
+        self.rolling, self.solving = (
+            lower(stage.root, Pruned([stage.root], shape, [], own), {}) for own in (False, True)
+        )
 
     def _state(self, inputs: Ints, size: int) -> State:
         return {_IN: inputs[None], _OUT: np.zeros((1, size), np.int8)}

@@ -5,6 +5,7 @@ Keys:
     ("coin", coin), ("won", coin)            where the coin matters: fights, and the party's wins
     ("fallen", number of the party)          ("any_death",), ("wipe",), ("fired", trait)
     ("down" or "dead", side, place)          and whatever else a game notes under a combatant
+    ("absent", side, place)                  where a count is rolled; and likewise "absent from wins"
     ("lost", side, place, stat)              to attacks
     ("left", side, place, stat)              at the end of his side's wins
     ("start", side, place, stat)             of the party, on reaching an encounter of a series

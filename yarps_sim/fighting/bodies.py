@@ -80,7 +80,7 @@ class Bodies(ABC):
             self.fall(who)
 
     def fall(self, who: Who, slain: Number = 0) -> None:
-        """Settles whether one who stood until now goes down."""
+        """Settles whether one who stood until now goes down. Within his own `falls` scripts, that waits."""
         stage = self.stage
         if stage.is_unreachable:
             return
@@ -88,7 +88,7 @@ class Bodies(ABC):
             who.set("reeling", 2)
         if self.at_once:
             return
-        with stage.when(who.down):
+        with stage.when(who.down & negation(self._is_falling(who))):
             self.falling.append(who)
             self.happens("falls", who)
             self.falling.pop()

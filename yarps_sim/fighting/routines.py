@@ -291,22 +291,25 @@ def finish(side: int, scene: Fight) -> None:
         down, dead = _ever_down(everyone), scene.is_dead(everyone) & negation(everyone["out"])
         stage.note(("down",), down, everyone)
         stage.note(("dead",), dead, everyone)
+        absent = equals(everyone["away"], ABSENT) & everyone.by_conduct(lambda conduct: bool(conduct.rolled_count))
+        stage.note(("absent",), absent, everyone)
+        stage.note(("absent from wins",), absent & has_won, everyone)
         for name in scene.mechanics.WORN:
             if stage.is_changing((side, name)):
                 stage.note(("lost", name), everyone[name], everyone, sign=-1)
-                stage.note(("left", name), maximum(everyone[name], 0) * has_won, everyone)
+                stage.note(("left", name), maximum(everyone[name], 0) * (has_won & negation(absent)), everyone)
         stage.tell("members ended", side=SIDES[side], down=down, dead=dead)
         if stage.heard("accounts"):
             taken = everyone["life given"] - everyone["life removed"] - everyone[stage.life]
             accounts = {"fell_in": (everyone["rounds up"] + 1) * down - 1, "dealt": everyone["dealt"], "taken": taken}
-            took_part = negation(equals(everyone["away"], ABSENT))
+            took_part = negation(absent)
             stage.tell("accounts", side=SIDES[side], down=down, dead=dead, took_part=took_part, **accounts)
         if side == PARTY:
             facts: dict[str, Number] = {}
             own = scene.is_own(everyone)
             facts["fallen"] = stage.across(side, down & own)
             facts["deaths"] = stage.across(side, dead & own)
-            spared = stage.count(side, lambda who: negation(who.down | equals(who["away"], ABSENT)) & own)
+            spared = stage.count(side, lambda who: negation(who.down | absent) & own)
             facts["wiped"] = negation(spared)
             stage.note_each_value(("fallen",), facts["fallen"])
             stage.note(("any_death",), minimum(facts["deaths"], 1))

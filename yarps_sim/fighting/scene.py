@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping
 
 from yarps_sim.base import limits
 from yarps_sim.base.names import fold
-from yarps_sim.dice.expression import Dice
 from yarps_sim.fighting.blow import Blow
 from yarps_sim.fighting.combat import Cohort, Group
+from yarps_sim.fighting.given import Given
 from yarps_sim.fighting.hooks import EVERY_GAME, Call, Hook, Name
 from yarps_sim.fighting.script import Script
 from yarps_sim.fighting.scripting import Conditions, Reading, Running
 from yarps_sim.fighting.traits import Trait
-from yarps_sim.fighting.values import Number, Value, equals, maximum, minimum, negation, truth
+from yarps_sim.fighting.values import Number, Value, equals, maximum, minimum, negation, select, truth
 from yarps_sim.fighting.who import Stage, Who
 
 
@@ -63,7 +63,7 @@ class Fight(Conditions):
         self.happens("afflicted", who, source, blow)
         return negation(blow["resisted"])
 
-    def apply(self, source: Who, who: Who, name: str, turns: Number, given: Mapping[str, Number | Dice]) -> Number:
+    def apply(self, source: Who, who: Who, name: str, turns: Number, given: Mapping[str, Given]) -> Number:
         """Gives whether it took hold. Of two, the one that lasts longer counts, with its settings."""
         stage, trait = self.stage, self._condition(name)
         assert trait
@@ -73,19 +73,18 @@ class Fight(Conditions):
             with stage.when(lasts_longer):
                 applied.set(1)
                 who.set(trait.time_left, time)
-                for setting, value in (dict(trait.settings) | dict(given)).items():
+                usual = {name: Given.of(value) for name, value in trait.settings if not isinstance(value, str)}
+                for setting, value in (usual | dict(given)).items():
                     stat = trait.given(setting)
-                    if isinstance(value, Dice):
-                        who.set(f"{stat} dice", 1 + stage.knowledge.include(("dice", who.side, stat), value))
-                    elif not isinstance(value, str):
-                        who.set(f"{stat} dice", 0)
-                        who.set(stat, value)
+                    known = [1 + stage.knowledge.include(("dice", who.side, stat), dice) for dice in value.dice]
+                    who.set(f"{stat} dice", select([0, *known], value.which))
+                    who.set(stat, value.number)
         return applied.value
 
-    def given_dice(self, who: Who, trait: Trait, setting: str) -> tuple[Number, tuple[Dice, ...]]:
-        """Which of the dice that a condition's setting can hold he has, from 1; and those dice."""
+    def given(self, who: Who, trait: Trait, setting: str) -> Given:
+        """A setting of a condition that he has."""
         stat = trait.given(setting)
-        return who[f"{stat} dice"], self.stage.knowledge.fact(("dice", who.side, stat), ())
+        return Given(who[stat], who[f"{stat} dice"], self.stage.knowledge.fact(("dice", who.side, stat), ()))
 
     def remove(self, who: Who, name: str) -> Number:
         if not (trait := self._condition(name)):

@@ -8,11 +8,12 @@ from functools import partial, reduce
 from typing import Any
 
 from yarps_sim.base.names import fold
-from yarps_sim.dice.expression import Dice, read_dice
+from yarps_sim.dice.expression import read_dice
 from yarps_sim.fighting.attacks import Attacks
 from yarps_sim.fighting.blow import Blow
 from yarps_sim.fighting.checking import CONSTANTS, KINDS_OF_ATTACK, ONE, SEVERAL
 from yarps_sim.fighting.combat import ABSENT, Group
+from yarps_sim.fighting.given import Given
 from yarps_sim.fighting.hooks import EVERY_GAME
 from yarps_sim.fighting.script import Script
 from yarps_sim.fighting.trace import Variable
@@ -54,13 +55,13 @@ class Conditions(Attacks):
     def has(self, who: Who, name: str) -> Number: ...
 
     @abstractmethod
-    def apply(self, source: Who, who: Who, name: str, turns: Number, given: Mapping[str, Number | Dice]) -> Number: ...
+    def apply(self, source: Who, who: Who, name: str, turns: Number, given: Mapping[str, Given]) -> Number: ...
 
     @abstractmethod
     def remove(self, who: Who, name: str) -> Number: ...
 
     @abstractmethod
-    def given_dice(self, who: Who, trait: Trait, setting: str) -> tuple[Number, tuple[Dice, ...]]: ...
+    def given(self, who: Who, trait: Trait, setting: str) -> Given: ...
 
 
 class Reading:
@@ -82,24 +83,29 @@ class Reading:
         self.settings = dict(trait.settings) if trait else {}
         self.counters = dict(trait.counters) if trait else {}
         self.names: dict[str, Variable] = {}
+        self.given: dict[str, Given] = {}  # the settings, as the script found them
         for name, setting in self.settings.items():
             if name in script.words and not isinstance(setting, str):
-                self.names[name] = self.stage.variable(self._setting(name, setting))
+                self.given[name] = self._setting(name)
+                self.names[name] = self.stage.variable(self._rolled(name))
 
     @property
     def me(self) -> Who:
         assert self._me
         return self._me
 
-    def _setting(self, name: str, setting: int | Dice) -> Number:
+    def _setting(self, name: str) -> Given:
+        """Of one that is no text."""
+        setting = self.settings[name]
+        assert self.trait and not isinstance(setting, str)
+        return self.scene.given(self.me, self.trait, name) if self.as_condition else Given.of(setting)
+
+    def _rolled(self, name: str) -> Number:
         """Dice are rolled once each time that the script runs."""
-        if not self.as_condition:
-            return self.stage.roll(setting, name) if isinstance(setting, Dice) else setting
-        assert self.trait
-        which, choices = self.scene.given_dice(self.me, self.trait, name)
-        value = self.me[self.trait.given(name)]
-        for number, dice in enumerate(choices, 1):
-            value = where(equals(which, number), self.stage.roll(dice, name), value)
+        setting = self.given[name]
+        value = setting.number
+        for number, dice in enumerate(setting.dice, 1):
+            value = where(equals(setting.which, number), self.stage.roll(dice, name), value)
         return value
 
     def text(self, node: ast.expr) -> str:
@@ -391,10 +397,11 @@ class Running(Reading):
             self.fired.set(self.fired.value | stage.fight[self.fired_in_loop])
             stage.fight.set(self.fired_in_loop, 0)
 
-    def _given(self, node: ast.expr) -> Number | Dice:
+    def _given(self, node: ast.expr) -> Given:
         """A setting that holds dice stays dice."""
-        setting = self.settings.get(fold(node.id)) if isinstance(node, ast.Name) and not self.as_condition else None
-        return setting if isinstance(setting, Dice) else self.number(node)
+        if isinstance(node, ast.Name) and fold(node.id) in self.given:
+            return self.given[fold(node.id)]
+        return Given(self.number(node))
 
     def _hurt(self, who: Who, amount: Number) -> None:
         self.did(who.standing & (amount > 0), "hurts", who, amount=amount, left=self.scene.life_told(who, -amount))

@@ -20,12 +20,15 @@ from yarps_sim.results.figures import Figures
 from yarps_sim.results.result import Rows, Tables, footer
 from yarps_sim.running.work import Work, usual_runs
 from yarps_sim.scenarios.scenario import Scenario
-from yarps_sim.stats.estimates import Z95, Estimate
+from yarps_sim.stats.estimates import Z95, Estimate, proportion
 
 
 @dataclass(frozen=True)
 class Risk:
-    """One combatant's chance of ending in each state: down, dead, and what else the game has."""
+    """One combatant's chance of ending in each state: down, dead, and what else the game has.
+
+    Where his group's count is rolled, the chances are of the fights that he is in.
+    """
 
     name: str
     side: str
@@ -33,11 +36,23 @@ class Risk:
     chances: dict[str, Estimate]
     counts: dict[str, float]
     rolled: Dice | None = None  # how many his group has, where that is rolled
+    present: float = 1.0  # the share of the fights that he is in
+
+    def figures(self) -> Table:
+        figures: Table = {"name": self.name, "side": self.side, **self.chances}
+        if self.rolled:
+            figures["present"] = self.present
+        return figures
 
     def __getattr__(self, state: str) -> Estimate:
         if state.startswith("_") or state not in self.chances:
             raise AttributeError(state)
         return self.chances[state]
+
+
+def _share_present(member: Member, tally: Tally) -> float:
+    absent = tally["absent", member.side, member.place]
+    return round(1 - float(absent / tally["runs",]), 12) if absent else 1.0
 
 
 def play_course(
@@ -127,10 +142,18 @@ class FightFigures(Figures):
             if len(tallies) > 1:  # he can go down more than once in a day, and if conjured die more than once
                 repeated = counts if member.conjured else ["down"]
                 counts |= {state: self.tally[state, PARTY, member.place] for state in repeated}
-            chances = {state: self.chance(count) for state, count in counts.items()}
-            rolled = member.group.conduct.rolled_count
-            risks.append(Risk(where + member.name, SIDES[member.side], where + group, chances, counts, rolled))
+            rolled, present = member.group.conduct.rolled_count, _share_present(member, tallies[0])
+            chances = {state: self.chance_when_present(count, present) for state, count in counts.items()}
+            risks.append(Risk(where + member.name, SIDES[member.side], where + group, chances, counts, rolled, present))
         return risks
+
+    def chance_when_present(self, count: float, present: float) -> Estimate:
+        """For one who is in that share of the fights."""
+        if present == 1:
+            return self.chance(count)
+        if self.runs is None:
+            return self.chance(count / present if present else 0)
+        return proportion(count, max(count, present * self.runs), self.z)
 
     @cached_property
     def heroes(self) -> list[Risk]:
@@ -213,15 +236,14 @@ class FightFigures(Figures):
         ]
 
     def _left_rows(self) -> Rows:
-        """Means over his side's wins; the fallen have 0."""
+        """Means over those of his side's wins that he is in; the fallen have 0."""
         rows, wins = [], [self.count(side) for side in SIDES]
         for who, member in self._each():
-            for stat in self.combat.shape.mechanics.WORN if wins[member.side] else ():
+            fights = wins[member.side] - self.tally["absent from wins", member.side, member.place]
+            for stat in self.combat.shape.mechanics.WORN if fights > 1e-9 * wins[member.side] else ():
                 key, start = (member.side, member.place, stat), self.combat.starts(member.side, stat)[member.place]
                 if self.tally["left", *key] or (start and ("left", *key) in self.tally):
-                    rows.append(
-                        {**who, "stat": stat, "mean": float(f"{self.tally['left', *key] / wins[member.side]:.12g}")}
-                    )
+                    rows.append({**who, "stat": stat, "mean": float(f"{self.tally['left', *key] / fights:.12g}")})
         return rows
 
     def _attack_rows(self) -> Rows:

@@ -30,7 +30,7 @@ class FightResult(FightFigures, Result):
             "rounds": asdict(self.rounds),
             "coin": self.coin,
             "fallen": [{key: row[key] for key in ("value", "low", "high")} for row in self.fallen_rows()],
-            "combatants": [{"name": risk.name, "side": risk.side, **risk.chances} for risk in self.combatants],
+            "combatants": [risk.figures() for risk in self.combatants],
         }
         if ("followed",) in self.tally:
             figures |= {name: self.measure(name) for name in OF_THE_FIGHT}

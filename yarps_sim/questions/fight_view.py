@@ -162,11 +162,10 @@ def group_risks(result: FightFigures) -> list[tuple[str, str, dict[str, Estimate
     rows = []
     for (group, side), members in groupby(result.combatants, lambda risk: (risk.group, risk.side)):
         own = list(members)
-        rolled = own[0].rolled
-        present = float(rolled.distribution.values.clip(0) @ rolled.distribution.chances) if rolled else len(own)
-        counts = {state: sum(risk.counts[state] for risk in own) / present for state in own[0].counts}
-        chances = {state: result.chance(min(count, result.runs or 1)) for state, count in counts.items()}
-        rows.append((group_label(group, rolled or len(own)), side, chances))
+        present = fmean(risk.present for risk in own)
+        counts = {state: fmean(risk.counts[state] for risk in own) for state in own[0].counts}
+        chances = {state: result.chance_when_present(count, present) for state, count in counts.items()}
+        rows.append((group_label(group, own[0].rolled or len(own)), side, chances))
     return rows
 
 

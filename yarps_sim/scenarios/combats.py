@@ -77,6 +77,8 @@ def _check_sizes(encounter: Encounter, sides: Sequence[Sequence[Group]]) -> None
 
 def _aimed_at(conduct: Conduct, enemies: Sequence[Group]) -> Conduct:
     """Without the names of those who are not there, and with no tactic where there is no choice."""
+    if not conduct.target:
+        return conduct
     present = {fold(name) for group in enemies for name in (group.name, *group.member_names)}
     target = tuple(item for item in conduct.target if fold(item) in present or item in combat.TACTICS[1:])
     if sum(group.sheet.count for group in enemies) <= 1:

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from yarps_sim.base.arrays import Ints, floored
+from yarps_sim.base.arrays import Ints
 from yarps_sim.base.errors import TooLarge
 from yarps_sim.dice.distribution import Distribution
 from yarps_sim.dice.expression import Dice
@@ -73,8 +73,8 @@ def best_policy(known: Outlook) -> Policy:
     most, levels = int(threat.values[-1]) + 1, np.arange(toughness + 1)
     wounds = np.zeros((toughness + 1, most, toughness + 1))
     reaching = np.arange(most)[:, None]
-    for value, chance in zip(floored(armour.distribution.values), armour.distribution.chances, strict=True):
-        wounds[floored(levels - reaching + np.minimum(reaching, value)), reaching, levels] += chance
+    for value, chance in zip(armour.distribution.values.clip(0), armour.distribution.chances, strict=True):
+        wounds[np.maximum(levels - reaching + np.minimum(reaching, value), 0), reaching, levels] += chance
 
     lasts, rows = np.zeros((codes.size, toughness + 1)), np.array(after) * most + np.array(passing)
     totals = states.sum(axis=0)

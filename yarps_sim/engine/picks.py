@@ -1,0 +1,68 @@
+"""The steps that count the members of a side, and pick one of them."""
+
+from typing import Any
+
+import numpy as np
+
+from yarps_sim.base.arrays import BYTE, Ints, narrowest
+from yarps_sim.engine.frame import Frame, Registers
+from yarps_sim.engine.slots import Kind, Operation, Slots, giving, kind_of
+from yarps_sim.fighting.values import Value
+
+
+def count(slots: Slots) -> Operation:
+    """Where a pick will follow, the count is kept as far as each member, which spares the pick its own counting."""
+    out, source, kind = slots.out, slots.args[0], slots.kind
+
+    def plainly(r: Registers, frame: Frame) -> None:
+        r[out] = np.add.reduce(r[source], 0, kind)
+
+    def for_a_pick(r: Registers, frame: Frame) -> None:
+        running = _running(r[source], kind)
+        frame.counted, r[out] = (r[source], running), running[-1]
+
+    return for_a_pick if slots.is_picked_from else plainly
+
+
+def _running(flags: Ints, kind: Kind) -> Ints:
+    if flags.size < 64 * len(flags):  # one call, but far slower for each fight
+        return np.add.accumulate(flags, 0, kind)
+    running = np.empty(flags.shape, kind)
+    before = flags[0]
+    running[0] = before
+    for place in range(1, len(flags)):
+        before = np.add(before, flags[place], running[place])
+    return running
+
+
+def nth(slots: Slots) -> Operation:
+    out, (source, drawn), result = slots.out, slots.args, slots.kind
+    kind = kind_of(slots.step.args[0].rows if isinstance(slots.step.args[0], Value) else 0)
+
+    def run(r: Registers, frame: Frame) -> None:
+        counted, running = frame.counted
+        if counted is not r[source]:
+            running = _running(r[source], kind)
+        r[out] = np.add.reduce(np.less_equal(running[:-1], r[drawn]).view(BYTE), 0, result)
+
+    return run
+
+
+def best(slots: Slots) -> Operation:
+    order, low, high = slots.step.data
+    members, merit_kind = len(order), kind_of(high - low + 1)
+    countdown = np.empty((members, 1), narrowest(members))
+    countdown[list(order), 0] = range(members, 0, -1)
+    by_countdown = np.array([0, *order[::-1]])
+    packed = members <= 8  # then a code holds his place too
+    codes = countdown * 8 + np.arange(members, dtype=np.int8)[:, None] if packed else countdown
+    ceiling = np.array(high + 1).astype(merit_kind)
+
+    def pick(frame: Frame, flags: Ints, score: Ints) -> Any:
+        if low < high:
+            merit = np.subtract(ceiling, score.astype(merit_kind, copy=False)) * flags
+            flags = np.equal(merit, np.maximum.reduce(merit)).view(BYTE) if merit.ndim == 2 else flags
+        code = np.maximum.reduce(flags * codes)
+        return code & np.int8(7) if packed else by_countdown.astype(countdown.dtype).take(code)
+
+    return giving(slots, pick)
