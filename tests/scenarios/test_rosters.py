@@ -148,7 +148,7 @@ def test_from_picks_one_of_two_rows_with_one_name(tmp_path):
 
 
 def entries(file):
-    return {name: entry for name, entry, _ in read_roster(file, FOLDER, GAME)}
+    return {row.name: row.entry for row in read_roster(file, FOLDER, GAME).values()}
 
 
 def played(entry):
@@ -300,8 +300,8 @@ SMALL = [["name", "attack"], ["Orc", "D6"]]
         (lambda: b"name" + b",x" * 1000, "limited to 1,000 columns"),
         (lambda: repacked(workbook(A=SMALL), lambda part: part + b" " * 600_000), "5 MB unpacked"),
         (lambda: repacked(workbook(A=SMALL), lambda part: part.replace(b'r="2"', b'r="999999999"')), "cells"),
-        (lambda: padded(b"</sheetData>", b"<row/>", 250_001), "filled cells and styles"),
-        (lambda: padded(b"</cellXfs>", b"<xf/>", 25_001), "filled cells and styles"),
+        (lambda: padded(b"</sheetData>", b"<row/>", 250_001), "250,000 elements"),
+        (lambda: padded(b"</cellXfs>", b"<xf/>", 25_001), "25,000 of them"),
         (lambda: merged(workbook(A=SMALL * 500), *["A1:A999"] * 300), "250,000 cells"),
         (lambda: workbook(A=SMALL)[:-30], "cannot be read as a workbook"),
     ],

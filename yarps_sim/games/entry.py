@@ -25,6 +25,7 @@ from yarps_sim.games.model import (
     read_fight_dice,
     read_text,
     read_whole,
+    remembered,
     validate,
     whole,
 )
@@ -36,22 +37,28 @@ Targets = Annotated[int, whole(1, limits.COMBATANTS)]
 Removable = BeforeValidator(lambda value: None if fold(str(value)) == "false" else value)
 
 
-def whole_or_dice(low: int, high: int) -> PlainValidator:
+def read_whole_or_dice(value: object, low: int, high: int) -> int | Dice:
     """A number, or dice that are rolled for each fight."""
+    if not (isinstance(value, str) and "d" in value.lower() and any(map(str.isdigit, value))):
+        return read_whole(value, low, high)
+    dice = read_fight_dice(value)
+    if not 1 <= dice.bounds[1] <= high:
+        raise InputError(f"{shown(value)} should be able to roll 1 or more, and no more than {high:,}.")
+    return dice
 
-    def read(value: object) -> int | Dice:
-        if not (isinstance(value, str) and "d" in value.lower() and any(map(str.isdigit, value))):
-            return read_whole(value, low, high)
-        dice = read_fight_dice(value)
-        if dice.bounds[1] > high or dice.bounds[1] < 1:
-            raise InputError(f"{shown(value)} should be able to roll 1 or more, and no more than {high:,}.")
-        return dice
 
-    return PlainValidator(read)
+def whole_or_dice(low: int, high: int) -> PlainValidator:
+    return PlainValidator(lambda value: read_whole_or_dice(value, low, high))
+
+
+def highest(amount: int | Dice) -> int:
+    return amount if isinstance(amount, int) else amount.bounds[1]
 
 
 def _read_target(value: object) -> tuple[str, ...]:
-    items = value if isinstance(value, list | tuple) else value.split(";") if isinstance(value, str) else [value]
+    if isinstance(value, str):
+        value = value.split(";")
+    items = value if isinstance(value, list | tuple) else [value]
     if not 0 < len(items) <= limits.COMBATANTS:
         raise InputError(f"give a tactic ({', '.join(TACTICS)}), a name, or a list of names.")
     target = tuple(find(text, TACTICS) or text for text in map(read_text, items))
@@ -108,6 +115,16 @@ class Entry(Model):
     assumed: Annotated[list[Text], listed()] = []  # noqa: RUF012
 
 
+E = TypeVar("E", bound=Entry)
+_entries: dict[object, Any] = {}
+
+
+def read_entry(model: type[E], written: object) -> E:
+    """It does not depend on the rules, so it is kept for when he is read again under others."""
+    entry: E = remembered(_entries, (model, repr(written)), lambda: validate(model, written))
+    return entry
+
+
 @dataclass(frozen=True)
 class Card:
     """What a GM needs of him at the table."""
@@ -136,8 +153,7 @@ class Sheet:
     @property
     def count(self) -> int:
         """The most that there can be."""
-        count = self.entry.count
-        return count if isinstance(count, int) else count.bounds[1]
+        return highest(self.entry.count)
 
     @property
     def target(self) -> str | None:
@@ -183,6 +199,13 @@ class Sheet:
         """One of his abilities, as `check` reads it. He may be untrained in one that the `others` have."""
         raise InputError("this game has no checks.")
 
+    def attacks_by_place(self) -> Iterator[tuple[tuple[str, ...], Attack]]:
+        """Each of his attacks of any kind, with its path in his entry."""
+        for number, attack in enumerate(self.conduct.attacks, 1):
+            yield ("attacks", str(number)), attack
+        if self.conduct.missile:
+            yield ("missile_attack",), self.conduct.missile
+
     def possible_attacks(self, enemies: Sequence[Any]) -> list[Attack]:
         """All that he may come to make against those sheets."""
         return [attack for attack in self.conduct.every_attack if attack.uses != 0]
@@ -210,21 +233,29 @@ def traits_of(entry: Entry, library: Library) -> tuple[Trait, ...]:
     return traits
 
 
+def check_attacks_a_turn(entries: Sequence[AttackEntry]) -> None:
+    if not 0 < sum(entry.times for entry in entries) <= limits.ATTACKS:
+        raise InputError(f"a turn has from 1 to {limits.ATTACKS} attacks.")
+
+
 def attack_entries(written: object, model: type[A], traits: Sequence[Trait]) -> list[A]:
     """From a number of his usual attacks, or a list of everything that he does in a turn."""
     with at("attacks"):
-        if not isinstance(written, list | tuple | dict):
+        if isinstance(written, dict):
+            written = [written]
+        if not isinstance(written, list | tuple):
             entries = [validate(model, {"times": read_whole(written, 1, limits.ATTACKS)})]
+        elif len(written) > limits.ATTACKS:
+            raise InputError(f"a list is limited to {limits.ATTACKS} attacks.")
         else:
             entries = []
-            for number, item in enumerate([written] if isinstance(written, dict) else written[: limits.ATTACKS + 1], 1):
+            for number, item in enumerate(written, 1):
                 with at(str(number)):
                     entries.append(validate(model, item))
-        if not 0 < sum(entry.times for entry in entries) <= limits.ATTACKS:
-            raise InputError(f"a turn has from 1 to {limits.ATTACKS} attacks.")
+        check_attacks_a_turn(entries)
     for trait in traits:
         with at("traits", trait.name):
-            entries += [validate(model, attack) for attack in given_attacks([trait])]
+            entries += [validate(model, attack) for attack in given_attacks(trait)]
     return entries
 
 

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, cast
+from typing import Annotated, cast
 
 from pydantic import PlainValidator
 
@@ -38,6 +38,7 @@ from yarps_sim.games.model import (
 
 LARGEST_SETTING = limits.IN_A_FIGHT // 4  # as of any roll
 MOST_SCRIPT_TEXT = 100_000  # characters, in all the traits that a scenario defines
+LONGEST_CELL = 10_000
 Tags = Annotated[
     list[Annotated[str, PlainValidator(lambda tag: fold(read_text(tag)))]], listed(lambda text: text.split(","))
 ]
@@ -56,12 +57,15 @@ class _Definition(Model):
     attacks: Annotated[list[Table], listed()] = []  # noqa: RUF012
 
 
+_KEYS = (*_Definition.model_fields, *EVENTS)
+
+
 def _read_setting(value: object, is_text: bool) -> Setting:
     if is_text:
         names = value if isinstance(value, list) else [value]
         return ", ".join(read_text(name) if name else "" for name in names)
     if isinstance(value, bool) or fold(str(value)) in ("true", "false"):
-        return int(fold(str(value)) == "true")
+        return fold(str(value)) == "true"
     if re.fullmatch(r"\s*[+-]?[\d.,]+(e[+-]?\d+)?\s*%?", str(value), re.IGNORECASE):
         return read_whole(value, -LARGEST_SETTING, LARGEST_SETTING)
     dice = read_fight_dice(value)
@@ -82,7 +86,7 @@ def _script_name(name: str, what: str) -> str:
 
 
 def define(name: str, written: object) -> Trait:
-    table = known_keys(written, [*_Definition.model_fields, *EVENTS])
+    table = known_keys(written, _KEYS)
     own = validate(_Definition, {key: value for key, value in table.items() if key not in EVENTS})
     if not re.fullmatch(r"\w[\w '-]{0,60}", name):
         raise InputError("a trait's name has only letters, digits, spaces and hyphens.")
@@ -141,16 +145,60 @@ class ReadyMade(Mapping[str, Trait]):
 ready_made = cache(ReadyMade)
 
 
-def _from_cell(text: str) -> Table:
+def names_in_cell(text: str) -> list[str]:
     """A name may be followed by its first setting, as in "regeneration D4; cleave"."""
+    if len(text) > LONGEST_CELL:
+        raise InputError(f"a text of traits is limited to {LONGEST_CELL:,} characters.")
     items = re.split(r"[;\n]|,(?![^(]*\))", text)
-    return {item.strip(): True for item in items if fold(item) not in ("", "none")}
+    return [item.strip() for item in items if fold(item) not in ("", "none")]
+
+
+def _mentions(written: object) -> list[tuple[str, object]]:
+    """Each trait's name, with what is said of it."""
+    mentions: list[tuple[str, object]] = []
+    for item in written if isinstance(written, list | tuple) else [written]:
+        if isinstance(item, str):
+            mentions += [(name, True) for name in names_in_cell(item)]
+        elif isinstance(item, Mapping):
+            mentions += as_table(item).items()
+        else:
+            raise InputError(f'{shown(item)} should be a trait\'s name, or a table like {{ NAME = "D6" }}.')
+        if len(mentions) > limits.TRAITS:
+            raise InputError(f"a combatant is limited to {limits.TRAITS} traits.")
+    return mentions
 
 
 def _script_text(definitions: Table) -> int:
     """Counted before anything is parsed, which is the slow part."""
     tables = [own for own in definitions.values() if isinstance(own, Mapping)]
     return sum(len(str(text)) for own in tables for key, text in own.items() if fold(str(key)) in EVENTS)
+
+
+def _with_settings(trait: Trait, value: object) -> Trait | None:
+    """From true, false, a table of settings, or a value for the first setting."""
+    if value is None or fold(str(value)) in ("true", "false"):
+        return trait if fold(str(value)) == "true" else None
+    settings = dict(trait.settings)
+    if not settings and not isinstance(value, Mapping):
+        try:
+            return trait if read_switch(value) else None
+        except InputError:
+            raise InputError(f"{shown(value)} should be true or false: {trait.name} has no settings.") from None
+    table = value if isinstance(value, Mapping) else {FIRST_SETTING: value}
+    for name, given in known_keys(name_first_setting(table, settings), settings).items():
+        with at(name):
+            settings[name] = _read_setting(given, isinstance(settings[name], str))
+    return replace(trait, settings=tuple(settings.items()))
+
+
+def _check_defaults(trait: Trait, changes: Table) -> None:
+    """New defaults for a ready-made trait go under `settings`, and each is of the old one's kind."""
+    for key in changes:
+        if find(key, dict(trait.settings)):
+            raise InputError(f"a default goes under `settings`, as in traits.{trait.name}.settings.{key}.", key)
+    settings = known_keys(changes, _KEYS).get("settings", {})
+    with at("settings"):
+        _with_settings(trait, as_table(settings))
 
 
 class Library:
@@ -174,24 +222,18 @@ class Library:
                 self._add(name, as_table(last_given(definition)))
 
     def _add(self, name: str, definition: Table) -> None:
-        """One with scripts replaces a ready-made one. One without changes its defaults."""
+        """One that does something replaces a ready-made one of its name. Any other changes that one's defaults."""
         key = fold(name)
-        if not any(find(own, (*EVENTS, "flies", "attacks", "helpless")) for own in definition):
-            if key in self.traits:
-                settings = dict(self.traits[key].settings)
-                for own in definition:
-                    if find(own, settings):
-                        raise InputError(f"a default goes under `settings`, as in traits.{name}.settings.{own}.", own)
-                changed = known_keys(definition, [*_Definition.model_fields, *EVENTS]).get("settings", {})
-                with at("settings"):
-                    self.with_settings(self.traits[key], as_table(changed))  # each must be of its default's kind
-                name, definition = self.traits[key].name, merge(self.written[key], definition)
-            elif not find("about", definition):
-                define(name, definition)
-                error = unknown("trait", name, self.names)
-                error.problem += ' A trait of your own needs a script, such as attack = "...", or at least `about`.'
-                raise error
-        self.written[key], self.traits[key] = definition, define(name, definition)
+        acts = any(find(own, (*EVENTS, "flies", "attacks", "helpless")) for own in definition)
+        if not acts and key in self.traits:
+            _check_defaults(self.traits[key], definition)
+            name, definition = self.traits[key].name, merge(self.written[key], definition)
+        trait = define(name, definition)
+        if not (acts or key in self.traits or trait.about):
+            error = unknown("trait", name, self.names)
+            error.problem += ' A trait of your own needs a script, such as attack = "...", or at least `about`.'
+            raise error
+        self.written[key], self.traits[key] = definition, trait
         self.own.append(key)
 
     @property
@@ -204,7 +246,7 @@ class Library:
         applied = (name for other in self.traits.values() for name in other.conditions_applied)
         return "condition" if find(trait.name, applied) else "trait"
 
-    def _called(self, text: str) -> tuple[Trait, str]:
+    def called(self, text: str) -> tuple[Trait, str]:
         """The trait, and whatever follows its name."""
         words = text.replace("(", " (", 1).split()
         for count in range(min(len(words), 8), 0, -1):
@@ -213,41 +255,19 @@ class Library:
                 return trait, rest[1:-1] if rest.startswith("(") and rest.endswith(")") else rest
         raise unknown("trait", text, self.names)
 
-    def with_settings(self, trait: Trait, value: object) -> Trait | None:
-        """From true, false, a table of settings, or a value for the first setting."""
-        if value is None or fold(str(value)) in ("true", "false"):
-            return trait if fold(str(value)) == "true" else None
-        settings = dict(trait.settings)
-        if not settings and not isinstance(value, Mapping):
-            try:
-                return trait if read_switch(value) else None
-            except InputError:
-                raise InputError(f"{shown(value)} should be true or false: {trait.name} has no settings.") from None
-        table = value if isinstance(value, Mapping) else {FIRST_SETTING: value}
-        for name, given in known_keys(name_first_setting(table, settings), settings).items():
-            with at(name):
-                settings[name] = _read_setting(given, isinstance(settings[name], str))
-        return replace(trait, settings=tuple(settings.items()))
-
     def read(self, written: object, start: Iterable[Trait] = ()) -> tuple[Trait, ...]:
         """A list, a table or a roster's cell. A later mention changes an earlier one, and `false` takes it away."""
         had = {fold(trait.name): trait for trait in start}
-        items: list[Any] = list(written) if isinstance(written, list | tuple) else [written]
-        if len(items) > limits.TRAITS:
-            raise InputError(f"a combatant is limited to {limits.TRAITS} traits.")
-        for item in items:
-            if not isinstance(item, str | Mapping):
-                raise InputError(f'{shown(item)} should be a trait\'s name, or a table like {{ NAME = "D6" }}.')
-            for text, value in (_from_cell(item) if isinstance(item, str) else as_table(item)).items():
-                trait, rest = self._called(text)
-                if rest and value is not True:
-                    raise unknown("trait", text, self.names)
-                with at(trait.name):
-                    changed = self.with_settings(had.get(fold(trait.name), trait), rest or value)
-                if changed:
-                    had[fold(trait.name)] = changed
-                else:
-                    had.pop(fold(trait.name), None)
+        for text, value in _mentions(written):
+            trait, rest = self.called(text)
+            if rest and value is not True:
+                raise unknown("trait", text, self.names)
+            with at(trait.name):
+                changed = _with_settings(had.get(fold(trait.name), trait), rest or value)
+            if changed:
+                had[fold(trait.name)] = changed
+            else:
+                had.pop(fold(trait.name), None)
         for trait in had.values():
             for name, setting in trait.settings:
                 if setting == "":
@@ -270,14 +290,11 @@ def written_settings(trait: Trait) -> Table:
     return {name: str(value) if isinstance(value, Dice) else value for name, value in trait.settings}
 
 
-def given_attacks(traits: Iterable[Trait]) -> Iterator[Table]:
-    """The attacks that these traits add to their bearer's. A value that names a setting stands for it."""
-    for trait in traits:
-        settings = written_settings(trait)
-        for attack in trait.attacks:
-            yield {
-                key: settings.get(value, value) if isinstance(value, str) else value for key, value in attack.items()
-            }
+def given_attacks(trait: Trait) -> Iterator[Table]:
+    """The attacks that it adds to its bearer's. A value that names a setting stands for it."""
+    settings = written_settings(trait)
+    for attack in trait.attacks:
+        yield {key: settings.get(value, value) if isinstance(value, str) else value for key, value in attack.items()}
 
 
 def settings_in_words(trait: Trait) -> str:
@@ -288,7 +305,13 @@ def settings_in_words(trait: Trait) -> str:
     )
 
 
+def _setting_in_words(value: Setting) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return str(value)
+
+
 def in_words(trait: Trait) -> str:
     """Its name, with its settings."""
-    settings = ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in trait.settings)
+    settings = ", ".join(f"{name.replace('_', ' ')} {_setting_in_words(value)}" for name, value in trait.settings)
     return f"{trait.name} ({settings})" if settings else trait.name

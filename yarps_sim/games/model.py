@@ -13,6 +13,9 @@ from yarps_sim.base.names import FIRST_SETTING, MINUS_SIGNS, Table, choose, fold
 from yarps_sim.dice.expression import NO_DICE, Dice, read_dice
 from yarps_sim.stats.conditions import read_share
 
+MOST_REMEMBERED = 2048
+K = TypeVar("K")
+V = TypeVar("V")
 _EXPECTED = {"dict": "a table of keys", "model": "a table of keys", "list": "a list", "tuple": "a list"}
 
 
@@ -81,9 +84,20 @@ def validate(model: type[M], value: object) -> M:
             raise InputError(cause.problem, *place, *cause.place) from None
         if first["type"] == "missing":
             raise InputError(f"{place[-1]!r} is required.", *place[:-1]) from None
+        if first["type"] == "too_long":
+            raise InputError(f"this is limited to {first['ctx']['max_length']:,} items.", *place) from None
         expected = _EXPECTED.get(first["type"].partition("_")[0])
         problem = f"should be {expected}" if expected else f"is not allowed: {first['msg'].lower()}"
         raise InputError(f"{shown(first['input'])} {problem}.", *place) from None
+
+
+def remembered(known: dict[K, V], key: K, read: Callable[[], V]) -> V:
+    """A sweep asks for the same things again and again."""
+    if key not in known:
+        if len(known) >= MOST_REMEMBERED:
+            known.clear()
+        known[key] = read()
+    return known[key]
 
 
 def read_whole(value: object, low: int, high: int) -> int:
@@ -136,15 +150,25 @@ def read_rest(value: object) -> Dice:
 
 
 def listed(read: Callable[[str], list[str]] = lambda text: [text]) -> BeforeValidator:
-    """One item may stand for a list of one."""
-    return BeforeValidator(
-        lambda value: read(value) if isinstance(value, str) else [value] if isinstance(value, dict) else value
-    )
+    """One item may stand for a list of one. `read` makes a list of a text."""
+
+    def as_list(value: object) -> object:
+        if isinstance(value, str):
+            return read(value)
+        return [value] if isinstance(value, dict) else value
+
+    return BeforeValidator(as_list)
 
 
 def switchable(when_on: object) -> BeforeValidator:
     """For a house rule: `true` gives its usual settings, and `false` turns it off."""
-    return BeforeValidator(lambda value: when_on if value is True else None if value is False else value)
+
+    def switched(value: object) -> object:
+        if isinstance(value, bool):
+            return when_on if value else None
+        return value
+
+    return BeforeValidator(switched)
 
 
 Switch = Annotated[bool, PlainValidator(read_switch)]

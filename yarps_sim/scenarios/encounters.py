@@ -1,49 +1,38 @@
 """A scenario's sides and encounters, as read."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at, shown
-from yarps_sim.base.names import Table, find, fold, get, merge, unknown
+from yarps_sim.base.names import Table, fold, get, merge, unknown
 from yarps_sim.fighting.combat import SIDES
-from yarps_sim.games.entry import Notes, Sheet
-from yarps_sim.games.model import Model, Share, as_table, one_of, read_text, switchable, validate, whole
+from yarps_sim.games.entry import Notes, Sheet, highest, read_whole_or_dice
+from yarps_sim.games.model import (
+    Model,
+    Share,
+    as_table,
+    known_keys,
+    one_of,
+    read_text,
+    switchable,
+    validate,
+    whole,
+)
 from yarps_sim.games.occasion import HazardEntry
-from yarps_sim.games.stat_blocks import check_readable
+from yarps_sim.scenarios.bestiary import Bestiary, row_for
 from yarps_sim.scenarios.files import KEYS
+from yarps_sim.scenarios.paths import Parts
+from yarps_sim.scenarios.rows import Row
 from yarps_sim.scenarios.ruleset import Ruleset
 
-ONLY_PLACING = {
-    "count",
-    "start",
-    "conjured",
-    "line",
-    "arrives",
-    "flees",
-    "guards",
-    "notes",
-}  # these, and his tactics, say nothing of what he is
-_OF_THE_SCENARIO = [key for key in KEYS[3:] if key not in ("traits", "notes")]
-
-
-@dataclass(frozen=True)
-class Row:
-    """Of a roster, or of the scenario's own `bestiary`."""
-
-    name: str
-    entry: Table
-    source: str
-    mends: "Row | None" = None  # the row that it is laid over
-    changes: tuple[str, ...] = ()  # the keys that it gives that row
-
-    def source_of(self, place: Sequence[str]) -> str:
-        """Where the value at that place was written."""
-        if self.mends and not (place and find(place[0], self.changes)):
-            return self.mends.source_of(place)
-        return self.source
+# These keys of a combatant, and his tactics, say nothing of what he is.
+ONLY_PLACING = {"count", "start", "conjured", "line", "arrives", "flees", "guards", "notes"}
+_OF_THE_SCENARIO = set(KEYS) - {"system", "title", "description", "traits", "notes"}
+_OF_AN_ENCOUNTER = ("foes", "hazard", "rest", "surprised", "retreat", "distance", "notes")
 
 
 @dataclass(frozen=True)
@@ -53,6 +42,7 @@ class Group:
     name: str
     entry: Table
     sheet: Sheet
+    row: Row | None = None  # that he starts from
 
     @property
     def member_names(self) -> list[str]:
@@ -86,34 +76,91 @@ class Encounter:
         """Whether it has both its sides."""
         return bool(head_count(self.sides[0]) and (head_count(self.sides[1]) or self.hazard))
 
+    def is_read_like(self, other: "Encounter") -> bool:
+        """Whether it has the very same sheets, in the same circumstances."""
 
-def read_side(written: object, rules: Ruleset, bestiary: Mapping[str, Row]) -> list[Group]:
-    table = as_table(written)
-    if len(table) > 2 * limits.COMBATANTS:
-        raise InputError(f"a fight is limited to {limits.COMBATANTS} combatants.")
+        def cast(encounter: Encounter) -> list[list[tuple[str, int]]]:
+            return [[(group.name, id(group.sheet)) for group in side] for side in encounter.sides]
+
+        same_setting = (self.circumstances, self.hazard) == (other.circumstances, other.hazard)
+        return same_setting and repr(self.rest) == repr(other.rest) and cast(self) == cast(other)
+
+
+def written_sides(data: Table) -> dict[Parts, Table]:
+    """The party and each encounter's foes, by their paths. What is no table is left out, to be refused when read."""
+    sides: dict[Parts, Any] = {("party",): data.get("party", {})}
+    if "encounters" not in data:
+        sides["foes",] = data.get("foes", {})
+    for name, encounter in data.get("encounters", {}).items():
+        if isinstance(encounter, dict):
+            sides["encounters", name, "foes"] = get(encounter, "foes", {})
+    return {path: side for path, side in sides.items() if isinstance(side, dict)}
+
+
+def check_count(combatants: int) -> None:
+    if combatants > limits.COMBATANTS:
+        raise InputError(f"{combatants:,} combatants are past the limit of {limits.COMBATANTS}. Lower a count.")
+
+
+def _written_count(name: str, given: object, bestiary: Bestiary) -> int:
+    """0 for one with a mistake, which is refused when his sheet is read."""
+    if isinstance(given, dict):
+        count = get(given, "count")
+        if count is None and (row := row_for(name, given, bestiary)):
+            count = get(row.entry, "count")
+        if count is None:
+            return 1
+        with suppress(InputError):
+            return highest(read_whole_or_dice(count, 0, limits.COMBATANTS))
+    return 0
+
+
+def check_sizes(data: Table, bestiary: Bestiary) -> None:
+    """Before any sheet is read, since that is the slow part. A file with only one side is no fight yet."""
+    if "encounters" in data and not 0 < len(data["encounters"]) <= limits.ENCOUNTERS:
+        raise InputError(f"a series has from 1 to {limits.ENCOUNTERS} encounters.", "encounters")
+    heroes = 0
+    for path, side in written_sides(data).items():
+        if len(side) > 2 * limits.COMBATANTS:  # some may have a count of 0
+            raise InputError(f"a fight is limited to {limits.COMBATANTS} combatants.", *path)
+        count = sum(_written_count(name, given, bestiary) for name, given in side.items())
+        if path == ("party",):
+            heroes = count
+        elif heroes and count:
+            with at(*path[:-1]):
+                check_count(heroes + count)
+
+
+def _read_group(name: str, given: object, rules: Ruleset, bestiary: Bestiary) -> Group:
+    if not isinstance(given, dict):
+        raise InputError(f"{shown(given)} should be a combatant's keys, under a heading like [foes.Orc].")
+    own = {key: value for key, value in as_table(given).items() if fold(key) != "from"}
+    for key in own:
+        if fold(key) in _OF_THE_SCENARIO:
+            raise InputError("this belongs to the whole scenario. Move it above the first [heading].", key)
+    row, keys = row_for(name, given, bestiary), set(map(fold, own))
+    if not row:
+        kind = get(given, "from")
+        if kind is not None or (bestiary and keys <= ONLY_PLACING | rules.game.tactics.keys()):
+            raise unknown("roster row", kind or name, (other.name for other in bestiary.values()))
+    entry = merge(row.entry, own) if row else own
+    try:
+        sheet = rules.sheet(entry)
+        if sheet.count == 1 and fold(sheet.entry.guards or "") == fold(name):
+            raise InputError("he cannot guard himself. Name an ally.", "guards")
+    except InputError as error:
+        if row and not (error.place and fold(error.place[0]) in keys):
+            error.source = row.source_of(error.place)
+        raise
+    return Group(read_text(name), entry, sheet, row)
+
+
+def read_side(table: Table, side: str, rules: Ruleset, bestiary: Bestiary) -> list[Group]:
     groups = []
-    for name, given in table.items():
-        with at(name):
-            if not isinstance(given, dict):
-                raise InputError(f"{shown(given)} should be a combatant's keys, under a heading like [foes.Orc].")
-            if (misplaced := next((key for key in given if find(str(key), _OF_THE_SCENARIO)), None)) is not None:
-                raise InputError("this belongs to the whole scenario. Move it above the first [heading].", misplaced)
-            own = {key: value for key, value in as_table(given).items() if fold(key) != "from"}
-            kind = get(given, "from")
-            row = bestiary.get(fold(str(kind or name)))
-            only_placed = set(map(fold, own)) <= ONLY_PLACING | rules.game.tactics.keys()
-            if not row and (kind is not None or (bestiary and only_placed)):
-                raise unknown("roster row", kind or name, (row.name for row in bestiary.values()))
-            entry = merge(row.entry, own) if row else own
-            try:
-                check_readable(entry)
-                groups.append(Group(read_text(name), entry, rules.sheet(entry)))
-                if groups[-1].sheet.count == 1 and fold(groups[-1].sheet.entry.guards or "") == fold(name):
-                    raise InputError("he cannot guard himself. Name an ally.", "guards")
-            except InputError as error:
-                if row and not (error.place and find(error.place[0], own)):
-                    error.source = row.source_of(error.place)
-                raise
+    with at(side):
+        for name, given in as_table(table.get(side, {})).items():
+            with at(name):
+                groups.append(_read_group(name, given, rules, bestiary))
     return groups
 
 
@@ -129,11 +176,32 @@ def read_circumstances(table: Table) -> Circumstances:
     return circumstances
 
 
-def read_hazard(written: object) -> HazardEntry:
+def _read_hazard(written: object) -> HazardEntry:
     hazard = validate(HazardEntry, written)
     if hazard.damage.bounds[1] < 0:
         raise InputError(f"{shown(hazard.damage.text)} is always below 0, so it counts for nothing.", "damage")
     return hazard
+
+
+def read_series(data: Table, party: list[Group], rules: Ruleset, bestiary: Bestiary) -> Iterator[Encounter]:
+    if "foes" in data:
+        raise InputError("in a series each encounter has its own foes, as in [encounters.Ford.foes.Orc].", "foes")
+    for group in party:
+        if group.sheet.conduct.rolled_count:
+            raise InputError("in a series the party's count cannot be rolled.", "party", group.name, "count")
+    defaults: Table = {key: data[key] for key in ("surprised", "retreat", "distance") if key in data}
+    for index, (name, written) in enumerate(data["encounters"].items()):
+        with at("encounters", name):
+            table = merge(defaults, known_keys(written, _OF_AN_ENCOUNTER))
+            if table.get("rest") and not index:
+                raise InputError("nothing comes before the first encounter. Use `start` on a combatant.", "rest")
+            foes = read_side(table, "foes", rules, bestiary)
+            rest = table.get("rest", {}) if index else None
+            with at("hazard"):
+                hazard = _read_hazard(table["hazard"]) if "hazard" in table else None
+                if hazard and foes:
+                    raise InputError("a hazard has no foes. Make it an encounter of its own.")
+            yield Encounter(read_text(name), (party, foes), read_circumstances(table), rest, hazard)
 
 
 def head_count(groups: Sequence[Group]) -> int:

@@ -4,7 +4,7 @@ import io
 import os
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -21,6 +21,8 @@ KEYS = (
     *("traits", "distance", "notes"),
 )
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")  # the last three get the advice to save as .xlsx
+TOO_DEEP = f"this is nested too deeply: tables and lists are limited to {limits.NESTING} levels."
+TOO_LARGE = "a number is far too large."
 # Each may be left open, so that a search never starts again.
 TEXT_OR_COMMENT = re.compile(
     r'''"""(?:\\.?+|[^\\])*?(?:"{3,5}|\Z)|"(?:\\.?|[^"\\\n])*+"?|''' r"""'''.*?(?:'{3,5}|\Z)|'[^'\n]*'?|#[^\n]*""",
@@ -51,19 +53,18 @@ def locate(name: object, folder: Path | None, suffix: str = ".toml") -> Path:
     if folder is None:
         raise InputError(f"{shown(str(name))} is not among the inputs, and no other file may be read.")
     path = folder / str(name).replace("\\", "/")  # as typed on Windows
-    examples = bundled(suffix)
     try:
         if path.is_file():
             return path
     except OSError as error:
         raise failure(path, f"cannot be read: {error.strerror}.") from None
+    examples = bundled(suffix)
     if example := find(str(name), examples):
         return examples[example]
-    guess = (
-        f"{path.name}{suffix}"
-        if os.path.isfile(f"{path}{suffix}")
-        else nearest(path.name, [*examples, *(other.name for other in path.parent.glob(f"*{suffix}"))])
-    )
+    if os.path.isfile(f"{path}{suffix}"):
+        guess: str | None = f"{path.name}{suffix}"
+    else:
+        guess = nearest(path.name, [*examples, *(other.name for other in path.parent.glob(f"*{suffix}"))])
     problem = "is a folder, not a file." if path.is_dir() else "there is no such file or bundled example."
     hint = f" Did you mean {guess!r}?" if guess else ""
     raise failure(path, f"{problem}{hint} Bundled: {', '.join(examples) or 'none'}.")
@@ -107,39 +108,54 @@ def read_text(path: Path) -> str:
         return decoded(read_bytes(path))
 
 
+def items_in(value: object) -> Iterable[object]:
+    """Of a table or a list. Anything else has none."""
+    if isinstance(value, dict):
+        return value.values()
+    return value if isinstance(value, list) else ()
+
+
 def check_depth(value: object, depth: int = 0) -> None:
     if depth > limits.NESTING:
-        raise InputError(f"tables and lists are limited to {limits.NESTING} levels.")
+        raise InputError(TOO_DEEP)
     if isinstance(value, int) and value.bit_length() > 200:
-        raise InputError("a number is far too large.")
-    for item in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
+        raise InputError(TOO_LARGE)
+    for item in items_in(value):
         check_depth(item, depth + 1)
 
 
-def _deepest_key(text: str) -> int:
-    """The most dots in any one key. Those in texts and comments do not count."""
-    return max(piece.count(".") for piece in re.split(r"[=,\n]", TEXT_OR_COMMENT.sub("", text)))
+def _has_deep_key(text: str) -> bool:
+    """tomllib takes time and memory by the square of a key's depth. Dots in texts and comments do not count."""
+    return any(piece.count(".") > 200 for piece in re.split(r"[=,\n]", TEXT_OR_COMMENT.sub("", text)))
+
+
+def _not_toml(text: str, error: tomllib.TOMLDecodeError) -> str:
+    lines, number = text.split("\n"), str(error).rpartition("at line ")[2].partition(",")[0]
+    line = lines[int(number) - 1].strip() if number.isdigit() and int(number) <= len(lines) else ""
+    unquoted = re.search(r"\w \w|[^\x00-\x7f]", re.sub(r"\".*?\"|'.*?'|[=#].*", "", line))
+    if any(word in str(error) for word in ("overwrite", "twice")) and not unquoted:
+        hint = "The same name is given twice."
+    else:
+        hint = (
+            'Text needs straight quotes, as in line = "back", '
+            'and so does a name with a space or an accent, as in [foes."Orc chief"].'
+        )
+    return f"not valid TOML: {error}.\n  {line[:100]}\n{hint}"
 
 
 def parse_toml(text: str, source: object) -> Table:
-    lines = text.splitlines()
-    try:
-        # tomllib takes time and memory by the square of a key's depth.
-        if _deepest_key(text) > 200:
-            raise RecursionError
-        table = tomllib.loads(text.replace("\xa0", " "))  # as copied from a web page
+    with within(source):
+        if _has_deep_key(text):
+            raise InputError(TOO_DEEP)
+        try:
+            table = tomllib.loads(text.replace("\xa0", " "))  # as copied from a web page
+        except tomllib.TOMLDecodeError as error:
+            raise InputError(_not_toml(text, error)) from None
+        except RecursionError:
+            raise InputError(TOO_DEEP) from None
+        except ValueError:  # Python reads no integer of thousands of digits
+            raise InputError(TOO_LARGE) from None
         check_depth(table)
-    except tomllib.TOMLDecodeError as error:
-        number = str(error).rpartition("at line ")[2].partition(",")[0]
-        line = lines[int(number) - 1].strip() if number.isdigit() and int(number) <= len(lines) else ""
-        hint = 'Text needs straight quotes, as in line = "back", and so does a name with a space or an accent, '
-        hint += 'as in [foes."Orc chief"].'
-        unquoted = re.search(r"\w \w|[^\x00-\x7f]", re.sub(r"\".*?\"|'.*?'|[=#].*", "", line))
-        if any(word in str(error) for word in ("overwrite", "twice")) and not unquoted:
-            hint = "The same name is given twice."
-        raise failure(source, f"not valid TOML: {error}.\n  {line[:100]}\n{hint}") from None
-    except (RecursionError, ValueError):
-        raise failure(source, "is nested too deeply, or holds a number far too large.") from None
     return table
 
 

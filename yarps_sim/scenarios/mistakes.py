@@ -7,6 +7,7 @@ from yarps_sim.base.names import find, fold, unknown
 from yarps_sim.fighting.checking import OF_EVERYONE, Vocabulary, check_condition, check_script
 from yarps_sim.fighting.combat import TACTICS, Conduct
 from yarps_sim.fighting.traits import Trait
+from yarps_sim.games.library import Library
 from yarps_sim.scenarios.encounters import Encounter, Group
 from yarps_sim.scenarios.paths import Parts
 from yarps_sim.scenarios.ruleset import Ruleset
@@ -58,14 +59,13 @@ def _check_group(group: Group, allies: Sequence[Group], enemies: Sequence[Group]
     if conduct.flees:
         with at("flees"):
             check_condition(conduct.flees, known)
-    for key, attacks in (("attacks", conduct.every_attack), ("spells", conduct.special_attacks)):
-        for number, attack in enumerate(attacks, 1):
-            if attack.when:
-                with at(key, str(number), "when"):
-                    check_condition(attack.when, known)
-            with at(key, str(number)):
-                for trait in attack.traits:
-                    _check_carried(trait)
+    for place, attack in group.sheet.attacks_by_place():
+        if attack.when:
+            with at(*place, "when"):
+                check_condition(attack.when, known)
+        for trait in attack.traits:
+            with at(*place):
+                _check_carried(trait)
     for trait in conduct.every_trait:
         if trait not in conduct.traits or not trait.house_rule:
             _check_named_attacks(trait, conduct)
@@ -77,29 +77,40 @@ def _check_group(group: Group, allies: Sequence[Group], enemies: Sequence[Group]
             raise InputError(f"{ward} is his enemy. He can guard only an ally.", "guards")
 
 
+def _check_hazard(encounter: Encounter, party: Sequence[Group]) -> None:
+    if encounter.hazard and not find(encounter.hazard.who, allowed := ["each", "best", *_names(party)]):
+        raise unknown("hero", encounter.hazard.who, allowed, "encounters", encounter.name, "hazard", "who")
+
+
+def _check_own_traits(groups: Iterable[Group], library: Library, known: Vocabulary) -> None:
+    """And each ready-made trait that applies one of them as a condition, since a change to that can break it."""
+    had = [trait for group in groups for trait in group.sheet.conduct.every_trait]
+    affected = [fold(trait.name) for trait in had if set(map(fold, trait.conditions_applied)) & set(library.own)]
+    for key in dict.fromkeys([*library.own, *affected]):
+        trait = library.traits[key]
+        with at("traits", trait.name):
+            _check_own_names(trait, known)
+            for event, script in trait.scripts:
+                with at(event):
+                    check_script(script, known, event, trait)
+
+
+def _may_name_someone(group: Group) -> bool:
+    conduct = group.sheet.conduct
+    return any(item not in TACTICS for item in conduct.target) or any(conduct.scripts)
+
+
 def check_names(groups: Sequence[tuple[Parts, Group]], encounters: Sequence[Encounter], rules: Ruleset) -> None:
-    is_plain = not rules.library.own and not any(
-        set(group.sheet.conduct.target) - set(TACTICS) or any(group.sheet.conduct.scripts) for _, group in groups
-    )
     party = [group for path, group in groups if path[-2] == "party"]
     foes = [group for path, group in groups if path[-2] != "party"]
     for encounter in encounters:
-        if encounter.hazard and not find(encounter.hazard.who, ["each", "best", *_names(party)]):
-            place = ("encounters", encounter.name, "hazard", "who")
-            raise unknown("hero", encounter.hazard.who, ["each", "best", *_names(party)], *place)
-    if is_plain:
+        _check_hazard(encounter, party)
+    to_check = [(path, group) for path, group in groups if _may_name_someone(group)]
+    if not (to_check or rules.library.own):
         return
     known = vocabulary([*party, *foes], rules, is_whole=bool(party and foes))
-    had = [trait for _, group in groups for trait in group.sheet.conduct.every_trait]
-    # A ready-made trait can be broken by a change to a condition that it applies.
-    affected = [fold(trait.name) for trait in had if set(map(fold, trait.conditions_applied)) & set(rules.library.own)]
-    for key in dict.fromkeys([*rules.library.own, *affected]):
-        trait = rules.library.traits[key]
-        with at("traits", trait.name):
-            _check_own_names(trait, known)
-        for event, script in trait.scripts:
-            with at("traits", trait.name, event):
-                check_script(script, known, event, trait)
-    for path, group in groups:
+    _check_own_traits([*party, *foes], rules.library, known)
+    for path, group in to_check:
+        allies, enemies = (party, foes) if path[-2] == "party" else (foes, party)
         with at(*path):
-            _check_group(group, *((party, foes) if path[-2] == "party" else (foes, party)), known)
+            _check_group(group, allies, enemies, known)

@@ -1,55 +1,73 @@
 """A game with its `[rules]`: the data, the house rules that are on, and the sheets read under them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from yarps_sim.base.errors import at
+from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.names import FIRST_SETTING, Table, fold, get, merge, name_first_setting, unknown
 from yarps_sim.games.entry import Sheet
 from yarps_sim.games.game import Game, all_games
 from yarps_sim.games.library import Library, written_settings
-from yarps_sim.games.model import as_table, last_given, validate
+from yarps_sim.games.model import as_table, last_given, remembered, validate
+from yarps_sim.games.stat_blocks import check_readable
 
-REMEMBERED = 2048  # a sweep asks for the same rules and sheets again and again
+RULESETS_REMEMBERED = 128
 EARLIER = "earlier_defaults"  # by game, the rulings under which a report was first written
 _known: dict[object, "Ruleset"] = {}
 
 
+def _unknown_rule(key: str, known: Iterable[str]) -> InputError:
+    error = unknown("rule", key, known, key)
+    owner = next((game for game in all_games() if fold(key) in (*game.book.rules, *game.traits)), None)
+    if owner:
+        error.problem += f" That is a rule of {owner.title}."
+    else:
+        error.problem += " A house rule written in Python needs its --plugin."
+    return error
+
+
 class Ruleset:
     def __init__(self, game: Game[Any, Any], table: Table, library: Library) -> None:
+        self.game, self.library = game, library
+        self.table = {key: value for key, value in table.items() if key != EARLIER}
         with at(EARLIER):
             self.earlier = as_table(get(as_table(table.get(EARLIER, {})), game.name, {}))
         self.defaults = {name: default for name, default, _ in game.rules.catalogue()} | self.earlier
-        table = {key: value for key, value in table.items() if key != EARLIER}
-        self.game, self.table, self.library = game, table, library
-        names = {fold(name): name for name in game.rules.model_fields}
-        custom = {key: rule for key, rule in game.book.rules.items() if key not in (*names, *library.own)}
-        traits = {key: value for key, value in table.items() if fold(key) in library.traits and fold(key) not in custom}
-        house_rules = [fold(name) for name, _, about in game.rules.catalogue() if about.house_rule]
-        replaced = [key for key in table if fold(key) in house_rules and fold(key) in library.own]
-        for key in table:
-            if fold(key) not in names and fold(key) not in custom and key not in traits:
-                known = [*names.values(), *(rule.name for rule in custom.values()), *library.names]
-                error = unknown("rule", key, known, key)
-                owner = next((own for own in all_games() if fold(key) in (*own.book.rules, *own.traits)), None)
-                plugin = "A house rule written in Python needs its --plugin."
-                error.problem += f" That is a rule of {owner.title}." if owner else f" {plugin}"
-                raise error
-        own = {key: last_given(value) for key, value in table.items() if fold(key) in names and key not in replaced}
+        taken = {*map(fold, game.rules.model_fields), *library.own}
+        self._in_python = {key: rule for key, rule in game.book.rules.items() if key not in taken}
+        own, in_python, traits = self._by_kind()
         self.rules = validate(game.rules, merge(self.earlier, own))
-        library.everyone = library.read({key: value for key, value in traits.items() if key not in own})
+        library.everyone = library.read(traits)
         self.rules.use(library)
         self.hooks = game.ready_made_hooks(self.rules)
-        for key, value in table.items():
-            if fold(key) in custom:
-                with at(key):
-                    self.hooks += custom[fold(key)].read(value)
-        self._in_python = custom
+        for key, value in in_python.items():
+            with at(key):
+                self.hooks += self._in_python[fold(key)].read(value)
         self._sheets: dict[str, Sheet] = {}
-        self._editions = {key: custom[key].edition for key in map(fold, table) if key in custom}
+        self._editions = {key: self._in_python[key].edition for key in map(fold, in_python)}
         self._built_in = game.built_in(self.hooks) if self._editions else None
+
+    def _by_kind(self) -> tuple[Table, Table, Table]:
+        """Its keys that are the game's own rules, house rules in Python, and traits.
+
+        A trait that the scenario defines takes the place of one of the game's house rules, but of no other rule.
+        """
+        catalogue = {fold(name): about for name, _, about in self.game.rules.catalogue()}
+        own, in_python, traits = Table(), Table(), Table()
+        for key, value in self.table.items():
+            about = catalogue.get(fold(key))
+            if about and not (about.house_rule and fold(key) in self.library.own):
+                own[key] = last_given(value)
+            elif fold(key) in self._in_python:
+                in_python[key] = value
+            elif fold(key) in self.library.traits:
+                traits[key] = value
+            else:
+                declared = [rule.name for rule in self._in_python.values()]
+                raise _unknown_rule(key, [*self.game.rules.model_fields, *declared, *self.library.names])
+        return own, in_python, traits
 
     @property
     def is_outdated(self) -> bool:
@@ -62,12 +80,12 @@ class Ruleset:
         return self.game.built_in(self.hooks) != self._built_in
 
     def sheet(self, entry: Table) -> Sheet:
-        key = repr(entry)
-        if key not in self._sheets:
-            if len(self._sheets) >= REMEMBERED:
-                self._sheets.clear()
-            self._sheets[key] = self.game.sheet(entry, self.rules, self.hooks)
-        return self._sheets[key]
+        def read() -> Sheet:
+            check_readable(entry)
+            sheet: Sheet = self.game.sheet(entry, self.rules, self.hooks)
+            return sheet
+
+        return remembered(self._sheets, repr(entry), read)
 
     @cached_property
     def changes(self) -> dict[tuple[str, ...], Any]:
@@ -116,7 +134,7 @@ def ruleset(game: Game[Any, Any], written: object, traits: object = None) -> Rul
     """From a scenario's `rules`, and the `traits` that it defines."""
     key = (game, game.book.edition, repr(written), repr(traits))
     if key not in _known or _known[key].is_outdated:
-        if len(_known) >= 128:
+        if len(_known) >= RULESETS_REMEMBERED:
             _known.clear()
         with at("traits"):
             library = Library(game.traits_file, traits)

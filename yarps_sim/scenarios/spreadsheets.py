@@ -8,7 +8,7 @@ from itertools import islice
 
 from yarps_sim.base.errors import InputError
 
-TITLE_ROWS = 100  # that may stand above the header
+TITLE_ROWS = 100  # the header is among so many first rows
 IsHeader = Callable[[list[str]], bool]
 
 
@@ -22,7 +22,7 @@ class Spreadsheet:
 
 def _csv_rows(text: str, separator: str) -> Iterator[list[str]]:
     for row in csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=True):
-        yield [cell.strip() for cell in row]
+        yield list(map(str.strip, row))
 
 
 def _checked_rows(text: str, separator: str) -> Iterator[list[str]]:

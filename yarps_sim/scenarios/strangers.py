@@ -22,10 +22,9 @@ def _named_in(condition: Script | None) -> Iterator[str]:
 
 def _named_by(group: Group) -> Iterator[tuple[str, str]]:
     """Each with the key that names him."""
-    conduct = group.sheet.conduct
-    yield from (("flees", name) for name in _named_in(conduct.flees))
-    for key, attacks in (("attacks", conduct.every_attack), ("spells", conduct.special_attacks)):
-        yield from ((key, name) for attack in attacks for name in _named_in(attack.when))
+    yield from (("flees", name) for name in _named_in(group.sheet.conduct.flees))
+    for place, attack in group.sheet.attacks_by_place():
+        yield from ((place[0], name) for name in _named_in(attack.when))
     if ward := group.sheet.entry.guards:
         yield "guards", ward
 

@@ -137,7 +137,7 @@ class _Prospects:
             if sheet.conduct.back and self._only_melees(sheet) and sheet.possible_attacks(())
         ]
         if in_front and names:
-            yield (f"In the back line with no `missile_attack`, and idle until melee gets there: {listed(names)}.")
+            yield f"In the back line with no `missile_attack`, and idle until melee gets there: {listed(names)}."
         distance = self.encounter.circumstances.distance
         is_awaited = any(sheet.conduct.arrives > 1 or sheet.conduct.flees for sheet in self.everyone)
         if distance and self.side == PARTY and not is_awaited and all(map(self._only_melees, self.everyone)):
@@ -164,9 +164,9 @@ def warnings_of(encounters: Sequence[Encounter], rules: Ruleset) -> list[str]:
     fights = [encounter for encounter in encounters if encounter.is_ready and not encounter.hazard]
     places: dict[str, list[str]] = defaultdict(list)
     for encounter in fights:
-        for side in range(len(SIDES)):
-            for warning in _Prospects(encounter, side, rules).warnings():
-                places[warning].append(encounter.name)
+        of_both = (warning for side in range(len(SIDES)) for warning in _Prospects(encounter, side, rules).warnings())
+        for warning in dict.fromkeys(of_both):
+            places[warning].append(encounter.name)
     warnings = [text if len(names) >= len(fights) else f"{listed(names)}: {text}" for text, names in places.items()]
     for encounter in encounters:
         if encounter.hazard and encounter.hazard.harms == "all" and fold(encounter.hazard.who) == "each":

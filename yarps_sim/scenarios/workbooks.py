@@ -9,7 +9,6 @@ from functools import cache
 from typing import Any
 from zipfile import ZipFile
 
-from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError
 from yarps_sim.games.stat_blocks import unreadable
 from yarps_sim.scenarios.spreadsheets import IsHeader, Spreadsheet, possible_headers
@@ -18,21 +17,34 @@ MOST_SHEETS = 100
 MOST_CELLS = 250_000  # with the empty ones between, and those that a merged cell covers
 MOST_BYTES = 5_000_000  # unpacked, without its pictures
 MOST_ELEMENTS, MOST_STYLE_ELEMENTS = 250_000, 25_000  # of its XML, since each takes time however short it is
-_MERGED = re.compile(rb"""mergeCell ref=["']([A-Z]+\d+):([A-Z]+\d+)""")
+_MERGED = re.compile(rb"""mergeCell ref=["']([A-Z]+)([1-9]\d*):[A-Z]+(\d+)""")
 Rows = list[list[str]]
 
 
-def _check_size(archive: ZipFile) -> None:
-    parts = [part for part in archive.infolist() if "/media/" not in part.filename]
-    pictures = sum(part.file_size for part in archive.infolist() if "/media/" in part.filename)
-    if sum(part.file_size for part in parts) > MOST_BYTES or pictures > 2 * limits.FILE_BYTES:
-        raise InputError(f"a workbook is limited to {MOST_BYTES // 10**6} MB unpacked. Save the sheet as CSV.")
-    elements = {}
-    for part in parts:
-        xml = archive.read(part)
-        elements[part.filename] = xml.count(b"<") - xml.count(b"</")
+def _unpacked(data: bytes) -> dict[str, bytes]:
+    """Its parts by name, with the pictures left empty."""
+    with ZipFile(io.BytesIO(data)) as archive:
+        wanted = [part for part in archive.infolist() if "/media/" not in part.filename]
+        if sum(part.file_size for part in wanted) > MOST_BYTES:
+            raise InputError(f"a workbook is limited to {MOST_BYTES // 10**6} MB unpacked. Save the sheet as CSV.")
+        parts = dict.fromkeys(archive.namelist(), b"") | {part.filename: archive.read(part) for part in wanted}
+    elements = {name: xml.count(b"<") - xml.count(b"</") for name, xml in parts.items()}
     if sum(elements.values()) > MOST_ELEMENTS or elements.get("xl/styles.xml", 0) > MOST_STYLE_ELEMENTS:
-        raise InputError("this workbook is past the limit on filled cells and styles. Save the sheet as CSV.")
+        raise InputError(
+            f"a workbook is limited to {MOST_ELEMENTS:,} elements, of which a filled cell has two or three, "
+            f"with {MOST_STYLE_ELEMENTS:,} of them for styles. Save the sheet as CSV."
+        )
+    return parts
+
+
+def _cells_only(parts: dict[str, bytes]) -> io.BytesIO:
+    """Packed again without what follows each sheet's cells. openpyxl would spend seconds on many merged ranges."""
+    packed = io.BytesIO()
+    with ZipFile(packed, "w") as archive:
+        for name, xml in parts.items():
+            cells, end, rest = xml.partition(b"</sheetData>")
+            archive.writestr(name, cells + end + rest[rest.rfind(b"</") :])
+    return packed
 
 
 class _CellCount:
@@ -68,10 +80,10 @@ def _text(typed: Any, saved: Any) -> str:
 
 def _fill_merged(rows: Rows, xml: bytes, count: _CellCount) -> None:
     """A cell that is merged downwards belongs to each of its rows. openpyxl lists none while it streams a sheet."""
-    from openpyxl.utils import coordinate_to_tuple
+    from openpyxl.utils import column_index_from_string
 
-    for first, last in _MERGED.findall(xml):
-        (top, left), (bottom, _) = coordinate_to_tuple(first.decode()), coordinate_to_tuple(last.decode())
+    for column, first, last in _MERGED.findall(xml):
+        left, top, bottom = column_index_from_string(column.decode()), int(first), int(last)
         if top <= len(rows) and left <= len(rows[top - 1]):
             for row in rows[top:bottom]:
                 count.add(max(left - len(row), 1))
@@ -82,12 +94,12 @@ def _fill_merged(rows: Rows, xml: bytes, count: _CellCount) -> None:
 def _tabs(data: bytes) -> Iterator[tuple[str, Rows]]:
     from openpyxl import load_workbook
 
+    parts, count = _unpacked(data), _CellCount()
+
     @cache
     def book(results: bool) -> Any:
-        return load_workbook(io.BytesIO(data), read_only=True, data_only=results)
+        return load_workbook(_cells_only(parts), read_only=True, data_only=results)
 
-    archive, count = ZipFile(io.BytesIO(data)), _CellCount()
-    _check_size(archive)
     if len(book(results=False).worksheets) > MOST_SHEETS:
         raise InputError(f"a workbook is limited to {MOST_SHEETS} sheets.")
     for tab in book(results=False).worksheets:
@@ -97,7 +109,7 @@ def _tabs(data: bytes) -> Iterator[tuple[str, Rows]]:
         if any(cell.data_type == "f" for row in typed for cell in row):
             saved = _cells(book(results=True)[tab.title], _CellCount())
         rows = [list(map(_text, *pair)) for pair in zip(typed, saved, strict=True)]
-        _fill_merged(rows, archive.read(tab._worksheet_path), count)
+        _fill_merged(rows, parts[tab._worksheet_path], count)
         yield tab.title, rows
 
 

@@ -14,6 +14,7 @@ from yarps_sim.base.names import find, fold, unknown
 from yarps_sim.dice.expression import NO_DICE, Dice
 from yarps_sim.fighting.combat import MELEE, Attack, Conduct, Numbers
 from yarps_sim.fighting.hooks import Hook
+from yarps_sim.fighting.traits import Trait
 from yarps_sim.games.eldritch.abilities import (
     BASICS,
     DIE_RANKS,
@@ -35,8 +36,10 @@ from yarps_sim.games.entry import (
     Sheet,
     attack_entries,
     can_repeat,
+    check_attacks_a_turn,
     conduct_of,
     limits_in_words,
+    read_entry,
     traits_of,
     whole_or_dice,
 )
@@ -52,7 +55,6 @@ from yarps_sim.games.model import (
     listed,
     one_of,
     read_fight_dice,
-    validate,
 )
 
 DEFENCES = ("largest", "tight", "optimal")
@@ -80,7 +82,7 @@ class Reserves(Model):
 
 
 def _effects(text: str) -> list[Any]:
-    return [{"effect": effect} for effect in text.replace(";", ",").split(",")]
+    return [{"effect": effect} for effect in re.split("[;,]", text) if effect.strip()]
 
 
 def _read_phase(value: object) -> int:
@@ -161,6 +163,11 @@ class EldritchSheet(Sheet):
         named = [path for path in paths if find(name, (path[-1], " > ".join(path)))]
         path = named[0] if named else ability_called(name, rules.known_paths)
         return chain_dice(self.abilities.chain(path), hooks).text
+
+    def attacks_by_place(self) -> Iterator[tuple[tuple[str, ...], Attack]]:
+        yield from super().attacks_by_place()
+        for number, spell in enumerate(self.spells, 1):
+            yield ("spells", str(number)), spell.attack
 
     def possible_attacks(self, enemies: Sequence["EldritchSheet"]) -> list[Attack]:
         attacks = [*super().possible_attacks(enemies), *(own.attack for own in self.spells if own.effect == "harm")]
@@ -250,10 +257,6 @@ def _reserves(
 
 
 def _usual_arm(entry: EldritchEntry, weapon: str | None, armoury: Armoury) -> Arm | None:
-    if entry.prefers_missile:
-        if entry.missile_attack is None:
-            raise InputError("he has no missile_attack to prefer.", "prefers_missile")
-        return armoury.missile_arm(entry.missile_attack)[1]
     if entry.attack:
         arm = armoury.bare_dice(entry.attack, weapon or "", armoury.rules.weapons[weapon].kind if weapon else MELEE)
     elif weapon:
@@ -261,6 +264,31 @@ def _usual_arm(entry: EldritchEntry, weapon: str | None, armoury: Armoury) -> Ar
     else:
         return None
     return replace(arm, name=entry.attack_name or arm.name, kind=entry.attack_kind or arm.kind)
+
+
+def _as_missile(own: EldritchAttack, missile: EldritchAttack) -> EldritchAttack:
+    """Where it is his usual attack, it gets the missile's traits and limits, unless it gives its own."""
+    if own.attack is not None or own.weapon:
+        return own
+    keys = missile.model_fields_set - own.model_fields_set - {"attack", "weapon"}
+    return own.model_copy(update={key: getattr(missile, key) for key in keys} | {"times": own.times * missile.times})
+
+
+def _attacks(
+    entry: EldritchEntry, weapon: str | None, traits: Sequence[Trait], armoury: Armoury
+) -> tuple[list[Attack], Attack | None]:
+    """Those of a turn, and the one for when he cannot attack in melee."""
+    entries = attack_entries(entry.attacks, EldritchAttack, traits)
+    if not entry.prefers_missile:
+        attacks = armoury.attacks(entries, _usual_arm(entry, weapon, armoury), None if weapon == "unarmed" else weapon)
+        return attacks, None if entry.missile_attack is None else armoury.missile(entry.missile_attack)
+    if entry.missile_attack is None:
+        raise InputError("he has no missile_attack to prefer.", "prefers_missile")
+    missile, arm = armoury.missile_arm(entry.missile_attack)
+    entries = [_as_missile(own, missile) for own in entries]
+    with at("missile_attack", "times"):
+        check_attacks_a_turn(entries)
+    return armoury.attacks(entries, arm, None), None
 
 
 def _attack_lines(conduct: Conduct, armoury: Armoury) -> list[str]:
@@ -288,8 +316,24 @@ def _spell_line(spell: Spell) -> str:
     return f"{spell.attack.name} ({spell.effect}, cost {spell.cost}){limits_in_words(spell.attack)}"
 
 
+def _further_words(entry: EldritchEntry, spells: Sequence[Spell], power: Dice) -> Iterator[str]:
+    if spells:
+        yield f"casts {', '.join(spell.attack.name for spell in spells)} at {power}"
+    if entry.disarm:
+        yield "disarms"
+    if entry.defend != "largest":
+        yield f"defends {entry.defend}"
+
+
+def _boxes(full: dict[str, int], start: dict[str, int], casts: bool) -> dict[str, tuple[int, int]]:
+    pools, opening = [*EVERY_POOL, "toughness", "resilience"], full | start
+    if casts:
+        pools.append("spell_points")
+    return {pool.replace("_", " ").capitalize(): (opening[pool], full[pool]) for pool in pools if full[pool]}
+
+
 def read_sheet(written: object, rules: EldritchRules, hooks: Sequence[Hook]) -> EldritchSheet:
-    entry = validate(EldritchEntry, written)
+    entry = read_entry(EldritchEntry, written)
     with at("abilities"):
         own = read_abilities(entry.abilities, rules.known_paths)
     armoury, traits = Armoury(own, rules, hooks), traits_of(entry, rules.library)
@@ -297,11 +341,8 @@ def read_sheet(written: object, rules: EldritchRules, hooks: Sequence[Hook]) -> 
     weapon = rules.weapons[name] if name else None
     if entry.disarm and not weapon:
         raise InputError("disarming counts for nothing without a weapon.", "disarm")
-    held = None if name == "unarmed" or entry.prefers_missile else name
-    entries = attack_entries(entry.attacks, EldritchAttack, traits)
-    attacks = armoury.attacks(entries, _usual_arm(entry, name, armoury), held)
+    attacks, missile = _attacks(entry, name, traits, armoury)
     swings = sum(attack.times for attack in attacks if attack.details.needs == ARMED)
-    missile = None if entry.missile_attack is None or entry.prefers_missile else armoury.missile(entry.missile_attack)
     power, spells = armoury.spells(entry.spells)
     conduct = conduct_of(
         entry,
@@ -323,13 +364,7 @@ def read_sheet(written: object, rules: EldritchRules, hooks: Sequence[Hook]) -> 
         initiative = bonuses(own, weapon, rules)[1] if weapon else 0
 
     lines = _attack_lines(conduct, armoury)
-    parts = [*_description(entry, lines, full, start), wearing]
-    if spells:
-        parts.append(f"casts {', '.join(spell.attack.name for spell in spells)} at {power}")
-    if entry.disarm:
-        parts.append("disarms")
-    if entry.defend != "largest":
-        parts.append(f"defends {entry.defend}")
+    parts = [*_description(entry, lines, full, start), wearing, *_further_words(entry, spells, power)]
     figures = {
         "attack": str(armoury.dice["attack"]),
         "attack_kind": armoury.kinds["attack"],
@@ -347,10 +382,7 @@ def read_sheet(written: object, rules: EldritchRules, hooks: Sequence[Hook]) -> 
         "spells": [_spell_line(spell) for spell in spells],
         "start": start,
     }
-    shown_pools = [*EVERY_POOL, "toughness", "resilience", *(["spell_points"] if spells else [])]
-    boxes = {
-        pool.replace("_", " ").capitalize(): ((full | start)[pool], full[pool]) for pool in shown_pools if full[pool]
-    }
+    on_card = (*lines, *(f"{_spell_line(spell)}, power {power}" for spell in spells))
     is_bare = bool(entry.attack) and not (entry.hit_points or entry.toughness or own.dice)
     return EldritchSheet(
         entry,
@@ -363,7 +395,7 @@ def read_sheet(written: object, rules: EldritchRules, hooks: Sequence[Hook]) -> 
         notes=("no hit_points, toughness or abilities given, so a character with D4s",) if is_bare else (),
         idle=own.not_played(*rules.played),
         scores={name: own.die(name) for name in BASICS} | {path[-1]: die for path, die in own.dice.items()},
-        card=Card((*lines, *(f"{_spell_line(spell)}, power {power}" for spell in spells)), wearing, boxes),
+        card=Card(on_card, wearing, _boxes(full, start, casts=bool(spells))),
         abilities=own,
         full=full,
         start=start,

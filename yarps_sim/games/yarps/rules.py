@@ -161,6 +161,14 @@ class YarpsRules(Rules):
                 raise InputError(f"{entry} chances do not fit a die of {self.die} sides.", "table", str(margin))
         return self
 
+    @model_validator(mode="after")
+    def _missiles_are_weapons(self) -> "YarpsRules":
+        """A name that is no slip may be that of a weapon in a file still to be laid over this one."""
+        for name in self.missile_weapons:
+            if not find(name, self.weapons) and any(one_slip(name, weapon) for weapon in self.weapons):
+                raise unknown("weapon", name, self.weapons, "missile_weapons")
+        return self
+
     @cached_property
     def resolution_table(self) -> ResolutionTable:
         codes: Table = {"CF": -1, "F": 0, "S": self.die, "CS": self.die + 1}
@@ -174,6 +182,9 @@ class YarpsRules(Rules):
         if own := self.resolution:
             contest = Contest(own.roll, own.against, 0 if own.ties == "attacker" else 1, own.critical)
         return ResolutionTable(margins.start, tuple(codes.get(entry, entry) for entry in entries), self.die, contest)
+
+    def clamped(self, attack: int) -> int:
+        return min(max(attack, 0), len(RANKS) - 1) if self.clamp_attack else attack
 
     def prices(self, kind: str, *names: str) -> list[int]:
         """Where each rank of a `skill` or an `attribute` begins. The first name with prices of its own counts."""

@@ -1,6 +1,6 @@
 """A YARPS combatant, from what a file says to his attack, guard and points."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -21,8 +21,10 @@ from yarps_sim.games.entry import (
     from_afar,
     limited_attack,
     limits_in_words,
+    read_entry,
     traits_of,
 )
+from yarps_sim.games.foresight import changes, least, setting_of
 from yarps_sim.games.game import unknown_weapon
 from yarps_sim.games.meeting import Meeting
 from yarps_sim.games.model import Model, Named, Text, validate, whole
@@ -110,9 +112,7 @@ class YarpsSheet(Sheet):
     def why_harmless(self, attack: Attack, victim: "YarpsSheet", meeting: Meeting) -> str:
         rules, guard = meeting.rules, victim.guard
         wounds, table = rules.wounds or [], rules.resolution_table
-        step = self.attack + attack.details.steps + max([0, *(wound.attack for wound in wounds)])
-        if rules.clamp_attack:
-            step = min(max(step, 0), len(RANKS) - 1)
+        step = rules.clamped(self.attack + attack.details.steps + max([0, *(wound.attack for wound in wounds)]))
         if victim.hits or meeting.words or not meeting.enemies_are_fresh:  # he may be wounded by something else
             guard += min([0, *(wound.guard for wound in wounds)])
         if table.contest:
@@ -123,6 +123,16 @@ class YarpsSheet(Sheet):
 
     def outclasses(self, ally: "YarpsSheet") -> bool:
         return self.hits_to_down >= 3 * ally.hits_to_down or self.guard >= ally.guard + 3
+
+    def warnings(self, name: str, meeting: Meeting) -> Iterator[str]:
+        if (hits := least(setting_of(self.conduct.every_trait, meeting.ready_made["stun"]))) <= 1:
+            return
+        everyone = (*meeting.allies.values(), *meeting.enemies.values())
+        traits = [trait for sheet in everyone for trait in sheet.conduct.every_trait]
+        traits += meeting.rules.library.conditions(traits)
+        # A critical does more than one hit, and a `falls` script may keep its victim up.
+        if not any("falls" in trait.on or changes(trait, ["damaged"], ["damage"], "damage") for trait in traits):
+            yield f"`stun` stuns nobody at {hits} hits: an attack does 1, or kills. Give it `at = 1`."
 
 
 def _attributes(written: Table, rules: YarpsRules) -> dict[str, int]:
@@ -169,9 +179,7 @@ def _opening(attack: int, guard: int, hits: int, rules: YarpsRules) -> tuple[int
     if reached:
         worst = sorted(reached, key=lambda wound: wound.hits)[-1]
         attack, guard = attack + worst.attack, guard + worst.guard
-    if rules.clamp_attack:
-        attack = min(max(attack, 0), len(RANKS) - 1)
-    return attack, guard
+    return rules.clamped(attack), guard
 
 
 class _Training:
@@ -238,8 +246,15 @@ def _points(attributes: dict[str, int], training: _Training, rules: YarpsRules) 
     return spent - (refund if rules.max_refund is None else min(refund, rules.max_refund))
 
 
+def _notes(points: int, steps: dict[str, int], rules: YarpsRules) -> Iterator[str]:
+    if points > rules.budget:
+        yield f"over budget: {points} of {rules.budget} points"
+    if steps.get("Honour", 0) > steps.get("Rank", FAIR):
+        yield "Honour is above Rank"
+
+
 def read_sheet(written: object, rules: YarpsRules) -> YarpsSheet:
-    entry = validate(YarpsEntry, written)
+    entry = read_entry(YarpsEntry, written)
     attributes, training = _attributes(entry.attributes, rules), _Training(entry, rules)
     traits, attacks = traits_of(entry, rules.library), []
     for number, own in enumerate(attack_entries(entry.attacks, YarpsAttack, traits)):
@@ -259,11 +274,7 @@ def read_sheet(written: object, rules: YarpsRules) -> YarpsSheet:
     skills = {name: training.skill(name) for name in training.points}
     dodges = rules.guard_from == "skill_or_dexterity" and steps["Dexterity"] > guard_skill.step
     guard = (steps["Dexterity"] if dodges else guard_skill.step) + rules.armour[armour] + entry.guard_modifier
-    points, notes = _points(attributes, training, rules), []
-    if points > rules.budget:
-        notes.append(f"over budget: {points} of {rules.budget} points")
-    if steps.get("Honour", 0) > steps.get("Rank", RANKS.index("Fair")):
-        notes.append("Honour is above Rank")
+    points = _points(attributes, training, rules)
     guarding = f"guard {guard}: {'no' if armour == 'none' else armour} armour {rules.armour[armour]:+}"
     if dodges:
         guarding += f", {RANKS[steps['Dexterity']]} Dexterity"
@@ -298,7 +309,7 @@ def read_sheet(written: object, rules: YarpsRules) -> YarpsSheet:
         points=points,
         description="; ".join(parts),
         figures=figures,
-        notes=tuple(notes),
+        notes=tuple(_notes(points, steps, rules)),
         scores=steps | {name: skill.step for name, skill in skills.items()},
         card=Card(tuple(training.lines), guarding, {"Hits": (hits_to_down - hits, hits_to_down)}),
         attack=training.attack,
