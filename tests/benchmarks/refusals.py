@@ -32,6 +32,10 @@ def scenario(lines, start=DUEL):
     return FIGHT, {"a.toml": start + lines}
 
 
+def command(line, contents=None):
+    return ["-m", "yarps_sim", *line.split()], contents or {}
+
+
 def attack(dice):
     return scenario(f'foes.Orc.attack = "{dice}"', HERO)
 
@@ -115,6 +119,10 @@ def scripts():
     yield "100 traits of one combatant", "100 traits", scenario(defined + had)
     settings = numbered("traits.own.settings.s# = 1", 101)
     yield "100 settings", "100 settings", scenario(f'traits.own.about = "A trait."\n{settings}')
+    attacks = f"\nfoes.Orc.attacks = [{'{},' * 100}]"
+    idle = "if 0: threat += 1\\n" * 110
+    yield "40,000 terms in a turn", "40,000 terms", scenario(f'rules.own = true\ntraits.own.attack = "{idle}"{attacks}')
+    yield "traits in a text of 10,000 characters", "10,000 characters", scenario(f'foes.Orc.traits = "{"," * 10_001}"')
     yield "a setting of 250,000,000", "250,000,000", scenario("rules.regeneration = 250_000_001")
     yield "a number of a billion", "1,000,000,000", script("threat = 1000000001")
     yield "a result of a billion", "1,000,000,000", script("threat = 1000000000 + threat")
@@ -131,13 +139,14 @@ def rosters():
 
 
 def stat_blocks():
-    yield "5,000 stat blocks", "5,000 stat blocks", roster(BLOCK * 5001, "a.txt")
+    full = "Orc # (Standard) x3\nTY: Standard | TD: Melee 2d6 (gaff), Ranged d6 | EA: d4 | HP: 20 (8/12) | BP: 6 (d6)\n"
+    yield "5,000 stat blocks", "5,000 stat blocks", roster(numbered(full, 5001), "a.txt")
     yield "1,000,000 characters of stat blocks", "1,000,000 characters", roster(BLOCK.ljust(1_000_001), "a.txt")
     rows = numbered(f"Orc #,3,{'d6 ' * 333}d6", 1000)
     yield "the same, in a spreadsheet", "1,000,000 characters", roster(f"name,HP,TD\n{rows}")
     yield "a field of 2,000 characters", "2,000 characters", roster(f"{BLOCK}Special: {'a' * 2001}", "a.txt")
     yield "50,000 lines", "50,000 lines", roster(BLOCK + "Prose.\n" * 49_999, "a.txt")
-    yield "1,000 labels", "1,000 different labels", roster(BLOCK + numbered("a#: b", 998), "a.txt")
+    yield "1,000 labels", "1,000 different labels", roster(numbered(full, 4000) + numbered("a#: b", 994), "a.txt")
 
 
 def workbooks():
@@ -163,7 +172,21 @@ def links():
     yield "2,000 creatures on the page", "2,000 creatures", (PAGE, {"a.toml": DUEL + creatures})
 
 
-KINDS = (files, scripts, rosters, stat_blocks, workbooks, links)
+def questions():
+    count = "foes.Orc.count"
+    yield "100,000 cells in a sweep", "100,000", command("sweep orcs --vary foes.Orc.hit_points=1..100001")
+    yield "2,000 values to tune", "2,000", command("tune orcs --vary foes.Orc.hit_points=1..2001 --goal defeat<=5%")
+    yield "200 variants", "200", command(f"compare orcs {numbered(f'--variant {count}=#', 201)}")
+    yield "20 goals", "20", command(f"tune orcs --vary {count}=1..3 {numbered('--goal defeat<=1#%', 21)}")
+    yield "50 variants in a playtest", "50", command(f"playtest eldritch {numbered('--variant rules.cost=#', 51)}")
+    yield "100 scenarios in a playtest", "100", command(f"playtest eldritch --variant rules.cost=1 {'orcs ' * 101}")
+    yield "50 scenarios to weigh", "50", command(f"weights {'orcs ' * 51}")
+    yield "a budget of 1,000 for prices", "1,000", command("prices eldritch --budget 1001")
+    study = numbered('sections.s# = { command = "roll", expression = "d6" }', 101)
+    yield "100 sections in a study", "100", command("report a.study.toml -o a.html", {"a.study.toml": study})
+
+
+KINDS = (files, scripts, rosters, stat_blocks, workbooks, links, questions)
 
 
 def refusal(arguments, contents):

@@ -112,6 +112,8 @@ def test_the_values_that_a_house_rule_accepts(name, value, settings):
         ({"foes.Spider.traits": ["immunity"]}, "traits.immunity: its setting `to` is required"),
         ({"foes.Spider.traits.poison.amont": 1}, "traits.poison.amont: .*Did you mean 'amount'"),
         ({"foes.Spider.attacks": [{"traits": ["cleave"]}]}, "attacks.1.traits: an attack cannot carry cleave"),
+        ({"foes.Spider.traits": "cleave; " * 101}, "limited to 100 traits"),
+        ({"foes.Spider.traits": "," * 10_001}, "limited to 10,000 characters"),
         ({"rules.poisn": True}, "Did you mean 'poison'"),
         ({"rules.riposte": 5}, "riposte has no settings"),
         ({"rules.sleep.chance": "50%"}, "rules.sleep.chance: '50%' is not a whole number"),

@@ -24,3 +24,9 @@ def test_a_deep_key_is_refused_before_it_is_parsed(form, monkeypatch):
     monkeypatch.setattr("tomllib.loads", lambda text: pytest.fail("It was parsed."))
     with pytest.raises(InputError, match="nested too deeply"):
         parse_toml(form % ("a." * 300), "deep")
+
+
+@pytest.mark.parametrize("levels", [21, 5000])
+def test_too_many_levels_name_the_file_and_the_limit(levels):
+    with pytest.raises(InputError, match=r"^deep: .* limited to 20 levels"):
+        parse_toml(f"a = {'[' * levels}{']' * levels}", "deep")

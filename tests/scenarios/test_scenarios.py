@@ -5,6 +5,7 @@ from workloads import ORC, eldritch
 
 import yarps_sim as ys
 from yarps_sim.scenarios.paths import read_values
+from yarps_sim.scenarios.ruleset import Ruleset
 
 HERO = {"Hero": {"weapon": "axe", "abilities": ["Melee D8 > Axes D4"]}}
 
@@ -93,6 +94,9 @@ def test_yarps_points_and_notes():
         ("bandits", "party.Kenji.skills.Kenjutus", "Good", "Did you mean 'Kenjutsu'"),
         ("bandits", "party.Kenji.attributes", {"Sped": 3}, "Did you mean 'Speed'"),
         ("bandits", "party.Kenji.attributes.Speed", 21, "from -20 to 20"),
+        ("bandits", "rules.missile_weapons", ["bows"], "Did you mean 'bow'"),
+        ("ambush", "foes.Orc.missile_attack", {"attack": "D4", "when": "rond > 1"}, "Orc.missile_attack.when: "),
+        ("gegdin", "party.Gegdin.spells", [{"effect": "harm", "when": "rond > 1"}], "Gegdin.spells.1.when: "),
         ("long-day", "encounters.Frod.foes.Orc.count", 2, "Did you mean 'Ford'"),
         ("long-day", "foes.Troll.count", 2, "unknown path"),
         ("long-day", "encounters.Ford.rest.toughness", 2, "first encounter"),
@@ -109,6 +113,43 @@ def test_the_last_change_counts_however_it_is_spelled():
     assert twice.party[0].sheet.numbers.dice["attack"].text == "D4+D8+2"
     duel = ys.load("duel").overlay({"rules": {"table": {"+1": 8}}})
     assert [own.ruleset.rules.table[1] for own in (duel, duel.set({"rules.table.1": 2}))] == [8, 2]
+
+
+def test_a_change_compiles_only_the_encounters_that_it_touches():
+    day = ys.load("evening")
+    first, *_ = names = list(day.data["encounters"])
+    for path, value, touched in (
+        (f"encounters.{first}.distance", 7, [first]),
+        (f"encounters.{first}.foes.*.count", 9, [first]),
+        (f"encounters.{names[-1]}.rest.toughness", 77, [names[-1]]),
+        ("party.Pike.toughness", 9, names),
+        ("rules.max_rounds", 9, names),
+    ):
+        changed = day.set({path: value})
+        assert changed.plan == ys.load(changed.to_dict()).plan != day.plan
+        assert [name for name, old, new in zip(names, day.plan, changed.plan, strict=True) if old is not new] == touched
+
+
+@pytest.mark.parametrize("last", [{"count": 500}, {"Count": "5D100"}, {"from": "Horde"}])
+def test_too_many_are_refused_before_any_sheet_is_read(last, monkeypatch):
+    monkeypatch.setattr(Ruleset, "sheet", lambda *_: pytest.fail("A sheet was read."))
+    encounters = {"A": {"foes": {"Orc": ORC}}, "B": {"foes": {"Orc": last}}}
+    with pytest.raises(ys.InputError, match=r"^encounters\.B: 501 combatants are past the limit of 500"):
+        ys.load({"system": "erp", "bestiary": {"Horde": {"count": 500}}, "party": HERO, "encounters": encounters})
+
+
+def test_a_path_reaches_into_a_list_that_a_row_gives():
+    worm = ORC | {"attacks": [{}, {"name": "sting", "attack": "D4"}]}
+    from_row = ys.load(eldritch(HERO, {"Worm": {}}) | {"bestiary": {"Worm": worm}})
+    changes = {"foes.Worm.attacks.sting.attack": "D12", "foes.Worm.attacks.1.times": 2}
+    assert from_row.set(changes).plan == ys.load(eldritch(HERO, {"Worm": worm})).set(changes).plan != from_row.plan
+
+
+@pytest.mark.parametrize("own", [{"traits": ["poison"]}, {"tags": ["fire"]}, {"times": 2}, {"uses": 1, "every": 2}])
+def test_a_preferred_missile_keeps_its_traits_and_limits(own):
+    dart = {"name": "dart", "attack": "D4", "attack_kind": "missile", **own}
+    prefers = ys.load(eldritch(HERO, {"Imp": ORC | {"missile_attack": dart, "prefers_missile": True}}))
+    assert prefers.plan == ys.load(eldritch(HERO, {"Imp": ORC | {"attacks": [dart]}})).plan
 
 
 def test_a_monster_without_hit_points_is_pointed_out():

@@ -134,3 +134,11 @@ def test_a_series_names_the_encounter_unless_it_is_all():
 def test_an_arrival_after_the_last_round():
     assert "before Golem can arrive" in scenario({}, {"arrives": 13}).warnings()[0]
     assert scenario({}, {"arrives": 12}).warnings() == []
+
+
+def test_a_stun_that_no_attack_in_yarps_can_reach():
+    duel = ys.load("duel").set({"rules.hits_to_down": 6, "rules.stun": True})
+    assert duel.warnings() == ["`stun` stuns nobody at 5 hits: an attack does 1, or kills. Give it `at = 1`."]
+    assert duel.set({"rules.stun.at": 1}).warnings() == []
+    assert duel.set({"rules.simultaneous_damage": True}).warnings() == []
+    assert duel.set({"traits.heavy.damaged": "damage += 4", "rules.heavy": True}).warnings() == []

@@ -1,6 +1,6 @@
 """Eldritch's numbers, tables and rulings."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
@@ -93,6 +93,11 @@ FORMULAS = {
 }
 
 
+@lru_cache(maxsize=256)
+def _formula(text: str, chains: tuple[Path, ...]) -> Formula:
+    return Formula(text, known_paths(chains))
+
+
 class Wound(Model):
     below: Share
     threat: Modifier
@@ -102,10 +107,13 @@ def _names(text: str) -> list[str]:
     return [name for name in text.split(",") if name.strip()]
 
 
-WEAPONRY_FROM, POOLS_PER_ATTACK = ("tree", "chain"), ("one", "all")
+WEAPONRY_FROM = ("tree", "chain")
+POOLS_PER_ATTACK = ("one", "all")
 CASTING = ("sensible", "first")
 MONSTER_RESILIENCE = ("hit_points", "abilities")
-INITIATIVE_BONUS, DISARM_BY, RESILIENCE_MODE = (("tiebreak", "added"), ("contest", "pool"), ("pool", "threshold"))
+INITIATIVE_BONUS = ("tiebreak", "added")
+DISARM_BY = ("contest", "pool")
+RESILIENCE_MODE = ("pool", "threshold")
 
 
 class EldritchRules(Rules):
@@ -205,15 +213,20 @@ class EldritchRules(Rules):
         return choose("kind of attack", name, self.pools_against)
 
     @cached_property
+    def chains(self) -> tuple[Path, ...]:
+        """Those that these rules add to the game's standard abilities."""
+        return (*(weapon.chain for weapon in self.weapons.values()), *self.extra_abilities)
+
+    @cached_property
     def known_paths(self) -> dict[Path, Path]:
-        return known_paths([*(weapon.chain for weapon in self.weapons.values()), *self.extra_abilities])
+        return known_paths(self.chains)
 
     @cached_property
     def formulas(self) -> dict[str, Formula]:
         formulas = {}
         for pool, text in self.pools.items():
             with at("pools", pool):
-                formulas[pool] = Formula(text, self.known_paths)
+                formulas[pool] = _formula(text, self.chains)
         return formulas
 
     @cached_property

@@ -55,6 +55,7 @@ from yarps_sim.games.model import (
     listed,
     one_of,
     read_fight_dice,
+    remembered,
 )
 
 DEFENCES = ("largest", "tight", "optimal")
@@ -224,6 +225,14 @@ def pools_of(own: Abilities, weapon: Weapon | None, rules: EldritchRules) -> dic
     return pools
 
 
+_trees: dict[object, Abilities] = {}
+
+
+def _abilities(written: object, rules: EldritchRules) -> Abilities:
+    with at("abilities"):
+        return remembered(_trees, (repr(written), rules.chains), lambda: read_abilities(written, rules.known_paths))
+
+
 def _armour(written: object, rules: EldritchRules) -> tuple[Dice, str]:
     with at("armour"):
         if isinstance(written, str) and (name := find(written, rules.armour)):
@@ -334,8 +343,7 @@ def _boxes(full: dict[str, int], start: dict[str, int], casts: bool) -> dict[str
 
 def read_sheet(written: object, rules: EldritchRules, hooks: Sequence[Hook]) -> EldritchSheet:
     entry = read_entry(EldritchEntry, written)
-    with at("abilities"):
-        own = read_abilities(entry.abilities, rules.known_paths)
+    own = _abilities(entry.abilities, rules)
     armoury, traits = Armoury(own, rules, hooks), traits_of(entry, rules.library)
     name = armoury.weapon_name(entry.weapon) if entry.weapon else None
     weapon = rules.weapons[name] if name else None
