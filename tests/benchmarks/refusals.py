@@ -181,7 +181,7 @@ def questions():
     yield "50 variants in a playtest", "50", command(f"playtest eldritch {numbered('--variant rules.cost=#', 51)}")
     yield "100 scenarios in a playtest", "100", command(f"playtest eldritch --variant rules.cost=1 {'orcs ' * 101}")
     yield "50 scenarios to weigh", "50", command(f"weights {'orcs ' * 51}")
-    yield "a budget of 1,000 for prices", "1,000", command("prices eldritch --budget 1001")
+    yield "a budget of 1,000 for prices", "1,000", command("prices eldritch --budgets 1001")
     study = numbered('sections.s# = { command = "roll", expression = "d6" }', 101)
     yield "100 sections in a study", "100", command("report a.study.toml -o a.html", {"a.study.toml": study})
 

@@ -1,5 +1,6 @@
 """Having a trait and writing one, in every place where a rule can be used."""
 
+import random
 from functools import cache
 
 import pytest
@@ -45,6 +46,25 @@ def test_a_setting_is_a_path_however_he_has_the_trait(written, path):
 def test_his_first_setting_outlasts_other_changes(written):
     changes = {"foes.Spider.traits.poison.turns": 1, "traits.poison.settings.amount": 9, "rules.poison.amount": 8}
     assert traits_of(spiders({"traits": written}).set(changes)) == {"poison": {"amount": "D6", "turns": 1}}
+
+
+@pytest.mark.parametrize("place", ["foes.Spider.traits.poison", "rules.poison"])
+def test_the_last_change_to_each_setting_counts(place):
+    rng = random.Random(1)
+    for _ in range(30):
+        changed, expected = spiders(), {"amount": "D4", "turns": 3}
+        for number in range(2, 7):
+            key = rng.choice(["", "", "amount", "Amount", "turns"])
+            changed = changed.set({f"{place}.{key}".rstrip("."): number})
+            expected[key.lower() or "amount"] = number
+            assert traits_of(changed) == traits_of(ys.load(changed.to_dict())) == {"poison": expected}
+
+
+@pytest.mark.parametrize("path", ["rules.armour", "traits.own"])
+def test_a_plain_value_is_no_first_setting_of_another_table(path):
+    scenario = spiders(rules={"armour": {"hide": "D6"}}, traits={"own": {"about": "Nothing."}})
+    with pytest.raises(ys.InputError, match=f"^{path}: 'D8' should be a table"):
+        scenario.set({path: "D8"})
 
 
 def test_false_takes_a_trait_or_a_house_rule_from_him():
@@ -114,6 +134,10 @@ def test_the_values_that_a_house_rule_accepts(name, value, settings):
         ({"foes.Spider.attacks": [{"traits": ["cleave"]}]}, "attacks.1.traits: an attack cannot carry cleave"),
         ({"foes.Spider.traits": "cleave; " * 101}, "limited to 100 traits"),
         ({"foes.Spider.traits": "," * 10_001}, "limited to 10,000 characters"),
+        (
+            {"traits.own": {"attack": "threat += 1", "flies": True}, "foes.Spider.attacks": [{"traits": ["own"]}]},
+            "cannot carry own, whose key `flies`",
+        ),
         ({"rules.poisn": True}, "Did you mean 'poison'"),
         ({"rules.riposte": 5}, "riposte has no settings"),
         ({"rules.sleep.chance": "50%"}, "rules.sleep.chance: '50%' is not a whole number"),

@@ -259,12 +259,22 @@ def attack_entries(written: object, model: type[A], traits: Sequence[Trait]) -> 
     return entries
 
 
+def _check_carried(trait: Trait) -> None:
+    """An attack runs only two events, so the rest of a trait would silently count for nothing there."""
+    ignored = [f"`{event}` script" for event in trait.on if event not in ("attack", "after_attack")]
+    if len(ignored) == len(trait.on):
+        raise InputError(f"{trait.name} does nothing on an attack. Give it to the combatant.")
+    ignored += [f"key `{key}`" for key in ("attacks", "flies", "helpless") if getattr(trait, key)]
+    if ignored:
+        problem = f"an attack cannot carry {trait.name}, whose {ignored[0]} belongs to no one attack."
+        raise InputError(f"{problem} Give it to the combatant.")
+
+
 def limited_attack(entry: Limited, key: str, name: str, reach: str, details: object, library: Library) -> Attack:
     with at("traits"):
         traits = library.read(entry.traits)
         for trait in traits:
-            if not trait.on.keys() & {"attack", "after_attack"}:
-                raise InputError(f"{trait.name} does nothing on an attack. Give it to the combatant.")
+            _check_carried(trait)
     attack = Attack(
         key, reach, details, name, targets=entry.targets, when=entry.when, tags=tuple(entry.tags), traits=traits
     )

@@ -38,7 +38,6 @@ from yarps_sim.games.model import (
 
 LARGEST_SETTING = limits.IN_A_FIGHT // 4  # as of any roll
 MOST_SCRIPT_TEXT = 100_000  # characters, in all the traits that a scenario defines
-LONGEST_CELL = 10_000
 Tags = Annotated[
     list[Annotated[str, PlainValidator(lambda tag: fold(read_text(tag)))]], listed(lambda text: text.split(","))
 ]
@@ -147,8 +146,8 @@ ready_made = cache(ReadyMade)
 
 def names_in_cell(text: str) -> list[str]:
     """A name may be followed by its first setting, as in "regeneration D4; cleave"."""
-    if len(text) > LONGEST_CELL:
-        raise InputError(f"a text of traits is limited to {LONGEST_CELL:,} characters.")
+    if len(text) > limits.TRAITS_TEXT:
+        raise InputError(f"a text of traits is limited to {limits.TRAITS_TEXT:,} characters.")
     items = re.split(r"[;\n]|,(?![^(]*\))", text)
     return [item.strip() for item in items if fold(item) not in ("", "none")]
 

@@ -31,13 +31,6 @@ def _check_named_attacks(trait: Trait, conduct: Conduct) -> None:
             raise unknown("attack", name, names, "traits", trait.name)
 
 
-def _check_carried(trait: Trait) -> None:
-    """An attack runs only two events, so the rest of a trait would silently count for nothing there."""
-    if ignored := [event for event in trait.on if event not in ("attack", "after_attack")]:
-        problem = f"an attack cannot carry {trait.name}, whose `{ignored[0]}` script belongs to no one attack."
-        raise InputError(f"{problem} Give it to the combatant.", "traits")
-
-
 def _check_own_names(trait: Trait, known: Vocabulary) -> None:
     """A setting or a counter must not hide something of the fight's that has the same name."""
     for name, _ in trait.counters:
@@ -63,9 +56,6 @@ def _check_group(group: Group, allies: Sequence[Group], enemies: Sequence[Group]
         if attack.when:
             with at(*place, "when"):
                 check_condition(attack.when, known)
-        for trait in attack.traits:
-            with at(*place):
-                _check_carried(trait)
     for trait in conduct.every_trait:
         if trait not in conduct.traits or not trait.house_rule:
             _check_named_attacks(trait, conduct)

@@ -116,10 +116,10 @@ class _Prospects:
 
     def _only_melees(self, sheet: Sheet) -> bool:
         conduct = sheet.conduct
-        has_more = conduct.special_attacks or any(BY_THE_CLOCK & trait.on.keys() for trait in self._active(sheet))
+        has_more = conduct.special_attacks or any(BY_THE_CLOCK & trait.on.keys() for trait in self._busy_traits(sheet))
         return not has_more and all(attack.reach == MELEE for attack in conduct.every_attack)
 
-    def _active(self, sheet: Sheet) -> list[Trait]:
+    def _busy_traits(self, sheet: Sheet) -> list[Trait]:
         """His traits that do more than count."""
         actions = ("hurt", "heal", "apply", "intercept", "end_turn")
         return [

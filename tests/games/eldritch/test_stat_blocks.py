@@ -290,3 +290,25 @@ def test_random_blocks_give_entries_that_toml_keeps(seed):
         for name, entry in entries.items():
             assert "\x1b" not in "".join([name, entry.get("notes", ""), *entry.get("not_played", [])])
     assert rows > 50
+
+
+@pytest.mark.parametrize(
+    ("label", "text", "named"),
+    [
+        ("HP", "10 (30 when large)", "HP (30 when large)"),
+        ("HP", "10 (0/10) (x2 at night)", "HP (x2 at night)"),
+        ("DR", "none (d6 in armour)", "DR none (d6 in armour)"),
+        ("TD", "Melee d6, Ranged none (d12 with a bow)", "Ranged none (d12 with a bow)"),
+        ("EA", "none (d6 when enraged)", "none (d6 when enraged)"),
+    ],
+)
+def test_an_exception_in_brackets_is_named_and_not_played(label, text, named):
+    assert changes(**{label: text}) == {"not_played": [named]}
+
+
+def test_two_parts_in_an_unknown_order_must_be_mended():
+    assert "not one creature's hit points" in problem_in(changes(HP="20 (12 P/8 A)")["hit_points"])
+
+
+def test_a_breath_says_that_its_other_settings_are_assumed():
+    assert changes(Special="Breath 2d6")["assumed"] == ["Breath is played as the ready-made trait breath."]

@@ -58,6 +58,7 @@ from yarps_sim.games.model import (
     remembered,
 )
 
+MOST_SPELLS = 50
 DEFENCES = ("largest", "tight", "optimal")
 SIX_POOLS = (*POOLS, "toughness", "resilience")
 
@@ -110,7 +111,7 @@ class EldritchEntry(Reserves, Entry):
     defend: Annotated[str, one_of("defence", DEFENCES)] = "largest"
     disarm: Switch = False
     conjured: Switch = False
-    spells: Annotated[list[SpellEntry], Field(max_length=limits.SPELLS), listed(_effects)] = []  # noqa: RUF012
+    spells: Annotated[list[SpellEntry], Field(max_length=MOST_SPELLS), listed(_effects)] = []  # noqa: RUF012
     start: Reserves = {}  # type: ignore[assignment]  # noqa: RUF012
 
 

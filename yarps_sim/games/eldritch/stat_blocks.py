@@ -73,6 +73,13 @@ def _read(cells: dict[str, str], keys: Table) -> Reading:
     return reading
 
 
+def _once_each(texts: list[str]) -> list[str]:
+    first: dict[str, str] = {}
+    for text in texts:
+        first.setdefault(fold(text), text)
+    return list(first.values())
+
+
 class EldritchStatBlocks(StatBlocks):
     headings = tuple(heading for headings in PLAYED.values() for heading in headings)
     descriptions = NOT_PLAYED["TY"]
@@ -108,7 +115,7 @@ class EldritchStatBlocks(StatBlocks):
             if key in entry:
                 told.insert(0, entry[key])
             if told:
-                entry[key] = list({fold(text): text for text in reversed(told)}.values())[::-1]
+                entry[key] = _once_each(told)
         return entry
 
     def blocks(self, text: str) -> Iterator[tuple[int, list[str], list[str]]]:

@@ -9,6 +9,7 @@ from yarps_sim.games.eldritch.stat_blocks_cells import (
     PLAIN_DICE,
     Reading,
     dice_in,
+    has_dice_only_as_exception,
     is_nothing,
     mean,
     name_of,
@@ -93,7 +94,12 @@ def read_threat_dice(cells: dict[str, str], reading: Reading) -> None:
     written = [(form, cells.get(form, "")) for form in KINDS]
     if not is_nothing(cells.get("TD", "")):
         written += _by_form(cells["TD"], reading)
-    forms = [_form(form, text, reading) for form, text in written if not is_nothing(text)]
+    forms = []
+    for form, text in written:
+        if has_dice_only_as_exception(text):
+            reading.not_played.append(f"{form} {text}")
+        elif not is_nothing(text):
+            forms.append(_form(form, text, reading))
     melee, missile = _best(forms, "melee"), _best(forms, "missile")
     main = melee or missile
     if not main:
@@ -117,7 +123,7 @@ def _extra_attack(text: str, reading: Reading) -> Table | None:
     """None for one that is more than plain dice and a name. One that follows a hit is a trait, and gives no keys."""
     refuse_choice(text)
     dice = dice_in(text)
-    if len(dice) != 1:
+    if len(dice) != 1 or has_dice_only_as_exception(text):
         return None
     rest = text.replace(dice[0], "", 1)
     kind = reading.keys.get("attack_kind", "melee")
@@ -154,7 +160,7 @@ def read_extra_attacks(text: str, reading: Reading) -> None:
                 attacks.append(attack)
             elif attack is None:
                 name = name_of(piece)
-                reading.not_played.append(piece if dice_in(name) else name)
+                reading.not_played.append(piece if dice_in(name) or is_nothing(name) else name)
     except InputError as error:
         reading.keys["attacks"] = unreadable(f"Extra Attacks {error.problem}")
         return

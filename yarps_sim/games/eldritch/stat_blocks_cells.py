@@ -32,6 +32,12 @@ def is_nothing(text: str) -> bool:
     return bool(re.fullmatch(_NOTHING, outside_brackets(text).strip())) and not dice_in(text)
 
 
+def has_dice_only_as_exception(text: str) -> bool:
+    """As in "none (d6 in armour)"."""
+    outside = outside_brackets(text).strip()
+    return bool(outside and re.fullmatch(_NOTHING, outside) and dice_in(text))
+
+
 def outside_brackets(text: str) -> str:
     """The text with all that is in brackets blanked, so that places in it stay the same. A bar closes them all."""
     if "(" not in text and "[" not in text:

@@ -8,6 +8,7 @@ from yarps_sim.games.eldritch.stat_blocks_cells import (
     PLAIN_DICE,
     Reading,
     dice_in,
+    has_dice_only_as_exception,
     is_nothing,
     outside_brackets,
     refuse_choice,
@@ -22,6 +23,8 @@ _ACTIVE, _PASSIVE = r"(?:active(?: defen[cs]e)?|ADP?|A)", r"(?:passive(?: defen[
 _PARTS = rf"(?:{_ACTIVE}:? ?)?(\d{{1,9}}) ?{_ACTIVE}? ?[/,;] ?(?:{_PASSIVE}:? ?)?(\d{{1,9}}) ?{_PASSIVE}?"
 SPLIT_HIT_POINTS = rf"(?i)(?:{_POINTS} ?)?[(\[] ?{_PARTS} ?[)\]]"
 _BONUS = r"(?i)(?<![\w-])\+? ?(\d{1,6}) ?(?:to |bonus )?(?:HP|hit points?)\b"
+_SOMETIMES = r"(?i)\b(?:when|while|if|in|at|as|during|with|vs|versus|against|or)\b"
+_NOT_ALWAYS = r"(?i)\b(?:vs|versus|against|only|except|immun\w*|resist\w*)\b|\bshield\W*\d\b(?! ?HP)"
 
 
 def read_damage_reduction(text: str, reading: Reading) -> int:
@@ -30,7 +33,7 @@ def read_damage_reduction(text: str, reading: Reading) -> int:
     for piece in split(text, r"[,;]|(?<=\s)and(?=\s)"):
         if re.fullmatch(r"(?i)(?:shield|armou?r):? (?:0|zero|none)\.?", piece) or is_nothing(piece):
             continue
-        if re.search(r"(?i)\b(?:vs|versus|against|only|except|immun\w*|resist\w*)\b|\bshield\W*\d\b(?! ?HP)", piece):
+        if re.search(_NOT_ALWAYS, piece) or has_dice_only_as_exception(piece):
             reading.not_played.append(f"DR {piece}")
         else:
             protections.append(piece)
@@ -62,7 +65,7 @@ def _number(text: str) -> int | None:
         return None
     number = outside_brackets(text).strip()
     found = re.fullmatch(rf"(?i){_POINTS}\.?|(\d\.\d+e\+?\d\d?)", number)
-    if not found or re.search(r"\d ?/|(?i:active|passive)", text):
+    if not found or re.search(r"\d ?[A-Za-z]{0,3} ?/|(?i:active|passive)", text):
         raise InputError(f"{shown(text)} is not one creature's hit points, such as 20 or 20 (8/12).")
     return read_whole(found[1] or found[2], 0, limits.POOL)
 
@@ -112,5 +115,8 @@ def read_hit_points(cells: dict[str, str], bonus: int, reading: Reading) -> None
         active, reading.keys["hit_points"] = points
         if active:
             reading.keys["active"] = active
+        for remark in re.findall(r"[(\[]([^)\]]*)", re.sub(SPLIT_HIT_POINTS, "", text, count=1)):
+            if re.search(r"\d", remark) and re.search(_SOMETIMES, remark):  # others say how the total came about
+                reading.not_played.append(f"HP ({remark})")
     elif bonus:
         reading.assumed.append(f"The +{bonus} HP of his DR are not added to hit points that are set by hand.")

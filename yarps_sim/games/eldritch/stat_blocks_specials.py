@@ -13,6 +13,7 @@ _MEASURED = {
     "breath": r"(?:damage|harm|threat)?",
     "damage_resistance": r"(?:points?)?",
 }
+_MORE_THAN_A_NUMBER = ("poison", "aura", "breath")  # how long, how often and on whom are our guesses
 _BY_NAME_ALONE = ("flight", "pack_tactics", "magic_resistance", "paralysis", "sleep", "charm", "fear", "drain")
 _ANY_DETAIL = ("flight", "pack_tactics")  # what follows these only describes them; "Fear (of fire)" is another thing
 _OTHER_NAMES = {
@@ -56,12 +57,16 @@ def _read_immunities(ability: str, reading: Reading) -> list[str]:
     return tags
 
 
+def _played_as(name: str, trait: str) -> str:
+    return f"{name} is played as the ready-made trait {trait}."
+
+
 def _trait(ability: str, reading: Reading) -> tuple[str, Table | bool] | None:
     name = re.split(r"[(\[:]| - |\b(?i:d?\d)", ability)[0].strip()
     trait, detail = _OTHER_NAMES.get(fold(name), fold(name)), words_of(ability[len(name) :])
     if trait in _ANY_DETAIL or (trait in _BY_NAME_ALONE and not detail):
         if trait != "flight":  # which has no settings to guess
-            reading.assumed.append(f"{name} is played as the ready-made trait {trait}.")
+            reading.assumed.append(_played_as(name, trait))
         return trait, True
     if trait == "stun" and (found := re.fullmatch(r"(?i)(?:at |on )?(\d{1,6})(?:\+| or more) damage", detail)):
         return trait, {"at": int(found[1])}
@@ -69,6 +74,8 @@ def _trait(ability: str, reading: Reading) -> tuple[str, Table | bool] | None:
         measure, _, remark = re.sub(r",", ";", detail, count=1).partition(";")
         number = re.match(PLAIN_DICE, measure) or re.match(r"\d{1,6}", measure)
         if number and re.fullmatch(_MEASURED[trait], measure[number.end() :].strip(), re.IGNORECASE):
+            if trait in _MORE_THAN_A_NUMBER:
+                reading.assumed.append(_played_as(name, trait))
             if remark.strip():
                 reading.not_played.append(f"{name} ({remark.strip()})")
             return trait, {"amount": int(number[0]) if number[0].isdigit() else number[0]}
