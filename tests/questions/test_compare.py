@@ -79,6 +79,8 @@ def test_a_change_is_claimed_only_if_it_stands_among_all_that_were_looked_at():
     alone = [any(gap.sign for v in c.variants for gap in v.difference.values()) for c in comparisons]
     claimed = [any("no difference shown" not in c.verdict(v) for v in c.variants) for c in comparisons]
     assert sum(alone) >= 4 and sum(claimed) <= 2
+    for chart in (comparison.chart(name) for comparison in comparisons for name in ("party", "any_death")):
+        assert any(chart.shown) == chart.title.startswith("Largest")
 
 
 def test_a_headline_says_what_changed_in_words():

@@ -193,3 +193,12 @@ def test_a_bound_on_the_worth_is_rounded_so_as_to_claim_no_more():
         worth, gain = ys.Estimate(0.7, 0.58, math.inf).scaled(sign), ys.Estimate(0.3, 0.2, 0.4).scaled(sign)
         found = replace(eldritch(), variants=[replace(eldritch().variants[2], worth=worth, gain=gain)])
         assert cell in found.to_markdown() and "worth at least 0.5 of an orc" in found.to_markdown()
+
+
+def test_a_chart_colours_only_what_its_words_would_claim():
+    clear = ys.Estimate(0.1, 0.01, 0.19)  # of 0, but not among so many figures
+    effect = eldritch().variants[1]
+    parts = [replace(part, gain=clear, sign=int(part.name == "mobs")) for part in effect.parts]
+    found = replace(eldritch(), variants=[replace(effect, gain=clear, shown=(), parts=parts)])
+    assert (found.chart("gain").title, found.chart("gain").shown) == ("No change shown in party wins", [False])
+    assert list(itertools.compress(found.chart("parts").labels, found.chart("parts").shown)) == ["Against mobs"]

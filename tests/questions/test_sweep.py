@@ -52,3 +52,10 @@ def test_the_headline_is_about_what_moves():
     pattern = r"Someone goes down (4[6-9]|5[0-3])\.\d% of the time with Archer ×1, and .* with Archer ×4"
     assert re.match(pattern, swept.document().verdict[0]) and re.match(pattern, swept.chart().title)
     assert swept.chart().x_label == "Archer: how many"
+
+
+def test_a_grid_claims_neither_certainty_nor_counts_that_were_not_tried():
+    vary = {"foes.Orc.hit_points": [1, 2, 3, 200, 300], "foes.Orc.count": range(5, 10)}
+    grid = ys.sweep("orcs", vary, runs=400, workers=1, set={"rules.max_rounds": 12})
+    assert grid.chart("heat").cells[0][0] == ">99"
+    assert "| 300 | under 5 |" in grid.to_markdown()

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import compress
 from typing import Any
 
 from yarps_sim.base.names import Table
@@ -174,32 +175,37 @@ class Comparison(Result):
         return {**({"readings": self.readings.chart} if self.readings else {}), **_difference_charts([self])}
 
 
+def _measure_chart(labelled: Sequence[tuple[str, Variant]], name: str) -> Chart:
+    """One measure, under each variant."""
+    shown = [name in variant.changes for _, variant in labelled]
+    title = f"No change shown in {NAMES[name]}"
+    if any(shown):
+        label, top = max(compress(labelled, shown), key=lambda pair: abs(pair[1].difference[name].value))
+        title = f"Largest change in {NAMES[name]}: {label}, {_gap_with_unit(name, top.difference[name])}"
+    scale, unit = (1, "") if name == "rounds" else (100, " (percentage points)")
+    gaps = [variant.difference[name].scaled(scale) for _, variant in labelled]
+    return Intervals(title, [label for label, _ in labelled], gaps, f"Change in {NAMES[name]}{unit}", shown=shown)
+
+
+def _variant_chart(comparison: Comparison) -> Chart:
+    """Every chance, under its one variant."""
+    (variant,) = comparison.variants
+    names = [name for name in SHOWN if name != "rounds"]
+    gaps = [variant.difference[name].scaled(100) for name in names]
+    shown = [name in variant.changes for name in names]
+    labels = [heading(name) for name in names]
+    return Intervals(comparison.verdict(variant), labels, gaps, "Change (percentage points)", shown=shown)
+
+
 def _difference_charts(comparisons: Sequence[Comparison]) -> Charts:
-    pairs = [
+    labelled = [
         (f"{comparison.baseline.title}: {variant.title}" if len(comparisons) > 1 else variant.title, variant)
         for comparison in comparisons
         for variant in comparison.variants
     ]
-
-    def one_measure(name: str) -> Chart:
-        title = f"No change shown in {NAMES[name]}"
-        if shown := [(label, own.difference[name]) for label, own in pairs if name in own.changes]:
-            top, gap = max(shown, key=lambda pair: abs(pair[1].value))
-            title = f"Largest change in {NAMES[name]}: {top}, {_gap_with_unit(name, gap)}"
-        scale, unit = (1, "") if name == "rounds" else (100, " (percentage points)")
-        gaps = [own.difference[name].scaled(scale) for _, own in pairs]
-        return Intervals(title, [label for label, _ in pairs], gaps, f"Change in {NAMES[name]}{unit}")
-
-    def usual() -> Chart:
-        if len(pairs) > 1:
-            return one_measure("party")
-        variant, names = pairs[0][1], [name for name in SHOWN if name != "rounds"]
-        gaps = [variant.difference[name].scaled(100) for name in names]
-        return Intervals(
-            comparisons[0].verdict(variant), [NAMES[n].capitalize() for n in names], gaps, "Change (percentage points)"
-        )
-
-    return {"differences": usual, **{name: partial(one_measure, name) for name in SHOWN}}
+    by_measure = {name: partial(_measure_chart, labelled, name) for name in SHOWN}
+    usual = by_measure["party"] if len(labelled) > 1 else partial(_variant_chart, comparisons[0])
+    return {"differences": usual, **by_measure}
 
 
 class Comparisons(Result, Sequence[Comparison]):

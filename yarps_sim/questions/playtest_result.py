@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import compress
 from statistics import fmean
 
 from yarps_sim.base.names import Table
@@ -253,19 +254,22 @@ class Playtest(Result):
         parts = [part for part in effect.parts if _is_measured(part)]
         labels = ["All fights", *map(_label, parts)]
         gains = [gain.scaled(100) for gain in (effect.gain, *(part.gain for part in parts))]
-        return Intervals(self.verdict(effect), labels, gains, "Change in the party's wins (percentage points)")
+        shown = [bool(effect.sign), *(bool(part.sign) for part in parts)]
+        x_label = "Change in the party's wins (percentage points)"
+        return Intervals(self.verdict(effect), labels, gains, x_label, shown=shown)
 
     def _measure_chart(self, name: str) -> Chart:
-        found = [(effect, own) for effect in self.variants if (own := effect.figure(name))]
+        found = [(effect, figure) for effect in self.variants if (figure := effect.figure(name))]
         found.sort(key=lambda pair: -pair[1].value)
-        shown, what = [pair for pair in found if name in pair[0].shown], LABELS[name].lower()
+        shown, what = [name in effect.shown for effect, _ in found], LABELS[name].lower()
         title = f"No change shown in {what}"
-        if shown:
-            top = max(shown, key=lambda pair: abs(pair[1].value))[0]
+        if any(shown):
+            top, _ = max(compress(found, shown), key=lambda pair: abs(pair[1].value))
             title = f"Largest change in {what}: {top.name}, {_change(top, name)}"
         unit = UNITS.get(name, "percentage points")
-        label = f"Change in {what}" if unit == what else f"Change in {what} ({unit})"
-        return Intervals(title, [e.name for e, _ in found], [own.scaled(_scale(name)) for _, own in found], label)
+        x_label = f"Change in {what}" if unit == what else f"Change in {what} ({unit})"
+        changes = [figure.scaled(_scale(name)) for _, figure in found]
+        return Intervals(title, [effect.name for effect, _ in found], changes, x_label, shown=shown)
 
     def charts(self) -> Charts:
         measures = {

@@ -3,18 +3,17 @@
 import itertools
 import math
 import pickle
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
 from yarps_sim.base.names import Table, fold
-from yarps_sim.games.rules import LABELS
 from yarps_sim.questions.course import is_of_the_course
 from yarps_sim.questions.fight_result import FightResult
 from yarps_sim.questions.fight_view import notes, understood, warnings
 from yarps_sim.questions.goals import CLOSE, KEPT, Goals
+from yarps_sim.questions.sweep_most import is_rising_count, most_foes, most_grid
 from yarps_sim.questions.words import changes_in_words, path_in_words, setting_in_words
 from yarps_sim.questions.worst_case import focus_note
 from yarps_sim.results.charts import Chart, Curves, Heat
@@ -26,7 +25,20 @@ from yarps_sim.stats.conditions import IN_ROUNDS, MEASURES
 from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.phrases import capitalised, counted, percent, percent_with_error
 
-LEVELS = ("easy", "moderate", "hard", "deadly")
+
+def _is_stuck(summary: dict[str, Estimate], name: str) -> bool:
+    """Whether few wins would be taken for a defeat, when most fights have no end."""
+    return name == "party" and summary["unresolved"].value > 0.5
+
+
+def _whole_percent(chance: Estimate) -> str:
+    """Only a certainty is 0 or 100."""
+    text = f"{100 * chance.value:.0f}"
+    if text == "0" and chance.high > 0:
+        return "<1" if chance.high < 0.01 else "~0"
+    if text == "100" and chance.low < 1:
+        return ">99" if chance.low > 0.99 else "~100"
+    return text
 
 
 class Cell:
@@ -44,7 +56,7 @@ class Cell:
 
     @property
     def headline(self) -> Figures:
-        """Without reading the scenario again, unless the labels themselves are varied."""
+        """Its main figures. They need no scenario to be read again, unless the danger labels are varied."""
         if any("danger" in fold(path) or fold(path) == "rules" for path in self.values):
             return self.result
         return Figures(pickle.loads(self._packed)[0], self.runs, self._base.ruleset.rules.danger)
@@ -176,39 +188,13 @@ class Sweep(Result):
     def most(self) -> Rows:
         """Where the last path is a rising count of foes: for each label, the most up to which it is never worse."""
         *_, (path, counts) = self.axes.items()
-        rising = all(isinstance(count, int) for count in counts) and counts == sorted(set(counts))
-        if not (rising and self.complete and re.search(r"foes\..*\.count$", path, re.IGNORECASE)):
+        if not (self.complete and is_rising_count(path, counts)):
             return []
-        levels = [
-            [LABELS.index(name) for name in (own.danger, *own.possible_dangers())]
-            for own in (cell.headline for cell in self.cells)
-        ]
-        names, _, by_row = self._matrix(levels, None)
-
-        def reach(row: list[list[int]], label: str, pick: Callable[[list[int]], int]) -> int:
-            safe = len(list(itertools.takewhile(lambda cell: pick(cell) <= LABELS.index(label), row)))
-            return int(counts[safe - 1]) if safe else 0
-
+        names, _, rows = self._matrix(self.cells, None)
         return [
-            {
-                "name": name,
-                **{label: reach(row, label, lambda cell: cell[0]) for label in LEVELS},
-                "unsure": [label for label in LEVELS if reach(row, label, min) != reach(row, label, max)],
-                "or_more": [label for label in LEVELS if reach(row, label, lambda cell: cell[0]) == counts[-1]],
-            }
-            for name, row in zip(names, by_row, strict=True)
+            {"name": name, **most_foes(counts, [cell.headline for cell in row])}
+            for name, row in zip(names, rows, strict=True)
         ]
-
-    def _most_grid(self) -> Grid:
-        *others, _ = self.axes
-
-        def cell(row: Table, label: str) -> str:
-            marks = (mark for key, mark in (("or_more", "+"), ("unsure", "?")) if label in row[key])
-            return f"{row[label] or 'none'}{''.join(marks)}"
-
-        rows = [[row["name"], *(cell(row, label) for label in LEVELS)] for row in self.most]
-        title = "The most foes that keep it no worse than each label (+ or more; ? within sampling error)"
-        return Grid(title, [", ".join(others), *map(str.title, LEVELS)], first_rows(rows, 100))
 
     def _matrix_grid(self) -> Grid:
         down, across = self.axes
@@ -223,8 +209,7 @@ class Sweep(Result):
     def _short(summary: dict[str, Estimate], name: str) -> str:
         if name in IN_ROUNDS:
             return f"{summary[name].value:.1f}"
-        stuck = name == "party" and summary["unresolved"].value > 0.5
-        return f"{percent(summary[name])} (unresolved)" if stuck else percent(summary[name])
+        return f"{percent(summary[name])} (unresolved)" if _is_stuck(summary, name) else percent(summary[name])
 
     def _list_grid(self) -> Grid:
         names = ["any_down", "any_death", *(self._other_measures or ["wipe", "rounds"])]
@@ -249,7 +234,7 @@ class Sweep(Result):
     def _grid(self) -> Grid:
         sizes = [len(values) for values in self.axes.values()]
         if len(self.cells) > 24 and len(sizes) > 1 and self.most and not (self.goals or self.measures):
-            return self._most_grid()
+            return most_grid(self.most, self.axes)
         if len(sizes) == 2 and len(self.cells) >= 16 and sizes[1] <= 7:
             return self._matrix_grid()
         return self._list_grid()
@@ -288,7 +273,7 @@ class Sweep(Result):
         def text(own: dict[str, Estimate]) -> str:
             if name in IN_ROUNDS:
                 return f"{own[name].value:.1f}"
-            return "no end" if name == "party" and own["unresolved"].value > 0.5 else f"{100 * own[name].value:.0f}"
+            return "no end" if _is_stuck(own, name) else _whole_percent(own[name])
 
         *down, across = (capitalised(path_in_words(path)) for path in self.axes)
         labels, columns, values = self._matrix([own[name].value for _, own in self._summaries], math.nan)
