@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import yarps_sim as ys
-from yarps_sim.reporting.inputs import gather
+from yarps_sim.reporting.gathering import gather
 from yarps_sim.reporting.stamp import read_stamp
 
 REPORTS = Path(__file__).parents[2] / "reports"

@@ -8,7 +8,7 @@ from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import Table, find, fold, get, unknown
 from yarps_sim.games.game import game_called
 from yarps_sim.games.model import as_table, known_keys, read_switch
-from yarps_sim.questions.compare import named_variants
+from yarps_sim.questions.variants import named_variants
 from yarps_sim.reporting.commands import ALWAYS_SIMULATED, parameters_of, takes_several
 from yarps_sim.reporting.inputs import (
     METHOD,

@@ -3,13 +3,15 @@
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, find, fold, get
 from yarps_sim.games.rules import LABELS
+from yarps_sim.reporting.claims import holds, is_number
 from yarps_sim.reporting.corrections import Correction
 from yarps_sim.reporting.figures import GONE, Corrections, is_simulated, widening
 from yarps_sim.reporting.findings import Findings, Superseded
 from yarps_sim.reporting.inputs import as_list
-from yarps_sim.reporting.lookup import holds, is_number, look_up, told, with_braces_replaced
+from yarps_sim.reporting.lookup import look_up
 from yarps_sim.reporting.stars import each_claim, names_in, pieces, with_name
 from yarps_sim.reporting.study import Section, figures_for
+from yarps_sim.reporting.telling import told, with_braces_replaced
 from yarps_sim.scenarios.paths import split_path
 from yarps_sim.stats.conditions import split_condition
 from yarps_sim.stats.estimates import Estimate

@@ -7,9 +7,10 @@ from collections.abc import Mapping
 from yarps_sim.base.errors import InputError
 from yarps_sim.reporting.corrections import Correction
 from yarps_sim.reporting.findings import Findings, Superseded
-from yarps_sim.reporting.lookup import estimates, told
+from yarps_sim.reporting.lookup import estimates
 from yarps_sim.reporting.stamp import Figures
 from yarps_sim.reporting.study import Section
+from yarps_sim.reporting.telling import told
 from yarps_sim.stats.estimates import Z95, Estimate, z_for
 
 FALSE_ALARM = 0.001  # the chance that a true report fails on other dice

@@ -2,18 +2,17 @@
 
 import os
 import re
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Unpack
 
 from yarps_sim.base import limits
 from yarps_sim.base.build import build
 from yarps_sim.base.errors import InputError, RunError
-from yarps_sim.base.names import Table
 from yarps_sim.base.output import check_free, write_files
 from yarps_sim.base.version import VERSION
 from yarps_sim.engine.draws import SCHEME
-from yarps_sim.reporting.inputs import STUDY, Inputs, gather
+from yarps_sim.reporting.gathering import gather
+from yarps_sim.reporting.inputs import STUDY, Inputs
 from yarps_sim.reporting.pages import Pages, drawn_with
 from yarps_sim.reporting.reads import as_read
 from yarps_sim.reporting.stamp import FORMAT, Stamp, stored_figures
@@ -21,10 +20,6 @@ from yarps_sim.reporting.study import Study, answer, read_questions, study_in, t
 from yarps_sim.results.document import Document, Lines
 from yarps_sim.results.listing import Listing
 from yarps_sim.running.work import Options, Work
-
-
-def where_to_run(options: Mapping[str, Any]) -> Table:
-    return {key: options.get(key) for key in ("workers", "executor", "scheduler")}
 
 
 def check_output(path: Path, force: bool) -> None:
@@ -73,11 +68,12 @@ def report(
     """Writes OUT.html, or OUT.md with its pictures and tables in a folder beside it."""
     path = Path(output)
     check_output(path, force)
-    Work(**options)
+    Work(**options)  # refuses a bad option before it is written into the study
     inputs = gather(source, options, readings)
     try:
         table = study_in(inputs)
-        study = tell(table, [answer(question, where_to_run(options)) for question in read_questions(table, inputs)])
+        running = {key: options.get(key) for key in ("workers", "executor", "scheduler")}
+        study = tell(table, [answer(question, running) for question in read_questions(table, inputs)], is_new=True)
     except InputError as error:
         if isinstance(source, str | os.PathLike) and error.source in ("", STUDY, *inputs):
             error.source = os.fspath(source)

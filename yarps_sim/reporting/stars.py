@@ -6,7 +6,8 @@ from itertools import groupby
 from typing import Any
 
 from yarps_sim.base.errors import InputError, at
-from yarps_sim.reporting.lookup import BRACES, children, is_estimate, node_at, read_prose, told, with_braces_replaced
+from yarps_sim.reporting.lookup import children, is_estimate, node_at
+from yarps_sim.reporting.telling import BRACES, read_prose, told, with_braces_replaced
 from yarps_sim.results.document import markdown_text
 from yarps_sim.scenarios.paths import join_path, split_path
 from yarps_sim.stats.conditions import split_condition

@@ -1,26 +1,25 @@
 """Running a study's sections, and filling in its text."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from yarps_sim.base.errors import InputError, RunError, at
-from yarps_sim.base.names import Table, choose, get
+from yarps_sim.base.names import Table, choose, fold, get
 from yarps_sim.games.model import as_table, known_keys, read_switch, read_text, read_whole
 from yarps_sim.questions.fight_view import warnings
 from yarps_sim.reporting.arguments import TEXT_KEYS, Arguments
+from yarps_sim.reporting.claims import Claim, claims_in
 from yarps_sim.reporting.commands import function_of
 from yarps_sim.reporting.inputs import STUDY, STUDY_KEYS, Inputs, as_list
-from yarps_sim.reporting.lookup import holds, told
 from yarps_sim.reporting.reads import Reads
-from yarps_sim.reporting.stars import each_claim, filled
+from yarps_sim.reporting.stars import filled
 from yarps_sim.results.result import Result
 from yarps_sim.running.work import SEED, Work
 from yarps_sim.scenarios.files import parse_toml
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.scenarios.watching import watching
-from yarps_sim.stats.conditions import split_condition
 
 MOST_SECTIONS, MOST_CHARTS = 100, 10
 
@@ -56,13 +55,6 @@ class Section:
     def title(self) -> str:
         with at("sections", self.name, "title"):
             return read_text(get(self.question.table, "title", self.name[:1].upper() + self.name[1:].replace("_", " ")))
-
-
-@dataclass(frozen=True)
-class Claim:
-    text: str
-    found: str
-    holds: bool
 
 
 @dataclass(frozen=True)
@@ -121,7 +113,7 @@ def _charts(given: object, kinds: list[str]) -> list[str]:
     readings = [kind for kind in kinds if kind == "readings"]
     if given is None:
         return [*others[:1], *readings]
-    if given == "all":
+    if isinstance(given, str) and fold(given) == "all":
         return [*others[:MOST_CHARTS], *readings]
     with at("charts"):
         return [choose("chart", kind, kinds) for kind in as_list(given)[:MOST_CHARTS]]
@@ -162,21 +154,7 @@ def figures_for(section: Section | None, sections: list[Section]) -> Table:
     return everything | (section.figures if isinstance(section.figures, dict) else {"each": section.figures})
 
 
-def _claims(table: Table, figures: Table, where: str) -> Iterator[Claim]:
-    for claim in as_list(get(table, "expect", [])):
-        with at("expect"):
-            each = [
-                Claim(f"{where}{one}", told(figures, split_condition(one)[0]), holds(one, figures) is True)
-                for one in each_claim(claim, figures)
-            ]
-            failed = [one for one in each if not one.holds]
-            if failed or len(each) == 1:
-                yield from failed or each
-            else:
-                yield Claim(f"{where}{claim}", f"so for all {len(each)}", True)
-
-
-def tell(study: Table, sections: list[Section]) -> Study:
+def tell(study: Table, sections: list[Section], is_new: bool = False) -> Study:
     """The study's text and claims, from its sections' figures."""
     with at("title"):
         title = read_text(study.get("title", "A study"))
@@ -185,7 +163,7 @@ def tell(study: Table, sections: list[Section]) -> Study:
         table, figures = study["sections"][section.name], figures_for(section, sections)
         with at("sections", section.name):
             texts[section.name] = filled(get(table, "text", ""), figures)
-            claims += _claims(table, figures, f"{section.name}: ")
+            claims += claims_in(table, figures, f"{section.name}: ", is_new)
     everything = figures_for(None, sections)
-    claims += _claims(study, everything, "")
+    claims += claims_in(study, everything, "", is_new)
     return Study(title, filled(study.get("text", ""), everything), sections, texts, claims, study.get("seed", SEED))

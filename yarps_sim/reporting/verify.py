@@ -2,8 +2,8 @@
 
 import os
 import secrets
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -21,13 +21,10 @@ from yarps_sim.reporting.report import as_typed, check_output, write_report
 from yarps_sim.reporting.seen import check_page
 from yarps_sim.reporting.stamp import Stamp, read_stamp, stored_figures
 from yarps_sim.reporting.study import Question, Section, Study, answer, read_questions, study_in, tell
-from yarps_sim.results.document import Document, Lines, markdown_block, markdown_text
+from yarps_sim.reporting.verdict import verdict, with_notice
 from yarps_sim.results.listing import Listing
 from yarps_sim.scenarios.files import failure, read_text
 from yarps_sim.scenarios.writing import to_toml
-from yarps_sim.stats.phrases import counted
-
-MOST_SHOWN = 10
 
 
 @dataclass(frozen=True)
@@ -104,53 +101,6 @@ def _check_on_other_dice(stamp: Stamp, carried: Table, other: Rerun, findings: F
     findings.problems += [*_failed_claims(tell(carried, other.sections), " on other dice"), *again.problems]
 
 
-def _first(lines: Sequence[str]) -> list[str]:
-    if len(lines) <= MOST_SHOWN:
-        return list(lines)
-    return [*lines[:MOST_SHOWN], f"... and {len(lines) - MOST_SHOWN} more, which `yarps verify --json` lists."]
-
-
-def _superseded(findings: Findings) -> list[Lines]:
-    blocks = []
-    for why in dict.fromkeys(one.why for one in findings.superseded):
-        own = [one for one in findings.superseded if one.why == why]
-        lines = _first([str(one) for one in own if one.changed])
-        if same := sum(not one.changed for one in own):
-            lines.append(f"Figures and claims that rested on it, and that a rerun still agrees with: {same}.")
-        blocks.append(Lines(f"Superseded, because {why}", lines))
-    return blocks
-
-
-def _lead(path: Path, findings: Findings, study: Study) -> str:
-    if findings.problems:
-        return f"FAILED: {path} does not match a rerun of its own inputs."
-    claims = f" and {counted(len(study.claims), 'claim')}" if study.claims else ""
-    if not findings.unchecked:
-        return f"Verified: all that {path} shows matches a rerun: its text, figures, charts{claims or ' and inputs'}."
-    superseded = " Some of what it says is superseded." if any(one.changed for one in findings.superseded) else ""
-    return (
-        f"Partly checked: {path}. Not checked: {'; '.join(findings.unchecked)}. "
-        f"A rerun agrees with {counted(findings.agreed, 'stored figure')}{claims}.{superseded}"
-    )
-
-
-def _with_notice(study: Table, stamp: Stamp, findings: Findings) -> Table:
-    """The author's words were written for the old figures, so a fresh rendering starts by saying what has changed."""
-    doubts = [*findings.unchecked.get("some claims", []), *findings.unchecked.get("some figures", [])]
-    problems = [problem for problem in findings.problems if problem.startswith("The claim")]
-    blocks = [block for block in (Lines("In doubt", _first(problems + doubts)), *_superseded(findings)) if block.lines]
-    if not blocks:
-        return study
-    lead = (
-        f"This is a fresh rendering of a report from yarps-sim {stamp.version}. Every figure is new, but the author's "
-        'words were written for the old ones. The list at the end, under "Since it was written", says what has changed.'
-    )
-    changes = "\n\n".join(map(markdown_block, blocks)).replace("{", "{{").replace("}", "}}")
-    section = {"title": "Since it was written", "text": changes}
-    text = f"*{markdown_text(lead)}*\n\n{study.get('text', '')}"
-    return {**study, "text": text, "sections": {**study["sections"], f"since {stamp.version}": section}}
-
-
 def _write_afresh(study: Table, sections: list[Section], inputs: Inputs, path: Path, force: bool) -> None:
     answered = {section.name: section for section in sections}
     every = [answered.get(name) or Section(Question(name, table)) for name, table in study["sections"].items()]
@@ -198,26 +148,6 @@ def verify(
     except InputError as error:
         error.source = ": ".join(filter(None, (str(path), error.source)))
         raise
-    lead = [_lead(path, findings, study)]
     if output is not None:
-        _write_afresh(_with_notice(carried, stamp, findings), rerun.sections, inputs, Path(output), force)
-        lead.append(f"Wrote {output}, a fresh rendering to read in its place.")
-    elif findings.unchecked:
-        lead.append(f"For a fresh rendering to read in its place: yarps verify {as_typed(path)} -o NEW{path.suffix}")
-    unchecked = [why for whys in findings.unchecked.values() for why in whys]
-    blocks = [
-        Lines("", _first(findings.problems)),
-        Lines("Not checked", _first(unchecked)),
-        *_superseded(findings),
-        Lines("", findings.notes),
-    ]
-    figures = {
-        "holds": not findings.problems,
-        "verified": not (findings.problems or findings.unchecked),
-        "problems": findings.problems,
-        "unchecked": unchecked,
-        "superseded": [asdict(one) for one in findings.superseded],
-        "notes": findings.notes,
-    }
-    rows = [{"problem": problem} for problem in findings.problems]
-    return Listing(Document("", lead, blocks, f"yarps-sim {VERSION}"), figures, rows)
+        _write_afresh(with_notice(carried, stamp, findings), rerun.sections, inputs, Path(output), force)
+    return verdict(path, findings, study, output)
