@@ -104,3 +104,8 @@ def test_a_bar_is_labelled_as_finely_as_it_is_known_and_grey_unless_shown():
 def test_the_dashed_lines_have_one_entry_in_the_legend():
     ax = draw(Curves("Wins", range(8), {"Party": GAPS}, "Orcs", levels=[0.1, 0.2]), "", figure=Figure())
     assert [text.get_text() for text in ax.get_legend().get_texts()] == ["Party", "Goal"]
+
+
+def test_an_exact_figure_has_no_idle_zeros_and_only_a_change_has_a_plus():
+    chart = Intervals("Wins", ["a", "b"], [Estimate.exact(100), Estimate.exact(61.8)], "Wins (%)", of_changes=False)
+    assert [text.get_text() for text in draw(chart, "", figure=Figure()).texts] == ["100", "61.8"]

@@ -13,7 +13,6 @@ from yarps_sim.questions.given_result import GivenComparison, GivenComparisons, 
 from yarps_sim.questions.playing import Differences, play_paired
 from yarps_sim.questions.readings import Alternative, Reading, Readings, alternatives, reading_looks
 from yarps_sim.questions.variants import Change, Named, Variants, applied, read_variants
-from yarps_sim.questions.variants import named_variants as named_variants
 from yarps_sim.questions.words import changes_in_words
 from yarps_sim.results.figures import NAMES
 from yarps_sim.results.result import Result

@@ -40,6 +40,7 @@ class Intervals(Chart):
     x_label: str
     reference: float = 0.0
     shown: Sequence[bool] | None = None  # to differ from the reference; by default those whose interval is clear of it
+    of_changes: bool = True  # so that a rise from 0 gets a plus sign
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from matplotlib import style
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, MaxNLocator
@@ -167,11 +168,12 @@ def _bar_colour(chart: Intervals, row: int) -> str:
     return BLUE if figure.low > chart.reference else RED
 
 
-def _bar_label(figure: Estimate, reference: float) -> str:
+def _bar_label(figure: Estimate, chart: Intervals) -> str:
     if abs(figure.value) < 1e-9:
         return "0"
-    sign = "" if reference else "+"
-    return f"{figure.value:{sign},.{decimals(figure.value, figure.half_width)}f}"
+    sign = "+" if chart.of_changes and not chart.reference else ""
+    label = f"{figure.value:{sign},.{decimals(figure.value, figure.half_width)}f}"
+    return label if figure.half_width else label.rstrip("0").rstrip(".")
 
 
 def _intervals(ax: Axes, chart: Intervals) -> None:
@@ -182,7 +184,7 @@ def _intervals(ax: Axes, chart: Intervals) -> None:
     for row, figure in zip(rows, chart.estimates, strict=False):
         side = 1 if figure.value >= chart.reference else -1
         ax.annotate(
-            _bar_label(figure, chart.reference),
+            _bar_label(figure, chart),
             (figure.high if side > 0 else figure.low, row),
             (4 * side, 0),
             textcoords="offset points",
@@ -388,8 +390,11 @@ def picture(chart: Chart, footer: str, kind: str = "png", dpi: int = 150, narrow
     file = io.BytesIO()
     with style.context("default"), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the chart says so itself
-        figure = Figure()
+        figure = Figure(dpi=dpi)
         draw(chart, footer, figure=figure, narrow=narrow)
-        undated = {"png": {"Software": None}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}[kind]
-        figure.savefig(file, format=kind, dpi=dpi, metadata=undated)
+        if kind == "png":
+            # `savefig` would draw it twice.
+            FigureCanvasAgg(figure).print_png(file, metadata={"Software": None})  # type: ignore[no-untyped-call]
+        else:
+            figure.savefig(file, format=kind, metadata={"Date" if kind == "svg" else "CreationDate": None})
     return file.getvalue()
