@@ -73,6 +73,12 @@ def test_figures_that_rested_on_a_fault_are_named_with_their_new_values(tmp_path
     assert ys.verify(tmp_path / "new.md", workers=1).verified
 
 
+def test_builds_are_superseded_only_where_they_replaced_a_group():
+    result = ys.verify(OLD / "builds-for-a-group.md", workers=1)
+    assert result.holds and "every member's place" in superseded(result)["The answer of group"]["why"]
+    assert not [name for name in superseded(result) if "single" in name]
+
+
 def test_a_fresh_rendering_keeps_the_old_rulings_and_does_not_call_them_changes(tmp_path):
     ys.verify(OLD / "duel.html", output=tmp_path / "new.md")
     seen = (tmp_path / "new.md").read_text(encoding="utf-8").partition("## Inputs")[0]

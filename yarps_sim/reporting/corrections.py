@@ -6,11 +6,13 @@ from dataclasses import dataclass
 
 from yarps_sim.base.names import Table, fold
 from yarps_sim.games.released import MISREAD
+from yarps_sim.questions.weights import find_group
 from yarps_sim.reporting.arguments import OWN_KEYS
 from yarps_sim.reporting.inputs import as_list, as_paths
 from yarps_sim.reporting.lookup import estimates
 from yarps_sim.reporting.stamp import Stamp
 from yarps_sim.reporting.study import Question, Section
+from yarps_sim.running.work import Work
 
 Test = Callable[[Question, Table, Stamp], bool]  # the table is the whole study
 
@@ -88,6 +90,14 @@ def _sets_a_path_again(question: Question, study: Table, stamp: Stamp) -> bool:
     return any(first[path] != then[path] for path in first.keys() & then.keys())
 
 
+def _builds_for_a_group(question: Question, study: Table, stamp: Stamp) -> bool:
+    given = question.arguments
+    if question.command != "builds" or not (given.get("against") and given.get("for_")):
+        return False
+    scenario = Work(set=given["set"], rules=given["rules"]).load(given["against"])
+    return bool(find_group(scenario, given["for_"])[1].sheet.count > 1)
+
+
 CORRECTIONS = (
     *(Correction(release, why, _in_inputs(pattern)) for release, pattern, why in MISREAD),
     Correction(
@@ -105,6 +115,11 @@ CORRECTIONS = (
         "a section's own `set` used to beat `report --set`. If the study's `set` came from there, "
         "extract the inputs and give it again",
         _sets_a_path_again,
+    ),
+    Correction(
+        "0.2.0",
+        "a build used to replace a whole group with one combatant, and now takes every member's place",
+        _builds_for_a_group,
     ),
     Correction(
         "0.2.0",
