@@ -210,7 +210,7 @@ class Builds(Result):
         names = [entrant.build.name for entrant in self.ranked]
         if self.tournament:
             return Intervals(self.verdict, names, scores, "Score (%)", reference=50)
-        return Intervals(self.verdict, names, scores, "Wins (%)")
+        return Intervals(self.verdict, names, scores, "Wins (%)", of_changes=False)
 
     def charts(self) -> Charts:
         return {**({"matrix": self._matrix} if self.tournament else {}), "scores": self._scores}

@@ -234,7 +234,8 @@ class Prices(Result):
             for name, figure in (("book", part.book), ("fitted", part.fitted))
             if figure
         }
-        return Intervals(self.verdict, list(shares), list(shares.values()), "Variance in log-odds explained (%)")
+        x_label = "Variance in log-odds explained (%)"
+        return Intervals(self.verdict, list(shares), list(shares.values()), x_label, of_changes=False)
 
     def charts(self) -> Charts:
         charts = {}
