@@ -35,9 +35,9 @@ def _whole_percent(chance: Estimate) -> str:
     """Only a certainty is 0 or 100."""
     text = f"{100 * chance.value:.0f}"
     if text == "0" and chance.high > 0:
-        return "<1" if chance.high < 0.01 else "~0"
+        return "<1"
     if text == "100" and chance.low < 1:
-        return ">99" if chance.low > 0.99 else "~100"
+        return ">99"
     return text
 
 
