@@ -36,7 +36,7 @@ ANSWERS = {  # what the page shows, and the slot that is filled
     "the danger for each number": ({"tab": "balance"}, "ladder"),
     "a typical fight": ({"tab": "story"}, "story"),
     "the worst fight": ({"tab": "story", "is_worst": True}, "story"),
-    "the card": ({"tab": "card"}, "card"),
+    "the card, after the verdict": ({"tab": "card"}, "card"),
 }
 
 
@@ -108,8 +108,10 @@ def _times(text, beasts):
             send("a first look at the verdict", state=state, job=first)
             send("the full verdict", state=state, job=last)
             for name, (view, slot) in ANSWERS.items():
-                jobs = changed(state, do="show", **view)["jobs"]
-                send(name, state=state, job=next(job for job in jobs if job["slot"] == slot))
+                *looks, whole = (job for job in changed(state, do="show", **view)["jobs"] if job["slot"] == slot)
+                if looks:
+                    send(f"a first look at {name}", state=state, job=looks[0])
+                send(name, state=state, job=whole)
             for name, action in _actions(Draft.from_json(state), text):
                 view = {"picker": ["party"]} if name == "search" else {}
                 send(name, state=state, view=view, action=action)
@@ -120,8 +122,8 @@ def page():
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as fresh:
         columns = list(fresh.map(_times, *zip(*CASES.values(), strict=True)))
     print(f"\n| Milliseconds, cold / warm | {' | '.join(CASES)} |\n|---|{'--:|' * len(CASES)}")
-    for name in columns[0]:
-        cells = (" / ".join(f"{1000 * seconds:,.0f}" for seconds in column[name]) for column in columns)
+    for name in max(columns, key=len):  # a small fight needs fewer first looks
+        cells = (" / ".join(f"{1000 * seconds:,.0f}" for seconds in column.get(name, ())) for column in columns)
         print(f"| {name.replace('_', ' ')} | {' | '.join(cells)} |", flush=True)
 
 

@@ -55,6 +55,7 @@ def test_the_chart_ends_on_the_life_that_is_left(records):
     assert curve[0].value == 1
     assert curve[-1].value == pytest.approx((last.party_life / last.party_full).mean(), abs=1e-3)
     assert all(records.chart(kind).title for kind in records.charts())
+    assert (records.chart().levels, records.chart().level_label) == ([0.95], "All but settled (95%)")
 
 
 def test_a_foregone_fight_is_settled_from_the_start_and_a_few_fights_say_nothing():

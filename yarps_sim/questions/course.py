@@ -120,7 +120,9 @@ class Course:
     def _settled(self, z: float) -> Estimate:
         foretold = self._foretold(z)
         return Estimate(
-            *(self._first_sure([getattr(own, end) for own in foretold]) for end in ("value", "high", "low"))
+            self._first_sure([own.value for own in foretold]),
+            self._first_sure([own.high for own in foretold]),  # the higher the chance, the earlier the round
+            self._first_sure([own.low for own in foretold]),
         )
 
     def by_round(self) -> dict[str, list[Estimate]]:
@@ -199,7 +201,8 @@ class Course:
         last = next(number for number, over in enumerate(curves["over"]) if over.value >= CHARTED)
         labels = ("Party's life left", "Foes' life left", "Fights that are over", "Winner can be told")
         series = {label: figures[: last + 1] for label, figures in zip(labels, curves.values(), strict=True)}
-        return Curves(self.when_settled, range(last + 1), series, "After round", "Share", levels=[SURE])
+        rounds, sure = range(last + 1), f"All but settled ({SURE:.0%})"
+        return Curves(self.when_settled, rounds, series, "After round", "Share", levels=[SURE], level_label=sure)
 
     def members_chart(self, what: str) -> Chart:
         party = [row for row in self._groups() if row["side"] == SIDES[PARTY]]
