@@ -37,7 +37,7 @@ def test_a_link_needs_none_of_the_files_that_its_scenario_named():
     [
         (links.fragment(open_file("ambush"))[:-20], "cut short"),
         ("no link at all", "cut short"),
-        (link_to({"system": "yarps", "title": "x" * MOST_BYTES}), "no encounter"),
+        (link_to({"system": "yarps", "title": "x" * MOST_BYTES}), "limited to 2 MB"),
         (link_to([1]), "should be a table"),
         (link_to({"system": "yarps", "include": ["duel"]}), "unknown key 'include'"),
         (link_to({"system": "yarps", "Rosters": ["mine.csv"]}), "unknown key 'Rosters'"),

@@ -85,3 +85,7 @@ def test_a_sheet_shows_all_that_a_file_says_of_him():
         assert words in text
     row = answer.combatants[-1]
     assert (row["line"], row["traits"][1], row["not_played"]) == ("back", "flight", ["Evil eye"])
+
+
+def test_a_switch_is_listed_as_true_or_false(yarps):
+    assert "points = 1, for_foes = false" in yarps("traits", "yarps").out

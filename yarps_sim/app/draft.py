@@ -16,7 +16,6 @@ from yarps_sim.games.controls import Key, Surroundings
 from yarps_sim.games.entry import Sheet
 from yarps_sim.games.game import Game, game_called
 from yarps_sim.games.model import as_table, known_keys, read_whole
-from yarps_sim.games.stat_blocks import check_readable
 from yarps_sim.running.work import SEED
 from yarps_sim.scenarios.files import KEYS, check_depth
 from yarps_sim.scenarios.ruleset import Ruleset, ruleset
@@ -77,7 +76,6 @@ class Draft:
         return ruleset(self.game, {})
 
     def sheet(self, entry: Table) -> Sheet:
-        check_readable(entry)
         return self.ruleset().sheet(entry)
 
     def surroundings(self, who: Key = ()) -> Surroundings:

@@ -8,6 +8,7 @@ from yarps_sim.app.draft import MOST_BYTES, Draft, checked
 from yarps_sim.base.errors import InputError
 
 MARK = "#fight="
+UNREADABLE = "this link holds no encounter that can be read. It may have been cut short."
 
 
 def fragment(draft: Draft) -> str:
@@ -19,11 +20,16 @@ def fragment(draft: Draft) -> str:
 def open_link(link: str) -> Draft:
     unpacker = zlib.decompressobj()
     try:
-        text = unpacker.decompress(base64.urlsafe_b64decode(link.strip().partition(MARK)[2] + "=="), MOST_BYTES)
+        text = unpacker.decompress(base64.urlsafe_b64decode(link.strip().partition(MARK)[2] + "=="), MOST_BYTES + 1)
+    except (ValueError, zlib.error):
+        raise InputError(UNREADABLE) from None
+    if len(text) > MOST_BYTES:
+        raise InputError(f"what a link holds is limited to {MOST_BYTES // 10**6} MB.")
+    try:
         held = json.loads(text) if unpacker.eof else {}
         table, seed, runs = held["table"], held["seed"], held["runs"]
-    except (ValueError, LookupError, TypeError, RecursionError, zlib.error):
-        raise InputError("this link holds no encounter that can be read. It may have been cut short.") from None
+    except (ValueError, LookupError, TypeError, RecursionError):
+        raise InputError(UNREADABLE) from None
     draft = Draft(checked(table), seed=seed, runs=runs)
     draft.dice()
     return draft

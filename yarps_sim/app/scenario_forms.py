@@ -105,8 +105,7 @@ def _settings(draft: Draft, name: str) -> Items:
 
 def house_rules(draft: Draft) -> Iterator[tuple[Control, Items]]:
     """Each one's switch, and its settings while it is on."""
-    around, written = draft.surroundings(), table_at(draft.table, "rules")
-    traits = around.library.traits
+    traits, written = draft.ruleset().library.traits, table_at(draft.table, "rules")
     found = {name: about.text for name, _, about in draft.game.rules.catalogue() if about.house_rule}
     for key, trait in traits.items():
         if trait.house_rule or find(key, written):
@@ -114,7 +113,7 @@ def house_rules(draft: Draft) -> Iterator[tuple[Control, Items]]:
     for name, about in sorted(found.items()):
         settings = Items()
         if get(written, name) and name in traits:
-            settings = setting_controls(("rules", name), traits[name], around)
+            settings = setting_controls(("rules", name), traits[name])
         elif get(written, name):
             settings = _settings(draft, name)
         yield Control(("rules", name), words(name), "switch", hint=about.replace("_", " ")), settings

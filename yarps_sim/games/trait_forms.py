@@ -1,18 +1,19 @@
 """Traits on the GM's page: their controls, and the one shape that a form needs of the many that a file allows."""
 
-import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from yarps_sim.base.names import FIRST_SETTING, Table, find, fold, get, merge
+from yarps_sim.base.errors import InputError
+from yarps_sim.base.names import FIRST_SETTING, Table, find, fold, merge
 from yarps_sim.fighting.traits import Trait
-from yarps_sim.games.controls import Control, Items, Key, Section, Surroundings, named, table_at, words
+from yarps_sim.games.controls import Control, Items, Key, Section, Surroundings, named, words
+from yarps_sim.games.library import Library, names_in_cell
 
 
-def setting_controls(key: Key, trait: Trait, around: Surroundings) -> Items:
-    items, written = Items(), table_at(around.library.written[fold(trait.name)], "settings")
+def setting_controls(key: Key, trait: Trait) -> Items:
+    items = Items()
     for name, default in trait.settings:
-        if isinstance(get(written, name), bool):
+        if isinstance(default, bool):
             yes_or_no = [(True, "Yes"), (False, "No")]
             items.append(Control((*key, name), words(name), "choice", yes_or_no, "Yes" if default else "No"))
         else:
@@ -38,7 +39,7 @@ def trait_items(key: Key, own: Table, around: Surroundings) -> Items:
         if value is False:
             items.append(Section(f"Without {name}", [], removes=place))
         elif trait:
-            settings = setting_controls(place, trait, around)
+            settings = setting_controls(place, trait)
             items.append(Section(words(name), settings, about=trait.about.replace("_", " "), removes=place))
         else:
             items.append(Control(place, f"Take out {name}", "button"))
@@ -47,17 +48,26 @@ def trait_items(key: Key, own: Table, around: Surroundings) -> Items:
     return items
 
 
+def _named_in(text: str, library: Library) -> tuple[str, Any]:
+    """An unknown name is kept as it is, so that the form can offer to take it out."""
+    try:
+        trait, first_setting = library.called(text)
+    except InputError:
+        return text, True
+    return trait.name, first_setting or True
+
+
 def _mentions(written: Any, around: Surroundings) -> Iterator[tuple[str, Any]]:
     """Each trait's name with what is said of it, from a table, a list, or a cell such as "poison D6; cleave"."""
     for item in written if isinstance(written, list) else [written]:
         if isinstance(item, dict):
             yield from item.items()
             continue
-        for text in filter(None, map(str.strip, re.split(r"[;\n]|,(?![^(]*\))", str(item)))):
-            parts = text.replace("(", " (", 1).split()
-            lengths = range(min(len(parts), 8), 0, -1)
-            length = next((own for own in lengths if fold(" ".join(parts[:own])) in around.library.traits), len(parts))
-            yield " ".join(parts[:length]), re.sub(r"^\((.*)\)$", r"\1", " ".join(parts[length:])) or True
+        try:
+            texts = names_in_cell(str(item))
+        except InputError:
+            texts = [str(item)]  # too long to read. His sheet says so
+        yield from (_named_in(text, around.library) for text in texts)
 
 
 def spread_setting(value: Any, trait: Trait | None) -> Any:
