@@ -1,8 +1,11 @@
+import numpy as np
 import pytest
 from workloads import eldritch
 
 import yarps_sim as ys
-from yarps_sim.questions import playing
+from yarps_sim.engine.simulate import play
+from yarps_sim.engine.targets import simulate_candidates, with_candidates
+from yarps_sim.questions import worst_case
 
 ORCS = {"Orc": {"attack": "D4+3", "hit_points": 20, "count": 3, "phase": "D12"}}
 # The page is the weakest, but the party loses only if Mira falls.
@@ -20,16 +23,29 @@ def test_the_worst_case_names_the_hero_whose_fall_loses_the_fight():
 
 
 def test_it_is_picked_on_other_dice_and_from_fewer_runs(monkeypatch):
-    picked, real = [], playing.simulate_all
+    picked = []
 
-    def simulate_all(plan, seed, runs):
-        picked.append((seed, runs))
-        return real(plan, seed, runs)
+    def spy(plan, seed, stretch):
+        tallies = simulate_candidates(plan, seed, stretch)
+        picked.extend((seed, tally["runs",]) for tally in tallies)
+        return tallies
 
-    monkeypatch.setattr(playing, "simulate_all", simulate_all)
+    monkeypatch.setattr(worst_case, "simulate_candidates", spy)
     focus = ys.fight(FIGHT, runs=10_000, seed=3, workers=1).focus
     assert len(picked) == 3 and all(seed != 3 and runs < focus.runs / 2 for seed, runs in picked)
     assert (focus.seed, focus.runs) == (3, 10_000)
+
+
+@pytest.mark.parametrize("name", ["evening", "coven", "yarps-evening"])
+def test_each_candidate_gives_the_fights_that_it_gives_alone(name):
+    scenario, fights = ys.load(name), range(40, 160)
+    targets = ["weakest", *(group.name for group in scenario.encounters[0].sides[0][:2])]
+    plans = [worst_case.focused(scenario, target).plan for target in targets]
+    together = simulate_candidates(with_candidates(scenario.plan, plans[0], targets), 1, fights)
+    for candidate, plan in enumerate(plans):
+        alone = play(plan, 1, fights, follow=True).record
+        assert together[candidate] == alone.headline(np.array(fights) // 2 % 3 == candidate)
+    assert together[1] != together[2]
 
 
 def test_an_exact_answer_has_an_exact_worst_case():

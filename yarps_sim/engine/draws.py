@@ -184,6 +184,12 @@ def encounter_name(seed: int, fight: int, encounter: int) -> str:
     return f"{seed}/{fight // STRETCH}/{encounter}"
 
 
+def candidate_of(numbers: Ints, candidates: int) -> Ints:
+    """Shares fights out between so many candidates. Each gets both sides of the coin."""
+    chosen: Ints = numbers // 2 % candidates
+    return chosen
+
+
 def each_block(seed: int, rolls: range) -> Iterator[Stream]:
     """For single rolls, outside any fight. They start at a multiple of SLICE."""
     for start in rolls[::SLICE]:

@@ -50,18 +50,23 @@ class Record:
                 for row, now in zip(ever, np.broadcast_to(facts[state], (len(ever), lanes.size)), strict=True):
                     row[lanes[now.view(np.bool_)]] = True
 
-    def whole_day(self) -> Tally:
-        played = self.outcome >= 0
-        day = Tally({("runs",): int(np.count_nonzero(played))})
+    def headline(self, chosen: Ints) -> Tally:
+        """The outcomes, lengths and losses of the fights that have the flag."""
+        tally = Tally({("runs",): int(np.count_nonzero(chosen))})
         for outcome in range(3):
-            counts = np.bincount(self.rounds[self.outcome == outcome])
-            day.update({("length", outcome, rounds): int(counts[rounds]) for rounds in counts.nonzero()[0].tolist()})
+            for rounds, count in enumerate(np.bincount(self.rounds[chosen & (self.outcome == outcome)]).tolist()):
+                if count:
+                    tally["length", outcome, rounds] = count
+        for number, count in enumerate(np.bincount(self.fallen[chosen]).tolist()):
+            tally["fallen", number] = count
+        tally["any_death",] = int(np.count_nonzero(self.deaths[chosen]))
+        tally["wipe",] = int(np.count_nonzero(self.wiped & chosen))
+        return tally
+
+    def whole_day(self) -> Tally:
+        day = self.headline(self.outcome >= 0)
         for state, ever in self._ever.items():
             day.update({(state, PARTY, place): int(np.count_nonzero(row)) for place, row in enumerate(ever)})
-        day.update(
-            {("fallen", number): count for number, count in enumerate(np.bincount(self.fallen[played]).tolist())}
-        )
-        day["any_death",], day["wipe",] = int(np.count_nonzero(self.deaths)), int(np.count_nonzero(self.wiped))
         return day
 
 

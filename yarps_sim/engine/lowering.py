@@ -30,6 +30,13 @@ class Runnable:
             run(registers, frame)
 
 
+def _is_fixed(step: Step) -> bool:
+    """Whether it is a column with a number for each member that is the same in all fights."""
+    if step.op == "select" and isinstance(step.args[0], Value):
+        return step.args[0].op == "places"
+    return step.op == "places"
+
+
 class _Lowering:
     """A register is used again as soon as its value is dead, so that arrays are freed while they are in the cache."""
 
@@ -53,7 +60,7 @@ class _Lowering:
 
     def _uses(self, numbers: Sequence[Number]) -> set[Value]:
         self.clock += 1
-        values = {number for number in numbers if isinstance(number, Value)}
+        values = {number for number in numbers if isinstance(number, Value) and not _is_fixed(number)}
         for value in values:
             self.last_use[value] = self.clock
         return values
@@ -68,7 +75,7 @@ class _Lowering:
             if isinstance(item, Block):
                 if self.pruned.costs[item].steps:
                     inside |= self._survey(item)
-            elif item in self.pruned.live:
+            elif item in self.pruned.live and not _is_fixed(item):
                 inside |= self._uses(self.pruned.arguments(item))
                 self.born[item] = self.clock
                 if item.op in ("write", "assign"):
@@ -81,14 +88,19 @@ class _Lowering:
         return used | outer
 
     def _holding(self, content: Any) -> int:
-        key = (content.dtype, content.item()) if isinstance(content, np.ndarray) else repr(content)
+        key = (content.dtype, content.ndim, content.tobytes()) if isinstance(content, np.ndarray) else repr(content)
         if key not in self.constants:
             self.constants[key] = len(self.registers)
             self.registers.append(content)
         return self.constants[key]
 
     def _register(self, number: Number) -> int:
-        return self.slot[number] if isinstance(number, Value) else self._holding(np.array(number, kind_of(number)))
+        if not isinstance(number, Value):
+            return self._holding(np.array(number, kind_of(number)))
+        if _is_fixed(number):
+            column = range(number.rows) if number.op == "places" else number.data
+            return self._holding(np.array(column, kind_of(number))[:, None])
+        return self.slot[number]
 
     def _allocate(self, value: Value) -> int:
         if not self.free:
@@ -128,7 +140,7 @@ class _Lowering:
         counter = self._allocate(block.counter) if block.counter is not None else -1
         inputs = [(self.slot[value], value.rows) for value in self.used_in[block]]
         body: list[Operation] = []
-        items = [item for item in block.steps if item in self.pruned.live or item in self.span]
+        items = [item for item in block.steps if item in self.born or item in self.span]
         for item, following in zip_longest(items, items[1:]):
             if isinstance(item, Block):
                 body += self.block(item)

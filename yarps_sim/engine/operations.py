@@ -8,6 +8,7 @@ import numpy as np
 from yarps_sim.base.arrays import BYTE, Ints, SmallTable
 from yarps_sim.base.errors import InputError
 from yarps_sim.engine import access, muster, notes, picks
+from yarps_sim.engine.draws import candidate_of
 from yarps_sim.engine.frame import Frame, Registers
 from yarps_sim.engine.rollers import choice
 from yarps_sim.engine.slots import Operation, Slots, doing, giving, kind_of
@@ -102,15 +103,6 @@ def _actor(slots: Slots) -> Operation:
     return run
 
 
-def _places(slots: Slots) -> Operation:
-    out, column = slots.out, np.arange(slots.step.data, dtype=slots.kind)[:, None]
-
-    def run(r: Registers, frame: Frame) -> None:
-        r[out] = column
-
-    return run
-
-
 def _assign(slots: Slots) -> Operation:
     def assign(frame: Frame, value: Ints) -> None:
         frame.state[slots.step.data][0] = value
@@ -184,8 +176,8 @@ _MAKERS: dict[str, Callable[[Slots], Operation]] = {
     "returned": _returned,
     "keep": lambda slots: doing(slots, lambda frame, called: None),
     "round": lambda slots: giving(slots, lambda frame: frame.rounds()),
+    "candidate": lambda slots: giving(slots, lambda frame: candidate_of(frame.seats.numbers, slots.step.data)),
     "actor": _actor,
-    "places": _places,
     "function": lambda slots: giving(slots, lambda frame, *args: slots.step.data(*args)),
     "input": lambda slots: giving(slots, lambda frame: frame.read(slots.step.data, 0).copy()),
     "count": picks.count,

@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import cast
 
 from yarps_sim.fighting.blow import Blow
-from yarps_sim.fighting.combat import GONE, PARTY, SIDES, TACTICS
+from yarps_sim.fighting.combat import A_CANDIDATE, GONE, PARTY, SIDES, TACTICS, WAITING, Conduct
 from yarps_sim.fighting.mechanics import Mechanics, Scene, Test
 from yarps_sim.fighting.values import Number, Value, bounds, equals, is_always, maximum, minimum, negation, where
 from yarps_sim.fighting.who import CROWD, Stage, Who
@@ -93,7 +93,8 @@ class Bodies(ABC):
             self.happens("falls", who)
             self.falling.pop()
             with stage.when(who.down):
-                who.set("slain", slain)
+                if not is_always(slain, 0):
+                    who.set("slain", slain)
                 if stage.heard("falls"):
                     stage.tell("falls", None, who, dead=self.is_dead(who))
                 self.mechanics.stops_acting(self.scene, who)
@@ -224,6 +225,12 @@ class Bodies(ABC):
         if size <= 1:
             only = stage.member(side if size else PARTY, 0)
             return only, (valid or is_standing)(only) if size else 0
+        if target == A_CANDIDATE:
+            (first, found), *others = (self.pick(side, (own,), valid) for own in self.shape.candidate_targets)
+            place = first.place
+            for number, (who, _) in enumerate(others, 1):
+                place = where(equals(stage.fight["candidate"], number), who.place, place)
+            return Who(stage, side, place, first.among), found
         tactic = target[-1] if target and target[-1] in (*TACTICS, MOST_SKILLED) else "random"
         names = [name for name in target if name != tactic]
         place, found = self._by_tactic(side, tactic, valid)
@@ -255,8 +262,12 @@ class Bodies(ABC):
             stage.everyone(side).set(caught, 0)
 
     def is_on(self, side: int, state: int) -> Number:
-        """How many of a side, the conjured aside, are waiting, gone or absent."""
-        return self.stage.count(side, lambda who: equals(who["away"], state) & self.is_own(who))
+        """How many of a side, the conjured aside, are WAITING or ABSENT."""
+
+        def can_be(conduct: Conduct) -> bool:
+            return not conduct.conjured and (conduct.arrives > 1 if state == WAITING else bool(conduct.rolled_count))
+
+        return self.stage.count(side, lambda who: who.by_conduct(can_be) & equals(who["away"], state))
 
     def is_own(self, who: Who) -> Number:
         """The conjured count towards no side's figures."""

@@ -19,6 +19,7 @@ PARTY, FOES, UNRESOLVED = range(3)
 SIDES = ("party", "foes")
 OUTCOMES = (*SIDES, "unresolved")
 TACTICS = ("random", "first", "weakest", "strongest")
+A_CANDIDATE = ("",)  # as a target: in each fight, one of the shape's `candidate_targets`
 MELEE, MISSILE, AREA = REACHES = ("melee", "missile", "area")
 PRESENT, WAITING, GONE, ABSENT = range(4)  # the stat `away`; the absent are those whom a rolled count left out
 Order = tuple[tuple[int, int], ...]  # of (side, place)
@@ -156,6 +157,7 @@ class Shape:
     follows: bool = False  # another encounter, whose wounds are carried into it
     hazard: Hazard | None = None
     given: Script | None = None  # a condition to test at the fight's end
+    candidate_targets: tuple[str, ...] = ()
 
     def __hash__(self) -> int:
         return self._hash

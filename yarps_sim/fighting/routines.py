@@ -71,6 +71,8 @@ def prepare(scene: Fight) -> None:
     for side in scene.sides:
         if shape.size(side) > CROWD:
             stage.effect("take muster", (stage.everyone(side).standing,), side)
+    if candidates := len(shape.candidate_targets):
+        stage.fight.set("candidate", stage.value("candidate", (), 0, candidates - 1, candidates))
     # Heroes who come late to every fight are still with the party at a rest, and at a hazard.
     latecomers = [group for group in shape.groups[PARTY] if group.conduct.arrives > 1]
     if shape.follows or shape.hazard:
@@ -212,7 +214,8 @@ def take_turn(cohort: Cohort, scene: Fight) -> None:
             scene.mechanics.stops_acting(scene.scene, me)
         with me.if_standing(negation(is_idle)), stage.when(negation(scene.mechanics.act(scene.scene, me))):
             scene.take_attacks(me)
-        me.set("engaged", 0)
+        if cohort.conduct.back:
+            me.set("engaged", 0)
         for trait in conditions:
             left = me[trait.time_left]
             me.lower(trait.time_left, left - left // 2 * 2)

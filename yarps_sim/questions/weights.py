@@ -32,7 +32,7 @@ class Offer:
 
 
 @dataclass(frozen=True)
-class Trial:
+class Benefit:
     """What one purchase did for his side."""
 
     gain: Estimate
@@ -66,40 +66,40 @@ def _offers(base: Scenario, who: str | None) -> list[Offer]:
     return offers
 
 
-def _try(work: Work, base: Scenario, offers: Sequence[Offer], side: str) -> tuple[FightResult, list[Trial]]:
+def _try(work: Work, base: Scenario, offers: Sequence[Offer], side: str) -> tuple[FightResult, list[Benefit]]:
     (baseline, _), *results = play_paired(work, [base, *(offer.scenario for offer in offers)])
     before, runs = baseline.measure(side), baseline.runs
     return baseline, [
-        Trial(gap[side], paired_shift(before, result.measure(side), gap[side], runs), runs) for result, gap in results
+        Benefit(gap[side], paired_shift(before, result.measure(side), gap[side], runs), runs) for result, gap in results
     ]
 
 
-def _going(offers: Sequence[Offer], trials: Sequence[Trial]) -> dict[int, int]:
+def _going(offers: Sequence[Offer], benefits: Sequence[Benefit]) -> dict[int, int]:
     """The costs of the purchases that set the going rate. One need not be shown to help, or luck would set it."""
     costs = {
         i: offer.cost
-        for i, (offer, trial) in enumerate(zip(offers, trials, strict=True))
-        if offer.cost and trial.changes_a_result and trial.gain.sign >= 0 and not is_bound(trial.shift)
+        for i, (offer, benefit) in enumerate(zip(offers, benefits, strict=True))
+        if offer.cost and benefit.changes_a_result and benefit.gain.sign >= 0 and not is_bound(benefit.shift)
     }
-    if averaged([trials[i].shift for i in costs] or [Estimate.exact(0)]).sign > 0:
+    if averaged([benefits[i].shift for i in costs] or [Estimate.exact(0)]).sign > 0:
         return costs
     return {}
 
 
-def _fair_prices(offers: Sequence[Offer], trials: Sequence[Trial]) -> tuple[float, list[Estimate | None]]:
+def _fair_prices(offers: Sequence[Offer], benefits: Sequence[Benefit]) -> tuple[float, list[Estimate | None]]:
     """The log-odds that a point buys, and each purchase in such points. Their errors include that of the rate."""
-    going = _going(offers, trials)
+    going = _going(offers, benefits)
     if not going:
         return 0.0, [None] * len(offers)
-    bought = averaged([trials[i].shift for i in going]).scaled(len(going))
+    bought = averaged([benefits[i].shift for i in going]).scaled(len(going))
     spent = sum(going.values())
     prices: list[Estimate | None] = []
-    for i, trial in enumerate(trials):
-        if is_bound(trial.shift):
-            cautious = bought.high if trial.shift.sign else bought.low
-            prices.append(trial.shift.scaled(spent / cautious))
+    for i, benefit in enumerate(benefits):
+        if is_bound(benefit.shift):
+            cautious = bought.high if benefit.shift.sign else bought.low
+            prices.append(benefit.shift.scaled(spent / cautious))
             continue
-        share, own_error, others_error = trial.shift.value / bought.value, trial.shift.half_width, bought.half_width
+        share, own_error, others_error = benefit.shift.value / bought.value, benefit.shift.half_width, bought.half_width
         if i in going:  # its luck moves the rate the same way
             own_error, others_error = own_error * (1 - share), others_error - own_error
         prices.append(around(spent * share, spent / bought.value * math.hypot(own_error, share * others_error)))
@@ -118,50 +118,50 @@ def _tiers(values: Sequence[Estimate], costs: Sequence[int | None]) -> list[int 
     return [next(found) if cost else None for cost in costs]
 
 
-def _values(baseline: FightResult, side: str, trials: Sequence[Trial]) -> list[Estimate]:
+def _values(baseline: FightResult, side: str, benefits: Sequence[Benefit]) -> list[Estimate]:
     """What purchases are ranked by: log-odds, unless the fight is too one-sided to have any."""
     if is_bound(log_odds(baseline.measure(side), baseline.runs)):
-        return [trial.gain for trial in trials]
-    return [trial.shift for trial in trials]
+        return [benefit.gain for benefit in benefits]
+    return [benefit.shift for benefit in benefits]
 
 
-def _runs_wanted(offers: Sequence[Offer], screened: Sequence[Trial], most: int) -> list[int]:
+def _runs_wanted(offers: Sequence[Offer], screened: Sequence[Benefit], most: int) -> list[int]:
     """Decided on the screening's dice alone: stopping on the reported ones would bend their intervals."""
     rate, prices = _fair_prices(offers, screened)
-    tier_of = _tiers([trial.shift for trial in screened], [offer.cost for offer in offers])
+    tier_of = _tiers([benefit.shift for benefit in screened], [offer.cost for offer in offers])
     wanted = []
-    for trial, price, tier in zip(screened, prices, tier_of, strict=True):
+    for benefit, price, tier in zip(screened, prices, tier_of, strict=True):
         if price is None or (tier == 1 and tier_of.count(1) > 1):
             needed = math.inf
         elif is_bound(price):
             needed = 0
         else:
             enough = max(ENOUGH_POINTS, ENOUGH_SHARE * abs(price.value))
-            needed = SCREEN_RUNS * (trial.shift.half_width / rate / enough) ** 2
+            needed = SCREEN_RUNS * (benefit.shift.half_width / rate / enough) ** 2
         wanted.append(min(most, next((runs for runs in RUNS if runs >= needed), RUNS[-1])))
     return wanted
 
 
 def _screen_and_try(
     work: Work, base: Scenario, offers: Sequence[Offer], side: str
-) -> tuple[FightResult, list[Trial], list[Estimate]]:
+) -> tuple[FightResult, list[Benefit], list[Estimate]]:
     """Last come the values to order by. They are from other dice than are reported, so that luck crowns nothing."""
     if work.solvers([base.plan, *(offer.scenario.plan for offer in offers)]):
-        baseline, trials = _try(work, base, offers, side)
-        return baseline, trials, _values(baseline, side, trials)
+        baseline, benefits = _try(work, base, offers, side)
+        return baseline, benefits, _values(baseline, side, benefits)
     with work.sampling(min(work.runs or SCREEN_RUNS, SCREEN_RUNS), other_dice(work.seed)):
         first_look, screened = _try(work, base, offers, side)
     if work.simulates:
-        baseline, trials = _try(work, base, offers, side)
+        baseline, benefits = _try(work, base, offers, side)
     else:
-        wanted, found = _runs_wanted(offers, screened, usual_runs(base.plan)), dict[int, Trial]()
+        wanted, found = _runs_wanted(offers, screened, usual_runs(base.plan)), dict[int, Benefit]()
         for runs in sorted(set(wanted)):
             chosen = [i for i in range(len(offers)) if wanted[i] == runs]
             with work.sampling(runs):
-                baseline, trials = _try(work, base, [offers[i] for i in chosen], side)
-            found.update(zip(chosen, trials, strict=True))
-        trials = [found[i] for i in range(len(offers))]
-    return baseline, trials, _values(first_look, side, screened)
+                baseline, benefits = _try(work, base, [offers[i] for i in chosen], side)
+            found.update(zip(chosen, benefits, strict=True))
+        benefits = [found[i] for i in range(len(offers))]
+    return baseline, benefits, _values(first_look, side, screened)
 
 
 def _ranked(worths: Sequence[Worth], values: Sequence[float]) -> list[Worth]:
@@ -174,15 +174,15 @@ def _ranked(worths: Sequence[Worth], values: Sequence[float]) -> list[Worth]:
 def _weigh(work: Work, base: Scenario, who: str | None, offers: Sequence[Offer]) -> Weights:
     path, group = find_group(base, who)
     side, count = path[-2], group.sheet.count
-    baseline, trials, screened = _screen_and_try(work, base, offers, side)
-    rate, prices = _fair_prices(offers, trials)
-    tier_of = _tiers(_values(baseline, side, trials), [offer.cost for offer in offers])
+    baseline, benefits, screened = _screen_and_try(work, base, offers, side)
+    rate, prices = _fair_prices(offers, benefits)
+    tier_of = _tiers(_values(baseline, side, benefits), [offer.cost for offer in offers])
     worths = []
-    for offer, trial, price, tier in zip(offers, trials, prices, tier_of, strict=True):
-        per_point = trial.gain.scaled(1 / (offer.cost * count)) if offer.cost else None
-        worths.append(Worth(offer.name, offer.cost, trial.gain, per_point, price, tier))
+    for offer, benefit, price, tier in zip(offers, benefits, prices, tier_of, strict=True):
+        per_point = benefit.gain.scaled(1 / (offer.cost * count)) if offer.cost else None
+        worths.append(Worth(offer.name, offer.cost, benefit.gain, per_point, price, tier))
     ranked = _ranked(worths, [value.value for value in screened])
-    return Weights(ranked, group.name, [trial.runs for trial in trials], baseline, side, rate / count)
+    return Weights(ranked, group.name, [benefit.runs for benefit in benefits], baseline, side, rate / count)
 
 
 def _pool(each: list[Weights]) -> PooledWeights:

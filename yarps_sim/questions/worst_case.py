@@ -1,9 +1,12 @@
 """The worst that the foes can do by their choice of target: picking the weakest, or ganging up on one hero."""
 
+import math
 from collections.abc import Iterator
 
 from yarps_sim.base.names import Table, find
-from yarps_sim.fighting.combat import TACTICS
+from yarps_sim.engine.tally import Tally, add_tallies
+from yarps_sim.engine.targets import simulate_candidates, with_candidates
+from yarps_sim.fighting.combat import TACTICS, Plan
 from yarps_sim.questions.fight_result import FightResult
 from yarps_sim.questions.playing import play_each, play_one
 from yarps_sim.results.figures import Figures
@@ -13,7 +16,7 @@ from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.phrases import percent
 
 MOST_VICTIMS = 10  # of a larger party, those most at risk as it is
-PICKING, REPORTING = 40, 4  # the usual runs are divided by these
+PICKING, REPORTING = 25, 4  # the usual runs are divided by these
 
 
 class WorstCase(FightResult):
@@ -59,26 +62,34 @@ def _candidates(result: FightResult) -> Iterator[tuple[str, Scenario]]:
             yield target, scenario
 
 
-def _pick(work: Work, candidates: list[tuple[str, Scenario]], runs: int, exact: bool) -> tuple[str, Scenario]:
-    if len(candidates) == 1:
-        return candidates[0]
-    plans = [(scenario.plan, other_dice(work.seed)) for _, scenario in candidates]
-    labels = candidates[0][1].ruleset.rules.danger
-    with work.sampling(None if exact else runs):
-        played = play_each(work, plans, len(plans), runs)
-        severities = [Figures(tallies[0], done, labels).severity for tallies, done in played]
-    return candidates[severities.index(max(severities))]
+def _pick(work: Work, usual: Plan, candidates: dict[str, Scenario], runs: int, exact: bool) -> str:
+    targets, plans = list(candidates), [scenario.plan for scenario in candidates.values()]
+    if len(targets) == 1:
+        return targets[0]
+    labels, seed = candidates["weakest"].ruleset.rules.danger, other_dice(work.seed)
+    if exact and work.solvers(plans):
+        solved = play_each(work, [(plan, seed) for plan in plans], len(plans), runs)
+        figures = [Figures(tallies[0], None, labels) for tallies, _ in solved]
+    else:
+        plan, totals = with_candidates(usual, candidates["weakest"].plan, targets), list[Tally]()
+        for tallies in work.play(
+            simulate_candidates, plan, [plan], range(2 * math.ceil(runs / 2) * len(targets)), seed
+        ):
+            add_tallies(totals, tallies)
+        figures = [Figures(tally, tally["runs",], labels) for tally in totals]
+    severities = [own.severity for own in figures]
+    return targets[severities.index(max(severities))]
 
 
 def worst_case(result: FightResult, workers: int | None) -> WorstCase | None:
     """Picked on other dice than it is reported on. It runs on this machine, and on fewer runs than the answer."""
-    if result.index is not None or not (candidates := list(_candidates(result))):
+    if result.index is not None or not (candidates := dict(_candidates(result))):
         return None
     usual = usual_runs(result.scenario.plan)
     with Work(seed=result.seed, workers=workers) as work:
-        target, scenario = _pick(
-            work, candidates, min(result.runs or usual, max(500, usual // PICKING)), not result.runs
-        )
+        runs = min(result.runs or usual, max(500, usual // PICKING))
+        target = _pick(work, result.scenario.plan, candidates, runs, not result.runs)
+        scenario = candidates[target]
         solvable = not result.runs and work.solvers([scenario.plan])
         with work.sampling(None if solvable else min(result.runs or usual, usual // REPORTING)):
             worst = WorstCase(scenario, *play_one(work, scenario), result.seed)
