@@ -19,14 +19,14 @@ SOURCES = (".py", ".html", ".md", ".js", ".css")
 OWN_NAME = re.compile(r"""(?<![A-Za-z])yarps(?![a-z])(?!["']\])|YARPS and Eldritch""")
 # Keys of a game that are also plain English, or that shared code defines for every game.
 EVERYDAY = {
-    *("abilities", "active", "amount", "attack", "attacks", "attributes", "budget", "conjured", "cost", "costs"),
+    *("abilities", "amount", "attack", "attacks", "attributes", "budget", "conjured", "cost", "costs"),
     *("critical", "defend", "die", "explode", "guard", "hits", "margin", "missile_attack", "monster", "pool"),
-    *("result", "round_end", "spells", "start", "table", "training", "wounds"),
+    *("result", "round_end", "start", "table", "training"),
 }
 # Where a term is only an example in a message or a comment, or has another sense. In any game's event, "weapon" is
 # the name of the attack.
 HARMLESS = {
-    "armour": {"base/names.py", "cli/options.py", "questions/compare.py", "questions/adjustments.py"},
+    "armour": {"base/names.py", "cli/options.py", "questions/adjustments.py"},
     "weapon": {"cli/design.py", "questions/records_columns.py"},
     "skills": {"questions/words.py"},
     "pools": {"running/pool.py", "running/workers.py"},

@@ -121,7 +121,21 @@ def scripts():
     yield "100 settings", "100 settings", scenario(f'traits.own.about = "A trait."\n{settings}')
     attacks = f"\nfoes.Orc.attacks = [{'{},' * 100}]"
     idle = "if 0: threat += 1\\n" * 110
-    yield "40,000 terms in a turn", "40,000 terms", scenario(f'rules.own = true\ntraits.own.attack = "{idle}"{attacks}')
+    scripted = f'rules.own = true\ntraits.own.attack = "{idle}"'
+    yield "20,000 steps in a turn, of script alone", "20,000 steps", scenario(scripted + attacks)
+    busy = "threat += me.toughness\\n" * 80
+    heavy = f'traits.own.attack = "{busy}"\n'
+
+    def unlike(start):
+        return numbered(start + 'F# = { attack = "D6", attacks = [{ name = "a#" }, {}], traits = ["own"] }', 300)
+
+    yield "100,000 steps in an encounter", "100,000 steps", scenario(heavy + unlike("foes."))
+    plain = numbered('encounters.E#.foes.Orc = { attack = "D6", count = 1# }', 99)
+    last = f"{heavy}{plain}\n{unlike('encounters.Last.foes.')}"
+    yield "100,000 steps, in the last of 100 encounters", "100,000 steps", scenario(last, HERO)
+    crowd = 'foes.Orc = { attack = "D6", count = 490, attacks = 50, traits = ["own"] }'
+    yield "1,000,000 steps in a round", "1,000,000", scenario(heavy + crowd, HERO)
+    yield "25,000 blows in a round", "25,000", scenario("foes.Orc.count = 499\nfoes.Orc.attacks = 51")
     yield "traits in a text of 10,000 characters", "10,000 characters", scenario(f'foes.Orc.traits = "{"," * 10_001}"')
     yield "a setting of 250,000,000", "250,000,000", scenario("rules.regeneration = 250_000_001")
     yield "a number of a billion", "1,000,000,000", script("threat = 1000000001")

@@ -14,6 +14,8 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import baselines
 import numpy as np
+from page import page
+from refusals import refusals
 from workloads import HEROES, OGRE, ORC, WORKLOADS, each, eldritch, fighter, hero, yarps
 
 import yarps_sim as ys
@@ -85,6 +87,7 @@ COMMANDS = dict.fromkeys(EVERYDAY, 1.5) | {
     "fight ambush --set party.*.count=6 --set foes.Orc.count=50": 3,
     "fight orcs --set foes.Orc.count=496": 3,
     "fight roster.toml": 3,
+    "fight motley.toml": 3,
     "roll 1000d1000": 3,
 }
 
@@ -279,6 +282,13 @@ def commands():
         Path(folder, "roster.toml").write_text(
             'include = ["eldritch-party"]\nrosters = ["big.csv"]\nfoes."Beast 4321".count = 4'
         )
+        motley = [
+            f'{side}."{trait} {n}" = {{ attack = "2D6+{n % 5}", hit_points = {10 + n}, traits = "{trait}" }}'
+            for side in ("party", "foes")
+            for trait in ("cleave", "regeneration", "poison", "riposte")
+            for n in range(12)
+        ]
+        Path(folder, "motley.toml").write_text("\n".join(['system = "eldritch"', *motley]))
         if BOSS.exists():
             shutil.copy(BOSS, folder)
         for command, most in COMMANDS.items():
@@ -298,7 +308,7 @@ def commands():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (engine, scaling, features, dice, analyses, commands)}
+    parts = {part.__name__: part for part in (engine, scaling, features, dice, analyses, commands, page, refusals)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of: {', '.join(parts)}")
     parser.add_argument("--yardstick", type=Path, default=SHARED / "yardstick", help="the C loop's folder")

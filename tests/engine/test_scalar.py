@@ -46,7 +46,9 @@ def assert_agree_unless_too_large(table, fights):
     try:
         assert_agree(table, fights)
     except ys.InputError as error:
-        if not re.search("set each other off too often|one round of this fight takes", str(error)):
+        if not re.search(
+            "set each other off too often|one round of this fight takes|working out this fight's", str(error)
+        ):
             raise
         pytest.skip("its traits are past a stated limit")
 

@@ -14,7 +14,7 @@ from yarps_sim.engine.frame import State
 from yarps_sim.engine.lowering import Runnable, lower
 from yarps_sim.engine.pruning import Pruned, steps_of
 from yarps_sim.engine.slots import kind_of
-from yarps_sim.fighting.combat import PARTY, Combat, Shape
+from yarps_sim.fighting.combat import PARTY, Combat, Plan, Shape
 from yarps_sim.fighting.hooks import Unforeseen
 from yarps_sim.fighting.knowledge import Knowledge, Outgrown, Question, Stat, answer, ceiling_over
 from yarps_sim.fighting.routines import OUTCOME, Routine, routines
@@ -162,6 +162,15 @@ def program_for(combat: Combat, heard: frozenset[str] = frozenset()) -> Program:
         by_answers.clear()
     by_answers[tuple(answer(combat, question) for question in questions)] = program
     return program
+
+
+def programs_for(plan: Plan, heard: frozenset[str]) -> list[Program]:
+    """Those with the most script are made first, so that one past a limit is refused before the rest take time."""
+    programs = {}
+    for index in sorted(range(len(plan)), key=lambda index: -plan[index].shape.terms):
+        programs[index] = program_for(plan[index], heard)
+        programs[index].simulated  # noqa: B018
+    return [programs[index] for index in range(len(plan))]
 
 
 def learning(combats: Iterable[Combat], heard: frozenset[str], attempt: Callable[[], T]) -> T:

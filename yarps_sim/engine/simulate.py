@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from yarps_sim.base.arrays import Ints
-from yarps_sim.engine.compiling import Program, carried_stats, learning, program_for
+from yarps_sim.engine.compiling import Program, carried_stats, learning, programs_for
 from yarps_sim.engine.draws import BLOCK, STRETCH, Draws, Seats, encounter_name
 from yarps_sim.engine.field import Field
 from yarps_sim.engine.frame import Context, Listener, State
@@ -70,11 +70,11 @@ def play(
     def attempt() -> Played:
         record, others, listeners = spare.pop() if spare else audience()
         day = _Day(plan, seed, fights, record, only)
-        tallies = [Tally() for _ in plan]
+        tallies, programs = [Tally() for _ in plan], programs_for(plan, heard)
         for index, (combat, tally) in enumerate(zip(plan, tallies, strict=True)):
             if day.going is None or day.going.any():
                 context = Context(combat, tally, encounter_name(seed, fights.start, index), index, listeners)
-                day.play(context, program_for(combat, heard))
+                day.play(context, programs[index])
         return Played([record.whole_day(), *tallies] if record and record.is_day else tallies, record, others)
 
     spare = [audience()]

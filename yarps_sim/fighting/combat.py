@@ -51,7 +51,7 @@ class Conduct:
 
     attacks: tuple[Attack, ...]
     missile: Attack | None = None  # for when he cannot attack in melee
-    special_attacks: tuple[Attack, ...] = ()  # that the game's own rules make, such as spells
+    special_attacks: tuple[Attack, ...] = ()  # that the game's own rules make
     traits: tuple[Trait, ...] = ()
     target: tuple[str, ...] = ()  # names, and perhaps a tactic last
     back: bool = False
@@ -154,7 +154,7 @@ class Shape:
     line_holds: int = 0
     rolled_ties: bool = False
     in_series: bool = False
-    follows: bool = False  # another encounter, whose wounds are carried into it
+    follows: bool = False  # another encounter, whose losses are carried into it
     hazard: Hazard | None = None
     given: Script | None = None  # a condition to test at the fight's end
     candidate_targets: tuple[str, ...] = ()
@@ -222,6 +222,11 @@ class Shape:
         scripts = [script for group in self.every_group for script in group.conduct.scripts]
         scripts += [script for trait in self.conditions for _, script in trait.scripts]
         return [*scripts, self.given] if self.given else scripts
+
+    @cached_property
+    def terms(self) -> int:
+        """Of all its scripts together."""
+        return sum(len(script.nodes) for script in self._scripts)
 
     @cached_property
     def words(self) -> frozenset[str]:

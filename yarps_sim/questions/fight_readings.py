@@ -46,7 +46,7 @@ class Shifted(Figures):
 
 def _play(work: Work, main: FightResult, others: list[Alternative]) -> list[Shifted]:
     """Each is solved if the answer was and it can be. Otherwise it gets more runs only while its label is in doubt."""
-    scenarios = [main.scenario.set(other.changes) for other in others]
+    scenarios = [other.scenarios[0] for other in others]
     found: dict[int, Shifted] = {}
 
     def play(indices: list[int]) -> None:

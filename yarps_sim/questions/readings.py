@@ -1,7 +1,7 @@
 """An answer again under each other reading of the rulings, and each other tactic."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from yarps_sim.base.errors import InputError
@@ -25,10 +25,7 @@ class Alternative:
     name: str
     kind: str  # "ruling" or "tactic"
     changes: Table
-
-    @property
-    def changes_what(self) -> str:
-        return next(iter(self.changes)).rpartition(".")[2]
+    scenarios: tuple[Scenario, ...] = field(default=(), compare=False, repr=False)  # with the changes made
 
 
 def _named(name: str, value: Any, default: Any) -> str:
@@ -53,13 +50,14 @@ def alternatives(scenarios: Sequence[Scenario], exact: bool = False) -> Iterator
         candidates += [Alternative(f"{s} {key} = {v}", "tactic", {f"{s}.*.{key}": v}) for s in SIDES for v in values]
     for candidate in candidates:
         try:
-            changed = [scenario.set(candidate.changes).plan for scenario in scenarios]
-            for plan in changed if exact else ():
+            changed = tuple(scenario.set(candidate.changes) for scenario in scenarios)
+            plans = [scenario.plan for scenario in changed]
+            for plan in plans if exact else ():
                 solver(plan[0])
         except InputError:
             continue  # such as a tactic that only a duel allows
-        if changed != [scenario.plan for scenario in scenarios]:
-            yield candidate
+        if plans != [scenario.plan for scenario in scenarios]:
+            yield replace(candidate, scenarios=changed)
 
 
 def reading_looks(work: Work, runs: int, share: float = 0.5) -> list[int]:

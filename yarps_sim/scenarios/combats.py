@@ -14,7 +14,7 @@ from yarps_sim.fighting import combat
 from yarps_sim.fighting.combat import AREA, FOES, PARTY, SIDES, WAITING, Combat, Conduct, Hazard, Numbers, Order, Shape
 from yarps_sim.fighting.script import Script
 from yarps_sim.games.occasion import Occasion
-from yarps_sim.scenarios.encounters import Encounter, Group, head_count, retreat_at
+from yarps_sim.scenarios.encounters import Encounter, Group, check_count, head_count, retreat_at
 from yarps_sim.scenarios.ruleset import Ruleset
 
 Runner = tuple[tuple[int, ...], int, range]  # a group's speed, its precedence, and its places
@@ -59,8 +59,7 @@ def most_blows(conduct: Conduct, enemies: int) -> int:
 
 def _check_sizes(encounter: Encounter, sides: Sequence[Sequence[Group]]) -> None:
     sizes = [sum(group.sheet.count for group in groups) for groups in sides]
-    if sum(sizes) > limits.COMBATANTS:
-        raise InputError(f"{sum(sizes):,} combatants are past the limit of {limits.COMBATANTS}. Lower a count.")
+    check_count(sum(sizes))
     blows = 0
     for side, groups in enumerate(sides):
         if not head_count(groups) and not (side == FOES and encounter.hazard):
