@@ -10,11 +10,13 @@ import zipfile
 from pathlib import Path
 
 import openpyxl
+import PIL.Image
 import pytest
 
 import yarps_sim as ys
 from yarps_sim.games.game import game_called
 from yarps_sim.games.stat_blocks import problem_in
+from yarps_sim.scenarios.columns import Columns
 from yarps_sim.scenarios.rosters import read_roster, rows_from_bytes, rows_from_text
 from yarps_sim.scenarios.scenario import load_changed
 
@@ -275,6 +277,22 @@ def test_a_cell_merged_downwards_belongs_to_each_of_its_rows():
     }
 
 
+def test_pictures_and_charts_do_not_count():
+    book, saved, picture = openpyxl.load_workbook(io.BytesIO(workbook(A=SMALL))), io.BytesIO(), io.BytesIO()
+    PIL.Image.new("RGB", (1400, 1400)).save(picture, "png", compress_level=0)  # past the limit of a workbook
+    book["A"].add_image(openpyxl.drawing.image.Image(picture), "D1")
+    book.create_chartsheet().add_chart(openpyxl.chart.BarChart())
+    book.save(saved)
+    assert rows_from_bytes(saved.getvalue(), GAME) == [("Orc", {"attack": "D6"})]
+
+
+def test_only_the_rows_in_use_are_read(tmp_path, monkeypatch):
+    read, entry = [], Columns.entry
+    monkeypatch.setattr(Columns, "entry", lambda self, cells: read.append(cells[0]) or entry(self, cells))
+    plan(tmp_path, CLEAN + "Rat,D4,3,,\n")
+    assert sorted(read) == ["Orc", "Tröll"]
+
+
 def test_a_row_of_totals_is_nobody():
     assert rows_from_text(CLEAN + "Total,,76,,\n", GAME) == rows_from_text(CLEAN, GAME)
     assert "Total" in dict(rows_from_text(CLEAN + "Total,D6,76,,\n", GAME))
@@ -297,6 +315,7 @@ SMALL = [["name", "attack"], ["Orc", "D6"]]
         (lambda: b"TD: d6 | HP: 3" + b"".join(b" | a%d: b" % n for n in range(1000)), "1,000 different labels"),
         (lambda: b"name,TD\n" + b"Orc,d6\n" * 5001, "limited to 5,000 stat blocks"),
         (lambda: b"TD: d6 | HP: 3\n" * 5001, "limited to 5,000 stat blocks"),
+        (lambda: b"A title\n" * 100 + b"name,attack", "first 100 rows"),
         (lambda: b"name" + b",x" * 1000, "limited to 1,000 columns"),
         (lambda: repacked(workbook(A=SMALL), lambda part: part + b" " * 600_000), "5 MB unpacked"),
         (lambda: repacked(workbook(A=SMALL), lambda part: part.replace(b'r="2"', b'r="999999999"')), "cells"),

@@ -93,11 +93,11 @@ def validate(model: type[M], value: object) -> M:
 
 def remembered(known: dict[K, V], key: K, read: Callable[[], V]) -> V:
     """A sweep asks for the same things again and again."""
-    if key not in known:
+    if (value := known.get(key)) is None:
         if len(known) >= MOST_REMEMBERED:
             known.clear()
-        known[key] = read()
-    return known[key]
+        value = known[key] = read()
+    return value
 
 
 def read_whole(value: object, low: int, high: int) -> int:

@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at, shown
@@ -24,6 +24,15 @@ def _like(default: object, value: object) -> object:
     return read_number(value) if isinstance(default, float) else value
 
 
+class Hooked(NamedTuple):
+    """One of a rule's functions, with the names that it takes."""
+
+    point: str
+    function: Function
+    arguments: tuple[str, ...]
+    settings: tuple[str, ...]
+
+
 @dataclass
 class HouseRule:
     """What `house_rule` returns. A scenario switches it on by its name, under `rules`."""
@@ -33,18 +42,19 @@ class HouseRule:
     rolls: Table
     counters: dict[str, int]
     settings: Table = field(default_factory=dict)
-    functions: list[tuple[str, Function, tuple[str, ...], tuple[str, ...]]] = field(default_factory=list, repr=False)
+    functions: list[Hooked] = field(default_factory=list, repr=False)
 
     @property
     def edition(self) -> tuple[object, ...]:
         """Differs once the rule is declared again in any other way, or gains a function."""
-        return (self.name, repr((self.rolls, self.counters)), *(entry[:2] for entry in self.functions))
+        return (self.name, repr((self.rolls, self.counters)), *((own.point, own.function) for own in self.functions))
 
     def also(self, hook: str) -> Callable[[Function], "HouseRule"]:
         """Adds a function at another hook. It shares the rule's rolls, counters and settings."""
         point = choose("hook", hook, self.points)
 
         def add(function: Function) -> HouseRule:
+            others = [own for own in self.functions if own.point != point]
             arguments, keywords = [], []
             if "random" in getattr(getattr(function, "__code__", None), "co_names", ()):
                 problem = 'its own random numbers would make answers unrepeatable. Declare rolls={"luck": "D6"}.'
@@ -52,7 +62,7 @@ class HouseRule:
             for name, parameter in inspect.signature(function).parameters.items():
                 if parameter.default is not parameter.empty:
                     keywords.append(name)
-                    if not any(name in entry[3] for entry in self.functions if entry[0] != point):
+                    if not any(name in other.settings for other in others):
                         self.settings[name] = parameter.default  # of two functions that share it, the first sets it
                 elif name in self.points[point]:
                     arguments.append(name)
@@ -61,8 +71,7 @@ class HouseRule:
                     raise InputError(f"house rule {self.name!r}: {problem} A setting needs a default.")
             if shared := self.settings.keys() & self.rolls.keys():
                 raise InputError(f"house rule {self.name!r}: {min(shared)!r} is both a roll and a setting.")
-            self.functions = [entry for entry in self.functions if entry[0] != point]
-            self.functions.append((point, function, tuple(arguments), tuple(keywords)))
+            self.functions = [*others, Hooked(point, function, tuple(arguments), tuple(keywords))]
             return self
 
         return add

@@ -31,7 +31,8 @@ def _rows_of(layer: Layer, earlier: Bestiary, game: Game[Any, Any]) -> Bestiary:
             if not old and any(one_slip(name, row.name) for row in from_rosters.values()):
                 raise unknown("roster row", name, (row.name for row in from_rosters.values()))
             written[fold(name)] = WrittenRow(name, layer.source, as_table(keys), old)
-    return from_rosters | written
+    from_rosters |= written
+    return from_rosters
 
 
 def read_bestiary(layers: Sequence[Layer], start: Bestiary, game: Game[Any, Any]) -> Bestiary:
@@ -40,7 +41,7 @@ def read_bestiary(layers: Sequence[Layer], start: Bestiary, game: Game[Any, Any]
     bestiary = start
     for layer in layers:
         if added := _rows_of(layer, bestiary, game):
-            bestiary = {**bestiary, **added}
+            bestiary = {**bestiary, **added} if bestiary else added
     return bestiary
 
 

@@ -1,6 +1,7 @@
 """What each column of a roster means, and the entry that a row gives under them."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Annotated, Any
 
@@ -39,7 +40,7 @@ class Roster(Model):
 
 def _number(cell: str) -> str:
     """A spreadsheet may write 20 as 20.0."""
-    found = _WHOLE.fullmatch(cell)
+    found = cell.endswith("0") and _WHOLE.fullmatch(cell)
     return found[1] if found else cell
 
 
@@ -63,6 +64,14 @@ def _refuse_slip(heading: str, meaning: str, known: tuple[str, ...]) -> None:
             )
 
 
+def _refuse_repeats(given: Iterable[str]) -> None:
+    seen = set()
+    for name in given:
+        if fold(name) in seen:
+            raise InputError(f"two columns give {name}.")
+        seen.add(fold(name))
+
+
 class Columns:
     """Each column, by its place, is a key of an entry, a field of a published stat block, a note, or ignored."""
 
@@ -73,33 +82,33 @@ class Columns:
         self.paths: dict[int, tuple[str, ...]] = {}
         self.fields: dict[int, str] = {}
         self.notes: dict[int, str] = {}  # the heading, or none for the `notes` key itself
-        meanings = list(map(roster.meaning, self.header))
-        published = game.stat_blocks.fields(meanings)
-        keys = {"name": "name", **{key: key for key in game.entry.model_fields}, **game.columns()}
-        proper = {fold(name): path for name, path in keys.items()}
-        taken = set()
-        for place, meaning in enumerate(meanings):
-            group, dot, rest = proper.get(fold(meaning), meaning).partition(".")
-            if meaning in published:
-                gives = self.fields[place] = published[meaning]
-            elif fold(meaning) in ("notes", "note"):
-                self.notes[place] = ""
-                continue
-            elif fold(group) in proper and (not dot or (proper[fold(group)] in game.path_keys.tables and rest.strip())):
-                self.paths[place] = (proper[fold(group)], rest.strip()) if dot else (proper[fold(group)],)
-                gives = ".".join(self.paths[place])
-            else:
-                if meaning:
-                    _refuse_slip(self.header[place], meaning, (*keys, *game.stat_blocks.headings))
-                    self.notes[place] = printable(" ".join(meaning.split())[:LONGEST_HEADING])
-                continue
-            if (place in self.fields, fold(gives)) in taken:
-                raise InputError(f"two columns give {gives}.")
-            taken.add((place in self.fields, fold(gives)))
+        self._sort(list(map(roster.meaning, self.header)))
+        _refuse_repeats(self.fields.values())
+        _refuse_repeats(map(".".join, self.paths.values()))
         self.name = next((place for place, path in self.paths.items() if path == ("name",)), None)
         headings = dict.fromkeys(filter(None, self.notes.values()))
         others = ", ".join(heading for heading in headings if not find(heading, game.stat_blocks.descriptions))
         self.kept_as_notes = f"Kept as notes, and not played: {others}." if others else ""
+
+    def _sort(self, meanings: list[str]) -> None:
+        game = self.game
+        published = game.stat_blocks.fields(meanings)
+        keys = {"name": "name", **{key: key for key in game.entry.model_fields}, **game.columns()}
+        proper = {fold(name): path for name, path in keys.items()}
+        for place, meaning in enumerate(meanings):
+            first, dot, rest = proper.get(fold(meaning), meaning).partition(".")
+            key = proper.get(fold(first))
+            if meaning in published:
+                self.fields[place] = published[meaning]
+            elif fold(meaning) in ("notes", "note"):
+                self.notes[place] = ""
+            elif key and not dot:
+                self.paths[place] = (key,)
+            elif key and key in game.path_keys.tables and rest.strip():
+                self.paths[place] = (key, rest.strip())
+            elif meaning:
+                _refuse_slip(self.header[place], meaning, (*keys, *game.stat_blocks.headings))
+                self.notes[place] = printable(" ".join(meaning.split())[:LONGEST_HEADING])
 
     def name_in(self, row: list[str]) -> str:
         return _number(row[self.name]) if self.name is not None and self.name < len(row) else ""

@@ -78,12 +78,11 @@ class Encounter:
 
     def is_read_like(self, other: "Encounter") -> bool:
         """Whether it has the very same sheets, in the same circumstances."""
+        return self._as_read() == other._as_read()
 
-        def cast(encounter: Encounter) -> list[list[tuple[str, int]]]:
-            return [[(group.name, id(group.sheet)) for group in side] for side in encounter.sides]
-
-        same_setting = (self.circumstances, self.hazard) == (other.circumstances, other.hazard)
-        return same_setting and repr(self.rest) == repr(other.rest) and cast(self) == cast(other)
+    def _as_read(self) -> tuple[object, ...]:
+        sheets = [[(group.name, id(group.sheet)) for group in side] for side in self.sides]
+        return self.name, sheets, self.circumstances, repr(self.rest), self.hazard
 
 
 def written_sides(data: Table) -> dict[Parts, Table]:

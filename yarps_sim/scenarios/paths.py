@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from itertools import islice
 from typing import Any
 
 from yarps_sim.base import limits
@@ -49,30 +50,37 @@ def _item_name(item: Table, keys: PathKeys) -> str | None:
     return next((str(get(item, key)) for key in keys.item_names if find(key, item)), None)
 
 
-def nested(data: Any, parts: Parts, value: Any, keys: PathKeys = _USUAL_KEYS) -> Any:
-    """A table that, laid over the data, sets that one value. A list's items go by name or by number."""
-    if not parts:
-        return value
-    if not (isinstance(data, list) and all(isinstance(item, dict) for item in data) and data):
-        inner = get(data, parts[0]) if isinstance(data, dict) and not find(parts[0], keys.edited) else None
-        if find(parts[0], ["traits"]) and isinstance(inner, list):
-            inner = None  # a change is added to the list
-        return {parts[0]: nested(inner, parts[1:], value, keys)}
-    names = [(str(number), _item_name(item, keys) or str(number)) for number, item in enumerate(data, 1)]
+def _with_items_changed(items: list[Table], parts: Parts, value: Any, keys: PathKeys) -> list[Table]:
+    """An item goes by its name or its number."""
+    names = [(str(number), _item_name(item, keys) or str(number)) for number, item in enumerate(items, 1)]
     chosen = [parts[0] == "*" or find(parts[0], own) is not None for own in names]
     if not any(chosen) or len(parts) < 2:
         raise unknown("item", ".".join(parts), (f"{name}.KEY" for _, name in names))
     return [
-        merge(item, nested(item, parts[1:], value, keys)) if pick else item
-        for item, pick in zip(data, chosen, strict=True)
+        merge(item, nested(item, parts[1:], value, keys)) if is_chosen else item
+        for item, is_chosen in zip(items, chosen, strict=True)
     ]
+
+
+def nested(data: Any, parts: Parts, value: Any, keys: PathKeys = _USUAL_KEYS) -> Any:
+    """A table that, laid over the data, sets that one value."""
+    if not parts:
+        return value
+    if isinstance(data, list) and data and all(isinstance(item, dict) for item in data):
+        return _with_items_changed(data, parts, value, keys)
+    inner = get(data, parts[0]) if isinstance(data, dict) else None
+    if isinstance(inner, list) and find(parts[0], ("traits", *keys.edited)):
+        inner = None  # `merge` adds the change to such a list
+    return {parts[0]: nested(inner, parts[1:], value, keys)}
 
 
 def read_value(text: str) -> Any:
     """As TOML where it is that, so that 3 is a number and true a switch; otherwise as text."""
     text = text.strip()
+    if text.lower() in ("true", "false"):
+        return text.lower() == "true"
     try:
-        value = tomllib.loads(f"value = {text.lower() if text.lower() in ('true', 'false') else text}")["value"]
+        value = tomllib.loads(f"value = {text}")["value"]
         check_depth(value)
     except (ValueError, RecursionError):
         if text[:1] == "[" and text[-1:] == "]" and "[" not in text[1:]:  # a shell has eaten the quotes
@@ -85,7 +93,10 @@ def split_outside_brackets(text: str, separator: str) -> list[str]:
     pieces, depth, quoted = [""], 0, False
     for letter in text:
         quoted ^= letter == '"'
-        depth += 0 if quoted else (letter in "[{(") - (letter in "]})")
+        if not quoted and letter in "[{(":
+            depth += 1
+        elif not quoted and letter in "]})":
+            depth -= 1
         if letter == separator and not depth and not quoted:
             pieces.append("")
         else:
@@ -104,19 +115,21 @@ def read_settings(texts: Sequence[str]) -> Table:
     return {path: read_value(value) for path, value in map(split_setting, texts)}
 
 
+def _numbers(text: str, ends: tuple[str, str], written_step: str | None) -> list[int | float]:
+    first, last, step = Decimal(ends[0]), Decimal(ends[1]), abs(Decimal(written_step or 1))
+    whole = "." not in "".join((*ends, written_step or ""))
+    if not step or not (whole or written_step):
+        raise InputError(f"{shown(text)} needs a step above 0, as in 0.1..0.5:0.1.")
+    count = int(abs(last - first) // step) + 1
+    if count > limits.CELLS:
+        raise InputError(f"{shown(text)} has {count:,} values, and the limit is {limits.CELLS:,}. Use a larger step.")
+    values = (first + step.copy_sign(last - first) * i for i in range(count))
+    return [int(value) if whole else float(value) for value in values]
+
+
 def _range(text: str) -> Sequence[Any]:
     if found := _RANGE.fullmatch(text.translate(MINUS_SIGNS)):
-        first, last, step = Decimal(found[1]), Decimal(found[2]), abs(Decimal(found[3] or 1))
-        whole = "." not in found[1] + found[2] + (found[3] or "")
-        if not step or not (whole or found[3]):
-            raise InputError(f"{shown(text)} needs a step above 0, as in 0.1..0.5:0.1.")
-        count = int(abs(last - first) // step) + 1
-        if count > limits.CELLS:
-            raise InputError(
-                f"{shown(text)} has {count:,} values, and the limit is {limits.CELLS:,}. Use a larger step."
-            )
-        values = (first + step.copy_sign(last - first) * i for i in range(count))
-        return [int(value) if whole else float(value) for value in values]
+        return _numbers(text, (found[1], found[2]), found[3])
     ladders = [ladder for game in all_games() for ladder in game.ladders]
     for ladder in ladders:
         ends = [find(end, ladder) for end in text.split("..")]
@@ -127,18 +140,21 @@ def _range(text: str) -> Sequence[Any]:
     raise InputError(f"{shown(text)} is not a range. Write one like {' or '.join(['2..8', '10..60:5', *named])}.")
 
 
+def _each_value(given: Any) -> Iterator[Any]:
+    if isinstance(given, str):
+        for piece in split_outside_brackets(given, ","):
+            yield from _range(piece) if ".." in piece else [read_value(piece)]
+    elif hasattr(given, "__iter__") and not isinstance(given, dict):
+        yield from map(plain, given)
+    else:
+        yield plain(given)
+
+
 def read_values(given: Any) -> list[Any]:
     """From a text such as `2..8` or `leather,chain`, or from any sequence."""
-    values: list[Any] = []
-    several = hasattr(given, "__iter__") and not isinstance(given, dict)
-    pieces: Any = split_outside_brackets(given, ",") if isinstance(given, str) else given if several else [given]
-    for piece in pieces:
-        if isinstance(given, str):
-            values += _range(piece) if ".." in piece else [read_value(piece)]
-        else:
-            values.append(plain(piece))
-        if len(values) > limits.CELLS:
-            raise InputError(f"a sweep is limited to {limits.CELLS:,} cells. Use fewer values.")
+    values = list(islice(_each_value(given), limits.CELLS + 1))
+    if len(values) > limits.CELLS:
+        raise InputError(f"a sweep is limited to {limits.CELLS:,} cells. Use fewer values.")
     if not values:
         raise InputError("there are no values to try.")
     return values

@@ -23,9 +23,14 @@ _TOTAL = re.compile(r"(?i)(?:grand |sub-?)?totals?:?")
 
 @dataclass(eq=False)
 class RosterRow(Row):
-    where: str  # such as "row 3"
+    unit: str  # what its number counts, such as "row" or "line"
+    number: int
     cells: list[str]
     columns: Columns | str  # or why it cannot be read
+
+    @property
+    def where(self) -> str:
+        return f"{self.unit} {self.number}"
 
     def read(self) -> Table:
         if isinstance(self.columns, str):
@@ -60,8 +65,8 @@ class _Reader:
         _check_named(self.roster, [heading for spreadsheet in spreadsheets for heading in spreadsheet.header])
         blocks = characters = 0
         for spreadsheet in spreadsheets:
-            tab = f"{printable(spreadsheet.tab)} " if len(spreadsheets) > 1 else ""
-            with within(f"{tab}row {spreadsheet.header_row}"):
+            unit = f"{printable(spreadsheet.tab)} row" if len(spreadsheets) > 1 else "row"
+            with within(f"{unit} {spreadsheet.header_row}"):
                 columns = Columns(spreadsheet.header, self.roster, self.game)
             for number, cells in enumerate(spreadsheet.rows, spreadsheet.header_row + 1):
                 name = columns.name_in(cells)
@@ -71,7 +76,7 @@ class _Reader:
                     blocks += 1
                     characters += sum(len(cell) for place, cell in enumerate(cells) if place in columns.fields)
                     check_size(blocks, characters)
-                yield RosterRow(name, self.source, f"{tab}row {number}", cells, columns)
+                yield RosterRow(name, self.source, unit, number, cells, columns)
 
     def from_stat_blocks(self, text: str) -> Iterator[RosterRow]:
         blocks = list(self.game.stat_blocks.blocks(text))
@@ -88,7 +93,7 @@ class _Reader:
                 except InputError as error:
                     known[tuple(header)] = error.problem
             name = cells[0] or f"Unnamed (line {line})"
-            yield RosterRow(name, self.source, f"line {line}", cells, known[tuple(header)])
+            yield RosterRow(name, self.source, "line", line, cells, known[tuple(header)])
 
     def read(self, data: bytes) -> dict[str, RosterRow]:
         problem = (
@@ -124,7 +129,7 @@ def _told_apart(namesakes: list[RosterRow]) -> list[RosterRow]:
         f'Say which is meant, as in from = "{first.name} ({first.where})".'
     )
     named = [replace(row, name=f"{row.name} ({row.where})") for row in different.values()]
-    return [replace(first, where=others[0].where, columns=problem), *named]
+    return [replace(others[0], name=first.name, columns=problem), *named]
 
 
 def _by_name(rows: Iterator[RosterRow]) -> dict[str, RosterRow]:
@@ -133,7 +138,7 @@ def _by_name(rows: Iterator[RosterRow]) -> dict[str, RosterRow]:
     for row in rows:
         key = fold(row.name)
         earlier = first.setdefault(key, row)
-        if (earlier.cells, earlier.columns) != (row.cells, row.columns):
+        if earlier is not row and (earlier.cells, earlier.columns) != (row.cells, row.columns):
             later.setdefault(key, []).append(row)
     if not later:
         return first
