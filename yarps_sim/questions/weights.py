@@ -232,7 +232,7 @@ def _readings(work: Work, main: Weighing, bases: Sequence[Scenario], who: str | 
     # A ruling may touch only a fight in which something has been bought.
     bought = [offer.scenario for base in bases for offer in _offers(base, who) if offer.cost]
     for other in alternatives([*bases, *bought], work.exact):
-        again = _weigh_all(work, [base.set(other.changes) for base in bases], who, several, gear=False)
+        again = _weigh_all(work, other.scenarios[: len(bases)], who, several, gear=False)
         holds: bool | None = not again.best
         shift = None
         if best:

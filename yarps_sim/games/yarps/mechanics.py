@@ -104,18 +104,23 @@ class YarpsMechanics(Mechanics):
 
     def afterwards(self, scene: Scene, who: Who, has_lost: Number) -> None:
         stage = scene.stage
+
+        def ends(state: str, happens: Number) -> None:
+            with stage.when(happens):
+                stage.note((state,), 1, who)
+                stage.tell(state, who)
+                if stage.shape.in_series:
+                    who.set("lost", 1)
+
         with stage.when(who.down & negation(who["slain"] | who["out"])):
             untended = {"none": 1, "all": 0, "held_field": has_lost}[self.first_aid]
-            health = maximum(who["health"], self._best_medicine(scene, who.side))
-            recovers = self.table.result(scene, health - self.health_check, self.table.roll(scene, "health")).succeeds
-            states = {"untended": untended, "badly_hurt": negation(untended | recovers)}
-            for state, happens in states.items():
-                stage.note((state,), happens, who)
-            for state, happens in (*states.items(), ("recovers", recovers & negation(untended))):
-                with stage.when(happens if stage.heard(state) else 0):
-                    stage.tell(state, who)
-            if stage.shape.in_series:
-                who.set("lost", untended | negation(recovers))
+            ends("untended", untended)
+            with stage.when(negation(untended)):
+                health = maximum(who["health"], self._best_medicine(scene, who.side))
+                check = self.table.result(scene, health - self.health_check, self.table.roll(scene, "health"))
+                ends("badly_hurt", negation(check.succeeds))
+                with stage.when(check.succeeds):
+                    stage.tell("recovers", who)
 
     def rest(self, scene: Scene, party: Callable[[], Iterator[Who]]) -> None:
         """Those who recovered return one hit from going down."""
