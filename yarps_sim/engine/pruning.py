@@ -20,6 +20,7 @@ _FLAT_COSTS = {
     "muster": 1,
     "aim": 0.5,
     "below": 0.4,
+    "roll": 0.4,
     "roll own": 0.2,
 }
 _PASSES = {"best": 5, "nth": 3, "where": 3, "select": 3, "note": 2}  # plain operations that a step is worth
