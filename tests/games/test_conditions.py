@@ -4,7 +4,8 @@ import re
 import pytest
 
 import yarps_sim as ys
-from yarps_sim.games.conditions import condition_in_words, in_gms_words, is_down, with_new_name
+from yarps_sim.games.conditions import condition_in_words, is_down, with_new_name
+from yarps_sim.games.sheet import in_gms_words
 
 
 @pytest.mark.parametrize(
@@ -54,9 +55,16 @@ def test_a_condition_that_begins_with_another_is_not_half_put_in_words():
     attacks = [{}, {"when": "round >= 2"}, {"when": "round >= 2 * me.full_toughness"}]
     scenario = ys.load("orcs").set({"foes.Orc.attacks": attacks, "foes.Orc.traits": ["pack_tactics"]})
     sheet = scenario.encounters[0].sides[1][0].sheet
-    line = in_gms_words(sheet.summary, sheet)
+    line = sheet.summary
     assert "(when it is round 2 or later)" in line and "(when round >= 2 * me.full_toughness)" in line
-    assert "pack tactics" in line
+    assert "pack tactics" in in_gms_words(line, sheet)
+
+
+@pytest.mark.parametrize("command", [("sheet",), ("fight", "--full", "--runs", 10)])
+def test_every_answer_tells_conditions_in_words(yarps, command):
+    told = " ".join(yarps(*command, "evening").out.split())
+    assert "flees when Horror is down" in told and "his toughness is at most 40" in told
+    assert "me." not in told.replace("time.", "").replace("same.", "")
 
 
 def test_a_new_name_takes_the_place_of_the_old_one_alone():

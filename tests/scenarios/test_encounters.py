@@ -5,7 +5,7 @@ import tomllib
 import pytest
 
 import yarps_sim as ys
-from yarps_sim.base.names import merge
+from yarps_sim.base.merging import merge
 
 USUAL = {"eldritch": {"attack": "D8", "hit_points": 12}, "yarps": {"combat_skill": "Good", "weapon": "sword"}}
 TRAP = 'encounters.Pit.hazard = { check = "Speed", against = "hard", '

@@ -1,7 +1,7 @@
 import pytest
 
 from yarps_sim.base.errors import InputError
-from yarps_sim.scenarios.files import parse_toml
+from yarps_sim.scenarios.parsing import parse_toml
 
 PROSE = "He waits. " * 300
 

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import yarps_sim as ys
-from yarps_sim.base.names import merge
+from yarps_sim.base.merging import merge
 
 HERO = {"attack": "D6", "hit_points": 30}
 CASTER = {"abilities": ["Arcanum D4 > Mystic D4"], "weapon": "dagger", "hit_points": 30}

@@ -10,8 +10,8 @@ from yarps_sim.app.mistakes import in_plain_words
 from yarps_sim.app.tables import just_one
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, fold, get
-from yarps_sim.games.conditions import in_gms_words
 from yarps_sim.games.game import game_called
+from yarps_sim.games.sheet import in_gms_words
 from yarps_sim.games.stat_blocks import WHOLE_ROW
 from yarps_sim.scenarios.writing import to_toml
 from yarps_sim.stats.phrases import capitalised

@@ -13,11 +13,12 @@ from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.names import Table
 from yarps_sim.games.controls import Key, Surroundings
-from yarps_sim.games.entry import Sheet
 from yarps_sim.games.game import Game, game_called
 from yarps_sim.games.model import as_table, known_keys, read_whole
+from yarps_sim.games.sheet import Sheet
 from yarps_sim.running.work import SEED
-from yarps_sim.scenarios.files import KEYS, check_depth
+from yarps_sim.scenarios.layers import KEYS
+from yarps_sim.scenarios.parsing import check_depth
 from yarps_sim.scenarios.ruleset import Ruleset, ruleset
 from yarps_sim.scenarios.scenario import Scenario, load
 

@@ -13,10 +13,9 @@ from yarps_sim.app.folder import Folder
 from yarps_sim.app.mistakes import Mistake, examine
 from yarps_sim.app.tables import look, put
 from yarps_sim.base.names import Table, fold, get
-from yarps_sim.games.conditions import in_gms_words
 from yarps_sim.games.controls import Control, Key, Section, controls, words
-from yarps_sim.games.entry import Sheet
 from yarps_sim.games.game import all_games
+from yarps_sim.games.sheet import Sheet, in_gms_words
 from yarps_sim.stats.phrases import capitalised
 
 TABS = {"build": "Build", "balance": "Balance", "story": "Read a fight", "rules": "Rules", "card": "Card"}

@@ -8,7 +8,7 @@ from yarps_sim.app.draft import Draft
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, fold, get
 from yarps_sim.games.controls import Key
-from yarps_sim.games.entry import Sheet
+from yarps_sim.games.sheet import Sheet
 from yarps_sim.stats.phrases import capitalised
 
 # Advice that is about files, paths and options, which the page does not show.

@@ -10,10 +10,13 @@ from yarps_sim.app import tables
 from yarps_sim.app.draft import MOST_BYTES, OTHER_FILES, Draft, Origin, check_rows, check_shape, checked
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at, shown
-from yarps_sim.base.names import Table, find, fold, get, merge, unknown
+from yarps_sim.base.merging import merge
+from yarps_sim.base.names import Table, find, fold, get, unknown
 from yarps_sim.games.game import game_called
 from yarps_sim.games.model import as_table, known_keys
-from yarps_sim.scenarios.files import KEYS, bundled, parse_toml
+from yarps_sim.scenarios.files import bundled
+from yarps_sim.scenarios.layers import KEYS
+from yarps_sim.scenarios.parsing import parse_toml
 from yarps_sim.scenarios.rosters import rows_from_bytes
 
 Reader = Callable[[str], bytes | None]  # a file's bytes by its name, or None if it is not to be had

@@ -8,8 +8,9 @@ from yarps_sim.app import tables
 from yarps_sim.app.draft import OTHER_FILES, Draft
 from yarps_sim.app.opening import own_keys, playing_keys, with_rows
 from yarps_sim.base.errors import InputError
-from yarps_sim.base.names import Table, find, get, merge
-from yarps_sim.scenarios.files import TEXT_OR_COMMENT
+from yarps_sim.base.merging import merge
+from yarps_sim.base.names import Table, find, get
+from yarps_sim.scenarios.parsing import TEXT_OR_COMMENT
 from yarps_sim.scenarios.writing import to_toml
 
 SCRATCH = "scratch"  # an empty row: `from = "scratch"` keeps a creature apart from a roster's one of the same name

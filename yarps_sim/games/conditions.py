@@ -9,7 +9,6 @@ from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import fold
 from yarps_sim.fighting.checking import RESERVED
 from yarps_sim.fighting.script import read_condition
-from yarps_sim.games.entry import Sheet
 
 STATES = ("down", "dead", "standing", "helpless")
 AT_MOST, EXACTLY, AT_LEAST = "at most", "exactly", "at least"
@@ -127,15 +126,3 @@ def condition_in_words(written: str) -> str:
         return _clause(whole)
     except (_Uncommon, InputError):
         return written
-
-
-def in_gms_words(line: str, sheet: Sheet) -> str:
-    """A line about this combatant, with his conditions in words and his traits' names without underscores."""
-    conduct = sheet.conduct
-    scripts = [conduct.flees, *(attack.when for attack in (*conduct.every_attack, *conduct.special_attacks))]
-    words = {f"when {script.text}": f"when {condition_in_words(script.text)}" for script in scripts if script}
-    words |= {trait.name: trait.name.replace("_", " ") for trait in conduct.every_trait}
-    if not words:
-        return line
-    longest_first = sorted(words, key=len, reverse=True)  # one condition may begin with another
-    return re.sub("|".join(map(re.escape, longest_first)), lambda found: words[found[0]], line)

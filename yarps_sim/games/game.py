@@ -18,13 +18,14 @@ from yarps_sim.fighting.mechanics import Mechanics
 from yarps_sim.fighting.traits import Trait
 from yarps_sim.games.checker import Checker
 from yarps_sim.games.dials import Dials
-from yarps_sim.games.entry import Entry, Sheet
+from yarps_sim.games.entry import Entry
 from yarps_sim.games.forms import Forms
 from yarps_sim.games.library import ready_made
 from yarps_sim.games.maker import Maker
 from yarps_sim.games.occasion import Occasion
 from yarps_sim.games.rulebook import RuleBook
 from yarps_sim.games.rules import Rules
+from yarps_sim.games.sheet import Sheet
 from yarps_sim.games.stat_blocks import StatBlocks
 
 BUNDLED = {"yarps": "yarps", "eldritch": "eldritch", "erp": "eldritch"}  # name: folder. Each is imported when needed

@@ -15,7 +15,8 @@ from pydantic import PlainValidator
 
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at, shown
-from yarps_sim.base.names import FIRST_SETTING, Table, find, fold, merge, name_first_setting, unknown
+from yarps_sim.base.merging import FIRST_SETTING, merge, name_first_setting
+from yarps_sim.base.names import Table, find, fold, unknown
 from yarps_sim.dice.expression import Dice
 from yarps_sim.fighting.checking import RESERVED
 from yarps_sim.fighting.script import EVENTS, read_script

@@ -9,7 +9,8 @@ from functools import reduce
 from random import Random
 from typing import Any, ClassVar
 
-from yarps_sim.base.names import Table, merge
+from yarps_sim.base.merging import merge
+from yarps_sim.base.names import Table
 
 DUEL = "duels"  # the one opposition that a hero meets alone
 FAVOUR = 4  # a role is this much likelier to buy what it favours

@@ -9,7 +9,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, PlainValidator, Val
 
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, shown
-from yarps_sim.base.names import FIRST_SETTING, MINUS_SIGNS, Table, choose, fold, merge, printable, unknown
+from yarps_sim.base.merging import FIRST_SETTING, merge
+from yarps_sim.base.names import MINUS_SIGNS, Table, choose, fold, printable, unknown
 from yarps_sim.dice.expression import NO_DICE, Dice, read_dice
 from yarps_sim.stats.conditions import read_share
 

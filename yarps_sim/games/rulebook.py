@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at, shown
-from yarps_sim.base.names import Table, choose, fold, name_first_setting, unknown
+from yarps_sim.base.merging import name_first_setting
+from yarps_sim.base.names import Table, choose, fold, unknown
 from yarps_sim.fighting.hooks import Hook
 from yarps_sim.games.model import known_keys, read_fight_dice, read_switch, read_whole
 from yarps_sim.stats.conditions import read_number

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from yarps_sim.base.errors import InputError
-from yarps_sim.base.names import FIRST_SETTING, Table, find, fold, merge
+from yarps_sim.base.merging import FIRST_SETTING, merge
+from yarps_sim.base.names import Table, find, fold
 from yarps_sim.fighting.traits import Trait
 from yarps_sim.games.controls import Control, Items, Key, Section, Surroundings, named, words
 from yarps_sim.games.library import Library, names_in_cell

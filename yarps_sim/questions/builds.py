@@ -10,7 +10,8 @@ import numpy as np
 
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at
-from yarps_sim.base.names import Table, get, merge
+from yarps_sim.base.merging import merge
+from yarps_sim.base.names import Table, get
 from yarps_sim.fighting.combat import Plan
 from yarps_sim.games.game import Build, Market, game_called
 from yarps_sim.games.model import read_whole

@@ -15,8 +15,8 @@ from yarps_sim.base.names import Table, find
 from yarps_sim.base.output import check_free, write_files
 from yarps_sim.fighting.combat import FOES, PARTY
 from yarps_sim.fighting.traits import Trait
-from yarps_sim.games.conditions import in_gms_words
 from yarps_sim.games.library import in_words
+from yarps_sim.games.sheet import in_gms_words
 from yarps_sim.questions import fight_view
 from yarps_sim.questions.fight import fight
 from yarps_sim.questions.fight_result import FightResult

@@ -1,6 +1,5 @@
-"""The measures of a fight's course, from its tally, and their charts."""
+"""The measures of a fight's course, from its tally."""
 
-import math
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
@@ -11,26 +10,15 @@ import numpy as np
 from yarps_sim.base.names import Table, choose, fold
 from yarps_sim.engine.tally import Tally
 from yarps_sim.fighting.combat import FOES, PARTY, SIDES, Combat
-from yarps_sim.questions.course_tally import BEHIND, FRACTIONS, STEP, WHOLE, units
-from yarps_sim.results.charts import Bars, Chart, Curves
-from yarps_sim.results.document import Grid, first_rows
+from yarps_sim.questions.course_tally import FRACTIONS, STEP, WHOLE, units
 from yarps_sim.results.result import Rows
 from yarps_sim.stats.estimates import Z95, Estimate, proportion
-from yarps_sim.stats.phrases import percent, percent_with_error
 from yarps_sim.stats.ratios import ratio_of_totals
 
 OF_THE_FIGHT = ("comeback", "settled")
 OF_A_MEMBER = ("damage_share", "falls_first")
 SURE = 0.95  # how often the winner must be foretold
-CHARTED = 0.995  # the chart ends once so many of the fights are over
-MOST_CHARTED = 20
 NOT_OF_A_SERIES = "each encounter of a series has a course of its own, which `records` gives. Ask this of one fight."
-DEFINITIONS = (
-    f"All but settled: from the life left on each side, whether the party wins can be told {SURE:.0%} of the time.",
-    f"From behind: between rounds, its share of its full life was {100 * BEHIND // WHOLE} points or more below the "
-    "other side's.",
-    "Falls first: of his side. Those who fall in the same round share that fight equally.",
-)
 
 
 def is_of_the_course(measure: str) -> bool:
@@ -134,31 +122,22 @@ class Course:
         curves["over"] = [proportion(self.runs - going, self.runs, self.z) for going, _ in self._going_on]
         return {**curves, "foretold": self._foretold(self.z)}
 
-    def _members(self) -> Rows:
+    def member_rows(self) -> Rows:
         return [
             {"name": name, "side": SIDES[side], **{what: self.measure(f"{name}.{what}") for what in OF_A_MEMBER}}
             for name, (side, _) in self.names.items()
         ]
 
-    def _groups(self) -> Rows:
-        """A group of several is taken as a whole."""
-        whole = {(group.side, group.places): group for group in self.combat.shape.every_group}
-        rows = []
-        for row in self._members():
-            if group := whole.get(self.names[row["name"]]):
-                rows.append({**row, "name": row["name"] if group.count == 1 else f"{row['name']} (all {group.count})"})
-        return rows
-
     def added_to(self, combatants: Rows) -> Rows:
         """Rows with a `name` and a `side`, with each one's measures. Whole groups, which had no row, come last."""
         rows = {(row["side"], row["name"]): row for row in combatants}
-        for own in self._members():
+        for own in self.member_rows():
             key = own["side"], own["name"].removeprefix("foes.")
             rows[key] = own | rows.get(key, {})
         return list(rows.values())
 
     def figures(self) -> Table:
-        return {"comeback": self.comeback, "settled": self.settled, "combatants": self._members()}
+        return {"comeback": self.comeback, "settled": self.settled, "combatants": self.member_rows()}
 
     def measure_rows(self) -> Rows:
         names = [*OF_THE_FIGHT, *(f"{name}.{what}" for what in OF_A_MEMBER for name in self.names)]
@@ -170,46 +149,3 @@ class Course:
             for name, figures in self.by_round().items()
             for number, figure in enumerate(figures)
         ]
-
-    @property
-    def when_settled(self) -> str:
-        earliest, latest = math.ceil(self.settled.low), math.ceil(self.settled.high)
-        if not latest:
-            return "The winner is all but settled from the start"
-        if self.settled.high == self.combat.max_rounds and self._foretold(self.z)[-1].low < SURE:
-            return "These fights are too few to say when the winner is settled"
-        number = str(latest) if earliest == latest else f"{earliest} to {latest}"
-        return f"The winner is all but settled by the end of round {number}"
-
-    def sentences(self) -> list[str]:
-        return [
-            f"{self.when_settled}.",
-            f"The winner comes from behind in {percent_with_error(self.comeback)} of fights.",
-        ]
-
-    def grid(self, title: str = "") -> Grid:
-        rows = [
-            [row["name"], row["side"], *(percent_with_error(row[what]) for what in OF_A_MEMBER)]
-            for row in self._groups()
-        ]
-        return Grid(
-            title, ["Combatant", "Side", "Share of his side's damage", "Falls first"], first_rows(rows, 40), (0, 1)
-        )
-
-    def chart(self) -> Chart:
-        curves = self.by_round()
-        last = next(number for number, over in enumerate(curves["over"]) if over.value >= CHARTED)
-        labels = ("Party's life left", "Foes' life left", "Fights that are over", "Winner can be told")
-        series = {label: figures[: last + 1] for label, figures in zip(labels, curves.values(), strict=True)}
-        rounds, sure = range(last + 1), f"All but settled ({SURE:.0%})"
-        return Curves(self.when_settled, rounds, series, "After round", "Share", levels=[SURE], level_label=sure)
-
-    def members_chart(self, what: str) -> Chart:
-        party = [row for row in self._groups() if row["side"] == SIDES[PARTY]]
-        rows = sorted(party, key=lambda row: -row[what].value)[:MOST_CHARTED]
-        name, figure = rows[0]["name"], percent(rows[0][what])
-        if what == "damage_share":
-            title, label = f"{name} deals {figure} of the party's damage", "Share of the party's damage"
-        else:
-            title, label = f"{name} is the first to fall in {figure} of fights", "First of the party to fall"
-        return Bars(title, [row["name"] for row in rows], {"": [row[what].value for row in rows]}, label)

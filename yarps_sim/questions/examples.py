@@ -7,7 +7,8 @@ from yarps_sim.base.version import VERSION
 from yarps_sim.games.game import example_folders
 from yarps_sim.results.document import Document, Grid
 from yarps_sim.results.listing import Listing
-from yarps_sim.scenarios.files import bundled, parse_toml, read_text
+from yarps_sim.scenarios.files import bundled, read_text
+from yarps_sim.scenarios.parsing import parse_toml
 
 
 def examples(name: str | None = None) -> Any:

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from yarps_sim.fighting.combat import OUTCOMES, SIDES
+from yarps_sim.questions import course_view
 from yarps_sim.questions.fight_figures import FightFigures
 from yarps_sim.questions.fight_view import group_risks, life_name
 from yarps_sim.results.charts import Bars, Chart, Histogram
@@ -83,7 +84,7 @@ def _flow(result: FightFigures) -> Chart:
 
 
 def _course(result: FightFigures) -> Chart:
-    return result.course.chart()
+    return course_view.chart(result.course)
 
 
 def charts(result: FightFigures) -> Charts:

@@ -10,7 +10,8 @@ import numpy as np
 
 from yarps_sim.base.arrays import Floats
 from yarps_sim.base.errors import InputError, at
-from yarps_sim.base.names import Table, merge
+from yarps_sim.base.merging import merge
+from yarps_sim.base.names import Table
 from yarps_sim.games.maker import Ability, entry_with
 from yarps_sim.games.model import read_whole
 from yarps_sim.questions.builds import search_builds

@@ -15,7 +15,8 @@ from yarps_sim.base.errors import InputError, shown
 from yarps_sim.base.names import Table, choose
 from yarps_sim.base.output import write_files
 from yarps_sim.engine.tally import Tally, add_tallies
-from yarps_sim.questions.course import DEFINITIONS, OF_A_MEMBER, Course
+from yarps_sim.questions import course_view
+from yarps_sim.questions.course import OF_A_MEMBER, Course
 from yarps_sim.questions.course_tally import simulate_course
 from yarps_sim.questions.fight_view import warnings
 from yarps_sim.questions.records_columns import NEVER, TABLES, Columns, categories, joined, record, unpacked
@@ -205,10 +206,10 @@ class Records(Result):
 
     def charts(self) -> Charts:
         if self.scenario.is_series:
-            return {name: course.chart for name, course in self.courses.items()}
+            return {name: partial(course_view.chart, course) for name, course in self.courses.items()}
         return {
-            "course": lambda: self.course.chart(),
-            **{what: lambda what=what: self.course.members_chart(what) for what in OF_A_MEMBER},
+            "course": lambda: course_view.chart(self.course),
+            **{what: lambda what=what: course_view.members_chart(self.course, what) for what in OF_A_MEMBER},
         }
 
     def document(self) -> Document:
@@ -216,12 +217,12 @@ class Records(Result):
         blocks: list[Block] = []
         for name, course in self.courses.items():
             if self.scenario.is_series:
-                lead.append(f"{name}: {' '.join(course.sentences())}")
-                blocks.append(course.grid(f"{name}, on the {counted(course.runs, 'day')} that reached it"))
+                lead.append(f"{name}: {' '.join(course_view.sentences(course))}")
+                blocks.append(course_view.grid(course, f"{name}, on the {counted(course.runs, 'day')} that reached it"))
             else:
-                lead += course.sentences()
-                blocks.append(course.grid())
-        blocks.append(Lines("", DEFINITIONS if self.courses else ["No day reached a fight."]))
+                lead += course_view.sentences(course)
+                blocks.append(course_view.grid(course))
+        blocks.append(Lines("", course_view.DEFINITIONS if self.courses else ["No day reached a fight."]))
         return Document(self.scenario.title, [*lead, *warnings(self.scenario)], blocks, self.footer)
 
 

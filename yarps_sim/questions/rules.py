@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Unpack
 
-from yarps_sim.base.names import Table, find, fold, get, merge
+from yarps_sim.base.merging import merge
+from yarps_sim.base.names import Table, find, fold, get
 from yarps_sim.games.library import written_settings
 from yarps_sim.games.rules import ANY_FIGHT, BASES
 from yarps_sim.questions.words import setting_in_words, value_in_words

@@ -9,7 +9,7 @@ from typing import Any
 from yarps_sim.base.errors import InputError, shown
 from yarps_sim.base.names import find
 from yarps_sim.results.result import written
-from yarps_sim.scenarios.files import KEYS
+from yarps_sim.scenarios.layers import KEYS
 from yarps_sim.scenarios.paths import read_settings, split_outside_brackets
 from yarps_sim.scenarios.scenario import Scenario
 

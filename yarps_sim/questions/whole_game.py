@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from yarps_sim.base.errors import InputError, at
-from yarps_sim.base.names import Table, merge
+from yarps_sim.base.merging import merge
+from yarps_sim.base.names import Table
 from yarps_sim.fighting.combat import Plan
 from yarps_sim.games.game import Game
 from yarps_sim.games.model import read_whole

@@ -9,7 +9,8 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from yarps_sim.base.errors import InputError, at, shown
-from yarps_sim.base.names import Table, find, fold, get, merge
+from yarps_sim.base.merging import merge
+from yarps_sim.base.names import Table, find, fold, get
 from yarps_sim.games.model import as_table, known_keys
 from yarps_sim.reporting.commands import takes_readings
 from yarps_sim.reporting.inputs import (
@@ -23,7 +24,9 @@ from yarps_sim.reporting.inputs import (
     as_list,
     followed_by,
 )
-from yarps_sim.scenarios.files import check_depth, locate, parse_toml, read_layers, read_text
+from yarps_sim.scenarios.files import locate, read_text
+from yarps_sim.scenarios.layers import read_layers
+from yarps_sim.scenarios.parsing import check_depth, parse_toml
 from yarps_sim.scenarios.paths import plain
 from yarps_sim.scenarios.scenario import HERE, Scenario, load
 from yarps_sim.scenarios.writing import to_toml

@@ -7,7 +7,8 @@ from yarps_sim.base.errors import InputError, shown
 from yarps_sim.base.names import Table, fold
 from yarps_sim.games.model import as_table
 from yarps_sim.scenarios.encounters import ONLY_PLACING
-from yarps_sim.scenarios.files import parse_toml, read_layers
+from yarps_sim.scenarios.layers import read_layers
+from yarps_sim.scenarios.parsing import parse_toml
 from yarps_sim.scenarios.paths import Parts, join_path, read_settings, split_path
 from yarps_sim.scenarios.scenario import Scenario
 

@@ -11,7 +11,7 @@ from pydantic import AfterValidator, Field, StrictInt
 from yarps_sim.base import limits
 from yarps_sim.base.build import build
 from yarps_sim.base.errors import InputError, at, shown
-from yarps_sim.base.names import merge
+from yarps_sim.base.merging import merge
 from yarps_sim.base.version import VERSION
 from yarps_sim.engine.draws import SCHEME
 from yarps_sim.games.game import game_called
@@ -20,7 +20,7 @@ from yarps_sim.games.released import PLAYED_BEFORE
 from yarps_sim.reporting.inputs import STUDY, Inputs
 from yarps_sim.reporting.lookup import estimates
 from yarps_sim.reporting.study import Section
-from yarps_sim.scenarios.files import parse_toml
+from yarps_sim.scenarios.parsing import parse_toml
 from yarps_sim.scenarios.writing import to_toml
 
 FORMAT = 2

@@ -16,7 +16,7 @@ from yarps_sim.reporting.reads import Reads
 from yarps_sim.reporting.stars import filled
 from yarps_sim.results.result import Result
 from yarps_sim.running.work import SEED, Work
-from yarps_sim.scenarios.files import parse_toml
+from yarps_sim.scenarios.parsing import parse_toml
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.scenarios.watching import watching

@@ -8,7 +8,7 @@ from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.names import Table, fold, get, one_slip, unknown
 from yarps_sim.games.game import Game
 from yarps_sim.games.model import as_table
-from yarps_sim.scenarios.files import Layer
+from yarps_sim.scenarios.layers import Layer
 from yarps_sim.scenarios.rosters import read_roster
 from yarps_sim.scenarios.rows import Row, WrittenRow
 

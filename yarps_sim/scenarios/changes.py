@@ -7,7 +7,7 @@ from yarps_sim.base.names import Table, choose, find, fold, unknown
 from yarps_sim.fighting.combat import SIDES
 from yarps_sim.scenarios.bestiary import Bestiary
 from yarps_sim.scenarios.encounters import written_sides
-from yarps_sim.scenarios.files import KEYS
+from yarps_sim.scenarios.layers import KEYS
 from yarps_sim.scenarios.paths import Parts, expand, join_path
 
 _CHANGEABLE = [key for key in KEYS if key not in ("include", "rosters")]

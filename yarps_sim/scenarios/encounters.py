@@ -8,9 +8,10 @@ from typing import Annotated, Any
 
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at, shown
-from yarps_sim.base.names import Table, fold, get, merge, unknown
+from yarps_sim.base.merging import merge
+from yarps_sim.base.names import Table, fold, get, unknown
 from yarps_sim.fighting.combat import SIDES
-from yarps_sim.games.entry import Notes, Sheet, highest, read_whole_or_dice
+from yarps_sim.games.entry import Notes, highest, read_whole_or_dice
 from yarps_sim.games.model import (
     Model,
     Share,
@@ -23,8 +24,9 @@ from yarps_sim.games.model import (
     whole,
 )
 from yarps_sim.games.occasion import HazardEntry
+from yarps_sim.games.sheet import Sheet
 from yarps_sim.scenarios.bestiary import Bestiary, row_for
-from yarps_sim.scenarios.files import KEYS
+from yarps_sim.scenarios.layers import KEYS
 from yarps_sim.scenarios.paths import Parts
 from yarps_sim.scenarios.rows import Row
 from yarps_sim.scenarios.ruleset import Ruleset

@@ -1,33 +1,17 @@
-"""Reading scenario files and what they include."""
+"""Finding a user's file or a bundled one, and reading its text."""
 
 import io
 import os
-import re
-import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, shown
-from yarps_sim.base.names import Table, find, nearest
+from yarps_sim.base.names import find, nearest
 from yarps_sim.games.game import example_folders
-from yarps_sim.games.model import known_keys
 
-KEYS = (
-    *("system", "title", "description", "include", "rosters", "bestiary"),
-    *("rules", "party", "foes", "surprised", "retreat", "encounters"),
-    *("traits", "distance", "notes"),
-)
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")  # the last three get the advice to save as .xlsx
-TOO_DEEP = f"this is nested too deeply: tables and lists are limited to {limits.NESTING} levels."
-TOO_LARGE = "a number is far too large."
-# Each may be left open, so that a search never starts again.
-TEXT_OR_COMMENT = re.compile(
-    r'''"""(?:\\.?+|[^\\])*?(?:"{3,5}|\Z)|"(?:\\.?|[^"\\\n])*+"?|''' r"""'''.*?(?:'{3,5}|\Z)|'[^'\n]*'?|#[^\n]*""",
-    re.DOTALL,
-)
 
 
 def bundled(suffix: str) -> dict[str, Path]:
@@ -106,103 +90,3 @@ def decoded(data: bytes) -> str:
 def read_text(path: Path) -> str:
     with within(path):
         return decoded(read_bytes(path))
-
-
-def items_in(value: object) -> Iterable[object]:
-    """Of a table or a list. Anything else has none."""
-    if isinstance(value, dict):
-        return value.values()
-    return value if isinstance(value, list) else ()
-
-
-def check_depth(value: object, depth: int = 0) -> None:
-    if depth > limits.NESTING:
-        raise InputError(TOO_DEEP)
-    if isinstance(value, int) and value.bit_length() > 200:
-        raise InputError(TOO_LARGE)
-    for item in items_in(value):
-        check_depth(item, depth + 1)
-
-
-def _has_deep_key(text: str) -> bool:
-    """tomllib takes time and memory by the square of a key's depth. Dots in texts and comments do not count."""
-    return any(piece.count(".") > 200 for piece in re.split(r"[=,\n]", TEXT_OR_COMMENT.sub("", text)))
-
-
-def _not_toml(text: str, error: tomllib.TOMLDecodeError) -> str:
-    lines, number = text.split("\n"), str(error).rpartition("at line ")[2].partition(",")[0]
-    line = lines[int(number) - 1].strip() if number.isdigit() and int(number) <= len(lines) else ""
-    unquoted = re.search(r"\w \w|[^\x00-\x7f]", re.sub(r"\".*?\"|'.*?'|[=#].*", "", line))
-    if any(word in str(error) for word in ("overwrite", "twice")) and not unquoted:
-        hint = "The same name is given twice."
-    else:
-        hint = (
-            'Text needs straight quotes, as in line = "back", '
-            'and so does a name with a space or an accent, as in [foes."Orc chief"].'
-        )
-    return f"not valid TOML: {error}.\n  {line[:100]}\n{hint}"
-
-
-def parse_toml(text: str, source: object) -> Table:
-    with within(source):
-        if _has_deep_key(text):
-            raise InputError(TOO_DEEP)
-        try:
-            table = tomllib.loads(text.replace("\xa0", " "))  # as copied from a web page
-        except tomllib.TOMLDecodeError as error:
-            raise InputError(_not_toml(text, error)) from None
-        except RecursionError:
-            raise InputError(TOO_DEEP) from None
-        except ValueError:  # Python reads no integer of thousands of digits
-            raise InputError(TOO_LARGE) from None
-        check_depth(table)
-    return table
-
-
-@dataclass(frozen=True)
-class Layer:
-    """One file's own keys, or changes made in Python or on the command line."""
-
-    source: str
-    table: Table
-    folder: Path | None
-
-
-@dataclass
-class _Reader:
-    layers: list[Layer] = field(default_factory=list)
-    opened: int = 0
-
-    def file(self, path: Path, includers: tuple[Path, ...]) -> None:
-        self.opened += 1
-        if path.suffix.lower() in (".csv", *WORKBOOKS):
-            raise failure(path, f'this is a roster. Name it in a scenario: rosters = ["{path.name}"].')
-        if path.resolve() in includers:
-            circle = " > ".join(link.name for link in (*includers, path))
-            raise failure(path, f"files include each other: {circle}. Remove one of these includes.")
-        if self.opened > limits.FILES:
-            raise failure(path, f"a scenario is limited to {limits.FILES} files.")
-        source = source_name(path)
-        self.table(Layer(source, parse_toml(read_text(path), path), path.parent), (*includers, path.resolve()))
-
-    def table(self, layer: Layer, includers: tuple[Path, ...]) -> None:
-        try:
-            table = known_keys(layer.table, KEYS)
-            names = table.pop("include", [])
-            for name in names if isinstance(names, list) else [names]:
-                self.file(locate(name, layer.folder), includers)
-        except InputError as error:
-            error.source = error.source or layer.source
-            raise
-        self.layers.append(Layer(layer.source, table, layer.folder))
-
-
-def read_layers(source: object, folder: Path | None, name: str = "") -> list[Layer]:
-    """A file, an example or a dict, after all that it includes."""
-    reader = _Reader()
-    if isinstance(source, dict):
-        check_depth(source)
-        reader.table(Layer(name, source, folder), ())
-    else:
-        reader.file(locate(source, folder), ())
-    return reader.layers

@@ -9,9 +9,10 @@ from typing import Any
 
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, shown
-from yarps_sim.base.names import MINUS_SIGNS, Table, find, get, merge, unknown
+from yarps_sim.base.merging import merge
+from yarps_sim.base.names import MINUS_SIGNS, Table, find, get, unknown
 from yarps_sim.games.game import PathKeys, all_games
-from yarps_sim.scenarios.files import check_depth
+from yarps_sim.scenarios.parsing import check_depth
 
 Parts = tuple[str, ...]
 _PART = re.compile(r'\s*(?:"((?:[^"]|"")*)"|([^."]+))\s*(?:\.|$)')

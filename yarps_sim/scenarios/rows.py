@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from yarps_sim.base.names import Table, find, merge
+from yarps_sim.base.merging import merge
+from yarps_sim.base.names import Table, find
 
 
 @dataclass(eq=False)

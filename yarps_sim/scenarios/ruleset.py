@@ -6,11 +6,12 @@ from functools import cached_property
 from typing import Any
 
 from yarps_sim.base.errors import InputError, at
-from yarps_sim.base.names import FIRST_SETTING, Table, fold, get, merge, name_first_setting, unknown
-from yarps_sim.games.entry import Sheet
+from yarps_sim.base.merging import FIRST_SETTING, merge, name_first_setting
+from yarps_sim.base.names import Table, fold, get, unknown
 from yarps_sim.games.game import Game, all_games
 from yarps_sim.games.library import Library, written_settings
 from yarps_sim.games.model import as_table, last_given, remembered, validate
+from yarps_sim.games.sheet import Sheet
 from yarps_sim.games.stat_blocks import check_readable
 
 RULESETS_REMEMBERED = 128

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from yarps_sim.base.errors import InputError, at, shown
-from yarps_sim.base.names import Table, find, fold, get, merge, nearest, unknown
+from yarps_sim.base.merging import merge
+from yarps_sim.base.names import Table, find, fold, get, nearest, unknown
 from yarps_sim.fighting.combat import FOES, Combat, Plan
 from yarps_sim.games.game import Game, game_called, game_names
 from yarps_sim.games.model import as_table, read_text
@@ -26,8 +27,9 @@ from yarps_sim.scenarios.encounters import (
     read_side,
     written_sides,
 )
-from yarps_sim.scenarios.files import Layer, check_depth, items_in, read_layers
+from yarps_sim.scenarios.layers import Layer, read_layers
 from yarps_sim.scenarios.mistakes import check_names
+from yarps_sim.scenarios.parsing import check_depth, items_in
 from yarps_sim.scenarios.paths import Parts, join_path, nested, plain, split_path
 from yarps_sim.scenarios.rows import Row
 from yarps_sim.scenarios.ruleset import Ruleset, ruleset

@@ -7,9 +7,9 @@ from yarps_sim.base.names import fold
 from yarps_sim.fighting.combat import MELEE, PARTY, SIDES, Attack
 from yarps_sim.fighting.script import EVENTS
 from yarps_sim.fighting.traits import Trait
-from yarps_sim.games.entry import Sheet
 from yarps_sim.games.foresight import calls, changes, least
 from yarps_sim.games.meeting import Meeting
+from yarps_sim.games.sheet import Sheet
 from yarps_sim.scenarios.encounters import Encounter, retreat_at
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.stats.phrases import counted, listed

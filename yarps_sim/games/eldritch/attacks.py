@@ -13,14 +13,16 @@ from yarps_sim.base.names import find
 from yarps_sim.dice.expression import NO_DICE, Dice, read_dice
 from yarps_sim.fighting.combat import AREA, MELEE, MISSILE, Attack
 from yarps_sim.fighting.hooks import Hook
+from yarps_sim.games.conduct import attack_key, from_afar, limited_attack
 from yarps_sim.games.eldritch import magic
 from yarps_sim.games.eldritch.abilities import ARCANUM, POWER_SOURCES, TIERS, Abilities
 from yarps_sim.games.eldritch.defence import POOLS
 from yarps_sim.games.eldritch.kit import ARMED, DISARMED, Spell, Threat
 from yarps_sim.games.eldritch.rules import EldritchRules, Positive, Weapon
-from yarps_sim.games.entry import AttackEntry, Limited, attack_key, from_afar, limited_attack, limits_in_words
+from yarps_sim.games.entry import AttackEntry, Limited
 from yarps_sim.games.game import unknown_weapon
 from yarps_sim.games.model import Amount, Text, one_of, read_fight_dice, validate
+from yarps_sim.games.sheet import limits_in_words
 
 
 class EldritchAttack(AttackEntry):

@@ -15,6 +15,7 @@ from yarps_sim.dice.expression import NO_DICE, Dice
 from yarps_sim.fighting.combat import MELEE, Attack, Conduct, Numbers
 from yarps_sim.fighting.hooks import Hook
 from yarps_sim.fighting.traits import Trait
+from yarps_sim.games.conduct import attack_entries, can_repeat, check_attacks_a_turn, conduct_of, traits_of
 from yarps_sim.games.eldritch.abilities import (
     BASICS,
     DIE_RANKS,
@@ -29,20 +30,7 @@ from yarps_sim.games.eldritch.defence import EVERY_POOL, POOLS
 from yarps_sim.games.eldritch.kit import ARMED, Kit, Spell
 from yarps_sim.games.eldritch.rules import EldritchRules, Positive, Weapon
 from yarps_sim.games.eldritch.warnings import of_magic
-from yarps_sim.games.entry import (
-    Card,
-    Entry,
-    Removable,
-    Sheet,
-    attack_entries,
-    can_repeat,
-    check_attacks_a_turn,
-    conduct_of,
-    limits_in_words,
-    read_entry,
-    traits_of,
-    whole_or_dice,
-)
+from yarps_sim.games.entry import Entry, Removable, read_entry, whole_or_dice
 from yarps_sim.games.foresight import least
 from yarps_sim.games.meeting import Meeting
 from yarps_sim.games.model import (
@@ -57,6 +45,7 @@ from yarps_sim.games.model import (
     read_fight_dice,
     remembered,
 )
+from yarps_sim.games.sheet import Card, Sheet, limits_in_words
 
 MOST_SPELLS = 50
 DEFENCES = ("largest", "tight", "optimal")

@@ -7,7 +7,7 @@ from yarps_sim.games.eldritch.abilities import ANYWHERE, ARCANUM, SHIELD, TIERS,
 from yarps_sim.games.eldritch.formulas import Formula
 from yarps_sim.games.eldritch.rules import FORMULAS, EldritchRules
 from yarps_sim.games.eldritch.sheet import EldritchSheet
-from yarps_sim.games.scripted import words_read
+from yarps_sim.games.sheet import words_read
 
 ALWAYS = (("Reflexes",), ("Endurance",))  # for the turn order and for death, whatever the formulas
 

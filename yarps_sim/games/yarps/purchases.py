@@ -5,9 +5,10 @@ import math
 from collections.abc import Iterator, Sequence
 
 from yarps_sim.base.errors import InputError
-from yarps_sim.base.names import Table, fold, get, merge
+from yarps_sim.base.merging import merge
+from yarps_sim.base.names import Table, fold, get
 from yarps_sim.games.game import Build, Market, Purchase
-from yarps_sim.games.scripted import words_read
+from yarps_sim.games.sheet import words_read
 from yarps_sim.games.yarps.ranks import ATTRIBUTES, RANKS
 from yarps_sim.games.yarps.rules import COMBAT_SKILL, YarpsRules
 from yarps_sim.games.yarps.sheet import YarpsSheet, read_sheet

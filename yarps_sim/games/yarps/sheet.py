@@ -8,26 +8,21 @@ from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import Table, choose, find, get, one_slip, printable, unknown
 from yarps_sim.fighting.combat import MELEE, MISSILE, REACHES, Attack, Numbers
 from yarps_sim.fighting.hooks import Hook
-from yarps_sim.games.entry import (
-    AttackEntry,
-    Card,
-    Entry,
-    Removable,
-    Sheet,
+from yarps_sim.games.conduct import (
     attack_entries,
     attack_key,
     can_repeat,
     conduct_of,
     from_afar,
     limited_attack,
-    limits_in_words,
-    read_entry,
     traits_of,
 )
+from yarps_sim.games.entry import AttackEntry, Entry, Removable, read_entry
 from yarps_sim.games.foresight import changes, least, setting_of
 from yarps_sim.games.game import unknown_weapon
 from yarps_sim.games.meeting import Meeting
 from yarps_sim.games.model import Model, Named, Text, validate, whole
+from yarps_sim.games.sheet import Card, Sheet, limits_in_words
 from yarps_sim.games.yarps.mechanics import Stroke
 from yarps_sim.games.yarps.ranks import ATTRIBUTES, FAIR, RANKS, STANDING
 from yarps_sim.games.yarps.rules import COMBAT_SKILL, Steps, YarpsRules

@@ -1,0 +1,143 @@
+"""A combatant as his game understands him, and how he is told in words."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from yarps_sim.base.errors import InputError
+from yarps_sim.base.names import Table
+from yarps_sim.fighting.combat import Attack, Conduct, Numbers
+from yarps_sim.fighting.hooks import Hook
+from yarps_sim.games.conditions import condition_in_words
+from yarps_sim.games.entry import Entry, highest
+from yarps_sim.games.library import in_words
+from yarps_sim.games.meeting import Meeting
+
+
+@dataclass(frozen=True)
+class Card:
+    """What a GM needs of him at the table."""
+
+    attacks: tuple[str, ...] = ()
+    defence: str = ""
+    boxes: dict[str, tuple[int, int]] = field(default_factory=dict)  # by label: at the start, and when full
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A combatant as understood."""
+
+    entry: Entry
+    conduct: Conduct
+    numbers: Numbers
+    speed: tuple[int, ...]  # for the turn order, highest first
+    points: int
+    description: str  # of what is the game's own, in one line
+    figures: Table  # for `sheet`
+    notes: tuple[str, ...] = field(default=(), kw_only=True)  # what the program would point out
+    idle: tuple[str, ...] = field(default=(), kw_only=True)  # his abilities that do nothing in any fight
+    scores: dict[str, int] = field(default_factory=dict, kw_only=True)  # his abilities, for scripts to read
+    card: Card = field(default_factory=Card, kw_only=True)
+
+    @property
+    def count(self) -> int:
+        """The most that there can be."""
+        return highest(self.entry.count)
+
+    @property
+    def target(self) -> str | None:
+        return ", then ".join(self.entry.target) if self.entry.target else None
+
+    @property
+    def conjured(self) -> bool:
+        return self.conduct.conjured
+
+    @property
+    def not_played(self) -> tuple[str, ...]:
+        return (*self.entry.not_played, *self.idle)
+
+    @property
+    def precedence(self) -> tuple[float, ...]:
+        """Sorts allies for `tie_break`: the strongest come first, and among equals the frailest."""
+        return (0,)
+
+    @property
+    def placing(self) -> list[str]:
+        """Where he stands, and when he comes and goes."""
+        conduct, words = self.conduct, []
+        if conduct.rolled_count:
+            words.append(f"{conduct.rolled_count} of them")
+        if conduct.back:
+            words.append("in the back line")
+        if conduct.flies:
+            words.append("flies")
+        if conduct.conjured:
+            words.append("conjured")
+        if conduct.arrives > 1:
+            words.append(f"arrives in round {conduct.arrives}")
+        if conduct.flees:
+            words.append(f"flees when {condition_in_words(conduct.flees.text)}")
+        return words
+
+    @property
+    def summary(self) -> str:
+        traits = [in_words(trait) for trait in self.conduct.traits if trait.scripts]
+        return "; ".join([self.description, *self.placing, *traits])
+
+    def ability(self, name: str, others: Sequence[Any], rules: Any, hooks: Sequence[Hook]) -> str:
+        """One of his abilities, as `check` reads it. He may be untrained in one that the `others` have."""
+        raise InputError("this game has no checks.")
+
+    def attacks_by_place(self) -> Iterator[tuple[tuple[str, ...], Attack]]:
+        """Each of his attacks of any kind, with its path in his entry."""
+        for number, attack in enumerate(self.conduct.attacks, 1):
+            yield ("attacks", str(number)), attack
+        if self.conduct.missile:
+            yield ("missile_attack",), self.conduct.missile
+
+    def possible_attacks(self, enemies: Sequence[Any]) -> list[Attack]:
+        """All that he may come to make against those sheets."""
+        return [attack for attack in self.conduct.every_attack if attack.uses != 0]
+
+    def why_harmless(self, attack: Attack, victim: Any, meeting: Meeting) -> str:
+        """A few words, if by its numbers the attack can never damage the victim."""
+        return ""
+
+    def outclasses(self, ally: Any) -> bool:
+        """Whether he is so much harder to put down that the ally's fall says nothing of his own danger."""
+        return False
+
+    def warnings(self, name: str, meeting: Meeting) -> Iterator[str]:
+        """About what is the game's own."""
+        return iter(())
+
+
+def limits_in_words(attack: Attack) -> str:
+    words = []
+    if not attack.times:
+        words.append("only when a trait strikes with it")
+    if attack.targets:
+        words.append(f"up to {attack.targets}")
+    words += [*attack.tags, *map(in_words, attack.traits)]
+    if attack.uses is not None:
+        words.append("once" if attack.uses == 1 else f"{attack.uses} uses")
+    if attack.every > 1:
+        words.append(f"every {attack.every} rounds")
+    if attack.when:
+        words.append(f"when {condition_in_words(attack.when.text)}")
+    if attack.instead:
+        words.append("in place of the rest")
+    return f" ({', '.join(words)})" if words else ""
+
+
+def in_gms_words(line: str, sheet: Sheet) -> str:
+    """A line about this combatant, with his traits' names without underscores."""
+    for name in sorted((trait.name for trait in sheet.conduct.every_trait), key=len, reverse=True):
+        line = line.replace(name, name.replace("_", " "))
+    return line
+
+
+def words_read(sheets: Iterable[Sheet]) -> set[str]:
+    """Every name in the scripts of their traits, house rules included, as names are compared."""
+    traits = (trait for sheet in sheets for trait in sheet.conduct.every_trait)
+    return {word for trait in traits for _, script in trait.scripts for word in script.words}
