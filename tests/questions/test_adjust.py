@@ -5,8 +5,12 @@ import pytest
 from workloads import HEROES, ORC, eldritch
 
 import yarps_sim as ys
+from yarps_sim.questions.adjust_search import Picking
+from yarps_sim.questions.adjustments import Change
+from yarps_sim.questions.goals import read_goals
 from yarps_sim.running import work
 
+MIRA = {"attack": "D4+8", "hit_points": 40}
 EIGHT = ys.load("orcs").set({"foes.Orc.count": 8})
 
 
@@ -88,3 +92,27 @@ def test_it_tries_a_later_arrival_a_rolled_count_and_a_hazard():
     cliff = {"Cliff": {"hazard": {"check": "Agility", "against": "100", "damage": "D4+9"}}}
     halved = ys.adjust({"system": "eldritch", "party": mira, "encounters": cliff}, "any_down<=5%", runs=200)
     assert halved.suggestions[0].words == "Cliff: half the damage"
+
+
+def test_the_first_of_two_joined_changes_goes_no_further_than_it_must():
+    """Each rat bites once, and the ogre's blow alone would fell her."""
+    rats = {"attack": "1", "hit_points": 1, "count": 6, "phase": "D12", "flees": "round >= 1"}
+    ogre = {"attack": "5", "hit_points": 1, "phase": "D12", "flees": "round >= 1"}
+    scenario = ys.load(eldritch({"Mira": {"attack": "0", "hit_points": 5}}, {"Rat": rats, "Ogre": ogre}))
+    dials = [
+        [Change(f"{count} rats", {"foes.Rat.count": count}, 6 - count) for count in range(5, -1, -1)],
+        [Change("a weaker ogre", {"foes.Ogre.attack": "2"}, 1)],
+    ]
+    goals = read_goals("any_down<=5%", scenario)
+    picked = Picking(work.Work(runs=200), scenario, dials, goals, goals.limits, 200).pick()
+    assert [change.words for change in picked] == ["2 rats; a weaker ogre"]
+
+
+def test_an_exact_answer_passes_over_the_changes_that_have_none():
+    found = ys.adjust(eldritch({"Mira": MIRA}, {"Orc": MIRA}), "defeat>=60%", exact=True)
+    assert found.suggestions and all(own.result.runs is None for own in found.suggestions)
+
+
+def test_the_margin_of_a_level_is_not_told_of_another_goal():
+    goals = ys.adjust("duel", ["party=50%", "any_death<=99%"]).goals
+    assert goals.text == "party=50% and any_death<=99% (party within 5 points)"

@@ -1,6 +1,7 @@
 import pytest
 
 import yarps_sim as ys
+from yarps_sim.running import work
 
 WHOLE = {"rules.part_way": "none"}
 
@@ -56,3 +57,18 @@ def test_bad_input_is_refused_before_the_builds_are_listed(monkeypatch, argument
     monkeypatch.delattr("yarps_sim.running.work.Runner.progress")
     with pytest.raises(ys.InputError, match=message):
         ys.builds("eldritch", 60, **arguments)
+
+
+def test_one_build_with_no_exact_answer_is_refused_before_the_screening(monkeypatch):
+    plans, real = [], work.solver
+
+    def solver(combat):
+        plans.append(combat)
+        if len(plans) == 5:
+            raise ys.TooLarge("it has too many states")
+        return real(combat)
+
+    monkeypatch.setattr(work, "solver", solver)
+    monkeypatch.delattr("yarps_sim.questions.builds._screen")
+    with pytest.raises(ys.TooLarge, match="no exact answer"):
+        ys.builds("eldritch", 16, exact=True)

@@ -88,4 +88,4 @@ def test_a_house_rule_is_told_once_unless_someone_is_without_it():
 def test_the_rows_of_a_changed_table_are_told_apart():
     rows = [{"below": 0.5, "threat": -2}, {"below": 0.2, "threat": -4}]
     html = ys.card("mirror", set={"rules.wounds": rows}, runs=100).html
-    assert "wounds as (below 0.5, threat -2; below 0.2, threat -4)" in html
+    assert "wounds as (below 0.5, threat -2), (below 0.2, threat -4)" in html

@@ -1,7 +1,7 @@
 from workloads import eldritch, fighter, yarps
 
 import yarps_sim as ys
-from yarps_sim.questions.fight_view import group_risks
+from yarps_sim.questions.fight_view import group_risks, risks
 
 
 def test_most_at_risk_is_the_one_who_falls_most():
@@ -73,7 +73,7 @@ def test_a_day_shows_what_the_party_has_on_reaching_each_encounter():
 def test_the_risk_to_one_of_a_rolled_number_is_the_risk_when_he_is_there():
     rats = {"attack": "0", "hit_points": 1, "count": "D4"}
     result = ys.fight(eldritch({"Mira": {"attack": "9", "hit_points": 9}}, {"Rat": rats}), runs=4000)
-    name, _, chances = group_risks(result)[1]
+    _, name, _, chances = group_risks(result)[1]
     assert name == "Rat ×(D4)" and chances["dead"].value > 0.95
 
 
@@ -82,3 +82,11 @@ def test_warnings_and_what_was_assumed_are_on_the_first_screen():
     result = ys.fight(eldritch({"Mira": {"attack": "D6", "hit_points": 9}}, {"Wall": wall, "Gate": wall}), runs=50)
     lines = result.first_screen().verdict
     assert result.scenario.warnings()[0] in lines and "Assumed for Wall and Gate: It stands still." in lines
+
+
+def test_the_life_left_to_a_rolled_number_is_the_mean_over_all_who_were_there():
+    rats = {"attack": "9", "hit_points": 10, "count": "D2", "phase": "D4"}
+    mira = {"attack": "6", "hit_points": 5, "phase": "D12"}
+    grid = risks(ys.fight(eldritch({"Mira": mira}, {"Rat": rats})))
+    # She strikes once. A lone rat keeps 4, and a pair keep 14 between them.
+    assert grid.rows[1][0] == "Rat ×(D2)" and grid.rows[1][-1] == f"{(4 + 14) / 3:.1f}"

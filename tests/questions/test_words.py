@@ -1,6 +1,6 @@
 import pytest
 
-from yarps_sim.questions.words import setting_in_words
+from yarps_sim.questions.words import setting_in_words, value_in_words
 
 
 @pytest.mark.parametrize(
@@ -24,3 +24,10 @@ def test_a_setting_in_words(path, value, words):
 def test_a_trait_goes_by_its_name():
     assert setting_in_words("foes.Troll.traits.cleave", False) == "Troll's cleave off"
     assert setting_in_words("traits.poison.settings.turns", 3) == "poison (turns) at 3"
+
+
+def test_the_rows_of_a_table_are_kept_apart():
+    rows = [{"below": 0.5, "threat": -2}, {"below": 0.2, "threat": -4}]
+    assert value_in_words(rows) == "(below 0.5, threat -2), (below 0.2, threat -4)"
+    assert value_in_words([["evade", "dodge"], ["dodge"]]) == "(evade, dodge), (dodge)"
+    assert value_in_words({"melee": ["evade", "dodge"], "harm": 2}) == "melee: evade, dodge; harm: 2"

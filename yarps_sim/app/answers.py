@@ -120,7 +120,7 @@ def verdict(draft: Draft, look: int | None) -> dict[str, str]:
             result=result,
             reason=fight_view.verdict(result),
             warnings=map(without_paths, warnings),
-            heroes=[(name, chances) for name, side, chances in fight_view.group_risks(result) if side == "party"],
+            heroes=[(group.label, group.chances) for group in fight_view.group_risks(result) if group.side == "party"],
             lines=filter(None, [*fight_view.summary(result), result.worst_case]),
             notes=[] if is_rough else list(map(without_paths, _notes(result))),
             is_rough=is_rough,

@@ -1,7 +1,8 @@
 """The changes that a GM would try in a scenario, each as a dial that turns from a small change to a large one."""
 
+import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -26,8 +27,13 @@ class Change:
     changes: Table  # paths with their values, as `Scenario.set` takes them
     size: float  # 1 is one foe, a grade of armour, or a round
 
-    def joined(self, other: "Change") -> "Change":
-        return Change(f"{self.words}; {other.words}", self.changes | other.changes, self.size + other.size)
+
+NO_CHANGE = Change("", {}, 0)
+
+
+def joined(parts: Sequence[Change]) -> Change:
+    changes = {path: value for part in parts for path, value in part.changes.items()}
+    return Change("; ".join(part.words for part in parts), changes, sum(part.size for part in parts))
 
 
 def _changed_count(count: int | Dice, step: int) -> int | str:
@@ -42,8 +48,9 @@ def _changed_count(count: int | Dice, step: int) -> int | str:
 def _counts(group: Group, harder: bool, alone: bool) -> Dial:
     count = group.sheet.entry.count
     fewest = count if isinstance(count, int) else count.bounds[0]
-    most = max(4, group.sheet.count) if harder else fewest - alone
-    stride = max(1, -(-most // MOST_NOTCHES))
+    spare = fewest - 1 if alone else fewest  # someone must be left to fight
+    most = max(4, group.sheet.count) if harder else spare
+    stride = max(1, math.ceil(most / MOST_NOTCHES))
     weight = max(1, 3 / group.sheet.count)  # a second troll is a larger change than a sixth orc
     dial = []
     for number in range(stride, most + 1, stride):

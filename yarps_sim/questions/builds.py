@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import Unpack
 
@@ -51,6 +51,12 @@ def _play(work: Work, matchup: Matchup, games: Sequence[tuple[Build, Build | Non
     return [Figures(tallies[0], runs, {}) for tallies, runs in played]
 
 
+def _check_exact(work: Work, plans: Iterable[Plan]) -> None:
+    if work.exact:
+        for plan in plans:
+            work.solvers([plan])
+
+
 def _screen(work: Work, matchup: Matchup, builds: list[Build], each_other: bool) -> list[Build]:
     """Cuts the field to a fifth at a time. Each cut meets the best of the one before, on dice of its own."""
     size = max(PANEL, FIRST_GAMES // len(builds))
@@ -69,6 +75,7 @@ def _screen(work: Work, matchup: Matchup, builds: list[Build], each_other: bool)
 
 def _round_robin(work: Work, matchup: Matchup, builds: list[Build]) -> tuple[Tournament, list[int | None]]:
     pairs = list(itertools.combinations(range(len(builds)), 2))
+    _check_exact(work, (matchup(builds[i].entry, builds[j].entry) for i, j in pairs))
     played = _play(work, matchup, [(builds[i], builds[j], work.seed + (n << 20)) for n, (i, j) in enumerate(pairs)])
     scores, errors = np.full((len(builds),) * 2, 0.5), np.zeros((len(builds),) * 2)
     for (i, j), figures in zip(pairs, played, strict=True):
@@ -139,7 +146,8 @@ def search_builds(
             raise InputError(f"what is kept already costs more than {counted(points, 'point')}.")
         best = _undominated(market.builds)
     screened = best[:: math.ceil(len(best) / most_screened)]
-    work.solvers([matchup(best[0].entry, best[-1].entry)])  # larger builds may still have no exact answer
+    # Any of these may reach the final, so one with no exact answer is refused before the screening.
+    _check_exact(work, (matchup(build.entry, build.entry) for build in screened))
     finalists = _screen(work, matchup, screened, scenario is None)
     if scenario:
         played = _play(work, matchup, [(build, None, work.seed + (n << 20)) for n, build in enumerate(finalists)])

@@ -32,7 +32,7 @@ def _outcomes(result: FightFigures) -> Chart:
 def _risk(result: FightFigures) -> Chart:
     party = [(risk.name, risk.chances) for risk in result.combatants if risk.side == "party"]
     if len(party) > 12:
-        party = [(name, chances) for name, side, chances in group_risks(result) if side == "party"]
+        party = [(group.label, group.chances) for group in group_risks(result) if group.side == "party"]
     party.sort(key=lambda pair: -pair[1]["down"].value)
     down, dead = (np.array([chances[state].value for _, chances in party]) for state in ("down", "dead"))
     title = f"{party[0][0]} is most at risk: down {percent(party[0][1]['down'])} of the time"

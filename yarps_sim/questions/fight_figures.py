@@ -107,6 +107,11 @@ class FightFigures(Figures):
     def reached(self, encounter: FightFigures) -> Estimate:
         return self.chance(encounter.tally["runs",]) if encounter.index else Estimate.exact(1.0)
 
+    def worst_encounters(self, most: int) -> list[int]:
+        """The places of the most dangerous, in the order of play."""
+        parts = self.encounters or [self]
+        return sorted(sorted(range(len(parts)), key=lambda index: parts[index].severity, reverse=True)[:most])
+
     @property
     def worst_case(self) -> str:
         """In a sentence, where it has been looked for."""
@@ -235,16 +240,33 @@ class FightFigures(Figures):
             for state, chance in risk.chances.items()
         ]
 
-    def _left_rows(self) -> Rows:
-        """Means over those of his side's wins that he is in; the fallen have 0."""
-        rows, wins = [], [self.count(side) for side in SIDES]
+    def _wins_with(self, member: Member) -> float:
+        """Those of his side's wins that he is in."""
+        wins = self.count(SIDES[member.side])
+        with_him = wins - self.tally["absent from wins", member.side, member.place]
+        return float(with_him) if with_him > 1e-9 * wins else 0.0
+
+    def _left(self) -> Iterator[tuple[Table, str, float, float]]:
+        """For each combatant and stat: what is left of it over those wins, and their number. The fallen have 0."""
         for who, member in self._each():
-            fights = wins[member.side] - self.tally["absent from wins", member.side, member.place]
-            for stat in self.combat.shape.mechanics.WORN if fights > 1e-9 * wins[member.side] else ():
-                key, start = (member.side, member.place, stat), self.combat.starts(member.side, stat)[member.place]
-                if self.tally["left", *key] or (start and ("left", *key) in self.tally):
-                    rows.append({**who, "stat": stat, "mean": float(f"{self.tally['left', *key] / fights:.12g}")})
-        return rows
+            if not (wins := self._wins_with(member)):
+                continue
+            for stat in self.combat.shape.mechanics.WORN:
+                key = ("left", member.side, member.place, stat)
+                if self.tally[key] or (key in self.tally and self.combat.starts(member.side, stat)[member.place]):
+                    yield who, stat, self.tally[key], wins
+
+    def _left_rows(self) -> Rows:
+        return [{**who, "stat": stat, "mean": float(f"{left / wins:.12g}")} for who, stat, left, wins in self._left()]
+
+    def life_left(self) -> dict[tuple[str, str], float]:
+        """By side and group: what a member has on average when his side wins."""
+        totals, counts = defaultdict[tuple[str, str], float](float), defaultdict[tuple[str, str], float](float)
+        for who, stat, left, wins in self._left():
+            if stat == self.scenario.game.life:
+                totals[who["side"], who["group"]] += left
+                counts[who["side"], who["group"]] += wins
+        return {key: total / counts[key] for key, total in totals.items()}
 
     def _attack_rows(self) -> Rows:
         kinds = [kind for kind in ("attacks", "hits") if self.tally.under(kind)]

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 from yarps_sim.base.names import fold
 from yarps_sim.fighting.combat import SIDES
@@ -157,15 +157,23 @@ def summary(result: FightFigures) -> list[str]:
     return [*lines, f"It lasts {rounds.mean.value:.1f} rounds on average; {most}."]
 
 
-def group_risks(result: FightFigures) -> list[tuple[str, str, dict[str, Estimate]]]:
-    """For one member of each group, on average."""
+class GroupRisk(NamedTuple):
+    """For one member of a group, on average."""
+
+    name: str
+    label: str  # with its count
+    side: str
+    chances: dict[str, Estimate]
+
+
+def group_risks(result: FightFigures) -> list[GroupRisk]:
     rows = []
     for (group, side), members in groupby(result.combatants, lambda risk: (risk.group, risk.side)):
         own = list(members)
         present = fmean(risk.present for risk in own)
         counts = {state: fmean(risk.counts[state] for risk in own) for state in own[0].counts}
         chances = {state: result.chance_when_present(count, present) for state, count in counts.items()}
-        rows.append((group_label(group, own[0].rolled or len(own)), side, chances))
+        rows.append(GroupRisk(group, group_label(group, own[0].rolled or len(own)), side, chances))
     return rows
 
 
@@ -174,18 +182,15 @@ def state_headings(game: Game[Any, Any]) -> list[str]:
 
 
 def risks(result: FightFigures) -> Grid:
-    game, left = result.scenario.game, defaultdict(list)
-    for row in [] if result.is_day else result.tables()["left"]():
-        if row["stat"] == game.life:
-            left[row["side"], row["group"]].append(row["mean"])
-    means = {(side, group_label(group, len(own))): fmean(own) for (side, group), own in left.items()}
-    groups = group_risks(result)
+    game, groups = result.scenario.game, group_risks(result)
     header = ["Risk to each", *state_headings(game)]
-    rows = [[name, *map(percent, chances.values())] for name, _, chances in groups]
-    if any(mean > 1 for mean in means.values()):
+    rows = [[group.label, *map(percent, group.chances.values())] for group in groups]
+    left = {} if result.is_day else result.life_left()
+    if any(mean > 1 for mean in left.values()):
         header.append(f"{life_name(game)} left when his side wins")
-        for cells, (name, side, _) in zip(rows, groups, strict=True):
-            cells.append(f"{means[side, name]:.1f}" if (side, name) in means else "")
+        for cells, group in zip(rows, groups, strict=True):
+            mean = left.get((group.side, group.name))
+            cells.append("" if mean is None else f"{mean:.1f}")
     return Grid("", header, first_rows(rows, 40))
 
 

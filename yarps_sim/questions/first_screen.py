@@ -14,9 +14,9 @@ MORE = "Add --full for each combatant as understood, and the rest of the answer.
 
 
 def _by_risk(result: FightFigures) -> list[list[str]]:
-    party = [(name, chances) for name, side, chances in fight_view.group_risks(result) if side == "party"]
-    party.sort(key=lambda pair: (-pair[1]["down"].value, -pair[1]["dead"].value))
-    return [[name, *map(percent, chances.values())] for name, chances in party]
+    party = [group for group in fight_view.group_risks(result) if group.side == "party"]
+    party.sort(key=lambda group: (-group.chances["down"].value, -group.chances["dead"].value))
+    return [[group.label, *map(percent, group.chances.values())] for group in party]
 
 
 def _risk_grid(result: FightFigures, most: int) -> Grid:
@@ -32,9 +32,9 @@ def _risk_line(result: FightFigures) -> Lines:
 
 def _worst_encounters(result: FightFigures, most: int) -> Grid:
     grid, parts = fight_view.encounters(result), result.encounters
-    worst = sorted(range(len(parts)), key=lambda index: parts[index].severity, reverse=True)[:most]
+    worst = result.worst_encounters(most) if parts else []
     first = "Encounter" if len(parts) <= most else f"The worst {most} of {len(parts)}"
-    rows = [[grid.rows[index][0], *grid.rows[index][2:]] for index in sorted(worst)]
+    rows = [[grid.rows[index][0], *grid.rows[index][2:]] for index in worst]
     return Grid("", [first, *grid.header[2:]], rows, (0, 1))
 
 

@@ -10,7 +10,7 @@ from yarps_sim.engine.tally import Tallied, Tally, add_tallies
 from yarps_sim.fighting.combat import FOES, PARTY, Plan
 from yarps_sim.questions.fight_result import FightResult
 from yarps_sim.results.figures import Figures
-from yarps_sim.running.work import SOLVE_WITHIN, Work, seconds_for, usual_runs
+from yarps_sim.running.work import SMALLEST_SHARE, SOLVE_WITHIN, STARTING, Work, seconds_for, usual_runs
 from yarps_sim.running.workers import Job
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.conditions import CHANCES, MEASURES
@@ -18,6 +18,7 @@ from yarps_sim.stats.estimates import Estimate, mean, paired_difference, runs_ne
 
 Differences = dict[str, Estimate]
 FEWEST_SHARED = 6  # plans for one worker, who must also play the first
+MANY_PLANS = 15  # more get half the usual runs
 LONG = 1.0  # seconds; a longer fight is itself spread over the workers
 
 
@@ -79,9 +80,10 @@ def _differences(base: Figures, other: Figures, changes: Tally | None) -> Differ
 
 
 def _paired_tallies(work: Work, plans: list[Plan], fights: range) -> Iterator[tuple[int, list[Tally]]]:
-    """By the plan's place. Many plans with too few fights to share out are shared out themselves."""
+    """By the plan's place. Where the plans are many and their fights few, each worker takes some of the plans."""
     others, count = range(1, len(plans)), min(work.width, (len(plans) - 1) // FEWEST_SHARED)
-    if count < 2 or next(work.shares(plans, fights)) != fights:
+    smallest = STARTING if count == work.width else SMALLEST_SHARE
+    if count < 2 or next(work.shares(plans, fights, smallest)) != fights:
         for parts in work.play(simulate_paired, plans, plans, fights):
             yield from enumerate(parts)
         return
@@ -117,7 +119,10 @@ def play_paired(work: Work, scenarios: Sequence[Scenario]) -> list[tuple[FightRe
         jobs = [Job(solved, (plan,), solver.seconds / 4) for plan, solver in zip(plans, solvers, strict=True)]
         totals = [[*tallies, Tally()] for tallies, _ in work.map(jobs, sum(job.seconds for job in jobs), "Solving")]
     else:
-        for fights in work.stages(min(map(usual_runs, plans)) // (1 + (len(plans) > 15)), half_width):
+        usual = min(map(usual_runs, plans))
+        if len(plans) > MANY_PLANS:
+            usual //= 2
+        for fights in work.stages(usual, half_width):
             for index, part in _paired_tallies(work, plans, fights):
                 add_tallies(totals[index], part)
             runs = fights.stop

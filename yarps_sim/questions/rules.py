@@ -19,19 +19,13 @@ from yarps_sim.stats.phrases import listed
 MOST_TOLD = 12  # changed rules, in one sentence
 
 
-def _item(value: object) -> str:
-    """Of a list, which may be the rows of a table."""
-    if isinstance(value, dict):
-        return ", ".join(f"{key} {value_in_words(own)}" for key, own in value.items())
-    return value_in_words(value)
-
-
 def _settings(path: tuple[str, ...], value: object) -> Iterator[str]:
     if isinstance(value, dict) and value:
         for key, inner in value.items():
             yield from _settings((*path, key), inner)
     elif isinstance(value, list):
-        yield setting_in_words(join_path(path), f"({'; '.join(map(_item, value))})")
+        words = value_in_words(value)  # rows come with brackets of their own
+        yield setting_in_words(join_path(path), words if words.startswith("(") else f"({words})")
     else:
         yield setting_in_words(join_path(path), True if value == {} else value)
 

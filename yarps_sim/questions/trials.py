@@ -8,7 +8,7 @@ from yarps_sim.engine.exact import solved
 from yarps_sim.engine.tally import Tally, add_tallies
 from yarps_sim.questions.fight_result import FightResult
 from yarps_sim.questions.goals import CLOSE
-from yarps_sim.running.work import Work, seconds_for
+from yarps_sim.running.work import SMALLEST_SHARE, STARTING, Work, seconds_for
 from yarps_sim.running.workers import Job
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.estimates import Z95
@@ -40,8 +40,12 @@ def solve_quick(work: Work, trials: Iterable[Trial], within: float) -> None:
 
 def play_to(work: Work, wanted: Iterable[tuple[Trial, int]], doing: str) -> None:
     """Brings each trial that is not solved up to its number of runs."""
-    missing = ((trial, range(trial.runs, runs)) for trial, runs in wanted if trial.runs is not None)
-    pieces = [(t, part) for t, fights in missing if fights for part in work.shares([t.scenario.plan], fights)]
+    missing = [
+        (trial, range(trial.runs, runs)) for trial, runs in wanted if trial.runs is not None and trial.runs < runs
+    ]
+    # Each piece pays for starting, so trials are kept whole where there are enough of them for every worker.
+    smallest = STARTING if len(missing) >= work.width else SMALLEST_SHARE
+    pieces = [(t, part) for t, fights in missing for part in work.shares([t.scenario.plan], fights, smallest)]
     jobs = [
         Job(work.simulate, (t.scenario.plan, t.seed, part), seconds_for([t.scenario.plan], len(part)))
         for t, part in pieces

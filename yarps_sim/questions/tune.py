@@ -11,7 +11,7 @@ from yarps_sim.questions.trials import Trial, play_to, solve_quick
 from yarps_sim.questions.tune_result import Tuning
 from yarps_sim.questions.worst_case import worst_case
 from yarps_sim.results.result import written
-from yarps_sim.running.work import Options, Work, looks, usual_runs
+from yarps_sim.running.work import SOLVE_WITHIN, Options, Work, looks, usual_runs
 from yarps_sim.scenarios.scenario import Scenario, Source
 from yarps_sim.stats.conditions import MEASURES, Condition
 from yarps_sim.stats.estimates import Z95, Estimate, runs_needed, z_for, z_over
@@ -49,7 +49,7 @@ def _most_runs(work: Work, usual: int) -> int:
 
 
 def _tune(work: Work, scenario: Scenario, path: str, trials: list[Trial], goals: Goals, most: int) -> Tuning:
-    solve_quick(work, trials, 0.4 if len(trials) <= 15 else 0.1)
+    solve_quick(work, trials, SOLVE_WITHIN if len(trials) <= 15 else 0.1)
     sizes = looks(most, GROWTH, FIRST_LOOK)
     # The error is split over every look at every figure of every value.
     figures = sum(FIGURES_OF_A_LABEL if goal.measure == "danger" else 1 for goal in goals.conditions)

@@ -75,7 +75,14 @@ def changes_in_words(changes: Mapping[str, Any]) -> str:
     return listed([setting_in_words(path, value) for path, value in changes.items()])
 
 
+def _item_in_words(item: object) -> str:
+    """Brackets keep the rows of a table apart."""
+    if isinstance(item, dict):
+        return f"({', '.join(f'{name} {value_in_words(own)}' for name, own in item.items())})"
+    return f"({value_in_words(item)})" if isinstance(item, list) else value_in_words(item)
+
+
 def value_in_words(value: object) -> str:
     if isinstance(value, dict):
         return "; ".join(f"{name}: {value_in_words(item)}" for name, item in value.items() if item != {})
-    return ", ".join(map(value_in_words, value)) if isinstance(value, list) else written(value)
+    return ", ".join(map(_item_in_words, value)) if isinstance(value, list) else written(value)

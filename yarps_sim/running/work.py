@@ -29,6 +29,8 @@ RUNS = 100_000
 SOLVE_WITHIN = 0.4  # seconds, by the solver's own bound
 FIRST_LOOK = 4096
 QUICK_LOOK = 2000
+STARTING = 25_000  # to start on a plan takes about as long as so many of its fights
+SMALLEST_SHARE = 8192  # fights, for a worker who would otherwise be idle
 Overlay = str | os.PathLike[str] | Table
 T = TypeVar("T")
 
@@ -73,8 +75,8 @@ def _seconds_a_fight(combat: Combat) -> float:
 
 
 def seconds_for(plans: Sequence[Plan], runs: int) -> float:
-    """A guess, the same on every machine. Starting costs as much as many fights."""
-    return sum(_seconds_a_fight(combat) for plan in plans for combat in plan) * (runs + 25_000)
+    """A guess, the same on every machine."""
+    return sum(_seconds_a_fight(combat) for plan in plans for combat in plan) * (runs + STARTING)
 
 
 def _patience(plan: Plan) -> float:
@@ -182,11 +184,13 @@ class Work(Runner):
             wanted = done * min((width / self.precision) ** 2 * 1.02, 64)
             goal = 2 * math.ceil(max(wanted, done * 1.05) / 2)
 
-    def shares(self, plans: Sequence[Plan], fights: range) -> Iterator[range]:
-        """Work that is worth sharing comes in equal parts, one or two for each worker."""
+    def shares(self, plans: Sequence[Plan], fights: range, smallest: int = SMALLEST_SHARE) -> Iterator[range]:
+        """Work that is worth sharing comes in equal parts: one for each worker, or two on a long run."""
         runs = fights.stop - fights.start
-        worth_it = self.width > 1 and seconds_for(plans, runs) > 0.2
-        return stretches(plans, fights, min(-(-runs // 8192), self.width * (1 + (runs > 200_000))) if worth_it else 1)
+        if self.width == 1 or seconds_for(plans, runs) <= 0.2:
+            return stretches(plans, fights)
+        most = 2 * self.width if runs > 200_000 else self.width
+        return stretches(plans, fights, min(-(-runs // smallest), most))
 
     def play(
         self,
