@@ -36,10 +36,24 @@ def test_the_users_joblib_keeps_its_workers_whatever_befalls_ours():
 
 
 def test_the_commands_own_workers_give_the_same_figures_and_leave_quietly():
-    def answer(workers):
-        line = f"-m yarps_sim fight orcs --runs 150000 --json --workers {workers}".split()
+    def answer(options):
+        line = f"-m yarps_sim fight orcs --runs 400000 --json {options}".split()
         ran = subprocess.run([sys.executable, *line], capture_output=True, text=True, check=True)
         assert not ran.stderr
         return json.loads(ran.stdout)
 
-    assert answer(2) == answer(1)
+    assert answer("--workers 2") == answer("--workers 1") == answer("")  # the last has the worst case found meanwhile
+
+
+def test_a_job_is_under_way_while_this_process_does_its_own_work(tmp_path):
+    sign = tmp_path / "begun"
+
+    def wait_for_the_sign():
+        for _ in range(3000):
+            if sign.exists():
+                return "seen"
+            time.sleep(0.01)
+        return "not seen"
+
+    with Runner(2) as runner:
+        assert runner.beside(Job(sign.write_text, ("abc",), 1), wait_for_the_sign) == (3, "seen")

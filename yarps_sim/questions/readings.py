@@ -41,10 +41,12 @@ def _named(name: str, value: Any, default: Any) -> str:
 def alternatives(scenarios: Sequence[Scenario], exact: bool = False) -> Iterator[Alternative]:
     """Those that change at least one of the scenarios' fights."""
     game = scenarios[0].game
+    is_changed = any(scenario.ruleset.changes for scenario in scenarios)
     candidates = [
         Alternative(_named(name, value, default) or f"{name} as by default", "ruling", {f"rules.{name}": value})
         for name, default, about in game.rules.catalogue()
         for value in about.readings
+        if is_changed or value != default
     ]
     for key, values in game.tactics.items():
         candidates += [Alternative(f"{s} {key} = {v}", "tactic", {f"{s}.*.{key}": v}) for s in SIDES for v in values]

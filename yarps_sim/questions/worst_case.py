@@ -1,9 +1,9 @@
 """The worst that the foes can do by their choice of target: picking the weakest, or ganging up on one hero."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from yarps_sim.base.names import Table, find
+from yarps_sim.base.names import Table, find, fold
 from yarps_sim.engine.tally import Tally, add_tallies
 from yarps_sim.engine.targets import simulate_candidates, with_candidates
 from yarps_sim.fighting.combat import TACTICS, Plan
@@ -55,11 +55,12 @@ def focus_note(scenario: Scenario) -> list[str]:
     return ["The foes pick at random. If they focus (foes.*.target=weakest), it can be worse."]
 
 
-def _candidates(result: FightResult) -> Iterator[tuple[str, Scenario]]:
-    groups = [group for group in dict.fromkeys(hero.group for hero in result.heroes) if not find(group, TACTICS)]
-    for target in ["weakest", *groups[:MOST_VICTIMS]]:
-        if scenario := focused(result.scenario, target):
-            yield target, scenario
+def _candidates(scenario: Scenario, heroes: Iterable[str]) -> Iterator[tuple[str, Scenario]]:
+    """By name, so that the pick does not depend on the order in which the heroes are given."""
+    victims = [name for name in dict.fromkeys(heroes) if not find(name, TACTICS)][:MOST_VICTIMS]
+    for target in ["weakest", *sorted(victims, key=fold)]:
+        if changed := focused(scenario, target):
+            yield target, changed
 
 
 def _pick(work: Work, usual: Plan, candidates: dict[str, Scenario], runs: int, exact: bool) -> str:
@@ -72,26 +73,36 @@ def _pick(work: Work, usual: Plan, candidates: dict[str, Scenario], runs: int, e
         figures = [Figures(tallies[0], None, labels) for tallies, _ in solved]
     else:
         plan, totals = with_candidates(usual, candidates["weakest"].plan, targets), list[Tally]()
-        for tallies in work.play(
-            simulate_candidates, plan, [plan], range(2 * math.ceil(runs / 2) * len(targets)), seed
-        ):
+        each = 2 * math.ceil(runs / 2)  # so that the coin favours each side equally often
+        for tallies in work.play(simulate_candidates, plan, [plan], range(each * len(targets)), seed):
             add_tallies(totals, tallies)
         figures = [Figures(tally, tally["runs",], labels) for tally in totals]
     severities = [own.severity for own in figures]
     return targets[severities.index(max(severities))]
 
 
-def worst_case(result: FightResult, workers: int | None) -> WorstCase | None:
-    """Picked on other dice than it is reported on. It runs on this machine, and on fewer runs than the answer."""
-    if result.index is not None or not (candidates := dict(_candidates(result))):
+def find_worst_case(
+    scenario: Scenario, heroes: Iterable[str], runs: int | None, seed: int, workers: int | None
+) -> WorstCase | None:
+    """Picked on other dice than it is reported on. It runs on this machine, and on fewer than the answer's `runs`.
+
+    `heroes` are the names of the party's groups. Only the first `MOST_VICTIMS` are tried.
+    """
+    if not (candidates := dict(_candidates(scenario, heroes))):
         return None
-    usual = usual_runs(result.scenario.plan)
-    with Work(seed=result.seed, workers=workers) as work:
-        runs = min(result.runs or usual, max(500, usual // PICKING))
-        target = _pick(work, result.scenario.plan, candidates, runs, not result.runs)
-        scenario = candidates[target]
-        solvable = not result.runs and work.solvers([scenario.plan])
-        with work.sampling(None if solvable else min(result.runs or usual, usual // REPORTING)):
-            worst = WorstCase(scenario, *play_one(work, scenario), result.seed)
+    usual, exact = usual_runs(scenario.plan), not runs
+    most = runs or usual
+    with Work(seed=seed, workers=workers) as work:
+        target = _pick(work, scenario.plan, candidates, min(most, max(500, usual // PICKING)), exact)
+        changed = candidates[target]
+        solvable = exact and work.solvers([changed.plan])
+        with work.sampling(None if solvable else min(most, usual // REPORTING)):
+            worst = WorstCase(changed, *play_one(work, changed), seed)
     worst.target = target
     return worst
+
+
+def worst_case(result: FightResult, workers: int | None) -> WorstCase | None:
+    if result.index is not None:
+        return None
+    return find_worst_case(result.scenario, (hero.group for hero in result.heroes), result.runs, result.seed, workers)

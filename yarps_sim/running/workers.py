@@ -181,6 +181,22 @@ class Runner(ExitStack):
             yield job, result
         yield from self._elsewhere(jobs, seconds)
 
+    def has_spare_core(self, seconds: float) -> bool:
+        """Whether a job of that length is worth a worker of its own, and the user has left the choice to us."""
+        is_free = self.unasked_workers is None and not allowance.in_force.get()
+        return is_free and self.width > 1 and _forks() and seconds > WORTH_FORKING
+
+    def beside(self, job: Job, meanwhile: Callable[[], Any]) -> tuple[Any, Any]:
+        """The results of both. A worker runs the job, while this process calls `meanwhile`."""
+        own = []
+
+        def job_then_own_work() -> Iterator[Job]:
+            yield job  # which has been sent when the next one is asked for
+            own.append(meanwhile())
+
+        ((_, result),) = self._elsewhere(job_then_own_work(), job.seconds)
+        return result, own[0]
+
     @contextmanager
     def progress(self, doing: str) -> Iterator[Progress]:
         """The steps within show none of their own."""
