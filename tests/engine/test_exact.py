@@ -111,3 +111,12 @@ def test_a_stat_that_can_grow_for_ever_is_not_solved(script):
     }
     with pytest.raises(ys.TooLarge):
         ys.fight(scenario, exact=True)
+
+
+@pytest.mark.parametrize("attack", ["D6+1", "D7+3"])
+def test_a_threat_that_cannot_come_up_has_a_chance_of_exactly_0(attack):
+    party = {"A": {"attack": attack, "attacks": 2, "hit_points": 9}}
+    foes = {"X": {"attack": "D5+2", "hit_points": 13, "count": 2, "armour": "D3"}}
+    table = {"system": "eldritch", "rules": {"wounds": [{"below": 0.5, "threat": 1}]}, "party": party, "foes": foes}
+    threats = ys.fight(table, exact=True).tally.under("threat", 0, 0)
+    assert threats[4,] > 0 == threats[0,]

@@ -291,6 +291,21 @@ def test_one_who_is_lifted_and_felled_by_his_own_falls_script_falls_once():
     assert tally(table)["fired", "grief"] == 1
 
 
+@pytest.mark.parametrize("name", ["god sent curse", "god given curse"])
+def test_a_condition_runs_out_whatever_it_is_called(name):
+    traits = {name: {"turn": "hurt(me, 1)"}, "hex": {"start": f'apply(enemy, "{name}", 1)'}}
+    table = fight({"Mira": one(0, 9, 8, traits=["hex"])}, {"Orc": one(0, 9, 4, count=2)}, 5, traits=traits)
+    assert tally(table)["fired", name] == 1
+
+
+def test_an_enemy_reads_as_0_at_a_hazard():
+    traits = {"spite": {"falls": "heal(me, enemy.weaponry + 1)"}}
+    pit = {"hazard": {"check": "Endurance", "against": "20", "damage": "9"}}
+    table = {"system": "eldritch", "party": {"Mira": one(0, 9, 8, traits=["spite"])}, "traits": traits}
+    encounters = {"Pit": pit, "Cave": {"foes": {"Orc": one(0, 9, 4)}}}
+    assert "Spite: Mira heals 1 (now 1)." in told(table | {"encounters": encounters})
+
+
 def test_dice_that_a_condition_hands_on_stay_dice():
     traits = {
         "sting": {"after_attack": 'apply(other, "larva", 1, amount=bite)', "settings": {"bite": "D100"}},

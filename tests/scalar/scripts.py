@@ -60,7 +60,7 @@ class Run:
             return None
         else:
             name = self.settings.get(fold(node.id), node.id)
-        return [one for one in self.fight.everyone if one.is_called(name)]
+        return [one for one in self.fight.everyone if one.is_called(name) and one.away != "absent"]
 
     def single(self, node):
         word, fight = fold(node.id), self.fight
@@ -92,7 +92,7 @@ class Run:
         if not named:
             return 0
         if name in ("down", "dead"):
-            return all(read(one) for one in named if one.away != "absent")
+            return all(map(read, named))
         if name in ("allies", "enemies", "in_party"):
             return read(named[0])
         if name in ("standing", "has", "named", "helpless", "can_strike"):

@@ -14,7 +14,7 @@ from yarps_sim.engine.operations import operation
 from yarps_sim.engine.pruning import PUT, RANDOM, TAKE, Pruned
 from yarps_sim.engine.slots import Operation, Slots, kind_of
 from yarps_sim.fighting.knowledge import Stat
-from yarps_sim.fighting.values import Block, Number, Step, Value
+from yarps_sim.fighting.values import Block, Number, Step, Value, is_fixed
 
 FEW_LANES = 2048  # below this, fetching the fights that count costs more calls than it saves work
 
@@ -28,13 +28,6 @@ class Runnable:
         registers = self.registers.copy()
         for run in self.operations:
             run(registers, frame)
-
-
-def _is_fixed(step: Step) -> bool:
-    """Whether it is a column with a number for each member that is the same in all fights."""
-    if step.op == "select" and isinstance(step.args[0], Value):
-        return step.args[0].op == "places"
-    return step.op == "places"
 
 
 class _Lowering:
@@ -60,7 +53,7 @@ class _Lowering:
 
     def _uses(self, numbers: Sequence[Number]) -> set[Value]:
         self.clock += 1
-        values = {number for number in numbers if isinstance(number, Value) and not _is_fixed(number)}
+        values = {number for number in numbers if isinstance(number, Value) and not is_fixed(number)}
         for value in values:
             self.last_use[value] = self.clock
         return values
@@ -75,7 +68,7 @@ class _Lowering:
             if isinstance(item, Block):
                 if self.pruned.costs[item].steps:
                     inside |= self._survey(item)
-            elif item in self.pruned.live and not _is_fixed(item):
+            elif item in self.pruned.live and not is_fixed(item):
                 inside |= self._uses(self.pruned.arguments(item))
                 self.born[item] = self.clock
                 if item.op in ("write", "assign"):
@@ -97,7 +90,7 @@ class _Lowering:
     def _register(self, number: Number) -> int:
         if not isinstance(number, Value):
             return self._holding(np.array(number, kind_of(number)))
-        if _is_fixed(number):
+        if is_fixed(number):
             column = range(number.rows) if number.op == "places" else number.data
             return self._holding(np.array(column, kind_of(number))[:, None])
         return self.slot[number]
@@ -120,7 +113,8 @@ class _Lowering:
 
     def _step(self, step: Step, following: Step | Block | None) -> Operation:
         now = self.born[step]
-        slots = Slots(step, -1, list(map(self._register, self.pruned.arguments(step))), self._holding, self.bundles)
+        arguments = list(map(self._register, self.pruned.arguments(step)))
+        slots = Slots(step, -1, arguments, self._holding, self.bundles, self.pruned.follows_rolls)
         self._release(now)
         if step.op in RANDOM and self.pruned.follows_rolls:
             slots.live = [slot for value, slot in self.slot.items() if self.last_use.get(value, 0) > now]

@@ -42,7 +42,7 @@ def note(slots: Slots) -> Operation:
 def histogram(slots: Slots) -> Operation:
     """Its values are 0 where the mask is, so the zeros that count are the rest of the mask."""
     (kind, *rest), side = slots.step.data
-    span = bounds(slots.step.args[1])[1] + 1
+    span, is_solved = bounds(slots.step.args[1])[1] + 1, slots.is_solved
 
     def count(frame: Frame, mask: Ints, values: Ints, place: Ints) -> None:
         if place.ndim:
@@ -56,7 +56,10 @@ def histogram(slots: Slots) -> Operation:
             counts = {value: frame.total(np.equal(values, value).view(BYTE), (0, 1)) for value in range(1, span)}
         else:
             counts = frame.counts_above_zero(values, span)
-        counts[0] = frame.total(mask, (0, 1)) - sum(counts.values())
+        if is_solved:  # subtracting chances would leave a rounding error, even where 0 cannot come up
+            counts[0] = frame.total(mask * (values == 0), (0, 1))
+        else:
+            counts[0] = frame.total(mask, (0, 1)) - sum(counts.values())
         start, tally = (kind, *rest) if side is None else (kind, side, int(place), *rest), frame.tally
         for value, total in counts.items():
             tally[*start, value] += total

@@ -76,7 +76,8 @@ class Choice:
         # Where all their faces fit in one word, a multiplication brings his to the top of it.
         self.bits = (max(own.high for own in self.rollers) - self.low).bit_length()
         self.width = next((width for width in (8, 16, 32) if self.bits * len(kinds) <= width), 0)
-        self.packs = all(own.is_whole for own in self.rollers) and 0 < self.bits < 8 and self.width > 0
+        fits = self.type == BYTE and 0 < self.bits < 8 and self.width > 0
+        self.packs = fits and all(own.is_whole for own in self.rollers)
         if self.packs:
             self.factor = SmallTable((1 << self.bits * self.kind.table.astype(np.int64)).astype(f"u{self.width // 8}"))
         self.rolled = 0

@@ -35,6 +35,7 @@ class Slots:
     args: list[int]
     holding: Callable[[Any], int]  # gives a register that holds this from the start
     bundles: Bundles
+    is_solved: bool  # whether the program is for the exact solver
     live: Sequence[int] = ()  # for a roll that is solved: all that are needed after it
     copy: bool = False  # for a read: whether the stat is written while the value is still needed
     is_held_back: bool = False  # for a write: whether the next step writes to the same word

@@ -1,13 +1,13 @@
-"""The second layer of a scene: who can reach whom, and what happens in an attack of any game."""
+"""The layer of a scene for attacks: who can reach whom, and what happens in an attack of any game."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 
 from yarps_sim.base.names import fold
 from yarps_sim.fighting.blow import Blow
-from yarps_sim.fighting.bodies import Bodies, is_standing
 from yarps_sim.fighting.combat import AREA, MELEE, Attack
 from yarps_sim.fighting.mechanics import Test
+from yarps_sim.fighting.picking import Picking, is_standing
 from yarps_sim.fighting.script import Script
 from yarps_sim.fighting.values import Number, equals, is_always, maximum, minimum, negation, where
 from yarps_sim.fighting.who import Who
@@ -18,7 +18,7 @@ def interceptor_stat(side: int) -> str:
     return f"interceptor of {side}"
 
 
-class Attacks(Bodies):
+class Attacks(Picking):
     striking = False  # then a further `strike` does nothing
 
     @abstractmethod

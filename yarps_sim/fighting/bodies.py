@@ -1,29 +1,29 @@
-"""The first layer of a scene: being hurt and healed, falling, leaving, and picking among those who stand."""
+"""The first layer of a scene: being hurt and healed, falling, and leaving."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import cast
 
 from yarps_sim.fighting.blow import Blow
-from yarps_sim.fighting.combat import A_CANDIDATE, GONE, PARTY, SIDES, TACTICS, WAITING, Conduct
-from yarps_sim.fighting.mechanics import Mechanics, Scene, Test
-from yarps_sim.fighting.values import Number, Value, bounds, equals, is_always, maximum, minimum, negation, where
-from yarps_sim.fighting.who import CROWD, Stage, Who
-
-MOST_SKILLED = "most skilled"  # the tactic that picks who makes a hazard's check for the party
-
-
-def is_standing(who: Who) -> Number:
-    return who.standing
+from yarps_sim.fighting.combat import GONE, PARTY, SIDES, WAITING, Conduct
+from yarps_sim.fighting.mechanics import Mechanics, Scene
+from yarps_sim.fighting.trace import Variable
+from yarps_sim.fighting.values import Number, equals, is_always, maximum, minimum, negation, where
+from yarps_sim.fighting.who import Stage, Who
 
 
 class Bodies(ABC):
+    turn_ended: Variable  # whether a script has ended the turn that is being traced
+
     def __init__(self, stage: Stage) -> None:
         self.stage, self.shape = stage, stage.shape
         self.mechanics: Mechanics = stage.shape.mechanics
         self.scene = cast(Scene, self)  # which it is once the later layers are added
-        self.at_once = False  # then who falls is settled afterwards
+        self.mentioned = stage.shape.words
+        self.surprised = stage.shape.surprised  # the side that may still be surprised in this routine
+        self.depth = 0  # of events within events
+        self.at_once = False  # while this is true, who falls is settled afterwards
         self.falling: list[Who] = []  # those whose `falls` scripts are running
         self.frozen_heads: list[Number] | None = None
 
@@ -174,94 +174,7 @@ class Bodies(ABC):
             who.set("away", GONE)
             self.mechanics.stops_acting(self.scene, who)
 
-    def _picked(self, side: int, op: str, args: tuple[Number, ...], data: object = None) -> Number:
-        place = self.stage.value(op, args, 0, self.shape.size(side) - 1, data)
-        place.rows = 0
-        return place
-
-    def _at_random(self, side: int, valid: Test | None, purpose: str) -> tuple[Number, Number]:
-        """The first, second or later of the valid in the order of their places, each with equal chance."""
-        stage = self.stage
-        if valid is None and self.shape.size(side) > CROWD:
-            count = stage.heads(side)
-            drawn = stage.below(count, purpose)
-            return self._picked(side, "nth mustered", (drawn,), (side, stage.standing_as_of(side))), count > 0
-        flags = (valid or is_standing)(stage.everyone(side))
-        count = stage.across(side, flags)
-        drawn = stage.below(count, purpose)
-        if not (isinstance(flags, Value) and flags.rows):
-            return drawn, count > 0
-        return self._picked(side, "nth", (flags, drawn)), count > 0
-
-    def _by_tactic(self, side: int, tactic: str, valid: Test | None) -> tuple[Number, Number]:
-        stage = self.stage
-        if tactic == "random":
-            return self._at_random(side, valid, "target")
-        everyone = stage.everyone(side)
-        flags = (valid or is_standing)(everyone)
-        score: Number = 0  # the lowest is picked
-        if tactic == "weakest":
-            score = self.mechanics.weakness(self.scene, everyone)
-        elif tactic == "strongest":
-            score = -self.mechanics.strength(self.scene, everyone)
-        elif tactic == MOST_SKILLED:
-            score = -everyone["hazard skill"]
-        ranks = stage.knowledge.ask("constant", side, "listing" if tactic == "first" else "precedence")
-        order = tuple(sorted(everyone.among, key=ranks.__getitem__))
-        if isinstance(score, Value) and score.op == "select" and score.args[0] is everyone.place:
-            order, score = tuple(sorted(order, key=score.data.__getitem__)), 0
-        low, high = bounds(score)
-        if valid is None and score is everyone[stage.life] and not stage.is_changing((side, "reeling")):
-            low = 1  # among those who stand, which lets the search use a narrower type
-        found = stage.heads(side) if valid is None else stage.across(side, flags)
-        return self._picked(side, "best", (flags, score), (order, low, high)), found > 0
-
-    def pick(self, side: int, target: Sequence[str], valid: Test | None = None) -> tuple[Who, Number]:
-        """One of a side, and whether there was one to pick. By default those who stand are valid.
-
-        `target` has names to prefer, and perhaps last a tactic. Without one, the pick is at random.
-        """
-        stage, size = self.stage, self.shape.size(side)
-        if size <= 1:
-            only = stage.member(side if size else PARTY, 0)
-            return only, (valid or is_standing)(only) if size else 0
-        if target == A_CANDIDATE:
-            (first, found), *others = (self.pick(side, (own,), valid) for own in self.shape.candidate_targets)
-            place = first.place
-            for number, (who, _) in enumerate(others, 1):
-                place = where(equals(stage.fight["candidate"], number), who.place, place)
-            return Who(stage, side, place, first.among), found
-        tactic = target[-1] if target and target[-1] in (*TACTICS, MOST_SKILLED) else "random"
-        names = [name for name in target if name != tactic]
-        place, found = self._by_tactic(side, tactic, valid)
-        for name in reversed(names):
-            places = [own for own in range(size) if is_always(stage.member(side, own).named(name), 1)]
-            if len(places) == 1:
-                place = where((valid or is_standing)(stage.member(side, places[0])), places[0], place)
-            elif places:
-
-                def is_meant(who: Who, name: str = name) -> Number:
-                    return (valid or is_standing)(who) & who.named(name)
-
-                preferred, any_meant = self._at_random(side, is_meant, f"target {name}")
-                place = where(any_meant, preferred, place)
-        return Who(stage, side, place, tuple(range(size))), found
-
-    def several(self, side: int, target: Sequence[str], valid: Test, most: int) -> Iterator[Who]:
-        """A loop over up to so many different picks."""
-        stage = self.stage
-        most = min(most, self.shape.size(side))
-        caught = f"caught in {stage.block.depth}"  # loops within loops keep their own marks
-        for _ in stage.repeat(most):
-            who, found = self.pick(side, target, lambda who: valid(who) & negation(who[caught]))
-            with stage.when(found):
-                if most > 1:
-                    who.set(caught, 1)
-                yield who
-        if most > 1:
-            stage.everyone(side).set(caught, 0)
-
-    def is_on(self, side: int, state: int) -> Number:
+    def count_away(self, side: int, state: int) -> Number:
         """How many of a side, the conjured aside, are WAITING or ABSENT."""
 
         def can_be(conduct: Conduct) -> bool:

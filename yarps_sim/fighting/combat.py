@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any
 
+from yarps_sim.base.names import fold
 from yarps_sim.dice.expression import NO_DICE, Dice
 from yarps_sim.fighting.hooks import Hook
 from yarps_sim.fighting.script import Script
@@ -177,6 +178,19 @@ class Shape:
 
     def size(self, side: int) -> int:
         return len(self.group_at[side])
+
+    @cached_property
+    def _places_by_name(self) -> dict[tuple[int, str], list[int]]:
+        found: dict[tuple[int, str], list[int]] = {}
+        for group in self.every_group:
+            for place in group.places:
+                for name in {group.key, fold(group.member_name(place))}:
+                    found.setdefault((group.side, name), []).append(place)
+        return found
+
+    def places_named(self, side: int, name: str) -> list[int]:
+        """The places of the combatant, or of the group, with that name."""
+        return self._places_by_name.get((side, fold(name)), [])
 
     def has_few_groups(self, side: int) -> bool:
         return len(self.groups[side]) <= FEW_GROUPS

@@ -94,7 +94,7 @@ class Mechanics(ABC):
         """`strongest` picks the highest."""
         return who["strength"]
 
-    def is_held(self, scene: Scene, who: Who) -> Number:
+    def is_held(self, who: Who) -> Number:
         """Whether something of the game's own keeps him from acting."""
         return 0
 

@@ -4,10 +4,10 @@ import math
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from yarps_sim.fighting.bodies import MOST_SKILLED
 from yarps_sim.fighting.combat import ABSENT, FOES, PARTY, PRESENT, SIDES, WAITING, Cohort, Group, Hazard, Shape
+from yarps_sim.fighting.expressions import Expressions
+from yarps_sim.fighting.picking import MOST_SKILLED
 from yarps_sim.fighting.scene import Fight
-from yarps_sim.fighting.scripting import Reading
 from yarps_sim.fighting.values import Number, equals, maximum, minimum, negation, select
 from yarps_sim.fighting.who import CROWD, Who
 
@@ -24,7 +24,7 @@ def _can_fight(scene: Fight, side: int) -> Number:
     """A side is not beaten while someone stands, or is still to arrive."""
     if not scene.shape.size(side):
         return 0
-    return (scene.stage.heads(side) > 0) | (scene.is_on(side, WAITING) > 0)
+    return (scene.stage.heads(side) > 0) | (scene.count_away(side, WAITING) > 0)
 
 
 def _goes_on(scene: Fight, *sides: int) -> Number:
@@ -53,12 +53,7 @@ def _roll_up(scene: Fight, group: Group) -> None:
 
 def _rest(scene: Fight) -> None:
     stage = scene.stage
-
-    def heroes() -> Iterator[Who]:
-        for group in _own(scene.shape.groups[PARTY]):
-            yield from stage.members([group])
-
-    scene.mechanics.rest(scene.scene, heroes)
+    scene.mechanics.rest(scene.scene, partial(stage.members, _own(scene.shape.groups[PARTY])))
     party = stage.everyone(PARTY)
     party.set("out", party.down)
     party.set("fell", 0)
@@ -112,7 +107,7 @@ def _tell_round(scene: Fight) -> None:
         return maximum(who[stage.life], 0) * (who.standing | equals(who["away"], WAITING)) * scene.is_own(who)
 
     def full_life(who: Who) -> Number:
-        return who[f"full_{stage.life}"] * negation(equals(who["away"], ABSENT)) * scene.is_own(who)
+        return who[f"full_{stage.life}"] * negation(who.is_absent) * scene.is_own(who)
 
     facts: dict[str, Number] = {}
     for side, name in enumerate(SIDES):
@@ -255,7 +250,7 @@ def _retreats(scene: Fight, side: int) -> Number:
     share, size = scene.shape.retreat[side], sum(group.count for group in _own(scene.shape.groups[side]))
     if not share:
         return 0
-    arrived = size - scene.is_on(side, WAITING) - scene.is_on(side, ABSENT)
+    arrived = size - scene.count_away(side, WAITING) - scene.count_away(side, ABSENT)
     limit = select([max(1, math.ceil(share * count - 1e-9)) for count in range(size + 1)], arrived)
     return scene.stage.count(side, lambda who: who.down & scene.is_own(who)) >= limit
 
@@ -294,7 +289,7 @@ def finish(side: int, scene: Fight) -> None:
         down, dead = _ever_down(everyone), scene.is_dead(everyone) & negation(everyone["out"])
         stage.note(("down",), down, everyone)
         stage.note(("dead",), dead, everyone)
-        absent = equals(everyone["away"], ABSENT) & everyone.by_conduct(lambda conduct: bool(conduct.rolled_count))
+        absent = everyone.is_absent
         stage.note(("absent",), absent, everyone)
         stage.note(("absent from wins",), absent & has_won, everyone)
         for name in scene.mechanics.WORN:
@@ -318,7 +313,7 @@ def finish(side: int, scene: Fight) -> None:
             stage.note(("any_death",), minimum(facts["deaths"], 1))
             stage.note(("wipe",), facts["wiped"])
             if scene.shape.given:
-                facts["given"] = Reading(scene, scene.shape.given, None).number(scene.shape.given.expression)
+                facts["given"] = Expressions(scene, scene.shape.given, None).number(scene.shape.given.expression)
             stage.tell("ended", outcome=outcome - 1, **facts)
 
 

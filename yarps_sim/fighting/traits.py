@@ -71,6 +71,6 @@ class Trait:
         """The stat of one who has it as a condition: twice his turns left, less 1 during his turn."""
         return f"{self.name} lasts"
 
-    def given(self, setting: str) -> str:
+    def setting_stat(self, setting: str) -> str:
         """The stat that holds a setting with which it was applied as a condition."""
-        return f"{self.name} given {setting}"
+        return f"{self.name}.applied with {setting}"

@@ -138,6 +138,13 @@ def is_always(number: Number, constant: int) -> bool:
     return number == constant  # a value is equal only to itself
 
 
+def is_fixed(step: Step) -> bool:
+    """Whether the step gives each member of a side a number that is the same in every fight."""
+    if step.op == "select" and isinstance(step.args[0], Value):
+        return step.args[0].op == "places"
+    return step.op == "places"
+
+
 def is_at_most(first: Number, second: Number) -> bool:
     """Whether that is certain."""
     if isinstance(first, Value) and second in first.ceilings:
@@ -371,4 +378,6 @@ def select(table: Sequence[int], index: Number) -> Number:
     if min(reached) == max(reached):
         return int(reached[0])
     entries = tuple(map(int, (*[reached[0]] * index.low, *reached, *[reached[-1]] * (len(table) - 1 - index.high))))
+    if entries == (0, 1) and index.op == "read":
+        return index  # a select would hand on the stored row itself, which a later write could change
     return index.block.recorder.value("select", (index,), min(entries), max(entries), entries)

@@ -9,8 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from yarps_sim.base import limits
-from yarps_sim.base.names import fold
-from yarps_sim.fighting.combat import SIDES, Cohort, Conduct, Group, Shape
+from yarps_sim.fighting.combat import ABSENT, SIDES, Cohort, Conduct, Group, Shape
 from yarps_sim.fighting.knowledge import Knowledge, Stat, ceiling_over
 from yarps_sim.fighting.trace import Trace
 from yarps_sim.fighting.values import (
@@ -20,6 +19,7 @@ from yarps_sim.fighting.values import (
     bounds,
     equals,
     is_always,
+    is_fixed,
     maximum,
     minimum,
     negation,
@@ -32,8 +32,8 @@ ENTRIES_A_STEP = 25  # of a table, which take as long to work out as one step do
 
 
 def stat_range(shape: Shape, stat: Stat, ceiling: int) -> tuple[int, int]:
-    """Counters and some of a game's stats are signed. Any other stops at 0."""
-    if "." in stat[1] or " given " in stat[1] or stat[1] == "initiative":
+    """Counters and settings, whose names have a dot, can go below 0, as can some of a game's stats. Others cannot."""
+    if "." in stat[1] or stat[1] == "initiative":
         return -max(ceiling, 63), max(ceiling, 63)
     if stat[1] in shape.mechanics.SIGNED:
         return -max(ceiling, 127), max(ceiling, 63)
@@ -86,7 +86,7 @@ class Stage(Trace):
         size = self.shape.size(side)
         if not (isinstance(flags, Value) and flags.rows):
             return flags * size
-        if flags.op == "select":
+        if flags.op == "select" and is_fixed(flags):
             return int(sum(flags.data))
         total = self.value("count", (flags,), size * flags.low, size * flags.high)
         total.rows = 0
@@ -203,8 +203,8 @@ class Who:
 
     def named(self, name: str) -> Number:
         """Whether he is the combatant, or one of the group, of that name."""
-        wanted, at = fold(name), self.stage.shape.group_at[self.side]
-        return self.by_place([wanted in (group.key, fold(group.member_name(place))) for place, group in enumerate(at)])
+        meant = set(self.stage.shape.places_named(self.side, name))
+        return self.by_place([place in meant for place in range(self.stage.shape.size(self.side))])
 
     def same_as(self, other: Who) -> Number:
         if self.side != other.side or not set(self.among) & set(other.among):
@@ -263,6 +263,12 @@ class Who:
     @property
     def down(self) -> Number:
         return (self._stored(self.stage.life, "standing") <= 0) & negation(self["reeling"])
+
+    @property
+    def is_absent(self) -> Number:
+        """Whether his group's rolled count left him out of this fight."""
+        can_be = self.by_conduct(lambda conduct: bool(conduct.rolled_count))
+        return 0 if is_always(can_be, 0) else equals(self["away"], ABSENT) & can_be
 
     @contextmanager
     def if_standing(self, also: Number = 1) -> Iterator[None]:

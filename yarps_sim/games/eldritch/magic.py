@@ -43,29 +43,25 @@ def kit_of(who: Who) -> Kit:
     return kit
 
 
-def is_held(scene: Scene, who: Who) -> Number:
-    """A caster's stat `holding` is his victim's place plus 1."""
-    stage, enemies = scene.stage, 1 - who.side
-    if not stage.is_changing((enemies, "holding")):
-        return 0
-    held: Number = 0
-    for place, cohort in enumerate(stage.shape.cohort_at[enemies]):
-        if cohort.conduct.details.casts("influence"):
-            held = held | equals(stage.member(enemies, place)["holding"], who.place + 1)
-    return held
+def _victim(caster: Who) -> Who:
+    """A caster's stat `holding` is his victim's place plus 1. The victim has the flag `held`."""
+    side = 1 - caster.side
+    size = caster.stage.shape.size(side)
+    return Who(caster.stage, side, minimum(maximum(caster["holding"] - 1, 0), size - 1), tuple(range(size)))
 
 
 def release(scene: Scene, caster: Who) -> None:
     """His hold ends."""
     if any(cohort.conduct.details.casts("influence") for cohort in caster.cohorts):
         with scene.when(caster["holding"]):
+            _victim(caster).set("held", 0)
             caster.set("holding", 0)
             scene.stage.tell("release", caster)
 
 
 def _has_free_ally(scene: Scene, me: Who) -> Number:
-    """Another who stands and is not held. The caster himself is one such."""
-    return scene.stage.count(me.side, lambda who: who.standing & negation(is_held(scene, who))) > 1
+    """Whether someone besides the caster stands on his side, and is not held."""
+    return scene.stage.count(me.side, lambda who: who.standing & negation(who["held"])) > 1
 
 
 def is_badly_hurt(who: Who) -> Number:
@@ -75,7 +71,7 @@ def is_badly_hurt(who: Who) -> Number:
 
 def _would_change(scene: Scene, me: Who, effect: str) -> Test:
     tests: dict[str, Callable[[Who], Number]] = {
-        "influence": lambda who: negation(is_held(scene, who)) & _has_free_ally(scene, me),
+        "influence": lambda who: negation(who["held"]) & _has_free_ally(scene, me),
         "transmute": lambda who: (who["armoured"] | who["fortify"]) & negation(who["transmute"]),
         "banish": lambda who: who.by_conduct(lambda conduct: conduct.conjured),
         "perceive": lambda who: who["obscure"],
@@ -131,6 +127,7 @@ def _take_effect(scene: Scene, me: Who, target: Who, spell: Spell, power: Number
         target.set(effect, spell.amount)
     elif effect == "influence":
         me.set("holding", (target.place + 1) * me.standing)
+        target.set("held", me.standing)
         release(scene, target)
     elif effect == "transmute":
         target.set("transmute", 1)
@@ -168,9 +165,7 @@ def _cast(scene: Scene, me: Who, spell: Spell, side: int, valid: Test, magic: Ma
 
 def _keeps_up_hold(scene: Scene, me: Who) -> Number:
     upkeep = next(spell.upkeep for spell in kit_of(me).spells if spell.effect == "influence")
-    holding = me["holding"]
-    victim_stands = scene.stage.count(1 - me.side, lambda who: who.standing & equals(who.place + 1, holding))
-    keeps = (victim_stands > 0) & (me["spell_points"] >= upkeep) & _has_free_ally(scene, me)
+    keeps = me["holding"] & _victim(me).standing & (me["spell_points"] >= upkeep) & _has_free_ally(scene, me)
     with scene.when(keeps):
         me.lower("spell_points", upkeep)
         scene.stage.tell("maintain", me, points=me["spell_points"])
@@ -206,11 +201,16 @@ def cast(scene: Scene, me: Who, magic: Magic) -> Number:
     return acted.value
 
 
-def heal_between(scene: Scene, me: Who) -> None:
+def heal_between(scene: Scene, who: Who) -> None:
+    for cohort in who.cohorts:
+        if cohort.conduct.details.healings:
+            with who.as_one_of([cohort]) as healer:
+                _heal_allies(scene, healer)
+
+
+def _heal_allies(scene: Scene, me: Who) -> None:
     """Before the next encounter he restores the weakest, while anyone is badly hurt or could use a whole casting."""
     stage, kit = scene.stage, kit_of(me)
-    if not kit.healings:
-        return
     spell = min((spell for spell in kit.spells if spell.effect == "restore"), key=lambda spell: spell.cost)
 
     def needs_it(who: Who) -> Number:

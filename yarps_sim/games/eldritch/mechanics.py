@@ -51,8 +51,8 @@ class EldritchMechanics(Mechanics):
     def strength(self, scene: Scene, who: Who) -> Number:
         return where(who["disarmed"], who["strength unarmed"], who["strength"])
 
-    def is_held(self, scene: Scene, who: Who) -> Number:
-        return magic.is_held(scene, who)
+    def is_held(self, who: Who) -> Number:
+        return who["held"]
 
     def stops_acting(self, scene: Scene, who: Who) -> None:
         magic.release(scene, who)
@@ -106,16 +106,16 @@ class EldritchMechanics(Mechanics):
             return defence.largest
         return lambda threat, pools: where(is_tight, defence.tight(threat, pools), defence.largest(threat, pools))
 
-    def _usable(self, scene: Scene, defender: Who, names: Sequence[str]) -> dict[str, Number]:
+    def _usable(self, defender: Who, names: Sequence[str]) -> dict[str, Number]:
         """One who is held cannot use his pools."""
-        is_free = negation(magic.is_held(scene, defender))
+        is_free = negation(defender["held"])
         pools = {name: defender[name] * is_free for name in names}
         return {name: pool for name, pool in pools.items() if not is_always(pool, 0)}
 
     def land(self, scene: Scene, blow: Blow) -> Number:
         stage, defender = scene.stage, blow.defender
         assert blow.attack
-        threat, pools = self._threat(scene, blow), self._usable(scene, defender, blow.attack.details.pools)
+        threat, pools = self._threat(scene, blow), self._usable(defender, blow.attack.details.pools)
         losses, passing = defence.absorb(threat, list(pools.values()), self._choice(scene, defender), self.all_pools)
         met_by: Number = 0
         for name, loss in reversed(list(zip(pools, losses, strict=True))):
@@ -170,7 +170,7 @@ class EldritchMechanics(Mechanics):
                 own, against = me.roll(f"{attack.key} chain", "disarm"), target.roll("attack chain", "grip")
             else:
                 own = self._threat(scene, scene.aimed(me, target, attack, self.roll(scene, me, attack)))
-                against = self._usable(scene, target, ["weaponry"]).get("weaponry", 0)
+                against = self._usable(target, ["weaponry"]).get("weaponry", 0)
                 target.lower("weaponry", minimum(own, against))
             scene.stage.tell("disarm", me, target, roll=own, against=against, by=self.disarm_by)
             with scene.when(own > against):

@@ -1,0 +1,31 @@
+"""Large fights stay within the limits on steps."""
+
+import pytest
+
+import yarps_sim as ys
+from yarps_sim.engine.compiling import program_for
+from yarps_sim.engine.pruning import steps_of
+
+CASTER = {"abilities": ["Arcanum D8 > Mystic D8"], "attack": "D6", "spells": "influence, restore, harm"}
+CASTER |= {"spell_points": 20, "resilience": 3}
+
+
+def steps(table, routine):
+    return len(list(steps_of(program_for(ys.load(table).plan[-1]).traced[routine])))
+
+
+def test_a_turn_has_no_more_steps_among_more_casters_of_influence():
+    def covens(count):
+        return {"system": "erp", "party": {"A": CASTER | {"count": count}}, "foes": {"X": CASTER | {"count": count}}}
+
+    assert steps(covens(250), (0, 0)) == steps(covens(20), (0, 0))
+    assert program_for(ys.load(covens(250)).plan[0]).simulated.routines
+
+
+@pytest.mark.parametrize(("system", "hero"), [("erp", CASTER), ("yarps", {"combat_skill": "Fair"})])
+def test_a_rest_has_no_more_steps_for_more_heroes_who_behave_alike(system, hero):
+    def day(heroes):
+        party = {f"Hero {number}": hero for number in range(heroes)}
+        return {"system": system, "party": party, "encounters": {name: {"foes": {"X": hero}} for name in "AB"}}
+
+    assert steps(day(60), "prepare") == steps(day(20), "prepare")
