@@ -89,3 +89,8 @@ def test_the_rows_of_a_changed_table_are_told_apart():
     rows = [{"below": 0.5, "threat": -2}, {"below": 0.2, "threat": -4}]
     html = ys.card("mirror", set={"rules.wounds": rows}, runs=100).html
     assert "wounds as (below 0.5, threat -2), (below 0.2, threat -4)" in html
+
+
+def test_dice_for_hit_points_are_on_the_card_and_all_dice_stay_as_typed():
+    html = ys.card("orcs", set={"foes.Eel": {"attack": "d8+d4", "hit_points": "3d10+20"}}, runs=10).html
+    assert "roll 3d10+20 for hit points" in html and "d8+d4" in html

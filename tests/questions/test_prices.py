@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import yarps_sim as ys
-from yarps_sim.questions.prices_fit import Fit, Matchups, whole_prices
+from yarps_sim.questions.prices_fit import Fit, Matchups, Scoring, whole_prices
 from yarps_sim.results.drawing import picture
 
 TREE = ["Melee", "Melee > Axes", "Reflexes", "Agility", "Speed", "Endurance", "Resistance"]
@@ -91,7 +91,7 @@ def test_the_fit_finds_known_prices_and_bounds_one_that_settles_every_fight():
     gaps[300:] *= [1, 1, 1, 1, 0, 0]
     settings = dice.integers(0, 2, 900)
     log_odds = np.clip(gaps @ truth * np.array([0.4, 0.1])[settings] + dice.normal(0, 0.1, 900), -5, 5)
-    bought = np.array([1.0, 1, 1, 1, 0, 1])
+    bought = np.tile([1.0, 1, 1, 1, 0, 1], (900, 1))
     fit = Fit(Matchups(gaps.astype(float), log_odds, settings, 5), np.full(6, 5.0), bought, 2)
     assert fit.steps[:4] == pytest.approx(truth[:4], rel=0.1) and fit.steps[4] > 40 and fit.steps[5] == 5
     assert (fit.bounded.tolist(), fit.seen.tolist()) == ([0, 0, 0, 0, 1, 0], [1, 1, 1, 1, 1, 0])
@@ -128,3 +128,26 @@ def test_every_form_of_the_answer():
 def test_bad_input(arguments, message):
     with pytest.raises(ys.InputError, match=message):
         ys.prices("yarps", **{**QUICK, **arguments})
+
+
+def noisy_matchups(dice, count):
+    gaps = dice.integers(-1, 2, (count, 3)).astype(float)
+    return Matchups(gaps, gaps @ [1.0, 2, 3] + dice.normal(0, 1, count), np.zeros(count, int), 99)
+
+
+def test_the_error_of_a_price_includes_that_of_the_mix_of_builds():
+    """The matchups show beyond doubt that one step is worth three of the other. What is bought sets the scale."""
+    gaps = np.random.default_rng(1).integers(-1, 2, (100, 2)).astype(float)
+    bought = np.eye(2)[np.arange(100) % 2]
+    fit = Fit(Matchups(gaps, gaps @ [1.0, 3], np.zeros(100, int), 99), np.full(2, 2.0), bought, 1)
+    # The first costs 2 / (3 - 2p), where p = 0.5 has an error of 0.05, so its own is 0.05.
+    assert fit.resampled(Random(1))[:, 0].std() == pytest.approx(0.05, rel=0.25)
+
+
+def test_the_share_explained_is_given_only_from_enough_matchups():
+    dice = np.random.default_rng(1)
+    fit = Fit(noisy_matchups(dice, 200), np.ones(3), np.ones((200, 3)), 1)
+    scoring = Scoring(fit, fit.steps, Random(1))
+    found, truth = scoring.explained(noisy_matchups(dice, 200)), 1 - 1 / (1 + 14 * 2 / 3)
+    assert found.low < truth < found.high and found.half_width < 0.05
+    assert scoring.explained(noisy_matchups(dice, 19)) is None

@@ -128,3 +128,8 @@ def test_readings_say_whether_the_best_buy_holds(yarps, monkeypatch):
     # Only the Melee specialization that he might buy tells these two readings apart.
     chain = {worth["name"]: worth for worth in each["weaponry_from = chain"]["result"]["purchases"]}
     assert chain.get("Bludgeons D4 (new)", {"gain": {"high": 0}})["gain"]["high"] == 0
+
+
+def test_it_says_when_one_purchase_is_only_priced_against_itself():
+    assert "Kenjutsu +1 point alone sets that rate" in ys.weights("duel").to_markdown()
+    assert "alone sets" not in ys.weights("mirror", runs=500).to_markdown()

@@ -164,7 +164,7 @@ def test_a_published_bestiary():
         **{"active": 6, "hit_points": 6, "phase": "D6", "notes": "Category: Standard; Saving Throw: d6; Wants a fare"},
         "assumed": [
             "DR 'By armor/shield' counts as none, unless armour is set.",
-            "Kept as notes, and not played: Category, Saving Throw, Source Page.",
+            "What stands under Category, Saving Throw, Source Page is only a note, and is not played.",
         ],
     }
     assert played(rows["Moss Brute"]) == {
@@ -231,7 +231,11 @@ def test_other_columns_are_notes_in_any_game():
     assert rows_from_text("name,weapon,XP,Lair\nWolf,small,20.0,1/2", game_called("yarps")) == [
         (
             "Wolf",
-            {"weapon": "small", "notes": "XP: 20; Lair: 1/2", "assumed": ["Kept as notes, and not played: XP, Lair."]},
+            {
+                "weapon": "small",
+                "notes": "XP: 20; Lair: 1/2",
+                "assumed": ["What stands under XP, Lair is only a note, and is not played."],
+            },
         )
     ]
 

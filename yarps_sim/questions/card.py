@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -70,6 +71,11 @@ def _trait(trait: Trait) -> str:
     return f"{name}: {trait.about}" if trait.about else name
 
 
+def _as_a_line(text: str) -> str:
+    """Dice stay as they were typed."""
+    return text if re.match(r"d\d", text) else capitalised(text)
+
+
 def _house_rules(scenario: Scenario, encounter: Encounter) -> list[Trait]:
     """Those that hold alike for all who are here, and so are told once."""
     present = [group.sheet.conduct for side in encounter.sides for group in side if group.sheet.count]
@@ -88,7 +94,7 @@ def _block(group: Group, risk: str, unboxed: Sequence[str], house_rules: list[Tr
     return {
         "name": group_label(group.name, sheet.entry.count),
         "risk": risk,
-        "lines": [capitalised(in_gms_words(line, sheet)) for line in lines if line],
+        "lines": [_as_a_line(in_gms_words(line, sheet)) for line in lines if line],
         "traits": list(dict.fromkeys(_trait(trait) for trait in sheet.conduct.every_trait if trait not in house_rules)),
         "notes": list(filter(None, [sheet.entry.notes, *sheet.notes])),
         "tracks": [_track(name, start, full) for name, (start, full) in boxes.items()],

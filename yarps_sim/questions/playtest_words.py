@@ -61,7 +61,7 @@ def verdict(effect: Effect, unit: str | None) -> str:
         return f"{effect.name}: {UNCHANGED}"
     wins = f"party wins {signed(effect.gain)} points"
     if not effect.sign:
-        return f"{effect.name}: is not shown to favour either side overall; {wins}."
+        return f"{effect.name}: not shown to favour either side overall; {wins}."
     side = "party" if effect.sign > 0 else "foes"
     return f"{effect.name}: favours the {side}{_worth(effect, unit)}; {wins}."
 

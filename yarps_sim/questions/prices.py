@@ -15,7 +15,7 @@ from yarps_sim.base.names import Table
 from yarps_sim.games.maker import Ability, entry_with
 from yarps_sim.games.model import read_whole
 from yarps_sim.questions.builds import search_builds
-from yarps_sim.questions.prices_fit import Fit, Matchups, explained, slopes, whole_prices
+from yarps_sim.questions.prices_fit import Fit, Matchups, Scoring, whole_prices
 from yarps_sim.questions.prices_matchups import KINDS, Kit, idle_abilities, play_matchups
 from yarps_sim.questions.prices_result import AT_LEAST, BOOK, FITTED, Explained, Priced, Prices
 from yarps_sim.questions.whole_game import Keep, check_maker, read_kept, runs_for_each
@@ -53,16 +53,16 @@ def _priced(abilities: Sequence[Ability], fit: Fit, dice: Random) -> Iterator[Pr
 def _explained(
     fit: Fit, unseen: Matchups, priced: Sequence[Priced], budgets: Sequence[int], dice: Random
 ) -> Iterator[Explained]:
-    """What the book's prices explain, and the rounded ones that are written. Each gets slopes from the fit's data."""
-    tables = [fit.book, _steps(own.prices for own in priced)]
-    rates = [slopes(fit.matchups, steps, len(KINDS) * len(budgets)) for steps in tables]
+    """What the book's prices explain, and the rounded ones that are written."""
+    tables = [Scoring(fit, steps, dice) for steps in (fit.book, _steps(own.prices for own in priced))]
     kinds, places = np.divmod(unseen.settings, len(budgets))
     parts = {"all": kinds >= 0, **{kind: kinds == i for i, kind in enumerate(KINDS)}}
-    parts |= {f"{budget} points": places == i for i, budget in enumerate(budgets)}
+    if len(budgets) > 1:
+        parts |= {f"{budget} points": places == i for i, budget in enumerate(budgets)}
     for name, rows in parts.items():
         if rows.any():
             part = unseen.take(rows)
-            book, fitted = (explained(part, steps, rate, dice) for steps, rate in zip(tables, rates, strict=True))
+            book, fitted = (table.explained(part) for table in tables)
             yield Explained(name, int(rows.sum()), int(part.one_sided.sum()), book, fitted)
 
 

@@ -7,10 +7,11 @@ import numpy as np
 
 from yarps_sim.base.arrays import Floats, Ints
 from yarps_sim.stats.estimates import Z95, Estimate
-from yarps_sim.stats.log_odds import around
 
 FEWEST_SEEN = 4  # matchups in which only one of the builds has a step, for it to get a price of its own
 PASSES, RESAMPLES = 20, 100
+PASSES_AGAIN = 3  # for a resample, which starts from the fitted prices
+FEWEST_UNSEEN = 20  # matchups, to say how much of their variance is explained
 
 
 @dataclass(frozen=True)
@@ -47,40 +48,52 @@ def slopes(matchups: Matchups, steps: Floats, count: int) -> Floats:
 
 
 class Fit:
-    """`bought` is how often each step was chosen. In all, those cost as much at the new prices as at the book's."""
+    """`bought` has a row for each matchup: how many of its builds chose each step.
+
+    In all, those steps cost as much at the new prices as at the book's.
+    """
 
     def __init__(self, matchups: Matchups, book: Floats, bought: Floats, count: int) -> None:
-        self.matchups, self.book, self.bought = matchups, book, bought
+        self.matchups, self.book, self.bought, self.count = matchups, book, bought, count
         self.seen = np.count_nonzero(matchups.gaps, axis=0) >= FEWEST_SEEN
         # Of a step that settles nearly every fight, it is known only that it is worth so much or more.
         self.bounded = self.seen & (np.count_nonzero(matchups.gaps[~matchups.one_sided], axis=0) < FEWEST_SEEN)
-        self.steps = book
-        for _ in range(PASSES):
-            # At first the book's prices may foretell nothing, and a slope of 0 would end the search.
-            self.slopes = np.maximum(np.abs(slopes(matchups, self.steps, count)), 1e-6)
-            self.steps = self._solve(matchups)
+        self.steps = self._fitted(matchups, bought.sum(axis=0), book, PASSES)
 
-    def _solve(self, matchups: Matchups) -> Floats:
+    def _fitted(self, matchups: Matchups, bought: Floats, steps: Floats, passes: int) -> Floats:
+        """From those steps, by turns the slopes that suit the steps and the steps that suit the slopes."""
+        for _ in range(passes):
+            # At first the book's prices may foretell nothing, and a slope of 0 would end the search.
+            slope = np.maximum(np.abs(slopes(matchups, steps, self.count)), 1e-6)
+            steps = self._solve(matchups, bought, steps, slope)
+        return steps
+
+    def _solve(self, matchups: Matchups, bought: Floats, before: Floats, slope: Floats) -> Floats:
         """Least squares with no price below 0, on the normal equations, which are far smaller."""
         from scipy.optimize import nnls
 
-        design = matchups.gaps * self.slopes[matchups.settings, None]
-        rows = matchups.telling(design @ self.steps)
+        design = matchups.gaps * slope[matchups.settings, None]
+        rows = matchups.telling(design @ before)
         unknown = design[rows][:, self.seen]
         rest = matchups.log_odds[rows] - design[rows][:, ~self.seen] @ self.book[~self.seen]
         steps, squares = self.book.copy(), unknown.T @ unknown
         if squares.any():
             pull = 1e-5 * squares.trace() / len(squares)  # a price of which these rows say nothing stays as it was
             root = np.linalg.cholesky(squares + pull * np.eye(len(squares)))
-            target = np.linalg.solve(root, unknown.T @ rest + pull * self.steps[self.seen])
+            target = np.linalg.solve(root, unknown.T @ rest + pull * before[self.seen])
             found = nnls(root.T, target, maxiter=100 * len(squares))[0]
-            if spent := found @ self.bought[self.seen]:
-                steps[self.seen] = found * (self.book @ (self.bought * self.seen)) / spent
+            if spent := found @ bought[self.seen]:
+                steps[self.seen] = found * (self.book @ (bought * self.seen)) / spent
         return steps
 
     def resampled(self, dice: Random) -> Floats:
-        """The steps again from other choices of the matchups: a row for each."""
-        return np.array([self._solve(self.matchups.take(rows)) for rows in _resamples(self.matchups, dice)])
+        """The whole fit again, on other choices of the matchups: a row of steps for each."""
+        return np.array(
+            [
+                self._fitted(self.matchups.take(rows), self.bought[rows].sum(axis=0), self.steps, PASSES_AGAIN)
+                for rows in _resamples(self.matchups, dice)
+            ]
+        )
 
 
 def _resamples(matchups: Matchups, dice: Random) -> list[Ints]:
@@ -88,16 +101,34 @@ def _resamples(matchups: Matchups, dice: Random) -> list[Ints]:
     return [np.array(dice.choices(rows, k=len(rows))) for _ in range(RESAMPLES)]
 
 
-def explained(unseen: Matchups, steps: Floats, slope: Floats, dice: Random) -> Estimate | None:
-    """The share of the variance in log-odds that the gap in points foretells. None where there is too little."""
+def _unexplained(unseen: Matchups, steps: Floats, slope: Floats) -> float | None:
+    """As a share of the variance in log-odds, if there is any."""
     foretold = np.clip(unseen.gaps @ steps * slope[unseen.settings], -unseen.cap, unseen.cap)
-    errors = (unseen.log_odds - foretold) ** 2
-    spreads = [(errors[rows].mean(), unseen.log_odds[rows].var()) for rows in _resamples(unseen, dice)]
-    if min(variance for _, variance in spreads) < 1e-9:
-        return None
-    error = float(np.std([left / variance for left, variance in spreads]))
-    found = around(1 - float(errors.mean() / unseen.log_odds.var()), Z95 * error)
-    return Estimate(found.value, found.low, min(found.high, 1))
+    variance = float(unseen.log_odds.var())
+    return max(1e-9, float(np.mean((unseen.log_odds - foretold) ** 2)) / variance) if variance > 1e-9 else None
+
+
+class Scoring:
+    """How well a table of prices foretells. Its slopes come from the fit's matchups, and their error counts too."""
+
+    def __init__(self, fit: Fit, steps: Floats, dice: Random) -> None:
+        self.steps, self.dice, self.slope = steps, dice, slopes(fit.matchups, steps, fit.count)
+        self.other_slopes = [
+            slopes(fit.matchups.take(rows), steps, fit.count) for rows in _resamples(fit.matchups, dice)
+        ]
+
+    def explained(self, unseen: Matchups) -> Estimate | None:
+        """The share of the variance in log-odds that the gap in points foretells. None where there is too little."""
+        if len(unseen.log_odds) < FEWEST_UNSEEN:
+            return None
+        left = _unexplained(unseen, self.steps, self.slope)
+        resamples = zip(_resamples(unseen, self.dice), self.other_slopes, strict=True)
+        others = [_unexplained(unseen.take(rows), self.steps, slope) for rows, slope in resamples]
+        if left is None or None in others:
+            return None
+        # A few matchups make most of the error, and a sample that misses them looks both better and surer.
+        factor = float(np.exp(Z95 * np.log(np.array(others)).std()))
+        return Estimate(1 - left, 1 - left * factor, 1 - left / factor)
 
 
 def whole_prices(steps: Floats) -> list[int]:

@@ -119,7 +119,7 @@ def play_matchups(
     count: int,
     runs: int,
 ) -> tuple[Matchups, Matchups, Floats]:
-    """The matchups to fit on, those that are kept apart, and how many builds chose to buy each step.
+    """The matchups to fit on, those that are kept apart, and the steps that were bought in each of the first.
 
     The last two leave out neighbours, who were handed their steps.
     """
@@ -148,4 +148,5 @@ def play_matchups(
     party, foes = steps(pair.own for pair in pairs), steps(pair.other for pair in pairs)
     played = Matchups(party - foes, log_odds, np.array(settings), -logit(least))
     chosen = party + foes - 2 * steps(pair.kit.essentials for pair in pairs)
-    return played.take(~unseen), played.take(unseen), chosen[~are_neighbours & ~unseen].sum(axis=0)
+    chosen[are_neighbours] = 0
+    return played.take(~unseen), played.take(unseen), chosen[~unseen]

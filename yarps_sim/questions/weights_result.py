@@ -204,6 +204,9 @@ class Weights(Weighing):
                 "A fair price buys as much as other points do here: "
                 f"each raises his side's odds by {math.expm1(self.log_odds_rate):.1%}."
             )
+            priced = [worth for worth in self.purchases if worth.cost and worth.fair_price and worth.fair_price.value]
+            if len(priced) == 1:
+                note += f" {priced[0].name} alone sets that rate, so its fair price is bound to be near its price."
         elif self.best:
             note = "There are no fair prices: the fights are too one-sided to measure what a point buys."
         else:

@@ -88,7 +88,7 @@ class Columns:
         self.name = next((place for place, path in self.paths.items() if path == ("name",)), None)
         headings = dict.fromkeys(filter(None, self.notes.values()))
         others = ", ".join(heading for heading in headings if not find(heading, game.stat_blocks.descriptions))
-        self.kept_as_notes = f"Kept as notes, and not played: {others}." if others else ""
+        self.kept_as_notes = f"What stands under {others} is only a note, and is not played." if others else ""
 
     def _sort(self, meanings: list[str]) -> None:
         game = self.game

@@ -308,7 +308,9 @@ def _description(entry: EldritchEntry, attacks: list[str], full: dict[str, int],
     life = f"{start['toughness']} of {full['toughness']}" if "toughness" in start else str(full["toughness"])
     if isinstance(entry.hit_points, Dice):
         life = str(entry.hit_points)
-    return [*parts, f"{life} hit points" if entry.hit_points else f"Toughness {life}"]
+    if not entry.hit_points:
+        return [*parts, f"Toughness {life}"]
+    return [*parts, "1 hit point" if life == "1" else f"{life} hit points"]
 
 
 def _spell_line(spell: Spell) -> str:
@@ -381,6 +383,7 @@ def read_sheet(written: object, rules: EldritchRules, hooks: Sequence[Hook]) -> 
         "start": start,
     }
     on_card = (*lines, *(f"{_spell_line(spell)}, power {power}" for spell in spells))
+    defence = f"{wearing}; roll {conduct.rolled_life} for hit points" if conduct.rolled_life else wearing
     is_bare = bool(entry.attack) and not (entry.hit_points or entry.toughness or own.dice)
     return EldritchSheet(
         entry,
@@ -393,7 +396,7 @@ def read_sheet(written: object, rules: EldritchRules, hooks: Sequence[Hook]) -> 
         notes=("no hit_points, toughness or abilities given, so a character with D4s",) if is_bare else (),
         idle=own.not_played(*rules.played),
         scores={name: own.die(name) for name in BASICS} | {path[-1]: die for path, die in own.dice.items()},
-        card=Card(on_card, wearing, _boxes(full, start, casts=bool(spells))),
+        card=Card(on_card, defence, _boxes(full, start, casts=bool(spells))),
         abilities=own,
         full=full,
         start=start,
