@@ -13,7 +13,7 @@ SHARE = 0.1  # of the main answer's runs, at most
 
 
 class Shifted(Figures):
-    """A reading's figures. Where it changes few fights, the main answer plus its shift is far the better known."""
+    """A reading's figures. Where it changes few fights, the main answer plus the shift is surer than its own runs."""
 
     def __init__(self, main: FightResult, result: FightResult, gaps: Differences) -> None:
         super().__init__(result.tally, result.runs, result.danger_rows, result.z)

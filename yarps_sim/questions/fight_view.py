@@ -72,7 +72,7 @@ def warnings(scenario: Scenario, encounter: Encounter | None = None) -> list[str
 
 
 def all_warnings(result: FightFigures) -> list[str]:
-    """With what only the fights could show."""
+    """The scenario's warnings, and those that only the fights could show."""
     lines = warnings(result.scenario)
     if idle := [name for name, mean in result.traits.items() if not mean]:
         lines.append(f"Never fired in any of these fights: {listed(idle, 20)}.")

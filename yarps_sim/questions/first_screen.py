@@ -46,7 +46,7 @@ def _shortened(warnings: list[str], most: int) -> list[str]:
 
 
 def _drafts(result: FightFigures) -> Iterator[Document]:
-    """Ever shorter ones. The notes go first, then the safest heroes, and the warnings last."""
+    """Drafts of the screen, each shorter than the last. Notes are cut first, then the safest heroes, then warnings."""
     scenario = result.scenario
     warnings = [*fight_view.all_warnings(result), *fight_view.unused_rules(scenario)]
     summary = fight_view.summary(result)

@@ -74,7 +74,7 @@ class Reading:
     holds: bool | None  # None where it is too close to call
     shift: Estimate | None  # of the measure, from the main answer
     result: Result
-    moves: bool = True  # any figure that the conclusion could rest on
+    moves: bool = True  # whether it moves any figure that the conclusion could rest on
 
 
 class Readings:

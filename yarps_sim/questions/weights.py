@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Unpack, overload
 
 from yarps_sim.base.errors import InputError
@@ -10,39 +9,24 @@ from yarps_sim.base.names import fold, unknown
 from yarps_sim.questions.fight_result import FightResult
 from yarps_sim.questions.playing import play_paired
 from yarps_sim.questions.readings import Reading, Readings, alternatives
+from yarps_sim.questions.weights_prices import (
+    SCREEN_RUNS,
+    Benefit,
+    Offer,
+    fair_prices,
+    runs_wanted,
+    tiers_by_merit,
+    values_to_rank,
+)
 from yarps_sim.questions.weights_result import PooledWeights, Weighing, Weights, Worth
 from yarps_sim.running.work import Options, Work, other_dice, usual_runs
 from yarps_sim.scenarios.encounters import Group
 from yarps_sim.scenarios.paths import Parts, join_path
 from yarps_sim.scenarios.scenario import Scenario, Source
-from yarps_sim.stats.estimates import Estimate, paired_difference, tiers
-from yarps_sim.stats.log_odds import around, averaged, is_bound, log_odds, paired_shift
+from yarps_sim.stats.estimates import Estimate
+from yarps_sim.stats.log_odds import averaged, paired_shift
 
-SCREEN_RUNS = 4096
-RUNS = (SCREEN_RUNS, 4 * SCREEN_RUNS, 50_000)  # a purchase gets the first of these that is enough
-ENOUGH_POINTS, ENOUGH_SHARE = 0.5, 0.06  # a fair price is known well enough within the larger of these
 MOST_SCENARIOS = 50
-
-
-@dataclass(frozen=True)
-class Offer:
-    name: str
-    cost: int | None  # gear has no price
-    scenario: Scenario
-
-
-@dataclass(frozen=True)
-class Benefit:
-    """What one purchase did for his side."""
-
-    gain: Estimate
-    shift: Estimate  # in log-odds
-    runs: int | None
-
-    @property
-    def changes_a_result(self) -> bool:
-        unchanged = paired_difference(0, 0, self.runs) if self.runs else None
-        return self.gain not in (unchanged, Estimate.exact(0))
 
 
 def find_group(scenario: Scenario, who: str | None) -> tuple[Parts, Group]:
@@ -74,94 +58,29 @@ def _try(work: Work, base: Scenario, offers: Sequence[Offer], side: str) -> tupl
     ]
 
 
-def _going(offers: Sequence[Offer], benefits: Sequence[Benefit]) -> dict[int, int]:
-    """The costs of the purchases that set the going rate. One need not be shown to help, or luck would set it."""
-    costs = {
-        i: offer.cost
-        for i, (offer, benefit) in enumerate(zip(offers, benefits, strict=True))
-        if offer.cost and benefit.changes_a_result and benefit.gain.sign >= 0 and not is_bound(benefit.shift)
-    }
-    if averaged([benefits[i].shift for i in costs] or [Estimate.exact(0)]).sign > 0:
-        return costs
-    return {}
-
-
-def _fair_prices(offers: Sequence[Offer], benefits: Sequence[Benefit]) -> tuple[float, list[Estimate | None]]:
-    """The log-odds that a point buys, and each purchase in such points. Their errors include that of the rate."""
-    going = _going(offers, benefits)
-    if not going:
-        return 0.0, [None] * len(offers)
-    bought = averaged([benefits[i].shift for i in going]).scaled(len(going))
-    spent = sum(going.values())
-    prices: list[Estimate | None] = []
-    for i, benefit in enumerate(benefits):
-        if is_bound(benefit.shift):
-            cautious = bought.high if benefit.shift.sign else bought.low
-            prices.append(benefit.shift.scaled(spent / cautious))
-            continue
-        share, own_error, others_error = benefit.shift.value / bought.value, benefit.shift.half_width, bought.half_width
-        if i in going:  # its luck moves the rate the same way
-            own_error, others_error = own_error * (1 - share), others_error - own_error
-        prices.append(around(spent * share, spent / bought.value * math.hypot(own_error, share * others_error)))
-    return bought.value / spent, prices
-
-
-def _merit(value: Estimate, cost: int) -> Estimate:
-    """For each point spent. A bound is ranked as if it were the figure."""
-    errors = [abs(end - value.value) for end in (value.low, value.high) if math.isfinite(end)]
-    return around(value.value, max(errors, default=0)).scaled(1 / cost)
-
-
-def _tiers(values: Sequence[Estimate], costs: Sequence[int | None]) -> list[int | None]:
-    merits = [_merit(value, cost) for value, cost in zip(values, costs, strict=True) if cost]
-    found = iter(tiers(len(merits), lambda a, b: merits[a].minus(merits[b])))
-    return [next(found) if cost else None for cost in costs]
-
-
-def _values(baseline: FightResult, side: str, benefits: Sequence[Benefit]) -> list[Estimate]:
-    """What purchases are ranked by: log-odds, unless the fight is too one-sided to have any."""
-    if is_bound(log_odds(baseline.measure(side), baseline.runs)):
-        return [benefit.gain for benefit in benefits]
-    return [benefit.shift for benefit in benefits]
-
-
-def _runs_wanted(offers: Sequence[Offer], screened: Sequence[Benefit], most: int) -> list[int]:
-    """Decided on the screening's dice alone: stopping on the reported ones would bend their intervals."""
-    rate, prices = _fair_prices(offers, screened)
-    tier_of = _tiers([benefit.shift for benefit in screened], [offer.cost for offer in offers])
-    wanted = []
-    for benefit, price, tier in zip(screened, prices, tier_of, strict=True):
-        if price is None or (tier == 1 and tier_of.count(1) > 1):
-            needed = math.inf
-        elif is_bound(price):
-            needed = 0
-        else:
-            enough = max(ENOUGH_POINTS, ENOUGH_SHARE * abs(price.value))
-            needed = SCREEN_RUNS * (benefit.shift.half_width / rate / enough) ** 2
-        wanted.append(min(most, next((runs for runs in RUNS if runs >= needed), RUNS[-1])))
-    return wanted
-
-
 def _screen_and_try(
     work: Work, base: Scenario, offers: Sequence[Offer], side: str
 ) -> tuple[FightResult, list[Benefit], list[Estimate]]:
-    """Last come the values to order by. They are from other dice than are reported, so that luck crowns nothing."""
+    """The baseline, each offer's benefit, and the values by which to order the offers.
+
+    Those values are from other dice than are reported, so that luck does not put an offer first.
+    """
     if work.solvers([base.plan, *(offer.scenario.plan for offer in offers)]):
         baseline, benefits = _try(work, base, offers, side)
-        return baseline, benefits, _values(baseline, side, benefits)
+        return baseline, benefits, values_to_rank(baseline, side, benefits)
     with work.sampling(min(work.runs or SCREEN_RUNS, SCREEN_RUNS), other_dice(work.seed)):
         first_look, screened = _try(work, base, offers, side)
     if work.simulates:
         baseline, benefits = _try(work, base, offers, side)
     else:
-        wanted, found = _runs_wanted(offers, screened, usual_runs(base.plan)), dict[int, Benefit]()
+        wanted, found = runs_wanted(offers, screened, usual_runs(base.plan)), dict[int, Benefit]()
         for runs in sorted(set(wanted)):
             chosen = [i for i in range(len(offers)) if wanted[i] == runs]
             with work.sampling(runs):
                 baseline, benefits = _try(work, base, [offers[i] for i in chosen], side)
             found.update(zip(chosen, benefits, strict=True))
         benefits = [found[i] for i in range(len(offers))]
-    return baseline, benefits, _values(first_look, side, screened)
+    return baseline, benefits, values_to_rank(first_look, side, screened)
 
 
 def _ranked(worths: Sequence[Worth], values: Sequence[float]) -> list[Worth]:
@@ -175,8 +94,8 @@ def _weigh(work: Work, base: Scenario, who: str | None, offers: Sequence[Offer])
     path, group = find_group(base, who)
     side, count = path[-2], group.sheet.count
     baseline, benefits, screened = _screen_and_try(work, base, offers, side)
-    rate, prices = _fair_prices(offers, benefits)
-    tier_of = _tiers(_values(baseline, side, benefits), [offer.cost for offer in offers])
+    rate, prices = fair_prices(offers, benefits)
+    tier_of = tiers_by_merit(values_to_rank(baseline, side, benefits), [offer.cost for offer in offers])
     worths = []
     for offer, benefit, price, tier in zip(offers, benefits, prices, tier_of, strict=True):
         per_point = benefit.gain.scaled(1 / (offer.cost * count)) if offer.cost else None
@@ -198,7 +117,9 @@ def _pool(each: list[Weights]) -> PooledWeights:
 
     gains = [averaged([worth.gain for worth in worths]) for worths in same.values()]
     prices = mean_of("price")
-    tier_of = _tiers([price or gain for price, gain in zip(prices, gains, strict=True)], [cost for _, cost in same])
+    tier_of = tiers_by_merit(
+        [price or gain for price, gain in zip(prices, gains, strict=True)], [cost for _, cost in same]
+    )
     rows = zip(same, gains, mean_of("per_point"), prices, tier_of, strict=True)
     worths = [Worth(name, cost, *figures) for (name, cost), *figures in rows]  # type: ignore[arg-type]
     # Within a tier they stay in the order of the screening.

@@ -42,7 +42,7 @@ class WorstCase(FightResult):
 
 
 def focused(scenario: Scenario, target: str = "weakest") -> Scenario | None:
-    """With that target for each foe who has none, if that makes it another fight."""
+    """The scenario with that target for each foe who has none. None if the fight would be the same."""
     unset = (path for path, group in scenario.groups() if path[-2] == "foes" and not group.sheet.target)
     changed = scenario.set({join_path((*path, "target")): [target] for path in unset})
     return None if changed.plan == scenario.plan else changed

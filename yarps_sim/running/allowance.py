@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 
 class PastAllowance(Exception):
-    """No `InputError`, since a question takes one of those to mean that it should try something else."""
+    """It is not an `InputError`, since a question may catch one of those and try something else."""
 
 
 @dataclass

@@ -21,7 +21,10 @@ def program() -> str:
 
 
 def run_jobs(payload: bytes, sender: str | None = None) -> list[Any]:
-    """Checked with every batch, since a worker may join late; and first, since other bytecode can crash Python."""
+    """The sender is checked before the jobs are unpacked, since bytecode of another Python can crash this one.
+
+    It is checked with every batch, since a worker may join late.
+    """
     if sender and sender != program():
         raise RunError(f"a worker has {program()}, and this is {sender}. {SAME_EVERYWHERE}")
     return [Context().run(job.run) for job in pickle.loads(payload)]  # a copy of a process inherits its context

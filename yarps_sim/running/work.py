@@ -121,7 +121,7 @@ class Work(Runner):
         with at("workers"):
             workers = read_whole(given["workers"], 1, 256) if "workers" in given else None
         self.z = Z95
-        self.simulate: Callable[[Plan, int, range], list[Tally]] = simulate  # another may count more
+        self.simulate: Callable[[Plan, int, range], list[Tally]] = simulate  # a goal may need one that counts more
         super().__init__(workers, given.get("executor"), given.get("scheduler"))
 
     @property
@@ -137,7 +137,7 @@ class Work(Runner):
 
     @contextmanager
     def sampling(self, runs: int | None, seed: int | None = None, z: float = Z95) -> Iterator[None]:
-        """For a step with runs, a seed or a width of interval of its own."""
+        """For one step of a question that has its own runs, seed or width of interval."""
         before = self.runs, self.precision, self.exact, self.seed, self.z
         self.z = z
         if runs:

@@ -102,7 +102,7 @@ class Runner(ExitStack):
 
     @property
     def unasked_workers(self) -> int | None:
-        """For work that follows later: free to use every core only if the user has made no choice."""
+        """The `workers` for work done after the answer: None, which is every core, unless the user made a choice."""
         return None if self.workers is None and self.executor is None and not self.scheduler else 1
 
     def _open(self) -> int:
