@@ -131,3 +131,8 @@ def test_in_the_goals_of_tune_and_adjust():
 def test_mistakes(name, arguments, message):
     with pytest.raises(ys.InputError, match=message):
         ys.sweep(name, {"foes.Orc.count": [1, 2]}, **arguments)
+
+
+def test_no_sentence_speaks_of_a_round_0():
+    told = " ".join(ys.records("yarps-evening", runs=1000).to_markdown().split())
+    assert "perhaps from the start" in told and "round 0" not in told

@@ -36,6 +36,8 @@ def _when_settled(course: Course) -> str:
         return "The winner is all but settled from the start"
     if course.settled.high == course.combat.max_rounds and course.by_round()["foretold"][-1].low < SURE:
         return "These fights are too few to say when the winner is settled"
+    if not earliest:
+        return f"The winner is all but settled by the end of round {latest}, and perhaps from the start"
     number = str(latest) if earliest == latest else f"{earliest} to {latest}"
     return f"The winner is all but settled by the end of round {number}"
 

@@ -51,9 +51,9 @@ def _one(bench: Bench, attempt: Attempt, *, exactly: bool = False) -> Odds:
     (win, tie, lose), runs = bench.contest(own, other, exactly=exactly)
     question = f"{own} against {other}"
     if attempt.defending:
-        question, win, tie = f"{question}, threatening, as the defender", win + tie, 0.0
+        question, win, tie = f"{question}, as the defender, who wins ties", win + tie, 0.0
     elif attempt.threatening:
-        question, tie, lose = f"{question}, threatening, as the attacker", 0.0, lose + tie
+        question, tie, lose = f"{question}, as the attacker, who loses ties", 0.0, lose + tie
     return Odds(question, {"win": win, "tie": tie, "lose": lose}, ("win",), runs)
 
 
