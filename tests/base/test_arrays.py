@@ -12,7 +12,9 @@ def test_totals_never_overflow(low, high, shape):
         assert np.array_equal(totals(values.astype(kind), low, high), values.sum(axis=-1))
 
 
-@pytest.mark.parametrize("table", [[0, 1], [127, -127], [0, 0, 5, 5, -120, 120], [3, 3, 3], list(range(9))])
+@pytest.mark.parametrize(
+    "table", [[0, 1], [127, -127], [0, 0, 5, 5, -120, 120], [3, 3, 3], [9, -120, 9, 9, 4, 9], list(range(9))]
+)
 def test_a_small_table_gives_its_entries(table):
-    places = np.random.default_rng(1).integers(len(table), size=5000).astype(np.int8)
+    places = np.random.default_rng(1).integers(len(table), size=20_000).astype(np.int8)
     assert np.array_equal(SmallTable(np.array(table, np.int8)).at(places), np.array(table)[places])

@@ -109,6 +109,15 @@ def test_groups_that_share_their_steps(system, seed, monkeypatch):
     assert_agree_unless_too_large(table, range(7, 13))
 
 
+def test_cohorts_whose_groups_are_not_neighbours():
+    healer = {"abilities": ["Arcanum D8 > Mystic D8"], "attack": "D4", "spells": "restore", "spell_points": 30}
+    kinds = [{"attack": "D6", "hit_points": 14}, healer | {"toughness": 12}]
+    party = {f"Hero {number}": kinds[number % 2] for number in range(10)}
+    kinds = [{"attack": "2D8", "hit_points": 5}, {"attack": "2D8", "hit_points": 9, "flees": "me.allies < 8"}]
+    foes = {f"Orc {number}": kinds[number % 2] for number in range(10)}
+    assert_agree({"system": "erp", "party": party, "encounters": dict.fromkeys("AB", {"foes": foes})}, range(6))
+
+
 @pytest.mark.parametrize("name", ["evening", "yarps-evening", "ambush", "coven", "gegdin", "long-day", "bandits"])
 def test_examples(name):
     assert_agree(name)
