@@ -3,7 +3,7 @@ import pytest
 
 from yarps_sim.dice.expression import read_dice
 from yarps_sim.engine.draws import Draws, Seats
-from yarps_sim.engine.rollers import WORTH_A_TAPE, Choice
+from yarps_sim.engine.rollers import WORTH_A_TAPE, DiceByPlace
 
 SEATS = Seats(0, np.arange(0, 60_000, 3))
 
@@ -25,8 +25,8 @@ def test_each_member_gets_the_roll_that_his_dice_alone_would_give(texts, packs):
     dice, draws = tuple(map(read_dice, texts)), Draws(SEATS, ["armour"])
     places = np.random.default_rng(1).integers(len(dice), size=SEATS.size).astype(np.int8)
     alone = np.choose(places, [own.roll(draws) for own in dice])
-    choice = Choice(dice)
-    assert choice.packs == packs
-    assert np.array_equal(choice.roll(draws, places), alone)
-    choice.rolled = WORTH_A_TAPE
-    assert np.array_equal(choice.roll(draws, places), alone)
+    by_place = DiceByPlace(dice)
+    assert by_place.packs == packs
+    assert np.array_equal(by_place.roll(draws, places), alone)
+    by_place.rolled = WORTH_A_TAPE
+    assert np.array_equal(by_place.roll(draws, places), alone)

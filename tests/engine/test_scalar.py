@@ -115,7 +115,7 @@ def test_cohorts_whose_groups_are_not_neighbours():
     party = {f"Hero {number}": kinds[number % 2] for number in range(10)}
     kinds = [{"attack": "2D8", "hit_points": 5}, {"attack": "2D8", "hit_points": 9, "flees": "me.allies < 8"}]
     foes = {f"Orc {number}": kinds[number % 2] for number in range(10)}
-    assert_agree({"system": "erp", "party": party, "encounters": dict.fromkeys("AB", {"foes": foes})}, range(6))
+    assert_agree({"system": "erp", "party": party, "encounters": {key: {"foes": foes} for key in "AB"}}, range(6))
 
 
 @pytest.mark.parametrize("name", ["evening", "yarps-evening", "ambush", "coven", "gegdin", "long-day", "bandits"])

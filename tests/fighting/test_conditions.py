@@ -6,7 +6,7 @@ from yarps_sim.engine.simulate import simulate
 
 @pytest.mark.parametrize("handed_on", [False, True])
 def test_each_victim_keeps_the_setting_that_he_was_given(handed_on):
-    settings = {"First": "D1+2", "Second": "2D1+3", "Third": 7, "Fourth": "D2+9"}
+    settings = {"First": "D2+2", "Second": "D2+4", "Third": 7, "Fourth": "D2+9"}
     condition = "spreads" if handed_on else "burns"
     traits = {
         "burns": {"settings": {"amount": 1}, "turn": "hurt(me, amount)"},
@@ -23,4 +23,4 @@ def test_each_victim_keeps_the_setting_that_he_was_given(handed_on):
     (combat,) = plan = ys.load(table).plan
     (tally,) = simulate(plan, 1, range(1000))
     lost = [tally["lost", 1, member.place, "toughness"] / 1000 for member in combat.sides[1]]
-    assert lost == [3, 5, 7, pytest.approx(10.5, abs=0.1)]
+    assert lost == pytest.approx([3.5, 5.5, 7, 10.5], abs=0.1)

@@ -12,7 +12,7 @@ Floats = NDArray[np.float64]
 BYTE = np.dtype(np.int8)
 WIDTHS: tuple[type[np.signedinteger[Any]], ...] = (np.int8, np.int16, np.int32, np.int64)
 
-np.empty(30 << 20, np.int8)  # freeing one large array makes glibc keep later ones, and not map each afresh
+np.empty(30 << 20, np.int8)  # once glibc has freed one large array, it reuses memory for later ones
 
 
 def narrowest(largest: int) -> type[np.signedinteger[Any]]:
@@ -21,7 +21,7 @@ def narrowest(largest: int) -> type[np.signedinteger[Any]]:
 
 
 def spread(values: Ints, size: int) -> Ints:
-    """One value for each of so many fights. This is far quicker than `broadcast_to`."""
+    """The values, with one for each of `size` fights. This is far quicker than `broadcast_to`."""
     return values if values.shape == (size,) else np.full(size, values)
 
 
@@ -39,7 +39,7 @@ def totals(rows: Ints, low: int, high: int) -> Ints:
 
 
 class SmallTable:
-    """A small table, read at many places. Where few entries differ, adding up tests beats fetching by index."""
+    """A small table, read at many places. If few entries differ, a sum of comparisons is quicker than `take`."""
 
     def __init__(self, table: Ints) -> None:
         self.table = table

@@ -9,7 +9,7 @@ from yarps_sim.fighting.values import Value, bounds
 
 
 def aim(slots: Slots) -> Operation:
-    """One who is the same in every fight is reached by a plain `int`."""
+    """Makes an `Aim` of his places. If he is the same member in every fight, a plain `int` serves."""
     out, source = slots.out, slots.args[0]
 
     def run(r: Registers, frame: Frame) -> None:
@@ -20,7 +20,7 @@ def aim(slots: Slots) -> Operation:
 
 
 def _whose(slots: Slots) -> int:
-    """The register of an `Aim`, of one place, or of a slice of all places."""
+    """The register that says whose stat is meant. It holds an `Aim`, one place, or a slice of all places."""
     place = slots.step.args[0]
     if not isinstance(place, Value):
         return slots.holding(place)

@@ -20,7 +20,7 @@ def _counting(most: int) -> Ints:
 
 
 def counting(size: int) -> Ints:
-    """So many numbers from 0, which must not be changed."""
+    """The numbers 0 to size - 1. The array is shared, and must not be changed."""
     return _counting(max(BLOCK, 1 << size.bit_length()))[:size]
 
 
@@ -33,10 +33,10 @@ class Aim:
         self.place = place
         self._hot: Ints | None = None
         self._cells: Ints | None = None
-        self._fetched: dict[Stat, tuple[int, Ints]] = {}  # his stats, each with the count of writes to it then
+        self._fetched: dict[Stat, tuple[int, Ints]] = {}  # his stats, each after so many writes to it
 
     def _mask(self, rows: Ints) -> Ints:
-        """(members, fights), with a 1 for him."""
+        """A row for each member and a lane for each fight, with 1 where it is he and 0 elsewhere."""
         if self._hot is None:
             self._hot = np.equal(_PLACES[len(rows)], self.place).view(BYTE)
         return self._hot if rows.itemsize == 1 else self._hot.astype(rows.dtype)

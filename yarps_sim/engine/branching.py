@@ -11,15 +11,15 @@ from yarps_sim.base.errors import TooLarge
 from yarps_sim.engine.aims import Aim, in_lanes
 from yarps_sim.engine.draws import Seats
 from yarps_sim.engine.frame import Context, Frame, Registers, State
-from yarps_sim.engine.rollers import Choice
+from yarps_sim.engine.rollers import DiceByPlace
 from yarps_sim.fighting.who import FIGHT
 
 MOST_LANES = 1 << 23
-CLOCK = (FIGHT, "round")  # in the state where a rule asks which round it is; it stops once no rule can tell
+CLOCK = (FIGHT, "round")  # a stat that holds the round, if a rule asks for it; it stops at `last_round`
 
 
 def distinct(rows: Sequence[Ints], size: int) -> tuple[Ints, Ints]:
-    """For lanes that are told apart by these rows: one lane of each kind, and each lane's kind."""
+    """Lanes that agree in all these rows are of one kind. Gives one lane of each kind, and each lane's kind."""
     ends = [(row, int(np.minimum.reduce(row)), int(np.maximum.reduce(row))) for row in rows]
     kind: Any = np.int32 if math.prod(high - low + 1 for _, low, high in ends) < 1 << 31 else np.int64
     codes, span = np.zeros(size, kind), 1
@@ -101,7 +101,10 @@ class Branches(Frame):
         registers: Registers,
         kind: SmallTable | None = None,
     ) -> Ints:
-        """The second slot says which option each lane meets, by way of `kind`. Where the mask is 0, any will do."""
+        """Splits each lane into one for each value of its option, and gives those values.
+
+        The second slot, looked up in `kind`, says which option a lane has. A lane whose mask is 0 is not split.
+        """
         if self._has_split and self.size > 256:
             self.merge(slots, registers)
         counts = spread(registers[slots[0]], self.size) != 0
@@ -121,7 +124,7 @@ class Branches(Frame):
         self._has_split = True
         return np.concatenate([values.repeat(lanes.size) for lanes, values, _ in parts])
 
-    def roll(self, purpose: str, rollers: Choice, slots: Sequence[int], registers: Registers) -> Ints:
+    def roll(self, purpose: str, rollers: DiceByPlace, slots: Sequence[int], registers: Registers) -> Ints:
         rolls = [roller.dice.distribution for roller in rollers.rollers]
         return self._split(
             [(roll.values.astype(np.int32), roll.chances) for roll in rolls], slots, registers, rollers.kind

@@ -11,15 +11,15 @@ from yarps_sim.fighting.knowledge import Stat
 from yarps_sim.fighting.values import Step, Value
 from yarps_sim.fighting.who import CROWD, FIGHT
 
-Bundles = dict[Stat, tuple[Stat, int]]  # for a stat, the word that holds it and its lowest bit there
+Bundles = dict[Stat, tuple[Stat, int]]  # for each stat: the word that holds it, and its lowest bit there
 
 
 def bundles_for(
     in_play: Iterable[Step], shape: Shape, ranges: Mapping[Stat, tuple[int, int]], kept: Collection[Stat]
 ) -> Bundles:
-    """Of the stats that a round's steps read of a picked member, and never of a whole side.
+    """Bundles the stats that a round reads of a picked member, and never of a whole side.
 
-    None can go below 0, so a loss never borrows from a neighbour.
+    Only stats from 0 to 127 are taken. Each fits a byte, and a loss never borrows from its neighbour.
     """
     reads = [step for step in in_play if step.op == "read" and isinstance(step, Value)]
     apart = {*kept, *(step.data[0] for step in reads if step.rows)}

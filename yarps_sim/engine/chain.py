@@ -35,7 +35,7 @@ def run_once(
 
 
 def note_lengths(tally: Tally, combat: Combat, coin: int, number: int, chances: list[float]) -> None:
-    """Of the fights that end in that round, by outcome."""
+    """Tallies the fights that end in that round. `chances` has one for each outcome."""
     for outcome, chance in enumerate(chances):
         tally["length", outcome, number] += chance
     if combat.coin_matters:

@@ -49,7 +49,7 @@ class Code:
 class Program:
     shape: Shape
     traced: dict[object, Block]
-    ranges: dict[Stat, tuple[int, int]]  # of the stats that can change
+    ranges: dict[Stat, tuple[int, int]]  # the least and the most of each stat that can change
 
     def _code(self, follows_rolls: bool) -> Code:
         kept = [ENDING, *carried_stats(self.shape)]
@@ -84,11 +84,11 @@ class Program:
 
     @cached_property
     def nanoseconds_a_round(self) -> float:
-        """For each fight, roughly."""
+        """Roughly what one round of one fight takes."""
         return sum(self.simulated.pruned.costs[root].whole * repeats for root, repeats in self._round)
 
     def first_state(self, combat: Combat, code: Code) -> State:
-        """One fight, at its start."""
+        """The stats of one fight at its start."""
         kinds = {stat: kind_of(*self.ranges[stat]) for stat in code.pruned.stats}
         state = {stat: np.array(combat.starts(*stat), kind)[:, None] for stat, kind in kinds.items()}
         return bundled(state, code.bundles)
@@ -98,17 +98,17 @@ def _trace(combat: Combat, heard: Collection[str], lessons: dict[Hashable, Any])
     shape = combat.shape
     knowledge = Knowledge(combat, lessons)
     always = [ENDING, *carried_stats(shape), *((side, shape.mechanics.LIFE) for side in range(2) if shape.size(side))]
-    for group in shape.every_group:  # to know these from the start saves tracing again
+    for group in shape.every_group:  # knowing from the start that counters change saves tracing again
         always += [(group.side, trait.stat(name)) for trait in group.conduct.every_trait for name, _ in trait.counters]
     knowledge.facts |= {("changes", stat): True for stat in always} | {("ceiling", ENDING): 3}
     each: dict[object, Routine] = dict(routines(shape))
     traced: dict[object, tuple[Block, dict[Hashable, Any], set[Question]]] = {}
-    # These show most about what changes, so they come first.
+    # These routines change the most stats, so tracing them first saves tracing others again.
     turns = [cohort.turn for cohort in shape.cohorts]
-    telling = [name for name in ("prepare", "begin", "start round", "end round", *turns) if name in each]
+    early = [name for name in ("prepare", "begin", "start round", "end round", *turns) if name in each]
     steps = 0
     # A routine that took a stat to be constant is traced again once another is seen to change it.
-    pending = list(dict.fromkeys([*telling, *each]))
+    pending = list(dict.fromkeys([*early, *each]))
     while pending:
         for name in pending:
             knowledge.relied_on, knowledge.asked = {}, set()
@@ -165,11 +165,11 @@ def program_for(combat: Combat, heard: frozenset[str] = frozenset()) -> Program:
 
 
 def programs_for(plan: Plan, heard: frozenset[str]) -> list[Program]:
-    """Those with the most script are made first, so that one past a limit is refused before the rest take time."""
+    """The encounters with the most script come first, so that one which is past a limit is refused soon."""
     programs = {}
     for index in sorted(range(len(plan)), key=lambda index: -plan[index].shape.terms):
         programs[index] = program_for(plan[index], heard)
-        programs[index].simulated  # noqa: B018
+        programs[index].simulated  # noqa: B018 (this checks the limit on a round)
     return [programs[index] for index in range(len(plan))]
 
 

@@ -19,16 +19,16 @@ from yarps_sim.dice.expression import SLICE
 from yarps_sim.dice.sampling import Source, Stream
 
 SCHEME = 2  # raise it with any change that gives a seed other fights
-TAPE = 604_800  # which the usual dice, and every number up to 10, divide
-BLOCK = 1 << 17  # fights that share an offset: so few of the tape that they vary almost as independent ones would
+TAPE = 604_800  # the sides of the usual dice divide this, as does every number up to 10
+BLOCK = 1 << 17  # fights that share an offset; they use so little of the tape that they are nearly independent
 BLOCKS = 8
 STRETCH = BLOCKS * BLOCK  # fights whose offsets come from one hash
-FEW_WAYS = 500  # up to here so few draws are left open that each gets a hash of its own
+FEW_WAYS = 500  # with no more ways than this, so few draws are left open that each can have its own hash
 
 
 @cache
 def shuffled() -> Ints:
-    """Its start is repeated at its end, so that no slice has to wrap round."""
+    """The tape. Its start is repeated at its end, so that no slice has to wrap round."""
     keys = np.random.SFC64(SCHEME).random_raw(TAPE) << np.uint64(20) | np.arange(TAPE, dtype=np.uint64)
     keys.sort()
     tape = (keys & np.uint64((1 << 20) - 1)).astype(np.uint32)
@@ -42,7 +42,7 @@ def _words() -> Ints:
 
 @cache
 def _fractions() -> Ints:
-    """In 4,096ths, close enough that no share of up to 10 parts is crossed."""
+    """The tape as fractions of 4,096. They are fine enough to give the same draws for up to 10 ways."""
     return ((shuffled() // np.uint32(TAPE // 2520) * np.uint32(4096) + np.uint32(2519)) // np.uint32(2520)).astype("u2")
 
 
@@ -66,7 +66,7 @@ class Seats:
 
     @property
     def numbers(self) -> Ints:
-        """Of the fights, within their stretch."""
+        """The numbers of the fights within their stretch."""
         numbers: Ints = 2 * self.listed + (self.blocks // 2 * (2 * BLOCK) + self.blocks % 2)
         return numbers
 
@@ -92,7 +92,7 @@ def _hashes(names: tuple[str, ...], purpose: str) -> Ints:
 
 @lru_cache(maxsize=8192)
 def _offsets(names: tuple[str, ...], purpose: str) -> Ints:
-    """Variants and batches meet the same draws, so these are kept."""
+    """Variants and batches meet the same draws, so the offsets are cached."""
     return (_hashes(names, purpose) % np.uint64(TAPE)).astype(np.intp)
 
 
@@ -113,7 +113,7 @@ class Draws(Source):
         return Draws(self.seats.take(where), self.names, self.purpose, which)
 
     def _of_each(self, table: Ints) -> Any:
-        """From an entry for each name and block, each fight's."""
+        """Each fight's entry in a table that has one for each name and block."""
         blocks = self.seats.blocks
         if self.which is not None:
             return table.take(self.which.astype(np.intp) * BLOCKS + blocks)
@@ -191,6 +191,6 @@ def candidate_of(numbers: Ints, candidates: int) -> Ints:
 
 
 def each_block(seed: int, rolls: range) -> Iterator[Stream]:
-    """For single rolls, outside any fight. They start at a multiple of SLICE."""
+    """Streams for single rolls, outside any fight. `rolls` must start at a multiple of SLICE."""
     for start in rolls[::SLICE]:
         yield Stream(np.random.SFC64([seed, start]), min(SLICE, rolls.stop - start))

@@ -17,7 +17,7 @@ NEGLIGIBLE = 1e-16
 
 @dataclass
 class _Part:
-    """Some of one duellist's states."""
+    """Some of one duellist's states, with the chance of each."""
 
     state: State
     chances: Floats
@@ -28,8 +28,8 @@ class _Part:
 
 
 @dataclass
-class _Stage:
-    """After some number of the enemy's turns."""
+class _AfterTurns:
+    """How one duellist may be after some number of the enemy's turns."""
 
     standing: _Part
     fell: _Part  # to the last of those turns
@@ -44,15 +44,15 @@ class _Decline:
         self.start = program.first_state(combat, program.solved)
         start = {stat: rows for stat, rows in self.start.items() if stat[0] == side}
         self.fixed = {stat: rows for stat, rows in self.start.items() if stat not in start}
-        self.stages = [_Stage(_Part(start, np.ones(1)), _Part(start, np.zeros(1)), Tally())]
-        self.ends: dict[tuple[int, bool, int], float] = defaultdict(float)  # by stage, whether he fell, and outcome
+        self.history = [_AfterTurns(_Part(start, np.ones(1)), _Part(start, np.zeros(1)), Tally())]
+        self.ends: dict[tuple[int, bool, int], float] = defaultdict(float)  # by turns, whether he fell, and outcome
 
-    def after(self, turns: int) -> _Stage:
-        if turns == len(self.stages):
-            before, notes = self.stages[-1].standing, Tally()
+    def after(self, turns: int) -> _AfterTurns:
+        if turns == len(self.history):
+            before, notes = self.history[-1].standing, Tally()
             if not before.chances.size:
-                self.stages.append(_Stage(before, before, notes))
-                return self.stages[turns]
+                self.history.append(_AfterTurns(before, before, notes))
+                return self.history[turns]
             branches = run_once(
                 self.combat, self.program, (1 - self.side, 0), before.state, before.chances, notes, self.fixed
             )
@@ -64,13 +64,13 @@ class _Decline:
                 )
                 for lanes in (stands.nonzero()[0], (~stands).nonzero()[0])
             )
-            self.stages.append(_Stage(standing, fell, notes))
-        return self.stages[turns]
+            self.history.append(_AfterTurns(standing, fell, notes))
+        return self.history[turns]
 
     def finish(self, tally: Tally) -> None:
         parts, outcomes, chances = [], [], []
         for (turns, fell, outcome), weight in self.ends.items():
-            parts.append(self.stages[turns].fell if fell else self.stages[turns].standing)
+            parts.append(self.history[turns].fell if fell else self.history[turns].standing)
             outcomes.append(np.full(parts[-1].chances.size, 1 + outcome))
             chances.append(weight * parts[-1].chances)
         final = {stat: np.concatenate([part.state[stat] for part in parts], axis=1) for stat in parts[0].state}
@@ -95,12 +95,12 @@ def solve(combat: Combat, program: Program) -> Tally:
                 loser = 1 - winner
                 taken[loser] += 1
                 able = share * declines[winner].after(taken[winner]).standing.chance
-                stage = declines[loser].after(taken[loser])
-                for key, amount in stage.notes.items():
+                now = declines[loser].after(taken[loser])
+                for key, amount in now.notes.items():
                     tally[key] += able * amount
-                ended[winner] += able * stage.fell.chance
+                ended[winner] += able * now.fell.chance
                 declines[loser].ends[taken[loser], True, winner] += able
-                declines[winner].ends[taken[winner], False, winner] += share * stage.fell.chance
+                declines[winner].ends[taken[winner], False, winner] += share * now.fell.chance
             standing = [decline.after(turns).standing.chance for decline, turns in zip(declines, taken, strict=True)]
             if number == combat.max_rounds:
                 ended[UNRESOLVED] = share * standing[PARTY] * standing[FOES]

@@ -37,7 +37,7 @@ class _Survey:
         return (step for step in steps_of(self.program.traced[name]) if step in self.pruned.live)
 
     def ways(self, block: Block) -> tuple[int, int]:
-        """At most in how many ways the rolls of one blow can fall, and how often they are made."""
+        """The most ways in which the rolls of one blow can fall, and the most times that they are made."""
         ways, repeats = 1, 1
         for item in block.steps:
             if isinstance(item, Block):
@@ -53,7 +53,7 @@ class _Survey:
         return ways, repeats
 
     def values(self, side: int, place: int, with_overkill: bool) -> dict[str, int]:
-        """At most how many values each of his stats can have."""
+        """The most values that each of his stats can have."""
         counts: dict[str, int] = {}
         for step in (step for name in self.in_play for step in self.steps(name)):
             if step.op == "write" and step.data[0] == side:
@@ -67,7 +67,7 @@ class _Survey:
 
     @cached_property
     def last_round(self) -> int:
-        """The first that the rules cannot tell from later ones."""
+        """The first round that the rules cannot tell from later ones."""
         last = 1
         for step in (step for name in self.in_play for step in self.steps(name)):
             if any(isinstance(arg, Value) and arg.op == "round" for arg in step.args):

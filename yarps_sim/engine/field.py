@@ -19,8 +19,8 @@ class Field:
     state: State
     seats: Seats
     coin: int | Ints  # the side that ties in the turn order favour; an array where that differs
-    rounds: Ints | None = None  # that each fight has lasted, where fights are followed one by one
-    counted: Tally = field(default_factory=Tally)  # of its fights that are over
+    rounds: Ints | None = None  # how many each fight has lasted, if a record is kept of each
+    counted: Tally = field(default_factory=Tally)  # what is already tallied of its fights that are over
 
     @property
     def size(self) -> int:

@@ -15,7 +15,7 @@ import numpy as np
 from yarps_sim.base.arrays import Ints, spread, totals
 from yarps_sim.engine.aims import Aim, in_lanes
 from yarps_sim.engine.draws import Draws, Seats
-from yarps_sim.engine.rollers import Choice, choice
+from yarps_sim.engine.rollers import DiceByPlace, dice_by_place
 from yarps_sim.engine.tally import Tally
 from yarps_sim.fighting.combat import Combat
 from yarps_sim.fighting.knowledge import Stat
@@ -23,7 +23,7 @@ from yarps_sim.fighting.who import CROWD
 
 State = dict[Stat, Ints]
 Registers = list[Any]
-FEW = 512  # fights, among which the number of calls to numpy is all that counts
+FEW = 512  # with fewer fights than this, the time goes on calling numpy and not on its work
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Heard:
 class Listener(Protocol):
     @property
     def kinds(self) -> Collection[str]:
-        """Of the events that it wants; "*" for all. The rest are left out of the program."""
+        """The kinds of event that it wants, or "*" for all. The rest are left out of the program."""
 
     def hear(self, encounter: int, event: Heard) -> None: ...
 
@@ -55,14 +55,14 @@ class Context:
     name: str = ""
     encounter: int = 0
     listeners: Sequence[Listener] = ()
-    _choices: dict[tuple[int, str, tuple[int, ...]], Choice] = field(default_factory=dict)
+    _dice: dict[tuple[int, str, tuple[int, ...]], DiceByPlace] = field(default_factory=dict)
 
-    def choice(self, whose: tuple[int, str, tuple[int, ...]]) -> Choice:
-        """From a side, the name of its dice, and for each place the member whose dice are rolled there."""
-        if whose not in self._choices:
+    def dice(self, whose: tuple[int, str, tuple[int, ...]]) -> DiceByPlace:
+        """`whose` has a side, the name of its dice, and for each place the first member who has the same dice."""
+        if whose not in self._dice:
             dice = self.combat.dice(*whose[:2])
-            self._choices[whose] = choice(tuple(dice[place] for place in whose[2]))
-        return self._choices[whose]
+            self._dice[whose] = dice_by_place(tuple(dice[place] for place in whose[2]))
+        return self._dice[whose]
 
 
 class Frame:
@@ -76,14 +76,14 @@ class Frame:
         self._seats: Seats | None = seats
         self.all_seats = seats
         self.lanes: Ints | None = None
-        self.by_masks = self.size >= FEW  # or else a member who differs between fights is reached by index
+        self.by_masks = self.size >= FEW  # whether a picked member is reached by a mask, and not by index
         self.actor: Any = 0
         self.names: tuple[str, ...] = (f"{context.name}/{round_number}",)  # of the dice; one for each actor
-        self.which: Ints | None = None
+        self.which: Ints | None = None  # each fight's index in `names`, where the actor differs between fights
         self.writes: dict[Stat, int] = defaultdict(int)  # shared with the frames narrowed from this
         self.counted: tuple[Any, Any] = (None, None)  # the flags last counted, and their count up to each member
-        self.held_back: Ints | None = None  # losses that are to be written along with the next
-        self.label = ""  # of the loops now running
+        self.held_back: Ints | None = None  # losses to a bundle, which the next step will write with its own
+        self.label = ""  # names the passes of the loops that are running, for their dice
 
     def narrowed(self, lanes: Ints) -> Frame:
         frame = object.__new__(Frame)
@@ -136,12 +136,12 @@ class Frame:
     def _draws(self, purpose: str) -> Draws:
         return Draws(self._seats or self.seats, self.names, self.label + purpose, self.which)
 
-    def roll(self, purpose: str, rollers: Choice, slots: Sequence[int], registers: Registers) -> Ints:
+    def roll(self, purpose: str, rollers: DiceByPlace, slots: Sequence[int], registers: Registers) -> Ints:
         """`slots` are the registers of the mask, of the roller's place, and of all else that is still needed."""
         return rollers.roll(self._draws(purpose), registers[slots[1]])
 
     def below(self, purpose: str, most: int, slots: Sequence[int], registers: Registers) -> Ints:
-        """The second slot has the number of ways in each fight."""
+        """A number from 0 up to a count, which the second slot gives for each fight."""
         return self._draws(purpose).below_each(registers[slots[1]], most)
 
     def total(self, amounts: Ints, span: tuple[int, int]) -> Any:
@@ -155,13 +155,13 @@ class Frame:
         return totals(amounts, *span).tolist()
 
     def counts_above_zero(self, values: Ints, span: int) -> dict[int, Any]:
-        """How often each value comes up. They are from 0, and below `span`."""
+        """How often each value above 0 comes up. No value is below 0, or as high as `span`."""
         if span > 256 or values.shape != (self.size,) or self.size > 4096:
             return self.totals_by(values, values != 0, span)
         return {value: count for value, count in enumerate(np.bincount(values).tolist()) if value and count}
 
     def totals_by(self, keys: Ints, amounts: Ints, span: int) -> dict[int, Any]:
-        """The sum of the amounts under each key. Keys are from 0, and below `span`."""
+        """The sum of the amounts under each key. No key is below 0, or as high as `span`."""
         lanes = spread(amounts != 0, self.size).nonzero()[0]
         keys, amounts = (spread(own, self.size).take(lanes, mode="wrap") for own in (keys, amounts))
         found: Any = None

@@ -52,6 +52,7 @@ class _Lowering:
             self.dying.setdefault(time, []).append(value)
 
     def _uses(self, numbers: Sequence[Number]) -> set[Value]:
+        """Moves the clock on by one, and notes that these are needed until then."""
         self.clock += 1
         values = {number for number in numbers if isinstance(number, Value) and not is_fixed(number)}
         for value in values:
@@ -59,6 +60,7 @@ class _Lowering:
         return values
 
     def _survey(self, block: Block) -> set[Value]:
+        """Notes when each value is made and last used. Gives the values that the block needs from outside."""
         used = self._uses([block.mask] if block in self.pruned.tested else [])
         inside: set[Value] = set()
         start = self.clock
@@ -74,13 +76,13 @@ class _Lowering:
                 if item.op in ("write", "assign"):
                     self.written.setdefault(item.data, []).append(self.clock)
         self.used_in[block] = outer = {value for value in inside if self.born[value] < start}
-        self._uses(
-            [*outer, 0 if block.counter is None else block.counter] if block.labels else []
-        )  # needed in every pass
+        # A loop needs its counter, and all that came from outside it, until its last pass is over.
+        self._uses([] if block.counter is None else [*outer, block.counter])
         self.span[block] = (start, self.clock)
         return used | outer
 
     def _holding(self, content: Any) -> int:
+        """A register that holds this constant from the start."""
         key = (content.dtype, content.ndim, content.tobytes()) if isinstance(content, np.ndarray) else repr(content)
         if key not in self.constants:
             self.constants[key] = len(self.registers)
@@ -106,7 +108,7 @@ class _Lowering:
         self.free += [self.slot[value] for value in self.dying.get(time, ())]
 
     def _word(self, item: Step | Block | None) -> tuple[Stat, Number] | None:
-        """For a write to a stat in a bundle: its word, and whose that is."""
+        """If the item writes to a stat in a bundle, gives the word and the member that it writes to."""
         if isinstance(item, Step) and item.op == "write" and item.data in self.bundles:
             return self.bundles[item.data][0], item.args[0]
         return None
@@ -148,7 +150,7 @@ class _Lowering:
         outputs = [value for value in self.slot if start < self.born[value] < stop < self.last_use.get(value, 0)]
         cost = self.pruned.costs[block]
         moving = sum(TAKE * max(1, rows) for _, rows in inputs) + PUT * len(outputs)
-        # The share of the fights below which it pays to fetch them: from all fights, and from some already fetched.
+        # Narrowing pays if the block counts in less than this share of a whole frame, or of a narrowed one.
         shares = [(usual - 0.5) / (cost.narrowed + moving) for usual in (cost.whole, cost.narrowed)]
         results = [(self.slot[value], np.zeros((), kind_of(value))) for value in outputs]
         return [_tested(mask, body, [slot for slot, _ in inputs], results, shares)]

@@ -1,6 +1,7 @@
 """Who stands in a crowd, as one bit a member. Finding the nth of them then costs the same however many there are.
 
-Each 64 members have two words in each fight: their bits, and in each byte 128 less the bits set in the bytes before it.
+Each 64 members have two words in each fight. The first has their bits. In the second, each byte holds 128 minus the
+number of bits that are set in the earlier bytes of the first.
 """
 
 import numpy as np

@@ -8,7 +8,7 @@ from yarps_sim.engine.frame import Frame, Heard, Registers
 from yarps_sim.engine.slots import Operation, Slots, doing
 from yarps_sim.fighting.values import Value, bounds
 
-FEW_VALUES = 12  # are quicker to count one by one
+FEW_VALUES = 12  # up to so many different values, it is quicker to count each by itself
 
 
 def note(slots: Slots) -> Operation:
@@ -40,7 +40,7 @@ def note(slots: Slots) -> Operation:
 
 
 def histogram(slots: Slots) -> Operation:
-    """Its values are 0 where the mask is, so the zeros that count are the rest of the mask."""
+    """The values are 0 wherever the mask is 0. So the zeros that count are the mask's total, less all other values."""
     (kind, *rest), side = slots.step.data
     span, is_solved = bounds(slots.step.args[1])[1] + 1, slots.is_solved
 

@@ -10,7 +10,8 @@ from yarps_sim.base.errors import InputError
 from yarps_sim.engine import access, muster, notes, picks
 from yarps_sim.engine.draws import candidate_of
 from yarps_sim.engine.frame import Frame, Registers
-from yarps_sim.engine.rollers import choice
+from yarps_sim.engine.pruning import RANDOM
+from yarps_sim.engine.rollers import dice_by_place
 from yarps_sim.engine.slots import Operation, Slots, doing, giving, kind_of
 from yarps_sim.fighting.knowledge import Outgrown
 from yarps_sim.fighting.values import PAST_THE_LIMIT, Value, bounds
@@ -39,7 +40,7 @@ def _binary(slots: Slots) -> Operation:
     def convert_and_compute(r: Registers, frame: Frame) -> None:
         first = r[a].astype(kind) if convert_a else r[a]
         second = r[b].astype(kind) if convert_b else r[b]
-        if spread and first.ndim != second.ndim:  # these are ten times slower with a scalar
+        if spread and first.ndim != second.ndim:  # minimum and maximum are ten times slower with a scalar
             first, second = (first, second) if first.ndim else (second, first)
             second = np.full(first.shape[-1], second)
         value = function(first, second)
@@ -114,10 +115,10 @@ def _random(slots: Slots) -> Operation:
     out, kind, op = slots.out, slots.kind, slots.step.op
     purpose, data, _ = slots.step.data
     needed = [slots.args[0], slots.args[-1], *slots.live]
-    fixed = choice((data,)) if op == "roll" else None
+    fixed = dice_by_place((data,)) if op == "roll" else None
 
     def roll(r: Registers, frame: Frame) -> None:
-        rollers = fixed or frame.context.choice(data)
+        rollers = fixed or frame.context.dice(data)
         r[out] = frame.roll(purpose, rollers, needed, r).astype(kind, copy=False)
 
     def below(r: Registers, frame: Frame) -> None:
@@ -158,7 +159,7 @@ def _returned(slots: Slots) -> Operation:
 
 _MAKERS: dict[str, Callable[[Slots], Operation]] = {
     **dict.fromkeys(ARITHMETIC + COMPARISONS, _binary),
-    **dict.fromkeys(("roll", "roll own", "below"), _random),
+    **dict.fromkeys(RANDOM, _random),
     "where": _where,
     "select": _select,
     "check": _check,

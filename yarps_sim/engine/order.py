@@ -10,7 +10,7 @@ from yarps_sim.base.arrays import Ints
 from yarps_sim.engine.field import Field
 from yarps_sim.fighting.combat import FOES, PARTY, Cohort, Combat, Order
 
-Turn = tuple[Cohort, int | Ints, Ints | None]  # his cohort; his place, or a place in each fight; the lanes, or all
+Turn = tuple[Cohort, int | Ints, Ints | None]  # his cohort, his place (perhaps one for each fight), and the lanes
 
 
 @lru_cache(maxsize=64)
@@ -26,7 +26,7 @@ def _shared(orders: tuple[Order, Order]) -> list[tuple[tuple[int, int], int | No
 
 
 def _rolled(combat: Combat, field: Field) -> Iterator[Turn]:
-    """By initiative; where ties are rolled, then by the rest of his speed and his roll; and then as usual."""
+    """Initiative decides. If ties are rolled, speed and then the roll break them. Last comes the usual order."""
     shape = combat.shape
     everyone = [(side, place) for side in (PARTY, FOES) for place in range(shape.size(side))]
 
@@ -54,7 +54,7 @@ def _rolled(combat: Combat, field: Field) -> Iterator[Turn]:
 
 
 def turns(combat: Combat, field: Field) -> Iterator[Turn]:
-    """Of one round."""
+    """The turns of one round, in order."""
     cohort_at, coin = combat.shape.cohort_at, field.coin
     if combat.shape.has_rolled_order:
         yield from _rolled(combat, field)

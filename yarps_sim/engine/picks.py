@@ -11,7 +11,7 @@ from yarps_sim.fighting.values import Value
 
 
 def count(slots: Slots) -> Operation:
-    """Where a pick will follow, the count is kept as far as each member, which spares the pick its own counting."""
+    """If a random pick follows, the running count at each member is kept, so that the pick need not count again."""
     out, source, kind = slots.out, slots.args[0], slots.kind
 
     def plainly(r: Registers, frame: Frame) -> None:
@@ -36,6 +36,7 @@ def _running(flags: Ints, kind: Kind) -> Ints:
 
 
 def nth(slots: Slots) -> Operation:
+    """The place of the flagged member who has `drawn` flagged ones before him."""
     out, (source, drawn), result = slots.out, slots.args, slots.kind
     kind = kind_of(slots.step.args[0].rows if isinstance(slots.step.args[0], Value) else 0)
 
@@ -49,12 +50,13 @@ def nth(slots: Slots) -> Operation:
 
 
 def best(slots: Slots) -> Operation:
+    """The place of the flagged member with the lowest score. A tie goes to the one who comes first in `order`."""
     order, low, high = slots.step.data
     members, merit_kind = len(order), kind_of(high - low + 1)
     countdown = np.empty((members, 1), narrowest(members))
     countdown[list(order), 0] = range(members, 0, -1)
     by_countdown = np.array([0, *order[::-1]])
-    packed = members <= 8  # then a code holds his place too
+    packed = members <= 8  # then his place fits in the lowest three bits of his code
     codes = countdown * 8 + np.arange(members, dtype=np.int8)[:, None] if packed else countdown
     ceiling = np.array(high + 1).astype(merit_kind)
 

@@ -28,7 +28,7 @@ _PASSES = {"best": 5, "nth": 3, "where": 3, "select": 3, "note": 2}  # plain ope
 
 @dataclass(slots=True)
 class Cost:
-    """Rough nanoseconds for each fight, when all fights are worked on and when only some are; and steps run."""
+    """Rough nanoseconds for each fight, in a whole frame and in a narrowed one, and the number of steps that run."""
 
     whole: float = 0
     narrowed: float = 0
@@ -42,7 +42,7 @@ class Cost:
 
 
 def is_picked(aim: Number) -> bool:
-    """Whether it is of a member who differs from fight to fight. The one whose turn it is seldom does."""
+    """Whether the aim is at a member who differs from fight to fight. The actor seldom does, so he is not counted."""
     if not isinstance(aim, Value) or aim.op != "aim":
         return False
     return isinstance(aim.args[0], Value) and aim.args[0].op not in ("actor", "counter")

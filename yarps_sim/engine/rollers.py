@@ -9,7 +9,7 @@ from yarps_sim.dice.expression import Dice
 from yarps_sim.dice.sampling import table
 from yarps_sim.engine.draws import TAPE, Draws, shuffled
 
-WORTH_A_TAPE = 300_000  # rolls of the same dice
+WORTH_A_TAPE = 300_000  # after so many rolls of the same dice
 CALL = 1000  # a call costs about as much as this many rolls
 
 
@@ -42,7 +42,7 @@ class Roller:
 
 @lru_cache(maxsize=48)
 def _faces(roller: Roller) -> Ints:
-    """A number that leaves the total open has a face below the lowest."""
+    """The total for each number on the tape. Where the number does not settle it, this is 1 below the lowest."""
     assert roller.totals
     ways, totals = roller.dice.tree.ways, roller.totals.values
     starts = np.concatenate(([0], (totals[1:] != totals[:-1]).nonzero()[0] + 1)).astype(np.int64)
@@ -57,14 +57,14 @@ def roller(dice: Dice) -> Roller:
     return Roller(dice)
 
 
-class Choice:
-    """The dice of the members of a side, of whom each fight has one roll."""
+class DiceByPlace:
+    """The dice of each member of a side. In each fight one member rolls, and who that is may differ."""
 
     def __init__(self, by_place: tuple[Dice, ...]) -> None:
         kinds = list(dict.fromkeys(by_place))
         self.rollers = [roller(dice) for dice in kinds]
         self.kind = SmallTable(np.array([kinds.index(dice) for dice in by_place], narrowest(len(kinds))))
-        # Each fight starts from the commonest dice, and changes to any other that is his.
+        # Every fight rolls the commonest dice first. Where the roller has other dice, their roll replaces that one.
         self.usual = self.rollers[kinds.index(max(kinds, key=by_place.count))]
         self.others = [
             (own, SmallTable(np.array([dice == own.dice for dice in by_place], BYTE)))
@@ -73,7 +73,7 @@ class Choice:
         ]
         self.low = min(0, *(own.low for own in self.rollers))
         self.type = np.dtype(narrowest(max(1 - self.low, *(own.high for own in self.rollers))))
-        # Where all their faces fit in one word, a multiplication brings his to the top of it.
+        # If a face of each kind of dice fits in one word, multiplying that word brings the roller's own to the top.
         self.bits = (max(own.high for own in self.rollers) - self.low).bit_length()
         self.width = next((width for width in (8, 16, 32) if self.bits * len(kinds) <= width), 0)
         fits = self.type == BYTE and 0 < self.bits < 8 and self.width > 0
@@ -101,14 +101,14 @@ class Choice:
 
 
 @lru_cache(maxsize=12)
-def _packed(choice: Choice) -> Ints:
-    words = np.zeros(shuffled().size, choice.factor.table.dtype)
-    for number, own in enumerate(choice.rollers, 1):
+def _packed(dice: DiceByPlace) -> Ints:
+    words = np.zeros(shuffled().size, dice.factor.table.dtype)
+    for number, own in enumerate(dice.rollers, 1):
         faces = np.array(own.low) if own.low == own.high else _faces(own)
-        words |= (faces.astype(np.int16) - choice.low).astype(words.dtype) << choice.width - choice.bits * number
+        words |= (faces.astype(np.int16) - dice.low).astype(words.dtype) << dice.width - dice.bits * number
     return words
 
 
 @lru_cache(maxsize=1024)
-def choice(by_place: tuple[Dice, ...]) -> Choice:
-    return Choice(by_place)
+def dice_by_place(by_place: tuple[Dice, ...]) -> DiceByPlace:
+    return DiceByPlace(by_place)

@@ -13,13 +13,13 @@ from yarps_sim.engine.pruning import TAKE
 from yarps_sim.engine.tally import Tally
 from yarps_sim.fighting.combat import FOES, PARTY, UNRESOLVED
 
-STRAGGLERS = 6_000  # a batch with fewer fights left waits for those of other batches, as calls then cost more than work
-MIX_BELOW = 6_000  # fights so few that both sides of the coin had better share their turns
+STRAGGLERS = 6_000  # a batch with fewer fights left waits to join others, since calls then cost more than work
+MIX_BELOW = 6_000  # with fewer fights than this, both sides of the coin are played in one batch
 DROP_FROM = 1_000  # in a smaller batch, fights that are over are not worth dropping
 AFTERWARDS = -1  # the round that names the dice after a fight, so that they do not depend on its length
 
 
-class Encounter:
+class RoundLoop:
     """Plays batches to their ends. `ended` is called with fields in which some or all of the fights are over."""
 
     def __init__(self, context: Context, program: Program, batch: int, ended: Callable[[Field], None]) -> None:
@@ -42,17 +42,19 @@ class Encounter:
                 self.run("close round", frame)
                 self._count(field, 0)
                 self._finish(field)
+            elif field.size < STRAGGLERS:
+                self.waiting[0].append(field)
             else:
-                self._play_on(field, 0, alone=field.size >= STRAGGLERS)
+                self._play_on(field, 0, alone=True)
         while self.waiting:
             played = min(self.waiting)
             for field in self._regrouped(self.waiting.pop(played)):
-                self._play_on(field, played, alone=False, at_least=1)
+                self._play_on(field, played, alone=False)
         if self.over:
             self._finish(Field.joined(self.over))
 
     def _tally_start(self, field: Field) -> None:
-        """Where all fights start alike, one stands for the rest."""
+        """If all fights start alike, only the first is looked at, and it is counted once for each."""
         state = field.state
         if "prepare" not in self.routines and not self.combat.shape.follows:
             state = {stat: rows[:, :1] for stat, rows in state.items()}
@@ -68,9 +70,10 @@ class Encounter:
             own[-1].append(field)
         return [Field.joined(batch) for own in batches.values() for batch in own]
 
-    def _play_on(self, field: Field, played: int, alone: bool, at_least: int = 0) -> None:
-        while alone or at_least:
-            played, at_least = played + 1, 0
+    def _play_on(self, field: Field, played: int, alone: bool) -> None:
+        """Plays one round, or with `alone` until few fights are left. Those that still go on then wait for others."""
+        while True:
+            played += 1
             self._play_round(field, played)
             going = field.size - self._count(field, played)
             if not going:
@@ -80,8 +83,9 @@ class Encounter:
                 lanes = (field.ending == 0).nonzero()[0]
                 self._set_aside(field if 3 * going < field.size else field.take((field.ending != 0).nonzero()[0]))
                 field = field.take(lanes)
-            alone = alone and field.size >= min(STRAGGLERS, self.batch // 4)
-        self.waiting[played].append(field)
+            if not alone or field.size < min(STRAGGLERS, self.batch // 4):
+                self.waiting[played].append(field)
+                return
 
     def _is_worth_dropping(self, field: Field, going: int) -> bool:
         if going == field.size or field.size < DROP_FROM:
@@ -139,7 +143,7 @@ class Encounter:
         return over
 
     def _set_aside(self, field: Field) -> None:
-        """Small pieces are finished together, since that costs calls for each member."""
+        """Small fields are gathered and finished together, since finishing costs calls for each member."""
         if field.size >= self.batch // 4:
             self._finish(field)
             return

@@ -11,13 +11,13 @@ from yarps_sim.engine.draws import BLOCK, STRETCH, Draws, Seats, encounter_name
 from yarps_sim.engine.field import Field
 from yarps_sim.engine.frame import Context, Listener, State
 from yarps_sim.engine.listeners import Record
-from yarps_sim.engine.rounds import Encounter
+from yarps_sim.engine.rounds import RoundLoop
 from yarps_sim.engine.tally import Tallied, Tally, add_tallies
 from yarps_sim.fighting.combat import FOES, PARTY, Combat, Plan
 from yarps_sim.fighting.knowledge import Outgrown
 
-STATE_BYTES = 36 << 20  # of one batch
-DAY_BYTES = 64 << 20  # of what is kept about each member of the party through a series
+STATE_BYTES = 36 << 20  # the most that the stats of one batch take
+DAY_BYTES = 64 << 20  # the most that is kept about the party through a series
 
 
 @dataclass
@@ -112,7 +112,7 @@ class _Day:
         if context.encounter + 1 < len(self.plan):
             shapes = {stat: start[stat] for stat in carried_stats(program.shape)}
             self.carrying = {stat: np.zeros((len(rows), len(self.fights)), rows.dtype) for stat, rows in shapes.items()}
-        Encounter(context, program, batch, self._ended).play(self._fields(context, program, start, batch))
+        RoundLoop(context, program, batch, self._ended).play(self._fields(context, program, start, batch))
         if self.carrying:
             assert self.record
             self.going, self.carried, self.carrying = self.record.outcome == PARTY, self.carrying, {}

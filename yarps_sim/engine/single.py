@@ -12,7 +12,7 @@ from yarps_sim.engine.draws import Seats
 from yarps_sim.engine.frame import Context, Frame, Registers, State
 from yarps_sim.engine.lowering import lower
 from yarps_sim.engine.pruning import Pruned
-from yarps_sim.engine.rollers import Choice
+from yarps_sim.engine.rollers import DiceByPlace
 from yarps_sim.engine.tally import Tally
 from yarps_sim.fighting.combat import Combat, Shape
 from yarps_sim.fighting.hooks import Hook
@@ -30,7 +30,7 @@ class _Streaming(Frame):
 
     stream: Stream
 
-    def roll(self, purpose: str, rollers: Choice, slots: Sequence[int], registers: Registers) -> Ints:
+    def roll(self, purpose: str, rollers: DiceByPlace, slots: Sequence[int], registers: Registers) -> Ints:
         return rollers.rollers[0].dice.roll(self.stream)
 
 

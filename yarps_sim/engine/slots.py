@@ -36,9 +36,9 @@ class Slots:
     holding: Callable[[Any], int]  # gives a register that holds this from the start
     bundles: Bundles
     is_solved: bool  # whether the program is for the exact solver
-    live: Sequence[int] = ()  # for a roll that is solved: all that are needed after it
+    live: Sequence[int] = ()  # for a roll in the solver: the registers that are still needed after it
     copy: bool = False  # for a read: whether the stat is written while the value is still needed
-    is_held_back: bool = False  # for a write: whether the next step writes to the same word
+    is_held_back: bool = False  # for a write: whether the next step writes to the same word of the same member
     is_picked_from: bool = False  # for a count: whether one of those counted is then picked at random
 
     def typed(self, number: int, kind: Kind) -> tuple[int, bool]:
@@ -55,7 +55,7 @@ class Slots:
 
 
 def giving(slots: Slots, compute: Callable[..., Ints]) -> Operation:
-    """For a step that is one call, with the frame and its arguments."""
+    """The operation for a step whose value comes from one call, which is handed the frame and the arguments."""
     out, kind, args = slots.out, slots.kind, slots.args
 
     def run(r: Registers, frame: Frame) -> None:
@@ -65,7 +65,7 @@ def giving(slots: Slots, compute: Callable[..., Ints]) -> Operation:
 
 
 def doing(slots: Slots, act: Callable[..., None]) -> Operation:
-    """Likewise, for a step that gives nothing."""
+    """Like `giving`, for a step that has no value."""
     args = slots.args
 
     def run(r: Registers, frame: Frame) -> None:

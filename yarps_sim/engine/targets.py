@@ -1,4 +1,4 @@
-"""Several targets for the foes, tried in one run. That costs little more than one of them, where the runs are few."""
+"""Trying several targets for the foes in one run. With few runs, that costs little more than trying one."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -21,7 +21,7 @@ def _with_candidates(usual: Combat, changed: Combat, targets: Sequence[str]) -> 
 
 
 def with_candidates(usual: Plan, weakest: Plan, targets: Sequence[str]) -> Plan:
-    """`weakest` is the plan in which the foes who are meant pick the weakest. They now take the targets in turn."""
+    """A plan whose fights take the targets in turn. They apply to the foes whose target `weakest` changes."""
     return tuple(_with_candidates(*pair, targets) for pair in zip(usual, weakest, strict=True))
 
 

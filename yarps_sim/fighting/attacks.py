@@ -19,7 +19,7 @@ def interceptor_stat(side: int) -> str:
 
 
 class Attacks(Picking):
-    striking = False  # then a further `strike` does nothing
+    striking = False  # during a `strike`, a further one does nothing
 
     @abstractmethod
     def holds(self, condition: Script | None, me: Who, purpose: str) -> Number: ...
@@ -66,7 +66,7 @@ class Attacks(Picking):
         return self.can_close(me) & (self.stage.count(1 - me.side, in_reach) > 0 if in_reach else 1)
 
     def _has_target(self, me: Who, attack: Attack) -> Number:
-        """Nobody may be there yet, or any longer, while others are still to arrive."""
+        """Whether he can reach an enemy. A fight can go on with none in it, while some are still to arrive."""
         return (self.stage.heads(1 - me.side) > 0) & (self.can_melee(me) if attack.reach == MELEE else 1)
 
     def _is_ready(self, me: Who, attack: Attack) -> Number:
@@ -127,7 +127,7 @@ class Attacks(Picking):
     def strike(
         self, me: Who, target: Who | None, name: str | None, just_made: Attack | None, announce: Callable[[], None]
     ) -> None:
-        """One more attack, by one whose cohort is known. With no target he picks."""
+        """He makes one more attack, and picks a target if none is given. His cohort must be known."""
         stage = self.stage
         if self.striking or stage.is_unreachable or (target and target.side == me.side):
             return

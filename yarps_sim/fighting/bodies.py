@@ -33,20 +33,20 @@ class Bodies(ABC):
 
     @abstractmethod
     def happens_to_allies(self, event: str, ally: Who, blow: Blow | None = None, until: str = "") -> None:
-        """With `until`, a stat of the fight, the rest are not asked once one of them has set it."""
+        """Runs his allies' scripts. If `until` names a stat of the fight, that stops once a script has set it."""
 
     def when(self, condition: Number) -> AbstractContextManager[None]:
         return self.stage.when(condition)
 
     def heads(self, side: int) -> Number:
-        """All of an area's blows are dealt as if before anyone fell to it."""
+        """How many of a side stand. During an area attack, this is how many stood when it began."""
         return self.frozen_heads[side] if self.frozen_heads else self.stage.heads(side)
 
     def is_dead(self, who: Who) -> Number:
         return who.down & self.mechanics.is_dead(who)
 
     def read(self, who: Who, name: str) -> Number:
-        """What scripts and hooks of any game can read of him, or else the game's own."""
+        """A stat as scripts and hooks read it: one that every game has, or else the game's own."""
         if name == "allies":
             return self.heads(who.side)
         if name == "enemies":
@@ -61,13 +61,13 @@ class Bodies(ABC):
         return life if self.stage.life in self.mechanics.SIGNED else maximum(life, 0)
 
     def note_other_change(self, who: Who, change: Number) -> None:
-        """A change of his life that is not damage. The damage taken is the rest, which costs no work at each blow."""
+        """Notes a change of his life that is not damage. Damage is all other loss, so no blow needs to note it."""
         if self.stage.heard("accounts"):
             who.set("life given", who["life given"] + maximum(change, 0))
             who.set("life removed", who["life removed"] + maximum(-change, 0))
 
     def lose_life(self, who: Who, amount: Number, is_damage: bool = True) -> None:
-        """He stands. `fall` must follow."""
+        """He must be standing, and `fall` must be called afterwards."""
         if self.at_once and not is_always(amount, 0):
             who.set("reeling", maximum(who["reeling"], 1))
         if not is_damage:
@@ -127,7 +127,7 @@ class Bodies(ABC):
         return who.standing | raised | self._is_falling(who)
 
     def gain_life(self, who: Who, amount: Number) -> None:
-        """He can be healed. One who is lifted still counts as having fallen."""
+        """He must be one who can be healed. If that lifts him, he still counts as having fallen."""
         stage, was_down = self.stage, 0 if who.is_known_to_stand else who.down & negation(self._is_falling(who))
         life = who[stage.life] + amount
         with stage.when(was_down & (life > 0)):
@@ -138,7 +138,7 @@ class Bodies(ABC):
         who.set(stage.life, life)
 
     def heal(self, who: Who, amount: Number, announce: Callable[[Number], None]) -> None:
-        """Up to his full life. `announce` is given how much he regains."""
+        """Heals him, but not past his full life. `announce` is given how much he regains."""
         missing = who[f"full_{self.stage.life}"] - who[self.stage.life]
         regained = maximum(minimum(amount, missing), 0) * self.can_be_healed(who)
         stood = who.is_known_to_stand
@@ -160,7 +160,7 @@ class Bodies(ABC):
         return where(where(value > before, self.can_be_healed(who), who.standing), value, before)
 
     def assign(self, who: Who, name: str, value: Number) -> None:
-        """By a script. His life may pass its full value, and a loss does not count as damage taken."""
+        """A script's assignment. His life may pass its full value, and a loss does not count as damage taken."""
         if name != self.stage.life:
             who.set(name, value)
             return

@@ -20,11 +20,11 @@ PARTY, FOES, UNRESOLVED = range(3)
 SIDES = ("party", "foes")
 OUTCOMES = (*SIDES, "unresolved")
 TACTICS = ("random", "first", "weakest", "strongest")
-A_CANDIDATE = ("",)  # as a target: in each fight, one of the shape's `candidate_targets`
+A_CANDIDATE = ("",)  # a target that stands for one of the shape's `candidate_targets` in each fight
 MELEE, MISSILE, AREA = REACHES = ("melee", "missile", "area")
 PRESENT, WAITING, GONE, ABSENT = range(4)  # the stat `away`; the absent are those whom a rolled count left out
 Order = tuple[tuple[int, int], ...]  # of (side, place)
-FEW_GROUPS = 8  # on a side, each of which is worth steps that are fitted to its own numbers
+FEW_GROUPS = 8  # on a side with no more than this, each group gets steps that are fitted to its own numbers
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Conduct:
 
     attacks: tuple[Attack, ...]
     missile: Attack | None = None  # for when he cannot attack in melee
-    special_attacks: tuple[Attack, ...] = ()  # that the game's own rules make
+    special_attacks: tuple[Attack, ...] = ()  # those that the game's own rules make
     traits: tuple[Trait, ...] = ()
     target: tuple[str, ...] = ()  # names, and perhaps a tactic last
     back: bool = False
@@ -90,7 +90,7 @@ class Group:
     first: int
     count: int
     conduct: Conduct
-    speed: tuple[int, ...] = field(compare=False)  # it counts through the turn order alone
+    speed: tuple[int, ...] = field(compare=False)  # it matters only through the turn order
 
     def __hash__(self) -> int:
         return hash((self.name, self.side, self.first, self.count))
@@ -105,7 +105,7 @@ class Group:
         return f"{self.name} {place - self.first + 1}"
 
     def label(self, place: int) -> str:
-        """What his dice go by. Orc 1 of five meets the same dice as a lone Orc."""
+        """The name that his dice are drawn under. Orc 1 of five meets the same dice as a lone Orc."""
         return f"/{self.side} {self.key} {place - self.first + 1}"
 
 
@@ -155,7 +155,7 @@ class Shape:
     line_holds: int = 0
     rolled_ties: bool = False
     in_series: bool = False
-    follows: bool = False  # another encounter, whose losses are carried into it
+    follows: bool = False  # whether the party brings its losses from an earlier encounter
     hazard: Hazard | None = None
     given: Script | None = None  # a condition to test at the fight's end
     candidate_targets: tuple[str, ...] = ()
@@ -211,12 +211,12 @@ class Shape:
 
     @cached_property
     def conducts(self) -> list[list[Conduct]]:
-        """Of each side's cohorts."""
+        """For each side, the conducts of its cohorts."""
         return [[cohort.conduct for cohort in self.cohorts if cohort.side == side] for side in (PARTY, FOES)]
 
     @cached_property
     def events(self) -> list[set[str]]:
-        """Those for which someone of each side has a script of his own."""
+        """For each side, the events for which one of its members has a script of his own."""
         return [
             {event for conduct in conducts for trait in conduct.every_trait for event in trait.on}
             for conducts in self.conducts
@@ -224,7 +224,7 @@ class Shape:
 
     @cached_property
     def labels(self) -> list[list[str]]:
-        """What each member's dice go by, by side and place."""
+        """Each member's label, by side and place."""
         return [[group.label(place) for place, group in enumerate(groups)] for groups in self.group_at]
 
     @property
@@ -239,7 +239,7 @@ class Shape:
 
     @cached_property
     def terms(self) -> int:
-        """Of all its scripts together."""
+        """How many terms all its scripts have together."""
         return sum(len(script.nodes) for script in self._scripts)
 
     @cached_property
@@ -319,7 +319,7 @@ class Combat:
 
     @cached_property
     def traits(self) -> list[str]:
-        """The names of those that someone has."""
+        """The names of the traits with scripts that anyone has."""
         groups = self.shape.every_group
         return list(
             dict.fromkeys(trait.name for group in groups for trait in group.conduct.every_trait if trait.scripts)

@@ -32,7 +32,7 @@ class Unforeseen(BaseException):
         self.hook, self.name = hook, name
 
 
-class Numbers(np.ndarray[Any, Any]):
+class HookArray(np.ndarray[Any, Any]):
     """What a house rule gets. Its conditions add up as in Python: in numpy, True + True is True."""
 
     def _counted(self) -> Ints:
@@ -64,7 +64,7 @@ class Numbers(np.ndarray[Any, Any]):
     def __array_function__(self, *call: Any) -> Any:
         """np.where and its like would hand back plain arrays."""
         result = super().__array_function__(*call)
-        return result.view(Numbers) if isinstance(result, np.ndarray) else result
+        return result.view(HookArray) if isinstance(result, np.ndarray) else result
 
 
 @dataclass(frozen=True)
@@ -131,7 +131,7 @@ class Call:
         hook, given = self.hook, {}
         for name, value in zip(self.inputs, values, strict=True):
             kind = np.bool_ if (name[1] or name[0]) in self.flags else np.int64
-            wide = np.broadcast_to(value, () if name == ("round", "") else size).astype(kind).view(Numbers)
+            wide = np.broadcast_to(value, () if name == ("round", "") else size).astype(kind).view(HookArray)
             # Changing `damage` after the hit would count for nothing.
             wide.flags.writeable = name in self.outputs or ((hook.point, "") in self.outputs and not name[1])
             given[name] = wide
@@ -174,7 +174,7 @@ class _Combatant:
         if not find(name, everyone) and any(one_slip(name, own) and not own[-1].isdigit() for own in everyone):
             raise unknown("combatant", name, sorted(everyone))
         matches = np.array([fold(name) in map(fold, own) for own in self._call.names[self._argument]])
-        is_named: Numbers = matches[self._given[self._argument, "place"]].view(Numbers)
+        is_named: HookArray = matches[self._given[self._argument, "place"]].view(HookArray)
         return is_named
 
     def __getattr__(self, name: str) -> Any:
@@ -188,4 +188,4 @@ class _Combatant:
         if name not in self._call.writable:
             raise unknown("stat that this hook can change", name, self._call.writable)
         getattr(self, name)
-        self._given[self._argument, name] = np.array(value).view(Numbers)
+        self._given[self._argument, name] = np.array(value).view(HookArray)

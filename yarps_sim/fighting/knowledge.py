@@ -50,8 +50,8 @@ class Knowledge:
         self._combat = combat
         self.facts: dict[Hashable, Any] = dict(lessons)
         self.answers: dict[Question, Any] = {}
-        self.relied_on: dict[Hashable, Any] = {}  # by the routine now being traced
-        self.asked: set[Question] = set()  # likewise
+        self.relied_on: dict[Hashable, Any] = {}  # the facts that the routine now being traced has used
+        self.asked: set[Question] = set()  # and the questions that it has asked
 
     def ask(self, kind: str, side: int, name: str) -> Any:
         question = (kind, side, name)

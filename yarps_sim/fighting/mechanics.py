@@ -45,11 +45,11 @@ class Mechanics(ABC):
     SECONDS: ClassVar[float] = 3e-8  # a rough cost of one combatant in one fight
     LIFE: ClassVar[str]  # the stat that puts him down at 0. Its full value is "full_" and this name
     WORN: ClassVar[tuple[str, ...]]  # stats whose losses and remains are tallied
-    READABLE: ClassVar[tuple[str, ...]]  # by scripts and hooks
+    READABLE: ClassVar[tuple[str, ...]]  # stats that scripts and hooks can read
     WRITABLE: ClassVar[tuple[str, ...]]
     SIGNED: ClassVar[tuple[str, ...]] = ()  # stats that can go below 0
     FLAGS: ClassVar[tuple[str, ...]] = ()  # stats and facts that a hook gets as conditions
-    CARRIED: ClassVar[tuple[str, ...]] = ()  # from one encounter to the next, besides his life
+    CARRIED: ClassVar[tuple[str, ...]] = ()  # stats that go from one encounter to the next, besides his life
     BEFORE_LANDING: ClassVar[tuple[str, ...]] = ()  # facts of a blow that scripts can change
     AFTER_LANDING: ClassVar[tuple[str, ...]] = ()  # and those that they can read afterwards
     WORDS: ClassVar[Mapping[str, tuple[str, ...]]] = {}  # facts that are one of some words, counted from 0
@@ -75,7 +75,7 @@ class Mechanics(ABC):
         return 0
 
     def is_dead(self, who: Who) -> Number:
-        """Of one who is down."""
+        """Whether one who is down is dead."""
         return who["slain"]
 
     def can_be_raised(self, who: Who) -> Number:
@@ -83,7 +83,7 @@ class Mechanics(ABC):
         return 1
 
     def read(self, who: Who, name: str) -> Number:
-        """One of READABLE."""
+        """His value of one of the stats in READABLE."""
         return who[name]
 
     def weakness(self, scene: Scene, who: Who) -> Number:
@@ -114,7 +114,7 @@ class Mechanics(ABC):
         return
 
     def rest(self, scene: Scene, party: Callable[[], Iterator[Who]]) -> None:
-        """What happens between two encounters. `party` loops over its members."""
+        """What happens between two encounters. `party` loops over its members, who may be of several cohorts."""
         return
 
     def passes(self, scene: Scene, who: Who, hazard: Hazard) -> Number:

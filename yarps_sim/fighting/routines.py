@@ -28,7 +28,7 @@ def _can_fight(scene: Fight, side: int) -> Number:
 
 
 def _goes_on(scene: Fight, *sides: int) -> Number:
-    """A fight in which a side is beaten stays as it is. One that ended in a retreat must be held still."""
+    """Whether these sides can still fight. The outcome needs a look only if a retreat could have ended the fight."""
     going: Number = negation(scene.stage.fight[OUTCOME]) if any(scene.shape.retreat) else 1
     for side in sides:
         going = going & _can_fight(scene, side)
@@ -36,7 +36,7 @@ def _goes_on(scene: Fight, *sides: int) -> Number:
 
 
 def _roll_up(scene: Fight, group: Group) -> None:
-    """How many of them there are, and their life."""
+    """Rolls how many of the group there are, and the life of each, if either is given as dice."""
     stage, conduct = scene.stage, group.conduct
     if conduct.rolled_count:
         with stage.about(group.label(group.first)):
@@ -94,7 +94,9 @@ def prepare(scene: Fight) -> None:
 
 def _count_rounds_up(scene: Fight) -> None:
     """For one who falls, the count stops at the round in which he first did."""
-    for side in scene.sides if scene.stage.heard("accounts") else ():
+    if not scene.stage.heard("accounts"):
+        return
+    for side in scene.sides:
         everyone = scene.stage.everyone(side)
         everyone.set("rounds up", everyone["rounds up"] + negation(_ever_down(everyone)))
 
@@ -271,7 +273,7 @@ def close_round(scene: Fight) -> None:
 
 
 def _ever_down(who: Who) -> Number:
-    """In this encounter."""
+    """Whether he went down at any time in this encounter."""
     return (who.down & negation(who["out"])) | who["fell"]
 
 
@@ -318,7 +320,7 @@ def finish(side: int, scene: Fight) -> None:
 
 
 def routines(shape: Shape) -> Iterator[tuple[object, Routine]]:
-    """By name. Those that only read come last."""
+    """Each routine of the encounter, with its name. Those that only read stats come last."""
     yield "prepare", prepare
     yield "begin", begin
     if not shape.hazard:

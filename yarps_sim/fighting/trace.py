@@ -27,7 +27,7 @@ class Variable:
 
 
 def _implies(flag: Number, other: Value) -> bool:
-    """Whether the other is seen to be 1 wherever the flag is."""
+    """Whether it is certain that `other` is 1 wherever the flag is 1."""
     if not isinstance(flag, Value) or flag.low or flag.high != 1:
         return False
     return flag is other or (flag.op == "multiply" and (_implies(flag.args[0], other) or _implies(flag.args[1], other)))
@@ -171,7 +171,7 @@ class Trace:
         assert not carried, "what a loop carries from one pass to the next belongs in a stat"
 
     def repeat(self, times: int) -> Iterator[Number]:
-        """The first pass meets the same dice however many follow."""
+        """A loop of so many passes. The first meets the same dice however many follow."""
         return self.each(0, [f"/{number}" if number else "" for number in range(times)])
 
     @contextmanager

@@ -30,7 +30,7 @@ class Trait:
     flies: bool
     about: str = field(compare=False)
     house_rule: bool = field(compare=False)  # meant for everyone
-    attacks: tuple[dict[str, Any], ...] = field(compare=False)  # that it gives its bearer, as a file writes them
+    attacks: tuple[dict[str, Any], ...] = field(compare=False)  # those that it gives its bearer, as a file writes them
 
     @cached_property
     def on(self) -> dict[str, Script]:

@@ -146,7 +146,7 @@ def is_fixed(step: Step) -> bool:
 
 
 def is_at_most(first: Number, second: Number) -> bool:
-    """Whether that is certain."""
+    """Whether it is certain that the first is no more than the second."""
     if isinstance(first, Value) and second in first.ceilings:
         return True
     return bounds(first)[1] <= bounds(second)[0]
@@ -160,9 +160,9 @@ def _plainly(op: str, first: int, second: int) -> int:
 
 
 def _on_tables(op: str, first: Number, second: Number) -> Number | None:
-    """What depends only on who is meant is worked out for each member now, and not for each fight later.
+    """Works out an operation on tables now, entry by entry, so that it need not be done for each fight later.
 
-    The first of the two that is a value is a `select`.
+    The caller has checked that the first value among the two is a `select`. Gives None if the other does not match it.
     """
     values = [number for number in (first, second) if isinstance(number, Value)]
     if values[-1].op != "select" or values[0].args[0] is not values[-1].args[0]:
@@ -366,7 +366,7 @@ def where(condition: Number, then: Number, otherwise: Number) -> Number:
 
 
 def select(table: Sequence[int], index: Number) -> Number:
-    """The entry of a table. Its end entries extend outward."""
+    """The entry of a table. An index past either end gives the entry at that end."""
     if min(table) == max(table):
         return int(table[0])
     index = maximum(minimum(index, len(table) - 1), 0)

@@ -28,7 +28,7 @@ from yarps_sim.fighting.values import (
 
 FIGHT = len(SIDES)  # the fight as a whole has stats too, as if it were a side of one
 CROWD = 16  # a larger side keeps a muster of who stands, as counting them for each pick would cost members squared
-ENTRIES_A_STEP = 25  # of a table, which take as long to work out as one step does
+ENTRIES_A_STEP = 25  # so many entries of a table take as long to work out as one step
 
 
 def stat_range(shape: Shape, stat: Stat, ceiling: int) -> tuple[int, int]:
@@ -69,7 +69,7 @@ class Stage(Trace):
         return Who(self, side, places, tuple(range(size)))
 
     def members(self, groups: Sequence[Group]) -> Iterator[Who]:
-        """A loop over them, one at a time. On a side of many groups, neighbours share its steps."""
+        """A loop over the members of these groups. On a side of many groups, neighbouring ones share its steps."""
         rows: list[tuple[int, range]] = []
         for group in groups:
             side, places = rows[-1] if rows else (None, range(0))
@@ -82,7 +82,7 @@ class Stage(Trace):
                 yield Who(self, side, place, tuple(places))
 
     def across(self, side: int, flags: Number) -> Number:
-        """The sum of something of `everyone`: for a flag, how many have it."""
+        """Adds up a value of `everyone` over the side. For a flag, that is how many have it."""
         size = self.shape.size(side)
         if not (isinstance(flags, Value) and flags.rows):
             return flags * size
@@ -159,17 +159,17 @@ class Who:
 
     @cached_property
     def cohorts(self) -> list[Cohort]:
-        """Those that he can belong to."""
+        """The cohorts that he can belong to."""
         return list(dict.fromkeys(map(self.stage.shape.cohort_at[self.side].__getitem__, self.among)))
 
     @property
     def conduct(self) -> Conduct:
-        """Of one whose cohort is known."""
+        """His conduct. He must be known to belong to one cohort."""
         (cohort,) = self.cohorts
         return cohort.conduct
 
     def _possible(self, table: Sequence[int]) -> list[int]:
-        """The entries that cannot be his repeat a neighbour's, which is quicker to look up."""
+        """The table, with each entry that cannot be his replaced by a neighbour's. That is quicker to look up."""
         if len(self.among) == len(table):
             return list(table)
         possible, entries, last = set(self.among), [], table[self.among[0]]
@@ -249,7 +249,7 @@ class Who:
         return block is not None and block.is_open and as_of == self.stage.standing_as_of(self.side)
 
     def known_to_stand(self) -> None:
-        """Under the conditions in force. Only a test of `standing` may lead here."""
+        """Notes that he stands wherever the conditions in force hold. They must include a test of `standing`."""
         self.stage.known_standing[self.side, self.place] = (self.stage.block, self.stage.standing_as_of(self.side))
 
     @property
@@ -299,7 +299,7 @@ class Who:
             stage.effect("muster", (self.place, stage.masked(self.standing - stood)), self.side)
 
     def lower(self, name: str, amount: Number) -> None:
-        """A loss, which is never below 0. A stat that is not signed stops at 0."""
+        """Takes an amount from the stat. An amount below 0 takes nothing, and a stat that is not signed stops at 0."""
         stage = self.stage
         amount = maximum(amount, 0)
         if stage.is_unreachable or is_always(amount, 0):
@@ -316,7 +316,7 @@ class Who:
         self._write(name, stage.masked(amount))
 
     def set(self, name: str, value: Number) -> None:
-        """Any change but a loss."""
+        """Gives the stat a value. Unlike a loss by `lower`, the change is not tallied as lost to attacks."""
         stage, stat = self.stage, (self.side, name)
         if stat_range(stage.shape, stat, 1)[0] == 0:
             value = maximum(value, 0)
@@ -332,5 +332,5 @@ class Who:
         if is_always(loss, 0):
             return
         if name in stage.shape.mechanics.WORN and stage.counts_gains:
-            stage.note(("lost", name), -loss, self)  # what is lost is the start, plus any gain, less the end
+            stage.note(("lost", name), -loss, self)  # the tally takes the start less the end, so this must be undone
         self._write(name, loss)

@@ -67,7 +67,7 @@ def chain_dice(sides: Sequence[int], hooks: Sequence[Hook], bonus: int = 0) -> D
 
 
 def bonuses(own: Abilities, weapon: Weapon, rules: EldritchRules) -> tuple[int, int]:
-    """To harm and initiative."""
+    """The weapon's bonuses to harm and to initiative."""
     if rules.bonus_needs_specialization and len(weapon.chain) > 1 and not own.die(*weapon.chain[:2]):
         return min(weapon.harm, 0), min(weapon.initiative, 0)
     return weapon.harm, weapon.initiative

@@ -73,7 +73,7 @@ class Cast:
         )
 
     def _attacks(self, sheet: EldritchSheet, side: int) -> list[Attack]:
-        """All that he can make here."""
+        """All the attacks that he can make in this encounter."""
         harms = [spell.attack for spell in sheet.spells if spell.effect == "harm"]
         unarmed = [sheet.unarmed] if sheet.unarmed and self.disarms[1 - side] else []
         return [*sheet.conduct.every_attack, *harms, *unarmed]
@@ -111,7 +111,7 @@ class Cast:
         return replace(attack, details=replace(attack.details, pools=pools, needs=needs))
 
     def _does_as_much(self, cheaper: Spell, spell: Spell) -> bool:
-        """To each target. How many each catches is judged in the fight."""
+        """Whether the cheaper spell does as much to each target. How many each catches is judged in the fight."""
         own, other = cheaper.attack, spell.attack
         if cheaper.cost >= spell.cost or cheaper.effect != spell.effect:
             return False
@@ -136,7 +136,7 @@ class Cast:
         )
 
     def _healings(self, sheet: EldritchSheet, side: int) -> int:
-        """None are spent before a rest that restores everyone anyway."""
+        """The most times that he casts restore beforehand. He casts none before a rest that restores everyone."""
         costs = [spell.cost for spell in sheet.spells if spell.effect == "restore"]
         if not (costs and side == PARTY and self.occasion.rest is not None and self.rules.heal_between):
             return 0

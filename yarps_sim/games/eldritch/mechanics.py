@@ -29,7 +29,7 @@ class EldritchMechanics(Mechanics):
     magic: Magic
     raises: bool
     wounds: tuple[tuple[Fraction, int], ...]  # under that share of his Toughness, this change; the worst last
-    regained: tuple[Dice, ...]  # by the rest beforehand, for each of RESTED
+    regained: tuple[Dice, ...]  # what the rest beforehand gives back of each of RESTED
 
     SECONDS = 6e-8
     LIFE = "toughness"
@@ -82,7 +82,7 @@ class EldritchMechanics(Mechanics):
             blow["armour"] = self._armour_roll(blow.defender)
 
     def _threat(self, scene: Scene, blow: Blow) -> Number:
-        """Once every rule has had its say. Where it is simply his dice, those are tallied and not each roll."""
+        """The threat once every rule has changed it. If it is just his roll, the tally counts rolls and not values."""
         attacker, stage = blow.attacker, scene.stage
         assert blow.attack
         blow["threat"] = scene.hooks("threat", threat=blow["threat"], attacker=attacker, defender=blow.defender)

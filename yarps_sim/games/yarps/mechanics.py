@@ -28,7 +28,7 @@ class YarpsMechanics(Mechanics):
     clamp_attack: bool
     first_aid: str
     wounds: tuple[tuple[int, int, int], ...]  # from so many hits, these changes to attack and guard; rising
-    cleared: Dice  # hits, by the rest beforehand
+    cleared: Dice  # the hits that the rest beforehand clears
     health_check: int
 
     SECONDS = 1e-8
@@ -95,7 +95,7 @@ class YarpsMechanics(Mechanics):
         return blow["critical"]
 
     def _best_medicine(self, scene: Scene, side: int) -> Number:
-        """Of those who stand."""
+        """The best Medicine among those of the side who stand."""
         best: Number = 0
         for step in sorted(set(scene.stage.knowledge.ask("constant", side, "medicine")) - {0}):
             healers = scene.stage.count(side, lambda who, step=step: who.standing & equals(who["medicine"], step))  # type: ignore[misc]

@@ -55,7 +55,7 @@ def _roll_each(checks: tuple[ResolutionTable, list[Hook], Ints], seed: int, runs
 
 
 def _count_faces(checks: tuple[ResolutionTable, list[Hook], Ints], seed: int, runs: range) -> Floats:
-    """Where one die decides. A higher face is never worse, so each result is one range of faces."""
+    """For checks that one die decides. A higher face is never worse, so each result is one range of faces."""
     table, _, margins = checks
     chances = np.array(_check(*checks).chances(margins, RESULTS))
     highest_faces = np.rint(chances.cumsum(axis=0) * table.sides).astype(int).T.tolist()
