@@ -118,6 +118,18 @@ def test_cohorts_whose_groups_are_not_neighbours():
     assert_agree({"system": "erp", "party": party, "encounters": {key: {"foes": foes} for key in "AB"}}, range(6))
 
 
+@pytest.mark.parametrize("is_large", [False, True])
+@pytest.mark.parametrize("traits", [[], ["hasty"]])
+def test_rolled_counts_on_both_sides_of_a_tie(is_large, traits, monkeypatch):
+    if is_large:
+        as_a_large_run(monkeypatch)
+    orc = {"attack": "D8", "hit_points": 6}
+    party = {"A": orc | {"count": "D2", "traits": traits}, "B": orc | {"attack": "D6"}}
+    foes = {"X": orc | {"count": "D3-1"}, "Y": orc | {"attack": "D10"}, "Z": orc | {"phase": "D8"}}
+    hasty = {"hasty": {"round_start": 'me.initiative += roll("D2") - 1'}}
+    assert_agree({"system": "erp", "party": party, "foes": foes, "traits": hasty}, range(60))
+
+
 @pytest.mark.parametrize("name", ["evening", "yarps-evening", "ambush", "coven", "gegdin", "long-day", "bandits"])
 def test_examples(name):
     assert_agree(name)

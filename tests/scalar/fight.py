@@ -476,14 +476,15 @@ class Fight:
     def order(self):
         ties = self.rules.initiative_ties
         favoured = SIDES.index(ties) if ties in SIDES else self.coin
+        there = [one for one in self.everyone if one.away != "absent"]
 
         def moment(one):
-            tied = [other for other in self.sides[one.side] if other.sheet.speed == one.sheet.speed]
+            tied = [other for other in there if (other.side, other.sheet.speed) == (one.side, one.sheet.speed)]
             tied.sort(key=lambda other: self.precedence(other, backwards=one.side != favoured))
             time = Fraction(2 * tied.index(one) + 1, 2 * len(tied)) if ties in ("spread", "rolled") else 0
             return [-part for part in one.sheet.speed], -one.tie_break, time, one.side != favoured, tied.index(one)
 
-        return sorted(self.everyone, key=moment)
+        return sorted(there, key=moment)
 
     def turn(self, me):
         for condition in me.conditions.values():

@@ -1,6 +1,7 @@
 """Small array operations, each in the form that numpy runs fastest."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any, cast
 
@@ -100,3 +101,31 @@ def add_up(keys: Ints, weights: Floats) -> tuple[Ints, Floats]:
     starts = np.flatnonzero(np.diff(keys, prepend=low - 1))
     sums = np.add.reduceat(weights.take(order), starts)
     return keys[starts[sums > 0]], sums[sums > 0]
+
+
+def distinct(rows: Sequence[Ints], size: int) -> tuple[Ints, Ints]:
+    """Lanes that agree in all these rows are of one kind. Gives one lane of each kind, and each lane's kind."""
+    ends = [(row, int(np.minimum.reduce(row)), int(np.maximum.reduce(row))) for row in rows]
+    kind: Any = np.int32 if math.prod(high - low + 1 for _, low, high in ends) < 1 << 31 else np.int64
+    codes, span = np.zeros(size, kind), 1
+    for row, low, high in ends:
+        if low < high:
+            if span * (high - low + 1) >= 1 << 62:
+                found, codes = np.unique(codes, return_inverse=True)
+                span = found.size
+            codes *= high - low + 1
+            codes += row.astype(kind) - low if low else row.astype(kind)
+            span *= high - low + 1
+    codes = codes.astype(np.intp, copy=False) if span <= 16 * size + 4096 else codes
+    if span > 16 * size + 4096:
+        _, firsts, kinds = np.unique(codes, return_index=True, return_inverse=True)
+        return firsts, kinds
+    present = np.zeros(span, np.bool_)
+    present[codes] = True
+    found = present.nonzero()[0]
+    number = np.empty(span, np.intp)
+    number[found] = np.arange(found.size)
+    kinds = number.take(codes, mode="wrap")
+    firsts = np.empty(found.size, np.intp)
+    firsts[kinds] = np.arange(size)
+    return firsts, kinds

@@ -1,12 +1,11 @@
 """Dice that fall every way at once, for exact answers from the same program that a simulation runs."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from yarps_sim.base.arrays import Floats, Ints, SmallTable, spread
+from yarps_sim.base.arrays import Floats, Ints, SmallTable, distinct, spread
 from yarps_sim.base.errors import TooLarge
 from yarps_sim.engine.aims import Aim, in_lanes
 from yarps_sim.engine.draws import Seats
@@ -16,34 +15,6 @@ from yarps_sim.fighting.who import FIGHT
 
 MOST_LANES = 1 << 23
 CLOCK = (FIGHT, "round")  # a stat that holds the round, if a rule asks for it; it stops at `last_round`
-
-
-def distinct(rows: Sequence[Ints], size: int) -> tuple[Ints, Ints]:
-    """Lanes that agree in all these rows are of one kind. Gives one lane of each kind, and each lane's kind."""
-    ends = [(row, int(np.minimum.reduce(row)), int(np.maximum.reduce(row))) for row in rows]
-    kind: Any = np.int32 if math.prod(high - low + 1 for _, low, high in ends) < 1 << 31 else np.int64
-    codes, span = np.zeros(size, kind), 1
-    for row, low, high in ends:
-        if low < high:
-            if span * (high - low + 1) >= 1 << 62:
-                found, codes = np.unique(codes, return_inverse=True)
-                span = found.size
-            codes *= high - low + 1
-            codes += row.astype(kind) - low if low else row.astype(kind)
-            span *= high - low + 1
-    codes = codes.astype(np.intp, copy=False) if span <= 16 * size + 4096 else codes
-    if span > 16 * size + 4096:
-        _, firsts, kinds = np.unique(codes, return_index=True, return_inverse=True)
-        return firsts, kinds
-    present = np.zeros(span, np.bool_)
-    present[codes] = True
-    found = present.nonzero()[0]
-    number = np.empty(span, np.intp)
-    number[found] = np.arange(found.size)
-    kinds = number.take(codes, mode="wrap")
-    firsts = np.empty(found.size, np.intp)
-    firsts[kinds] = np.arange(size)
-    return firsts, kinds
 
 
 class Branches(Frame):

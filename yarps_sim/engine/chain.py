@@ -1,16 +1,18 @@
 """An exact fight with few states: every routine is run on each state that can be reached, with every roll."""
 
 from collections.abc import Iterator
+from itertools import product
 
 import numpy as np
 
-from yarps_sim.base.arrays import Floats, Ints
+from yarps_sim.base.arrays import Floats, Ints, distinct
 from yarps_sim.base.errors import TooLarge
-from yarps_sim.engine.branching import CLOCK, Branches, distinct
+from yarps_sim.engine.branching import CLOCK, Branches
 from yarps_sim.engine.compiling import ENDING, Program
 from yarps_sim.engine.frame import Context, State
+from yarps_sim.engine.lineups import Lineups
 from yarps_sim.engine.tally import Key, Tally
-from yarps_sim.fighting.combat import FOES, PARTY, UNRESOLVED, Combat
+from yarps_sim.fighting.combat import FOES, PARTY, UNRESOLVED, Combat, Order
 
 MOST_STATES = 1 << 17
 AT_ONCE = 4096  # states whose rolls are followed together
@@ -100,12 +102,12 @@ class _Chain:
             self._links[move].append((own.origins + first, numbers[kinds[known : known + own.size]], own.chances))
             known += own.size
 
-    def of_round(self, coin: int, number: int) -> Iterator[Move]:
+    def of_round(self, order: Order, number: int) -> Iterator[Move]:
         shape = self.combat.shape
         idle = shape.surprised if number == 1 else None
-        order = [(shape.cohort_at[side][place].turn, place) for side, place in self.combat.orders[coin]]
-        every: list[Move] = [("start round", 0), *(move for move in order if move[0][0] != idle)]
-        return (move for move in (*every, ("end round", 0), ("close round", 0)) if move in self.links)
+        turns = [(shape.cohort_at[side][place].turn, place) for side, place in order if side != idle]
+        every: list[Move] = [("start round", 0), *turns, ("end round", 0), ("close round", 0)]
+        return (move for move in every if move in self.links)
 
 
 def solve(combat: Combat, program: Program, last_round: int) -> Tally:
@@ -124,10 +126,12 @@ def solve(combat: Combat, program: Program, last_round: int) -> Tally:
     visits = {move: np.zeros(chain.size) for move in chain.moves}
     ended = np.zeros((3, chain.size))
     coins = (PARTY, FOES) if combat.coin_matters else (PARTY,)
-    for coin in coins:
-        mass = np.pad(chances, (0, chain.size - chances.size)) / len(coins)
+    lineups = Lineups(combat, state, chances.size) if combat.respread else [(combat.orders, np.arange(chances.size))]
+    for coin, (orders, lanes) in product(coins, lineups):
+        mass = np.zeros(chain.size)
+        mass[lanes] = chances[lanes] / len(coins)
         for number in range(1, combat.max_rounds + 1):
-            for move in chain.of_round(coin, number):
+            for move in chain.of_round(orders[coin], number):
                 sources, targets, shares = chain.links[move]
                 visits[move] += mass
                 mass = np.bincount(targets, mass[sources] * shares, chain.size).astype(np.float64, copy=False)

@@ -55,6 +55,8 @@ class Program:
         kept = [ENDING, *carried_stats(self.shape)]
         if self.shape.has_rolled_order:
             kept += [stat for stat in self.ranges if stat[1] in ("initiative", "tie break")]
+        rolled = {group.side for group in self.shape.every_group if group.conduct.rolled_count}
+        kept += [stat for stat in self.ranges if stat[0] in rolled and stat[1] == "away"]  # the turn order reads it
         pruned = Pruned(list(self.traced.values()), self.shape, kept, follows_rolls)
         steps = sum(pruned.costs[root].steps * repeats for root, repeats in self._round)
         if steps > limits.STEPS_A_ROUND:

@@ -12,6 +12,7 @@ from yarps_sim.engine.compiling import ENDING
 from yarps_sim.engine.draws import Seats
 from yarps_sim.engine.frame import State
 from yarps_sim.engine.tally import Tally
+from yarps_sim.fighting.combat import Orders
 
 
 @dataclass
@@ -19,6 +20,7 @@ class Field:
     state: State
     seats: Seats
     coin: int | Ints  # the side that ties in the turn order favour; an array where that differs
+    orders: Orders | None  # None where rolled counts make them differ between its fights
     rounds: Ints | None = None  # how many each fight has lasted, if a record is kept of each
     counted: Tally = field(default_factory=Tally)  # what is already tallied of its fights that are over
 
@@ -37,6 +39,7 @@ class Field:
             {stat: rows.take(lanes, axis=1, mode="wrap") for stat, rows in self.state.items()},
             self.seats.take(lanes),
             self.coin if isinstance(self.coin, int) else self.coin.take(lanes),
+            self.orders,
             None if self.rounds is None else self.rounds.take(lanes),
         )
 
@@ -54,6 +57,7 @@ class Field:
             {stat: np.concatenate([own.state[stat] for own in fields], axis=1) for stat in first.state},
             Seats.joined([own.seats for own in fields]),
             coin,
+            first.orders if all(own.orders == first.orders for own in fields) else None,
             None if first.rounds is None else np.concatenate([own.rounds for own in fields if own.rounds is not None]),
             counted,
         )

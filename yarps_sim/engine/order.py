@@ -8,13 +8,14 @@ import numpy as np
 
 from yarps_sim.base.arrays import Ints
 from yarps_sim.engine.field import Field
-from yarps_sim.fighting.combat import FOES, PARTY, Cohort, Combat, Order
+from yarps_sim.engine.lineups import Lineups, of_everyone
+from yarps_sim.fighting.combat import FOES, PARTY, Cohort, Combat, Orders
 
 Turn = tuple[Cohort, int | Ints, Ints | None]  # his cohort, his place (perhaps one for each fight), and the lanes
 
 
 @lru_cache(maxsize=64)
-def _shared(orders: tuple[Order, Order]) -> list[tuple[tuple[int, int], int | None]]:
+def _shared(orders: Orders) -> list[tuple[tuple[int, int], int | None]]:
     """An order that serves both sides of the coin. Some of its turns are for one side only."""
     shared: list[tuple[tuple[int, int], int | None]] = []
     for change, a, b, c, d in SequenceMatcher(None, *orders, autojunk=False).get_opcodes():
@@ -25,21 +26,24 @@ def _shared(orders: tuple[Order, Order]) -> list[tuple[tuple[int, int], int | No
     return shared
 
 
-def _rolled(combat: Combat, field: Field) -> Iterator[Turn]:
-    """Initiative decides. If ties are rolled, speed and then the roll break them. Last comes the usual order."""
+def _sorted(combat: Combat, field: Field) -> Iterator[Turn]:
+    """For an order that differs from fight to fight.
+
+    Initiative decides. If ties are rolled, speed and then the roll break them. Last comes the usual order.
+    """
     shape = combat.shape
     everyone = [(side, place) for side in (PARTY, FOES) for place in range(shape.size(side))]
 
-    def of_everyone(name: str) -> Ints:
-        rows = [field.state.get((side, name), np.array(combat.starts(side, name))[:, None]) for side in (PARTY, FOES)]
-        width = max(own.shape[1] for own in rows)
-        return np.concatenate([np.broadcast_to(own, (len(own), width)) for own in rows]).astype(np.int64)
-
-    positions = [{who: position for position, who in enumerate(order)} for order in combat.orders]
-    usual = np.array([[own[who] for own in positions] for who in everyone])[:, np.reshape(field.coin, -1)]
-    keys = -of_everyone("initiative")
+    if field.orders is None:
+        usual = Lineups(combat, field.state, field.size).positions(field.coin)
+    else:
+        positions = [{who: position for position, who in enumerate(order)} for order in field.orders]
+        by_coin = [[own.get(who, len(own)) for own in positions] for who in everyone]
+        usual = np.array(by_coin)[:, np.reshape(field.coin, -1)]
+    keys = -of_everyone(combat, field.state, "initiative").astype(np.int64)
     if shape.rolled_ties:
-        keys = (keys * 512 + of_everyone("slowness")) * (1 << 20) - of_everyone("tie break")
+        slowness, tie_break = (of_everyone(combat, field.state, name) for name in ("slowness", "tie break"))
+        keys = (keys * 512 + slowness) * (1 << 20) - tie_break
         keys = keys.argsort(axis=0, kind="stable").argsort(axis=0) if np.abs(keys).max() >= 1 << 53 else keys
     order = np.ascontiguousarray(np.broadcast_to(keys * 512 + usual, (len(everyone), field.size)).T).argsort().T
     cohort_of = np.array([shape.cohorts.index(shape.cohort_at[side][place]) for side, place in everyone], np.int16)
@@ -55,14 +59,14 @@ def _rolled(combat: Combat, field: Field) -> Iterator[Turn]:
 
 def turns(combat: Combat, field: Field) -> Iterator[Turn]:
     """The turns of one round, in order."""
-    cohort_at, coin = combat.shape.cohort_at, field.coin
-    if combat.shape.has_rolled_order:
-        yield from _rolled(combat, field)
+    cohort_at, coin, orders = combat.shape.cohort_at, field.coin, field.orders
+    if combat.shape.has_rolled_order or orders is None:
+        yield from _sorted(combat, field)
     elif isinstance(coin, int) or not combat.coin_matters:
-        for side, place in combat.orders[coin if isinstance(coin, int) else PARTY]:
+        for side, place in orders[coin if isinstance(coin, int) else PARTY]:
             yield cohort_at[side][place], place, None
     else:
         lanes = [(coin == own).nonzero()[0] for own in (PARTY, FOES)]
-        for (side, place), only in _shared(combat.orders):
+        for (side, place), only in _shared(orders):
             if only is None or lanes[only].size:
                 yield cohort_at[side][place], place, None if only is None else lanes[only]

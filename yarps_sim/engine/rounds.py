@@ -1,13 +1,15 @@
 """The round loop: turns in order, dropping the fights that are over, and finishing them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from yarps_sim.engine.compiling import Program
 from yarps_sim.engine.field import Field
 from yarps_sim.engine.frame import Context, Frame
+from yarps_sim.engine.lineups import Lineups
 from yarps_sim.engine.order import turns
 from yarps_sim.engine.pruning import TAKE
 from yarps_sim.engine.tally import Tally
@@ -42,16 +44,30 @@ class RoundLoop:
                 self.run("close round", frame)
                 self._count(field, 0)
                 self._finish(field)
-            elif field.size < STRAGGLERS:
-                self.waiting[0].append(field)
-            else:
-                self._play_on(field, 0, alone=True)
+                continue
+            for part in self._by_lineup(field):
+                if part.size < STRAGGLERS:
+                    self.waiting[0].append(part)
+                else:
+                    self._play_on(part, 0, alone=True)
         while self.waiting:
             played = min(self.waiting)
             for field in self._regrouped(self.waiting.pop(played)):
                 self._play_on(field, played, alone=False)
         if self.over:
             self._finish(Field.joined(self.over))
+
+    def _by_lineup(self, field: Field) -> Iterator[Field]:
+        """Fights that rolled the same counts have one turn order, which is quicker to play than many."""
+        if not self.combat.respread:
+            yield field
+            return
+        lineups = Lineups(self.combat, field.state, field.size)
+        if field.size < STRAGGLERS * len(lineups):
+            yield replace(field, orders=None)
+            return
+        for orders, lanes in lineups:
+            yield replace(field.take(lanes), orders=orders)
 
     def _tally_start(self, field: Field) -> None:
         """If all fights start alike, only the first is looked at, and it is counted once for each."""
@@ -64,7 +80,7 @@ class RoundLoop:
         apart = self.combat.coin_matters and sum(field.size for field in fields) >= MIX_BELOW
         batches: dict[object, list[list[Field]]] = defaultdict(lambda: [[]])
         for field in fields:
-            own = batches[field.coin if apart and isinstance(field.coin, int) else None]
+            own = batches[(field.coin, field.orders) if apart and isinstance(field.coin, int) else None]
             if own[-1] and sum(other.size for other in own[-1]) + field.size > self.batch:
                 own.append([])
             own[-1].append(field)

@@ -145,7 +145,7 @@ class _Day:
                 if rows.min() < low or rows.max() > high:
                     raise Outgrown(("ceiling", stat), max(-int(rows.min()), int(rows.max())))
                 state[stat][own] = rows
-        return Field(state, seats, coin, np.zeros(seats.size, np.int16) if self.record else None)
+        return Field(state, seats, coin, combat.orders, np.zeros(seats.size, np.int16) if self.record else None)
 
     def _ended(self, field: Field) -> None:
         if not self.record or field.rounds is None:

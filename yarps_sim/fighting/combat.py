@@ -24,6 +24,7 @@ A_CANDIDATE = ("",)  # a target that stands for one of the shape's `candidate_ta
 MELEE, MISSILE, AREA = REACHES = ("melee", "missile", "area")
 PRESENT, WAITING, GONE, ABSENT = range(4)  # the stat `away`; the absent are those whom a rolled count left out
 Order = tuple[tuple[int, int], ...]  # of (side, place)
+Orders = tuple[Order, Order]  # when the coin favours the party, and when it favours the foes
 FEW_GROUPS = 8  # on a side with no more than this, each group gets steps that are fitted to its own numbers
 
 
@@ -283,9 +284,10 @@ class Member:
 class Combat:
     shape: Shape
     numbers: tuple[tuple[Numbers, ...], tuple[Numbers, ...]]  # for each group of the shape
-    orders: tuple[Order, Order]  # of turns, when the coin favours the party and when it favours the foes
+    orders: Orders  # of turns, with every rolled count at its highest
     max_rounds: int
     listed: tuple[tuple[Group, ...], tuple[Group, ...]] = field(compare=False)  # in the scenario's order
+    respread: tuple[range, ...] = ()  # tied parts of the orders, which are spread again once counts are rolled
 
     def __getstate__(self) -> dict[str, Any]:
         """What has been worked out from the fields need not travel to a worker."""
@@ -315,7 +317,7 @@ class Combat:
 
     @property
     def coin_matters(self) -> bool:
-        return self.orders[PARTY] != self.orders[FOES]
+        return self.orders[PARTY] != self.orders[FOES] or bool(self.respread)
 
     @cached_property
     def traits(self) -> list[str]:

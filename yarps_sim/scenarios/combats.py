@@ -5,23 +5,37 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
+from itertools import groupby
 
 from yarps_sim.base import limits
 from yarps_sim.base.arrays import ranks
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.names import fold
 from yarps_sim.fighting import combat
-from yarps_sim.fighting.combat import AREA, FOES, PARTY, SIDES, WAITING, Combat, Conduct, Hazard, Numbers, Order, Shape
+from yarps_sim.fighting.combat import (
+    AREA,
+    FOES,
+    PARTY,
+    SIDES,
+    WAITING,
+    Combat,
+    Conduct,
+    Hazard,
+    Numbers,
+    Order,
+    Orders,
+    Shape,
+)
 from yarps_sim.fighting.script import Script
 from yarps_sim.games.occasion import Occasion
 from yarps_sim.scenarios.encounters import Encounter, Group, check_count, head_count, retreat_at
 from yarps_sim.scenarios.ruleset import Ruleset
 
-Runner = tuple[tuple[int, ...], int, range]  # a group's speed, its precedence, and its places
+Pace = tuple[tuple[int, ...], int, range]  # a group's speed, its precedence, and its places
 
 
 @lru_cache(maxsize=64)
-def turn_orders(sides: tuple[tuple[Runner, ...], ...], ties: str, mirrored: bool) -> tuple[Order, Order]:
+def turn_orders(sides: tuple[tuple[Pace, ...], ...], ties: str, mirrored: bool) -> Orders:
     """Fastest first. Those tied are spread evenly through each other, or go side by side.
 
     Tied allies go by precedence. With `mirrored`, the groups of the side that the coin does not favour go in reverse.
@@ -30,9 +44,9 @@ def turn_orders(sides: tuple[tuple[Runner, ...], ...], ties: str, mirrored: bool
     def order(coin: int) -> Order:
         favoured = SIDES.index(ties) if ties in SIDES else coin
         moments = {}
-        for side, runners in enumerate(sides):
-            in_order = sorted(runners, key=lambda runner: runner[1], reverse=mirrored and side != favoured)
-            for speed in {runner[0] for runner in runners}:
+        for side, paces in enumerate(sides):
+            in_order = sorted(paces, key=lambda pace: pace[1], reverse=mirrored and side != favoured)
+            for speed in {pace[0] for pace in paces}:
                 tied = [place for own, _, places in in_order if own == speed for place in places]
                 for k, place in enumerate(tied):
                     moment = Fraction(2 * k + 1, 2 * len(tied)) if ties in ("spread", "rolled") else 0
@@ -40,6 +54,17 @@ def turn_orders(sides: tuple[tuple[Runner, ...], ...], ties: str, mirrored: bool
         return tuple(sorted(moments, key=moments.__getitem__))
 
     return order(PARTY), order(FOES)
+
+
+def _ties_of_rolled_counts(shape: Shape, order: Order) -> tuple[range, ...]:
+    """The parts of the order in which the two sides are tied, and a rolled count decides how many are there."""
+    found, start = [], 0
+    for _, tied in groupby((shape.group_at[side][place] for side, place in order), lambda group: group.speed):
+        groups = list(tied)
+        if len({group.side for group in groups}) > 1 and any(group.conduct.rolled_count for group in groups):
+            found.append(range(start, start + len(groups)))
+        start += len(groups)
+    return tuple(found)
 
 
 def _precedence(groups: Sequence[Group], tie_break: str) -> list[int]:
@@ -136,6 +161,20 @@ def _any_game(
     return found
 
 
+def _placed(
+    side: int, sides: Sequence[Sequence[Group]], parts: Sequence[tuple[Conduct, Numbers]]
+) -> tuple[combat.Group, ...]:
+    """A side's groups in the scenario's order. Their places go by the order of their names."""
+    firsts, first = {}, 0
+    for group in sorted(sides[side], key=lambda group: fold(group.name)):
+        firsts[group.name], first = first, first + group.sheet.count
+    placed = []
+    for group, (conduct, _) in zip(sides[side], parts, strict=True):
+        name, sheet, aimed = group.name, group.sheet, _aimed_at(conduct, sides[1 - side])
+        placed.append(combat.Group(fold(name), name, side, firsts[name], sheet.count, aimed, sheet.speed))
+    return tuple(placed)
+
+
 def compile_encounter(encounter: Encounter, rules: Ruleset, in_series: bool, given: Script | None = None) -> Combat:
     """`given` is a condition that is to be tested at the fight's end."""
     sides = [[group for group in groups if group.sheet.count] for groups in encounter.sides]
@@ -151,27 +190,9 @@ def compile_encounter(encounter: Encounter, rules: Ruleset, in_series: bool, giv
     named = [[(fold(group.name), group.sheet) for group in groups] for groups in sides]
     mechanics, parts = rules.game.cast(named, rules.rules, occasion)
 
-    listed: list[list[combat.Group]] = []
-    for side, groups in enumerate(sides):
-        firsts, first = {}, 0
-        for group in sorted(groups, key=lambda group: fold(group.name)):
-            firsts[group.name], first = first, first + group.sheet.count
-        listed.append(
-            [
-                combat.Group(
-                    fold(group.name),
-                    group.name,
-                    side,
-                    firsts[group.name],
-                    group.sheet.count,
-                    _aimed_at(conduct, sides[1 - side]),
-                    group.sheet.speed,
-                )
-                for group, (conduct, _) in zip(groups, parts[side], strict=True)
-            ]
-        )
+    listed = [_placed(side, sides, parts[side]) for side in (PARTY, FOES)]
     ties, tie_break, surprised = rules.rules.initiative_ties, rules.rules.tie_break, encounter.circumstances.surprised
-    runners = tuple(
+    paces = tuple(
         tuple(
             (group.speed, precedence, group.places)
             for group, precedence in zip(listed[side], _precedence(sides[side], tie_break), strict=True)
@@ -198,9 +219,8 @@ def compile_encounter(encounter: Encounter, rules: Ruleset, in_series: bool, giv
     )
     numbers = [_any_game(sides[side], parts[side], shape, side, tie_break) for side in (PARTY, FOES)]
     of_party, of_foes = (tuple(numbers[side][number] for number in by_name[side]) for side in (PARTY, FOES))
-    orders = turn_orders(runners, ties, tie_break == "strength")
+    orders = turn_orders(paces, ties, tie_break == "strength")
     if encounter.hazard:
         orders = (orders[PARTY], orders[PARTY])
-    return Combat(
-        shape, (of_party, of_foes), orders, rules.rules.max_rounds, (tuple(listed[PARTY]), tuple(listed[FOES]))
-    )
+    respread = _ties_of_rolled_counts(shape, orders[PARTY]) if ties == "spread" else ()
+    return Combat(shape, (of_party, of_foes), orders, rules.rules.max_rounds, (listed[PARTY], listed[FOES]), respread)
