@@ -134,8 +134,7 @@ def scripts():
     last = f"{heavy}{plain}\n{unlike('encounters.Last.foes.')}"
     yield "100,000 steps, in the last of 100 encounters", "100,000 steps", scenario(last, HERO)
     crowd = 'foes.Orc = { attack = "D6", count = 490, attacks = 50, traits = ["own"] }'
-    yield "1,000,000 steps in a round", "1,000,000", scenario(heavy + crowd, HERO)
-    yield "25,000 blows in a round", "25,000", scenario("foes.Orc.count = 499\nfoes.Orc.attacks = 51")
+    yield "5,000,000 steps in a round", "5,000,000", scenario(heavy + crowd, HERO)
     yield "traits in a text of 10,000 characters", "10,000 characters", scenario(f'foes.Orc.traits = "{"," * 10_001}"')
     yield "a setting of 250,000,000", "250,000,000", scenario("rules.regeneration = 250_000_001")
     yield "a number of a billion", "1,000,000,000", script("threat = 1000000001")

@@ -29,3 +29,10 @@ def test_a_rest_has_no_more_steps_for_more_heroes_who_behave_alike(system, hero)
         return {"system": system, "party": party, "encounters": {name: {"foes": {"X": hero}} for name in "AB"}}
 
     assert steps(day(60), "prepare") == steps(day(20), "prepare")
+
+
+@pytest.mark.parametrize("each", [{"attack_kind": "area"}, {"attacks": 100}])
+def test_the_largest_plain_fights_are_within_the_limits(each):
+    hero = {"attack": "D6", "toughness": 12, "weaponry": 5, "dodge": 5, "armour": "D4", "count": 250, **each}
+    (combat,) = ys.load({"system": "eldritch", "party": {"A": hero}, "foes": {"B": hero}}).plan
+    assert (0, 0) in program_for(combat).simulated.routines

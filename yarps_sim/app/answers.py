@@ -27,7 +27,6 @@ from yarps_sim.questions.rules import changed_rules_in_words
 from yarps_sim.results.document import Lines
 from yarps_sim.results.result import footer
 from yarps_sim.running.work import Work, usual_runs
-from yarps_sim.scenarios.combats import most_blows
 from yarps_sim.scenarios.encounters import head_count
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.scenarios.scenario import Scenario
@@ -43,7 +42,7 @@ MOST_LINES = 3_000  # of a fight that is told
 def _blows(draft: Draft) -> int:
     """In one round of each encounter: a measure of how long the fights take to play."""
     return sum(
-        group.sheet.count * max(1, most_blows(group.sheet.conduct, head_count(encounter.sides[1 - side])))
+        group.sheet.count * max(1, group.sheet.conduct.most_blows(head_count(encounter.sides[1 - side])))
         for encounter in draft.scenario().encounters
         for side, groups in enumerate(encounter.sides)
         for group in groups

@@ -21,6 +21,5 @@ TRAITS = 100  # that a scenario defines, or that one combatant has
 EVENT_DEPTH = 3  # an event that scripts raise within this many others runs no scripts
 STEPS = 20_000  # of one routine, such as one combatant's turn
 STEPS_IN_ALL = 100_000  # in working out all the rules of one fight
-STEPS_A_ROUND = 1_000_000  # with every loop and every member counted
-BLOWS = 25_000  # in one round
+STEPS_A_ROUND = 5_000_000  # with every loop and every member counted
 TRAITS_TEXT = 10_000  # characters, of one text that lists traits

@@ -74,6 +74,11 @@ class Conduct:
         attacks = (*self.every_attack, *self.special_attacks)
         return (*self.traits, *(trait for attack in attacks for trait in attack.traits))
 
+    def most_blows(self, enemies: int) -> int:
+        """That his own attacks can deal in a turn."""
+        attacks = (*self.every_attack, *self.special_attacks)
+        return sum(own.times * (min(own.targets or enemies, enemies) if own.reach == AREA else 1) for own in attacks)
+
     @property
     def scripts(self) -> Iterator[Script]:
         yield from (script for trait in self.every_trait for _, script in trait.scripts)

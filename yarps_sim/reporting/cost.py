@@ -8,7 +8,6 @@ from yarps_sim.base.errors import TooLarge
 from yarps_sim.questions.sweep import read_vary
 from yarps_sim.reporting.study import Question
 from yarps_sim.running.allowance import Allowance, PastAllowance, allowing
-from yarps_sim.scenarios.combats import most_blows
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.scenarios.watching import watching
 
@@ -25,7 +24,7 @@ def size(scenario: Scenario) -> tuple[int, float]:
         heads = [sum(group.sheet.count for group in side) for side in encounter.sides]
         combatants += sum(heads)
         for side, enemies in zip(encounter.sides, reversed(heads), strict=True):
-            blows += sum(group.sheet.count * most_blows(group.sheet.conduct, enemies) for group in side)
+            blows += sum(group.sheet.count * group.sheet.conduct.most_blows(enemies) for group in side)
     return combatants, blows * max(1, scenario.ruleset.rules.max_rounds / USUAL_ROUNDS)
 
 

@@ -7,13 +7,11 @@ from fractions import Fraction
 from functools import lru_cache
 from itertools import groupby
 
-from yarps_sim.base import limits
 from yarps_sim.base.arrays import ranks
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.names import fold
 from yarps_sim.fighting import combat
 from yarps_sim.fighting.combat import (
-    AREA,
     FOES,
     PARTY,
     SIDES,
@@ -76,16 +74,9 @@ def _precedence(groups: Sequence[Group], tie_break: str) -> list[int]:
     return [places[group.name] for group in groups]
 
 
-def most_blows(conduct: Conduct, enemies: int) -> int:
-    """That one combatant's own attacks can deal in a turn."""
-    attacks = (*conduct.every_attack, *conduct.special_attacks)
-    return sum(own.times * (min(own.targets or enemies, enemies) if own.reach == AREA else 1) for own in attacks)
-
-
 def _check_sizes(encounter: Encounter, sides: Sequence[Sequence[Group]]) -> None:
     sizes = [sum(group.sheet.count for group in groups) for groups in sides]
     check_count(sum(sizes))
-    blows = 0
     for side, groups in enumerate(sides):
         if not head_count(groups) and not (side == FOES and encounter.hazard):
             problem = f"It needs a count of 1 or more, under a heading like [{SIDES[side]}.Name]."
@@ -93,10 +84,6 @@ def _check_sizes(encounter: Encounter, sides: Sequence[Sequence[Group]]) -> None
         names = Counter(name for group in groups for name in group.member_names)
         if len(names) < sizes[side]:
             raise InputError(f"two combatants are called {names.most_common(1)[0][0]!r}. Rename one.", SIDES[side])
-        blows += sum(group.sheet.count * most_blows(group.sheet.conduct, sizes[1 - side]) for group in groups)
-    if blows > limits.BLOWS:
-        problem = f"one round could have {blows:,} blows, and the limit is {limits.BLOWS:,}"
-        raise InputError(f"{problem}. Use fewer combatants, attacks or areas.")
 
 
 def _aimed_at(conduct: Conduct, enemies: Sequence[Group]) -> Conduct:
