@@ -54,8 +54,9 @@ class Aim:
     def _cells_in(self, rows: Ints, lanes: Ints | None) -> Ints:
         """His places in a flattened stat."""
         if self._cells is None:
-            self._cells = self.place.astype(np.intp)
-            self._cells *= rows.shape[1]
+            starts = self.place.astype(np.int32)  # a batch has far fewer cells, and this multiplies faster
+            starts *= rows.shape[1]
+            self._cells = starts.astype(np.intp)
             self._cells += counting(rows.shape[1]) if lanes is None else lanes
         return self._cells
 

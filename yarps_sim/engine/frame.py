@@ -82,6 +82,7 @@ class Frame:
         self.which: Ints | None = None  # each fight's index in `names`, where the actor differs between fights
         self.writes: dict[Stat, int] = defaultdict(int)  # shared with the frames narrowed from this
         self.counted: tuple[Any, Any] = (None, None)  # the flags last counted, and their count up to each member
+        self.tested: tuple[Any, int] = (None, 0)  # the mask of the block last entered, and how many fights it has
         self.held_back: Ints | None = None  # losses to a bundle, which the next step will write with its own
         self.label = ""  # names the passes of the loops that are running, for their dice
 
@@ -146,6 +147,8 @@ class Frame:
 
     def total(self, amounts: Ints, span: tuple[int, int]) -> Any:
         """The sum over all fights, or such a sum for each row. `span` has the least and the most of any amount."""
+        if amounts is self.tested[0]:
+            return self.tested[1]
         if span == (0, 1) and amounts.shape == (self.size,):
             return int(np.count_nonzero(amounts))
         if not amounts.ndim or amounts.shape[-1] != self.size:

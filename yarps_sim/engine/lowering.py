@@ -151,7 +151,8 @@ class _Lowering:
         cost = self.pruned.costs[block]
         moving = sum(TAKE * max(1, rows) for _, rows in inputs) + PUT * len(outputs)
         # Narrowing pays if the block counts in less than this share of a whole frame, or of a narrowed one.
-        shares = [(usual - 0.5) / (cost.narrowed + moving) for usual in (cost.whole, cost.narrowed)]
+        # The two constants allow for finding the lanes and for the calls, and were measured.
+        shares = [0.75 * (usual - 0.5) / (cost.narrowed + moving) for usual in (cost.whole, cost.narrowed)]
         results = [(self.slot[value], np.zeros((), kind_of(value))) for value in outputs]
         return [_tested(mask, body, [slot for slot, _ in inputs], results, shares)]
 
@@ -188,6 +189,8 @@ def _tested(
             for slot, zero in results:
                 registers[slot] = zero
         elif size < FEW_LANES or count >= flags.size * min(1, shares[frame.lanes is not None]) or not frame.can_narrow:
+            if flags.size == size:
+                frame.tested = (flags, int(count))
             for step in body:
                 step(registers, frame)
         else:

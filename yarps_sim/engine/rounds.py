@@ -18,6 +18,7 @@ from yarps_sim.fighting.combat import FOES, PARTY, UNRESOLVED
 STRAGGLERS = 6_000  # a batch with fewer fights left waits to join others, since calls then cost more than work
 MIX_BELOW = 6_000  # with fewer fights than this, both sides of the coin are played in one batch
 DROP_FROM = 1_000  # in a smaller batch, fights that are over are not worth dropping
+ROUNDS_SPARED = 1.4  # of work, by dropping a fight that is over; the dice of the rest then cost more
 AFTERWARDS = -1  # the round that names the dice after a fight, so that they do not depend on its length
 
 
@@ -107,9 +108,8 @@ class RoundLoop:
         if going == field.size or field.size < DROP_FROM:
             return False
         moving = TAKE * (3 + sum(len(rows) for rows in field.state.values()))
-        return (
-            5 * going < field.size or 2 * (field.size - going) * self.program.nanoseconds_a_round > field.size * moving
-        )
+        spared = ROUNDS_SPARED * (field.size - going) * self.program.nanoseconds_a_round
+        return 5 * going < field.size or spared > field.size * moving
 
     def _play_round(self, field: Field, number: int) -> None:
         frame = Frame(self.context, field.state, field.seats, number)
