@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 from yarps_sim.base.errors import InputError, shown
@@ -36,8 +37,11 @@ def find(name: str, known: Iterable[str]) -> str | None:
     return next((candidate for candidate in known if fold(candidate) == folded), None)
 
 
+MOST_COMPARED = 20_000  # names, for a hint: a roster can have so many that it would take seconds
+
+
 def nearest(name: str, known: Iterable[str]) -> str | None:
-    by_fold = {fold(candidate): candidate for candidate in known}
+    by_fold = {fold(candidate): candidate for candidate in islice(known, MOST_COMPARED)}
     close = difflib.get_close_matches(fold(name[:80]), by_fold, n=1, cutoff=0.6)
     return by_fold[close[0]] if close else None
 
