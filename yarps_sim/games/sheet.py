@@ -65,8 +65,6 @@ class Sheet:
     def placing(self) -> list[str]:
         """Where he stands, and when he comes and goes."""
         conduct, words = self.conduct, []
-        if conduct.rolled_count:
-            words.append(f"{conduct.rolled_count} of them")
         if conduct.back:
             words.append("in the back line")
         if conduct.flies:
