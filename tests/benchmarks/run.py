@@ -14,6 +14,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import baselines
 import numpy as np
+from functions import functions
 from page import page
 from refusals import refusals
 from workloads import HEROES, OGRE, ORC, WORKLOADS, each, eldritch, fighter, hero, yarps
@@ -308,12 +309,14 @@ def commands():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (engine, scaling, features, dice, analyses, commands, page, refusals)}
+    every = (engine, scaling, features, dice, analyses, commands, functions, page, refusals)
+    parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of: {', '.join(parts)}")
     parser.add_argument("--yardstick", type=Path, default=SHARED / "yardstick", help="the C loop's folder")
     parser.add_argument("--d20", help="a Python that has d20, whose parser cannot be installed beside ours")
     OPTIONS = parser.parse_args()
     for name in OPTIONS.parts or parts:
-        print(f"\n| {name.title()} | Measured | Target |\n|---|---|---|")
+        if parts[name] not in (page, functions):  # these have columns of their own
+            print(f"\n| {name.title()} | Measured | Target |\n|---|---|---|")
         parts[name]()

@@ -13,6 +13,7 @@ from yarps_sim.base.errors import InputError, shown
 Table = dict[str, Any]
 SPELLINGS = {"armor": "armour", "defense": "defence", "honor": "honour", "imposable": "impossible"}
 MINUS_SIGNS = str.maketrans(dict.fromkeys("\u2212\u2013\u2014\u2011\u2010", "-"))
+MOST_COMPARED = 20_000  # names, for a hint: a roster can have so many that it would take seconds
 _SEPARATOR = re.compile(r"[\s_]+|(?<=[^\W\d])-(?=[^\W\d])")
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -35,9 +36,6 @@ def printable(text: str) -> str:
 def find(name: str, known: Iterable[str]) -> str | None:
     folded = fold(name)
     return next((candidate for candidate in known if fold(candidate) == folded), None)
-
-
-MOST_COMPARED = 20_000  # names, for a hint: a roster can have so many that it would take seconds
 
 
 def nearest(name: str, known: Iterable[str]) -> str | None:

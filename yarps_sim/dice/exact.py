@@ -198,7 +198,8 @@ class _Solver:
         wanted = pool.keep.kept(rolled)
         self.spend(100 * len(items) * sum(roll.values.size for roll, _ in items))
         step = -1 if pool.keep.highest else 1
-        values = np.unique(np.concatenate([roll.values for roll, _ in items]))[::step]
+        # A plain `np.unique` imports `numpy.ma`, which takes longer than most rolls.
+        values = np.unique(np.concatenate([roll.values for roll, _ in items]), return_counts=True)[0][::step]
         chances = np.zeros((len(items), values.size))
         for row, (roll, _) in zip(chances, items, strict=True):
             row[::step][values[::step].searchsorted(roll.values)] = roll.chances
