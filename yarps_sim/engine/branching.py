@@ -114,8 +114,9 @@ class Branches(Frame):
             return float(spread(amounts, self.size).astype(np.float64) @ self.chances)
         return np.bincount(self.origins, amounts * self.chances, self.states)
 
-    def counts_above_zero(self, values: Ints, span: int) -> dict[int, Any]:
-        return self.totals_by(values, values != 0, span)
+    def count_values(self, values: Ints, mask: Ints, span: int) -> dict[int, Any]:
+        """Subtracting chances would leave a rounding error, even where 0 cannot come up."""
+        return self.totals_by(values, values != 0, span) | {0: self.total(mask * (values == 0), (0, 1))}
 
     def totals_by(self, keys: Ints, amounts: Ints, span: int) -> dict[int, Any]:
         keys, amounts = spread(keys, self.size), spread(amounts, self.size)

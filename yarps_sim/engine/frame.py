@@ -12,7 +12,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from yarps_sim.base.arrays import Ints, spread, totals
+from yarps_sim.base.arrays import BYTE, Ints, spread, totals
 from yarps_sim.engine.aims import Aim, in_lanes
 from yarps_sim.engine.draws import Draws, Seats
 from yarps_sim.engine.rollers import DiceByPlace, dice_by_place
@@ -24,6 +24,7 @@ from yarps_sim.fighting.who import CROWD
 State = dict[Stat, Ints]
 Registers = list[Any]
 FEW = 512  # with fewer fights than this, the time goes on calling numpy and not on its work
+FEW_VALUES = 12  # up to so many different values, it is quicker to count each by itself
 
 
 @dataclass(frozen=True)
@@ -157,11 +158,21 @@ class Frame:
             return [int(np.count_nonzero(row)) for row in amounts]
         return totals(amounts, *span).tolist()
 
-    def counts_above_zero(self, values: Ints, span: int) -> dict[int, Any]:
-        """How often each value above 0 comes up. No value is below 0, or as high as `span`."""
-        if span > 256 or values.shape != (self.size,) or self.size > 4096:
-            return self.totals_by(values, values != 0, span)
-        return {value: count for value, count in enumerate(np.bincount(values).tolist()) if value and count}
+    def count_values(self, values: Ints, mask: Ints, span: int) -> dict[int, Any]:
+        """How often each value comes up where the mask is 1. No value is below 0, or as high as `span`.
+
+        The values are 0 wherever the mask is. So the zeros that count are the mask's total, less all other values.
+        """
+        if span == 2:
+            counts = {1: self.total(values, (0, 1))}
+        elif span <= FEW_VALUES:
+            counts = {value: self.total(np.equal(values, value).view(BYTE), (0, 1)) for value in range(1, span)}
+        elif span > 256 or values.shape != (self.size,) or self.size > 4096:
+            counts = self.totals_by(values, values != 0, span)
+        else:
+            counts = {value: count for value, count in enumerate(np.bincount(values).tolist()) if value and count}
+        counts[0] = self.total(mask, (0, 1)) - sum(counts.values())
+        return counts
 
     def totals_by(self, keys: Ints, amounts: Ints, span: int) -> dict[int, Any]:
         """The sum of the amounts under each key. No key is below 0, or as high as `span`."""

@@ -116,7 +116,7 @@ class _Lowering:
     def _step(self, step: Step, following: Step | Block | None) -> Operation:
         now = self.born[step]
         arguments = list(map(self._register, self.pruned.arguments(step)))
-        slots = Slots(step, -1, arguments, self._holding, self.bundles, self.pruned.follows_rolls)
+        slots = Slots(step, -1, arguments, self._holding, self.bundles)
         self._release(now)
         if step.op in RANDOM and self.pruned.follows_rolls:
             slots.live = [slot for value, slot in self.slot.items() if self.last_use.get(value, 0) > now]

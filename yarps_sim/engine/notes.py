@@ -2,13 +2,11 @@
 
 import numpy as np
 
-from yarps_sim.base.arrays import BYTE, Ints
+from yarps_sim.base.arrays import Ints
 from yarps_sim.engine.aims import Aim, in_lanes
 from yarps_sim.engine.frame import Frame, Heard, Registers
 from yarps_sim.engine.slots import Operation, Slots, doing
 from yarps_sim.fighting.values import Value, bounds
-
-FEW_VALUES = 12  # up to so many different values, it is quicker to count each by itself
 
 
 def note(slots: Slots) -> Operation:
@@ -40,9 +38,8 @@ def note(slots: Slots) -> Operation:
 
 
 def histogram(slots: Slots) -> Operation:
-    """The values are 0 wherever the mask is 0. So the zeros that count are the mask's total, less all other values."""
     (kind, *rest), side = slots.step.data
-    span, is_solved = bounds(slots.step.args[1])[1] + 1, slots.is_solved
+    span = bounds(slots.step.args[1])[1] + 1
 
     def count(frame: Frame, mask: Ints, values: Ints, place: Ints) -> None:
         if place.ndim:
@@ -50,18 +47,8 @@ def histogram(slots: Slots) -> Operation:
             for key, total in frame.totals_by(values + place.astype(np.int64) * span, mask, span * members).items():
                 frame.tally[kind, side, key // span, *rest, key % span] += total
             return
-        if span == 2:
-            counts = {1: frame.total(values, (0, 1))}
-        elif span <= FEW_VALUES:
-            counts = {value: frame.total(np.equal(values, value).view(BYTE), (0, 1)) for value in range(1, span)}
-        else:
-            counts = frame.counts_above_zero(values, span)
-        if is_solved:  # subtracting chances would leave a rounding error, even where 0 cannot come up
-            counts[0] = frame.total(mask * (values == 0), (0, 1))
-        else:
-            counts[0] = frame.total(mask, (0, 1)) - sum(counts.values())
         start, tally = (kind, *rest) if side is None else (kind, side, int(place), *rest), frame.tally
-        for value, total in counts.items():
+        for value, total in frame.count_values(values, mask, span).items():
             tally[*start, value] += total
 
     return doing(slots, count)

@@ -35,7 +35,6 @@ class Slots:
     args: list[int]
     holding: Callable[[Any], int]  # gives a register that holds this from the start
     bundles: Bundles
-    is_solved: bool  # whether the program is for the exact solver
     live: Sequence[int] = ()  # for a roll in the solver: the registers that are still needed after it
     copy: bool = False  # for a read: whether the stat is written while the value is still needed
     is_held_back: bool = False  # for a write: whether the next step writes to the same word of the same member

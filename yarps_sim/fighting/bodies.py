@@ -6,10 +6,10 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import cast
 
 from yarps_sim.fighting.blow import Blow
-from yarps_sim.fighting.combat import GONE, PARTY, SIDES, WAITING, Conduct
+from yarps_sim.fighting.combat import GONE, PARTY, SIDES
 from yarps_sim.fighting.mechanics import Mechanics, Scene
 from yarps_sim.fighting.trace import Variable
-from yarps_sim.fighting.values import Number, equals, is_always, maximum, minimum, negation, where
+from yarps_sim.fighting.values import Number, is_always, maximum, minimum, negation, where
 from yarps_sim.fighting.who import Stage, Who
 
 
@@ -173,14 +173,6 @@ class Bodies(ABC):
         with who.if_standing():
             who.set("away", GONE)
             self.mechanics.stops_acting(self.scene, who)
-
-    def count_away(self, side: int, state: int) -> Number:
-        """How many of a side, the conjured aside, are WAITING or ABSENT."""
-
-        def can_be(conduct: Conduct) -> bool:
-            return not conduct.conjured and (conduct.arrives > 1 if state == WAITING else bool(conduct.rolled_count))
-
-        return self.stage.count(side, lambda who: who.by_conduct(can_be) & equals(who["away"], state))
 
     def is_own(self, who: Who) -> Number:
         """The conjured count towards no side's figures."""

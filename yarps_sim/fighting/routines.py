@@ -24,7 +24,7 @@ def _can_fight(scene: Fight, side: int) -> Number:
     """A side is not beaten while someone stands, or is still to arrive."""
     if not scene.shape.size(side):
         return 0
-    return (scene.stage.heads(side) > 0) | (scene.count_away(side, WAITING) > 0)
+    return (scene.stage.heads(side) > 0) | (scene.stage.count(side, lambda who: who.is_still_to_arrive) > 0)
 
 
 def _goes_on(scene: Fight, *sides: int) -> Number:
@@ -252,7 +252,9 @@ def _retreats(scene: Fight, side: int) -> Number:
     share, size = scene.shape.retreat[side], sum(group.count for group in _own(scene.shape.groups[side]))
     if not share:
         return 0
-    arrived = size - scene.count_away(side, WAITING) - scene.count_away(side, ABSENT)
+    waiting = scene.stage.count(side, lambda who: who.is_still_to_arrive)
+    absent = scene.stage.count(side, lambda who: who.is_absent & scene.is_own(who))
+    arrived = size - waiting - absent
     limit = select([max(1, math.ceil(share * count - 1e-9)) for count in range(size + 1)], arrived)
     return scene.stage.count(side, lambda who: who.down & scene.is_own(who)) >= limit
 

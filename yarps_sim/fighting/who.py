@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from yarps_sim.base import limits
-from yarps_sim.fighting.combat import ABSENT, SIDES, Cohort, Conduct, Group, Shape
+from yarps_sim.fighting.combat import ABSENT, SIDES, WAITING, Cohort, Conduct, Group, Shape
 from yarps_sim.fighting.knowledge import Knowledge, Stat, ceiling_over
 from yarps_sim.fighting.trace import Trace
 from yarps_sim.fighting.values import (
@@ -269,6 +269,12 @@ class Who:
         """Whether his group's rolled count left him out of this fight."""
         can_be = self.by_conduct(lambda conduct: bool(conduct.rolled_count))
         return 0 if is_always(can_be, 0) else equals(self["away"], ABSENT) & can_be
+
+    @property
+    def is_still_to_arrive(self) -> Number:
+        """The conjured wait too, but may never be called."""
+        comes_late = self.by_conduct(lambda conduct: conduct.arrives > 1 and not conduct.conjured)
+        return comes_late & equals(self["away"], WAITING)
 
     @contextmanager
     def if_standing(self, also: Number = 1) -> Iterator[None]:
