@@ -4,14 +4,13 @@ import json
 import posixpath
 from collections.abc import Callable
 from functools import cache, reduce
-from typing import Any
 
 from yarps_sim.app import tables
 from yarps_sim.app.draft import MOST_BYTES, OTHER_FILES, Draft, Origin, check_rows, check_shape, checked
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.merging import merge
-from yarps_sim.base.names import Table, find, fold, get, unknown
+from yarps_sim.base.names import Table, as_list, find, fold, get, unknown
 from yarps_sim.games.game import game_called
 from yarps_sim.games.model import as_table, known_keys
 from yarps_sim.scenarios.files import bundled
@@ -35,10 +34,6 @@ def check_size(data: bytes, name: str) -> bytes:
 def own_keys(text: str, name: str) -> Table:
     """One file's keys, as they will be after a trip through JSON."""
     return known_keys(json.loads(json.dumps(parse_toml(text.removeprefix("\ufeff"), name), default=str)), KEYS)
-
-
-def _as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
 
 
 def _fetch(name: object, beside: str, suffix: str, read: Reader) -> tuple[str, bytes]:
@@ -68,7 +63,7 @@ def _layers(name: str, text: str, read: Reader, opened: list[str]) -> list[tuple
     if len(opened) > limits.FILES:
         raise InputError(f"{name} includes itself, or more than {limits.FILES} files are included.")
     own, layers = own_keys(text, name), []
-    for included in _as_list(own.get("include", [])):
+    for included in as_list(own.get("include", [])):
         path, data = _fetch(included, name, ".toml", read)
         layers += _layers(path, _text(data, path), read, opened)
     return [*layers, (name, own)]
@@ -82,7 +77,7 @@ def _rows(layers: list[tuple[str, Table]], read: Reader) -> Table:
         raise InputError("these files are for different games.")
     rows: dict[str, tuple[str, Table]] = {}
     for name, own in layers:
-        if len(rosters := _as_list(own.get("rosters", []))) > limits.FILES:
+        if len(rosters := as_list(own.get("rosters", []))) > limits.FILES:
             raise InputError(f"a scenario is limited to {limits.FILES} files.")
         for roster in rosters:
             path, data = _fetch(get(roster, "file") if isinstance(roster, dict) else roster, name, ".csv", read)
@@ -136,7 +131,7 @@ def open_chosen(files: dict[str, bytes], read: Reader) -> Draft:
     included = {
         posixpath.basename(str(other).replace("\\", "/"))
         for name in names
-        for other in _as_list(own_keys(_text(check_size(files[name], name), name), name).get("include", []))
+        for other in as_list(own_keys(_text(check_size(files[name], name), name), name).get("include", []))
     }
     tops = [name for name in names if name not in included] or names[:1]  # files in a circle are refused later
     if len(tops) > 1:

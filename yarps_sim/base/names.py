@@ -72,6 +72,11 @@ def choose(what: str, name: object, known: Iterable[str]) -> str:
     return found
 
 
+def as_list(value: Any) -> list[Any]:
+    """One item may be given without a list round it."""
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
 def get(table: Mapping[str, Any], name: str, default: Any = None) -> Any:
     key = name if name in table else find(name, table)
     return default if key is None else table[key]

@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, PlainValidator
 
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, shown
-from yarps_sim.base.names import find, fold, printable
+from yarps_sim.base.names import as_list, find, fold, printable
 from yarps_sim.dice.expression import Dice
 from yarps_sim.fighting.combat import TACTICS
 from yarps_sim.fighting.script import Script, read_condition
@@ -53,7 +53,7 @@ def highest(amount: int | Dice) -> int:
 def _read_target(value: object) -> tuple[str, ...]:
     if isinstance(value, str):
         value = value.split(";")
-    items = value if isinstance(value, list | tuple) else [value]
+    items = as_list(value)
     if not 0 < len(items) <= limits.COMBATANTS:
         raise InputError(f"give a tactic ({', '.join(TACTICS)}), a name, or a list of names.")
     target = tuple(find(text, TACTICS) or text for text in map(read_text, items))

@@ -16,7 +16,7 @@ from pydantic import PlainValidator
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.merging import FIRST_SETTING, merge, name_first_setting
-from yarps_sim.base.names import Table, find, fold, unknown
+from yarps_sim.base.names import Table, as_list, find, fold, unknown
 from yarps_sim.dice.expression import Dice
 from yarps_sim.fighting.checking import RESERVED
 from yarps_sim.fighting.script import EVENTS, read_script
@@ -156,7 +156,7 @@ def names_in_cell(text: str) -> list[str]:
 def _mentions(written: object) -> list[tuple[str, object]]:
     """Each trait's name, with what is said of it."""
     mentions: list[tuple[str, object]] = []
-    for item in written if isinstance(written, list | tuple) else [written]:
+    for item in as_list(written):
         if isinstance(item, str):
             mentions += [(name, True) for name in names_in_cell(item)]
         elif isinstance(item, Mapping):

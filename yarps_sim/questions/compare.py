@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Unpack, overload
 
 from yarps_sim.base.errors import InputError
-from yarps_sim.base.names import fold
+from yarps_sim.base.names import as_list, fold
 from yarps_sim.fighting.script import Script
 from yarps_sim.questions.compare_result import SHOWN, Comparison, Comparisons, Variant, gap_text
 from yarps_sim.questions.fight_result import FightResult
@@ -95,7 +95,7 @@ def _again(
     It gets more runs only while a direction is in doubt.
     `usual` keeps the comparison without any reading, for each number of runs.
     """
-    scenario = main.baseline.scenario.set(other.changes)
+    scenario = other.scenarios[0]
     versions = _versions(scenario, variants)
     sizes: Sequence[int | None] = [None]
     if main.baseline.runs or not work.solvers([own.plan for own in versions]):
@@ -184,7 +184,7 @@ def compare(
     """
     named = read_variants(variants, MOST_VARIANTS)
     several = isinstance(scenario, list | tuple)
-    sources = scenario if isinstance(scenario, list | tuple) else [scenario]
+    sources = as_list(scenario)
     if not 0 < len(sources) <= MOST_SCENARIOS:
         raise InputError(f"give from 1 to {MOST_SCENARIOS:,} scenarios to compare in.")
     with Work(**options) as work:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from yarps_sim.base.errors import InputError, at
-from yarps_sim.base.names import choose, fold
+from yarps_sim.base.names import as_list, choose, fold
 from yarps_sim.fighting.combat import PARTY
 from yarps_sim.games.rules import LABELS
 from yarps_sim.questions.course import NOT_OF_A_SERIES, OF_A_MEMBER, OF_THE_FIGHT, is_of_the_course, member_called
@@ -91,7 +91,7 @@ def prepare_for(measures: Sequence[str], work: Work) -> None:
 
 
 def read_goals(goal: Goal, scenario: Scenario) -> Goals:
-    given = goal if isinstance(goal, list | tuple) else [goal]
+    given = as_list(goal)
     texts = [part.strip() for text in given for part in str(text).split(",")]
     limits, levels = list[Condition](), list[Condition]()
     with at("goal"):

@@ -8,7 +8,7 @@ from typing import Any, Unpack
 
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, RunError, at
-from yarps_sim.base.names import Table, fold
+from yarps_sim.base.names import Table, as_list, fold
 from yarps_sim.questions.goals import MOST_GOALS, Goal, Goals, prepare_for, read_goals, read_measure
 from yarps_sim.questions.playing import play_each
 from yarps_sim.questions.sweep_result import Cell, Sweep
@@ -65,7 +65,7 @@ def _check_values(base: Scenario, axes: dict[str, list[Any]]) -> None:
 
 
 def _read_measures(measures: object, first: Scenario, last: Scenario) -> list[str]:
-    texts = measures if isinstance(measures, list | tuple) else [measures]
+    texts = as_list(measures)
     names = [part.strip() for text in texts for part in str(text).split(",")]
     with at("measures"):
         if len(names) > MOST_GOALS:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Unpack, overload
 
 from yarps_sim.base.errors import InputError
-from yarps_sim.base.names import fold, unknown
+from yarps_sim.base.names import as_list, fold, unknown
 from yarps_sim.questions.fight_result import FightResult
 from yarps_sim.questions.playing import play_paired
 from yarps_sim.questions.readings import Reading, Readings, alternatives
@@ -179,7 +179,7 @@ def weights(
 ) -> Weighing:
     """In one scenario, or over a list of them. A group buys for all its members, and prices are for one of them."""
     several = isinstance(scenario, list | tuple)
-    sources = scenario if isinstance(scenario, list | tuple) else [scenario]
+    sources = as_list(scenario)
     if not 0 < len(sources) <= MOST_SCENARIOS:
         raise InputError(f"give from 1 to {MOST_SCENARIOS} scenarios.")
     with Work(**options) as work:

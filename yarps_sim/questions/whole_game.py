@@ -5,7 +5,7 @@ from typing import Any
 
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.merging import merge
-from yarps_sim.base.names import Table
+from yarps_sim.base.names import Table, as_list
 from yarps_sim.fighting.combat import Plan
 from yarps_sim.games.game import Game
 from yarps_sim.games.model import read_whole
@@ -41,7 +41,7 @@ def runs_for_each(work: Work, usual: int) -> int:
 def read_kept(keep: Keep, gear: Table) -> Table:
     """The entry that every build starts from."""
     if not isinstance(keep, Mapping):
-        texts = keep if isinstance(keep, list | tuple) else [keep]
+        texts = as_list(keep)
         with at("keep"):
             keep = read_settings([str(text) for text in texts if text is not None])
     for path, value in keep.items():

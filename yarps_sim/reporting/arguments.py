@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from yarps_sim.base.errors import InputError, at, shown
-from yarps_sim.base.names import Table, find, fold, get, unknown
+from yarps_sim.base.names import Table, as_list, find, fold, get, unknown
 from yarps_sim.games.game import game_called
 from yarps_sim.games.model import as_table, known_keys, read_switch
 from yarps_sim.questions.variants import named_variants
@@ -16,7 +16,6 @@ from yarps_sim.reporting.inputs import (
     NAMING_SCENARIOS,
     SHARED,
     Inputs,
-    as_list,
     as_paths,
     followed_by,
     scenario_in,

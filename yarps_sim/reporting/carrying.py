@@ -1,13 +1,12 @@
 """Carrying the text and claims of another release's study over to today's figures."""
 
 from yarps_sim.base.errors import InputError
-from yarps_sim.base.names import Table, find, fold, get
+from yarps_sim.base.names import Table, as_list, find, fold, get
 from yarps_sim.games.rules import LABELS
 from yarps_sim.reporting.claims import holds, is_number
 from yarps_sim.reporting.corrections import Correction
 from yarps_sim.reporting.figures import GONE, Corrections, is_simulated, widening
 from yarps_sim.reporting.findings import Findings, Superseded
-from yarps_sim.reporting.inputs import as_list
 from yarps_sim.reporting.lookup import look_up
 from yarps_sim.reporting.stars import each_claim, names_in, pieces, with_name
 from yarps_sim.reporting.study import Section, figures_for

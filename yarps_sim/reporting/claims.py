@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from yarps_sim.base.errors import InputError, at, shown
-from yarps_sim.base.names import Table, choose, fold, get
+from yarps_sim.base.names import Table, as_list, choose, fold, get
 from yarps_sim.games.rules import LABELS
-from yarps_sim.reporting.inputs import as_list
 from yarps_sim.reporting.lookup import look_up
 from yarps_sim.reporting.stars import each_claim
 from yarps_sim.reporting.telling import HUNDREDTHS, told, unit_of

@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from yarps_sim.base.names import Table, fold
+from yarps_sim.base.names import Table, as_list, fold
 from yarps_sim.games.released import MISREAD
 from yarps_sim.questions.weights import find_group
 from yarps_sim.reporting.arguments import OWN_KEYS
-from yarps_sim.reporting.inputs import as_list, as_paths
+from yarps_sim.reporting.inputs import as_paths
 from yarps_sim.reporting.lookup import estimates
 from yarps_sim.reporting.stamp import Stamp
 from yarps_sim.reporting.study import Question, Section

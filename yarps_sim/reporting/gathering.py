@@ -10,7 +10,7 @@ from typing import Any
 
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.merging import merge
-from yarps_sim.base.names import Table, find, fold, get
+from yarps_sim.base.names import Table, as_list, find, fold, get
 from yarps_sim.games.model import as_table, known_keys
 from yarps_sim.reporting.commands import takes_readings
 from yarps_sim.reporting.inputs import (
@@ -21,7 +21,6 @@ from yarps_sim.reporting.inputs import (
     STUDY,
     STUDY_KEYS,
     Inputs,
-    as_list,
     followed_by,
 )
 from yarps_sim.scenarios.files import locate, read_text

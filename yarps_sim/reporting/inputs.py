@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from yarps_sim.base.errors import InputError, shown
-from yarps_sim.base.names import Table, fold
+from yarps_sim.base.names import Table, as_list, fold
 from yarps_sim.games.model import as_table
 from yarps_sim.scenarios.encounters import ONLY_PLACING
 from yarps_sim.scenarios.layers import read_layers
@@ -23,10 +23,6 @@ STUDY_KEYS = (
 NAMING_SCENARIOS = ("scenario", "scenarios", "against")
 NAMED_FILE = {"name", "file"}
 Inputs = dict[str, str]
-
-
-def as_list(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, list | tuple) else [value]
 
 
 def _is_whole_combatant(parts: Parts, value: Table, is_new: Callable[[str], bool]) -> bool:

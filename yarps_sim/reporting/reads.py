@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from yarps_sim.base.merging import merge
-from yarps_sim.base.names import Table, fold, get
+from yarps_sim.base.names import Table, as_list, fold, get
 from yarps_sim.games.game import Game
 from yarps_sim.games.model import as_table
 from yarps_sim.games.rulebook import HouseRule
 from yarps_sim.reporting.code import source_of
-from yarps_sim.reporting.inputs import STUDY, Inputs, as_list
+from yarps_sim.reporting.inputs import STUDY, Inputs
 from yarps_sim.results.figures import DangerRows
 from yarps_sim.scenarios.parsing import parse_toml
 from yarps_sim.scenarios.scenario import Scenario

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from yarps_sim.base.errors import InputError, RunError, at
-from yarps_sim.base.names import Table, choose, fold, get
+from yarps_sim.base.names import Table, as_list, choose, fold, get
 from yarps_sim.games.model import as_table, known_keys, read_switch, read_text, read_whole
 from yarps_sim.questions.fight_view import warnings
 from yarps_sim.reporting.arguments import TEXT_KEYS, Arguments
 from yarps_sim.reporting.claims import Claim, claims_in
 from yarps_sim.reporting.commands import function_of
-from yarps_sim.reporting.inputs import STUDY, STUDY_KEYS, Inputs, as_list
+from yarps_sim.reporting.inputs import STUDY, STUDY_KEYS, Inputs
 from yarps_sim.reporting.reads import Reads
 from yarps_sim.reporting.stars import filled
 from yarps_sim.results.result import Result

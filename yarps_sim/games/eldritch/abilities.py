@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from yarps_sim.base.errors import InputError, at, shown
-from yarps_sim.base.names import fold, one_slip, printable, unknown
+from yarps_sim.base.names import as_list, fold, one_slip, printable, unknown
 from yarps_sim.games.eldritch.defence import POOLS
 from yarps_sim.games.model import as_table
 
@@ -201,7 +201,7 @@ def _edit(dice: dict[Path, int], name: str, value: object, known: Mapping[Path, 
 def read_abilities(written: object, known: Mapping[Path, Path]) -> Abilities:
     """A list of chains, in which a table of single abilities changes what came before it."""
     dice: dict[Path, int] = {}
-    items = written if isinstance(written, list | tuple) else [written]
+    items = as_list(written)
     chains = [part for item in items for part in (re.split(r"[;,\n]", item) if isinstance(item, str) else [item])]
     if len(chains) > 200:
         raise InputError("a combatant is limited to 200 chains.")
