@@ -66,6 +66,10 @@ EVERYDAY = [
     "fight boss.toml",
     "fight ambush --readings",
     "fight coven --readings",
+    *(f"fight {name} --readings" for name in ("long-day", "yarps-evening", "evening")),
+    *(f"weights {name}" for name in ("long-day", "yarps-evening", "coven", "evening")),
+    "card evening -o card.html --force",
+    "replay evening --worst",
     "replay ambush --worst",
     "card ambush -o card.html --force",
     "records ambush --runs 10000 -o fights.csv --force",
@@ -81,6 +85,7 @@ EVERYDAY = [
 ]
 COMMANDS = dict.fromkeys(EVERYDAY, 1.5) | {
     "adjust boss.toml --goal any_down<=0.05%": 5,
+    "adjust evening --goal danger=easy": 5,
     "playtest eldritch --variant rules.riposte=true": 15,
     "prices eldritch": 30,
     "report ambush -o a.html --force": 3,
