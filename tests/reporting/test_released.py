@@ -10,6 +10,7 @@ from forgery import restamp, rewrite, stamp_of
 import yarps_sim as ys
 
 OLD = Path(__file__).with_name("released") / "0.1.0"
+SECOND = OLD.with_name("0.2.0")
 
 
 @pytest.fixture(autouse=True)
@@ -134,3 +135,21 @@ def test_an_old_report_that_passes_itself_off_as_new_is_not_verified(tmp_path):
     path = copied("duel.html", tmp_path)
     rewrite(path, "0.1.0", ys.__version__)
     assert not ys.verify(path).verified
+
+
+@pytest.mark.parametrize("name", ["every-command.html", "traits-in-a-day.html", "faults.html"])
+def test_the_reports_of_the_second_release_hold(name):
+    assert ys.verify(SECOND / name, workers=1).problems == []
+
+
+def test_a_forged_figure_of_the_second_release_fails(tmp_path):
+    forged = ["ford.outcomes.party", "gate.outcomes.party", "exact.outcomes.party"]
+
+    def forge(stamp):
+        for name in forged:
+            stamp["figures"][name][0] += 0.15 if stamp["figures"][name][1] else 0.001
+
+    path = Path(shutil.copy(SECOND / "every-command.html", tmp_path))
+    restamp(path, forge)
+    problems = ys.verify(path, workers=1).problems
+    assert [name for name in forged if any(problem.startswith(f"{name} is stated") for problem in problems)] == forged

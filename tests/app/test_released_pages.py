@@ -1,0 +1,54 @@
+"""A link or a stored page of an earlier release opens whole, for good."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+OLD = Path(__file__).with_name("released") / "0.2.0"
+STORED = json.loads((OLD / "storage.json").read_text(encoding="utf-8"))
+
+
+@pytest.fixture
+def returning(gm):
+    """He comes back to the page, and his browser sends what it kept."""
+    gm.state, gm.view = STORED["state"], STORED["view"]
+    return gm.do("show")
+
+
+def check_the_day_is_whole(gm):
+    assert gm.table == json.loads(STORED["state"])["table"]
+    assert gm.draft.dice() == (7, 500)
+    ford, wood, gate = gm.draft.scenario().encounters
+    assert [(group.name, group.sheet.figures["toughness"]) for group in ford.sides[1]] == [
+        ("Orc", 20),
+        ("Bog Lurker", 31),
+    ]
+    assert (wood.name, gate.name) == ("Wood", "Gate")
+    assert "The whole day is" in gm.answer("verdict").text
+
+
+def test_a_shared_link_opens(gm):
+    gm.do("open_link", link="https://example.org/" + (OLD / "link.txt").read_text(encoding="utf-8"))
+    check_the_day_is_whole(gm)
+
+
+def test_a_stored_page_opens_where_he_left_it(returning):
+    check_the_day_is_whole(returning)
+    assert "adjust" in [job["slot"] for job in returning.reply["jobs"]]
+    assert "Bog Lurker" in returning.download()
+
+
+def test_his_own_bestiary_of_each_game_is_kept(returning):
+    assert returning.draft.shelves == json.loads(STORED["state"])["shelves"]
+    assert "Nameless" in returning.click("Build").page.text
+    returning.click("Add Marsh Light (yours)")
+    assert returning.draft.scenario().encounters[0].sides[1][-1].sheet.figures["toughness"] == 7
+    returning.do("new", system="yarps").do("show", picker=["foes"]).click("Add Fox Spirit (yours)")
+    assert returning.table["foes"]["Fox Spirit"]["combat_skill"] == "Great"
+
+
+def test_each_step_that_he_could_undo_opens(gm):
+    for state in STORED["past"]:
+        gm.state, gm.view = state, STORED["view"]
+        assert gm.do("show").table == json.loads(state)["table"]
