@@ -7,7 +7,7 @@ from generate_scripts import Writer
 from yarps_sim.games.game import game_called
 
 RANKS = ["Terrible", "Poor", "Mediocre", "Fair", "Good", "Great", "Superb"]
-TACTICS = ["random", "first", "weakest", "strongest"]
+TACTICS = ["sensible", "random", "first", "weakest", "strongest"]
 EFFECTS = [
     "harm",
     "influence",
@@ -88,8 +88,8 @@ def side(rng, system, names, most, plain=False):
 
 
 def rules(rng, system, plain=False):
-    own = some(rng, 0.3, initiative_ties=["sides", "party", "foes"]) | {"max_rounds": rng.choice([3, 12, 25])}
-    own |= some(rng, 0.2, tie_break=["listed"])
+    own = some(rng, 0.3, initiative_ties=["spread", "party", "foes"]) | {"max_rounds": rng.choice([3, 12, 25])}
+    own |= some(rng, 0.2, tie_break=["listed"], party_target=["random"], foes_target=["sensible"])
     if system == "yarps":
         own |= some(rng, 0.15, part_way=["none"])
         own |= some(

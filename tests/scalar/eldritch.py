@@ -151,7 +151,7 @@ class Eldritch(Fight):
         if not attack:
             return False
         with self.about("" if attack.key == "attack" else f"/{attack.key}"):
-            target = self.pick(self.in_reach(me, attack), me.conduct.target)
+            target = self.pick(self.in_reach(me, attack), self.target_of(me, attack))
         if not target or not target.sheet.unarmed or target.disarmed:
             return False
         self.engage(me, target, attack)
@@ -244,7 +244,9 @@ class Eldritch(Fight):
             for enemy in self.sides[1 - me.side]:
                 enemy.under.pop("obscure", None)
         else:
-            tactic = me.conduct.target if effect in RESISTED else ["first" if effect == "conjure" else "weakest"]
+            tactic = ["first" if effect == "conjure" else "weakest"]
+            if effect in RESISTED:
+                tactic = self.target_of(me, spell.attack)
             for target in self.several(options, tactic, spell.attack.targets or 1):
                 if effect not in RESISTED or self.gets_through(me, target, spell, power):
                     self.take_effect(me, target, spell, power)

@@ -10,9 +10,10 @@ from types import SimpleNamespace
 from scalar.scripts import Blow, Run
 from yarps_sim.base.names import fold
 from yarps_sim.games.model import read_rest
+from yarps_sim.scenarios.targets import Aiming, targetings
 
 SIDES = ("party", "foes")
-TACTICS = ("random", "first", "weakest", "strongest", "best")
+TACTICS = ("sensible", "random", "first", "weakest", "strongest", "best")
 EVENT_DEPTH = 3
 ANY_MELEE = SimpleNamespace(reach="melee")
 
@@ -56,6 +57,8 @@ class Fight:
         self.heads_before_area, self.melee_against = None, [0, 0]
         self.sides = [self.muster(side, groups) for side, groups in enumerate(encounter.sides)]
         self.everyone = self.sides[0] + self.sides[1]
+        self.targeting = targetings(encounter, ruleset)
+        self.aiming = [Aiming(encounter, side, ruleset, ()) for side in (0, 1)]
         for one in self.everyone:
             self.equip(one, is_fresh=before is None or one.side == 1)
         for side in self.sides:
@@ -306,8 +309,28 @@ class Fight:
             return one.listed, one.number
         return -one.rank if backwards else one.rank, one.number
 
+    def target_of(self, me, attack=None):
+        """A sensible attacker's is a function that sorts his enemies. Menace is judged beforehand, like a sheet."""
+        target = [*me.conduct.target]
+        if not target or target[-1] not in TACTICS:
+            target.append(getattr(self.rules, f"{SIDES[me.side]}_target"))
+        picks = self.targeting[me.side].get(me.name)
+        if target[-1] != "sensible" or not picks:
+            return target
+        unhurt = self.aiming[me.side].passed_over(me.sheet, attack) if attack else ()
+
+        def place_in_order(one):
+            named = [number for number, name in enumerate(target[:-1]) if one.is_called(name)]
+            tier = next(number for number, names in enumerate(picks.tiers) if one.name in names)
+            rank = (0, named[0]) if named else (1 + (one.name in unhurt), tier)
+            return rank, one.has[self.LIFE], picks.tiers[tier].index(one.name), one.number
+
+        return place_in_order
+
     def pick(self, options, target):
         """None if there is nobody to pick."""
+        if callable(target):
+            return min(options, key=target, default=None)
         for name in target:
             if name not in TACTICS and (meant := [one for one in options if one.is_called(name)]):
                 return meant[self.below(len(meant), f"target {name}")]
@@ -424,7 +447,7 @@ class Fight:
         if attack.reach == "area" and not target:
             self.area(me, attack)
             return
-        target = target or self.pick(self.in_reach(me, attack), me.conduct.target)
+        target = target or self.pick(self.in_reach(me, attack), self.target_of(me, attack))
         if not target:
             return
         warning = self.blow(me, attack)
@@ -440,7 +463,7 @@ class Fight:
         roll, enemies, outer = self.attack_roll(me, attack), self.sides[1 - me.side], self.heads_before_area
         self.heads_before_area = [self.heads(0), self.heads(1)]
         if attack.targets and attack.targets < len(enemies):
-            caught = self.several(lambda: self.standing(1 - me.side), me.conduct.target, attack.targets)
+            caught = self.several(lambda: self.standing(1 - me.side), self.target_of(me, attack), attack.targets)
         else:
             caught = filter(self.stands, self.in_turn(enemies))
         for target in caught:

@@ -69,7 +69,7 @@ class Run:
         with fight.about(position(node)):
             if word == "weakest_ally":
                 return fight.pick(fight.standing(self.me.side), ["weakest"])
-            return fight.pick(fight.standing(1 - self.me.side), self.me.conduct.target)
+            return fight.pick(fight.standing(1 - self.me.side), fight.target_of(self.me))
 
     def each(self, node):
         fight, named = self.fight, self.named(node)

@@ -24,6 +24,7 @@ from yarps_sim.questions.goals import KEPT
 from yarps_sim.questions.playing import play_one
 from yarps_sim.questions.replay import replay
 from yarps_sim.questions.rules import changed_rules_in_words
+from yarps_sim.questions.target_words import how_they_pick
 from yarps_sim.results.document import Lines
 from yarps_sim.results.result import footer
 from yarps_sim.running.work import Work, usual_runs
@@ -120,7 +121,7 @@ def verdict(draft: Draft, look: int | None) -> dict[str, str]:
             reason=fight_view.verdict(result),
             warnings=map(without_paths, warnings),
             heroes=[(group.label, group.chances) for group in fight_view.group_risks(result) if group.side == "party"],
-            lines=filter(None, [*fight_view.summary(result), result.worst_case]),
+            lines=filter(None, [*fight_view.summary(result), *how_they_pick(result.scenario), result.worst_case]),
             notes=[] if is_rough else list(map(without_paths, _notes(result))),
             is_rough=is_rough,
             source=footer(result.runs, result.seed),

@@ -184,12 +184,6 @@ def encounter_name(seed: int, fight: int, encounter: int) -> str:
     return f"{seed}/{fight // STRETCH}/{encounter}"
 
 
-def candidate_of(numbers: Ints, candidates: int) -> Ints:
-    """Shares fights out between so many candidates. Each gets both sides of the coin."""
-    chosen: Ints = numbers // 2 % candidates
-    return chosen
-
-
 def each_block(seed: int, rolls: range) -> Iterator[Stream]:
     """Streams for single rolls, outside any fight. `rolls` must start at a multiple of SLICE."""
     for start in rolls[::SLICE]:

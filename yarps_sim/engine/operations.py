@@ -8,7 +8,6 @@ import numpy as np
 from yarps_sim.base.arrays import BYTE, Ints, SmallTable
 from yarps_sim.base.errors import InputError
 from yarps_sim.engine import access, muster, notes, picks
-from yarps_sim.engine.draws import candidate_of
 from yarps_sim.engine.frame import Frame, Registers
 from yarps_sim.engine.pruning import RANDOM
 from yarps_sim.engine.rollers import dice_by_place
@@ -177,7 +176,6 @@ _MAKERS: dict[str, Callable[[Slots], Operation]] = {
     "returned": _returned,
     "keep": lambda slots: doing(slots, lambda frame, called: None),
     "round": lambda slots: giving(slots, lambda frame: frame.rounds()),
-    "candidate": lambda slots: giving(slots, lambda frame: candidate_of(frame.seats.numbers, slots.step.data)),
     "actor": _actor,
     "function": lambda slots: giving(slots, lambda frame, *args: slots.step.data(*args)),
     "input": lambda slots: giving(slots, lambda frame: frame.read(slots.step.data, 0).copy()),

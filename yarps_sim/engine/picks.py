@@ -50,19 +50,19 @@ def nth(slots: Slots) -> Operation:
 
 
 def best(slots: Slots) -> Operation:
-    """The place of the flagged member with the lowest score. A tie goes to the one who comes first in `order`."""
-    order, low, high = slots.step.data
-    members, merit_kind = len(order), kind_of(high - low + 1)
+    """The place of the flagged member with the lowest score. A tie goes to the next score, and last to `order`."""
+    order, ranges = slots.step.data
+    members = len(order)
     countdown = np.empty((members, 1), narrowest(members))
     countdown[list(order), 0] = range(members, 0, -1)
     by_countdown = np.array([0, *order[::-1]])
     packed = members <= 8  # then his place fits in the lowest three bits of his code
     codes = countdown * 8 + np.arange(members, dtype=np.int8)[:, None] if packed else countdown
-    ceiling = np.array(high + 1).astype(merit_kind)
+    ceilings = [np.array(high + 1).astype(kind_of(high - low + 1)) for low, high in ranges]
 
-    def pick(frame: Frame, flags: Ints, score: Ints) -> Any:
-        if low < high:
-            merit = np.subtract(ceiling, score.astype(merit_kind, copy=False)) * flags
+    def pick(frame: Frame, flags: Ints, *scores: Ints) -> Any:
+        for ceiling, score in zip(ceilings, scores, strict=True):
+            merit = np.subtract(ceiling, score.astype(ceiling.dtype, copy=False)) * flags
             flags = np.equal(merit, np.maximum.reduce(merit)).view(BYTE) if merit.ndim == 2 else flags
         code = np.maximum.reduce(flags * codes)
         return code & np.int8(7) if packed else by_countdown.astype(countdown.dtype).take(code)

@@ -88,7 +88,7 @@ class Attacks(Picking):
 
     def pick_in_reach(self, me: Who, attack: Attack) -> tuple[Who, Number]:
         in_reach = self._in_melee_reach(1 - me.side) if attack.reach == MELEE else None
-        return self.pick(1 - me.side, me.conduct.target, in_reach)
+        return self.pick(1 - me.side, me.conduct.target_for(attack), in_reach)
 
     def take_attacks(self, me: Who) -> None:
         """Everything that he does in a turn in which he attacks."""
@@ -176,7 +176,7 @@ class Attacks(Picking):
         enemies = 1 - me.side
         if attack.targets is None or attack.targets >= self.shape.size(enemies):
             return self.stage.members(self.shape.groups[enemies])
-        return self.several(enemies, me.conduct.target, is_standing, attack.targets)
+        return self.several(enemies, me.conduct.target_for(attack), is_standing, attack.targets)
 
     def engage(self, me: Who, target: Who, attack: Attack) -> None:
         """A melee attack presses the line, draws its target into melee, and brings a flier within reach."""

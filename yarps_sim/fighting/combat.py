@@ -5,7 +5,7 @@ A combat is frozen, and holds only what can affect its fights. Two that are equa
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any
@@ -19,13 +19,22 @@ from yarps_sim.fighting.traits import Trait
 PARTY, FOES, UNRESOLVED = range(3)
 SIDES = ("party", "foes")
 OUTCOMES = (*SIDES, "unresolved")
-TACTICS = ("random", "first", "weakest", "strongest")
-A_CANDIDATE = ("",)  # a target that stands for one of the shape's `candidate_targets` in each fight
+TACTICS = ("sensible", "random", "first", "weakest", "strongest")
 MELEE, MISSILE, AREA = REACHES = ("melee", "missile", "area")
 PRESENT, WAITING, GONE, ABSENT = range(4)  # the stat `away`; the absent are those whom a rolled count left out
 Order = tuple[tuple[int, int], ...]  # of (side, place)
 Orders = tuple[Order, Order]  # when the coin favours the party, and when it favours the foes
 FEW_GROUPS = 8  # on a side with no more than this, each group gets steps that are fitted to its own numbers
+
+
+@dataclass(frozen=True)
+class KillOrder:
+    """The places of the enemy, in tiers. He picks in the first tier that he can reach: the one with least life."""
+
+    tiers: tuple[tuple[int, ...], ...]
+
+
+Target = Sequence[str] | KillOrder  # names to prefer and perhaps last a tactic; or the order of a sensible attacker
 
 
 @dataclass(frozen=True)
@@ -56,6 +65,8 @@ class Conduct:
     special_attacks: tuple[Attack, ...] = ()  # those that the game's own rules make
     traits: tuple[Trait, ...] = ()
     target: tuple[str, ...] = ()  # names, and perhaps a tactic last
+    kill_order: KillOrder | None = None  # in place of `target`, if he picks sensibly
+    kill_orders: tuple[tuple[str, KillOrder], ...] = ()  # by key, for attacks that pass over someone they cannot hurt
     back: bool = False
     flies: bool = False
     arrives: int = 1
@@ -73,6 +84,11 @@ class Conduct:
     def every_trait(self) -> tuple[Trait, ...]:
         attacks = (*self.every_attack, *self.special_attacks)
         return (*self.traits, *(trait for attack in attacks for trait in attack.traits))
+
+    def target_for(self, attack: Attack | None = None) -> Target:
+        """How he picks for that attack or spell, or else for a script."""
+        usual = self.kill_order or self.target
+        return dict(self.kill_orders).get(attack.key, usual) if attack else usual
 
     def most_blows(self, enemies: int) -> int:
         """That his own attacks can deal in a turn."""
@@ -164,7 +180,6 @@ class Shape:
     follows: bool = False  # whether the party brings its losses from an earlier encounter
     hazard: Hazard | None = None
     given: Script | None = None  # a condition to test at the fight's end
-    candidate_targets: tuple[str, ...] = ()
 
     def __hash__(self) -> int:
         return self._hash

@@ -126,8 +126,8 @@ class Expressions:
 
     def _enemy(self) -> tuple[Who, Number]:
         """Each cohort that he can belong to has a tactic of its own."""
-        targets = list(dict.fromkeys(cohort.conduct.target for cohort in self.me.cohorts))
-        which = self.me.by_conduct(lambda conduct: targets.index(conduct.target))
+        targets = list(dict.fromkeys(cohort.conduct.target_for() for cohort in self.me.cohorts))
+        which = self.me.by_conduct(lambda conduct: targets.index(conduct.target_for()))
         return self.scene.pick_by_one_of(1 - self.me.side, targets, which)
 
     def each(self, node: ast.expr) -> Iterator[Who]:

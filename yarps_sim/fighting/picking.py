@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from yarps_sim.fighting.bodies import Bodies
-from yarps_sim.fighting.combat import A_CANDIDATE, PARTY, TACTICS
+from yarps_sim.fighting.combat import PARTY, TACTICS, KillOrder, Target
 from yarps_sim.fighting.mechanics import Test
-from yarps_sim.fighting.values import Number, Value, bounds, equals, negation, where
+from yarps_sim.fighting.values import Number, Value, bounds, equals, is_fixed, negation, where
 from yarps_sim.fighting.who import CROWD, Who
 
 MOST_SKILLED = "most skilled"  # the tactic that picks who makes a hazard's check for the party
@@ -40,7 +40,6 @@ class Picking(Bodies):
         if tactic == "random":
             return self._at_random(side, valid, "target")
         everyone = stage.everyone(side)
-        flags = (valid or is_standing)(everyone)
         score: Number = 0  # the lowest is picked
         if tactic == "weakest":
             score = self.mechanics.weakness(self.scene, everyone)
@@ -50,27 +49,47 @@ class Picking(Bodies):
             score = -everyone["hazard skill"]
         ranks = stage.knowledge.ask("constant", side, "listing" if tactic == "first" else "precedence")
         order = tuple(sorted(everyone.among, key=ranks.__getitem__))
-        if isinstance(score, Value) and score.op == "select" and score.args[0] is everyone.place:
-            order, score = tuple(sorted(order, key=score.data.__getitem__)), 0
-        low, high = bounds(score)
-        if valid is None and score is everyone[stage.life] and not stage.is_changing((side, "reeling")):
-            low = 1  # those who stand have at least 1, which lets the search use a narrower type
-        found = stage.heads(side) if valid is None else stage.across(side, flags)
-        return self._picked(side, "best", (flags, score), (order, low, high)), found > 0
+        return self._lowest(side, valid, order, score)
 
-    def pick(self, side: int, target: Sequence[str], valid: Test | None = None) -> tuple[Who, Number]:
+    def _by_kill_order(self, side: int, kill_order: KillOrder, valid: Test | None) -> tuple[Number, Number]:
+        everyone = self.stage.everyone(side)
+        order = tuple(place for tier in kill_order.tiers for place in tier)
+        if len(kill_order.tiers) == len(order):
+            return self._lowest(side, valid, order)
+        tier_of = {place: number for number, tier in enumerate(kill_order.tiers) for place in tier}
+        tiers = everyone.by_place([tier_of[place] for place in everyone.among])
+        return self._lowest(side, valid, order, tiers, everyone[self.stage.life])
+
+    def _lowest(self, side: int, valid: Test | None, order: tuple[int, ...], *scores: Number) -> tuple[Number, Number]:
+        """Picks the lowest by the first score, then by the next, and last by `order`."""
+        stage, everyone = self.stage, self.stage.everyone(side)
+        flags, counting = (valid or is_standing)(everyone), list[tuple[Number, tuple[int, int]]]()
+        for score in scores:
+            low, high = bounds(score)
+            if score is everyone[stage.life] and valid is None and not stage.is_changing((side, "reeling")):
+                low = 1  # those who stand have at least 1, which lets the search use a narrower type
+            if low < high:
+                counting.append((score, (low, high)))
+        while counting and isinstance(last := counting[-1][0], Value) and is_fixed(last):
+            order = tuple(sorted(order, key=last.data.__getitem__))
+            counting.pop()
+        found = stage.heads(side) if valid is None else stage.across(side, flags)
+        ranges = tuple(span for _, span in counting)
+        return self._picked(side, "best", (flags, *(score for score, _ in counting)), (order, ranges)), found > 0
+
+    def pick(self, side: int, target: Target, valid: Test | None = None) -> tuple[Who, Number]:
         """One of a side, and whether there was one to pick. By default those who stand are valid.
 
-        `target` has names to prefer, and perhaps last a tactic. Without one, the pick is at random.
+        With neither a tactic nor a kill order, the pick is at random.
         """
         stage, size = self.stage, self.shape.size(side)
         if size <= 1:
             only = stage.member(side if size else PARTY, 0)
             return only, (valid or is_standing)(only) if size else 0
-        if target == A_CANDIDATE:
-            targets = [(name,) for name in self.shape.candidate_targets]
-            return self.pick_by_one_of(side, targets, stage.fight["candidate"], valid)
-        tactic = target[-1] if target and target[-1] in (*TACTICS, MOST_SKILLED) else "random"
+        if isinstance(target, KillOrder):
+            place, found = self._by_kill_order(side, target, valid)
+            return Who(stage, side, place, tuple(range(size))), found
+        tactic = target[-1] if target and target[-1] in (*TACTICS[1:], MOST_SKILLED) else "random"
         names = [name for name in target if name != tactic]
         place, found = self._by_tactic(side, tactic, valid)
         for name in reversed(names):
@@ -87,7 +106,7 @@ class Picking(Bodies):
         return Who(stage, side, place, tuple(range(size))), found
 
     def pick_by_one_of(
-        self, side: int, targets: Sequence[Sequence[str]], which: Number, valid: Test | None = None
+        self, side: int, targets: Sequence[Target], which: Number, valid: Test | None = None
     ) -> tuple[Who, Number]:
         """Like `pick`, but each fight uses the one of `targets` whose index is `which`."""
         (first, found), *others = (self.pick(side, target, valid) for target in targets)
@@ -96,7 +115,7 @@ class Picking(Bodies):
             place = where(equals(which, number), who.place, place)
         return Who(self.stage, first.side, place, first.among), found
 
-    def several(self, side: int, target: Sequence[str], valid: Test, most: int) -> Iterator[Who]:
+    def several(self, side: int, target: Target, valid: Test, most: int) -> Iterator[Who]:
         """A loop over at most `most` picks, each of a different combatant."""
         stage = self.stage
         most = min(most, self.shape.size(side))

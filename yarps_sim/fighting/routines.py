@@ -66,8 +66,6 @@ def prepare(scene: Fight) -> None:
     for side in scene.sides:
         if shape.size(side) > CROWD:
             stage.effect("take muster", (stage.everyone(side).standing,), side)
-    if candidates := len(shape.candidate_targets):
-        stage.fight.set("candidate", stage.value("candidate", (), 0, candidates - 1, candidates))
     # Heroes who come late to every fight are still with the party at a rest, and at a hazard.
     latecomers = [group for group in shape.groups[PARTY] if group.conduct.arrives > 1]
     if shape.follows or shape.hazard:

@@ -97,6 +97,13 @@ def can_repeat(attack: Attack) -> bool:
     return attack.times > 0 and attack.uses is None and attack.every == 1 and attack.when is None and not attack.instead
 
 
+def repeatable_turns(conduct: Conduct) -> tuple[list[Attack], list[Attack]]:
+    """The attacks that he can make in every turn: in melee, and from afar."""
+    close = [attack for attack in conduct.attacks if can_repeat(attack)]
+    far = [attack for attack in conduct.every_attack if can_repeat(attack) and attack.reach != MELEE]
+    return close, far
+
+
 def conduct_of(entry: Entry, traits: tuple[Trait, ...], attacks: Sequence[Attack], **own: Any) -> Conduct:
     """`own` are further fields, which the game fills in."""
     if own.get("conjured") and entry.arrives > 1:

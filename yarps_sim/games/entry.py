@@ -57,7 +57,7 @@ def _read_target(value: object) -> tuple[str, ...]:
     if not 0 < len(items) <= limits.COMBATANTS:
         raise InputError(f"give a tactic ({', '.join(TACTICS)}), a name, or a list of names.")
     target = tuple(find(text, TACTICS) or text for text in map(read_text, items))
-    if early := [item for item in target[:-1] if item in TACTICS]:
+    if early := [item for item in target[:-1] if item in TACTICS[1:]]:
         raise InputError(f"{early[0]} always finds someone, so it must come last.")
     return target
 

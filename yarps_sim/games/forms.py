@@ -32,6 +32,7 @@ WHEN: tuple[Choice, ...] = (
 )
 MOST_TARGETS = 5  # that a form shows in order of preference
 TACTICS: tuple[Choice, ...] = (
+    ("sensible", "The most dangerous"),
     ("random", "Anyone, at random"),
     ("first", "The first in the list"),
     ("weakest", "The weakest"),
@@ -126,7 +127,7 @@ class Forms:
             Control(("line",), "Line", "choice", named(["back"]), "Front"),
             Control(("arrives",), "Arrives in round", blank="1"),
             Control(("target", 0), "Goes for", "choice", targets, "Not decided"),
-            *(Control(("target", number), "Failing that", "choice", targets, "Anyone") for number in later),
+            *(Control(("target", number), "Failing that", "choice", targets, "Not decided") for number in later),
             Control(("guards",), "Guards", "choice", [(name, name) for name in around.allies], "Nobody"),
             Control(("flees",), "Flees", "choice", conditions(flees, get(entry, "flees")), "Never"),
             Control(("flies",), "Flies", "switch"),

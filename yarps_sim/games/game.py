@@ -2,7 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
@@ -131,6 +131,11 @@ class Game(ABC, Generic[R, S]):
 
         Whatever cannot count in this encounter is best left out, so that scenarios that fight alike compare equal.
         """
+
+    def menaces(self, attackers: Sequence[S], enemies: Sequence[S], rules: R) -> Callable[[S], Sequence[float]]:
+        """For one of the attackers, each enemy's menace. A sensible attacker goes for the highest first."""
+        strengths = [-enemy.precedence[0] for enemy in enemies]
+        return lambda attacker: strengths
 
     @property
     def life(self) -> str:

@@ -26,7 +26,8 @@ DANGER = {
     "moderate": ["any_down>=10%"],
 }
 LABELS = ("easy", *reversed(DANGER))  # mildest first
-TIES = ("spread", "sides", "party", "foes", "rolled")
+TIES = ("sides", "party", "foes", "rolled")
+TARGETS = ("sensible", "random")
 TIE_BREAKS = ("strength", "listed")
 
 
@@ -58,7 +59,11 @@ def _declared(default: Any, about: About) -> Any:
 
 
 ANY_FIGHT = (  # what is code, not data: name, basis, text
-    ("targets", "ours", "Each attack picks afresh: by name, at random, the first, the weakest or the strongest"),
+    (
+        "targets",
+        "ours",
+        "Each attack picks afresh: by name, or by a tactic such as sensible, random or weakest",
+    ),
     ("surprise", "ours", "A surprised side takes no turns in round 1"),
     ("retreat", "ours", "A side leaves, and loses, at the end of a round in which its share of those arrived is down"),
     (
@@ -84,11 +89,16 @@ Conditions = Annotated[list[Annotated[Condition, PlainValidator(read_condition)]
 
 class Rules(Model):
     max_rounds: Annotated[int, whole(1, limits.ROUNDS)] = rule(100, "ours", "After this a fight is unresolved")
-    initiative_ties: Annotated[str, one_of("reading", TIES)] = ruling(
+    initiative_ties: Annotated[str, one_of("reading", (*TIES, "spread"))] = ruling(
         TIES,
-        "Those tied in the turn order: spread evenly, or side by side, with a coin for who leads; "
-        "always the party, or the foes, first; or everyone rolls his own",
+        "Those tied in the turn order: a coin says which whole side goes first; always the party, or the foes, first; "
+        "or everyone rolls his own. With spread, which no reading tries, the sides are interleaved",
+        "2e",
     )
+    party_target: Annotated[str, one_of("reading", TARGETS)] = ruling(
+        TARGETS, "Whom a hero with no target of his own attacks: the most menacing foe that he can reach, or anyone"
+    )
+    foes_target: Annotated[str, one_of("reading", TARGETS)] = ruling(TARGETS[::-1], "The same for a foe")
     tie_break: Annotated[str, one_of("reading", TIE_BREAKS)] = ruling(
         TIE_BREAKS,
         "Allies tied in the turn order, or as targets: the stronger first, and then the frailer; or as they are listed",

@@ -101,6 +101,10 @@ class Sheet:
         """A few words, if by its numbers the attack can never damage the victim."""
         return ""
 
+    def hindrance(self, attack: Attack) -> tuple[str, ...]:
+        """If it is a spell of his that does no damage, the tags by which an immunity would know it."""
+        return ()
+
     def outclasses(self, ally: Any) -> bool:
         """Whether he is so much harder to put down that the ally's fall says nothing of his own danger."""
         return False

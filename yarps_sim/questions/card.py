@@ -22,6 +22,7 @@ from yarps_sim.questions import fight_view
 from yarps_sim.questions.fight import fight
 from yarps_sim.questions.fight_result import FightResult
 from yarps_sim.questions.rules import changed_rules_in_words
+from yarps_sim.questions.target_words import how_they_pick
 from yarps_sim.questions.words import group_label
 from yarps_sim.results.document import Document
 from yarps_sim.results.listing import Listing
@@ -149,6 +150,7 @@ def _page(whole: FightResult, part: FightResult) -> Table:
         lines.append(whole.worst_case.replace("Worst case:", heading, 1))
     warnings = _warnings(whole.scenario, encounter)
     notes = list(filter(None, [encounter.circumstances.notes, *_rest(encounter), *fight_view.circumstances(encounter)]))
+    notes += how_they_pick(whole.scenario, index)
     house_rules = _house_rules(whole.scenario, encounter)
     notes += [f"For everyone. {_trait(trait)}" for trait in house_rules]
     foes, party = (list(_blocks(part, encounter, side, house_rules)) for side in (FOES, PARTY))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import compress
+from itertools import compress, islice
 from typing import Any
 
 from yarps_sim.base.names import Table
@@ -11,6 +11,7 @@ from yarps_sim.questions.fight_result import FightResult
 from yarps_sim.questions.fight_view import firing, notes, understood, warnings
 from yarps_sim.questions.playing import Differences
 from yarps_sim.questions.readings import Readings
+from yarps_sim.questions.target_words import changed_kill_orders
 from yarps_sim.results.charts import Chart, Intervals
 from yarps_sim.results.document import Block, Document, Grid, Lines
 from yarps_sim.results.figures import NAMES, heading
@@ -90,10 +91,11 @@ class Comparison(Result):
         return not any(map(_between_equals, [self.baseline, *(variant.result for variant in self.variants)]))
 
     def verdict(self, variant: Variant) -> str:
-        """With how often each trait fired that the variant brings in."""
+        """With any kill order that it changes, and how often each trait fired that it brings in."""
         new = {name: mean for name, mean in variant.result.traits.items() if name not in self.baseline.traits}
         fired = [firing(name, mean, self.baseline.is_day) for name, mean in new.items()]
-        return " ".join([self._finding(variant), *fired])
+        reordered = changed_kill_orders(self.baseline.scenario, variant.result.scenario)
+        return " ".join([self._finding(variant), *islice(reordered, 2), *fired])
 
     def _finding(self, variant: Variant) -> str:
         gap, base = variant.difference, self.baseline

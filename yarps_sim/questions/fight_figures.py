@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Self
+from typing import Protocol, Self, TypeVar
 
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, find, unknown
@@ -16,7 +16,7 @@ from yarps_sim.fighting.combat import FOES, OUTCOMES, PARTY, SIDES, Combat, Memb
 from yarps_sim.questions.course import NOT_OF_A_SERIES, Course, is_of_the_course
 from yarps_sim.questions.course_tally import simulate_course
 from yarps_sim.questions.readings import Readings
-from yarps_sim.results.figures import Figures
+from yarps_sim.results.figures import GRAVITY, Figures
 from yarps_sim.results.result import Rows, Tables, footer
 from yarps_sim.running.work import Work, usual_runs
 from yarps_sim.scenarios.scenario import Scenario
@@ -48,6 +48,28 @@ class Risk:
         if state.startswith("_") or state not in self.chances:
             raise AttributeError(state)
         return self.chances[state]
+
+
+class AtRisk(Protocol):
+    @property
+    def chances(self) -> dict[str, Estimate]: ...
+
+
+R = TypeVar("R", bound=AtRisk)
+
+
+def by_risk(risks: Sequence[R]) -> list[R]:
+    """Gravest first. However short the list is cut, it starts with the likeliest to die and the likeliest to fall."""
+
+    def chance(risk: R, state: str) -> float:
+        return risk.chances[state].value
+
+    def gravity(risk: R) -> float:
+        return GRAVITY["any_death"] * chance(risk, "dead") + GRAVITY["any_down"] * chance(risk, "down")
+
+    ranked = sorted(risks, key=gravity, reverse=True)
+    leaders = [max(ranked, key=lambda risk: chance(risk, state)) for state in ("dead", "down") if ranked]
+    return sorted(ranked, key=lambda risk: not any(risk is leader for leader in leaders))
 
 
 def _share_present(member: Member, tally: Tally) -> float:
@@ -165,7 +187,7 @@ class FightFigures(Figures):
         """The party without the conjured, most at risk first."""
         members = self.combat.sides[PARTY]
         heroes = [risk for risk, member in zip(self.combatants, members, strict=False) if not member.conjured]
-        return sorted(heroes, key=lambda risk: (-risk.counts["down"], -risk.counts["dead"]))
+        return by_risk(heroes)
 
     def course_tallies(self) -> list[Tally]:
         """The same fights again, followed round by round. Those that were solved must now be simulated."""

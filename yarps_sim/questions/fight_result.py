@@ -6,6 +6,7 @@ from yarps_sim.base.names import Table
 from yarps_sim.questions import fight_charts, fight_view
 from yarps_sim.questions.course import OF_THE_FIGHT
 from yarps_sim.questions.fight_figures import FightFigures
+from yarps_sim.questions.target_words import target_figures
 from yarps_sim.results.document import Document
 from yarps_sim.results.result import Charts, Result, changed_rules, provenance
 
@@ -35,6 +36,8 @@ class FightResult(FightFigures, Result):
         if ("followed",) in self.tally:
             figures |= {name: self.measure(name) for name in OF_THE_FIGHT}
             figures["combatants"] = self.course.added_to(figures["combatants"])
+        if not self.is_day:
+            figures["targets"] = target_figures(self.scenario, self.index or 0)
         if self.traits:
             figures["traits"] = self.traits
         if known and self.index is not None:

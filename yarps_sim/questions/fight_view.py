@@ -11,6 +11,7 @@ from yarps_sim.fighting.combat import SIDES
 from yarps_sim.games.game import Game
 from yarps_sim.games.occasion import HazardEntry
 from yarps_sim.questions.fight_figures import FightFigures
+from yarps_sim.questions.target_words import how_they_pick, uneven_mirror
 from yarps_sim.questions.words import group_label
 from yarps_sim.results.document import Block, Document, Grid, Lines, first_rows
 from yarps_sim.results.figures import NAMES, heading
@@ -65,7 +66,7 @@ def warnings(scenario: Scenario, encounter: Encounter | None = None) -> list[str
     for group in _present(scenario, encounter):
         for text in group.sheet.entry.assumed:
             assumed[text].append(group.name)
-    lines += scenario.warnings()
+    lines += [*scenario.warnings(), *uneven_mirror(scenario)]
     for text, names in assumed.items():
         lines.append(f"Assumed for {listed(list(dict.fromkeys(names)))}: {text.removesuffix('.')}.")
     return lines
@@ -124,7 +125,7 @@ def all_circumstances(scenario: Scenario) -> Iterator[str]:
 
 
 def notes(scenario: Scenario, others: Iterable[Scenario] = ()) -> list[str]:
-    return [*all_circumstances(scenario), *unused_rules(scenario, others)]
+    return [*how_they_pick(scenario), *all_circumstances(scenario), *unused_rules(scenario, others)]
 
 
 def verdict(result: FightFigures) -> str:
@@ -240,7 +241,7 @@ def not_modelled(scenario: Scenario) -> str:
 def document(result: FightFigures) -> Document:
     if result.runs == 0:
         return Document(result.title, ["No day reached this encounter."], [], result.footer)
-    lead = [verdict(result), *all_warnings(result), *summary(result)]
+    lead = [verdict(result), *all_warnings(result), *summary(result), *how_they_pick(result.scenario, result.index)]
     if result.worst_case:
         lead.append(result.worst_case)
     extra = [f"{capitalised(NAMES['wipe'])}: {percent_with_error(result.wipe)}."]
@@ -249,7 +250,8 @@ def document(result: FightFigures) -> Document:
             f"The party wins {percent(coin['party'])} when it goes first on ties, "
             f"and {percent(coin['foes'])} when the foes do."
         )
-    extra += [*notes(result.scenario), *_own_notes(result.scenario), not_modelled(result.scenario)]
+    extra += [*all_circumstances(result.scenario), *unused_rules(result.scenario)]
+    extra += [*_own_notes(result.scenario), not_modelled(result.scenario)]
     blocks: list[Block] = [
         understood(result.scenario),
         encounters(result),

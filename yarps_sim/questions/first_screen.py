@@ -4,7 +4,8 @@ import textwrap
 from collections.abc import Iterator
 
 from yarps_sim.questions import fight_view
-from yarps_sim.questions.fight_figures import FightFigures
+from yarps_sim.questions.fight_figures import FightFigures, by_risk
+from yarps_sim.questions.target_words import how_they_pick
 from yarps_sim.results.document import Block, Document, Grid, Lines
 from yarps_sim.results.terminal import SCREEN_HEIGHT, SCREEN_WIDTH, to_text
 from yarps_sim.stats.phrases import counted, listed, percent
@@ -15,8 +16,7 @@ MORE = "Add --full for each combatant as understood, and the rest of the answer.
 
 def _by_risk(result: FightFigures) -> list[list[str]]:
     party = [group for group in fight_view.group_risks(result) if group.side == "party"]
-    party.sort(key=lambda group: (-group.chances["down"].value, -group.chances["dead"].value))
-    return [[group.label, *map(percent, group.chances.values())] for group in party]
+    return [[group.label, *map(percent, group.chances.values())] for group in by_risk(party)]
 
 
 def _risk_grid(result: FightFigures, most: int) -> Grid:
@@ -50,9 +50,10 @@ def _drafts(result: FightFigures) -> Iterator[Document]:
     scenario = result.scenario
     warnings = [*fight_view.all_warnings(result), *fight_view.unused_rules(scenario)]
     summary = fight_view.summary(result)
+    picks = how_they_pick(scenario, result.index)
 
     def draft(lines: list[str], *blocks: Block) -> Document:
-        lead = [fight_view.verdict(result), *lines, *filter(None, [result.worst_case])]
+        lead = [fight_view.verdict(result), *lines, *picks, *filter(None, [result.worst_case])]
         return Document(result.title, lead, blocks, f"{MORE}\n{result.footer}")
 
     day = _worst_encounters(result, MOST_HEROES)
@@ -61,8 +62,11 @@ def _drafts(result: FightFigures) -> Iterator[Document]:
     for most in range(min(MOST_HEROES, max(4, len(_by_risk(result)))), 3, -1):
         yield draft([*warnings, *summary], day, _risk_grid(result, most))
     yield draft([*warnings, *summary], day, _risk_line(result))
+    picks = how_they_pick(scenario, result.index, most=1)
+    yield draft([*warnings, *summary], day, _risk_line(result))
     for most in range(min(6, max(1, len(warnings))), 0, -1):
         yield draft([*_shortened(warnings, most), *summary[:2]], _worst_encounters(result, 4), _risk_line(result))
+    picks = _shortened(picks, 1)
     yield draft([*_shortened(warnings, 1), summary[0]], _risk_line(result))
 
 

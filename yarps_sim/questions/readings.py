@@ -50,6 +50,7 @@ def alternatives(scenarios: Sequence[Scenario], exact: bool = False) -> Iterator
     ]
     for key, values in game.tactics.items():
         candidates += [Alternative(f"{s} {key} = {v}", "tactic", {f"{s}.*.{key}": v}) for s in SIDES for v in values]
+    targeted = []  # the plans under the rulings on targets, which a tactic would only repeat
     for candidate in candidates:
         try:
             changed = tuple(scenario.set(candidate.changes) for scenario in scenarios)
@@ -58,7 +59,9 @@ def alternatives(scenarios: Sequence[Scenario], exact: bool = False) -> Iterator
                 solver(plan[0])
         except InputError:
             continue  # such as a tactic that only a duel allows
-        if plans != [scenario.plan for scenario in scenarios]:
+        if plans != [scenario.plan for scenario in scenarios] and plans not in targeted:
+            if candidate.changes.keys() & {"rules.party_target", "rules.foes_target"}:
+                targeted.append(plans)
             yield replace(candidate, scenarios=changed)
 
 

@@ -1,9 +1,9 @@
 """`sheet`: each combatant as he was understood."""
 
-from collections.abc import Container
 from typing import Unpack
 
 from yarps_sim.base.names import Table
+from yarps_sim.fighting.combat import SIDES
 from yarps_sim.games.library import in_words
 from yarps_sim.questions.fight_view import notes
 from yarps_sim.questions.words import group_label, value_in_words
@@ -16,15 +16,27 @@ from yarps_sim.scenarios.paths import Parts
 from yarps_sim.scenarios.scenario import Scenario, Source
 
 
-def _combatant(path: Parts, group: Group) -> Table:
+def _kill_orders(scenario: Scenario, path: Parts, group: Group) -> dict[str, list[str]]:
+    """By encounter, wherever he picks sensibly and has a choice."""
+    side, found = SIDES.index(path[-2]), {}
+    for encounter, targeting in zip(scenario.encounters, scenario.targetings, strict=True):
+        is_there = any(other is group for other in encounter.sides[side])
+        if is_there and (picks := targeting[side].get(group.name)) and picks.tiers:
+            found[encounter.name] = picks.kill_order
+    return found
+
+
+def _combatant(scenario: Scenario, path: Parts, group: Group) -> Table:
     own, conduct = group.sheet, group.sheet.conduct
+    kill_orders = _kill_orders(scenario, path, group)
     where = {"encounter": path[1]} if len(path) > 2 else {}
     return {
         "side": path[-2],
         **where,
         "points": own.points,
         **own.figures,
-        "target": own.target or "random",
+        "target": own.target or getattr(scenario.ruleset.rules, f"{path[-2]}_target"),
+        "kill_order": kill_orders if scenario.is_series else next(iter(kill_orders.values()), []),
         "notes": list(own.notes),
         "line": own.entry.line,
         "placing": own.placing,
@@ -35,14 +47,14 @@ def _combatant(path: Parts, group: Group) -> Table:
     }
 
 
-def _sheet_lines(path: Parts, group: Group, summarised: Container[str]) -> Lines:
+def _sheet_lines(scenario: Scenario, path: Parts, group: Group) -> Lines:
     own, figures, lists = group.sheet, [], []
     for key, value in own.figures.items():
         if isinstance(value, list) and value:
             lists.append(f"{key}: {'; '.join(value)}")
         elif isinstance(value, dict) and value:
             lists.append(f"{key}: {value_in_words(value)}")
-        elif (value or value == 0) and key not in summarised:
+        elif (value or value == 0) and key not in scenario.game.summarised:
             figures.append(f"{key.replace('_', ' ')} {value_in_words(value)}")
     labelled = {
         "targets": own.target,
@@ -52,6 +64,8 @@ def _sheet_lines(path: Parts, group: Group, summarised: Container[str]) -> Lines
     }
     lines = [own.summary, ", ".join(figures), *lists, *own.notes]
     lines += [f"{label}: {text}" for label, text in labelled.items() if text]
+    for where, order in _kill_orders(scenario, path, group).items():
+        lines.append(f"kill order{f' in {where}' if scenario.is_series else ''}: {', '.join(order)}")
     who = group_label(group.name, own.entry.count) if own.count else f"{group.name} ×0"
     where = f"{path[-2]}, {path[1]}" if len(path) > 2 else path[-2]
     return Lines(f"{who} ({where}), {own.points} points", list(filter(None, lines)))
@@ -68,9 +82,9 @@ def sheet(scenario: Source, **options: Unpack[Options]) -> Listing:
     loaded = Work(**options).load(scenario)
     combatants, blocks = [], []
     for path, group in loaded.groups():
-        keys = _combatant(path, group)
+        keys = _combatant(loaded, path, group)
         combatants += [{"name": name, **keys} for name in group.member_names]
-        blocks.append(_sheet_lines(path, group, loaded.game.summarised))
+        blocks.append(_sheet_lines(loaded, path, group))
     blocks.append(_traits_in_play(loaded))
     if all(encounter.is_ready for encounter in loaded.encounters):
         blocks.append(Lines("", list(notes(loaded))))

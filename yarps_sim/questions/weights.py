@@ -42,7 +42,7 @@ def _offers(base: Scenario, who: str | None) -> list[Offer]:
     path, group = find_group(base, who)
     offers = []
     for purchase in base.game.purchases(group.entry, base.ruleset.rules):
-        scenario = base.set({join_path(path): purchase.changes})
+        scenario = base.set({join_path(path): purchase.changes}).with_kill_orders_of(base)
         cost = find_group(scenario, join_path(path))[1].sheet.points - group.sheet.points
         offers.append(Offer(purchase.name, None if purchase.gear else cost, scenario))
     if not offers:

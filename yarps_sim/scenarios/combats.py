@@ -28,6 +28,7 @@ from yarps_sim.fighting.script import Script
 from yarps_sim.games.occasion import Occasion
 from yarps_sim.scenarios.encounters import Encounter, Group, check_count, head_count, retreat_at
 from yarps_sim.scenarios.ruleset import Ruleset
+from yarps_sim.scenarios.targets import Aiming, Targetings, precedence, targetings
 
 Pace = tuple[tuple[int, ...], int, range]  # a group's speed, its precedence, and its places
 
@@ -65,15 +66,6 @@ def _ties_of_rolled_counts(shape: Shape, order: Order) -> tuple[range, ...]:
     return tuple(found)
 
 
-def _precedence(groups: Sequence[Group], tie_break: str) -> list[int]:
-    """Each group's place when ties are broken."""
-    ordered = list(groups)
-    if tie_break == "strength" and len(groups) > 1:
-        ordered.sort(key=lambda group: (group.sheet.precedence, group.name.casefold()))
-    places = {group.name: place for place, group in enumerate(ordered)}
-    return [places[group.name] for group in groups]
-
-
 def _check_sizes(encounter: Encounter, sides: Sequence[Sequence[Group]]) -> None:
     sizes = [sum(group.sheet.count for group in groups) for groups in sides]
     check_count(sum(sizes))
@@ -84,17 +76,6 @@ def _check_sizes(encounter: Encounter, sides: Sequence[Sequence[Group]]) -> None
         names = Counter(name for group in groups for name in group.member_names)
         if len(names) < sizes[side]:
             raise InputError(f"two combatants are called {names.most_common(1)[0][0]!r}. Rename one.", SIDES[side])
-
-
-def _aimed_at(conduct: Conduct, enemies: Sequence[Group]) -> Conduct:
-    """Without the names of those who are not there, and with no tactic where there is no choice."""
-    if not conduct.target:
-        return conduct
-    present = {fold(name) for group in enemies for name in (group.name, *group.member_names)}
-    target = tuple(item for item in conduct.target if fold(item) in present or item in combat.TACTICS[1:])
-    if sum(group.sheet.count for group in enemies) <= 1:
-        target = ()
-    return conduct if target == conduct.target else replace(conduct, target=target)
 
 
 def _retreat(encounter: Encounter, side: int) -> float:
@@ -124,7 +105,7 @@ def _any_game(
     picks_allies = shape.hazard or shape.words or any(conduct.special_attacks for conduct, _ in parts)
     columns: dict[str, Sequence[int]] = {}
     if picks_allies or tactics & {"weakest", "strongest"}:
-        columns["precedence"] = _precedence(groups, tie_break)
+        columns["precedence"] = precedence(groups, tie_break)
     if "first" in tactics or any(conduct.conjured for conduct, _ in parts):
         columns["listing"] = range(len(groups))
     if "strongest" in tactics:
@@ -148,22 +129,25 @@ def _any_game(
     return found
 
 
-def _placed(
-    side: int, sides: Sequence[Sequence[Group]], parts: Sequence[tuple[Conduct, Numbers]]
-) -> tuple[combat.Group, ...]:
+def _placed(side: int, groups: Sequence[Group], parts: Sequence[tuple[Conduct, Numbers]]) -> list[combat.Group]:
     """A side's groups in the scenario's order. Their places go by the order of their names."""
     firsts, first = {}, 0
-    for group in sorted(sides[side], key=lambda group: fold(group.name)):
+    for group in sorted(groups, key=lambda group: fold(group.name)):
         firsts[group.name], first = first, first + group.sheet.count
-    placed = []
-    for group, (conduct, _) in zip(sides[side], parts, strict=True):
-        name, sheet, aimed = group.name, group.sheet, _aimed_at(conduct, sides[1 - side])
-        placed.append(combat.Group(fold(name), name, side, firsts[name], sheet.count, aimed, sheet.speed))
-    return tuple(placed)
+    return [
+        combat.Group(fold(one.name), one.name, side, firsts[one.name], one.sheet.count, conduct, one.sheet.speed)
+        for one, (conduct, _) in zip(groups, parts, strict=True)
+    ]
 
 
-def compile_encounter(encounter: Encounter, rules: Ruleset, in_series: bool, given: Script | None = None) -> Combat:
-    """`given` is a condition that is to be tested at the fight's end."""
+def compile_encounter(
+    encounter: Encounter,
+    rules: Ruleset,
+    in_series: bool,
+    given: Script | None = None,
+    targeting: Targetings | None = None,
+) -> Combat:
+    """`given` is a condition to test at the fight's end. `targeting` takes the place of the encounter's own."""
     sides = [[group for group in groups if group.sheet.count] for groups in encounter.sides]
     _check_sizes(encounter, sides)
     conducts = [group.sheet.conduct for groups in sides for group in groups]
@@ -177,12 +161,20 @@ def compile_encounter(encounter: Encounter, rules: Ruleset, in_series: bool, giv
     named = [[(fold(group.name), group.sheet) for group in groups] for groups in sides]
     mechanics, parts = rules.game.cast(named, rules.rules, occasion)
 
-    listed = [_placed(side, sides, parts[side]) for side in (PARTY, FOES)]
+    placed = [_placed(side, sides[side], parts[side]) for side in (PARTY, FOES)]
+    targeting, listed = targeting or targetings(encounter, rules), []
+    for side in (PARTY, FOES):
+        aiming = Aiming(encounter, side, rules, placed[1 - side])
+        aimed = (
+            replace(group, conduct=aiming.aimed(group.conduct, written.sheet, targeting[side].get(group.name)))
+            for group, written in zip(placed[side], sides[side], strict=True)
+        )
+        listed.append(tuple(aimed))
     ties, tie_break, surprised = rules.rules.initiative_ties, rules.rules.tie_break, encounter.circumstances.surprised
     paces = tuple(
         tuple(
-            (group.speed, precedence, group.places)
-            for group, precedence in zip(listed[side], _precedence(sides[side], tie_break), strict=True)
+            (group.speed, rank, group.places)
+            for group, rank in zip(listed[side], precedence(sides[side], tie_break), strict=True)
         )
         for side in (PARTY, FOES)
     )

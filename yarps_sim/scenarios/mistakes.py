@@ -49,6 +49,8 @@ def _check_group(group: Group, allies: Sequence[Group], enemies: Sequence[Group]
         is_known = item in TACTICS or find(item, _names(enemies))
         if not is_known and (known.combatants is not None or find(item, _names(allies))):
             raise unknown("target", item, [*TACTICS, *_names(enemies)], "target")
+    if "sensible" in conduct.target[:-1] and not find("sensible", _names(enemies)):  # a combatant may have that name
+        raise InputError("sensible always finds someone, so it must come last.", "target")
     if conduct.flees:
         with at("flees"):
             check_condition(conduct.flees, known)
@@ -87,7 +89,7 @@ def _check_own_traits(groups: Iterable[Group], library: Library, known: Vocabula
 
 def _may_name_someone(group: Group) -> bool:
     conduct = group.sheet.conduct
-    return any(item not in TACTICS for item in conduct.target) or any(conduct.scripts)
+    return len(conduct.target) > 1 or any(item not in TACTICS for item in conduct.target) or any(conduct.scripts)
 
 
 def check_names(groups: Sequence[tuple[Parts, Group]], encounters: Sequence[Encounter], rules: Ruleset) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from copy import copy
 from functools import cached_property, reduce
 from pathlib import Path
 from typing import Any
@@ -34,6 +35,7 @@ from yarps_sim.scenarios.paths import Parts, join_path, nested, plain, split_pat
 from yarps_sim.scenarios.rows import Row
 from yarps_sim.scenarios.ruleset import Ruleset, ruleset
 from yarps_sim.scenarios.strangers import check_strangers
+from yarps_sim.scenarios.targets import Targetings, targetings
 from yarps_sim.scenarios.warnings import warnings_of
 from yarps_sim.scenarios.watching import announce
 
@@ -115,6 +117,7 @@ class Scenario:
                 check_strangers(encounters)
         self._ruleset, self._party, self._encounters, self._groups = rules, party, encounters, groups
         self._plan = None
+        self._targetings: list[Targetings] | None = None
 
     def _read_encounters(self, party: list[Group], rules: Ruleset) -> list[Encounter]:
         if self.is_series:
@@ -171,6 +174,24 @@ class Scenario:
             else:
                 with self._sourced(), at(*path):
                     yield compile_encounter(encounter, self._ruleset, len(self._encounters) > 1)
+
+    @property
+    def targetings(self) -> list[Targetings]:
+        """How each group picks, in each encounter."""
+        self._keep_current()
+        if self._targetings is None:
+            self._targetings = [targetings(encounter, self._ruleset) for encounter in self._encounters]
+        return self._targetings
+
+    def with_kill_orders_of(self, other: Scenario) -> Scenario:
+        """A copy in which everyone picks as he does in `other`, which must have the same combatants."""
+        kept, theirs = copy(self), other.targetings
+        if theirs != self.targetings:
+            kept._targetings = theirs
+            pairs = zip(self.encounters, theirs, strict=True)
+            in_series = len(self.encounters) > 1
+            kept._plan = tuple(compile_encounter(one, self.ruleset, in_series, None, picks) for one, picks in pairs)
+        return kept
 
     def groups(self) -> Iterator[tuple[Parts, Group]]:
         """Every entry, with its path."""

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from yarps_sim.base.names import fold
 from yarps_sim.fighting.combat import MELEE, PARTY, SIDES, Attack
@@ -23,7 +24,7 @@ def _tags(attack: Attack) -> list[str]:
     return [*tags, "spell"] if attack.spell else tags
 
 
-class _Prospects:
+class Prospects:
     """Of one side, in one encounter."""
 
     def __init__(self, encounter: Encounter, side: int, rules: Ruleset) -> None:
@@ -76,27 +77,42 @@ class _Prospects:
             return True
         return all(sheet.conduct.flies for sheet in self.everyone)
 
-    def _why_safe(self, victim: Sheet) -> list[str]:
+    @cached_property
+    def is_foreseeable(self) -> bool:
+        """Whether only the attacks themselves can harm an enemy. A house rule in Python may do anything."""
+        return all(hook.point == "die" for hook in self.rules.hooks) and not self._traits_may_hurt()
+
+    @cached_property
+    def _open_to_sharper_attacks(self) -> set[str]:
+        return {name for name, victim in self.enemies.items() if self._traits_may_sharpen(victim)}
+
+    def is_immune(self, name: str, attack: Attack) -> bool:
+        return self.meeting.is_immune(self.enemies[name].conduct, _tags(attack))
+
+    def why_unhurt(self, name: str, attacker: Sheet, attack: Attack) -> str:
+        """A few words, if that attack can never damage the enemy of that name."""
+        if self.is_immune(name, attack):
+            return IMMUNE
+        reason = attacker.why_harmless(attack, self.enemies[name], self.meeting)
+        return reason if reason and name not in self._open_to_sharper_attacks else ""
+
+    def _why_safe(self, name: str) -> list[str]:
         """Nothing, if he is not."""
-        reasons, is_aloft, is_sure = set(), self._stays_aloft(victim), not self._traits_may_sharpen(victim)
+        reasons, is_aloft = set(), self._stays_aloft(self.enemies[name])
         for sheet in self.allies.values():
             for attack in sheet.possible_attacks(list(self.enemies.values())):
-                if attack.reach == MELEE and is_aloft:
-                    reasons.add(FLIES)
-                elif self.meeting.is_immune(victim.conduct, _tags(attack)):
-                    reasons.add(IMMUNE)
-                elif is_sure and (reason := sheet.why_harmless(attack, victim, self.meeting)):
-                    reasons.add(reason)
-                else:
+                reason = FLIES if attack.reach == MELEE and is_aloft else self.why_unhurt(name, sheet, attack)
+                if not reason:
                     return []
+                reasons.add(reason)
         return sorted(reasons) or [NO_ATTACK]
 
     def unhurt(self) -> Iterator[str]:
-        if self._traits_may_hurt():
+        if not self.is_foreseeable:
             return
         by_reason = defaultdict(list)
-        for name, victim in self.enemies.items():
-            if reasons := self._why_safe(victim):
+        for name in self.enemies:
+            if reasons := self._why_safe(name):
                 by_reason[", or ".join(reasons)].append(name)
         for reason, names in by_reason.items():
             yield f"The {SIDES[self.side]} cannot hurt {listed(names)} at all ({reason})."
@@ -164,7 +180,7 @@ def warnings_of(encounters: Sequence[Encounter], rules: Ruleset) -> list[str]:
     fights = [encounter for encounter in encounters if encounter.is_ready and not encounter.hazard]
     places: dict[str, list[str]] = defaultdict(list)
     for encounter in fights:
-        of_both = (warning for side in range(len(SIDES)) for warning in _Prospects(encounter, side, rules).warnings())
+        of_both = (warning for side in range(len(SIDES)) for warning in Prospects(encounter, side, rules).warnings())
         for warning in dict.fromkeys(of_both):
             places[warning].append(encounter.name)
     warnings = [text if len(names) >= len(fights) else f"{listed(names)}: {text}" for text, names in places.items()]

@@ -1,9 +1,18 @@
 """Figures in words. A sampled chance is never a bare 0% or 100%, and neither is a rounded one."""
 
 import math
+import re
 from decimal import Decimal
 
 from yarps_sim.stats.estimates import Estimate
+
+PLURALS = (
+    (r"(\d|[^s]s|(?i:samurai|ronin|ashigaru|ninja|oni|dead|folk|\bmen|sheep|deer|fish))$|\bof\b", r"\g<0>"),
+    (r"(?<![Hh]u)(?<![Ss]ha)([Mm])an$", r"\1en"),
+    (r"(?<=l|r)f$|(?<=ie)f$(?<![Cc]hief)", "ves"),
+    (r"(?<=[^aeiou])y$", "ies"),
+    (r"(ss|x|ch|sh|[Hh]ero)$", r"\1es"),
+)
 
 
 def _small(points: float) -> str:
@@ -90,6 +99,14 @@ def listed(items: list[str], most: int = 6) -> str:
 def capitalised(text: str) -> str:
     """Unlike `str.capitalize`, it leaves the names in the text alone."""
     return text[:1].upper() + text[1:]
+
+
+def plural(name: str) -> str:
+    """Of a creature's name, by the commonest rules of English."""
+    for ending, replacement in PLURALS:
+        if re.search(ending, name):
+            return re.sub(ending, replacement, name)
+    return f"{name}s"
 
 
 def counted(number: int, noun: str) -> str:

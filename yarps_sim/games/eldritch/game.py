@@ -1,6 +1,6 @@
 """Eldritch, as the rest of the program sees it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -19,6 +19,7 @@ from yarps_sim.games.eldritch.forms import EldritchForms
 from yarps_sim.games.eldritch.house_rules import BOOK
 from yarps_sim.games.eldritch.maker import EldritchMaker
 from yarps_sim.games.eldritch.mechanics import EldritchMechanics
+from yarps_sim.games.eldritch.menace import menace
 from yarps_sim.games.eldritch.narration import narrate
 from yarps_sim.games.eldritch.rules import EldritchRules
 from yarps_sim.games.eldritch.sheet import DEFENCES, EldritchEntry, EldritchSheet, read_sheet
@@ -81,6 +82,12 @@ class Eldritch(Game[EldritchRules, EldritchSheet]):
     ) -> tuple[EldritchMechanics, Parts]:
         cast = Cast([[sheet for _, sheet in side] for side in sides], rules, occasion)
         return cast.mechanics(), [cast.parts(0), cast.parts(1)]
+
+    def menaces(
+        self, attackers: Sequence[EldritchSheet], enemies: Sequence[EldritchSheet], rules: EldritchRules
+    ) -> Callable[[EldritchSheet], Sequence[float]]:
+        menaces = [menace(enemy) for enemy in enemies]
+        return lambda attacker: menaces
 
     def ready_made_hooks(self, rules: EldritchRules) -> list[Hook]:
         return self.book.rules["explode"].hooks({"setting": rules.explode}) if rules.explode else []

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from yarps_sim.fighting.combat import AREA, WAITING
+from yarps_sim.fighting.combat import AREA, WAITING, Target
 from yarps_sim.fighting.mechanics import Scene, Test
 from yarps_sim.fighting.values import Number, divide, equals, maximum, minimum, negation, where
 from yarps_sim.fighting.who import Who
@@ -147,7 +147,9 @@ def _cast(scene: Scene, me: Who, spell: Spell, side: int, valid: Test, magic: Ma
         stage.everyone(side).set("obscure", 0)
         stage.tell(effect, me)
         return
-    tactic = me.conduct.target if effect in ON_ENEMIES else ("first",) if effect == "conjure" else ("weakest",)
+    tactic: Target = ("first",) if effect == "conjure" else ("weakest",)
+    if effect in ON_ENEMIES:
+        tactic = me.conduct.target_for(spell.attack)
     power = me.roll("power", "threat")
     for target in scene.several(side, tactic, valid, spell.attack.targets or 1):
         takes_hold = stage.variable(1)

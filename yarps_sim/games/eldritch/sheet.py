@@ -168,8 +168,11 @@ class EldritchSheet(Sheet):
 
     def why_harmless(self, attack: Attack, victim: "EldritchSheet", meeting: Meeting) -> str:
         """Pools only delay the damage, so they do not count."""
-        spells = [spell for ally in meeting.allies.values() for spell in ally.spells]
         threat = self.numbers.dice[attack.key].bounds[1]
+        resisted = least(meeting.setting(victim.conduct, "damage_resistance"))
+        if threat > max(victim.armour.bounds[0], 0) + max(resisted, 0):
+            return ""
+        spells = [spell for ally in meeting.allies.values() for spell in ally.spells]
         threat += max((spell.amount for spell in spells if spell.effect == "augment"), default=0)
         threat += max([0, *(wound.threat for wound in meeting.rules.wounds or [])])
         if threat <= 0:
@@ -177,8 +180,11 @@ class EldritchSheet(Sheet):
         armour = 0 if any(spell.effect == "transmute" for spell in spells) else max(victim.armour.bounds[0], 0)
         if threat <= armour:
             return "armour stops every threat"
-        resisted = least(meeting.setting(victim.conduct, "damage_resistance"))
         return "damage resistance stops what passes" if threat <= armour + resisted else ""
+
+    def hindrance(self, attack: Attack) -> tuple[str, ...]:
+        effect = next((spell.effect for spell in self.spells if spell.attack.key == attack.key), "harm")
+        return () if effect == "harm" else ("spell", effect, *attack.tags)
 
     def outclasses(self, ally: "EldritchSheet") -> bool:
         own, other = (sum(sheet.full[pool] for pool in ("toughness", *EVERY_POOL)) for sheet in (self, ally))

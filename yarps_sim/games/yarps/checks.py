@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from yarps_sim.dice.expression import Dice, plain_die
 from yarps_sim.fighting.mechanics import Scene
-from yarps_sim.fighting.values import Number, minimum, select
+from yarps_sim.fighting.values import Number, bounds, minimum, select
 
 CRITICAL_FAILURE, FAILURE, SUCCESS, CRITICAL_SUCCESS = RESULTS = range(-1, 3)
 
@@ -56,14 +56,27 @@ class ResolutionTable:
         """The end entries extend outward."""
         return select(self.entries, margin - self.lowest)
 
+    def _faces(self, entry: Number, edge: Number) -> Number:
+        """How many faces succeed. An edge is one more chance in ten, to the nearest face, if the check is rolled."""
+        gain = minimum(max(1, (self.sides + 5) // 10), self.sides - entry) * ((entry > 0) & (entry < self.sides))
+        return entry + gain * edge
+
+    def chance(self, margin: int, edge: bool) -> float:
+        """Of success, before any house rule in Python."""
+        if not self.contest:
+            faces, _ = bounds(self._faces(self.entry(margin), edge))
+            return min(max(faces, 0), self.sides) / self.sides
+        roll, against = self.contest.roll.distribution, self.contest.against.distribution
+        least = self.contest.least - margin
+        succeeds = [roll.chances[roll.values - value >= least].sum() for value in against.values.tolist()]
+        return float(against.chances @ succeeds)
+
     def _plain_result(self, margin: Number, roll: Number, edge: Number) -> Result:
         if self.contest:
             total = margin + roll
             return Result(total >= self.contest.least, total >= self.contest.critical, 0)
         entry = self.entry(margin)
-        # An edge is one more chance in ten, to the nearest side of the die, where the check is rolled at all.
-        gain = minimum(max(1, (self.sides + 5) // 10), self.sides - entry) * ((entry > 0) & (entry < self.sides))
-        return Result(roll > self.sides - (entry + gain * edge), entry > self.sides, entry < 0)
+        return Result(roll > self.sides - self._faces(entry, edge), entry > self.sides, entry < 0)
 
     def result(self, scene: Scene, margin: Number, roll: Number, edge: Number = 0) -> Result:
         result = self._plain_result(margin, roll, edge)

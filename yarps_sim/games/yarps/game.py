@@ -1,6 +1,6 @@
 """YARPS, as the rest of the program sees it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from yarps_sim.engine.listeners import Event
 from yarps_sim.fighting.hooks import Hook
 from yarps_sim.games.game import Game, Market, Parts, PathKeys, Purchase
 from yarps_sim.games.occasion import Occasion
-from yarps_sim.games.yarps import cast, purchases
+from yarps_sim.games.yarps import cast, menace, purchases
 from yarps_sim.games.yarps.checker import YarpsChecker
 from yarps_sim.games.yarps.dials import YarpsDials
 from yarps_sim.games.yarps.forms import YarpsForms
@@ -60,6 +60,11 @@ class Yarps(Game[YarpsRules, YarpsSheet]):
         self, sides: Sequence[Sequence[tuple[str, YarpsSheet]]], rules: YarpsRules, occasion: Occasion
     ) -> tuple[YarpsMechanics, Parts]:
         return cast.mechanics(sides, rules, occasion), [cast.parts(side, sides, rules, occasion) for side in (0, 1)]
+
+    def menaces(
+        self, attackers: Sequence[YarpsSheet], enemies: Sequence[YarpsSheet], rules: YarpsRules
+    ) -> Callable[[YarpsSheet], Sequence[float]]:
+        return menace.menaces(attackers, enemies, rules)
 
     def ability_names(self, rules: YarpsRules) -> Iterable[str]:
         return [*ATTRIBUTES, *STANDING, "Medicine"]

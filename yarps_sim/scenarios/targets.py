@@ -1,0 +1,135 @@
+"""Whom each combatant goes for in an encounter: his own `target`, or else his side's ruling."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import groupby
+
+from yarps_sim.base.names import fold
+from yarps_sim.fighting import combat
+from yarps_sim.fighting.combat import SIDES, TACTICS, Attack, Conduct, KillOrder
+from yarps_sim.games.sheet import Sheet
+from yarps_sim.scenarios.encounters import Encounter, Group
+from yarps_sim.scenarios.ruleset import Ruleset
+from yarps_sim.scenarios.warnings import Prospects
+
+SENSIBLE, RANDOM = "sensible", "random"
+Tiers = tuple[tuple[str, ...], ...]  # names of groups. Those in one tier are alike in all but their names
+
+
+@dataclass(frozen=True)
+class Targeting:
+    """How one group picks."""
+
+    named: tuple[str, ...]  # those of his `target` who are in this encounter
+    tactic: str
+    tiers: Tiers = ()  # the enemy by falling menace, if his tactic is sensible
+
+    @property
+    def kill_order(self) -> list[str]:
+        named = set(map(fold, self.named))
+        return [*self.named, *(name for tier in self.tiers for name in tier if fold(name) not in named)]
+
+
+Targetings = tuple[Mapping[str, Targeting], ...]  # by side and name
+
+
+def precedence(groups: Sequence[Group], tie_break: str) -> list[int]:
+    """Each group's place when ties are broken."""
+    ordered = list(groups)
+    if tie_break == "strength" and len(groups) > 1:
+        ordered.sort(key=lambda group: (group.sheet.precedence, group.name.casefold()))
+    places = {group.name: place for place, group in enumerate(ordered)}
+    return [places[group.name] for group in groups]
+
+
+def _kind(group: Group) -> object:
+    """What groups that are alike have in common, so that singles who are written out are attacked as a group is."""
+    return group.sheet.description, group.sheet.conduct
+
+
+def _tiers(enemies: Sequence[Group], menaces: Sequence[float], ties: Sequence[int]) -> Tiers:
+    """Rounding keeps the last bits of a sum from breaking a tie."""
+    order = sorted(range(len(enemies)), key=lambda index: (-float(f"{menaces[index]:.9g}"), ties[index]))
+    return tuple(tuple(group.name for group in alike) for _, alike in groupby((enemies[i] for i in order), _kind))
+
+
+def _of_side(side: int, sides: Sequence[Sequence[Group]], rules: Ruleset) -> dict[str, Targeting]:
+    allies, enemies = sides[side], sides[1 - side]
+    if sum(group.sheet.count for group in enemies) <= 1:
+        return {}
+    names = {fold(name): name for group in enemies for name in (*group.member_names, group.name)}
+    found = {}
+    for group in allies:
+        written, tactic = group.sheet.conduct.target, getattr(rules.rules, f"{SIDES[side]}_target")
+        # An enemy may be called Sensible, and is then meant.
+        if written and written[-1] in TACTICS and not (written[-1] == SENSIBLE and SENSIBLE in names):
+            written, tactic = written[:-1], written[-1]
+        found[group.name] = Targeting(tuple(names[fold(name)] for name in written if fold(name) in names), tactic)
+    if sensible := [group for group in allies if found[group.name].tactic == SENSIBLE]:
+        sheets = ([group.sheet for group in groups] for groups in (allies, enemies))
+        menaces_for = rules.game.menaces(*sheets, rules.rules) if len(enemies) > 1 else lambda attacker: [0]
+        ties, known = precedence(enemies, rules.rules.tie_break), dict[tuple[float, ...], Tiers]()
+        for group in sensible:
+            if (menaces := tuple(menaces_for(group.sheet))) not in known:
+                known[menaces] = _tiers(enemies, menaces, ties)
+            found[group.name] = replace(found[group.name], tiers=known[menaces])
+    return found
+
+
+def targetings(encounter: Encounter, rules: Ruleset) -> Targetings:
+    """A side that has no choice of target has none."""
+    sides = [[group for group in groups if group.sheet.count] for groups in encounter.sides]
+    return tuple(_of_side(side, sides, rules) for side in range(len(SIDES)))
+
+
+class Aiming:
+    """Puts the targeting of one side into its conducts, by the places of its enemies."""
+
+    def __init__(self, encounter: Encounter, side: int, rules: Ruleset, enemies: Iterable[combat.Group]) -> None:
+        self.encounter, self.side, self.rules = encounter, side, rules
+        self.places: dict[str, Sequence[int]] = {}
+        self.groups = list(enemies)
+        for group in self.groups:
+            self.places |= {group.member_name(place): [place] for place in group.places}
+        self.places |= {group.name: group.places for group in self.groups}
+
+    @cached_property
+    def _prospects(self) -> Prospects:
+        """One who cannot arrive in time helps nobody."""
+        last = self.rules.rules.max_rounds
+        party, foes = (
+            [group for group in side if group.sheet.conduct.arrives <= last] for side in self.encounter.sides
+        )
+        return Prospects(replace(self.encounter, sides=(party, foes)), self.side, self.rules)
+
+    def passed_over(self, sheet: Sheet, attack: Attack) -> set[str]:
+        """The groups that it surely cannot hurt, or as a spell that only hinders cannot affect."""
+        prospects = self._prospects
+        if tags := sheet.hindrance(attack):
+            return {
+                name for name, enemy in prospects.enemies.items() if prospects.meeting.is_immune(enemy.conduct, tags)
+            }
+        unhurt = {name for name in prospects.enemies if prospects.why_unhurt(name, sheet, attack)}
+        return unhurt if unhurt and prospects.is_foreseeable else set()
+
+    def _kill_order(self, targeting: Targeting, last: set[str]) -> KillOrder:
+        by_menace = sorted(targeting.tiers, key=lambda tier: tier[0] in last)
+        tiers, seen = [], set[int]()
+        for names in (*((name,) for name in targeting.named), *by_menace):
+            if places := tuple(place for name in names for place in self.places[name] if place not in seen):
+                tiers.append(places)
+                seen.update(places)
+        return KillOrder(tuple(tiers))
+
+    def aimed(self, conduct: Conduct, sheet: Sheet, targeting: Targeting | None) -> Conduct:
+        if targeting is None:
+            return replace(conduct, target=()) if conduct.target else conduct
+        if targeting.tactic != SENSIBLE:
+            tactic = () if targeting.tactic == RANDOM else (targeting.tactic,)
+            return replace(conduct, target=(*targeting.named, *tactic))
+        usual, by_attack = self._kill_order(targeting, set()), []
+        for attack in (*conduct.every_attack, *conduct.special_attacks) if len(targeting.tiers) > 1 else ():
+            if (last := self.passed_over(sheet, attack)) and (order := self._kill_order(targeting, last)) != usual:
+                by_attack.append((attack.key, order))
+        return replace(conduct, target=(), kill_order=usual, kill_orders=tuple(by_attack))
