@@ -12,6 +12,7 @@ from yarps_sim.games.game import game_called
     [
         (["Orc"], "Threat dice", "2D", "they are written like 2D6+1."),
         (["Orc"], "Hit points", "lots", "'lots' is not a whole number from 1 to 1,000,000."),
+        (["Orc"], "Hit points", "", "no hit points"),
         (["Gegdin", "Add a spell"], "Cost", "-1", "-1 is not a whole number"),
         (["Rules"], "Max rounds", "0", "from 1 to 10,000."),
         (["Rules"], "Fights to play", "1e9", "from 1 to 1,000,000."),

@@ -20,7 +20,7 @@ FIGHT = ["-m", "yarps_sim", "fight", "a.toml", "--runs", "10", "--workers", "1"]
 PAGE = ["-m", "yarps_sim", "app", "a.toml", "--no-browser", "--port", "0"]
 LINK = ["-c", "import pathlib; from yarps_sim.app.links import open_link; open_link(pathlib.Path('link').read_text())"]
 HERO = 'system = "eldritch"\nparty.Hero = { attack = "D8", toughness = 12 }\n'
-DUEL = HERO + 'foes.Orc.attack = "D6"\n'
+DUEL = HERO + 'foes.Orc.attack = "D6"\nfoes.Orc.hit_points = 12\n'
 BLOCK = "Orc\nTD: d6 | HP: 3\n"
 
 
@@ -37,7 +37,7 @@ def command(line, contents=None):
 
 
 def attack(dice):
-    return scenario(f'foes.Orc.attack = "{dice}"', HERO)
+    return scenario(f'foes.Orc = {{ attack = "{dice}", toughness = 12 }}', HERO)
 
 
 def script(text):
@@ -74,7 +74,7 @@ def link(runs=None, **keys):
 
 
 def files():
-    same = numbered('F# = { attack = "D6+#" }', 499)
+    same = numbered('F# = { attack = "D6+#", toughness = 12 }', 499)
     yield "a file of 10 MB", "10 MB", scenario("#" * 10_000_000)
     included = dict.fromkeys(numbered("#.toml", 100).split(), "")
     yield "100 files", "100 files", (FIGHT, {"a.toml": f"{DUEL}include = {list(included)}", **included})
@@ -84,7 +84,7 @@ def files():
     yield "500 combatants", "limit of 500", scenario("foes.Orc.count = 500")
     yield "500 combatants, all different", "limit of 500", scenario(numbered('foes.F#.attack = "D6+#"', 499))
     yield "500 combatants, rolled", "500", scenario('foes.Orc.count = "D501"')
-    one_more = 'Last = { attack = "D6" }'
+    one_more = 'Last = { attack = "D6", toughness = 12 }'
     yield "500 combatants, in the last of 100 like encounters", "limit of 500", series(lambda _: same, one_more)
     yield (
         "500 combatants, in the last of 100 unlike encounters",
@@ -93,7 +93,7 @@ def files():
     )
     yield "100 encounters", "100 encounters", scenario(numbered('encounters.E#.foes.Orc.attack = "D6"', 101), HERO)
     yield "10,000 rounds", "10,000", scenario("rules.max_rounds = 10_001")
-    yield "a pool of 1,000,000", "1,000,000", scenario("foes.Orc.hit_points = 1_000_001")
+    yield "a pool of 1,000,000", "1,000,000", scenario("foes.Orc.active = 1_000_001")
     yield "100 attacks", "100 attacks", scenario(f"foes.Orc.attacks = [{'{},' * 101}]")
     yield "50 spells", "to 50", scenario(f'foes.Orc.spells = "{"harm;" * 50}harm"')
     yield "200 chains", "200 chains", scenario(f"foes.Orc.abilities = {['Melee D6'] * 201}")
@@ -127,13 +127,15 @@ def scripts():
     heavy = f'traits.own.attack = "{busy}"\n'
 
     def unlike(start):
-        return numbered(start + 'F# = { attack = "D6", attacks = [{ name = "a#" }, {}], traits = ["own"] }', 300)
+        return numbered(
+            start + 'F# = { attack = "D6", toughness = 12, attacks = [{ name = "a#" }, {}], traits = ["own"] }', 300
+        )
 
     yield "100,000 steps in an encounter", "100,000 steps", scenario(heavy + unlike("foes."))
-    plain = numbered('encounters.E#.foes.Orc = { attack = "D6", count = 1# }', 99)
+    plain = numbered('encounters.E#.foes.Orc = { attack = "D6", toughness = 12, count = 1# }', 99)
     last = f"{heavy}{plain}\n{unlike('encounters.Last.foes.')}"
     yield "100,000 steps, in the last of 100 encounters", "100,000 steps", scenario(last, HERO)
-    crowd = 'foes.Orc = { attack = "D6", count = 490, attacks = 50, traits = ["own"] }'
+    crowd = 'foes.Orc = { attack = "D6", toughness = 12, count = 490, attacks = 50, traits = ["own"] }'
     yield "5,000,000 steps in a round", "5,000,000", scenario(heavy + crowd, HERO)
     yield "traits in a text of 10,000 characters", "10,000 characters", scenario(f'foes.Orc.traits = "{"," * 10_001}"')
     yield "a setting of 250,000,000", "250,000,000", scenario("rules.regeneration = 250_000_001")

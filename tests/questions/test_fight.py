@@ -42,7 +42,7 @@ def one_blow(threat, **defender):
 
 
 def test_six_pass_the_pool_and_leather_stops_them():
-    assert one_blow("16", weaponry=10, armour="6") == {"weaponry": 10, "armour": 6}
+    assert one_blow("16", weaponry=10, toughness=12, armour="6") == {"weaponry": 10, "armour": 6}
 
 
 def test_armour_never_heals():

@@ -61,7 +61,7 @@ def test_variant_files_of_one_name_stay_apart():
 @pytest.mark.parametrize(
     "text",
     [
-        '[foes.Thug]\nattack = "D8"',
+        '[foes.Thug]\nattack = "D8"\nhit_points = 12',
         '[foes.Boss]\nfrom = "Ogre"\ncount = 2',
         "[foes.Wolf]",
         'rosters = ["more.csv"]\n[foes.Imp]',
@@ -135,5 +135,5 @@ def test_and_a_section_before_the_study():
 
 
 def test_the_command_line_can_add_a_foe():
-    figures = reported({"a": {"command": "fight"}}, set={"foes.Thug": {"attack": "D8"}})
+    figures = reported({"a": {"command": "fight"}}, set={"foes.Thug": {"attack": "D8", "hit_points": 12}})
     assert len(figures["a"]["combatants"]) == 3

@@ -359,7 +359,9 @@ def test_damaged_files_give_rows_or_our_error(kind):
         read += bool(rows)
         for _, entry in rows:
             with contextlib.suppress(ys.InputError):
-                ys.load({"system": "eldritch", "party": {"Dummy": {"attack": 0}}, "foes": {"Foe": entry}})
+                ys.load(
+                    {"system": "eldritch", "party": {"Dummy": {"attack": 0, "toughness": 12}}, "foes": {"Foe": entry}}
+                )
     assert 5 < read < 60
 
 

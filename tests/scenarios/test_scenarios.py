@@ -152,8 +152,8 @@ def test_a_preferred_missile_keeps_its_traits_and_limits(own):
     assert prefers.plan == ys.load(eldritch(HERO, {"Imp": ORC | {"attacks": [dart]}})).plan
 
 
-def test_a_monster_without_hit_points_is_pointed_out():
-    assert "no hit_points" in str(ys.fight(eldritch(HERO, {"Orc": {"attack": "2D6"}})))
+def test_a_stat_block_with_abilities_and_no_hit_points_is_pointed_out():
+    assert "no hit_points" in str(ys.fight(eldritch(HERO, {"Orc": {"attack": "2D6", "abilities": "Speed D6"}})))
 
 
 def test_paths_change_a_copy():

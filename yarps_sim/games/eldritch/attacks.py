@@ -82,6 +82,7 @@ class Arm:
     dice: Dice
     chain: Dice  # without harm
     source: str = ""  # where its dice come from
+    is_bare: bool = False
 
 
 class Armoury:
@@ -92,6 +93,8 @@ class Armoury:
         self.dice: dict[str, Dice] = {}
         self.kinds: dict[str, str] = {}
         self.words: dict[str, str] = {}
+        self.has_weapon = False  # whether any of his attacks rolls a weapon's chain
+        self.has_bare_dice = False  # whether he rolls dice that are written out, and come from no chain
 
     def weapon_name(self, written: str) -> str:
         if name := find(written, self.rules.weapons):
@@ -114,7 +117,7 @@ class Armoury:
                 raise InputError(f"{dice.text!r} {problem}")
             if dice.bounds[1] < 0:
                 raise InputError(f"{dice.text!r} is always below 0, so it counts for nothing.")
-        return Arm(name, kind, dice, dice.without_bonus())
+        return Arm(name, kind, dice, dice.without_bonus(), is_bare=True)
 
     def _arm_of(self, entry: EldritchAttack, usual: Arm | None, kind: str) -> Arm:
         if entry.weapon and entry.attack is None:
@@ -134,6 +137,8 @@ class Armoury:
         reach = kind if kind in (MELEE, AREA) else MISSILE
         attack = limited_attack(entry, key, entry.name or arm.name, reach, Threat(pools, needs), self.rules.library)
         self.dice |= {key: arm.dice, f"{key} chain": arm.chain}
+        self.has_weapon |= bool(arm.source)
+        self.has_bare_dice |= arm.is_bare and bool(arm.dice.tree.dice)
         self.kinds[key], words = kind, [str(arm.dice)]
         if attack.times > 1:
             words.append(f"×{attack.times}")

@@ -160,6 +160,9 @@ class EldritchRules(Rules):
         "2e",
         "The whole price of D4 to D12, by tier. Under each, an ability may have its own",
     )
+    needs_hit_points: Switch = rule(
+        True, "ours", "One with dice to attack, and no abilities or Toughness, is refused; or is a character with D4s"
+    )
     cost: Amount = ruling((2, 1, 4), "Spell points for a spell, unless it gives its own")
     upkeep: Amount = ruling((2, 1, 4), "Spell points for each turn of a hold")
     amount: Positive = ruling((2, 1, 4), "How much curse, augment, fortify and obscure change")

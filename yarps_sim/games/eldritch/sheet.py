@@ -261,6 +261,17 @@ def _reserves(
     return full, start
 
 
+def _check_life(entry: EldritchEntry, abilities: Abilities, armoury: Armoury) -> None:
+    """A monster whose hit points were forgotten would be played as a character, who has four pools besides."""
+    is_stat_block = entry.attack or not (entry.weapon or armoury.has_weapon)
+    if is_stat_block and not (entry.hit_points or entry.toughness or abilities.dice):
+        raise InputError(
+            "he has an attack, but no hit points. For a monster, add them, as in hit_points = 20. "
+            "For a character, add his abilities or his toughness.",
+            "hit_points",
+        )
+
+
 def _usual_arm(entry: EldritchEntry, weapon: str | None, armoury: Armoury) -> Arm | None:
     if entry.attack:
         arm = armoury.bare_dice(entry.attack, weapon or "", armoury.rules.weapons[weapon].kind if weapon else MELEE)
@@ -361,6 +372,8 @@ def read_sheet(written: object, rules: EldritchRules, hooks: Sequence[Hook]) -> 
         details=Kit(spells, entry.disarm, entry.defend),
     )
     armour, wearing = _armour(entry.armour, rules)
+    if rules.needs_hit_points:
+        _check_life(entry, own, armoury)
     full, start = _reserves(entry, pools_of(own, weapon, rules), rules)
     death_margin = entry.death_margin
     if death_margin is None:
@@ -390,7 +403,7 @@ def read_sheet(written: object, rules: EldritchRules, hooks: Sequence[Hook]) -> 
     }
     on_card = (*lines, *(f"{_spell_line(spell)}, power {power}" for spell in spells))
     defence = f"{wearing}; roll {conduct.rolled_life} for hit points" if conduct.rolled_life else wearing
-    is_bare = bool(entry.attack) and not (entry.hit_points or entry.toughness or own.dice)
+    may_be_monster = entry.attack and not (entry.hit_points or entry.toughness)
     return EldritchSheet(
         entry,
         conduct,
@@ -399,7 +412,7 @@ def read_sheet(written: object, rules: EldritchRules, hooks: Sequence[Hook]) -> 
         points=points_of(own, rules),
         description="; ".join(parts),
         figures=figures,
-        notes=("no hit_points, toughness or abilities given, so a character with D4s",) if is_bare else (),
+        notes=("no hit_points, so a character, whose abilities give his pools",) if may_be_monster else (),
         idle=own.not_played(*rules.played),
         scores={name: own.die(name) for name in BASICS} | {path[-1]: die for path, die in own.dice.items()},
         card=Card(on_card, defence, _boxes(full, start, casts=bool(spells))),
