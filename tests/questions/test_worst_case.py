@@ -1,9 +1,7 @@
 import pytest
 from workloads import eldritch
-from yarps_sim.engine.targets import simulate_candidates, with_candidates
 
 import yarps_sim as ys
-from yarps_sim.engine.simulate import play
 from yarps_sim.questions import worst_case
 
 ORCS = {"Orc": {"attack": "D4+3", "hit_points": 20, "count": 3, "phase": "D12"}}
@@ -38,7 +36,7 @@ def test_it_is_picked_on_other_dice_and_from_fewer_runs(monkeypatch):
 
 def test_once_their_victim_is_down_the_foes_turn_to_the_weakest():
     as_it_was = {"rules.party_target": "random", "rules.initiative_ties": "spread"}
-    focus = ys.fight("yarps-evening", set=as_it_was).focus
+    focus = ys.fight("yarps-evening", set=as_it_was | {"foes.Lord.hits_to_down": 3}).focus
     assert (focus.target, focus.danger) == ("Mira", "deadly")
     assert focus.changes["encounters.Barrier.foes.Hill Archer.target"] == ["Mira", "weakest"]
 

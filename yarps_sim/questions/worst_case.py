@@ -54,16 +54,14 @@ def focusing(scenario: Scenario, target: str) -> Table:
 def focus_note(scenario: Scenario) -> list[str]:
     """For an answer that does not look for the worst case."""
     tactics = {picks.tactic for sides in scenario.targetings for picks in sides[FOES].values()}
-    if "random" not in tactics:
-        return []
-    return ["If the foes gang up (foes.*.target=weakest), it can be worse."]
+    return ["If the foes gang up (foes.*.target=weakest), it can be worse."] if "random" in tactics else []
 
 
 def _candidates(scenario: Scenario, heroes: Iterable[str]) -> Iterator[tuple[str, Scenario]]:
     """By name, so that the pick does not depend on the order in which the heroes are given."""
     victims = [name for name in dict.fromkeys(heroes) if not find(name, TACTICS)][:MOST_VICTIMS]
     plans = [scenario.plan]
-    for target in [*IN_WORDS, *sorted(victims, key=fold)]:
+    for target in ["weakest", *sorted(victims, key=fold), "sensible"]:
         changed = scenario.set(focusing(scenario, target))
         if changed.plan not in plans:
             plans.append(changed.plan)
