@@ -8,6 +8,7 @@ from yarps_sim.questions.adjustments import dials
 from yarps_sim.questions.course import is_of_the_course
 from yarps_sim.questions.fight_result import FightResult
 from yarps_sim.questions.goals import Goal, Goals, is_kept, prepare_for, read_goals
+from yarps_sim.questions.target_words import how_they_pick
 from yarps_sim.questions.trials import Trial, play_to, solve_quick
 from yarps_sim.questions.worst_case import focus_note
 from yarps_sim.running.work import SOLVE_WITHIN, Options, Work, usual_runs
@@ -58,7 +59,7 @@ def adjust(scenario: Source, goal: Goal, **options: Unpack[Options]) -> Adjustme
         prepare_for(goals.measures, work)
         runs = work.runs or (runs_needed(work.precision) if work.precision else usual_runs(loaded.plan) // 5)
         (baseline,) = _reported(work, [loaded], runs)
-        answer = Adjustment(baseline, goals, goals.status(baseline), [], focus_note(loaded))
+        answer = Adjustment(baseline, goals, goals.status(baseline), [], [*how_they_pick(loaded), *focus_note(loaded)])
         if not (missed := [limit for limit in goals.limits if not is_kept(limit, baseline)]):
             return answer
         indices = baseline.worst_encounters(MOST_ENCOUNTERS)
