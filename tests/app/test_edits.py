@@ -41,7 +41,7 @@ def test_a_yarps_fight_from_nothing(gm):
     gm.click("New hero").fill("Swordplay", "Great").fill("Add a skill", "Poetry").fill("Speed", "Good, 3 points")
     assert figures(gm)["Points"] == "23" and "Add a foe." in gm.page.text
     gm.click("Bestiary").fill("Search the bestiary", "RON")
-    assert "Peasant" not in gm.page.text
+    assert "Ashigaru" not in gm.page.text
     gm.click("Add Ronin (bundled)").click("Add Ronin (bundled)")
     hero = {"skills": {"Swordplay": "Great"}, "attributes": {"Speed": 3}, "weapon": "sword", "armour": "normal"}
     written = {"rosters": ["yarps-bestiary"], "party": {"New hero": hero}, "foes": {"Ronin": {"count": 2}}}

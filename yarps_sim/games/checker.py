@@ -42,6 +42,8 @@ class Attempt:
     modifier: Any
     threatening: bool
     defending: bool
+    # Where `ability` and `vs` were read from a combatant: his sheet, and the name that was asked for.
+    whose: tuple[tuple[Any, str] | None, tuple[Any, str] | None] = (None, None)
 
 
 @dataclass(frozen=True)

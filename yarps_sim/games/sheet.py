@@ -12,6 +12,9 @@ from yarps_sim.games.conditions import condition_in_words
 from yarps_sim.games.entry import Entry, highest
 from yarps_sim.games.library import in_words
 from yarps_sim.games.meeting import Meeting
+from yarps_sim.stats.phrases import listed
+
+MOST_NAMED = 12  # in one warning
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,8 @@ class Sheet:
     figures: Table  # for `sheet`
     notes: tuple[str, ...] = field(default=(), kw_only=True)  # what the program would point out
     idle: tuple[str, ...] = field(default=(), kw_only=True)  # his abilities that do nothing in any fight
+    # For each house rule that passes him by, a warning with {} in place of the names.
+    skipped_by: tuple[str, ...] = field(default=(), kw_only=True)
     scores: dict[str, int] = field(default_factory=dict, kw_only=True)  # his abilities, for scripts to read
     card: Card = field(default_factory=Card, kw_only=True)
 
@@ -110,8 +115,11 @@ class Sheet:
         return False
 
     def warnings(self, name: str, meeting: Meeting) -> Iterator[str]:
-        """About what is the game's own."""
-        return iter(())
+        """About the house rules that skip him, and about what is the game's own."""
+        everyone = [*meeting.allies.items(), *meeting.enemies.items()]
+        for warning in self.skipped_by:
+            names = sorted({other for other, sheet in everyone if warning in sheet.skipped_by})
+            yield warning.replace("{}", listed(names, MOST_NAMED))
 
 
 def limits_in_words(attack: Attack) -> str:

@@ -12,6 +12,7 @@ from yarps_sim.base.names import Table, find, printable, unknown
 from yarps_sim.dice.expression import Dice
 from yarps_sim.games.checker import Attempt, Odds
 from yarps_sim.games.game import all_games, game_called
+from yarps_sim.games.sheet import Sheet
 from yarps_sim.questions.rolls import Roll, runs_for
 from yarps_sim.results.charts import Bars, Chart
 from yarps_sim.results.document import Document, Grid
@@ -153,10 +154,10 @@ def _system_of(ability: Any) -> str:
     )
 
 
-def _ability_in(scenario: Scenario, written: Any) -> tuple[Any, str]:
-    """Reads one like Mira.Agility, and gives words for it too. Any other is left as it is."""
+def _ability_in(scenario: Scenario, written: Any) -> tuple[Any, str, tuple[Sheet, str] | None]:
+    """Reads one like Mira.Agility, and gives words for it and its place on a sheet. Any other is left as it is."""
     if not isinstance(written, str) or "." not in written:
-        return written, ""
+        return written, "", None
     name, _, ability = (part.strip().strip('"') for part in written.rpartition("."))
     groups, rules = [group for _, group in scenario.groups()], scenario.ruleset
     named = [group for group in groups if find(name, [group.name, *group.member_names])]
@@ -169,7 +170,7 @@ def _ability_in(scenario: Scenario, written: Any) -> tuple[Any, str]:
             raise InputError(
                 f"several have this name, and their {ability} differs. Give it as {' or '.join(sorted(found))}."
             )
-    return found.pop(), printable(f"{named[0].name}'s {ability}")
+    return found.pop(), printable(f"{named[0].name}'s {ability}"), (named[0].sheet, ability)
 
 
 def check(
@@ -193,7 +194,7 @@ def check(
     if (difficulty is None) == (vs is None):
         raise InputError("give a difficulty, or an opponent with --vs, but not both.")
     with Work(**options) as work:
-        whose = ""
+        whose, of_one, of_other = "", None, None
         if scenario is None:
             rules = work.ruleset(system or _system_of(ability))
         else:
@@ -201,9 +202,9 @@ def check(
             if system and game_called(system) is not loaded.game:
                 raise InputError(f"the scenario is for {loaded.game.title}.", "system")
             rules = loaded.ruleset
-            (ability, own), (vs, other) = _ability_in(loaded, ability), _ability_in(loaded, vs)
-            whose = " against ".join(filter(None, (own, other))) if own or not other else f"Against {other}"
-        attempt = Attempt(ability, difficulty, vs, modifier, threatening, defending)
+            (ability, one, of_one), (vs, other, of_other) = _ability_in(loaded, ability), _ability_in(loaded, vs)
+            whose = " against ".join(filter(None, (one, other))) if one or not other else f"Against {other}"
+        attempt = Attempt(ability, difficulty, vs, modifier, threatening, defending, (of_one, of_other))
         odds = rules.game.checker.check(Workbench(work, rules), attempt)
     if isinstance(odds, Odds):
         question = f"{whose}, {odds.question}" if whose else odds.question

@@ -1,12 +1,12 @@
 """Ability trees: basic abilities, specializations under them, and masteries under those."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from yarps_sim.base.errors import InputError, at, shown
-from yarps_sim.base.names import as_list, fold, one_slip, printable, unknown
+from yarps_sim.base.names import as_list, find, fold, one_slip, printable, unknown
 from yarps_sim.games.eldritch.defence import POOLS
 from yarps_sim.games.model import as_table
 
@@ -24,6 +24,16 @@ BASICS = (
     "Resistance",
     "Willpower",
     "Arcanum",
+)
+# No fight reads these, so a tree may also use their names lower down, as in Agility > Climbing.
+OTHER_BASICS = (
+    "Animal Handling",
+    "Climbing",
+    "Feats of Strength",
+    "Handicraft",
+    "Investigation",
+    "Perception",
+    "Skullduggery",
 )
 POWER_SOURCES = ("Mystic", "Supernatural", "Primordial", "Psychogenic")
 SHIELD, ARCANUM = ("Melee", "Shield"), ("Arcanum",)
@@ -111,14 +121,17 @@ def _located(name: str, *places: Iterable[Path]) -> Path | None:
     return None
 
 
-def ability_called(name: str, known: Mapping[Path, Path]) -> Path:
+def ability_called(name: str, known: Mapping[Path, Path], other_basics: Sequence[str]) -> Path:
     """What a rule means by a name or a path. One that begins with an unknown name is taken for a mistake."""
     path = read_path(name)
     if _folded(path[:1]) in known:
         return _proper(path, known)
     start = _located(path[0], known.values())
+    if start is None and (basic := find(path[0], other_basics)):
+        return (basic, *path[1:])
     if start is None:
-        error = unknown("ability", path[0], dict.fromkeys(own[-1] for own in known.values()))
+        names = [known_path[-1] for known_path in sorted(known.values(), key=len)]
+        error = unknown("ability", path[0], dict.fromkeys([*other_basics, *names]))
         error.problem += f' To add one, write under [rules]: extra_abilities = ["{path[0]}"].'
         raise error
     return _proper((*start, *path[1:]), known)

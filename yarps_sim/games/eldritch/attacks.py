@@ -10,6 +10,7 @@ import numpy as np
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, TooLarge, at
 from yarps_sim.base.names import find
+from yarps_sim.dice.exploding import exploding
 from yarps_sim.dice.expression import NO_DICE, Dice, read_dice
 from yarps_sim.fighting.combat import AREA, MELEE, MISSILE, Attack
 from yarps_sim.fighting.hooks import Hook
@@ -117,6 +118,8 @@ class Armoury:
                 raise InputError(f"{dice.text!r} {problem}")
             if dice.bounds[1] < 0:
                 raise InputError(f"{dice.text!r} is always below 0, so it counts for nothing.")
+            if self.rules.all_explode and dice.tree.dice:
+                dice = read_fight_dice(exploding(dice.text))
         return Arm(name, kind, dice, dice.without_bonus(), is_bare=True)
 
     def _arm_of(self, entry: EldritchAttack, usual: Arm | None, kind: str) -> Arm:
@@ -176,12 +179,9 @@ class Armoury:
 
     def power(self) -> Dice:
         paths = [path for path, _ in self.own.under(*ARCANUM) if path[1] in POWER_SOURCES]
-        if not paths:
-            sources = ", ".join(POWER_SOURCES)
-            raise InputError(
-                f"a caster needs Arcanum and a power source, as in 'Arcanum D6 > Mystic D4'. Sources: {sources}."
-            )
-        return max((chain_dice(self.own.chain(path), self.hooks) for path in paths), key=mean_effect)
+        if not self.own.die(*ARCANUM):
+            raise InputError("a caster needs Arcanum among his abilities, as in 'Arcanum D6'.")
+        return max((chain_dice(self.own.chain(path), self.hooks) for path in paths or [ARCANUM]), key=mean_effect)
 
     def _spell(self, entry: SpellEntry, key: str, power: Dice) -> Spell:
         effect, rules = entry.effect, self.rules

@@ -8,12 +8,13 @@ import numpy as np
 
 from yarps_sim.base.errors import InputError, TooLarge
 from yarps_sim.base.names import Table, find, unknown
+from yarps_sim.dice.exploding import exploding
 from yarps_sim.dice.expression import Dice, read_dice
 from yarps_sim.games.checker import Attempt, Bench, Checker, CheckTable, ManyOdds, Odds
 from yarps_sim.games.eldritch.abilities import DIE_RANKS, TIERS, read_links
 from yarps_sim.games.eldritch.attacks import chain_dice
 from yarps_sim.stats.estimates import proportion
-from yarps_sim.stats.phrases import percent
+from yarps_sim.stats.phrases import listed, percent
 
 _NAMED_CHAIN = re.compile(r"[^\W\d]{2,}[\w '-]*\sd\d+(\s*>[\w '-]*\sd\d+){0,2}", re.IGNORECASE)
 
@@ -27,7 +28,20 @@ def _ability(bench: Bench, written: object) -> Dice:
     dice = read_dice(written)
     if _tiers_differ(bench) and _NAMED_CHAIN.fullmatch(dice.text):
         return chain_dice([die for _, die in read_links(dice.text) if die], bench.hooks)
-    return dice
+    return read_dice(exploding(dice.text)) if bench.rules.all_explode else dice
+
+
+def _skipped(bench: Bench, attempt: Attempt) -> str:
+    """Words for the house rules that cannot reach dice without tiers. Those from a sheet have been through them."""
+    rules = [hook.rule for hook in bench.hooks if hook.point == "die"]
+    if bench.rules.all_explode:
+        rules.remove("explode")
+    unnamed = [
+        str(written)
+        for written, sheet in zip((attempt.ability, attempt.vs), attempt.whose, strict=True)
+        if written is not None and not sheet and not _NAMED_CHAIN.fullmatch(str(written).strip())
+    ]
+    return f" ({listed(rules)} cannot reach {listed(unnamed)}, without abilities' names)" if rules and unnamed else ""
 
 
 def _challenge(bench: Bench, written: object) -> tuple[Dice, str]:
@@ -107,7 +121,8 @@ class EldritchChecker(Checker):
             raise InputError("only an opposed check can be threatening. Give the opponent with --vs.")
         if np.ndim(attempt.ability) or np.ndim(attempt.difficulty) or np.ndim(attempt.vs):
             return _many(bench, attempt)
-        return _one(bench, attempt)
+        odds = _one(bench, attempt)
+        return replace(odds, question=odds.question + _skipped(bench, attempt))
 
     def table(self, bench: Bench) -> CheckTable:
         pairs = list(itertools.product(_every_chain(bench), bench.rules.challenges.items()))

@@ -33,13 +33,17 @@ def _ability_items(own: Any, around: Surroundings) -> Items:
     basics: Items = [
         Control(("abilities", name), name, "choice", DICE, "None" if name == "Arcanum" else "D4") for name in BASICS
     ]
-    bought: Items = [Control(("abilities", name), name, "choice", DICE, "None") for name in own if name not in BASICS]
+    others = [find(name, own) or name for name in around.rules.other_basics]
+    for_checks: Items = [Control(("abilities", name), name, "choice", DICE, "D4") for name in others]
+    bought: Items = [
+        Control(("abilities", name), name, "choice", DICE, "None") for name in own if name not in (*BASICS, *others)
+    ]
     known = [LINK.join(path) for path in around.rules.known_paths.values()]
     known += [LINK.join(("Arcanum", source, "Mastery")) for source in POWER_SOURCES]
     parents = [*own, *(name for name in BASICS if name != "Arcanum")]
     offered = [name for name in known if not find(name, own) and name.rpartition(LINK)[0] in parents]
     add = Control(("abilities",), "Add a specialization or mastery", "add", named(sorted(offered)), gives="D4")
-    return [Section("", basics), *bought, add]
+    return [Section("", basics), *bought, add, Section("Abilities for checks", for_checks, folded=True)]
 
 
 def _chains(own: Table) -> list[str]:
@@ -131,7 +135,7 @@ class EldritchForms(Forms):
         ]
         magic: Items = [_spell(number, spells, around) for number in range(len(spells))]
         magic.append(Control(("spells", len(spells)), "Add a spell", "button", gives={"effect": "harm"}))
-        about_magic = "In order of preference. A caster needs Arcanum, and a power source under it."
+        about_magic = "In order of preference. A caster needs Arcanum. A power source under it adds its dice."
         rare += [
             *(derived(pool) for pool in POOLS),
             derived("initiative"),
@@ -167,7 +171,9 @@ class EldritchForms(Forms):
         bought = [name for hero in party for name in table_at(hero, "abilities")]
         challenges = [(name, f"{words(name)} ({dice})") for name, dice in around.rules.challenges.items()]
         return [
-            Control(("check",), "Check", "choice", named(dict.fromkeys([*BASICS, *bought]))),
+            Control(
+                ("check",), "Check", "choice", named(dict.fromkeys([*BASICS, *around.rules.other_basics, *bought]))
+            ),
             Control(("against",), "Challenge", "choice", challenges),
             Control(("damage",), "Damage on a failure"),
         ]

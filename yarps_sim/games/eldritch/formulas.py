@@ -4,7 +4,7 @@ import ast
 import math
 import operator
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -30,8 +30,8 @@ _OF_VALUES = {"min": min, "max": max}
 class Formula:
     """Python's parser finds its shape, with a label in the place of each name and number. Nothing in it is run."""
 
-    def __init__(self, text: str, known: Mapping[Path, Path]) -> None:
-        self.text, self._known = text, known
+    def __init__(self, text: str, known: Mapping[Path, Path], other_basics: Sequence[str] = ()) -> None:
+        self.text, self._known, self._other_basics = text, known, other_basics
         self.abilities: list[Path] = []  # all that it names
         self.branches: list[Path] = []  # those under which it reads too
         self._words: dict[str, str] = {}
@@ -46,7 +46,7 @@ class Formula:
             raise self._unreadable() from None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Formula, (self.text, self._known)
+        return Formula, (self.text, self._known, self._other_basics)
 
     def value(self, abilities: Abilities) -> int:
         """Rounded down at the end, and at least 0."""
@@ -87,7 +87,7 @@ class Formula:
         if word[0].isdecimal():
             number = Fraction(word) if "." in word else int(word)
             return lambda own: number
-        path = ability_called(word, self._known)
+        path = ability_called(word, self._known, self._other_basics)
         self.abilities.append(path)
         if path[-1] in ANYWHERE:
             return lambda own: own.anywhere(path[-1])
@@ -99,7 +99,7 @@ class Formula:
             return lambda own: pick(term(own) for term in terms)
         match arguments:
             case [ast.Name(label)] if function in _OF_A_BRANCH:
-                path = ability_called(self._words[label], self._known)
+                path = ability_called(self._words[label], self._known, self._other_basics)
                 self.abilities.append(path)
                 self.branches.append(path)
                 if function == "tree":

@@ -10,7 +10,7 @@ from yarps_sim.engine.listeners import Event
 from yarps_sim.fighting.combat import TACTICS
 from yarps_sim.fighting.hooks import Hook
 from yarps_sim.games.eldritch import magic, purchases
-from yarps_sim.games.eldritch.abilities import BASICS, DIE_RANKS, SPELLINGS, TIERS
+from yarps_sim.games.eldritch.abilities import BASICS, DIE_RANKS, OTHER_BASICS, SPELLINGS, TIERS
 from yarps_sim.games.eldritch.attacks import chain_dice
 from yarps_sim.games.eldritch.cast import Cast, read_challenge
 from yarps_sim.games.eldritch.checker import EldritchChecker
@@ -32,7 +32,10 @@ class Eldritch(Game[EldritchRules, EldritchSheet]):
     name = "eldritch"
     title = "Eldritch"
     credit = "Eldritch (ERP) is by Dan Cross and Randall Petras."
-    not_modelled = "a map, with its movement and terrain; Sacrifice, Revitalize, split attacks and magic items"
+    not_modelled = (
+        "a map, with its movement and terrain; Sacrifice, Revitalize, split attacks and magic items; "
+        "races and schools of magic; rituals; specializations under Resistance and Endurance, outside a check"
+    )
     fixed_rules = (
         ("an attack", "text", "Threat is the chain plus harm. One pool absorbs it, then armour, then Toughness"),
         ("refilling", "designer", "Pools do not refill in a fight, and active ones are full after it"),
@@ -44,7 +47,11 @@ class Eldritch(Game[EldritchRules, EldritchSheet]):
             "Hit points are their Toughness. They have no active pool but `active`, which meets any attack",
         ),
         ("disarming", "ours", "One attempt takes the turn. The disarmed fight unarmed, without Weaponry"),
-        ("magic", "ours", "Power is the Arcanum chain (text). He tries his spells in their order"),
+        (
+            "magic",
+            "ours",
+            "Power is the Arcanum chain, with or without a source (text). He tries his spells in their order",
+        ),
         *((f"spell: {effect}", "ours", text) for effect, text in magic.EFFECTS.items()),
     )
     entry = EldritchEntry
@@ -93,19 +100,19 @@ class Eldritch(Game[EldritchRules, EldritchSheet]):
         return self.book.rules["explode"].hooks({"setting": rules.explode}) if rules.explode else []
 
     def ability_names(self, rules: EldritchRules) -> Iterable[str]:
-        return [path[-1] for path in rules.known_paths.values()]
+        return [*(path[-1] for path in rules.known_paths.values()), *rules.other_basics]
 
     def difficulty(self, written: object, rules: EldritchRules) -> object:
         return read_challenge(written, rules)
 
     def standard_names(self, rules: EldritchRules) -> dict[str, list[str]]:
-        return {"abilities": [name for path in rules.known_paths.values() for name in path] + list(SPELLINGS)}
+        return {"abilities": [*self.ability_names(rules), *SPELLINGS]}
 
     def own_names(self, sheet: EldritchSheet, key: str) -> list[str]:
         return [path[-1] for path in sheet.abilities.dice]
 
     def columns(self) -> dict[str, str]:
-        return {name: f"abilities.{name}" for name in BASICS} | {
+        return {name: f"abilities.{name}" for name in (*BASICS, *OTHER_BASICS)} | {
             spelling.title(): f"abilities.{name}" for spelling, name in SPELLINGS.items()
         }
 

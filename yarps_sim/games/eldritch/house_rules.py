@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from yarps_sim.fighting.hooks import EVERY_GAME
 from yarps_sim.games.eldritch.mechanics import EldritchMechanics
+from yarps_sim.games.eldritch.rules import ALL
 from yarps_sim.games.rulebook import RuleBook
 
 BOOK = RuleBook(
@@ -20,4 +21,4 @@ BOOK = RuleBook(
 
 @BOOK.rule("die")
 def explode(die: str, tier: str, *, setting: Sequence[str] = ()) -> str:
-    return f"{die}!" if tier in setting else die
+    return f"{die}!" if tier in setting or ALL in setting else die

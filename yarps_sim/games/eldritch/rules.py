@@ -7,10 +7,11 @@ from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, mod
 
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at, shown
-from yarps_sim.base.names import choose
+from yarps_sim.base.names import Table, choose, get
 from yarps_sim.games.eldritch.abilities import (
     ARCANUM,
     DIE_RANKS,
+    OTHER_BASICS,
     POWER_SOURCES,
     TIERS,
     Path,
@@ -30,6 +31,7 @@ from yarps_sim.games.model import (
     Share,
     Switch,
     Text,
+    as_table,
     known_keys,
     listed,
     one_of,
@@ -39,16 +41,19 @@ from yarps_sim.games.model import (
 )
 from yarps_sim.games.rules import Rules, ready_made, rule, ruling
 
-WEAPONS = {
+WEAPONS: dict[str, Table] = {
     "unarmed": {"chain": "Unarmed > Pugilism"},
     "club": {"chain": "Melee > Bludgeons > Club"},
     "axe": {"chain": "Melee > Axes > Axe", "harm": 2, "initiative": 1},
     "long sword": {"chain": "Melee > Swords > Long sword", "harm": 3},
     "dagger": {"chain": "Melee > Knives > Dagger", "harm": 1, "initiative": 2},
     "spear": {"chain": "Melee > Spears > Spear", "harm": 2},
+    "mace": {"chain": "Melee > Bludgeons > Mace", "harm": 2},
+    "staff": {"chain": "Melee > Staves > Staff", "harm": 1, "initiative": 1},
     "bow": {"chain": "Ranged > Bows > Bow", "harm": 2, "kind": "missile"},
 }
-OTHER_HARMS = {"dagger": (0, 2), "spear": (1, 3), "bow": (1, 3)}  # where the text gives none
+# Where the text gives none.
+OTHER_HARMS = {"dagger": (0, 2), "spear": (1, 3), "mace": (1, 3), "staff": (0, 2), "bow": (1, 3)}
 PLAIN_WEAPON = {"harm": 0, "initiative": 0, "kind": "melee"}
 Positive = Annotated[int, whole(1, limits.POOL)]
 
@@ -58,6 +63,15 @@ class Weapon(Model):
     harm: Modifier = 0
     initiative: Modifier = 0
     kind: Text = "melee"
+
+
+def _without_removed(weapons: object) -> Table:
+    """`chain = false` takes a weapon out of the rules."""
+    return {
+        name: weapon
+        for name, weapon in as_table(weapons).items()
+        if name == "unarmed" or not (isinstance(weapon, dict) and get(weapon, "chain") is False)
+    }
 
 
 def _five_prices(prices: list[int]) -> list[int]:
@@ -94,8 +108,8 @@ FORMULAS = {
 
 
 @lru_cache(maxsize=256)
-def _formula(text: str, chains: tuple[Path, ...]) -> Formula:
-    return Formula(text, known_paths(chains))
+def _formula(text: str, chains: tuple[Path, ...], other_basics: tuple[str, ...]) -> Formula:
+    return Formula(text, known_paths(chains), other_basics)
 
 
 class Wound(Model):
@@ -107,6 +121,7 @@ def _names(text: str) -> list[str]:
     return [name for name in text.split(",") if name.strip()]
 
 
+ALL = "all"
 WEAPONRY_FROM = ("tree", "chain")
 POOLS_PER_ATTACK = ("one", "all")
 CASTING = ("sensible", "first")
@@ -117,8 +132,8 @@ RESILIENCE_MODE = ("pool", "threshold")
 
 
 class EldritchRules(Rules):
-    weapons: Annotated[dict[str, Weapon], Named] = rule(
-        {name: {"chain": "", **PLAIN_WEAPON, **weapon} for name, weapon in WEAPONS.items()},  # type: ignore[dict-item]
+    weapons: Annotated[dict[str, Weapon], BeforeValidator(_without_removed)] = rule(
+        {name: {"chain": "", **PLAIN_WEAPON, **weapon} for name, weapon in WEAPONS.items()},
         {"club": "text", "axe": "text", "long sword": "text"},
         "The chain that each rolls, its bonuses, and the kind of attack",
         [{name: {"harm": harm}} for name, harms in OTHER_HARMS.items() for harm in harms],
@@ -146,6 +161,9 @@ class EldritchRules(Rules):
         {"evade": "designer", **dict.fromkeys(("weaponry", "dodge", "toughness", "resilience"), "text")},
         "Each pool, from the sides of the abilities' dice",
         [{"spell_points": "tree(Arcanum)"}, {"spell_points": FORMULAS["resilience"]}],
+    )
+    other_basics: Annotated[list[Text], Field(max_length=200), listed(_names)] = rule(
+        list(OTHER_BASICS), "text", "Basic abilities for checks, which everyone has at D4. Perception is our addition"
     )
     extra_abilities: Annotated[
         list[Annotated[Path, PlainValidator(read_path)]], Field(max_length=200), listed(_names)
@@ -199,8 +217,11 @@ class EldritchRules(Rules):
         "Rows of below and threat: under that share of his Toughness, his threat changes so; the worst counts"
     )
     explode: Annotated[
-        Annotated[list[Annotated[str, one_of("tier", TIERS)]], listed(_names)] | None, switchable(["mastery"])
-    ] = ready_made("Dice of these tiers are rolled again and added on their highest face")
+        Annotated[list[Annotated[str, one_of("tier", (ALL, *TIERS))]], listed(_names)] | None, switchable([ALL])
+    ] = ready_made(
+        "Dice are rolled again and added on their highest face: all, which is those of every chain and attack; "
+        "or only those of the tiers basic, specialization or mastery"
+    )
 
     @model_validator(mode="after")
     def _names_are_known(self) -> "EldritchRules":
@@ -214,6 +235,13 @@ class EldritchRules(Rules):
 
     def kind(self, name: str) -> str:
         return choose("kind of attack", name, self.pools_against)
+
+    @property
+    def all_explode(self) -> bool:
+        return ALL in (self.explode or ())
+
+    def ability_called(self, name: str) -> Path:
+        return ability_called(name, self.known_paths, self.other_basics)
 
     @cached_property
     def chains(self) -> tuple[Path, ...]:
@@ -229,7 +257,7 @@ class EldritchRules(Rules):
         formulas = {}
         for pool, text in self.pools.items():
             with at("pools", pool):
-                formulas[pool] = _formula(text, self.chains)
+                formulas[pool] = _formula(text, self.chains, tuple(self.other_basics))
         return formulas
 
     @cached_property
@@ -245,7 +273,7 @@ class EldritchRules(Rules):
         own_prices = {}
         for name, prices in self.costs.each.items():  # of a name and its path, the later counts
             with at("costs", "each", name):
-                own_prices[priced_as(ability_called(name, self.known_paths))] = prices
+                own_prices[priced_as(self.ability_called(name))] = prices
         return own_prices
 
     def prices(self, path: Path) -> list[int]:

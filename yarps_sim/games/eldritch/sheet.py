@@ -22,13 +22,12 @@ from yarps_sim.games.eldritch.abilities import (
     SHIELD,
     Abilities,
     Path,
-    ability_called,
     read_abilities,
 )
 from yarps_sim.games.eldritch.attacks import Arm, Armoury, EldritchAttack, SpellEntry, bonuses, chain_dice, mean_effect
 from yarps_sim.games.eldritch.defence import EVERY_POOL, POOLS
 from yarps_sim.games.eldritch.kit import ARMED, Kit, Spell
-from yarps_sim.games.eldritch.rules import EldritchRules, Positive, Weapon
+from yarps_sim.games.eldritch.rules import FORMULAS, PLAIN_WEAPON, WEAPONS, EldritchRules, Positive, Weapon
 from yarps_sim.games.eldritch.warnings import of_magic
 from yarps_sim.games.entry import Entry, Removable, read_entry, whole_or_dice
 from yarps_sim.games.foresight import least
@@ -152,7 +151,7 @@ class EldritchSheet(Sheet):
     def ability(self, name: str, others: Sequence["EldritchSheet"], rules: EldritchRules, hooks: Sequence[Hook]) -> str:
         paths = [path for sheet in (self, *others) for path in sheet.abilities.dice]
         named = [path for path in paths if find(name, (path[-1], " > ".join(path)))]
-        path = named[0] if named else ability_called(name, rules.known_paths)
+        path = named[0] if named else rules.ability_called(name)
         return chain_dice(self.abilities.chain(path), hooks).text
 
     def attacks_by_place(self) -> Iterator[tuple[tuple[str, ...], Attack]]:
@@ -191,7 +190,8 @@ class EldritchSheet(Sheet):
         return own >= 3 * other
 
     def warnings(self, name: str, meeting: Meeting) -> Iterator[str]:
-        return of_magic(name, self, meeting)
+        yield from super().warnings(name, meeting)
+        yield from of_magic(name, self, meeting)
 
 
 def points_of(own: Abilities, rules: EldritchRules) -> int:
@@ -264,12 +264,32 @@ def _reserves(
 def _check_life(entry: EldritchEntry, abilities: Abilities, armoury: Armoury) -> None:
     """A monster whose hit points were forgotten would be played as a character, who has four pools besides."""
     is_stat_block = entry.attack or not (entry.weapon or armoury.has_weapon)
-    if is_stat_block and not (entry.hit_points or entry.toughness or abilities.dice):
+    has_abilities = any(not find(path[0], armoury.rules.other_basics) for path in abilities.dice)
+    if is_stat_block and not (entry.hit_points or entry.toughness or has_abilities):
         raise InputError(
             "he has an attack, but no hit points. For a monster, add them, as in hit_points = 20. "
             "For a character, add his abilities or his toughness.",
             "hit_points",
         )
+
+
+def _skipped_by(entry: EldritchEntry, weapon: str | None, armoury: Armoury) -> Iterator[str]:
+    """A rule about abilities and weapons cannot reach the numbers that a stat block gives outright."""
+    rules, given = armoury.rules, entry.given()
+    on_dice = [hook.rule for hook in armoury.hooks if hook.point == "die"] if armoury.has_bare_dice else []
+    for rule in on_dice:
+        if rule != "explode":
+            yield f"`{rule}` skips the attack dice of {{}}, which are written out and have no tiers."
+        elif not rules.all_explode:
+            yield '`explode` skips the attack dice of {}, which have no tiers. `explode = "all"` reaches them too.'
+    for pool, formula in rules.pools.items():
+        if "".join(formula.split()) == "".join(FORMULAS[pool].split()) or (pool == "spell_points" and not entry.spells):
+            continue
+        by_hit_points = pool in POOLS or (pool == "resilience" and rules.monster_resilience == "hit_points")
+        if pool in given or (entry.hit_points and by_hit_points):
+            yield f"`pools.{pool}` skips {{}}, for whom that pool does not come from abilities."
+    if entry.attack and weapon in WEAPONS and rules.weapons[weapon].harm != (PLAIN_WEAPON | WEAPONS[weapon])["harm"]:
+        yield f"`weapons.{weapon}.harm` skips {{}}, whose `attack` is the whole threat."
 
 
 def _usual_arm(entry: EldritchEntry, weapon: str | None, armoury: Armoury) -> Arm | None:
@@ -350,6 +370,12 @@ def _boxes(full: dict[str, int], start: dict[str, int], casts: bool) -> dict[str
     return {pool.replace("_", " ").capitalize(): (opening[pool], full[pool]) for pool in pools if full[pool]}
 
 
+def _scores(abilities: Abilities, rules: EldritchRules) -> dict[str, int]:
+    written = {path[-1]: die for path, die in abilities.dice.items()}
+    unwritten = [name for name in rules.other_basics if not find(name, written)]
+    return {name: abilities.die(name) for name in (*BASICS, *unwritten)} | written
+
+
 def read_sheet(written: object, rules: EldritchRules, hooks: Sequence[Hook]) -> EldritchSheet:
     entry = read_entry(EldritchEntry, written)
     own = _abilities(entry.abilities, rules)
@@ -414,7 +440,8 @@ def read_sheet(written: object, rules: EldritchRules, hooks: Sequence[Hook]) -> 
         figures=figures,
         notes=("no hit_points, so a character, whose abilities give his pools",) if may_be_monster else (),
         idle=own.not_played(*rules.played),
-        scores={name: own.die(name) for name in BASICS} | {path[-1]: die for path, die in own.dice.items()},
+        skipped_by=tuple(_skipped_by(entry, name, armoury)),
+        scores=_scores(own, rules),
         card=Card(on_card, defence, _boxes(full, start, casts=bool(spells))),
         abilities=own,
         full=full,

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from yarps_sim.base.errors import shown
-from yarps_sim.base.names import Table, fold
+from yarps_sim.base.names import Table, as_list, fold
+from yarps_sim.games.eldritch.abilities import OTHER_BASICS
 from yarps_sim.games.eldritch.stat_blocks_attacks import KINDS, read_extra_attacks, read_threat_dice
 from yarps_sim.games.eldritch.stat_blocks_cells import Reading, dice_in, is_nothing, tidy
 from yarps_sim.games.eldritch.stat_blocks_defences import SPLIT_HIT_POINTS, read_damage_reduction, read_hit_points
@@ -13,6 +14,7 @@ from yarps_sim.games.eldritch.stat_blocks_text import find_blocks
 from yarps_sim.games.stat_blocks import WHOLE_ROW, StatBlocks, problem_in, unreadable
 
 LONGEST_FIELD = 2000
+_DIE_RANK = r"(?i)(1?d ?)?(4|6|8|10|12)"
 
 
 def _spellings(name: str, short: str, *others: str) -> tuple[str, ...]:
@@ -80,6 +82,23 @@ def _once_each(texts: list[str]) -> list[str]:
     return list(first.values())
 
 
+def _with_remarks_as_notes(keys: Table) -> Table:
+    """A bestiary's column such as Perception often holds "+2" or "keen", and not a die-rank."""
+    entry, abilities = dict(keys), as_list(keys.get("abilities", []))
+    if not abilities or not isinstance(columns := abilities[-1], dict):
+        return entry
+    remarks = [name for name in OTHER_BASICS if name in columns and not re.fullmatch(_DIE_RANK, columns[name])]
+    if not remarks:
+        return entry
+    entry["notes"] = "; ".join(filter(None, [entry.get("notes"), *(f"{name}: {columns[name]}" for name in remarks)]))
+    entry["not_played"] = [*as_list(entry.get("not_played", [])), *remarks]
+    dice = {name: die for name, die in columns.items() if name not in remarks}
+    entry["abilities"] = [*abilities[:-1], *filter(None, [dice])]
+    if not entry["abilities"]:
+        del entry["abilities"]
+    return entry
+
+
 class EldritchStatBlocks(StatBlocks):
     headings = tuple(heading for headings in PLAYED.values() for heading in headings)
     descriptions = NOT_PLAYED["TY"]
@@ -96,7 +115,7 @@ class EldritchStatBlocks(StatBlocks):
         }
 
     def entry(self, cells: dict[str, str], keys: Table) -> Table:
-        entry = dict(keys)
+        entry = _with_remarks_as_notes(keys)
         if not cells:
             if not re.match(SPLIT_HIT_POINTS, keys.get("hit_points", "")):
                 return entry
@@ -113,7 +132,7 @@ class EldritchStatBlocks(StatBlocks):
             entry["notes"] = "; ".join(filter(None, [f"Special abilities: {special}", entry.get("notes")]))
         for key, told in (("not_played", reading.not_played), ("assumed", reading.assumed)):
             if key in entry:
-                told.insert(0, entry[key])
+                told[:0] = as_list(entry[key])
             if told:
                 entry[key] = _once_each(told)
         return entry

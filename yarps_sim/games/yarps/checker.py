@@ -12,7 +12,7 @@ from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.names import Table, find
 from yarps_sim.games.checker import Attempt, Bench, Checker, CheckTable, ManyOdds, Odds, Training
 from yarps_sim.games.model import read_whole
-from yarps_sim.games.yarps.ranks import DIFFICULTIES, RANKS, read_difficulty, read_rank
+from yarps_sim.games.yarps.ranks import DIFFICULTIES, RANKS, read_difficulty, read_rank_or_station
 from yarps_sim.games.yarps.resolving import count_results
 from yarps_sim.games.yarps.rules import YarpsRules
 from yarps_sim.stats.estimates import proportion
@@ -39,7 +39,7 @@ def _steps(given: Any, read: Callable[[Any], int], low: int = -MOST_STEPS, high:
 
 
 def _ranks(given: Any) -> Ints:
-    return _steps(given, read_rank, 0, len(RANKS) - 1)
+    return _steps(given, read_rank_or_station, 0, len(RANKS) - 1)
 
 
 def _difficulty(name: object) -> int:
@@ -52,6 +52,14 @@ def _difficulty_name(step: int) -> str:
     nearest = min(max(step, DIFFICULTIES["Trivial"]), DIFFICULTIES["Impossible"])
     name = next(name for name, own in DIFFICULTIES.items() if own == nearest)
     return name if step == nearest else f"{name}{step - nearest:+}"
+
+
+def _edge(rules: YarpsRules, attempt: Attempt) -> int:
+    """Of two in the same rank: 1 if the one who rolls is further on the way to the next, and -1 if the other is."""
+    if rules.part_way != "edge" or not rules.part_way_in_checks or rules.resolution:
+        return 0
+    his, theirs = (whose[0].part_way_in(whose[1], rules) if whose else 0 for whose in attempt.whose)
+    return int(his > theirs) - int(his < theirs)
 
 
 def _many(bench: Bench, margins: Ints) -> ManyOdds:
@@ -86,7 +94,10 @@ class YarpsChecker(Checker):
         question = f"{RANKS[int(rank)]} against {other}"
         if shift:
             question += f", {counted(abs(int(shift)), 'step')} {'harder' if shift > 0 else 'easier'}"
-        counts = count_results(bench, margins[None])
+        edge = _edge(bench.rules, attempt) if attempt.vs is not None and rank == against else 0
+        if edge:
+            question += f", {'ahead' if edge > 0 else 'behind'} on part-way points"
+        counts = count_results(bench, margins[None], edge)
         results = dict(zip(RESULT_NAMES[::-1], counts[::-1, 0].tolist(), strict=True))
         return Odds(f"{question} (margin {int(margins):+})", results, RESULT_NAMES[2:], bench.runs)
 

@@ -1,6 +1,6 @@
 """The resolution table: one check at a margin of rank minus difficulty."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from yarps_sim.dice.expression import Dice, plain_die
 from yarps_sim.fighting.mechanics import Scene
@@ -60,6 +60,14 @@ class ResolutionTable:
         """How many faces succeed. An edge is one more chance in ten, to the nearest face, if the check is rolled."""
         gain = minimum(max(1, (self.sides + 5) // 10), self.sides - entry) * ((entry > 0) & (entry < self.sides))
         return entry + gain * edge
+
+    def with_edge(self, edge: int) -> "ResolutionTable":
+        """For one who has an edge (1), or whose opponent has (-1)."""
+        if not edge:
+            return self
+        faces = [bounds(self._faces(entry, edge))[0] for entry in self.entries]
+        entries = [max(new, 0) if old > 0 else old for old, new in zip(self.entries, faces, strict=True)]
+        return replace(self, entries=tuple(entries))
 
     def chance(self, margin: int, edge: bool) -> float:
         """Of success, before any house rule in Python."""

@@ -17,7 +17,7 @@ from yarps_sim.games.controls import (
     words,
 )
 from yarps_sim.games.forms import Forms
-from yarps_sim.games.yarps.ranks import ATTRIBUTES, DIFFICULTIES, RANKS, STANDING
+from yarps_sim.games.yarps.ranks import ATTRIBUTES, DIFFICULTIES, RANKS, STANDING, STATIONS
 
 
 def _levels(kind: str, rules: Any) -> list[Choice]:
@@ -46,20 +46,31 @@ class YarpsForms(Forms):
     def own_sections(self, entry: Table, figures: Table, around: Surroundings) -> list[Section]:
         rules, skills = around.rules, table_at(entry, "skills")
         skill_or_rank = [*((name, name) for name in skills), *named(RANKS)]
-        only_skill = next(iter(skills)) if len(skills) == 1 else "Not chosen"
+        unchosen = next(iter(skills)) if len(skills) == 1 else "Not chosen"
+        if any(rules.is_skill_of(str(get(entry, "weapon", "unarmed")), name) for name in skills):
+            unchosen = "The weapon's skill"
         missile_key = ("missile_attack", "weapon") if table_at(entry, "missile_attack") else ("missile_attack",)
         arms = [
-            Control(("combat_skill",), "Fights with", "choice", skill_or_rank, only_skill),
+            Control(("combat_skill",), "Fights with", "choice", skill_or_rank, unchosen),
             Control(("weapon",), "Weapon", "choice", _gear(rules.weapons), "Unarmed"),
             Control(("armour",), "Armour", "choice", _gear(rules.armour), "None"),
             Control(("hits_to_down",), "Hits to put down", blank=str(rules.hits_to_down)),
             Control(missile_key, "Missile weapon", "choice", _gear(rules.weapons), "None"),
         ]
+        levels = _levels("attribute", rules)
+        stations = [(name, f"{name} ({RANKS[step]})") for name, step in STATIONS.items()]
         attributes = [
-            Control(("attributes", name), name, "choice", _levels("attribute", rules), "Fair")
+            Control(("attributes", name), name, "choice", [*levels, *stations] if name == "Rank" else levels, "Fair")
             for name in (*ATTRIBUTES, *STANDING)
         ]
         learnt = [Control(("skills", name), name, "choice", _levels("skill", rules), "Remove") for name in skills]
+        of_weapons = [
+            (name, f"{name} ({weapon})")
+            for weapon, names in rules.weapon_skills.items()
+            for name in names
+            if get(skills, name) is None
+        ]
+        learnt.append(Control(("skills",), "Add a weapon's skill", "add", of_weapons, gives="Fair"))
         learnt.append(Control(("skills",), "Add a skill", "add", hint="Type its name, then Enter", gives="Fair"))
         rare = [
             Control(("guard_skill",), "Defends with", "choice", skill_or_rank, "The same skill"),

@@ -18,7 +18,7 @@ from yarps_sim.games.yarps.maker import YarpsMaker
 from yarps_sim.games.yarps.mechanics import YarpsMechanics
 from yarps_sim.games.yarps.narration import narrate
 from yarps_sim.games.yarps.ranks import ATTRIBUTES, RANKS, STANDING, read_difficulty
-from yarps_sim.games.yarps.rules import YarpsRules
+from yarps_sim.games.yarps.rules import WEAPON_SKILLS, YarpsRules
 from yarps_sim.games.yarps.sheet import YarpsEntry, YarpsSheet, read_sheet
 
 
@@ -26,13 +26,17 @@ class Yarps(Game[YarpsRules, YarpsSheet]):
     name = "yarps"
     title = "YARPS"
     credit = "YARPS 1.1 is by David Allan Finch."
-    not_modelled = "a map, with its movement and terrain; magic and yoga"
+    not_modelled = (
+        "a map, with its movement and terrain; magic and yoga; classes; gaining and losing Honour; "
+        "what a martial skill does besides attack and guard, such as a fast draw or cutting arrows"
+    )
     fixed_rules = (
         ("attack", "text", "A check of the combat skill plus the weapon, against the defender's guard"),
         ("criticals", "text", "CS kills at once. Criticals come from the table alone"),
         ("critical failure", "ours", "CF in a fight is a miss"),
         ("turn order", "text", "By Speed, highest first"),
         ("ranks as points", "ours", "A rank stands for the cheapest points of its band. Equipment is free"),
+        ("stations", "text", "Rank may be written as a station in society, from Eta to Daimyo"),
         ("afterwards", "ours", "One who fails the Health check is badly hurt; without first aid he is untended"),
     )
     entry = YarpsEntry
@@ -73,13 +77,17 @@ class Yarps(Game[YarpsRules, YarpsSheet]):
         return read_difficulty(written)
 
     def standard_names(self, rules: YarpsRules) -> dict[str, list[str]]:
-        return {"attributes": [*ATTRIBUTES, *STANDING], "skills": []}
+        return {
+            "attributes": [*ATTRIBUTES, *STANDING],
+            "skills": [name for names in rules.weapon_skills.values() for name in names],
+        }
 
     def own_names(self, sheet: YarpsSheet, key: str) -> list[str]:
         return list(getattr(sheet, key))
 
     def columns(self) -> dict[str, str]:
-        return {name: f"attributes.{name}" for name in ATTRIBUTES + STANDING}
+        skills = {name: f"skills.{name}" for names in WEAPON_SKILLS.values() for name in names}
+        return {name: f"attributes.{name}" for name in ATTRIBUTES + STANDING} | skills
 
     def narrate(self, event: Event) -> str:
         return narrate(event)

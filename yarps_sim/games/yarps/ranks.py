@@ -16,10 +16,25 @@ DIFFICULTIES = {
 }
 ATTRIBUTES = ("Strength", "Speed", "Dexterity", "Intelligence", "Willpower", "Health")
 STANDING = ("Rank", "Honour")
+_STATIONS = (  # the places in society for which each step of the attribute Rank stands
+    ("Eta", "Yakuza", "Ninja"),
+    ("Peasant", "Merchant", "Artisan", "Ordinary Artisan"),
+    ("Ronin", "Weapon Artisan"),
+    ("Jizi-Samurai", "Farming Samurai"),
+    ("Samurai",),
+    ("High Status Samurai",),
+    ("Noble", "Daimyo"),
+)
+STATIONS = {name: step for step, names in enumerate(_STATIONS) for name in names}
 
 
 def read_rank(name: object) -> int:
     return RANKS.index(choose("rank", name, RANKS))
+
+
+def read_rank_or_station(name: object) -> int:
+    steps = {rank: step for step, rank in enumerate(RANKS)} | STATIONS
+    return steps[choose("rank", name, steps)]
 
 
 def read_difficulty(name: object) -> int:

@@ -24,9 +24,10 @@ def _check(table: ResolutionTable, hooks: list[Hook], margins: Ints) -> SingleRu
     return SingleRule(check, mechanics, hooks, int(margins.min()), int(margins.max()))
 
 
-def count_results(bench: Bench, margins: Ints) -> Floats:
+def count_results(bench: Bench, margins: Ints, edge: int = 0) -> Floats:
     """For each margin, the chance of each result, or its count in the bench's runs. Worst first: (4, margins)."""
-    table, hooks = bench.rules.resolution_table, [hook for hook in bench.hooks if hook.point == "result"]
+    table = bench.rules.resolution_table.with_edge(edge)
+    hooks = [hook for hook in bench.hooks if hook.point == "result"]
     if bench.runs is None:
         return np.array(_check(table, hooks, margins).chances(margins, RESULTS)).round(14)
     counts = np.zeros((len(RESULTS), margins.size))

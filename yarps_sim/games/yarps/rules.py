@@ -25,9 +25,25 @@ from yarps_sim.games.model import (
 )
 from yarps_sim.games.rules import Rules, ready_made, rule, ruling
 from yarps_sim.games.yarps.checks import Contest, ResolutionTable
-from yarps_sim.games.yarps.ranks import ATTRIBUTES, FAIR, RANKS, STANDING, read_difficulty, read_rank
+from yarps_sim.games.yarps.ranks import (
+    ATTRIBUTES,
+    FAIR,
+    RANKS,
+    STANDING,
+    read_difficulty,
+    read_rank,
+    read_rank_or_station,
+)
 
 TABLE = {"-4": "CF", "-3": "F", "-2": "F", "-1": 3, "0": 5, "1": 7, "2": "S", "3": "S", "4": "S", "5": "CS"}
+WEAPON_SKILLS = {
+    "unarmed": ["Atemi-Waza", "Jujutsu", "Sumai"],
+    "small": ["Tanto-jutsu", "Jittlejutsu", "Jojutsu", "Kamajutsu", "Nunchaku-Te", "Shuriken-jutsu"],
+    "sword": ["Kenjutsu", "Iaijutsu", "Ni-To-Kenjutsu"],
+    "spear": ["Sojutsu", "Yari-Nage-jutsu"],
+    "staff": ["Bojutsu"],
+    "bow": ["Kyujutsu"],
+}
 COMBAT_SKILL = "combat skill"  # in prices, whichever skill he fights with
 Steps = Annotated[int, whole(-100, 100)]
 
@@ -40,6 +56,10 @@ def _read_table(value: object) -> dict[int, Any]:
             margin = read_whole(key, -100, 100)
             entries[margin] = choose("entry", entry, ("CF", "F", "S", "CS")) if word else read_whole(entry, 0, 1000)
     return entries
+
+
+def _joined(name: str) -> str:
+    return fold(name).replace("_", "")
 
 
 def _check_rising(prices: list[int], free: int) -> list[int]:
@@ -108,6 +128,9 @@ class YarpsRules(Rules):
         "Steps added to attack",
         [{"bow": 0}, {"bow": 2}, {"staff": 1}],
     )
+    weapon_skills: Annotated[dict[str, Annotated[list[Text], listed(lambda text: text.split(","))]], Named] = rule(
+        WEAPON_SKILLS, "text", "The skills of each weapon. Where combat_skill is left out, he uses his best of them"
+    )
     missile_weapons: Annotated[list[Text], listed(lambda text: text.split(","))] = ruling(
         (["bow"], ["bow", "spear"]), "The weapons that attack from afar"
     )
@@ -141,6 +164,9 @@ class YarpsRules(Rules):
     part_way: Annotated[str, one_of("reading", PART_WAY)] = ruling(
         PART_WAY, "Whether, in the same rank of skill, the attacker with more points has one more chance in ten"
     )
+    part_way_in_checks: Switch = ruling(
+        (True, False), "Whether that edge also counts in an opposed check, for or against the one who rolls", "text"
+    )
     first_aid: Annotated[str, one_of("reading", FIRST_AID)] = ruling(
         FIRST_AID, "Who gets first aid: all but the side that lost, everyone, or nobody"
     )
@@ -162,12 +188,17 @@ class YarpsRules(Rules):
         return self
 
     @model_validator(mode="after")
-    def _missiles_are_weapons(self) -> "YarpsRules":
+    def _weapons_are_known(self) -> "YarpsRules":
         """A name that is no slip may be that of a weapon in a file still to be laid over this one."""
-        for name in self.missile_weapons:
-            if not find(name, self.weapons) and any(one_slip(name, weapon) for weapon in self.weapons):
-                raise unknown("weapon", name, self.weapons, "missile_weapons")
+        for key in ("missile_weapons", "weapon_skills"):
+            for name in getattr(self, key):
+                if not find(name, self.weapons) and any(one_slip(name, weapon) for weapon in self.weapons):
+                    raise unknown("weapon", name, self.weapons, key)
         return self
+
+    def is_skill_of(self, weapon: str, skill: str) -> bool:
+        """Players spell Tanto-jutsu with its hyphen and without."""
+        return any(_joined(skill) == _joined(name) for name in get(self.weapon_skills, weapon, ()))
 
     @cached_property
     def resolution_table(self) -> ResolutionTable:
@@ -198,7 +229,9 @@ class YarpsRules(Rules):
         """Of a skill or an attribute, given as points or as a rank."""
         prices = self.prices(kind, *names)
         if isinstance(value, str) and fold(value)[:1].isalpha():
-            return prices[read_rank(value)]
+            return prices[
+                read_rank_or_station(value) if kind == "attribute" and find("Rank", names) else read_rank(value)
+            ]
         return read_whole(value, prices[0], max(prices[-1], getattr(self.most_points, kind)))
 
     def step(self, kind: str, points: int, *names: str) -> int:

@@ -24,8 +24,9 @@ from yarps_sim.games.meeting import Meeting
 from yarps_sim.games.model import Model, Named, Text, validate, whole
 from yarps_sim.games.sheet import Card, Sheet, limits_in_words
 from yarps_sim.games.yarps.mechanics import Stroke
-from yarps_sim.games.yarps.ranks import ATTRIBUTES, FAIR, RANKS, STANDING
+from yarps_sim.games.yarps.ranks import ATTRIBUTES, FAIR, RANKS, STANDING, STATIONS
 from yarps_sim.games.yarps.rules import COMBAT_SKILL, Steps, YarpsRules
+from yarps_sim.stats.phrases import listed
 
 
 class Start(Model):
@@ -84,6 +85,7 @@ class YarpsSheet(Sheet):
     opening: tuple[int, int]  # his attack and guard as the fight starts, with his wounds
     weapon: str
     armour: str
+    mismatches: tuple[str, ...]  # in words, each use of one weapon's skill with another
 
     @property
     def part_way(self) -> int:
@@ -99,10 +101,21 @@ class YarpsSheet(Sheet):
         return [self.attack + attack.details.steps for attack in self.conduct.every_attack]
 
     def ability(self, name: str, others: Sequence["YarpsSheet"], rules: YarpsRules, hooks: Sequence[Hook]) -> str:
-        known = [*ATTRIBUTES, *STANDING, *(own for sheet in (self, *others) for own in sheet.scores)]
+        known = [*ATTRIBUTES, *STANDING, *(score for sheet in (self, *others) for score in sheet.scores)]
+        known += [skill for skills in rules.weapon_skills.values() for skill in skills]
         proper = choose("attribute or skill", name, dict.fromkeys(known))
         is_attribute = any(find(proper, names) for names in (STANDING, *(sheet.attributes for sheet in others)))
         return RANKS[get(self.scores, proper, FAIR if is_attribute else 0)]
+
+    def part_way_in(self, name: str, rules: YarpsRules) -> int:
+        """His points in an attribute or a skill, past those at which its rank begins."""
+        if not find(name, self.scores):
+            return 0
+        if skill := find(name, self.skills):
+            kind, points, names = "skill", self.skills[skill], _priced_as(skill, self.combat_skill)
+        else:
+            kind, points, names = "attribute", get(self.attributes, name), [name]
+        return points - rules.prices(kind, *names)[rules.step(kind, points, *names)]
 
     def why_harmless(self, attack: Attack, victim: "YarpsSheet", meeting: Meeting) -> str:
         rules, guard = meeting.rules, victim.guard
@@ -120,6 +133,8 @@ class YarpsSheet(Sheet):
         return self.hits_to_down >= 3 * ally.hits_to_down or self.guard >= ally.guard + 3
 
     def warnings(self, name: str, meeting: Meeting) -> Iterator[str]:
+        yield from super().warnings(name, meeting)
+        yield from (f"{name} {mismatch}." for mismatch in self.mismatches)
         if (hits := least(setting_of(self.conduct.every_trait, meeting.ready_made["stun"]))) <= 1:
             return
         everyone = (*meeting.allies.values(), *meeting.enemies.values())
@@ -139,6 +154,11 @@ def _attributes(written: Table, rules: YarpsRules) -> dict[str, int]:
                 raise unknown("attribute", name, standard)
             points[proper or printable(name)] = rules.points("attribute", value, name)
     return points
+
+
+def _attribute_in_words(entry: YarpsEntry, name: str, step: int, points: int) -> str:
+    station = find(str(get(entry.attributes, name)), STATIONS)
+    return f"{RANKS[step]} ({station}, {points})" if station else f"{RANKS[step]} ({points})"
 
 
 def _priced_as(skill: str | None, combat_skill: str | None) -> list[str]:
@@ -183,15 +203,36 @@ class _Training:
     def __init__(self, entry: YarpsEntry, rules: YarpsRules) -> None:
         self.entry, self.rules = entry, rules
         names = [printable(name) for name in entry.skills]
+        self.weapon = self.weapon_called(entry.weapon)
+        written = self.skill_for(self.weapon) if entry.combat_skill is None else entry.combat_skill
         with at("combat_skill"):
-            chosen = _fights_with(entry.combat_skill, names)
+            chosen = _fights_with(written, names)
         self.combat_skill = chosen if chosen in names else None
         self.points = _skills(entry.skills, self.combat_skill, rules)
         self.usual = self.skill(chosen)
-        self.weapon = self.weapon_called(entry.weapon)
         self.attack = self.usual.step + rules.weapons[self.weapon] + entry.attack_modifier
         self.skills: dict[str, Skill] = {}
         self.lines: list[str] = []
+        self.mismatches: list[str] = []
+
+    def skill_for(self, weapon: str) -> str | None:
+        """His best among the weapon's skills."""
+        fitting = {name: value for name, value in self.entry.skills.items() if self.rules.is_skill_of(weapon, name)}
+        if len(fitting) < 2:
+            return next(map(printable, fitting), None)
+        points = _skills(fitting, None, self.rules)
+        return max(sorted(points), key=lambda name: (self.rules.step("skill", points[name], name), points[name]))
+
+    def _note_mismatch(self, weapon: str, skill: Skill) -> None:
+        """Nothing is known of a weapon without skills, such as one of the user's own."""
+        rules = self.rules
+        if not skill.name or not get(rules.weapon_skills, weapon) or rules.is_skill_of(weapon, skill.name):
+            return
+        if owners := [other for other in rules.weapon_skills if rules.is_skill_of(other, skill.name)]:
+            fitting = listed(get(rules.weapon_skills, weapon))
+            self.mismatches.append(
+                f"uses {skill.name}, a skill for `{owners[0]}`, with `{weapon}`, which has {fitting}"
+            )
 
     def skill(self, written: object) -> Skill:
         chosen = _fights_with(written, list(self.points))
@@ -208,8 +249,12 @@ class _Training:
 
     def stroke(self, own: YarpsAttack, key: str) -> Attack:
         rules, weapon = self.rules, self.weapon_called(own.weapon) if own.weapon else self.weapon
+        written = own.combat_skill
+        if written is None and weapon != self.weapon:
+            written = self.skill_for(weapon)
         with at("combat_skill"):
-            self.skills[key] = skill = self.usual if own.combat_skill is None else self.skill(own.combat_skill)
+            self.skills[key] = skill = self.usual if written is None else self.skill(written)
+        self._note_mismatch(weapon, skill)
         reach = MISSILE if key == "missile" or find(weapon, rules.missile_weapons) else MELEE
         with at("attack_kind"):
             reach = choose("kind of attack", own.attack_kind or reach, REACHES)
@@ -246,6 +291,13 @@ def _notes(points: int, steps: dict[str, int], rules: YarpsRules) -> Iterator[st
         yield f"over budget: {points} of {rules.budget} points"
     if steps.get("Honour", 0) > steps.get("Rank", FAIR):
         yield "Honour is above Rank"
+
+
+def _skipped_by(hits_to_down: int, rules: YarpsRules) -> Iterator[str]:
+    if rules.hits_to_down not in (YarpsRules.model_fields["hits_to_down"].default, hits_to_down):
+        yield "The rule `hits_to_down` skips {}, for whom another number is given."
+    if rules.wounds and hits_to_down <= min(wound.hits for wound in rules.wounds):
+        yield "`wounds` skips {}, who would be down before any wound counts. Raise `hits_to_down`."
 
 
 def read_sheet(written: object, rules: YarpsRules) -> YarpsSheet:
@@ -291,7 +343,7 @@ def read_sheet(written: object, rules: YarpsRules) -> YarpsSheet:
         "armour": armour,
         "combat_skill": str(training.usual) if training.combat_skill or entry.combat_skill else "no skill, Terrible",
         "hits_to_down": hits_to_down,
-        "attributes": {name: f"{RANKS[steps[name]]} ({points})" for name, points in attributes.items()},
+        "attributes": {name: _attribute_in_words(entry, name, steps[name], attributes[name]) for name in attributes},
         "skills": {name: f"{RANKS[skill.step]} ({skill.points})" for name, skill in skills.items()},
     }
     best_stroke = max((attack.details.steps for attack in conduct.every_attack if can_repeat(attack)), default=0)
@@ -321,4 +373,6 @@ def read_sheet(written: object, rules: YarpsRules) -> YarpsSheet:
         opening=_opening(training.attack + best_stroke, guard, hits, rules),
         weapon=training.weapon,
         armour=armour,
+        mismatches=tuple(training.mismatches),
+        skipped_by=tuple(_skipped_by(hits_to_down, rules)),
     )
