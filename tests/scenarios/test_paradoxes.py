@@ -55,7 +55,7 @@ def without_house_rules(table):
 
 def stays_decided(table):
     """A fight goes on while anyone is still to come, so its winners must not wear down or leave meanwhile."""
-    lingering = ("flees", "travel", "poison", "morale", "bleed", "retreat", "trait0", "trait1", "trait2")
+    lingering = ("flees", "travel", "poison", "morale", "simultaneous", "retreat", "trait0", "trait1", "trait2")
     return not any(word in repr({**table, "traits": None}) for word in lingering)
 
 
@@ -103,7 +103,8 @@ def test_a_group_split_into_singles_plays_alike(system, seed):
 @EACH
 def test_swapping_the_sides_and_their_rulings_mirrors_the_answer(system, seed):
     def suits(table):
-        return not any(word in repr(table) for word in ("in_party", "hero_point", "morale"))  # these favour a side
+        """Some traits favour a side, and when scripts run for everyone at once, the party's run first."""
+        return not any(word in repr(table) for word in ("in_party", "hero_point", "morale", "start':", "round_end"))
 
     table = close_fights(system, seed, suits)
     rules, other = ys.load(table).ruleset.rules, {"party": "foes", "foes": "party"}
