@@ -7,7 +7,7 @@ from yarps_sim.reporting.claims import holds, is_number
 from yarps_sim.reporting.corrections import Correction
 from yarps_sim.reporting.figures import GONE, Corrections, is_simulated, widening
 from yarps_sim.reporting.findings import Findings, Superseded
-from yarps_sim.reporting.lookup import look_up
+from yarps_sim.reporting.lookup import look_up, steps_to
 from yarps_sim.reporting.stars import each_claim, names_in, pieces, with_name
 from yarps_sim.reporting.study import Section, figures_for
 from yarps_sim.reporting.telling import told, with_braces_replaced
@@ -31,9 +31,16 @@ class _Carrier:
         """The section that a figure belongs to, and its path there."""
         first, *rest = split_path(path.strip())
         name = find(first, self.sections)
-        if name and not (self.own and find(first, self.own.figures if isinstance(self.own.figures, dict) else ())):
+        if name and not self._is_in_this_section(first, path):
             return self.sections[name], ".".join(rest)
         return self.own, ".".join([first, *rest])
+
+    def _is_in_this_section(self, first: str, path: str) -> bool:
+        """For a path that starts with a section's name, which may be a variant's or a combatant's too."""
+        try:
+            return bool(steps_to(self.figures, path)[0].key)
+        except InputError:
+            return bool(find(first, self.figures.figures))
 
     def _correction(self, *paths: str) -> Correction | None:
         for section, path in map(self._home, paths):

@@ -60,7 +60,7 @@ def _check_percent_sign(claim: str, figures: Any) -> None:
             raise InputError(f"{shown(claim)} could mean {right}% or {read_number(right):.0%}. Write the percent sign.")
 
 
-def claims_in(table: Table, figures: Table, where: str, is_new: bool) -> Iterator[Claim]:
+def claims_in(table: Table, figures: Any, where: str, is_new: bool) -> Iterator[Claim]:
     """One with a star stays one, unless it fails for some name. Only a new report is refused for an unclear claim."""
     for claim in as_list(get(table, "expect", [])):
         with at("expect"):

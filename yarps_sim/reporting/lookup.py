@@ -1,14 +1,35 @@
 """Figures by name, for a study's text and claims. A name is looked up, and never run."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from yarps_sim.base.errors import InputError
-from yarps_sim.base.names import Table, find, fold, unknown
+from yarps_sim.base.names import Table, fold, unknown
 from yarps_sim.results.result import written
 from yarps_sim.scenarios.paths import split_path
 from yarps_sim.stats.estimates import Estimate
+
+# The lists whose items a path may name directly, as in `wear` for `variants.wear`. The earlier is tried first.
+SHORTCUTS = ("variants", "combatants", "encounters", "purchases", "cells", "each")
+BY_THE_DICE = ("matrix", "builds")  # these depend on which builds the dice let through
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What a study's text can name: the figures of its own section, and those of any section after its name."""
+
+    figures: Table
+    sections: Table
+
+
+@dataclass(frozen=True)
+class Step:
+    """One step into an answer. `key` is empty where a user chose the name, so that no name is taken for a key."""
+
+    key: str
+    node: Any
 
 
 def _name(item: Any, index: int) -> str:
@@ -42,55 +63,87 @@ def _by_name(items: list[Any]) -> Table:
         alike = namesakes[fold(name)]
         if not alike or alike[0] != (name, item):  # the same answer twice is still one
             alike.append((name, item))
-    return {name: item for alike in namesakes.values() for name, item in _told_apart(alike)}
+    named = {name: item for (name, item), *others in namesakes.values() if not others}
+    table = {}
+    for alike in namesakes.values():
+        for name, item in _told_apart(alike):
+            while len(alike) > 1 and (name in named or name in table):  # a user has called another item just that
+                name += "'"
+            table[name] = item
+    return table
 
 
 def children(node: Any) -> Table:
+    if isinstance(node, Scope):
+        return node.sections | node.figures
     if isinstance(node, list):
         return _by_name(node)
     return node if isinstance(node, dict) else {}
 
 
-def _reachable(node: Any) -> Table:
-    """With shortcuts: `wear` for `variants.wear`, `party` for `outcomes.party`, `wipe` for `result.wipe`."""
-    own, near = children(node), dict[str, Any]()
+def _ways(node: Any) -> Iterator[tuple[str, list[Step]]]:
+    """Each name that a path may go on with, and the steps that it stands for. The shortcuts come last."""
     if isinstance(node, list):
-        near = {item: item for item in node if isinstance(item, str)}
-    for key in ("result", "outcomes", "each", "cells", "purchases", "encounters", "combatants", "variants"):
-        if own.get(key):
-            near |= (_reachable if key == "result" else children)(own[key])
-    return near | own
+        yield from ((name, [Step("", item)]) for name, item in children(node).items())
+        yield from ((item, [Step("", item)]) for item in node if isinstance(item, str))
+        return
+    table = node.figures if isinstance(node, Scope) else children(node)
+    yield from ((key, [Step(key, child)]) for key, child in table.items())
+    if isinstance(node, Scope):
+        yield from ((name, [Step("", figures)]) for name, figures in node.sections.items())
+    for key in (*SHORTCUTS, "outcomes", "result"):  # `party` for `outcomes.party`, and `wipe` for `result.wipe`
+        for name, steps in _ways(table[key]) if table.get(key) else ():
+            yield name, [Step(key, table[key]), *steps]
 
 
 def is_estimate(node: Any) -> bool:
     return isinstance(node, dict) and node.keys() == {"value", "low", "high"}
 
 
-def node_at(figures: Any, parts: Sequence[str], path: str) -> Any:
-    """A name may itself hold dots, so the longest that fits is taken. `path` is for the error."""
+def _follow(node: Any, parts: Sequence[str], path: str, end: Callable[[Any], list[Step]]) -> list[Step]:
+    """Where a name has several meanings, the first that fits the rest of the path counts. `path` is for the error."""
     if not parts:
-        return figures
-    options = _reachable(figures)
-    for used in range(len(parts), 0, -1):
-        name = ".".join(parts[:used])
-        if (key := name if name in options else find(name, options)) is not None:
-            return node_at(options[key], parts[used:], path)
-    raise unknown("figure", parts[0], options, path)
+        return end(node)
+    ways, errors = list(_ways(node)), []
+    for used in range(len(parts), 0, -1):  # a name may itself hold dots
+        wanted = ".".join(parts[:used])
+        folded = fold(wanted)
+        alike = [way for way in ways if fold(way[0]) == folded]
+        for _, steps in sorted(alike, key=lambda way: way[0] != wanted):
+            try:
+                return [*steps, *_follow(steps[-1].node, parts[used:], path, end)]
+            except InputError as error:
+                errors.append(error)
+    raise errors[0] if errors else unknown("figure", parts[0], dict(ways), path)
+
+
+def node_at(figures: Any, parts: Sequence[str], path: str) -> Any:
+    return _follow(figures, parts, path, lambda node: [Step("", node)])[-1].node
+
+
+def steps_to(figures: Any, path: str) -> list[Step]:
+    """To one figure, with the shortcuts written out."""
+
+    def one_figure(node: Any) -> list[Step]:
+        if not isinstance(node, dict) or is_estimate(node):
+            return []
+        if is_estimate(node.get("mean")):
+            return [Step("mean", node["mean"])]
+        raise InputError(f"this is several figures. Add one of: {', '.join(list(node)[:30])}.", path)
+
+    return _follow(figures, split_path(path.strip()), path, one_figure)
 
 
 def look_up(figures: Any, path: str) -> Any:
-    node = node_at(figures, split_path(path.strip()), path)
-    if isinstance(node, dict) and is_estimate(node.get("mean")):
-        node = node["mean"]
-    if isinstance(node, dict) and not is_estimate(node):
-        raise InputError(f"this is several figures. Add one of: {', '.join(list(node)[:30])}.", path)
+    node = steps_to(figures, path)[-1].node
     return Estimate(**node) if is_estimate(node) else node
 
 
-def estimates(node: Any, path: str = "") -> Iterator[tuple[str, Estimate]]:
+def estimates(node: Any, without: Collection[str] = (), path: str = "") -> Iterator[tuple[str, Estimate]]:
+    """`without` are keys of the answer. The items of a list are never left out, since users name them."""
     if is_estimate(node):
         yield path, Estimate(**node)
-    else:
-        for name, child in children(node).items():
-            if name not in ("matrix", "builds"):  # these depend on which builds the dice let through
-                yield from estimates(child, f"{path}.{name}".lstrip("."))
+        return
+    for name, child in children(node).items():
+        if isinstance(node, list) or name not in (*BY_THE_DICE, *without):
+            yield from estimates(child, without, f"{path}.{name}".lstrip("."))

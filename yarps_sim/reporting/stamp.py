@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from itertools import islice
 from pathlib import PurePath
 from typing import Annotated
@@ -100,14 +101,18 @@ def read_stamp(text: str) -> Stamp:
     return stamp
 
 
+def _refuse_clashes(sections: list[Section]) -> None:
+    """Names that hold dots can give two figures one path, and one of the two could then not be verified."""
+    paths = Counter(f"{section.name}.{path}" for section in sections for path, _ in estimates(section.figures))
+    for path, count in paths.items():
+        if count > 1:
+            raise InputError(f"two figures would both be stored as {path}. Choose a name without a dot for one.")
+
+
 def stored_figures(sections: list[Section]) -> Figures:
+    _refuse_clashes(sections)
     stored: Figures = {}
     for section in sections:
-        headline = (
-            (path, figure)
-            for path, figure in estimates(section.figures)
-            if not set(path.split(".")).intersection(IN_DETAIL)
-        )
-        for path, figure in islice(headline, MOST_STORED):
+        for path, figure in islice(estimates(section.figures, without=IN_DETAIL), MOST_STORED):
             stored[f"{section.name}.{path}"] = [round(figure.value, 11), float(f"{figure.half_width:.3g}")]
     return stored

@@ -12,6 +12,7 @@ from yarps_sim.reporting.arguments import TEXT_KEYS, Arguments
 from yarps_sim.reporting.claims import Claim, claims_in
 from yarps_sim.reporting.commands import function_of
 from yarps_sim.reporting.inputs import STUDY, STUDY_KEYS, Inputs
+from yarps_sim.reporting.lookup import Scope
 from yarps_sim.reporting.reads import Reads
 from yarps_sim.reporting.stars import filled
 from yarps_sim.results.result import Result
@@ -146,12 +147,12 @@ def answer(question: Question, running: Mapping[str, Any], reseed: int = 0) -> S
         return Section(question, result, result.to_dict(), charts, rulesets, tables, cautions)
 
 
-def figures_for(section: Section | None, sections: list[Section]) -> Table:
-    """A section's own figures need no prefix; another's start with its name."""
-    everything = {other.name: other.figures for other in sections}
-    if section is None:
-        return everything
-    return everything | (section.figures if isinstance(section.figures, dict) else {"each": section.figures})
+def figures_for(section: Section | None, sections: list[Section]) -> Scope:
+    """With no section, for the text at the top of the study."""
+    figures = section.figures if section else {}
+    return Scope(
+        figures if isinstance(figures, dict) else {"each": figures}, {other.name: other.figures for other in sections}
+    )
 
 
 def tell(study: Table, sections: list[Section], is_new: bool = False) -> Study:

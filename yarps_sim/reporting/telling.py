@@ -5,10 +5,8 @@ from collections.abc import Callable
 from typing import Any, Literal
 
 from yarps_sim.base.errors import InputError, at, shown
-from yarps_sim.base.names import fold
-from yarps_sim.reporting.lookup import look_up
+from yarps_sim.reporting.lookup import Step, look_up, steps_to
 from yarps_sim.results.result import written
-from yarps_sim.scenarios.paths import join_path, split_path
 from yarps_sim.stats.conditions import CHANCES
 from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.phrases import amount, listed, percent_with_error, signed, significant
@@ -20,20 +18,20 @@ AMOUNTS = {"rounds", "fair_price", "worth", "fitted", "settled"}
 BRACES = re.compile(r"\{\{|\}\}|\{([^{}]*)\}")
 
 
-def _shift_is_a_chance(figures: Any, parts: list[str]) -> bool:
+def _shift_is_a_chance(steps: list[Step]) -> bool:
     """A reading shifts whatever its answer measures."""
-    readings = parts[: len(parts) - parts[::-1].index("readings")] if "readings" in parts else []
-    measure = look_up(figures, join_path([*readings, "measure"])) if readings else "party"
-    return measure.partition(":")[0] in (*CHANCES, "first_strike")
+    measures = [step.node["measure"] for step in steps if step.key == "readings"] or ["party"]
+    return measures[-1].partition(":")[0] in (*CHANCES, "first_strike")
 
 
 def unit_of(figure: Estimate, figures: Any, path: str) -> Unit:
-    """Only the end of its path says, since the parts before may be anybody's names."""
-    parts = [fold(part) for part in split_path(path.strip())]
-    *_, group, before, name = ["", "", *(parts[:-1] if parts[-1] == "mean" else parts)]
+    """The keys at the end of its path say, and never a name that a user chose."""
+    steps = steps_to(figures, path)
+    keys = [step.key for step in steps]
+    *_, group, before, name = ["", "", *(keys[:-1] if keys[-1] == "mean" else keys)]
     if name == "swinginess":
         return "per cent"
-    if name == "shift" and not _shift_is_a_chance(figures, parts):
+    if name == "shift" and not _shift_is_a_chance(steps):
         return "change"
     if before == "difference" or name in DIFFERENCES:
         return "rounds" if name == "rounds" else "percentage points"
