@@ -95,7 +95,7 @@ def test_rosters_as_spreadsheets_save_them(tmp_path, saved):
 def test_columns_can_be_renamed_and_ignored(tmp_path):
     theirs = CLEAN.replace("hit_points", "Life").replace("Reflexes", "Reflexes,Page").replace("D6\n", "D6,1/2\n")
     assert plan(tmp_path, theirs, columns={"Life": "hit_points"}, ignore=["Page"]) == plan(tmp_path, CLEAN)
-    for keys in ({"ignore": ["Pgae"]}, {"columns": {"Life": "health"}}):
+    for keys in ({"ignore": ["Pgae"]}, {"columns": {"Life": "hit_pionts"}}):
         with pytest.raises(ys.InputError, match="unknown"):
             plan(tmp_path, theirs, **keys)
 
@@ -225,6 +225,53 @@ def test_short_headings_and_split_hit_points():
     )
     assert split == {"attack": "d8", "active": 3, "hit_points": 6, "phase": "D6"}
     assert short == {**split, "missile_attack": "d4"}
+
+
+@pytest.mark.parametrize("name", ["TY", "Type", "ST", "Saving Throw", "Lair", "BP", "notes", "Reflexes", "start.dodge"])
+def test_a_column_can_be_given_any_name_that_a_header_may_have(name):
+    text = "name,TD,HP,{}\nOrc,Melee 2d6,20,D6\n"
+    renamed = rows_from_bytes(text.format("Mine").encode(), GAME, "", {"file": "a.csv", "columns": {"Mine": name}})
+    assert renamed == rows_from_text(text.format(name), GAME)
+
+
+def test_a_column_that_is_given_a_name_with_no_meaning_is_said_not_to_be_played(tmp_path):
+    theirs = scenario(tmp_path, CLEAN.replace("armour", "Hide"), columns={"Hide": "protection"})
+    assert "under protection is only a note" in " ".join(ys.fight(theirs, runs=10).to_markdown().split())
+
+
+@pytest.mark.parametrize("error", ["#DIV/0!", "#N/A", "#REF!", "#NAME?", "#VALUE!", "#WERT!", "#¡NUM!", "Err:502"])
+@pytest.mark.parametrize("column", ["attack", "hit_points", "armour", "HP", "Special Abilities"])
+def test_a_spreadsheets_error_is_called_that_and_stops_only_its_row(error, column):
+    cells = {"name": "Orc", "attack": "D6", "HP" if column == "HP" else "hit_points": "9", column: error}
+    table = [list(cells), list(cells.values()), ["Rat", "D4", "3"]]
+    for data in ("\n".join(map(",".join, table)).encode(), workbook(Mine=table)):
+        mine = {"system": "eldritch", "party": PARTY, "bestiary": dict(rows_from_bytes(data, GAME))}
+        assert ys.load({**mine, "foes": {"Rat": {}}}).plan
+        with pytest.raises(ys.InputError) as refusal:
+            ys.load({**mine, "foes": {"Orc": {}}})
+        assert f"under '{column}' holds the spreadsheet's error {error}" in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("cell", "read"),
+    [
+        ("55.000000000000007", "55"),
+        ("55,000000000000007", "55"),
+        ("54.9999999999999", "55"),
+        ("-2.0000000000000004", "-2"),
+        ("7.105427357601E-15", "0"),
+        ("55.0001", "55.0001"),
+        ("54.5", "54.5"),
+    ],
+)
+def test_a_formulas_rounding_error_is_dropped(cell, read):
+    assert rows_from_text(f"name;hit_points\nOrc;{cell}", GAME) == [("Orc", {"hit_points": read})]
+
+
+def test_a_rounding_error_is_dropped_in_a_workbook_and_in_a_published_field():
+    data = workbook(Mine=[["name", "attack", "HP"], ["Orc", "D6", 1234]])
+    data = repacked(data, lambda part: part.replace(b">1234<", b">55.000000000000007<"))
+    assert rows_from_bytes(data, GAME) == rows_from_text("name,attack,HP\nOrc,D6,55", GAME)
 
 
 def test_other_columns_are_notes_in_any_game():

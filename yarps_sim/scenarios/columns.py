@@ -18,6 +18,9 @@ _DATE = re.compile(
     re.IGNORECASE,
 )
 _WHOLE = re.compile(r"([+-]?\d+)[.,]00?")
+_NEARLY_WHOLE = re.compile(r"[+-]?\d{1,9}[.,](?:0{9}|9{9})\d{0,20}|[+-]?\d(?:[.,]\d{1,20})?[eE]-[1-9]\d")
+# Such as #DIV/0! and #N/A, in any language; a column too narrow for its number; and LibreOffice's own.
+_ERROR = re.compile(r"#[¡¿]?[^\W\d][\w/.]{1,15}[!?]|#N/[ABD]|#NV|#{3,}|Err:\d{3}")
 _DASHES = ("-", "–", "—")
 MOST_COLUMNS = 1000
 LONGEST_HEADING = 40  # as it is repeated in notes
@@ -39,25 +42,34 @@ class Roster(Model):
 
 
 def _number(cell: str) -> str:
-    """A spreadsheet may write 20 as 20.0."""
+    """A spreadsheet may write 55 as 55.0, and work out 50 * 1.1 as 55.000000000000007."""
+    if _NEARLY_WHOLE.fullmatch(cell):
+        return str(round(float(cell.replace(",", "."))))
     found = cell.endswith("0") and _WHOLE.fullmatch(cell)
     return found[1] if found else cell
 
 
-def _value(cell: str) -> str:
+def _number_or_error(cell: str, heading: str) -> str:
+    if _ERROR.fullmatch(cell):
+        return unreadable(f"the cell under {shown(heading)} holds the spreadsheet's error {cell}, and no value.")
+    return _number(cell)
+
+
+def _value(cell: str, heading: str) -> str:
     if len(cell) < 40 and _DATE.fullmatch(cell):
         return unreadable(f"{shown(cell)} looks like a date. Format the column as text, and type it again.")
-    return _number(cell)
+    return _number_or_error(cell, heading)
 
 
 @lru_cache(maxsize=MOST_COLUMNS)  # each block of a text asks again
 def _refuse_slip(heading: str, meaning: str, known: tuple[str, ...]) -> None:
-    if meaning != heading:  # `columns` names it, so it was meant to count
-        raise unknown("key", meaning, known, "columns", heading)
-    group, dot, _ = heading.partition(".")
+    """`meaning` is the heading, or the name that the roster's `columns` gives it."""
+    group, dot, _ = meaning.partition(".")
     for name in known:
-        near = one_slip(heading, name) or (dot and (fold(group) == fold(name) or one_slip(group, name)))
+        near = one_slip(meaning, name) or (dot and (fold(group) == fold(name) or one_slip(group, name)))
         if near and len(name) >= SHORTEST_SLIP:
+            if meaning != heading:
+                raise unknown("key", meaning, known, "columns", heading)
             example = f'{{ file = "mine.csv", columns = {{ "{printable(heading[:LONGEST_HEADING])}" = "notes" }} }}'
             raise InputError(
                 f"unknown column {shown(heading)}. Did you mean {name!r}? Or say what it is: rosters = [{example}]."
@@ -125,9 +137,9 @@ class Columns:
                 return {WHOLE_ROW: unreadable(f"{shown(cell)} is under no heading. Is there a stray separator?")}
             if path := self.paths.get(place):
                 table = nested.setdefault(path[0], {}) if len(path) > 1 else keys
-                table[path[-1]] = _value(cell)
+                table[path[-1]] = _value(cell, self.header[place])
             elif place in self.fields:
-                cells[self.fields[place]] = _number(cell)
+                cells[self.fields[place]] = _number_or_error(cell, self.header[place])
             elif place in self.notes and not problem_in(cell):
                 notes.append(f"{self.notes[place]}: {_number(cell)}" if self.notes[place] else cell)
         for key, table in nested.items():
