@@ -3,6 +3,7 @@
 from typing import Any
 
 from yarps_sim.base.errors import InputError
+from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, choose, find, fold, unknown
 from yarps_sim.fighting.combat import SIDES
 from yarps_sim.scenarios.bestiary import Bestiary
@@ -39,9 +40,20 @@ def _check_combatant(path: Parts, data: Table, bestiary: Bestiary) -> None:
         raise unknown("combatant", name, [*present, *(row.name for row in bestiary.values())], *side)
 
 
-def places(parts: Parts, data: Table, bestiary: Bestiary) -> list[Parts]:
+def _places_in_a_rule(parts: Parts, data: Table, default_rules: Table) -> list[Parts]:
+    """A `*` in one of the rules' tables stands for the game's own names too, and not only for the scenario's."""
+    found = list(expand({"rules": merge(default_rules, data.get("rules", {}))}, parts))
+    if not found or any(path[-1] == "*" for path in found):
+        before = join_path(parts[: parts.index("*")])
+        raise InputError(f"{before} has no names for a * to stand for.", join_path(parts))
+    return found
+
+
+def places(parts: Parts, data: Table, bestiary: Bestiary, default_rules: Table) -> list[Parts]:
     """In the scenario's own spelling. In a series, a path under `foes` reaches each encounter that has that foe."""
     parts = (choose("path", parts[0], _CHANGEABLE), *parts[1:])
+    if parts[0] == "rules" and "*" in parts[2:]:
+        return _places_in_a_rule(parts, data, default_rules)
     if "encounters" in data and parts[0] == "foes":
         found = [path for path in expand(data, ("encounters", "*", *parts)) if keys_along(data, path) > 3]
     else:

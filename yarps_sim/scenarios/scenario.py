@@ -218,7 +218,7 @@ class Scenario:
         each = [
             (parts, plain(value))
             for path, value in changes.items()
-            for parts in places(split_path(path), self.data, self.bestiary)
+            for parts in places(split_path(path), self.data, self.bestiary, self.ruleset.defaults)
         ]
         table: Table = {}
         for parts, value in each:
