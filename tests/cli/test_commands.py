@@ -198,3 +198,20 @@ def test_ctrl_c_and_a_killed_worker_leave_nothing_behind(tmp_path, fault, code, 
     assert process.returncode == code and message in errors and len(errors.splitlines()) == 1
     assert all(child.status() == psutil.STATUS_ZOMBIE for child in psutil.wait_procs(children, timeout=3)[1])
     assert not list(tmp_path.iterdir())
+
+
+def test_an_example_is_saved_as_a_file_that_runs_and_replaces_none_unasked(yarps, tmp_path):
+    mine = tmp_path / "mine.toml"
+    assert yarps("examples", "ambush", "-o", mine).out == f"Wrote {mine}.\n"
+    assert mine.read_bytes() == ys.examples("ambush").encode() and ys.load(mine).plan == ys.load("ambush").plan
+    again = yarps("examples", "duel", "-o", mine)
+    assert again.code == 2 and "already exists" in again.err and ys.load(mine).plan == ys.load("ambush").plan
+    assert yarps("examples", "duel", "-o", mine, "--force").code == 0 and ys.load(mine).plan == ys.load("duel").plan
+    assert "say which example" in yarps("examples", "-o", tmp_path / "other.toml").err
+    assert list(tmp_path.iterdir()) == [mine]
+
+
+@pytest.mark.parametrize("command", ["", "fight", "check", "verify", "examples", "app"])
+def test_help_shows_no_value_beside_a_flag(yarps, command):
+    shown = yarps(*command.split(), "--help").out
+    assert "Show this message" in shown and "bool" not in shown.lower()

@@ -1,5 +1,6 @@
 """Commands that look something up, or make single rolls."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -8,7 +9,7 @@ from typer import Argument, Option
 import yarps_sim as ys
 from yarps_sim.base.errors import InputError
 from yarps_sim.cli.answering import answering
-from yarps_sim.cli.options import FIGHTS, METHOD, PRINTED, RULES, SIGNED, WORKERS, Scenario, System
+from yarps_sim.cli.options import FIGHTS, METHOD, PRINTED, RULES, SIGNED, WORKERS, Force, Scenario, System
 
 commands = typer.Typer()
 SystemOption = Annotated[str | None, Option("--system", metavar="GAME", help="The game, where it is not clear.")]
@@ -113,6 +114,11 @@ def traits(
 
 @commands.command()
 @answering({}, PRINTED)
-def examples(name: Annotated[str | None, Argument(help="Print this one, to start from.")] = None) -> Any:
+def examples(
+    name: Annotated[str | None, Argument(help="Print this one, to start from.")] = None,
+    output: Annotated[Path | None, Option("-o", "--output", metavar="FILE", help="Save it there instead.")] = None,
+    force: Force = False,
+) -> Any:
     """The bundled examples."""
-    return ys.examples(name)
+    answer = ys.examples(name, output, force=force)
+    return f"Wrote {output}.\n" if output else answer
