@@ -72,3 +72,13 @@ def test_one_build_with_no_exact_answer_is_refused_before_the_screening(monkeypa
     monkeypatch.delattr("yarps_sim.questions.builds._screen")
     with pytest.raises(ys.TooLarge, match="no exact answer"):
         ys.builds("eldritch", 16, exact=True)
+
+
+def test_a_mixture_that_rests_on_undecided_matches_says_so():
+    few = ys.builds("yarps", 30, runs=500, workers=1)
+    mixed = [build for build in few.to_dict()["builds"] if build["share"]]
+    assert len({build["tier"] for build in mixed}) > 1 and all(build["undecided"] for build in mixed)
+    assert [build["name"] for build in mixed[:2]] in few.undecided
+    assert "The mixture is undecided" in few.to_markdown() and "50%" not in few.to_markdown()
+    solved = ys.builds("yarps", 30, exact=True, workers=1)
+    assert not solved.undecided and "undecided" not in solved.to_markdown()

@@ -26,3 +26,10 @@ def test_rock_paper_scissors():
     tournament = Tournament(scores, np.zeros((4, 4)))
     assert tournament.cycles == [(0, 1, 2)]
     assert tournament.mixture == pytest.approx([0.25, 0.25, 0.5, 0])
+
+
+def test_the_matches_on_which_the_mixture_rests_are_undecided_until_they_are_played_enough():
+    scores = np.array([[0.5, 0.52, 0.9, 0.9], [0.48, 0.5, 0.6, 0.6], [0.1, 0.4, 0.5, 0.5], [0.1, 0.4, 0.5, 0.5]])
+    few, many = (Tournament(scores, (1 - np.eye(4)) * math.sqrt(0.25 / runs)) for runs in (500, 50_000))
+    assert few.undecided == [(0, 1)]
+    assert many.undecided == [] and many.mixture == pytest.approx([1, 0, 0, 0])

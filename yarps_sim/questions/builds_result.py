@@ -73,6 +73,40 @@ class Builds(Result):
             for cycle in (self.tournament.cycles if self.tournament else ())
         ]
 
+    @cached_property
+    def _open_matches(self) -> list[list[int]]:
+        """The undecided matches on which the mixture rests, those of the leading builds first."""
+        pairs = self.tournament.undecided if self.tournament else []
+        places = sorted(sorted(map(self.order.index, pair)) for pair in pairs)
+        return [[self.order[place] for place in pair] for pair in places]
+
+    @property
+    def undecided(self) -> list[list[str]]:
+        return [[self.entrants[i].build.name for i in pair] for pair in self._open_matches]
+
+    def _is_undecided(self, index: int) -> bool:
+        return any(index in pair for pair in self._open_matches)
+
+    def _share_cell(self, index: int) -> str:
+        if self._is_undecided(index):
+            return "undecided"
+        share = self.entrants[index].share
+        return f"{share:.0%}" if share else ""
+
+    def _about_the_mixture(self) -> list[str]:
+        if matches := [" v ".join(map(self._letter, pair)) for pair in self._open_matches]:
+            return [
+                f"The mixture is undecided. It rests on {'a match' if len(matches) == 1 else 'matches'} "
+                f"in which neither build is shown to be ahead: {listed(matches)}. "
+                "More --runs will decide any that is not even."
+            ]
+        if len({entrant.tier for entrant in self.entrants if entrant.share}) > 1:
+            return [
+                "The mixture has builds of different tiers. A tier goes by the score against all the finalists, "
+                "and the mixture by holding its own against the best."
+            ]
+        return []
+
     @property
     def not_worth_buying(self) -> list[str]:
         """For each ability, the first step that no leading build takes."""
@@ -116,19 +150,28 @@ class Builds(Result):
                     "tier": e.tier,
                     "score": e.score,
                     "share": e.share,
+                    "undecided": self._is_undecided(i),
                     "entry": e.build.entry,
                 }
-                for e in self.ranked
+                for i, e in zip(self.order, self.ranked, strict=True)
             ],
             "matrix": [[self._matchup(i, j) for j in self.order] for i in self.order] if self.tournament else None,
+            "undecided": self.undecided,
             "cycles": self.cycles,
             "not_worth_buying": self.not_worth_buying,
         }
 
     def _rows(self) -> Rows:
         return [
-            {"build": e.build.name, "points": e.build.points, "tier": e.tier, "share": e.share, **e.score.to_dict()}
-            for e in self.ranked
+            {
+                "build": e.build.name,
+                "points": e.build.points,
+                "tier": e.tier,
+                "share": e.share,
+                "undecided": self._is_undecided(i),
+                **e.score.to_dict(),
+            }
+            for i, e in zip(self.order, self.ranked, strict=True)
         ]
 
     def _matrix_rows(self) -> Rows:
@@ -157,7 +200,7 @@ class Builds(Result):
             )
         if search.screened > len(self.entrants):
             covered += f" Screening on other dice chose the {len(self.entrants)} finalists."
-        notes = [covered]
+        notes = [*self._about_the_mixture(), covered]
         if self.ruleset.game.gear:
             first, *others = self.ruleset.game.gear  # what he wields needs no label
             fixed = [str(gear[first]), *(f"{key} {gear[key]}" for key in others)]
@@ -186,8 +229,8 @@ class Builds(Result):
         ]
         if self.tournament:
             header[-1:] = ["Score", "In the mixture"]
-            for row, entrant in zip(rows, self.ranked, strict=True):
-                row.append(f"{entrant.share:.0%}" if entrant.share else "")
+            for row, index in zip(rows, self.order, strict=True):
+                row.append(self._share_cell(index))
         blocks: list[Block] = [Grid("", header, rows, (0, 1))]
         if self.tournament and len(rows) > 1:
             matrix = [

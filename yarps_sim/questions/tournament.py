@@ -56,7 +56,22 @@ class Tournament:
         threes = (three for three in itertools.permutations(range(len(self.scores)), 3) if three[0] == min(three))
         return [(a, b, c) for a, b, c in threes if {(a, b), (b, c), (c, a)} <= self.beats]
 
-    @property
+    @cached_property
+    def undecided(self) -> list[tuple[int, int]]:
+        """The matches on which the mixture rests, and which the runs leave open.
+
+        They are those within the mixture, and those against anyone who is not shown to lose to it as a whole.
+        """
+        shares = self.mixture
+        errors = np.sqrt(self.errors**2 @ shares**2)
+        contends = (shares > 0) | (self.scores @ shares + Z95 * errors > 0.5)
+        return [
+            (i, j)
+            for i, j in itertools.combinations(np.flatnonzero(contends).tolist(), 2)
+            if (shares[i] or shares[j]) and self.errors[i, j] and not {(i, j), (j, i)} & self.beats
+        ]
+
+    @cached_property
     def mixture(self) -> Floats:
         """How often to pick each so that no build beats the pick. Of equally good mixtures, the most even."""
         from scipy.optimize import linprog
