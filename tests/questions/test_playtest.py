@@ -12,6 +12,7 @@ import pytest
 import yarps_sim as ys
 from yarps_sim.games.game import game_called
 from yarps_sim.games.maker import Ability, Maker, Step
+from yarps_sim.questions.playtest_effects import effects
 from yarps_sim.results.drawing import picture
 
 OPPOSITIONS = ("duels", "mobs", "bosses", "archers")
@@ -123,11 +124,13 @@ def test_a_change_of_prices_is_not_passed_off_as_harmless():
 def test_own_scenarios_are_tuned_and_a_variant_still_reaches_their_foes():
     hopeless = ys.load("mirror").set({"title": "Hopeless", "party.Hero.attack": "0"})
     variants = {"tougher": {"foes.*.abilities.Endurance": "D12"}}
-    lopsided = ys.load("mirror").set({"foes.Rival.armour": "none"})
+    lopsided = ys.load("mirror").set({"foes.Rival.armour": "hide"})
     found = ys.playtest("eldritch", variants, [lopsided, hopeless], fights=0, **QUICK)
     assert found.foregone == ["Hopeless"] and "could not be made close: Hopeless" in repr(found)
-    assert found.outcomes[0].fight.notches > 0 and 0.2 < found.to_dict()["before"]["party"] < 0.8
-    assert found.variants[0].gain.high < -0.1 and parts(found.variants[0])["Two equal axemen"].sign == -1
+    assert found.outcomes[0].fight.setting.notches > 0 and 0.2 < found.to_dict()["fights"][0]["wins"] < 0.8
+    tuned = parts(found.variants[0])["Two equal axemen"]
+    assert tuned.gain.high < -0.1 and tuned.sign == -1
+    assert found.scenarios[1].plan == hopeless.plan and parts(found.variants[0])["Hopeless"].gain.value == 0
 
 
 def test_the_interval_covers_the_choice_of_fights():
@@ -202,3 +205,77 @@ def test_a_chart_colours_only_what_its_words_would_claim():
     found = replace(eldritch(), variants=[replace(effect, gain=clear, shown=(), parts=parts)])
     assert (found.chart("gain").title, found.chart("gain").shown) == ("No change shown in party wins", [False])
     assert list(itertools.compress(found.chart("parts").labels, found.chart("parts").shown)) == ["Against mobs"]
+
+
+def test_wearing_armour_hurts_the_party_even_if_the_designer_gives_an_easy_fight():
+    """Three orcs who were made tough enough for a close fight had it favour the party, by 25 points."""
+    easy = {"include": ["eldritch-party"], "rosters": ["eldritch-bestiary"], "foes": {"Orc": {"count": 3}}}
+    found = ys.playtest("eldritch", "rules.armour_wear=1", easy, fights=0, runs=1000, workers=1)
+    assert found.variants[0].sign == -1 and -0.3 < found.variants[0].gain.value < -0.08
+    assert found.to_dict()["fights"][0]["more_foes"] >= 4 and "(not 3)" in found.to_markdown()
+
+
+def ranking(variants, borne=()):
+    traits = {"late": {"turn": "if round > 500: end_turn()"}, "lazy": {"turn": "if round == 1: end_turn()"}}
+    scenario = ys.load("mirror").overlay({"traits": traits, "party": {"Hero": {"traits": list(borne)}}})
+    return ys.playtest("eldritch", variants, scenario, fights=0, **QUICK)
+
+
+def test_it_says_when_a_rule_never_fired():
+    found = ranking({"a": {"party.*.traits": ["late"]}, "b": {"party.*.traits": ["late", "lazy"]}})
+    assert [variant["never_fired"] for variant in found.to_dict()["variants"]] == [["late"], ["late"]]
+    assert found.verdict(found.variants[0]) == "a: not tested, since late never fired in any of these fights."
+    assert "Late never fired in any of these fights." in found.findings(found.variants[1])
+    under_both = ranking("party.*.armour=plate", borne=["late"])
+    assert not under_both.variants[0].never_fired and "old rules, late never fired" in under_both.to_markdown()
+
+
+def test_a_python_rule_that_never_counts_is_not_passed_off_as_even():
+    @ys.house_rule("yarps", "margin")
+    def dawn(margin, round):
+        return margin + 3 * (round > 500)
+
+    found = ys.playtest("yarps", "rules.dawn=true", "duel", fights=0, **QUICK)
+    assert found.verdict(found.variants[0]).endswith("changed the result of no run in any of these fights.")
+
+
+def test_what_stands_out_is_the_largest_effects():
+    variants = {f"idle {die}": {"rules.challenges.easy": die} for die in ("D6", "D8")}
+    variants |= {"late": {"party.*.traits": ["late"]}, "lazy": {"party.*.traits": ["lazy"]}}
+    found = ranking(variants | {"giant": {"party.*.toughness": 90}})
+    blocks = {block.title: block for block in found.document().shown}
+    first, *rest = blocks["What stands out"].lines
+    assert first.startswith("Party wins: changed most by giant (+") and "and lazy (-" in first
+    assert not any("idle" in line or "late" in line for line in rest)
+    assert blocks["What these fights cannot judge"].lines == [
+        "late: late never fired in any of these fights.",
+        "No result in any of these fights is changed by idle D6 and idle D8.",
+    ]
+
+
+def with_changes(outcomes, changes):
+    """The same fights, with one variant for each row of `changes`, which has its change in each fight."""
+
+    def played(outcome, change):
+        figure = ys.Estimate(change, change - 0.1, change + 0.1)
+        return replace(outcome.old, difference=dict.fromkeys(outcome.old.difference, figure))
+
+    outcomes = [replace(one, new=[played(one, row[i]) for row in changes]) for i, one in enumerate(outcomes)]
+    return effects(outcomes, [str(number) for number in range(len(changes))], [False] * len(changes))
+
+
+def test_a_change_that_stands_alone_is_not_shown_among_many():
+    """A change of 11 ±10 points has a p-value of 0.03."""
+    fight = ranking("party.*.armour=plate").outcomes
+    assert with_changes(fight, [[0.11]])[0].shown == ("gain",)
+    barely, *_, clearly = with_changes(fight, [[0.11], *[[0.0]] * 8, [0.3]])
+    assert barely.shown == () and {"gain", "rounds"} <= set(clearly.shown)
+    scenarios = [part for part in with_changes(fight * 5, [[0.11, 0, 0, 0, 0.3]])[0].parts if part.by == "scenario"]
+    assert [part.sign for part in scenarios] == [0, 0, 0, 0, 1]
+
+
+def test_one_fight_of_many_must_go_clearly_against_the_rest_to_be_named():
+    fights = eldritch().outcomes
+    barely, clearly = with_changes(fights, [[first, *[0.09] * (len(fights) - 1)] for first in (-0.11, -0.2)])
+    assert (barely.sign, clearly.sign) == (1, 1)
+    assert (barely.against_the_rest, clearly.against_the_rest) == ([], [fights[0].fight.written.title])

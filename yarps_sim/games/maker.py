@@ -95,8 +95,7 @@ class Maker:
     oppositions: ClassVar[tuple[str, ...]] = (DUEL, "mobs")
     fights: ClassVar[int] = 60  # in a playtest, unless the designer says otherwise
     standard_foe: ClassVar[tuple[str, Table] | None] = None  # by name: what a change is said to be worth
-    reach: ClassVar[int] = 8  # how many notches `harder` can go, either way, in a designer's own scenario
-    made_up_reach: ClassVar[int] = 8  # the same for a made-up fight; one that needs more is drawn again
+    reach: ClassVar[int] = 8  # how many notches `harder` can go, either way
     edge: ClassVar[int] = 1  # notches that turn an even fight into one of about four to one
 
     def abilities(self, entry: Table, rules: Any) -> list[Ability]:
@@ -123,3 +122,7 @@ class Maker:
     def harder(self, foes: Sequence[Foe], notches: int) -> list[Table]:
         """Changes to each entry that make a fight so much harder, or below 0 easier."""
         return [{"count": max(min(1, foe.count), round(foe.count * 2 ** (notches / 4)))} for foe in foes]
+
+    def harder_in_words(self, notches: int) -> str:
+        """What `harder` does, to follow "with"."""
+        return "harder foes" if notches > 0 else "easier foes"

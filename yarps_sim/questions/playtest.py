@@ -65,17 +65,15 @@ class Versions:
     """One fight laid out for playing: close and uneven, under the old rules and under each variant."""
 
     def __init__(self, fight: Fight, variants: Named) -> None:
-        self.fight, notches = fight, fight.notches
+        self.fight, setting = fight, fight.setting
         # The edge goes to the side that is behind, so that the fight stays in doubt.
-        self.edge = fight.written.game.maker.edge * (1 if score(fight.tried[notches]) > 0.5 else -1)
+        self.edge = fight.written.game.maker.edge * (1 if score(fight.tried[setting]) > 0.5 else -1)
         changed = [_changed(fight.written, *variant) for variant in variants]
         self.repriced = [_points(own) != _points(fight.written) for own in changed]
         self.plans: list[Plan] = []
-        close = fight.at(notches)
-        self.old = self._place(close), self._place(fight.at(notches + self.edge))
-        self.new = [
-            (self._place(fight.at(notches, own)), self._place(fight.at(notches + self.edge, own))) for own in changed
-        ]
+        close, uneven = fight.at(setting), setting._replace(notches=setting.notches + self.edge)
+        self.old = self._place(close), self._place(fight.at(uneven))
+        self.new = [(self._place(fight.at(setting, new)), self._place(fight.at(uneven, new))) for new in changed]
         reinforced = _reinforced(close)
         self.reinforced = self._place(reinforced) if reinforced else None
         self.totals: list[list[Tally]] = [[] for _ in self.plans]
@@ -86,13 +84,20 @@ class Versions:
             self.plans.append(scenario.plan)
         return self.plans.index(scenario.plan)
 
+    def _fired(self, place: int) -> dict[str, bool]:
+        names = (name for combat in self.plans[place] for name in combat.traits)
+        return {name: any(tally["fired", name] for tally in self.totals[place]) for name in names}
+
     def outcome(self, runs: int) -> Outcome:
         figures = [Figures(tallies[0], runs, {}) for tallies in self.totals]
-        old = Played(figures[self.old[0]], figures[self.old[1]], NO_DIFFERENCE)
-        new = [
-            old if close == 0 else Played(figures[close], figures[uneven], _difference(self.totals[close][-1], runs))
-            for close, uneven in self.new
-        ]
+        old = Played(figures[self.old[0]], figures[self.old[1]], NO_DIFFERENCE, self._fired(self.old[0]))
+
+        def played(close: int, uneven: int) -> Played:
+            changes = self.totals[close][-1]
+            difference = _difference(changes, runs)
+            return Played(figures[close], figures[uneven], difference, self._fired(close), any(changes.values()))
+
+        new = [old if close == 0 else played(close, uneven) for close, uneven in self.new]
         return Outcome(self.fight, old, new, self.edge, None if self.reinforced is None else figures[self.reinforced])
 
 
@@ -152,8 +157,7 @@ def playtest(
         _try_variants(work, rules, own, count, named)
         with work.progress("Tuning the fights"):
             tune(work, own)
-            close = made_up(work, rules, count) + [fight for fight in own if fight.is_close]
-            laid_out = [Versions(fight, named) for fight in close]
+            laid_out = [Versions(fight, named) for fight in (*made_up(work, rules, count), *own)]
         if not laid_out:
             raise InputError("no fight could be made close under these rules, so no change could show.")
         _play(work, laid_out, runs)

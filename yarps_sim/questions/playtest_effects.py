@@ -29,6 +29,8 @@ class Played:
     close: Figures
     uneven: Figures  # with an edge for one side
     difference: dict[str, Estimate]  # from the old rules, with `gain`, the change in the score
+    fired: dict[str, bool]  # for each trait that anyone has, whether it fired in any run of the close fight
+    differs: bool = False  # whether any run ended otherwise than under the old rules, or in another round
 
     @property
     def slope(self) -> float:
@@ -75,6 +77,8 @@ class Effect:
     stand_out: dict[str, int]  # the builds that fare better (1) or worse (-1) than most
     against_the_rest: list[str]  # the fights in which it is shown to do the opposite
     repriced: bool
+    never_fired: list[str]  # the traits that it brings in or stops, and that fired in no fight
+    is_idle: bool  # no run of any fight ended otherwise
 
     def figure(self, name: str) -> Estimate | None:
         return {"gain": self.gain, "swinginess": self.swinginess, **self.difference}[name]
@@ -122,7 +126,8 @@ def _ratio(
 
 def _worth(outcomes: Sequence[Outcome], variant: int) -> Estimate | None:
     """What the variant adds to the party's lead, over what one more standard foe takes from it."""
-    measured = [outcome for outcome in outcomes if outcome.reinforced and _in_doubt(outcome.reinforced)]
+    close = [outcome for outcome in outcomes if outcome.fight.is_close]
+    measured = [outcome for outcome in close if outcome.reinforced and _in_doubt(outcome.reinforced)]
     found = _ratio(
         measured,
         variant,
@@ -212,6 +217,17 @@ def _shown(findings: Sequence[dict[str, Finding | None]]) -> list[tuple[int, str
     return sure
 
 
+def idle_traits(played: Sequence[Played]) -> list[str]:
+    """Those that someone has, and that fired in none of the fights."""
+    names = dict.fromkeys(name for fight in played for name in fight.fired)
+    return [name for name in names if not any(fight.fired.get(name) for fight in played)]
+
+
+def _never_fired(outcomes: Sequence[Outcome], variant: int) -> list[str]:
+    before = idle_traits([outcome.old for outcome in outcomes])
+    return [name for name in idle_traits([outcome.new[variant] for outcome in outcomes]) if name not in before]
+
+
 def effects(outcomes: Sequence[Outcome], names: Sequence[str], repriced: Sequence[bool]) -> list[Effect]:
     findings = [
         {**{name: _mean(outcomes, v, name) for name in ("gain", *MEASURES)}, "swinginess": _swinginess(outcomes, v)}
@@ -234,6 +250,8 @@ def effects(outcomes: Sequence[Outcome], names: Sequence[str], repriced: Sequenc
             stand_out=stand_out,
             against_the_rest=[],
             repriced=repriced[variant],
+            never_fired=_never_fired(outcomes, variant),
+            is_idle=not any(outcome.new[variant].differs for outcome in outcomes),
         )
         each.append(replace(effect, against_the_rest=_fights_against(outcomes, variant, effect.sign)))
     return each

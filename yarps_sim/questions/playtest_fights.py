@@ -1,18 +1,25 @@
 """The fights of a playtest: made up or the designer's own, each tuned until it is close."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from itertools import islice
 from random import Random
 from statistics import NormalDist
+from typing import NamedTuple
 
+from yarps_sim.base import limits
 from yarps_sim.engine.simulate import simulate_all
+from yarps_sim.fighting.combat import FOES
 from yarps_sim.games.maker import DUEL, Foe
+from yarps_sim.questions.head_counts import changed_count, names_in_conditions, removable
 from yarps_sim.questions.whole_game import fight_seed, score
 from yarps_sim.results.figures import Figures
 from yarps_sim.running.work import Work, other_dice, seconds_for
 from yarps_sim.running.workers import Job
-from yarps_sim.scenarios.paths import join_path
+from yarps_sim.scenarios.encounters import Encounter, Group, head_count
+from yarps_sim.scenarios.paths import Parts, join_path
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.log_odds import rarest
@@ -20,6 +27,8 @@ from yarps_sim.stats.log_odds import rarest
 OWN = "your scenarios"
 PARTY_SIZES = (3, 4)
 TUNING_RUNS, MOST_LOOKS, MOST_DRAWS = 512, 8, 12
+MOST_ADDED = 50  # foes, to one encounter of a designer's own
+FOES_FOR_A_STRIDE = 6  # one foe more for so many takes about one standard deviation from the party's lead
 CLOSE, CLOSE_ENOUGH = 0.38, 0.25  # the share of the fights that each side must win: to stop tuning, and to be kept
 
 
@@ -32,6 +41,56 @@ def lead(figures: Figures) -> float:
     return NormalDist().inv_cdf(min(max(score(figures), least), 1 - least))
 
 
+class Setting(NamedTuple):
+    """How far a fight has been tuned."""
+
+    more_foes: int = 0  # fewer, below 0
+    notches: int = 0  # by which the foes are turned up
+
+
+AS_WRITTEN = Setting()
+
+
+def _rank_and_file(scenario: Scenario, encounter: Encounter) -> list[tuple[Parts, Group]]:
+    """The groups whose numbers may change. A lone chief stays alone where he has followers."""
+    groups = [
+        (path, group)
+        for path, group in scenario.groups()
+        if any(group is foe for foe in encounter.sides[FOES]) and group.sheet.count and not group.sheet.conjured
+    ]
+    return [(path, group) for path, group in groups if group.sheet.count > 1] or groups
+
+
+def _queue(scenario: Scenario, more: bool) -> list[Parts]:
+    """The group of each foe who would be added, or taken away, in an order that keeps the groups in proportion."""
+    turns: list[tuple[float, Parts]] = []
+    for encounter in scenario.encounters:
+        groups, named = _rank_and_file(scenario, encounter), names_in_conditions(encounter, scenario.ruleset)
+        room = limits.COMBATANTS - sum(group.sheet.count for side in encounter.sides for group in side)
+        here = [
+            ((number + 0.5) / group.sheet.count, path)
+            for path, group in groups
+            for number in range(MOST_ADDED if more else removable(group, named, leaving=1))
+        ]
+        # Half of the room is left for the foes that a variant adds.
+        turns += sorted(here)[: min(MOST_ADDED, room // 2)] if more else here
+    return [path for _, path in sorted(turns)]
+
+
+def _next_step(leads: dict[int, float], least: int, most: int, stride: int) -> int | None:
+    """Where the party's lead should be 0, from its lead at each step tried. None if no step is left to try."""
+    low = max((step for step in leads if leads[step] > 0), default=least - 1)
+    high = min((step for step in leads if leads[step] <= 0), default=most + 1)
+    if high - low < 2 or len(leads) >= MOST_LOOKS:
+        return None
+    if low in leads and high in leads:
+        guess = low + (high - low) * leads[low] / (leads[low] - leads[high])
+    else:
+        last = low if low in leads else high
+        guess = last + leads[last] * stride * len(leads)  # bolder each time that it falls short
+    return min(max(round(guess), low + 1), high - 1)
+
+
 @dataclass
 class Fight:
     written: Scenario
@@ -39,62 +98,92 @@ class Fight:
     points: int | None  # of each hero
     roles: dict[str, float]  # each one's share of the party
     seed: int
-    tried: dict[int, Figures] = field(default_factory=dict)  # by the notches that the foes were turned up
+    tried: dict[Setting, Figures] = field(default_factory=dict)
 
-    def at(self, notches: int, changed: Scenario | None = None) -> Scenario:
-        """The fight with its foes turned up by so many notches.
+    def at(self, setting: Setting, changed: Scenario | None = None) -> Scenario:
+        """The fight as it is tuned to that setting.
 
         A variant is applied first, as `changed`. Otherwise the tuned numbers would hide what it does to the foes.
         """
         scenario = changed or self.written
-        if not notches:
+        if setting.more_foes:
+            scenario = self._recounted(scenario, setting.more_foes)
+        if not setting.notches:
             return scenario
         groups = dict(scenario.groups())
         paths = [path for path, group in self.written.groups() if path[0] != "party" and group.sheet.count]
         foes = [Foe(groups[path].entry, groups[path].sheet.figures, groups[path].sheet.count) for path in paths]
-        changes = zip(paths, scenario.game.maker.harder(foes, notches), strict=True)
-        return scenario.set({join_path(path): own for path, own in changes if own})
+        changes = zip(paths, scenario.game.maker.harder(foes, setting.notches), strict=True)
+        return scenario.set({join_path(path): change for path, change in changes if change})
 
-    def _underdog(self, notches: int) -> float:
-        return min(self.tried[notches].measure(side).value for side in ("party", "foes"))
+    def _recounted(self, scenario: Scenario, more_foes: int) -> Scenario:
+        groups, counts = dict(scenario.groups()), {}
+        for path, number in Counter(_queue(self.written, more_foes > 0)[: abs(more_foes)]).items():
+            group = groups[path]
+            if group.sheet.count:  # a variant may have left him out
+                step = number if more_foes > 0 else -min(number, removable(group, set(), leaving=1))
+                counts[join_path((*path, "count"))] = changed_count(group.sheet.entry.count, step)
+        return scenario.set(counts)
 
-    @property
-    def notches(self) -> int:
-        """Those at which it was closest."""
-        return max(self.tried, key=self._underdog)
+    def _underdog(self, setting: Setting) -> float:
+        return min(self.tried[setting].measure(side).value for side in ("party", "foes"))
 
     @property
     def is_close(self) -> bool:
-        return self._underdog(self.notches) >= CLOSE_ENOUGH
+        return max(map(self._underdog, self.tried)) >= CLOSE_ENOUGH
 
-    def next_try(self) -> int | None:
-        """None when the fight is close, or can be no closer."""
-        if not self.tried:
-            return 0
-        if self._underdog(self.notches) >= CLOSE or len(self.tried) >= MOST_LOOKS:
-            return None
-        maker, leads = self.written.game.maker, {notches: lead(own) for notches, own in self.tried.items()}
-        reach = maker.reach if self.opposition == OWN else maker.made_up_reach
-        low = max((notches for notches in leads if leads[notches] > 0), default=-reach - 1)
-        high = min((notches for notches in leads if leads[notches] <= 0), default=reach + 1)
-        if high - low < 2:
-            return None
-        if low in leads and high in leads:
-            guess = low + (high - low) * leads[low] / (leads[low] - leads[high])
-        else:
-            last = low if low in leads else high
-            guess = last + leads[last] * maker.edge * len(leads)  # bolder each time that it falls short
-        return min(max(round(guess), low + 1), high - 1)
+    @property
+    def setting(self) -> Setting:
+        """The one at which it was closest. A fight that could not be made close stays as it was written."""
+        return max(self.tried, key=self._underdog) if self.is_close else AS_WRITTEN
+
+    def _search(self, setting_at: Callable[[int], Setting], least: int, most: int, stride: int) -> Iterator[Setting]:
+        """Along one line of settings, until the fight is close or can be no closer."""
+        leads: dict[int, float] = {}
+        step: int | None = 0
+        while step is not None:
+            setting = setting_at(step)
+            if setting not in self.tried:
+                yield setting
+            if self._underdog(setting) >= CLOSE:
+                return
+            leads[step] = lead(self.tried[setting])
+            step = _next_step(leads, least, most, stride)
+
+    def tries(self) -> Iterator[Setting]:
+        """The settings to try. Each must be in `tried` before the next is asked for.
+
+        A designer's own fight is first brought near by the number of its foes. Notches alone would make a few weak
+        foes very tough, and rules work otherwise against those than at a table.
+        """
+        maker = self.written.game.maker
+        yield AS_WRITTEN
+        is_duel = all(head_count(side) == 1 for encounter in self.written.encounters for side in encounter.sides)
+        if self.opposition != OWN or is_duel or self.is_close:
+            yield from self._search(partial(Setting, 0), -maker.reach, maker.reach, maker.edge)
+        if self.opposition != OWN or self.is_close:
+            return
+        fewer, more = (len(_queue(self.written, more)) for more in (False, True))
+        foes = sum(head_count(encounter.sides[FOES]) for encounter in self.written.encounters)
+        yield from self._search(Setting, -fewer, more, max(1, foes // FOES_FOR_A_STRIDE))
+        # The two numbers between which the fight is even, or the one that came nearest.
+        leads = {setting.more_foes: lead(figures) for setting, figures in self.tried.items() if not setting.notches}
+        nearest = sorted(number for number in leads if leads[number] > 0)[-1:]
+        nearest += sorted(number for number in leads if leads[number] <= 0)[:1]
+        for number in sorted(nearest, key=lambda number: abs(leads[number])):
+            if not self.is_close:
+                yield from self._search(partial(Setting, number), -maker.reach, maker.reach, maker.edge)
 
 
 def tune(work: Work, fights: Sequence[Fight]) -> None:
     """All at once, so that the workers have enough to do. The dice are not those that are reported."""
-    while tries := [(fight, notches) for fight in fights if (notches := fight.next_try()) is not None]:
-        plans = [(fight.at(notches).plan, other_dice(fight.seed)) for fight, notches in tries]
+    searches = [(fight, fight.tries()) for fight in fights]
+    while tries := [(fight, setting) for fight, search in searches for setting in islice(search, 1)]:
+        plans = [(fight.at(setting).plan, other_dice(fight.seed)) for fight, setting in tries]
         jobs = [Job(simulate_all, (plan, seed, TUNING_RUNS), seconds_for([plan], TUNING_RUNS)) for plan, seed in plans]
         played = list(work.map(jobs, sum(job.seconds for job in jobs), "Tuning"))
-        for (fight, notches), (tallies, runs) in zip(tries, played, strict=True):
-            fight.tried[notches] = Figures(tallies[0], runs, {})
+        for (fight, setting), (tallies, runs) in zip(tries, played, strict=True):
+            fight.tried[setting] = Figures(tallies[0], runs, {})
 
 
 def draw(work: Work, rules: Ruleset, number: int, attempt: int = 0) -> Fight:

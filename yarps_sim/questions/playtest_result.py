@@ -10,12 +10,12 @@ from statistics import fmean
 from yarps_sim.base.names import Table
 from yarps_sim.questions import playtest_words as words
 from yarps_sim.questions.fight_view import warnings
-from yarps_sim.questions.playtest_effects import MEASURES, Effect, Outcome, Part
-from yarps_sim.questions.playtest_fights import OWN
+from yarps_sim.questions.playtest_effects import MEASURES, Effect, Outcome, Part, idle_traits
+from yarps_sim.questions.playtest_fights import AS_WRITTEN, OWN, Fight
 from yarps_sim.questions.whole_game import score
 from yarps_sim.results.charts import Chart, Intervals
 from yarps_sim.results.document import Block, Document, Grid, Lines
-from yarps_sim.results.figures import NAMES
+from yarps_sim.results.figures import NAMES, Figures
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, provenance
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.scenarios.scenario import Scenario
@@ -24,6 +24,7 @@ from yarps_sim.stats.log_odds import at_least, at_most, is_bound
 from yarps_sim.stats.phrases import capitalised, counted, listed, percent_with_error, share, signed
 
 SIDE_BY_SIDE = 3  # variants; more are ranked, and their parts are left to the tables
+LARGEST = 4  # variants that are named for each measure, in a ranking
 LABELS = {
     "gain": "Party wins",
     **{name: NAMES[name].capitalize() for name in ("unresolved", "any_down", "any_death", "rounds")},
@@ -64,20 +65,37 @@ def _worth_cell(worth: Estimate | None) -> str:
     return signed(worth, 1) if worth else "unknown"
 
 
+def _as_written(outcome: Outcome) -> Figures:
+    return outcome.old.close if outcome.fight.setting == AS_WRITTEN else outcome.fight.tried[AS_WRITTEN]
+
+
+def _tuning(fight: Fight) -> str:
+    """Such as "Orc ×8 (not 3) and easier foes"."""
+    pairs = zip(fight.written.groups(), fight.at(fight.setting).groups(), strict=True)
+    changes = [
+        f"{tuned.name} ×{tuned.sheet.entry.count} (not {written.sheet.entry.count})"
+        for (_, written), (_, tuned) in pairs
+        if tuned.sheet.count != written.sheet.count
+    ]
+    if notches := fight.setting.notches:
+        changes.append(fight.written.game.maker.harder_in_words(notches))
+    return listed(changes)
+
+
 @dataclass(repr=False)
 class Playtest(Result):
     ruleset: Ruleset
     variants: list[Effect]
     outcomes: list[Outcome]
     asked: int  # made-up fights
-    foregone: list[str]  # the designer's scenarios that could not be made close
+    foregone: list[str]  # the designer's scenarios that could not be made close, and were played as written
     runs: int
     seed: int
 
     @property
     def scenarios(self) -> list[Scenario]:
         """The fights as they were played, under the old rules."""
-        return [outcome.fight.at(outcome.fight.notches) for outcome in self.outcomes]
+        return [outcome.fight.at(outcome.fight.setting) for outcome in self.outcomes]
 
     @property
     def ranked(self) -> list[Effect]:
@@ -116,6 +134,7 @@ class Playtest(Result):
             "findings": self.findings(effect),
             "favours": {1: "party", 0: None, -1: "foes"}[effect.sign],
             "changed": effect.changed,
+            "never_fired": effect.never_fired,
             "gain": effect.gain,
             "difference": effect.difference,
             "worth": effect.worth if effect.worth and not is_bound(effect.worth) else None,
@@ -147,7 +166,8 @@ class Playtest(Result):
             "opposition": fight.opposition,
             "points": fight.points,
             "party": ", ".join(group.name for group in fight.written.party),
-            "notches": fight.notches,
+            "more_foes": fight.setting.more_foes,
+            "notches": fight.setting.notches,
             "wins": outcome.old.close.measure("party").value,
         }
 
@@ -209,8 +229,8 @@ class Playtest(Result):
         rows = [
             [
                 outcome.fight.written.title,
-                percent_with_error(outcome.fight.tried[0].measure("party")),
-                percent_with_error(outcome.old.close.measure("party")),
+                percent_with_error(_as_written(outcome).measure("party")),
+                percent_with_error(outcome.old.close.measure("party")) if outcome.fight.is_close else "not tuned",
                 *(signed(played.difference["gain"]) for played in outcome.new),
             ]
             for outcome in self.outcomes
@@ -221,15 +241,30 @@ class Playtest(Result):
     def _notes(self) -> Iterator[str]:
         made_up = sum(outcome.fight.opposition != OWN for outcome in self.outcomes)
         if len(self.outcomes) > 1:
-            yield "Each fight was tuned to be close under the old rules. ± covers the choice of fights and the dice."
+            each = "Each other fight" if self.foregone else "Each fight"
+            if len(self.foregone) < len(self.outcomes):
+                yield f"{each} was tuned to be close under the old rules. ± covers the choice of fights and the dice."
         if any(effect.worth for effect in self.variants):
             yield f"Worth compares a change with one more {self.unit}, in the fights of parties alone."
         if made_up < self.asked:
             yield f"Of {self.asked} made-up fights, {self.asked - made_up} could not be made close and were left out."
         for fight in (outcome.fight for outcome in self.outcomes if outcome.fight.opposition == OWN):
+            if fight.setting != AS_WRITTEN:
+                yield f"{fight.written.title} was made close with {_tuning(fight)}."
             yield from (f"{fight.written.title}. {line}" for line in warnings(fight.written))
-        if self.foregone:
-            yield f"Left out, since it could not be made close: {listed(self.foregone)}."
+        if idle := idle_traits([outcome.old for outcome in self.outcomes]):
+            yield f"Under the old rules, {words.never_fired(idle)}."
+
+    def _stands_out(self) -> Iterator[str]:
+        """The largest change in each measure, and then where the variants depart from their means."""
+        for name, label in LABELS.items():
+            shown = [
+                (effect, figure) for effect in self.variants if name in effect.shown and (figure := effect.figure(name))
+            ]
+            shown.sort(key=lambda pair: -abs(pair[1].value))
+            if largest := [f"{effect.name} ({_change(effect, name)})" for effect, _ in shown[:LARGEST]]:
+                yield f"{label}: changed most by {listed(largest)}."
+        yield from (f"{effect.name}: {line}" for effect in self.ranked if (line := words.exceptions(effect)))
 
     def document(self) -> Document:
         blocks: list[Block] = [self._measure_grid()]
@@ -242,8 +277,13 @@ class Playtest(Result):
             moving = sum(bool(effect.sign) for effect in self.variants)
             lead = [f"Of {len(self.variants)} variants, {moving} can be shown to favour a side."]
             lead += [self.verdict(effect) for effect in self.ranked[:SIDE_BY_SIDE] if effect.sign]
-            lines = [f"{e.name}: {line}" for e in self.ranked if (line := words.exceptions(e))]
-            blocks.append(Lines("What stands out", lines))
+            blocks.append(Lines("What stands out", list(self._stands_out())))
+            blocks.append(Lines("What these fights cannot judge", list(words.untested(self.ranked))))
+        if self.foregone:
+            lead.append(
+                f"Played as written, since it could not be made close: {listed(self.foregone)}. "
+                "A rule moves the wins of a one-sided fight little."
+            )
         if len(self.variants) <= SIDE_BY_SIDE and any(effect.changed for effect in self.variants):
             blocks += [self._part_grid(), self._own_grid()]
         blocks.append(Lines("", list(self._notes())))

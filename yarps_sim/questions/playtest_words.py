@@ -55,10 +55,18 @@ def _worth(effect: Effect, unit: str | None) -> str:
     return f", worth {amount} of {'an' if unit[0] in 'aeiou' else 'a'} {unit}"
 
 
+def never_fired(traits: list[str]) -> str:
+    return f"{listed([name.replace('_', ' ') for name in traits], 20)} never fired"
+
+
 def verdict(effect: Effect, unit: str | None) -> str:
     """`unit` is the name of the standard foe."""
     if not effect.changed:
         return f"{effect.name}: {UNCHANGED}"
+    if effect.is_idle and effect.never_fired:
+        return f"{effect.name}: not tested, since {never_fired(effect.never_fired)} in any of these fights."
+    if effect.is_idle:
+        return f"{effect.name}: changed the result of no run in any of these fights."
     wins = f"party wins {signed(effect.gain)} points"
     if not effect.sign:
         return f"{effect.name}: not shown to favour either side overall; {wins}."
@@ -105,8 +113,10 @@ def findings(effect: Effect) -> Iterator[str]:
     """What is shown besides the verdict."""
     if effect.repriced:
         yield f"{capitalised(REPRICED)} Try `builds` or `prices`."
-    if not effect.changed:
+    if effect.is_idle:
         return
+    if effect.never_fired:
+        yield f"{capitalised(never_fired(effect.never_fired))} in any of these fights."
     yield _about_measures(effect)
     if builds := [part for part in effect.parts if part.by == "build"]:
         yield _about_builds(effect, builds)
@@ -115,13 +125,20 @@ def findings(effect: Effect) -> Iterator[str]:
 
 def exceptions(effect: Effect) -> str:
     """In one line, for a ranking of many: what its mean does not tell. It may be empty."""
-    if effect.repriced:
-        return REPRICED
-    if not effect.changed:
-        return UNCHANGED
     found = [f"{'better' if sign > 0 else 'worse'} for the {role} than most" for role, sign in effect.stand_out.items()]
     if effect.opposite:
         found.append(f"the opposite {_with_gain(effect.opposite)}")
     elif not effect.sign and (parts := [part for part in effect.parts if part.sign]):
         found.append(f"it changes the party's wins {_with_gain(parts)}")
     return "; ".join(found) + "." if found else ""
+
+
+def untested(effects: list[Effect]) -> Iterator[str]:
+    """For a ranking of many: the variants of which these fights say nothing, or not all."""
+    for effect in effects:
+        if effect.repriced:
+            yield f"{effect.name}: {REPRICED}"
+        if effect.never_fired:
+            yield f"{effect.name}: {never_fired(effect.never_fired)} in any of these fights."
+    if idle := [effect.name for effect in effects if effect.is_idle and not (effect.repriced or effect.never_fired)]:
+        yield f"No result in any of these fights is changed by {listed(idle, len(idle))}."

@@ -94,10 +94,9 @@ class EldritchMaker(Maker):
     roles = ROLES
     oppositions = (DUEL, "mobs", "bosses", "archers", "casters")
     standard_foe = ("orc", {"attack": "2D6+1", "hit_points": 20, "armour": "hide"})  # as in the bundled bestiary
-    reach = 3 * DOUBLING
     # Toughness alone could even any fight. But against a foe who is feeble and very tough, rules that reward hitting
     # favour the party far more than they would at a table.
-    made_up_reach = 4
+    reach = 4
     edge = 3
 
     def abilities(self, entry: Table, rules: EldritchRules) -> list[Ability]:
@@ -131,3 +130,6 @@ class EldritchMaker(Maker):
 
     def harder(self, foes: Sequence[Foe], notches: int) -> list[Table]:
         return [_tougher(foe, 2 ** (notches / DOUBLING)) for foe in foes]
+
+    def harder_in_words(self, notches: int) -> str:
+        return f"{2 ** (notches / DOUBLING):.0%} of the foes' Toughness"

@@ -43,7 +43,7 @@ class YarpsMaker(Maker):
     oppositions = (DUEL, "mobs", "bosses", "archers")
     fights = 80  # they differ more than in a game with finer steps
     standard_foe = ("bandit", {"combat_skill": "Fair", "weapon": "sword", "armour": "light"})  # as in the bestiary
-    reach = made_up_reach = 16
+    reach = 16
 
     def abilities(self, entry: Table, rules: YarpsRules) -> list[Ability]:
         sheet = read_sheet(entry, rules)
@@ -84,3 +84,6 @@ class YarpsMaker(Maker):
             before = changes[group].get(key, read_whole(get(foes[group].entry, key, 0), -100, 100))
             changes[group][key] = before + (1 if notches > 0 else -1)
         return changes
+
+    def harder_in_words(self, notches: int) -> str:
+        return f"{notches:+} in all to the foes' attack and guard"
