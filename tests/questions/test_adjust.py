@@ -6,7 +6,7 @@ from workloads import HEROES, ORC, eldritch
 
 import yarps_sim as ys
 from yarps_sim.questions.adjust_search import Picking
-from yarps_sim.questions.adjustments import Change
+from yarps_sim.questions.adjustments import Change, dials
 from yarps_sim.questions.goals import read_goals
 from yarps_sim.running import work
 
@@ -99,12 +99,12 @@ def test_the_first_of_two_joined_changes_goes_no_further_than_it_must():
     rats = {"attack": "1", "hit_points": 1, "count": 6, "phase": "D12", "flees": "round >= 1"}
     ogre = {"attack": "5", "hit_points": 1, "phase": "D12", "flees": "round >= 1"}
     scenario = ys.load(eldritch({"Mira": {"attack": "0", "hit_points": 5}}, {"Rat": rats, "Ogre": ogre}))
-    dials = [
+    changes = [
         [Change(f"{count} rats", {"foes.Rat.count": count}, 6 - count) for count in range(5, -1, -1)],
         [Change("a weaker ogre", {"foes.Ogre.attack": "2"}, 1)],
     ]
     goals = read_goals("any_down<=5%", scenario)
-    picked = Picking(work.Work(runs=200), scenario, dials, goals, goals.limits, 200).pick()
+    picked = Picking(work.Work(runs=200), scenario, changes, goals, goals.limits, 200).pick()
     assert [change.words for change in picked] == ["2 rats; a weaker ogre"]
 
 
@@ -116,3 +116,47 @@ def test_an_exact_answer_passes_over_the_changes_that_have_none():
 def test_the_margin_of_a_level_is_not_told_of_another_goal():
     goals = ys.adjust("duel", ["party=50%", "any_death<=99%"]).goals
     assert goals.text == "party=50% and any_death<=99% (party within 5 points)"
+
+
+@pytest.mark.parametrize(
+    ("names_him", "traits"),
+    [
+        ({"flees": "Chief.down"}, {}),
+        ({"flees": 'who("chief").down'}, {}),
+        ({"attacks": [{}, {"when": "Chief.standing"}]}, {}),
+        ({"guards": "Chief"}, {}),
+        ({"traits": ["cowed"]}, {"cowed": {"turn": "if Chief.down: end_turn()"}}),
+        ({"traits": ["cowed"]}, {"cowed": {"ally_falls": 'if other.named("Chief"): flee()'}}),
+        (
+            {"traits": ["cowing"]},
+            {"cowing": {"turn": 'apply(me, "cowed", 2)'}, "cowed": {"turn": "if Chief.down: end_turn()"}},
+        ),
+    ],
+)
+def test_it_never_removes_someone_whom_a_condition_names(names_him, traits):
+    def left_out(orc):
+        scenario = ys.load(eldritch({"Mira": MIRA}, {"Chief": ORC, "Orc": orc}) | {"traits": traits})
+        return [change.words for dial in dials(scenario, 0, False, []) for change in dial if "left out" in change.words]
+
+    assert left_out(ORC) == ["Chief: left out", "Orc: left out"]
+    assert left_out(ORC | names_him) == ["Orc: left out"]
+
+
+def test_a_kept_foe_is_left_untouched(yarps, tmp_path):
+    table = eldritch(HEROES, {"Big orc": {**ORC, "count": 6}, "Orc": {**ORC, "count": 3}})
+    (tmp_path / "a.toml").write_text(ys.load(table).to_toml(), encoding="utf-8")
+
+    def changed(*keep):
+        answer = json.loads(yarps("adjust", "a.toml", "--goal", "defeat<=20%", "--runs", 300, *keep, "--json").out)
+        return " ".join(path for suggestion in answer["suggestions"] for path in suggestion["changes"])
+
+    assert "Big orc" in changed()
+    kept = changed("--keep", "big orc")
+    assert "foes.Orc." in kept and "Big orc" not in kept
+    assert "foes." not in changed("--keep", "big orc", "--keep", "foes.Orc")
+
+
+@pytest.mark.parametrize(("keep", "message"), [("Ork", "Did you mean 'Orc'"), (["Orc", "Archer"], "is in the party")])
+def test_only_a_foe_can_be_kept(keep, message):
+    with pytest.raises(ys.InputError, match=message):
+        ys.adjust("orcs", "defeat<=5%", keep=keep)

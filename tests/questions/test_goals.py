@@ -46,3 +46,22 @@ def test_a_group_is_judged_by_its_member_most_at_risk():
 def test_a_bad_goal_is_refused(goal, message):
     with pytest.raises(ys.InputError, match=message):
         ys.adjust("orcs", goal)
+
+
+def test_every_answer_to_a_goal_gives_the_label_and_the_defeats():
+    """She always falls, and never dies."""
+    lost = eldritch({"Mira": {"attack": "0", "toughness": 2}}, {"Ogre": {"attack": "1", "hit_points": 9}})
+    goal, vary = "Mira.dead<=12%", {"foes.Ogre.hit_points": [9, 10, 11, 12]}
+    adjusted, tuned = ys.adjust(lost, goal), ys.tune(lost, vary, goal)
+    for verdict in (adjusted.verdict, tuned.verdict):
+        assert "defeat 100%; the fight is overwhelming" in verdict[0] and "No change is needed" not in verdict[0]
+        assert verdict[1].startswith("But the goal does not make it safe")
+    swept = ys.sweep(lost, vary, goal)
+    matrix = ys.sweep(lost, vary | {"party.Mira.attack": ["0", "0+0", "0*1", "1-1"]}, goal)
+    assert "the worst is overwhelming, and the most defeats are 100%" in swept.to_markdown()
+    assert "| Defeat" in swept.to_markdown() and "overwhelming, 100%" in matrix.to_markdown()
+    for figures in (adjusted.to_dict()["baseline"], *tuned.to_dict()["values"], swept.to_dict()["cells"][0]["result"]):
+        assert (figures["danger"], figures["defeat"]["value"]) == ("overwhelming", 1)
+    for answer in (adjusted, tuned, swept):
+        assert "defeat" in set(answer.to_frame().measure) and set(answer.to_frame().danger) == {"overwhelming"}
+    assert "does not make it safe" not in ys.adjust(lost, "defeat>=50%").to_markdown()

@@ -140,7 +140,7 @@ def verdict(draft: Draft, look: int | None) -> dict[str, str]:
 def changes(draft: Draft, want: str) -> str:
     seed, runs = draft.dice()
     found = adjust(draft.scenario(), f"danger={want}", runs=runs, seed=seed, workers=1)
-    return render("adjust.html", found=found, want=want, kept=KEPT)
+    return render("adjust.html", found=found, want=want, kept=KEPT, percent=percent)
 
 
 def card(draft: Draft) -> str:

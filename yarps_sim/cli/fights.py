@@ -74,9 +74,14 @@ def tune(scenario: Scenario, vary: Vary, goal: Goal, readings: Readings = False,
 
 @commands.command()
 @answering(FIGHTS)
-def adjust(scenario: Scenario, goal: Goal, **options: Any) -> Any:
+def adjust(
+    scenario: Scenario,
+    goal: Goal,
+    keep: Annotated[list[str] | None, Option(metavar="NAME", help="Leave this foe as he is.")] = None,
+    **options: Any,
+) -> Any:
     """The smallest changes that bring a fight to a goal, each with the line to paste."""
-    return ys.adjust(scenario, goal, **options)
+    return ys.adjust(scenario, goal, keep, **options)
 
 
 @commands.command()

@@ -1,7 +1,11 @@
 """`adjust`: the smallest changes that bring a fight to a goal."""
 
+from collections.abc import Sequence
 from typing import Unpack
 
+from yarps_sim.base.errors import InputError, at
+from yarps_sim.base.names import as_list, choose, find
+from yarps_sim.fighting.combat import FOES
 from yarps_sim.questions.adjust_result import Adjustment, Suggestion
 from yarps_sim.questions.adjust_search import Picking
 from yarps_sim.questions.adjustments import dials
@@ -51,11 +55,29 @@ def _reported(work: Work, scenarios: list[Scenario], runs: int) -> list[FightRes
     return [trial.result for trial in trials]
 
 
-def adjust(scenario: Source, goal: Goal, **options: Unpack[Options]) -> Adjustment:
-    """Tries the changes that a GM would. They are chosen on some dice, and reported from `runs` fights on others."""
+def _read_kept(keep: object, scenario: Scenario) -> list[str]:
+    foes = dict.fromkeys(group.name for encounter in scenario.encounters for group in encounter.sides[FOES])
+    kept = []
+    with at("keep"):
+        for given in as_list(() if keep is None else keep):
+            name = str(given).removeprefix("foes.").strip('"')
+            if find(name, (hero.name for hero in scenario.party)) and not find(name, foes):
+                raise InputError(f"{name} is in the party, and adjust changes no hero. Name a foe.")
+            kept.append(choose("foe", name, foes))
+    return list(dict.fromkeys(kept))
+
+
+def adjust(
+    scenario: Source, goal: Goal, keep: str | Sequence[str] | None = None, **options: Unpack[Options]
+) -> Adjustment:
+    """Tries the changes that a GM would. They are chosen on some dice, and reported from `runs` fights on others.
+
+    `keep` names the foes to leave as they are, in every encounter.
+    """
     with Work(**options) as work:
         loaded = work.load(scenario)
         goals = _as_limits(read_goals(goal, loaded))
+        kept = _read_kept(keep, loaded)
         prepare_for(goals.measures, work)
         runs = work.runs or (runs_needed(work.precision) if work.precision else usual_runs(loaded.plan) // 5)
         (baseline,) = _reported(work, [loaded], runs)
@@ -66,10 +88,12 @@ def adjust(scenario: Source, goal: Goal, **options: Unpack[Options]) -> Adjustme
         if len(indices) < len(loaded.encounters):
             names = listed([loaded.encounters[index].name for index in indices])
             answer.notes.append(f"Changes were tried in the most dangerous encounters: {names}.")
+        if kept:
+            answer.notes.append(f"Left untouched, as you asked: {listed(kept)}.")
         if work.exact:
             answer.notes.append("Only changes that leave an exact answer were tried.")
         all_dials = [
-            dial for index in indices for harder in _directions(missed) for dial in dials(loaded, index, harder)
+            dial for index in indices for harder in _directions(missed) for dial in dials(loaded, index, harder, kept)
         ]
         changes = Picking(work, loaded, all_dials, goals, missed, runs).pick()
         results = _reported(work, [loaded.set(change.changes) for change in changes], runs)

@@ -61,11 +61,14 @@ class Adjustment(Result):
     def verdict(self) -> list[str]:
         goal, now = self.goals.text, self.goals.told(self.baseline)
         if self.status == KEPT:
+            if caution := self.goals.caution(self.baseline):
+                return [f"It already keeps {goal} ({now}).", *caution]
             return [f"No change is needed: it already keeps {goal} ({now})."]
         how = "misses the goal" if self.status == BROKEN else "is within sampling error of the goal"
         stands = f"As it stands it {how} ({now})."
         if best := next((suggestion for suggestion in self.suggestions if suggestion.status == KEPT), None):
-            return [f'"{best.words}" is the smallest change found that keeps {goal}.', stands]
+            found = f'"{best.words}" is the smallest change found that keeps {goal} ({self.goals.told(best.result)}).'
+            return [found, *self.goals.caution(best.result), stands]
         return [f"None of the changes tried is shown to keep {goal}.", stands]
 
     def figures(self) -> Table:
@@ -80,7 +83,7 @@ class Adjustment(Result):
         return [
             {"change": words, **more, "danger": result.danger, "measure": name, **result.measure(name).to_dict()}
             for words, result, more in self._results()
-            for name in self.goals.measures
+            for name in self.goals.reported
         ]
 
     def tables(self) -> Tables:
@@ -91,7 +94,7 @@ class Adjustment(Result):
             [f"{number}. {own.words}", own.status, own.result.danger, *self.goals.figures_of(own.result)]
             for number, own in enumerate(self.suggestions, 1)
         ]
-        return Grid("", ["Any one of these", "Goal", "Danger", *map(heading, self.goals.measures)], rows, (0, 1, 2))
+        return Grid("", ["Any one of these", "Goal", "Danger", *map(heading, self.goals.reported)], rows, (0, 1, 2))
 
     def document(self) -> Document:
         pasted = Lines("To paste, in the same order", [suggestion.line for suggestion in self.suggestions])

@@ -1,16 +1,15 @@
 """The changes that a GM would try in a scenario, each as a dial that turns from a small change to a large one."""
 
 import math
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from yarps_sim.base.names import Table
-from yarps_sim.dice.expression import Dice
+from yarps_sim.base.names import Table, find
 from yarps_sim.fighting.combat import FOES
 from yarps_sim.games.dials import Dial, Notch
 from yarps_sim.games.occasion import HazardEntry
+from yarps_sim.questions.head_counts import changed_count, names_in_conditions, removable
 from yarps_sim.scenarios.encounters import Encounter, Group, head_count
 from yarps_sim.scenarios.paths import Parts, join_path
 from yarps_sim.scenarios.scenario import Scenario
@@ -36,25 +35,14 @@ def joined(parts: Sequence[Change]) -> Change:
     return Change("; ".join(part.words for part in parts), changes, sum(part.size for part in parts))
 
 
-def _changed_count(count: int | Dice, step: int) -> int | str:
-    if isinstance(count, int):
-        return count + step
-    written = re.fullmatch(r"(.*?)([+-]\d+)?", str(count).replace(" ", ""))
-    assert written
-    bonus = int(written[2] or 0) + step
-    return f"{written[1]}{bonus:+}" if bonus else written[1]
-
-
-def _counts(group: Group, harder: bool, alone: bool) -> Dial:
+def _counts(group: Group, harder: bool, spare: int) -> Dial:
     count = group.sheet.entry.count
-    fewest = count if isinstance(count, int) else count.bounds[0]
-    spare = fewest - 1 if alone else fewest  # someone must be left to fight
     most = max(4, group.sheet.count) if harder else spare
     stride = max(1, math.ceil(most / MOST_NOTCHES))
     weight = max(1, 3 / group.sheet.count)  # a second troll is a larger change than a sixth orc
     dial = []
     for number in range(stride, most + 1, stride):
-        value = _changed_count(count, number if harder else -number)
+        value = changed_count(count, number if harder else -number)
         words = f"{number} {'more' if harder else 'fewer'} ({value}, not {count})"
         dial.append(Notch(words if value else "left out", {"count": value}, stride * weight))
     return dial
@@ -75,7 +63,8 @@ def _damage(hazard: HazardEntry, harder: bool) -> Dial:
 def _of_group(scenario: Scenario, encounter: Encounter, group: Group, harder: bool) -> Iterator[Dial]:
     alone = head_count(encounter.sides[FOES]) == group.sheet.count
     if not group.sheet.conjured:
-        yield _counts(group, harder, alone)
+        named = names_in_conditions(encounter, scenario.ruleset)
+        yield _counts(group, harder, removable(group, named, leaving=1 if alone else 0))
         if not alone:
             yield _arrivals(group, harder)
     yield from scenario.game.dials.of_foe(group.entry, group.sheet.figures, scenario.ruleset.rules, harder)
@@ -109,13 +98,14 @@ def _placed(dial: Dial, place: Parts, whose: str) -> list[Change]:
     ]
 
 
-def dials(scenario: Scenario, index: int, harder: bool) -> Iterator[list[Change]]:
-    """For one encounter. Some may be empty."""
+def dials(scenario: Scenario, index: int, harder: bool, kept: Sequence[str]) -> Iterator[list[Change]]:
+    """For one encounter, with none for the foes who are `kept`. Some may be empty."""
     encounter = scenario.encounters[index]
     place = ("encounters", list(scenario.data["encounters"])[index]) if scenario.is_series else ()
     where = encounter.name if scenario.is_series else ""
     foes = [(path, group) for path, group in scenario.groups() if path[:-1] == (*place, "foes") and group.sheet.count]
-    for path, group in sorted(foes, key=lambda pair: -pair[1].sheet.count)[:MOST_GROUPS]:
+    changeable = [(path, group) for path, group in foes if not find(group.name, kept)]
+    for path, group in sorted(changeable, key=lambda pair: -pair[1].sheet.count)[:MOST_GROUPS]:
         for dial in _of_group(scenario, encounter, group, harder):
             yield _placed(dial, path, f"{where}, {group.name}" if where else group.name)
     if foes:

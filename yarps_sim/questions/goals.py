@@ -18,6 +18,8 @@ from yarps_sim.stats.phrases import amount, percent_with_error
 
 KEPT, BROKEN, CLOSE = "kept", "broken", "too close to call"
 MOST_GOALS = 20
+GRAVE = ("deadly", "overwhelming", "stalemate")
+OF_WINNING = ("danger", "party", "foes", "defeat")
 Goal = str | Sequence[str]
 
 
@@ -50,17 +52,37 @@ class Goals:
             return BROKEN
         return CLOSE if None in verdicts else KEPT
 
+    @property
+    def reported(self) -> list[str]:
+        """Its measures and the defeats, since a fight can keep a goal and still be lost."""
+        return list(dict.fromkeys([*self.measures, "defeat"]))
+
     def figures_of(self, result: Figures) -> list[str]:
-        """In the order of `measures`."""
-        return [(amount if name in IN_ROUNDS else percent_with_error)(result.measure(name)) for name in self.measures]
+        """In the order of `reported`."""
+        return [(amount if name in IN_ROUNDS else percent_with_error)(result.measure(name)) for name in self.reported]
 
     def told(self, result: Figures) -> str:
-        figures = dict(zip(self.measures, self.figures_of(result), strict=True))
-        parts = [
-            f"{result.danger}: {result.danger_reason}" if name == "danger" else f"{measure_name(name)} {figures[name]}"
-            for name in dict.fromkeys(goal.measure for goal in self.conditions)
+        """The goal's figures, with the label and the defeats."""
+        figures = dict(zip(self.reported, self.figures_of(result), strict=True))
+        names = dict.fromkeys([*(goal.measure for goal in self.conditions), "defeat"])
+        told = ", ".join(f"{measure_name(name)} {figures[name]}" for name in names if name != "danger")
+        if "danger" in names:
+            return f"{result.danger}: {result.danger_reason}; {told}"
+        return f"{told}; the fight is {label_in_words(result.danger)}"
+
+    def caution(self, result: Figures) -> list[str]:
+        """A line for a fight that keeps a goal on something else, and is grave all the same."""
+        if result.danger not in GRAVE or any(goal.measure in OF_WINNING for goal in self.conditions):
+            return []
+        return [
+            f"But the goal does not make it safe. It is {label_in_words(result.danger)}: {result.danger_reason}. "
+            "To mend that too, add a goal such as danger<=hard."
         ]
-        return ", ".join(parts)
+
+
+def label_in_words(label: str) -> str:
+    """To follow "it is"."""
+    return f"a {label}" if label == "stalemate" else label
 
 
 def read_measure(scenario: Scenario, name: str) -> str:

@@ -9,10 +9,11 @@ from functools import cached_property, partial
 from typing import Any
 
 from yarps_sim.base.names import Table, fold
+from yarps_sim.games.rules import LABELS
 from yarps_sim.questions.course import is_of_the_course
 from yarps_sim.questions.fight_result import FightResult
 from yarps_sim.questions.fight_view import notes, understood, warnings
-from yarps_sim.questions.goals import CLOSE, KEPT, Goals
+from yarps_sim.questions.goals import CLOSE, KEPT, Goals, label_in_words
 from yarps_sim.questions.sweep_most import is_rising_count, most_foes, most_grid
 from yarps_sim.questions.words import changes_in_words, path_in_words, setting_in_words
 from yarps_sim.questions.worst_case import focus_note
@@ -217,6 +218,8 @@ class Sweep(Result):
             names.append("rounds")
         if any(own["unresolved"].value > 5e-4 for _, own in self._summaries):
             names.insert(0, "unresolved")
+        if self.goals:
+            names.insert(0, "defeat")
         rows = [
             [
                 *map(written, cell.values.values()),
@@ -231,13 +234,27 @@ class Sweep(Result):
         header = [*words, *map(heading, ("party", *names))]
         return Grid("", header, first_rows(rows, 100), range(len(words)))
 
-    def _grid(self) -> Grid:
+    def _danger_grid(self) -> Grid:
+        """To go beside a matrix of a goal's figures."""
+        down, across = self.axes
+        texts = [f"{danger}, {percent(summary['defeat'])}" for danger, summary in self._summaries]
+        labels, columns, matrix = self._matrix(texts, "")
+        rows = [[label, *row] for label, row in zip(labels, matrix, strict=True)]
+        return Grid(f"Danger and defeats, with {across} across", [down, *columns], first_rows(rows, 100))
+
+    def _grids(self) -> list[Grid]:
         sizes = [len(values) for values in self.axes.values()]
         if len(self.cells) > 24 and len(sizes) > 1 and self.most and not (self.goals or self.measures):
-            return most_grid(self.most, self.axes)
+            return [most_grid(self.most, self.axes)]
         if len(sizes) == 2 and len(self.cells) >= 16 and sizes[1] <= 7:
-            return self._matrix_grid()
-        return self._list_grid()
+            return [self._matrix_grid(), self._danger_grid()] if self.goals else [self._matrix_grid()]
+        return [self._list_grid()]
+
+    def _where_kept(self) -> str:
+        kept = [summary for summary, status in zip(self._summaries, self.statuses, strict=True) if status == KEPT]
+        gravest = max((danger for danger, _ in kept), key=LABELS.index)
+        defeats = max((summary["defeat"] for _, summary in kept), key=lambda defeat: defeat.value)
+        return f"Where it is kept, the worst is {label_in_words(gravest)}, and the most defeats are {percent(defeats)}."
 
     def _lead(self) -> Iterator[str]:
         if self.stopped:
@@ -247,6 +264,8 @@ class Sweep(Result):
             kept, close = self.statuses.count(KEPT), self.statuses.count(CLOSE)
             unsure = f", and is too close to call in {close:,}" if close else ""
             yield f"The goal {self.goals.text} is kept in {kept:,} of {counted(len(self.cells), 'cell')}{unsure}."
+            if kept:
+                yield self._where_kept()
         if len(self.cells) > 1 and all(cell.result.scenario.plan == self.scenario.plan for cell in self.cells):
             yield "Every cell is the same fight: nothing that is varied counts in it."
 
@@ -254,7 +273,7 @@ class Sweep(Result):
         last = self.cells[-1].result.scenario
         lines = [*notes(self.scenario, (cell.result.scenario for cell in self.cells)), *focus_note(last)]
         cast = replace(understood(self.scenario), title="As written, before anything is varied")
-        blocks: list[Block] = [cast, self._grid(), Lines("", lines)]
+        blocks: list[Block] = [cast, *self._grids(), Lines("", lines)]
         return Document(self.scenario.title, [*self._lead(), *warnings(last)], blocks, self.footer)
 
     def _curves(self, names: list[str]) -> Chart:

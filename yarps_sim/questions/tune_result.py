@@ -67,6 +67,7 @@ class Tuning(Result):
             how = "comes nearest to" if self.goals.level else "is the last value shown to keep"
             setting = capitalised(setting_in_words(self.path, chosen.value))
             lines = [f"{setting} {how} {goal} ({self.goals.told(chosen.result)})."]
+            lines += self.goals.caution(chosen.result)
         if after:
             lines.append(f"At {written(after.value)} it is broken ({self.goals.told(after.result)}).")
         elif chosen and chosen is self.trials[-1]:
@@ -95,7 +96,8 @@ class Tuning(Result):
                     "value": t.value,
                     "status": t.status,
                     "runs": t.runs,
-                    **{m: t.result.measure(m) for m in self.goals.measures},
+                    "danger": t.result.danger,
+                    **{m: t.result.measure(m) for m in self.goals.reported},
                 }
                 for t in self.trials
             ],
@@ -113,14 +115,14 @@ class Tuning(Result):
                 **t.result.measure(name).to_dict(),
             }
             for t in self.trials
-            for name in self.goals.measures
+            for name in self.goals.reported
         ]
 
     def tables(self) -> Tables:
         return {"values": self._rows, **({"readings": self.readings.rows} if self.readings else {})}
 
     def _grid(self) -> Grid:
-        header = [self.path, "Goal", "Danger", *map(heading, self.goals.measures), "Runs"]
+        header = [self.path, "Goal", "Danger", *map(heading, self.goals.reported), "Runs"]
         rows = [
             [
                 written(trial.value),
