@@ -17,7 +17,7 @@ EIGHT = ys.load("orcs").set({"foes.Orc.count": 8})
 def test_it_finds_the_smallest_change_of_each_kind():
     found = ys.adjust(EIGHT, "defeat<=5%", runs=4000)
     first, second = found.suggestions[:2]
-    assert (found.status, first.words, first.changes) == ("broken", "Orc: 2 fewer (6, not 8)", {"foes.Orc.count": 6})
+    assert (found.status, first.words, first.changes) == ("broken", "Orc: 1 fewer (7, not 8)", {"foes.Orc.count": 7})
     hit_points = second.changes["foes.Orc.hit_points"]
     assert second.status == "kept" and second.result.defeat.high <= 0.05
     assert ys.fight(EIGHT, set={"foes.Orc.hit_points": hit_points + 2}, runs=4000).defeat.low > 0.05
@@ -160,3 +160,28 @@ def test_a_kept_foe_is_left_untouched(yarps, tmp_path):
 def test_only_a_foe_can_be_kept(keep, message):
     with pytest.raises(ys.InputError, match=message):
         ys.adjust("orcs", "defeat<=5%", keep=keep)
+
+
+def ogre_and_imp():
+    """Mira falls unless she fells the ogre first, and then the imp with one blow.
+
+    That takes an imp of 16 hit points or fewer. At 12 or fewer he is the greater menace, and she turns to him first.
+    """
+    foes = {"Ogre": {"attack": "12", "hit_points": 8, "armour": "8"}, "Imp": {"attack": "6", "hit_points": 20}}
+    return ys.load(eldritch({"Mira": {"attack": "16", "hit_points": 10, "phase": "D12"}}, foes))
+
+
+def test_it_finds_a_change_that_works_although_a_larger_one_turns_the_kill_order_and_fails():
+    scenario = ogre_and_imp()
+    defeats = [ys.fight(scenario.set({"foes.Imp.hit_points": life})).defeat.value for life in (17, 16, 13, 12, 6)]
+    assert defeats == [1, 0, 0, 1, 1]
+    found = ys.adjust(scenario, "defeat<=5%", keep="Ogre")
+    assert {"foes.Imp.hit_points": 16} in [suggestion.changes for suggestion in found.suggestions]
+
+
+def test_tune_looks_past_a_change_of_kill_order_and_so_does_each_reading():
+    scenario, vary = ogre_and_imp(), "foes.Imp.hit_points=6..20"
+    tuned = ys.tune(scenario, vary, "defeat<=5%")
+    assert tuned.value == 16 and "Earlier values break it: 6, 7" in tuned.verdict[-1]
+    careless = ys.tune(scenario, vary, "defeat<=5%", readings=True, set={"rules.party_target": "random"})
+    assert careless.value is None and "16" in [reading.answer for reading in careless.readings.each]

@@ -1,6 +1,7 @@
 import pytest
 
 import yarps_sim as ys
+from yarps_sim.questions.whole_game import plan_between
 from yarps_sim.running import work
 
 WHOLE = {"rules.part_way": "none"}
@@ -82,3 +83,22 @@ def test_a_mixture_that_rests_on_undecided_matches_says_so():
     assert "The mixture is undecided" in few.to_markdown() and "50%" not in few.to_markdown()
     solved = ys.builds("yarps", 30, exact=True, workers=1)
     assert not solved.undecided and "undecided" not in solved.to_markdown()
+
+
+@pytest.mark.parametrize("target", ["sensible", "random"])
+def test_both_sides_of_a_matchup_follow_the_partys_ruling(target):
+    side = {"Build": {"attack": "2D6", "hit_points": 20}, "Companion": {"attack": "D8", "hit_points": 12, "count": 2}}
+    rules = {"party_target": target, "foes_target": "sensible" if target == "random" else "random"}
+    uneven = ys.load({"system": "eldritch", "party": side, "foes": side, "rules": rules})
+    even = uneven.set({"rules.foes_target": target})
+    assert plan_between(uneven.ruleset, side, side) == even.plan != uneven.plan
+    assert ys.fight(even, runs=4000).outcomes["party"].value == pytest.approx(0.5, abs=0.03)
+
+
+def test_against_a_scenario_a_build_fares_as_he_would_in_that_fight():
+    fighter = {"combat_skill": "Fair", "weapon": "sword", "armour": "normal"}
+    side = {"A": fighter | {"hits_to_down": 3}, "B": fighter | {"count": 2, "hits_to_down": 3}}
+    scenario = ys.load({"system": "yarps", "party": side, "foes": side})
+    best = ys.builds("yarps", 4, against=scenario, for_="A", keep=side["A"], runs=4000).ranked[0]
+    alone = ys.fight(scenario.overlay({"party": {"A": best.build.entry}}), runs=4000).outcomes["party"]
+    assert alone.low > 0.55 and best.score.value == pytest.approx(alone.value, abs=0.03)

@@ -7,16 +7,16 @@ ORCS = {"foes.Orc.count": range(3, 8)}
 
 
 def test_a_goal_may_name_a_hero():
-    tuned = ys.tune("orcs", ORCS, "archer.dead<=3%", runs=8000)
+    tuned = ys.tune("orcs", ORCS, "archer.dead<=1.5%", runs=8000)
     archer = next(risk for risk in tuned.result.combatants if risk.name == "Archer")
     assert tuned.value == 5 and tuned.to_dict()["values"][2]["Archer.dead"] == archer.dead.to_dict()
-    assert tuned.verdict[0].startswith("Orc ×5 is the last value shown to keep archer.dead<=3% (Archer dies ")
-    assert ys.tune("orcs", ORCS, "Shieldbearer.dead<=3%", runs=8000).value > 5
-    assert ys.tune("orcs", ORCS, "Archer.down<=3%", runs=8000).value < 5
+    assert tuned.verdict[0].startswith("Orc ×5 is the last value shown to keep archer.dead<=1.5% (Archer dies ")
+    assert ys.tune("orcs", ORCS, "Shieldbearer.dead<=1.5%", runs=8000).value > 5
+    assert ys.tune("orcs", ORCS, "Archer.down<=1.5%", runs=8000).value < 5
 
 
 def test_a_sweep_says_which_cells_keep_the_goal():
-    swept = ys.sweep("orcs", ORCS, "Archer.dead<=3%", runs=8000)
+    swept = ys.sweep("orcs", ORCS, "Archer.dead<=1.5%", runs=8000)
     assert list(swept.to_frame("wide").status) == ["kept"] * 3 + ["broken"] * 2
     assert list(swept.to_frame("wide")["Archer.dead"]) == [cell.result.heroes[0].dead.value for cell in swept.cells]
     assert swept.chart().title.startswith("Archer dies ") and "kept in 3 of 5 cells" in str(swept)
@@ -57,7 +57,7 @@ def test_every_answer_to_a_goal_gives_the_label_and_the_defeats():
         assert "defeat 100%; the fight is overwhelming" in verdict[0] and "No change is needed" not in verdict[0]
         assert verdict[1].startswith("But the goal does not make it safe")
     swept = ys.sweep(lost, vary, goal)
-    matrix = ys.sweep(lost, vary | {"party.Mira.attack": ["0", "0+0", "0*1", "1-1"]}, goal)
+    matrix = ys.sweep(lost, vary | {"party.Mira.attack": ["0", "0+0", "0*1", "0*2"]}, goal)
     assert "the worst is overwhelming, and the most defeats are 100%" in swept.to_markdown()
     assert "| Defeat" in swept.to_markdown() and "overwhelming, 100%" in matrix.to_markdown()
     for figures in (adjusted.to_dict()["baseline"], *tuned.to_dict()["values"], swept.to_dict()["cells"][0]["result"]):

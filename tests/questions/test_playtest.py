@@ -31,7 +31,7 @@ def eldritch():
     maker = game_called("eldritch").maker
     roles = {role: maker.roles[role] for role in ("axeman", "archer")}
     with patch.multiple(type(maker), roles=roles, oppositions=OPPOSITIONS):
-        return ys.playtest("eldritch", variants, fights=18, set={"rules.max_rounds": 15}, **QUICK)
+        return ys.playtest("eldritch", variants, fights=18, seed=2, set={"rules.max_rounds": 15}, **QUICK)
 
 
 @cache

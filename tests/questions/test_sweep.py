@@ -31,8 +31,8 @@ def test_an_interrupted_sweep_keeps_its_cells_and_says_so(monkeypatch, yarps):
 
 
 def test_the_most_foes_says_where_the_range_ran_out():
-    (row,) = ys.sweep("orcs", {"foes.Orc.count": range(2, 8)}).most
-    assert (row["easy"], row["deadly"], row["or_more"]) == (5, 7, ["deadly"])
+    (row,) = ys.sweep("orcs", {"foes.Orc.count": range(2, 9)}).most
+    assert (row["easy"], row["deadly"], row["or_more"]) == (5, 8, ["deadly"])
 
 
 def test_a_wide_sweep_names_each_row_in_every_part():

@@ -5,8 +5,8 @@ import yarps_sim as ys
 
 def test_tune_answers():
     most = ys.tune("orcs", {"foes.Orc.count": range(1, 12)}, goal="defeat<=5%")
-    assert (most.value, most.next_broken.value, most.too_close) == (6, 7, [])
-    assert ys.tune("orcs", "foes.Orc.count=1..11", goal="danger<=moderate").value == 5
+    assert (most.value, most.next_broken.value, most.too_close) == (7, 8, [])
+    assert ys.tune("orcs", "foes.Orc.count=1..11", goal="danger<=moderate").value == 6
     assert ys.tune("orcs", "foes.Orc.count=9..11", goal="defeat<=5%").to_dict()["value"] is None
     assert ys.tune("mirror", "foes.Rival.toughness=10..20", goal="party=50%").value == 16
     uneven = ys.tune("orcs", "foes.Orc.count=9,2,9,3,9", goal=["defeat<=5%", "any_death<=1%"])
@@ -27,13 +27,13 @@ def test_tune_and_sweep_warn_that_foes_may_focus():
     tuned = ys.tune("orcs", vary, goal="defeat<=5%")
     alone = ys.fight("orcs", set={"foes.Orc.count": tuned.value} | focusing, runs=tuned.focus.runs)
     assert tuned.focus.defeat == alone.defeat and alone.defeat.low > 0.05
-    assert f"Worst case at 6: if the foes pick on the weakest, it is {alone.danger}" in tuned.to_markdown()
+    assert f"Worst case at 7: if the foes pick on the weakest, it is {alone.danger}" in tuned.to_markdown()
     assert "pick at random" in ys.sweep("orcs", vary, runs=100).to_markdown()
     assert "pick at random" not in ys.sweep("orcs", vary, runs=100, set=focusing).to_markdown()
 
 
 def test_a_value_that_is_soon_decided_gets_few_runs_and_a_wider_interval():
-    tuned = ys.tune("orcs", "foes.Orc.count=6..8", "defeat<=5%", runs=10_000)
+    tuned = ys.tune("orcs", "foes.Orc.count=7..9", "defeat<=5%", runs=10_000)
     last = tuned.trials[-1].result
     plain = ys.fight(last.scenario, runs=last.runs).defeat
     assert last.runs == 2000 and last.defeat.value == plain.value and last.defeat.half_width > 1.1 * plain.half_width

@@ -1,15 +1,16 @@
 """How `adjust` picks its changes. All that is played here is on other dice than those of the answer."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from yarps_sim.base.errors import InputError
 from yarps_sim.games.rules import LABELS
 from yarps_sim.questions.adjustments import NO_CHANGE, Change, joined
 from yarps_sim.questions.fight_result import FightResult
 from yarps_sim.questions.goals import CLOSE, KEPT, Goals
-from yarps_sim.questions.trials import Trial, play_to, solve_quick
+from yarps_sim.questions.trials import Trial, kill_orders, play_to, solve_quick
 from yarps_sim.running.work import Work, looks, other_dice
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.conditions import Condition
@@ -40,28 +41,34 @@ def _shortfall(missed: list[Condition], result: FightResult) -> tuple[float, ...
 class Search:
     """For the first notch of one dial that goes far enough, while the other dials stay as `start` has them.
 
-    It assumes that a further notch goes further. A trial's `value` is its setting.
+    A further notch is taken to go further only within a stretch, over which the kill orders stay the same.
+    A trial's `value` is its setting.
     """
 
     start: Setting
     dial: int
     notches: list[int]  # those that may still be the first
     found: Trial | None = None  # the smallest yet that goes far enough
-    short: Trial | None = None  # the furthest yet that falls short
+    short: dict[object, Trial] = field(default_factory=dict)  # for each stretch, the furthest yet that falls short
 
     def setting(self, notch: int) -> Setting:
         return self.start | {self.dial: notch}
 
-    def next_notch(self) -> int:
-        """The far end first, since most dials never get there; and then by halves."""
-        return self.notches[(len(self.notches) - 1) // 2] if self.found else self.notches[-1]
+    def next_notch(self, orders_at: Callable[[Setting], object]) -> int:
+        """In the first stretch that is left: its far end, since most never get there; and then by halves."""
+        orders = orders_at(self.setting(self.notches[0]))
+        stretch = list(takewhile(lambda notch: orders_at(self.setting(notch)) == orders, self.notches))
+        if self.found and orders_at(self.found.value) == orders:
+            return stretch[(len(stretch) - 1) // 2]
+        return stretch[-1]
 
     def note(self, trial: Trial) -> None:
         tried = trial.value[self.dial]
         if trial.status == KEPT:
             self.found, self.notches = trial, [notch for notch in self.notches if notch < tried]
         else:
-            self.short, self.notches = trial, [notch for notch in self.notches if notch > tried]
+            self.short[kill_orders(trial.scenario)] = trial
+            self.notches = [notch for notch in self.notches if notch > tried]
 
 
 class Picking:
@@ -78,6 +85,14 @@ class Picking:
     ) -> None:
         self.work, self.scenario, self.goals, self.missed, self.most_runs = work, scenario, goals, missed, runs
         self.dials = [[NO_CHANGE, *dial] for dial in dials]
+        self._orders: dict[object, object] = {}  # by setting
+        self._has_orders = any(
+            len(picks.kill_order) > 1
+            for sides in scenario.targetings
+            for side in sides
+            for picks in side.values()
+            if picks.tiers
+        )
 
     def _change(self, setting: Setting) -> Change:
         return joined([self.dials[dial][notch] for dial, notch in setting.items() if notch])
@@ -85,14 +100,22 @@ class Picking:
     def _size(self, setting: Setting) -> float:
         return round(self._change(setting).size, 6)
 
+    def _orders_at(self, setting: Setting) -> object:
+        """None where nobody has a kill order to change, and for a setting that cannot be played."""
+        key = frozenset(setting.items())
+        if self._has_orders and key not in self._orders:
+            with suppress(InputError):
+                self._orders[key] = kill_orders(self.scenario.set(self._change(setting).changes))
+        return self._orders.get(key)
+
     def _next_trial(self, search: Search) -> Trial | None:
         """It passes over a notch that changes nothing, or cannot be played."""
         if not search.notches:
             return None
         before = self.scenario.set(self._change(search.start).changes)
         while search.notches:
-            notch = search.next_notch()
-            with suppress(InputError):  # such as leaving out a foe whom another names
+            notch = search.next_notch(self._orders_at)
+            with suppress(InputError):  # such as a count that is past the limit
                 changed = self.scenario.set(self._change(search.setting(notch)).changes)
                 if self.work.exact:
                     self.work.solvers([changed.plan])
@@ -138,7 +161,7 @@ class Picking:
         for _ in range(MOST_JOINED):
             searches = [Search(start, dial, list(range(1, end))) for dial, end in ends.items() if dial not in start]
             kept += self._turn(searches)
-            short = [search.short for search in searches if search.short]
+            short = [trial for search in searches for trial in search.short.values()]
             if len(kept) >= ENOUGH or not short:
                 break
             start = min(short, key=lambda trial: _shortfall(self.missed, trial.result)).value

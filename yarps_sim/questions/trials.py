@@ -29,6 +29,22 @@ class Trial:
         return FightResult(self.scenario, self.tallies, self.runs, self.seed, z=self.z)
 
 
+def kill_orders(scenario: Scenario) -> frozenset[object]:
+    """Who goes for which groups in what order, to tell whether two scenarios differ in that.
+
+    A weaker foe can change the order for the worse, so a trend need not go on past such a change.
+    """
+    found = set()
+    for number, combat in enumerate(scenario.plan):
+        for group in combat.shape.every_group:
+            enemies = combat.shape.group_at[1 - group.side]
+            for attack, order in (("", group.conduct.kill_order), *group.conduct.kill_orders):
+                tiers = tuple(frozenset(enemies[place].key for place in tier) for tier in order.tiers) if order else ()
+                if len(tiers) > 1:
+                    found.add((number, group.side, group.key, attack, tiers))
+    return frozenset(found)
+
+
 def solve_quick(work: Work, trials: Iterable[Trial], within: float) -> None:
     """Solves those that take no more than so many seconds each."""
     solvers = [(trial, work.solvers([trial.scenario.plan], within)) for trial in trials if trial.runs == 0]

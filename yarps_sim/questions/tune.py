@@ -7,7 +7,7 @@ from yarps_sim.base.errors import InputError
 from yarps_sim.questions.goals import BROKEN, CLOSE, KEPT, Goal, Goals, prepare_for
 from yarps_sim.questions.readings import Alternative, Reading, Readings, alternatives
 from yarps_sim.questions.sweep import Vary, first_and_last, read_goals_of_all, read_vary
-from yarps_sim.questions.trials import Trial, play_to, solve_quick
+from yarps_sim.questions.trials import Trial, kill_orders, play_to, solve_quick
 from yarps_sim.questions.tune_result import Tuning
 from yarps_sim.questions.worst_case import worst_case
 from yarps_sim.results.result import written
@@ -85,17 +85,18 @@ def _fill_up(work: Work, tuning: Tuning) -> None:
 def _tune_nearby(work: Work, main: Tuning, scenario: Scenario) -> tuple[Tuning, int]:
     """Tunes another scenario, from the main answer outwards, until its answer lies within the values tried.
 
+    Where the values change a kill order, the answer may lie past one that fails, and so all are tried.
     Gives that tuning, and the place of its answer among all the values.
     """
     values = [trial.value for trial in main.trials]
     most = _most_runs(work, usual_runs(main.trials[max(0, main.place)].scenario.plan) // 4)
-    trials: dict[int, Trial] = {}
+    trials = [Trial(value, scenario.set({main.path: value}), work.seed) for value in values]
     start = main.place - 1 if main.goals.level else main.place
     stop = main.place + 2
+    if len({kill_orders(trial.scenario) for trial in trials}) > 1:
+        start, stop = 0, len(values)
     while True:
         places = range(max(0, start), min(len(values), stop))
-        for place in set(places) - trials.keys():
-            trials[place] = Trial(values[place], scenario.set({main.path: values[place]}), work.seed)
         again = _tune(work, scenario, main.path, [trials[place] for place in places], main.goals, most)
         at_first = again.place == 0 and main.goals.level
         if places.start > 0 and (at_first or not again.chosen):
@@ -144,7 +145,7 @@ def _readings(work: Work, main: Tuning) -> Readings:
 
 
 def tune(scenario: Source, vary: Vary, goal: Goal, *, readings: bool = False, **options: Unpack[Options]) -> Tuning:
-    """Every value is tried, since more foes need not always be worse. `runs` is the most that one value gets."""
+    """Every value is tried, since stronger foes need not always be worse. `runs` is the most that one value gets."""
     axes = read_vary(vary)
     if len(axes) != 1 or len(next(iter(axes.values()))) > MOST_VALUES:
         raise InputError(f"tune varies one path, over at most {MOST_VALUES:,} values. For more, use sweep.")

@@ -1,6 +1,7 @@
 """What the questions about a whole game share: `playtest`, `prices` and `builds`."""
 
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 from yarps_sim.base.errors import InputError, at
@@ -14,7 +15,7 @@ from yarps_sim.running.work import Work
 from yarps_sim.scenarios.combats import compile_encounter
 from yarps_sim.scenarios.encounters import Encounter, Group, read_circumstances
 from yarps_sim.scenarios.paths import nested, read_settings, split_path
-from yarps_sim.scenarios.ruleset import Ruleset
+from yarps_sim.scenarios.ruleset import EARLIER, Ruleset
 from yarps_sim.scenarios.scenario import Scenario
 
 FEWEST_RUNS, MOST_RUNS = 100, 10_000_000  # of each fight
@@ -54,10 +55,20 @@ def fight_seed(work: Work, number: int) -> int:
     return (work.seed << 24) + number
 
 
+@lru_cache(maxsize=8)
+def _even_handed(rules: Ruleset) -> Ruleset:
+    """The same rules, with the foes picking their targets as the party does."""
+    table = merge(rules.table, {"foes_target": rules.rules.party_target, EARLIER: {rules.game.name: rules.earlier}})
+    return Ruleset(rules.game, table, rules.library)
+
+
 def plan_between(rules: Ruleset, party: Mapping[str, Table], foes: Mapping[str, Table]) -> Plan:
-    """A plain fight between entries, by name. Far quicker to make than a whole scenario."""
+    """A plain fight between entries, by name. Far quicker to make than a whole scenario.
+
+    Both sides follow `party_target`, so that like sides are an even match.
+    """
     own, other = ([Group(name, entry, rules.sheet(entry)) for name, entry in side.items()] for side in (party, foes))
-    return (compile_encounter(Encounter("", (own, other), read_circumstances({}), None), rules, False),)
+    return (compile_encounter(Encounter("", (own, other), read_circumstances({}), None), _even_handed(rules), False),)
 
 
 def score(figures: Figures) -> float:
