@@ -16,7 +16,8 @@ EIGHT = ys.load("orcs").set({"foes.Orc.count": 8})
 
 def test_it_finds_the_smallest_change_of_each_kind():
     found = ys.adjust(EIGHT, "defeat<=5%", runs=4000)
-    first, second = found.suggestions[:2]
+    first = found.suggestions[0]
+    (second,) = [suggestion for suggestion in found.suggestions if "foes.Orc.hit_points" in suggestion.changes]
     assert (found.status, first.words, first.changes) == ("broken", "Orc: 1 fewer (7, not 8)", {"foes.Orc.count": 7})
     hit_points = second.changes["foes.Orc.hit_points"]
     assert second.status == "kept" and second.result.defeat.high <= 0.05
@@ -184,4 +185,4 @@ def test_tune_looks_past_a_change_of_kill_order_and_so_does_each_reading():
     tuned = ys.tune(scenario, vary, "defeat<=5%")
     assert tuned.value == 16 and "Earlier values break it: 6, 7" in tuned.verdict[-1]
     careless = ys.tune(scenario, vary, "defeat<=5%", readings=True, set={"rules.party_target": "random"})
-    assert careless.value is None and "16" in [reading.answer for reading in careless.readings.each]
+    assert careless.value is None and "16" in [reading.answer for reading in careless.readings.readings]

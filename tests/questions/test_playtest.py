@@ -31,7 +31,7 @@ def eldritch():
     maker = game_called("eldritch").maker
     roles = {role: maker.roles[role] for role in ("axeman", "archer")}
     with patch.multiple(type(maker), roles=roles, oppositions=OPPOSITIONS):
-        return ys.playtest("eldritch", variants, fights=18, seed=2, set={"rules.max_rounds": 15}, **QUICK)
+        return ys.playtest("eldritch", variants, fights=18, set={"rules.max_rounds": 15}, **QUICK)
 
 
 @cache
@@ -276,6 +276,6 @@ def test_a_change_that_stands_alone_is_not_shown_among_many():
 
 def test_one_fight_of_many_must_go_clearly_against_the_rest_to_be_named():
     fights = eldritch().outcomes
-    barely, clearly = with_changes(fights, [[first, *[0.09] * (len(fights) - 1)] for first in (-0.11, -0.2)])
+    barely, clearly = with_changes(fights, [[first, *[0.12] * (len(fights) - 1)] for first in (-0.11, -0.2)])
     assert (barely.sign, clearly.sign) == (1, 1)
     assert (barely.against_the_rest, clearly.against_the_rest) == ([], [fights[0].fight.written.title])

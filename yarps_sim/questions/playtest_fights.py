@@ -27,7 +27,7 @@ from yarps_sim.stats.log_odds import rarest
 OWN = "your scenarios"
 PARTY_SIZES = (3, 4)
 TUNING_RUNS, MOST_LOOKS, MOST_DRAWS = 512, 8, 12
-MOST_ADDED = 50  # foes, to one encounter of a designer's own
+MOST_ADDED = 50  # foes, to one encounter
 FOES_FOR_A_STRIDE = 6  # one foe more for so many takes about one standard deviation from the party's lead
 CLOSE, CLOSE_ENOUGH = 0.38, 0.25  # the share of the fights that each side must win: to stop tuning, and to be kept
 
@@ -99,6 +99,7 @@ class Fight:
     roles: dict[str, float]  # each one's share of the party
     seed: int
     tried: dict[Setting, Figures] = field(default_factory=dict)
+    is_last_draw: bool = False  # of a made-up fight that no earlier draw could make close
 
     def at(self, setting: Setting, changed: Scenario | None = None) -> Scenario:
         """The fight as it is tuned to that setting.
@@ -159,9 +160,10 @@ class Fight:
         maker = self.written.game.maker
         yield AS_WRITTEN
         is_duel = all(head_count(side) == 1 for encounter in self.written.encounters for side in encounter.sides)
-        if self.opposition != OWN or is_duel or self.is_close:
+        may_recount = self.opposition == OWN or (self.is_last_draw and not is_duel)
+        if not may_recount or is_duel or self.is_close:
             yield from self._search(partial(Setting, 0), -maker.reach, maker.reach, maker.edge)
-        if self.opposition != OWN or self.is_close:
+        if not may_recount or self.is_close:
             return
         fewer, more = (len(_queue(self.written, more)) for more in (False, True))
         foes = sum(head_count(encounter.sides[FOES]) for encounter in self.written.encounters)
@@ -209,13 +211,13 @@ def draw(work: Work, rules: Ruleset, number: int, attempt: int = 0) -> Fight:
     title = f"Fight {number + 1} ({opposition}, {points} points, led by the {roles[0]})"
     scenario = work.load({"system": rules.game.name, "title": title, "party": party, "foes": foes})
     shares = {role: count / size for role, count in Counter(roles).items()}
-    return Fight(scenario, opposition, points, shares, fight_seed(work, number))
+    return Fight(scenario, opposition, points, shares, fight_seed(work, number), is_last_draw=attempt == MOST_DRAWS)
 
 
 def made_up(work: Work, rules: Ruleset, count: int) -> list[Fight]:
-    """One that cannot be made close is drawn again, and in the end left out."""
+    """One that cannot be made close is drawn again. In its last draw the number of foes may change too."""
     close: dict[int, Fight] = {}
-    for attempt in range(MOST_DRAWS):
+    for attempt in range(MOST_DRAWS + 1):
         drawn = {number: draw(work, rules, number, attempt) for number in range(count) if number not in close}
         tune(work, list(drawn.values()))
         close |= {number: fight for number, fight in drawn.items() if fight.is_close}
