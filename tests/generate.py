@@ -95,7 +95,7 @@ def rules(rng, system, plain=False):
         own |= some(
             rng, 0.3, clamp_attack=[True], speed_order=["rank"], first_aid=["all", "none"], table=[{"0": 6, "-2": 1}]
         )
-        resolutions = [{"roll": "D6", "against": "D4", "ties": "attacker", "critical": 4}]
+        resolutions = [{"roll": rng.choice(["D6", "D3!+D2"]), "against": "D4", "ties": "attacker", "critical": 4}]
         return own | some(
             rng, 0.2, outnumbering=[True], wounds=[[{"hits": 1, "attack": -1, "guard": -2}]], resolution=resolutions
         )
@@ -108,7 +108,7 @@ def rules(rng, system, plain=False):
         initiative_bonus=["added"],
     )
     wounds = [[{"below": 0.8, "threat": -1}, {"below": 0.4, "threat": -3}]]
-    own |= some(rng, 0.15, explode=[["mastery"]])
+    own |= some(rng, 0.15, explode=[["mastery"], ["basic"]])
     return (
         own
         if plain
@@ -185,6 +185,8 @@ def ready_made(rng, system, bearer, allies):
         return {name: {"ward": rng.choice(wards)}} if wards else {}
     if name == "immunity":
         return {name: {"to": "fire, poison, stun, curse"}}
+    if name in ("poison", "bleeding"):
+        return {name: {"amount": rng.choice([1, 2, "D2", "D3"]), "turns": rng.randint(1, 4)}}
     return {name: {"at": 1} if name == "stun" else True}
 
 
@@ -291,6 +293,10 @@ def adventure(seed, system):
     for group in table["party"].values():
         group["count"] = group["count"] if isinstance(group["count"], int) else 2  # a series cannot roll it
     rest = some(rng, 0.5, rest=[{"hits": 1} if system == "yarps" else {"toughness": "D4", "spell_points": 3}])
+    lasting = [name for name in traits if traits[name]["lasting"]]
+    if rng.random() < 0.4:
+        rest["rest"] = rest.get("rest", {}) | {"traits": rng.choice(["all", ["healing_potion", *lasting[:1]]])}
+    table["traits"] = traits | {name: {"lasting": True} for name in ("poisoned", "stunned") if rng.random() < 0.5}
     series = [{"hazard": hazard(rng, system)}, encounter(), encounter()]
     rng.shuffle(series)
     return table | {"encounters": {"One": series[0], "Two": series[1] | rest, "Three": series[2]}}

@@ -117,6 +117,7 @@ class Writer:
 
     def trait(self):
         own = {"settings": {"amount": self.rng.choice([1, "D3"])}, "counters": {"count": self.rng.choice([0, 2])}}
+        own["lasting"] = self.rng.random() < 0.5
         return own | {event: self.script(event) for event in self.rng.sample(EVENTS, self.rng.randint(1, 3))}
 
     def traits(self, count):

@@ -226,12 +226,12 @@ def test_a_flier_who_tries_to_disarm_comes_within_reach():
     assert "1 Mira>Harpy" in attacks(fight({"Mira": {"weapon": "axe"}}, {"Harpy": harpy}))
 
 
-def test_a_caster_who_loses_his_turn_loses_his_hold():
+def test_a_caster_who_is_stunned_loses_his_hold():
     witch = one(0, 30, 12, abilities=["Arcanum D8 > Mystic D8"], spells=[{"effect": "influence", "when": "round == 1"}])
     foes = {"Orc": one(0, 9, 4, resilience=0), "Ogre": one(5, 9, 8, traits=["stun"])}
     lines = told(fight({"Witch": witch, "Bo": one(0, 9, 2)}, foes, 2))
-    assert lines[lines.index("Witch cannot act.") + 1] == "Witch's hold ends."
-    assert lines.count("Orc cannot act.") == 1
+    assert lines[lines.index("Ogre's stun: Witch is stunned for 1 turn.") + 1] == "Witch's hold ends."
+    assert "Orc cannot act." not in lines
 
 
 def series(party, first, second):

@@ -5,6 +5,7 @@ import math
 import pytest
 
 import yarps_sim as ys
+from yarps_sim.engine.simulate import simulate
 from yarps_sim.games.game import game_called
 
 RUNS = 4000
@@ -155,8 +156,8 @@ YARPS = [
     case("cleave", wins(3), a=has("cleave"), b=FRAIL | {"count": 6}),
     case("bleeding", wins(6), a=has("bleeding")),
     case("bleeding", NEVER_OVER, a=has("bleeding", **ONCE), b={"hits_to_down": 3}),
-    case("stun", wins(12), a=has("stun", 1), b=SLAYS),
-    case("stun", loses(1), a=has("stun"), b=SLAYS),
+    case("stun", wins(12), a=has("stun"), b=SLAYS),
+    case("stun", loses(1), a=has("stun", 2), b=SLAYS),
     case("stances", wins(2), a=has("stances", hits_to_down=4, **MISSES), b={"hits_to_down": 2}),
     case("stances", NEVER_OVER, a=has("stances", hits_to_down=4), b={"hits_to_down": 3}),
     case("shields_break", wins(13), b=has("shields_break")),
@@ -194,8 +195,9 @@ YARPS = [
     case("healing_potion", wins(13), a=has("healing_potion"), b=HITS),
     case("outnumbering", wins(3), a={"count": 4, "attack_modifier": -1}, rules={"outnumbering": True}),
     case("outnumbering", NEVER_OVER, a={"count": 4, "attack_modifier": -2}, rules={"outnumbering": True}),
-    case("regeneration", wins(9), a={"attacks": 4}, b=has("regeneration")),
-    case("poison", wins(3), a=has("poison", 2, **ONCE), b={"hits_to_down": 7}),
+    case("regeneration", wins(11), a={"attacks": 2}, b=has("regeneration")),
+    case("poison", wins(2), a=has("poison", **ONCE), b={"hits_to_down": 3}),
+    case("poison", NEVER_OVER, a=has("poison", **ONCE), b={"hits_to_down": 4}),
     case("poison", {"party": 1 / 4}, a=has("poison", {"amount": "D2", "turns": 2}, **ONCE), b={"hits_to_down": 5}),
     case("guards", {"any_down": 0}, a={"guards": "Ward"}, b=HITS | {"target": "Ward"}, ward=FRAIL),
     case("flight", wins(13), b=has("flight")),
@@ -252,6 +254,46 @@ def test_every_ready_made_trait_has_a_case(system, cases):
     tried = {own.id for own in cases}
     applied = {name for trait in tried for name in game_called(system).traits[trait].conditions_applied}
     assert tried | applied == set(game_called(system).traits)
+
+
+def everyday_fight(system):
+    """Of the game's usual sizes. In YARPS all can take three hits, since one hit would leave most traits no room."""
+    if system == "yarps":
+        kit = {"combat_skill": "Good", "weapon": "sword", "armour": "light", "hits_to_down": 3}
+        caster = kit | {"attacks": [{"tags": "spell, fire"}]}
+        foes = {"Bandit": kit | {"combat_skill": "Fair", "count": 3}}
+    else:
+        abilities = ["Melee D8 > Swords D6", "Melee D8 > Shield D4", "Endurance D6"]
+        kit = {"abilities": abilities, "weapon": "long sword", "armour": "leather"}
+        caster = {
+            "abilities": ["Arcanum D8 > Mystic D6"],
+            "attack": "D4",
+            "spells": [{"effect": "harm", "tags": "fire"}],
+        }
+        foes = {"Bandit": kit | {"count": 3}}
+    return {"system": system, "party": {"Ann": kit, "Bo": caster}, "foes": foes}
+
+
+@pytest.mark.parametrize(
+    ("system", "name"), [(system, name) for system in ("eldritch", "yarps") for name in game_called(system).traits]
+)
+def test_every_ready_made_trait_fires_with_its_defaults(system, name):
+    """A condition is tried through a trait that applies it. One with no script shows in who attacks how often."""
+    traits = game_called(system).traits
+    given = next((trait.name for trait in traits.values() if name in trait.conditions_applied), name)
+    required = {"guards": {"party.Ann.guards": "Bo"}, "immunity": {"rules.immunity": "fire"}}
+    plain = ys.load(everyday_fight(system))
+    changed = plain.set(required.get(given, {f"rules.{given}": True}))
+    with_it, without = (simulate(scenario.plan, 1, range(300))[0] for scenario in (changed, plain))
+    if traits[name].scripts:
+        assert with_it["fired", name] > 0
+    else:
+        assert with_it["attacks", 0, 0] != without["attacks", 0, 0]
+
+
+def test_no_default_of_yarps_heals_or_hurts_more_than_a_tough_foe_can_take():
+    amounts = [dict(trait.settings).get("amount", 0) for trait in game_called("yarps").traits.values()]
+    assert set(amounts) == {0, 1, 2}
 
 
 @pytest.mark.parametrize(("build", "check", "against"), [(eldritch, "Agility", "99"), (yarps, "Speed", "Impossible")])

@@ -1,7 +1,7 @@
 """Eldritch."""
 
 import math
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -16,10 +16,6 @@ RESISTED = ("influence", "curse", "transmute", "banish")
 @cache
 def mean(dice):
     return round(float(np.maximum(dice.distribution.values, 0) @ dice.distribution.chances), 9)
-
-
-def highest_faces(dice):
-    return read_dice(dice.text.replace("!", "")).bounds[1] if "d" in dice.text.lower() else math.inf
 
 
 def most_caught(spell):
@@ -117,14 +113,19 @@ class Eldritch(Fight):
         return -self.strength(one), has["toughness"], round(mean(one.sheet.armour), 9), sum(map(has.get, POOLS))
 
     def attack_roll(self, me, attack):
-        return self.roll(me.sheet.numbers.dice[attack.key], "threat")
+        dice = me.sheet.numbers.dice[attack.key]
+        return self.roll(dice, "threat"), self.reads_maximum and self.is_maximum(dice, "threat")
 
-    def aim(self, me, target, attack, roll):
+    @cached_property
+    def reads_maximum(self):
+        return self.scripts_mention("maximum")
+
+    def aim(self, me, target, attack, rolled):
+        roll, maximum = rolled
         threat = roll + me.under.get("augment", 0) - me.under.get("curse", 0) - target.under.get("obscure", 0)
         share = me.has["toughness"] / me.full["toughness"]
         threat += min((row.threat for row in self.rules.wounds or [] if share < row.below), default=0)
         armour = self.roll(target.sheet.armour, "armour") + target.under.get("fortify", 0)
-        maximum = roll >= highest_faces(me.sheet.numbers.dice[attack.key])
         return {"threat": threat, "armour": 0 if "transmute" in target.under else armour, "maximum": maximum}
 
     def land(self, me, target, attack, roll, facts):
@@ -200,9 +201,8 @@ class Eldritch(Fight):
         return [one for one in options if effect not in one.under]
 
     def scripts_mention(self, *words):
-        traits = [trait for one in self.everyone for trait in one.conduct.every_trait]
         scripts = [script for one in self.everyone for script in one.conduct.scripts]
-        scripts += [script for trait in self.library.conditions(traits) for script in trait.on.values()]
+        scripts += [script for trait in self.encounter.conditions(self.library) for script in trait.on.values()]
         return any(word in script.words for script in scripts for word in words)
 
     def answering(self, me, attack):
@@ -259,7 +259,7 @@ class Eldritch(Fight):
 
     def take_effect(self, me, target, spell, power):
         if spell.effect == "influence":
-            me.holding, target.holding = target if self.stands(me) else None, None
+            me.holding, target.holding = target if self.stands(me) and not self.is_helpless(me) else None, None
         elif spell.effect in ("banish", "travel"):
             self.leave(target)
         elif spell.effect == "conjure":

@@ -1,14 +1,17 @@
 """What holds in any game."""
 
+import ast
 import math
 from collections import Counter
 from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import chain
 from types import SimpleNamespace
 
 from scalar.scripts import Blow, Run
 from yarps_sim.base.names import fold
+from yarps_sim.dice.expression import Dice
 from yarps_sim.games.model import read_rest
 from yarps_sim.scenarios.targets import Aiming, targetings
 
@@ -19,11 +22,33 @@ ANY_MELEE = SimpleNamespace(reach="melee")
 
 
 @dataclass
-class Condition:
+class Application:
+    """Of a condition. A combatant keeps every one that is running, even those that can never count."""
+
     trait: object
     settings: dict
     turns: int  # that are still to begin
     covers_this_turn: bool = False
+
+    @property
+    def strength(self):
+        first = next(
+            (value for value in (dict(self.trait.settings) | self.settings).values() if type(value) is not str), 0
+        )
+        return round(first.distribution.mean, 9) if isinstance(first, Dice) else first
+
+    @property
+    def rank(self):
+        return self.strength, self.turns, self.covers_this_turn
+
+
+def damaged_order(script):
+    """What only changes the damage, what also spends something, what looks at life to decide, and all else."""
+    if "damage" not in script.assigned:
+        return 3
+    if not script.stats_assigned and not any(isinstance(node, ast.Expr) for node in script.nodes):
+        return 0
+    return 2 if script.words & {"toughness", "hits_left", "hits"} else 1
 
 
 class Combatant:
@@ -54,6 +79,7 @@ class Fight:
         self.circumstances, self.rolls, self.number, self.tally = encounter.circumstances, rolls, number, tally
         self.round, self.purpose, self.depth, self.falling = 0, "", 0, []
         self.at_once = self.striking = self.turn_ended = False
+        self.waiting = None  # while something lands on several: who is to flee, and who has fallen
         self.heads_before_area, self.melee_against = None, [0, 0]
         self.sides = [self.muster(side, groups) for side, groups in enumerate(encounter.sides)]
         self.everyone = self.sides[0] + self.sides[1]
@@ -86,9 +112,15 @@ class Fight:
         for one, earlier in zip(self.own(0), before.own(0), strict=True):
             one.slain, one.full[self.LIFE] = earlier.slain, earlier.full[self.LIFE]
             self.carry(one, earlier)
-        self.rest({name: read_rest(dice) for name, dice in self.encounter.rest.items()})
+            one.counters = {key: count for key, count in earlier.counters.items() if self.lasts(key[0])}
+            one.conditions = {name: running for name, running in earlier.conditions.items() if self.lasts(name)}
+        self.rest({name: read_rest(dice) for name, dice in self.encounter.rest.items() if name != "traits"})
         for one in self.own(0):
             one.out, one.was_raised = self.is_down(one), False
+
+    def lasts(self, name):
+        renewed = self.encounter.rest.get("traits", [])
+        return self.library.traits[fold(name)].lasting and renewed != "all" and fold(name) not in map(fold, renewed)
 
     def roll_up(self, newcomers):
         for one in newcomers:
@@ -127,6 +159,9 @@ class Fight:
     def roll(self, dice, purpose):
         return self.rolls.roll(self.number, f"/{self.round}{self.purpose}/{purpose}", dice)
 
+    def is_maximum(self, dice, purpose):
+        return self.rolls.is_maximum(self.number, f"/{self.round}{self.purpose}/{purpose}", dice)
+
     def below(self, ways, purpose):
         return self.rolls.below(self.number, f"/{self.round}{self.purpose}/{purpose}", ways)
 
@@ -157,7 +192,7 @@ class Fight:
         return self.round <= 1 and self.circumstances.surprised == SIDES[one.side] and not self.encounter.hazard
 
     def is_helpless(self, one):
-        traits = [*one.conduct.traits, *(condition.trait for condition in one.conditions.values())]
+        traits = [*one.conduct.traits, *(running[0].trait for running in one.conditions.values())]
         return self.is_held(one) or self.is_surprised(one) or any(trait.helpless for trait in traits)
 
     def read(self, one, name):
@@ -194,6 +229,15 @@ class Fight:
             self.fall(one, kills)
         return True
 
+    def hurt_by_script(self, one, amount):
+        if amount <= 0 or not (self.is_down(one) and self.LIFE_GOES_BELOW_0):
+            return self.hurt(one, amount)
+        if one.away or (self.is_dead(one) and one not in self.falling):
+            return False
+        self.lose(one, self.LIFE, amount)
+        one.out = one.out and not (self.is_dead(one) and one not in self.falling)
+        return True
+
     def fall(self, one, slain):
         if one in self.falling:
             return
@@ -204,9 +248,36 @@ class Fight:
         if self.is_down(one):
             one.slain = slain
             self.loses_hold(one)
-            for ally in self.in_turn(self.sides[one.side]):
-                if ally is not one:
-                    self.happens("ally_falls", ally, one)
+            if self.waiting:
+                self.waiting.fallen.append(one)
+            else:
+                self.allies_see_fall(one)
+
+    def allies_see_fall(self, one):
+        for ally in self.in_turn(self.sides[one.side]):
+            if ally is not one:
+                self.happens("ally_falls", ally, one)
+
+    @contextmanager
+    def landing_on_all(self):
+        if self.waiting:
+            yield
+            return
+        waiting = self.waiting = SimpleNamespace(fleeing=[], fallen=[])
+        yield
+        self.waiting = None
+        for one in waiting.fleeing:
+            self.leave(one)
+        for one in self.in_turn(self.everyone):
+            if one in waiting.fallen:
+                self.allies_see_fall(one)
+
+    def flee(self, one):
+        if not self.waiting:
+            return self.leave(one)
+        decides = self.stands(one) and one not in self.waiting.fleeing
+        self.waiting.fleeing += [one] * decides
+        return decides
 
     @contextmanager
     def all_at_once(self):
@@ -264,6 +335,10 @@ class Fight:
 
     def happens(self, event, me, other=None, blow=None):
         def run(trait, given=None):
+            if event == "damaged" and event in trait.on and damaged_order(trait.on[event]) != order:
+                return
+            if order and blow.facts["damage"] <= 0:
+                return
             if event in trait.on and (self.stands(me) or event in ("falls", "attack", "defend")):
                 with self.about(f"/{trait.name}{'' if given is None else ' applied'} {event}"):
                     script = Run(self, me, other, blow, trait, given)
@@ -273,12 +348,14 @@ class Fight:
         if self.depth == EVENT_DEPTH:
             return
         self.depth += 1
-        last = ""
-        while later := [name for name in me.conditions if name > last]:  # a script may add or remove some
-            last = min(later)
-            run(me.conditions[last].trait, me.conditions[last].settings)
-        for trait in me.conduct.traits:
-            run(trait)
+        for order in range(4 if event == "damaged" else 1):  # noqa: B007 (`run` reads it)
+            last = ""
+            while later := [name for name in me.conditions if name > last]:  # a script may add or remove some
+                last = min(later)
+                strongest = max(reversed(me.conditions[last]), key=lambda application: application.rank)
+                run(strongest.trait, strongest.settings)
+            for trait in me.conduct.traits:
+                run(trait)
         if event in ("attack", "after_attack"):
             for trait in blow.attack.traits:
                 run(trait)
@@ -293,10 +370,12 @@ class Fight:
         trait = self.library.traits[name]
         if turns <= 0 or not self.stands(one) or not self.takes_hold(source, one, (name, *trait.tags)):
             return False
-        had = one.conditions.get(name)
-        if had and (had.turns > turns or (had.turns == turns and had.covers_this_turn)):
+        new, running = Application(trait, given, turns), one.conditions.setdefault(name, [])
+        if any(had.turns >= turns and had.rank > new.rank for had in running):
             return False
-        one.conditions[name] = Condition(trait, given, turns)
+        running.append(new)
+        if trait.helpless:
+            self.loses_hold(one)
         return True
 
     def remove(self, one, name):
@@ -461,14 +540,16 @@ class Fight:
 
     def area(self, me, attack):
         roll, enemies, outer = self.attack_roll(me, attack), self.sides[1 - me.side], self.heads_before_area
-        self.heads_before_area = [self.heads(0), self.heads(1)]
         if attack.targets and attack.targets < len(enemies):
-            caught = self.several(lambda: self.standing(1 - me.side), self.target_of(me, attack), attack.targets)
+            caught = list(self.several(lambda: self.standing(1 - me.side), self.target_of(me, attack), attack.targets))
+            in_order = (target for _, target in zip(self.times(len(caught)), caught, strict=True))
         else:
-            caught = filter(self.stands, self.in_turn(enemies))
-        for target in caught:
-            self.deal(me, target, attack, roll)
-        self.heads_before_area = outer
+            in_order = self.in_turn(self.standing(1 - me.side))
+        with self.landing_on_all():
+            self.heads_before_area = [self.heads(0), self.heads(1)]
+            for target in filter(self.stands, in_order):
+                self.deal(me, target, attack, roll)
+            self.heads_before_area = outer
 
     def aimed(self, me, target, attack, roll):
         blow = self.blow(me, attack)
@@ -510,9 +591,9 @@ class Fight:
         return sorted(there, key=moment)
 
     def turn(self, me):
-        for condition in me.conditions.values():
-            condition.turns -= 1
-            condition.covers_this_turn = True
+        for application in chain(*me.conditions.values()):
+            application.turns -= 1
+            application.covers_this_turn = True
         self.turn_ended = False
         self.happens("turn", me)
         if not self.stands(me) or self.turn_ended or self.is_helpless(me):
@@ -520,9 +601,10 @@ class Fight:
         elif not self.act(me):
             self.take_attacks(me)
         me.engaged = False
-        me.conditions = {name: condition for name, condition in me.conditions.items() if condition.turns}
-        for condition in me.conditions.values():
-            condition.covers_this_turn = False
+        left = {name: [had for had in running if had.turns] for name, running in me.conditions.items()}
+        me.conditions = {name: running for name, running in left.items() if running}
+        for application in chain(*me.conditions.values()):
+            application.covers_this_turn = False
 
     def goes_on(self):
         return self.can_fight(0) and self.can_fight(1)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from yarps_sim.dice.maximum import marked
 from yarps_sim.engine.draws import Draws, Seats, encounter_name
 
 
@@ -20,6 +21,10 @@ class Rolls:
     def roll(self, fight, name, dice):
         low, high = dice.bounds
         return low if low == high else min(max(self._drawn(fight, name, dice, dice.roll), low), high)
+
+    def is_maximum(self, fight, name, dice):
+        """Whether every die of that roll first showed its highest face."""
+        return self.roll(fight, name, marked(dice)) % 2 == 1
 
     def below(self, fight, name, ways):
         return self._drawn(fight, name, ways, lambda draws: draws.below(ways))

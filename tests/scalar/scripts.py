@@ -2,6 +2,7 @@
 
 import ast
 import operator
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 
 from yarps_sim.base.names import fold
@@ -196,7 +197,7 @@ class Run:
             if fight.stands(me) and not fight.is_helpless(me) and "taken by" not in self.blow.facts:
                 self.blow.facts["taken by"], self.fired = me, True
         elif action == "flee":
-            self.fired |= fight.leave(me)
+            self.fired |= fight.flee(me)
         elif action == "strike":
             just_made = self.blow.attack if self.blow and self.blow.attacker is me else None
             picks = isinstance(arguments[0], ast.Name) and fold(arguments[0].id) == "enemy"
@@ -206,6 +207,16 @@ class Run:
             given = {fold(keyword.arg): self.handed_on(keyword.value) for keyword in keywords}
             for one in self.each(arguments[0]):
                 self.fired |= fight.apply(me, one, fold(values[0]), values[1], given)
+        elif action == "hurt":
+            is_one = isinstance(arguments[0], ast.Name) and fold(arguments[0].id) in (
+                "me",
+                "other",
+                "enemy",
+                "weakest_ally",
+            )
+            with nullcontext() if is_one else fight.landing_on_all():
+                for one in self.each(arguments[0]):
+                    self.fired |= fight.hurt_by_script(one, *values)
         else:
             for one in self.each(arguments[0]):
                 self.fired |= getattr(fight, action)(one, *values)

@@ -69,17 +69,16 @@ class Yarps(Fight):
         return entry
 
     def attack_roll(self, me, attack):
-        return self.check_roll("attack")
+        rule, roll = self.rules.resolution, self.check_roll("attack")
+        return roll, self.is_maximum(rule.roll, "attack") if rule else roll == self.rules.die
 
-    def aim(self, me, target, attack, roll):
-        rule = self.rules.resolution
-        best = rule.roll.bounds[1] - rule.against.bounds[0] if rule else self.rules.die
-        return {"margin": self.step(me, attack.details.steps) - self.weakness(target), "maximum": roll == best}
+    def aim(self, me, target, attack, rolled):
+        return {"margin": self.step(me, attack.details.steps) - self.weakness(target), "maximum": rolled[1]}
 
-    def land(self, me, target, attack, roll, facts):
+    def land(self, me, target, attack, rolled, facts):
         own, against = me.sheet.attack_skills[attack.key], target.sheet.guard_skill
         edge = self.rules.part_way == "edge" and own.step == against.step and own.part_way > against.part_way
-        result = self.result(facts["margin"], roll, edge)
+        result = self.result(facts["margin"], rolled[0], edge)
         facts["critical"] = result == "CS"
         self.tally["hits", me.side, me.place] += result in ("S", "CS")
         return {"S": 1, "CS": max(1, target.has["hits_left"])}.get(result, 0)

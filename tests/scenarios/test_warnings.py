@@ -137,7 +137,7 @@ def test_an_arrival_after_the_last_round():
 
 
 def test_a_stun_that_no_attack_in_yarps_can_reach():
-    duel = ys.load("duel").set({"rules.hits_to_down": 6, "rules.stun": True})
+    duel = ys.load("duel").set({"rules.hits_to_down": 6, "rules.stun": 5})
     assert duel.warnings() == ["`stun` stuns nobody at 5 hits: an attack does 1, or kills. Give it `at = 1`."]
     assert duel.set({"rules.stun.at": 1}).warnings() == []
     assert duel.set({"rules.simultaneous_damage": True}).warnings() == []

@@ -19,21 +19,38 @@ from yarps_sim.fighting.hooks import Unforeseen
 from yarps_sim.fighting.knowledge import Knowledge, Outgrown, Question, Stat, answer, ceiling_over
 from yarps_sim.fighting.routines import OUTCOME, Routine, routines
 from yarps_sim.fighting.scene import Fight
+from yarps_sim.fighting.traits import is_stat_of
 from yarps_sim.fighting.values import PAST_THE_LIMIT, Block
 from yarps_sim.fighting.who import FIGHT, Stage, stat_range
 
 ENDING: Stat = (FIGHT, OUTCOME)
 T = TypeVar("T")
+Facts = tuple[tuple[tuple[str, Stat], Any], ...]  # what tracing has found out about some stats
 
 
 def carried_stats(shape: Shape) -> list[Stat]:
-    """What the party takes from one encounter of a series to the next."""
+    """What the party takes from one encounter of a series to the next, besides its lasting traits."""
     if not shape.in_series:
         return []
     names = [shape.mechanics.LIFE, "slain", *shape.mechanics.CARRIED]
     if any(group.conduct.rolled_life for group in shape.groups[PARTY]):
         names.append(f"full_{shape.mechanics.LIFE}")
     return [(PARTY, name) for name in names]
+
+
+def _changing(facts: Facts) -> list[Stat]:
+    return [stat for (kind, stat), _ in facts if kind == "changes"]
+
+
+def _facts_of_lasting_traits(shape: Shape, knowledge: Knowledge) -> Facts:
+    """All that the next encounter must know to store the party's lasting traits as this one does."""
+    facts = []
+    for key, fact in knowledge.facts.items() if shape.lasting else ():
+        if isinstance(key, tuple) and key[0] in ("changes", "dice", "strengths", "turns"):
+            side, name = key[1]
+            if side == PARTY and is_stat_of(name, shape.lasting):
+                facts.append((key, fact))
+    return tuple(facts)
 
 
 @dataclass(frozen=True)
@@ -50,9 +67,11 @@ class Program:
     shape: Shape
     traced: dict[object, Block]
     ranges: dict[Stat, tuple[int, int]]  # the least and the most of each stat that can change
+    brought: list[Stat]  # what the party brings from the encounter before, if there is one
+    handed_on: Facts
 
     def _code(self, follows_rolls: bool) -> Code:
-        kept = [ENDING, *carried_stats(self.shape)]
+        kept = [ENDING, *carried_stats(self.shape), *_changing(self.handed_on)]
         if self.shape.has_rolled_order:
             kept += [stat for stat in self.ranges if stat[1] in ("initiative", "tie break")]
         rolled = {group.side for group in self.shape.every_group if group.conduct.rolled_count}
@@ -96,9 +115,12 @@ class Program:
         return bundled(state, code.bundles)
 
 
-def _trace(combat: Combat, heard: Collection[str], lessons: dict[Hashable, Any]) -> tuple[Program, set[Question]]:
+def _trace(
+    combat: Combat, heard: Collection[str], lessons: dict[Hashable, Any], inherited: Facts
+) -> tuple[Program, set[Question]]:
     shape = combat.shape
     knowledge = Knowledge(combat, lessons)
+    knowledge.facts.update(inherited)
     always = [ENDING, *carried_stats(shape), *((side, shape.mechanics.LIFE) for side in range(2) if shape.size(side))]
     for group in shape.every_group:  # knowing from the start that counters change saves tracing again
         always += [(group.side, trait.stat(name)) for trait in group.conduct.every_trait for name, _ in trait.counters]
@@ -132,7 +154,8 @@ def _trace(combat: Combat, heard: Collection[str], lessons: dict[Hashable, Any])
         stat: stat_range(shape, stat, max(knowledge.ask("ceiling", *stat), knowledge.facts.get(("ceiling", stat), 1)))
         for stat in changing
     }
-    return Program(shape, {name: traced[name][0] for name in each}, ranges), asked
+    brought, handed_on = [*carried_stats(shape), *_changing(inherited)], _facts_of_lasting_traits(shape, knowledge)
+    return Program(shape, {name: traced[name][0] for name in each}, ranges, brought, handed_on), asked
 
 
 @dataclass
@@ -151,27 +174,36 @@ def _family(shape: Shape, heard: frozenset[str]) -> _Family:
 forget_programs = _family.cache_clear
 
 
-def program_for(combat: Combat, heard: frozenset[str] = frozenset()) -> Program:
-    """`heard` has the kinds of event that something listens to."""
+def program_for(combat: Combat, heard: frozenset[str] = frozenset(), inherited: Facts = ()) -> Program:
+    """`heard` has the kinds of event that something listens to. `inherited` comes from the encounter before."""
     family = _family(combat.shape, heard)
     for questions, by_answers in list(family.programs.items()):
-        if program := by_answers.get(tuple(answer(combat, question) for question in questions)):
+        if program := by_answers.get((inherited, *(answer(combat, question) for question in questions))):
             return program
-    program, asked = _trace(combat, heard, family.lessons)
+    program, asked = _trace(combat, heard, family.lessons, inherited)
     questions = tuple(sorted(asked))
     by_answers = family.programs.setdefault(questions, {})
     if len(by_answers) >= 128:
         by_answers.clear()
-    by_answers[tuple(answer(combat, question) for question in questions)] = program
+    by_answers[inherited, *(answer(combat, question) for question in questions)] = program
     return program
 
 
 def programs_for(plan: Plan, heard: frozenset[str]) -> list[Program]:
     """The encounters with the most script come first, so that one which is past a limit is refused soon."""
-    programs = {}
+    programs: dict[int, Program] = {}
+
+    def program(index: int) -> Program:
+        if index not in programs:
+            before = program(index - 1).handed_on if index and plan[index - 1].shape.lasting else ()
+            renewed = plan[index].shape.renewed
+            inherited = tuple(((kind, stat), fact) for (kind, stat), fact in before if not is_stat_of(stat[1], renewed))
+            programs[index] = program_for(plan[index], heard, inherited)
+            programs[index].simulated  # noqa: B018 (this checks the limit on a round)
+        return programs[index]
+
     for index in sorted(range(len(plan)), key=lambda index: -plan[index].shape.terms):
-        programs[index] = program_for(plan[index], heard)
-        programs[index].simulated  # noqa: B018 (this checks the limit on a round)
+        program(index)
     return [programs[index] for index in range(len(plan))]
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from yarps_sim.base.arrays import BYTE, Ints, SmallTable, narrowest
 from yarps_sim.dice.expression import Dice
+from yarps_sim.dice.maximum import MarkedDice
 from yarps_sim.dice.sampling import table
 from yarps_sim.engine.draws import TAPE, Draws, shuffled
 
@@ -19,7 +20,7 @@ class Roller:
     def __init__(self, dice: Dice) -> None:
         self.dice, self.rolled = dice, 0
         self.low, self.high = dice.bounds
-        self.totals = table(dice.tree) if self.low < self.high else None
+        self.totals = table(dice.tree) if self.low < self.high and not isinstance(dice, MarkedDice) else None
         # Whether each number on the tape settles the roll.
         self.is_whole = self.low == self.high or bool(self.totals and not TAPE % dice.tree.ways)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from yarps_sim.base.arrays import Ints
-from yarps_sim.engine.compiling import Program, carried_stats, learning, programs_for
+from yarps_sim.engine.compiling import Program, learning, programs_for
 from yarps_sim.engine.draws import BLOCK, STRETCH, Draws, Seats, encounter_name
 from yarps_sim.engine.field import Field
 from yarps_sim.engine.frame import Context, Listener, State
@@ -14,7 +14,7 @@ from yarps_sim.engine.listeners import Record
 from yarps_sim.engine.rounds import RoundLoop
 from yarps_sim.engine.tally import Tallied, Tally, add_tallies
 from yarps_sim.fighting.combat import FOES, PARTY, Combat, Plan
-from yarps_sim.fighting.knowledge import Outgrown
+from yarps_sim.fighting.knowledge import Outgrown, Stat
 
 STATE_BYTES = 36 << 20  # the most that the stats of one batch take
 DAY_BYTES = 64 << 20  # the most that is kept about the party through a series
@@ -74,7 +74,7 @@ def play(
         for index, (combat, tally) in enumerate(zip(plan, tallies, strict=True)):
             if day.going is None or day.going.any():
                 context = Context(combat, tally, encounter_name(seed, fights.start, index), index, listeners)
-                day.play(context, programs[index])
+                day.play(context, programs[index], programs[index + 1].brought if index + 1 < len(plan) else [])
         return Played([record.whole_day(), *tallies] if record and record.is_day else tallies, record, others)
 
     spare = [audience()]
@@ -105,13 +105,11 @@ class _Day:
         self.carried: State = {}
         self.carrying: State = {}
 
-    def play(self, context: Context, program: Program) -> None:
+    def play(self, context: Context, program: Program, to_carry: Sequence[Stat]) -> None:
         start = program.first_state(context.combat, program.simulated)
         lane_bytes = sum(rows.nbytes for rows in start.values())
         batch = max(1024, min(BLOCK, STATE_BYTES // lane_bytes))
-        if context.encounter + 1 < len(self.plan):
-            shapes = {stat: start[stat] for stat in carried_stats(program.shape)}
-            self.carrying = {stat: np.zeros((len(rows), len(self.fights)), rows.dtype) for stat, rows in shapes.items()}
+        self.carrying = {stat: np.zeros((len(start[stat]), len(self.fights)), start[stat].dtype) for stat in to_carry}
         RoundLoop(context, program, batch, self._ended).play(self._fields(context, program, start, batch))
         if self.carrying:
             assert self.record

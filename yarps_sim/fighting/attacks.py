@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
+from functools import partial
 
 from yarps_sim.base.names import fold
 from yarps_sim.fighting.blow import Blow
@@ -18,14 +19,15 @@ def interceptor_stat(side: int) -> str:
     return f"interceptor of {side}"
 
 
+def _is_caught_as(stat: str, number: Number, who: Who) -> Number:
+    return equals(who[stat], number)
+
+
 class Attacks(Picking):
     striking = False  # during a `strike`, a further one does nothing
 
     @abstractmethod
     def holds(self, condition: Script | None, me: Who, purpose: str) -> Number: ...
-
-    @abstractmethod
-    def has_scripts(self, event: str, side: int) -> bool: ...
 
     @abstractmethod
     def is_helpless(self, who: Who) -> Number: ...
@@ -158,11 +160,12 @@ class Attacks(Picking):
             return
         if attack.reach == AREA and target is None:
             roll = self.mechanics.roll(self.scene, me, attack)
-            outer, self.frozen_heads = self.frozen_heads, [self.heads(side) for side in range(2)]
-            for caught in self._caught(me, attack):
-                with caught.if_standing():
-                    self._blow(me, caught, attack, roll)
-            self.frozen_heads = outer
+            with self.landing_on_all():
+                outer, self.frozen_heads = self.frozen_heads, [self.heads(side) for side in range(2)]
+                for caught in self._caught_beforehand(me, attack):
+                    with caught.if_standing():
+                        self._blow(me, caught, attack, roll)
+                self.frozen_heads = outer
             return
         target, found = (target, target.standing) if target else self.pick_in_reach(me, attack)
         with stage.when(found):
@@ -177,6 +180,32 @@ class Attacks(Picking):
         if attack.targets is None or attack.targets >= self.shape.size(enemies):
             return self.stage.members(self.shape.groups[enemies])
         return self.several(enemies, me.conduct.target_for(attack), is_standing, attack.targets)
+
+    def _caught_beforehand(self, me: Who, attack: Attack) -> Iterator[Who]:
+        """An area's targets are fixed before it lands. That takes steps only where a script could change them."""
+        stage, enemies = self.stage, 1 - me.side
+        of_attacker, of_target = ("attack", "after_attack"), ("defend", "damaged", "falls", "after_defend")
+        events = [*((event, me.side) for event in of_attacker), *((event, enemies) for event in of_target)]
+        if not any(self.has_scripts(event, side) for event, side in events):
+            yield from self._caught(me, attack)
+            return
+        turn = f"caught at depth {self.depth}"  # a stat: 0 if he is not, and else his place in the order of landing
+        everyone = stage.everyone(enemies)
+        if attack.targets is None or attack.targets >= self.shape.size(enemies):
+            everyone.set(turn, everyone.standing)
+            for who in self._caught(me, attack):
+                with stage.when(who[turn]):
+                    yield who
+            return
+        everyone.set(turn, 0)
+        for number in stage.repeat(attack.targets):
+            who, found = self.pick(enemies, me.conduct.target, lambda who: who.standing & negation(who[turn]))
+            with stage.when(found):
+                who.set(turn, number + 1)
+        for number in stage.repeat(attack.targets):
+            who, found = self.pick(enemies, ("first",), partial(_is_caught_as, turn, number + 1))
+            with stage.when(found):
+                yield who
 
     def engage(self, me: Who, target: Who, attack: Attack) -> None:
         """A melee attack presses the line, draws its target into melee, and brings a flier within reach."""

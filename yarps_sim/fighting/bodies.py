@@ -26,6 +26,10 @@ class Bodies(ABC):
         self.at_once = False  # while this is true, who falls is settled afterwards
         self.falling: list[Who] = []  # those whose `falls` scripts are running
         self.frozen_heads: list[Number] | None = None
+        self.landing = ""  # while something lands on several, the start of the names of the stats for what must wait
+
+    @abstractmethod
+    def has_scripts(self, event: str, side: int) -> bool: ...
 
     @abstractmethod
     def happens(self, event: str, me: Who, other: Who | None = None, blow: Blow | None = None) -> None:
@@ -79,6 +83,19 @@ class Bodies(ABC):
             self.lose_life(who, amount, is_damage)
             self.fall(who)
 
+    def can_be_hurt_where_he_lies(self, who: Who) -> Number:
+        """Whether he is down, and has more to lose. In a game whose life stops at 0, he never has."""
+        if who.is_known_to_stand or self.stage.life not in self.mechanics.SIGNED:
+            return 0
+        return who.down & negation(who["away"]) & (negation(self.mechanics.is_dead(who)) | self._is_falling(who))
+
+    def hurt_where_he_lies(self, who: Who, amount: Number) -> None:
+        """He must be one who can be. While his `falls` scripts run, whether he is dead is told afterwards."""
+        who.lower(self.stage.life, amount)
+        with self.stage.when(self.is_dead(who) & negation(self._is_falling(who))):
+            who.set("out", 0)  # his death belongs to this encounter, even if he has lain since an earlier one
+            self.stage.tell("dies", None, who)
+
     def fall(self, who: Who, slain: Number = 0) -> None:
         """Settles whether one who stood until now goes down. Within his own `falls` scripts, that waits."""
         stage = self.stage
@@ -98,7 +115,43 @@ class Bodies(ABC):
                 if stage.heard("falls"):
                     stage.tell("falls", None, who, dead=self.is_dead(who))
                 self.mechanics.stops_acting(self.scene, who)
-                self.happens_to_allies("ally_falls", who)
+                if not self.landing:
+                    self.happens_to_allies("ally_falls", who)
+                elif self.has_scripts("ally_falls", who.side):
+                    who.set(f"{self.landing} fell", 1)
+
+    @contextmanager
+    def landing_on_all(self) -> Iterator[None]:
+        """Nobody flees, and no `ally_falls` script runs, until everything inside is done."""
+        if self.landing:
+            yield
+            return
+        stage, writes = self.stage, self.stage.writes.copy()
+        landing = self.landing = f"landing at depth {self.depth}"  # one that a waiting script sets off is deeper
+        yield
+        self.landing = ""
+
+        def marked(stat: str) -> Iterator[Who]:
+            for side in [side for side in self.sides if stage.writes[side, stat] > writes[side, stat]]:
+                for who in stage.members(self.shape.groups[side]):
+                    with stage.when(who[stat]):
+                        who.set(stat, 0)
+                        yield who
+
+        for who in marked(f"{landing} flees"):
+            with who.if_standing():
+                stage.tell("flees", who)
+                self.leave(who)
+        for who in marked(f"{landing} fell"):
+            self.happens_to_allies("ally_falls", who)
+
+    def flee_afterwards(self, who: Who) -> Number:
+        """He leaves once what is landing has landed on all. Gives whether that is news."""
+        stat = f"{self.landing} flees"
+        decides = who.standing & negation(who[stat])
+        with self.stage.when(decides):
+            who.set(stat, 1)
+        return decides
 
     @contextmanager
     def all_at_once(self) -> Iterator[None]:

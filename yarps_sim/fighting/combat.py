@@ -178,6 +178,8 @@ class Shape:
     rolled_ties: bool = False
     in_series: bool = False
     follows: bool = False  # whether the party brings its losses from an earlier encounter
+    lasting: tuple[str, ...] = ()  # the traits whose counters and times the party can take to the next encounter
+    renewed: tuple[str, ...] = ()  # those that the rest beforehand starts afresh
     hazard: Hazard | None = None
     given: Script | None = None  # a condition to test at the fight's end
 

@@ -34,6 +34,7 @@ class Scene(Protocol):
     def can_be_healed(self, who: Who) -> Number: ...
     def heal(self, who: Who, amount: Number, announce: Callable[[Number], None]) -> None: ...
     def is_dead(self, who: Who) -> Number: ...
+    def is_helpless(self, who: Who) -> Number: ...
     def leave(self, who: Who) -> None: ...
     def aimed(self, me: Who, target: Who, attack: Attack, roll: Number) -> Blow: ...
     def hooks(self, point: str, changes_stats: bool = False, **given: Who | Number) -> Number: ...
@@ -44,6 +45,7 @@ class Mechanics(ABC):
 
     SECONDS: ClassVar[float] = 3e-8  # a rough cost of one combatant in one fight
     LIFE: ClassVar[str]  # the stat that puts him down at 0. Its full value is "full_" and this name
+    LIFE_LOST: ClassVar[str] = ""  # a stat in READABLE that counts his life from the other end
     WORN: ClassVar[tuple[str, ...]]  # stats whose losses and remains are tallied
     READABLE: ClassVar[tuple[str, ...]]  # stats that scripts and hooks can read
     WRITABLE: ClassVar[tuple[str, ...]]
@@ -106,7 +108,7 @@ class Mechanics(ABC):
         return 0
 
     def stops_acting(self, scene: Scene, who: Who) -> None:
-        """He has fallen or left, or has lost his action in this turn."""
+        """He has fallen, left or become helpless, or has lost his action in this turn."""
         return
 
     def afterwards(self, scene: Scene, who: Who, has_lost: Number) -> None:

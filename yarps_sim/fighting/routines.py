@@ -54,6 +54,8 @@ def _roll_up(scene: Fight, group: Group) -> None:
 def _rest(scene: Fight) -> None:
     stage = scene.stage
     scene.mechanics.rest(scene.scene, partial(stage.members, _own(scene.shape.groups[PARTY])))
+    for name in scene.shape.renewed:
+        stage.tell("renewed", trait=name)
     party = stage.everyone(PARTY)
     party.set("out", party.down)
     party.set("fell", 0)
@@ -196,9 +198,9 @@ def take_turn(cohort: Cohort, scene: Fight) -> None:
     if scene.surprised == side:
         scene.surprised = None  # they get no turn until it is over
     with me.if_standing(_goes_on(scene, 1 - side)):
-        conditions = scene.conditions(side)
-        for trait in conditions:
-            me.lower(trait.time_left, 1)
+        times = [stat for trait in scene.conditions(side) for stat in scene.times_left(side, trait)]
+        for stat in times:
+            me.lower(stat, 1)
         scene.turn_ended = stage.variable(0)
         scene.happens("turn", me)
         is_idle = scene.turn_ended.value | scene.is_helpless(me)
@@ -211,9 +213,9 @@ def take_turn(cohort: Cohort, scene: Fight) -> None:
             scene.take_attacks(me)
         if cohort.conduct.back:
             me.set("engaged", 0)
-        for trait in conditions:
-            left = me[trait.time_left]
-            me.lower(trait.time_left, left - left // 2 * 2)
+        for stat in times:
+            left = me[stat]
+            me.lower(stat, left - left // 2 * 2)
 
 
 def _flee(scene: Fight) -> None:

@@ -3,7 +3,8 @@
 The layers beneath are Bodies, Picking, Attacks, Conditions and Hooking. Each declares what it needs of later ones.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from enum import IntEnum
 
 from yarps_sim.base import limits
 from yarps_sim.fighting.blow import Blow
@@ -16,6 +17,17 @@ from yarps_sim.fighting.scripting import Statements
 from yarps_sim.fighting.traits import Trait
 from yarps_sim.fighting.values import Number, negation, truth
 from yarps_sim.fighting.who import Who
+
+EVEN_WHEN_DOWN = ("falls", "attack", "defend")  # the events whose scripts run for one who no longer stands
+
+
+class Phase(IntEnum):
+    """When a `damaged` script runs, so that the damage is settled before anything answers it."""
+
+    CHANGES = 0  # it changes the damage and nothing else, as a resistance does. Other events have only this phase
+    SPENDS = 1  # it also uses something up or does something, as a ward does
+    SAVES = 2  # and it looks at someone's life to decide, as a hero point does
+    ANSWERS = 3  # it leaves the damage alone, as waking does
 
 
 class Fight(Conditions, Hooking):
@@ -32,12 +44,27 @@ class Fight(Conditions, Hooking):
 
     def _run(self, trait: Trait, event: str, me: Who, other: Who | None, blow: Blow | None, applied: bool) -> None:
         if not self.stage.is_unreachable:
+            if event not in EVEN_WHEN_DOWN and not me.is_known_to_stand:
+                me.known_to_stand()
             with self.stage.about(f"/{trait.name}{' applied' if applied else ''} {event}"):
                 Statements(self, trait.on[event], me, other, blow, trait, applied).run()
 
-    def _bearers(self, event: str, cohorts: list[Cohort]) -> Iterator[tuple[Trait, set[Cohort]]]:
+    def _phase(self, trait: Trait, event: str) -> Phase:
+        script = trait.on[event]
+        if event != "damaged":
+            return Phase.CHANGES
+        if "damage" not in script.assigned:
+            return Phase.ANSWERS
+        if not script.acts:
+            return Phase.CHANGES
+        return Phase.SAVES if script.words & {self.mechanics.LIFE, self.mechanics.LIFE_LOST} else Phase.SPENDS
+
+    def _in_phase(self, traits: Iterable[Trait], event: str, phase: Phase) -> list[Trait]:
+        return [trait for trait in traits if event in trait.on and self._phase(trait, event) == phase]
+
+    def _bearers(self, event: str, phase: Phase, cohorts: list[Cohort]) -> Iterator[tuple[Trait, set[Cohort]]]:
         """Each trait for the event, with the cohorts that share its steps. A cohort's traits keep their order."""
-        waiting = {cohort: [trait for trait in cohort.conduct.traits if event in trait.on] for cohort in cohorts}
+        waiting = {cohort: self._in_phase(cohort.conduct.traits, event, phase) for cohort in cohorts}
         while trait := next((traits[0] for traits in waiting.values() if traits), None):
             bearers = {cohort for cohort, traits in waiting.items() if traits[:1] == [trait]}
             for cohort in bearers:
@@ -50,21 +77,25 @@ class Fight(Conditions, Hooking):
         if stage.is_unreachable or self.depth >= limits.EVENT_DEPTH or not self.has_scripts(event, me.side):
             return
         self.depth += 1
+        damage = blow["damage"] if blow and event == "damaged" else 0
 
-        def is_present() -> Number:
-            return me.standing if event not in ("falls", "attack", "defend") else 1
+        def is_due(phase: Phase = Phase.CHANGES) -> Number:
+            is_present = 1 if event in EVEN_WHEN_DOWN else me.standing
+            if blow and phase > Phase.CHANGES and blow["damage"] is not damage:
+                return is_present & (blow["damage"] > 0)
+            return is_present
 
-        for trait in self.conditions(me.side):
-            if event in trait.on:
-                with stage.when(truth(me[trait.time_left]) & is_present()):
+        for phase in Phase if event == "damaged" else [Phase.CHANGES]:
+            for trait in self._in_phase(self.conditions(me.side), event, phase):
+                with stage.when(self.is_under(me, trait) & is_due(phase)):
                     self._run(trait, event, me, other, blow, applied=True)
-        for trait, bearers in self._bearers(event, me.cohorts):
-            with stage.when(is_present()), me.as_one_of(bearers) as bearer:
-                self._run(trait, event, bearer, other, blow, applied=False)
+            for trait, bearers in self._bearers(event, phase, me.cohorts):
+                with stage.when(is_due(phase)), me.as_one_of(bearers) as bearer:
+                    self._run(trait, event, bearer, other, blow, applied=False)
         if blow and blow.attack and event in ("attack", "after_attack"):
             for trait in blow.attack.traits:
                 if event in trait.on:
-                    with stage.when(is_present()):
+                    with stage.when(is_due()):
                         self._run(trait, event, me, other, blow, applied=False)
         self.depth -= 1
 

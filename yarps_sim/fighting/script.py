@@ -66,6 +66,11 @@ class Script:
         stats = (node for node in self.nodes if isinstance(node, ast.Attribute))
         return frozenset(fold(node.attr) for node in stats if isinstance(node.ctx, ast.Store))
 
+    @cached_property
+    def acts(self) -> bool:
+        """Whether it takes an action, or assigns to a stat or a counter."""
+        return bool(self.stats_assigned) or any(isinstance(node, ast.Expr) for node in self.nodes)
+
     def mistake(self, node: ast.AST, problem: str) -> InputError:
         number = getattr(node, "lineno", 1)
         line = self.text.split("\n")[number - 1]

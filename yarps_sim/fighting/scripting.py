@@ -2,10 +2,12 @@
 
 import ast
 from collections.abc import Iterator
+from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
 from yarps_sim.base.names import fold
+from yarps_sim.fighting.checking import ONE
 from yarps_sim.fighting.conditions import NumberOrDice
 from yarps_sim.fighting.expressions import Expressions
 from yarps_sim.fighting.values import (
@@ -111,9 +113,13 @@ class Statements(Expressions):
         return NumberOrDice(self.number(node))
 
     def _hurt(self, who: Who, amount: Number) -> None:
-        self.did(who.standing & (amount > 0), "hurts", who, amount=amount, left=self.scene.life_told(who, -amount))
+        lies = self.scene.can_be_hurt_where_he_lies(who)
+        reached = who.standing | lies
+        self.did(reached & (amount > 0), "hurts", who, amount=amount, left=self.scene.life_told(who, -amount))
         if who.side != self.me.side and self.stage.heard("accounts"):
-            self.me.set("dealt", self.me["dealt"] + maximum(amount, 0) * who.standing)
+            self.me.set("dealt", self.me["dealt"] + maximum(amount, 0) * reached)
+        with self.stage.when(lies & (amount > 0)):
+            self.scene.hurt_where_he_lies(who, amount)
         self.scene.hurt(who, amount)
 
     def _healed(self, who: Who, regained: Number) -> None:
@@ -143,18 +149,22 @@ class Statements(Expressions):
             self.blow["resisted"] = 1
         elif name == "intercept":
             self.did(scene.intercept(self.me), "intercepts", self.other)
+        elif name == "flee" and scene.landing:
+            self.did(scene.flee_afterwards(self.me), "turns to flee")
         elif name == "flee":
             self.did(self.me.standing, "flees")
             scene.leave(self.me)
         elif name == "strike":
             self._strike(node)
-        elif name in ("hurt", "heal"):
+        elif name == "hurt":
+            amount = self.number(node.args[1])
+            with nullcontext() if self.word(node.args[0]) in ONE else scene.landing_on_all():
+                for who in self._each_firing(node.args[0]):
+                    self._hurt(who, amount)
+        elif name == "heal":
             amount = self.number(node.args[1])
             for who in self._each_firing(node.args[0]):
-                if name == "hurt":
-                    self._hurt(who, amount)
-                else:
-                    scene.heal(who, amount, partial(self._healed, who))
+                scene.heal(who, amount, partial(self._healed, who))
         else:
             condition = fold(self.text(node.args[1]))
             turns = self.number(node.args[2]) if name == "apply" else 0
@@ -163,5 +173,5 @@ class Statements(Expressions):
                 if name == "remove":
                     self.did(scene.remove(who, condition), "removes", who, condition=condition)
                 elif not is_always(turns, 0):
-                    applied = scene.apply(self.me, who, condition, turns, settings)
-                    self.did(applied, "applies", who, condition=condition, turns=turns)
+                    announce = partial(self.did, 1, "applies", who, condition=condition, turns=turns)
+                    scene.apply(self.me, who, condition, turns, settings, announce)

@@ -1,6 +1,7 @@
 """A trait: scripts that run at events, with their settings filled in."""
 
 import ast
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -28,6 +29,7 @@ class Trait:
     tags: tuple[str, ...]  # as a condition; its name is one too
     helpless: bool  # as a condition: its bearer neither strikes nor intercepts
     flies: bool
+    lasting: bool  # its counters, and its time as a condition, go on from one encounter to the next
     about: str = field(compare=False)
     house_rule: bool = field(compare=False)  # meant for everyone
     attacks: tuple[dict[str, Any], ...] = field(compare=False)  # those that it gives its bearer, as a file writes them
@@ -66,11 +68,15 @@ class Trait:
         """What a counter is stored under, so that no two traits share one."""
         return f"{self.name}.{name}"
 
-    @property
-    def time_left(self) -> str:
-        """The stat of one who has it as a condition: twice his turns left, less 1 during his turn."""
-        return f"{self.name} lasts"
+    def time_left(self, slot: int) -> str:
+        """The stat for one application of it as a condition: twice his turns left, less 1 during his turn."""
+        return f"{self.name}: time {slot}"
 
-    def setting_stat(self, setting: str) -> str:
-        """The stat that holds a setting with which it was applied as a condition."""
-        return f"{self.name}.applied with {setting}"
+    def setting_stat(self, setting: str, slot: int) -> str:
+        """The stat that holds a setting of one application."""
+        return f"{self.name}.application {slot} with {setting}"
+
+
+def is_stat_of(stat: str, traits: Iterable[str]) -> bool:
+    """Whether the stat is a counter, a time or a setting of one of the traits with these names."""
+    return any(stat.startswith((f"{name}.", f"{name}:")) for name in traits)

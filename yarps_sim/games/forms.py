@@ -143,10 +143,12 @@ class Forms:
 
     def rest(self) -> list[Control]:
         """What a rest can give back."""
-        return [
+        amounts = [
             Control((key,), words(key), choices=[(value, "Everything")], blank="0")
             for key, value in self.full_rest.items()
         ]
+        hint = "Lasting traits that start afresh, such as healing potion, or all"
+        return [*amounts, Control(("traits",), "Traits renewed", "list", blank="none", hint=hint)]
 
     def hazard(self, party: Sequence[Table], around: Surroundings) -> list[Control]:
         """The check, what it is against, and what a failure costs."""

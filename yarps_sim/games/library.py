@@ -54,6 +54,7 @@ class _Definition(Model):
     helpless: Switch = False
     house_rule: Switch = False
     flies: Switch = False
+    lasting: Switch = False
     attacks: Annotated[list[Table], listed()] = []  # noqa: RUF012
 
 
@@ -117,6 +118,7 @@ def define(name: str, written: object) -> Trait:
         tuple(own.tags),
         own.helpless,
         own.flies,
+        own.lasting,
         own.about or "",
         own.house_rule,
         tuple(own.attacks),
@@ -274,10 +276,30 @@ class Library:
                     raise InputError(f'its setting `{name}` is required, as in {{ {name} = "..." }}.', trait.name)
         return tuple(had.values())
 
-    def conditions(self, traits: Iterable[Trait]) -> tuple[Trait, ...]:
-        """All that these can apply, and that those can in turn; in the order of their names."""
-        found: dict[str, Trait] = {}
-        waiting = list(traits)
+    def renewed(self, written: object) -> list[Trait]:
+        """The lasting traits that a rest's `traits` names: some by name, "all", or none."""
+        if not written or fold(str(written)) in ("none", "false", "0"):
+            return []
+        mentions = dict(_mentions("all" if written is True else written))
+        names = [name for name, is_meant in mentions.items() if read_switch(is_meant)]
+        lasting = [trait for trait in self.traits.values() if trait.lasting] if names else []
+        for name in names:
+            if fold(name) not in (*self.traits, "all"):
+                raise unknown("lasting trait", name, ["all", *(trait.name for trait in lasting)])
+            if fold(name) != "all" and not self.traits[fold(name)].lasting:
+                problem = f"{name} starts afresh in every encounter, so a rest has nothing to renew."
+                raise InputError(f"{problem} To make it last, write traits.{name}.lasting = true.")
+        spared = [name for name in mentions if name not in names]
+        return [
+            trait
+            for trait in lasting
+            if (find("all", names) or find(trait.name, names)) and not find(trait.name, spared)
+        ]
+
+    def conditions(self, traits: Iterable[Trait], brought: Iterable[Trait] = ()) -> tuple[Trait, ...]:
+        """Those `brought`, all that the traits can apply, and all that those can in turn; in the order of names."""
+        found = {fold(trait.name): trait for trait in brought}
+        waiting = [*traits, *found.values()]
         while waiting:
             for name in map(fold, waiting.pop().conditions_applied):
                 if name in self.traits and name not in found:

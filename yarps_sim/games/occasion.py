@@ -17,6 +17,12 @@ class HazardEntry(Model):
     harms: Annotated[str, one_of("choice", ("him", "all"))] = "him"
 
 
+class RestEntry(Model):
+    """A rest in any game. Each game adds what it gives back."""
+
+    traits: Any = None  # the lasting ones that it renews, which are read with the encounter
+
+
 @dataclass(frozen=True)
 class Occasion:
     words: frozenset[str]  # every name and text in any script

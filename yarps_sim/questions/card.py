@@ -12,7 +12,7 @@ from typing import Unpack
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from yarps_sim.base.errors import InputError
-from yarps_sim.base.names import Table, find
+from yarps_sim.base.names import Table, find, fold
 from yarps_sim.base.output import check_free, write_files
 from yarps_sim.fighting.combat import FOES, PARTY
 from yarps_sim.fighting.traits import Trait
@@ -132,9 +132,11 @@ def _warnings(scenario: Scenario, encounter: Encounter) -> list[str]:
 
 
 def _rest(encounter: Encounter) -> Iterator[str]:
-    if isinstance(encounter.rest, dict) and encounter.rest:
-        regained = [f"{amount} {key.replace('_', ' ')}" for key, amount in encounter.rest.items()]
+    given = encounter.rest if isinstance(encounter.rest, dict) else {}
+    if regained := [f"{amount} {key.replace('_', ' ')}" for key, amount in given.items() if fold(key) != "traits"]:
         yield f"A rest beforehand gives back {listed(regained)}."
+    if renewed := [name.replace("_", " ") for name in encounter.renewed]:
+        yield f"{'It' if regained else 'A rest beforehand'} renews {listed(renewed)}."
 
 
 def _page(whole: FightResult, part: FightResult) -> Table:

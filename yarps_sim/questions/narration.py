@@ -11,6 +11,8 @@ ENDINGS = ("The party wins", "The foes win", "Nobody wins")
 RETREATS = ("The party retreats.", "The foes retreat.")
 LINES = {
     "rises": "{target} is up again.",
+    "dies": "{target} is dead.",
+    "renewed": "The rest renews {trait}.",
     "joins": "{actor} joins the fight.",
     "flees": "{actor} flees.",
     "helpless": "{actor} cannot act.",
@@ -31,6 +33,7 @@ BY_A_TRAIT = {
     "resists a spell": "{actor} resists the spell",
     "intercepts": "{actor} takes the attack in {target}'s place",
     "flees": "{actor} flees",
+    "turns to flee": "{actor} turns to flee",
 }
 
 

@@ -151,7 +151,7 @@ def compile_encounter(
     sides = [[group for group in groups if group.sheet.count] for groups in encounter.sides]
     _check_sizes(encounter, sides)
     conducts = [group.sheet.conduct for groups in sides for group in groups]
-    conditions = rules.library.conditions(trait for conduct in conducts for trait in conduct.every_trait)
+    conditions = encounter.conditions(rules.library)
     scripts = [script for conduct in conducts for script in conduct.scripts]
     scripts += [script for trait in conditions for _, script in trait.scripts] + ([given] if given else [])
     words = frozenset().union(*(script.words for script in scripts))
@@ -193,6 +193,8 @@ def compile_encounter(
         rolled_ties=ties == "rolled" and len(set(speeds)) < len(speeds) and len(speeds) > 2 and not encounter.hazard,
         in_series=in_series,
         follows=encounter.rest is not None,
+        lasting=encounter.lasting(rules.library) if in_series else (),
+        renewed=encounter.renewed,
         hazard=_hazard(encounter, rules),
         given=given,
     )

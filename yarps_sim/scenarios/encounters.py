@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 from yarps_sim.base import limits
@@ -11,7 +11,9 @@ from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, fold, get, unknown
 from yarps_sim.fighting.combat import SIDES
+from yarps_sim.fighting.traits import Trait
 from yarps_sim.games.entry import Notes, highest, read_whole_or_dice
+from yarps_sim.games.library import Library
 from yarps_sim.games.model import (
     Model,
     Share,
@@ -72,6 +74,24 @@ class Encounter:
     circumstances: Circumstances
     rest: object  # None in the first
     hazard: HazardEntry | None = None
+    brought: tuple[Trait, ...] = ()  # the lasting conditions that the party may be under as it begins
+    lasted: tuple[str, ...] = ()  # the lasting traits that go on from earlier encounters, conditions among them
+    renewed: tuple[str, ...] = ()  # and those that its rest starts afresh
+
+    @property
+    def traits(self) -> list[Trait]:
+        """Of all who take part."""
+        sheets = (group.sheet for side in self.sides for group in side if group.sheet.count)
+        return [trait for sheet in sheets for trait in sheet.conduct.every_trait]
+
+    def conditions(self, library: Library) -> tuple[Trait, ...]:
+        """All that anyone can be under."""
+        return library.conditions(self.traits, self.brought)
+
+    def lasting(self, library: Library) -> tuple[str, ...]:
+        """The traits whose counters and times the party can take on from it."""
+        here = (trait.name for trait in (*self.traits, *self.conditions(library)) if trait.lasting)
+        return tuple(sorted({*self.lasted, *here}))
 
     @property
     def is_ready(self) -> bool:
@@ -84,7 +104,16 @@ class Encounter:
 
     def _as_read(self) -> tuple[object, ...]:
         sheets = [[(group.name, id(group.sheet)) for group in side] for side in self.sides]
-        return self.name, sheets, self.circumstances, repr(self.rest), self.hazard
+        return (
+            self.name,
+            sheets,
+            self.circumstances,
+            repr(self.rest),
+            self.hazard,
+            self.brought,
+            self.lasted,
+            self.renewed,
+        )
 
 
 def written_sides(data: Table) -> dict[Parts, Table]:
@@ -184,6 +213,20 @@ def _read_hazard(written: object) -> HazardEntry:
     return hazard
 
 
+def _following(encounter: Encounter, before: Encounter, library: Library) -> Encounter:
+    """The encounter, with what lasts from the one before and what its rest renews."""
+    with at("rest", "traits"):
+        written = get(encounter.rest, "traits") if isinstance(encounter.rest, dict) else None
+        names = [trait.name for trait in library.renewed(written)]
+    lasting = before.lasting(library)
+    return replace(
+        encounter,
+        brought=tuple(trait for trait in before.conditions(library) if trait.lasting and trait.name not in names),
+        lasted=tuple(name for name in lasting if name not in names),
+        renewed=tuple(name for name in lasting if name in names),
+    )
+
+
 def read_series(data: Table, party: list[Group], rules: Ruleset, bestiary: Bestiary) -> Iterator[Encounter]:
     if "foes" in data:
         raise InputError("in a series each encounter has its own foes, as in [encounters.Ford.foes.Orc].", "foes")
@@ -191,6 +234,7 @@ def read_series(data: Table, party: list[Group], rules: Ruleset, bestiary: Besti
         if group.sheet.conduct.rolled_count:
             raise InputError("in a series the party's count cannot be rolled.", "party", group.name, "count")
     defaults: Table = {key: data[key] for key in ("surprised", "retreat", "distance") if key in data}
+    before: Encounter | None = None
     for index, (name, written) in enumerate(data["encounters"].items()):
         with at("encounters", name):
             table = merge(defaults, known_keys(written, _OF_AN_ENCOUNTER))
@@ -202,7 +246,9 @@ def read_series(data: Table, party: list[Group], rules: Ruleset, bestiary: Besti
                 hazard = _read_hazard(table["hazard"]) if "hazard" in table else None
                 if hazard and foes:
                     raise InputError("a hazard has no foes. Make it an encounter of its own.")
-            yield Encounter(read_text(name), (party, foes), read_circumstances(table), rest, hazard)
+            encounter = Encounter(read_text(name), (party, foes), read_circumstances(table), rest, hazard)
+            before = _following(encounter, before, rules.library) if before else encounter
+            yield before
 
 
 def head_count(groups: Sequence[Group]) -> int:

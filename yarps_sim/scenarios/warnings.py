@@ -35,7 +35,7 @@ class Prospects:
         self.everyone = [*self.allies.values(), *self.enemies.values()]
         self.own_traits = [trait for sheet in self.allies.values() for trait in sheet.conduct.every_trait]
         self.their_traits = [trait for sheet in self.enemies.values() for trait in sheet.conduct.every_trait]
-        self.conditions = rules.library.conditions([*self.own_traits, *self.their_traits])
+        self.conditions = encounter.conditions(rules.library)
         scripts = [script for sheet in self.everyone for script in sheet.conduct.scripts]
         scripts += [script for trait in self.conditions for _, script in trait.scripts]
         words = frozenset().union(*(script.words for script in scripts))

@@ -9,23 +9,24 @@ from yarps_sim.base.arrays import ranks
 from yarps_sim.base.errors import InputError, TooLarge, at
 from yarps_sim.base.names import find, unknown
 from yarps_sim.dice.expression import NO_DICE, Dice
+from yarps_sim.dice.maximum import marked, total_of_maximum
 from yarps_sim.fighting.combat import MELEE, PARTY, Attack, Conduct, Numbers
 from yarps_sim.games.eldritch import magic
-from yarps_sim.games.eldritch.attacks import highest_faces, mean_effect
+from yarps_sim.games.eldritch.attacks import mean_effect
 from yarps_sim.games.eldritch.defence import EVERY_POOL
 from yarps_sim.games.eldritch.kit import ARMED, DISARMED, Kit, Outlook, Spell
 from yarps_sim.games.eldritch.mechanics import RESTED, EldritchMechanics
 from yarps_sim.games.eldritch.optimal import check_size
 from yarps_sim.games.eldritch.rules import EldritchRules
 from yarps_sim.games.eldritch.sheet import EldritchSheet
-from yarps_sim.games.model import Model, Regained, read_fight_dice, validate
-from yarps_sim.games.occasion import Occasion
+from yarps_sim.games.model import Regained, read_fight_dice, validate
+from yarps_sim.games.occasion import Occasion, RestEntry
 
 Side = Sequence[EldritchSheet]
 MOST_HEALINGS = 40
 
 
-class Rest(Model):
+class Rest(RestEntry):
     toughness: Regained = NO_DICE
     resilience: Regained = NO_DICE
     spell_points: Regained = NO_DICE
@@ -205,8 +206,11 @@ class Cast:
         stats |= {"death_margin": sheet.death_margin, "monster": int(sheet.monster)}
         dice = {attack.key: every[attack.key] for attack in self._attacks(sheet, side)}
         stats["unsolvable"] = int(not all(map(_is_solvable, dice.values())))
-        if "maximum" in self.occasion.words:
-            stats |= {f"{key} maximum": highest_faces(own) for key, own in dice.items()}
+        for key in list(dice) if "maximum" in self.occasion.words else ():
+            if (total := total_of_maximum(dice[key])) is None:
+                stats[f"{key} is marked"], dice[key] = 1, marked(dice[key])
+            else:
+                stats[f"{key} maximum"] = total
         if "phase" in self.occasion.words or self.occasion.hooks:
             stats["phase"] = sheet.phase
         dice["armour"] = sheet.armour

@@ -126,8 +126,9 @@ def _take_effect(scene: Scene, me: Who, target: Who, spell: Spell, power: Number
     if effect in BY_AMOUNT:
         target.set(effect, spell.amount)
     elif effect == "influence":
-        me.set("holding", (target.place + 1) * me.standing)
-        target.set("held", me.standing)
+        holds = me.standing & negation(scene.is_helpless(me))  # a script that met the spell may have stopped him
+        me.set("holding", (target.place + 1) * holds)
+        target.set("held", holds)
         release(scene, target)
     elif effect == "transmute":
         target.set("transmute", 1)

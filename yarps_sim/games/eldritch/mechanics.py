@@ -71,13 +71,15 @@ class EldritchMechanics(Mechanics):
     def aim(self, scene: Scene, blow: Blow) -> None:
         attacker, roll = blow.attacker, blow["roll"]
         assert blow.attack
+        if "maximum" in scene.mentioned:
+            is_marked = attacker[f"{blow.attack.key} is marked"]  # where his total alone does not tell
+            blow["maximum"] = where(is_marked, roll - roll // 2 * 2, roll >= attacker[f"{blow.attack.key} maximum"])
+            roll = where(is_marked, roll // 2, roll)
         wounded: Number = 0
         for share, change in self.wounds:
             limit = divide(attacker["full_toughness"] * share.numerator + (share.denominator - 1), share.denominator)
             wounded = where(attacker["toughness"] < limit, change, wounded)
         blow["threat"] = roll + attacker["augment"] - attacker["curse"] - blow.defender["obscure"] + wounded
-        if "maximum" in scene.mentioned:
-            blow["maximum"] = roll >= attacker[f"{blow.attack.key} maximum"]
         if "armour" in scene.mentioned:  # otherwise it is rolled only where something reaches it
             blow["armour"] = self._armour_roll(blow.defender)
 

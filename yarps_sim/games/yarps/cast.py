@@ -7,8 +7,8 @@ from yarps_sim.base.errors import at
 from yarps_sim.base.names import get
 from yarps_sim.dice.expression import NO_DICE
 from yarps_sim.fighting.combat import Attack, Conduct, Numbers
-from yarps_sim.games.model import Model, Regained, validate
-from yarps_sim.games.occasion import Occasion
+from yarps_sim.games.model import Regained, validate
+from yarps_sim.games.occasion import Occasion, RestEntry
 from yarps_sim.games.yarps.mechanics import SUPERB, Stroke, YarpsMechanics
 from yarps_sim.games.yarps.ranks import RANKS
 from yarps_sim.games.yarps.rules import YarpsRules
@@ -17,7 +17,7 @@ from yarps_sim.games.yarps.sheet import YarpsSheet
 Side = Sequence[tuple[str, YarpsSheet]]
 
 
-class Rest(Model):
+class Rest(RestEntry):
     hits: Regained = NO_DICE
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from yarps_sim.dice.expression import Dice
+from yarps_sim.dice.maximum import marked
 from yarps_sim.fighting.blow import Blow
 from yarps_sim.fighting.combat import Attack, Hazard
 from yarps_sim.fighting.mechanics import Mechanics, Scene
@@ -33,6 +34,7 @@ class YarpsMechanics(Mechanics):
 
     SECONDS = 1e-8
     LIFE = "hits_left"
+    LIFE_LOST = "hits"
     WORN = WRITABLE = ("hits_left",)
     READABLE = ("hits", "hits_left", "hits_to_down", "attack", "guard")
     FLAGS = ("critical",)
@@ -63,13 +65,21 @@ class YarpsMechanics(Mechanics):
         return self._step(scene, who, "attack", who["best stroke"])
 
     def roll(self, scene: Scene, me: Who, attack: Attack) -> Number:
+        contest = self.table.contest
+        if contest and "maximum" in scene.mentioned:
+            against = scene.stage.roll(contest.against, "attack against")
+            return scene.stage.roll(marked(contest.roll), "attack") - 2 * against
         return self.table.roll(scene, "attack")
 
     def aim(self, scene: Scene, blow: Blow) -> None:
         assert blow.attack
         attack = self._step(scene, blow.attacker, "attack", blow.attack.details.steps)
         blow["margin"] = attack - self._step(scene, blow.defender, "guard")
-        blow["maximum"] = equals(blow["roll"], self.table.best_roll)
+        roll = blow["roll"]
+        if not self.table.contest:
+            blow["maximum"] = equals(roll, self.table.sides)
+        elif "maximum" in scene.mentioned:
+            blow["maximum"], blow["roll"] = roll - roll // 2 * 2, roll // 2
 
     def land(self, scene: Scene, blow: Blow) -> Number:
         attack, defender = blow.attack, blow.defender
