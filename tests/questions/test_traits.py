@@ -16,7 +16,8 @@ from yarps_sim.games.library import define
 def test_each_is_listed_and_its_toml_defines_it_again(system):
     listed = {row["name"]: row for row in ys.traits(system).traits}
     assert [listed[name]["kind"] for name in ("poison", "riposte", "poisoned")] == ["trait", "house rule", "condition"]
-    assert listed["poison"]["settings"] == {"amount": "D4", "turns": 3}
+    poison = {"amount": "D4", "turns": 3} if system == "eldritch" else {"amount": 1, "turns": 2}
+    assert listed["poison"]["settings"] == poison
     for name, trait in game_called(system).traits.items():
         copied = define(name, tomllib.loads(ys.traits(system, name).toml)["traits"][name])
         assert (copied, copied.attacks, copied.about) == (trait, trait.attacks, listed[name]["about"])
@@ -33,7 +34,7 @@ def test_a_printed_trait_can_be_changed_and_played(yarps):
 def test_every_form_of_output(yarps):
     assert json.loads(yarps("traits", "yarps", "stun", "--json").out)["applies"] == ["stunned"]
     assert yarps("traits", "yarps", "stun", "--markdown").out.startswith("```toml\n")
-    assert "| stun | at = 5, turns = 1 |" in yarps("traits", "yarps", "--markdown").out
+    assert "| stun | at = 1, turns = 1 |" in yarps("traits", "yarps", "--markdown").out
     for name in ([], ["stun"]):
         assert yarps("traits", "yarps", *name, "--csv", "traits.csv", "--force").code == 0
         rows = csv.DictReader(Path("traits.csv").read_text(encoding="utf-8-sig").splitlines())

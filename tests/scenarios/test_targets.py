@@ -1,7 +1,7 @@
 """Whom a combatant attacks, and what an answer says of it."""
 
 import pytest
-from workloads import HEROES, OGRE, ORC, eldritch, fighter, yarps
+from workloads import HEROES, ORC, eldritch, fighter, yarps
 
 import yarps_sim as ys
 from yarps_sim.engine.listeners import Log

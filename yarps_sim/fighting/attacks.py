@@ -13,6 +13,8 @@ from yarps_sim.fighting.script import Script
 from yarps_sim.fighting.values import Number, equals, is_always, maximum, minimum, negation, where
 from yarps_sim.fighting.who import Who
 
+STIRRED = "stirred"  # a fact: that a script can hurt, heal or strike while an area lands
+
 
 def interceptor_stat(side: int) -> str:
     """A stat of the fight: the place, plus 1, of the one who takes the attack that has just picked an ally."""
@@ -181,12 +183,15 @@ class Attacks(Picking):
             return self.stage.members(self.shape.groups[enemies])
         return self.several(enemies, me.conduct.target_for(attack), is_standing, attack.targets)
 
+    def stirs(self) -> None:
+        """Notes that a script can change who stands, or who is weakest, at this point."""
+        if self.frozen_heads and not self.stage.is_unreachable:
+            self.stage.knowledge.facts[STIRRED] = True
+
     def _caught_beforehand(self, me: Who, attack: Attack) -> Iterator[Who]:
         """An area's targets are fixed before it lands. That takes steps only where a script could change them."""
         stage, enemies = self.stage, 1 - me.side
-        of_attacker, of_target = ("attack", "after_attack"), ("defend", "damaged", "falls", "after_defend")
-        events = [*((event, me.side) for event in of_attacker), *((event, enemies) for event in of_target)]
-        if not any(self.has_scripts(event, side) for event, side in events):
+        if not stage.knowledge.fact(STIRRED):
             yield from self._caught(me, attack)
             return
         turn = f"caught at depth {self.depth}"  # a stat: 0 if he is not, and else his place in the order of landing
@@ -199,7 +204,9 @@ class Attacks(Picking):
             return
         everyone.set(turn, 0)
         for number in stage.repeat(attack.targets):
-            who, found = self.pick(enemies, me.conduct.target, lambda who: who.standing & negation(who[turn]))
+            who, found = self.pick(
+                enemies, me.conduct.target_for(attack), lambda who: who.standing & negation(who[turn])
+            )
             with stage.when(found):
                 who.set(turn, number + 1)
         for number in stage.repeat(attack.targets):

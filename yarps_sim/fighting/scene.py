@@ -21,10 +21,10 @@ from yarps_sim.fighting.who import Who
 EVEN_WHEN_DOWN = ("falls", "attack", "defend")  # the events whose scripts run for one who no longer stands
 
 
-class Phase(IntEnum):
+class Wave(IntEnum):
     """When a `damaged` script runs, so that the damage is settled before anything answers it."""
 
-    CHANGES = 0  # it changes the damage and nothing else, as a resistance does. Other events have only this phase
+    CHANGES = 0  # it changes the damage and nothing else, as a resistance does. Other events have only this wave
     SPENDS = 1  # it also uses something up or does something, as a ward does
     SAVES = 2  # and it looks at someone's life to decide, as a hero point does
     ANSWERS = 3  # it leaves the damage alone, as waking does
@@ -49,22 +49,22 @@ class Fight(Conditions, Hooking):
             with self.stage.about(f"/{trait.name}{' applied' if applied else ''} {event}"):
                 Statements(self, trait.on[event], me, other, blow, trait, applied).run()
 
-    def _phase(self, trait: Trait, event: str) -> Phase:
+    def _wave(self, trait: Trait, event: str) -> Wave:
         script = trait.on[event]
         if event != "damaged":
-            return Phase.CHANGES
+            return Wave.CHANGES
         if "damage" not in script.assigned:
-            return Phase.ANSWERS
+            return Wave.ANSWERS
         if not script.acts:
-            return Phase.CHANGES
-        return Phase.SAVES if script.words & {self.mechanics.LIFE, self.mechanics.LIFE_LOST} else Phase.SPENDS
+            return Wave.CHANGES
+        return Wave.SAVES if script.words & {self.mechanics.LIFE, self.mechanics.LIFE_LOST} else Wave.SPENDS
 
-    def _in_phase(self, traits: Iterable[Trait], event: str, phase: Phase) -> list[Trait]:
-        return [trait for trait in traits if event in trait.on and self._phase(trait, event) == phase]
+    def _in_wave(self, traits: Iterable[Trait], event: str, wave: Wave) -> list[Trait]:
+        return [trait for trait in traits if event in trait.on and self._wave(trait, event) == wave]
 
-    def _bearers(self, event: str, phase: Phase, cohorts: list[Cohort]) -> Iterator[tuple[Trait, set[Cohort]]]:
+    def _bearers(self, event: str, wave: Wave, cohorts: list[Cohort]) -> Iterator[tuple[Trait, set[Cohort]]]:
         """Each trait for the event, with the cohorts that share its steps. A cohort's traits keep their order."""
-        waiting = {cohort: self._in_phase(cohort.conduct.traits, event, phase) for cohort in cohorts}
+        waiting = {cohort: self._in_wave(cohort.conduct.traits, event, wave) for cohort in cohorts}
         while trait := next((traits[0] for traits in waiting.values() if traits), None):
             bearers = {cohort for cohort, traits in waiting.items() if traits[:1] == [trait]}
             for cohort in bearers:
@@ -79,18 +79,18 @@ class Fight(Conditions, Hooking):
         self.depth += 1
         damage = blow["damage"] if blow and event == "damaged" else 0
 
-        def is_due(phase: Phase = Phase.CHANGES) -> Number:
+        def is_due(wave: Wave = Wave.CHANGES) -> Number:
             is_present = 1 if event in EVEN_WHEN_DOWN else me.standing
-            if blow and phase > Phase.CHANGES and blow["damage"] is not damage:
+            if blow and wave > Wave.CHANGES and blow["damage"] is not damage:
                 return is_present & (blow["damage"] > 0)
             return is_present
 
-        for phase in Phase if event == "damaged" else [Phase.CHANGES]:
-            for trait in self._in_phase(self.conditions(me.side), event, phase):
-                with stage.when(self.is_under(me, trait) & is_due(phase)):
+        for wave in Wave if event == "damaged" else [Wave.CHANGES]:
+            for trait in self._in_wave(self.conditions(me.side), event, wave):
+                with stage.when(self.is_under(me, trait) & is_due(wave)):
                     self._run(trait, event, me, other, blow, applied=True)
-            for trait, bearers in self._bearers(event, phase, me.cohorts):
-                with stage.when(is_due(phase)), me.as_one_of(bearers) as bearer:
+            for trait, bearers in self._bearers(event, wave, me.cohorts):
+                with stage.when(is_due(wave)), me.as_one_of(bearers) as bearer:
                     self._run(trait, event, bearer, other, blow, applied=False)
         if blow and blow.attack and event in ("attack", "after_attack"):
             for trait in blow.attack.traits:

@@ -35,6 +35,8 @@ class Statements(Expressions):
     def did(self, happened: Number, what: str, target: Who | None = None, **facts: Any) -> None:
         assert self.trait
         with self.stage.when(happened):
+            if what in ("sets", "hurts", "heals", "strikes"):
+                self.scene.stirs()
             if self.stage.is_in_loop_since(self.fired):
                 self.stage.fight.set(self.fired_in_loop, 1)
             else:

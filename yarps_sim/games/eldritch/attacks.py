@@ -7,11 +7,10 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, TooLarge, at
 from yarps_sim.base.names import find
 from yarps_sim.dice.exploding import exploding
-from yarps_sim.dice.expression import NO_DICE, Dice, read_dice
+from yarps_sim.dice.expression import NO_DICE, Dice
 from yarps_sim.fighting.combat import AREA, MELEE, MISSILE, Attack
 from yarps_sim.fighting.hooks import Hook
 from yarps_sim.games.conduct import attack_key, from_afar, limited_attack
@@ -45,13 +44,6 @@ def mean_effect(dice: Dice) -> float:
     except TooLarge:
         return float(np.maximum(dice.sample(2000, np.random.SFC64(0)), 0).mean())
     return round(mean, 9)  # the sum's last bits differ between machines, and 7.999... would be floored to 7
-
-
-def highest_faces(dice: Dice) -> int:
-    """The total when every die shows its highest face, before any explodes. A flat number never has it."""
-    if not dice.tree.dice:
-        return limits.IN_A_FIGHT
-    return read_dice(re.sub(r"!+([<>=]*\d+)?", "", dice.text)).bounds[1]
 
 
 def chain_dice(sides: Sequence[int], hooks: Sequence[Hook], bonus: int = 0) -> Dice:
