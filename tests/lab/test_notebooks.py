@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from types import SimpleNamespace
 
 import nbformat
 import pytest
@@ -19,26 +20,36 @@ skills = { Fencing = "Great" }
 count = 2
 skills = { Fencing = "Fair" }
 """
+TWINS = """
+system = "eldritch"
+party."St. Olaf" = { count = 2, abilities = ["Melee D8 > Axes D4", "Endurance D6"], weapon = "axe" }
+foes.Brute = { attack = "3D8", hit_points = 70 }
+"""
 
 
 def code_cells(notebook):
     return [cell for cell in notebook.cells if cell.cell_type == "code"]
 
 
-def answer(number, changes):
-    """What a notebook prints under its last heading, with these lines added to its first cell. It needs no kernel."""
-    (path,) = (own for own in ANALYSES if own.name.startswith(number))
-    first, *cells, last = (cell.source for cell in code_cells(nbformat.read(path, as_version=4)))
+def run(number, changes):
+    """A notebook's variables, with these lines added to its first cell. `printed` is by cell. It needs no kernel."""
+    (path,) = (path for path in ANALYSES if path.name.startswith(number))
+    first, *cells = (cell.source for cell in code_cells(nbformat.read(path, as_version=4)))
     printed = []
-    names = {"print": lambda *words, sep=" ": printed.append(sep.join(map(str, words)))}
-    for source in (first, changes, *cells, last):
-        printed.clear()
+    names = {"print": lambda *words, sep=" ": printed[-1].append(sep.join(map(str, words)))}
+    for source in (first, changes, *cells):
+        printed.append([])
         exec(source, names)
-    return "\n".join(printed)
+    return SimpleNamespace(**names, printed=["\n".join(lines) for lines in printed])
+
+
+def answer(number, changes):
+    """What a notebook prints under its last heading."""
+    return run(number, changes).printed[-1]
 
 
 @pytest.fixture
-def no_drawing(monkeypatch, tmp_path):
+def no_drawing(monkeypatch, tmp_path, forget_house_rules):
     """The charts are worked out, and not drawn."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("yarps_sim.results.drawing.draw", lambda *_: None)
@@ -70,13 +81,93 @@ def test_the_encounter_can_be_a_users_own_file(no_drawing):
 
 
 def test_a_rule_that_hurts_is_not_said_to_help(no_drawing):
-    text = answer("06", 'SCENARIO, OTHER_SETTINGS = "mirror", {}; TRAIT["attack"] = "threat -= me.in_party"')
+    text = answer(
+        "06", 'SCENARIO, OTHER_SETTINGS = "mirror", {}; RUNS = 3000; TRAIT["attack"] = "threat -= me.in_party"'
+    )
     assert "hurts the party" in text and "helps" not in text
 
 
 def test_the_records_of_a_hero_who_never_falls(no_drawing):
     Path("mine.toml").write_text(OWN_FILE.replace("[foes", "hits_to_down = 50\n[foes"))
     assert "0 of 500 fights" in answer("09", 'SCENARIO, HERO, RUNS = "mine.toml", "Mira", 500')
+
+
+def test_the_tours_runs_reach_its_what_if(no_drawing):
+    tour = run("01", 'SCENARIO, WHAT_IF, RUNS = "bandits", {"foes.Bandit.count": 12}, 700')
+    assert tour.result.runs == tour.comparison.variants[0].result.runs == 700
+    assert "hurts the party" in tour.printed[-1]
+
+
+def test_the_gear_of_another_fight(no_drawing):
+    Path("mine.toml").write_text(OWN_FILE.replace("count = 2", 'weapon = "spear"\narmour = "light"'))
+    text = answer("02", 'SCENARIO, WEAPON, ARMOUR = "mine.toml", "Spear", "Light"; ARMOUR_STEPS = [0, 20]')
+    assert "of the 8 pairings" in text
+    assert "the party wins with" not in text and re.search(r"(foes win|no end) with .*\+2/\+20", text)
+
+
+def test_the_chains_of_a_group_whose_name_is_in_lower_case(no_drawing):
+    Path("mine.toml").write_text(TWINS)
+    changes = 'SCENARIO, HERO, CHAINS, STEPS = "mine.toml", "st. olaf", ["D4", "D12"], {"Melee": "D10"}'
+    # A basic D8 has cost 14 points in all, and a D10 has cost 24.
+    assert answer("03", changes).startswith("For 10 points, Melee D10: helps the party")
+
+
+def test_the_pools_of_a_group_whose_name_is_in_lower_case(no_drawing):
+    Path("mine.toml").write_text(TWINS)
+    pools = run("04", 'SCENARIO, HERO, ARMOURS, MORE, TACTICS = "mine.toml", "st. olaf", ["none", "plate"], 9, []')
+    toughness = ys.sheet("mine.toml").combatants[0]["toughness"]
+    assert pools.variants["toughness +9"] == {'party."St. Olaf".toughness': toughness + 9}
+    assert "toughness +9: helps the party" in pools.printed[-1]
+
+
+def test_the_most_foes_are_found_among_every_number_and_not_only_the_charts(no_drawing):
+    """He fells a rat in each round. With one rat more than there are rounds, the fight has no end."""
+    Path("mine.toml").write_text(
+        'system = "eldritch"\nrules.max_rounds = 6\nparty.Ida = { attack = "9", hit_points = 500 }\n'
+        'foes.Rat = { count = 8, attack = "1", hit_points = 1 }'
+    )
+    danger = run("05", 'SCENARIO, GOAL, RUNS = "mine.toml", "party>=50%", 200')
+    assert 6 not in danger.charted and "Rat ×6 is the last value" in danger.printed[-1]
+
+
+def test_a_house_rule_is_written_once_and_its_replay_shows_it(no_drawing):
+    changed = 'TRAIT["settings"] = {"below": 2, "extra": 37}; OTHER_SETTINGS, RUNS = {}, 300'
+    rule = run("06", f'SCENARIO = "mirror"; {changed}')
+    before, after = map(int, re.search(r"my rule: .* from (\d+) to (\d+)", rule.printed[2]).groups())
+    assert after - before == 37 and "my rule" in rule.shown.to_markdown()
+    first, *others = code_cells(nbformat.read(ANALYSES[5], as_version=4))
+    assert "below" in first.source and not [cell for cell in others if "below" in cell.source]
+
+
+def test_a_house_rule_that_never_fires_is_said_not_to(no_drawing):
+    rule = run("06", 'SCENARIO, OTHER_SETTINGS, RUNS = "mirror", {}, 300; TRAIT["settings"]["below"] = 0')
+    assert "fired in none" in rule.shown
+
+
+def test_the_prices_of_the_other_game(no_drawing):
+    dearer = '{"rules.costs.skill": [0, 2, 4, 8, 16, 32, 64]}'
+    prices = run("07", f'SCENARIO, HERO, BUDGET, OTHER_PRICES = "duel", "samurai", 16, {dearer}')
+    worth, before, after = prices.printed[-1].split("\n")
+    assert "Samurai" in worth and "16 points" in before and "16 points" in after
+    assert before.partition(":")[2] != after.partition(":")[2]
+
+
+@pytest.mark.parametrize(("scenario", "hero"), [("gegdin", "gegdin"), ("mine.toml", "st. olaf")])
+def test_the_records_of_a_hero_or_a_group_whose_name_is_in_lower_case(scenario, hero, no_drawing):
+    Path("mine.toml").write_text(TWINS)
+    records = run("09", f"SCENARIO, HERO, RUNS = {scenario!r}, {hero!r}, 400")
+    assert 0 < len(records.falls) < 400 and f"{len(records.falls)} of 400 fights" in records.printed[-1]
+
+
+@pytest.mark.parametrize("number", ["03", "04", "07", "09"])
+def test_a_hero_who_is_not_there_is_refused_by_name(number, no_drawing):
+    with pytest.raises(ys.InputError, match=r"unknown hero 'Gegdn'.*Gegdin"):
+        run(number, 'SCENARIO, HERO = "gegdin", "Gegdn"')
+
+
+def test_a_playtest_of_his_own_fight_in_the_other_game(no_drawing):
+    changes = 'SYSTEM, CHANGE, SCENARIOS, FIGHTS = "eldritch", {"party.*.traits.damage_resistance": 3}, ["mirror"], 0'
+    assert "favours the party" in answer("10", changes)
 
 
 def test_progress_leaves_nothing_and_a_mistake_shows_only_its_message(tmp_path):

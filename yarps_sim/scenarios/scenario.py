@@ -12,7 +12,7 @@ from typing import Any
 
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.merging import merge
-from yarps_sim.base.names import Table, find, fold, get, nearest, unknown
+from yarps_sim.base.names import Table, choose, find, fold, get, nearest, unknown
 from yarps_sim.fighting.combat import FOES, Combat, Plan
 from yarps_sim.games.game import Game, game_called, game_names
 from yarps_sim.games.model import as_table, read_text
@@ -197,6 +197,11 @@ class Scenario:
         """Every entry, with its path."""
         self._keep_current()
         return iter(self._groups)
+
+    def hero(self, name: str) -> Group:
+        """The entry of the party with that name, however it is typed."""
+        heroes = {group.name: group for group in self.party}
+        return heroes[choose("hero", name, heroes)]
 
     def _group_along(self, parts: Parts) -> tuple[Parts, Group | None]:
         """The one into whom a path leads, with his own path."""
