@@ -185,4 +185,5 @@ def test_tune_looks_past_a_change_of_kill_order_and_so_does_each_reading():
     tuned = ys.tune(scenario, vary, "defeat<=5%")
     assert tuned.value == 16 and "Earlier values break it: 6, 7" in tuned.verdict[-1]
     careless = ys.tune(scenario, vary, "defeat<=5%", readings=True, set={"rules.party_target": "random"})
-    assert careless.value is None and "16" in [reading.answer for reading in careless.readings.readings]
+    answers = {reading.alternative.name: reading.answer for reading in careless.readings.readings}
+    assert careless.value is None and answers["party_target = sensible"] == "16"

@@ -279,3 +279,19 @@ def test_one_fight_of_many_must_go_clearly_against_the_rest_to_be_named():
     barely, clearly = with_changes(fights, [[first, *[0.12] * (len(fights) - 1)] for first in (-0.11, -0.2)])
     assert (barely.sign, clearly.sign) == (1, 1)
     assert (barely.against_the_rest, clearly.against_the_rest) == ([], [fights[0].fight.written.title])
+
+
+def test_the_largest_effect_is_named_even_where_it_may_be_luck():
+    found = ranking("party.*.armour=plate")
+    unsure = replace(found, variants=with_changes(found.outcomes, [[0.01], [0.11], [0.02], [0.0]]))
+    assert "Party wins: changed most by 1 (+11.0 ±10.0), which among so many may be luck." in unsure.to_markdown()
+
+
+def test_a_build_stands_out_only_if_it_would_among_every_pair():
+    """Each party is of one build. The third gains so much more than the others, give or take the fights' own spread."""
+    fights = [
+        replace(outcome, fight=replace(outcome.fight, opposition="mobs", roles={"abc"[number % 3]: 1}))
+        for number, outcome in enumerate(eldritch().outcomes)
+    ]
+    rows = [[0.1 * (-1) ** number + more * (number % 3 == 2) for number in range(len(fights))] for more in (0.16, 0.3)]
+    assert [effect.stand_out for effect in with_changes(fights, rows)] == [{}, {"c": 1}]

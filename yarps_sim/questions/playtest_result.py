@@ -257,6 +257,8 @@ class Playtest(Result):
 
     def _stands_out(self) -> Iterator[str]:
         """The largest change in each measure, and then where the variants depart from their means."""
+        if not any(effect.sign for effect in self.variants) and (top := self.ranked[0]).gain.value:
+            yield f"Party wins: changed most by {top.name} ({_change(top, 'gain')}), which among so many may be luck."
         for name, label in LABELS.items():
             shown = [
                 (effect, figure) for effect in self.variants if name in effect.shown and (figure := effect.figure(name))
