@@ -310,3 +310,39 @@ def crowded(table):
                 own[key][name]["count"] = 17
     table["rules"]["max_rounds"] = 3
     return table
+
+
+TANGLED = {
+    "rot": {"settings": {"amount": 1}, "counters": {"n": 0}, "turn": "me.n += 1\nhurt(me, amount + (me.n == 3))"},
+    "venom": {"after_attack": "apply(other, 'rot', roll('D4'), amount=roll('D3') - 1)"},
+    "fang": {"settings": {"amount": "D2"}, "after_attack": "if maximum: apply(other, 'rot', 5, amount=amount)"},
+    "fever": {"turn": "if roll('D3') == 1: apply(me, 'rot', 1, amount=2)"},
+    "cure": {"round_end": "if roll('D4') == 1: remove(weakest_ally, 'rot')"},
+    "ward": {"counters": {"left": 2}, "damaged": "if me.left:\n me.left -= 1\n damage -= 1"},
+    "burst": {"falls": "hurt(all_allies, 1)"},
+    "finish": {"after_attack": "if other.down: hurt(other, roll('D8'))", "round_end": "if A.down: hurt(A, 2)"},
+    "shy": {"after_defend": "if roll('D6') == 1: flee()"},
+    "mend": {"after_defend": "heal(A, 1)"},
+}
+
+
+def tangle(seed, system):
+    """A day that is thick with conditions of several strengths, areas, answers to damage, and lasting traits."""
+    rng = random.Random(seed)
+    usual = ["morale", "hero_point", "damage_resistance", "sleep", "stun", "healing_potion", "critical_on_maximum"]
+    traits = {name: trait | {"lasting": rng.random() < 0.7} for name, trait in TANGLED.items()}
+
+    def group(life, count=1):
+        entry = {"attack": rng.choice(["D4", "D3!+D2"]), "hit_points": 2 * life, "death_margin": 6, "resilience": 0}
+        if system == "yarps":
+            entry = {"combat_skill": "Good", "weapon": "sword", "armour": "light", "hits_to_down": life}
+        elif rng.random() < 0.3:
+            entry |= {"abilities": ["Arcanum D4 > Mystic D4"], "spells": "influence"}
+        entry |= some(rng, 0.5, attacks=[[{"attack_kind": "area", "targets": most}] for most in (None, 2)])
+        entry |= some(rng, 0.5, target=TACTICS)
+        return entry | {"count": count, "traits": rng.sample([*list(TANGLED)[1:], *usual, "venom", "fang"], 3)}
+
+    encounters = {name: {"foes": {"X": group(2, 2), "Y": group(3)}} for name in ("One", "Two", "Three")}
+    encounters["Three"] |= some(rng, 0.5, rest=[{"traits": "all"}, {"traits": ["healing_potion"]}])
+    party = {"A": group(4), "B": group(14, 2)}
+    return {"system": system, "rules": {"max_rounds": 12}, "traits": traits, "party": party, "encounters": encounters}

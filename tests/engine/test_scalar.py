@@ -203,3 +203,11 @@ def test_a_crowd_carries_deep_wounds_into_a_gentler_encounter(party, rats, blow)
 def test_packed_stats_at_the_edges_of_integer_types(edge, target):
     hero = {"attack": f"D6+{edge - 6}", "weaponry": edge, "toughness": edge, "count": 17, "target": target}
     assert_agree({"system": "erp", "party": {"A": hero}, "foes": {"X": hero | {"toughness": 1}}}, range(4))
+
+
+@pytest.mark.parametrize("system", ["yarps", "eldritch"])
+@pytest.mark.parametrize("seed", range(4 * FUZZ))
+def test_generated_tangles(system, seed, monkeypatch):
+    if seed % 2:
+        as_a_large_run(monkeypatch)
+    assert_agree(generate.tangle(seed, system))

@@ -213,3 +213,14 @@ def test_a_hold_ends_as_soon_as_its_caster_is_helpless(trait, is_held):
     foes = {"Orc": one("eldritch", 9, 2, resilience=0), "Ogre": one("eldritch", 99, 4, attack="5", traits=[trait])}
     lines = told(fight("eldritch", party, foes))
     assert ("Orc cannot act." in lines, "Witch's hold ends." in lines) == (is_held, not is_held)
+
+
+@both_games
+def test_the_solver_refuses_several_strengths_of_a_condition(system):
+    """Ann takes 3 and then 1, or 1 twice. Only the first fells her."""
+    start = "if roll('D4') == 1: apply(enemy, 'poisoned', 1, amount=3)\napply(enemy, 'poisoned', 2, amount=1)"
+    sides = {"Ann": one(system, 4, 1)}, {"Snake": one(system, 1, 3, traits=["venom"])}
+    table = fight(system, *sides, 3, traits={"venom": {"start": start}})
+    assert ys.fight(table, runs=4000).measure("foes").value == pytest.approx(1 / 4, abs=0.03)
+    with pytest.raises(ys.InputError, match=r"no exact answer.*Simulate it"):
+        ys.fight(table, exact=True)

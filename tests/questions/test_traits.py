@@ -38,7 +38,7 @@ def test_every_form_of_output(yarps):
     for name in ([], ["stun"]):
         assert yarps("traits", "yarps", *name, "--csv", "traits.csv", "--force").code == 0
         rows = csv.DictReader(Path("traits.csv").read_text(encoding="utf-8-sig").splitlines())
-        assert "at = 5, turns = 1" in [row["settings"] for row in rows]
+        assert "at = 1, turns = 1" in [row["settings"] for row in rows]
     assert "Did you mean 'poison'" in yarps("traits", "yarps", "poisn").err
 
 
