@@ -60,7 +60,7 @@ class Arguments:
         return not any(find(name, [path[-1]]) for scenario in self.scenarios for path, _ in scenario.groups())
 
     def _scenario(self, name: Any) -> Scenario:
-        self.scenarios.append(scenario_in(self.inputs, name))
+        self.scenarios.append(scenario_in(self.inputs, name, _earlier_defaults(self.study)))
         self.files.add(name)
         return self.scenarios[-1]
 

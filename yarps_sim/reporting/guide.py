@@ -59,6 +59,16 @@ def _is_relevant(row: Table, inputs: str) -> bool:
     return not colon or f"{thing}s" in inputs
 
 
+def _kept(game: Game[Any, Any], earlier: Table) -> Iterator[str]:
+    """Of a table, only the entries that differ from today's."""
+    for name, value in earlier.items():
+        default = game.rules.model_fields[name].default
+        if isinstance(value, dict) and isinstance(default, dict):
+            yield from (f"{name}.{key} = {written(item)}" for key, item in value.items() if item != default.get(key))
+        else:
+            yield f"{name} = {written(value)}"
+
+
 def _rulings(game: Game[Any, Any], rulesets: list[Ruleset], inputs: str) -> Iterator[Block]:
     found = (row for rules in rulesets for row in rule_rows(rules))
     wanted = (row for row in found if row["kind"] in ("ruling", "fixed") or row["basis"] == "changed")
@@ -70,7 +80,7 @@ def _rulings(game: Game[Any, Any], rulesets: list[Ruleset], inputs: str) -> Iter
         f'Basis "{basis}": {meaning}.' for basis, meaning in BASES.items() if any(row["basis"] == basis for row in rows)
     ]
     if earlier := {name: value for rules in rulesets for name, value in rules.earlier.items()}:
-        values = "; ".join(f"{name} = {written(value)}" for name, value in earlier.items())
+        values = "; ".join(sorted(_kept(game, earlier)))
         lines.append(
             f"It keeps these rulings from when it was first written, though the default has changed: {values}."
         )

@@ -1,9 +1,11 @@
 """A report's inputs: a few texts that need no other file, and the keys of the study among them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
 from typing import Any
 
 from yarps_sim.base.errors import InputError, shown
+from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, as_list, fold
 from yarps_sim.games.model import as_table
 from yarps_sim.scenarios.encounters import ONLY_PLACING
@@ -61,9 +63,12 @@ def table_in(inputs: Inputs, name: object) -> Table:
     return parse_toml(inputs[name], name)
 
 
-def scenario_in(inputs: Inputs, name: Any) -> Scenario:
-    """With no folder, it can name no file: inputs may come from a stranger."""
-    return Scenario(read_layers(table_in(inputs, name), None, name))
+def scenario_in(inputs: Inputs, name: Any, earlier: Sequence[Table] = ()) -> Scenario:
+    """With no folder, it can name no file: inputs may come from a stranger.
+
+    It is read under the `earlier` defaults from the start, since today's may refuse it.
+    """
+    return Scenario(read_layers(reduce(merge, earlier, table_in(inputs, name)), None, name))
 
 
 def sealed(overlay: object) -> Table:
