@@ -87,7 +87,7 @@ def test_another_build_may_reword_a_report(path, monkeypatch):
 
 
 def test_a_later_default_does_not_change_a_report(path, tmp_path):
-    assert 'initiative_ties = "spread"' in stamp_of(path)["inputs"]["study.toml"]
+    assert 'initiative_ties = "sides"' in stamp_of(path)["inputs"]["study.toml"]
     # As if the report had been written when the default was another.
     even = {"system": "yarps", "party": {"A": {}}, "foes": {"B": {}}}
     sections = {
