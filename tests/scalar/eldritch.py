@@ -57,7 +57,8 @@ class Eldritch(Fight):
 
     def heal_between(self, me):
         def in_need():
-            usual = math.floor(mean(me.sheet.power))
+            cheapest = min(spells, key=lambda spell: spell.cost)
+            usual = math.floor(mean(me.sheet.powers[cheapest.power]))
             hurt = [one for one in self.sides[0] if one.full["toughness"] - one.has["toughness"] >= usual]
             return [
                 one for one in self.sides[0] if self.can_be_healed(one) and (one in hurt or self.is_badly_hurt(one))
@@ -172,11 +173,11 @@ class Eldritch(Fight):
 
     def can_get_through(self, me, spell, target):
         """Whether a sensible caster thinks so: by his best roll, or by up to three usual ones."""
-        if target.has["resilience"] < me.sheet.power.bounds[1]:
+        if target.has["resilience"] < me.sheet.powers[spell.power].bounds[1]:
             return True
         castings = min(3, me.spell_points_before // spell.cost) if spell.cost else 3
         wears = self.rules.resilience_mode == "pool"
-        return wears and target.has["resilience"] < castings * math.floor(mean(me.sheet.power))
+        return wears and target.has["resilience"] < castings * math.floor(mean(me.sheet.powers[spell.power]))
 
     def valid(self, me, spell):
         allies, enemies, effect = self.standing(me.side), self.standing(1 - me.side), spell.effect
@@ -216,6 +217,8 @@ class Eldritch(Fight):
         own, other = cheaper.attack, spell.attack
         if cheaper.effect != spell.effect or most_caught(cheaper) < min(candidates, most_caught(spell)):
             return False
+        if cheaper.power not in ("power", spell.power):
+            return False
         if own.tags != other.tags and self.scripts_mention("tagged"):
             return False
         if spell.effect != "harm":
@@ -236,7 +239,7 @@ class Eldritch(Fight):
         )
 
     def cast(self, me, spell, options):
-        effect, power = spell.effect, self.roll(me.sheet.power, "threat")
+        effect, power = spell.effect, self.roll(me.sheet.powers[spell.power], "threat")
         self.lose(me, "spell_points", spell.cost)
         if effect == "harm":
             self.attack(me, spell.attack)

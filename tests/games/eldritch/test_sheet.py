@@ -102,3 +102,34 @@ def test_under_the_rules_of_an_old_report_they_are_only_what_the_scenario_makes_
     hero, orc = ys.sheet(scenario).combatants
     assert (hero["attack"], hero["initiative"], orc["toughness"], orc["dodge"]) == ("D6+D4", 0, 12, 8)
     assert "mace" not in scenario.ruleset.rules.weapons
+
+
+MAGE = {"abilities": ["Arcanum D4 > Mystic D12", "Arcanum > Primordial D4"], "weapon": "staff", "phase": "D12"}
+
+
+@pytest.mark.parametrize(
+    ("source", "chance"),
+    [
+        ({}, 38 / 48),
+        ({"source": "mystic"}, 38 / 48),
+        ({"source": "Primordial"}, 6 / 16),
+        ({"source": "Psychogenic"}, 0),
+    ],
+)
+def test_a_spell_rolls_the_source_that_it_names(source, chance):
+    """The chance is that of a power above 5, which both spells need."""
+    rules = {"max_rounds": 1, "casting": "first"}
+    post = {"attack": "0", "hit_points": 6}
+    harm = eldritch({"Mage": MAGE | {"spells": [{"effect": "harm", **source}]}}, {"Post": post})
+    assert ys.fight(harm | {"rules": rules}, runs=4000).outcomes["party"].value == pytest.approx(chance, abs=0.03)
+    hold = MAGE | {"spells": [{"effect": "influence", **source}], "toughness": 500, "target": "first"}
+    killer = {"attack": "999", "hit_points": 500, "resilience": 5}
+    held = eldritch({"Mage": hold, "Ally": post}, {"Killer": killer})
+    assert ys.fight(held | {"rules": rules}, runs=4000).any_down.value == pytest.approx(1 - chance, abs=0.03)
+
+
+def test_a_cheaper_spell_of_a_weaker_source_does_not_do_as_well():
+    spells = [{"name": "Bolt", "effect": "harm", "cost": 3}, {"effect": "harm", "cost": 1, "source": "Psychogenic"}]
+    table = eldritch({"Mage": MAGE | {"spells": spells}}, {"Post": {"attack": "0", "hit_points": 6}})
+    assert ys.fight(table, set={"rules.max_rounds": 1}, runs=200).outcomes["party"].value > 0.6
+    assert "casts Bolt at D4+D12; casts harm at D4" in ys.load(table).party[0].sheet.summary

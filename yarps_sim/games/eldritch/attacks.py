@@ -32,6 +32,7 @@ class EldritchAttack(AttackEntry):
 
 class SpellEntry(Limited):
     effect: Annotated[str, one_of("effect", magic.EFFECTS)]
+    source: Annotated[str, one_of("power source", POWER_SOURCES)] | None = None
     cost: Amount | None = None
     upkeep: Amount | None = None
     amount: Positive | None = None
@@ -86,6 +87,7 @@ class Armoury:
         self.dice: dict[str, Dice] = {}
         self.kinds: dict[str, str] = {}
         self.words: dict[str, str] = {}
+        self.powers: dict[str, Dice] = {}  # by the key that his spells give
         self.has_weapon = False  # whether any of his attacks rolls a weapon's chain
         self.has_bare_dice = False  # whether he rolls dice that are written out, and come from no chain
 
@@ -169,14 +171,18 @@ class Armoury:
         arm = replace(self.weapon("unarmed"), name="bare hands")
         return self._attack(EldritchAttack.model_construct(times=times), "unarmed", arm, DISARMED)
 
-    def power(self) -> Dice:
-        paths = [path for path, _ in self.own.under(*ARCANUM) if path[1] in POWER_SOURCES]
+    def power(self, source: str | None = None) -> Dice:
+        """His best chain in that source, or in any. Without one he rolls basic Arcanum."""
+        paths = [path for path, _ in self.own.under(*ARCANUM) if path[1] in ([source] if source else POWER_SOURCES)]
         if not self.own.die(*ARCANUM):
             raise InputError("a caster needs Arcanum among his abilities, as in 'Arcanum D6'.")
         return max((chain_dice(self.own.chain(path), self.hooks) for path in paths or [ARCANUM]), key=mean_effect)
 
-    def _spell(self, entry: SpellEntry, key: str, power: Dice) -> Spell:
+    def _spell(self, entry: SpellEntry, key: str, best_power: Dice) -> Spell:
         effect, rules = entry.effect, self.rules
+        power = self.power(entry.source) if entry.source else best_power
+        power_key = "power" if power == best_power else f"{entry.source} power"
+        self.powers[power_key] = power
         counts = {
             "upkeep": effect == "influence",
             "amount": effect in magic.BY_AMOUNT,
@@ -196,9 +202,10 @@ class Armoury:
             attack = replace(attack, details=Threat(()))
         elif (entry.targets or 1) > 1:
             attack = replace(attack, reach=AREA)
-        return Spell(effect, cost, upkeep, amount, replace(attack, spell=True))
+        return Spell(effect, cost, upkeep, amount, replace(attack, spell=True), power=power_key)
 
     def spells(self, entries: Sequence[SpellEntry]) -> tuple[Dice, tuple[Spell, ...]]:
+        """The greatest power among them, and the spells."""
         spells = []
         with at("spells"):
             power = self.power() if entries else NO_DICE
@@ -207,4 +214,4 @@ class Armoury:
                     spells.append(self._spell(entry, f"spell {number}", power))
             if len({spell.upkeep for spell in spells if spell.effect == "influence"}) > 1:
                 raise InputError("one caster's influence spells must have the same upkeep.")
-        return power, tuple(spells)
+        return max(self.powers.values(), key=mean_effect, default=NO_DICE), tuple(spells)

@@ -116,6 +116,8 @@ class Cast:
         own, other = cheaper.attack, spell.attack
         if cheaper.cost >= spell.cost or cheaper.effect != spell.effect:
             return False
+        if cheaper.power not in ("power", spell.power):  # it may be weaker
+            return False
         if "tagged" in self.occasion.words and own.tags != other.tags:
             return False
         if spell.effect != "harm":
@@ -217,12 +219,10 @@ class Cast:
         if self.transmuted[side] or self.occasion.reads("armoured"):
             stats["armoured"] = int(sheet.armour != NO_DICE)
         if sheet.spells:
-            dice["power"] = sheet.power
-            stats |= {
-                "casts": 1,
-                "most power": sheet.power.bounds[1],
-                "usual power": math.floor(mean_effect(sheet.power)),
-            }
+            stats["casts"] = 1
+        for key, power in sheet.powers.items():
+            dice[key] = power
+            stats |= {f"most {key}": power.bounds[1], f"usual {key}": math.floor(mean_effect(power))}
         if any(self.disarms):
             stats["armed"] = int(any(attack.details.needs == DISARMED for attack in conduct.attacks))
             dice |= {key: own for key, own in every.items() if key.endswith(" chain")}

@@ -78,6 +78,7 @@ def _spell(number: int, spells: list[Table], around: Surroundings) -> Section:
     if effect == "harm" or get(spell, "attack_kind") is not None:
         items.append(_kind(key, "Missile", around))
     more: Items = [
+        Control((*key, "source"), "Power source", "choice", named(POWER_SOURCES), "His best"),
         Control((*key, "targets"), "How many it catches"),
         Control((*key, "when"), "Cast", "choice", conditions(WHEN, get(spell, "when")), "Whenever it helps"),
         Control((*key, "tags"), "Tags", "list", hint="Such as fire, for immunities to read"),

@@ -24,6 +24,7 @@ class Spell:
     amount: int
     attack: Attack  # its name, condition, targets and tags; for `harm`, the attack itself
     outdone_by: tuple[int, ...] = ()  # his cheaper spells that do as much to each of its targets
+    power: str = "power"  # the key of its dice, which differ for a spell that names its source
 
 
 @dataclass(frozen=True)

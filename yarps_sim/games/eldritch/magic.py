@@ -94,10 +94,10 @@ def _valid(scene: Scene, me: Who, spell: Spell, magic: Magic) -> Test:
     would_change = _would_change(scene, me, spell.effect)
     if not (magic.sensible and spell.effect in THROUGH_RESILIENCE):
         return would_change
-    reach = me["most power"]
+    reach = me[f"most {spell.power}"]
     if magic.resilience_wears:
         castings = minimum(divide(me["spell_points"], spell.cost), PATIENCE) if spell.cost else PATIENCE
-        reach = maximum(reach, castings * me["usual power"])
+        reach = maximum(reach, castings * me[f"usual {spell.power}"])
     return lambda who: would_change(who) & (who["resilience"] < reach)
 
 
@@ -151,7 +151,7 @@ def _cast(scene: Scene, me: Who, spell: Spell, side: int, valid: Test, magic: Ma
     tactic: Target = ("first",) if effect == "conjure" else ("weakest",)
     if effect in ON_ENEMIES:
         tactic = me.conduct.target_for(spell.attack)
-    power = me.roll("power", "threat")
+    power = me.roll(spell.power, "threat")
     for target in scene.several(side, tactic, valid, spell.attack.targets or 1):
         takes_hold = stage.variable(1)
         if effect in THROUGH_RESILIENCE:
@@ -218,7 +218,7 @@ def _heal_allies(scene: Scene, me: Who) -> None:
 
     def needs_it(who: Who) -> Number:
         missing = who["full_toughness"] - who["toughness"]
-        return scene.can_be_healed(who) & where(is_badly_hurt(who), 1, missing >= me["usual power"])
+        return scene.can_be_healed(who) & where(is_badly_hurt(who), 1, missing >= me[f"usual {spell.power}"])
 
     for _ in stage.repeat(kit.healings):
         with me.if_standing(me["spell_points"] >= spell.cost), stage.when(stage.count(me.side, needs_it)):

@@ -114,7 +114,8 @@ class EldritchSheet(Sheet):
     weapon: str | None
     unarmed: Attack | None  # what he is left with, if he can be disarmed
     armour: Dice
-    power: Dice
+    power: Dice  # of his strongest spell
+    powers: dict[str, Dice]  # by the key that a spell gives
 
     @property
     def kit(self) -> Kit:
@@ -354,9 +355,9 @@ def _spell_line(spell: Spell) -> str:
     return f"{spell.attack.name} ({spell.effect}, cost {spell.cost}){limits_in_words(spell.attack)}"
 
 
-def _further_words(entry: EldritchEntry, spells: Sequence[Spell], power: Dice) -> Iterator[str]:
-    if spells:
-        yield f"casts {', '.join(spell.attack.name for spell in spells)} at {power}"
+def _further_words(entry: EldritchEntry, spells: Sequence[Spell], powers: dict[str, Dice]) -> Iterator[str]:
+    for key, power in powers.items():
+        yield f"casts {', '.join(spell.attack.name for spell in spells if spell.power == key)} at {power}"
     if entry.disarm:
         yield "disarms"
     if entry.defend != "largest":
@@ -409,7 +410,7 @@ def read_sheet(written: object, rules: EldritchRules, hooks: Sequence[Hook]) -> 
         initiative = bonuses(own, weapon, rules)[1] if weapon else 0
 
     lines = _attack_lines(conduct, armoury)
-    parts = [*_description(entry, lines, full, start), wearing, *_further_words(entry, spells, power)]
+    parts = [*_description(entry, lines, full, start), wearing, *_further_words(entry, spells, armoury.powers)]
     figures = {
         "attack": str(armoury.dice["attack"]),
         "attack_kind": armoury.kinds["attack"],
@@ -427,7 +428,7 @@ def read_sheet(written: object, rules: EldritchRules, hooks: Sequence[Hook]) -> 
         "spells": [_spell_line(spell) for spell in spells],
         "start": start,
     }
-    on_card = (*lines, *(f"{_spell_line(spell)}, power {power}" for spell in spells))
+    on_card = (*lines, *(f"{_spell_line(spell)}, power {armoury.powers[spell.power]}" for spell in spells))
     defence = f"{wearing}; roll {conduct.rolled_life} for hit points" if conduct.rolled_life else wearing
     may_be_monster = entry.attack and not (entry.hit_points or entry.toughness)
     return EldritchSheet(
@@ -453,4 +454,5 @@ def read_sheet(written: object, rules: EldritchRules, hooks: Sequence[Hook]) -> 
         unarmed=armoury.unarmed(swings) if swings else None,
         armour=armour,
         power=power,
+        powers=armoury.powers,
     )

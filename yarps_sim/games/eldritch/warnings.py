@@ -20,7 +20,7 @@ class Combatant(Protocol):
     @property
     def spells(self) -> tuple[Spell, ...]: ...
     @property
-    def power(self) -> Dice: ...
+    def powers(self) -> dict[str, Dice]: ...
     @property
     def full(self) -> dict[str, int]: ...
     @property
@@ -42,22 +42,24 @@ def _castings(caster: Combatant, spell: Spell) -> float:
     return caster.full["spell_points"] // spell.cost if spell.cost else math.inf
 
 
-def _withstands(enemy: Combatant, caster: Combatant, meeting: Meeting) -> bool:
-    """Whether his Resilience is too much for the caster, whatever the caster's allies do to it."""
+def _withstands(enemy: Combatant, power: Dice, meeting: Meeting) -> bool:
+    """Whether his Resilience is too much for a spell of that power, whatever the caster's allies do to it."""
     resilience, rules = (enemy.full | enemy.start)["resilience"], meeting.rules
     if not meeting.words.isdisjoint(("resilience", "spell_points")):
         return False
     if rules.resilience_mode == "threshold":
-        return caster.power.bounds[1] <= resilience
+        return power.bounds[1] <= resilience
     if not meeting.enemies_are_fresh:
         return False
-    casts = _casts(meeting, *THROUGH_RESILIENCE)
-    if sum(own.count * _castings(own, spell) * own.power.bounds[1] for own, spell in casts) <= resilience:
+    casts = [
+        (ally.count, _castings(ally, spell), ally.powers[spell.power])
+        for ally, spell in _casts(meeting, *THROUGH_RESILIENCE)
+    ]
+    if sum(count * castings * dice.bounds[1] for count, castings, dice in casts) <= resilience:
         return True
     return rules.casting == "sensible" and all(
-        max(own.power.bounds[1], min(_castings(own, spell), PATIENCE) * math.floor(mean_effect(own.power)))
-        <= resilience
-        for own, spell in casts
+        max(dice.bounds[1], min(castings, PATIENCE) * math.floor(mean_effect(dice))) <= resilience
+        for _, castings, dice in casts
     )
 
 
@@ -76,8 +78,8 @@ def _obstacle(caster: Combatant, spell: Spell, meeting: Meeting) -> str:
             continue
         if meeting.is_immune(enemy.conduct, ("spell", spell.effect, *spell.attack.tags)):
             reasons.append("is immune")
-        elif _withstands(enemy, caster, meeting):
-            reasons.append(f"has too much Resilience for his power of {caster.power}")
+        elif _withstands(enemy, caster.powers[spell.power], meeting):
+            reasons.append(f"has too much Resilience for his power of {caster.powers[spell.power]}")
         else:
             return ""
     return f"every target {' or '.join(sorted(set(reasons)))}" if reasons else ""
