@@ -74,3 +74,16 @@ def test_yarps_s_rules_about_hits_name_those_whom_they_skip():
     assert skips(table) == skips(table, hits_to_down=3, wounds=True) == []
     assert skips(table, wounds=True)[0].startswith("`wounds` skips Kenji,")
     assert skips(table, hits_to_down=2)[0].startswith("The rule `hits_to_down` skips Oni,")
+
+
+def test_a_comparison_says_whom_its_variant_skips():
+    lead = ys.compare(FIGHT, {"Masters": {"rules.explode": "mastery"}}, runs=50).document().verdict
+    assert [line for line in lead if line.startswith("Masters: `explode` skips the attack dice of Orc and Wolf")]
+
+
+def test_another_rule_in_python_does_not_silence_it():
+    @ys.house_rule("eldritch", "threat")
+    def keen(threat):
+        return threat + 1
+
+    assert skips(FIGHT, keen=True, explode="basic")

@@ -61,6 +61,10 @@ class Sheet:
     def not_played(self) -> tuple[str, ...]:
         return (*self.entry.not_played, *self.idle)
 
+    def not_played_despite(self, read: Iterable[str], rules: Any) -> tuple[str, ...]:
+        """In a scenario whose hazards and scripts `read` those names."""
+        return self.not_played
+
     @property
     def precedence(self) -> tuple[float, ...]:
         """Sorts allies for `tie_break`: the strongest come first, and among equals the frailest."""
@@ -115,7 +119,11 @@ class Sheet:
         return False
 
     def warnings(self, name: str, meeting: Meeting) -> Iterator[str]:
-        """About the house rules that skip him, and about what is the game's own."""
+        """About what he cannot do in the fight, by the game's own rules."""
+        return iter(())
+
+    def slips(self, name: str, meeting: Meeting) -> Iterator[str]:
+        """Warnings that hold whatever a rule in Python does, such as of the house rules that skip him."""
         everyone = [*meeting.allies.items(), *meeting.enemies.items()]
         for warning in self.skipped_by:
             names = sorted({other for other, sheet in everyone if warning in sheet.skipped_by})

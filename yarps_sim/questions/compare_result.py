@@ -18,7 +18,7 @@ from yarps_sim.results.figures import NAMES, heading
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, runs_of
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.estimates import Estimate
-from yarps_sim.stats.phrases import amount, percent, signed
+from yarps_sim.stats.phrases import amount, listed, percent, signed
 
 SHOWN = ("party", "defeat", "unresolved", "wipe", "any_down", "any_death", "rounds", "first_strike")
 EFFECTS = {1: "helps the party", -1: "hurts the party", 0: "leaves the party's wins about the same"}
@@ -164,8 +164,17 @@ class Comparison(Result):
         header, *turned = zip(*rows, strict=True)
         return Grid(title, header, turned)
 
+    def _new_warnings(self) -> list[str]:
+        """Those that only variants have, such as whom a house rule skips."""
+        usual, titles = self.baseline.scenario.warnings(), dict[str, list[str]]()
+        for variant in self.variants:
+            for line in variant.result.scenario.warnings():
+                if line not in usual:
+                    titles.setdefault(line, []).append(variant.title)
+        return [f"{listed(names)}: {line}" for line, names in titles.items()]
+
     def document(self) -> Document:
-        lead = [*map(self.verdict, self.variants), *warnings(self.baseline.scenario)]
+        lead = [*map(self.verdict, self.variants), *warnings(self.baseline.scenario), *self._new_warnings()]
         blocks: list[Block] = [understood(self.baseline.scenario), self.grid()]
         if self.readings:
             lead.append(self.readings.verdict)

@@ -55,8 +55,8 @@ def _present(scenario: Scenario, encounter: Encounter | None) -> list[Group]:
 
 def not_played(scenario: Scenario, encounter: Encounter | None = None) -> list[str]:
     """Each combatant's abilities that count for nothing, as in "Marsh Hag's Evil eye"."""
-    groups = [group for group in _present(scenario, encounter) if group.sheet.not_played]
-    return list(dict.fromkeys(f"{group.name}'s {listed(list(group.sheet.not_played), 50)}" for group in groups))
+    each = [(group.name, list(scenario.not_played(group))) for group in _present(scenario, encounter)]
+    return list(dict.fromkeys(f"{name}'s {listed(abilities, 50)}" for name, abilities in each if abilities))
 
 
 def warnings(scenario: Scenario, encounter: Encounter | None = None) -> list[str]:

@@ -43,7 +43,7 @@ def _combatant(scenario: Scenario, path: Parts, group: Group) -> Table:
         "traits": [in_words(trait) for trait in conduct.traits],
         "own_notes": own.entry.notes,
         "assumed": list(own.entry.assumed),
-        "not_played": list(own.not_played),
+        "not_played": list(scenario.not_played(group)),
     }
 
 
@@ -60,7 +60,7 @@ def _sheet_lines(scenario: Scenario, path: Parts, group: Group) -> Lines:
         "targets": own.target,
         "notes": "; ".join(filter(None, own.entry.notes.splitlines())),
         "assumed": " ".join(own.entry.assumed),
-        "not played": "; ".join(own.not_played),
+        "not played": "; ".join(scenario.not_played(group)),
     }
     lines = [own.summary, ", ".join(figures), *lists, *own.notes]
     lines += [f"{label}: {text}" for label, text in labelled.items() if text]

@@ -16,6 +16,7 @@ from yarps_sim.base.names import Table, choose, find, fold, get, nearest, unknow
 from yarps_sim.fighting.combat import FOES, Combat, Plan
 from yarps_sim.games.game import Game, game_called, game_names
 from yarps_sim.games.model import as_table, read_text
+from yarps_sim.games.sheet import words_read
 from yarps_sim.scenarios.bestiary import Bestiary, read_bestiary
 from yarps_sim.scenarios.changes import keys_along, places
 from yarps_sim.scenarios.combats import compile_encounter
@@ -296,6 +297,15 @@ class Scenario:
     def warnings(self) -> list[str]:
         """What is likely a slip, or makes a fight other than it looks: one who cannot be hurt, a useless spell."""
         return warnings_of(self.encounters, self.ruleset)
+
+    def not_played(self, group: Group) -> tuple[str, ...]:
+        """What he has that counts for nothing here. An ability counts if a script reads it, or a hazard checks it."""
+        if not group.sheet.not_played:
+            return ()
+        read = words_read(other.sheet for _, other in self.groups())
+        if any(group is hero for hero in self.party):
+            read |= {encounter.hazard.check for encounter in self.encounters if encounter.hazard}
+        return group.sheet.not_played_despite(read, self.ruleset.rules)
 
     def rows_used(self) -> list[Row]:
         used = {group.row for _, group in self.groups()}

@@ -170,6 +170,8 @@ class Prospects:
             yield from self.unhurt()
             for name, sheet in self.allies.items():
                 yield from sheet.warnings(name, self.meeting)
+        for name, sheet in self.allies.items():
+            yield from sheet.slips(name, self.meeting)
         yield from self.retreat()
         yield from self.idle()
         yield from self.too_late()

@@ -133,3 +133,19 @@ def test_a_cheaper_spell_of_a_weaker_source_does_not_do_as_well():
     table = eldritch({"Mage": MAGE | {"spells": spells}}, {"Post": {"attack": "0", "hit_points": 6}})
     assert ys.fight(table, set={"rules.max_rounds": 1}, runs=200).outcomes["party"].value > 0.6
     assert "casts Bolt at D4+D12; casts harm at D4" in ys.load(table).party[0].sheet.summary
+
+
+@pytest.mark.parametrize(
+    ("check", "idle"),
+    [("Agility", ["Climbing"]), ("climbing", ["Climbing > Walls"]), ("Walls", []), ("Climbing > Walls", [])],
+)
+def test_an_ability_that_a_hazard_checks_or_a_script_reads_is_played(check, idle):
+    ann = {"abilities": ["Climbing D6 > Walls D4", "Perception D8"], "weapon": "club", "traits": ["keen"]}
+    day = {
+        "system": "eldritch",
+        "traits": {"keen": {"attack": "threat += me.Perception"}},
+        "party": {"Ann": ann},
+        "encounters": {"Wall": {"hazard": {"check": check, "against": "hard", "damage": 1}}},
+    }
+    assert ys.sheet(day).combatants[0]["not_played"] == idle
+    assert ("Not played" in str(ys.fight(day, runs=20))) == bool(idle)

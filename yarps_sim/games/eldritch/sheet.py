@@ -1,7 +1,7 @@
 """An Eldritch combatant, from what a file says to his dice, pools and points."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Annotated, Any
@@ -155,6 +155,11 @@ class EldritchSheet(Sheet):
         path = named[0] if named else rules.ability_called(name)
         return chain_dice(self.abilities.chain(path), hooks).text
 
+    def not_played_despite(self, read: Iterable[str], rules: EldritchRules) -> tuple[str, ...]:
+        names, (named, branches) = set(map(fold, read)), rules.played
+        paths = [path for path in self.abilities.dice if names & {fold(path[-1]), fold(" > ".join(path))}]
+        return (*self.entry.not_played, *self.abilities.not_played([*named, *paths], branches))
+
     def attacks_by_place(self) -> Iterator[tuple[tuple[str, ...], Attack]]:
         yield from super().attacks_by_place()
         for number, spell in enumerate(self.spells, 1):
@@ -191,8 +196,7 @@ class EldritchSheet(Sheet):
         return own >= 3 * other
 
     def warnings(self, name: str, meeting: Meeting) -> Iterator[str]:
-        yield from super().warnings(name, meeting)
-        yield from of_magic(name, self, meeting)
+        return of_magic(name, self, meeting)
 
 
 def points_of(own: Abilities, rules: EldritchRules) -> int:

@@ -132,9 +132,11 @@ class YarpsSheet(Sheet):
     def outclasses(self, ally: "YarpsSheet") -> bool:
         return self.hits_to_down >= 3 * ally.hits_to_down or self.guard >= ally.guard + 3
 
-    def warnings(self, name: str, meeting: Meeting) -> Iterator[str]:
-        yield from super().warnings(name, meeting)
+    def slips(self, name: str, meeting: Meeting) -> Iterator[str]:
+        yield from super().slips(name, meeting)
         yield from (f"{name} {mismatch}." for mismatch in self.mismatches)
+
+    def warnings(self, name: str, meeting: Meeting) -> Iterator[str]:
         if (hits := least(setting_of(self.conduct.every_trait, meeting.ready_made["stun"]))) <= 1:
             return
         everyone = (*meeting.allies.values(), *meeting.enemies.values())
