@@ -78,10 +78,12 @@ def test_nobody_flees_out_of_a_blast(system, targets):
 
 
 @both_games
-def test_a_script_that_hurts_everyone_lands_at_once_too(system):
+@pytest.mark.parametrize("event", ["turn", "round_end"])
+def test_a_script_that_hurts_everyone_lands_at_once_too(system, event):
     goblins = {"Goblin": one(system, 1, 1, count=4, traits={"morale": {"nerve": 0}})}
-    party, quake = {"Mage": one(system, 9, 5, traits=["quake"])}, {"quake": {"turn": "hurt(all_enemies, 1)"}}
-    assert [tally(fight(system, party, goblins, traits=quake))["down", 1, place] for place in range(4)] == [1] * 4
+    party, quake = {"Mage": one(system, 9, 5, traits=["quake"])}, {"quake": {event: "hurt(all_enemies, 1)"}}
+    counts = tally(fight(system, party, goblins, traits=quake))
+    assert ([counts["down", 1, place] for place in range(4)], counts["fired", "morale"]) == ([1] * 4, 0)
 
 
 @both_games

@@ -284,11 +284,12 @@ class Fight:
         self.at_once = True
         yield
         self.at_once = False
-        for one in self.in_turn(self.everyone):
-            if one.reeling:
-                slain, one.reeling, one.doomed = one.doomed, False, False
-                with self.about("/settled"):
-                    self.fall(one, slain)
+        with self.landing_on_all():
+            for one in self.in_turn(self.everyone):
+                if one.reeling:
+                    slain, one.reeling, one.doomed = one.doomed, False, False
+                    with self.about("/settled"):
+                        self.fall(one, slain)
 
     def can_be_healed(self, one):
         if self.stands(one) or one in self.falling:

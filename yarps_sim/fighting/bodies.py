@@ -159,9 +159,9 @@ class Bodies(ABC):
         self.at_once = True
         yield
         self.at_once = False
-        for side, groups in enumerate(self.shape.groups):
-            if self.stage.is_changing((side, "reeling")):
-                for who in self.stage.members(groups):
+        with self.landing_on_all():  # or one who is about to fall could flee as his neighbour does
+            for side in [side for side in self.sides if self.stage.is_changing((side, "reeling"))]:
+                for who in self.stage.members(self.shape.groups[side]):
                     reeling = who["reeling"]
                     with self.stage.when(reeling), self.stage.about("/settled"):
                         who.set("reeling", 0)
