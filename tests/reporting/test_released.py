@@ -153,3 +153,12 @@ def test_a_forged_figure_of_the_second_release_fails(tmp_path):
     restamp(path, forge)
     problems = ys.verify(path, workers=1).problems
     assert [name for name in forged if any(problem.startswith(f"{name} is stated") for problem in problems)] == forged
+
+
+def test_each_mend_of_the_third_release_supersedes_its_own_section_and_no_other():
+    result = ys.verify(SECOND / "faults.html", workers=1)
+    moved = {one["name"].split(".")[0] for one in result.superseded if one["changed"] and one["was"]}
+    mended = "maximum hero_point blast two_poisons potion hurt_the_downed hold explode stun regeneration poison"
+    assert moved >= {*mended.split(), "worst_case", "easy_fight"}
+    kept = ("latecomers", "no_hit_points", "second_weapon", "builds", "opposed", "sound")
+    assert not [name for name in superseded(result) if name.startswith(kept) and ".focus" not in name]

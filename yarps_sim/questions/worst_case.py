@@ -19,7 +19,7 @@ IN_WORDS = {"weakest": "pick on the weakest", "sensible": "gang up on the most d
 
 class WorstCase(FightResult):
     target = ""  # one of IN_WORDS, or the hero on whom the foes gang up before they turn to the weakest
-    changes: Table  # to the scenario
+    changes: Table | None = None  # to the scenario, where this is its whole result
 
     @property
     def victim(self) -> str:

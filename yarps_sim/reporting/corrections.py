@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from yarps_sim.base.names import Table, as_list, fold
 from yarps_sim.games.released import MISREAD
+from yarps_sim.questions.head_counts import names_in_conditions
 from yarps_sim.questions.weights import find_group
 from yarps_sim.reporting.arguments import OWN_KEYS
 from yarps_sim.reporting.inputs import as_paths
@@ -61,10 +62,10 @@ def _in_code(pattern: str) -> Test:
     return lambda question, study, stamp: any(re.search(pattern, code) for code in question.reads.code.values())
 
 
-def _in_inputs(pattern: str) -> Test:
+def _in_inputs(*patterns: str) -> Test:
     def touches(question: Question, study: Table, stamp: Stamp) -> bool:
         texts = [repr(question.arguments), *(stamp.inputs[name] for name in question.reads.files)]
-        return any(re.search(pattern, text, re.IGNORECASE) for text in texts)
+        return all(any(re.search(pattern, text, re.IGNORECASE) for text in texts) for pattern in patterns)
 
     return touches
 
@@ -98,8 +99,13 @@ def _builds_for_a_group(question: Question, study: Table, stamp: Stamp) -> bool:
     return bool(find_group(scenario, given["for_"])[1].sheet.count > 1)
 
 
+def _names_a_foe(question: Question, study: Table, stamp: Stamp) -> bool:
+    encounters = ((one, scenario.ruleset) for scenario in question.scenarios for one in scenario.encounters)
+    return question.command == "adjust" and any(names_in_conditions(*pair) for pair in encounters)
+
+
 CORRECTIONS = (
-    *(Correction(release, why, _in_inputs(pattern)) for release, pattern, why in MISREAD),
+    *(Correction(release, why, _in_inputs(*patterns)) for release, patterns, why in MISREAD),
     Correction(
         "0.2.0", "what a house rule does at a round's end now befalls both sides at once", _in_code("round_end")
     ),
@@ -148,6 +154,31 @@ CORRECTIONS = (
         _command("weights"),
         r"(.*\.)?(fair_price|rate)",
         _nothing,
+    ),
+    Correction(
+        "0.3.0",
+        "foes who gang up now also try the most dangerous hero, and turn to the weakest once their victim is down",
+        _command("fight", "tune"),
+        r"(result\.)?focus(\..*)?",
+        _nothing,
+    ),
+    Correction(
+        "0.3.0",
+        "the readings of tied turns and of targets have changed",
+        lambda question, study, stamp: bool(question.arguments.get("readings")),
+        r"(.*\.)?readings(\..*)?",
+        _readings_verdict,
+    ),
+    Correction(
+        "0.3.0",
+        "a playtest now makes a scenario of your own close by its number of foes, or else plays it as written",
+        lambda question, study, stamp: question.command == "playtest" and bool(question.scenarios),
+    ),
+    Correction("0.3.0", "`adjust` no longer leaves out one whom a condition names", _names_a_foe, r"suggestions\..*"),
+    Correction(
+        "0.3.0",
+        "a * in a table of the rules now stands for the game's own names too",
+        _in_inputs(r"rules\.[^.\s]+\.(\S*\.)?\*"),
     ),
 )
 

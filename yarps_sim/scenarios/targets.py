@@ -67,8 +67,7 @@ def _of_side(side: int, sides: Sequence[Sequence[Group]], rules: Ruleset) -> dic
             written, tactic = written[:-1], written[-1]
         found[group.name] = Targeting(tuple(names[fold(name)] for name in written if fold(name) in names), tactic)
     if sensible := [group for group in allies if found[group.name].tactic == SENSIBLE]:
-        sheets = ([group.sheet for group in groups] for groups in (allies, enemies))
-        menaces_for = rules.game.menaces(*sheets, rules.rules) if len(enemies) > 1 else lambda attacker: [0]
+        menaces_for = rules.game.menaces([one.sheet for one in allies], [one.sheet for one in enemies], rules.rules)
         ties, known = precedence(enemies, rules.rules.tie_break), dict[tuple[float, ...], Tiers]()
         for group in sensible:
             if (menaces := tuple(menaces_for(group.sheet))) not in known:
