@@ -12,7 +12,7 @@ MISREAD = (
     (
         "0.3.0",
         [r"\bexplode\W{1,8}(false\W{1,6})?true"],
-        "explode = true used to mean masteries, and now means all dice",
+        "explode = true meant masteries, and now means all dice",
     ),
     (
         "0.3.0",
@@ -27,7 +27,7 @@ MISREAD = (
     (
         "0.3.0",
         [r"morale|ally_falls|flee\s*\("],
-        "nobody now flees, or sees an ally fall, until an area has landed on all",
+        "an area now lands on all before anyone flees or sees an ally fall",
     ),
     ("0.3.0", [rf"(?s)({_DAMAGED}).*({_DAMAGED})"], "damage is now settled before anything answers it"),
     ("0.3.0", [r"system\W{1,8}e(ldritch|rp)", r"hurt\s*\("], "`hurt` now reaches one who is down"),
