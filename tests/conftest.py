@@ -4,7 +4,7 @@ import pytest
 from hypothesis import settings
 
 from yarps_sim.cli.main import run
-from yarps_sim.games.game import all_games
+from yarps_sim.games.api.game import all_games
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

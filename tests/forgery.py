@@ -2,7 +2,7 @@
 
 import json
 
-from yarps_sim.reporting.stamp import MARK
+from yarps_sim.reporting.render.stamp import MARK
 
 
 def stamp_of(path):

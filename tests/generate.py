@@ -4,7 +4,7 @@ import random
 
 from generate_scripts import Writer
 
-from yarps_sim.games.game import game_called
+from yarps_sim.games.api.game import game_called
 
 RANKS = ["Terrible", "Poor", "Mediocre", "Fair", "Good", "Great", "Superb"]
 TACTICS = ["sensible", "random", "first", "weakest", "strongest"]

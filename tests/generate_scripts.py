@@ -1,6 +1,6 @@
 """Seeded random scripts that use all of the language, and never divide by 0 or grow without bound."""
 
-from yarps_sim.fighting.script import EVENTS
+from yarps_sim.combat.scripts.parsing import EVENTS
 
 BEFORE_LANDING, AFTER_LANDING = ("attack", "defend"), ("after_attack", "after_defend")
 WITH_A_BLOW = (*BEFORE_LANDING, "damaged", *AFTER_LANDING)

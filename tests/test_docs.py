@@ -9,8 +9,8 @@ import pytest
 
 import yarps_sim as ys
 from yarps_sim.cli.commands import app
-from yarps_sim.games.game import game_called
-from yarps_sim.running import work, workers
+from yarps_sim.games.api.game import game_called
+from yarps_sim.sampling import work, workers
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -10,7 +10,7 @@ import generate
 import pytest
 
 import yarps_sim as ys
-from yarps_sim.games.game import game_called
+from yarps_sim.games.api.game import game_called
 
 SEEDS = range(4 * int(os.environ.get("FUZZ", 1)))
 ODD = [

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 import yarps_sim
-from yarps_sim.fighting.checking import OF_EVERYONE
-from yarps_sim.games.entry import AttackEntry, Entry
-from yarps_sim.games.game import all_games
-from yarps_sim.games.rules import Rules
+from yarps_sim.combat.scripts.checking import OF_EVERYONE
+from yarps_sim.games.api.entry import AttackEntry, Entry
+from yarps_sim.games.api.game import all_games
+from yarps_sim.games.api.rules import Rules
 
 PACKAGE = Path(yarps_sim.__file__).parent
 SOURCES = (".py", ".html", ".md", ".js", ".css")
@@ -26,11 +26,11 @@ EVERYDAY = {
 # Where a term is only an example in a message or a comment, or has another sense. In any game's event, "weapon" is
 # the name of the attack.
 HARMLESS = {
-    "armour": {"base/names.py", "cli/options.py", "questions/adjustments.py"},
-    "weapon": {"cli/design.py", "questions/records_columns.py"},
-    "skills": {"questions/words.py"},
-    "pools": {"running/pool.py", "running/workers.py"},
-    "disarmed": {"reporting/prose.py"},
+    "armour": {"base/names.py", "cli/options.py", "questions/adjust/dials.py"},
+    "weapon": {"cli/design.py", "questions/records/columns.py"},
+    "skills": {"questions/shared/path_words.py"},
+    "pools": {"sampling/spawned_pool.py", "sampling/workers.py"},
+    "disarmed": {"reporting/render/safe_markdown.py"},
 }
 
 

@@ -5,8 +5,8 @@ from html.parser import HTMLParser
 import pytest
 
 from yarps_sim.app import page
-from yarps_sim.app.draft import Draft
-from yarps_sim.app.folder import Folder
+from yarps_sim.app.drafts.draft import Draft
+from yarps_sim.app.hosts.folder import Folder
 
 
 class Element:

@@ -17,12 +17,12 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import yarps_sim as ys
-from yarps_sim.app import links
-from yarps_sim.app.answers import without_paths
-from yarps_sim.app.draft import Draft
-from yarps_sim.app.opening import open_file
-from yarps_sim.scenarios.files import bundled
-from yarps_sim.scenarios.writing import to_toml
+from yarps_sim.app.drafts import links
+from yarps_sim.app.drafts.draft import Draft
+from yarps_sim.app.drafts.opening import open_file
+from yarps_sim.app.views.answers import without_paths
+from yarps_sim.scenarios.files.finding import bundled
+from yarps_sim.scenarios.files.write_toml import to_toml
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 OFFLINE = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]

@@ -3,12 +3,12 @@
 import pytest
 
 import yarps_sim as ys
-from yarps_sim.app.draft import Draft
-from yarps_sim.app.opening import examples
-from yarps_sim.app.tables import combatants
-from yarps_sim.games.controls import controls
-from yarps_sim.games.forms import Forms
-from yarps_sim.games.game import all_games, game_called
+from yarps_sim.app.drafts.draft import Draft
+from yarps_sim.app.drafts.opening import examples
+from yarps_sim.app.drafts.tables import combatants
+from yarps_sim.games.api.game import all_games, game_called
+from yarps_sim.games.forms.combatant import Forms
+from yarps_sim.games.forms.controls import controls
 
 
 @pytest.mark.parametrize("game", all_games(), ids=lambda game: game.name)

@@ -13,13 +13,13 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from workloads import WORKLOADS
 
-from yarps_sim.app import links
 from yarps_sim.app.actions import ACTIONS
-from yarps_sim.app.draft import MOST_ROWS, Draft
-from yarps_sim.app.folder import Folder
+from yarps_sim.app.drafts import links
+from yarps_sim.app.drafts.draft import MOST_ROWS, Draft
+from yarps_sim.app.hosts.folder import Folder
 from yarps_sim.app.page import respond
-from yarps_sim.scenarios.files import bundled
-from yarps_sim.scenarios.writing import to_toml
+from yarps_sim.scenarios.files.finding import bundled
+from yarps_sim.scenarios.files.write_toml import to_toml
 
 BEASTS = "name,attack,hit_points,armour\n" + "".join(
     f"Beast {number},2D6+{number % 7},{10 + number % 40},hide\n" for number in range(MOST_ROWS - 2)

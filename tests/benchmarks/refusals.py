@@ -18,7 +18,10 @@ MEMORY = 1_500_000_000  # bytes of address space
 SECONDS = 2
 FIGHT = ["-m", "yarps_sim", "fight", "a.toml", "--runs", "10", "--workers", "1"]
 PAGE = ["-m", "yarps_sim", "app", "a.toml", "--no-browser", "--port", "0"]
-LINK = ["-c", "import pathlib; from yarps_sim.app.links import open_link; open_link(pathlib.Path('link').read_text())"]
+LINK = [
+    "-c",
+    "import pathlib; from yarps_sim.app.drafts.links import open_link; open_link(pathlib.Path('link').read_text())",
+]
 HERO = 'system = "eldritch"\nparty.Hero = { attack = "D8", toughness = 12 }\n'
 DUEL = HERO + 'foes.Orc.attack = "D6"\nfoes.Orc.hit_points = 12\n'
 BLOCK = "Orc\nTD: d6 | HP: 3\n"

@@ -9,8 +9,8 @@ import pytest
 from yarps_sim.base.limits import IN_A_FIGHT
 from yarps_sim.dice.expression import read_dice
 from yarps_sim.dice.maximum import marked, total_of_maximum
-from yarps_sim.engine.draws import Draws, Seats
-from yarps_sim.engine.rollers import Roller
+from yarps_sim.engine.runtime.draws import Draws, Seats
+from yarps_sim.engine.runtime.rollers import Roller
 
 ROLLS = 20_000
 

@@ -8,10 +8,12 @@ import pytest
 import scalar
 
 import yarps_sim as ys
-from yarps_sim.engine import frame, lowering, rounds
-from yarps_sim.engine.simulate import play
-from yarps_sim.fighting import combat
-from yarps_sim.games.eldritch.defence import POOLS
+from yarps_sim.combat import plan as combat
+from yarps_sim.engine.compile import lowering
+from yarps_sim.engine.runtime import frame
+from yarps_sim.engine.simulate import rounds
+from yarps_sim.engine.simulate.play import play
+from yarps_sim.games.eldritch.combat.defence import POOLS
 
 FUZZ = int(os.environ.get("FUZZ", 1))
 COMPARED = {"length", "down", "dead", "badly_hurt", "untended", "wipe", "any_death", "fallen"}

@@ -5,8 +5,8 @@ import math
 import pytest
 
 import yarps_sim as ys
-from yarps_sim.engine.simulate import simulate
-from yarps_sim.games.game import game_called
+from yarps_sim.engine.simulate.play import simulate
+from yarps_sim.games.api.game import game_called
 
 RUNS = 4000
 ONCE = {"attacks": [{"uses": 1}]}

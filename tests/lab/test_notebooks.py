@@ -171,7 +171,7 @@ def test_a_playtest_of_his_own_fight_in_the_other_game(no_drawing):
 
 
 def test_progress_leaves_nothing_and_a_mistake_shows_only_its_message(tmp_path):
-    slow = "import time; from yarps_sim.running.workers import *; list(Runner(1).map([Job(time.sleep, (1,), 1)], 1));"
+    slow = "import time; from yarps_sim.sampling.workers import *; list(Runner(1).map([Job(time.sleep, (1,), 1)], 1));"
     cells = [nbformat.v4.new_code_cell(source) for source in (slow, "import yarps_sim as ys; ys.fight('ambsh')")]
     notebook = nbformat.v4.new_notebook(cells=cells)
     NotebookClient(notebook, allow_errors=True, resources={"metadata": {"path": tmp_path}}).execute()

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 import yarps_sim as ys
-from yarps_sim.reporting.gathering import gather
-from yarps_sim.reporting.stamp import read_stamp
+from yarps_sim.reporting.render.stamp import read_stamp
+from yarps_sim.reporting.study.collect_inputs import gather
 
 REPORTS = Path(__file__).parents[2] / "reports"
 NAMES = [path.name.removesuffix(".study.toml") for path in sorted(REPORTS.glob("*.study.toml"))]

@@ -7,7 +7,7 @@ import pytest
 from forgery import restamp, stamp_of
 
 import yarps_sim as ys
-from yarps_sim.reporting import verify
+from yarps_sim.reporting.verify import rerun as verify
 
 STUDY = """
 title = "Does armour that wears out make fights deadlier?"

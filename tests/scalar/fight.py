@@ -12,7 +12,7 @@ from types import SimpleNamespace
 from scalar.scripts import Blow, Run
 from yarps_sim.base.names import fold
 from yarps_sim.dice.expression import Dice
-from yarps_sim.games.model import read_rest
+from yarps_sim.games.api.validation import read_rest
 from yarps_sim.scenarios.targets import Aiming, targetings
 
 SIDES = ("party", "foes")

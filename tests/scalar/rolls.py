@@ -3,7 +3,7 @@
 import numpy as np
 
 from yarps_sim.dice.maximum import marked
-from yarps_sim.engine.draws import Draws, Seats, encounter_name
+from yarps_sim.engine.runtime.draws import Draws, Seats, encounter_name
 
 
 class Rolls:

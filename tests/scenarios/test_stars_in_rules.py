@@ -3,8 +3,8 @@
 import pytest
 
 import yarps_sim as ys
-from yarps_sim.games.game import all_games
-from yarps_sim.scenarios.writing import to_toml
+from yarps_sim.games.api.game import all_games
+from yarps_sim.scenarios.files.write_toml import to_toml
 
 FLAIL = {"rules": {"weapons": {"flail": {"chain": "Melee > Bludgeons", "harm": 1}, "Axe": {"initiative": 3}}}}
 

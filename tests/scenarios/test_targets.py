@@ -4,11 +4,11 @@ import pytest
 from workloads import HEROES, ORC, eldritch, fighter, yarps
 
 import yarps_sim as ys
-from yarps_sim.engine.listeners import Log
-from yarps_sim.engine.simulate import play
-from yarps_sim.games.eldritch.menace import menace
-from yarps_sim.questions.first_screen import _risk_line
-from yarps_sim.questions.weights import _offers
+from yarps_sim.engine.simulate.listeners import Log
+from yarps_sim.engine.simulate.play import play
+from yarps_sim.games.eldritch.combat.menace import menace
+from yarps_sim.questions.fight.first_screen import _risk_line
+from yarps_sim.questions.weights.question import _offers
 from yarps_sim.stats.phrases import plural
 
 KILLER = {"attack": "100", "hit_points": 100, "phase": "D12"}

@@ -10,19 +10,19 @@ from typing import Annotated, Any
 
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import choose, get
+from yarps_sim.combat.mechanics import Mechanics
+from yarps_sim.combat.plan import MELEE, REACHES, Numbers
 from yarps_sim.dice.expression import plain_die, read_dice
-from yarps_sim.fighting.combat import MELEE, REACHES, Numbers
-from yarps_sim.fighting.mechanics import Mechanics
-from yarps_sim.fighting.values import equals, maximum
-from yarps_sim.games.checker import Checker, Odds
-from yarps_sim.games.conduct import attack_entries, attack_key, conduct_of, limited_attack, traits_of
-from yarps_sim.games.entry import AttackEntry, Entry
-from yarps_sim.games.game import Build, Game, Market, Purchase
-from yarps_sim.games.maker import Ability, Maker, Step
-from yarps_sim.games.model import read_whole, validate, whole
-from yarps_sim.games.rulebook import RuleBook
-from yarps_sim.games.rules import Rules, rule, ruling
-from yarps_sim.games.sheet import Sheet
+from yarps_sim.games.api.checker import Checker, Odds
+from yarps_sim.games.api.conduct import attack_entries, attack_key, conduct_of, limited_attack, traits_of
+from yarps_sim.games.api.entry import AttackEntry, Entry
+from yarps_sim.games.api.game import Build, Game, Market, Purchase
+from yarps_sim.games.api.maker import Ability, Maker, Step
+from yarps_sim.games.api.python_rules import RuleBook
+from yarps_sim.games.api.rules import Rules, rule, ruling
+from yarps_sim.games.api.sheet import Sheet
+from yarps_sim.games.api.validation import read_whole, validate, whole
+from yarps_sim.tracing.values import equals, maximum
 
 EXAMPLES = Path(__file__).with_name("examples")
 BOUGHT, BEST = ("arm", "coat"), 3

@@ -14,10 +14,10 @@ from third_game.game import EXAMPLES, Snowballs
 
 import yarps_sim as ys
 from yarps_sim.app import page
-from yarps_sim.app.draft import Draft
+from yarps_sim.app.drafts.draft import Draft
 from yarps_sim.cli.commands import app
-from yarps_sim.engine import compiling, slots
-from yarps_sim.games import game as games
+from yarps_sim.engine.compile import programs, slots
+from yarps_sim.games.api import game as games
 
 SNOWBALLS = Snowballs()
 
@@ -172,11 +172,11 @@ def test_narrow_integers_agree_with_wide(sample, foes, monkeypatch):
     scenario = scenario.set({"party.Hero": sample.huge})
     narrow = ys.fight(scenario, runs=200).tally
     monkeypatch.setattr(slots, "NARROWEST", np.dtype(np.int64))
-    compiling.forget_programs()
+    programs.forget_programs()
     try:
         assert ys.fight(scenario, runs=200).tally == narrow
     finally:
-        compiling.forget_programs()
+        programs.forget_programs()
 
 
 def test_a_series_with_a_hazard_carries_its_wounds(sample):

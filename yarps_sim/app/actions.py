@@ -7,16 +7,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
-from yarps_sim.app import bestiary, edits, links, opening, saving, tables
-from yarps_sim.app.draft import Draft
-from yarps_sim.app.fields import element_id
-from yarps_sim.app.folder import Folder
-from yarps_sim.app.tables import Path, look, put
+from yarps_sim.app.drafts import bestiary, edits, links, opening, saving, tables
+from yarps_sim.app.drafts.draft import Draft
+from yarps_sim.app.drafts.tables import Path, look, put
+from yarps_sim.app.hosts.folder import Folder
+from yarps_sim.app.views.fields import element_id
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, get
-from yarps_sim.games.game import game_called
-from yarps_sim.games.stat_blocks import WHOLE_ROW, problem_in
-from yarps_sim.scenarios.rosters import rows_from_bytes, rows_from_text
+from yarps_sim.games.api.game import game_called
+from yarps_sim.games.api.stat_blocks import WHOLE_ROW, problem_in
+from yarps_sim.scenarios.rosters.reading import rows_from_bytes, rows_from_text
 from yarps_sim.stats.phrases import counted, listed
 
 MOST_PASTED = 6  # more than this is a bestiary, and not one encounter

@@ -6,13 +6,14 @@ import signal
 from collections.abc import Iterator
 from types import FrameType
 
-from yarps_sim.app import answers, opening
 from yarps_sim.app.actions import ACTIONS, Visit
-from yarps_sim.app.draft import Draft
-from yarps_sim.app.folder import Folder
-from yarps_sim.app.html import render
-from yarps_sim.app.layout import TABS, Layout
-from yarps_sim.app.mistakes import in_plain_words
+from yarps_sim.app.drafts import opening
+from yarps_sim.app.drafts.draft import Draft
+from yarps_sim.app.drafts.mistakes import in_plain_words
+from yarps_sim.app.hosts.folder import Folder
+from yarps_sim.app.views import answers
+from yarps_sim.app.views.html import render
+from yarps_sim.app.views.layout import TABS, Layout
 from yarps_sim.base.errors import InputError, RunError
 from yarps_sim.base.names import Table
 from yarps_sim.stats.phrases import capitalised

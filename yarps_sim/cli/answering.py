@@ -14,7 +14,7 @@ from typing import Any
 import typer
 
 from yarps_sim.base.errors import InputError
-from yarps_sim.base.output import check_free, write_files
+from yarps_sim.base.safe_files import check_free, write_files
 from yarps_sim.cli.options import FULL, OUTPUT
 
 Command = Callable[..., Any]

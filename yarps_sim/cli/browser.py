@@ -18,9 +18,9 @@ PORTS = range(8642, 8662)  # a browser keeps work for each address, so the same 
 def _serve(file: str | None, port: int | None, opens_browser: bool) -> None:
     import webbrowser
 
-    from yarps_sim.app.folder import Folder
-    from yarps_sim.app.opening import open_file
-    from yarps_sim.app.server import Server
+    from yarps_sim.app.drafts.opening import open_file
+    from yarps_sim.app.hosts.folder import Folder
+    from yarps_sim.app.hosts.server import Server
 
     folder = Folder(".")
     if file:
@@ -59,7 +59,7 @@ def app(
         return
     if file:
         raise InputError("a site holds no scenario of yours. Export it alone, and share the fight as a link.")
-    from yarps_sim.app.export import export as write_site
+    from yarps_sim.app.hosts.export import export as write_site
 
     print("Fetching Python for the browser, and compiling for it...", flush=True)
     print(f"{export}: a site of {write_site(export, force) / 1e6:.0f} MB. Any static host can serve it.")

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 import yarps_sim as ys
 from yarps_sim.base.errors import InputError
-from yarps_sim.base.output import check_free
+from yarps_sim.base.safe_files import check_free
 from yarps_sim.cli.answering import answering
 from yarps_sim.cli.options import FIGHTS, SIMULATED, Readings, System
 

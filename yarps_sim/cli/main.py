@@ -17,7 +17,7 @@ def _fail(message: str, code: int) -> int:
 def run(arguments: list[str] | None = None, may_fork: bool = False) -> int:
     try:
         from yarps_sim.cli.commands import app
-        from yarps_sim.running import workers
+        from yarps_sim.sampling import workers
 
         workers.may_fork = may_fork
         app(arguments, prog_name="yarps")

@@ -4,9 +4,10 @@ import json
 import os
 from typing import Any
 
-from yarps_sim.app import html, page
-from yarps_sim.app.draft import Draft
-from yarps_sim.app.folder import Folder
+from yarps_sim.app import page
+from yarps_sim.app.drafts.draft import Draft
+from yarps_sim.app.hosts.folder import Folder
+from yarps_sim.app.views import html
 from yarps_sim.base.errors import InputError
 from yarps_sim.scenarios.scenario import Scenario
 

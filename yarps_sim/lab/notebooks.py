@@ -5,7 +5,7 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
-from yarps_sim.base.output import write_files
+from yarps_sim.base.safe_files import write_files
 
 
 def notebooks() -> list[Path]:

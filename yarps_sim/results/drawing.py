@@ -15,10 +15,10 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from yarps_sim.base.arrays import Floats
 from yarps_sim.base.errors import InputError
+from yarps_sim.results.chart_text import plain, wrapped
 from yarps_sim.results.charts import Bars, Chart, Curves, Heat, Histogram, Intervals
 from yarps_sim.results.document import width_of
 from yarps_sim.results.fonts import families_for, foreign_letters
-from yarps_sim.results.lettering import plain, wrapped
 from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.phrases import decimals, significant
 

@@ -6,10 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
+from yarps_sim.combat.plan import FOES, OUTCOMES, PARTY
 from yarps_sim.dice.distribution import Distribution
 from yarps_sim.engine.tally import Tally
-from yarps_sim.fighting.combat import FOES, OUTCOMES, PARTY
-from yarps_sim.games.rules import LABELS
+from yarps_sim.games.api.rules import LABELS
 from yarps_sim.stats.conditions import CHANCES, MEASURES, Condition
 from yarps_sim.stats.estimates import Z95, Estimate, mean, proportion
 from yarps_sim.stats.phrases import capitalised, how_often

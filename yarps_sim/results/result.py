@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, choose
 from yarps_sim.base.version import VERSION
-from yarps_sim.engine.draws import SCHEME
+from yarps_sim.engine.runtime.draws import SCHEME
 from yarps_sim.results.charts import Chart
 from yarps_sim.results.document import Document, to_html, to_markdown
 from yarps_sim.stats.estimates import Estimate

@@ -10,8 +10,8 @@ from itertools import groupby
 from yarps_sim.base.arrays import ranks
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.names import fold
-from yarps_sim.fighting import combat
-from yarps_sim.fighting.combat import (
+from yarps_sim.combat import plan as combat
+from yarps_sim.combat.plan import (
     FOES,
     PARTY,
     SIDES,
@@ -24,8 +24,8 @@ from yarps_sim.fighting.combat import (
     Orders,
     Shape,
 )
-from yarps_sim.fighting.script import Script
-from yarps_sim.games.occasion import Occasion
+from yarps_sim.combat.scripts.parsing import Script
+from yarps_sim.games.api.occasion import Occasion
 from yarps_sim.scenarios.encounters import Encounter, Group, check_count, head_count, retreat_at
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.scenarios.targets import Aiming, Targetings, precedence, targetings

@@ -10,11 +10,12 @@ from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, fold, get, unknown
-from yarps_sim.fighting.combat import SIDES
-from yarps_sim.fighting.traits import Trait
-from yarps_sim.games.entry import Notes, highest, read_whole_or_dice
-from yarps_sim.games.library import Library
-from yarps_sim.games.model import (
+from yarps_sim.combat.plan import SIDES
+from yarps_sim.combat.scripts.trait import Trait
+from yarps_sim.games.api.entry import Notes, highest, read_whole_or_dice
+from yarps_sim.games.api.occasion import HazardEntry
+from yarps_sim.games.api.sheet import Sheet
+from yarps_sim.games.api.validation import (
     Model,
     Share,
     as_table,
@@ -25,12 +26,11 @@ from yarps_sim.games.model import (
     validate,
     whole,
 )
-from yarps_sim.games.occasion import HazardEntry
-from yarps_sim.games.sheet import Sheet
-from yarps_sim.scenarios.bestiary import Bestiary, row_for
-from yarps_sim.scenarios.layers import KEYS
+from yarps_sim.games.traits.library import Library
+from yarps_sim.scenarios.files.layers import KEYS
 from yarps_sim.scenarios.paths import Parts
-from yarps_sim.scenarios.rows import Row
+from yarps_sim.scenarios.rosters.bestiary import Bestiary, row_for
+from yarps_sim.scenarios.rosters.rows import Row
 from yarps_sim.scenarios.ruleset import Ruleset
 
 # These keys of a combatant, and his tactics, say nothing of what he is.

@@ -11,8 +11,8 @@ from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, shown
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import MINUS_SIGNS, Table, find, get, unknown
-from yarps_sim.games.game import PathKeys, all_games
-from yarps_sim.scenarios.parsing import check_depth
+from yarps_sim.games.api.game import PathKeys, all_games
+from yarps_sim.scenarios.files.read_toml import check_depth
 
 Parts = tuple[str, ...]
 _PART = re.compile(r'\s*(?:"((?:[^"]|"")*)"|([^."]+))\s*(?:\.|$)')

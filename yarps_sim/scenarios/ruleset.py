@@ -8,11 +8,11 @@ from typing import Any
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.merging import FIRST_SETTING, merge, name_first_setting
 from yarps_sim.base.names import Table, fold, get, unknown
-from yarps_sim.games.game import Game, all_games
-from yarps_sim.games.library import Library, written_settings
-from yarps_sim.games.model import as_table, last_given, remembered, validate
-from yarps_sim.games.sheet import Sheet
-from yarps_sim.games.stat_blocks import check_readable
+from yarps_sim.games.api.game import Game, all_games
+from yarps_sim.games.api.sheet import Sheet
+from yarps_sim.games.api.stat_blocks import check_readable
+from yarps_sim.games.api.validation import as_table, last_given, remembered, validate
+from yarps_sim.games.traits.library import Library, written_settings
 
 RULESETS_REMEMBERED = 128
 EARLIER = "earlier_defaults"  # by game, the rulings under which a report was first written

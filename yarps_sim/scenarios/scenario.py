@@ -13,12 +13,10 @@ from typing import Any
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, choose, find, fold, get, nearest, unknown
-from yarps_sim.fighting.combat import FOES, Combat, Plan
-from yarps_sim.games.game import Game, game_called, game_names
-from yarps_sim.games.model import as_table, read_text
-from yarps_sim.games.sheet import words_read
-from yarps_sim.scenarios.bestiary import Bestiary, read_bestiary
-from yarps_sim.scenarios.changes import keys_along, places
+from yarps_sim.combat.plan import FOES, Combat, Plan
+from yarps_sim.games.api.game import Game, game_called, game_names
+from yarps_sim.games.api.sheet import words_read
+from yarps_sim.games.api.validation import as_table, read_text
 from yarps_sim.scenarios.combats import compile_encounter
 from yarps_sim.scenarios.encounters import (
     Encounter,
@@ -29,16 +27,18 @@ from yarps_sim.scenarios.encounters import (
     read_side,
     written_sides,
 )
-from yarps_sim.scenarios.layers import Layer, read_layers
-from yarps_sim.scenarios.mistakes import check_names
-from yarps_sim.scenarios.parsing import check_depth, items_in
+from yarps_sim.scenarios.files.layers import Layer, read_layers
+from yarps_sim.scenarios.files.read_toml import check_depth, items_in
+from yarps_sim.scenarios.observers import announce
+from yarps_sim.scenarios.path_matching import keys_along, places
 from yarps_sim.scenarios.paths import Parts, join_path, nested, plain, split_path
-from yarps_sim.scenarios.rows import Row
+from yarps_sim.scenarios.rosters.bestiary import Bestiary, read_bestiary
+from yarps_sim.scenarios.rosters.rows import Row
 from yarps_sim.scenarios.ruleset import Ruleset, ruleset
-from yarps_sim.scenarios.strangers import check_strangers
 from yarps_sim.scenarios.targets import Targetings, targetings
+from yarps_sim.scenarios.unknown_names import check_names
+from yarps_sim.scenarios.unmet_names import check_strangers
 from yarps_sim.scenarios.warnings import warnings_of
-from yarps_sim.scenarios.watching import announce
 
 HERE = Path()
 MOST_CHECKED = 50  # changed rules, each of which is tried without
@@ -319,7 +319,7 @@ class Scenario:
         return table
 
     def to_toml(self) -> str:
-        from yarps_sim.scenarios.writing import to_toml
+        from yarps_sim.scenarios.files.write_toml import to_toml
 
         return to_toml(self.to_dict())
 

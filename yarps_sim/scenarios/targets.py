@@ -6,9 +6,9 @@ from functools import cached_property
 from itertools import groupby
 
 from yarps_sim.base.names import fold
-from yarps_sim.fighting import combat
-from yarps_sim.fighting.combat import SIDES, TACTICS, Attack, Conduct, KillOrder
-from yarps_sim.games.sheet import Sheet
+from yarps_sim.combat import plan as combat
+from yarps_sim.combat.plan import SIDES, TACTICS, Attack, Conduct, KillOrder
+from yarps_sim.games.api.sheet import Sheet
 from yarps_sim.scenarios.encounters import Encounter, Group
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.scenarios.warnings import Prospects

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from yarps_sim.base.names import fold
-from yarps_sim.fighting.combat import MELEE, PARTY, SIDES, Attack
-from yarps_sim.fighting.script import EVENTS
-from yarps_sim.fighting.traits import Trait
-from yarps_sim.games.foresight import calls, changes, least
-from yarps_sim.games.meeting import Meeting
-from yarps_sim.games.sheet import Sheet
+from yarps_sim.combat.plan import MELEE, PARTY, SIDES, Attack
+from yarps_sim.combat.scripts.parsing import EVENTS
+from yarps_sim.combat.scripts.trait import Trait
+from yarps_sim.games.api.meeting import Meeting
+from yarps_sim.games.api.sheet import Sheet
+from yarps_sim.games.traits.script_analysis import calls, changes, least
 from yarps_sim.scenarios.encounters import Encounter, retreat_at
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.stats.phrases import counted, listed

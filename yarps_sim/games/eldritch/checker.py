@@ -10,9 +10,9 @@ from yarps_sim.base.errors import InputError, TooLarge
 from yarps_sim.base.names import Table, find, unknown
 from yarps_sim.dice.exploding import exploding
 from yarps_sim.dice.expression import Dice, read_dice
-from yarps_sim.games.checker import Attempt, Bench, Checker, CheckTable, ManyOdds, Odds
-from yarps_sim.games.eldritch.abilities import DIE_RANKS, TIERS, read_links
-from yarps_sim.games.eldritch.attacks import chain_dice
+from yarps_sim.games.api.checker import Attempt, Bench, Checker, CheckTable, ManyOdds, Odds
+from yarps_sim.games.eldritch.sheet.abilities import DIE_RANKS, TIERS, read_links
+from yarps_sim.games.eldritch.sheet.attacks import chain_dice
 from yarps_sim.stats.estimates import proportion
 from yarps_sim.stats.phrases import listed, percent
 

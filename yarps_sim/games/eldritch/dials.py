@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from yarps_sim.base.names import Table, get
-from yarps_sim.games.dials import Dial, Dials, Notch, armour_dial
+from yarps_sim.games.api.dials import Dial, Dials, Notch, armour_dial
+from yarps_sim.games.api.validation import read_fight_dice
 from yarps_sim.games.eldritch.rules import EldritchRules
-from yarps_sim.games.model import read_fight_dice
 
 LOWER = range(95, 25, -5)  # percent of his hit points
 HIGHER = range(105, 301, 5)

@@ -5,7 +5,10 @@ from typing import Any, ClassVar
 
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, find, fold, get
-from yarps_sim.games.controls import (
+from yarps_sim.games.eldritch.combat.magic import BY_AMOUNT, EFFECTS
+from yarps_sim.games.eldritch.sheet.abilities import BASICS, DIE_RANKS, POWER_SOURCES, read_abilities
+from yarps_sim.games.forms.combatant import WHEN, Forms, conditions
+from yarps_sim.games.forms.controls import (
     Choice,
     Control,
     Items,
@@ -17,10 +20,7 @@ from yarps_sim.games.controls import (
     tables_at,
     words,
 )
-from yarps_sim.games.eldritch.abilities import BASICS, DIE_RANKS, POWER_SOURCES, read_abilities
-from yarps_sim.games.eldritch.magic import BY_AMOUNT, EFFECTS
-from yarps_sim.games.forms import WHEN, Forms, conditions
-from yarps_sim.games.trait_forms import trait_items
+from yarps_sim.games.forms.traits import trait_items
 
 DICE = named(f"D{sides}" for sides in DIE_RANKS)
 POOLS = ("weaponry", "evade", "deflect", "dodge", "toughness", "resilience", "spell_points")

@@ -6,26 +6,27 @@ from pathlib import Path
 
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table
-from yarps_sim.engine.listeners import Event
-from yarps_sim.fighting.combat import TACTICS
-from yarps_sim.fighting.hooks import Hook
-from yarps_sim.games.eldritch import magic, purchases
-from yarps_sim.games.eldritch.abilities import BASICS, DIE_RANKS, OTHER_BASICS, SPELLINGS, TIERS
-from yarps_sim.games.eldritch.attacks import chain_dice
-from yarps_sim.games.eldritch.cast import Cast, read_challenge
+from yarps_sim.combat.hooks.python_calls import Hook
+from yarps_sim.combat.plan import TACTICS
+from yarps_sim.engine.simulate.listeners import Event
+from yarps_sim.games.api.game import Game, Market, Parts, PathKeys, Purchase
+from yarps_sim.games.api.occasion import Occasion
+from yarps_sim.games.eldritch.builds import purchases
+from yarps_sim.games.eldritch.builds.maker import EldritchMaker
 from yarps_sim.games.eldritch.checker import EldritchChecker
+from yarps_sim.games.eldritch.combat import magic
+from yarps_sim.games.eldritch.combat.cast import Cast, read_challenge
+from yarps_sim.games.eldritch.combat.mechanics import EldritchMechanics
+from yarps_sim.games.eldritch.combat.menace import menace
+from yarps_sim.games.eldritch.combat.narration import narrate
 from yarps_sim.games.eldritch.dials import EldritchDials
 from yarps_sim.games.eldritch.forms import EldritchForms
-from yarps_sim.games.eldritch.house_rules import BOOK
-from yarps_sim.games.eldritch.maker import EldritchMaker
-from yarps_sim.games.eldritch.mechanics import EldritchMechanics
-from yarps_sim.games.eldritch.menace import menace
-from yarps_sim.games.eldritch.narration import narrate
+from yarps_sim.games.eldritch.hooks import BOOK
 from yarps_sim.games.eldritch.rules import EldritchRules
-from yarps_sim.games.eldritch.sheet import DEFENCES, EldritchEntry, EldritchSheet, read_sheet
-from yarps_sim.games.eldritch.stat_blocks import EldritchStatBlocks
-from yarps_sim.games.game import Game, Market, Parts, PathKeys, Purchase
-from yarps_sim.games.occasion import Occasion
+from yarps_sim.games.eldritch.sheet.abilities import BASICS, DIE_RANKS, OTHER_BASICS, SPELLINGS, TIERS
+from yarps_sim.games.eldritch.sheet.attacks import chain_dice
+from yarps_sim.games.eldritch.sheet.reading import DEFENCES, EldritchEntry, EldritchSheet, read_sheet
+from yarps_sim.games.eldritch.stat_blocks.entry import EldritchStatBlocks
 
 
 class Eldritch(Game[EldritchRules, EldritchSheet]):

@@ -8,21 +8,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, mod
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import Table, choose, get
-from yarps_sim.games.eldritch.abilities import (
-    ARCANUM,
-    DIE_RANKS,
-    OTHER_BASICS,
-    POWER_SOURCES,
-    TIERS,
-    Path,
-    ability_called,
-    known_paths,
-    priced_as,
-    read_path,
-)
-from yarps_sim.games.eldritch.defence import POOLS
-from yarps_sim.games.eldritch.formulas import Formula
-from yarps_sim.games.model import (
+from yarps_sim.games.api.rules import Rules, ready_made, rule, ruling
+from yarps_sim.games.api.validation import (
     Amount,
     Model,
     Modifier,
@@ -39,7 +26,20 @@ from yarps_sim.games.model import (
     switchable,
     whole,
 )
-from yarps_sim.games.rules import Rules, ready_made, rule, ruling
+from yarps_sim.games.eldritch.combat.defence import POOLS
+from yarps_sim.games.eldritch.sheet.abilities import (
+    ARCANUM,
+    DIE_RANKS,
+    OTHER_BASICS,
+    POWER_SOURCES,
+    TIERS,
+    Path,
+    ability_called,
+    known_paths,
+    priced_as,
+    read_path,
+)
+from yarps_sim.games.eldritch.sheet.formulas import Formula
 
 WEAPONS: dict[str, Table] = {
     "unarmed": {"chain": "Unarmed > Pugilism"},

@@ -10,11 +10,11 @@ import numpy as np
 from yarps_sim.base.arrays import Ints
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.names import Table, find
-from yarps_sim.games.checker import Attempt, Bench, Checker, CheckTable, ManyOdds, Odds, Training
-from yarps_sim.games.model import read_whole
+from yarps_sim.games.api.checker import Attempt, Bench, Checker, CheckTable, ManyOdds, Odds, Training
+from yarps_sim.games.api.validation import read_whole
 from yarps_sim.games.yarps.ranks import DIFFICULTIES, RANKS, read_difficulty, read_rank_or_station
-from yarps_sim.games.yarps.resolving import count_results
 from yarps_sim.games.yarps.rules import YarpsRules
+from yarps_sim.games.yarps.single_checks import count_results
 from yarps_sim.stats.estimates import proportion
 from yarps_sim.stats.phrases import counted
 

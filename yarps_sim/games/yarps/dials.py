@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from yarps_sim.base.names import Table, get
-from yarps_sim.games.dials import Dial, Dials, Notch, armour_dial
-from yarps_sim.games.model import read_whole
+from yarps_sim.games.api.dials import Dial, Dials, Notch, armour_dial
+from yarps_sim.games.api.validation import read_whole
 from yarps_sim.games.yarps.rules import YarpsRules
 from yarps_sim.stats.phrases import counted
 

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
 from yarps_sim.base.names import Table, get
-from yarps_sim.games.controls import (
+from yarps_sim.games.forms.combatant import Forms
+from yarps_sim.games.forms.controls import (
     Choice,
     Control,
     Items,
@@ -16,7 +17,6 @@ from yarps_sim.games.controls import (
     tables_at,
     words,
 )
-from yarps_sim.games.forms import Forms
 from yarps_sim.games.yarps.ranks import ATTRIBUTES, DIFFICULTIES, RANKS, STANDING, STATIONS
 
 

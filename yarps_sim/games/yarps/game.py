@@ -5,18 +5,19 @@ from functools import cached_property
 from pathlib import Path
 
 from yarps_sim.base.names import Table
-from yarps_sim.engine.listeners import Event
-from yarps_sim.fighting.hooks import Hook
-from yarps_sim.games.game import Game, Market, Parts, PathKeys, Purchase
-from yarps_sim.games.occasion import Occasion
-from yarps_sim.games.yarps import cast, menace, purchases
+from yarps_sim.combat.hooks.python_calls import Hook
+from yarps_sim.engine.simulate.listeners import Event
+from yarps_sim.games.api.game import Game, Market, Parts, PathKeys, Purchase
+from yarps_sim.games.api.occasion import Occasion
+from yarps_sim.games.yarps.builds import purchases
+from yarps_sim.games.yarps.builds.maker import YarpsMaker
 from yarps_sim.games.yarps.checker import YarpsChecker
+from yarps_sim.games.yarps.combat import cast, menace
+from yarps_sim.games.yarps.combat.mechanics import YarpsMechanics
+from yarps_sim.games.yarps.combat.narration import narrate
 from yarps_sim.games.yarps.dials import YarpsDials
 from yarps_sim.games.yarps.forms import YarpsForms
-from yarps_sim.games.yarps.house_rules import BOOK
-from yarps_sim.games.yarps.maker import YarpsMaker
-from yarps_sim.games.yarps.mechanics import YarpsMechanics
-from yarps_sim.games.yarps.narration import narrate
+from yarps_sim.games.yarps.hooks import BOOK
 from yarps_sim.games.yarps.ranks import ATTRIBUTES, RANKS, STANDING, read_difficulty
 from yarps_sim.games.yarps.rules import WEAPON_SKILLS, YarpsRules
 from yarps_sim.games.yarps.sheet import YarpsEntry, YarpsSheet, read_sheet

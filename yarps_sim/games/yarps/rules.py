@@ -9,7 +9,8 @@ from pydantic import AfterValidator, PlainValidator, model_validator
 
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import Table, choose, find, fold, get, one_slip, unknown
-from yarps_sim.games.model import (
+from yarps_sim.games.api.rules import Rules, ready_made, rule, ruling
+from yarps_sim.games.api.validation import (
     Amount,
     Model,
     Named,
@@ -23,8 +24,6 @@ from yarps_sim.games.model import (
     switchable,
     whole,
 )
-from yarps_sim.games.rules import Rules, ready_made, rule, ruling
-from yarps_sim.games.yarps.checks import Contest, ResolutionTable
 from yarps_sim.games.yarps.ranks import (
     ATTRIBUTES,
     FAIR,
@@ -34,6 +33,7 @@ from yarps_sim.games.yarps.ranks import (
     read_rank,
     read_rank_or_station,
 )
+from yarps_sim.games.yarps.resolution_table import Contest, ResolutionTable
 
 TABLE = {"-4": "CF", "-3": "F", "-2": "F", "-1": 3, "0": 5, "1": 7, "2": "S", "3": "S", "4": "S", "5": "CS"}
 WEAPON_SKILLS = {

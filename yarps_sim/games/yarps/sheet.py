@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import Table, choose, find, get, one_slip, printable, unknown
-from yarps_sim.fighting.combat import MELEE, MISSILE, REACHES, Attack, Numbers
-from yarps_sim.fighting.hooks import Hook
-from yarps_sim.games.conduct import (
+from yarps_sim.combat.hooks.python_calls import Hook
+from yarps_sim.combat.plan import MELEE, MISSILE, REACHES, Attack, Numbers
+from yarps_sim.games.api.conduct import (
     attack_entries,
     attack_key,
     can_repeat,
@@ -17,13 +17,13 @@ from yarps_sim.games.conduct import (
     limited_attack,
     traits_of,
 )
-from yarps_sim.games.entry import AttackEntry, Entry, Removable, read_entry
-from yarps_sim.games.foresight import changes, least, setting_of
-from yarps_sim.games.game import unknown_weapon
-from yarps_sim.games.meeting import Meeting
-from yarps_sim.games.model import Model, Named, Text, validate, whole
-from yarps_sim.games.sheet import Card, Sheet, limits_in_words
-from yarps_sim.games.yarps.mechanics import Stroke
+from yarps_sim.games.api.entry import AttackEntry, Entry, Removable, read_entry
+from yarps_sim.games.api.game import unknown_weapon
+from yarps_sim.games.api.meeting import Meeting
+from yarps_sim.games.api.sheet import Card, Sheet, limits_in_words
+from yarps_sim.games.api.validation import Model, Named, Text, validate, whole
+from yarps_sim.games.traits.script_analysis import changes, least, setting_of
+from yarps_sim.games.yarps.combat.mechanics import Stroke
 from yarps_sim.games.yarps.ranks import ATTRIBUTES, FAIR, RANKS, STANDING, STATIONS
 from yarps_sim.games.yarps.rules import COMBAT_SKILL, Steps, YarpsRules
 from yarps_sim.stats.phrases import listed

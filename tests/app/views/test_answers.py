@@ -1,0 +1,107 @@
+"""The page's answers are the commands' own."""
+
+import pytest
+
+import yarps_sim as ys
+from yarps_sim.app.drafts.opening import open_file
+from yarps_sim.app.views.answers import rungs, without_paths
+from yarps_sim.stats.phrases import percent
+
+
+def with_few_runs(gm, name):
+    gm.do("open_example", name=name).click("Rules")
+    return gm.fill("Fights to play", "500").fill("Seed", "7").click("Build")
+
+
+@pytest.mark.parametrize("name", ["ambush", "bandits", "long-day"])
+def test_the_verdict_is_in_fights_sentences_with_each_heros_risk(gm, name):
+    shown, result = with_few_runs(gm, name).answer("verdict").text, ys.fight(name, runs=500, seed=7)
+    assert [line for line in [*result.document().verdict, "500 runs, seed 7"] if without_paths(line) not in shown] == []
+    hero = result.combatants[0]
+    assert f"{hero.name} {percent(hero.down)} {percent(hero.dead)}".replace("under ", "<") in shown
+
+
+def test_with_no_runs_given_a_small_fight_is_exact_and_the_first_look_says_that_it_is_rough(gm):
+    gm.do("open_example", name="duel")
+    assert ys.fight("duel").document().verdict[1] in gm.answer("verdict").text and "exact" in gm.answer("verdict").text
+    assert "A first look" in gm.answer("verdict", is_rough=True).text
+
+
+def test_each_encounter_of_a_day_shows_its_danger_and_how_worn_the_party_is(gm):
+    shown = with_few_runs(gm, "evening").answer("verdict-3").text
+    last = ys.fight("evening", runs=500, seed=7).encounters[3]
+    left = {(row["combatant"], row["stat"]): row for row in last.rows("start")}
+    assert last.danger.title() in shown
+    for label, row in (("Pike", left["Pike", "toughness"]), ("Mira's spell points", left["Mira", "spell_points"])):
+        assert row["mean"] < row["full"] and f"{label}{row['mean']:.1f} of {row['full']}" in shown
+
+
+def test_a_note_names_a_rule_in_words():
+    note = "nobody here uses rules.weapons.long_sword.harm: give them `flees`."
+    assert without_paths(note) == "Nobody here uses weapons long sword harm: give them flees."
+
+
+def test_only_a_change_to_the_fight_makes_the_verdict_stale(gm):
+    def key():
+        return gm.reply["jobs"][0]["key"]
+
+    first = key()
+    gm.fill("Title", "Other").click("Gegdin").click("Card").click("Build")
+    assert key() == first
+    assert gm.click("One more Orc") and key() != first
+
+
+def test_a_large_fight_never_holds_up_typing(gm):
+    assert gm.reply["jobs"][0]["is_quick"]
+    assert not any(job["is_quick"] for job in gm.fill("Number of Orc", "400").reply["jobs"])
+
+
+def test_each_number_of_a_foe_has_its_danger_and_can_be_used(gm):
+    ladder = with_few_runs(gm, "ambush").click("Balance").click("Ogre").answer("ladder")
+    result = ys.fight("ambush", set={"foes.Ogre.count": 2}, runs=500, seed=7)
+    row = next(" ".join(own.text.split()) for own in ladder.all if own.tag == "tr" and own.text.split()[0] == "2")
+    assert row.startswith(f"2 {result.danger.title()}") and percent(result.any_death) in row
+    assert gm.click("Use 2 of Ogre", among=ladder).table["foes"]["Ogre"]["count"] == 2
+
+
+def test_the_numbers_tried_are_few_and_include_the_present_one():
+    assert all(count in rungs(count) and len(rungs(count)) <= 12 and rungs(count)[-1] <= 500 for count in range(1, 501))
+
+
+def test_a_change_that_reaches_the_wanted_danger_is_applied_with_a_click(gm):
+    offered = with_few_runs(gm, "ambush").click("Balance").click("Hard").answer("adjust")
+    first = ys.adjust("ambush", "danger=hard", runs=500, seed=7).suggestions[0]
+    gm.click(f"Apply: {first.words}", among=offered)
+    assert gm.draft.scenario().plan == ys.load("ambush").set(first.changes).plan
+    assert gm.table["party"] == open_file("ambush").table["party"] and 'include = ["eldritch-party"]' in gm.download()
+
+
+@pytest.mark.parametrize("button", ["A typical fight", "The worst fight"])
+def test_a_fight_is_told_as_replay_tells_it(gm, button):
+    story = with_few_runs(gm, "bandits").click("Read a fight").click(button).answer("story")
+    events = ys.replay("bandits", worst="worst" in button, runs=500, seed=7).events
+    assert [own.text for own in story.all if own.tag == "li"] == [event["text"] for event in events]
+
+
+def test_the_card_is_the_commands_card(gm):
+    frame = next(own for own in with_few_runs(gm, "duel").click("Card").answer("card").all if own.tag == "iframe")
+    assert frame["srcdoc"] == ys.card("duel", runs=500, seed=7).html and "allow-scripts" not in frame["sandbox"]
+
+
+def test_the_same_fights_are_not_played_again(gm, monkeypatch):
+    """For the card after the verdict, and for the other numbers after one of them has been chosen."""
+    with_few_runs(gm, "bandits").answer("verdict")
+    gm.click("Use 3 of Bandit", among=gm.click("Balance").answer("ladder"))
+    monkeypatch.setattr("yarps_sim.app.views.answers.play_one", None)
+    monkeypatch.setattr("yarps_sim.app.views.answers.fight", None)
+    assert gm.answer("ladder").text.count("%") >= 24
+    assert "Print the card" in with_few_runs(gm, "bandits").click("Card").answer("card").text
+
+
+def test_a_long_day_gets_a_first_look_at_each_number(gm):
+    jobs = gm.do("open_example", name="evening").click("Balance").reply["jobs"]
+    assert [job["look"] for job in jobs if job["slot"] == "ladder"] == [500, None]
+
+
+def test_the_notes_give_the_changed_rules_in_words(gm):
+    assert "Changed rules: riposte on." in gm.click("Rules").fill("Riposte", True).answer("verdict").text

@@ -1,0 +1,55 @@
+import pytest
+from workloads import eldritch
+
+import yarps_sim as ys
+from yarps_sim.questions.fight import worst_case
+
+ORCS = {"Orc": {"attack": "D4+3", "hit_points": 20, "count": 3, "phase": "D12"}}
+# The page is the weakest, but the party loses only if Mira falls.
+PARTY = {"Page": {"attack": "0", "hit_points": 32, "armour": "2"}, "Mira": {"attack": "20", "hit_points": 33}}
+FIGHT = eldritch(PARTY, ORCS)
+
+
+def test_the_worst_case_names_the_hero_whose_fall_loses_the_fight():
+    result = ys.fight(FIGHT, runs=2000)
+    alone = ys.fight(FIGHT, set={"foes.Orc.target": ["Mira", "weakest"]}, runs=result.focus.runs)
+    assert result.focus.defeat == alone.defeat and alone.defeat.low > result.defeat.high
+    assert ys.fight(FIGHT, set={"foes.Orc.target": "weakest"}, runs=500).defeat.value == 0
+    assert f"it is {alone.danger}" in result.worst_case and "Risk to Mira" in result.worst_case
+    focus = result.to_dict()["focus"]
+    assert focus["victim"] == "Mira"
+    assert ys.fight(FIGHT, set=focus["changes"], runs=result.focus.runs).defeat == alone.defeat
+
+
+def test_it_is_picked_on_other_dice_and_from_fewer_runs(monkeypatch):
+    picked, play_each = [], worst_case.play_each
+
+    def spy(work, plans, *rest):
+        picked.extend((seed, work.runs) for _, seed in plans)
+        return play_each(work, plans, *rest)
+
+    monkeypatch.setattr(worst_case, "play_each", spy)
+    focus = ys.fight(FIGHT, runs=10_000, seed=3, workers=1).focus
+    assert len(picked) == 4 and all(seed != 3 and runs < focus.runs / 2 for seed, runs in picked)
+    assert (focus.seed, focus.runs) == (3, 10_000)
+
+
+def test_once_their_victim_is_down_the_foes_turn_to_the_weakest():
+    as_it_was = {"rules.party_target": "random", "rules.initiative_ties": "spread"}
+    focus = ys.fight("yarps-evening", set=as_it_was | {"foes.Lord.hits_to_down": 3}).focus
+    assert (focus.target, focus.danger) == ("Mira", "deadly")
+    assert focus.changes["encounters.Barrier.foes.Hill Archer.target"] == ["Mira", "weakest"]
+
+
+def test_foes_who_name_someone_keep_him_and_those_with_a_tactic_keep_that():
+    foes = {"Orc": ORCS["Orc"] | {"target": "Page"}, "Rat": ORCS["Orc"] | {"target": "random"}}
+    changes = worst_case.focusing(ys.load(eldritch(PARTY, foes)), "Mira")
+    assert changes == {"foes.Orc.target": ["Page", "Mira", "weakest"]}
+
+
+def test_an_exact_answer_has_an_exact_worst_case():
+    result = ys.fight("bandits")
+    targets = ("weakest", "sensible", ["Kenji", "weakest"], ["Samurai", "weakest"])
+    each = [ys.fight("bandits", set={"foes.*.target": target}) for target in targets]
+    assert result.focus.runs is None
+    assert result.focus.defeat.value == pytest.approx(max(own.defeat.value for own in each))

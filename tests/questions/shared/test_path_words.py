@@ -1,0 +1,33 @@
+import pytest
+
+from yarps_sim.questions.shared.path_words import setting_in_words, value_in_words
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "words"),
+    [
+        ("foes.Orc.count", 6, "Orc ×6"),
+        ("encounters.Ford.foes.Orc.hit_points", 9, "Orc's hit points at 9 in Ford"),
+        ("party.Gegdin.abilities.Axes", "D8", "Gegdin's Axes as D8"),
+        ("party.Mira.start.toughness", 6, "Mira's start (toughness) at 6"),
+        ("foes.*.target", "weakest", "every foe's target as weakest"),
+        ("rules.armour.chain", "D10", "armour (chain) as D10"),
+        ("rules.armour_wear", True, "armour wear on"),
+        ("surprised", "party", "the party surprised"),
+        ("surprised", "none", "nobody surprised"),
+    ],
+)
+def test_a_setting_in_words(path, value, words):
+    assert setting_in_words(path, value) == words
+
+
+def test_a_trait_goes_by_its_name():
+    assert setting_in_words("foes.Troll.traits.cleave", False) == "Troll's cleave off"
+    assert setting_in_words("traits.poison.settings.turns", 3) == "poison (turns) at 3"
+
+
+def test_the_rows_of_a_table_are_kept_apart():
+    rows = [{"below": 0.5, "threat": -2}, {"below": 0.2, "threat": -4}]
+    assert value_in_words(rows) == "(below 0.5, threat -2), (below 0.2, threat -4)"
+    assert value_in_words([["evade", "dodge"], ["dodge"]]) == "(evade, dodge), (dodge)"
+    assert value_in_words({"melee": ["evade", "dodge"], "harm": 2}) == "melee: evade, dodge; harm: 2"

@@ -1,0 +1,149 @@
+"""What a GM can change in an encounter. Each function takes a draft and gives a new one."""
+
+import json
+import re
+from dataclasses import replace
+from typing import Any
+
+from yarps_sim.app.drafts import tables
+from yarps_sim.app.drafts.draft import Draft, checked
+from yarps_sim.app.drafts.tables import Path, look, put
+from yarps_sim.app.views.scenario_forms import house_rule_settings
+from yarps_sim.base import limits
+from yarps_sim.base.errors import InputError
+from yarps_sim.base.names import Table, find, fold, printable
+from yarps_sim.games.traits.condition_words import with_new_name
+
+OF_ONE_FIGHT = ("foes", "surprised", "retreat", "distance", "notes")
+
+
+def with_table(draft: Draft, table: Table) -> Draft:
+    return replace(draft, table=checked(table))
+
+
+def typed_value(kind: str, typed: Any) -> Any:
+    """What a control holds, as a file would give it. None leaves the key out."""
+    if kind == "switch":
+        return True if typed else None
+    if kind == "choice":
+        return json.loads(typed)
+    text = printable(str(typed)).strip()
+    if kind == "list":
+        return [item.strip() for item in text.split(",") if item.strip()] or None
+    if kind == "amount" and re.fullmatch(r"-?\d{1,15}", text):
+        return int(text)
+    return text or None
+
+
+def set_value(draft: Draft, at: Path, key: Path, value: Any) -> Draft:
+    """`at` is a combatant, an encounter or the whole scenario, and `key` is where its form puts the value."""
+    if not at and key in (["seed"], ["runs"]):
+        return replace(draft, **{str(key[0]): value})
+    owner, top = look(draft.table, at), str(key[0])
+    if owner is None:
+        return draft
+    if tables.is_combatant(at):
+        forms = draft.game.forms
+        spread = put(forms.spread(owner, draft.surroundings()), key, value)
+        owner = tables.pruned(put(owner, [top], forms.gather_key(top, look(spread, [top]))), [top])
+    else:
+        owner = tables.pruned(put(owner, key, value), key)
+    return with_table(draft, put(draft.table, at, owner))
+
+
+def set_setting(draft: Draft, key: Path, value: Any) -> Draft:
+    """A house rule stays on when its last setting is emptied."""
+    spread = put(draft.table, key[:2], house_rule_settings(draft, str(key[1])))
+    changed = set_value(replace(draft, table=spread), [], key, value)
+    return changed if look(changed.table, key[:2]) is not None else set_value(changed, [], key[:2], True)
+
+
+def step_count(draft: Draft, at: Path, by: int) -> Draft:
+    count = str(look(draft.table, [*at, "count"]))
+    now = int(count) if re.fullmatch(r"\d{1,9}", count) else 1
+    return set_value(draft, at, ["count"], min(max(now + by, 0), limits.COMBATANTS))
+
+
+def add_combatant(draft: Draft, side: Path, name: str, entry: Table) -> Draft:
+    """One more of a creature that is already there raises its count."""
+    present = look(draft.table, side) or {}
+    twin = look(present, [name])
+    if twin is not None and tables.just_one(twin) == entry:
+        return step_count(draft, [*side, list(present).index(tables.spelled(present, name))], 1)
+    return add_apart(draft, side, name, entry)
+
+
+def add_apart(draft: Draft, side: Path, name: str, entry: Table) -> Draft:
+    present = look(draft.table, side) or {}
+    return with_table(draft, put(draft.table, side, {**present, tables.free_name(name, present): entry}))
+
+
+def remove(draft: Draft, at: Path) -> Draft:
+    table = put(draft.table, at, None)
+    if tables.is_combatant(at):
+        return with_table(draft, table)
+    if not table["encounters"]:
+        return with_table(draft, put(table, ["encounters"], None))
+    return with_table(draft, _without_first_rest(table))
+
+
+def _without_first_rest(table: Table) -> Table:
+    return dict(put(table, ["encounters", 0, "rest"], None))
+
+
+def move(draft: Draft, at: Path, by: int) -> Draft:
+    items, place = list(look(draft.table, at[:-1]).items()), int(at[-1])
+    items.insert(max(place + by, 0), items.pop(place))
+    table = put(draft.table, at[:-1], dict(items))
+    return with_table(draft, table if tables.is_combatant(at) else _without_first_rest(table))
+
+
+def _following(value: Any, keys: tuple[str, ...], old: str, new: str, key: str = "") -> Any:
+    """With the new name wherever one of these keys, or a condition, gave the old one."""
+    if isinstance(value, dict):
+        return {own: _following(item, keys, old, new, fold(own)) for own, item in value.items()}
+    if isinstance(value, list):
+        return [_following(item, keys, old, new, key) for item in value]
+    if isinstance(value, str) and key in keys:
+        names = [name.strip() for name in value.split(";")]  # as a roster's cell lists targets
+        if find(old, names):
+            return "; ".join(new if fold(name) == fold(old) else name for name in names)
+    if isinstance(value, str) and key in ("flees", "when"):
+        return with_new_name(value, old, new)
+    return value
+
+
+def rename(draft: Draft, at: Path, typed: str) -> Draft:
+    """Whoever targets or guards him, or names him in a condition, follows the new name."""
+    neighbours, new = look(draft.table, at[:-1]), " ".join(printable(typed).split())
+    old = tables.spelled(neighbours, at[-1])
+    if not fold(new):
+        raise InputError("it needs a name.")
+    if find(new, neighbours) not in (None, old):
+        raise InputError(f"another one here is already called {new}.")
+    table = put(draft.table, at[:-1], tables.renamed(neighbours, old, new))
+    if not tables.is_combatant(at):
+        return with_table(draft, table)
+    is_hero = at[0] == "party"
+    has_namesake = any(own[0] != "party" and fold(name) == fold(old) for own, name, _ in tables.combatants(table))
+    for own, _, entry in list(tables.combatants(table)):
+        if list(own[:-1]) == list(at[:-1]):
+            table = put(table, own, _following(entry, ("guards", "ward"), old, new))
+        elif is_hero or (own[0] == "party" and not has_namesake):
+            table = put(table, own, _following(entry, ("target",), old, new))
+    for encounter in tables.encounters(table):
+        if is_hero and (hazard := look(table, [*encounter, "hazard"])):
+            table = put(table, [*encounter, "hazard"], _following(hazard, ("who",), old, new))
+    return with_table(draft, table)
+
+
+def add_encounter(draft: Draft, is_hazard: bool) -> Draft:
+    """A single fight first becomes the first encounter of a day."""
+    table = draft.table
+    if "encounters" not in table:
+        first = {key: value for key, value in table.items() if key in OF_ONE_FIGHT}
+        table = {key: value for key, value in table.items() if key not in OF_ONE_FIGHT}
+        table["encounters"] = {"First fight": first} if first else {}
+    name = tables.free_name("Hazard" if is_hazard else "Next fight", table["encounters"])
+    new = {"hazard": dict(draft.game.forms.first_hazard)} if is_hazard else {}
+    return with_table(draft, put(table, ["encounters", name], new))

@@ -1,0 +1,125 @@
+"""From a draft back to its file. What the GM did not change stays as it was written, comments included."""
+
+from collections import Counter
+from collections.abc import MutableMapping
+from typing import Any
+
+from yarps_sim.app.drafts import tables
+from yarps_sim.app.drafts.draft import OTHER_FILES, Draft
+from yarps_sim.app.drafts.opening import own_keys, playing_keys, with_rows
+from yarps_sim.base.errors import InputError
+from yarps_sim.base.merging import merge
+from yarps_sim.base.names import Table, find, get
+from yarps_sim.scenarios.files.read_toml import TEXT_OR_COMMENT
+from yarps_sim.scenarios.files.write_toml import to_toml
+
+SCRATCH = "scratch"  # an empty row: `from = "scratch"` keeps a creature apart from a roster's one of the same name
+
+
+def is_same(first: Table, second: Table) -> bool:
+    """The order of encounters and of combatants counts, since it changes the fights."""
+
+    def order(table: Table) -> list[tuple[str, ...]]:
+        places = (*tables.encounters(table), *(at for at, _, _ in tables.combatants(table)))
+        return [tables.names_along(table, at) for at in places]
+
+    return first == second and order(first) == order(second)
+
+
+def _difference(base: Table, wanted: Table, written: Any) -> Table:
+    """What to lay over `base`, with whatever was `written` already. A key that must go cannot be expressed."""
+    own = {}
+    for key, value in wanted.items():
+        under, before = get(base, key), tables.look(written, [key])
+        if isinstance(under, dict) and isinstance(value, dict):
+            if (inner := _difference(under, value, before)) or before is not None:
+                own[key] = inner
+        elif under != value or before is not None:
+            own[key] = value
+    return own
+
+
+def _over_row(name: str, entry: Table, before: Any, rows: Table) -> Table:
+    """The entry as a file with these rosters must give it."""
+    kind = tables.look(before, ["from"])
+    if (row := get(rows, str(kind or name))) is None:
+        return entry
+    if before is not None and merge(row, tables.put(before, ["from"], None)) == entry:
+        return dict(before)
+    own = _difference(row, entry, before)
+    if merge(row, own) != entry:
+        return {"from": SCRATCH, **entry}
+    return {"from": kind, **own} if kind else own
+
+
+def _own_keys(draft: Draft, before: Table, included: Table, rows: Table, other_files: Table) -> Table:
+    """What the file itself must say, given what those other files give."""
+    merged_before, table = merge(draft.origin.included, playing_keys(before)), draft.table
+    for at, name, entry in tables.combatants(draft.table):
+        written = tables.look(merged_before, tables.names_along(draft.table, at))
+        table = tables.put(table, at, _over_row(name, entry, written, rows))
+    if any(get(entry, "from") == SCRATCH for _, _, entry in tables.combatants(table)):
+        other_files = tables.put(other_files, ["bestiary", SCRATCH], {})
+    return _difference(included, table, before) | other_files
+
+
+def _patch(document: MutableMapping[str, Any], before: Table, after: Table) -> None:
+    for key in before.keys() - after.keys():
+        del document[tables.spelled(dict(document), key)]
+    for key, value in after.items():
+        own = tables.spelled(dict(document), key)
+        if isinstance(value, dict) and isinstance(before.get(key), dict):
+            _patch(document[own], before[key], value)
+        elif key not in before or before[key] != value:
+            document[own] = value
+
+
+def _in_place(text: str, before: Table, after: Table) -> str | None:
+    """None where that does not read back right, as when a renamed combatant cannot be put back in his place."""
+    import tomlkit
+
+    try:
+        document = tomlkit.parse(text.removeprefix("\ufeff").replace("\xa0", " "))
+        _patch(document, before, after)
+        return patched if is_same(own_keys(patched := document.as_string(), ""), after) else None
+    except (tomlkit.exceptions.TOMLKitError, ValueError):
+        return None
+
+
+def _comments(text: str) -> Counter[str]:
+    return Counter(found.strip() for found in TEXT_OR_COMMENT.findall(text) if found.startswith("#"))
+
+
+def _text(text: str, before: Table, after: Table) -> str:
+    """A comment that has lost its place goes to the top."""
+    new = (text and _in_place(text, before, after)) or to_toml(after)
+    return "".join(f"{comment}\n" for comment in (_comments(text) - _comments(new)).elements()) + new
+
+
+def file_text(draft: Draft, alone: bool = False) -> str:
+    """It names the same other files as before, unless it must stand `alone` or a change cannot be laid over them."""
+    origin = draft.origin
+    before = own_keys(origin.text, origin.name)
+
+    def reads_back(own: Table) -> bool:
+        try:
+            merged = merge(origin.included, playing_keys(own))
+            return is_same(with_rows(merged, {SCRATCH: {}, **origin.rows}), draft.table)
+        except InputError:
+            return False
+
+    if not alone:
+        if origin.text and reads_back(before):
+            return origin.text
+        other_files = {key: before[key] for key in OTHER_FILES if key in before}
+        if reads_back(own := _own_keys(draft, before, origin.included, origin.rows, other_files)):
+            return _text(origin.text, before, own)
+    # The includes are written out. So are the rows of any roster that is no longer named.
+    rosters = {"rosters": before["rosters"]} if "rosters" in before and not alone else {}
+    rows = {
+        name: row
+        for name, row in origin.rows.items()
+        if not rosters or name not in origin.roster_rows or find(name, before.get("bestiary", {}))
+    }
+    other_files = rosters | ({"bestiary": rows} if rows else {})
+    return _text(origin.text, before, _own_keys(draft, before, {}, origin.rows, other_files))

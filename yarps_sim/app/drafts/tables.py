@@ -1,0 +1,97 @@
+"""Finding and changing things in a scenario's table. A name matches in any spelling, and a number is a position."""
+
+from collections.abc import Iterator, Sequence
+from itertools import count
+from typing import Any
+
+from yarps_sim.base.names import Table, find, fold
+from yarps_sim.games.forms.controls import Key
+
+Path = Sequence[str | int]
+
+
+def spelled(table: Table, part: str | int) -> str:
+    """The table's own key for this name or position."""
+    if isinstance(part, int):
+        return list(table)[part]
+    return part if part in table else find(part, table) or part
+
+
+def look(value: Any, path: Path) -> Any:
+    """None where there is nothing."""
+    for part in path:
+        if isinstance(value, dict) and (isinstance(part, str) or part < len(value)):
+            value = value.get(spelled(value, part))
+        elif isinstance(value, list) and isinstance(part, int) and part < len(value):
+            value = value[part]
+        else:
+            return None
+    return value
+
+
+def put(old: Any, path: Path, value: Any) -> Any:
+    """A copy with that value at the end of the path, or with nothing there if it is None."""
+    if not path:
+        return value
+    part = path[0]
+    inner = put(look(old, [part]), path[1:], value)
+    if isinstance(part, int) and not isinstance(old, dict):
+        items = old if isinstance(old, list) else []
+        return [item for item in (*items[:part], inner, *items[part + 1 :]) if item is not None]
+    table = old if isinstance(old, dict) else {}
+    return {key: item for key, item in {**table, spelled(table, part): inner}.items() if item is not None}
+
+
+def pruned(table: Table, path: Path) -> Table:
+    """Without the empty tables and lists along a path."""
+    for length in range(len(path), 0, -1):
+        if look(table, path[:length]) in ({}, []):
+            table = put(table, path[:length], None)
+    return table
+
+
+def names_along(table: Table, path: Path) -> tuple[str, ...]:
+    """The path with names in place of positions."""
+    return tuple(spelled(look(table, path[:depth]) or {}, part) for depth, part in enumerate(path))
+
+
+def encounters(table: Table) -> list[Key]:
+    """Where each one is. A single fight is the table itself."""
+    if "encounters" not in table:
+        return [()]
+    return [("encounters", number) for number in range(len(table["encounters"]))]
+
+
+def sides(table: Table) -> list[Key]:
+    return [("party",), *((*at, "foes") for at in encounters(table))]
+
+
+def combatants(table: Table) -> Iterator[tuple[Key, str, Table]]:
+    """Where each one is, his name and his entry."""
+    for side in sides(table):
+        for number, (name, entry) in enumerate((look(table, side) or {}).items()):
+            yield (*side, number), name, entry
+
+
+def is_combatant(at: Path) -> bool:
+    return len(at) > 1 and at[-2] in ("party", "foes")
+
+
+def name_at(table: Table, at: Path) -> str:
+    return names_along(table, at)[-1]
+
+
+def just_one(entry: Table) -> Table:
+    """A combatant's entry without his `count`."""
+    return dict(put(entry, ["count"], None))
+
+
+def renamed(table: Table, old: str, new: str) -> Table:
+    return {new if name == old else name: value for name, value in table.items()}
+
+
+def free_name(wanted: str, taken: Table) -> str:
+    """Not `Orc 2`, which is what the second of several orcs is called."""
+    used = set(map(fold, taken))
+    names = (f"{wanted} ({number})" if number > 1 else wanted for number in count(1))
+    return next(name for name in names if fold(name) not in used)

@@ -1,0 +1,1 @@
+"""Where the page runs: a local server, or a static site."""

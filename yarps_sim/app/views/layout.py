@@ -1,0 +1,186 @@
+"""Everything that the page shows of a draft, short of the answers, which are worked out apart."""
+
+import posixpath
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from yarps_sim.app.drafts import bestiary, links, opening, tables
+from yarps_sim.app.drafts.draft import Draft
+from yarps_sim.app.drafts.mistakes import Mistake, examine
+from yarps_sim.app.drafts.tables import look, put
+from yarps_sim.app.hosts.folder import Folder
+from yarps_sim.app.views import scenario_forms
+from yarps_sim.app.views.fields import Form, as_typed, element_id
+from yarps_sim.base.names import Table, fold, get
+from yarps_sim.games.api.game import all_games
+from yarps_sim.games.api.sheet import Sheet, in_gms_words
+from yarps_sim.games.forms.controls import Control, Key, Section, controls, words
+from yarps_sim.stats.phrases import capitalised
+
+TABS = {"build": "Build", "balance": "Balance", "story": "Read a fight", "rules": "Rules", "card": "Card"}
+WHOLE_SCENARIO = ("rules", "traits", "seed", "runs")
+
+
+@dataclass(frozen=True)
+class Combatant:
+    at: Key
+    name: str
+    entry: Table
+    sheet: Sheet | None
+    mistake: Mistake | None
+
+    @property
+    def count(self) -> str:
+        return as_typed(get(self.entry, "count", 1))
+
+    @property
+    def is_rolled(self) -> bool:
+        return bool(self.sheet and self.sheet.conduct.rolled_count)
+
+
+@dataclass
+class Layout:
+    draft: Draft
+    view: Table
+    folder: Folder | None
+
+    def __post_init__(self) -> None:
+        self.sheets, self.mistakes = examine(self.draft)
+        self.tab = self.view.get("tab", "build")
+
+    id = staticmethod(element_id)  # for the templates
+
+    def is_shown(self, what: str, at: Key) -> bool:
+        return tuple(self.view.get(what) or ()) == at
+
+    def mistake_at(self, at: Key) -> Mistake | None:
+        return next((mistake for mistake in self.mistakes if mistake.at == at), None)
+
+    def side(self, side: Key) -> list[Combatant]:
+        return [
+            Combatant(at, name, entry, self.sheets.get(at), self.mistake_at(at))
+            for at, name, entry in tables.combatants(self.draft.table)
+            if at[:-1] == side
+        ]
+
+    def summary(self, who: Combatant) -> str:
+        assert who.sheet
+        target = [f"goes for {who.sheet.target}"] if who.sheet.target else []
+        return capitalised("; ".join([in_gms_words(who.sheet.summary, who.sheet), *target, *who.sheet.notes]))
+
+    def figures(self, sheet: Sheet) -> list[tuple[str, Any]]:
+        return self.draft.game.forms.figures(sheet.figures, sheet.points)
+
+    def form_of(self, who: Combatant) -> Form:
+        forms, around = self.draft.game.forms, self.draft.surroundings(who.at)
+        entry = forms.spread(who.entry, around)
+        sections = forms.combatant(entry, who.sheet.figures if who.sheet else {}, around)
+        covered = {"count", "assumed", *(fold(str(control.key[0])) for control in controls(sections))}
+        others = [
+            Control((key,), f"Take out {words(key).lower()}", "button", hint=as_typed(value))
+            for key, value in entry.items()
+            if fold(key) not in covered
+        ]
+        if others:
+            sections.append(Section("Also in its entry", others, folded=True, about="These are kept as they are."))
+        return Form(who.at, sections, entry, who.mistake)
+
+    @property
+    def is_day(self) -> bool:
+        return "encounters" in self.draft.table
+
+    @cached_property
+    def encounters(self) -> list[Table]:
+        found = []
+        for at in tables.encounters(self.draft.table):
+            own = look(self.draft.table, at)
+            mistake = self.mistake_at(at)
+            of_rest = mistake if mistake and mistake.is_under("rest") else None
+            other = mistake if mistake and not mistake.is_under("rest", *WHOLE_SCENARIO) else None
+            has_rest = bool(at) and (at[-1] != 0 or get(own, "rest") is not None)
+            found.append(
+                {
+                    "at": at,
+                    "name": tables.name_at(self.draft.table, at) if at else "Foes",
+                    "is_hazard": get(own, "hazard") is not None,
+                    "form": Form(at, scenario_forms.encounter_form(self.draft, at), own, other),
+                    "rest": Form(at, scenario_forms.rest_form(self.draft), own, of_rest) if has_rest else None,
+                    "rest_words": as_typed(get(own, "rest")).replace("_", " "),
+                }
+            )
+        return found
+
+    @cached_property
+    def rules(self) -> tuple[list[tuple[Form, Form]], Form]:
+        """Each house rule's switch and settings, and then all the other rules."""
+        values = {**self.draft.table, "seed": self.draft.seed, "runs": self.draft.runs}
+        mistake, house = self.mistake_at(()), []
+        if mistake and not mistake.is_under(*WHOLE_SCENARIO):
+            mistake = None
+        for switch, settings in scenario_forms.house_rules(self.draft):
+            own = mistake if mistake and mistake.key[:2] == ("rules", fold(str(switch.key[1]))) else None
+            spread = put(values, switch.key, scenario_forms.house_rule_settings(self.draft, str(switch.key[1])))
+            with_settings = Form((), settings, spread, own, do="set_setting")
+            house.append((Form((), [switch], values, own if with_settings.stray else None), with_settings))
+            mistake = None if own else mistake
+        return house, Form((), scenario_forms.rules_form(self.draft, mistake), values, mistake)
+
+    @cached_property
+    def trouble(self) -> Table | None:
+        """The first mistake, as it is told in place of the verdict, with the way to its field."""
+        if not self.mistakes:
+            return None
+        mistake = self.mistakes[0]
+        names = tables.names_along(self.draft.table, mistake.at)[-1:]
+        way: Table = {"tab": "build"}
+        if tables.is_combatant(mistake.at):
+            who = next(who for who in self.side(mistake.at[:-1]) if who.at == mistake.at)
+            forms, way = [self.form_of(who)], {"tab": "build", "open": mistake.at}
+        elif not mistake.at and mistake.is_under(*WHOLE_SCENARIO):
+            house, others = self.rules
+            forms, way = [*(form for pair in house for form in pair), others], {"tab": "rules"}
+        else:
+            forms = [form for own in self.encounters for form in (own["form"], own["rest"]) if form]
+        wrong = next((form for form in forms if form.first_wrong), None)
+        where = [] if mistake.is_gap else [*names, wrong.wrong_label if wrong else ""]
+        text = wrong.told if wrong else mistake.text
+        way["focus"] = wrong.first_wrong if wrong else ""
+        return {"text": text, "where": ", ".join(filter(None, where)), "is_gap": mistake.is_gap, "way": way}
+
+    def creatures(self, side: Key) -> tuple[list[tuple[bestiary.Creature, str]], int]:
+        """Those shown in the picker with their summaries, and how many more there are."""
+        found = bestiary.search(self.draft, side[0] == "party", self.view.get("search", ""))
+        shown = found[: bestiary.MOST_SHOWN]
+        return [(creature, bestiary.summary(self.draft, creature)) for creature in shown], len(found) - len(shown)
+
+    @cached_property
+    def foes(self) -> list[tuple[Key, str]]:
+        return [
+            (at, ": ".join(tables.names_along(self.draft.table, at)[1::2]))
+            for at, _, _ in tables.combatants(self.draft.table)
+            if at[0] != "party"
+        ]
+
+    @property
+    def ladder_foe(self) -> Key:
+        return next((at for at, _ in self.foes if self.is_shown("ladder", at)), self.foes[0][0])
+
+    @property
+    def games(self) -> dict[str, str]:
+        return dict(sorted((game.name, game.title) for game in all_games()))
+
+    @property
+    def examples(self) -> dict[str, Draft]:
+        return {name: own for name, own in opening.examples().items() if own.table.keys() & {"foes", "encounters"}}
+
+    @property
+    def file_name(self) -> str:
+        stem = posixpath.basename(self.draft.origin.name).removesuffix(".toml")
+        is_example = self.draft.origin.name in opening.examples()
+        return stem if stem and not is_example else "-".join(re.findall(r"\w+", self.draft.title.lower()))[:60]
+
+    @property
+    def link(self) -> str:
+        return links.fragment(self.draft)

@@ -1,0 +1,1 @@
+"""What happens in a fight of any game."""

@@ -1,0 +1,31 @@
+"""One attack on one target, with the facts that scripts read and change."""
+
+from yarps_sim.combat.plan import Attack
+from yarps_sim.combat.stage import Who
+from yarps_sim.tracing.trace import Variable
+from yarps_sim.tracing.values import Number, maximum
+
+
+class Blow:
+    """A spell or a condition that is about to take hold is one too. It has tags, and no attack."""
+
+    def __init__(self, attacker: Who, defender: Who, attack: Attack | None, tags: tuple[str, ...] = ()) -> None:
+        self.attacker, self.defender, self.attack = attacker, defender, attack
+        self.tags = (*tags, *attack.tags, attack.reach) if attack else tags
+        if attack and attack.spell:
+            self.tags += ("spell",)
+        self.facts: dict[str, Variable] = {}
+
+    def __getitem__(self, name: str) -> Number:
+        return self.facts[name].value
+
+    def __setitem__(self, name: str, value: Number) -> None:
+        if name in self.facts:
+            self.facts[name].set(value)
+        else:
+            self.facts[name] = self.attacker.stage.variable(value)
+
+    def floored(self, name: str) -> Number:
+        """A fact once the scripts are done with it: at least 0."""
+        self[name] = self.attacker.stage.masked(maximum(self[name], 0))
+        return self[name]

@@ -1,0 +1,1 @@
+"""House rules that are written in Python."""

@@ -1,0 +1,124 @@
+"""What a game says about its fights. It says what its rules do; how fights are stored and played is the engine's."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager
+from typing import ClassVar, Protocol
+
+from yarps_sim.combat.blow import Blow
+from yarps_sim.combat.plan import Attack, Hazard, Target
+from yarps_sim.combat.scripts.parsing import Script
+from yarps_sim.combat.stage import Stage, Who
+from yarps_sim.tracing.values import Number
+
+Test = Callable[[Who], Number]
+
+
+class Scene(Protocol):
+    """What a game's rules can do in a fight, beyond reading and changing stats."""
+
+    stage: Stage
+    mentioned: frozenset[str]  # every word of every script
+
+    def when(self, condition: Number) -> AbstractContextManager[None]: ...
+    def holds(self, condition: Script | None, me: Who, purpose: str) -> Number: ...
+    def pick(self, side: int, target: Target, valid: Test | None = None) -> tuple[Who, Number]: ...
+    def pick_in_reach(self, me: Who, attack: Attack) -> tuple[Who, Number]: ...
+    def several(self, side: int, target: Target, valid: Test, most: int) -> Iterator[Who]: ...
+    def can_use(self, me: Who, attack: Attack) -> Number: ...
+    def attack(self, me: Who, attack: Attack, target: Who | None = None) -> None: ...
+    def engage(self, me: Who, target: Who, attack: Attack) -> None: ...
+    def takes_hold(self, source: Who, who: Who, tags: tuple[str, ...]) -> Number: ...
+    def can_be_healed(self, who: Who) -> Number: ...
+    def heal(self, who: Who, amount: Number, announce: Callable[[Number], None]) -> None: ...
+    def is_dead(self, who: Who) -> Number: ...
+    def is_helpless(self, who: Who) -> Number: ...
+    def leave(self, who: Who) -> None: ...
+    def aimed(self, me: Who, target: Who, attack: Attack, roll: Number) -> Blow: ...
+    def hooks(self, point: str, changes_stats: bool = False, **given: Who | Number) -> Number: ...
+
+
+class Mechanics(ABC):
+    """A game's rules under its rulings. A subclass is a frozen dataclass, whose methods are traced and not run."""
+
+    SECONDS: ClassVar[float] = 3e-8  # a rough cost of one combatant in one fight
+    LIFE: ClassVar[str]  # the stat that puts him down at 0. Its full value is "full_" and this name
+    LIFE_LOST: ClassVar[str] = ""  # a stat in READABLE that counts his life from the other end
+    WORN: ClassVar[tuple[str, ...]]  # stats whose losses and remains are tallied
+    READABLE: ClassVar[tuple[str, ...]]  # stats that scripts and hooks can read
+    WRITABLE: ClassVar[tuple[str, ...]]
+    SIGNED: ClassVar[tuple[str, ...]] = ()  # stats that can go below 0
+    FLAGS: ClassVar[tuple[str, ...]] = ()  # stats and facts that a hook gets as conditions
+    CARRIED: ClassVar[tuple[str, ...]] = ()  # stats that go from one encounter to the next, besides his life
+    BEFORE_LANDING: ClassVar[tuple[str, ...]] = ()  # facts of a blow that scripts can change
+    AFTER_LANDING: ClassVar[tuple[str, ...]] = ()  # and those that they can read afterwards
+    WORDS: ClassVar[Mapping[str, tuple[str, ...]]] = {}  # facts that are one of some words, counted from 0
+
+    @abstractmethod
+    def roll(self, scene: Scene, me: Who, attack: Attack) -> Number:
+        """The attack's dice. An area is rolled once for all whom it catches."""
+
+    def aim(self, scene: Scene, blow: Blow) -> None:
+        """Sets the facts in BEFORE_LANDING, and "maximum", from the fact "roll"."""
+        blow["maximum"] = 0
+
+    @abstractmethod
+    def land(self, scene: Scene, blow: Blow) -> Number:
+        """Meets the blow once the scripts have changed it, and gives the damage. It sets the facts in AFTER_LANDING."""
+
+    def landed(self, scene: Scene, blow: Blow) -> None:
+        """The damage is done, and nobody has yet fallen to it."""
+        scene.stage.tell("attack", blow.attacker, blow.defender, damage=blow["damage"])
+
+    def kills(self, blow: Blow) -> Number:
+        """Whether one who falls to this blow is slain."""
+        return 0
+
+    def is_dead(self, who: Who) -> Number:
+        """Whether one who is down is dead."""
+        return who["slain"]
+
+    def can_be_raised(self, who: Who) -> Number:
+        """Whether healing can lift one who is down and not dead."""
+        return 1
+
+    def read(self, who: Who, name: str) -> Number:
+        """His value of one of the stats in READABLE."""
+        return who[name]
+
+    def weakness(self, scene: Scene, who: Who) -> Number:
+        """`weakest` picks the lowest."""
+        return who[self.LIFE]
+
+    def strength(self, scene: Scene, who: Who) -> Number:
+        """`strongest` picks the highest."""
+        return who["strength"]
+
+    def is_held(self, who: Who) -> Number:
+        """Whether something of the game's own keeps him from acting."""
+        return 0
+
+    def allows(self, me: Who, attack: Attack) -> Number:
+        return 1
+
+    def act(self, scene: Scene, me: Who) -> Number:
+        """What he may do in place of his attacks. Gives whether he did."""
+        return 0
+
+    def stops_acting(self, scene: Scene, who: Who) -> None:
+        """He has fallen, left or become helpless, or has lost his action in this turn."""
+        return
+
+    def afterwards(self, scene: Scene, who: Who, has_lost: Number) -> None:
+        """What happens to one combatant once the fight is over."""
+        return
+
+    def rest(self, scene: Scene, party: Callable[[], Iterator[Who]]) -> None:
+        """What happens between two encounters. `party` loops over its members, who may be of several cohorts."""
+        return
+
+    def passes(self, scene: Scene, who: Who, hazard: Hazard) -> Number:
+        """His check against a hazard."""
+        raise NotImplementedError

@@ -1,0 +1,353 @@
+"""What the engine is handed: who fights, how each behaves, and his numbers.
+
+A combat is frozen, and holds only what can affect its fights. Two that are equal give the same fights.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, fields
+from functools import cached_property
+from typing import Any
+
+from yarps_sim.base.names import fold
+from yarps_sim.combat.hooks.python_calls import Hook
+from yarps_sim.combat.scripts.parsing import Script
+from yarps_sim.combat.scripts.trait import Trait
+from yarps_sim.dice.expression import NO_DICE, Dice
+
+PARTY, FOES, UNRESOLVED = range(3)
+SIDES = ("party", "foes")
+OUTCOMES = (*SIDES, "unresolved")
+TACTICS = ("sensible", "random", "first", "weakest", "strongest")
+MELEE, MISSILE, AREA = REACHES = ("melee", "missile", "area")
+PRESENT, WAITING, GONE, ABSENT = range(4)  # the stat `away`; the absent are those whom a rolled count left out
+Order = tuple[tuple[int, int], ...]  # of (side, place)
+Orders = tuple[Order, Order]  # when the coin favours the party, and when it favours the foes
+FEW_GROUPS = 8  # on a side with no more than this, each group gets steps that are fitted to its own numbers
+
+
+@dataclass(frozen=True)
+class KillOrder:
+    """The places of the enemy, in tiers. He picks in the first tier that he can reach: the one with least life."""
+
+    tiers: tuple[tuple[int, ...], ...]
+
+
+Target = Sequence[str] | KillOrder  # names to prefer and perhaps last a tactic; or the order of a sensible attacker
+
+
+@dataclass(frozen=True)
+class Attack:
+    """One way to attack. `key` names its dice and numbers among its owner's, and `details` are the game's own."""
+
+    key: str
+    reach: str
+    details: Any = None
+    name: str = ""
+    times: int = 1
+    targets: int | None = None  # whom an area catches; None for everyone
+    uses: int | None = None
+    every: int = 1
+    when: Script | None = None
+    instead: bool = False
+    tags: tuple[str, ...] = ()
+    traits: tuple[Trait, ...] = ()
+    spell: bool = False
+
+
+@dataclass(frozen=True)
+class Conduct:
+    """How a combatant behaves, apart from his numbers. `details` are the game's own."""
+
+    attacks: tuple[Attack, ...]
+    missile: Attack | None = None  # for when he cannot attack in melee
+    special_attacks: tuple[Attack, ...] = ()  # those that the game's own rules make
+    traits: tuple[Trait, ...] = ()
+    target: tuple[str, ...] = ()  # names, and perhaps a tactic last
+    kill_order: KillOrder | None = None  # in place of `target`, if he picks sensibly
+    kill_orders: tuple[tuple[str, KillOrder], ...] = ()  # by key, for attacks that pass over someone they cannot hurt
+    back: bool = False
+    flies: bool = False
+    arrives: int = 1
+    conjured: bool = False
+    flees: Script | None = None
+    rolled_count: Dice | None = None
+    rolled_life: Dice | None = None
+    details: Any = None
+
+    @property
+    def every_attack(self) -> tuple[Attack, ...]:
+        return (*self.attacks, self.missile) if self.missile else self.attacks
+
+    @property
+    def every_trait(self) -> tuple[Trait, ...]:
+        attacks = (*self.every_attack, *self.special_attacks)
+        return (*self.traits, *(trait for attack in attacks for trait in attack.traits))
+
+    def target_for(self, attack: Attack | None = None) -> Target:
+        """How he picks for that attack or spell, or else for a script."""
+        usual = self.kill_order or self.target
+        return dict(self.kill_orders).get(attack.key, usual) if attack else usual
+
+    def most_blows(self, enemies: int) -> int:
+        """That his own attacks can deal in a turn."""
+        attacks = (*self.every_attack, *self.special_attacks)
+        return sum(own.times * (min(own.targets or enemies, enemies) if own.reach == AREA else 1) for own in attacks)
+
+    @property
+    def scripts(self) -> Iterator[Script]:
+        yield from (script for trait in self.every_trait for _, script in trait.scripts)
+        conditions = (self.flees, *(attack.when for attack in (*self.every_attack, *self.special_attacks)))
+        yield from filter(None, conditions)
+
+
+@dataclass(frozen=True)
+class Group:
+    """Combatants who are alike. They have the places from `first` on their side."""
+
+    key: str  # the name as it is compared
+    name: str
+    side: int
+    first: int
+    count: int
+    conduct: Conduct
+    speed: tuple[int, ...] = field(compare=False)  # it matters only through the turn order
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.side, self.first, self.count))
+
+    @property
+    def places(self) -> range:
+        return range(self.first, self.first + self.count)
+
+    def member_name(self, place: int) -> str:
+        if self.count == 1:
+            return self.name
+        return f"{self.name} {place - self.first + 1}"
+
+    def label(self, place: int) -> str:
+        """The name that his dice are drawn under. Orc 1 of five meets the same dice as a lone Orc."""
+        return f"/{self.side} {self.key} {place - self.first + 1}"
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    """Groups that behave alike, and so share the steps of their turns."""
+
+    side: int
+    conduct: Conduct
+    groups: list[Group]
+
+    @cached_property
+    def places(self) -> tuple[int, ...]:
+        return tuple(place for group in self.groups for place in group.places)
+
+    @cached_property
+    def turn(self) -> tuple[int, int]:
+        """The name of their routine."""
+        return self.side, self.places[0]
+
+
+@dataclass(frozen=True)
+class Hazard:
+    """A check in place of foes. `details` are the game's own."""
+
+    who: str  # "each", "best" or a name
+    harms_all: bool  # when the one who checks for the party fails
+    damage: Dice
+    details: Any
+
+
+@dataclass(frozen=True)
+class Shape:
+    """All of a combat that its rules may look at. Combats of one shape can share a program.
+
+    The groups of a side are in the order of their names, so that neither the order of a file's lines nor a variant's
+    numbers change who meets which dice.
+    """
+
+    mechanics: Any  # the game's
+    groups: tuple[tuple[Group, ...], tuple[Group, ...]]
+    conditions: tuple[Trait, ...] = ()  # all that can be applied
+    hooks: tuple[Hook, ...] = ()
+    surprised: int | None = None
+    retreat: tuple[float, float] = (0, 0)  # the share down at which each side leaves; 0 for never
+    distance: int = 0
+    line_holds: int = 0
+    rolled_ties: bool = False
+    in_series: bool = False
+    follows: bool = False  # whether the party brings its losses from an earlier encounter
+    lasting: tuple[str, ...] = ()  # the traits whose counters and times the party can take to the next encounter
+    renewed: tuple[str, ...] = ()  # those that the rest beforehand starts afresh
+    hazard: Hazard | None = None
+    given: Script | None = None  # a condition to test at the fight's end
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash(tuple(self.__getstate__().values()))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A hash must not travel to a worker, where the same text hashes otherwise."""
+        return {own.name: getattr(self, own.name) for own in fields(self)}
+
+    @cached_property
+    def group_at(self) -> list[list[Group]]:
+        """By side and place."""
+        return [[group for group in groups for _ in group.places] for groups in self.groups]
+
+    def size(self, side: int) -> int:
+        return len(self.group_at[side])
+
+    @cached_property
+    def _places_by_name(self) -> dict[tuple[int, str], list[int]]:
+        found: dict[tuple[int, str], list[int]] = {}
+        for group in self.every_group:
+            for place in group.places:
+                for name in {group.key, fold(group.member_name(place))}:
+                    found.setdefault((group.side, name), []).append(place)
+        return found
+
+    def places_named(self, side: int, name: str) -> list[int]:
+        """The places of the combatant, or of the group, with that name."""
+        return self._places_by_name.get((side, fold(name)), [])
+
+    def has_few_groups(self, side: int) -> bool:
+        return len(self.groups[side]) <= FEW_GROUPS
+
+    @cached_property
+    def cohorts(self) -> list[Cohort]:
+        found: dict[object, Cohort] = {}
+        for group in self.every_group:
+            key = group if self.has_few_groups(group.side) else (group.side, group.conduct)
+            found.setdefault(key, Cohort(group.side, group.conduct, [])).groups.append(group)
+        return list(found.values())
+
+    @cached_property
+    def cohort_at(self) -> list[list[Cohort]]:
+        """By side and place."""
+        found = {(cohort.side, place): cohort for cohort in self.cohorts for place in cohort.places}
+        return [[found[side, place] for place in range(self.size(side))] for side in (PARTY, FOES)]
+
+    @cached_property
+    def conducts(self) -> list[list[Conduct]]:
+        """For each side, the conducts of its cohorts."""
+        return [[cohort.conduct for cohort in self.cohorts if cohort.side == side] for side in (PARTY, FOES)]
+
+    @cached_property
+    def events(self) -> list[set[str]]:
+        """For each side, the events for which one of its members has a script of his own."""
+        return [
+            {event for conduct in conducts for trait in conduct.every_trait for event in trait.on}
+            for conducts in self.conducts
+        ]
+
+    @cached_property
+    def labels(self) -> list[list[str]]:
+        """Each member's label, by side and place."""
+        return [[group.label(place) for place, group in enumerate(groups)] for groups in self.group_at]
+
+    @property
+    def every_group(self) -> tuple[Group, ...]:
+        return self.groups[PARTY] + self.groups[FOES]
+
+    @property
+    def _scripts(self) -> list[Script]:
+        scripts = [script for group in self.every_group for script in group.conduct.scripts]
+        scripts += [script for trait in self.conditions for _, script in trait.scripts]
+        return [*scripts, self.given] if self.given else scripts
+
+    @cached_property
+    def terms(self) -> int:
+        """How many terms all its scripts have together."""
+        return sum(len(script.nodes) for script in self._scripts)
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """Every name and text in any of its scripts."""
+        return frozenset().union(*(script.words for script in self._scripts))
+
+    @property
+    def life_can_pass_full(self) -> bool:
+        """Healing stops at his full life, but an assignment need not."""
+        life = self.mechanics.LIFE
+        return any(life in script.stats_assigned for script in self._scripts)
+
+    @property
+    def has_rolled_order(self) -> bool:
+        """Whether the order of turns can differ from fight to fight by more than the coin."""
+        return (self.rolled_ties or "initiative" in self.words) and not self.hazard
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """A group's stats at the start, and its dice. Any other stat is 0."""
+
+    stats: dict[str, int]
+    dice: dict[str, Dice]
+
+
+@dataclass(frozen=True)
+class Member:
+    name: str
+    side: int
+    place: int
+    group: Group = field(compare=False)
+
+    @property
+    def conjured(self) -> bool:
+        return self.group.conduct.conjured
+
+
+@dataclass(frozen=True)
+class Combat:
+    shape: Shape
+    numbers: tuple[tuple[Numbers, ...], tuple[Numbers, ...]]  # for each group of the shape
+    orders: Orders  # of turns, with every rolled count at its highest
+    max_rounds: int
+    listed: tuple[tuple[Group, ...], tuple[Group, ...]] = field(compare=False)  # in the scenario's order
+    respread: tuple[range, ...] = ()  # tied parts of the orders, which are spread again once counts are rolled
+
+    def __getstate__(self) -> dict[str, Any]:
+        """What has been worked out from the fields need not travel to a worker."""
+        return {own.name: getattr(self, own.name) for own in fields(self)}
+
+    @cached_property
+    def sides(self) -> list[list[Member]]:
+        """In the scenario's order."""
+        return [
+            [Member(group.member_name(place), group.side, place, group) for group in groups for place in group.places]
+            for groups in self.listed
+        ]
+
+    def _by_place(self, side: int) -> Iterator[Numbers]:
+        for group, numbers in zip(self.shape.groups[side], self.numbers[side], strict=True):
+            for _ in group.places:
+                yield numbers
+
+    def starts(self, side: int, stat: str) -> tuple[int, ...]:
+        """Each member's value of a stat at the start. The fight as a whole is a third side, of one."""
+        if side >= len(SIDES):
+            return (0,)
+        return tuple(numbers.stats.get(stat, 0) for numbers in self._by_place(side))
+
+    def dice(self, side: int, name: str) -> tuple[Dice, ...]:
+        return tuple(numbers.dice.get(name, NO_DICE) for numbers in self._by_place(side))
+
+    @property
+    def coin_matters(self) -> bool:
+        return self.orders[PARTY] != self.orders[FOES] or bool(self.respread)
+
+    @cached_property
+    def traits(self) -> list[str]:
+        """The names of the traits with scripts that anyone has."""
+        groups = self.shape.every_group
+        return list(
+            dict.fromkeys(trait.name for group in groups for trait in group.conduct.every_trait if trait.scripts)
+        )
+
+
+Plan = tuple[Combat, ...]  # one fight, or the encounters of a series

@@ -1,0 +1,337 @@
+"""The routines that make up an encounter. The engine calls them in order, and knows nothing of what they do."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from yarps_sim.combat.plan import ABSENT, FOES, PARTY, PRESENT, SIDES, WAITING, Cohort, Group, Hazard, Shape
+from yarps_sim.combat.scene.events import Fight
+from yarps_sim.combat.scene.picking import MOST_SKILLED
+from yarps_sim.combat.scripts.expressions import Expressions
+from yarps_sim.combat.stage import CROWD, Who
+from yarps_sim.tracing.values import Number, equals, maximum, minimum, negation, select
+
+Routine = Callable[[Fight], None]
+OUTCOME = "outcome"  # a stat of the fight: 0 while it goes on, and then 1 more than PARTY, FOES or UNRESOLVED
+TIE_BREAKS = 604_800  # the sides of the die that each rolls for himself, where ties in the turn order are rolled
+
+
+def _own(groups: tuple[Group, ...]) -> list[Group]:
+    return [group for group in groups if not group.conduct.conjured]
+
+
+def _can_fight(scene: Fight, side: int) -> Number:
+    """A side is not beaten while someone stands, or is still to arrive."""
+    if not scene.shape.size(side):
+        return 0
+    return (scene.stage.heads(side) > 0) | (scene.stage.count(side, lambda who: who.is_still_to_arrive) > 0)
+
+
+def _goes_on(scene: Fight, *sides: int) -> Number:
+    """Whether these sides can still fight. The outcome needs a look only if a retreat could have ended the fight."""
+    going: Number = negation(scene.stage.fight[OUTCOME]) if any(scene.shape.retreat) else 1
+    for side in sides:
+        going = going & _can_fight(scene, side)
+    return going
+
+
+def _roll_up(scene: Fight, group: Group) -> None:
+    """Rolls how many of the group there are, and the life of each, if either is given as dice."""
+    stage, conduct = scene.stage, group.conduct
+    if conduct.rolled_count:
+        with stage.about(group.label(group.first)):
+            count = stage.roll(conduct.rolled_count, "count")
+        for who in stage.members([group]):
+            with stage.when(who.place - group.first >= count):
+                who.set("away", ABSENT)
+    if conduct.rolled_life:
+        for who in stage.members([group]):
+            life = maximum(stage.roll(conduct.rolled_life, "life"), 1)
+            who.set(stage.life, life)
+            who.set(f"full_{stage.life}", life)
+
+
+def _rest(scene: Fight) -> None:
+    stage = scene.stage
+    scene.mechanics.rest(scene.scene, partial(stage.members, _own(scene.shape.groups[PARTY])))
+    for name in scene.shape.renewed:
+        stage.tell("renewed", trait=name)
+    party = stage.everyone(PARTY)
+    party.set("out", party.down)
+    party.set("fell", 0)
+
+
+def prepare(scene: Fight) -> None:
+    """Before the encounter: the party's rest, and what is rolled for each fight."""
+    stage, shape = scene.stage, scene.shape
+    stage.counts_gains = False
+    for side in scene.sides:
+        if shape.size(side) > CROWD:
+            stage.effect("take muster", (stage.everyone(side).standing,), side)
+    # Heroes who come late to every fight are still with the party at a rest, and at a hazard.
+    latecomers = [group for group in shape.groups[PARTY] if group.conduct.arrives > 1]
+    if shape.follows or shape.hazard:
+        for who in stage.members(latecomers):
+            who.set("away", PRESENT)
+    if shape.follows:
+        _rest(scene)
+    if shape.follows and not shape.hazard:
+        for who in stage.members(latecomers):
+            with who.if_standing():
+                who.set("away", WAITING)
+    for group in shape.every_group:
+        is_carried_on = shape.follows and group.side == PARTY and not group.conduct.conjured
+        if not is_carried_on:
+            _roll_up(scene, group)
+        if shape.rolled_ties:
+            for who in stage.members([group]):
+                who.set("tie break", stage.below(TIE_BREAKS, "initiative"))
+    if stage.heard("accounts"):
+        for everyone in map(stage.everyone, scene.sides):
+            everyone.set("life given", 0)  # healing between encounters is in the life that he starts with
+            scene.note_other_change(everyone, everyone[stage.life])
+
+
+def _count_rounds_up(scene: Fight) -> None:
+    """For one who falls, the count stops at the round in which he first did."""
+    if not scene.stage.heard("accounts"):
+        return
+    for side in scene.sides:
+        everyone = scene.stage.everyone(side)
+        everyone.set("rounds up", everyone["rounds up"] + negation(_ever_down(everyone)))
+
+
+def _tell_round(scene: Fight) -> None:
+    """How each side stands. Its life includes those still to arrive, and leaves out the conjured."""
+    stage = scene.stage
+
+    def life(who: Who) -> Number:
+        return maximum(who[stage.life], 0) * (who.standing | equals(who["away"], WAITING)) * scene.is_own(who)
+
+    def full_life(who: Who) -> Number:
+        return who[f"full_{stage.life}"] * negation(who.is_absent) * scene.is_own(who)
+
+    facts: dict[str, Number] = {}
+    for side, name in enumerate(SIDES):
+        facts[f"{name}_standing"] = stage.heads(side)
+        facts[f"{name}_life"] = stage.count(side, life)
+        facts[f"{name}_full"] = stage.count(side, full_life)
+    stage.tell("round", **facts)
+
+
+def tally_start(scene: Fight) -> None:
+    stage = scene.stage
+    if stage.heard("round") and not scene.shape.hazard:
+        _tell_round(scene)
+    for side in scene.sides:
+        everyone = stage.everyone(side)
+        for name in scene.mechanics.WORN:
+            if stage.is_changing((side, name)):
+                stage.note(("lost", name), everyone[name], everyone)
+                if side == PARTY and scene.shape.in_series:
+                    stage.note(("start", name), maximum(everyone[name], 0), everyone)
+
+
+def _face(scene: Fight, hazard: Hazard) -> None:
+    stage, party = scene.stage, _own(scene.shape.groups[PARTY])
+
+    def check(who: Who) -> Number:
+        passed = scene.mechanics.passes(scene.scene, who, hazard)
+        stage.tell("hazard", who, passed=passed)
+        return passed
+
+    def suffer(who: Who) -> None:
+        damage = maximum(stage.roll(hazard.damage, "hazard"), 0)
+        stage.tell("suffers", who, damage=damage, left=scene.life_told(who, -damage))
+        scene.hurt(who, damage)
+
+    if hazard.who == "each":
+        for who in stage.members(party):
+            with who.if_standing(), stage.when(negation(check(who))):
+                suffer(who)
+        return
+    best, found = scene.pick(PARTY, (MOST_SKILLED,) if hazard.who == "best" else (hazard.who, "random"))
+    with stage.when(found), stage.when(negation(check(best))):
+        if hazard.harms_all:
+            for who in stage.members(party):
+                with who.if_standing():
+                    suffer(who)
+        else:
+            suffer(best)
+
+
+def begin(scene: Fight) -> None:
+    stage = scene.stage
+    if scene.shape.hazard:
+        _face(scene, scene.shape.hazard)
+        return
+    with scene.all_at_once():
+        for side in scene.sides:
+            for who in stage.members(scene.groups_with("start", side)):
+                scene.happens("start", who)
+
+
+def start_round(scene: Fight) -> None:
+    stage, shape = scene.stage, scene.shape
+    _count_rounds_up(scene)
+    with stage.when(_goes_on(scene, PARTY, FOES)):
+        for side in scene.sides:
+            stage.fight.set(f"melee against {side}", 0)
+            stage.everyone(side).lower("swooped", 1)
+        with scene.all_at_once():
+            for group in shape.every_group:
+                arrives = group.conduct.arrives
+                for who in stage.members([group] if arrives > 1 or group.conduct.conjured else []):
+                    due = who["called"] if group.conduct.conjured else equals(stage.round, arrives)
+                    with stage.when(equals(who["away"], WAITING) & due):
+                        who.set("away", PRESENT)
+                        stage.tell("joins", who)
+                        scene.happens("start", who)
+            for side in scene.sides:
+                for who in stage.members(scene.groups_with("round_start", side)):
+                    scene.happens("round_start", who)
+
+
+def take_turn(cohort: Cohort, scene: Fight) -> None:
+    stage, side = scene.stage, cohort.side
+    me = Who(stage, side, stage.value("actor", (), cohort.places[0], cohort.places[-1]), cohort.places)
+    if scene.surprised == side:
+        scene.surprised = None  # they get no turn until it is over
+    with me.if_standing(_goes_on(scene, 1 - side)):
+        times = [stat for trait in scene.conditions(side) for stat in scene.times_left(side, trait)]
+        for stat in times:
+            me.lower(stat, 1)
+        scene.turn_ended = stage.variable(0)
+        scene.happens("turn", me)
+        is_idle = scene.turn_ended.value | scene.is_helpless(me)
+        if stage.heard("helpless"):
+            with me.if_standing(scene.is_helpless(me)):
+                stage.tell("helpless", me)
+        with stage.when(is_idle):
+            scene.mechanics.stops_acting(scene.scene, me)
+        with me.if_standing(negation(is_idle)), stage.when(negation(scene.mechanics.act(scene.scene, me))):
+            scene.take_attacks(me)
+        if cohort.conduct.back:
+            me.set("engaged", 0)
+        for stat in times:
+            left = me[stat]
+            me.lower(stat, left - left // 2 * 2)
+
+
+def _flee(scene: Fight) -> None:
+    """All decide before any leaves, so that the order of the names cannot count. Nobody flees from a beaten side."""
+    stage = scene.stage
+    cohorts = [cohort for cohort in scene.shape.cohorts if cohort.conduct.flees]
+    if not cohorts:
+        return
+    with stage.when(_goes_on(scene, PARTY, FOES)):
+        for cohort in cohorts:
+            for who in stage.members(cohort.groups):
+                with who.if_standing(), stage.when(scene.holds(cohort.conduct.flees, who, "/flees")):
+                    who.set("fleeing", 1)
+        for who in stage.members([group for group in scene.shape.every_group if group.conduct.flees]):
+            with who.if_standing(who["fleeing"]):
+                stage.tell("flees", who)
+                scene.leave(who)
+
+
+def end_round(scene: Fight) -> None:
+    stage, shape = scene.stage, scene.shape
+    hooked = any(hook.point == "round_end" for hook in shape.hooks)
+    with stage.when(_goes_on(scene, PARTY, FOES)):
+        with scene.all_at_once():
+            for side in scene.sides:
+                for who in stage.members(shape.groups[side] if hooked else scene.groups_with("round_end", side)):
+                    scene.happens("round_end", who)
+                    with who.if_standing():
+                        scene.hooks("round_end", changes_stats=True, fighter=who)
+        _flee(scene)
+
+
+def _retreats(scene: Fight, side: int) -> Number:
+    share, size = scene.shape.retreat[side], sum(group.count for group in _own(scene.shape.groups[side]))
+    if not share:
+        return 0
+    waiting = scene.stage.count(side, lambda who: who.is_still_to_arrive)
+    absent = scene.stage.count(side, lambda who: who.is_absent & scene.is_own(who))
+    arrived = size - waiting - absent
+    limit = select([max(1, math.ceil(share * count - 1e-9)) for count in range(size + 1)], arrived)
+    return scene.stage.count(side, lambda who: who.down & scene.is_own(who)) >= limit
+
+
+def close_round(scene: Fight) -> None:
+    stage = scene.stage
+    beaten = [negation(_can_fight(scene, side)) for side in (PARTY, FOES)]
+    if scene.shape.hazard:
+        beaten[FOES] = negation(beaten[PARTY])
+    fighting = negation(beaten[PARTY] | beaten[FOES])
+    party, foes = (beaten[side] | (fighting & _retreats(scene, side)) for side in (PARTY, FOES))
+    outcome = foes * (1 + PARTY) + party * (1 + FOES)  # both together make UNRESOLVED
+    went_on = negation(stage.fight[OUTCOME])
+    stage.effect("assign", (outcome,), (stage.fight.side, OUTCOME))
+    if stage.heard("round"):
+        with stage.when(went_on):
+            _tell_round(scene)
+
+
+def _ever_down(who: Who) -> Number:
+    """Whether he went down at any time in this encounter."""
+    return (who.down & negation(who["out"])) | who["fell"]
+
+
+def finish(side: int, scene: Fight) -> None:
+    """What becomes of one side once the fight is over, and its tally."""
+    stage, outcome = scene.stage, scene.stage.fight[OUTCOME]
+    with stage.when(outcome):
+        if side == PARTY and stage.heard("outcome"):
+            standing = {SIDES[own]: stage.heads(own) for own in (PARTY, FOES)}
+            stage.tell("outcome", outcome=outcome - 1, **standing)
+        has_won, has_lost = equals(outcome, 1 + side), equals(outcome, 2 - side)
+        for who in stage.members(scene.shape.groups[side]):
+            scene.mechanics.afterwards(scene.scene, who, has_lost)
+        everyone = stage.everyone(side)
+        down, dead = _ever_down(everyone), scene.is_dead(everyone) & negation(everyone["out"])
+        stage.note(("down",), down, everyone)
+        stage.note(("dead",), dead, everyone)
+        absent = everyone.is_absent
+        stage.note(("absent",), absent, everyone)
+        stage.note(("absent from wins",), absent & has_won, everyone)
+        for name in scene.mechanics.WORN:
+            if stage.is_changing((side, name)):
+                stage.note(("lost", name), everyone[name], everyone, sign=-1)
+                stage.note(("left", name), maximum(everyone[name], 0) * (has_won & negation(absent)), everyone)
+        stage.tell("members ended", side=SIDES[side], down=down, dead=dead)
+        if stage.heard("accounts"):
+            taken = everyone["life given"] - everyone["life removed"] - everyone[stage.life]
+            accounts = {"fell_in": (everyone["rounds up"] + 1) * down - 1, "dealt": everyone["dealt"], "taken": taken}
+            took_part = negation(absent)
+            stage.tell("accounts", side=SIDES[side], down=down, dead=dead, took_part=took_part, **accounts)
+        if side == PARTY:
+            facts: dict[str, Number] = {}
+            own = scene.is_own(everyone)
+            facts["fallen"] = stage.across(side, down & own)
+            facts["deaths"] = stage.across(side, dead & own)
+            spared = stage.count(side, lambda who: negation(who.down | absent) & own)
+            facts["wiped"] = negation(spared)
+            stage.note_each_value(("fallen",), facts["fallen"])
+            stage.note(("any_death",), minimum(facts["deaths"], 1))
+            stage.note(("wipe",), facts["wiped"])
+            if scene.shape.given:
+                facts["given"] = Expressions(scene, scene.shape.given, None).number(scene.shape.given.expression)
+            stage.tell("ended", outcome=outcome - 1, **facts)
+
+
+def routines(shape: Shape) -> Iterator[tuple[object, Routine]]:
+    """Each routine of the encounter, with its name. Those that only read stats come last."""
+    yield "prepare", prepare
+    yield "begin", begin
+    if not shape.hazard:
+        for cohort in shape.cohorts:
+            yield cohort.turn, partial(take_turn, cohort)
+        yield "start round", start_round
+        yield "end round", end_round
+    yield "close round", close_round
+    for side, groups in enumerate(shape.groups):
+        if groups:
+            yield ("finish", side), partial(finish, side)
+    yield "tally start", tally_start

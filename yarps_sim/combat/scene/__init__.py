@@ -1,0 +1,1 @@
+"""What a rule can do in a fight, in layers: life, picking, attacks, conditions and events."""

@@ -1,0 +1,130 @@
+"""The layer of a scene that picks combatants: at random, by a tactic, or by name."""
+
+from collections.abc import Iterator, Sequence
+
+from yarps_sim.combat.mechanics import Test
+from yarps_sim.combat.plan import PARTY, TACTICS, KillOrder, Target
+from yarps_sim.combat.scene.life import Bodies
+from yarps_sim.combat.stage import CROWD, Who
+from yarps_sim.tracing.values import Number, Value, bounds, equals, is_fixed, negation, where
+
+MOST_SKILLED = "most skilled"  # the tactic that picks who makes a hazard's check for the party
+
+
+def is_standing(who: Who) -> Number:
+    return who.standing
+
+
+class Picking(Bodies):
+    def _picked(self, side: int, op: str, args: tuple[Number, ...], data: object = None) -> Number:
+        place = self.stage.value(op, args, 0, self.shape.size(side) - 1, data)
+        place.rows = 0
+        return place
+
+    def _at_random(self, side: int, valid: Test | None, purpose: str) -> tuple[Number, Number]:
+        """Draws a number below the count of the valid, and picks the one who has that many valid before him."""
+        stage = self.stage
+        if valid is None and self.shape.size(side) > CROWD:
+            count = stage.heads(side)
+            drawn = stage.below(count, purpose)
+            return self._picked(side, "nth mustered", (drawn,), (side, stage.standing_as_of(side))), count > 0
+        flags = (valid or is_standing)(stage.everyone(side))
+        count = stage.across(side, flags)
+        drawn = stage.below(count, purpose)
+        if not (isinstance(flags, Value) and flags.rows):
+            return drawn, count > 0
+        return self._picked(side, "nth", (flags, drawn)), count > 0
+
+    def _by_tactic(self, side: int, tactic: str, valid: Test | None) -> tuple[Number, Number]:
+        stage = self.stage
+        if tactic == "random":
+            return self._at_random(side, valid, "target")
+        everyone = stage.everyone(side)
+        score: Number = 0  # the lowest is picked
+        if tactic == "weakest":
+            score = self.mechanics.weakness(self.scene, everyone)
+        elif tactic == "strongest":
+            score = -self.mechanics.strength(self.scene, everyone)
+        elif tactic == MOST_SKILLED:
+            score = -everyone["hazard skill"]
+        ranks = stage.knowledge.ask("constant", side, "listing" if tactic == "first" else "precedence")
+        order = tuple(sorted(everyone.among, key=ranks.__getitem__))
+        return self._lowest(side, valid, order, score)
+
+    def _by_kill_order(self, side: int, kill_order: KillOrder, valid: Test | None) -> tuple[Number, Number]:
+        everyone = self.stage.everyone(side)
+        order = tuple(place for tier in kill_order.tiers for place in tier)
+        if len(kill_order.tiers) == len(order):
+            return self._lowest(side, valid, order)
+        tier_of = {place: number for number, tier in enumerate(kill_order.tiers) for place in tier}
+        tiers = everyone.by_place([tier_of[place] for place in everyone.among])
+        return self._lowest(side, valid, order, tiers, everyone[self.stage.life])
+
+    def _lowest(self, side: int, valid: Test | None, order: tuple[int, ...], *scores: Number) -> tuple[Number, Number]:
+        """Picks the lowest by the first score, then by the next, and last by `order`."""
+        stage, everyone = self.stage, self.stage.everyone(side)
+        flags, counting = (valid or is_standing)(everyone), list[tuple[Number, tuple[int, int]]]()
+        for score in scores:
+            low, high = bounds(score)
+            if score is everyone[stage.life] and valid is None and not stage.is_changing((side, "reeling")):
+                low = 1  # those who stand have at least 1, which lets the search use a narrower type
+            if low < high:
+                counting.append((score, (low, high)))
+        while counting and isinstance(last := counting[-1][0], Value) and is_fixed(last):
+            order = tuple(sorted(order, key=last.data.__getitem__))
+            counting.pop()
+        found = stage.heads(side) if valid is None else stage.across(side, flags)
+        ranges = tuple(span for _, span in counting)
+        return self._picked(side, "best", (flags, *(score for score, _ in counting)), (order, ranges)), found > 0
+
+    def pick(self, side: int, target: Target, valid: Test | None = None) -> tuple[Who, Number]:
+        """One of a side, and whether there was one to pick. By default those who stand are valid.
+
+        With neither a tactic nor a kill order, the pick is at random.
+        """
+        stage, size = self.stage, self.shape.size(side)
+        if size <= 1:
+            only = stage.member(side if size else PARTY, 0)
+            return only, (valid or is_standing)(only) if size else 0
+        if isinstance(target, KillOrder):
+            place, found = self._by_kill_order(side, target, valid)
+            return Who(stage, side, place, tuple(range(size))), found
+        tactic = target[-1] if target and target[-1] in (*TACTICS[1:], MOST_SKILLED) else "random"
+        names = [name for name in target if name != tactic]
+        place, found = self._by_tactic(side, tactic, valid)
+        for name in reversed(names):
+            places = self.shape.places_named(side, name)
+            if len(places) == 1:
+                place = where((valid or is_standing)(stage.member(side, places[0])), places[0], place)
+            elif places:
+
+                def is_meant(who: Who, name: str = name) -> Number:
+                    return (valid or is_standing)(who) & who.named(name)
+
+                preferred, any_meant = self._at_random(side, is_meant, f"target {name}")
+                place = where(any_meant, preferred, place)
+        return Who(stage, side, place, tuple(range(size))), found
+
+    def pick_by_one_of(
+        self, side: int, targets: Sequence[Target], which: Number, valid: Test | None = None
+    ) -> tuple[Who, Number]:
+        """Like `pick`, but each fight uses the one of `targets` whose index is `which`."""
+        (first, found), *others = (self.pick(side, target, valid) for target in targets)
+        place = first.place
+        for number, (who, _) in enumerate(others, 1):
+            place = where(equals(which, number), who.place, place)
+        return Who(self.stage, first.side, place, first.among), found
+
+    def several(self, side: int, target: Target, valid: Test, most: int) -> Iterator[Who]:
+        """A loop over at most `most` picks, each of a different combatant."""
+        stage = self.stage
+        most = min(most, self.shape.size(side))
+        caught = f"caught in {stage.block.depth}"  # loops within loops keep their own marks
+        for _ in stage.repeat(most):
+            who, found = self.pick(side, target, lambda who: valid(who) & negation(who[caught]))
+            with stage.when(found):
+                if most > 1:
+                    who.set(caught, 1)
+                yield who
+        if most > 1:
+            stage.everyone(side).set(caught, 0)

@@ -1,0 +1,1 @@
+"""The language of traits: parsing it, checking it, and turning it into steps."""

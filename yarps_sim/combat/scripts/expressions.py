@@ -1,0 +1,290 @@
+"""The expressions of a checked script, turned into values of the program."""
+
+import ast
+import operator
+from collections.abc import Callable, Iterator
+from functools import reduce
+from typing import Any
+
+from yarps_sim.base.names import fold
+from yarps_sim.combat.blow import Blow
+from yarps_sim.combat.hooks.python_calls import EVERY_GAME
+from yarps_sim.combat.plan import Group
+from yarps_sim.combat.scene.conditions import Conditions, NumberOrDice
+from yarps_sim.combat.scripts.checking import CONSTANTS, KINDS_OF_ATTACK, ONE, SEVERAL
+from yarps_sim.combat.scripts.parsing import Script
+from yarps_sim.combat.scripts.trait import Trait
+from yarps_sim.combat.stage import Who
+from yarps_sim.dice.expression import read_dice
+from yarps_sim.tracing.trace import Variable
+from yarps_sim.tracing.values import (
+    Number,
+    add,
+    divide,
+    equals,
+    maximum,
+    minimum,
+    multiply,
+    negation,
+    subtract,
+    truth,
+    where,
+)
+
+TERMS_A_STEP = 3  # so many terms of a script take as long to compile as one step, even if they add no step
+_COMPARISONS: dict[type[ast.cmpop], Callable[[Any, Any], Number]] = {
+    ast.Eq: equals,
+    ast.NotEq: lambda first, second: negation(equals(first, second)),
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+}
+
+
+class Expressions:
+    """The expressions of one run of a script. `me` is None for a condition on the fight as a whole."""
+
+    def __init__(
+        self,
+        scene: Conditions,
+        script: Script,
+        me: Who | None,
+        other: Who | None = None,
+        blow: Blow | None = None,
+        trait: Trait | None = None,
+        as_condition: bool = False,
+    ) -> None:
+        scene.stage.spend(len(script.nodes) // TERMS_A_STEP)
+        self.scene, self.stage, self.script = scene, scene.stage, script
+        self._me, self.other, self.blow, self.trait, self.as_condition = me, other, blow, trait, as_condition
+        self.settings = dict(trait.settings) if trait else {}
+        self.counters = dict(trait.counters) if trait else {}
+        self.names: dict[str, Variable] = {}
+        self.found_settings: dict[str, NumberOrDice] = {}  # as they were when the script began
+        for name, setting in self.settings.items():
+            if name in script.words and not isinstance(setting, str):
+                self.found_settings[name] = self._setting(name)
+                self.names[name] = self.stage.variable(self._rolled(name))
+
+    @property
+    def me(self) -> Who:
+        assert self._me
+        return self._me
+
+    def _setting(self, name: str) -> NumberOrDice:
+        """The setting must not be a text."""
+        setting = self.settings[name]
+        assert self.trait and not isinstance(setting, str)
+        return self.scene.setting_of(self.me, self.trait, name) if self.as_condition else NumberOrDice.of(setting)
+
+    def _rolled(self, name: str) -> Number:
+        """Dice are rolled once each time that the script runs."""
+        setting = self.found_settings[name]
+        value = setting.number
+        for number, dice in enumerate(setting.dice, 1):
+            value = where(equals(setting.which, number), self.stage.roll(dice, name), value)
+        return value
+
+    def text(self, node: ast.expr) -> str:
+        if isinstance(node, ast.Name):
+            return str(self.settings[fold(node.id)])
+        assert isinstance(node, ast.Constant)
+        return str(node.value)
+
+    def word(self, node: ast.expr) -> str:
+        """Who is meant, as it is compared: a word of the language, or "=" and a name."""
+        if isinstance(node, ast.Call):
+            return "=" + self.text(node.args[0])
+        assert isinstance(node, ast.Name)
+        if fold(node.id) in (*ONE, *SEVERAL):
+            return fold(node.id)
+        return "=" + (self.text(node) if isinstance(self.settings.get(fold(node.id)), str) else node.id)
+
+    def _called(self, name: str) -> list[tuple[Group, int | None]]:
+        """Who has that name: a whole group, with None, or one member of a group, with his place."""
+        found: list[tuple[Group, int | None]] = []
+        for group in self.stage.shape.every_group:
+            if group.key == fold(name):
+                found.append((group, None))
+            elif fold(name).startswith(group.key):
+                found += [(group, place) for place in group.places if fold(group.member_name(place)) == fold(name)]
+        return found
+
+    def one(self, node: ast.expr) -> tuple[Who, Number]:
+        """Who is meant by one of the words in ONE, and whether there is any such combatant."""
+        word = self.word(node)
+        if word == "me":
+            return self.me, 1
+        if word == "other":
+            assert self.other
+            return self.other, 1
+        with self.stage.about(f"/{node.lineno}:{node.col_offset}"):
+            if word == "weakest_ally":
+                return self.scene.pick(self.me.side, ("weakest",))
+            return self._enemy()
+
+    def _enemy(self) -> tuple[Who, Number]:
+        """Each cohort that he can belong to has a tactic of its own."""
+        targets = list(dict.fromkeys(cohort.conduct.target_for() for cohort in self.me.cohorts))
+        which = self.me.by_conduct(lambda conduct: targets.index(conduct.target_for()))
+        return self.scene.pick_by_one_of(1 - self.me.side, targets, which)
+
+    def each(self, node: ast.expr) -> Iterator[Who]:
+        """A loop over all who are meant."""
+        word, stage = self.word(node), self.stage
+        if word in ONE:
+            who, found = self.one(node)
+            with stage.when(found):
+                yield who
+        elif word in SEVERAL:
+            for who in stage.members(stage.shape.groups[self.me.side ^ (word == "all_enemies")]):
+                with who.if_standing():
+                    yield who
+        else:
+            for group, place in self._called(word[1:]):
+                for who in stage.members([group]) if place is None else [stage.member(group.side, place)]:
+                    with stage.when(negation(who.is_absent)):
+                        yield who
+
+    def of(self, node: ast.expr, read: Callable[[Who], Number], name: str) -> Number:
+        """What `read` gives for the one who is meant.
+
+        A group is down or dead if all are, and stands or has a trait if any does. Its other stats are sums.
+        Members whom a rolled count left out do not count, and a name that means nobody here reads 0.
+        """
+        word = self.word(node)
+        if word in ONE:
+            who, found = self.one(node)
+            return read(who) * found
+        members = [
+            self.stage.member(group.side, own)
+            for group, place in self._called(word[1:])
+            for own in (group.places if place is None else [place])
+        ]
+        if not members:  # he is in another encounter
+            return 0
+        any_is_here = reduce(operator.or_, [negation(who.is_absent) for who in members])
+        if name in ("down", "dead"):
+            return reduce(operator.and_, [read(who) | who.is_absent for who in members]) & any_is_here
+        if name in EVERY_GAME:
+            return read(members[0]) * any_is_here
+        combine = operator.or_ if name in ("standing", "has", "helpless", "can_strike") else operator.add
+        return reduce(combine, [read(who) * negation(who.is_absent) for who in members])
+
+    def stat(self, who: Who, name: str) -> Number:
+        if name in self.counters:
+            assert self.trait
+            return who[self.trait.stat(name)]
+        if name == "down":
+            return who.down
+        if name == "standing":
+            return who.standing
+        if name == "dead":
+            return self.scene.is_dead(who)
+        if name == "can_strike":
+            return 0 if self.scene.striking else who.standing & negation(self.scene.is_helpless(who))
+        if name == "helpless":
+            return self.scene.is_helpless(who)
+        if name in (*self.scene.mechanics.READABLE, *EVERY_GAME, "initiative"):
+            return self.scene.read(who, name)
+        return who[f"ability {name}"]
+
+    def name(self, name: str) -> Number:
+        if name in self.names:
+            return self.names[name].value
+        if name in CONSTANTS:
+            return CONSTANTS[name]
+        if name == "round":
+            return self.stage.round
+        assert self.blow
+        if name in KINDS_OF_ATTACK:
+            return int(name in self.blow.tags)
+        return self.blow[name]
+
+    def arithmetic(self, op: ast.operator, first: Number, second: Number) -> Number:
+        if isinstance(op, ast.Add):
+            return add(first, second)
+        if isinstance(op, ast.Sub):
+            return subtract(first, second)
+        if isinstance(op, ast.Mult):
+            return multiply(first, second)
+        where_it_is = f"the trait {self.trait.name!r}" if self.trait else repr(self.script.text)
+        self.stage.refuse(negation(second), f"{where_it_is} divides by 0.")
+        divisor = second + negation(second)
+        quotient = divide(first, divisor)
+        return quotient if isinstance(op, ast.FloorDiv) else first - quotient * divisor
+
+    def _only_where(self, condition: Number, node: ast.expr) -> Number:
+        """As in Python, a division in a branch that is not taken cannot fail."""
+        if not any(isinstance(part, ast.FloorDiv | ast.Mod) for part in ast.walk(node)):
+            return self.number(node)
+        result = self.stage.variable(0)
+        with self.stage.when(condition):
+            result.set(self.number(node))
+        return result.value
+
+    def _call(self, node: ast.Call) -> Number:
+        if isinstance(node.func, ast.Attribute):
+            name, who = fold(node.func.attr), node.func.value
+        else:
+            assert isinstance(node.func, ast.Name)
+            name, who = fold(node.func.id), ast.Name("me")
+        if name == "has":
+            return self.of(who, lambda one: self.scene.has(one, fold(self.text(node.args[0]))), name)
+        if name == "named":
+            return truth(self.of(who, lambda one: one.named(self.text(node.args[0])), name))
+        if name == "tagged":
+            assert self.blow
+            return int(any(fold(tag) in self.blow.tags for tag in self.text(node.args[0]).split(",")))
+        if name == "roll":
+            if isinstance(node.args[0], ast.Name):
+                return self.number(node.args[0])
+            return self.stage.roll(read_dice(self.text(node.args[0])), f"{node.lineno}:{node.col_offset}")
+        values = [self.number(argument) for argument in node.args]
+        if name == "abs":
+            return maximum(values[0], -values[0])
+        return reduce(minimum if name == "min" else maximum, values)
+
+    def _term(self, node: ast.expr, comparison: ast.Compare) -> Number:
+        if not (isinstance(node, ast.Constant) and isinstance(node.value, str)):
+            return self.number(node)
+        fact = comparison.left if node is not comparison.left else comparison.comparators[0]
+        assert isinstance(fact, ast.Name)
+        return self.scene.mechanics.WORDS[fold(fact.id)].index(fold(node.value))
+
+    def number(self, node: ast.expr) -> Number:
+        if isinstance(node, ast.Constant):
+            assert isinstance(node.value, int)
+            return int(node.value)
+        if isinstance(node, ast.Name):
+            return self.name(fold(node.id))
+        if isinstance(node, ast.Attribute):
+            name = fold(node.attr)
+            return self.of(node.value, lambda who: self.stat(who, name), name)
+        if isinstance(node, ast.Call):
+            return self._call(node)
+        if isinstance(node, ast.BinOp):
+            return self.arithmetic(node.op, self.number(node.left), self.number(node.right))
+        if isinstance(node, ast.UnaryOp):
+            value = self.number(node.operand)
+            if isinstance(node.op, ast.Not):
+                return negation(value)
+            return -value if isinstance(node.op, ast.USub) else value
+        if isinstance(node, ast.Compare):
+            terms = [self._term(term, node) for term in (node.left, *node.comparators)]
+            tests = [_COMPARISONS[type(op)](*pair) for op, *pair in zip(node.ops, terms, terms[1:], strict=False)]
+            return truth(reduce(operator.and_, tests))
+        if isinstance(node, ast.IfExp):
+            test = self.number(node.test)
+            return where(test, self._only_where(test, node.body), self._only_where(negation(test), node.orelse))
+        assert isinstance(node, ast.BoolOp)
+        result = self.number(node.values[0])
+        for part in node.values[1:]:
+            if isinstance(node.op, ast.And):
+                result = where(result, self._only_where(result, part), 0)
+            else:
+                later = self._only_where(negation(result), part)
+                both_flags = truth(result) is result and truth(later) is later
+                result = result | later if both_flags else where(result, result, later)
+        return result

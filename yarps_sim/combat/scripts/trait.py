@@ -1,0 +1,82 @@
+"""A trait: scripts that run at events, with their settings filled in."""
+
+import ast
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from yarps_sim.base.names import fold
+from yarps_sim.combat.scripts.parsing import Script
+from yarps_sim.dice.expression import Dice
+
+Setting = int | Dice | str
+
+
+def _called(call: ast.Call) -> str:
+    """The name of the function, or of the question in `me.has(...)`."""
+    if isinstance(call.func, ast.Attribute):
+        return fold(call.func.attr)
+    return fold(call.func.id) if isinstance(call.func, ast.Name) else ""
+
+
+@dataclass(frozen=True)
+class Trait:
+    name: str
+    scripts: tuple[tuple[str, Script], ...]  # by event
+    settings: tuple[tuple[str, Setting], ...]
+    counters: tuple[tuple[str, int], ...]
+    tags: tuple[str, ...]  # as a condition; its name is one too
+    helpless: bool  # as a condition: its bearer neither strikes nor intercepts
+    flies: bool
+    lasting: bool  # its counters, and its time as a condition, go on from one encounter to the next
+    about: str = field(compare=False)
+    house_rule: bool = field(compare=False)  # meant for everyone
+    attacks: tuple[dict[str, Any], ...] = field(compare=False)  # those that it gives its bearer, as a file writes them
+
+    @cached_property
+    def on(self) -> dict[str, Script]:
+        return dict(self.scripts)
+
+    def _texts(self, function: str, position: int) -> list[str]:
+        """What its scripts hand to that function in quotes, or from a setting."""
+        settings, texts = dict(self.settings), list[object]()
+        calls = (node for _, script in self.scripts for node in script.nodes if isinstance(node, ast.Call))
+        for call in calls:
+            if _called(call) != function or len(call.args) <= position:
+                continue
+            argument = call.args[position]
+            if isinstance(argument, ast.Name):
+                texts.append(settings.get(fold(argument.id)))
+            elif isinstance(argument, ast.Constant):
+                texts.append(argument.value)
+        return [text for text in texts if isinstance(text, str)]
+
+    @cached_property
+    def conditions_applied(self) -> list[str]:
+        return self._texts("apply", 1)
+
+    @cached_property
+    def attacks_named(self) -> list[str]:
+        return self._texts("strike", 1)
+
+    @cached_property
+    def combatants_named(self) -> list[str]:
+        return self._texts("named", 0) + self._texts("who", 0)
+
+    def stat(self, name: str) -> str:
+        """What a counter is stored under, so that no two traits share one."""
+        return f"{self.name}.{name}"
+
+    def time_left(self, slot: int) -> str:
+        """The stat for one application of it as a condition: twice his turns left, less 1 during his turn."""
+        return f"{self.name}: time {slot}"
+
+    def setting_stat(self, setting: str, slot: int) -> str:
+        """The stat that holds a setting of one application."""
+        return f"{self.name}.application {slot} with {setting}"
+
+
+def is_stat_of(stat: str, traits: Iterable[str]) -> bool:
+    """Whether the stat is a counter, a time or a setting of one of the traits with these names."""
+    return any(stat.startswith((f"{name}.", f"{name}:")) for name in traits)

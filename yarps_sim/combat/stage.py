@@ -1,0 +1,342 @@
+"""Combatants as a rule sees them: their stats to read and change, and whether they stand."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+from yarps_sim.base import limits
+from yarps_sim.combat.knowledge import Knowledge, Stat, ceiling_over
+from yarps_sim.combat.plan import ABSENT, SIDES, WAITING, Cohort, Conduct, Group, Shape
+from yarps_sim.tracing.trace import Trace
+from yarps_sim.tracing.values import (
+    Block,
+    Number,
+    Value,
+    bounds,
+    equals,
+    is_always,
+    is_fixed,
+    maximum,
+    minimum,
+    negation,
+    select,
+)
+
+FIGHT = len(SIDES)  # the fight as a whole has stats too, as if it were a side of one
+CROWD = 16  # a larger side keeps a muster of who stands, as counting them for each pick would cost members squared
+ENTRIES_A_STEP = 25  # so many entries of a table take as long to work out as one step
+
+
+def stat_range(shape: Shape, stat: Stat, ceiling: int) -> tuple[int, int]:
+    """Counters and settings, whose names have a dot, can go below 0, as can some of a game's stats. Others cannot."""
+    if "." in stat[1] or stat[1] == "initiative":
+        return -max(ceiling, 63), max(ceiling, 63)
+    if stat[1] in shape.mechanics.SIGNED:
+        return -max(ceiling, 127), max(ceiling, 63)
+    return 0, ceiling
+
+
+class Stage(Trace):
+    """A trace with combatants in it."""
+
+    def __init__(self, shape: Shape, knowledge: Knowledge, heard: Callable[[str], bool]) -> None:
+        super().__init__()
+        self.shape, self.knowledge, self.heard = shape, knowledge, heard
+        self.life: str = shape.mechanics.LIFE
+        self.counts_gains = True
+        self.writes = Counter[Stat]()
+        self.known_standing: dict[tuple[int, Number], tuple[Block, Hashable]] = {}
+        self.fight = Who(self, FIGHT, 0, (0,))
+
+    @property
+    def round(self) -> Number:
+        return self.value("round", (), -1, limits.ROUNDS)
+
+    def member(self, side: int, place: int) -> Who:
+        return Who(self, side, place, (place,))
+
+    def everyone(self, side: int) -> Who:
+        """All of a side at once. What is read of them has a row for each."""
+        size = self.shape.size(side)
+        if size == 1:
+            return self.member(side, 0)
+        places = self.value("places", (), 0, size - 1, size)
+        places.rows = size
+        return Who(self, side, places, tuple(range(size)))
+
+    def members(self, groups: Sequence[Group]) -> Iterator[Who]:
+        """A loop over the members of these groups. On a side of many groups, neighbouring ones share its steps."""
+        rows: list[tuple[int, range]] = []
+        for group in groups:
+            side, places = rows[-1] if rows else (None, range(0))
+            if side == group.side and places.stop == group.first and not self.shape.has_few_groups(side):
+                rows[-1] = (side, range(places.start, group.places.stop))
+            else:
+                rows.append((group.side, group.places))
+        for side, places in rows:
+            for place in self.each(places.start, self.shape.labels[side][places.start : places.stop]):
+                yield Who(self, side, place, tuple(places))
+
+    def across(self, side: int, flags: Number) -> Number:
+        """Adds up a value of `everyone` over the side. For a flag, that is how many have it."""
+        size = self.shape.size(side)
+        if not (isinstance(flags, Value) and flags.rows):
+            return flags * size
+        if flags.op == "select" and is_fixed(flags):
+            return int(sum(flags.data))
+        total = self.value("count", (flags,), size * flags.low, size * flags.high)
+        total.rows = 0
+        return total
+
+    def count(self, side: int, test: Callable[[Who], Number]) -> Number:
+        if not self.shape.size(side):
+            return 0
+        return self.across(side, test(self.everyone(side)))
+
+    def heads(self, side: int) -> Number:
+        """How many of a side stand."""
+        if self.shape.size(side) > CROWD:
+            return self.value("heads", (), 0, self.shape.size(side), (side, self.standing_as_of(side)))
+        return self.count(side, lambda who: who.standing)
+
+    def standing_as_of(self, side: int) -> tuple[int, ...]:
+        """Changes whenever anyone of the side may have fallen, left or risen."""
+        return (self.loops_crossed, *(self.writes[side, name] for name in (self.life, "away", "reeling")))
+
+    def is_changing(self, stat: Stat) -> bool:
+        return bool(self.knowledge.fact(("changes", stat)))
+
+    def range_of(self, stat: Stat) -> tuple[int, int]:
+        ceiling = max(self.knowledge.ask("ceiling", *stat), self.knowledge.fact(("ceiling", stat), 1))
+        return stat_range(self.shape, stat, ceiling)
+
+    def worked_out(self, function: Callable[..., Any], args: tuple[Number, ...], low: int, high: int) -> Number:
+        """For what is too involved to trace: a pure function of arrays. Its result is checked against the range."""
+        return self.checked(
+            self.value("function", args, -limits.IN_A_FIGHT, limits.IN_A_FIGHT, function), low, high, None
+        )
+
+    def note(self, key: tuple[Any, ...], amount: Number = 1, who: Who | None = None, sign: int = 1) -> None:
+        """Adds to the tally. With `who`, his side and place follow the key's first part."""
+        amount = self.masked(amount)
+        if not is_always(amount, 0):
+            self.effect("note", (amount, who.aim if who else 0), (key, who.side if who else None, sign))
+
+    def note_each_value(self, key: tuple[Any, ...], value: Number, who: Who | None = None) -> None:
+        """Tallies how often each value comes up, under the key with that value at its end."""
+        self.effect(
+            "histogram", (self.mask, self.masked(value), who.place if who else 0), (key, who.side if who else None)
+        )
+
+    def tell(self, kind: str, actor: Who | None = None, target: Who | None = None, /, **facts: Any) -> None:
+        """An event, for whatever listens."""
+        if not self.heard(kind):
+            return
+        numbers = {name: fact for name, fact in facts.items() if isinstance(fact, Value | int)}
+        words = {name: fact for name, fact in facts.items() if name not in numbers}
+        places = [who.place if who else 0 for who in (actor, target)]
+        sides = [who.side if who else None for who in (actor, target)]
+        self.effect("tell", (self.mask, *places, *numbers.values()), (kind, sides, list(numbers), words))
+
+
+class Who:
+    """One combatant in each fight, who may differ from fight to fight. `among` has the places that he can have."""
+
+    def __init__(self, stage: Stage, side: int, place: Number, among: tuple[int, ...]) -> None:
+        self.stage, self.side, self.among = stage, side, among
+        self.place = among[0] if len(among) == 1 else place
+
+    @property
+    def aim(self) -> Number:
+        """How the engine finds his stats."""
+        if not isinstance(self.place, Value) or self.place.rows:
+            return self.place
+        return self.stage.value("aim", (self.place,), 0, 0, self.side)
+
+    @cached_property
+    def cohorts(self) -> list[Cohort]:
+        """The cohorts that he can belong to."""
+        return list(dict.fromkeys(map(self.stage.shape.cohort_at[self.side].__getitem__, self.among)))
+
+    @property
+    def conduct(self) -> Conduct:
+        """His conduct. He must be known to belong to one cohort."""
+        (cohort,) = self.cohorts
+        return cohort.conduct
+
+    def _possible(self, table: Sequence[int]) -> list[int]:
+        """The table, with each entry that cannot be his replaced by a neighbour's. That is quicker to look up."""
+        if len(self.among) == len(table):
+            return list(table)
+        possible, entries, last = set(self.among), [], table[self.among[0]]
+        for place, entry in enumerate(table):
+            last = entry if place in possible else last
+            entries.append(int(last))
+        return entries
+
+    def by_place(self, table: Sequence[int]) -> Number:
+        if isinstance(self.place, int):
+            return int(table[self.place])
+        if table.count(table[0]) == len(table):
+            return int(table[0])
+        self.stage.spend(len(table) // ENTRIES_A_STEP)
+        return select(self._possible(table), self.place)
+
+    def _by_cohort(self, numbers: dict[Cohort, int]) -> Number:
+        self.stage.spend(len(numbers) // ENTRIES_A_STEP)
+        if len(set(numbers.values())) == 1:
+            return int(numbers[self.cohorts[0]])
+        return self.by_place([numbers.get(cohort, 0) for cohort in self.stage.shape.cohort_at[self.side]])
+
+    def by_conduct(self, number_of: Callable[[Conduct], int]) -> Number:
+        return self._by_cohort({cohort: number_of(cohort.conduct) for cohort in self.cohorts})
+
+    def in_group(self, keys: Collection[str]) -> Number:
+        """Whether he belongs to one of the groups with these keys."""
+        if not keys:
+            return 0
+        return self.by_place([group.key in keys for group in self.stage.shape.group_at[self.side]])
+
+    def named(self, name: str) -> Number:
+        """Whether he is the combatant, or one of the group, of that name."""
+        meant = set(self.stage.shape.places_named(self.side, name))
+        return self.by_place([place in meant for place in range(self.stage.shape.size(self.side))])
+
+    def same_as(self, other: Who) -> Number:
+        if self.side != other.side or not set(self.among) & set(other.among):
+            return 0
+        return equals(self.place, other.place)
+
+    @contextmanager
+    def as_one_of(self, cohorts: Collection[Cohort]) -> Iterator[Who]:
+        """Counts only where he belongs to one of these, and gives him as such."""
+        at, stood = self.stage.shape.cohort_at[self.side], self.is_known_to_stand
+        with self.stage.when(self._by_cohort({cohort: cohort in cohorts for cohort in self.cohorts})):
+            among = tuple(place for place in self.among if at[place] in cohorts)
+            narrowed = Who(self.stage, self.side, self.place, among)
+            if stood:
+                narrowed.known_to_stand()
+            yield narrowed
+
+    def _stored(self, name: str, purpose: str = "") -> Number:
+        stage, stat = self.stage, (self.side, name)
+        if not stage.is_changing(stat):
+            return self.by_place(stage.knowledge.ask("constant", *stat))
+        as_of = (stage.loops_crossed, stage.writes[stat])
+        return stage.value("read", (self.aim,), *stage.range_of(stat), (stat, purpose, as_of))
+
+    def __getitem__(self, name: str) -> Number:
+        return self._stored(name)
+
+    def roll(self, name: str, purpose: str) -> Number:
+        """His own dice of that name."""
+        kinds = self.stage.knowledge.ask("dice", self.side, name)
+        own = [kinds[place] for place in self.among]
+        if all(low == high for _, low, high in own):
+            return self.by_place([low for _, low, _ in kinds])
+        low, high = min(kind[1] for kind in own), max(kind[2] for kind in own)
+        owners = self._possible([owner for owner, _, _ in kinds])  # the first member who has the same dice
+        place, owners = (self.place, owners) if len(set(owners)) > 1 else (0, owners[:1])
+        return self.stage.random("roll own", (place,), low, high, purpose, (self.side, name, tuple(owners)))
+
+    @property
+    def is_known_to_stand(self) -> bool:
+        block, as_of = self.stage.known_standing.get((self.side, self.place), (None, None))
+        return block is not None and block.is_open and as_of == self.stage.standing_as_of(self.side)
+
+    def known_to_stand(self) -> None:
+        """Notes that he stands wherever the conditions in force hold. They must include a test of `standing`."""
+        self.stage.known_standing[self.side, self.place] = (self.stage.block, self.stage.standing_as_of(self.side))
+
+    @property
+    def standing(self) -> Number:
+        """One who is reeling has no life left, but does not fall until everyone's script has run."""
+        if self.is_known_to_stand:
+            return 1
+        alive = self._stored(self.stage.life, "standing") > 0
+        return (alive | self["reeling"]) & negation(self["away"])
+
+    @property
+    def down(self) -> Number:
+        return (self._stored(self.stage.life, "standing") <= 0) & negation(self["reeling"])
+
+    @property
+    def is_absent(self) -> Number:
+        """Whether his group's rolled count left him out of this fight."""
+        can_be = self.by_conduct(lambda conduct: bool(conduct.rolled_count))
+        return 0 if is_always(can_be, 0) else equals(self["away"], ABSENT) & can_be
+
+    @property
+    def is_still_to_arrive(self) -> Number:
+        """The conjured wait too, but may never be called."""
+        comes_late = self.by_conduct(lambda conduct: conduct.arrives > 1 and not conduct.conjured)
+        return comes_late & equals(self["away"], WAITING)
+
+    @contextmanager
+    def if_standing(self, also: Number = 1) -> Iterator[None]:
+        with self.stage.when(self.standing & also):
+            self.known_to_stand()
+            yield
+
+    def _start_changing(self, name: str) -> tuple[int, int]:
+        self.stage.knowledge.facts["changes", (self.side, name)] = True
+        return self.stage.range_of((self.side, name))
+
+    def _is_constant(self, name: str, value: Number) -> bool:
+        """Whether the stat has that value for good, so that writing it changes nothing."""
+        stage, stat = self.stage, (self.side, name)
+        if stage.knowledge.facts.get(("changes", stat)) or isinstance(value, Value):
+            return False
+        starts = stage.knowledge.ask("constant", *stat)
+        return all(starts[place] == value for place in self.among) and not stage.is_changing(stat)
+
+    def _write(self, name: str, loss: Number) -> None:
+        stage, stat = self.stage, (self.side, name)
+        mustered = self.side != FIGHT and stage.shape.size(self.side) > CROWD
+        mustered = mustered and name in (stage.life, "away", "reeling")
+        stood = self.standing if mustered else 0
+        stage.effect("write", (self.aim, loss), stat)
+        stage.writes[stat] += 1
+        if mustered:
+            stage.effect("muster", (self.place, stage.masked(self.standing - stood)), self.side)
+
+    def lower(self, name: str, amount: Number) -> None:
+        """Takes an amount from the stat. An amount below 0 takes nothing, and a stat that is not signed stops at 0."""
+        stage = self.stage
+        amount = maximum(amount, 0)
+        if stage.is_unreachable or is_always(amount, 0):
+            return
+        if stat_range(stage.shape, (self.side, name), 1)[0] == 0 and self._is_constant(name, 0):
+            return
+        low, high = self._start_changing(name)
+        has_life = name == stage.life and self.is_known_to_stand and not stage.is_changing((self.side, "reeling"))
+        if (1 if has_life else low) - bounds(amount)[1] < low:
+            if low == 0:
+                amount = minimum(amount, self[name])
+            else:
+                amount = self[name] - stage.checked(self[name] - amount, low, high, ("ceiling", (self.side, name)))
+        self._write(name, stage.masked(amount))
+
+    def set(self, name: str, value: Number) -> None:
+        """Gives the stat a value. Unlike a loss by `lower`, the change is not tallied as lost to attacks."""
+        stage, stat = self.stage, (self.side, name)
+        if stat_range(stage.shape, stat, 1)[0] == 0:
+            value = maximum(value, 0)
+        if stage.is_unreachable or self._is_constant(name, value):
+            return
+        low, high = self._start_changing(name)
+        if high == 1 and bounds(value)[1] > 1:  # it is no flag after all
+            stage.knowledge.facts["ceiling", stat] = ceiling_over(bounds(value)[1])
+        elif not isinstance(value, Value) and not low <= value <= high:
+            stage.knowledge.facts["ceiling", stat] = ceiling_over(abs(value))
+        before = self[name]
+        loss = stage.masked(before - stage.checked(value, *stage.range_of(stat), ("ceiling", stat)))
+        if is_always(loss, 0):
+            return
+        if name in stage.shape.mechanics.WORN and stage.counts_gains:
+            stage.note(("lost", name), -loss, self)  # the tally takes the start less the end, so this must be undone
+        self._write(name, loss)

@@ -1,0 +1,1 @@
+"""From a combat's traced rules to functions that call numpy."""

@@ -1,0 +1,227 @@
+"""From a combat to its program. Combats that differ only in their numbers share one."""
+
+from collections.abc import Callable, Collection, Hashable, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import Any, TypeVar
+
+import numpy as np
+
+from yarps_sim.base import limits
+from yarps_sim.base.errors import InputError
+from yarps_sim.combat.hooks.python_calls import Unforeseen
+from yarps_sim.combat.knowledge import Knowledge, Outgrown, Question, Stat, answer, ceiling_over
+from yarps_sim.combat.plan import PARTY, Combat, Plan, Shape
+from yarps_sim.combat.routines import OUTCOME, Routine, routines
+from yarps_sim.combat.scene.events import Fight
+from yarps_sim.combat.scripts.trait import is_stat_of
+from yarps_sim.combat.stage import FIGHT, Stage, stat_range
+from yarps_sim.engine.compile.bundles import Bundles, bundled, bundles_for
+from yarps_sim.engine.compile.lowering import Runnable, lower
+from yarps_sim.engine.compile.pruning import Pruned, steps_of
+from yarps_sim.engine.compile.slots import kind_of
+from yarps_sim.engine.runtime.frame import State
+from yarps_sim.tracing.values import PAST_THE_LIMIT, Block
+
+ENDING: Stat = (FIGHT, OUTCOME)
+T = TypeVar("T")
+Facts = tuple[tuple[tuple[str, Stat], Any], ...]  # what tracing has found out about some stats
+
+
+def carried_stats(shape: Shape) -> list[Stat]:
+    """What the party takes from one encounter of a series to the next, besides its lasting traits."""
+    if not shape.in_series:
+        return []
+    names = [shape.mechanics.LIFE, "slain", *shape.mechanics.CARRIED]
+    if any(group.conduct.rolled_life for group in shape.groups[PARTY]):
+        names.append(f"full_{shape.mechanics.LIFE}")
+    return [(PARTY, name) for name in names]
+
+
+def _changing(facts: Facts) -> list[Stat]:
+    return [stat for (kind, stat), _ in facts if kind == "changes"]
+
+
+def _facts_of_lasting_traits(shape: Shape, knowledge: Knowledge) -> Facts:
+    """All that the next encounter must know to store the party's lasting traits as this one does."""
+    facts = []
+    for key, fact in knowledge.facts.items() if shape.lasting else ():
+        if isinstance(key, tuple) and key[0] in ("changes", "dice", "strengths", "turns"):
+            side, name = key[1]
+            if side == PARTY and is_stat_of(name, shape.lasting):
+                facts.append((key, fact))
+    return tuple(facts)
+
+
+@dataclass(frozen=True)
+class Code:
+    """A program's routines, ready to run. Those with nothing to do are left out."""
+
+    pruned: Pruned
+    bundles: Bundles
+    routines: dict[object, Runnable]
+
+
+@dataclass(eq=False)
+class Program:
+    shape: Shape
+    traced: dict[object, Block]
+    ranges: dict[Stat, tuple[int, int]]  # the least and the most of each stat that can change
+    brought: list[Stat]  # what the party brings from the encounter before, if there is one
+    handed_on: Facts
+
+    def _code(self, follows_rolls: bool) -> Code:
+        kept = [ENDING, *carried_stats(self.shape), *_changing(self.handed_on)]
+        if self.shape.has_rolled_order:
+            kept += [stat for stat in self.ranges if stat[1] in ("initiative", "tie break")]
+        rolled = {group.side for group in self.shape.every_group if group.conduct.rolled_count}
+        kept += [stat for stat in self.ranges if stat[0] in rolled and stat[1] == "away"]  # the turn order reads it
+        pruned = Pruned(list(self.traced.values()), self.shape, kept, follows_rolls)
+        steps = sum(pruned.costs[root].steps * repeats for root, repeats in self._round)
+        if steps > limits.STEPS_A_ROUND:
+            raise InputError(
+                f"one round of this fight takes {steps:,} steps, and the limit is {limits.STEPS_A_ROUND:,}. "
+                "Use fewer combatants, attacks, or things that reach everyone."
+            )
+        in_play = (step for root, _ in self._round for step in steps_of(root) if step in pruned.live)
+        bundles = bundles_for(in_play, self.shape, self.ranges, kept)
+        needed = {name: root for name, root in self.traced.items() if pruned.costs[root].steps}
+        return Code(pruned, bundles, {name: lower(root, pruned, bundles) for name, root in needed.items()})
+
+    @cached_property
+    def simulated(self) -> Code:
+        return self._code(follows_rolls=False)
+
+    @cached_property
+    def solved(self) -> Code:
+        return self._code(follows_rolls=True)
+
+    @property
+    def _round(self) -> list[tuple[Block, int]]:
+        """The routines of one round, and how often each is run."""
+        counts: dict[object, int] = {cohort.turn: len(cohort.places) for cohort in self.shape.cohorts}
+        counts |= dict.fromkeys(("start round", "end round", "close round"), 1)
+        return [(self.traced[name], count) for name, count in counts.items() if name in self.traced]
+
+    @cached_property
+    def nanoseconds_a_round(self) -> float:
+        """Roughly what one round of one fight takes."""
+        return sum(self.simulated.pruned.costs[root].whole * repeats for root, repeats in self._round)
+
+    def first_state(self, combat: Combat, code: Code) -> State:
+        """The stats of one fight at its start."""
+        kinds = {stat: kind_of(*self.ranges[stat]) for stat in code.pruned.stats}
+        state = {stat: np.array(combat.starts(*stat), kind)[:, None] for stat, kind in kinds.items()}
+        return bundled(state, code.bundles)
+
+
+def _trace(
+    combat: Combat, heard: Collection[str], lessons: dict[Hashable, Any], inherited: Facts
+) -> tuple[Program, set[Question]]:
+    shape = combat.shape
+    knowledge = Knowledge(combat, lessons)
+    knowledge.facts.update(inherited)
+    always = [ENDING, *carried_stats(shape), *((side, shape.mechanics.LIFE) for side in range(2) if shape.size(side))]
+    for group in shape.every_group:  # knowing from the start that counters change saves tracing again
+        always += [(group.side, trait.stat(name)) for trait in group.conduct.every_trait for name, _ in trait.counters]
+    knowledge.facts |= {("changes", stat): True for stat in always} | {("ceiling", ENDING): 3}
+    each: dict[object, Routine] = dict(routines(shape))
+    traced: dict[object, tuple[Block, dict[Hashable, Any], set[Question]]] = {}
+    # These routines change the most stats, so tracing them first saves tracing others again.
+    turns = [cohort.turn for cohort in shape.cohorts]
+    early = [name for name in ("prepare", "begin", "start round", "end round", *turns) if name in each]
+    steps = 0
+    # A routine that took a stat to be constant is traced again once another is seen to change it.
+    pending = list(dict.fromkeys([*early, *each]))
+    while pending:
+        for name in pending:
+            knowledge.relied_on, knowledge.asked = {}, set()
+            stage = Stage(shape, knowledge, lambda kind: kind in heard or "*" in heard)
+            each[name](Fight(stage))
+            steps += stage.size
+            if steps > limits.STEPS_IN_ALL:
+                raise InputError(
+                    f"working out this fight's rules takes more than the limit of {limits.STEPS_IN_ALL:,} steps. "
+                    "Use fewer kinds of combatant, or fewer traits that set each other off."
+                )
+            traced[name] = (stage.root, knowledge.relied_on, knowledge.asked)
+        pending = [name for name in each if knowledge.has_grown(traced[name][1])]
+    changing = [key[1] for key in knowledge.facts if isinstance(key, tuple) and key[0] == "changes"]
+    asked = {question for _, _, own in traced.values() for question in own}
+    asked -= {("constant", side, name) for side, name in changing}
+    asked |= {("ceiling", side, name) for side, name in changing}
+    ranges = {
+        stat: stat_range(shape, stat, max(knowledge.ask("ceiling", *stat), knowledge.facts.get(("ceiling", stat), 1)))
+        for stat in changing
+    }
+    brought, handed_on = [*carried_stats(shape), *_changing(inherited)], _facts_of_lasting_traits(shape, knowledge)
+    return Program(shape, {name: traced[name][0] for name in each}, ranges, brought, handed_on), asked
+
+
+@dataclass
+class _Family:
+    """The programs of one shape, by the questions that they asked of a combat's numbers and by its answers."""
+
+    lessons: dict[Hashable, Any] = field(default_factory=dict)  # from fights that had to be played again
+    programs: dict[tuple[Question, ...], dict[tuple[Hashable, ...], Program]] = field(default_factory=dict)
+
+
+@lru_cache(maxsize=128)
+def _family(shape: Shape, heard: frozenset[str]) -> _Family:
+    return _Family()
+
+
+forget_programs = _family.cache_clear
+
+
+def program_for(combat: Combat, heard: frozenset[str] = frozenset(), inherited: Facts = ()) -> Program:
+    """`heard` has the kinds of event that something listens to. `inherited` comes from the encounter before."""
+    family = _family(combat.shape, heard)
+    for questions, by_answers in list(family.programs.items()):
+        if program := by_answers.get((inherited, *(answer(combat, question) for question in questions))):
+            return program
+    program, asked = _trace(combat, heard, family.lessons, inherited)
+    questions = tuple(sorted(asked))
+    by_answers = family.programs.setdefault(questions, {})
+    if len(by_answers) >= 128:
+        by_answers.clear()
+    by_answers[inherited, *(answer(combat, question) for question in questions)] = program
+    return program
+
+
+def programs_for(plan: Plan, heard: frozenset[str]) -> list[Program]:
+    """The encounters with the most script come first, so that one which is past a limit is refused soon."""
+    programs: dict[int, Program] = {}
+
+    def program(index: int) -> Program:
+        if index not in programs:
+            before = program(index - 1).handed_on if index and plan[index - 1].shape.lasting else ()
+            renewed = plan[index].shape.renewed
+            inherited = tuple(((kind, stat), fact) for (kind, stat), fact in before if not is_stat_of(stat[1], renewed))
+            programs[index] = program_for(plan[index], heard, inherited)
+            programs[index].simulated  # noqa: B018 (this checks the limit on a round)
+        return programs[index]
+
+    for index in sorted(range(len(plan)), key=lambda index: -plan[index].shape.terms):
+        program(index)
+    return [programs[index] for index in range(len(plan))]
+
+
+def learning(combats: Iterable[Combat], heard: frozenset[str], attempt: Callable[[], T]) -> T:
+    """Runs the attempt, and again with new programs whenever a fight shows that they assumed too little."""
+    families = [_family(combat.shape, heard) for combat in combats]
+    while True:
+        try:
+            return attempt()
+        except Outgrown as outgrown:
+            if outgrown.size > limits.IN_A_FIGHT:
+                raise InputError(PAST_THE_LIMIT) from None
+            for family in families:
+                before = family.lessons.get(outgrown.what, 0)
+                family.lessons[outgrown.what] = max(before, ceiling_over(outgrown.size))
+        except Unforeseen as unforeseen:
+            for family in families:
+                key = ("uses", unforeseen.hook)
+                family.lessons[key] = (*family.lessons.get(key, ()), unforeseen.name)
+        for family in families:
+            family.programs.clear()

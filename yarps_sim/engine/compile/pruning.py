@@ -1,0 +1,129 @@
+"""Cutting routines down to the steps that count, and deciding which blocks are worth a look before they are run."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from yarps_sim.combat.knowledge import Stat
+from yarps_sim.combat.plan import Shape
+from yarps_sim.combat.stage import CROWD
+from yarps_sim.tracing.values import Block, Number, Step, Value
+
+RANDOM = ("roll", "roll own", "below")
+ROW, TAKE, PUT = 0.045, 0.6, 1.1  # nanoseconds for each fight: a plain operation; fetching by index; putting back
+WORTH_A_LOOK = 0.6  # a block that costs less is simply run
+_FLAT_COSTS = {
+    "hook": 8,
+    "nth mustered": 6,
+    "histogram": 2,
+    "tell": 1,
+    "muster": 1,
+    "aim": 0.5,
+    "below": 0.4,
+    "roll": 0.4,
+    "roll own": 0.2,
+}
+_PASSES = {"best": 5, "nth": 3, "where": 3, "select": 3, "note": 2}  # plain operations that a step is worth
+
+
+@dataclass(slots=True)
+class Cost:
+    """Rough nanoseconds for each fight, in a whole frame and in a narrowed one, and the number of steps that run."""
+
+    whole: float = 0
+    narrowed: float = 0
+    steps: int = 0
+
+    def __add__(self, other: "Cost") -> "Cost":
+        return Cost(self.whole + other.whole, self.narrowed + other.narrowed, self.steps + other.steps)
+
+    def times(self, factor: float, repeats: int = 1) -> "Cost":
+        return Cost(self.whole * factor, self.narrowed * factor, self.steps * repeats)
+
+
+def is_picked(aim: Number) -> bool:
+    """Whether the aim is at a member who differs from fight to fight. The actor seldom does, so he is not counted."""
+    if not isinstance(aim, Value) or aim.op != "aim":
+        return False
+    return isinstance(aim.args[0], Value) and aim.args[0].op not in ("actor", "counter")
+
+
+def _cost(step: Step, shape: Shape) -> Cost:
+    rows = max([1, *(arg.rows for arg in step.args if isinstance(arg, Value))])
+    if step.op in ("read", "write"):
+        side = step.data[0][0] if step.op == "read" else step.data[0]
+        indexed = TAKE if step.op == "read" else TAKE + PUT
+        if not is_picked(step.args[0]):
+            return Cost(ROW * rows * (step.op == "write"), indexed * rows, 1)
+        masked = shape.size(side) * ROW * (1.1 if step.op == "read" else 1.7)
+        return Cost(masked if shape.size(side) <= CROWD else indexed, indexed, 1)
+    cost = _FLAT_COSTS.get(step.op) or ROW * rows * _PASSES.get(step.op, 1)
+    return Cost(cost, cost + TAKE * (step.op in RANDOM), 1)
+
+
+def steps_of(block: Block) -> Iterator[Step]:
+    for item in block.steps:
+        if isinstance(item, Block):
+            yield from steps_of(item)
+        else:
+            yield item
+
+
+class Pruned:
+    """A stat that nothing reads is not stored, and a value that nothing needs is not worked out."""
+
+    def __init__(self, roots: Sequence[Block], shape: Shape, kept: Iterable[Stat], follows_rolls: bool) -> None:
+        self.shape, self.follows_rolls = shape, follows_rolls
+        self.live: set[Step] = set()
+        self.stats: dict[Stat, None] = {}
+        self.tested: set[Block] = set()  # the blocks that are skipped, or narrowed, when few fights need them
+        self._writes: dict[Stat, list[Step]] = defaultdict(list)
+        effects = [step for root in roots for step in steps_of(root) if not isinstance(step, Value)]
+        for step in effects:
+            if step.op == "write":
+                self._writes[step.data].append(step)
+        self._mark([step for step in effects if step.op != "write"])
+        for stat in kept:
+            self._mark(self._keep(stat))
+        marked = 0
+        while marked < len(self.live):  # a block's mask may need further stats, and so further steps
+            marked = len(self.live)
+            self.costs: dict[Block, Cost] = {}
+            for root in roots:
+                self._weigh(root)
+
+    def arguments(self, step: Step) -> Sequence[Number]:
+        """Only the solver needs to know where a roll counts."""
+        if step.op in RANDOM and not self.follows_rolls:
+            return (0, *step.args[1:])
+        return step.args
+
+    def _keep(self, stat: Stat) -> list[Step]:
+        self.stats[stat] = None
+        return self._writes.pop(stat, [])
+
+    def _mark(self, steps: list[Step]) -> None:
+        while steps:
+            step = steps.pop()
+            if step not in self.live:
+                self.live.add(step)
+                steps += [arg for arg in self.arguments(step) if isinstance(arg, Value)]
+                if step.op == "read":
+                    steps += self._keep(step.data[0])
+
+    def _weigh(self, block: Block) -> Cost:
+        cost = Cost()
+        for item in block.steps:
+            if isinstance(item, Block):
+                cost += self._weigh(item)
+            elif item in self.live:
+                cost += _cost(item, self.shape)
+        self.costs[block] = cost
+        if block.labels:
+            return cost.times(len(block.labels), len(block.labels))
+        mask = block.mask
+        if block.parent and isinstance(mask, Value) and not mask.rows and (cost.whole > WORTH_A_LOOK or cost.steps > 9):
+            self.tested.add(block)
+            self._mark([mask])
+            return cost if block.depth == 1 else cost.times(0.7)
+        return cost

@@ -1,0 +1,1 @@
+"""Solving a fight by following every roll."""

@@ -1,0 +1,174 @@
+"""Exact fights. Which method fits, and how long it takes, is read off the program."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+from yarps_sim.base.errors import TooLarge
+from yarps_sim.combat.plan import FOES, PARTY, Combat, Group, Plan
+from yarps_sim.combat.stage import CROWD
+from yarps_sim.engine.compile.operations import COMPARISONS
+from yarps_sim.engine.compile.programs import ENDING, Program, learning, program_for
+from yarps_sim.engine.compile.pruning import RANDOM, steps_of
+from yarps_sim.engine.exact import duel, markov_chain
+from yarps_sim.engine.tally import Tallied, Tally
+from yarps_sim.tracing.values import Block, Step, Value, bounds
+
+MOST_SECONDS = 60
+MOST_DUEL_STATES = 5_000_000
+ONLY_WHEN_DOWN = ("slain", "away", "fell")  # each adds a state, where other stats multiply them
+
+
+@dataclass(frozen=True)
+class Solver:
+    """An exact solution, priced before it is worked out."""
+
+    seconds: float  # a rough bound
+    solve: Callable[[], Tally]
+
+
+class _Survey:
+    def __init__(self, combat: Combat, program: Program) -> None:
+        self.combat, self.program, self.pruned = combat, program, program.solved.pruned
+        self.in_play = [name for name in program.solved.routines if name != "tally start" and not _is_finish(name)]
+
+    def steps(self, name: object) -> Iterator[Step]:
+        return (step for step in steps_of(self.program.traced[name]) if step in self.pruned.live)
+
+    def ways(self, block: Block) -> tuple[int, int]:
+        """The most ways in which the rolls of one blow can fall, and the most times that they are made."""
+        ways, repeats = 1, 1
+        for item in block.steps:
+            if isinstance(item, Block):
+                inner, often = self.ways(item)
+                ways, repeats = ways * inner, max(repeats, often * (len(item.labels) or 1))
+            elif item.op in RANDOM and item in self.pruned.live:
+                data = item.data[1]
+                if item.op == "below":
+                    ways *= data
+                else:
+                    each = [data] if item.op == "roll" else [self.combat.dice(*data[:2])[place] for place in data[2]]
+                    ways *= max(dice.distribution.values.size for dice in each)
+        return ways, repeats
+
+    def values(self, side: int, place: int, with_overkill: bool) -> dict[str, int]:
+        """The most values that each of his stats can have."""
+        counts: dict[str, int] = {}
+        for step in (step for name in self.in_play for step in self.steps(name)):
+            if step.op == "write" and step.data[0] == side:
+                name, (least, most) = step.data[1], bounds(step.args[1])
+                start, (low, high) = self.combat.starts(side, name)[place], self.program.ranges[step.data]
+                if name == self.combat.shape.mechanics.LIFE:
+                    low = max(low, 1 - most) if with_overkill else 1
+                    high = min(high, max(start, self.combat.starts(side, f"full_{name}")[place]))
+                counts[name] = max(counts.get(name, 1), (start if least >= 0 else high) - low + 1)
+        return counts
+
+    @cached_property
+    def last_round(self) -> int:
+        """The first round that the rules cannot tell from later ones."""
+        last = 1
+        for step in (step for name in self.in_play for step in self.steps(name)):
+            if any(isinstance(arg, Value) and arg.op == "round" for arg in step.args):
+                limit = next((arg for arg in step.args if isinstance(arg, int)), None)
+                if step.op not in COMPARISONS or limit is None:
+                    raise TooLarge("a rule in it counts with the round's number, which the solver does not follow")
+                last = max(last, limit + 1, 2)
+        return min(last, self.combat.max_rounds)
+
+    def can_grow_without_end(self) -> bool:
+        """Whether a stat may outgrow its range. Then there is no telling how many states there are."""
+        shape = self.combat.shape
+        checks = (step for name in self.in_play for step in self.steps(name) if step.op == "check")
+        # A check's last item is what it guards: ("ceiling", (side, stat)) for a stat.
+        growing = {what[1][1] for *_, what in (step.data for step in checks) if what and len(what) == 2}
+        return shape.life_can_pass_full or bool(growing - {shape.mechanics.LIFE})
+
+    def is_duel(self) -> bool:
+        """Whether each turn only wears the enemy down, and depends on nothing of the attacker but that he stands."""
+        shape = self.combat.shape
+        if (
+            shape.size(PARTY) != 1
+            or shape.size(FOES) != 1
+            or set(self.in_play) - {(PARTY, 0), (FOES, 0), "close round"}
+        ):
+            return False
+        for side in (PARTY, FOES):
+            for step in self.steps((side, 0)):
+                if step.op == "write" and (step.data[0] != 1 - side or step.data[1] == "away"):
+                    return False
+                if step.op == "read" and step.data[0][0] == side and step.data[1] != "standing":
+                    return False
+        return True
+
+
+def _is_finish(name: object) -> bool:
+    return isinstance(name, tuple) and name[0] == "finish"
+
+
+def _duel_seconds(survey: _Survey) -> float:
+    seconds, combat = 0.0, survey.combat
+    for side in (PARTY, FOES):
+        counts = survey.values(side, 0, with_overkill=False)
+        life = counts.pop(combat.shape.mechanics.LIFE, 1)
+        # Life is whole until something that guards it is worn away.
+        guarded = math.prod(count - 1 for count in counts.values()) if counts else 0
+        states = guarded + (math.prod(counts.values()) - guarded) * life
+        if states > MOST_DUEL_STATES:
+            raise TooLarge(f"{combat.sides[side][0].name} alone has up to {states:,} states")
+        ways, repeats = survey.ways(survey.program.traced[1 - side, 0])
+        attacks = combat.max_rounds * repeats
+        revisits = min(attacks, 1 + sum(counts.values()) // 24)
+        seconds += (states * revisits + life * attacks) * ways * 8e-9 + attacks * 2e-4
+    return seconds
+
+
+def _chain_seconds(survey: _Survey) -> float:
+    combat, states = survey.combat, survey.last_round
+    groups: tuple[Group, ...] = combat.shape.every_group
+    for group in groups:
+        counts = survey.values(group.side, group.first, with_overkill=True)
+        extra = sum(name in ONLY_WHEN_DOWN for name in counts)
+        states *= (math.prod(n for name, n in counts.items() if name not in ONLY_WHEN_DOWN) + extra) ** group.count
+    for side, name in survey.pruned.stats:
+        if side == ENDING[0] and (side, name) != ENDING:
+            states *= survey.program.ranges[side, name][1] + 1
+    ways = max(math.prod(survey.ways(survey.program.traced[name])) for name in survey.in_play)
+    if states > markov_chain.MOST_STATES:
+        raise TooLarge(f"it has up to 10^{math.log10(states * ways):.0f} states and rolls")
+    members, widest = sum(group.count for group in groups), max(map(combat.shape.size, (PARTY, FOES)))
+    return members * (states * ways * 1.2e-7 + combat.max_rounds * 2 * (states * widest * 1e-8 + 3e-5))
+
+
+def _is_plainly_too_large(combat: Combat) -> bool:
+    """This spares a large fight the cost of a closer look."""
+    lives = [life for side in (PARTY, FOES) for life in combat.starts(side, combat.shape.mechanics.LIFE)]
+    return len(lives) > 2 and math.prod(life + 1 for life in lives) > markov_chain.MOST_STATES
+
+
+def solver(combat: Combat) -> Solver:
+    shape = combat.shape
+    if shape.in_series or shape.hazard:
+        raise TooLarge("the solver does not follow a series")
+    if shape.has_rolled_order:
+        raise TooLarge("the solver does not follow a rolled turn order")
+    if max(shape.size(PARTY), shape.size(FOES)) > CROWD or _is_plainly_too_large(combat):
+        raise TooLarge("it has too many states")
+    survey = _Survey(combat, program_for(combat))
+    for name in survey.in_play:
+        picks = [step.data[0] for step in survey.steps(name) if step.op == "below"]
+        if len(set(picks)) < len(picks):  # it would take them for two draws
+            raise TooLarge("the solver does not follow a pick that is looked at twice")
+    if survey.can_grow_without_end():
+        raise TooLarge("a trait in it adds to a counter or a stat, and the solver cannot tell how far")
+    is_duel = survey.last_round == 1 and survey.is_duel()
+    seconds = _duel_seconds(survey) if is_duel else _chain_seconds(survey)
+    if seconds > MOST_SECONDS:
+        raise TooLarge("it has too many states for that many rolls and rounds")
+    solve = duel.solve if is_duel else partial(markov_chain.solve, last_round=survey.last_round)
+    return Solver(seconds, partial(learning, [combat], frozenset(), lambda: solve(combat, program_for(combat))))
+
+
+def solved(plan: Plan) -> Tallied:
+    return [solver(plan[0]).solve()], None

@@ -1,0 +1,1 @@
+"""Playing many fights at once."""

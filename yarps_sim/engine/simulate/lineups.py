@@ -1,0 +1,66 @@
+"""Who is there once counts are rolled. Tied turns are then spread as if those counts had been fixed."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from yarps_sim.base.arrays import Ints, distinct
+from yarps_sim.combat.plan import ABSENT, FOES, PARTY, Combat, Order, Orders
+from yarps_sim.engine.runtime.frame import State
+
+
+def of_everyone(combat: Combat, state: State, name: str) -> Ints:
+    """A stat, with a row for each of the party and then for each foe. If it never changes, it has one lane."""
+    rows = [state.get((side, name), np.array(combat.starts(side, name))[:, None]) for side in (PARTY, FOES)]
+    width = max(own.shape[1] for own in rows)
+    return np.concatenate([np.broadcast_to(own, (len(own), width)) for own in rows])
+
+
+def _rows_of(combat: Combat, order: Order) -> Ints:
+    """Where `of_everyone` has each of these."""
+    return np.array([place + side * combat.shape.size(PARTY) for side, place in order])
+
+
+def _positions(combat: Combat, coin: int, is_there: Ints) -> Ints:
+    """Each one's position in the turn order of each lineup. Of n tied allies, the kth goes at (2k - 1) / 2n."""
+    order = combat.orders[coin]
+    rows, found = _rows_of(combat, order), np.empty(is_there.shape, np.int16)
+    found[rows] = np.arange(len(order))[:, None]
+    for tied in combat.respread:
+        own, sides = rows[tied], np.array([order[position][0] for position in tied])
+        moments = np.empty((len(own), is_there.shape[1]))
+        for side in (PARTY, FOES):
+            counts = is_there[own[sides == side]].cumsum(axis=0)
+            moments[sides == side] = (2 * counts - 1) / (2 * np.maximum(counts[-1], 1))
+        favoured_first = (sides != coin).argsort(kind="stable")
+        ranks = moments[favoured_first].argsort(axis=0, kind="stable").argsort(axis=0)
+        found[own[favoured_first]] = tied.start + ranks
+    return found
+
+
+class Lineups:
+    """The different sets of combatants that some fights have."""
+
+    def __init__(self, combat: Combat, state: State, size: int) -> None:
+        self.combat = combat
+        is_there = of_everyone(combat, state, "away") != ABSENT
+        is_there = np.broadcast_to(is_there, (len(is_there), size))
+        firsts, self.of_each_fight = distinct(list(is_there.view(np.int8)), size)
+        self.is_there = is_there[:, firsts]
+
+    def __len__(self) -> int:
+        return int(self.is_there.shape[1])
+
+    def positions(self, coin: int | Ints) -> Ints:
+        """Each one's position in the turn order of each fight. Rows are as in `of_everyone`."""
+        by_coin = np.concatenate([_positions(self.combat, own, self.is_there) for own in (PARTY, FOES)], axis=1)
+        return by_coin.take(self.of_each_fight + len(self) * np.asarray(coin, np.intp), axis=1)
+
+    def __iter__(self) -> Iterator[tuple[Orders, Ints]]:
+        """The turn orders of each lineup, without the absent, and the lanes that have it."""
+        combat = self.combat
+        everyone = sorted(combat.orders[PARTY])
+        by_coin = [_positions(combat, coin, self.is_there).argsort(axis=0).T.tolist() for coin in (PARTY, FOES)]
+        for number, is_there in enumerate(self.is_there.T):
+            first, second = (tuple(everyone[row] for row in rows[number] if is_there[row]) for rows in by_coin)
+            yield (first, second), (self.of_each_fight == number).nonzero()[0]

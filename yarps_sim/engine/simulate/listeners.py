@@ -1,0 +1,104 @@
+"""What listens to the events of fights: a record of how each one went, and the log of a single one."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from yarps_sim.base.arrays import Ints
+from yarps_sim.combat.plan import PARTY, SIDES, Member, Plan
+from yarps_sim.engine.runtime.draws import STRETCH
+from yarps_sim.engine.runtime.frame import Heard
+from yarps_sim.engine.tally import Tally
+
+
+class Record:
+    """How each single fight, or day, went for the party. Its arrays run over `fights`."""
+
+    def __init__(self, plan: Plan, fights: range) -> None:
+        self.fights, self.first, self.is_day = fights, fights.start % STRETCH, len(plan) > 1
+        self.kinds = ("ended", "members ended") if self.is_day else ("ended",)
+        self.outcome = np.full(len(fights), -1, np.int8)  # -1 for one that was not played
+        self.rounds = np.zeros(len(fights), np.int32)
+        self.deaths = np.zeros(len(fights), np.int16)
+        self.wiped = np.zeros(len(fights), np.bool_)
+        self.given = np.zeros(len(fights), np.bool_)  # whether the shape's condition held at the end
+        self._fallen = np.zeros(len(fights), np.int16)
+        self._own = [not group.conduct.conjured for group in plan[0].shape.group_at[PARTY]]
+        size = (len(self._own), len(fights) if self.is_day else 0)
+        self._ever = {state: np.zeros(size, np.bool_) for state in ("down", "dead")}
+
+    @property
+    def fallen(self) -> Ints:
+        """How many of the party went down at any time."""
+        if not self.is_day:
+            return self._fallen
+        fallen: Ints = np.add.reduce(self._ever["down"][self._own], dtype=np.int16)
+        return fallen
+
+    def hear(self, encounter: int, event: Heard) -> None:
+        facts, lanes = event.facts, event.fights - self.first
+        if event.kind == "ended":
+            self.outcome[lanes], self.wiped[lanes] = facts["outcome"], facts["wiped"].view(np.bool_)
+            self._fallen[lanes] = facts["fallen"]
+            if facts["deaths"].any():
+                self.deaths[lanes] += facts["deaths"]
+            if "given" in facts:
+                self.given[lanes] = facts["given"] != 0
+        elif facts["side"] == SIDES[PARTY]:
+            for state, ever in self._ever.items():
+                for row, now in zip(ever, np.broadcast_to(facts[state], (len(ever), lanes.size)), strict=True):
+                    row[lanes[now.view(np.bool_)]] = True
+
+    def headline(self, chosen: Ints) -> Tally:
+        """The outcomes, lengths and losses of the fights that have the flag."""
+        tally = Tally({("runs",): int(np.count_nonzero(chosen))})
+        for outcome in range(3):
+            for rounds, count in enumerate(np.bincount(self.rounds[chosen & (self.outcome == outcome)]).tolist()):
+                if count:
+                    tally["length", outcome, rounds] = count
+        for number, count in enumerate(np.bincount(self.fallen[chosen]).tolist()):
+            tally["fallen", number] = count
+        tally["any_death",] = int(np.count_nonzero(self.deaths[chosen]))
+        tally["wipe",] = int(np.count_nonzero(self.wiped & chosen))
+        return tally
+
+    def whole_day(self) -> Tally:
+        day = self.headline(self.outcome >= 0)
+        for state, ever in self._ever.items():
+            day.update({(state, PARTY, place): int(np.count_nonzero(row)) for place, row in enumerate(ever)})
+        return day
+
+
+@dataclass(frozen=True)
+class Event:
+    """One line of a replay."""
+
+    round: int
+    kind: str
+    actor: Member | None
+    target: Member | None
+    facts: dict[str, Any]
+
+
+class Log:
+    """Every event of one fight or day, by encounter."""
+
+    kinds = ("*",)
+    SILENT = ("ended", "members ended", "accounts", "round")  # these sum up, and tell nothing new
+
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.events: list[list[Event]] = [[] for _ in plan]
+
+    def hear(self, encounter: int, event: Heard) -> None:
+        def member(who: tuple[int, Ints] | None) -> Member | None:
+            if who is None:
+                return None
+            return next(own for own in self.plan[encounter].sides[who[0]] if own.place == who[1].item())
+
+        if event.kind not in self.SILENT:
+            facts = {name: fact.item() if isinstance(fact, np.ndarray) else fact for name, fact in event.facts.items()}
+            self.events[encounter].append(
+                Event(event.round, event.kind, member(event.actor), member(event.target), facts)
+            )

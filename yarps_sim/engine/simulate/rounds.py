@@ -1,0 +1,175 @@
+"""The round loop: turns in order, dropping the fights that are over, and finishing them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from yarps_sim.combat.plan import FOES, PARTY, UNRESOLVED
+from yarps_sim.engine.compile.programs import Program
+from yarps_sim.engine.compile.pruning import TAKE
+from yarps_sim.engine.runtime.frame import Context, Frame
+from yarps_sim.engine.simulate.field import Field
+from yarps_sim.engine.simulate.lineups import Lineups
+from yarps_sim.engine.simulate.turn_order import turns
+from yarps_sim.engine.tally import Tally
+
+STRAGGLERS = 6_000  # a batch with fewer fights left waits to join others, since calls then cost more than work
+MIX_BELOW = 6_000  # with fewer fights than this, both sides of the coin are played in one batch
+DROP_FROM = 1_000  # in a smaller batch, fights that are over are not worth dropping
+ROUNDS_SPARED = 1.4  # of work, by dropping a fight that is over; the dice of the rest then cost more
+AFTERWARDS = -1  # the round that names the dice after a fight, so that they do not depend on its length
+
+
+class RoundLoop:
+    """Plays batches to their ends. `ended` is called with fields in which some or all of the fights are over."""
+
+    def __init__(self, context: Context, program: Program, batch: int, ended: Callable[[Field], None]) -> None:
+        self.context, self.program, self.batch, self.ended = context, program, batch, ended
+        self.combat, self.tally, self.routines = context.combat, context.tally, program.simulated.routines
+        self.waiting: dict[int, list[Field]] = defaultdict(list)  # by the rounds that they have played
+        self.over: list[Field] = []
+
+    def run(self, name: object, frame: Frame) -> None:
+        if routine := self.routines.get(name):
+            routine(frame)
+
+    def play(self, fields: Iterable[Field]) -> None:
+        for field in fields:
+            frame = Frame(self.context, field.state, field.seats, 0)
+            self.run("prepare", frame)
+            self._tally_start(field)
+            self.run("begin", frame)
+            if self.combat.shape.hazard:
+                self.run("close round", frame)
+                self._count(field, 0)
+                self._finish(field)
+                continue
+            for part in self._by_lineup(field):
+                if part.size < STRAGGLERS:
+                    self.waiting[0].append(part)
+                else:
+                    self._play_on(part, 0, alone=True)
+        while self.waiting:
+            played = min(self.waiting)
+            for field in self._regrouped(self.waiting.pop(played)):
+                self._play_on(field, played, alone=False)
+        if self.over:
+            self._finish(Field.joined(self.over))
+
+    def _by_lineup(self, field: Field) -> Iterator[Field]:
+        """Fights that rolled the same counts have one turn order, which is quicker to play than many."""
+        if not self.combat.respread:
+            yield field
+            return
+        lineups = Lineups(self.combat, field.state, field.size)
+        if field.size < STRAGGLERS * len(lineups):
+            yield replace(field, orders=None)
+            return
+        for orders, lanes in lineups:
+            yield replace(field.take(lanes), orders=orders)
+
+    def _tally_start(self, field: Field) -> None:
+        """If all fights start alike, only the first is looked at, and it is counted once for each."""
+        state = field.state
+        if "prepare" not in self.routines and not self.combat.shape.follows:
+            state = {stat: rows[:, :1] for stat, rows in state.items()}
+        self.run("tally start", Frame(self.context, state, field.seats, 0))
+
+    def _regrouped(self, fields: list[Field]) -> Iterable[Field]:
+        apart = self.combat.coin_matters and sum(field.size for field in fields) >= MIX_BELOW
+        batches: dict[object, list[list[Field]]] = defaultdict(lambda: [[]])
+        for field in fields:
+            own = batches[(field.coin, field.orders) if apart and isinstance(field.coin, int) else None]
+            if own[-1] and sum(other.size for other in own[-1]) + field.size > self.batch:
+                own.append([])
+            own[-1].append(field)
+        return [Field.joined(batch) for own in batches.values() for batch in own]
+
+    def _play_on(self, field: Field, played: int, alone: bool) -> None:
+        """Plays one round, or with `alone` until few fights are left. Those that still go on then wait for others."""
+        while True:
+            played += 1
+            self._play_round(field, played)
+            going = field.size - self._count(field, played)
+            if not going:
+                self._set_aside(field)
+                return
+            if self._is_worth_dropping(field, going):
+                lanes = (field.ending == 0).nonzero()[0]
+                self._set_aside(field if 3 * going < field.size else field.take((field.ending != 0).nonzero()[0]))
+                field = field.take(lanes)
+            if not alone or field.size < min(STRAGGLERS, self.batch // 4):
+                self.waiting[played].append(field)
+                return
+
+    def _is_worth_dropping(self, field: Field, going: int) -> bool:
+        if going == field.size or field.size < DROP_FROM:
+            return False
+        moving = TAKE * (3 + sum(len(rows) for rows in field.state.values()))
+        spared = ROUNDS_SPARED * (field.size - going) * self.program.nanoseconds_a_round
+        return 5 * going < field.size or spared > field.size * moving
+
+    def _play_round(self, field: Field, number: int) -> None:
+        frame = Frame(self.context, field.state, field.seats, number)
+        of_round = frame.names
+        if field.rounds is not None:
+            field.rounds += field.ending == 0
+        self.run("start round", frame)
+        idle = self.combat.shape.surprised if number == 1 else None
+        for cohort, place, lanes in turns(self.combat, field):
+            if cohort.side == idle:
+                continue
+            own, labels = frame if lanes is None else frame.narrowed(lanes), self.combat.shape.labels[cohort.side]
+            own.actor = place
+            if isinstance(place, int):
+                own.names, own.which = (of_round[0] + labels[place],), None
+            else:
+                first, last = cohort.places[0], cohort.places[-1]
+                own.names, own.which = tuple(of_round[0] + label for label in labels[first : last + 1]), place - first
+            self.run(cohort.turn, own)
+        frame.names, frame.which, frame.actor = of_round, None, 0
+        self.run("end round", frame)
+        self.run("close round", frame)
+        if number == self.combat.max_rounds:
+            field.ending[field.ending == 0] = 1 + UNRESOLVED
+
+    def _count(self, field: Field, number: int) -> int:
+        """Tallies the fights that this round has ended, and gives how many are over in all."""
+        over = int(np.count_nonzero(field.ending))
+        if over == field.counted["runs",]:
+            return over
+        won = field.ending == 1 + PARTY
+        wins, losses = int(np.count_nonzero(won)), int(np.count_nonzero(field.ending == 1 + FOES))
+        counts = Tally({("runs",): over, (PARTY,): wins, (FOES,): losses, (UNRESOLVED,): over - wins - losses})
+        for coin in (PARTY, FOES) if self.combat.coin_matters else ():
+            if isinstance(field.coin, int):
+                counts["coin", coin], counts["won", coin] = (over, wins) if field.coin == coin else (0, 0)
+            else:
+                tossed = field.coin == coin
+                counts["coin", coin] = int(np.count_nonzero(field.ending[tossed]))
+                counts["won", coin] = int(np.count_nonzero(won & tossed))
+        for key, count in counts.items():
+            if isinstance(key[0], str):
+                self.tally[key] += count - field.counted[key]
+            elif count > field.counted[key]:
+                self.tally["length", key[0], number] += count - field.counted[key]
+        field.counted = counts
+        return over
+
+    def _set_aside(self, field: Field) -> None:
+        """Small fields are gathered and finished together, since finishing costs calls for each member."""
+        if field.size >= self.batch // 4:
+            self._finish(field)
+            return
+        self.over.append(field)
+        if sum(own.size for own in self.over) >= self.batch // 2:
+            self._finish(Field.joined(self.over))
+            self.over = []
+
+    def _finish(self, field: Field) -> None:
+        frame = Frame(self.context, field.state, field.seats, AFTERWARDS)
+        for side in (PARTY, FOES):
+            self.run(("finish", side), frame)
+        self.ended(field)

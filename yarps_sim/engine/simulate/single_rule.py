@@ -1,0 +1,68 @@
+"""One rule by itself, outside any fight: a number goes in, and a number comes out."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+
+from yarps_sim.base import limits
+from yarps_sim.base.arrays import Floats, Ints
+from yarps_sim.combat.hooks.python_calls import Hook
+from yarps_sim.combat.knowledge import Knowledge
+from yarps_sim.combat.mechanics import Mechanics, Scene
+from yarps_sim.combat.plan import Combat, Shape
+from yarps_sim.combat.scene.events import Fight
+from yarps_sim.combat.stage import FIGHT, Stage
+from yarps_sim.dice.sampling import Stream
+from yarps_sim.engine.compile.lowering import lower
+from yarps_sim.engine.compile.pruning import Pruned
+from yarps_sim.engine.exact.branching import Branches
+from yarps_sim.engine.runtime.draws import Seats
+from yarps_sim.engine.runtime.frame import Context, Frame, Registers, State
+from yarps_sim.engine.runtime.rollers import DiceByPlace
+from yarps_sim.engine.tally import Tally
+from yarps_sim.tracing.values import Number
+
+_IN, _OUT = (FIGHT, "in"), (FIGHT, "out")
+
+
+class _Streaming(Frame):
+    """Its dice need not be paired."""
+
+    stream: Stream
+
+    def roll(self, purpose: str, rollers: DiceByPlace, slots: Sequence[int], registers: Registers) -> Ints:
+        return rollers.rollers[0].dice.roll(self.stream)
+
+
+class SingleRule:
+    """`low` and `high` bound what goes in. What comes out must fit a byte."""
+
+    def __init__(
+        self, rule: Callable[[Scene, Number], Number], mechanics: Mechanics, hooks: Sequence[Hook], low: int, high: int
+    ) -> None:
+        shape = Shape(mechanics, ((), ()), hooks=tuple(hooks))
+        self.context = Context(Combat(shape, ((), ()), ((), ()), 0, ((), ())), Tally())
+        lessons = {("ceiling", hook, 0): limits.IN_A_FIGHT for hook in hooks}
+        stage = Stage(shape, Knowledge(self.context.combat, lessons), lambda kind: False)  # type: ignore[arg-type]
+        given = stage.value("input", (), low, high + 1, _IN)
+        stage.effect("assign", (rule(Fight(stage).scene, given),), _OUT)
+        self.rolling, self.solving = (
+            lower(stage.root, Pruned([stage.root], shape, [], own), {}) for own in (False, True)
+        )
+
+    def _state(self, inputs: Ints, size: int) -> State:
+        return {_IN: inputs[None], _OUT: np.zeros((1, size), np.int8)}
+
+    def roll(self, inputs: Ints, stream: Stream) -> Ints:
+        """Once for each roll of the stream. One input serves for all."""
+        frame = _Streaming(self.context, self._state(inputs, stream.size), Seats(0, range(stream.size)), 0)
+        frame.stream, frame.can_narrow = stream, False
+        self.rolling(frame)
+        results: Ints = frame.state[_OUT][0]
+        return results
+
+    def chances(self, inputs: Ints, results: Iterable[int]) -> list[Floats]:
+        """For each of these results, its chance for each input."""
+        branches = Branches(self.context, self._state(inputs, inputs.size), np.ones(inputs.size), True, 0)
+        self.solving(branches)
+        return [branches.total(branches.state[_OUT][0] == result, (0, 1)) for result in results]

@@ -1,1 +1,0 @@
-"""Rules as programs: the values that they compute, the script language, and what happens in a fight of any game."""

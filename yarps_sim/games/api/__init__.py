@@ -1,0 +1,1 @@
+"""What a game provides, and the parts that it is built from."""

@@ -1,0 +1,121 @@
+"""From a combatant's entry to his conduct: his traits and his attacks, in any game."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from yarps_sim.base import limits
+from yarps_sim.base.errors import InputError, at
+from yarps_sim.combat.plan import AREA, MELEE, Attack, Conduct
+from yarps_sim.combat.scripts.trait import Trait
+from yarps_sim.games.api.entry import AttackEntry, Entry, Limited
+from yarps_sim.games.api.validation import (
+    read_whole,
+    validate,
+)
+from yarps_sim.games.traits.library import Library, given_attacks
+
+A = TypeVar("A", bound=AttackEntry)
+
+
+def traits_of(entry: Entry, library: Library) -> tuple[Trait, ...]:
+    """The house rules, and then his own."""
+    with at("traits"):
+        traits = library.read(entry.traits, library.everyone)
+    if entry.guards:
+        with at("guards"):
+            traits = library.read({"guards": {"ward": entry.guards}}, traits)
+    return traits
+
+
+def check_attacks_a_turn(entries: Sequence[AttackEntry]) -> None:
+    if not 0 < sum(entry.times for entry in entries) <= limits.ATTACKS:
+        raise InputError(f"a turn has from 1 to {limits.ATTACKS} attacks.")
+
+
+def attack_entries(written: object, model: type[A], traits: Sequence[Trait]) -> list[A]:
+    """From a number of his usual attacks, or a list of everything that he does in a turn."""
+    with at("attacks"):
+        if isinstance(written, dict):
+            written = [written]
+        if not isinstance(written, list | tuple):
+            entries = [validate(model, {"times": read_whole(written, 1, limits.ATTACKS)})]
+        elif len(written) > limits.ATTACKS:
+            raise InputError(f"a list is limited to {limits.ATTACKS} attacks.")
+        else:
+            entries = []
+            for number, item in enumerate(written, 1):
+                with at(str(number)):
+                    entries.append(validate(model, item))
+        check_attacks_a_turn(entries)
+    for trait in traits:
+        with at("traits", trait.name):
+            entries += [validate(model, attack) for attack in given_attacks(trait)]
+    return entries
+
+
+def _check_carried(trait: Trait) -> None:
+    """An attack runs only two events, so the rest of a trait would silently count for nothing there."""
+    ignored = [f"`{event}` script" for event in trait.on if event not in ("attack", "after_attack")]
+    if len(ignored) == len(trait.on):
+        raise InputError(f"{trait.name} does nothing on an attack. Give it to the combatant.")
+    ignored += [f"key `{key}`" for key in ("attacks", "flies", "helpless") if getattr(trait, key)]
+    if ignored:
+        problem = f"an attack cannot carry {trait.name}, whose {ignored[0]} belongs to no one attack."
+        raise InputError(f"{problem} Give it to the combatant.")
+
+
+def limited_attack(entry: Limited, key: str, name: str, reach: str, details: object, library: Library) -> Attack:
+    with at("traits"):
+        traits = library.read(entry.traits)
+        for trait in traits:
+            _check_carried(trait)
+    attack = Attack(
+        key, reach, details, name, targets=entry.targets, when=entry.when, tags=tuple(entry.tags), traits=traits
+    )
+    if not isinstance(entry, AttackEntry):
+        return attack
+    if entry.targets and reach != AREA:
+        raise InputError('only an area catches several. Give attack_kind = "area", or `times`.', "targets")
+    return replace(attack, times=entry.times, uses=entry.uses, every=entry.every, instead=entry.instead)
+
+
+def from_afar(attack: Attack) -> Attack:
+    """Checks a `missile_attack`."""
+    if attack.reach == MELEE:
+        raise InputError("it is for when he cannot attack in melee, so it cannot be a melee attack.")
+    return attack
+
+
+def attack_key(number: int) -> str:
+    """The first meets the same dice whatever follows it."""
+    return f"attack {number + 1}" if number else "attack"
+
+
+def can_repeat(attack: Attack) -> bool:
+    """Whether it is part of every turn."""
+    return attack.times > 0 and attack.uses is None and attack.every == 1 and attack.when is None and not attack.instead
+
+
+def repeatable_turns(conduct: Conduct) -> tuple[list[Attack], list[Attack]]:
+    """The attacks that he can make in every turn: in melee, and from afar."""
+    close = [attack for attack in conduct.attacks if can_repeat(attack)]
+    far = [attack for attack in conduct.every_attack if can_repeat(attack) and attack.reach != MELEE]
+    return close, far
+
+
+def conduct_of(entry: Entry, traits: tuple[Trait, ...], attacks: Sequence[Attack], **own: Any) -> Conduct:
+    """`own` are further fields, which the game fills in."""
+    if own.get("conjured") and entry.arrives > 1:
+        raise InputError("one who is conjured arrives when he is conjured.", "arrives")
+    return Conduct(
+        tuple(attacks),
+        traits=traits,
+        target=entry.target or (),
+        back=entry.line == "back",
+        flies=entry.flies or any(trait.flies for trait in traits),
+        arrives=entry.arrives,
+        flees=entry.flees,
+        rolled_count=None if isinstance(entry.count, int) else entry.count,
+        **own,
+    )

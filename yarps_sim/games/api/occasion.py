@@ -1,0 +1,42 @@
+"""What a game is told about an encounter, so that it can leave out what cannot count in it."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from yarps_sim.combat.hooks.python_calls import Hook
+from yarps_sim.games.api.validation import Model, Roll, Text, one_of
+
+
+class HazardEntry(Model):
+    """A check in place of foes."""
+
+    check: Text  # an ability
+    against: Any  # a difficulty
+    who: Text = "each"  # or "best", or a name
+    damage: Roll
+    harms: Annotated[str, one_of("choice", ("him", "all"))] = "him"
+
+
+class RestEntry(Model):
+    """A rest in any game. Each game adds what it gives back."""
+
+    traits: Any = None  # the lasting ones that it renews, which are read with the encounter
+
+
+@dataclass(frozen=True)
+class Occasion:
+    words: frozenset[str]  # every name and text in any script
+    hooks: tuple[Hook, ...]
+    hooks_on_dice: tuple[Hook, ...]  # these are played when dice are read, and not in the fight
+    in_series: bool
+    rest: object  # None in a first or only encounter
+    hazard: HazardEntry | None
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether no script and no hook takes part."""
+        return not (self.words or self.hooks)
+
+    def reads(self, *names: str) -> bool:
+        """Whether a script or a hook may look at one of these."""
+        return bool(self.hooks) or not self.words.isdisjoint(names)

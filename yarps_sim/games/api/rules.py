@@ -1,0 +1,126 @@
+"""The rules of any fight, and how a game declares a rule with its basis."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field, PlainValidator, PrivateAttr
+
+from yarps_sim.base import limits
+from yarps_sim.base.names import Table
+from yarps_sim.games.api.validation import Model, known_keys, listed, one_of, whole
+from yarps_sim.games.traits.library import Library
+from yarps_sim.stats.conditions import Condition, read_condition
+
+BASES = {
+    "text": "the game's text says so",
+    "designer": "the Eldritch errata of 7 May 2008, or its designer's answers on the publisher's forum",
+    "2e": "borrowed from Eldritch's second edition",
+    "ours": "the workbench's own ruling",
+}
+DANGER = {
+    "overwhelming": ["defeat>=50%"],
+    "deadly": ["defeat>=10%", "any_death>=25%"],
+    "stalemate": ["unresolved>=10%"],
+    "hard": ["defeat>=2%", "any_death>=5%", "any_down>=50%"],
+    "moderate": ["any_down>=10%"],
+}
+LABELS = ("easy", *reversed(DANGER))  # mildest first
+TIES = ("sides", "party", "foes", "rolled")
+TARGETS = ("sensible", "random")
+TIE_BREAKS = ("strength", "listed")
+
+
+@dataclass(frozen=True)
+class About:
+    basis: str | Mapping[str, str]  # a table may have one for each entry
+    text: str
+    readings: tuple[Any, ...] = ()  # of a ruling, the default first; of a table, other values of some entries
+    house_rule: bool = False
+
+
+def rule(default: Any, basis: str | Mapping[str, str], text: str, readings: Sequence[Table] = ()) -> Any:
+    """Each of a table's `readings` is laid over it, and so leaves the rest as the user has it."""
+    return _declared(default, About(basis, text, tuple(readings)))
+
+
+def ruling(readings: tuple[Any, ...], text: str, basis: str = "ours") -> Any:
+    return _declared(readings[0], About(basis, text, readings))
+
+
+def ready_made(text: str) -> Any:
+    return _declared(None, About("ours", text, house_rule=True))
+
+
+def _declared(default: Any, about: About) -> Any:
+    field = Field(default)
+    field.metadata.append(about)
+    return field
+
+
+ANY_FIGHT = (  # what is code, not data: name, basis, text
+    (
+        "targets",
+        "ours",
+        "Each attack picks afresh: by name, or by a tactic such as sensible, random or weakest",
+    ),
+    ("surprise", "ours", "A surprised side takes no turns in round 1"),
+    ("retreat", "ours", "A side leaves, and loses, at the end of a round in which its share of those arrived is down"),
+    (
+        "the back line",
+        "ours",
+        "He attacks in melee only if none stands before him, or he has just been attacked in melee",
+    ),
+    ("distance", "ours", "Nobody attacks in melee in so many first rounds. One who cannot uses his missile_attack"),
+    ("flying", "ours", "Melee can pick him only if he has attacked in melee in this round or the last"),
+    ("arriving", "ours", "He joins as his round starts. A side is not beaten while someone is still to arrive"),
+    ("fleeing", "ours", "He leaves at the end of a round in which his condition holds, and is not down"),
+    ("rolled numbers", "ours", "A count is rolled for each fight, and dice of life for each member"),
+    ("several attacks", "ours", "He makes all that he can use, in their order, unless one is made instead of the rest"),
+    ("an area", "ours", "It is rolled once for all whom it catches, who are picked by his tactic"),
+    ("going down", "ours", "One who falls counts as having gone down, even if he is healed and stands again"),
+    ("hazards", "ours", "The game's own check, whose failure costs life past any defence"),
+    ("a series", "ours", "It stops at the first fight not won. Deaths and wounds carry over, less any rest"),
+)
+
+
+Conditions = Annotated[list[Annotated[Condition, PlainValidator(read_condition)]], listed(lambda text: text.split(","))]
+
+
+class Rules(Model):
+    max_rounds: Annotated[int, whole(1, limits.ROUNDS)] = rule(100, "ours", "After this a fight is unresolved")
+    initiative_ties: Annotated[str, one_of("reading", (*TIES, "spread"))] = ruling(
+        TIES,
+        "Those tied in the turn order: a coin says which whole side goes first; always the party, or the foes, first; "
+        "or everyone rolls his own. With spread, which no reading tries, the sides are interleaved",
+        "2e",
+    )
+    party_target: Annotated[str, one_of("reading", TARGETS)] = ruling(
+        TARGETS, "Whom a hero with no target of his own attacks: the most menacing foe that he can reach, or anyone"
+    )
+    foes_target: Annotated[str, one_of("reading", TARGETS)] = ruling(TARGETS[::-1], "The same for a foe")
+    tie_break: Annotated[str, one_of("reading", TIE_BREAKS)] = ruling(
+        TIE_BREAKS,
+        "Allies tied in the turn order, or as targets: the stronger first, and then the frailer; or as they are listed",
+    )
+    danger: Annotated[dict[str, Conditions], BeforeValidator(lambda value: known_keys(value, DANGER))] = rule(
+        DANGER, "ours", "The first label with any condition met; otherwise easy"
+    )
+    line_holds: Annotated[int, whole(0, limits.ATTACKS)] = ruling(
+        (3, 2), "Melee attacks in a round that each one in the front line holds, before the back line can be reached"
+    )
+    _library: Library = PrivateAttr(default_factory=Library)
+
+    @property
+    def library(self) -> Library:
+        """The traits that go with these rules."""
+        return self._library
+
+    def use(self, library: Library) -> None:
+        self._library = library
+
+    @classmethod
+    def catalogue(cls) -> Iterator[tuple[str, Any, About]]:
+        """Each rule's name, default as users write it, and description."""
+        for name, field in cls.model_fields.items():
+            yield name, field.default, next(item for item in field.metadata if isinstance(item, About))

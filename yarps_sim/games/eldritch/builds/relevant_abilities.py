@@ -1,0 +1,86 @@
+"""Which abilities can count in a combatant's fights, under whatever formulas the rules give the pools."""
+
+from collections.abc import Iterator, Sequence
+
+from yarps_sim.base.names import fold
+from yarps_sim.games.api.sheet import words_read
+from yarps_sim.games.eldritch.rules import FORMULAS, EldritchRules
+from yarps_sim.games.eldritch.sheet.abilities import ANYWHERE, ARCANUM, SHIELD, TIERS, Abilities, Path
+from yarps_sim.games.eldritch.sheet.formulas import Formula
+from yarps_sim.games.eldritch.sheet.reading import EldritchSheet
+
+ALWAYS = (("Reflexes",), ("Endurance",))  # for the turn order and for death, whatever the formulas
+
+
+def bought_parent(path: Path) -> Path | None:
+    """Everybody has D4 in a basic ability, but any other parent has to be bought first."""
+    parent = path[:-1]
+    return parent if parent and not Abilities({}).die(*parent) else None
+
+
+def _with_parents(path: Path) -> list[Path]:
+    parent = bought_parent(path)
+    return [*_with_parents(parent), path] if parent else [path]
+
+
+class Useful:
+    """His `enemies` count where they are known: their spells wear Resilience, and their traits may read anything."""
+
+    def __init__(self, sheet: EldritchSheet, rules: EldritchRules, enemies: Sequence[EldritchSheet] = ()) -> None:
+        words = words_read([sheet, *enemies])
+        self.scripted = [path for path in rules.known_paths.values() if fold(path[-1]) in words]
+        self.own, self.rules = sheet.abilities, rules
+        idle = {"resilience": not any(enemy.spells for enemy in enemies), "spell_points": not sheet.spells}
+        self.formulas = {
+            pool: formula
+            for pool, formula in rules.formulas.items()
+            if not idle.get(pool) or fold(pool) in words or fold(f"full_{pool}") in words
+        }
+        self.branches = list(dict.fromkeys(path for formula in self.formulas.values() for path in formula.branches))
+        paths = [own for path in self._named(sheet) for own in _with_parents(path)]
+        self.paths = list(dict.fromkeys(paths))  # those that count each in its own way, parents first
+
+    def _named(self, sheet: EldritchSheet) -> Iterator[Path]:
+        rules = self.rules
+        chain = rules.weapons[sheet.weapon].chain if sheet.weapon else ()
+        yield from (rules.known_paths[tuple(map(fold, chain[:tier]))] for tier in range(1, len(chain) + 1))
+        for formula in self.formulas.values():
+            for path in formula.abilities:
+                anywhere = (own for own in self.own.dice if own[-1] == path[-1] and own[-1] in ANYWHERE)
+                yield next(anywhere, path)
+            for branch in formula.branches:
+                if len(branch) > 1 or not self._under(branch) or _picks_the_best(formula):
+                    yield from self._under(branch) or _a_child(branch)
+        yield from ALWAYS
+        yield from self.scripted
+        if rules.deflect_needs_shield:
+            yield SHIELD
+        if sheet.spells:
+            for source in [path for path, _ in self.own.under(*ARCANUM) if len(path) == 2]:
+                yield from self._under(source) or _a_child(source)
+
+    def _under(self, branch: Path) -> list[Path]:
+        paths = dict.fromkeys([*self.own.dice, *self.rules.known_paths.values()])
+        return sorted((path for path in paths if path[: len(branch)] == branch and path != branch), key=len)
+
+    def spare(self, branch: Path) -> list[Path]:
+        """Those that count only as more of that branch, such as another weapon's specialization. Parents first."""
+        return [path for path in self._under(branch) if path not in self.paths]
+
+    def may_hurt(self, path: Path) -> bool:
+        """Whether a formula of the designer's might take it away from a pool."""
+        return any(
+            path[-1] in (named[-1] for named in formula.abilities)
+            or any(path[: len(branch)] == branch for branch in formula.branches)
+            for pool, formula in self.formulas.items()
+            if formula.text != FORMULAS[pool] and any(sign in formula.text for sign in "-−–/")
+        )
+
+
+def _picks_the_best(formula: Formula) -> bool:
+    return "best" in fold(formula.text)
+
+
+def _a_child(branch: Path) -> list[Path]:
+    """Where the rules name none, any name would count."""
+    return [(*branch, f"{branch[-1]} {TIERS[len(branch)]}")] if len(branch) < len(TIERS) else []

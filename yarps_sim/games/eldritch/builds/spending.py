@@ -1,0 +1,132 @@
+"""Listing the ways in which a budget can be spent on abilities."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from yarps_sim.base.arrays import Ints
+from yarps_sim.games.eldritch.builds.relevant_abilities import Useful, bought_parent
+from yarps_sim.games.eldritch.rules import EldritchRules
+from yarps_sim.games.eldritch.sheet.abilities import DIE_RANKS, Abilities, Path
+
+SAMPLE = 30_000
+MOST_LEGAL, MOST_BUILDS = 1_500_000, 400_000
+UNAFFORDABLE = 2**40
+Raised = dict[Path, int]  # dice above those that he has
+
+
+@dataclass(frozen=True)
+class Ladder:
+    """Ways to spend on one ability, or on all the spare ones of a branch. Each is dearer and better than the last."""
+
+    rungs: list[tuple[int, Raised]]  # the first costs nothing
+    steps: list[tuple[str, str]]  # the name of each rung after the first
+    needs: Path | None = None  # a parent that he must buy first
+    may_hurt: bool = False
+
+
+class Spendings(NamedTuple):
+    rungs: Ints  # a row for each way to spend, and a column for each ladder
+    legal: int  # how many ways there are, counting those that leave points unspent
+    complete: bool
+
+
+def _rungs(path: Path, own: Abilities, rules: EldritchRules) -> list[tuple[int, Raised]]:
+    prices, die = dict(zip(DIE_RANKS, rules.prices(path), strict=True)), own.die(*path)
+    paid = prices[die] if path in own.dice else 0
+    return [(0, {}), *((price - paid, {path: sides}) for sides, price in prices.items() if sides > die)]
+
+
+def _cheapest_sums(
+    paths: Sequence[Path], own: Abilities, budget: int, rules: EldritchRules
+) -> list[tuple[int, Raised]]:
+    """Spare abilities count only by the sum of their dice, so each sum is bought in its cheapest way."""
+    ways: list[tuple[int, Raised]] = [(0, {})]
+    for top in [path for path in reversed(paths) if path[:-1] not in paths]:  # of equals, the last tried stays
+        for path in (path for path in paths if path[: len(top)] == top):
+            cheapest: dict[tuple[int, bool], tuple[int, Raised]] = {}
+            for spent, raised in ways:
+                can_buy = path == top or own.die(*top) or top in raised
+                for cost, die in _rungs(path, own, rules) if can_buy else [(0, {})]:
+                    both = raised | die
+                    key = _added(both, own), top in both
+                    if spent + cost < cheapest.get(key, (budget + 1,))[0]:
+                        cheapest[key] = spent + cost, both
+            ways = list(cheapest.values())
+    rungs: list[tuple[int, Raised]] = [(0, {})]
+    for cost, raised in sorted(ways, key=lambda way: (way[0], -_added(way[1], own))):
+        if _added(raised, own) > _added(rungs[-1][1], own):
+            rungs.append((cost, raised))
+    return rungs
+
+
+def _added(raised: Raised, own: Abilities) -> int:
+    return sum(die - own.die(*path) for path, die in raised.items())
+
+
+def ladders_of(useful: Useful, budget: int) -> dict[object, Ladder]:
+    """Parents first."""
+    own, rules = useful.own, useful.rules
+
+    def lacks(path: Path) -> Path | None:
+        parent = bought_parent(path)
+        return parent if parent and not own.die(*parent) else None
+
+    alone, ladders = list(useful.paths), dict[object, Ladder]()
+    together = {branch: useful.spare(branch) for branch in useful.branches}
+    for spare in together.values():
+        alone += [path for path in spare if useful.may_hurt(path) or (len(path) > 2 and path[:-1] in useful.paths)]
+    for path in alone:
+        rungs = _rungs(path, own, rules)
+        steps = [(path[-1], f"D{raised[path]}") for _, raised in rungs[1:]]
+        ladders[path] = Ladder(rungs, steps, lacks(path), useful.may_hurt(path))
+    for branch, spare in together.items():
+        if rest := [path for path in spare if path not in alone]:
+            rungs = _cheapest_sums(rest, own, budget, rules)
+            steps = [(f"others under {branch[-1]}", f"+{_added(raised, own)}") for _, raised in rungs[1:]]
+            ladders["spare", branch] = Ladder(rungs, steps, lacks(rest[0]))
+    return ladders
+
+
+def _some(rows: Ints, most: int) -> Ints:
+    return rows if len(rows) <= most else rows[np.random.SFC64(0).random_raw(len(rows)).argsort(kind="stable")[:most]]
+
+
+def ways_to_spend(ladders: dict[object, Ladder], budget: int) -> Spendings:
+    """Every way to spend until nothing more is worth having, or a sample if there are too many."""
+    prices = [np.array([*(cost for cost, _ in own.rungs), UNAFFORDABLE]) for own in ladders.values()]
+    parents = [list(ladders).index(own.needs) if own.needs else None for own in ladders.values()]
+    harmless = [column for column, own in enumerate(ladders.values()) if not own.may_hurt]
+
+    def next_price(rows: Ints, column: int) -> Ints:
+        price: Ints = np.diff(prices[column])[rows[:, column]]
+        return price if parents[column] is None else np.where(rows[:, parents[column]], price, UNAFFORDABLE)
+
+    def climb(rows: Ints, column: int) -> Ints:
+        """Moves up this ladder, in place, the rows that can afford it. Says which they are."""
+        price = next_price(rows, column)
+        able: Ints = price <= rows[:, -1]
+        rows[:, column] += able
+        rows[:, -1] -= np.where(able, price, 0).astype(rows.dtype)
+        return able
+
+    # A row has a rung of each ladder, and last the points that are left.
+    rows, complete = np.array([[0] * len(ladders) + [budget]], np.int16 if budget < 2**15 else np.int32), True
+    for column in range(len(ladders)):
+        found = [rows]
+        while len(found[-1]):
+            higher = found[-1].copy()
+            found.append(higher[climb(higher, column)])
+        rows = np.concatenate(found)
+        complete &= len(rows) <= MOST_LEGAL
+        rows = _some(rows, MOST_LEGAL if complete else SAMPLE)
+    legal = len(rows)
+    topping_up = not complete
+    while topping_up:  # a sample is topped up, each ladder in its turn
+        topping_up = sum(climb(rows, column).sum() for column in harmless) > 0
+    for column in harmless:
+        rows = rows[next_price(rows, column) > rows[:, -1]]
+    complete &= len(rows) <= MOST_BUILDS
+    return Spendings((rows if complete else _some(rows, SAMPLE))[:, :-1], legal, complete)

@@ -1,0 +1,1 @@
+"""Eldritch's rules in a fight."""

@@ -1,0 +1,243 @@
+"""From sheets to the parts that they play in one encounter, without what cannot count in it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from yarps_sim.base.arrays import ranks
+from yarps_sim.base.errors import InputError, TooLarge, at
+from yarps_sim.base.names import find, unknown
+from yarps_sim.combat.plan import MELEE, PARTY, Attack, Conduct, Numbers
+from yarps_sim.dice.expression import NO_DICE, Dice
+from yarps_sim.dice.maximum import marked, total_of_maximum
+from yarps_sim.games.api.occasion import Occasion, RestEntry
+from yarps_sim.games.api.validation import Regained, read_fight_dice, validate
+from yarps_sim.games.eldritch.combat import magic
+from yarps_sim.games.eldritch.combat.defence import EVERY_POOL
+from yarps_sim.games.eldritch.combat.kit import ARMED, DISARMED, Kit, Outlook, Spell
+from yarps_sim.games.eldritch.combat.mechanics import RESTED, EldritchMechanics
+from yarps_sim.games.eldritch.combat.optimal_defence import check_size
+from yarps_sim.games.eldritch.rules import EldritchRules
+from yarps_sim.games.eldritch.sheet.attacks import mean_effect
+from yarps_sim.games.eldritch.sheet.reading import EldritchSheet
+
+Side = Sequence[EldritchSheet]
+MOST_HEALINGS = 40
+
+
+class Rest(RestEntry):
+    toughness: Regained = NO_DICE
+    resilience: Regained = NO_DICE
+    spell_points: Regained = NO_DICE
+
+
+def _casts(side: Side, *effects: str) -> bool:
+    return any(spell.effect in effects for sheet in side for spell in sheet.spells)
+
+
+def _disarms(side: Side, enemies: Side) -> bool:
+    return any(sheet.kit.disarms for sheet in side) and any(enemy.unarmed for enemy in enemies)
+
+
+def _is_solvable(dice: Dice) -> bool:
+    try:
+        return dice.distribution.values.size < 100_000
+    except TooLarge:
+        return False
+
+
+def read_challenge(written: object, rules: EldritchRules) -> Dice:
+    if name := find(str(written), rules.challenges):
+        return rules.challenges[name]
+    if not any(letter.isdigit() for letter in str(written)):
+        raise unknown("challenge", written, [*rules.challenges, "any dice"])
+    return read_fight_dice(written)
+
+
+class Cast:
+    def __init__(self, sides: Sequence[Side], rules: EldritchRules, occasion: Occasion) -> None:
+        self.sides, self.rules, self.occasion = sides, rules, occasion
+        self.disarms = [_disarms(sides[side], sides[1 - side]) for side in (0, 1)]
+        self.resisted = [_casts(sides[1 - side], *magic.THROUGH_RESILIENCE) for side in (0, 1)]
+        self.protected = [_casts(side, "protect") for side in sides]
+        self.transmuted = [_casts(sides[1 - side], "transmute") for side in (0, 1)]
+        self.pools = [{pool for sheet in sides[side] for pool in self._pools(sheet, side)} for side in (0, 1)]
+        # For each side, the sets of pools that may answer its attacks.
+        self.answers = [
+            {attack.details.pools for sheet in sides[side] for attack in self._attacks(sheet, side)} for side in (0, 1)
+        ]
+        with at("rest"):
+            self.rest = validate(Rest, occasion.rest) if occasion.rest else None
+        self.all_pools = rules.pools_per_attack == "all" and any(
+            self._has_choice(sheet, side) for side in (0, 1) for sheet in sides[side]
+        )
+
+    def _attacks(self, sheet: EldritchSheet, side: int) -> list[Attack]:
+        """All the attacks that he can make in this encounter."""
+        harms = [spell.attack for spell in sheet.spells if spell.effect == "harm"]
+        unarmed = [sheet.unarmed] if sheet.unarmed and self.disarms[1 - side] else []
+        return [*sheet.conduct.every_attack, *harms, *unarmed]
+
+    def _pools(self, sheet: EldritchSheet, side: int) -> set[str]:
+        """The active pools that he can have anything in."""
+        pools = {pool for pool in EVERY_POOL if sheet.full[pool] or self.occasion.reads(pool)}
+        return pools | {"deflect"} if self.protected[side] else pools
+
+    def _has_choice(self, sheet: EldritchSheet, side: int) -> bool:
+        """Whether two of his pools can ever answer one attack."""
+        pools = self._pools(sheet, side)
+        return any(len(pools.intersection(answer)) > 1 for answer in self.answers[1 - side])
+
+    def mechanics(self) -> EldritchMechanics:
+        rules, everyone = self.rules, [*self.sides[0], *self.sides[1]]
+        wounds = sorted(rules.wounds or [], key=lambda row: -row.threat)
+        heals = _casts(everyone, "restore") or not self.occasion.words.isdisjoint(("heal", "toughness"))
+        return EldritchMechanics(
+            all_pools=self.all_pools,
+            disarm_by=rules.disarm_by if any(self.disarms) else "",
+            magic=magic.Magic(
+                resilience_wears=any(self.resisted) and rules.resilience_mode == "pool",
+                sensible=any(self.resisted) and rules.casting == "sensible",
+            ),
+            raises=heals and rules.restore_raises,
+            wounds=tuple((Fraction(row.below).limit_denominator(500), row.threat) for row in wounds),
+            regained=tuple(getattr(self.rest, name, NO_DICE) for name in RESTED),
+        )
+
+    def _answered(self, attack: Attack, side: int) -> Attack:
+        """A pool that no enemy has cannot answer it."""
+        pools = tuple(pool for pool in attack.details.pools if pool in self.pools[1 - side])
+        needs = attack.details.needs if self.disarms[1 - side] else ""
+        return replace(attack, details=replace(attack.details, pools=pools, needs=needs))
+
+    def _does_as_much(self, cheaper: Spell, spell: Spell) -> bool:
+        """Whether the cheaper spell does as much to each target. How many each catches is judged in the fight."""
+        own, other = cheaper.attack, spell.attack
+        if cheaper.cost >= spell.cost or cheaper.effect != spell.effect:
+            return False
+        if cheaper.power not in ("power", spell.power):  # it may be weaker
+            return False
+        if "tagged" in self.occasion.words and own.tags != other.tags:
+            return False
+        if spell.effect != "harm":
+            return cheaper.amount >= spell.amount and cheaper.upkeep <= spell.upkeep
+        same_reach = own.reach == other.reach or (
+            own.reach != MELEE and not self.occasion.reads(own.reach, other.reach)
+        )
+        return (
+            same_reach and set(other.traits) <= set(own.traits) and set(own.details.pools) <= set(other.details.pools)
+        )
+
+    def _spells(self, sheet: EldritchSheet, side: int) -> tuple[Spell, ...]:
+        spells = [replace(spell, attack=self._answered(spell.attack, side)) for spell in sheet.spells]
+        if self.rules.casting != "sensible":
+            return tuple(spells)
+        return tuple(
+            replace(spell, outdone_by=tuple(n for n, other in enumerate(spells) if self._does_as_much(other, spell)))
+            for spell in spells
+        )
+
+    def _healings(self, sheet: EldritchSheet, side: int) -> int:
+        """The most times that he casts restore beforehand. He casts none before a rest that restores everyone."""
+        costs = [spell.cost for spell in sheet.spells if spell.effect == "restore"]
+        if not (costs and side == PARTY and self.occasion.rest is not None and self.rules.heal_between):
+            return 0
+        if self.rest and self.rest.toughness.bounds[0] >= max(own.full["toughness"] for own in self.sides[PARTY]):
+            return 0
+        return min(MOST_HEALINGS, sheet.full["spell_points"] // min(costs)) if min(costs) else MOST_HEALINGS
+
+    def _outlook(self, sheet: EldritchSheet, side: int) -> Outlook:
+        everyone = [*self.sides[0], *self.sides[1]]
+        problem = ""
+        if sum(own.count for own in everyone) > 2 or self.occasion.in_series:
+            problem = "in Eldritch only single duels can be solved"
+        elif not self.occasion.is_plain or self.rules.wounds:
+            problem = "it does not allow for traits or house rules"
+        elif any(own.spells or len(own.conduct.every_attack) > 1 or own.conduct.rolled_life for own in everyone):
+            problem = "it does not allow for magic, mixed attacks or rolled hit points"
+        elif any(self.disarms):
+            problem = "it does not allow for disarming"
+        if problem:
+            raise InputError(f'defend = "optimal" must be solved, but {problem}.')
+        (enemy,), opening = self.sides[1 - side], sheet.full | sheet.start
+        pools = tuple(opening[pool] for pool in enemy.attack.details.pools if opening[pool])
+        outlook = Outlook(enemy.numbers.dice["attack"], sheet.armour, pools, opening["toughness"])
+        check_size(outlook)
+        return outlook
+
+    def _conduct(self, sheet: EldritchSheet, side: int) -> Conduct:
+        conduct, spells = sheet.conduct, self._spells(sheet, side)
+        attacks = [self._answered(attack, side) for attack in conduct.attacks]
+        if sheet.unarmed and self.disarms[1 - side]:
+            attacks.append(self._answered(sheet.unarmed, side))
+        # When every pool can be spent on one threat, none is worth saving.
+        has_choice = self._has_choice(sheet, side) and not (sheet.kit.defend == "optimal" and self.all_pools)
+        kit = Kit(
+            spells,
+            sheet.kit.disarms and self.disarms[side],
+            sheet.kit.defend if has_choice else "largest",
+            self._outlook(sheet, side) if has_choice and sheet.kit.defend == "optimal" else None,
+            self._healings(sheet, side),
+        )
+        return replace(
+            conduct,
+            attacks=tuple(attacks),
+            missile=conduct.missile and self._answered(conduct.missile, side),
+            special_attacks=tuple(spell.attack for spell in spells),
+            details=kit,
+        )
+
+    def _reserves(self, sheet: EldritchSheet, side: int) -> dict[str, int]:
+        occasion, full = self.occasion, dict(sheet.full)
+        for name, is_used in (("spell_points", bool(sheet.spells)), ("resilience", self.resisted[side])):
+            if not (is_used or occasion.in_series or occasion.reads(name, f"full_{name}")):
+                full[name] = 0
+        is_fresh = occasion.rest is None or side != PARTY
+        start = {name: value for name, value in sheet.start.items() if full[name] and is_fresh}
+        return {**full, **start, **{f"full_{name}": value for name, value in full.items()}}
+
+    def _hazard_dice(self, sheet: EldritchSheet) -> Dice:
+        assert self.occasion.hazard
+        check, hooks = self.occasion.hazard.check, self.occasion.hooks_on_dice
+        with at("hazard", "check"):
+            return read_fight_dice(sheet.ability(check, self.sides[PARTY], self.rules, hooks))
+
+    def _numbers(self, sheet: EldritchSheet, side: int, conduct: Conduct) -> Numbers:
+        stats, every = self._reserves(sheet, side), sheet.numbers.dice
+        stats |= {"death_margin": sheet.death_margin, "monster": int(sheet.monster)}
+        dice = {attack.key: every[attack.key] for attack in self._attacks(sheet, side)}
+        stats["unsolvable"] = int(not all(map(_is_solvable, dice.values())))
+        for key in list(dice) if "maximum" in self.occasion.words else ():
+            if (total := total_of_maximum(dice[key])) is None:
+                stats[f"{key} is marked"], dice[key] = 1, marked(dice[key])
+            else:
+                stats[f"{key} maximum"] = total
+        if "phase" in self.occasion.words or self.occasion.hooks:
+            stats["phase"] = sheet.phase
+        dice["armour"] = sheet.armour
+        if self.transmuted[side] or self.occasion.reads("armoured"):
+            stats["armoured"] = int(sheet.armour != NO_DICE)
+        if sheet.spells:
+            stats["casts"] = 1
+        for key, power in sheet.powers.items():
+            dice[key] = power
+            stats |= {f"most {key}": power.bounds[1], f"usual {key}": math.floor(mean_effect(power))}
+        if any(self.disarms):
+            stats["armed"] = int(any(attack.details.needs == DISARMED for attack in conduct.attacks))
+            dice |= {key: own for key, own in every.items() if key.endswith(" chain")}
+        if self.occasion.hazard:
+            dice["hazard"] = self._hazard_dice(sheet)
+            stats["hazard skill"] = round(2 * mean_effect(dice["hazard"]))
+        return Numbers(stats, dice)
+
+    def parts(self, side: int) -> list[tuple[Conduct, Numbers]]:
+        sheets, parts = self.sides[side], []
+        for sheet in sheets:
+            conduct = self._conduct(sheet, side)
+            parts.append((conduct, self._numbers(sheet, side, conduct)))
+        if self.disarms[1 - side] and any("strongest" in enemy.conduct.target for enemy in self.sides[1 - side]):
+            order = ranks([own for sheet in sheets for own in (sheet.strength(ARMED), sheet.strength(DISARMED))])
+            for number, (_, numbers) in enumerate(parts):
+                numbers.stats.update({"strength": order[2 * number], "strength unarmed": order[2 * number + 1]})
+        return parts

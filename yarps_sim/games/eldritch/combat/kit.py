@@ -1,0 +1,51 @@
+"""Eldritch's own part of a combatant's conduct: what answers his attacks, his spells, and his weapon."""
+
+from dataclasses import dataclass
+
+from yarps_sim.combat.plan import Attack
+from yarps_sim.dice.expression import Dice
+
+ARMED, DISARMED = "armed", "disarmed"
+
+
+@dataclass(frozen=True)
+class Threat:
+    """The details of an attack."""
+
+    pools: tuple[str, ...]  # that answer it
+    needs: str = ""  # ARMED or DISARMED, where he can lose his weapon
+
+
+@dataclass(frozen=True)
+class Spell:
+    effect: str
+    cost: int
+    upkeep: int
+    amount: int
+    attack: Attack  # its name, condition, targets and tags; for `harm`, the attack itself
+    outdone_by: tuple[int, ...] = ()  # his cheaper spells that do as much to each of its targets
+    power: str = "power"  # the key of its dice, which differ for a spell that names its source
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """All that `defend = "optimal"` takes into account."""
+
+    threat: Dice
+    armour: Dice
+    pools: tuple[int, ...]
+    toughness: int
+
+
+@dataclass(frozen=True)
+class Kit:
+    """The details of a conduct."""
+
+    spells: tuple[Spell, ...] = ()
+    disarms: bool = False
+    defend: str = "largest"
+    outlook: Outlook | None = None
+    healings: int = 0  # the most that he can cast between two encounters
+
+    def casts(self, *effects: str) -> bool:
+        return any(spell.effect in effects for spell in self.spells)

@@ -1,0 +1,227 @@
+"""The effects of spells: whom each can be cast on, what it does, and which spell a caster chooses."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from yarps_sim.combat.mechanics import Scene, Test
+from yarps_sim.combat.plan import AREA, WAITING, Target
+from yarps_sim.combat.stage import Who
+from yarps_sim.games.eldritch.combat.kit import Kit, Spell
+from yarps_sim.tracing.values import Number, divide, equals, maximum, minimum, negation, where
+
+EFFECTS = {
+    "harm": "An attack whose threat is the power",
+    "influence": "Through Resilience: the enemy is held, while the caster spends his turns and upkeep",
+    "curse": "Through Resilience: the enemy's threat is lower by the amount",
+    "transmute": "Through Resilience: the enemy's armour no longer counts",
+    "conjure": "A conjured ally joins as the next round begins",
+    "banish": "Through Resilience: a conjured enemy leaves",
+    "augment": "An ally's threat is higher by the amount",
+    "fortify": "An ally's armour roll is higher by the amount",
+    "protect": "An ally adds the power to his Deflect",
+    "restore": "An ally under half his Toughness regains the power",
+    "obscure": "Threat against an ally is lower by the amount",
+    "perceive": "Ends obscure on all enemies",
+    "travel": "An ally under half his Toughness leaves the fight",
+}
+THROUGH_RESILIENCE = ("influence", "curse", "transmute", "banish")
+ON_ENEMIES = ("harm", "perceive", *THROUGH_RESILIENCE)
+BY_AMOUNT = ("curse", "augment", "fortify", "obscure")  # the stat of that name holds the amount
+PATIENCE = 3  # the most castings that a sensible caster spends on wearing down one Resilience
+
+
+@dataclass(frozen=True)
+class Magic:
+    """The rulings on it."""
+
+    resilience_wears: bool = False
+    sensible: bool = False
+
+
+def kit_of(who: Who) -> Kit:
+    kit: Kit = who.conduct.details
+    return kit
+
+
+def _victim(caster: Who) -> Who:
+    """A caster's stat `holding` is his victim's place plus 1. The victim has the flag `held`."""
+    side = 1 - caster.side
+    size = caster.stage.shape.size(side)
+    return Who(caster.stage, side, minimum(maximum(caster["holding"] - 1, 0), size - 1), tuple(range(size)))
+
+
+def release(scene: Scene, caster: Who) -> None:
+    """His hold ends."""
+    if any(cohort.conduct.details.casts("influence") for cohort in caster.cohorts):
+        with scene.when(caster["holding"]):
+            _victim(caster).set("held", 0)
+            caster.set("holding", 0)
+            scene.stage.tell("release", caster)
+
+
+def _has_free_ally(scene: Scene, me: Who) -> Number:
+    """Whether someone besides the caster stands on his side, and is not held."""
+    return scene.stage.count(me.side, lambda who: who.standing & negation(who["held"])) > 1
+
+
+def is_badly_hurt(who: Who) -> Number:
+    full = who["full_toughness"]
+    return who["toughness"] < full - divide(full, 2)
+
+
+def _would_change(scene: Scene, me: Who, effect: str) -> Test:
+    tests: dict[str, Callable[[Who], Number]] = {
+        "influence": lambda who: negation(who["held"]) & _has_free_ally(scene, me),
+        "transmute": lambda who: (who["armoured"] | who["fortify"]) & negation(who["transmute"]),
+        "banish": lambda who: who.by_conduct(lambda conduct: conduct.conjured),
+        "perceive": lambda who: who["obscure"],
+        "fortify": lambda who: negation(who["fortify"] | who["transmute"]),
+        "protect": lambda who: negation(who["protect"] | who["monster"]),
+        "travel": is_badly_hurt,
+    }
+    if effect == "conjure":
+        return lambda who: (
+            who.by_conduct(lambda conduct: conduct.conjured) & equals(who["away"], WAITING) & negation(who["called"])
+        )
+    if effect == "restore":
+        return lambda who: scene.can_be_healed(who) & is_badly_hurt(who)
+    test = tests.get(effect, lambda who: negation(who[effect]))
+    return lambda who: who.standing & test(who)
+
+
+def _valid(scene: Scene, me: Who, spell: Spell, magic: Magic) -> Test:
+    """A sensible caster leaves alone one whose Resilience he cannot get through in time."""
+    would_change = _would_change(scene, me, spell.effect)
+    if not (magic.sensible and spell.effect in THROUGH_RESILIENCE):
+        return would_change
+    reach = me[f"most {spell.power}"]
+    if magic.resilience_wears:
+        castings = minimum(divide(me["spell_points"], spell.cost), PATIENCE) if spell.cost else PATIENCE
+        reach = maximum(reach, castings * me[f"usual {spell.power}"])
+    return lambda who: would_change(who) & (who["resilience"] < reach)
+
+
+def _most_caught(spell: Spell) -> int:
+    if spell.attack.targets:
+        return spell.attack.targets
+    return 10**6 if spell.attack.reach == AREA else 1
+
+
+def _has_cheaper(scene: Scene, me: Who, spell: Spell, candidates: Number) -> Number:
+    """Whether another of his spells would do as well here, for less."""
+    cheaper: Number = 0
+    for other in (kit_of(me).spells[number] for number in spell.outdone_by):
+        catches_as_many = minimum(candidates, _most_caught(spell)) <= _most_caught(other)
+        cheaper = cheaper | (catches_as_many & scene.can_use(me, other.attack))
+    return cheaper
+
+
+def _take_effect(scene: Scene, me: Who, target: Who, spell: Spell, power: Number) -> None:
+    effect, amount = spell.effect, power if spell.effect == "protect" else spell.amount
+    if effect == "restore":
+        before = target["toughness"]
+        scene.heal(target, power, lambda gain: scene.stage.tell(effect, me, target, amount=gain, left=before + gain))
+        return
+    scene.stage.tell(effect, me, target, amount=amount)
+    if effect in BY_AMOUNT:
+        target.set(effect, spell.amount)
+    elif effect == "influence":
+        holds = me.standing & negation(scene.is_helpless(me))  # a script that met the spell may have stopped him
+        me.set("holding", (target.place + 1) * holds)
+        target.set("held", holds)
+        release(scene, target)
+    elif effect == "transmute":
+        target.set("transmute", 1)
+        target.set("fortify", 0)
+    elif effect == "protect":
+        target.set("protect", 1)
+        target.set("deflect", target["deflect"] + power)
+    elif effect == "conjure":
+        target.set("called", 1)
+    else:  # banish and travel
+        scene.leave(target)
+
+
+def _cast(scene: Scene, me: Who, spell: Spell, side: int, valid: Test, magic: Magic) -> None:
+    stage, effect = scene.stage, spell.effect
+    if effect == "perceive":
+        stage.everyone(side).set("obscure", 0)
+        stage.tell(effect, me)
+        return
+    tactic: Target = ("first",) if effect == "conjure" else ("weakest",)
+    if effect in ON_ENEMIES:
+        tactic = me.conduct.target_for(spell.attack)
+    power = me.roll(spell.power, "threat")
+    for target in scene.several(side, tactic, valid, spell.attack.targets or 1):
+        takes_hold = stage.variable(1)
+        if effect in THROUGH_RESILIENCE:
+            resilience = target["resilience"]
+            stage.tell("resist", me, target, power=power, resilience=resilience)
+            if magic.resilience_wears:
+                target.lower("resilience", power)
+            takes_hold.set(power > resilience)
+            with stage.when(takes_hold.value):
+                takes_hold.set(scene.takes_hold(me, target, ("spell", effect, *spell.attack.tags)))
+        with stage.when(takes_hold.value):
+            _take_effect(scene, me, target, spell, power)
+
+
+def _keeps_up_hold(scene: Scene, me: Who) -> Number:
+    upkeep = next(spell.upkeep for spell in kit_of(me).spells if spell.effect == "influence")
+    keeps = me["holding"] & _victim(me).standing & (me["spell_points"] >= upkeep) & _has_free_ally(scene, me)
+    with scene.when(keeps):
+        me.lower("spell_points", upkeep)
+        scene.stage.tell("maintain", me, points=me["spell_points"])
+    with scene.when(negation(keeps)):
+        release(scene, me)
+    return keeps
+
+
+def cast(scene: Scene, me: Who, magic: Magic) -> Number:
+    """Keeps up a hold, or casts the first spell that he can and should. Gives whether he did either."""
+    stage, kit = scene.stage, kit_of(me)
+    acted = stage.variable(_keeps_up_hold(scene, me) if kit.casts("influence") else 0)
+    for spell in kit.spells:
+        with (
+            stage.when(negation(acted.value) & (me["spell_points"] >= spell.cost)),
+            stage.about(f"/{spell.attack.key}"),
+        ):
+            if stage.is_unreachable:
+                continue
+            side, valid = me.side ^ (spell.effect in ON_ENEMIES), _valid(scene, me, spell, magic)
+            candidates = stage.heads(side) if spell.effect == "harm" else stage.count(side, valid)
+            able = (candidates > 0) & scene.can_use(me, spell.attack)
+            with stage.when(able & negation(_has_cheaper(scene, me, spell, candidates))):
+                if stage.is_unreachable:
+                    continue
+                acted.set(1)
+                me.lower("spell_points", spell.cost)
+                stage.tell("cast", me, spell=spell.attack.name, points=me["spell_points"])
+                if spell.effect == "harm":
+                    scene.attack(me, spell.attack)
+                else:
+                    _cast(scene, me, spell, side, valid, magic)
+    return acted.value
+
+
+def heal_between(scene: Scene, who: Who) -> None:
+    for cohort in who.cohorts:
+        if cohort.conduct.details.healings:
+            with who.as_one_of([cohort]) as healer:
+                _heal_allies(scene, healer)
+
+
+def _heal_allies(scene: Scene, me: Who) -> None:
+    """Before the next encounter he restores the weakest, while anyone is badly hurt or could use a whole casting."""
+    stage, kit = scene.stage, kit_of(me)
+    spell = min((spell for spell in kit.spells if spell.effect == "restore"), key=lambda spell: spell.cost)
+
+    def needs_it(who: Who) -> Number:
+        missing = who["full_toughness"] - who["toughness"]
+        return scene.can_be_healed(who) & where(is_badly_hurt(who), 1, missing >= me[f"usual {spell.power}"])
+
+    for _ in stage.repeat(kit.healings):
+        with me.if_standing(me["spell_points"] >= spell.cost), stage.when(stage.count(me.side, needs_it)):
+            me.lower("spell_points", spell.cost)
+            stage.tell("cast", me, spell=spell.attack.name, points=me["spell_points"])
+            _cast(scene, me, spell, me.side, needs_it, Magic())

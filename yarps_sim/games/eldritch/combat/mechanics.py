@@ -1,0 +1,195 @@
+"""What Eldritch's rules do in a fight: threat, pools, armour and Toughness; disarming; and resting."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
+
+from yarps_sim.combat.blow import Blow
+from yarps_sim.combat.mechanics import Mechanics, Scene
+from yarps_sim.combat.plan import Attack, Hazard
+from yarps_sim.combat.stage import Who
+from yarps_sim.dice.expression import Dice
+from yarps_sim.games.eldritch.combat import defence, magic
+from yarps_sim.games.eldritch.combat.defence import EVERY_POOL, Choice
+from yarps_sim.games.eldritch.combat.kit import ARMED, DISARMED
+from yarps_sim.games.eldritch.combat.magic import Magic, kit_of
+from yarps_sim.games.eldritch.combat.optimal_defence import best_policy
+from yarps_sim.tracing.values import Number, divide, is_always, maximum, minimum, negation, where
+
+RESTED = ("toughness", "resilience", "spell_points")
+RESERVES = ("toughness", *EVERY_POOL, "resilience", "spell_points")
+FULL = tuple(f"full_{name}" for name in RESERVES)
+
+
+@dataclass(frozen=True)
+class EldritchMechanics(Mechanics):
+    all_pools: bool  # pools_per_attack
+    disarm_by: str
+    magic: Magic
+    raises: bool
+    wounds: tuple[tuple[Fraction, int], ...]  # under that share of his Toughness, this change; the worst last
+    regained: tuple[Dice, ...]  # what the rest beforehand gives back of each of RESTED
+
+    SECONDS = 6e-8
+    LIFE = "toughness"
+    WORN = WRITABLE = RESERVES
+    FLAGS = ("monster", "disarmed", "armoured")
+    READABLE = (*RESERVES, *FULL, "death_margin", "phase", *FLAGS)
+    SIGNED = ("toughness",)
+    CARRIED = ("resilience", "spell_points")
+    BEFORE_LANDING = ("threat", "armour")
+    AFTER_LANDING = ("absorbed", "pool")
+    WORDS = {"pool": ("none", *EVERY_POOL)}  # noqa: RUF012
+
+    def is_dead(self, who: Who) -> Number:
+        return who["toughness"] <= -who["death_margin"]
+
+    def can_be_raised(self, who: Who) -> Number:
+        return int(self.raises)
+
+    def strength(self, scene: Scene, who: Who) -> Number:
+        return where(who["disarmed"], who["strength unarmed"], who["strength"])
+
+    def is_held(self, who: Who) -> Number:
+        return who["held"]
+
+    def stops_acting(self, scene: Scene, who: Who) -> None:
+        magic.release(scene, who)
+
+    def allows(self, me: Who, attack: Attack) -> Number:
+        if attack.details.needs == ARMED:
+            return negation(me["disarmed"])
+        return me["disarmed"] if attack.details.needs == DISARMED else 1
+
+    def roll(self, scene: Scene, me: Who, attack: Attack) -> Number:
+        return me.roll(attack.key, "threat")
+
+    def _armour_roll(self, defender: Who) -> Number:
+        return where(defender["transmute"], 0, defender.roll("armour", "armour")) + defender["fortify"]
+
+    def aim(self, scene: Scene, blow: Blow) -> None:
+        attacker, roll = blow.attacker, blow["roll"]
+        assert blow.attack
+        if "maximum" in scene.mentioned:
+            is_marked = attacker[f"{blow.attack.key} is marked"]  # where his total alone does not tell
+            blow["maximum"] = where(is_marked, roll - roll // 2 * 2, roll >= attacker[f"{blow.attack.key} maximum"])
+            roll = where(is_marked, roll // 2, roll)
+        wounded: Number = 0
+        for share, change in self.wounds:
+            limit = divide(attacker["full_toughness"] * share.numerator + (share.denominator - 1), share.denominator)
+            wounded = where(attacker["toughness"] < limit, change, wounded)
+        blow["threat"] = roll + attacker["augment"] - attacker["curse"] - blow.defender["obscure"] + wounded
+        if "armour" in scene.mentioned:  # otherwise it is rolled only where something reaches it
+            blow["armour"] = self._armour_roll(blow.defender)
+
+    def _threat(self, scene: Scene, blow: Blow) -> Number:
+        """The threat once every rule has changed it. If it is just his roll, the tally counts rolls and not values."""
+        attacker, stage = blow.attacker, scene.stage
+        assert blow.attack
+        blow["threat"] = scene.hooks("threat", threat=blow["threat"], attacker=attacker, defender=blow.defender)
+        is_his_dice = blow["threat"] is blow["roll"] and is_always(attacker["unsolvable"], 0)
+        threat = blow.floored("threat")
+        if not is_his_dice:
+            stage.note_each_value(("threat",), threat, attacker)
+        elif blow.attack.key != "attack":
+            stage.note(("rolled", blow.attack.key), 1, attacker)
+        return threat
+
+    def _choice(self, scene: Scene, defender: Who) -> Choice:
+        kits = [cohort.conduct.details for cohort in defender.cohorts]
+        if outlook := kits[0].outlook:
+            policy = best_policy(outlook)
+            return lambda threat, pools: scene.stage.worked_out(
+                policy.choose, (threat, defender["toughness"], *pools), 0, max(outlook.pools)
+            )
+        is_tight = defender.by_conduct(lambda conduct: conduct.details.defend == "tight")
+        if is_always(is_tight, 0):
+            return defence.largest
+        return lambda threat, pools: where(is_tight, defence.tight(threat, pools), defence.largest(threat, pools))
+
+    def _usable(self, defender: Who, names: Sequence[str]) -> dict[str, Number]:
+        """One who is held cannot use his pools."""
+        is_free = negation(defender["held"])
+        pools = {name: defender[name] * is_free for name in names}
+        return {name: pool for name, pool in pools.items() if not is_always(pool, 0)}
+
+    def land(self, scene: Scene, blow: Blow) -> Number:
+        stage, defender = scene.stage, blow.defender
+        assert blow.attack
+        threat, pools = self._threat(scene, blow), self._usable(defender, blow.attack.details.pools)
+        losses, passing = defence.absorb(threat, list(pools.values()), self._choice(scene, defender), self.all_pools)
+        met_by: Number = 0
+        for name, loss in reversed(list(zip(pools, losses, strict=True))):
+            defender.lower(name, loss)
+            blow[f"{name} took"] = loss
+            if "pool" in scene.mentioned:
+                met_by = where(loss, 1 + EVERY_POOL.index(name), met_by)
+        blow["absorbed"], blow["pool"] = threat - passing, met_by
+        if "armour" in blow.facts:
+            blow.floored("armour")
+        stopped = stage.variable(0)
+        with stage.when(passing > 0):
+            armour = blow["armour"] if "armour" in blow.facts else self._armour_roll(defender)
+            armour = scene.hooks("armour", armour=armour, threat=passing, attacker=blow.attacker, defender=defender)
+            stopped.set(minimum(passing, maximum(armour, 0)))
+        stage.note(("armour", defender.side), stopped.value)
+        blow["stopped"] = stopped.value
+        return passing - stopped.value
+
+    def landed(self, scene: Scene, blow: Blow) -> None:
+        attacker, defender = blow.attacker, blow.defender
+        assert blow.attack
+        if scene.stage.heard("attack"):
+            facts = {name: blow[name] for name in ("threat", "absorbed", "stopped", "damage")}
+            for pool in EVERY_POOL:
+                if f"{pool} took" in blow.facts:
+                    facts |= {f"{pool}_took": blow[f"{pool} took"], f"{pool}_left": defender[pool]}
+            scene.stage.tell("attack", attacker, defender, weapon=blow.attack.name, left=defender["toughness"], **facts)
+        given = {"threat": blow["threat"], "damage": blow["damage"]}
+        scene.hooks("after_hit", True, attacker=attacker, defender=defender, **given)
+
+    def act(self, scene: Scene, me: Who) -> Number:
+        kit, acted = kit_of(me), scene.stage.variable(0)
+        if kit.spells:
+            acted.set(magic.cast(scene, me, self.magic))
+        if kit.disarms:
+            has_chosen = scene.stage.variable(acted.value)
+            for attack in (own for own in me.conduct.attacks if own.key in ("attack", "unarmed")):
+                with scene.when(negation(has_chosen.value) & scene.can_use(me, attack)):
+                    has_chosen.set(1)
+                    acted.set(self._disarm(scene, me, attack))
+        return acted.value
+
+    def _disarm(self, scene: Scene, me: Who, attack: Attack) -> Number:
+        """Gives whether he tried. If his target holds no weapon he attacks, and then picks the same one."""
+        with scene.stage.about("" if attack.key == "attack" else f"/{attack.key}"):
+            target, found = scene.pick_in_reach(me, attack)
+        tries = found & (target["armed"] > target["disarmed"])
+        with scene.when(tries):
+            scene.engage(me, target, attack)
+            if self.disarm_by == "contest":
+                own, against = me.roll(f"{attack.key} chain", "disarm"), target.roll("attack chain", "grip")
+            else:
+                own = self._threat(scene, scene.aimed(me, target, attack, self.roll(scene, me, attack)))
+                against = self._usable(target, ["weaponry"]).get("weaponry", 0)
+                target.lower("weaponry", minimum(own, against))
+            scene.stage.tell("disarm", me, target, roll=own, against=against, by=self.disarm_by)
+            with scene.when(own > against):
+                for name, value in (("disarmed", 1), ("weaponry", 0), ("full_weaponry", 0)):
+                    target.set(name, value)
+        return tries
+
+    def rest(self, scene: Scene, party: Callable[[], Iterator[Who]]) -> None:
+        for who in party():
+            magic.heal_between(scene, who)
+        for who in party():
+            with scene.when(negation(scene.is_dead(who))):
+                for name, dice in zip(RESTED, self.regained, strict=True):
+                    regained = maximum(scene.stage.roll(dice, f"rest {name}"), 0)
+                    who.set(name, maximum(who[name], minimum(who[name] + regained, who[f"full_{name}"])))
+            told = partial(scene.stage.tell, "carried", who)
+            told(dead=scene.is_dead(who), toughness=who["toughness"], spell_points=who["spell_points"] * who["casts"])
+
+    def passes(self, scene: Scene, who: Who, hazard: Hazard) -> Number:
+        return who.roll("hazard", "check") >= scene.stage.roll(hazard.details, "challenge")

@@ -1,0 +1,1 @@
+"""An Eldritch combatant, from his entry to his dice, pools and points."""

@@ -1,0 +1,108 @@
+"""A pool's formula, such as `2*Endurance + Resistance`: read once, and then worked out for any character."""
+
+import ast
+import math
+import operator
+import re
+from collections.abc import Callable, Mapping, Sequence
+from fractions import Fraction
+from typing import Any
+
+from yarps_sim.base import limits
+from yarps_sim.base.errors import InputError, shown
+from yarps_sim.base.names import MINUS_SIGNS, choose
+from yarps_sim.games.eldritch.sheet.abilities import ANYWHERE, Abilities, Path, ability_called
+
+LONGEST = 200
+Term = Callable[[Abilities], Any]  # gives a whole number, or a Fraction
+_WORD = r"[^\W\d][\w']*"
+_NAME_OR_NUMBER = re.compile(rf"({_WORD}(?:(?:\s*>\s*|\s+){_WORD})*)|\d+(?:\.\d+)?")
+_OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: Fraction,
+}
+_OF_A_BRANCH = ("tree", "best_under")
+_OF_VALUES = {"min": min, "max": max}
+
+
+class Formula:
+    """Python's parser finds its shape, with a label in the place of each name and number. Nothing in it is run."""
+
+    def __init__(self, text: str, known: Mapping[Path, Path], other_basics: Sequence[str] = ()) -> None:
+        self.text, self._known, self._other_basics = text, known, other_basics
+        self.abilities: list[Path] = []  # all that it names
+        self.branches: list[Path] = []  # those under which it reads too
+        self._words: dict[str, str] = {}
+        if len(text) > LONGEST:
+            raise InputError(f"a formula is limited to {LONGEST} characters.")
+        labelled = _NAME_OR_NUMBER.sub(self._label, text.translate(MINUS_SIGNS).replace("×", "*"))
+        if not re.fullmatch(r"[w\d\s+\-*/(),]+", labelled):
+            raise self._unreadable()
+        try:
+            self._term = self._read(ast.parse(labelled.strip(), mode="eval").body)
+        except SyntaxError:
+            raise self._unreadable() from None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Formula, (self.text, self._known, self._other_basics)
+
+    def value(self, abilities: Abilities) -> int:
+        """Rounded down at the end, and at least 0."""
+        try:
+            value: int = math.floor(self._term(abilities))
+        except ZeroDivisionError:
+            raise InputError(f"the formula {shown(self.text)} divides by 0 for him.") from None
+        if value > limits.POOL:
+            raise InputError(f"the formula {shown(self.text)} passes {limits.POOL:,}, the limit of a pool.")
+        return max(value, 0)
+
+    def _label(self, match: re.Match[str]) -> str:
+        label = f"w{len(self._words)}"
+        self._words[label] = match[0]
+        return f" {label} "
+
+    def _unreadable(self) -> InputError:
+        return InputError(
+            f"cannot read {shown(self.text)}. Write a formula like '2*Endurance + Resistance', from abilities, "
+            "numbers, + - * /, brackets, min(A, B), max(A, B), tree(ABILITY) and best_under(ABILITY)."
+        )
+
+    def _read(self, node: ast.expr) -> Term:
+        match node:
+            case ast.Name(label):
+                return self._read_word(self._words[label])
+            case ast.UnaryOp(ast.USub(), operand):
+                term = self._read(operand)
+                return lambda own: -term(own)
+            case ast.BinOp(left, sign, right) if type(sign) in _OPERATORS:
+                combine, first, second = _OPERATORS[type(sign)], self._read(left), self._read(right)
+                return lambda own: combine(first(own), second(own))
+            case ast.Call(ast.Name(label), arguments, []):
+                return self._read_call(choose("function", self._words[label], [*_OF_A_BRANCH, *_OF_VALUES]), arguments)
+        raise self._unreadable()
+
+    def _read_word(self, word: str) -> Term:
+        if word[0].isdecimal():
+            number = Fraction(word) if "." in word else int(word)
+            return lambda own: number
+        path = ability_called(word, self._known, self._other_basics)
+        self.abilities.append(path)
+        if path[-1] in ANYWHERE:
+            return lambda own: own.anywhere(path[-1])
+        return lambda own: own.die(*path)
+
+    def _read_call(self, function: str, arguments: list[ast.expr]) -> Term:
+        if function in _OF_VALUES and len(arguments) > 1:
+            pick, terms = _OF_VALUES[function], [self._read(argument) for argument in arguments]
+            return lambda own: pick(term(own) for term in terms)
+        match arguments:
+            case [ast.Name(label)] if function in _OF_A_BRANCH:
+                path = ability_called(self._words[label], self._known, self._other_basics)
+                self.abilities.append(path)
+                self.branches.append(path)
+                if function == "tree":
+                    return lambda own: own.tree(*path)
+                return lambda own: own.best_under(*path)
+        raise self._unreadable()

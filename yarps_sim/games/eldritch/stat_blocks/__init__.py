@@ -1,0 +1,1 @@
+"""Reading Eldritch's published stat blocks."""

@@ -1,0 +1,175 @@
+"""How a combatant, a rest and a hazard are filled in on the GM's page, as data. Each game refines these forms."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from pydantic import BaseModel
+
+from yarps_sim.base.names import Table, find, get
+from yarps_sim.games.forms.controls import (
+    Choice,
+    Control,
+    Items,
+    Key,
+    Section,
+    Surroundings,
+    controls,
+    named,
+    table_at,
+    tables_at,
+    words,
+)
+from yarps_sim.games.forms.traits import gather_traits, spread_traits, trait_items, with_traits
+from yarps_sim.games.traits.condition_words import condition_in_words, is_down
+
+LATER: tuple[Choice, ...] = (("round >= 2", "From round 2"), ("round >= 3", "From round 3"))
+WHEN: tuple[Choice, ...] = (
+    ("round == 1", "In round 1"),
+    *LATER,
+    ("me.enemies >= 2", "Against 2 or more"),
+    ("me.enemies >= 3", "Against 3 or more"),
+    ("me.enemies == 1", "Against the last enemy"),
+)
+MOST_TARGETS = 5  # that a form shows in order of preference
+TACTICS: tuple[Choice, ...] = (
+    ("sensible", "The most dangerous"),
+    ("random", "Anyone, at random"),
+    ("first", "The first in the list"),
+    ("weakest", "The weakest"),
+    ("strongest", "The strongest"),
+)
+
+
+def conditions(offered: Sequence[Choice], written: Any) -> list[Choice]:
+    """Those that a form offers, and in words the one that the file gives, if it is another."""
+    if not isinstance(written, str) or find(written, (condition for condition, _ in offered)):
+        return list(offered)
+    return [*offered, (written, f"When {condition_in_words(written)}")]
+
+
+class Forms:
+    """These serve any game, with a plain field for each key of its combatants."""
+
+    hero: ClassVar[Table] = {}  # what a new one starts as
+    monster: ClassVar[Table] = {}
+    first_hazard: ClassVar[Table] = {}  # empty in a game that has none
+    full_rest: ClassVar[Table] = {}
+    lists: ClassVar[tuple[str, ...]] = ("attacks",)  # the keys that list things which can carry traits
+    bestiaries: ClassVar[tuple[str, ...]] = ()  # bundled rosters
+    stat_block: ClassVar[str] = ""  # an example of what can be pasted
+
+    def __init__(self, entry: type[BaseModel]) -> None:
+        self.fields = entry.model_fields
+
+    def combatant(self, entry: Table, figures: Table, around: Surroundings) -> list[Section]:
+        """His whole form. `entry` is spread, and `figures` are his sheet's, or empty while he has a mistake."""
+        traits = trait_items(("traits",), table_at(entry, "traits"), around)
+        notes = [Control(("notes",), "Notes", "notes"), Control(("not_played",), "Abilities not played", "list")]
+        own = self.own_sections(entry, figures, around)
+        sections = [
+            *(section for section in own if not section.is_rare),
+            Section("Traits", traits, folded=not get(entry, "traits")),
+            Section("Line, target and arrival", self.tactics(entry, around), folded=True),
+            Section("Notes", notes, folded=True),
+            *(section for section in own if section.is_rare),
+        ]
+        covered = {"count", "traits", *(control.key[0] for control in controls(sections))}
+        others = [
+            Control((key,), words(key), "switch" if isinstance(field.default, bool) else "amount")
+            for key, field in self.fields.items()
+            if key not in covered and not isinstance(field.default, dict | list | tuple)
+        ]
+        return [section for section in (Section("", others), *sections) if section.items]
+
+    def own_sections(self, entry: Table, figures: Table, around: Surroundings) -> list[Section]:
+        """The part of his form that belongs to the game."""
+        return []
+
+    def attack(self, key: Key, around: Surroundings) -> tuple[Items, Items]:
+        """What the game adds to one of a list of attacks: in view, and folded away."""
+        return [], []
+
+    def attacks(self, entry: Table, around: Surroundings) -> Items:
+        """So many of his usual attack, or a list of different ones."""
+        listed, items = tables_at(entry, "attacks"), Items()
+        for number, attack in enumerate(listed):
+            key: Key = ("attacks", number)
+            shown, folded = self.attack(key, around)
+            more: Items = [
+                *folded,
+                Control((*key, "targets"), "How many an area catches", blank="All"),
+                Control((*key, "uses"), "Uses in a fight", blank="No limit"),
+                Control((*key, "every"), "Every so many rounds", blank="1"),
+                Control((*key, "when"), "Used", "choice", conditions(WHEN, get(attack, "when")), "Always"),
+                Control((*key, "tags"), "Tags", "list", hint="Such as fire, for immunities to read"),
+                Control((*key, "instead"), "Replaces the others", "switch"),
+                *trait_items((*key, "traits"), table_at(attack, "traits"), around),
+            ]
+            name, times = Control((*key, "name"), "Called", "text"), Control((*key, "times"), "Times a turn", blank="1")
+            own: Items = [name, *shown, times, Section("More", more, folded=True)]
+            items.append(Section(f"Attack {number + 1}", own, removes=key))
+        if listed:
+            return [*items, Control(("attacks", len(listed)), "Add a different attack", "button", gives={})]
+        usual = {} if get(entry, "attacks") is None else {"times": get(entry, "attacks")}
+        another = Control(("attacks",), "Add a different attack", "button", gives=[usual, {}])
+        return [Control(("attacks",), "Attacks a turn", blank="1"), another]
+
+    def tactics(self, entry: Table, around: Surroundings) -> Items:
+        targets = [*TACTICS, *((name, name) for name in around.enemies)]
+        chosen = get(entry, "target") if isinstance(get(entry, "target"), list) else []
+        # A tactic always finds someone, so only a name needs something to follow it.
+        ends_in_a_name = chosen and not find(str(chosen[-1]), dict(TACTICS))
+        menus = len(chosen) + 1 if ends_in_a_name else len(chosen)
+        later = range(1, min(menus, MOST_TARGETS))
+        flees = [(is_down(name), f"When {name} is down") for name in around.allies]
+        flees += [("me.allies == 1", "When left alone"), *self.flees_when(), *LATER]
+        return [
+            Control(("line",), "Line", "choice", named(["back"]), "Front"),
+            Control(("arrives",), "Arrives in round", blank="1"),
+            Control(("target", 0), "Goes for", "choice", targets, "Not decided"),
+            *(Control(("target", number), "Failing that", "choice", targets, "Not decided") for number in later),
+            Control(("guards",), "Guards", "choice", [(name, name) for name in around.allies], "Nobody"),
+            Control(("flees",), "Flees", "choice", conditions(flees, get(entry, "flees")), "Never"),
+            Control(("flies",), "Flies", "switch"),
+        ]
+
+    def flees_when(self) -> list[Choice]:
+        """Conditions that only this game can put."""
+        return []
+
+    def figures(self, figures: Table, points: int) -> list[tuple[str, Any]]:
+        """What is shown above his form as it is filled in."""
+        return [(words(name), value) for name, value in figures.items() if isinstance(value, int | str)]
+
+    def rest(self) -> list[Control]:
+        """What a rest can give back."""
+        amounts = [
+            Control((key,), words(key), choices=[(value, "Everything")], blank="0")
+            for key, value in self.full_rest.items()
+        ]
+        hint = "Lasting traits that start afresh, such as healing potion, or all"
+        return [*amounts, Control(("traits",), "Traits renewed", "list", blank="none", hint=hint)]
+
+    def hazard(self, party: Sequence[Table], around: Surroundings) -> list[Control]:
+        """The check, what it is against, and what a failure costs."""
+        return []
+
+    def spread(self, entry: Table, around: Surroundings) -> Table:
+        """A file may give one thing in several shapes. This is the entry in the shape that its form's keys expect."""
+        return {key: self.spread_key(find(key, self.fields) or key, value, around) for key, value in entry.items()}
+
+    def spread_key(self, key: str, value: Any, around: Surroundings) -> Any:
+        if key == "target" and isinstance(value, str):
+            return [name.strip() for name in value.split(";")]
+        if key in self.lists and isinstance(value, dict | list):
+            items = [value] if isinstance(value, dict) else value
+            return [with_traits(item, lambda traits: spread_traits(traits, around)) for item in items]
+        return spread_traits(value, around) if key == "traits" else value
+
+    def gather_key(self, key: str, value: Any) -> Any:
+        """From that shape back to the one that reads best in a file."""
+        if key == "target" and isinstance(value, list) and len(value) == 1:
+            return value[0]
+        if key in self.lists and isinstance(value, list):
+            return [with_traits(item, gather_traits) for item in value]
+        return gather_traits(value) if key == "traits" else value

@@ -1,0 +1,79 @@
+"""What the forms on the GM's page are made of."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from yarps_sim.base.names import Table, get
+from yarps_sim.games.traits.library import Library
+from yarps_sim.stats.phrases import capitalised
+
+Key = tuple[str | int, ...]
+Choice = tuple[Any, str]  # a value as a file gives it, and its words
+
+
+@dataclass(frozen=True)
+class Control:
+    """One thing to fill in.
+
+    An `amount` is a number or dice, and a `list` is typed with commas. An `add` puts `gives` under the name that is
+    picked or typed, and a `button` puts it at the key itself.
+    """
+
+    key: Key
+    label: str
+    kind: Literal["amount", "text", "notes", "list", "choice", "switch", "add", "button"] = "amount"
+    choices: Sequence[Choice] = ()
+    blank: str = ""  # what holds while it is left empty
+    hint: str = ""
+    gives: Any = None
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    items: Sequence["Control | Section"]
+    folded: bool = False  # rarely used, so closed until it is asked for
+    about: str = ""
+    is_rare: bool = False  # so it comes last
+    removes: Key = ()  # of a spell, an attack or a trait: what its Remove button takes away
+
+
+Items = list[Control | Section]
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What a form's choices depend on."""
+
+    rules: Any
+    library: Library
+    allies: Sequence[str] = ()
+    enemies: Sequence[str] = ()
+
+
+def words(key: object) -> str:
+    """A key as a label."""
+    return capitalised(str(key).replace("_", " "))
+
+
+def named(names: Iterable[str]) -> list[Choice]:
+    return [(name, words(name)) for name in names]
+
+
+def controls(items: Iterable[Control | Section]) -> Iterator[Control]:
+    for item in items:
+        if isinstance(item, Section):
+            yield from controls(item.items)
+        else:
+            yield item
+
+
+def table_at(entry: Table, key: str) -> Table:
+    value = get(entry, key)
+    return value if isinstance(value, dict) else {}
+
+
+def tables_at(entry: Table, key: str) -> list[Table]:
+    value = get(entry, key)
+    return value if isinstance(value, list) and all(isinstance(item, dict) for item in value) else []

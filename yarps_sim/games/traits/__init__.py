@@ -1,0 +1,1 @@
+"""Traits as users write them."""

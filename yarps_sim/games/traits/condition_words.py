@@ -1,0 +1,128 @@
+"""The conditions of `flees` and `when` as a GM meets them: by the names that they use, and in words."""
+
+import ast
+import json
+import re
+from keyword import iskeyword
+
+from yarps_sim.base.errors import InputError
+from yarps_sim.base.names import fold
+from yarps_sim.combat.scripts.checking import RESERVED
+from yarps_sim.combat.scripts.parsing import read_condition
+
+STATES = ("down", "dead", "standing", "helpless")
+AT_MOST, EXACTLY, AT_LEAST = "at most", "exactly", "at least"
+# Every value is whole, so "under 3" is "at most 2".
+COMPARISONS: dict[type, tuple[str, int]] = {
+    ast.Lt: (AT_MOST, -1),
+    ast.LtE: (AT_MOST, 0),
+    ast.Eq: (EXACTLY, 0),
+    ast.GtE: (AT_LEAST, 0),
+    ast.Gt: (AT_LEAST, 1),
+}
+
+
+class _Uncommon(Exception):
+    """A part of the condition has no words."""
+
+
+def _as_written(name: str) -> str:
+    """How a condition names this combatant."""
+    if re.fullmatch(r"[A-Z]\w*", name, re.ASCII) and fold(name) not in RESERVED and not iskeyword(name):
+        return name
+    return f"who({json.dumps(name, ensure_ascii=False)})"
+
+
+def is_down(name: str) -> str:
+    """The condition that this combatant is down."""
+    return f"{_as_written(name)}.down"
+
+
+def _name(node: ast.expr) -> str | None:
+    """The combatant that it names, if it is a name."""
+    match node:
+        case ast.Name(name) if fold(name) not in RESERVED:
+            return name
+        case ast.Call(ast.Name("who"), [ast.Constant(str(name))]):
+            return name
+    return None
+
+
+def with_new_name(written: str, old: str, new: str) -> str:
+    """The condition after a combatant has been renamed."""
+    try:
+        script = read_condition(written)
+    except InputError:
+        return written
+    owners = [node.value for node in script.nodes if isinstance(node, ast.Attribute)]
+    his = [owner for owner in owners if fold(_name(owner) or "") == fold(old)]
+    if not his:
+        return written
+    text = script.text.encode()  # a node's place counts bytes
+    for owner in sorted(his, key=lambda owner: -owner.col_offset):
+        text = text[: owner.col_offset] + _as_written(new).encode() + text[owner.end_col_offset :]
+    return text.decode()
+
+
+def _who(node: ast.expr) -> str:
+    if isinstance(node, ast.Name) and fold(node.id) == "me":
+        return "he"
+    if name := _name(node):
+        return name
+    raise _Uncommon
+
+
+def _stat_is(owner: ast.expr, stat: str) -> str:
+    """As in "his life is" or "Mira's lives are"."""
+    who, words = _who(owner), fold(stat).split("_")
+    whose = "his" if who == "he" else f"{who}'s"
+    is_plural = any(word.endswith("s") and not word.endswith("ss") for word in words)
+    return f"{whose} {' '.join(words)} {'are' if is_plural else 'is'}"
+
+
+def _standing(side: str, bound: str, number: int) -> str:
+    if side == "enemies":
+        return f"{bound} 1 enemy stands" if number == 1 else f"{bound} {number} enemies stand"
+    if number == 1 and bound != AT_LEAST:  # he counts among his allies
+        return "he is left alone"
+    return f"{bound} {number} of his side stand"
+
+
+def _compared(left: ast.expr, bound: str, number: int) -> str:
+    match left:
+        case ast.Name(name) if fold(name) == "round":
+            more = {AT_MOST: " or earlier", EXACTLY: "", AT_LEAST: " or later"}[bound]
+            return f"it is round {number}{more}"
+        case ast.Attribute(owner, side) if fold(side) in ("allies", "enemies"):
+            if _who(owner) == "he":
+                return _standing(fold(side), bound, number)
+        case ast.Attribute(owner, stat) if fold(stat) not in STATES:
+            return f"{_stat_is(owner, stat)} {bound} {number}"
+    raise _Uncommon
+
+
+def _clause(node: ast.expr) -> str:
+    match node:
+        case ast.Attribute(owner, state) if fold(state) in STATES:
+            return f"{_who(owner)} is {fold(state)}"
+        case ast.UnaryOp(ast.Not(), ast.Attribute(owner, state)) if fold(state) in STATES:
+            return f"{_who(owner)} is not {fold(state)}"
+        case ast.Compare(left, [sign], [ast.Constant(int(number))]) if type(sign) in COMPARISONS:
+            bound, shift = COMPARISONS[type(sign)]
+            return _compared(left, bound, number + shift)
+        case ast.Compare(ast.Attribute(ast.Name("me") as owner, stat), [ast.LtE()], [right]):
+            if ast.unparse(right) == f"me.full_{stat} // 2":
+                return f"{_stat_is(owner, stat)} at half or less"
+    raise _Uncommon
+
+
+def condition_in_words(written: str) -> str:
+    """To follow "when". One of an uncommon form stays as it was written."""
+    try:
+        whole = read_condition(written).expression
+        if isinstance(whole, ast.BoolOp):
+            joint = " and " if isinstance(whole.op, ast.And) else " or "
+            return joint.join(map(_clause, whole.values))
+        return _clause(whole)
+    except (_Uncommon, InputError):
+        return written

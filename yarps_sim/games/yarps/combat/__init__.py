@@ -1,0 +1,1 @@
+"""YARPS's rules in a fight."""

@@ -1,0 +1,146 @@
+"""What YARPS's rules do in a fight, and the Health check afterwards."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from yarps_sim.combat.blow import Blow
+from yarps_sim.combat.mechanics import Mechanics, Scene
+from yarps_sim.combat.plan import Attack, Hazard
+from yarps_sim.combat.stage import Who
+from yarps_sim.dice.expression import Dice
+from yarps_sim.dice.maximum import marked
+from yarps_sim.games.yarps.resolution_table import ResolutionTable
+from yarps_sim.tracing.values import Number, equals, is_always, maximum, minimum, negation, where
+
+SUPERB = 6
+
+
+@dataclass(frozen=True)
+class Stroke:
+    """The details of an attack."""
+
+    steps: int = 0  # beyond his usual attack
+    edge_over: frozenset[str] = frozenset()  # the groups whom his part-way points give him an edge over
+
+
+@dataclass(frozen=True)
+class YarpsMechanics(Mechanics):
+    table: ResolutionTable
+    clamp_attack: bool
+    first_aid: str
+    wounds: tuple[tuple[int, int, int], ...]  # from so many hits, these changes to attack and guard; rising
+    cleared: Dice  # the hits that the rest beforehand clears
+    health_check: int
+
+    SECONDS = 1e-8
+    LIFE = "hits_left"
+    LIFE_LOST = "hits"
+    WORN = WRITABLE = ("hits_left",)
+    READABLE = ("hits", "hits_left", "hits_to_down", "attack", "guard")
+    FLAGS = ("critical",)
+    CARRIED = ("lost",)
+    BEFORE_LANDING = ("margin",)
+    AFTER_LANDING = ("critical",)
+
+    def read(self, who: Who, name: str) -> Number:
+        if name == "hits":
+            return who["full_hits_left"] - who["hits_left"]
+        return who["full_hits_left" if name == "hits_to_down" else name]
+
+    def can_be_raised(self, who: Who) -> Number:
+        return negation(who["lost"])
+
+    def _step(self, scene: Scene, who: Who, name: str, extra: Number = 0) -> Number:
+        """His attack or guard as he now is."""
+        wounded: Number = 0
+        for hits, attack, guard in self.wounds:
+            wounded = where(self.read(who, "hits") >= hits, attack if name == "attack" else guard, wounded)
+        step = scene.hooks(name, False, fighter=who, **{name: who[name] + extra + wounded})
+        return minimum(maximum(step, 0), SUPERB) if name == "attack" and self.clamp_attack else step
+
+    def weakness(self, scene: Scene, who: Who) -> Number:
+        return self._step(scene, who, "guard")
+
+    def strength(self, scene: Scene, who: Who) -> Number:
+        return self._step(scene, who, "attack", who["best stroke"])
+
+    def roll(self, scene: Scene, me: Who, attack: Attack) -> Number:
+        contest = self.table.contest
+        if contest and "maximum" in scene.mentioned:
+            against = scene.stage.roll(contest.against, "attack against")
+            return scene.stage.roll(marked(contest.roll), "attack") - 2 * against
+        return self.table.roll(scene, "attack")
+
+    def aim(self, scene: Scene, blow: Blow) -> None:
+        assert blow.attack
+        attack = self._step(scene, blow.attacker, "attack", blow.attack.details.steps)
+        blow["margin"] = attack - self._step(scene, blow.defender, "guard")
+        roll = blow["roll"]
+        if not self.table.contest:
+            blow["maximum"] = equals(roll, self.table.sides)
+        elif "maximum" in scene.mentioned:
+            blow["maximum"], blow["roll"] = roll - roll // 2 * 2, roll // 2
+
+    def land(self, scene: Scene, blow: Blow) -> Number:
+        attack, defender = blow.attack, blow.defender
+        assert attack
+        blow["margin"] = scene.hooks("margin", margin=blow["margin"], attacker=blow.attacker, defender=defender)
+        edge = defender.in_group(attack.details.edge_over)
+        result = self.table.result(scene, blow["margin"], blow["roll"], edge)
+        blow["hit"], blow["critical"] = result.succeeds, result.critical & result.succeeds
+        hit = blow.floored("hit")
+        scene.stage.note(("hits",), hit, blow.attacker)
+        return hit if is_always(blow["critical"], 0) else maximum(hit, defender["hits_left"] * blow["critical"])
+
+    def landed(self, scene: Scene, blow: Blow) -> None:
+        attacker, defender = blow.attacker, blow.defender
+        assert blow.attack
+        if scene.stage.heard("attack"):
+            facts = {name: blow[name] for name in ("margin", "hit", "critical", "damage")}
+            scene.stage.tell("attack", attacker, defender, weapon=blow.attack.name, left=defender["hits_left"], **facts)
+        with scene.when(blow["hit"]):
+            scene.hooks("after_hit", True, attacker=attacker, defender=defender, critical=blow["critical"])
+
+    def kills(self, blow: Blow) -> Number:
+        return blow["critical"]
+
+    def _best_medicine(self, scene: Scene, side: int) -> Number:
+        """The best Medicine among those of the side who stand."""
+        best: Number = 0
+        for step in sorted(set(scene.stage.knowledge.ask("constant", side, "medicine")) - {0}):
+            healers = scene.stage.count(side, lambda who, step=step: who.standing & equals(who["medicine"], step))  # type: ignore[misc]
+            best = where(healers, step, best)
+        return best
+
+    def afterwards(self, scene: Scene, who: Who, has_lost: Number) -> None:
+        stage = scene.stage
+
+        def ends(state: str, happens: Number) -> None:
+            with stage.when(happens):
+                stage.note((state,), 1, who)
+                stage.tell(state, who)
+                if stage.shape.in_series:
+                    who.set("lost", 1)
+
+        with stage.when(who.down & negation(who["slain"] | who["out"])):
+            untended = {"none": 1, "all": 0, "held_field": has_lost}[self.first_aid]
+            ends("untended", untended)
+            with stage.when(negation(untended)):
+                health = maximum(who["health"], self._best_medicine(scene, who.side))
+                check = self.table.result(scene, health - self.health_check, self.table.roll(scene, "health"))
+                ends("badly_hurt", negation(check.succeeds))
+                with stage.when(check.succeeds):
+                    stage.tell("recovers", who)
+
+    def rest(self, scene: Scene, party: Callable[[], Iterator[Who]]) -> None:
+        """Those who recovered return one hit from going down."""
+        for who in party():
+            is_back = negation(who["slain"] | who["lost"])
+            with scene.when(is_back):
+                left, cleared = maximum(who["hits_left"], 1), maximum(scene.stage.roll(self.cleared, "rest"), 0)
+                who.set("hits_left", maximum(left, minimum(left + cleared, who["full_hits_left"])))
+            scene.stage.tell("carried", who, out=negation(is_back), left=who["hits_left"])
+
+    def passes(self, scene: Scene, who: Who, hazard: Hazard) -> Number:
+        margin = who["hazard skill"] - hazard.details
+        return self.table.result(scene, margin, self.table.roll(scene, "check")).succeeds

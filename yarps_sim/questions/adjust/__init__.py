@@ -1,0 +1,1 @@
+"""`adjust`: the smallest changes that bring a fight to a goal."""

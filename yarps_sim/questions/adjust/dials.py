@@ -1,0 +1,116 @@
+"""The changes that a GM would try in a scenario, each as a dial that turns from a small change to a large one."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+from yarps_sim.base.names import Table, find
+from yarps_sim.combat.plan import FOES
+from yarps_sim.games.api.dials import Dial, Notch
+from yarps_sim.games.api.occasion import HazardEntry
+from yarps_sim.questions.shared.head_counts import changed_count, names_in_conditions, removable
+from yarps_sim.scenarios.encounters import Encounter, Group, head_count
+from yarps_sim.scenarios.paths import Parts, join_path
+from yarps_sim.scenarios.scenario import Scenario
+from yarps_sim.stats.phrases import capitalised
+
+MOST_GROUPS = 6  # of one encounter, the most numerous
+MOST_NOTCHES = 12
+LATEST = 3  # rounds by which an arrival is put off
+
+
+@dataclass(frozen=True)
+class Change:
+    words: str
+    changes: Table  # paths with their values, as `Scenario.set` takes them
+    size: float  # 1 is one foe, a grade of armour, or a round
+
+
+NO_CHANGE = Change("", {}, 0)
+
+
+def joined(parts: Sequence[Change]) -> Change:
+    changes = {path: value for part in parts for path, value in part.changes.items()}
+    return Change("; ".join(part.words for part in parts), changes, sum(part.size for part in parts))
+
+
+def _counts(group: Group, harder: bool, spare: int) -> Dial:
+    count = group.sheet.entry.count
+    most = max(4, group.sheet.count) if harder else spare
+    stride = max(1, math.ceil(most / MOST_NOTCHES))
+    weight = max(1, 3 / group.sheet.count)  # a second troll is a larger change than a sixth orc
+    dial = []
+    for number in range(stride, most + 1, stride):
+        value = changed_count(count, number if harder else -number)
+        words = f"{number} {'more' if harder else 'fewer'} ({value}, not {count})"
+        dial.append(Notch(words if value else "left out", {"count": value}, stride * weight))
+    return dial
+
+
+def _arrivals(group: Group, harder: bool) -> Dial:
+    now = group.sheet.entry.arrives
+    rounds = range(now - 1, 0, -1) if harder else range(now + 1, now + LATEST + 1)
+    return [Notch(f"arriving in round {number}, not {now}", {"arrives": number}) for number in rounds]
+
+
+def _damage(hazard: HazardEntry, harder: bool) -> Dial:
+    if harder:
+        return [Notch("twice the damage", {"hazard.damage": f"2*({hazard.damage})"}, 2)]
+    return [Notch("half the damage", {"hazard.damage": f"floor(({hazard.damage})/2)"}, 2)]
+
+
+def _of_group(scenario: Scenario, encounter: Encounter, group: Group, harder: bool) -> Iterator[Dial]:
+    alone = head_count(encounter.sides[FOES]) == group.sheet.count
+    if not group.sheet.conjured:
+        named = names_in_conditions(encounter, scenario.ruleset)
+        yield _counts(group, harder, removable(group, named, leaving=1 if alone else 0))
+        if not alone:
+            yield _arrivals(group, harder)
+    yield from scenario.game.dials.of_foe(group.entry, group.sheet.figures, scenario.ruleset.rules, harder)
+
+
+def _surprise(encounter: Encounter, harder: bool) -> Dial:
+    order = ["foes", "none", "party"] if harder else ["party", "none", "foes"]
+    further = order[order.index(encounter.circumstances.surprised or "none") + 1 :]
+    words = {"none": "no surprise", "party": "the party is surprised", "foes": "the foes are surprised"}
+    return [Notch(words[side], {"surprised": side}, 1 if side == "none" else 3) for side in further]
+
+
+def _rests(scenario: Scenario, encounter: Encounter, harder: bool) -> Dial:
+    given = encounter.rest if isinstance(encounter.rest, dict) else {}
+    if harder:
+        return [Notch("no rest beforehand", {f"rest.{key}": 0 for key in given})] if given else []
+    return [
+        Notch(f"a rest beforehand that gives back {notch.words}", {f"rest.{k}": v for k, v in notch.changes.items()})
+        for notch in scenario.game.dials.of_rest()
+    ]
+
+
+def _placed(dial: Dial, place: Parts, whose: str) -> list[Change]:
+    return [
+        Change(
+            f"{whose}: {notch.words}" if whose else capitalised(notch.words),
+            {f"{join_path(place)}.{key}" if place else key: value for key, value in notch.changes.items()},
+            size,
+        )
+        for notch, size in zip(dial, accumulate(notch.size for notch in dial), strict=True)
+    ]
+
+
+def dials(scenario: Scenario, index: int, harder: bool, kept: Sequence[str]) -> Iterator[list[Change]]:
+    """For one encounter, with none for the foes who are `kept`. Some may be empty."""
+    encounter = scenario.encounters[index]
+    place = ("encounters", list(scenario.data["encounters"])[index]) if scenario.is_series else ()
+    where = encounter.name if scenario.is_series else ""
+    foes = [(path, group) for path, group in scenario.groups() if path[:-1] == (*place, "foes") and group.sheet.count]
+    changeable = [(path, group) for path, group in foes if not find(group.name, kept)]
+    for path, group in sorted(changeable, key=lambda pair: -pair[1].sheet.count)[:MOST_GROUPS]:
+        for dial in _of_group(scenario, encounter, group, harder):
+            yield _placed(dial, path, f"{where}, {group.name}" if where else group.name)
+    if foes:
+        yield _placed(_surprise(encounter, harder), place, where)
+    if encounter.hazard:
+        yield _placed(_damage(encounter.hazard, harder), place, where)
+    if index:
+        yield _placed(_rests(scenario, encounter, harder), place, where)

@@ -1,0 +1,102 @@
+"""`adjust`: the smallest changes that bring a fight to a goal."""
+
+from collections.abc import Sequence
+from typing import Unpack
+
+from yarps_sim.base.errors import InputError, at
+from yarps_sim.base.names import as_list, choose, find
+from yarps_sim.combat.plan import FOES
+from yarps_sim.questions.adjust.dials import dials
+from yarps_sim.questions.adjust.result import Adjustment, Suggestion
+from yarps_sim.questions.adjust.search import Picking
+from yarps_sim.questions.fight.result import FightResult
+from yarps_sim.questions.fight.worst_case import focus_note
+from yarps_sim.questions.shared.course.measures import is_of_the_course
+from yarps_sim.questions.shared.goals import Goal, Goals, is_kept, prepare_for, read_goals
+from yarps_sim.questions.shared.target_words import how_they_pick
+from yarps_sim.questions.shared.trials import Trial, play_to, solve_quick
+from yarps_sim.sampling.work import SOLVE_WITHIN, Options, Work, usual_runs
+from yarps_sim.scenarios.scenario import Scenario, Source
+from yarps_sim.stats.conditions import IN_ROUNDS, Condition
+from yarps_sim.stats.estimates import runs_needed
+from yarps_sim.stats.phrases import listed
+
+MOST_ENCOUNTERS = 2
+NEAR, NEAR_ROUNDS = 0.05, 0.5  # a level such as party=50% is reached within this much
+
+
+def _as_limits(goals: Goals) -> Goals:
+    """A level becomes a narrow range, and `danger=hard` a limit on each side."""
+    limits, text = [], goals.text
+    for goal in goals.conditions:
+        if goal.test != "=":
+            limits.append(goal)
+            continue
+        near = {"danger": 0, **dict.fromkeys(IN_ROUNDS, NEAR_ROUNDS)}.get(goal.measure, NEAR)
+        limits += [Condition(goal.measure, ">=", goal.level - near), Condition(goal.measure, "<=", goal.level + near)]
+        if near:
+            within = "within half a round" if goal.measure in IN_ROUNDS else f"within {100 * near:.0f} points"
+            text += f" ({goal.measure} {within})" if goals.limits else f" ({within})"
+    return Goals(limits, None, text)
+
+
+def _directions(missed: list[Condition]) -> list[bool]:
+    """The values of `harder` to try."""
+    if any(limit.measure in ("rounds", "unresolved") or is_of_the_course(limit.measure) for limit in missed):
+        return [False, True]
+    # A harder fight has more of every other measure, but fewer wins for the party.
+    return sorted({limit.test.startswith("<" if limit.measure == "party" else ">") for limit in missed})
+
+
+def _reported(work: Work, scenarios: list[Scenario], runs: int) -> list[FightResult]:
+    trials = [Trial(None, scenario, work.seed) for scenario in scenarios]
+    solve_quick(work, trials, SOLVE_WITHIN)
+    play_to(work, [(trial, runs) for trial in trials], "Adjusting")
+    return [trial.result for trial in trials]
+
+
+def _read_kept(keep: object, scenario: Scenario) -> list[str]:
+    foes = dict.fromkeys(group.name for encounter in scenario.encounters for group in encounter.sides[FOES])
+    kept = []
+    with at("keep"):
+        for given in as_list(() if keep is None else keep):
+            name = str(given).removeprefix("foes.").strip('"')
+            if find(name, (hero.name for hero in scenario.party)) and not find(name, foes):
+                raise InputError(f"{name} is in the party, and adjust changes no hero. Name a foe.")
+            kept.append(choose("foe", name, foes))
+    return list(dict.fromkeys(kept))
+
+
+def adjust(
+    scenario: Source, goal: Goal, keep: str | Sequence[str] | None = None, **options: Unpack[Options]
+) -> Adjustment:
+    """Tries the changes that a GM would. They are chosen on some dice, and reported from `runs` fights on others.
+
+    `keep` names the foes to leave as they are, in every encounter.
+    """
+    with Work(**options) as work:
+        loaded = work.load(scenario)
+        goals = _as_limits(read_goals(goal, loaded))
+        kept = _read_kept(keep, loaded)
+        prepare_for(goals.measures, work)
+        runs = work.runs or (runs_needed(work.precision) if work.precision else usual_runs(loaded.plan) // 5)
+        (baseline,) = _reported(work, [loaded], runs)
+        answer = Adjustment(baseline, goals, goals.status(baseline), [], [*how_they_pick(loaded), *focus_note(loaded)])
+        if not (missed := [limit for limit in goals.limits if not is_kept(limit, baseline)]):
+            return answer
+        indices = baseline.worst_encounters(MOST_ENCOUNTERS)
+        if len(indices) < len(loaded.encounters):
+            names = listed([loaded.encounters[index].name for index in indices])
+            answer.notes.append(f"Changes were tried in the most dangerous encounters: {names}.")
+        if kept:
+            answer.notes.append(f"Left untouched, as you asked: {listed(kept)}.")
+        if work.exact:
+            answer.notes.append("Only changes that leave an exact answer were tried.")
+        all_dials = [
+            dial for index in indices for harder in _directions(missed) for dial in dials(loaded, index, harder, kept)
+        ]
+        changes = Picking(work, loaded, all_dials, goals, missed, runs).pick()
+        results = _reported(work, [loaded.set(change.changes) for change in changes], runs)
+        for change, result in zip(changes, results, strict=True):
+            answer.suggestions.append(Suggestion(change.words, change.changes, result, goals.status(result)))
+        return answer

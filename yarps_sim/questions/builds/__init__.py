@@ -1,0 +1,1 @@
+"""`builds`: the best that a budget can buy, against each other or against given foes."""

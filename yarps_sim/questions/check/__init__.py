@@ -1,0 +1,1 @@
+"""`check`: one check, or millions of different ones."""

@@ -1,0 +1,1 @@
+"""`compare`: what each variant changes, on the same dice."""

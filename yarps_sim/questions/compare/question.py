@@ -1,0 +1,203 @@
+"""`compare`: what each variant changes, on the same dice."""
+
+from collections.abc import Mapping, Sequence
+from typing import Unpack, overload
+
+from yarps_sim.base.errors import InputError
+from yarps_sim.base.names import as_list, fold
+from yarps_sim.combat.scripts.parsing import Script
+from yarps_sim.questions.compare.result import SHOWN, Comparison, Comparisons, Variant, gap_text
+from yarps_sim.questions.fight.given import play_given, read_given
+from yarps_sim.questions.fight.given_result import GivenComparison, GivenComparisons, GivenFight
+from yarps_sim.questions.fight.result import FightResult
+from yarps_sim.questions.shared.path_words import changes_in_words
+from yarps_sim.questions.shared.playing import Differences, play_paired
+from yarps_sim.questions.shared.readings import Alternative, Reading, Readings, alternatives, reading_looks
+from yarps_sim.questions.shared.variants import Change, Named, Variants, applied, read_variants
+from yarps_sim.results.figures import NAMES
+from yarps_sim.results.result import Result
+from yarps_sim.sampling.work import Options, Work, usual_runs
+from yarps_sim.scenarios.paths import Parts, split_path
+from yarps_sim.scenarios.scenario import Scenario, Source
+from yarps_sim.stats.conditions import MEASURES
+from yarps_sim.stats.estimates import differs, holm, z_over
+from yarps_sim.stats.phrases import capitalised, listed
+
+MOST_VARIANTS, MOST_SCENARIOS = 200, 1000
+
+
+def _versions(scenario: Scenario, variants: Named) -> list[Scenario]:
+    """The scenario as it is, and then under each variant."""
+    return [scenario, *(applied(scenario, change) for _, change in variants)]
+
+
+def _idle(base: Scenario, changed: Scenario) -> str:
+    """Why a variant changes nothing, if so."""
+    if base.plan != changed.plan:
+        return ""
+    if unused := [path for path in changed.unused_rules if path not in base.unused_rules]:
+        return f"nobody here uses {listed(unused)}"
+    if base.data == changed.data:
+        return "that is how the scenario already is"
+    return "nothing that it changes counts in this fight"
+
+
+def _title(name: str, change: Change) -> str:
+    """A variant with no name of its own goes by its paths, which a headline says in words."""
+    if isinstance(change, Mapping) and "=" in name and name.partition("=")[0].strip() in change:
+        return capitalised(changes_in_words(change))
+    return name
+
+
+def _judged(base: Scenario, variants: Named, results: Sequence[tuple[FightResult, Differences]]) -> list[Variant]:
+    """Words claim a change only if it stands among all that were looked at."""
+    sure = iter(holm([differs(gap[name]) for _, gap in results for name in SHOWN if name in gap]))
+    found = []
+    for (name, change), (result, gap) in zip(variants, results, strict=True):
+        differing = tuple(measure for measure in SHOWN if measure in gap and next(sure))
+        found.append(Variant(name, _title(name, change), result, gap, differing, _idle(base, result.scenario)))
+    return found
+
+
+def _compare(work: Work, versions: Sequence[Scenario], variants: Named) -> Comparison:
+    (base, _), *results = play_paired(work, versions)
+    return Comparison(base, _judged(versions[0], variants, results))
+
+
+def _compare_given(work: Work, versions: list[Scenario], variants: Named, condition: Script) -> Comparison:
+    counted = play_given(work, versions, condition)
+    (base, _), *results = (
+        (GivenFight.of(own, condition, found, work.seed), found.differences(counted[0]))
+        for own, found in zip(versions, counted, strict=True)
+    )
+    return GivenComparison(base, _judged(versions[0], variants, results))
+
+
+def _same_direction(before: Variant, after: Variant, last_look: bool) -> bool | None:
+    """None where more runs might yet show a direction."""
+    name = before.headline
+    was, now = before.direction(name), after.direction(name)
+    if now or not after.difference[name].half_width:
+        return was == now
+    return True if last_look and not was else None
+
+
+def _figures(comparison: Comparison) -> list[float]:
+    results = [comparison.baseline, *(variant.result for variant in comparison.variants)]
+    return [result.measure(name).value for result in results for name in MEASURES]
+
+
+def _again(
+    work: Work, main: Comparison, variants: Named, other: Alternative, usual: dict[int | None, Comparison]
+) -> tuple[Comparison, bool | None, bool]:
+    """The comparison under another reading, whether its directions hold, and whether any figure moves.
+
+    It gets more runs only while a direction is in doubt.
+    `usual` keeps the comparison without any reading, for each number of runs.
+    """
+    scenario = other.scenarios[0]
+    versions = _versions(scenario, variants)
+    sizes: Sequence[int | None] = [None]
+    if main.baseline.runs or not work.solvers([own.plan for own in versions]):
+        sizes = reading_looks(work, main.baseline.runs or usual_runs(scenario.plan))
+    for runs in sizes:
+        with work.sampling(runs, z=z_over(len(sizes))):
+            again = _compare(work, versions, variants)
+            if runs not in usual:
+                usual[runs] = _compare(work, main.scenarios, variants)
+        pairs = list(zip(main.variants, again.variants, strict=True))
+        if _figures(again) == _figures(usual[runs]) or all(before.idle and after.idle for before, after in pairs):
+            return again, True, False
+        same = [_same_direction(before, after, runs == sizes[-1]) for before, after in pairs]
+        if False in same or None not in same:
+            return again, all(same), True
+    return again, None, True
+
+
+def _answer(main: Comparison, again: Comparison) -> str:
+    names = [variant.headline for variant in main.variants]
+    gaps = [gap_text(name, after.difference[name]) for name, after in zip(names, again.variants, strict=True)]
+    if len(set(names)) == 1:
+        return f"{NAMES[names[0]]} {', '.join(gaps)}"
+    return ", ".join(f"{NAMES[name]} {gap}" for name, gap in zip(names, gaps, strict=True))
+
+
+def _has_path(table: object, path: Parts) -> bool:
+    if not path:
+        return True
+    if not isinstance(table, dict):
+        return False
+    return any(_has_path(item, path[1:]) for key, item in table.items() if path[0] == "*" or fold(key) == fold(path[0]))
+
+
+def _set_by_a_variant(main: Comparison, other: Alternative) -> bool:
+    """Such a reading would make the variant look idle. The layers hold what a variant wrote, in a file or by path."""
+    base, *changed = main.scenarios
+    tables = [layer.table for own in changed for layer in own.layers[len(base.layers) :]]
+    paths = [(*start, *split_path(path)) for path in other.changes for start in ((), ("encounters", "*"))]
+    return any(_has_path(table, path) for table in tables for path in paths)
+
+
+def _readings(work: Work, main: Comparison, variants: Named) -> Readings:
+    lead = max(range(len(variants)), key=lambda index: abs(main.variants[index].difference["party"].value))
+    measure, readings = main.variants[lead].headline, []
+    usual = {main.baseline.runs: main}
+    for other in alternatives(main.scenarios, work.exact):
+        if _set_by_a_variant(main, other):
+            continue
+        again, holds, moves = _again(work, main, variants, other, usual)
+        shift = again.variants[lead].difference[measure].minus(main.variants[lead].difference[measure])
+        readings.append(Reading(other, _answer(main, again), holds, shift, again, moves))
+    conclusion = "The direction of the change" if len(variants) == 1 else "The direction of every change"
+    return Readings(conclusion, f"{measure}: the effect of {main.variants[lead].title}", readings)
+
+
+@overload
+def compare(
+    scenario: Source,
+    variants: Variants,
+    *,
+    readings: bool = False,
+    given: str | None = None,
+    **options: Unpack[Options],
+) -> Comparison: ...
+@overload
+def compare(
+    scenario: list[Source],
+    variants: Variants,
+    *,
+    readings: bool = False,
+    given: str | None = None,
+    **options: Unpack[Options],
+) -> Comparisons: ...
+def compare(
+    scenario: Source | list[Source],
+    variants: Variants,
+    *,
+    readings: bool = False,
+    given: str | None = None,
+    **options: Unpack[Options],
+) -> Result:
+    """Each variant against the scenario, or against each of a list of scenarios.
+
+    `given`, such as "Mira.down", counts under each variant only the fights at whose end that holds.
+    """
+    named = read_variants(variants, MOST_VARIANTS)
+    several = isinstance(scenario, list | tuple)
+    sources = as_list(scenario)
+    if not 0 < len(sources) <= MOST_SCENARIOS:
+        raise InputError(f"give from 1 to {MOST_SCENARIOS:,} scenarios to compare in.")
+    with Work(**options) as work:
+        condition = None if given is None else read_given(given, work, readings)
+        # All are set up first, so that what is wrong with the last is refused before any fight.
+        set_up = [_versions(work.load(source), named) for source in sources]
+        if work.exact:
+            work.solvers([base.plan for base, *_ in set_up])
+        if condition is not None:
+            chosen = [_compare_given(work, versions, named, condition) for versions in set_up]
+            return GivenComparisons(chosen) if several else chosen[0]
+        each = [_compare(work, versions, named) for versions in set_up]
+        if readings:
+            for comparison in each:
+                comparison.readings = _readings(work, comparison, named)
+        return Comparisons(each) if several else each[0]

@@ -1,0 +1,257 @@
+"""What each variant changed, in words, tables and charts."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import compress, islice
+from typing import Any
+
+from yarps_sim.base.names import Table
+from yarps_sim.questions.fight.result import FightResult
+from yarps_sim.questions.fight.view import firing, notes, understood, warnings
+from yarps_sim.questions.shared.playing import Differences
+from yarps_sim.questions.shared.readings import Readings
+from yarps_sim.questions.shared.target_words import changed_kill_orders
+from yarps_sim.results.charts import Chart, Intervals
+from yarps_sim.results.document import Block, Document, Grid, Lines
+from yarps_sim.results.figures import NAMES, heading
+from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, runs_of
+from yarps_sim.scenarios.scenario import Scenario
+from yarps_sim.stats.estimates import Estimate
+from yarps_sim.stats.phrases import amount, listed, percent, signed
+
+SHOWN = ("party", "defeat", "unresolved", "wipe", "any_down", "any_death", "rounds", "first_strike")
+EFFECTS = {1: "helps the party", -1: "hurts the party", 0: "leaves the party's wins about the same"}
+EVEN = 0.1  # between the two sides' chances of winning
+
+
+def gap_text(name: str, difference: Estimate) -> str:
+    return signed(difference, 1 if name == "rounds" else 100)
+
+
+def _gap_with_unit(name: str, difference: Estimate) -> str:
+    return gap_text(name, difference) if name == "rounds" else f"{gap_text(name, difference)} points"
+
+
+def _label(result: FightResult) -> str:
+    return " or ".join(result.possible_dangers())
+
+
+def _between_equals(result: FightResult) -> bool:
+    """Whether the sides are alike, or are as many and win about as often."""
+    if result.is_day:
+        return False
+    party, foes = (
+        sorted(group.sheet.summary for group in groups for _ in range(group.sheet.count))
+        for groups in result.scenario.encounters[0].sides
+    )
+    wins, defeat = result.measure("party").value, result.defeat.value
+    return party == foes or (len(party) == len(foes) and wins > 0.25 and abs(wins - defeat) <= EVEN)
+
+
+@dataclass(frozen=True)
+class Variant:
+    name: str
+    title: str  # its name, or in words the paths that stand for one
+    result: FightResult
+    difference: Differences
+    changes: tuple[str, ...]  # the measures shown to differ
+    idle: str  # why it changes nothing, if so
+
+    @property
+    def headline(self) -> str:
+        """The party's wins, unless something else moves far more."""
+        chances = [name for name in self.changes if name not in ("rounds", "first_strike", "defeat")]
+        if not chances:
+            return self.changes[0] if self.changes else "party"
+        return max(chances, key=lambda name: abs(self.difference[name].value) * (3 if name == "party" else 1))
+
+    def direction(self, name: str) -> int:
+        return self.difference[name].sign if name in self.changes else 0
+
+
+@dataclass(repr=False)
+class Comparison(Result):
+    baseline: FightResult
+    variants: list[Variant]
+    readings: Readings | None = None
+
+    @property
+    def footer(self) -> str:
+        return self.baseline.footer
+
+    @property
+    def scenarios(self) -> list[Scenario]:
+        """The baseline's, and then each variant's."""
+        return [self.baseline.scenario, *(variant.result.scenario for variant in self.variants)]
+
+    @cached_property
+    def labelled(self) -> bool:
+        """Danger labels are for a party against its foes. They would call any even match overwhelming."""
+        return not any(map(_between_equals, [self.baseline, *(variant.result for variant in self.variants)]))
+
+    def verdict(self, variant: Variant) -> str:
+        """With any kill order that it changes, and how often each trait fired that it brings in."""
+        new = {name: mean for name, mean in variant.result.traits.items() if name not in self.baseline.traits}
+        fired = [firing(name, mean, self.baseline.is_day) for name, mean in new.items()]
+        reordered = changed_kill_orders(self.baseline.scenario, variant.result.scenario)
+        return " ".join([self._finding(variant), *islice(reordered, 2), *fired])
+
+    def _finding(self, variant: Variant) -> str:
+        gap, base = variant.difference, self.baseline
+        if variant.idle:
+            return f"{variant.title}: changes nothing, because {variant.idle}."
+        if not variant.changes:
+            within = f" (party wins {_gap_with_unit('party', gap['party'])})" if base.runs else ""
+            return f"{variant.title}: no difference shown{within}."
+        names = dict.fromkeys(("party", variant.headline, "any_death", "rounds"))
+        parts = [f"{NAMES[name]} {_gap_with_unit(name, gap[name])}" for name in names if name in variant.changes]
+        text = f"{variant.title}: {EFFECTS[variant.direction('party')]}; {', '.join(parts)}."
+        if self.labelled and variant.result.differs_in_danger(base):
+            text += f" From {_label(base)} to {_label(variant.result)}."
+        return text
+
+    def figures(self) -> Table:
+        variants = [
+            {"name": v.name, "result": v.result, "difference": v.difference, "verdict": self.verdict(v)}
+            for v in self.variants
+        ]
+        return {
+            "baseline": self.baseline,
+            "variants": variants,
+            **({"readings": self.readings.figures()} if self.readings else {}),
+        }
+
+    def _rows(self) -> Rows:
+        before = self.baseline.summary()
+        return [
+            {
+                "scenario": self.baseline.title,
+                "variant": v.name,
+                "measure": name,
+                "baseline": before[name].value,
+                "result": after.value,
+                **v.difference[name].to_dict(),
+            }
+            for v in self.variants
+            for name, after in v.result.summary().items()
+        ]
+
+    def tables(self) -> Tables:
+        return {"differences": self._rows, **({"readings": self.readings.rows} if self.readings else {})}
+
+    def grid(self) -> Grid:
+        before = self.baseline.summary()
+
+        def is_ever_seen(name: str) -> bool:
+            figures = [before[name], *(variant.difference[name] for variant in self.variants)]
+            return any(abs(figure.value) > 1e-9 for figure in figures)
+
+        names = [name for name in SHOWN if name == "party" or is_ever_seen(name)]
+        if "unresolved" not in names:  # defeat is then only the other side of the party's wins
+            names = [name for name in names if name != "defeat"]
+        forms: dict[str, Callable[[Estimate], str]] = {"rounds": amount, "first_strike": signed}
+        first = [forms.get(name, percent)(before[name]) for name in names]
+        rows = [["", *map(heading, names)], ["Baseline", *first]]
+        rows += [[v.title, *(gap_text(name, v.difference[name]) for name in names)] for v in self.variants]
+        if self.labelled:
+            labels = ["Danger", _label(self.baseline), *(_label(variant.result) for variant in self.variants)]
+            for row, label in zip(rows, labels, strict=True):
+                row.insert(1, label)
+        title = "Differences from the baseline, in percentage points or rounds"
+        if len(self.variants) > 3:
+            return Grid(title, rows[0], rows[1:], (0, 1) if self.labelled else (0,))
+        header, *turned = zip(*rows, strict=True)
+        return Grid(title, header, turned)
+
+    def _new_warnings(self) -> list[str]:
+        """Those that only variants have, such as whom a house rule skips."""
+        usual, titles = self.baseline.scenario.warnings(), dict[str, list[str]]()
+        for variant in self.variants:
+            for line in variant.result.scenario.warnings():
+                if line not in usual:
+                    titles.setdefault(line, []).append(variant.title)
+        return [f"{listed(names)}: {line}" for line, names in titles.items()]
+
+    def document(self) -> Document:
+        lead = [*map(self.verdict, self.variants), *warnings(self.baseline.scenario), *self._new_warnings()]
+        blocks: list[Block] = [understood(self.baseline.scenario), self.grid()]
+        if self.readings:
+            lead.append(self.readings.verdict)
+            blocks.append(self.readings.grid())
+        blocks.append(Lines("", notes(self.baseline.scenario, self.scenarios[1:])))
+        return Document(self.baseline.title, lead, blocks, self.footer)
+
+    def charts(self) -> Charts:
+        return {**({"readings": self.readings.chart} if self.readings else {}), **_difference_charts([self])}
+
+
+def _measure_chart(labelled: Sequence[tuple[str, Variant]], name: str) -> Chart:
+    """One measure, under each variant."""
+    shown = [name in variant.changes for _, variant in labelled]
+    title = f"No change shown in {NAMES[name]}"
+    if any(shown):
+        label, top = max(compress(labelled, shown), key=lambda pair: abs(pair[1].difference[name].value))
+        title = f"Largest change in {NAMES[name]}: {label}, {_gap_with_unit(name, top.difference[name])}"
+    scale, unit = (1, "") if name == "rounds" else (100, " (percentage points)")
+    gaps = [variant.difference[name].scaled(scale) for _, variant in labelled]
+    return Intervals(title, [label for label, _ in labelled], gaps, f"Change in {NAMES[name]}{unit}", shown=shown)
+
+
+def _variant_chart(comparison: Comparison) -> Chart:
+    """Every chance, under its one variant."""
+    (variant,) = comparison.variants
+    names = [name for name in SHOWN if name != "rounds"]
+    gaps = [variant.difference[name].scaled(100) for name in names]
+    shown = [name in variant.changes for name in names]
+    labels = [heading(name) for name in names]
+    return Intervals(comparison.verdict(variant), labels, gaps, "Change (percentage points)", shown=shown)
+
+
+def _difference_charts(comparisons: Sequence[Comparison]) -> Charts:
+    labelled = [
+        (f"{comparison.baseline.title}: {variant.title}" if len(comparisons) > 1 else variant.title, variant)
+        for comparison in comparisons
+        for variant in comparison.variants
+    ]
+    by_measure = {name: partial(_measure_chart, labelled, name) for name in SHOWN}
+    usual = by_measure["party"] if len(labelled) > 1 else partial(_variant_chart, comparisons[0])
+    return {"differences": usual, **by_measure}
+
+
+class Comparisons(Result, Sequence[Comparison]):
+    """The same variants in several scenarios."""
+
+    def __init__(self, each: list[Comparison]) -> None:
+        self.each = each
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.each[index]
+
+    def __len__(self) -> int:
+        return len(self.each)
+
+    @cached_property
+    def footer(self) -> str:
+        bases = [comparison.baseline for comparison in self.each]
+        runs = [base.runs for base in bases]
+        how_many = runs[0] if len(set(runs)) == 1 else runs_of(runs)
+        return footer(how_many, bases[0].seed, *(base.scenario.ruleset for base in bases))
+
+    def figures(self) -> list[Comparison]:
+        return self.each
+
+    def tables(self) -> Tables:
+        def rows(name: str) -> Rows:
+            return [{"scenario": c.baseline.title, **row} for c in self.each for row in c.rows(name)]
+
+        return {name: partial(rows, name) for name in self.each[0].tables()}
+
+    def document(self) -> Document:
+        documents = [comparison.document() for comparison in self.each]
+        lead = [f"{document.title}. {line}" for document in documents for line in document.verdict]
+        blocks = [replace(b, title=": ".join(filter(None, (d.title, b.title)))) for d in documents for b in d.shown]
+        return Document("", lead, blocks, self.footer)
+
+    def charts(self) -> Charts:
+        return _difference_charts(self.each)

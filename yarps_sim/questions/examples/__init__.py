@@ -1,0 +1,1 @@
+"""`examples`: the bundled scenarios and rosters."""

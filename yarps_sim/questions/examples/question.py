@@ -1,0 +1,36 @@
+"""`examples`: the bundled scenarios and rosters."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from yarps_sim.base.errors import InputError
+from yarps_sim.base.names import choose
+from yarps_sim.base.safe_files import write_files
+from yarps_sim.base.version import VERSION
+from yarps_sim.games.api.game import example_folders
+from yarps_sim.results.document import Document, Grid
+from yarps_sim.results.listing import Listing
+from yarps_sim.scenarios.files.finding import bundled, read_text
+from yarps_sim.scenarios.files.read_toml import parse_toml
+
+
+def examples(name: str | None = None, output: str | os.PathLike[str] | None = None, *, force: bool = False) -> Any:
+    """The list of bundled examples and rosters, or the text of one. `output` is a file to save that text in."""
+    files = {**bundled(".toml"), **bundled(".csv")}
+    if name is not None:
+        text = read_text(files[choose("example", name, files)])
+        if output is not None:
+            write_files({Path(output): text.encode()}, force)
+        return text
+    if output is not None:
+        raise InputError("say which example to save, as in: yarps examples ambush -o mine.toml")
+    rows, systems = [], {folder: system for system, folder in example_folders().items()}
+    for example, path in files.items():
+        description = "A roster of monsters."
+        if path.suffix == ".toml":
+            description = parse_toml(read_text(path), example).get("description", "")
+        rows.append({"name": example, "system": systems[path.parent], "description": description})
+    grid = Grid("", ["Example", "Game", "What it is"], [list(row.values()) for row in rows], range(3))
+    lead = ["Run one with `yarps fight NAME`, or save it to start from with `yarps examples NAME -o FILE`."]
+    return Listing(Document("", lead, [grid], f"yarps-sim {VERSION}"), {"examples": rows}, rows)

@@ -1,0 +1,1 @@
+"""`fight`: who wins, and how dangerous it is."""

@@ -1,0 +1,97 @@
+"""A fight's charts."""
+
+from collections import defaultdict
+from functools import partial
+
+import numpy as np
+
+from yarps_sim.combat.plan import OUTCOMES, SIDES
+from yarps_sim.questions.fight.figures import FightFigures
+from yarps_sim.questions.fight.view import group_risks, life_name
+from yarps_sim.questions.shared.course import view as course_view
+from yarps_sim.results.charts import Bars, Chart, Histogram
+from yarps_sim.results.figures import NAMES
+from yarps_sim.results.result import Charts
+from yarps_sim.stats.phrases import counted, listed, percent, share
+
+MOST_LINES = 8
+
+
+def _outcomes(result: FightFigures) -> Chart:
+    series, lengths = {}, result.tables()["lengths"]()
+    for outcome in OUTCOMES:
+        rows = [row for row in lengths if row["outcome"] == outcome]
+        if rows or outcome != "unresolved":
+            name = f"{NAMES[outcome].capitalize()}, {percent(result.measure(outcome))}"
+            series[name] = tuple(
+                np.array([row[key] for row in rows or [{"rounds": 1, "value": 0}]]) for key in ("rounds", "value")
+            )
+    return Histogram(f"{result.danger.title()}: {result.danger_reason} ({result.title})", series, "Rounds")  # type: ignore[arg-type]
+
+
+def _risk(result: FightFigures) -> Chart:
+    party = [(risk.name, risk.chances) for risk in result.combatants if risk.side == "party"]
+    if len(party) > 12:
+        party = [(group.label, group.chances) for group in group_risks(result) if group.side == "party"]
+    party.sort(key=lambda pair: -pair[1]["down"].value)
+    down, dead = (np.array([chances[state].value for _, chances in party]) for state in ("down", "dead"))
+    title = f"{party[0][0]} is most at risk: down {percent(party[0][1]['down'])} of the time"
+    return Bars(title, [name for name, _ in party], {"Down, not dead": list(down - dead), "Dead": list(dead)}, "Chance")
+
+
+def _fallen(result: FightFigures) -> Chart:
+    chances = np.array([row["value"] for row in result.fallen_rows()])
+    title = f"Most often {counted(int(chances.argmax()), 'party member')} down; none in {share(chances[0])} of fights"
+    return Histogram(title, {"": (np.arange(chances.size), chances)}, "Members of the party down")
+
+
+def _rolls(result: FightFigures) -> Chart:
+    roll = result.scenario.game.attack_roll
+    rolls: dict[tuple[str, ...], list[tuple[int, float]]] = defaultdict(list)
+    for row in result.tables()[roll]():
+        rolls[row["group"], row["side"], row["combatant"], row.get("encounter", "")].append((row[roll], row["chance"]))
+    # One line for each group, by its first member; and groups that roll alike share a line.
+    firsts = {who[:2]: tuple(own) for who, own in reversed(rolls.items())}
+    alike: dict[tuple[tuple[int, float], ...], list[str]] = defaultdict(list)
+    for (group, side), own in reversed(firsts.items()):
+        alike[own].append(f"{group} ({side})" if side == "foes" and (group, "party") in firsts else group)
+    ranked = sorted(alike, key=lambda own: -sum(total * chance for total, chance in own))
+    series = {listed(alike[own], 2): (np.array([t for t, _ in own]), np.array([c for _, c in own])) for own in ranked}
+    best, (totals, chances) = next(iter(series.items()))
+    title = f"Most {roll}: {best}, {totals @ chances:.1f} on average"
+    if len(series) > MOST_LINES:
+        title += f" (the top {MOST_LINES} are shown)"
+    return Histogram(title, series, roll.title(), at_least=True)
+
+
+def _flow(result: FightFigures) -> Chart:
+    game = result.scenario.game
+    sums: dict[str, list[float]] = defaultdict(lambda: [0.0, 0.0])
+    reached = {part.title: result.reached(part).value for part in result.encounters}
+    for row in result.tables()["flow"]():
+        if row["into"] not in game.uncharted:
+            sums[row["into"]][SIDES.index(row["side"])] += row["mean"] * reached.get(row.get("encounter", ""), 1)
+    order = [name for name in (game.life, *game.stopped_by, *sums) if name in sums]
+    total = sum(own[0] for own in sums.values())
+    through = sums[game.life][0] / total if total else 0
+    return Bars(
+        f"{share(through)} of the {game.attack_roll} against the party reaches {life_name(game)}",
+        ["Against the party", "Against the foes"],
+        {name.title(): sums[name] for name in order} or {"": [0.0, 0.0]},
+        f"{game.attack_roll.title()} in an average fight, by what took it",
+        percent=False,
+    )
+
+
+def _course(result: FightFigures) -> Chart:
+    return course_view.chart(result.course)
+
+
+def charts(result: FightFigures) -> Charts:
+    kinds = {"outcomes": _outcomes, "risk": _risk, "fallen": _fallen}
+    roll = result.scenario.game.attack_roll
+    if roll and result.tables()[roll]():
+        kinds |= {roll: _rolls, "flow": _flow}
+    if not result.scenario.is_series and result.runs:  # the solver does not follow the course
+        kinds["course"] = _course
+    return {name: partial(make, result) for name, make in kinds.items()}

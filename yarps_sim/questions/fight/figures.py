@@ -1,0 +1,363 @@
+"""A fight's figures for each combatant, and the rows of its tables."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Protocol, Self, TypeVar
+
+from yarps_sim.base.errors import InputError
+from yarps_sim.base.names import Table, find, unknown
+from yarps_sim.combat.plan import FOES, OUTCOMES, PARTY, SIDES, Combat, Member, Plan
+from yarps_sim.dice.expression import Dice
+from yarps_sim.engine.tally import Tally, add_tallies
+from yarps_sim.questions.shared.course.measures import NOT_OF_A_SERIES, Course, is_of_the_course
+from yarps_sim.questions.shared.course.tally import simulate_course
+from yarps_sim.questions.shared.readings import Readings
+from yarps_sim.results.figures import GRAVITY, Figures
+from yarps_sim.results.result import Rows, Tables, footer
+from yarps_sim.sampling.work import Work, usual_runs
+from yarps_sim.scenarios.scenario import Scenario
+from yarps_sim.stats.estimates import Z95, Estimate, proportion
+
+
+@dataclass(frozen=True)
+class Risk:
+    """One combatant's chance of ending in each state: down, dead, and what else the game has.
+
+    Where his group's count is rolled, the chances are of the fights that he is in.
+    """
+
+    name: str
+    side: str
+    group: str
+    chances: dict[str, Estimate]
+    counts: dict[str, float]
+    rolled: Dice | None = None  # how many his group has, where that is rolled
+    present: float = 1.0  # the share of the fights that he is in
+
+    def figures(self) -> Table:
+        figures: Table = {"name": self.name, "side": self.side, **self.chances}
+        if self.rolled:
+            figures["present"] = self.present
+        return figures
+
+    def __getattr__(self, state: str) -> Estimate:
+        if state.startswith("_") or state not in self.chances:
+            raise AttributeError(state)
+        return self.chances[state]
+
+
+class AtRisk(Protocol):
+    @property
+    def chances(self) -> dict[str, Estimate]: ...
+
+
+R = TypeVar("R", bound=AtRisk)
+
+
+def by_risk(risks: Sequence[R]) -> list[R]:
+    """Gravest first. However short the list is cut, it starts with the likeliest to die and the likeliest to fall."""
+
+    def chance(risk: R, state: str) -> float:
+        return risk.chances[state].value
+
+    def gravity(risk: R) -> float:
+        return GRAVITY["any_death"] * chance(risk, "dead") + GRAVITY["any_down"] * chance(risk, "down")
+
+    ranked = sorted(risks, key=gravity, reverse=True)
+    leaders = [max(ranked, key=lambda risk: chance(risk, state)) for state in ("dead", "down") if ranked]
+    return sorted(ranked, key=lambda risk: not any(risk is leader for leader in leaders))
+
+
+def _share_present(member: Member, tally: Tally) -> float:
+    absent = tally["absent", member.side, member.place]
+    return round(1 - float(absent / tally["runs",]), 12) if absent else 1.0
+
+
+def play_course(
+    simulate: Callable[[Plan, int, range], list[Tally]], plan: Plan, runs: int, seed: int, workers: int | None
+) -> list[Tally]:
+    totals: list[Tally] = []
+    with Work(workers=workers) as work:
+        for tallies in work.play(simulate, plan, [plan], range(runs), seed):
+            add_tallies(totals, tallies)
+    return totals
+
+
+class FightFigures(Figures):
+    """Of a fight or a whole day; or, with `index`, of one encounter on the days that reached it."""
+
+    readings: Readings | None = None
+    workers: int | None = 1  # for what is worked out later
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        tallies: list[Tally],
+        runs: int | None,
+        seed: int,
+        index: int | None = None,
+        z: float = Z95,
+    ) -> None:
+        super().__init__(tallies[0], runs, scenario.ruleset.rules.danger, z)
+        self.scenario, self.tallies, self.seed, self.index = scenario, tallies, seed, index
+        self.is_day = index is None and scenario.is_series
+
+    @property
+    def method(self) -> str:
+        return "exact" if self.runs is None else "simulated"
+
+    @property
+    def title(self) -> str:
+        return self.scenario.title if self.index is None else self.scenario.encounters[self.index].name
+
+    @property
+    def footer(self) -> str:
+        return footer(self.runs, self.seed, self.scenario.ruleset)
+
+    @cached_property
+    def encounters(self) -> list[Self]:
+        tallies = self.tallies[-len(self.scenario.plan) :] if self.is_day else []
+        return [
+            type(self)(self.scenario, [tally], self.runs and tally["runs",], self.seed, index, self.z)
+            for index, tally in enumerate(tallies)
+        ]
+
+    def reached(self, encounter: FightFigures) -> Estimate:
+        return self.chance(encounter.tally["runs",]) if encounter.index else Estimate.exact(1.0)
+
+    def worst_encounters(self, most: int) -> list[int]:
+        """The places of the most dangerous, in the order of play."""
+        parts = self.encounters or [self]
+        return sorted(sorted(range(len(parts)), key=lambda index: parts[index].severity, reverse=True)[:most])
+
+    @property
+    def worst_case(self) -> str:
+        """In a sentence, where it has been looked for."""
+        return ""
+
+    @property
+    def is_hazard(self) -> bool:
+        return not self.is_day and self.combat.shape.hazard is not None
+
+    @property
+    def combat(self) -> Combat:
+        return self.scenario.plan[self.index or 0]
+
+    def _members(self) -> Iterator[tuple[Member, str, str, list[Tally]]]:
+        """Each combatant, his group's name, what goes before that name, and the tallies that count him."""
+        parts = self.encounters or [self]
+        for part in parts:
+            for side in (PARTY, FOES) if part is parts[0] else (FOES,):
+                groups = part.scenario.encounters[part.index or 0].sides[side]
+                names = [group.name for group in groups for _ in range(group.sheet.count)]
+                where = f"{part.title}: " if side == FOES and len(parts) > 1 else ""
+                tallies = [own.tally for own in (parts if side == PARTY else [part])]
+                for member, name in zip(part.combat.sides[side], names, strict=True):
+                    yield member, name, where, tallies
+
+    @cached_property
+    def combatants(self) -> list[Risk]:
+        risks = []
+        for member, group, where, tallies in self._members():
+            counts = {
+                s: sum(tally[s, member.side, member.place] for tally in tallies) for s in self.scenario.game.states
+            }
+            if len(tallies) > 1:  # he can go down more than once in a day, and if conjured die more than once
+                repeated = counts if member.conjured else ["down"]
+                counts |= {state: self.tally[state, PARTY, member.place] for state in repeated}
+            rolled, present = member.group.conduct.rolled_count, _share_present(member, tallies[0])
+            chances = {state: self.chance_when_present(count, present) for state, count in counts.items()}
+            risks.append(Risk(where + member.name, SIDES[member.side], where + group, chances, counts, rolled, present))
+        return risks
+
+    def chance_when_present(self, count: float, present: float) -> Estimate:
+        """For one who is in that share of the fights."""
+        if present == 1:
+            return self.chance(count)
+        if self.runs is None:
+            return self.chance(count / present if present else 0)
+        return proportion(count, max(count, present * self.runs), self.z)
+
+    @cached_property
+    def heroes(self) -> list[Risk]:
+        """The party without the conjured, most at risk first."""
+        members = self.combat.sides[PARTY]
+        heroes = [risk for risk, member in zip(self.combatants, members, strict=False) if not member.conjured]
+        return by_risk(heroes)
+
+    def course_tallies(self) -> list[Tally]:
+        """The same fights again, followed round by round. Those that were solved must now be simulated."""
+        plan = self.scenario.plan
+        return play_course(simulate_course, plan, self.runs or usual_runs(plan), self.seed, self.workers)
+
+    @cached_property
+    def course(self) -> Course:
+        """Worked out when first asked for, unless the fights were followed as they were played."""
+        if self.scenario.is_series:
+            raise InputError(NOT_OF_A_SERIES)
+        return Course(self.combat, self.tally if ("followed",) in self.tally else self.course_tallies()[0], self.z)
+
+    def measure(self, name: str, z: float | None = None) -> Estimate:
+        return self.course.measure(name, z) if is_of_the_course(name) else super().measure(name, z)
+
+    def count(self, measure: str) -> float:
+        """A measure may be a hero's own, as in `Mira.dead`. For a group it is that of its member most at risk."""
+        hero, _, state = measure.rpartition(".")
+        if not hero:
+            return super().count(measure)
+        party = [risk for risk in self.combatants if risk.side == "party"]
+        named = [risk for risk in party if find(hero, (risk.name, risk.group))]
+        if not named:
+            raise unknown("hero", hero, (risk.name for risk in party))
+        return max(risk.counts[state] for risk in named)
+
+    @cached_property
+    def traits(self) -> dict[str, float]:
+        """How many times each trait fired in an average fight, or day. To fire is to change something."""
+        parts = [part for part in self.encounters or [self] if part.runs != 0]
+        names = dict.fromkeys(name for part in parts for name in part.combat.traits)
+        return {name: self.per_fight(sum(part.tally["fired", name] for part in parts)) for name in names}
+
+    def _trait_rows(self) -> Rows:
+        return [{"trait": name, "mean": mean} for name, mean in self.traits.items()]
+
+    def start_rows(self) -> Rows:
+        """What each of the party has on reaching this encounter of a series, on average. The fallen have 0."""
+        rows = []
+        for who, member in self._each():
+            if member.side != PARTY or member.conjured:
+                continue
+            for stat in self.combat.shape.mechanics.WORN:
+                key, mean = ("start", PARTY, member.place, stat), float(self.combat.starts(PARTY, stat)[member.place])
+                if key in self.tally:
+                    mean = self.per_fight(self.tally[key])
+                if full := max(combat.starts(PARTY, stat)[member.place] for combat in self.scenario.plan):
+                    rows.append({**who, "stat": stat, "mean": mean, "full": full})
+        return rows
+
+    def _each(self) -> Iterator[tuple[Table, Member]]:
+        for risk, (member, *_) in zip(self.combatants, self._members(), strict=True):
+            yield {"combatant": risk.name, "group": risk.group, "side": risk.side}, member
+
+    def _summary_rows(self) -> Rows:
+        return [{"measure": name, **figure.to_dict()} for name, figure in self.summary().items()]
+
+    def _length_rows(self) -> Rows:
+        return [
+            {"outcome": OUTCOMES[o], "rounds": rounds, **self.chance(n).to_dict()} for o, rounds, n in self._lengths
+        ]
+
+    def fallen_rows(self) -> Rows:
+        party = sum(not member.conjured for member in self.combat.sides[PARTY])
+        return [{"fallen": n, **self.chance(self.tally["fallen", n]).to_dict()} for n in range(party + 1)]
+
+    def _risk_rows(self) -> Rows:
+        return [
+            {"combatant": risk.name, "group": risk.group, "side": risk.side, "state": state, **chance.to_dict()}
+            for risk in self.combatants
+            for state, chance in risk.chances.items()
+        ]
+
+    def _wins_with(self, member: Member) -> float:
+        """Those of his side's wins that he is in."""
+        wins = self.count(SIDES[member.side])
+        with_him = wins - self.tally["absent from wins", member.side, member.place]
+        return float(with_him) if with_him > 1e-9 * wins else 0.0
+
+    def _left(self) -> Iterator[tuple[Table, str, float, float]]:
+        """For each combatant and stat: what is left of it over those wins, and their number. The fallen have 0."""
+        for who, member in self._each():
+            if not (wins := self._wins_with(member)):
+                continue
+            for stat in self.combat.shape.mechanics.WORN:
+                key = ("left", member.side, member.place, stat)
+                if self.tally[key] or (key in self.tally and self.combat.starts(member.side, stat)[member.place]):
+                    yield who, stat, self.tally[key], wins
+
+    def _left_rows(self) -> Rows:
+        return [{**who, "stat": stat, "mean": float(f"{left / wins:.12g}")} for who, stat, left, wins in self._left()]
+
+    def life_left(self) -> dict[tuple[str, str], float]:
+        """By side and group: what a member has on average when his side wins."""
+        totals, counts = defaultdict[tuple[str, str], float](float), defaultdict[tuple[str, str], float](float)
+        for who, stat, left, wins in self._left():
+            if stat == self.scenario.game.life:
+                totals[who["side"], who["group"]] += left
+                counts[who["side"], who["group"]] += wins
+        return {key: total / counts[key] for key, total in totals.items()}
+
+    def _attack_rows(self) -> Rows:
+        kinds = [kind for kind in ("attacks", "hits") if self.tally.under(kind)]
+        return [
+            {**who, **{k: self.per_fight(self.tally[k, m.side, m.place]) for k in kinds}} for who, m in self._each()
+        ]
+
+    def _rolls(self, member: Member, noted: dict[int, float]) -> list[tuple[int, float]]:
+        """The chance of each value among his attacks. Where one is simply his dice, their own chances are used."""
+        where, counts = (member.side, member.place), defaultdict(float, noted)
+        attacks = self.tally["attacks", *where]
+        conduct = member.group.conduct
+        keys = [attack.key for attack in (*conduct.every_attack, *conduct.special_attacks)]
+        uses = {key: self.tally["rolled", *where, key] for key in keys}
+        uses["attack"] = attacks - sum(noted.values()) - sum(uses.values())
+        for key, count in uses.items():
+            if count > 1e-9 * attacks:
+                roll = self.combat.dice(member.side, key)[member.place].distribution
+                for value, chance in zip(roll.values.tolist(), roll.chances.tolist(), strict=True):
+                    counts[max(value, 0)] += chance * count
+        return [(value, float(f"{count / attacks:.12g}")) for value, count in sorted(counts.items())]
+
+    def _roll_rows(self) -> Rows:
+        name = self.scenario.game.attack_roll
+        noted = defaultdict[tuple[int, int], dict[int, float]](dict)
+        for (side, place, value), count in self.tally.under(name).items():
+            noted[side, place][value] = count
+        return [
+            {**who, name: value, "chance": chance}
+            for who, member in self._each()
+            for value, chance in self._rolls(member, noted[member.side, member.place])
+        ]
+
+    def _flow_rows(self) -> Rows:
+        """What attacks took from each, in an average fight. What stopped them is tallied for a whole side."""
+        rows = [
+            {**who, "into": stat, "mean": self.per_fight(lost)}
+            for who, member in self._each()
+            for stat in self.combat.shape.mechanics.WORN
+            if stat not in self.scenario.game.spent
+            and (lost := self.tally["lost", member.side, member.place, stat]) > 1e-12
+        ]
+        return rows + [
+            {"combatant": "", "group": "", "side": SIDES[side], "into": name, "mean": self.per_fight(amount)}
+            for name in self.scenario.game.stopped_by
+            for (side,), amount in sorted(self.tally.under(name).items())
+            if amount
+        ]
+
+    def _by_encounter(self, table: str) -> Rows:
+        reached = [part for part in self.encounters if part.runs != 0]
+        return [{"encounter": part.title, **row} for part in reached for row in part.tables()[table]()]
+
+    def tables(self) -> Tables:
+        whole = {
+            "summary": self._summary_rows,
+            "lengths": self._length_rows,
+            "fallen": self.fallen_rows,
+            "combatants": self._risk_rows,
+        }
+        each: dict[str, Callable[[], Rows]] = {"left": self._left_rows, "attacks": self._attack_rows}
+        if roll := self.scenario.game.attack_roll:
+            each[roll] = self._roll_rows
+        each["flow"] = self._flow_rows
+        if any(combat.traits for combat in self.scenario.plan):
+            each["traits"] = self._trait_rows
+        if self.scenario.is_series:
+            each["start"] = self.start_rows
+        if self.is_day:
+            each = {name: partial(self._by_encounter, name) for name in each}
+            each["encounters"] = partial(self._by_encounter, "summary")
+        return {**whole, **each, **({"readings": self.readings.rows} if self.readings else {})}

@@ -1,0 +1,146 @@
+"""`given`: counting only the fights at whose end a condition holds."""
+
+import ast
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from yarps_sim.base.arrays import Ints
+from yarps_sim.base.errors import InputError, at, shown
+from yarps_sim.base.names import fold
+from yarps_sim.combat.plan import Plan
+from yarps_sim.combat.scripts.checking import check_condition
+from yarps_sim.combat.scripts.parsing import Script, read_condition
+from yarps_sim.engine.simulate.listeners import Record
+from yarps_sim.engine.simulate.pairs import events_of
+from yarps_sim.engine.simulate.play import play
+from yarps_sim.engine.tally import Tally, add_tallies
+from yarps_sim.questions.shared.course.tally import simulate_course
+from yarps_sim.results.figures import Figures
+from yarps_sim.sampling.work import Work, usual_runs
+from yarps_sim.scenarios.combats import compile_encounter
+from yarps_sim.scenarios.scenario import Scenario
+from yarps_sim.scenarios.unknown_names import vocabulary
+from yarps_sim.stats.conditions import CHANCES, MEASURES
+from yarps_sim.stats.estimates import Estimate
+from yarps_sim.stats.ratios import overlapping_difference
+
+MOST_FOR_A_PRECISION = 10_000_000  # unless the runs are given; a rare condition could otherwise take for ever
+
+
+def read_given(written: object, work: Work, readings: bool) -> Script:
+    with at("given"):
+        if work.exact:
+            raise InputError("the solver does not follow a condition. Leave out --exact.")
+        if readings:
+            raise InputError("readings test a verdict on all the fights, so they cannot be had with a condition.")
+        if not isinstance(written, str):
+            raise InputError(f'{shown(written)} should be a condition in quotes, such as "Mira.down".')
+        script = read_condition(written)
+        for node in ast.walk(script.expression):
+            if isinstance(node, ast.Name) and fold(node.id) == "round":
+                raise script.mistake(node, "there is no `round` at a fight's end. `records` has each fight's length.")
+    return script
+
+
+def marked(scenario: Scenario, condition: Script) -> Plan:
+    """The scenario's plan, with the condition tested at the end of each encounter."""
+    groups = scenario.party if scenario.is_series else [group for _, group in scenario.groups()]
+    try:
+        with at("given"):
+            check_condition(condition, vocabulary(groups, scenario.ruleset), "end")
+    except InputError as error:
+        if scenario.is_series:
+            error.problem += "\nIn a series the condition is tested at the day's end, and can name only the party."
+        raise
+    in_series = len(scenario.plan) > 1
+    return tuple(compile_encounter(own, scenario.ruleset, in_series, condition) for own in scenario.encounters)
+
+
+def _followed(plan: Plan, seed: int, stretch: range) -> Record:
+    record = play(plan, seed, stretch, follow=True).record
+    assert record
+    return record
+
+
+def _values(record: Record, fights: Ints) -> dict[str, Ints]:
+    columns: dict[object, Ints] = {**events_of(record), "rounds": record.rounds}
+    return {name: columns[name][fights].astype(np.int64) for name in MEASURES}
+
+
+def simulate_given(plans: Sequence[Plan], seed: int, stretch: range) -> list[list[Tally]]:
+    """Each marked plan's tallies of its own fights, and last the sums over those that it shares with the first."""
+    results, base = [], None
+    for plan in plans:
+        record = _followed(plan, seed, stretch)
+        base = base or record
+        both = base.given & record.given
+        shared = Tally({("both",): int(np.count_nonzero(both))})
+        if record is not base:
+            for (name, before), after in zip(_values(base, both).items(), _values(record, both).values(), strict=True):
+                sums = {"before": before.sum(), "after": after.sum(), "product": before @ after}
+                shared.update({(name, term): int(total) for term, total in sums.items()})
+        results.append([*play(plan, seed, stretch, only=record.given).tallies, shared])
+    return results
+
+
+def simulate_course_given(plan: Plan, seed: int, stretch: range) -> list[Tally]:
+    return simulate_course(plan, seed, stretch, _followed(plan, seed, stretch).given)
+
+
+@dataclass
+class Counted:
+    """The fights of one plan in which the condition held."""
+
+    tallies: list[Tally]
+    shared: Tally  # sums over the fights in which it held under the first plan too
+    played: int
+
+    @property
+    def fights(self) -> int:
+        return int(self.tallies[0]["runs",])
+
+    @property
+    def figures(self) -> Figures:
+        return Figures(self.tallies[0], self.fights, {})
+
+    def differences(self, base: "Counted") -> dict[str, Estimate]:
+        """From the first plan's fights, which are partly the same ones. There are none if either set is empty."""
+        if not (self.fights and base.fights):
+            return {}
+        if self is base:
+            return dict.fromkeys(MEASURES, Estimate.exact(0))
+        found, pairs = {}, self.fights * base.fights
+        for name in MEASURES:
+            before, after = base.figures.measure(name), self.figures.measure(name)
+            crossed = before.value * self.shared[name, "after"] + after.value * self.shared[name, "before"]
+            together = self.shared[name, "product"] - crossed + before.value * after.value * self.shared["both",]
+            # As in a paired difference, two more fights are taken to have differed.
+            found[name] = overlapping_difference(after, before, together / pairs, 2 / pairs)
+        return found
+
+
+def play_given(work: Work, scenarios: Sequence[Scenario], condition: Script) -> list[Counted]:
+    """All on the same dice. The runs count every fight that is played, and a precision those that are kept."""
+    each = [marked(scenario, condition) for scenario in scenarios]
+    plans = [plan for number, plan in enumerate(each) if plan not in each[:number]]
+    totals: list[list[Tally]] = [[] for _ in plans]
+    usual, counted = min(map(usual_runs, plans)), list[Counted]()
+
+    def half_width() -> float:
+        base, *others = counted
+        if not all(own.fights for own in counted):
+            # There is no interval yet. Look on in growing stages, and give up after the usual runs.
+            return 0 if base.played >= usual else 5 * (work.precision or 0)
+        gaps = [own.differences(base)[name].half_width for own in others for name in CHANCES]
+        return max(gaps, default=base.figures.half_width)
+
+    if work.precision and not work.runs:
+        work.runs = MOST_FOR_A_PRECISION
+    for fights in work.stages(usual, half_width):
+        for parts in work.play(simulate_given, plans, plans * 2, fights):  # each plan is played twice
+            for total, part in zip(totals, parts, strict=True):
+                add_tallies(total, part)
+        counted = [Counted(total[:-1], total[-1], fights.stop) for total in totals]
+    return [counted[plans.index(plan)] for plan in each]

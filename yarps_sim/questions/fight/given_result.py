@@ -1,0 +1,219 @@
+"""Answers about only some of the fights. They describe those fights, and name no cause and no danger label."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+from yarps_sim.base.names import Table
+from yarps_sim.combat.scripts.parsing import Script
+from yarps_sim.engine.tally import Tally
+from yarps_sim.questions.compare.result import Comparison, Comparisons, Variant, gap_text
+from yarps_sim.questions.fight import view as fight_view
+from yarps_sim.questions.fight.figures import play_course
+from yarps_sim.questions.fight.given import Counted, marked, simulate_course_given
+from yarps_sim.questions.fight.result import FightResult
+from yarps_sim.results.charts import Chart, Intervals
+from yarps_sim.results.document import Block, Document, Grid, Lines
+from yarps_sim.results.figures import NAMES, heading
+from yarps_sim.results.result import Charts, Rows, Tables, footer
+from yarps_sim.scenarios.scenario import Scenario
+from yarps_sim.stats.conditions import MEASURES
+from yarps_sim.stats.estimates import Estimate, proportion
+from yarps_sim.stats.phrases import amount, counted, percent, percent_with_error
+
+NO_CAUSE = (
+    "This describes those fights, and shows no cause: a fight that is going badly for other reasons can end so too."
+)
+OTHER_FIGHTS = (
+    "Each variant picks out other fights than the baseline does, so a difference here is not what the variant "
+    "causes. For that, compare without a condition."
+)
+SHOWN = tuple(name for name in MEASURES if name != "foes")
+
+
+@dataclass(frozen=True)
+class Given:
+    condition: str
+    fights: int  # in which it held
+    of: int
+    unit: str  # "fight" or "day"
+
+    @property
+    def share(self) -> Estimate:
+        return proportion(self.fights, self.of)
+
+    @property
+    def which(self) -> str:
+        return f"the {self.unit}s that end with {self.condition}"
+
+    @property
+    def how_many(self) -> str:
+        return f"{self.fights:,} of {counted(self.of, self.unit)} ({percent_with_error(self.share)})"
+
+    def figures(self) -> Table:
+        return {"condition": self.condition, "fights": self.fights, "of": self.of, "share": self.share}
+
+
+def _told(name: str, figure: Estimate) -> str:
+    return amount(figure) if name == "rounds" else percent_with_error(figure)
+
+
+class GivenFight(FightResult):
+    """`runs` counts only the fights in which the condition held."""
+
+    given: Given
+
+    @classmethod
+    def of(cls, scenario: Scenario, condition: Script, found: Counted, seed: int) -> "GivenFight":
+        result = cls(scenario, found.tallies, found.fights, seed)
+        unit = "day" if scenario.is_series else "fight"
+        for own in (result, *result.encounters):
+            own.given = Given(condition.text, found.fights, found.played, unit)
+        return result
+
+    @property
+    def coin(self) -> None:
+        """Among chosen fights, the coin's two sides no longer show what it is worth."""
+        return None
+
+    @property
+    def danger(self) -> str:
+        """Empty, since a label would judge the whole fight by some of its endings."""
+        return ""
+
+    @property
+    def danger_reason(self) -> str:
+        return ""
+
+    def summary(self) -> dict[str, Estimate]:
+        return {name: self.measure(name) for name in MEASURES}
+
+    def course_tallies(self) -> list[Tally]:
+        plan = marked(self.scenario, Script(self.given.condition))
+        return play_course(simulate_course_given, plan, self.given.of, self.seed, self.workers)
+
+    @property
+    def footer(self) -> str:
+        return f"{footer(self.given.of, self.seed, self.scenario.ruleset)} · only {self.given.which}"
+
+    def figures(self) -> Table:
+        figures = super().figures() | {"danger": None, "danger_reason": None, "given": self.given.figures()}
+        if not self.given.fights:
+            figures |= dict.fromkeys(figures.keys() & {"outcomes", "fallen", "combatants", "encounters", *MEASURES})
+        return figures
+
+    def tables(self) -> Tables:
+        return super().tables() if self.given.fights else dict.fromkeys(super().tables(), list)
+
+    def charts(self) -> Charts:
+        def restricted(kind: str, make: Callable[[], Chart]) -> Chart:
+            chart = make()
+            finding = f"the party wins {percent(self.measure('party'))}" if kind == "outcomes" else chart.title
+            return replace(chart, title=f"In {self.given.which}: {finding}")
+
+        charts = super().charts() if self.runs else {}
+        return {kind: partial(restricted, kind, make) for kind, make in charts.items()}
+
+    def _document(self, *blocks: Block) -> Document:
+        lead = [f"{self.given.how_many} end with {self.given.condition}."]
+        if not self.runs:
+            lead.append("So there is nothing to count. If it is only rare, more runs may find some.")
+            return Document(self.title, [*lead, *fight_view.warnings(self.scenario)], blocks, self.footer)
+        first, *rest = fight_view.summary(self)
+        lead = [f"{lead[0]} In those: {first[0].lower()}{first[1:]}", *rest, NO_CAUSE]
+        lead += fight_view.warnings(self.scenario)
+        return Document(self.title, lead, [*blocks, fight_view.risks(self)], self.footer)
+
+    def document(self) -> Document:
+        return self._document(fight_view.understood(self.scenario), Lines("", fight_view.notes(self.scenario)))
+
+    def first_screen(self) -> Document:
+        return self._document()
+
+
+def _given(result: FightResult) -> Given:
+    assert isinstance(result, GivenFight)
+    return result.given
+
+
+class GivenComparison(Comparison):
+    """A variant has no `difference` where it or the baseline has no such fights."""
+
+    def verdict(self, variant: Variant) -> str:
+        if variant.idle:
+            return f"{variant.title}: changes nothing, because {variant.idle}."
+        own, base = _given(variant.result), _given(self.baseline)
+        text = f"{variant.title}: {own.how_many} end with {own.condition}, and in the baseline {base.how_many}."
+        if not variant.difference:
+            return f"{text} So there is nothing to compare."
+        if not variant.changes:
+            return f"{text} No difference is shown between the two sets."
+        name = variant.headline
+        after, before = (_told(name, result.measure(name)) for result in (variant.result, self.baseline))
+        return f"{text} In those: {NAMES[name]} {after}, against {before}."
+
+    def _rows(self) -> Rows:
+        return [
+            {
+                "scenario": self.baseline.title,
+                "variant": variant.name,
+                "measure": name,
+                "baseline_fights": self.baseline.runs,
+                "result_fights": variant.result.runs,
+                "baseline": self.baseline.measure(name).value,
+                "result": variant.result.measure(name).value,
+                **gap.to_dict(),
+            }
+            for variant in self.variants
+            for name, gap in variant.difference.items()
+        ]
+
+    def grid(self) -> Grid:
+        results = [self.baseline, *(variant.result for variant in self.variants)]
+        shown = [name for name in SHOWN if name == "party" or any(result.measure(name).value for result in results)]
+        rows = [["", "How many", *map(heading, shown)]]
+        figures = [_told(name, self.baseline.measure(name)) if self.baseline.runs else "" for name in shown]
+        rows.append(["Baseline", f"{self.baseline.runs:,}", *figures])
+        for variant in self.variants:
+            gaps = [gap_text(name, variant.difference[name]) if variant.difference else "" for name in shown]
+            rows.append([variant.title, f"{variant.result.runs:,}", *gaps])
+        title = f"In {_given(self.baseline).which}: differences from the baseline, in percentage points or rounds"
+        header, *body = rows if len(self.variants) > 3 else zip(*rows, strict=True)
+        return Grid(title, header, body)
+
+    def document(self) -> Document:
+        document = super().document()
+        return replace(document, verdict=[*document.verdict, OTHER_FIGHTS])
+
+    def charts(self) -> Charts:
+        return _difference_charts([self])
+
+
+class GivenComparisons(Comparisons):
+    @cached_property
+    def footer(self) -> str:
+        givens = [_given(comparison.baseline) for comparison in self.each]
+        rulesets = (comparison.baseline.scenario.ruleset for comparison in self.each)
+        runs = {given.of for given in givens}
+        most = runs.pop() if len(runs) == 1 else f"up to {max(runs):,} runs"
+        return f"{footer(most, self.each[0].baseline.seed, *rulesets)} · only {givens[0].which}"
+
+    def charts(self) -> Charts:
+        return _difference_charts(self.each)
+
+
+def _difference_charts(comparisons: Sequence[Comparison]) -> Charts:
+    gaps = {
+        f"{comparison.baseline.title}: {variant.title}" if len(comparisons) > 1 else variant.title: variant.difference
+        for comparison in comparisons
+        for variant in comparison.variants
+        if variant.difference
+    }
+
+    def chart(name: str) -> Chart:
+        scale, unit = (1, "rounds") if name == "rounds" else (100, "percentage points")
+        title = f"In {_given(comparisons[0].baseline).which}, which differ from variant to variant: {NAMES[name]}"
+        figures = [own[name].scaled(scale) for own in gaps.values()]
+        return Intervals(title, list(gaps), figures, f"From the baseline ({unit})")
+
+    return {"differences": partial(chart, "party"), **{name: partial(chart, name) for name in SHOWN}} if gaps else {}

@@ -1,0 +1,81 @@
+"""A fight's danger label under each other reading and tactic."""
+
+from yarps_sim.questions.fight.result import FightResult
+from yarps_sim.questions.shared.playing import Differences, play_paired
+from yarps_sim.questions.shared.readings import Alternative, Reading, Readings, alternatives, reading_looks
+from yarps_sim.results.figures import Figures
+from yarps_sim.sampling.work import Work, usual_runs
+from yarps_sim.stats.conditions import CHANCES, MEASURES
+from yarps_sim.stats.estimates import Estimate, z_over
+from yarps_sim.stats.phrases import percent
+
+SHARE = 0.1  # of the main answer's runs, at most
+
+
+class Shifted(Figures):
+    """A reading's figures. Where it changes few fights, the main answer plus the shift is surer than its own runs."""
+
+    def __init__(self, main: FightResult, result: FightResult, gaps: Differences) -> None:
+        super().__init__(result.tally, result.runs, result.danger_rows, result.z)
+        self.main, self.result, self.gaps = main, result, gaps
+
+    def measure(self, name: str, z: float | None = None) -> Estimate:
+        own = self.result.measure(name)
+        shifted = self.main.measure(name).minus(self.gaps[name].scaled(-1))
+        possible = name not in CHANCES or 0 < shifted.low <= shifted.high < 1
+        return shifted if possible and shifted.half_width < own.half_width else own
+
+    @property
+    def moves(self) -> bool:
+        return any(self.gaps[name].value for name in MEASURES)
+
+    @property
+    def holds(self) -> bool | None:
+        if self.differs_in_danger(self.main):
+            return False
+        return True if list(self.possible_dangers()) == [self.main.danger] else None
+
+    @property
+    def in_doubt(self) -> bool:
+        return self.moves and self.holds is None and len(list(self.possible_dangers())) > 1
+
+    @property
+    def answer(self) -> str:
+        return f"{' or '.join(self.possible_dangers())}; party wins {percent(self.measure('party'))}"
+
+
+def _play(work: Work, main: FightResult, others: list[Alternative]) -> list[Shifted]:
+    """Each is solved if the answer was and it can be. Otherwise it gets more runs only while its label is in doubt."""
+    scenarios = [other.scenarios[0] for other in others]
+    found: dict[int, Shifted] = {}
+
+    def play(indices: list[int]) -> None:
+        if indices:
+            _, *played = play_paired(work, [main.scenario, *(scenarios[index] for index in indices)])
+            found.update((index, Shifted(main, *pair)) for index, pair in zip(indices, played, strict=True))
+
+    if main.runs is None:
+        play([index for index, scenario in enumerate(scenarios) if work.solvers([scenario.plan])])
+    pending = [index for index in range(len(others)) if index not in found]
+    sizes = reading_looks(work, main.runs or usual_runs(main.scenario.plan), SHARE)
+    for runs in sizes:
+        with work.sampling(runs, z=z_over(len(sizes))):
+            play(pending)
+        pending = [index for index in pending if found[index].in_doubt]
+    return [found[index] for index in range(len(others))]
+
+
+def fight_readings(work: Work, main: FightResult) -> Readings:
+    others = list(alternatives([main.scenario], work.exact))
+    played = _play(work, main, others)
+    # The party's wins, unless they hardly move while something else does.
+    moved = {
+        name: max((abs(own.gaps[name].value) for own in played), default=0)
+        for name in ("party", "any_death", "any_down")
+    }
+    measure = "party" if moved["party"] >= 0.01 else max(moved, key=moved.__getitem__)
+    readings = [
+        Reading(other, own.answer, own.holds, own.gaps[measure], own.result, own.moves)
+        for other, own in zip(others, played, strict=True)
+    ]
+    return Readings(f'"{main.danger.title()}"', measure, readings)

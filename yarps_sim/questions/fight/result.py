@@ -1,0 +1,63 @@
+"""A fight's result: who wins, how fast, at what cost to whom."""
+
+from dataclasses import asdict
+
+from yarps_sim.base.names import Table
+from yarps_sim.questions.fight import charts as fight_charts
+from yarps_sim.questions.fight import view as fight_view
+from yarps_sim.questions.fight.figures import FightFigures
+from yarps_sim.questions.shared.course.measures import OF_THE_FIGHT
+from yarps_sim.questions.shared.target_words import target_figures
+from yarps_sim.results.document import Document
+from yarps_sim.results.result import Charts, Result, changed_rules, provenance
+
+
+class FightResult(FightFigures, Result):
+    @property
+    def focus(self) -> "FightResult | None":
+        """The same fight at its worst for the party, where the scenario leaves the foes' targets open."""
+        return None
+
+    def figures(self) -> Table:
+        known = self.runs != 0  # an encounter that no day reached has no figures
+        figures: Table = {
+            "title": self.title,
+            "system": self.scenario.game.name,
+            **provenance(self.runs, self.seed),
+            "changed_rules": changed_rules([self.scenario.ruleset]),
+            "outcomes": self.outcomes,
+            **{name: self.measure(name) for name in ("defeat", "wipe", "any_down", "any_death")},
+            "danger": self.danger if known else None,
+            "danger_reason": self.danger_reason if known else None,
+            "rounds": asdict(self.rounds),
+            "coin": self.coin,
+            "fallen": [{key: row[key] for key in ("value", "low", "high")} for row in self.fallen_rows()],
+            "combatants": [risk.figures() for risk in self.combatants],
+        }
+        if ("followed",) in self.tally:
+            figures |= {name: self.measure(name) for name in OF_THE_FIGHT}
+            figures["combatants"] = self.course.added_to(figures["combatants"])
+        if not self.is_day:
+            figures["targets"] = target_figures(self.scenario, self.index or 0)
+        if self.traits:
+            figures["traits"] = self.traits
+        if known and self.index is not None:
+            figures["start"] = self.start_rows()
+        if self.is_day:
+            figures["encounters"] = [
+                {"name": part.title, "reached": self.reached(part), "result": part} for part in self.encounters
+            ]
+        if self.readings:
+            figures["readings"] = self.readings.figures()
+        return figures
+
+    def document(self) -> Document:
+        return fight_view.document(self)
+
+    def first_screen(self) -> Document | None:
+        from yarps_sim.questions.fight.first_screen import first_screen  # only a terminal needs its library
+
+        return None if self.readings else first_screen(self)
+
+    def charts(self) -> Charts:
+        return {**({"readings": self.readings.chart} if self.readings else {}), **fight_charts.charts(self)}

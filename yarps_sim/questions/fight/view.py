@@ -1,0 +1,265 @@
+"""A fight's result in sentences and tables."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from yarps_sim.base.names import fold
+from yarps_sim.combat.plan import SIDES
+from yarps_sim.games.api.game import Game
+from yarps_sim.games.api.occasion import HazardEntry
+from yarps_sim.questions.fight.figures import FightFigures
+from yarps_sim.questions.shared.path_words import group_label
+from yarps_sim.questions.shared.target_words import how_they_pick, uneven_mirror
+from yarps_sim.results.document import Block, Document, Grid, Lines, first_rows
+from yarps_sim.results.figures import NAMES, heading
+from yarps_sim.scenarios.encounters import Encounter, Group, head_count, retreat_at
+from yarps_sim.scenarios.scenario import Scenario
+from yarps_sim.stats.estimates import Estimate
+from yarps_sim.stats.phrases import capitalised, listed, percent, percent_with_error
+
+SMALL_PARTY = 8  # in a larger one someone nearly always falls, and what matters is how many
+
+
+def life_name(game: Game[Any, Any]) -> str:
+    return game.life.removesuffix("_left").title()
+
+
+def _understood(group: Group) -> str:
+    parts = [group.sheet.summary]
+    if target := group.sheet.target:
+        parts.append(f"targets {target}")
+    return "; ".join([*parts, *group.sheet.notes])
+
+
+def understood(scenario: Scenario) -> Grid:
+    """Each combatant as the program read him."""
+    rows = [
+        [
+            (f"{path[1]}: " if len(path) > 2 else "") + group_label(group.name, group.sheet.entry.count),
+            path[-2],
+            _understood(group),
+        ]
+        for path, group in scenario.groups()
+        if group.sheet.count
+    ]
+    return Grid("", ["Combatant", "Side", "As understood"], first_rows(rows, 40), (0, 1, 2))
+
+
+def _present(scenario: Scenario, encounter: Encounter | None) -> list[Group]:
+    groups = [*encounter.sides[0], *encounter.sides[1]] if encounter else [group for _, group in scenario.groups()]
+    return [group for group in groups if group.sheet.count]
+
+
+def not_played(scenario: Scenario, encounter: Encounter | None = None) -> list[str]:
+    """Each combatant's abilities that count for nothing, as in "Marsh Hag's Evil eye"."""
+    each = [(group.name, list(scenario.not_played(group))) for group in _present(scenario, encounter)]
+    return list(dict.fromkeys(f"{name}'s {listed(abilities, 50)}" for name, abilities in each if abilities))
+
+
+def warnings(scenario: Scenario, encounter: Encounter | None = None) -> list[str]:
+    """What a GM should know before he trusts a verdict. With an encounter, only its combatants' gaps are told."""
+    lines = [f"Not played: {'; '.join(unplayed)}."] if (unplayed := not_played(scenario, encounter)) else []
+    assumed: dict[str, list[str]] = defaultdict(list)
+    for group in _present(scenario, encounter):
+        for text in group.sheet.entry.assumed:
+            assumed[text].append(group.name)
+    lines += [*scenario.warnings(), *uneven_mirror(scenario)]
+    for text, names in assumed.items():
+        lines.append(f"Assumed for {listed(list(dict.fromkeys(names)))}: {text.removesuffix('.')}.")
+    return lines
+
+
+def all_warnings(result: FightFigures) -> list[str]:
+    """The scenario's warnings, and those that only the fights could show."""
+    lines = warnings(result.scenario)
+    if idle := [name for name, mean in result.traits.items() if not mean]:
+        lines.append(f"Never fired in any of these fights: {listed(idle, 20)}.")
+    return lines
+
+
+def firing(trait: str, mean: float, is_day: bool) -> str:
+    name, each = capitalised(trait.replace("_", " ")), "day" if is_day else "fight"
+    if not mean:
+        return f"{name} never fired."
+    if mean < 0.2:
+        return f"{name} fired once in {float(f'{1 / mean:.2g}'):,.0f} {each}s."
+    return f"{name} fired {mean:.1f} times a {each}."
+
+
+def unused_rules(scenario: Scenario, others: Iterable[Scenario] = ()) -> Iterator[str]:
+    """A rule is called unused only if the other scenarios of the same answer do not use it either."""
+    unused = scenario.unused_rules
+    for other in others if unused else ():
+        if not (unused := [path for path in unused if path in other.unused_rules]):
+            break
+    if unused:
+        yield f"Nobody here uses {listed(unused)}: the fight is the same without."
+
+
+def _hazard(hazard: HazardEntry) -> str:
+    who = {"each": "Each of the party", "best": "The best of the party"}.get(fold(hazard.who), hazard.who)
+    whom = "everyone" if hazard.harms == "all" else "him"
+    return f"{who} checks {hazard.check} against {hazard.against}. A failure does {hazard.damage} damage to {whom}."
+
+
+def circumstances(encounter: Encounter) -> Iterator[str]:
+    if encounter.hazard:
+        yield _hazard(encounter.hazard)
+        return
+    if distance := encounter.circumstances.distance:
+        yield f"They start apart: no melee before round {distance + 1}."
+    if encounter.circumstances.surprised in SIDES:
+        yield f"Surprised, and idle in round 1: the {encounter.circumstances.surprised}."
+    for side, groups in enumerate(encounter.sides):
+        if limit := retreat_at(encounter, side):
+            yield f"Retreat of the {SIDES[side]}: with {limit} of {head_count(groups)} down."
+
+
+def all_circumstances(scenario: Scenario) -> Iterator[str]:
+    for encounter in scenario.encounters:
+        where = f"{encounter.name}: " if scenario.is_series else ""
+        yield from (where + line for line in circumstances(encounter))
+
+
+def notes(scenario: Scenario, others: Iterable[Scenario] = ()) -> list[str]:
+    return [*how_they_pick(scenario), *all_circumstances(scenario), *unused_rules(scenario, others)]
+
+
+def verdict(result: FightFigures) -> str:
+    label = f"The whole day is {result.danger}" if result.is_day else result.danger.title()
+    text = f"{label}: {result.danger_reason}."
+    if others := [label for label in result.possible_dangers() if label != result.danger]:
+        text += f" Within sampling error of {listed(others)}."
+    return text
+
+
+def summary(result: FightFigures) -> list[str]:
+    """Who wins, at what cost, and how fast."""
+
+    def line(*names: str) -> str:
+        return capitalised(", ".join(f"{NAMES[name]} {percent_with_error(result.measure(name))}" for name in names))
+
+    if result.is_hazard:
+        return [f"{line('any_down', 'any_death')}."]
+    stalls = result.measure("unresolved").value > 1e-9
+    outcomes = line("party", "foes", "unresolved") if stalls else line("party", "foes")
+    lines = [f"{outcomes}.", f"{line('any_down', 'any_death')}."]
+    if len(result.heroes) > SMALL_PARTY:
+        fallen = sum(row["fallen"] * row["value"] for row in result.fallen_rows())
+        lines.append(f"On average {fallen:.1f} of the {len(result.heroes)} go down.")
+    rounds = result.rounds
+    if stalls and rounds.p90 >= result.scenario.ruleset.rules.max_rounds:
+        most = "the unresolved count until they are stopped"
+    else:
+        most = f"9 in 10 are over by round {rounds.p90}"
+    return [*lines, f"It lasts {rounds.mean.value:.1f} rounds on average; {most}."]
+
+
+class GroupRisk(NamedTuple):
+    """For one member of a group, on average."""
+
+    name: str
+    label: str  # with its count
+    side: str
+    chances: dict[str, Estimate]
+
+
+def group_risks(result: FightFigures) -> list[GroupRisk]:
+    rows = []
+    for (group, side), members in groupby(result.combatants, lambda risk: (risk.group, risk.side)):
+        own = list(members)
+        present = fmean(risk.present for risk in own)
+        counts = {state: fmean(risk.counts[state] for risk in own) for state in own[0].counts}
+        chances = {state: result.chance_when_present(count, present) for state, count in counts.items()}
+        rows.append(GroupRisk(group, group_label(group, own[0].rolled or len(own)), side, chances))
+    return rows
+
+
+def state_headings(game: Game[Any, Any]) -> list[str]:
+    return [state.replace("_", " ").capitalize() for state in game.states]
+
+
+def risks(result: FightFigures) -> Grid:
+    game, groups = result.scenario.game, group_risks(result)
+    header = ["Risk to each", *state_headings(game)]
+    rows = [[group.label, *map(percent, group.chances.values())] for group in groups]
+    left = {} if result.is_day else result.life_left()
+    if any(mean > 1 for mean in left.values()):
+        header.append(f"{life_name(game)} left when his side wins")
+        for cells, group in zip(rows, groups, strict=True):
+            mean = left.get((group.side, group.name))
+            cells.append("" if mean is None else f"{mean:.1f}")
+    return Grid("", header, first_rows(rows, 40))
+
+
+def _life_at_start(part: FightFigures) -> str:
+    rows = [row for row in part.start_rows() if row["stat"] == part.scenario.game.life]
+    left, full = (sum(row[key] for row in rows) for key in ("mean", "full"))
+    return f"{left / full:.0%} {life_name(part.scenario.game)}"
+
+
+def encounters(result: FightFigures) -> Grid:
+    measures, rows = ("party", "any_down", "any_death"), []
+    for part in result.encounters:
+        figures = ["not reached", "", "", "", ""]
+        if part.runs != 0:
+            figures = [part.danger, _life_at_start(part), *(percent(part.measure(name)) for name in measures)]
+        rows.append([part.title, percent(result.reached(part)), *figures])
+    header = ["Encounter", "Reached", "Danger", "Start with"]
+    return Grid("", [*header, *map(heading, measures)], rows, (0, 2))
+
+
+def _starts(result: FightFigures) -> Grid:
+    """Only what is ever less than full."""
+    parts = [part for part in result.encounters if part.runs != 0][:12]
+    rows = []
+    for own in zip(*(part.start_rows() for part in parts), strict=True):
+        if any(row["mean"] < row["full"] for row in own):
+            name, stat, full = (own[0][key] for key in ("combatant", "stat", "full"))
+            rows.append([f"{name}'s {stat.replace('_', ' ')}", str(full), *(f"{row['mean']:.1f}" for row in own)])
+    return Grid("", ["On reaching each, on average", "Full", *(part.title for part in parts)], first_rows(rows, 40))
+
+
+def _traits(result: FightFigures) -> Lines:
+    return Lines("Traits", [firing(name, mean, result.is_day) for name, mean in result.traits.items()])
+
+
+def _own_notes(scenario: Scenario) -> Iterator[str]:
+    """What the user wrote under `notes`."""
+    for encounter in scenario.encounters:
+        if text := encounter.circumstances.notes:
+            yield f"{encounter.name}: {text}" if scenario.is_series else text
+
+
+def not_modelled(scenario: Scenario) -> str:
+    return f"Not modelled: {scenario.game.not_modelled}."
+
+
+def document(result: FightFigures) -> Document:
+    if result.runs == 0:
+        return Document(result.title, ["No day reached this encounter."], [], result.footer)
+    lead = [verdict(result), *all_warnings(result), *summary(result), *how_they_pick(result.scenario, result.index)]
+    if result.worst_case:
+        lead.append(result.worst_case)
+    extra = [f"{capitalised(NAMES['wipe'])}: {percent_with_error(result.wipe)}."]
+    if (coin := result.coin) and result.first_strike.sign:
+        extra.append(
+            f"The party wins {percent(coin['party'])} when it goes first on ties, "
+            f"and {percent(coin['foes'])} when the foes do."
+        )
+    extra += [*all_circumstances(result.scenario), *unused_rules(result.scenario)]
+    extra += [*_own_notes(result.scenario), not_modelled(result.scenario)]
+    blocks: list[Block] = [
+        understood(result.scenario),
+        encounters(result),
+        _starts(result),
+        risks(result),
+        _traits(result),
+    ]
+    if result.readings:
+        lead.append(result.readings.verdict)
+        blocks.append(result.readings.grid())
+    return Document(result.title, lead, [*blocks, Lines("", extra)], result.footer)

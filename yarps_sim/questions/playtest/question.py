@@ -1,0 +1,168 @@
+"""`playtest`: what a change does to the whole game, over many close fights."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Unpack
+
+from yarps_sim.base.errors import InputError, at
+from yarps_sim.combat.plan import Plan
+from yarps_sim.engine.simulate.pairs import simulate_paired
+from yarps_sim.engine.tally import Tally, add_tallies
+from yarps_sim.games.api.game import game_called
+from yarps_sim.games.api.validation import read_whole
+from yarps_sim.questions.playtest.effects import MEASURES, Outcome, Played, effects
+from yarps_sim.questions.playtest.fights import OWN, Fight, draw, made_up, tune
+from yarps_sim.questions.playtest.result import Playtest
+from yarps_sim.questions.shared.variants import Change, Named, Variants, applied, read_variants
+from yarps_sim.questions.shared.whole_game import check_game, check_maker, fight_seed, runs_for_each, score
+from yarps_sim.results.figures import Figures
+from yarps_sim.sampling.work import Options, Work, seconds_for
+from yarps_sim.sampling.workers import Job
+from yarps_sim.scenarios.encounters import head_count
+from yarps_sim.scenarios.ruleset import Ruleset
+from yarps_sim.scenarios.scenario import Scenario, Source
+from yarps_sim.stats.estimates import Estimate, mean, paired_difference
+from yarps_sim.stats.log_odds import averaged
+
+FEWEST_FIGHTS, MOST_FIGHTS = 10, 2000
+RUNS = 2000
+MOST_VARIANTS, MOST_SCENARIOS = 50, 100
+MOST_TRIALS = 10_000  # of a variant in a fight; all are kept in memory
+NO_DIFFERENCE = dict.fromkeys(("gain", *MEASURES), Estimate.exact(0))
+
+
+def _changed(scenario: Scenario, name: str, change: Change) -> Scenario:
+    try:
+        return applied(scenario, change)
+    except InputError as error:
+        if isinstance(change, Mapping) and not all(str(path).startswith("rules") for path in change):
+            error.problem += f" {name!r} must suit every fight, as paths under rules, party.* and foes.* do."
+        raise
+
+
+def _reinforced(scenario: Scenario) -> Scenario | None:
+    """With one more standard foe. Not a duel, which he would settle, nor a series, which has no one place for him."""
+    foe = scenario.game.maker.standard_foe
+    if not foe or scenario.is_series or head_count(scenario.party) < 2:
+        return None
+    name, entry = foe
+    return scenario.overlay({"title": scenario.title, "foes": {f"One more {name}": entry}})
+
+
+def _points(scenario: Scenario) -> list[int]:
+    return [group.sheet.points for group in scenario.party]
+
+
+def _difference(changes: Tally, runs: int) -> dict[str, Estimate]:
+    found = {
+        name: paired_difference(changes[name, "gained"], changes[name, "lost"], runs)
+        for name in ("party", "foes", "unresolved", "any_down", "any_death")
+    }
+    found["rounds"] = mean(changes["rounds", "sum"], changes["rounds", "squares"], runs)
+    return {**found, "gain": averaged([found["party"], found["foes"].scaled(-1)])}
+
+
+class Versions:
+    """One fight laid out for playing: close and uneven, under the old rules and under each variant."""
+
+    def __init__(self, fight: Fight, variants: Named) -> None:
+        self.fight, setting = fight, fight.setting
+        # The edge goes to the side that is behind, so that the fight stays in doubt.
+        self.edge = fight.written.game.maker.edge * (1 if score(fight.tried[setting]) > 0.5 else -1)
+        changed = [_changed(fight.written, *variant) for variant in variants]
+        self.repriced = [_points(own) != _points(fight.written) for own in changed]
+        self.plans: list[Plan] = []
+        close, uneven = fight.at(setting), setting._replace(notches=setting.notches + self.edge)
+        self.old = self._place(close), self._place(fight.at(uneven))
+        self.new = [(self._place(fight.at(setting, new)), self._place(fight.at(uneven, new))) for new in changed]
+        reinforced = _reinforced(close)
+        self.reinforced = self._place(reinforced) if reinforced else None
+        self.totals: list[list[Tally]] = [[] for _ in self.plans]
+
+    def _place(self, scenario: Scenario) -> int:
+        """Those that compile alike are played once."""
+        if scenario.plan not in self.plans:
+            self.plans.append(scenario.plan)
+        return self.plans.index(scenario.plan)
+
+    def _fired(self, place: int) -> dict[str, bool]:
+        names = (name for combat in self.plans[place] for name in combat.traits)
+        return {name: any(tally["fired", name] for tally in self.totals[place]) for name in names}
+
+    def outcome(self, runs: int) -> Outcome:
+        figures = [Figures(tallies[0], runs, {}) for tallies in self.totals]
+        old = Played(figures[self.old[0]], figures[self.old[1]], NO_DIFFERENCE, self._fired(self.old[0]))
+
+        def played(close: int, uneven: int) -> Played:
+            changes = self.totals[close][-1]
+            difference = _difference(changes, runs)
+            return Played(figures[close], figures[uneven], difference, self._fired(close), any(changes.values()))
+
+        new = [old if close == 0 else played(close, uneven) for close, uneven in self.new]
+        return Outcome(self.fight, old, new, self.edge, None if self.reinforced is None else figures[self.reinforced])
+
+
+def _play(work: Work, laid_out: Sequence[Versions], runs: int) -> None:
+    def stretches() -> Iterator[tuple[Versions, range]]:
+        return ((versions, stretch) for versions in laid_out for stretch in work.shares(versions.plans, range(runs)))
+
+    jobs = (
+        Job(simulate_paired, (versions.plans, versions.fight.seed, stretch), seconds_for(versions.plans, len(stretch)))
+        for versions, stretch in stretches()
+    )
+    seconds = sum(seconds_for(versions.plans, len(stretch)) for versions, stretch in stretches())
+    for parts, (versions, _) in zip(work.map(jobs, seconds), stretches(), strict=True):
+        for total, part in zip(versions.totals, parts, strict=True):
+            add_tallies(total, part)
+
+
+def _try_variants(work: Work, rules: Ruleset, own: Sequence[Fight], count: int, variants: Named) -> None:
+    """Refuses a bad one before the long work of tuning. Two made-up fights show up a path that suits only some."""
+    samples = [draw(work, rules, number) for number in range(min(count, 2))]
+    for fight in (*samples, *own):
+        for variant in variants:
+            _changed(fight.written, *variant)
+
+
+def _read_count(fights: object, usual: int, scenarios: int, variants: int) -> int:
+    """How many fights to make up."""
+    if scenarios > MOST_SCENARIOS:
+        raise InputError(f"a playtest is limited to {MOST_SCENARIOS} scenarios of your own.")
+    with at("fights"):
+        count = read_whole(usual if fights is None else fights, 0, MOST_FIGHTS)
+        if count < FEWEST_FIGHTS and not (count == 0 and scenarios):
+            raise InputError(f"a playtest needs {FEWEST_FIGHTS} or more, or 0 with scenarios of your own.")
+        if (count + scenarios) * variants > MOST_TRIALS:
+            raise InputError(f"the fights times the variants are limited to {MOST_TRIALS:,}. Give fewer of either.")
+    return count
+
+
+def playtest(
+    system: str,
+    variants: Variants,
+    scenarios: Source | Sequence[Source] | None = None,
+    fights: int | None = None,
+    **options: Unpack[Options],
+) -> Playtest:
+    """Each variant over so many made-up `fights`, and any `scenarios` of your own. `runs` is for each fight."""
+    named = read_variants(variants, MOST_VARIANTS)
+    sources: list[Any] = list(scenarios) if isinstance(scenarios, list | tuple) else [scenarios] if scenarios else []
+    count = _read_count(fights, game_called(system).maker.fights, len(sources), len(named))
+    with Work(**options) as work:
+        runs, rules = runs_for_each(work, RUNS), work.ruleset(system)
+        if count:
+            check_maker(rules.game)
+        own = [Fight(work.load(s), OWN, None, {}, fight_seed(work, MOST_FIGHTS + i)) for i, s in enumerate(sources)]
+        for fight in own:
+            check_game(fight.written, rules.game)
+        _try_variants(work, rules, own, count, named)
+        with work.progress("Tuning the fights"):
+            tune(work, own)
+            laid_out = [Versions(fight, named) for fight in (*made_up(work, rules, count), *own)]
+        if not laid_out:
+            raise InputError("no fight could be made close under these rules, so no change could show.")
+        _play(work, laid_out, runs)
+    repriced = [any(versions.repriced[variant] for versions in laid_out) for variant in range(len(named))]
+    outcomes = [versions.outcome(runs) for versions in laid_out]
+    foregone = [fight.written.title for fight in own if not fight.is_close]
+    found = effects(outcomes, [name for name, _ in named], repriced)
+    return Playtest(rules, found, outcomes, count, foregone, runs, work.seed)

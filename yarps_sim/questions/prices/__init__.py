@@ -1,0 +1,1 @@
+"""`prices`: a table of prices under which points foretell who wins."""

@@ -1,0 +1,152 @@
+"""The made-up builds that prices are fitted on, and the fights between them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from random import Random
+
+import numpy as np
+
+from yarps_sim.base.arrays import Floats
+from yarps_sim.base.names import Table
+from yarps_sim.combat.plan import Plan
+from yarps_sim.games.api.maker import Ability, Levels, entry_with, spend
+from yarps_sim.questions.prices.fit import Matchups
+from yarps_sim.questions.shared.playing import play_each
+from yarps_sim.questions.shared.whole_game import fight_seed, plan_between, score
+from yarps_sim.results.figures import Figures
+from yarps_sim.sampling.work import Work, other_dice
+from yarps_sim.scenarios.ruleset import Ruleset
+from yarps_sim.stats.log_odds import logit, rarest
+
+KINDS = ("duels", "parties")
+ONE_PARTY_IN, COMPANIONS = 7, 2
+UNSEEN, NEIGHBOURS = 0.2, 0.5  # shares of the matchups
+SPREAD = 0.4  # a build has from 60% to 140% of the budget
+PROBE_RUNS = 256
+
+
+@dataclass(frozen=True)
+class Kit:
+    """Gear, and what one who has it might buy."""
+
+    entry: Table
+    abilities: list[Ability]
+
+    @property
+    def essentials(self) -> Levels:
+        """Fights without these are freakish, and would bend every other price."""
+        return {own.name: max(own.held, int(own.essential)) for own in self.abilities}
+
+    def draw(self, budget: int, dice: Random, floor: Levels | None = None) -> Levels:
+        floor = floor or self.essentials
+        abilities = [replace(own, held=floor[own.name]) for own in self.abilities]
+        return spend(abilities, round(budget * dice.uniform(1 - SPREAD, 1 + SPREAD)), dice)
+
+    def with_level(self, levels: Levels, name: str, level: int) -> Levels:
+        """He gains the parents that it needs, and loses what can no longer hang from it."""
+        levels, by_name = {**levels, name: level}, {own.name: own for own in self.abilities}
+        parent = by_name[name].parent
+        while parent and parent in by_name:
+            levels[parent] = max(1, levels[parent])
+            parent = by_name[parent].parent
+        for own in self.abilities:
+            if own.lacks_parent(levels):
+                levels[own.name] = 0
+        return levels
+
+
+@dataclass(frozen=True)
+class Pair:
+    kit: Kit
+    own: Levels
+    other: Levels
+    companion: Levels | None  # in a party, each build has the same companions
+
+    def plan(self, rules: Ruleset) -> Plan:
+        kit, companions = self.kit, {}
+        if self.companion is not None:
+            companions["Companion"] = {**entry_with(kit.entry, kit.abilities, self.companion), "count": COMPANIONS}
+        party, foes = ({"Build": entry_with(kit.entry, kit.abilities, own)} for own in (self.own, self.other))
+        return plan_between(rules, party | companions, foes | companions)
+
+
+def _scores(work: Work, rules: Ruleset, pairs: Sequence[Pair], seeds: Iterable[int], runs: int) -> list[float]:
+    games = ((pair.plan(rules), seed) for pair, seed in zip(pairs, seeds, strict=False))
+    with work.sampling(runs):
+        return [score(Figures(tallies[0], runs, {})) for tallies, _ in play_each(work, games, len(pairs), runs)]
+
+
+def _probes(kit: Kit, ability: Ability, budget: int, dice: Random) -> Iterator[Pair]:
+    """Fights in twos, which differ only in that one side has all of the ability."""
+    for in_party in (False, False, True):
+        low = kit.with_level(kit.draw(budget, dice), ability.name, ability.held)
+        high = kit.with_level(low, ability.name, len(ability.steps))
+        yield from (Pair(kit, own, low, low if in_party else None) for own in (low, high))
+
+
+def idle_abilities(work: Work, rules: Ruleset, kits: Sequence[Kit], budget: int) -> list[str]:
+    """Those that change no result. Only playing can tell, since a house rule may read any of them."""
+    dice, holders = Random(work.seed), {own.name: (kit, own) for kit in reversed(kits) for own in kit.abilities}
+    probes = [(name, pair) for name, (kit, own) in holders.items() for pair in _probes(kit, own, budget, dice)]
+    scores = _scores(work, rules, [pair for _, pair in probes], [other_dice(work.seed)] * len(probes), PROBE_RUNS)
+    needed = {probes[i][0] for i in range(0, len(probes), 2) if scores[i] != scores[i + 1]}
+    for name, (_, ability) in reversed(holders.items()):  # children first
+        if name in needed and ability.parent:
+            needed.add(ability.parent)
+    # Of one that he already has in full, nothing is known.
+    return [name for name, (_, own) in holders.items() if name not in needed and own.held < len(own.steps)]
+
+
+def _neighbours(kits: Sequence[Kit], name: str, turn: int, budget: int, dice: Random) -> tuple[Kit, Levels, Levels]:
+    """Two builds that are much alike, and differ in this ability.
+
+    Builds that are drawn apart seldom give a close fight, or reach the high steps.
+    """
+    kit, ability = dice.choice([(kit, own) for kit in kits for own in kit.abilities if own.name == name])
+    level = ability.held + turn % max(1, len(ability.steps) - ability.held)
+    shared = kit.with_level(kit.draw(budget * 2 // 3, dice), name, level)
+    spent = sum(own.price(shared[own.name]) for own in kit.abilities)
+    own, other = (kit.draw(max(budget, spent), dice, shared) for _ in range(2))
+    return kit, kit.with_level(own, name, min(level + 1, len(ability.steps))), kit.with_level(other, name, level)
+
+
+def play_matchups(
+    work: Work,
+    rules: Ruleset,
+    kits: Sequence[Kit],
+    abilities: Sequence[Ability],
+    budgets: Sequence[int],
+    count: int,
+    runs: int,
+) -> tuple[Matchups, Matchups, Floats]:
+    """The matchups to fit on, those that are kept apart, and the steps that were bought in each of the first.
+
+    The last two leave out neighbours, who were handed their steps.
+    """
+    dice, numbers = Random(work.seed), np.arange(count)
+    are_neighbours, unseen = numbers < NEIGHBOURS * count, numbers >= (1 - UNSEEN) * count
+    pairs, settings = [], []
+    for number in range(count):
+        place, in_party = dice.randrange(len(budgets)), dice.randrange(ONE_PARTY_IN) == 0
+        if are_neighbours[number]:
+            turn, which = divmod(number, len(abilities))
+            kit, own, other = _neighbours(kits, abilities[which].name, turn, budgets[place], dice)
+        else:
+            kit = dice.choice(kits)
+            own, other = kit.draw(budgets[place], dice), kit.draw(budgets[place], dice)
+        if dice.randrange(2):  # in case the rules favour a side
+            own, other = other, own
+        pairs.append(Pair(kit, own, other, kit.draw(budgets[place], dice) if in_party else None))
+        settings.append(len(budgets) + place if in_party else place)  # in the order of KINDS
+    scores, least = _scores(work, rules, pairs, (fight_seed(work, n) for n in range(count)), runs), rarest(runs)
+    log_odds = np.array([logit(min(max(own, least), 1 - least)) for own in scores])
+
+    def steps(builds: Iterable[Levels]) -> Floats:
+        columns = [(own.name, step) for own in abilities for step in range(len(own.steps))]
+        return np.array([[levels.get(name, 0) > step for name, step in columns] for levels in builds], float)
+
+    party, foes = steps(pair.own for pair in pairs), steps(pair.other for pair in pairs)
+    played = Matchups(party - foes, log_odds, np.array(settings), -logit(least))
+    chosen = party + foes - 2 * steps(pair.kit.essentials for pair in pairs)
+    chosen[are_neighbours] = 0
+    return played.take(~unseen), played.take(unseen), chosen[~unseen]

@@ -1,0 +1,134 @@
+"""`prices`: a table of prices under which points foretell who wins."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate, pairwise
+from random import Random
+from typing import Unpack
+
+import numpy as np
+
+from yarps_sim.base.arrays import Floats
+from yarps_sim.base.errors import InputError, at
+from yarps_sim.base.merging import merge
+from yarps_sim.base.names import Table
+from yarps_sim.games.api.maker import Ability, entry_with
+from yarps_sim.games.api.validation import read_whole
+from yarps_sim.questions.builds.question import search_builds
+from yarps_sim.questions.prices.fit import Fit, Matchups, Scoring, whole_prices
+from yarps_sim.questions.prices.matchups import KINDS, Kit, idle_abilities, play_matchups
+from yarps_sim.questions.prices.result import AT_LEAST, BOOK, FITTED, Explained, Priced, Prices
+from yarps_sim.questions.shared.whole_game import Keep, check_maker, read_kept, runs_for_each
+from yarps_sim.sampling.work import Options, Work
+from yarps_sim.scenarios.paths import nested, read_values
+from yarps_sim.scenarios.ruleset import Ruleset
+from yarps_sim.stats.estimates import Z95
+from yarps_sim.stats.log_odds import around
+
+MATCHUPS, FEWEST_MATCHUPS, MOST_MATCHUPS = 2500, 300, 50_000
+RUNS, BUILDS_RUNS, BUILDS_SCREENED = 1000, 4000, 500
+MOST_BUDGETS, LARGEST_BUDGET = 6, 1000
+
+
+def _steps(lists: Iterable[Sequence[int]]) -> Floats:
+    """What each step adds, from each ability's list of prices."""
+    return np.array([after - before for own in lists for before, after in pairwise([0, *own])], float)
+
+
+def _priced(abilities: Sequence[Ability], fit: Fit, dice: Random) -> Iterator[Priced]:
+    resampled = fit.resampled(dice)
+    spans = pairwise(accumulate((len(ability.steps) for ability in abilities), initial=0))  # of their columns
+    for ability, (start, stop) in zip(abilities, spans, strict=True):
+        steps, seen = fit.steps[start:stop], fit.seen[start:stop]
+        bounds = np.logical_or.accumulate(fit.bounded[start:stop])  # a price includes the steps before it
+        bases = np.select([~seen, bounds], [BOOK, AT_LEAST], FITTED).tolist()
+        errors = resampled[:, start:stop].cumsum(axis=1).std(axis=0)
+        fitted = [
+            around(float(total), Z95 * float(error)) if basis == FITTED else None
+            for total, error, basis in zip(steps.cumsum(), errors, bases, strict=True)
+        ]
+        yield Priced(ability, whole_prices(steps) if seen.any() else ability.prices, bases, fitted)
+
+
+def _explained(
+    fit: Fit, unseen: Matchups, priced: Sequence[Priced], budgets: Sequence[int], dice: Random
+) -> Iterator[Explained]:
+    """What the book's prices explain, and the rounded ones that are written."""
+    tables = [Scoring(fit, steps, dice) for steps in (fit.book, _steps(own.prices for own in priced))]
+    kinds, places = np.divmod(unseen.settings, len(budgets))
+    parts = {"all": kinds >= 0, **{kind: kinds == i for i, kind in enumerate(KINDS)}}
+    if len(budgets) > 1:
+        parts |= {f"{budget} points": places == i for i, budget in enumerate(budgets)}
+    for name, rows in parts.items():
+        if rows.any():
+            part = unseen.take(rows)
+            book, fitted = (table.explained(part) for table in tables)
+            yield Explained(name, int(rows.sum()), int(part.one_sided.sum()), book, fitted)
+
+
+def _rules_file(rules: Ruleset, priced: Sequence[Priced]) -> Table:
+    table: Table = {}
+    for own in priced:
+        if own.is_fitted:
+            table = merge(table, nested({}, own.ability.priced_at, [*own.ability.unbought, *own.prices]))
+    return {"system": rules.game.name, "rules": table}
+
+
+def _kit(rules: Ruleset, entry: Table) -> Kit:
+    with at("keep"):
+        return Kit(entry, rules.game.maker.abilities(entry, rules.rules))
+
+
+def _kits(rules: Ruleset, kept: Table) -> list[Kit]:
+    game = rules.game
+    merged = (merge(game.gear | kit, kept) for kit in game.maker.kits(rules.rules))
+    entries = {repr(entry): entry for entry in merged}
+    return [_kit(rules, entry) for entry in entries.values()]
+
+
+def _read_budgets(given: object, usual: Sequence[int]) -> list[int]:
+    with at("budgets"):
+        budgets = sorted({read_whole(own, 1, LARGEST_BUDGET) for own in read_values(usual if given is None else given)})
+        if len(budgets) > MOST_BUDGETS:
+            raise InputError(f"give at most {MOST_BUDGETS}.")
+    return budgets
+
+
+def prices(
+    system: str,
+    budgets: int | str | Sequence[int] | None = None,
+    *,
+    keep: Keep = None,
+    matchups: int = MATCHUPS,
+    **options: Unpack[Options],
+) -> Prices:
+    """Fitted over so many `matchups` of made-up builds. `keep` fixes gear or any other key, as for `builds`."""
+    with at("matchups"):
+        count = read_whole(matchups, FEWEST_MATCHUPS, MOST_MATCHUPS)
+    with Work(**options) as work:
+        runs, rules = runs_for_each(work, RUNS), work.ruleset(system)
+        check_maker(rules.game)
+        points, kits = _read_budgets(budgets, rules.game.maker.budgets), _kits(rules, read_kept(keep, {}))
+        usual = _kit(rules, read_kept(keep, rules.game.gear))
+        kept = entry_with(usual.entry, usual.abilities, usual.essentials)
+        with work.sampling(BUILDS_RUNS):  # first, since it refuses what cannot be kept
+            before = search_builds(work, rules, points[0], kept, most_screened=BUILDS_SCREENED)
+        idle = idle_abilities(work, rules, kits, points[0])
+        kits = [replace(kit, abilities=[own for own in kit.abilities if own.name not in idle]) for kit in kits]
+        abilities = list({own.name: own for kit in kits for own in kit.abilities}.values())
+        if not abilities:
+            raise InputError("nothing that these builds can buy changes a fight, so there is nothing to price.")
+        seen, unseen, bought = play_matchups(work, rules, kits, abilities, points, count, runs)
+        with work.progress("Fitting the prices"):
+            dice = Random(work.seed)
+            fit = Fit(seen, _steps(own.prices for own in abilities), bought, len(KINDS) * len(points))
+            priced = list(_priced(abilities, fit, dice))
+            found = list(_explained(fit, unseen, priced, points, dice))
+        table = _rules_file(rules, priced)
+        repriced = work.load({"system": rules.game.name}).overlay(table).ruleset
+        # What is kept may cost more now, and the points that are left to spend stay the same.
+        budget = points[0] + repriced.sheet(kept).points - rules.sheet(kept).points
+        with work.sampling(BUILDS_RUNS):
+            after = search_builds(work, repriced, budget, kept, most_screened=BUILDS_SCREENED)
+    best_now = repriced.sheet(before.ranked[0].build.entry).points
+    return Prices(rules, priced, idle, found, table, before, after, best_now, points, count, runs, work.seed)

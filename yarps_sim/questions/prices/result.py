@@ -1,0 +1,246 @@
+"""A fitted table of prices, how well it does, and what it does to the best builds."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from yarps_sim.base.names import Table
+from yarps_sim.base.safe_files import write_files
+from yarps_sim.games.api.maker import Ability
+from yarps_sim.questions.builds.result import Builds
+from yarps_sim.results.charts import Chart, Intervals
+from yarps_sim.results.document import Block, Document, Grid, Lines
+from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, provenance
+from yarps_sim.scenarios.files.write_toml import to_toml
+from yarps_sim.scenarios.ruleset import Ruleset
+from yarps_sim.stats.estimates import Estimate
+from yarps_sim.stats.log_odds import rarest
+from yarps_sim.stats.phrases import counted, listed
+
+FITTED, AT_LEAST, BOOK = "fitted", "at least", "book"  # what a price rests on
+MARKS = {FITTED: "", AT_LEAST: "+", BOOK: "*"}
+EXPLANATIONS = {
+    AT_LEAST: "+ It settled nearly every fight, so it is worth that or more.",
+    BOOK: "* Too few builds differed in that step, so it adds what it adds in the book.",
+}
+MOST_CHARTED = 24  # steps
+GOOD_FIT = 0.75  # below this, the answer warns that no table of prices will do
+
+
+@dataclass(frozen=True)
+class Priced:
+    """One ability. Each price includes the steps before it."""
+
+    ability: Ability
+    prices: list[int]
+    bases: list[str]
+    fitted: list[Estimate | None]  # before rounding
+
+    @property
+    def is_fitted(self) -> bool:
+        return set(self.bases) != {BOOK}
+
+    @property
+    def steps(self) -> list[Table]:
+        return [
+            {"name": step.name, "book": step.price, "price": price, "basis": basis, "fitted": fitted}
+            for step, price, basis, fitted in zip(self.ability.steps, self.prices, self.bases, self.fitted, strict=True)
+        ]
+
+
+@dataclass(frozen=True)
+class Explained:
+    """Over some of the matchups that the fit never saw."""
+
+    name: str
+    matchups: int
+    one_sided: int
+    book: Estimate | None
+    fitted: Estimate | None
+
+
+def _share(figure: Estimate | None) -> str:
+    return f"{100 * figure.value:.0f}% ±{max(1, 100 * figure.half_width):.0f}" if figure else "unknown"
+
+
+def _change(step: Table) -> Estimate:
+    """From the book's price."""
+    fitted: Estimate = step["fitted"] or Estimate.exact(step["price"])
+    return fitted.minus(Estimate.exact(step["book"]))
+
+
+def _step_label(ability: str, step: Table) -> str:
+    label = f"{ability} {step['name']} (book {step['book']})"
+    return f"{label}, at least" if step["basis"] == AT_LEAST else label
+
+
+def _most_mispriced(steps: list[tuple[str, Table]]) -> str:
+    """A lower bound cannot show that a step is too dear."""
+    changes = [(f"{ability} {step['name']}", _change(step), step["basis"]) for ability, step in steps]
+    rises = {name: change.value for name, change, _ in changes if change.sign > 0}
+    falls = {name: -change.value for name, change, basis in changes if change.sign < 0 and basis == FITTED}
+    found = [
+        f"{max(sizes, key=sizes.__getitem__)} {verb} most"
+        for sizes, verb in ((rises, "rises"), (falls, "falls"))
+        if sizes
+    ]
+    return f"The price of {', and that of '.join(found)}" if found else "No price is shown to differ from the book's"
+
+
+@dataclass(repr=False)
+class Prices(Result):
+    ruleset: Ruleset
+    abilities: list[Priced]
+    idle: list[str]
+    parts: list[Explained]  # all of them first
+    rules: Table  # shaped like a file, to pass as `rules`
+    before: Builds
+    after: Builds
+    best_now: int  # what the best build of `before` costs at the new prices
+    budgets: list[int]
+    matchups: int
+    runs: int
+    seed: int
+
+    @property
+    def explained(self) -> Explained:
+        return self.parts[0]
+
+    @property
+    def footer(self) -> str:
+        return footer(f"{counted(self.matchups, 'matchup')} of {self.runs:,} runs", self.seed, self.ruleset)
+
+    @property
+    def verdict(self) -> str:
+        return (
+            f"At these prices the gap in points explains {_share(self.explained.fitted)} of the variance in log-odds, "
+            f"and at the book's {_share(self.explained.book)}."
+        )
+
+    def to_toml(self) -> str:
+        lines = [f"# {' '.join(line.split())}" for line in (self.verdict, self.footer)]
+        in_rows = re.sub(r"\[\n([-\d\s,]+),\n\]", lambda found: f"[{' '.join(found[1].split())}]", to_toml(self.rules))
+        return "\n".join([*lines, in_rows])
+
+    def save(self, file: str | os.PathLike[str], force: bool = False) -> None:
+        """As a rules file."""
+        write_files({Path(file): self.to_toml().encode()}, force)
+
+    def figures(self) -> Table:
+        return {
+            **provenance(self.runs, self.seed),
+            "system": self.ruleset.game.name,
+            "budgets": self.budgets,
+            "matchups": self.matchups,
+            "explained": {"book": self.explained.book, "fitted": self.explained.fitted},
+            "parts": [vars(part) for part in self.parts[1:]],
+            "prices": [{"name": own.ability.name, "steps": own.steps} for own in self.abilities],
+            "idle": self.idle,
+            "rules": self.rules["rules"],
+            "before": self.before,
+            "after": self.after,
+            "best_now": self.best_now,
+        }
+
+    def _price_rows(self) -> Rows:
+        return [
+            {"ability": own.ability.name, "step": step["name"]}
+            | {key: step[key] for key in ("book", "price", "basis")}
+            | (step["fitted"].to_dict() if step["fitted"] else {})
+            for own in self.abilities
+            for step in own.steps
+        ]
+
+    def _explained_rows(self) -> Rows:
+        return [
+            {"part": part.name, "matchups": part.matchups, "prices": name, **figure.to_dict()}
+            for part in self.parts
+            for name, figure in (("book", part.book), ("fitted", part.fitted))
+            if figure
+        ]
+
+    def _build_rows(self) -> Rows:
+        return [
+            {"prices": name, **row}
+            for name, own in (("book", self.before), ("fitted", self.after))
+            for row in own.rows()
+        ]
+
+    def tables(self) -> Tables:
+        return {"prices": self._price_rows, "explained": self._explained_rows, "builds": self._build_rows}
+
+    def _price_grid(self) -> Grid:
+        def cell(step: Table | None) -> str:
+            if not step:
+                return ""
+            return f"{step['price']}{MARKS[step['basis']]} ({step['book']})"
+
+        longest_first = sorted(self.abilities, key=lambda own: -len(own.prices))
+        names = list(dict.fromkeys(step.name for own in longest_first for step in own.ability.steps))
+        by_name = {own.ability.name: {step["name"]: step for step in own.steps} for own in self.abilities}
+        rows = [[ability, *(cell(steps.get(name)) for name in names)] for ability, steps in by_name.items()]
+        return Grid("Whole prices, with the book's in brackets", ["Ability", *names], rows)
+
+    def _about_builds(self) -> list[str]:
+        lines = []
+        for name, found in (("Before", self.before), ("After", self.after)):
+            sentences = [f"{name}. {found.verdict}"]
+            if found is self.before:
+                sentences.append(f"It would now cost {self.best_now}.")
+            if not found.search.complete:
+                sentences.append(f"Only a sample of {found.search.screened} was searched.")
+            if found.not_worth_buying:
+                sentences.append(f"Not worth buying: {listed(found.not_worth_buying, 6)}.")
+            lines.append(" ".join(sentences))
+        return lines
+
+    def _notes(self) -> list[str]:
+        odds = round(1 / rarest(self.runs)) - 1
+        notes = [f"Log-odds are capped at {odds:,} to 1, which {self.explained.one_sided} of those matchups reached."]
+        notes += [text for basis, text in EXPLANATIONS.items() if any(basis in own.bases for own in self.abilities)]
+        if self.idle:
+            notes.append(f"Left at the book's price, since they changed no result: {listed(self.idle, 12)}.")
+        notes.append("Whatever is not listed keeps its price. What an ability does outside a fight is not weighed.")
+        return notes
+
+    def document(self) -> Document:
+        lead = [self.verdict]
+        if not self.explained.fitted or self.explained.fitted.value < GOOD_FIT:
+            lead.append("That is a poor fit: what these abilities give does not add up, so take the prices as rough.")
+        rows = [[p.name.capitalize(), str(p.matchups), _share(p.book), _share(p.fitted)] for p in self.parts]
+        blocks: list[Block] = [
+            self._price_grid(),
+            Grid("Variance explained, on builds that the fit never saw", ["", "Matchups", "Book", "Fitted"], rows),
+            Lines("What builds finds", self._about_builds()),
+            Lines("", self._notes()),
+        ]
+        return Document(f"{self.ruleset.game.title} prices", lead, blocks, self.footer)
+
+    def _prices_chart(self) -> Chart:
+        """Every step that was fitted, or where they are too many the first of each ability."""
+        fitted = [[(own.ability.name, step) for step in own.steps if step["basis"] != BOOK] for own in self.abilities]
+        steps, x_label = [step for own in fitted for step in own], "Fitted price less the book's (points)"
+        if len(steps) > MOST_CHARTED:
+            steps = sorted((own[0] for own in fitted if own), key=lambda pair: -_change(pair[1]).value)
+            x_label += ", for the first step of each"
+        labels = [_step_label(*pair) for pair in steps]
+        return Intervals(_most_mispriced(steps), labels, [_change(step) for _, step in steps], x_label)
+
+    def _explained_chart(self) -> Chart:
+        shares = {
+            f"{part.name.capitalize()}: {name}": figure.scaled(100)
+            for part in self.parts
+            for name, figure in (("book", part.book), ("fitted", part.fitted))
+            if figure
+        }
+        x_label = "Variance in log-odds explained (%)"
+        return Intervals(self.verdict, list(shares), list(shares.values()), x_label, of_changes=False)
+
+    def charts(self) -> Charts:
+        charts = {}
+        if any(own.is_fitted for own in self.abilities):
+            charts["prices"] = self._prices_chart
+        if self.explained.fitted:
+            charts["explained"] = self._explained_chart
+        return charts

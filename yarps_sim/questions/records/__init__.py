@@ -1,0 +1,1 @@
+"""`records`: the fights that `fight` counts, row by row."""

@@ -1,0 +1,1 @@
+"""`replay`: one of the simulated fights, blow by blow."""

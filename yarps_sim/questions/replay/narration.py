@@ -1,0 +1,91 @@
+"""The events of any game's fight, in words. A game tells its own attacks and magic."""
+
+from typing import Any
+
+from yarps_sim.combat.plan import OUTCOMES, UNRESOLVED
+from yarps_sim.engine.simulate.listeners import Event
+from yarps_sim.games.api.game import Game
+from yarps_sim.stats.phrases import capitalised, counted
+
+ENDINGS = ("The party wins", "The foes win", "Nobody wins")
+RETREATS = ("The party retreats.", "The foes retreat.")
+LINES = {
+    "rises": "{target} is up again.",
+    "dies": "{target} is dead.",
+    "renewed": "The rest renews {trait}.",
+    "joins": "{actor} joins the fight.",
+    "flees": "{actor} flees.",
+    "helpless": "{actor} cannot act.",
+    "out of reach": "{actor} can reach nobody.",
+    "suffers": "{actor} takes {damage} damage ({left} left).",
+    "hook": "By the house rule {rule}, {target}'s {name} goes from {before} to {after}.",
+}
+BY_A_TRAIT = {
+    "changes": "in the attack on {target}, {name} goes from {before} to {after}",
+    "sets": "{target}'s {name} goes from {before} to {after}",
+    "hurts": "{target} takes {amount} damage ({left} left)",
+    "heals": "{target} heals {amount} (now {left})",
+    "strikes": "{actor} makes an extra attack",
+    "applies": "{target} is {condition} for {turns}",
+    "removes": "{target} is no longer {condition}",
+    "ends turn": "{actor} does nothing else in this turn",
+    "resists": "{actor} resists being {condition}",
+    "resists a spell": "{actor} resists the spell",
+    "intercepts": "{actor} takes the attack in {target}'s place",
+    "flees": "{actor} flees",
+    "turns to flee": "{actor} turns to flee",
+}
+
+
+def _as_a_state(condition: str) -> str:
+    """What follows "he is". Most conditions are named so that they can."""
+    if condition.endswith(("ed", "ing", "asleep")):
+        return condition
+    return f'under "{condition}"'
+
+
+def _words(event: Event) -> dict[str, Any]:
+    """What a line is filled in with."""
+    words = {name: fact.replace("_", " ") if isinstance(fact, str) else fact for name, fact in event.facts.items()}
+    words["actor"], words["target"] = (member.name if member else "" for member in (event.actor, event.target))
+    if "turns" in words:
+        words["turns"] = counted(event.facts["turns"], "turn")
+    if "condition" in words:
+        words["condition"] = _as_a_state(words["condition"])
+    return words
+
+
+def _by_a_trait(event: Event) -> str:
+    """Whose trait it is goes without saying when the line is about him."""
+    words, line = _words(event), BY_A_TRAIT[event.facts["what"]]
+    trait, deed = words["trait"], line.format(**words)
+    if line.startswith("{actor}") or (line.startswith("{target}") and event.target == event.actor):
+        return f"{capitalised(trait)}: {deed}."
+    return f"{words['actor']}'s {trait}: {deed}."
+
+
+def _ending(event: Event, is_hazard: bool) -> str:
+    outcome = event.facts["outcome"]
+    if outcome == UNRESOLVED:
+        return "Nobody wins: the fight is unresolved."
+    if is_hazard:
+        return "The party gets through." if OUTCOMES[outcome] == "party" else "Nobody of the party is left standing."
+    loser = 1 - outcome
+    if event.facts[OUTCOMES[loser]]:
+        return f"{ENDINGS[outcome]}. {RETREATS[loser]}"
+    return f"{ENDINGS[outcome]}."
+
+
+def in_words(event: Event, game: Game[Any, Any], is_hazard: bool) -> str:
+    words = _words(event)
+    if event.kind == "outcome":
+        return _ending(event, is_hazard)
+    if event.kind == "falls":
+        return f"{words['target']} is {'dead' if words['dead'] else 'down'}."
+    if event.kind == "hazard":
+        return f"{words['actor']} {'passes' if words['passed'] else 'fails'} the check."
+    if event.kind == "trait":
+        return _by_a_trait(event)
+    if event.kind in LINES:
+        return LINES[event.kind].format(**words)
+    return game.narrate(event)

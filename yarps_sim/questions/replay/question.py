@@ -1,0 +1,121 @@
+"""`replay`: one of the simulated fights, blow by blow."""
+
+from bisect import bisect_left
+from collections import Counter
+from itertools import accumulate, groupby
+from operator import attrgetter
+from typing import NamedTuple, Unpack
+
+from yarps_sim.base.errors import InputError, at
+from yarps_sim.base.names import Table
+from yarps_sim.combat.plan import OUTCOMES
+from yarps_sim.engine.simulate.listeners import Event, Log
+from yarps_sim.engine.simulate.pairs import kinds_of_fight
+from yarps_sim.engine.simulate.play import play
+from yarps_sim.games.api.validation import read_whole
+from yarps_sim.questions.fight.view import understood
+from yarps_sim.questions.replay.narration import ENDINGS, in_words
+from yarps_sim.results.document import Document, Lines
+from yarps_sim.results.listing import Listing
+from yarps_sim.results.result import Rows, footer
+from yarps_sim.sampling.work import Options, Work, usual_runs
+from yarps_sim.scenarios.scenario import Scenario, Source
+from yarps_sim.stats.phrases import counted
+
+
+class Kind(NamedTuple):
+    """How a fight went for the party."""
+
+    outcome: int
+    dead: int
+    down: int
+    rounds: int
+
+
+def _typical(counts: Counter[Kind]) -> Kind:
+    """The likeliest outcome; within it the likeliest deaths, and then downs; and of those the median length."""
+    kinds = sorted(counts)
+    for part in map(attrgetter, ("outcome", "dead", "down")):
+        totals = Counter[int]()
+        for kind in kinds:
+            totals[part(kind)] += counts[kind]
+        likeliest = max(totals, key=totals.__getitem__)
+        kinds = [kind for kind in kinds if part(kind) == likeliest]
+    so_far = list(accumulate(counts[kind] for kind in kinds))
+    return kinds[bisect_left(so_far, so_far[-1] / 2)]
+
+
+def _choose(work: Work, scenario: Scenario, runs: int, worst: bool) -> int:
+    """The number of the first fight of the worst kind, or of the typical one."""
+    counts, first = Counter[Kind](), dict[Kind, int]()
+    for found in work.play(kinds_of_fight, scenario.plan, [scenario.plan], range(runs)):
+        for kind, (count, number) in found.items():
+            counts[Kind(*kind)] += count
+            first.setdefault(Kind(*kind), number)
+    if worst:
+        return first[min(first, key=lambda kind: (-kind.dead, -kind.down, kind.rounds, first[kind]))]
+    return first[_typical(counts)]
+
+
+def _row(event: Event, text: str) -> Table:
+    return {
+        "round": event.round if event.round >= 0 else None,
+        "kind": event.kind,
+        "actor": event.actor and event.actor.name,
+        "target": event.target and event.target.name,
+        "text": text,
+    }
+
+
+def _told(scenario: Scenario, log: Log) -> tuple[list[Lines], Rows]:
+    """The lines of each round, and a row for each event."""
+    blocks, rows = [], []
+    for encounter, events in zip(scenario.encounters, log.events, strict=False):
+        where = {"encounter": encounter.name} if scenario.is_series else {}
+        for number, of_the_round in groupby(events, lambda event: event.round):
+            heading = {0: "Beforehand", -1: "Afterwards"}.get(number, f"Round {number}")
+            if scenario.is_series:
+                heading = f"{encounter.name}: {heading}"
+            own = [
+                where | _row(event, in_words(event, scenario.game, bool(encounter.hazard))) for event in of_the_round
+            ]
+            blocks.append(Lines(heading, [row["text"] for row in own]))
+            rows += own
+    return blocks, rows
+
+
+def replay(
+    scenario: Source, run: int | None = None, *, worst: bool = False, typical: bool = False, **options: Unpack[Options]
+) -> Listing:
+    """Fight number `run`, counted from 0; the worst for the party; or, by default, a typical one."""
+    if sum([run is not None, worst, typical]) > 1:
+        raise InputError("give only one of --run, --worst and --typical.")
+    with Work(**options) as work:
+        if work.exact or work.precision:
+            raise InputError("a replay is of one simulated fight: it has no exact form and no precision.")
+        loaded = work.load(scenario)
+        if run is None:
+            runs = work.runs or usual_runs(loaded.plan)
+            number = _choose(work, loaded, runs, worst)
+            which = f"Fight {number:,}, {'the worst' if worst else 'a typical one'} of {runs:,}."
+        else:
+            with at("run"):
+                number = read_whole(run, 0, 10**18)
+            which = f"Fight {number:,}."
+    played = play(loaded.plan, work.seed, range(number, number + 1), follow=True, listen=lambda: [Log(loaded.plan)])
+    record, (log,) = played.record, played.listeners
+    assert record and isinstance(log, Log)
+    blocks, rows = _told(loaded, log)
+    outcome, dead, down, rounds = (int(own[0]) for own in (record.outcome, record.deaths, record.fallen, record.rounds))
+    ending = f"{ENDINGS[outcome]} after {counted(rounds, 'round')}, with {down} of the party down and {dead} dead."
+    source = footer(f"fight {number}", work.seed, loaded.ruleset).replace("; ± is sampling error (95%)", "")
+    data = {
+        "run": number,
+        "seed": work.seed,
+        "outcome": OUTCOMES[outcome],
+        "rounds": rounds,
+        "down": down,
+        "dead": dead,
+        "events": rows,
+    }
+    return Listing(Document(loaded.title, [ending, which], [understood(loaded), *blocks], source), data, rows)

@@ -1,0 +1,1 @@
+"""`roll`: a dice expression's distribution, its odds against another, and samples of it."""

@@ -1,0 +1,1 @@
+"""`rules`: every rule and ruling of a game, with its value and basis."""

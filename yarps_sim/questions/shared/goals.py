@@ -1,0 +1,136 @@
+"""Goals such as `defeat<=5%`, `Mira.dead<=2%` or `danger<=hard`, and whether a fight is shown to keep them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from yarps_sim.base.errors import InputError, at
+from yarps_sim.base.names import as_list, choose, fold
+from yarps_sim.combat.plan import PARTY
+from yarps_sim.games.api.rules import LABELS
+from yarps_sim.questions.shared.course.measures import (
+    NOT_OF_A_SERIES,
+    OF_A_MEMBER,
+    OF_THE_FIGHT,
+    is_of_the_course,
+    member_called,
+)
+from yarps_sim.questions.shared.course.tally import simulate_course
+from yarps_sim.results.figures import GRAVITY, Figures, measure_name, shown_to_hold
+from yarps_sim.sampling.work import Work
+from yarps_sim.scenarios.scenario import Scenario
+from yarps_sim.stats.conditions import IN_ROUNDS, MEASURES, Condition, read_condition, split_condition
+from yarps_sim.stats.phrases import amount, percent_with_error
+
+KEPT, BROKEN, CLOSE = "kept", "broken", "too close to call"
+MOST_GOALS = 20
+GRAVE = ("deadly", "overwhelming", "stalemate")
+OF_WINNING = ("danger", "party", "foes", "defeat")
+Goal = str | Sequence[str]
+
+
+def is_kept(limit: Condition, result: Figures, z: float | None = None) -> bool | None:
+    """None where sampling error leaves it open."""
+    if limit.measure != "danger":
+        return shown_to_hold(limit, result.measure(limit.measure, z))
+    kept = {limit.holds(LABELS.index(label)) for label in result.possible_dangers(z)}
+    return kept.pop() if len(kept) == 1 else None
+
+
+@dataclass(frozen=True)
+class Goals:
+    limits: list[Condition]  # `danger` is judged by its place among the labels
+    level: Condition | None  # to come nearest to
+    text: str
+
+    @property
+    def conditions(self) -> list[Condition]:
+        return [self.level, *self.limits] if self.level else self.limits
+
+    @property
+    def measures(self) -> list[str]:
+        named = [list(GRAVITY) if goal.measure == "danger" else [goal.measure] for goal in self.conditions]
+        return list(dict.fromkeys(name for names in named for name in names))
+
+    def status(self, result: Figures, z: float | None = None) -> str:
+        verdicts = [is_kept(limit, result, z) for limit in self.limits]
+        if False in verdicts:
+            return BROKEN
+        return CLOSE if None in verdicts else KEPT
+
+    @property
+    def reported(self) -> list[str]:
+        """Its measures and the defeats, since a fight can keep a goal and still be lost."""
+        return list(dict.fromkeys([*self.measures, "defeat"]))
+
+    def figures_of(self, result: Figures) -> list[str]:
+        """In the order of `reported`."""
+        return [(amount if name in IN_ROUNDS else percent_with_error)(result.measure(name)) for name in self.reported]
+
+    def told(self, result: Figures) -> str:
+        """The goal's figures, with the label and the defeats."""
+        figures = dict(zip(self.reported, self.figures_of(result), strict=True))
+        names = dict.fromkeys([*(goal.measure for goal in self.conditions), "defeat"])
+        told = ", ".join(f"{measure_name(name)} {figures[name]}" for name in names if name != "danger")
+        if "danger" in names:
+            return f"{result.danger}: {result.danger_reason}; {told}"
+        return f"{told}; the fight is {label_in_words(result.danger)}"
+
+    def caution(self, result: Figures) -> list[str]:
+        """A line for a fight that keeps a goal on something else, and is grave all the same."""
+        if result.danger not in GRAVE or any(goal.measure in OF_WINNING for goal in self.conditions):
+            return []
+        return [
+            f"But the goal does not make it safe. It is {label_in_words(result.danger)}: {result.danger_reason}. "
+            "To mend that too, add a goal such as danger<=hard."
+        ]
+
+
+def label_in_words(label: str) -> str:
+    """To follow "it is"."""
+    return f"a {label}" if label == "stalemate" else label
+
+
+def read_measure(scenario: Scenario, name: str) -> str:
+    """One of the fight's, or with a name before it one of a combatant's."""
+    hero, _, state = name.rpartition(".")
+    if is_of_the_course(name) and scenario.is_series:
+        raise InputError(NOT_OF_A_SERIES)
+    if hero and is_of_the_course(name):
+        return f"{member_called(hero, scenario.plan[0])}.{fold(state)}"
+    if not hero:
+        try:
+            return choose("measure", name, (*MEASURES, *OF_THE_FIGHT))
+        except InputError as error:
+            error.problem += " A hero's own risk is written like Mira.dead."
+            raise
+    names = [group.name for group in scenario.party if group.sheet.count]
+    names += [member.name for member in scenario.plan[0].sides[PARTY]]
+    hero = choose("hero", hero.removeprefix("party.").strip('"'), dict.fromkeys(names))
+    return f"{hero}.{choose('state', state, (*scenario.game.states, *OF_A_MEMBER))}"
+
+
+def prepare_for(measures: Sequence[str], work: Work) -> None:
+    """If any of them is of the course, each fight is followed as it is played, and none is solved."""
+    if followed := next(filter(is_of_the_course, measures), None):
+        if work.exact:
+            raise InputError(f"the solver does not follow {followed}. Leave out --exact.")
+        work.simulate = simulate_course
+
+
+def read_goals(goal: Goal, scenario: Scenario) -> Goals:
+    given = as_list(goal)
+    texts = [part.strip() for text in given for part in str(text).split(",")]
+    limits, levels = list[Condition](), list[Condition]()
+    with at("goal"):
+        if len(texts) > MOST_GOALS:
+            raise InputError(f"give at most {MOST_GOALS} goals.")
+        for text in texts:
+            name, test, level = split_condition(text)
+            if fold(name) == "danger":
+                limits.append(Condition("danger", test, LABELS.index(choose("label", level, LABELS))))
+            else:
+                (levels if test == "=" else limits).append(read_condition(text, partial(read_measure, scenario)))
+        if len(levels) > 1 or not texts:
+            raise InputError("give one or more goals like defeat<=5%, and at most one level like party=50%.")
+    return Goals(limits, levels[0] if levels else None, " and ".join(texts))

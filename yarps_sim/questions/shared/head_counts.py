@@ -1,0 +1,49 @@
+"""Changing how many foes a group has, without losing anyone whom a condition names."""
+
+import ast
+import re
+
+from yarps_sim.base.names import fold
+from yarps_sim.combat.scripts.checking import RESERVED
+from yarps_sim.dice.expression import Dice
+from yarps_sim.scenarios.encounters import Encounter, Group
+from yarps_sim.scenarios.ruleset import Ruleset
+
+
+def changed_count(count: int | Dice, step: int) -> int | str:
+    """A rolled count stays rolled: D4+1 with a step of 2 is D4+3."""
+    if isinstance(count, int):
+        return count + step
+    written = re.fullmatch(r"(.*?)([+-]\d+)?", str(count).replace(" ", ""))
+    assert written
+    bonus = int(written[2] or 0) + step
+    return f"{written[1]}{bonus:+}" if bonus else written[1]
+
+
+def names_in_conditions(encounter: Encounter, rules: Ruleset) -> set[str]:
+    """The folded names of those whom a `flees`, a `when`, a script or a trait's setting names in this encounter."""
+    conducts = [group.sheet.conduct for side in encounter.sides for group in side if group.sheet.count]
+    traits = [trait for conduct in conducts for trait in conduct.every_trait]
+    traits += rules.library.conditions(traits)
+    scripts = [script for conduct in conducts for script in conduct.scripts]
+    scripts += [script for trait in traits for _, script in trait.scripts]
+    names = [name for trait in traits for name in trait.combatants_named]
+    for node in (node for script in scripts for node in script.nodes):
+        match node:
+            case ast.Attribute(ast.Name(name)) if fold(name) not in RESERVED:
+                names.append(name)
+            case ast.Call(ast.Name(function), [ast.Constant(str(name))]) if fold(function) == "who":
+                names.append(name)
+    return set(map(fold, names))
+
+
+def removable(group: Group, named: set[str], leaving: int = 0) -> int:
+    """How many of the group can go, `leaving` at least so many, and everyone who is `named`."""
+    if fold(group.name) in named:
+        leaving = max(leaving, 1)
+    for number, name in enumerate(group.member_names, 1):
+        if fold(name) in named and group.sheet.count > 1:
+            leaving = max(leaving, number, 2)  # the last of a group has no number in his name
+    count = group.sheet.entry.count
+    fewest = count if isinstance(count, int) else count.bounds[0]
+    return max(0, fewest - leaving)

@@ -1,0 +1,88 @@
+"""Paths and changes as a user would say them: "Orc ×6" for `foes.Orc.count=6`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from yarps_sim.base.names import fold
+from yarps_sim.combat.plan import SIDES
+from yarps_sim.dice.expression import Dice
+from yarps_sim.results.result import written
+from yarps_sim.scenarios.paths import Parts, split_path
+from yarps_sim.stats.phrases import listed
+
+EVERYONE = {"party": "every hero", "foes": "every foe"}
+
+
+def group_label(name: str, count: int | Dice) -> str:
+    if isinstance(count, Dice):
+        return f"{name} ×({count})"
+    return f"{name} ×{count}" if count > 1 else name
+
+
+def _spaced(key: str) -> str:
+    return key.replace("_", " ")
+
+
+def _without_trait_headings(keys: Parts) -> Parts:
+    """A trait's name says enough."""
+    if len(keys) < 2 or fold(keys[0]) != "traits":
+        return keys
+    return (keys[1], *keys[3:]) if len(keys) > 3 and fold(keys[2]) == "settings" else keys[1:]
+
+
+def _taken_apart(path: str) -> tuple[str, Parts, str]:
+    """Whose it is, the keys under him, and the encounter."""
+    parts, where = split_path(path), ""
+    if fold(parts[0]) == "encounters" and len(parts) > 2:
+        where = " in every encounter" if parts[1] == "*" else f" in {parts[1]}"
+        parts = parts[2:]
+    if fold(parts[0]) in SIDES and len(parts) > 1:
+        return EVERYONE[fold(parts[0])] if parts[1] == "*" else parts[1], _without_trait_headings(parts[2:]), where
+    return "", parts[1:] if fold(parts[0]) == "rules" and len(parts) > 1 else _without_trait_headings(parts), where
+
+
+def _subject(who: str, keys: Parts) -> str:
+    if who and [fold(key) for key in keys] in ([], ["from"]):
+        return who
+    if who and keys[-1][:1].isupper() and len(keys) == 2 and fold(keys[0]) != "start":
+        return f"{who}'s {keys[-1]}"  # a name of the user's own needs no heading, such as "skills"
+    what = _spaced(keys[0]) if len(keys) == 1 else f"{_spaced(keys[0])} ({' '.join(map(_spaced, keys[1:]))})"
+    return f"{who}'s {what}" if who else what
+
+
+def _is_count(who: str, keys: Parts) -> bool:
+    return bool(who) and [fold(key) for key in keys] == ["count"]
+
+
+def path_in_words(path: str) -> str:
+    who, keys, where = _taken_apart(path)
+    return f"{who}{where}: how many" if _is_count(who, keys) else _subject(who, keys) + where
+
+
+def setting_in_words(path: str, value: Any) -> str:
+    who, keys, where = _taken_apart(path)
+    if _is_count(who, keys):
+        return f"{who} ×{written(value)}{where}"
+    if isinstance(value, bool):
+        return f"{_subject(who, keys)} {'on' if value else 'off'}{where}"
+    if not who and fold(keys[0]) == "surprised":
+        return f"the {value} surprised{where}" if value in SIDES else f"nobody surprised{where}"
+    joint = "at" if isinstance(value, int | float) else "as"
+    return f"{_subject(who, keys)} {joint} {written(value)}{where}"
+
+
+def changes_in_words(changes: Mapping[str, Any]) -> str:
+    return listed([setting_in_words(path, value) for path, value in changes.items()])
+
+
+def _item_in_words(item: object) -> str:
+    """Brackets keep the rows of a table apart."""
+    if isinstance(item, dict):
+        return f"({', '.join(f'{name} {value_in_words(own)}' for name, own in item.items())})"
+    return f"({value_in_words(item)})" if isinstance(item, list) else value_in_words(item)
+
+
+def value_in_words(value: object) -> str:
+    if isinstance(value, dict):
+        return "; ".join(f"{name}: {value_in_words(item)}" for name, item in value.items() if item != {})
+    return ", ".join(map(_item_in_words, value)) if isinstance(value, list) else written(value)

@@ -1,0 +1,185 @@
+"""An answer again under each other reading of the rulings, and each other tactic."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from yarps_sim.base.errors import InputError
+from yarps_sim.base.names import Table
+from yarps_sim.combat.plan import SIDES
+from yarps_sim.engine.exact.solver import solver
+from yarps_sim.results.charts import Chart, Intervals
+from yarps_sim.results.document import Grid
+from yarps_sim.results.figures import NAMES
+from yarps_sim.results.result import Result, Rows, written
+from yarps_sim.sampling.work import QUICK_LOOK, Work, looks
+from yarps_sim.scenarios.scenario import Scenario
+from yarps_sim.stats.estimates import Estimate
+from yarps_sim.stats.phrases import counted, listed, signed
+
+HOLDS = {True: "yes", False: "no", None: "too close to call"}
+
+
+@dataclass(frozen=True)
+class Alternative:
+    name: str
+    kind: str  # "ruling" or "tactic"
+    changes: Table
+    scenarios: tuple[Scenario, ...] = field(default=(), compare=False, repr=False)  # with the changes made
+
+
+def _named(name: str, value: Any, default: Any) -> str:
+    """A table goes by the entries in which it differs from the default."""
+    if isinstance(value, dict) and isinstance(default, dict):
+        changed = [key for key in value if value[key] != default.get(key)]
+        return "; ".join(_named(f"{name}.{key}", value[key], default.get(key)) for key in changed)
+    if isinstance(value, list | tuple):
+        return f"{name} = {', '.join(map(written, value)) or 'none'}"
+    return f"{name} = {written(value)}"
+
+
+def alternatives(scenarios: Sequence[Scenario], exact: bool = False) -> Iterator[Alternative]:
+    """Those that change at least one of the scenarios' fights."""
+    game = scenarios[0].game
+    is_changed = any(scenario.ruleset.changes for scenario in scenarios)
+    candidates = [
+        Alternative(_named(name, value, default) or f"{name} as by default", "ruling", {f"rules.{name}": value})
+        for name, default, about in game.rules.catalogue()
+        for value in about.readings
+        if is_changed or value != default
+    ]
+    for key, values in game.tactics.items():
+        candidates += [Alternative(f"{s} {key} = {v}", "tactic", {f"{s}.*.{key}": v}) for s in SIDES for v in values]
+    targeted = []  # the plans under the rulings on targets, which a tactic would only repeat
+    for candidate in candidates:
+        try:
+            changed = tuple(scenario.set(candidate.changes) for scenario in scenarios)
+            plans = [scenario.plan for scenario in changed]
+            for plan in plans if exact else ():
+                solver(plan[0])
+        except InputError:
+            continue  # such as a tactic that only a duel allows
+        if plans != [scenario.plan for scenario in scenarios] and plans not in targeted:
+            if candidate.changes.keys() & {"rules.party_target", "rules.foes_target"}:
+                targeted.append(plans)
+            yield replace(candidate, scenarios=changed)
+
+
+def reading_looks(work: Work, runs: int, share: float = 0.5) -> list[int]:
+    """Up to a share of the main answer's runs, or all of them where the user has said how many."""
+    return looks(runs if work.simulates else max(min(runs, QUICK_LOOK), int(runs * share)), growth=5)
+
+
+@dataclass(frozen=True)
+class Reading:
+    alternative: Alternative
+    answer: str
+    holds: bool | None  # None where it is too close to call
+    shift: Estimate | None  # of the measure, from the main answer
+    result: Result
+    moves: bool = True  # whether it moves any figure that the conclusion could rest on
+
+
+class Readings:
+    """A reading that moves none of the figures is no test of the conclusion, so it is named but not counted."""
+
+    def __init__(self, conclusion: str, measure: str, tried: list[Reading]) -> None:
+        self.conclusion = conclusion
+        self.measure = measure  # a measure's name, or what else is shifted
+        self.readings = [reading for reading in tried if reading.moves]
+        self.no_effect = [reading.alternative.name for reading in tried if not reading.moves]
+
+    @property
+    def ranked(self) -> list[Reading]:
+        """By how far they move the answer. One that leaves no answer at all comes first."""
+
+        def weight(reading: Reading) -> tuple[bool, float]:
+            return (False, abs(reading.shift.value)) if reading.shift else (not reading.holds, 0)
+
+        return sorted(self.readings, key=weight, reverse=True)
+
+    @property
+    def holds(self) -> bool:
+        return all(reading.holds for reading in self.readings)
+
+    @property
+    def _scale(self) -> int:
+        return 100 if self.measure.partition(":")[0] in NAMES and not self.measure.startswith("rounds") else 1
+
+    @property
+    def _what(self) -> str:
+        name, _, rest = self.measure.partition(":")
+        what = f"{rest.strip()} on {NAMES[name]}" if rest and name in NAMES else NAMES.get(self.measure, self.measure)
+        return f"Shift in {what} (points)" if self._scale > 1 else f"Shift in {what}"
+
+    def _tally(self, kind: str, noun: str) -> str:
+        own = [reading for reading in self.ranked if reading.alternative.kind == kind]
+        exceptions = [
+            f"{words} {listed(names, 3)}"
+            for holds, words in ((False, "not under"), (None, "too close to call under"))
+            if (names := [reading.alternative.name for reading in own if reading.holds is holds])
+        ]
+        if exceptions:
+            return (
+                f"{sum(bool(reading.holds) for reading in own)} of {counted(len(own), noun)} ({'; '.join(exceptions)})"
+            )
+        if len(own) == 1:
+            return f"the one {noun}"
+        return f"all {counted(len(own), noun)}" if own else ""
+
+    @property
+    def verdict(self) -> str:
+        if not self.readings:
+            return "No other reading or tactic changes these figures."
+        parts = filter(None, (self._tally("ruling", "other reading"), self._tally("tactic", "other tactic")))
+        text = f"{self.conclusion} holds under {' and '.join(parts)}."
+        if self.no_effect:
+            text += f" Not counted, since no figure moved: {listed(self.no_effect, 3)}."
+        return text
+
+    def figures(self) -> Table:
+        each = [
+            {
+                "name": r.alternative.name,
+                "kind": r.alternative.kind,
+                "changes": r.alternative.changes,
+                "answer": r.answer,
+                "holds": r.holds,
+                "shift": r.shift,
+                "result": r.result,
+            }
+            for r in self.ranked
+        ]
+        whole = {"holds": self.holds, "verdict": self.verdict, "measure": self.measure}
+        return {**whole, "each": each, "no_effect": self.no_effect}
+
+    def rows(self) -> Rows:
+        return [
+            {
+                "reading": r.alternative.name,
+                "kind": r.alternative.kind,
+                "answer": r.answer,
+                "holds": r.holds,
+                "measure": self.measure,
+                **(r.shift.to_dict() if r.shift else {}),
+            }
+            for r in self.ranked
+        ]
+
+    def grid(self) -> Grid:
+        rows = [
+            [r.alternative.name, r.answer, HOLDS[r.holds], signed(r.shift, self._scale) if r.shift else ""]
+            for r in self.ranked
+        ]
+        title = "Other readings and tactics, by how much they move it"
+        return Grid(title, ["Under", "Answer", "Holds", self._what], rows, (0, 1, 2))
+
+    def chart(self) -> Chart:
+        shown = [(r, r.shift.scaled(self._scale)) for r in self.ranked if r.shift]
+        held = sum(bool(reading.holds) for reading in self.readings)
+        title = f"{self.conclusion} holds under {held} of {len(self.readings)} other readings and tactics"
+        if shown and shown[0][1].value:
+            title += f"; {shown[0][0].alternative.name} moves it most"
+        labels = [r.alternative.name if r.holds else f"{r.alternative.name} *" for r, _ in shown]
+        x_label = self._what if self.holds else f"{self._what}; * not shown to hold"
+        return Intervals(title, labels, [shift for _, shift in shown], x_label)

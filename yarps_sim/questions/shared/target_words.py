@@ -1,0 +1,124 @@
+"""How each side picks its targets, in sentences."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from yarps_sim.base.names import Table
+from yarps_sim.combat.plan import FOES, PARTY, SIDES
+from yarps_sim.scenarios.encounters import Encounter
+from yarps_sim.scenarios.scenario import Scenario
+from yarps_sim.scenarios.targets import RANDOM, SENSIBLE, Targeting, Targetings
+from yarps_sim.stats.phrases import listed, plural
+
+WHO = ("heroes", "foes")
+TACTICS = {
+    RANDOM: "pick at random",
+    "first": "go for the first in the file",
+    "weakest": "pick on the weakest",
+    "strongest": "go for the strongest",
+}
+MOST_NAMED = 4  # of a kill order, in a sentence
+
+
+def commonest(encounter: Encounter, targeting: Targetings, side: int) -> tuple[Targeting, bool] | None:
+    """How most of a side pick, and whether they all do. None where the side has no choice."""
+    heads = Counter[Targeting]()
+    for group in encounter.sides[side]:
+        if group.name in targeting[side]:
+            heads[targeting[side][group.name]] += group.sheet.count
+    return (heads.most_common(1)[0][0], len(heads) == 1) if heads else None
+
+
+def _called(name: str, encounter: Encounter, side: int) -> str:
+    """As in "Mira", "the Ogre" and "the Orcs"."""
+    group = next((group for group in encounter.sides[side] if group.name == name), None)
+    if group and group.sheet.count > 1:
+        return f"the {plural(name)}"
+    return f"the {name}" if group and side == FOES and not name.lower().startswith("the ") else name
+
+
+def _in_turn(names: Sequence[str], encounter: Encounter, side: int, most: int) -> str:
+    called = [_called(name, encounter, 1 - side) for name in names[:most]]
+    return ", then ".join(called) + (", then the rest" if len(names) > most else "")
+
+
+def in_words(picks: Targeting, encounter: Encounter, side: int, most: int = MOST_NAMED) -> str:
+    """To follow "The heroes"."""
+    order = picks.kill_order
+    if picks.tactic != SENSIBLE:
+        named = f"go for {_in_turn(order, encounter, side, MOST_NAMED)}, and then " if order else ""
+        return named + TACTICS[picks.tactic]
+    if len(order) == 1:
+        return f"gang up on {_called(order[0], encounter, 1 - side)}, one at a time"
+    return f"go for {_in_turn(order, encounter, side, most)}"
+
+
+def _sentence(fights: Sequence[tuple[Encounter, Targetings]], side: int, most: int) -> str:
+    """In a day, a side that picks sensibly has a kill order for each encounter."""
+    each = [(encounter, *found) for encounter, targeting in fights if (found := commonest(encounter, targeting, side))]
+    if not each:
+        return ""
+    phrases = Counter(in_words(picks, encounter, side, most) for encounter, picks, _ in each)
+    is_everyone = all(is_everyone for _, _, is_everyone in each)
+    if len(phrases) > 1 and all(picks.tactic == SENSIBLE for _, picks, _ in each):
+        orders = [f"{_in_turn(picks.kill_order[:most], one, side, most)} ({one.name})" for one, picks, _ in each]
+        told = listed(orders, 4) if most == 1 else "; ".join(orders)
+        return f"The {WHO[side]} {'' if is_everyone else 'mostly '}go first for {told}."
+    return f"The {WHO[side]} {'' if is_everyone and len(phrases) == 1 else 'mostly '}{phrases.most_common(1)[0][0]}."
+
+
+def how_they_pick(scenario: Scenario, index: int | None = None, most: int = MOST_NAMED) -> list[str]:
+    """One line for the whole scenario, or for one encounter. None where neither side has a choice."""
+    pairs = list(zip(scenario.encounters, scenario.targetings, strict=True))
+    fights = [pair for pair in (pairs if index is None else [pairs[index]]) if not pair[0].hazard]
+    sentences = [sentence for side in (PARTY, FOES) if (sentence := _sentence(fights, side, most))]
+    return [" ".join(sentences)] if sentences else []
+
+
+def target_figures(scenario: Scenario, index: int) -> Table:
+    """For each side that has a choice, its commonest tactic and kill order."""
+    encounter, targeting = scenario.encounters[index], scenario.targetings[index]
+    each = {SIDES[side]: commonest(encounter, targeting, side) for side in (PARTY, FOES) if not encounter.hazard}
+    return {side: {"tactic": one[0].tactic, "kill_order": one[0].kill_order} for side, one in each.items() if one}
+
+
+def changed_kill_orders(base: Scenario, changed: Scenario) -> Iterator[str]:
+    """Where a sensible attacker of both scenarios puts enemies of both in another order."""
+    before = dict(zip((encounter.name for encounter in base.encounters), base.targetings, strict=True))
+    for encounter, targeting in zip(changed.encounters, changed.targetings, strict=True):
+        earlier = before.get(encounter.name) if base.is_series else base.targetings[0]
+        for side in (PARTY, FOES) if earlier else ():
+            assert earlier
+            moved = {name: now for name, now in targeting[side].items() if _is_reordered(earlier[side].get(name), now)}
+            if moved:
+                where = f" in {encounter.name}" if changed.is_series else ""
+                first = next(iter(moved.values()))
+                names = [name for name, picks in moved.items() if picks == first]
+                who = f"the {WHO[side]}" if len(names) == len(targeting[side]) else listed(names, 3)
+                order = _in_turn(first.kill_order, encounter, side, MOST_NAMED)
+                yield f"It changes the kill order of {who}{where} to {order}."
+
+
+def _is_reordered(before: Targeting | None, after: Targeting) -> bool:
+    if not (before and before.tiers and after.tiers):
+        return False
+    was, now = before.kill_order, after.kill_order
+    return [name for name in was if name in now] != [name for name in now if name in was]
+
+
+def uneven_mirror(scenario: Scenario) -> Iterator[str]:
+    """Like sides are no even fight while one gangs up and the other does not."""
+    rules = scenario.ruleset.rules
+    if scenario.is_series or rules.party_target == rules.foes_target:
+        return
+    (encounter,), (targeting,) = scenario.encounters, scenario.targetings
+    party, foes = (
+        Counter((group.sheet.summary, group.sheet.target) for group in groups for _ in range(group.sheet.count))
+        for groups in encounter.sides
+    )
+    tactics = [Counter(picks.tactic for picks in side.values()).keys() for side in targeting]
+    if party == foes and tactics[PARTY] != tactics[FOES]:
+        yield (
+            "Both sides have the same sheets, but only one picks sensibly. "
+            f"For an even fight: --set rules.foes_target={rules.party_target}"
+        )

@@ -1,0 +1,76 @@
+"""What the questions about a whole game share: `playtest`, `prices` and `builds`."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from yarps_sim.base.errors import InputError, at
+from yarps_sim.base.merging import merge
+from yarps_sim.base.names import Table, as_list
+from yarps_sim.combat.plan import Plan
+from yarps_sim.games.api.game import Game
+from yarps_sim.games.api.validation import read_whole
+from yarps_sim.results.figures import Figures
+from yarps_sim.sampling.work import Work
+from yarps_sim.scenarios.combats import compile_encounter
+from yarps_sim.scenarios.encounters import Encounter, Group, read_circumstances
+from yarps_sim.scenarios.paths import nested, read_settings, split_path
+from yarps_sim.scenarios.ruleset import EARLIER, Ruleset
+from yarps_sim.scenarios.scenario import Scenario
+
+FEWEST_RUNS, MOST_RUNS = 100, 10_000_000  # of each fight
+Keep = Mapping[str, Any] | Sequence[str] | str | None
+
+
+def check_maker(game: Game[Any, Any]) -> None:
+    if not game.maker.budgets:
+        raise InputError(f"{game.title} does not say how to make up its characters, which this question needs.")
+
+
+def check_game(scenario: Scenario, game: Game[Any, Any]) -> None:
+    if scenario.game is not game:
+        raise InputError(f"{scenario.title} is not a scenario of {game.title}.")
+
+
+def runs_for_each(work: Work, usual: int) -> int:
+    if work.exact or work.precision:
+        raise InputError("this question samples its fights, so it has no exact answer and takes no precision.")
+    with at("runs"):
+        return read_whole(work.runs or usual, FEWEST_RUNS, MOST_RUNS)
+
+
+def read_kept(keep: Keep, gear: Table) -> Table:
+    """The entry that every build starts from."""
+    if not isinstance(keep, Mapping):
+        texts = as_list(keep)
+        with at("keep"):
+            keep = read_settings([str(text) for text in texts if text is not None])
+    for path, value in keep.items():
+        gear = merge(gear, nested({}, split_path(path), value))
+    return gear
+
+
+def fight_seed(work: Work, number: int) -> int:
+    """Each fight has dice of its own, or their luck would not average out."""
+    return (work.seed << 24) + number
+
+
+@lru_cache(maxsize=8)
+def _even_handed(rules: Ruleset) -> Ruleset:
+    """The same rules, with the foes picking their targets as the party does."""
+    table = merge(rules.table, {"foes_target": rules.rules.party_target, EARLIER: {rules.game.name: rules.earlier}})
+    return Ruleset(rules.game, table, rules.library)
+
+
+def plan_between(rules: Ruleset, party: Mapping[str, Table], foes: Mapping[str, Table]) -> Plan:
+    """A plain fight between entries, by name. Far quicker to make than a whole scenario.
+
+    Both sides follow `party_target`, so that like sides are an even match.
+    """
+    own, other = ([Group(name, entry, rules.sheet(entry)) for name, entry in side.items()] for side in (party, foes))
+    return (compile_encounter(Encounter("", (own, other), read_circumstances({}), None), _even_handed(rules), False),)
+
+
+def score(figures: Figures) -> float:
+    """The party's wins, and half of the unresolved."""
+    return figures.measure("party").value + figures.measure("unresolved").value / 2

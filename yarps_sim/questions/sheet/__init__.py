@@ -1,0 +1,1 @@
+"""`sheet`: each combatant as he was understood."""

@@ -1,0 +1,96 @@
+"""`sheet`: each combatant as he was understood."""
+
+from typing import Unpack
+
+from yarps_sim.base.names import Table
+from yarps_sim.combat.plan import SIDES
+from yarps_sim.games.traits.library import in_words
+from yarps_sim.questions.fight.view import notes
+from yarps_sim.questions.shared.path_words import group_label, value_in_words
+from yarps_sim.results.document import Document, Lines
+from yarps_sim.results.listing import Listing
+from yarps_sim.results.result import footer
+from yarps_sim.sampling.work import Options, Work
+from yarps_sim.scenarios.encounters import Group
+from yarps_sim.scenarios.paths import Parts
+from yarps_sim.scenarios.scenario import Scenario, Source
+
+
+def _kill_orders(scenario: Scenario, path: Parts, group: Group) -> dict[str, list[str]]:
+    """By encounter, wherever he picks sensibly and has a choice."""
+    side, found = SIDES.index(path[-2]), {}
+    for encounter, targeting in zip(scenario.encounters, scenario.targetings, strict=True):
+        is_there = any(other is group for other in encounter.sides[side])
+        if is_there and (picks := targeting[side].get(group.name)) and picks.tiers:
+            found[encounter.name] = picks.kill_order
+    return found
+
+
+def _combatant(scenario: Scenario, path: Parts, group: Group) -> Table:
+    own, conduct = group.sheet, group.sheet.conduct
+    kill_orders = _kill_orders(scenario, path, group)
+    where = {"encounter": path[1]} if len(path) > 2 else {}
+    return {
+        "side": path[-2],
+        **where,
+        "points": own.points,
+        **own.figures,
+        "target": own.target or getattr(scenario.ruleset.rules, f"{path[-2]}_target"),
+        "kill_order": kill_orders if scenario.is_series else next(iter(kill_orders.values()), []),
+        "notes": list(own.notes),
+        "line": own.entry.line,
+        "placing": own.placing,
+        "traits": [in_words(trait) for trait in conduct.traits],
+        "own_notes": own.entry.notes,
+        "assumed": list(own.entry.assumed),
+        "not_played": list(scenario.not_played(group)),
+    }
+
+
+def _sheet_lines(scenario: Scenario, path: Parts, group: Group) -> Lines:
+    own, figures, lists = group.sheet, [], []
+    for key, value in own.figures.items():
+        if isinstance(value, list) and value:
+            lists.append(f"{key}: {'; '.join(value)}")
+        elif isinstance(value, dict) and value:
+            lists.append(f"{key}: {value_in_words(value)}")
+        elif (value or value == 0) and key not in scenario.game.summarised:
+            figures.append(f"{key.replace('_', ' ')} {value_in_words(value)}")
+    labelled = {
+        "targets": own.target,
+        "notes": "; ".join(filter(None, own.entry.notes.splitlines())),
+        "assumed": " ".join(own.entry.assumed),
+        "not played": "; ".join(scenario.not_played(group)),
+    }
+    lines = [own.summary, ", ".join(figures), *lists, *own.notes]
+    lines += [f"{label}: {text}" for label, text in labelled.items() if text]
+    for where, order in _kill_orders(scenario, path, group).items():
+        lines.append(f"kill order{f' in {where}' if scenario.is_series else ''}: {', '.join(order)}")
+    who = group_label(group.name, own.entry.count) if own.count else f"{group.name} ×0"
+    where = f"{path[-2]}, {path[1]}" if len(path) > 2 else path[-2]
+    return Lines(f"{who} ({where}), {own.points} points", list(filter(None, lines)))
+
+
+def _traits_in_play(scenario: Scenario) -> Lines:
+    had = [trait for _, group in scenario.groups() for trait in group.sheet.conduct.every_trait]
+    abouts = {trait.name: trait.about for trait in (*had, *scenario.ruleset.library.conditions(had))}
+    return Lines("Traits", [f"{name}: {about}" for name, about in abouts.items() if about])
+
+
+def sheet(scenario: Source, **options: Unpack[Options]) -> Listing:
+    """Each combatant as understood."""
+    loaded = Work(**options).load(scenario)
+    combatants, blocks = [], []
+    for path, group in loaded.groups():
+        keys = _combatant(loaded, path, group)
+        combatants += [{"name": name, **keys} for name in group.member_names]
+        blocks.append(_sheet_lines(loaded, path, group))
+    blocks.append(_traits_in_play(loaded))
+    if all(encounter.is_ready for encounter in loaded.encounters):
+        blocks.append(Lines("", list(notes(loaded))))
+    rows = [
+        {key: value_in_words(value) if isinstance(value, list | dict) else value for key, value in row.items()}
+        for row in combatants
+    ]
+    text = Document("", [loaded.title], blocks, footer(None, None, loaded.ruleset))
+    return Listing(text, {"system": loaded.game.name, "combatants": combatants}, rows)

@@ -1,0 +1,1 @@
+"""`sweep`: a fight for every cell of a grid."""

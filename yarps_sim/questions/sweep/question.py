@@ -1,0 +1,115 @@
+"""`sweep`: a fight for every cell of a grid."""
+
+import itertools
+import math
+import warnings
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, Unpack
+
+from yarps_sim.base import limits
+from yarps_sim.base.errors import InputError, RunError, at
+from yarps_sim.base.names import Table, as_list, fold
+from yarps_sim.questions.shared.goals import MOST_GOALS, Goal, Goals, prepare_for, read_goals, read_measure
+from yarps_sim.questions.shared.playing import play_each
+from yarps_sim.questions.sweep.result import Cell, Sweep
+from yarps_sim.sampling.work import Options, Work, usual_runs
+from yarps_sim.scenarios.paths import read_values, split_setting
+from yarps_sim.scenarios.scenario import Scenario, Source
+
+Vary = Mapping[str, Any] | Sequence[str] | str
+CHECKED_FIRST = 200  # values of each path, so that a bad one is refused before any fight
+
+
+def read_vary(vary: Vary) -> dict[str, list[Any]]:
+    texts = [vary] if isinstance(vary, str) else vary
+    if not isinstance(texts, Mapping | list | tuple) or not texts:
+        raise InputError("say what to vary, as in --vary foes.Orc.count=2..8.")
+    pairs = list(texts.items()) if isinstance(texts, Mapping) else [split_setting(str(text)) for text in texts]
+    if len({fold(str(path)) for path, _ in pairs}) < len(pairs):
+        raise InputError("one path is varied twice.")
+    axes: dict[str, list[Any]] = {}
+    for path, values in pairs:
+        with at(str(path)):
+            axes[path] = read_values(values)
+        if math.prod(map(len, axes.values())) > limits.CELLS:
+            raise InputError(f"a sweep is limited to {limits.CELLS:,} cells. Vary fewer values, or use larger steps.")
+    return axes
+
+
+def _grid(axes: dict[str, list[Any]]) -> Iterator[Table]:
+    return (dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values()))
+
+
+def first_and_last(work: Work, base: Scenario, axes: dict[str, list[Any]]) -> tuple[Scenario, Scenario]:
+    """The two ends of the grid. A range that goes past a limit does so at one of them, and is refused at once."""
+    first, last = (base.set({path: values[end] for path, values in axes.items()}) for end in (0, -1))
+    plans = [first.plan, last.plan]
+    if work.exact:
+        work.solvers(plans)
+    return first, last
+
+
+def read_goals_of_all(goal: Goal, first: Scenario, last: Scenario) -> Goals:
+    """A hero whom a goal names must be there from first to last."""
+    read_goals(goal, first)
+    return read_goals(goal, last)
+
+
+def _check_values(base: Scenario, axes: dict[str, list[Any]]) -> None:
+    first = next(_grid(axes))
+    for path, values in axes.items():
+        if len(values) == 1:
+            continue
+        for value in (values[-1], *values[1:-1][:CHECKED_FIRST]):
+            _ = base.set({**first, path: value}).plan
+
+
+def _read_measures(measures: object, first: Scenario, last: Scenario) -> list[str]:
+    texts = as_list(measures)
+    names = [part.strip() for text in texts for part in str(text).split(",")]
+    with at("measures"):
+        if len(names) > MOST_GOALS:
+            raise InputError(f"give at most {MOST_GOALS} measures.")
+        return [read_measure(last, read_measure(first, name)) for name in names]
+
+
+def _most_runs(cells: int) -> int:
+    if cells <= 10:
+        return 100_000
+    return 20_000 if cells <= 100 else 10_000
+
+
+def sweep(
+    scenario: Source,
+    vary: Vary,
+    goal: Goal | None = None,
+    measures: str | Sequence[str] | None = None,
+    **options: Unpack[Options],
+) -> Sweep:
+    """Every cell meets the same dice. If it is interrupted, the finished cells are kept and `complete` is false.
+
+    `measures`, such as "comeback" or "Mira.damage_share", are shown beside the usual ones.
+    """
+    axes = read_vary(vary)
+    count = math.prod(map(len, axes.values()))
+    with Work(**options) as work:
+        base = work.load(scenario)
+        first, last = first_and_last(work, base, axes)
+        goals = read_goals_of_all(goal, first, last) if goal else None
+        names = _read_measures(measures or (), first, last)
+        prepare_for([*names, *(goals.measures if goals else ())], work)
+        _check_values(base, axes)
+        result = Sweep(base, axes, [], work.seed, goals, names)
+        plans = ((base.set(values).plan, work.seed) for values in _grid(axes))
+        usual = min(usual_runs(last.plan), _most_runs(count))
+        solve_within = 0.4 if count <= 30 else 0.05  # seconds for each cell
+        try:
+            played = play_each(work, plans, count, usual, solve_within)
+            for values, (tallies, runs) in zip(_grid(axes), played, strict=True):
+                result.cells.append(Cell(base, values, tallies, runs, work.seed))
+        except (KeyboardInterrupt, RunError) as error:
+            if not result.cells:
+                raise
+            result.stopped = "Interrupted" if isinstance(error, KeyboardInterrupt) else "A worker stopped"
+            warnings.warn(result.warning, stacklevel=2)
+        return result

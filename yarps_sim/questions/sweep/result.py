@@ -1,0 +1,329 @@
+"""The cells of a sweep, as tables and charts."""
+
+import itertools
+import math
+import pickle
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Any
+
+from yarps_sim.base.names import Table, fold
+from yarps_sim.games.api.rules import LABELS
+from yarps_sim.questions.fight.result import FightResult
+from yarps_sim.questions.fight.view import notes, understood, warnings
+from yarps_sim.questions.fight.worst_case import focus_note
+from yarps_sim.questions.shared.course.measures import is_of_the_course
+from yarps_sim.questions.shared.goals import CLOSE, KEPT, Goals, label_in_words
+from yarps_sim.questions.shared.path_words import changes_in_words, path_in_words, setting_in_words
+from yarps_sim.questions.sweep.most_foes import is_rising_count, most_foes, most_grid
+from yarps_sim.results.charts import Chart, Curves, Heat
+from yarps_sim.results.document import Block, Document, Grid, Lines, first_rows
+from yarps_sim.results.figures import HAPPENS, Figures, heading, measure_name
+from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, runs_of, written
+from yarps_sim.scenarios.scenario import Scenario
+from yarps_sim.stats.conditions import IN_ROUNDS, MEASURES
+from yarps_sim.stats.estimates import Estimate
+from yarps_sim.stats.phrases import capitalised, counted, percent, percent_with_error
+
+
+def _is_stuck(summary: dict[str, Estimate], name: str) -> bool:
+    """Whether few wins would be taken for a defeat, when most fights have no end."""
+    return name == "party" and summary["unresolved"].value > 0.5
+
+
+def _whole_percent(chance: Estimate) -> str:
+    """Only a certainty is 0 or 100."""
+    text = f"{100 * chance.value:.0f}"
+    if text == "0" and chance.high > 0:
+        return "<1"
+    if text == "100" and chance.low < 1:
+        return ">99"
+    return text
+
+
+class Cell:
+    """Kept packed, since a sweep may have 100,000."""
+
+    __slots__ = ("_base", "_packed", "runs", "seed", "values")
+
+    def __init__(self, base: Scenario, values: Table, tallies: Any, runs: int | None, seed: int) -> None:
+        self._base, self.values, self.runs, self.seed = base, values, runs, seed
+        self._packed = pickle.dumps(tallies)
+
+    @property
+    def result(self) -> FightResult:
+        return FightResult(self._base.set(self.values), pickle.loads(self._packed), self.runs, self.seed)
+
+    @property
+    def headline(self) -> Figures:
+        """Its main figures. They need no scenario to be read again, unless the danger labels are varied."""
+        if any("danger" in fold(path) or fold(path) == "rules" for path in self.values):
+            return self.result
+        return Figures(pickle.loads(self._packed)[0], self.runs, self._base.ruleset.rules.danger)
+
+
+@dataclass(repr=False)
+class Sweep(Result):
+    scenario: Scenario
+    axes: dict[str, list[Any]]
+    cells: list[Cell]
+    seed: int
+    goals: Goals | None = None
+    measures: Sequence[str] = ()  # that were asked for
+    stopped: str = ""  # why it is not complete
+
+    @property
+    def complete(self) -> bool:
+        return not self.stopped
+
+    @property
+    def footer(self) -> str:
+        text = footer(runs_of([cell.runs for cell in self.cells]), self.seed, self.scenario.ruleset)
+        return f"{text} · {self.warning}" if self.stopped else text
+
+    @property
+    def warning(self) -> str:
+        return (
+            f"{self.stopped}: only {len(self.cells):,} of "
+            f"{math.prod(map(len, self.axes.values())):,} cells are finished."
+        )
+
+    @property
+    def _other_measures(self) -> list[str]:
+        named = dict.fromkeys([*self.measures, *(self.goals.measures if self.goals else ())])
+        return [name for name in named if name not in MEASURES]
+
+    def _results(self) -> Iterator[Figures]:
+        return (cell.result if self._other_measures else cell.headline for cell in self.cells)
+
+    @cached_property
+    def _summaries(self) -> list[tuple[str, dict[str, Estimate]]]:
+        names = [*MEASURES, *self._other_measures]
+        return [(own.danger, {name: own.measure(name) for name in names}) for own in self._results()]
+
+    @cached_property
+    def statuses(self) -> list[str]:
+        """Whether each cell keeps the goal, judged by itself. Without a limit to keep, there are none."""
+        return [self.goals.status(own) for own in self._results()] if self.goals and self.goals.limits else []
+
+    def _status(self, index: int) -> Table:
+        return {"status": self.statuses[index]} if self.statuses else {}
+
+    def figures(self) -> Table:
+        cells = [{"values": cell.values, "result": cell.result, **self._status(i)} for i, cell in enumerate(self.cells)]
+        return {"complete": self.complete, "cells": cells, **({"most": self.most} if self.most else {})}
+
+    def _rows(self) -> Rows:
+        return [
+            {**cell.values, "danger": danger, **self._status(i), "runs": cell.runs, "measure": name, **figure.to_dict()}
+            for i, (cell, (danger, summary)) in enumerate(zip(self.cells, self._summaries, strict=True))
+            for name, figure in summary.items()
+        ]
+
+    def _wide_rows(self) -> Rows:
+        pairs = zip(self.cells, self._summaries, strict=True)
+        return [
+            {**cell.values, "danger": danger, **self._status(i), **{n: e.value for n, e in own.items()}}
+            for i, (cell, (danger, own)) in enumerate(pairs)
+        ]
+
+    def tables(self) -> Tables:
+        return {"cells": self._rows, "wide": self._wide_rows, **({"most": lambda: self.most} if self.most else {})}
+
+    def _ends(self, name: str) -> list[int]:
+        """The cells in which a measure is lowest and highest, in the order of the grid."""
+        values = [summary[name].value for _, summary in self._summaries]
+        return sorted((values.index(min(values)), values.index(max(values))))
+
+    def _span(self, name: str) -> Estimate:
+        first, last = (self._summaries[index][1][name] for index in self._ends(name))
+        return last.minus(first)
+
+    @cached_property
+    def leading(self) -> str:
+        """The measure that the headline is about: one that was named, or the one that moves most. Wins count treble."""
+        if self.measures:
+            return self.measures[0]
+        if self.goals and self.goals.conditions[0].measure != "danger":
+            return self.goals.conditions[0].measure
+        moved = {
+            name: weight * abs(self._span(name).value)
+            for name, weight in (("party", 3), ("any_death", 2), ("any_down", 1))
+            if self._span(name).sign
+        }
+        if moved:
+            return max(moved, key=moved.__getitem__)
+        return "rounds" if self._span("rounds").sign else "party"
+
+    def _finding(self, name: str) -> str:
+        ends = self._ends(name)
+        figures = [self._summaries[index][1][name] for index in ends]
+        if name in IN_ROUNDS:
+            what, unit = "It lasts" if name == "rounds" else "The winner is all but settled after", " rounds"
+            first, last = (f"{figure.value:.1f}" for figure in figures)
+        elif name.endswith(".damage_share"):
+            what, unit, (first, last) = f"{heading(name)} is", "", map(percent, figures)
+        else:
+            what, unit = capitalised(HAPPENS.get(name) or measure_name(name)), " of the time"
+            first, last = map(percent, figures)
+        if first == last:
+            return f"{what} {first}{unit} throughout"
+        if not self._span(name).sign:
+            return f"{what} {first} to {last}{unit}, which is within sampling error"
+        before, after = (changes_in_words(self.cells[index].values) for index in ends)
+        return f"{what} {first}{unit} with {before}, and {last} with {after}"
+
+    def _matrix(self, values: Sequence[Any], missing: Any) -> tuple[list[str], list[str], list[list[Any]]]:
+        """The last path across, and the others down."""
+        *down, across = self.axes.values()
+        labels = [", ".join(map(written, row)) for row in itertools.product(*down)]
+        padded = [*values, *[missing] * (len(labels) * len(across) - len(values))]
+        return (
+            labels,
+            list(map(written, across)),
+            [padded[i : i + len(across)] for i in range(0, len(padded), len(across))],
+        )
+
+    @cached_property
+    def most(self) -> Rows:
+        """Where the last path is a rising count of foes: for each label, the most up to which it is never worse."""
+        *_, (path, counts) = self.axes.items()
+        if not (self.complete and is_rising_count(path, counts)):
+            return []
+        names, _, rows = self._matrix(self.cells, None)
+        return [
+            {"name": name, **most_foes(counts, [cell.headline for cell in row])}
+            for name, row in zip(names, rows, strict=True)
+        ]
+
+    def _matrix_grid(self) -> Grid:
+        down, across = self.axes
+        texts = [self._short(own, self.leading) for _, own in self._summaries]
+        for index, status in enumerate(self.statuses):
+            texts[index] += {KEPT: " (kept)", CLOSE: " (close)"}.get(status, "")
+        labels, columns, matrix = self._matrix(texts, "")
+        rows = [[label, *row] for label, row in zip(labels, matrix, strict=True)]
+        return Grid(f"{heading(self.leading)}, with {across} across", [down, *columns], first_rows(rows, 100))
+
+    @staticmethod
+    def _short(summary: dict[str, Estimate], name: str) -> str:
+        if name in IN_ROUNDS:
+            return f"{summary[name].value:.1f}"
+        return f"{percent(summary[name])} (unresolved)" if _is_stuck(summary, name) else percent(summary[name])
+
+    def _list_grid(self) -> Grid:
+        names = ["any_down", "any_death", *(self._other_measures or ["wipe", "rounds"])]
+        if self.leading == "rounds" and self._other_measures:
+            names.append("rounds")
+        if any(own["unresolved"].value > 5e-4 for _, own in self._summaries):
+            names.insert(0, "unresolved")
+        if self.goals:
+            names.insert(0, "defeat")
+        rows = [
+            [
+                *map(written, cell.values.values()),
+                *self._status(index).values(),
+                danger,
+                percent_with_error(own["party"]),
+                *(self._short(own, name) for name in names),
+            ]
+            for index, (cell, (danger, own)) in enumerate(zip(self.cells, self._summaries, strict=True))
+        ]
+        words = [*self.axes, "Goal", "Danger"] if self.statuses else [*self.axes, "Danger"]
+        header = [*words, *map(heading, ("party", *names))]
+        return Grid("", header, first_rows(rows, 100), range(len(words)))
+
+    def _danger_grid(self) -> Grid:
+        """To go beside a matrix of a goal's figures."""
+        down, across = self.axes
+        texts = [f"{danger}, {percent(summary['defeat'])}" for danger, summary in self._summaries]
+        labels, columns, matrix = self._matrix(texts, "")
+        rows = [[label, *row] for label, row in zip(labels, matrix, strict=True)]
+        return Grid(f"Danger and defeats, with {across} across", [down, *columns], first_rows(rows, 100))
+
+    def _grids(self) -> list[Grid]:
+        sizes = [len(values) for values in self.axes.values()]
+        if len(self.cells) > 24 and len(sizes) > 1 and self.most and not (self.goals or self.measures):
+            return [most_grid(self.most, self.axes)]
+        if len(sizes) == 2 and len(self.cells) >= 16 and sizes[1] <= 7:
+            return [self._matrix_grid(), self._danger_grid()] if self.goals else [self._matrix_grid()]
+        return [self._list_grid()]
+
+    def _where_kept(self) -> str:
+        kept = [summary for summary, status in zip(self._summaries, self.statuses, strict=True) if status == KEPT]
+        gravest = max((danger for danger, _ in kept), key=LABELS.index)
+        defeats = max((summary["defeat"] for _, summary in kept), key=lambda defeat: defeat.value)
+        return f"Where it is kept, the worst is {label_in_words(gravest)}, and the most defeats are {percent(defeats)}."
+
+    def _lead(self) -> Iterator[str]:
+        if self.stopped:
+            yield self.warning
+        yield f"{self._finding(self.leading)}."
+        if self.goals and self.statuses:
+            kept, close = self.statuses.count(KEPT), self.statuses.count(CLOSE)
+            unsure = f", and is too close to call in {close:,}" if close else ""
+            yield f"The goal {self.goals.text} is kept in {kept:,} of {counted(len(self.cells), 'cell')}{unsure}."
+            if kept:
+                yield self._where_kept()
+        if len(self.cells) > 1 and all(cell.result.scenario.plan == self.scenario.plan for cell in self.cells):
+            yield "Every cell is the same fight: nothing that is varied counts in it."
+
+    def document(self) -> Document:
+        last = self.cells[-1].result.scenario
+        lines = [*notes(self.scenario, (cell.result.scenario for cell in self.cells)), *focus_note(last)]
+        cast = replace(understood(self.scenario), title="As written, before anything is varied")
+        blocks: list[Block] = [cast, *self._grids(), Lines("", lines)]
+        return Document(self.scenario.title, [*self._lead(), *warnings(last)], blocks, self.footer)
+
+    def _curves(self, names: list[str]) -> Chart:
+        """For a sweep of one path."""
+        ((path, values),) = self.axes.items()
+        return Curves(
+            self._finding(self.leading if len(names) > 1 else names[0]),
+            values[: len(self.cells)],
+            {heading(name): [own[name] for _, own in self._summaries] for name in names},
+            capitalised(path_in_words(path)),
+            "Chance" if len(names) > 1 else heading(names[0]),
+            percent=names[0] not in IN_ROUNDS,
+        )
+
+    def _heat(self, name: str) -> Chart:
+        def text(own: dict[str, Estimate]) -> str:
+            if name in IN_ROUNDS:
+                return f"{own[name].value:.1f}"
+            return "no end" if _is_stuck(own, name) else _whole_percent(own[name])
+
+        *down, across = (capitalised(path_in_words(path)) for path in self.axes)
+        labels, columns, values = self._matrix([own[name].value for _, own in self._summaries], math.nan)
+        cells = self._matrix([text(own) for _, own in self._summaries], "")[2]
+        title = self._finding(name)
+        return Heat(
+            title, labels, columns, values, ", ".join(down), across, heading(name), cells, name not in IN_ROUNDS
+        )
+
+    def _chart(self, name: str) -> Chart:
+        if len(self.axes) == 1:
+            return self._curves([name])
+        (few, few_values), (many, many_values), *more = sorted(self.axes.items(), key=lambda axis: len(axis[1]))
+        if more or len(few_values) > 6 or len(many_values) <= 3:
+            return self._heat(name)
+        unknown = Estimate(math.nan, math.nan, math.nan)
+        rows = self._matrix([own[name] for _, own in self._summaries], unknown)[2]
+        lines = rows if few == next(iter(self.axes)) else list(map(list, zip(*rows, strict=True)))
+        series = {
+            capitalised(setting_in_words(few, value)): line for value, line in zip(few_values, lines, strict=True)
+        }
+        x_label = capitalised(path_in_words(many))
+        return Curves(self._finding(name), many_values, series, x_label, heading(name), name not in IN_ROUNDS)
+
+    def _usual_chart(self) -> Chart:
+        if len(self.axes) > 1 or self.leading in IN_ROUNDS or is_of_the_course(self.leading):
+            return self._chart(self.leading)
+        return self._curves(list(dict.fromkeys([self.leading, "any_death", "any_down"])))
+
+    def charts(self) -> Charts:
+        charts: dict[str, Callable[[], Chart]] = {"sweep": self._usual_chart}
+        if len(self.axes) > 1:
+            charts["heat"] = lambda: self._heat(self.leading)
+        return charts | {name: partial(self._chart, name) for name in (*MEASURES, *self._other_measures)}

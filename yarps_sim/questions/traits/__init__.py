@@ -1,0 +1,1 @@
+"""A game's ready-made traits: all of them as a list, or one as the TOML that defines it."""

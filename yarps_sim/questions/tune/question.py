@@ -1,0 +1,165 @@
+"""`tune`: the last value that keeps a goal, or the one that comes nearest to a level."""
+
+import math
+from typing import NamedTuple, Unpack
+
+from yarps_sim.base.errors import InputError
+from yarps_sim.questions.fight.worst_case import worst_case
+from yarps_sim.questions.shared.goals import BROKEN, CLOSE, KEPT, Goal, Goals, prepare_for
+from yarps_sim.questions.shared.readings import Alternative, Reading, Readings, alternatives
+from yarps_sim.questions.shared.trials import Trial, kill_orders, play_to, solve_quick
+from yarps_sim.questions.sweep.question import Vary, first_and_last, read_goals_of_all, read_vary
+from yarps_sim.questions.tune.result import Tuning
+from yarps_sim.results.result import written
+from yarps_sim.sampling.work import SOLVE_WITHIN, Options, Work, looks, usual_runs
+from yarps_sim.scenarios.scenario import Scenario, Source
+from yarps_sim.stats.conditions import MEASURES, Condition
+from yarps_sim.stats.estimates import Z95, Estimate, runs_needed, z_for, z_over
+
+MOST_VALUES = 2000
+FIRST_LOOK, GROWTH = 2000, 6  # the runs that every value gets, and how many times more while it is in doubt
+ERROR = 0.05  # the chance of any wrong call
+FIGURES_OF_A_LABEL = 7  # that the usual danger labels are judged on
+
+
+class Distance(NamedTuple):
+    """From a figure to the level: as measured, and the least and the most that sampling error allows."""
+
+    measured: float
+    least: float
+    most: float
+
+
+def _distance(trial: Trial, level: Condition, z: float) -> Distance:
+    figure = trial.result.measure(level.measure, z)
+    to_ends = (level.level - figure.low, figure.high - level.level)
+    return Distance(abs(figure.value - level.level), max(0, -min(to_ends)), max(to_ends))
+
+
+def _contenders(trials: list[Trial], level: Condition, z: float) -> list[Trial]:
+    """Those that could be nearest to the level, nearest first."""
+    distances = {trial: _distance(trial, level, z) for trial in trials if trial.status != BROKEN}
+    to_beat = min((own.most for trial, own in distances.items() if trial.status == KEPT), default=math.inf)
+    contenders = [trial for trial, own in distances.items() if own.least <= to_beat + 1e-12]
+    return sorted(contenders, key=lambda trial: distances[trial].measured)
+
+
+def _most_runs(work: Work, usual: int) -> int:
+    return work.runs or (runs_needed(work.precision) if work.precision else usual)
+
+
+def _tune(work: Work, scenario: Scenario, path: str, trials: list[Trial], goals: Goals, most: int) -> Tuning:
+    solve_quick(work, trials, SOLVE_WITHIN if len(trials) <= 15 else 0.1)
+    sizes = looks(most, GROWTH, FIRST_LOOK)
+    # The error is split over every look at every figure of every value.
+    figures = sum(FIGURES_OF_A_LABEL if goal.measure == "danger" else 1 for goal in goals.conditions)
+    z = z_for(ERROR / (len(sizes) * len(trials) * figures))
+    open_trials = trials
+    for runs in sizes:
+        play_to(work, [(trial, runs) for trial in open_trials], "Tuning")
+        for trial in open_trials:
+            trial.status, trial.z = goals.status(trial.result, z), z_over(len(sizes))
+        if goals.level:
+            close = _contenders(trials, goals.level, z)
+            settled = all(t.scenario.plan == close[0].scenario.plan and t.status == KEPT for t in close)
+            open_trials = [] if settled else close
+            chosen = next((trial for trial in close if trial.status == KEPT), None)
+        else:
+            chosen = next((trial for trial in reversed(trials) if trial.status == KEPT), None)
+            # Doubt about a value before the last that is kept cannot change the answer.
+            later = trials[trials.index(chosen) :] if chosen else trials
+            open_trials = close = [trial for trial in later if trial.status == CLOSE]
+    return Tuning(scenario, path, goals, trials, chosen, [t for t in trials if t in close and t is not chosen])
+
+
+def _fill_up(work: Work, tuning: Tuning) -> None:
+    """The values that the answer quotes get a set number of runs, however soon they were decided."""
+    quoted = [trial for trial in (tuning.chosen, tuning.next_broken) if trial]
+    wanted = [(trial, _most_runs(work, usual_runs(trial.scenario.plan) // 2)) for trial in quoted]
+    play_to(work, wanted, "Tuning")
+    for trial, runs in wanted:
+        if trial.runs == runs:
+            trial.z = Z95
+
+
+def _tune_nearby(work: Work, main: Tuning, scenario: Scenario) -> tuple[Tuning, int]:
+    """Tunes another scenario, from the main answer outwards, until its answer lies within the values tried.
+
+    Where the values change a kill order, the answer may lie past one that fails, and so all are tried.
+    Gives that tuning, and the place of its answer among all the values.
+    """
+    values = [trial.value for trial in main.trials]
+    most = _most_runs(work, usual_runs(main.trials[max(0, main.place)].scenario.plan) // 4)
+    trials = [Trial(value, scenario.set({main.path: value}), work.seed) for value in values]
+    start = main.place - 1 if main.goals.level else main.place
+    stop = main.place + 2
+    if len({kill_orders(trial.scenario) for trial in trials}) > 1:
+        start, stop = 0, len(values)
+    while True:
+        places = range(max(0, start), min(len(values), stop))
+        again = _tune(work, scenario, main.path, [trials[place] for place in places], main.goals, most)
+        at_first = again.place == 0 and main.goals.level
+        if places.start > 0 and (at_first or not again.chosen):
+            start -= max(1, len(places) // 2)
+        elif places.stop < len(values) and again.trials[-1] in (again.chosen, *again.close):
+            stop += max(1, len(places) // 2)
+        else:
+            return again, places.start + again.place
+
+
+def _moves(work: Work, main: Tuning, again: Tuning) -> bool:
+    """Whether the first fights at any value tried go otherwise than without the reading."""
+    names = [*MEASURES, *main.goals.measures]
+    for trial in again.trials:
+        before = next(own for own in main.trials if own.value == trial.value)
+        pair = [before, trial]
+        if before.runs or trial.runs:
+            pair = [Trial(own.value, own.scenario, work.seed) for own in pair]
+            play_to(work, [(own, FIRST_LOOK) for own in pair], "Tuning")
+        if any(pair[0].result.measure(name).value != pair[1].result.measure(name).value for name in names):
+            return True
+    return False
+
+
+def _reading(work: Work, main: Tuning, other: Alternative) -> Reading:
+    again, place = _tune_nearby(work, main, main.scenario.set(other.changes))
+    answer = written(again.value) if again.chosen else "none"
+    if again.close:
+        answer += " (others too close to call)"
+    # Under each, the answer may really be any value that is too close to call.
+    possible, possible_before = ([own.value, *own.too_close] for own in (again, main))
+    holds = True if possible == [main.value] else None
+    if not any(value in possible_before for value in possible):
+        holds = False
+    shift = None
+    if again.chosen and main.chosen:
+        numeric = all(isinstance(value, int | float) for value in (main.value, again.value))
+        shift = Estimate.exact(again.value - main.value if numeric else place - main.place)
+    return Reading(other, answer, holds, shift, again, holds is False or _moves(work, main, again))
+
+
+def _readings(work: Work, main: Tuning) -> Readings:
+    nearby = main.trials[max(0, main.place - 1) : main.place + 2]
+    readings = [_reading(work, main, other) for other in alternatives([t.scenario for t in nearby], work.exact)]
+    return Readings(f"The answer, {written(main.value) if main.chosen else 'none'},", main.path, readings)
+
+
+def tune(scenario: Source, vary: Vary, goal: Goal, *, readings: bool = False, **options: Unpack[Options]) -> Tuning:
+    """Every value is tried, since stronger foes need not always be worse. `runs` is the most that one value gets."""
+    axes = read_vary(vary)
+    if len(axes) != 1 or len(next(iter(axes.values()))) > MOST_VALUES:
+        raise InputError(f"tune varies one path, over at most {MOST_VALUES:,} values. For more, use sweep.")
+    ((path, values),) = axes.items()
+    with Work(**options) as work:
+        loaded = work.load(scenario)
+        goals = read_goals_of_all(goal, *first_and_last(work, loaded, axes))
+        prepare_for(goals.measures, work)
+        trials = [Trial(value, loaded.set({path: value}), work.seed) for value in values]
+        most = _most_runs(work, 3 * max(usual_runs(trial.scenario.plan) for trial in trials))
+        tuning = _tune(work, loaded, path, trials, goals, most)
+        _fill_up(work, tuning)
+        if tuning.result:
+            tuning.focus = worst_case(tuning.result, work.unasked_workers)
+        if readings:
+            tuning.readings = _readings(work, tuning)
+        return tuning

@@ -1,0 +1,168 @@
+"""The values that `tune` tried, and the one that it chose."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from yarps_sim.base.names import Table
+from yarps_sim.questions.fight.result import FightResult
+from yarps_sim.questions.fight.view import notes, understood, warnings
+from yarps_sim.questions.fight.worst_case import WorstCase
+from yarps_sim.questions.shared.goals import BROKEN, Goals
+from yarps_sim.questions.shared.path_words import path_in_words, setting_in_words
+from yarps_sim.questions.shared.readings import Readings
+from yarps_sim.questions.shared.trials import Trial
+from yarps_sim.results.charts import Chart, Curves
+from yarps_sim.results.document import Block, Document, Grid, Lines
+from yarps_sim.results.figures import heading
+from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, runs_of, written
+from yarps_sim.scenarios.scenario import Scenario
+from yarps_sim.stats.conditions import IN_ROUNDS
+from yarps_sim.stats.phrases import capitalised, listed
+
+
+@dataclass(repr=False)
+class Tuning(Result):
+    scenario: Scenario
+    path: str
+    goals: Goals
+    trials: list[Trial]
+    chosen: Trial | None
+    close: list[Trial]
+    readings: Readings | None = None
+    focus: WorstCase | None = None  # of the chosen fight
+
+    @property
+    def value(self) -> Any:
+        return self.chosen.value if self.chosen else None
+
+    @property
+    def result(self) -> FightResult | None:
+        return self.chosen.result if self.chosen else None
+
+    @property
+    def too_close(self) -> list[Any]:
+        return [trial.value for trial in self.close]
+
+    @property
+    def place(self) -> int:
+        """Of the chosen value among the trials, or -1."""
+        return next((i for i, trial in enumerate(self.trials) if trial is self.chosen), -1)
+
+    @property
+    def next_broken(self) -> Trial | None:
+        if self.goals.level:
+            return None
+        return next((trial for trial in self.trials[self.place + 1 :] if trial.status == BROKEN), None)
+
+    @property
+    def footer(self) -> str:
+        return footer(runs_of([trial.runs for trial in self.trials]), self.trials[0].seed, self.scenario.ruleset)
+
+    @property
+    def verdict(self) -> list[str]:
+        goal, chosen, after = self.goals.text, self.chosen, self.next_broken
+        if not chosen:
+            lines = [f"No value tried is shown to keep {goal}."]
+        else:
+            how = "comes nearest to" if self.goals.level else "is the last value shown to keep"
+            setting = capitalised(setting_in_words(self.path, chosen.value))
+            lines = [f"{setting} {how} {goal} ({self.goals.told(chosen.result)})."]
+            lines += self.goals.caution(chosen.result)
+        if after:
+            lines.append(f"At {written(after.value)} it is broken ({self.goals.told(after.result)}).")
+        elif chosen and chosen is self.trials[-1]:
+            lines.append("That is the last value tried: the answer may lie beyond it.")
+        elif self.goals.level and chosen is self.trials[0]:
+            lines.append("That is the first value tried: the answer may lie before it.")
+        if self.close:
+            lines.append(f"Too close to call: {listed(list(map(written, self.too_close)))}.")
+        earlier = [written(trial.value) for trial in self.trials[: max(0, self.place)] if trial.status == BROKEN]
+        if earlier and not self.goals.level:
+            lines.append(f"Earlier values break it: {listed(earlier)}.")
+        return lines
+
+    def figures(self) -> Table:
+        after = self.next_broken
+        return {
+            "path": self.path,
+            "goal": self.goals.text,
+            "value": self.value,
+            "result": self.result,
+            "next": after and {"value": after.value, "result": after.result},
+            "too_close": self.too_close,
+            **({"focus": self.focus} if self.focus else {}),
+            "values": [
+                {
+                    "value": t.value,
+                    "status": t.status,
+                    "runs": t.runs,
+                    "danger": t.result.danger,
+                    **{m: t.result.measure(m) for m in self.goals.reported},
+                }
+                for t in self.trials
+            ],
+            **({"readings": self.readings.figures()} if self.readings else {}),
+        }
+
+    def _rows(self) -> Rows:
+        return [
+            {
+                self.path: t.value,
+                "status": t.status,
+                "danger": t.result.danger,
+                "runs": t.runs,
+                "measure": name,
+                **t.result.measure(name).to_dict(),
+            }
+            for t in self.trials
+            for name in self.goals.reported
+        ]
+
+    def tables(self) -> Tables:
+        return {"values": self._rows, **({"readings": self.readings.rows} if self.readings else {})}
+
+    def _grid(self) -> Grid:
+        header = [self.path, "Goal", "Danger", *map(heading, self.goals.reported), "Runs"]
+        rows = [
+            [
+                written(trial.value),
+                trial.status,
+                trial.result.danger,
+                *self.goals.figures_of(trial.result),
+                f"{trial.runs:,}" if trial.runs else "exact",
+            ]
+            for trial in self.trials[max(0, self.place - 3) : max(0, self.place) + 5]
+        ]
+        if self.goals.limits:
+            return Grid("", header, rows, (0, 1, 2))
+        for row in (header, *rows):
+            del row[1]  # a level is neither kept nor broken
+        return Grid("", header, rows, (0, 1))
+
+    def document(self) -> Document:
+        scenario = (self.chosen or self.trials[0]).scenario
+        lead = [*self.verdict, *warnings(scenario)]
+        blocks: list[Block] = [understood(scenario), self._grid()]
+        if self.focus and self.result:
+            lead.append(f"Worst case at {written(self.value)}: {self.focus.told(self.result)}")
+        if self.readings:
+            lead.append(self.readings.verdict)
+            blocks.append(self.readings.grid())
+        blocks.append(Lines("", notes(scenario, (trial.scenario for trial in self.trials))))
+        return Document(self.scenario.title, lead, blocks, self.footer)
+
+    def _chart(self) -> Chart:
+        names = [name for name in self.goals.measures if name not in IN_ROUNDS] or self.goals.measures
+        series = {heading(name): [trial.result.measure(name) for trial in self.trials] for name in names}
+        return Curves(
+            self.verdict[0],
+            [trial.value for trial in self.trials],
+            series,
+            capitalised(path_in_words(self.path)),
+            "Chance" if len(series) > 1 else next(iter(series)),
+            percent=names[0] not in IN_ROUNDS,
+            levels=[goal.level for goal in self.goals.conditions if goal.measure in names],
+        )
+
+    def charts(self) -> Charts:
+        return {**({"readings": self.readings.chart} if self.readings else {}), "tune": self._chart}

@@ -1,0 +1,103 @@
+"""From what each purchase did to its fair price, its tier, and the runs that it needs."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from yarps_sim.questions.fight.result import FightResult
+from yarps_sim.scenarios.scenario import Scenario
+from yarps_sim.stats.estimates import Estimate, paired_difference, tiers
+from yarps_sim.stats.log_odds import around, averaged, is_bound, log_odds
+
+SCREEN_RUNS = 4096
+RUNS = (SCREEN_RUNS, 4 * SCREEN_RUNS, 50_000)  # a purchase gets the first of these that is enough
+ENOUGH_POINTS, ENOUGH_SHARE = 0.5, 0.06  # a fair price is known well enough within the larger of these
+
+
+@dataclass(frozen=True)
+class Offer:
+    name: str
+    cost: int | None  # gear has no price
+    scenario: Scenario
+
+
+@dataclass(frozen=True)
+class Benefit:
+    """What one purchase did for his side."""
+
+    gain: Estimate
+    shift: Estimate  # in log-odds
+    runs: int | None
+
+    @property
+    def changes_a_result(self) -> bool:
+        unchanged = paired_difference(0, 0, self.runs) if self.runs else None
+        return self.gain not in (unchanged, Estimate.exact(0))
+
+
+def _going(offers: Sequence[Offer], benefits: Sequence[Benefit]) -> dict[int, int]:
+    """The costs of the purchases that set the going rate. Taking only those shown to help would let luck raise it."""
+    costs = {
+        i: offer.cost
+        for i, (offer, benefit) in enumerate(zip(offers, benefits, strict=True))
+        if offer.cost and benefit.changes_a_result and benefit.gain.sign >= 0 and not is_bound(benefit.shift)
+    }
+    if averaged([benefits[i].shift for i in costs] or [Estimate.exact(0)]).sign > 0:
+        return costs
+    return {}
+
+
+def fair_prices(offers: Sequence[Offer], benefits: Sequence[Benefit]) -> tuple[float, list[Estimate | None]]:
+    """The log-odds that a point buys, and each purchase in such points. Their errors include that of the rate."""
+    going = _going(offers, benefits)
+    if not going:
+        return 0.0, [None] * len(offers)
+    bought = averaged([benefits[i].shift for i in going]).scaled(len(going))
+    spent = sum(going.values())
+    prices: list[Estimate | None] = []
+    for i, benefit in enumerate(benefits):
+        if is_bound(benefit.shift):
+            cautious = bought.high if benefit.shift.sign else bought.low
+            prices.append(benefit.shift.scaled(spent / cautious))
+            continue
+        share, own_error, others_error = benefit.shift.value / bought.value, benefit.shift.half_width, bought.half_width
+        if i in going:  # its luck moves the rate the same way
+            own_error, others_error = own_error * (1 - share), others_error - own_error
+        prices.append(around(spent * share, spent / bought.value * math.hypot(own_error, share * others_error)))
+    return bought.value / spent, prices
+
+
+def _merit(value: Estimate, cost: int) -> Estimate:
+    """For each point spent. A bound is ranked as if it were the figure."""
+    errors = [abs(end - value.value) for end in (value.low, value.high) if math.isfinite(end)]
+    return around(value.value, max(errors, default=0)).scaled(1 / cost)
+
+
+def tiers_by_merit(values: Sequence[Estimate], costs: Sequence[int | None]) -> list[int | None]:
+    merits = [_merit(value, cost) for value, cost in zip(values, costs, strict=True) if cost]
+    found = iter(tiers(len(merits), lambda a, b: merits[a].minus(merits[b])))
+    return [next(found) if cost else None for cost in costs]
+
+
+def values_to_rank(baseline: FightResult, side: str, benefits: Sequence[Benefit]) -> list[Estimate]:
+    """What purchases are ranked by: log-odds, unless the fight is too one-sided to have any."""
+    if is_bound(log_odds(baseline.measure(side), baseline.runs)):
+        return [benefit.gain for benefit in benefits]
+    return [benefit.shift for benefit in benefits]
+
+
+def runs_wanted(offers: Sequence[Offer], screened: Sequence[Benefit], most: int) -> list[int]:
+    """Decided on the screening's dice alone: stopping on the reported ones would bend their intervals."""
+    rate, prices = fair_prices(offers, screened)
+    tier_of = tiers_by_merit([benefit.shift for benefit in screened], [offer.cost for offer in offers])
+    wanted = []
+    for benefit, price, tier in zip(screened, prices, tier_of, strict=True):
+        if price is None or (tier == 1 and tier_of.count(1) > 1):
+            needed = math.inf
+        elif is_bound(price):
+            needed = 0
+        else:
+            enough = max(ENOUGH_POINTS, ENOUGH_SHARE * abs(price.value))
+            needed = SCREEN_RUNS * (benefit.shift.half_width / rate / enough) ** 2
+        wanted.append(min(most, next((runs for runs in RUNS if runs >= needed), RUNS[-1])))
+    return wanted

@@ -1,0 +1,193 @@
+"""`weights`: what each possible purchase adds for one character, and its fair price."""
+
+import math
+from collections.abc import Sequence
+from typing import Unpack, overload
+
+from yarps_sim.base.errors import InputError
+from yarps_sim.base.names import as_list, fold, unknown
+from yarps_sim.questions.fight.result import FightResult
+from yarps_sim.questions.shared.playing import play_paired
+from yarps_sim.questions.shared.readings import Reading, Readings, alternatives
+from yarps_sim.questions.weights.fair_prices import (
+    SCREEN_RUNS,
+    Benefit,
+    Offer,
+    fair_prices,
+    runs_wanted,
+    tiers_by_merit,
+    values_to_rank,
+)
+from yarps_sim.questions.weights.result import PooledWeights, Weighing, Weights, Worth
+from yarps_sim.sampling.work import Options, Work, other_dice, usual_runs
+from yarps_sim.scenarios.encounters import Group
+from yarps_sim.scenarios.paths import Parts, join_path
+from yarps_sim.scenarios.scenario import Scenario, Source
+from yarps_sim.stats.estimates import Estimate
+from yarps_sim.stats.log_odds import averaged, paired_shift
+
+MOST_SCENARIOS = 50
+
+
+def find_group(scenario: Scenario, who: str | None) -> tuple[Parts, Group]:
+    """By path or by name; by default the first of the party."""
+    groups = [(path, group) for path, group in scenario.groups() if group.sheet.count]
+    for path, group in groups:
+        if who is None or fold(str(who)) in (fold(join_path(path)), fold(".".join(path)), fold(group.name)):
+            return path, group
+    raise unknown("combatant", who, (join_path(path) for path, _ in groups))
+
+
+def _offers(base: Scenario, who: str | None) -> list[Offer]:
+    path, group = find_group(base, who)
+    offers = []
+    for purchase in base.game.purchases(group.entry, base.ruleset.rules):
+        scenario = base.set({join_path(path): purchase.changes}).with_kill_orders_of(base)
+        cost = find_group(scenario, join_path(path))[1].sheet.points - group.sheet.points
+        offers.append(Offer(purchase.name, None if purchase.gear else cost, scenario))
+    if not offers:
+        raise InputError(f"there is nothing left for {group.name} to buy.")
+    return offers
+
+
+def _try(work: Work, base: Scenario, offers: Sequence[Offer], side: str) -> tuple[FightResult, list[Benefit]]:
+    (baseline, _), *results = play_paired(work, [base, *(offer.scenario for offer in offers)])
+    before, runs = baseline.measure(side), baseline.runs
+    return baseline, [
+        Benefit(gap[side], paired_shift(before, result.measure(side), gap[side], runs), runs) for result, gap in results
+    ]
+
+
+def _screen_and_try(
+    work: Work, base: Scenario, offers: Sequence[Offer], side: str
+) -> tuple[FightResult, list[Benefit], list[Estimate]]:
+    """The baseline, each offer's benefit, and the values by which to order the offers.
+
+    Those values are from other dice than are reported, so that luck does not put an offer first.
+    """
+    if work.solvers([base.plan, *(offer.scenario.plan for offer in offers)]):
+        baseline, benefits = _try(work, base, offers, side)
+        return baseline, benefits, values_to_rank(baseline, side, benefits)
+    with work.sampling(min(work.runs or SCREEN_RUNS, SCREEN_RUNS), other_dice(work.seed)):
+        first_look, screened = _try(work, base, offers, side)
+    if work.simulates:
+        baseline, benefits = _try(work, base, offers, side)
+    else:
+        wanted, found = runs_wanted(offers, screened, usual_runs(base.plan)), dict[int, Benefit]()
+        for runs in sorted(set(wanted)):
+            chosen = [i for i in range(len(offers)) if wanted[i] == runs]
+            with work.sampling(runs):
+                baseline, benefits = _try(work, base, [offers[i] for i in chosen], side)
+            found.update(zip(chosen, benefits, strict=True))
+        benefits = [found[i] for i in range(len(offers))]
+    return baseline, benefits, values_to_rank(first_look, side, screened)
+
+
+def _ranked(worths: Sequence[Worth], values: Sequence[float]) -> list[Worth]:
+    def place(i: int) -> tuple[float, float]:
+        return worths[i].tier or math.inf, -values[i] / (worths[i].cost or 1)
+
+    return [worths[i] for i in sorted(range(len(worths)), key=place)]
+
+
+def _weigh(work: Work, base: Scenario, who: str | None, offers: Sequence[Offer]) -> Weights:
+    path, group = find_group(base, who)
+    side, count = path[-2], group.sheet.count
+    baseline, benefits, screened = _screen_and_try(work, base, offers, side)
+    rate, prices = fair_prices(offers, benefits)
+    tier_of = tiers_by_merit(values_to_rank(baseline, side, benefits), [offer.cost for offer in offers])
+    worths = []
+    for offer, benefit, price, tier in zip(offers, benefits, prices, tier_of, strict=True):
+        per_point = benefit.gain.scaled(1 / (offer.cost * count)) if offer.cost else None
+        worths.append(Worth(offer.name, offer.cost, benefit.gain, per_point, price, tier))
+    ranked = _ranked(worths, [value.value for value in screened])
+    return Weights(ranked, group.name, [benefit.runs for benefit in benefits], baseline, side, rate / count)
+
+
+def _pool(each: list[Weights]) -> PooledWeights:
+    """Each purchase over the fights in which it is on offer, and can be priced. Every fight counts alike."""
+    same: dict[tuple[str, int | None], list[Worth]] = {}
+    for weighed in [weighed for weighed in each if weighed.log_odds_rate] or each:
+        for worth in weighed.purchases:
+            same.setdefault((worth.name, worth.cost), []).append(worth)
+
+    def mean_of(figure: str) -> list[Estimate | None]:
+        found = ([getattr(worth, figure) for worth in worths] for worths in same.values())
+        return [None if None in figures else averaged(figures) for figures in found]
+
+    gains = [averaged([worth.gain for worth in worths]) for worths in same.values()]
+    prices = mean_of("price")
+    tier_of = tiers_by_merit(
+        [price or gain for price, gain in zip(prices, gains, strict=True)], [cost for _, cost in same]
+    )
+    rows = zip(same, gains, mean_of("per_point"), prices, tier_of, strict=True)
+    worths = [Worth(name, cost, *figures) for (name, cost), *figures in rows]  # type: ignore[arg-type]
+    # Within a tier they stay in the order of the screening.
+    ranked = sorted(worths, key=lambda worth: worth.tier or math.inf)
+    who = " or ".join(dict.fromkeys(weighed.who for weighed in each))
+    return PooledWeights(ranked, who, [runs for weighed in each for runs in weighed.runs], each)
+
+
+def _weigh_all(work: Work, bases: Sequence[Scenario], who: str | None, several: bool, gear: bool = True) -> Weighing:
+    each = []
+    for base in bases:
+        offers = _offers(base, who)
+        priced = [offer for offer in offers if offer.cost is not None]
+        each.append(_weigh(work, base, who, offers if gear else priced or offers))
+    return _pool(each) if several else each[0]
+
+
+def _gains(found: Weighing) -> dict[str, float]:
+    return {worth.name: worth.gain.value for worth in found.purchases if worth.cost is not None}
+
+
+def _still_best(name: str, main: Weighing, again: Weighing) -> bool | None:
+    """None where sampling error has let others into the top tier."""
+    if name not in [worth.name for worth in again.best]:
+        return False
+    return None if any(again.runs) and len(again.best) > len(main.best) else True
+
+
+def _readings(work: Work, main: Weighing, bases: Sequence[Scenario], who: str | None, several: bool) -> Readings:
+    best, readings = next(iter(main.best), None), []
+    # A ruling may touch only a fight in which something has been bought.
+    bought = [offer.scenario for base in bases for offer in _offers(base, who) if offer.cost]
+    for other in alternatives([*bases, *bought], work.exact):
+        again = _weigh_all(work, other.scenarios[: len(bases)], who, several, gear=False)
+        holds: bool | None = not again.best
+        shift = None
+        if best:
+            holds = _still_best(best.name, main, again)
+            price = next((worth.fair_price for worth in again.purchases if worth.name == best.name), None)
+            shift = price.minus(best.fair_price) if price and best.fair_price else None
+        readings.append(Reading(other, again.in_short, holds, shift, again, _gains(again) != _gains(main)))
+    if not best:
+        return Readings("The lack of a best buy", "the fair price", readings)
+    return Readings(f"{best.name} as a best buy", f"the fair price of {best.name}", readings)
+
+
+@overload
+def weights(
+    scenario: Source, for_: str | None = None, *, readings: bool = False, **options: Unpack[Options]
+) -> Weights: ...
+@overload
+def weights(
+    scenario: list[Source], for_: str | None = None, *, readings: bool = False, **options: Unpack[Options]
+) -> PooledWeights: ...
+def weights(
+    scenario: Source | list[Source], for_: str | None = None, *, readings: bool = False, **options: Unpack[Options]
+) -> Weighing:
+    """In one scenario, or over a list of them. A group buys for all its members, and prices are for one of them."""
+    several = isinstance(scenario, list | tuple)
+    sources = as_list(scenario)
+    if not 0 < len(sources) <= MOST_SCENARIOS:
+        raise InputError(f"give from 1 to {MOST_SCENARIOS} scenarios.")
+    with Work(**options) as work:
+        bases = [work.load(source) for source in sources]
+        if len({base.game.name for base in bases}) > 1:
+            raise InputError("these scenarios are for different games, whose points cannot be compared.")
+        found = _weigh_all(work, bases, for_, several)
+        if readings:
+            with work.progress("Trying other readings"):
+                found.readings = _readings(work, found, bases, for_, several)
+    return found

@@ -1,0 +1,98 @@
+"""What a reader must be told besides the findings: the labels that a report uses, and the rulings behind it."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from yarps_sim.base.names import Table
+from yarps_sim.games.api.game import Game
+from yarps_sim.games.api.rules import BASES, LABELS
+from yarps_sim.questions.rules.question import rule_grids, rule_rows
+from yarps_sim.reporting.study.sections import Study
+from yarps_sim.results.document import Block, Grid, Lines
+from yarps_sim.results.figures import HAPPENS, DangerRows
+from yarps_sim.results.result import written
+from yarps_sim.scenarios.ruleset import Ruleset
+from yarps_sim.stats.conditions import Condition
+
+MOST_SCALES = 5  # a sweep over the levels themselves says in its own table what they are
+_TESTS = {">=": "at least", ">": "over", "<=": "at most", "<": "under", "=": "exactly"}
+_LABEL = re.compile(rf"\b({'|'.join(LABELS)})\b", re.IGNORECASE)
+
+
+def _in_words(condition: Condition) -> str:
+    if condition.measure == "rounds":
+        return f"it lasts {_TESTS[condition.test]} {condition.level:g} rounds on average"
+    what = HAPPENS.get(condition.measure, condition.measure)
+    return f"{what} {_TESTS[condition.test]} {100 * condition.level:g}% of the time"
+
+
+def _scale(title: str, rows: DangerRows) -> Lines:
+    lines = [f"{label.title()}: {', or '.join(map(_in_words, own)) or 'never'}." for label, own in rows.items()]
+    return Lines(title, [*lines, f"{LABELS[0].title()}: none of these."])
+
+
+def danger_labels(study: Study, shown: Iterable[str]) -> list[Block]:
+    """Their meanings, if any of the texts shown uses one."""
+    if not any(map(_LABEL.search, shown)):
+        return []
+    users: dict[str, list[str]] = {}
+    scales: dict[str, DangerRows] = {}
+    for section in study.sections:
+        # Its own scenarios come first, and then what its variants make of them.
+        changed = section.question.reads.dangers[:MOST_SCALES]
+        for key, rows in {repr(own): own for own in (*(r.rules.danger for r in section.rulesets), *changed)}.items():
+            scales[key] = rows
+            users.setdefault(key, []).append(section.title)
+    title = "Danger labels (a fight gets the first that fits)"
+    if len(scales) == 1:
+        return [_scale(title, rows) for rows in scales.values()]
+    return [
+        _scale(f"{title}, scale {number} of {len(scales)}, in: {'; '.join(users[key])}", rows)
+        for number, (key, rows) in enumerate(scales.items(), 1)
+    ]
+
+
+def _is_relevant(row: Table, inputs: str) -> bool:
+    """A row named "thing: kind" matters only where somebody has "things"."""
+    thing, colon, _ = row["name"].partition(": ")
+    return not colon or f"{thing}s" in inputs
+
+
+def _kept(game: Game[Any, Any], earlier: Table) -> Iterator[str]:
+    """Of a table, only the entries that differ from today's."""
+    for name, value in earlier.items():
+        default = game.rules.model_fields[name].default
+        if isinstance(value, dict) and isinstance(default, dict):
+            yield from (f"{name}.{key} = {written(item)}" for key, item in value.items() if item != default.get(key))
+        else:
+            yield f"{name} = {written(value)}"
+
+
+def _rulings(game: Game[Any, Any], rulesets: list[Ruleset], inputs: str) -> Iterator[Block]:
+    found = (row for rules in rulesets for row in rule_rows(rules))
+    wanted = (row for row in found if row["kind"] in ("ruling", "fixed") or row["basis"] == "changed")
+    rows = list({(row["name"], repr(row["value"])): row for row in wanted if _is_relevant(row, inputs)}.values())
+    for grid in rule_grids(rows):
+        if grid.rows:
+            yield Grid(f"{game.title}: {grid.title.lower()}", grid.header, grid.rows, grid.text_columns)
+    lines = [
+        f'Basis "{basis}": {meaning}.' for basis, meaning in BASES.items() if any(row["basis"] == basis for row in rows)
+    ]
+    if earlier := {name: value for rules in rulesets for name, value in rules.earlier.items()}:
+        values = "; ".join(sorted(_kept(game, earlier)))
+        lines.append(
+            f"It keeps these rulings from when it was first written, though the default has changed: {values}."
+        )
+    yield Lines("", [*lines, f"Not modelled: {game.not_modelled}.", f"{game.credit} This analysis is unofficial."])
+
+
+def rulings_and_limits(study: Study) -> Iterator[Block]:
+    rulesets = [rules for section in study.sections for rules in section.rulesets]
+    questions = [section.question for section in study.sections]
+    inputs = repr([(own.arguments, [scenario.to_dict() for scenario in own.scenarios]) for own in questions]).casefold()
+    for game in dict.fromkeys(rules.game for rules in rulesets):
+        yield from _rulings(game, [rules for rules in rulesets if rules.game is game], inputs)
+    if study.claims:
+        rows = [[claim.text, claim.found] for claim in study.claims]
+        yield Grid("Claims that this report checks", ["Claim", "Found"], rows, (0, 1))

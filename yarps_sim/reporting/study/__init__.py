@@ -1,0 +1,1 @@
+"""Reading a study, running its sections, and filling in its text."""

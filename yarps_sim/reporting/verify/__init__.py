@@ -1,0 +1,1 @@
+"""Checking a report against a rerun."""

@@ -1,0 +1,131 @@
+"""Carrying the text and claims of another release's study over to today's figures."""
+
+from yarps_sim.base.errors import InputError
+from yarps_sim.base.names import Table, as_list, find, fold, get
+from yarps_sim.games.api.rules import LABELS
+from yarps_sim.reporting.study.claims import holds, is_number
+from yarps_sim.reporting.study.format_figures import told, with_braces_replaced
+from yarps_sim.reporting.study.lookup import look_up, steps_to
+from yarps_sim.reporting.study.sections import Section, figures_for
+from yarps_sim.reporting.study.wildcards import each_claim, names_in, pieces, with_name
+from yarps_sim.reporting.verify.compare_figures import GONE, Corrections, is_simulated, widening
+from yarps_sim.reporting.verify.corrections import Correction
+from yarps_sim.reporting.verify.findings import Findings, Superseded
+from yarps_sim.scenarios.paths import split_path
+from yarps_sim.stats.conditions import split_condition
+from yarps_sim.stats.estimates import Estimate
+
+MOST_CLAIMS = 100  # that the chance of a false alarm is shared among
+
+
+class _Carrier:
+    """For one section's text and claims, or with no section the study's own."""
+
+    def __init__(self, own: Section | None, sections: list[Section], corrections: Corrections, findings: Findings):
+        self.own, self.corrections, self.findings = own, corrections, findings
+        self.sections = {section.name: section for section in sections}
+        self.figures = figures_for(own, sections)
+        self.where = f"{own.name}: " if own else ""
+
+    def _home(self, path: str) -> tuple[Section | None, str]:
+        """The section that a figure belongs to, and its path there."""
+        first, *rest = split_path(path.strip())
+        name = find(first, self.sections)
+        if name and not self._is_in_this_section(first, path):
+            return self.sections[name], ".".join(rest)
+        return self.own, ".".join([first, *rest])
+
+    def _is_in_this_section(self, first: str, path: str) -> bool:
+        """For a path that starts with a section's name, which may be a variant's or a combatant's too."""
+        try:
+            return bool(steps_to(self.figures, path)[0].key)
+        except InputError:
+            return bool(find(first, self.figures.figures))
+
+    def _correction(self, *paths: str) -> Correction | None:
+        for section, path in map(self._home, paths):
+            for correction in self.corrections.get(section.name, ()) if section else ():
+                if correction.covers(path):
+                    return correction
+        return None
+
+    def _found(self, path: str) -> str:
+        try:
+            return told(self.figures, path)
+        except InputError:
+            return GONE
+
+    def _is_given(self, path: str) -> bool:
+        found, name = self._found(path), f"{self.where}{{{path}}}"
+        if correction := self._correction(path):
+            self.findings.superseded.append(Superseded(name, "", found, correction.why))
+        elif found == GONE:
+            self.findings.leave("some figures", f"{name} is {GONE}.")
+        return found != GONE
+
+    def _piece(self, text: str) -> str:
+        try:
+            names = names_in(text, self.figures)
+        except InputError:
+            names = []
+
+        def brace(path: str) -> str:
+            paths = dict.fromkeys(with_name(path, name) for name in names) or [path]
+            given = [self._is_given(one) for one in paths]
+            return f"{{{path}}}" if all(given) else f"({GONE})"
+
+        return with_braces_replaced(text, brace, keep_doubled=True)
+
+    def _is_refuted(self, claim: object, paths: list[str]) -> bool:
+        """Other dice can tip a label or a count, which have no interval, and a release can reword a text."""
+        figures = [look_up(self.figures, path) for path in paths]
+        if any(isinstance(figure, str) and figure not in LABELS for figure in figures):
+            return False
+        for path, figure in zip(paths, figures, strict=True):
+            section = self._home(path)[0]
+            if section and is_simulated(section) and not isinstance(figure, Estimate):
+                return False
+        return holds(claim, self.figures, widening(MOST_CLAIMS)) is False
+
+    def keeps(self, claim: object) -> bool:
+        try:
+            claims = each_claim(claim, self.figures)
+        except InputError:
+            claims = [str(claim)]
+        kept = [self._keeps_one(one) for one in claims]
+        return all(kept)
+
+    def _keeps_one(self, claim: str) -> bool:
+        left, _, right = split_condition(claim)
+        found, name = self._found(left), f"The claim {self.where}{claim}"
+        paths = [left] if is_number(right) or self._found(right) == GONE else [left, right]
+        try:
+            kept = holds(claim, self.figures) is True
+            refuted = not kept and self._is_refuted(claim, paths)
+        except InputError:
+            kept = refuted = False
+        if correction := self._correction(left, *([] if is_number(right) else [right])):
+            verdict = "shown to hold" if kept else "not shown to hold"
+            self.findings.superseded.append(Superseded(name, "", f"{verdict} ({found})", correction.why, not kept))
+        elif refuted:
+            self.findings.problems.append(f"{name} is false: found {found}.")
+        elif not kept:
+            self.findings.leave("some claims", f"{name} is neither shown to hold nor shown false: found {found}.")
+        return kept
+
+    def carry(self, table: Table) -> Table:
+        carried = {key: value for key, value in table.items() if fold(key) not in ("text", "expect")}
+        if text := "\n".join(map(self._piece, pieces(get(table, "text", "")))):
+            carried["text"] = text
+        if claims := [claim for claim in as_list(get(table, "expect", [])) if self.keeps(claim)]:
+            carried["expect"] = claims
+        return carried
+
+
+def carried_over(study: Table, sections: list[Section], corrections: Corrections, findings: Findings) -> Table:
+    """The study without the claims that are not shown to hold, or the braces that name no figure. Each is a finding."""
+    tables = {
+        section.name: _Carrier(section, sections, corrections, findings).carry(section.question.table)
+        for section in sections
+    }
+    return {**_Carrier(None, sections, corrections, findings).carry(study), "sections": tables}

@@ -1,0 +1,153 @@
+"""`verify`: rerun a report from its own inputs, and hold it against what a reader sees. It runs no code."""
+
+import os
+import secrets
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from yarps_sim.base.errors import InputError
+from yarps_sim.base.names import Table, fold
+from yarps_sim.base.safe_files import write_files
+from yarps_sim.base.version import VERSION
+from yarps_sim.reporting.render.report import as_typed, check_output, write_report
+from yarps_sim.reporting.render.stamp import Stamp, read_stamp, stored_figures
+from yarps_sim.reporting.study.inputs import STUDY, Inputs
+from yarps_sim.reporting.study.sections import Question, Section, Study, answer, read_questions, study_in, tell
+from yarps_sim.reporting.verify.compare_claims import carried_over
+from yarps_sim.reporting.verify.compare_figures import Corrections, check_figures
+from yarps_sim.reporting.verify.compare_rendering import check_page
+from yarps_sim.reporting.verify.corrections import REFUSALS, Correction, corrections_to
+from yarps_sim.reporting.verify.estimate_work import bounded
+from yarps_sim.reporting.verify.findings import Findings, Superseded
+from yarps_sim.reporting.verify.verdict import verdict, with_notice
+from yarps_sim.results.listing import Listing
+from yarps_sim.scenarios.files.finding import failure, read_text
+from yarps_sim.scenarios.files.write_toml import to_toml
+
+
+@dataclass(frozen=True)
+class Rerun:
+    study: Table
+    sections: list[Section]
+    corrections: Corrections
+
+
+def _answered(
+    question: Question, study: Table, stamp: Stamp, running: Mapping[str, Any], reseed: int
+) -> tuple[Section, list[Correction]]:
+    try:
+        return answer(question, running, reseed), corrections_to(question, study, stamp)
+    except InputError:
+        if not (refusals := corrections_to(question, study, stamp, REFUSALS)):
+            raise
+    words = {key: value for key, value in question.table.items() if fold(key) in ("title", "text", "expect")}
+    return Section(Question(question.name, words)), refusals
+
+
+def _rerun(stamp: Stamp, inputs: Inputs, running: Mapping[str, Any], no_limit: bool, reseed: int = 0) -> Rerun:
+    study, sections, corrections = study_in(inputs), [], {}
+    with bounded(not no_limit) as meter:
+        questions = read_questions(study, inputs)
+        meter.look_ahead(questions)
+        for question in questions:
+            meter.begin_section(question)
+            section, corrections[question.name] = _answered(question, study, stamp, running, reseed)
+            sections.append(section)
+    return Rerun(study, sections, corrections)
+
+
+def _failed_claims(study: Study, dice: str) -> list[str]:
+    failed = (claim for claim in study.claims if not claim.holds)
+    return [f"The claim {claim.text} is not shown to hold{dice}: found {claim.found}." for claim in failed]
+
+
+def _check(path: Path, text: str, stamp: Stamp, rerun: Rerun, findings: Findings) -> Table:
+    """Gives the study as it can be told today."""
+    check_figures(stamp.figures, rerun.sections, rerun.corrections, stamp.is_ours, findings)
+    for section in rerun.sections:
+        for correction in rerun.corrections[section.name]:
+            if now := correction.restate(section):
+                findings.superseded.append(Superseded(f"The answer of {section.name}", "", now, correction.why))
+    if stamp.is_ours:
+        study = tell(rerun.study, rerun.sections)
+        findings.problems += _failed_claims(study, "")
+        if stamp.figures.keys() != stored_figures(rerun.sections).keys():
+            findings.problems.append("Its stored figures are not those of its study.")
+        carried = carried_over(rerun.study, rerun.sections, {}, Findings())
+    else:
+        carried = carried_over(rerun.study, rerun.sections, rerun.corrections, findings)
+        study = tell(carried, rerun.sections)
+    if stamp.version == VERSION:
+        check_page(path, text, stamp, study, findings)
+        read = {name for section in rerun.sections for name in section.question.reads.files}
+        for name in sorted(stamp.inputs.keys() - {STUDY, *read}):
+            findings.leave("some inputs", f"It shows {name}, which no section uses.")
+    else:
+        findings.leave(
+            "its text, tables and charts",
+            f"yarps-sim {stamp.version} wrote it, and each release has its own words and dice. So only the figures "
+            "stored at its end were compared, the simulated ones statistically.",
+        )
+    if stamp.is_newer:
+        findings.notes.append(f"This is yarps-sim {VERSION}. Upgrade it before you judge a newer report.")
+    return carried
+
+
+def _check_on_other_dice(stamp: Stamp, carried: Table, other: Rerun, findings: Findings) -> None:
+    again = Findings()
+    check_figures(stamp.figures, other.sections, other.corrections, False, again)
+    findings.problems += [*_failed_claims(tell(carried, other.sections), " on other dice"), *again.problems]
+
+
+def _write_afresh(study: Table, sections: list[Section], inputs: Inputs, path: Path, force: bool) -> None:
+    answered = {section.name: section for section in sections}
+    every = [answered.get(name) or Section(Question(name, table)) for name, table in study["sections"].items()]
+    write_report(tell(study, every), {**inputs, STUDY: to_toml(study)}, path, force)
+
+
+def verify(
+    file: str | os.PathLike[str],
+    *,
+    fresh: bool = False,
+    extract: str | os.PathLike[str] | None = None,
+    output: str | os.PathLike[str] | None = None,
+    no_limit: bool = False,
+    force: bool = False,
+    workers: int | None = None,
+    executor: Any = None,
+    scheduler: str | None = None,
+) -> Listing:
+    """The answer's `holds` says that nothing was found false, and `verified` that nothing was left unchecked either.
+
+    With `fresh`, it must hold on other dice too. `output` is a file for a fresh rendering of the report.
+    """
+    path, running = Path(file), {"workers": workers, "executor": executor, "scheduler": scheduler}
+    if not path.is_file():
+        raise failure(path, "there is no such file.")
+    if output is not None:
+        check_output(Path(output), force)
+    text, findings = read_text(path), Findings()
+    try:
+        stamp = read_stamp(text)
+        inputs = stamp.migrated_inputs()
+        if extract is not None:
+            write_files({Path(extract) / name: own.encode(errors="replace") for name, own in inputs.items()}, force)
+            again = f"yarps report {as_typed(Path(extract) / STUDY)} -o new.html"
+            findings.notes.append(f"Its inputs are in {extract}. Change them, then: {again}")
+        rerun = _rerun(stamp, inputs, running, no_limit)
+        carried = _check(path, text, stamp, rerun, findings)
+        if fresh:
+            reseed = 1 + secrets.randbelow(1 << 30)
+            _check_on_other_dice(stamp, carried, _rerun(stamp, inputs, running, no_limit, reseed), findings)
+            findings.notes.append(
+                f"It was also run on other dice, with {reseed} added to each seed, and compared statistically."
+            )
+        study = tell(carried, rerun.sections)
+    except InputError as error:
+        error.source = ": ".join(filter(None, (str(path), error.source)))
+        raise
+    if output is not None:
+        _write_afresh(with_notice(carried, stamp, findings), rerun.sections, inputs, Path(output), force)
+    return verdict(path, findings, study, output)

@@ -1,1 +1,0 @@
-"""Where and how much to play: executors, stages and progress."""

@@ -1,0 +1,65 @@
+"""Which places in a scenario a path stands for."""
+
+from typing import Any
+
+from yarps_sim.base.errors import InputError
+from yarps_sim.base.merging import merge
+from yarps_sim.base.names import Table, choose, find, fold, unknown
+from yarps_sim.combat.plan import SIDES
+from yarps_sim.scenarios.encounters import written_sides
+from yarps_sim.scenarios.files.layers import KEYS
+from yarps_sim.scenarios.paths import Parts, expand, join_path
+from yarps_sim.scenarios.rosters.bestiary import Bestiary
+
+_CHANGEABLE = [key for key in KEYS if key not in ("include", "rosters")]
+
+
+def keys_along(table: Any, place: Parts) -> int:
+    """How many of a path's parts the table has."""
+    if not place or not isinstance(table, dict) or (key := find(place[0], map(str, table))) is None:
+        return 0
+    return 1 + keys_along(table.get(key), place[1:])
+
+
+def _unknown_path(parts: Parts, data: Table) -> InputError:
+    combatants = [join_path((*path, name)) for path, side in written_sides(data).items() for name in side]
+    return unknown("path", join_path(parts), combatants)
+
+
+def _check_combatant(path: Parts, data: Table, bestiary: Bestiary) -> None:
+    """A path to one key of a combatant can bring him in only from a roster's row."""
+    length = 3 if path[0] == "encounters" else 1  # of the path to a side
+    side, rest = path[:length], path[length:]
+    if len(rest) < 2 or fold(side[-1]) not in SIDES or keys_along(data, path) > length:
+        return
+    if path[0] == "encounters" and keys_along(data, path) < 2:
+        raise unknown("encounter", path[1], data.get("encounters", ()))
+    name, key = rest[:2]
+    if fold(name) not in bestiary and fold(key) != "from":
+        present = written_sides(data).get((*side[:-1], fold(side[-1])), {})
+        raise unknown("combatant", name, [*present, *(row.name for row in bestiary.values())], *side)
+
+
+def _places_in_a_rule(parts: Parts, data: Table, default_rules: Table) -> list[Parts]:
+    """A `*` in one of the rules' tables stands for the game's own names too, and not only for the scenario's."""
+    found = list(expand({"rules": merge(default_rules, data.get("rules", {}))}, parts))
+    if not found or any(path[-1] == "*" for path in found):
+        before = join_path(parts[: parts.index("*")])
+        raise InputError(f"{before} has no names for a * to stand for.", join_path(parts))
+    return found
+
+
+def places(parts: Parts, data: Table, bestiary: Bestiary, default_rules: Table) -> list[Parts]:
+    """In the scenario's own spelling. In a series, a path under `foes` reaches each encounter that has that foe."""
+    parts = (choose("path", parts[0], _CHANGEABLE), *parts[1:])
+    if parts[0] == "rules" and "*" in parts[2:]:
+        return _places_in_a_rule(parts, data, default_rules)
+    if "encounters" in data and parts[0] == "foes":
+        found = [path for path in expand(data, ("encounters", "*", *parts)) if keys_along(data, path) > 3]
+    else:
+        found = list(expand(data, parts))
+    if not found or any(path[-1] == "*" or "*" in path[:-2] for path in found):
+        raise _unknown_path(parts, data)
+    for path in found:
+        _check_combatant(path, data, bestiary)
+    return found

@@ -1,0 +1,1 @@
+"""Reading combatants from spreadsheets and stat blocks."""

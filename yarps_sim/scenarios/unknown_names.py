@@ -1,0 +1,108 @@
+"""Checking the names that a scenario's scripts, targets and wards use, once all its combatants are known."""
+
+from collections.abc import Iterable, Sequence
+
+from yarps_sim.base.errors import InputError, at
+from yarps_sim.base.names import find, fold, unknown
+from yarps_sim.combat.plan import TACTICS, Conduct
+from yarps_sim.combat.scripts.checking import OF_EVERYONE, Vocabulary, check_condition, check_script
+from yarps_sim.combat.scripts.trait import Trait
+from yarps_sim.games.traits.library import Library
+from yarps_sim.scenarios.encounters import Encounter, Group
+from yarps_sim.scenarios.paths import Parts
+from yarps_sim.scenarios.ruleset import Ruleset
+
+
+def _names(groups: Iterable[Group]) -> list[str]:
+    return list(dict.fromkeys(name for group in groups for name in (group.name, *group.member_names)))
+
+
+def vocabulary(groups: Sequence[Group], rules: Ruleset, is_whole: bool = True) -> Vocabulary:
+    """A file that lacks a side may name those whom it will meet."""
+    abilities = [*rules.game.ability_names(rules.rules), *(name for group in groups for name in group.sheet.scores)]
+    names = _names(groups) if is_whole else None
+    return Vocabulary(rules.game.mechanics, dict.fromkeys(abilities), names, rules.library.traits)
+
+
+def _check_named_attacks(trait: Trait, conduct: Conduct) -> None:
+    names = [attack.name for attack in conduct.every_attack if attack.name]
+    for name in trait.attacks_named:
+        if not find(name, names):
+            raise unknown("attack", name, names, "traits", trait.name)
+
+
+def _check_own_names(trait: Trait, known: Vocabulary) -> None:
+    """A setting or a counter must not hide something of the fight's that has the same name."""
+    for name, _ in trait.counters:
+        if name in (*known.mechanics.READABLE, *OF_EVERYONE):
+            raise InputError(f"every combatant already has {name}. Give the counter another name.", "counters", name)
+    for name, _ in trait.settings:
+        for event, script in trait.scripts:
+            if name in script.words and name in known.facts(event)[0]:
+                problem = f"in `{event}`, {name} is already the attack's. Give the setting another name."
+                raise InputError(problem, "settings", name)
+
+
+def _check_group(group: Group, allies: Sequence[Group], enemies: Sequence[Group], known: Vocabulary) -> None:
+    conduct = group.sheet.conduct
+    for item in conduct.target:
+        is_known = item in TACTICS or find(item, _names(enemies))
+        if not is_known and (known.combatants is not None or find(item, _names(allies))):
+            raise unknown("target", item, [*TACTICS, *_names(enemies)], "target")
+    if "sensible" in conduct.target[:-1] and not find("sensible", _names(enemies)):  # a combatant may have that name
+        raise InputError("sensible always finds someone, so it must come last.", "target")
+    if conduct.flees:
+        with at("flees"):
+            check_condition(conduct.flees, known)
+    for place, attack in group.sheet.attacks_by_place():
+        if attack.when:
+            with at(*place, "when"):
+                check_condition(attack.when, known)
+    for trait in conduct.every_trait:
+        if trait not in conduct.traits or not trait.house_rule:
+            _check_named_attacks(trait, conduct)
+        for name in trait.combatants_named:
+            if known.combatants is not None and not find(name, known.combatants):
+                raise unknown("combatant", name, known.combatants, "traits", trait.name)
+        ward = dict(trait.settings).get("ward") if fold(trait.name) == "guards" else None
+        if isinstance(ward, str) and find(ward, _names(enemies)) and not find(ward, _names(allies)):
+            raise InputError(f"{ward} is his enemy. He can guard only an ally.", "guards")
+
+
+def _check_hazard(encounter: Encounter, party: Sequence[Group]) -> None:
+    if encounter.hazard and not find(encounter.hazard.who, allowed := ["each", "best", *_names(party)]):
+        raise unknown("hero", encounter.hazard.who, allowed, "encounters", encounter.name, "hazard", "who")
+
+
+def _check_own_traits(groups: Iterable[Group], library: Library, known: Vocabulary) -> None:
+    """And each ready-made trait that applies one of them as a condition, since a change to that can break it."""
+    had = [trait for group in groups for trait in group.sheet.conduct.every_trait]
+    affected = [fold(trait.name) for trait in had if set(map(fold, trait.conditions_applied)) & set(library.own)]
+    for key in dict.fromkeys([*library.own, *affected]):
+        trait = library.traits[key]
+        with at("traits", trait.name):
+            _check_own_names(trait, known)
+            for event, script in trait.scripts:
+                with at(event):
+                    check_script(script, known, event, trait)
+
+
+def _may_name_someone(group: Group) -> bool:
+    conduct = group.sheet.conduct
+    return len(conduct.target) > 1 or any(item not in TACTICS for item in conduct.target) or any(conduct.scripts)
+
+
+def check_names(groups: Sequence[tuple[Parts, Group]], encounters: Sequence[Encounter], rules: Ruleset) -> None:
+    party = [group for path, group in groups if path[-2] == "party"]
+    foes = [group for path, group in groups if path[-2] != "party"]
+    for encounter in encounters:
+        _check_hazard(encounter, party)
+    to_check = [(path, group) for path, group in groups if _may_name_someone(group)]
+    if not (to_check or rules.library.own):
+        return
+    known = vocabulary([*party, *foes], rules, is_whole=bool(party and foes))
+    _check_own_traits([*party, *foes], rules.library, known)
+    for path, group in to_check:
+        allies, enemies = (party, foes) if path[-2] == "party" else (foes, party)
+        with at(*path):
+            _check_group(group, allies, enemies, known)

@@ -1,0 +1,48 @@
+"""Refusing a name that the scenario has, but that belongs to someone whom a combatant never meets."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from yarps_sim.base.errors import InputError
+from yarps_sim.base.names import fold
+from yarps_sim.combat.plan import FOES
+from yarps_sim.combat.scripts.checking import RESERVED
+from yarps_sim.combat.scripts.parsing import Script
+from yarps_sim.scenarios.encounters import Encounter, Group
+
+
+def _named_in(condition: Script | None) -> Iterator[str]:
+    for node in ast.walk(condition.expression) if condition else ():
+        if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name) and fold(node.value.id) not in RESERVED:
+            yield node.value.id
+        elif isinstance(node, ast.Call) and fold(ast.unparse(node.func)) == "who":
+            yield from (str(argument.value) for argument in node.args if isinstance(argument, ast.Constant))
+
+
+def _named_by(group: Group) -> Iterator[tuple[str, str]]:
+    """Each with the key that names him."""
+    yield from (("flees", name) for name in _named_in(group.sheet.conduct.flees))
+    for place, attack in group.sheet.attacks_by_place():
+        yield from ((place[0], name) for name in _named_in(attack.when))
+    if ward := group.sheet.entry.guards:
+        yield "guards", ward
+
+
+def check_strangers(encounters: Sequence[Encounter]) -> None:
+    """Foes of one name may share a roster's row, so it is enough that one of them meets him."""
+    if len(encounters) < 2:
+        return
+    met: dict[str, set[str]] = defaultdict(set)
+    for encounter in encounters:
+        groups = [group for side in encounter.sides for group in side]
+        names = {fold(name) for group in groups for name in (group.name, *group.member_names)}
+        for group in encounter.sides[FOES]:
+            met[fold(group.name)] |= names
+    everyone = set().union(*met.values())
+    for encounter in encounters:
+        for group in encounter.sides[FOES]:
+            for key, name in _named_by(group):
+                if fold(name) in everyone and fold(name) not in met[fold(group.name)]:
+                    problem = f"{name} is in another encounter, so this would count for nothing."
+                    raise InputError(problem, "encounters", encounter.name, "foes", group.name, key)
