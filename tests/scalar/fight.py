@@ -403,7 +403,7 @@ class Fight:
             named = [number for number, name in enumerate(target[:-1]) if one.is_called(name)]
             tier = next(number for number, names in enumerate(picks.tiers) if one.name in names)
             rank = (0, named[0]) if named else (1 + (one.name in unhurt), tier)
-            return rank, one.has[self.LIFE], picks.tiers[tier].index(one.name), one.number
+            return rank, one.has[self.LIFE], one.place
 
         return place_in_order
 

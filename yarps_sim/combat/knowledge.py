@@ -3,8 +3,11 @@
 from collections.abc import Hashable, Mapping
 from typing import Any
 
+import numpy as np
+
 from yarps_sim.base import limits
-from yarps_sim.combat.plan import Combat
+from yarps_sim.combat.batch import Batch, Playable
+from yarps_sim.dice.expression import Dice
 
 Stat = tuple[int, str]  # a side, and a name
 Question = tuple[str, int, str]
@@ -25,28 +28,45 @@ def ceiling_over(size: int, ceilings: tuple[int, ...] = CEILINGS) -> int:
     return next((ceiling for ceiling in ceilings if ceiling >= size), ceilings[-1])
 
 
-def answer(combat: Combat, question: Question) -> Hashable:
+def _range_of(dice: Dice) -> tuple[int, int]:
+    """Wide enough for other dice like these."""
+    low, high = dice.bounds
+    if low == high:
+        return low, high
+    return -ceiling_over(-low, _DICE_CEILINGS) if low < 0 else 0, ceiling_over(high, _DICE_CEILINGS)
+
+
+def _kinds_of_dice(combat: Playable, side: int, name: str) -> Hashable:
+    """For each member: the first who has the same dice, or None if they differ by variant; and their range."""
+    each, of_all = combat.dice(side, name), (0, 0)
+    if isinstance(combat, Batch):
+        lows, highs = zip(*map(_range_of, combat.all_dice(side, name)), strict=True)
+        of_all = min(lows), max(highs)
+    return tuple((each.index(dice), *_range_of(dice)) if dice else (None, *of_all) for dice in each)
+
+
+def answer(combat: Playable, question: Question) -> Hashable:
     """All that a program may learn of a combat's numbers. Combats that answer alike share the program."""
     kind, side, name = question
-    if kind == "constant":
-        return combat.starts(side, name)
+    if kind == "dice":
+        return _kinds_of_dice(combat, side, name)
+    if isinstance(combat, Batch):
+        table = combat.table(side, name)
+        if kind == "constant":  # None if it differs between variants
+            return tuple(table[:, 0].tolist()) if (table == table[:, :1]).all() else None
+        values = np.unique(table).tolist()
+    else:
+        values = combat.starts(side, name)
     if kind == "ceiling":
-        largest = max(map(abs, combat.starts(side, name)), default=0)
+        largest = max(map(abs, values), default=0)
         return largest and ceiling_over(largest)
-    each = combat.dice(side, name)
-    kinds = []
-    for dice in each:
-        low, high = dice.bounds
-        if low != high:
-            low, high = -ceiling_over(-low, _DICE_CEILINGS) if low < 0 else 0, ceiling_over(high, _DICE_CEILINGS)
-        kinds.append((each.index(dice), low, high))
-    return tuple(kinds)
+    return tuple(values if kind == "constant" else sorted(set(values)))
 
 
 class Knowledge:
     """Facts only grow. A routine that relied on a fact that has grown since is traced again."""
 
-    def __init__(self, combat: Combat, lessons: Mapping[Hashable, Any]) -> None:
+    def __init__(self, combat: Playable, lessons: Mapping[Hashable, Any]) -> None:
         self._combat = combat
         self.facts: dict[Hashable, Any] = dict(lessons)
         self.answers: dict[Question, Any] = {}

@@ -60,6 +60,10 @@ class Mechanics(ABC):
     def roll(self, scene: Scene, me: Who, attack: Attack) -> Number:
         """The attack's dice. An area is rolled once for all whom it catches."""
 
+    def unpruned(self) -> Mechanics:
+        """These rules with whatever `cast` left out put back. Variants for which this is equal can share a batch."""
+        return self
+
     def aim(self, scene: Scene, blow: Blow) -> None:
         """Sets the facts in BEFORE_LANDING, and "maximum", from the fact "roll"."""
         blow["maximum"] = 0

@@ -10,6 +10,9 @@ from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
+from yarps_sim.base.arrays import Ints
 from yarps_sim.base.names import fold
 from yarps_sim.combat.hooks.python_calls import Hook
 from yarps_sim.combat.scripts.parsing import Script
@@ -17,6 +20,7 @@ from yarps_sim.combat.scripts.trait import Trait
 from yarps_sim.dice.expression import NO_DICE, Dice
 
 PARTY, FOES, UNRESOLVED = range(3)
+FIGHT = 2  # the fight as a whole has stats too, as a third side of one
 SIDES = ("party", "foes")
 OUTCOMES = (*SIDES, "unresolved")
 TACTICS = ("sensible", "random", "first", "weakest", "strongest")
@@ -24,17 +28,29 @@ MELEE, MISSILE, AREA = REACHES = ("melee", "missile", "area")
 PRESENT, WAITING, GONE, ABSENT = range(4)  # the stat `away`; the absent are those whom a rolled count left out
 Order = tuple[tuple[int, int], ...]  # of (side, place)
 Orders = tuple[Order, Order]  # when the coin favours the party, and when it favours the foes
+COHORT = "cohort"  # a stat in a batch: his cohort's number among all of the shape
 FEW_GROUPS = 8  # on a side with no more than this, each group gets steps that are fitted to its own numbers
+
+
+def dice_stat(name: str) -> str:
+    """A stat in a batch: which of all the dice of that name he has."""
+    return f"kind of {name}"
+
+
+def retreat_stat(side: int) -> str:
+    """A stat of the fight: which of the shape's shares makes the side leave."""
+    return f"retreat of {side}"
 
 
 @dataclass(frozen=True)
 class KillOrder:
-    """The places of the enemy, in tiers. He picks in the first tier that he can reach: the one with least life."""
+    """He picks among the enemies whom he can reach that are lowest in a stat, and among those by his tactic."""
 
-    tiers: tuple[tuple[int, ...], ...]
+    stat: str
+    tactic: str
 
 
-Target = Sequence[str] | KillOrder  # names to prefer and perhaps last a tactic; or the order of a sensible attacker
+Target = Sequence[str] | KillOrder  # the first has names to prefer, and perhaps last a tactic
 
 
 @dataclass(frozen=True)
@@ -65,8 +81,9 @@ class Conduct:
     special_attacks: tuple[Attack, ...] = ()  # those that the game's own rules make
     traits: tuple[Trait, ...] = ()
     target: tuple[str, ...] = ()  # names, and perhaps a tactic last
-    kill_order: KillOrder | None = None  # in place of `target`, if he picks sensibly
+    kill_order: KillOrder | None = None  # in place of `target`, unless some pick of his is at random
     kill_orders: tuple[tuple[str, KillOrder], ...] = ()  # by key, for attacks that pass over someone they cannot hurt
+    areas_on_all: tuple[str, ...] = ()  # the keys of attacks whose `targets` are as many as his enemies
     back: bool = False
     flies: bool = False
     arrives: int = 1
@@ -113,9 +130,14 @@ class Group:
     count: int
     conduct: Conduct
     speed: tuple[int, ...] = field(compare=False)  # it matters only through the turn order
+    other_conducts: tuple[Conduct, ...] = ()  # in a batch, those that it has in other variants
 
     def __hash__(self) -> int:
         return hash((self.name, self.side, self.first, self.count))
+
+    @property
+    def conducts(self) -> tuple[Conduct, ...]:
+        return self.conduct, *self.other_conducts
 
     @property
     def places(self) -> range:
@@ -138,15 +160,19 @@ class Cohort:
     side: int
     conduct: Conduct
     groups: list[Group]
+    number: int = 0  # of the conduct among those of its first group
 
     @cached_property
     def places(self) -> tuple[int, ...]:
         return tuple(place for group in self.groups for place in group.places)
 
     @cached_property
-    def turn(self) -> tuple[int, int]:
+    def turn(self) -> tuple[int, ...]:
         """The name of their routine."""
-        return self.side, self.places[0]
+        return (self.side, self.places[0], self.number) if self.number else (self.side, self.places[0])
+
+
+Move = tuple[Cohort, int]  # one turn: the cohort and the place of him who takes it
 
 
 @dataclass(frozen=True)
@@ -172,7 +198,8 @@ class Shape:
     conditions: tuple[Trait, ...] = ()  # all that can be applied
     hooks: tuple[Hook, ...] = ()
     surprised: int | None = None
-    retreat: tuple[float, float] = (0, 0)  # the share down at which each side leaves; 0 for never
+    # For each side, the share down at which it leaves, or 0 for never. Only in a batch can there be several.
+    retreat: tuple[tuple[float, ...], tuple[float, ...]] = ((0,), (0,))
     distance: int = 0
     line_holds: int = 0
     rolled_ties: bool = False
@@ -180,6 +207,8 @@ class Shape:
     follows: bool = False  # whether the party brings its losses from an earlier encounter
     lasting: tuple[str, ...] = ()  # the traits whose counters and times the party can take to the next encounter
     renewed: tuple[str, ...] = ()  # those that the rest beforehand starts afresh
+    is_batch: bool = False
+    has_absent: bool = False  # whether some variant of the batch lacks some of its combatants
     hazard: Hazard | None = None
     given: Script | None = None  # a condition to test at the fight's end
 
@@ -222,15 +251,23 @@ class Shape:
     def cohorts(self) -> list[Cohort]:
         found: dict[object, Cohort] = {}
         for group in self.every_group:
-            key = group if self.has_few_groups(group.side) else (group.side, group.conduct)
-            found.setdefault(key, Cohort(group.side, group.conduct, [])).groups.append(group)
+            for number, conduct in enumerate(group.conducts):
+                key = (group.side, group.key, number) if self.has_few_groups(group.side) else (group.side, conduct)
+                found.setdefault(key, Cohort(group.side, conduct, [], number)).groups.append(group)
         return list(found.values())
 
     @cached_property
-    def cohort_at(self) -> list[list[Cohort]]:
-        """By side and place."""
-        found = {(cohort.side, place): cohort for cohort in self.cohorts for place in cohort.places}
-        return [[found[side, place] for place in range(self.size(side))] for side in (PARTY, FOES)]
+    def cohorts_at(self) -> list[list[list[Cohort]]]:
+        """By side and place. Only in a batch can a place have more than one."""
+        found: list[list[list[Cohort]]] = [[[] for _ in range(self.size(side))] for side in (PARTY, FOES)]
+        for cohort in self.cohorts:
+            for place in cohort.places:
+                found[cohort.side][place].append(cohort)
+        return found
+
+    @property
+    def has_retreat(self) -> bool:
+        return any(map(any, self.retreat))
 
     @cached_property
     def conducts(self) -> list[list[Conduct]]:
@@ -256,7 +293,7 @@ class Shape:
 
     @property
     def _scripts(self) -> list[Script]:
-        scripts = [script for group in self.every_group for script in group.conduct.scripts]
+        scripts = [script for group in self.every_group for conduct in group.conducts for script in conduct.scripts]
         scripts += [script for trait in self.conditions for _, script in trait.scripts]
         return [*scripts, self.given] if self.given else scripts
 
@@ -310,6 +347,17 @@ class Combat:
     max_rounds: int
     listed: tuple[tuple[Group, ...], tuple[Group, ...]] = field(compare=False)  # in the scenario's order
     respread: tuple[range, ...] = ()  # tied parts of the orders, which are spread again once counts are rolled
+    by_place: dict[tuple[int, str], tuple[int, ...]] = field(default_factory=dict)  # stats that differ within a group
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    @cached_property
+    def _hash(self) -> int:
+        every = [numbers for side in self.numbers for numbers in side]
+        stats = [frozenset(numbers.stats.items()) for numbers in every]
+        dice = [dice.bounds for numbers in every for dice in numbers.dice.values()]
+        return hash((self.shape, *stats, frozenset(dice), frozenset(self.by_place.items())))
 
     def __getstate__(self) -> dict[str, Any]:
         """What has been worked out from the fields need not travel to a worker."""
@@ -329,10 +377,19 @@ class Combat:
                 yield numbers
 
     def starts(self, side: int, stat: str) -> tuple[int, ...]:
-        """Each member's value of a stat at the start. The fight as a whole is a third side, of one."""
-        if side >= len(SIDES):
+        """Each member's value of a stat at the start."""
+        if side == FIGHT:
             return (0,)
+        if (side, stat) in self.by_place:
+            return self.by_place[side, stat]
         return tuple(numbers.stats.get(stat, 0) for numbers in self._by_place(side))
+
+    def table(self, side: int, stat: str) -> Ints:
+        """The same as a column."""
+        return np.array(self.starts(side, stat), np.int64)[:, None]
+
+    def moves(self, order: Order) -> tuple[Move, ...]:
+        return tuple((self.shape.cohorts_at[side][place][0], place) for side, place in order)
 
     def dice(self, side: int, name: str) -> tuple[Dice, ...]:
         return tuple(numbers.dice.get(name, NO_DICE) for numbers in self._by_place(side))

@@ -4,7 +4,19 @@ import math
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from yarps_sim.combat.plan import ABSENT, FOES, PARTY, PRESENT, SIDES, WAITING, Cohort, Group, Hazard, Shape
+from yarps_sim.combat.plan import (
+    ABSENT,
+    FOES,
+    PARTY,
+    PRESENT,
+    SIDES,
+    WAITING,
+    Cohort,
+    Group,
+    Hazard,
+    Shape,
+    retreat_stat,
+)
 from yarps_sim.combat.scene.events import Fight
 from yarps_sim.combat.scene.picking import MOST_SKILLED
 from yarps_sim.combat.scripts.expressions import Expressions
@@ -13,6 +25,7 @@ from yarps_sim.tracing.values import Number, equals, maximum, minimum, negation,
 
 Routine = Callable[[Fight], None]
 OUTCOME = "outcome"  # a stat of the fight: 0 while it goes on, and then 1 more than PARTY, FOES or UNRESOLVED
+ACTING = "acting"  # a stat of the fight in a batch, set by the engine: whether this turn is due in its variant
 TIE_BREAKS = 604_800  # the sides of the die that each rolls for himself, where ties in the turn order are rolled
 
 
@@ -29,7 +42,7 @@ def _can_fight(scene: Fight, side: int) -> Number:
 
 def _goes_on(scene: Fight, *sides: int) -> Number:
     """Whether these sides can still fight. The outcome needs a look only if a retreat could have ended the fight."""
-    going: Number = negation(scene.stage.fight[OUTCOME]) if any(scene.shape.retreat) else 1
+    going: Number = negation(scene.stage.fight[OUTCOME]) if scene.shape.has_retreat else 1
     for side in sides:
         going = going & _can_fight(scene, side)
     return going
@@ -37,18 +50,19 @@ def _goes_on(scene: Fight, *sides: int) -> Number:
 
 def _roll_up(scene: Fight, group: Group) -> None:
     """Rolls how many of the group there are, and the life of each, if either is given as dice."""
-    stage, conduct = scene.stage, group.conduct
-    if conduct.rolled_count:
-        with stage.about(group.label(group.first)):
-            count = stage.roll(conduct.rolled_count, "count")
-        for who in stage.members([group]):
-            with stage.when(who.place - group.first >= count):
-                who.set("away", ABSENT)
-    if conduct.rolled_life:
-        for who in stage.members([group]):
-            life = maximum(stage.roll(conduct.rolled_life, "life"), 1)
-            who.set(stage.life, life)
-            who.set(f"full_{stage.life}", life)
+    stage = scene.stage
+    for cohort in scene.shape.cohorts_at[group.side][group.first]:
+        if dice := cohort.conduct.rolled_count:
+            with stage.about(group.label(group.first)):
+                count = stage.roll(dice, "count")
+            for who in stage.members([group]):
+                with who.as_one_of([cohort]), stage.when(who.place - group.first >= count):
+                    who.set("away", ABSENT)
+    for who in stage.members_who([group], lambda conduct: conduct.rolled_life):
+        assert who.conduct.rolled_life
+        life = maximum(stage.roll(who.conduct.rolled_life, "life"), 1)
+        who.set(stage.life, life)
+        who.set(f"full_{stage.life}", life)
 
 
 def _rest(scene: Fight) -> None:
@@ -69,14 +83,14 @@ def prepare(scene: Fight) -> None:
         if shape.size(side) > CROWD:
             stage.effect("take muster", (stage.everyone(side).standing,), side)
     # Heroes who come late to every fight are still with the party at a rest, and at a hazard.
-    latecomers = [group for group in shape.groups[PARTY] if group.conduct.arrives > 1]
+    latecomers = partial(stage.members_who, shape.groups[PARTY], lambda conduct: conduct.arrives > 1)
     if shape.follows or shape.hazard:
-        for who in stage.members(latecomers):
+        for who in latecomers():
             who.set("away", PRESENT)
     if shape.follows:
         _rest(scene)
     if shape.follows and not shape.hazard:
-        for who in stage.members(latecomers):
+        for who in latecomers():
             with who.if_standing():
                 who.set("away", WAITING)
     for group in shape.every_group:
@@ -127,7 +141,7 @@ def tally_start(scene: Fight) -> None:
         everyone = stage.everyone(side)
         for name in scene.mechanics.WORN:
             if stage.is_changing((side, name)):
-                stage.note(("lost", name), everyone[name], everyone)
+                stage.note_detail(("lost", name), everyone[name], everyone)
                 if side == PARTY and scene.shape.in_series:
                     stage.note(("start", name), maximum(everyone[name], 0), everyone)
 
@@ -179,14 +193,12 @@ def start_round(scene: Fight) -> None:
             stage.fight.set(f"melee against {side}", 0)
             stage.everyone(side).lower("swooped", 1)
         with scene.all_at_once():
-            for group in shape.every_group:
-                arrives = group.conduct.arrives
-                for who in stage.members([group] if arrives > 1 or group.conduct.conjured else []):
-                    due = who["called"] if group.conduct.conjured else equals(stage.round, arrives)
-                    with stage.when(equals(who["away"], WAITING) & due):
-                        who.set("away", PRESENT)
-                        stage.tell("joins", who)
-                        scene.happens("start", who)
+            for who in stage.members_who(shape.every_group, lambda conduct: conduct.arrives > 1 or conduct.conjured):
+                due = who["called"] if who.conduct.conjured else equals(stage.round, who.conduct.arrives)
+                with stage.when(equals(who["away"], WAITING) & due):
+                    who.set("away", PRESENT)
+                    stage.tell("joins", who)
+                    scene.happens("start", who)
             for side in scene.sides:
                 for who in stage.members(scene.groups_with("round_start", side)):
                     scene.happens("round_start", who)
@@ -194,10 +206,10 @@ def start_round(scene: Fight) -> None:
 
 def take_turn(cohort: Cohort, scene: Fight) -> None:
     stage, side = scene.stage, cohort.side
-    me = Who(stage, side, stage.value("actor", (), cohort.places[0], cohort.places[-1]), cohort.places)
+    me = Who(stage, side, stage.value("actor", (), cohort.places[0], cohort.places[-1]), cohort.places, [cohort])
     if scene.surprised == side:
         scene.surprised = None  # they get no turn until it is over
-    with me.if_standing(_goes_on(scene, 1 - side)):
+    with me.if_standing(_goes_on(scene, 1 - side) & (stage.fight[ACTING] if scene.shape.is_batch else 1)):
         times = [stat for trait in scene.conditions(side) for stat in scene.times_left(side, trait)]
         for stat in times:
             me.lower(stat, 1)
@@ -226,10 +238,16 @@ def _flee(scene: Fight) -> None:
         return
     with stage.when(_goes_on(scene, PARTY, FOES)):
         for cohort in cohorts:
-            for who in stage.members(cohort.groups):
-                with who.if_standing(), stage.when(scene.holds(cohort.conduct.flees, who, "/flees")):
+            for member in stage.members(cohort.groups):
+                with (
+                    member.as_one_of([cohort]) as who,
+                    who.if_standing(),
+                    stage.when(scene.holds(cohort.conduct.flees, who, "/flees")),
+                ):
                     who.set("fleeing", 1)
-        for who in stage.members([group for group in scene.shape.every_group if group.conduct.flees]):
+        for who in stage.members(
+            [group for group in scene.shape.every_group if any(one.flees for one in group.conducts)]
+        ):
             with who.if_standing(who["fleeing"]):
                 stage.tell("flees", who)
                 scene.leave(who)
@@ -249,13 +267,16 @@ def end_round(scene: Fight) -> None:
 
 
 def _retreats(scene: Fight, side: int) -> Number:
-    share, size = scene.shape.retreat[side], sum(group.count for group in _own(scene.shape.groups[side]))
-    if not share:
+    shares, size = scene.shape.retreat[side], sum(group.count for group in _own(scene.shape.groups[side]))
+    if not any(shares):
         return 0
     waiting = scene.stage.count(side, lambda who: who.is_still_to_arrive)
     absent = scene.stage.count(side, lambda who: who.is_absent & scene.is_own(who))
     arrived = size - waiting - absent
-    limit = select([max(1, math.ceil(share * count - 1e-9)) for count in range(size + 1)], arrived)
+    limits = [
+        max(1, math.ceil(share * count - 1e-9)) if share else size + 1 for share in shares for count in range(size + 1)
+    ]
+    limit = select(limits, arrived + scene.stage.fight[retreat_stat(side)] * (size + 1))
     return scene.stage.count(side, lambda who: who.down & scene.is_own(who)) >= limit
 
 
@@ -298,8 +319,8 @@ def finish(side: int, scene: Fight) -> None:
         stage.note(("absent from wins",), absent & has_won, everyone)
         for name in scene.mechanics.WORN:
             if stage.is_changing((side, name)):
-                stage.note(("lost", name), everyone[name], everyone, sign=-1)
-                stage.note(("left", name), maximum(everyone[name], 0) * (has_won & negation(absent)), everyone)
+                stage.note_detail(("lost", name), everyone[name], everyone, sign=-1)
+                stage.note_detail(("left", name), maximum(everyone[name], 0) * (has_won & negation(absent)), everyone)
         stage.tell("members ended", side=SIDES[side], down=down, dead=dead)
         if stage.heard("accounts"):
             taken = everyone["life given"] - everyone["life removed"] - everyone[stage.life]

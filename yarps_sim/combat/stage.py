@@ -10,7 +10,7 @@ from typing import Any
 
 from yarps_sim.base import limits
 from yarps_sim.combat.knowledge import Knowledge, Stat, ceiling_over
-from yarps_sim.combat.plan import ABSENT, SIDES, WAITING, Cohort, Conduct, Group, Shape
+from yarps_sim.combat.plan import ABSENT, COHORT, FIGHT, WAITING, Cohort, Conduct, Group, Shape, dice_stat
 from yarps_sim.tracing.trace import Trace
 from yarps_sim.tracing.values import (
     Block,
@@ -26,7 +26,6 @@ from yarps_sim.tracing.values import (
     select,
 )
 
-FIGHT = len(SIDES)  # the fight as a whole has stats too, as if it were a side of one
 CROWD = 16  # a larger side keeps a muster of who stands, as counting them for each pick would cost members squared
 ENTRIES_A_STEP = 25  # so many entries of a table take as long to work out as one step
 
@@ -43,8 +42,11 @@ def stat_range(shape: Shape, stat: Stat, ceiling: int) -> tuple[int, int]:
 class Stage(Trace):
     """A trace with combatants in it."""
 
-    def __init__(self, shape: Shape, knowledge: Knowledge, heard: Callable[[str], bool]) -> None:
+    def __init__(
+        self, shape: Shape, knowledge: Knowledge, heard: Callable[[str], bool], counts_details: bool = True
+    ) -> None:
         super().__init__()
+        self.counts_details = counts_details
         self.shape, self.knowledge, self.heard = shape, knowledge, heard
         self.life: str = shape.mechanics.LIFE
         self.counts_gains = True
@@ -81,6 +83,14 @@ class Stage(Trace):
             for place in self.each(places.start, self.shape.labels[side][places.start : places.stop]):
                 yield Who(self, side, place, tuple(places))
 
+    def members_who(self, groups: Sequence[Group], test: Callable[[Conduct], object]) -> Iterator[Who]:
+        """A loop over those members of the groups whose conduct passes the test. Each one's conduct is known."""
+        for group in groups:
+            for cohort in self.shape.cohorts_at[group.side][group.first]:
+                for who in self.members([group] if test(cohort.conduct) else []):
+                    with who.as_one_of([cohort]) as known:
+                        yield known
+
     def across(self, side: int, flags: Number) -> Number:
         """Adds up a value of `everyone` over the side. For a flag, that is how many have it."""
         size = self.shape.size(side)
@@ -108,6 +118,10 @@ class Stage(Trace):
         return (self.loops_crossed, *(self.writes[side, name] for name in (self.life, "away", "reeling")))
 
     def is_changing(self, stat: Stat) -> bool:
+        """Whether the stat is stored for each fight, as one that differs between the variants of a batch must be."""
+        facts = self.knowledge.facts
+        if self.shape.is_batch and ("changes", stat) not in facts and self.knowledge.ask("constant", *stat) is None:
+            facts["changes", stat] = True
         return bool(self.knowledge.fact(("changes", stat)))
 
     def range_of(self, stat: Stat) -> tuple[int, int]:
@@ -125,6 +139,11 @@ class Stage(Trace):
         amount = self.masked(amount)
         if not is_always(amount, 0):
             self.effect("note", (amount, who.aim if who else 0), (key, who.side if who else None, sign))
+
+    def note_detail(self, key: tuple[Any, ...], amount: Number = 1, who: Who | None = None, sign: int = 1) -> None:
+        """Like `note`, for what only a fight's own tables and charts show. A search does without it."""
+        if self.counts_details:
+            self.note(key, amount, who, sign)
 
     def note_each_value(self, key: tuple[Any, ...], value: Number, who: Who | None = None) -> None:
         """Tallies how often each value comes up, under the key with that value at its end."""
@@ -146,9 +165,13 @@ class Stage(Trace):
 class Who:
     """One combatant in each fight, who may differ from fight to fight. `among` has the places that he can have."""
 
-    def __init__(self, stage: Stage, side: int, place: Number, among: tuple[int, ...]) -> None:
+    def __init__(
+        self, stage: Stage, side: int, place: Number, among: tuple[int, ...], cohorts: list[Cohort] | None = None
+    ) -> None:
         self.stage, self.side, self.among = stage, side, among
         self.place = among[0] if len(among) == 1 else place
+        if cohorts:
+            self.cohorts = cohorts
 
     @property
     def aim(self) -> Number:
@@ -160,7 +183,8 @@ class Who:
     @cached_property
     def cohorts(self) -> list[Cohort]:
         """The cohorts that he can belong to."""
-        return list(dict.fromkeys(map(self.stage.shape.cohort_at[self.side].__getitem__, self.among)))
+        at = self.stage.shape.cohorts_at[self.side]
+        return list(dict.fromkeys(cohort for place in self.among for cohort in at[place]))
 
     @property
     def conduct(self) -> Conduct:
@@ -190,7 +214,13 @@ class Who:
         self.stage.spend(len(numbers) // ENTRIES_A_STEP)
         if len(set(numbers.values())) == 1:
             return int(numbers[self.cohorts[0]])
-        return self.by_place([numbers.get(cohort, 0) for cohort in self.stage.shape.cohort_at[self.side]])
+        shape = self.stage.shape
+        by_place = [
+            {numbers[cohort] for cohort in at if cohort in numbers} or {0} for at in shape.cohorts_at[self.side]
+        ]
+        if all(len(by_place[place]) == 1 for place in self.among):
+            return self.by_place([min(possible) for possible in by_place])
+        return select([int(numbers.get(cohort, 0)) for cohort in shape.cohorts], self[COHORT])
 
     def by_conduct(self, number_of: Callable[[Conduct], int]) -> Number:
         return self._by_cohort({cohort: number_of(cohort.conduct) for cohort in self.cohorts})
@@ -214,10 +244,11 @@ class Who:
     @contextmanager
     def as_one_of(self, cohorts: Collection[Cohort]) -> Iterator[Who]:
         """Counts only where he belongs to one of these, and gives him as such."""
-        at, stood = self.stage.shape.cohort_at[self.side], self.is_known_to_stand
+        at, stood = self.stage.shape.cohorts_at[self.side], self.is_known_to_stand
         with self.stage.when(self._by_cohort({cohort: cohort in cohorts for cohort in self.cohorts})):
-            among = tuple(place for place in self.among if at[place] in cohorts)
-            narrowed = Who(self.stage, self.side, self.place, among)
+            among = tuple(place for place in self.among if any(cohort in cohorts for cohort in at[place]))
+            possible = [cohort for cohort in self.cohorts if cohort in cohorts]
+            narrowed = Who(self.stage, self.side, self.place, among, possible)
             if stood:
                 narrowed.known_to_stand()
             yield narrowed
@@ -236,10 +267,12 @@ class Who:
         """His own dice of that name."""
         kinds = self.stage.knowledge.ask("dice", self.side, name)
         own = [kinds[place] for place in self.among]
-        if all(low == high for _, low, high in own):
-            return self.by_place([low for _, low, _ in kinds])
         low, high = min(kind[1] for kind in own), max(kind[2] for kind in own)
-        owners = self._possible([owner for owner, _, _ in kinds])  # the first member who has the same dice
+        if any(owner is None for owner, _, _ in own):
+            return self.stage.random("roll own", (self[dice_stat(name)],), low, high, purpose, (self.side, name, None))
+        if all(least == most for _, least, most in own):
+            return self.by_place([least for _, least, _ in kinds])
+        owners = self._possible([owner or 0 for owner, _, _ in kinds])  # the first member who has the same dice
         place, owners = (self.place, owners) if len(set(owners)) > 1 else (0, owners[:1])
         return self.stage.random("roll own", (place,), low, high, purpose, (self.side, name, tuple(owners)))
 
@@ -266,8 +299,8 @@ class Who:
 
     @property
     def is_absent(self) -> Number:
-        """Whether his group's rolled count left him out of this fight."""
-        can_be = self.by_conduct(lambda conduct: bool(conduct.rolled_count))
+        """Whether his group's rolled count, or his variant, leaves him out of this fight."""
+        can_be = int(self.stage.shape.has_absent) or self.by_conduct(lambda conduct: bool(conduct.rolled_count))
         return 0 if is_always(can_be, 0) else equals(self["away"], ABSENT) & can_be
 
     @property
@@ -292,7 +325,9 @@ class Who:
         if stage.knowledge.facts.get(("changes", stat)) or isinstance(value, Value):
             return False
         starts = stage.knowledge.ask("constant", *stat)
-        return all(starts[place] == value for place in self.among) and not stage.is_changing(stat)
+        return (
+            starts is not None and all(starts[place] == value for place in self.among) and not stage.is_changing(stat)
+        )
 
     def _write(self, name: str, loss: Number) -> None:
         stage, stat = self.stage, (self.side, name)
@@ -338,5 +373,5 @@ class Who:
         if is_always(loss, 0):
             return
         if name in stage.shape.mechanics.WORN and stage.counts_gains:
-            stage.note(("lost", name), -loss, self)  # the tally takes the start less the end, so this must be undone
+            stage.note_detail(("lost", name), -loss, self)  # the tally takes the start less the end, so undo this
         self._write(name, loss)

@@ -15,6 +15,7 @@ from collections.abc import Sequence
 from typing import Any
 
 Key = tuple[Any, ...]
+BRIEF: Key = ("brief",)  # in the tally of a whole fight or day that was played without the details
 
 
 class Tally(dict[Key, Any]):
@@ -30,9 +31,6 @@ class Tally(dict[Key, Any]):
     def under(self, *start: object) -> dict[Key, Any]:
         """The rest of each key that starts so."""
         return {key[len(start) :]: count for key, count in self.items() if key[: len(start)] == start}
-
-
-Tallied = tuple[list[Tally], int | None]  # the whole, then each encounter; and the runs, or None if exact
 
 
 def add_tallies(totals: list[Tally], parts: Sequence[Tally]) -> list[Tally]:

@@ -14,10 +14,9 @@ from yarps_sim.combat.plan import Combat, Plan
 from yarps_sim.combat.stage import CROWD
 from yarps_sim.dice.expression import SLICE
 from yarps_sim.engine.exact.solver import Solver, solver
-from yarps_sim.engine.simulate.play import simulate, stretches
-from yarps_sim.engine.tally import Tally
 from yarps_sim.games.api.game import game_called
 from yarps_sim.games.api.validation import read_switch, read_whole
+from yarps_sim.sampling.counters import Counter, count_results
 from yarps_sim.sampling.workers import WORTH_SENDING, Job, Runner
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.scenarios.scenario import Scenario, Source, load_changed
@@ -30,7 +29,6 @@ SOLVE_WITHIN = 0.4  # seconds, by the solver's own bound
 FIRST_LOOK = 4096
 QUICK_LOOK = 2000
 STARTING = 25_000  # to start on a plan takes about as long as so many of its fights
-SMALLEST_SHARE = 8192  # fights, for a worker who would otherwise be idle
 Overlay = str | os.PathLike[str] | Table
 T = TypeVar("T")
 
@@ -74,9 +72,10 @@ def _seconds_a_fight(combat: Combat) -> float:
     return seconds
 
 
-def seconds_for(plans: Sequence[Plan], runs: int) -> float:
-    """A guess, the same on every machine."""
-    return sum(_seconds_a_fight(combat) for plan in plans for combat in plan) * (runs + STARTING)
+def seconds_for(plans: Sequence[Plan], runs: int, together: int = 1) -> float:
+    """A guess, the same on every machine. Plans that are played `together` share most of the cost of starting."""
+    starting = STARTING * max(0.1, 1 / math.sqrt(together))
+    return sum(_seconds_a_fight(combat) for plan in plans for combat in plan) * (runs + starting)
 
 
 def _patience(plan: Plan) -> float:
@@ -121,19 +120,12 @@ class Work(Runner):
         with at("workers"):
             workers = read_whole(given["workers"], 1, 256) if "workers" in given else None
         self.z = Z95
-        self.simulate: Callable[[Plan, int, range], list[Tally]] = simulate  # a goal may need one that counts more
+        self.counter: Counter = count_results  # a goal may need one that counts more
         super().__init__(workers, given.get("executor"), given.get("scheduler"))
 
     @property
     def simulates(self) -> bool:
-        return bool(self.runs or self.precision) or self.simulate is not simulate
-
-    def alone(self, seed: int) -> "Work":
-        """A copy that can travel inside a job."""
-        work = Work(workers=1)
-        work.seed, work.runs, work.precision, work.quiet = seed, self.runs, self.precision, True
-        work.simulate = self.simulate
-        return work
+        return bool(self.runs or self.precision) or self.counter is not count_results
 
     @contextmanager
     def sampling(self, runs: int | None, seed: int | None = None, z: float = Z95) -> Iterator[None]:
@@ -158,7 +150,7 @@ class Work(Runner):
 
     def solvers(self, plans: Sequence[Plan], within: float = SOLVE_WITHIN) -> list[Solver] | None:
         """None where the fights are to be simulated."""
-        if self.simulates:
+        if self.simulates or not (within or self.exact):
             return None
         try:
             if any(len(plan) > 1 for plan in plans):
@@ -170,45 +162,20 @@ class Work(Runner):
             return None
         return solvers if self.exact or max(own.seconds for own in solvers) <= within * _patience(plans[0]) else None
 
-    def stages(self, usual: int, half_width: Callable[[], float]) -> Iterator[range]:
-        """The fights to play next. A precision is judged by width alone, at sizes that no machine affects."""
-        if not self.precision:
-            yield range(self.runs or usual)
-            return
+    def stages(self, half_width: Callable[[], float]) -> Iterator[int]:
+        """The runs to reach next, for a precision. It is judged by width alone, at sizes that no machine affects."""
+        assert self.precision
         done, goal, most = 0, FIRST_LOOK, self.runs or math.inf
         while done < most:
-            yield range(done, done := int(min(goal, most)))
+            yield (done := int(min(goal, most)))
             if (width := half_width()) <= self.precision:
                 return
             # A rare event's interval narrows faster than the square root says, so the first guess is held back.
             wanted = done * min((width / self.precision) ** 2 * 1.02, 64)
             goal = 2 * math.ceil(max(wanted, done * 1.05) / 2)
 
-    def shares(self, plans: Sequence[Plan], fights: range, smallest: int = SMALLEST_SHARE) -> Iterator[range]:
-        """Work that is worth sharing comes in equal parts: one for each worker, or two on a long run."""
-        runs = fights.stop - fights.start
-        if self.width == 1 or seconds_for(plans, runs) <= 0.2:
-            return stretches(plans, fights)
-        most = 2 * self.width if runs > 200_000 else self.width
-        return stretches(plans, fights, min(-(-runs // smallest), most))
-
-    def play(
-        self,
-        function: Callable[[Any, int, range], T],
-        what: Any,
-        plans: Sequence[Plan],
-        fights: range,
-        seed: int | None = None,
-    ) -> Iterator[T]:
-        """`function(what, seed, stretch)` for each stretch of the fights."""
-        seconds = seconds_for(plans, fights.stop - fights.start)
-        per_fight = seconds / (fights.stop - fights.start)
-        own_seed = self.seed if seed is None else seed
-        jobs = (Job(function, (what, own_seed, part), per_fight * len(part)) for part in self.shares(plans, fights))
-        return self.map(jobs, seconds)
-
     def roll(self, function: Callable[[Any, int, range], T], what: Any, runs: int, seconds_each: float) -> Iterator[T]:
-        """As `play`, for single rolls."""
+        """`function(what, seed, stretch)` for each stretch of so many single rolls."""
         size = SLICE * math.ceil(WORTH_SENDING / seconds_each / SLICE)
         parts = (range(start, min(runs, start + size)) for start in range(0, runs, size))
         jobs = (Job(function, (what, self.seed, part), seconds_each * len(part)) for part in parts)

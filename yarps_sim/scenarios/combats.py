@@ -80,6 +80,8 @@ def _check_sizes(encounter: Encounter, sides: Sequence[Sequence[Group]]) -> None
 
 def _retreat(encounter: Encounter, side: int) -> float:
     """The share that makes the side leave. Where it means all of them, they are beaten anyway."""
+    if encounter.hazard:
+        return 0
     groups, share = encounter.sides[side], getattr(encounter.circumstances.retreat, SIDES[side]) or 0
     if any(group.sheet.conduct.arrives > 1 or group.sheet.conduct.rolled_count for group in groups):
         return share
@@ -102,6 +104,7 @@ def _any_game(
     """Adds the stats that the rules of any fight read, where they do."""
     enemies = [group.conduct for group in shape.groups[1 - side]]
     tactics = {item for conduct in enemies for item in conduct.target}
+    tactics |= {conduct.kill_order.tactic for conduct in enemies if conduct.kill_order}
     picks_allies = shape.hazard or shape.words or any(conduct.special_attacks for conduct, _ in parts)
     columns: dict[str, Sequence[int]] = {}
     if picks_allies or tactics & {"weakest", "strongest"}:
@@ -163,6 +166,7 @@ def compile_encounter(
 
     placed = [_placed(side, sides[side], parts[side]) for side in (PARTY, FOES)]
     targeting, listed = targeting or targetings(encounter, rules), []
+    by_place: dict[tuple[int, str], tuple[int, ...]] = {}
     for side in (PARTY, FOES):
         aiming = Aiming(encounter, side, rules, placed[1 - side])
         aimed = (
@@ -170,6 +174,7 @@ def compile_encounter(
             for group, written in zip(placed[side], sides[side], strict=True)
         )
         listed.append(tuple(aimed))
+        by_place |= {(1 - side, stat): order for order, stat in aiming.stats.items()}
     ties, tie_break, surprised = rules.rules.initiative_ties, rules.rules.tie_break, encounter.circumstances.surprised
     paces = tuple(
         tuple(
@@ -187,7 +192,7 @@ def compile_encounter(
         conditions,
         hooks,
         surprised=SIDES.index(surprised) if surprised in SIDES and not encounter.hazard else None,
-        retreat=(0, 0) if encounter.hazard else (_retreat(encounter, PARTY), _retreat(encounter, FOES)),
+        retreat=((_retreat(encounter, PARTY),), (_retreat(encounter, FOES),)),
         distance=encounter.circumstances.distance,
         line_holds=rules.rules.line_holds if any(conduct.back for conduct in conducts) else 0,
         rolled_ties=ties == "rolled" and len(set(speeds)) < len(speeds) and len(speeds) > 2 and not encounter.hazard,
@@ -204,4 +209,5 @@ def compile_encounter(
     if encounter.hazard:
         orders = (orders[PARTY], orders[PARTY])
     respread = _ties_of_rolled_counts(shape, orders[PARTY]) if ties == "spread" else ()
-    return Combat(shape, (of_party, of_foes), orders, rules.rules.max_rounds, (listed[PARTY], listed[FOES]), respread)
+    in_order = listed[PARTY], listed[FOES]
+    return Combat(shape, (of_party, of_foes), orders, rules.rules.max_rounds, in_order, respread, by_place)

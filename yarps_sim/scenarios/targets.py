@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 
+from yarps_sim.base import arrays
 from yarps_sim.base.names import fold
 from yarps_sim.combat import plan as combat
 from yarps_sim.combat.plan import SIDES, TACTICS, Attack, Conduct, KillOrder
@@ -89,6 +90,8 @@ class Aiming:
         self.encounter, self.side, self.rules = encounter, side, rules
         self.places: dict[str, Sequence[int]] = {}
         self.groups = list(enemies)
+        self.size = sum(group.count for group in self.groups)
+        self.stats: dict[tuple[int, ...], str] = {}  # for each different kill order, the enemy's stat that holds it
         for group in self.groups:
             self.places |= {group.member_name(place): [place] for place in group.places}
         self.places |= {group.name: group.places for group in self.groups}
@@ -113,22 +116,26 @@ class Aiming:
         return unhurt if unhurt and prospects.is_foreseeable else set()
 
     def _kill_order(self, targeting: Targeting, last: set[str]) -> KillOrder:
-        by_menace = sorted(targeting.tiers, key=lambda tier: tier[0] in last)
-        tiers, seen = [], set[int]()
-        for names in (*((name,) for name in targeting.named), *by_menace):
-            if places := tuple(place for name in names for place in self.places[name] if place not in seen):
-                tiers.append(places)
-                seen.update(places)
-        return KillOrder(tuple(tiers))
+        """`last` has the groups to pass over."""
+        tiers = [(name,) for name in targeting.named] + sorted(targeting.tiers, key=lambda tier: tier[0] in last)
+        ranks = [len(tiers)] * self.size
+        for rank, names in reversed(list(enumerate(tiers))):
+            for place in (place for name in names for place in self.places[name]):
+                ranks[place] = rank
+        stat = self.stats.setdefault(tuple(arrays.ranks(ranks)), f"kill order {len(self.stats)}")
+        return KillOrder(stat, targeting.tactic)
 
     def aimed(self, conduct: Conduct, sheet: Sheet, targeting: Targeting | None) -> Conduct:
+        attacks = (*conduct.every_attack, *conduct.special_attacks)
+        on_all = tuple(attack.key for attack in attacks if attack.targets and attack.targets >= self.size)
         if targeting is None:
-            return replace(conduct, target=()) if conduct.target else conduct
-        if targeting.tactic != SENSIBLE:
+            return replace(conduct, target=(), areas_on_all=on_all)
+        names_a_group = any(len(self.places[name]) > 1 for name in targeting.named)
+        if targeting.tactic == RANDOM or (names_a_group and targeting.tactic != SENSIBLE):
             tactic = () if targeting.tactic == RANDOM else (targeting.tactic,)
-            return replace(conduct, target=(*targeting.named, *tactic))
+            return replace(conduct, target=(*targeting.named, *tactic), areas_on_all=on_all)
         usual, by_attack = self._kill_order(targeting, set()), []
-        for attack in (*conduct.every_attack, *conduct.special_attacks) if len(targeting.tiers) > 1 else ():
+        for attack in attacks if len(targeting.tiers) > 1 else ():
             if (last := self.passed_over(sheet, attack)) and (order := self._kill_order(targeting, last)) != usual:
                 by_attack.append((attack.key, order))
-        return replace(conduct, target=(), kill_order=usual, kill_orders=tuple(by_attack))
+        return replace(conduct, target=(), kill_order=usual, kill_orders=tuple(by_attack), areas_on_all=on_all)

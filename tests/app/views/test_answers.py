@@ -92,7 +92,7 @@ def test_the_same_fights_are_not_played_again(gm, monkeypatch):
     """For the card after the verdict, and for the other numbers after one of them has been chosen."""
     with_few_runs(gm, "bandits").answer("verdict")
     gm.click("Use 3 of Bandit", among=gm.click("Balance").answer("ladder"))
-    monkeypatch.setattr("yarps_sim.app.views.answers.play_one", None)
+    monkeypatch.setattr("yarps_sim.app.views.answers.sample_one", None)
     monkeypatch.setattr("yarps_sim.app.views.answers.fight", None)
     assert gm.answer("ladder").text.count("%") >= 24
     assert "Print the card" in with_few_runs(gm, "bandits").click("Card").answer("card").text

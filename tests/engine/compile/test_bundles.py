@@ -4,8 +4,8 @@ import numpy as np
 
 import yarps_sim as ys
 from yarps_sim.combat.knowledge import Knowledge
-from yarps_sim.combat.plan import FOES
-from yarps_sim.combat.stage import FIGHT, Stage, Who
+from yarps_sim.combat.plan import FIGHT, FOES
+from yarps_sim.combat.stage import Stage, Who
 from yarps_sim.engine.compile.bundles import bundled, bundles_for
 from yarps_sim.engine.compile.lowering import lower
 from yarps_sim.engine.compile.pruning import Pruned, steps_of

@@ -22,13 +22,13 @@ def test_the_worst_case_names_the_hero_whose_fall_loses_the_fight():
 
 
 def test_it_is_picked_on_other_dice_and_from_fewer_runs(monkeypatch):
-    picked, play_each = [], worst_case.play_each
+    picked, sample_all = [], worst_case.sample_all
 
-    def spy(work, plans, *rest):
-        picked.extend((seed, work.runs) for _, seed in plans)
-        return play_each(work, plans, *rest)
+    def spy(work, comparisons, runs):
+        sample_all(work, comparisons, runs)
+        picked.extend((one.seed, one.runs) for (one,) in comparisons)
 
-    monkeypatch.setattr(worst_case, "play_each", spy)
+    monkeypatch.setattr(worst_case, "sample_all", spy)
     focus = ys.fight(FIGHT, runs=10_000, seed=3, workers=1).focus
     assert len(picked) == 4 and all(seed != 3 and runs < focus.runs / 2 for seed, runs in picked)
     assert (focus.seed, focus.runs) == (3, 10_000)

@@ -23,10 +23,10 @@ from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.replay.question import replay
 from yarps_sim.questions.rules.question import changed_rules_in_words
 from yarps_sim.questions.shared.goals import KEPT
-from yarps_sim.questions.shared.playing import play_one
 from yarps_sim.questions.shared.target_words import how_they_pick
 from yarps_sim.results.document import Lines
 from yarps_sim.results.result import footer
+from yarps_sim.sampling.sampler import sample_one
 from yarps_sim.sampling.work import Work, usual_runs
 from yarps_sim.scenarios.encounters import head_count
 from yarps_sim.scenarios.ruleset import Ruleset
@@ -77,7 +77,8 @@ def _result(scenario: Scenario, _rules: Ruleset, seed: int, runs: int | None, is
     if is_whole:
         return fight(scenario, runs=runs, seed=seed, workers=1)
     with Work(runs=runs, seed=seed, workers=1) as work:
-        return FightResult(scenario, *play_one(work, scenario), seed)
+        played = sample_one(work, scenario.plan, usual_runs(scenario.plan))
+    return FightResult(scenario, played.tallies, played.runs, seed)
 
 
 def _played(draft: Draft, only: int | None = None) -> FightResult:

@@ -179,7 +179,7 @@ class Attacks(Picking):
 
     def _caught(self, me: Who, attack: Attack) -> Iterator[Who]:
         enemies = 1 - me.side
-        if attack.targets is None or attack.targets >= self.shape.size(enemies):
+        if attack.targets is None or attack.key in me.conduct.areas_on_all:
             return self.stage.members(self.shape.groups[enemies])
         return self.several(enemies, me.conduct.target_for(attack), is_standing, attack.targets)
 
@@ -196,7 +196,7 @@ class Attacks(Picking):
             return
         turn = f"caught at depth {self.depth}"  # a stat: 0 if he is not, and else his place in the order of landing
         everyone = stage.everyone(enemies)
-        if attack.targets is None or attack.targets >= self.shape.size(enemies):
+        if attack.targets is None or attack.key in me.conduct.areas_on_all:
             everyone.set(turn, everyone.standing)
             for who in self._caught(me, attack):
                 with stage.when(who[turn]):
@@ -261,7 +261,7 @@ class Attacks(Picking):
         self.mechanics.aim(self.scene, blow)
         self.happens("attack", me, target, blow)
         self.happens("defend", target, me, blow)
-        self.stage.note(("attacks",), 1, me)
+        self.stage.note_detail(("attacks",), 1, me)
         return blow
 
     def _blow(self, me: Who, target: Who, attack: Attack, roll: Number) -> None:

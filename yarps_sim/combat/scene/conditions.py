@@ -114,7 +114,7 @@ class Conditions(Attacks):
             settings = {
                 setting: self._as_stored(who.side, trait, setting, given.get(setting, NumberOrDice.of(usual)))
                 for setting, usual in trait.settings
-                if not isinstance(usual, str)
+                if isinstance(usual, int | Dice)
             }
             first = next(iter(settings.values()), NumberOrDice())
             stat, time = (who.side, trait.time_left(0)), 2 * minimum(turns, limits.ROUNDS)

@@ -104,7 +104,7 @@ class Fight(Conditions, Hooking):
         groups = self.shape.groups[side]
         if any(event in trait.on for trait in self.conditions(side)):
             return list(groups)
-        return [group for group in groups if any(event in trait.on for trait in group.conduct.traits)]
+        return [group for group in groups if any(event in trait.on for one in group.conducts for trait in one.traits)]
 
     def happens_to_allies(self, event: str, ally: Who, blow: Blow | None = None, until: str = "") -> None:
         if self.depth < limits.EVENT_DEPTH:

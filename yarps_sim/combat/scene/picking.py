@@ -35,33 +35,25 @@ class Picking(Bodies):
             return drawn, count > 0
         return self._picked(side, "nth", (flags, drawn)), count > 0
 
-    def _by_tactic(self, side: int, tactic: str, valid: Test | None) -> tuple[Number, Number]:
-        stage = self.stage
+    def _by_tactic(self, side: int, tactic: str, valid: Test | None, rank: Number = 0) -> tuple[Number, Number]:
+        """Among those of the lowest rank."""
         if tactic == "random":
             return self._at_random(side, valid, "target")
-        everyone = stage.everyone(side)
-        score: Number = 0  # the lowest is picked
+        everyone = self.stage.everyone(side)
+        if tactic == "sensible":
+            is_decided = isinstance(rank, Value) and is_fixed(rank) and len(set(rank.data)) == len(everyone.among)
+            return self._lowest(side, valid, rank, 0 if is_decided else everyone[self.stage.life])
+        score: Number = 0
         if tactic == "weakest":
             score = self.mechanics.weakness(self.scene, everyone)
         elif tactic == "strongest":
             score = -self.mechanics.strength(self.scene, everyone)
         elif tactic == MOST_SKILLED:
             score = -everyone["hazard skill"]
-        ranks = stage.knowledge.ask("constant", side, "listing" if tactic == "first" else "precedence")
-        order = tuple(sorted(everyone.among, key=ranks.__getitem__))
-        return self._lowest(side, valid, order, score)
+        return self._lowest(side, valid, rank, score, everyone["listing" if tactic == "first" else "precedence"])
 
-    def _by_kill_order(self, side: int, kill_order: KillOrder, valid: Test | None) -> tuple[Number, Number]:
-        everyone = self.stage.everyone(side)
-        order = tuple(place for tier in kill_order.tiers for place in tier)
-        if len(kill_order.tiers) == len(order):
-            return self._lowest(side, valid, order)
-        tier_of = {place: number for number, tier in enumerate(kill_order.tiers) for place in tier}
-        tiers = everyone.by_place([tier_of[place] for place in everyone.among])
-        return self._lowest(side, valid, order, tiers, everyone[self.stage.life])
-
-    def _lowest(self, side: int, valid: Test | None, order: tuple[int, ...], *scores: Number) -> tuple[Number, Number]:
-        """Picks the lowest by the first score, then by the next, and last by `order`."""
+    def _lowest(self, side: int, valid: Test | None, *scores: Number) -> tuple[Number, Number]:
+        """Picks the lowest by the first score, then by the next, and last by place."""
         stage, everyone = self.stage, self.stage.everyone(side)
         flags, counting = (valid or is_standing)(everyone), list[tuple[Number, tuple[int, int]]]()
         for score in scores:
@@ -70,6 +62,7 @@ class Picking(Bodies):
                 low = 1  # those who stand have at least 1, which lets the search use a narrower type
             if low < high:
                 counting.append((score, (low, high)))
+        order = everyone.among
         while counting and isinstance(last := counting[-1][0], Value) and is_fixed(last):
             order = tuple(sorted(order, key=last.data.__getitem__))
             counting.pop()
@@ -87,7 +80,7 @@ class Picking(Bodies):
             only = stage.member(side if size else PARTY, 0)
             return only, (valid or is_standing)(only) if size else 0
         if isinstance(target, KillOrder):
-            place, found = self._by_kill_order(side, target, valid)
+            place, found = self._by_tactic(side, target.tactic, valid, stage.everyone(side)[target.stat])
             return Who(stage, side, place, tuple(range(size))), found
         tactic = target[-1] if target and target[-1] in (*TACTICS[1:], MOST_SKILLED) else "random"
         names = [name for name in target if name != tactic]

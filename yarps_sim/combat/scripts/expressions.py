@@ -13,7 +13,7 @@ from yarps_sim.combat.plan import Group
 from yarps_sim.combat.scene.conditions import Conditions, NumberOrDice
 from yarps_sim.combat.scripts.checking import CONSTANTS, KINDS_OF_ATTACK, ONE, SEVERAL
 from yarps_sim.combat.scripts.parsing import Script
-from yarps_sim.combat.scripts.trait import Trait
+from yarps_sim.combat.scripts.trait import StoredSetting, Trait
 from yarps_sim.combat.stage import Who
 from yarps_sim.dice.expression import read_dice
 from yarps_sim.tracing.trace import Variable
@@ -76,6 +76,8 @@ class Expressions:
         """The setting must not be a text."""
         setting = self.settings[name]
         assert self.trait and not isinstance(setting, str)
+        if isinstance(setting, StoredSetting):
+            return NumberOrDice(self.me[setting.stat], self.me[setting.dice_stat], setting.dice)
         return self.scene.setting_of(self.me, self.trait, name) if self.as_condition else NumberOrDice.of(setting)
 
     def _rolled(self, name: str) -> Number:

@@ -10,7 +10,21 @@ from yarps_sim.base.names import fold
 from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.dice.expression import Dice
 
-Setting = int | Dice | str
+
+@dataclass(frozen=True)
+class StoredSetting:
+    """A number or dice that differs between the variants of a batch, and so is kept in its bearer's stats."""
+
+    stat: str  # holds the number
+    dice: tuple[Dice, ...]
+
+    @property
+    def dice_stat(self) -> str:
+        """Holds 0 where it is the number, and otherwise its position in `dice`, counted from 1."""
+        return f"{self.stat} dice"
+
+
+Setting = int | Dice | str | StoredSetting
 
 
 def _called(call: ast.Call) -> str:

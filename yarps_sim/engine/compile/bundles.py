@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Mapping
 import numpy as np
 
 from yarps_sim.combat.knowledge import Stat
-from yarps_sim.combat.plan import Shape
-from yarps_sim.combat.stage import CROWD, FIGHT
+from yarps_sim.combat.plan import FIGHT, Shape
+from yarps_sim.combat.stage import CROWD
 from yarps_sim.engine.compile.pruning import is_picked
 from yarps_sim.engine.runtime.frame import State
 from yarps_sim.tracing.values import Step, Value

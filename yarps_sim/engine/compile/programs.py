@@ -1,21 +1,20 @@
 """From a combat to its program. Combats that differ only in their numbers share one."""
 
-from collections.abc import Callable, Collection, Hashable, Iterable
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
-import numpy as np
-
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError
+from yarps_sim.combat.batch import Playable
 from yarps_sim.combat.hooks.python_calls import Unforeseen
 from yarps_sim.combat.knowledge import Knowledge, Outgrown, Question, Stat, answer, ceiling_over
-from yarps_sim.combat.plan import PARTY, Combat, Plan, Shape
-from yarps_sim.combat.routines import OUTCOME, Routine, routines
+from yarps_sim.combat.plan import FIGHT, PARTY, Plan, Shape
+from yarps_sim.combat.routines import ACTING, OUTCOME, Routine, routines
 from yarps_sim.combat.scene.events import Fight
 from yarps_sim.combat.scripts.trait import is_stat_of
-from yarps_sim.combat.stage import FIGHT, Stage, stat_range
+from yarps_sim.combat.stage import Stage, stat_range
 from yarps_sim.engine.compile.bundles import Bundles, bundled, bundles_for
 from yarps_sim.engine.compile.lowering import Runnable, lower
 from yarps_sim.engine.compile.pruning import Pruned, steps_of
@@ -24,6 +23,8 @@ from yarps_sim.engine.runtime.frame import State
 from yarps_sim.tracing.values import PAST_THE_LIMIT, Block
 
 ENDING: Stat = (FIGHT, OUTCOME)
+IS_ACTING: Stat = (FIGHT, ACTING)
+NO_DETAILS = "no details"  # among the kinds that are heard, it leaves the details out of the tally
 T = TypeVar("T")
 Facts = tuple[tuple[tuple[str, Stat], Any], ...]  # what tracing has found out about some stats
 
@@ -33,7 +34,7 @@ def carried_stats(shape: Shape) -> list[Stat]:
     if not shape.in_series:
         return []
     names = [shape.mechanics.LIFE, "slain", *shape.mechanics.CARRIED]
-    if any(group.conduct.rolled_life for group in shape.groups[PARTY]):
+    if any(conduct.rolled_life for conduct in shape.conducts[PARTY]):
         names.append(f"full_{shape.mechanics.LIFE}")
     return [(PARTY, name) for name in names]
 
@@ -70,11 +71,22 @@ class Program:
     brought: list[Stat]  # what the party brings from the encounter before, if there is one
     handed_on: Facts
 
+    @property
+    def carried(self) -> list[Stat]:
+        """What the party can take to the next encounter."""
+        return [*carried_stats(self.shape), *_changing(self.handed_on)]
+
+    @cached_property
+    def noted_by_place(self) -> set[str]:
+        """The kinds of key in its tally that go on with a side and a place."""
+        notes = (step for root in self.traced.values() for step in steps_of(root) if step.op in ("note", "histogram"))
+        return {step.data[0][0] for step in notes if step.data[1] is not None}
+
     def _code(self, follows_rolls: bool) -> Code:
-        kept = [ENDING, *carried_stats(self.shape), *_changing(self.handed_on)]
+        kept = [ENDING, *self.carried]
         if self.shape.has_rolled_order:
             kept += [stat for stat in self.ranges if stat[1] in ("initiative", "tie break")]
-        rolled = {group.side for group in self.shape.every_group if group.conduct.rolled_count}
+        rolled = {cohort.side for cohort in self.shape.cohorts if cohort.conduct.rolled_count}
         kept += [stat for stat in self.ranges if stat[0] in rolled and stat[1] == "away"]  # the turn order reads it
         pruned = Pruned(list(self.traced.values()), self.shape, kept, follows_rolls)
         steps = sum(pruned.costs[root].steps * repeats for root, repeats in self._round)
@@ -108,22 +120,26 @@ class Program:
         """Roughly what one round of one fight takes."""
         return sum(self.simulated.pruned.costs[root].whole * repeats for root, repeats in self._round)
 
-    def first_state(self, combat: Combat, code: Code) -> State:
-        """The stats of one fight at its start."""
+    def first_state(self, combat: Playable, code: Code) -> State:
+        """The stats of a fight at its start, with a lane for each variant."""
         kinds = {stat: kind_of(*self.ranges[stat]) for stat in code.pruned.stats}
-        state = {stat: np.array(combat.starts(*stat), kind)[:, None] for stat, kind in kinds.items()}
+        state = {stat: combat.table(*stat).astype(kind) for stat, kind in kinds.items()}
         return bundled(state, code.bundles)
 
 
 def _trace(
-    combat: Combat, heard: Collection[str], lessons: dict[Hashable, Any], inherited: Facts
+    combat: Playable, heard: Collection[str], lessons: dict[Hashable, Any], inherited: Facts
 ) -> tuple[Program, set[Question]]:
     shape = combat.shape
     knowledge = Knowledge(combat, lessons)
     knowledge.facts.update(inherited)
     always = [ENDING, *carried_stats(shape), *((side, shape.mechanics.LIFE) for side in range(2) if shape.size(side))]
-    for group in shape.every_group:  # knowing from the start that counters change saves tracing again
-        always += [(group.side, trait.stat(name)) for trait in group.conduct.every_trait for name, _ in trait.counters]
+    for cohort in shape.cohorts:  # knowing from the start that counters change saves tracing again
+        always += [
+            (cohort.side, trait.stat(name)) for trait in cohort.conduct.every_trait for name, _ in trait.counters
+        ]
+    if shape.is_batch:
+        always.append(IS_ACTING)
     knowledge.facts |= {("changes", stat): True for stat in always} | {("ceiling", ENDING): 3}
     each: dict[object, Routine] = dict(routines(shape))
     traced: dict[object, tuple[Block, dict[Hashable, Any], set[Question]]] = {}
@@ -136,7 +152,7 @@ def _trace(
     while pending:
         for name in pending:
             knowledge.relied_on, knowledge.asked = {}, set()
-            stage = Stage(shape, knowledge, lambda kind: kind in heard or "*" in heard)
+            stage = Stage(shape, knowledge, lambda kind: kind in heard or "*" in heard, NO_DETAILS not in heard)
             each[name](Fight(stage))
             steps += stage.size
             if steps > limits.STEPS_IN_ALL:
@@ -174,7 +190,7 @@ def _family(shape: Shape, heard: frozenset[str]) -> _Family:
 forget_programs = _family.cache_clear
 
 
-def program_for(combat: Combat, heard: frozenset[str] = frozenset(), inherited: Facts = ()) -> Program:
+def program_for(combat: Playable, heard: frozenset[str] = frozenset(), inherited: Facts = ()) -> Program:
     """`heard` has the kinds of event that something listens to. `inherited` comes from the encounter before."""
     family = _family(combat.shape, heard)
     for questions, by_answers in list(family.programs.items()):
@@ -189,6 +205,13 @@ def program_for(combat: Combat, heard: frozenset[str] = frozenset(), inherited: 
     return program
 
 
+def inherited_by(combat: Playable, handed_on: Facts) -> Facts:
+    """What the encounter before hands on, less what the rest renews."""
+    return tuple(
+        ((kind, stat), fact) for (kind, stat), fact in handed_on if not is_stat_of(stat[1], combat.shape.renewed)
+    )
+
+
 def programs_for(plan: Plan, heard: frozenset[str]) -> list[Program]:
     """The encounters with the most script come first, so that one which is past a limit is refused soon."""
     programs: dict[int, Program] = {}
@@ -196,9 +219,7 @@ def programs_for(plan: Plan, heard: frozenset[str]) -> list[Program]:
     def program(index: int) -> Program:
         if index not in programs:
             before = program(index - 1).handed_on if index and plan[index - 1].shape.lasting else ()
-            renewed = plan[index].shape.renewed
-            inherited = tuple(((kind, stat), fact) for (kind, stat), fact in before if not is_stat_of(stat[1], renewed))
-            programs[index] = program_for(plan[index], heard, inherited)
+            programs[index] = program_for(plan[index], heard, inherited_by(plan[index], before))
             programs[index].simulated  # noqa: B018 (this checks the limit on a round)
         return programs[index]
 
@@ -207,21 +228,27 @@ def programs_for(plan: Plan, heard: frozenset[str]) -> list[Program]:
     return [programs[index] for index in range(len(plan))]
 
 
-def learning(combats: Iterable[Combat], heard: frozenset[str], attempt: Callable[[], T]) -> T:
-    """Runs the attempt, and again with new programs whenever a fight shows that they assumed too little."""
-    families = [_family(combat.shape, heard) for combat in combats]
+def learning(combats: Sequence[Playable], heard: frozenset[str], attempt: Callable[[], T]) -> T:
+    """Runs the attempt, and again with new programs whenever a fight shows that they assumed too little.
+
+    The attempt may add to `combats` as it comes to them.
+    """
+
+    def families() -> Iterator[_Family]:
+        return (_family(shape, heard) for shape in {combat.shape for combat in combats})
+
     while True:
         try:
             return attempt()
         except Outgrown as outgrown:
             if outgrown.size > limits.IN_A_FIGHT:
                 raise InputError(PAST_THE_LIMIT) from None
-            for family in families:
+            for family in families():
                 before = family.lessons.get(outgrown.what, 0)
                 family.lessons[outgrown.what] = max(before, ceiling_over(outgrown.size))
         except Unforeseen as unforeseen:
-            for family in families:
+            for family in families():
                 key = ("uses", unforeseen.hook)
                 family.lessons[key] = (*family.lessons.get(key, ()), unforeseen.name)
-        for family in families:
+        for family in families():
             family.programs.clear()

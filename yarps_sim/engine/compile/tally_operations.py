@@ -61,15 +61,15 @@ def tell(slots: Slots) -> Operation:
         lanes = np.broadcast_to(mask, frame.size).view(np.bool_).nonzero()[0]
         if not lanes.size:
             return
-        seats = frame.seats
+        fights = frame.fight_numbers(lanes if lanes.size < frame.size else None)
         if lanes.size < frame.size:
-            seats, values = seats.take(lanes), tuple(in_lanes(value, lanes) for value in values)
+            values = tuple(in_lanes(value, lanes) for value in values)
         else:  # a listener may keep what it hears, and a value may be a stored row
             values = tuple(value.copy() for value in values)
         own = [np.broadcast_to(value, (*value.shape[:-1], lanes.size)) for value in values]
         actor, target = (None if side is None else (side, place) for side, place in zip(sides, own, strict=False))
         facts = dict(zip(names, own[2:], strict=True)) | words
-        event = Heard(kind, frame.round, seats.numbers, actor, target, facts)
+        event = Heard(kind, frame.round, fights, actor, target, facts)
         for listener in frame.context.listeners:
             if kind in listener.kinds or "*" in listener.kinds:
                 listener.hear(frame.context.encounter, event)

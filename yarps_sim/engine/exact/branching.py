@@ -7,17 +7,17 @@ import numpy as np
 
 from yarps_sim.base.arrays import Floats, Ints, SmallTable, distinct, spread
 from yarps_sim.base.errors import TooLarge
-from yarps_sim.combat.stage import FIGHT
+from yarps_sim.combat.plan import FIGHT
 from yarps_sim.engine.runtime.aims import Aim, in_lanes
 from yarps_sim.engine.runtime.draws import Seats
-from yarps_sim.engine.runtime.frame import Context, Frame, Registers, State
+from yarps_sim.engine.runtime.frame import Context, Registers, State, TotalsByKey
 from yarps_sim.engine.runtime.rollers import DiceByPlace
 
 MOST_LANES = 1 << 23
 CLOCK = (FIGHT, "round")  # a stat that holds the round, if a rule asks for it; it stops at `last_round`
 
 
-class Branches(Frame):
+class Branches(TotalsByKey):
     """Each lane is one way that things can have gone, with its chance. A roll splits the lanes in which it counts.
 
     With `origins`, each lane knows the state that it started from, and the tally holds an array with one sum for each.
@@ -113,11 +113,3 @@ class Branches(Frame):
         if self.origins is None:
             return float(spread(amounts, self.size).astype(np.float64) @ self.chances)
         return np.bincount(self.origins, amounts * self.chances, self.states)
-
-    def count_values(self, values: Ints, mask: Ints, span: int) -> dict[int, Any]:
-        """Subtracting chances would leave a rounding error, even where 0 cannot come up."""
-        return self.totals_by(values, values != 0, span) | {0: self.total(mask * (values == 0), (0, 1))}
-
-    def totals_by(self, keys: Ints, amounts: Ints, span: int) -> dict[int, Any]:
-        keys, amounts = spread(keys, self.size), spread(amounts, self.size)
-        return {key: self.total(amounts * (keys == key), (0, 0)) for key in np.unique(keys[amounts != 0]).tolist()}

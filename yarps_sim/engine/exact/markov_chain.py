@@ -105,7 +105,7 @@ class _Chain:
     def of_round(self, order: Order, number: int) -> Iterator[Move]:
         shape = self.combat.shape
         idle = shape.surprised if number == 1 else None
-        turns = [(shape.cohort_at[side][place].turn, place) for side, place in order if side != idle]
+        turns = [(shape.cohorts_at[side][place][0].turn, place) for side, place in order if side != idle]
         every: list[Move] = [("start round", 0), *turns, ("end round", 0), ("close round", 0)]
         return (move for move in every if move in self.links)
 

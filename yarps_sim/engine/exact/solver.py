@@ -12,7 +12,7 @@ from yarps_sim.engine.compile.operations import COMPARISONS
 from yarps_sim.engine.compile.programs import ENDING, Program, learning, program_for
 from yarps_sim.engine.compile.pruning import RANDOM, steps_of
 from yarps_sim.engine.exact import duel, markov_chain
-from yarps_sim.engine.tally import Tallied, Tally
+from yarps_sim.engine.tally import Tally
 from yarps_sim.tracing.values import Block, Step, Value, bounds
 
 MOST_SECONDS = 60
@@ -170,5 +170,5 @@ def solver(combat: Combat) -> Solver:
     return Solver(seconds, partial(learning, [combat], frozenset(), lambda: solve(combat, program_for(combat))))
 
 
-def solved(plan: Plan) -> Tallied:
-    return [solver(plan[0]).solve()], None
+def solved(plan: Plan) -> Tally:
+    return solver(plan[0]).solve()

@@ -56,9 +56,10 @@ class Seats:
 
     @staticmethod
     def of(numbers: Ints) -> Seats:
-        within = (numbers % STRETCH).astype(np.intp)
-        blocks = within // (2 * BLOCK) * 2 + within % 2
-        return Seats(int(blocks[0]) if blocks.min() == blocks.max() else blocks, within % (2 * BLOCK) // 2)
+        within = (numbers & STRETCH - 1).astype(np.int32)
+        blocks = within // (2 * BLOCK) * 2 + (within & 1)
+        places = ((within & 2 * BLOCK - 1) >> 1).astype(np.intp)
+        return Seats(int(blocks[0]) if blocks.min() == blocks.max() else blocks.astype(np.intp), places)
 
     @property
     def listed(self) -> Ints:

@@ -13,8 +13,9 @@ from typing import Any, Protocol
 import numpy as np
 
 from yarps_sim.base.arrays import BYTE, Ints, spread, totals
+from yarps_sim.combat.batch import Batch, Playable
 from yarps_sim.combat.knowledge import Stat
-from yarps_sim.combat.plan import Combat
+from yarps_sim.combat.plan import FIGHT
 from yarps_sim.combat.stage import CROWD
 from yarps_sim.engine.runtime.aims import Aim, in_lanes
 from yarps_sim.engine.runtime.draws import Draws, Seats
@@ -23,6 +24,9 @@ from yarps_sim.engine.tally import Tally
 
 State = dict[Stat, Ints]
 Registers = list[Any]
+# A side, the name of its dice, and for each place the first member who has the same. With None, a stat says which.
+Whose = tuple[int, str, tuple[int, ...] | None]
+VARIANT: Stat = (FIGHT, "variant")  # in a batch, each fight's
 FEW = 512  # with fewer fights than this, the time goes on calling numpy and not on its work
 FEW_VALUES = 12  # up to so many different values, it is quicker to count each by itself
 
@@ -51,18 +55,23 @@ class Listener(Protocol):
 class Context:
     """What all the fights of one encounter share."""
 
-    combat: Combat
+    combat: Playable
     tally: Tally
     name: str = ""
     encounter: int = 0
     listeners: Sequence[Listener] = ()
-    _dice: dict[tuple[int, str, tuple[int, ...]], DiceByPlace] = field(default_factory=dict)
+    offsets: Ints | int = 0  # from a fight's number to the one that listeners know it by; in a batch, by variant
+    _dice: dict[Whose, DiceByPlace] = field(default_factory=dict)
 
-    def dice(self, whose: tuple[int, str, tuple[int, ...]]) -> DiceByPlace:
-        """`whose` has a side, the name of its dice, and for each place the first member who has the same dice."""
+    def dice(self, whose: Whose) -> DiceByPlace:
         if whose not in self._dice:
-            dice = self.combat.dice(*whose[:2])
-            self._dice[whose] = dice_by_place(tuple(dice[place] for place in whose[2]))
+            side, name, owners = whose
+            if owners is None:
+                assert isinstance(self.combat, Batch)
+                self._dice[whose] = dice_by_place(self.combat.all_dice(side, name))
+            else:
+                dice = self.combat.dice(side, name)
+                self._dice[whose] = dice_by_place(tuple(dice[place] for place in owners))
         return self._dice[whose]
 
 
@@ -88,7 +97,7 @@ class Frame:
         self.label = ""  # names the passes of the loops that are running, for their dice
 
     def narrowed(self, lanes: Ints) -> Frame:
-        frame = object.__new__(Frame)
+        frame = object.__new__(type(self))
         vars(frame).update(vars(self))
         frame.lanes = lanes if self.lanes is None else self.lanes.take(lanes, mode="wrap")
         frame.size, frame._seats, frame.by_masks = lanes.size, None, False
@@ -101,6 +110,15 @@ class Frame:
             assert self.lanes is not None
             self._seats = self.all_seats.take(self.lanes)
         return self._seats
+
+    def fight_numbers(self, lanes: Ints | None) -> Ints:
+        """The numbers by which listeners know the fights in these lanes, or in all."""
+        numbers, offsets = (self.seats if lanes is None else self.seats.take(lanes)).numbers, self.context.offsets
+        if isinstance(offsets, int):
+            return numbers + offsets if offsets else numbers
+        variants = self.read(VARIANT, 0)
+        shifted: Ints = numbers + offsets.take(variants if lanes is None else variants.take(lanes))
+        return shifted
 
     def rounds(self) -> Ints:
         """The round's number, for a rule."""
@@ -185,3 +203,45 @@ class Frame:
         present = counts.nonzero()[0]
         listed = present if found is None else found[present]
         return dict(zip(listed.tolist(), counts[present].astype(np.int64).tolist(), strict=True))
+
+
+class TotalsByKey(Frame):
+    """For a frame whose `total` is more than one number: every other sum is made from that."""
+
+    def count_values(self, values: Ints, mask: Ints, span: int) -> dict[int, Any]:
+        """Subtracting chances would leave a rounding error, even where 0 cannot come up."""
+        return self.totals_by(values, values != 0, span) | {0: self.total(mask * (values == 0), (0, 1))}
+
+    def totals_by(self, keys: Ints, amounts: Ints, span: int) -> dict[int, Any]:
+        keys, amounts = spread(keys, self.size), spread(amounts, self.size)
+        found = range(span) if span <= FEW_VALUES else np.unique(keys[amounts != 0]).tolist()
+        are_flags = amounts.dtype == np.bool_
+        each = {key: amounts * (keys == key) for key in found}
+        return {key: self.total(some, (0, 1 if are_flags else 0)) for key, some in each.items() if some.any()}
+
+
+class BatchFrame(TotalsByKey):
+    """Its totals are arrays, with a sum for each variant. A variant's fights lie side by side, in a few runs."""
+
+    _runs: tuple[Ints | None, Ints, Ints] | None = None  # for these lanes: each run's edges, and its variant
+
+    def total(self, amounts: Ints, span: tuple[int, int]) -> Any:
+        if amounts.ndim == 2:
+            return [self.total(row, span) for row in amounts]
+        if self._runs is None or self._runs[0] is not self.lanes:
+            variants = self.read(VARIANT, 0)
+            edges = np.concatenate(([0], (variants[1:] != variants[:-1]).nonzero()[0] + 1, [self.size]))
+            self._runs = self.lanes, edges, variants.take(edges[:-1]).astype(np.intp)
+        (_, edges, owners), amounts = self._runs, spread(amounts, self.size)
+        if span == (0, 1) and amounts.itemsize == 1:
+            counted = amounts.view(np.bool_).nonzero()[0].searchsorted(edges)
+            sums = counted[1:] - counted[:-1]
+        else:
+            sums = np.add.reduceat(amounts, edges[:-1], dtype=np.int64)
+        assert isinstance(self.context.combat, Batch)
+        return np.bincount(owners, sums, len(self.context.combat.variants)).astype(np.int64)
+
+
+def frame_for(context: Context, state: State, seats: Seats, round_number: int) -> Frame:
+    kind = BatchFrame if context.combat.shape.is_batch else Frame
+    return kind(context, state, seats, round_number)

@@ -1,6 +1,6 @@
 """Rolling dice on paired draws. Dice that are rolled often get a tape of their own, with their faces on it."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from yarps_sim.dice.sampling import table
 from yarps_sim.engine.runtime.draws import TAPE, Draws, shuffled
 
 WORTH_A_TAPE = 300_000  # after so many rolls of the same dice
+FEW_KINDS = 6  # of dice; up to so many, every fight rolls each
 CALL = 1000  # a call costs about as much as this many rolls
 
 
@@ -83,11 +84,35 @@ class DiceByPlace:
             self.factor = SmallTable((1 << self.bits * self.kind.table.astype(np.int64)).astype(f"u{self.width // 8}"))
         self.rolled = 0
 
+    @cached_property
+    def _tables(self) -> tuple[Ints, Ints, Ints]:
+        """The totals of all kinds end to end, and for each kind its ways and its start there. 0 ways is no table."""
+        flat = [np.array([one.low]) if one.low == one.high else np.zeros(0, int) for one in self.rollers]
+        tables = [one.totals.values if one.totals else rest for one, rest in zip(self.rollers, flat, strict=True)]
+        ways = np.array([table.size for table in tables])
+        return np.concatenate([*tables, [0]]).astype(self.type), ways, ways.cumsum() - ways
+
+    def _roll_many_kinds(self, draws: Draws, kinds: Ints) -> Ints:
+        """Costs the same however many kinds there are. What the tape leaves open is rolled kind by kind."""
+        totals, every_ways, starts = self._tables
+        ways = every_ways.take(kinds)
+        scaled = draws.read(shuffled()) * ways
+        drawn = scaled // TAPE
+        rolls: Ints = totals.take(drawn + starts.take(kinds))
+        if not all(one.is_whole for one in self.rollers):
+            unsettled = ((scaled - drawn * TAPE > TAPE - ways) | (ways == 0)).nonzero()[0]
+            for kind in np.unique(kinds.take(unsettled)).tolist():
+                lanes = unsettled[kinds.take(unsettled) == kind]
+                rolls[lanes] = self.rollers[kind].roll(draws.part(lanes))
+        return rolls
+
     def roll(self, draws: Draws, place: Ints) -> Ints:
         if not self.others:
             return self.usual.roll(draws)
-        if not place.ndim:
-            return self.rollers[self.kind.table[place]].roll(draws)
+        if place.size == 1:
+            return self.rollers[int(self.kind.table[place.item()])].roll(draws)
+        if len(self.rollers) > FEW_KINDS and not self.packs:
+            return self._roll_many_kinds(draws, self.kind.table.take(place).astype(np.intp))
         self.rolled += draws.size + CALL
         if self.packs and self.rolled >= WORTH_A_TAPE and not isinstance(draws.seats.places, range):
             words = draws.read(_packed(self)) * self.factor.at(place)

@@ -4,15 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
-from yarps_sim.base.arrays import Ints
-from yarps_sim.combat.plan import Orders
+from yarps_sim.base.arrays import Ints, spread
 from yarps_sim.engine.compile.programs import ENDING
 from yarps_sim.engine.runtime.draws import Seats
 from yarps_sim.engine.runtime.frame import State
 from yarps_sim.engine.tally import Tally
+
+
+def _in_lanes(number: Any, lanes: Ints) -> Any:
+    return number.take(lanes) if isinstance(number, np.ndarray) else number
+
+
+def _end_to_end(numbers: Sequence[Any], sizes: Sequence[int]) -> Any:
+    """One number stays one, if all are that number."""
+    if any(number is None for number in numbers):
+        return None
+    if all(isinstance(number, int) for number in numbers) and len(set(numbers)) == 1:
+        return numbers[0]
+    return np.concatenate([spread(np.asarray(one, np.int16), size) for one, size in zip(numbers, sizes, strict=True)])
 
 
 @dataclass
@@ -20,7 +33,7 @@ class Field:
     state: State
     seats: Seats
     coin: int | Ints  # the side that ties in the turn order favour; an array where that differs
-    orders: Orders | None  # None where rolled counts make them differ between its fights
+    order: int | Ints | None  # the number of its turn order, likewise; None if it must be found from rolled counts
     rounds: Ints | None = None  # how many each fight has lasted, if a record is kept of each
     counted: Tally = field(default_factory=Tally)  # what is already tallied of its fights that are over
 
@@ -38,9 +51,9 @@ class Field:
         return Field(
             {stat: rows.take(lanes, axis=1, mode="wrap") for stat, rows in self.state.items()},
             self.seats.take(lanes),
-            self.coin if isinstance(self.coin, int) else self.coin.take(lanes),
-            self.orders,
-            None if self.rounds is None else self.rounds.take(lanes),
+            _in_lanes(self.coin, lanes),
+            _in_lanes(self.order, lanes),
+            _in_lanes(self.rounds, lanes),
         )
 
     @staticmethod
@@ -48,16 +61,14 @@ class Field:
         first = fields[0]
         if len(fields) == 1:
             return first
-        coin, counted = first.coin, Tally()
-        for own in fields:
-            counted.add(own.counted)
-        if not all(isinstance(own.coin, int) and isinstance(coin, int) and own.coin == coin for own in fields):
-            coin = np.concatenate([np.broadcast_to(np.asarray(own.coin, np.int8), own.size) for own in fields])
+        counted, sizes = Tally(), [one.size for one in fields]
+        for one in fields:
+            counted.add(one.counted)
         return Field(
             {stat: np.concatenate([own.state[stat] for own in fields], axis=1) for stat in first.state},
             Seats.joined([own.seats for own in fields]),
-            coin,
-            first.orders if all(own.orders == first.orders for own in fields) else None,
-            None if first.rounds is None else np.concatenate([own.rounds for own in fields if own.rounds is not None]),
+            _end_to_end([one.coin for one in fields], sizes),
+            _end_to_end([one.order for one in fields], sizes),
+            _end_to_end([one.rounds for one in fields], sizes),
             counted,
         )

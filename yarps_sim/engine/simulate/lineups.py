@@ -5,13 +5,22 @@ from collections.abc import Iterator
 import numpy as np
 
 from yarps_sim.base.arrays import Ints, distinct
+from yarps_sim.combat.batch import Playable
 from yarps_sim.combat.plan import ABSENT, FOES, PARTY, Combat, Order, Orders
-from yarps_sim.engine.runtime.frame import State
+from yarps_sim.engine.runtime.frame import VARIANT, State
 
 
-def of_everyone(combat: Combat, state: State, name: str) -> Ints:
+def _at_the_start(combat: Playable, state: State, side: int, name: str) -> Ints:
+    table = combat.table(side, name)
+    return table.take(state[VARIANT][0], axis=1) if VARIANT in state else table
+
+
+def of_everyone(combat: Playable, state: State, name: str) -> Ints:
     """A stat, with a row for each of the party and then for each foe. If it never changes, it has one lane."""
-    rows = [state.get((side, name), np.array(combat.starts(side, name))[:, None]) for side in (PARTY, FOES)]
+    rows = [
+        state[side, name] if (side, name) in state else _at_the_start(combat, state, side, name)
+        for side in (PARTY, FOES)
+    ]
     width = max(own.shape[1] for own in rows)
     return np.concatenate([np.broadcast_to(own, (len(own), width)) for own in rows])
 

@@ -1,5 +1,6 @@
 """What listens to the events of fights: a record of how each one went, and the log of a single one."""
 
+from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +11,8 @@ from yarps_sim.combat.plan import PARTY, SIDES, Member, Plan
 from yarps_sim.engine.runtime.draws import STRETCH
 from yarps_sim.engine.runtime.frame import Heard
 from yarps_sim.engine.tally import Tally
+
+STATES = ("down", "dead")
 
 
 class Record:
@@ -25,15 +28,27 @@ class Record:
         self.given = np.zeros(len(fights), np.bool_)  # whether the shape's condition held at the end
         self._fallen = np.zeros(len(fights), np.int16)
         self._own = [not group.conduct.conjured for group in plan[0].shape.group_at[PARTY]]
-        size = (len(self._own), len(fights) if self.is_day else 0)
-        self._ever = {state: np.zeros(size, np.bool_) for state in ("down", "dead")}
+        self._ever = np.zeros((len(STATES), len(self._own), len(fights) if self.is_day else 0), np.bool_)
+
+    def _arrays(self) -> dict[str, Ints]:
+        return {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
+
+    def part(self, lanes: slice, fights: range) -> "Record":
+        """A view of some of its lanes, which hold those fights of one variant."""
+        part = copy(self)
+        vars(part).update({name: rows[..., lanes] for name, rows in self._arrays().items()}, fights=fights)
+        return part
+
+    def repeat(self, source: slice, target: slice) -> None:
+        for rows in self._arrays().values():
+            rows[..., target] = rows[..., source]
 
     @property
     def fallen(self) -> Ints:
         """How many of the party went down at any time."""
         if not self.is_day:
             return self._fallen
-        fallen: Ints = np.add.reduce(self._ever["down"][self._own], dtype=np.int16)
+        fallen: Ints = np.add.reduce(self._ever[STATES.index("down")][self._own], dtype=np.int16)
         return fallen
 
     def hear(self, encounter: int, event: Heard) -> None:
@@ -46,7 +61,7 @@ class Record:
             if "given" in facts:
                 self.given[lanes] = facts["given"] != 0
         elif facts["side"] == SIDES[PARTY]:
-            for state, ever in self._ever.items():
+            for state, ever in zip(STATES, self._ever, strict=True):
                 for row, now in zip(ever, np.broadcast_to(facts[state], (len(ever), lanes.size)), strict=True):
                     row[lanes[now.view(np.bool_)]] = True
 
@@ -65,7 +80,7 @@ class Record:
 
     def whole_day(self) -> Tally:
         day = self.headline(self.outcome >= 0)
-        for state, ever in self._ever.items():
+        for state, ever in zip(STATES, self._ever, strict=True):
             day.update({(state, PARTY, place): int(np.count_nonzero(row)) for place, row in enumerate(ever)})
         return day
 

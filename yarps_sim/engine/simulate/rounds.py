@@ -1,25 +1,34 @@
 """The round loop: turns in order, dropping the fights that are over, and finishing them."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
-from yarps_sim.combat.plan import FOES, PARTY, UNRESOLVED
-from yarps_sim.engine.compile.programs import Program
+from yarps_sim.base.arrays import Ints
+from yarps_sim.combat.plan import FOES, PARTY, UNRESOLVED, Combat
+from yarps_sim.engine.compile.programs import IS_ACTING, Program
 from yarps_sim.engine.compile.pruning import TAKE
-from yarps_sim.engine.runtime.frame import Context, Frame
+from yarps_sim.engine.runtime.frame import VARIANT, Context, Frame, frame_for
 from yarps_sim.engine.simulate.field import Field
 from yarps_sim.engine.simulate.lineups import Lineups
-from yarps_sim.engine.simulate.turn_order import turns
+from yarps_sim.engine.simulate.turn_order import TurnOrders
 from yarps_sim.engine.tally import Tally
 
 STRAGGLERS = 6_000  # a batch with fewer fights left waits to join others, since calls then cost more than work
 MIX_BELOW = 6_000  # with fewer fights than this, both sides of the coin are played in one batch
+APART_FROM = 16_000  # fights with one turn order, for which a field of their own is worth its calls
 DROP_FROM = 1_000  # in a smaller batch, fights that are over are not worth dropping
 ROUNDS_SPARED = 1.4  # of work, by dropping a fight that is over; the dice of the rest then cost more
 AFTERWARDS = -1  # the round that names the dice after a fight, so that they do not depend on its length
+
+
+def _kind(field: Field) -> tuple[int | None, int | None]:
+    """Its coin and its turn order, each None if it differs between its fights."""
+    coin, order = (one if isinstance(one, int) else None for one in (field.coin, field.order))
+    return coin, order
 
 
 class RoundLoop:
@@ -30,6 +39,7 @@ class RoundLoop:
         self.combat, self.tally, self.routines = context.combat, context.tally, program.simulated.routines
         self.waiting: dict[int, list[Field]] = defaultdict(list)  # by the rounds that they have played
         self.over: list[Field] = []
+        self.orders = TurnOrders(self.combat)
 
     def run(self, name: object, frame: Frame) -> None:
         if routine := self.routines.get(name):
@@ -37,7 +47,7 @@ class RoundLoop:
 
     def play(self, fields: Iterable[Field]) -> None:
         for field in fields:
-            frame = Frame(self.context, field.state, field.seats, 0)
+            frame = frame_for(self.context, field.state, field.seats, 0)
             self.run("prepare", frame)
             self._tally_start(field)
             self.run("begin", frame)
@@ -63,25 +73,31 @@ class RoundLoop:
         if not self.combat.respread:
             yield field
             return
+        assert isinstance(self.combat, Combat)
         lineups = Lineups(self.combat, field.state, field.size)
-        if field.size < STRAGGLERS * len(lineups):
-            yield replace(field, orders=None)
+        if field.size < STRAGGLERS * len(lineups) or not isinstance(field.coin, int):
+            yield replace(field, order=None)
             return
         for orders, lanes in lineups:
-            yield replace(field.take(lanes), orders=orders)
+            yield replace(field.take(lanes), order=self.orders.number(self.combat.moves(orders[field.coin])))
 
     def _tally_start(self, field: Field) -> None:
         """If all fights start alike, only the first is looked at, and it is counted once for each."""
         state = field.state
-        if "prepare" not in self.routines and not self.combat.shape.follows:
+        if "prepare" not in self.routines and not self.combat.shape.follows and VARIANT not in state:
             state = {stat: rows[:, :1] for stat, rows in state.items()}
-        self.run("tally start", Frame(self.context, state, field.seats, 0))
+        self.run("tally start", frame_for(self.context, state, field.seats, 0))
 
     def _regrouped(self, fields: list[Field]) -> Iterable[Field]:
-        apart = self.combat.coin_matters and sum(field.size for field in fields) >= MIX_BELOW
+        sizes = Counter[object]()
+        for field in fields:
+            sizes[_kind(field)] += field.size
+        apart = self.combat.coin_matters and sum(sizes.values()) >= MIX_BELOW
         batches: dict[object, list[list[Field]]] = defaultdict(lambda: [[]])
         for field in fields:
-            own = batches[(field.coin, field.orders) if apart and isinstance(field.coin, int) else None]
+            coin, order = _kind(field)
+            has_its_own = sizes[coin, order] >= APART_FROM or self.combat.respread
+            own = batches[(coin, order if has_its_own else None) if apart else None]
             if own[-1] and sum(other.size for other in own[-1]) + field.size > self.batch:
                 own.append([])
             own[-1].append(field)
@@ -111,17 +127,26 @@ class RoundLoop:
         spared = ROUNDS_SPARED * (field.size - going) * self.program.nanoseconds_a_round
         return 5 * going < field.size or spared > field.size * moving
 
+    def _frame_for_turn(self, frame: Frame, place: int | Ints, is_due: Ints | None) -> Frame:
+        """A batch's turns are told where they are due, and narrow themselves only if that pays."""
+        if (acting := frame.state.get(IS_ACTING)) is not None:
+            masks = is_due is not None and isinstance(place, int)
+            acting[0] = is_due if masks else 1
+            if masks:
+                return frame
+        return frame if is_due is None else frame.narrowed(is_due.nonzero()[0])
+
     def _play_round(self, field: Field, number: int) -> None:
-        frame = Frame(self.context, field.state, field.seats, number)
+        frame = frame_for(self.context, field.state, field.seats, number)
         of_round = frame.names
         if field.rounds is not None:
             field.rounds += field.ending == 0
         self.run("start round", frame)
         idle = self.combat.shape.surprised if number == 1 else None
-        for cohort, place, lanes in turns(self.combat, field):
+        for cohort, place, is_due in self.orders.turns(field):
             if cohort.side == idle:
                 continue
-            own, labels = frame if lanes is None else frame.narrowed(lanes), self.combat.shape.labels[cohort.side]
+            own, labels = self._frame_for_turn(frame, place, is_due), self.combat.shape.labels[cohort.side]
             own.actor = place
             if isinstance(place, int):
                 own.names, own.which = (of_round[0] + labels[place],), None
@@ -138,24 +163,26 @@ class RoundLoop:
     def _count(self, field: Field, number: int) -> int:
         """Tallies the fights that this round has ended, and gives how many are over in all."""
         over = int(np.count_nonzero(field.ending))
-        if over == field.counted["runs",]:
+        if over == field.counted["over",]:
             return over
-        won = field.ending == 1 + PARTY
-        wins, losses = int(np.count_nonzero(won)), int(np.count_nonzero(field.ending == 1 + FOES))
-        counts = Tally({("runs",): over, (PARTY,): wins, (FOES,): losses, (UNRESOLVED,): over - wins - losses})
+        total = partial(frame_for(self.context, field.state, field.seats, number).total, span=(0, 1))
+        is_won = field.ending == 1 + PARTY
+        runs = total(field.ending != 0) if VARIANT in field.state else over
+        wins, losses = total(is_won), total(field.ending == 1 + FOES)
+        counts = Tally({("runs",): runs, (PARTY,): wins, (FOES,): losses, (UNRESOLVED,): runs - wins - losses})
         for coin in (PARTY, FOES) if self.combat.coin_matters else ():
             if isinstance(field.coin, int):
-                counts["coin", coin], counts["won", coin] = (over, wins) if field.coin == coin else (0, 0)
+                counts["coin", coin], counts["won", coin] = (runs, wins) if field.coin == coin else (0, 0)
             else:
                 tossed = field.coin == coin
-                counts["coin", coin] = int(np.count_nonzero(field.ending[tossed]))
-                counts["won", coin] = int(np.count_nonzero(won & tossed))
+                counts["coin", coin], counts["won", coin] = total(tossed & (field.ending != 0)), total(tossed & is_won)
         for key, count in counts.items():
+            more = count - field.counted[key]
             if isinstance(key[0], str):
-                self.tally[key] += count - field.counted[key]
-            elif count > field.counted[key]:
-                self.tally["length", key[0], number] += count - field.counted[key]
-        field.counted = counts
+                self.tally[key] += more
+            elif np.count_nonzero(more):
+                self.tally["length", key[0], number] += more
+        field.counted = Tally({**counts, ("over",): over})
         return over
 
     def _set_aside(self, field: Field) -> None:
@@ -169,7 +196,7 @@ class RoundLoop:
             self.over = []
 
     def _finish(self, field: Field) -> None:
-        frame = Frame(self.context, field.state, field.seats, AFTERWARDS)
+        frame = frame_for(self.context, field.state, field.seats, AFTERWARDS)
         for side in (PARTY, FOES):
             self.run(("finish", side), frame)
         self.ended(field)

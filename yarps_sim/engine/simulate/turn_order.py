@@ -1,72 +1,117 @@
-"""Who takes a turn when, and in which fights of a batch."""
+"""Who takes a turn when, and in which fights of a field."""
 
 from collections.abc import Iterator
 from difflib import SequenceMatcher
-from functools import lru_cache
 
 import numpy as np
 
 from yarps_sim.base.arrays import Ints
-from yarps_sim.combat.plan import FOES, PARTY, Cohort, Combat, Orders
+from yarps_sim.combat.batch import Batch, Playable
+from yarps_sim.combat.plan import COHORT, FOES, PARTY, Cohort, Combat, Move
 from yarps_sim.engine.simulate.field import Field
 from yarps_sim.engine.simulate.lineups import Lineups, of_everyone
 
-Turn = tuple[Cohort, int | Ints, Ints | None]  # his cohort, his place (perhaps one for each fight), and the lanes
+# His cohort; his place, perhaps one for each fight; and flags for the fights in which it is due, or None for all.
+Turn = tuple[Cohort, int | Ints, Ints | None]
+Shared = list[tuple[Move, set[int]]]  # moves, each with the orders that have it there
 
 
-@lru_cache(maxsize=64)
-def _shared(orders: Orders) -> list[tuple[tuple[int, int], int | None]]:
-    """An order that serves both sides of the coin. Some of its turns are for one side only."""
-    shared: list[tuple[tuple[int, int], int | None]] = []
-    for change, a, b, c, d in SequenceMatcher(None, *orders, autojunk=False).get_opcodes():
+def _woven_in(shared: Shared, moves: tuple[Move, ...], number: int) -> Shared:
+    """A short sequence that holds both, each in its own order."""
+    woven: Shared = []
+    for change, a, b, c, d in SequenceMatcher(None, [move for move, _ in shared], moves, autojunk=False).get_opcodes():
         if change == "equal":
-            shared += [(who, None) for who in orders[PARTY][a:b]]
+            woven += [(move, numbers | {number}) for move, numbers in shared[a:b]]
         else:
-            shared += [(who, PARTY) for who in orders[PARTY][a:b]] + [(who, FOES) for who in orders[FOES][c:d]]
-    return shared
+            woven += [*shared[a:b], *((move, {number}) for move in moves[c:d])]
+    return woven
 
 
-def _sorted(combat: Combat, field: Field) -> Iterator[Turn]:
-    """For an order that differs from fight to fight.
+class TurnOrders:
+    """The different turn orders of an encounter, numbered: for each side of the coin, each variant and each lineup."""
 
-    Initiative decides. If ties are rolled, speed and then the roll break them. Last comes the usual order.
-    """
-    shape = combat.shape
-    everyone = [(side, place) for side in (PARTY, FOES) for place in range(shape.size(side))]
+    def __init__(self, combat: Playable) -> None:
+        self.combat = combat
+        self.orders: list[tuple[Move, ...]] = []
+        self._numbers: dict[tuple[Move, ...], int] = {}
+        self._shared: dict[bytes, list[tuple[Move, Ints | None]]] = {}
+        if isinstance(combat, Batch):
+            known: dict[object, list[int]] = {}
+            keys = [(seating, one.orders) for seating, one in zip(combat.seatings, combat.variants, strict=True)]
+            for variant, key in enumerate(keys):
+                if key not in known:
+                    known[key] = [self.number(combat.moves(variant, coin)) for coin in (PARTY, FOES)]
+            numbers = [known[key] for key in keys]
+        else:
+            numbers = [[self.number(combat.moves(order)) for order in combat.orders]]
+        self.by_variant_and_coin = np.array(numbers, np.int16)
 
-    if field.orders is None:
-        usual = Lineups(combat, field.state, field.size).positions(field.coin)
-    else:
-        positions = [{who: position for position, who in enumerate(order)} for order in field.orders]
-        by_coin = [[own.get(who, len(own)) for own in positions] for who in everyone]
-        usual = np.array(by_coin)[:, np.reshape(field.coin, -1)]
-    keys = -of_everyone(combat, field.state, "initiative").astype(np.int64)
-    if shape.rolled_ties:
-        slowness, tie_break = (of_everyone(combat, field.state, name) for name in ("slowness", "tie break"))
-        keys = (keys * 512 + slowness) * (1 << 20) - tie_break
-        keys = keys.argsort(axis=0, kind="stable").argsort(axis=0) if np.abs(keys).max() >= 1 << 53 else keys
-    order = np.ascontiguousarray(np.broadcast_to(keys * 512 + usual, (len(everyone), field.size)).T).argsort().T
-    cohort_of = np.array([shape.cohorts.index(shape.cohort_at[side][place]) for side, place in everyone], np.int16)
-    place_of = np.array([place for _, place in everyone], np.int16)
-    for acting in np.ascontiguousarray(order):
-        cohorts = cohort_of.take(acting)
-        for number in np.bincount(cohorts).nonzero()[0].tolist():
-            cohort, lanes = shape.cohorts[number], (cohorts == number).nonzero()[0]
-            places = place_of.take(acting.take(lanes))
-            actor = int(places[0]) if places.min() == places.max() else places
-            yield cohort, actor, None if lanes.size == field.size else lanes
+    def number(self, moves: tuple[Move, ...]) -> int:
+        if moves not in self._numbers:
+            self._numbers[moves] = len(self.orders)
+            self.orders.append(moves)
+        return self._numbers[moves]
 
+    def _serving(self, present: Ints) -> list[tuple[Move, Ints | None]]:
+        """One sequence that serves these orders. A move has a flag for each order, or None if it is due in all."""
+        if (key := present.tobytes()) not in self._shared:
+            shared: Shared = []
+            for number in present.tolist():
+                shared = _woven_in(shared, self.orders[number], number)
+            here = {number: {(cohort.side, place) for cohort, place in self.orders[number]} for number in present}
+            self._shared[key] = []
+            for (cohort, place), numbers in shared:
+                # The turn of one who is absent does nothing, so it need not be kept from any fight.
+                numbers = numbers | {number for number in present if (cohort.side, place) not in here[number]}
+                is_due = np.isin(np.arange(len(self.orders)), list(numbers))
+                self._shared[key].append(((cohort, place), None if len(numbers) == present.size else is_due))
+        return self._shared[key]
 
-def turns(combat: Combat, field: Field) -> Iterator[Turn]:
-    """The turns of one round, in order."""
-    cohort_at, coin, orders = combat.shape.cohort_at, field.coin, field.orders
-    if combat.shape.has_rolled_order or orders is None:
-        yield from _sorted(combat, field)
-    elif isinstance(coin, int) or not combat.coin_matters:
-        for side, place in orders[coin if isinstance(coin, int) else PARTY]:
-            yield cohort_at[side][place], place, None
-    else:
-        lanes = [(coin == own).nonzero()[0] for own in (PARTY, FOES)]
-        for (side, place), only in _shared(orders):
-            if only is None or lanes[only].size:
-                yield cohort_at[side][place], place, None if only is None else lanes[only]
+    def _usual_positions(self, field: Field, everyone: list[tuple[int, int]]) -> Ints:
+        if field.order is None:
+            assert isinstance(self.combat, Combat)
+            return Lineups(self.combat, field.state, field.size).positions(field.coin)
+        positions = [{(move[0].side, move[1]): at for at, move in enumerate(moves)} for moves in self.orders]
+        by_order = np.array([[one.get(who, len(one)) for one in positions] for who in everyone])
+        return by_order[:, np.reshape(field.order, -1)]
+
+    def _sorted(self, field: Field) -> Iterator[Turn]:
+        """For an order that differs from fight to fight.
+
+        Initiative decides. If ties are rolled, speed and then the roll break them. Last comes the usual order.
+        """
+        combat, shape = self.combat, self.combat.shape
+        everyone = [(side, place) for side in (PARTY, FOES) for place in range(shape.size(side))]
+        keys = -of_everyone(combat, field.state, "initiative").astype(np.int64)
+        if shape.rolled_ties:
+            slowness, tie_break = (of_everyone(combat, field.state, name) for name in ("slowness", "tie break"))
+            keys = (keys * 512 + slowness) * (1 << 20) - tie_break
+            keys = keys.argsort(axis=0, kind="stable").argsort(axis=0) if np.abs(keys).max() >= 1 << 53 else keys
+        keys = np.broadcast_to(keys * 1024 + self._usual_positions(field, everyone), (len(everyone), field.size))
+        order = np.ascontiguousarray(keys.T).argsort().T
+        place_of = np.array([place for _, place in everyone], np.int16)
+        if shape.is_batch:
+            cohorts_in_order = np.take_along_axis(of_everyone(combat, field.state, COHORT), order, axis=0)
+        else:
+            cohort_of = [shape.cohorts.index(shape.cohorts_at[side][place][0]) for side, place in everyone]
+            cohorts_in_order = np.array(cohort_of, np.int16).take(order)
+        for acting, cohorts in zip(np.ascontiguousarray(order), cohorts_in_order, strict=True):
+            for number in np.bincount(cohorts).nonzero()[0].tolist():
+                is_due = cohorts == number
+                places = place_of.take(acting[is_due])
+                actor = int(places[0]) if places.min() == places.max() else places
+                yield shape.cohorts[number], actor, None if places.size == field.size else is_due
+
+    def turns(self, field: Field) -> Iterator[Turn]:
+        """The turns of one round, in order."""
+        if self.combat.shape.has_rolled_order or field.order is None:
+            yield from self._sorted(field)
+        elif isinstance(field.order, int):
+            for cohort, place in self.orders[field.order]:
+                yield cohort, place, None
+        else:
+            numbers, flags = field.order.astype(np.intp), dict[bytes, Ints]()
+            for (cohort, place), is_due in self._serving(np.bincount(numbers).nonzero()[0]):
+                if is_due is not None and is_due.tobytes() not in flags:
+                    flags[is_due.tobytes()] = is_due.take(numbers)
+                yield cohort, place, None if is_due is None else flags[is_due.tobytes()]

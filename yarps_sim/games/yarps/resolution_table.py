@@ -1,6 +1,6 @@
 """The resolution table: one check at a margin of rank minus difficulty."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from yarps_sim.combat.mechanics import Scene
 from yarps_sim.dice.expression import Dice, plain_die
@@ -39,6 +39,7 @@ class ResolutionTable:
     entries: tuple[int, ...]
     sides: int
     contest: Contest | None = None
+    whole: "ResolutionTable | None" = field(default=None, compare=False)  # if this has only some of its entries
 
     @property
     def best_roll(self) -> int:
@@ -102,4 +103,4 @@ class ResolutionTable:
         last = len(self.entries) - 1
         used = {min(max(margin - self.lowest, 0), last) for margin in margins}
         entries = tuple(self.entries[i] if i in used else 0 for i in range(min(used), max(used) + 1))
-        return ResolutionTable(self.lowest + min(used), entries, self.sides, self.contest)
+        return ResolutionTable(self.lowest + min(used), entries, self.sides, self.contest, self)

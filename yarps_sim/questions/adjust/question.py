@@ -14,7 +14,7 @@ from yarps_sim.questions.fight.worst_case import focus_note
 from yarps_sim.questions.shared.course.measures import is_of_the_course
 from yarps_sim.questions.shared.goals import Goal, Goals, is_kept, prepare_for, read_goals
 from yarps_sim.questions.shared.target_words import how_they_pick
-from yarps_sim.questions.shared.trials import Trial, play_to, solve_quick
+from yarps_sim.questions.shared.trials import Trial, play_to
 from yarps_sim.sampling.work import SOLVE_WITHIN, Options, Work, usual_runs
 from yarps_sim.scenarios.scenario import Scenario, Source
 from yarps_sim.stats.conditions import IN_ROUNDS, Condition
@@ -50,8 +50,7 @@ def _directions(missed: list[Condition]) -> list[bool]:
 
 def _reported(work: Work, scenarios: list[Scenario], runs: int) -> list[FightResult]:
     trials = [Trial(None, scenario, work.seed) for scenario in scenarios]
-    solve_quick(work, trials, SOLVE_WITHIN)
-    play_to(work, [(trial, runs) for trial in trials], "Adjusting")
+    play_to(work, [(trial, runs) for trial in trials], "Adjusting", SOLVE_WITHIN)
     return [trial.result for trial in trials]
 
 

@@ -10,7 +10,7 @@ from yarps_sim.games.api.rules import LABELS
 from yarps_sim.questions.adjust.dials import NO_CHANGE, Change, joined
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.shared.goals import CLOSE, KEPT, Goals
-from yarps_sim.questions.shared.trials import Trial, kill_orders, play_to, solve_quick
+from yarps_sim.questions.shared.trials import Trial, kill_orders, play_to
 from yarps_sim.sampling.work import Work, looks, other_dice
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.conditions import Condition
@@ -125,9 +125,8 @@ class Picking:
         return None
 
     def _judge(self, trials: list[Trial], goals: Goals) -> None:
-        solve_quick(self.work, trials, SOLVE_WITHIN)
         for runs in looks(self.most_runs, GROWTH, FIRST_LOOK):
-            play_to(self.work, [(trial, runs) for trial in trials], "Adjusting")
+            play_to(self.work, [(trial, runs) for trial in trials], "Adjusting", SOLVE_WITHIN)
             for trial in trials:
                 trial.status = goals.status(trial.result, SURE)
             # One that seems to miss the goal would hardly be shown to keep it.

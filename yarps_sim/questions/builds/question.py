@@ -17,10 +17,10 @@ from yarps_sim.games.api.game import Build, Market, game_called
 from yarps_sim.games.api.validation import read_whole
 from yarps_sim.questions.builds.result import Builds, Entrant, Search
 from yarps_sim.questions.builds.tournament import Tournament, undominated
-from yarps_sim.questions.shared.playing import play_each
 from yarps_sim.questions.shared.whole_game import Keep, check_game, plan_between, read_kept, score
 from yarps_sim.questions.weights.question import find_group
 from yarps_sim.results.figures import Figures
+from yarps_sim.sampling.sampler import Sample, sample
 from yarps_sim.sampling.work import Options, Work
 from yarps_sim.scenarios.combats import compile_encounter
 from yarps_sim.scenarios.encounters import Group
@@ -46,9 +46,8 @@ def _error_of_score(figures: Figures) -> float:
 
 
 def _play(work: Work, matchup: Matchup, games: Sequence[tuple[Build, Build | None, int]]) -> list[Figures]:
-    plans = ((matchup(own.entry, other.entry if other else None), seed) for own, other, seed in games)
-    played = play_each(work, plans, len(games), FINAL_RUNS, SOLVE_WITHIN)
-    return [Figures(tallies[0], runs, {}) for tallies, runs in played]
+    samples = ([Sample(matchup(own.entry, other.entry if other else None), seed)] for own, other, seed in games)
+    return [one.figures() for (one,) in sample(work, samples, FINAL_RUNS, solve_within=SOLVE_WITHIN, plans=len(games))]
 
 
 def _check_exact(work: Work, plans: Iterable[Plan]) -> None:

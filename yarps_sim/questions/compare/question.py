@@ -11,11 +11,12 @@ from yarps_sim.questions.fight.given import play_given, read_given
 from yarps_sim.questions.fight.given_result import GivenComparison, GivenComparisons, GivenFight
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.shared.path_words import changes_in_words
-from yarps_sim.questions.shared.playing import Differences, play_paired
+from yarps_sim.questions.shared.playing import play_paired
 from yarps_sim.questions.shared.readings import Alternative, Reading, Readings, alternatives, reading_looks
 from yarps_sim.questions.shared.variants import Change, Named, Variants, applied, read_variants
 from yarps_sim.results.figures import NAMES
 from yarps_sim.results.result import Result
+from yarps_sim.sampling.differences import Differences
 from yarps_sim.sampling.work import Options, Work, usual_runs
 from yarps_sim.scenarios.paths import Parts, split_path
 from yarps_sim.scenarios.scenario import Scenario, Source

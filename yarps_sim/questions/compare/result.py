@@ -9,13 +9,13 @@ from typing import Any
 from yarps_sim.base.names import Table
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.fight.view import firing, notes, understood, warnings
-from yarps_sim.questions.shared.playing import Differences
 from yarps_sim.questions.shared.readings import Readings
 from yarps_sim.questions.shared.target_words import changed_kill_orders
 from yarps_sim.results.charts import Chart, Intervals
 from yarps_sim.results.document import Block, Document, Grid, Lines
 from yarps_sim.results.figures import NAMES, heading
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, runs_of
+from yarps_sim.sampling.differences import Differences
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.phrases import amount, listed, percent, signed

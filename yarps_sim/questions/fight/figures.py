@@ -12,12 +12,14 @@ from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, find, unknown
 from yarps_sim.combat.plan import FOES, OUTCOMES, PARTY, SIDES, Combat, Member, Plan
 from yarps_sim.dice.expression import Dice
-from yarps_sim.engine.tally import Tally, add_tallies
+from yarps_sim.engine.tally import BRIEF, Tally
 from yarps_sim.questions.shared.course.measures import NOT_OF_A_SERIES, Course, is_of_the_course
-from yarps_sim.questions.shared.course.tally import simulate_course
+from yarps_sim.questions.shared.course.tally import count_course
 from yarps_sim.questions.shared.readings import Readings
 from yarps_sim.results.figures import GRAVITY, Figures
 from yarps_sim.results.result import Rows, Tables, footer
+from yarps_sim.sampling.counters import Counter, count_everything
+from yarps_sim.sampling.sampler import sample_one
 from yarps_sim.sampling.work import Work, usual_runs
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.estimates import Z95, Estimate, proportion
@@ -77,14 +79,10 @@ def _share_present(member: Member, tally: Tally) -> float:
     return round(1 - float(absent / tally["runs",]), 12) if absent else 1.0
 
 
-def play_course(
-    simulate: Callable[[Plan, int, range], list[Tally]], plan: Plan, runs: int, seed: int, workers: int | None
-) -> list[Tally]:
-    totals: list[Tally] = []
-    with Work(workers=workers) as work:
-        for tallies in work.play(simulate, plan, [plan], range(runs), seed):
-            add_tallies(totals, tallies)
-    return totals
+def count_again(counter: Counter, plan: Plan, runs: int, seed: int, workers: int | None) -> list[Tally]:
+    """The same fights, for what was not counted the first time."""
+    with Work(runs=runs, seed=seed, workers=workers) as work:
+        return sample_one(work, plan, runs, counter).tallies
 
 
 class FightFigures(Figures):
@@ -92,6 +90,7 @@ class FightFigures(Figures):
 
     readings: Readings | None = None
     workers: int | None = 1  # for what is worked out later
+    day: FightFigures | None = None  # of an encounter
 
     def __init__(
         self,
@@ -121,10 +120,26 @@ class FightFigures(Figures):
     @cached_property
     def encounters(self) -> list[Self]:
         tallies = self.tallies[-len(self.scenario.plan) :] if self.is_day else []
-        return [
+        parts = [
             type(self)(self.scenario, [tally], self.runs and tally["runs",], self.seed, index, self.z)
             for index, tally in enumerate(tallies)
         ]
+        for part in parts:
+            part.day = self
+        return parts
+
+    @cached_property
+    def _detailed_tallies(self) -> list[Tally]:
+        if BRIEF not in self.tally or self.runs is None:
+            return self.tallies
+        return count_again(count_everything, self.scenario.plan, self.runs, self.seed, self.workers)
+
+    @property
+    def details(self) -> Tally:
+        """The tally with the attacks and what they wore down. A search leaves those out until they are asked for."""
+        if self.day is None or self.index is None:
+            return self._detailed_tallies[0]
+        return self.day._detailed_tallies[self.index - len(self.scenario.plan)]
 
     def reached(self, encounter: FightFigures) -> Estimate:
         return self.chance(encounter.tally["runs",]) if encounter.index else Estimate.exact(1.0)
@@ -192,7 +207,7 @@ class FightFigures(Figures):
     def course_tallies(self) -> list[Tally]:
         """The same fights again, followed round by round. Those that were solved must now be simulated."""
         plan = self.scenario.plan
-        return play_course(simulate_course, plan, self.runs or usual_runs(plan), self.seed, self.workers)
+        return count_again(count_course, plan, self.runs or usual_runs(plan), self.seed, self.workers)
 
     @cached_property
     def course(self) -> Course:
@@ -275,8 +290,8 @@ class FightFigures(Figures):
                 continue
             for stat in self.combat.shape.mechanics.WORN:
                 key = ("left", member.side, member.place, stat)
-                if self.tally[key] or (key in self.tally and self.combat.starts(member.side, stat)[member.place]):
-                    yield who, stat, self.tally[key], wins
+                if self.details[key] or (key in self.details and self.combat.starts(member.side, stat)[member.place]):
+                    yield who, stat, self.details[key], wins
 
     def _left_rows(self) -> Rows:
         return [{**who, "stat": stat, "mean": float(f"{left / wins:.12g}")} for who, stat, left, wins in self._left()]
@@ -291,18 +306,18 @@ class FightFigures(Figures):
         return {key: total / counts[key] for key, total in totals.items()}
 
     def _attack_rows(self) -> Rows:
-        kinds = [kind for kind in ("attacks", "hits") if self.tally.under(kind)]
+        kinds = [kind for kind in ("attacks", "hits") if self.details.under(kind)]
         return [
-            {**who, **{k: self.per_fight(self.tally[k, m.side, m.place]) for k in kinds}} for who, m in self._each()
+            {**who, **{k: self.per_fight(self.details[k, m.side, m.place]) for k in kinds}} for who, m in self._each()
         ]
 
     def _rolls(self, member: Member, noted: dict[int, float]) -> list[tuple[int, float]]:
         """The chance of each value among his attacks. Where one is simply his dice, their own chances are used."""
         where, counts = (member.side, member.place), defaultdict(float, noted)
-        attacks = self.tally["attacks", *where]
+        attacks = self.details["attacks", *where]
         conduct = member.group.conduct
         keys = [attack.key for attack in (*conduct.every_attack, *conduct.special_attacks)]
-        uses = {key: self.tally["rolled", *where, key] for key in keys}
+        uses = {key: self.details["rolled", *where, key] for key in keys}
         uses["attack"] = attacks - sum(noted.values()) - sum(uses.values())
         for key, count in uses.items():
             if count > 1e-9 * attacks:
@@ -314,7 +329,7 @@ class FightFigures(Figures):
     def _roll_rows(self) -> Rows:
         name = self.scenario.game.attack_roll
         noted = defaultdict[tuple[int, int], dict[int, float]](dict)
-        for (side, place, value), count in self.tally.under(name).items():
+        for (side, place, value), count in self.details.under(name).items():
             noted[side, place][value] = count
         return [
             {**who, name: value, "chance": chance}
@@ -329,12 +344,12 @@ class FightFigures(Figures):
             for who, member in self._each()
             for stat in self.combat.shape.mechanics.WORN
             if stat not in self.scenario.game.spent
-            and (lost := self.tally["lost", member.side, member.place, stat]) > 1e-12
+            and (lost := self.details["lost", member.side, member.place, stat]) > 1e-12
         ]
         return rows + [
             {"combatant": "", "group": "", "side": SIDES[side], "into": name, "mean": self.per_fight(amount)}
             for name in self.scenario.game.stopped_by
-            for (side,), amount in sorted(self.tally.under(name).items())
+            for (side,), amount in sorted(self.details.under(name).items())
             if amount
         ]
 

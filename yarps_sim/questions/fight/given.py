@@ -13,11 +13,12 @@ from yarps_sim.combat.plan import Plan
 from yarps_sim.combat.scripts.checking import check_condition
 from yarps_sim.combat.scripts.parsing import Script, read_condition
 from yarps_sim.engine.simulate.listeners import Record
-from yarps_sim.engine.simulate.pairs import events_of
 from yarps_sim.engine.simulate.play import play
-from yarps_sim.engine.tally import Tally, add_tallies
-from yarps_sim.questions.shared.course.tally import simulate_course
+from yarps_sim.engine.tally import Tally
+from yarps_sim.questions.shared.course.tally import course_of
 from yarps_sim.results.figures import Figures
+from yarps_sim.sampling.counters import Counts, Variant, events_of
+from yarps_sim.sampling.sampler import Compared, Sample, sample_all
 from yarps_sim.sampling.work import Work, usual_runs
 from yarps_sim.scenarios.combats import compile_encounter
 from yarps_sim.scenarios.scenario import Scenario
@@ -69,24 +70,24 @@ def _values(record: Record, fights: Ints) -> dict[str, Ints]:
     return {name: columns[name][fights].astype(np.int64) for name in MEASURES}
 
 
-def simulate_given(plans: Sequence[Plan], seed: int, stretch: range) -> list[list[Tally]]:
-    """Each marked plan's tallies of its own fights, and last the sums over those that it shares with the first."""
-    results, base = [], None
-    for plan in plans:
-        record = _followed(plan, seed, stretch)
-        base = base or record
-        both = base.given & record.given
-        shared = Tally({("both",): int(np.count_nonzero(both))})
-        if record is not base:
+def count_given(variants: Sequence[Variant], seed: int) -> list[Counts]:
+    """Each marked plan's tallies of its own fights, and the sums over those that it shares with its baseline."""
+    results, records = [], [_followed(plan, seed, fights) for plan, fights, _ in variants]
+    for (plan, fights, baseline), record in zip(variants, records, strict=True):
+        shared = Tally()
+        if baseline is not None:
+            base = records[baseline]
+            both = base.given & record.given
+            shared["both",] = int(np.count_nonzero(both))
             for (name, before), after in zip(_values(base, both).items(), _values(record, both).values(), strict=True):
                 sums = {"before": before.sum(), "after": after.sum(), "product": before @ after}
                 shared.update({(name, term): int(total) for term, total in sums.items()})
-        results.append([*play(plan, seed, stretch, only=record.given).tallies, shared])
+        results.append((play(plan, seed, fights, only=record.given).tallies, shared))
     return results
 
 
-def simulate_course_given(plan: Plan, seed: int, stretch: range) -> list[Tally]:
-    return simulate_course(plan, seed, stretch, _followed(plan, seed, stretch).given)
+def count_course_given(variants: Sequence[Variant], seed: int) -> list[Counts]:
+    return [(course_of(plan, seed, some, _followed(plan, seed, some).given), Tally()) for plan, some, _ in variants]
 
 
 @dataclass
@@ -123,24 +124,22 @@ class Counted:
 
 def play_given(work: Work, scenarios: Sequence[Scenario], condition: Script) -> list[Counted]:
     """All on the same dice. The runs count every fight that is played, and a precision those that are kept."""
-    each = [marked(scenario, condition) for scenario in scenarios]
-    plans = [plan for number, plan in enumerate(each) if plan not in each[:number]]
-    totals: list[list[Tally]] = [[] for _ in plans]
-    usual, counted = min(map(usual_runs, plans)), list[Counted]()
+    samples = [Sample(marked(scenario, condition), work.seed) for scenario in scenarios]
+    usual = min(usual_runs(one.plan) for one in samples)
 
-    def half_width() -> float:
-        base, *others = counted
-        if not all(own.fights for own in counted):
+    def counted() -> dict[Plan, Counted]:
+        return {one.plan: Counted(one.tallies, one.changes, one.runs or 0) for one in samples}
+
+    def half_width(_: Compared) -> float:
+        base, *others = counted().values()
+        if not all(one.fights for one in (base, *others)):
             # There is no interval yet. Look on in growing stages, and give up after the usual runs.
             return 0 if base.played >= usual else 5 * (work.precision or 0)
-        gaps = [own.differences(base)[name].half_width for own in others for name in CHANCES]
+        gaps = [one.differences(base)[name].half_width for one in others for name in CHANCES]
         return max(gaps, default=base.figures.half_width)
 
     if work.precision and not work.runs:
         work.runs = MOST_FOR_A_PRECISION
-    for fights in work.stages(usual, half_width):
-        for parts in work.play(simulate_given, plans, plans * 2, fights):  # each plan is played twice
-            for total, part in zip(totals, parts, strict=True):
-                add_tallies(total, part)
-        counted = [Counted(total[:-1], total[-1], fights.stop) for total in totals]
-    return [counted[plans.index(plan)] for plan in each]
+    sample_all(work, [samples], usual, counter=count_given, solve_within=0, width=half_width)
+    by_plan = counted()
+    return [by_plan[one.plan] for one in samples]

@@ -9,8 +9,8 @@ from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.engine.tally import Tally
 from yarps_sim.questions.compare.result import Comparison, Comparisons, Variant, gap_text
 from yarps_sim.questions.fight import view as fight_view
-from yarps_sim.questions.fight.figures import play_course
-from yarps_sim.questions.fight.given import Counted, marked, simulate_course_given
+from yarps_sim.questions.fight.figures import count_again
+from yarps_sim.questions.fight.given import Counted, count_course_given, marked
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.results.charts import Chart, Intervals
 from yarps_sim.results.document import Block, Document, Grid, Lines
@@ -90,7 +90,7 @@ class GivenFight(FightResult):
 
     def course_tallies(self) -> list[Tally]:
         plan = marked(self.scenario, Script(self.given.condition))
-        return play_course(simulate_course_given, plan, self.given.of, self.seed, self.workers)
+        return count_again(count_course_given, plan, self.given.of, self.seed, self.workers)
 
     @property
     def footer(self) -> str:

@@ -1,19 +1,18 @@
 """`fight`: who wins, and how dangerous it is."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Unpack
 
 from yarps_sim.base.names import Table
-from yarps_sim.engine.simulate.play import simulate_all
 from yarps_sim.questions.fight import view as fight_view
 from yarps_sim.questions.fight.given import play_given, read_given
 from yarps_sim.questions.fight.given_result import GivenFight
 from yarps_sim.questions.fight.readings import fight_readings
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.fight.worst_case import MOST_VICTIMS, WorstCase, find_worst_case, worst_case
-from yarps_sim.questions.shared.playing import LONG, play_one
-from yarps_sim.sampling.work import Options, Work, seconds_for, usual_runs
-from yarps_sim.sampling.workers import Job
+from yarps_sim.sampling.counters import count_everything
+from yarps_sim.sampling.sampler import sample_beside, sample_one
+from yarps_sim.sampling.work import Options, Work, usual_runs
 from yarps_sim.scenarios.scenario import Scenario, Source
 
 
@@ -36,23 +35,19 @@ class Fight(FightResult):
         return figures
 
 
-def _with_worst_case(work: Work, scenario: Scenario) -> Fight | None:
-    """A short answer and its worst case take a core each, where that is quicker than sharing out each in turn.
-
-    None where it is not. Only the command line has a spare core, and it always tells the worst case.
-    """
-    plan = scenario.plan
-    runs = work.runs or usual_runs(plan)
-    job = Job(simulate_all, (plan, work.seed, runs), seconds_for([plan], runs))
+def _played(work: Work, scenario: Scenario) -> Fight:
+    """A short answer and its worst case take a core each. Only the command line has one to spare, and it tells both."""
+    plan, usual = scenario.plan, usual_runs(scenario.plan)
     heroes = [group.name for group in scenario.party if group.sheet.count and not group.sheet.conjured]
-    if job.seconds > LONG or not work.has_spare_core(job.seconds):
-        return None
-    if work.precision or len(heroes) > MOST_VICTIMS or work.solvers([plan]):  # its worst case depends on the answer
-        return None
-    (tallies, _), worst = work.beside(job, lambda: find_worst_case(scenario, heroes, runs, work.seed, workers=1))
-    result = Fight(scenario, tallies, runs, work.seed)
-    result.focus = worst
-    return result
+    if len(heroes) <= MOST_VICTIMS:  # or else its worst case depends on the answer
+        runs = work.runs or usual
+        worst = partial(find_worst_case, scenario, heroes, runs, work.seed, workers=1)
+        if both := sample_beside(work, plan, runs, count_everything, worst):
+            result = Fight(scenario, both[0].tallies, runs, work.seed)
+            result.focus = both[1]
+            return result
+    played = sample_one(work, plan, usual, count_everything)
+    return Fight(scenario, played.tallies, played.runs, work.seed)
 
 
 def fight(
@@ -69,7 +64,7 @@ def fight(
             chosen = GivenFight.of(loaded, condition, play_given(work, [loaded], condition)[0], work.seed)
             chosen.workers = work.unasked_workers
             return chosen
-        result = _with_worst_case(work, loaded) or Fight(loaded, *play_one(work, loaded), work.seed)
+        result = _played(work, loaded)
         result.workers = work.unasked_workers
         if readings:
             result.readings = fight_readings(work, result)

@@ -1,9 +1,10 @@
 """A fight's danger label under each other reading and tactic."""
 
 from yarps_sim.questions.fight.result import FightResult
-from yarps_sim.questions.shared.playing import Differences, play_paired
+from yarps_sim.questions.shared.playing import play_paired
 from yarps_sim.questions.shared.readings import Alternative, Reading, Readings, alternatives, reading_looks
 from yarps_sim.results.figures import Figures
+from yarps_sim.sampling.differences import Differences
 from yarps_sim.sampling.work import Work, usual_runs
 from yarps_sim.stats.conditions import CHANCES, MEASURES
 from yarps_sim.stats.estimates import Estimate, z_over

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from yarps_sim.base.names import Table, find, fold
 from yarps_sim.combat.plan import FOES, TACTICS
 from yarps_sim.questions.fight.result import FightResult
-from yarps_sim.questions.shared.playing import play_each, play_one
 from yarps_sim.results.figures import Figures
+from yarps_sim.sampling.sampler import Sample, sample_all, sample_one
 from yarps_sim.sampling.work import Work, other_dice, usual_runs
 from yarps_sim.scenarios.paths import join_path
 from yarps_sim.scenarios.scenario import Scenario
@@ -74,8 +74,9 @@ def _pick(work: Work, candidates: dict[str, Scenario], runs: int, exact: bool) -
         return targets[0]
     labels, seed = candidates[targets[0]].ruleset.rules.danger, other_dice(work.seed)
     with work.sampling(None if exact and work.solvers(plans) else runs):
-        played = play_each(work, [(plan, seed) for plan in plans], len(plans), runs)
-        severities = [Figures(tallies[0], count, labels).severity for tallies, count in played]
+        samples = [Sample(plan, seed) for plan in plans]
+        sample_all(work, [[one] for one in samples], runs)
+    severities = [Figures(one.tallies[0], one.runs, labels).severity for one in samples]
     return targets[severities.index(max(severities))]
 
 
@@ -95,7 +96,8 @@ def find_worst_case(
         changed = candidates[target]
         solvable = exact and work.solvers([changed.plan])
         with work.sampling(None if solvable else min(most, usual // REPORTING)):
-            worst = WorstCase(changed, *play_one(work, changed), seed)
+            played = sample_one(work, changed.plan, usual)
+    worst = WorstCase(changed, played.tallies, played.runs, seed)
     worst.target, worst.changes = target, focusing(scenario, target)
     return worst
 

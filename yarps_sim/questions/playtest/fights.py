@@ -11,13 +11,12 @@ from typing import NamedTuple
 
 from yarps_sim.base import limits
 from yarps_sim.combat.plan import FOES
-from yarps_sim.engine.simulate.play import simulate_all
 from yarps_sim.games.api.maker import DUEL, Foe
 from yarps_sim.questions.shared.head_counts import changed_count, names_in_conditions, removable
 from yarps_sim.questions.shared.whole_game import fight_seed, score
 from yarps_sim.results.figures import Figures
-from yarps_sim.sampling.work import Work, other_dice, seconds_for
-from yarps_sim.sampling.workers import Job
+from yarps_sim.sampling.sampler import Sample, sample_all
+from yarps_sim.sampling.work import Work, other_dice
 from yarps_sim.scenarios.encounters import Encounter, Group, head_count
 from yarps_sim.scenarios.paths import Parts, join_path
 from yarps_sim.scenarios.ruleset import Ruleset
@@ -181,11 +180,12 @@ def tune(work: Work, fights: Sequence[Fight]) -> None:
     """All at once, so that the workers have enough to do. The dice are not those that are reported."""
     searches = [(fight, fight.tries()) for fight in fights]
     while tries := [(fight, setting) for fight, search in searches for setting in islice(search, 1)]:
-        plans = [(fight.at(setting).plan, other_dice(fight.seed)) for fight, setting in tries]
-        jobs = [Job(simulate_all, (plan, seed, TUNING_RUNS), seconds_for([plan], TUNING_RUNS)) for plan, seed in plans]
-        played = list(work.map(jobs, sum(job.seconds for job in jobs), "Tuning"))
-        for (fight, setting), (tallies, runs) in zip(tries, played, strict=True):
-            fight.tried[setting] = Figures(tallies[0], runs, {})
+        samples = [
+            Sample(fight.at(setting).plan, other_dice(fight.seed), wanted=TUNING_RUNS) for fight, setting in tries
+        ]
+        sample_all(work, [[one] for one in samples], TUNING_RUNS, solve_within=0, doing="Tuning")
+        for (fight, setting), one in zip(tries, samples, strict=True):
+            fight.tried[setting] = one.figures()
 
 
 def draw(work: Work, rules: Ruleset, number: int, attempt: int = 0) -> Fight:

@@ -1,33 +1,27 @@
 """`playtest`: what a change does to the whole game, over many close fights."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
 from yarps_sim.base.errors import InputError, at
-from yarps_sim.combat.plan import Plan
-from yarps_sim.engine.simulate.pairs import simulate_paired
-from yarps_sim.engine.tally import Tally, add_tallies
 from yarps_sim.games.api.game import game_called
 from yarps_sim.games.api.validation import read_whole
-from yarps_sim.questions.playtest.effects import MEASURES, Outcome, Played, effects
+from yarps_sim.questions.playtest.effects import Outcome, Played, effects
 from yarps_sim.questions.playtest.fights import OWN, Fight, draw, made_up, tune
 from yarps_sim.questions.playtest.result import Playtest
 from yarps_sim.questions.shared.variants import Change, Named, Variants, applied, read_variants
 from yarps_sim.questions.shared.whole_game import check_game, check_maker, fight_seed, runs_for_each, score
-from yarps_sim.results.figures import Figures
-from yarps_sim.sampling.work import Options, Work, seconds_for
-from yarps_sim.sampling.workers import Job
+from yarps_sim.sampling.sampler import Sample, sample_all
+from yarps_sim.sampling.work import Options, Work
 from yarps_sim.scenarios.encounters import head_count
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.scenarios.scenario import Scenario, Source
-from yarps_sim.stats.estimates import Estimate, mean, paired_difference
 from yarps_sim.stats.log_odds import averaged
 
 FEWEST_FIGHTS, MOST_FIGHTS = 10, 2000
 RUNS = 2000
 MOST_VARIANTS, MOST_SCENARIOS = 50, 100
 MOST_TRIALS = 10_000  # of a variant in a fight; all are kept in memory
-NO_DIFFERENCE = dict.fromkeys(("gain", *MEASURES), Estimate.exact(0))
 
 
 def _changed(scenario: Scenario, name: str, change: Change) -> Scenario:
@@ -52,15 +46,6 @@ def _points(scenario: Scenario) -> list[int]:
     return [group.sheet.points for group in scenario.party]
 
 
-def _difference(changes: Tally, runs: int) -> dict[str, Estimate]:
-    found = {
-        name: paired_difference(changes[name, "gained"], changes[name, "lost"], runs)
-        for name in ("party", "foes", "unresolved", "any_down", "any_death")
-    }
-    found["rounds"] = mean(changes["rounds", "sum"], changes["rounds", "squares"], runs)
-    return {**found, "gain": averaged([found["party"], found["foes"].scaled(-1)])}
-
-
 class Versions:
     """One fight laid out for playing: close and uneven, under the old rules and under each variant."""
 
@@ -70,49 +55,28 @@ class Versions:
         self.edge = fight.written.game.maker.edge * (1 if score(fight.tried[setting]) > 0.5 else -1)
         changed = [_changed(fight.written, *variant) for variant in variants]
         self.repriced = [_points(own) != _points(fight.written) for own in changed]
-        self.plans: list[Plan] = []
+        self.samples: list[Sample] = []  # the first is the close fight under the old rules
         close, uneven = fight.at(setting), setting._replace(notches=setting.notches + self.edge)
         self.old = self._place(close), self._place(fight.at(uneven))
         self.new = [(self._place(fight.at(setting, new)), self._place(fight.at(uneven, new))) for new in changed]
         reinforced = _reinforced(close)
         self.reinforced = self._place(reinforced) if reinforced else None
-        self.totals: list[list[Tally]] = [[] for _ in self.plans]
 
-    def _place(self, scenario: Scenario) -> int:
-        """Those that compile alike are played once."""
-        if scenario.plan not in self.plans:
-            self.plans.append(scenario.plan)
-        return self.plans.index(scenario.plan)
+    def _place(self, scenario: Scenario) -> Sample:
+        self.samples.append(Sample(scenario.plan, self.fight.seed))
+        return self.samples[-1]
 
-    def _fired(self, place: int) -> dict[str, bool]:
-        names = (name for combat in self.plans[place] for name in combat.traits)
-        return {name: any(tally["fired", name] for tally in self.totals[place]) for name in names}
+    def _played(self, close: Sample, uneven: Sample) -> Played:
+        names = (name for combat in close.plan for name in combat.traits)
+        fired = {name: any(tally["fired", name] for tally in close.tallies) for name in names}
+        found = close.differences(self.old[0])
+        found["gain"] = averaged([found["party"], found["foes"].scaled(-1)])
+        return Played(close.figures(), uneven.figures(), found, fired, any(close.changes.values()))
 
-    def outcome(self, runs: int) -> Outcome:
-        figures = [Figures(tallies[0], runs, {}) for tallies in self.totals]
-        old = Played(figures[self.old[0]], figures[self.old[1]], NO_DIFFERENCE, self._fired(self.old[0]))
-
-        def played(close: int, uneven: int) -> Played:
-            changes = self.totals[close][-1]
-            difference = _difference(changes, runs)
-            return Played(figures[close], figures[uneven], difference, self._fired(close), any(changes.values()))
-
-        new = [old if close == 0 else played(close, uneven) for close, uneven in self.new]
-        return Outcome(self.fight, old, new, self.edge, None if self.reinforced is None else figures[self.reinforced])
-
-
-def _play(work: Work, laid_out: Sequence[Versions], runs: int) -> None:
-    def stretches() -> Iterator[tuple[Versions, range]]:
-        return ((versions, stretch) for versions in laid_out for stretch in work.shares(versions.plans, range(runs)))
-
-    jobs = (
-        Job(simulate_paired, (versions.plans, versions.fight.seed, stretch), seconds_for(versions.plans, len(stretch)))
-        for versions, stretch in stretches()
-    )
-    seconds = sum(seconds_for(versions.plans, len(stretch)) for versions, stretch in stretches())
-    for parts, (versions, _) in zip(work.map(jobs, seconds), stretches(), strict=True):
-        for total, part in zip(versions.totals, parts, strict=True):
-            add_tallies(total, part)
+    def outcome(self) -> Outcome:
+        old = self._played(*self.old)
+        new = [old if close.plan == self.old[0].plan else self._played(close, uneven) for close, uneven in self.new]
+        return Outcome(self.fight, old, new, self.edge, self.reinforced.figures() if self.reinforced else None)
 
 
 def _try_variants(work: Work, rules: Ruleset, own: Sequence[Fight], count: int, variants: Named) -> None:
@@ -160,9 +124,9 @@ def playtest(
             laid_out = [Versions(fight, named) for fight in (*made_up(work, rules, count), *own)]
         if not laid_out:
             raise InputError("no fight could be made close under these rules, so no change could show.")
-        _play(work, laid_out, runs)
+        sample_all(work, [versions.samples for versions in laid_out], runs, solve_within=0)
     repriced = [any(versions.repriced[variant] for versions in laid_out) for variant in range(len(named))]
-    outcomes = [versions.outcome(runs) for versions in laid_out]
+    outcomes = [versions.outcome() for versions in laid_out]
     foregone = [fight.written.title for fight in own if not fight.is_close]
     found = effects(outcomes, [name for name, _ in named], repriced)
     return Playtest(rules, found, outcomes, count, foregone, runs, work.seed)

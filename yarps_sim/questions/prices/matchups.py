@@ -11,9 +11,8 @@ from yarps_sim.base.names import Table
 from yarps_sim.combat.plan import Plan
 from yarps_sim.games.api.maker import Ability, Levels, entry_with, spend
 from yarps_sim.questions.prices.fit import Matchups
-from yarps_sim.questions.shared.playing import play_each
 from yarps_sim.questions.shared.whole_game import fight_seed, plan_between, score
-from yarps_sim.results.figures import Figures
+from yarps_sim.sampling.sampler import Sample, sample
 from yarps_sim.sampling.work import Work, other_dice
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.stats.log_odds import logit, rarest
@@ -71,9 +70,9 @@ class Pair:
 
 
 def _scores(work: Work, rules: Ruleset, pairs: Sequence[Pair], seeds: Iterable[int], runs: int) -> list[float]:
-    games = ((pair.plan(rules), seed) for pair, seed in zip(pairs, seeds, strict=False))
+    games = ([Sample(pair.plan(rules), seed)] for pair, seed in zip(pairs, seeds, strict=False))
     with work.sampling(runs):
-        return [score(Figures(tallies[0], runs, {})) for tallies, _ in play_each(work, games, len(pairs), runs)]
+        return [score(one.figures()) for (one,) in sample(work, games, runs, plans=len(pairs))]
 
 
 def _probes(kit: Kit, ability: Ability, budget: int, dice: Random) -> Iterator[Pair]:

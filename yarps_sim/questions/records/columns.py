@@ -214,9 +214,8 @@ class _Attacks(_Events):
 TABLES = {"fights": _Fights, "combatants": _Combatants, "rounds": _Rounds, "attacks": _Attacks}
 
 
-def record(what: tuple[Plan, str], seed: int, stretch: range) -> Columns:
+def record(name: str, plan: Plan, seed: int, stretch: range) -> Columns:
     """The table of that name. One that has no rows has no columns either."""
-    plan, name = what
     played = play(plan, seed, stretch, follow=name == "fights", listen=lambda: [TABLES[name](plan, stretch)])
     (table,) = played.listeners
     assert isinstance(table, _Table)

@@ -14,18 +14,17 @@ import numpy as np
 from yarps_sim.base.errors import InputError, shown
 from yarps_sim.base.names import Table, choose
 from yarps_sim.base.safe_files import write_files
-from yarps_sim.engine.tally import Tally, add_tallies
 from yarps_sim.questions.fight.view import warnings
 from yarps_sim.questions.records.columns import NEVER, TABLES, Columns, categories, joined, record, unpacked
 from yarps_sim.questions.replay.question import replay
 from yarps_sim.questions.shared.course import view as course_view
 from yarps_sim.questions.shared.course.measures import OF_A_MEMBER, Course
-from yarps_sim.questions.shared.course.tally import simulate_course
+from yarps_sim.questions.shared.course.tally import count_course
 from yarps_sim.results.document import Block, Document, Lines
 from yarps_sim.results.listing import Listing
 from yarps_sim.results.result import Charts, Result, Rows, Tables, changed_rules, footer, provenance
-from yarps_sim.sampling.work import Options, Work, seconds_for, usual_runs
-from yarps_sim.sampling.workers import Job
+from yarps_sim.sampling.sampler import Sample, sample_one, stream
+from yarps_sim.sampling.work import Options, Work, usual_runs
 from yarps_sim.scenarios.scenario import Scenario, Source
 from yarps_sim.stats.phrases import counted
 
@@ -83,19 +82,16 @@ class Records(Result):
         if table == "combatants":
             return sum(len(side) for combat in self.plan for side in combat.sides)
         sample = range(min(SAMPLE, self.runs))
-        columns = record((self.plan, table), self.seed, sample)
+        columns = record(table, self.plan, self.seed, sample)
         return max(1, len(columns.get("fight", ())) / len(sample))
 
     def _pieces(self, table: str, at_once: int) -> Iterator[Columns]:
         """Of about so many rows each, without the empty ones."""
         rows = self._rows_a_fight(table)
         size = max(1, int(at_once / rows))
-        seconds = 2 * seconds_for([self.plan], self.runs) + ROW_SECONDS * rows * self.runs
         with Work(**self._where) as work:
-            shares = work.shares([self.plan], range(self.runs))
-            parts = (share[start : start + size] for share in shares for start in range(0, len(share), size))
-            jobs = (Job(record, ((self.plan, table), self.seed, p), seconds * len(p) / self.runs) for p in parts)
-            yield from filter(None, work.map(jobs, seconds, "Recording"))
+            fights = Sample(self.plan, self.seed, wanted=self.runs)
+            yield from filter(None, stream(work, partial(record, table), fights, size, ROW_SECONDS * rows))
 
     def _frame(self, table: str, columns: Columns) -> pd.DataFrame:
         import pandas as pd
@@ -164,10 +160,8 @@ class Records(Result):
     @cached_property
     def courses(self) -> dict[str, Course]:
         """By encounter, without hazards and those that no day reached."""
-        totals: list[Tally] = []
-        with Work(**self._where) as work:
-            for tallies in work.play(simulate_course, self.plan, [self.plan], range(self.runs), self.seed):
-                add_tallies(totals, tallies)
+        with Work(**self._where) as work, work.sampling(self.runs, self.seed):
+            totals = sample_one(work, self.plan, self.runs, count_course).tallies
         parts = zip(self.scenario.encounters, self.plan, totals[-len(self.plan) :], strict=True)
         return {encounter.name: Course(combat, tally) for encounter, combat, tally in parts if tally["followed",]}
 

@@ -2,22 +2,27 @@
 
 from bisect import bisect_left
 from collections import Counter
+from collections.abc import Sequence
 from itertools import accumulate, groupby
 from operator import attrgetter
 from typing import NamedTuple, Unpack
+
+import numpy as np
 
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.names import Table
 from yarps_sim.combat.plan import OUTCOMES
 from yarps_sim.engine.simulate.listeners import Event, Log
-from yarps_sim.engine.simulate.pairs import kinds_of_fight
 from yarps_sim.engine.simulate.play import play
+from yarps_sim.engine.tally import Tally
 from yarps_sim.games.api.validation import read_whole
 from yarps_sim.questions.fight.view import understood
 from yarps_sim.questions.replay.narration import ENDINGS, in_words
 from yarps_sim.results.document import Document, Lines
 from yarps_sim.results.listing import Listing
 from yarps_sim.results.result import Rows, footer
+from yarps_sim.sampling.counters import Counts, Variant
+from yarps_sim.sampling.sampler import sample_one
 from yarps_sim.sampling.work import Options, Work, usual_runs
 from yarps_sim.scenarios.scenario import Scenario, Source
 from yarps_sim.stats.phrases import counted
@@ -45,13 +50,26 @@ def _typical(counts: Counter[Kind]) -> Kind:
     return kinds[bisect_left(so_far, so_far[-1] / 2)]
 
 
+def _count_kinds(variants: Sequence[Variant], seed: int) -> list[Counts]:
+    """The keys are a `Kind` and then the number of the first fight that went so."""
+    ((plan, fights, _),) = variants
+    record = play(plan, seed, fights, follow=True).record
+    assert record
+    columns = (record.outcome, record.deaths, record.fallen, record.rounds)
+    codes = np.ravel_multi_index(columns, [int(column.max()) + 1 for column in columns])
+    _, firsts, counts = np.unique(codes, return_index=True, return_counts=True)
+    keys = [(*(int(column[first]) for column in columns), fights[first]) for first in firsts.tolist()]
+    return [([Tally(zip(keys, counts.tolist(), strict=True))], Tally())]
+
+
 def _choose(work: Work, scenario: Scenario, runs: int, worst: bool) -> int:
     """The number of the first fight of the worst kind, or of the typical one."""
     counts, first = Counter[Kind](), dict[Kind, int]()
-    for found in work.play(kinds_of_fight, scenario.plan, [scenario.plan], range(runs)):
-        for kind, (count, number) in found.items():
-            counts[Kind(*kind)] += count
-            first.setdefault(Kind(*kind), number)
+    with work.sampling(runs):
+        (kinds,) = sample_one(work, scenario.plan, runs, _count_kinds).tallies
+    for (*kind, number), count in kinds.items():
+        counts[Kind(*kind)] += count
+        first.setdefault(Kind(*kind), number)
     if worst:
         return first[min(first, key=lambda kind: (-kind.dead, -kind.down, kind.rounds, first[kind]))]
     return first[_typical(counts)]

@@ -15,7 +15,7 @@ from yarps_sim.questions.shared.course.measures import (
     is_of_the_course,
     member_called,
 )
-from yarps_sim.questions.shared.course.tally import simulate_course
+from yarps_sim.questions.shared.course.tally import count_course
 from yarps_sim.results.figures import GRAVITY, Figures, measure_name, shown_to_hold
 from yarps_sim.sampling.work import Work
 from yarps_sim.scenarios.scenario import Scenario
@@ -115,7 +115,7 @@ def prepare_for(measures: Sequence[str], work: Work) -> None:
     if followed := next(filter(is_of_the_course, measures), None):
         if work.exact:
             raise InputError(f"the solver does not follow {followed}. Leave out --exact.")
-        work.simulate = simulate_course
+        work.counter = count_course
 
 
 def read_goals(goal: Goal, scenario: Scenario) -> Goals:

@@ -1,15 +1,14 @@
 """Scenarios that are played a little at a time, and further only while a goal is in doubt."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-from yarps_sim.engine.exact.solver import solved
-from yarps_sim.engine.tally import Tally, add_tallies
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.shared.goals import CLOSE
-from yarps_sim.sampling.work import SMALLEST_SHARE, STARTING, Work, seconds_for
-from yarps_sim.sampling.workers import Job
+from yarps_sim.sampling.sampler import Sample, sample_all
+from yarps_sim.sampling.work import Work
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.estimates import Z95
 
@@ -20,13 +19,20 @@ class Trial:
     scenario: Scenario
     seed: int
     z: float = Z95  # wider where the figures themselves decide when the runs stop
-    tallies: list[Tally] = field(default_factory=list)
-    runs: int | None = 0  # None once it is solved
     status: str = CLOSE
+
+    @cached_property
+    def sample(self) -> Sample:
+        return Sample(self.scenario.plan, self.seed)
+
+    @property
+    def runs(self) -> int | None:
+        """None once it is solved."""
+        return self.sample.runs
 
     @property
     def result(self) -> FightResult:
-        return FightResult(self.scenario, self.tallies, self.runs, self.seed, z=self.z)
+        return FightResult(self.scenario, self.sample.tallies, self.runs, self.seed, z=self.z)
 
 
 def kill_orders(scenario: Scenario) -> frozenset[object]:
@@ -39,33 +45,20 @@ def kill_orders(scenario: Scenario) -> frozenset[object]:
         for group in combat.shape.every_group:
             enemies = combat.shape.group_at[1 - group.side]
             for attack, order in (("", group.conduct.kill_order), *group.conduct.kill_orders):
-                tiers = tuple(frozenset(enemies[place].key for place in tier) for tier in order.tiers) if order else ()
+                ranks = combat.by_place[1 - group.side, order.stat] if order else ()
+                tiers = tuple(
+                    frozenset(enemy.key for enemy, rank in zip(enemies, ranks, strict=True) if rank == tier)
+                    for tier in sorted(set(ranks))
+                )
                 if len(tiers) > 1:
                     found.add((number, group.side, group.key, attack, tiers))
     return frozenset(found)
 
 
-def solve_quick(work: Work, trials: Iterable[Trial], within: float) -> None:
-    """Solves those that take no more than so many seconds each."""
-    solvers = [(trial, work.solvers([trial.scenario.plan], within)) for trial in trials if trial.runs == 0]
-    jobs = {trial: Job(solved, (trial.scenario.plan,), found[0].seconds / 4) for trial, found in solvers if found}
-    seconds = sum(job.seconds for job in jobs.values())
-    for trial, tallied in zip(jobs, work.map(jobs.values(), seconds, "Solving"), strict=True):
-        trial.tallies, trial.runs = tallied
-
-
-def play_to(work: Work, wanted: Iterable[tuple[Trial, int]], doing: str) -> None:
-    """Brings each trial that is not solved up to its number of runs."""
-    missing = [
-        (trial, range(trial.runs, runs)) for trial, runs in wanted if trial.runs is not None and trial.runs < runs
-    ]
-    # Each piece pays for starting, so trials are kept whole where there are enough of them for every worker.
-    smallest = STARTING if len(missing) >= work.width else SMALLEST_SHARE
-    pieces = [(t, part) for t, fights in missing for part in work.shares([t.scenario.plan], fights, smallest)]
-    jobs = [
-        Job(work.simulate, (t.scenario.plan, t.seed, part), seconds_for([t.scenario.plan], len(part)))
-        for t, part in pieces
-    ]
-    for (trial, _), tallies in zip(pieces, work.map(jobs, sum(job.seconds for job in jobs), doing), strict=True):
-        add_tallies(trial.tallies, tallies)
-        trial.runs = trial.tallies[0]["runs",]
+def play_to(work: Work, wanted: Iterable[tuple[Trial, int]], doing: str, solve_within: float = 0) -> None:
+    """Brings each trial up to its number of runs. One that is new is solved, if that takes at most so many seconds."""
+    samples = []
+    for trial, runs in wanted:
+        trial.sample.wanted = runs
+        samples.append([trial.sample])
+    sample_all(work, samples, 0, solve_within=solve_within, doing=doing)

@@ -10,8 +10,8 @@ from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, RunError, at
 from yarps_sim.base.names import Table, as_list, fold
 from yarps_sim.questions.shared.goals import MOST_GOALS, Goal, Goals, prepare_for, read_goals, read_measure
-from yarps_sim.questions.shared.playing import play_each
 from yarps_sim.questions.sweep.result import Cell, Sweep
+from yarps_sim.sampling.sampler import Sample, sample
 from yarps_sim.sampling.work import Options, Work, usual_runs
 from yarps_sim.scenarios.paths import read_values, split_setting
 from yarps_sim.scenarios.scenario import Scenario, Source
@@ -100,13 +100,13 @@ def sweep(
         prepare_for([*names, *(goals.measures if goals else ())], work)
         _check_values(base, axes)
         result = Sweep(base, axes, [], work.seed, goals, names)
-        plans = ((base.set(values).plan, work.seed) for values in _grid(axes))
+        plans = ([Sample(base.set(values).plan, work.seed)] for values in _grid(axes))
         usual = min(usual_runs(last.plan), _most_runs(count))
         solve_within = 0.4 if count <= 30 else 0.05  # seconds for each cell
         try:
-            played = play_each(work, plans, count, usual, solve_within)
-            for values, (tallies, runs) in zip(_grid(axes), played, strict=True):
-                result.cells.append(Cell(base, values, tallies, runs, work.seed))
+            played = sample(work, plans, usual, solve_within=solve_within, plans=count)
+            for values, (cell,) in zip(_grid(axes), played, strict=True):
+                result.cells.append(Cell(base, values, cell.tallies, cell.runs, work.seed))
         except (KeyboardInterrupt, RunError) as error:
             if not result.cells:
                 raise

@@ -7,7 +7,7 @@ from yarps_sim.base.errors import InputError
 from yarps_sim.questions.fight.worst_case import worst_case
 from yarps_sim.questions.shared.goals import BROKEN, CLOSE, KEPT, Goal, Goals, prepare_for
 from yarps_sim.questions.shared.readings import Alternative, Reading, Readings, alternatives
-from yarps_sim.questions.shared.trials import Trial, kill_orders, play_to, solve_quick
+from yarps_sim.questions.shared.trials import Trial, kill_orders, play_to
 from yarps_sim.questions.sweep.question import Vary, first_and_last, read_goals_of_all, read_vary
 from yarps_sim.questions.tune.result import Tuning
 from yarps_sim.results.result import written
@@ -49,14 +49,13 @@ def _most_runs(work: Work, usual: int) -> int:
 
 
 def _tune(work: Work, scenario: Scenario, path: str, trials: list[Trial], goals: Goals, most: int) -> Tuning:
-    solve_quick(work, trials, SOLVE_WITHIN if len(trials) <= 15 else 0.1)
     sizes = looks(most, GROWTH, FIRST_LOOK)
     # The error is split over every look at every figure of every value.
     figures = sum(FIGURES_OF_A_LABEL if goal.measure == "danger" else 1 for goal in goals.conditions)
     z = z_for(ERROR / (len(sizes) * len(trials) * figures))
     open_trials = trials
     for runs in sizes:
-        play_to(work, [(trial, runs) for trial in open_trials], "Tuning")
+        play_to(work, [(trial, runs) for trial in open_trials], "Tuning", SOLVE_WITHIN if len(trials) <= 15 else 0.1)
         for trial in open_trials:
             trial.status, trial.z = goals.status(trial.result, z), z_over(len(sizes))
         if goals.level:

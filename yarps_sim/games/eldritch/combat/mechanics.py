@@ -90,10 +90,10 @@ class EldritchMechanics(Mechanics):
         blow["threat"] = scene.hooks("threat", threat=blow["threat"], attacker=attacker, defender=blow.defender)
         is_his_dice = blow["threat"] is blow["roll"] and is_always(attacker["unsolvable"], 0)
         threat = blow.floored("threat")
-        if not is_his_dice:
+        if not is_his_dice and stage.counts_details:
             stage.note_each_value(("threat",), threat, attacker)
         elif blow.attack.key != "attack":
-            stage.note(("rolled", blow.attack.key), 1, attacker)
+            stage.note_detail(("rolled", blow.attack.key), 1, attacker)
         return threat
 
     def _choice(self, scene: Scene, defender: Who) -> Choice:
@@ -133,7 +133,7 @@ class EldritchMechanics(Mechanics):
             armour = blow["armour"] if "armour" in blow.facts else self._armour_roll(defender)
             armour = scene.hooks("armour", armour=armour, threat=passing, attacker=blow.attacker, defender=defender)
             stopped.set(minimum(passing, maximum(armour, 0)))
-        stage.note(("armour", defender.side), stopped.value)
+        stage.note_detail(("armour", defender.side), stopped.value)
         blow["stopped"] = stopped.value
         return passing - stopped.value
 

@@ -1,7 +1,7 @@
 """What YARPS's rules do in a fight, and the Health check afterwards."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from yarps_sim.combat.blow import Blow
 from yarps_sim.combat.mechanics import Mechanics, Scene
@@ -41,6 +41,9 @@ class YarpsMechanics(Mechanics):
     CARRIED = ("lost",)
     BEFORE_LANDING = ("margin",)
     AFTER_LANDING = ("critical",)
+
+    def unpruned(self) -> "YarpsMechanics":
+        return replace(self, table=self.table.whole or self.table)
 
     def read(self, who: Who, name: str) -> Number:
         if name == "hits":
@@ -89,7 +92,7 @@ class YarpsMechanics(Mechanics):
         result = self.table.result(scene, blow["margin"], blow["roll"], edge)
         blow["hit"], blow["critical"] = result.succeeds, result.critical & result.succeeds
         hit = blow.floored("hit")
-        scene.stage.note(("hits",), hit, blow.attacker)
+        scene.stage.note_detail(("hits",), hit, blow.attacker)
         return hit if is_always(blow["critical"], 0) else maximum(hit, defender["hits_left"] * blow["critical"])
 
     def landed(self, scene: Scene, blow: Blow) -> None:
@@ -107,7 +110,7 @@ class YarpsMechanics(Mechanics):
     def _best_medicine(self, scene: Scene, side: int) -> Number:
         """The best Medicine among those of the side who stand."""
         best: Number = 0
-        for step in sorted(set(scene.stage.knowledge.ask("constant", side, "medicine")) - {0}):
+        for step in filter(None, scene.stage.knowledge.ask("values", side, "medicine")):
             healers = scene.stage.count(side, lambda who, step=step: who.standing & equals(who["medicine"], step))  # type: ignore[misc]
             best = where(healers, step, best)
         return best

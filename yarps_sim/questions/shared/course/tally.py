@@ -9,7 +9,7 @@ These keys join an encounter's tally:
     ("lead", round, step, whether the party won)     of the fights that go on after that round
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
@@ -20,6 +20,7 @@ from yarps_sim.engine.runtime.draws import STRETCH
 from yarps_sim.engine.runtime.frame import Heard
 from yarps_sim.engine.simulate.play import play
 from yarps_sim.engine.tally import Tally, add_tallies
+from yarps_sim.sampling.counters import Counts, Variant
 
 FRACTIONS = 720_720  # every number up to 16 divides it, so that sums of shared falls stay whole
 WHOLE = 1000  # a side's full life
@@ -110,8 +111,8 @@ def _followers(plan: Plan, fights: range) -> list[_Follower]:
     return [_Follower(combat, index, fights) for index, combat in enumerate(plan) if not combat.shape.hazard]
 
 
-def simulate_course(plan: Plan, seed: int, stretch: range, only: Ints | None = None) -> list[Tally]:
-    """As `simulate`, with the keys above. `only` has a flag for each fight that is to be counted."""
+def course_of(plan: Plan, seed: int, stretch: range, only: Ints | None = None) -> list[Tally]:
+    """The tallies, with the keys above. `only` has a flag for each fight that is to be counted."""
     totals: list[Tally] = []
     size = MOST_ROUNDS_KEPT // max(combat.max_rounds for combat in plan)
     for start in range(0, len(stretch), size):
@@ -122,3 +123,7 @@ def simulate_course(plan: Plan, seed: int, stretch: range, only: Ints | None = N
             played.tallies[follower.index - len(plan)].add(follower.finished())
         add_tallies(totals, played.tallies)
     return totals
+
+
+def count_course(variants: Sequence[Variant], seed: int) -> list[Counts]:
+    return [(course_of(variant.plan, seed, variant.fights), Tally()) for variant in variants]

@@ -1,0 +1,134 @@
+"""Batching never changes a count. FUZZ=10 tries 10 times as many."""
+
+import contextlib
+import os
+import random
+
+import generate
+import numpy as np
+import pytest
+
+import yarps_sim as ys
+from yarps_sim.combat.batch import Batch, batches
+from yarps_sim.engine.simulate import day, rounds
+from yarps_sim.engine.simulate.play import play, play_variants
+
+STORED = ("start", "left")
+FUZZ = int(os.environ.get("FUZZ", 1))
+DICE = ["D4", "D6+1", "2D6", "3D8", "D10!", "5", "2D10+2", "D12-1", "4D6kh3", "3D10"]
+
+
+def counted(played):
+    """A stat's start and end are tallied only if it is stored, which a batch may do where a combat need not."""
+    tallies = [
+        {key: count for key, count in tally.items() if count and key[0] not in STORED} for tally in played.tallies
+    ]
+    record = played.record
+    return tallies, np.array([record.outcome, record.rounds, record.fallen, record.deaths, record.wiped]).tolist()
+
+
+def assert_alike(scenarios, fights):
+    variants = [(scenario.plan, fights[number % len(fights)]) for number, scenario in enumerate(scenarios)]
+    for (plan, some), together in zip(variants, play_variants(variants, 3, follow=True), strict=True):
+        alone = play(plan, 3, some, follow=True)
+        assert counted(together) == counted(alone)
+        for ours, theirs in zip(together.tallies, alone.tallies, strict=True):
+            assert all(ours[key] == count for key, count in theirs.items() if key[0] in STORED)
+
+
+def a_change(rng, scenario):
+    path, group = rng.choice(list(scenario.groups()))
+    enemies = [other.name for place, other in scenario.groups() if place[-2] != path[-2]]
+    options = [
+        ("count", rng.choice([0, 1, 2, 4, "D3"])),
+        ("target", [*rng.sample(enemies, min(2, len(enemies))), rng.choice(generate.TACTICS)]),
+        ("line", rng.choice(["front", "back"])),
+        ("arrives", rng.randint(1, 3)),
+        ("flees", f"me.allies <= {rng.randint(1, 3)}"),
+        ("attacks", rng.randint(1, 3)),
+    ]
+    if scenario.game.name == "yarps":
+        options += [("hits_to_down", rng.randint(1, 5)), ("attack_modifier", rng.randint(-2, 2))]
+        options += [("armour", rng.choice(["none", "heavy"])), ("attributes.Speed", rng.randint(-2, 3))]
+    else:
+        options += [("hit_points", rng.choice([3, 20, 140, "2D8"])), ("dodge", rng.randint(0, 9))]
+        options += [("attack", rng.choice(DICE)), ("armour", rng.choice(DICE)), ("phase", rng.choice(["D4", "D10"]))]
+        options += (
+            [("spells", rng.sample(group.entry["spells"], len(group.entry["spells"])))] * 3
+            if group.sheet.spells
+            else []
+        )
+    for trait in group.sheet.conduct.traits:
+        options += [(f"traits.{trait.name}.{name}", rng.choice([1, 2, "D4", "D6"])) for name, _ in trait.settings]
+    key, value = rng.choice(options)
+    if rng.random() < 0.1:
+        return {"retreat.foes": rng.choice([0.3, 0.6])}
+    return {".".join((*path, key)): value}
+
+
+def variants_of(table, seed, count):
+    rng, scenarios = random.Random(seed), [ys.load(table)]
+    while len(scenarios) < count:
+        base = rng.choice(scenarios)
+        with contextlib.suppress(ys.InputError):
+            changed = base.set(a_change(rng, base))
+            scenarios += [changed] if changed.plan else []
+    return scenarios
+
+
+@pytest.mark.parametrize("system", ["yarps", "eldritch"])
+@pytest.mark.parametrize("seed", range(6 * FUZZ))
+def test_generated_variants_count_as_they_do_alone(system, seed, monkeypatch):
+    if seed % 2:
+        for name in ("STRAGGLERS", "MIX_BELOW", "DROP_FROM", "APART_FROM"):
+            monkeypatch.setattr(rounds, name, 25)
+    table = generate.adventure(seed, system) if seed % 3 else generate.scenario(seed, system)
+    try:
+        assert_alike(variants_of(table, seed, 7), [range(7, 47), range(7, 47), range(262_130, 262_160)])
+    except ys.InputError as error:
+        if "limit" not in str(error):
+            raise
+        pytest.skip("its traits are past a stated limit")
+
+
+SPELLS = [{"name": "Spark", "effect": "harm", "cost": 1}, {"name": "Mend", "effect": "restore"}]
+KINDS = {
+    "foes.Horror.hit_points": [60, 200],
+    "party.Torvald.dodge": [0, 14],
+    "foes.Horror.attacks.beak.attack": DICE,
+    "foes.Horror.armour": ["none", "plate"],
+    "foes.Horror.traits.regeneration": [2, 5, "D8"],
+    "foes.Horror.attacks.beak.traits.poison.amount": [1, "D6"],
+    "foes.Imp.count": [0, 1, 6],
+    "party.*.target": [["Horror", "sensible"], ["Imp 2", "sensible"]],
+    "party.Mira.spells": [SPELLS, SPELLS[::-1]],
+    "foes.Horror.attacks.toll the bell.when": ["me.toughness <= 90", "me.toughness <= 20"],
+    "retreat.party": [0.25, 0.5],
+}
+
+
+@pytest.mark.parametrize(("path", "values"), KINDS.items())
+def test_what_a_search_changes_shares_a_batch(path, values):
+    evening = ys.load("evening").to_dict()
+    cellar = ys.load(
+        {key: evening[key] for key in ("system", "party", "bestiary")}
+        | {"foes": evening["encounters"]["Cellar"]["foes"]}
+    )
+    scenarios = [cellar, *(cellar.set({path: value}) for value in values)]
+    ((batch, _),) = batches([scenario.plan[0] for scenario in scenarios])
+    assert isinstance(batch, Batch)
+    assert_alike(scenarios, [range(60)])
+
+
+def test_the_start_of_a_day_is_played_once(monkeypatch):
+    played, play_encounter = [], day.Day._play_encounter
+
+    def spy(self, index, combat, program, numbers):
+        played.append((index, len(numbers)))
+        play_encounter(self, index, combat, program, numbers)
+
+    scenarios = [ys.load("long-day").set({"foes.Ogre.hit_points": points}) for points in (30, 40, 50)]
+    assert_alike(scenarios, [range(100)])
+    monkeypatch.setattr(day.Day, "_play_encounter", spy)
+    play_variants([(scenario.plan, range(100)) for scenario in scenarios], 1)
+    assert played == [(0, 1), (1, 1), (2, 3)]

@@ -1,0 +1,73 @@
+"""What can be counted of fights. A counter runs in a worker, on many variants at once."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from yarps_sim.base.arrays import Ints
+from yarps_sim.combat.plan import FOES, PARTY, UNRESOLVED, Plan
+from yarps_sim.engine.simulate.listeners import Record
+from yarps_sim.engine.simulate.play import play_variants
+from yarps_sim.engine.tally import BRIEF, Tally
+
+
+class Variant(NamedTuple):
+    plan: Plan
+    fights: range
+    baseline: int | None = None  # the index of the variant that it is compared with, on the same fights
+
+
+# A variant's tallies, of the whole and then of each encounter; and how it differs from its baseline.
+Counts = tuple[list[Tally], Tally]
+Counter = Callable[[Sequence[Variant], int], list[Counts]]  # the number is the seed
+
+
+def events_of(record: Record) -> dict[object, Ints]:
+    """For each chance, a flag for each fight. Under a side of the coin are the party's wins in that half of them."""
+    won, lost, first = record.outcome == PARTY, record.outcome == FOES, record.fights.start
+    return {
+        "party": won,
+        "foes": lost,
+        "defeat": lost,
+        "unresolved": record.outcome == UNRESOLVED,
+        "wipe": record.wiped,
+        "any_down": record.fallen > 0,
+        "any_death": record.deaths > 0,
+        **{coin: won[(coin - first) % 2 :: 2] for coin in (PARTY, FOES)},
+    }
+
+
+def _changes(before: Record, after: Record) -> Tally:
+    """The keys are (event, "gained" or "lost"), and ("rounds", "sum" or "squares")."""
+    changes = Tally()
+    for (name, was), now in zip(events_of(before).items(), events_of(after).values(), strict=True):
+        changes[name, "gained"], changes[name, "lost"] = (
+            int(np.count_nonzero(now > was)),
+            int(np.count_nonzero(now < was)),
+        )
+    longer = (after.rounds - before.rounds).astype(np.int64)
+    changes["rounds", "sum"], changes["rounds", "squares"] = int(longer.sum()), int(longer @ longer)
+    return changes
+
+
+def _count(variants: Sequence[Variant], seed: int, details: bool) -> list[Counts]:
+    are_paired = any(variant.baseline is not None for variant in variants)
+    played = play_variants([(variant.plan, variant.fights) for variant in variants], seed, are_paired, details)
+    counts = []
+    for variant, one in zip(variants, played, strict=True):
+        before = None if variant.baseline is None else played[variant.baseline].record
+        if not details:
+            one.tallies[0][BRIEF] = 1
+        counts.append((one.tallies, _changes(before, one.record) if before and one.record else Tally()))
+    return counts
+
+
+def count_results(variants: Sequence[Variant], seed: int) -> list[Counts]:
+    """Who wins, when, and who falls."""
+    return _count(variants, seed, details=False)
+
+
+def count_everything(variants: Sequence[Variant], seed: int) -> list[Counts]:
+    """The results, and also the attacks that are made, what they wear down and what is left."""
+    return _count(variants, seed, details=True)
