@@ -7,7 +7,7 @@ import pytest
 from workloads import eldritch
 
 import yarps_sim as ys
-from yarps_sim.engine.simulate.play import simulate_all
+from yarps_sim.engine.simulate.play import simulate
 from yarps_sim.questions.card.question import card_html
 from yarps_sim.questions.fight.result import FightResult
 
@@ -52,7 +52,7 @@ def test_a_card_and_adjust_load_no_heavy_library():
 
 def test_traits_notes_and_a_hazard_are_on_their_own_pages():
     evening = ys.load("evening")
-    gate, sluice, _, cellar = card_html(FightResult(evening, *simulate_all(evening.plan, 1, 200), 1)).split("<article")[
+    gate, sluice, _, cellar = card_html(FightResult(evening, simulate(evening.plan, 1, range(200)), 200, 1)).split("<article")[
         1:
     ]
     assert "Regeneration (amount D4): " in cellar and "Regeneration" not in gate and "A rest beforehand" in cellar
