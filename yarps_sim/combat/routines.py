@@ -17,13 +17,13 @@ from yarps_sim.combat.plan import (
     Shape,
     retreat_stat,
 )
-from yarps_sim.combat.scene.events import Fight
+from yarps_sim.combat.scene.events import FullScene
 from yarps_sim.combat.scene.picking import MOST_SKILLED
 from yarps_sim.combat.scripts.expressions import Expressions
 from yarps_sim.combat.stage import CROWD, Who
 from yarps_sim.tracing.values import Number, equals, maximum, minimum, negation, select
 
-Routine = Callable[[Fight], None]
+Routine = Callable[[FullScene], None]
 OUTCOME = "outcome"  # a stat of the fight: 0 while it goes on, and then 1 more than PARTY, FOES or UNRESOLVED
 ACTING = "acting"  # a stat of the fight in a batch, set by the engine: whether this turn is due in its variant
 TIE_BREAKS = 604_800  # the sides of the die that each rolls for himself, where ties in the turn order are rolled
@@ -33,14 +33,14 @@ def _own(groups: tuple[Group, ...]) -> list[Group]:
     return [group for group in groups if not group.conduct.conjured]
 
 
-def _can_fight(scene: Fight, side: int) -> Number:
+def _can_fight(scene: FullScene, side: int) -> Number:
     """A side is not beaten while someone stands, or is still to arrive."""
     if not scene.shape.size(side):
         return 0
     return (scene.stage.heads(side) > 0) | (scene.stage.count(side, lambda who: who.is_still_to_arrive) > 0)
 
 
-def _goes_on(scene: Fight, *sides: int) -> Number:
+def _goes_on(scene: FullScene, *sides: int) -> Number:
     """Whether these sides can still fight. The outcome needs a look only if a retreat could have ended the fight."""
     going: Number = negation(scene.stage.fight[OUTCOME]) if scene.shape.has_retreat else 1
     for side in sides:
@@ -48,7 +48,7 @@ def _goes_on(scene: Fight, *sides: int) -> Number:
     return going
 
 
-def _roll_up(scene: Fight, group: Group) -> None:
+def _roll_up(scene: FullScene, group: Group) -> None:
     """Rolls how many of the group there are, and the life of each, if either is given as dice."""
     stage = scene.stage
     for cohort in scene.shape.cohorts_at[group.side][group.first]:
@@ -65,7 +65,7 @@ def _roll_up(scene: Fight, group: Group) -> None:
         who.set(f"full_{stage.life}", life)
 
 
-def _rest(scene: Fight) -> None:
+def _rest(scene: FullScene) -> None:
     stage = scene.stage
     scene.mechanics.rest(scene.scene, partial(stage.members, _own(scene.shape.groups[PARTY])))
     for name in scene.shape.renewed:
@@ -75,7 +75,7 @@ def _rest(scene: Fight) -> None:
     party.set("fell", 0)
 
 
-def prepare(scene: Fight) -> None:
+def prepare(scene: FullScene) -> None:
     """Before the encounter: the party's rest, and what is rolled for each fight."""
     stage, shape = scene.stage, scene.shape
     stage.counts_gains = False
@@ -106,7 +106,7 @@ def prepare(scene: Fight) -> None:
             scene.note_other_change(everyone, everyone[stage.life])
 
 
-def _count_rounds_up(scene: Fight) -> None:
+def _count_rounds_up(scene: FullScene) -> None:
     """For one who falls, the count stops at the round in which he first did."""
     if not scene.stage.heard("accounts"):
         return
@@ -115,7 +115,7 @@ def _count_rounds_up(scene: Fight) -> None:
         everyone.set("rounds up", everyone["rounds up"] + negation(_ever_down(everyone)))
 
 
-def _tell_round(scene: Fight) -> None:
+def _tell_round(scene: FullScene) -> None:
     """How each side stands. Its life includes those still to arrive, and leaves out the conjured."""
     stage = scene.stage
 
@@ -133,7 +133,7 @@ def _tell_round(scene: Fight) -> None:
     stage.tell("round", **facts)
 
 
-def tally_start(scene: Fight) -> None:
+def tally_start(scene: FullScene) -> None:
     stage = scene.stage
     if stage.heard("round") and not scene.shape.hazard:
         _tell_round(scene)
@@ -146,7 +146,7 @@ def tally_start(scene: Fight) -> None:
                     stage.note(("start", name), maximum(everyone[name], 0), everyone)
 
 
-def _face(scene: Fight, hazard: Hazard) -> None:
+def _face(scene: FullScene, hazard: Hazard) -> None:
     stage, party = scene.stage, _own(scene.shape.groups[PARTY])
 
     def check(who: Who) -> Number:
@@ -174,7 +174,7 @@ def _face(scene: Fight, hazard: Hazard) -> None:
             suffer(best)
 
 
-def begin(scene: Fight) -> None:
+def begin(scene: FullScene) -> None:
     stage = scene.stage
     if scene.shape.hazard:
         _face(scene, scene.shape.hazard)
@@ -185,7 +185,7 @@ def begin(scene: Fight) -> None:
                 scene.happens("start", who)
 
 
-def start_round(scene: Fight) -> None:
+def start_round(scene: FullScene) -> None:
     stage, shape = scene.stage, scene.shape
     _count_rounds_up(scene)
     with stage.when(_goes_on(scene, PARTY, FOES)):
@@ -204,7 +204,7 @@ def start_round(scene: Fight) -> None:
                     scene.happens("round_start", who)
 
 
-def take_turn(cohort: Cohort, scene: Fight) -> None:
+def take_turn(cohort: Cohort, scene: FullScene) -> None:
     stage, side = scene.stage, cohort.side
     me = Who(stage, side, stage.value("actor", (), cohort.places[0], cohort.places[-1]), cohort.places, [cohort])
     if scene.surprised == side:
@@ -230,7 +230,7 @@ def take_turn(cohort: Cohort, scene: Fight) -> None:
             me.lower(stat, left - left // 2 * 2)
 
 
-def _flee(scene: Fight) -> None:
+def _flee(scene: FullScene) -> None:
     """All decide before any leaves, so that the order of the names cannot count. Nobody flees from a beaten side."""
     stage = scene.stage
     cohorts = [cohort for cohort in scene.shape.cohorts if cohort.conduct.flees]
@@ -253,7 +253,7 @@ def _flee(scene: Fight) -> None:
                 scene.leave(who)
 
 
-def end_round(scene: Fight) -> None:
+def end_round(scene: FullScene) -> None:
     stage, shape = scene.stage, scene.shape
     hooked = any(hook.point == "round_end" for hook in shape.hooks)
     with stage.when(_goes_on(scene, PARTY, FOES)):
@@ -266,7 +266,7 @@ def end_round(scene: Fight) -> None:
         _flee(scene)
 
 
-def _retreats(scene: Fight, side: int) -> Number:
+def _retreats(scene: FullScene, side: int) -> Number:
     shares, size = scene.shape.retreat[side], sum(group.count for group in _own(scene.shape.groups[side]))
     if not any(shares):
         return 0
@@ -280,7 +280,7 @@ def _retreats(scene: Fight, side: int) -> Number:
     return scene.stage.count(side, lambda who: who.down & scene.is_own(who)) >= limit
 
 
-def close_round(scene: Fight) -> None:
+def close_round(scene: FullScene) -> None:
     stage = scene.stage
     beaten = [negation(_can_fight(scene, side)) for side in (PARTY, FOES)]
     if scene.shape.hazard:
@@ -300,7 +300,7 @@ def _ever_down(who: Who) -> Number:
     return (who.down & negation(who["out"])) | who["fell"]
 
 
-def finish(side: int, scene: Fight) -> None:
+def finish(side: int, scene: FullScene) -> None:
     """What becomes of one side once the fight is over, and its tally."""
     stage, outcome = scene.stage, scene.stage.fight[OUTCOME]
     with stage.when(outcome):

@@ -1,12 +1,12 @@
 """The layer of a scene that hands stats to the house rules written in Python, and stores what they give back."""
 
 from yarps_sim.combat.hooks.python_calls import EVERY_GAME, Call, Hook, Name
-from yarps_sim.combat.scene.life import Bodies
+from yarps_sim.combat.scene.life import LifeLayer
 from yarps_sim.combat.stage import Who
 from yarps_sim.tracing.values import Number, Value, equals, maximum, negation
 
 
-class Hooking(Bodies):
+class HookLayer(LifeLayer):
     def hooks(self, point: str, changes_stats: bool = False, **given: Who | Number) -> Number:
         """Calls the hooks in Python at a point. Each replaces the argument named like the point, if there is one."""
         for hook in self.shape.hooks:

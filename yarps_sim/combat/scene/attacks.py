@@ -8,7 +8,7 @@ from yarps_sim.base.names import fold
 from yarps_sim.combat.blow import Blow
 from yarps_sim.combat.mechanics import Test
 from yarps_sim.combat.plan import AREA, MELEE, Attack
-from yarps_sim.combat.scene.picking import Picking, is_standing
+from yarps_sim.combat.scene.picking import PickLayer, is_standing
 from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.combat.stage import Who
 from yarps_sim.tracing.values import Number, equals, is_always, maximum, minimum, negation, where
@@ -25,7 +25,7 @@ def _is_caught_as(stat: str, number: Number, who: Who) -> Number:
     return equals(who[stat], number)
 
 
-class Attacks(Picking):
+class AttackLayer(PickLayer):
     striking = False  # during a `strike`, a further one does nothing
 
     @abstractmethod

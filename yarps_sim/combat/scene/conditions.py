@@ -13,7 +13,7 @@ from functools import reduce
 from yarps_sim.base import limits
 from yarps_sim.base.names import fold
 from yarps_sim.combat.blow import Blow
-from yarps_sim.combat.scene.attacks import Attacks
+from yarps_sim.combat.scene.attacks import AttackLayer
 from yarps_sim.combat.scripts.trait import Trait
 from yarps_sim.combat.stage import Who
 from yarps_sim.dice.expression import Dice
@@ -48,7 +48,7 @@ class NumberOrDice:
         return where(self.which, select([0, *of_dice], self.which), self.number * len(fractions))
 
 
-class Conditions(Attacks):
+class ConditionLayer(AttackLayer):
     def conditions(self, side: int) -> list[Trait]:
         """The conditions that anyone of a side can come to have."""
         return [trait for trait in self.shape.conditions if self.stage.is_changing((side, trait.time_left(0)))]

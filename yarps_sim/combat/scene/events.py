@@ -1,6 +1,6 @@
 """The whole scene, with its last layer: events, and the scripts of the traits and conditions that answer them.
 
-The layers beneath are Bodies, Picking, Attacks, Conditions and Hooking. Each declares what it needs of later ones.
+The layers beneath are LifeLayer, PickLayer, AttackLayer, ConditionLayer and HookLayer. Each declares what it needs of later ones.
 """
 
 from collections.abc import Iterable, Iterator
@@ -8,9 +8,9 @@ from enum import IntEnum
 
 from yarps_sim.base import limits
 from yarps_sim.combat.blow import Blow
-from yarps_sim.combat.hooks.scene_layer import Hooking
+from yarps_sim.combat.hooks.scene_layer import HookLayer
 from yarps_sim.combat.plan import Cohort, Group
-from yarps_sim.combat.scene.conditions import Conditions
+from yarps_sim.combat.scene.conditions import ConditionLayer
 from yarps_sim.combat.scripts.expressions import Expressions
 from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.combat.scripts.statements import Statements
@@ -30,7 +30,7 @@ class Wave(IntEnum):
     ANSWERS = 3  # it leaves the damage alone, as waking does
 
 
-class Fight(Conditions, Hooking):
+class FullScene(ConditionLayer, HookLayer):
     """All that can happen in one encounter, as steps of a routine."""
 
     def holds(self, condition: Script | None, me: Who, purpose: str) -> Number:

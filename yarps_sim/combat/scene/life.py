@@ -13,7 +13,7 @@ from yarps_sim.tracing.trace import Variable
 from yarps_sim.tracing.values import Number, is_always, maximum, minimum, negation, where
 
 
-class Bodies(ABC):
+class LifeLayer(ABC):
     turn_ended: Variable  # whether a script has ended the turn that is being traced
 
     def __init__(self, stage: Stage) -> None:

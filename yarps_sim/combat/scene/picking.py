@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from yarps_sim.combat.mechanics import Test
 from yarps_sim.combat.plan import PARTY, TACTICS, KillOrder, Target
-from yarps_sim.combat.scene.life import Bodies
+from yarps_sim.combat.scene.life import LifeLayer
 from yarps_sim.combat.stage import CROWD, Who
 from yarps_sim.tracing.values import Number, Value, bounds, equals, is_fixed, negation, where
 
@@ -15,7 +15,7 @@ def is_standing(who: Who) -> Number:
     return who.standing
 
 
-class Picking(Bodies):
+class PickLayer(LifeLayer):
     def _picked(self, side: int, op: str, args: tuple[Number, ...], data: object = None) -> Number:
         place = self.stage.value(op, args, 0, self.shape.size(side) - 1, data)
         place.rows = 0

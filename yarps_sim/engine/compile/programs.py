@@ -12,7 +12,7 @@ from yarps_sim.combat.hooks.python_calls import Unforeseen
 from yarps_sim.combat.knowledge import Knowledge, Outgrown, Question, Stat, answer, ceiling_over
 from yarps_sim.combat.plan import FIGHT, PARTY, Plan, Shape
 from yarps_sim.combat.routines import ACTING, OUTCOME, Routine, routines
-from yarps_sim.combat.scene.events import Fight
+from yarps_sim.combat.scene.events import FullScene
 from yarps_sim.combat.scripts.trait import is_stat_of
 from yarps_sim.combat.stage import Stage, stat_range
 from yarps_sim.engine.compile.bundles import Bundles, bundled, bundles_for
@@ -153,7 +153,7 @@ def _trace(
         for name in pending:
             knowledge.relied_on, knowledge.asked = {}, set()
             stage = Stage(shape, knowledge, lambda kind: kind in heard or "*" in heard, NO_DETAILS not in heard)
-            each[name](Fight(stage))
+            each[name](FullScene(stage))
             steps += stage.size
             if steps > limits.STEPS_IN_ALL:
                 raise InputError(

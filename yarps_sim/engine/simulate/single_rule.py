@@ -10,7 +10,7 @@ from yarps_sim.combat.hooks.python_calls import Hook
 from yarps_sim.combat.knowledge import Knowledge
 from yarps_sim.combat.mechanics import Mechanics, Scene
 from yarps_sim.combat.plan import FIGHT, Combat, Shape
-from yarps_sim.combat.scene.events import Fight
+from yarps_sim.combat.scene.events import FullScene
 from yarps_sim.combat.stage import Stage
 from yarps_sim.dice.sampling import Stream
 from yarps_sim.engine.compile.lowering import lower
@@ -45,7 +45,7 @@ class SingleRule:
         lessons = {("ceiling", hook, 0): limits.IN_A_FIGHT for hook in hooks}
         stage = Stage(shape, Knowledge(self.context.combat, lessons), lambda kind: False)  # type: ignore[arg-type]
         given = stage.value("input", (), low, high + 1, _IN)
-        stage.effect("assign", (rule(Fight(stage).scene, given),), _OUT)
+        stage.effect("assign", (rule(FullScene(stage).scene, given),), _OUT)
         self.rolling, self.solving = (
             lower(stage.root, Pruned([stage.root], shape, [], own), {}) for own in (False, True)
         )
