@@ -1,6 +1,6 @@
 """The whole scene, with its last layer: events, and the scripts of the traits and conditions that answer them.
 
-The layers beneath are LifeLayer, PickLayer, AttackLayer, ConditionLayer and HookLayer. Each declares what it needs of later ones.
+The layers beneath are for life, picks, attacks, conditions and hooks. Each declares what it needs of later ones.
 """
 
 from collections.abc import Iterable, Iterator

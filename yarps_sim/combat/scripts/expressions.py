@@ -10,7 +10,7 @@ from yarps_sim.base.names import fold
 from yarps_sim.combat.blow import Blow
 from yarps_sim.combat.hooks.python_calls import EVERY_GAME
 from yarps_sim.combat.plan import Group
-from yarps_sim.combat.scene.conditions import Conditions, NumberOrDice
+from yarps_sim.combat.scene.conditions import ConditionLayer, NumberOrDice
 from yarps_sim.combat.scripts.checking import CONSTANTS, KINDS_OF_ATTACK, ONE, SEVERAL
 from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.combat.scripts.trait import StoredSetting, Trait
@@ -47,7 +47,7 @@ class Expressions:
 
     def __init__(
         self,
-        scene: Conditions,
+        scene: ConditionLayer,
         script: Script,
         me: Who | None,
         other: Who | None = None,
