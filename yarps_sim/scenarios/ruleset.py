@@ -36,7 +36,7 @@ class Ruleset:
         with at(EARLIER):
             self.earlier = as_table(get(as_table(table.get(EARLIER, {})), game.name, {}))
         self.defaults = {name: default for name, default, _ in game.rules.catalogue()} | self.earlier
-        taken = {*map(fold, game.rules.model_fields), *library.own}
+        taken = {*map(fold, game.rules.model_fields), *library.defined}
         self._in_python = {key: rule for key, rule in game.book.rules.items() if key not in taken}
         own, in_python, traits = self._by_kind()
         self.rules = validate(game.rules, merge(self.earlier, own))
@@ -59,7 +59,7 @@ class Ruleset:
         own, in_python, traits = Table(), Table(), Table()
         for key, value in self.table.items():
             about = catalogue.get(fold(key))
-            if about and not (about.house_rule and fold(key) in self.library.own):
+            if about and not (about.house_rule and fold(key) in self.library.defined):
                 own[key] = last_given(value)
             elif fold(key) in self._in_python:
                 in_python[key] = value
@@ -109,7 +109,7 @@ class Ruleset:
     def changed_traits(self) -> dict[tuple[str, ...], Any]:
         """Each ready-made trait that the scenario rewrites, and each default that it changes, by its whole path."""
         changed: dict[tuple[str, ...], Any] = {}
-        for key in self.library.own:
+        for key in self.library.defined:
             usual, own = self.game.traits.get(key), self.library.traits[key]
             if usual is None:
                 continue

@@ -255,7 +255,7 @@ class Scenario:
         (path, before), (_, after) = self._group_along(parts), changed._group_along(parts)
         if not before or not after or len(path) != len(parts) - 2:
             return
-        known = [*standard[key], *self.game.own_names(before.sheet, key)]
+        known = [*standard[key], *self.game.names_under(before.sheet, key)]
         used = [str(get(after.entry, naming)) for naming in self.game.path_keys.naming]
         if not find(parts[-1], [*known, *used]):
             error = unknown("name", parts[-1], dict.fromkeys(known), *parts[:-1])
@@ -292,7 +292,7 @@ class Scenario:
         library = self.ruleset.library
         had = [trait for _, group in self.groups() for trait in group.sheet.conduct.every_trait]
         used = {fold(trait.name) for trait in (*had, *library.everyone, *library.conditions(had))}
-        return [join_path(("traits", library.traits[key].name)) for key in library.own if key not in used]
+        return [join_path(("traits", library.traits[key].name)) for key in library.defined if key not in used]
 
     def warnings(self) -> list[str]:
         """What is likely a slip, or makes a fight other than it looks: one who cannot be hurt, a useless spell."""

@@ -77,8 +77,8 @@ def _check_hazard(encounter: Encounter, party: Sequence[Group]) -> None:
 def _check_own_traits(groups: Iterable[Group], library: Library, known: Vocabulary) -> None:
     """And each ready-made trait that applies one of them as a condition, since a change to that can break it."""
     had = [trait for group in groups for trait in group.sheet.conduct.every_trait]
-    affected = [fold(trait.name) for trait in had if set(map(fold, trait.conditions_applied)) & set(library.own)]
-    for key in dict.fromkeys([*library.own, *affected]):
+    affected = [fold(trait.name) for trait in had if set(map(fold, trait.conditions_applied)) & set(library.defined)]
+    for key in dict.fromkeys([*library.defined, *affected]):
         trait = library.traits[key]
         with at("traits", trait.name):
             _check_own_names(trait, known)
@@ -98,7 +98,7 @@ def check_names(groups: Sequence[tuple[Parts, Group]], encounters: Sequence[Enco
     for encounter in encounters:
         _check_hazard(encounter, party)
     to_check = [(path, group) for path, group in groups if _may_name_someone(group)]
-    if not (to_check or rules.library.own):
+    if not (to_check or rules.library.defined):
         return
     known = vocabulary([*party, *foes], rules, is_whole=bool(party and foes))
     _check_own_traits([*party, *foes], rules.library, known)

@@ -12,7 +12,7 @@ from yarps_sim.app.drafts.mistakes import Mistake
 from yarps_sim.app.drafts.tables import Path, look
 from yarps_sim.base.names import Table, fold
 from yarps_sim.games.api.stat_blocks import problem_in
-from yarps_sim.games.forms.controls import Control, Key, Section, controls
+from yarps_sim.games.forms.controls import Control, Fieldset, Key, controls
 
 
 def element_id(*parts: object) -> str:
@@ -75,7 +75,7 @@ class Field:
 
 @dataclass(frozen=True)
 class Part:
-    section: Section
+    section: Fieldset
     id: str
     items: list["Field | Part"]
     removal: Table | None
@@ -98,7 +98,7 @@ class Form:
     """`stray` is a mistake that belongs to none of its fields, and `first_wrong` the id of the field that has one."""
 
     def __init__(
-        self, at: Path, items: Sequence[Control | Section], values: Table, mistake: Mistake | None, do: str = "set"
+        self, at: Path, items: Sequence[Control | Fieldset], values: Table, mistake: Mistake | None, do: str = "set"
     ) -> None:
         self._at, self._values, self._do = list(at), values, do
         self._wrong, self.told = None, ""
@@ -120,7 +120,7 @@ class Form:
             self._at, control.key, control.kind, control.label if control.kind in ("add", "button") else ""
         )
 
-    def _filled(self, item: Control | Section, within: tuple[str, ...]) -> Field | Part:
+    def _filled(self, item: Control | Fieldset, within: tuple[str, ...]) -> Field | Part:
         if isinstance(item, Control):
             action = {"do": self._do, "at": self._at, "key": item.key, "kind": item.kind, "gives": item.gives}
             mistake = self.told if item is self._wrong else ""

@@ -16,7 +16,7 @@ from yarps_sim.app.views.fields import Form, as_typed, element_id
 from yarps_sim.base.names import Table, fold, get
 from yarps_sim.games.api.game import all_games
 from yarps_sim.games.api.sheet import Sheet, in_gms_words
-from yarps_sim.games.forms.controls import Control, Key, Section, controls, words
+from yarps_sim.games.forms.controls import Control, Fieldset, Key, controls, words
 from yarps_sim.stats.phrases import capitalised
 
 TABS = {"build": "Build", "balance": "Balance", "story": "Read a fight", "rules": "Rules", "card": "Card"}
@@ -84,7 +84,7 @@ class Layout:
             if fold(key) not in covered
         ]
         if others:
-            sections.append(Section("Also in its entry", others, folded=True, about="These are kept as they are."))
+            sections.append(Fieldset("Also in its entry", others, folded=True, about="These are kept as they are."))
         return Form(who.at, sections, entry, who.mistake)
 
     @property

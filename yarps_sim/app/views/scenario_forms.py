@@ -10,7 +10,7 @@ from yarps_sim.app.drafts.tables import look
 from yarps_sim.app.views.fields import as_typed
 from yarps_sim.base.names import find, fold, get
 from yarps_sim.games.api.validation import Model
-from yarps_sim.games.forms.controls import Choice, Control, Items, Key, Section, table_at, words
+from yarps_sim.games.forms.controls import Choice, Control, Fieldset, Items, Key, table_at, words
 from yarps_sim.games.forms.traits import setting_controls, spread_setting
 from yarps_sim.sampling.work import SEED
 from yarps_sim.scenarios.ruleset import ruleset
@@ -38,7 +38,7 @@ def encounter_form(draft: Draft, at: Key) -> Items:
         own.append(Control(("who",), "Who makes it", "choice", who, "Everyone"))
         harms = [("him", "Who failed"), ("all", "Everyone")]
         own.append(Control(("harms",), "A failure hurts", "choice", harms, "Who failed"))
-        return [*(_under("hazard", control) for control in own), Section("Notes", [notes], folded=True)]
+        return [*(_under("hazard", control) for control in own), Fieldset("Notes", [notes], folded=True)]
     sides: list[Choice] = [("party", "The party"), ("foes", "The foes")]
     circumstances = [
         _inherited(draft, at, ("surprised",), "Surprised", sides, ("none", "Nobody")),
@@ -47,7 +47,7 @@ def encounter_form(draft: Draft, at: Key) -> Items:
         _inherited(draft, at, ("retreat", "party"), "The party retreats", SHARES, (False, "Never")),
         notes,
     ]
-    return [Section("Circumstances", circumstances, folded=True)]
+    return [Fieldset("Circumstances", circumstances, folded=True)]
 
 
 def _under(key: str, control: Control) -> Control:
@@ -58,13 +58,13 @@ def rest_form(draft: Draft) -> Items:
     return [_under("rest", control) for control in draft.game.forms.rest()]
 
 
-def _leaves(key: Key, default: Any, label: str) -> Iterator[Control | Section]:
+def _leaves(key: Key, default: Any, label: str) -> Iterator[Control | Fieldset]:
     """A field for each plain value of a rule's table."""
     if not isinstance(default, dict):
         yield Control(key, label, "list" if isinstance(default, list) else "amount", blank=as_typed(default))
         return
     inner = [item for name, value in default.items() for item in _leaves((*key, name), value, words(name))]
-    yield Section(label, inner, folded=len(key) == 2)
+    yield Fieldset(label, inner, folded=len(key) == 2)
 
 
 def _plain(value: Any) -> Any:
@@ -99,7 +99,7 @@ def _settings(draft: Draft, name: str) -> Items:
         return [Control((*key, own), words(own), blank=as_typed(value)) for own, value in usual.items()]
     if isinstance(usual, list) and isinstance(usual[0], dict):
         rows = range(len(now) if isinstance(now, list) else 0)
-        return [Section("", [Control((*key, row, own), words(own)) for own in usual[0]]) for row in rows]
+        return [Fieldset("", [Control((*key, row, own), words(own)) for own in usual[0]]) for row in rows]
     return [Control(key, "For", "list" if isinstance(usual, list) else "amount", blank=as_typed(usual))]
 
 
@@ -148,7 +148,7 @@ def rules_form(draft: Draft, mistake: Mistake | None) -> Items:
     about_rulings = "Where the game's text leaves something open, the first reading is ours."
     return [
         *_unknown_rule(draft, mistake),
-        Section("Rulings", rulings, folded=True, about=about_rulings),
-        Section("Numbers and tables", [*numbers, *tables], folded=True),
-        Section("Dice", dice, folded=True, about="These go into a link, and not into a file."),
+        Fieldset("Rulings", rulings, folded=True, about=about_rulings),
+        Fieldset("Numbers and tables", [*numbers, *tables], folded=True),
+        Fieldset("Dice", dice, folded=True, about="These go into a link, and not into a file."),
     ]

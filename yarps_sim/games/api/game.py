@@ -158,7 +158,7 @@ class Game(ABC, Generic[R, S]):
         """For each key that holds named values, such as `skills`, the names that the rules know."""
         return {}
 
-    def own_names(self, sheet: S, key: str) -> list[str]:
+    def names_under(self, sheet: S, key: str) -> list[str]:
         """Those that he has under such a key."""
         return []
 

@@ -11,9 +11,9 @@ from yarps_sim.games.forms.combatant import WHEN, Forms, conditions
 from yarps_sim.games.forms.controls import (
     Choice,
     Control,
+    Fieldset,
     Items,
     Key,
-    Section,
     Surroundings,
     named,
     table_at,
@@ -43,7 +43,7 @@ def _ability_items(own: Any, around: Surroundings) -> Items:
     parents = [*own, *(name for name in BASICS if name != "Arcanum")]
     offered = [name for name in known if not find(name, own) and name.rpartition(LINK)[0] in parents]
     add = Control(("abilities",), "Add a specialization or mastery", "add", named(sorted(offered)), gives="D4")
-    return [Section("", basics), *bought, add, Section("Abilities for checks", for_checks, folded=True)]
+    return [Fieldset("", basics), *bought, add, Fieldset("Abilities for checks", for_checks, folded=True)]
 
 
 def _chains(own: Table) -> list[str]:
@@ -61,7 +61,7 @@ def _kind(key: Key, blank: str, around: Surroundings) -> Control:
     return Control((*key, "attack_kind"), "Kind of attack", "choice", named(around.rules.pools_against), blank)
 
 
-def _spell(number: int, spells: list[Table], around: Surroundings) -> Section:
+def _spell(number: int, spells: list[Table], around: Surroundings) -> Fieldset:
     key: Key = ("spells", number)
     spell = spells[number]
     effect = fold(str(get(spell, "effect")))
@@ -87,8 +87,8 @@ def _spell(number: int, spells: list[Table], around: Surroundings) -> Section:
     if number:
         swapped = [*spells[: number - 1], spell, spells[number - 1], *spells[number + 1 :]]
         more.append(Control(("spells",), f"Prefer it to spell {number}", "button", gives=swapped))
-    items.append(Section("More", more, folded=True))
-    return Section(f"Spell {number + 1}", items, about=EFFECTS.get(effect, ""), removes=key)
+    items.append(Fieldset("More", more, folded=True))
+    return Fieldset(f"Spell {number + 1}", items, about=EFFECTS.get(effect, ""), removes=key)
 
 
 class EldritchForms(Forms):
@@ -104,7 +104,7 @@ class EldritchForms(Forms):
     bestiaries = ("eldritch-bestiary",)
     stat_block = "Bog Lurker\nTD: Natural 2d6 (bite) | HP: 18 (6/12) | DR: d4 | BP: d6"
 
-    def own_sections(self, entry: Table, figures: Table, around: Surroundings) -> list[Section]:
+    def game_fieldsets(self, entry: Table, figures: Table, around: Surroundings) -> list[Fieldset]:
         rules, attacks, spells = around.rules, tables_at(entry, "attacks"), tables_at(entry, "spells")
 
         def derived(key: str) -> Control:
@@ -121,11 +121,11 @@ class EldritchForms(Forms):
         abilities = _ability_items(get(entry, "abilities", {}), around)
 
         if find("hit_points", entry) or (find("attack", entry) and not find("abilities", entry)):
-            first = [Section("", [threat, life, armour, active, phase, missile])]
-            later = [Section("Abilities", [*abilities, weapon], folded=True, is_rare=True)]
+            first = [Fieldset("", [threat, life, armour, active, phase, missile])]
+            later = [Fieldset("Abilities", [*abilities, weapon], folded=True, is_rare=True)]
             rare: Items = []
         else:
-            first = [Section("", [weapon, armour, missile]), Section("Abilities", abilities)]
+            first = [Fieldset("", [weapon, armour, missile]), Fieldset("Abilities", abilities)]
             later, rare = [], [threat, life, active, phase]
 
         turn: Items = [
@@ -149,11 +149,11 @@ class EldritchForms(Forms):
         hurt = [Control(("start", pool), f"{words(pool)} left", blank="Full") for pool in POOLS]
         return [
             *first,
-            Section("Attacks", turn, folded=not attacks),
-            Section("Spells", magic, folded=not spells, about=about_magic),
+            Fieldset("Attacks", turn, folded=not attacks),
+            Fieldset("Spells", magic, folded=not spells, about=about_magic),
             *later,
-            Section("Starts hurt", hurt, folded=True, about="What is left of each at the start.", is_rare=True),
-            Section("Pools and other numbers", rare, folded=True, is_rare=True),
+            Fieldset("Starts hurt", hurt, folded=True, about="What is left of each at the start.", is_rare=True),
+            Fieldset("Pools and other numbers", rare, folded=True, is_rare=True),
         ]
 
     def attack(self, key: Key, around: Surroundings) -> tuple[Items, Items]:

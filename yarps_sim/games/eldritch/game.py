@@ -109,7 +109,7 @@ class Eldritch(Game[EldritchRules, EldritchSheet]):
     def standard_names(self, rules: EldritchRules) -> dict[str, list[str]]:
         return {"abilities": [*self.ability_names(rules), *SPELLINGS]}
 
-    def own_names(self, sheet: EldritchSheet, key: str) -> list[str]:
+    def names_under(self, sheet: EldritchSheet, key: str) -> list[str]:
         return [path[-1] for path in sheet.abilities.dice]
 
     def columns(self) -> dict[str, str]:

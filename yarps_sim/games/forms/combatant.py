@@ -9,9 +9,9 @@ from yarps_sim.base.names import Table, find, get
 from yarps_sim.games.forms.controls import (
     Choice,
     Control,
+    Fieldset,
     Items,
     Key,
-    Section,
     Surroundings,
     controls,
     named,
@@ -61,16 +61,16 @@ class Forms:
     def __init__(self, entry: type[BaseModel]) -> None:
         self.fields = entry.model_fields
 
-    def combatant(self, entry: Table, figures: Table, around: Surroundings) -> list[Section]:
+    def combatant(self, entry: Table, figures: Table, around: Surroundings) -> list[Fieldset]:
         """His whole form. `entry` is spread, and `figures` are his sheet's, or empty while he has a mistake."""
         traits = trait_items(("traits",), table_at(entry, "traits"), around)
         notes = [Control(("notes",), "Notes", "notes"), Control(("not_played",), "Abilities not played", "list")]
-        own = self.own_sections(entry, figures, around)
+        own = self.game_fieldsets(entry, figures, around)
         sections = [
             *(section for section in own if not section.is_rare),
-            Section("Traits", traits, folded=not get(entry, "traits")),
-            Section("Line, target and arrival", self.tactics(entry, around), folded=True),
-            Section("Notes", notes, folded=True),
+            Fieldset("Traits", traits, folded=not get(entry, "traits")),
+            Fieldset("Line, target and arrival", self.tactics(entry, around), folded=True),
+            Fieldset("Notes", notes, folded=True),
             *(section for section in own if section.is_rare),
         ]
         covered = {"count", "traits", *(control.key[0] for control in controls(sections))}
@@ -79,9 +79,9 @@ class Forms:
             for key, field in self.fields.items()
             if key not in covered and not isinstance(field.default, dict | list | tuple)
         ]
-        return [section for section in (Section("", others), *sections) if section.items]
+        return [section for section in (Fieldset("", others), *sections) if section.items]
 
-    def own_sections(self, entry: Table, figures: Table, around: Surroundings) -> list[Section]:
+    def game_fieldsets(self, entry: Table, figures: Table, around: Surroundings) -> list[Fieldset]:
         """The part of his form that belongs to the game."""
         return []
 
@@ -106,8 +106,8 @@ class Forms:
                 *trait_items((*key, "traits"), table_at(attack, "traits"), around),
             ]
             name, times = Control((*key, "name"), "Called", "text"), Control((*key, "times"), "Times a turn", blank="1")
-            own: Items = [name, *shown, times, Section("More", more, folded=True)]
-            items.append(Section(f"Attack {number + 1}", own, removes=key))
+            own: Items = [name, *shown, times, Fieldset("More", more, folded=True)]
+            items.append(Fieldset(f"Attack {number + 1}", own, removes=key))
         if listed:
             return [*items, Control(("attacks", len(listed)), "Add a different attack", "button", gives={})]
         usual = {} if get(entry, "attacks") is None else {"times": get(entry, "attacks")}

@@ -30,16 +30,16 @@ class Control:
 
 
 @dataclass(frozen=True)
-class Section:
+class Fieldset:
     title: str
-    items: Sequence["Control | Section"]
+    items: Sequence["Control | Fieldset"]
     folded: bool = False  # rarely used, so closed until it is asked for
     about: str = ""
     is_rare: bool = False  # so it comes last
     removes: Key = ()  # of a spell, an attack or a trait: what its Remove button takes away
 
 
-Items = list[Control | Section]
+Items = list[Control | Fieldset]
 
 
 @dataclass(frozen=True)
@@ -61,9 +61,9 @@ def named(names: Iterable[str]) -> list[Choice]:
     return [(name, words(name)) for name in names]
 
 
-def controls(items: Iterable[Control | Section]) -> Iterator[Control]:
+def controls(items: Iterable[Control | Fieldset]) -> Iterator[Control]:
     for item in items:
-        if isinstance(item, Section):
+        if isinstance(item, Fieldset):
             yield from controls(item.items)
         else:
             yield item

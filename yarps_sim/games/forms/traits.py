@@ -7,7 +7,7 @@ from yarps_sim.base.errors import InputError
 from yarps_sim.base.merging import FIRST_SETTING, merge
 from yarps_sim.base.names import Table, find, fold
 from yarps_sim.combat.scripts.trait import Trait
-from yarps_sim.games.forms.controls import Control, Items, Key, Section, Surroundings, named, words
+from yarps_sim.games.forms.controls import Control, Fieldset, Items, Key, Surroundings, named, words
 from yarps_sim.games.traits.library import Library, names_in_cell
 
 
@@ -38,10 +38,10 @@ def trait_items(key: Key, own: Table, around: Surroundings) -> Items:
     for name, value in own.items():
         trait, place = around.library.traits.get(fold(name)), (*key, name)
         if value is False:
-            items.append(Section(f"Without {name}", [], removes=place))
+            items.append(Fieldset(f"Without {name}", [], removes=place))
         elif trait:
             settings = setting_controls(place, trait)
-            items.append(Section(words(name), settings, about=trait.about.replace("_", " "), removes=place))
+            items.append(Fieldset(words(name), settings, about=trait.about.replace("_", " "), removes=place))
         else:
             items.append(Control(place, f"Take out {name}", "button"))
     if others := [name for name in _offered_traits(around, on_attack=len(key) > 1) if not find(name, own)]:

@@ -210,7 +210,7 @@ class Library:
         self.written = dict(ready_made(file).written)
         # By their folded names. A ChainMap writes only to its first map.
         self.traits = ChainMap({}, cast(dict[str, Trait], ready_made(file)))
-        self.own: list[str] = []  # those that the scenario defines or changes
+        self.defined: list[str] = []  # those that the scenario defines or changes
         self.everyone: tuple[Trait, ...] = ()
         table = as_table(written or {})
         if len(table) > limits.TRAITS:
@@ -236,7 +236,7 @@ class Library:
             error.problem += ' A trait of your own needs a script, such as attack = "...", or at least `about`.'
             raise error
         self.written[key], self.traits[key] = definition, trait
-        self.own.append(key)
+        self.defined.append(key)
 
     @property
     def names(self) -> list[str]:

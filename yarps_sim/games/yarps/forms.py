@@ -8,9 +8,9 @@ from yarps_sim.games.forms.combatant import Forms
 from yarps_sim.games.forms.controls import (
     Choice,
     Control,
+    Fieldset,
     Items,
     Key,
-    Section,
     Surroundings,
     named,
     table_at,
@@ -43,7 +43,7 @@ class YarpsForms(Forms):
     full_rest: ClassVar[Table] = {"hits": "all"}
     bestiaries = ("yarps-bestiary",)
 
-    def own_sections(self, entry: Table, figures: Table, around: Surroundings) -> list[Section]:
+    def game_fieldsets(self, entry: Table, figures: Table, around: Surroundings) -> list[Fieldset]:
         rules, skills = around.rules, table_at(entry, "skills")
         skill_or_rank = [*((name, name) for name in skills), *named(RANKS)]
         unchosen = next(iter(skills)) if len(skills) == 1 else "Not chosen"
@@ -79,11 +79,11 @@ class YarpsForms(Forms):
             Control(("start", "hits"), "Hits already taken", blank="0"),
         ]
         return [
-            Section("", arms),
-            Section("Skills", learnt, folded=not skills),
-            Section("Attributes", attributes, folded=not (skills or get(entry, "attributes"))),
-            Section("Attacks", self.attacks(entry, around), folded=not tables_at(entry, "attacks")),
-            Section("Other numbers", rare, folded=True, is_rare=True),
+            Fieldset("", arms),
+            Fieldset("Skills", learnt, folded=not skills),
+            Fieldset("Attributes", attributes, folded=not (skills or get(entry, "attributes"))),
+            Fieldset("Attacks", self.attacks(entry, around), folded=not tables_at(entry, "attacks")),
+            Fieldset("Other numbers", rare, folded=True, is_rare=True),
         ]
 
     def attack(self, key: Key, around: Surroundings) -> tuple[Items, Items]:

@@ -83,7 +83,7 @@ class Yarps(Game[YarpsRules, YarpsSheet]):
             "skills": [name for names in rules.weapon_skills.values() for name in names],
         }
 
-    def own_names(self, sheet: YarpsSheet, key: str) -> list[str]:
+    def names_under(self, sheet: YarpsSheet, key: str) -> list[str]:
         return list(getattr(sheet, key))
 
     def columns(self) -> dict[str, str]:

@@ -42,7 +42,7 @@ def _trait_rows(ruleset: Ruleset) -> Iterator[Table]:
     on = {fold(trait.name): trait for trait in library.everyone}
     for key, trait in library.traits.items():
         is_house_rule = key in on or trait.house_rule
-        if key in in_python or not (is_house_rule or key in library.own):
+        if key in in_python or not (is_house_rule or key in library.defined):
             continue
         value: object = written_settings(on.get(key, trait)) or None
         if is_house_rule:
@@ -51,7 +51,7 @@ def _trait_rows(ruleset: Ruleset) -> Iterator[Table]:
             "name": trait.name,
             "kind": "house rule" if is_house_rule else "trait",
             "value": value,
-            "basis": "changed" if key in on or key in library.own else "ours",
+            "basis": "changed" if key in on or key in library.defined else "ours",
             "readings": [],
             "about": trait.about,
         }
@@ -61,7 +61,7 @@ def rule_rows(ruleset: Ruleset) -> Iterator[Table]:
     """Every rule with its value and basis. A table whose entries have bases of their own has a row for each."""
     changed = {tuple(map(str.casefold, path[:2])) for path in ruleset.changes}
     for name, _, about in ruleset.game.rules.catalogue():
-        if about.house_rule and fold(name) in ruleset.library.own:  # the scenario's own trait takes its place
+        if about.house_rule and fold(name) in ruleset.library.defined:  # the scenario's own trait takes its place
             continue
         key, default = find(name, ruleset.table), ruleset.defaults[name]
         value = merge({name: default}, {name: ruleset.table[key]})[name] if key else default

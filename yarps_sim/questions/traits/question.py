@@ -42,7 +42,7 @@ def _row(trait: Trait, library: Library) -> Table:
         "settings": written_settings(trait),
         "about": trait.about,
         "applies": [condition.name for condition in library.conditions([trait])],
-        "basis": "changed" if fold(trait.name) in library.own else "ours",
+        "basis": "changed" if fold(trait.name) in library.defined else "ours",
     }
 
 
