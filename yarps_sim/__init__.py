@@ -25,7 +25,8 @@ if TYPE_CHECKING:
     from yarps_sim.questions.rules.question import rules
     from yarps_sim.questions.sheet.question import sheet
     from yarps_sim.questions.sweep.question import sweep
-    from yarps_sim.questions.table.question import table, train
+    from yarps_sim.questions.table.question import table
+    from yarps_sim.questions.train.question import train
     from yarps_sim.questions.traits.question import traits
     from yarps_sim.questions.tune.question import tune
     from yarps_sim.questions.weights.question import weights
@@ -37,7 +38,6 @@ if TYPE_CHECKING:
 # Loaded on first use, so that each command, and each worker, starts quickly.
 # A name that is not listed here is in the module of that name, under questions.
 _HOMES = {
-    **dict.fromkeys(("table", "train"), "questions.table.question"),
     **dict.fromkeys(("Scenario", "load"), "scenarios.scenario"),
     "house_rule": "games.api.house_rule",
     "register": "games.api.game",

@@ -6,7 +6,7 @@ from workloads import HEROES, ORC, eldritch
 
 import yarps_sim as ys
 from yarps_sim.questions.adjust.dials import Change, dials
-from yarps_sim.questions.adjust.search import Picking
+from yarps_sim.questions.adjust.search import ChangeFinder
 from yarps_sim.questions.shared.goals import read_goals
 from yarps_sim.sampling import work
 
@@ -105,7 +105,7 @@ def test_the_first_of_two_joined_changes_goes_no_further_than_it_must():
         [Change("a weaker ogre", {"foes.Ogre.attack": "2"}, 1)],
     ]
     goals = read_goals("any_down<=5%", scenario)
-    picked = Picking(work.Work(runs=200), scenario, changes, goals, goals.limits, 200).pick()
+    picked = ChangeFinder(work.Work(runs=200), scenario, changes, goals, goals.limits, 200).pick()
     assert [change.words for change in picked] == ["2 rats; a weaker ogre"]
 
 

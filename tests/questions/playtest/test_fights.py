@@ -4,7 +4,7 @@ import pytest
 
 import yarps_sim as ys
 from yarps_sim.questions.playtest import fights as playtest_fights
-from yarps_sim.questions.playtest.fights import AS_WRITTEN, OWN, Fight, Setting, draw, made_up, tune
+from yarps_sim.questions.playtest.fights import AS_WRITTEN, OWN, Setting, TunedFight, draw, made_up, tune
 from yarps_sim.sampling.work import Work
 
 
@@ -41,13 +41,13 @@ def test_any_role_can_lead_the_first_fights_and_a_whole_cycle_is_even(system):
 
 
 def test_rolled_hit_points_are_still_rolled_when_they_are_tuned():
-    fight = Fight(ys.load("orcs").set({"foes.Orc.hit_points": "4D8"}), OWN, None, {}, 1)
+    fight = TunedFight(ys.load("orcs").set({"foes.Orc.hit_points": "4D8"}), OWN, None, {}, 1)
     (orc,) = fight.at(Setting(notches=12)).encounters[0].sides[1]
     assert orc.sheet.conduct.rolled_life.bounds == (8, 64)
 
 
 def own_fight(scenario):
-    return Fight(ys.load(scenario), OWN, None, {}, 1)
+    return TunedFight(ys.load(scenario), OWN, None, {}, 1)
 
 
 def counts(scenario):

@@ -8,11 +8,12 @@ from yarps_sim.base.names import as_list, choose, find
 from yarps_sim.combat.plan import FOES
 from yarps_sim.questions.adjust.dials import dials
 from yarps_sim.questions.adjust.result import Adjustment, Suggestion
-from yarps_sim.questions.adjust.search import Picking
+from yarps_sim.questions.adjust.search import ChangeFinder
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.fight.worst_case import focus_note
 from yarps_sim.questions.shared.course.measures import is_of_the_course
 from yarps_sim.questions.shared.goals import Goal, Goals, is_kept, prepare_for, read_goals
+from yarps_sim.questions.shared.options_help import options_help
 from yarps_sim.questions.shared.target_words import how_they_pick
 from yarps_sim.questions.shared.trials import Trial, play_to
 from yarps_sim.sampling.work import SOLVE_WITHIN, Options, Work, usual_runs
@@ -66,12 +67,31 @@ def _read_kept(keep: object, scenario: Scenario) -> list[str]:
     return list(dict.fromkeys(kept))
 
 
+@options_help()
 def adjust(
     scenario: Source, goal: Goal, keep: str | Sequence[str] | None = None, **options: Unpack[Options]
 ) -> Adjustment:
-    """Tries the changes that a GM would. They are chosen on some dice, and reported from `runs` fights on others.
+    """Find the smallest changes that bring a fight to a goal.
 
-    `keep` names the foes to leave as they are, in every encounter.
+    It tries what a GM would, such as fewer foes or lighter armour. The changes are chosen on one set of dice, and
+    reported from `runs` fights on another.
+
+    Args:
+        scenario: A file's path, an example's name, a dict shaped like a file, or a `Scenario`.
+        goal: One or more limits, such as "defeat<=5%", "Mira.dead<=2%" or "danger<=hard", or a level, such as
+            "party=50%".
+        keep: The names of foes to leave as they are, in every encounter.
+
+    Returns:
+        An adjustment with the `baseline` fight and `suggestions`, smallest first. Each has `words`, a `result`, and
+        `changes` to pass as `set`.
+
+    Example:
+        >>> import yarps_sim as ys
+        >>> patrol = ys.load("orcs").set({"foes.Orc.count": 8})
+        >>> answer = ys.adjust(patrol, goal="defeat<=10%", runs=500)
+        >>> ys.fight(patrol, set=answer.suggestions[0].changes, runs=500).defeat.value <= 0.1
+        True
     """
     with Work(**options) as work:
         loaded = work.load(scenario)
@@ -94,7 +114,7 @@ def adjust(
         all_dials = [
             dial for index in indices for harder in _directions(missed) for dial in dials(loaded, index, harder, kept)
         ]
-        changes = Picking(work, loaded, all_dials, goals, missed, runs).pick()
+        changes = ChangeFinder(work, loaded, all_dials, goals, missed, runs).pick()
         results = _reported(work, [loaded.set(change.changes) for change in changes], runs)
         for change, result in zip(changes, results, strict=True):
             answer.suggestions.append(Suggestion(change.words, change.changes, result, goals.status(result)))

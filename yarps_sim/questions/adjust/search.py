@@ -38,7 +38,7 @@ def _shortfall(missed: list[Condition], result: FightResult) -> tuple[float, ...
 
 
 @dataclass
-class Search:
+class NotchSearch:
     """For the first notch of one dial that goes far enough, while the other dials stay as `start` has them.
 
     A further notch is taken to go further only within a stretch, over which the kill orders stay the same.
@@ -71,7 +71,7 @@ class Search:
             self.notches = [notch for notch in self.notches if notch > tried]
 
 
-class Picking:
+class ChangeFinder:
     """`missed` are the goal's limits that the scenario does not keep."""
 
     def __init__(
@@ -108,7 +108,7 @@ class Picking:
                 self._orders[key] = kill_orders(self.scenario.set(self._change(setting).changes))
         return self._orders.get(key)
 
-    def _next_trial(self, search: Search) -> Trial | None:
+    def _next_trial(self, search: NotchSearch) -> Trial | None:
         """It passes over a notch that changes nothing, or cannot be played."""
         if not search.notches:
             return None
@@ -132,7 +132,7 @@ class Picking:
             # One that seems to miss the goal would hardly be shown to keep it.
             trials = [t for t in trials if t.status == CLOSE and goals.status(t.result, LIKELY) == KEPT]
 
-    def _step(self, searches: Sequence[Search], goals: Goals) -> bool:
+    def _step(self, searches: Sequence[NotchSearch], goals: Goals) -> bool:
         """Tries one more notch for each search, and tells whether any had one left."""
         pairs = [(search, trial) for search in searches if (trial := self._next_trial(search))]
         self._judge([trial for _, trial in pairs], goals)
@@ -140,7 +140,7 @@ class Picking:
             search.note(trial)
         return bool(pairs)
 
-    def _turn(self, searches: list[Search]) -> list[Trial]:
+    def _turn(self, searches: list[NotchSearch]) -> list[Trial]:
         """Each dial's first notch that mends what is missed, unless it breaks the goal's other limits."""
         while self._step(searches, replace(self.goals, limits=self.missed)):
             sizes = sorted(self._size(search.found.value) for search in searches if search.found)
@@ -158,7 +158,9 @@ class Picking:
         ends = {dial: len(notches) for dial, notches in enumerate(self.dials)}
         kept: list[Trial] = []
         for _ in range(MOST_JOINED):
-            searches = [Search(start, dial, list(range(1, end))) for dial, end in ends.items() if dial not in start]
+            searches = [
+                NotchSearch(start, dial, list(range(1, end))) for dial, end in ends.items() if dial not in start
+            ]
             kept += self._turn(searches)
             short = [trial for search in searches for trial in search.short.values()]
             if len(kept) >= ENOUGH or not short:
@@ -176,9 +178,11 @@ class Picking:
             if place < len(dials) - 1:
                 # Of two dials, the second was not enough alone. Of three, the first may not be needed.
                 least = 0 if len(dials) - place > 2 else 1
-                searches.append(Search(trial.value, dials[place], list(range(least, trial.value[dials[place]])), trial))
+                searches.append(
+                    NotchSearch(trial.value, dials[place], list(range(least, trial.value[dials[place]])), trial)
+                )
             else:
-                searches.append(Search(trial.value, dials[-1], [], trial))
+                searches.append(NotchSearch(trial.value, dials[-1], [], trial))
         while self._step(searches, self.goals):
             pass
         return [search.found for search in searches if search.found]

@@ -15,8 +15,9 @@ from yarps_sim.base.names import Table, get
 from yarps_sim.combat.plan import Plan
 from yarps_sim.games.api.game import Build, Market, game_called
 from yarps_sim.games.api.validation import read_whole
-from yarps_sim.questions.builds.result import Builds, Entrant, Search
+from yarps_sim.questions.builds.result import Builds, Entrant, SearchSummary
 from yarps_sim.questions.builds.tournament import Tournament, undominated
+from yarps_sim.questions.shared.options_help import options_help
 from yarps_sim.questions.shared.whole_game import Keep, check_game, plan_between, read_kept, score
 from yarps_sim.questions.weights.question import find_group
 from yarps_sim.results.figures import Figures
@@ -158,10 +159,13 @@ def search_builds(
         scores, tier_of = [tournament.mean(i) for i in range(len(finalists))], tournament.tiers
     shares = tournament.mixture.tolist() if tournament else [None] * len(finalists)
     entrants = [Entrant(*row) for row in zip(finalists, tier_of, scores, shares, strict=True)]
-    search = Search(points, market, len(best), len(screened), rules.sheet(best[0].entry).figures, runs, work.seed)
+    search = SearchSummary(
+        points, market, len(best), len(screened), rules.sheet(best[0].entry).figures, runs, work.seed
+    )
     return Builds(rules, scenario.title if scenario else None, not for_, entrants, tournament, search)
 
 
+@options_help()
 def builds(
     system: str,
     budget: int | None = None,
@@ -172,7 +176,26 @@ def builds(
     refunds: bool = False,
     **options: Unpack[Options],
 ) -> Builds:
-    """`keep` fixes gear or any other key. With `for_`, the build takes that party member's place."""
+    """Find the best characters that a budget can buy.
+
+    Args:
+        system: The game, such as "yarps" or "eldritch".
+        budget: The points to spend. The default is the game's usual budget, if it has one.
+        against: A scenario whose foes the builds fight. By default, they fight each other.
+        for_: The party member of `against` whose place the build takes. By default, it fights alone.
+        keep: Gear or other keys that every build has, as in {"weapon": "spear"}.
+        refunds: Let low attributes refund points, where the game has that.
+
+    Returns:
+        A search whose `ranked` finalists each have a `build`, `score` and `tier`. It also has `not_worth_buying`, and
+        rock-paper-scissors `cycles`.
+
+    Example:
+        >>> import yarps_sim as ys
+        >>> found = ys.builds("yarps", 10, keep={"weapon": "spear"})
+        >>> found.ranked[0].build.points <= 10
+        True
+    """
     game = game_called(system)
     with Work(**options) as work:
         scenario = work.load(against) if against is not None else None

@@ -26,7 +26,7 @@ class Entrant:
 
 
 @dataclass(frozen=True)
-class Search:
+class SearchSummary:
     budget: int
     market: Market
     undominated: int
@@ -47,7 +47,7 @@ class Builds(Result):
     alone: bool  # and not in a party
     entrants: list[Entrant]  # in the order of screening, which is the matrix's too
     tournament: Tournament | None
-    search: Search
+    search: SearchSummary
 
     @property
     def footer(self) -> str:

@@ -22,6 +22,7 @@ from yarps_sim.questions.fight import view as fight_view
 from yarps_sim.questions.fight.question import fight
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.rules.question import changed_rules_in_words
+from yarps_sim.questions.shared.options_help import options_help
 from yarps_sim.questions.shared.path_words import group_label
 from yarps_sim.questions.shared.target_words import how_they_pick
 from yarps_sim.results.document import Document
@@ -183,10 +184,25 @@ def card_html(result: FightResult) -> str:
     return templates.get_template("card.html").render(title=result.title, pages=pages, footer=_footer(result))
 
 
+@options_help()
 def card(
     scenario: Source, output: str | os.PathLike[str] | None = None, *, force: bool = False, **options: Unpack[Options]
 ) -> Listing:
-    """The answer's `html` is the card. With `output`, it is also written to that file."""
+    """Make a printable page for each encounter, to run it from at the table.
+
+    Args:
+        scenario: A file's path, an example's name, a dict shaped like a file, or a `Scenario`.
+        output: An .html file to write the card to.
+        force: Replace `output` if it exists.
+
+    Returns:
+        A listing with the card's `html` and its `pages`.
+
+    Example:
+        >>> import yarps_sim as ys
+        >>> len(ys.card("duel", "duel.html").pages)
+        1
+    """
     if output is not None:
         if Path(output).suffix.lower() not in (".html", ".htm"):
             raise InputError(f"{output}: a card's file must end in .html.")

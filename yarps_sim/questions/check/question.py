@@ -14,6 +14,7 @@ from yarps_sim.games.api.checker import Attempt, Odds
 from yarps_sim.games.api.game import all_games, game_called
 from yarps_sim.games.api.sheet import Sheet
 from yarps_sim.questions.roll.question import Roll, runs_for
+from yarps_sim.questions.shared.options_help import options_help
 from yarps_sim.results.charts import Bars, Chart
 from yarps_sim.results.document import Document, Grid
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, provenance
@@ -173,6 +174,7 @@ def _ability_in(scenario: Scenario, written: Any) -> tuple[Any, str, tuple[Sheet
     return found.pop(), printable(f"{named[0].name}'s {ability}"), (named[0].sheet, ability)
 
 
+@options_help()
 def check(
     ability: Any,
     difficulty: Any = None,
@@ -185,11 +187,26 @@ def check(
     scenario: Source | None = None,
     **options: Unpack[Options],
 ) -> Any:
-    """Against a difficulty, or opposed by `vs`. Given arrays, it returns arrays.
+    """Find the chance that a check succeeds, against a difficulty or an opponent.
 
-    Without a `system`, the way in which the ability is written tells the game. A `modifier` is added to the difficulty.
-    In a `threatening` contest the defender wins ties: that is the other, unless the one who checks is `defending`.
-    With a `scenario`, its rules hold, and `ability` and `vs` may name a combatant's, as in "Mira.Agility".
+    Args:
+        ability: The ability as its game writes it, such as "Good" or "D8+D4"; or an array of them.
+        difficulty: The difficulty, such as "Difficult"; or an array of them. Give this or `vs`.
+        vs: The opponent's ability, for a contest.
+        modifier: What to add to the difficulty.
+        threatening: Make it a threatening contest, in which the defender wins ties.
+        defending: The one who checks is the defender. By default, the opponent is.
+        system: The game. By default, it is told from how `ability` is written.
+        scenario: A scenario whose rules apply. `ability` and `vs` may then be a combatant's, as in "Mira.Agility".
+
+    Returns:
+        A check with `success`, `failure` and `results` by name, each an `Estimate`. Given arrays, it has the arrays
+        `success`, `critical_success` and `critical_failure`.
+
+    Example:
+        >>> import yarps_sim as ys
+        >>> ys.check("Good", "Simple").success.value > ys.check("Good", "Difficult").success.value
+        True
     """
     if (difficulty is None) == (vs is None):
         raise InputError("give a difficulty, or an opponent with --vs, but not both.")

@@ -6,10 +6,11 @@ from typing import Unpack, overload
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import as_list, fold
 from yarps_sim.combat.scripts.parsing import Script
-from yarps_sim.questions.compare.result import SHOWN, Comparison, Comparisons, Variant, gap_text
+from yarps_sim.questions.compare.result import SHOWN, ComparedVariant, Comparison, Comparisons, gap_text
 from yarps_sim.questions.fight.given import play_given, read_given
 from yarps_sim.questions.fight.given_result import GivenComparison, GivenComparisons, GivenFight
 from yarps_sim.questions.fight.result import FightResult
+from yarps_sim.questions.shared.options_help import options_help
 from yarps_sim.questions.shared.path_words import changes_in_words
 from yarps_sim.questions.shared.playing import play_paired
 from yarps_sim.questions.shared.readings import Alternative, Reading, Readings, alternatives, reading_looks
@@ -50,13 +51,15 @@ def _title(name: str, change: Change) -> str:
     return name
 
 
-def _judged(base: Scenario, variants: Named, results: Sequence[tuple[FightResult, Differences]]) -> list[Variant]:
+def _judged(
+    base: Scenario, variants: Named, results: Sequence[tuple[FightResult, Differences]]
+) -> list[ComparedVariant]:
     """Words claim a change only if it stands among all that were looked at."""
     sure = iter(holm([differs(gap[name]) for _, gap in results for name in SHOWN if name in gap]))
     found = []
     for (name, change), (result, gap) in zip(variants, results, strict=True):
         differing = tuple(measure for measure in SHOWN if measure in gap and next(sure))
-        found.append(Variant(name, _title(name, change), result, gap, differing, _idle(base, result.scenario)))
+        found.append(ComparedVariant(name, _title(name, change), result, gap, differing, _idle(base, result.scenario)))
     return found
 
 
@@ -74,7 +77,7 @@ def _compare_given(work: Work, versions: list[Scenario], variants: Named, condit
     return GivenComparison(base, _judged(versions[0], variants, results))
 
 
-def _same_direction(before: Variant, after: Variant, last_look: bool) -> bool | None:
+def _same_direction(before: ComparedVariant, after: ComparedVariant, last_look: bool) -> bool | None:
     """None where more runs might yet show a direction."""
     name = before.headline
     was, now = before.direction(name), after.direction(name)
@@ -171,6 +174,7 @@ def compare(
     given: str | None = None,
     **options: Unpack[Options],
 ) -> Comparisons: ...
+@options_help()
 def compare(
     scenario: Source | list[Source],
     variants: Variants,
@@ -179,9 +183,24 @@ def compare(
     given: str | None = None,
     **options: Unpack[Options],
 ) -> Result:
-    """Each variant against the scenario, or against each of a list of scenarios.
+    """Measure what each variant changes in a scenario, on the same dice.
 
-    `given`, such as "Mira.down", counts under each variant only the fights at whose end that holds.
+    Args:
+        scenario: A file's path, an example's name, a dict shaped like a file, or a `Scenario`; or a list of these.
+        variants: The changes to try, by name, as in {"more orcs": {"foes.Orc.count": 7}}, or as a list. A change is a
+            dict of values by path, a file, or "PATH=VALUE".
+        readings: Also ask again under each other reading of the rules, and each other tactic.
+        given: A condition, such as "Mira.down". Only the fights that end with it true are counted.
+
+    Returns:
+        A comparison with the `baseline` fight and `variants`, each with its `name`, `result` and `difference` by
+        measure. A list of scenarios gives a sequence of comparisons.
+
+    Example:
+        >>> import yarps_sim as ys
+        >>> comparison = ys.compare("ambush", {"more orcs": {"foes.Orc.count": 8}}, runs=1000)
+        >>> comparison.variants[0].difference["party"].high < 0
+        True
     """
     named = read_variants(variants, MOST_VARIANTS)
     several = isinstance(scenario, list | tuple)

@@ -50,7 +50,7 @@ def _between_equals(result: FightResult) -> bool:
 
 
 @dataclass(frozen=True)
-class Variant:
+class ComparedVariant:
     name: str
     title: str  # its name, or in words the paths that stand for one
     result: FightResult
@@ -73,7 +73,7 @@ class Variant:
 @dataclass(repr=False)
 class Comparison(Result):
     baseline: FightResult
-    variants: list[Variant]
+    variants: list[ComparedVariant]
     readings: Readings | None = None
 
     @property
@@ -90,14 +90,14 @@ class Comparison(Result):
         """Danger labels are for a party against its foes. They would call any even match overwhelming."""
         return not any(map(_between_equals, [self.baseline, *(variant.result for variant in self.variants)]))
 
-    def verdict(self, variant: Variant) -> str:
+    def verdict(self, variant: ComparedVariant) -> str:
         """With any kill order that it changes, and how often each trait fired that it brings in."""
         new = {name: mean for name, mean in variant.result.traits.items() if name not in self.baseline.traits}
         fired = [firing(name, mean, self.baseline.is_day) for name, mean in new.items()]
         reordered = changed_kill_orders(self.baseline.scenario, variant.result.scenario)
         return " ".join([self._finding(variant), *islice(reordered, 2), *fired])
 
-    def _finding(self, variant: Variant) -> str:
+    def _finding(self, variant: ComparedVariant) -> str:
         gap, base = variant.difference, self.baseline
         if variant.idle:
             return f"{variant.title}: changes nothing, because {variant.idle}."
@@ -186,7 +186,7 @@ class Comparison(Result):
         return {**({"readings": self.readings.chart} if self.readings else {}), **_difference_charts([self])}
 
 
-def _measure_chart(labelled: Sequence[tuple[str, Variant]], name: str) -> Chart:
+def _measure_chart(labelled: Sequence[tuple[str, ComparedVariant]], name: str) -> Chart:
     """One measure, under each variant."""
     shown = [name in variant.changes for _, variant in labelled]
     title = f"No change shown in {NAMES[name]}"

@@ -16,7 +16,23 @@ from yarps_sim.scenarios.files.read_toml import parse_toml
 
 
 def examples(name: str | None = None, output: str | os.PathLike[str] | None = None, *, force: bool = False) -> Any:
-    """The list of bundled examples and rosters, or the text of one. `output` is a file to save that text in."""
+    """List the bundled scenarios and rosters, or give the text of one.
+
+    Args:
+        name: The example to give. By default, all are listed.
+        output: A file to save that example in.
+        force: Replace `output` if it exists.
+
+    Returns:
+        A listing with `examples`, each with its `name`, `system` and `description`. With a `name`, the text of that
+        example's file.
+
+    Example:
+        >>> import yarps_sim as ys
+        >>> text = ys.examples("ambush", "mine.toml")
+        >>> ys.load("mine.toml").title == ys.load("ambush").title
+        True
+    """
     files = {**bundled(".toml"), **bundled(".csv")}
     if name is not None:
         text = read_text(files[choose("example", name, files)])

@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from yarps_sim.base.names import Table
 from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.engine.tally import Tally
-from yarps_sim.questions.compare.result import Comparison, Comparisons, Variant, gap_text
+from yarps_sim.questions.compare.result import ComparedVariant, Comparison, Comparisons, gap_text
 from yarps_sim.questions.fight import view as fight_view
 from yarps_sim.questions.fight.figures import count_again
 from yarps_sim.questions.fight.given import Counted, count_course_given, marked
@@ -139,7 +139,7 @@ def _given(result: FightResult) -> Given:
 class GivenComparison(Comparison):
     """A variant has no `difference` where it or the baseline has no such fights."""
 
-    def verdict(self, variant: Variant) -> str:
+    def verdict(self, variant: ComparedVariant) -> str:
         if variant.idle:
             return f"{variant.title}: changes nothing, because {variant.idle}."
         own, base = _given(variant.result), _given(self.baseline)

@@ -10,13 +10,14 @@ from yarps_sim.questions.fight.given_result import GivenFight
 from yarps_sim.questions.fight.readings import fight_readings
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.fight.worst_case import MOST_VICTIMS, WorstCase, find_worst_case, worst_case
+from yarps_sim.questions.shared.options_help import options_help
 from yarps_sim.sampling.counters import count_everything
 from yarps_sim.sampling.sampler import sample_beside, sample_one
 from yarps_sim.sampling.work import Options, Work, usual_runs
 from yarps_sim.scenarios.scenario import Scenario, Source
 
 
-class Fight(FightResult):
+class FightWithWorstCase(FightResult):
     @cached_property
     def focus(self) -> WorstCase | None:
         """Worked out when first asked for."""
@@ -35,7 +36,7 @@ class Fight(FightResult):
         return figures
 
 
-def _played(work: Work, scenario: Scenario) -> Fight:
+def _played(work: Work, scenario: Scenario) -> FightWithWorstCase:
     """A short answer and its worst case take a core each. Only the command line has one to spare, and it tells both."""
     plan, usual = scenario.plan, usual_runs(scenario.plan)
     heroes = [group.name for group in scenario.party if group.sheet.count and not group.sheet.conjured]
@@ -43,19 +44,33 @@ def _played(work: Work, scenario: Scenario) -> Fight:
         runs = work.runs or usual
         worst = partial(find_worst_case, scenario, heroes, runs, work.seed, workers=1)
         if both := sample_beside(work, plan, runs, count_everything, worst):
-            result = Fight(scenario, both[0].tallies, runs, work.seed)
+            result = FightWithWorstCase(scenario, both[0].tallies, runs, work.seed)
             result.focus = both[1]
             return result
     played = sample_one(work, plan, usual, count_everything)
-    return Fight(scenario, played.tallies, played.runs, work.seed)
+    return FightWithWorstCase(scenario, played.tallies, played.runs, work.seed)
 
 
+@options_help()
 def fight(
     scenario: Source, *, readings: bool = False, given: str | None = None, **options: Unpack[Options]
 ) -> FightResult:
-    """Plays a scenario. With `readings`, again under each other ruling and tactic that applies.
+    """Play a scenario many times, to find who wins and how dangerous it is.
 
-    `given`, such as "Mira.down", counts only the fights at whose end that holds.
+    Args:
+        scenario: A file's path, an example's name, a dict shaped like a file, or a `Scenario`.
+        readings: Also ask again under each other reading of the rules, and each other tactic.
+        given: A condition, such as "Mira.down". Only the fights that end with it true are counted.
+
+    Returns:
+        A result with the `danger` label, `outcomes` by winner, `defeat`, `wipe`, `any_down`, `any_death`, `rounds` and
+        `combatants`; for a series, also `encounters`. Each chance is an `Estimate`.
+
+    Example:
+        >>> import yarps_sim as ys
+        >>> result = ys.fight("ambush", runs=1000, set={"foes.Orc.count": 1})
+        >>> result.outcomes["party"].value > 0.5
+        True
     """
     with Work(**options) as work:
         loaded = work.load(scenario)

@@ -9,7 +9,7 @@ from itertools import compress
 import numpy as np
 
 from yarps_sim.base.arrays import Floats
-from yarps_sim.questions.playtest.fights import OWN, Fight, lead
+from yarps_sim.questions.playtest.fights import OWN, TunedFight, lead
 from yarps_sim.questions.shared.whole_game import score
 from yarps_sim.results.figures import Figures
 from yarps_sim.stats.estimates import Z95, Estimate, differs, holm
@@ -23,7 +23,7 @@ SLOPE_AT_EVEN = 1 / math.sqrt(2 * math.pi)  # wins for one standard deviation of
 
 
 @dataclass(frozen=True)
-class Played:
+class FightUnderRules:
     """One fight under one set of rules."""
 
     close: Figures
@@ -46,15 +46,15 @@ class Played:
 class Outcome:
     """All that was played of one fight."""
 
-    fight: Fight
-    old: Played
-    new: list[Played]  # under each variant
+    fight: TunedFight
+    old: FightUnderRules
+    new: list[FightUnderRules]  # under each variant
     edge: int  # the notches from the close fight to the uneven one
     reinforced: Figures | None  # under the old rules, with one standard foe more
 
 
 @dataclass(frozen=True)
-class Part:
+class Subgroup:
     """Some of the fights, or one build."""
 
     by: str  # "opposition", "power", "build" or "scenario"
@@ -73,7 +73,7 @@ class Effect:
     worth: Estimate | None  # in standard foes; with an infinite end where it is a bound
     swinginess: Estimate | None  # as a share of what it was
     shown: tuple[str, ...]  # those of these that stand among all that were looked at
-    parts: list[Part]
+    parts: list[Subgroup]
     stand_out: dict[str, int]  # the builds that fare better (1) or worse (-1) than most
     against_the_rest: list[str]  # the fights in which it is shown to do the opposite
     repriced: bool
@@ -88,7 +88,7 @@ class Effect:
         return self.gain.sign if "gain" in self.shown else 0
 
     @property
-    def opposite(self) -> list[Part]:
+    def opposite(self) -> list[Subgroup]:
         return [part for part in self.parts if part.sign and part.sign == -self.sign]
 
 
@@ -178,7 +178,7 @@ def _builds(outcomes: Sequence[Outcome], variant: int) -> tuple[dict[str, Findin
     return gains, stand_out
 
 
-def _parts(outcomes: Sequence[Outcome], variant: int, builds: dict[str, Finding]) -> list[Part]:
+def _parts(outcomes: Sequence[Outcome], variant: int, builds: dict[str, Finding]) -> list[Subgroup]:
     groups: dict[tuple[str, str], list[Outcome]] = {}
     for outcome in outcomes:
         groups.setdefault(("opposition", outcome.fight.opposition), []).append(outcome)
@@ -194,7 +194,7 @@ def _parts(outcomes: Sequence[Outcome], variant: int, builds: dict[str, Finding]
         found.append(("scenario", outcome.fight.written.title, 1, _mean([outcome], variant)))
     sure = holm([gain.p for *_, gain in found])
     return [
-        Part(by, name, fights, gain.estimate, gain.estimate.sign if shown else 0)
+        Subgroup(by, name, fights, gain.estimate, gain.estimate.sign if shown else 0)
         for (by, name, fights, gain), shown in zip(found, sure, strict=True)
     ]
 
@@ -217,7 +217,7 @@ def _shown(findings: Sequence[dict[str, Finding | None]]) -> list[tuple[int, str
     return sure
 
 
-def idle_traits(played: Sequence[Played]) -> list[str]:
+def idle_traits(played: Sequence[FightUnderRules]) -> list[str]:
     """Those that someone has, and that fired in none of the fights."""
     names = dict.fromkeys(name for fight in played for name in fight.fired)
     return [name for name in names if not any(fight.fired.get(name) for fight in played)]

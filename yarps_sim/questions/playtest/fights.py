@@ -91,7 +91,7 @@ def _next_step(leads: dict[int, float], least: int, most: int, stride: int) -> i
 
 
 @dataclass
-class Fight:
+class TunedFight:
     written: Scenario
     opposition: str
     points: int | None  # of each hero
@@ -176,7 +176,7 @@ class Fight:
                 yield from self._search(partial(Setting, number), -maker.reach, maker.reach, maker.edge)
 
 
-def tune(work: Work, fights: Sequence[Fight]) -> None:
+def tune(work: Work, fights: Sequence[TunedFight]) -> None:
     """All at once, so that the workers have enough to do. The dice are not those that are reported."""
     searches = [(fight, fight.tries()) for fight in fights]
     while tries := [(fight, setting) for fight, search in searches for setting in islice(search, 1)]:
@@ -188,7 +188,7 @@ def tune(work: Work, fights: Sequence[Fight]) -> None:
             fight.tried[setting] = one.figures()
 
 
-def draw(work: Work, rules: Ruleset, number: int, attempt: int = 0) -> Fight:
+def draw(work: Work, rules: Ruleset, number: int, attempt: int = 0) -> TunedFight:
     """The numbers go through every opposition, leading role and power level. The rest is left to chance.
 
     Each opposition starts at another role, and the seed says where. So a few fights do not favour the first roles.
@@ -211,12 +211,14 @@ def draw(work: Work, rules: Ruleset, number: int, attempt: int = 0) -> Fight:
     title = f"Fight {number + 1} ({opposition}, {points} points, led by the {roles[0]})"
     scenario = work.load({"system": rules.game.name, "title": title, "party": party, "foes": foes})
     shares = {role: count / size for role, count in Counter(roles).items()}
-    return Fight(scenario, opposition, points, shares, fight_seed(work, number), is_last_draw=attempt == MOST_DRAWS)
+    return TunedFight(
+        scenario, opposition, points, shares, fight_seed(work, number), is_last_draw=attempt == MOST_DRAWS
+    )
 
 
-def made_up(work: Work, rules: Ruleset, count: int) -> list[Fight]:
+def made_up(work: Work, rules: Ruleset, count: int) -> list[TunedFight]:
     """One that cannot be made close is drawn again. In its last draw the number of foes may change too."""
-    close: dict[int, Fight] = {}
+    close: dict[int, TunedFight] = {}
     for attempt in range(MOST_DRAWS + 1):
         drawn = {number: draw(work, rules, number, attempt) for number in range(count) if number not in close}
         tune(work, list(drawn.values()))

@@ -6,9 +6,10 @@ from typing import Any, Unpack
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.games.api.game import game_called
 from yarps_sim.games.api.validation import read_whole
-from yarps_sim.questions.playtest.effects import Outcome, Played, effects
-from yarps_sim.questions.playtest.fights import OWN, Fight, draw, made_up, tune
+from yarps_sim.questions.playtest.effects import FightUnderRules, Outcome, effects
+from yarps_sim.questions.playtest.fights import OWN, TunedFight, draw, made_up, tune
 from yarps_sim.questions.playtest.result import Playtest
+from yarps_sim.questions.shared.options_help import SIMULATION_ONLY, options_help
 from yarps_sim.questions.shared.variants import Change, Named, Variants, applied, read_variants
 from yarps_sim.questions.shared.whole_game import check_game, check_maker, fight_seed, runs_for_each, score
 from yarps_sim.sampling.sampler import Sample, sample_all
@@ -49,7 +50,7 @@ def _points(scenario: Scenario) -> list[int]:
 class Versions:
     """One fight laid out for playing: close and uneven, under the old rules and under each variant."""
 
-    def __init__(self, fight: Fight, variants: Named) -> None:
+    def __init__(self, fight: TunedFight, variants: Named) -> None:
         self.fight, setting = fight, fight.setting
         # The edge goes to the side that is behind, so that the fight stays in doubt.
         self.edge = fight.written.game.maker.edge * (1 if score(fight.tried[setting]) > 0.5 else -1)
@@ -66,12 +67,12 @@ class Versions:
         self.samples.append(Sample(scenario.plan, self.fight.seed))
         return self.samples[-1]
 
-    def _played(self, close: Sample, uneven: Sample) -> Played:
+    def _played(self, close: Sample, uneven: Sample) -> FightUnderRules:
         names = (name for combat in close.plan for name in combat.traits)
         fired = {name: any(tally["fired", name] for tally in close.tallies) for name in names}
         found = close.differences(self.old[0])
         found["gain"] = averaged([found["party"], found["foes"].scaled(-1)])
-        return Played(close.figures(), uneven.figures(), found, fired, any(close.changes.values()))
+        return FightUnderRules(close.figures(), uneven.figures(), found, fired, any(close.changes.values()))
 
     def outcome(self) -> Outcome:
         old = self._played(*self.old)
@@ -79,7 +80,7 @@ class Versions:
         return Outcome(self.fight, old, new, self.edge, self.reinforced.figures() if self.reinforced else None)
 
 
-def _try_variants(work: Work, rules: Ruleset, own: Sequence[Fight], count: int, variants: Named) -> None:
+def _try_variants(work: Work, rules: Ruleset, own: Sequence[TunedFight], count: int, variants: Named) -> None:
     """Refuses a bad one before the long work of tuning. Two made-up fights show up a path that suits only some."""
     samples = [draw(work, rules, number) for number in range(min(count, 2))]
     for fight in (*samples, *own):
@@ -100,6 +101,7 @@ def _read_count(fights: object, usual: int, scenarios: int, variants: int) -> in
     return count
 
 
+@options_help(SIMULATION_ONLY)
 def playtest(
     system: str,
     variants: Variants,
@@ -107,7 +109,27 @@ def playtest(
     fights: int | None = None,
     **options: Unpack[Options],
 ) -> Playtest:
-    """Each variant over so many made-up `fights`, and any `scenarios` of your own. `runs` is for each fight."""
+    """Measure what each variant does to the whole game, over many close fights.
+
+    `runs` is for each fight.
+
+    Args:
+        system: The game, such as "yarps" or "eldritch".
+        variants: The changes to try, by name, as in {"mobs": {"rules.outnumbering": True}}, or as a list. A change is a
+            dict of values by path, a file, or "PATH=VALUE".
+        scenarios: Scenarios of your own to play as well. Each is first tuned until it is close.
+        fights: How many fights to make up. The default is the game's. With 0, only your scenarios are played.
+
+    Returns:
+        A playtest with `variants`, each with its `name`, `gain` in the party's wins, `worth` in standard foes and
+        `difference` by measure. `ranked` has the largest gain or loss first.
+
+    Example:
+        >>> import yarps_sim as ys
+        >>> test = ys.playtest("yarps", {"mobs": {"rules.outnumbering": True}}, "bandits", fights=0, runs=200)
+        >>> test.variants[0].name
+        'mobs'
+    """
     named = read_variants(variants, MOST_VARIANTS)
     sources: list[Any] = list(scenarios) if isinstance(scenarios, list | tuple) else [scenarios] if scenarios else []
     count = _read_count(fights, game_called(system).maker.fights, len(sources), len(named))
@@ -115,7 +137,9 @@ def playtest(
         runs, rules = runs_for_each(work, RUNS), work.ruleset(system)
         if count:
             check_maker(rules.game)
-        own = [Fight(work.load(s), OWN, None, {}, fight_seed(work, MOST_FIGHTS + i)) for i, s in enumerate(sources)]
+        own = [
+            TunedFight(work.load(s), OWN, None, {}, fight_seed(work, MOST_FIGHTS + i)) for i, s in enumerate(sources)
+        ]
         for fight in own:
             check_game(fight.written, rules.game)
         _try_variants(work, rules, own, count, named)

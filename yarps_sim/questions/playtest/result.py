@@ -10,8 +10,8 @@ from statistics import fmean
 from yarps_sim.base.names import Table
 from yarps_sim.questions.fight.view import warnings
 from yarps_sim.questions.playtest import words
-from yarps_sim.questions.playtest.effects import MEASURES, Effect, Outcome, Part, idle_traits
-from yarps_sim.questions.playtest.fights import AS_WRITTEN, OWN, Fight
+from yarps_sim.questions.playtest.effects import MEASURES, Effect, Outcome, Subgroup, idle_traits
+from yarps_sim.questions.playtest.fights import AS_WRITTEN, OWN, TunedFight
 from yarps_sim.questions.shared.whole_game import score
 from yarps_sim.results.charts import Chart, Intervals
 from yarps_sim.results.document import Block, Document, Grid, Lines
@@ -46,16 +46,16 @@ def _change(effect: Effect, name: str) -> str:
     return f"{change}%" if name == "swinginess" and figure.half_width else change
 
 
-def _label(part: Part) -> str:
+def _label(part: Subgroup) -> str:
     return capitalised(words.where(part))
 
 
-def _is_measured(part: Part) -> bool:
+def _is_measured(part: Subgroup) -> bool:
     """An error of 100 points leaves every change open."""
     return part.gain.half_width < 1
 
 
-def _part_cell(part: Part) -> str:
+def _part_cell(part: Subgroup) -> str:
     return signed(part.gain) if _is_measured(part) else "too few fights"
 
 
@@ -69,7 +69,7 @@ def _as_written(outcome: Outcome) -> Figures:
     return outcome.old.close if outcome.fight.setting == AS_WRITTEN else outcome.fight.tried[AS_WRITTEN]
 
 
-def _tuning(fight: Fight) -> str:
+def _tuning(fight: TunedFight) -> str:
     """Such as "Orc ×8 (not 3) and easier foes"."""
     pairs = zip(fight.written.groups(), fight.at(fight.setting).groups(), strict=True)
     changes = [

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from yarps_sim.games.api.maker import DUEL
-from yarps_sim.questions.playtest.effects import Effect, Part
+from yarps_sim.questions.playtest.effects import Effect, Subgroup
 from yarps_sim.questions.playtest.fights import OWN
 from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.log_odds import is_bound
@@ -21,13 +21,13 @@ UNCHANGED = "changes nothing in any of these fights."
 REPRICED = "its prices are not judged, since the heroes were bought at the old ones."
 
 
-def where(part: Part) -> str:
+def where(part: Subgroup) -> str:
     if part.by == "opposition":
         return f"in {part.name}" if part.name in (DUEL, OWN) else f"against {part.name}"
     return {"power": "at", "build": "for the", "scenario": "in"}[part.by] + f" {part.name}"
 
 
-def _with_gain(parts: list[Part]) -> str:
+def _with_gain(parts: list[Subgroup]) -> str:
     ranked = sorted(parts, key=lambda part: -abs(part.gain.value))
     return listed([f"{where(part)} ({signed(part.gain)})" for part in ranked], 4)
 
@@ -83,7 +83,7 @@ def _about_measures(effect: Effect) -> str:
     return " ".join(sentences) or "No change is shown in length, deadliness or swinginess."
 
 
-def _about_builds(effect: Effect, builds: list[Part]) -> str:
+def _about_builds(effect: Effect, builds: list[Subgroup]) -> str:
     sentences = []
     for sign, verb, fares in ((1, "gain", "better"), (-1, "lose", "worse")):
         names = [part.name for part in builds if part.sign == sign]

@@ -18,6 +18,7 @@ from yarps_sim.questions.builds.question import search_builds
 from yarps_sim.questions.prices.fit import Fit, Matchups, Scoring, whole_prices
 from yarps_sim.questions.prices.matchups import KINDS, Kit, idle_abilities, play_matchups
 from yarps_sim.questions.prices.result import AT_LEAST, BOOK, FITTED, Explained, Priced, Prices
+from yarps_sim.questions.shared.options_help import SIMULATION_ONLY, options_help
 from yarps_sim.questions.shared.whole_game import Keep, check_maker, read_kept, runs_for_each
 from yarps_sim.sampling.work import Options, Work
 from yarps_sim.scenarios.paths import nested, read_values
@@ -94,6 +95,7 @@ def _read_budgets(given: object, usual: Sequence[int]) -> list[int]:
     return budgets
 
 
+@options_help(SIMULATION_ONLY)
 def prices(
     system: str,
     budgets: int | str | Sequence[int] | None = None,
@@ -102,7 +104,25 @@ def prices(
     matchups: int = MATCHUPS,
     **options: Unpack[Options],
 ) -> Prices:
-    """Fitted over so many `matchups` of made-up builds. `keep` fixes gear or any other key, as for `builds`."""
+    """Fit a table of prices under which the gap in points predicts who wins.
+
+    `runs` is for each matchup.
+
+    Args:
+        system: The game, such as "yarps" or "eldritch".
+        budgets: The points that the made-up builds have, as one number or several. The default is the game's.
+        keep: Gear or other keys that every build has, as in {"weapon": "spear"}.
+        matchups: How many pairs of made-up builds to fit on and test with.
+
+    Returns:
+        Prices with the fitted `abilities`, the share of the variance that is `explained`, and `rules` to pass to
+        another question. `save(file)` writes them as a rules file.
+
+    Example:
+        >>> import yarps_sim as ys
+        >>> fitted = ys.prices("yarps", 10, matchups=300, runs=100)
+        >>> fitted.save("prices.toml")
+    """
     with at("matchups"):
         count = read_whole(matchups, FEWEST_MATCHUPS, MOST_MATCHUPS)
     with Work(**options) as work:

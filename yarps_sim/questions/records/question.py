@@ -20,6 +20,7 @@ from yarps_sim.questions.replay.question import replay
 from yarps_sim.questions.shared.course import view as course_view
 from yarps_sim.questions.shared.course.measures import OF_A_MEMBER, Course
 from yarps_sim.questions.shared.course.tally import count_course
+from yarps_sim.questions.shared.options_help import SIMULATION_ONLY, options_help
 from yarps_sim.results.document import Block, Document, Lines
 from yarps_sim.results.listing import Listing
 from yarps_sim.results.result import Charts, Result, Rows, Tables, changed_rules, footer, provenance
@@ -220,8 +221,24 @@ class Records(Result):
         return Document(self.scenario.title, [*lead, *warnings(self.scenario)], blocks, self.footer)
 
 
+@options_help(SIMULATION_ONLY)
 def records(scenario: Source, **options: Unpack[Options]) -> Records:
-    """Frames of the very fights that `fight` counts with the same runs and seed, and the measures of their course."""
+    """Give the simulated fights as rows of data.
+
+    They are the same fights that `fight` counts with the same runs and seed.
+
+    Args:
+        scenario: A file's path, an example's name, a dict shaped like a file, or a `Scenario`.
+
+    Returns:
+        Records with the pandas frames `fights`, `combatants`, `rounds` and `attacks`, and the measures of the fights'
+        `course`. `save(file, table)` writes a frame, and `replay(row)` tells one fight.
+
+    Example:
+        >>> import yarps_sim as ys
+        >>> len(ys.records("duel", runs=200).fights)
+        200
+    """
     with Work(**options) as work:
         if work.exact or work.precision:
             raise InputError("records are of simulated fights: they have no exact form and no precision. Give --runs.")

@@ -18,6 +18,7 @@ from yarps_sim.engine.tally import Tally
 from yarps_sim.games.api.validation import read_whole
 from yarps_sim.questions.fight.view import understood
 from yarps_sim.questions.replay.narration import ENDINGS, in_words
+from yarps_sim.questions.shared.options_help import SIMULATION_ONLY, options_help
 from yarps_sim.results.document import Document, Lines
 from yarps_sim.results.listing import Listing
 from yarps_sim.results.result import Rows, footer
@@ -102,10 +103,28 @@ def _told(scenario: Scenario, log: Log) -> tuple[list[Lines], Rows]:
     return blocks, rows
 
 
+@options_help(SIMULATION_ONLY)
 def replay(
     scenario: Source, run: int | None = None, *, worst: bool = False, typical: bool = False, **options: Unpack[Options]
 ) -> Listing:
-    """Fight number `run`, counted from 0; the worst for the party; or, by default, a typical one."""
+    """Tell one simulated fight, blow by blow.
+
+    Args:
+        scenario: A file's path, an example's name, a dict shaped like a file, or a `Scenario`.
+        run: The fight's number, counted from 0, among those that `fight` plays with the same seed.
+        worst: Tell the fight that went worst for the party.
+        typical: Tell a fight with the likeliest ending. This is the default.
+
+    Returns:
+        A listing with the fight's `run`, `outcome`, `rounds` and `events`, and how many of the party are `down` and
+        `dead`.
+
+    Example:
+        >>> import yarps_sim as ys
+        >>> story = ys.replay("duel", run=3)
+        >>> story.outcome == ys.records("duel", runs=10).fights.outcome[3]
+        True
+    """
     if sum([run is not None, worst, typical]) > 1:
         raise InputError("give only one of --run, --worst and --typical.")
     with Work(**options) as work:

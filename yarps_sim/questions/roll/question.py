@@ -17,6 +17,7 @@ from yarps_sim.dice.expression import Dice, read_dice
 from yarps_sim.dice.sampling import Stream
 from yarps_sim.dice.words import explain
 from yarps_sim.engine.runtime.draws import each_block
+from yarps_sim.questions.shared.options_help import options_help
 from yarps_sim.results.charts import Chart, Histogram
 from yarps_sim.results.document import Document, Grid, Lines
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, provenance
@@ -197,5 +198,21 @@ class Roll(Result):
         return {"totals": self._chart}
 
 
+@options_help()
 def roll(expression: str | int, vs: str | int | None = None, **options: Unpack[Options]) -> Roll:
+    """Find the distribution of a dice expression, or its odds against another.
+
+    Args:
+        expression: The dice, such as "2D4+D8+3".
+        vs: Other dice to roll against.
+
+    Returns:
+        A roll with `mean`, `sd`, `pmf`, `at_least(total)`, `at_most(total)`, `quantile(share)` and `sample(size)`. With
+        `vs`, `odds` has the chances to win, tie and lose.
+
+    Example:
+        >>> import yarps_sim as ys
+        >>> round(ys.roll("2D6").at_least(10), 4)
+        0.1667
+    """
     return Roll(read_dice(expression), None if vs is None else read_dice(vs), Work(**options))

@@ -7,6 +7,7 @@ from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, find, fold, get
 from yarps_sim.games.api.rules import ANY_FIGHT, BASES
 from yarps_sim.games.traits.library import written_settings
+from yarps_sim.questions.shared.options_help import CHANGES_ONLY, options_help
 from yarps_sim.questions.shared.path_words import setting_in_words, value_in_words
 from yarps_sim.results.document import Document, Grid, Lines
 from yarps_sim.results.listing import Listing
@@ -129,8 +130,23 @@ def rule_grids(rows: list[Table]) -> list[Grid]:
     ]
 
 
+@options_help(CHANGES_ONLY)
 def rules(system: str, **options: Unpack[Options]) -> Listing:
-    """Every rule and ruling, with its value and basis."""
+    """List every rule and ruling of a game, with its value and basis.
+
+    Args:
+        system: The game, such as "yarps" or "eldritch".
+
+    Returns:
+        A listing with `rules`, each with its `name`, `kind`, `value`, `basis` and other `readings`; and what is
+        `not_modelled`.
+
+    Example:
+        >>> import yarps_sim as ys
+        >>> listing = ys.rules("yarps", set={"rules.max_rounds": 50})
+        >>> [rule["name"] for rule in listing.rules if rule["basis"] == "changed"]
+        ['max_rounds']
+    """
     ruleset = Work(**options).ruleset(system)
     game, rows = ruleset.game, list(rule_rows(ruleset))
     lines = [

@@ -6,6 +6,7 @@ from yarps_sim.base.names import Table
 from yarps_sim.combat.plan import SIDES
 from yarps_sim.games.traits.library import in_words
 from yarps_sim.questions.fight.view import notes
+from yarps_sim.questions.shared.options_help import CHANGES_ONLY, options_help
 from yarps_sim.questions.shared.path_words import group_label, value_in_words
 from yarps_sim.results.document import Document, Lines
 from yarps_sim.results.listing import Listing
@@ -77,8 +78,21 @@ def _traits_in_play(scenario: Scenario) -> Lines:
     return Lines("Traits", [f"{name}: {about}" for name, about in abouts.items() if about])
 
 
+@options_help(CHANGES_ONLY)
 def sheet(scenario: Source, **options: Unpack[Options]) -> Listing:
-    """Each combatant as understood."""
+    """Show each combatant as the program understood them.
+
+    Args:
+        scenario: A file's path, an example's name, a dict shaped like a file, or a `Scenario`.
+
+    Returns:
+        A listing with `combatants`, each with its `name`, `side`, `points`, `traits` and the game's own figures.
+
+    Example:
+        >>> import yarps_sim as ys
+        >>> [combatant["side"] for combatant in ys.sheet("duel").combatants]
+        ['party', 'foes']
+    """
     loaded = Work(**options).load(scenario)
     combatants, blocks = [], []
     for path, group in loaded.groups():

@@ -10,6 +10,7 @@ from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, RunError, at
 from yarps_sim.base.names import Table, as_list, fold
 from yarps_sim.questions.shared.goals import MOST_GOALS, Goal, Goals, prepare_for, read_goals, read_measure
+from yarps_sim.questions.shared.options_help import options_help
 from yarps_sim.questions.sweep.result import Cell, Sweep
 from yarps_sim.sampling.sampler import Sample, sample
 from yarps_sim.sampling.work import Options, Work, usual_runs
@@ -79,6 +80,7 @@ def _most_runs(cells: int) -> int:
     return 20_000 if cells <= 100 else 10_000
 
 
+@options_help()
 def sweep(
     scenario: Source,
     vary: Vary,
@@ -86,9 +88,23 @@ def sweep(
     measures: str | Sequence[str] | None = None,
     **options: Unpack[Options],
 ) -> Sweep:
-    """Every cell meets the same dice. If it is interrupted, the finished cells are kept and `complete` is false.
+    """Play a scenario with every combination of some values, on the same dice.
 
-    `measures`, such as "comeback" or "Mira.damage_share", are shown beside the usual ones.
+    Args:
+        scenario: A file's path, an example's name, a dict shaped like a file, or a `Scenario`.
+        vary: The values to try for each path, as in {"foes.Orc.count": range(2, 9)} or "foes.Orc.count=2..8".
+        goal: Limits to judge each cell by, such as "defeat<=5%" or "danger<=hard".
+        measures: More measures to show, such as "comeback" or "Mira.damage_share".
+
+    Returns:
+        A sweep with `cells`, each with its `values` and `result`. `to_frame("wide")` has a row for each. If it is
+        interrupted, the finished cells are kept and `complete` is false.
+
+    Example:
+        >>> import yarps_sim as ys
+        >>> grid = ys.sweep("orcs", {"foes.Orc.count": [2, 4]}, runs=500)
+        >>> [cell.values for cell in grid.cells]
+        [{'foes.Orc.count': 2}, {'foes.Orc.count': 4}]
     """
     axes = read_vary(vary)
     count = math.prod(map(len, axes.values()))

@@ -1,1 +1,1 @@
-"""`table`: every ability against every difficulty. `train`: how long an improvement takes."""
+"""`table`: every ability against every difficulty."""

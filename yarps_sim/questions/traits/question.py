@@ -7,6 +7,7 @@ from typing import Any, Unpack
 from yarps_sim.base.names import Table, choose, fold
 from yarps_sim.combat.scripts.trait import Trait
 from yarps_sim.games.traits.library import Library, settings_in_words, written_settings
+from yarps_sim.questions.shared.options_help import CHANGES_ONLY, options_help
 from yarps_sim.results.document import Block, Document, Grid, Lines
 from yarps_sim.results.listing import Listing
 from yarps_sim.results.result import footer, written
@@ -80,8 +81,23 @@ def _definition(trait: Trait, rules: Ruleset) -> Definition:
     return Definition(text, {"system": rules.game.name, **row, "toml": toml}, [_flat(row, trait)])
 
 
+@options_help(CHANGES_ONLY)
 def traits(system: str, name: str | None = None, **options: Unpack[Options]) -> Listing:
-    """The ready-made traits, house rules and conditions. With a `name`, that one as TOML to copy and change."""
+    """List a game's ready-made traits, house rules and conditions, or show how one is defined.
+
+    Args:
+        system: The game, such as "yarps" or "eldritch".
+        name: One trait to show as TOML, to copy and change.
+
+    Returns:
+        A listing with `traits`, each with its `name`, `kind`, `settings` and `about`. With a `name`, it has that
+        trait's `toml`.
+
+    Example:
+        >>> import yarps_sim as ys
+        >>> "[traits.poison]" in ys.traits("yarps", "poison").toml
+        True
+    """
     rules = Work(**options).ruleset(system)
     library = rules.library
     if name is not None:

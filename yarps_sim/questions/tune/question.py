@@ -6,6 +6,7 @@ from typing import NamedTuple, Unpack
 from yarps_sim.base.errors import InputError
 from yarps_sim.questions.fight.worst_case import worst_case
 from yarps_sim.questions.shared.goals import BROKEN, CLOSE, KEPT, Goal, Goals, prepare_for
+from yarps_sim.questions.shared.options_help import options_help
 from yarps_sim.questions.shared.readings import Alternative, Reading, Readings, alternatives
 from yarps_sim.questions.shared.trials import Trial, kill_orders, play_to
 from yarps_sim.questions.sweep.question import Vary, first_and_last, read_goals_of_all, read_vary
@@ -143,8 +144,28 @@ def _readings(work: Work, main: Tuning) -> Readings:
     return Readings(f"The answer, {written(main.value) if main.chosen else 'none'},", main.path, readings)
 
 
+@options_help()
 def tune(scenario: Source, vary: Vary, goal: Goal, *, readings: bool = False, **options: Unpack[Options]) -> Tuning:
-    """Every value is tried, since stronger foes need not always be worse. `runs` is the most that one value gets."""
+    """Find the last value that keeps a goal, or the value that comes nearest to a level.
+
+    Every value is tried, since stronger foes are not always worse. `runs` is the most that one value gets.
+
+    Args:
+        scenario: A file's path, an example's name, a dict shaped like a file, or a `Scenario`.
+        vary: One path and its values, as in {"foes.Orc.count": range(1, 9)} or "foes.Orc.count=1..8".
+        goal: One or more limits, such as "defeat<=5%", "Mira.dead<=2%" or "danger<=hard", or a level, such as
+            "party=50%".
+        readings: Also ask again under each other reading of the rules, and each other tactic.
+
+    Returns:
+        A tuning with the chosen `value`, the fight's `result` at that value, and the values that are `too_close` to
+        call. `value` is None if no value is shown to keep the goal.
+
+    Example:
+        >>> import yarps_sim as ys
+        >>> ys.tune("orcs", {"foes.Orc.count": [1, 2, 12]}, goal="defeat<=5%", runs=1000).value
+        2
+    """
     axes = read_vary(vary)
     if len(axes) != 1 or len(next(iter(axes.values()))) > MOST_VALUES:
         raise InputError(f"tune varies one path, over at most {MOST_VALUES:,} values. For more, use sweep.")

@@ -7,6 +7,7 @@ from typing import Unpack, overload
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import as_list, fold, unknown
 from yarps_sim.questions.fight.result import FightResult
+from yarps_sim.questions.shared.options_help import options_help
 from yarps_sim.questions.shared.playing import play_paired
 from yarps_sim.questions.shared.readings import Reading, Readings, alternatives
 from yarps_sim.questions.weights.fair_prices import (
@@ -174,10 +175,28 @@ def weights(
 def weights(
     scenario: list[Source], for_: str | None = None, *, readings: bool = False, **options: Unpack[Options]
 ) -> PooledWeights: ...
+@options_help()
 def weights(
     scenario: Source | list[Source], for_: str | None = None, *, readings: bool = False, **options: Unpack[Options]
 ) -> Weighing:
-    """In one scenario, or over a list of them. A group buys for all its members, and prices are for one of them."""
+    """Measure what each possible purchase adds for one character, and find its fair price.
+
+    Args:
+        scenario: A file's path, an example's name, a dict shaped like a file, or a `Scenario`; or a list of these.
+        for_: Who buys, by name or path, as in "party.Mira". The default is the first of the party. A group buys for all
+            its members, and prices are for one of them.
+        readings: Also ask again under each other reading of the rules, and each other tactic.
+
+    Returns:
+        A weighing with `purchases`, best first, each with its `name`, `cost`, `gain` in wins, `fair_price` and `tier`.
+        `best` holds the best buys.
+
+    Example:
+        >>> import yarps_sim as ys
+        >>> weighing = ys.weights("duel", for_="party.Samurai")
+        >>> weighing.best[0].tier
+        1
+    """
     several = isinstance(scenario, list | tuple)
     sources = as_list(scenario)
     if not 0 < len(sources) <= MOST_SCENARIOS:

@@ -1,0 +1,1 @@
+"""`train`: how long an improvement takes."""
