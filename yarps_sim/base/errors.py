@@ -1,11 +1,11 @@
 """The errors that users are meant to read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 
 class Readable(Exception):
-    """Its message says all that a user needs."""
+    """An error that is shown to the user as a message, with no traceback."""
 
     def _render_traceback_(self) -> list[str]:
         """What a notebook shows in place of the traceback."""
@@ -13,16 +13,33 @@ class Readable(Exception):
 
 
 class InputError(Readable, ValueError):
-    """Something the user wrote cannot be used. `place` is the path to it and `source` its file."""
+    """Something that the user wrote cannot be used. Its parts are kept apart, so the page can show those that suit it.
 
-    def __init__(self, problem: str, *place: str) -> None:
-        super().__init__(problem, *place)
-        self.problem = problem
-        self.place = place
-        self.source = ""
+    Attributes:
+        cause: What is wrong. A key that it names goes in backticks.
+        path: The keys that lead to the value. `at` adds to them as the error rises.
+        source: The file that holds the value.
+        hint: What to do about it, wherever the value was typed.
+        allowed: The names that could have been given, if there is such a list.
+        syntax: How to write the remedy in a file or on the command line. The page leaves it out.
+        pointer: Lines that quote the text and mark the place in it. The page leaves them out.
+    """
+
+    def __init__(self, cause: str, *path: str, hint: str = "", syntax: str = "", pointer: str = "") -> None:
+        super().__init__(cause, *path)
+        self.cause, self.path, self.source = cause, path, ""
+        self.hint, self.syntax, self.pointer = hint, syntax, pointer
+        self.allowed: Sequence[str] | None = None
+
+    @property
+    def problem(self) -> str:
+        """The whole message, without the source and the path."""
+        allowed = "" if self.allowed is None else f"Allowed: {shown_names(self.allowed)}."
+        sentences = " ".join(filter(None, (self.cause, self.hint, allowed, self.syntax)))
+        return f"{sentences}\n{self.pointer}" if self.pointer else sentences
 
     def __str__(self) -> str:
-        return ": ".join(part for part in (self.source, ".".join(self.place), self.problem) if part)
+        return ": ".join(filter(None, (self.source, ".".join(self.path), self.problem)))
 
 
 class TooLarge(InputError):
@@ -34,12 +51,12 @@ class RunError(Readable, RuntimeError):
 
 
 @contextmanager
-def at(*place: str) -> Iterator[None]:
-    """Says where an error raised inside happened."""
+def at(*path: str) -> Iterator[None]:
+    """Put these keys in front of the path of any error raised inside."""
     try:
         yield
     except InputError as error:
-        error.place = (*place, *error.place)
+        error.path = (*path, *error.path)
         raise
 
 
@@ -47,3 +64,8 @@ def shown(value: object) -> str:
     """A user's value, short enough for a message."""
     text = str(value).lower() if isinstance(value, bool) else repr(value)
     return text if len(text) <= 70 else text[:67] + "..."
+
+
+def shown_names(names: Sequence[str]) -> str:
+    """A list of names, short enough for a message."""
+    return ", ".join([*names[:30], "..."] if len(names) > 30 else names) or "none"

@@ -55,12 +55,13 @@ def one_slip(first: str, second: str) -> bool:
     return a[i + 1 :] == b[i + 1 :] or (a[i : i + 2] == b[i : i + 2][::-1] and a[i + 2 :] == b[i + 2 :])
 
 
-def unknown(what: str, name: object, known: Iterable[str], *place: str) -> InputError:
-    allowed = list(known)
-    guess = nearest(str(name), allowed)
-    listed = ", ".join(allowed[:30]) + (", ..." if len(allowed) > 30 else "")
-    hint = f" Did you mean {guess!r}?" if guess else ""
-    return InputError(f"unknown {what} {shown(name)}.{hint} Allowed: {listed or 'none'}.", *place)
+def unknown(what: str, name: object, known: Iterable[str], *path: str, syntax: str = "") -> InputError:
+    """The error for a name that is not among the known ones. It suggests the nearest."""
+    error = InputError(f"unknown {what} {shown(name)}.", *path, syntax=syntax)
+    error.allowed = list(known)
+    if guess := nearest(str(name), error.allowed):
+        error.hint = f"Did you mean {guess!r}?"
+    return error
 
 
 def choose(what: str, name: object, known: Iterable[str]) -> str:

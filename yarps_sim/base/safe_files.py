@@ -15,7 +15,7 @@ def check_free(path: Path, overwrite: bool) -> None:
     if path.exists() and not path.is_file():
         raise InputError(f"{path} is not an ordinary file. Give another name.")
     if os.path.lexists(path) and not overwrite:
-        raise InputError(f"{path} already exists. Choose another name, or replace it with --force.")
+        raise InputError(f"{path} already exists.", syntax="Choose another name, or replace it with --force.")
 
 
 def write_files(files: Mapping[Path, bytes | Callable[[Path], None]], overwrite: bool = False) -> None:

@@ -252,7 +252,7 @@ def _parser() -> Lark:
 
 def _pointing(text: str, position: int, problem: str) -> InputError:
     start = max(0, position - 40)
-    return InputError(f"{problem}:\n  {text[start : position + 30]}\n  {' ' * (position - start)}^")
+    return InputError(f"{problem}.", pointer=f"  {text[start : position + 30]}\n  {' ' * (position - start)}^")
 
 
 def parse(written: str) -> Node:

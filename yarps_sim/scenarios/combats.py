@@ -71,8 +71,8 @@ def _check_sizes(encounter: Encounter, sides: Sequence[Sequence[Group]]) -> None
     check_count(sum(sizes))
     for side, groups in enumerate(sides):
         if not head_count(groups) and not (side == FOES and encounter.hazard):
-            problem = f"It needs a count of 1 or more, under a heading like [{SIDES[side]}.Name]."
-            raise InputError(f"nobody stands on this side. {problem}", SIDES[side])
+            syntax = f"It needs a count of 1 or more, under a heading like [{SIDES[side]}.Name]."
+            raise InputError("nobody stands on this side.", SIDES[side], syntax=syntax)
         names = Counter(name for group in groups for name in group.member_names)
         if len(names) < sizes[side]:
             raise InputError(f"two combatants are called {names.most_common(1)[0][0]!r}. Rename one.", SIDES[side])

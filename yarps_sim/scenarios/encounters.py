@@ -163,11 +163,13 @@ def check_sizes(data: Table, bestiary: Bestiary) -> None:
 
 def _read_group(name: str, given: object, rules: Ruleset, bestiary: Bestiary) -> Group:
     if not isinstance(given, dict):
-        raise InputError(f"{shown(given)} should be a combatant's keys, under a heading like [foes.Orc].")
+        raise InputError(
+            f"{shown(given)} should be a combatant's keys.", syntax="Put them under a heading like [foes.Orc]."
+        )
     own = {key: value for key, value in as_table(given).items() if fold(key) != "from"}
     for key in own:
         if fold(key) in _OF_THE_SCENARIO:
-            raise InputError("this belongs to the whole scenario. Move it above the first [heading].", key)
+            raise InputError("this belongs to the whole scenario.", key, syntax="Move it above the first [heading].")
     row, keys = row_for(name, given, bestiary), set(map(fold, own))
     if not row:
         kind = get(given, "from")
@@ -177,10 +179,10 @@ def _read_group(name: str, given: object, rules: Ruleset, bestiary: Bestiary) ->
     try:
         sheet = rules.sheet(entry)
         if sheet.count == 1 and fold(sheet.entry.guards or "") == fold(name):
-            raise InputError("he cannot guard himself. Name an ally.", "guards")
+            raise InputError("a combatant cannot guard themselves.", "guards", hint="Name an ally.")
     except InputError as error:
-        if row and not (error.place and fold(error.place[0]) in keys):
-            error.source = row.source_of(error.place)
+        if row and not (error.path and fold(error.path[0]) in keys):
+            error.source = row.source_of(error.path)
         raise
     return Group(read_text(name), entry, sheet, row)
 

@@ -23,9 +23,9 @@ def _unknown_rule(key: str, known: Iterable[str]) -> InputError:
     error = unknown("rule", key, known, key)
     owner = next((game for game in all_games() if fold(key) in (*game.book.rules, *game.traits)), None)
     if owner:
-        error.problem += f" That is a rule of {owner.title}."
+        error.hint = f"{error.hint} That is a rule of {owner.title}.".strip()
     else:
-        error.problem += " A house rule written in Python needs its --plugin."
+        error.syntax = "A house rule written in Python needs its --plugin."
     return error
 
 

@@ -152,7 +152,7 @@ class Scenario:
             yield
         except InputError as error:
             if not error.source:
-                place = error.place
+                place = error.path
                 error.source = max(reversed(self.layers), key=lambda layer: keys_along(layer.table, place)).source
             raise
 
@@ -258,9 +258,8 @@ class Scenario:
         known = [*standard[key], *self.game.names_under(before.sheet, key)]
         used = [str(get(after.entry, naming)) for naming in self.game.path_keys.naming]
         if not find(parts[-1], [*known, *used]):
-            error = unknown("name", parts[-1], dict.fromkeys(known), *parts[:-1])
-            error.problem += f' To add one, give a table: {join_path(parts[:-1])}={{"{parts[-1]}" = ...}}.'
-            raise error
+            syntax = f'To add one, give a table: {join_path(parts[:-1])}={{"{parts[-1]}" = ...}}.'
+            raise unknown("name", parts[-1], dict.fromkeys(known), *parts[:-1], syntax=syntax)
 
     def _check_rules_name(self, parts: Parts, changed: Scenario) -> None:
         """A path may add a name to one of the rules' tables only if something uses it."""

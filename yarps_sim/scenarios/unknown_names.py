@@ -61,12 +61,14 @@ def _check_group(group: Group, allies: Sequence[Group], enemies: Sequence[Group]
     for trait in conduct.every_trait:
         if trait not in conduct.traits or not trait.house_rule:
             _check_named_attacks(trait, conduct)
+        is_guarding = fold(trait.name) == "guards"
+        path = ("guards",) if is_guarding and group.sheet.entry.guards else ("traits", trait.name)
         for name in trait.combatants_named:
             if known.combatants is not None and not find(name, known.combatants):
-                raise unknown("combatant", name, known.combatants, "traits", trait.name)
-        ward = dict(trait.settings).get("ward") if fold(trait.name) == "guards" else None
+                raise unknown("combatant", name, known.combatants, *path)
+        ward = dict(trait.settings).get("ward") if is_guarding else None
         if isinstance(ward, str) and find(ward, _names(enemies)) and not find(ward, _names(allies)):
-            raise InputError(f"{ward} is his enemy. He can guard only an ally.", "guards")
+            raise InputError(f"{ward} is an enemy of {group.name}.", *path, hint="Name an ally to guard.")
 
 
 def _check_hazard(encounter: Encounter, party: Sequence[Group]) -> None:

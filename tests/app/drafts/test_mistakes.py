@@ -50,3 +50,16 @@ def test_any_value_under_any_key_can_be_shown(gm, name):
         gm.state = Draft({"system": table["system"], "party": {"A": hero}, "encounters": day, **others}).to_json()
         for view in ({"tab": "build", "open": ["party", 0]}, {"tab": "rules"}):
             assert "Show me" in gm.do("show", **view).page.text
+
+
+def test_a_ward_who_is_gone_is_told_at_guards(gm):
+    gm.choose("open_chosen", {"a.toml": 'include = ["ambush"]\nfoes.Orc.guards = "Ogre"'})
+    gm.click("Remove Ogre").click("Show me")
+    assert gm.reply["focus"] == gm.named("Guards")["id"]
+    assert gm.mistake_beside("Guards") == "Unknown combatant 'Ogre'."
+
+
+def test_a_caster_without_arcanum_is_told_at_the_ability(gm):
+    gm.click("Gegdin").click("Add a spell").fill("Arcanum", "None").click("Show me")
+    assert gm.reply["focus"] == gm.named("Arcanum")["id"]
+    assert gm.mistake_beside("Arcanum") == "A caster needs Arcanum."

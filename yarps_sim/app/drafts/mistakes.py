@@ -1,18 +1,14 @@
 """What is wrong with a draft, where, and in a GM's words."""
 
-import re
 from dataclasses import dataclass
 
 from yarps_sim.app.drafts import tables
 from yarps_sim.app.drafts.draft import Draft
-from yarps_sim.base.errors import InputError
+from yarps_sim.base.errors import InputError, shown_names
 from yarps_sim.base.names import Table, fold, get
 from yarps_sim.games.api.sheet import Sheet
 from yarps_sim.games.forms.controls import Key
 from yarps_sim.stats.phrases import capitalised
-
-# Advice that is about files, paths and options, which the page does not show.
-_FOR_FILES = re.compile(r"\[\w+\.|\w = |--\w|\[heading\]|[\w\"]=[{\w]")
 
 
 @dataclass(frozen=True)
@@ -20,32 +16,38 @@ class Mistake:
     at: Key  # a combatant, an encounter, or () for the whole scenario
     key: tuple[str, ...]  # folded; the items of a list count from 1
     text: str
+    allowed: str = ""  # a sentence that lists what it can be, which a menu does not need
     is_gap: bool = False  # nothing is wrong, but there is no fight yet
 
     def is_under(self, *keys: str) -> bool:
         return bool(self.key) and self.key[0] in keys
 
 
+def _cause_and_hint(error: InputError) -> str:
+    """Keys, which messages put in backticks, are written as words."""
+    pieces = f"{error.cause} {error.hint}".strip().split("`")
+    pieces[1::2] = [key.replace("_", " ") for key in pieces[1::2]]
+    return capitalised("".join(pieces))
+
+
+def _allowed(error: InputError) -> str:
+    return f" It can be: {shown_names(error.allowed).replace('_', ' ')}." if error.allowed else ""
+
+
 def in_plain_words(error: InputError) -> str:
-    first_line, *pointer = error.problem.strip().splitlines()  # further lines point at a place, for a terminal
-    sentences = re.split(r"(?<=[.?])\s+(?=[A-Z])", first_line.rstrip(":.") + "." if pointer else first_line)
-    kept = [sentences[0], *(sentence for sentence in sentences[1:] if not _FOR_FILES.search(sentence))]
-    text = re.sub(r",? (as in|like|under a heading like) (\{ )?\S*(\[|\w+ = ).*", ".", kept[0])
-    text = re.sub(r"^it needs its \w+\.$", "this must be filled in.", text)
-    text = " ".join([text, *kept[1:]]).replace("`", "").replace(", in quotes", "").replace("Allowed:", "It can be:")
-    text = re.sub(r"(?<![\w'])[a-z]+(_[a-z]+)+(?![\w'])", lambda key: key[0].replace("_", " "), text)
-    return capitalised(text)
+    """The message without the parts that are about files and the command line."""
+    return _cause_and_hint(error) + _allowed(error)
 
 
 def _located(draft: Draft, error: InputError) -> Mistake:
-    place = tuple(map(fold, error.place))
+    place = tuple(map(fold, error.path))
     if place[:1] == ("encounters",) and place[2:3] == ("party",):
         place = place[2:]
     owners = [*(at for at, _, _ in tables.combatants(draft.table)), *tables.encounters(draft.table), ()]
     for at in owners:
         names = tuple(map(fold, tables.names_along(draft.table, at)))
         if place[: len(names)] == names:
-            return Mistake(at, place[len(names) :], in_plain_words(error))
+            return Mistake(at, place[len(names) :], _cause_and_hint(error), _allowed(error))
     raise AssertionError("the whole scenario owns every place")
 
 
@@ -86,5 +88,5 @@ def examine(draft: Draft) -> tuple[dict[Key, Sheet], list[Mistake]]:
             sheets[at] = draft.sheet(entry)
         except InputError as error:
             if at != mistakes[0].at:
-                mistakes.append(Mistake(at, tuple(map(fold, error.place)), in_plain_words(error)))
+                mistakes.append(Mistake(at, tuple(map(fold, error.path)), _cause_and_hint(error), _allowed(error)))
     return sheets, mistakes

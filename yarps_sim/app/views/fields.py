@@ -106,10 +106,8 @@ class Form:
             nearest = max(controls(items), key=lambda control: _shared(control.key, mistake.key), default=None)
             if nearest and _shared(nearest.key, mistake.key):
                 self._wrong = nearest
-                # A menu already shows what it can be.
-                is_menu = nearest.kind == "choice"
-                self.told = mistake.text.partition(" It can be:")[0] if is_menu else mistake.text
-        self.stray = mistake.text if mistake and not mistake.is_gap and not self._wrong else ""
+                self.told = mistake.text if nearest.kind == "choice" else mistake.text + mistake.allowed
+        self.stray = mistake.text + mistake.allowed if mistake and not mistake.is_gap and not self._wrong else ""
         self.first_wrong = self._id(self._wrong) if self._wrong else ""
         is_exact = self._wrong and mistake and len(mistake.key) >= len(self._wrong.key)
         self.wrong_label = self._wrong.label if self._wrong and is_exact else ""

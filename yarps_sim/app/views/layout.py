@@ -145,7 +145,7 @@ class Layout:
             forms = [form for own in self.encounters for form in (own["form"], own["rest"]) if form]
         wrong = next((form for form in forms if form.first_wrong), None)
         where = [] if mistake.is_gap else [*names, wrong.wrong_label if wrong else ""]
-        text = wrong.told if wrong else mistake.text
+        text = wrong.told if wrong else mistake.text + mistake.allowed
         way["focus"] = wrong.first_wrong if wrong else ""
         return {"text": text, "where": ", ".join(filter(None, where)), "is_gap": mistake.is_gap, "way": way}
 

@@ -69,7 +69,7 @@ class _Checker:
     def known(self, node: ast.AST, what: str, name: str, allowed: Iterable[str]) -> str:
         allowed = list(allowed)
         if (found := find(name, allowed)) is None:
-            raise self.script.mistake(node, unknown(what, name, allowed).problem)
+            raise self.script.mistake(node, unknown(what, name, allowed))
         return found
 
     def statements(self, body: list[ast.stmt]) -> None:
@@ -225,7 +225,7 @@ class _Checker:
         try:
             largest = read_dice(node.value).largest
         except InputError as error:
-            raise self.script.mistake(node, error.problem.partition(":\n")[0] + ".") from None
+            raise self.script.mistake(node, error) from None
         if largest > limits.IN_A_FIGHT // 4:
             raise self.script.mistake(node, f"a roll in a fight is limited to {limits.IN_A_FIGHT // 4:,}.")
 

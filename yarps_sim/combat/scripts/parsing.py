@@ -71,19 +71,22 @@ class Script:
         """Whether it takes an action, or assigns to a stat or a counter."""
         return bool(self.stats_assigned) or any(isinstance(node, ast.Expr) for node in self.nodes)
 
-    def mistake(self, node: ast.AST, problem: str) -> InputError:
+    def mistake(self, node: ast.AST, problem: str | InputError) -> InputError:
         number = getattr(node, "lineno", 1)
         line = self.text.split("\n")[number - 1]
         column = len(line.encode()[: getattr(node, "col_offset", 0)].decode(errors="ignore"))
         return _pointing(self.text, number, column, problem)
 
 
-def _pointing(text: str, number: int, column: int, problem: str) -> InputError:
+def _pointing(text: str, number: int, column: int, problem: str | InputError) -> InputError:
     lines = text.split("\n")
     start = max(0, column - 50)
     line = lines[min(number, len(lines)) - 1][start : start + 100]
-    where = f"line {number}: " if len(lines) > 1 else ""
-    return InputError(f"{where}{problem}\n  {line}\n  {' ' * (column - start)}^")
+    error = InputError(problem) if isinstance(problem, str) else problem
+    if len(lines) > 1:
+        error.cause = f"line {number}: {error.cause}"
+    error.pointer = f"  {line}\n  {' ' * (column - start)}^"
+    return error
 
 
 @dataclass(frozen=True)

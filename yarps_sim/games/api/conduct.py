@@ -76,7 +76,7 @@ def limited_attack(entry: Limited, key: str, name: str, reach: str, details: obj
     if not isinstance(entry, AttackEntry):
         return attack
     if entry.targets and reach != AREA:
-        raise InputError('only an area catches several. Give attack_kind = "area", or `times`.', "targets")
+        raise InputError("only an area catches several.", "targets", syntax='Give attack_kind = "area", or `times`.')
     return replace(attack, times=entry.times, uses=entry.uses, every=entry.every, instead=entry.instead)
 
 

@@ -64,7 +64,7 @@ def _read_target(value: object) -> tuple[str, ...]:
 
 def _read_notes(value: object) -> str:
     if not isinstance(value, str | int | float):
-        raise InputError(f"{shown(value)} should be some text, in quotes.")
+        raise InputError(f"{shown(value)} should be some text.", syntax="Put it in quotes.")
     return printable(str(value)).strip()
 
 

@@ -35,7 +35,7 @@ def unknown_weapon(name: str, known: Iterable[str], example: str) -> InputError:
     """`example` is a weapon as the game's rules write one."""
     error = unknown("weapon", name, known, "weapon")
     line = f"weapons.{json.dumps(name[:70], ensure_ascii=False)} = {example}"
-    error.problem += f" To add it, put a line like this under [rules]: {line}"
+    error.syntax = f"To add it, put a line like this under [rules]: {line}"
     return error
 
 

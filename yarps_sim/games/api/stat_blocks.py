@@ -66,4 +66,4 @@ def check_readable(entry: Table) -> None:
     if found := list(_problems(entry, ())):
         place, problem = found[0]
         keys = " and ".join(".".join(path) for path, _ in found)
-        raise InputError(f"{problem} Mend the roster, or set {keys} in the scenario or with --set.", *place)
+        raise InputError(problem, *place, syntax=f"Mend the roster, or set {keys} in the scenario or with --set.")

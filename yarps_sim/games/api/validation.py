@@ -82,9 +82,10 @@ def validate(model: type[M], value: object) -> M:
         place = tuple(str(part + 1) if isinstance(part, int) else part for part in first["loc"])
         cause = first.get("ctx", {}).get("error")
         if isinstance(cause, InputError):
-            raise InputError(cause.problem, *place, *cause.place) from None
+            cause.path = (*place, *cause.path)
+            raise cause from None
         if first["type"] == "missing":
-            raise InputError(f"{place[-1]!r} is required.", *place[:-1]) from None
+            raise InputError(f"{place[-1]!r} is required.", *place) from None
         if first["type"] == "too_long":
             raise InputError(f"this is limited to {first['ctx']['max_length']:,} items.", *place) from None
         expected = _EXPECTED.get(first["type"].partition("_")[0])
@@ -130,7 +131,7 @@ def read_switch(value: object) -> bool:
 
 def read_text(value: object) -> str:
     if not isinstance(value, str) or not value.strip():
-        raise InputError(f"{shown(value)} should be some text, in quotes.")
+        raise InputError(f"{shown(value)} should be some text.", syntax="Put it in quotes.")
     return " ".join(printable(value).split())
 
 

@@ -164,7 +164,7 @@ def _mentions(written: object) -> list[tuple[str, object]]:
         elif isinstance(item, Mapping):
             mentions += as_table(item).items()
         else:
-            raise InputError(f'{shown(item)} should be a trait\'s name, or a table like {{ NAME = "D6" }}.')
+            raise InputError(f"{shown(item)} should be a trait's name.", syntax='For settings, write { NAME = "D6" }.')
         if len(mentions) > limits.TRAITS:
             raise InputError(f"a combatant is limited to {limits.TRAITS} traits.")
     return mentions
@@ -233,7 +233,7 @@ class Library:
         trait = define(name, definition)
         if not (acts or key in self.traits or trait.about):
             error = unknown("trait", name, self.names)
-            error.problem += ' A trait of your own needs a script, such as attack = "...", or at least `about`.'
+            error.syntax = 'A trait of your own needs a script, such as attack = "...", or at least `about`.'
             raise error
         self.written[key], self.traits[key] = definition, trait
         self.defined.append(key)
@@ -273,7 +273,9 @@ class Library:
         for trait in had.values():
             for name, setting in trait.settings:
                 if setting == "":
-                    raise InputError(f'its setting `{name}` is required, as in {{ {name} = "..." }}.', trait.name)
+                    raise InputError(
+                        f"its setting `{name}` is required.", trait.name, syntax=f'Write {{ {name} = "..." }}.'
+                    )
         return tuple(had.values())
 
     def renewed(self, written: object) -> list[Trait]:
@@ -288,7 +290,7 @@ class Library:
                 raise unknown("lasting trait", name, ["all", *(trait.name for trait in lasting)])
             if fold(name) != "all" and not self.traits[fold(name)].lasting:
                 problem = f"{name} starts afresh in every encounter, so a rest has nothing to renew."
-                raise InputError(f"{problem} To make it last, write traits.{name}.lasting = true.")
+                raise InputError(problem, syntax=f"To make it last, write traits.{name}.lasting = true.")
         spared = [name for name in mentions if name not in names]
         return [
             trait

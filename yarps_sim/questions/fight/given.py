@@ -53,7 +53,7 @@ def marked(scenario: Scenario, condition: Script) -> Plan:
             check_condition(condition, vocabulary(groups, scenario.ruleset), "end")
     except InputError as error:
         if scenario.is_series:
-            error.problem += "\nIn a series the condition is tested at the day's end, and can name only the party."
+            error.syntax = "In a series the condition is tested at the day's end, and can name only the party."
         raise
     in_series = len(scenario.plan) > 1
     return tuple(compile_encounter(own, scenario.ruleset, in_series, condition) for own in scenario.encounters)

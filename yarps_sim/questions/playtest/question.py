@@ -30,7 +30,7 @@ def _changed(scenario: Scenario, name: str, change: Change) -> Scenario:
         return applied(scenario, change)
     except InputError as error:
         if isinstance(change, Mapping) and not all(str(path).startswith("rules") for path in change):
-            error.problem += f" {name!r} must suit every fight, as paths under rules, party.* and foes.* do."
+            error.syntax = f"{name!r} must suit every fight, as paths under rules, party.* and foes.* do."
         raise
 
 

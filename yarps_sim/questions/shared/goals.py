@@ -102,7 +102,7 @@ def read_measure(scenario: Scenario, name: str) -> str:
         try:
             return choose("measure", name, (*MEASURES, *OF_THE_FIGHT))
         except InputError as error:
-            error.problem += " A hero's own risk is written like Mira.dead."
+            error.syntax = "A hero's own risk is written like Mira.dead."
             raise
     names = [group.name for group in scenario.party if group.sheet.count]
     names += [member.name for member in scenario.plan[0].sides[PARTY]]

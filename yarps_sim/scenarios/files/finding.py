@@ -24,8 +24,8 @@ def source_name(path: Path) -> str:
     return path.stem if path.parent in example_folders().values() else str(path)
 
 
-def failure(source: object, problem: str) -> InputError:
-    error = InputError(problem)
+def failure(source: object, cause: str, syntax: str = "") -> InputError:
+    error = InputError(cause, syntax=syntax)
     error.source = str(source)
     return error
 

@@ -34,7 +34,7 @@ class _Reader:
     def file(self, path: Path, includers: tuple[Path, ...]) -> None:
         self.opened += 1
         if path.suffix.lower() in (".csv", *WORKBOOKS):
-            raise failure(path, f'this is a roster. Name it in a scenario: rosters = ["{path.name}"].')
+            raise failure(path, "this is a roster.", f'Name it in a scenario: rosters = ["{path.name}"].')
         if path.resolve() in includers:
             circle = " > ".join(link.name for link in (*includers, path))
             raise failure(path, f"files include each other: {circle}. Remove one of these includes.")

@@ -39,7 +39,7 @@ def _has_deep_key(text: str) -> bool:
     return any(piece.count(".") > 200 for piece in re.split(r"[=,\n]", TEXT_OR_COMMENT.sub("", text)))
 
 
-def _not_toml(text: str, error: tomllib.TOMLDecodeError) -> str:
+def _not_toml(text: str, error: tomllib.TOMLDecodeError) -> InputError:
     lines, number = text.split("\n"), str(error).rpartition("at line ")[2].partition(",")[0]
     line = lines[int(number) - 1].strip() if number.isdigit() and int(number) <= len(lines) else ""
     unquoted = re.search(r"\w \w|[^\x00-\x7f]", re.sub(r"\".*?\"|'.*?'|[=#].*", "", line))
@@ -50,7 +50,7 @@ def _not_toml(text: str, error: tomllib.TOMLDecodeError) -> str:
             'Text needs straight quotes, as in line = "back", '
             'and so does a name with a space or an accent, as in [foes."Orc chief"].'
         )
-    return f"not valid TOML: {error}.\n  {line[:100]}\n{hint}"
+    return InputError(f"not valid TOML: {error}.", hint=hint, pointer=f"  {line[:100]}")
 
 
 def parse_toml(text: str, source: object) -> Table:
@@ -60,7 +60,7 @@ def parse_toml(text: str, source: object) -> Table:
         try:
             table = tomllib.loads(text.replace("\xa0", " "))  # as copied from a web page
         except tomllib.TOMLDecodeError as error:
-            raise InputError(_not_toml(text, error)) from None
+            raise _not_toml(text, error) from None
         except RecursionError:
             raise InputError(TOO_DEEP) from None
         except ValueError:  # Python reads no integer of thousands of digits

@@ -72,7 +72,9 @@ def _refuse_slip(heading: str, meaning: str, known: tuple[str, ...]) -> None:
                 raise unknown("key", meaning, known, "columns", heading)
             example = f'{{ file = "mine.csv", columns = {{ "{printable(heading[:LONGEST_HEADING])}" = "notes" }} }}'
             raise InputError(
-                f"unknown column {shown(heading)}. Did you mean {name!r}? Or say what it is: rosters = [{example}]."
+                f"unknown column {shown(heading)}.",
+                hint=f"Did you mean {name!r}?",
+                syntax=f"Or say what it is: rosters = [{example}].",
             )
 
 

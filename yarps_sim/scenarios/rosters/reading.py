@@ -104,10 +104,7 @@ class _Reader:
             yield RosterRow(name, self.source, "line", line, cells, known[tuple(header)])
 
     def read(self, data: bytes) -> dict[str, RosterRow]:
-        problem = (
-            f"none of the first {TITLE_ROWS} rows has a 'name' column. "
-            'Add one, or say which it is: columns = { Monster = "name" }.'
-        )
+        cause = f"none of the first {TITLE_ROWS} rows has a 'name' column."
         if self.roster.file.lower().endswith(WORKBOOKS) or data.startswith(b"PK\3\4"):
             spreadsheets = read_workbook(data, self.roster.is_header)
         else:
@@ -116,9 +113,9 @@ class _Reader:
             if not spreadsheets and self.game.stat_blocks.headings:
                 if rows := _by_name(self.from_stat_blocks(text)):
                     return rows
-                problem = f"there is no stat block here, and {problem}"
+                cause = f"there is no stat block here, and {cause}"
         if not spreadsheets:
-            raise InputError(problem)
+            raise InputError(cause, hint="Add one.", syntax='Or say which it is: columns = { Monster = "name" }.')
         return _by_name(self.from_spreadsheets(spreadsheets))
 
 

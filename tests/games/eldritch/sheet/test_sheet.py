@@ -21,7 +21,7 @@ HERO = {"Ann": {"abilities": "Melee D8 > Axes D4", "weapon": "axe"}}
     ],
 )
 def test_a_stat_block_without_hit_points_is_told_what_to_add(orc):
-    with pytest.raises(ys.InputError, match=r"foes.Orc.hit_points: .*hit_points = 20.*abilities or his toughness"):
+    with pytest.raises(ys.InputError, match=r"foes.Orc.hit_points: .*abilities or toughness.*hit_points = 20"):
         ys.load(eldritch(HERO, {"Orc": orc}))
     for life in ({"hit_points": 12}, {"toughness": 12}, {"abilities": "Speed D6"}):
         assert ys.load(eldritch(HERO, {"Orc": orc | life})).encounters[0].sides[1][0].sheet.full["toughness"] == 12

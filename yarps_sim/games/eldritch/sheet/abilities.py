@@ -132,7 +132,7 @@ def ability_called(name: str, known: Mapping[Path, Path], other_basics: Sequence
     if start is None:
         names = [known_path[-1] for known_path in sorted(known.values(), key=len)]
         error = unknown("ability", path[0], dict.fromkeys([*other_basics, *names]))
-        error.problem += f' To add one, write under [rules]: extra_abilities = ["{path[0]}"].'
+        error.syntax = f'To add one, write under [rules]: extra_abilities = ["{path[0]}"].'
         raise error
     return _proper((*start, *path[1:]), known)
 

@@ -175,7 +175,7 @@ class Armoury:
         """His best chain in that source, or in any. Without one he rolls basic Arcanum."""
         paths = [path for path, _ in self.own.under(*ARCANUM) if path[1] in ([source] if source else POWER_SOURCES)]
         if not self.own.die(*ARCANUM):
-            raise InputError("a caster needs Arcanum among his abilities, as in 'Arcanum D6'.")
+            raise InputError("a caster needs Arcanum.", "abilities", "Arcanum", syntax="Add it, as in 'Arcanum D6'.")
         return max((chain_dice(self.own.chain(path), self.hooks) for path in paths or [ARCANUM]), key=mean_effect)
 
     def _spell(self, entry: SpellEntry, key: str, best_power: Dice) -> Spell:
@@ -207,8 +207,8 @@ class Armoury:
     def spells(self, entries: Sequence[SpellEntry]) -> tuple[Dice, tuple[Spell, ...]]:
         """The greatest power among them, and the spells."""
         spells = []
+        power = self.power() if entries else NO_DICE
         with at("spells"):
-            power = self.power() if entries else NO_DICE
             for number, entry in enumerate(entries, 1):
                 with at(str(number)):
                     spells.append(self._spell(entry, f"spell {number}", power))

@@ -280,9 +280,10 @@ def _check_life(entry: EldritchEntry, abilities: Abilities, armoury: Armoury) ->
     has_abilities = any(not find(path[0], armoury.rules.other_basics) for path in abilities.dice)
     if is_stat_block and not (entry.hit_points or entry.toughness or has_abilities):
         raise InputError(
-            "he has an attack, but no hit points. For a monster, add them, as in hit_points = 20. "
-            "For a character, add his abilities or his toughness.",
+            "this combatant has an attack, but no hit points.",
             "hit_points",
+            hint="For a monster, add them. For a character, add abilities or toughness.",
+            syntax="Write a line like hit_points = 20.",
         )
 
 
