@@ -26,8 +26,8 @@ EVERYDAY = {
 # Where a term is only an example in a message or a comment, or has another sense. In any game's event, "weapon" is
 # the name of the attack.
 HARMLESS = {
-    "armour": {"base/names.py", "cli/options.py", "questions/adjust/dials.py"},
-    "weapon": {"cli/design.py", "questions/records/columns.py"},
+    "armour": {"base/names.py", "questions/shared/command_line.py", "questions/adjust/dials.py"},
+    "weapon": {"questions/shared/command_line.py", "questions/records/columns.py"},
     "skills": {"questions/shared/path_words.py"},
     "pools": {"sampling/spawned_pool.py", "sampling/workers.py"},
     "disarmed": {"reporting/render/safe_markdown.py"},

@@ -1,6 +1,5 @@
 """What every command does around its question: the shared options before it, and saving and printing after it."""
 
-import functools
 import inspect
 import json
 import runpy
@@ -15,9 +14,9 @@ import typer
 
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.safe_files import check_free, write_files
-from yarps_sim.cli.options import FULL, OUTPUT
+from yarps_sim.cli.options import SHARED, typer_parameters
+from yarps_sim.questions.shared.command_line import Command, Positional
 
-Command = Callable[..., Any]
 INTERRUPTED = 130
 
 
@@ -33,7 +32,7 @@ def _load_plugin(path: Path) -> None:
         raise InputError(f"{path}: the plugin failed: {type(error).__name__}: {error}") from None
 
 
-def _check_output(output: dict[str, Any]) -> None:
+def _check_output(output: dict[str, Any], file_of_command: Path | None) -> None:
     if output["json"] and output["markdown"]:
         raise InputError("give --json or --markdown, not both.")
     for name, file in (("table", "csv"), ("chart", "plot")):
@@ -45,6 +44,10 @@ def _check_output(output: dict[str, Any]) -> None:
         raise InputError(f"{output['plot']}: a chart's file must end in .png, .svg or .pdf.")
     if output["plot"] and output["plot"] == output["csv"]:
         raise InputError("--csv and --plot name the same file.")
+    if file_of_command:
+        if file_of_command in (output["csv"], output["plot"]):
+            raise InputError("-o names the same file as --csv or --plot.")
+        check_free(file_of_command, output["force"])
 
 
 def _save(result: Any, output: dict[str, Any]) -> None:
@@ -77,47 +80,46 @@ def _print(result: Any, output: dict[str, Any]) -> None:
     sys.stdout.flush()
 
 
-def _parameters(command: Command, options: dict[str, Any]) -> list[inspect.Parameter]:
-    """The command's own, with those options in place of its `**options`. Typer reads them from a signature."""
-    parameters = [own for own in inspect.signature(command).parameters.values() if own.kind != own.VAR_KEYWORD]
-    for name, kind in options.items():
-        default = False if kind.__origin__ is bool else None
-        parameters.append(inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=kind))
-    return parameters
+def _arguments(
+    function: Callable[..., Any], command: Command, options: tuple[str, ...], typed: dict[str, Any]
+) -> dict[str, Any]:
+    """What the function is called with."""
+    wanted = {*inspect.signature(function).parameters, *options} - {"plugin"}
+    arguments = {name: value for name, value in typed.items() if name in wanted}
+    for name, argument in command.arguments.items():
+        if isinstance(argument, Positional) and argument.read and typed[name]:
+            arguments[name] = argument.read(typed[name])
+    if arguments.get("set"):
+        from yarps_sim.scenarios.paths import read_settings
+
+        arguments["set"] = read_settings(arguments["set"])
+    return arguments
 
 
-def answering(shared: dict[str, Any], output: dict[str, Any] = OUTPUT) -> Callable[[Command], Command]:
-    """Adds shared options to a command, which gets them as `**options` and returns its answer."""
+def answering(function: Callable[..., Any], command: Command, options: tuple[str, ...]) -> Callable[..., None]:
+    """The function as a command for Typer. `options` names the shared options that it takes."""
 
-    def decorate(command: Command) -> Command:
-        @functools.wraps(command)
-        def run(**given: Any) -> None:
-            wanted = {name: given.pop(name) if name in output else None for name in OUTPUT | FULL}
-            _check_output(wanted)
-            for path in given.pop("plugin", None) or ():
-                _load_plugin(path)
-            if given.get("set"):
-                from yarps_sim.scenarios.paths import read_settings
+    def run(**typed: Any) -> None:
+        output = {name: typed[name] if name in command.output else None for name in SHARED["Output"]}
+        _check_output(output, typed.get("output"))
+        for path in typed.get("plugin") or ():
+            _load_plugin(path)
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ".*cells are finished")  # the answer says so itself
+            result = command.run(lambda: function(**_arguments(function, command, options, typed)), typed)
+        try:
+            if output["csv"] or output["plot"]:
+                _save(result, output)
+        finally:
+            with suppress(BrokenPipeError):  # its reader, such as `head`, has all that it wants
+                _print(result, output)  # a file that cannot be written must not cost the answer
+        if stopped := getattr(result, "stopped", ""):
+            print(result.warning, file=sys.stderr)
+            raise typer.Exit(INTERRUPTED if stopped == "Interrupted" else 1)
+        if getattr(result, "holds", True) is False:
+            raise typer.Exit(1)
 
-                given["set"] = read_settings(given["set"])
-            with warnings.catch_warnings():
-                warnings.filterwarnings("ignore", ".*cells are finished")  # the answer says so itself
-                result = command(**given)
-            try:
-                if wanted["csv"] or wanted["plot"]:
-                    _save(result, wanted)
-            finally:
-                with suppress(BrokenPipeError):  # its reader, such as `head`, has all that it wants
-                    _print(result, wanted)  # a file that cannot be written must not cost the answer
-            if stopped := getattr(result, "stopped", ""):
-                print(result.warning, file=sys.stderr)
-                raise typer.Exit(INTERRUPTED if stopped == "Interrupted" else 1)
-            if getattr(result, "holds", True) is False:
-                raise typer.Exit(1)
-
-        parameters = _parameters(command, shared | output)
-        run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        return run
-
-    return decorate
+    parameters = list(typer_parameters(function, command, (*options, *command.output)))
+    run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run

@@ -11,7 +11,6 @@ from typer import Argument, Option
 
 from yarps_sim.base.errors import InputError
 
-commands = typer.Typer()
 PORTS = range(8642, 8662)  # a browser keeps work for each address, so the same one is tried first every time
 
 
@@ -43,7 +42,6 @@ def _serve(file: str | None, port: int | None, opens_browser: bool) -> None:
         server.serve_forever()
 
 
-@commands.command()
 def app(
     file: Annotated[str | None, Argument(help="A scenario in this folder, or a bundled example.")] = None,
     export: Annotated[
@@ -65,7 +63,6 @@ def app(
     print(f"{export}: a site of {write_site(export, force) / 1e6:.0f} MB. Any static host can serve it.")
 
 
-@commands.command()
 def lab(
     folder: Annotated[Path, Argument(help="Where the notebooks go.")] = Path("yarps-notebooks"),
     copy_only: Annotated[bool, Option("--copy-only", help="Do not open JupyterLab.")] = False,

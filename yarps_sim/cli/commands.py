@@ -1,13 +1,39 @@
 """The `yarps` program, put together from its commands."""
 
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Annotated, Any
 
 import typer
 from typer import Option
-from typer.core import TyperGroup
+from typer.core import TyperCommand, TyperGroup
 
 import yarps_sim as ys
-from yarps_sim.cli import browser, design, fights, records, reference, reports
+from yarps_sim.cli import browser
+from yarps_sim.cli.answering import answering
+from yarps_sim.cli.reports import REPORTS
+from yarps_sim.questions.catalogue import QUESTIONS, Question
+from yarps_sim.questions.shared.command_line import Command
+
+ANSWERED = {question.name: question for question in (*QUESTIONS.values(), *REPORTS)}
+
+
+def _declared(question: Question) -> Command:
+    if question in REPORTS:
+        return REPORTS[question]
+    module = f"{question.package}.command"
+    return import_module(module).COMMAND if find_spec(module) else Command()
+
+
+def _whole_command(question: Question) -> Any:
+    """Imports the question, to learn its arguments."""
+    command = _declared(question)
+    settings = {"ignore_unknown_options": command.allows_minus}
+    single = typer.Typer(add_completion=False)
+    single.command(question.name, cls=_Command, help=question.summary, context_settings=settings)(
+        answering(getattr(ys, question.name), command, question.options)
+    )
+    return typer.main.get_command(single)
 
 
 def _with_plain_flags(parameters: list[Any]) -> list[Any]:
@@ -18,14 +44,22 @@ def _with_plain_flags(parameters: list[Any]) -> list[Any]:
     return parameters
 
 
-class _Commands(TyperGroup):
+class _Command(TyperCommand):
     def get_params(self, ctx: Any) -> list[Any]:
         return _with_plain_flags(super().get_params(ctx))
 
-    def get_command(self, ctx: Any, cmd_name: str) -> Any:
-        if command := super().get_command(ctx, cmd_name):
-            _with_plain_flags(command.get_params(ctx))
-        return command
+
+class _Commands(TyperGroup):
+    """Holds only the name and summary of each question, until one is asked."""
+
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _with_plain_flags(super().get_params(ctx))
+
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        name, command, rest = super().resolve_command(ctx, args)
+        if name in ANSWERED:
+            command = _whole_command(ANSWERED[name])
+        return name, command, rest
 
 
 app = typer.Typer(
@@ -35,8 +69,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for part in (fights, records, reference, design, reports, browser):
-    app.add_typer(part.commands)
+for listed in ANSWERED.values():
+    app.command(listed.name, help=listed.summary)(lambda: None)
+for opener in (browser.app, browser.lab):
+    app.command(cls=_Command)(opener)
 
 
 def _version(asked: bool) -> None:

@@ -1,59 +1,79 @@
-"""Options that are the same wherever they apply."""
+"""A command's arguments in the form that Typer reads: the shared options, and those of its own function."""
 
+import inspect
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
-from typer import Argument, Option
+import typer
+
+from yarps_sim.questions.shared.command_line import USUAL, Command, Option, Positional
+from yarps_sim.questions.shared.signature import Parameter, parameters_of
+
+# By the heading under which `--help` lists them.
+SHARED = {
+    "Changes": {
+        "set": Option("Change one value, as in foes.Orc.count=7.", "PATH=VALUE", list[str]),
+        "rules": Option("Lay a file of house rules over it.", "FILE", list[str]),
+        "plugin": Option("Run this Python file, for its house rules.", "FILE.py", list[Path]),
+    },
+    "Method": {
+        "runs": Option("Simulate this many times; 1e7 works too.", "N", str),
+        "precision": Option("Simulate until the sampling error is this small.", "0.1%", str),
+        "exact": Option("Solve it exactly, or refuse.", kind=bool),
+        "seed": Option("Other dice. The default is 1.", "N", int),
+        "workers": Option("Processes to use. Long work uses every core.", "N", int),
+        "scheduler": Option("Use the Dask cluster at this address.", "ADDRESS", str),
+    },
+    "Output": {
+        "json": Option("Print JSON.", kind=bool),
+        "markdown": Option("Print Markdown.", kind=bool),
+        "csv": Option("Save a table.", "FILE", Path),
+        "table": Option("Which table to save.", "NAME", str),
+        "plot": Option("Save a chart: .png, .svg or .pdf.", "FILE", Path),
+        "chart": Option("Which chart to save.", "NAME", str),
+        "force": Option("Replace files that exist.", kind=bool),
+        "full": Option("Show all of the answer, not only its first screen.", kind=bool),
+    },
+}
 
 
-def _panel(panel: str, *options: tuple[Any, str, str, str | None]) -> dict[str, Any]:
-    """Each option's annotation, by its name. `--help` lists them together under that heading."""
-    return {
-        flag[2:]: Annotated[kind, Option(flag, help=text, metavar=metavar, rich_help_panel=panel, show_default=False)]
-        for kind, flag, text, metavar in options
-    }
+def _kind(parameter: Parameter) -> Any:
+    if parameter.is_switch:
+        return bool
+    if parameter.takes_several:
+        return list[str]
+    numbers = [] if str in parameter.types else [kind for kind in (float, int) if kind in parameter.types]
+    return numbers[0] if numbers else str
 
 
-CHANGES = _panel(
-    "Changes",
-    (list[str] | None, "--set", "Change one value, as in foes.Orc.count=7.", "PATH=VALUE"),
-    (list[str] | None, "--rules", "Lay a file of house rules over it.", "FILE"),
-)
-PLUGIN = _panel("Changes", (list[Path] | None, "--plugin", "Run this Python file, for its house rules.", "FILE.py"))
-METHOD = _panel(
-    "Method",
-    (str | None, "--runs", "Simulate this many times; 1e7 works too.", "N"),
-    (str | None, "--precision", "Simulate until the sampling error is this small.", "0.1%"),
-    (bool, "--exact", "Solve it exactly, or refuse.", None),
-    (int | None, "--seed", "Other dice. The default is 1.", "N"),
-)
-WORKERS = _panel(
-    "Method",
-    (int | None, "--workers", "Processes to use. Long work uses every core.", "N"),
-    (str | None, "--scheduler", "Use the Dask cluster at this address.", "ADDRESS"),
-)
-OUTPUT = _panel(
-    "Output",
-    (bool, "--json", "Print JSON.", None),
-    (bool, "--markdown", "Print Markdown.", None),
-    (Path | None, "--csv", "Save a table.", "FILE"),
-    (str | None, "--table", "Which table to save.", "NAME"),
-    (Path | None, "--plot", "Save a chart: .png, .svg or .pdf.", "FILE"),
-    (str | None, "--chart", "Which chart to save.", "NAME"),
-    (bool, "--force", "Replace files that exist.", None),
-)
-FULL = _panel("Output", (bool, "--full", "Show all of the answer, not only its first screen.", None))
-RULES = CHANGES | PLUGIN
-FIGHTS = RULES | METHOD | WORKERS
-SIMULATED = {name: kind for name, kind in FIGHTS.items() if name not in ("exact", "precision")}
-Scenario = Annotated[str, Argument(help="A TOML file, or the name of a bundled example.")]
-System = Annotated[str, Argument(help="The game, as a scenario's `system` names it.")]
-Readings = Annotated[bool, Option("--readings", help="Again under each other ruling and tactic.")]
-Vary = Annotated[
-    list[str], Option(metavar="PATH=VALUES", help="As in foes.Orc.count=2..8, or party.Mira.armour=leather,chain.")
-]
-GOAL_HELP = 'As in "defeat<=5%", "Mira.dead<=2%", "danger<=hard" or party=50%.'
-Goal = Annotated[list[str], Option(metavar="GOAL", help=GOAL_HELP)]
-Force = Annotated[bool, Option("--force", help="Replace files that exist.")]
-SIGNED = {"ignore_unknown_options": True}  # so that an argument may start with a minus
-PRINTED = {name: OUTPUT[name] for name in ("json", "markdown")}
+def _for_typer(
+    name: str, argument: Option | Positional, kind: Any, default: Any = None, heading: str | None = None
+) -> inspect.Parameter:
+    if isinstance(argument, Positional):
+        info = typer.Argument(help=argument.help)
+    else:
+        flags = argument.flags or ["--" + name.removesuffix("_").replace("_", "-")]
+        metavar = argument.metavar or ("N" if kind is int else None)
+        info = typer.Option(*flags, help=argument.help, metavar=metavar, rich_help_panel=heading)
+    default = bool(default) if kind is bool else default
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, info])
+
+
+def typer_parameters(
+    function: Callable[..., Any], command: Command, shared: tuple[str, ...]
+) -> Iterator[inspect.Parameter]:
+    """The function's parameters, then any that its command adds, then the shared options that it takes."""
+    parameters = parameters_of(function)
+    for name, parameter in parameters.items():
+        if name not in (*shared, "executor"):  # an executor is an object, so it cannot be typed
+            derived = (Positional if parameter.is_required else Option)(parameter.description)
+            argument = command.arguments.get(name) or USUAL.get(name) or derived
+            yield _for_typer(name, argument, argument.kind or _kind(parameter), parameter.default)
+    for name, argument in command.arguments.items():
+        if name not in parameters:
+            yield _for_typer(name, argument, argument.kind or str)
+    for heading, options in SHARED.items():
+        for name, option in options.items():
+            if name in shared:
+                yield _for_typer(name, option, option.kind, heading=heading)

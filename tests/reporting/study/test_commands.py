@@ -2,11 +2,12 @@
 
 import os
 import re
+from types import SimpleNamespace
 
 import pytest
 
 import yarps_sim as ys
-from yarps_sim.reporting.study.commands import parameters_of
+from yarps_sim.reporting.study.commands import offered_parameters
 
 
 @pytest.mark.parametrize(
@@ -27,7 +28,7 @@ def test_a_section_gives_the_commands_own_answer(command, arguments, tmp_path):
 def test_an_argument_that_names_a_file_is_not_offered():
     def question(scenario: str | os.PathLike, roster: str | os.PathLike, output: str, goal: str, **options): ...
 
-    assert list(parameters_of(question)) == ["scenario", "goal"]
+    assert list(offered_parameters(SimpleNamespace(function=question))) == ["scenario", "goal"]
 
 
 def test_traits_given_and_the_measures_of_a_course_verify_with_no_plugin(tmp_path):

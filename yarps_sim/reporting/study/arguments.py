@@ -1,15 +1,16 @@
 """From a section's keys to its command's arguments."""
 
-import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import Table, as_list, find, fold, get, unknown
 from yarps_sim.games.api.game import game_called
 from yarps_sim.games.api.validation import as_table, known_keys, read_switch
+from yarps_sim.questions.catalogue import Question
+from yarps_sim.questions.shared.signature import Parameter
 from yarps_sim.questions.shared.variants import named_variants
-from yarps_sim.reporting.study.commands import ALWAYS_SIMULATED, parameters_of, takes_several
+from yarps_sim.reporting.study.commands import offered_parameters
 from yarps_sim.reporting.study.inputs import (
     METHOD,
     NAMED_FILE,
@@ -28,7 +29,7 @@ from yarps_sim.scenarios.scenario import Scenario
 
 TEXT_KEYS = ("command", "title", "text", "expect")
 OWN_KEYS = (*TEXT_KEYS, "charts", "tables", "brief")
-SAME_KEYS = (("variant", "variants"), ("scenario", "scenarios"), ("for", "for_"), ("expr", "expression"))
+SAME_KEYS = (("variant", "variants"), ("scenario", "scenarios"), ("expr", "expression"))
 
 
 def _earlier_defaults(study: Table) -> list[Table]:
@@ -97,9 +98,9 @@ class Arguments:
             else:
                 yield find(str(item), self.study.get("variants", {})) or "", self._variant(item)
 
-    def _value(self, parameter: inspect.Parameter, value: Any) -> Any:
+    def _value(self, parameter: Parameter, value: Any) -> Any:
         if parameter.name in NAMING_SCENARIOS:
-            if isinstance(value, list) and takes_several(parameter):
+            if isinstance(value, list) and parameter.takes_several:
                 return list(map(self._scenario, value))
             return [self._scenario(value)] if parameter.name == "scenarios" else self._scenario(value)
         if parameter.name == "variants":
@@ -110,40 +111,41 @@ class Arguments:
             return variants
         if parameter.name in ("vary", "keep") and isinstance(value, dict):
             return as_paths(value)
-        if isinstance(parameter.default, bool):
+        if parameter.is_switch:
             return read_switch(value)
-        if not all(isinstance(item, str | int) for item in (as_list(value) if takes_several(parameter) else [value])):
+        if not all(isinstance(item, str | int) for item in (as_list(value) if parameter.takes_several else [value])):
             raise InputError(f"{shown(value)} should be a text or a whole number.")
         return value
 
-    def _changes(self, own: Table) -> Table:
+    def _changes(self, section: Table) -> Table:
         """The study's, then the section's, then the command line's. `set` is applied after all `rules`."""
         with at("command_line"):
             last = known_keys(self.study.get("command_line", {}), ("set", "rules"))
-        overlays = [[sealed(item) for item in as_list(place.get("rules", []))] for place in (self.study, own, last)]
+        overlays = [[sealed(item) for item in as_list(place.get("rules", []))] for place in (self.study, section, last)]
         overruled = {_folded(path) for overlay in overlays[-1] for path in as_paths(overlay)}
-        changes = followed_by(*(as_paths(place.get("set", {}), self._is_new) for place in (self.study, own)))
+        changes = followed_by(*(as_paths(place.get("set", {}), self._is_new) for place in (self.study, section)))
         changes = {path: value for path, value in changes.items() if _folded(path) not in overruled}
         return {
             "rules": [*_earlier_defaults(self.study), *(overlay for some in overlays for overlay in some)],
             "set": followed_by(changes, as_table(last.get("set", {}))),
         }
 
-    def read(self, function: Callable[..., Any], table: Table) -> Table:
-        parameters = parameters_of(function)
+    def read(self, question: Question, table: Table) -> Table:
+        parameters = offered_parameters(question)
         proper = {key: name for same in SAME_KEYS for name in same for key in same if name in parameters}
-        own = known_keys(
+        proper |= {parameter.key: name for name, parameter in parameters.items()}
+        section = known_keys(
             {get(proper, key, key): value for key, value in table.items()}, [*OWN_KEYS, *SHARED, *parameters]
         )
-        unwanted = {"precision", "exact"} if function.__name__ in ALWAYS_SIMULATED else set()
-        if own.keys() & METHOD:
+        unwanted = set(METHOD).difference(question.options)
+        if section.keys() & METHOD:
             unwanted.update(METHOD)
         arguments = {key: self.study[key] for key in SHARED if key in self.study and key not in unwanted}
-        arguments |= {key: value for key, value in own.items() if key not in OWN_KEYS}
+        arguments |= {key: value for key, value in section.items() if key not in OWN_KEYS}
         for key in sorted(parameters, key=lambda key: key not in NAMING_SCENARIOS):
             with at(key):
                 if key in arguments:
                     arguments[key] = self._value(parameters[key], arguments[key])
-                elif parameters[key].default is inspect.Parameter.empty:
+                elif parameters[key].is_required:
                     raise InputError("this command needs it.")
-        return arguments | self._changes(own)
+        return arguments | self._changes(section)

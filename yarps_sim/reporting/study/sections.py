@@ -10,7 +10,7 @@ from yarps_sim.games.api.validation import as_table, known_keys, read_switch, re
 from yarps_sim.questions.fight.view import warnings
 from yarps_sim.reporting.study.arguments import TEXT_KEYS, Arguments
 from yarps_sim.reporting.study.claims import Claim, claims_in
-from yarps_sim.reporting.study.commands import function_of
+from yarps_sim.reporting.study.commands import COMMANDS, question_called
 from yarps_sim.reporting.study.inputs import STUDY, STUDY_KEYS, Inputs
 from yarps_sim.reporting.study.inputs_read import Reads
 from yarps_sim.reporting.study.lookup import Scope
@@ -99,9 +99,9 @@ def read_questions(study: Table, inputs: Inputs) -> list[Question]:
                 known_keys(question.table, TEXT_KEYS)
                 continue
             with at("command"):
-                function = function_of(get(question.table, "command"))
+                asked = question_called(get(question.table, "command"))
             arguments = Arguments(study, inputs, question.reads.files)
-            question.command, question.arguments = function.__name__, arguments.read(function, question.table)
+            question.command, question.arguments = asked.name, arguments.read(asked, question.table)
             question.scenarios = arguments.scenarios
             with at("brief"):
                 is_brief = read_switch(get(question.table, "brief", study.get("brief", False)))
@@ -134,7 +134,7 @@ def answer(question: Question, running: Mapping[str, Any], reseed: int = 0) -> S
     with at("sections", question.name), watching(question.reads.note):
         with at("seed"):
             arguments["seed"] = read_whole(arguments.get("seed", SEED), 0, 2**64) + reseed
-        result = function_of(question.command)(**arguments, **running)
+        result = COMMANDS[question.command].function(**arguments, **running)
         if stopped := getattr(result, "stopped", ""):
             raise KeyboardInterrupt if stopped == "Interrupted" else RunError(result.warning)
         work = Work(set=arguments["set"], rules=arguments["rules"])

@@ -1,0 +1,5 @@
+"""How `yarps adjust` is typed."""
+
+from yarps_sim.questions.shared.command_line import Command, Option
+
+COMMAND = Command({"keep": Option("Leave this foe unchanged.", "NAME")})

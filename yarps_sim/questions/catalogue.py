@@ -1,0 +1,57 @@
+"""The table of all questions, from which the command line, `yarps_sim` and studies learn of them.
+
+A question is the function NAME in `questions/NAME/question.py`, and one line here. Its arguments are read from the
+function's signature and docstring. This file imports no question, so that only the one that is asked is loaded.
+"""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any, NamedTuple
+
+# The groups of shared options. A question's function gets them as `**options`.
+CHANGES = ("set", "rules", "plugin")
+METHOD = ("runs", "precision", "exact", "seed")
+WORKERS = ("workers", "scheduler")
+EVERY_OPTION = (*CHANGES, *METHOD, *WORKERS)
+SIMULATED = (*CHANGES, "runs", "seed", *WORKERS)
+
+
+class Question(NamedTuple):
+    name: str
+    summary: str  # for `yarps --help`
+    options: tuple[str, ...] = EVERY_OPTION
+    in_studies: bool = True
+
+    @property
+    def package(self) -> str:
+        return f"yarps_sim.questions.{self.name}"
+
+    @property
+    def function(self) -> Callable[..., Any]:
+        function: Callable[..., Any] = getattr(import_module(f"{self.package}.question"), self.name)
+        return function
+
+
+_TABLE = (
+    Question("fight", "Who wins, how fast, at what cost to whom; how dangerous it is."),
+    Question("replay", "One of the simulated fights, blow by blow.", SIMULATED),
+    Question("compare", "What each variant changes, in every measure."),
+    Question("sweep", "A fight for every cell of a grid."),
+    Question("tune", "The last value that keeps a goal, or the nearest to an even fight."),
+    Question("adjust", "The smallest changes that bring a fight to a goal, each with the line to paste."),
+    Question("card", "One printable page for each encounter, to run it from.", in_studies=False),
+    Question("records", "Who deals the damage, who falls first, when it is settled; every fight as rows.", SIMULATED),
+    Question("sheet", "Each combatant as understood: their attack, their defences and the points spent.", CHANGES),
+    Question("roll", "A roll's distribution, or its odds against another.", (*METHOD, *WORKERS)),
+    Question("check", "One check. The way in which the ability is written tells the game."),
+    Question("train", "The weeks or months that an improvement takes.", CHANGES),
+    Question("table", "Every ability against every difficulty."),
+    Question("rules", "Every rule and ruling, with its value and basis.", CHANGES),
+    Question("traits", "The ready-made traits, house rules and conditions, with their settings.", CHANGES),
+    Question("examples", "The bundled examples.", (), in_studies=False),
+    Question("weights", "What each possible purchase adds, and its fair price."),
+    Question("builds", "The best builds for a budget, and what beats what."),
+    Question("playtest", "What a change does to the whole game.", SIMULATED),
+    Question("prices", "A table of prices under which points foretell who wins.", SIMULATED),
+)
+QUESTIONS = {question.name: question for question in _TABLE}
