@@ -1,32 +1,21 @@
 """A scenario's sides and encounters, as read."""
 
-import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Annotated, Any
+from typing import Any
 
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, fold, get, unknown
-from yarps_sim.combat.plan import SIDES
 from yarps_sim.combat.scripts.trait import Trait
-from yarps_sim.games.api.entry import Notes, highest, read_whole_or_dice
+from yarps_sim.games.api.entry import highest, read_whole_or_dice
 from yarps_sim.games.api.occasion import HazardEntry
 from yarps_sim.games.api.sheet import Sheet
-from yarps_sim.games.api.validation import (
-    Model,
-    Share,
-    as_table,
-    known_keys,
-    one_of,
-    read_text,
-    switchable,
-    validate,
-    whole,
-)
+from yarps_sim.games.api.validation import as_table, known_keys, read_text, validate
 from yarps_sim.games.traits.library import Library
+from yarps_sim.scenarios.encounter_keys import DECLARED, ENCOUNTER_KEYS, Circumstances, read_circumstances
 from yarps_sim.scenarios.files.layers import KEYS
 from yarps_sim.scenarios.paths import Parts
 from yarps_sim.scenarios.rosters.bestiary import Bestiary, row_for
@@ -36,7 +25,6 @@ from yarps_sim.scenarios.ruleset import Ruleset
 # These keys of a combatant, and his tactics, say nothing of what he is.
 ONLY_PLACING = {"count", "start", "conjured", "line", "arrives", "flees", "guards", "notes"}
 _OF_THE_SCENARIO = set(KEYS) - {"system", "title", "description", "traits", "notes"}
-_OF_AN_ENCOUNTER = ("foes", "hazard", "rest", "surprised", "retreat", "distance", "notes")
 
 
 @dataclass(frozen=True)
@@ -53,18 +41,6 @@ class Group:
         if self.sheet.count == 1:
             return [self.name]
         return [f"{self.name} {number}" for number in range(1, self.sheet.count + 1)]
-
-
-class Retreat(Model):
-    party: Annotated[Share | None, switchable(0.5)] = None
-    foes: Annotated[Share | None, switchable(0.5)] = None
-
-
-class Circumstances(Model):
-    surprised: Annotated[Annotated[str, one_of("side", (*SIDES, "none"))] | None, switchable(True)] = None
-    retreat: Retreat = {}  # type: ignore[assignment]  # noqa: RUF012
-    distance: Annotated[int, whole(0, limits.ROUNDS)] = 0
-    notes: Notes = ""
 
 
 @dataclass(frozen=True)
@@ -97,6 +73,13 @@ class Encounter:
     def is_ready(self) -> bool:
         """Whether it has both its sides."""
         return bool(head_count(self.sides[0]) and (head_count(self.sides[1]) or self.hazard))
+
+    def sentences(self) -> Iterator[str]:
+        """What an answer says of its circumstances."""
+        head_counts = [head_count(side) for side in self.sides]
+        for name, key in DECLARED.items():
+            if (value := getattr(self.circumstances, name)) and (key.for_hazards or not self.hazard):
+                yield from key.sentences(value, head_counts)
 
     def is_read_like(self, other: "Encounter") -> bool:
         """Whether it has the very same sheets, in the same circumstances."""
@@ -196,18 +179,6 @@ def read_side(table: Table, side: str, rules: Ruleset, bestiary: Bestiary) -> li
     return groups
 
 
-_NOTHING_SPECIAL = Circumstances.model_construct(surprised=None, retreat=Retreat.model_construct())
-
-
-def read_circumstances(table: Table) -> Circumstances:
-    given = {key: table[key] for key in Circumstances.model_fields if key in table}
-    circumstances = validate(Circumstances, given) if given else _NOTHING_SPECIAL
-    for side in SIDES:
-        if getattr(circumstances.retreat, side) == 0:
-            raise InputError("the share must be above 0. Use false for a side that never leaves.", "retreat", side)
-    return circumstances
-
-
 def _read_hazard(written: object) -> HazardEntry:
     hazard = validate(HazardEntry, written)
     if hazard.damage.bounds[1] < 0:
@@ -235,11 +206,11 @@ def read_series(data: Table, party: list[Group], rules: Ruleset, bestiary: Besti
     for group in party:
         if group.sheet.conduct.rolled_count:
             raise InputError("in a series the party's count cannot be rolled.", "party", group.name, "count")
-    defaults: Table = {key: data[key] for key in ("surprised", "retreat", "distance") if key in data}
+    defaults: Table = {key: data[key] for key in DECLARED if key in data and DECLARED[key].inherited}
     before: Encounter | None = None
     for index, (name, written) in enumerate(data["encounters"].items()):
         with at("encounters", name):
-            table = merge(defaults, known_keys(written, _OF_AN_ENCOUNTER))
+            table = merge(defaults, known_keys(written, ENCOUNTER_KEYS))
             if table.get("rest") and not index:
                 raise InputError("nothing comes before the first encounter. Use `start` on a combatant.", "rest")
             foes = read_side(table, "foes", rules, bestiary)
@@ -260,5 +231,4 @@ def head_count(groups: Sequence[Group]) -> int:
 
 def retreat_at(encounter: Encounter, side: int) -> int:
     """How many down make the side leave; 0 for never."""
-    share = getattr(encounter.circumstances.retreat, SIDES[side])
-    return max(1, math.ceil(share * head_count(encounter.sides[side]) - 1e-9)) if share else 0
+    return encounter.circumstances.retreat.limit(side, head_count(encounter.sides[side]))

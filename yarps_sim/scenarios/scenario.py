@@ -18,11 +18,11 @@ from yarps_sim.games.api.game import Game, game_called, game_names
 from yarps_sim.games.api.sheet import words_read
 from yarps_sim.games.api.validation import as_table, read_text
 from yarps_sim.scenarios.combats import compile_encounter
+from yarps_sim.scenarios.encounter_keys import read_circumstances
 from yarps_sim.scenarios.encounters import (
     Encounter,
     Group,
     check_sizes,
-    read_circumstances,
     read_series,
     read_side,
     written_sides,

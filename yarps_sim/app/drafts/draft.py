@@ -17,7 +17,7 @@ from yarps_sim.games.api.sheet import Sheet
 from yarps_sim.games.api.validation import as_table, known_keys, read_whole
 from yarps_sim.games.forms.controls import Key, Surroundings
 from yarps_sim.sampling.work import SEED
-from yarps_sim.scenarios.files.layers import KEYS
+from yarps_sim.scenarios.files.layers import KEYS, OTHER_FILES
 from yarps_sim.scenarios.files.read_toml import check_depth
 from yarps_sim.scenarios.ruleset import Ruleset, ruleset
 from yarps_sim.scenarios.scenario import Scenario, load
@@ -27,7 +27,6 @@ MOST_ROWS = 2_000  # of a GM's own bestiary
 MOST_RUNS = 1_000_000
 MOST_BYTES = 2_000_000  # of a file or a link
 REMEMBERED = 32  # scenarios and answers: a few steps to undo, and a foe in each of his numbers
-OTHER_FILES = ("include", "rosters", "bestiary")  # the keys that a draft has already taken in
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,7 @@ from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, find, fold, printable
 from yarps_sim.games.traits.condition_words import with_new_name
-
-OF_ONE_FIGHT = ("foes", "surprised", "retreat", "distance", "notes")
+from yarps_sim.scenarios.encounter_keys import FIGHT_KEYS
 
 
 def with_table(draft: Draft, table: Table) -> Draft:
@@ -141,8 +140,8 @@ def add_encounter(draft: Draft, is_hazard: bool) -> Draft:
     """A single fight first becomes the first encounter of a day."""
     table = draft.table
     if "encounters" not in table:
-        first = {key: value for key, value in table.items() if key in OF_ONE_FIGHT}
-        table = {key: value for key, value in table.items() if key not in OF_ONE_FIGHT}
+        first = {key: value for key, value in table.items() if key in FIGHT_KEYS}
+        table = {key: value for key, value in table.items() if key not in FIGHT_KEYS}
         table["encounters"] = {"First fight": first} if first else {}
     name = tables.free_name("Hazard" if is_hazard else "Next fight", table["encounters"])
     new = {"hazard": dict(draft.game.forms.first_hazard)} if is_hazard else {}

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import cache, reduce
 
 from yarps_sim.app.drafts import tables
-from yarps_sim.app.drafts.draft import MOST_BYTES, OTHER_FILES, Draft, Origin, check_rows, check_shape, checked
+from yarps_sim.app.drafts.draft import MOST_BYTES, Draft, Origin, check_rows, check_shape, checked
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.merging import merge
@@ -14,7 +14,7 @@ from yarps_sim.base.names import Table, as_list, find, fold, get, unknown
 from yarps_sim.games.api.game import game_called
 from yarps_sim.games.api.validation import as_table, known_keys
 from yarps_sim.scenarios.files.finding import bundled
-from yarps_sim.scenarios.files.layers import KEYS
+from yarps_sim.scenarios.files.layers import KEYS, OTHER_FILES
 from yarps_sim.scenarios.files.read_toml import parse_toml
 from yarps_sim.scenarios.rosters.reading import rows_from_bytes
 

@@ -5,11 +5,12 @@ from collections.abc import MutableMapping
 from typing import Any
 
 from yarps_sim.app.drafts import tables
-from yarps_sim.app.drafts.draft import OTHER_FILES, Draft
+from yarps_sim.app.drafts.draft import Draft
 from yarps_sim.app.drafts.opening import own_keys, playing_keys, with_rows
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, find, get
+from yarps_sim.scenarios.files.layers import OTHER_FILES
 from yarps_sim.scenarios.files.read_toml import TEXT_OR_COMMENT
 from yarps_sim.scenarios.files.write_toml import to_toml
 

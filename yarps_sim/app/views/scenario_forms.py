@@ -10,44 +10,44 @@ from yarps_sim.app.drafts.tables import look
 from yarps_sim.app.views.fields import as_typed
 from yarps_sim.base.names import find, fold, get
 from yarps_sim.games.api.validation import Model
-from yarps_sim.games.forms.controls import Choice, Control, Fieldset, Items, Key, table_at, words
+from yarps_sim.games.forms.controls import Control, Fieldset, Items, Key, table_at, words
 from yarps_sim.games.forms.traits import setting_controls, spread_setting
 from yarps_sim.sampling.work import SEED
+from yarps_sim.scenarios.encounter_keys import DECLARED
 from yarps_sim.scenarios.ruleset import ruleset
 
-SHARES: list[Choice] = [(0.25, "With a quarter down"), (0.5, "With half down"), (0.75, "With three quarters down")]
 
-
-def _inherited(draft: Draft, at: Key, key: Key, label: str, choices: list[Choice], nothing: Choice) -> Control:
-    """An encounter follows what its file says for the whole day, unless it says otherwise."""
-    of_the_day = look(draft.table, key) if at else None
-    if not of_the_day:
-        is_written = look(draft.table, [*at, *key]) == nothing[0]
-        return Control(key, label, "choice", [nothing, *choices] if is_written else choices, nothing[1])
-    blank = next((text for value, text in choices if value == of_the_day), as_typed(of_the_day))
-    return Control(key, label, "choice", [nothing, *choices], f"{blank} (all day)")
+def _with_default(draft: Draft, at: Key, control: Control, is_inherited: bool) -> Control:
+    """The control, showing what holds while it is empty: the value for the whole day, or else the key's default."""
+    of_the_day = look(draft.table, control.key) if at and is_inherited else None
+    if control.kind != "choice":
+        return replace(control, blank=as_typed(of_the_day) or control.blank)
+    if of_the_day:
+        blank = next((text for value, text in control.choices if value == of_the_day), as_typed(of_the_day))
+        return replace(control, blank=f"{blank} (all day)")
+    (default, blank), *others = control.choices
+    is_written = look(draft.table, [*at, *control.key]) == default
+    return replace(control, choices=control.choices if is_written else others, blank=blank)
 
 
 def encounter_form(draft: Draft, at: Key) -> Items:
-    encounter, forms = look(draft.table, at), draft.game.forms
-    notes = Control(("notes",), "Notes", "notes")
-    if get(encounter, "hazard") is not None:
-        around, party = draft.surroundings(), table_at(draft.table, "party")
-        who = [("each", "Everyone"), ("best", "The best at it"), *((name, name) for name in party)]
-        own = forms.hazard([forms.spread(hero, around) for hero in party.values()], around)
-        own.append(Control(("who",), "Who makes it", "choice", who, "Everyone"))
-        harms = [("him", "Who failed"), ("all", "Everyone")]
-        own.append(Control(("harms",), "A failure hurts", "choice", harms, "Who failed"))
-        return [*(_under("hazard", control) for control in own), Fieldset("Notes", [notes], folded=True)]
-    sides: list[Choice] = [("party", "The party"), ("foes", "The foes")]
+    is_hazard, forms = look(draft.table, [*at, "hazard"]) is not None, draft.game.forms
     circumstances = [
-        _inherited(draft, at, ("surprised",), "Surprised", sides, ("none", "Nobody")),
-        Control(("distance",), "Rounds before melee", blank=as_typed(draft.table.get("distance", 0))),
-        _inherited(draft, at, ("retreat", "foes"), "The foes retreat", SHARES, (False, "Never")),
-        _inherited(draft, at, ("retreat", "party"), "The party retreats", SHARES, (False, "Never")),
-        notes,
+        _with_default(draft, at, _under(name, control), key.inherited)
+        for name, key in DECLARED.items()
+        if key.for_hazards or not is_hazard
+        for control in key.controls
     ]
-    return [Fieldset("Circumstances", circumstances, folded=True)]
+    if not is_hazard:
+        return [Fieldset("Circumstances", circumstances, folded=True)]
+    around, party = draft.surroundings(), table_at(draft.table, "party")
+    who = [("each", "Everyone"), ("best", "The best at it"), *((name, name) for name in party)]
+    hazard = [
+        *forms.hazard([forms.spread(hero, around) for hero in party.values()], around),
+        Control(("who",), "Who makes it", "choice", who, "Everyone"),
+        Control(("harms",), "A failure hurts", "choice", [("him", "Who failed"), ("all", "Everyone")], "Who failed"),
+    ]
+    return [*(_under("hazard", control) for control in hazard), Fieldset("Notes", circumstances, folded=True)]
 
 
 def _under(key: str, control: Control) -> Control:

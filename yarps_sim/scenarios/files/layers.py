@@ -7,14 +7,12 @@ from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table
 from yarps_sim.games.api.validation import known_keys
+from yarps_sim.scenarios.encounter_keys import FIGHT_KEYS
 from yarps_sim.scenarios.files.finding import WORKBOOKS, failure, locate, read_text, source_name
 from yarps_sim.scenarios.files.read_toml import check_depth, parse_toml
 
-KEYS = (
-    *("system", "title", "description", "include", "rosters", "bestiary"),
-    *("rules", "party", "foes", "surprised", "retreat", "encounters"),
-    *("traits", "distance", "notes"),
-)
+OTHER_FILES = ("include", "rosters", "bestiary")  # the keys that bring in other files and their rows
+KEYS = ("system", "title", "description", *OTHER_FILES, "rules", "traits", "party", "encounters", *FIGHT_KEYS)
 
 
 @dataclass(frozen=True)
