@@ -55,7 +55,7 @@ class Visit:
         return self.folder.read if self.folder else opening.no_files
 
     def _begin(self, draft: Draft) -> None:
-        """Another encounter takes this one's place."""
+        """Replace the draft with another, and keep the GM's bestiary."""
         if draft.table != self.draft.table and not self.is_first:
             self.effects["notice"] = f"Opened {draft.title}. Undo brings back {self.draft.title}."
         self.draft, self.view = replace(draft, shelves=self.draft.shelves), {}
@@ -143,7 +143,7 @@ class Visit:
                 self.effects["notice"] = f"Added {name}."
 
     def _offer(self, side: Path, count: int) -> None:
-        """Opens the bestiary, which has just gained so many."""
+        """Open the bestiary, and say how many creatures were just added to it."""
         self.view |= {"picker": side, "pasting": False, "search": ""}
         self.effects |= {"notice": f"{counted(count, 'creature')} put in your bestiary.", "focus": "search"}
 
@@ -221,7 +221,7 @@ class Visit:
 
     @action
     def save(self, name: str, replacing: bool = False) -> None:
-        """Beside the file that it came from, where the files that it includes are."""
+        """Save the draft in the folder that it came from, so that its includes are still found."""
         if not self.folder:
             self.download(name)
             return
@@ -243,5 +243,5 @@ class Visit:
         self.effects |= {"notice": f"Saved {_file_name(name)}.", "is_bookkeeping": True}
 
     def _read_except(self, path: str) -> opening.Reader:
-        """A file that is about to be replaced can no longer be included."""
+        """A reader that hides the file about to be replaced, since that can no longer be included."""
         return lambda name: None if name == path else self._read(name)

@@ -13,7 +13,7 @@ from yarps_sim.app.drafts.mistakes import in_plain_words
 from yarps_sim.app.hosts.folder import Folder
 from yarps_sim.app.views import answers
 from yarps_sim.app.views.html import render
-from yarps_sim.app.views.layout import TABS, Layout
+from yarps_sim.app.views.layout import TABS, PageLayout
 from yarps_sim.base.errors import InputError, RunError
 from yarps_sim.base.names import Table
 from yarps_sim.stats.phrases import capitalised
@@ -25,7 +25,7 @@ def _key(*depends_on: object) -> str:
     return hashlib.sha256(json.dumps(depends_on).encode()).hexdigest()[:16]
 
 
-def _jobs(layout: Layout) -> Iterator[Table]:
+def _jobs(layout: PageLayout) -> Iterator[Table]:
     """The answers that the page has room for, the most urgent first. One whose key is unchanged still holds."""
     draft, view = layout.draft, layout.view
     played = {key: value for key, value in draft.table.items() if key not in ("title", "description")}
@@ -67,7 +67,7 @@ def act(state: str | None, view: Table, action: Table, folder: Folder | None = N
     except (InputError, RunError) as error:
         problem = {"beside": action.get("beside", ""), "text": _refusal(error)}
         visit = Visit(draft, view, folder)
-    layout = Layout(visit.draft, visit.view, folder)
+    layout = PageLayout(visit.draft, visit.view, folder)
     jobs = [] if layout.mistakes else list(_jobs(layout))
     keys = {job["slot"]: job["key"] for job in jobs}
     html = render("page.html", page=layout, tabs=TABS, keys=keys, problem=problem, dangers=answers.DANGERS)

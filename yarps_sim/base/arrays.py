@@ -104,7 +104,7 @@ def add_up(keys: Ints, weights: Floats) -> tuple[Ints, Floats]:
 
 
 def distinct(rows: Sequence[Ints], size: int) -> tuple[Ints, Ints]:
-    """Lanes that agree in all these rows are of one kind. Gives one lane of each kind, and each lane's kind."""
+    """Group the lanes that agree in all these rows. Returns one lane of each group, and each lane's group."""
     ends = [(row, int(np.minimum.reduce(row)), int(np.maximum.reduce(row))) for row in rows]
     kind: Any = np.int32 if math.prod(high - low + 1 for _, low, high in ends) < 1 << 31 else np.int64
     codes, span = np.zeros(size, kind), 1

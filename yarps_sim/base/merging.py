@@ -21,7 +21,7 @@ def name_first_setting(given: Mapping[str, Any], settings: Iterable[str]) -> Tab
 
 
 def _is_bare_setting(value: object, under: str) -> bool:
-    """Whether it stands for a first setting, as in `poison = "D6"`."""
+    """Whether a plain value stands for a first setting, as in `poison = "D6"`."""
     if under == "traits" and isinstance(value, list):
         return True
     is_plain = under in ("traits", "rules") and type(value) in (int, float, str)
@@ -41,7 +41,7 @@ def merge(old: Mapping[str, Any], new: Mapping[str, Any], under: str = "") -> Ta
             value = {FIRST_SETTING: value}
         if isinstance(before, dict) and isinstance(value, dict):
             if fold(key) in SPELLED_FREELY or FIRST_SETTING in before or FIRST_SETTING in value:
-                before = {own: item for own, item in before.items() if find(own, value) is None}  # new keys go last
+                before = {kept: item for kept, item in before.items() if find(kept, value) is None}  # new keys go last
             value = merge(before, value, fold(key))
         elif fold(key) in EDITED_LISTS and isinstance(before, list | str) and isinstance(value, dict):
             value = [*([before] if isinstance(before, str) else before), value]

@@ -74,7 +74,7 @@ def choose(what: str, name: object, known: Iterable[str]) -> str:
 
 
 def as_list(value: Any) -> list[Any]:
-    """One item may be given without a list round it."""
+    """The value as a list, since users may give a single item without brackets."""
     return list(value) if isinstance(value, list | tuple) else [value]
 
 

@@ -9,7 +9,7 @@ from yarps_sim.base.errors import InputError, RunError
 
 
 def check_free(path: Path, overwrite: bool) -> None:
-    """Called before long work too, so that the work is not lost to a bad name."""
+    """Refuse a path that cannot be written. Call it before long work too, so that a bad name loses nothing."""
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give a file name.")
     if path.exists() and not path.is_file():

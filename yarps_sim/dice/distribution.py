@@ -15,7 +15,7 @@ class Distribution:
 
     @classmethod
     def of(cls, values: Ints, chances: Floats) -> "Distribution":
-        """From values in any order, with repeats."""
+        """Build a distribution from values in any order, with repeats."""
         return cls(*add_up(values.astype(np.int64, copy=False), chances))
 
     @property

@@ -30,7 +30,7 @@ def _scored(roll: Distribution, score: Score) -> Distribution:
 
 
 def _mixed(rolls: list[Distribution]) -> Distribution:
-    """Parts of one distribution, each with its share of the chance, put together."""
+    """The mixture of several parts, each weighted by its share of the chance."""
     values, chances = zip(*((roll.values, roll.chances) for roll in rolls), strict=True)
     return Distribution.of(np.concatenate(values), np.concatenate(chances))
 
@@ -98,7 +98,7 @@ class _Solver:
         return self.add_all(terms) if node.operation == "sum" else reduce(self.pairwise(node), terms)
 
     def higher(self, a: Distribution, b: Distribution) -> Distribution:
-        """Each total of one counts where the other is below it. A tie counts once, for the first."""
+        """The distribution of the higher of two rolls. A tie is counted once, for the first."""
         self.spend(120 * (a.values.size + b.values.size))
         a_counts = a.chances * np.append(0.0, b.at_most)[b.values.searchsorted(a.values, "right")]
         b_counts = b.chances * np.append(0.0, a.at_most)[a.values.searchsorted(b.values, "left")]

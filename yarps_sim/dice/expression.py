@@ -44,7 +44,7 @@ class Dice:
 
     @property
     def sides(self) -> int | None:
-        """For one plain die its sides, and for no dice 0."""
+        """The sides of a single plain die, or 0 for no dice."""
         if self.tree == Number(0):
             return 0
         plain = isinstance(self.tree, Die) and self.tree == Die(range(1, len(self.tree.faces) + 1))

@@ -26,7 +26,7 @@ def _chance(node: Node) -> float:
 
 
 def chance_of_maximum(dice: Dice) -> float:
-    """A flat number has no maximum, and one that is too rare ever to come up counts as none."""
+    """The chance that every die shows its highest face. It is 0 for a flat number, or if too rare ever to come up."""
     chance = _chance(dice.tree)
     return chance if dice.tree.dice and chance > CUT_OFF else 0
 

@@ -36,7 +36,7 @@ class Source(ABC):
         """The words of some of the rolls."""
 
     def _fair(self, ways: int) -> Ints:
-        """A word past the last whole multiple of `ways` is drawn again."""
+        """Rejection sampling: a word past the last whole multiple of `ways` is drawn again."""
         words, limit = self.words(), (1 << 32) // ways * ways
         if ways & (ways - 1) and np.maximum.reduce(words, initial=0) >= limit:
             rejected = (words >= limit).nonzero()[0]
@@ -72,7 +72,7 @@ class Stream(Source):
         return Stream(self.bits, where.size)
 
     def count_below(self, ways: int, edges: Sequence[int]) -> list[int]:
-        """Of a number from 0..ways-1 for each roll, how many are under each edge. It is quicker than listing them.
+        """Draw from 0..ways-1 for each roll, and count the draws under each edge. This is quicker than listing them.
 
         Each takes 16 bits. As in `below`, those past the last whole multiple of `ways` are drawn again.
         """

@@ -56,7 +56,7 @@ class Die:
 
     @property
     def throws(self) -> int:
-        """More throws than this are rarer than the cut-off."""
+        """The most throws to follow for one die. Longer chains are rarer than the cut-off."""
         return math.ceil(math.log(CUT_OFF, self.explode_chance)) if self.explode_chance else 1
 
     @property
@@ -108,7 +108,7 @@ class Pool:
 
     @cached_property
     def bounds(self) -> tuple[int, int]:
-        """Never too tight; wider than the truth where dice are dropped or counted."""
+        """Bounds on the total. They are never too tight, but may be loose where dice are dropped or counted."""
         if self.success:
             most = sum(count * (node.throws if isinstance(node, Die) else 1) for node, count in self.items)
             return -most if self.failure else 0, most

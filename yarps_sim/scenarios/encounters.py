@@ -56,16 +56,16 @@ class Encounter:
 
     @property
     def traits(self) -> list[Trait]:
-        """Of all who take part."""
+        """The traits of all who take part."""
         sheets = (group.sheet for side in self.sides for group in side if group.sheet.count)
         return [trait for sheet in sheets for trait in sheet.conduct.every_trait]
 
     def conditions(self, library: Library) -> tuple[Trait, ...]:
-        """All that anyone can be under."""
+        """Every condition that anyone in the encounter can be under."""
         return library.conditions(self.traits, self.brought)
 
     def lasting(self, library: Library) -> tuple[str, ...]:
-        """The traits whose counters and times the party can take on from it."""
+        """The traits whose counters and remaining turns the party carries into the next encounter."""
         here = (trait.name for trait in (*self.traits, *self.conditions(library)) if trait.lasting)
         return tuple(sorted({*self.lasted, *here}))
 
@@ -116,7 +116,7 @@ def check_count(combatants: int) -> None:
 
 
 def _written_count(name: str, given: object, bestiary: Bestiary) -> int:
-    """0 for one with a mistake, which is refused when his sheet is read."""
+    """The most members that an entry can have. A bad count gives 0, and is refused when the sheet is read."""
     if isinstance(given, dict):
         count = get(given, "count")
         if count is None and (row := row_for(name, given, bestiary)):
@@ -129,7 +129,7 @@ def _written_count(name: str, given: object, bestiary: Bestiary) -> int:
 
 
 def check_sizes(data: Table, bestiary: Bestiary) -> None:
-    """Before any sheet is read, since that is the slow part. A file with only one side is no fight yet."""
+    """Refuse a fight that is too large, before the slow reading of sheets. One side alone is not yet a fight."""
     if "encounters" in data and not 0 < len(data["encounters"]) <= limits.ENCOUNTERS:
         raise InputError(f"a series has from 1 to {limits.ENCOUNTERS} encounters.", "encounters")
     heroes = 0
@@ -149,16 +149,16 @@ def _read_group(name: str, given: object, rules: Ruleset, bestiary: Bestiary) ->
         raise InputError(
             f"{shown(given)} should be a combatant's keys.", syntax="Put them under a heading like [foes.Orc]."
         )
-    own = {key: value for key, value in as_table(given).items() if fold(key) != "from"}
-    for key in own:
+    written = {key: value for key, value in as_table(given).items() if fold(key) != "from"}
+    for key in written:
         if fold(key) in _OF_THE_SCENARIO:
             raise InputError("this belongs to the whole scenario.", key, syntax="Move it above the first [heading].")
-    row, keys = row_for(name, given, bestiary), set(map(fold, own))
+    row, keys = row_for(name, given, bestiary), set(map(fold, written))
     if not row:
         kind = get(given, "from")
         if kind is not None or (bestiary and keys <= ONLY_PLACING | rules.game.tactics.keys()):
             raise unknown("roster row", kind or name, (other.name for other in bestiary.values()))
-    entry = merge(row.entry, own) if row else own
+    entry = merge(row.entry, written) if row else written
     try:
         sheet = rules.sheet(entry)
         if sheet.count == 1 and fold(sheet.entry.guards or "") == fold(name):
@@ -182,7 +182,7 @@ def read_side(table: Table, side: str, rules: Ruleset, bestiary: Bestiary) -> li
 def _read_hazard(written: object) -> HazardEntry:
     hazard = validate(HazardEntry, written)
     if hazard.damage.bounds[1] < 0:
-        raise InputError(f"{shown(hazard.damage.text)} is always below 0, so it counts for nothing.", "damage")
+        raise InputError(f"{shown(hazard.damage.text)} is always below 0. Give damage that can hurt.", "damage")
     return hazard
 
 
@@ -202,7 +202,8 @@ def _following(encounter: Encounter, before: Encounter, library: Library) -> Enc
 
 def read_series(data: Table, party: list[Group], rules: Ruleset, bestiary: Bestiary) -> Iterator[Encounter]:
     if "foes" in data:
-        raise InputError("in a series each encounter has its own foes, as in [encounters.Ford.foes.Orc].", "foes")
+        syntax = "Put them under a heading like [encounters.Ford.foes.Orc]."
+        raise InputError("in a series each encounter has its own foes.", "foes", syntax=syntax)
     for group in party:
         if group.sheet.conduct.rolled_count:
             raise InputError("in a series the party's count cannot be rolled.", "party", group.name, "count")
@@ -225,7 +226,7 @@ def read_series(data: Table, party: list[Group], rules: Ruleset, bestiary: Besti
 
 
 def head_count(groups: Sequence[Group]) -> int:
-    """Without the conjured."""
+    """The number of combatants, leaving out those who wait to be conjured."""
     return sum(group.sheet.count for group in groups if not group.sheet.conjured)
 
 

@@ -1,4 +1,4 @@
-"""Hearing of every scenario that a question makes, as a report must to know what was read."""
+"""Callbacks for every scenario that is built, which tell a report what files were read."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,7 +10,7 @@ _watchers: ContextVar[tuple[Watcher, ...]] = ContextVar("watchers", default=())
 
 
 def announce(scenario: Any) -> None:
-    """Called once its sheets are read, and before its fights are compiled."""
+    """Tell each watcher of a scenario, after its sheets are read and before its fights are compiled."""
     for watcher in _watchers.get():
         watcher(scenario)
 

@@ -27,7 +27,7 @@ def _unknown_path(parts: Parts, data: Table) -> InputError:
 
 
 def _check_combatant(path: Parts, data: Table, bestiary: Bestiary) -> None:
-    """A path to one key of a combatant can bring him in only from a roster's row."""
+    """Refuse a path into a combatant who is neither in the scenario nor in a roster."""
     length = 3 if path[0] == "encounters" else 1  # of the path to a side
     side, rest = path[:length], path[length:]
     if len(rest) < 2 or fold(side[-1]) not in SIDES or keys_along(data, path) > length:
@@ -50,7 +50,7 @@ def _places_in_a_rule(parts: Parts, data: Table, default_rules: Table) -> list[P
 
 
 def places(parts: Parts, data: Table, bestiary: Bestiary, default_rules: Table) -> list[Parts]:
-    """In the scenario's own spelling. In a series, a path under `foes` reaches each encounter that has that foe."""
+    """Every place that a path names, as the scenario spells it. In a series, `foes` reaches into each encounter."""
     parts = (choose("path", parts[0], _CHANGEABLE), *parts[1:])
     if parts[0] == "rules" and "*" in parts[2:]:
         return _places_in_a_rule(parts, data, default_rules)

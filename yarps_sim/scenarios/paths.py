@@ -29,7 +29,7 @@ def split_path(path: object) -> Parts:
 
 
 def join_path(parts: Sequence[str]) -> str:
-    """A name with a dot or a quotation mark goes in quotation marks, with its own doubled."""
+    """The path as text. A name with a dot or a quotation mark is quoted, and its quotation marks are doubled."""
     return ".".join('"' + part.replace('"', '""') + '"' if "." in part or '"' in part else part for part in parts)
 
 
@@ -52,9 +52,9 @@ def _item_name(item: Table, keys: PathKeys) -> str | None:
 
 
 def _with_items_changed(items: list[Table], parts: Parts, value: Any, keys: PathKeys) -> list[Table]:
-    """An item goes by its name or its number."""
+    """The list with a value set in the items that the path picks, by name, by number or with `*`."""
     names = [(str(number), _item_name(item, keys) or str(number)) for number, item in enumerate(items, 1)]
-    chosen = [parts[0] == "*" or find(parts[0], own) is not None for own in names]
+    chosen = [parts[0] == "*" or find(parts[0], aliases) is not None for aliases in names]
     if not any(chosen) or len(parts) < 2:
         raise unknown("item", ".".join(parts), (f"{name}.KEY" for _, name in names))
     return [
@@ -76,7 +76,7 @@ def nested(data: Any, parts: Parts, value: Any, keys: PathKeys = _USUAL_KEYS) ->
 
 
 def read_value(text: str) -> Any:
-    """As TOML where it is that, so that 3 is a number and true a switch; otherwise as text."""
+    """Read a typed value as TOML, so that 3 is a number and true a switch. Anything else stays text."""
     text = text.strip()
     if text.lower() in ("true", "false"):
         return text.lower() == "true"
@@ -152,7 +152,7 @@ def _each_value(given: Any) -> Iterator[Any]:
 
 
 def read_values(given: Any) -> list[Any]:
-    """From a text such as `2..8` or `leather,chain`, or from any sequence."""
+    """Read the values to try from a text such as `2..8` or `leather,chain`, or from any sequence."""
     values = list(islice(_each_value(given), limits.CELLS + 1))
     if len(values) > limits.CELLS:
         raise InputError(f"a sweep is limited to {limits.CELLS:,} cells. Use fewer values.")

@@ -38,8 +38,8 @@ class Ruleset:
         self.defaults = {name: default for name, default, _ in game.rules.catalogue()} | self.earlier
         taken = {*map(fold, game.rules.model_fields), *library.defined}
         self._in_python = {key: rule for key, rule in game.book.rules.items() if key not in taken}
-        own, in_python, traits = self._by_kind()
-        self.rules = validate(game.rules, merge(self.earlier, own))
+        of_the_game, in_python, traits = self._by_kind()
+        self.rules = validate(game.rules, merge(self.earlier, of_the_game))
         library.everyone = library.read(traits)
         self.rules.use(library)
         self.hooks = game.ready_made_hooks(self.rules)
@@ -51,16 +51,16 @@ class Ruleset:
         self._built_in = game.built_in(self.hooks) if self._editions else None
 
     def _by_kind(self) -> tuple[Table, Table, Table]:
-        """Its keys that are the game's own rules, house rules in Python, and traits.
+        """Split the keys of `[rules]` into the game's rules, house rules in Python, and traits.
 
         A trait that the scenario defines takes the place of one of the game's house rules, but of no other rule.
         """
         catalogue = {fold(name): about for name, _, about in self.game.rules.catalogue()}
-        own, in_python, traits = Table(), Table(), Table()
+        of_the_game, in_python, traits = Table(), Table(), Table()
         for key, value in self.table.items():
             about = catalogue.get(fold(key))
             if about and not (about.house_rule and fold(key) in self.library.defined):
-                own[key] = last_given(value)
+                of_the_game[key] = last_given(value)
             elif fold(key) in self._in_python:
                 in_python[key] = value
             elif fold(key) in self.library.traits:
@@ -68,7 +68,7 @@ class Ruleset:
             else:
                 declared = [rule.name for rule in self._in_python.values()]
                 raise _unknown_rule(key, [*self.game.rules.model_fields, *declared, *self.library.names])
-        return own, in_python, traits
+        return of_the_game, in_python, traits
 
     @property
     def is_outdated(self) -> bool:
@@ -110,15 +110,15 @@ class Ruleset:
         """Each ready-made trait that the scenario rewrites, and each default that it changes, by its whole path."""
         changed: dict[tuple[str, ...], Any] = {}
         for key in self.library.defined:
-            usual, own = self.game.traits.get(key), self.library.traits[key]
+            usual, defined = self.game.traits.get(key), self.library.traits[key]
             if usual is None:
                 continue
-            if replace(own, name=usual.name, settings=usual.settings) != usual or own.attacks != usual.attacks:
-                changed["traits", own.name] = "rewritten"
+            if replace(defined, name=usual.name, settings=usual.settings) != usual or defined.attacks != usual.attacks:
+                changed["traits", defined.name] = "rewritten"
                 continue
-            for name, value in written_settings(own).items():
+            for name, value in written_settings(defined).items():
                 if value != written_settings(usual).get(name):
-                    changed["traits", own.name, "settings", name] = value
+                    changed["traits", defined.name, "settings", name] = value
         return changed
 
 
@@ -132,7 +132,7 @@ def _differences(given: Table, defaults: Table) -> Iterator[tuple[tuple[str, ...
 
 
 def ruleset(game: Game[Any, Any], written: object, traits: object = None) -> Ruleset:
-    """From a scenario's `rules`, and the `traits` that it defines."""
+    """The cached ruleset for a scenario's `rules` and the `traits` that it defines."""
     key = (game, game.book.edition, repr(written), repr(traits))
     if key not in _known or _known[key].is_outdated:
         if len(_known) >= RULESETS_REMEMBERED:

@@ -57,7 +57,7 @@ def _without(table: Table, path: Parts) -> Table:
 
 
 def _merged(start: Table, layers: Sequence[Layer]) -> Table:
-    """All but their rosters and their bestiary."""
+    """Merge the layers over `start`, leaving out their rosters and their bestiary."""
     data = start
     for layer in layers:
         for key in layer.table.keys() & {"rules", "party", "foes", "encounters", "bestiary", "traits"}:
@@ -79,10 +79,16 @@ def _game_of(layers: Sequence[Layer]) -> Game[Any, Any]:
 
 
 class Scenario:
-    """Never changed: `set` and `overlay` return copies."""
+    """A validated fight or series, as `load` returns it. It never changes: `set` and `overlay` return copies.
+
+    Example:
+        >>> import yarps_sim as ys
+        >>> [group.name for group in ys.load("ambush").encounters[0].sides[1]]
+        ['Orc', 'Ogre']
+    """
 
     def __init__(self, layers: Sequence[Layer], base: Scenario | None = None, *, draft: bool = False) -> None:
-        """A `draft` leaves its combatants unread, and serves only to be changed."""
+        """Lay `layers` over `base`. A `draft` leaves its combatants unread, and serves only to be changed."""
         self.draft = draft
         self.layers: list[Layer] = [*(base.layers if base else ()), *layers]
         with self._sourced():
@@ -101,7 +107,7 @@ class Scenario:
             self._plan = tuple(self._compile(base))
 
     def _read_sides(self) -> None:
-        """All that depends on the rules. It is read again when a Python rule has changed, as in a notebook."""
+        """Read all that depends on the rules. This runs again when a Python rule has changed, as in a notebook."""
         party: list[Group] = []
         encounters: list[Encounter] = []
         groups: list[tuple[Parts, Group]] = []
@@ -147,13 +153,13 @@ class Scenario:
 
     @contextmanager
     def _sourced(self) -> Iterator[None]:
-        """Blames an error on the last of the files that come closest to its place."""
+        """Name as an error's source the last file that holds the most of its path."""
         try:
             yield
         except InputError as error:
             if not error.source:
-                place = error.path
-                error.source = max(reversed(self.layers), key=lambda layer: keys_along(layer.table, place)).source
+                path = error.path
+                error.source = max(reversed(self.layers), key=lambda layer: keys_along(layer.table, path)).source
             raise
 
     @property
@@ -195,17 +201,26 @@ class Scenario:
         return kept
 
     def groups(self) -> Iterator[tuple[Parts, Group]]:
-        """Every entry, with its path."""
+        """Each group of the party and of the foes, with its path."""
         self._keep_current()
         return iter(self._groups)
 
     def hero(self, name: str) -> Group:
-        """The entry of the party with that name, however it is typed."""
+        """One group of the party, with its `entry` as written and its `sheet` as the game reads it.
+
+        Args:
+            name: The hero's name. Letter case and spacing do not matter.
+
+        Example:
+            >>> import yarps_sim as ys
+            >>> ys.load("ambush").hero("gegdin").name
+            'Gegdin'
+        """
         heroes = {group.name: group for group in self.party}
         return heroes[choose("hero", name, heroes)]
 
     def _group_along(self, parts: Parts) -> tuple[Parts, Group | None]:
-        """The one into whom a path leads, with his own path."""
+        """The group that a path leads into, with the group's path."""
         folded = tuple(map(fold, parts))
         for path, group in self.groups():
             if tuple(map(fold, path)) == folded[: len(path)]:
@@ -213,11 +228,29 @@ class Scenario:
         return (), None
 
     def overlay(self, source: str | os.PathLike[str] | Table) -> Scenario:
-        """A copy with a file, or a dict of the same shape, laid over it."""
+        """A copy with another file laid over it, key by key.
+
+        Args:
+            source: A file's path, an example's name, or a dict shaped like a file.
+
+        Example:
+            >>> import yarps_sim as ys
+            >>> ys.load("ambush").overlay({"title": "At dusk"}).title
+            'At dusk'
+        """
         return Scenario(_layers(source), self)
 
     def set(self, changes: Mapping[str, Any]) -> Scenario:
-        """A copy with other values at these paths."""
+        """A copy with some values changed.
+
+        Args:
+            changes: Each path with its new value. A `*` in a path stands for every name there.
+
+        Example:
+            >>> import yarps_sim as ys
+            >>> ys.load("ambush").set({"foes.Orc.count": 7}).to_dict()["foes"]["Orc"]["count"]
+            7
+        """
         if not isinstance(changes, Mapping):
             raise InputError(f'{shown(changes)} should be paths with values, like {{"foes.Orc.count": 7}}.')
         check_depth(dict(changes))
@@ -232,20 +265,20 @@ class Scenario:
             table = merge(table, nested(so_far, parts, value, self.game.path_keys))
         changed = Scenario(read_layers(table, None), self) if table else self
         for parts, value in each:
-            self._check_his_name(parts, changed)
+            self._check_combatant_value_name(parts, changed)
             if not isinstance(value, dict):
                 self._check_rules_name(parts, changed)
         return changed
 
     def _data_along(self, parts: Parts) -> Table:
-        """With the row that a combatant starts from, so that a path can reach into the row's lists."""
+        """The data with the row that a combatant starts from, so that a path can reach into the row's lists."""
         if len(parts) > 4 and self.bestiary:
             path, group = self._group_along(parts)
             if group and group.row:
                 return merge(nested({}, path, group.row.entry), self.data)
         return self.data
 
-    def _check_his_name(self, parts: Parts, changed: Scenario) -> None:
+    def _check_combatant_value_name(self, parts: Parts, changed: Scenario) -> None:
         """A path may give a combatant a new named value only if the rules know the name, or he comes to use it."""
         if len(parts) < 4 or ">" in parts[-1]:
             return
@@ -294,11 +327,11 @@ class Scenario:
         return [join_path(("traits", library.traits[key].name)) for key in library.defined if key not in used]
 
     def warnings(self) -> list[str]:
-        """What is likely a slip, or makes a fight other than it looks: one who cannot be hurt, a useless spell."""
+        """Sentences on likely slips, such as a foe who cannot be hurt or a spell that can never work."""
         return warnings_of(self.encounters, self.ruleset)
 
     def not_played(self, group: Group) -> tuple[str, ...]:
-        """What he has that counts for nothing here. An ability counts if a script reads it, or a hazard checks it."""
+        """The abilities of `group` that have no effect here. One has effect if a script or a hazard reads it."""
         if not group.sheet.not_played:
             return ()
         read = words_read(other.sheet for _, other in self.groups())
@@ -311,13 +344,14 @@ class Scenario:
         return [row for row in self.bestiary.values() if row in used]
 
     def to_dict(self) -> Table:
-        """As one file: includes merged, and the roster rows that it names under `bestiary`."""
+        """The scenario as one dict, with its includes merged and the roster rows that it uses under `bestiary`."""
         rows = {row.name: row.entry for row in self.rows_used()}
         whole = plain({**self.data, "title": self.title, **({"bestiary": rows} if rows else {})})
         table: Table = self.ruleset.with_named_settings(whole)
         return table
 
     def to_toml(self) -> str:
+        """The text of a scenario file that needs no other file."""
         from yarps_sim.scenarios.files.write_toml import to_toml
 
         return to_toml(self.to_dict())
@@ -337,7 +371,16 @@ def _layers(source: object) -> list[Layer]:
 
 
 def load(source: Source) -> Scenario:
-    """From a path, a bundled example's name, or a dict of the same shape as a file."""
+    """Read and validate a scenario. A mistake in it raises `InputError`.
+
+    Args:
+        source: A file's path, an example's name, a dict shaped like a file, or a `Scenario`.
+
+    Example:
+        >>> import yarps_sim as ys
+        >>> ys.load("ambush").game.name
+        'eldritch'
+    """
     if isinstance(source, Scenario):
         return source
     return Scenario(_layers(source))
@@ -346,7 +389,7 @@ def load(source: Source) -> Scenario:
 def load_changed(
     source: Source, overlays: Sequence[str | os.PathLike[str] | Table], changes: Mapping[str, Any] | None
 ) -> Scenario:
-    """With files laid over it, and then values set. Only the outcome need be valid, so they can mend a bad value."""
+    """Load, overlay files, and then set values. Only the outcome must be valid, so a change can mend a bad value."""
     try:
         scenario = reduce(Scenario.overlay, overlays, load(source))
     except InputError:

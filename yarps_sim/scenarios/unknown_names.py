@@ -18,7 +18,7 @@ def _names(groups: Iterable[Group]) -> list[str]:
 
 
 def vocabulary(groups: Sequence[Group], rules: Ruleset, is_whole: bool = True) -> Vocabulary:
-    """A file that lacks a side may name those whom it will meet."""
+    """The names that scripts may use. Combatants' names are not checked in a file that lacks a side."""
     abilities = [*rules.game.ability_names(rules.rules), *(name for group in groups for name in group.sheet.scores)]
     names = _names(groups) if is_whole else None
     return Vocabulary(rules.game.mechanics, dict.fromkeys(abilities), names, rules.library.traits)
@@ -31,15 +31,15 @@ def _check_named_attacks(trait: Trait, conduct: Conduct) -> None:
             raise unknown("attack", name, names, "traits", trait.name)
 
 
-def _check_own_names(trait: Trait, known: Vocabulary) -> None:
-    """A setting or a counter must not hide something of the fight's that has the same name."""
+def _check_shadowing(trait: Trait, known: Vocabulary) -> None:
+    """Refuse a setting or a counter that would shadow a built-in name."""
     for name, _ in trait.counters:
         if name in (*known.mechanics.READABLE, *OF_EVERYONE):
             raise InputError(f"every combatant already has {name}. Give the counter another name.", "counters", name)
     for name, _ in trait.settings:
         for event, script in trait.scripts:
             if name in script.words and name in known.facts(event)[0]:
-                problem = f"in `{event}`, {name} is already the attack's. Give the setting another name."
+                problem = f"in `{event}`, {name} already names a value of the attack. Give the setting another name."
                 raise InputError(problem, "settings", name)
 
 
@@ -76,14 +76,14 @@ def _check_hazard(encounter: Encounter, party: Sequence[Group]) -> None:
         raise unknown("hero", encounter.hazard.who, allowed, "encounters", encounter.name, "hazard", "who")
 
 
-def _check_own_traits(groups: Iterable[Group], library: Library, known: Vocabulary) -> None:
-    """And each ready-made trait that applies one of them as a condition, since a change to that can break it."""
+def _check_defined_traits(groups: Iterable[Group], library: Library, known: Vocabulary) -> None:
+    """Check the traits that the scenario defines, and each ready-made trait that applies one as a condition."""
     had = [trait for group in groups for trait in group.sheet.conduct.every_trait]
     affected = [fold(trait.name) for trait in had if set(map(fold, trait.conditions_applied)) & set(library.defined)]
     for key in dict.fromkeys([*library.defined, *affected]):
         trait = library.traits[key]
         with at("traits", trait.name):
-            _check_own_names(trait, known)
+            _check_shadowing(trait, known)
             for event, script in trait.scripts:
                 with at(event):
                     check_script(script, known, event, trait)
@@ -103,7 +103,7 @@ def check_names(groups: Sequence[tuple[Parts, Group]], encounters: Sequence[Enco
     if not (to_check or rules.library.defined):
         return
     known = vocabulary([*party, *foes], rules, is_whole=bool(party and foes))
-    _check_own_traits([*party, *foes], rules.library, known)
+    _check_defined_traits([*party, *foes], rules.library, known)
     for path, group in to_check:
         allies, enemies = (party, foes) if path[-2] == "party" else (foes, party)
         with at(*path):

@@ -21,7 +21,7 @@ def _named_in(condition: Script | None) -> Iterator[str]:
 
 
 def _named_by(group: Group) -> Iterator[tuple[str, str]]:
-    """Each with the key that names him."""
+    """Each combatant whom the group's entry names, as (key, name)."""
     yield from (("flees", name) for name in _named_in(group.sheet.conduct.flees))
     for place, attack in group.sheet.attacks_by_place():
         yield from ((place[0], name) for name in _named_in(attack.when))
@@ -30,7 +30,7 @@ def _named_by(group: Group) -> Iterator[tuple[str, str]]:
 
 
 def check_strangers(encounters: Sequence[Encounter]) -> None:
-    """Foes of one name may share a roster's row, so it is enough that one of them meets him."""
+    """Refuse a foe who names someone from another encounter. Namesakes may share a row, so one meeting is enough."""
     if len(encounters) < 2:
         return
     met: dict[str, set[str]] = defaultdict(set)
@@ -44,5 +44,5 @@ def check_strangers(encounters: Sequence[Encounter]) -> None:
         for group in encounter.sides[FOES]:
             for key, name in _named_by(group):
                 if fold(name) in everyone and fold(name) not in met[fold(group.name)]:
-                    problem = f"{name} is in another encounter, so this would count for nothing."
-                    raise InputError(problem, "encounters", encounter.name, "foes", group.name, key)
+                    path = ("encounters", encounter.name, "foes", group.name, key)
+                    raise InputError(f"{name} is not in this encounter.", *path, hint="Name someone who is.")

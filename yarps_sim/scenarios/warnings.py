@@ -25,16 +25,16 @@ def _tags(attack: Attack) -> list[str]:
 
 
 class Prospects:
-    """Of one side, in one encounter."""
+    """What one side can and cannot do in one encounter, and the warnings that follow."""
 
     def __init__(self, encounter: Encounter, side: int, rules: Ruleset) -> None:
         self.encounter, self.side, self.rules = encounter, side, rules
         self.allies, self.enemies = (
-            {group.name: group.sheet for group in encounter.sides[own] if group.sheet.count} for own in (side, 1 - side)
+            {group.name: group.sheet for group in encounter.sides[one] if group.sheet.count} for one in (side, 1 - side)
         )
         self.everyone = [*self.allies.values(), *self.enemies.values()]
-        self.own_traits = [trait for sheet in self.allies.values() for trait in sheet.conduct.every_trait]
-        self.their_traits = [trait for sheet in self.enemies.values() for trait in sheet.conduct.every_trait]
+        self.allied_traits = [trait for sheet in self.allies.values() for trait in sheet.conduct.every_trait]
+        self.enemy_traits = [trait for sheet in self.enemies.values() for trait in sheet.conduct.every_trait]
         self.conditions = encounter.conditions(rules.library)
         scripts = [script for sheet in self.everyone for script in sheet.conduct.scripts]
         scripts += [script for trait in self.conditions for _, script in trait.scripts]
@@ -48,7 +48,7 @@ class Prospects:
 
     def _traits_may_hurt(self) -> bool:
         """Whether a trait may harm an enemy where the attacks themselves cannot."""
-        traits = [*self.own_traits, *self.their_traits, *self.conditions]
+        traits = [*self.allied_traits, *self.enemy_traits, *self.conditions]
         if any(least(setting) < 0 for trait in traits for _, setting in trait.settings):
             return True
         life = [self.rules.game.life]
@@ -56,13 +56,13 @@ class Prospects:
             acts = any(calls(trait, action) for action in ("hurt", "heal", "strike", "apply"))
             if acts or changes(trait, EVENTS, life) or changes(trait, ["damaged"], ["damage"], "damage"):
                 return True
-        applied = self.rules.library.conditions(trait for trait in self.own_traits if calls(trait, "apply"))
-        return any(calls(trait, "hurt") for trait in (*self.own_traits, *applied))
+        applied = self.rules.library.conditions(trait for trait in self.allied_traits if calls(trait, "apply"))
+        return any(calls(trait, "hurt") for trait in (*self.allied_traits, *applied))
 
     def _traits_may_sharpen(self, victim: Sheet) -> bool:
         """Whether a trait may make an attack on him stronger than its numbers."""
         facts = self.rules.game.mechanics.BEFORE_LANDING
-        bearers = (("attack", self.own_traits), ("defend", victim.conduct.traits))
+        bearers = (("attack", self.allied_traits), ("defend", victim.conduct.traits))
         return any(
             changes(trait, [event], facts, unless_lowering=facts[0] if facts else "")
             for event, traits in bearers
@@ -70,8 +70,10 @@ class Prospects:
         )
 
     def _stays_aloft(self, flier: Sheet) -> bool:
-        """He comes down only to attack in melee, or to take a blow for another."""
-        if not flier.conduct.flies or any(calls(own, "intercept") for own in (*flier.conduct.traits, *self.conditions)):
+        """Whether a flier stays out of melee. Fliers land only to attack in melee, or to take a blow for another."""
+        if not flier.conduct.flies or any(
+            calls(trait, "intercept") for trait in (*flier.conduct.traits, *self.conditions)
+        ):
             return False
         if not any(attack.reach == MELEE for attack in flier.possible_attacks(list(self.allies.values()))):
             return True
@@ -97,7 +99,7 @@ class Prospects:
         return reason if reason and name not in self._open_to_sharper_attacks else ""
 
     def _why_safe(self, name: str) -> list[str]:
-        """Nothing, if he is not."""
+        """The reasons why that enemy cannot be hurt. The list is empty if he can be."""
         reasons, is_aloft = set(), self._stays_aloft(self.enemies[name])
         for sheet in self.allies.values():
             for attack in sheet.possible_attacks(list(self.enemies.values())):
@@ -136,7 +138,7 @@ class Prospects:
         return not has_more and all(attack.reach == MELEE for attack in conduct.every_attack)
 
     def _busy_traits(self, sheet: Sheet) -> list[Trait]:
-        """His traits that do more than count."""
+        """The sheet's traits that may take an action, and do not only change numbers."""
         actions = ("hurt", "heal", "apply", "intercept", "end_turn")
         return [
             trait
@@ -145,7 +147,7 @@ class Prospects:
         ]
 
     def idle(self) -> Iterator[str]:
-        """One who is given no attack at all is meant to stand idle."""
+        """Warn of those who cannot use their attacks. One who has no attack at all is meant to stand idle."""
         in_front = any(not sheet.conduct.back and not sheet.conjured for sheet in self.allies.values())
         names = [
             name
@@ -178,7 +180,7 @@ class Prospects:
 
 
 def warnings_of(encounters: Sequence[Encounter], rules: Ruleset) -> list[str]:
-    """In a series each names its encounters, unless it holds in every fight."""
+    """All the warnings. In a series each names its encounters, unless it holds in every fight."""
     fights = [encounter for encounter in encounters if encounter.is_ready and not encounter.hazard]
     places: dict[str, list[str]] = defaultdict(list)
     for encounter in fights:

@@ -9,18 +9,29 @@ Z95 = NormalDist().inv_cdf(0.975)
 
 
 def z_for(error: float) -> float:
-    """How many standard errors leave this two-sided chance outside."""
+    """The two-sided critical value of the normal distribution for this error rate."""
     return -NormalDist().inv_cdf(error / 2)
 
 
 def z_over(looks: int) -> float:
-    """For an interval that is right 95% of the time, at whichever of so many looks the runs are stopped."""
+    """The critical value for a 95% interval, with Bonferroni's correction for stopping at any of so many looks."""
     return z_for(0.05 / looks)
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A figure and its sampling error. The interval has no width when the figure is exact."""
+    """A figure with its 95% interval, which has no width when the figure is exact. `float()` gives the value.
+
+    Args:
+        value: The figure. A chance is from 0 to 1.
+        low: The lower end of the interval.
+        high: The upper end of the interval.
+
+    Example:
+        >>> import yarps_sim as ys
+        >>> ys.Estimate(0.5, 0.25, 0.75).scaled(100).half_width
+        25.0
+    """
 
     value: float
     low: float
@@ -28,7 +39,7 @@ class Estimate:
 
     @classmethod
     def exact(cls, value: float) -> "Estimate":
-        """Rounded, so that the last bits of a long sum never tip a printed figure."""
+        """An estimate of `value` with no error. It is rounded, so that float noise never tips a printed figure."""
         value = float(f"{value:.13g}")
         return cls(value, value, value)
 
@@ -45,11 +56,12 @@ class Estimate:
         return self.value
 
     def scaled(self, factor: float) -> "Estimate":
+        """The figure and its interval, multiplied by `factor`."""
         low, high = sorted((self.low * factor, self.high * factor))
         return Estimate(self.value * factor, low, high)
 
     def minus(self, other: "Estimate") -> "Estimate":
-        """The difference from an independent estimate, by Newcombe's square-and-add."""
+        """This figure less `other`, which must be independent of it, by Newcombe's square-and-add."""
         value = self.value - other.value
         below = math.hypot(self.value - self.low, other.high - other.value)
         above = math.hypot(self.high - self.value, other.value - other.low)
@@ -60,7 +72,7 @@ class Estimate:
 
 
 def runs_needed(precision: float) -> int:
-    """For any chance to be known within that half-width. Even odds need the most."""
+    """The runs that measure any chance to within that half-width. Even odds need the most."""
     return int((Z95 / 2 / precision) ** 2) + 1
 
 
@@ -77,7 +89,7 @@ def proportion(count: float, runs: float | None, z: float = Z95) -> Estimate:
 
 
 def mean(total: float, squares: float, runs: int | None, z: float = Z95) -> Estimate:
-    """One more fight, a whole unit off, is counted into the spread: only an exact mean has no width."""
+    """A sample mean. Its variance counts one extra fight a unit off, so that only an exact mean has no width."""
     if runs is None:
         return Estimate.exact(total)
     if not runs:

@@ -52,7 +52,7 @@ def paired_shift(before: Estimate, after: Estimate, difference: Estimate, runs: 
 
 
 def at_least(figure: Estimate | None) -> float | None:
-    """None unless the figure is only a bound from below."""
+    """The lower bound, if that is all that is known of the figure; otherwise None."""
     return figure.low if figure and is_bound(figure) and math.isfinite(figure.low) else None
 
 
@@ -65,5 +65,5 @@ def around(value: float, half_width: float) -> Estimate:
 
 
 def averaged(figures: Sequence[Estimate]) -> Estimate:
-    """Wide enough however their errors go together."""
+    """The mean of several estimates, with an interval that holds however their errors are correlated."""
     return Estimate(*(fmean(getattr(figure, end) for figure in figures) for end in ("value", "low", "high")))

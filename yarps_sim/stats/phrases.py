@@ -57,14 +57,14 @@ def percent_with_error(chance: Estimate) -> str:
 
 
 def decimals(value: float, error: float) -> int:
-    """As many as are worth showing beside that sampling error."""
+    """The number of decimals that are worth showing beside that sampling error."""
     if error >= 0.5:
         return 1
     return 2 if max(error, abs(value)) >= 0.01 else 4
 
 
 def significant(value: float, figures: int) -> str:
-    """Never with an exponent, and with every digit before the point."""
+    """Round to significant figures, with no exponent and with every digit before the point."""
     if abs(value) >= 10**figures:
         return f"{value:,.0f}"
     return f"{Decimal(f'{value:.{figures}g}'):,f}"
@@ -84,7 +84,7 @@ def amount(figure: Estimate) -> str:
 
 
 def how_often(chance: Estimate) -> str:
-    """As a GM would say it: '1 time in 12'."""
+    """A chance as a GM would say it: '1 time in 12'."""
     if 0.0001 <= chance.value < 0.2:
         return f"1 time in {float(f'{1 / chance.value:.2g}'):,.0f}"
     return f"{percent(chance)} of the time"
@@ -97,12 +97,12 @@ def listed(items: list[str], most: int = 6) -> str:
 
 
 def capitalised(text: str) -> str:
-    """Unlike `str.capitalize`, it leaves the names in the text alone."""
+    """Capitalise the first letter. Unlike `str.capitalize`, this leaves the names in the text alone."""
     return text[:1].upper() + text[1:]
 
 
 def plural(name: str) -> str:
-    """Of a creature's name, by the commonest rules of English."""
+    """The plural of a creature's name, by the commonest rules of English."""
     for ending, replacement in PLURALS:
         if re.search(ending, name):
             return re.sub(ending, replacement, name)

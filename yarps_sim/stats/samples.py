@@ -20,7 +20,7 @@ class Finding:
 
 def indicators(labels: Sequence[object]) -> Floats:
     """A column for each label, with 1 in the rows that have it."""
-    return np.array([[label == own for own in dict.fromkeys(labels)] for label in labels], float)
+    return np.array([[label == kind for kind in dict.fromkeys(labels)] for label in labels], float)
 
 
 def fitted(design: Floats, values: Floats, dice_errors: Floats, combination: Floats) -> Finding:
@@ -49,13 +49,13 @@ def fitted(design: Floats, values: Floats, dice_errors: Floats, combination: Flo
 
 
 def mean_over(values: Floats, dice_errors: Floats, kinds: Sequence[object]) -> Finding:
-    """How many there are of each kind was fixed beforehand, so only the spread within the kinds is error."""
+    """A stratified mean. The number of each kind was fixed beforehand, so only the spread within kinds is error."""
     design = indicators(kinds)
     return fitted(design, values, dice_errors, design.mean(axis=0))
 
 
 def ratio_over(above: Floats, below: Floats, dice_errors: Floats, kinds: Sequence[object]) -> Finding | None:
-    """Of the two means. None where the lower is not well clear of 0. The errors are those of the upper's dice."""
+    """The ratio of two means, or None if the divisor is not well clear of 0. `dice_errors` belong to `above`."""
     divisor = mean_over(below, dice_errors, kinds).estimate
     if divisor.low <= divisor.value / 2:
         return None

@@ -59,7 +59,7 @@ def summary(draft: Draft, creature: Creature) -> str:
 
 
 def search(draft: Draft, for_party: bool, typed: str) -> list[Creature]:
-    """Those whose name or notes have every word typed."""
+    """The creatures whose name or notes have every word typed."""
     wanted = fold(typed).split("_")
     return [
         creature
@@ -69,7 +69,7 @@ def search(draft: Draft, for_party: bool, typed: str) -> list[Creature]:
 
 
 def shelve(draft: Draft, rows: Iterable[tuple[str, Table]]) -> Draft:
-    """The newest come first, and replace any of the same name."""
+    """Add rows to the GM's bestiary. The newest come first, and replace any of the same name."""
     new = dict(rows)
     names = set(map(fold, new))
     old = draft.shelves.get(draft.game.name, {})

@@ -46,7 +46,7 @@ class Draft:
 
     table: Table
     origin: Origin = field(default_factory=Origin)
-    shelves: Table = field(default_factory=dict)  # for each game, the rows that he has pasted or brought
+    shelves: Table = field(default_factory=dict)  # for each game, the rows that the GM has pasted or brought
     seed: Any = None
     runs: Any = None
 
@@ -62,14 +62,14 @@ class Draft:
         return _loaded(json.dumps({**self.table, "title": self.title}))
 
     def dice(self) -> tuple[int, int | None]:
-        """The seed, and the runs if he has asked for a number."""
+        """The seed, and the runs if the GM has asked for a number."""
         with at("seed"):
             seed = SEED if self.seed is None else read_whole(self.seed, 0, 10**15)
         with at("runs"):
             return seed, None if self.runs is None else read_whole(self.runs, 1, MOST_RUNS)
 
     def ruleset(self) -> Ruleset:
-        """While the rules have a mistake, it gives those that can be read, so that forms can still be filled in."""
+        """The draft's rules, or the defaults while they have a mistake, so that forms can still be filled in."""
         for rules in (self.table.get("rules", {}), Table()):
             with suppress(InputError):
                 return ruleset(self.game, rules, self.table.get("traits"))
@@ -104,12 +104,12 @@ def check_rows(bestiary: Sized) -> None:
 
 
 def check_shape(table: Table) -> None:
-    """Only what the page needs to lay it out. Any other mistake is shown beside its field."""
+    """Check only what the page needs to lay a draft out. Any other mistake is shown beside its field."""
     with at("encounters"):
         if "encounters" in table and not 0 < len(as_table(table["encounters"])) <= limits.ENCOUNTERS:
             raise InputError(f"a day has from 1 to {limits.ENCOUNTERS} encounters.")
         if "encounters" in table and "foes" in table:
-            raise InputError("this has both foes of its own and encounters. Each encounter has its own foes.")
+            raise InputError("this file has both foes and encounters. Put the foes inside an encounter.")
     for path in (*tables.encounters(table), *tables.sides(table)):
         with at(*tables.names_along(table, path)):
             value = tables.look(table, path)
@@ -125,7 +125,7 @@ def check_shape(table: Table) -> None:
 
 
 def checked(written: object) -> Table:
-    """A draft's table from outside. It can name no file."""
+    """Validate a draft's table that came from the browser. It may name no other file."""
     check_depth(written)
     table = known_keys(written, (key for key in KEYS if key not in OTHER_FILES))
     if "system" not in table:

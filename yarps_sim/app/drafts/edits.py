@@ -98,9 +98,9 @@ def move(draft: Draft, at: Path, by: int) -> Draft:
 
 
 def _following(value: Any, keys: tuple[str, ...], old: str, new: str, key: str = "") -> Any:
-    """With the new name wherever one of these keys, or a condition, gave the old one."""
+    """A copy with the new name wherever one of these keys, or a condition, gave the old one."""
     if isinstance(value, dict):
-        return {own: _following(item, keys, old, new, fold(own)) for own, item in value.items()}
+        return {name: _following(item, keys, old, new, fold(name)) for name, item in value.items()}
     if isinstance(value, list):
         return [_following(item, keys, old, new, key) for item in value]
     if isinstance(value, str) and key in keys:
@@ -113,7 +113,7 @@ def _following(value: Any, keys: tuple[str, ...], old: str, new: str, key: str =
 
 
 def rename(draft: Draft, at: Path, typed: str) -> Draft:
-    """Whoever targets or guards him, or names him in a condition, follows the new name."""
+    """Rename a combatant or an encounter, and update each target, ward and condition that used the old name."""
     neighbours, new = look(draft.table, at[:-1]), " ".join(printable(typed).split())
     old = tables.spelled(neighbours, at[-1])
     if not fold(new):
@@ -124,12 +124,12 @@ def rename(draft: Draft, at: Path, typed: str) -> Draft:
     if not tables.is_combatant(at):
         return with_table(draft, table)
     is_hero = at[0] == "party"
-    has_namesake = any(own[0] != "party" and fold(name) == fold(old) for own, name, _ in tables.combatants(table))
-    for own, _, entry in list(tables.combatants(table)):
-        if list(own[:-1]) == list(at[:-1]):
-            table = put(table, own, _following(entry, ("guards", "ward"), old, new))
-        elif is_hero or (own[0] == "party" and not has_namesake):
-            table = put(table, own, _following(entry, ("target",), old, new))
+    has_namesake = any(other[0] != "party" and fold(name) == fold(old) for other, name, _ in tables.combatants(table))
+    for other, _, entry in list(tables.combatants(table)):
+        if list(other[:-1]) == list(at[:-1]):
+            table = put(table, other, _following(entry, ("guards", "ward"), old, new))
+        elif is_hero or (other[0] == "party" and not has_namesake):
+            table = put(table, other, _following(entry, ("target",), old, new))
     for encounter in tables.encounters(table):
         if is_hero and (hazard := look(table, [*encounter, "hazard"])):
             table = put(table, [*encounter, "hazard"], _following(hazard, ("who",), old, new))

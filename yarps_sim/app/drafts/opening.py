@@ -31,13 +31,13 @@ def check_size(data: bytes, name: str) -> bytes:
     return data
 
 
-def own_keys(text: str, name: str) -> Table:
+def file_keys(text: str, name: str) -> Table:
     """One file's keys, as they will be after a trip through JSON."""
     return known_keys(json.loads(json.dumps(parse_toml(text.removeprefix("\ufeff"), name), default=str)), KEYS)
 
 
 def _fetch(name: object, beside: str, suffix: str, read: Reader) -> tuple[str, bytes]:
-    """As the command line looks: beside the file that names it, and then among the bundled ones."""
+    """Find a file as the command line does: beside the file that names it, and then among the bundled ones."""
     if not isinstance(name, str):
         raise InputError(f"{shown(name)} is not a file name.")
     path = posixpath.normpath(posixpath.join(posixpath.dirname(beside), name.replace("\\", "/")))
@@ -62,36 +62,36 @@ def _layers(name: str, text: str, read: Reader, opened: list[str]) -> list[tuple
     opened.append(name)
     if len(opened) > limits.FILES:
         raise InputError(f"{name} includes itself, or more than {limits.FILES} files are included.")
-    own, layers = own_keys(text, name), []
-    for included in as_list(own.get("include", [])):
+    keys, layers = file_keys(text, name), []
+    for included in as_list(keys.get("include", [])):
         path, data = _fetch(included, name, ".toml", read)
         layers += _layers(path, _text(data, path), read, opened)
-    return [*layers, (name, own)]
+    return [*layers, (name, keys)]
 
 
 def _rows(layers: list[tuple[str, Table]], read: Reader) -> Table:
-    systems = [own["system"] for _, own in layers if "system" in own]
+    systems = [keys["system"] for _, keys in layers if "system" in keys]
     if not systems:
         raise InputError("this is not a scenario: it does not say which game it is for.")
     if len({game_called(system).name for system in systems}) > 1:
         raise InputError("these files are for different games.")
     rows: dict[str, tuple[str, Table]] = {}
-    for name, own in layers:
-        if len(rosters := as_list(own.get("rosters", []))) > limits.FILES:
+    for name, keys in layers:
+        if len(rosters := as_list(keys.get("rosters", []))) > limits.FILES:
             raise InputError(f"a scenario is limited to {limits.FILES} files.")
         for roster in rosters:
             path, data = _fetch(get(roster, "file") if isinstance(roster, dict) else roster, name, ".csv", read)
             found = rows_from_bytes(data, game_called(systems[0]), path, roster)
             rows |= {fold(row): (row, entry) for row, entry in found}
         with at("bestiary"):
-            for row, entry in as_table(own.get("bestiary", {})).items():
+            for row, entry in as_table(keys.get("bestiary", {})).items():
                 rows[fold(row)] = (row, merge(rows.get(fold(row), (row, {}))[1], as_table(entry)))
         check_rows(rows)
     return dict(rows.values())
 
 
-def playing_keys(own: Table) -> Table:
-    return {key: value for key, value in own.items() if key not in OTHER_FILES}
+def playing_keys(keys: Table) -> Table:
+    return {key: value for key, value in keys.items() if key not in OTHER_FILES}
 
 
 def with_rows(table: Table, rows: Table) -> Table:
@@ -109,10 +109,10 @@ def with_rows(table: Table, rows: Table) -> Table:
 def open_text(name: str, text: str, read: Reader) -> Draft:
     layers = _layers(name, text, read, [])
     rows = _rows(layers, read)
-    included: Table = reduce(merge, (playing_keys(own) for _, own in layers[:-1]), {})
+    included: Table = reduce(merge, (playing_keys(keys) for _, keys in layers[:-1]), {})
     table = checked(with_rows(merge(included, playing_keys(layers[-1][1])), rows))
-    own_rosters = {"system": table["system"], "rosters": layers[-1][1].get("rosters", [])}
-    return Draft(table, Origin(name, text, included, rows, list(_rows([(name, own_rosters)], read))))
+    its_rosters = {"system": table["system"], "rosters": layers[-1][1].get("rosters", [])}
+    return Draft(table, Origin(name, text, included, rows, list(_rows([(name, its_rosters)], read))))
 
 
 def open_file(name: str, read: Reader = no_files) -> Draft:
@@ -131,7 +131,7 @@ def open_chosen(files: dict[str, bytes], read: Reader) -> Draft:
     included = {
         posixpath.basename(str(other).replace("\\", "/"))
         for name in names
-        for other in as_list(own_keys(_text(check_size(files[name], name), name), name).get("include", []))
+        for other in as_list(file_keys(_text(check_size(files[name], name), name), name).get("include", []))
     }
     tops = [name for name in names if name not in included] or names[:1]  # files in a circle are refused later
     if len(tops) > 1:

@@ -6,7 +6,7 @@ from typing import Any
 
 from yarps_sim.app.drafts import tables
 from yarps_sim.app.drafts.draft import Draft
-from yarps_sim.app.drafts.opening import own_keys, playing_keys, with_rows
+from yarps_sim.app.drafts.opening import file_keys, playing_keys, with_rows
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, find, get
@@ -18,7 +18,7 @@ SCRATCH = "scratch"  # an empty row: `from = "scratch"` keeps a creature apart f
 
 
 def is_same(first: Table, second: Table) -> bool:
-    """The order of encounters and of combatants counts, since it changes the fights."""
+    """Whether two tables are equal, with encounters and combatants in the same order, which changes the fights."""
 
     def order(table: Table) -> list[tuple[str, ...]]:
         places = (*tables.encounters(table), *(at for at, _, _ in tables.combatants(table)))
@@ -29,15 +29,15 @@ def is_same(first: Table, second: Table) -> bool:
 
 def _difference(base: Table, wanted: Table, written: Any) -> Table:
     """What to lay over `base`, with whatever was `written` already. A key that must go cannot be expressed."""
-    own = {}
+    changes = {}
     for key, value in wanted.items():
         under, before = get(base, key), tables.look(written, [key])
         if isinstance(under, dict) and isinstance(value, dict):
             if (inner := _difference(under, value, before)) or before is not None:
-                own[key] = inner
+                changes[key] = inner
         elif under != value or before is not None:
-            own[key] = value
-    return own
+            changes[key] = value
+    return changes
 
 
 def _over_row(name: str, entry: Table, before: Any, rows: Table) -> Table:
@@ -47,13 +47,13 @@ def _over_row(name: str, entry: Table, before: Any, rows: Table) -> Table:
         return entry
     if before is not None and merge(row, tables.put(before, ["from"], None)) == entry:
         return dict(before)
-    own = _difference(row, entry, before)
-    if merge(row, own) != entry:
+    changes = _difference(row, entry, before)
+    if merge(row, changes) != entry:
         return {"from": SCRATCH, **entry}
-    return {"from": kind, **own} if kind else own
+    return {"from": kind, **changes} if kind else changes
 
 
-def _own_keys(draft: Draft, before: Table, included: Table, rows: Table, other_files: Table) -> Table:
+def _keys_to_write(draft: Draft, before: Table, included: Table, rows: Table, other_files: Table) -> Table:
     """What the file itself must say, given what those other files give."""
     merged_before, table = merge(draft.origin.included, playing_keys(before)), draft.table
     for at, name, entry in tables.combatants(draft.table):
@@ -68,21 +68,21 @@ def _patch(document: MutableMapping[str, Any], before: Table, after: Table) -> N
     for key in before.keys() - after.keys():
         del document[tables.spelled(dict(document), key)]
     for key, value in after.items():
-        own = tables.spelled(dict(document), key)
+        spelled = tables.spelled(dict(document), key)
         if isinstance(value, dict) and isinstance(before.get(key), dict):
-            _patch(document[own], before[key], value)
+            _patch(document[spelled], before[key], value)
         elif key not in before or before[key] != value:
-            document[own] = value
+            document[spelled] = value
 
 
 def _in_place(text: str, before: Table, after: Table) -> str | None:
-    """None where that does not read back right, as when a renamed combatant cannot be put back in his place."""
+    """Edit the text in place. None if the result would not read back right, as after some renamings."""
     import tomlkit
 
     try:
         document = tomlkit.parse(text.removeprefix("\ufeff").replace("\xa0", " "))
         _patch(document, before, after)
-        return patched if is_same(own_keys(patched := document.as_string(), ""), after) else None
+        return patched if is_same(file_keys(patched := document.as_string(), ""), after) else None
     except (tomlkit.exceptions.TOMLKitError, ValueError):
         return None
 
@@ -92,19 +92,19 @@ def _comments(text: str) -> Counter[str]:
 
 
 def _text(text: str, before: Table, after: Table) -> str:
-    """A comment that has lost its place goes to the top."""
+    """The file's new text. A comment that has lost its place goes to the top."""
     new = (text and _in_place(text, before, after)) or to_toml(after)
     return "".join(f"{comment}\n" for comment in (_comments(text) - _comments(new)).elements()) + new
 
 
 def file_text(draft: Draft, alone: bool = False) -> str:
-    """It names the same other files as before, unless it must stand `alone` or a change cannot be laid over them."""
+    """The draft as TOML. It keeps its includes, unless it must stand `alone` or a change cannot be laid over them."""
     origin = draft.origin
-    before = own_keys(origin.text, origin.name)
+    before = file_keys(origin.text, origin.name)
 
-    def reads_back(own: Table) -> bool:
+    def reads_back(after: Table) -> bool:
         try:
-            merged = merge(origin.included, playing_keys(own))
+            merged = merge(origin.included, playing_keys(after))
             return is_same(with_rows(merged, {SCRATCH: {}, **origin.rows}), draft.table)
         except InputError:
             return False
@@ -113,8 +113,8 @@ def file_text(draft: Draft, alone: bool = False) -> str:
         if origin.text and reads_back(before):
             return origin.text
         other_files = {key: before[key] for key in OTHER_FILES if key in before}
-        if reads_back(own := _own_keys(draft, before, origin.included, origin.rows, other_files)):
-            return _text(origin.text, before, own)
+        if reads_back(after := _keys_to_write(draft, before, origin.included, origin.rows, other_files)):
+            return _text(origin.text, before, after)
     # The includes are written out. So are the rows of any roster that is no longer named.
     rosters = {"rosters": before["rosters"]} if "rosters" in before and not alone else {}
     rows = {
@@ -123,4 +123,4 @@ def file_text(draft: Draft, alone: bool = False) -> str:
         if not rosters or name not in origin.roster_rows or find(name, before.get("bestiary", {}))
     }
     other_files = rosters | ({"bestiary": rows} if rows else {})
-    return _text(origin.text, before, _own_keys(draft, before, {}, origin.rows, other_files))
+    return _text(origin.text, before, _keys_to_write(draft, before, {}, origin.rows, other_files))

@@ -18,7 +18,7 @@ def spelled(table: Table, part: str | int) -> str:
 
 
 def look(value: Any, path: Path) -> Any:
-    """None where there is nothing."""
+    """The value at a path, or None if there is none."""
     for part in path:
         if isinstance(value, dict) and (isinstance(part, str) or part < len(value)):
             value = value.get(spelled(value, part))
@@ -43,7 +43,7 @@ def put(old: Any, path: Path, value: Any) -> Any:
 
 
 def pruned(table: Table, path: Path) -> Table:
-    """Without the empty tables and lists along a path."""
+    """A copy without the empty tables and lists along a path."""
     for length in range(len(path), 0, -1):
         if look(table, path[:length]) in ({}, []):
             table = put(table, path[:length], None)
@@ -56,7 +56,7 @@ def names_along(table: Table, path: Path) -> tuple[str, ...]:
 
 
 def encounters(table: Table) -> list[Key]:
-    """Where each one is. A single fight is the table itself."""
+    """The path to each encounter. A single fight is the table itself."""
     if "encounters" not in table:
         return [()]
     return [("encounters", number) for number in range(len(table["encounters"]))]
@@ -67,7 +67,7 @@ def sides(table: Table) -> list[Key]:
 
 
 def combatants(table: Table) -> Iterator[tuple[Key, str, Table]]:
-    """Where each one is, his name and his entry."""
+    """Each combatant's path, name and entry."""
     for side in sides(table):
         for number, (name, entry) in enumerate((look(table, side) or {}).items()):
             yield (*side, number), name, entry
@@ -91,7 +91,7 @@ def renamed(table: Table, old: str, new: str) -> Table:
 
 
 def free_name(wanted: str, taken: Table) -> str:
-    """Not `Orc 2`, which is what the second of several orcs is called."""
+    """An unused name such as `Orc (2)`. `Orc 2` would clash with the second member of a group of orcs."""
     used = set(map(fold, taken))
     names = (f"{wanted} ({number})" if number > 1 else wanted for number in count(1))
     return next(name for name in names if fold(name) not in used)

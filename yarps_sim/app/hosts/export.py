@@ -84,7 +84,7 @@ def _python_files(npm: str, node: str) -> dict[str, bytes]:
 
 
 def export(site: Path, overwrite: bool = False) -> int:
-    """Gives the site's size in bytes. Other files in the folder are left alone."""
+    """Write the site, and return its size in bytes. Other files in the folder are left alone."""
     if site.exists() and not site.is_dir():
         raise InputError(f"{site} is a file. Give a folder for the site.")
     if (site / "index.html").exists() and not overwrite:

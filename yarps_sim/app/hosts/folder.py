@@ -18,7 +18,7 @@ class Folder:
             raise InputError(f"{path} is not a folder.")
 
     def _inside(self, name: str) -> Path:
-        """Links are followed first, so that none leads out."""
+        """Resolve a name within the folder. Links are followed first, so that none leads out."""
         path = Path(os.path.realpath(self.path / name.replace("\0", "")))
         if not path.is_relative_to(self.path):
             raise InputError(f"{name} is outside the folder that the page was started in, so it is left alone.")
@@ -28,7 +28,7 @@ class Folder:
         return os.path.exists(self._inside(name))
 
     def read(self, name: str) -> bytes | None:
-        """No more of a file than shows that it is too large."""
+        """Read a file, stopping just past the size limit."""
         if not os.path.isfile(path := self._inside(name)):
             return None
         try:
@@ -41,7 +41,7 @@ class Folder:
         write_files({self._inside(name): text.encode()}, overwrite=True)
 
     def scenarios(self) -> list[str]:
-        """In it, and in the folders directly under it."""
+        """The scenario files in the folder, and in the folders directly under it."""
         found = (path for pattern in ("*.toml", "*/*.toml") for path in islice(self.path.glob(pattern), MOST_LISTED))
         names = (path.relative_to(self.path).as_posix() for path in found)
         others = (".study.toml", "pyproject.toml")

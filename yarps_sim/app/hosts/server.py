@@ -101,13 +101,13 @@ class Handler(BaseHTTPRequestHandler):
             self.wfile.write(body)
 
     def _is_own_page(self) -> bool:
-        """Another site can reach loopback under its own name, or post to it, but cannot forge these headers."""
+        """Whether our page sent the request. Another site can reach loopback, but cannot forge these headers."""
         host = self.headers.get("Host")
         is_own_name = host in [f"{name}:{self.server.server_port}" for name in ("127.0.0.1", "localhost")]
         return is_own_name and self.headers.get("Origin", f"http://{host}") == f"http://{host}"
 
     def _is_waiting(self) -> bool:
-        """The page sends nothing after its message, so anything to read is the end of the connection."""
+        """Whether the page is still connected. It sends nothing more, so a readable socket means that it has left."""
         return not select.select([self.connection], [], [], 0)[0]
 
     def do_GET(self) -> None:

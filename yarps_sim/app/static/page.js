@@ -87,7 +87,7 @@ function morph(old, fresh) {
   if (old.matches("[data-slot], [data-keep]")) return;
   morphChildren(old, fresh);
   // What is being typed, or waits in a form or in the queue, is newer than anything that Python has seen.
-  if (old.matches("input, select, textarea") && !old.form && old !== typing && !queue.some((own) => own.from === old)) {
+  if (old.matches("input, select, textarea") && !old.form && old !== typing && !queue.some((message) => message.from === old)) {
     if (old.value !== value) old.value = value;
     old.checked = checked;
   }
@@ -118,7 +118,7 @@ function draw(reply) {
   } else if (focused && !dialog && (!focused.isConnected || focused.disabled)) {
     // The keyboard carries on from near where it was.
     const near = around?.isConnected ? around.querySelector("button:enabled") : byId("tab-build");
-    focus([byId(focused.id), byId(opener), near].find((own) => own && !own.disabled), { preventScroll: true });
+    focus([byId(focused.id), byId(opener), near].find((element) => element && !element.disabled), { preventScroll: true });
   }
   page.querySelector("[role=alert]")?.scrollIntoView({ block: "nearest" });
 }
@@ -155,7 +155,7 @@ let running = null;
 let slowTimer;
 
 function showAnswers() {
-  const mayChange = [sending, ...queue].some((own) => own && !["show", "search"].includes(own.action.do));
+  const mayChange = [sending, ...queue].some((message) => message && !["show", "search"].includes(message.action.do));
   for (const slot of page.querySelectorAll("[data-slot]")) {
     const answer = answers.get(slot.dataset.slot);
     if (answer && drawn.get(slot) !== answer) morphChildren(slot, parsed(answer.html));
@@ -196,11 +196,11 @@ async function answer(job, lane, signal) {
 }
 
 async function runSlowJobs() {
-  const job = jobs.find((own) => !isDone(own));
+  const job = jobs.find((waiting) => !isDone(waiting));
   if (running || sending || !job) return;
-  const own = (running = { job, stop: new AbortController() });
-  await answer(job, "slow", own.stop.signal);
-  if (running === own) running = null;
+  const run = (running = { job, stop: new AbortController() });
+  await answer(job, "slow", run.stop.signal);
+  if (running === run) running = null;
   runSlowJobs();
 }
 

@@ -31,7 +31,7 @@ async function start(files) {
   // The page has fetched these already, to show its progress.
   const fetchFromSite = fetch;
   globalThis.fetch = async (address, options) => {
-    const name = Object.keys(files).find((own) => String(address).endsWith(own));
+    const name = Object.keys(files).find((file) => String(address).endsWith(file));
     const headers = { "Content-Type": name?.endsWith(".wasm") ? "application/wasm" : "application/octet-stream" };
     return name ? new Response(files[name], { headers }) : fetchFromSite(address, options);
   };

@@ -41,7 +41,7 @@ MOST_LINES = 3_000  # of a fight that is told
 
 
 def _blows(draft: Draft) -> int:
-    """In one round of each encounter: a measure of how long the fights take to play."""
+    """The blows in one round of each encounter: a measure of how long the fights take to play."""
     return sum(
         group.sheet.count * max(1, group.sheet.conduct.most_blows(head_count(encounter.sides[1 - side])))
         for encounter in draft.scenario().encounters
@@ -55,7 +55,7 @@ def is_small(draft: Draft) -> bool:
 
 
 def _runs(draft: Draft, divisor: int = 1) -> int:
-    """As many as the GM has asked for, or else a part of the usual number."""
+    """The runs that the GM has asked for, or else a part of the usual number."""
     return draft.dice()[1] or usual_runs(draft.scenario().plan) // divisor
 
 
@@ -73,7 +73,7 @@ def is_quick(draft: Draft) -> bool:
 
 @lru_cache(maxsize=REMEMBERED)
 def _result(scenario: Scenario, _rules: Ruleset, seed: int, runs: int | None, is_whole: bool) -> FightResult:
-    """The rules are part of the key, since a notebook can declare one of them again."""
+    """Play the fights, with a cache. The rules are part of its key, since a notebook can declare one of them again."""
     if is_whole:
         return fight(scenario, runs=runs, seed=seed, workers=1)
     with Work(runs=runs, seed=seed, workers=1) as work:
@@ -88,7 +88,7 @@ def _played(draft: Draft, only: int | None = None) -> FightResult:
 
 
 def without_paths(line: str) -> str:
-    """The command line names a rule by its path, and a key as it is typed."""
+    """Write the paths and keys in a warning or a note as plain words."""
     line = re.sub(r"\brules\.([\w.]*\w)", lambda path: path[1].replace(".", " "), line)
     return capitalised(re.sub(r"(?<=[a-z])_(?=[a-z])", " ", line).replace("`", ""))
 
@@ -112,7 +112,7 @@ def _worn(part: FightResult) -> list[Table]:
 
 
 def verdict(draft: Draft, look: int | None) -> dict[str, str]:
-    """It also fills the slot of each encounter of a day. A first look leaves out what takes longer to find."""
+    """The HTML of the verdict, and of each encounter of a day. A rough look leaves out the slow parts."""
     result, is_rough = _played(draft, look), bool(look)
     warnings = fight_view.warnings(result.scenario) if is_rough else fight_view.all_warnings(result)
     slots = {
@@ -138,7 +138,7 @@ def verdict(draft: Draft, look: int | None) -> dict[str, str]:
     return slots
 
 
-def changes(draft: Draft, want: str) -> str:
+def adjustments(draft: Draft, want: str) -> str:
     seed, runs = draft.dice()
     found = adjust(draft.scenario(), f"danger={want}", runs=runs, seed=seed, workers=1)
     return render("adjust.html", found=found, want=want, kept=KEPT, percent=percent)
@@ -149,7 +149,7 @@ def card(draft: Draft) -> str:
 
 
 def rungs(count: int) -> list[int]:
-    """From one to about twice the present number, which is among them."""
+    """The counts of a foe to try: up to about twice the present count, which is among them."""
     most = min(max(8, 2 * count), limits.COMBATANTS)
     if most <= RUNGS:
         return list(range(1, most + 1))
@@ -174,12 +174,12 @@ def ladder(draft: Draft, look: int | None, at: tables.Path) -> str:
 
 
 def story(draft: Draft, is_worst: bool) -> str:
-    """The worst is of the same fights as the verdict. Far fewer are enough to tell what is typical."""
+    """The HTML of one replay: the worst of the verdict's fights, or a typical one from a smaller sample."""
     seed, _ = draft.dice()
     runs = _runs(draft) if is_worst else _runs(draft, FOR_A_TYPICAL_FIGHT)
     document = replay(draft.scenario(), worst=is_worst, runs=runs, seed=seed, workers=1).document()
     rounds = [block for block in document.shown if isinstance(block, Lines)]
-    told = sum(lines <= MOST_LINES for lines in accumulate(len(own.lines) for own in rounds))
+    told = sum(lines <= MOST_LINES for lines in accumulate(len(block.lines) for block in rounds))
     return render("story.html", document=document, rounds=rounds[:told], untold=len(rounds) - told)
 
 
@@ -189,5 +189,5 @@ def fill(draft: Draft, slot: str, look: int | None, details: Table) -> dict[str,
             return verdict(draft, look)
         if slot == "ladder":
             return {slot: ladder(draft, look, **details)}
-        others: dict[str, Callable[..., str]] = {"adjust": changes, "story": story, "card": card}
+        others: dict[str, Callable[..., str]] = {"adjust": adjustments, "story": story, "card": card}
         return {slot: others[slot](draft, **details)}

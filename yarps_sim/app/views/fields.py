@@ -16,7 +16,7 @@ from yarps_sim.games.forms.controls import Control, Fieldset, Key, controls
 
 
 def element_id(*parts: object) -> str:
-    """The same from one drawing to the next, so that the browser keeps the element and its focus."""
+    """An id that is the same each time the page is drawn, so that the browser keeps the element and its focus."""
     return f"e{zlib.crc32(json.dumps(parts).encode()):x}"
 
 
@@ -31,7 +31,7 @@ def as_typed(value: Any) -> str:
 
 
 @dataclass(frozen=True)
-class Field:
+class FilledControl:
     control: Control
     id: str
     value: Any
@@ -74,10 +74,10 @@ class Field:
 
 
 @dataclass(frozen=True)
-class Part:
+class FilledFieldset:
     section: Fieldset
     id: str
-    items: list["Field | Part"]
+    items: list["FilledControl | FilledFieldset"]
     removal: Table | None
     has_mistake: bool
 
@@ -90,12 +90,12 @@ class Part:
 
 def _shared(key: Key, place: tuple[str, ...]) -> int:
     """How far a control's key agrees with the place of a mistake."""
-    own = [str(part + 1) if isinstance(part, int) else fold(part) for part in key]
-    return len(list(takewhile(bool, map(eq, own, place))))
+    folded = [str(part + 1) if isinstance(part, int) else fold(part) for part in key]
+    return len(list(takewhile(bool, map(eq, folded, place))))
 
 
 class Form:
-    """`stray` is a mistake that belongs to none of its fields, and `first_wrong` the id of the field that has one."""
+    """A filled form. `stray` is a mistake that fits no field, and `first_wrong` the id of the field that has one."""
 
     def __init__(
         self, at: Path, items: Sequence[Control | Fieldset], values: Table, mistake: Mistake | None, do: str = "set"
@@ -118,15 +118,15 @@ class Form:
             self._at, control.key, control.kind, control.label if control.kind in ("add", "button") else ""
         )
 
-    def _filled(self, item: Control | Fieldset, within: tuple[str, ...]) -> Field | Part:
+    def _filled(self, item: Control | Fieldset, within: tuple[str, ...]) -> FilledControl | FilledFieldset:
         if isinstance(item, Control):
             action = {"do": self._do, "at": self._at, "key": item.key, "kind": item.kind, "gives": item.gives}
             mistake = self.told if item is self._wrong else ""
-            return Field(item, self._id(item), look(self._values, item.key), action, mistake)
+            return FilledControl(item, self._id(item), look(self._values, item.key), action, mistake)
         within = (*within, item.title)
         first = next(controls(item.items), None)
         removal = {"do": "set", "at": self._at, "key": item.removes, "kind": "button", "gives": None}
-        return Part(
+        return FilledFieldset(
             item,
             element_id(self._at, within, first.key[0] if first and not item.title else ""),
             [self._filled(inner, within) for inner in item.items],

@@ -24,7 +24,7 @@ WHOLE_SCENARIO = ("rules", "traits", "seed", "runs")
 
 
 @dataclass(frozen=True)
-class Combatant:
+class CombatantRow:
     at: Key
     name: str
     entry: Table
@@ -41,7 +41,7 @@ class Combatant:
 
 
 @dataclass
-class Layout:
+class PageLayout:
     draft: Draft
     view: Table
     folder: Folder | None
@@ -58,14 +58,14 @@ class Layout:
     def mistake_at(self, at: Key) -> Mistake | None:
         return next((mistake for mistake in self.mistakes if mistake.at == at), None)
 
-    def side(self, side: Key) -> list[Combatant]:
+    def side(self, side: Key) -> list[CombatantRow]:
         return [
-            Combatant(at, name, entry, self.sheets.get(at), self.mistake_at(at))
+            CombatantRow(at, name, entry, self.sheets.get(at), self.mistake_at(at))
             for at, name, entry in tables.combatants(self.draft.table)
             if at[:-1] == side
         ]
 
-    def summary(self, who: Combatant) -> str:
+    def summary(self, who: CombatantRow) -> str:
         assert who.sheet
         target = [f"goes for {who.sheet.target}"] if who.sheet.target else []
         return capitalised("; ".join([in_gms_words(who.sheet.summary, who.sheet), *target, *who.sheet.notes]))
@@ -73,7 +73,7 @@ class Layout:
     def figures(self, sheet: Sheet) -> list[tuple[str, Any]]:
         return self.draft.game.forms.figures(sheet.figures, sheet.points)
 
-    def form_of(self, who: Combatant) -> Form:
+    def form_of(self, who: CombatantRow) -> Form:
         forms, around = self.draft.game.forms, self.draft.surroundings(who.at)
         entry = forms.spread(who.entry, around)
         sections = forms.combatant(entry, who.sheet.figures if who.sheet else {}, around)
@@ -95,19 +95,19 @@ class Layout:
     def encounters(self) -> list[Table]:
         found = []
         for at in tables.encounters(self.draft.table):
-            own = look(self.draft.table, at)
+            encounter = look(self.draft.table, at)
             mistake = self.mistake_at(at)
             of_rest = mistake if mistake and mistake.is_under("rest") else None
             other = mistake if mistake and not mistake.is_under("rest", *WHOLE_SCENARIO) else None
-            has_rest = bool(at) and (at[-1] != 0 or get(own, "rest") is not None)
+            has_rest = bool(at) and (at[-1] != 0 or get(encounter, "rest") is not None)
             found.append(
                 {
                     "at": at,
                     "name": tables.name_at(self.draft.table, at) if at else "Foes",
-                    "is_hazard": get(own, "hazard") is not None,
-                    "form": Form(at, scenario_forms.encounter_form(self.draft, at), own, other),
-                    "rest": Form(at, scenario_forms.rest_form(self.draft), own, of_rest) if has_rest else None,
-                    "rest_words": as_typed(get(own, "rest")).replace("_", " "),
+                    "is_hazard": get(encounter, "hazard") is not None,
+                    "form": Form(at, scenario_forms.encounter_form(self.draft, at), encounter, other),
+                    "rest": Form(at, scenario_forms.rest_form(self.draft), encounter, of_rest) if has_rest else None,
+                    "rest_words": as_typed(get(encounter, "rest")).replace("_", " "),
                 }
             )
         return found
@@ -120,11 +120,11 @@ class Layout:
         if mistake and not mistake.is_under(*WHOLE_SCENARIO):
             mistake = None
         for switch, settings in scenario_forms.house_rules(self.draft):
-            own = mistake if mistake and mistake.key[:2] == ("rules", fold(str(switch.key[1]))) else None
+            its_mistake = mistake if mistake and mistake.key[:2] == ("rules", fold(str(switch.key[1]))) else None
             spread = put(values, switch.key, scenario_forms.house_rule_settings(self.draft, str(switch.key[1])))
-            with_settings = Form((), settings, spread, own, do="set_setting")
-            house.append((Form((), [switch], values, own if with_settings.stray else None), with_settings))
-            mistake = None if own else mistake
+            with_settings = Form((), settings, spread, its_mistake, do="set_setting")
+            house.append((Form((), [switch], values, its_mistake if with_settings.stray else None), with_settings))
+            mistake = None if its_mistake else mistake
         return house, Form((), scenario_forms.rules_form(self.draft, mistake), values, mistake)
 
     @cached_property
@@ -142,7 +142,7 @@ class Layout:
             house, others = self.rules
             forms, way = [*(form for pair in house for form in pair), others], {"tab": "rules"}
         else:
-            forms = [form for own in self.encounters for form in (own["form"], own["rest"]) if form]
+            forms = [form for encounter in self.encounters for form in (encounter["form"], encounter["rest"]) if form]
         wrong = next((form for form in forms if form.first_wrong), None)
         where = [] if mistake.is_gap else [*names, wrong.wrong_label if wrong else ""]
         text = wrong.told if wrong else mistake.text + mistake.allowed
@@ -173,7 +173,9 @@ class Layout:
 
     @property
     def examples(self) -> dict[str, Draft]:
-        return {name: own for name, own in opening.examples().items() if own.table.keys() & {"foes", "encounters"}}
+        return {
+            name: draft for name, draft in opening.examples().items() if draft.table.keys() & {"foes", "encounters"}
+        }
 
     @property
     def file_name(self) -> str:

@@ -96,10 +96,10 @@ def house_rule_settings(draft: Draft, name: str) -> Any:
 def _settings(draft: Draft, name: str) -> Items:
     key, usual, now = ("rules", name), _usual(draft, name), house_rule_settings(draft, name)
     if isinstance(usual, dict):
-        return [Control((*key, own), words(own), blank=as_typed(value)) for own, value in usual.items()]
+        return [Control((*key, setting), words(setting), blank=as_typed(value)) for setting, value in usual.items()]
     if isinstance(usual, list) and isinstance(usual[0], dict):
         rows = range(len(now) if isinstance(now, list) else 0)
-        return [Fieldset("", [Control((*key, row, own), words(own)) for own in usual[0]]) for row in rows]
+        return [Fieldset("", [Control((*key, row, setting), words(setting)) for setting in usual[0]]) for row in rows]
     return [Control(key, "For", "list" if isinstance(usual, list) else "amount", blank=as_typed(usual))]
 
 
@@ -137,7 +137,9 @@ def rules_form(draft: Draft, mistake: Mistake | None) -> Items:
             choices = [(reading, words(as_typed(reading))) for reading in about.readings]
             rulings.append(Control(key, words(name), "choice", choices, choices[0][1], about.text))
         elif isinstance(default, dict):
-            added = {own: value for own, value in table_at({name: written}, name).items() if get(default, own) is None}
+            added = {
+                entry: value for entry, value in table_at({name: written}, name).items() if get(default, entry) is None
+            }
             tables += _leaves(key, default | added, words(name))
         elif not about.house_rule:
             numbers.append(Control(key, words(name), blank=as_typed(default), hint=about.text))

@@ -56,7 +56,7 @@ def locate(name: object, folder: Path | None, suffix: str = ".toml") -> Path:
 
 @contextmanager
 def within(source: object) -> Iterator[None]:
-    """Says in which file, or which part of one, an error raised inside happened."""
+    """Name the file, or the part of one, in any error raised inside."""
     try:
         yield
     except InputError as error:
@@ -80,7 +80,7 @@ def read_bytes(path: Path) -> bytes:
 
 
 def decoded(data: bytes) -> str:
-    """UTF-16 may pass for UTF-8, but for its zero bytes."""
+    """Decode UTF-8. Zero bytes are refused, since they mark UTF-16 that would otherwise decode."""
     with suppress(UnicodeDecodeError):
         if b"\0" not in data:
             return io.TextIOWrapper(io.BytesIO(data), encoding="utf-8-sig").read()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError
-from yarps_sim.base.names import Table
+from yarps_sim.base.names import Table, as_list
 from yarps_sim.games.api.validation import known_keys
 from yarps_sim.scenarios.encounter_keys import FIGHT_KEYS
 from yarps_sim.scenarios.files.finding import WORKBOOKS, failure, locate, read_text, source_name
@@ -44,8 +44,7 @@ class _Reader:
     def table(self, layer: Layer, includers: tuple[Path, ...]) -> None:
         try:
             table = known_keys(layer.table, KEYS)
-            names = table.pop("include", [])
-            for name in names if isinstance(names, list) else [names]:
+            for name in as_list(table.pop("include", [])):
                 self.file(locate(name, layer.folder), includers)
         except InputError as error:
             error.source = error.source or layer.source

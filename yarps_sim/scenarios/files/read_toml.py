@@ -19,7 +19,7 @@ TEXT_OR_COMMENT = re.compile(
 
 
 def items_in(value: object) -> Iterable[object]:
-    """Of a table or a list. Anything else has none."""
+    """The values in a table or a list. Anything else has none."""
     if isinstance(value, dict):
         return value.values()
     return value if isinstance(value, list) else ()

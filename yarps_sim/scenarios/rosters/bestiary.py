@@ -5,7 +5,7 @@ from typing import Any
 
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at
-from yarps_sim.base.names import Table, fold, get, one_slip, unknown
+from yarps_sim.base.names import Table, as_list, fold, get, one_slip, unknown
 from yarps_sim.games.api.game import Game
 from yarps_sim.games.api.validation import as_table
 from yarps_sim.scenarios.files.layers import Layer
@@ -15,28 +15,22 @@ from yarps_sim.scenarios.rosters.rows import Row, WrittenRow
 Bestiary = Mapping[str, Row]  # by folded name
 
 
-def _rosters(layer: Layer) -> list[object]:
-    written = layer.table.get("rosters", [])
-    return written if isinstance(written, list) else [written]
-
-
 def _rows_of(layer: Layer, earlier: Bestiary, game: Game[Any, Any]) -> Bestiary:
     from_rosters: dict[str, Row] = {}
-    for roster in _rosters(layer):
+    for roster in as_list(layer.table.get("rosters", [])):
         from_rosters |= read_roster(roster, layer.folder, game)
-    written = {}
+    written: dict[str, Row] = {}
     for name, keys in layer.table.get("bestiary", {}).items():
         with at("bestiary", name):
             old = from_rosters.get(fold(name)) or earlier.get(fold(name))
             if not old and any(one_slip(name, row.name) for row in from_rosters.values()):
                 raise unknown("roster row", name, (row.name for row in from_rosters.values()))
             written[fold(name)] = WrittenRow(name, layer.source, as_table(keys), old)
-    from_rosters |= written
-    return from_rosters
+    return from_rosters | written
 
 
 def read_bestiary(layers: Sequence[Layer], start: Bestiary, game: Game[Any, Any]) -> Bestiary:
-    if sum(len(_rosters(layer)) for layer in layers) > limits.FILES:
+    if sum(len(as_list(layer.table.get("rosters", []))) for layer in layers) > limits.FILES:
         raise InputError(f"a scenario is limited to {limits.FILES} rosters.", "rosters")
     bestiary = start
     for layer in layers:
@@ -46,5 +40,5 @@ def read_bestiary(layers: Sequence[Layer], start: Bestiary, game: Game[Any, Any]
 
 
 def row_for(name: str, given: Table, bestiary: Bestiary) -> Row | None:
-    """The one that a combatant's `from` names, or else the one of his own name."""
+    """The row that a combatant's `from` names, or else the row with his name."""
     return bestiary.get(fold(str(get(given, "from") or name))) if bestiary else None

@@ -42,7 +42,7 @@ class Roster(Model):
 
 
 def _number(cell: str) -> str:
-    """A spreadsheet may write 55 as 55.0, and work out 50 * 1.1 as 55.000000000000007."""
+    """Tidy a number: a spreadsheet may write 55 as 55.0, and work out 50 * 1.1 as 55.000000000000007."""
     if _NEARLY_WHOLE.fullmatch(cell):
         return str(round(float(cell.replace(",", "."))))
     found = cell.endswith("0") and _WHOLE.fullmatch(cell)
@@ -63,7 +63,7 @@ def _value(cell: str, heading: str) -> str:
 
 @lru_cache(maxsize=MOST_COLUMNS)  # each block of a text asks again
 def _refuse_slip(heading: str, meaning: str, known: tuple[str, ...]) -> None:
-    """`meaning` is the heading, or the name that the roster's `columns` gives it."""
+    """Refuse a heading that looks like a misspelt key. `meaning` is the heading, after any renaming by `columns`."""
     group, dot, _ = meaning.partition(".")
     for name in known:
         near = one_slip(meaning, name) or (dot and (fold(group) == fold(name) or one_slip(group, name)))

@@ -57,14 +57,14 @@ def _check_named(roster: Roster, headings: list[str]) -> None:
 
 
 def _is_combatant(name: str, cells: list[str], header: list[str]) -> bool:
-    """Not a row with no name, the header again, a ruled line, or the sums of the rows above."""
+    """Whether a row is a combatant, and not a blank, a repeated header, a ruled line or a row of totals."""
     if not name or cells == header or (name[0] in ":-`" and all(map(_RULED.fullmatch, cells))):
         return False
     return not _TOTAL.fullmatch(name) or any(re.search(r"[^\W\d]", cell) for cell in cells if cell != name)
 
 
 class _Reader:
-    """Of one roster. `source` is how messages name its file."""
+    """Reads one roster. `source` is how messages name its file."""
 
     def __init__(self, roster: Roster, game: Game[Any, Any], source: str) -> None:
         self.roster, self.game, self.source = roster, game, source
@@ -120,7 +120,7 @@ class _Reader:
 
 
 def _told_apart(namesakes: list[RosterRow]) -> list[RosterRow]:
-    """Different rows of one name each get their place added to it, and the bare name asks which is meant."""
+    """Add each row's place to a name that several rows share. The bare name then gives an error that asks which."""
     if len(namesakes) == 1:
         return namesakes
     different: dict[str, RosterRow] = {}
@@ -156,7 +156,7 @@ def _roster(written: object) -> Roster:
 
 
 def read_roster(written: object, folder: Path | None, game: Game[Any, Any]) -> dict[str, RosterRow]:
-    """By folded name. `written` is one item of a scenario's `rosters`."""
+    """A roster's rows by folded name. `written` is one item of a scenario's `rosters`."""
     roster = _roster(written)
     with at("rosters"):
         path = locate(roster.file, folder, ".csv")

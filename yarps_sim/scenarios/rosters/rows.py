@@ -23,13 +23,13 @@ class Row(ABC):
 
     @cached_property
     def entry(self) -> Table:
-        """Read only when it is asked for: a scenario uses few of a large roster's rows."""
+        """The row's keys, read only when asked for: a scenario uses few of a large roster's rows."""
         return self.read()
 
 
 @dataclass(eq=False)
 class WrittenRow(Row):
-    """Under `[bestiary]`."""
+    """A row that is written under `[bestiary]`."""
 
     keys: Table
     mends: Row | None  # the row that it is laid over

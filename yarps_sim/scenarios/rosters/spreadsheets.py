@@ -43,7 +43,7 @@ def possible_headers(rows: Iterable[list[str]], is_header: IsHeader) -> Iterator
 
 
 def read_csv(text: str, is_header: IsHeader) -> list[Spreadsheet]:
-    """With whichever separator makes the header widest. A text with no header gives nothing."""
+    """Read CSV with whichever separator makes the header widest. A text with no header gives nothing."""
     found = []
     for separator in ",;\t|":
         try:

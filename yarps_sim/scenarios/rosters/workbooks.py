@@ -22,7 +22,7 @@ Rows = list[list[str]]
 
 
 def _unpacked(data: bytes) -> dict[str, bytes]:
-    """Its parts by name, with the pictures left empty."""
+    """The files inside a workbook, by name, with the pictures left empty."""
     with ZipFile(io.BytesIO(data)) as archive:
         wanted = [part for part in archive.infolist() if "/media/" not in part.filename]
         if sum(part.file_size for part in wanted) > MOST_BYTES:
@@ -38,7 +38,7 @@ def _unpacked(data: bytes) -> dict[str, bytes]:
 
 
 def _cells_only(parts: dict[str, bytes]) -> io.BytesIO:
-    """Packed again without what follows each sheet's cells. openpyxl would spend seconds on many merged ranges."""
+    """Repack the workbook with only its cells, since openpyxl would spend seconds on many merged ranges."""
     packed = io.BytesIO()
     with ZipFile(packed, "w") as archive:
         for name, xml in parts.items():
@@ -79,7 +79,7 @@ def _text(typed: Any, saved: Any) -> str:
 
 
 def _fill_merged(rows: Rows, xml: bytes, count: _CellCount) -> None:
-    """A cell that is merged downwards belongs to each of its rows. openpyxl lists none while it streams a sheet."""
+    """Copy a cell that is merged downwards into each of its rows. openpyxl ignores merges when it streams."""
     from openpyxl.utils import column_index_from_string
 
     for column, first, last in _MERGED.findall(xml):
