@@ -89,13 +89,13 @@ def test_generated_adventures_of_crowds(system, seed, monkeypatch):
 
 def in_twos(table):
     """Each group gets a twin who behaves alike, with more life."""
-    for own in [table, *table.get("encounters", {}).values()]:
+    for fight in [table, *table.get("encounters", {}).values()]:
         for side in ("party", "foes"):
-            for name, entry in list(own.get(side, {}).items()):
+            for name, entry in list(fight.get(side, {}).items()):
                 tougher = {
                     key: entry[key] + 3 for key in ("toughness", "hit_points") if isinstance(entry.get(key), int)
                 }
-                own[side][f"{'A' if len(entry) % 2 else name} twin of {name}"] = entry | tougher
+                fight[side][f"{'A' if len(entry) % 2 else name} twin of {name}"] = entry | tougher
     return table
 
 

@@ -7,7 +7,7 @@ from yarps_sim.tracing.values import Number, maximum
 
 
 class Blow:
-    """A spell or a condition that is about to take hold is one too. It has tags, and no attack."""
+    """An attack on one target; or a spell or condition about to take hold, which has tags and no `attack`."""
 
     def __init__(self, attacker: Who, defender: Who, attack: Attack | None, tags: tuple[str, ...] = ()) -> None:
         self.attacker, self.defender, self.attack = attacker, defender, attack
@@ -26,6 +26,6 @@ class Blow:
             self.facts[name] = self.attacker.stage.variable(value)
 
     def floored(self, name: str) -> Number:
-        """A fact once the scripts are done with it: at least 0."""
+        """Raises a fact to at least 0, once the scripts have changed it, and gives it."""
         self[name] = self.attacker.stage.masked(maximum(self[name], 0))
         return self[name]

@@ -1,4 +1,4 @@
-"""What a game says about its fights. It says what its rules do; how fights are stored and played is the engine's."""
+"""The interface between a game's combat rules and the scene that they act on."""
 
 from __future__ import annotations
 
@@ -58,7 +58,7 @@ class Mechanics(ABC):
 
     @abstractmethod
     def roll(self, scene: Scene, me: Who, attack: Attack) -> Number:
-        """The attack's dice. An area is rolled once for all whom it catches."""
+        """Rolls the attack's dice. An area is rolled once for all whom it catches."""
 
     def unpruned(self) -> Mechanics:
         """These rules with whatever `cast` left out put back. Variants for which this is equal can share a batch."""
@@ -73,7 +73,7 @@ class Mechanics(ABC):
         """Meets the blow once the scripts have changed it, and gives the damage. It sets the facts in AFTER_LANDING."""
 
     def landed(self, scene: Scene, blow: Blow) -> None:
-        """The damage is done, and nobody has yet fallen to it."""
+        """Called once the damage is done, before anyone falls to it."""
         scene.stage.tell("attack", blow.attacker, blow.defender, damage=blow["damage"])
 
     def kills(self, blow: Blow) -> Number:
@@ -93,11 +93,11 @@ class Mechanics(ABC):
         return who[name]
 
     def weakness(self, scene: Scene, who: Who) -> Number:
-        """`weakest` picks the lowest."""
+        """The score of which the tactic `weakest` picks the lowest."""
         return who[self.LIFE]
 
     def strength(self, scene: Scene, who: Who) -> Number:
-        """`strongest` picks the highest."""
+        """The score of which the tactic `strongest` picks the highest."""
         return who["strength"]
 
     def is_held(self, who: Who) -> Number:
@@ -112,7 +112,7 @@ class Mechanics(ABC):
         return 0
 
     def stops_acting(self, scene: Scene, who: Who) -> None:
-        """He has fallen, left or become helpless, or has lost his action in this turn."""
+        """Called when he has fallen, left or become helpless, or has lost his action in this turn."""
         return
 
     def afterwards(self, scene: Scene, who: Who, has_lost: Number) -> None:
@@ -124,5 +124,5 @@ class Mechanics(ABC):
         return
 
     def passes(self, scene: Scene, who: Who, hazard: Hazard) -> Number:
-        """His check against a hazard."""
+        """Rolls his check against a hazard, and gives whether he passes."""
         raise NotImplementedError

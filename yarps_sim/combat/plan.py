@@ -1,4 +1,4 @@
-"""What the engine is handed: who fights, how each behaves, and his numbers.
+"""The engine's input: who fights, how each behaves, and his numbers.
 
 A combat is frozen, and holds only what can affect its fights. Two that are equal give the same fights.
 """
@@ -108,9 +108,12 @@ class Conduct:
         return dict(self.kill_orders).get(attack.key, usual) if attack else usual
 
     def most_blows(self, enemies: int) -> int:
-        """That his own attacks can deal in a turn."""
+        """The most blows that his attacks can deal in a turn."""
         attacks = (*self.every_attack, *self.special_attacks)
-        return sum(own.times * (min(own.targets or enemies, enemies) if own.reach == AREA else 1) for own in attacks)
+        return sum(
+            attack.times * (min(attack.targets or enemies, enemies) if attack.reach == AREA else 1)
+            for attack in attacks
+        )
 
     @property
     def scripts(self) -> Iterator[Script]:
@@ -220,12 +223,12 @@ class Shape:
         return hash(tuple(self.__getstate__().values()))
 
     def __getstate__(self) -> dict[str, Any]:
-        """A hash must not travel to a worker, where the same text hashes otherwise."""
-        return {own.name: getattr(self, own.name) for own in fields(self)}
+        """Leaves out cached values, because a string has another hash in a worker process."""
+        return {part.name: getattr(self, part.name) for part in fields(self)}
 
     @cached_property
     def group_at(self) -> list[list[Group]]:
-        """By side and place."""
+        """Each member's group, by side and place."""
         return [[group for group in groups for _ in group.places] for groups in self.groups]
 
     def size(self, side: int) -> int:
@@ -258,7 +261,7 @@ class Shape:
 
     @cached_property
     def cohorts_at(self) -> list[list[list[Cohort]]]:
-        """By side and place. Only in a batch can a place have more than one."""
+        """Each member's cohorts, by side and place. Only in a batch can a place have more than one."""
         found: list[list[list[Cohort]]] = [[[] for _ in range(self.size(side))] for side in (PARTY, FOES)]
         for cohort in self.cohorts:
             for place in cohort.places:
@@ -309,7 +312,7 @@ class Shape:
 
     @property
     def life_can_pass_full(self) -> bool:
-        """Healing stops at his full life, but an assignment need not."""
+        """Whether a script assigns to life. Unlike healing, that can take it past its full value."""
         life = self.mechanics.LIFE
         return any(life in script.stats_assigned for script in self._scripts)
 
@@ -360,12 +363,12 @@ class Combat:
         return hash((self.shape, *stats, frozenset(dice), frozenset(self.by_place.items())))
 
     def __getstate__(self) -> dict[str, Any]:
-        """What has been worked out from the fields need not travel to a worker."""
-        return {own.name: getattr(self, own.name) for own in fields(self)}
+        """Leaves out cached values, which a worker process works out again."""
+        return {part.name: getattr(self, part.name) for part in fields(self)}
 
     @cached_property
     def sides(self) -> list[list[Member]]:
-        """In the scenario's order."""
+        """The members of each side, in the scenario's order."""
         return [
             [Member(group.member_name(place), group.side, place, group) for group in groups for place in group.places]
             for groups in self.listed
@@ -385,7 +388,7 @@ class Combat:
         return tuple(numbers.stats.get(stat, 0) for numbers in self._by_place(side))
 
     def table(self, side: int, stat: str) -> Ints:
-        """The same as a column."""
+        """The values of `starts`, as a column."""
         return np.array(self.starts(side, stat), np.int64)[:, None]
 
     def moves(self, order: Order) -> tuple[Move, ...]:

@@ -21,6 +21,7 @@ from yarps_sim.combat.scene.events import FullScene
 from yarps_sim.combat.scene.picking import MOST_SKILLED
 from yarps_sim.combat.scripts.expressions import Expressions
 from yarps_sim.combat.stage import CROWD, Who
+from yarps_sim.tracing.ops import Op
 from yarps_sim.tracing.values import Number, equals, maximum, minimum, negation, select
 
 Routine = Callable[[FullScene], None]
@@ -29,7 +30,7 @@ ACTING = "acting"  # a stat of the fight in a batch, set by the engine: whether 
 TIE_BREAKS = 604_800  # the sides of the die that each rolls for himself, where ties in the turn order are rolled
 
 
-def _own(groups: tuple[Group, ...]) -> list[Group]:
+def _not_conjured(groups: tuple[Group, ...]) -> list[Group]:
     return [group for group in groups if not group.conduct.conjured]
 
 
@@ -67,7 +68,7 @@ def _roll_up(scene: FullScene, group: Group) -> None:
 
 def _rest(scene: FullScene) -> None:
     stage = scene.stage
-    scene.mechanics.rest(scene.scene, partial(stage.members, _own(scene.shape.groups[PARTY])))
+    scene.mechanics.rest(scene.scene, partial(stage.members, _not_conjured(scene.shape.groups[PARTY])))
     for name in scene.shape.renewed:
         stage.tell("renewed", trait=name)
     party = stage.everyone(PARTY)
@@ -81,7 +82,7 @@ def prepare(scene: FullScene) -> None:
     stage.counts_gains = False
     for side in scene.sides:
         if shape.size(side) > CROWD:
-            stage.effect("take muster", (stage.everyone(side).standing,), side)
+            stage.effect(Op.TAKE_MUSTER, (stage.everyone(side).standing,), side)
     # Heroes who come late to every fight are still with the party at a rest, and at a hazard.
     latecomers = partial(stage.members_who, shape.groups[PARTY], lambda conduct: conduct.arrives > 1)
     if shape.follows or shape.hazard:
@@ -107,7 +108,7 @@ def prepare(scene: FullScene) -> None:
 
 
 def _count_rounds_up(scene: FullScene) -> None:
-    """For one who falls, the count stops at the round in which he first did."""
+    """Counts the rounds that each combatant has lasted, up to the one in which he first fell."""
     if not scene.stage.heard("accounts"):
         return
     for side in scene.sides:
@@ -120,10 +121,10 @@ def _tell_round(scene: FullScene) -> None:
     stage = scene.stage
 
     def life(who: Who) -> Number:
-        return maximum(who[stage.life], 0) * (who.standing | equals(who["away"], WAITING)) * scene.is_own(who)
+        return maximum(who[stage.life], 0) * (who.standing | equals(who["away"], WAITING)) * scene.is_not_conjured(who)
 
     def full_life(who: Who) -> Number:
-        return who[f"full_{stage.life}"] * negation(who.is_absent) * scene.is_own(who)
+        return who[f"full_{stage.life}"] * negation(who.is_absent) * scene.is_not_conjured(who)
 
     facts: dict[str, Number] = {}
     for side, name in enumerate(SIDES):
@@ -147,7 +148,7 @@ def tally_start(scene: FullScene) -> None:
 
 
 def _face(scene: FullScene, hazard: Hazard) -> None:
-    stage, party = scene.stage, _own(scene.shape.groups[PARTY])
+    stage, party = scene.stage, _not_conjured(scene.shape.groups[PARTY])
 
     def check(who: Who) -> Number:
         passed = scene.mechanics.passes(scene.scene, who, hazard)
@@ -206,7 +207,7 @@ def start_round(scene: FullScene) -> None:
 
 def take_turn(cohort: Cohort, scene: FullScene) -> None:
     stage, side = scene.stage, cohort.side
-    me = Who(stage, side, stage.value("actor", (), cohort.places[0], cohort.places[-1]), cohort.places, [cohort])
+    me = Who(stage, side, stage.value(Op.ACTOR, (), cohort.places[0], cohort.places[-1]), cohort.places, [cohort])
     if scene.surprised == side:
         scene.surprised = None  # they get no turn until it is over
     with me.if_standing(_goes_on(scene, 1 - side) & (stage.fight[ACTING] if scene.shape.is_batch else 1)):
@@ -267,17 +268,17 @@ def end_round(scene: FullScene) -> None:
 
 
 def _retreats(scene: FullScene, side: int) -> Number:
-    shares, size = scene.shape.retreat[side], sum(group.count for group in _own(scene.shape.groups[side]))
+    shares, size = scene.shape.retreat[side], sum(group.count for group in _not_conjured(scene.shape.groups[side]))
     if not any(shares):
         return 0
     waiting = scene.stage.count(side, lambda who: who.is_still_to_arrive)
-    absent = scene.stage.count(side, lambda who: who.is_absent & scene.is_own(who))
+    absent = scene.stage.count(side, lambda who: who.is_absent & scene.is_not_conjured(who))
     arrived = size - waiting - absent
     limits = [
         max(1, math.ceil(share * count - 1e-9)) if share else size + 1 for share in shares for count in range(size + 1)
     ]
     limit = select(limits, arrived + scene.stage.fight[retreat_stat(side)] * (size + 1))
-    return scene.stage.count(side, lambda who: who.down & scene.is_own(who)) >= limit
+    return scene.stage.count(side, lambda who: who.down & scene.is_not_conjured(who)) >= limit
 
 
 def close_round(scene: FullScene) -> None:
@@ -289,7 +290,7 @@ def close_round(scene: FullScene) -> None:
     party, foes = (beaten[side] | (fighting & _retreats(scene, side)) for side in (PARTY, FOES))
     outcome = foes * (1 + PARTY) + party * (1 + FOES)  # both together make UNRESOLVED
     went_on = negation(stage.fight[OUTCOME])
-    stage.effect("assign", (outcome,), (stage.fight.side, OUTCOME))
+    stage.effect(Op.ASSIGN, (outcome,), (stage.fight.side, OUTCOME))
     if stage.heard("round"):
         with stage.when(went_on):
             _tell_round(scene)
@@ -305,7 +306,7 @@ def finish(side: int, scene: FullScene) -> None:
     stage, outcome = scene.stage, scene.stage.fight[OUTCOME]
     with stage.when(outcome):
         if side == PARTY and stage.heard("outcome"):
-            standing = {SIDES[own]: stage.heads(own) for own in (PARTY, FOES)}
+            standing = {SIDES[each]: stage.heads(each) for each in (PARTY, FOES)}
             stage.tell("outcome", outcome=outcome - 1, **standing)
         has_won, has_lost = equals(outcome, 1 + side), equals(outcome, 2 - side)
         for who in stage.members(scene.shape.groups[side]):
@@ -329,10 +330,10 @@ def finish(side: int, scene: FullScene) -> None:
             stage.tell("accounts", side=SIDES[side], down=down, dead=dead, took_part=took_part, **accounts)
         if side == PARTY:
             facts: dict[str, Number] = {}
-            own = scene.is_own(everyone)
-            facts["fallen"] = stage.across(side, down & own)
-            facts["deaths"] = stage.across(side, dead & own)
-            spared = stage.count(side, lambda who: negation(who.down | absent) & own)
+            counts = scene.is_not_conjured(everyone)
+            facts["fallen"] = stage.across(side, down & counts)
+            facts["deaths"] = stage.across(side, dead & counts)
+            spared = stage.count(side, lambda who: negation(who.down | absent) & counts)
             facts["wiped"] = negation(spared)
             stage.note_each_value(("fallen",), facts["fallen"])
             stage.note(("any_death",), minimum(facts["deaths"], 1))

@@ -9,8 +9,9 @@ from functools import cached_property
 from typing import Any
 
 from yarps_sim.base import limits
-from yarps_sim.combat.knowledge import Knowledge, Stat, ceiling_over
+from yarps_sim.combat.knowledge import Ask, DiceKind, Fact, Knowledge, Stat, ceiling_over
 from yarps_sim.combat.plan import ABSENT, COHORT, FIGHT, WAITING, Cohort, Conduct, Group, Shape, dice_stat
+from yarps_sim.tracing.ops import MemberDice, Muster, Note, Op, Read, Tell
 from yarps_sim.tracing.trace import Trace
 from yarps_sim.tracing.values import (
     Block,
@@ -19,7 +20,6 @@ from yarps_sim.tracing.values import (
     bounds,
     equals,
     is_always,
-    is_fixed,
     maximum,
     minimum,
     negation,
@@ -27,11 +27,11 @@ from yarps_sim.tracing.values import (
 )
 
 CROWD = 16  # a larger side keeps a muster of who stands, as counting them for each pick would cost members squared
-ENTRIES_A_STEP = 25  # so many entries of a table take as long to work out as one step
+ENTRIES_A_STEP = 25  # this many entries of a table take as long to trace as one step
 
 
 def stat_range(shape: Shape, stat: Stat, ceiling: int) -> tuple[int, int]:
-    """Counters and settings, whose names have a dot, can go below 0, as can some of a game's stats. Others cannot."""
+    """The least and most of a stat. Only counters and settings (with a dot), initiative and SIGNED go below 0."""
     if "." in stat[1] or stat[1] == "initiative":
         return -max(ceiling, 63), max(ceiling, 63)
     if stat[1] in shape.mechanics.SIGNED:
@@ -56,7 +56,7 @@ class Stage(Trace):
 
     @property
     def round(self) -> Number:
-        return self.value("round", (), -1, limits.ROUNDS)
+        return self.value(Op.ROUND, (), -1, limits.ROUNDS)
 
     def member(self, side: int, place: int) -> Who:
         return Who(self, side, place, (place,))
@@ -66,8 +66,8 @@ class Stage(Trace):
         size = self.shape.size(side)
         if size == 1:
             return self.member(side, 0)
-        places = self.value("places", (), 0, size - 1, size)
-        places.rows = size
+        places = self.value(Op.PLACES, (), 0, size - 1, size)
+        places.rows, places.is_fixed = size, True
         return Who(self, side, places, tuple(range(size)))
 
     def members(self, groups: Sequence[Group]) -> Iterator[Who]:
@@ -96,9 +96,9 @@ class Stage(Trace):
         size = self.shape.size(side)
         if not (isinstance(flags, Value) and flags.rows):
             return flags * size
-        if flags.op == "select" and is_fixed(flags):
+        if flags.op is Op.SELECT and flags.is_fixed:
             return int(sum(flags.data))
-        total = self.value("count", (flags,), size * flags.low, size * flags.high)
+        total = self.value(Op.COUNT, (flags,), size * flags.low, size * flags.high)
         total.rows = 0
         return total
 
@@ -110,35 +110,34 @@ class Stage(Trace):
     def heads(self, side: int) -> Number:
         """How many of a side stand."""
         if self.shape.size(side) > CROWD:
-            return self.value("heads", (), 0, self.shape.size(side), (side, self.standing_as_of(side)))
+            return self.value(Op.HEADS, (), 0, self.shape.size(side), Muster(side, self.standing_as_of(side)))
         return self.count(side, lambda who: who.standing)
 
     def standing_as_of(self, side: int) -> tuple[int, ...]:
-        """Changes whenever anyone of the side may have fallen, left or risen."""
+        """A version number that changes whenever anyone of the side may have fallen, left or risen."""
         return (self.loops_crossed, *(self.writes[side, name] for name in (self.life, "away", "reeling")))
 
     def is_changing(self, stat: Stat) -> bool:
         """Whether the stat is stored for each fight, as one that differs between the variants of a batch must be."""
-        facts = self.knowledge.facts
-        if self.shape.is_batch and ("changes", stat) not in facts and self.knowledge.ask("constant", *stat) is None:
-            facts["changes", stat] = True
-        return bool(self.knowledge.fact(("changes", stat)))
+        knowledge, key = self.knowledge, (Fact.CHANGES, stat)
+        if self.shape.is_batch and key not in knowledge.facts and knowledge.ask(Ask.CONSTANT, *stat) is None:
+            knowledge.facts[key] = True
+        return bool(knowledge.fact(key))
 
     def range_of(self, stat: Stat) -> tuple[int, int]:
-        ceiling = max(self.knowledge.ask("ceiling", *stat), self.knowledge.fact(("ceiling", stat), 1))
-        return stat_range(self.shape, stat, ceiling)
+        return stat_range(self.shape, stat, self.knowledge.ceiling(stat))
 
     def worked_out(self, function: Callable[..., Any], args: tuple[Number, ...], low: int, high: int) -> Number:
-        """For what is too involved to trace: a pure function of arrays. Its result is checked against the range."""
+        """Calls a pure function of arrays, for a rule that is too involved to trace. Its result must be in range."""
         return self.checked(
-            self.value("function", args, -limits.IN_A_FIGHT, limits.IN_A_FIGHT, function), low, high, None
+            self.value(Op.FUNCTION, args, -limits.IN_A_FIGHT, limits.IN_A_FIGHT, function), low, high, None
         )
 
     def note(self, key: tuple[Any, ...], amount: Number = 1, who: Who | None = None, sign: int = 1) -> None:
         """Adds to the tally. With `who`, his side and place follow the key's first part."""
         amount = self.masked(amount)
         if not is_always(amount, 0):
-            self.effect("note", (amount, who.aim if who else 0), (key, who.side if who else None, sign))
+            self.effect(Op.NOTE, (amount, who.aim if who else 0), Note(key, who.side if who else None, sign))
 
     def note_detail(self, key: tuple[Any, ...], amount: Number = 1, who: Who | None = None, sign: int = 1) -> None:
         """Like `note`, for what only a fight's own tables and charts show. A search does without it."""
@@ -147,19 +146,18 @@ class Stage(Trace):
 
     def note_each_value(self, key: tuple[Any, ...], value: Number, who: Who | None = None) -> None:
         """Tallies how often each value comes up, under the key with that value at its end."""
-        self.effect(
-            "histogram", (self.mask, self.masked(value), who.place if who else 0), (key, who.side if who else None)
-        )
+        place, side = (who.place, who.side) if who else (0, None)
+        self.effect(Op.HISTOGRAM, (self.mask, self.masked(value), place), Note(key, side))
 
     def tell(self, kind: str, actor: Who | None = None, target: Who | None = None, /, **facts: Any) -> None:
-        """An event, for whatever listens."""
+        """Reports an event to the listeners, if any wants that kind."""
         if not self.heard(kind):
             return
         numbers = {name: fact for name, fact in facts.items() if isinstance(fact, Value | int)}
         words = {name: fact for name, fact in facts.items() if name not in numbers}
         places = [who.place if who else 0 for who in (actor, target)]
         sides = [who.side if who else None for who in (actor, target)]
-        self.effect("tell", (self.mask, *places, *numbers.values()), (kind, sides, list(numbers), words))
+        self.effect(Op.TELL, (self.mask, *places, *numbers.values()), Tell(kind, sides, list(numbers), words))
 
 
 class Who:
@@ -175,10 +173,10 @@ class Who:
 
     @property
     def aim(self) -> Number:
-        """How the engine finds his stats."""
+        """His place, as the argument that a read or a write takes."""
         if not isinstance(self.place, Value) or self.place.rows:
             return self.place
-        return self.stage.value("aim", (self.place,), 0, 0, self.side)
+        return self.stage.value(Op.AIM, (self.place,), 0, 0, self.side)
 
     @cached_property
     def cohorts(self) -> list[Cohort]:
@@ -243,7 +241,7 @@ class Who:
 
     @contextmanager
     def as_one_of(self, cohorts: Collection[Cohort]) -> Iterator[Who]:
-        """Counts only where he belongs to one of these, and gives him as such."""
+        """A block that counts only where he is in one of these cohorts. It gives him, narrowed to them."""
         at, stood = self.stage.shape.cohorts_at[self.side], self.is_known_to_stand
         with self.stage.when(self._by_cohort({cohort: cohort in cohorts for cohort in self.cohorts})):
             among = tuple(place for place in self.among if any(cohort in cohorts for cohort in at[place]))
@@ -253,28 +251,29 @@ class Who:
                 narrowed.known_to_stand()
             yield narrowed
 
-    def _stored(self, name: str, purpose: str = "") -> Number:
+    def _stored(self, name: str, for_standing: bool = False) -> Number:
         stage, stat = self.stage, (self.side, name)
         if not stage.is_changing(stat):
-            return self.by_place(stage.knowledge.ask("constant", *stat))
+            return self.by_place(stage.knowledge.ask(Ask.CONSTANT, *stat))
         as_of = (stage.loops_crossed, stage.writes[stat])
-        return stage.value("read", (self.aim,), *stage.range_of(stat), (stat, purpose, as_of))
+        return stage.value(Op.READ, (self.aim,), *stage.range_of(stat), Read(stat, for_standing, as_of))
 
     def __getitem__(self, name: str) -> Number:
         return self._stored(name)
 
     def roll(self, name: str, purpose: str) -> Number:
-        """His own dice of that name."""
-        kinds = self.stage.knowledge.ask("dice", self.side, name)
-        own = [kinds[place] for place in self.among]
-        low, high = min(kind[1] for kind in own), max(kind[2] for kind in own)
-        if any(owner is None for owner, _, _ in own):
-            return self.stage.random("roll own", (self[dice_stat(name)],), low, high, purpose, (self.side, name, None))
-        if all(least == most for _, least, most in own):
-            return self.by_place([least for _, least, _ in kinds])
-        owners = self._possible([owner or 0 for owner, _, _ in kinds])  # the first member who has the same dice
-        place, owners = (self.place, owners) if len(set(owners)) > 1 else (0, owners[:1])
-        return self.stage.random("roll own", (place,), low, high, purpose, (self.side, name, tuple(owners)))
+        """Rolls the dice that he has under that name."""
+        kinds: Sequence[DiceKind] = self.stage.knowledge.ask(Ask.DICE, self.side, name)
+        possible = [kinds[place] for place in self.among]
+        low, high = min(kind.low for kind in possible), max(kind.high for kind in possible)
+        if any(kind.owner is None for kind in possible):
+            which, owners = self[dice_stat(name)], None
+        elif all(kind.low == kind.high for kind in possible):
+            return self.by_place([kind.low for kind in kinds])
+        else:
+            each = tuple(self._possible([kind.owner or 0 for kind in kinds]))
+            which, owners = (self.place, each) if len(set(each)) > 1 else (0, each[:1])
+        return self.stage.random(Op.ROLL_BY_MEMBER, (which,), low, high, purpose, MemberDice(self.side, name, owners))
 
     @property
     def is_known_to_stand(self) -> bool:
@@ -287,15 +286,15 @@ class Who:
 
     @property
     def standing(self) -> Number:
-        """One who is reeling has no life left, but does not fall until everyone's script has run."""
+        """Whether he is up and present. One who is reeling has no life, but stands until all scripts have run."""
         if self.is_known_to_stand:
             return 1
-        alive = self._stored(self.stage.life, "standing") > 0
+        alive = self._stored(self.stage.life, for_standing=True) > 0
         return (alive | self["reeling"]) & negation(self["away"])
 
     @property
     def down(self) -> Number:
-        return (self._stored(self.stage.life, "standing") <= 0) & negation(self["reeling"])
+        return (self._stored(self.stage.life, for_standing=True) <= 0) & negation(self["reeling"])
 
     @property
     def is_absent(self) -> Number:
@@ -305,7 +304,7 @@ class Who:
 
     @property
     def is_still_to_arrive(self) -> Number:
-        """The conjured wait too, but may never be called."""
+        """Whether he arrives in a later round. The conjured do not count, since they may never be called."""
         comes_late = self.by_conduct(lambda conduct: conduct.arrives > 1 and not conduct.conjured)
         return comes_late & equals(self["away"], WAITING)
 
@@ -316,15 +315,15 @@ class Who:
             yield
 
     def _start_changing(self, name: str) -> tuple[int, int]:
-        self.stage.knowledge.facts["changes", (self.side, name)] = True
+        self.stage.knowledge.facts[Fact.CHANGES, (self.side, name)] = True
         return self.stage.range_of((self.side, name))
 
     def _is_constant(self, name: str, value: Number) -> bool:
         """Whether the stat has that value for good, so that writing it changes nothing."""
         stage, stat = self.stage, (self.side, name)
-        if stage.knowledge.facts.get(("changes", stat)) or isinstance(value, Value):
+        if stage.knowledge.facts.get((Fact.CHANGES, stat)) or isinstance(value, Value):
             return False
-        starts = stage.knowledge.ask("constant", *stat)
+        starts = stage.knowledge.ask(Ask.CONSTANT, *stat)
         return (
             starts is not None and all(starts[place] == value for place in self.among) and not stage.is_changing(stat)
         )
@@ -334,10 +333,10 @@ class Who:
         mustered = self.side != FIGHT and stage.shape.size(self.side) > CROWD
         mustered = mustered and name in (stage.life, "away", "reeling")
         stood = self.standing if mustered else 0
-        stage.effect("write", (self.aim, loss), stat)
+        stage.effect(Op.WRITE, (self.aim, loss), stat)
         stage.writes[stat] += 1
         if mustered:
-            stage.effect("muster", (self.place, stage.masked(self.standing - stood)), self.side)
+            stage.effect(Op.CHANGE_MUSTER, (self.place, stage.masked(self.standing - stood)), self.side)
 
     def lower(self, name: str, amount: Number) -> None:
         """Takes an amount from the stat. An amount below 0 takes nothing, and a stat that is not signed stops at 0."""
@@ -353,7 +352,7 @@ class Who:
             if low == 0:
                 amount = minimum(amount, self[name])
             else:
-                amount = self[name] - stage.checked(self[name] - amount, low, high, ("ceiling", (self.side, name)))
+                amount = self[name] - stage.checked(self[name] - amount, low, high, (Fact.CEILING, (self.side, name)))
         self._write(name, stage.masked(amount))
 
     def set(self, name: str, value: Number) -> None:
@@ -365,11 +364,11 @@ class Who:
             return
         low, high = self._start_changing(name)
         if high == 1 and bounds(value)[1] > 1:  # it is no flag after all
-            stage.knowledge.facts["ceiling", stat] = ceiling_over(bounds(value)[1])
+            stage.knowledge.facts[Fact.CEILING, stat] = ceiling_over(bounds(value)[1])
         elif not isinstance(value, Value) and not low <= value <= high:
-            stage.knowledge.facts["ceiling", stat] = ceiling_over(abs(value))
+            stage.knowledge.facts[Fact.CEILING, stat] = ceiling_over(abs(value))
         before = self[name]
-        loss = stage.masked(before - stage.checked(value, *stage.range_of(stat), ("ceiling", stat)))
+        loss = stage.masked(before - stage.checked(value, *stage.range_of(stat), (Fact.CEILING, stat)))
         if is_always(loss, 0):
             return
         if name in stage.shape.mechanics.WORN and stage.counts_gains:

@@ -9,6 +9,7 @@ from typing import Any
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError
 from yarps_sim.dice.expression import Dice
+from yarps_sim.tracing.ops import Check, Draw, Op
 from yarps_sim.tracing.values import Block, Number, Step, Value, bounds, is_always, multiply, truth, where
 
 
@@ -30,7 +31,9 @@ def _implies(flag: Number, other: Value) -> bool:
     """Whether it is certain that `other` is 1 wherever the flag is 1."""
     if not isinstance(flag, Value) or flag.low or flag.high != 1:
         return False
-    return flag is other or (flag.op == "multiply" and (_implies(flag.args[0], other) or _implies(flag.args[1], other)))
+    return flag is other or (
+        flag.op is Op.MULTIPLY and (_implies(flag.args[0], other) or _implies(flag.args[1], other))
+    )
 
 
 class Trace:
@@ -62,8 +65,8 @@ class Trace:
         self.spend(1)
         self.block.steps.append(step)
 
-    def value(self, op: str, args: tuple[Number, ...], low: int, high: int, data: Any = None) -> Value:
-        """A step that gives a number. The same one is never worked out twice."""
+    def value(self, op: Op, args: tuple[Number, ...], low: int, high: int, data: Any = None) -> Value:
+        """Adds a step that gives a number, or reuses an equal step that is still in scope."""
         key = (op, args, data)
         value = self._known.get(key)
         if value is None or not value.block.is_open:
@@ -71,7 +74,7 @@ class Trace:
             self._append(value)
         return value
 
-    def effect(self, op: str, args: tuple[Number, ...], data: Any = None) -> None:
+    def effect(self, op: Op, args: tuple[Number, ...], data: Any = None) -> None:
         if not self.is_unreachable:
             self._append(Step(op, args, data, self.block))
 
@@ -87,14 +90,16 @@ class Trace:
             result.zero_outside = self.block.scope
         return result
 
-    def checked(self, value: Number, low: int, high: int, what: Any) -> Number:
-        """The value, taken to lie in a range. If it does not in some fight, that is reported under `what`."""
+    def checked(self, value: Number, low: int, high: int, fact: Any) -> Number:
+        """The value, taken to lie in a range. If it does not in some fight, the ceiling `fact` is raised."""
         if low <= bounds(value)[0] and bounds(value)[1] <= high:
             return value
         least, most = min(0, bounds(value)[0]), max(0, bounds(value)[1])
         if isinstance(self.mask, Value) or not self.mask:  # not by `masked`, which would check the product in turn
-            value = self.value("multiply", (value, self.mask), least, most)
-        result = self.value("check", (value,), min(0, max(low, least)), max(0, min(high, most)), (low, high, what))
+            value = self.value(Op.MULTIPLY, (value, self.mask), least, most)
+        result = self.value(
+            Op.CHECK, (value,), min(0, max(low, least)), max(0, min(high, most)), Check(low, high, fact)
+        )
         result.zero_outside = self.block.scope
         return result
 
@@ -102,7 +107,7 @@ class Trace:
         """Stops with an error if the condition holds in any fight."""
         condition = self.masked(truth(condition))
         if not is_always(condition, 0):
-            self.effect("refuse", (condition,), problem)
+            self.effect(Op.REFUSE, (condition,), problem)
 
     def variable(self, value: Number) -> Variable:
         return Variable(self, value)
@@ -138,7 +143,7 @@ class Trace:
         block = Block(self, self.block, mask)
         if isinstance(mask, Value):
             mask.zero_outside = block
-            tested = mask.args[0] if mask.op == "greater" and is_always(mask.args[1], 0) else None
+            tested = mask.args[0] if mask.op is Op.GREATER and is_always(mask.args[1], 0) else None
             if isinstance(tested, Value) and tested.low == 0:
                 tested.zero_outside = block
         self._open(block)
@@ -160,7 +165,7 @@ class Trace:
                 yield first
             return
         block = Block(self, self.block, self.mask, [self.purpose + label for label in labels])
-        block.counter = Value("counter", (), first, block, first, first + len(labels) - 1)
+        block.counter = Value(Op.COUNTER, (), first, block, first, first + len(labels) - 1)
         purpose, self.purpose = self.purpose, ""
         self._open(block)
         self.loops_crossed += 1
@@ -171,29 +176,29 @@ class Trace:
         assert not carried, "what a loop carries from one pass to the next belongs in a stat"
 
     def repeat(self, times: int) -> Iterator[Number]:
-        """A loop of so many passes. The first meets the same dice however many follow."""
+        """A loop of `times` passes. The first pass meets the same dice however many follow it."""
         return self.each(0, [f"/{number}" if number else "" for number in range(times)])
 
     @contextmanager
     def about(self, purpose: str) -> Iterator[None]:
-        """Rolls inside have dice of their own."""
+        """Adds to the name of each roll inside, so that it meets other dice than the same roll elsewhere."""
         before, self.purpose = self.purpose, self.purpose + purpose
         yield
         self.purpose = before
 
-    def random(self, op: str, args: tuple[Number, ...], low: int, high: int, purpose: str, data: Any) -> Value:
-        """A step that meets dice. The mask goes with it, so that the solver follows only the rolls that count."""
-        return self.value(op, (self.mask, *args), low, high, (f"{self.purpose}/{purpose}", data, self.loops_crossed))
+    def random(self, op: Op, args: tuple[Number, ...], low: int, high: int, purpose: str, of: Any) -> Value:
+        """Adds a random step. It is given the mask, so that the solver follows only the rolls that count."""
+        return self.value(op, (self.mask, *args), low, high, Draw(f"{self.purpose}/{purpose}", of, self.loops_crossed))
 
     def roll(self, dice: Dice, purpose: str) -> Number:
         low, high = dice.bounds
         if low == high:
             return low
-        return self.random("roll", (), low, high, purpose, dice)
+        return self.random(Op.ROLL, (), low, high, purpose, dice)
 
     def below(self, count: Number, purpose: str) -> Number:
         """Each of 0 to count - 1 with equal chance; 0 where the count is 0."""
         most = bounds(count)[1]
         if most <= 1:
             return 0
-        return self.random("below", (count,), 0, most - 1, purpose, most)
+        return self.random(Op.BELOW, (count,), 0, most - 1, purpose, most)

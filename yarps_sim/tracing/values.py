@@ -13,15 +13,16 @@ from typing import Any, Protocol
 
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError
+from yarps_sim.tracing.ops import Op
 
 PAST_THE_LIMIT = f"a rule works out a value past the limit of {limits.IN_A_FIGHT:,}."
 
 
 class Recorder(Protocol):
-    """What a value needs of the trace that it belongs to."""
+    """The methods of a `Trace` that a value calls to add steps."""
 
-    def value(self, op: str, args: tuple[Number, ...], low: int, high: int, data: Any = None) -> Value: ...
-    def checked(self, value: Value, low: int, high: int, what: Any) -> Number: ...
+    def value(self, op: Op, args: tuple[Number, ...], low: int, high: int, data: Any = None) -> Value: ...
+    def checked(self, value: Value, low: int, high: int, fact: Any) -> Number: ...
 
 
 class Block:
@@ -46,8 +47,9 @@ class Step:
     """One operation of a program."""
 
     __slots__ = ("args", "block", "data", "op")
+    is_fixed = False  # whether it gives each member of a side a number that is the same in every fight
 
-    def __init__(self, op: str, args: tuple[Number, ...], data: Any, block: Block) -> None:
+    def __init__(self, op: Op, args: tuple[Number, ...], data: Any, block: Block) -> None:
         self.op, self.args, self.data, self.block = op, args, data, block
 
 
@@ -58,11 +60,11 @@ class Value(Step):
     `zero_outside`. All of that holds in every fight, whether or not the step counts there.
     """
 
-    __slots__ = ("ceilings", "high", "low", "rows", "size", "zero_outside")
+    __slots__ = ("ceilings", "high", "is_fixed", "low", "rows", "size", "zero_outside")
 
-    def __init__(self, op: str, args: tuple[Number, ...], data: Any, block: Block, low: int, high: int) -> None:
+    def __init__(self, op: Op, args: tuple[Number, ...], data: Any, block: Block, low: int, high: int) -> None:
         self.op, self.args, self.data, self.block = op, args, data, block
-        self.low, self.high, self.rows = low, high, 0
+        self.low, self.high, self.rows, self.is_fixed = low, high, 0, False
         self.size = high if high > -low else -low  # the furthest that it can be from 0
         for arg in args:
             if isinstance(arg, Value) and arg.rows > self.rows:
@@ -92,16 +94,16 @@ class Value(Step):
         return divide(self, other)
 
     def __gt__(self, other: Number) -> Number:
-        return _exceeds(self, other, "greater")
+        return _exceeds(self, other, Op.GREATER)
 
     def __ge__(self, other: Number) -> Number:
-        return _exceeds(self, other, "greater_equal")
+        return _exceeds(self, other, Op.GREATER_EQUAL)
 
     def __lt__(self, other: Number) -> Number:
-        return _exceeds(other, self, "greater")
+        return _exceeds(other, self, Op.GREATER)
 
     def __le__(self, other: Number) -> Number:
-        return _exceeds(other, self, "greater_equal")
+        return _exceeds(other, self, Op.GREATER_EQUAL)
 
     def __and__(self, other: Number) -> Number:
         return multiply(truth(self), truth(other))
@@ -114,17 +116,17 @@ class Value(Step):
 
 Number = Value | int
 
-_ON_PLAIN_NUMBERS: dict[str, Callable[[int, int], int]] = {
-    "add": operator.add,
-    "subtract": operator.sub,
-    "multiply": operator.mul,
-    "floor_divide": operator.floordiv,
-    "minimum": min,
-    "maximum": max,
-    "greater": operator.gt,
-    "greater_equal": operator.ge,
-    "equal": operator.eq,
-    "not_equal": operator.ne,
+_ON_PLAIN_NUMBERS: dict[Op, Callable[[int, int], int]] = {
+    Op.ADD: operator.add,
+    Op.SUBTRACT: operator.sub,
+    Op.MULTIPLY: operator.mul,
+    Op.FLOOR_DIVIDE: operator.floordiv,
+    Op.MINIMUM: min,
+    Op.MAXIMUM: max,
+    Op.GREATER: operator.gt,
+    Op.GREATER_EQUAL: operator.ge,
+    Op.EQUAL: operator.eq,
+    Op.NOT_EQUAL: operator.ne,
 }
 
 
@@ -138,13 +140,6 @@ def is_always(number: Number, constant: int) -> bool:
     return number == constant  # a value is equal only to itself
 
 
-def is_fixed(step: Step) -> bool:
-    """Whether the step gives each member of a side a number that is the same in every fight."""
-    if step.op == "select" and isinstance(step.args[0], Value):
-        return step.args[0].op == "places"
-    return step.op == "places"
-
-
 def is_at_most(first: Number, second: Number) -> bool:
     """Whether it is certain that the first is no more than the second."""
     if isinstance(first, Value) and second in first.ceilings:
@@ -152,36 +147,36 @@ def is_at_most(first: Number, second: Number) -> bool:
     return bounds(first)[1] <= bounds(second)[0]
 
 
-def _plainly(op: str, first: int, second: int) -> int:
+def _on_constants(op: Op, first: int, second: int) -> int:
     result = int(_ON_PLAIN_NUMBERS[op](first, second))
     if abs(result) > limits.IN_A_FIGHT:
         raise InputError(PAST_THE_LIMIT)
     return result
 
 
-def _on_tables(op: str, first: Number, second: Number) -> Number | None:
-    """Works out an operation on tables now, entry by entry, so that it need not be done for each fight later.
+def _on_tables(op: Op, first: Number, second: Number) -> Number | None:
+    """Constant folding for tables: does the operation now, entry by entry, and not later in each fight.
 
     The caller has checked that the first value among the two is a `select`. Gives None if the other does not match it.
     """
     values = [number for number in (first, second) if isinstance(number, Value)]
-    if values[-1].op != "select" or values[0].args[0] is not values[-1].args[0]:
+    if values[-1].op is not Op.SELECT or values[0].args[0] is not values[-1].args[0]:
         return None
     size = len(values[0].data)
     tables = [number.data if isinstance(number, Value) else (number,) * size for number in (first, second)]
     if len(tables[0]) != len(tables[1]):
         return None
-    return select([_plainly(op, *pair) for pair in zip(*tables, strict=True)], values[0].args[0])
+    return select([_on_constants(op, *pair) for pair in zip(*tables, strict=True)], values[0].args[0])
 
 
-def _operation(op: str, first: Number, second: Number, low: int, high: int) -> Number:
+def _operation(op: Op, first: Number, second: Number, low: int, high: int) -> Number:
     if low == high:
-        return _plainly("add", low, 0)
+        return _on_constants(Op.ADD, low, 0)
     varying = first if isinstance(first, Value) else second
     if not isinstance(varying, Value):
         assert isinstance(first, int)
-        return _plainly(op, first, varying)
-    if varying.op == "select" and (table := _on_tables(op, first, second)) is not None:
+        return _on_constants(op, first, varying)
+    if varying.op is Op.SELECT and (table := _on_tables(op, first, second)) is not None:
         return table
     recorder = varying.block.recorder
     value = recorder.value(op, (first, second), low, high)
@@ -220,7 +215,7 @@ def add(first: Number, second: Number) -> Number:
     if is_always(second, 0):
         return first
     (a_low, a_high), (b_low, b_high) = bounds(first), bounds(second)
-    result = _operation("add", first, second, a_low + b_low, a_high + b_high)
+    result = _operation(Op.ADD, first, second, a_low + b_low, a_high + b_high)
     _zero_with_both(result, first, second)
     return result
 
@@ -232,11 +227,11 @@ def subtract(first: Number, second: Number) -> Number:
         return 0
     (a_low, a_high), (b_low, b_high) = bounds(first), bounds(second)
     low = max(0, a_low - b_high) if is_at_most(second, first) else a_low - b_high
-    result = _operation("subtract", first, second, low, a_high - b_low)
+    result = _operation(Op.SUBTRACT, first, second, low, a_high - b_low)
     _zero_with_both(result, first, second)
     if is_always(first, 0):
         _zero_with(result, second)
-    if b_low >= 0 and isinstance(result, Value) and result.op == "subtract":
+    if b_low >= 0 and isinstance(result, Value) and result.op is Op.SUBTRACT:
         _no_more_than(result, first)
     return result
 
@@ -250,12 +245,12 @@ def multiply(first: Number, second: Number) -> Number:
         return first
     (a_low, a_high), (b_low, b_high) = bounds(first), bounds(second)
     corners = (a_low * b_low, a_low * b_high, a_high * b_low, a_high * b_high)
-    result = _operation("multiply", first, second, min(corners), max(corners))
+    result = _operation(Op.MULTIPLY, first, second, min(corners), max(corners))
     _zero_with(result, first, second)
     for amount, flag in ((first, second), (second, first)):
         if isinstance(flag, Value) and (flag.low, flag.high) == (0, 1) and min(a_low, b_low) >= 0:
             _no_more_than(result, amount)
-            if flag.op == "equal":  # where two are equal, what is no more than one is no more than the other
+            if flag.op is Op.EQUAL:  # where two are equal, what is no more than one is no more than the other
                 for one, other in (flag.args, flag.args[::-1]):
                     if is_at_most(amount, one) and bounds(other)[0] >= 0:
                         _no_more_than(result, other)
@@ -269,7 +264,7 @@ def divide(first: Number, second: Number) -> Number:
     low, high = bounds(second)
     divisors = [divisor for divisor in (low, -1, 1, high) if divisor and low <= divisor <= high]
     corners = [a // b for a in bounds(first) for b in divisors]
-    return _operation("floor_divide", first, second, min(corners), max(corners))
+    return _operation(Op.FLOOR_DIVIDE, first, second, min(corners), max(corners))
 
 
 def minimum(first: Number, second: Number) -> Number:
@@ -278,7 +273,7 @@ def minimum(first: Number, second: Number) -> Number:
     if is_at_most(second, first):
         return second
     (a_low, a_high), (b_low, b_high) = bounds(first), bounds(second)
-    result = _operation("minimum", first, second, min(a_low, b_low), min(a_high, b_high))
+    result = _operation(Op.MINIMUM, first, second, min(a_low, b_low), min(a_high, b_high))
     _no_more_than(result, first, second)
     _zero_with_both(result, first, second)
     if b_low >= 0:
@@ -294,19 +289,19 @@ def maximum(first: Number, second: Number) -> Number:
     if is_at_most(first, second):
         return second
     (a_low, a_high), (b_low, b_high) = bounds(first), bounds(second)
-    result = _operation("maximum", first, second, max(a_low, b_low), max(a_high, b_high))
+    result = _operation(Op.MAXIMUM, first, second, max(a_low, b_low), max(a_high, b_high))
     _zero_with_both(result, first, second)
     if b_high <= 0:
         _zero_with(result, first)
     return result
 
 
-def _exceeds(first: Number, second: Number, op: str) -> Number:
+def _exceeds(first: Number, second: Number, op: Op) -> Number:
     (a_low, a_high), (b_low, b_high) = bounds(first), bounds(second)
     test = _ON_PLAIN_NUMBERS[op]
     if (a_low, a_high) == (0, 1) and b_low == b_high and test(1, b_low) and not test(0, b_low):
         return first
-    if is_always(first, 0) and b_low == 0 and op == "greater_equal":
+    if is_always(first, 0) and b_low == 0 and op is Op.GREATER_EQUAL:
         return negation(second)
     result = _operation(op, first, second, int(test(a_low, b_high)), int(test(a_high, b_low)))
     if not test(0, b_low):
@@ -323,9 +318,9 @@ def equals(first: Number, second: Number) -> Number:
     if isinstance(first, Value) and (a_low, a_high) == (0, 1):
         if is_always(second, 1):
             return first
-        if is_always(second, 0) and first.op == "equal" and is_always(first.args[1], 0):
+        if is_always(second, 0) and first.op is Op.EQUAL and is_always(first.args[1], 0):
             return truth(first.args[0])
-    result = _operation("equal", first, second, 0, 1)
+    result = _operation(Op.EQUAL, first, second, 0, 1)
     if not b_low <= 0 <= b_high:
         _zero_with(result, first)
     return result
@@ -345,8 +340,8 @@ def truth(number: Number) -> Number:
     if number.low == 0 and number.high == 1:
         return number
     if number.low >= 0:
-        return _exceeds(number, 0, "greater")
-    return _operation("not_equal", number, 0, 0, 1)
+        return _exceeds(number, 0, Op.GREATER)
+    return _operation(Op.NOT_EQUAL, number, 0, 0, 1)
 
 
 def where(condition: Number, then: Number, otherwise: Number) -> Number:
@@ -362,7 +357,7 @@ def where(condition: Number, then: Number, otherwise: Number) -> Number:
     if isinstance(then, int) and isinstance(otherwise, int):
         return select((otherwise, then), flag)
     ends = (*bounds(then), *bounds(otherwise))
-    return flag.block.recorder.value("where", (flag, then, otherwise), min(ends), max(ends))
+    return flag.block.recorder.value(Op.WHERE, (flag, then, otherwise), min(ends), max(ends))
 
 
 def select(table: Sequence[int], index: Number) -> Number:
@@ -372,12 +367,14 @@ def select(table: Sequence[int], index: Number) -> Number:
     index = maximum(minimum(index, len(table) - 1), 0)
     if not isinstance(index, Value):
         return int(table[index])
-    if index.op == "select":
+    if index.op is Op.SELECT:
         return select([table[inner] for inner in index.data], index.args[0])
     reached = table[index.low : index.high + 1]
     if min(reached) == max(reached):
         return int(reached[0])
     entries = tuple(map(int, (*[reached[0]] * index.low, *reached, *[reached[-1]] * (len(table) - 1 - index.high))))
-    if entries == (0, 1) and index.op == "read":
+    if entries == (0, 1) and index.op is Op.READ:
         return index  # a select would hand on the stored row itself, which a later write could change
-    return index.block.recorder.value("select", (index,), min(entries), max(entries), entries)
+    result = index.block.recorder.value(Op.SELECT, (index,), min(entries), max(entries), entries)
+    result.is_fixed = index.is_fixed
+    return result

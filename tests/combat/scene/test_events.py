@@ -147,7 +147,7 @@ def with_script(event, script, mira=None, orc=None, rounds=1):
 def test_what_a_script_does_is_done_and_told(event, script, line, lost):
     table = with_script(event, script)
     counts = tally(table)
-    assert [own for own in told(table) if "odd:" in own.lower()] == [line]
+    assert [said for said in told(table) if "odd:" in said.lower()] == [line]
     assert (counts["lost", 0, 0, "toughness"], counts["lost", 1, 0, "toughness"], counts["fired", "odd"]) == (*lost, 1)
 
 

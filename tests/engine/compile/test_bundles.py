@@ -3,7 +3,7 @@
 import numpy as np
 
 import yarps_sim as ys
-from yarps_sim.combat.knowledge import Knowledge
+from yarps_sim.combat.knowledge import Fact, Knowledge
 from yarps_sim.combat.plan import FIGHT, FOES
 from yarps_sim.combat.stage import Stage, Who
 from yarps_sim.engine.compile.bundles import bundled, bundles_for
@@ -12,6 +12,7 @@ from yarps_sim.engine.compile.pruning import Pruned, steps_of
 from yarps_sim.engine.runtime.draws import Seats
 from yarps_sim.engine.runtime.frame import Context, Frame
 from yarps_sim.engine.tally import Tally
+from yarps_sim.tracing.ops import Op
 from yarps_sim.tracing.values import minimum, where
 
 FIGHTS, MEMBERS = 6000, 20
@@ -43,17 +44,17 @@ def plainly(state, first, second, amount, rare):
 def test_writes_to_bundled_stats_leave_what_plain_writes_leave():
     orcs = {"Orc": {"attack": "D6", "hit_points": 5, "count": MEMBERS}}
     (combat,) = ys.load({"system": "erp", "party": orcs, "foes": orcs}).plan
-    facts = {("changes", stat): True for stat in STATS} | {("ceiling", stat): 127 for stat in STATS}
+    facts = {(Fact.CHANGES, stat): True for stat in STATS} | {(Fact.CEILING, stat): 127 for stat in STATS}
     stage, rng = Stage(combat.shape, Knowledge(combat, facts), lambda kind: False), np.random.default_rng(1)
     inputs = [*rng.integers(MEMBERS, size=(2, FIGHTS)), rng.integers(4, size=FIGHTS), rng.random(FIGHTS) < 0.02]
-    rule(stage, *(stage.value("input", (), 0, int(own.max()), (FIGHT, str(n))) for n, own in enumerate(inputs)))
+    rule(stage, *(stage.value(Op.INPUT, (), 0, int(values.max()), (FIGHT, str(n))) for n, values in enumerate(inputs)))
     pruned = Pruned([stage.root], combat.shape, STATS, follows_rolls=False)
     bundles = bundles_for(steps_of(stage.root), combat.shape, {stat: stage.range_of(stat) for stat in STATS}, [])
     assert list(bundles) == STATS[1:] and pruned.tested
 
     plain = {stat: rng.choice([0, 1, 2, 64, 127], (MEMBERS, FIGHTS)).astype(np.int8) for stat in STATS}
     state = bundled({stat: rows.copy() for stat, rows in plain.items()}, bundles)
-    state |= {(FIGHT, str(n)): own.astype(np.int8)[None] for n, own in enumerate(inputs)}
+    state |= {(FIGHT, str(n)): values.astype(np.int8)[None] for n, values in enumerate(inputs)}
     lower(stage.root, pruned, bundles)(Frame(Context(combat, Tally()), state, Seats(0, range(FIGHTS)), 1))
     plainly(plain, *inputs)
     assert np.array_equal(state[STATS[0]], plain[STATS[0]])

@@ -18,15 +18,15 @@ def test_the_nth_who_stands_is_found_as_they_fall_and_rise(members):
     standing = (rng.random((members, FIGHTS)) < rng.random(FIGHTS) * 1.2).astype(np.int8)
     take_muster(frame, 1, standing)
     for lanes in (np.arange(FIGHTS), np.arange(0, FIGHTS, 3)) * 5:
-        own = frame if lanes.size == FIGHTS else frame.narrowed(lanes)
+        part = frame if lanes.size == FIGHTS else frame.narrowed(lanes)
         places = rng.integers(members, size=lanes.size).astype(np.int16)
         change = 1 - 2 * standing[places, lanes]
         standing[places, lanes] += change
-        change_muster(own, 1, places, change)
+        change_muster(part, 1, places, change)
         heads = standing[:, lanes].sum(axis=0)
         assert np.array_equal(frame.state[1, "heads"][0, lanes], heads)
         drawn = (rng.random(lanes.size) * heads).astype(np.int16)
-        found = nth_mustered(own, 1, drawn)
+        found = nth_mustered(part, 1, drawn)
         assert found.min() >= 0 and found.max() < members
         expected = (standing[:, lanes].cumsum(axis=0) <= drawn).sum(axis=0)
         assert np.array_equal(found[heads > 0], expected[heads > 0])

@@ -24,7 +24,7 @@ SEATS = Seats(0, np.arange(0, 60_000, 3))
 def test_each_member_gets_the_roll_that_his_dice_alone_would_give(texts, packs):
     dice, draws = tuple(map(read_dice, texts)), Draws(SEATS, ["armour"])
     places = np.random.default_rng(1).integers(len(dice), size=SEATS.size).astype(np.int8)
-    alone = np.choose(places, [own.roll(draws) for own in dice])
+    alone = np.choose(places, [one.roll(draws) for one in dice])
     by_place = DiceByPlace(dice)
     assert by_place.packs == packs
     assert np.array_equal(by_place.roll(draws, places), alone)

@@ -33,7 +33,7 @@ class Unforeseen(BaseException):
 
 
 class HookArray(np.ndarray[Any, Any]):
-    """What a house rule gets. Its conditions add up as in Python: in numpy, True + True is True."""
+    """An array for a house rule. True + True is 2, as in Python, and not True, as in numpy."""
 
     def _counted(self) -> Ints:
         return self.astype(np.int64) if self.dtype == bool else self
@@ -58,11 +58,11 @@ class HookArray(np.ndarray[Any, Any]):
         return np.logical_not(self)
 
     def __hash__(self) -> int:  # type: ignore[override]
-        """The round's number can be a key of a dict."""
+        """Lets a rule use the round's number as a key of a dict."""
         return hash(self.item())
 
     def __array_function__(self, *call: Any) -> Any:
-        """np.where and its like would hand back plain arrays."""
+        """Keeps the results of np.where and similar functions in this class."""
         result = super().__array_function__(*call)
         return result.view(HookArray) if isinstance(result, np.ndarray) else result
 
@@ -80,7 +80,7 @@ class Hook:
     counters: tuple[tuple[str, int], ...]  # named "rule.counter", so that no two rules share one
 
     def __hash__(self) -> int:
-        """A setting may be a list."""
+        """Leaves out the settings, which may hold lists."""
         return hash((self.rule, self.point, self.function))
 
     @property
@@ -141,7 +141,7 @@ class Call:
         if (hook.point, "") in self.outputs:
             given[hook.point, ""] = result
         elif result is not None:
-            raise hook.fault("returned a value, which counts for nothing here. Assign to a combatant's stats.")
+            raise hook.fault("returned a value, which is not used here. Assign to a combatant's stats instead.")
         return [
             hook.whole_numbers(given[name], size, f"set {name[1]} to" if name[1] else "returned")
             for name in self.outputs
@@ -159,7 +159,7 @@ class _Rolls:
 
 
 class _Combatant:
-    """As a house rule sees him: each attribute has one value for each fight."""
+    """A combatant as a house rule sees him: each attribute has one value for each fight."""
 
     _call: Call
     _argument: str
@@ -171,9 +171,9 @@ class _Combatant:
     def named(self, name: str) -> Ints:
         """Where he is the combatant, or one of the group, of that name."""
         everyone = self._call.everyone
-        if not find(name, everyone) and any(one_slip(name, own) and not own[-1].isdigit() for own in everyone):
+        if not find(name, everyone) and any(one_slip(name, known) and not known[-1].isdigit() for known in everyone):
             raise unknown("combatant", name, sorted(everyone))
-        matches = np.array([fold(name) in map(fold, own) for own in self._call.names[self._argument]])
+        matches = np.array([fold(name) in map(fold, names) for names in self._call.names[self._argument]])
         is_named: HookArray = matches[self._given[self._argument, "place"]].view(HookArray)
         return is_named
 

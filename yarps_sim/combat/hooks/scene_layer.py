@@ -1,8 +1,10 @@
 """The layer of a scene that hands stats to the house rules written in Python, and stores what they give back."""
 
 from yarps_sim.combat.hooks.python_calls import EVERY_GAME, Call, Hook, Name
+from yarps_sim.combat.knowledge import Fact
 from yarps_sim.combat.scene.life import LifeLayer
 from yarps_sim.combat.stage import Who
+from yarps_sim.tracing.ops import Op, Returned
 from yarps_sim.tracing.values import Number, Value, equals, maximum, negation
 
 
@@ -25,7 +27,7 @@ class HookLayer(LifeLayer):
         writable = [] if "fighter" in given and not changes_stats else list(counters)
         if changes_stats:
             writable += mechanics.WRITABLE
-        used = (*hook.mentions, *stage.knowledge.fact(("uses", hook), ()))
+        used = (*hook.mentions, *stage.knowledge.fact((Fact.HOOK_USES, hook), ()))
         inputs: dict[Name, Number] = {
             (name, ""): value for name, value in given.items() if name in hook.arguments and not isinstance(value, Who)
         }
@@ -51,8 +53,8 @@ class HookLayer(LifeLayer):
             {argument: names[who.side] for argument, who in combatants.items()},
             frozenset(name for side in names for member in side for name in member),
         )
-        called = stage.value("hook", (stage.mask, *inputs.values()), 0, 0, call)
-        stage.effect("keep", (called,))
+        called = stage.value(Op.HOOK, (stage.mask, *inputs.values()), 0, 0, call)
+        stage.effect(Op.KEEP, (called,))
         for number, (argument, name) in enumerate(outputs):
             if not name:
                 given[argument] = self._returned(hook, called, number)
@@ -69,14 +71,14 @@ class HookLayer(LifeLayer):
                 who.set(stat, value)
 
     def _returned(self, hook: Hook, called: Value, number: int) -> Number:
-        what = ("ceiling", hook, number)
-        ceiling = self.stage.knowledge.fact(what, 63)
-        result = self.stage.value("returned", (called,), -ceiling, ceiling, (number, ceiling, what))
+        fact = (Fact.HOOK_CEILING, (hook, number))
+        ceiling = self.stage.knowledge.fact(fact, 63)
+        result = self.stage.value(Op.RETURNED, (called,), -ceiling, ceiling, Returned(number, ceiling, fact))
         result.zero_outside = self.stage.block.scope
         return result
 
     def _set_life(self, who: Who, value: Number) -> None:
-        """He was standing when this attack, or this round's end, began. Whether he falls is settled afterwards."""
+        """Stores the life that a hook gave to one who was standing. Whether he falls is settled afterwards."""
         if self.at_once:
             who.set("reeling", maximum(who["reeling"], 1))
         self.note_other_change(who, value - who[self.stage.life])

@@ -6,14 +6,13 @@ from functools import partial
 
 from yarps_sim.base.names import fold
 from yarps_sim.combat.blow import Blow
+from yarps_sim.combat.knowledge import Fact
 from yarps_sim.combat.mechanics import Test
 from yarps_sim.combat.plan import AREA, MELEE, Attack
 from yarps_sim.combat.scene.picking import PickLayer, is_standing
 from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.combat.stage import Who
 from yarps_sim.tracing.values import Number, equals, is_always, maximum, minimum, negation, where
-
-STIRRED = "stirred"  # a fact: that a script can hurt, heal or strike while an area lands
 
 
 def interceptor_stat(side: int) -> str:
@@ -186,12 +185,12 @@ class AttackLayer(PickLayer):
     def stirs(self) -> None:
         """Notes that a script can change who stands, or who is weakest, at this point."""
         if self.frozen_heads and not self.stage.is_unreachable:
-            self.stage.knowledge.facts[STIRRED] = True
+            self.stage.knowledge.facts[Fact.AREA_STIRRED, None] = True
 
     def _caught_beforehand(self, me: Who, attack: Attack) -> Iterator[Who]:
-        """An area's targets are fixed before it lands. That takes steps only where a script could change them."""
+        """A loop over an area's targets. If a script could change them as it lands, they are all marked first."""
         stage, enemies = self.stage, 1 - me.side
-        if not stage.knowledge.fact(STIRRED):
+        if not stage.knowledge.fact((Fact.AREA_STIRRED, None)):
             yield from self._caught(me, attack)
             return
         turn = f"caught at depth {self.depth}"  # a stat: 0 if he is not, and else his place in the order of landing
@@ -247,7 +246,7 @@ class AttackLayer(PickLayer):
         return taker
 
     def intercept(self, me: Who) -> Number:
-        """Gives whether he does. Only the first who tries can."""
+        """He tries to take the attack on an ally. Gives whether he does: only the first who tries can."""
         stat = interceptor_stat(me.side)
         able = me.standing & negation(self.is_helpless(me)) & equals(self.stage.fight[stat], 0)
         with self.stage.when(able):

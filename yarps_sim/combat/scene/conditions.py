@@ -13,6 +13,7 @@ from functools import reduce
 from yarps_sim.base import limits
 from yarps_sim.base.names import fold
 from yarps_sim.combat.blow import Blow
+from yarps_sim.combat.knowledge import Fact
 from yarps_sim.combat.scene.attacks import AttackLayer
 from yarps_sim.combat.scripts.trait import Trait
 from yarps_sim.combat.stage import Who
@@ -57,12 +58,12 @@ class ConditionLayer(AttackLayer):
         return next((trait for trait in self.shape.conditions if fold(trait.name) == name), None)
 
     def _slots(self, side: int, trait: Trait) -> range:
-        """One for each application that a member of that side can need to keep. No two share a strength or an end."""
+        """A slot for each application that a member may need to keep. No two share a strength or an end."""
         stat, fact = (side, trait.time_left(0)), self.stage.knowledge.fact
-        strengths = fact(("strengths", stat), ())
+        strengths = fact((Fact.STRENGTHS, stat), ())
         if len(strengths) <= 1 and VARYING not in strengths:
             return range(1)
-        most = min(MOST_APPLICATIONS, 1 + max(fact(("turns", stat), (0,))))
+        most = min(MOST_APPLICATIONS, 1 + max(fact((Fact.TURNS, stat), (0,))))
         return range(most if VARYING in strengths else min(most, len(strengths)))
 
     def times_left(self, side: int, trait: Trait) -> list[str]:
@@ -105,7 +106,7 @@ class ConditionLayer(AttackLayer):
         given: Mapping[str, NumberOrDice],
         announce: Callable[[], None],
     ) -> None:
-        """`announce` is called where it takes hold, and will count in some turn."""
+        """Applies a condition. `announce` is called where it takes hold, unless an earlier application outdoes it."""
         stage, trait = self.stage, self._condition(name)
         assert trait
         with who.if_standing(turns > 0), stage.when(self.takes_hold(source, who, (name, *trait.tags))):
@@ -118,8 +119,8 @@ class ConditionLayer(AttackLayer):
             }
             first = next(iter(settings.values()), NumberOrDice())
             stat, time = (who.side, trait.time_left(0)), 2 * minimum(turns, limits.ROUNDS)
-            stage.knowledge.include(("strengths", stat), (first.number, first.which) if first.is_fixed else VARYING)
-            stage.knowledge.include(("turns", stat), bounds(turns)[1])
+            stage.knowledge.include((Fact.STRENGTHS, stat), (first.number, first.which) if first.is_fixed else VARYING)
+            stage.knowledge.include((Fact.TURNS, stat), bounds(turns)[1])
             counts, free = self._room_for(who, trait, first, time)
             with stage.when(counts):
                 self._store(who, trait, free, time, settings)
@@ -129,12 +130,12 @@ class ConditionLayer(AttackLayer):
 
     def _as_stored(self, side: int, trait: Trait, setting: str, value: NumberOrDice) -> NumberOrDice:
         """The same setting, with its dice counted among all that the side can be given for it."""
-        key, knowledge = ("dice", (side, trait.setting_stat(setting, 0))), self.stage.knowledge
+        key, knowledge = (Fact.DICE, (side, trait.setting_stat(setting, 0))), self.stage.knowledge
         positions = [1 + knowledge.include(key, dice) for dice in value.dice]
         return NumberOrDice(value.number, select([0, *positions], value.which), knowledge.fact(key, ()))
 
     def _room_for(self, who: Who, trait: Trait, first: NumberOrDice, time: Number) -> tuple[Number, list[Number]]:
-        """Whether a new application will ever count, and for each slot whether it leaves what is there no use."""
+        """Whether a new application will ever count, and for each slot whether the new one may replace it."""
         slots = self._slots(who.side, trait)
         if len(slots) == 1:
             return time >= who[trait.time_left(0)], [1]
@@ -167,7 +168,7 @@ class ConditionLayer(AttackLayer):
 
     def _stored(self, who: Who, trait: Trait, setting: str, slot: int) -> NumberOrDice:
         stat = trait.setting_stat(setting, slot)
-        dice = self.stage.knowledge.fact(("dice", (who.side, trait.setting_stat(setting, 0))), ())
+        dice = self.stage.knowledge.fact((Fact.DICE, (who.side, trait.setting_stat(setting, 0))), ())
         return NumberOrDice(who[stat], who[f"{stat} dice"], dice)
 
     def _strength(self, who: Who, trait: Trait, slot: int) -> Number:

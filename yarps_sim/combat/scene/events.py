@@ -72,7 +72,7 @@ class FullScene(ConditionLayer, HookLayer):
             yield trait, bearers
 
     def happens(self, event: str, me: Who, other: Who | None = None, blow: Blow | None = None) -> None:
-        """His conditions run first, then his own traits, and then those of the attack that he makes."""
+        """Runs his scripts for an event: those of his conditions, then of his traits, then of his attack."""
         stage = self.stage
         if stage.is_unreachable or self.depth >= limits.EVENT_DEPTH or not self.has_scripts(event, me.side):
             return

@@ -19,14 +19,14 @@ class LifeLayer(ABC):
     def __init__(self, stage: Stage) -> None:
         self.stage, self.shape = stage, stage.shape
         self.mechanics: Mechanics = stage.shape.mechanics
-        self.scene = cast(Scene, self)  # which it is once the later layers are added
+        self.scene = cast(Scene, self)  # the later layers add the rest of that interface
         self.mentioned = stage.shape.words
         self.surprised = stage.shape.surprised  # the side that may still be surprised in this routine
         self.depth = 0  # of events within events
         self.at_once = False  # while this is true, who falls is settled afterwards
         self.falling: list[Who] = []  # those whose `falls` scripts are running
         self.frozen_heads: list[Number] | None = None
-        self.landing = ""  # while something lands on several, the start of the names of the stats for what must wait
+        self.landing = ""  # during `landing_on_all`, the prefix of the stats that mark who has fled or fallen
 
     @abstractmethod
     def has_scripts(self, event: str, side: int) -> bool: ...
@@ -71,7 +71,7 @@ class LifeLayer(ABC):
             who.set("life removed", who["life removed"] + maximum(-change, 0))
 
     def lose_life(self, who: Who, amount: Number, is_damage: bool = True) -> None:
-        """He must be standing, and `fall` must be called afterwards."""
+        """Lowers the life of one who stands. Call `fall` afterwards."""
         if self.at_once and not is_always(amount, 0):
             who.set("reeling", maximum(who["reeling"], 1))
         if not is_damage:
@@ -90,7 +90,7 @@ class LifeLayer(ABC):
         return who.down & negation(who["away"]) & (negation(self.mechanics.is_dead(who)) | self._is_falling(who))
 
     def hurt_where_he_lies(self, who: Who, amount: Number) -> None:
-        """He must be one who can be. While his `falls` scripts run, whether he is dead is told afterwards."""
+        """Hurts one who `can_be_hurt_where_he_lies`. A death during his `falls` scripts is told after them."""
         who.lower(self.stage.life, amount)
         with self.stage.when(self.is_dead(who) & negation(self._is_falling(who))):
             who.set("out", 0)  # his death belongs to this encounter, even if he has lain since an earlier one
@@ -146,7 +146,7 @@ class LifeLayer(ABC):
             self.happens_to_allies("ally_falls", who)
 
     def flee_afterwards(self, who: Who) -> Number:
-        """He leaves once what is landing has landed on all. Gives whether that is news."""
+        """Marks him to leave when `landing_on_all` ends. Gives whether he was not marked already."""
         stat = f"{self.landing} flees"
         decides = who.standing & negation(who[stat])
         with self.stage.when(decides):
@@ -180,7 +180,7 @@ class LifeLayer(ABC):
         return who.standing | raised | self._is_falling(who)
 
     def gain_life(self, who: Who, amount: Number) -> None:
-        """He must be one who can be healed. If that lifts him, he still counts as having fallen."""
+        """Raises the life of one who `can_be_healed`. If that lifts him, he still counts as having fallen."""
         stage, was_down = self.stage, 0 if who.is_known_to_stand else who.down & negation(self._is_falling(who))
         life = who[stage.life] + amount
         with stage.when(was_down & (life > 0)):
@@ -227,11 +227,11 @@ class LifeLayer(ABC):
             who.set("away", GONE)
             self.mechanics.stops_acting(self.scene, who)
 
-    def is_own(self, who: Who) -> Number:
-        """The conjured count towards no side's figures."""
+    def is_not_conjured(self, who: Who) -> Number:
+        """Whether he counts in his side's figures, as the conjured do not."""
         return who.by_conduct(lambda conduct: not conduct.conjured)
 
     @property
     def sides(self) -> list[int]:
-        """A hazard has no foes."""
+        """The sides that have members. A hazard has no foes."""
         return [side for side in range(len(SIDES)) if self.shape.size(side)]

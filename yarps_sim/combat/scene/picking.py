@@ -6,7 +6,8 @@ from yarps_sim.combat.mechanics import Test
 from yarps_sim.combat.plan import PARTY, TACTICS, KillOrder, Target
 from yarps_sim.combat.scene.life import LifeLayer
 from yarps_sim.combat.stage import CROWD, Who
-from yarps_sim.tracing.values import Number, Value, bounds, equals, is_fixed, negation, where
+from yarps_sim.tracing.ops import Best, Muster, Op
+from yarps_sim.tracing.values import Number, Value, bounds, equals, negation, where
 
 MOST_SKILLED = "most skilled"  # the tactic that picks who makes a hazard's check for the party
 
@@ -16,7 +17,7 @@ def is_standing(who: Who) -> Number:
 
 
 class PickLayer(LifeLayer):
-    def _picked(self, side: int, op: str, args: tuple[Number, ...], data: object = None) -> Number:
+    def _picked(self, side: int, op: Op, args: tuple[Number, ...], data: object = None) -> Number:
         place = self.stage.value(op, args, 0, self.shape.size(side) - 1, data)
         place.rows = 0
         return place
@@ -27,21 +28,21 @@ class PickLayer(LifeLayer):
         if valid is None and self.shape.size(side) > CROWD:
             count = stage.heads(side)
             drawn = stage.below(count, purpose)
-            return self._picked(side, "nth mustered", (drawn,), (side, stage.standing_as_of(side))), count > 0
+            return self._picked(side, Op.NTH_MUSTERED, (drawn,), Muster(side, stage.standing_as_of(side))), count > 0
         flags = (valid or is_standing)(stage.everyone(side))
         count = stage.across(side, flags)
         drawn = stage.below(count, purpose)
         if not (isinstance(flags, Value) and flags.rows):
             return drawn, count > 0
-        return self._picked(side, "nth", (flags, drawn)), count > 0
+        return self._picked(side, Op.NTH, (flags, drawn)), count > 0
 
     def _by_tactic(self, side: int, tactic: str, valid: Test | None, rank: Number = 0) -> tuple[Number, Number]:
-        """Among those of the lowest rank."""
+        """Picks by a tactic among those of the lowest rank."""
         if tactic == "random":
             return self._at_random(side, valid, "target")
         everyone = self.stage.everyone(side)
         if tactic == "sensible":
-            is_decided = isinstance(rank, Value) and is_fixed(rank) and len(set(rank.data)) == len(everyone.among)
+            is_decided = isinstance(rank, Value) and rank.is_fixed and len(set(rank.data)) == len(everyone.among)
             return self._lowest(side, valid, rank, 0 if is_decided else everyone[self.stage.life])
         score: Number = 0
         if tactic == "weakest":
@@ -63,12 +64,12 @@ class PickLayer(LifeLayer):
             if low < high:
                 counting.append((score, (low, high)))
         order = everyone.among
-        while counting and isinstance(last := counting[-1][0], Value) and is_fixed(last):
+        while counting and isinstance(last := counting[-1][0], Value) and last.is_fixed:
             order = tuple(sorted(order, key=last.data.__getitem__))
             counting.pop()
         found = stage.heads(side) if valid is None else stage.across(side, flags)
         ranges = tuple(span for _, span in counting)
-        return self._picked(side, "best", (flags, *(score for score, _ in counting)), (order, ranges)), found > 0
+        return self._picked(side, Op.BEST, (flags, *(score for score, _ in counting)), Best(order, ranges)), found > 0
 
     def pick(self, side: int, target: Target, valid: Test | None = None) -> tuple[Who, Number]:
         """One of a side, and whether there was one to pick. By default those who stand are valid.

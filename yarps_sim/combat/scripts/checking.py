@@ -119,7 +119,7 @@ class _Checker:
             raise self.script.mistake(node, "a script has only + - * // and %, with `and`, `or` and `not`.")
 
     def text(self, node: ast.expr) -> str:
-        """In quotes, or a setting that holds some. A setting's own text is checked where it is given."""
+        """Checks for text in quotes, or a text setting. That gives "", since it is checked where it is set."""
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             return node.value
         if isinstance(node, ast.Name) and isinstance(self.settings.get(fold(node.id)), str):
@@ -147,7 +147,7 @@ class _Checker:
             if fold(node.id) == "other" and self.event not in WITH_OTHER:
                 raise self.script.mistake(node, f"there is no `other` in `{self.event}`.")
             if fold(node.id) in SEVERAL and not several:
-                raise self.script.mistake(node, f"{node.id} serves only in an action, such as hurt({node.id}, 1).")
+                raise self.script.mistake(node, f"{node.id} can be used only in an action, such as hurt({node.id}, 1).")
         elif not isinstance(self.settings.get(fold(node.id)), str):
             self.combatant(node, node.id)
 
@@ -158,7 +158,7 @@ class _Checker:
 
     def action(self, node: ast.Call) -> None:
         if not isinstance(node.func, ast.Name):
-            raise self.script.mistake(node, f"this is no action. Allowed: {', '.join(ACTIONS)}.")
+            raise self.script.mistake(node, f"this is not an action. Allowed: {', '.join(ACTIONS)}.")
         name = self.known(node, "action", node.func.id, ACTIONS)
         if name in _ONLY_IN and self.event != _ONLY_IN[name]:
             raise self.script.mistake(node, f"{name}() belongs in the event `{_ONLY_IN[name]}`.")
@@ -171,9 +171,9 @@ class _Checker:
             if self.event in ("ally_attacked", "ally_falls"):
                 allies.append("other")
             if isinstance(who, ast.Name) and fold(who.id) in allies:
-                raise self.script.mistake(who, "he can strike only an enemy.")
-            for own in attack:
-                self.text(own)
+                raise self.script.mistake(who, "only an enemy can be struck. Name one, as in strike(enemy).")
+            for argument in attack:
+                self.text(argument)
         elif name == "remove":
             who, condition = self.arguments(node, 2, 2, 'remove(me, "stunned")')
             self.trait(condition)
@@ -199,7 +199,7 @@ class _Checker:
             if name == "has":
                 self.who(ast.copy_location(ast.Name("me"), node), several=False)
         else:
-            raise self.script.mistake(node, f"this is no function. Allowed: {', '.join(FUNCTIONS)}.")
+            raise self.script.mistake(node, f"this is not a function. Allowed: {', '.join(FUNCTIONS)}.")
         if name in ("min", "max"):
             for argument in self.arguments(node, 2, 20, f"{name}(a, b)"):
                 self.number(argument)
@@ -284,9 +284,9 @@ def check_script(script: Script, vocabulary: Vocabulary, event: str, trait: Trai
     for name, node in checker.assigned.items():
         if name not in checker.read:
             hint = unknown("name", name, checker.writable).problem if checker.writable else "Remove it, or use it."
-            raise script.mistake(node, f"{node.id} is set and never used, so it counts for nothing: {hint}")
+            raise script.mistake(node, f"{node.id} is set and never used: {hint}")
 
 
 def check_condition(script: Script, vocabulary: Vocabulary, event: str = "when") -> None:
-    """At the event "end" there is no `me`."""
+    """Checks a script that is one expression. At the event "end" there is no `me`."""
     _Checker(script, vocabulary, event, None).number(script.expression)

@@ -31,7 +31,7 @@ from yarps_sim.tracing.values import (
     where,
 )
 
-TERMS_A_STEP = 3  # so many terms of a script take as long to compile as one step, even if they add no step
+TERMS_A_STEP = 3  # this many terms of a script take as long to compile as one step, even if they add no step
 _COMPARISONS: dict[type[ast.cmpop], Callable[[Any, Any], Number]] = {
     ast.Eq: equals,
     ast.NotEq: lambda first, second: negation(equals(first, second)),
@@ -73,7 +73,7 @@ class Expressions:
         return self._me
 
     def _setting(self, name: str) -> NumberOrDice:
-        """The setting must not be a text."""
+        """The value of a setting that is a number or dice."""
         setting = self.settings[name]
         assert self.trait and not isinstance(setting, str)
         if isinstance(setting, StoredSetting):
@@ -81,7 +81,7 @@ class Expressions:
         return self.scene.setting_of(self.me, self.trait, name) if self.as_condition else NumberOrDice.of(setting)
 
     def _rolled(self, name: str) -> Number:
-        """Dice are rolled once each time that the script runs."""
+        """A setting as a number. Its dice are rolled once each time that the script runs."""
         setting = self.found_settings[name]
         value = setting.number
         for number, dice in enumerate(setting.dice, 1):
@@ -127,7 +127,7 @@ class Expressions:
             return self._enemy()
 
     def _enemy(self) -> tuple[Who, Number]:
-        """Each cohort that he can belong to has a tactic of its own."""
+        """Picks an enemy by the tactic of the cohort that he belongs to."""
         targets = list(dict.fromkeys(cohort.conduct.target_for() for cohort in self.me.cohorts))
         which = self.me.by_conduct(lambda conduct: targets.index(conduct.target_for()))
         return self.scene.pick_by_one_of(1 - self.me.side, targets, which)
@@ -160,9 +160,9 @@ class Expressions:
             who, found = self.one(node)
             return read(who) * found
         members = [
-            self.stage.member(group.side, own)
+            self.stage.member(group.side, at)
             for group, place in self._called(word[1:])
-            for own in (group.places if place is None else [place])
+            for at in (group.places if place is None else [place])
         ]
         if not members:  # he is in another encounter
             return 0
@@ -218,7 +218,7 @@ class Expressions:
         return quotient if isinstance(op, ast.FloorDiv) else first - quotient * divisor
 
     def _only_where(self, condition: Number, node: ast.expr) -> Number:
-        """As in Python, a division in a branch that is not taken cannot fail."""
+        """Evaluates a branch so that, as in Python, a division in it cannot fail where it is not taken."""
         if not any(isinstance(part, ast.FloorDiv | ast.Mod) for part in ast.walk(node)):
             return self.number(node)
         result = self.stage.variable(0)

@@ -11,13 +11,7 @@ from yarps_sim.combat.scene.conditions import NumberOrDice
 from yarps_sim.combat.scripts.checking import ONE
 from yarps_sim.combat.scripts.expressions import Expressions
 from yarps_sim.combat.stage import Who
-from yarps_sim.tracing.values import (
-    Number,
-    equals,
-    is_always,
-    maximum,
-    negation,
-)
+from yarps_sim.tracing.values import Number, equals, is_always, maximum, negation
 
 
 class Statements(Expressions):
@@ -76,14 +70,8 @@ class Statements(Expressions):
                 self.names[name].set(after)
             else:
                 assert self.blow
-                self.did(
-                    negation(equals(before, after)),
-                    "changes",
-                    self.blow.defender,
-                    name=name,
-                    before=before,
-                    after=after,
-                )
+                differs = negation(equals(before, after))
+                self.did(differs, "changes", self.blow.defender, name=name, before=before, after=after)
                 self.blow[name] = after
             return
         assert isinstance(target, ast.Attribute) and self.trait
@@ -100,7 +88,7 @@ class Statements(Expressions):
                     self.scene.assign(who, name, after)
 
     def _each_firing(self, node: ast.expr) -> Iterator[Who]:
-        """A variable cannot be carried out of a loop, so a stat of the fight holds whether anything happened in it."""
+        """Like `each`, and notes whether the trait fired. A stat holds that, since no variable can leave a loop."""
         stage = self.stage
         writes = stage.writes[stage.fight.side, self.fired_in_loop]
         yield from self.each(node)

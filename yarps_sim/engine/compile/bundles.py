@@ -1,4 +1,4 @@
-"""In a crowd, a target's stats are far apart in memory. Small ones are kept four to a word, and fetched together."""
+"""Packing a crowd's small stats four to a word, so that one fetch from memory gets several of a target's stats."""
 
 from collections.abc import Collection, Iterable, Mapping
 
@@ -9,6 +9,7 @@ from yarps_sim.combat.plan import FIGHT, Shape
 from yarps_sim.combat.stage import CROWD
 from yarps_sim.engine.compile.pruning import is_picked
 from yarps_sim.engine.runtime.frame import State
+from yarps_sim.tracing.ops import Op
 from yarps_sim.tracing.values import Step, Value
 
 Bundles = dict[Stat, tuple[Stat, int]]  # for each stat: the word that holds it, and its lowest bit there
@@ -21,9 +22,9 @@ def bundles_for(
 
     Only stats from 0 to 127 are taken. Each fits a byte, and a loss never borrows from its neighbour.
     """
-    reads = [step for step in in_play if step.op == "read" and isinstance(step, Value)]
-    apart = {*kept, *(step.data[0] for step in reads if step.rows)}
-    picked = dict.fromkeys(step.data[0] for step in reads if is_picked(step.args[0]))
+    reads = [step for step in in_play if step.op is Op.READ and isinstance(step, Value)]
+    apart = {*kept, *(step.data.stat for step in reads if step.rows)}
+    picked = dict.fromkeys(step.data.stat for step in reads if is_picked(step.args[0]))
     found: Bundles = {}
     for side in range(FIGHT):
         stats = [stat for stat in picked if stat[0] == side and stat not in apart and shape.size(side) > CROWD]

@@ -1,4 +1,4 @@
-"""From a pruned routine to something that runs: registers for its values, and its blocks as functions."""
+"""Lowering a pruned routine to functions, with a register for each value."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -9,12 +9,13 @@ import numpy as np
 
 from yarps_sim.combat.knowledge import Stat
 from yarps_sim.engine.compile.bundles import Bundles
-from yarps_sim.engine.compile.operations import operation
-from yarps_sim.engine.compile.pruning import PUT, RANDOM, TAKE, Pruned
+from yarps_sim.engine.compile.operations import MAKERS
+from yarps_sim.engine.compile.pruning import PUT, TAKE, Pruned
 from yarps_sim.engine.compile.slots import Operation, Slots, kind_of
 from yarps_sim.engine.runtime.aims import in_lanes
 from yarps_sim.engine.runtime.frame import Frame, Registers
-from yarps_sim.tracing.values import Block, Number, Step, Value, is_fixed
+from yarps_sim.tracing.ops import RANDOM, STORING, Op
+from yarps_sim.tracing.values import Block, Number, Step, Value
 
 FEW_LANES = 2048  # below this, fetching the fights that count costs more calls than it saves work
 
@@ -31,7 +32,7 @@ class Runnable:
 
 
 class _Lowering:
-    """A register is used again as soon as its value is dead, so that arrays are freed while they are in the cache."""
+    """Allocates registers. Each is reused once its value is dead, so that arrays are freed while still in the cache."""
 
     def __init__(self, root: Block, pruned: Pruned, bundles: Bundles) -> None:
         self.pruned, self.bundles = pruned, bundles
@@ -46,7 +47,7 @@ class _Lowering:
         self.used_in: dict[Block, set[Value]] = {}
         self.written: dict[Any, list[int]] = {}
         self._survey(root)
-        self.picked_from = {step.args[0] for step in self.born if step.op == "nth"}
+        self.picked_from = {step.args[0] for step in self.born if step.op is Op.NTH}
         self.dying: dict[int, list[Value]] = {}
         for value, time in self.last_use.items():
             self.dying.setdefault(time, []).append(value)
@@ -54,7 +55,7 @@ class _Lowering:
     def _uses(self, numbers: Sequence[Number]) -> set[Value]:
         """Moves the clock on by one, and notes that these are needed until then."""
         self.clock += 1
-        values = {number for number in numbers if isinstance(number, Value) and not is_fixed(number)}
+        values = {number for number in numbers if isinstance(number, Value) and not number.is_fixed}
         for value in values:
             self.last_use[value] = self.clock
         return values
@@ -70,10 +71,10 @@ class _Lowering:
             if isinstance(item, Block):
                 if self.pruned.costs[item].steps:
                     inside |= self._survey(item)
-            elif item in self.pruned.live and not is_fixed(item):
+            elif item in self.pruned.live and not item.is_fixed:
                 inside |= self._uses(self.pruned.arguments(item))
                 self.born[item] = self.clock
-                if item.op in ("write", "assign"):
+                if item.op in STORING:
                     self.written.setdefault(item.data, []).append(self.clock)
         self.used_in[block] = outer = {value for value in inside if self.born[value] < start}
         # A loop needs its counter, and all that came from outside it, until its last pass is over.
@@ -92,8 +93,8 @@ class _Lowering:
     def _register(self, number: Number) -> int:
         if not isinstance(number, Value):
             return self._holding(np.array(number, kind_of(number)))
-        if is_fixed(number):
-            column = range(number.rows) if number.op == "places" else number.data
+        if number.is_fixed:
+            column = range(number.rows) if number.op is Op.PLACES else number.data
             return self._holding(np.array(column, kind_of(number))[:, None])
         return self.slot[number]
 
@@ -109,7 +110,7 @@ class _Lowering:
 
     def _word(self, item: Step | Block | None) -> tuple[Stat, Number] | None:
         """If the item writes to a stat in a bundle, gives the word and the member that it writes to."""
-        if isinstance(item, Step) and item.op == "write" and item.data in self.bundles:
+        if self.bundles and isinstance(item, Step) and item.op is Op.WRITE and item.data in self.bundles:
             return self.bundles[item.data][0], item.args[0]
         return None
 
@@ -122,12 +123,12 @@ class _Lowering:
             slots.live = [slot for value, slot in self.slot.items() if self.last_use.get(value, 0) > now]
         if isinstance(step, Value):
             slots.out = self._allocate(step)
-            if step.op == "read":
-                slots.copy = any(now < time < self.last_use[step] for time in self.written.get(step.data[0], ()))
-            slots.is_picked_from = step.op == "count" and step.args[0] in self.picked_from
+            if step.op is Op.READ:
+                slots.copy = any(now < time < self.last_use[step] for time in self.written.get(step.data.stat, ()))
+            slots.is_picked_from = step.op is Op.COUNT and step.args[0] in self.picked_from
         elif word := self._word(step):
             slots.is_held_back = word == self._word(following)
-        return operation(slots)
+        return MAKERS[step.op](slots)
 
     def block(self, block: Block) -> list[Operation]:
         start, stop = self.span[block]
@@ -180,7 +181,7 @@ def _tested(
     results: Sequence[tuple[int, Any]],
     shares: Sequence[float],
 ) -> Operation:
-    """Every step of a block is masked, so it can be run on all fights, on those that count, or not at all."""
+    """Runs a block on all fights, on only those in its mask, or not at all. Its steps are masked, so all agree."""
 
     def run(registers: Registers, frame: Frame) -> None:
         flags, size = registers[mask], frame.size

@@ -9,15 +9,12 @@ from yarps_sim.base.arrays import BYTE, Ints, SmallTable
 from yarps_sim.base.errors import InputError
 from yarps_sim.combat.knowledge import Outgrown
 from yarps_sim.engine.compile import pick_operations, stat_operations, tally_operations
-from yarps_sim.engine.compile.pruning import RANDOM
 from yarps_sim.engine.compile.slots import Operation, Slots, doing, giving, kind_of
-from yarps_sim.engine.runtime import muster
 from yarps_sim.engine.runtime.frame import Frame, Registers
+from yarps_sim.engine.runtime.muster import change_muster, nth_mustered, take_muster
 from yarps_sim.engine.runtime.rollers import dice_by_place
+from yarps_sim.tracing.ops import ARITHMETIC, COMPARISONS, RANDOM, Op
 from yarps_sim.tracing.values import PAST_THE_LIMIT, Value, bounds
-
-COMPARISONS = ("greater", "greater_equal", "equal", "not_equal")
-ARITHMETIC = ("add", "subtract", "multiply", "floor_divide", "minimum", "maximum")
 
 
 def _binary(slots: Slots) -> Operation:
@@ -26,7 +23,7 @@ def _binary(slots: Slots) -> Operation:
     assert isinstance(step, Value)
     kind = kind_of(*step.args, step)
     (a, convert_a), (b, convert_b) = slots.typed(0, kind), slots.typed(1, kind)
-    spread = step.op in ("minimum", "maximum") and not all(isinstance(arg, Value) for arg in step.args)
+    spread = step.op in (Op.MINIMUM, Op.MAXIMUM) and not all(isinstance(arg, Value) for arg in step.args)
     if not (convert_a or convert_b or spread) and (is_test or kind is result):
 
         def test(r: Registers, frame: Frame) -> None:
@@ -71,7 +68,7 @@ def _select(slots: Slots) -> Operation:
 
 def _check(slots: Slots) -> Operation:
     out, kind, source = slots.out, slots.kind, slots.args[0]
-    low, high, what = slots.step.data
+    low, high, fact = slots.step.data
     least, most = bounds(slots.step.args[0])
 
     def run(r: Registers, frame: Frame) -> None:
@@ -79,29 +76,20 @@ def _check(slots: Slots) -> Operation:
         under = int(np.minimum.reduce(value, axis=None)) if least < low else 0
         over = int(np.maximum.reduce(value, axis=None)) if most > high else 0
         if under < low or over > high:
-            if what is None:
+            if fact is None:
                 raise InputError(PAST_THE_LIMIT)
-            raise Outgrown(what, max(-under if under < low else 0, over, high + 1))
+            raise Outgrown(fact, max(-under if under < low else 0, over, high + 1))
         r[out] = value.astype(kind)
 
     return run
 
 
 def _refuse(slots: Slots) -> Operation:
-    def run(r: Registers, frame: Frame) -> None:
-        if r[slots.args[0]].any():
+    def refuse(frame: Frame, flags: Ints) -> None:
+        if flags.any():
             raise InputError(slots.step.data)
 
-    return run
-
-
-def _actor(slots: Slots) -> Operation:
-    out, kind = slots.out, slots.kind
-
-    def run(r: Registers, frame: Frame) -> None:
-        r[out] = np.asarray(frame.actor, kind)
-
-    return run
+    return doing(slots, refuse)
 
 
 def _assign(slots: Slots) -> Operation:
@@ -113,18 +101,18 @@ def _assign(slots: Slots) -> Operation:
 
 def _random(slots: Slots) -> Operation:
     out, kind, op = slots.out, slots.kind, slots.step.op
-    purpose, data, _ = slots.step.data
+    purpose, of = slots.step.data.purpose, slots.step.data.of
     needed = [slots.args[0], slots.args[-1], *slots.live]
-    fixed = dice_by_place((data,)) if op == "roll" else None
+    fixed = dice_by_place((of,)) if op is Op.ROLL else None
 
     def roll(r: Registers, frame: Frame) -> None:
-        rollers = fixed or frame.context.dice(data)
+        rollers = fixed or frame.context.dice(of)
         r[out] = frame.roll(purpose, rollers, needed, r).astype(kind, copy=False)
 
     def below(r: Registers, frame: Frame) -> None:
-        r[out] = frame.below(purpose, data, needed, r).astype(kind, copy=False)
+        r[out] = frame.below(purpose, of, needed, r).astype(kind, copy=False)
 
-    return below if op == "below" else roll
+    return below if op is Op.BELOW else roll
 
 
 def _hook(slots: Slots) -> Operation:
@@ -136,20 +124,20 @@ def _hook(slots: Slots) -> Operation:
         cells = np.broadcast_to(mask, shape).ravel().view(np.bool_).nonzero()[0]
         results = [np.zeros(0, np.int64)] * len(call.outputs)
         if cells.size:
-            own = [np.broadcast_to(value, shape).take(cells) if value.ndim else value for value in values]
-            results = call.run(own, cells.size)
+            chosen = [np.broadcast_to(value, shape).take(cells) if value.ndim else value for value in values]
+            results = call.run(chosen, cells.size)
         r[out] = (shape, cells, results)
 
     return run
 
 
 def _returned(slots: Slots) -> Operation:
-    (number, ceiling, what), kind = slots.step.data, slots.kind
+    (number, ceiling, fact), kind = slots.step.data, slots.kind
 
     def spread(frame: Frame, called: Any) -> Ints:
         shape, cells, results = called
         if cells.size and (largest := int(np.abs(results[number].astype(np.int64, copy=False)).max())) > ceiling:
-            raise Outgrown(what, largest)
+            raise Outgrown(fact, largest)
         whole = np.zeros(shape, kind)
         whole.reshape(-1)[cells] = results[number].astype(kind)
         return whole
@@ -157,36 +145,32 @@ def _returned(slots: Slots) -> Operation:
     return giving(slots, spread)
 
 
-_MAKERS: dict[str, Callable[[Slots], Operation]] = {
-    **dict.fromkeys(ARITHMETIC + COMPARISONS, _binary),
+MAKERS: dict[Op, Callable[[Slots], Operation]] = {
+    **dict.fromkeys(ARITHMETIC | COMPARISONS, _binary),
     **dict.fromkeys(RANDOM, _random),
-    "where": _where,
-    "select": _select,
-    "check": _check,
-    "refuse": _refuse,
-    "aim": stat_operations.aim,
-    "read": stat_operations.read,
-    "write": stat_operations.write,
-    "assign": _assign,
-    "nth": pick_operations.nth,
-    "best": pick_operations.best,
-    "note": tally_operations.note,
-    "histogram": tally_operations.histogram,
-    "tell": tally_operations.tell,
-    "hook": _hook,
-    "returned": _returned,
-    "keep": lambda slots: doing(slots, lambda frame, called: None),
-    "round": lambda slots: giving(slots, lambda frame: frame.rounds()),
-    "actor": _actor,
-    "function": lambda slots: giving(slots, lambda frame, *args: slots.step.data(*args)),
-    "input": lambda slots: giving(slots, lambda frame: frame.read(slots.step.data, 0).copy()),
-    "count": pick_operations.count,
-    "heads": lambda slots: giving(slots, lambda frame: frame.read((slots.step.data[0], "heads"), 0).copy()),
-    "take muster": lambda slots: doing(slots, lambda frame, rows: muster.take_muster(frame, slots.step.data, rows)),
-    "muster": lambda slots: doing(slots, lambda frame, *args: muster.change_muster(frame, slots.step.data, *args)),
-    "nth mustered": lambda slots: giving(slots, lambda frame, n: muster.nth_mustered(frame, slots.step.data[0], n)),
+    Op.WHERE: _where,
+    Op.SELECT: _select,
+    Op.CHECK: _check,
+    Op.REFUSE: _refuse,
+    Op.AIM: stat_operations.aim,
+    Op.READ: stat_operations.read,
+    Op.WRITE: stat_operations.write,
+    Op.ASSIGN: _assign,
+    Op.NTH: pick_operations.nth,
+    Op.BEST: pick_operations.best,
+    Op.NOTE: tally_operations.note,
+    Op.HISTOGRAM: tally_operations.histogram,
+    Op.TELL: tally_operations.tell,
+    Op.HOOK: _hook,
+    Op.RETURNED: _returned,
+    Op.KEEP: lambda slots: doing(slots, lambda frame, called: None),
+    Op.ROUND: lambda slots: giving(slots, lambda frame: frame.rounds()),
+    Op.ACTOR: lambda slots: giving(slots, lambda frame: np.asarray(frame.actor)),
+    Op.FUNCTION: lambda slots: giving(slots, lambda frame, *args: slots.step.data(*args)),
+    Op.INPUT: lambda slots: giving(slots, lambda frame: frame.read(slots.step.data, 0).copy()),
+    Op.COUNT: pick_operations.count,
+    Op.HEADS: lambda slots: giving(slots, lambda frame: frame.read((slots.step.data.side, "heads"), 0).copy()),
+    Op.TAKE_MUSTER: lambda slots: doing(slots, lambda frame, rows: take_muster(frame, slots.step.data, rows)),
+    Op.CHANGE_MUSTER: lambda slots: doing(slots, lambda frame, *args: change_muster(frame, slots.step.data, *args)),
+    Op.NTH_MUSTERED: lambda slots: giving(slots, lambda frame, n: nth_mustered(frame, slots.step.data.side, n)),
 }
-
-
-def operation(slots: Slots) -> Operation:
-    return _MAKERS[slots.step.op](slots)

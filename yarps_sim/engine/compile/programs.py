@@ -1,6 +1,6 @@
-"""From a combat to its program. Combats that differ only in their numbers share one."""
+"""Compiling a combat into a program. Combats that differ only in their numbers share one."""
 
-from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any, TypeVar
@@ -9,7 +9,7 @@ from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError
 from yarps_sim.combat.batch import Playable
 from yarps_sim.combat.hooks.python_calls import Unforeseen
-from yarps_sim.combat.knowledge import Knowledge, Outgrown, Question, Stat, answer, ceiling_over
+from yarps_sim.combat.knowledge import Ask, Fact, FactKey, Knowledge, Outgrown, Question, Stat, answer, ceiling_over
 from yarps_sim.combat.plan import FIGHT, PARTY, Plan, Shape
 from yarps_sim.combat.routines import ACTING, OUTCOME, Routine, routines
 from yarps_sim.combat.scene.events import FullScene
@@ -20,13 +20,14 @@ from yarps_sim.engine.compile.lowering import Runnable, lower
 from yarps_sim.engine.compile.pruning import Pruned, steps_of
 from yarps_sim.engine.compile.slots import kind_of
 from yarps_sim.engine.runtime.frame import State
-from yarps_sim.tracing.values import PAST_THE_LIMIT, Block
+from yarps_sim.tracing.ops import Note
+from yarps_sim.tracing.values import PAST_THE_LIMIT, Block, Step
 
 ENDING: Stat = (FIGHT, OUTCOME)
 IS_ACTING: Stat = (FIGHT, ACTING)
 NO_DETAILS = "no details"  # among the kinds that are heard, it leaves the details out of the tally
 T = TypeVar("T")
-Facts = tuple[tuple[tuple[str, Stat], Any], ...]  # what tracing has found out about some stats
+Facts = tuple[tuple[FactKey, Any], ...]  # what tracing has found out about some stats
 
 
 def carried_stats(shape: Shape) -> list[Stat]:
@@ -39,19 +40,18 @@ def carried_stats(shape: Shape) -> list[Stat]:
     return [(PARTY, name) for name in names]
 
 
-def _changing(facts: Facts) -> list[Stat]:
-    return [stat for (kind, stat), _ in facts if kind == "changes"]
+def _changing(facts: Iterable[tuple[FactKey, Any]]) -> list[Stat]:
+    return [stat for (kind, stat), _ in facts if kind is Fact.CHANGES]
 
 
 def _facts_of_lasting_traits(shape: Shape, knowledge: Knowledge) -> Facts:
     """All that the next encounter must know to store the party's lasting traits as this one does."""
-    facts = []
-    for key, fact in knowledge.facts.items() if shape.lasting else ():
-        if isinstance(key, tuple) and key[0] in ("changes", "dice", "strengths", "turns"):
-            side, name = key[1]
-            if side == PARTY and is_stat_of(name, shape.lasting):
-                facts.append((key, fact))
-    return tuple(facts)
+    kinds = (Fact.CHANGES, Fact.DICE, Fact.STRENGTHS, Fact.TURNS)
+    return tuple(
+        ((kind, stat), fact)
+        for (kind, stat), fact in knowledge.facts.items()
+        if shape.lasting and kind in kinds and stat[0] == PARTY and is_stat_of(stat[1], shape.lasting)
+    )
 
 
 @dataclass(frozen=True)
@@ -79,8 +79,8 @@ class Program:
     @cached_property
     def noted_by_place(self) -> set[str]:
         """The kinds of key in its tally that go on with a side and a place."""
-        notes = (step for root in self.traced.values() for step in steps_of(root) if step.op in ("note", "histogram"))
-        return {step.data[0][0] for step in notes if step.data[1] is not None}
+        steps = (step for root in self.traced.values() for step in steps_of(root))
+        return {step.data.key[0] for step in steps if isinstance(step.data, Note) and step.data.side is not None}
 
     def _code(self, follows_rolls: bool) -> Code:
         kept = [ENDING, *self.carried]
@@ -108,6 +108,10 @@ class Program:
     def solved(self) -> Code:
         return self._code(follows_rolls=True)
 
+    def solved_steps(self, *names: object) -> Iterator[Step]:
+        """The steps of these routines that a solver runs."""
+        return (step for name in names for step in steps_of(self.traced[name]) if step in self.solved.pruned.live)
+
     @property
     def _round(self) -> list[tuple[Block, int]]:
         """The routines of one round, and how often each is run."""
@@ -128,7 +132,7 @@ class Program:
 
 
 def _trace(
-    combat: Playable, heard: Collection[str], lessons: dict[Hashable, Any], inherited: Facts
+    combat: Playable, heard: Collection[str], lessons: dict[FactKey, Any], inherited: Facts
 ) -> tuple[Program, set[Question]]:
     shape = combat.shape
     knowledge = Knowledge(combat, lessons)
@@ -140,9 +144,9 @@ def _trace(
         ]
     if shape.is_batch:
         always.append(IS_ACTING)
-    knowledge.facts |= {("changes", stat): True for stat in always} | {("ceiling", ENDING): 3}
+    knowledge.facts |= {(Fact.CHANGES, stat): True for stat in always} | {(Fact.CEILING, ENDING): 3}
     each: dict[object, Routine] = dict(routines(shape))
-    traced: dict[object, tuple[Block, dict[Hashable, Any], set[Question]]] = {}
+    traced: dict[object, tuple[Block, dict[FactKey, Any], set[Question]]] = {}
     # These routines change the most stats, so tracing them first saves tracing others again.
     turns = [cohort.turn for cohort in shape.cohorts]
     early = [name for name in ("prepare", "begin", "start round", "end round", *turns) if name in each]
@@ -162,14 +166,11 @@ def _trace(
                 )
             traced[name] = (stage.root, knowledge.relied_on, knowledge.asked)
         pending = [name for name in each if knowledge.has_grown(traced[name][1])]
-    changing = [key[1] for key in knowledge.facts if isinstance(key, tuple) and key[0] == "changes"]
-    asked = {question for _, _, own in traced.values() for question in own}
-    asked -= {("constant", side, name) for side, name in changing}
-    asked |= {("ceiling", side, name) for side, name in changing}
-    ranges = {
-        stat: stat_range(shape, stat, max(knowledge.ask("ceiling", *stat), knowledge.facts.get(("ceiling", stat), 1)))
-        for stat in changing
-    }
+    changing = _changing(knowledge.facts.items())
+    asked = {question for _, _, questions in traced.values() for question in questions}
+    asked -= {(Ask.CONSTANT, side, name) for side, name in changing}
+    asked |= {(Ask.CEILING, side, name) for side, name in changing}
+    ranges = {stat: stat_range(shape, stat, knowledge.ceiling(stat)) for stat in changing}
     brought, handed_on = [*carried_stats(shape), *_changing(inherited)], _facts_of_lasting_traits(shape, knowledge)
     return Program(shape, {name: traced[name][0] for name in each}, ranges, brought, handed_on), asked
 
@@ -178,7 +179,7 @@ def _trace(
 class _Family:
     """The programs of one shape, by the questions that they asked of a combat's numbers and by its answers."""
 
-    lessons: dict[Hashable, Any] = field(default_factory=dict)  # from fights that had to be played again
+    lessons: dict[FactKey, Any] = field(default_factory=dict)  # from fights that had to be played again
     programs: dict[tuple[Question, ...], dict[tuple[Hashable, ...], Program]] = field(default_factory=dict)
 
 
@@ -191,7 +192,7 @@ forget_programs = _family.cache_clear
 
 
 def program_for(combat: Playable, heard: frozenset[str] = frozenset(), inherited: Facts = ()) -> Program:
-    """`heard` has the kinds of event that something listens to. `inherited` comes from the encounter before."""
+    """Finds or compiles a program. `heard` has the events that are listened to; `inherited` is from `inherited_by`."""
     family = _family(combat.shape, heard)
     for questions, by_answers in list(family.programs.items()):
         if program := by_answers.get((inherited, *(answer(combat, question) for question in questions))):
@@ -206,14 +207,14 @@ def program_for(combat: Playable, heard: frozenset[str] = frozenset(), inherited
 
 
 def inherited_by(combat: Playable, handed_on: Facts) -> Facts:
-    """What the encounter before hands on, less what the rest renews."""
+    """The facts that the previous encounter hands on, except those of traits that the rest renews."""
     return tuple(
         ((kind, stat), fact) for (kind, stat), fact in handed_on if not is_stat_of(stat[1], combat.shape.renewed)
     )
 
 
 def programs_for(plan: Plan, heard: frozenset[str]) -> list[Program]:
-    """The encounters with the most script come first, so that one which is past a limit is refused soon."""
+    """A program for each encounter. The longest scripts are compiled first, so that a limit is met early."""
     programs: dict[int, Program] = {}
 
     def program(index: int) -> Program:
@@ -244,11 +245,11 @@ def learning(combats: Sequence[Playable], heard: frozenset[str], attempt: Callab
             if outgrown.size > limits.IN_A_FIGHT:
                 raise InputError(PAST_THE_LIMIT) from None
             for family in families():
-                before = family.lessons.get(outgrown.what, 0)
-                family.lessons[outgrown.what] = max(before, ceiling_over(outgrown.size))
+                before = family.lessons.get(outgrown.fact, 0)
+                family.lessons[outgrown.fact] = max(before, ceiling_over(outgrown.size))
         except Unforeseen as unforeseen:
             for family in families():
-                key = ("uses", unforeseen.hook)
+                key = (Fact.HOOK_USES, unforeseen.hook)
                 family.lessons[key] = (*family.lessons.get(key, ()), unforeseen.name)
         for family in families():
             family.programs.clear()

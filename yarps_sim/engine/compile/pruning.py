@@ -1,4 +1,4 @@
-"""Cutting routines down to the steps that count, and deciding which blocks are worth a look before they are run."""
+"""Removing dead steps, and choosing the blocks that cost enough to test their mask before running them."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -7,23 +7,24 @@ from dataclasses import dataclass
 from yarps_sim.combat.knowledge import Stat
 from yarps_sim.combat.plan import Shape
 from yarps_sim.combat.stage import CROWD
+from yarps_sim.tracing.ops import RANDOM, Op
 from yarps_sim.tracing.values import Block, Number, Step, Value
 
-RANDOM = ("roll", "roll own", "below")
 ROW, TAKE, PUT = 0.045, 0.6, 1.1  # nanoseconds for each fight: a plain operation; fetching by index; putting back
-WORTH_A_LOOK = 0.6  # a block that costs less is simply run
+WORTH_A_TEST = 0.6  # a block that costs less is simply run
 _FLAT_COSTS = {
-    "hook": 8,
-    "nth mustered": 6,
-    "histogram": 2,
-    "tell": 1,
-    "muster": 1,
-    "aim": 0.5,
-    "below": 0.4,
-    "roll": 0.4,
-    "roll own": 0.2,
+    Op.HOOK: 8,
+    Op.NTH_MUSTERED: 6,
+    Op.HISTOGRAM: 2,
+    Op.TELL: 1,
+    Op.CHANGE_MUSTER: 1,
+    Op.AIM: 0.5,
+    Op.BELOW: 0.4,
+    Op.ROLL: 0.4,
+    Op.ROLL_BY_MEMBER: 0.2,
 }
-_PASSES = {"best": 5, "nth": 3, "where": 3, "select": 3, "note": 2}  # plain operations that a step is worth
+_STAT_ACCESS = (Op.READ, Op.WRITE)
+_PASSES = {Op.BEST: 5, Op.NTH: 3, Op.WHERE: 3, Op.SELECT: 3, Op.NOTE: 2}  # plain operations that a step is worth
 
 
 @dataclass(slots=True)
@@ -43,19 +44,20 @@ class Cost:
 
 def is_picked(aim: Number) -> bool:
     """Whether the aim is at a member who differs from fight to fight. The actor seldom does, so he is not counted."""
-    if not isinstance(aim, Value) or aim.op != "aim":
+    if not isinstance(aim, Value) or aim.op is not Op.AIM:
         return False
-    return isinstance(aim.args[0], Value) and aim.args[0].op not in ("actor", "counter")
+    return isinstance(aim.args[0], Value) and aim.args[0].op not in (Op.ACTOR, Op.COUNTER)
 
 
 def _cost(step: Step, shape: Shape) -> Cost:
     rows = max([1, *(arg.rows for arg in step.args if isinstance(arg, Value))])
-    if step.op in ("read", "write"):
-        side = step.data[0][0] if step.op == "read" else step.data[0]
-        indexed = TAKE if step.op == "read" else TAKE + PUT
+    if step.op in _STAT_ACCESS:
+        is_read = step.op is Op.READ
+        side, _ = step.data.stat if is_read else step.data
+        indexed = TAKE if is_read else TAKE + PUT
         if not is_picked(step.args[0]):
-            return Cost(ROW * rows * (step.op == "write"), indexed * rows, 1)
-        masked = shape.size(side) * ROW * (1.1 if step.op == "read" else 1.7)
+            return Cost(0 if is_read else ROW * rows, indexed * rows, 1)
+        masked = shape.size(side) * ROW * (1.1 if is_read else 1.7)
         return Cost(masked if shape.size(side) <= CROWD else indexed, indexed, 1)
     cost = _FLAT_COSTS.get(step.op) or ROW * rows * _PASSES.get(step.op, 1)
     return Cost(cost, cost + TAKE * (step.op in RANDOM), 1)
@@ -74,15 +76,15 @@ class Pruned:
 
     def __init__(self, roots: Sequence[Block], shape: Shape, kept: Iterable[Stat], follows_rolls: bool) -> None:
         self.shape, self.follows_rolls = shape, follows_rolls
-        self.live: set[Step] = set()
+        self.live: dict[Step, Cost] = {}  # the steps that are needed, and what each costs
         self.stats: dict[Stat, None] = {}
         self.tested: set[Block] = set()  # the blocks that are skipped, or narrowed, when few fights need them
         self._writes: dict[Stat, list[Step]] = defaultdict(list)
         effects = [step for root in roots for step in steps_of(root) if not isinstance(step, Value)]
         for step in effects:
-            if step.op == "write":
+            if step.op is Op.WRITE:
                 self._writes[step.data].append(step)
-        self._mark([step for step in effects if step.op != "write"])
+        self._mark([step for step in effects if step.op is not Op.WRITE])
         for stat in kept:
             self._mark(self._keep(stat))
         marked = 0
@@ -93,7 +95,7 @@ class Pruned:
                 self._weigh(root)
 
     def arguments(self, step: Step) -> Sequence[Number]:
-        """Only the solver needs to know where a roll counts."""
+        """The arguments that a step needs. Only the solver needs the mask of a roll."""
         if step.op in RANDOM and not self.follows_rolls:
             return (0, *step.args[1:])
         return step.args
@@ -106,10 +108,10 @@ class Pruned:
         while steps:
             step = steps.pop()
             if step not in self.live:
-                self.live.add(step)
+                self.live[step] = _cost(step, self.shape)
                 steps += [arg for arg in self.arguments(step) if isinstance(arg, Value)]
-                if step.op == "read":
-                    steps += self._keep(step.data[0])
+                if step.op is Op.READ:
+                    steps += self._keep(step.data.stat)
 
     def _weigh(self, block: Block) -> Cost:
         cost = Cost()
@@ -117,12 +119,12 @@ class Pruned:
             if isinstance(item, Block):
                 cost += self._weigh(item)
             elif item in self.live:
-                cost += _cost(item, self.shape)
+                cost += self.live[item]
         self.costs[block] = cost
         if block.labels:
             return cost.times(len(block.labels), len(block.labels))
         mask = block.mask
-        if block.parent and isinstance(mask, Value) and not mask.rows and (cost.whole > WORTH_A_LOOK or cost.steps > 9):
+        if block.parent and isinstance(mask, Value) and not mask.rows and (cost.whole > WORTH_A_TEST or cost.steps > 9):
             self.tested.add(block)
             self._mark([mask])
             return cost if block.depth == 1 else cost.times(0.7)

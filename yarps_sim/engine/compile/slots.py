@@ -1,4 +1,4 @@
-"""What a step is given so that it can be made into a function: its registers, and the types of its values."""
+"""The registers and integer types of one step, from which its function is made."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

@@ -28,7 +28,7 @@ def _whose(slots: Slots) -> int:
 
 
 def read(slots: Slots) -> Operation:
-    out, whose, stat, copy, kind = slots.out, _whose(slots), slots.step.data[0], slots.copy, slots.kind
+    out, whose, stat, copy, kind = slots.out, _whose(slots), slots.step.data.stat, slots.copy, slots.kind
 
     def run(r: Registers, frame: Frame) -> None:
         value = frame.read(stat, r[whose])

@@ -38,7 +38,7 @@ def note(slots: Slots) -> Operation:
 
 
 def histogram(slots: Slots) -> Operation:
-    (kind, *rest), side = slots.step.data
+    (kind, *rest), side = slots.step.data.key, slots.step.data.side
     span = bounds(slots.step.args[1])[1] + 1
 
     def count(frame: Frame, mask: Ints, values: Ints, place: Ints) -> None:
@@ -66,9 +66,9 @@ def tell(slots: Slots) -> Operation:
             values = tuple(in_lanes(value, lanes) for value in values)
         else:  # a listener may keep what it hears, and a value may be a stored row
             values = tuple(value.copy() for value in values)
-        own = [np.broadcast_to(value, (*value.shape[:-1], lanes.size)) for value in values]
-        actor, target = (None if side is None else (side, place) for side, place in zip(sides, own, strict=False))
-        facts = dict(zip(names, own[2:], strict=True)) | words
+        spread = [np.broadcast_to(value, (*value.shape[:-1], lanes.size)) for value in values]
+        actor, target = (None if side is None else (side, place) for side, place in zip(sides, spread, strict=False))
+        facts = dict(zip(names, spread[2:], strict=True)) | words
         event = Heard(kind, frame.round, fights, actor, target, facts)
         for listener in frame.context.listeners:
             if kind in listener.kinds or "*" in listener.kinds:

@@ -1,4 +1,4 @@
-"""Dice that fall every way at once, for exact answers from the same program that a simulation runs."""
+"""A frame that follows every result of each roll, so that the program of a simulation gives exact answers too."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -53,7 +53,7 @@ class Branches(TotalsByKey):
         self.size = lanes.size
 
     def merge(self, slots: Sequence[int] = (), registers: Registers | None = None) -> None:
-        """Puts together the lanes that nothing tells apart any longer."""
+        """Merges the lanes whose stats and live registers are equal, and adds up their chances."""
         registers = registers or []
         rows = [] if self.origins is None else [self.origins]
         for value in (*map(self.state.get, self.varying), *(registers[slot] for slot in set(slots))):

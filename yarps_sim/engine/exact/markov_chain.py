@@ -1,6 +1,6 @@
 """An exact fight with few states: every routine is run on each state that can be reached, with every roll."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import product
 
 import numpy as np
@@ -18,6 +18,23 @@ MOST_STATES = 1 << 17
 AT_ONCE = 4096  # states whose rolls are followed together
 NEGLIGIBLE = 1e-18
 Move = tuple[object, int]  # a routine, and the place of the one whose turn it is
+OPENING = ("prepare", "tally start", "begin")
+FINISHING = (("finish", PARTY), ("finish", FOES))
+TALLYING = ("tally start", *FINISHING)
+
+
+def _round_with(turns: Iterable[Move]) -> list[Move]:
+    return [("start round", 0), *turns, ("end round", 0), ("close round", 0)]
+
+
+def _every_move(program: Program) -> list[Move]:
+    moves = _round_with((cohort.turn, place) for cohort in program.shape.cohorts for place in cohort.places)
+    return [move for move in moves if move[0] in program.solved.routines]
+
+
+def runs_every_routine(program: Program) -> bool:
+    """Whether `solve` would leave out none of the program's rules."""
+    return set(program.solved.routines) <= {*OPENING, *(name for name, _ in _every_move(program)), *FINISHING}
 
 
 def run_once(
@@ -29,8 +46,8 @@ def run_once(
     tally: Tally,
     fixed: State | None = None,
 ) -> Branches:
-    """One routine on states with these chances. What it notes goes to the tally."""
-    branches = Branches(Context(combat, tally), state, chances, False, 0 if name in ("prepare", "begin") else 1, fixed)
+    """Runs one routine on states with these chances, and adds what it notes to the tally."""
+    branches = Branches(Context(combat, tally), state, chances, False, 0 if name in OPENING else 1, fixed)
     if routine := program.solved.routines.get(name):
         routine(branches)
     return branches
@@ -50,14 +67,12 @@ def _rows(state: State) -> list[Ints]:
 
 
 class _Chain:
-    """Where each move leads from each state, and what it adds to the tally there."""
+    """The transitions of the chain: where each move leads from each state, and what it adds to the tally."""
 
     def __init__(self, combat: Combat, program: Program, start: State, last_round: int) -> None:
         self.last_round = last_round
         self.combat, self.routines, self.states = combat, program.solved.routines, start
-        turns = [(cohort.turn, place) for cohort in combat.shape.cohorts for place in cohort.places]
-        every: list[Move] = [("start round", 0), *turns, ("end round", 0), ("close round", 0)]
-        self.moves = [move for move in every if move[0] in self.routines]
+        self.moves = _every_move(program)
         self._links: dict[Move, list[tuple[Ints, Ints, Floats]]] = {move: [] for move in self.moves}
         self.notes: dict[Move, list[tuple[Key, int, Floats]]] = {move: [] for move in self.moves}
         first = 0
@@ -67,7 +82,7 @@ class _Chain:
             first = stop
             if self.size > 4 * MOST_STATES:
                 raise TooLarge("it has too many states")
-        self.links = {move: tuple(map(np.concatenate, zip(*own, strict=True))) for move, own in self._links.items()}
+        self.links = {move: tuple(map(np.concatenate, zip(*links, strict=True))) for move, links in self._links.items()}
 
     @property
     def size(self) -> int:
@@ -87,34 +102,33 @@ class _Chain:
             self.notes[move] += [(key, first, amounts) for key, amounts in notes.items()]
         known = self.size
         everything = {
-            stat: np.concatenate([rows, *(own.state[stat] for own in reached)], axis=1)
+            stat: np.concatenate([rows, *(after.state[stat] for after in reached)], axis=1)
             for stat, rows in self.states.items()
         }
-        firsts, kinds = distinct(_rows(everything), known + sum(own.size for own in reached))
+        firsts, kinds = distinct(_rows(everything), known + sum(after.size for after in reached))
         numbers = np.full(firsts.size, -1)
         numbers[kinds[:known]] = np.arange(known)
         new = (numbers < 0).nonzero()[0]
         numbers[new] = known + np.arange(new.size)
         kept = np.concatenate((np.arange(known), firsts[new]))
         self.states = {stat: rows.take(kept, axis=1) for stat, rows in everything.items()}
-        for move, own in zip(self.moves, reached, strict=True):
-            assert own.origins is not None
-            self._links[move].append((own.origins + first, numbers[kinds[known : known + own.size]], own.chances))
-            known += own.size
+        for move, after in zip(self.moves, reached, strict=True):
+            assert after.origins is not None
+            self._links[move].append((after.origins + first, numbers[kinds[known : known + after.size]], after.chances))
+            known += after.size
 
     def of_round(self, order: Order, number: int) -> Iterator[Move]:
         shape = self.combat.shape
         idle = shape.surprised if number == 1 else None
         turns = [(shape.cohorts_at[side][place][0].turn, place) for side, place in order if side != idle]
-        every: list[Move] = [("start round", 0), *turns, ("end round", 0), ("close round", 0)]
-        return (move for move in every if move in self.links)
+        return (move for move in _round_with(turns) if move in self.links)
 
 
 def solve(combat: Combat, program: Program, last_round: int) -> Tally:
-    """From `last_round` on, the rules cannot tell one round from another."""
+    """Follows the chances of all states, round by round. From `last_round` on, the rules treat all rounds alike."""
     tally = Tally({("runs",): 1.0})
     state, chances = program.first_state(combat, program.solved), np.ones(1)
-    for name in ("prepare", "tally start", "begin"):
+    for name in OPENING:
         branches = run_once(combat, program, name, state, chances, tally)
         branches.merge()
         state, chances = branches.state, branches.chances
@@ -148,6 +162,6 @@ def solve(combat: Combat, program: Program, last_round: int) -> Tally:
     outcomes, lanes = ended.nonzero()
     final = {stat: rows.take(lanes, axis=1) for stat, rows in chain.states.items()}
     final[ENDING][0] = 1 + outcomes
-    for side in (PARTY, FOES):
-        run_once(combat, program, ("finish", side), final, ended[outcomes, lanes], tally)
+    for finish in FINISHING:
+        run_once(combat, program, finish, final, ended[outcomes, lanes], tally)
     return tally

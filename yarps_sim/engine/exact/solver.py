@@ -1,19 +1,18 @@
 """Exact fights. Which method fits, and how long it takes, is read off the program."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
 
 from yarps_sim.base.errors import TooLarge
 from yarps_sim.combat.plan import FOES, PARTY, Combat, Group, Plan
 from yarps_sim.combat.stage import CROWD
-from yarps_sim.engine.compile.operations import COMPARISONS
 from yarps_sim.engine.compile.programs import ENDING, Program, learning, program_for
-from yarps_sim.engine.compile.pruning import RANDOM, steps_of
 from yarps_sim.engine.exact import duel, markov_chain
 from yarps_sim.engine.tally import Tally
-from yarps_sim.tracing.values import Block, Step, Value, bounds
+from yarps_sim.tracing.ops import COMPARISONS, RANDOM, Op
+from yarps_sim.tracing.values import Block, Value, bounds
 
 MOST_SECONDS = 60
 MOST_DUEL_STATES = 5_000_000
@@ -29,12 +28,12 @@ class Solver:
 
 
 class _Survey:
+    """The size of a program, as far as it decides the time that solving takes."""
+
     def __init__(self, combat: Combat, program: Program) -> None:
         self.combat, self.program, self.pruned = combat, program, program.solved.pruned
-        self.in_play = [name for name in program.solved.routines if name != "tally start" and not _is_finish(name)]
-
-    def steps(self, name: object) -> Iterator[Step]:
-        return (step for step in steps_of(self.program.traced[name]) if step in self.pruned.live)
+        self.in_play = [name for name in program.solved.routines if name not in markov_chain.TALLYING]
+        self.steps = list(program.solved_steps(*self.in_play))
 
     def ways(self, block: Block) -> tuple[int, int]:
         """The most ways in which the rolls of one blow can fall, and the most times that they are made."""
@@ -44,19 +43,19 @@ class _Survey:
                 inner, often = self.ways(item)
                 ways, repeats = ways * inner, max(repeats, often * (len(item.labels) or 1))
             elif item.op in RANDOM and item in self.pruned.live:
-                data = item.data[1]
-                if item.op == "below":
-                    ways *= data
+                of = item.data.of
+                if item.op is Op.BELOW:
+                    ways *= of
                 else:
-                    each = [data] if item.op == "roll" else [self.combat.dice(*data[:2])[place] for place in data[2]]
+                    each = [of] if item.op is Op.ROLL else [self.combat.dice(of.side, of.name)[at] for at in of.owners]
                     ways *= max(dice.distribution.values.size for dice in each)
         return ways, repeats
 
     def values(self, side: int, place: int, with_overkill: bool) -> dict[str, int]:
         """The most values that each of his stats can have."""
         counts: dict[str, int] = {}
-        for step in (step for name in self.in_play for step in self.steps(name)):
-            if step.op == "write" and step.data[0] == side:
+        for step in self.steps:
+            if step.op is Op.WRITE and step.data[0] == side:
                 name, (least, most) = step.data[1], bounds(step.args[1])
                 start, (low, high) = self.combat.starts(side, name)[place], self.program.ranges[step.data]
                 if name == self.combat.shape.mechanics.LIFE:
@@ -69,42 +68,20 @@ class _Survey:
     def last_round(self) -> int:
         """The first round that the rules cannot tell from later ones."""
         last = 1
-        for step in (step for name in self.in_play for step in self.steps(name)):
-            if any(isinstance(arg, Value) and arg.op == "round" for arg in step.args):
+        for step in self.steps:
+            if any(isinstance(arg, Value) and arg.op is Op.ROUND for arg in step.args):
                 limit = next((arg for arg in step.args if isinstance(arg, int)), None)
                 if step.op not in COMPARISONS or limit is None:
-                    raise TooLarge("a rule in it counts with the round's number, which the solver does not follow")
+                    raise TooLarge("the solver does not follow a rule that calculates with the round's number")
                 last = max(last, limit + 1, 2)
         return min(last, self.combat.max_rounds)
 
     def can_grow_without_end(self) -> bool:
         """Whether a stat may outgrow its range. Then there is no telling how many states there are."""
         shape = self.combat.shape
-        checks = (step for name in self.in_play for step in self.steps(name) if step.op == "check")
-        # A check's last item is what it guards: ("ceiling", (side, stat)) for a stat.
-        growing = {what[1][1] for *_, what in (step.data for step in checks) if what and len(what) == 2}
+        ceilings = [step.data.fact for step in self.steps if step.op is Op.CHECK and step.data.fact]
+        growing = {name for _, (_, name) in ceilings}
         return shape.life_can_pass_full or bool(growing - {shape.mechanics.LIFE})
-
-    def is_duel(self) -> bool:
-        """Whether each turn only wears the enemy down, and depends on nothing of the attacker but that he stands."""
-        shape = self.combat.shape
-        if (
-            shape.size(PARTY) != 1
-            or shape.size(FOES) != 1
-            or set(self.in_play) - {(PARTY, 0), (FOES, 0), "close round"}
-        ):
-            return False
-        for side in (PARTY, FOES):
-            for step in self.steps((side, 0)):
-                if step.op == "write" and (step.data[0] != 1 - side or step.data[1] == "away"):
-                    return False
-                if step.op == "read" and step.data[0][0] == side and step.data[1] != "standing":
-                    return False
-        return True
-
-
-def _is_finish(name: object) -> bool:
-    return isinstance(name, tuple) and name[0] == "finish"
 
 
 def _duel_seconds(survey: _Survey) -> float:
@@ -142,7 +119,7 @@ def _chain_seconds(survey: _Survey) -> float:
 
 
 def _is_plainly_too_large(combat: Combat) -> bool:
-    """This spares a large fight the cost of a closer look."""
+    """A quick test on life alone, which spares a large fight the cost of compiling for the solver."""
     lives = [life for side in (PARTY, FOES) for life in combat.starts(side, combat.shape.mechanics.LIFE)]
     return len(lives) > 2 and math.prod(life + 1 for life in lives) > markov_chain.MOST_STATES
 
@@ -155,14 +132,17 @@ def solver(combat: Combat) -> Solver:
         raise TooLarge("the solver does not follow a rolled turn order")
     if max(shape.size(PARTY), shape.size(FOES)) > CROWD or _is_plainly_too_large(combat):
         raise TooLarge("it has too many states")
-    survey = _Survey(combat, program_for(combat))
+    program = program_for(combat)
+    survey = _Survey(combat, program)
+    if not markov_chain.runs_every_routine(program):
+        raise TooLarge("its rules have a part that the solver does not run")
     for name in survey.in_play:
-        picks = [step.data[0] for step in survey.steps(name) if step.op == "below"]
+        picks = [step.data.purpose for step in program.solved_steps(name) if step.op is Op.BELOW]
         if len(set(picks)) < len(picks):  # it would take them for two draws
-            raise TooLarge("the solver does not follow a pick that is looked at twice")
+            raise TooLarge("the solver does not follow a rule that uses one random pick twice")
     if survey.can_grow_without_end():
         raise TooLarge("a trait in it adds to a counter or a stat, and the solver cannot tell how far")
-    is_duel = survey.last_round == 1 and survey.is_duel()
+    is_duel = survey.last_round == 1 and duel.fits(combat, program)
     seconds = _duel_seconds(survey) if is_duel else _chain_seconds(survey)
     if seconds > MOST_SECONDS:
         raise TooLarge("it has too many states for that many rolls and rounds")

@@ -25,7 +25,7 @@ def counting(size: int) -> Ints:
 
 
 class Aim:
-    """`place` has his place in each of the fights that are worked on. `lanes` are those fights, or None for all."""
+    """A member who differs from fight to fight. `place` has his place in each fight of the frame."""
 
     __slots__ = ("_cells", "_fetched", "_hot", "place")
 

@@ -1,4 +1,4 @@
-"""What the steps of a routine work on: the stats of many fights, their dice, and the tally.
+"""The frame that the steps of a routine work on: the stats of many fights, their dice, and the tally.
 
 A stat that can change is an array with a row for each member of a side, and a lane for each fight.
 """
@@ -21,12 +21,11 @@ from yarps_sim.engine.runtime.aims import Aim, in_lanes
 from yarps_sim.engine.runtime.draws import Draws, Seats
 from yarps_sim.engine.runtime.rollers import DiceByPlace, dice_by_place
 from yarps_sim.engine.tally import Tally
+from yarps_sim.tracing.ops import MemberDice
 
 State = dict[Stat, Ints]
 Registers = list[Any]
-# A side, the name of its dice, and for each place the first member who has the same. With None, a stat says which.
-Whose = tuple[int, str, tuple[int, ...] | None]
-VARIANT: Stat = (FIGHT, "variant")  # in a batch, each fight's
+VARIANT: Stat = (FIGHT, "variant")  # in a batch, the number of each fight's variant
 FEW = 512  # with fewer fights than this, the time goes on calling numpy and not on its work
 FEW_VALUES = 12  # up to so many different values, it is quicker to count each by itself
 
@@ -61,9 +60,9 @@ class Context:
     encounter: int = 0
     listeners: Sequence[Listener] = ()
     offsets: Ints | int = 0  # from a fight's number to the one that listeners know it by; in a batch, by variant
-    _dice: dict[Whose, DiceByPlace] = field(default_factory=dict)
+    _dice: dict[MemberDice, DiceByPlace] = field(default_factory=dict)
 
-    def dice(self, whose: Whose) -> DiceByPlace:
+    def dice(self, whose: MemberDice) -> DiceByPlace:
         if whose not in self._dice:
             side, name, owners = whose
             if owners is None:
@@ -76,7 +75,7 @@ class Context:
 
 
 class Frame:
-    """`lanes` are the fights worked on; None is all. `actor` is the place of the one whose turn it is."""
+    """Some fights, seen by a routine. `lanes` picks them, or is None for all. `actor` is the place of whoever acts."""
 
     can_narrow = True
 
@@ -125,28 +124,28 @@ class Frame:
         return np.array(self.round)
 
     def read(self, stat: Stat, whose: Aim | int | slice) -> Ints:
-        """The result may be the stored row itself."""
+        """Reads a stat. The result may be the stored row itself, and not a copy."""
         rows, lanes = self.state[stat], self.lanes
         if not isinstance(whose, Aim):
-            own: Ints = rows[whose]
-            return own if lanes is None else own.take(lanes, -1, None, "wrap")
+            his: Ints = rows[whose]
+            return his if lanes is None else his.take(lanes, -1, None, "wrap")
         if self.by_masks and len(rows) <= CROWD:
             return whose.read_by_mask(rows)
         return whose.read_by_index(rows, lanes, stat, self.writes[stat])
 
     def lower(self, stat: Stat, whose: Aim | int | slice, loss: Ints, is_flag: bool) -> None:
-        """A loss that wraps round in the stat's type still leaves the right value, since that value fits."""
+        """Subtracts from a stat. A loss that overflows the stat's type still leaves the right value, which fits."""
         rows, lanes = self.state[stat], self.lanes
         if self.size < FEW and not np.count_nonzero(loss):
             return
         if loss.dtype is not rows.dtype:
             loss = loss.astype(rows.dtype)
         if not isinstance(whose, Aim):
-            own = rows[whose]
+            his = rows[whose]
             if lanes is None:
-                own -= loss
+                his -= loss
             else:
-                own[..., lanes] = own.take(lanes, -1, None, "wrap") - loss
+                his[..., lanes] = his.take(lanes, -1, None, "wrap") - loss
         elif self.by_masks and len(rows) <= CROWD:
             whose.lower_by_mask(rows, loss, is_flag)
         else:
@@ -195,7 +194,7 @@ class Frame:
     def totals_by(self, keys: Ints, amounts: Ints, span: int) -> dict[int, Any]:
         """The sum of the amounts under each key. No key is below 0, or as high as `span`."""
         lanes = spread(amounts != 0, self.size).nonzero()[0]
-        keys, amounts = (spread(own, self.size).take(lanes, mode="wrap") for own in (keys, amounts))
+        keys, amounts = (spread(each, self.size).take(lanes, mode="wrap") for each in (keys, amounts))
         found: Any = None
         if span > 4096:
             found, keys = np.unique(keys, return_inverse=True)
@@ -206,10 +205,10 @@ class Frame:
 
 
 class TotalsByKey(Frame):
-    """For a frame whose `total` is more than one number: every other sum is made from that."""
+    """A frame whose `total` gives arrays or chances. It makes its other sums by calling `total`."""
 
     def count_values(self, values: Ints, mask: Ints, span: int) -> dict[int, Any]:
-        """Subtracting chances would leave a rounding error, even where 0 cannot come up."""
+        """Counts the zeros directly, because subtracting chances would leave a rounding error."""
         return self.totals_by(values, values != 0, span) | {0: self.total(mask * (values == 0), (0, 1))}
 
     def totals_by(self, keys: Ints, amounts: Ints, span: int) -> dict[int, Any]:
@@ -221,7 +220,7 @@ class TotalsByKey(Frame):
 
 
 class BatchFrame(TotalsByKey):
-    """Its totals are arrays, with a sum for each variant. A variant's fights lie side by side, in a few runs."""
+    """A frame whose totals have a sum for each variant. A variant's fights lie side by side, in a few runs."""
 
     _runs: tuple[Ints | None, Ints, Ints] | None = None  # for these lanes: each run's edges, and its variant
 

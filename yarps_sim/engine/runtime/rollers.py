@@ -69,17 +69,17 @@ class DiceByPlace:
         # Every fight rolls the commonest dice first. Where the roller has other dice, their roll replaces that one.
         self.usual = self.rollers[kinds.index(max(kinds, key=by_place.count))]
         self.others = [
-            (own, SmallTable(np.array([dice == own.dice for dice in by_place], BYTE)))
-            for own in self.rollers
-            if own is not self.usual
+            (one, SmallTable(np.array([dice == one.dice for dice in by_place], BYTE)))
+            for one in self.rollers
+            if one is not self.usual
         ]
-        self.low = min(0, *(own.low for own in self.rollers))
-        self.type = np.dtype(narrowest(max(1 - self.low, *(own.high for own in self.rollers))))
+        self.low = min(0, *(one.low for one in self.rollers))
+        self.type = np.dtype(narrowest(max(1 - self.low, *(one.high for one in self.rollers))))
         # If a face of each kind of dice fits in one word, multiplying that word brings the roller's own to the top.
-        self.bits = (max(own.high for own in self.rollers) - self.low).bit_length()
+        self.bits = (max(one.high for one in self.rollers) - self.low).bit_length()
         self.width = next((width for width in (8, 16, 32) if self.bits * len(kinds) <= width), 0)
         fits = self.type == BYTE and 0 < self.bits < 8 and self.width > 0
-        self.packs = fits and all(own.is_whole for own in self.rollers)
+        self.packs = fits and all(one.is_whole for one in self.rollers)
         if self.packs:
             self.factor = SmallTable((1 << self.bits * self.kind.table.astype(np.int64)).astype(f"u{self.width // 8}"))
         self.rolled = 0
@@ -120,8 +120,8 @@ class DiceByPlace:
             faces = words.view(BYTE) if self.width == 8 else words.astype(BYTE)
             return faces + np.int8(self.low) if self.low else faces
         rolls = usual = self.usual.roll(draws).astype(self.type, copy=False)
-        for own, is_his in self.others:  # a difference may wrap round, and still add up right
-            change = np.subtract(own.roll(draws).astype(self.type, copy=False), usual)
+        for one, is_his in self.others:  # a difference may wrap round, and still add up right
+            change = np.subtract(one.roll(draws).astype(self.type, copy=False), usual)
             rolls = np.add(rolls, change * is_his.at(place))
         return rolls
 
@@ -129,8 +129,8 @@ class DiceByPlace:
 @lru_cache(maxsize=12)
 def _packed(dice: DiceByPlace) -> Ints:
     words = np.zeros(shuffled().size, dice.factor.table.dtype)
-    for number, own in enumerate(dice.rollers, 1):
-        faces = np.array(own.low) if own.low == own.high else _faces(own)
+    for number, one in enumerate(dice.rollers, 1):
+        faces = np.array(one.low) if one.low == one.high else _faces(one)
         words |= (faces.astype(np.int16) - dice.low).astype(words.dtype) << dice.width - dice.bits * number
     return words
 

@@ -11,7 +11,7 @@ import numpy as np
 from yarps_sim.base.arrays import Ints
 from yarps_sim.base.errors import InputError
 from yarps_sim.combat.batch import Batch, Playable, batches
-from yarps_sim.combat.knowledge import Outgrown, Stat
+from yarps_sim.combat.knowledge import Fact, Outgrown, Stat
 from yarps_sim.combat.plan import PARTY, Combat, Plan
 from yarps_sim.engine.compile.programs import Facts, Program, inherited_by, program_for
 from yarps_sim.engine.runtime.draws import BLOCK, BLOCKS, STRETCH, Draws, Seats, encounter_name
@@ -211,7 +211,7 @@ class Day:
         for stat in program.brought:
             rows, (low, high) = self.carried[stat].take(lanes, axis=1, mode="wrap")[is_own], program.ranges[stat]
             if rows.min() < low or rows.max() > high:
-                raise Outgrown(("ceiling", stat), max(-int(rows.min()), int(rows.max())))
+                raise Outgrown((Fact.CEILING, stat), max(-int(rows.min()), int(rows.max())))
             state[stat][is_own] = rows
 
     def _ended(self, context: Context, to_carry: Sequence[Stat], field: Field) -> None:

@@ -20,7 +20,7 @@ def _in_lanes(number: Any, lanes: Ints) -> Any:
 
 
 def _end_to_end(numbers: Sequence[Any], sizes: Sequence[int]) -> Any:
-    """One number stays one, if all are that number."""
+    """Joins the numbers of several fields into an array, or gives one number if all are the same."""
     if any(number is None for number in numbers):
         return None
     if all(isinstance(number, int) for number in numbers) and len(set(numbers)) == 1:
@@ -65,8 +65,8 @@ class Field:
         for one in fields:
             counted.add(one.counted)
         return Field(
-            {stat: np.concatenate([own.state[stat] for own in fields], axis=1) for stat in first.state},
-            Seats.joined([own.seats for own in fields]),
+            {stat: np.concatenate([one.state[stat] for one in fields], axis=1) for stat in first.state},
+            Seats.joined([one.seats for one in fields]),
             _end_to_end([one.coin for one in fields], sizes),
             _end_to_end([one.order for one in fields], sizes),
             _end_to_end([one.rounds for one in fields], sizes),

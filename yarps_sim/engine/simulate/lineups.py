@@ -1,4 +1,4 @@
-"""Who is there once counts are rolled. Tied turns are then spread as if those counts had been fixed."""
+"""Lineups: who is in a fight once counts are rolled. Tied turns are spread as if those counts were fixed."""
 
 from collections.abc import Iterator
 
@@ -21,12 +21,12 @@ def of_everyone(combat: Playable, state: State, name: str) -> Ints:
         state[side, name] if (side, name) in state else _at_the_start(combat, state, side, name)
         for side in (PARTY, FOES)
     ]
-    width = max(own.shape[1] for own in rows)
-    return np.concatenate([np.broadcast_to(own, (len(own), width)) for own in rows])
+    width = max(part.shape[1] for part in rows)
+    return np.concatenate([np.broadcast_to(part, (len(part), width)) for part in rows])
 
 
 def _rows_of(combat: Combat, order: Order) -> Ints:
-    """Where `of_everyone` has each of these."""
+    """The row in `of_everyone` of each combatant in the order."""
     return np.array([place + side * combat.shape.size(PARTY) for side, place in order])
 
 
@@ -36,14 +36,14 @@ def _positions(combat: Combat, coin: int, is_there: Ints) -> Ints:
     rows, found = _rows_of(combat, order), np.empty(is_there.shape, np.int16)
     found[rows] = np.arange(len(order))[:, None]
     for tied in combat.respread:
-        own, sides = rows[tied], np.array([order[position][0] for position in tied])
-        moments = np.empty((len(own), is_there.shape[1]))
+        tied_rows, sides = rows[tied], np.array([order[position][0] for position in tied])
+        moments = np.empty((len(tied_rows), is_there.shape[1]))
         for side in (PARTY, FOES):
-            counts = is_there[own[sides == side]].cumsum(axis=0)
+            counts = is_there[tied_rows[sides == side]].cumsum(axis=0)
             moments[sides == side] = (2 * counts - 1) / (2 * np.maximum(counts[-1], 1))
         favoured_first = (sides != coin).argsort(kind="stable")
         ranks = moments[favoured_first].argsort(axis=0, kind="stable").argsort(axis=0)
-        found[own[favoured_first]] = tied.start + ranks
+        found[tied_rows[favoured_first]] = tied.start + ranks
     return found
 
 
@@ -62,7 +62,7 @@ class Lineups:
 
     def positions(self, coin: int | Ints) -> Ints:
         """Each one's position in the turn order of each fight. Rows are as in `of_everyone`."""
-        by_coin = np.concatenate([_positions(self.combat, own, self.is_there) for own in (PARTY, FOES)], axis=1)
+        by_coin = np.concatenate([_positions(self.combat, side, self.is_there) for side in (PARTY, FOES)], axis=1)
         return by_coin.take(self.of_each_fight + len(self) * np.asarray(coin, np.intp), axis=1)
 
     def __iter__(self) -> Iterator[tuple[Orders, Ints]]:

@@ -1,4 +1,4 @@
-"""What listens to the events of fights: a record of how each one went, and the log of a single one."""
+"""Listeners to the events of fights: a record of how each one went, and the log of a single one."""
 
 from copy import copy
 from dataclasses import dataclass
@@ -27,8 +27,8 @@ class Record:
         self.wiped = np.zeros(len(fights), np.bool_)
         self.given = np.zeros(len(fights), np.bool_)  # whether the shape's condition held at the end
         self._fallen = np.zeros(len(fights), np.int16)
-        self._own = [not group.conduct.conjured for group in plan[0].shape.group_at[PARTY]]
-        self._ever = np.zeros((len(STATES), len(self._own), len(fights) if self.is_day else 0), np.bool_)
+        self._not_conjured = [not group.conduct.conjured for group in plan[0].shape.group_at[PARTY]]
+        self._ever = np.zeros((len(STATES), len(self._not_conjured), len(fights) if self.is_day else 0), np.bool_)
 
     def _arrays(self) -> dict[str, Ints]:
         return {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
@@ -48,7 +48,7 @@ class Record:
         """How many of the party went down at any time."""
         if not self.is_day:
             return self._fallen
-        fallen: Ints = np.add.reduce(self._ever[STATES.index("down")][self._own], dtype=np.int16)
+        fallen: Ints = np.add.reduce(self._ever[STATES.index("down")][self._not_conjured], dtype=np.int16)
         return fallen
 
     def hear(self, encounter: int, event: Heard) -> None:
@@ -100,7 +100,7 @@ class Log:
     """Every event of one fight or day, by encounter."""
 
     kinds = ("*",)
-    SILENT = ("ended", "members ended", "accounts", "round")  # these sum up, and tell nothing new
+    SILENT = ("ended", "members ended", "accounts", "round")  # summaries, which add nothing to a replay
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
@@ -110,7 +110,7 @@ class Log:
         def member(who: tuple[int, Ints] | None) -> Member | None:
             if who is None:
                 return None
-            return next(own for own in self.plan[encounter].sides[who[0]] if own.place == who[1].item())
+            return next(one for one in self.plan[encounter].sides[who[0]] if one.place == who[1].item())
 
         if event.kind not in self.SILENT:
             facts = {name: fact.item() if isinstance(fact, np.ndarray) else fact for name, fact in event.facts.items()}

@@ -26,7 +26,7 @@ AFTERWARDS = -1  # the round that names the dice after a fight, so that they do 
 
 
 def _kind(field: Field) -> tuple[int | None, int | None]:
-    """Its coin and its turn order, each None if it differs between its fights."""
+    """A field's coin and its turn order, each None if it differs between its fights."""
     coin, order = (one if isinstance(one, int) else None for one in (field.coin, field.order))
     return coin, order
 
@@ -96,12 +96,12 @@ class RoundLoop:
         batches: dict[object, list[list[Field]]] = defaultdict(lambda: [[]])
         for field in fields:
             coin, order = _kind(field)
-            has_its_own = sizes[coin, order] >= APART_FROM or self.combat.respread
-            own = batches[(coin, order if has_its_own else None) if apart else None]
-            if own[-1] and sum(other.size for other in own[-1]) + field.size > self.batch:
-                own.append([])
-            own[-1].append(field)
-        return [Field.joined(batch) for own in batches.values() for batch in own]
+            is_common = sizes[coin, order] >= APART_FROM or self.combat.respread
+            alike = batches[(coin, order if is_common else None) if apart else None]
+            if alike[-1] and sum(other.size for other in alike[-1]) + field.size > self.batch:
+                alike.append([])
+            alike[-1].append(field)
+        return [Field.joined(batch) for alike in batches.values() for batch in alike]
 
     def _play_on(self, field: Field, played: int, alone: bool) -> None:
         """Plays one round, or with `alone` until few fights are left. Those that still go on then wait for others."""
@@ -128,7 +128,7 @@ class RoundLoop:
         return 5 * going < field.size or spared > field.size * moving
 
     def _frame_for_turn(self, frame: Frame, place: int | Ints, is_due: Ints | None) -> Frame:
-        """A batch's turns are told where they are due, and narrow themselves only if that pays."""
+        """The frame for a turn that is due in only some fights. A batch gets a mask, and narrows only if that pays."""
         if (acting := frame.state.get(IS_ACTING)) is not None:
             masks = is_due is not None and isinstance(place, int)
             acting[0] = is_due if masks else 1
@@ -146,14 +146,14 @@ class RoundLoop:
         for cohort, place, is_due in self.orders.turns(field):
             if cohort.side == idle:
                 continue
-            own, labels = self._frame_for_turn(frame, place, is_due), self.combat.shape.labels[cohort.side]
-            own.actor = place
+            turn, labels = self._frame_for_turn(frame, place, is_due), self.combat.shape.labels[cohort.side]
+            turn.actor = place
             if isinstance(place, int):
-                own.names, own.which = (of_round[0] + labels[place],), None
+                turn.names, turn.which = (of_round[0] + labels[place],), None
             else:
                 first, last = cohort.places[0], cohort.places[-1]
-                own.names, own.which = tuple(of_round[0] + label for label in labels[first : last + 1]), place - first
-            self.run(cohort.turn, own)
+                turn.names, turn.which = tuple(of_round[0] + label for label in labels[first : last + 1]), place - first
+            self.run(cohort.turn, turn)
         frame.names, frame.which, frame.actor = of_round, None, 0
         self.run("end round", frame)
         self.run("close round", frame)
@@ -191,7 +191,7 @@ class RoundLoop:
             self._finish(field)
             return
         self.over.append(field)
-        if sum(own.size for own in self.over) >= self.batch // 2:
+        if sum(one.size for one in self.over) >= self.batch // 2:
             self._finish(Field.joined(self.over))
             self.over = []
 

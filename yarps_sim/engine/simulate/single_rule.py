@@ -7,7 +7,7 @@ import numpy as np
 from yarps_sim.base import limits
 from yarps_sim.base.arrays import Floats, Ints
 from yarps_sim.combat.hooks.python_calls import Hook
-from yarps_sim.combat.knowledge import Knowledge
+from yarps_sim.combat.knowledge import Fact, Knowledge
 from yarps_sim.combat.mechanics import Mechanics, Scene
 from yarps_sim.combat.plan import FIGHT, Combat, Shape
 from yarps_sim.combat.scene.events import FullScene
@@ -20,13 +20,14 @@ from yarps_sim.engine.runtime.draws import Seats
 from yarps_sim.engine.runtime.frame import Context, Frame, Registers, State
 from yarps_sim.engine.runtime.rollers import DiceByPlace
 from yarps_sim.engine.tally import Tally
+from yarps_sim.tracing.ops import Op
 from yarps_sim.tracing.values import Number
 
 _IN, _OUT = (FIGHT, "in"), (FIGHT, "out")
 
 
 class _Streaming(Frame):
-    """Its dice need not be paired."""
+    """A frame that rolls from a plain stream, since a single roll needs no paired dice."""
 
     stream: Stream
 
@@ -35,26 +36,26 @@ class _Streaming(Frame):
 
 
 class SingleRule:
-    """`low` and `high` bound what goes in. What comes out must fit a byte."""
+    """A compiled rule whose input is from `low` to `high`. Its output must fit a byte."""
 
     def __init__(
         self, rule: Callable[[Scene, Number], Number], mechanics: Mechanics, hooks: Sequence[Hook], low: int, high: int
     ) -> None:
         shape = Shape(mechanics, ((), ()), hooks=tuple(hooks))
         self.context = Context(Combat(shape, ((), ()), ((), ()), 0, ((), ())), Tally())
-        lessons = {("ceiling", hook, 0): limits.IN_A_FIGHT for hook in hooks}
-        stage = Stage(shape, Knowledge(self.context.combat, lessons), lambda kind: False)  # type: ignore[arg-type]
-        given = stage.value("input", (), low, high + 1, _IN)
-        stage.effect("assign", (rule(FullScene(stage).scene, given),), _OUT)
+        lessons = {(Fact.HOOK_CEILING, (hook, 0)): limits.IN_A_FIGHT for hook in hooks}
+        stage = Stage(shape, Knowledge(self.context.combat, lessons), lambda kind: False)
+        given = stage.value(Op.INPUT, (), low, high + 1, _IN)
+        stage.effect(Op.ASSIGN, (rule(FullScene(stage).scene, given),), _OUT)
         self.rolling, self.solving = (
-            lower(stage.root, Pruned([stage.root], shape, [], own), {}) for own in (False, True)
+            lower(stage.root, Pruned([stage.root], shape, [], follows_rolls), {}) for follows_rolls in (False, True)
         )
 
     def _state(self, inputs: Ints, size: int) -> State:
         return {_IN: inputs[None], _OUT: np.zeros((1, size), np.int8)}
 
     def roll(self, inputs: Ints, stream: Stream) -> Ints:
-        """Once for each roll of the stream. One input serves for all."""
+        """Runs the rule once for each roll of the stream. A single input is used for every roll."""
         frame = _Streaming(self.context, self._state(inputs, stream.size), Seats(0, range(stream.size)), 0)
         frame.stream, frame.can_narrow = stream, False
         self.rolling(frame)

@@ -17,7 +17,7 @@ Shared = list[tuple[Move, set[int]]]  # moves, each with the orders that have it
 
 
 def _woven_in(shared: Shared, moves: tuple[Move, ...], number: int) -> Shared:
-    """A short sequence that holds both, each in its own order."""
+    """Merges the moves of order `number` into the shared sequence, as a short common supersequence."""
     woven: Shared = []
     for change, a, b, c, d in SequenceMatcher(None, [move for move, _ in shared], moves, autojunk=False).get_opcodes():
         if change == "equal":
@@ -76,7 +76,7 @@ class TurnOrders:
         return by_order[:, np.reshape(field.order, -1)]
 
     def _sorted(self, field: Field) -> Iterator[Turn]:
-        """For an order that differs from fight to fight.
+        """The turns of a round whose order differs from fight to fight.
 
         Initiative decides. If ties are rolled, speed and then the roll break them. Last comes the usual order.
         """

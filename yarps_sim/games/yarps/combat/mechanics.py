@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from yarps_sim.combat.blow import Blow
+from yarps_sim.combat.knowledge import Ask
 from yarps_sim.combat.mechanics import Mechanics, Scene
 from yarps_sim.combat.plan import Attack, Hazard
 from yarps_sim.combat.stage import Who
@@ -110,7 +111,7 @@ class YarpsMechanics(Mechanics):
     def _best_medicine(self, scene: Scene, side: int) -> Number:
         """The best Medicine among those of the side who stand."""
         best: Number = 0
-        for step in filter(None, scene.stage.knowledge.ask("values", side, "medicine")):
+        for step in filter(None, scene.stage.knowledge.ask(Ask.VALUES, side, "medicine")):
             healers = scene.stage.count(side, lambda who, step=step: who.standing & equals(who["medicine"], step))  # type: ignore[misc]
             best = where(healers, step, best)
         return best
