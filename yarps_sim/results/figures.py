@@ -158,8 +158,13 @@ class Figures:
         return self._danger[0]
 
     @property
+    def danger_measure(self) -> str:
+        """The measure that earns it its label."""
+        return self._danger[1]
+
+    @property
     def danger_reason(self) -> str:
-        name = self._danger[1]
+        name = self.danger_measure
         figure = self.measure(name)
         if name == "rounds":
             return f"it lasts {figure.value:.1f} rounds on average"

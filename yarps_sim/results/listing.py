@@ -1,4 +1,4 @@
-"""An answer that is simply what it lists."""
+"""An answer made from a ready document, its data and its rows, for a question that needs no class of its own."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -14,6 +14,7 @@ class Listing(Result):
     data: dict[str, Any]
     listed: Rows
     picture: Chart | None = None
+    simulated: bool = False  # for an answer whose data names no method and holds no estimate
 
     def __getattr__(self, name: str) -> Any:
         if name not in vars(self).get("data", ()):
@@ -23,6 +24,10 @@ class Listing(Result):
     @property
     def footer(self) -> str:
         return self.text.footer
+
+    @property
+    def is_simulated(self) -> bool:
+        return self.simulated or super().is_simulated
 
     def document(self) -> Document:
         return self.text

@@ -14,6 +14,7 @@ from yarps_sim.base.version import VERSION
 from yarps_sim.engine.runtime.draws import SCHEME
 from yarps_sim.results.charts import Chart
 from yarps_sim.results.document import Document, to_html, to_markdown
+from yarps_sim.results.marks import Marked, MarkedEstimate, Storage
 from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.phrases import listed
 
@@ -23,13 +24,14 @@ if TYPE_CHECKING:
 
     from yarps_sim.scenarios.ruleset import Ruleset
 
+EXACT, SIMULATED = "exact", "simulated"
 Rows = list[Table]
 Tables = Mapping[str, Callable[[], Rows]]
 Charts = Mapping[str, Callable[[], Chart]]
 
 
 def written(value: object) -> str:
-    """A user's value, as he would type it."""
+    """A value as a user would type it."""
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
 
 
@@ -48,6 +50,7 @@ def footer(runs: int | str | None, seed: int | None = None, *rulesets: Ruleset) 
 
 
 def runs_of(runs: Sequence[int | None]) -> int | str | None:
+    """The runs of several results, for a footer. None if all are exact."""
     counts = sorted(set(filter(None, runs)))
     if not counts:
         return None
@@ -57,7 +60,7 @@ def runs_of(runs: Sequence[int | None]) -> int | str | None:
 
 def provenance(runs: int | None, seed: int | None) -> Table:
     return {
-        "method": "exact" if runs is None else "simulated",
+        "method": EXACT if runs is None else SIMULATED,
         "runs": runs,
         "seed": seed,
         "version": VERSION,
@@ -65,12 +68,22 @@ def provenance(runs: int | None, seed: int | None) -> Table:
     }
 
 
-def jsonable(value: Any) -> Any:
-    if isinstance(value, Estimate | Result):
-        return value.to_dict()
+def _converted(value: Any, marks: Marked, convert: Callable[[Estimate, Marked], Any]) -> Any:
+    """Nested figures as plain tables and lists, with each estimate converted."""
+    if isinstance(value, Marked):
+        return _converted(value.value, value.inside(marks), convert)
+    if isinstance(value, Result):
+        return _converted(value.figures(), marks, convert)
+    if isinstance(value, Estimate):
+        return convert(value, marks)
     if isinstance(value, dict):
-        return {str(key): jsonable(item) for key, item in value.items()}
-    return [jsonable(item) for item in value] if isinstance(value, list | tuple) else value
+        return {str(key): _converted(item, marks, convert) for key, item in value.items()}
+    return [_converted(item, marks, convert) for item in value] if isinstance(value, list | tuple) else value
+
+
+def marked_figures(value: Any) -> Any:
+    """What `to_dict` gives, but each estimate is a `MarkedEstimate`."""
+    return _converted(value, Marked(None), MarkedEstimate)
 
 
 class Result(ABC):
@@ -79,25 +92,34 @@ class Result(ABC):
 
     @abstractmethod
     def figures(self) -> Any:
-        """What `to_dict` gives, with estimates and results still whole."""
+        """What `to_dict` gives, with estimates, results and marks still whole. See `marks.py`."""
 
     @abstractmethod
     def tables(self) -> Tables:
-        """By name; the first is the usual one."""
+        """Its tables by name. The first is the default."""
 
     @property
     @abstractmethod
     def footer(self) -> str: ...
 
     def first_screen(self) -> Document | None:
-        """What the terminal shows unless all is asked for, where the whole document is long."""
+        """A short document for the terminal, shown unless --full is given."""
         return None
 
     def charts(self) -> Charts:
         return {}
 
     def to_dict(self) -> Any:
-        return jsonable(self.figures())
+        return _converted(self, Marked(None), lambda estimate, _: estimate.to_dict())
+
+    @property
+    def is_simulated(self) -> bool:
+        """Whether its figures name that method or, if they name none, a stored estimate has sampling error."""
+        found: list[MarkedEstimate] = []
+        figures = _converted(self, Marked(None), lambda estimate, marks: found.append(MarkedEstimate(estimate, marks)))
+        if isinstance(figures, dict) and "method" in figures:
+            return bool(figures["method"] == SIMULATED)
+        return any(figure.estimate.half_width for figure in found if figure.storage == Storage.STORED)
 
     def rows(self, table: str | None = None) -> Rows:
         tables = self.tables()

@@ -5,21 +5,25 @@ from forgery import restamp
 
 import yarps_sim as ys
 from yarps_sim.reporting.study.claims import claims_in, holds
-from yarps_sim.stats.estimates import mean, proportion
+from yarps_sim.results.marks import Marked, marked_differences
+from yarps_sim.results.result import marked_figures
+from yarps_sim.stats.estimates import Estimate, mean, proportion
 
-FIGURES = {
-    "danger": "hard",
-    "focus": {"danger": "deadly"},
-    "wipe": proportion(300, 1000).to_dict(),
-    "rounds": mean(3000, 10_000, 1000).to_dict(),
-    "difference": {"wipe": {"value": 0.2, "low": 0.1, "high": 0.3}},
-    "sure": proportion(1, None).to_dict(),
-}
+FIGURES = marked_figures(
+    {
+        "danger": "hard",
+        "focus": {"danger": "deadly"},
+        "wipe": proportion(300, 1000),
+        "rounds": Marked(mean(3000, 10_000, 1000), "amount"),
+        "difference": marked_differences({"wipe": Estimate(0.2, 0.1, 0.3)}),
+        "sure": proportion(1, None),
+    }
+)
 
 
 @pytest.mark.parametrize("wins", range(515, 545))
 def test_the_party_beats_the_foes_just_where_it_is_shown_to_win_over_half(wins):
-    figures = {"party": proportion(wins, 1000).to_dict(), "foes": proportion(1000 - wins, 1000).to_dict()}
+    figures = marked_figures({"party": proportion(wins, 1000), "foes": proportion(1000 - wins, 1000)})
     assert holds("party>foes", figures) is holds("party>50%", figures)
 
 

@@ -6,12 +6,13 @@ from forgery import restamp, stamp_of
 import yarps_sim as ys
 from yarps_sim.reporting.study.lookup import Scope, look_up
 from yarps_sim.reporting.study.wildcards import filled
+from yarps_sim.results.result import marked_figures
 from yarps_sim.scenarios.files.write_toml import to_toml
 
 
 def test_a_hero_and_a_foe_of_one_name_go_by_their_sides():
     twins = {"system": "yarps", "party": {"Guard": {"skills": {"Sword": "Superb"}}}, "foes": {"Guard": {}}}
-    figures = ys.fight(twins, runs=100).to_dict()
+    figures = marked_figures(ys.fight(twins, runs=100))
     assert [look_up(figures, f"{side}.Guard.down").value for side in ("party", "foes")] == [0, 1]
     assert look_up(figures, "foes").value == 0
     with pytest.raises(ys.InputError, match=r"unknown figure 'Guard'.*party\.Guard, foes\.Guard"):
@@ -74,8 +75,8 @@ def test_no_name_keeps_a_figure_out_of_a_report(name, tmp_path):
 def test_no_name_changes_what_a_brace_says():
     def says(name):
         sides = {"system": "yarps", "party": {name: {"combat_skill": "Good"}}, "foes": {"Imp": {}}}
-        fight = ys.fight(sides, exact=True).to_dict()
-        compared = ys.compare(sides, {name: {"foes.Imp.armour": "full"}}, exact=True).to_dict()
+        fight = marked_figures(ys.fight(sides, exact=True))
+        compared = marked_figures(ys.compare(sides, {name: {"foes.Imp.armour": "full"}}, exact=True))
         # Another section has the name too.
         others = {name: ys.roll("D6").to_dict()}
         return [

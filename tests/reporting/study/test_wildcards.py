@@ -6,15 +6,17 @@ from forgery import restamp
 import yarps_sim as ys
 from yarps_sim.base.errors import InputError, RunError
 from yarps_sim.reporting.study.wildcards import each_claim, filled
+from yarps_sim.results.marks import Marked
+from yarps_sim.results.result import marked_figures
 
 
-def exact(value):
-    return {"value": value, "low": value, "high": value}
+def gain(value):
+    return marked_figures(Marked(ys.Estimate.exact(value), "percentage points"))
 
 
 FIGURES = {
     "ranked": ["St. Ives", "a|b"],
-    "variants": [{"name": "a|b", "gain": exact(0.1)}, {"name": "St. Ives", "gain": exact(0.3)}],
+    "variants": [{"name": "a|b", "gain": gain(0.1)}, {"name": "St. Ives", "gain": gain(0.3)}],
     "nobody": [],
     "many": list(range(101)),
 }

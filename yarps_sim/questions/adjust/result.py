@@ -12,6 +12,7 @@ from yarps_sim.questions.shared.goals import BROKEN, KEPT, Goals
 from yarps_sim.results.charts import Chart, Intervals
 from yarps_sim.results.document import Block, Document, Grid, Lines
 from yarps_sim.results.figures import heading
+from yarps_sim.results.marks import Marked
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, runs_of, written
 from yarps_sim.stats.conditions import IN_ROUNDS
 
@@ -76,7 +77,7 @@ class Adjustment(Result):
             "goal": self.goals.text,
             "status": self.status,
             "baseline": self.baseline,
-            "suggestions": [{**own.figures(), "result": own.result} for own in self.suggestions],
+            "suggestions": [{**own.figures(), "result": Marked(own.result, chosen=True)} for own in self.suggestions],
         }
 
     def _rows(self) -> Rows:

@@ -8,6 +8,7 @@ from yarps_sim.games.api.game import Build, Market
 from yarps_sim.questions.builds.tournament import Tournament
 from yarps_sim.results.charts import Chart, Heat, Intervals
 from yarps_sim.results.document import Block, Document, Grid, Lines
+from yarps_sim.results.marks import Marked, Storage
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, provenance, runs_of
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.stats.estimates import Z95, Estimate
@@ -137,6 +138,7 @@ class Builds(Result):
 
     def figures(self) -> Table:
         search = self.search
+        matrix = [[self._matchup(i, j) for j in self.order] for i in self.order] if self.tournament else None
         return {
             **provenance(max(filter(None, search.runs), default=None), search.seed),
             "budget": search.budget,
@@ -148,14 +150,14 @@ class Builds(Result):
                     "name": e.build.name,
                     "points": e.build.points,
                     "tier": e.tier,
-                    "score": e.score,
+                    "score": Marked(e.score, storage=Storage.UNSTABLE),
                     "share": e.share,
                     "undecided": self._is_undecided(i),
                     "entry": e.build.entry,
                 }
                 for i, e in zip(self.order, self.ranked, strict=True)
             ],
-            "matrix": [[self._matchup(i, j) for j in self.order] for i in self.order] if self.tournament else None,
+            "matrix": Marked(matrix, storage=Storage.UNSTABLE),
             "undecided": self.undecided,
             "cycles": self.cycles,
             "not_worth_buying": self.not_worth_buying,

@@ -21,7 +21,7 @@ from yarps_sim.sampling.differences import Differences
 from yarps_sim.sampling.work import Options, Work, usual_runs
 from yarps_sim.scenarios.paths import Parts, split_path
 from yarps_sim.scenarios.scenario import Scenario, Source
-from yarps_sim.stats.conditions import MEASURES
+from yarps_sim.stats.conditions import IN_ROUNDS, MEASURES
 from yarps_sim.stats.estimates import differs, holm, z_over
 from yarps_sim.stats.phrases import capitalised, listed
 
@@ -153,7 +153,9 @@ def _readings(work: Work, main: Comparison, variants: Named) -> Readings:
         shift = again.variants[lead].difference[measure].minus(main.variants[lead].difference[measure])
         readings.append(Reading(other, _answer(main, again), holds, shift, again, moves))
     conclusion = "The direction of the change" if len(variants) == 1 else "The direction of every change"
-    return Readings(conclusion, f"{measure}: the effect of {main.variants[lead].title}", readings)
+    return Readings(
+        conclusion, f"{measure}: the effect of {main.variants[lead].title}", readings, measure not in IN_ROUNDS
+    )
 
 
 @overload

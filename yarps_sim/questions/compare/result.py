@@ -14,6 +14,7 @@ from yarps_sim.questions.shared.target_words import changed_kill_orders
 from yarps_sim.results.charts import Chart, Intervals
 from yarps_sim.results.document import Block, Document, Grid, Lines
 from yarps_sim.results.figures import NAMES, heading
+from yarps_sim.results.marks import marked_differences
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, runs_of
 from yarps_sim.sampling.differences import Differences
 from yarps_sim.scenarios.scenario import Scenario
@@ -113,7 +114,12 @@ class Comparison(Result):
 
     def figures(self) -> Table:
         variants = [
-            {"name": v.name, "result": v.result, "difference": v.difference, "verdict": self.verdict(v)}
+            {
+                "name": v.name,
+                "result": v.result,
+                "difference": marked_differences(v.difference),
+                "verdict": self.verdict(v),
+            }
             for v in self.variants
         ]
         return {

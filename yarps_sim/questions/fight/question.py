@@ -11,6 +11,7 @@ from yarps_sim.questions.fight.readings import fight_readings
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.fight.worst_case import MOST_VICTIMS, WorstCase, find_worst_case, worst_case
 from yarps_sim.questions.shared.options_help import options_help
+from yarps_sim.results.marks import Marked
 from yarps_sim.sampling.counters import count_everything
 from yarps_sim.sampling.sampler import sample_beside, sample_one
 from yarps_sim.sampling.work import Options, Work, usual_runs
@@ -32,7 +33,7 @@ class FightWithWorstCase(FightResult):
         if self.index is None:
             figures["warnings"] = fight_view.all_warnings(self)
         if self.focus:
-            figures["focus"] = self.focus
+            figures["focus"] = Marked(self.focus, chosen=True)
         return figures
 
 

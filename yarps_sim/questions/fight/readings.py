@@ -6,7 +6,7 @@ from yarps_sim.questions.shared.readings import Alternative, Reading, Readings, 
 from yarps_sim.results.figures import Figures
 from yarps_sim.sampling.differences import Differences
 from yarps_sim.sampling.work import Work, usual_runs
-from yarps_sim.stats.conditions import CHANCES, MEASURES
+from yarps_sim.stats.conditions import CHANCES, IN_ROUNDS, MEASURES
 from yarps_sim.stats.estimates import Estimate, z_over
 from yarps_sim.stats.phrases import percent
 
@@ -79,4 +79,4 @@ def fight_readings(work: Work, main: FightResult) -> Readings:
         Reading(other, own.answer, own.holds, own.gaps[measure], own.result, own.moves)
         for other, own in zip(others, played, strict=True)
     ]
-    return Readings(f'"{main.danger.title()}"', measure, readings)
+    return Readings(f'"{main.danger.title()}"', measure, readings, measure not in IN_ROUNDS)

@@ -1,7 +1,5 @@
 """A fight's result: who wins, how fast, at what cost to whom."""
 
-from dataclasses import asdict
-
 from yarps_sim.base.names import Table
 from yarps_sim.questions.fight import charts as fight_charts
 from yarps_sim.questions.fight import view as fight_view
@@ -9,7 +7,9 @@ from yarps_sim.questions.fight.figures import FightFigures
 from yarps_sim.questions.shared.course.measures import OF_THE_FIGHT
 from yarps_sim.questions.shared.target_words import target_figures
 from yarps_sim.results.document import Document
+from yarps_sim.results.marks import Marked, detail, marked_measures
 from yarps_sim.results.result import Charts, Result, changed_rules, provenance
+from yarps_sim.stats.estimates import Estimate
 
 
 class FightResult(FightFigures, Result):
@@ -20,23 +20,24 @@ class FightResult(FightFigures, Result):
 
     def figures(self) -> Table:
         known = self.runs != 0  # an encounter that no day reached has no figures
+        combatants = [risk.figures() for risk in self.combatants]
         figures: Table = {
             "title": self.title,
             "system": self.scenario.game.name,
             **provenance(self.runs, self.seed),
             "changed_rules": changed_rules([self.scenario.ruleset]),
-            "outcomes": self.outcomes,
+            "outcomes": marked_measures(self.outcomes),
             **{name: self.measure(name) for name in ("defeat", "wipe", "any_down", "any_death")},
             "danger": self.danger if known else None,
             "danger_reason": self.danger_reason if known else None,
-            "rounds": asdict(self.rounds),
-            "coin": self.coin,
-            "fallen": [{key: row[key] for key in ("value", "low", "high")} for row in self.fallen_rows()],
-            "combatants": [risk.figures() for risk in self.combatants],
+            "rounds": Marked(vars(self.rounds), "amount"),
+            "coin": detail(self.coin),
+            "fallen": detail([Estimate(row["value"], row["low"], row["high"]) for row in self.fallen_rows()]),
+            "combatants": detail(combatants),
         }
         if ("followed",) in self.tally:
-            figures |= {name: self.measure(name) for name in OF_THE_FIGHT}
-            figures["combatants"] = self.course.added_to(figures["combatants"])
+            figures |= marked_measures({name: self.measure(name) for name in OF_THE_FIGHT})
+            figures["combatants"] = detail(self.course.added_to(combatants))
         if not self.is_day:
             figures["targets"] = target_figures(self.scenario, self.index or 0)
         if self.traits:

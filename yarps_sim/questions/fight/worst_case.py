@@ -34,7 +34,7 @@ class WorstCase(FightResult):
             return "the foes gain nothing by ganging up."
         tactic = IN_WORDS.get(self.target, f"gang up on {self.target} and then the weakest")
         text = f"if the foes {tactic}, it is {self.danger}: {self.danger_reason}"
-        if "loses" not in self.danger_reason:
+        if self.danger_measure not in ("foes", "defeat"):
             text += f", and the party wins {percent(self.measure('party'))}"
         down, dead = (self.measure(f"{self.victim}.{state}") for state in ("down", "dead"))
         return f"{text}. Risk to {self.victim}: down {percent(down)}, dead {percent(dead)}."

@@ -16,6 +16,7 @@ from yarps_sim.questions.shared.whole_game import score
 from yarps_sim.results.charts import Chart, Intervals
 from yarps_sim.results.document import Block, Document, Grid, Lines
 from yarps_sim.results.figures import NAMES, Figures
+from yarps_sim.results.marks import Marked, Storage, marked_differences
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, provenance
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.scenarios.scenario import Scenario
@@ -127,6 +128,7 @@ class Playtest(Result):
             ]
             for by, key in PARTS.items()
         }
+        storage = {key: Storage.UNSTABLE if by == "build" else Storage.STORED for by, key in PARTS.items()}
         return {
             "name": effect.name,
             "rank": self.ranked.index(effect) + 1,
@@ -135,14 +137,14 @@ class Playtest(Result):
             "favours": {1: "party", 0: None, -1: "foes"}[effect.sign],
             "changed": effect.changed,
             "never_fired": effect.never_fired,
-            "gain": effect.gain,
-            "difference": effect.difference,
-            "worth": effect.worth if effect.worth and not is_bound(effect.worth) else None,
+            "gain": Marked(effect.gain, "percentage points"),
+            "difference": marked_differences(effect.difference),
+            "worth": Marked(effect.worth, "amount") if effect.worth and not is_bound(effect.worth) else None,
             "at_least": at_least(effect.worth),
             "at_most": at_most(effect.worth),
-            "swinginess": effect.swinginess,
+            "swinginess": Marked(effect.swinginess, "per cent"),
             "shown": effect.shown,
-            **parts,
+            **{key: Marked(rows, "percentage points", storage[key]) for key, rows in parts.items()},
             "opposite": [part.name for part in effect.opposite],
         }
 

@@ -11,6 +11,7 @@ from yarps_sim.games.api.maker import Ability
 from yarps_sim.questions.builds.result import Builds
 from yarps_sim.results.charts import Chart, Intervals
 from yarps_sim.results.document import Block, Document, Grid, Lines
+from yarps_sim.results.marks import Marked
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, provenance
 from yarps_sim.scenarios.files.write_toml import to_toml
 from yarps_sim.scenarios.ruleset import Ruleset
@@ -135,7 +136,7 @@ class Prices(Result):
             "matchups": self.matchups,
             "explained": {"book": self.explained.book, "fitted": self.explained.fitted},
             "parts": [vars(part) for part in self.parts[1:]],
-            "prices": [{"name": own.ability.name, "steps": own.steps} for own in self.abilities],
+            "prices": [{"name": own.ability.name, "steps": Marked(own.steps, "amount")} for own in self.abilities],
             "idle": self.idle,
             "rules": self.rules["rules"],
             "before": self.before,

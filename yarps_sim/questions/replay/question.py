@@ -155,4 +155,6 @@ def replay(
         "dead": dead,
         "events": rows,
     }
-    return Listing(Document(loaded.title, [ending, which], [understood(loaded), *blocks], source), data, rows)
+    return Listing(
+        Document(loaded.title, [ending, which], [understood(loaded), *blocks], source), data, rows, simulated=True
+    )

@@ -11,6 +11,7 @@ from yarps_sim.engine.exact.solver import solver
 from yarps_sim.results.charts import Chart, Intervals
 from yarps_sim.results.document import Grid
 from yarps_sim.results.figures import NAMES
+from yarps_sim.results.marks import Marked, detail
 from yarps_sim.results.result import Result, Rows, written
 from yarps_sim.sampling.work import QUICK_LOOK, Work, looks
 from yarps_sim.scenarios.scenario import Scenario
@@ -83,7 +84,8 @@ class Reading:
 class Readings:
     """A reading that moves none of the figures is no test of the conclusion, so it is named but not counted."""
 
-    def __init__(self, conclusion: str, measure: str, tried: list[Reading]) -> None:
+    def __init__(self, conclusion: str, measure: str, tried: list[Reading], shifts_chance: bool = False) -> None:
+        self.shifts_chance = shifts_chance
         self.conclusion = conclusion
         self.measure = measure  # a measure's name, or what else is shifted
         self.readings = [reading for reading in tried if reading.moves]
@@ -104,7 +106,7 @@ class Readings:
 
     @property
     def _scale(self) -> int:
-        return 100 if self.measure.partition(":")[0] in NAMES and not self.measure.startswith("rounds") else 1
+        return 100 if self.shifts_chance else 1
 
     @property
     def _what(self) -> str:
@@ -145,13 +147,13 @@ class Readings:
                 "changes": r.alternative.changes,
                 "answer": r.answer,
                 "holds": r.holds,
-                "shift": r.shift,
+                "shift": Marked(r.shift, "percentage points" if self.shifts_chance else "change"),
                 "result": r.result,
             }
             for r in self.ranked
         ]
         whole = {"holds": self.holds, "verdict": self.verdict, "measure": self.measure}
-        return {**whole, "each": each, "no_effect": self.no_effect}
+        return {**whole, "each": detail(each), "no_effect": self.no_effect}
 
     def rows(self) -> Rows:
         return [

@@ -14,6 +14,7 @@ from yarps_sim.questions.shared.trials import Trial
 from yarps_sim.results.charts import Chart, Curves
 from yarps_sim.results.document import Block, Document, Grid, Lines
 from yarps_sim.results.figures import heading
+from yarps_sim.results.marks import Marked, marked_measures
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, runs_of, written
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.conditions import IN_ROUNDS
@@ -81,23 +82,27 @@ class Tuning(Result):
             lines.append(f"Earlier values break it: {listed(earlier)}.")
         return lines
 
+    @property
+    def is_simulated(self) -> bool:
+        return any(trial.runs for trial in self.trials)
+
     def figures(self) -> Table:
         after = self.next_broken
         return {
             "path": self.path,
             "goal": self.goals.text,
             "value": self.value,
-            "result": self.result,
+            "result": Marked(self.result, chosen=True),
             "next": after and {"value": after.value, "result": after.result},
             "too_close": self.too_close,
-            **({"focus": self.focus} if self.focus else {}),
+            **({"focus": Marked(self.focus, chosen=True)} if self.focus else {}),
             "values": [
                 {
                     "value": t.value,
                     "status": t.status,
                     "runs": t.runs,
                     "danger": t.result.danger,
-                    **{m: t.result.measure(m) for m in self.goals.reported},
+                    **marked_measures({m: t.result.measure(m) for m in self.goals.reported}),
                 }
                 for t in self.trials
             ],

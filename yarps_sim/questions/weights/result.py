@@ -11,6 +11,7 @@ from yarps_sim.questions.fight.view import understood, warnings
 from yarps_sim.questions.shared.readings import Readings
 from yarps_sim.results.charts import Chart, Intervals
 from yarps_sim.results.document import Block, Document, Grid, Lines
+from yarps_sim.results.marks import Marked
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, provenance, runs_of
 from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.log_odds import at_least, at_most, is_bound
@@ -54,7 +55,9 @@ class Worth:
 
     def figures(self) -> Table:
         names = ("name", "cost", "gain", "per_point", "fair_price", "at_least", "at_most", "tier")
-        return {name: getattr(self, name) for name in names}
+        figures = {name: getattr(self, name) for name in names}
+        gains = {name: Marked(figures[name], "percentage points") for name in ("gain", "per_point")}
+        return figures | gains | {"fair_price": Marked(self.fair_price, "amount")}
 
 
 @dataclass(repr=False)

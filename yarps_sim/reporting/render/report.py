@@ -85,9 +85,10 @@ def report(
     plugin = " --plugin FILE.py" if study.code else ""
     lead = [f"Wrote {path}{beside}.", f"Check it with: yarps verify {as_typed(path)}{plugin}"]
     verdicts = (section.result.document().verdict for section in study.sections if section.result)
+    figures = {section.name: section.result.to_dict() for section in study.sections if section.result}
     names = [str(file) for file in files]
     return Listing(
         Document(study.title, lead, [Lines("", [lines[0] for lines in verdicts if lines])], f"yarps-sim {VERSION}"),
-        {"files": names, "sections": study.figures},
+        {"files": names, "sections": figures},
         [{"file": name} for name in names],
     )

@@ -21,13 +21,13 @@ from yarps_sim.games.released import PLAYED_BEFORE
 from yarps_sim.reporting.study.inputs import STUDY, Inputs
 from yarps_sim.reporting.study.lookup import estimates
 from yarps_sim.reporting.study.sections import Section
+from yarps_sim.results.marks import Storage
 from yarps_sim.scenarios.files.read_toml import parse_toml
 from yarps_sim.scenarios.files.write_toml import to_toml
 
 FORMAT = 2
 MARK = "<!-- yarps-sim report "
 MOST_STORED = 200  # estimates of each section, for another release to compare with
-IN_DETAIL = ("combatants", "fallen", "coin", "foes", "readings")
 Figures = dict[str, list[float]]  # by path, the value and its sampling error
 
 
@@ -113,6 +113,7 @@ def stored_figures(sections: list[Section]) -> Figures:
     _refuse_clashes(sections)
     stored: Figures = {}
     for section in sections:
-        for path, figure in islice(estimates(section.figures, without=IN_DETAIL), MOST_STORED):
+        wanted = ((path, one.estimate) for path, one in estimates(section.figures) if one.storage == Storage.STORED)
+        for path, figure in islice(wanted, MOST_STORED):
             stored[f"{section.name}.{path}"] = [round(figure.value, 11), float(f"{figure.half_width:.3g}")]
     return stored

@@ -8,10 +8,11 @@ from typing import Any
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import Table, as_list, choose, fold, get
 from yarps_sim.games.api.rules import LABELS
-from yarps_sim.reporting.study.format_figures import HUNDREDTHS, told, unit_of
-from yarps_sim.reporting.study.lookup import look_up
+from yarps_sim.reporting.study.format_figures import told
+from yarps_sim.reporting.study.lookup import look_up, unit_at
 from yarps_sim.reporting.study.wildcards import each_claim
 from yarps_sim.results.figures import shown_to_hold
+from yarps_sim.results.marks import HUNDREDTHS
 from yarps_sim.stats.conditions import Condition, read_number, split_condition
 from yarps_sim.stats.estimates import Estimate
 
@@ -51,8 +52,7 @@ def holds(claim: object, figures: Any, widened: float = 1.0) -> bool | None:
 def _check_percent_sign(claim: str, figures: Any) -> None:
     """`wipe<5` would hold whatever happened."""
     left, test, right = split_condition(claim)
-    figure = look_up(figures, left)
-    if not (isinstance(figure, Estimate) and unit_of(figure, figures, left) in HUNDREDTHS):
+    if unit_at(figures, left) not in HUNDREDTHS:
         return
     if is_number(right) and "%" not in right:
         size = abs(read_number(right))

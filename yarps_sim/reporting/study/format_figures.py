@@ -2,41 +2,16 @@
 
 import re
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Any
 
 from yarps_sim.base.errors import InputError, at, shown
-from yarps_sim.reporting.study.lookup import Step, look_up, steps_to
+from yarps_sim.reporting.study.lookup import look_up, unit_at
+from yarps_sim.results.marks import HUNDREDTHS
 from yarps_sim.results.result import written
-from yarps_sim.stats.conditions import CHANCES
 from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.phrases import amount, listed, percent_with_error, signed, significant
 
-Unit = Literal["share", "percentage points", "per cent", "rounds", "change", "amount"]
-HUNDREDTHS: tuple[Unit, ...] = ("share", "percentage points", "per cent")
-DIFFERENCES = {"shift", "gain", "per_point"}
-AMOUNTS = {"rounds", "fair_price", "worth", "fitted", "settled"}
 BRACES = re.compile(r"\{\{|\}\}|\{([^{}]*)\}")
-
-
-def _shift_is_a_chance(steps: list[Step]) -> bool:
-    """A reading shifts whatever its answer measures."""
-    measures = [step.node["measure"] for step in steps if step.key == "readings"] or ["party"]
-    return measures[-1].partition(":")[0] in (*CHANCES, "first_strike")
-
-
-def unit_of(figure: Estimate, figures: Any, path: str) -> Unit:
-    """The keys at the end of its path say, and never a name that a user chose."""
-    steps = steps_to(figures, path)
-    keys = [step.key for step in steps]
-    *_, group, before, name = ["", "", *(keys[:-1] if keys[-1] == "mean" else keys)]
-    if name == "swinginess":
-        return "per cent"
-    if name == "shift" and not _shift_is_a_chance(steps):
-        return "change"
-    if before == "difference" or name in DIFFERENCES:
-        return "rounds" if name == "rounds" else "percentage points"
-    is_share = before == "explained" or group == "parts" or (name not in AMOUNTS and 0 <= figure.value <= 1)
-    return "share" if is_share else "amount"
 
 
 def _amount(figure: Estimate) -> str:
@@ -52,7 +27,7 @@ def told(figures: Any, path: str, with_unit: bool = True) -> str:
         return significant(figure, 4)
     if not isinstance(figure, Estimate):
         return "none" if figure is None else written(figure)
-    unit = unit_of(figure, figures, path)
+    unit = unit_at(figures, path)
     if unit == "share":
         return percent_with_error(figure)
     if unit == "amount":

@@ -1,19 +1,18 @@
 """Figures by name, for a study's text and claims. A name is looked up, and never run."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, fold, unknown
+from yarps_sim.results.marks import MarkedEstimate, Storage, Unit
 from yarps_sim.results.result import written
 from yarps_sim.scenarios.paths import split_path
-from yarps_sim.stats.estimates import Estimate
 
 # The lists whose items a path may name directly, as in `wear` for `variants.wear`. The earlier is tried first.
 SHORTCUTS = ("variants", "combatants", "encounters", "purchases", "cells", "each")
-BY_THE_DICE = ("matrix", "builds")  # these depend on which builds the dice let through
 
 
 @dataclass(frozen=True)
@@ -96,10 +95,6 @@ def _ways(node: Any) -> Iterator[tuple[str, list[Step]]]:
             yield name, [Step(key, table[key]), *steps]
 
 
-def is_estimate(node: Any) -> bool:
-    return isinstance(node, dict) and node.keys() == {"value", "low", "high"}
-
-
 def _follow(node: Any, parts: Sequence[str], path: str, end: Callable[[Any], list[Step]]) -> list[Step]:
     """Where a name has several meanings, the first that fits the rest of the path counts. `path` is for the error."""
     if not parts:
@@ -125,9 +120,9 @@ def steps_to(figures: Any, path: str) -> list[Step]:
     """To one figure, with the shortcuts written out."""
 
     def one_figure(node: Any) -> list[Step]:
-        if not isinstance(node, dict) or is_estimate(node):
+        if not isinstance(node, dict) or isinstance(node, MarkedEstimate):
             return []
-        if is_estimate(node.get("mean")):
+        if isinstance(node.get("mean"), MarkedEstimate):
             return [Step("mean", node["mean"])]
         raise InputError(f"this is several figures. Add one of: {', '.join(list(node)[:30])}.", path)
 
@@ -136,14 +131,19 @@ def steps_to(figures: Any, path: str) -> list[Step]:
 
 def look_up(figures: Any, path: str) -> Any:
     node = steps_to(figures, path)[-1].node
-    return Estimate(**node) if is_estimate(node) else node
+    return node.estimate if isinstance(node, MarkedEstimate) else node
 
 
-def estimates(node: Any, without: Collection[str] = (), path: str = "") -> Iterator[tuple[str, Estimate]]:
-    """`without` are keys of the answer. The items of a list are never left out, since users name them."""
-    if is_estimate(node):
-        yield path, Estimate(**node)
-        return
-    for name, child in children(node).items():
-        if isinstance(node, list) or name not in (*BY_THE_DICE, *without):
-            yield from estimates(child, without, f"{path}.{name}".lstrip("."))
+def unit_at(figures: Any, path: str) -> Unit | None:
+    """None if the figure is not an estimate."""
+    node = steps_to(figures, path)[-1].node
+    return node.unit if isinstance(node, MarkedEstimate) else None
+
+
+def estimates(node: Any, path: str = "") -> Iterator[tuple[str, MarkedEstimate]]:
+    """Every estimate that a rerun can be compared with, and its path."""
+    if not isinstance(node, MarkedEstimate):
+        for name, child in children(node).items():
+            yield from estimates(child, f"{path}.{name}".lstrip("."))
+    elif node.storage != Storage.UNSTABLE:
+        yield path, node

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from yarps_sim.base.errors import InputError, RunError, at
@@ -15,7 +16,7 @@ from yarps_sim.reporting.study.inputs import STUDY, STUDY_KEYS, Inputs
 from yarps_sim.reporting.study.inputs_read import Reads
 from yarps_sim.reporting.study.lookup import Scope
 from yarps_sim.reporting.study.wildcards import filled
-from yarps_sim.results.result import Result
+from yarps_sim.results.result import Result, marked_figures
 from yarps_sim.sampling.work import SEED, Work
 from yarps_sim.scenarios.files.read_toml import parse_toml
 from yarps_sim.scenarios.observers import watching
@@ -52,6 +53,10 @@ class Section:
     def name(self) -> str:
         return self.question.name
 
+    @cached_property
+    def is_simulated(self) -> bool:
+        return bool(self.result and self.result.is_simulated)
+
     @property
     def title(self) -> str:
         with at("sections", self.name, "title"):
@@ -66,10 +71,6 @@ class Study:
     texts: dict[str, str]  # of each section
     claims: list[Claim]
     seed: int
-
-    @property
-    def figures(self) -> Table:
-        return {section.name: section.figures for section in self.sections if section.result}
 
     @property
     def code(self) -> dict[str, str]:
@@ -144,7 +145,7 @@ def answer(question: Question, running: Mapping[str, Any], reseed: int = 0) -> S
         rulesets = rulesets or [work.ruleset(system) for system in list(question.reads.games)]
         charts = _charts(get(question.table, "charts"), list(result.charts()))
         tables = _tables(get(question.table, "tables", []), list(result.tables()))
-        return Section(question, result, result.to_dict(), charts, rulesets, tables, cautions)
+        return Section(question, result, marked_figures(result), charts, rulesets, tables, cautions)
 
 
 def figures_for(section: Section | None, sections: list[Section]) -> Scope:

@@ -7,8 +7,9 @@ from typing import Any
 
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.reporting.study.format_figures import BRACES, read_prose, told, with_braces_replaced
-from yarps_sim.reporting.study.lookup import children, is_estimate, node_at
+from yarps_sim.reporting.study.lookup import children, node_at
 from yarps_sim.results.document import markdown_text
+from yarps_sim.results.marks import MarkedEstimate
 from yarps_sim.scenarios.paths import join_path, split_path
 from yarps_sim.stats.conditions import split_condition
 
@@ -34,7 +35,7 @@ def _names(figures: Any, paths: Sequence[str]) -> list[str]:
     if isinstance(node, list) and all(isinstance(item, str) for item in node):
         names = node
     else:
-        names = [] if is_estimate(node) else list(children(node))
+        names = [] if isinstance(node, MarkedEstimate) else list(children(node))
     if not 0 < len(names) <= MOST_NAMES:
         raise InputError(f"a * must stand for from 1 to {MOST_NAMES} names, and this one has {len(names):,}.", path)
     return names

@@ -8,7 +8,7 @@ from yarps_sim.reporting.study.format_figures import told, with_braces_replaced
 from yarps_sim.reporting.study.lookup import look_up, steps_to
 from yarps_sim.reporting.study.sections import Section, figures_for
 from yarps_sim.reporting.study.wildcards import each_claim, names_in, pieces, with_name
-from yarps_sim.reporting.verify.compare_figures import GONE, Corrections, is_simulated, widening
+from yarps_sim.reporting.verify.compare_figures import GONE, Corrections, widening
 from yarps_sim.reporting.verify.corrections import Correction
 from yarps_sim.reporting.verify.findings import Findings, Superseded
 from yarps_sim.scenarios.paths import split_path
@@ -83,7 +83,7 @@ class _Carrier:
             return False
         for path, figure in zip(paths, figures, strict=True):
             section = self._home(path)[0]
-            if section and is_simulated(section) and not isinstance(figure, Estimate):
+            if section and section.is_simulated and not isinstance(figure, Estimate):
                 return False
         return holds(claim, self.figures, widening(MOST_CLAIMS)) is False
 

@@ -1,7 +1,6 @@
 """Holding a report's stored figures against a rerun."""
 
 import math
-import re
 from collections.abc import Mapping
 
 from yarps_sim.base.errors import InputError
@@ -14,14 +13,8 @@ from yarps_sim.reporting.verify.findings import Findings, Superseded
 from yarps_sim.stats.estimates import Z95, Estimate, z_for
 
 FALSE_ALARM = 0.001  # the chance that a true report fails on other dice
-# By command, the figures of whatever the dice led it to choose.
-CHOSEN = {"fight": r"focus\..*", "tune": r"(result|focus)\..*", "adjust": r"suggestions\..*"}
 GONE = "no longer given"
 Corrections = Mapping[str, list[Correction]]  # by section
-
-
-def is_simulated(section: Section) -> bool:
-    return bool(section.result and "simulated" in section.result.footer)
 
 
 def widening(tests: int) -> float:
@@ -54,19 +47,19 @@ def check_figures(
         if section is None:
             findings.problems.append(f"The stored figure {name} belongs to none of its sections.")
             continue
-        path, figure = name.removeprefix(f"{section.name}."), found.get(name)
+        path, marked = name.removeprefix(f"{section.name}."), found.get(name)
+        figure = marked.estimate if marked else None
         agrees = bool(figure and abs(figure.value - value) <= 1e-9 + slack * math.hypot(error, figure.half_width))
         correction = next((one for one in corrections.get(section.name, ()) if one.covers(path)), None)
         if agrees and not correction:
             findings.agreed += 1
             continue
         was, now = _number(value, error), _now(section, path, figure)
-        is_chosen = is_simulated(section) and re.fullmatch(CHOSEN.get(section.question.command, ""), path)
         if correction:
             findings.superseded.append(Superseded(name, was, now, correction.why, not agrees))
         elif not same_dice and not figure:
             findings.leave("some figures", f"{name} was {was}, and a rerun does not give it.")
-        elif not same_dice and is_chosen:
+        elif not same_dice and marked and marked.chosen and section.is_simulated:
             findings.leave("some figures", f"{name} was {was}, and is {now}: other dice may have chosen otherwise.")
         else:
             findings.problems.append(f"{name} is stated as {was}, but a rerun gives {now}.")

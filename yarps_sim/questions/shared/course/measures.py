@@ -11,6 +11,7 @@ from yarps_sim.base.names import Table, choose, fold
 from yarps_sim.combat.plan import FOES, PARTY, SIDES, Combat
 from yarps_sim.engine.tally import Tally
 from yarps_sim.questions.shared.course.tally import FRACTIONS, STEP, WHOLE, units
+from yarps_sim.results.marks import Marked, detail
 from yarps_sim.results.result import Rows
 from yarps_sim.stats.estimates import Z95, Estimate, proportion
 from yarps_sim.stats.ratios import ratio_of_totals
@@ -137,7 +138,11 @@ class Course:
         return list(rows.values())
 
     def figures(self) -> Table:
-        return {"comeback": self.comeback, "settled": self.settled, "combatants": self.member_rows()}
+        return {
+            "comeback": self.comeback,
+            "settled": Marked(self.settled, "amount"),
+            "combatants": detail(self.member_rows()),
+        }
 
     def measure_rows(self) -> Rows:
         names = [*OF_THE_FIGHT, *(f"{name}.{what}" for what in OF_A_MEMBER for name in self.names)]
