@@ -50,7 +50,7 @@ def _places_in_a_rule(parts: Parts, data: Table, default_rules: Table) -> list[P
 
 
 def places(parts: Parts, data: Table, bestiary: Bestiary, default_rules: Table) -> list[Parts]:
-    """Every place that a path names, as the scenario spells it. In a series, `foes` reaches into each encounter."""
+    """Every place that a path names, in the scenario's spelling. In a series, `foes` reaches into each encounter."""
     parts = (choose("path", parts[0], _CHANGEABLE), *parts[1:])
     if parts[0] == "rules" and "*" in parts[2:]:
         return _places_in_a_rule(parts, data, default_rules)

@@ -378,8 +378,8 @@ def load(source: Source) -> Scenario:
 
     Example:
         >>> import yarps_sim as ys
-        >>> ys.load("ambush").game.name
-        'eldritch'
+        >>> ys.load("ambush").is_series
+        False
     """
     if isinstance(source, Scenario):
         return source

@@ -159,6 +159,13 @@ def do_anything(gm, rng):
     gm.send(action)
 
 
+def test_foes_can_be_removed_from_a_file_that_lists_them_among_the_heroes(gm):
+    headings = ["foes.A", "party.H", "foes.B", "party.I", "foes.C", "party.J", "foes.D"]
+    text = 'system = "eldritch"\n' + "".join(f'[{heading}]\nattack = "D6"\nhit_points = 9\n' for heading in headings)
+    gm.choose("open_chosen", {"a.toml": text}).click("Remove C").click("Remove D")
+    assert list(tomllib.loads(gm.download())["foes"]) == ["A", "B"]
+
+
 @pytest.mark.parametrize("name", ["tomorrow.toml", "evening", "yarps-evening"])
 def test_whatever_is_done_the_saved_file_plays_what_the_page_shows(tomorrow, name, steps=30, seed=0):
     gm, rng, playable = tomorrow.do("open_file", name=name), random.Random(seed), 0

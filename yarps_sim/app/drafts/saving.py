@@ -65,7 +65,7 @@ def _keys_to_write(draft: Draft, before: Table, included: Table, rows: Table, ot
 
 
 def _patch(document: MutableMapping[str, Any], before: Table, after: Table) -> None:
-    for key in before.keys() - after.keys():
+    for key in [key for key in before if key not in after]:
         del document[tables.spelled(dict(document), key)]
     for key, value in after.items():
         spelled = tables.spelled(dict(document), key)
@@ -83,7 +83,7 @@ def _in_place(text: str, before: Table, after: Table) -> str | None:
         document = tomlkit.parse(text.removeprefix("\ufeff").replace("\xa0", " "))
         _patch(document, before, after)
         return patched if is_same(file_keys(patched := document.as_string(), ""), after) else None
-    except (tomlkit.exceptions.TOMLKitError, ValueError):
+    except (tomlkit.exceptions.TOMLKitError, ValueError, LookupError):  # tomlkit loses track of scattered tables
         return None
 
 
