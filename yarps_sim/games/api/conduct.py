@@ -9,10 +9,7 @@ from yarps_sim.base.errors import InputError, at
 from yarps_sim.combat.plan import AREA, MELEE, Attack, Conduct
 from yarps_sim.combat.scripts.trait import Trait
 from yarps_sim.games.api.entry import AttackEntry, Entry, Limited
-from yarps_sim.games.api.validation import (
-    read_whole,
-    validate,
-)
+from yarps_sim.games.api.validation import read_whole, validate
 from yarps_sim.games.traits.library import Library, given_attacks
 
 A = TypeVar("A", bound=AttackEntry)
@@ -104,9 +101,9 @@ def repeatable_turns(conduct: Conduct) -> tuple[list[Attack], list[Attack]]:
     return close, far
 
 
-def conduct_of(entry: Entry, traits: tuple[Trait, ...], attacks: Sequence[Attack], **own: Any) -> Conduct:
+def conduct_of(entry: Entry, traits: tuple[Trait, ...], attacks: Sequence[Attack], **fields: Any) -> Conduct:
     """`own` are further fields, which the game fills in."""
-    if own.get("conjured") and entry.arrives > 1:
+    if fields.get("conjured") and entry.arrives > 1:
         raise InputError("one who is conjured arrives when he is conjured.", "arrives")
     return Conduct(
         tuple(attacks),
@@ -117,5 +114,5 @@ def conduct_of(entry: Entry, traits: tuple[Trait, ...], attacks: Sequence[Attack
         arrives=entry.arrives,
         flees=entry.flees,
         rolled_count=None if isinstance(entry.count, int) else entry.count,
-        **own,
+        **fields,
     )

@@ -85,7 +85,9 @@ def spend(abilities: Sequence[Ability], points: int, dice: Random, favours: Cont
 
 
 def entry_with(entry: Table, abilities: Sequence[Ability], levels: Levels) -> Table:
-    raised = (own.steps[levels[own.name] - 1].changes for own in abilities if levels[own.name] > own.held)
+    raised = (
+        ability.steps[levels[ability.name] - 1].changes for ability in abilities if levels[ability.name] > ability.held
+    )
     return merge(entry, reduce(merge, raised, Table()))
 
 

@@ -48,14 +48,18 @@ class HouseRule:
     @property
     def edition(self) -> tuple[object, ...]:
         """Differs once the rule is declared again in any other way, or gains a function."""
-        return (self.name, repr((self.rolls, self.counters)), *((own.point, own.function) for own in self.functions))
+        return (
+            self.name,
+            repr((self.rolls, self.counters)),
+            *((hooked.point, hooked.function) for hooked in self.functions),
+        )
 
     def also(self, hook: str) -> Callable[[Function], "HouseRule"]:
         """Adds a function at another hook. It shares the rule's rolls, counters and settings."""
         point = choose("hook", hook, self.points)
 
         def add(function: Function) -> HouseRule:
-            others = [own for own in self.functions if own.point != point]
+            others = [hooked for hooked in self.functions if hooked.point != point]
             arguments, keywords = [], []
             if "random" in getattr(getattr(function, "__code__", None), "co_names", ()):
                 problem = 'its own random numbers would make answers unrepeatable. Declare rolls={"luck": "D6"}.'

@@ -28,7 +28,6 @@ DANGER = {
 LABELS = ("easy", *reversed(DANGER))  # mildest first
 TIES = ("sides", "party", "foes", "rolled")
 TARGETS = ("sensible", "random")
-TIE_BREAKS = ("strength", "listed")
 
 
 @dataclass(frozen=True)
@@ -46,6 +45,13 @@ def rule(default: Any, basis: str | Mapping[str, str], text: str, readings: Sequ
 
 def ruling(readings: tuple[Any, ...], text: str, basis: str = "ours") -> Any:
     return _declared(readings[0], About(basis, text, readings))
+
+
+def choice(readings: tuple[str, ...], text: str) -> Any:
+    """Declare a ruling whose value must be one of the named readings."""
+    field = ruling(readings, text)
+    field.metadata.append(one_of("reading", readings))
+    return field
 
 
 def ready_made(text: str) -> Any:
@@ -95,12 +101,12 @@ class Rules(Model):
         "or everyone rolls his own. With spread, which no reading tries, the sides are interleaved",
         "2e",
     )
-    party_target: Annotated[str, one_of("reading", TARGETS)] = ruling(
+    party_target: str = choice(
         TARGETS, "Whom a hero with no target of his own attacks: the most menacing foe that he can reach, or anyone"
     )
-    foes_target: Annotated[str, one_of("reading", TARGETS)] = ruling(TARGETS[::-1], "The same for a foe")
-    tie_break: Annotated[str, one_of("reading", TIE_BREAKS)] = ruling(
-        TIE_BREAKS,
+    foes_target: str = choice(TARGETS[::-1], "The same for a foe")
+    tie_break: str = choice(
+        ("strength", "listed"),
         "Allies tied in the turn order, or as targets: the stronger first, and then the frailer; or as they are listed",
     )
     danger: Annotated[dict[str, Conditions], BeforeValidator(lambda value: known_keys(value, DANGER))] = rule(

@@ -54,16 +54,16 @@ def _challenge(bench: Bench, written: object) -> tuple[Dice, str]:
 
 
 def _one(bench: Bench, attempt: Attempt, *, exactly: bool = False) -> Odds:
-    own = _ability(bench, attempt.ability)
-    if not own.tree.dice:
-        raise InputError(f"{own.text} is a bare number. An Eldritch ability is dice, such as D8+D4.")
+    ability = _ability(bench, attempt.ability)
+    if not ability.tree.dice:
+        raise InputError(f"{ability.text} is a bare number. An Eldritch ability is dice, such as D8+D4.")
     if attempt.vs is None:
         other, label = _challenge(bench, attempt.difficulty)
-        (win, tie, lose), runs = bench.contest(own, other, exactly=exactly)
-        return Odds(f"{own} against {label}", {"success": win + tie, "failure": lose}, ("success",), runs)
+        (win, tie, lose), runs = bench.contest(ability, other, exactly=exactly)
+        return Odds(f"{ability} against {label}", {"success": win + tie, "failure": lose}, ("success",), runs)
     other = _ability(bench, attempt.vs)
-    (win, tie, lose), runs = bench.contest(own, other, exactly=exactly)
-    question = f"{own} against {other}"
+    (win, tie, lose), runs = bench.contest(ability, other, exactly=exactly)
+    question = f"{ability} against {other}"
     if attempt.defending:
         question, win, tie = f"{question}, as the defender, who wins ties", win + tie, 0.0
     elif attempt.threatening:
@@ -77,14 +77,14 @@ def _many(bench: Bench, attempt: Attempt) -> ManyOdds:
 
     opposed = attempt.vs is not None
     abilities, others = np.broadcast_arrays(attempt.ability, attempt.vs if opposed else attempt.difficulty)
-    (own, own_names), (other, other_names) = (
+    (ability_codes, ability_names), (other, other_names) = (
         pd.factorize(array.ravel(), use_na_sentinel=False) for array in (abilities, others)
     )
-    codes, pairs = pd.factorize(own * len(other_names) + other)
+    codes, pairs = pd.factorize(ability_codes * len(other_names) + other)
     chances: list[float] = []
     with bench.progress("Solving") as progress:
         for pair in pairs:
-            roll, against = str(own_names[pair // len(other_names)]), str(other_names[pair % len(other_names)])
+            roll, against = str(ability_names[pair // len(other_names)]), str(other_names[pair % len(other_names)])
             single = replace(attempt, ability=roll, difficulty=against, vs=against if opposed else None)
             try:
                 odds = _one(bench, single, exactly=True)

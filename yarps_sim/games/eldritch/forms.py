@@ -27,31 +27,31 @@ POOLS = ("weaponry", "evade", "deflect", "dodge", "toughness", "resilience", "sp
 LINK = " > "
 
 
-def _ability_items(own: Any, around: Surroundings) -> Items:
-    if not isinstance(own, dict):  # they cannot be read, so they are shown as they were written
+def _ability_items(held: Any, around: Surroundings) -> Items:
+    if not isinstance(held, dict):  # they cannot be read, so they are shown as they were written
         return [Control(("abilities",), "Abilities", "list", hint="Like: Melee D8 > Axes D4, Endurance D6")]
     basics: Items = [
         Control(("abilities", name), name, "choice", DICE, "None" if name == "Arcanum" else "D4") for name in BASICS
     ]
-    others = [find(name, own) or name for name in around.rules.other_basics]
+    others = [find(name, held) or name for name in around.rules.other_basics]
     for_checks: Items = [Control(("abilities", name), name, "choice", DICE, "D4") for name in others]
     bought: Items = [
-        Control(("abilities", name), name, "choice", DICE, "None") for name in own if name not in (*BASICS, *others)
+        Control(("abilities", name), name, "choice", DICE, "None") for name in held if name not in (*BASICS, *others)
     ]
     known = [LINK.join(path) for path in around.rules.known_paths.values()]
     known += [LINK.join(("Arcanum", source, "Mastery")) for source in POWER_SOURCES]
-    parents = [*own, *(name for name in BASICS if name != "Arcanum")]
-    offered = [name for name in known if not find(name, own) and name.rpartition(LINK)[0] in parents]
+    parents = [*held, *(name for name in BASICS if name != "Arcanum")]
+    offered = [name for name in known if not find(name, held) and name.rpartition(LINK)[0] in parents]
     add = Control(("abilities",), "Add a specialization or mastery", "add", named(sorted(offered)), gives="D4")
     return [Fieldset("", basics), *bought, add, Fieldset("Abilities for checks", for_checks, folded=True)]
 
 
-def _chains(own: Table) -> list[str]:
+def _chains(held: Table) -> list[str]:
     """Whatever hung from an ability that has been taken away goes with it."""
     chains = []
-    for name in own:
+    for name in held:
         links = [link.strip() for link in name.split(">")]
-        dice = [get(own, LINK.join(links[: tier + 1])) for tier in range(len(links))]
+        dice = [get(held, LINK.join(links[: tier + 1])) for tier in range(len(links))]
         if all(dice[1:]) and (dice[0] or fold(links[0]) != "arcanum"):
             chains.append(LINK.join(f"{link} {die or 'D4'}" for link, die in zip(links, dice, strict=True)))
     return [chain for chain in chains if not any(other.startswith(chain + LINK) for other in chains)]

@@ -1,18 +1,14 @@
 """Eldritch, as the rest of the program sees it."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from yarps_sim.base.errors import InputError
-from yarps_sim.base.names import Table
 from yarps_sim.combat.hooks.python_calls import Hook
 from yarps_sim.combat.plan import TACTICS
-from yarps_sim.engine.simulate.listeners import Event
-from yarps_sim.games.api.game import Game, Market, Parts, PathKeys, Purchase
+from yarps_sim.games.api.game import Game, Parts, PathKeys
 from yarps_sim.games.api.occasion import Occasion
-from yarps_sim.games.eldritch.builds import purchases
 from yarps_sim.games.eldritch.builds.maker import EldritchMaker
+from yarps_sim.games.eldritch.builds.purchases import market, purchases
 from yarps_sim.games.eldritch.checker import EldritchChecker
 from yarps_sim.games.eldritch.combat import magic
 from yarps_sim.games.eldritch.combat.cast import Cast, read_challenge
@@ -25,7 +21,9 @@ from yarps_sim.games.eldritch.hooks import BOOK
 from yarps_sim.games.eldritch.rules import EldritchRules
 from yarps_sim.games.eldritch.sheet.abilities import BASICS, DIE_RANKS, OTHER_BASICS, SPELLINGS, TIERS
 from yarps_sim.games.eldritch.sheet.attacks import chain_dice
-from yarps_sim.games.eldritch.sheet.reading import DEFENCES, EldritchEntry, EldritchSheet, read_sheet
+from yarps_sim.games.eldritch.sheet.combatant import EldritchSheet
+from yarps_sim.games.eldritch.sheet.entry import DEFENCES, EldritchEntry
+from yarps_sim.games.eldritch.sheet.reading import read_sheet
 from yarps_sim.games.eldritch.stat_blocks.entry import EldritchStatBlocks
 
 
@@ -73,17 +71,16 @@ class Eldritch(Game[EldritchRules, EldritchSheet]):
     tactics = {"target": TACTICS, "defend": DEFENCES}  # noqa: RUF012
     summarised = ("attack", "attack_kind", "attacks", "weapon", "armour", "toughness", "power")
     gear = {"weapon": "long sword", "armour": "leather"}  # noqa: RUF012
-
-    def sheet(self, entry: object, rules: EldritchRules, hooks: Sequence[Hook]) -> EldritchSheet:
-        return read_sheet(entry, rules, hooks)
+    forms = EldritchForms(EldritchEntry)
+    sheet = staticmethod(read_sheet)
+    difficulty = staticmethod(read_challenge)
+    narrate = staticmethod(narrate)
+    purchases = staticmethod(purchases)
+    market = staticmethod(market)
 
     def built_in(self, hooks: Sequence[Hook]) -> object:
         on_dice = [hook for hook in hooks if hook.point == "die"]
         return on_dice and [chain_dice([sides] * len(TIERS), on_dice).text for sides in DIE_RANKS]
-
-    @cached_property
-    def forms(self) -> EldritchForms:
-        return EldritchForms(self.entry)
 
     def cast(
         self, sides: Sequence[Sequence[tuple[str, EldritchSheet]]], rules: EldritchRules, occasion: Occasion
@@ -103,9 +100,6 @@ class Eldritch(Game[EldritchRules, EldritchSheet]):
     def ability_names(self, rules: EldritchRules) -> Iterable[str]:
         return [*(path[-1] for path in rules.known_paths.values()), *rules.other_basics]
 
-    def difficulty(self, written: object, rules: EldritchRules) -> object:
-        return read_challenge(written, rules)
-
     def standard_names(self, rules: EldritchRules) -> dict[str, list[str]]:
         return {"abilities": [*self.ability_names(rules), *SPELLINGS]}
 
@@ -116,26 +110,6 @@ class Eldritch(Game[EldritchRules, EldritchSheet]):
         return {name: f"abilities.{name}" for name in (*BASICS, *OTHER_BASICS)} | {
             spelling.title(): f"abilities.{name}" for spelling, name in SPELLINGS.items()
         }
-
-    def narrate(self, event: Event) -> str:
-        return narrate(event)
-
-    def purchases(self, entry: Table, rules: EldritchRules) -> Iterator[Purchase]:
-        return purchases.purchases(entry, rules)
-
-    def market(
-        self,
-        budget: int,
-        kept: Table,
-        rules: EldritchRules,
-        hooks: Sequence[Hook],
-        refunds: bool,
-        foes: Sequence[EldritchSheet],
-        series: bool,
-    ) -> Market:
-        if refunds:
-            raise InputError("Eldritch has no refunds.")
-        return purchases.market(budget, kept, rules, hooks, foes, series)
 
 
 GAME = Eldritch()

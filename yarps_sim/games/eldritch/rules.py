@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, mod
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import Table, choose, get
-from yarps_sim.games.api.rules import Rules, ready_made, rule, ruling
+from yarps_sim.games.api.rules import Rules, choice, ready_made, rule, ruling
 from yarps_sim.games.api.validation import (
     Amount,
     Model,
@@ -83,7 +83,7 @@ def _five_prices(prices: list[int]) -> list[int]:
 Prices = Annotated[list[Amount], AfterValidator(_five_prices)]
 
 
-class Costs(Model):
+class EldritchCosts(Model):
     basic: Prices
     specialization: Prices
     mastery: Prices
@@ -112,7 +112,7 @@ def _formula(text: str, chains: tuple[Path, ...], other_basics: tuple[str, ...])
     return Formula(text, known_paths(chains), other_basics)
 
 
-class Wound(Model):
+class EldritchWound(Model):
     below: Share
     threat: Modifier
 
@@ -122,13 +122,6 @@ def _names(text: str) -> list[str]:
 
 
 ALL = "all"
-WEAPONRY_FROM = ("tree", "chain")
-POOLS_PER_ATTACK = ("one", "all")
-CASTING = ("sensible", "first")
-MONSTER_RESILIENCE = ("hit_points", "abilities")
-INITIATIVE_BONUS = ("tiebreak", "added")
-DISARM_BY = ("contest", "pool")
-RESILIENCE_MODE = ("pool", "threshold")
 
 
 class EldritchRules(Rules):
@@ -173,7 +166,7 @@ class EldritchRules(Rules):
         {"hard": "text"},
         "The roll to meet or exceed",
     )
-    costs: Costs = rule(
+    costs: EldritchCosts = rule(
         {"basic": [0, 6, 14, 24, 36], **{tier: [4, 10, 18, 28, 40] for tier in (*TIERS[1:], "arcanum")}, "each": {}},
         "2e",
         "The whole price of D4 to D12, by tier. Under each, an ability may have its own",
@@ -185,36 +178,30 @@ class EldritchRules(Rules):
     upkeep: Amount = ruling((2, 1, 4), "Spell points for each turn of a hold")
     amount: Positive = ruling((2, 1, 4), "How much curse, augment, fortify and obscure change")
     harm_kind: Text = ruling(("missile", "melee"), "How a spell of harm attacks, unless it says otherwise")
-    monster_resilience: Annotated[str, one_of("reading", MONSTER_RESILIENCE)] = ruling(
-        MONSTER_RESILIENCE, "A monster's Resilience is its hit points, or comes from its abilities"
+    monster_resilience: str = choice(
+        ("hit_points", "abilities"), "A monster's Resilience is its hit points, or comes from its abilities"
     )
-    weaponry_from: Annotated[str, one_of("reading", WEAPONRY_FROM)] = ruling(
-        WEAPONRY_FROM, "Weaponry is the whole Melee tree less Shield, or only the weapon's own chain"
+    weaponry_from: str = choice(
+        ("tree", "chain"), "Weaponry is the whole Melee tree less Shield, or only the weapon's own chain"
     )
     deflect_needs_shield: Switch = ruling((False, True), "Whether Deflect is 0 without the Shield specialization")
     bonus_needs_specialization: Switch = ruling(
         (True, False), "Whether a weapon's bonuses need its chain's specialization"
     )
-    pools_per_attack: Annotated[str, one_of("reading", POOLS_PER_ATTACK)] = ruling(
-        POOLS_PER_ATTACK, "One pool meets a threat, or pool after pool until it is spent"
-    )
-    initiative_bonus: Annotated[str, one_of("reading", INITIATIVE_BONUS)] = ruling(
-        INITIATIVE_BONUS, "Weapon initiative breaks ties in phase, or is added to it"
-    )
-    disarm_by: Annotated[str, one_of("reading", DISARM_BY)] = ruling(
-        DISARM_BY, "Disarming is chain against chain, or wears down Weaponry"
-    )
-    resilience_mode: Annotated[str, one_of("reading", RESILIENCE_MODE)] = ruling(
-        RESILIENCE_MODE, "Spells wear Resilience down, or must pass all of it at once"
-    )
-    casting: Annotated[str, one_of("reading", CASTING)] = ruling(
-        CASTING,
+    pools_per_attack: str = choice(("one", "all"), "One pool meets a threat, or pool after pool until it is spent")
+    initiative_bonus: str = choice(("tiebreak", "added"), "Weapon initiative breaks ties in phase, or is added to it")
+    disarm_by: str = choice(("contest", "pool"), "Disarming is chain against chain, or wears down Weaponry")
+    resilience_mode: str = choice(("pool", "threshold"), "Spells wear Resilience down, or must pass all of it at once")
+    casting: str = choice(
+        ("sensible", "first"),
         "A caster skips what cannot take hold in time, or costs more than it need; or casts the first that he can",
     )
     restore_raises: Switch = ruling((True, False), "Whether healing can lift one who is down and not dead", "2e")
     heal_between: Switch = ruling((True, False), "Whether healers who stand spend spell points between encounters")
-    wounds: Annotated[Annotated[list[Wound], listed()] | None, switchable([{"below": 0.5, "threat": -2}])] = ready_made(
-        "Rows of below and threat: under that share of his Toughness, his threat changes so; the worst counts"
+    wounds: Annotated[Annotated[list[EldritchWound], listed()] | None, switchable([{"below": 0.5, "threat": -2}])] = (
+        ready_made(
+            "Rows of below and threat: under that share of his Toughness, his threat changes so; the worst counts"
+        )
     )
     explode: Annotated[
         Annotated[list[Annotated[str, one_of("tier", (ALL, *TIERS))]], listed(_names)] | None, switchable([ALL])
@@ -230,7 +217,7 @@ class EldritchRules(Rules):
                 self.kind(weapon.kind)
         with at("harm_kind"):
             self.kind(self.harm_kind)
-        _ = self.formulas, self._own_prices
+        _ = self.formulas, self._special_prices
         return self
 
     def kind(self, name: str) -> str:
@@ -269,14 +256,14 @@ class EldritchRules(Rules):
         return named + sources, sources + [path for formula in self.formulas.values() for path in formula.branches]
 
     @cached_property
-    def _own_prices(self) -> dict[Path, list[int]]:
-        own_prices = {}
+    def _special_prices(self) -> dict[Path, list[int]]:
+        special_prices = {}
         for name, prices in self.costs.each.items():  # of a name and its path, the later counts
             with at("costs", "each", name):
-                own_prices[priced_as(self.ability_called(name))] = prices
-        return own_prices
+                special_prices[priced_as(self.ability_called(name))] = prices
+        return special_prices
 
     def prices(self, path: Path) -> list[int]:
         """The whole price of an ability at D4 to D12."""
         usual: list[int] = getattr(self.costs, "arcanum" if path == ARCANUM else TIERS[len(path) - 1])
-        return self._own_prices.get(priced_as(path), usual) if self.costs.each else usual
+        return self._special_prices.get(priced_as(path), usual) if self.costs.each else usual

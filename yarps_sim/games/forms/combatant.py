@@ -65,13 +65,13 @@ class Forms:
         """His whole form. `entry` is spread, and `figures` are his sheet's, or empty while he has a mistake."""
         traits = trait_items(("traits",), table_at(entry, "traits"), around)
         notes = [Control(("notes",), "Notes", "notes"), Control(("not_played",), "Abilities not played", "list")]
-        own = self.game_fieldsets(entry, figures, around)
+        of_game = self.game_fieldsets(entry, figures, around)
         sections = [
-            *(section for section in own if not section.is_rare),
+            *(section for section in of_game if not section.is_rare),
             Fieldset("Traits", traits, folded=not get(entry, "traits")),
             Fieldset("Line, target and arrival", self.tactics(entry, around), folded=True),
             Fieldset("Notes", notes, folded=True),
-            *(section for section in own if section.is_rare),
+            *(section for section in of_game if section.is_rare),
         ]
         covered = {"count", "traits", *(control.key[0] for control in controls(sections))}
         others = [
@@ -106,8 +106,8 @@ class Forms:
                 *trait_items((*key, "traits"), table_at(attack, "traits"), around),
             ]
             name, times = Control((*key, "name"), "Called", "text"), Control((*key, "times"), "Times a turn", blank="1")
-            own: Items = [name, *shown, times, Fieldset("More", more, folded=True)]
-            items.append(Fieldset(f"Attack {number + 1}", own, removes=key))
+            inner: Items = [name, *shown, times, Fieldset("More", more, folded=True)]
+            items.append(Fieldset(f"Attack {number + 1}", inner, removes=key))
         if listed:
             return [*items, Control(("attacks", len(listed)), "Add a different attack", "button", gives={})]
         usual = {} if get(entry, "attacks") is None else {"times": get(entry, "attacks")}

@@ -32,10 +32,10 @@ def _offered_traits(around: Surroundings, on_attack: bool) -> list[str]:
     )
 
 
-def trait_items(key: Key, own: Table, around: Surroundings) -> Items:
+def trait_items(key: Key, given: Table, around: Surroundings) -> Items:
     """The traits of a combatant or of one attack, each with its settings, and a way to add another."""
     items: Items = []
-    for name, value in own.items():
+    for name, value in given.items():
         trait, place = around.library.traits.get(fold(name)), (*key, name)
         if value is False:
             items.append(Fieldset(f"Without {name}", [], removes=place))
@@ -44,7 +44,7 @@ def trait_items(key: Key, own: Table, around: Surroundings) -> Items:
             items.append(Fieldset(words(name), settings, about=trait.about.replace("_", " "), removes=place))
         else:
             items.append(Control(place, f"Take out {name}", "button"))
-    if others := [name for name in _offered_traits(around, on_attack=len(key) > 1) if not find(name, own)]:
+    if others := [name for name in _offered_traits(around, on_attack=len(key) > 1) if not find(name, given)]:
         items.append(Control(key, "Add a trait", "add", named(others), gives=True))
     return items
 
@@ -78,7 +78,7 @@ def spread_setting(value: Any, trait: Trait | None) -> Any:
     if not trait or not trait.settings:
         return value
     settings = value if isinstance(value, dict) else {FIRST_SETTING: value}
-    return {trait.settings[0][0] if name == FIRST_SETTING else name: own for name, own in settings.items()}
+    return {trait.settings[0][0] if name == FIRST_SETTING else name: given for name, given in settings.items()}
 
 
 def spread_traits(written: Any, around: Surroundings) -> Table:
@@ -99,4 +99,4 @@ def with_traits(item: Any, reshape: Callable[[Any], Any]) -> Any:
     """An attack or a spell, with the traits that it carries in another shape."""
     if not isinstance(item, dict) or not (key := find("traits", item)):
         return item
-    return {own: value for own, value in {**item, key: reshape(item[key])}.items() if own != key or value}
+    return {name: value for name, value in {**item, key: reshape(item[key])}.items() if name != key or value}

@@ -55,11 +55,11 @@ def with_new_name(written: str, old: str, new: str) -> str:
     except InputError:
         return written
     owners = [node.value for node in script.nodes if isinstance(node, ast.Attribute)]
-    his = [owner for owner in owners if fold(_name(owner) or "") == fold(old)]
-    if not his:
+    mentions = [owner for owner in owners if fold(_name(owner) or "") == fold(old)]
+    if not mentions:
         return written
     text = script.text.encode()  # a node's place counts bytes
-    for owner in sorted(his, key=lambda owner: -owner.col_offset):
+    for owner in sorted(mentions, key=lambda owner: -owner.col_offset):
         text = text[: owner.col_offset] + _as_written(new).encode() + text[owner.end_col_offset :]
     return text.decode()
 

@@ -88,19 +88,19 @@ def _script_name(name: str, what: str) -> str:
 
 def define(name: str, written: object) -> Trait:
     table = known_keys(written, _KEYS)
-    own = validate(_Definition, {key: value for key, value in table.items() if key not in EVENTS})
+    definition = validate(_Definition, {key: value for key, value in table.items() if key not in EVENTS})
     if not re.fullmatch(r"\w[\w '-]{0,60}", name):
         raise InputError("a trait's name has only letters, digits, spaces and hyphens.")
-    if len(own.settings) + len(own.counters) > limits.TRAITS:
+    if len(definition.settings) + len(definition.counters) > limits.TRAITS:
         raise InputError(f"a trait is limited to {limits.TRAITS} settings and counters.")
     settings, counters, scripts = {}, {}, {}
     with at("settings"):
-        for key, default in own.settings.items():
+        for key, default in definition.settings.items():
             proper = _script_name(key, "setting")
             with at(key):
                 settings[proper] = _read_setting(default, _is_text(default))
     with at("counters"):
-        for key, start in own.counters.items():
+        for key, start in definition.counters.items():
             proper = _script_name(key, "counter")
             with at(key):
                 counters[proper] = read_whole(
@@ -115,13 +115,13 @@ def define(name: str, written: object) -> Trait:
         tuple(scripts.items()),
         tuple(settings.items()),
         tuple(counters.items()),
-        tuple(own.tags),
-        own.helpless,
-        own.flies,
-        own.lasting,
-        own.about or "",
-        own.house_rule,
-        tuple(own.attacks),
+        tuple(definition.tags),
+        definition.helpless,
+        definition.flies,
+        definition.lasting,
+        definition.about or "",
+        definition.house_rule,
+        tuple(definition.attacks),
     )
 
 
@@ -172,8 +172,8 @@ def _mentions(written: object) -> list[tuple[str, object]]:
 
 def _script_text(definitions: Table) -> int:
     """Counted before anything is parsed, which is the slow part."""
-    tables = [own for own in definitions.values() if isinstance(own, Mapping)]
-    return sum(len(str(text)) for own in tables for key, text in own.items() if fold(str(key)) in EVENTS)
+    tables = [table for table in definitions.values() if isinstance(table, Mapping)]
+    return sum(len(str(text)) for table in tables for key, text in table.items() if fold(str(key)) in EVENTS)
 
 
 def _with_settings(trait: Trait, value: object) -> Trait | None:
@@ -226,7 +226,7 @@ class Library:
     def _add(self, name: str, definition: Table) -> None:
         """One that does something replaces a ready-made one of its name. Any other changes that one's defaults."""
         key = fold(name)
-        acts = any(find(own, (*EVENTS, "flies", "attacks", "helpless")) for own in definition)
+        acts = any(find(written, (*EVENTS, "flies", "attacks", "helpless")) for written in definition)
         if not acts and key in self.traits:
             _check_defaults(self.traits[key], definition)
             name, definition = self.traits[key].name, merge(self.written[key], definition)

@@ -50,7 +50,7 @@ def _difficulty(name: object) -> int:
 
 def _difficulty_name(step: int) -> str:
     nearest = min(max(step, DIFFICULTIES["Trivial"]), DIFFICULTIES["Impossible"])
-    name = next(name for name, own in DIFFICULTIES.items() if own == nearest)
+    name = next(name for name, other in DIFFICULTIES.items() if other == nearest)
     return name if step == nearest else f"{name}{step - nearest:+}"
 
 
@@ -58,8 +58,8 @@ def _edge(rules: YarpsRules, attempt: Attempt) -> int:
     """Of two in the same rank: 1 if the one who rolls is further on the way to the next, and -1 if the other is."""
     if rules.part_way != "edge" or not rules.part_way_in_checks or rules.resolution:
         return 0
-    his, theirs = (whose[0].part_way_in(whose[1], rules) if whose else 0 for whose in attempt.whose)
-    return int(his > theirs) - int(his < theirs)
+    rollers, opponents = (whose[0].part_way_in(whose[1], rules) if whose else 0 for whose in attempt.whose)
+    return int(rollers > opponents) - int(rollers < opponents)
 
 
 def _many(bench: Bench, margins: Ints) -> ManyOdds:

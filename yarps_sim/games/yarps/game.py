@@ -1,26 +1,25 @@
 """YARPS, as the rest of the program sees it."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from yarps_sim.base.names import Table
 from yarps_sim.combat.hooks.python_calls import Hook
-from yarps_sim.engine.simulate.listeners import Event
-from yarps_sim.games.api.game import Game, Market, Parts, PathKeys, Purchase
+from yarps_sim.games.api.game import Game, Parts, PathKeys
 from yarps_sim.games.api.occasion import Occasion
-from yarps_sim.games.yarps.builds import purchases
 from yarps_sim.games.yarps.builds.maker import YarpsMaker
+from yarps_sim.games.yarps.builds.purchases import market, purchases
 from yarps_sim.games.yarps.checker import YarpsChecker
-from yarps_sim.games.yarps.combat import cast, menace
+from yarps_sim.games.yarps.combat import cast
 from yarps_sim.games.yarps.combat.mechanics import YarpsMechanics
+from yarps_sim.games.yarps.combat.menace import menaces
 from yarps_sim.games.yarps.combat.narration import narrate
 from yarps_sim.games.yarps.dials import YarpsDials
 from yarps_sim.games.yarps.forms import YarpsForms
 from yarps_sim.games.yarps.hooks import BOOK
 from yarps_sim.games.yarps.ranks import ATTRIBUTES, RANKS, STANDING, read_difficulty
 from yarps_sim.games.yarps.rules import WEAPON_SKILLS, YarpsRules
-from yarps_sim.games.yarps.sheet import YarpsEntry, YarpsSheet, read_sheet
+from yarps_sim.games.yarps.sheet.combatant import YarpsEntry, YarpsSheet
+from yarps_sim.games.yarps.sheet.reading import read_sheet
 
 
 class Yarps(Game[YarpsRules, YarpsSheet]):
@@ -53,23 +52,19 @@ class Yarps(Game[YarpsRules, YarpsSheet]):
     states = ("down", "dead", "badly_hurt", "untended")
     summarised = ("attack", "guard", "weapon", "armour", "combat_skill", "hits_to_down")
     gear = {"weapon": "sword", "armour": "normal"}  # noqa: RUF012
+    forms = YarpsForms(YarpsEntry)
+    menaces = staticmethod(menaces)
+    narrate = staticmethod(narrate)
+    purchases = staticmethod(purchases)
+    market = staticmethod(market)
 
     def sheet(self, entry: object, rules: YarpsRules, hooks: Sequence[Hook]) -> YarpsSheet:
         return read_sheet(entry, rules)
-
-    @cached_property
-    def forms(self) -> YarpsForms:
-        return YarpsForms(self.entry)
 
     def cast(
         self, sides: Sequence[Sequence[tuple[str, YarpsSheet]]], rules: YarpsRules, occasion: Occasion
     ) -> tuple[YarpsMechanics, Parts]:
         return cast.mechanics(sides, rules, occasion), [cast.parts(side, sides, rules, occasion) for side in (0, 1)]
-
-    def menaces(
-        self, attackers: Sequence[YarpsSheet], enemies: Sequence[YarpsSheet], rules: YarpsRules
-    ) -> Callable[[YarpsSheet], Sequence[float]]:
-        return menace.menaces(attackers, enemies, rules)
 
     def ability_names(self, rules: YarpsRules) -> Iterable[str]:
         return [*ATTRIBUTES, *STANDING, "Medicine"]
@@ -89,24 +84,6 @@ class Yarps(Game[YarpsRules, YarpsSheet]):
     def columns(self) -> dict[str, str]:
         skills = {name: f"skills.{name}" for names in WEAPON_SKILLS.values() for name in names}
         return {name: f"attributes.{name}" for name in ATTRIBUTES + STANDING} | skills
-
-    def narrate(self, event: Event) -> str:
-        return narrate(event)
-
-    def purchases(self, entry: Table, rules: YarpsRules) -> Iterator[Purchase]:
-        return purchases.purchases(entry, rules)
-
-    def market(
-        self,
-        budget: int,
-        kept: Table,
-        rules: YarpsRules,
-        hooks: Sequence[Hook],
-        refunds: bool,
-        foes: Sequence[YarpsSheet],
-        series: bool,
-    ) -> Market:
-        return purchases.market(budget, kept, rules, refunds, foes, series)
 
 
 GAME = Yarps()

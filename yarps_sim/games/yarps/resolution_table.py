@@ -10,7 +10,7 @@ CRITICAL_FAILURE, FAILURE, SUCCESS, CRITICAL_SUCCESS = RESULTS = range(-1, 3)
 
 
 @dataclass(frozen=True)
-class Result:
+class CheckResult:
     succeeds: Number  # criticals included
     critical: Number
     fumbles: Number
@@ -80,14 +80,14 @@ class ResolutionTable:
         succeeds = [roll.chances[roll.values - value >= least].sum() for value in against.values.tolist()]
         return float(against.chances @ succeeds)
 
-    def _plain_result(self, margin: Number, roll: Number, edge: Number) -> Result:
+    def _plain_result(self, margin: Number, roll: Number, edge: Number) -> CheckResult:
         if self.contest:
             total = margin + roll
-            return Result(total >= self.contest.least, total >= self.contest.critical, 0)
+            return CheckResult(total >= self.contest.least, total >= self.contest.critical, 0)
         entry = self.entry(margin)
-        return Result(roll > self.sides - self._faces(entry, edge), entry > self.sides, entry < 0)
+        return CheckResult(roll > self.sides - self._faces(entry, edge), entry > self.sides, entry < 0)
 
-    def result(self, scene: Scene, margin: Number, roll: Number, edge: Number = 0) -> Result:
+    def result(self, scene: Scene, margin: Number, roll: Number, edge: Number = 0) -> CheckResult:
         result = self._plain_result(margin, roll, edge)
         rules = [repr(hook.rule) for hook in scene.stage.shape.hooks if hook.point == "result"]
         if not rules:
@@ -96,7 +96,7 @@ class ResolutionTable:
         problem = f"the house rule {' or '.join(rules)} (result) returned a result that is not "
         problem += "-1 (CF), 0 (F), 1 (S) or 2 (CS)."
         scene.stage.refuse((number < CRITICAL_FAILURE) | (number > CRITICAL_SUCCESS), problem)
-        return Result(number >= SUCCESS, number >= CRITICAL_SUCCESS, number <= CRITICAL_FAILURE)
+        return CheckResult(number >= SUCCESS, number >= CRITICAL_SUCCESS, number <= CRITICAL_FAILURE)
 
     def only_at(self, margins: set[int]) -> "ResolutionTable":
         """Without the entries that a fight never reads."""

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, PlainValidator, model_validator
 
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import Table, choose, find, fold, get, one_slip, unknown
-from yarps_sim.games.api.rules import Rules, ready_made, rule, ruling
+from yarps_sim.games.api.rules import Rules, choice, ready_made, rule, ruling
 from yarps_sim.games.api.validation import (
     Amount,
     Model,
@@ -82,7 +82,7 @@ def _check_each(each: dict[str, list[int]]) -> dict[str, list[int]]:
 Prices = list[Annotated[int, whole(-10_000, 10_000)]]
 
 
-class Costs(Model):
+class YarpsCosts(Model):
     skill: Annotated[Prices, AfterValidator(lambda prices: _check_rising(prices, 0))]
     attribute: Annotated[Prices, AfterValidator(lambda prices: _check_rising(prices, FAIR))]
     each: Annotated[dict[str, Prices], Named, AfterValidator(_check_each)]
@@ -93,13 +93,13 @@ class MostPoints(Model):
     attribute: Amount
 
 
-class Training(Model):
+class TrainingTimes(Model):
     weeks_per_skill_point: Amount
     months_per_attribute_point: Amount
     factor_per_handicap: Amount
 
 
-class Wound(Model):
+class YarpsWound(Model):
     hits: Annotated[int, whole(1, 100)]
     attack: Steps = 0
     guard: Steps = 0
@@ -110,11 +110,6 @@ class Resolution(Model):
     against: Roll = "4dF"  # type: ignore[assignment]
     ties: Annotated[str, one_of("winner of ties", ("defender", "attacker"))] = "defender"
     critical: Annotated[int, whole(1, 1_000_000)] = 5
-
-
-SPEED_ORDERS, FIRST_AID = ("points", "rank"), ("held_field", "all", "none")
-GUARD_FROM = ("skill", "skill_or_dexterity")
-PART_WAY = ("edge", "none")
 
 
 class YarpsRules(Rules):
@@ -143,39 +138,38 @@ class YarpsRules(Rules):
     )
     budget: Amount = rule(50, "text", "Points for a character")
     max_refund: Amount | None = rule(None, "ours", "The most that negative attributes refund in all")
-    costs: Costs = rule(
+    costs: YarpsCosts = rule(
         {"skill": [0, 1, 2, 4, 8, 16, 32], "attribute": [-20, -10, -5, 0, 1, 6, 11], "each": {}},
         "text",
         "The points at which each rank begins, Terrible to Superb. Under each, any one may have its own",
     )
     most_points: MostPoints = rule({"skill": 64, "attribute": 20}, "text", "Where Superb ends")
-    training: Training = rule(
+    training: TrainingTimes = rule(
         {"weeks_per_skill_point": 1, "months_per_attribute_point": 1, "factor_per_handicap": 2},
         "text",
         "Time to improve. The handicaps to a skill are no teacher, no school and outside one's type",
     )
     clamp_attack: Switch = ruling((False, True), "Whether an attack stops at Terrible and Superb, as the table does")
-    speed_order: Annotated[str, one_of("reading", SPEED_ORDERS)] = ruling(
-        SPEED_ORDERS, "Whether part-way Speed points count in the turn order"
+    speed_order: str = choice(("points", "rank"), "Whether part-way Speed points count in the turn order")
+    guard_from: str = choice(
+        ("skill", "skill_or_dexterity"),
+        "Armour is added to the skill that he attacks with, or to his Dexterity where that is better",
     )
-    guard_from: Annotated[str, one_of("reading", GUARD_FROM)] = ruling(
-        GUARD_FROM, "Armour is added to the skill that he attacks with, or to his Dexterity where that is better"
-    )
-    part_way: Annotated[str, one_of("reading", PART_WAY)] = ruling(
-        PART_WAY, "Whether, in the same rank of skill, the attacker with more points has one more chance in ten"
+    part_way: str = choice(
+        ("edge", "none"), "Whether, in the same rank of skill, the attacker with more points has one more chance in ten"
     )
     part_way_in_checks: Switch = ruling(
         (True, False), "Whether that edge also counts in an opposed check, for or against the one who rolls", "text"
     )
-    first_aid: Annotated[str, one_of("reading", FIRST_AID)] = ruling(
-        FIRST_AID, "Who gets first aid: all but the side that lost, everyone, or nobody"
+    first_aid: str = choice(
+        ("held_field", "all", "none"), "Who gets first aid: all but the side that lost, everyone, or nobody"
     )
     medicine_helps: Switch = ruling(
         (True, False), "Whether a standing ally's Medicine takes the place of a lower Health, in the check afterwards"
     )
-    wounds: Annotated[Annotated[list[Wound], listed()] | None, switchable([{"hits": 1, "attack": -1, "guard": -1}])] = (
-        ready_made("Rows of hits, attack and guard: with that many hits taken, attack and guard change so")
-    )
+    wounds: Annotated[
+        Annotated[list[YarpsWound], listed()] | None, switchable([{"hits": 1, "attack": -1, "guard": -1}])
+    ] = ready_made("Rows of hits, attack and guard: with that many hits taken, attack and guard change so")
     resolution: Annotated[Resolution | None, switchable({})] = ready_made(
         "In place of the table: margin + roll (4dF) - against (4dF) succeeds above 0, and kills at critical (5)"
     )
@@ -210,8 +204,10 @@ class YarpsRules(Rules):
                 margin += 1 if margin < 0 else -1
             entries.append(self.table[margin])
         contest = None
-        if own := self.resolution:
-            contest = Contest(own.roll, own.against, 0 if own.ties == "attacker" else 1, own.critical)
+        if resolution := self.resolution:
+            contest = Contest(
+                resolution.roll, resolution.against, 0 if resolution.ties == "attacker" else 1, resolution.critical
+            )
         return ResolutionTable(margins.start, tuple(codes.get(entry, entry) for entry in entries), self.die, contest)
 
     def clamped(self, attack: int) -> int:

@@ -3,7 +3,7 @@ import pytest
 
 import yarps_sim as ys
 from yarps_sim.games.eldritch.sheet.abilities import DIE_RANKS, Abilities
-from yarps_sim.games.eldritch.sheet.reading import points_of, pools_of
+from yarps_sim.games.eldritch.sheet.pools import points_of, pools_of
 
 KEPT = {"weapon": "axe", "armour": "leather"}
 RULES = [

@@ -6,7 +6,7 @@ from random import Random
 from yarps_sim.base.names import Table, fold, get
 from yarps_sim.games.api.maker import DUEL, Ability, Foe, Maker, Role, Step
 from yarps_sim.games.api.validation import read_fight_dice
-from yarps_sim.games.eldritch.builds.relevant_abilities import Useful, bought_parent
+from yarps_sim.games.eldritch.builds.relevant_abilities import RelevantAbilities, bought_parent
 from yarps_sim.games.eldritch.rules import EldritchRules
 from yarps_sim.games.eldritch.sheet.abilities import DIE_RANKS, Abilities, Path
 from yarps_sim.games.eldritch.sheet.reading import read_sheet
@@ -57,7 +57,7 @@ ROLES = {
 }
 
 
-def _ability(path: Path, own: Abilities, rules: EldritchRules, essential: bool) -> Ability:
+def _ability(path: Path, abilities: Abilities, rules: EldritchRules, essential: bool) -> Ability:
     prices = rules.prices(path)
     free = 1 if Abilities({}).die(*path) else 0  # everybody has D4 in a basic ability
     steps = tuple(
@@ -65,7 +65,7 @@ def _ability(path: Path, own: Abilities, rules: EldritchRules, essential: bool) 
         for die, price in zip(DIE_RANKS[free:], prices[free:], strict=True)
     )
     parent = bought_parent(path)
-    held = sum(die <= own.die(*path) for die in DIE_RANKS[free:])
+    held = sum(die <= abilities.die(*path) for die in DIE_RANKS[free:])
     place = ("costs", "each", " > ".join(path))
     return Ability(path[-1], steps, place, tuple(prices[:free]), parent[-1] if parent else None, held, essential)
 
@@ -101,7 +101,7 @@ class EldritchMaker(Maker):
 
     def abilities(self, entry: Table, rules: EldritchRules) -> list[Ability]:
         sheet = read_sheet(entry, rules, ())
-        paths = dict.fromkeys([*Useful(sheet, rules).paths, ("Willpower",)])
+        paths = dict.fromkeys([*RelevantAbilities(sheet, rules).paths, ("Willpower",)])
         specialization = tuple(map(fold, rules.weapons[sheet.weapon].chain[:2])) if sheet.weapon else ()
         essential = rules.known_paths[specialization] if len(specialization) == 2 else None
         return [_ability(path, sheet.abilities, rules, path == essential) for path in paths]

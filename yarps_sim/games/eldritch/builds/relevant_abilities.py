@@ -6,8 +6,8 @@ from yarps_sim.base.names import fold
 from yarps_sim.games.api.sheet import words_read
 from yarps_sim.games.eldritch.rules import FORMULAS, EldritchRules
 from yarps_sim.games.eldritch.sheet.abilities import ANYWHERE, ARCANUM, SHIELD, TIERS, Abilities, Path
+from yarps_sim.games.eldritch.sheet.combatant import EldritchSheet
 from yarps_sim.games.eldritch.sheet.formulas import Formula
-from yarps_sim.games.eldritch.sheet.reading import EldritchSheet
 
 ALWAYS = (("Reflexes",), ("Endurance",))  # for the turn order and for death, whatever the formulas
 
@@ -23,13 +23,13 @@ def _with_parents(path: Path) -> list[Path]:
     return [*_with_parents(parent), path] if parent else [path]
 
 
-class Useful:
+class RelevantAbilities:
     """His `enemies` count where they are known: their spells wear Resilience, and their traits may read anything."""
 
     def __init__(self, sheet: EldritchSheet, rules: EldritchRules, enemies: Sequence[EldritchSheet] = ()) -> None:
         words = words_read([sheet, *enemies])
         self.scripted = [path for path in rules.known_paths.values() if fold(path[-1]) in words]
-        self.own, self.rules = sheet.abilities, rules
+        self.abilities, self.rules = sheet.abilities, rules
         idle = {"resilience": not any(enemy.spells for enemy in enemies), "spell_points": not sheet.spells}
         self.formulas = {
             pool: formula
@@ -37,7 +37,7 @@ class Useful:
             if not idle.get(pool) or fold(pool) in words or fold(f"full_{pool}") in words
         }
         self.branches = list(dict.fromkeys(path for formula in self.formulas.values() for path in formula.branches))
-        paths = [own for path in self._named(sheet) for own in _with_parents(path)]
+        paths = [link for path in self._named(sheet) for link in _with_parents(path)]
         self.paths = list(dict.fromkeys(paths))  # those that count each in its own way, parents first
 
     def _named(self, sheet: EldritchSheet) -> Iterator[Path]:
@@ -46,7 +46,7 @@ class Useful:
         yield from (rules.known_paths[tuple(map(fold, chain[:tier]))] for tier in range(1, len(chain) + 1))
         for formula in self.formulas.values():
             for path in formula.abilities:
-                anywhere = (own for own in self.own.dice if own[-1] == path[-1] and own[-1] in ANYWHERE)
+                anywhere = (held for held in self.abilities.dice if held[-1] == path[-1] and held[-1] in ANYWHERE)
                 yield next(anywhere, path)
             for branch in formula.branches:
                 if len(branch) > 1 or not self._under(branch) or _picks_the_best(formula):
@@ -56,11 +56,11 @@ class Useful:
         if rules.deflect_needs_shield:
             yield SHIELD
         if sheet.spells:
-            for source in [path for path, _ in self.own.under(*ARCANUM) if len(path) == 2]:
+            for source in [path for path, _ in self.abilities.under(*ARCANUM) if len(path) == 2]:
                 yield from self._under(source) or _a_child(source)
 
     def _under(self, branch: Path) -> list[Path]:
-        paths = dict.fromkeys([*self.own.dice, *self.rules.known_paths.values()])
+        paths = dict.fromkeys([*self.abilities.dice, *self.rules.known_paths.values()])
         return sorted((path for path in paths if path[: len(branch)] == branch and path != branch), key=len)
 
     def spare(self, branch: Path) -> list[Path]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from yarps_sim.base.arrays import Ints
-from yarps_sim.games.eldritch.builds.relevant_abilities import Useful, bought_parent
+from yarps_sim.games.eldritch.builds.relevant_abilities import RelevantAbilities, bought_parent
 from yarps_sim.games.eldritch.rules import EldritchRules
 from yarps_sim.games.eldritch.sheet.abilities import DIE_RANKS, Abilities, Path
 
@@ -33,14 +33,14 @@ class Spendings(NamedTuple):
     complete: bool
 
 
-def _rungs(path: Path, own: Abilities, rules: EldritchRules) -> list[tuple[int, Raised]]:
-    prices, die = dict(zip(DIE_RANKS, rules.prices(path), strict=True)), own.die(*path)
-    paid = prices[die] if path in own.dice else 0
+def _rungs(path: Path, abilities: Abilities, rules: EldritchRules) -> list[tuple[int, Raised]]:
+    prices, die = dict(zip(DIE_RANKS, rules.prices(path), strict=True)), abilities.die(*path)
+    paid = prices[die] if path in abilities.dice else 0
     return [(0, {}), *((price - paid, {path: sides}) for sides, price in prices.items() if sides > die)]
 
 
 def _cheapest_sums(
-    paths: Sequence[Path], own: Abilities, budget: int, rules: EldritchRules
+    paths: Sequence[Path], abilities: Abilities, budget: int, rules: EldritchRules
 ) -> list[tuple[int, Raised]]:
     """Spare abilities count only by the sum of their dice, so each sum is bought in its cheapest way."""
     ways: list[tuple[int, Raised]] = [(0, {})]
@@ -48,44 +48,44 @@ def _cheapest_sums(
         for path in (path for path in paths if path[: len(top)] == top):
             cheapest: dict[tuple[int, bool], tuple[int, Raised]] = {}
             for spent, raised in ways:
-                can_buy = path == top or own.die(*top) or top in raised
-                for cost, die in _rungs(path, own, rules) if can_buy else [(0, {})]:
+                can_buy = path == top or abilities.die(*top) or top in raised
+                for cost, die in _rungs(path, abilities, rules) if can_buy else [(0, {})]:
                     both = raised | die
-                    key = _added(both, own), top in both
+                    key = _added(both, abilities), top in both
                     if spent + cost < cheapest.get(key, (budget + 1,))[0]:
                         cheapest[key] = spent + cost, both
             ways = list(cheapest.values())
     rungs: list[tuple[int, Raised]] = [(0, {})]
-    for cost, raised in sorted(ways, key=lambda way: (way[0], -_added(way[1], own))):
-        if _added(raised, own) > _added(rungs[-1][1], own):
+    for cost, raised in sorted(ways, key=lambda way: (way[0], -_added(way[1], abilities))):
+        if _added(raised, abilities) > _added(rungs[-1][1], abilities):
             rungs.append((cost, raised))
     return rungs
 
 
-def _added(raised: Raised, own: Abilities) -> int:
-    return sum(die - own.die(*path) for path, die in raised.items())
+def _added(raised: Raised, abilities: Abilities) -> int:
+    return sum(die - abilities.die(*path) for path, die in raised.items())
 
 
-def ladders_of(useful: Useful, budget: int) -> dict[object, Ladder]:
+def ladders_of(relevant: RelevantAbilities, budget: int) -> dict[object, Ladder]:
     """Parents first."""
-    own, rules = useful.own, useful.rules
+    abilities, rules = relevant.abilities, relevant.rules
 
     def lacks(path: Path) -> Path | None:
         parent = bought_parent(path)
-        return parent if parent and not own.die(*parent) else None
+        return parent if parent and not abilities.die(*parent) else None
 
-    alone, ladders = list(useful.paths), dict[object, Ladder]()
-    together = {branch: useful.spare(branch) for branch in useful.branches}
+    alone, ladders = list(relevant.paths), dict[object, Ladder]()
+    together = {branch: relevant.spare(branch) for branch in relevant.branches}
     for spare in together.values():
-        alone += [path for path in spare if useful.may_hurt(path) or (len(path) > 2 and path[:-1] in useful.paths)]
+        alone += [path for path in spare if relevant.may_hurt(path) or (len(path) > 2 and path[:-1] in relevant.paths)]
     for path in alone:
-        rungs = _rungs(path, own, rules)
+        rungs = _rungs(path, abilities, rules)
         steps = [(path[-1], f"D{raised[path]}") for _, raised in rungs[1:]]
-        ladders[path] = Ladder(rungs, steps, lacks(path), useful.may_hurt(path))
+        ladders[path] = Ladder(rungs, steps, lacks(path), relevant.may_hurt(path))
     for branch, spare in together.items():
         if rest := [path for path in spare if path not in alone]:
-            rungs = _cheapest_sums(rest, own, budget, rules)
-            steps = [(f"others under {branch[-1]}", f"+{_added(raised, own)}") for _, raised in rungs[1:]]
+            rungs = _cheapest_sums(rest, abilities, budget, rules)
+            steps = [(f"others under {branch[-1]}", f"+{_added(raised, abilities)}") for _, raised in rungs[1:]]
             ladders["spare", branch] = Ladder(rungs, steps, lacks(rest[0]))
     return ladders
 
@@ -96,9 +96,9 @@ def _some(rows: Ints, most: int) -> Ints:
 
 def ways_to_spend(ladders: dict[object, Ladder], budget: int) -> Spendings:
     """Every way to spend until nothing more is worth having, or a sample if there are too many."""
-    prices = [np.array([*(cost for cost, _ in own.rungs), UNAFFORDABLE]) for own in ladders.values()]
-    parents = [list(ladders).index(own.needs) if own.needs else None for own in ladders.values()]
-    harmless = [column for column, own in enumerate(ladders.values()) if not own.may_hurt]
+    prices = [np.array([*(cost for cost, _ in ladder.rungs), UNAFFORDABLE]) for ladder in ladders.values()]
+    parents = [list(ladders).index(ladder.needs) if ladder.needs else None for ladder in ladders.values()]
+    harmless = [column for column, ladder in enumerate(ladders.values()) if not ladder.may_hurt]
 
     def next_price(rows: Ints, column: int) -> Ints:
         price: Ints = np.diff(prices[column])[rows[:, column]]

@@ -15,18 +15,18 @@ from yarps_sim.games.api.occasion import Occasion, RestEntry
 from yarps_sim.games.api.validation import Regained, read_fight_dice, validate
 from yarps_sim.games.eldritch.combat import magic
 from yarps_sim.games.eldritch.combat.defence import EVERY_POOL
-from yarps_sim.games.eldritch.combat.kit import ARMED, DISARMED, Kit, Outlook, Spell
+from yarps_sim.games.eldritch.combat.kit import ARMED, DISARMED, EldritchKit, Outlook, Spell
 from yarps_sim.games.eldritch.combat.mechanics import RESTED, EldritchMechanics
 from yarps_sim.games.eldritch.combat.optimal_defence import check_size
 from yarps_sim.games.eldritch.rules import EldritchRules
 from yarps_sim.games.eldritch.sheet.attacks import mean_effect
-from yarps_sim.games.eldritch.sheet.reading import EldritchSheet
+from yarps_sim.games.eldritch.sheet.combatant import EldritchSheet
 
 Side = Sequence[EldritchSheet]
 MOST_HEALINGS = 40
 
 
-class Rest(RestEntry):
+class EldritchRest(RestEntry):
     toughness: Regained = NO_DICE
     resilience: Regained = NO_DICE
     spell_points: Regained = NO_DICE
@@ -68,7 +68,7 @@ class Cast:
             {attack.details.pools for sheet in sides[side] for attack in self._attacks(sheet, side)} for side in (0, 1)
         ]
         with at("rest"):
-            self.rest = validate(Rest, occasion.rest) if occasion.rest else None
+            self.rest = validate(EldritchRest, occasion.rest) if occasion.rest else None
         self.all_pools = rules.pools_per_attack == "all" and any(
             self._has_choice(sheet, side) for side in (0, 1) for sheet in sides[side]
         )
@@ -113,20 +113,22 @@ class Cast:
 
     def _does_as_much(self, cheaper: Spell, spell: Spell) -> bool:
         """Whether the cheaper spell does as much to each target. How many each catches is judged in the fight."""
-        own, other = cheaper.attack, spell.attack
+        cheap, other = cheaper.attack, spell.attack
         if cheaper.cost >= spell.cost or cheaper.effect != spell.effect:
             return False
         if cheaper.power not in ("power", spell.power):  # it may be weaker
             return False
-        if "tagged" in self.occasion.words and own.tags != other.tags:
+        if "tagged" in self.occasion.words and cheap.tags != other.tags:
             return False
         if spell.effect != "harm":
             return cheaper.amount >= spell.amount and cheaper.upkeep <= spell.upkeep
-        same_reach = own.reach == other.reach or (
-            own.reach != MELEE and not self.occasion.reads(own.reach, other.reach)
+        same_reach = cheap.reach == other.reach or (
+            cheap.reach != MELEE and not self.occasion.reads(cheap.reach, other.reach)
         )
         return (
-            same_reach and set(other.traits) <= set(own.traits) and set(own.details.pools) <= set(other.details.pools)
+            same_reach
+            and set(other.traits) <= set(cheap.traits)
+            and set(cheap.details.pools) <= set(other.details.pools)
         )
 
     def _spells(self, sheet: EldritchSheet, side: int) -> tuple[Spell, ...]:
@@ -143,24 +145,26 @@ class Cast:
         costs = [spell.cost for spell in sheet.spells if spell.effect == "restore"]
         if not (costs and side == PARTY and self.occasion.rest is not None and self.rules.heal_between):
             return 0
-        if self.rest and self.rest.toughness.bounds[0] >= max(own.full["toughness"] for own in self.sides[PARTY]):
+        if self.rest and self.rest.toughness.bounds[0] >= max(hero.full["toughness"] for hero in self.sides[PARTY]):
             return 0
         return min(MOST_HEALINGS, sheet.full["spell_points"] // min(costs)) if min(costs) else MOST_HEALINGS
 
     def _outlook(self, sheet: EldritchSheet, side: int) -> Outlook:
         everyone = [*self.sides[0], *self.sides[1]]
         problem = ""
-        if sum(own.count for own in everyone) > 2 or self.occasion.in_series:
+        if sum(other.count for other in everyone) > 2 or self.occasion.in_series:
             problem = "in Eldritch only single duels can be solved"
         elif not self.occasion.is_plain or self.rules.wounds:
             problem = "it does not allow for traits or house rules"
-        elif any(own.spells or len(own.conduct.every_attack) > 1 or own.conduct.rolled_life for own in everyone):
+        elif any(
+            other.spells or len(other.conduct.every_attack) > 1 or other.conduct.rolled_life for other in everyone
+        ):
             problem = "it does not allow for magic, mixed attacks or rolled hit points"
         elif any(self.disarms):
             problem = "it does not allow for disarming"
         if problem:
             raise InputError(f'defend = "optimal" must be solved, but {problem}.')
-        (enemy,), opening = self.sides[1 - side], sheet.full | sheet.start
+        (enemy,), opening = self.sides[1 - side], sheet.opening
         pools = tuple(opening[pool] for pool in enemy.attack.details.pools if opening[pool])
         outlook = Outlook(enemy.numbers.dice["attack"], sheet.armour, pools, opening["toughness"])
         check_size(outlook)
@@ -173,7 +177,7 @@ class Cast:
             attacks.append(self._answered(sheet.unarmed, side))
         # When every pool can be spent on one threat, none is worth saving.
         has_choice = self._has_choice(sheet, side) and not (sheet.kit.defend == "optimal" and self.all_pools)
-        kit = Kit(
+        kit = EldritchKit(
             spells,
             sheet.kit.disarms and self.disarms[side],
             sheet.kit.defend if has_choice else "largest",
@@ -225,7 +229,7 @@ class Cast:
             stats |= {f"most {key}": power.bounds[1], f"usual {key}": math.floor(mean_effect(power))}
         if any(self.disarms):
             stats["armed"] = int(any(attack.details.needs == DISARMED for attack in conduct.attacks))
-            dice |= {key: own for key, own in every.items() if key.endswith(" chain")}
+            dice |= {key: chain for key, chain in every.items() if key.endswith(" chain")}
         if self.occasion.hazard:
             dice["hazard"] = self._hazard_dice(sheet)
             stats["hazard skill"] = round(2 * mean_effect(dice["hazard"]))
@@ -237,7 +241,9 @@ class Cast:
             conduct = self._conduct(sheet, side)
             parts.append((conduct, self._numbers(sheet, side, conduct)))
         if self.disarms[1 - side] and any("strongest" in enemy.conduct.target for enemy in self.sides[1 - side]):
-            order = ranks([own for sheet in sheets for own in (sheet.strength(ARMED), sheet.strength(DISARMED))])
+            order = ranks(
+                [strength for sheet in sheets for strength in (sheet.strength(ARMED), sheet.strength(DISARMED))]
+            )
             for number, (_, numbers) in enumerate(parts):
                 numbers.stats.update({"strength": order[2 * number], "strength unarmed": order[2 * number + 1]})
         return parts

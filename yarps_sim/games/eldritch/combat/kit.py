@@ -38,7 +38,7 @@ class Outlook:
 
 
 @dataclass(frozen=True)
-class Kit:
+class EldritchKit:
     """The details of a conduct."""
 
     spells: tuple[Spell, ...] = ()

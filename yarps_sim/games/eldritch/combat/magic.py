@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from yarps_sim.combat.mechanics import Scene, Test
 from yarps_sim.combat.plan import AREA, WAITING, Target
 from yarps_sim.combat.stage import Who
-from yarps_sim.games.eldritch.combat.kit import Kit, Spell
+from yarps_sim.games.eldritch.combat.kit import EldritchKit, Spell
 from yarps_sim.tracing.values import Number, divide, equals, maximum, minimum, negation, where
 
 EFFECTS = {
@@ -38,8 +38,8 @@ class Magic:
     sensible: bool = False
 
 
-def kit_of(who: Who) -> Kit:
-    kit: Kit = who.conduct.details
+def kit_of(who: Who) -> EldritchKit:
+    kit: EldritchKit = who.conduct.details
     return kit
 
 

@@ -155,7 +155,7 @@ class EldritchMechanics(Mechanics):
             acted.set(magic.cast(scene, me, self.magic))
         if kit.disarms:
             has_chosen = scene.stage.variable(acted.value)
-            for attack in (own for own in me.conduct.attacks if own.key in ("attack", "unarmed")):
+            for attack in (usual for usual in me.conduct.attacks if usual.key in ("attack", "unarmed")):
                 with scene.when(negation(has_chosen.value) & scene.can_use(me, attack)):
                     has_chosen.set(1)
                     acted.set(self._disarm(scene, me, attack))
@@ -169,13 +169,13 @@ class EldritchMechanics(Mechanics):
         with scene.when(tries):
             scene.engage(me, target, attack)
             if self.disarm_by == "contest":
-                own, against = me.roll(f"{attack.key} chain", "disarm"), target.roll("attack chain", "grip")
+                attempt, against = me.roll(f"{attack.key} chain", "disarm"), target.roll("attack chain", "grip")
             else:
-                own = self._threat(scene, scene.aimed(me, target, attack, self.roll(scene, me, attack)))
+                attempt = self._threat(scene, scene.aimed(me, target, attack, self.roll(scene, me, attack)))
                 against = self._usable(target, ["weaponry"]).get("weaponry", 0)
-                target.lower("weaponry", minimum(own, against))
-            scene.stage.tell("disarm", me, target, roll=own, against=against, by=self.disarm_by)
-            with scene.when(own > against):
+                target.lower("weaponry", minimum(attempt, against))
+            scene.stage.tell("disarm", me, target, roll=attempt, against=against, by=self.disarm_by)
+            with scene.when(attempt > against):
                 for name, value in (("disarmed", 1), ("weaponry", 0), ("full_weaponry", 0)):
                     target.set(name, value)
         return tries

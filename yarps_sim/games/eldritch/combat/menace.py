@@ -4,7 +4,7 @@ from yarps_sim.combat.plan import AREA, Attack
 from yarps_sim.games.api.conduct import repeatable_turns
 from yarps_sim.games.eldritch.combat.defence import EVERY_POOL
 from yarps_sim.games.eldritch.sheet.attacks import mean_effect
-from yarps_sim.games.eldritch.sheet.reading import EldritchSheet
+from yarps_sim.games.eldritch.sheet.combatant import EldritchSheet
 
 USUAL_THREAT = 10  # of the attacks that are to fell him
 USUALLY_STOPPED = 2  # of each of his own
@@ -20,7 +20,6 @@ def menace(sheet: EldritchSheet) -> float:
     threat = max(sum(_threat_of(sheet, attack) for attack in turn) for turn in repeatable_turns(sheet.conduct))
     if sheet.spells:
         threat = max(threat, mean_effect(sheet.power) - USUALLY_STOPPED)
-    opening = sheet.full | sheet.start
-    attacks_needed = opening["toughness"] / max(1, USUAL_THREAT - mean_effect(sheet.armour))
-    attacks_needed += sum(opening[pool] for pool in EVERY_POOL) / USUAL_THREAT + 0.5
+    attacks_needed = sheet.opening["toughness"] / max(1, USUAL_THREAT - mean_effect(sheet.armour))
+    attacks_needed += sum(sheet.opening[pool] for pool in EVERY_POOL) / USUAL_THREAT + 0.5
     return threat / attacks_needed

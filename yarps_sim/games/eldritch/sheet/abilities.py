@@ -95,7 +95,7 @@ def _proper(path: Path, known: Mapping[Path, Path]) -> Path:
     if _folded(path) in known or not path:
         return known.get(_folded(path), ())
     parent, name = _proper(path[:-1], known), path[-1]
-    siblings = [own[-1] for own in known.values() if own[:-1] == parent]
+    siblings = [other[-1] for other in known.values() if other[:-1] == parent]
     for anywhere in ANYWHERE:
         if fold(anywhere) == fold(name):
             return (*parent, anywhere)
@@ -103,10 +103,10 @@ def _proper(path: Path, known: Mapping[Path, Path]) -> Path:
         raise unknown("ability", name, dict.fromkeys([*siblings, *ANYWHERE]))
     if not parent and fold(name) in (*POOLS, "toughness", "resilience"):
         raise InputError(f"{name} is a pool, not an ability. Give it as a number, as in {fold(name)} = 12.")
-    for own in known.values():
-        alike = fold(own[-1]) == fold(name) or (len(path) < len(own) and one_slip(own[-1], name))
-        if alike and (not parent or len(own) == 1 or own[0] == parent[0]):
-            raise InputError(f"{shown(' > '.join(path))} counts for nothing there. Did you mean {' > '.join(own)!r}?")
+    for other in known.values():
+        alike = fold(other[-1]) == fold(name) or (len(path) < len(other) and one_slip(other[-1], name))
+        if alike and (not parent or len(other) == 1 or other[0] == parent[0]):
+            raise InputError(f"{shown(' > '.join(path))} counts for nothing there. Did you mean {' > '.join(other)!r}?")
     return (*parent, name)
 
 
@@ -152,19 +152,19 @@ class Abilities:
 
     def die(self, *path: str) -> int:
         """A basic ability left out is D4, but for Arcanum. Anything else absent counts 0."""
-        own = _folded(path)
-        return self._by_fold.get(own, DIE_RANKS[0] if len(own) == 1 and own != ("arcanum",) else 0)
+        folded = _folded(path)
+        return self._by_fold.get(folded, DIE_RANKS[0] if len(folded) == 1 and folded != ("arcanum",) else 0)
 
     def chain(self, path: Path) -> list[int]:
         """Those of its dice that he has."""
         return [die for tier in range(1, len(path) + 1) if (die := self.die(*path[:tier]))]
 
     def under(self, *path: str) -> Iterator[tuple[Path, int]]:
-        return ((own, die) for own, die in self.dice.items() if own[: len(path)] == path and own != path)
+        return ((other, die) for other, die in self.dice.items() if other[: len(path)] == path and other != path)
 
     def _below(self, path: Path) -> list[int]:
         branch, depth = _folded(path), len(path)
-        return [die for own, die in self._by_fold.items() if len(own) > depth and own[:depth] == branch]
+        return [die for other, die in self._by_fold.items() if len(other) > depth and other[:depth] == branch]
 
     def tree(self, *path: str) -> int:
         return self.die(*path) + sum(self._below(path))
@@ -193,7 +193,7 @@ class Abilities:
 
 def _same(path: Path, dice: Mapping[Path, int]) -> Path:
     """In the spelling that he already uses."""
-    return next((own for own in dice if _folded(own) == _folded(path)), None) or (
+    return next((other for other in dice if _folded(other) == _folded(path)), None) or (
         (*_same(path[:-1], dice), path[-1]) if len(path) > 1 else path
     )
 
@@ -205,8 +205,8 @@ def _edit(dice: dict[Path, int], name: str, value: object, known: Mapping[Path, 
         path = _located(name, dice, known.values()) or path
     path = _same(_proper(path, known), dice)
     if fold(str(value)) in ("none", "0"):
-        for own in [own for own in dice if own[: len(path)] == path]:
-            del dice[own]
+        for other in [other for other in dice if other[: len(path)] == path]:
+            del dice[other]
     else:
         dice[path] = read_die(value)
 

@@ -60,9 +60,9 @@ def chain_dice(sides: Sequence[int], hooks: Sequence[Hook], bonus: int = 0) -> D
     return read_fight_dice(("+".join(written) or "0") + (f"{bonus:+}" if bonus else ""))
 
 
-def bonuses(own: Abilities, weapon: Weapon, rules: EldritchRules) -> tuple[int, int]:
+def bonuses(abilities: Abilities, weapon: Weapon, rules: EldritchRules) -> tuple[int, int]:
     """The weapon's bonuses to harm and to initiative."""
-    if rules.bonus_needs_specialization and len(weapon.chain) > 1 and not own.die(*weapon.chain[:2]):
+    if rules.bonus_needs_specialization and len(weapon.chain) > 1 and not abilities.die(*weapon.chain[:2]):
         return min(weapon.harm, 0), min(weapon.initiative, 0)
     return weapon.harm, weapon.initiative
 
@@ -82,8 +82,8 @@ class Arm:
 class Armoury:
     """Reads one combatant's attacks, and keeps the dice and the words for each."""
 
-    def __init__(self, own: Abilities, rules: EldritchRules, hooks: Sequence[Hook]) -> None:
-        self.own, self.rules, self.hooks = own, rules, hooks
+    def __init__(self, abilities: Abilities, rules: EldritchRules, hooks: Sequence[Hook]) -> None:
+        self.abilities, self.rules, self.hooks = abilities, rules, hooks
         self.dice: dict[str, Dice] = {}
         self.kinds: dict[str, str] = {}
         self.words: dict[str, str] = {}
@@ -98,7 +98,7 @@ class Armoury:
 
     def weapon(self, name: str) -> Arm:
         weapon = self.rules.weapons[name]
-        sides, (harm, _) = self.own.chain(weapon.chain), bonuses(self.own, weapon, self.rules)
+        sides, (harm, _) = self.abilities.chain(weapon.chain), bonuses(self.abilities, weapon, self.rules)
         source = f": {name}, {' > '.join(weapon.chain[: len(sides)]) or 'no dice'}"
         if len(sides) == 1 < len(weapon.chain):
             source += f", no {weapon.chain[1]} specialization"
@@ -173,10 +173,11 @@ class Armoury:
 
     def power(self, source: str | None = None) -> Dice:
         """His best chain in that source, or in any. Without one he rolls basic Arcanum."""
-        paths = [path for path, _ in self.own.under(*ARCANUM) if path[1] in ([source] if source else POWER_SOURCES)]
-        if not self.own.die(*ARCANUM):
+        if not self.abilities.die(*ARCANUM):
             raise InputError("a caster needs Arcanum.", "abilities", "Arcanum", syntax="Add it, as in 'Arcanum D6'.")
-        return max((chain_dice(self.own.chain(path), self.hooks) for path in paths or [ARCANUM]), key=mean_effect)
+        sources = [source] if source else POWER_SOURCES
+        paths = [path for path, _ in self.abilities.under(*ARCANUM) if path[1] in sources]
+        return max((chain_dice(self.abilities.chain(path), self.hooks) for path in paths or [ARCANUM]), key=mean_effect)
 
     def _spell(self, entry: SpellEntry, key: str, best_power: Dice) -> Spell:
         effect, rules = entry.effect, self.rules

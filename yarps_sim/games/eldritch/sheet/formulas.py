@@ -75,10 +75,10 @@ class Formula:
                 return self._read_word(self._words[label])
             case ast.UnaryOp(ast.USub(), operand):
                 term = self._read(operand)
-                return lambda own: -term(own)
+                return lambda abilities: -term(abilities)
             case ast.BinOp(left, sign, right) if type(sign) in _OPERATORS:
                 combine, first, second = _OPERATORS[type(sign)], self._read(left), self._read(right)
-                return lambda own: combine(first(own), second(own))
+                return lambda abilities: combine(first(abilities), second(abilities))
             case ast.Call(ast.Name(label), arguments, []):
                 return self._read_call(choose("function", self._words[label], [*_OF_A_BRANCH, *_OF_VALUES]), arguments)
         raise self._unreadable()
@@ -86,23 +86,23 @@ class Formula:
     def _read_word(self, word: str) -> Term:
         if word[0].isdecimal():
             number = Fraction(word) if "." in word else int(word)
-            return lambda own: number
+            return lambda abilities: number
         path = ability_called(word, self._known, self._other_basics)
         self.abilities.append(path)
         if path[-1] in ANYWHERE:
-            return lambda own: own.anywhere(path[-1])
-        return lambda own: own.die(*path)
+            return lambda abilities: abilities.anywhere(path[-1])
+        return lambda abilities: abilities.die(*path)
 
     def _read_call(self, function: str, arguments: list[ast.expr]) -> Term:
         if function in _OF_VALUES and len(arguments) > 1:
             pick, terms = _OF_VALUES[function], [self._read(argument) for argument in arguments]
-            return lambda own: pick(term(own) for term in terms)
+            return lambda abilities: pick(term(abilities) for term in terms)
         match arguments:
             case [ast.Name(label)] if function in _OF_A_BRANCH:
                 path = ability_called(self._words[label], self._known, self._other_basics)
                 self.abilities.append(path)
                 self.branches.append(path)
                 if function == "tree":
-                    return lambda own: own.tree(*path)
-                return lambda own: own.best_under(*path)
+                    return lambda abilities: abilities.tree(*path)
+                return lambda abilities: abilities.best_under(*path)
         raise self._unreadable()

@@ -1,1 +1,1 @@
-"""Reading Eldritch's published stat blocks."""
+"""ParsedBlock Eldritch's published stat blocks."""

@@ -8,7 +8,7 @@ from yarps_sim.base.names import Table
 from yarps_sim.games.api.stat_blocks import unreadable
 from yarps_sim.games.eldritch.stat_blocks.cells import (
     PLAIN_DICE,
-    Reading,
+    ParsedBlock,
     dice_in,
     has_dice_only_as_exception,
     is_nothing,
@@ -32,7 +32,7 @@ _AFTER_A_HIT = r"(?i)(?:after|on) (?:a |any )?(?:successful )?hit|(?:if|when) (?
 
 
 @dataclass(frozen=True)
-class Form:
+class AttackForm:
     """One of the four ways in which a creature can attack."""
 
     kind: str
@@ -42,7 +42,7 @@ class Form:
     readable: bool = True
 
 
-def _by_form(text: str, reading: Reading) -> list[tuple[str, str]]:
+def _by_form(text: str, parsed: ParsedBlock) -> list[tuple[str, str]]:
     """'Melee 2d8, Ranged d8' and '2d8 (melee), d8 (ranged)' both give each form with its text."""
     starts = [found.start() for found in re.finditer(_FORM, outside_brackets(text))]
     if starts[:1] == [0]:
@@ -58,14 +58,14 @@ def _by_form(text: str, reading: Reading) -> list[tuple[str, str]]:
             forms[-1] = (forms[-1][0], f"{forms[-1][1]}, {piece}")
         else:
             forms.append(("Melee", piece))
-            reading.assumed.append("Threat Dice that name no form are taken as Melee.")
+            parsed.assumed.append("Threat Dice that name no form are taken as Melee.")
     for place in reversed(range(len(forms) - 1)):
         if forms[place][1].lower() in ("/", "&", "or", "and"):  # as in "Melee/Ranged d6"
             forms[place] = (forms[place][0], forms[place + 1][1])
-    return [(form, own.strip(" /")) for form, own in forms]
+    return [(form, written.strip(" /")) for form, written in forms]
 
 
-def _form(form: str, text: str, reading: Reading) -> Form:
+def _form(form: str, text: str, parsed: ParsedBlock) -> AttackForm:
     outside = outside_brackets(text)
     found = re.search(PLAIN_DICE, outside) or re.search(PLAIN_DICE, text)
     try:
@@ -76,76 +76,78 @@ def _form(form: str, text: str, reading: Reading) -> Form:
         if re.search(r"[\d+*×!]", outside_brackets(rest)):
             raise InputError(f"{shown(text)} is more than plain dice and a name.")
     except InputError as error:
-        return Form(KINDS[form], unreadable(f"{form} {error.problem}"), mean(found[0]) if found else 0, readable=False)
+        return AttackForm(
+            KINDS[form], unreadable(f"{form} {error.problem}"), mean(found[0]) if found else 0, readable=False
+        )
     name = words_of(rest)
     if re.search(_NOT_PLAIN, re.sub(r"(?i)\bor\b", "", name)):  # "sword or axe" is a name
-        reading.not_played.append(f"{form} ({name})")
+        parsed.not_played.append(f"{form} ({name})")
         name = ""
-    return Form(KINDS[form], found[0], mean(found[0]), name)
+    return AttackForm(KINDS[form], found[0], mean(found[0]), name)
 
 
-def _best(forms: list[Form], kind: str) -> Form | None:
+def _best(forms: list[AttackForm], kind: str) -> AttackForm | None:
     """One that cannot be read might be the best, so it is the one that counts."""
     of_kind = [form for form in forms if form.kind == kind]
     return max(of_kind, key=lambda form: (not form.readable, form.mean), default=None)
 
 
-def read_threat_dice(cells: dict[str, str], reading: Reading) -> None:
+def read_threat_dice(cells: dict[str, str], parsed: ParsedBlock) -> None:
     written = [(form, cells.get(form, "")) for form in KINDS]
     if not is_nothing(cells.get("TD", "")):
-        written += _by_form(cells["TD"], reading)
+        written += _by_form(cells["TD"], parsed)
     forms = []
     for form, text in written:
         if has_dice_only_as_exception(text):
-            reading.not_played.append(f"{form} {text}")
+            parsed.not_played.append(f"{form} {text}")
         elif not is_nothing(text):
-            forms.append(_form(form, text, reading))
+            forms.append(_form(form, text, parsed))
     melee, missile = _best(forms, "melee"), _best(forms, "missile")
     main = melee or missile
     if not main:
         return
-    reading.keys["attack"] = main.dice
+    parsed.keys["attack"] = main.dice
     if main.name:
-        reading.keys["attack_name"] = main.name
+        parsed.keys["attack_name"] = main.name
     if not melee:
-        reading.keys["attack_kind"] = "missile"
+        parsed.keys["attack_kind"] = "missile"
     elif missile:
         named = {"name": missile.name, "attack": missile.dice}
-        reading.keys["missile_attack"] = named if missile.name else missile.dice
+        parsed.keys["missile_attack"] = named if missile.name else missile.dice
         if missile.mean > melee.mean:
-            reading.keys["prefers_missile"] = True
+            parsed.keys["prefers_missile"] = True
         if not (melee.readable and missile.readable):
             favourite = "missile" if missile.mean > melee.mean else "melee"
-            reading.assumed.append(f"He favours his {favourite} attack, unless prefers_missile is set.")
+            parsed.assumed.append(f"He favours his {favourite} attack, unless prefers_missile is set.")
 
 
-def _extra_attack(text: str, reading: Reading) -> Table | None:
+def _extra_attack(text: str, parsed: ParsedBlock) -> Table | None:
     """None for one that is more than plain dice and a name. One that follows a hit is a trait, and gives no keys."""
     refuse_choice(text)
     dice = dice_in(text)
     if len(dice) != 1 or has_dice_only_as_exception(text):
         return None
     rest = text.replace(dice[0], "", 1)
-    kind = reading.keys.get("attack_kind", "melee")
+    kind = parsed.keys.get("attack_kind", "melee")
     if form := re.search(_FORM, rest):
         kind, rest = KINDS[form[0].title()], re.sub(rf"{_FORM}(?= *(?:[)\],;:]|$))", "", rest)
     if re.search(_NOT_PLAIN, rest):
         return None
     name = words_of(re.sub(_CONDITION, "", rest))
     if condition := re.search(_CONDITION, rest):
-        in_melee = kind == "melee" and not reading.keys.keys() & {"prefers_missile", "attack_kind"}
-        if in_melee and "traits" not in reading.keys and re.fullmatch(_AFTER_A_HIT, words_of(condition[0])):
-            reading.keys["traits"] = {"follow_up": {"amount": dice[0]}}
-            reading.assumed.append(f"His extra attack {shown(text)} follows a melee attack that does damage.")
+        in_melee = kind == "melee" and not parsed.keys.keys() & {"prefers_missile", "attack_kind"}
+        if in_melee and "traits" not in parsed.keys and re.fullmatch(_AFTER_A_HIT, words_of(condition[0])):
+            parsed.keys["traits"] = {"follow_up": {"amount": dice[0]}}
+            parsed.assumed.append(f"His extra attack {shown(text)} follows a melee attack that does damage.")
             return {}
-        reading.assumed.append(f"His extra attack {shown(text)} is made every turn, whatever its condition.")
+        parsed.assumed.append(f"His extra attack {shown(text)} is made every turn, whatever its condition.")
     attack = {"name": name or "extra attack", "attack": dice[0]}
     if kind != "melee":
         attack["attack_kind"] = kind
     return attack
 
 
-def read_extra_attacks(text: str, reading: Reading) -> None:
+def read_extra_attacks(text: str, parsed: ParsedBlock) -> None:
     attacks = []
     try:
         if re.search(r"(?i)\d,? +or +\d*d\d", outside_brackets(text)):
@@ -155,14 +157,14 @@ def read_extra_attacks(text: str, reading: Reading) -> None:
                 continue
             if not re.search(r"[^\W\d]", piece):
                 raise InputError(f"{shown(piece)} gives no dice, such as d8.")
-            attack = _extra_attack(piece, reading)
+            attack = _extra_attack(piece, parsed)
             if attack:
                 attacks.append(attack)
             elif attack is None:
                 name = name_of(piece)
-                reading.not_played.append(piece if dice_in(name) or is_nothing(name) else name)
+                parsed.not_played.append(piece if dice_in(name) or is_nothing(name) else name)
     except InputError as error:
-        reading.keys["attacks"] = unreadable(f"Extra Attacks {error.problem}")
+        parsed.keys["attacks"] = unreadable(f"Extra Attacks {error.problem}")
         return
     if attacks:
-        reading.keys["attacks"] = [{}, *attacks]  # the first is his usual attack
+        parsed.keys["attacks"] = [{}, *attacks]  # the first is his usual attack

@@ -14,7 +14,7 @@ _NOTHING = r"(?i)[-. ]*|(?:0|zero|none|no|nil|n/?a)\.?"
 
 
 @dataclass
-class Reading:
+class ParsedBlock:
     """What has been made of a stat block so far."""
 
     keys: Table = field(default_factory=dict)

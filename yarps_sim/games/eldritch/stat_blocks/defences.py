@@ -8,7 +8,7 @@ from yarps_sim.games.api.stat_blocks import unreadable
 from yarps_sim.games.api.validation import read_whole
 from yarps_sim.games.eldritch.stat_blocks.cells import (
     PLAIN_DICE,
-    Reading,
+    ParsedBlock,
     dice_in,
     has_dice_only_as_exception,
     is_nothing,
@@ -27,14 +27,14 @@ _SOMETIMES = r"(?i)\b(?:when|while|if|in|at|as|during|with|vs|versus|against|or)
 _NOT_ALWAYS = r"(?i)\b(?:vs|versus|against|only|except|immun\w*|resist\w*)\b|\bshield\W*\d\b(?! ?HP)"
 
 
-def read_damage_reduction(text: str, reading: Reading) -> int:
+def read_damage_reduction(text: str, parsed: ParsedBlock) -> int:
     """Gives the hit points that it adds."""
     protections = []
     for piece in split(text, r"[,;]|(?<=\s)and(?=\s)"):
         if re.fullmatch(r"(?i)(?:shield|armou?r):? (?:0|zero|none)\.?", piece) or is_nothing(piece):
             continue
         if re.search(_NOT_ALWAYS, piece) or has_dice_only_as_exception(piece):
-            reading.not_played.append(f"DR {piece}")
+            parsed.not_played.append(f"DR {piece}")
         else:
             protections.append(piece)
     rest = ", ".join(protections)
@@ -45,18 +45,18 @@ def read_damage_reduction(text: str, reading: Reading) -> int:
         if len(dice) > 1 or len(bonuses) > 1 or re.search(r"\d", left_over):
             raise InputError(f"{shown(text)} is neither one die, such as d6, nor hit points, such as +3 HP.")
     except InputError as error:
-        reading.keys["armour"] = unreadable(f"Damage Reduction {error.problem}")
+        parsed.keys["armour"] = unreadable(f"Damage Reduction {error.problem}")
         return 0
     if dice:
-        reading.keys["armour"] = dice[0]
+        parsed.keys["armour"] = dice[0]
         if bonuses:
-            reading.assumed.append(f"Of DR {shown(text)}, the die counts and the hit points do not.")
+            parsed.assumed.append(f"Of DR {shown(text)}, the die counts and the hit points do not.")
     elif bonuses:
         return int(bonuses[0])
     elif re.match(r"(?i)(?:by|as|per|varies|depends)\b", rest):
-        reading.assumed.append(f"DR {shown(rest)} counts as none, unless armour is set.")
+        parsed.assumed.append(f"DR {shown(rest)} counts as none, unless armour is set.")
     elif rest:
-        reading.keys["armour"] = re.sub(r"(?i) armou?r$", "", words_of(rest)) or rest  # a name, for the rules to know
+        parsed.keys["armour"] = re.sub(r"(?i) armou?r$", "", words_of(rest)) or rest  # a name, for the rules to know
     return 0
 
 
@@ -81,7 +81,7 @@ def _total_and_parts(cells: dict[str, str]) -> tuple[int | None, int | None, int
     return int(found[1]) if found[1] else None, int(found[2]), int(found[3])
 
 
-def _active_and_toughness(cells: dict[str, str], bonus: int, reading: Reading) -> tuple[int, int] | None:
+def _active_and_toughness(cells: dict[str, str], bonus: int, parsed: ParsedBlock) -> tuple[int, int] | None:
     total, active, passive = _total_and_parts(cells)
     if passive is None:
         if total is None:
@@ -92,31 +92,31 @@ def _active_and_toughness(cells: dict[str, str], bonus: int, reading: Reading) -
     active = active or 0
     if total is not None and active + passive > total:
         if active + passive != total + bonus:
-            reading.assumed.append(f"His hit points are played as {active}/{passive}, though their total is {total}.")
+            parsed.assumed.append(f"His hit points are played as {active}/{passive}, though their total is {total}.")
         bonus = 0  # the parts already hold it
     elif total is not None and total not in (active + passive, active + passive + bonus):
-        reading.assumed.append(f"His hit points are read as {active}/{passive}, though their total is {total}.")
+        parsed.assumed.append(f"His hit points are read as {active}/{passive}, though their total is {total}.")
     if passive + bonus < 1:
         raise InputError(f"{active} active hit points leave him no passive ones.")
     return active, passive + bonus
 
 
-def read_hit_points(cells: dict[str, str], bonus: int, reading: Reading) -> None:
+def read_hit_points(cells: dict[str, str], bonus: int, parsed: ParsedBlock) -> None:
     text = cells.get("HP", "")
     if re.fullmatch(PLAIN_DICE, text) and not (cells.get("Active") or cells.get("Passive")):
-        reading.keys["hit_points"] = f"{text}+{bonus}" if bonus else text
+        parsed.keys["hit_points"] = f"{text}+{bonus}" if bonus else text
         return
     try:
-        points = _active_and_toughness(cells, bonus, reading)
+        points = _active_and_toughness(cells, bonus, parsed)
     except InputError as error:
-        reading.keys["hit_points"] = unreadable(error.problem)
+        parsed.keys["hit_points"] = unreadable(error.problem)
         points = None
     if points:
-        active, reading.keys["hit_points"] = points
+        active, parsed.keys["hit_points"] = points
         if active:
-            reading.keys["active"] = active
+            parsed.keys["active"] = active
         for remark in re.findall(r"[(\[]([^)\]]*)", re.sub(SPLIT_HIT_POINTS, "", text, count=1)):
             if re.search(r"\d", remark) and re.search(_SOMETIMES, remark):  # others say how the total came about
-                reading.not_played.append(f"HP ({remark})")
+                parsed.not_played.append(f"HP ({remark})")
     elif bonus:
-        reading.assumed.append(f"The +{bonus} HP of his DR are not added to hit points that are set by hand.")
+        parsed.assumed.append(f"The +{bonus} HP of his DR are not added to hit points that are set by hand.")

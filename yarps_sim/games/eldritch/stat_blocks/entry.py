@@ -8,7 +8,7 @@ from yarps_sim.base.names import Table, as_list, fold
 from yarps_sim.games.api.stat_blocks import WHOLE_ROW, StatBlocks, problem_in, unreadable
 from yarps_sim.games.eldritch.sheet.abilities import OTHER_BASICS
 from yarps_sim.games.eldritch.stat_blocks.attacks import KINDS, read_extra_attacks, read_threat_dice
-from yarps_sim.games.eldritch.stat_blocks.cells import Reading, dice_in, is_nothing, tidy
+from yarps_sim.games.eldritch.stat_blocks.cells import ParsedBlock, dice_in, is_nothing, tidy
 from yarps_sim.games.eldritch.stat_blocks.defences import SPLIT_HIT_POINTS, read_damage_reduction, read_hit_points
 from yarps_sim.games.eldritch.stat_blocks.specials import read_special_abilities
 from yarps_sim.games.eldritch.stat_blocks.text import find_blocks
@@ -45,34 +45,34 @@ _FIELD_OF = {fold(heading): name for name, headings in PLAYED.items() for headin
 _ABILITIES, _KEYS = ("melee", "ranged"), ("hit_points", "active")  # headings that a roster of our own keys can have
 
 
-def _read_battle_phase(text: str, reading: Reading) -> None:
+def _read_battle_phase(text: str, parsed: ParsedBlock) -> None:
     dice = dice_in(text)
     sides = [re.fullmatch(r"(?i)1?d(\d+)", die) for die in dice]
     if is_nothing(text):
-        reading.assumed.append("He has no Battle Phase, so he acts at D4 unless phase is set.")
+        parsed.assumed.append("He has no Battle Phase, so he acts at D4 unless phase is set.")
     elif not dice or not all(sides):
-        reading.keys["phase"] = unreadable(f"Battle Phase {shown(text)} is not one die, such as d6.")
+        parsed.keys["phase"] = unreadable(f"Battle Phase {shown(text)} is not one die, such as d6.")
     else:
         lowest = min(int(die[1]) for die in sides if die)
-        reading.keys["phase"] = f"D{lowest}"
+        parsed.keys["phase"] = f"D{lowest}"
         if len(dice) > 1:
-            reading.assumed.append(f"BP {shown(text)} counts as its low end, D{lowest}, unless phase is set.")
+            parsed.assumed.append(f"BP {shown(text)} counts as its low end, D{lowest}, unless phase is set.")
 
 
-def _read(cells: dict[str, str], keys: Table) -> Reading:
-    reading = Reading()
-    read_threat_dice(cells, reading)
-    read_extra_attacks(cells.get("EA", ""), reading)
-    read_hit_points(cells, read_damage_reduction(cells.get("DR", ""), reading), reading)
+def _read(cells: dict[str, str], keys: Table) -> ParsedBlock:
+    parsed = ParsedBlock()
+    read_threat_dice(cells, parsed)
+    read_extra_attacks(cells.get("EA", ""), parsed)
+    read_hit_points(cells, read_damage_reduction(cells.get("DR", ""), parsed), parsed)
     if cells.get("BP") or not keys.keys() & {"phase", "abilities"}:
-        _read_battle_phase(cells.get("BP", ""), reading)
-    read_special_abilities(cells.get("Special", ""), reading)
-    given = reading.keys.keys() | keys.keys()
+        _read_battle_phase(cells.get("BP", ""), parsed)
+    read_special_abilities(cells.get("Special", ""), parsed)
+    given = parsed.keys.keys() | keys.keys()
     if not given & {"attack", "weapon"}:
-        reading.keys["attack"] = unreadable("this row has no Threat Dice.")
+        parsed.keys["attack"] = unreadable("this row has no Threat Dice.")
     if not given & {"hit_points", "toughness", "abilities"}:
-        reading.keys["hit_points"] = unreadable("this row has no hit points.")
-    return reading
+        parsed.keys["hit_points"] = unreadable("this row has no hit points.")
+    return parsed
 
 
 def _once_each(texts: list[str]) -> list[str]:
@@ -122,15 +122,15 @@ class EldritchStatBlocks(StatBlocks):
             cells = {"HP": entry.pop("hit_points")}
         if any(len(cell) > LONGEST_FIELD for cell in cells.values()):
             return {WHOLE_ROW: unreadable(f"a field of a stat block is limited to {LONGEST_FIELD:,} characters.")}
-        reading = _read({name: tidy(cell) for name, cell in cells.items()}, entry)
-        for key, value in reading.keys.items():
+        parsed = _read({name: tidy(cell) for name, cell in cells.items()}, entry)
+        for key, value in parsed.keys.items():
             if key not in entry:
                 entry[key] = value
             elif not problem_in(value):
                 entry[key] = unreadable(f"the row gives {key} twice: in its own column, and in its stat block.")
         if not is_nothing(special := tidy(cells.get("Special", ""))):
             entry["notes"] = "; ".join(filter(None, [f"Special abilities: {special}", entry.get("notes")]))
-        for key, told in (("not_played", reading.not_played), ("assumed", reading.assumed)):
+        for key, told in (("not_played", parsed.not_played), ("assumed", parsed.assumed)):
             if key in entry:
                 told[:0] = as_list(entry[key])
             if told:

@@ -3,7 +3,7 @@
 import re
 
 from yarps_sim.base.names import Table, fold
-from yarps_sim.games.eldritch.stat_blocks.cells import PLAIN_DICE, Reading, is_nothing, name_of, split, words_of
+from yarps_sim.games.eldritch.stat_blocks.cells import PLAIN_DICE, ParsedBlock, is_nothing, name_of, split, words_of
 
 # Each trait that needs a number, with the words that may follow it.
 _MEASURED = {
@@ -45,7 +45,7 @@ def _abilities(text: str) -> list[str]:
     return [ability for ability in abilities if not is_nothing(ability)]
 
 
-def _read_immunities(ability: str, reading: Reading) -> list[str]:
+def _read_immunities(ability: str, parsed: ParsedBlock) -> list[str]:
     """Those of a list, such as "Immune to fire, cold and sleep", that an attack or a condition can be tagged with."""
     found = re.fullmatch(r"immun(?:e|ity|ities):?(?: to)? (.+)|(\w+) immunity", words_of(ability).lower())
     if not found or re.search(_EXCEPTION, ability):
@@ -53,7 +53,7 @@ def _read_immunities(ability: str, reading: Reading) -> list[str]:
     named = split(found[1] or found[2], r",|/|&|\b(?:and|or)\b")
     tags = [name for name in named if name in (*_ELEMENTS, *_CONDITIONS)]
     if tags and (others := [name for name in named if name not in tags]):
-        reading.not_played.append(f"Immunity to {', '.join(others)}")
+        parsed.not_played.append(f"Immunity to {', '.join(others)}")
     return tags
 
 
@@ -61,12 +61,12 @@ def _played_as(name: str, trait: str) -> str:
     return f"{name} is played as the ready-made trait {trait}."
 
 
-def _trait(ability: str, reading: Reading) -> tuple[str, Table | bool] | None:
+def _trait(ability: str, parsed: ParsedBlock) -> tuple[str, Table | bool] | None:
     name = re.split(r"[(\[:]| - |\b(?i:d?\d)", ability)[0].strip()
     trait, detail = _OTHER_NAMES.get(fold(name), fold(name)), words_of(ability[len(name) :])
     if trait in _ANY_DETAIL or (trait in _BY_NAME_ALONE and not detail):
         if trait != "flight":  # which has no settings to guess
-            reading.assumed.append(_played_as(name, trait))
+            parsed.assumed.append(_played_as(name, trait))
         return trait, True
     if trait == "stun" and (found := re.fullmatch(r"(?i)(?:at |on )?(\d{1,6})(?:\+| or more) damage", detail)):
         return trait, {"at": int(found[1])}
@@ -75,33 +75,33 @@ def _trait(ability: str, reading: Reading) -> tuple[str, Table | bool] | None:
         number = re.match(PLAIN_DICE, measure) or re.match(r"\d{1,6}", measure)
         if number and re.fullmatch(_MEASURED[trait], measure[number.end() :].strip(), re.IGNORECASE):
             if trait in _MORE_THAN_A_NUMBER:
-                reading.assumed.append(_played_as(name, trait))
+                parsed.assumed.append(_played_as(name, trait))
             if remark.strip():
-                reading.not_played.append(f"{name} ({remark.strip()})")
+                parsed.not_played.append(f"{name} ({remark.strip()})")
             return trait, {"amount": int(number[0]) if number[0].isdigit() else number[0]}
     return None
 
 
-def read_special_abilities(text: str, reading: Reading) -> None:
-    traits: Table = reading.keys.get("traits", {})
+def read_special_abilities(text: str, parsed: ParsedBlock) -> None:
+    traits: Table = parsed.keys.get("traits", {})
     immunities: list[str] = []
     for ability in _abilities(text):
-        if tags := _read_immunities(ability, reading):
+        if tags := _read_immunities(ability, parsed):
             immunities += [tag for tag in tags if tag not in immunities]
             continue
-        own = Reading()
-        trait = _trait(ability, own)
+        trial = ParsedBlock()
+        trait = _trait(ability, trial)
         if trait and trait[0] not in traits:
             traits[trait[0]] = trait[1]
-            reading.assumed += own.assumed
-            reading.not_played += own.not_played
+            parsed.assumed += trial.assumed
+            parsed.not_played += trial.not_played
         elif re.search(_LISTING, ability):
-            reading.not_played.append(ability)
+            parsed.not_played.append(ability)
         else:
-            reading.not_played.append(name_of(ability) or ability)
+            parsed.not_played.append(name_of(ability) or ability)
     if immunities:
         traits["immunity"] = {"to": immunities if len(immunities) > 1 else immunities[0]}
     if elements := [tag for tag in immunities if tag in _ELEMENTS]:
-        reading.assumed.append(f"His immunity stops only attacks and spells that have the tag {' or '.join(elements)}.")
+        parsed.assumed.append(f"His immunity stops only attacks and spells that have the tag {' or '.join(elements)}.")
     if traits:
-        reading.keys["traits"] = traits
+        parsed.keys["traits"] = traits

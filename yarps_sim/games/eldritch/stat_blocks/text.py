@@ -63,7 +63,7 @@ def _as_name(text: str) -> str:
     return name.rstrip(".") if not is_prose and re.search(r"[^\W\d]", name) else ""
 
 
-class _Finder:
+class _BlockFinder:
     """Reads line by line. A line is fields, the rest of the field above, or loose text, which may be the next name."""
 
     def __init__(self, headings: dict[str, Sequence[str]]) -> None:
@@ -180,7 +180,7 @@ def find_blocks(text: str, headings: dict[str, Sequence[str]]) -> Iterator[tuple
     lines = text.splitlines()
     if len(lines) > MOST_LINES:
         raise InputError(f"a text of stat blocks is limited to {MOST_LINES:,} lines. Split it.")
-    finder = _Finder(headings)
+    finder = _BlockFinder(headings)
     for number, line in enumerate(lines, 1):
         finder.read(number, line)
         check_size(len(finder.blocks), 0)

@@ -10,7 +10,7 @@ from yarps_sim.games.api.validation import read_whole
 from yarps_sim.games.yarps.builds.purchases import skill_prices, with_skill
 from yarps_sim.games.yarps.ranks import ATTRIBUTES, FAIR, RANKS
 from yarps_sim.games.yarps.rules import COMBAT_SKILL, YarpsRules
-from yarps_sim.games.yarps.sheet import read_sheet
+from yarps_sim.games.yarps.sheet.reading import read_sheet
 
 
 def _role(weapon: str, armours: Sequence[str], *favours: str, line: str = "front") -> Role:

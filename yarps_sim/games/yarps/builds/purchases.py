@@ -7,11 +7,13 @@ from collections.abc import Iterator, Sequence
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, fold, get
+from yarps_sim.combat.hooks.python_calls import Hook
 from yarps_sim.games.api.game import Build, Market, Purchase
 from yarps_sim.games.api.sheet import words_read
 from yarps_sim.games.yarps.ranks import ATTRIBUTES, RANKS
 from yarps_sim.games.yarps.rules import COMBAT_SKILL, YarpsRules
-from yarps_sim.games.yarps.sheet import YarpsSheet, read_sheet
+from yarps_sim.games.yarps.sheet.combatant import YarpsSheet
+from yarps_sim.games.yarps.sheet.reading import read_sheet
 
 MOST_TRIED = 10_000  # combinations of attributes
 MOST_PART_WAY = 1000  # points past the start of a rank that are tried one by one
@@ -66,14 +68,14 @@ def _choices(kept: Table, rules: YarpsRules, refunds: bool, series: bool, words:
         choices["Speed"] = [start + n for start, room in zip(prices, rooms, strict=True) for n in range(room + 1)]
     fixed = get(kept, "attributes", {})
     return {
-        name: [0] if get(fixed, name) is not None else [points for points in own if refunds or points >= 0]
-        for name, own in choices.items()
+        name: [0] if get(fixed, name) is not None else [points for points in options if refunds or points >= 0]
+        for name, options in choices.items()
     }
 
 
-def _standing(own: tuple[int, ...], others: Sequence[tuple[int, ...]]) -> int:
+def _standing(figure: tuple[int, ...], others: Sequence[tuple[int, ...]]) -> int:
     """Against given foes, a figure that is only compared matters by whom it beats and ties."""
-    return sum((own > other) + (own >= other) for other in others)
+    return sum((figure > other) + (figure >= other) for other in others)
 
 
 def _part_ways(sheet: YarpsSheet, spare: int, rules: YarpsRules, foes: Sequence[YarpsSheet]) -> list[int]:
@@ -109,7 +111,13 @@ def _build(entry: Table, rules: YarpsRules, chosen: Sequence[str], foes: Sequenc
 
 
 def market(
-    budget: int, kept: Table, rules: YarpsRules, refunds: bool, foes: Sequence[YarpsSheet], series: bool
+    budget: int,
+    kept: Table,
+    rules: YarpsRules,
+    hooks: Sequence[Hook],
+    refunds: bool,
+    foes: Sequence[YarpsSheet],
+    series: bool,
 ) -> Market:
     """With refunds, the attributes that decide nothing pay for the rest."""
     words = words_read([read_sheet(merge({"combat_skill": RANKS[0]}, kept), rules), *foes])

@@ -12,12 +12,12 @@ from yarps_sim.games.api.validation import Regained, validate
 from yarps_sim.games.yarps.combat.mechanics import SUPERB, Stroke, YarpsMechanics
 from yarps_sim.games.yarps.ranks import RANKS
 from yarps_sim.games.yarps.rules import YarpsRules
-from yarps_sim.games.yarps.sheet import YarpsSheet
+from yarps_sim.games.yarps.sheet.combatant import YarpsSheet
 
 Side = Sequence[tuple[str, YarpsSheet]]
 
 
-class Rest(RestEntry):
+class YarpsRest(RestEntry):
     hits: Regained = NO_DICE
 
 
@@ -38,7 +38,7 @@ def mechanics(sides: Sequence[Side], rules: YarpsRules, occasion: Occasion) -> Y
         healths |= {_medicine(sheet, rules) for sheet in everyone} - {0}
         table = table.only_at(margins | {step - rules.health_check for step in healths})
     with at("rest"):
-        cleared = validate(Rest, occasion.rest).hits if occasion.rest else NO_DICE
+        cleared = validate(YarpsRest, occasion.rest).hits if occasion.rest else NO_DICE
     rows = tuple((row.hits, row.attack, row.guard) for row in wounds)
     return YarpsMechanics(table, clamp, rules.first_aid, rows, cleared, rules.health_check)
 

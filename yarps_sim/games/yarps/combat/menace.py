@@ -6,7 +6,7 @@ from functools import cache
 from yarps_sim.combat.plan import Attack
 from yarps_sim.games.api.conduct import repeatable_turns
 from yarps_sim.games.yarps.rules import YarpsRules
-from yarps_sim.games.yarps.sheet import YarpsSheet
+from yarps_sim.games.yarps.sheet.combatant import YarpsSheet
 
 LEAST_THREAT = 0.01  # so that among the harmless, the easiest to fell comes first
 

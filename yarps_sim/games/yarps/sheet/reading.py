@@ -1,12 +1,9 @@
-"""A YARPS combatant, from what a file says to his attack, guard and points."""
+"""Reading a YARPS entry into a sheet, with its attack, guard and points."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Annotated, Any
+from collections.abc import Iterator
 
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import Table, choose, find, get, one_slip, printable, unknown
-from yarps_sim.combat.hooks.python_calls import Hook
 from yarps_sim.combat.plan import MELEE, MISSILE, REACHES, Attack, Numbers
 from yarps_sim.games.api.conduct import (
     attack_entries,
@@ -17,134 +14,15 @@ from yarps_sim.games.api.conduct import (
     limited_attack,
     traits_of,
 )
-from yarps_sim.games.api.entry import AttackEntry, Entry, Removable, read_entry
+from yarps_sim.games.api.entry import read_entry
 from yarps_sim.games.api.game import unknown_weapon
-from yarps_sim.games.api.meeting import Meeting
-from yarps_sim.games.api.sheet import Card, Sheet, limits_in_words
-from yarps_sim.games.api.validation import Model, Named, Text, validate, whole
-from yarps_sim.games.traits.script_analysis import changes, least, setting_of
+from yarps_sim.games.api.sheet import Card, limits_in_words
+from yarps_sim.games.api.validation import validate
 from yarps_sim.games.yarps.combat.mechanics import Stroke
 from yarps_sim.games.yarps.ranks import ATTRIBUTES, FAIR, RANKS, STANDING, STATIONS
-from yarps_sim.games.yarps.rules import COMBAT_SKILL, Steps, YarpsRules
+from yarps_sim.games.yarps.rules import COMBAT_SKILL, YarpsRules
+from yarps_sim.games.yarps.sheet.combatant import Skill, YarpsAttack, YarpsEntry, YarpsSheet, price_names
 from yarps_sim.stats.phrases import listed
-
-
-class Start(Model):
-    hits: Annotated[int, whole(0, 99)] = 0
-
-
-class YarpsAttack(AttackEntry):
-    weapon: Text | None = None
-    combat_skill: Any = None
-    attack_modifier: Steps = 0
-
-
-class YarpsEntry(Entry):
-    attributes: Annotated[Table, Named] = {}  # noqa: RUF012
-    skills: Annotated[Table, Named] = {}  # noqa: RUF012
-    combat_skill: Any = None
-    guard_skill: Any = None
-    weapon: Text = "unarmed"
-    attacks: Any = 1
-    missile_attack: Annotated[Any, Removable] = None
-    armour: Text = "none"
-    attack_modifier: Steps = 0
-    guard_modifier: Steps = 0
-    hits_to_down: Annotated[int, whole(1, 100)] | None = None
-    start: Start = {}  # type: ignore[assignment]  # noqa: RUF012
-
-
-@dataclass(frozen=True)
-class Skill:
-    name: str | None  # None where it is given as a rank
-    step: int
-    points: int
-    part_way: int  # his points in it, past those at which its rank begins
-
-    def __str__(self) -> str:
-        return f"{RANKS[self.step]} {self.name or ''}".strip()
-
-    def has_edge_over(self, other: "Skill") -> bool:
-        """Whether he is further on the way to the next rank than the other."""
-        return self.step == other.step and self.part_way > other.part_way
-
-
-@dataclass(frozen=True)
-class YarpsSheet(Sheet):
-    attack: int
-    guard: int
-    health: int
-    hits_to_down: int
-    hits: int
-    attributes: dict[str, int]
-    skills: dict[str, int]
-    combat_skill: str | None  # None where it is given as a rank
-    skill: int
-    attack_skills: dict[str, Skill]  # by each attack's key
-    guard_skill: Skill
-    opening: tuple[int, int]  # his attack and guard as the fight starts, with his wounds
-    weapon: str
-    armour: str
-    mismatches: tuple[str, ...]  # in words, each use of one weapon's skill with another
-
-    @property
-    def part_way(self) -> int:
-        return self.attack_skills["attack"].part_way
-
-    @property
-    def precedence(self) -> tuple[float, ...]:
-        attack, guard = self.opening
-        return -attack, self.hits_to_down - self.hits, guard
-
-    @property
-    def attack_steps(self) -> list[int]:
-        return [self.attack + attack.details.steps for attack in self.conduct.every_attack]
-
-    def ability(self, name: str, others: Sequence["YarpsSheet"], rules: YarpsRules, hooks: Sequence[Hook]) -> str:
-        known = [*ATTRIBUTES, *STANDING, *(score for sheet in (self, *others) for score in sheet.scores)]
-        known += [skill for skills in rules.weapon_skills.values() for skill in skills]
-        proper = choose("attribute or skill", name, dict.fromkeys(known))
-        is_attribute = any(find(proper, names) for names in (STANDING, *(sheet.attributes for sheet in others)))
-        return RANKS[get(self.scores, proper, FAIR if is_attribute else 0)]
-
-    def part_way_in(self, name: str, rules: YarpsRules) -> int:
-        """His points in an attribute or a skill, past those at which its rank begins."""
-        if not find(name, self.scores):
-            return 0
-        if skill := find(name, self.skills):
-            kind, points, names = "skill", self.skills[skill], _priced_as(skill, self.combat_skill)
-        else:
-            kind, points, names = "attribute", get(self.attributes, name), [name]
-        return points - rules.prices(kind, *names)[rules.step(kind, points, *names)]
-
-    def why_harmless(self, attack: Attack, victim: "YarpsSheet", meeting: Meeting) -> str:
-        rules, guard = meeting.rules, victim.guard
-        wounds, table = rules.wounds or [], rules.resolution_table
-        step = rules.clamped(self.attack + attack.details.steps + max([0, *(wound.attack for wound in wounds)]))
-        if victim.hits or meeting.words or not meeting.enemies_are_fresh:  # he may be wounded by something else
-            guard += min([0, *(wound.guard for wound in wounds)])
-        if table.contest:
-            can_hit = step - guard + table.best_roll >= table.contest.least
-        else:
-            can_hit = max(table.entries[: max(step - guard - table.lowest, 0) + 1]) > 0
-        return "" if can_hit else f"no attack can succeed against a guard of {victim.guard}"
-
-    def outclasses(self, ally: "YarpsSheet") -> bool:
-        return self.hits_to_down >= 3 * ally.hits_to_down or self.guard >= ally.guard + 3
-
-    def slips(self, name: str, meeting: Meeting) -> Iterator[str]:
-        yield from super().slips(name, meeting)
-        yield from (f"{name} {mismatch}." for mismatch in self.mismatches)
-
-    def warnings(self, name: str, meeting: Meeting) -> Iterator[str]:
-        if (hits := least(setting_of(self.conduct.every_trait, meeting.ready_made["stun"]))) <= 1:
-            return
-        everyone = (*meeting.allies.values(), *meeting.enemies.values())
-        traits = [trait for sheet in everyone for trait in sheet.conduct.every_trait]
-        traits += meeting.rules.library.conditions(traits)
-        # A critical does more than one hit, and a `falls` script may keep its victim up.
-        if not any("falls" in trait.on or changes(trait, ["damaged"], ["damage"], "damage") for trait in traits):
-            yield f"`stun` stuns nobody at {hits} hits: an attack does 1, or kills. Give it `at = 1`."
 
 
 def _attributes(written: Table, rules: YarpsRules) -> dict[str, int]:
@@ -163,19 +41,13 @@ def _attribute_in_words(entry: YarpsEntry, name: str, step: int, points: int) ->
     return f"{RANKS[step]} ({station}, {points})" if station else f"{RANKS[step]} ({points})"
 
 
-def _priced_as(skill: str | None, combat_skill: str | None) -> list[str]:
-    """The names under which a skill may have prices of its own."""
-    names = [skill] if skill else []
-    return [*names, COMBAT_SKILL] if skill == combat_skill else names
-
-
 def _skills(written: Table, combat_skill: str | None, rules: YarpsRules) -> dict[str, int]:
     points = {}
     for name, value in written.items():
         with at("skills", name):
             if find(name, ATTRIBUTES):
                 raise InputError(f"{name} is an attribute, and counts for nothing as a skill.")
-            points[printable(name)] = rules.points("skill", value, *_priced_as(printable(name), combat_skill))
+            points[printable(name)] = rules.points("skill", value, *price_names(printable(name), combat_skill))
     return points
 
 
@@ -199,7 +71,7 @@ def _opening(attack: int, guard: int, hits: int, rules: YarpsRules) -> tuple[int
     return rules.clamped(attack), guard
 
 
-class _Training:
+class _Fighter:
     """One combatant's skills, and the attacks that he makes with them."""
 
     def __init__(self, entry: YarpsEntry, rules: YarpsRules) -> None:
@@ -239,7 +111,7 @@ class _Training:
     def skill(self, written: object) -> Skill:
         chosen = _fights_with(written, list(self.points))
         name = chosen if chosen in self.points else None
-        priced_as = _priced_as(name, self.combat_skill) if name else [COMBAT_SKILL]
+        priced_as = price_names(name, self.combat_skill) if name else [COMBAT_SKILL]
         points = self.points[name] if name else self.rules.points("skill", chosen, COMBAT_SKILL)
         step = self.rules.step("skill", points, *priced_as)
         return Skill(name, step, points, points - self.rules.prices("skill", *priced_as)[step])
@@ -249,9 +121,9 @@ class _Training:
             raise unknown_weapon(written, self.rules.weapons, "1")
         return weapon
 
-    def stroke(self, own: YarpsAttack, key: str) -> Attack:
-        rules, weapon = self.rules, self.weapon_called(own.weapon) if own.weapon else self.weapon
-        written = own.combat_skill
+    def stroke(self, given: YarpsAttack, key: str) -> Attack:
+        rules, weapon = self.rules, self.weapon_called(given.weapon) if given.weapon else self.weapon
+        written = given.combat_skill
         if written is None and weapon != self.weapon:
             written = self.skill_for(weapon)
         with at("combat_skill"):
@@ -259,11 +131,11 @@ class _Training:
         self._note_mismatch(weapon, skill)
         reach = MISSILE if key == "missile" or find(weapon, rules.missile_weapons) else MELEE
         with at("attack_kind"):
-            reach = choose("kind of attack", own.attack_kind or reach, REACHES)
-        modifier = self.entry.attack_modifier + own.attack_modifier
+            reach = choose("kind of attack", given.attack_kind or reach, REACHES)
+        modifier = self.entry.attack_modifier + given.attack_modifier
         step = skill.step + rules.weapons[weapon] + modifier
-        attack = limited_attack(own, key, own.name or weapon, reach, Stroke(step - self.attack), rules.library)
-        words = [f"{'from afar' if key == 'missile' else own.name or 'attack'} {step}"]
+        attack = limited_attack(given, key, given.name or weapon, reach, Stroke(step - self.attack), rules.library)
+        words = [f"{'from afar' if key == 'missile' else given.name or 'attack'} {step}"]
         if attack.times > 1:
             words.append(f"×{attack.times}")
         if reach != MELEE and key != "missile":
@@ -280,11 +152,11 @@ class _Training:
             return from_afar(self.stroke(entry, "missile"))
 
 
-def _points(attributes: dict[str, int], training: _Training, rules: YarpsRules) -> int:
+def _points(attributes: dict[str, int], fighter: _Fighter, rules: YarpsRules) -> int:
     refund = -sum(points for points in attributes.values() if points < 0)
-    spent = sum(max(points, 0) for points in attributes.values()) + sum(training.points.values())
-    if not training.combat_skill:
-        spent += training.usual.points
+    spent = sum(max(points, 0) for points in attributes.values()) + sum(fighter.points.values())
+    if not fighter.combat_skill:
+        spent += fighter.usual.points
     return spent - (refund if rules.max_refund is None else min(refund, rules.max_refund))
 
 
@@ -304,34 +176,34 @@ def _skipped_by(hits_to_down: int, rules: YarpsRules) -> Iterator[str]:
 
 def read_sheet(written: object, rules: YarpsRules) -> YarpsSheet:
     entry = read_entry(YarpsEntry, written)
-    attributes, training = _attributes(entry.attributes, rules), _Training(entry, rules)
+    attributes, fighter = _attributes(entry.attributes, rules), _Fighter(entry, rules)
     traits, attacks = traits_of(entry, rules.library), []
-    for number, own in enumerate(attack_entries(entry.attacks, YarpsAttack, traits)):
+    for number, given in enumerate(attack_entries(entry.attacks, YarpsAttack, traits)):
         with at("attacks", str(number + 1)):
-            attacks.append(training.stroke(own, attack_key(number)))
-    missile = None if entry.missile_attack is None else training.missile(entry.missile_attack)
+            attacks.append(fighter.stroke(given, attack_key(number)))
+    missile = None if entry.missile_attack is None else fighter.missile(entry.missile_attack)
     conduct = conduct_of(entry, traits, attacks, missile=missile)
     with at("armour"):
         armour = choose("armour", entry.armour, rules.armour)
     with at("guard_skill"):
-        guard_skill = training.usual if entry.guard_skill is None else training.skill(entry.guard_skill)
+        guard_skill = fighter.usual if entry.guard_skill is None else fighter.skill(entry.guard_skill)
     hits_to_down, hits = entry.hits_to_down or rules.hits_to_down, entry.start.hits
     if hits >= hits_to_down:
         raise InputError(f"with {hits} he is already down: hits_to_down is {hits_to_down}.", "start", "hits")
 
     steps = {name: rules.step("attribute", points, name) for name, points in attributes.items()}
-    skills = {name: training.skill(name) for name in training.points}
+    skills = {name: fighter.skill(name) for name in fighter.points}
     dodges = rules.guard_from == "skill_or_dexterity" and steps["Dexterity"] > guard_skill.step
     guard = (steps["Dexterity"] if dodges else guard_skill.step) + rules.armour[armour] + entry.guard_modifier
-    points = _points(attributes, training, rules)
+    points = _points(attributes, fighter, rules)
     guarding = f"guard {guard}: {'no' if armour == 'none' else armour} armour {rules.armour[armour]:+}"
     if dodges:
         guarding += f", {RANKS[steps['Dexterity']]} Dexterity"
-    elif guard_skill is not training.usual:
+    elif guard_skill is not fighter.usual:
         guarding += f", {guard_skill}"
     if entry.guard_modifier:
         guarding += f", modifier {entry.guard_modifier:+}"
-    parts = [*training.lines, guarding, f"Speed {RANKS[steps['Speed']]}"]
+    parts = [*fighter.lines, guarding, f"Speed {RANKS[steps['Speed']]}"]
     if attributes["Speed"]:
         parts[-1] += f" ({attributes['Speed']:+})"
     if hits_to_down > 1:
@@ -339,11 +211,11 @@ def read_sheet(written: object, rules: YarpsRules) -> YarpsSheet:
     if hits:
         parts.append(f"starts with {hits} taken")
     figures = {
-        "attack": training.attack,
+        "attack": fighter.attack,
         "guard": guard,
-        "weapon": training.weapon,
+        "weapon": fighter.weapon,
         "armour": armour,
-        "combat_skill": str(training.usual) if training.combat_skill or entry.combat_skill else "no skill, Terrible",
+        "combat_skill": str(fighter.usual) if fighter.combat_skill or entry.combat_skill else "no skill, Terrible",
         "hits_to_down": hits_to_down,
         "attributes": {name: _attribute_in_words(entry, name, steps[name], attributes[name]) for name in attributes},
         "skills": {name: f"{RANKS[skill.step]} ({skill.points})" for name, skill in skills.items()},
@@ -353,28 +225,28 @@ def read_sheet(written: object, rules: YarpsRules) -> YarpsSheet:
     return YarpsSheet(
         entry,
         conduct,
-        Numbers(stats | {"attack": training.attack, "guard": guard, "best stroke": best_stroke}, {}),
+        Numbers(stats | {"attack": fighter.attack, "guard": guard, "best stroke": best_stroke}, {}),
         speed=(attributes["Speed"] if rules.speed_order == "points" else steps["Speed"],),
         points=points,
         description="; ".join(parts),
         figures=figures,
         notes=tuple(_notes(points, steps, rules)),
         scores=steps | {name: skill.step for name, skill in skills.items()},
-        card=Card(tuple(training.lines), guarding, {"Hits": (hits_to_down - hits, hits_to_down)}),
-        attack=training.attack,
+        card=Card(tuple(fighter.lines), guarding, {"Hits": (hits_to_down - hits, hits_to_down)}),
+        attack=fighter.attack,
         guard=guard,
         health=steps["Health"],
         hits_to_down=hits_to_down,
         hits=hits,
         attributes=attributes,
-        skills=training.points,
-        combat_skill=training.combat_skill,
-        skill=training.usual.step,
-        attack_skills=training.skills,
+        skills=fighter.points,
+        combat_skill=fighter.combat_skill,
+        skill=fighter.usual.step,
+        attack_skills=fighter.skills,
         guard_skill=guard_skill,
-        opening=_opening(training.attack + best_stroke, guard, hits, rules),
-        weapon=training.weapon,
+        opening=_opening(fighter.attack + best_stroke, guard, hits, rules),
+        weapon=fighter.weapon,
         armour=armour,
-        mismatches=tuple(training.mismatches),
+        mismatches=tuple(fighter.mismatches),
         skipped_by=tuple(_skipped_by(hits_to_down, rules)),
     )

@@ -1,0 +1,1 @@
+"""A YARPS combatant, from entry to sheet."""
