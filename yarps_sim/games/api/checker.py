@@ -15,7 +15,7 @@ T = TypeVar("T")
 
 
 class Bench(Protocol):
-    """What a question lends a game: the rules in force, and the means to solve or roll as the user asked."""
+    """What a question gives a `Checker`: the rules in force, and ways to solve or roll as the user asked."""
 
     rules: Any
     hooks: list[Hook]
@@ -23,10 +23,10 @@ class Bench(Protocol):
     seed: int
 
     def contest(self, dice: Dice, other: Dice, *, exactly: bool = False) -> tuple[list[float], int | None]:
-        """The wins, ties and losses of one roll against another, and the runs; chances where those are None."""
+        """Count the wins, ties and losses of two rolls, with the runs. If solved, give chances and None."""
 
     def roll(self, function: Callable[[Any, int, range], T], what: Any, runs: int, seconds_each: float) -> Iterator[T]:
-        """`function(what, seed, stretch)` for each stretch of the runs, on as many workers as are worth it."""
+        """Yield `function(what, seed, stretch)` for each stretch of the runs, using workers where they help."""
 
     def progress(self, doing: str) -> AbstractContextManager[Any]:
         """Shows a bar, whose `share` is to be set as the work goes on."""
@@ -48,7 +48,7 @@ class Attempt:
 
 @dataclass(frozen=True)
 class Odds:
-    """Of one check."""
+    """The outcome of one check."""
 
     question: str
     counts: dict[str, float]  # of results that exclude each other; chances where `runs` is None
@@ -58,7 +58,7 @@ class Odds:
 
 @dataclass(frozen=True)
 class ManyOdds:
-    """Of an array of checks."""
+    """The chances of an array of checks."""
 
     success: Floats
     critical_success: Floats
@@ -80,7 +80,7 @@ class CheckTable:
 
 @dataclass(frozen=True)
 class Training:
-    """One way to read an improvement, with what it takes."""
+    """The cost in points and time of one improvement, taken as one `kind`, such as a skill."""
 
     kind: str
     points: int
@@ -89,9 +89,12 @@ class Training:
 
 
 class Checker:
-    """A game with no checks outside a fight keeps this one."""
+    """A game's checks outside a fight. Subclass it, and set an instance as `Game.checker`.
 
-    wanted: ClassVar[str] = ""  # how its abilities are written, for one who wrote something else
+    Write `understands` and `check` for the `check` question. `table` and `train` (with `trains`) are optional.
+    """
+
+    wanted: ClassVar[str] = ""  # how an ability is written, for error messages
     trains: ClassVar[bool] = False
 
     def understands(self, ability: object) -> bool:

@@ -1,4 +1,4 @@
-"""From a combatant's entry to his conduct: his traits and his attacks, in any game."""
+"""Reading a combatant's traits and attacks into a `Conduct`, for any game."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,7 +16,7 @@ A = TypeVar("A", bound=AttackEntry)
 
 
 def traits_of(entry: Entry, library: Library) -> tuple[Trait, ...]:
-    """The house rules, and then his own."""
+    """Read a combatant's traits: the house rules that everyone has, and then those in the entry."""
     with at("traits"):
         traits = library.read(entry.traits, library.everyone)
     if entry.guards:
@@ -31,7 +31,7 @@ def check_attacks_a_turn(entries: Sequence[AttackEntry]) -> None:
 
 
 def attack_entries(written: object, model: type[A], traits: Sequence[Trait]) -> list[A]:
-    """From a number of his usual attacks, or a list of everything that he does in a turn."""
+    """Read `attacks`, which is a number of usual attacks or a list, and add the attacks that traits give."""
     with at("attacks"):
         if isinstance(written, dict):
             written = [written]
@@ -52,7 +52,7 @@ def attack_entries(written: object, model: type[A], traits: Sequence[Trait]) -> 
 
 
 def _check_carried(trait: Trait) -> None:
-    """An attack runs only two events, so the rest of a trait would silently count for nothing there."""
+    """Refuse a trait that an attack cannot carry. An attack runs only `attack` and `after_attack` scripts."""
     ignored = [f"`{event}` script" for event in trait.on if event not in ("attack", "after_attack")]
     if len(ignored) == len(trait.on):
         raise InputError(f"{trait.name} does nothing on an attack. Give it to the combatant.")
@@ -78,19 +78,19 @@ def limited_attack(entry: Limited, key: str, name: str, reach: str, details: obj
 
 
 def from_afar(attack: Attack) -> Attack:
-    """Checks a `missile_attack`."""
+    """Refuse a `missile_attack` that is a melee attack."""
     if attack.reach == MELEE:
         raise InputError("it is for when he cannot attack in melee, so it cannot be a melee attack.")
     return attack
 
 
 def attack_key(number: int) -> str:
-    """The first meets the same dice whatever follows it."""
+    """Name an attack's dice. The first has no number, so adding attacks does not change its rolls."""
     return f"attack {number + 1}" if number else "attack"
 
 
 def can_repeat(attack: Attack) -> bool:
-    """Whether it is part of every turn."""
+    """Whether the attack can be made in every turn."""
     return attack.times > 0 and attack.uses is None and attack.every == 1 and attack.when is None and not attack.instead
 
 
@@ -102,7 +102,7 @@ def repeatable_turns(conduct: Conduct) -> tuple[list[Attack], list[Attack]]:
 
 
 def conduct_of(entry: Entry, traits: tuple[Trait, ...], attacks: Sequence[Attack], **fields: Any) -> Conduct:
-    """`own` are further fields, which the game fills in."""
+    """Build a `Conduct` from the keys that every game has. `fields` are its other fields."""
     if fields.get("conjured") and entry.arrives > 1:
         raise InputError("one who is conjured arrives when he is conjured.", "arrives")
     return Conduct(

@@ -11,15 +11,17 @@ from yarps_sim.base.names import Table
 class Notch:
     words: str  # such as "15 hit points, not 20"
     changes: Table  # keys with their new values
-    size: float = 1  # beyond the notch before it; one foe, or one grade of armour, is 1
+    size: float = 1  # how far it goes past the notch before it, where one more foe counts as 1
 
 
 Dial = list[Notch]  # the smallest change first
 
 
 class Dials:
+    """Set an instance of a subclass as `Game.dials`. A dial lists ever larger changes to one thing, as notches."""
+
     def of_foe(self, entry: Table, figures: Table, rules: Any, harder: bool) -> Iterator[Dial]:
-        """Changes to a foe's entry. `figures` are those of his sheet."""
+        """Yield a dial for each way to make a foe harder, or easier. `figures` are those of the foe's sheet."""
         return iter(())
 
     def of_rest(self) -> Dial:

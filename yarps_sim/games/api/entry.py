@@ -28,7 +28,7 @@ from yarps_sim.games.traits.library import Tags
 Condition = Annotated[Script, PlainValidator(read_condition)]
 Round = Annotated[int, whole(1, limits.ROUNDS)]
 Targets = Annotated[int, whole(1, limits.COMBATANTS)]
-# So that a scenario can take away what a roster's row gives.
+# Reads `false` as None, so that a scenario can remove what a roster's row gives.
 Removable = BeforeValidator(lambda value: None if fold(str(value)) == "false" else value)
 
 
@@ -72,7 +72,7 @@ Notes = Annotated[str, PlainValidator(_read_notes)]
 
 
 class Limited(Model):
-    """What an attack and a spell can both have."""
+    """The keys that attacks and spells share."""
 
     name: Text | None = None
     attack_kind: Text | None = None
@@ -112,6 +112,6 @@ _entries: dict[object, Any] = {}
 
 
 def read_entry(model: type[E], written: object) -> E:
-    """It does not depend on the rules, so it is kept for when he is read again under others."""
+    """Validate an entry. The result does not depend on the rules, so it is cached."""
     entry: E = remembered(_entries, (model, repr(written)), lambda: validate(model, written))
     return entry

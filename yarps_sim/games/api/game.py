@@ -32,7 +32,7 @@ BUNDLED = {"yarps": "yarps", "eldritch": "eldritch", "erp": "eldritch"}  # name:
 
 
 def unknown_weapon(name: str, known: Iterable[str], example: str) -> InputError:
-    """`example` is a weapon as the game's rules write one."""
+    """The error for an unknown weapon. `example` shows how the game's rules define one."""
     error = unknown("weapon", name, known, "weapon")
     line = f"weapons.{json.dumps(name[:70], ensure_ascii=False)} = {example}"
     error.syntax = f"To add it, put a line like this under [rules]: {line}"
@@ -41,7 +41,7 @@ def unknown_weapon(name: str, known: Iterable[str], example: str) -> InputError:
 
 @dataclass(frozen=True)
 class Purchase:
-    """One step up for one combatant. Gear has no price."""
+    """One improvement to a combatant, for `weights`. Gear has no price."""
 
     name: str
     changes: Table  # laid over his entry
@@ -65,16 +65,16 @@ class Market:
     legal: int
     complete: bool
     offered: list[tuple[str, str]]
-    useless: tuple[str, ...]  # never affect who wins
+    useless: tuple[str, ...]  # abilities that never affect who wins
 
 
 @dataclass(frozen=True)
 class PathKeys:
-    """Keys of an entry that a path treats in a way of their own."""
+    """The keys of an entry that need special handling in a path, as given to `--set`."""
 
     item_names: tuple[str, ...] = ("name",)  # what an item of a list can be called by, the best first
     edited: tuple[str, ...] = ()  # lists whose items have no names: a path under one adds an edit to it
-    naming: tuple[str, ...] = ()  # keys whose value is one of his own names, which a path may then bring in
+    naming: tuple[str, ...] = ()  # keys that name a skill or the like, which a path may then add
     tables: tuple[str, ...] = ()  # keys that hold named values, for each of which a roster can have a column
 
 
@@ -84,24 +84,30 @@ S = TypeVar("S", bound=Sheet)
 
 
 class Game(ABC, Generic[R, S]):
+    """A game. Subclass it, and pass an instance to `register`.
+
+    Set `name` (a scenario's `system`), `title`, `credit` and `not_modelled`, and the classes `entry`, `rules` and
+    `mechanics`. Then write `sheet` and `cast`. The rest is optional, and each part says which question it serves.
+    """
+
     name: ClassVar[str]
     title: ClassVar[str]
     credit: ClassVar[str]
     not_modelled: ClassVar[str]
-    fixed_rules: ClassVar[tuple[tuple[str, str, str], ...]] = ()  # what is code, not data: name, basis, text
+    fixed_rules: ClassVar[tuple[tuple[str, str, str], ...]] = ()  # rules that cannot be changed: name, basis, text
     entry: ClassVar[type[Entry]]
     book: ClassVar[RuleBook] = RuleBook({}, ())  # its hooks, for house rules in Python
     mechanics: ClassVar[type[Mechanics]]
     traits_file: ClassVar[Path | None] = None
-    states: ClassVar[tuple[str, ...]] = ("down", "dead")  # that a combatant can end in
+    states: ClassVar[tuple[str, ...]] = ("down", "dead")  # the states that a combatant can end a fight in
     summarised: ClassVar[tuple[str, ...]] = ()  # the figures that a sheet's one line already gives
-    gear: ClassVar[Table] = {}  # for builds
+    gear: ClassVar[Table] = {}  # the equipment that `builds` gives everyone
     tactics: ClassVar[dict[str, tuple[str, ...]]] = {"target": TACTICS}
     stat_blocks: ClassVar[StatBlocks] = StatBlocks()  # for rosters
     attack_roll: ClassVar[str] = ""  # what an attack rolls, where the game tallies it
-    spent: ClassVar[tuple[str, ...]] = ()  # worn stats that he uses up himself
-    uncharted: ClassVar[tuple[str, ...]] = ()  # worn stats that no attack's roll reaches
-    stopped_by: ClassVar[tuple[str, ...]] = ()  # what takes part of that roll without wearing, as tallied for a side
+    spent: ClassVar[tuple[str, ...]] = ()  # stats that a combatant spends, and does not lose to attacks
+    uncharted: ClassVar[tuple[str, ...]] = ()  # worn stats that charts and cards leave out
+    stopped_by: ClassVar[tuple[str, ...]] = ()  # tallies of what stops part of that roll without wearing out
     dials: ClassVar[Dials] = Dials()  # for adjust
     maker: ClassVar[Maker] = Maker()  # for playtest and prices
     checker: ClassVar[Checker] = Checker()  # for check, table and train
@@ -110,30 +116,31 @@ class Game(ABC, Generic[R, S]):
     rules: type[R]
 
     @abstractmethod
-    def sheet(self, entry: object, rules: R, hooks: Sequence[Hook]) -> S: ...
+    def sheet(self, entry: object, rules: R, hooks: Sequence[Hook]) -> S:
+        """Validate a combatant's table of keys, and work out the sheet. Raise `InputError` for a bad entry."""
 
     @cached_property
     def forms(self) -> Forms:
-        """For the GM's page."""
+        """The forms on the GM's page. By default, each key of an entry gets a plain field."""
         return Forms(self.entry)
 
     def ready_made_hooks(self, rules: R) -> list[Hook]:
-        """Those of its own house rules that are on, and that are played before any fight."""
+        """The hooks of the game's built-in house rules that are on, and that act while sheets are read."""
         return []
 
     def built_in(self, hooks: Sequence[Hook]) -> object:
-        """What these house rules now put into sheets. Sheets are read again when it changes."""
+        """A summary of what the hooks put into sheets. Sheets are read again when it changes."""
         return None
 
     @abstractmethod
     def cast(self, sides: Sequence[Sequence[tuple[str, S]]], rules: R, occasion: Occasion) -> tuple[Mechanics, Parts]:
-        """The game's rules for one encounter, and the part that each group plays. Groups come with their folded names.
+        """Give one encounter's mechanics, and each group's conduct and numbers. `sides` has folded names and sheets.
 
-        Whatever cannot count in this encounter is best left out, so that scenarios that fight alike compare equal.
+        Leave out what cannot affect this encounter, so that scenarios which fight alike compare equal.
         """
 
     def menaces(self, attackers: Sequence[S], enemies: Sequence[S], rules: R) -> Callable[[S], Sequence[float]]:
-        """For one of the attackers, each enemy's menace. A sensible attacker goes for the highest first."""
+        """Give a function from an attacker to each enemy's menace. Sensible attackers pick the highest."""
         strengths = [-enemy.precedence[0] for enemy in enemies]
         return lambda attacker: strengths
 
@@ -143,15 +150,15 @@ class Game(ABC, Generic[R, S]):
 
     @property
     def traits(self) -> Mapping[str, Trait]:
-        """The ready-made ones, by name."""
+        """The ready-made traits, by name."""
         return ready_made(self.traits_file)
 
     def ability_names(self, rules: R) -> Iterable[str]:
-        """Those that a script can read of anyone, whether or not he has them."""
+        """The abilities that a script can read of any combatant, even one who lacks them."""
         return ()
 
     def difficulty(self, written: object, rules: R) -> object:
-        """What a hazard's check is against."""
+        """Read the difficulty of a hazard's check."""
         raise InputError(f"{self.title} has no checks, and so no hazards.")
 
     def standard_names(self, rules: R) -> dict[str, list[str]]:
@@ -159,7 +166,7 @@ class Game(ABC, Generic[R, S]):
         return {}
 
     def names_under(self, sheet: S, key: str) -> list[str]:
-        """Those that he has under such a key."""
+        """The names that a combatant has under such a key."""
         return []
 
     def columns(self) -> dict[str, str]:
@@ -167,7 +174,7 @@ class Game(ABC, Generic[R, S]):
         return {}
 
     def narrate(self, event: Event) -> str:
-        """An event that the game's own mechanics tell."""
+        """Describe one of the mechanics' events, for a replay."""
         assert event.actor and event.target
         return f"{event.actor.name} attacks {event.target.name}, for {event.facts['damage']} damage."
 
@@ -177,7 +184,7 @@ class Game(ABC, Generic[R, S]):
     def market(
         self, budget: int, kept: Table, rules: R, hooks: Sequence[Hook], refunds: bool, foes: Sequence[S], series: bool
     ) -> Market:
-        """With no `foes`, the builds meet each other."""
+        """List the builds that a budget can buy on top of the entry `kept`. With no `foes`, they meet each other."""
         raise InputError(f"{self.title} has nothing to buy.")
 
 
@@ -186,7 +193,19 @@ _registered_examples: dict[str, Path] = {}
 
 
 def register(game: Game[Any, Any], examples: Path | None = None) -> None:
-    """Adds a game from outside, with its folder of examples. It replaces one that was registered under its name."""
+    """Add a game, so that a scenario can name it as its `system`.
+
+    Args:
+        game: An instance of a `Game` subclass. It replaces any game registered earlier under its name.
+        examples: A folder of scenario files, which can then be loaded by name.
+
+    Example:
+        >>> import yarps_sim as ys
+        >>> from yarps_sim.games.yarps.game import Yarps
+        >>> class Homebrew(Yarps):
+        ...     name, title = "homebrew", "Homebrew"
+        >>> ys.register(Homebrew())
+    """
     if find(game.name, BUNDLED):
         raise InputError(f"{game.name!r} is a bundled game. Give yours another name.")
     _registered[game.name] = game
@@ -211,5 +230,5 @@ def all_games() -> list[Game[Any, Any]]:
 
 
 def example_folders() -> dict[str, Path]:
-    """By the game's name."""
+    """The folder of examples of each game, by the game's name."""
     return {name: Path(__file__).parents[1] / name / "examples" for name in BUNDLED.values()} | _registered_examples

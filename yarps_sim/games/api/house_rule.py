@@ -17,7 +17,25 @@ def house_rule(
     counters: Iterable[str] | Mapping[str, int] = (),
     name: str | None = None,
 ) -> Callable[[Function], HouseRule]:
-    """Declares a function over arrays as a house rule. See docs/house-rules.md."""
+    """Declare a function as a house rule, which a scenario then turns on by name under `rules`.
+
+    The function asks for its hook's arguments by name, and gets numpy arrays with one item for each fight. Its
+    arguments with defaults are settings, which a scenario can change. docs/house-rules.md lists the hooks.
+
+    Args:
+        system: The game's name, such as "eldritch".
+        hook: Where the function is called, such as "armour" in Eldritch or "margin" in YARPS.
+        rolls: Dice by name, such as `{"luck": "D6"}`. The function reads them from its argument `rolls`.
+        counters: Numbers that each combatant keeps for the rule: names, which start at 0, or names with their starts.
+        name: The rule's name. By default it is the function's.
+
+    Example:
+        >>> import yarps_sim as ys
+        >>> @ys.house_rule("eldritch", "threat")
+        ... def fierce(threat, *, bonus=1):
+        ...     return threat + bonus
+        >>> result = ys.fight("ambush", changes={"rules.fierce.bonus": 2}, runs=1000)
+    """
     game = game_called(system)
 
     def declare(function: Function) -> HouseRule:

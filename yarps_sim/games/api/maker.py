@@ -1,7 +1,4 @@
-"""Making up combatants, for the questions that judge a whole game: `playtest` and `prices`.
-
-A game needs only `budgets` and `abilities`. Its heroes then meet others like them, in greater or smaller numbers.
-"""
+"""Making up combatants, for the questions that judge a whole game: `playtest` and `prices`."""
 
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
@@ -26,12 +23,12 @@ class Step:
 
 @dataclass(frozen=True)
 class Ability:
-    """Something that is bought step by step."""
+    """An ability that is bought step by step."""
 
     name: str
     steps: tuple[Step, ...]
     priced_at: tuple[str, ...]  # the place of its list of prices, under `rules`
-    unbought: tuple[int, ...] = ()  # the prices in that list before its first step
+    unbought: tuple[int, ...] = ()  # that list's prices for the levels below the first step
     parent: str | None = None  # he needs a step of that one first
     held: int = 0  # steps that he already has
     essential: bool = False  # nobody with his gear would go without its first step
@@ -92,16 +89,21 @@ def entry_with(entry: Table, abilities: Sequence[Ability], levels: Levels) -> Ta
 
 
 class Maker:
+    """Makes up heroes and foes. Subclass it, and set an instance as `Game.maker`.
+
+    Only `budgets` and `abilities` are needed. Heroes then meet others like them, in greater or smaller numbers.
+    """
+
     budgets: ClassVar[tuple[int, ...]] = ()  # the power levels, in points. Without any, those questions refuse the game
     roles: ClassVar[Mapping[str, Role]] = {"hero": Role({})}
     oppositions: ClassVar[tuple[str, ...]] = (DUEL, "mobs")
     fights: ClassVar[int] = 60  # in a playtest, unless the designer says otherwise
-    standard_foe: ClassVar[tuple[str, Table] | None] = None  # by name: what a change is said to be worth
+    standard_foe: ClassVar[tuple[str, Table] | None] = None  # name and entry: the unit for a change's worth
     reach: ClassVar[int] = 8  # how many notches `harder` can go, either way
     edge: ClassVar[int] = 1  # notches that turn an even fight into one of about four to one
 
     def abilities(self, entry: Table, rules: Any) -> list[Ability]:
-        """All that might count in a fight of his, parents first."""
+        """The abilities that might count in this entry's fights, with each parent before its children."""
         return []
 
     def kits(self, rules: Any) -> list[Table]:
@@ -115,16 +117,16 @@ class Maker:
         return entry_with(entry, abilities, spend(abilities, points, dice, kind.favours))
 
     def foes(self, opposition: str, heroes: int, points: int, rules: Any, dice: Random) -> dict[str, Table]:
-        """Roughly a match for so many heroes of so many points."""
+        """Make up foes, by name, who are roughly a match for that many heroes of that many points."""
         role = dice.choice(list(self.roles))
         if opposition == DUEL:
             return {f"Rival {role}": self.hero(role, points, rules, dice)}
         return {f"Lesser {role}": {**self.hero(role, points // 2, rules, dice), "count": heroes + 2}}
 
     def harder(self, foes: Sequence[Foe], notches: int) -> list[Table]:
-        """Changes to each entry that make a fight so much harder, or below 0 easier."""
+        """Changes to each foe's entry that make the fight `notches` harder, or easier if it is negative."""
         return [{"count": max(min(1, foe.count), round(foe.count * 2 ** (notches / 4)))} for foe in foes]
 
     def harder_in_words(self, notches: int) -> str:
-        """What `harder` does, to follow "with"."""
+        """Describe what `harder` does, in words that can follow "with"."""
         return "harder foes" if notches > 0 else "easier foes"

@@ -1,4 +1,4 @@
-"""One side's view of an encounter, for telling beforehand what cannot happen in it."""
+"""One side's view of an encounter, from which warnings of what cannot happen are worked out."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass

@@ -17,7 +17,7 @@ Function = Callable[..., Any]
 
 
 def _like(default: object, value: object) -> object:
-    """A setting is of its default's kind."""
+    """Read a setting as the same type as its default."""
     if isinstance(default, bool):
         return read_switch(value)
     if isinstance(default, int):
@@ -47,7 +47,7 @@ class HouseRule:
 
     @property
     def edition(self) -> tuple[object, ...]:
-        """Differs once the rule is declared again in any other way, or gains a function."""
+        """A value that changes when the rule is declared differently, or gains a function."""
         return (
             self.name,
             repr((self.rolls, self.counters)),
@@ -91,7 +91,7 @@ class HouseRule:
         ]
 
     def read(self, value: object) -> list[Hook]:
-        """From what a scenario says: true, false, a table of settings, or a value for the only setting."""
+        """Read a scenario's value for the rule: true, false, a table of settings, or its only setting."""
         defaults = {**self.settings, **self.rolls}
         if isinstance(value, bool):
             return self.hooks({}) if value else []
@@ -115,7 +115,7 @@ class RuleBook:
 
     @property
     def edition(self) -> tuple[object, ...]:
-        """Changes whenever a rule is declared, or declared again in a notebook."""
+        """A value that changes whenever a rule is declared, or declared again in a notebook."""
         return tuple(rule.edition for rule in self.rules.values())
 
     def rule(

@@ -39,7 +39,7 @@ class About:
 
 
 def rule(default: Any, basis: str | Mapping[str, str], text: str, readings: Sequence[Table] = ()) -> Any:
-    """Each of a table's `readings` is laid over it, and so leaves the rest as the user has it."""
+    """Declare a number or table. Each of `readings` holds other values for some of a table's entries."""
     return _declared(default, About(basis, text, tuple(readings)))
 
 
@@ -64,7 +64,7 @@ def _declared(default: Any, about: About) -> Any:
     return field
 
 
-ANY_FIGHT = (  # what is code, not data: name, basis, text
+ANY_FIGHT = (  # rules that cannot be changed: name, basis, text
     (
         "targets",
         "ours",
@@ -75,16 +75,20 @@ ANY_FIGHT = (  # what is code, not data: name, basis, text
     (
         "the back line",
         "ours",
-        "He attacks in melee only if none stands before him, or he has just been attacked in melee",
+        "They attack in melee only if the front line is empty, or just after being attacked in melee",
     ),
-    ("distance", "ours", "Nobody attacks in melee in so many first rounds. One who cannot uses his missile_attack"),
-    ("flying", "ours", "Melee can pick him only if he has attacked in melee in this round or the last"),
-    ("arriving", "ours", "He joins as his round starts. A side is not beaten while someone is still to arrive"),
-    ("fleeing", "ours", "He leaves at the end of a round in which his condition holds, and is not down"),
+    ("distance", "ours", "For that many rounds nobody attacks in melee. A missile_attack is used instead"),
+    ("flying", "ours", "Melee reaches only a flier who has attacked in melee in this round or the last"),
+    (
+        "arriving",
+        "ours",
+        "Latecomers join as their round starts. A side is not beaten while someone is still to arrive",
+    ),
+    ("fleeing", "ours", "A combatant leaves at the end of a round in which the condition holds, and is not down"),
     ("rolled numbers", "ours", "A count is rolled for each fight, and dice of life for each member"),
-    ("several attacks", "ours", "He makes all that he can use, in their order, unless one is made instead of the rest"),
-    ("an area", "ours", "It is rolled once for all whom it catches, who are picked by his tactic"),
-    ("going down", "ours", "One who falls counts as having gone down, even if he is healed and stands again"),
+    ("several attacks", "ours", "All usable attacks are made, in their order, unless one is made instead of the rest"),
+    ("an area", "ours", "It is rolled once for all whom it catches, who are picked by the attacker's tactic"),
+    ("going down", "ours", "One who falls counts as having gone down, even if healed afterwards"),
     ("hazards", "ours", "The game's own check, whose failure costs life past any defence"),
     ("a series", "ours", "It stops at the first fight not won. Deaths and wounds carry over, less any rest"),
 )
@@ -98,12 +102,10 @@ class Rules(Model):
     initiative_ties: Annotated[str, one_of("reading", (*TIES, "spread"))] = ruling(
         TIES,
         "Those tied in the turn order: a coin says which whole side goes first; always the party, or the foes, first; "
-        "or everyone rolls his own. With spread, which no reading tries, the sides are interleaved",
+        "or everyone rolls separately. With spread, which no reading tries, the sides are interleaved",
         "2e",
     )
-    party_target: str = choice(
-        TARGETS, "Whom a hero with no target of his own attacks: the most menacing foe that he can reach, or anyone"
-    )
+    party_target: str = choice(TARGETS, "Whom a hero with no target attacks: the most menacing foe in reach, or anyone")
     foes_target: str = choice(TARGETS[::-1], "The same for a foe")
     tie_break: str = choice(
         ("strength", "listed"),

@@ -1,4 +1,4 @@
-"""A combatant as his game understands him, and how he is told in words."""
+"""A combatant's sheet, and its description in words."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -19,7 +19,7 @@ MOST_NAMED = 12  # in one warning
 
 @dataclass(frozen=True)
 class Card:
-    """What a GM needs of him at the table."""
+    """What a GM needs to know of a combatant at the table."""
 
     attacks: tuple[str, ...] = ()
     defence: str = ""
@@ -28,25 +28,28 @@ class Card:
 
 @dataclass(frozen=True)
 class Sheet:
-    """A combatant as understood."""
+    """A combatant as `Game.sheet` has read him. A game may subclass it to add fields, and to give warnings.
+
+    Fights are played from `conduct` (attacks, traits and tactics) and `numbers` (stats and dice). The rest is shown.
+    """
 
     entry: Entry
     conduct: Conduct
     numbers: Numbers
     speed: tuple[int, ...]  # for the turn order, highest first
     points: int
-    description: str  # of what is the game's own, in one line
-    figures: Table  # for `sheet`
-    notes: tuple[str, ...] = field(default=(), kw_only=True)  # what the program would point out
+    description: str  # the game's part of the one-line summary
+    figures: Table  # the values that the `sheet` question prints
+    notes: tuple[str, ...] = field(default=(), kw_only=True)  # remarks, such as being over budget
     idle: tuple[str, ...] = field(default=(), kw_only=True)  # his abilities that do nothing in any fight
-    # For each house rule that passes him by, a warning with {} in place of the names.
+    # For each house rule that cannot affect him, a warning with {} in place of the names.
     skipped_by: tuple[str, ...] = field(default=(), kw_only=True)
     scores: dict[str, int] = field(default_factory=dict, kw_only=True)  # his abilities, for scripts to read
     card: Card = field(default_factory=Card, kw_only=True)
 
     @property
     def count(self) -> int:
-        """The most that there can be."""
+        """The largest number of members that the group can have."""
         return highest(self.entry.count)
 
     @property
@@ -62,7 +65,7 @@ class Sheet:
         return (*self.entry.not_played, *self.idle)
 
     def not_played_despite(self, read: Iterable[str], rules: Any) -> tuple[str, ...]:
-        """In a scenario whose hazards and scripts `read` those names."""
+        """The abilities that are still not played when hazards and scripts use the names in `read`."""
         return self.not_played
 
     @property
@@ -72,7 +75,7 @@ class Sheet:
 
     @property
     def placing(self) -> list[str]:
-        """Where he stands, and when he comes and goes."""
+        """Phrases for the combatant's line, arrival and flight."""
         conduct, words = self.conduct, []
         if conduct.back:
             words.append("in the back line")
@@ -103,27 +106,27 @@ class Sheet:
             yield ("missile_attack",), self.conduct.missile
 
     def possible_attacks(self, enemies: Sequence[Any]) -> list[Attack]:
-        """All that he may come to make against those sheets."""
+        """The attacks that the combatant might make against those enemies."""
         return [attack for attack in self.conduct.every_attack if attack.uses != 0]
 
     def why_harmless(self, attack: Attack, victim: Any, meeting: Meeting) -> str:
-        """A few words, if by its numbers the attack can never damage the victim."""
+        """The reason why the attack can never damage the victim, or "" if it can."""
         return ""
 
     def hindrance(self, attack: Attack) -> tuple[str, ...]:
-        """If it is a spell of his that does no damage, the tags by which an immunity would know it."""
+        """For a spell that does no damage, the tags that an immunity can match. Otherwise empty."""
         return ()
 
     def outclasses(self, ally: Any) -> bool:
-        """Whether he is so much harder to put down that the ally's fall says nothing of his own danger."""
+        """Whether the combatant is so much tougher than the ally that their risks should be told apart."""
         return False
 
     def warnings(self, name: str, meeting: Meeting) -> Iterator[str]:
-        """About what he cannot do in the fight, by the game's own rules."""
+        """Warnings of what the combatant cannot do in this fight, by the game's rules."""
         return iter(())
 
     def slips(self, name: str, meeting: Meeting) -> Iterator[str]:
-        """Warnings that hold whatever a rule in Python does, such as of the house rules that skip him."""
+        """Warnings that no rule in Python can make untrue, such as that a house rule skips this combatant."""
         everyone = [*meeting.allies.items(), *meeting.enemies.items()]
         for warning in self.skipped_by:
             names = sorted({other for other, sheet in everyone if warning in sheet.skipped_by})
@@ -149,13 +152,13 @@ def limits_in_words(attack: Attack) -> str:
 
 
 def in_gms_words(line: str, sheet: Sheet) -> str:
-    """A line about this combatant, with his traits' names without underscores."""
+    """Replace the underscores in the names of the combatant's traits with spaces."""
     for name in sorted((trait.name for trait in sheet.conduct.every_trait), key=len, reverse=True):
         line = line.replace(name, name.replace("_", " "))
     return line
 
 
 def words_read(sheets: Iterable[Sheet]) -> set[str]:
-    """Every name in the scripts of their traits, house rules included, as names are compared."""
+    """Every folded name in the scripts of these sheets' traits, including house rules."""
     traits = (trait for sheet in sheets for trait in sheet.conduct.every_trait)
     return {word for trait in traits for _, script in trait.scripts for word in script.words}

@@ -1,4 +1,4 @@
-"""How a game's published monsters become entries, and how a cell that cannot be read waits to be mended."""
+"""Reading published monsters into entries. An unreadable cell is an error only when its row is used."""
 
 from collections.abc import Iterator, Sequence
 
@@ -12,7 +12,7 @@ _UNREADABLE = "unreadable: "
 
 
 class StatBlocks:
-    """A game whose books have a form of their own for monsters overrides all of this."""
+    """A game overrides this if its books print monsters in a format of their own."""
 
     headings: Sequence[str] = ()  # every spelling of the published columns
     descriptions: Sequence[str] = ()  # headings that nobody expects to be played
@@ -38,7 +38,7 @@ def check_size(blocks: int, characters: int) -> None:
 
 
 def unreadable(problem: str) -> str:
-    """What stands in an entry in place of a bad cell. It is plain text, so any value replaces it, and TOML keeps it."""
+    """Mark a bad cell in an entry. The mark is plain text, so any value replaces it and TOML can store it."""
     return _UNREADABLE + problem
 
 

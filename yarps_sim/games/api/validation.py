@@ -42,7 +42,7 @@ def known_keys(value: object, allowed: Iterable[str]) -> Table:
 
 
 def last_given(value: object) -> object:
-    """For what has no settings: where `merge` has joined a plain value and a table, the later of the two."""
+    """Where `merge` has joined a plain value and a table, give the later of the two."""
     if not (isinstance(value, dict) and FIRST_SETTING in value):
         return value
     keys = list(value)
@@ -94,7 +94,7 @@ def validate(model: type[M], value: object) -> M:
 
 
 def remembered(known: dict[K, V], key: K, read: Callable[[], V]) -> V:
-    """A sweep asks for the same things again and again."""
+    """Cache `read()` under the key, since a sweep reads the same entries many times."""
     if (value := known.get(key)) is None:
         if len(known) >= MOST_REMEMBERED:
             known.clear()
@@ -152,7 +152,7 @@ def read_rest(value: object) -> Dice:
 
 
 def listed(read: Callable[[str], list[str]] = lambda text: [text]) -> BeforeValidator:
-    """One item may stand for a list of one. `read` makes a list of a text."""
+    """A validator that accepts one item in place of a list. `read` splits a text into items."""
 
     def as_list(value: object) -> object:
         if isinstance(value, str):
@@ -163,7 +163,7 @@ def listed(read: Callable[[str], list[str]] = lambda text: [text]) -> BeforeVali
 
 
 def switchable(when_on: object) -> BeforeValidator:
-    """For a house rule: `true` gives its usual settings, and `false` turns it off."""
+    """A validator for a house rule: `true` stands for `when_on`, and `false` for None."""
 
     def switched(value: object) -> object:
         if isinstance(value, bool):

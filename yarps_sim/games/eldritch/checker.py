@@ -24,7 +24,7 @@ def _tiers_differ(bench: Bench) -> bool:
 
 
 def _ability(bench: Bench, written: object) -> Dice:
-    """A chain written with its abilities' names has tiers, which a house rule may treat apart."""
+    """Read an ability's dice. If the chain names its abilities, house rules can treat its tiers differently."""
     dice = read_dice(written)
     if _tiers_differ(bench) and _NAMED_CHAIN.fullmatch(dice.text):
         return chain_dice([die for _, die in read_links(dice.text) if die], bench.hooks)
@@ -32,7 +32,7 @@ def _ability(bench: Bench, written: object) -> Dice:
 
 
 def _skipped(bench: Bench, attempt: Attempt) -> str:
-    """Words for the house rules that cannot reach dice without tiers. Those from a sheet have been through them."""
+    """A remark that names the house rules which cannot apply, because the dice were given without tiers."""
     rules = [hook.rule for hook in bench.hooks if hook.point == "die"]
     if bench.rules.all_explode:
         rules.remove("explode")
@@ -72,7 +72,7 @@ def _one(bench: Bench, attempt: Attempt, *, exactly: bool = False) -> Odds:
 
 
 def _many(bench: Bench, attempt: Attempt) -> ManyOdds:
-    """Each different pair is solved once."""
+    """Solve an array of checks, each distinct pair once."""
     import pandas as pd
 
     opposed = attempt.vs is not None
@@ -99,7 +99,7 @@ def _many(bench: Bench, attempt: Attempt) -> ManyOdds:
 
 
 def _every_chain(bench: Bench) -> list[Dice]:
-    """The weakest first. The order of a chain's dice matters only where a house rule treats the tiers apart."""
+    """Every chain, weakest first. The order of its dice counts only if a house rule depends on the tier."""
     chains = []
     for length in range(1, len(TIERS) + 1):
         ordered = itertools.product(DIE_RANKS, repeat=length)

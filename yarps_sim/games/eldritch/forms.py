@@ -47,7 +47,7 @@ def _ability_items(held: Any, around: Surroundings) -> Items:
 
 
 def _chains(held: Table) -> list[str]:
-    """Whatever hung from an ability that has been taken away goes with it."""
+    """Write a form's abilities as chains, dropping those whose parent has been removed."""
     chains = []
     for name in held:
         links = [link.strip() for link in name.split(">")]
@@ -78,7 +78,7 @@ def _spell(number: int, spells: list[Table], around: Surroundings) -> Fieldset:
     if effect == "harm" or get(spell, "attack_kind") is not None:
         items.append(_kind(key, "Missile", around))
     more: Items = [
-        Control((*key, "source"), "Power source", "choice", named(POWER_SOURCES), "His best"),
+        Control((*key, "source"), "Power source", "choice", named(POWER_SOURCES), "Their best"),
         Control((*key, "targets"), "How many it catches"),
         Control((*key, "when"), "Cast", "choice", conditions(WHEN, get(spell, "when")), "Whenever it helps"),
         Control((*key, "tags"), "Tags", "list", hint="Such as fire, for immunities to read"),

@@ -49,7 +49,7 @@ class Eldritch(Game[EldritchRules, EldritchSheet]):
         (
             "magic",
             "ours",
-            "Power is the Arcanum chain, with or without a source (text). He tries his spells in their order",
+            "Power is the Arcanum chain, with or without a source (text). Spells are tried in their order",
         ),
         *((f"spell: {effect}", "ours", text) for effect, text in magic.EFFECTS.items()),
     )
@@ -72,11 +72,13 @@ class Eldritch(Game[EldritchRules, EldritchSheet]):
     summarised = ("attack", "attack_kind", "attacks", "weapon", "armour", "toughness", "power")
     gear = {"weapon": "long sword", "armour": "leather"}  # noqa: RUF012
     forms = EldritchForms(EldritchEntry)
-    sheet = staticmethod(read_sheet)
     difficulty = staticmethod(read_challenge)
     narrate = staticmethod(narrate)
     purchases = staticmethod(purchases)
     market = staticmethod(market)
+
+    def sheet(self, entry: object, rules: EldritchRules, hooks: Sequence[Hook]) -> EldritchSheet:
+        return read_sheet(entry, rules, hooks)
 
     def built_in(self, hooks: Sequence[Hook]) -> object:
         on_dice = [hook for hook in hooks if hook.point == "die"]

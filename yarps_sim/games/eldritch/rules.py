@@ -52,7 +52,7 @@ WEAPONS: dict[str, Table] = {
     "staff": {"chain": "Melee > Staves > Staff", "harm": 1, "initiative": 1},
     "bow": {"chain": "Ranged > Bows > Bow", "harm": 2, "kind": "missile"},
 }
-# Where the text gives none.
+# Other readings of harm, for the weapons whose harm the game's text does not give.
 OTHER_HARMS = {"dagger": (0, 2), "spear": (1, 3), "mace": (1, 3), "staff": (0, 2), "bow": (1, 3)}
 PLAIN_WEAPON = {"harm": 0, "initiative": 0, "kind": "melee"}
 Positive = Annotated[int, whole(1, limits.POOL)]
@@ -194,13 +194,13 @@ class EldritchRules(Rules):
     resilience_mode: str = choice(("pool", "threshold"), "Spells wear Resilience down, or must pass all of it at once")
     casting: str = choice(
         ("sensible", "first"),
-        "A caster skips what cannot take hold in time, or costs more than it need; or casts the first that he can",
+        "A caster skips what cannot take hold in time, or costs more than needed; or casts the first usable spell",
     )
     restore_raises: Switch = ruling((True, False), "Whether healing can lift one who is down and not dead", "2e")
     heal_between: Switch = ruling((True, False), "Whether healers who stand spend spell points between encounters")
     wounds: Annotated[Annotated[list[EldritchWound], listed()] | None, switchable([{"below": 0.5, "threat": -2}])] = (
         ready_made(
-            "Rows of below and threat: under that share of his Toughness, his threat changes so; the worst counts"
+            "Rows of below and threat: under that share of Toughness, threat changes by that much; the worst counts"
         )
     )
     explode: Annotated[
@@ -232,7 +232,7 @@ class EldritchRules(Rules):
 
     @cached_property
     def chains(self) -> tuple[Path, ...]:
-        """Those that these rules add to the game's standard abilities."""
+        """The chains that these rules add to the game's standard abilities."""
         return (*(weapon.chain for weapon in self.weapons.values()), *self.extra_abilities)
 
     @cached_property
@@ -249,7 +249,7 @@ class EldritchRules(Rules):
 
     @cached_property
     def played(self) -> tuple[list[Path], list[Path]]:
-        """The abilities that some rule reads, and those under which it reads all."""
+        """The abilities that some rule names, and the branches that some rule reads in full."""
         named = [("Reflexes",), ("Endurance",), *(weapon.chain for weapon in self.weapons.values())]
         named += [path for formula in self.formulas.values() for path in formula.abilities]
         sources = [(*ARCANUM, source) for source in POWER_SOURCES]

@@ -41,14 +41,14 @@ TACTICS: tuple[Choice, ...] = (
 
 
 def conditions(offered: Sequence[Choice], written: Any) -> list[Choice]:
-    """Those that a form offers, and in words the one that the file gives, if it is another."""
+    """The offered conditions, and the file's condition in words if it is not among them."""
     if not isinstance(written, str) or find(written, (condition for condition, _ in offered)):
         return list(offered)
     return [*offered, (written, f"When {condition_in_words(written)}")]
 
 
 class Forms:
-    """These serve any game, with a plain field for each key of its combatants."""
+    """The default forms, with a plain field for each key of a combatant."""
 
     hero: ClassVar[Table] = {}  # what a new one starts as
     monster: ClassVar[Table] = {}
@@ -62,7 +62,7 @@ class Forms:
         self.fields = entry.model_fields
 
     def combatant(self, entry: Table, figures: Table, around: Surroundings) -> list[Fieldset]:
-        """His whole form. `entry` is spread, and `figures` are his sheet's, or empty while he has a mistake."""
+        """A combatant's whole form. `entry` has been through `spread`. `figures` is empty if it has a mistake."""
         traits = trait_items(("traits",), table_at(entry, "traits"), around)
         notes = [Control(("notes",), "Notes", "notes"), Control(("not_played",), "Abilities not played", "list")]
         of_game = self.game_fieldsets(entry, figures, around)
@@ -90,7 +90,7 @@ class Forms:
         return [], []
 
     def attacks(self, entry: Table, around: Surroundings) -> Items:
-        """So many of his usual attack, or a list of different ones."""
+        """The controls for a number of usual attacks, or for a list of different ones."""
         listed, items = tables_at(entry, "attacks"), Items()
         for number, attack in enumerate(listed):
             key: Key = ("attacks", number)
@@ -134,7 +134,7 @@ class Forms:
         ]
 
     def flees_when(self) -> list[Choice]:
-        """Conditions that only this game can put."""
+        """The game's additional conditions for fleeing."""
         return []
 
     def figures(self, figures: Table, points: int) -> list[tuple[str, Any]]:
@@ -155,7 +155,7 @@ class Forms:
         return []
 
     def spread(self, entry: Table, around: Surroundings) -> Table:
-        """A file may give one thing in several shapes. This is the entry in the shape that its form's keys expect."""
+        """Normalise an entry, whose keys a file may write in several ways, to the shape that its form expects."""
         return {key: self.spread_key(find(key, self.fields) or key, value, around) for key, value in entry.items()}
 
     def spread_key(self, key: str, value: Any, around: Surroundings) -> Any:
@@ -167,7 +167,7 @@ class Forms:
         return spread_traits(value, around) if key == "traits" else value
 
     def gather_key(self, key: str, value: Any) -> Any:
-        """From that shape back to the one that reads best in a file."""
+        """Undo `spread_key`, giving the shape that reads best in a file."""
         if key == "target" and isinstance(value, list) and len(value) == 1:
             return value[0]
         if key in self.lists and isinstance(value, list):

@@ -1,4 +1,4 @@
-"""Traits on the GM's page: their controls, and the one shape that a form needs of the many that a file allows."""
+"""The controls for traits on the GM's page, and converting traits between a file's shapes and a form's."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -23,7 +23,7 @@ def setting_controls(key: Key, trait: Trait) -> Items:
 
 
 def _offered_traits(around: Surroundings, on_attack: bool) -> list[str]:
-    """Not the conditions that others bring about, nor what has a field of its own."""
+    """The traits that a form offers to add. It leaves out conditions, and `guards`, which has a field."""
     hidden = {"guards", *(fold(name) for trait in around.library.traits.values() for name in trait.conditions_applied)}
     return sorted(
         trait.name
@@ -50,7 +50,7 @@ def trait_items(key: Key, given: Table, around: Surroundings) -> Items:
 
 
 def _named_in(text: str, library: Library) -> tuple[str, Any]:
-    """An unknown name is kept as it is, so that the form can offer to take it out."""
+    """Split a text into a trait's name and setting. An unknown name is kept, so the form can offer to remove it."""
     try:
         trait, first_setting = library.called(text)
     except InputError:
@@ -90,7 +90,7 @@ def spread_traits(written: Any, around: Surroundings) -> Table:
 
 
 def gather_traits(spread: Any) -> Any:
-    """A list of their names, if none has a setting of its own."""
+    """Shorten a table of traits to a list of names, if none has a setting."""
     table = {name: True if value == {} else value for name, value in (spread or {}).items()}
     return list(table) if all(value is True for value in table.values()) else table
 

@@ -1,4 +1,4 @@
-"""The conditions of `flees` and `when` as a GM meets them: by the names that they use, and in words."""
+"""The conditions of `flees` and `when`: putting them into words, and renaming combatants in them."""
 
 import ast
 import json
@@ -23,7 +23,7 @@ COMPARISONS: dict[type, tuple[str, int]] = {
 
 
 class _Uncommon(Exception):
-    """A part of the condition has no words."""
+    """Raised when a part of a condition has no wording."""
 
 
 def _as_written(name: str) -> str:
@@ -117,7 +117,7 @@ def _clause(node: ast.expr) -> str:
 
 
 def condition_in_words(written: str) -> str:
-    """To follow "when". One of an uncommon form stays as it was written."""
+    """Put a condition into words that can follow "when". An uncommon one stays as it was written."""
     try:
         whole = read_condition(written).expression
         if isinstance(whole, ast.BoolOp):

@@ -74,7 +74,7 @@ def _read_setting(value: object, is_text: bool) -> Setting:
 
 
 def _is_text(default: object) -> bool:
-    """A default that is no number and no dice names something, such as a ward."""
+    """Whether a setting holds text, such as a ward's name, judging by its default."""
     if not isinstance(default, str):
         return isinstance(default, list)
     return not re.search(r"(?i)^\W*\d|(?<![a-z])d[\d%]", default)
@@ -125,11 +125,19 @@ def define(name: str, written: object) -> Trait:
     )
 
 
+def _traits_in(file: Path) -> dict[str, Table]:
+    traits: dict[str, Table] = tomllib.loads(file.read_text(encoding="utf-8"))["traits"]
+    return traits
+
+
 class ReadyMade(Mapping[str, Trait]):
     """A game's own traits. Each is parsed when it is first looked up, since most commands need none."""
 
     def __init__(self, file: Path | None) -> None:
-        self.written: dict[str, Table] = tomllib.loads(file.read_text(encoding="utf-8"))["traits"] if file else {}
+        shared, self.written = _traits_in(Path(__file__).with_name("shared.toml")), _traits_in(file) if file else {}
+        for name, table in self.written.items():
+            if name in shared and table.keys() <= {"settings"}:
+                self.written[name] = shared[name] | table
         self._defined: dict[str, Trait] = {}
 
     def __getitem__(self, name: str) -> Trait:
@@ -148,7 +156,7 @@ ready_made = cache(ReadyMade)
 
 
 def names_in_cell(text: str) -> list[str]:
-    """A name may be followed by its first setting, as in "regeneration D4; cleave"."""
+    """Split a list of traits, such as "regeneration D4; cleave", into its items."""
     if len(text) > limits.TRAITS_TEXT:
         raise InputError(f"a text of traits is limited to {limits.TRAITS_TEXT:,} characters.")
     items = re.split(r"[;\n]|,(?![^(]*\))", text)
@@ -171,13 +179,13 @@ def _mentions(written: object) -> list[tuple[str, object]]:
 
 
 def _script_text(definitions: Table) -> int:
-    """Counted before anything is parsed, which is the slow part."""
+    """Count the characters in all scripts, so that the limit is checked before the slow parsing."""
     tables = [table for table in definitions.values() if isinstance(table, Mapping)]
     return sum(len(str(text)) for table in tables for key, text in table.items() if fold(str(key)) in EVENTS)
 
 
 def _with_settings(trait: Trait, value: object) -> Trait | None:
-    """From true, false, a table of settings, or a value for the first setting."""
+    """Apply true, false, a table of settings, or a value for the first setting. False gives None."""
     if value is None or fold(str(value)) in ("true", "false"):
         return trait if fold(str(value)) == "true" else None
     settings = dict(trait.settings)
@@ -224,7 +232,7 @@ class Library:
                 self._add(name, as_table(last_given(definition)))
 
     def _add(self, name: str, definition: Table) -> None:
-        """One that does something replaces a ready-made one of its name. Any other changes that one's defaults."""
+        """Add a trait. One with no script or effect only changes the defaults of the ready-made one of its name."""
         key = fold(name)
         acts = any(find(written, (*EVENTS, "flies", "attacks", "helpless")) for written in definition)
         if not acts and key in self.traits:
@@ -249,7 +257,7 @@ class Library:
         return "condition" if find(trait.name, applied) else "trait"
 
     def called(self, text: str) -> tuple[Trait, str]:
-        """The trait, and whatever follows its name."""
+        """Find the trait that a text starts with, and give the rest of the text too."""
         words = text.replace("(", " (", 1).split()
         for count in range(min(len(words), 8), 0, -1):
             if trait := self.traits.get(fold(" ".join(words[:count]))):
@@ -258,7 +266,7 @@ class Library:
         raise unknown("trait", text, self.names)
 
     def read(self, written: object, start: Iterable[Trait] = ()) -> tuple[Trait, ...]:
-        """A list, a table or a roster's cell. A later mention changes an earlier one, and `false` takes it away."""
+        """Read traits from a list, table or cell. A later mention changes an earlier one; `false` removes it."""
         had = {fold(trait.name): trait for trait in start}
         for text, value in _mentions(written):
             trait, rest = self.called(text)
@@ -299,7 +307,7 @@ class Library:
         ]
 
     def conditions(self, traits: Iterable[Trait], brought: Iterable[Trait] = ()) -> tuple[Trait, ...]:
-        """Those `brought`, all that the traits can apply, and all that those can in turn; in the order of names."""
+        """The conditions `brought`, and all that they or the traits can apply, directly or not. Sorted by name."""
         found = {fold(trait.name): trait for trait in brought}
         waiting = [*traits, *found.values()]
         while waiting:
@@ -322,7 +330,7 @@ def given_attacks(trait: Trait) -> Iterator[Table]:
 
 
 def settings_in_words(trait: Trait) -> str:
-    """As a file would give them."""
+    """The trait's settings, written as in a file."""
     return ", ".join(
         f"{name} (required)" if value == "" else f"{name} = {json.dumps(value, ensure_ascii=False)}"
         for name, value in written_settings(trait).items()
@@ -336,6 +344,6 @@ def _setting_in_words(value: Setting) -> str:
 
 
 def in_words(trait: Trait) -> str:
-    """Its name, with its settings."""
+    """The trait's name, with its settings in brackets."""
     settings = ", ".join(f"{name.replace('_', ' ')} {_setting_in_words(value)}" for name, value in trait.settings)
     return f"{trait.name} ({settings})" if settings else trait.name

@@ -1,4 +1,4 @@
-"""What traits may do, read from their scripts without playing them. In doubt, they may."""
+"""Static analysis of traits' scripts. Where it cannot tell, it answers that a trait may do the thing."""
 
 import ast
 from collections.abc import Collection, Iterable, Iterator
@@ -14,7 +14,7 @@ def _needs_damage(test: ast.expr) -> bool:
 
 
 def _lines(body: list[ast.stmt]) -> Iterator[ast.stmt]:
-    """Those that can run while no attack has done damage."""
+    """The statements that can run even if no attack does damage."""
     for line in body:
         if isinstance(line, ast.If):
             yield from _lines(line.orelse if _needs_damage(line.test) else [*line.body, *line.orelse])
@@ -23,7 +23,7 @@ def _lines(body: list[ast.stmt]) -> Iterator[ast.stmt]:
 
 
 def calls(trait: Trait, action: str) -> bool:
-    """Whether it may take that action while no attack has done damage."""
+    """Whether the trait may call that action even if no attack does damage."""
     return any(
         isinstance(line, ast.Expr) and fold(ast.unparse(getattr(line.value, "func", line))) == action
         for _, script in trait.scripts
@@ -39,7 +39,7 @@ def least(setting: object) -> int:
 
 
 def _only_weakens(line: ast.stmt, trait: Trait) -> bool:
-    """As in `damage = 0` and `damage -= amount`."""
+    """Whether an assignment can only lower its target, as `damage = 0` and `damage -= amount` do."""
     if isinstance(line, ast.Assign):
         return ast.unparse(line.value) == "0"
     takes_away = isinstance(line, ast.AugAssign) and isinstance(line.op, ast.Sub)
@@ -47,7 +47,7 @@ def _only_weakens(line: ast.stmt, trait: Trait) -> bool:
 
 
 def changes(trait: Trait, events: Collection[str], names: Collection[str], unless_lowering: str = "") -> bool:
-    """Whether at one of these events it may assign to a fact of the attack, or to a stat, of these names."""
+    """Whether the trait may assign to one of these facts or stats at one of these events."""
     for line in (line for event, script in trait.scripts if event in events for line in _lines(script.body)):
         if isinstance(line, ast.Assign | ast.AugAssign):
             target = line.targets[0] if isinstance(line, ast.Assign) else line.target
@@ -58,7 +58,7 @@ def changes(trait: Trait, events: Collection[str], names: Collection[str], unles
 
 
 def setting_of(traits: Iterable[Trait], ready_made: Trait | None) -> object:
-    """The first setting of a ready-made trait, if it is among these with its own scripts; otherwise None."""
+    """The first setting of a ready-made trait, or None if `traits` lacks it or has changed its scripts."""
     if ready_made:
         for trait in traits:
             if trait.name == ready_made.name and trait.scripts == ready_made.scripts:

@@ -23,7 +23,7 @@ MOST_STEPS = 100
 
 
 def _steps(given: Any, read: Callable[[Any], int], low: int = -MOST_STEPS, high: int = MOST_STEPS) -> Ints:
-    """From names, or from steps as whole numbers."""
+    """Read an array of steps, from names or from whole numbers."""
     array = np.asarray(given)
     if array.dtype.kind in "iu" and array.size and array.min() >= low and array.max() <= high:
         return array.astype(np.int16)
@@ -55,7 +55,7 @@ def _difficulty_name(step: int) -> str:
 
 
 def _edge(rules: YarpsRules, attempt: Attempt) -> int:
-    """Of two in the same rank: 1 if the one who rolls is further on the way to the next, and -1 if the other is."""
+    """Compare part-way points within one rank: 1 if the roller has more, -1 if the opponent has, else 0."""
     if rules.part_way != "edge" or not rules.part_way_in_checks or rules.resolution:
         return 0
     rollers, opponents = (whose[0].part_way_in(whose[1], rules) if whose else 0 for whose in attempt.whose)
@@ -122,7 +122,7 @@ class YarpsChecker(Checker):
         return CheckTable(verdict, "rank", "difficulty", cells, bench.runs, key)
 
     def train(self, rules: YarpsRules, start: str | int, goal: str | int, handicaps: int) -> list[Training]:
-        """From one rank, or number of points, to another; as a skill and as an attribute."""
+        """The cost of going from one rank, or number of points, to another: as a skill, and as an attribute."""
         rates = {
             "skill": ("week", rules.training.weeks_per_skill_point * rules.training.factor_per_handicap**handicaps),
             "attribute": ("month", rules.training.months_per_attribute_point),

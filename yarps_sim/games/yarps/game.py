@@ -37,7 +37,7 @@ class Yarps(Game[YarpsRules, YarpsSheet]):
         ("turn order", "text", "By Speed, highest first"),
         ("ranks as points", "ours", "A rank stands for the cheapest points of its band. Equipment is free"),
         ("stations", "text", "Rank may be written as a station in society, from Eta to Daimyo"),
-        ("afterwards", "ours", "One who fails the Health check is badly hurt; without first aid he is untended"),
+        ("afterwards", "ours", "One who fails the Health check is badly hurt; one who gets no first aid is untended"),
     )
     entry = YarpsEntry
     rules = YarpsRules

@@ -46,7 +46,7 @@ class ResolutionTable:
         return self.contest.roll.bounds[1] - self.contest.against.bounds[0] if self.contest else self.sides
 
     def roll(self, scene: Scene, purpose: str) -> Number:
-        """Higher is better."""
+        """Roll for a check. Higher is better."""
         if self.contest:
             return scene.stage.roll(self.contest.roll, purpose) - scene.stage.roll(
                 self.contest.against, f"{purpose} against"
@@ -54,7 +54,7 @@ class ResolutionTable:
         return scene.stage.roll(plain_die(self.sides), purpose)
 
     def entry(self, margin: Number) -> Number:
-        """The end entries extend outward."""
+        """The entry at a margin. A margin beyond the table reads the nearest end."""
         return select(self.entries, margin - self.lowest)
 
     def _faces(self, entry: Number, edge: Number) -> Number:
@@ -63,7 +63,7 @@ class ResolutionTable:
         return entry + gain * edge
 
     def with_edge(self, edge: int) -> "ResolutionTable":
-        """For one who has an edge (1), or whose opponent has (-1)."""
+        """The table for a roller who has an edge (1), or whose opponent has one (-1)."""
         if not edge:
             return self
         faces = [bounds(self._faces(entry, edge))[0] for entry in self.entries]
@@ -71,7 +71,7 @@ class ResolutionTable:
         return replace(self, entries=tuple(entries))
 
     def chance(self, margin: int, edge: bool) -> float:
-        """Of success, before any house rule in Python."""
+        """The chance of success, before any house rule in Python."""
         if not self.contest:
             faces, _ = bounds(self._faces(self.entry(margin), edge))
             return min(max(faces, 0), self.sides) / self.sides
@@ -99,7 +99,7 @@ class ResolutionTable:
         return CheckResult(number >= SUCCESS, number >= CRITICAL_SUCCESS, number <= CRITICAL_FAILURE)
 
     def only_at(self, margins: set[int]) -> "ResolutionTable":
-        """Without the entries that a fight never reads."""
+        """A copy with only the entries at these margins, so that fights which play alike compare equal."""
         last = len(self.entries) - 1
         used = {min(max(margin - self.lowest, 0), last) for margin in margins}
         entries = tuple(self.entries[i] if i in used else 0 for i in range(min(used), max(used) + 1))

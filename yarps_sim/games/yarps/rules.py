@@ -69,7 +69,7 @@ def _check_rising(prices: list[int], free: int) -> list[int]:
 
 
 def _check_each(each: dict[str, list[int]]) -> dict[str, list[int]]:
-    """Any name that is not an attribute's is a skill's, unless it looks like a slip."""
+    """Check special prices. A name is taken as a skill's unless it is, or misspells, an attribute's."""
     standard = (*ATTRIBUTES, *STANDING, COMBAT_SKILL)
     for name, prices in each.items():
         with at(name):
@@ -124,7 +124,7 @@ class YarpsRules(Rules):
         [{"bow": 0}, {"bow": 2}, {"staff": 1}],
     )
     weapon_skills: Annotated[dict[str, Annotated[list[Text], listed(lambda text: text.split(","))]], Named] = rule(
-        WEAPON_SKILLS, "text", "The skills of each weapon. Where combat_skill is left out, he uses his best of them"
+        WEAPON_SKILLS, "text", "The skills of each weapon. Where combat_skill is left out, the best of them is used"
     )
     missile_weapons: Annotated[list[Text], listed(lambda text: text.split(","))] = ruling(
         (["bow"], ["bow", "spear"]), "The weapons that attack from afar"
@@ -153,7 +153,7 @@ class YarpsRules(Rules):
     speed_order: str = choice(("points", "rank"), "Whether part-way Speed points count in the turn order")
     guard_from: str = choice(
         ("skill", "skill_or_dexterity"),
-        "Armour is added to the skill that he attacks with, or to his Dexterity where that is better",
+        "Armour is added to the combat skill, or to Dexterity where that is better",
     )
     part_way: str = choice(
         ("edge", "none"), "Whether, in the same rank of skill, the attacker with more points has one more chance in ten"
@@ -169,7 +169,7 @@ class YarpsRules(Rules):
     )
     wounds: Annotated[
         Annotated[list[YarpsWound], listed()] | None, switchable([{"hits": 1, "attack": -1, "guard": -1}])
-    ] = ready_made("Rows of hits, attack and guard: with that many hits taken, attack and guard change so")
+    ] = ready_made("Rows of hits, attack and guard: with that many hits taken, attack and guard change by that much")
     resolution: Annotated[Resolution | None, switchable({})] = ready_made(
         "In place of the table: margin + roll (4dF) - against (4dF) succeeds above 0, and kills at critical (5)"
     )
@@ -183,7 +183,7 @@ class YarpsRules(Rules):
 
     @model_validator(mode="after")
     def _weapons_are_known(self) -> "YarpsRules":
-        """A name that is no slip may be that of a weapon in a file still to be laid over this one."""
+        """Refuse misspelt weapons. Other unknown names may be defined by a later file."""
         for key in ("missile_weapons", "weapon_skills"):
             for name in getattr(self, key):
                 if not find(name, self.weapons) and any(one_slip(name, weapon) for weapon in self.weapons):
@@ -191,7 +191,7 @@ class YarpsRules(Rules):
         return self
 
     def is_skill_of(self, weapon: str, skill: str) -> bool:
-        """Players spell Tanto-jutsu with its hyphen and without."""
+        """Whether the skill is one of the weapon's, ignoring hyphens, as in Tanto-jutsu."""
         return any(_joined(skill) == _joined(name) for name in get(self.weapon_skills, weapon, ()))
 
     @cached_property
@@ -222,7 +222,7 @@ class YarpsRules(Rules):
         return self.costs.attribute if kind == "attribute" else self.costs.skill
 
     def points(self, kind: str, value: object, *names: str) -> int:
-        """Of a skill or an attribute, given as points or as a rank."""
+        """Read the points of a skill or an attribute, given as points or as a rank."""
         prices = self.prices(kind, *names)
         if isinstance(value, str) and fold(value)[:1].isalpha():
             return prices[

@@ -56,7 +56,7 @@ def _roll_each(checks: tuple[ResolutionTable, list[Hook], Ints], seed: int, runs
 
 
 def _count_faces(checks: tuple[ResolutionTable, list[Hook], Ints], seed: int, runs: range) -> Floats:
-    """For checks that one die decides. A higher face is never worse, so each result is one range of faces."""
+    """Count results for checks that one die decides. Each result is then one range of its faces."""
     table, _, margins = checks
     chances = np.array(_check(*checks).chances(margins, RESULTS))
     highest_faces = np.rint(chances.cumsum(axis=0) * table.sides).astype(int).T.tolist()

@@ -44,7 +44,7 @@ def purchases(entry: Table, rules: EldritchRules) -> Iterator[Purchase]:
 
 
 def _pools_are_alike(base: EldritchSheet, enemies: Sequence[EldritchSheet], hooks: Sequence[Hook]) -> bool:
-    """Where every attack is answered by the same pools, it does not matter which of them is which."""
+    """Whether the pools are interchangeable, because the same ones answer every attack."""
     if hooks or len({foe.attack.details.pools for foe in enemies}) > 1:
         return False
     return not any(
@@ -77,7 +77,7 @@ def market(
     alike = _pools_are_alike(base, enemies, hooks)
 
     def strengths_of(abilities: Abilities) -> tuple[int, ...]:
-        """All his numbers that count in this fight. In each, more is better."""
+        """The numbers that count in this fight. For each, more is better."""
         pools, chain = pools_of(abilities, weapon, rules), (*abilities.chain(weapon.chain), 0, 0, 0)[:3]
         found = list(chain) if hooks or base.conduct.traits else sorted(chain)
         found += bonuses(abilities, weapon, rules)

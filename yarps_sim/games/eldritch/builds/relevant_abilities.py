@@ -13,7 +13,7 @@ ALWAYS = (("Reflexes",), ("Endurance",))  # for the turn order and for death, wh
 
 
 def bought_parent(path: Path) -> Path | None:
-    """Everybody has D4 in a basic ability, but any other parent has to be bought first."""
+    """The parent that must be bought first, if any. Everybody has D4 in a basic ability for free."""
     parent = path[:-1]
     return parent if parent and not Abilities({}).die(*parent) else None
 
@@ -24,7 +24,7 @@ def _with_parents(path: Path) -> list[Path]:
 
 
 class RelevantAbilities:
-    """His `enemies` count where they are known: their spells wear Resilience, and their traits may read anything."""
+    """The abilities that count for one sheet. Known `enemies` add those that their spells and traits use."""
 
     def __init__(self, sheet: EldritchSheet, rules: EldritchRules, enemies: Sequence[EldritchSheet] = ()) -> None:
         words = words_read([sheet, *enemies])
@@ -64,11 +64,11 @@ class RelevantAbilities:
         return sorted((path for path in paths if path[: len(branch)] == branch and path != branch), key=len)
 
     def spare(self, branch: Path) -> list[Path]:
-        """Those that count only as more of that branch, such as another weapon's specialization. Parents first."""
+        """The abilities that only add to a branch's total, such as another weapon's. Parents come first."""
         return [path for path in self._under(branch) if path not in self.paths]
 
     def may_hurt(self, path: Path) -> bool:
-        """Whether a formula of the designer's might take it away from a pool."""
+        """Whether a changed formula might lower a pool when this ability is raised."""
         return any(
             path[-1] in (named[-1] for named in formula.abilities)
             or any(path[: len(branch)] == branch for branch in formula.branches)
@@ -82,5 +82,5 @@ def _picks_the_best(formula: Formula) -> bool:
 
 
 def _a_child(branch: Path) -> list[Path]:
-    """Where the rules name none, any name would count."""
+    """A made-up ability under the branch, for a branch under which the rules name none."""
     return [(*branch, f"{branch[-1]} {TIERS[len(branch)]}")] if len(branch) < len(TIERS) else []

@@ -42,7 +42,7 @@ def _rungs(path: Path, abilities: Abilities, rules: EldritchRules) -> list[tuple
 def _cheapest_sums(
     paths: Sequence[Path], abilities: Abilities, budget: int, rules: EldritchRules
 ) -> list[tuple[int, Raised]]:
-    """Spare abilities count only by the sum of their dice, so each sum is bought in its cheapest way."""
+    """The cheapest way to buy each total of dice, for abilities that count only by their total."""
     ways: list[tuple[int, Raised]] = [(0, {})]
     for top in [path for path in reversed(paths) if path[:-1] not in paths]:  # of equals, the last tried stays
         for path in (path for path in paths if path[: len(top)] == top):
@@ -67,7 +67,7 @@ def _added(raised: Raised, abilities: Abilities) -> int:
 
 
 def ladders_of(relevant: RelevantAbilities, budget: int) -> dict[object, Ladder]:
-    """Parents first."""
+    """A ladder for each ability that counts, and one for each branch's spare abilities. Parents come first."""
     abilities, rules = relevant.abilities, relevant.rules
 
     def lacks(path: Path) -> Path | None:
@@ -105,7 +105,7 @@ def ways_to_spend(ladders: dict[object, Ladder], budget: int) -> Spendings:
         return price if parents[column] is None else np.where(rows[:, parents[column]], price, UNAFFORDABLE)
 
     def climb(rows: Ints, column: int) -> Ints:
-        """Moves up this ladder, in place, the rows that can afford it. Says which they are."""
+        """Move each row that can afford it one rung up a ladder, in place. Give a mask of those rows."""
         price = next_price(rows, column)
         able: Ints = price <= rows[:, -1]
         rows[:, column] += able

@@ -1,4 +1,4 @@
-"""From sheets to the parts that they play in one encounter, without what cannot count in it."""
+"""Turning sheets into one encounter's conducts and numbers, leaving out what cannot affect it."""
 
 import math
 from collections.abc import Sequence
@@ -106,7 +106,7 @@ class Cast:
         )
 
     def _answered(self, attack: Attack, side: int) -> Attack:
-        """A pool that no enemy has cannot answer it."""
+        """Remove from an attack the pools that no enemy has."""
         pools = tuple(pool for pool in attack.details.pools if pool in self.pools[1 - side])
         needs = attack.details.needs if self.disarms[1 - side] else ""
         return replace(attack, details=replace(attack.details, pools=pools, needs=needs))

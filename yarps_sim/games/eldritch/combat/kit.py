@@ -10,7 +10,7 @@ ARMED, DISARMED = "armed", "disarmed"
 
 @dataclass(frozen=True)
 class Threat:
-    """The details of an attack."""
+    """Eldritch's `Attack.details`."""
 
     pools: tuple[str, ...]  # that answer it
     needs: str = ""  # ARMED or DISARMED, where he can lose his weapon
@@ -39,7 +39,7 @@ class Outlook:
 
 @dataclass(frozen=True)
 class EldritchKit:
-    """The details of a conduct."""
+    """Eldritch's `Conduct.details`."""
 
     spells: tuple[Spell, ...] = ()
     disarms: bool = False

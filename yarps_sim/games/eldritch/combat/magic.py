@@ -11,18 +11,18 @@ from yarps_sim.tracing.values import Number, divide, equals, maximum, minimum, n
 
 EFFECTS = {
     "harm": "An attack whose threat is the power",
-    "influence": "Through Resilience: the enemy is held, while the caster spends his turns and upkeep",
+    "influence": "Through Resilience: the enemy is held, while the caster spends turns and upkeep",
     "curse": "Through Resilience: the enemy's threat is lower by the amount",
     "transmute": "Through Resilience: the enemy's armour no longer counts",
     "conjure": "A conjured ally joins as the next round begins",
     "banish": "Through Resilience: a conjured enemy leaves",
     "augment": "An ally's threat is higher by the amount",
     "fortify": "An ally's armour roll is higher by the amount",
-    "protect": "An ally adds the power to his Deflect",
-    "restore": "An ally under half his Toughness regains the power",
+    "protect": "An ally adds the power to Deflect",
+    "restore": "An ally under half Toughness regains the power",
     "obscure": "Threat against an ally is lower by the amount",
     "perceive": "Ends obscure on all enemies",
-    "travel": "An ally under half his Toughness leaves the fight",
+    "travel": "An ally under half Toughness leaves the fight",
 }
 THROUGH_RESILIENCE = ("influence", "curse", "transmute", "banish")
 ON_ENEMIES = ("harm", "perceive", *THROUGH_RESILIENCE)
@@ -32,7 +32,7 @@ PATIENCE = 3  # the most castings that a sensible caster spends on wearing down 
 
 @dataclass(frozen=True)
 class Magic:
-    """The rulings on it."""
+    """The rulings on magic."""
 
     resilience_wears: bool = False
     sensible: bool = False
@@ -44,14 +44,14 @@ def kit_of(who: Who) -> EldritchKit:
 
 
 def _victim(caster: Who) -> Who:
-    """A caster's stat `holding` is his victim's place plus 1. The victim has the flag `held`."""
+    """The enemy whom a caster holds. The caster's stat `holding` is that enemy's place plus 1."""
     side = 1 - caster.side
     size = caster.stage.shape.size(side)
     return Who(caster.stage, side, minimum(maximum(caster["holding"] - 1, 0), size - 1), tuple(range(size)))
 
 
 def release(scene: Scene, caster: Who) -> None:
-    """His hold ends."""
+    """End the caster's hold, if there is one."""
     if any(cohort.conduct.details.casts("influence") for cohort in caster.cohorts):
         with scene.when(caster["holding"]):
             _victim(caster).set("held", 0)
@@ -90,7 +90,7 @@ def _would_change(scene: Scene, me: Who, effect: str) -> Test:
 
 
 def _valid(scene: Scene, me: Who, spell: Spell, magic: Magic) -> Test:
-    """A sensible caster leaves alone one whose Resilience he cannot get through in time."""
+    """The test for a spell's targets. A sensible caster skips those whose Resilience would last too long."""
     would_change = _would_change(scene, me, spell.effect)
     if not (magic.sensible and spell.effect in THROUGH_RESILIENCE):
         return would_change

@@ -162,7 +162,7 @@ class EldritchMechanics(Mechanics):
         return acted.value
 
     def _disarm(self, scene: Scene, me: Who, attack: Attack) -> Number:
-        """Gives whether he tried. If his target holds no weapon he attacks, and then picks the same one."""
+        """Try to disarm, and give whether it was tried. An unarmed target gets the usual attack instead."""
         with scene.stage.about("" if attack.key == "attack" else f"/{attack.key}"):
             target, found = scene.pick_in_reach(me, attack)
         tries = found & (target["armed"] > target["disarmed"])

@@ -1,4 +1,4 @@
-"""How much a sensible attacker wants an enemy down: the threat that he makes, for each attack needed to fell him."""
+"""An enemy's menace: the threat that he makes in a turn, divided by the attacks needed to fell him."""
 
 from yarps_sim.combat.plan import AREA, Attack
 from yarps_sim.games.api.conduct import repeatable_turns

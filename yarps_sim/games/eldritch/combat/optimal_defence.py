@@ -19,7 +19,7 @@ SETTLED = 1e-10
 
 
 def _code(pools: Ints, radix: int) -> Ints:
-    """For pools sorted along the first axis."""
+    """Encode each state as one number. The pools must be sorted along the first axis."""
     code: Ints = np.tensordot(radix ** np.arange(len(pools))[::-1], pools, 1)
     return code
 
@@ -52,7 +52,7 @@ def check_size(outlook: Outlook) -> None:
 
 @lru_cache(maxsize=8)
 def best_policy(known: Outlook) -> Policy:
-    """An empty pool may be chosen too: sometimes it pays to let the armour take a small threat."""
+    """Solve for the best pool in each state. It may be an empty one, so that armour takes a small threat."""
     armour, pools, toughness = known.armour, known.pools, known.toughness
     sizes, radix = sorted(pools), max(pools) + 1
     rising = itertools.combinations_with_replacement(range(radix), len(sizes))

@@ -91,7 +91,7 @@ def known_paths(chains: Iterable[Path]) -> dict[Path, Path]:
 
 
 def _proper(path: Path, known: Mapping[Path, Path]) -> Path:
-    """In the rules' spelling. One that looks meant for the rules, but would count for nothing, is an error."""
+    """Give a path in the rules' spelling. Refuse a likely misspelling, which would have no effect."""
     if _folded(path) in known or not path:
         return known.get(_folded(path), ())
     parent, name = _proper(path[:-1], known), path[-1]
@@ -122,7 +122,7 @@ def _located(name: str, *places: Iterable[Path]) -> Path | None:
 
 
 def ability_called(name: str, known: Mapping[Path, Path], other_basics: Sequence[str]) -> Path:
-    """What a rule means by a name or a path. One that begins with an unknown name is taken for a mistake."""
+    """Resolve an ability's name or path, as a rule writes it. An unknown first name is an error."""
     path = read_path(name)
     if _folded(path[:1]) in known:
         return _proper(path, known)
@@ -138,7 +138,7 @@ def ability_called(name: str, known: Mapping[Path, Path], other_basics: Sequence
 
 
 def priced_as(path: Path) -> Path:
-    """The key of an ability's own prices."""
+    """The key under which an ability's special prices are kept."""
     return _folded(ANYWHERE.get(path[-1], path))
 
 
@@ -156,7 +156,7 @@ class Abilities:
         return self._by_fold.get(folded, DIE_RANKS[0] if len(folded) == 1 and folded != ("arcanum",) else 0)
 
     def chain(self, path: Path) -> list[int]:
-        """Those of its dice that he has."""
+        """The dice that the combatant has along a path."""
         return [die for tier in range(1, len(path) + 1) if (die := self.die(*path[:tier]))]
 
     def under(self, *path: str) -> Iterator[tuple[Path, int]]:
@@ -176,7 +176,7 @@ class Abilities:
         return max([die for path, die in self.dice.items() if path[-1] == name], default=0)
 
     def not_played(self, named: Iterable[Path], branches: Iterable[Path]) -> tuple[str, ...]:
-        """Those that no rule reads, such as the second edition's Prowess. One stands for all that is under it."""
+        """The abilities that no rule reads. Children of one that is listed are left out."""
         read = {priced_as(path)[:tier] for path in named for tier in range(1, len(path) + 1)}
         read_under = set(map(_folded, branches))
 
@@ -192,14 +192,14 @@ class Abilities:
 
 
 def _same(path: Path, dice: Mapping[Path, int]) -> Path:
-    """In the spelling that he already uses."""
+    """Give a path in the spelling that the combatant's abilities already use."""
     return next((other for other in dice if _folded(other) == _folded(path)), None) or (
         (*_same(path[:-1], dice), path[-1]) if len(path) > 1 else path
     )
 
 
 def _edit(dice: dict[Path, int], name: str, value: object, known: Mapping[Path, Path]) -> None:
-    """`Axes = "D6"` finds Axes in his tree, or where the rules have it."""
+    """Change one ability's die. A bare name is looked up in the combatant's tree, and then in the rules."""
     path = read_path(name)
     if len(path) == 1 and _folded(path) not in known:
         path = _located(name, dice, known.values()) or path
@@ -212,7 +212,7 @@ def _edit(dice: dict[Path, int], name: str, value: object, known: Mapping[Path, 
 
 
 def read_abilities(written: object, known: Mapping[Path, Path]) -> Abilities:
-    """A list of chains, in which a table of single abilities changes what came before it."""
+    """Read a list of chains. A table in the list changes single abilities in the chains before it."""
     dice: dict[Path, int] = {}
     items = as_list(written)
     chains = [part for item in items for part in (re.split(r"[;,\n]", item) if isinstance(item, str) else [item])]

@@ -145,7 +145,7 @@ class Armoury:
         return attack
 
     def attacks(self, entries: Sequence[EldritchAttack], usual: Arm | None, held: str | None) -> list[Attack]:
-        """`held` is the weapon that he can lose."""
+        """Read the attacks of a turn. `held` is the weapon that disarming takes away."""
         attacks = []
         for number, entry in enumerate(entries):
             with at(*(("attacks", str(number + 1)) if entry.model_fields_set - {"times"} else ())):
@@ -167,7 +167,7 @@ class Armoury:
             return from_afar(self._attack(entry, "missile", arm))
 
     def unarmed(self, times: int) -> Attack:
-        """What is left to him without his weapon."""
+        """The attack of a disarmed combatant."""
         arm = replace(self.weapon("unarmed"), name="bare hands")
         return self._attack(EldritchAttack.model_construct(times=times), "unarmed", arm, DISARMED)
 
@@ -206,7 +206,7 @@ class Armoury:
         return Spell(effect, cost, upkeep, amount, replace(attack, spell=True), power=power_key)
 
     def spells(self, entries: Sequence[SpellEntry]) -> tuple[Dice, tuple[Spell, ...]]:
-        """The greatest power among them, and the spells."""
+        """Read the spells, and give the greatest power among them too."""
         spells = []
         power = self.power() if entries else NO_DICE
         with at("spells"):

@@ -51,7 +51,7 @@ class EldritchSheet(Sheet):
 
     @property
     def attack(self) -> Attack:
-        """His first."""
+        """The first attack of a turn."""
         return self.conduct.attacks[0]
 
     def strength(self, state: str) -> float:
@@ -97,7 +97,7 @@ class EldritchSheet(Sheet):
         return attacks
 
     def why_harmless(self, attack: Attack, victim: "EldritchSheet", meeting: Meeting) -> str:
-        """Pools only delay the damage, so they do not count."""
+        """Compare the highest threat with the lowest armour. Pools only delay damage, so they are ignored."""
         threat = self.numbers.dice[attack.key].bounds[1]
         resisted = least(meeting.setting(victim.conduct, "damage_resistance"))
         if threat > max(victim.armour.bounds[0], 0) + max(resisted, 0):

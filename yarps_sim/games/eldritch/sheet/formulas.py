@@ -28,7 +28,7 @@ _OF_VALUES = {"min": min, "max": max}
 
 
 class Formula:
-    """Python's parser finds its shape, with a label in the place of each name and number. Nothing in it is run."""
+    """A parsed formula. Names and numbers are replaced by labels for Python's parser; nothing is executed."""
 
     def __init__(self, text: str, known: Mapping[Path, Path], other_basics: Sequence[str] = ()) -> None:
         self.text, self._known, self._other_basics = text, known, other_basics
@@ -49,7 +49,7 @@ class Formula:
         return Formula, (self.text, self._known, self._other_basics)
 
     def value(self, abilities: Abilities) -> int:
-        """Rounded down at the end, and at least 0."""
+        """The formula's value, rounded down at the end, and at least 0."""
         try:
             value: int = math.floor(self._term(abilities))
         except ZeroDivisionError:

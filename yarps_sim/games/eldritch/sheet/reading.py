@@ -48,7 +48,7 @@ def _armour(written: object, rules: EldritchRules) -> tuple[Dice, str]:
 
 
 def _check_life(entry: EldritchEntry, abilities: Abilities, armoury: Armoury) -> None:
-    """A monster whose hit points were forgotten would be played as a character, who has four pools besides."""
+    """Refuse a monster without hit points, who would otherwise be played as a character with four pools."""
     is_stat_block = entry.attack or not (entry.weapon or armoury.has_weapon)
     has_abilities = any(not find(path[0], armoury.rules.other_basics) for path in abilities.dice)
     if is_stat_block and not (entry.hit_points or entry.toughness or has_abilities):
@@ -61,7 +61,7 @@ def _check_life(entry: EldritchEntry, abilities: Abilities, armoury: Armoury) ->
 
 
 def skipping_rules(entry: EldritchEntry, weapon: str | None, armoury: Armoury) -> Iterator[str]:
-    """A rule about abilities and weapons cannot reach the numbers that a stat block gives outright."""
+    """Warnings of the changed rules that cannot affect numbers which the entry gives directly."""
     rules, given = armoury.rules, entry.given()
     on_dice = [hook.rule for hook in armoury.hooks if hook.point == "die"] if armoury.has_bare_dice else []
     for rule in on_dice:
@@ -90,7 +90,7 @@ def _usual_arm(entry: EldritchEntry, weapon: str | None, armoury: Armoury) -> Ar
 
 
 def _as_missile(attack: EldritchAttack, missile: EldritchAttack) -> EldritchAttack:
-    """Where it is his usual attack, it gets the missile's traits and limits, unless it gives its own."""
+    """Give a usual attack the missile's traits and limits, except for those that it sets itself."""
     if attack.attack is not None or attack.weapon:
         return attack
     keys = missile.model_fields_set - attack.model_fields_set - {"attack", "weapon"}
@@ -102,7 +102,7 @@ def _as_missile(attack: EldritchAttack, missile: EldritchAttack) -> EldritchAtta
 def _attacks(
     entry: EldritchEntry, weapon: str | None, traits: Sequence[Trait], armoury: Armoury
 ) -> tuple[list[Attack], Attack | None]:
-    """Those of a turn, and the one for when he cannot attack in melee."""
+    """Read the attacks of a turn, and the missile attack for when melee is not possible."""
     entries = attack_entries(entry.attacks, EldritchAttack, traits)
     if not entry.prefers_missile:
         attacks = armoury.attacks(entries, _usual_arm(entry, weapon, armoury), None if weapon == "unarmed" else weapon)

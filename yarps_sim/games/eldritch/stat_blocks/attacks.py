@@ -87,7 +87,7 @@ def _form(form: str, text: str, parsed: ParsedBlock) -> AttackForm:
 
 
 def _best(forms: list[AttackForm], kind: str) -> AttackForm | None:
-    """One that cannot be read might be the best, so it is the one that counts."""
+    """The strongest form of a kind. An unreadable one might be the strongest, so it takes priority."""
     of_kind = [form for form in forms if form.kind == kind]
     return max(of_kind, key=lambda form: (not form.readable, form.mean), default=None)
 
@@ -122,7 +122,7 @@ def read_threat_dice(cells: dict[str, str], parsed: ParsedBlock) -> None:
 
 
 def _extra_attack(text: str, parsed: ParsedBlock) -> Table | None:
-    """None for one that is more than plain dice and a name. One that follows a hit is a trait, and gives no keys."""
+    """Read one extra attack. Give None if it is not plain, and {} if it has become the trait `follow_up`."""
     refuse_choice(text)
     dice = dice_in(text)
     if len(dice) != 1 or has_dice_only_as_exception(text):

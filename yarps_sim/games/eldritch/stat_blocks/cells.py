@@ -23,7 +23,7 @@ class ParsedBlock:
 
 
 def tidy(text: str) -> str:
-    """On one line. In a spreadsheet's cell, a line that starts with a bullet or a capital is a new item."""
+    """Put a cell on one line. A line that starts with a bullet or a capital becomes a new item."""
     items = re.sub(r"(?:^|\n)[-•] |\n(?=[A-Z])", "; ", text).removeprefix("; ")
     return printable(" ".join(items.translate(MINUS_SIGNS).split()))
 
@@ -33,13 +33,13 @@ def is_nothing(text: str) -> bool:
 
 
 def has_dice_only_as_exception(text: str) -> bool:
-    """As in "none (d6 in armour)"."""
+    """Whether the only dice are an exception in brackets, as in "none (d6 in armour)"."""
     outside = outside_brackets(text).strip()
     return bool(outside and re.fullmatch(_NOTHING, outside) and dice_in(text))
 
 
 def outside_brackets(text: str) -> str:
-    """The text with all that is in brackets blanked, so that places in it stay the same. A bar closes them all."""
+    """Blank out what is in brackets, keeping positions the same. A `|` closes every open bracket."""
     if "(" not in text and "[" not in text:
         return text
     letters, depth = [], 0
@@ -61,7 +61,7 @@ def split(text: str, separator: str) -> list[str]:
 
 
 def words_of(text: str) -> str:
-    """Without brackets and the punctuation round them."""
+    """Strip brackets, and punctuation at either end."""
     return " ".join(re.sub(r"[()\[\]]", " ", text).split()).strip(" ,;:.~-")
 
 
@@ -75,7 +75,7 @@ def dice_in(text: str) -> list[str]:
 
 
 def mean(dice: str) -> float:
-    """Of plain dice. A whole bestiary is read on loading, so its rolls are not solved."""
+    """The mean of plain dice, by arithmetic, because solving every roll of a bestiary would be slow."""
     total = 0.0
     for sign, count, sides in re.findall(r"([+-]?)(?:(\d*)(?=d))?(d?\d+)", dice.lower().replace(" ", "")):
         value = int(count or 1) * (int(sides[1:]) + 1) / 2 if sides[0] == "d" else int(sides)
@@ -84,7 +84,7 @@ def mean(dice: str) -> float:
 
 
 def refuse_choice(text: str) -> None:
-    """The book leaves ranges and lists of dice to the GM, and so must we."""
+    """Refuse a range or a list of dice, since the GM has to choose from it."""
     if re.search(_RANGE, outside_brackets(text)):
         raise InputError(f"{shown(text)} is a range, and a fight needs one roll.")
     if len(dice_in(outside_brackets(text))) > 1:

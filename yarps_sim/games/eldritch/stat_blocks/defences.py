@@ -28,7 +28,7 @@ _NOT_ALWAYS = r"(?i)\b(?:vs|versus|against|only|except|immun\w*|resist\w*)\b|\bs
 
 
 def read_damage_reduction(text: str, parsed: ParsedBlock) -> int:
-    """Gives the hit points that it adds."""
+    """Read Damage Reduction as armour, and give the hit points that it adds."""
     protections = []
     for piece in split(text, r"[,;]|(?<=\s)and(?=\s)"):
         if re.fullmatch(r"(?i)(?:shield|armou?r):? (?:0|zero|none)\.?", piece) or is_nothing(piece):

@@ -83,7 +83,7 @@ def _once_each(texts: list[str]) -> list[str]:
 
 
 def _with_remarks_as_notes(keys: Table) -> Table:
-    """A bestiary's column such as Perception often holds "+2" or "keen", and not a die-rank."""
+    """Move to the notes any ability column that holds a remark, such as "keen", in place of a die-rank."""
     entry, abilities = dict(keys), as_list(keys.get("abilities", []))
     if not abilities or not isinstance(columns := abilities[-1], dict):
         return entry

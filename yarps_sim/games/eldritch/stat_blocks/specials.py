@@ -46,7 +46,7 @@ def _abilities(text: str) -> list[str]:
 
 
 def _read_immunities(ability: str, parsed: ParsedBlock) -> list[str]:
-    """Those of a list, such as "Immune to fire, cold and sleep", that an attack or a condition can be tagged with."""
+    """The tags in a list such as "Immune to fire, cold and sleep". Unknown items are noted as not played."""
     found = re.fullmatch(r"immun(?:e|ity|ities):?(?: to)? (.+)|(\w+) immunity", words_of(ability).lower())
     if not found or re.search(_EXCEPTION, ability):
         return []

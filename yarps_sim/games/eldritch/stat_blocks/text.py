@@ -46,13 +46,13 @@ class _Block:
 
 
 def _plain(line: str) -> str:
-    """Without the marks of Markdown."""
+    """Strip Markdown from a line."""
     line = re.sub(rf"^(?:[\s>#]|{_BULLET})+", "", line.replace("\t", " | ").lstrip(" |"))
     return " ".join(re.sub(r"[*`\\]|(?<![^\W_])_++|_++(?![^\W_])", "", line).split()).strip(" |")
 
 
 def _is_heading(written: str) -> bool:
-    """In Markdown. A count or a bracket may follow the bold."""
+    """Whether a line is a Markdown heading or is bold. A count or a bracket may follow the bold."""
     bold = r"(\*\*|__).*[^:]\1 ?(?:\(.*|[x×] ?\d+)?"
     return bool(re.fullmatch(rf"#.*|{bold}", written.strip()[: 2 * LONGEST_NAME]))
 
@@ -163,7 +163,7 @@ class _BlockFinder:
             self.title, self.title_line, self.title_is_marked = name, number, marked
 
     def close(self, without: str = "") -> None:
-        """Lines that adjoin a block, but are no field and not the next name, finish its list or are its notes."""
+        """Add the loose lines after a block to its last list or its notes. `without` is the next block's name."""
         lines = [line for line in self.loose if not without or _as_name(line) != without]
         if lines:
             block = self.blocks[-1]
@@ -175,7 +175,7 @@ class _BlockFinder:
 
 
 def find_blocks(text: str, headings: dict[str, Sequence[str]]) -> Iterator[tuple[int, list[str], list[str]]]:
-    """`headings` has each field's labels."""
+    """Yield each block's line number, headings and cells. `headings` gives the labels of each field."""
     check_size(0, len(text))
     lines = text.splitlines()
     if len(lines) > MOST_LINES:

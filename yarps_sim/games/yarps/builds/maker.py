@@ -76,7 +76,7 @@ class YarpsMaker(Maker):
         return super().foes(opposition, heroes, points, rules, dice)
 
     def harder(self, foes: Sequence[Foe], notches: int) -> list[Table]:
-        """One step of attack or guard settles many fights, so a notch is one step for one group, taken in turn."""
+        """Each notch changes one group's attack or guard by a step, since a step for all is too large."""
         changes: list[Table] = [{} for _ in foes]
         for notch in range(abs(notches) if foes else 0):
             turn, group = divmod(notch, len(foes))

@@ -24,7 +24,7 @@ def skill_prices(sheet: YarpsSheet, rules: YarpsRules) -> list[int]:
 
 
 def with_skill(name: str | None, prices: list[int], rank: int, part_way: int = 0) -> Table:
-    """Changes that give him so much of the skill that he fights with. Part-way points need it to have a name."""
+    """Changes to an entry that set its combat skill. Part-way points need a named skill."""
     if part_way:
         return {"skills": {name or COMBAT_SKILL: prices[rank] + part_way}, "combat_skill": name or COMBAT_SKILL}
     return {"skills": {name: RANKS[rank]}} if name else {"combat_skill": RANKS[rank]}
@@ -74,7 +74,7 @@ def _choices(kept: Table, rules: YarpsRules, refunds: bool, series: bool, words:
 
 
 def _standing(figure: tuple[int, ...], others: Sequence[tuple[int, ...]]) -> int:
-    """Against given foes, a figure that is only compared matters by whom it beats and ties."""
+    """Score a figure against the foes' figures: 2 for each that it beats, and 1 for each tie."""
     return sum((figure > other) + (figure >= other) for other in others)
 
 
@@ -119,7 +119,7 @@ def market(
     foes: Sequence[YarpsSheet],
     series: bool,
 ) -> Market:
-    """With refunds, the attributes that decide nothing pay for the rest."""
+    """List the builds that a budget can buy. With refunds, attributes that decide nothing are sold."""
     words = words_read([read_sheet(merge({"combat_skill": RANKS[0]}, kept), rules), *foes])
     choices, skill_is_kept = _choices(kept, rules, refunds, series, words), get(kept, "combat_skill") is not None
     if math.prod(map(len, choices.values())) > MOST_TRIED:

@@ -1,4 +1,4 @@
-"""From sheets to the parts that they play in one encounter, without what cannot count in it."""
+"""Turning sheets into one encounter's conducts and numbers, leaving out what cannot affect it."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -18,7 +18,7 @@ SUPERB = 6
 
 @dataclass(frozen=True)
 class Stroke:
-    """The details of an attack."""
+    """YARPS's `Attack.details`."""
 
     steps: int = 0  # beyond his usual attack
     edge_over: frozenset[str] = frozenset()  # the groups whom his part-way points give him an edge over
@@ -55,7 +55,7 @@ class YarpsMechanics(Mechanics):
         return negation(who["lost"])
 
     def _step(self, scene: Scene, who: Who, name: str, extra: Number = 0) -> Number:
-        """His attack or guard as he now is."""
+        """The current attack or guard, after wounds and hooks."""
         wounded: Number = 0
         for hits, attack, guard in self.wounds:
             wounded = where(self.read(who, "hits") >= hits, attack if name == "attack" else guard, wounded)

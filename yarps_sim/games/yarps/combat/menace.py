@@ -14,7 +14,7 @@ LEAST_THREAT = 0.01  # so that among the harmless, the easiest to fell comes fir
 def menaces(
     attackers: Sequence[YarpsSheet], enemies: Sequence[YarpsSheet], rules: YarpsRules
 ) -> Callable[[YarpsSheet], list[float]]:
-    """For one of the attackers, each enemy's menace."""
+    """Give a function from an attacker to each enemy's menace."""
     chance_at = cache(rules.resolution_table.chance)
 
     def chance_to_hit(attacker: YarpsSheet, attack: Attack, defender: YarpsSheet) -> float:

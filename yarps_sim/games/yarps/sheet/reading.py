@@ -52,7 +52,7 @@ def _skills(written: Table, combat_skill: str | None, rules: YarpsRules) -> dict
 
 
 def _fights_with(given: object, skills: list[str]) -> str:
-    """One of his skills, or a rank."""
+    """Resolve `combat_skill` to one of the combatant's skills, or to a rank."""
     if given is None:
         if len(skills) > 1:
             raise InputError(f"say which skill he fights with. Allowed: {', '.join(skills)}, or a rank.")
@@ -90,7 +90,7 @@ class _Fighter:
         self.mismatches: list[str] = []
 
     def skill_for(self, weapon: str) -> str | None:
-        """His best among the weapon's skills."""
+        """The combatant's best skill for the weapon."""
         fitting = {name: value for name, value in self.entry.skills.items() if self.rules.is_skill_of(weapon, name)}
         if len(fitting) < 2:
             return next(map(printable, fitting), None)
@@ -98,7 +98,7 @@ class _Fighter:
         return max(sorted(points), key=lambda name: (self.rules.step("skill", points[name], name), points[name]))
 
     def _note_mismatch(self, weapon: str, skill: Skill) -> None:
-        """Nothing is known of a weapon without skills, such as one of the user's own."""
+        """Note a skill that is used with another skill's weapon. A weapon that lists no skills is not checked."""
         rules = self.rules
         if not skill.name or not get(rules.weapon_skills, weapon) or rules.is_skill_of(weapon, skill.name):
             return
