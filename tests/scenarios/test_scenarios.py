@@ -76,7 +76,7 @@ def test_yarps_points_and_notes():
         ("ambush", "party.Gegdin.abilities", ["Axes D4"], "Did you mean 'Melee > Axes'"),
         ("ambush", "party.Gegdin.abilities", ["Melee D8", "Melee D6"], "both D8 and D6"),
         ("ambush", "party.Archer.spells", [{"effect": "harm"}], "needs Arcanum"),
-        ("ambush", "party.Archer.start.toughness", 13, "more than his full 12"),
+        ("ambush", "party.Archer.start.toughness", 13, "more than their full 12"),
         ("ambush", "foes.Orc.attack", "2-12", "looks like a range"),
         ("ambush", "foes.Orc.attack", "2D6+1 x2", "several attacks"),
         ("ambush", "foes.Orc.armour", -2, "always below 0"),

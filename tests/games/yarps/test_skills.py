@@ -21,7 +21,7 @@ def test_he_fights_with_his_best_skill_for_the_weapon(weapon, attack):
 
 def test_without_the_weapon_s_skill_he_uses_his_only_one_or_must_say():
     assert sheet(skills={"Brawling": "Good"}, weapon="spear").skill == 4
-    with pytest.raises(ys.InputError, match="say which skill he fights with"):
+    with pytest.raises(ys.InputError, match="say which skill to fight with"):
         sheet(skills=SKILLS, weapon="spear")
 
 

@@ -55,11 +55,11 @@ def _check_carried(trait: Trait) -> None:
     """Refuse a trait that an attack cannot carry. An attack runs only `attack` and `after_attack` scripts."""
     ignored = [f"`{event}` script" for event in trait.on if event not in ("attack", "after_attack")]
     if len(ignored) == len(trait.on):
-        raise InputError(f"{trait.name} does nothing on an attack. Give it to the combatant.")
+        raise InputError(f"{trait.name} does nothing on an attack.", hint="Give it to the combatant.")
     ignored += [f"key `{key}`" for key in ("attacks", "flies", "helpless") if getattr(trait, key)]
     if ignored:
         problem = f"an attack cannot carry {trait.name}, whose {ignored[0]} belongs to no one attack."
-        raise InputError(f"{problem} Give it to the combatant.")
+        raise InputError(problem, hint="Give it to the combatant.")
 
 
 def limited_attack(entry: Limited, key: str, name: str, reach: str, details: object, library: Library) -> Attack:
@@ -80,7 +80,7 @@ def limited_attack(entry: Limited, key: str, name: str, reach: str, details: obj
 def from_afar(attack: Attack) -> Attack:
     """Refuse a `missile_attack` that is a melee attack."""
     if attack.reach == MELEE:
-        raise InputError("it is for when he cannot attack in melee, so it cannot be a melee attack.")
+        raise InputError("a missile_attack cannot be a melee attack.", hint="Put it under `attacks`.")
     return attack
 
 
@@ -104,7 +104,7 @@ def repeatable_turns(conduct: Conduct) -> tuple[list[Attack], list[Attack]]:
 def conduct_of(entry: Entry, traits: tuple[Trait, ...], attacks: Sequence[Attack], **fields: Any) -> Conduct:
     """Build a `Conduct` from the keys that every game has. `fields` are its other fields."""
     if fields.get("conjured") and entry.arrives > 1:
-        raise InputError("one who is conjured arrives when he is conjured.", "arrives")
+        raise InputError("a conjured combatant arrives when conjured.", "arrives", hint="Remove `arrives`.")
     return Conduct(
         tuple(attacks),
         traits=traits,

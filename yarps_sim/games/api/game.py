@@ -2,7 +2,7 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib import import_module
@@ -31,12 +31,14 @@ from yarps_sim.games.traits.library import ready_made
 BUNDLED = {"yarps": "yarps", "eldritch": "eldritch", "erp": "eldritch"}  # name: folder. Each is imported when needed
 
 
-def unknown_weapon(name: str, known: Iterable[str], example: str) -> InputError:
-    """The error for an unknown weapon. `example` shows how the game's rules define one."""
+def weapon_called(name: str, known: Collection[str], example: str) -> str:
+    """Find a weapon's proper name. `example` shows, in the error, how the game's rules define a new one."""
+    if proper := find(name, known):
+        return proper
     error = unknown("weapon", name, known, "weapon")
     line = f"weapons.{json.dumps(name[:70], ensure_ascii=False)} = {example}"
     error.syntax = f"To add it, put a line like this under [rules]: {line}"
-    return error
+    raise error
 
 
 @dataclass(frozen=True)

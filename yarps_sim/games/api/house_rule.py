@@ -34,7 +34,7 @@ def house_rule(
         >>> @ys.house_rule("eldritch", "threat")
         ... def fierce(threat, *, bonus=1):
         ...     return threat + bonus
-        >>> result = ys.fight("ambush", changes={"rules.fierce.bonus": 2}, runs=1000)
+        >>> result = ys.fight("ambush", set={"rules.fierce.bonus": 2}, runs=1000)
     """
     game = game_called(system)
 

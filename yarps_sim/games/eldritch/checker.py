@@ -7,10 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from yarps_sim.base.errors import InputError, TooLarge
-from yarps_sim.base.names import Table, find, unknown
+from yarps_sim.base.names import Table, find
 from yarps_sim.dice.exploding import exploding
 from yarps_sim.dice.expression import Dice, read_dice
 from yarps_sim.games.api.checker import Attempt, Bench, Checker, CheckTable, ManyOdds, Odds
+from yarps_sim.games.eldritch.combat.cast import read_challenge
 from yarps_sim.games.eldritch.sheet.abilities import DIE_RANKS, TIERS, read_links
 from yarps_sim.games.eldritch.sheet.attacks import chain_dice
 from yarps_sim.stats.estimates import proportion
@@ -45,12 +46,8 @@ def _skipped(bench: Bench, attempt: Attempt) -> str:
 
 
 def _challenge(bench: Bench, written: object) -> tuple[Dice, str]:
-    challenges = bench.rules.challenges
-    if name := find(str(written), challenges):
-        return challenges[name], f"the {name} challenge ({challenges[name]})"
-    if any(letter.isdigit() for letter in str(written)):
-        return read_dice(written), f"a challenge of {written}"
-    raise unknown("challenge", written, [*challenges, "any dice"])
+    dice, name = read_challenge(written, bench.rules, read_dice), find(str(written), bench.rules.challenges)
+    return dice, f"the {name} challenge ({dice})" if name else f"a challenge of {written}"
 
 
 def _one(bench: Bench, attempt: Attempt, *, exactly: bool = False) -> Odds:

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, find, fold, get
 from yarps_sim.games.eldritch.combat.magic import BY_AMOUNT, EFFECTS
+from yarps_sim.games.eldritch.rules import FORMULAS
 from yarps_sim.games.eldritch.sheet.abilities import BASICS, DIE_RANKS, POWER_SOURCES, read_abilities
 from yarps_sim.games.forms.combatant import WHEN, Forms, conditions
 from yarps_sim.games.forms.controls import (
@@ -23,7 +24,6 @@ from yarps_sim.games.forms.controls import (
 from yarps_sim.games.forms.traits import trait_items
 
 DICE = named(f"D{sides}" for sides in DIE_RANKS)
-POOLS = ("weaponry", "evade", "deflect", "dodge", "toughness", "resilience", "spell_points")
 LINK = " > "
 
 
@@ -138,7 +138,7 @@ class EldritchForms(Forms):
         magic.append(Control(("spells", len(spells)), "Add a spell", "button", gives={"effect": "harm"}))
         about_magic = "In order of preference. A caster needs Arcanum. A power source under it adds its dice."
         rare += [
-            *(derived(pool) for pool in POOLS),
+            *(derived(pool) for pool in FORMULAS),
             derived("initiative"),
             derived("death_margin"),
             Control(("defend",), "Defends with", "choice", [("tight", "The tightest fit")], "The largest pool"),
@@ -146,7 +146,7 @@ class EldritchForms(Forms):
             Control(("conjured",), "Absent until conjured", "switch"),
             Control(("abilities",), "Add any other ability", "add", hint="Like: Lore > Herbs", gives="D4"),
         ]
-        hurt = [Control(("start", pool), f"{words(pool)} left", blank="Full") for pool in POOLS]
+        hurt = [Control(("start", pool), f"{words(pool)} left", blank="Full") for pool in FORMULAS]
         return [
             *first,
             Fieldset("Attacks", turn, folded=not attacks),
@@ -165,7 +165,7 @@ class EldritchForms(Forms):
 
     def figures(self, figures: Table, points: int) -> list[tuple[str, Any]]:
         shown = [("Threat", figures.get("attack")), ("Power", figures.get("power"))]
-        shown += [(words(pool), figures.get(pool)) for pool in ("active", *POOLS)]
+        shown += [(words(pool), figures.get(pool)) for pool in ("active", *FORMULAS)]
         return [(label, value) for label, value in [*shown, ("Points", points)] if value]
 
     def hazard(self, party: Sequence[Table], around: Surroundings) -> list[Control]:

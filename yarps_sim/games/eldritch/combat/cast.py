@@ -1,7 +1,7 @@
 """Turning sheets into one encounter's conducts and numbers, leaving out what cannot affect it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 
@@ -47,12 +47,12 @@ def _is_solvable(dice: Dice) -> bool:
         return False
 
 
-def read_challenge(written: object, rules: EldritchRules) -> Dice:
+def read_challenge(written: object, rules: EldritchRules, read: Callable[[object], Dice] = read_fight_dice) -> Dice:
     if name := find(str(written), rules.challenges):
         return rules.challenges[name]
     if not any(letter.isdigit() for letter in str(written)):
         raise unknown("challenge", written, [*rules.challenges, "any dice"])
-    return read_fight_dice(written)
+    return read(written)
 
 
 class Cast:

@@ -106,7 +106,7 @@ def _proper(path: Path, known: Mapping[Path, Path]) -> Path:
     for other in known.values():
         alike = fold(other[-1]) == fold(name) or (len(path) < len(other) and one_slip(other[-1], name))
         if alike and (not parent or len(other) == 1 or other[0] == parent[0]):
-            raise InputError(f"{shown(' > '.join(path))} counts for nothing there. Did you mean {' > '.join(other)!r}?")
+            raise InputError(f"{shown(' > '.join(path))} is in the wrong place. Did you mean {' > '.join(other)!r}?")
     return (*parent, name)
 
 

@@ -8,14 +8,13 @@ from typing import Annotated, Any
 import numpy as np
 
 from yarps_sim.base.errors import InputError, TooLarge, at
-from yarps_sim.base.names import find
 from yarps_sim.combat.hooks.python_calls import Hook
 from yarps_sim.combat.plan import AREA, MELEE, MISSILE, Attack
 from yarps_sim.dice.exploding import exploding
 from yarps_sim.dice.expression import NO_DICE, Dice
 from yarps_sim.games.api.conduct import attack_key, from_afar, limited_attack
 from yarps_sim.games.api.entry import AttackEntry, Limited
-from yarps_sim.games.api.game import unknown_weapon
+from yarps_sim.games.api.game import weapon_called
 from yarps_sim.games.api.sheet import limits_in_words
 from yarps_sim.games.api.validation import Amount, Text, one_of, read_fight_dice, validate
 from yarps_sim.games.eldritch.combat import magic
@@ -92,9 +91,7 @@ class Armoury:
         self.has_bare_dice = False  # whether he rolls dice that are written out, and come from no chain
 
     def weapon_name(self, written: str) -> str:
-        if name := find(written, self.rules.weapons):
-            return name
-        raise unknown_weapon(written, self.rules.weapons, '{ chain = "Melee > Bludgeons", harm = 2 }')
+        return weapon_called(written, self.rules.weapons, '{ chain = "Melee > Bludgeons", harm = 2 }')
 
     def weapon(self, name: str) -> Arm:
         weapon = self.rules.weapons[name]
@@ -108,10 +105,10 @@ class Armoury:
         with at("attack"):
             dice = read_fight_dice(written)
             if re.search(r"[x×]\s*\d+$", dice.text, re.IGNORECASE):
-                problem = "could mean several attacks, or a product. Give `attacks`, or multiply with *."
-                raise InputError(f"{dice.text!r} {problem}")
+                hint = "Give `attacks`, or multiply with *."
+                raise InputError(f"{dice.text!r} could mean several attacks, or a product.", hint=hint)
             if dice.bounds[1] < 0:
-                raise InputError(f"{dice.text!r} is always below 0, so it counts for nothing.")
+                raise InputError(f"{dice.text!r} is always below 0, so it would have no effect.")
             if self.rules.all_explode and dice.tree.dice:
                 dice = read_fight_dice(exploding(dice.text))
         return Arm(name, kind, dice, dice.without_bonus(), is_bare=True)
@@ -193,7 +190,7 @@ class Armoury:
         }
         for name, does in counts.items():
             if getattr(entry, name) not in (None, ()) and not does:
-                raise InputError(f"{name} counts for nothing in a spell of {effect}.", name)
+                raise InputError(f"a spell of {effect} does not use `{name}`.", name, hint="Remove it.")
         cost, upkeep, amount = (
             getattr(rules if getattr(entry, name) is None else entry, name) if counts.get(name, True) else 0
             for name in ("cost", "upkeep", "amount")

@@ -53,7 +53,7 @@ class Formula:
         try:
             value: int = math.floor(self._term(abilities))
         except ZeroDivisionError:
-            raise InputError(f"the formula {shown(self.text)} divides by 0 for him.") from None
+            raise InputError(f"the formula {shown(self.text)} divides by 0 for this combatant.") from None
         if value > limits.POOL:
             raise InputError(f"the formula {shown(self.text)} passes {limits.POOL:,}, the limit of a pool.")
         return max(value, 0)

@@ -53,5 +53,5 @@ def reserves_of(
             raise InputError("hit points that are rolled cannot start lower.")
         for name, value in start.items():
             if value > full[name]:
-                raise InputError(f"{value} is more than his full {full[name]}.", name)
+                raise InputError(f"{value} is more than their full {full[name]}.", name)
     return full, start

@@ -43,7 +43,7 @@ def _armour(written: object, rules: EldritchRules) -> tuple[Dice, str]:
             raise unknown("armour", written, [*rules.armour, "any dice"])
         dice = read_fight_dice(written)
         if dice.bounds[1] < 0:
-            raise InputError(f"{dice.text!r} is always below 0, so it counts for nothing.")
+            raise InputError(f"{dice.text!r} is always below 0, so it would have no effect.")
         return dice, f"armour {dice}"
 
 
@@ -108,7 +108,7 @@ def _attacks(
         attacks = armoury.attacks(entries, _usual_arm(entry, weapon, armoury), None if weapon == "unarmed" else weapon)
         return attacks, None if entry.missile_attack is None else armoury.missile(entry.missile_attack)
     if entry.missile_attack is None:
-        raise InputError("he has no missile_attack to prefer.", "prefers_missile")
+        raise InputError("there is no missile_attack to prefer.", "prefers_missile")
     missile, arm = armoury.missile_arm(entry.missile_attack)
     entries = [_as_missile(attack, missile) for attack in entries]
     with at("missile_attack", "times"):
@@ -129,7 +129,7 @@ def read_sheet(written: object, rules: EldritchRules, hooks: Sequence[Hook]) -> 
     name = armoury.weapon_name(entry.weapon) if entry.weapon else None
     weapon = rules.weapons[name] if name else None
     if entry.disarm and not weapon:
-        raise InputError("disarming counts for nothing without a weapon.", "disarm")
+        raise InputError("disarming needs a weapon.", "disarm")
     attacks, missile = _attacks(entry, name, traits, armoury)
     swings = sum(attack.times for attack in attacks if attack.details.needs == ARMED)
     power, spells = armoury.spells(entry.spells)

@@ -97,7 +97,7 @@ def _active_and_toughness(cells: dict[str, str], bonus: int, parsed: ParsedBlock
     elif total is not None and total not in (active + passive, active + passive + bonus):
         parsed.assumed.append(f"His hit points are read as {active}/{passive}, though their total is {total}.")
     if passive + bonus < 1:
-        raise InputError(f"{active} active hit points leave him no passive ones.")
+        raise InputError(f"{active} active hit points leave no passive ones.")
     return active, passive + bonus
 
 

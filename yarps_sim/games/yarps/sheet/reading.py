@@ -15,7 +15,7 @@ from yarps_sim.games.api.conduct import (
     traits_of,
 )
 from yarps_sim.games.api.entry import read_entry
-from yarps_sim.games.api.game import unknown_weapon
+from yarps_sim.games.api.game import weapon_called
 from yarps_sim.games.api.sheet import Card, limits_in_words
 from yarps_sim.games.api.validation import validate
 from yarps_sim.games.yarps.combat.mechanics import Stroke
@@ -46,7 +46,7 @@ def _skills(written: Table, combat_skill: str | None, rules: YarpsRules) -> dict
     for name, value in written.items():
         with at("skills", name):
             if find(name, ATTRIBUTES):
-                raise InputError(f"{name} is an attribute, and counts for nothing as a skill.")
+                raise InputError(f"{name} is an attribute, not a skill.", hint="Put it under `attributes`.")
             points[printable(name)] = rules.points("skill", value, *price_names(printable(name), combat_skill))
     return points
 
@@ -55,7 +55,7 @@ def _fights_with(given: object, skills: list[str]) -> str:
     """Resolve `combat_skill` to one of the combatant's skills, or to a rank."""
     if given is None:
         if len(skills) > 1:
-            raise InputError(f"say which skill he fights with. Allowed: {', '.join(skills)}, or a rank.")
+            raise InputError(f"say which skill to fight with. Allowed: {', '.join(skills)}, or a rank.")
         return skills[0] if skills else RANKS[0]
     if not isinstance(given, str) or given.strip().lstrip("+-").replace(".", "").isdigit():
         allowed = ", ".join([*skills, *RANKS])
@@ -77,7 +77,7 @@ class _Fighter:
     def __init__(self, entry: YarpsEntry, rules: YarpsRules) -> None:
         self.entry, self.rules = entry, rules
         names = [printable(name) for name in entry.skills]
-        self.weapon = self.weapon_called(entry.weapon)
+        self.weapon = weapon_called(entry.weapon, rules.weapons, "1")
         written = self.skill_for(self.weapon) if entry.combat_skill is None else entry.combat_skill
         with at("combat_skill"):
             chosen = _fights_with(written, names)
@@ -116,13 +116,8 @@ class _Fighter:
         step = self.rules.step("skill", points, *priced_as)
         return Skill(name, step, points, points - self.rules.prices("skill", *priced_as)[step])
 
-    def weapon_called(self, written: str) -> str:
-        if (weapon := find(written, self.rules.weapons)) is None:
-            raise unknown_weapon(written, self.rules.weapons, "1")
-        return weapon
-
     def stroke(self, given: YarpsAttack, key: str) -> Attack:
-        rules, weapon = self.rules, self.weapon_called(given.weapon) if given.weapon else self.weapon
+        rules, weapon = self.rules, weapon_called(given.weapon or self.weapon, self.rules.weapons, "1")
         written = given.combat_skill
         if written is None and weapon != self.weapon:
             written = self.skill_for(weapon)
@@ -189,7 +184,7 @@ def read_sheet(written: object, rules: YarpsRules) -> YarpsSheet:
         guard_skill = fighter.usual if entry.guard_skill is None else fighter.skill(entry.guard_skill)
     hits_to_down, hits = entry.hits_to_down or rules.hits_to_down, entry.start.hits
     if hits >= hits_to_down:
-        raise InputError(f"with {hits} he is already down: hits_to_down is {hits_to_down}.", "start", "hits")
+        raise InputError(f"with {hits} they are already down: hits_to_down is {hits_to_down}.", "start", "hits")
 
     steps = {name: rules.step("attribute", points, name) for name, points in attributes.items()}
     skills = {name: fighter.skill(name) for name in fighter.points}
