@@ -82,7 +82,7 @@ def test_a_sheet_shows_all_that_a_file_says_of_him():
     text = " ".join(repr(answer).split())
     for words in ("poison (amount D4, turns 3)", "back line", "targets: weakest", "notes: Hates elves."):
         assert words in text
-    for words in ("assumed: no armour", "not played: Evil eye", "poisoned: He is hurt at the start"):
+    for words in ("assumed: no armour", "not played: Evil eye", "poisoned: Is hurt at the start"):
         assert words in text
     row = answer.combatants[-1]
     assert (row["line"], row["traits"][1], row["not_played"]) == ("back", "flight", ["Evil eye"])
