@@ -1,1 +1,1 @@
-"""The command line: a thin layer over the functions of the same names."""
+"""The command line: a thin layer over the table of questions."""

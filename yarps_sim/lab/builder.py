@@ -19,7 +19,7 @@ except ImportError:
 
 
 class Builder(anywidget.AnyWidget):
-    """The page is in a frame of its own, so JupyterLab never sees its keys."""
+    """The page as a widget. It is in an iframe, so key presses do not trigger JupyterLab's shortcuts."""
 
     _esm = (html.STATIC / "widget.js").read_text(encoding="utf-8")
     shell = traitlets.Unicode().tag(sync=True)
@@ -46,5 +46,13 @@ class Builder(anywidget.AnyWidget):
 
 
 def encounter_builder(folder: str | os.PathLike[str] = ".") -> Builder:
-    """The GM's page. It opens and saves the scenario files in that folder."""
+    """Show the GM's page in a notebook. Its `scenario` is the fight on the page, to ask other questions of.
+
+    Args:
+        folder: Where the page opens and saves scenario files.
+
+    Example:
+        >>> import yarps_sim as ys
+        >>> page = ys.encounter_builder()  # end a cell with `page` to show it
+    """
     return Builder(Folder(folder))

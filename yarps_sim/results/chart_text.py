@@ -9,7 +9,7 @@ _FILLER = "\u2060"
 
 
 def plain(text: object, most: int = 0) -> str:
-    """Users' text stays text: a dollar sign would start mathematics."""
+    """One line of at most `most` letters, with dollar signs escaped, since matplotlib reads them as mathematics."""
     line = " ".join(printable(str(text)).split())
     if most and width_of(line) > most:
         most = most * len(line) // width_of(line)

@@ -78,12 +78,12 @@ def _escaped(text: str) -> str:
 
 
 def width_of(text: str) -> int:
-    """In Latin letters."""
+    """The width of a text, counted in Latin letters."""
     return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
 
 
 def _pixels(grid: Grid) -> float:
-    """About how wide a page must draw it, for its figures to stay whole and its texts to be readable."""
+    """Estimate the width that a grid needs, for its figures to stay whole and its texts to be readable."""
 
     def letters(cell: str, wraps: bool) -> int:
         widths = [width_of(word) for word in cell.split()] if wraps else [width_of(cell)]
@@ -128,7 +128,7 @@ def to_html(document: Document) -> str:
 
 
 def spreadsheet_cell(value: Any) -> Any:
-    """A spreadsheet would run text that starts like a formula."""
+    """Round a number, and quote text that a spreadsheet would run as a formula."""
     if not isinstance(value, str):
         return float(f"{value:.10g}") if isinstance(value, float) else value
     text = printable(value)

@@ -158,7 +158,7 @@ def _bars(ax: Axes, chart: Bars) -> None:
 
 def _ends(estimates: Sequence[Estimate]) -> Floats:
     """Three rows: the values, the low ends and the high ends."""
-    return np.array([(own.value, own.low, own.high) for own in estimates], float).reshape(-1, 3).T
+    return np.array([(one.value, one.low, one.high) for one in estimates], float).reshape(-1, 3).T
 
 
 def _bar_colour(chart: Intervals, row: int) -> str:
@@ -349,7 +349,7 @@ def draw(chart: Chart, footer: str, ax: Axes | None = None, figure: Figure | Non
         title, small_print = wrapped(chart.title, 38, 6), wrapped(footer, 62, 8)
     else:
         title, small_print = wrapped(chart.title, 66, 3), wrapped(footer, 122, 4)
-    own = ax is None
+    is_new_figure = ax is None
     if ax is None:
         if figure is None:
             from matplotlib import pyplot
@@ -362,7 +362,7 @@ def draw(chart: Chart, footer: str, ax: Axes | None = None, figure: Figure | Non
     ax.set_axisbelow(True)
     ax.tick_params(labelsize=9, color="#999999", grid_color="#E4E4E4")
     _DRAW[type(chart)](ax, chart)
-    if own:
+    if is_new_figure:
         ax.figure.suptitle(title, x=0.015, ha="left", fontsize=11 if narrow else 11.5, fontweight="bold")
         ax.figure.supxlabel(small_print, x=0.015, ha="left", fontsize=8 if narrow else 7, color="#555555")
     else:
@@ -377,7 +377,7 @@ def draw(chart: Chart, footer: str, ax: Axes | None = None, figure: Figure | Non
             fontsize=6,
             color="#555555",
         )
-    for text in (ax.figure if own else ax).findobj(Text) if families else ():
+    for text in (ax.figure if is_new_figure else ax).findobj(Text) if families else ():
         if not letters.isdisjoint(text.get_text()):
             text.set(fontfamily=[*text.get_fontfamily(), *families], fontweight="normal")  # many have no bold
     return ax

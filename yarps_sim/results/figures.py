@@ -46,8 +46,8 @@ def measure_name(measure: str) -> str:
     hero, _, state = measure.rpartition(".")
     if not hero:
         return NAMES[measure]
-    own = {"dead": " dies", "falls_first": " falls first", "damage_share": "'s share of the damage"}
-    return hero + own.get(state, f" is {state.replace('_', ' ')}")
+    endings = {"dead": " dies", "falls_first": " falls first", "damage_share": "'s share of the damage"}
+    return hero + endings.get(state, f" is {state.replace('_', ' ')}")
 
 
 def heading(measure: str) -> str:
@@ -138,7 +138,7 @@ class Figures:
 
     @property
     def first_strike(self) -> Estimate:
-        """What winning the coin is worth."""
+        """How much more often the party wins when ties in the turn order favour it."""
         coin = self.coin
         return coin["party"].minus(coin["foes"]) if coin else Estimate.exact(0)
 
@@ -174,7 +174,7 @@ class Figures:
 
     @property
     def severity(self) -> tuple[int, float]:
-        """For finding the worst of several fights: by label, and within one by the weighted chances."""
+        """A sort key for fights: the danger label, and then the weighted chances of harm."""
         return LABELS.index(self.danger), sum(weight * self.measure(name).value for name, weight in GRAVITY.items())
 
     def differs_in_danger(self, other: "Figures") -> bool:
@@ -193,7 +193,7 @@ class Figures:
 
 
 def shown_to_hold(condition: Condition, figure: Estimate) -> bool | None:
-    """None where the interval reaches both sides of the level."""
+    """Whether the whole interval meets a condition. None if it reaches both sides of the level."""
     ends = {condition.holds(figure.low), condition.holds(figure.high)}
     straddles = condition.test == "=" and figure.low < condition.level < figure.high
     return ends.pop() if len(ends) == 1 and not straddles else None

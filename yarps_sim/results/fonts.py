@@ -18,7 +18,7 @@ def foreign_letters(text: str) -> frozenset[str]:
 
 
 def _installed() -> list[FontEntry]:
-    """Plain faces without serifs come first."""
+    """The installed fonts, with regular sans-serif faces first."""
     manager = font_manager.fontManager
     # matplotlib lists the fonts only once, so it knows none that was installed since.
     for path in set(font_manager.findSystemFonts()) - {font.fname for font in manager.ttflist}:

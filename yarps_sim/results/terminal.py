@@ -27,25 +27,25 @@ def _text(text: str, style: str = "") -> Text:
 
 
 def _least_width(grid: Grid, column: int) -> int:
-    """At which no figure, and no ordinary word, is broken."""
+    """The least width of a column at which no figure or ordinary word is broken."""
     cells, is_text = [row[column] for row in grid.rows], column in grid.text_columns
     words = [*grid.header[column].split(), *((word for cell in cells for word in cell.split()) if is_text else cells)]
     return min(max(map(cell_len, words), default=0), 28)
 
 
 def _tables(grid: Grid, width: int) -> Iterator[Table]:
-    """A grid that is too wide comes in parts, each with the first columns that tell its rows apart."""
+    """Split a grid that is too wide into several tables. Each repeats the columns that identify a row."""
     needs = [_least_width(grid, column) for column in range(len(grid.header))]
     distinct = (n for n in (1, 2, 3) if len({tuple(row[:n]) for row in grid.rows}) == len(grid.rows))
     first = list(range(next((n for n in distinct if n - 1 in grid.text_columns), 1)))
     parts = [first.copy()]
     for column in range(len(first), len(needs)):
-        if parts[-1] != first and sum(needs[own] + 2 for own in (*parts[-1], column)) > width:
+        if parts[-1] != first and sum(needs[index] + 2 for index in (*parts[-1], column)) > width:
             parts.append(first.copy())
         parts[-1].append(column)
     for part in parts:
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-        tight = sum(max(needs[own], cell_len(grid.header[own])) + 2 for own in part) > width
+        tight = sum(max(needs[index], cell_len(grid.header[index])) + 2 for index in part) > width
         for column in part:
             heading, is_text = _text(grid.header[column]), column in grid.text_columns
             fixed = needs[column] if tight and not is_text else None

@@ -1,4 +1,4 @@
-"""What a reader must be told besides the findings: the labels that a report uses, and the rulings behind it."""
+"""A report's appendix: the danger labels that it uses, and the rulings behind it."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -28,12 +28,14 @@ def _in_words(condition: Condition) -> str:
 
 
 def _scale(title: str, rows: DangerRows) -> Lines:
-    lines = [f"{label.title()}: {', or '.join(map(_in_words, own)) or 'never'}." for label, own in rows.items()]
+    lines = [
+        f"{label.title()}: {', or '.join(map(_in_words, conditions)) or 'never'}." for label, conditions in rows.items()
+    ]
     return Lines(title, [*lines, f"{LABELS[0].title()}: none of these."])
 
 
 def danger_labels(study: Study, shown: Iterable[str]) -> list[Block]:
-    """Their meanings, if any of the texts shown uses one."""
+    """Explain the danger labels, if any of the `shown` texts uses one."""
     if not any(map(_LABEL.search, shown)):
         return []
     users: dict[str, list[str]] = {}
@@ -41,7 +43,9 @@ def danger_labels(study: Study, shown: Iterable[str]) -> list[Block]:
     for section in study.sections:
         # Its own scenarios come first, and then what its variants make of them.
         changed = section.question.reads.dangers[:MOST_SCALES]
-        for key, rows in {repr(own): own for own in (*(r.rules.danger for r in section.rulesets), *changed)}.items():
+        for key, rows in {
+            repr(scale): scale for scale in (*(r.rules.danger for r in section.rulesets), *changed)
+        }.items():
             scales[key] = rows
             users.setdefault(key, []).append(section.title)
     title = "Danger labels (a fight gets the first that fits)"
@@ -60,7 +64,7 @@ def _is_relevant(row: Table, inputs: str) -> bool:
 
 
 def _kept(game: Game[Any, Any], earlier: Table) -> Iterator[str]:
-    """Of a table, only the entries that differ from today's."""
+    """The earlier rulings as `name = value`. Of a table, only the entries that differ from today's default."""
     for name, value in earlier.items():
         default = game.rules.model_fields[name].default
         if isinstance(value, dict) and isinstance(default, dict):
@@ -90,7 +94,9 @@ def _rulings(game: Game[Any, Any], rulesets: list[Ruleset], inputs: str) -> Iter
 def rulings_and_limits(study: Study) -> Iterator[Block]:
     rulesets = [rules for section in study.sections for rules in section.rulesets]
     questions = [section.question for section in study.sections]
-    inputs = repr([(own.arguments, [scenario.to_dict() for scenario in own.scenarios]) for own in questions]).casefold()
+    inputs = repr(
+        [(asked.arguments, [scenario.to_dict() for scenario in asked.scenarios]) for asked in questions]
+    ).casefold()
     for game in dict.fromkeys(rules.game for rules in rulesets):
         yield from _rulings(game, [rules for rules in rulesets if rules.game is game], inputs)
     if study.claims:

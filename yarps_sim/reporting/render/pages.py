@@ -49,7 +49,7 @@ class Picture:
 
 
 @dataclass(frozen=True)
-class Part:
+class PageSection:
     section: Section
     number: int
     verdict: list[str]
@@ -68,7 +68,7 @@ class Part:
 
 
 def drawn_with(study: Study) -> str:
-    """All that decides how its charts look, besides this program."""
+    """The versions of the libraries that decide how the charts look."""
     if not any(section.charts for section in study.sections):
         return f"matplotlib {version('matplotlib')}"
     from matplotlib.ft2font import __freetype_version__
@@ -82,20 +82,20 @@ def _fenced(text: str) -> str:
 
 
 class Pages:
-    """`stamp` is what the report says of itself. The same study and stamp always give the same text."""
+    """Renders a report. The same study and stamp always give the same text."""
 
     def __init__(self, study: Study, stamp: Stamp) -> None:
         self.study, self.stamp, self.parts = study, stamp, []
         for number, section in enumerate(study.sections, 1):
             if not (result := section.result):
-                self.parts.append(Part(section, number, [], [], "", []))
+                self.parts.append(PageSection(section, number, [], [], "", []))
                 continue
             document = result.document()
             pictures = [Picture(f"{number}-{kind}.png", result.chart(kind), result.footer) for kind in section.charts]
             verdict, blocks = list(document.verdict), document.shown
             if section.question.brief:
                 verdict, blocks = section.cautions, []
-            self.parts.append(Part(section, number, verdict, blocks, document.footer, pictures))
+            self.parts.append(PageSection(section, number, verdict, blocks, document.footer, pictures))
 
     @property
     def pictures(self) -> list[Picture]:

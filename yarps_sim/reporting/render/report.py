@@ -53,7 +53,7 @@ def write_report(study: Study, inputs: Inputs, path: Path, force: bool) -> list[
 
 
 def as_typed(path: Path) -> str:
-    """In the quotes that every shell understands, where it needs them."""
+    """A path for a command line, in double quotes if it needs them."""
     return str(path) if re.fullmatch(r"[\w./\\:-]+", str(path)) else f'"{path}"'
 
 
@@ -65,7 +65,21 @@ def report(
     force: bool = False,
     **options: Unpack[Options],
 ) -> Listing:
-    """Writes OUT.html, or OUT.md with its pictures and tables in a folder beside it."""
+    """Write a report that a reader can verify.
+
+    Args:
+        source: A scenario or a study: a file, the name of a bundled example, a dict, or a `Scenario`.
+        output: The file to write: OUT.html, or OUT.md, whose pictures and tables go in a folder beside it.
+        readings: Ask again under each other ruling and tactic, in every section that can.
+        force: Replace files that exist.
+        **options: The options of `fight`. `set` and `rules` are added to a study's; the others replace its values.
+
+    Example:
+        >>> import yarps_sim as ys
+        >>> study = {"sections": {"main": {"command": "fight", "scenario": "duel", "charts": []}}}
+        >>> ys.report(study, "duel.html").files
+        ['duel.html']
+    """
     path = Path(output)
     check_output(path, force)
     Work(**options)  # refuses a bad option before it is written into the study

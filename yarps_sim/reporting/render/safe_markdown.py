@@ -58,7 +58,7 @@ def _is_safe(text: str) -> bool:
 
 
 def as_markdown(text: str) -> str:
-    """As the author wrote it, but for the marks that would start any of those."""
+    """The author's Markdown, with raw HTML, pictures and unsafe links escaped."""
     text = printable(text).strip()
     last = _SAFE.parse(f"{text}\n\nend")[-1]
     if last.type == "fence":  # left open, it would swallow the rest of the report

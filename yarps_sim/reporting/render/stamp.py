@@ -57,7 +57,7 @@ class Stamp(Model):
 
     @property
     def is_ours(self) -> bool:
-        """Whether this very program wrote it, so that a rerun must give it word for word."""
+        """Whether this build wrote the report. If so, a rerun must match it word for word."""
         return (self.format, self.version, self.build, self.scheme) == (FORMAT, VERSION, build(), SCHEME)
 
     @property
@@ -68,12 +68,12 @@ class Stamp(Model):
         return _numbers(self.version) < _numbers(release)
 
     def comment(self) -> str:
-        """Nothing in it can end it, or be read as markup."""
+        """The stamp as an HTML comment, escaped so that its data cannot end the comment or act as markup."""
         data = json.dumps(dict(self), separators=(",", ":"))
         return MARK + re.sub(r"[<>&]|-(?=-)", lambda found: f"\\u{ord(found[0]):04x}", data) + " -->"
 
     def migrated_inputs(self) -> Inputs:
-        """With the rulings that were in force when it was written, but that it does not record."""
+        """The inputs, plus the rulings that were in force when the report was written but are not recorded in it."""
         releases = [games for release, games in PLAYED_BEFORE.items() if self.before(release)]
         if not releases:
             return self.inputs
@@ -102,7 +102,7 @@ def read_stamp(text: str) -> Stamp:
 
 
 def _refuse_clashes(sections: list[Section]) -> None:
-    """Names that hold dots can give two figures one path, and one of the two could then not be verified."""
+    """Refuse two figures with one path, which names with dots can cause. One of them could not be verified."""
     paths = Counter(f"{section.name}.{path}" for section in sections for path, _ in estimates(section.figures))
     for path, count in paths.items():
         if count > 1:

@@ -51,7 +51,7 @@ def _folded(path: str) -> tuple[str, ...]:
 
 
 class Arguments:
-    """`files` gathers the names of the inputs that were read."""
+    """Reads one section's arguments. The names of the inputs that it reads are added to `files`."""
 
     def __init__(self, study: Table, inputs: Inputs, files: set[str]) -> None:
         self.study, self.inputs, self.files = study, inputs, files
@@ -66,7 +66,7 @@ class Arguments:
         return self.scenarios[-1]
 
     def _variant_file(self, name: Any) -> Table:
-        """Setting a file's top keys lays it over the scenario, as `compare` does."""
+        """A variant file as changes. Setting its top-level keys merges it into the scenario, as `compare` does."""
         table = sealed(table_in(self.inputs, name))
         self.files.add(name)
         paths = as_paths(table, self._is_new)
@@ -118,7 +118,7 @@ class Arguments:
         return value
 
     def _changes(self, section: Table) -> Table:
-        """The study's, then the section's, then the command line's. `set` is applied after all `rules`."""
+        """Merge `rules` and `set` from the study, the section and the command line, in that order."""
         with at("command_line"):
             last = known_keys(self.study.get("command_line", {}), ("set", "rules"))
         overlays = [[sealed(item) for item in as_list(place.get("rules", []))] for place in (self.study, section, last)]
@@ -147,5 +147,5 @@ class Arguments:
                 if key in arguments:
                     arguments[key] = self._value(parameters[key], arguments[key])
                 elif parameters[key].is_required:
-                    raise InputError("this command needs it.")
+                    raise InputError("this key is missing. Add it to the section.")
         return arguments | self._changes(section)

@@ -29,7 +29,7 @@ def is_number(text: str) -> bool:
 
 
 def holds(claim: object, figures: Any, widened: float = 1.0) -> bool | None:
-    """None where the interval, made this many times wider, reaches both sides. The right side may be a figure."""
+    """Whether a claim holds, or None if its interval, made `widened` times wider, leaves that open."""
     left, test, right = split_condition(claim)
     figure = look_up(figures, left)
     if isinstance(figure, str) and figure in LABELS:
@@ -42,15 +42,15 @@ def holds(claim: object, figures: Any, widened: float = 1.0) -> bool | None:
     other = read_number(right) if is_number(right) else look_up(figures, right)
     if not isinstance(other, Estimate | int | float):
         raise InputError(f"{right} is not a number.")
-    own, level = (value if isinstance(value, Estimate) else Estimate.exact(value) for value in (figure, other))
+    claimed, level = (value if isinstance(value, Estimate) else Estimate.exact(value) for value in (figure, other))
     # Figures from the same fights can err in opposite ways, as each side's wins do, so their errors add in full.
-    gap = Estimate(own.value - level.value, own.low - level.high, own.high - level.low)
+    gap = Estimate(claimed.value - level.value, claimed.low - level.high, claimed.high - level.low)
     more = (widened - 1) * gap.half_width
     return shown_to_hold(Condition("", test, 0), Estimate(gap.value, gap.low - more, gap.high + more))
 
 
 def _check_percent_sign(claim: str, figures: Any) -> None:
-    """`wipe<5` would hold whatever happened."""
+    """Refuse a claim such as `wipe<5`, which would hold whatever happened."""
     left, test, right = split_condition(claim)
     if unit_at(figures, left) not in HUNDREDTHS:
         return
@@ -61,7 +61,7 @@ def _check_percent_sign(claim: str, figures: Any) -> None:
 
 
 def claims_in(table: Table, figures: Any, where: str, is_new: bool) -> Iterator[Claim]:
-    """One with a star stays one, unless it fails for some name. Only a new report is refused for an unclear claim."""
+    """Check a table's claims. A claim with a star is listed once, or once for each name for which it fails."""
     for claim in as_list(get(table, "expect", [])):
         with at("expect"):
             each = []

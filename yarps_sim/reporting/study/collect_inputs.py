@@ -34,7 +34,7 @@ NAMING_VARIANTS = ("variant", "variants")
 
 
 def _with_every_row(scenario: Scenario, table: Table) -> Table:
-    """Which rows are used is known only after the run."""
+    """Add every roster row, since which are used is known only after the run."""
     rows = {row.name: row.entry for row in scenario.bestiary.values()}
     return {**table, "bestiary": plain(rows)} if rows else table
 
@@ -62,15 +62,19 @@ class _Gatherer:
         if key not in self.names:
             inline = find(source, self.inline) if isinstance(source, str) else None
             if isinstance(source, Scenario):
-                own = source
+                scenario = source
             else:
-                own = Scenario(read_layers(self.inline[inline] if inline else source, self.folder, inline or ""))
-            self.systems.append(own.game.name)
-            self._add(key, _stem(source) if isinstance(source, str) else own.title, _with_every_row(own, own.to_dict()))
+                scenario = Scenario(read_layers(self.inline[inline] if inline else source, self.folder, inline or ""))
+            self.systems.append(scenario.game.name)
+            self._add(
+                key,
+                _stem(source) if isinstance(source, str) else scenario.title,
+                _with_every_row(scenario, scenario.to_dict()),
+            )
         return self.names[key]
 
     def overlay(self, source: object, folder: Path) -> Table:
-        """With what it includes, and the rows of its rosters."""
+        """Read an overlay, with the files that it includes and the rows of its rosters."""
         layers = read_layers(os.fspath(source) if isinstance(source, os.PathLike) else source, folder)
         table: Table = reduce(merge, (layer.table for layer in layers), {})
         if "rosters" in table:
@@ -86,12 +90,12 @@ class _Gatherer:
         return [self.overlay(source, folder) for source in as_list(sources)]
 
     def defined_variant(self, variant: object) -> object:
-        """One under `[variants]`, with the files that it names read in."""
+        """A variant from `[variants]`, with the files that it names read in."""
         if not isinstance(variant, dict):
             return variant
         files = {key: value for key, value in variant.items() if fold(key) in ("include", "rosters")}
-        own = {key: value for key, value in variant.items() if key not in files}
-        return merge(self.overlay(files, self.folder), own) if files else variant
+        changes = {key: value for key, value in variant.items() if key not in files}
+        return merge(self.overlay(files, self.folder), changes) if files else variant
 
     def command_line(self, recorded: object, given: Table) -> Table:
         """The changes that an earlier report recorded, and then those given now."""
@@ -157,7 +161,7 @@ class _Gatherer:
 
 
 def _study_of(source: Any) -> tuple[Table, Path]:
-    """A scenario stands for a study of its one fight."""
+    """Read a study, and give its folder. A scenario becomes a study with one fight."""
     table, folder = source, HERE
     if isinstance(source, str | os.PathLike):
         path = locate(os.fspath(source), HERE)
@@ -173,7 +177,7 @@ def _study_of(source: Any) -> tuple[Table, Path]:
 
 
 def _given(options: Mapping[str, Any]) -> Table:
-    """The shared options that were really given. A seed of 0 is one."""
+    """The shared options that were given, which includes a seed of 0."""
     return {
         key: plain(value)
         for key, value in options.items()
@@ -197,18 +201,21 @@ def _gathered(source: Any, given: Table, readings: bool) -> Inputs:
     variants = {name: gatherer.defined_variant(variant) for name, variant in gatherer.variants.items()}
     with at("command_line"):
         command_line = gatherer.command_line(study.get("command_line", {}), given)
-    own = {
+    gathered = {
         "rules": gatherer.overlays(study.get("rules", []), folder),
         "command_line": command_line,
         "variants": variants,
         "sections": sections,
     }
-    whole = {key: value for key, value in study.items() if key not in replaced} | options | own
-    return {STUDY: to_toml({key: value for key, value in whole.items() if value or key not in own}), **gatherer.inputs}
+    whole = {key: value for key, value in study.items() if key not in replaced} | options | gathered
+    return {
+        STUDY: to_toml({key: value for key, value in whole.items() if value or key not in gathered}),
+        **gatherer.inputs,
+    }
 
 
 def gather(source: Any, options: Mapping[str, Any], readings: bool) -> Inputs:
-    """The options given come before the study's own, and before each section's."""
+    """Collect a report's inputs. The given options override those of the study and of each section."""
     try:
         return _gathered(source, _given(options), readings)
     except InputError as error:

@@ -15,7 +15,7 @@ BRACES = re.compile(r"\{\{|\}\}|\{([^{}]*)\}")
 
 
 def _amount(figure: Estimate) -> str:
-    """A second decimal would be noise beside a wide interval."""
+    """Format an amount, with one decimal if its interval is wide."""
     return f"{figure.value:.1f} ±{figure.half_width:.1f}" if figure.half_width >= 0.15 else amount(figure)
 
 

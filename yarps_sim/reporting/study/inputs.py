@@ -28,7 +28,7 @@ Inputs = dict[str, str]
 
 
 def _is_whole_combatant(parts: Parts, value: Table, is_new: Callable[[str], bool]) -> bool:
-    """One key alone is taken for a change to somebody, so that a slip in his name is refused."""
+    """Whether a table defines a combatant. A single key counts as a change, so a misspelt name is refused."""
     if len(parts) < 2 or fold(parts[-2]) not in ("party", "foes") or parts[-1] == "*":
         return False
     keys = set(map(fold, value))
@@ -53,7 +53,7 @@ def as_paths(value: object, is_new: Callable[[str], bool] = lambda name: False) 
 
 
 def followed_by(first: Table, then: Table) -> Table:
-    """Changes are made in order, so one that is given again must move to the end."""
+    """Merge two tables of changes. They apply in order, so a path that is given again moves to the end."""
     return {path: value for path, value in first.items() if path not in then} | then
 
 
@@ -64,7 +64,7 @@ def table_in(inputs: Inputs, name: object) -> Table:
 
 
 def scenario_in(inputs: Inputs, name: Any, earlier: Sequence[Table] = ()) -> Scenario:
-    """With no folder, it can name no file: inputs may come from a stranger.
+    """Load a scenario from the inputs. They may come from a stranger, so it may name no other file.
 
     It is read under the `earlier` defaults from the start, since today's may refuse it.
     """
@@ -72,7 +72,7 @@ def scenario_in(inputs: Inputs, name: Any, earlier: Sequence[Table] = ()) -> Sce
 
 
 def sealed(overlay: object) -> Table:
-    """An overlay that names no file."""
+    """Read an overlay, and refuse it if it names a file."""
     table = read_layers(as_table(overlay), None)[-1].table
     if "rosters" in table:
         raise InputError("a roster is not among the inputs, and no other file may be read.")

@@ -22,7 +22,7 @@ MOST_COMPARED = 10
 
 @dataclass
 class Reads:
-    """Filled in by watching every scenario that a section makes."""
+    """The files, roster rows and rules that a section used. `note` is called with each scenario that it makes."""
 
     files: set[str] = field(default_factory=set)  # among the inputs
     rows: defaultdict[str, set[str]] = field(default_factory=lambda: defaultdict(set))  # by the scenario's file
@@ -60,12 +60,12 @@ def _rulings(game: Game[Any, Any]) -> Table:
 def as_read(inputs: Inputs, each: Iterable[Reads]) -> Inputs:
     """The inputs without the roster rows that nothing used, and with the value of every ruling."""
     reads = list(each)
-    any_row = {row for own in reads for rows in own.rows.values() for row in rows}
+    any_row = {row for read in reads for rows in read.rows.values() for row in rows}
     embedded = {}
     for name, text in inputs.items():
-        if any(name in own.files for own in reads):
-            is_scenario = any(name in own.rows for own in reads)
-            used = {row for own in reads for row in own.rows.get(name, ())} if is_scenario else any_row
+        if any(name in read.files for read in reads):
+            is_scenario = any(name in read.rows for read in reads)
+            used = {row for read in reads for row in read.rows.get(name, ())} if is_scenario else any_row
             embedded[name] = to_toml(_without_unused_rows(parse_toml(text, name), used))
 
     study = parse_toml(inputs[STUDY], STUDY)
@@ -75,7 +75,7 @@ def as_read(inputs: Inputs, each: Iterable[Reads]) -> Inputs:
     for name, variant in as_table(study.get("variants", {})).items():
         study["variants"][name] = _without_unused_rows(variant, any_row)
     recorded = study.pop("rulings", {})
-    games = {name: game for own in reads for name, game in own.games.items()}
+    games = {name: game for read in reads for name, game in read.games.items()}
     if games:
         study["rulings"] = {name: merge(_rulings(game), get(recorded, name, {})) for name, game in games.items()}
     return {STUDY: to_toml(study), **embedded}

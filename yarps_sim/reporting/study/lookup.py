@@ -24,7 +24,7 @@ class Scope:
 
 
 @dataclass(frozen=True)
-class Step:
+class PathStep:
     """One step into an answer. `key` is empty where a user chose the name, so that no name is taken for a key."""
 
     key: str
@@ -47,7 +47,7 @@ def _name(item: Any, index: int) -> str:
 
 
 def _told_apart(alike: list[tuple[str, Any]]) -> list[tuple[str, Any]]:
-    """Items that share a name go by their sides or by number, so that the bare name stands for none of them."""
+    """Add a side or a number to items that share a name. The bare name then matches none of them."""
     if len(alike) == 1:
         return alike
     if len({children(item).get("side") for _, item in alike} - {None}) == len(alike):
@@ -80,22 +80,22 @@ def children(node: Any) -> Table:
     return node if isinstance(node, dict) else {}
 
 
-def _ways(node: Any) -> Iterator[tuple[str, list[Step]]]:
+def _ways(node: Any) -> Iterator[tuple[str, list[PathStep]]]:
     """Each name that a path may go on with, and the steps that it stands for. The shortcuts come last."""
     if isinstance(node, list):
-        yield from ((name, [Step("", item)]) for name, item in children(node).items())
-        yield from ((item, [Step("", item)]) for item in node if isinstance(item, str))
+        yield from ((name, [PathStep("", item)]) for name, item in children(node).items())
+        yield from ((item, [PathStep("", item)]) for item in node if isinstance(item, str))
         return
     table = node.figures if isinstance(node, Scope) else children(node)
-    yield from ((key, [Step(key, child)]) for key, child in table.items())
+    yield from ((key, [PathStep(key, child)]) for key, child in table.items())
     if isinstance(node, Scope):
-        yield from ((name, [Step("", figures)]) for name, figures in node.sections.items())
+        yield from ((name, [PathStep("", figures)]) for name, figures in node.sections.items())
     for key in (*SHORTCUTS, "outcomes", "result"):  # `party` for `outcomes.party`, and `wipe` for `result.wipe`
         for name, steps in _ways(table[key]) if table.get(key) else ():
-            yield name, [Step(key, table[key]), *steps]
+            yield name, [PathStep(key, table[key]), *steps]
 
 
-def _follow(node: Any, parts: Sequence[str], path: str, end: Callable[[Any], list[Step]]) -> list[Step]:
+def _follow(node: Any, parts: Sequence[str], path: str, end: Callable[[Any], list[PathStep]]) -> list[PathStep]:
     """Where a name has several meanings, the first that fits the rest of the path counts. `path` is for the error."""
     if not parts:
         return end(node)
@@ -113,17 +113,17 @@ def _follow(node: Any, parts: Sequence[str], path: str, end: Callable[[Any], lis
 
 
 def node_at(figures: Any, parts: Sequence[str], path: str) -> Any:
-    return _follow(figures, parts, path, lambda node: [Step("", node)])[-1].node
+    return _follow(figures, parts, path, lambda node: [PathStep("", node)])[-1].node
 
 
-def steps_to(figures: Any, path: str) -> list[Step]:
-    """To one figure, with the shortcuts written out."""
+def steps_to(figures: Any, path: str) -> list[PathStep]:
+    """The steps along a path to one figure, with the shortcuts written out."""
 
-    def one_figure(node: Any) -> list[Step]:
+    def one_figure(node: Any) -> list[PathStep]:
         if not isinstance(node, dict) or isinstance(node, MarkedEstimate):
             return []
         if isinstance(node.get("mean"), MarkedEstimate):
-            return [Step("mean", node["mean"])]
+            return [PathStep("mean", node["mean"])]
         raise InputError(f"this is several figures. Add one of: {', '.join(list(node)[:30])}.", path)
 
     return _follow(figures, split_path(path.strip()), path, one_figure)

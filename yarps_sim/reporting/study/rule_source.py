@@ -10,8 +10,8 @@ from yarps_sim.games.api.python_rules import HouseRule
 
 
 def _definition(name: str, value: object) -> str:
-    own = getattr(value, "__name__", name)
-    imported = name if own == name else f"{own} as {name}"
+    real_name = getattr(value, "__name__", name)
+    imported = name if real_name == name else f"{real_name} as {name}"
     if inspect.ismodule(value):
         return f"import {imported}"
     if callable(value) and hasattr(value, "__name__") and (module := getattr(value, "__module__", None)):

@@ -27,8 +27,8 @@ MOST_SECTIONS, MOST_CHARTS = 100, 10
 
 
 @dataclass
-class Question:
-    """A section as it is written. With no command, it is only text."""
+class AskedQuestion:
+    """A section as the study gives it, before it is run. With no command, it is only text."""
 
     name: str
     table: Table
@@ -41,7 +41,7 @@ class Question:
 
 @dataclass(frozen=True)
 class Section:
-    question: Question
+    question: AskedQuestion
     result: Result | None = None
     figures: Any = field(default_factory=dict)
     charts: list[str] = field(default_factory=list)
@@ -91,9 +91,9 @@ def study_in(inputs: Inputs) -> Table:
     return {**study, "sections": sections}
 
 
-def read_questions(study: Table, inputs: Inputs) -> list[Question]:
-    """Every section is read before any is run, so that a mistake in the last costs no time."""
-    questions = [Question(name, table) for name, table in study["sections"].items()]
+def read_questions(study: Table, inputs: Inputs) -> list[AskedQuestion]:
+    """Read every section before any is run, so that a mistake in the last one is found at once."""
+    questions = [AskedQuestion(name, table) for name, table in study["sections"].items()]
     for question in questions:
         with at("sections", question.name), watching(question.reads.note):
             if get(question.table, "command") is None:
@@ -127,8 +127,8 @@ def _tables(given: object, kinds: list[str]) -> list[str]:
     return [kind for kind in kinds[1:] if kind in chosen]
 
 
-def answer(question: Question, running: Mapping[str, Any], reseed: int = 0) -> Section:
-    """`running` says where the work is done. `reseed` is added to the seed."""
+def answer(question: AskedQuestion, running: Mapping[str, Any], reseed: int = 0) -> Section:
+    """Run a section. `running` holds the options for workers, and `reseed` is added to the seed."""
     if not question.command:
         return Section(question)
     arguments = dict(question.arguments)
@@ -149,7 +149,7 @@ def answer(question: Question, running: Mapping[str, Any], reseed: int = 0) -> S
 
 
 def figures_for(section: Section | None, sections: list[Section]) -> Scope:
-    """With no section, for the text at the top of the study."""
+    """The figures that a section's text can name. With no section, those for the study's opening text."""
     figures = section.figures if section else {}
     return Scope(
         figures if isinstance(figures, dict) else {"each": figures}, {other.name: other.figures for other in sections}
@@ -157,7 +157,7 @@ def figures_for(section: Section | None, sections: list[Section]) -> Scope:
 
 
 def tell(study: Table, sections: list[Section], is_new: bool = False) -> Study:
-    """The study's text and claims, from its sections' figures."""
+    """Fill in the study's text and check its claims, from its sections' figures."""
     with at("title"):
         title = read_text(study.get("title", "A study"))
     texts, claims = {}, list[Claim]()

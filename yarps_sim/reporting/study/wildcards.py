@@ -26,7 +26,7 @@ def _paths_in(text: str) -> list[str]:
 
 
 def _names(figures: Any, paths: Sequence[str]) -> list[str]:
-    """Those of the first path that has a star, and none if no path has one."""
+    """The names that the first starred path stands for. Empty if no path has a star."""
     path = next(filter(_has_star, paths), None)
     if path is None:
         return []
@@ -58,7 +58,7 @@ def each_claim(claim: object, figures: Any) -> list[str]:
 
 
 def pieces(text: object) -> Iterator[str]:
-    """Each line that has a star by itself, and the lines between those together, since a brace may span two."""
+    """Split a text at its starred lines. Other lines stay together, since a brace may span two."""
     lines = read_prose(text).split("\n")
     starred = {line for line in lines if any(map(_has_star, _paths_in(line)))}
     if sum(line in starred for line in lines) > MOST_REPEATED:
@@ -71,7 +71,7 @@ def pieces(text: object) -> Iterator[str]:
 
 
 def filled(text: object, figures: Any) -> str:
-    """A repeated line is as a rule a table's row, whose heading gives the units."""
+    """Replace braces with figures. A starred line gets no units, since it is usually a row under a heading."""
 
     def figure(path: str, name: str | None = None) -> str:
         if name is None:

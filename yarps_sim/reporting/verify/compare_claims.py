@@ -1,4 +1,4 @@
-"""Carrying the text and claims of another release's study over to today's figures."""
+"""Check the text and claims of another release's report against today's figures."""
 
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, as_list, find, fold, get
@@ -18,14 +18,14 @@ from yarps_sim.stats.estimates import Estimate
 MOST_CLAIMS = 100  # that the chance of a false alarm is shared among
 
 
-class _Carrier:
-    """For one section's text and claims, or with no section the study's own."""
+class _SectionChecker:
+    """Checks one section's text and claims or, with no section, the study's opening text and claims."""
 
-    def __init__(self, own: Section | None, sections: list[Section], corrections: Corrections, findings: Findings):
-        self.own, self.corrections, self.findings = own, corrections, findings
+    def __init__(self, section: Section | None, sections: list[Section], corrections: Corrections, findings: Findings):
+        self.section, self.corrections, self.findings = section, corrections, findings
         self.sections = {section.name: section for section in sections}
-        self.figures = figures_for(own, sections)
-        self.where = f"{own.name}: " if own else ""
+        self.figures = figures_for(section, sections)
+        self.where = f"{section.name}: " if section else ""
 
     def _home(self, path: str) -> tuple[Section | None, str]:
         """The section that a figure belongs to, and its path there."""
@@ -33,10 +33,10 @@ class _Carrier:
         name = find(first, self.sections)
         if name and not self._is_in_this_section(first, path):
             return self.sections[name], ".".join(rest)
-        return self.own, ".".join([first, *rest])
+        return self.section, ".".join([first, *rest])
 
     def _is_in_this_section(self, first: str, path: str) -> bool:
-        """For a path that starts with a section's name, which may be a variant's or a combatant's too."""
+        """Whether a path's first name, which is a section's, also names a variant or combatant in this section."""
         try:
             return bool(steps_to(self.figures, path)[0].key)
         except InputError:
@@ -77,7 +77,7 @@ class _Carrier:
         return with_braces_replaced(text, brace, keep_doubled=True)
 
     def _is_refuted(self, claim: object, paths: list[str]) -> bool:
-        """Other dice can tip a label or a count, which have no interval, and a release can reword a text."""
+        """Whether a claim is shown false. Texts never are, and nor are simulated figures with no interval."""
         figures = [look_up(self.figures, path) for path in paths]
         if any(isinstance(figure, str) and figure not in LABELS for figure in figures):
             return False
@@ -108,7 +108,7 @@ class _Carrier:
             verdict = "shown to hold" if kept else "not shown to hold"
             self.findings.superseded.append(Superseded(name, "", f"{verdict} ({found})", correction.why, not kept))
         elif refuted:
-            self.findings.problems.append(f"{name} is false: found {found}.")
+            self.findings.refute(f"{name} is false: found {found}.")
         elif not kept:
             self.findings.leave("some claims", f"{name} is neither shown to hold nor shown false: found {found}.")
         return kept
@@ -125,7 +125,7 @@ class _Carrier:
 def carried_over(study: Table, sections: list[Section], corrections: Corrections, findings: Findings) -> Table:
     """The study without the claims that are not shown to hold, or the braces that name no figure. Each is a finding."""
     tables = {
-        section.name: _Carrier(section, sections, corrections, findings).carry(section.question.table)
+        section.name: _SectionChecker(section, sections, corrections, findings).carry(section.question.table)
         for section in sections
     }
-    return {**_Carrier(None, sections, corrections, findings).carry(study), "sections": tables}
+    return {**_SectionChecker(None, sections, corrections, findings).carry(study), "sections": tables}

@@ -1,4 +1,4 @@
-"""Holding a report's stored figures against a rerun."""
+"""Compare a report's stored figures with a rerun."""
 
 import math
 from collections.abc import Mapping
@@ -38,12 +38,12 @@ def _now(section: Section, path: str, figure: Estimate | None) -> str:
 def check_figures(
     stated: Figures, sections: list[Section], corrections: Corrections, same_dice: bool, findings: Findings
 ) -> None:
-    """On other dice they are compared statistically. Exact figures must always agree to 1e-9."""
+    """Compare each stored figure with the rerun: to 1e-9, plus the sampling error if the dice differ."""
     found = {f"{section.name}.{path}": figure for section in sections for path, figure in estimates(section.figures)}
     longest_first = sorted(sections, key=lambda section: -len(section.name))
     slack = 0 if same_dice else widening(len(stated))
     for name, (value, error) in stated.items():
-        section = next((own for own in longest_first if name.startswith(f"{own.name}.")), None)
+        section = next((one for one in longest_first if name.startswith(f"{one.name}.")), None)
         if section is None:
             findings.problems.append(f"The stored figure {name} belongs to none of its sections.")
             continue

@@ -1,4 +1,4 @@
-"""Holding all that a reader sees against the same report written again."""
+"""Compare a report with a fresh rendering."""
 
 import base64
 import difflib
@@ -18,7 +18,7 @@ from yarps_sim.reporting.study.sections import Study
 from yarps_sim.reporting.verify.findings import Findings
 from yarps_sim.stats.phrases import counted
 
-UNSEEN, SHADED = 0.02, 0.3  # of black to white: what no eye can see, and what machines may differ by at an edge
+UNSEEN, SHADED = 0.02, 0.3  # differences in a pixel, from 0 to 1: too small to see, and usual between machines
 _PNG = "data:image/png;base64,"
 _SAVED_FROM = re.compile(r"<!-- saved from url=\(\d+\)[^<>\s]* -->")
 _UTF_8 = re.compile(r'<meta http-equiv="content-type" content="text/html; charset=utf-8">', re.IGNORECASE)
@@ -77,7 +77,7 @@ def _differences(seen: list[str], expected: list[str]) -> Iterator[str]:
 
 
 def _picture_gap(seen: bytes, picture: Picture) -> float:
-    """The largest difference in any dot, from 0 to 1."""
+    """The largest difference in any pixel, from 0 to 1."""
     from matplotlib.image import imread
 
     if seen == picture.png:

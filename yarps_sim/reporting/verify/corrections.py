@@ -12,10 +12,10 @@ from yarps_sim.reporting.render.stamp import Stamp
 from yarps_sim.reporting.study.arguments import OWN_KEYS
 from yarps_sim.reporting.study.inputs import as_paths
 from yarps_sim.reporting.study.lookup import estimates
-from yarps_sim.reporting.study.sections import Question, Section
+from yarps_sim.reporting.study.sections import AskedQuestion, Section
 from yarps_sim.sampling.work import Work
 
-Test = Callable[[Question, Table, Stamp], bool]  # the table is the whole study
+Test = Callable[[AskedQuestion, Table, Stamp], bool]  # the table is the whole study
 
 
 def _verdict(section: Section) -> str:
@@ -63,7 +63,7 @@ def _in_code(pattern: str) -> Test:
 
 
 def _in_inputs(*patterns: str) -> Test:
-    def touches(question: Question, study: Table, stamp: Stamp) -> bool:
+    def touches(question: AskedQuestion, study: Table, stamp: Stamp) -> bool:
         texts = [repr(question.arguments), *(stamp.inputs[name] for name in question.reads.files)]
         return all(any(re.search(pattern, text, re.IGNORECASE) for text in texts) for pattern in patterns)
 
@@ -74,14 +74,14 @@ def _asked(table: Table) -> Table:
     return {key: value for key, value in table.items() if fold(key) not in OWN_KEYS}
 
 
-def _repeats_a_variant(question: Question, study: Table, stamp: Stamp) -> bool:
+def _repeats_a_variant(question: AskedQuestion, study: Table, stamp: Stamp) -> bool:
     """Two files taken for one left the same variant named twice, or the same comparison made twice."""
     names = [str(item) for key, items in question.table.items() if "variant" in fold(key) for item in as_list(items)]
     same = [table for table in study["sections"].values() if _asked(table) == _asked(question.table)]
     return bool(names) and (len(set(names)) < len(names) or len(same) > 1)
 
 
-def _sets_a_path_again(question: Question, study: Table, stamp: Stamp) -> bool:
+def _sets_a_path_again(question: AskedQuestion, study: Table, stamp: Stamp) -> bool:
     own = [value for key, value in question.table.items() if fold(key) == "set"]
     if not own:
         return False
@@ -91,7 +91,7 @@ def _sets_a_path_again(question: Question, study: Table, stamp: Stamp) -> bool:
     return any(first[path] != then[path] for path in first.keys() & then.keys())
 
 
-def _builds_for_a_group(question: Question, study: Table, stamp: Stamp) -> bool:
+def _builds_for_a_group(question: AskedQuestion, study: Table, stamp: Stamp) -> bool:
     given = question.arguments
     if question.command != "builds" or not (given.get("against") and given.get("for_")):
         return False
@@ -99,7 +99,7 @@ def _builds_for_a_group(question: Question, study: Table, stamp: Stamp) -> bool:
     return bool(find_group(scenario, given["for_"])[1].sheet.count > 1)
 
 
-def _names_a_foe(question: Question, study: Table, stamp: Stamp) -> bool:
+def _names_a_foe(question: AskedQuestion, study: Table, stamp: Stamp) -> bool:
     encounters = ((one, scenario.ruleset) for scenario in question.scenarios for one in scenario.encounters)
     return question.command == "adjust" and any(names_in_conditions(*pair) for pair in encounters)
 
@@ -188,7 +188,7 @@ REFUSALS = (Correction("0.2.0", "a check of bare numbers had no meaning, and is 
 
 
 def corrections_to(
-    question: Question, study: Table, stamp: Stamp, among: Sequence[Correction] = CORRECTIONS
+    question: AskedQuestion, study: Table, stamp: Stamp, among: Sequence[Correction] = CORRECTIONS
 ) -> list[Correction]:
     if not question.command:
         return []

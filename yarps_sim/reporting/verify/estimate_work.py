@@ -1,4 +1,4 @@
-"""The most work that `verify` does for a stranger's report, unless it is told to go on."""
+"""The limit on the work that `verify` does for a report, unless --no-limit is given."""
 
 import math
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from yarps_sim.base.errors import TooLarge
 from yarps_sim.questions.sweep.question import read_vary
-from yarps_sim.reporting.study.sections import Question
+from yarps_sim.reporting.study.sections import AskedQuestion
 from yarps_sim.sampling.work_limit import Allowance, PastAllowance, allowing
 from yarps_sim.scenarios.observers import watching
 from yarps_sim.scenarios.scenario import Scenario
@@ -18,7 +18,7 @@ USUAL_ROUNDS = 100
 
 
 def size(scenario: Scenario) -> tuple[int, float]:
-    """From the sheets alone: its combatants, and the most blows in a round, scaled up for a high cap on rounds."""
+    """Estimate a scenario's combatants and its most blows in a round, scaled up for a high cap on rounds."""
     combatants = blows = 0
     for encounter in scenario.encounters:
         heads = [sum(group.sheet.count for group in side) for side in encounter.sides]
@@ -44,8 +44,8 @@ class Meter:
         self.allowance.expect(blows * BLOW_SECONDS / self.allowance.weight)
         self.allowance.weight = weight
 
-    def look_ahead(self, questions: list[Question]) -> None:
-        """Refuses at once what counting would refuse only after building much of it."""
+    def look_ahead(self, questions: list[AskedQuestion]) -> None:
+        """Refuse a study that is plainly too large, before any of its scenarios are built."""
         combatants = 0
         for question in questions:
             vary = question.arguments.get("vary")
@@ -53,7 +53,7 @@ class Meter:
             combatants += cells * sum(size(scenario)[0] for scenario in question.scenarios)
         self._expect(combatants)
 
-    def begin_section(self, question: Question) -> None:
+    def begin_section(self, question: AskedQuestion) -> None:
         self.allowance.weight = 1.0
         for scenario in question.scenarios:
             self.count(scenario)

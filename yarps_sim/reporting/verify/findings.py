@@ -20,10 +20,16 @@ class Superseded:
 @dataclass
 class Findings:
     problems: list[str] = field(default_factory=list)  # any of these fails the report
-    unchecked: dict[str, list[str]] = field(default_factory=dict)  # by what a reader sees, such as "charts": why
+    unchecked: dict[str, list[str]] = field(default_factory=dict)  # the reasons, by part, such as "its charts"
     superseded: list[Superseded] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    false_claims: list[str] = field(default_factory=list)  # the problems that are about claims
     agreed: int = 0  # stored figures
 
+    def refute(self, *claims: str) -> None:
+        self.problems += claims
+        self.false_claims += claims
+
     def leave(self, what: str, why: str) -> None:
+        """Record something as not checked."""
         self.unchecked.setdefault(what, []).append(why)

@@ -1,4 +1,4 @@
-"""`verify`: rerun a report from its own inputs, and hold it against what a reader sees. It runs no code."""
+"""`verify`: rerun a report from its inputs, and compare the result with it. No code in the report is run."""
 
 import os
 import secrets
@@ -14,7 +14,7 @@ from yarps_sim.base.version import VERSION
 from yarps_sim.reporting.render.report import as_typed, check_output, write_report
 from yarps_sim.reporting.render.stamp import Stamp, read_stamp, stored_figures
 from yarps_sim.reporting.study.inputs import STUDY, Inputs
-from yarps_sim.reporting.study.sections import Question, Section, Study, answer, read_questions, study_in, tell
+from yarps_sim.reporting.study.sections import AskedQuestion, Section, Study, answer, read_questions, study_in, tell
 from yarps_sim.reporting.verify.compare_claims import carried_over
 from yarps_sim.reporting.verify.compare_figures import Corrections, check_figures
 from yarps_sim.reporting.verify.compare_rendering import check_page
@@ -35,7 +35,7 @@ class Rerun:
 
 
 def _answered(
-    question: Question, study: Table, stamp: Stamp, running: Mapping[str, Any], reseed: int
+    question: AskedQuestion, study: Table, stamp: Stamp, running: Mapping[str, Any], reseed: int
 ) -> tuple[Section, list[Correction]]:
     try:
         return answer(question, running, reseed), corrections_to(question, study, stamp)
@@ -43,7 +43,7 @@ def _answered(
         if not (refusals := corrections_to(question, study, stamp, REFUSALS)):
             raise
     words = {key: value for key, value in question.table.items() if fold(key) in ("title", "text", "expect")}
-    return Section(Question(question.name, words)), refusals
+    return Section(AskedQuestion(question.name, words)), refusals
 
 
 def _rerun(stamp: Stamp, inputs: Inputs, running: Mapping[str, Any], no_limit: bool, reseed: int = 0) -> Rerun:
@@ -64,7 +64,7 @@ def _failed_claims(study: Study, dice: str) -> list[str]:
 
 
 def _check(path: Path, text: str, stamp: Stamp, rerun: Rerun, findings: Findings) -> Table:
-    """Gives the study as it can be told today."""
+    """Compare a report with its rerun. Return the study without the claims and braces that no longer work."""
     check_figures(stamp.figures, rerun.sections, rerun.corrections, stamp.is_ours, findings)
     for section in rerun.sections:
         for correction in rerun.corrections[section.name]:
@@ -72,7 +72,7 @@ def _check(path: Path, text: str, stamp: Stamp, rerun: Rerun, findings: Findings
                 findings.superseded.append(Superseded(f"The answer of {section.name}", "", now, correction.why))
     if stamp.is_ours:
         study = tell(rerun.study, rerun.sections)
-        findings.problems += _failed_claims(study, "")
+        findings.refute(*_failed_claims(study, ""))
         if stamp.figures.keys() != stored_figures(rerun.sections).keys():
             findings.problems.append("Its stored figures are not those of its study.")
         carried = carried_over(rerun.study, rerun.sections, {}, Findings())
@@ -98,12 +98,13 @@ def _check(path: Path, text: str, stamp: Stamp, rerun: Rerun, findings: Findings
 def _check_on_other_dice(stamp: Stamp, carried: Table, other: Rerun, findings: Findings) -> None:
     again = Findings()
     check_figures(stamp.figures, other.sections, other.corrections, False, again)
-    findings.problems += [*_failed_claims(tell(carried, other.sections), " on other dice"), *again.problems]
+    findings.refute(*_failed_claims(tell(carried, other.sections), " on other dice"))
+    findings.problems += again.problems
 
 
 def _write_afresh(study: Table, sections: list[Section], inputs: Inputs, path: Path, force: bool) -> None:
     answered = {section.name: section for section in sections}
-    every = [answered.get(name) or Section(Question(name, table)) for name, table in study["sections"].items()]
+    every = [answered.get(name) or Section(AskedQuestion(name, table)) for name, table in study["sections"].items()]
     write_report(tell(study, every), {**inputs, STUDY: to_toml(study)}, path, force)
 
 
@@ -119,9 +120,26 @@ def verify(
     executor: Any = None,
     scheduler: str | None = None,
 ) -> Listing:
-    """The answer's `holds` says that nothing was found false, and `verified` that nothing was left unchecked either.
+    """Rerun a report from its inputs, and check that it matches.
 
-    With `fresh`, it must hold on other dice too. `output` is a file for a fresh rendering of the report.
+    In the answer, `holds` means that nothing was found false, and `verified` that nothing was left unchecked either.
+
+    Args:
+        file: The report, .html or .md.
+        fresh: Also check that it holds on other dice.
+        extract: A folder to write its inputs to, so that they can be changed.
+        output: A file to write a fresh rendering to, .html or .md.
+        no_limit: Rerun it however much work it asks for.
+        force: Replace files that exist.
+        workers: How many processes to use. By default, long work uses every core.
+        executor: An executor to run the fights on, such as a Dask client.
+        scheduler: The address of a Dask cluster to run the fights on.
+
+    Example:
+        >>> import yarps_sim as ys
+        >>> written = ys.report({"sections": {"a": {"command": "roll", "expression": "2D6", "charts": []}}}, "dice.md")
+        >>> ys.verify("dice.md").verified
+        True
     """
     path, running = Path(file), {"workers": workers, "executor": executor, "scheduler": scheduler}
     if not path.is_file():
@@ -133,7 +151,9 @@ def verify(
         stamp = read_stamp(text)
         inputs = stamp.migrated_inputs()
         if extract is not None:
-            write_files({Path(extract) / name: own.encode(errors="replace") for name, own in inputs.items()}, force)
+            write_files(
+                {Path(extract) / name: content.encode(errors="replace") for name, content in inputs.items()}, force
+            )
             again = f"yarps report {as_typed(Path(extract) / STUDY)} -o new.html"
             findings.notes.append(f"Its inputs are in {extract}. Change them, then: {again}")
         rerun = _rerun(stamp, inputs, running, no_limit)

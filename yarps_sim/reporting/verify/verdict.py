@@ -27,9 +27,9 @@ def _first(lines: Sequence[str]) -> list[str]:
 def _superseded(findings: Findings) -> list[Lines]:
     blocks = []
     for why in dict.fromkeys(one.why for one in findings.superseded):
-        own = [one for one in findings.superseded if one.why == why]
-        lines = _first([str(one) for one in own if one.changed])
-        if same := sum(not one.changed for one in own):
+        alike = [one for one in findings.superseded if one.why == why]
+        lines = _first([str(one) for one in alike if one.changed])
+        if same := sum(not one.changed for one in alike):
             lines.append(f"Figures and claims that rested on it, and that a rerun still agrees with: {same}.")
         blocks.append(Lines(f"Superseded, because {why}", lines))
     return blocks
@@ -49,10 +49,13 @@ def _lead(path: Path, findings: Findings, study: Study) -> str:
 
 
 def with_notice(study: Table, stamp: Stamp, findings: Findings) -> Table:
-    """The author's words were written for the old figures, so a fresh rendering starts by saying what has changed."""
+    """Add a notice of what has changed to a study, since its author's words were written for the old figures."""
     doubts = [*findings.unchecked.get("some claims", []), *findings.unchecked.get("some figures", [])]
-    problems = [problem for problem in findings.problems if problem.startswith("The claim")]
-    blocks = [block for block in (Lines("In doubt", _first(problems + doubts)), *_superseded(findings)) if block.lines]
+    blocks = [
+        block
+        for block in (Lines("In doubt", _first(findings.false_claims + doubts)), *_superseded(findings))
+        if block.lines
+    ]
     if not blocks:
         return study
     lead = (
