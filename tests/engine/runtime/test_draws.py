@@ -18,7 +18,8 @@ from yarps_sim.engine.runtime import draws, rollers
 from yarps_sim.engine.runtime.draws import BLOCK, STRETCH, TAPE, Draws, Seats
 from yarps_sim.engine.runtime.rollers import Roller
 from yarps_sim.engine.simulate import play as simulate
-from yarps_sim.engine.simulate import rounds
+from yarps_sim.engine.simulate import day, rounds
+from yarps_sim.sampling.sampler import stretches
 from yarps_sim.engine.tally import add_tallies
 from yarps_sim.sampling import work
 
@@ -102,13 +103,13 @@ def test_cutting_dropping_and_width_never_change_a_count(source, monkeypatch):
     def play(*pieces):
         plan, totals = ys.load(source).plan, []
         for piece in pieces:
-            for stretch in simulate.stretches([plan], piece):
+            for stretch in stretches(piece, simulate.most_lanes([plan])):
                 add_tallies(totals, simulate.simulate(plan, 1, stretch))
         return counts(totals)
 
     whole = play(fights)
     assert play(fights[:1], fights[1:778], fights[778:]) == whole
-    monkeypatch.setattr(simulate, "STATE_BYTES", 1)
+    monkeypatch.setattr(day, "STATE_BYTES", 1)
     monkeypatch.setattr(lowering, "FEW_LANES", 0)
     for name in ("STRAGGLERS", "MIX_BELOW", "DROP_FROM"):
         monkeypatch.setattr(rounds, name, 0)

@@ -21,8 +21,8 @@ def test_a_sweep_is_its_fights():
 def test_an_interrupted_sweep_keeps_its_cells_and_says_so(monkeypatch, yarps):
     real = sweep.sample
 
-    def interrupted(*arguments):
-        yield from list(real(*arguments))[:3]
+    def interrupted(*arguments, **options):
+        yield from list(real(*arguments, **options))[:3]
         raise KeyboardInterrupt
 
     monkeypatch.setattr(sweep, "sample", interrupted)
