@@ -1,4 +1,4 @@
-"""Six standard fights, as stat blocks, for the tests and the benchmark."""
+"""Seven standard fights, as stat blocks, for the tests and the benchmark."""
 
 
 def hero(attack, pools, toughness, armour, **more):
@@ -35,14 +35,17 @@ def yarps(party, foes):
 
 WORKLOADS = {
     "eldritch-duel": eldritch({"Dwarf": HEROES["Dwarf"]}, {"Swordsman": HEROES["Swordsman"]}),
-    "eldritch-party": eldritch(HEROES, {"Orc": {**ORC, "count": 5}, "Ogre": OGRE}),
+    "eldritch-party": eldritch(each(HEROES, target="random"), {"Orc": {**ORC, "count": 5}, "Ogre": OGRE}),
+    "eldritch-sensible": eldritch(HEROES, {"Orc": {**ORC, "count": 6}, "Ogre": OGRE}),
     "eldritch-rivals": eldritch(
         each(HEROES, target="weakest"), {"Mercenary": hero("D6+D4+2", (10, 8, 6, 8), 12, "D6", count=6)}
     ),
-    "eldritch-horde": eldritch(each(HEROES, count=10), {"Orc": {**ORC, "count": 50}, "Ogre": {**OGRE, "count": 10}}),
+    "eldritch-horde": eldritch(
+        each(HEROES, count=10, target="random"), {"Orc": {**ORC, "count": 50}, "Ogre": {**OGRE, "count": 10}}
+    ),
     "yarps-duel": yarps({"Samurai": SAMURAI}, {"Ronin": fighter("Good", "sword", "heavy")}),
     "yarps-skirmish": yarps(
-        {"Captain": fighter("Great", "sword", "full", 3), "Samurai": {**SAMURAI, "count": 3}},
+        each({"Captain": fighter("Great", "sword", "full", 3), "Samurai": {**SAMURAI, "count": 3}}, target="random"),
         {"Ashigaru": fighter("Fair", "spear", "full", count=6)},
     ),
 }

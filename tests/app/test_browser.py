@@ -231,7 +231,7 @@ def test_the_static_site(tab, tmp_path):
         tab.keyboard.press("Escape")
         tab.goto(site + links.fragment(Draft(open_file("ambush").table, runs=400)))
         button(tab, "Balance").click()
-        button(tab, "Deadly").click()
+        button(tab, "Hard").click()
         expect(tab.locator("#slot-adjust[aria-busy=false]")).to_contain_text("Apply")
         for name, text in (("Read a fight", "Round 1"), ("Card", "Print the card")):
             button(tab, name).click()

@@ -20,6 +20,7 @@ def wins(table, **options):
 
 def test_the_listing_decides_a_fight_only_when_asked_to():
     listings = [yarps(SWORDSMEN, MASTER | PEASANTS), yarps(SWORDSMEN, PEASANTS | MASTER)]
+    listings = [table | {"rules": {"initiative_ties": "spread", "party_target": "random"}} for table in listings]
     by_strength = [wins(table, exact=True) for table in listings]
     as_listed = [wins(table, exact=True, set={"rules.tie_break": "listed"}) for table in listings]
     assert by_strength[0] == pytest.approx(by_strength[1])

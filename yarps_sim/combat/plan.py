@@ -248,7 +248,8 @@ class Shape:
         return self._places_by_name.get((side, fold(name)), [])
 
     def has_few_groups(self, side: int) -> bool:
-        return len(self.groups[side]) <= FEW_GROUPS
+        """If so, each gets steps of its own. In a batch most numbers are stored, so that would gain little."""
+        return len(self.groups[side]) <= FEW_GROUPS and not self.is_batch
 
     @cached_property
     def cohorts(self) -> list[Cohort]:

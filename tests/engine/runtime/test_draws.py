@@ -17,11 +17,11 @@ from yarps_sim.engine.exact.solver import solver
 from yarps_sim.engine.runtime import draws, rollers
 from yarps_sim.engine.runtime.draws import BLOCK, STRETCH, TAPE, Draws, Seats
 from yarps_sim.engine.runtime.rollers import Roller
-from yarps_sim.engine.simulate import play as simulate
 from yarps_sim.engine.simulate import day, rounds
-from yarps_sim.sampling.sampler import stretches
+from yarps_sim.engine.simulate import play as simulate
 from yarps_sim.engine.tally import add_tallies
 from yarps_sim.sampling import work
+from yarps_sim.sampling.sampler import stretches
 
 SEATS = Seats.of(np.arange(200_000))
 WHOLE_TAPE = Seats(0, range(TAPE))

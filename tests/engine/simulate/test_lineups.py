@@ -48,5 +48,6 @@ def test_the_coin_counts_where_only_a_lower_count_needs_it(encounters):
     """All kill with one blow. One of two foes goes first, and a lone foe does so on the toss of the coin."""
     hero = {"attack": "9", "hit_points": 1, "attacks": 2}
     series = {name: {"foes": {"Orc": {"attack": "9", "hit_points": 1, "count": "D2"}}} for name in encounters}
-    result = ys.fight({"system": "erp", "party": {"Mira": hero}, "encounters": series}, runs=20_000)
+    table = {"system": "erp", "rules": {"initiative_ties": "spread"}, "party": {"Mira": hero}, "encounters": series}
+    result = ys.fight(table, runs=20_000)
     assert result.measure("party").value == pytest.approx(0.25 ** len(encounters), abs=0.01)

@@ -20,7 +20,7 @@ def test_a_page_for_each_encounter_with_its_own_verdict():
     assert len(pages) == 3
     for page, part in zip(pages, day.encounters, strict=True):
         assert f"<h1>{part.title}</h1>" in page and f"{part.danger.title()}: {part.danger_reason}." in page
-    assert ["Wolf ×6" in page for page in pages] == ["Surprised" in page for page in pages] == [False, True, False]
+    assert ["Wolf ×8" in page for page in pages] == ["Surprised" in page for page in pages] == [False, True, False]
 
 
 def test_the_turn_order_and_a_box_for_each_point():

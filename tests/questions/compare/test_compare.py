@@ -84,9 +84,10 @@ def test_a_change_is_claimed_only_if_it_stands_among_all_that_were_looked_at():
 
 
 def test_a_headline_says_what_changed_in_words():
-    comparison = ys.compare("orcs", ["foes.Orc.count=8", "grim: foes.Orc.count=2"], runs=1000)
+    comparison = ys.compare("orcs", ["foes.Orc.count=10", "grim: foes.Orc.count=2"], runs=1000)
     first, second = comparison.to_dict()["variants"]
-    assert first["name"] == "foes.Orc.count=8" and first["verdict"].startswith("Orc ×8: hurts the party; party wins -")
+    assert first["name"] == "foes.Orc.count=10"
+    assert first["verdict"].startswith("Orc ×10: hurts the party; party wins -")
     assert first["verdict"].endswith("From easy to overwhelming.") and second["verdict"].startswith("grim: ")
 
 

@@ -10,6 +10,7 @@ from workloads import HEROES, ORC, WORKLOADS, eldritch, fighter, hero, yarps
 import yarps_sim as ys
 from yarps_sim.scenarios.combats import turn_orders
 
+AS_IN_0_2 = {"rules.party_target": "random", "rules.initiative_ties": "spread"}
 C_RESULTS = json.loads((Path(__file__).parents[2] / "c_results.json").read_text())  # from an independent loop in C
 
 
@@ -67,7 +68,8 @@ def test_a_fight_that_nobody_can_win_is_unresolved(runs):
 def test_a_mirror_match_is_even():
     assert ys.fight("mirror").outcomes["party"].value == pytest.approx(0.5, abs=1e-12)
     listed_backwards = dict(reversed(HEROES.items()))
-    assert ys.fight(eldritch(HEROES, HEROES), runs=100_000).outcomes["party"].value == pytest.approx(0.5, abs=0.008)
+    even = eldritch(HEROES, HEROES) | {"rules": {"foes_target": "sensible"}}
+    assert ys.fight(even, runs=100_000).outcomes["party"].value == pytest.approx(0.5, abs=0.008)
     one, other = (
         ys.fight(eldritch(*sides), runs=100_000) for sides in ((HEROES, listed_backwards), (listed_backwards, HEROES))
     )
@@ -89,7 +91,7 @@ def test_ties_are_spread_through_each_other():
 
 
 def test_danger_gives_its_reason_and_the_danger_under_focus():
-    result = ys.fight(eldritch(HEROES, {"Orc": {**ORC, "count": 6}}), runs=100_000)
+    result = ys.fight(eldritch(HEROES, {"Orc": {**ORC, "count": 6}}), runs=100_000, set=AS_IN_0_2)
     assert result.wipe.value == pytest.approx(0.004, abs=0.0015)
     assert result.focus.wipe.value == pytest.approx(0.37, abs=0.015)
     assert (result.danger, result.focus.danger) == ("hard", "deadly")

@@ -6,7 +6,9 @@ import yarps_sim as ys
 def test_readings_are_those_that_apply_ranked_by_effect():
     readings = ys.fight("bandits", readings=True).readings
     names = [reading.alternative.name for reading in readings.ranked]
-    assert names[0] == "initiative_ties = foes" and not any("speed_order" in name or "clamp" in name for name in names)
+    assert {*names[:2]} == {"initiative_ties = foes", "initiative_ties = party"}
+    assert "party target = random" not in names  # the ruling `party_target` stands for it
+    assert not any("speed_order" in name or "clamp" in name for name in names)
     again = ys.fight("bandits", set={"rules.initiative_ties": "party"})
     own = next(reading for reading in readings.readings if reading.alternative.name == "initiative_ties = party")
     assert (own.result.outcomes, own.holds, readings.holds) == (again.outcomes, False, False)
@@ -27,13 +29,14 @@ def test_a_reading_that_moves_no_figure_is_not_counted():
 
 
 def test_a_reading_gets_more_runs_only_while_it_is_in_doubt_and_then_a_wider_interval():
-    level = ys.fight("orcs", set={"foes.Orc.count": 7, "party.*.target": "first"}, runs=16_000).any_down.value
+    level = ys.fight("orcs", set={"foes.Orc.count": 7, "party.*.target": "strongest"}, runs=16_000).any_down.value
     labels = {"overwhelming": [], "deadly": [], "hard": [f"any_down>={level}"]}
-    answer = ys.fight("orcs", set={"foes.Orc.count": 7, "rules.danger": labels}, readings=True, runs=16_000)
+    changes = {"foes.Orc.count": 7, "rules.danger": labels, "rules.party_target": "random"}
+    answer = ys.fight("orcs", set=changes, readings=True, runs=16_000)
     by_name = {reading.alternative.name: reading for reading in answer.readings.readings}
-    clear, doubtful = by_name["foes target = weakest"], by_name["party target = first"]
+    clear, doubtful = by_name["foes target = weakest"], by_name["party target = strongest"]
     assert (clear.result.runs, clear.holds, doubtful.result.runs, doubtful.holds) == (2000, True, 16_000, None)
-    assert "too close to call under party target = first" in answer.readings.verdict
+    assert "too close to call under party target = strongest" in answer.readings.verdict
     plain = ys.fight(clear.result.scenario, runs=2000).defeat
     assert clear.result.defeat.value == plain.value and clear.result.defeat.half_width > 1.1 * plain.half_width
 

@@ -120,8 +120,8 @@ class Maker:
         """Make up foes, by name, who are roughly a match for that many heroes of that many points."""
         role = dice.choice(list(self.roles))
         if opposition == DUEL:
-            return {f"Rival {role}": self.hero(role, points, rules, dice)}
-        return {f"Lesser {role}": {**self.hero(role, points // 2, rules, dice), "count": heroes + 2}}
+            return {"Rival": self.hero(role, points, rules, dice)}
+        return {"Lesser": {**self.hero(role, points // 2, rules, dice), "count": heroes + 2}}
 
     def harder(self, foes: Sequence[Foe], notches: int) -> list[Table]:
         """Changes to each foe's entry that make the fight `notches` harder, or easier if it is negative."""

@@ -7,7 +7,6 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from yarps_sim.base.names import fold
-from yarps_sim.combat.plan import SIDES
 from yarps_sim.games.api.game import Game
 from yarps_sim.games.api.occasion import HazardEntry
 from yarps_sim.questions.fight.figures import FightFigures
@@ -15,7 +14,7 @@ from yarps_sim.questions.shared.path_words import group_label
 from yarps_sim.questions.shared.target_words import how_they_pick, uneven_mirror
 from yarps_sim.results.document import Block, Document, Grid, Lines, first_rows
 from yarps_sim.results.figures import NAMES, heading
-from yarps_sim.scenarios.encounters import Encounter, Group, head_count, retreat_at
+from yarps_sim.scenarios.encounters import Encounter, Group
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.phrases import capitalised, listed, percent, percent_with_error
@@ -108,14 +107,7 @@ def _hazard(hazard: HazardEntry) -> str:
 def circumstances(encounter: Encounter) -> Iterator[str]:
     if encounter.hazard:
         yield _hazard(encounter.hazard)
-        return
-    if distance := encounter.circumstances.distance:
-        yield f"They start apart: no melee before round {distance + 1}."
-    if encounter.circumstances.surprised in SIDES:
-        yield f"Surprised, and idle in round 1: the {encounter.circumstances.surprised}."
-    for side, groups in enumerate(encounter.sides):
-        if limit := retreat_at(encounter, side):
-            yield f"Retreat of the {SIDES[side]}: with {limit} of {head_count(groups)} down."
+    yield from encounter.sentences()
 
 
 def all_circumstances(scenario: Scenario) -> Iterator[str]:

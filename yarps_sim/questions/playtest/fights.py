@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from itertools import islice
 from random import Random
 from statistics import NormalDist
 from typing import NamedTuple
@@ -13,7 +12,7 @@ from yarps_sim.base import limits
 from yarps_sim.combat.plan import FOES
 from yarps_sim.games.api.maker import DUEL, Foe
 from yarps_sim.questions.shared.head_counts import changed_count, names_in_conditions, removable
-from yarps_sim.questions.shared.whole_game import fight_seed, score
+from yarps_sim.questions.shared.whole_game import first_fight, score
 from yarps_sim.results.figures import Figures
 from yarps_sim.sampling.sampler import Sample, sample_all
 from yarps_sim.sampling.work import Work, other_dice
@@ -96,7 +95,7 @@ class TunedFight:
     opposition: str
     points: int | None  # of each hero
     roles: dict[str, float]  # each one's share of the party
-    seed: int
+    number: int  # among the fights of the playtest
     tried: dict[Setting, Figures] = field(default_factory=dict)
     is_last_draw: bool = False  # of a made-up fight that no earlier draw could make close
 
@@ -137,29 +136,31 @@ class TunedFight:
         """The one at which it was closest. A fight that could not be made close stays as it was written."""
         return max(self.tried, key=self._underdog) if self.is_close else AS_WRITTEN
 
-    def _search(self, setting_at: Callable[[int], Setting], least: int, most: int, stride: int) -> Iterator[Setting]:
+    def _search(
+        self, setting_at: Callable[[int], Setting], least: int, most: int, stride: int
+    ) -> Iterator[list[Setting]]:
         """Along one line of settings, until the fight is close or can be no closer."""
-        leads: dict[int, float] = {}
+        line = {step: setting_at(step) for step in range(least, most + 1)}
         step: int | None = 0
         while step is not None:
-            setting = setting_at(step)
-            if setting not in self.tried:
-                yield setting
-            if self._underdog(setting) >= CLOSE:
+            if line[step] not in self.tried:
+                yield [line[step]]
+            known = {step: setting for step, setting in line.items() if setting in self.tried}
+            if max(map(self._underdog, known.values())) >= CLOSE:
                 return
-            leads[step] = lead(self.tried[setting])
-            step = _next_step(leads, least, most, stride)
+            step = _next_step({step: lead(self.tried[setting]) for step, setting in known.items()}, least, most, stride)
 
-    def tries(self) -> Iterator[Setting]:
-        """The settings to try. Each must be in `tried` before the next is asked for.
+    def tries(self) -> Iterator[list[Setting]]:
+        """The settings to try. Each list must be in `tried` before the next is asked for.
 
         A designer's own fight is first brought near by the number of its foes. Notches alone would make a few weak
         foes very tough, and rules work otherwise against those than at a table.
         """
         maker = self.written.game.maker
-        yield AS_WRITTEN
         is_duel = all(head_count(side) == 1 for encounter in self.written.encounters for side in encounter.sides)
         may_recount = self.opposition == OWN or (self.is_last_draw and not is_duel)
+        # Fights that are played together share their compiling, so a few looks at once cost less than one by one.
+        yield [AS_WRITTEN] if may_recount else [Setting(0, -maker.reach), AS_WRITTEN, Setting(0, maker.reach)]
         if not may_recount or is_duel or self.is_close:
             yield from self._search(partial(Setting, 0), -maker.reach, maker.reach, maker.edge)
         if not may_recount or self.is_close:
@@ -179,9 +180,11 @@ class TunedFight:
 def tune(work: Work, fights: Sequence[TunedFight]) -> None:
     """All at once, so that the workers have enough to do. The dice are not those that are reported."""
     searches = [(fight, fight.tries()) for fight in fights]
-    while tries := [(fight, setting) for fight, search in searches for setting in islice(search, 1)]:
+    seed = other_dice(work.seed)
+    while tries := [(fight, setting) for fight, search in searches for setting in next(search, [])]:
         samples = [
-            Sample(fight.at(setting).plan, other_dice(fight.seed), wanted=TUNING_RUNS) for fight, setting in tries
+            Sample(fight.at(setting).plan, seed, first_fight(fight.number, TUNING_RUNS), TUNING_RUNS)
+            for fight, setting in tries
         ]
         sample_all(work, [[one] for one in samples], TUNING_RUNS, solve_within=0, doing="Tuning")
         for (fight, setting), one in zip(tries, samples, strict=True):
@@ -203,24 +206,20 @@ def draw(work: Work, rules: Ruleset, number: int, attempt: int = 0) -> TunedFigh
     size = 1 if opposition == DUEL else dice.choice(PARTY_SIZES)
     alike = dice.randint(min(2, size), size)
     roles = [list(maker.roles)[leader]] * alike + dice.choices(list(maker.roles), k=size - alike)
-    party = {
-        f"{role.capitalize()} {place}": maker.hero(role, points, rules.rules, dice)
-        for place, role in enumerate(roles, 1)
-    }
+    party = {f"Hero {place}": maker.hero(role, points, rules.rules, dice) for place, role in enumerate(roles, 1)}
     foes = maker.foes(opposition, size, points, rules.rules, dice)
     title = f"Fight {number + 1} ({opposition}, {points} points, led by the {roles[0]})"
     scenario = work.load({"system": rules.game.name, "title": title, "party": party, "foes": foes})
     shares = {role: count / size for role, count in Counter(roles).items()}
-    return TunedFight(
-        scenario, opposition, points, shares, fight_seed(work, number), is_last_draw=attempt == MOST_DRAWS
-    )
+    return TunedFight(scenario, opposition, points, shares, number, is_last_draw=attempt == MOST_DRAWS)
 
 
 def made_up(work: Work, rules: Ruleset, count: int) -> list[TunedFight]:
     """One that cannot be made close is drawn again. In its last draw the number of foes may change too."""
     close: dict[int, TunedFight] = {}
-    for attempt in range(MOST_DRAWS + 1):
-        drawn = {number: draw(work, rules, number, attempt) for number in range(count) if number not in close}
-        tune(work, list(drawn.values()))
-        close |= {number: fight for number, fight in drawn.items() if fight.is_close}
+    for attempts in (range(1), range(1, 3), range(3, MOST_DRAWS), range(MOST_DRAWS, MOST_DRAWS + 1)):
+        numbers = [number for number in range(count) if number not in close]
+        drawn = [draw(work, rules, number, attempt) for number in numbers for attempt in attempts]
+        tune(work, drawn)
+        close |= {fight.number: fight for fight in reversed(drawn) if fight.is_close}
     return [close[number] for number in sorted(close)]

@@ -11,7 +11,7 @@ from yarps_sim.questions.playtest.fights import OWN, TunedFight, draw, made_up, 
 from yarps_sim.questions.playtest.result import Playtest
 from yarps_sim.questions.shared.options_help import SIMULATION_ONLY, options_help
 from yarps_sim.questions.shared.variants import Change, Named, Variants, applied, read_variants
-from yarps_sim.questions.shared.whole_game import check_game, check_maker, fight_seed, runs_for_each, score
+from yarps_sim.questions.shared.whole_game import check_game, check_maker, first_fight, runs_for_each, score
 from yarps_sim.sampling.sampler import Sample, sample_all
 from yarps_sim.sampling.work import Options, Work
 from yarps_sim.scenarios.encounters import head_count
@@ -50,8 +50,9 @@ def _points(scenario: Scenario) -> list[int]:
 class Versions:
     """One fight laid out for playing: close and uneven, under the old rules and under each variant."""
 
-    def __init__(self, fight: TunedFight, variants: Named) -> None:
+    def __init__(self, fight: TunedFight, variants: Named, seed: int, runs: int) -> None:
         self.fight, setting = fight, fight.setting
+        self.seed, self.first = seed, first_fight(fight.number, runs)
         # The edge goes to the side that is behind, so that the fight stays in doubt.
         self.edge = fight.written.game.maker.edge * (1 if score(fight.tried[setting]) > 0.5 else -1)
         changed = [_changed(fight.written, *variant) for variant in variants]
@@ -64,7 +65,7 @@ class Versions:
         self.reinforced = self._place(reinforced) if reinforced else None
 
     def _place(self, scenario: Scenario) -> Sample:
-        self.samples.append(Sample(scenario.plan, self.fight.seed))
+        self.samples.append(Sample(scenario.plan, self.seed, self.first))
         return self.samples[-1]
 
     def _played(self, close: Sample, uneven: Sample) -> FightUnderRules:
@@ -137,15 +138,13 @@ def playtest(
         runs, rules = runs_for_each(work, RUNS), work.ruleset(system)
         if count:
             check_maker(rules.game)
-        own = [
-            TunedFight(work.load(s), OWN, None, {}, fight_seed(work, MOST_FIGHTS + i)) for i, s in enumerate(sources)
-        ]
+        own = [TunedFight(work.load(s), OWN, None, {}, MOST_FIGHTS + i) for i, s in enumerate(sources)]
         for fight in own:
             check_game(fight.written, rules.game)
         _try_variants(work, rules, own, count, named)
         with work.progress("Tuning the fights"):
             tune(work, own)
-            laid_out = [Versions(fight, named) for fight in (*made_up(work, rules, count), *own)]
+            laid_out = [Versions(fight, named, work.seed, runs) for fight in (*made_up(work, rules, count), *own)]
         if not laid_out:
             raise InputError("no fight could be made close under these rules, so no change could show.")
         sample_all(work, [versions.samples for versions in laid_out], runs, solve_within=0)

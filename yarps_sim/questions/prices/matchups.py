@@ -11,7 +11,7 @@ from yarps_sim.base.names import Table
 from yarps_sim.combat.plan import Plan
 from yarps_sim.games.api.maker import Ability, Levels, entry_with, spend
 from yarps_sim.questions.prices.fit import Matchups
-from yarps_sim.questions.shared.whole_game import fight_seed, plan_between, score
+from yarps_sim.questions.shared.whole_game import first_fight, plan_between, score
 from yarps_sim.sampling.sampler import Sample, sample
 from yarps_sim.sampling.work import Work, other_dice
 from yarps_sim.scenarios.ruleset import Ruleset
@@ -69,8 +69,8 @@ class Pair:
         return plan_between(rules, party | companions, foes | companions)
 
 
-def _scores(work: Work, rules: Ruleset, pairs: Sequence[Pair], seeds: Iterable[int], runs: int) -> list[float]:
-    games = ([Sample(pair.plan(rules), seed)] for pair, seed in zip(pairs, seeds, strict=False))
+def _scores(work: Work, rules: Ruleset, pairs: Sequence[Pair], seed: int, runs: int, apart: bool) -> list[float]:
+    games = ([Sample(pair.plan(rules), seed, first_fight(number * apart, runs))] for number, pair in enumerate(pairs))
     with work.sampling(runs):
         return [score(one.figures()) for (one,) in sample(work, games, runs, plans=len(pairs))]
 
@@ -87,7 +87,7 @@ def idle_abilities(work: Work, rules: Ruleset, kits: Sequence[Kit], budget: int)
     """Those that change no result. Only playing can tell, since a house rule may read any of them."""
     dice, holders = Random(work.seed), {own.name: (kit, own) for kit in reversed(kits) for own in kit.abilities}
     probes = [(name, pair) for name, (kit, own) in holders.items() for pair in _probes(kit, own, budget, dice)]
-    scores = _scores(work, rules, [pair for _, pair in probes], [other_dice(work.seed)] * len(probes), PROBE_RUNS)
+    scores = _scores(work, rules, [pair for _, pair in probes], other_dice(work.seed), PROBE_RUNS, apart=False)
     needed = {probes[i][0] for i in range(0, len(probes), 2) if scores[i] != scores[i + 1]}
     for name, (_, ability) in reversed(holders.items()):  # children first
         if name in needed and ability.parent:
@@ -137,7 +137,7 @@ def play_matchups(
             own, other = other, own
         pairs.append(Pair(kit, own, other, kit.draw(budgets[place], dice) if in_party else None))
         settings.append(len(budgets) + place if in_party else place)  # in the order of KINDS
-    scores, least = _scores(work, rules, pairs, (fight_seed(work, n) for n in range(count)), runs), rarest(runs)
+    scores, least = _scores(work, rules, pairs, work.seed, runs, apart=True), rarest(runs)
     log_odds = np.array([logit(min(max(own, least), 1 - least)) for own in scores])
 
     def steps(builds: Iterable[Levels]) -> Floats:

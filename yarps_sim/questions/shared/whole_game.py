@@ -51,9 +51,9 @@ def read_kept(keep: Keep, gear: Table) -> Table:
     return gear
 
 
-def fight_seed(work: Work, number: int) -> int:
-    """Each fight has dice of its own, or their luck would not average out."""
-    return (work.seed << 24) + number
+def first_fight(number: int, runs: int) -> int:
+    """Where the runs of one of many fights start. Each has dice of its own, or their luck would not average out."""
+    return number * (runs + runs % 2)
 
 
 @lru_cache(maxsize=8)

@@ -134,5 +134,6 @@ def test_mistakes(name, arguments, message):
 
 
 def test_no_sentence_speaks_of_a_round_0():
-    told = " ".join(ys.records("yarps-evening", runs=1000).to_markdown().split())
+    as_it_was = {"rules.party_target": "random", "rules.initiative_ties": "spread", "foes.Lord.hits_to_down": 3}
+    told = " ".join(ys.records("yarps-evening", runs=1000, set=as_it_was).to_markdown().split())
     assert "perhaps from the start" in told and "round 0" not in told
