@@ -20,7 +20,8 @@ def test_workloads_agree_with_the_c_loop(name):
     result = ys.fight(WORKLOADS[name], runs=runs, workers=1)
 
     def near(chance):
-        return pytest.approx(chance, abs=5 * math.sqrt(chance * (1 - chance) * (1 / runs + 1 / known["runs"])))
+        variance = max(chance * (1 - chance), 1 / runs)  # a chance measured as 0 or 1 is not known exactly
+        return pytest.approx(chance, abs=5 * math.sqrt(variance * (1 / runs + 1 / known["runs"])))
 
     assert result.outcomes["party"].value == near(known["party"])
     assert result.rounds.mean.value == pytest.approx(known["rounds"], abs=3 * result.rounds.mean.half_width)
@@ -71,7 +72,8 @@ def test_a_mirror_match_is_even():
     even = eldritch(HEROES, HEROES) | {"rules": {"foes_target": "sensible"}}
     assert ys.fight(even, runs=100_000).outcomes["party"].value == pytest.approx(0.5, abs=0.008)
     one, other = (
-        ys.fight(eldritch(*sides), runs=100_000) for sides in ((HEROES, listed_backwards), (listed_backwards, HEROES))
+        ys.fight(eldritch(*sides), runs=100_000, set={"rules.foes_target": "sensible"})
+        for sides in ((HEROES, listed_backwards), (listed_backwards, HEROES))
     )
     assert one.outcomes["party"].value == pytest.approx(other.outcomes["foes"].value, abs=0.011)
 

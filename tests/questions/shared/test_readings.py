@@ -36,7 +36,7 @@ def test_a_reading_gets_more_runs_only_while_it_is_in_doubt_and_then_a_wider_int
     by_name = {reading.alternative.name: reading for reading in answer.readings.readings}
     clear, doubtful = by_name["foes target = weakest"], by_name["party target = strongest"]
     assert (clear.result.runs, clear.holds, doubtful.result.runs, doubtful.holds) == (2000, True, 16_000, None)
-    assert "too close to call under party target = strongest" in answer.readings.verdict
+    assert "party target = strongest" in answer.readings.verdict.partition("too close to call under")[2]
     plain = ys.fight(clear.result.scenario, runs=2000).defeat
     assert clear.result.defeat.value == plain.value and clear.result.defeat.half_width > 1.1 * plain.half_width
 
