@@ -8,7 +8,7 @@ import yarps_sim as ys
 from yarps_sim.questions.adjust.dials import Change, dials
 from yarps_sim.questions.adjust.search import ChangeFinder
 from yarps_sim.questions.shared.goals import read_goals
-from yarps_sim.sampling import work
+from yarps_sim.sampling import counters, work
 
 MIRA = {"attack": "D4+8", "hit_points": 40}
 EIGHT = ys.load("orcs").set({"foes.Orc.count": 8})
@@ -35,15 +35,15 @@ def test_the_line_to_paste_gives_the_very_figures(yarps, tmp_path):
 
 
 def test_changes_are_chosen_on_other_dice_than_they_are_reported_on(monkeypatch):
-    played, real = [], work.simulate
+    played, real = [], counters.play_variants
 
-    def simulate(plan, seed, fights):
-        played.append((seed, len(fights)))
-        return real(plan, seed, fights)
+    def play_variants(variants, seed, *rest):
+        played.extend((seed, len(fights)) for _, fights in variants)
+        return real(variants, seed, *rest)
 
-    monkeypatch.setattr(work, "simulate", simulate)
+    monkeypatch.setattr(counters, "play_variants", play_variants)
     found = ys.adjust(EIGHT, "defeat<=5%", runs=20_000, seed=5, workers=1)
-    reported, picking = ([runs for seed, runs in played if (seed == 5) is own] for own in (True, False))
+    reported, picking = ([runs for seed, runs in played if (seed == 5) is is_reported] for is_reported in (True, False))
     assert sum(reported) == 20_000 * (1 + len(found.suggestions))
     assert 0 < sum(picking) < 8000 * len(picking)
 
@@ -59,7 +59,7 @@ def test_it_joins_changes_where_none_is_enough():
             "foes.Ronin.armour": "full",
         },
     )
-    assert best.suggestions and all(len(own.changes) > 1 and own.status == "kept" for own in best.suggestions)
+    assert best.suggestions and all(len(change.changes) > 1 and change.status == "kept" for change in best.suggestions)
 
 
 def test_it_makes_a_fight_harder_and_reaches_a_level():
@@ -89,7 +89,7 @@ def test_it_tries_a_later_arrival_a_rolled_count_and_a_hazard():
     late = ys.adjust(eldritch(mira, {"Orc": orc, "Ogre": orc}), "defeat<=5%", runs=200)
     assert late.suggestions[0].line in ("--set foes.Orc.arrives=2", "--set foes.Ogre.arrives=2")
     rolled = ys.adjust(eldritch(mira, {"Ogre": ogre | {"attack": "2", "count": "D2+1"}}), "defeat<=5%", runs=200)
-    assert {"foes.Ogre.count": "D2"} in [own.changes for own in rolled.suggestions]
+    assert {"foes.Ogre.count": "D2"} in [change.changes for change in rolled.suggestions]
     cliff = {"Cliff": {"hazard": {"check": "Agility", "against": "100", "damage": "D4+9"}}}
     halved = ys.adjust({"system": "eldritch", "party": mira, "encounters": cliff}, "any_down<=5%", runs=200)
     assert halved.suggestions[0].words == "Cliff: half the damage"
@@ -111,7 +111,7 @@ def test_the_first_of_two_joined_changes_goes_no_further_than_it_must():
 
 def test_an_exact_answer_passes_over_the_changes_that_have_none():
     found = ys.adjust(eldritch({"Mira": MIRA}, {"Orc": MIRA}), "defeat>=60%", exact=True)
-    assert found.suggestions and all(own.result.runs is None for own in found.suggestions)
+    assert found.suggestions and all(change.result.runs is None for change in found.suggestions)
 
 
 def test_the_margin_of_a_level_is_not_told_of_another_goal():

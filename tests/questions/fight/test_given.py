@@ -82,7 +82,7 @@ def test_a_differences_interval_covers_it_and_is_not_much_too_wide(alike, kept, 
         given, won = (first[0] < kept, second[0] < 0.9 * kept), (first[1] < wins, second[1] < wins + 0.02)
         both = given[0] & given[1]
         sums = {"before": won[0], "after": won[1], "product": won[0] & won[1]}
-        shared = {("both",): both.sum(), **{("party", term): own[both].sum() for term, own in sums.items()}}
+        shared = {("both",): both.sum(), **{("party", term): values[both].sum() for term, values in sums.items()}}
         gaps.append(counted(given[1], won[1], shared).differences(counted(given[0], won[0], {}))["party"])
     assert np.mean([gap.low <= 0.02 <= gap.high for gap in gaps]) >= 0.925
     assert np.mean([gap.half_width for gap in gaps]) < 1.7 * 1.96 * np.std([gap.value for gap in gaps])

@@ -18,7 +18,7 @@ def test_the_table_of_risks_keeps_down_and_dead_apart():
     hero = {"attack": "0", "toughness": 10, "death_margin": 4, **pools}
     result = ys.fight(eldritch({"Mira": hero}, {"Ogre": {"attack": "12", "hit_points": 9}}))
     grid = result.document().shown[1]
-    assert grid.header[1:] == ["Down", "Dead", "Toughness left when his side wins"]
+    assert grid.header[1:] == ["Down", "Dead", "Toughness left when their side wins"]
     assert grid.rows == [["Mira", "100%", "0%", ""], ["Ogre", "0%", "0%", "9.0"]]
 
 
@@ -66,7 +66,7 @@ def test_a_day_shows_what_the_party_has_on_reaching_each_encounter():
     rows = day.to_frame("start").query("stat == 'toughness'")
     assert (list(rows["mean"]), set(rows.full)) == ([18, 12, 11], {20})
     assert "60% Toughness" in str(day) and "Cliff: A long drop." in str(day)
-    assert "Cliff: Each of the party checks Agility against 100. A failure does 2 damage to him." in str(day)
+    assert "Cliff: Each of the party checks Agility against 100. A failure does 2 damage to them." in str(day)
     assert "rounds" not in " ".join(day.encounters[1].document().verdict)
 
 

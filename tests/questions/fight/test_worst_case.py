@@ -52,4 +52,4 @@ def test_an_exact_answer_has_an_exact_worst_case():
     targets = ("weakest", "sensible", ["Kenji", "weakest"], ["Samurai", "weakest"])
     each = [ys.fight("bandits", set={"foes.*.target": target}) for target in targets]
     assert result.focus.runs is None
-    assert result.focus.defeat.value == pytest.approx(max(own.defeat.value for own in each))
+    assert result.focus.defeat.value == pytest.approx(max(fight.defeat.value for fight in each))

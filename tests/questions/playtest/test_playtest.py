@@ -283,7 +283,8 @@ def test_one_fight_of_many_must_go_clearly_against_the_rest_to_be_named():
 
 def test_the_largest_effect_is_named_even_where_it_may_be_luck():
     found = ranking("party.*.armour=plate")
-    unsure = replace(found, variants=with_changes(found.outcomes, [[0.01], [0.11], [0.02], [0.0]]))
+    outcomes = [replace(outcome, warnings=[[]] * 4) for outcome in found.outcomes]
+    unsure = replace(found, outcomes=outcomes, variants=with_changes(outcomes, [[0.01], [0.11], [0.02], [0.0]]))
     assert "Party wins: changed most by 1 (+11.0 ±10.0), which among so many may be luck." in unsure.to_markdown()
 
 

@@ -47,10 +47,10 @@ def test_the_file_holds_on_builds_made_another_way(tmp_path):
         wins = ys.fight(duel, runs=4000, workers=1).outcomes["party"].value
         if 0.001 < wins < 0.999:
             sides = [
-                [group.sheet.points for _, group in own.groups()]
-                for own in (duel, duel.overlay(tmp_path / "prices.toml"))
+                [group.sheet.points for _, group in first.groups()]
+                for first in (duel, duel.overlay(tmp_path / "prices.toml"))
             ]
-            gaps.append([own - other for own, other in sides])
+            gaps.append([first - other for first, other in sides])
             log_odds.append(math.log(wins / (1 - wins)))
     book, fitted = (np.corrcoef(column, log_odds)[0, 1] ** 2 for column in zip(*gaps, strict=True))
     assert fitted > 0.85 > 0.7 > book
@@ -65,7 +65,7 @@ def test_the_builds_after_are_those_of_the_new_prices():
     found = axemen()
     new = ys.load({**found.rules}).ruleset
     assert found.before.ranked[0].build.name != found.after.ranked[0].build.name
-    assert all(new.sheet(own.build.entry).points <= found.after.search.budget for own in found.after.entrants)
+    assert all(new.sheet(entrant.build.entry).points <= found.after.search.budget for entrant in found.after.entrants)
     assert found.best_now > found.after.search.budget > 8
 
 
@@ -78,10 +78,10 @@ def test_an_ability_is_priced_once_a_rule_reads_it():
 def test_the_chart_has_every_step_unless_they_are_too_many_and_its_title_is_true():
     found = axemen()
     assert "first step" in found.chart("prices").x_label and len(found.chart("prices").labels) == len(found.abilities)
-    own = found.abilities[0]
-    cheaper = [ys.Estimate(price - 1, price - 1.1, price - 0.9) for price in own.ability.prices]
-    chart = replace(found, abilities=[replace(own, fitted=cheaper, bases=["fitted"] * len(cheaper))]).chart("prices")
-    assert len(chart.labels) == len(own.prices) > 1
+    priced = found.abilities[0]
+    cheaper = [ys.Estimate(price - 1, price - 1.1, price - 0.9) for price in priced.ability.prices]
+    chart = replace(found, abilities=[replace(priced, fitted=cheaper, bases=["fitted"] * len(cheaper))]).chart("prices")
+    assert len(chart.labels) == len(priced.prices) > 1
     assert "falls most" in chart.title and "rises" not in chart.title
 
 

@@ -80,7 +80,7 @@ def test_listening_changes_no_fight(scenario):
     assert records.fights.outcome.value_counts().to_dict() == counts
     assert len(records.rounds) == records.fights.rounds.sum() == round(40 * result.rounds.mean.value)
     members = records.combatants
-    assert members.down.sum() == sum(sum(own.tally.under("down").values()) for own in result.encounters or [result])
+    assert members.down.sum() == sum(sum(part.tally.under("down").values()) for part in result.encounters or [result])
     assert (members.fell_in.notna() == members.down).all() and (members.taken >= 0).all()
     assert members.dealt.sum() >= records.attacks.get("damage", pd.Series()).sum()
     assert repr(records) and all(records.chart(kind).title for kind in records.charts())
@@ -118,13 +118,13 @@ def test_a_file_made_in_pieces_by_workers_is_the_frame(table, tmp_path, monkeypa
             records.save(tmp_path / name, table)
     pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "a.parquet"), whole, check_categorical=False)
     assert pd.read_csv(tmp_path / "a.csv", dtype={"fell_in": "Int32"}).to_csv() == whole.to_csv()
-    assert [own["rows"] for own in records.saved] == [len(whole)] * 2
+    assert [saved["rows"] for saved in records.saved] == [len(whole)] * 2
 
 
 def test_fights_past_the_first_stretch_keep_their_numbers():
     plan, fights = ys.load("duel").plan, range(2**20 + 5, 2**20 + 9)
     for table in TABLES:
-        assert set(module.record((plan, table), 1, fights)["fight"].tolist()) == set(fights)
+        assert set(module.record(table, plan, 1, fights)["fight"].tolist()) == set(fights)
 
 
 def test_a_failed_save_leaves_nothing(tmp_path, monkeypatch):

@@ -10,8 +10,8 @@ def test_readings_are_those_that_apply_ranked_by_effect():
     assert "party target = random" not in names  # the ruling `party_target` stands for it
     assert not any("speed_order" in name or "clamp" in name for name in names)
     again = ys.fight("bandits", set={"rules.initiative_ties": "party"})
-    own = next(reading for reading in readings.readings if reading.alternative.name == "initiative_ties = party")
-    assert (own.result.outcomes, own.holds, readings.holds) == (again.outcomes, False, False)
+    on_ties = next(reading for reading in readings.readings if reading.alternative.name == "initiative_ties = party")
+    assert (on_ties.result.outcomes, on_ties.holds, readings.holds) == (again.outcomes, False, False)
     assert ys.compare("mirror", ["party.Hero.armour=chain"], readings=True).readings.holds
     tuned = ys.tune("bandits", {"foes.Bandit.count": "5..7"}, "defeat<=15%", readings=True, runs=4000)
     assert "foes target = weakest" in [r.alternative.name for r in tuned.readings.readings if not r.holds]

@@ -43,16 +43,16 @@ def test_every_form_of_output(yarps):
 
 
 def test_a_users_text_stays_text():
-    own = {"traits": {"odd": {"about": '<b>``` """ \\', "turn": "heal(me, 1)\nheal(me, 2)  # '''\"\"\" \\n"}}}
-    answer = ys.traits("yarps", "odd", rules=own)
-    assert tomllib.loads(answer.toml) == own
+    overlay = {"traits": {"odd": {"about": '<b>``` """ \\', "turn": "heal(me, 1)\nheal(me, 2)  # '''\"\"\" \\n"}}}
+    answer = ys.traits("yarps", "odd", rules=overlay)
+    assert tomllib.loads(answer.toml) == overlay
     assert "<b>" not in answer._repr_html_()
     assert answer.to_markdown().startswith("````")
 
 
 def test_rules_lists_house_rules_and_traits_of_ones_own():
-    own = {"traits": {"rage": {"about": "Angry.", "attack": "threat += 1"}}, "rules": {"stun": 2}}
-    rows = {row["name"]: row for row in ys.rules("eldritch", rules=own, set={"rules.stun.turns": 3}).rules}
+    overlay = {"traits": {"rage": {"about": "Angry.", "attack": "threat += 1"}}, "rules": {"stun": 2}}
+    rows = {row["name"]: row for row in ys.rules("eldritch", rules=overlay, set={"rules.stun.turns": 3}).rules}
     assert (rows["stun"]["value"], rows["stun"]["basis"]) == ({"at": 2, "turns": 3}, "changed")
     assert (rows["cleave"]["value"], rows["cleave"]["basis"]) == (None, "ours")
     assert (rows["rage"]["kind"], rows["rage"]["about"]) == ("trait", "Angry.")

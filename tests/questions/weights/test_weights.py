@@ -35,7 +35,9 @@ def test_weights_are_the_purchases_gains():
 
 def test_the_mastery_at_its_fair_price_is_an_even_trade():
     base = ys.load("mirror")
-    changes = {own.name: own.changes for own in base.game.purchases(base.party[0].entry, base.ruleset.rules)}
+    changes = {
+        purchase.name: purchase.changes for purchase in base.game.purchases(base.party[0].entry, base.ruleset.rules)
+    }
     prices = {w.name: w.fair_price.value for w in mirror().purchases if w.cost and w.gain.sign > 0}
     fair, master = prices.pop(MASTERY), base.set({"party.Hero": changes[MASTERY]})
 
@@ -116,9 +118,9 @@ def test_several_scenarios_give_the_mean_of_those_that_can_be_priced():
 def test_readings_say_whether_the_best_buy_holds(yarps, monkeypatch):
     def two_readings(*arguments):
         return [
-            own
-            for own in alternatives(*arguments)
-            if {"rules.pools_per_attack", "rules.weaponry_from"} & {*own.changes}
+            other
+            for other in alternatives(*arguments)
+            if {"rules.pools_per_attack", "rules.weaponry_from"} & {*other.changes}
         ]
 
     monkeypatch.setattr(module, "alternatives", two_readings)

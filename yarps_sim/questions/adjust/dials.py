@@ -99,7 +99,7 @@ def _placed(dial: Dial, place: Parts, whose: str) -> list[Change]:
 
 
 def dials(scenario: Scenario, index: int, harder: bool, kept: Sequence[str]) -> Iterator[list[Change]]:
-    """For one encounter, with none for the foes who are `kept`. Some may be empty."""
+    """The dials of one encounter, except those of the `kept` foes. A dial may be empty."""
     encounter = scenario.encounters[index]
     place = ("encounters", list(scenario.data["encounters"])[index]) if scenario.is_series else ()
     where = encounter.name if scenario.is_series else ""

@@ -15,11 +15,10 @@ from yarps_sim.questions.shared.course.measures import is_of_the_course
 from yarps_sim.questions.shared.goals import Goal, Goals, is_kept, prepare_for, read_goals
 from yarps_sim.questions.shared.options_help import options_help
 from yarps_sim.questions.shared.target_words import how_they_pick
-from yarps_sim.questions.shared.trials import Trial, play_to
+from yarps_sim.questions.shared.trials import Trial, most_runs, play_to
 from yarps_sim.sampling.work import SOLVE_WITHIN, Options, Work, usual_runs
 from yarps_sim.scenarios.scenario import Scenario, Source
 from yarps_sim.stats.conditions import IN_ROUNDS, Condition
-from yarps_sim.stats.estimates import runs_needed
 from yarps_sim.stats.phrases import listed
 
 MOST_ENCOUNTERS = 2
@@ -27,7 +26,7 @@ NEAR, NEAR_ROUNDS = 0.05, 0.5  # a level such as party=50% is reached within thi
 
 
 def _as_limits(goals: Goals) -> Goals:
-    """A level becomes a narrow range, and `danger=hard` a limit on each side."""
+    """Turn a level into a narrow range, and `danger=hard` into an upper and a lower limit."""
     limits, text = [], goals.text
     for goal in goals.conditions:
         if goal.test != "=":
@@ -42,7 +41,7 @@ def _as_limits(goals: Goals) -> Goals:
 
 
 def _directions(missed: list[Condition]) -> list[bool]:
-    """The values of `harder` to try."""
+    """Whether to try easier changes (False), harder ones (True), or both."""
     if any(limit.measure in ("rounds", "unresolved") or is_of_the_course(limit.measure) for limit in missed):
         return [False, True]
     # A harder fight has more of every other measure, but fewer wins for the party.
@@ -98,7 +97,7 @@ def adjust(
         goals = _as_limits(read_goals(goal, loaded))
         kept = _read_kept(keep, loaded)
         prepare_for(goals.measures, work)
-        runs = work.runs or (runs_needed(work.precision) if work.precision else usual_runs(loaded.plan) // 5)
+        runs = most_runs(work, usual_runs(loaded.plan) // 5)
         (baseline,) = _reported(work, [loaded], runs)
         answer = Adjustment(baseline, goals, goals.status(baseline), [], [*how_they_pick(loaded), *focus_note(loaded)])
         if not (missed := [limit for limit in goals.limits if not is_kept(limit, baseline)]):

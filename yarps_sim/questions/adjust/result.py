@@ -18,7 +18,7 @@ from yarps_sim.stats.conditions import IN_ROUNDS
 
 
 def _quoted(argument: str) -> str:
-    """Double quotes where they are safe, since they also work on Windows."""
+    """Quote a shell argument. Double quotes are preferred, since they also work on Windows."""
     if re.fullmatch(r"[\w.=+-]+", argument):
         return argument
     return shlex.quote(argument) if re.search(r'["$`\\!%]', argument) else f'"{argument}"'
@@ -33,7 +33,7 @@ class Suggestion:
 
     @property
     def line(self) -> str:
-        """To paste after any command."""
+        """The changes as `--set` options, to paste after any command."""
         return " ".join(f"--set {_quoted(f'{path}={written(value)}')}" for path, value in self.changes.items())
 
     def figures(self) -> Table:
@@ -77,7 +77,10 @@ class Adjustment(Result):
             "goal": self.goals.text,
             "status": self.status,
             "baseline": self.baseline,
-            "suggestions": [{**own.figures(), "result": Marked(own.result, chosen=True)} for own in self.suggestions],
+            "suggestions": [
+                {**suggestion.figures(), "result": Marked(suggestion.result, chosen=True)}
+                for suggestion in self.suggestions
+            ],
         }
 
     def _rows(self) -> Rows:
@@ -92,8 +95,13 @@ class Adjustment(Result):
 
     def _grid(self) -> Grid:
         rows = [
-            [f"{number}. {own.words}", own.status, own.result.danger, *self.goals.figures_of(own.result)]
-            for number, own in enumerate(self.suggestions, 1)
+            [
+                f"{number}. {suggestion.words}",
+                suggestion.status,
+                suggestion.result.danger,
+                *self.goals.figures_of(suggestion.result),
+            ]
+            for number, suggestion in enumerate(self.suggestions, 1)
         ]
         return Grid("", ["Any one of these", "Goal", "Danger", *map(heading, self.goals.reported)], rows, (0, 1, 2))
 

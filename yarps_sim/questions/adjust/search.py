@@ -1,4 +1,4 @@
-"""How `adjust` picks its changes. All that is played here is on other dice than those of the answer."""
+"""The search for the changes that `adjust` suggests. It uses other dice than the reported figures do."""
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -25,7 +25,7 @@ Setting = dict[int, int]  # the dials that are turned, by number and in the orde
 
 
 def _shortfall(missed: list[Condition], result: FightResult) -> tuple[float, ...]:
-    """How far a fight is from the limits: only for comparing one with another."""
+    """How far a fight is from the limits, worst first. Use it only as a sort key."""
 
     def beyond(limit: Condition) -> float:
         sign = 1 if limit.test.startswith("<") else -1
@@ -39,9 +39,9 @@ def _shortfall(missed: list[Condition], result: FightResult) -> tuple[float, ...
 
 @dataclass
 class NotchSearch:
-    """For the first notch of one dial that goes far enough, while the other dials stay as `start` has them.
+    """A binary search for the first notch of one dial that keeps the goal. The other dials stay at `start`.
 
-    A further notch is taken to go further only within a stretch, over which the kill orders stay the same.
+    The effect is assumed to be monotonic only within a stretch: a run of notches with the same kill orders.
     A trial's `value` is its setting.
     """
 
@@ -55,7 +55,7 @@ class NotchSearch:
         return self.start | {self.dial: notch}
 
     def next_notch(self, orders_at: Callable[[Setting], object]) -> int:
-        """In the first stretch that is left: its far end, since most never get there; and then by halves."""
+        """Try the far end of the first remaining stretch, since most dials fall short. Then bisect it."""
         orders = orders_at(self.setting(self.notches[0]))
         stretch = list(takewhile(lambda notch: orders_at(self.setting(notch)) == orders, self.notches))
         if self.found and orders_at(self.found.value) == orders:
@@ -72,7 +72,7 @@ class NotchSearch:
 
 
 class ChangeFinder:
-    """`missed` are the goal's limits that the scenario does not keep."""
+    """Finds the smallest changes that keep a goal. `missed` are the limits that the scenario breaks now."""
 
     def __init__(
         self,
@@ -101,7 +101,7 @@ class ChangeFinder:
         return round(self._change(setting).size, 6)
 
     def _orders_at(self, setting: Setting) -> object:
-        """None where nobody has a kill order to change, and for a setting that cannot be played."""
+        """The kill orders under a setting. None if nobody has one, or the setting cannot be played."""
         key = frozenset(setting.items())
         if self._has_orders and key not in self._orders:
             with suppress(InputError):
@@ -109,7 +109,7 @@ class ChangeFinder:
         return self._orders.get(key)
 
     def _next_trial(self, search: NotchSearch) -> Trial | None:
-        """It passes over a notch that changes nothing, or cannot be played."""
+        """The next notch to play, skipping those that change nothing or cannot be played."""
         if not search.notches:
             return None
         before = self.scenario.set(self._change(search.start).changes)
@@ -141,19 +141,19 @@ class ChangeFinder:
         return bool(pairs)
 
     def _turn(self, searches: list[NotchSearch]) -> list[Trial]:
-        """Each dial's first notch that mends what is missed, unless it breaks the goal's other limits."""
+        """Find each dial's first notch that keeps the missed limits, and drop it if it breaks another limit."""
         while self._step(searches, replace(self.goals, limits=self.missed)):
             sizes = sorted(self._size(search.found.value) for search in searches if search.found)
             if len(sizes) >= MOST_SUGGESTIONS:
                 largest = sizes[MOST_SUGGESTIONS - 1]  # a larger change would not be suggested
                 for search in searches:
-                    search.notches = [own for own in search.notches if self._size(search.setting(own)) <= largest]
+                    search.notches = [notch for notch in search.notches if self._size(search.setting(notch)) <= largest]
         found = [search.found for search in searches if search.found]
         self._judge(found, self.goals)
         return [trial for trial in found if trial.status == KEPT]
 
     def _turn_until_enough(self) -> list[Trial]:
-        """Where too few dials get there alone, the one that comes nearest stays turned while the rest are tried."""
+        """Try each dial alone. If too few keep the goal, hold the one that came nearest, and try the rest with it."""
         start: Setting = {}
         ends = {dial: len(notches) for dial, notches in enumerate(self.dials)}
         kept: list[Trial] = []
@@ -171,12 +171,12 @@ class ChangeFinder:
         return kept
 
     def _turn_back(self, trials: list[Trial], place: int) -> list[Trial]:
-        """The dial in that place of each setting goes back as far as the goal allows. The last is there already."""
+        """Turn one dial of each setting back as far as the goal allows. The last dial is already at its least."""
         searches = []
         for trial in trials:
             dials = list(trial.value)
             if place < len(dials) - 1:
-                # Of two dials, the second was not enough alone. Of three, the first may not be needed.
+                # With two dials, the second failed alone, so the first stays on. With three, the first may go.
                 least = 0 if len(dials) - place > 2 else 1
                 searches.append(
                     NotchSearch(trial.value, dials[place], list(range(least, trial.value[dials[place]])), trial)
@@ -188,12 +188,12 @@ class ChangeFinder:
         return [search.found for search in searches if search.found]
 
     def _smallest(self, trials: list[Trial]) -> list[Trial]:
-        """Of two changes of one size, the one that only just gets there alters the fight less."""
+        """Keep the smallest changes. On a tie, prefer the one that only just keeps the goal."""
         trials = sorted(trials, key=lambda trial: _shortfall(self.missed, trial.result), reverse=True)
         return sorted(trials, key=lambda trial: self._size(trial.value))[:MOST_SUGGESTIONS]
 
     def pick(self) -> list[Change]:
-        """The smallest first."""
+        """The changes to suggest, smallest first."""
         trials = self._smallest(self._turn_until_enough())
         for place in range(MOST_JOINED - 1):
             trials = self._turn_back(trials, place)

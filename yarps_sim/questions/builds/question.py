@@ -35,7 +35,7 @@ SMALL_BUDGET = 8
 SOLVE_WITHIN = 0.05  # seconds for each matchup, since there are thousands
 PANEL, SCREEN_RUNS = 2, 1024  # in the first cut; each later one meets more opponents, for longer
 FIRST_GAMES = 400  # a small field meets more opponents, since two may not tell its builds apart
-Matchup = Callable[[Table, Table | None], Plan]  # from a build's entry, and his opponent's if he has one
+Matchup = Callable[[Table, Table | None], Plan]  # from a build's entry, and the opponent's if there is one
 
 
 def _error_of_score(figures: Figures) -> float:
@@ -47,7 +47,7 @@ def _error_of_score(figures: Figures) -> float:
 
 
 def _play(work: Work, matchup: Matchup, games: Sequence[tuple[Build, Build | None, int]]) -> list[Figures]:
-    samples = ([Sample(matchup(own.entry, other.entry if other else None), seed)] for own, other, seed in games)
+    samples = ([Sample(matchup(build.entry, other.entry if other else None), seed)] for build, other, seed in games)
     return [one.figures() for (one,) in sample(work, samples, FINAL_RUNS, solve_within=SOLVE_WITHIN, plans=len(games))]
 
 
@@ -58,14 +58,14 @@ def _check_exact(work: Work, plans: Iterable[Plan]) -> None:
 
 
 def _screen(work: Work, matchup: Matchup, builds: list[Build], each_other: bool) -> list[Build]:
-    """Cuts the field to a fifth at a time. Each cut meets the best of the one before, on dice of its own."""
+    """Keep the best fifth of the builds, repeatedly. Each cut plays the leaders of the last, on fresh dice."""
     size = max(PANEL, FIRST_GAMES // len(builds))
     panel = builds[:: max(1, len(builds) // size)][:size]
     for cut in itertools.count(1):
         if len(builds) <= FINALISTS:
             break
         opponents: Sequence[Build | None] = panel if each_other else [None]
-        games = [(own, other, work.seed + (cut << 40) + i) for own in builds for i, other in enumerate(opponents)]
+        games = [(build, other, work.seed + (cut << 40) + i) for build in builds for i, other in enumerate(opponents)]
         with work.sampling(SCREEN_RUNS * min(4 ** (cut - 1), 16)):
             scores = np.array([score(figures) for figures in _play(work, matchup, games)]).reshape(len(builds), -1)
         ranked = [builds[i] for i in np.argsort(-scores.mean(axis=1), kind="stable")]
@@ -85,9 +85,9 @@ def _round_robin(work: Work, matchup: Matchup, builds: list[Build]) -> tuple[Tou
 
 
 def _duel(rules: Ruleset) -> Matchup:
-    def plan(own: Table, other: Table | None) -> Plan:
+    def plan(entry: Table, other: Table | None) -> Plan:
         assert other is not None
-        return plan_between(rules, {"Build": own}, {"Build": other})
+        return plan_between(rules, {"Build": entry}, {"Build": other})
 
     return plan
 
@@ -96,7 +96,7 @@ def _against(scenario: Scenario, who: str | None) -> Matchup:
     """The build fights alone, or in the place of one of the party. Of a group, it takes every member's place."""
     replaced = find_group(scenario, who)[1] if who else None
     if replaced and replaced not in scenario.party:
-        raise InputError(f"{who} is not in the party.")
+        raise InputError(f"{who} is not in the party. Name the hero whose place the build takes.")
 
     def party_with(entry: Table) -> list[Group]:
         if not replaced:
@@ -105,8 +105,8 @@ def _against(scenario: Scenario, who: str | None) -> Matchup:
         build = Group(replaced.name, entry, scenario.ruleset.sheet(entry))
         return [build if group is replaced else group for group in scenario.party]
 
-    def plan(own: Table, _: Table | None) -> Plan:
-        party = party_with(own)
+    def plan(entry: Table, _: Table | None) -> Plan:
+        party = party_with(entry)
         encounters = [replace(encounter, sides=(party, encounter.sides[1])) for encounter in scenario.encounters]
         return tuple(compile_encounter(encounter, scenario.ruleset, len(encounters) > 1) for encounter in encounters)
 
@@ -114,7 +114,7 @@ def _against(scenario: Scenario, who: str | None) -> Matchup:
 
 
 def _undominated(legal: Sequence[Build]) -> list[Build]:
-    """Of builds that fight alike, the cheapest stands for all."""
+    """Drop the dominated builds. Among builds that fight alike, keep only the cheapest."""
     distinct = list({build.strengths: build for build in sorted(legal, key=lambda b: -b.points)}.values())
     return [distinct[i] for i in undominated(np.array([build.strengths for build in distinct]))]
 
@@ -143,7 +143,7 @@ def search_builds(
     with work.progress("Listing builds"):
         market = market_for(points)
         if not market.builds:
-            raise InputError(f"what is kept already costs more than {counted(points, 'point')}.")
+            raise InputError(f"what is kept already costs more than {counted(points, 'point')}. Raise the budget.")
         best = _undominated(market.builds)
     screened = best[:: math.ceil(len(best) / most_screened)]
     # Any of these may reach the final, so one with no exact answer is refused before the screening.

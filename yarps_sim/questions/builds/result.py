@@ -76,7 +76,7 @@ class Builds(Result):
 
     @cached_property
     def _open_matches(self) -> list[list[int]]:
-        """The undecided matches on which the mixture rests, those of the leading builds first."""
+        """The undecided matches that the mixture depends on, with those of the leading builds first."""
         pairs = self.tournament.undecided if self.tournament else []
         places = sorted(sorted(map(self.order.index, pair)) for pair in pairs)
         return [[self.order[place] for place in pair] for pair in places]

@@ -16,16 +16,16 @@ def undominated(strengths: Ints) -> list[int]:
     ranked = np.array([np.unique(column, return_inverse=True)[1] for column in strengths.T], np.int16)
     front, kept = np.empty_like(ranked), list[int]()
     for row in np.argsort(-ranked.sum(axis=0), kind="stable").tolist():  # only a larger sum can dominate
-        own = ranked[:, row, None]
-        if not np.logical_and.reduce(front[:, : len(kept)] >= own).any():
-            front[:, len(kept), None] = own
+        candidate = ranked[:, row, None]
+        if not np.logical_and.reduce(front[:, : len(kept)] >= candidate).any():
+            front[:, len(kept), None] = candidate
             kept.append(row)
     return sorted(kept)
 
 
 @dataclass(frozen=True)
 class Tournament:
-    """Each pair met once, on dice of its own. A score is wins plus half of the unresolved."""
+    """The scores of a round robin, with independent dice for each pair. An unresolved fight is half a win."""
 
     scores: Floats  # row against column
     errors: Floats  # standard errors
@@ -36,7 +36,7 @@ class Tournament:
         return around(value, Z95 * float(np.linalg.norm(self.errors[i])) / others)
 
     def _gap(self, i: int, j: int) -> Estimate:
-        """Their own match counts in both means, with opposite signs."""
+        """The difference between two total scores. The pair's match counts in both, with opposite signs."""
         variance = (self.errors[i] ** 2).sum() + (self.errors[j] ** 2).sum() + 2 * self.errors[i, j] ** 2
         return around(float((self.scores[i] - self.scores[j]).sum()), Z95 * float(variance) ** 0.5)
 
@@ -52,13 +52,13 @@ class Tournament:
 
     @property
     def cycles(self) -> list[tuple[int, int, int]]:
-        """Each beats the next, and the last the first."""
+        """The rock-paper-scissors triples: each build beats the next, and the last beats the first."""
         threes = (three for three in itertools.permutations(range(len(self.scores)), 3) if three[0] == min(three))
         return [(a, b, c) for a, b, c in threes if {(a, b), (b, c), (c, a)} <= self.beats]
 
     @cached_property
     def undecided(self) -> list[tuple[int, int]]:
-        """The matches on which the mixture rests, and which the runs leave open.
+        """The matches that the mixture depends on, and whose winner is within sampling error.
 
         They are those within the mixture, and those against anyone who is not shown to lose to it as a whole.
         """
@@ -73,11 +73,11 @@ class Tournament:
 
     @cached_property
     def mixture(self) -> Floats:
-        """How often to pick each so that no build beats the pick. Of equally good mixtures, the most even."""
+        """The Nash equilibrium: how often to pick each build so that none beats the pick. Ties go to the most even."""
         from scipy.optimize import linprog
 
         size = len(self.scores)
-        edge = np.zeros((size, size))  # a match not shown to be uneven counts as even: noise must crown nobody
+        edge = np.zeros((size, size))  # a match not shown to be uneven counts as even: noise must not pick a winner
         for winner, loser in self.beats:
             edge[winner, loser] = self.scores[winner, loser] - 0.5
         edge -= edge.T.copy()

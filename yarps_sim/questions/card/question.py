@@ -59,7 +59,7 @@ def _track(name: str, start: int, full: int) -> Track:
 
 
 def _turn_order(encounter: Encounter) -> list[list[str]]:
-    """Those who are tied share a place."""
+    """The groups by speed, fastest first. Tied groups share a place."""
     if encounter.hazard:
         return []
     groups = [group for side in encounter.sides for group in side if group.sheet.count]
@@ -74,18 +74,18 @@ def _trait(trait: Trait) -> str:
 
 
 def _as_a_line(text: str) -> str:
-    """Dice stay as they were typed."""
+    """Capitalise a line, unless it starts with dice."""
     return text if re.match(r"d\d", text) else capitalised(text)
 
 
 def _house_rules(scenario: Scenario, encounter: Encounter) -> list[Trait]:
-    """Those that hold alike for all who are here, and so are told once."""
+    """The house rules that apply to everyone in this encounter, which the card states once."""
     present = [group.sheet.conduct for side in encounter.sides for group in side if group.sheet.count]
-    return [trait for trait in scenario.ruleset.library.everyone if all(trait in own.traits for own in present)]
+    return [trait for trait in scenario.ruleset.library.everyone if all(trait in conduct.traits for conduct in present)]
 
 
 def _block(group: Group, risk: str, unboxed: Sequence[str], house_rules: list[Trait]) -> Table:
-    """What attacks never wear down is given as a number, without boxes."""
+    """One group's part of the card. A stat that attacks never wear down gets a number, and no boxes."""
     sheet = group.sheet
     boxes = {name: amounts for name, amounts in sheet.card.boxes.items() if not find(name, unboxed)}
     numbers = [f"{name} {start}" for name, (start, _) in sheet.card.boxes.items() if name not in boxes]
@@ -127,7 +127,7 @@ def _scale(texts: list[str], blocks: list[Table]) -> float:
 
 
 def _warnings(scenario: Scenario, encounter: Encounter) -> list[str]:
-    """Without those that name another encounter as their own."""
+    """The scenario's warnings, except those about other encounters."""
     others = tuple(f"{other.name}: " for other in scenario.encounters if other is not encounter)
     return [line for line in fight_view.warnings(scenario, encounter) if not line.startswith(others)]
 
@@ -177,7 +177,7 @@ def _footer(result: FightResult) -> str:
 
 
 def card_html(result: FightResult) -> str:
-    """A whole page, which needs no other file and has no script."""
+    """Render the card as a self-contained HTML page, with no script."""
     loader = PackageLoader("yarps_sim.questions.card", "templates")
     templates = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
     pages = [_page(result, part) for part in result.encounters or [result]]

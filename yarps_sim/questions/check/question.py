@@ -40,7 +40,7 @@ class Check(Result):
 
     @property
     def success(self) -> Estimate:
-        """Critical successes included."""
+        """The chance of any success, including a critical one."""
         return proportion(sum(self.counts[name] for name in self.succeeding), self.runs)
 
     @property
@@ -141,10 +141,10 @@ class Workbench:
 
 
 def _system_of(ability: Any) -> str:
-    """The game that writes an ability so. Those added last are asked first."""
+    """Guess the game from how an ability is written. The games that were registered last are tried first."""
     first = next(iter(np.asarray(ability).ravel()[:1].tolist()), None)
     if isinstance(first, str) and re.search(r"\.[^\W\d]", first):
-        raise InputError(f"{shown(first)} looks like a combatant's ability. Say where he is, with --scenario.")
+        raise InputError(f"{shown(first)} looks like a combatant's ability. Name their scenario, with --scenario.")
     games = [game for game in all_games() if game.checker.wanted]
     for game in reversed(games):
         if game.checker.understands(first):
@@ -156,7 +156,7 @@ def _system_of(ability: Any) -> str:
 
 
 def _ability_in(scenario: Scenario, written: Any) -> tuple[Any, str, tuple[Sheet, str] | None]:
-    """Reads one like Mira.Agility, and gives words for it and its place on a sheet. Any other is left as it is."""
+    """Look up an ability like Mira.Agility: its value, label and place on a sheet. Other text passes through."""
     if not isinstance(written, str) or "." not in written:
         return written, "", None
     name, _, ability = (part.strip().strip('"') for part in written.rpartition("."))

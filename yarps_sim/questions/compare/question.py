@@ -34,7 +34,7 @@ def _versions(scenario: Scenario, variants: Named) -> list[Scenario]:
 
 
 def _idle(base: Scenario, changed: Scenario) -> str:
-    """Why a variant changes nothing, if so."""
+    """Why a variant changes nothing. It is empty if the variant changes the fight."""
     if base.plan != changed.plan:
         return ""
     if unused := [path for path in changed.unused_rules if path not in base.unused_rules]:
@@ -45,7 +45,7 @@ def _idle(base: Scenario, changed: Scenario) -> str:
 
 
 def _title(name: str, change: Change) -> str:
-    """A variant with no name of its own goes by its paths, which a headline says in words."""
+    """A variant's name, or for an unnamed variant its changes in words."""
     if isinstance(change, Mapping) and "=" in name and name.partition("=")[0].strip() in change:
         return capitalised(changes_in_words(change))
     return name
@@ -54,7 +54,7 @@ def _title(name: str, change: Change) -> str:
 def _judged(
     base: Scenario, variants: Named, results: Sequence[tuple[FightResult, Differences]]
 ) -> list[ComparedVariant]:
-    """Words claim a change only if it stands among all that were looked at."""
+    """Find which measures each variant changes, with Holm's correction for the number of tests."""
     sure = iter(holm([differs(gap[name]) for _, gap in results for name in SHOWN if name in gap]))
     found = []
     for (name, change), (result, gap) in zip(variants, results, strict=True):
@@ -71,14 +71,14 @@ def _compare(work: Work, versions: Sequence[Scenario], variants: Named) -> Compa
 def _compare_given(work: Work, versions: list[Scenario], variants: Named, condition: Script) -> Comparison:
     counted = play_given(work, versions, condition)
     (base, _), *results = (
-        (GivenFight.of(own, condition, found, work.seed), found.differences(counted[0]))
-        for own, found in zip(versions, counted, strict=True)
+        (GivenFight.of(version, condition, found, work.seed), found.differences(counted[0]))
+        for version, found in zip(versions, counted, strict=True)
     )
     return GivenComparison(base, _judged(versions[0], variants, results))
 
 
 def _same_direction(before: ComparedVariant, after: ComparedVariant, last_look: bool) -> bool | None:
-    """None where more runs might yet show a direction."""
+    """Whether a variant moves its headline the same way in both. None if more runs might settle it."""
     name = before.headline
     was, now = before.direction(name), after.direction(name)
     if now or not after.difference[name].half_width:
@@ -102,7 +102,7 @@ def _again(
     scenario = other.scenarios[0]
     versions = _versions(scenario, variants)
     sizes: Sequence[int | None] = [None]
-    if main.baseline.runs or not work.solvers([own.plan for own in versions]):
+    if main.baseline.runs or not work.solvers([version.plan for version in versions]):
         sizes = reading_looks(work, main.baseline.runs or usual_runs(scenario.plan))
     for runs in sizes:
         with work.sampling(runs, z=z_over(len(sizes))):
@@ -135,9 +135,9 @@ def _has_path(table: object, path: Parts) -> bool:
 
 
 def _set_by_a_variant(main: Comparison, other: Alternative) -> bool:
-    """Such a reading would make the variant look idle. The layers hold what a variant wrote, in a file or by path."""
+    """Whether a variant sets the same path as this reading, which would then hide the variant's effect."""
     base, *changed = main.scenarios
-    tables = [layer.table for own in changed for layer in own.layers[len(base.layers) :]]
+    tables = [layer.table for version in changed for layer in version.layers[len(base.layers) :]]
     paths = [(*start, *split_path(path)) for path in other.changes for start in ((), ("encounters", "*"))]
     return any(_has_path(table, path) for table in tables for path in paths)
 

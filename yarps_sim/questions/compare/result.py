@@ -11,6 +11,7 @@ from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.fight.view import firing, notes, understood, warnings
 from yarps_sim.questions.shared.readings import Readings
 from yarps_sim.questions.shared.target_words import changed_kill_orders
+from yarps_sim.questions.shared.variants import new_warnings
 from yarps_sim.results.charts import Chart, Intervals
 from yarps_sim.results.document import Block, Document, Grid, Lines
 from yarps_sim.results.figures import NAMES, heading
@@ -61,7 +62,7 @@ class ComparedVariant:
 
     @property
     def headline(self) -> str:
-        """The party's wins, unless something else moves far more."""
+        """The measure to lead with: the party's wins, unless another moves far more."""
         chances = [name for name in self.changes if name not in ("rounds", "first_strike", "defeat")]
         if not chances:
             return self.changes[0] if self.changes else "party"
@@ -83,16 +84,16 @@ class Comparison(Result):
 
     @property
     def scenarios(self) -> list[Scenario]:
-        """The baseline's, and then each variant's."""
+        """The baseline scenario, and then each variant's."""
         return [self.baseline.scenario, *(variant.result.scenario for variant in self.variants)]
 
     @cached_property
     def labelled(self) -> bool:
-        """Danger labels are for a party against its foes. They would call any even match overwhelming."""
+        """Whether to show danger labels. They would call any match between equals overwhelming."""
         return not any(map(_between_equals, [self.baseline, *(variant.result for variant in self.variants)]))
 
     def verdict(self, variant: ComparedVariant) -> str:
-        """With any kill order that it changes, and how often each trait fired that it brings in."""
+        """State a variant's effect, any kill order that it changes, and how often its new traits fired."""
         new = {name: mean for name, mean in variant.result.traits.items() if name not in self.baseline.traits}
         fired = [firing(name, mean, self.baseline.is_day) for name, mean in new.items()]
         reordered = changed_kill_orders(self.baseline.scenario, variant.result.scenario)
@@ -171,12 +172,10 @@ class Comparison(Result):
         return Grid(title, header, turned)
 
     def _new_warnings(self) -> list[str]:
-        """Those that only variants have, such as whom a house rule skips."""
-        usual, titles = self.baseline.scenario.warnings(), dict[str, list[str]]()
-        for variant in self.variants:
-            for line in variant.result.scenario.warnings():
-                if line not in usual:
-                    titles.setdefault(line, []).append(variant.title)
+        titles: dict[str, list[str]] = {}
+        for variant, lines in zip(self.variants, new_warnings(self.baseline.scenario, self.scenarios[1:]), strict=True):
+            for line in lines:
+                titles.setdefault(line, []).append(variant.title)
         return [f"{listed(names)}: {line}" for line, names in titles.items()]
 
     def document(self) -> Document:
@@ -193,7 +192,7 @@ class Comparison(Result):
 
 
 def _measure_chart(labelled: Sequence[tuple[str, ComparedVariant]], name: str) -> Chart:
-    """One measure, under each variant."""
+    """Chart the change in one measure under each variant."""
     shown = [name in variant.changes for _, variant in labelled]
     title = f"No change shown in {NAMES[name]}"
     if any(shown):
@@ -205,7 +204,7 @@ def _measure_chart(labelled: Sequence[tuple[str, ComparedVariant]], name: str) -
 
 
 def _variant_chart(comparison: Comparison) -> Chart:
-    """Every chance, under its one variant."""
+    """Chart the change in every chance, for a comparison with one variant."""
     (variant,) = comparison.variants
     names = [name for name in SHOWN if name != "rounds"]
     gaps = [variant.difference[name].scaled(100) for name in names]

@@ -51,12 +51,15 @@ def _rolls(result: FightFigures) -> Chart:
     for row in result.tables()[roll]():
         rolls[row["group"], row["side"], row["combatant"], row.get("encounter", "")].append((row[roll], row["chance"]))
     # One line for each group, by its first member; and groups that roll alike share a line.
-    firsts = {who[:2]: tuple(own) for who, own in reversed(rolls.items())}
+    firsts = {who[:2]: tuple(distribution) for who, distribution in reversed(rolls.items())}
     alike: dict[tuple[tuple[int, float], ...], list[str]] = defaultdict(list)
-    for (group, side), own in reversed(firsts.items()):
-        alike[own].append(f"{group} ({side})" if side == "foes" and (group, "party") in firsts else group)
-    ranked = sorted(alike, key=lambda own: -sum(total * chance for total, chance in own))
-    series = {listed(alike[own], 2): (np.array([t for t, _ in own]), np.array([c for _, c in own])) for own in ranked}
+    for (group, side), distribution in reversed(firsts.items()):
+        alike[distribution].append(f"{group} ({side})" if side == "foes" and (group, "party") in firsts else group)
+    ranked = sorted(alike, key=lambda distribution: -sum(total * chance for total, chance in distribution))
+    series = {
+        listed(alike[distribution], 2): (np.array([t for t, _ in distribution]), np.array([c for _, c in distribution]))
+        for distribution in ranked
+    }
     best, (totals, chances) = next(iter(series.items()))
     title = f"Most {roll}: {best}, {totals @ chances:.1f} on average"
     if len(series) > MOST_LINES:
@@ -72,7 +75,7 @@ def _flow(result: FightFigures) -> Chart:
         if row["into"] not in game.uncharted:
             sums[row["into"]][SIDES.index(row["side"])] += row["mean"] * reached.get(row.get("encounter", ""), 1)
     order = [name for name in (game.life, *game.stopped_by, *sums) if name in sums]
-    total = sum(own[0] for own in sums.values())
+    total = sum(by_side[0] for by_side in sums.values())
     through = sums[game.life][0] / total if total else 0
     return Bars(
         f"{share(through)} of the {game.attack_roll} against the party reaches {life_name(game)}",

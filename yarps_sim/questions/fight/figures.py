@@ -29,7 +29,7 @@ from yarps_sim.stats.estimates import Z95, Estimate, proportion
 class Risk:
     """One combatant's chance of ending in each state: down, dead, and what else the game has.
 
-    Where his group's count is rolled, the chances are of the fights that he is in.
+    If the group's count is rolled, the chances are over the fights in which this member takes part.
     """
 
     name: str
@@ -61,7 +61,7 @@ R = TypeVar("R", bound=AtRisk)
 
 
 def by_risk(risks: Sequence[R]) -> list[R]:
-    """Gravest first. However short the list is cut, it starts with the likeliest to die and the likeliest to fall."""
+    """Sort by risk, gravest first, but always start with the likeliest to die and the likeliest to fall."""
 
     def chance(risk: R, state: str) -> float:
         return risk.chances[state].value
@@ -80,13 +80,13 @@ def _share_present(member: Member, tally: Tally) -> float:
 
 
 def count_again(counter: Counter, plan: Plan, runs: int, seed: int, workers: int | None) -> list[Tally]:
-    """The same fights, for what was not counted the first time."""
+    """Play the same fights again, to count what was not counted the first time."""
     with Work(runs=runs, seed=seed, workers=workers) as work:
         return sample_one(work, plan, runs, counter).tallies
 
 
 class FightFigures(Figures):
-    """Of a fight or a whole day; or, with `index`, of one encounter on the days that reached it."""
+    """The figures of a fight or a whole day. With `index`, those of one encounter on the days that reached it."""
 
     readings: Readings | None = None
     workers: int | None = 1  # for what is worked out later
@@ -145,13 +145,13 @@ class FightFigures(Figures):
         return self.chance(encounter.tally["runs",]) if encounter.index else Estimate.exact(1.0)
 
     def worst_encounters(self, most: int) -> list[int]:
-        """The places of the most dangerous, in the order of play."""
+        """The indices of the most dangerous encounters, in the order of play."""
         parts = self.encounters or [self]
         return sorted(sorted(range(len(parts)), key=lambda index: parts[index].severity, reverse=True)[:most])
 
     @property
     def worst_case(self) -> str:
-        """In a sentence, where it has been looked for."""
+        """The worst case in a sentence. It is empty if the worst case was not looked for."""
         return ""
 
     @property
@@ -163,14 +163,14 @@ class FightFigures(Figures):
         return self.scenario.plan[self.index or 0]
 
     def _members(self) -> Iterator[tuple[Member, str, str, list[Tally]]]:
-        """Each combatant, his group's name, what goes before that name, and the tallies that count him."""
+        """Each combatant, with the group's name, a prefix that names the encounter, and the tallies to read."""
         parts = self.encounters or [self]
         for part in parts:
             for side in (PARTY, FOES) if part is parts[0] else (FOES,):
                 groups = part.scenario.encounters[part.index or 0].sides[side]
                 names = [group.name for group in groups for _ in range(group.sheet.count)]
                 where = f"{part.title}: " if side == FOES and len(parts) > 1 else ""
-                tallies = [own.tally for own in (parts if side == PARTY else [part])]
+                tallies = [counted.tally for counted in (parts if side == PARTY else [part])]
                 for member, name in zip(part.combat.sides[side], names, strict=True):
                     yield member, name, where, tallies
 
@@ -190,7 +190,7 @@ class FightFigures(Figures):
         return risks
 
     def chance_when_present(self, count: float, present: float) -> Estimate:
-        """For one who is in that share of the fights."""
+        """A chance for a combatant who takes part in only a share of the fights."""
         if present == 1:
             return self.chance(count)
         if self.runs is None:
@@ -205,13 +205,13 @@ class FightFigures(Figures):
         return by_risk(heroes)
 
     def course_tallies(self) -> list[Tally]:
-        """The same fights again, followed round by round. Those that were solved must now be simulated."""
+        """Play the same fights again, tallying each round. A fight that was solved is simulated for this."""
         plan = self.scenario.plan
         return count_again(count_course, plan, self.runs or usual_runs(plan), self.seed, self.workers)
 
     @cached_property
     def course(self) -> Course:
-        """Worked out when first asked for, unless the fights were followed as they were played."""
+        """The round-by-round measures. They are computed on first use, unless they were already tallied."""
         if self.scenario.is_series:
             raise InputError(NOT_OF_A_SERIES)
         return Course(self.combat, self.tally if ("followed",) in self.tally else self.course_tallies()[0], self.z)
@@ -220,7 +220,7 @@ class FightFigures(Figures):
         return self.course.measure(name, z) if is_of_the_course(name) else super().measure(name, z)
 
     def count(self, measure: str) -> float:
-        """A measure may be a hero's own, as in `Mira.dead`. For a group it is that of its member most at risk."""
+        """How many fights a measure holds in. In one like `Guard.dead`, a group is its member most at risk."""
         hero, _, state = measure.rpartition(".")
         if not hero:
             return super().count(measure)
@@ -278,13 +278,13 @@ class FightFigures(Figures):
         ]
 
     def _wins_with(self, member: Member) -> float:
-        """Those of his side's wins that he is in."""
+        """How many of a side's wins this member took part in."""
         wins = self.count(SIDES[member.side])
-        with_him = wins - self.tally["absent from wins", member.side, member.place]
-        return float(with_him) if with_him > 1e-9 * wins else 0.0
+        taken_part = wins - self.tally["absent from wins", member.side, member.place]
+        return float(taken_part) if taken_part > 1e-9 * wins else 0.0
 
     def _left(self) -> Iterator[tuple[Table, str, float, float]]:
-        """For each combatant and stat: what is left of it over those wins, and their number. The fallen have 0."""
+        """For each combatant and stat: the total left over the side's wins, and how many wins. The fallen have 0."""
         for who, member in self._each():
             if not (wins := self._wins_with(member)):
                 continue
@@ -297,7 +297,7 @@ class FightFigures(Figures):
         return [{**who, "stat": stat, "mean": float(f"{left / wins:.12g}")} for who, stat, left, wins in self._left()]
 
     def life_left(self) -> dict[tuple[str, str], float]:
-        """By side and group: what a member has on average when his side wins."""
+        """A member's mean life left when their side wins, by side and group."""
         totals, counts = defaultdict[tuple[str, str], float](float), defaultdict[tuple[str, str], float](float)
         for who, stat, left, wins in self._left():
             if stat == self.scenario.game.life:
@@ -312,7 +312,7 @@ class FightFigures(Figures):
         ]
 
     def _rolls(self, member: Member, noted: dict[int, float]) -> list[tuple[int, float]]:
-        """The chance of each value among his attacks. Where one is simply his dice, their own chances are used."""
+        """The distribution of a member's attack rolls. Unmodified dice use their exact chances."""
         where, counts = (member.side, member.place), defaultdict(float, noted)
         attacks = self.details["attacks", *where]
         conduct = member.group.conduct
@@ -338,7 +338,7 @@ class FightFigures(Figures):
         ]
 
     def _flow_rows(self) -> Rows:
-        """What attacks took from each, in an average fight. What stopped them is tallied for a whole side."""
+        """What attacks took from each combatant in an average fight. What stopped them is tallied by side."""
         rows = [
             {**who, "into": stat, "mean": self.per_fight(lost)}
             for who, member in self._each()

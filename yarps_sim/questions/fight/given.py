@@ -33,9 +33,9 @@ MOST_FOR_A_PRECISION = 10_000_000  # unless the runs are given; a rare condition
 def read_given(written: object, work: Work, readings: bool) -> Script:
     with at("given"):
         if work.exact:
-            raise InputError("the solver does not follow a condition. Leave out --exact.")
+            raise InputError("a condition needs simulated fights. Leave out --exact.")
         if readings:
-            raise InputError("readings test a verdict on all the fights, so they cannot be had with a condition.")
+            raise InputError("readings test a verdict on all the fights. Leave out --readings or --given.")
         if not isinstance(written, str):
             raise InputError(f'{shown(written)} should be a condition in quotes, such as "Mira.down".')
         script = read_condition(written)
@@ -56,7 +56,9 @@ def marked(scenario: Scenario, condition: Script) -> Plan:
             error.syntax = "In a series the condition is tested at the day's end, and can name only the party."
         raise
     in_series = len(scenario.plan) > 1
-    return tuple(compile_encounter(own, scenario.ruleset, in_series, condition) for own in scenario.encounters)
+    return tuple(
+        compile_encounter(encounter, scenario.ruleset, in_series, condition) for encounter in scenario.encounters
+    )
 
 
 def _followed(plan: Plan, seed: int, stretch: range) -> Record:
@@ -71,7 +73,7 @@ def _values(record: Record, fights: Ints) -> dict[str, Ints]:
 
 
 def count_given(variants: Sequence[Variant], seed: int) -> list[Counts]:
-    """Each marked plan's tallies of its own fights, and the sums over those that it shares with its baseline."""
+    """Tally the fights in which the condition held, and the cross terms with the baseline's fights."""
     results, records = [], [_followed(plan, seed, fights) for plan, fights, _ in variants]
     for (plan, fights, baseline), record in zip(variants, records, strict=True):
         shared = Tally()
@@ -107,7 +109,7 @@ class Counted:
         return Figures(self.tallies[0], self.fights, {})
 
     def differences(self, base: "Counted") -> dict[str, Estimate]:
-        """From the first plan's fights, which are partly the same ones. There are none if either set is empty."""
+        """The differences from the baseline, whose fights overlap with these. Empty if either has no fights."""
         if not (self.fights and base.fights):
             return {}
         if self is base:
@@ -123,7 +125,7 @@ class Counted:
 
 
 def play_given(work: Work, scenarios: Sequence[Scenario], condition: Script) -> list[Counted]:
-    """All on the same dice. The runs count every fight that is played, and a precision those that are kept."""
+    """Play the scenarios on the same dice. `runs` counts all fights, and `precision` applies to those kept."""
     samples = [Sample(marked(scenario, condition), work.seed) for scenario in scenarios]
     usual = min(usual_runs(one.plan) for one in samples)
 

@@ -59,7 +59,7 @@ def _told(name: str, figure: Estimate) -> str:
 
 
 class GivenFight(FightResult):
-    """`runs` counts only the fights in which the condition held."""
+    """A result over the fights in which a condition held. `runs` counts only those."""
 
     given: Given
 
@@ -67,13 +67,13 @@ class GivenFight(FightResult):
     def of(cls, scenario: Scenario, condition: Script, found: Counted, seed: int) -> "GivenFight":
         result = cls(scenario, found.tallies, found.fights, seed)
         unit = "day" if scenario.is_series else "fight"
-        for own in (result, *result.encounters):
-            own.given = Given(condition.text, found.fights, found.played, unit)
+        for part in (result, *result.encounters):
+            part.given = Given(condition.text, found.fights, found.played, unit)
         return result
 
     @property
     def coin(self) -> None:
-        """Among chosen fights, the coin's two sides no longer show what it is worth."""
+        """None, since filtering the fights biases the comparison of who goes first on ties."""
         return None
 
     @property
@@ -137,13 +137,13 @@ def _given(result: FightResult) -> Given:
 
 
 class GivenComparison(Comparison):
-    """A variant has no `difference` where it or the baseline has no such fights."""
+    """A comparison under a condition. `difference` is empty if the variant or the baseline never meets it."""
 
     def verdict(self, variant: ComparedVariant) -> str:
         if variant.idle:
-            return f"{variant.title}: changes nothing, because {variant.idle}."
-        own, base = _given(variant.result), _given(self.baseline)
-        text = f"{variant.title}: {own.how_many} end with {own.condition}, and in the baseline {base.how_many}."
+            return self._finding(variant)
+        given, base = _given(variant.result), _given(self.baseline)
+        text = f"{variant.title}: {given.how_many} end with {given.condition}, and in the baseline {base.how_many}."
         if not variant.difference:
             return f"{text} So there is nothing to compare."
         if not variant.changes:
@@ -213,7 +213,7 @@ def _difference_charts(comparisons: Sequence[Comparison]) -> Charts:
     def chart(name: str) -> Chart:
         scale, unit = (1, "rounds") if name == "rounds" else (100, "percentage points")
         title = f"In {_given(comparisons[0].baseline).which}, which differ from variant to variant: {NAMES[name]}"
-        figures = [own[name].scaled(scale) for own in gaps.values()]
+        figures = [gap[name].scaled(scale) for gap in gaps.values()]
         return Intervals(title, list(gaps), figures, f"From the baseline ({unit})")
 
     return {"differences": partial(chart, "party"), **{name: partial(chart, name) for name in SHOWN}} if gaps else {}

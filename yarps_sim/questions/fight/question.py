@@ -21,7 +21,7 @@ from yarps_sim.scenarios.scenario import Scenario, Source
 class FightWithWorstCase(FightResult):
     @cached_property
     def focus(self) -> WorstCase | None:
-        """Worked out when first asked for."""
+        """The worst case, which is computed on first use."""
         return worst_case(self, self.workers)
 
     @property
@@ -38,7 +38,7 @@ class FightWithWorstCase(FightResult):
 
 
 def _played(work: Work, scenario: Scenario) -> FightWithWorstCase:
-    """A short answer and its worst case take a core each. Only the command line has one to spare, and it tells both."""
+    """Play the fight. If a core is spare, as on the command line, find the worst case on it meanwhile."""
     plan, usual = scenario.plan, usual_runs(scenario.plan)
     heroes = [group.name for group in scenario.party if group.sheet.count and not group.sheet.conjured]
     if len(heroes) <= MOST_VICTIMS:  # or else its worst case depends on the answer

@@ -14,17 +14,17 @@ SHARE = 0.1  # of the main answer's runs, at most
 
 
 class Shifted(Figures):
-    """A reading's figures. Where it changes few fights, the main answer plus the shift is surer than its own runs."""
+    """A reading's figures: its own estimates, or the main answer plus the paired difference if that is tighter."""
 
     def __init__(self, main: FightResult, result: FightResult, gaps: Differences) -> None:
         super().__init__(result.tally, result.runs, result.danger_rows, result.z)
         self.main, self.result, self.gaps = main, result, gaps
 
     def measure(self, name: str, z: float | None = None) -> Estimate:
-        own = self.result.measure(name)
+        direct = self.result.measure(name)
         shifted = self.main.measure(name).minus(self.gaps[name].scaled(-1))
         possible = name not in CHANCES or 0 < shifted.low <= shifted.high < 1
-        return shifted if possible and shifted.half_width < own.half_width else own
+        return shifted if possible and shifted.half_width < direct.half_width else direct
 
     @property
     def moves(self) -> bool:
@@ -46,7 +46,7 @@ class Shifted(Figures):
 
 
 def _play(work: Work, main: FightResult, others: list[Alternative]) -> list[Shifted]:
-    """Each is solved if the answer was and it can be. Otherwise it gets more runs only while its label is in doubt."""
+    """Play each reading. Solve it if the main answer was solved, or else add runs while its label is in doubt."""
     scenarios = [other.scenarios[0] for other in others]
     found: dict[int, Shifted] = {}
 
@@ -71,12 +71,12 @@ def fight_readings(work: Work, main: FightResult) -> Readings:
     played = _play(work, main, others)
     # The party's wins, unless they hardly move while something else does.
     moved = {
-        name: max((abs(own.gaps[name].value) for own in played), default=0)
+        name: max((abs(shifted.gaps[name].value) for shifted in played), default=0)
         for name in ("party", "any_death", "any_down")
     }
     measure = "party" if moved["party"] >= 0.01 else max(moved, key=moved.__getitem__)
     readings = [
-        Reading(other, own.answer, own.holds, own.gaps[measure], own.result, own.moves)
-        for other, own in zip(others, played, strict=True)
+        Reading(other, shifted.answer, shifted.holds, shifted.gaps[measure], shifted.result, shifted.moves)
+        for other, shifted in zip(others, played, strict=True)
     ]
     return Readings(f'"{main.danger.title()}"', measure, readings, measure not in IN_ROUNDS)

@@ -34,7 +34,7 @@ def _understood(group: Group) -> str:
 
 
 def understood(scenario: Scenario) -> Grid:
-    """Each combatant as the program read him."""
+    """A table of the combatants as the program understood them."""
     rows = [
         [
             (f"{path[1]}: " if len(path) > 2 else "") + group_label(group.name, group.sheet.entry.count),
@@ -59,7 +59,7 @@ def not_played(scenario: Scenario, encounter: Encounter | None = None) -> list[s
 
 
 def warnings(scenario: Scenario, encounter: Encounter | None = None) -> list[str]:
-    """What a GM should know before he trusts a verdict. With an encounter, only its combatants' gaps are told."""
+    """What a GM should know before trusting a verdict. With an encounter, other encounters' combatants are left out."""
     lines = [f"Not played: {'; '.join(unplayed)}."] if (unplayed := not_played(scenario, encounter)) else []
     assumed: dict[str, list[str]] = defaultdict(list)
     for group in _present(scenario, encounter):
@@ -89,7 +89,7 @@ def firing(trait: str, mean: float, is_day: bool) -> str:
 
 
 def unused_rules(scenario: Scenario, others: Iterable[Scenario] = ()) -> Iterator[str]:
-    """A rule is called unused only if the other scenarios of the same answer do not use it either."""
+    """Name the changed rules that neither this scenario nor any of the `others` uses."""
     unused = scenario.unused_rules
     for other in others if unused else ():
         if not (unused := [path for path in unused if path in other.unused_rules]):
@@ -100,7 +100,7 @@ def unused_rules(scenario: Scenario, others: Iterable[Scenario] = ()) -> Iterato
 
 def _hazard(hazard: HazardEntry) -> str:
     who = {"each": "Each of the party", "best": "The best of the party"}.get(fold(hazard.who), hazard.who)
-    whom = "everyone" if hazard.harms == "all" else "him"
+    whom = "everyone" if hazard.harms == "all" else "them"
     return f"{who} checks {hazard.check} against {hazard.against}. A failure does {hazard.damage} damage to {whom}."
 
 
@@ -151,7 +151,7 @@ def summary(result: FightFigures) -> list[str]:
 
 
 class GroupRisk(NamedTuple):
-    """For one member of a group, on average."""
+    """The mean risk to one member of a group."""
 
     name: str
     label: str  # with its count
@@ -162,11 +162,11 @@ class GroupRisk(NamedTuple):
 def group_risks(result: FightFigures) -> list[GroupRisk]:
     rows = []
     for (group, side), members in groupby(result.combatants, lambda risk: (risk.group, risk.side)):
-        own = list(members)
-        present = fmean(risk.present for risk in own)
-        counts = {state: fmean(risk.counts[state] for risk in own) for state in own[0].counts}
+        member_risks = list(members)
+        present = fmean(risk.present for risk in member_risks)
+        counts = {state: fmean(risk.counts[state] for risk in member_risks) for state in member_risks[0].counts}
         chances = {state: result.chance_when_present(count, present) for state, count in counts.items()}
-        rows.append(GroupRisk(group, group_label(group, own[0].rolled or len(own)), side, chances))
+        rows.append(GroupRisk(group, group_label(group, member_risks[0].rolled or len(member_risks)), side, chances))
     return rows
 
 
@@ -180,7 +180,7 @@ def risks(result: FightFigures) -> Grid:
     rows = [[group.label, *map(percent, group.chances.values())] for group in groups]
     left = {} if result.is_day else result.life_left()
     if any(mean > 1 for mean in left.values()):
-        header.append(f"{life_name(game)} left when his side wins")
+        header.append(f"{life_name(game)} left when their side wins")
         for cells, group in zip(rows, groups, strict=True):
             mean = left.get((group.side, group.name))
             cells.append("" if mean is None else f"{mean:.1f}")
@@ -205,13 +205,15 @@ def encounters(result: FightFigures) -> Grid:
 
 
 def _starts(result: FightFigures) -> Grid:
-    """Only what is ever less than full."""
+    """A table of what the heroes have on reaching each encounter, without the stats that are always full."""
     parts = [part for part in result.encounters if part.runs != 0][:12]
     rows = []
-    for own in zip(*(part.start_rows() for part in parts), strict=True):
-        if any(row["mean"] < row["full"] for row in own):
-            name, stat, full = (own[0][key] for key in ("combatant", "stat", "full"))
-            rows.append([f"{name}'s {stat.replace('_', ' ')}", str(full), *(f"{row['mean']:.1f}" for row in own)])
+    for by_encounter in zip(*(part.start_rows() for part in parts), strict=True):
+        if any(row["mean"] < row["full"] for row in by_encounter):
+            name, stat, full = (by_encounter[0][key] for key in ("combatant", "stat", "full"))
+            rows.append(
+                [f"{name}'s {stat.replace('_', ' ')}", str(full), *(f"{row['mean']:.1f}" for row in by_encounter)]
+            )
     return Grid("", ["On reaching each, on average", "Full", *(part.title for part in parts)], first_rows(rows, 40))
 
 
@@ -219,7 +221,7 @@ def _traits(result: FightFigures) -> Lines:
     return Lines("Traits", [firing(name, mean, result.is_day) for name, mean in result.traits.items()])
 
 
-def _own_notes(scenario: Scenario) -> Iterator[str]:
+def _written_notes(scenario: Scenario) -> Iterator[str]:
     """What the user wrote under `notes`."""
     for encounter in scenario.encounters:
         if text := encounter.circumstances.notes:
@@ -243,7 +245,7 @@ def document(result: FightFigures) -> Document:
             f"and {percent(coin['foes'])} when the foes do."
         )
     extra += [*all_circumstances(result.scenario), *unused_rules(result.scenario)]
-    extra += [*_own_notes(result.scenario), not_modelled(result.scenario)]
+    extra += [*_written_notes(result.scenario), not_modelled(result.scenario)]
     blocks: list[Block] = [
         understood(result.scenario),
         encounters(result),

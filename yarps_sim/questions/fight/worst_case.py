@@ -29,7 +29,7 @@ class WorstCase(FightResult):
         return {**super().figures(), "target": self.target, "victim": self.victim, "changes": self.changes}
 
     def told(self, usual: Figures) -> str:
-        """To follow "Worst case: "."""
+        """Describe it, in words that follow "Worst case: "."""
         if self.severity <= usual.severity:
             return "the foes gain nothing by ganging up."
         tactic = IN_WORDS.get(self.target, f"gang up on {self.target} and then the weakest")
@@ -41,7 +41,7 @@ class WorstCase(FightResult):
 
 
 def focusing(scenario: Scenario, target: str) -> Table:
-    """The changes by which every foe with no tactic of his own takes up that target, after any whom he names."""
+    """The changes that give this target to every foe without a tactic, after any targets that the foe names."""
     tactic = [target] if target in IN_WORDS else [target, "weakest"]
     changes: Table = {}
     for path, group in scenario.groups():
@@ -52,13 +52,13 @@ def focusing(scenario: Scenario, target: str) -> Table:
 
 
 def focus_note(scenario: Scenario) -> list[str]:
-    """For an answer that does not look for the worst case."""
+    """A caution about ganging up, for an answer that does not look for the worst case."""
     tactics = {picks.tactic for sides in scenario.targetings for picks in sides[FOES].values()}
     return ["If the foes gang up (foes.*.target=weakest), it can be worse."] if "random" in tactics else []
 
 
 def _candidates(scenario: Scenario, heroes: Iterable[str]) -> Iterator[tuple[str, Scenario]]:
-    """By name, so that the pick does not depend on the order in which the heroes are given."""
+    """The distinct ways for the foes to gang up. Heroes are sorted by name, so their order does not matter."""
     victims = [name for name in dict.fromkeys(heroes) if not find(name, TACTICS)][:MOST_VICTIMS]
     plans = [scenario.plan]
     for target in ["weakest", *sorted(victims, key=fold), "sensible"]:
@@ -83,7 +83,7 @@ def _pick(work: Work, candidates: dict[str, Scenario], runs: int, exact: bool) -
 def find_worst_case(
     scenario: Scenario, heroes: Iterable[str], runs: int | None, seed: int, workers: int | None
 ) -> WorstCase | None:
-    """Picked on other dice than it is reported on. It runs on this machine, and on fewer than the answer's `runs`.
+    """Find the foes' most harmful target on one set of dice, and report it on another, locally and with few runs.
 
     `heroes` are the names of the party's groups. Only the first `MOST_VICTIMS` are tried.
     """

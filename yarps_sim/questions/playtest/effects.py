@@ -1,4 +1,4 @@
-"""From what a variant did in each fight to what it does to the game."""
+"""Combine a variant's results in each fight into its effect on the whole game."""
 
 import math
 from collections import Counter
@@ -51,17 +51,18 @@ class Outcome:
     new: list[FightUnderRules]  # under each variant
     edge: int  # the notches from the close fight to the uneven one
     reinforced: Figures | None  # under the old rules, with one standard foe more
+    warnings: list[list[str]]  # those that each variant brings
 
 
 @dataclass(frozen=True)
 class Subgroup:
-    """Some of the fights, or one build."""
+    """A variant's effect on some of the fights, or on one build."""
 
     by: str  # "opposition", "power", "build" or "scenario"
     name: str
     fights: int
     gain: Estimate
-    sign: int  # 0 unless it is shown among all the parts
+    sign: int  # 0 unless it is significant after Holm's correction
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,7 @@ class Effect:
     difference: dict[str, Estimate]
     worth: Estimate | None  # in standard foes; with an infinite end where it is a bound
     swinginess: Estimate | None  # as a share of what it was
-    shown: tuple[str, ...]  # those of these that stand among all that were looked at
+    shown: tuple[str, ...]  # the figures above that are significant after Holm's correction
     parts: list[Subgroup]
     stand_out: dict[str, int]  # the builds that fare better (1) or worse (-1) than most
     against_the_rest: list[str]  # the fights in which it is shown to do the opposite
@@ -99,11 +100,11 @@ def _in_doubt(figures: Figures) -> bool:
 def _columns(outcomes: Sequence[Outcome], variant: int, measure: str) -> tuple[Floats, Floats]:
     """Each fight's difference, and its standard error."""
     found = [outcome.new[variant].difference[measure] for outcome in outcomes]
-    return np.array([own.value for own in found]), np.array([own.half_width / Z95 for own in found])
+    return np.array([gap.value for gap in found]), np.array([gap.half_width / Z95 for gap in found])
 
 
 def _kinds(outcomes: Sequence[Outcome]) -> list[str]:
-    """A made-up fight that is alone of its kind would show no spread, so then the kinds are not told apart."""
+    """Each fight's stratum. If a made-up kind has only one fight, and so no variance, the made-up kinds are pooled."""
     kinds = [outcome.fight.opposition for outcome in outcomes]
     if any(count == 1 and kind != OWN for kind, count in Counter(kinds).items()):
         return [kind if kind == OWN else "made up" for kind in kinds]
@@ -160,7 +161,7 @@ def _swinginess(outcomes: Sequence[Outcome], variant: int) -> Finding | None:
 
 
 def _builds(outcomes: Sequence[Outcome], variant: int) -> tuple[dict[str, Finding], dict[str, int]]:
-    """The gain of a party that is all of one build, by regression on each one's share; and those that stand out."""
+    """Regress the gain on each build's share of the party. Also name the builds that differ from the median one."""
     made_up = [outcome for outcome in outcomes if outcome.fight.opposition != OWN]
     roles = list(dict.fromkeys(role for outcome in made_up for role in outcome.fight.roles))
     if len(roles) < 2 or len(made_up) < FIGHTS_FOR_EACH_UNKNOWN * (len(roles) + len(set(_kinds(made_up)))):
@@ -186,7 +187,9 @@ def _parts(outcomes: Sequence[Outcome], variant: int, builds: dict[str, Finding]
         if outcome.fight.points is not None:
             groups.setdefault(("power", f"{outcome.fight.points} points"), []).append(outcome)
     found = [
-        (by, name, len(own), _mean(own, variant)) for (by, name), own in groups.items() if 1 < len(own) < len(outcomes)
+        (by, name, len(members), _mean(members, variant))
+        for (by, name), members in groups.items()
+        if 1 < len(members) < len(outcomes)
     ]
     for role, gain in builds.items():
         found.append(("build", role, sum(role in outcome.fight.roles for outcome in outcomes), gain))
@@ -200,7 +203,7 @@ def _parts(outcomes: Sequence[Outcome], variant: int, builds: dict[str, Finding]
 
 
 def _fights_against(outcomes: Sequence[Outcome], variant: int, sign: int) -> list[str]:
-    """The made-up fights in which it is shown to go against this sign. The designer's own are judged as parts."""
+    """The made-up fights in which a variant is shown to go against `sign`. The user's scenarios are subgroups."""
     outcomes = [outcome for outcome in outcomes if outcome.fight.opposition != OWN]
     gains = [outcome.new[variant].difference["gain"] for outcome in outcomes]
     sure = holm([differs(gain) for gain in gains])
@@ -209,16 +212,16 @@ def _fights_against(outcomes: Sequence[Outcome], variant: int, sign: int) -> lis
 
 
 def _shown(findings: Sequence[dict[str, Finding | None]]) -> list[tuple[int, str]]:
-    """The variants and figures that stand among all that were looked at. Whom each favours is judged apart."""
+    """The variants and measures that are significant after Holm's correction. The gains are corrected separately."""
     sure: list[tuple[int, str]] = []
     for family in (("gain",), (*MEASURES, "swinginess")):
-        tests = {(v, name): own.p for v, found in enumerate(findings) for name in family if (own := found[name])}
+        tests = {(v, name): test.p for v, found in enumerate(findings) for name in family if (test := found[name])}
         sure += compress(tests, holm(list(tests.values())))
     return sure
 
 
 def idle_traits(played: Sequence[FightUnderRules]) -> list[str]:
-    """Those that someone has, and that fired in none of the fights."""
+    """The traits that someone has, and that fired in none of the fights."""
     names = dict.fromkeys(name for fight in played for name in fight.fired)
     return [name for name in names if not any(fight.fired.get(name) for fight in played)]
 
@@ -236,7 +239,7 @@ def effects(outcomes: Sequence[Outcome], names: Sequence[str], repriced: Sequenc
     sure = _shown(findings)
     each = []
     for variant, found in enumerate(findings):
-        figures = {name: own.estimate for name, own in found.items() if own}
+        figures = {name: finding.estimate for name, finding in found.items() if finding}
         builds, stand_out = _builds(outcomes, variant)
         effect = Effect(
             name=names[variant],

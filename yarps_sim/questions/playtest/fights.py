@@ -26,7 +26,7 @@ OWN = "your scenarios"
 PARTY_SIZES = (3, 4)
 TUNING_RUNS, MOST_LOOKS, MOST_DRAWS = 512, 8, 12
 MOST_ADDED = 50  # foes, to one encounter
-FOES_FOR_A_STRIDE = 6  # one foe more for so many takes about one standard deviation from the party's lead
+FOES_FOR_A_STRIDE = 6  # adding one foe for every six cuts the party's lead by about one standard deviation
 CLOSE, CLOSE_ENOUGH = 0.38, 0.25  # the share of the fights that each side must win: to stop tuning, and to be kept
 
 
@@ -60,7 +60,7 @@ def _rank_and_file(scenario: Scenario, encounter: Encounter) -> list[tuple[Parts
 
 
 def _queue(scenario: Scenario, more: bool) -> list[Parts]:
-    """The group of each foe who would be added, or taken away, in an order that keeps the groups in proportion."""
+    """The order in which to add or remove foes, as their groups' paths. It keeps the groups in proportion."""
     turns: list[tuple[float, Parts]] = []
     for encounter in scenario.encounters:
         groups, named = _rank_and_file(scenario, encounter), names_in_conditions(encounter, scenario.ruleset)
@@ -76,7 +76,7 @@ def _queue(scenario: Scenario, more: bool) -> list[Parts]:
 
 
 def _next_step(leads: dict[int, float], least: int, most: int, stride: int) -> int | None:
-    """Where the party's lead should be 0, from its lead at each step tried. None if no step is left to try."""
+    """Interpolate the step at which the party's lead is 0. None if no step is left to try."""
     low = max((step for step in leads if leads[step] > 0), default=least - 1)
     high = min((step for step in leads if leads[step] <= 0), default=most + 1)
     if high - low < 2 or len(leads) >= MOST_LOOKS:
@@ -133,13 +133,13 @@ class TunedFight:
 
     @property
     def setting(self) -> Setting:
-        """The one at which it was closest. A fight that could not be made close stays as it was written."""
+        """The setting at which the fight was closest, or `AS_WRITTEN` if none made it close."""
         return max(self.tried, key=self._underdog) if self.is_close else AS_WRITTEN
 
     def _search(
         self, setting_at: Callable[[int], Setting], least: int, most: int, stride: int
     ) -> Iterator[list[Setting]]:
-        """Along one line of settings, until the fight is close or can be no closer."""
+        """Search along one line of settings, until the fight is close or can be no closer."""
         line = {step: setting_at(step) for step in range(least, most + 1)}
         step: int | None = 0
         while step is not None:
@@ -178,7 +178,7 @@ class TunedFight:
 
 
 def tune(work: Work, fights: Sequence[TunedFight]) -> None:
-    """All at once, so that the workers have enough to do. The dice are not those that are reported."""
+    """Tune all the fights together, to keep the workers busy. Tuning uses other dice than the answer."""
     searches = [(fight, fight.tries()) for fight in fights]
     seed = other_dice(work.seed)
     while tries := [(fight, setting) for fight, search in searches for setting in next(search, [])]:
@@ -192,7 +192,7 @@ def tune(work: Work, fights: Sequence[TunedFight]) -> None:
 
 
 def draw(work: Work, rules: Ruleset, number: int, attempt: int = 0) -> TunedFight:
-    """The numbers go through every opposition, leading role and power level. The rest is left to chance.
+    """Make up a fight. Successive numbers cycle through the oppositions, leading roles and power levels.
 
     Each opposition starts at another role, and the seed says where. So a few fights do not favour the first roles.
     """

@@ -10,7 +10,7 @@ from yarps_sim.questions.playtest.effects import FightUnderRules, Outcome, effec
 from yarps_sim.questions.playtest.fights import OWN, TunedFight, draw, made_up, tune
 from yarps_sim.questions.playtest.result import Playtest
 from yarps_sim.questions.shared.options_help import SIMULATION_ONLY, options_help
-from yarps_sim.questions.shared.variants import Change, Named, Variants, applied, read_variants
+from yarps_sim.questions.shared.variants import Change, Named, Variants, applied, new_warnings, read_variants
 from yarps_sim.questions.shared.whole_game import check_game, check_maker, first_fight, runs_for_each, score
 from yarps_sim.sampling.sampler import Sample, sample_all
 from yarps_sim.sampling.work import Options, Work
@@ -35,7 +35,7 @@ def _changed(scenario: Scenario, name: str, change: Change) -> Scenario:
 
 
 def _reinforced(scenario: Scenario) -> Scenario | None:
-    """With one more standard foe. Not a duel, which he would settle, nor a series, which has no one place for him."""
+    """The scenario with one more standard foe. None for a duel, which that would decide, and for a series."""
     foe = scenario.game.maker.standard_foe
     if not foe or scenario.is_series or head_count(scenario.party) < 2:
         return None
@@ -56,11 +56,15 @@ class Versions:
         # The edge goes to the side that is behind, so that the fight stays in doubt.
         self.edge = fight.written.game.maker.edge * (1 if score(fight.tried[setting]) > 0.5 else -1)
         changed = [_changed(fight.written, *variant) for variant in variants]
-        self.repriced = [_points(own) != _points(fight.written) for own in changed]
+        self.repriced = [_points(version) != _points(fight.written) for version in changed]
         self.samples: list[Sample] = []  # the first is the close fight under the old rules
         close, uneven = fight.at(setting), setting._replace(notches=setting.notches + self.edge)
         self.old = self._place(close), self._place(fight.at(uneven))
-        self.new = [(self._place(fight.at(setting, new)), self._place(fight.at(uneven, new))) for new in changed]
+        tuned = [fight.at(setting, new) for new in changed]
+        self.warnings = new_warnings(close, tuned)
+        self.new = [
+            (self._place(even), self._place(fight.at(uneven, new))) for even, new in zip(tuned, changed, strict=True)
+        ]
         reinforced = _reinforced(close)
         self.reinforced = self._place(reinforced) if reinforced else None
 
@@ -78,13 +82,14 @@ class Versions:
     def outcome(self) -> Outcome:
         old = self._played(*self.old)
         new = [old if close.plan == self.old[0].plan else self._played(close, uneven) for close, uneven in self.new]
-        return Outcome(self.fight, old, new, self.edge, self.reinforced.figures() if self.reinforced else None)
+        reinforced = self.reinforced.figures() if self.reinforced else None
+        return Outcome(self.fight, old, new, self.edge, reinforced, self.warnings)
 
 
-def _try_variants(work: Work, rules: Ruleset, own: Sequence[TunedFight], count: int, variants: Named) -> None:
-    """Refuses a bad one before the long work of tuning. Two made-up fights show up a path that suits only some."""
+def _try_variants(work: Work, rules: Ruleset, supplied: Sequence[TunedFight], count: int, variants: Named) -> None:
+    """Refuse a bad variant before the slow tuning. Two made-up fights reveal a path that only some fights have."""
     samples = [draw(work, rules, number) for number in range(min(count, 2))]
-    for fight in (*samples, *own):
+    for fight in (*samples, *supplied):
         for variant in variants:
             _changed(fight.written, *variant)
 
@@ -138,18 +143,20 @@ def playtest(
         runs, rules = runs_for_each(work, RUNS), work.ruleset(system)
         if count:
             check_maker(rules.game)
-        own = [TunedFight(work.load(s), OWN, None, {}, MOST_FIGHTS + i) for i, s in enumerate(sources)]
-        for fight in own:
+        supplied = [TunedFight(work.load(s), OWN, None, {}, MOST_FIGHTS + i) for i, s in enumerate(sources)]
+        for fight in supplied:
             check_game(fight.written, rules.game)
-        _try_variants(work, rules, own, count, named)
+        _try_variants(work, rules, supplied, count, named)
         with work.progress("Tuning the fights"):
-            tune(work, own)
-            laid_out = [Versions(fight, named, work.seed, runs) for fight in (*made_up(work, rules, count), *own)]
+            tune(work, supplied)
+            laid_out = [Versions(fight, named, work.seed, runs) for fight in (*made_up(work, rules, count), *supplied)]
         if not laid_out:
-            raise InputError("no fight could be made close under these rules, so no change could show.")
+            raise InputError(
+                "no fight could be made close under these rules, so no change could show. Give scenarios of your own."
+            )
         sample_all(work, [versions.samples for versions in laid_out], runs, solve_within=0)
     repriced = [any(versions.repriced[variant] for versions in laid_out) for variant in range(len(named))]
     outcomes = [versions.outcome() for versions in laid_out]
-    foregone = [fight.written.title for fight in own if not fight.is_close]
+    foregone = [fight.written.title for fight in supplied if not fight.is_close]
     found = effects(outcomes, [name for name, _ in named], repriced)
     return Playtest(rules, found, outcomes, count, foregone, runs, work.seed)

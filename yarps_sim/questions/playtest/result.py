@@ -1,6 +1,7 @@
 """The result of a playtest: one screen, its tables and its charts."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -26,6 +27,7 @@ from yarps_sim.stats.phrases import capitalised, counted, listed, percent_with_e
 
 SIDE_BY_SIDE = 3  # variants; more are ranked, and their parts are left to the tables
 LARGEST = 4  # variants that are named for each measure, in a ranking
+MOST_WARNINGS = 3  # for each variant, about the made-up fights
 LABELS = {
     "gain": "Party wins",
     **{name: NAMES[name].capitalize() for name in ("unresolved", "any_down", "any_death", "rounds")},
@@ -52,7 +54,7 @@ def _label(part: Subgroup) -> str:
 
 
 def _is_measured(part: Subgroup) -> bool:
-    """An error of 100 points leaves every change open."""
+    """Whether a subgroup's error is under 100 points. A wider interval allows any change."""
     return part.gain.half_width < 1
 
 
@@ -71,7 +73,7 @@ def _as_written(outcome: Outcome) -> Figures:
 
 
 def _tuning(fight: TunedFight) -> str:
-    """Such as "Orc ×8 (not 3) and easier foes"."""
+    """Describe how a fight was tuned, as in "Orc ×8 (not 3) and easier foes"."""
     pairs = zip(fight.written.groups(), fight.at(fight.setting).groups(), strict=True)
     changes = [
         f"{tuned.name} ×{tuned.sheet.entry.count} (not {written.sheet.entry.count})"
@@ -219,7 +221,7 @@ class Playtest(Result):
         return Grid("Changes, in percentage points or rounds", header, body)
 
     def _part_grid(self) -> Grid:
-        """Every variant has the same parts."""
+        """A table of the gain in each subgroup. Every variant has the same subgroups."""
         rows = [
             [_label(parts[0]), str(parts[0].fights), *map(_part_cell, parts)]
             for parts in zip(*(effect.parts for effect in self.variants), strict=True)
@@ -227,7 +229,7 @@ class Playtest(Result):
         ]
         return Grid("", ["Change in the party's wins", "Fights", *(effect.name for effect in self.variants)], rows)
 
-    def _own_grid(self) -> Grid:
+    def _scenario_grid(self) -> Grid:
         rows = [
             [
                 outcome.fight.written.title,
@@ -238,7 +240,9 @@ class Playtest(Result):
             for outcome in self.outcomes
             if outcome.fight.opposition == OWN
         ]
-        return Grid("", ["Your scenarios", "Wins as written", "Tuned", *(own.name for own in self.variants)], rows)
+        return Grid(
+            "", ["Your scenarios", "Wins as written", "Tuned", *(effect.name for effect in self.variants)], rows
+        )
 
     def _notes(self) -> Iterator[str]:
         made_up = sum(outcome.fight.opposition != OWN for outcome in self.outcomes)
@@ -256,6 +260,21 @@ class Playtest(Result):
             yield from (f"{fight.written.title}. {line}" for line in warnings(fight.written))
         if idle := idle_traits([outcome.old for outcome in self.outcomes]):
             yield f"Under the old rules, {words.never_fired(idle)}."
+
+    def _new_warnings(self) -> Iterator[str]:
+        """The warnings that each variant brings: all for the user's scenarios, and the commonest for made-up fights."""
+        for index, effect in enumerate(self.variants):
+            made_up = Counter[str]()
+            for outcome in self.outcomes:
+                if outcome.fight.opposition != OWN:
+                    made_up.update(outcome.warnings[index])
+                else:
+                    title = outcome.fight.written.title
+                    yield from (f"{effect.name}, in {title}: {line}" for line in outcome.warnings[index])
+            for line, count in made_up.most_common(MOST_WARNINGS):
+                yield f"{effect.name}, in {counted(count, 'made-up fight')}: {line}"
+            if (more := len(made_up) - MOST_WARNINGS) > 0:
+                yield f"{effect.name}: the made-up fights have {counted(more, 'more warning')}."
 
     def _stands_out(self) -> Iterator[str]:
         """The largest change in each measure, and then where the variants depart from their means."""
@@ -283,13 +302,14 @@ class Playtest(Result):
             lead += [self.verdict(effect) for effect in self.ranked[:SIDE_BY_SIDE] if effect.sign]
             blocks.append(Lines("What stands out", list(self._stands_out())))
             blocks.append(Lines("What these fights cannot judge", list(words.untested(self.ranked))))
+        lead += self._new_warnings()
         if self.foregone:
             lead.append(
                 f"Played as written, since it could not be made close: {listed(self.foregone)}. "
                 "A rule moves the wins of a one-sided fight little."
             )
         if len(self.variants) <= SIDE_BY_SIDE and any(effect.changed for effect in self.variants):
-            blocks += [self._part_grid(), self._own_grid()]
+            blocks += [self._part_grid(), self._scenario_grid()]
         blocks.append(Lines("", list(self._notes())))
         return Document(f"{self.ruleset.game.title} playtest", lead, blocks, self.footer)
 

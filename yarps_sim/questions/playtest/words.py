@@ -33,7 +33,7 @@ def _with_gain(parts: list[Subgroup]) -> str:
 
 
 def bound_of(worth: Estimate) -> float:
-    """Its one finite end, rounded outwards to a tenth, so that it claims no more than is known."""
+    """The finite end of a one-sided estimate, rounded outwards to a tenth so that it claims no more than is known."""
     if math.isfinite(worth.low):
         return math.floor(10 * worth.low) / 10
     return math.ceil(10 * worth.high) / 10
@@ -60,7 +60,7 @@ def never_fired(traits: list[str]) -> str:
 
 
 def verdict(effect: Effect, unit: str | None) -> str:
-    """`unit` is the name of the standard foe."""
+    """State whom a variant favours, and by how much. `unit` is the name of the standard foe."""
     if not effect.changed:
         return f"{effect.name}: {UNCHANGED}"
     if effect.is_idle and effect.never_fired:
@@ -91,7 +91,7 @@ def _about_builds(effect: Effect, builds: list[Subgroup]) -> str:
             sentences.append(f"All builds {verb}.")
         elif names:
             sentences.append(f"Builds that {verb}: {listed(names)}.")
-        sentences += [f"The {role} fares {fares} than most." for role, own in effect.stand_out.items() if own == sign]
+        sentences += [f"The {role} fares {fares} than most." for role, side in effect.stand_out.items() if side == sign]
     return " ".join(sentences) or "No build is shown to gain or lose."
 
 
@@ -124,7 +124,7 @@ def findings(effect: Effect) -> Iterator[str]:
 
 
 def exceptions(effect: Effect) -> str:
-    """In one line, for a ranking of many: what its mean does not tell. It may be empty."""
+    """One line on where a variant departs from its mean effect, for a ranking of many. It may be empty."""
     found = [f"{'better' if sign > 0 else 'worse'} for the {role} than most" for role, sign in effect.stand_out.items()]
     if effect.opposite:
         found.append(f"the opposite {_with_gain(effect.opposite)}")
@@ -134,7 +134,7 @@ def exceptions(effect: Effect) -> str:
 
 
 def untested(effects: list[Effect]) -> Iterator[str]:
-    """For a ranking of many: the variants of which these fights say nothing, or not all."""
+    """Name the variants that these fights could not test, or tested only in part."""
     for effect in effects:
         if effect.repriced:
             yield f"{effect.name}: {REPRICED}"

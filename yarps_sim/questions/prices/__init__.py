@@ -1,1 +1,1 @@
-"""`prices`: a table of prices under which points foretell who wins."""
+"""`prices`: a table of prices under which points predict who wins."""

@@ -1,4 +1,4 @@
-"""Fitting a price to every step, so that the gap in points between two builds foretells their log-odds."""
+"""Fitting a price to every step, so that the gap in points between two builds predicts their log-odds."""
 
 from dataclasses import dataclass
 from random import Random
@@ -31,9 +31,9 @@ class Matchups:
         capped: Ints = np.abs(self.log_odds) >= self.cap - 1e-9
         return capped
 
-    def telling(self, foretold: Floats) -> Ints:
-        """A one-sided result is only a bound, so it is no error to foretell more."""
-        rows: Ints = ~(self.one_sided & (foretold * np.sign(self.log_odds) > self.cap))
+    def informative(self, predicted: Floats) -> Ints:
+        """The rows to fit on. A capped result is only a bound, so drop it if the prediction is past the cap."""
+        rows: Ints = ~(self.one_sided & (predicted * np.sign(self.log_odds) > self.cap))
         return rows
 
 
@@ -41,14 +41,14 @@ def slopes(matchups: Matchups, steps: Floats, count: int) -> Floats:
     """The log-odds that a point buys in each setting, at these prices."""
     points, found = matchups.gaps @ steps, np.zeros(count)
     for _ in range(PASSES):
-        used = points * matchups.telling(points * found[matchups.settings])
-        above, below = (np.bincount(matchups.settings, used * own, count) for own in (matchups.log_odds, points))
+        used = points * matchups.informative(points * found[matchups.settings])
+        above, below = (np.bincount(matchups.settings, used * column, count) for column in (matchups.log_odds, points))
         found = np.divide(above, below, out=np.zeros(count), where=below > 0)
     return found
 
 
 class Fit:
-    """`bought` has a row for each matchup: how many of its builds chose each step.
+    """Fitted prices. `bought` has a row for each matchup, with how many of its builds chose each step.
 
     In all, those steps cost as much at the new prices as at the book's.
     """
@@ -61,19 +61,19 @@ class Fit:
         self.steps = self._fitted(matchups, bought.sum(axis=0), book, PASSES)
 
     def _fitted(self, matchups: Matchups, bought: Floats, steps: Floats, passes: int) -> Floats:
-        """From those steps, by turns the slopes that suit the steps and the steps that suit the slopes."""
+        """Fit prices and slopes by alternating least squares, starting from `steps`."""
         for _ in range(passes):
-            # At first the book's prices may foretell nothing, and a slope of 0 would end the search.
+            # At first the book's prices may predict nothing, and a slope of 0 would end the search.
             slope = np.maximum(np.abs(slopes(matchups, steps, self.count)), 1e-6)
             steps = self._solve(matchups, bought, steps, slope)
         return steps
 
     def _solve(self, matchups: Matchups, bought: Floats, before: Floats, slope: Floats) -> Floats:
-        """Least squares with no price below 0, on the normal equations, which are far smaller."""
+        """Non-negative least squares, on the normal equations because they are far smaller."""
         from scipy.optimize import nnls
 
         design = matchups.gaps * slope[matchups.settings, None]
-        rows = matchups.telling(design @ before)
+        rows = matchups.informative(design @ before)
         unknown = design[rows][:, self.seen]
         rest = matchups.log_odds[rows] - design[rows][:, ~self.seen] @ self.book[~self.seen]
         steps, squares = self.book.copy(), unknown.T @ unknown
@@ -87,7 +87,7 @@ class Fit:
         return steps
 
     def resampled(self, dice: Random) -> Floats:
-        """The whole fit again, on other choices of the matchups: a row of steps for each."""
+        """Bootstrap the fit. Each row has the steps that were fitted to one resample of the matchups."""
         return np.array(
             [
                 self._fitted(self.matchups.take(rows), self.bought[rows].sum(axis=0), self.steps, PASSES_AGAIN)
@@ -102,14 +102,14 @@ def _resamples(matchups: Matchups, dice: Random) -> list[Ints]:
 
 
 def _unexplained(unseen: Matchups, steps: Floats, slope: Floats) -> float | None:
-    """As a share of the variance in log-odds, if there is any."""
-    foretold = np.clip(unseen.gaps @ steps * slope[unseen.settings], -unseen.cap, unseen.cap)
+    """The share of the variance in log-odds that the prices leave unexplained. None if there is no variance."""
+    predicted = np.clip(unseen.gaps @ steps * slope[unseen.settings], -unseen.cap, unseen.cap)
     variance = float(unseen.log_odds.var())
-    return max(1e-9, float(np.mean((unseen.log_odds - foretold) ** 2)) / variance) if variance > 1e-9 else None
+    return max(1e-9, float(np.mean((unseen.log_odds - predicted) ** 2)) / variance) if variance > 1e-9 else None
 
 
 class Scoring:
-    """How well a table of prices foretells. Its slopes come from the fit's matchups, and their error counts too."""
+    """Scores a table of prices on a test set. Its slopes come from the training set, and their error is included."""
 
     def __init__(self, fit: Fit, steps: Floats, dice: Random) -> None:
         self.steps, self.dice, self.slope = steps, dice, slopes(fit.matchups, steps, fit.count)
@@ -118,7 +118,7 @@ class Scoring:
         ]
 
     def explained(self, unseen: Matchups) -> Estimate | None:
-        """The share of the variance in log-odds that the gap in points foretells. None where there is too little."""
+        """The share of the variance in log-odds that the gap in points predicts. None if there is too little data."""
         if len(unseen.log_odds) < FEWEST_UNSEEN:
             return None
         left = _unexplained(unseen, self.steps, self.slope)
@@ -126,13 +126,13 @@ class Scoring:
         others = [_unexplained(unseen.take(rows), self.steps, slope) for rows, slope in resamples]
         if left is None or None in others:
             return None
-        # A few matchups make most of the error, and a sample that misses them looks both better and surer.
+        # The error is skewed, since a few matchups make most of it. So the interval is on a log scale.
         factor = float(np.exp(Z95 * np.log(np.array(others)).std()))
         return Estimate(1 - left, 1 - left * factor, 1 - left / factor)
 
 
 def whole_prices(steps: Floats) -> list[int]:
-    """Of one ability, each with the steps before it. No step is free."""
+    """Round one ability's steps to cumulative whole prices, in which no step is free."""
     prices = [0]
     for total in np.cumsum(steps):
         prices.append(max(round(total), prices[-1] + 1))

@@ -33,31 +33,31 @@ class Kit:
 
     @property
     def essentials(self) -> Levels:
-        """Fights without these are freakish, and would bend every other price."""
-        return {own.name: max(own.held, int(own.essential)) for own in self.abilities}
+        """The levels that every build has. Fights without them are freakish, and would distort every other price."""
+        return {ability.name: max(ability.held, int(ability.essential)) for ability in self.abilities}
 
     def draw(self, budget: int, dice: Random, floor: Levels | None = None) -> Levels:
         floor = floor or self.essentials
-        abilities = [replace(own, held=floor[own.name]) for own in self.abilities]
+        abilities = [replace(ability, held=floor[ability.name]) for ability in self.abilities]
         return spend(abilities, round(budget * dice.uniform(1 - SPREAD, 1 + SPREAD)), dice)
 
     def with_level(self, levels: Levels, name: str, level: int) -> Levels:
-        """He gains the parents that it needs, and loses what can no longer hang from it."""
-        levels, by_name = {**levels, name: level}, {own.name: own for own in self.abilities}
+        """Set one ability's level, adding the parents that it needs and dropping the children that lose theirs."""
+        levels, by_name = {**levels, name: level}, {ability.name: ability for ability in self.abilities}
         parent = by_name[name].parent
         while parent and parent in by_name:
             levels[parent] = max(1, levels[parent])
             parent = by_name[parent].parent
-        for own in self.abilities:
-            if own.lacks_parent(levels):
-                levels[own.name] = 0
+        for ability in self.abilities:
+            if ability.lacks_parent(levels):
+                levels[ability.name] = 0
         return levels
 
 
 @dataclass(frozen=True)
 class Pair:
     kit: Kit
-    own: Levels
+    first: Levels
     other: Levels
     companion: Levels | None  # in a party, each build has the same companions
 
@@ -65,7 +65,7 @@ class Pair:
         kit, companions = self.kit, {}
         if self.companion is not None:
             companions["Companion"] = {**entry_with(kit.entry, kit.abilities, self.companion), "count": COMPANIONS}
-        party, foes = ({"Build": entry_with(kit.entry, kit.abilities, own)} for own in (self.own, self.other))
+        party, foes = ({"Build": entry_with(kit.entry, kit.abilities, levels)} for levels in (self.first, self.other))
         return plan_between(rules, party | companions, foes | companions)
 
 
@@ -76,24 +76,25 @@ def _scores(work: Work, rules: Ruleset, pairs: Sequence[Pair], seed: int, runs: 
 
 
 def _probes(kit: Kit, ability: Ability, budget: int, dice: Random) -> Iterator[Pair]:
-    """Fights in twos, which differ only in that one side has all of the ability."""
+    """Pairs of fights that differ only in whether one side has the whole ability."""
     for in_party in (False, False, True):
         low = kit.with_level(kit.draw(budget, dice), ability.name, ability.held)
         high = kit.with_level(low, ability.name, len(ability.steps))
-        yield from (Pair(kit, own, low, low if in_party else None) for own in (low, high))
+        yield from (Pair(kit, levels, low, low if in_party else None) for levels in (low, high))
 
 
 def idle_abilities(work: Work, rules: Ruleset, kits: Sequence[Kit], budget: int) -> list[str]:
-    """Those that change no result. Only playing can tell, since a house rule may read any of them."""
-    dice, holders = Random(work.seed), {own.name: (kit, own) for kit in reversed(kits) for own in kit.abilities}
-    probes = [(name, pair) for name, (kit, own) in holders.items() for pair in _probes(kit, own, budget, dice)]
+    """The abilities that change no result. Only playing can tell, since a house rule may read any of them."""
+    dice = Random(work.seed)
+    holders = {ability.name: (kit, ability) for kit in reversed(kits) for ability in kit.abilities}
+    probes = [(name, pair) for name, (kit, ability) in holders.items() for pair in _probes(kit, ability, budget, dice)]
     scores = _scores(work, rules, [pair for _, pair in probes], other_dice(work.seed), PROBE_RUNS, apart=False)
     needed = {probes[i][0] for i in range(0, len(probes), 2) if scores[i] != scores[i + 1]}
     for name, (_, ability) in reversed(holders.items()):  # children first
         if name in needed and ability.parent:
             needed.add(ability.parent)
-    # Of one that he already has in full, nothing is known.
-    return [name for name, (_, own) in holders.items() if name not in needed and own.held < len(own.steps)]
+    # Nothing is known of an ability that every build already has in full.
+    return [name for name, (_, ability) in holders.items() if name not in needed and ability.held < len(ability.steps)]
 
 
 def _neighbours(kits: Sequence[Kit], name: str, turn: int, budget: int, dice: Random) -> tuple[Kit, Levels, Levels]:
@@ -101,12 +102,12 @@ def _neighbours(kits: Sequence[Kit], name: str, turn: int, budget: int, dice: Ra
 
     Builds that are drawn apart seldom give a close fight, or reach the high steps.
     """
-    kit, ability = dice.choice([(kit, own) for kit in kits for own in kit.abilities if own.name == name])
+    kit, ability = dice.choice([(kit, ability) for kit in kits for ability in kit.abilities if ability.name == name])
     level = ability.held + turn % max(1, len(ability.steps) - ability.held)
     shared = kit.with_level(kit.draw(budget * 2 // 3, dice), name, level)
-    spent = sum(own.price(shared[own.name]) for own in kit.abilities)
-    own, other = (kit.draw(max(budget, spent), dice, shared) for _ in range(2))
-    return kit, kit.with_level(own, name, min(level + 1, len(ability.steps))), kit.with_level(other, name, level)
+    spent = sum(held.price(shared[held.name]) for held in kit.abilities)
+    first, other = (kit.draw(max(budget, spent), dice, shared) for _ in range(2))
+    return kit, kit.with_level(first, name, min(level + 1, len(ability.steps))), kit.with_level(other, name, level)
 
 
 def play_matchups(
@@ -118,9 +119,9 @@ def play_matchups(
     count: int,
     runs: int,
 ) -> tuple[Matchups, Matchups, Floats]:
-    """The matchups to fit on, those that are kept apart, and the steps that were bought in each of the first.
+    """Play the matchups. Return the training set, the test set, and the steps bought in each training matchup.
 
-    The last two leave out neighbours, who were handed their steps.
+    The test set and the purchase counts exclude pairs with forced purchases.
     """
     dice, numbers = Random(work.seed), np.arange(count)
     are_neighbours, unseen = numbers < NEIGHBOURS * count, numbers >= (1 - UNSEEN) * count
@@ -129,22 +130,22 @@ def play_matchups(
         place, in_party = dice.randrange(len(budgets)), dice.randrange(ONE_PARTY_IN) == 0
         if are_neighbours[number]:
             turn, which = divmod(number, len(abilities))
-            kit, own, other = _neighbours(kits, abilities[which].name, turn, budgets[place], dice)
+            kit, first, other = _neighbours(kits, abilities[which].name, turn, budgets[place], dice)
         else:
             kit = dice.choice(kits)
-            own, other = kit.draw(budgets[place], dice), kit.draw(budgets[place], dice)
+            first, other = kit.draw(budgets[place], dice), kit.draw(budgets[place], dice)
         if dice.randrange(2):  # in case the rules favour a side
-            own, other = other, own
-        pairs.append(Pair(kit, own, other, kit.draw(budgets[place], dice) if in_party else None))
+            first, other = other, first
+        pairs.append(Pair(kit, first, other, kit.draw(budgets[place], dice) if in_party else None))
         settings.append(len(budgets) + place if in_party else place)  # in the order of KINDS
     scores, least = _scores(work, rules, pairs, work.seed, runs, apart=True), rarest(runs)
-    log_odds = np.array([logit(min(max(own, least), 1 - least)) for own in scores])
+    log_odds = np.array([logit(min(max(won, least), 1 - least)) for won in scores])
 
     def steps(builds: Iterable[Levels]) -> Floats:
-        columns = [(own.name, step) for own in abilities for step in range(len(own.steps))]
+        columns = [(ability.name, step) for ability in abilities for step in range(len(ability.steps))]
         return np.array([[levels.get(name, 0) > step for name, step in columns] for levels in builds], float)
 
-    party, foes = steps(pair.own for pair in pairs), steps(pair.other for pair in pairs)
+    party, foes = steps(pair.first for pair in pairs), steps(pair.other for pair in pairs)
     played = Matchups(party - foes, log_odds, np.array(settings), -logit(least))
     chosen = party + foes - 2 * steps(pair.kit.essentials for pair in pairs)
     chosen[are_neighbours] = 0

@@ -1,4 +1,4 @@
-"""`prices`: a table of prices under which points foretell who wins."""
+"""`prices`: a table of prices under which points predict who wins."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -33,7 +33,7 @@ MOST_BUDGETS, LARGEST_BUDGET = 6, 1000
 
 def _steps(lists: Iterable[Sequence[int]]) -> Floats:
     """What each step adds, from each ability's list of prices."""
-    return np.array([after - before for own in lists for before, after in pairwise([0, *own])], float)
+    return np.array([after - before for totals in lists for before, after in pairwise([0, *totals])], float)
 
 
 def _priced(abilities: Sequence[Ability], fit: Fit, dice: Random) -> Iterator[Priced]:
@@ -54,8 +54,8 @@ def _priced(abilities: Sequence[Ability], fit: Fit, dice: Random) -> Iterator[Pr
 def _explained(
     fit: Fit, unseen: Matchups, priced: Sequence[Priced], budgets: Sequence[int], dice: Random
 ) -> Iterator[Explained]:
-    """What the book's prices explain, and the rounded ones that are written."""
-    tables = [Scoring(fit, steps, dice) for steps in (fit.book, _steps(own.prices for own in priced))]
+    """The variance explained by the book's prices and by the rounded new ones, overall and for each kind of matchup."""
+    tables = [Scoring(fit, steps, dice) for steps in (fit.book, _steps(ability.prices for ability in priced))]
     kinds, places = np.divmod(unseen.settings, len(budgets))
     parts = {"all": kinds >= 0, **{kind: kinds == i for i, kind in enumerate(KINDS)}}
     if len(budgets) > 1:
@@ -69,9 +69,9 @@ def _explained(
 
 def _rules_file(rules: Ruleset, priced: Sequence[Priced]) -> Table:
     table: Table = {}
-    for own in priced:
-        if own.is_fitted:
-            table = merge(table, nested({}, own.ability.priced_at, [*own.ability.unbought, *own.prices]))
+    for fitted in priced:
+        if fitted.is_fitted:
+            table = merge(table, nested({}, fitted.ability.priced_at, [*fitted.ability.unbought, *fitted.prices]))
     return {"system": rules.game.name, "rules": table}
 
 
@@ -89,7 +89,9 @@ def _kits(rules: Ruleset, kept: Table) -> list[Kit]:
 
 def _read_budgets(given: object, usual: Sequence[int]) -> list[int]:
     with at("budgets"):
-        budgets = sorted({read_whole(own, 1, LARGEST_BUDGET) for own in read_values(usual if given is None else given)})
+        budgets = sorted(
+            {read_whole(budget, 1, LARGEST_BUDGET) for budget in read_values(usual if given is None else given)}
+        )
         if len(budgets) > MOST_BUDGETS:
             raise InputError(f"give at most {MOST_BUDGETS}.")
     return budgets
@@ -134,14 +136,16 @@ def prices(
         with work.sampling(BUILDS_RUNS):  # first, since it refuses what cannot be kept
             before = search_builds(work, rules, points[0], kept, most_screened=BUILDS_SCREENED)
         idle = idle_abilities(work, rules, kits, points[0])
-        kits = [replace(kit, abilities=[own for own in kit.abilities if own.name not in idle]) for kit in kits]
-        abilities = list({own.name: own for kit in kits for own in kit.abilities}.values())
+        kits = [
+            replace(kit, abilities=[ability for ability in kit.abilities if ability.name not in idle]) for kit in kits
+        ]
+        abilities = list({ability.name: ability for kit in kits for ability in kit.abilities}.values())
         if not abilities:
             raise InputError("nothing that these builds can buy changes a fight, so there is nothing to price.")
         seen, unseen, bought = play_matchups(work, rules, kits, abilities, points, count, runs)
         with work.progress("Fitting the prices"):
             dice = Random(work.seed)
-            fit = Fit(seen, _steps(own.prices for own in abilities), bought, len(KINDS) * len(points))
+            fit = Fit(seen, _steps(ability.prices for ability in abilities), bought, len(KINDS) * len(points))
             priced = list(_priced(abilities, fit, dice))
             found = list(_explained(fit, unseen, priced, points, dice))
         table = _rules_file(rules, priced)

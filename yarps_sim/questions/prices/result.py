@@ -52,7 +52,7 @@ class Priced:
 
 @dataclass(frozen=True)
 class Explained:
-    """Over some of the matchups that the fit never saw."""
+    """The variance explained in one part of the test set."""
 
     name: str
     matchups: int
@@ -66,7 +66,7 @@ def _share(figure: Estimate | None) -> str:
 
 
 def _change(step: Table) -> Estimate:
-    """From the book's price."""
+    """The fitted price less the book's."""
     fitted: Estimate = step["fitted"] or Estimate.exact(step["price"])
     return fitted.minus(Estimate.exact(step["book"]))
 
@@ -77,7 +77,7 @@ def _step_label(ability: str, step: Table) -> str:
 
 
 def _most_mispriced(steps: list[tuple[str, Table]]) -> str:
-    """A lower bound cannot show that a step is too dear."""
+    """Name the steps whose prices rise and fall most. A lower bound cannot show a fall."""
     changes = [(f"{ability} {step['name']}", _change(step), step["basis"]) for ability, step in steps]
     rises = {name: change.value for name, change, _ in changes if change.sign > 0}
     falls = {name: -change.value for name, change, basis in changes if change.sign < 0 and basis == FITTED}
@@ -125,7 +125,7 @@ class Prices(Result):
         return "\n".join([*lines, in_rows])
 
     def save(self, file: str | os.PathLike[str], force: bool = False) -> None:
-        """As a rules file."""
+        """Write the prices as a rules file."""
         write_files({Path(file): self.to_toml().encode()}, force)
 
     def figures(self) -> Table:
@@ -136,7 +136,9 @@ class Prices(Result):
             "matchups": self.matchups,
             "explained": {"book": self.explained.book, "fitted": self.explained.fitted},
             "parts": [vars(part) for part in self.parts[1:]],
-            "prices": [{"name": own.ability.name, "steps": Marked(own.steps, "amount")} for own in self.abilities],
+            "prices": [
+                {"name": priced.ability.name, "steps": Marked(priced.steps, "amount")} for priced in self.abilities
+            ],
             "idle": self.idle,
             "rules": self.rules["rules"],
             "before": self.before,
@@ -146,11 +148,11 @@ class Prices(Result):
 
     def _price_rows(self) -> Rows:
         return [
-            {"ability": own.ability.name, "step": step["name"]}
+            {"ability": priced.ability.name, "step": step["name"]}
             | {key: step[key] for key in ("book", "price", "basis")}
             | (step["fitted"].to_dict() if step["fitted"] else {})
-            for own in self.abilities
-            for step in own.steps
+            for priced in self.abilities
+            for step in priced.steps
         ]
 
     def _explained_rows(self) -> Rows:
@@ -164,8 +166,8 @@ class Prices(Result):
     def _build_rows(self) -> Rows:
         return [
             {"prices": name, **row}
-            for name, own in (("book", self.before), ("fitted", self.after))
-            for row in own.rows()
+            for name, builds in (("book", self.before), ("fitted", self.after))
+            for row in builds.rows()
         ]
 
     def tables(self) -> Tables:
@@ -177,9 +179,9 @@ class Prices(Result):
                 return ""
             return f"{step['price']}{MARKS[step['basis']]} ({step['book']})"
 
-        longest_first = sorted(self.abilities, key=lambda own: -len(own.prices))
-        names = list(dict.fromkeys(step.name for own in longest_first for step in own.ability.steps))
-        by_name = {own.ability.name: {step["name"]: step for step in own.steps} for own in self.abilities}
+        longest_first = sorted(self.abilities, key=lambda priced: -len(priced.prices))
+        names = list(dict.fromkeys(step.name for priced in longest_first for step in priced.ability.steps))
+        by_name = {priced.ability.name: {step["name"]: step for step in priced.steps} for priced in self.abilities}
         rows = [[ability, *(cell(steps.get(name)) for name in names)] for ability, steps in by_name.items()]
         return Grid("Whole prices, with the book's in brackets", ["Ability", *names], rows)
 
@@ -199,7 +201,9 @@ class Prices(Result):
     def _notes(self) -> list[str]:
         odds = round(1 / rarest(self.runs)) - 1
         notes = [f"Log-odds are capped at {odds:,} to 1, which {self.explained.one_sided} of those matchups reached."]
-        notes += [text for basis, text in EXPLANATIONS.items() if any(basis in own.bases for own in self.abilities)]
+        notes += [
+            text for basis, text in EXPLANATIONS.items() if any(basis in priced.bases for priced in self.abilities)
+        ]
         if self.idle:
             notes.append(f"Left at the book's price, since they changed no result: {listed(self.idle, 12)}.")
         notes.append("Whatever is not listed keeps its price. What an ability does outside a fight is not weighed.")
@@ -219,11 +223,13 @@ class Prices(Result):
         return Document(f"{self.ruleset.game.title} prices", lead, blocks, self.footer)
 
     def _prices_chart(self) -> Chart:
-        """Every step that was fitted, or where they are too many the first of each ability."""
-        fitted = [[(own.ability.name, step) for step in own.steps if step["basis"] != BOOK] for own in self.abilities]
-        steps, x_label = [step for own in fitted for step in own], "Fitted price less the book's (points)"
+        """Chart every fitted step, or only each ability's first if there are too many."""
+        fitted = [
+            [(priced.ability.name, step) for step in priced.steps if step["basis"] != BOOK] for priced in self.abilities
+        ]
+        steps, x_label = [step for row in fitted for step in row], "Fitted price less the book's (points)"
         if len(steps) > MOST_CHARTED:
-            steps = sorted((own[0] for own in fitted if own), key=lambda pair: -_change(pair[1]).value)
+            steps = sorted((row[0] for row in fitted if row), key=lambda pair: -_change(pair[1]).value)
             x_label += ", for the first step of each"
         labels = [_step_label(*pair) for pair in steps]
         return Intervals(_most_mispriced(steps), labels, [_change(step) for _, step in steps], x_label)
@@ -240,7 +246,7 @@ class Prices(Result):
 
     def charts(self) -> Charts:
         charts = {}
-        if any(own.is_fitted for own in self.abilities):
+        if any(priced.is_fitted for priced in self.abilities):
             charts["prices"] = self._prices_chart
         if self.explained.fitted:
             charts["explained"] = self._explained_chart

@@ -18,7 +18,7 @@ FLAGS = {"took_part": 1, "down": 2, "dead": 4}
 
 
 def _members(plan: Plan) -> list[tuple[int, Member]]:
-    """Each with the number of his encounter."""
+    """Every member of the plan, with the number of the encounter."""
     return [(number, member) for number, combat in enumerate(plan) for side in combat.sides for member in side]
 
 
@@ -88,7 +88,7 @@ class _Fights(_Table):
 
 
 class _Combatants(_Table):
-    """Its columns stay packed, for `unpacked`: by fight, member and account, in the narrowest type that serves."""
+    """The combatants table, packed by fight, member and account in the narrowest type. See `unpacked`."""
 
     kinds = ("accounts",)
 
@@ -107,8 +107,8 @@ class _Combatants(_Table):
             block[..., number] = told[name]
         # A member's accounts are put in their place as one item, since that costs more than all the arithmetic.
         item = f"V{len(ACCOUNTS) * widest.itemsize}"
-        for place, own in enumerate(block.view(item)[..., 0]):
-            self.accounts.view(item)[:, self.seats[encounter, side, place], 0][lanes] = own
+        for place, accounts in enumerate(block.view(item)[..., 0]):
+            self.accounts.view(item)[:, self.seats[encounter, side, place], 0][lanes] = accounts
 
     def columns(self, record: Record | None) -> Columns:
         return {"fight": np.arange(self.fights.start, self.fights.stop, dtype=np.int32), "accounts": self.accounts}
@@ -124,7 +124,7 @@ def unpacked(plan: Plan, table: str, packed: Columns) -> Columns:
 
 
 def _each_combatant(plan: Plan, packed: Columns) -> Columns:
-    """Without those whom a rolled count left out, or whom a day never met."""
+    """Unpack to a row for each combatant who took part in a fight."""
     members, codes = _members(plan), _codes(plan)
     each = {
         "encounter": [number for number, _ in members],
@@ -133,8 +133,8 @@ def _each_combatant(plan: Plan, packed: Columns) -> Columns:
         "side": [member.side for _, member in members],
     }
     columns = {"fight": packed["fight"].repeat(len(members))}
-    for name, own in each.items():
-        columns[name] = np.tile(np.array(own, narrowest(max(own))), packed["fight"].size)
+    for name, member_codes in each.items():
+        columns[name] = np.tile(np.array(member_codes, narrowest(max(member_codes))), packed["fight"].size)
     accounts = dict(zip(ACCOUNTS, packed["accounts"].reshape(-1, len(ACCOUNTS)).T, strict=True))
     flags = accounts.pop("flags").astype(np.int8)
     columns |= {name: flags & bit != 0 for name, bit in FLAGS.items()}
@@ -144,7 +144,7 @@ def _each_combatant(plan: Plan, packed: Columns) -> Columns:
 
 
 def _narrowed(fact: Ints | int) -> Ints:
-    """A copy, since the engine may use an array again."""
+    """A fact as a narrow array. Arrays are copied, since the engine may reuse them."""
     return np.array(fact, narrowest(fact)) if isinstance(fact, int) else fact.copy()
 
 
@@ -162,7 +162,7 @@ class _Events(_Table):
         self.pieces.append({"fight": numbers, **told})
 
     def _column(self, name: str) -> Ints:
-        """It is taken out of the pieces, so that the table is never in memory twice."""
+        """Join one column, removing it from the pieces so that the table is never in memory twice."""
         return np.concatenate([piece.pop(name) for piece in self.pieces])
 
     def columns(self, record: Record | None) -> Columns:
@@ -215,7 +215,7 @@ TABLES = {"fights": _Fights, "combatants": _Combatants, "rounds": _Rounds, "atta
 
 
 def record(name: str, plan: Plan, seed: int, stretch: range) -> Columns:
-    """The table of that name. One that has no rows has no columns either."""
+    """Play the fights, and return the named table's columns. A table without rows has no columns."""
     played = play(plan, seed, stretch, follow=name == "fights", listen=lambda: [TABLES[name](plan, stretch)])
     (table,) = played.listeners
     assert isinstance(table, _Table)

@@ -26,7 +26,7 @@ def _for_a_spreadsheet(frame: pd.DataFrame) -> pa.Table:
 
 
 def _write(tables: Iterator[pa.Table], open_writer: Callable[[pa.Schema], Any]) -> None:
-    """Each table is let go before the next is made."""
+    """Write the tables in turn, freeing each before the next is made."""
     table = next(tables)
     with open_writer(table.schema) as writer:
         while table is not None:
@@ -42,6 +42,6 @@ def write_csv(frames: Iterator[pd.DataFrame], path: Path) -> None:
 
 
 def write_parquet(frames: Iterator[pd.DataFrame], path: Path) -> None:
-    """The frames' `attrs`, which say how they were made, are kept in the file."""
+    """Write the frames with their `attrs`, which say how they were made."""
     with path.open("wb") as file:
         _write(map(partial(pa.Table.from_pandas, preserve_index=False), frames), partial(parquet.ParquetWriter, file))

@@ -36,11 +36,11 @@ MOST_RUNS = 10**9
 MOST_ROWS = 50_000_000  # of a frame; a file can have any number
 ROWS_AT_ONCE = 400_000
 ROW_SECONDS = 5e-8  # a guess, so that no worker is sent many pieces at once
-SAMPLE = 64  # fights, from which the rows of a long table are foreseen
+SAMPLE = 64  # fights, from which the rows of a long table are estimated
 
 
 class Records(Result):
-    """Nothing is played until a frame, a file or a measure is asked for."""
+    """Simulated fights as rows. Nothing is played until a frame, a file or a measure is asked for."""
 
     def __init__(self, scenario: Scenario, runs: int, seed: int, where: Options) -> None:
         self.scenario, self.plan, self.runs, self.seed, self._where = scenario, scenario.plan, runs, seed, where
@@ -68,7 +68,7 @@ class Records(Result):
         return self.to_frame("attacks")
 
     def replay(self, row: Any) -> Listing:
-        """The fight of a row of any of the frames, or the fight of that number."""
+        """Tell one fight, given its number or a row of any frame."""
         try:
             number = row if np.isscalar(row) else np.asarray(row["fight"]).item()
         except (KeyError, IndexError, TypeError, ValueError):
@@ -87,7 +87,7 @@ class Records(Result):
         return max(1, len(columns.get("fight", ())) / len(sample))
 
     def _pieces(self, table: str, at_once: int) -> Iterator[Columns]:
-        """Of about so many rows each, without the empty ones."""
+        """Play a table in pieces of about `at_once` rows, skipping empty pieces."""
         rows = self._rows_a_fight(table)
         size = max(1, int(at_once / rows))
         with Work(**self._where) as work:
@@ -133,7 +133,7 @@ class Records(Result):
         return joined(list(self._pieces(table, ROWS_AT_ONCE if is_sorted_after else MOST_ROWS)))
 
     def _each_frame(self, table: str, written: Table) -> Iterator[pd.DataFrame]:
-        """At least one, so that even an empty table has a file."""
+        """The table as a series of frames. There is at least one, so that an empty table still gets a file."""
         frames: Iterator[pd.DataFrame]
         if table in TABLES:
             frames = (self._frame(table, columns) for columns in self._pieces(table, ROWS_AT_ONCE))
@@ -146,7 +146,7 @@ class Records(Result):
             yield self._frame(table, {})
 
     def save(self, file: str | os.PathLike[str], table: str | None = None, force: bool = False) -> None:
-        """As CSV or Parquet, by the file's ending. It is made in pieces, so memory does not limit its size."""
+        """Write a table as CSV or Parquet, by the file's ending. It is written in pieces, so it can exceed memory."""
         from yarps_sim.questions.records.files import write_csv, write_parquet
 
         path, name = Path(file), self._table(table)
@@ -160,7 +160,7 @@ class Records(Result):
 
     @cached_property
     def courses(self) -> dict[str, Course]:
-        """By encounter, without hazards and those that no day reached."""
+        """Each encounter's course, except for hazards and encounters that no day reached."""
         with Work(**self._where) as work, work.sampling(self.runs, self.seed):
             totals = sample_one(work, self.plan, self.runs, count_course).tallies
         parts = zip(self.scenario.encounters, self.plan, totals[-len(self.plan) :], strict=True)
@@ -208,7 +208,9 @@ class Records(Result):
         }
 
     def document(self) -> Document:
-        lead = [f"Wrote {counted(own['rows'], 'row')} of {own['table']} to {own['file']}." for own in self.saved]
+        lead = [
+            f"Wrote {counted(saved['rows'], 'row')} of {saved['table']} to {saved['file']}." for saved in self.saved
+        ]
         blocks: list[Block] = []
         for name, course in self.courses.items():
             if self.scenario.is_series:

@@ -38,7 +38,7 @@ BY_A_TRAIT = {
 
 
 def _as_a_state(condition: str) -> str:
-    """What follows "he is". Most conditions are named so that they can."""
+    """A condition in words that can follow "Mira is"."""
     if condition.endswith(("ed", "ing", "asleep")):
         return condition
     return f'under "{condition}"'
@@ -56,7 +56,7 @@ def _words(event: Event) -> dict[str, Any]:
 
 
 def _by_a_trait(event: Event) -> str:
-    """Whose trait it is goes without saying when the line is about him."""
+    """Describe what a trait did. Its owner is named only if the line is about someone else."""
     words, line = _words(event), BY_A_TRAIT[event.facts["what"]]
     trait, deed = words["trait"], line.format(**words)
     if line.startswith("{actor}") or (line.startswith("{target}") and event.target == event.actor):

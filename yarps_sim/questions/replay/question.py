@@ -39,7 +39,7 @@ class Kind(NamedTuple):
 
 
 def _typical(counts: Counter[Kind]) -> Kind:
-    """The likeliest outcome; within it the likeliest deaths, and then downs; and of those the median length."""
+    """Pick the likeliest outcome, then the likeliest deaths and downs within it, and then the median length."""
     kinds = sorted(counts)
     for part in map(attrgetter, ("outcome", "dead", "down")):
         totals = Counter[int]()
@@ -52,7 +52,7 @@ def _typical(counts: Counter[Kind]) -> Kind:
 
 
 def _count_kinds(variants: Sequence[Variant], seed: int) -> list[Counts]:
-    """The keys are a `Kind` and then the number of the first fight that went so."""
+    """Count the fights of each `Kind`. A key is the kind, followed by the number of its first fight."""
     ((plan, fights, _),) = variants
     record = play(plan, seed, fights, follow=True).record
     assert record
@@ -95,11 +95,11 @@ def _told(scenario: Scenario, log: Log) -> tuple[list[Lines], Rows]:
             heading = {0: "Beforehand", -1: "Afterwards"}.get(number, f"Round {number}")
             if scenario.is_series:
                 heading = f"{encounter.name}: {heading}"
-            own = [
+            round_rows = [
                 where | _row(event, in_words(event, scenario.game, bool(encounter.hazard))) for event in of_the_round
             ]
-            blocks.append(Lines(heading, [row["text"] for row in own]))
-            rows += own
+            blocks.append(Lines(heading, [row["text"] for row in round_rows]))
+            rows += round_rows
     return blocks, rows
 
 
@@ -143,7 +143,9 @@ def replay(
     record, (log,) = played.record, played.listeners
     assert record and isinstance(log, Log)
     blocks, rows = _told(loaded, log)
-    outcome, dead, down, rounds = (int(own[0]) for own in (record.outcome, record.deaths, record.fallen, record.rounds))
+    outcome, dead, down, rounds = (
+        int(column[0]) for column in (record.outcome, record.deaths, record.fallen, record.rounds)
+    )
     ending = f"{ENDINGS[outcome]} after {counted(rounds, 'round')}, with {down} of the party down and {dead} dead."
     source = footer(f"fight {number}", work.seed, loaded.ruleset).replace("; ± is sampling error (95%)", "")
     data = {

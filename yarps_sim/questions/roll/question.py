@@ -31,7 +31,7 @@ Counts = tuple[list[tuple[Ints, Floats]], Ints]  # of each roll's totals; and of
 
 
 def runs_for(work: Work, usual: int = RUNS) -> int:
-    """For single rolls a precision is met by the runs that the worst case needs."""
+    """How many single rolls to make. For a precision, enough for the widest possible interval."""
     needed = runs_needed(work.precision) if work.precision else work.runs or usual
     return min(needed, work.runs or needed)
 
@@ -39,7 +39,7 @@ def runs_for(work: Work, usual: int = RUNS) -> int:
 def _added(parts: Iterator[Counts]) -> Counts:
     seen, odds = next(parts)
     for more, more_odds in parts:
-        seen = [add_up(*map(np.append, own, other)) for own, other in zip(seen, more, strict=True)]
+        seen = [add_up(*map(np.append, so_far, other)) for so_far, other in zip(seen, more, strict=True)]
         odds = odds + more_odds
         if max(values.size for values, _ in seen) > MOST_VALUES:
             raise TooLarge("these dice have too many different totals to list. Use fewer runs.")
@@ -50,7 +50,7 @@ def _count(rolls: Sequence[Dice], seed: int, runs: range) -> Counts:
     def block(stream: Stream) -> Counts:
         totals = [dice.roll(stream) for dice in rolls]
         wins, losses = np.count_nonzero(totals[0] > totals[-1]), np.count_nonzero(totals[0] < totals[-1])
-        seen = [add_up(own.astype(np.int64), np.ones(own.size)) for own in totals]
+        seen = [add_up(rolled.astype(np.int64), np.ones(rolled.size)) for rolled in totals]
         return seen, np.array([wins, stream.size - wins - losses, losses])
 
     return _added(map(block, each_block(seed, runs)))
@@ -64,7 +64,7 @@ class Roll(Result):
 
     @cached_property
     def _found(self) -> tuple[list[Distribution], list[float], int | None]:
-        """The distributions; wins, ties and losses; and the runs. Worked out only when asked for."""
+        """The distributions; the wins, ties and losses; and the runs. They are computed on first use."""
         rolls = [self.dice, *filter(None, [self.other])]
         if not self.work.simulates:
             try:
@@ -110,17 +110,17 @@ class Roll(Result):
 
     @property
     def counts(self) -> list[float]:
-        """Of wins, ties and losses; chances if exact."""
+        """The numbers of wins, ties and losses, or their chances if the answer is exact."""
         return self._found[1]
 
     @property
     def odds(self) -> dict[str, Estimate]:
-        """Against the other roll, if there is one."""
+        """The chances to win, tie and lose against the other roll. It is empty if there is none."""
         counts = zip(("win", "tie", "lose"), self.counts, strict=True)
         return {name: proportion(count, self.runs) for name, count in counts} if self.other else {}
 
     def sample(self, size: int, rng: Any = None) -> Ints:
-        """`rng` is whatever `numpy.random.default_rng` takes."""
+        """Roll `size` totals. `rng` is anything that `numpy.random.default_rng` takes."""
         state = np.random.default_rng(rng).integers(1 << 63, size=4)  # any generator seeds one with 64-bit words
         return self.dice.sample(read_runs(size) if size else 0, np.random.SFC64(state))
 
@@ -141,8 +141,8 @@ class Roll(Result):
         }
 
     def _rows(self) -> Rows:
-        own = self.distribution
-        columns = (own.values, own.chances, own.at_least, own.at_most)
+        distribution = self.distribution
+        columns = (distribution.values, distribution.chances, distribution.at_least, distribution.at_most)
         return [
             dict(zip(("total", "chance", "at_least", "at_most"), row, strict=True))
             for row in zip(*(c.tolist() for c in columns), strict=True)
@@ -170,12 +170,15 @@ class Roll(Result):
         return percent(proportion(round(chance * self.runs), self.runs)) if self.runs else share(chance)
 
     def _grid(self) -> Grid:
-        own = self.distribution
-        places, title = np.arange(own.values.size), ""
+        distribution = self.distribution
+        places, title = np.arange(distribution.values.size), ""
         if places.size > MOST_ROWS:
-            totals = [own.quantile(level) for level in np.linspace(0, 1, 21).clip(0.001, 0.999)]
-            places, title = np.unique(own.values.searchsorted(totals)), "Some totals; the CSV has all"
-        columns = [column[places].tolist() for column in (own.values, own.chances, own.at_least, own.at_most)]
+            totals = [distribution.quantile(level) for level in np.linspace(0, 1, 21).clip(0.001, 0.999)]
+            places, title = np.unique(distribution.values.searchsorted(totals)), "Some totals; the CSV has all"
+        columns = [
+            column[places].tolist()
+            for column in (distribution.values, distribution.chances, distribution.at_least, distribution.at_most)
+        ]
         rows = [[f"{total:,}", *map(self._percent, chances)] for total, *chances in zip(*columns, strict=True)]
         return Grid(title, ["Total", "Chance", "At least", "At most"], rows, ())
 

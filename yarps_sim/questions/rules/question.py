@@ -32,13 +32,13 @@ def _settings(path: tuple[str, ...], value: object) -> Iterator[str]:
 
 
 def changed_rules_in_words(ruleset: Ruleset) -> str:
-    """For a GM, who need not know their paths. It is empty if none is changed."""
+    """List the changed rules in a GM's words, without paths. It is empty if none is changed."""
     changes = {("rules", *path): value for path, value in ruleset.changes.items()} | ruleset.changed_traits
     return listed([words for path, value in changes.items() for words in _settings(path, value)], MOST_TOLD)
 
 
 def _trait_rows(ruleset: Ruleset) -> Iterator[Table]:
-    """The traits that are house rules or are on as such, and those that the scenario writes or changes."""
+    """Rows for the traits that act as house rules, and for those that the scenario defines or changes."""
     library, in_python = ruleset.library, {fold(hook.rule) for hook in ruleset.hooks}
     on = {fold(trait.name): trait for trait in library.everyone}
     for key, trait in library.traits.items():
@@ -72,7 +72,7 @@ def rule_rows(ruleset: Ruleset) -> Iterator[Table]:
         elif about.readings and not isinstance(default, dict):
             kind = "ruling"
         split = isinstance(value, dict) and (not isinstance(about.basis, str) or name == "danger")
-        for number, (entry, own) in enumerate(value.items() if split else [("", value)]):
+        for number, (entry, entry_value) in enumerate(value.items() if split else [("", value)]):
             is_changed = any(
                 path[0] == (key or "").casefold() and (not entry or path[1:] in ((), (entry.casefold(),)))
                 for path in changed
@@ -82,7 +82,7 @@ def rule_rows(ruleset: Ruleset) -> Iterator[Table]:
             yield {
                 "name": f"{name}.{entry}" if entry else name,
                 "kind": kind,
-                "value": own,
+                "value": entry_value,
                 "basis": "changed" if is_changed else basis,
                 "readings": [reading for reading in readings if reading is not None],
                 "about": "" if number else about.text,

@@ -30,7 +30,7 @@ Goal = str | Sequence[str]
 
 
 def is_kept(limit: Condition, result: Figures, z: float | None = None) -> bool | None:
-    """None where sampling error leaves it open."""
+    """Whether a fight keeps a limit. None if sampling error leaves it open."""
     if limit.measure != "danger":
         return shown_to_hold(limit, result.measure(limit.measure, z))
     kept = {limit.holds(LABELS.index(label)) for label in result.possible_dangers(z)}
@@ -60,11 +60,11 @@ class Goals:
 
     @property
     def reported(self) -> list[str]:
-        """Its measures and the defeats, since a fight can keep a goal and still be lost."""
+        """The measures to report: the goal's, and defeat, since a fight can keep a goal and still be lost."""
         return list(dict.fromkeys([*self.measures, "defeat"]))
 
     def figures_of(self, result: Figures) -> list[str]:
-        """In the order of `reported`."""
+        """Format the `reported` measures of a fight."""
         return [(amount if name in IN_ROUNDS else percent_with_error)(result.measure(name)) for name in self.reported]
 
     def told(self, result: Figures) -> str:
@@ -77,7 +77,7 @@ class Goals:
         return f"{told}; the fight is {label_in_words(result.danger)}"
 
     def caution(self, result: Figures) -> list[str]:
-        """A line for a fight that keeps a goal on something else, and is grave all the same."""
+        """A warning for a fight that keeps a goal on some other measure, but is still deadly or worse."""
         if result.danger not in GRAVE or any(goal.measure in OF_WINNING for goal in self.conditions):
             return []
         return [
@@ -87,12 +87,12 @@ class Goals:
 
 
 def label_in_words(label: str) -> str:
-    """To follow "it is"."""
+    """A danger label in words that can follow "it is"."""
     return f"a {label}" if label == "stalemate" else label
 
 
 def read_measure(scenario: Scenario, name: str) -> str:
-    """One of the fight's, or with a name before it one of a combatant's."""
+    """Read the name of a measure: a fight's, such as `defeat`, or a combatant's, such as `Mira.dead`."""
     hero, _, state = name.rpartition(".")
     if is_of_the_course(name) and scenario.is_series:
         raise InputError(NOT_OF_A_SERIES)
@@ -111,7 +111,7 @@ def read_measure(scenario: Scenario, name: str) -> str:
 
 
 def prepare_for(measures: Sequence[str], work: Work) -> None:
-    """If any of them is of the course, each fight is followed as it is played, and none is solved."""
+    """Switch to round-by-round simulation if any of the measures needs it."""
     if followed := next(filter(is_of_the_course, measures), None):
         if work.exact:
             raise InputError(f"the solver does not follow {followed}. Leave out --exact.")

@@ -11,7 +11,7 @@ from yarps_sim.scenarios.ruleset import Ruleset
 
 
 def changed_count(count: int | Dice, step: int) -> int | str:
-    """A rolled count stays rolled: D4+1 with a step of 2 is D4+3."""
+    """Add `step` to a count. A rolled count stays rolled: D4+1 with a step of 2 is D4+3."""
     if isinstance(count, int):
         return count + step
     written = re.fullmatch(r"(.*?)([+-]\d+)?", str(count).replace(" ", ""))
@@ -21,7 +21,7 @@ def changed_count(count: int | Dice, step: int) -> int | str:
 
 
 def names_in_conditions(encounter: Encounter, rules: Ruleset) -> set[str]:
-    """The folded names of those whom a `flees`, a `when`, a script or a trait's setting names in this encounter."""
+    """The folded names that a `flees`, a `when`, a script or a trait's setting mentions in this encounter."""
     conducts = [group.sheet.conduct for side in encounter.sides for group in side if group.sheet.count]
     traits = [trait for conduct in conducts for trait in conduct.every_trait]
     traits += rules.library.conditions(traits)
@@ -38,7 +38,7 @@ def names_in_conditions(encounter: Encounter, rules: Ruleset) -> set[str]:
 
 
 def removable(group: Group, named: set[str], leaving: int = 0) -> int:
-    """How many of the group can go, `leaving` at least so many, and everyone who is `named`."""
+    """How many of a group can be removed, while keeping at least `leaving` and everyone who is `named`."""
     if fold(group.name) in named:
         leaving = max(leaving, 1)
     for number, name in enumerate(group.member_names, 1):

@@ -24,14 +24,14 @@ def _spaced(key: str) -> str:
 
 
 def _without_trait_headings(keys: Parts) -> Parts:
-    """A trait's name says enough."""
+    """Drop `traits` and `settings` from a path, since the trait's name says enough."""
     if len(keys) < 2 or fold(keys[0]) != "traits":
         return keys
     return (keys[1], *keys[3:]) if len(keys) > 3 and fold(keys[2]) == "settings" else keys[1:]
 
 
 def _taken_apart(path: str) -> tuple[str, Parts, str]:
-    """Whose it is, the keys under him, and the encounter."""
+    """Split a path into the combatant, the remaining keys, and words for the encounter."""
     parts, where = split_path(path), ""
     if fold(parts[0]) == "encounters" and len(parts) > 2:
         where = " in every encounter" if parts[1] == "*" else f" in {parts[1]}"
@@ -76,9 +76,9 @@ def changes_in_words(changes: Mapping[str, Any]) -> str:
 
 
 def _item_in_words(item: object) -> str:
-    """Brackets keep the rows of a table apart."""
+    """One item of a list in words, in brackets if it has several parts."""
     if isinstance(item, dict):
-        return f"({', '.join(f'{name} {value_in_words(own)}' for name, own in item.items())})"
+        return f"({', '.join(f'{name} {value_in_words(value)}' for name, value in item.items())})"
     return f"({value_in_words(item)})" if isinstance(item, list) else value_in_words(item)
 
 

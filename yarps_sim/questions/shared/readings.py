@@ -30,7 +30,7 @@ class Alternative:
 
 
 def _named(name: str, value: Any, default: Any) -> str:
-    """A table goes by the entries in which it differs from the default."""
+    """Name a reading. For a table, name only the entries that differ from the default."""
     if isinstance(value, dict) and isinstance(default, dict):
         changed = [key for key in value if value[key] != default.get(key)]
         return "; ".join(_named(f"{name}.{key}", value[key], default.get(key)) for key in changed)
@@ -40,7 +40,7 @@ def _named(name: str, value: Any, default: Any) -> str:
 
 
 def alternatives(scenarios: Sequence[Scenario], exact: bool = False) -> Iterator[Alternative]:
-    """Those that change at least one of the scenarios' fights."""
+    """The other readings and tactics that change at least one of the scenarios' fights."""
     game = scenarios[0].game
     is_changed = any(scenario.ruleset.changes for scenario in scenarios)
     candidates = [
@@ -67,7 +67,7 @@ def alternatives(scenarios: Sequence[Scenario], exact: bool = False) -> Iterator
 
 
 def reading_looks(work: Work, runs: int, share: float = 0.5) -> list[int]:
-    """Up to a share of the main answer's runs, or all of them where the user has said how many."""
+    """The run counts at which to check a reading: up to a share of `runs`, or all of them if the user set them."""
     return looks(runs if work.simulates else max(min(runs, QUICK_LOOK), int(runs * share)), growth=5)
 
 
@@ -82,7 +82,7 @@ class Reading:
 
 
 class Readings:
-    """A reading that moves none of the figures is no test of the conclusion, so it is named but not counted."""
+    """A conclusion under each reading. One that moves no figure tests nothing, so it is named but not counted."""
 
     def __init__(self, conclusion: str, measure: str, tried: list[Reading], shifts_chance: bool = False) -> None:
         self.shifts_chance = shifts_chance
@@ -93,7 +93,7 @@ class Readings:
 
     @property
     def ranked(self) -> list[Reading]:
-        """By how far they move the answer. One that leaves no answer at all comes first."""
+        """The readings by how far they move the answer. One that leaves no answer at all comes first."""
 
         def weight(reading: Reading) -> tuple[bool, float]:
             return (False, abs(reading.shift.value)) if reading.shift else (not reading.holds, 0)
@@ -115,19 +115,18 @@ class Readings:
         return f"Shift in {what} (points)" if self._scale > 1 else f"Shift in {what}"
 
     def _tally(self, kind: str, noun: str) -> str:
-        own = [reading for reading in self.ranked if reading.alternative.kind == kind]
+        of_kind = [reading for reading in self.ranked if reading.alternative.kind == kind]
         exceptions = [
             f"{words} {listed(names, 3)}"
             for holds, words in ((False, "not under"), (None, "too close to call under"))
-            if (names := [reading.alternative.name for reading in own if reading.holds is holds])
+            if (names := [reading.alternative.name for reading in of_kind if reading.holds is holds])
         ]
         if exceptions:
-            return (
-                f"{sum(bool(reading.holds) for reading in own)} of {counted(len(own), noun)} ({'; '.join(exceptions)})"
-            )
-        if len(own) == 1:
+            held = sum(bool(reading.holds) for reading in of_kind)
+            return f"{held} of {counted(len(of_kind), noun)} ({'; '.join(exceptions)})"
+        if len(of_kind) == 1:
             return f"the one {noun}"
-        return f"all {counted(len(own), noun)}" if own else ""
+        return f"all {counted(len(of_kind), noun)}" if of_kind else ""
 
     @property
     def verdict(self) -> str:

@@ -21,7 +21,7 @@ MOST_NAMED = 4  # of a kill order, in a sentence
 
 
 def commonest(encounter: Encounter, targeting: Targetings, side: int) -> tuple[Targeting, bool] | None:
-    """How most of a side pick, and whether they all do. None where the side has no choice."""
+    """A side's commonest way of picking targets, and whether all use it. None if the side has no choice."""
     heads = Counter[Targeting]()
     for group in encounter.sides[side]:
         if group.name in targeting[side]:
@@ -30,7 +30,7 @@ def commonest(encounter: Encounter, targeting: Targetings, side: int) -> tuple[T
 
 
 def _called(name: str, encounter: Encounter, side: int) -> str:
-    """As in "Mira", "the Ogre" and "the Orcs"."""
+    """A name as a sentence has it: "Mira", "the Ogre" or "the Orcs"."""
     group = next((group for group in encounter.sides[side] if group.name == name), None)
     if group and group.sheet.count > 1:
         return f"the {plural(name)}"
@@ -43,7 +43,7 @@ def _in_turn(names: Sequence[str], encounter: Encounter, side: int, most: int) -
 
 
 def in_words(picks: Targeting, encounter: Encounter, side: int, most: int = MOST_NAMED) -> str:
-    """To follow "The heroes"."""
+    """A way of picking targets, in words that can follow "The heroes"."""
     order = picks.kill_order
     if picks.tactic != SENSIBLE:
         named = f"go for {_in_turn(order, encounter, side, MOST_NAMED)}, and then " if order else ""
@@ -54,7 +54,7 @@ def in_words(picks: Targeting, encounter: Encounter, side: int, most: int = MOST
 
 
 def _sentence(fights: Sequence[tuple[Encounter, Targetings]], side: int, most: int) -> str:
-    """In a day, a side that picks sensibly has a kill order for each encounter."""
+    """Describe how one side picks targets. In a day, a sensible side has a kill order for each encounter."""
     each = [(encounter, *found) for encounter, targeting in fights if (found := commonest(encounter, targeting, side))]
     if not each:
         return ""
@@ -68,7 +68,7 @@ def _sentence(fights: Sequence[tuple[Encounter, Targetings]], side: int, most: i
 
 
 def how_they_pick(scenario: Scenario, index: int | None = None, most: int = MOST_NAMED) -> list[str]:
-    """One line for the whole scenario, or for one encounter. None where neither side has a choice."""
+    """Describe both sides' targets in one line, for the scenario or one encounter. Empty if neither has a choice."""
     pairs = list(zip(scenario.encounters, scenario.targetings, strict=True))
     fights = [pair for pair in (pairs if index is None else [pairs[index]]) if not pair[0].hazard]
     sentences = [sentence for side in (PARTY, FOES) if (sentence := _sentence(fights, side, most))]
@@ -83,7 +83,7 @@ def target_figures(scenario: Scenario, index: int) -> Table:
 
 
 def changed_kill_orders(base: Scenario, changed: Scenario) -> Iterator[str]:
-    """Where a sensible attacker of both scenarios puts enemies of both in another order."""
+    """Describe each kill order that differs between two scenarios, among the combatants that both have."""
     before = dict(zip((encounter.name for encounter in base.encounters), base.targetings, strict=True))
     for encounter, targeting in zip(changed.encounters, changed.targetings, strict=True):
         earlier = before.get(encounter.name) if base.is_series else base.targetings[0]
@@ -107,7 +107,7 @@ def _is_reordered(before: Targeting | None, after: Targeting) -> bool:
 
 
 def uneven_mirror(scenario: Scenario) -> Iterator[str]:
-    """Like sides are no even fight while one gangs up and the other does not."""
+    """Warn if identical sides have different tactics, since the fight is then not even."""
     rules = scenario.ruleset.rules
     if scenario.is_series or rules.party_target == rules.foes_target:
         return

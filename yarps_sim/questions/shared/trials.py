@@ -10,7 +10,7 @@ from yarps_sim.questions.shared.goals import CLOSE
 from yarps_sim.sampling.sampler import Sample, sample_all
 from yarps_sim.sampling.work import Work
 from yarps_sim.scenarios.scenario import Scenario
-from yarps_sim.stats.estimates import Z95
+from yarps_sim.stats.estimates import Z95, runs_needed
 
 
 @dataclass(eq=False)
@@ -27,7 +27,7 @@ class Trial:
 
     @property
     def runs(self) -> int | None:
-        """None once it is solved."""
+        """How many fights have been played, or None if it was solved."""
         return self.sample.runs
 
     @property
@@ -55,8 +55,13 @@ def kill_orders(scenario: Scenario) -> frozenset[object]:
     return frozenset(found)
 
 
+def most_runs(work: Work, usual: int) -> int:
+    """The most runs for one trial: as many as were asked for, or enough for the precision, or else `usual`."""
+    return work.runs or (runs_needed(work.precision) if work.precision else usual)
+
+
 def play_to(work: Work, wanted: Iterable[tuple[Trial, int]], doing: str, solve_within: float = 0) -> None:
-    """Brings each trial up to its number of runs. One that is new is solved, if that takes at most so many seconds."""
+    """Play each trial up to its number of runs. Solve a new one instead, if that fits in `solve_within` seconds."""
     samples = []
     for trial, runs in wanted:
         trial.sample.wanted = runs

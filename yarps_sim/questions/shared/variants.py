@@ -19,7 +19,7 @@ Named = list[tuple[str, Change]]
 
 
 def _read_variant(variant: object) -> tuple[str, Change]:
-    """Values by path, a file, `PATH=VALUE`, or `name: PATH=VALUE; PATH=VALUE`."""
+    """Read a dict of values by path, a file, `PATH=VALUE`, or `name: PATH=VALUE; PATH=VALUE`."""
     if isinstance(variant, Mapping):
         return "; ".join(f"{path}={written(value)}" for path, value in variant.items()), variant
     if isinstance(variant, str) and "=" in variant:
@@ -62,6 +62,12 @@ def read_variants(variants: Variants, most: int) -> Named:
     if len(dict(named)) < len(named):
         raise InputError('two variants have the same name. Name one, as in "grim: PATH=VALUE".')
     return named
+
+
+def new_warnings(base: Scenario, changed: Iterable[Scenario]) -> list[list[str]]:
+    """For each changed scenario, the warnings that the base lacks, such as whom a house rule skips."""
+    usual = base.warnings()
+    return [[line for line in scenario.warnings() if line not in usual] for scenario in changed]
 
 
 def applied(scenario: Scenario, change: Change) -> Scenario:

@@ -35,7 +35,9 @@ def check_game(scenario: Scenario, game: Game[Any, Any]) -> None:
 
 def runs_for_each(work: Work, usual: int) -> int:
     if work.exact or work.precision:
-        raise InputError("this question samples its fights, so it has no exact answer and takes no precision.")
+        raise InputError(
+            "this question samples its fights, so it has no exact answer and takes no precision. Give --runs."
+        )
     with at("runs"):
         return read_whole(work.runs or usual, FEWEST_RUNS, MOST_RUNS)
 
@@ -68,8 +70,10 @@ def plan_between(rules: Ruleset, party: Mapping[str, Table], foes: Mapping[str, 
 
     Both sides follow `party_target`, so that like sides are an even match.
     """
-    own, other = ([Group(name, entry, rules.sheet(entry)) for name, entry in side.items()] for side in (party, foes))
-    return (compile_encounter(Encounter("", (own, other), read_circumstances({}), None), _even_handed(rules), False),)
+    heroes, other = ([Group(name, entry, rules.sheet(entry)) for name, entry in side.items()] for side in (party, foes))
+    return (
+        compile_encounter(Encounter("", (heroes, other), read_circumstances({}), None), _even_handed(rules), False),
+    )
 
 
 def score(figures: Figures) -> float:

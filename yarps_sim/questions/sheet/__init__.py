@@ -1,1 +1,1 @@
-"""`sheet`: each combatant as he was understood."""
+"""`sheet`: each combatant as the program understood them."""

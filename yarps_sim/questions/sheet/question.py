@@ -1,4 +1,4 @@
-"""`sheet`: each combatant as he was understood."""
+"""`sheet`: each combatant as the program understood them."""
 
 from typing import Unpack
 
@@ -18,7 +18,7 @@ from yarps_sim.scenarios.scenario import Scenario, Source
 
 
 def _kill_orders(scenario: Scenario, path: Parts, group: Group) -> dict[str, list[str]]:
-    """By encounter, wherever he picks sensibly and has a choice."""
+    """A group's kill order in each encounter where it picks sensibly and has a choice."""
     side, found = SIDES.index(path[-2]), {}
     for encounter, targeting in zip(scenario.encounters, scenario.targetings, strict=True):
         is_there = any(other is group for other in encounter.sides[side])
@@ -28,29 +28,29 @@ def _kill_orders(scenario: Scenario, path: Parts, group: Group) -> dict[str, lis
 
 
 def _combatant(scenario: Scenario, path: Parts, group: Group) -> Table:
-    own, conduct = group.sheet, group.sheet.conduct
+    sheet, conduct = group.sheet, group.sheet.conduct
     kill_orders = _kill_orders(scenario, path, group)
     where = {"encounter": path[1]} if len(path) > 2 else {}
     return {
         "side": path[-2],
         **where,
-        "points": own.points,
-        **own.figures,
-        "target": own.target or getattr(scenario.ruleset.rules, f"{path[-2]}_target"),
+        "points": sheet.points,
+        **sheet.figures,
+        "target": sheet.target or getattr(scenario.ruleset.rules, f"{path[-2]}_target"),
         "kill_order": kill_orders if scenario.is_series else next(iter(kill_orders.values()), []),
-        "notes": list(own.notes),
-        "line": own.entry.line,
-        "placing": own.placing,
+        "notes": list(sheet.notes),
+        "line": sheet.entry.line,
+        "placing": sheet.placing,
         "traits": [in_words(trait) for trait in conduct.traits],
-        "own_notes": own.entry.notes,
-        "assumed": list(own.entry.assumed),
+        "own_notes": sheet.entry.notes,
+        "assumed": list(sheet.entry.assumed),
         "not_played": list(scenario.not_played(group)),
     }
 
 
 def _sheet_lines(scenario: Scenario, path: Parts, group: Group) -> Lines:
-    own, figures, lists = group.sheet, [], []
-    for key, value in own.figures.items():
+    sheet, figures, lists = group.sheet, [], []
+    for key, value in sheet.figures.items():
         if isinstance(value, list) and value:
             lists.append(f"{key}: {'; '.join(value)}")
         elif isinstance(value, dict) and value:
@@ -58,18 +58,18 @@ def _sheet_lines(scenario: Scenario, path: Parts, group: Group) -> Lines:
         elif (value or value == 0) and key not in scenario.game.summarised:
             figures.append(f"{key.replace('_', ' ')} {value_in_words(value)}")
     labelled = {
-        "targets": own.target,
-        "notes": "; ".join(filter(None, own.entry.notes.splitlines())),
-        "assumed": " ".join(own.entry.assumed),
+        "targets": sheet.target,
+        "notes": "; ".join(filter(None, sheet.entry.notes.splitlines())),
+        "assumed": " ".join(sheet.entry.assumed),
         "not played": "; ".join(scenario.not_played(group)),
     }
-    lines = [own.summary, ", ".join(figures), *lists, *own.notes]
+    lines = [sheet.summary, ", ".join(figures), *lists, *sheet.notes]
     lines += [f"{label}: {text}" for label, text in labelled.items() if text]
     for where, order in _kill_orders(scenario, path, group).items():
         lines.append(f"kill order{f' in {where}' if scenario.is_series else ''}: {', '.join(order)}")
-    who = group_label(group.name, own.entry.count) if own.count else f"{group.name} ×0"
+    who = group_label(group.name, sheet.entry.count) if sheet.count else f"{group.name} ×0"
     where = f"{path[-2]}, {path[1]}" if len(path) > 2 else path[-2]
-    return Lines(f"{who} ({where}), {own.points} points", list(filter(None, lines)))
+    return Lines(f"{who} ({where}), {sheet.points} points", list(filter(None, lines)))
 
 
 def _traits_in_play(scenario: Scenario) -> Lines:

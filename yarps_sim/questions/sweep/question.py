@@ -27,7 +27,7 @@ def read_vary(vary: Vary) -> dict[str, list[Any]]:
         raise InputError("say what to vary, as in --vary foes.Orc.count=2..8.")
     pairs = list(texts.items()) if isinstance(texts, Mapping) else [split_setting(str(text)) for text in texts]
     if len({fold(str(path)) for path, _ in pairs}) < len(pairs):
-        raise InputError("one path is varied twice.")
+        raise InputError("one path is varied twice. Give all its values in one list.")
     axes: dict[str, list[Any]] = {}
     for path, values in pairs:
         with at(str(path)):
@@ -42,7 +42,7 @@ def _grid(axes: dict[str, list[Any]]) -> Iterator[Table]:
 
 
 def first_and_last(work: Work, base: Scenario, axes: dict[str, list[Any]]) -> tuple[Scenario, Scenario]:
-    """The two ends of the grid. A range that goes past a limit does so at one of them, and is refused at once."""
+    """The scenarios at the two ends of the grid. Building them refuses an out-of-range value early."""
     first, last = (base.set({path: values[end] for path, values in axes.items()}) for end in (0, -1))
     plans = [first.plan, last.plan]
     if work.exact:
@@ -51,7 +51,7 @@ def first_and_last(work: Work, base: Scenario, axes: dict[str, list[Any]]) -> tu
 
 
 def read_goals_of_all(goal: Goal, first: Scenario, last: Scenario) -> Goals:
-    """A hero whom a goal names must be there from first to last."""
+    """Read the goals, checking that any hero they name is present at both ends of the grid."""
     read_goals(goal, first)
     return read_goals(goal, last)
 

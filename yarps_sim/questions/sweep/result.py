@@ -28,12 +28,12 @@ from yarps_sim.stats.phrases import capitalised, counted, percent, percent_with_
 
 
 def _is_stuck(summary: dict[str, Estimate], name: str) -> bool:
-    """Whether few wins would be taken for a defeat, when most fights have no end."""
+    """Whether most fights are unresolved, so that few wins could be mistaken for a defeat."""
     return name == "party" and summary["unresolved"].value > 0.5
 
 
 def _whole_percent(chance: Estimate) -> str:
-    """Only a certainty is 0 or 100."""
+    """A chance as a whole percentage. Only a certainty is shown as 0 or 100."""
     text = f"{100 * chance.value:.0f}"
     if text == "0" and chance.high > 0:
         return "<1"
@@ -43,7 +43,7 @@ def _whole_percent(chance: Estimate) -> str:
 
 
 class Cell:
-    """Kept packed, since a sweep may have 100,000."""
+    """One cell of a sweep. Its tallies are pickled to save memory, since a sweep may have 100,000 cells."""
 
     __slots__ = ("_base", "_packed", "runs", "seed", "values")
 
@@ -57,7 +57,7 @@ class Cell:
 
     @property
     def headline(self) -> Figures:
-        """Its main figures. They need no scenario to be read again, unless the danger labels are varied."""
+        """The main figures, without rebuilding the scenario unless the danger labels are varied."""
         if any("danger" in fold(path) or fold(path) == "rules" for path in self.values):
             return self.result
         return Figures(pickle.loads(self._packed)[0], self.runs, self._base.ruleset.rules.danger)
@@ -100,12 +100,12 @@ class Sweep(Result):
     @cached_property
     def _summaries(self) -> list[tuple[str, dict[str, Estimate]]]:
         names = [*MEASURES, *self._other_measures]
-        return [(own.danger, {name: own.measure(name) for name in names}) for own in self._results()]
+        return [(result.danger, {name: result.measure(name) for name in names}) for result in self._results()]
 
     @cached_property
     def statuses(self) -> list[str]:
         """Whether each cell keeps the goal, judged by itself. Without a limit to keep, there are none."""
-        return [self.goals.status(own) for own in self._results()] if self.goals and self.goals.limits else []
+        return [self.goals.status(result) for result in self._results()] if self.goals and self.goals.limits else []
 
     def _status(self, index: int) -> Table:
         return {"status": self.statuses[index]} if self.statuses else {}
@@ -124,8 +124,8 @@ class Sweep(Result):
     def _wide_rows(self) -> Rows:
         pairs = zip(self.cells, self._summaries, strict=True)
         return [
-            {**cell.values, "danger": danger, **self._status(i), **{n: e.value for n, e in own.items()}}
-            for i, (cell, (danger, own)) in enumerate(pairs)
+            {**cell.values, "danger": danger, **self._status(i), **{n: e.value for n, e in summary.items()}}
+            for i, (cell, (danger, summary)) in enumerate(pairs)
         ]
 
     def tables(self) -> Tables:
@@ -175,7 +175,7 @@ class Sweep(Result):
         return f"{what} {first}{unit} with {before}, and {last} with {after}"
 
     def _matrix(self, values: Sequence[Any], missing: Any) -> tuple[list[str], list[str], list[list[Any]]]:
-        """The last path across, and the others down."""
+        """Lay out a value for each cell, with the last path across and the others down."""
         *down, across = self.axes.values()
         labels = [", ".join(map(written, row)) for row in itertools.product(*down)]
         padded = [*values, *[missing] * (len(labels) * len(across) - len(values))]
@@ -187,7 +187,7 @@ class Sweep(Result):
 
     @cached_property
     def most(self) -> Rows:
-        """Where the last path is a rising count of foes: for each label, the most up to which it is never worse."""
+        """The most foes that keep the fight within each label. Empty unless the last path is a rising count of foes."""
         *_, (path, counts) = self.axes.items()
         if not (self.complete and is_rising_count(path, counts)):
             return []
@@ -197,14 +197,17 @@ class Sweep(Result):
             for name, row in zip(names, rows, strict=True)
         ]
 
-    def _matrix_grid(self) -> Grid:
+    def _two_way_grid(self, title: str, texts: list[str]) -> Grid:
         down, across = self.axes
-        texts = [self._short(own, self.leading) for _, own in self._summaries]
-        for index, status in enumerate(self.statuses):
-            texts[index] += {KEPT: " (kept)", CLOSE: " (close)"}.get(status, "")
         labels, columns, matrix = self._matrix(texts, "")
         rows = [[label, *row] for label, row in zip(labels, matrix, strict=True)]
-        return Grid(f"{heading(self.leading)}, with {across} across", [down, *columns], first_rows(rows, 100))
+        return Grid(f"{title}, with {across} across", [down, *columns], first_rows(rows, 100))
+
+    def _matrix_grid(self) -> Grid:
+        texts = [self._short(summary, self.leading) for _, summary in self._summaries]
+        for index, status in enumerate(self.statuses):
+            texts[index] += {KEPT: " (kept)", CLOSE: " (close)"}.get(status, "")
+        return self._two_way_grid(heading(self.leading), texts)
 
     @staticmethod
     def _short(summary: dict[str, Estimate], name: str) -> str:
@@ -216,7 +219,7 @@ class Sweep(Result):
         names = ["any_down", "any_death", *(self._other_measures or ["wipe", "rounds"])]
         if self.leading == "rounds" and self._other_measures:
             names.append("rounds")
-        if any(own["unresolved"].value > 5e-4 for _, own in self._summaries):
+        if any(summary["unresolved"].value > 5e-4 for _, summary in self._summaries):
             names.insert(0, "unresolved")
         if self.goals:
             names.insert(0, "defeat")
@@ -225,22 +228,18 @@ class Sweep(Result):
                 *map(written, cell.values.values()),
                 *self._status(index).values(),
                 danger,
-                percent_with_error(own["party"]),
-                *(self._short(own, name) for name in names),
+                percent_with_error(summary["party"]),
+                *(self._short(summary, name) for name in names),
             ]
-            for index, (cell, (danger, own)) in enumerate(zip(self.cells, self._summaries, strict=True))
+            for index, (cell, (danger, summary)) in enumerate(zip(self.cells, self._summaries, strict=True))
         ]
         words = [*self.axes, "Goal", "Danger"] if self.statuses else [*self.axes, "Danger"]
         header = [*words, *map(heading, ("party", *names))]
         return Grid("", header, first_rows(rows, 100), range(len(words)))
 
     def _danger_grid(self) -> Grid:
-        """To go beside a matrix of a goal's figures."""
-        down, across = self.axes
         texts = [f"{danger}, {percent(summary['defeat'])}" for danger, summary in self._summaries]
-        labels, columns, matrix = self._matrix(texts, "")
-        rows = [[label, *row] for label, row in zip(labels, matrix, strict=True)]
-        return Grid(f"Danger and defeats, with {across} across", [down, *columns], first_rows(rows, 100))
+        return self._two_way_grid("Danger and defeats", texts)
 
     def _grids(self) -> list[Grid]:
         sizes = [len(values) for values in self.axes.values()]
@@ -277,26 +276,26 @@ class Sweep(Result):
         return Document(self.scenario.title, [*self._lead(), *warnings(last)], blocks, self.footer)
 
     def _curves(self, names: list[str]) -> Chart:
-        """For a sweep of one path."""
+        """Chart measures against the values of the only path."""
         ((path, values),) = self.axes.items()
         return Curves(
             self._finding(self.leading if len(names) > 1 else names[0]),
             values[: len(self.cells)],
-            {heading(name): [own[name] for _, own in self._summaries] for name in names},
+            {heading(name): [summary[name] for _, summary in self._summaries] for name in names},
             capitalised(path_in_words(path)),
             "Chance" if len(names) > 1 else heading(names[0]),
             percent=names[0] not in IN_ROUNDS,
         )
 
     def _heat(self, name: str) -> Chart:
-        def text(own: dict[str, Estimate]) -> str:
+        def text(summary: dict[str, Estimate]) -> str:
             if name in IN_ROUNDS:
-                return f"{own[name].value:.1f}"
-            return "no end" if _is_stuck(own, name) else _whole_percent(own[name])
+                return f"{summary[name].value:.1f}"
+            return "no end" if _is_stuck(summary, name) else _whole_percent(summary[name])
 
         *down, across = (capitalised(path_in_words(path)) for path in self.axes)
-        labels, columns, values = self._matrix([own[name].value for _, own in self._summaries], math.nan)
-        cells = self._matrix([text(own) for _, own in self._summaries], "")[2]
+        labels, columns, values = self._matrix([summary[name].value for _, summary in self._summaries], math.nan)
+        cells = self._matrix([text(summary) for _, summary in self._summaries], "")[2]
         title = self._finding(name)
         return Heat(
             title, labels, columns, values, ", ".join(down), across, heading(name), cells, name not in IN_ROUNDS
@@ -309,7 +308,7 @@ class Sweep(Result):
         if more or len(few_values) > 6 or len(many_values) <= 3:
             return self._heat(name)
         unknown = Estimate(math.nan, math.nan, math.nan)
-        rows = self._matrix([own[name] for _, own in self._summaries], unknown)[2]
+        rows = self._matrix([summary[name] for _, summary in self._summaries], unknown)[2]
         lines = rows if few == next(iter(self.axes)) else list(map(list, zip(*rows, strict=True)))
         series = {
             capitalised(setting_in_words(few, value)): line for value, line in zip(few_values, lines, strict=True)

@@ -52,13 +52,13 @@ def _flat(row: Table, trait: Trait) -> Table:
 
 
 def _as_toml(name: str, table: Table) -> str:
-    """One key to a line, as the ready-made ones are written."""
+    """Write a trait as TOML with one key to a line, like the ready-made ones."""
     import tomlkit
 
     def inline(value: Any) -> Any:
         if isinstance(value, dict):
             item = tomlkit.inline_table()
-            item.update({key: inline(own) for key, own in value.items()})
+            item.update({key: inline(inner) for key, inner in value.items()})
             return item
         if isinstance(value, list):
             items = tomlkit.array()

@@ -8,14 +8,14 @@ from yarps_sim.questions.fight.worst_case import worst_case
 from yarps_sim.questions.shared.goals import BROKEN, CLOSE, KEPT, Goal, Goals, prepare_for
 from yarps_sim.questions.shared.options_help import options_help
 from yarps_sim.questions.shared.readings import Alternative, Reading, Readings, alternatives
-from yarps_sim.questions.shared.trials import Trial, kill_orders, play_to
+from yarps_sim.questions.shared.trials import Trial, kill_orders, most_runs, play_to
 from yarps_sim.questions.sweep.question import Vary, first_and_last, read_goals_of_all, read_vary
 from yarps_sim.questions.tune.result import Tuning
 from yarps_sim.results.result import written
 from yarps_sim.sampling.work import SOLVE_WITHIN, Options, Work, looks, usual_runs
 from yarps_sim.scenarios.scenario import Scenario, Source
 from yarps_sim.stats.conditions import MEASURES, Condition
-from yarps_sim.stats.estimates import Z95, Estimate, runs_needed, z_for, z_over
+from yarps_sim.stats.estimates import Z95, Estimate, z_for, z_over
 
 MOST_VALUES = 2000
 FIRST_LOOK, GROWTH = 2000, 6  # the runs that every value gets, and how many times more while it is in doubt
@@ -24,7 +24,7 @@ FIGURES_OF_A_LABEL = 7  # that the usual danger labels are judged on
 
 
 class Distance(NamedTuple):
-    """From a figure to the level: as measured, and the least and the most that sampling error allows."""
+    """How far a figure is from the level: as measured, and the least and most that sampling error allows."""
 
     measured: float
     least: float
@@ -38,15 +38,11 @@ def _distance(trial: Trial, level: Condition, z: float) -> Distance:
 
 
 def _contenders(trials: list[Trial], level: Condition, z: float) -> list[Trial]:
-    """Those that could be nearest to the level, nearest first."""
+    """The trials that could be nearest to the level, nearest first."""
     distances = {trial: _distance(trial, level, z) for trial in trials if trial.status != BROKEN}
-    to_beat = min((own.most for trial, own in distances.items() if trial.status == KEPT), default=math.inf)
-    contenders = [trial for trial, own in distances.items() if own.least <= to_beat + 1e-12]
+    to_beat = min((distance.most for trial, distance in distances.items() if trial.status == KEPT), default=math.inf)
+    contenders = [trial for trial, distance in distances.items() if distance.least <= to_beat + 1e-12]
     return sorted(contenders, key=lambda trial: distances[trial].measured)
-
-
-def _most_runs(work: Work, usual: int) -> int:
-    return work.runs or (runs_needed(work.precision) if work.precision else usual)
 
 
 def _tune(work: Work, scenario: Scenario, path: str, trials: list[Trial], goals: Goals, most: int) -> Tuning:
@@ -73,9 +69,9 @@ def _tune(work: Work, scenario: Scenario, path: str, trials: list[Trial], goals:
 
 
 def _fill_up(work: Work, tuning: Tuning) -> None:
-    """The values that the answer quotes get a set number of runs, however soon they were decided."""
+    """Play the values that the answer quotes up to a fixed number of runs, however soon they were decided."""
     quoted = [trial for trial in (tuning.chosen, tuning.next_broken) if trial]
-    wanted = [(trial, _most_runs(work, usual_runs(trial.scenario.plan) // 2)) for trial in quoted]
+    wanted = [(trial, most_runs(work, usual_runs(trial.scenario.plan) // 2)) for trial in quoted]
     play_to(work, wanted, "Tuning")
     for trial, runs in wanted:
         if trial.runs == runs:
@@ -89,7 +85,7 @@ def _tune_nearby(work: Work, main: Tuning, scenario: Scenario) -> tuple[Tuning, 
     Gives that tuning, and the place of its answer among all the values.
     """
     values = [trial.value for trial in main.trials]
-    most = _most_runs(work, usual_runs(main.trials[max(0, main.place)].scenario.plan) // 4)
+    most = most_runs(work, usual_runs(main.trials[max(0, main.place)].scenario.plan) // 4)
     trials = [Trial(value, scenario.set({main.path: value}), work.seed) for value in values]
     start = main.place - 1 if main.goals.level else main.place
     stop = main.place + 2
@@ -108,14 +104,14 @@ def _tune_nearby(work: Work, main: Tuning, scenario: Scenario) -> tuple[Tuning, 
 
 
 def _moves(work: Work, main: Tuning, again: Tuning) -> bool:
-    """Whether the first fights at any value tried go otherwise than without the reading."""
+    """Whether a reading changes any figure, judged on the first fights at each value tried."""
     names = [*MEASURES, *main.goals.measures]
     for trial in again.trials:
-        before = next(own for own in main.trials if own.value == trial.value)
+        before = next(tried for tried in main.trials if tried.value == trial.value)
         pair = [before, trial]
         if before.runs or trial.runs:
-            pair = [Trial(own.value, own.scenario, work.seed) for own in pair]
-            play_to(work, [(own, FIRST_LOOK) for own in pair], "Tuning")
+            pair = [Trial(tried.value, tried.scenario, work.seed) for tried in pair]
+            play_to(work, [(tried, FIRST_LOOK) for tried in pair], "Tuning")
         if any(pair[0].result.measure(name).value != pair[1].result.measure(name).value for name in names):
             return True
     return False
@@ -127,7 +123,7 @@ def _reading(work: Work, main: Tuning, other: Alternative) -> Reading:
     if again.close:
         answer += " (others too close to call)"
     # Under each, the answer may really be any value that is too close to call.
-    possible, possible_before = ([own.value, *own.too_close] for own in (again, main))
+    possible, possible_before = ([tuning.value, *tuning.too_close] for tuning in (again, main))
     holds = True if possible == [main.value] else None
     if not any(value in possible_before for value in possible):
         holds = False
@@ -175,7 +171,7 @@ def tune(scenario: Source, vary: Vary, goal: Goal, *, readings: bool = False, **
         goals = read_goals_of_all(goal, *first_and_last(work, loaded, axes))
         prepare_for(goals.measures, work)
         trials = [Trial(value, loaded.set({path: value}), work.seed) for value in values]
-        most = _most_runs(work, 3 * max(usual_runs(trial.scenario.plan) for trial in trials))
+        most = most_runs(work, 3 * max(usual_runs(trial.scenario.plan) for trial in trials))
         tuning = _tune(work, loaded, path, trials, goals, most)
         _fill_up(work, tuning)
         if tuning.result:

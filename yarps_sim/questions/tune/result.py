@@ -46,7 +46,7 @@ class Tuning(Result):
 
     @property
     def place(self) -> int:
-        """Of the chosen value among the trials, or -1."""
+        """The index of the chosen trial, or -1 if there is none."""
         return next((i for i, trial in enumerate(self.trials) if trial is self.chosen), -1)
 
     @property

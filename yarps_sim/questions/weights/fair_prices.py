@@ -1,4 +1,4 @@
-"""From what each purchase did to its fair price, its tier, and the runs that it needs."""
+"""Turn each purchase's effect into a fair price, a tier, and the runs that it needs."""
 
 import math
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ class Offer:
 
 @dataclass(frozen=True)
 class Benefit:
-    """What one purchase did for his side."""
+    """What one purchase did for the buyer's side."""
 
     gain: Estimate
     shift: Estimate  # in log-odds
@@ -35,7 +35,7 @@ class Benefit:
         return self.gain not in (unchanged, Estimate.exact(0))
 
 
-def _going(offers: Sequence[Offer], benefits: Sequence[Benefit]) -> dict[int, int]:
+def _rate_setters(offers: Sequence[Offer], benefits: Sequence[Benefit]) -> dict[int, int]:
     """The costs of the purchases that set the going rate. Taking only those shown to help would let luck raise it."""
     costs = {
         i: offer.cost
@@ -49,26 +49,30 @@ def _going(offers: Sequence[Offer], benefits: Sequence[Benefit]) -> dict[int, in
 
 def fair_prices(offers: Sequence[Offer], benefits: Sequence[Benefit]) -> tuple[float, list[Estimate | None]]:
     """The log-odds that a point buys, and each purchase in such points. Their errors include that of the rate."""
-    going = _going(offers, benefits)
-    if not going:
+    setters = _rate_setters(offers, benefits)
+    if not setters:
         return 0.0, [None] * len(offers)
-    bought = averaged([benefits[i].shift for i in going]).scaled(len(going))
-    spent = sum(going.values())
+    bought = averaged([benefits[i].shift for i in setters]).scaled(len(setters))
+    spent = sum(setters.values())
     prices: list[Estimate | None] = []
     for i, benefit in enumerate(benefits):
         if is_bound(benefit.shift):
             cautious = bought.high if benefit.shift.sign else bought.low
             prices.append(benefit.shift.scaled(spent / cautious))
             continue
-        share, own_error, others_error = benefit.shift.value / bought.value, benefit.shift.half_width, bought.half_width
-        if i in going:  # its luck moves the rate the same way
-            own_error, others_error = own_error * (1 - share), others_error - own_error
-        prices.append(around(spent * share, spent / bought.value * math.hypot(own_error, share * others_error)))
+        share, shift_error, others_error = (
+            benefit.shift.value / bought.value,
+            benefit.shift.half_width,
+            bought.half_width,
+        )
+        if i in setters:  # its luck moves the rate the same way
+            shift_error, others_error = shift_error * (1 - share), others_error - shift_error
+        prices.append(around(spent * share, spent / bought.value * math.hypot(shift_error, share * others_error)))
     return bought.value / spent, prices
 
 
 def _merit(value: Estimate, cost: int) -> Estimate:
-    """For each point spent. A bound is ranked as if it were the figure."""
+    """Value for each point spent. A bound is ranked as if it were an estimate."""
     errors = [abs(end - value.value) for end in (value.low, value.high) if math.isfinite(end)]
     return around(value.value, max(errors, default=0)).scaled(1 / cost)
 
@@ -87,7 +91,7 @@ def values_to_rank(baseline: FightResult, side: str, benefits: Sequence[Benefit]
 
 
 def runs_wanted(offers: Sequence[Offer], screened: Sequence[Benefit], most: int) -> list[int]:
-    """Decided on the screening's dice alone: stopping on the reported ones would bend their intervals."""
+    """The runs for each purchase, decided from the screening alone so that the reported intervals stay valid."""
     rate, prices = fair_prices(offers, screened)
     tier_of = tiers_by_merit([benefit.shift for benefit in screened], [offer.cost for offer in offers])
     wanted = []

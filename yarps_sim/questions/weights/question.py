@@ -31,7 +31,7 @@ MOST_SCENARIOS = 50
 
 
 def find_group(scenario: Scenario, who: str | None) -> tuple[Parts, Group]:
-    """By path or by name; by default the first of the party."""
+    """Find a group by path or by name. The default is the first of the party."""
     groups = [(path, group) for path, group in scenario.groups() if group.sheet.count]
     for path, group in groups:
         if who is None or fold(str(who)) in (fold(join_path(path)), fold(".".join(path)), fold(group.name)):
@@ -106,7 +106,7 @@ def _weigh(work: Work, base: Scenario, who: str | None, offers: Sequence[Offer])
 
 
 def _pool(each: list[Weights]) -> PooledWeights:
-    """Each purchase over the fights in which it is on offer, and can be priced. Every fight counts alike."""
+    """Average each purchase, with equal weights, over the fights in which it is on offer and can be priced."""
     same: dict[tuple[str, int | None], list[Worth]] = {}
     for weighed in [weighed for weighed in each if weighed.log_odds_rate] or each:
         for worth in weighed.purchases:
@@ -143,7 +143,7 @@ def _gains(found: Weighing) -> dict[str, float]:
 
 
 def _still_best(name: str, main: Weighing, again: Weighing) -> bool | None:
-    """None where sampling error has let others into the top tier."""
+    """Whether a purchase is still a best buy. None if sampling error has let others into the top tier."""
     if name not in [worth.name for worth in again.best]:
         return False
     return None if any(again.runs) and len(again.best) > len(main.best) else True
@@ -204,7 +204,7 @@ def weights(
     with Work(**options) as work:
         bases = [work.load(source) for source in sources]
         if len({base.game.name for base in bases}) > 1:
-            raise InputError("these scenarios are for different games, whose points cannot be compared.")
+            raise InputError("these scenarios are for different games, whose points cannot be compared. Use one game.")
         found = _weigh_all(work, bases, for_, several)
         if readings:
             with work.progress("Trying other readings"):

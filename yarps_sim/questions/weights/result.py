@@ -22,7 +22,7 @@ from yarps_sim.stats.phrases import counted, listed, percent, signed
 class Worth:
     name: str
     cost: int | None  # gear has no price
-    gain: Estimate  # in his side's wins
+    gain: Estimate  # in the wins of the buyer's side
     per_point: Estimate | None
     price: Estimate | None  # with an infinite end where it is only a bound
     tier: int | None
@@ -125,7 +125,7 @@ class Weighing(Result):
         if free := [worth.name for worth in self.purchases if worth.cost == 0 and worth.gain.sign > 0]:
             lead.insert(0, f"Take first, since it helps and costs nothing: {listed(free)}.")
         if idle := [worth.name for worth in self.purchases if worth.idle]:
-            notes = [f"No change in his side's wins: {listed(idle, 12)}.", *notes]
+            notes = [f"No change in their side's wins: {listed(idle, 12)}.", *notes]
         if any(worth.price and is_bound(worth.price) for worth in self.purchases):
             notes.append("Where a purchase leaves a fight too one-sided to price, only a bound is given.")
         if self.readings:
@@ -154,7 +154,7 @@ class Weighing(Result):
         )
 
     def _bargains(self) -> dict[str, Estimate]:
-        """Fair price less price."""
+        """Each purchase's fair price less its actual price."""
         found = {}
         for worth in self.purchases:
             if worth.cost and worth.fair_price:
@@ -199,13 +199,13 @@ class Weights(Weighing):
         return {**super().figures(), "rate": self.rate, "log_odds_rate": self.log_odds_rate, "baseline": self.baseline}
 
     def document(self) -> Document:
-        standing = [f"As things stand, his side wins {percent(self.wins)}."]
+        standing = [f"As things stand, their side wins {percent(self.wins)}."]
         if not 0.05 < self.wins.value < 0.95:
             standing.append("The fight is so uneven that little can show. Weigh purchases in a closer one.")
         if self.log_odds_rate:
             note = (
                 "A fair price buys as much as other points do here: "
-                f"each raises his side's odds by {math.expm1(self.log_odds_rate):.1%}."
+                f"each raises their side's odds by {math.expm1(self.log_odds_rate):.1%}."
             )
             priced = [worth for worth in self.purchases if worth.cost and worth.fair_price and worth.fair_price.value]
             if len(priced) == 1:
@@ -240,7 +240,7 @@ class PooledWeights(Weighing):
 
     def document(self) -> Document:
         rows = [[w.baseline.title, w.who, percent(w.wins), w.in_short] for w in self.each]
-        each = Grid("In each fight", ["Scenario", "For", "His side wins", "Best buy"], rows, (0, 1, 3))
+        each = Grid("In each fight", ["Scenario", "For", "Their side wins", "Best buy"], rows, (0, 1, 3))
         unpriced = [weighed.baseline.title for weighed in self.each if not weighed.log_odds_rate]
         notes = ["Each figure is the mean over the fights in which that purchase is on offer."]
         if len(unpriced) == len(self.each):

@@ -43,7 +43,7 @@ def test_the_round_by_which_it_is_settled(records):
     right = [max(wins, 1 - wins)]
     for _, rows in leads(records).groupby("round"):
         right.append(1 - min(((rows.lead >= level) != rows.won).sum() for level in range(-1000, 1021, 20)) / RUNS)
-    assert [own.value for own in records.course.by_round()["foretold"]] == pytest.approx([*right, 1])
+    assert [chance.value for chance in records.course.by_round()["foretold"]] == pytest.approx([*right, 1])
     settled = records.course.settled
     assert np.interp(settled.value, range(len(right) + 1), [*right, 1]) == pytest.approx(0.95)
     assert settled.low < settled.value < settled.high
@@ -85,9 +85,9 @@ def test_each_encounter_of_a_series_has_its_own_course():
 def test_a_shares_interval_covers_it(chance):
     rng, covered = np.random.default_rng(1), 0
     for _ in range(600):
-        own, others = rng.poisson(10, 200) * (rng.random(200) < chance), rng.poisson(10, 200)
-        whole = own + others
-        found = ratio_of_totals(own.sum(), whole.sum(), own @ own, own @ whole, whole @ whole)
+        dealt, others = rng.poisson(10, 200) * (rng.random(200) < chance), rng.poisson(10, 200)
+        whole = dealt + others
+        found = ratio_of_totals(dealt.sum(), whole.sum(), dealt @ dealt, dealt @ whole, whole @ whole)
         covered += found.low <= chance / (1 + chance) <= found.high
     assert covered >= 0.93 * 600
 
@@ -116,7 +116,9 @@ def test_in_the_goals_of_tune_and_adjust():
     tuning = ys.tune("orcs", {"foes.Orc.count": [1, 8]}, "Archer.falls_first<=10%", runs=1000)
     assert tuning.value == 1 and tuning.next_broken.value == 8 and "Archer falls first" in repr(tuning)
     adjusted = ys.adjust("mirror", "settled<=1", runs=1000)
-    assert adjusted.suggestions and all(own.result.measure("settled").value <= 1 for own in adjusted.suggestions)
+    assert adjusted.suggestions and all(
+        suggestion.result.measure("settled").value <= 1 for suggestion in adjusted.suggestions
+    )
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ from yarps_sim.stats.ratios import ratio_of_totals
 OF_THE_FIGHT = ("comeback", "settled")
 OF_A_MEMBER = ("damage_share", "falls_first")
 SURE = 0.95  # how often the winner must be foretold
-NOT_OF_A_SERIES = "each encounter of a series has a course of its own, which `records` gives. Ask this of one fight."
+NOT_OF_A_SERIES = "this measure is for one fight, not a series. `records` gives it for each encounter."
 
 
 def is_of_the_course(measure: str) -> bool:
@@ -27,7 +27,7 @@ def is_of_the_course(measure: str) -> bool:
 
 
 def member_names(combat: Combat) -> dict[str, tuple[int, range]]:
-    """A foe who has a hero's name goes by `foes.NAME`."""
+    """The side and places for each name. A foe who shares a hero's name is called `foes.NAME`."""
     names: dict[str, tuple[int, range]] = {}
     for side in (PARTY, FOES):
         taken = set(map(fold, names))
@@ -37,17 +37,19 @@ def member_names(combat: Combat) -> dict[str, tuple[int, range]]:
 
 
 def member_called(name: str, combat: Combat) -> str:
-    """As `member_names` has it. The name may start with its side, as in a path."""
+    """Find a name among `member_names`. It may start with its side, as in a path."""
     names = member_names(combat)
     side, dot, rest = name.partition(".")
     if dot and fold(side) in SIDES:
-        own = {key.removeprefix("foes."): key for key, (its_side, _) in names.items() if SIDES[its_side] == fold(side)}
-        return own[choose("combatant", rest.strip('"'), own)]
+        on_that_side = {
+            key.removeprefix("foes."): key for key, (its_side, _) in names.items() if SIDES[its_side] == fold(side)
+        }
+        return on_that_side[choose("combatant", rest.strip('"'), on_that_side)]
     return choose("combatant", name.strip('"'), names)
 
 
 class Course:
-    """Of one encounter. `tally` comes from `simulate_course`."""
+    """The round-by-round measures of one encounter, from a tally that `course_of` made."""
 
     def __init__(self, combat: Combat, tally: Tally, z: float = Z95) -> None:
         self.combat, self.tally, self.z = combat, tally, z
@@ -63,14 +65,12 @@ class Course:
         side, places = self.names[who if who in self.names else member_called(who, self.combat)]
         if choose("measure", what, OF_A_MEMBER) == "falls_first":
             return proportion(self.tally["first", side, places] / FRACTIONS, self.runs, z)
-        own, squares, products = (
-            self.tally["dealt", side, places, term] for term in ("own", "own squared", "own by side")
-        )
+        dealt, squares, products = (self.tally["dealt", side, places, term] for term in ("sum", "squares", "products"))
         all_places = range(self.combat.shape.size(side))
-        whole, whole_squares = (self.tally["dealt", side, all_places, term] for term in ("own", "own squared"))
+        whole, whole_squares = (self.tally["dealt", side, all_places, term] for term in ("sum", "squares"))
         if whole and places == all_places:
             return Estimate.exact(1)
-        return ratio_of_totals(own, whole, squares, products, whole_squares, z)
+        return ratio_of_totals(dealt, whole, squares, products, whole_squares, z)
 
     @property
     def comeback(self) -> Estimate:
@@ -100,7 +100,7 @@ class Course:
         return [proportion(self.runs - wrong, self.runs, z) for _, wrong in self._going_on]
 
     def _first_sure(self, chances: Sequence[float]) -> float:
-        """Between the ends of two rounds the chance is taken to rise evenly."""
+        """The round at which the chance reaches `SURE`, by linear interpolation."""
         for number, chance in enumerate(chances):
             if chance >= SURE:
                 return number - (chance - SURE) / (chance - chances[number - 1]) if number else 0.0
@@ -109,13 +109,13 @@ class Course:
     def _settled(self, z: float) -> Estimate:
         foretold = self._foretold(z)
         return Estimate(
-            self._first_sure([own.value for own in foretold]),
-            self._first_sure([own.high for own in foretold]),  # the higher the chance, the earlier the round
-            self._first_sure([own.low for own in foretold]),
+            self._first_sure([chance.value for chance in foretold]),
+            self._first_sure([chance.high for chance in foretold]),  # the higher the chance, the earlier the round
+            self._first_sure([chance.low for chance in foretold]),
         )
 
     def by_round(self) -> dict[str, list[Estimate]]:
-        """From round 0, which is the start. A fight that is over stays as it ended."""
+        """Each curve's values from round 0, which is the start. A finished fight keeps its final state."""
         rounds, curves = range(len(self._going_on)), {}
         for side in (PARTY, FOES):
             totals = accumulate(self.tally["life", side, number] for number in rounds)
@@ -130,11 +130,11 @@ class Course:
         ]
 
     def added_to(self, combatants: Rows) -> Rows:
-        """Rows with a `name` and a `side`, with each one's measures. Whole groups, which had no row, come last."""
+        """Add the measures to combatants' rows, by `name` and `side`. Whole groups get new rows, at the end."""
         rows = {(row["side"], row["name"]): row for row in combatants}
-        for own in self.member_rows():
-            key = own["side"], own["name"].removeprefix("foes.")
-            rows[key] = own | rows.get(key, {})
+        for measures in self.member_rows():
+            key = measures["side"], measures["name"].removeprefix("foes.")
+            rows[key] = measures | rows.get(key, {})
         return list(rows.values())
 
     def figures(self) -> Table:

@@ -2,7 +2,7 @@
 
 These keys join an encounter's tally:
     ("followed",)                            the fights that were counted so
-    ("dealt", side, places, term)            term: "own", "own squared" or "own by side"
+    ("dealt", side, places, term)            term: "sum", "squares" or "products" with the side's sum
     ("first", side, places)                  in FRACTIONS of a fight
     ("comeback",)
     ("life", side, round)                    the change in its share of life, in thousandths
@@ -30,7 +30,7 @@ MOST_ROUNDS_KEPT = 16_000_000  # over all the fights that are played together
 
 
 def units(combat: Combat, side: int) -> Iterator[tuple[str, range]]:
-    """Each member by name with his place, and each group of several with theirs."""
+    """The name and places of each group, and of each member of a group of several."""
     for group in combat.listed[side]:
         yield group.name, group.places
         if group.count > 1:
@@ -38,7 +38,7 @@ def units(combat: Combat, side: int) -> Iterator[tuple[str, range]]:
 
 
 def by_member(event: Heard, fact: str, members: int) -> Ints:
-    """A fact that is the same for all comes without rows."""
+    """A fact as an array of members by fights. One that is the same for all members is broadcast."""
     return np.broadcast_to(event.facts[fact], (members, event.fights.size))
 
 
@@ -87,13 +87,13 @@ class _Follower:
         first = fell & (fell_in == fell_in.min(axis=0, where=fell, initial=np.iinfo(fell_in.dtype).max))
         total, each = dealt.sum(axis=0), FRACTIONS // np.maximum(first.sum(axis=0), 1)
         for places in {range(len(groups)), *(places for _, places in units(self.combat, side))}:
-            own = dealt[places.start : places.stop].sum(axis=0)
-            for term, amount in (("own", own.sum()), ("own squared", own @ own), ("own by side", own @ total)):
+            part = dealt[places.start : places.stop].sum(axis=0)
+            for term, amount in (("sum", part.sum()), ("squares", part @ part), ("products", part @ total)):
                 self.tally["dealt", side, places, term] += int(amount)
             self.tally["first", side, places] += int(first[places.start : places.stop].sum(axis=0) @ each)
 
     def finished(self) -> Tally:
-        """The leads can be counted only once it is known who won."""
+        """Complete the tally with the leads, which can be counted only once the winners are known."""
         came_back = np.zeros(self.outcome.size, np.bool_)
         for number, lanes, lead in self.leads:
             outcome, goes_on = self.outcome.take(lanes), self.lengths.take(lanes) > number
@@ -112,7 +112,7 @@ def _followers(plan: Plan, fights: range) -> list[_Follower]:
 
 
 def course_of(plan: Plan, seed: int, stretch: range, only: Ints | None = None) -> list[Tally]:
-    """The tallies, with the keys above. `only` has a flag for each fight that is to be counted."""
+    """Play the fights, and tally their course under the keys above. `only` flags the fights to count."""
     totals: list[Tally] = []
     size = MOST_ROUNDS_KEPT // max(combat.max_rounds for combat in plan)
     for start in range(0, len(stretch), size):

@@ -16,12 +16,12 @@ DEFINITIONS = (
     f"All but settled: from the life left on each side, whether the party wins can be told {SURE:.0%} of the time.",
     f"From behind: between rounds, its share of its full life was {100 * BEHIND // WHOLE} points or more below the "
     "other side's.",
-    "Falls first: of his side. Those who fall in the same round share that fight equally.",
+    "Falls first: of their side. Those who fall in the same round share that fight equally.",
 )
 
 
 def _groups(course: Course) -> Rows:
-    """A group of several is taken as a whole."""
+    """A row of measures for each whole group."""
     whole = {(group.side, group.places): group for group in course.combat.shape.every_group}
     rows = []
     for row in course.member_rows():
@@ -53,7 +53,9 @@ def grid(course: Course, title: str = "") -> Grid:
     rows = [
         [row["name"], row["side"], *(percent_with_error(row[what]) for what in OF_A_MEMBER)] for row in _groups(course)
     ]
-    return Grid(title, ["Combatant", "Side", "Share of his side's damage", "Falls first"], first_rows(rows, 40), (0, 1))
+    return Grid(
+        title, ["Combatant", "Side", "Share of their side's damage", "Falls first"], first_rows(rows, 40), (0, 1)
+    )
 
 
 def chart(course: Course) -> Chart:
