@@ -215,3 +215,9 @@ def test_an_example_is_saved_as_a_file_that_runs_and_replaces_none_unasked(yarps
 def test_help_shows_no_value_beside_a_flag(yarps, command):
     shown = yarps(*command.split(), "--help").out
     assert "Show this message" in shown and "bool" not in shown.lower()
+
+
+def test_a_command_that_writes_a_file_checks_its_name_before_the_work(yarps):
+    assert yarps("card", "duel").code == 2
+    ran = yarps("prices", "yarps", "-o", "a.csv", "--csv", "a.csv")
+    assert ran.code == 2 and "same file" in ran.err and os.listdir() == []

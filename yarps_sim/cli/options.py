@@ -54,6 +54,7 @@ def _for_typer(
         info = typer.Argument(help=argument.help)
     else:
         flags = argument.flags or ["--" + name.removesuffix("_").replace("_", "-")]
+        default = inspect.Parameter.empty if argument.required else default
         metavar = argument.metavar or ("N" if kind is int else None)
         info = typer.Option(*flags, help=argument.help, metavar=metavar, rich_help_panel=heading)
     default = bool(default) if kind is bool else default

@@ -10,17 +10,15 @@ REPORT = Command(
         "source": Positional("A scenario or a study."),
         "output": output_file("OUT.html, or OUT.md with a folder beside it.", "OUT"),
     },
-    (*PRINTING, "force"),
+    PRINTING,
 )
 VERIFY = Command(
     {
         "file": Positional("A report: .html or .md.", Path),
-        "fresh": Option("Also check that it holds on other dice."),
         "extract": Option("Write its inputs there, to change.", "FOLDER", Path),
         "output": output_file("Write a fresh rendering: OUT.html or OUT.md.", "OUT"),
-        "no_limit": Option("Rerun it however much work it asks for."),
     },
-    (*PRINTING, "force"),
+    PRINTING,
 )
 REPORTS = {
     Question("report", "A report that a reader can verify."): REPORT,

@@ -4,10 +4,8 @@ from yarps_sim.questions.shared.command_line import FIXED_KEYS, Command, Option
 
 COMMAND = Command(
     {
-        "budget": Option("Points to spend."),
         "against": Option("Fight its foes, not each other.", "SCENARIO"),
         "for_": Option("In this party member's place, not alone.", "PATH"),
         "keep": FIXED_KEYS,
-        "refunds": Option("Let low attributes refund points, where the game has that."),
     }
 )

@@ -13,6 +13,6 @@ def _run(ask: Callable[[], Any], typed: dict[str, Any]) -> Any:
 
 COMMAND = Command(
     {"name": Positional("Print this one, to start from."), "output": output_file("Save it there instead.")},
-    (*PRINTING, "force"),
+    PRINTING,
     _run,
 )

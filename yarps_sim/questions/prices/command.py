@@ -18,7 +18,6 @@ COMMAND = Command(
         "output": output_file("Save them as a rules file."),
         "budgets": Option("Points that the builds have, as in 20,40.", "N,N", str),
         "keep": FIXED_KEYS,
-        "matchups": Option("How many pairs of builds to play."),
     },
     run=_run,
 )

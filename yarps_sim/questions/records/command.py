@@ -22,6 +22,6 @@ COMMAND = Command(
         "output": Option("Save a table, as .csv or .parquet.", "FILE", Path, ("-o", "--output", "--csv")),
         "table": Option("fights (the default), combatants, rounds, attacks, measures or course.", "NAME", str),
     },
-    (*PRINTING, "plot", "chart", "force"),
+    (*PRINTING, "plot", "chart"),
     _run,
 )

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 # The groups of options that say what becomes of an answer.
-PRINTING = ("json", "markdown")
-OUTPUT = (*PRINTING, "csv", "table", "plot", "chart", "force")
+PRINTING = ("json", "markdown", "force")
+OUTPUT = (*PRINTING, "csv", "table", "plot", "chart")
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class Option:
     metavar: str | None = None
     kind: Any = None  # such as int, Path or list[str]; by default it follows from the annotation
     flags: tuple[str, ...] = ()  # by default --name
+    required: bool = False  # though the function has a default for it
 
 
 @dataclass(frozen=True)
