@@ -165,7 +165,7 @@ def test_the_command(yarps):
         (lambda: ys.records("duel", runs=1e10), "limited to 1,000,000,000"),
         (lambda: ys.records("ambush", runs=1e7).attacks, "a frame is limited"),
         (lambda: ys.records("duel", runs=5).replay(5), "from 0 to 4"),
-        (lambda: (own := ys.records("duel", runs=5)).replay(own.fights), "give one row"),
+        (lambda: (few := ys.records("duel", runs=5)).replay(few.fights), "give one row"),
     ],
 )
 def test_mistakes(ask, message):
