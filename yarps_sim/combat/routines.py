@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from yarps_sim.combat.ending import OUTCOME, can_fight, goes_on
 from yarps_sim.combat.plan import (
     ABSENT,
     FOES,
@@ -11,7 +12,6 @@ from yarps_sim.combat.plan import (
     PRESENT,
     SIDES,
     WAITING,
-    Cohort,
     Group,
     Hazard,
     Shape,
@@ -21,32 +21,16 @@ from yarps_sim.combat.scene.events import FullScene
 from yarps_sim.combat.scene.picking import MOST_SKILLED
 from yarps_sim.combat.scripts.expressions import Expressions
 from yarps_sim.combat.stage import CROWD, Who
+from yarps_sim.combat.turns import flee, take_turn
 from yarps_sim.tracing.ops import Op
 from yarps_sim.tracing.values import Number, equals, maximum, minimum, negation, select
 
 Routine = Callable[[FullScene], None]
-OUTCOME = "outcome"  # a stat of the fight: 0 while it goes on, and then 1 more than PARTY, FOES or UNRESOLVED
-ACTING = "acting"  # a stat of the fight in a batch, set by the engine: whether this turn is due in its variant
 TIE_BREAKS = 604_800  # the sides of the die that each rolls for himself, where ties in the turn order are rolled
 
 
 def _not_conjured(groups: tuple[Group, ...]) -> list[Group]:
     return [group for group in groups if not group.conduct.conjured]
-
-
-def _can_fight(scene: FullScene, side: int) -> Number:
-    """A side is not beaten while someone stands, or is still to arrive."""
-    if not scene.shape.size(side):
-        return 0
-    return (scene.stage.heads(side) > 0) | (scene.stage.count(side, lambda who: who.is_still_to_arrive) > 0)
-
-
-def _goes_on(scene: FullScene, *sides: int) -> Number:
-    """Whether these sides can still fight. The outcome needs a look only if a retreat could have ended the fight."""
-    going: Number = negation(scene.stage.fight[OUTCOME]) if scene.shape.has_retreat else 1
-    for side in sides:
-        going = going & _can_fight(scene, side)
-    return going
 
 
 def _roll_up(scene: FullScene, group: Group) -> None:
@@ -189,7 +173,7 @@ def begin(scene: FullScene) -> None:
 def start_round(scene: FullScene) -> None:
     stage, shape = scene.stage, scene.shape
     _count_rounds_up(scene)
-    with stage.when(_goes_on(scene, PARTY, FOES)):
+    with stage.when(goes_on(scene, PARTY, FOES)):
         for side in scene.sides:
             stage.fight.set(f"melee against {side}", 0)
             stage.everyone(side).lower("swooped", 1)
@@ -205,66 +189,17 @@ def start_round(scene: FullScene) -> None:
                     scene.happens("round_start", who)
 
 
-def take_turn(cohort: Cohort, scene: FullScene) -> None:
-    stage, side = scene.stage, cohort.side
-    me = Who(stage, side, stage.value(Op.ACTOR, (), cohort.places[0], cohort.places[-1]), cohort.places, [cohort])
-    if scene.surprised == side:
-        scene.surprised = None  # they get no turn until it is over
-    with me.if_standing(_goes_on(scene, 1 - side) & (stage.fight[ACTING] if scene.shape.is_batch else 1)):
-        times = [stat for trait in scene.conditions(side) for stat in scene.times_left(side, trait)]
-        for stat in times:
-            me.lower(stat, 1)
-        scene.turn_ended = stage.variable(0)
-        scene.happens("turn", me)
-        is_idle = scene.turn_ended.value | scene.is_helpless(me)
-        if stage.heard("helpless"):
-            with me.if_standing(scene.is_helpless(me)):
-                stage.tell("helpless", me)
-        with stage.when(is_idle):
-            scene.mechanics.stops_acting(scene.scene, me)
-        with me.if_standing(negation(is_idle)), stage.when(negation(scene.mechanics.act(scene.scene, me))):
-            scene.take_attacks(me)
-        if cohort.conduct.back:
-            me.set("engaged", 0)
-        for stat in times:
-            left = me[stat]
-            me.lower(stat, left - left // 2 * 2)
-
-
-def _flee(scene: FullScene) -> None:
-    """All decide before any leaves, so that the order of the names cannot count. Nobody flees from a beaten side."""
-    stage = scene.stage
-    cohorts = [cohort for cohort in scene.shape.cohorts if cohort.conduct.flees]
-    if not cohorts:
-        return
-    with stage.when(_goes_on(scene, PARTY, FOES)):
-        for cohort in cohorts:
-            for member in stage.members(cohort.groups):
-                with (
-                    member.as_one_of([cohort]) as who,
-                    who.if_standing(),
-                    stage.when(scene.holds(cohort.conduct.flees, who, "/flees")),
-                ):
-                    who.set("fleeing", 1)
-        for who in stage.members(
-            [group for group in scene.shape.every_group if any(one.flees for one in group.conducts)]
-        ):
-            with who.if_standing(who["fleeing"]):
-                stage.tell("flees", who)
-                scene.leave(who)
-
-
 def end_round(scene: FullScene) -> None:
     stage, shape = scene.stage, scene.shape
     hooked = any(hook.point == "round_end" for hook in shape.hooks)
-    with stage.when(_goes_on(scene, PARTY, FOES)):
+    with stage.when(goes_on(scene, PARTY, FOES)):
         with scene.all_at_once():
             for side in scene.sides:
                 for who in stage.members(shape.groups[side] if hooked else scene.groups_with("round_end", side)):
                     scene.happens("round_end", who)
                     with who.if_standing():
                         scene.hooks("round_end", changes_stats=True, fighter=who)
-        _flee(scene)
+        flee(scene)
 
 
 def _retreats(scene: FullScene, side: int) -> Number:
@@ -283,7 +218,7 @@ def _retreats(scene: FullScene, side: int) -> Number:
 
 def close_round(scene: FullScene) -> None:
     stage = scene.stage
-    beaten = [negation(_can_fight(scene, side)) for side in (PARTY, FOES)]
+    beaten = [negation(can_fight(scene, side)) for side in (PARTY, FOES)]
     if scene.shape.hazard:
         beaten[FOES] = negation(beaten[PARTY])
     fighting = negation(beaten[PARTY] | beaten[FOES])

@@ -1,4 +1,4 @@
-"""The layer of a scene for attacks: who can reach whom, and what happens in an attack of any game."""
+"""The layer of a scene for attacks: what happens in an attack of any game."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
@@ -7,9 +7,9 @@ from functools import partial
 from yarps_sim.base.names import fold
 from yarps_sim.combat.blow import Blow
 from yarps_sim.combat.knowledge import Fact
-from yarps_sim.combat.mechanics import Test
 from yarps_sim.combat.plan import AREA, MELEE, Attack
-from yarps_sim.combat.scene.picking import PickLayer, is_standing
+from yarps_sim.combat.scene.picking import is_standing
+from yarps_sim.combat.scene.reach import ReachLayer
 from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.combat.stage import Who
 from yarps_sim.tracing.values import Number, equals, is_always, maximum, minimum, negation, where
@@ -24,7 +24,7 @@ def _is_caught_as(stat: str, number: Number, who: Who) -> Number:
     return equals(who[stat], number)
 
 
-class AttackLayer(PickLayer):
+class AttackLayer(ReachLayer):
     striking = False  # during a `strike`, a further one does nothing
 
     @abstractmethod
@@ -32,41 +32,6 @@ class AttackLayer(PickLayer):
 
     @abstractmethod
     def is_helpless(self, who: Who) -> Number: ...
-
-    def has_back_line(self, side: int) -> bool:
-        return any(conduct.back for conduct in self.shape.conducts[side])
-
-    def has_fliers(self, side: int) -> bool:
-        return any(conduct.flies for conduct in self.shape.conducts[side])
-
-    def _in_front(self, side: int) -> Number:
-        return self.stage.count(side, lambda who: who.standing & who.by_conduct(lambda conduct: not conduct.back))
-
-    def _in_melee_reach(self, side: int) -> Test | None:
-        """Whom of that side a melee attack can pick; None for all who stand."""
-        if not (self.has_back_line(side) or self.has_fliers(side)):
-            return None
-        line_is_broken: Number = 1
-        if self.has_back_line(side):
-            line_is_broken = self.stage.fight[f"melee against {side}"] >= self.shape.line_holds * self._in_front(side)
-
-        def in_reach(who: Who) -> Number:
-            in_front = who.by_conduct(lambda conduct: not conduct.back)
-            on_the_ground = who.by_conduct(lambda conduct: not conduct.flies)
-            return who.standing & (in_front | line_is_broken) & (on_the_ground | who["swooped"])
-
-        return in_reach
-
-    def can_close(self, me: Who) -> Number:
-        """Whether the distance and his own line let him attack in melee."""
-        able: Number = self.stage.round > self.shape.distance if self.shape.distance else 1
-        if me.conduct.back:
-            able = able & (negation(self._in_front(me.side)) | me["engaged"])
-        return able
-
-    def can_melee(self, me: Who) -> Number:
-        in_reach = self._in_melee_reach(1 - me.side)
-        return self.can_close(me) & (self.stage.count(1 - me.side, in_reach) > 0 if in_reach else 1)
 
     def _has_target(self, me: Who, attack: Attack) -> Number:
         """Whether he can reach an enemy. A fight can go on with none in it, while some are still to arrive."""
@@ -90,7 +55,7 @@ class AttackLayer(PickLayer):
             me.set(f"{attack.key} ready", self.stage.round + attack.every)
 
     def pick_in_reach(self, me: Who, attack: Attack) -> tuple[Who, Number]:
-        in_reach = self._in_melee_reach(1 - me.side) if attack.reach == MELEE else None
+        in_reach = self.in_melee_reach(1 - me.side) if attack.reach == MELEE else None
         return self.pick(1 - me.side, me.conduct.target_for(attack), in_reach)
 
     def take_attacks(self, me: Who) -> None:
@@ -212,19 +177,6 @@ class AttackLayer(PickLayer):
             who, found = self.pick(enemies, ("first",), partial(_is_caught_as, turn, number + 1))
             with stage.when(found):
                 yield who
-
-    def engage(self, me: Who, target: Who, attack: Attack) -> None:
-        """A melee attack presses the line, draws its target into melee, and brings a flier within reach."""
-        if attack.reach != MELEE:
-            return
-        if self.has_back_line(target.side):
-            made = f"melee against {target.side}"
-            most = self.shape.line_holds * self.shape.size(target.side)
-            self.stage.fight.set(made, minimum(self.stage.fight[made] + 1, most))
-            with self.stage.when(target.by_conduct(lambda conduct: conduct.back)):
-                target.set("engaged", 1)
-        if me.conduct.flies:
-            me.set("swooped", 2)
 
     def _intercepted(self, me: Who, target: Who, attack: Attack) -> Who:
         """Who takes the attack once his allies have had their say."""

@@ -8,13 +8,15 @@ from typing import Any, TypeVar
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError
 from yarps_sim.combat.batch import Playable
+from yarps_sim.combat.ending import OUTCOME
 from yarps_sim.combat.hooks.python_calls import Unforeseen
 from yarps_sim.combat.knowledge import Ask, Fact, FactKey, Knowledge, Outgrown, Question, Stat, answer, ceiling_over
 from yarps_sim.combat.plan import FIGHT, PARTY, Plan, Shape
-from yarps_sim.combat.routines import ACTING, OUTCOME, Routine, routines
+from yarps_sim.combat.routines import Routine, routines
 from yarps_sim.combat.scene.events import FullScene
 from yarps_sim.combat.scripts.trait import is_stat_of
 from yarps_sim.combat.stage import Stage, stat_range
+from yarps_sim.combat.turns import ACTING
 from yarps_sim.engine.compile.bundles import Bundles, bundled, bundles_for
 from yarps_sim.engine.compile.lowering import Runnable, lower
 from yarps_sim.engine.compile.pruning import Pruned, steps_of

@@ -1,0 +1,59 @@
+"""One combatant's turn, and flight at the end of a round."""
+
+from yarps_sim.combat.ending import goes_on
+from yarps_sim.combat.plan import FOES, PARTY, Cohort
+from yarps_sim.combat.scene.events import FullScene
+from yarps_sim.combat.stage import Who
+from yarps_sim.tracing.ops import Op
+from yarps_sim.tracing.values import negation
+
+ACTING = "acting"  # a stat of the fight in a batch, set by the engine: whether this turn is due in its variant
+
+
+def take_turn(cohort: Cohort, scene: FullScene) -> None:
+    stage, side = scene.stage, cohort.side
+    me = Who(stage, side, stage.value(Op.ACTOR, (), cohort.places[0], cohort.places[-1]), cohort.places, [cohort])
+    if scene.surprised == side:
+        scene.surprised = None  # they get no turn until it is over
+    with me.if_standing(goes_on(scene, 1 - side) & (stage.fight[ACTING] if scene.shape.is_batch else 1)):
+        times = [stat for trait in scene.conditions(side) for stat in scene.times_left(side, trait)]
+        for stat in times:
+            me.lower(stat, 1)
+        scene.turn_ended = stage.variable(0)
+        scene.happens("turn", me)
+        is_idle = scene.turn_ended.value | scene.is_helpless(me)
+        if stage.heard("helpless"):
+            with me.if_standing(scene.is_helpless(me)):
+                stage.tell("helpless", me)
+        with stage.when(is_idle):
+            scene.mechanics.stops_acting(scene.scene, me)
+        with me.if_standing(negation(is_idle)), stage.when(negation(scene.mechanics.act(scene.scene, me))):
+            scene.take_attacks(me)
+        if cohort.conduct.back:
+            me.set("engaged", 0)
+        for stat in times:
+            left = me[stat]
+            me.lower(stat, left - left // 2 * 2)
+
+
+def flee(scene: FullScene) -> None:
+    """All decide before any leaves, so that the order of the names cannot count. Nobody flees from a beaten side."""
+    stage = scene.stage
+    cohorts = [cohort for cohort in scene.shape.cohorts if cohort.conduct.flees]
+    if not cohorts:
+        return
+    with stage.when(goes_on(scene, PARTY, FOES)):
+        for cohort in cohorts:
+            for member in stage.members(cohort.groups):
+                with (
+                    member.as_one_of([cohort]) as who,
+                    who.if_standing(),
+                    stage.when(scene.holds(cohort.conduct.flees, who, "/flees")),
+                ):
+                    who.set("fleeing", 1)
+        for who in stage.members(
+            [group for group in scene.shape.every_group if any(one.flees for one in group.conducts)]
+        ):
+            with who.if_standing(who["fleeing"]):
+                stage.tell("flees", who)
+                scene.leave(who)
