@@ -51,6 +51,8 @@ class Stage(Trace):
         self.life: str = shape.mechanics.LIFE
         self.counts_gains = True
         self.writes = Counter[Stat]()
+        self._changing: set[Stat] = set()  # these two save asking the knowledge again at each read
+        self._ranges: dict[Stat, tuple[int, int]] = {}
         self.known_standing: dict[tuple[int, Number], tuple[Block, Hashable]] = {}
         self.fight = Who(self, FIGHT, 0, (0,))
 
@@ -115,17 +117,33 @@ class Stage(Trace):
 
     def standing_as_of(self, side: int) -> tuple[int, ...]:
         """A version number that changes whenever anyone of the side may have fallen, left or risen."""
-        return (self.loops_crossed, *(self.writes[side, name] for name in (self.life, "away", "reeling")))
+        writes = self.writes.get
+        return (
+            self.loops_crossed,
+            writes((side, self.life), 0),
+            writes((side, "away"), 0),
+            writes((side, "reeling"), 0),
+        )
 
     def is_changing(self, stat: Stat) -> bool:
         """Whether the stat is stored for each fight, as one that differs between the variants of a batch must be."""
+        if stat in self._changing:
+            return True
         knowledge, key = self.knowledge, (Fact.CHANGES, stat)
         if self.shape.is_batch and key not in knowledge.facts and knowledge.ask(Ask.CONSTANT, *stat) is None:
             knowledge.facts[key] = True
-        return bool(knowledge.fact(key))
+        if knowledge.fact(key):
+            self._changing.add(stat)
+        return stat in self._changing
 
     def range_of(self, stat: Stat) -> tuple[int, int]:
-        return stat_range(self.shape, stat, self.knowledge.ceiling(stat))
+        if stat not in self._ranges:
+            self._ranges[stat] = stat_range(self.shape, stat, self.knowledge.ceiling(stat))
+        return self._ranges[stat]
+
+    def raise_ceiling(self, stat: Stat, size: int) -> None:
+        self.knowledge.facts[Fact.CEILING, stat] = ceiling_over(size)
+        del self._ranges[stat]
 
     def worked_out(self, function: Callable[..., Any], args: tuple[Number, ...], low: int, high: int) -> Number:
         """Calls a pure function of arrays, for a rule that is too involved to trace. Its result must be in range."""
@@ -364,9 +382,9 @@ class Who:
             return
         low, high = self._start_changing(name)
         if high == 1 and bounds(value)[1] > 1:  # it is no flag after all
-            stage.knowledge.facts[Fact.CEILING, stat] = ceiling_over(bounds(value)[1])
+            stage.raise_ceiling(stat, bounds(value)[1])
         elif not isinstance(value, Value) and not low <= value <= high:
-            stage.knowledge.facts[Fact.CEILING, stat] = ceiling_over(abs(value))
+            stage.raise_ceiling(stat, abs(value))
         before = self[name]
         loss = stage.masked(before - stage.checked(value, *stage.range_of(stat), (Fact.CEILING, stat)))
         if is_always(loss, 0):

@@ -61,22 +61,20 @@ class Trace:
         if self.size > limits.STEPS:
             raise InputError(f"these traits set each other off too often: a turn is limited to {limits.STEPS:,} steps.")
 
-    def _append(self, step: Step) -> None:
-        self.spend(1)
-        self.block.steps.append(step)
-
     def value(self, op: Op, args: tuple[Number, ...], low: int, high: int, data: Any = None) -> Value:
         """Adds a step that gives a number, or reuses an equal step that is still in scope."""
         key = (op, args, data)
         value = self._known.get(key)
         if value is None or not value.block.is_open:
             value = self._known[key] = Value(op, args, data, self.block, low, high)
-            self._append(value)
+            self.spend(1)
+            self.block.steps.append(value)
         return value
 
     def effect(self, op: Op, args: tuple[Number, ...], data: Any = None) -> None:
         if not self.is_unreachable:
-            self._append(Step(op, args, data, self.block))
+            self.spend(1)
+            self.block.steps.append(Step(op, args, data, self.block))
 
     def masked(self, number: Number) -> Number:
         """The number where the conditions in force hold, and 0 elsewhere."""

@@ -92,7 +92,9 @@ class _Lowering:
 
     def _register(self, number: Number) -> int:
         if not isinstance(number, Value):
-            return self._holding(np.array(number, kind_of(number)))
+            if number not in self.constants:
+                self.constants[number] = self._holding(np.array(number, kind_of(number)))
+            return self.constants[number]
         if number.is_fixed:
             column = range(number.rows) if number.op is Op.PLACES else number.data
             return self._holding(np.array(column, kind_of(number))[:, None])

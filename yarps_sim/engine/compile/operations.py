@@ -16,6 +16,8 @@ from yarps_sim.engine.runtime.rollers import dice_by_place
 from yarps_sim.tracing.ops import ARITHMETIC, COMPARISONS, RANDOM, Op
 from yarps_sim.tracing.values import PAST_THE_LIMIT, Value, bounds
 
+_EXTREMES = (Op.MINIMUM, Op.MAXIMUM)
+
 
 def _binary(slots: Slots) -> Operation:
     step, out, result = slots.step, slots.out, slots.kind
@@ -23,7 +25,7 @@ def _binary(slots: Slots) -> Operation:
     assert isinstance(step, Value)
     kind = kind_of(*step.args, step)
     (a, convert_a), (b, convert_b) = slots.typed(0, kind), slots.typed(1, kind)
-    spread = step.op in (Op.MINIMUM, Op.MAXIMUM) and not all(isinstance(arg, Value) for arg in step.args)
+    spread = step.op in _EXTREMES and not all(isinstance(arg, Value) for arg in step.args)
     if not (convert_a or convert_b or spread) and (is_test or kind is result):
 
         def test(r: Registers, frame: Frame) -> None:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from yarps_sim.combat.knowledge import Stat
 from yarps_sim.combat.plan import Shape
@@ -35,8 +36,10 @@ class Cost:
     narrowed: float = 0
     steps: int = 0
 
-    def __add__(self, other: "Cost") -> "Cost":
-        return Cost(self.whole + other.whole, self.narrowed + other.narrowed, self.steps + other.steps)
+    def add(self, other: "Cost") -> None:
+        self.whole += other.whole
+        self.narrowed += other.narrowed
+        self.steps += other.steps
 
     def times(self, factor: float, repeats: int = 1) -> "Cost":
         return Cost(self.whole * factor, self.narrowed * factor, self.steps * repeats)
@@ -49,6 +52,12 @@ def is_picked(aim: Number) -> bool:
     return isinstance(aim.args[0], Value) and aim.args[0].op not in (Op.ACTOR, Op.COUNTER)
 
 
+@cache
+def _plain_cost(op: Op, rows: int) -> Cost:
+    cost = _FLAT_COSTS.get(op) or ROW * rows * _PASSES.get(op, 1)
+    return Cost(cost, cost + TAKE * (op in RANDOM), 1)
+
+
 def _cost(step: Step, shape: Shape) -> Cost:
     rows = max([1, *(arg.rows for arg in step.args if isinstance(arg, Value))])
     if step.op in _STAT_ACCESS:
@@ -59,8 +68,7 @@ def _cost(step: Step, shape: Shape) -> Cost:
             return Cost(0 if is_read else ROW * rows, indexed * rows, 1)
         masked = shape.size(side) * ROW * (1.1 if is_read else 1.7)
         return Cost(masked if shape.size(side) <= CROWD else indexed, indexed, 1)
-    cost = _FLAT_COSTS.get(step.op) or ROW * rows * _PASSES.get(step.op, 1)
-    return Cost(cost, cost + TAKE * (step.op in RANDOM), 1)
+    return _plain_cost(step.op, rows)
 
 
 def steps_of(block: Block) -> Iterator[Step]:
@@ -117,9 +125,9 @@ class Pruned:
         cost = Cost()
         for item in block.steps:
             if isinstance(item, Block):
-                cost += self._weigh(item)
+                cost.add(self._weigh(item))
             elif item in self.live:
-                cost += self.live[item]
+                cost.add(self.live[item])
         self.costs[block] = cost
         if block.labels:
             return cost.times(len(block.labels), len(block.labels))
