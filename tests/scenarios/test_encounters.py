@@ -35,7 +35,10 @@ def day(system, line=""):
         ('encounters.Hall.foes.Rat.flees = "Chief.down"', "Rat.flees: Chief is not in this encounter"),
         ("encounters.Hall.foes.Rat.flees = \"who('Orc 2').down\"", "Orc 2 is not in this encounter"),
         ('encounters.Hall.foes.Rat.guards = "Chief"', "Rat.guards: Chief is not in this encounter"),
-        ('encounters.Hall.foes.Rat.attacks = [{ when = "Chief.standing" }]', "Rat.attacks: Chief is not in this encounter"),
+        (
+            'encounters.Hall.foes.Rat.attacks = [{ when = "Chief.standing" }]',
+            "Rat.attacks: Chief is not in this encounter",
+        ),
         (TRAP + 'damage = 1, who = "Rat" }', "hazard.who: unknown hero"),
         (TRAP + "damage = -1 }", "hazard.damage: .* always below 0"),
     ],

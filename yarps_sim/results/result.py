@@ -106,6 +106,10 @@ class Result(ABC):
         """A short document for the terminal, shown unless --full is given."""
         return None
 
+    def essentials(self) -> list[str]:
+        """What a report shows even when its author's text replaces the answer: the baseline, and any large harm."""
+        return []
+
     def charts(self) -> Charts:
         return {}
 

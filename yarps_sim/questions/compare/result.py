@@ -9,6 +9,7 @@ from typing import Any
 from yarps_sim.base.names import Table
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.fight.view import firing, notes, understood, warnings
+from yarps_sim.questions.shared.harms import harm_lines, large_harms
 from yarps_sim.questions.shared.readings import Readings
 from yarps_sim.questions.shared.target_words import changed_kill_orders
 from yarps_sim.questions.shared.variants import new_warnings
@@ -106,12 +107,20 @@ class Comparison(Result):
         if not variant.changes:
             within = f" (party wins {_gap_with_unit('party', gap['party'])})" if base.runs else ""
             return f"{variant.title}: no difference shown{within}."
-        names = dict.fromkeys(("party", variant.headline, "any_death", "rounds"))
+        names = dict.fromkeys(("party", variant.headline, "any_death", *large_harms(gap), "rounds"))
         parts = [f"{NAMES[name]} {_gap_with_unit(name, gap[name])}" for name in names if name in variant.changes]
         text = f"{variant.title}: {EFFECTS[variant.direction('party')]}; {', '.join(parts)}."
         if self.labelled and variant.result.differs_in_danger(base):
             text += f" From {_label(base)} to {_label(variant.result)}."
         return text
+
+    def _baseline_line(self) -> str:
+        before = self.baseline.summary()
+        chances = [f"{NAMES[name]} {percent(before[name])}" for name in ("party", "any_down", "any_death")]
+        return f"Baseline: {', '.join(chances)}, {before['rounds'].value:.1f} rounds."
+
+    def essentials(self) -> list[str]:
+        return [self._baseline_line(), *harm_lines({variant.title: variant.difference for variant in self.variants})]
 
     def figures(self) -> Table:
         variants = [
@@ -242,6 +251,9 @@ class Comparisons(Result, Sequence[Comparison]):
         runs = [base.runs for base in bases]
         how_many = runs[0] if len(set(runs)) == 1 else runs_of(runs)
         return footer(how_many, bases[0].seed, *(base.scenario.ruleset for base in bases))
+
+    def essentials(self) -> list[str]:
+        return [f"{one.baseline.title}. {line}" for one in self.each for line in one.essentials()]
 
     def figures(self) -> list[Comparison]:
         return self.each

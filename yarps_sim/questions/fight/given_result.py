@@ -152,6 +152,10 @@ class GivenComparison(Comparison):
         after, before = (_told(name, result.measure(name)) for result in (variant.result, self.baseline))
         return f"{text} In those: {NAMES[name]} {after}, against {before}."
 
+    def essentials(self) -> list[str]:
+        """The verdicts give the baseline. A difference between two sets of fights is not a harm that a change did."""
+        return [*map(self.verdict, self.variants), OTHER_FIGHTS]
+
     def _rows(self) -> Rows:
         return [
             {

@@ -13,6 +13,7 @@ from yarps_sim.questions.fight.view import warnings
 from yarps_sim.questions.playtest import words
 from yarps_sim.questions.playtest.effects import MEASURES, Effect, Outcome, Subgroup, idle_traits
 from yarps_sim.questions.playtest.fights import AS_WRITTEN, OWN, TunedFight
+from yarps_sim.questions.shared.harms import harm_lines
 from yarps_sim.questions.shared.whole_game import score
 from yarps_sim.results.charts import Chart, Intervals
 from yarps_sim.results.document import Block, Document, Grid, Lines
@@ -122,6 +123,13 @@ class Playtest(Result):
 
     def findings(self, effect: Effect) -> list[str]:
         return list(words.findings(effect))
+
+    def _harms(self) -> Iterator[str]:
+        return harm_lines({effect.name: {**effect.difference, "party": effect.gain} for effect in self.variants})
+
+    def essentials(self) -> list[str]:
+        chances = [f"{NAMES[name]} {share(self._before(name))}" for name in ("party", "any_down", "any_death")]
+        return [f"Baseline: {', '.join(chances)}, {self._before('rounds'):.1f} rounds.", *self._harms()]
 
     def _variant_figures(self, effect: Effect) -> Table:
         parts = {
@@ -300,6 +308,7 @@ class Playtest(Result):
             moving = sum(bool(effect.sign) for effect in self.variants)
             lead = [f"Of {len(self.variants)} variants, {moving} can be shown to favour a side."]
             lead += [self.verdict(effect) for effect in self.ranked[:SIDE_BY_SIDE] if effect.sign]
+            lead += self._harms()
             blocks.append(Lines("What stands out", list(self._stands_out())))
             blocks.append(Lines("What these fights cannot judge", list(words.untested(self.ranked))))
         lead += self._new_warnings()

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from yarps_sim.games.api.maker import DUEL
 from yarps_sim.questions.playtest.effects import Effect, Subgroup
 from yarps_sim.questions.playtest.fights import OWN
+from yarps_sim.questions.shared.harms import large_harms
+from yarps_sim.results.figures import NAMES
 from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.log_odds import is_bound
 from yarps_sim.stats.phrases import capitalised, listed, signed
@@ -60,25 +62,26 @@ def never_fired(traits: list[str]) -> str:
 
 
 def verdict(effect: Effect, unit: str | None) -> str:
-    """State whom a variant favours, and by how much. `unit` is the name of the standard foe."""
+    """State whom a variant favours, by how much, and any large harm. `unit` is the name of the standard foe."""
     if not effect.changed:
         return f"{effect.name}: {UNCHANGED}"
     if effect.is_idle and effect.never_fired:
         return f"{effect.name}: not tested, since {never_fired(effect.never_fired)} in any of these fights."
     if effect.is_idle:
         return f"{effect.name}: changed the result of no run in any of these fights."
-    wins = f"party wins {signed(effect.gain)} points"
+    changes = {name: effect.difference[name] for name in large_harms(effect.difference)} | {"party": effect.gain}
+    figures = ", ".join(f"{NAMES[name]} {signed(changes[name])} points" for name in dict.fromkeys(("party", *changes)))
     if not effect.sign:
-        return f"{effect.name}: not shown to favour either side overall; {wins}."
+        return f"{effect.name}: not shown to favour either side overall; {figures}."
     side = "party" if effect.sign > 0 else "foes"
-    return f"{effect.name}: favours the {side}{_worth(effect, unit)}; {wins}."
+    return f"{effect.name}: favours the {side}{_worth(effect, unit)}; {figures}."
 
 
 def _about_measures(effect: Effect) -> str:
     sentences = [
         more if figure.value > 0 else less
         for name, (less, more) in CHANGES.items()
-        if name in effect.shown and (figure := effect.figure(name))
+        if name in (*effect.shown, *large_harms(effect.difference)) and (figure := effect.figure(name))
     ]
     return " ".join(sentences) or "No change is shown in length, deadliness or swinginess."
 

@@ -94,7 +94,7 @@ class Pages:
             pictures = [Picture(f"{number}-{kind}.png", result.chart(kind), result.footer) for kind in section.charts]
             verdict, blocks = list(document.verdict), document.shown
             if section.question.brief:
-                verdict, blocks = section.cautions, []
+                verdict, blocks = [*result.essentials(), *section.cautions], []
             self.parts.append(PageSection(section, number, verdict, blocks, document.footer, pictures))
 
     @property
