@@ -183,6 +183,8 @@ def ready_made(rng, system, bearer, allies):
     if name == "guards":
         wards = [ally for ally in allies if ally != bearer]
         return {name: {"ward": rng.choice(wards)}} if wards else {}
+    if name == "summoner":
+        return {}  # it comes with those whom it summons
     if name == "immunity":
         return {name: {"to": "fire, poison, stun, curse"}}
     if name in ("poison", "bleeding"):

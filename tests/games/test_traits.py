@@ -53,7 +53,15 @@ NO_POOLS = dict.fromkeys(("weaponry", "evade", "deflect", "dodge"), 0)
 KILLER, ONE_ROUND = {"attack": "99"}, {"max_rounds": 1}
 HURT_WARD, AT_WARD = {"start": {"toughness": 4}}, {"attack": "4", "target": "Ward"}
 CASTER = {"attack": "0", "abilities": ["Arcanum D12 > Mystic D4"]}
+SUMMONED = {"conjured": True, "count": 2}
 ELDRITCH = [
+    case("darkness", wins(30), rules={"darkness": True}),
+    case("darkness", wins(10), a=has("darkness", False), rules={"darkness": True}),
+    case("cover", wins(15), a={"attack_kind": "missile"}, b=has("cover", 1)),
+    case("cover", wins(10), a={"attack_kind": "area"}, b=has("cover")),
+    case("cover", wins(10), b=has("cover")),
+    case("summoner", wins(5), a=has("summoner", "Ward"), ward=SUMMONED | {"attack": "3"}),
+    case("summoner", wins(12), a=has("summoner", "Ward"), ward=SUMMONED),
     case("riposte", wins(5), a=has("riposte"), b={"attacks": 3}),
     case("riposte", wins(10), a=has("riposte"), b={"attack_kind": "missile"}),
     case("riposte", wins(10), a=has("riposte"), b={"attack": "1"}),
@@ -150,6 +158,10 @@ ELDRITCH = [
 HITS, SLAYS, MISSES = ({"attack_modifier": margin} for margin in (1, 9, 0))
 FRAIL, SHOOTS = {"hits_to_down": 1}, {"attacks": [{"attack_kind": "missile"}]}
 YARPS = [
+    case("darkness", NEVER_OVER, rules={"darkness": True}),
+    case("cover", NEVER_OVER, a=SHOOTS, b=has("cover")),
+    case("cover", wins(12), b=has("cover")),
+    case("summoner", wins(14), a=has("summoner", "Ward"), ward=SUMMONED),
     case("riposte", wins(6), a=has("riposte"), b={"attacks": 3}),
     case("riposte", wins(12), a=has("riposte"), b=SHOOTS),
     case("riposte", wins(12), a=has("riposte"), b=HITS),
@@ -282,6 +294,8 @@ def test_every_ready_made_trait_fires_with_its_defaults(system, name):
     traits = game_called(system).traits
     given = next((trait.name for trait in traits.values() if name in trait.conditions_applied), name)
     required = {"guards": {"party.Ann.guards": "Bo"}, "immunity": {"rules.immunity": "fire"}}
+    required["cover"] = {"rules.cover": True, "party.Ann.attacks": [{"attack_kind": "missile"}]}
+    required["summoner"] = {"party.Ann.traits.summoner": "Bo", "party.Bo.conjured": True}
     plain = ys.load(everyday_fight(system))
     changed = plain.set(required.get(given, {f"rules.{given}": True}))
     with_it, without = (simulate(scenario.plan, 1, range(300))[0] for scenario in (changed, plain))

@@ -60,9 +60,8 @@ class Eldritch(Fight):
             cheapest = min(spells, key=lambda spell: spell.cost)
             usual = math.floor(mean(me.sheet.powers[cheapest.power]))
             hurt = [one for one in self.sides[0] if one.full["toughness"] - one.has["toughness"] >= usual]
-            return [
-                one for one in self.sides[0] if self.can_be_healed(one) and (one in hurt or self.is_badly_hurt(one))
-            ]
+            hurt += [one for one in self.sides[0] if self.is_badly_hurt(one, cheapest.heal_below)]
+            return [one for one in self.sides[0] if self.can_be_healed(one) and one in hurt]
 
         if spells := [spell for spell in me.sheet.spells if spell.effect == "restore"]:
             spell = min(spells, key=lambda spell: spell.cost)
@@ -82,8 +81,8 @@ class Eldritch(Fight):
     def can_be_raised(self, one):
         return self.rules.restore_raises
 
-    def is_badly_hurt(self, one):
-        return 2 * one.has["toughness"] < one.full["toughness"]
+    def is_badly_hurt(self, one, share=0.5):
+        return one.has["toughness"] < share * one.full["toughness"]
 
     def is_held(self, one):
         return any(enemy.holding is one for enemy in self.sides[1 - one.side])
@@ -187,12 +186,12 @@ class Eldritch(Fight):
             "influence": [one for one in enemies if not self.is_held(one) and self.has_free_ally(me)],
             "curse": enemies,
             "transmute": [one for one in enemies if one.sheet.armour != NO_DICE or "fortify" in one.under],
-            "conjure": [one for one in side if one.conduct.conjured and one.away == "waiting" and not one.called],
+            "conjure": list(filter(self.can_be_summoned, side)),
             "banish": [one for one in enemies if one.conduct.conjured],
             "augment": allies,
             "fortify": [one for one in allies if "transmute" not in one.under],
             "protect": [one for one in allies if not one.sheet.monster],
-            "restore": [one for one in side if self.can_be_healed(one) and self.is_badly_hurt(one)],
+            "restore": [one for one in side if self.can_be_healed(one) and self.is_badly_hurt(one, spell.heal_below)],
             "obscure": allies,
             "perceive": [one for one in enemies if "obscure" in one.under],
             "travel": list(filter(self.is_badly_hurt, allies)),
@@ -222,7 +221,7 @@ class Eldritch(Fight):
         if own.tags != other.tags and self.scripts_mention("tagged"):
             return False
         if spell.effect != "harm":
-            return cheaper.amount >= spell.amount
+            return cheaper.amount >= spell.amount and cheaper.heal_below >= spell.heal_below
         if own.reach != other.reach and (own.reach == "melee" or self.scripts_mention(own.reach, other.reach)):
             return False
         return set(own.traits) >= set(other.traits) and self.answering(me, own) <= self.answering(me, other)

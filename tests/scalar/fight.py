@@ -326,6 +326,15 @@ class Fight:
         self.loses_hold(one)
         return True
 
+    def can_be_summoned(self, one):
+        return one.conduct.conjured and one.away == "waiting" and not one.called
+
+    def summon(self, me, name):
+        waiting = [one for one in self.sides[me.side] if one.is_called(name) and self.can_be_summoned(one)]
+        if waiting:
+            waiting[0].called = True
+        return bool(waiting)
+
     # Traits
 
     def holds(self, condition, me, purpose):

@@ -96,7 +96,7 @@ class Run:
             return all(map(read, named))
         if name in ("allies", "enemies", "in_party"):
             return read(named[0])
-        if name in ("standing", "has", "named", "helpless", "can_strike"):
+        if name in ("standing", "has", "named", "helpless", "can_strike", "can_be_summoned"):
             return any(map(read, named))
         return sum(map(read, named))
 
@@ -106,6 +106,8 @@ class Run:
     def stat(self, one, name):
         if self.is_counter(name):
             return one.counters.get((self.trait.name, name), dict(self.trait.counters)[name])
+        if name == "can_be_summoned":
+            return (not self.me or one.side == self.me.side) and self.fight.can_be_summoned(one)
         return self.fight.read(one, name)
 
     def call(self, node):
@@ -128,6 +130,8 @@ class Run:
                 return node.value
             case ast.Name() if self.blow and fold(node.id) in self.blow.facts:
                 return self.blow.facts[fold(node.id)]
+            case ast.Name() if fold(node.id) == "turn_ended" and "turn_ended" not in self.names:
+                return self.fight.turn_ended
             case ast.Name():
                 return self.names.get(fold(node.id), 0)
             case ast.Attribute():
@@ -198,6 +202,8 @@ class Run:
                 self.blow.facts["taken by"], self.fired = me, True
         elif action == "flee":
             self.fired |= fight.flee(me)
+        elif action == "summon":
+            self.fired |= fight.summon(me, self.value(arguments[0]))
         elif action == "strike":
             just_made = self.blow.attack if self.blow and self.blow.attacker is me else None
             picks = isinstance(arguments[0], ast.Name) and fold(arguments[0].id) == "enemy"

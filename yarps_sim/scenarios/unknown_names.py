@@ -71,6 +71,21 @@ def _check_group(group: Group, allies: Sequence[Group], enemies: Sequence[Group]
             raise InputError(f"{ward} is an enemy of {group.name}.", *path, hint="Name an ally to guard.")
 
 
+def _check_summons(group: Group, allies: Sequence[Group], enemies: Sequence[Group], library: Library) -> None:
+    """Refuse to summon one who is there anyway, or an enemy. A trait that everyone has may be meant for either side."""
+    for trait in group.sheet.conduct.every_trait:
+        callable_groups = [*allies, *enemies] if trait in library.everyone else allies
+        for name in trait.summoned:
+            if find(name, _names(one for one in callable_groups if one.sheet.conjured)):
+                continue
+            if find(name, _names(callable_groups)):
+                problem = f"{name} is in the fight without being summoned."
+                raise InputError(problem, "traits", trait.name, hint=f"Give {name} conjured = true.")
+            if find(name, _names(enemies)):
+                problem = f"{name} is an enemy of {group.name}."
+                raise InputError(problem, "traits", trait.name, hint="Name a conjured ally to summon.")
+
+
 def _check_hazard(encounter: Encounter, party: Sequence[Group]) -> None:
     if encounter.hazard and not find(encounter.hazard.who, allowed := ["each", "best", *_names(party)]):
         raise unknown("hero", encounter.hazard.who, allowed, "encounters", encounter.name, "hazard", "who")
@@ -108,3 +123,4 @@ def check_names(groups: Sequence[tuple[Parts, Group]], encounters: Sequence[Enco
         allies, enemies = (party, foes) if path[-2] == "party" else (foes, party)
         with at(*path):
             _check_group(group, allies, enemies, known)
+            _check_summons(group, allies, enemies, rules.library)

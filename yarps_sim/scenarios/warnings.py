@@ -16,7 +16,7 @@ from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.stats.phrases import counted, listed
 
 NO_ATTACK, FLIES, IMMUNE = "no attack of theirs can do damage", "out of reach in the air", "immune"
-BY_THE_CLOCK = {"start", "round_start", "turn", "round_end"}
+BY_THE_CLOCK = {"start", "round_start", "turn", "round_end", "turn_end", "enemy_turn_end"}
 
 
 def _tags(attack: Attack) -> list[str]:
@@ -161,6 +161,15 @@ class Prospects:
         if distance and self.side == PARTY and not is_awaited and all(map(self._only_melees, self.everyone)):
             yield f"Nobody has a `missile_attack`, so nobody attacks in the {counted(distance, 'round')} of `distance`."
 
+    def never_called(self) -> Iterator[str]:
+        if any(sheet.can_conjure(self.meeting) for sheet in self.allies.values()):
+            return
+        summoned = {fold(name) for trait in (*self.allied_traits, *self.conditions) for name in trait.summoned}
+        for group in self.encounter.sides[self.side]:
+            names = map(fold, (group.name, *group.member_names))
+            if group.sheet.conjured and group.sheet.count and summoned.isdisjoint(names):
+                yield f"{group.name} never joins the fight: nobody on that side can conjure or summon them."
+
     def too_late(self) -> Iterator[str]:
         last = self.rules.rules.max_rounds
         if names := [name for name, sheet in self.allies.items() if sheet.conduct.arrives > last]:
@@ -172,6 +181,7 @@ class Prospects:
             yield from self.unhurt()
             for name, sheet in self.allies.items():
                 yield from sheet.warnings(name, self.meeting)
+            yield from self.never_called()
         for name, sheet in self.allies.items():
             yield from sheet.slips(name, self.meeting)
         yield from self.retreat()

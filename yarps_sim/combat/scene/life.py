@@ -7,10 +7,10 @@ from typing import cast
 
 from yarps_sim.combat.blow import Blow
 from yarps_sim.combat.mechanics import Mechanics, Scene
-from yarps_sim.combat.plan import GONE, PARTY, SIDES
+from yarps_sim.combat.plan import GONE, PARTY, SIDES, WAITING
 from yarps_sim.combat.stage import Stage, Who
 from yarps_sim.tracing.trace import Variable
-from yarps_sim.tracing.values import Number, is_always, maximum, minimum, negation, where
+from yarps_sim.tracing.values import Number, equals, is_always, maximum, minimum, negation, where
 
 
 class LifeLayer(ABC):
@@ -226,6 +226,11 @@ class LifeLayer(ABC):
         with who.if_standing():
             who.set("away", GONE)
             self.mechanics.stops_acting(self.scene, who)
+
+    def can_be_summoned(self, who: Who) -> Number:
+        """Whether he is conjured, and has not yet been called."""
+        is_conjured = who.by_conduct(lambda conduct: conduct.conjured)
+        return is_conjured & equals(who["away"], WAITING) & negation(who["called"])
 
     def is_not_conjured(self, who: Who) -> Number:
         """Whether he counts in his side's figures, as the conjured do not."""

@@ -13,6 +13,7 @@ from yarps_sim.combat.scripts.trait import Setting, Trait
 from yarps_sim.dice.expression import Dice, read_dice
 
 OF_EVERYONE = ("down", "dead", "standing", "helpless", "can_strike", "allies", "enemies", "in_party", "initiative")
+CAN_BE_SUMMONED = "can_be_summoned"  # everyone has it too, but a counter may take its name
 ONE = ("me", "other", "enemy", "weakest_ally")
 SEVERAL = ("all_enemies", "all_allies")
 CONSTANTS = {"true": 1, "false": 0}
@@ -21,7 +22,7 @@ BEFORE_LANDING, AFTER_LANDING = ("attack", "defend"), ("after_attack", "after_de
 WITH_A_BLOW = (*BEFORE_LANDING, "damaged", *AFTER_LANDING)
 WITH_TAGS = (*WITH_A_BLOW, "ally_attacked", "afflicted")
 WITH_OTHER = (*WITH_TAGS, "ally_falls")
-ACTIONS = ("hurt", "heal", "strike", "apply", "remove", "end_turn", "intercept", "resist", "flee")
+ACTIONS = ("hurt", "heal", "strike", "apply", "remove", "end_turn", "intercept", "resist", "flee", "summon")
 FUNCTIONS = ("min", "max", "abs", "roll", "tagged", "has")
 RESERVED = (*ONE, *SEVERAL, *CONSTANTS, "round")
 _ONLY_IN = {"end_turn": "turn", "intercept": "ally_attacked", "resist": "afflicted"}
@@ -174,6 +175,10 @@ class _Checker:
                 raise self.script.mistake(who, "only an enemy can be struck. Name one, as in strike(enemy).")
             for argument in attack:
                 self.text(argument)
+        elif name == "summon":
+            (group,) = self.arguments(node, 1, 1, 'summon("Imp")')
+            self.combatant(group, self.text(group))
+            return
         elif name == "remove":
             who, condition = self.arguments(node, 2, 2, 'remove(me, "stunned")')
             self.trait(condition)
@@ -236,6 +241,8 @@ class _Checker:
         ):
             raise self.script.mistake(node, f"say whose it is, as in me.{node.id}.")
         allowed = [*numbers, *self.readable, *self.assigned, "round", *CONSTANTS]
+        if self.event == "turn":
+            allowed.append("turn_ended")
         self.read.add(self.known(node, f"name in `{self.event}`", node.id, allowed))
 
     def comparison(self, node: ast.Compare) -> None:
@@ -260,7 +267,7 @@ class _Checker:
         elif isinstance(node, ast.Attribute):
             self.who(node.value, several=False)
             stats = [*self.counters, *self.vocabulary.mechanics.READABLE, *OF_EVERYONE, *self.vocabulary.abilities]
-            self.known(node, "stat", node.attr, stats)
+            self.known(node, "stat", node.attr, [*stats, CAN_BE_SUMMONED])
         elif isinstance(node, ast.Call):
             self.function(node)
         elif isinstance(node, ast.Compare):

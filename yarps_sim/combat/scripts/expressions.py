@@ -11,7 +11,7 @@ from yarps_sim.combat.blow import Blow
 from yarps_sim.combat.hooks.python_calls import EVERY_GAME
 from yarps_sim.combat.plan import Group
 from yarps_sim.combat.scene.conditions import ConditionLayer, NumberOrDice
-from yarps_sim.combat.scripts.checking import CONSTANTS, KINDS_OF_ATTACK, ONE, SEVERAL
+from yarps_sim.combat.scripts.checking import CAN_BE_SUMMONED, CONSTANTS, KINDS_OF_ATTACK, ONE, SEVERAL
 from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.combat.scripts.trait import StoredSetting, Trait
 from yarps_sim.combat.stage import Who
@@ -171,7 +171,9 @@ class Expressions:
             return reduce(operator.and_, [read(who) | who.is_absent for who in members]) & any_is_here
         if name in EVERY_GAME:
             return read(members[0]) * any_is_here
-        combine = operator.or_ if name in ("standing", "has", "helpless", "can_strike") else operator.add
+        combine = (
+            operator.or_ if name in ("standing", "has", "helpless", "can_strike", CAN_BE_SUMMONED) else operator.add
+        )
         return reduce(combine, [read(who) * negation(who.is_absent) for who in members])
 
     def stat(self, who: Who, name: str) -> Number:
@@ -186,6 +188,8 @@ class Expressions:
             return self.scene.is_dead(who)
         if name == "can_strike":
             return 0 if self.scene.striking else who.standing & negation(self.scene.is_helpless(who))
+        if name == CAN_BE_SUMMONED:
+            return 0 if self._me and who.side != self.me.side else self.scene.can_be_summoned(who)
         if name == "helpless":
             return self.scene.is_helpless(who)
         if name in (*self.scene.mechanics.READABLE, *EVERY_GAME, "initiative"):
@@ -199,6 +203,8 @@ class Expressions:
             return CONSTANTS[name]
         if name == "round":
             return self.stage.round
+        if name == "turn_ended":
+            return self.scene.turn_ended.value
         assert self.blow
         if name in KINDS_OF_ATTACK:
             return int(name in self.blow.tags)

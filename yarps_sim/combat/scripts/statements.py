@@ -124,6 +124,15 @@ class Statements(Expressions):
                 for target in targets:
                     self.scene.strike(me, target, name, just_made, lambda: self.did(1, "strikes"))
 
+    def _summon(self, name: str) -> None:
+        if self.stage.shape.places_named(self.me.side, name):
+            who, found = self.scene.pick(
+                self.me.side, ("first",), lambda who: who.named(name) & self.scene.can_be_summoned(who)
+            )
+            self.did(found, "summons", who)
+            with self.stage.when(found):
+                who.set("called", 1)
+
     def action(self, node: ast.Call) -> None:
         assert isinstance(node.func, ast.Name)
         scene, name = self.scene, fold(node.func.id)
@@ -146,6 +155,8 @@ class Statements(Expressions):
             scene.leave(self.me)
         elif name == "strike":
             self._strike(node)
+        elif name == "summon":
+            self._summon(self.text(node.args[0]))
         elif name == "hurt":
             amount = self.number(node.args[1])
             with nullcontext() if self.word(node.args[0]) in ONE else scene.landing_on_all():

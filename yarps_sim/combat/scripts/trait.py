@@ -75,8 +75,12 @@ class Trait:
         return self._texts("strike", 1)
 
     @cached_property
+    def summoned(self) -> list[str]:
+        return self._texts("summon", 0)
+
+    @cached_property
     def combatants_named(self) -> list[str]:
-        return self._texts("named", 0) + self._texts("who", 0)
+        return self._texts("named", 0) + self._texts("who", 0) + self.summoned
 
     def stat(self, name: str) -> str:
         """What a counter is stored under, so that no two traits share one."""

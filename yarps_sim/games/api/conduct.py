@@ -103,7 +103,7 @@ def repeatable_turns(conduct: Conduct) -> tuple[list[Attack], list[Attack]]:
 
 def conduct_of(entry: Entry, traits: tuple[Trait, ...], attacks: Sequence[Attack], **fields: Any) -> Conduct:
     """Build a `Conduct` from the keys that every game has. `fields` are its other fields."""
-    if fields.get("conjured") and entry.arrives > 1:
+    if entry.conjured and entry.arrives > 1:
         raise InputError("a conjured combatant arrives when conjured.", "arrives", hint="Remove `arrives`.")
     return Conduct(
         tuple(attacks),
@@ -112,6 +112,7 @@ def conduct_of(entry: Entry, traits: tuple[Trait, ...], attacks: Sequence[Attack
         back=entry.line == "back",
         flies=entry.flies or any(trait.flies for trait in traits),
         arrives=entry.arrives,
+        conjured=entry.conjured,
         flees=entry.flees,
         rolled_count=None if isinstance(entry.count, int) else entry.count,
         **fields,

@@ -98,6 +98,7 @@ class Entry(Model):
     target: Annotated[tuple[str, ...], PlainValidator(_read_target)] | None = None
     line: Annotated[str, one_of("line", ("front", "back"))] = "front"
     flies: Switch = False
+    conjured: Switch = False
     arrives: Round = 1
     flees: Annotated[Condition | None, Removable] = None
     guards: Annotated[Text | None, Removable] = None

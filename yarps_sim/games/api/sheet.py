@@ -121,6 +121,10 @@ class Sheet:
         """Whether the combatant is so much tougher than the ally that their risks should be told apart."""
         return False
 
+    def can_conjure(self, meeting: Meeting) -> bool:
+        """Whether the game's own rules let the combatant call a conjured ally."""
+        return False
+
     def warnings(self, name: str, meeting: Meeting) -> Iterator[str]:
         """Warnings of what the combatant cannot do in this fight, by the game's rules."""
         return iter(())

@@ -75,6 +75,8 @@ def _spell(number: int, spells: list[Table], around: Surroundings) -> Fieldset:
         items.append(Control((*key, "upkeep"), "Upkeep", blank=str(around.rules.upkeep)))
     if effect in BY_AMOUNT or get(spell, "amount") is not None:
         items.append(Control((*key, "amount"), "Amount", blank=str(around.rules.amount)))
+    if effect == "restore" or get(spell, "heal_below") is not None:
+        items.append(Control((*key, "heal_below"), "Cast under this share of Toughness", blank="0.5"))
     if effect == "harm" or get(spell, "attack_kind") is not None:
         items.append(_kind(key, "Missile", around))
     more: Items = [

@@ -26,6 +26,7 @@ BY_A_TRAIT = {
     "hurts": "{target} takes {amount} damage ({left} left)",
     "heals": "{target} heals {amount} (now {left})",
     "strikes": "{actor} makes an extra attack",
+    "summons": "{actor} summons {target}, who will join in the next round",
     "applies": "{target} is {condition} for {turns}",
     "removes": "{target} is no longer {condition}",
     "ends turn": "{actor} does nothing else in this turn",

@@ -120,6 +120,8 @@ class Cast:
             return False
         if "tagged" in self.occasion.words and cheap.tags != other.tags:
             return False
+        if cheaper.heal_below < spell.heal_below:
+            return False
         if spell.effect != "harm":
             return cheaper.amount >= spell.amount and cheaper.upkeep <= spell.upkeep
         same_reach = cheap.reach == other.reach or (

@@ -1,11 +1,13 @@
 """Eldritch's own part of a combatant's conduct: what answers his attacks, his spells, and his weapon."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 
 from yarps_sim.combat.plan import Attack
 from yarps_sim.dice.expression import Dice
 
 ARMED, DISARMED = "armed", "disarmed"
+HALF = Fraction(1, 2)
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Spell:
     attack: Attack  # its name, condition, targets and tags; for `harm`, the attack itself
     outdone_by: tuple[int, ...] = ()  # his cheaper spells that do as much to each of its targets
     power: str = "power"  # the key of its dice, which differ for a spell that names its source
+    heal_below: Fraction = HALF  # the share of Toughness under which a spell of restore is cast
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from fractions import Fraction
 
 from yarps_sim.combat.mechanics import Scene, Test
-from yarps_sim.combat.plan import AREA, WAITING, Target
+from yarps_sim.combat.plan import AREA, Target
 from yarps_sim.combat.stage import Who
-from yarps_sim.games.eldritch.combat.kit import EldritchKit, Spell
-from yarps_sim.tracing.values import Number, divide, equals, maximum, minimum, negation, where
+from yarps_sim.games.eldritch.combat.kit import HALF, EldritchKit, Spell
+from yarps_sim.tracing.values import Number, divide, maximum, minimum, negation, where
 
 EFFECTS = {
     "harm": "An attack whose threat is the power",
@@ -19,7 +20,7 @@ EFFECTS = {
     "augment": "An ally's threat is higher by the amount",
     "fortify": "An ally's armour roll is higher by the amount",
     "protect": "An ally adds the power to Deflect",
-    "restore": "An ally under half Toughness regains the power",
+    "restore": "An ally under half Toughness, or under `heal_below`, regains the power",
     "obscure": "Threat against an ally is lower by the amount",
     "perceive": "Ends obscure on all enemies",
     "travel": "An ally under half Toughness leaves the fight",
@@ -64,12 +65,14 @@ def _has_free_ally(scene: Scene, me: Who) -> Number:
     return scene.stage.count(me.side, lambda who: who.standing & negation(who["held"])) > 1
 
 
-def is_badly_hurt(who: Who) -> Number:
-    full = who["full_toughness"]
-    return who["toughness"] < full - divide(full, 2)
+def is_badly_hurt(who: Who, share: Fraction = HALF) -> Number:
+    """Whether he is under that share of his full Toughness."""
+    full, spared = who["full_toughness"], 1 - share
+    return who["toughness"] < full - divide(full * spared.numerator, spared.denominator)
 
 
-def _would_change(scene: Scene, me: Who, effect: str) -> Test:
+def _would_change(scene: Scene, me: Who, spell: Spell) -> Test:
+    effect = spell.effect
     tests: dict[str, Callable[[Who], Number]] = {
         "influence": lambda who: negation(who["held"]) & _has_free_ally(scene, me),
         "transmute": lambda who: (who["armoured"] | who["fortify"]) & negation(who["transmute"]),
@@ -80,18 +83,16 @@ def _would_change(scene: Scene, me: Who, effect: str) -> Test:
         "travel": is_badly_hurt,
     }
     if effect == "conjure":
-        return lambda who: (
-            who.by_conduct(lambda conduct: conduct.conjured) & equals(who["away"], WAITING) & negation(who["called"])
-        )
+        return scene.can_be_summoned
     if effect == "restore":
-        return lambda who: scene.can_be_healed(who) & is_badly_hurt(who)
+        return lambda who: scene.can_be_healed(who) & is_badly_hurt(who, spell.heal_below)
     test = tests.get(effect, lambda who: negation(who[effect]))
     return lambda who: who.standing & test(who)
 
 
 def _valid(scene: Scene, me: Who, spell: Spell, magic: Magic) -> Test:
     """The test for a spell's targets. A sensible caster skips those whose Resilience would last too long."""
-    would_change = _would_change(scene, me, spell.effect)
+    would_change = _would_change(scene, me, spell)
     if not (magic.sensible and spell.effect in THROUGH_RESILIENCE):
         return would_change
     reach = me[f"most {spell.power}"]
@@ -218,7 +219,8 @@ def _heal_allies(scene: Scene, me: Who) -> None:
 
     def needs_it(who: Who) -> Number:
         missing = who["full_toughness"] - who["toughness"]
-        return scene.can_be_healed(who) & where(is_badly_hurt(who), 1, missing >= me[f"usual {spell.power}"])
+        could_use_it_all = missing >= me[f"usual {spell.power}"]
+        return scene.can_be_healed(who) & where(is_badly_hurt(who, spell.heal_below), 1, could_use_it_all)
 
     for _ in stage.repeat(kit.healings):
         with me.if_standing(me["spell_points"] >= spell.cost), stage.when(stage.count(me.side, needs_it)):

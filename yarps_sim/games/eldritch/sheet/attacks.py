@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import Annotated, Any
 
 import numpy as np
@@ -16,10 +17,10 @@ from yarps_sim.games.api.conduct import attack_key, from_afar, limited_attack
 from yarps_sim.games.api.entry import AttackEntry, Limited
 from yarps_sim.games.api.game import weapon_called
 from yarps_sim.games.api.sheet import limits_in_words
-from yarps_sim.games.api.validation import Amount, Text, one_of, read_fight_dice, validate
+from yarps_sim.games.api.validation import Amount, Share, Text, one_of, read_fight_dice, validate
 from yarps_sim.games.eldritch.combat import magic
 from yarps_sim.games.eldritch.combat.defence import POOLS
-from yarps_sim.games.eldritch.combat.kit import ARMED, DISARMED, Spell, Threat
+from yarps_sim.games.eldritch.combat.kit import ARMED, DISARMED, HALF, Spell, Threat
 from yarps_sim.games.eldritch.rules import EldritchRules, Positive, Weapon
 from yarps_sim.games.eldritch.sheet.abilities import ARCANUM, POWER_SOURCES, TIERS, Abilities
 
@@ -35,6 +36,7 @@ class SpellEntry(Limited):
     cost: Amount | None = None
     upkeep: Amount | None = None
     amount: Positive | None = None
+    heal_below: Share | None = None
 
 
 def mean_effect(dice: Dice) -> float:
@@ -186,6 +188,7 @@ class Armoury:
             "amount": effect in magic.BY_AMOUNT,
             "attack_kind": effect == "harm",
             "traits": effect == "harm",
+            "heal_below": effect == "restore",
             "targets": effect not in ("influence", "perceive"),
         }
         for name, does in counts.items():
@@ -200,7 +203,8 @@ class Armoury:
             attack = replace(attack, details=Threat(()))
         elif (entry.targets or 1) > 1:
             attack = replace(attack, reach=AREA)
-        return Spell(effect, cost, upkeep, amount, replace(attack, spell=True), power=power_key)
+        share = HALF if entry.heal_below is None else Fraction(entry.heal_below).limit_denominator(500)
+        return Spell(effect, cost, upkeep, amount, replace(attack, spell=True), power=power_key, heal_below=share)
 
     def spells(self, entries: Sequence[SpellEntry]) -> tuple[Dice, tuple[Spell, ...]]:
         """Read the spells, and give the greatest power among them too."""

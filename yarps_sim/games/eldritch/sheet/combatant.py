@@ -124,8 +124,9 @@ class EldritchSheet(Sheet):
         for spell in self.spells:
             if obstacle := _obstacle(self, spell, meeting):
                 yield f"{name}'s {spell.attack.name} can never take hold: {obstacle}."
-        if self.conduct.conjured and not _casts(meeting, "conjure"):
-            yield f"{name} never joins the fight: he is conjured, and nobody on his side can cast a spell of conjure."
+
+    def can_conjure(self, meeting: Meeting) -> bool:
+        return any(spell.effect == "conjure" for spell in _affordable(self, meeting))
 
 
 def _affordable(caster: EldritchSheet, meeting: Meeting) -> list[Spell]:

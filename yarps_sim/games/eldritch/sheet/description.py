@@ -6,7 +6,7 @@ from yarps_sim.combat.plan import Attack, Conduct
 from yarps_sim.dice.expression import Dice
 from yarps_sim.games.api.sheet import limits_in_words
 from yarps_sim.games.eldritch.combat.defence import EVERY_POOL, POOLS
-from yarps_sim.games.eldritch.combat.kit import Spell
+from yarps_sim.games.eldritch.combat.kit import HALF, Spell
 from yarps_sim.games.eldritch.sheet.attacks import Armoury
 from yarps_sim.games.eldritch.sheet.entry import EldritchEntry
 
@@ -35,7 +35,8 @@ def main_words(entry: EldritchEntry, attacks: list[str], full: dict[str, int], s
 
 
 def spell_line(spell: Spell) -> str:
-    return f"{spell.attack.name} ({spell.effect}, cost {spell.cost}){limits_in_words(spell.attack)}"
+    below = "" if spell.heal_below == HALF else f" under {float(spell.heal_below):.0%}"
+    return f"{spell.attack.name} ({spell.effect}{below}, cost {spell.cost}){limits_in_words(spell.attack)}"
 
 
 def further_words(entry: EldritchEntry, spells: Sequence[Spell], powers: dict[str, Dice]) -> Iterator[str]:

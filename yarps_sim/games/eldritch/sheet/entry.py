@@ -76,6 +76,5 @@ class EldritchEntry(Reserves, Entry):
     death_margin: Amount | None = None
     defend: Annotated[str, one_of("defence", DEFENCES)] = "largest"
     disarm: Switch = False
-    conjured: Switch = False
     spells: Annotated[list[SpellEntry], Field(max_length=MOST_SPELLS), listed(_effects)] = []  # noqa: RUF012
     start: Reserves = {}  # type: ignore[assignment]  # noqa: RUF012

@@ -139,7 +139,6 @@ def read_sheet(written: object, rules: EldritchRules, hooks: Sequence[Hook]) -> 
         attacks,
         missile=missile,
         special_attacks=tuple(spell.attack for spell in spells),
-        conjured=entry.conjured,
         rolled_life=entry.hit_points if isinstance(entry.hit_points, Dice) else None,
         details=EldritchKit(spells, entry.disarm, entry.defend),
     )
