@@ -22,7 +22,7 @@ def test_no_harmful_variant_is_left_out_of_a_long_list():
 
 def test_a_playtest_shows_a_harm_that_the_correction_for_many_tests_would_hide():
     variants = {f"rule {n}": {"rules.outnumbering": True} for n in range(4)}
-    result = ys.playtest("yarps", variants, fights=10, runs=50, workers=1, set={"rules.max_rounds": 5})
+    result = ys.playtest("yarps", variants, fights=10, runs=100, workers=1, set={"rules.max_rounds": 5})
     safer = {"any_down": points(-17, 9), "any_death": points(22, 13)}
     last = result.variants[3]
     result.variants[3] = stances = replace(
