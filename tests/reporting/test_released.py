@@ -83,8 +83,9 @@ def test_builds_are_superseded_only_where_they_replaced_a_group():
 def test_a_fresh_rendering_keeps_the_old_rulings_and_does_not_call_them_changes(tmp_path):
     ys.verify(OLD / "duel.html", output=tmp_path / "new.md")
     seen = (tmp_path / "new.md").read_text(encoding="utf-8").partition("## Inputs")[0]
-    assert "no changed rules" in seen and "| changed |" not in seen
-    assert "| part_way | none (or edge)" in seen and "part_way = none" in seen
+    rulings = b"".join(file.read_bytes() for file in tmp_path.glob("*-files/appendix-*"))
+    assert "changed rules" not in seen and b",ours," in rulings and b",changed," not in rulings
+    assert b"part_way,none (or edge)" in rulings and "part_way = none" in seen
 
 
 @pytest.mark.parametrize(

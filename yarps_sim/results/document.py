@@ -96,6 +96,13 @@ def _pixels(grid: Grid) -> float:
     )
 
 
+def table_box(grid: Grid) -> str:
+    """The tag that goes round a table, with the narrowest screen that it fits."""
+    needed = _pixels(grid) + PAGE_MARGINS
+    fits = next((screen for screen in STACKED_BELOW if needed <= screen), "none")
+    return f'<div class="fits-{fits}" style="overflow-x:auto">'
+
+
 def html_block(block: Block) -> str:
     title = f"<h4>{_escaped(block.title)}</h4>\n" if block.title else ""
     if isinstance(block, Lines):
@@ -109,11 +116,9 @@ def html_block(block: Block) -> str:
             inner.append(f'<{tag} style="text-align:{side}"{label}>{_escaped(cell)}</{tag}>')
         return f"<tr>{''.join(inner)}</tr>\n"
 
-    needed = _pixels(block) + PAGE_MARGINS
-    fits = next((screen for screen in STACKED_BELOW if needed <= screen), "none")
     body = "".join(row(cells, "td") for cells in block.rows)
     table = f"<table>\n<thead>{row(block.header, 'th')}</thead>\n<tbody>\n{body}</tbody></table>"
-    return f'{title}<div class="fits-{fits}" style="overflow-x:auto">{table}</div>'
+    return f"{title}{table_box(block)}{table}</div>"
 
 
 def to_html(document: Document) -> str:

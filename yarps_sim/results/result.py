@@ -45,7 +45,8 @@ def footer(runs: int | str | None, seed: int | None = None, *rulesets: Ruleset) 
     count = f"{runs:,} runs" if isinstance(runs, int) else runs
     method = "exact" if runs is None else f"simulated, {count}, seed {seed}; ± is sampling error (95%)"
     changes = [f"{path}={written(value)}"[:90] for path, value in changed_rules(rulesets).items()]
-    rules = [f"changed rules: {listed(changes, 8)}" if changes else "no changed rules"] if rulesets else []
+    # It never says that no rule was changed, since a variant or a scenario's trait may be a house rule.
+    rules = [f"changed rules: {listed(changes, 8)}"] if changes else []
     return " · ".join([f"yarps-sim {VERSION}", method, *rules])
 
 

@@ -1,6 +1,7 @@
 import re
 
 import numpy as np
+import pytest
 from workloads import eldritch
 
 import yarps_sim as ys
@@ -59,3 +60,11 @@ def test_a_grid_claims_neither_certainty_nor_counts_that_were_not_tried():
     grid = ys.sweep("orcs", vary, runs=400, workers=1, set={"rules.max_rounds": 12})
     assert grid.chart("heat").cells[0][0] == ">99"
     assert "| 300 | under 5 |" in grid.to_markdown()
+
+
+@pytest.mark.parametrize("vary", [{"foes.Orc.count": [2, 3]}, {"foes.Orc.count": range(1, 5), "distance": range(4)}])
+def test_every_measure_of_a_goal_is_shown(vary):
+    goals = ["Archer.down<=50%", "wipe<=5%", "rounds<=9", "foes<=9%", "unresolved<=1%"]
+    grids = ys.sweep("orcs", vary, goals, runs=100, workers=1).document().shown
+    headings = " ".join(f"{grid.title} {getattr(grid, 'header', '')}" for grid in grids)
+    assert all(name in headings for name in ("Archer is down", "Whole party down", "Rounds", "Foes win", "Unresolved"))

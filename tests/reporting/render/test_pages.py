@@ -2,11 +2,13 @@
 
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
 
 import yarps_sim as ys
+from yarps_sim.reporting.render.pages import INSTALL
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 STUDY = {
@@ -33,6 +35,14 @@ STUDY = {
 }
 CUT_OFF = """() => [...document.querySelectorAll('html, div, table, pre')]
     .filter(part => part.scrollWidth > part.clientWidth + 1).map(part => part.innerText.slice(0, 60))"""
+BROKEN_WORDS = r"""() => [...document.querySelectorAll('h1, h2, h3, h4, th')].flatMap(heading => {
+    const text = heading.firstChild, range = document.createRange();
+    return text?.nodeType != Node.TEXT_NODE ? [] : [...text.data.matchAll(/\w+/g)].filter(word => {
+        range.setStart(text, word.index);
+        range.setEnd(text, word.index + word[0].length);
+        return range.getClientRects().length > 1;
+    }).map(word => word[0]);
+})"""
 UNLABELLED = """() => [...document.querySelectorAll('td[data-label]:not(:empty)')].filter(cell =>
     !cell.closest('table').tHead.offsetHeight && getComputedStyle(cell, '::before').content == 'none').length"""
 
@@ -44,9 +54,12 @@ def test_in_a_browser_nothing_is_cut_off_and_the_saved_page_verifies(tmp_path):
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=CHROMIUM).new_page()
         page.goto(path.as_uri())
+        page.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
         for width in (1200, 830, 560, 320, 390):
             page.set_viewport_size({"width": width, "height": 800})
             assert page.evaluate(CUT_OFF) == [] and page.evaluate(UNLABELLED) == 0, width
+            assert page.evaluate(BROKEN_WORDS) == [], width
+        assert page.locator("h2 + *").first.bounding_box()["y"] < 200  # where the findings start
         shown, dots = page.evaluate("[document.images[0].width, document.images[0].naturalWidth]")
         assert 9 / 72 * 200 * shown / dots > 11  # a label of 9 points, at 200 dots an inch
         # As Chromium's "Save page as" writes it.
@@ -75,17 +88,43 @@ def test_but_no_other_change_to_the_page_does(tmp_path, old, new):
     assert not ys.verify(path).holds
 
 
-def top_of(section, tmp_path):
-    ys.report({"sections": {"a": {**section, "charts": []}}}, tmp_path / "out.md", force=True)
-    return (tmp_path / "out.md").read_text(encoding="utf-8").partition("## Findings")[0]
+def text_of(section, tmp_path):
+    ys.report({"sections": {"a": {**section, "charts": []}}}, tmp_path / "out.md", force=True, workers=1)
+    return (tmp_path / "out.md").read_text(encoding="utf-8")
 
 
-def test_the_top_says_how_to_check_it_and_what_its_labels_mean(tmp_path):
-    top = top_of({"command": "fight", "scenario": "duel", "set": {"rules.danger.hard": ["wipe>3%"]}}, tmp_path)
-    assert "`pip install .`" in top and "`yarps verify FILE`" in top
-    assert "Deadly: the party loses at least 10% of the time, or someone dies at least 25% of the time." in top
-    assert "Hard: the whole party is down over 3% of the time." in top and "Easy: none" in top
-    assert "Danger" not in top_of({"command": "roll", "expression": "D6"}, tmp_path)
+def test_the_end_says_what_its_labels_mean_and_how_to_check_it_with_links_from_the_top(tmp_path):
+    text = text_of({"command": "fight", "scenario": "duel", "set": {"rules.danger.hard": ["wipe>3%"]}}, tmp_path)
+    top, end = text.partition("## Findings")[0], text.partition("## What the labels mean")[2]
+    assert "(#what-the-labels-mean)" in top and "(#how-to-check-this-report)" in top and len(top) < 150
+    assert end.count("\n## ") == 1 and f"```sh\n{INSTALL}\n.venv/bin/yarps verify FILE\n```" in end
+    assert INSTALL in (Path(__file__).parents[3] / "README.md").read_text(encoding="utf-8")
+    assert "Deadly: the party loses at least 10% of the time, or someone dies at least 25% of the time." in end
+    assert "Hard: the whole party is down over 3% of the time." in end and "Easy: none" in end
+    assert "labels" not in text_of({"command": "roll", "expression": "D6"}, tmp_path)
+
+
+def test_a_day_opens_with_its_game_and_its_hardest_encounter(tmp_path):
+    counts = {"Ford": 1, "Keep": 9, "Road": 2}
+    foes = {name: {"foes": {"Orc": {"from": "Orc", "count": count}}} for name, count in counts.items()}
+    day = {"include": ["eldritch-party"], "rosters": ["eldritch-bestiary"], "encounters": foes}
+    text = text_of({"command": "fight", "scenario": day, "runs": 200}, tmp_path)
+    assert text.split("\n\n")[4].startswith("The hardest encounter of this Eldritch day is Keep.")
+
+
+def test_a_long_table_is_whole_in_a_file_that_is_verified(tmp_path):
+    text = text_of({"command": "sweep", "scenario": "duel", "vary": "rules.max_rounds=1..24"}, tmp_path)
+    assert "| 10 |" in text and "| 11 |" not in text and "| Basis |" not in text
+    assert "[The whole table, with 24 rows (CSV)](out-files/1-long-2.csv)" in text
+    table = tmp_path / "out-files" / "1-long-2.csv"
+    assert len(table.read_bytes().splitlines()) == 25 and ys.verify(tmp_path / "out.md").verified
+    table.write_text("forged")
+    assert not ys.verify(tmp_path / "out.md").holds
+
+
+def test_no_footer_denies_a_house_rule(tmp_path):
+    section = {"command": "compare", "scenario": "duel", "variants": ["rules.hits_to_down=2"]}
+    assert "no changed rules" not in text_of(section, tmp_path)
 
 
 @pytest.mark.parametrize("suffix", ["md", "html"])

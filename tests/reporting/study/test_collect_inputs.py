@@ -116,7 +116,7 @@ def test_only_the_python_rules_that_were_read_are_embedded():
 
     reported({"a": {"command": "compare", "variants": ["swing: rules.big-swing=true"]}})
     assert list(stamp_of(Path("out.md"))["code"]) == ["big_swing"]
-    assert "--plugin rules.py" in Path("out.md").read_text(encoding="utf-8").partition("## Findings")[0]
+    assert "--plugin rules.py" in Path("out.md").read_text(encoding="utf-8").partition("## How to check")[2]
 
 
 @pytest.mark.parametrize(

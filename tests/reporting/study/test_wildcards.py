@@ -54,7 +54,8 @@ def test_a_claim_must_hold_for_every_name_and_a_failure_names_it(tmp_path):
 def test_stars_verify_and_are_carried_to_another_release(tmp_path):
     path, fresh = tmp_path / "out.md", tmp_path / "fresh.md"
     ys.report({"sections": {"a": {**SWEEP, "text": "- lasts {cells.*.rounds}", "expect": "cells.*.rounds>1"}}}, path)
-    assert "so for all 3" in path.read_text(encoding="utf-8") and ys.verify(path).verified
+    assert any(b"so for all 3" in file.read_bytes() for file in tmp_path.glob("out-files/appendix-*"))
+    assert ys.verify(path).verified
 
     restamp(path, lambda stamp: stamp.update(version="0.1.9"))
     assert ys.verify(path, output=fresh).holds

@@ -90,9 +90,12 @@ class Sweep(Result):
         )
 
     @property
+    def _named_measures(self) -> list[str]:
+        return list(dict.fromkeys([*self.measures, *(self.goals.measures if self.goals else ())]))
+
+    @property
     def _other_measures(self) -> list[str]:
-        named = dict.fromkeys([*self.measures, *(self.goals.measures if self.goals else ())])
-        return [name for name in named if name not in MEASURES]
+        return [name for name in self._named_measures if name not in MEASURES]
 
     def _results(self) -> Iterator[Figures]:
         return (cell.result if self._other_measures else cell.headline for cell in self.cells)
@@ -223,6 +226,7 @@ class Sweep(Result):
             names.insert(0, "unresolved")
         if self.goals:
             names.insert(0, "defeat")
+        names += [name for name in self._named_measures if name not in ("party", *names)]
         rows = [
             [
                 *map(written, cell.values.values()),
@@ -241,12 +245,22 @@ class Sweep(Result):
         texts = [f"{danger}, {percent(summary['defeat'])}" for danger, summary in self._summaries]
         return self._two_way_grid("Danger and defeats", texts)
 
+    def _matrix_grids(self) -> list[Grid]:
+        """A table for the leading measure, and one for each other that was named."""
+        shown = (self.leading, "defeat") if self.goals else (self.leading,)
+        others = [
+            self._two_way_grid(heading(name), [self._short(summary, name) for _, summary in self._summaries])
+            for name in self._named_measures
+            if name not in shown
+        ]
+        return [self._matrix_grid(), *others, *([self._danger_grid()] if self.goals else [])]
+
     def _grids(self) -> list[Grid]:
         sizes = [len(values) for values in self.axes.values()]
         if len(self.cells) > 24 and len(sizes) > 1 and self.most and not (self.goals or self.measures):
             return [most_grid(self.most, self.axes)]
         if len(sizes) == 2 and len(self.cells) >= 16 and sizes[1] <= 7:
-            return [self._matrix_grid(), self._danger_grid()] if self.goals else [self._matrix_grid()]
+            return self._matrix_grids()
         return [self._list_grid()]
 
     def _where_kept(self) -> str:

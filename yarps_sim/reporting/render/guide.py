@@ -48,11 +48,11 @@ def danger_labels(study: Study, shown: Iterable[str]) -> list[Block]:
         }.items():
             scales[key] = rows
             users.setdefault(key, []).append(section.title)
-    title = "Danger labels (a fight gets the first that fits)"
+    title = "A fight gets the first label that fits"
     if len(scales) == 1:
         return [_scale(title, rows) for rows in scales.values()]
     return [
-        _scale(f"{title}, scale {number} of {len(scales)}, in: {'; '.join(users[key])}", rows)
+        _scale(f"{title}. Scale {number} of {len(scales)}, in: {'; '.join(users[key])}", rows)
         for number, (key, rows) in enumerate(scales.items(), 1)
     ]
 

@@ -14,8 +14,11 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from yarps_sim.base.names import printable
+from yarps_sim.questions.fight.result import FightResult
+from yarps_sim.questions.shared.goals import label_in_words
 from yarps_sim.reporting.render import safe_markdown
 from yarps_sim.reporting.render.guide import danger_labels, rulings_and_limits
+from yarps_sim.reporting.render.long_tables import LongTable, put_away, shortened
 from yarps_sim.reporting.render.stamp import Stamp
 from yarps_sim.reporting.study.sections import Section, Study
 from yarps_sim.results.charts import Chart
@@ -27,6 +30,10 @@ from yarps_sim.results.document import (
     markdown_text,
     to_csv,
 )
+from yarps_sim.results.result import Result
+from yarps_sim.stats.phrases import listed
+
+INSTALL = "python3 -m venv .venv && .venv/bin/pip install -q ."  # as in the README
 
 
 @dataclass(frozen=True)
@@ -53,7 +60,7 @@ class PageSection:
     section: Section
     number: int
     verdict: list[str]
-    blocks: list[Block]
+    blocks: list[Block | LongTable]
     footer: str
     pictures: list[Picture]
 
@@ -76,6 +83,16 @@ def drawn_with(study: Study) -> str:
     return f"matplotlib {version('matplotlib')}, FreeType {__freetype_version__}"
 
 
+def _hardest_encounter(result: Result) -> list[str]:
+    if not isinstance(result, FightResult) or not result.is_day or result.runs == 0:
+        return []
+    hardest = result.encounters[result.worst_encounters(1)[0]]
+    return [
+        f"The hardest encounter of this {result.scenario.game.title} day is {hardest.title}. "
+        f"For a party that gets there, it is {label_in_words(hardest.danger)}: {hardest.danger_reason}."
+    ]
+
+
 def _fenced(text: str) -> str:
     fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
     return f"{fence}\n{printable(text).rstrip()}\n{fence}"
@@ -92,7 +109,8 @@ class Pages:
                 continue
             document = result.document()
             pictures = [Picture(f"{number}-{kind}.png", result.chart(kind), result.footer) for kind in section.charts]
-            verdict, blocks = list(document.verdict), document.shown
+            verdict = [*document.verdict[:1], *_hardest_encounter(result), *document.verdict[1:]]
+            blocks = shortened(document.shown, number)
             if section.question.brief:
                 verdict, blocks = [*result.essentials(), *section.cautions], []
             self.parts.append(PageSection(section, number, verdict, blocks, document.footer, pictures))
@@ -101,13 +119,18 @@ class Pages:
     def pictures(self) -> list[Picture]:
         return [picture for part in self.parts for picture in part.pictures]
 
+    @cached_property
+    def appendix(self) -> list[Block | LongTable]:
+        return put_away(list(rulings_and_limits(self.study)))
+
     def tables(self) -> dict[str, bytes]:
-        return {
-            file: to_csv(result.rows(kind), result.footer)
-            for part in self.parts
-            if (result := part.section.result)
-            for file, kind in part.files.items()
-        }
+        files = {}
+        for part in self.parts:
+            if result := part.section.result:
+                files |= {file: to_csv(result.rows(kind), result.footer) for file, kind in part.files.items()}
+                files |= {one.file: one.csv(result.footer) for one in part.blocks if isinstance(one, LongTable)}
+        source = f"yarps-sim {self.stamp.version}"
+        return files | {one.file: one.csv(source) for one in self.appendix if isinstance(one, LongTable)}
 
     def _texts(self) -> Iterator[str]:
         yield from (self.study.text, *self.study.texts.values(), *(claim.text for claim in self.study.claims))
@@ -121,10 +144,13 @@ class Pages:
             f"seed {self.study.seed}, {stamp.drawn_with}. Report format {stamp.format}."
         )
         code = {f"house rule {name} (give it with --plugin)": source for name, source in stamp.code.items()}
+        games = (rules.game.title for section in self.study.sections for rules in section.rulesets)
         return {
             "study": self.study,
             "parts": self.parts,
-            "method": list(rulings_and_limits(self.study)),
+            "games": listed(list(dict.fromkeys(games))),
+            "appendix": self.appendix,
+            "install": INSTALL,
             "labels": danger_labels(self.study, self._texts()),
             "stamp": stamp,
             "stacked_below": STACKED_BELOW,
@@ -142,6 +168,7 @@ class Pages:
             keep_trailing_newline=True,
         )
         pages.filters |= filters
+        pages.tests["long"] = lambda block: isinstance(block, LongTable)
         return pages.get_template(template).render(self._values())
 
     def html(self, drawn: bool = True) -> str:

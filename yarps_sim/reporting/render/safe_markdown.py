@@ -1,13 +1,15 @@
 """An author's Markdown, without raw HTML, pictures from elsewhere, or links that run anything."""
 
 import re
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 from markdown_it import MarkdownIt
 from markdown_it.common.utils import unescapeAll
+from markdown_it.token import Token
 
 from yarps_sim.base.names import printable
+from yarps_sim.results.document import Grid, table_box
 
 
 class _Trusting(MarkdownIt):
@@ -33,8 +35,32 @@ _PIECE = re.compile(
 _ENTITIES = {"<": "&lt;", "!": "&#33;", "]": "&#93;"}
 
 
+def _boxed(table: list[Token]) -> list[Token]:
+    """Label a table's cells and box it as an answer's is, so that a narrow screen stacks it and breaks no word."""
+    rows: list[list[str]] = []
+    for token, inside in pairwise(table):
+        if token.type == "tr_open":
+            rows.append([])
+        if token.type == "td_open":
+            token.attrSet("data-label", rows[0][len(rows[-1])])
+        if token.type in ("th_open", "td_open"):
+            rows[-1].append("".join(part.content for part in inside.children or ()))
+    headings = [token for token in table if token.type == "th_open"]
+    texts = [column for column, token in enumerate(headings) if token.attrGet("style") != "text-align:right"]
+    box = table_box(Grid("", rows[0], rows[1:], texts))
+    return [Token("html_block", "", 0, content=box), *table, Token("html_block", "", 0, content="</div>")]
+
+
 def as_html(text: str) -> str:
-    return str(_SAFE.render(printable(text)))
+    tokens: list[Token] = []
+    start = 0
+    for token in _SAFE.parse(printable(text)):
+        if token.type == "table_open":
+            start = len(tokens)
+        tokens.append(token)
+        if token.type == "table_close":
+            tokens[start:] = _boxed(tokens[start:])
+    return str(_SAFE.renderer.render(tokens, _SAFE.options, {}))
 
 
 def _is_safe_link(address: str) -> bool:

@@ -8,12 +8,12 @@ from typing import Any
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.reporting.study.format_figures import BRACES, read_prose, told, with_braces_replaced
 from yarps_sim.reporting.study.lookup import children, node_at
+from yarps_sim.reporting.study.sums import STAR, Term, as_side, terms_of
 from yarps_sim.results.document import markdown_text
 from yarps_sim.results.marks import MarkedEstimate
 from yarps_sim.scenarios.paths import join_path, split_path
 from yarps_sim.stats.conditions import split_condition
 
-STAR = "*"
 MOST_NAMES, MOST_REPEATED = 100, 50  # for one star; and lines with stars in one text
 
 
@@ -53,8 +53,13 @@ def with_name(path: str, name: str) -> str:
 
 def each_claim(claim: object, figures: Any) -> list[str]:
     left, test, right = split_condition(claim)
-    names = _names(figures, [left, right])
-    return [f"{with_name(left, name)}{test}{with_name(right, name)}" for name in names] or [str(claim)]
+    sides = [terms_of(left, figures), terms_of(right, figures)]
+    names = _names(figures, [term.text for terms in sides for term in terms])
+
+    def named(terms: list[Term], name: str) -> str:
+        return as_side([Term(term.sign, with_name(term.text, name)) for term in terms])
+
+    return [test.join(named(terms, name) for terms in sides) for name in names] or [str(claim)]
 
 
 def pieces(text: object) -> Iterator[str]:

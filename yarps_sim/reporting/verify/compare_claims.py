@@ -3,10 +3,11 @@
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, as_list, find, fold, get
 from yarps_sim.games.api.rules import LABELS
-from yarps_sim.reporting.study.claims import holds, is_number
-from yarps_sim.reporting.study.format_figures import told, with_braces_replaced
+from yarps_sim.reporting.study.claims import holds
+from yarps_sim.reporting.study.format_figures import with_braces_replaced
 from yarps_sim.reporting.study.lookup import look_up, steps_to
 from yarps_sim.reporting.study.sections import Section, figures_for
+from yarps_sim.reporting.study.sums import paths_in, side_in_words
 from yarps_sim.reporting.study.wildcards import each_claim, names_in, pieces, with_name
 from yarps_sim.reporting.verify.compare_figures import GONE, Corrections, widening
 from yarps_sim.reporting.verify.corrections import Correction
@@ -51,7 +52,7 @@ class _SectionChecker:
 
     def _found(self, path: str) -> str:
         try:
-            return told(self.figures, path)
+            return side_in_words(path, self.figures)
         except InputError:
             return GONE
 
@@ -98,13 +99,14 @@ class _SectionChecker:
     def _keeps_one(self, claim: str) -> bool:
         left, _, right = split_condition(claim)
         found, name = self._found(left), f"The claim {self.where}{claim}"
-        paths = [left] if is_number(right) or self._found(right) == GONE else [left, right]
+        named = [*paths_in(left, self.figures), *paths_in(right, self.figures)]
+        paths = [path for path in named if self._found(path) != GONE]  # the right side may be a label or a text
         try:
             kept = holds(claim, self.figures) is True
             refuted = not kept and self._is_refuted(claim, paths)
         except InputError:
             kept = refuted = False
-        if correction := self._correction(left, *([] if is_number(right) else [right])):
+        if correction := self._correction(*named):
             verdict = "shown to hold" if kept else "not shown to hold"
             self.findings.superseded.append(Superseded(name, "", f"{verdict} ({found})", correction.why, not kept))
         elif refuted:

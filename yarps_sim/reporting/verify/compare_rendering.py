@@ -40,6 +40,8 @@ class _Page(HTMLParser):
         if tag == "img" and source.startswith(_PNG):
             self.pictures.append(_decoded(source.removeprefix(_PNG)))
             attrs = [(name, _PNG if value == source else value) for name, value in attrs]
+        if tag == "details":  # the reader may have unfolded it before saving
+            attrs = [(name, value) for name, value in attrs if name != "open"]
         self.pieces.append(f"<{tag}{''.join(f' {name}={value!r}' for name, value in attrs)}>")
 
     handle_startendtag = handle_starttag
