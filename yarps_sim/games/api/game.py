@@ -17,6 +17,7 @@ from yarps_sim.combat.plan import TACTICS, Conduct, Numbers
 from yarps_sim.combat.scripts.trait import Trait
 from yarps_sim.engine.simulate.listeners import Event
 from yarps_sim.games.api.checker import Checker
+from yarps_sim.games.api.choices import IN_ANY_GAME, Choice
 from yarps_sim.games.api.dials import Dials
 from yarps_sim.games.api.entry import Entry
 from yarps_sim.games.api.maker import Maker
@@ -111,6 +112,7 @@ class Game(ABC, Generic[R, S]):
     uncharted: ClassVar[tuple[str, ...]] = ()  # worn stats that charts and cards leave out
     stopped_by: ClassVar[tuple[str, ...]] = ()  # tallies of what stops part of that roll without wearing out
     dials: ClassVar[Dials] = Dials()  # for adjust
+    choices: ClassVar[tuple[Choice, ...]] = IN_ANY_GAME  # for tactics
     maker: ClassVar[Maker] = Maker()  # for playtest and prices
     checker: ClassVar[Checker] = Checker()  # for check, table and train
     ladders: ClassVar[tuple[Sequence[str], ...]] = ()  # names in rising order, between which a range can run

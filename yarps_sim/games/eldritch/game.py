@@ -10,6 +10,7 @@ from yarps_sim.games.api.occasion import Occasion
 from yarps_sim.games.eldritch.builds.maker import EldritchMaker
 from yarps_sim.games.eldritch.builds.purchases import market, purchases
 from yarps_sim.games.eldritch.checker import EldritchChecker
+from yarps_sim.games.eldritch.choices import CHOICES
 from yarps_sim.games.eldritch.combat import magic
 from yarps_sim.games.eldritch.combat.cast import Cast, read_challenge
 from yarps_sim.games.eldritch.combat.mechanics import EldritchMechanics
@@ -67,6 +68,7 @@ class Eldritch(Game[EldritchRules, EldritchSheet]):
     ladders = (tuple(f"D{sides}" for sides in DIE_RANKS),)
     path_keys = PathKeys(item_names=("name", "effect"), edited=("abilities",), tables=("abilities", "start"))
     dials = EldritchDials()
+    choices = CHOICES
     maker = EldritchMaker()
     tactics = {"target": TACTICS, "defend": DEFENCES}  # noqa: RUF012
     summarised = ("attack", "attack_kind", "attacks", "weapon", "armour", "toughness", "power")

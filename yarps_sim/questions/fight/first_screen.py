@@ -1,17 +1,22 @@
-"""The part of a fight's answer that fits a small terminal: the verdict, why, who is at risk, and the worst case."""
+"""The part of a fight's answer that fits a small terminal: the verdict, what it turns on, and who is at risk."""
 
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
+from yarps_sim.base.names import Table
 from yarps_sim.questions.fight import view as fight_view
 from yarps_sim.questions.fight.figures import FightFigures, by_risk
-from yarps_sim.questions.shared.target_words import how_they_pick
+from yarps_sim.questions.fight.what_if import WhatIf, what_if_grid
+from yarps_sim.questions.shared.target_words import MOST_NAMED, how_they_pick
 from yarps_sim.results.document import Block, Document, Grid, Lines
 from yarps_sim.results.terminal import SCREEN_HEIGHT, SCREEN_WIDTH, to_text
 from yarps_sim.stats.phrases import counted, listed, percent
 
-MOST_HEROES = 10
+MOST_ROWS = 10  # of heroes, or of encounters
+FEWEST_HEROES, FEWEST_ENCOUNTERS = 4, 8
 MORE = "Add --full for each combatant as understood, and the rest of the answer."
+MORE_IN_SHORT = "Add --full for the rest."
 
 
 def _by_risk(result: FightFigures) -> list[list[str]]:
@@ -25,9 +30,14 @@ def _risk_grid(result: FightFigures, most: int) -> Grid:
     return Grid("", [title, *fight_view.state_headings(result.scenario.game)], rows[:most])
 
 
-def _risk_line(result: FightFigures) -> Lines:
+def _risk_line(result: FightFigures) -> str:
     told = [f"{name} (down {down}, dead {dead})" for name, down, dead, *_ in _by_risk(result)[:2]]
-    return Lines("", [f"Most at risk: {listed(told)}."])
+    return f"Most at risk: {listed(told)}."
+
+
+def _what_if_line(row: WhatIf) -> str:
+    words = f"t{row.words[1:]}" if row.words.startswith("The ") else row.words
+    return f"If {words}: {row.result.danger}, {percent(row.result.defeat)} lost."
 
 
 def _worst_encounters(result: FightFigures, most: int) -> Grid:
@@ -38,6 +48,13 @@ def _worst_encounters(result: FightFigures, most: int) -> Grid:
     return Grid("", [first, *grid.header[2:]], rows, (0, 1))
 
 
+def _encounters_line(grid: Grid) -> list[str]:
+    """The table of encounters, with only their labels."""
+    lead = "" if grid.header[0] == "Encounter" else f"{grid.header[0]}: "
+    each = [f"{textwrap.shorten(name, 30, placeholder='...')} is {danger}" for name, danger, *_ in grid.rows]
+    return [f"{lead}{'; '.join(each)}."] if each else []
+
+
 def _shortened(warnings: list[str], most: int) -> list[str]:
     kept = [textwrap.shorten(text, 3 * SCREEN_WIDTH - 20, placeholder=" ... (see --full)") for text in warnings[:most]]
     if len(warnings) > most:
@@ -45,33 +62,81 @@ def _shortened(warnings: list[str], most: int) -> list[str]:
     return kept
 
 
-def _drafts(result: FightFigures) -> Iterator[Document]:
-    """Drafts of the screen, each shorter than the last. Notes are cut first, then the safest heroes, then warnings."""
+@dataclass(frozen=True)
+class _Room:
+    """How much of each part a draft of the screen has."""
+
+    warnings: int | None = None  # None for all of them, in full
+    notes: bool = True
+    heroes: int = MOST_ROWS  # 0 for one sentence
+    encounters: int = MOST_ROWS
+    summary: int | None = None  # lines
+    kill_order: int = MOST_NAMED  # names
+    whole_picks: bool = True
+    long_footer: bool = True
+    what_if_table: bool = True
+    encounter_table: bool = True
+
+
+def _cuts(heroes: int, warnings: int) -> Iterator[Table]:
+    """What to give up, the least needed first."""
+    yield {}
+    yield {"notes": False}
+    yield from ({"heroes": most} for most in range(min(MOST_ROWS, heroes - 1), FEWEST_HEROES - 1, -1))
+    yield {"long_footer": False}
+    yield {"heroes": 0}
+    yield {"kill_order": 1}
+    yield {"summary": 2, "encounters": FEWEST_ENCOUNTERS}
+    yield {"what_if_table": False}
+    yield {"summary": 1}
+    yield from ({"warnings": most} for most in range(min(6, warnings), 0, -1))
+    yield {"encounter_table": False}
+    yield {"whole_picks": False}
+
+
+def _drafts(result: FightFigures, what_ifs: Sequence[WhatIf]) -> Iterator[Document]:
+    """Drafts of the screen, each shorter than the last."""
     scenario = result.scenario
     warnings = [*fight_view.all_warnings(result), *fight_view.unused_rules(scenario)]
-    summary = fight_view.summary(result)
-    picks = how_they_pick(scenario, result.index)
-
-    def draft(lines: list[str], *blocks: Block) -> Document:
-        lead = [fight_view.verdict(result), *lines, *picks, *filter(None, [result.worst_case])]
-        return Document(result.title, lead, blocks, f"{MORE}\n{result.footer}")
-
-    day = _worst_encounters(result, MOST_HEROES)
     notes = [*fight_view.all_circumstances(scenario), fight_view.not_modelled(scenario)]
-    yield draft([*warnings, *summary], day, _risk_grid(result, MOST_HEROES), Lines("", notes))
-    for most in range(min(MOST_HEROES, max(4, len(_by_risk(result)))), 3, -1):
-        yield draft([*warnings, *summary], day, _risk_grid(result, most))
-    yield draft([*warnings, *summary], day, _risk_line(result))
-    picks = how_they_pick(scenario, result.index, most=1)
-    yield draft([*warnings, *summary], day, _risk_line(result))
-    for most in range(min(6, max(1, len(warnings))), 0, -1):
-        yield draft([*_shortened(warnings, most), *summary[:2]], _worst_encounters(result, 4), _risk_line(result))
-    picks = _shortened(picks, 1)
-    yield draft([*_shortened(warnings, 1), summary[0]], _risk_line(result))
+    verdict, summary, at_risk = fight_view.verdict(result), fight_view.summary(result), _risk_line(result)
+    days = {most: _worst_encounters(result, most) for most in (MOST_ROWS, FEWEST_ENCOUNTERS)}
+    room = _Room()
+    for cut in _cuts(len(_by_risk(result)), len(warnings)):
+        room = replace(room, **cut)
+        picks = how_they_pick(scenario, result.index, room.kill_order)
+        lead = [verdict, *(_shortened(warnings, room.warnings) if room.warnings else warnings)]
+        lead += [*summary[: room.summary], *(picks if room.whole_picks else _shortened(picks, 1))]
+        blocks: list[Block] = []
+        if room.encounter_table:
+            blocks.append(days[room.encounters])
+        else:
+            lead += _encounters_line(days[room.encounters])
+        if room.what_if_table:
+            blocks.append(what_if_grid(what_ifs))
+        else:
+            lead += map(_what_if_line, what_ifs)
+        if room.heroes:
+            blocks.append(_risk_grid(result, room.heroes))
+        else:
+            lead.append(at_risk)
+        if room.notes:
+            blocks.append(Lines("", notes))
+        more = f"{MORE}\n" if room.long_footer else f"{MORE_IN_SHORT} "
+        yield Document(result.title, lead, blocks, more + result.footer)
 
 
-def first_screen(result: FightFigures) -> Document:
-    for screen in _drafts(result):
-        if len(to_text(screen, SCREEN_WIDTH).splitlines()) <= SCREEN_HEIGHT:
+def _fits(screen: Document) -> bool:
+    """Count the lines roughly first, since laying out tables is slow."""
+    rows = sum(3 + len(block.rows) if isinstance(block, Grid) else 1 + len(block.lines) for block in screen.shown)
+    texts = [*screen.verdict, *screen.footer.splitlines()]
+    if 1 + bool(rows) + rows + sum(1 + (len(text) > SCREEN_WIDTH) for text in texts) > SCREEN_HEIGHT:
+        return False
+    return len(to_text(screen, SCREEN_WIDTH).splitlines()) <= SCREEN_HEIGHT
+
+
+def first_screen(result: FightFigures, what_ifs: Sequence[WhatIf]) -> Document:
+    for screen in _drafts(result, what_ifs):
+        if _fits(screen):
             break
     return screen

@@ -1,5 +1,6 @@
 """`fight`: who wins, and how dangerous it is."""
 
+from dataclasses import replace
 from functools import cached_property, partial
 from typing import Unpack
 
@@ -9,20 +10,32 @@ from yarps_sim.questions.fight.given import play_given, read_given
 from yarps_sim.questions.fight.given_result import GivenFight
 from yarps_sim.questions.fight.readings import fight_readings
 from yarps_sim.questions.fight.result import FightResult
-from yarps_sim.questions.fight.worst_case import MOST_VICTIMS, WorstCase, find_worst_case, worst_case
+from yarps_sim.questions.fight.what_if import WhatIf, find_what_ifs, what_if_grid, what_ifs, worst_case_among
+from yarps_sim.questions.fight.worst_case import MOST_VICTIMS, WorstCase
 from yarps_sim.questions.shared.options_help import options_help
+from yarps_sim.results.document import Document
 from yarps_sim.results.marks import Marked
+from yarps_sim.results.result import Rows, Tables
 from yarps_sim.sampling.counters import count_everything
 from yarps_sim.sampling.sampler import sample_beside, sample_one
 from yarps_sim.sampling.work import Options, Work, usual_runs
 from yarps_sim.scenarios.scenario import Scenario, Source
 
 
-class FightWithWorstCase(FightResult):
+class FightWithWhatIfs(FightResult):
     @cached_property
+    def what_if(self) -> list[WhatIf]:
+        """Every row of the what-if table that applies. They are computed on first use."""
+        return what_ifs(self, self.workers)
+
+    @property
+    def turns_on(self) -> list[WhatIf]:
+        """The rows that move the verdict."""
+        return [row for row in self.what_if if row.moves(self)]
+
+    @property
     def focus(self) -> WorstCase | None:
-        """The worst case, which is computed on first use."""
-        return worst_case(self, self.workers)
+        return worst_case_among(self.what_if)
 
     @property
     def worst_case(self) -> str:
@@ -32,24 +45,44 @@ class FightWithWorstCase(FightResult):
         figures = super().figures()
         if self.index is None:
             figures["warnings"] = fight_view.all_warnings(self)
+            figures["what_if"] = [row.figures() for row in self.what_if]
         if self.focus:
             figures["focus"] = Marked(self.focus, chosen=True)
         return figures
 
+    def _what_if_rows(self) -> Rows:
+        return [
+            {"name": row.name, "words": row.words, "danger": row.result.danger, **figure}
+            for row in self.what_if
+            for figure in row.result.rows("summary")
+        ]
 
-def _played(work: Work, scenario: Scenario) -> FightWithWorstCase:
-    """Play the fight. If a core is spare, as on the command line, find the worst case on it meanwhile."""
+    def tables(self) -> Tables:
+        return {**super().tables(), **({"what_if": self._what_if_rows} if self.index is None else {})}
+
+    def document(self) -> Document:
+        document = super().document()
+        return replace(document, blocks=[what_if_grid([row for row in self.what_if if row.changes]), *document.blocks])
+
+    def first_screen(self) -> Document | None:
+        from yarps_sim.questions.fight.first_screen import first_screen  # only a terminal needs its library
+
+        return None if self.readings else first_screen(self, self.turns_on)
+
+
+def _played(work: Work, scenario: Scenario) -> FightWithWhatIfs:
+    """Play the fight. If a core is spare, as on the command line, play the what-ifs on it meanwhile."""
     plan, usual = scenario.plan, usual_runs(scenario.plan)
     heroes = [group.name for group in scenario.party if group.sheet.count and not group.sheet.conjured]
     if len(heroes) <= MOST_VICTIMS:  # or else its worst case depends on the answer
         runs = work.runs or usual
-        worst = partial(find_worst_case, scenario, heroes, runs, work.seed, workers=1)
-        if both := sample_beside(work, plan, runs, count_everything, worst):
-            result = FightWithWorstCase(scenario, both[0].tallies, runs, work.seed)
-            result.focus = both[1]
+        meanwhile = partial(find_what_ifs, scenario, heroes, runs, work.seed, workers=1)
+        if both := sample_beside(work, plan, runs, count_everything, meanwhile):
+            result = FightWithWhatIfs(scenario, both[0].tallies, runs, work.seed)
+            result.what_if = both[1]
             return result
     played = sample_one(work, plan, usual, count_everything)
-    return FightWithWorstCase(scenario, played.tallies, played.runs, work.seed)
+    return FightWithWhatIfs(scenario, played.tallies, played.runs, work.seed)
 
 
 @options_help()
@@ -65,7 +98,8 @@ def fight(
 
     Returns:
         A result with the `danger` label, `outcomes` by winner, `defeat`, `wipe`, `any_down`, `any_death`, `rounds` and
-        `combatants`; for a series, also `encounters`. Each chance is an `Estimate`.
+        `combatants`; for a series, also `encounters`. Each chance is an `Estimate`. `what_if` has the same fight with
+        better or careless play, with foes who gang up, and with foes who go first.
 
     Example:
         >>> import yarps_sim as ys

@@ -55,10 +55,5 @@ class FightResult(FightFigures, Result):
     def document(self) -> Document:
         return fight_view.document(self)
 
-    def first_screen(self) -> Document | None:
-        from yarps_sim.questions.fight.first_screen import first_screen  # only a terminal needs its library
-
-        return None if self.readings else first_screen(self)
-
     def charts(self) -> Charts:
         return {**({"readings": self.readings.chart} if self.readings else {}), **fight_charts.charts(self)}

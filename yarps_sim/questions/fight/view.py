@@ -236,8 +236,6 @@ def document(result: FightFigures) -> Document:
     if result.runs == 0:
         return Document(result.title, ["No day reached this encounter."], [], result.footer)
     lead = [verdict(result), *all_warnings(result), *summary(result), *how_they_pick(result.scenario, result.index)]
-    if result.worst_case:
-        lead.append(result.worst_case)
     extra = [f"{capitalised(NAMES['wipe'])}: {percent_with_error(result.wipe)}."]
     if (coin := result.coin) and result.first_strike.sign:
         extra.append(

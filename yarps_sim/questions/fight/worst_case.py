@@ -1,19 +1,16 @@
 """The worst that the foes can do by their choice of target."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from yarps_sim.base.names import Table, find, fold
 from yarps_sim.combat.plan import FOES, TACTICS
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.results.figures import Figures
-from yarps_sim.sampling.sampler import Sample, sample_all, sample_one
-from yarps_sim.sampling.work import Work, other_dice, usual_runs
 from yarps_sim.scenarios.paths import join_path
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.phrases import percent
 
 MOST_VICTIMS = 10  # of a larger party, those most at risk as it is
-PICKING, REPORTING = 25, 4  # the usual runs are divided by these
 IN_WORDS = {"weakest": "pick on the weakest", "sensible": "gang up on the most dangerous"}
 
 
@@ -57,52 +54,11 @@ def focus_note(scenario: Scenario) -> list[str]:
     return ["If the foes gang up (foes.*.target=weakest), it can be worse."] if "random" in tactics else []
 
 
-def _candidates(scenario: Scenario, heroes: Iterable[str]) -> Iterator[tuple[str, Scenario]]:
-    """The distinct ways for the foes to gang up. Heroes are sorted by name, so their order does not matter."""
+def ways_to_gang_up(heroes: Iterable[str]) -> list[str]:
+    """The targets to try. Only the first `MOST_VICTIMS` heroes are, and by name, so their order does not matter."""
     victims = [name for name in dict.fromkeys(heroes) if not find(name, TACTICS)][:MOST_VICTIMS]
-    plans = [scenario.plan]
-    for target in ["weakest", *sorted(victims, key=fold), "sensible"]:
-        changed = scenario.set(focusing(scenario, target))
-        if changed.plan not in plans:
-            plans.append(changed.plan)
-            yield target, changed
+    return ["weakest", *sorted(victims, key=fold), "sensible"]
 
 
-def _pick(work: Work, candidates: dict[str, Scenario], runs: int, exact: bool) -> str:
-    targets, plans = list(candidates), [scenario.plan for scenario in candidates.values()]
-    if len(targets) == 1:
-        return targets[0]
-    labels, seed = candidates[targets[0]].ruleset.rules.danger, other_dice(work.seed)
-    with work.sampling(None if exact and work.solvers(plans) else runs):
-        samples = [Sample(plan, seed) for plan in plans]
-        sample_all(work, [[one] for one in samples], runs)
-    severities = [Figures(one.tallies[0], one.runs, labels).severity for one in samples]
-    return targets[severities.index(max(severities))]
-
-
-def find_worst_case(
-    scenario: Scenario, heroes: Iterable[str], runs: int | None, seed: int, workers: int | None
-) -> WorstCase | None:
-    """Find the foes' most harmful target on one set of dice, and report it on another, locally and with few runs.
-
-    `heroes` are the names of the party's groups. Only the first `MOST_VICTIMS` are tried.
-    """
-    if not (candidates := dict(_candidates(scenario, heroes))):
-        return None
-    usual, exact = usual_runs(scenario.plan), not runs
-    most = runs or usual
-    with Work(seed=seed, workers=workers) as work:
-        target = _pick(work, candidates, min(most, max(500, usual // PICKING)), exact)
-        changed = candidates[target]
-        solvable = exact and work.solvers([changed.plan])
-        with work.sampling(None if solvable else min(most, usual // REPORTING)):
-            played = sample_one(work, changed.plan, usual)
-    worst = WorstCase(changed, played.tallies, played.runs, seed)
-    worst.target, worst.changes = target, focusing(scenario, target)
-    return worst
-
-
-def worst_case(result: FightResult, workers: int | None) -> WorstCase | None:
-    if result.index is not None:
-        return None
-    return find_worst_case(result.scenario, (hero.group for hero in result.heroes), result.runs, result.seed, workers)
+def ganging_up(target: str) -> str:
+    return f"The foes {IN_WORDS.get(target, f'go for {target}, then the weakest')}"

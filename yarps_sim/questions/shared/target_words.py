@@ -29,7 +29,7 @@ def commonest(encounter: Encounter, targeting: Targetings, side: int) -> tuple[T
     return (heads.most_common(1)[0][0], len(heads) == 1) if heads else None
 
 
-def _called(name: str, encounter: Encounter, side: int) -> str:
+def called(name: str, encounter: Encounter, side: int) -> str:
     """A name as a sentence has it: "Mira", "the Ogre" or "the Orcs"."""
     group = next((group for group in encounter.sides[side] if group.name == name), None)
     if group and group.sheet.count > 1:
@@ -38,8 +38,8 @@ def _called(name: str, encounter: Encounter, side: int) -> str:
 
 
 def _in_turn(names: Sequence[str], encounter: Encounter, side: int, most: int) -> str:
-    called = [_called(name, encounter, 1 - side) for name in names[:most]]
-    return ", then ".join(called) + (", then the rest" if len(names) > most else "")
+    each = [called(name, encounter, 1 - side) for name in names[:most]]
+    return ", then ".join(each) + (", then the rest" if len(names) > most else "")
 
 
 def in_words(picks: Targeting, encounter: Encounter, side: int, most: int = MOST_NAMED) -> str:
@@ -49,7 +49,7 @@ def in_words(picks: Targeting, encounter: Encounter, side: int, most: int = MOST
         named = f"go for {_in_turn(order, encounter, side, MOST_NAMED)}, and then " if order else ""
         return named + TACTICS[picks.tactic]
     if len(order) == 1:
-        return f"gang up on {_called(order[0], encounter, 1 - side)}, one at a time"
+        return f"gang up on {called(order[0], encounter, 1 - side)}, one at a time"
     return f"go for {_in_turn(order, encounter, side, most)}"
 
 

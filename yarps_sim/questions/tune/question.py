@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple, Unpack
 
 from yarps_sim.base.errors import InputError
-from yarps_sim.questions.fight.worst_case import worst_case
+from yarps_sim.questions.fight.what_if import worst_case
 from yarps_sim.questions.shared.goals import BROKEN, CLOSE, KEPT, Goal, Goals, prepare_for
 from yarps_sim.questions.shared.options_help import options_help
 from yarps_sim.questions.shared.readings import Alternative, Reading, Readings, alternatives
