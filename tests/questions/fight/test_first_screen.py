@@ -20,13 +20,27 @@ def test_it_fits_a_small_terminal_with_the_verdict_and_who_is_at_risk(yarps, tmp
     assert len(lines) <= 23 and max(map(len, lines)) <= 80
     result, text = ys.fight(scenario, runs=300), " ".join(" ".join(lines).split())
     assert result.danger_reason in text and result.heroes[0].group in text
-    assert ("Worst case" in text) == bool(result.focus)
+    for row in result.what_if:
+        assert (row.words[1:] in text) == row.moves(result)
+
+
+@pytest.mark.parametrize("rooms", [5, 8])
+@pytest.mark.parametrize("party", [HEROES, UNPLAYED["party"]])
+def test_a_day_lists_every_encounter_up_to_eight(yarps, tmp_path, rooms, party):
+    foes = {"Orc": ORC | {"count": 3}, "Imp": {"attack": "2D8", "hit_points": 5}}
+    names = [f"The Hall of Doom {letter}" for letter in "ABCDEFGH"[:rooms]]
+    day = {"system": "eldritch", "party": party, "encounters": {name: {"foes": foes} for name in names}}
+    (tmp_path / "day.toml").write_text(ys.load(day).to_toml(), encoding="utf-8")
+    lines = yarps("fight", "day.toml", "--runs", 300).out.splitlines()
+    text = " ".join(" ".join(lines).split())
+    assert len(lines) <= 23 and all(name in text for name in names)
+    assert all(row.words[1:] in text for row in ys.fight(day, runs=300).turns_on)
 
 
 def test_the_rest_is_one_option_away(yarps):
     short, full = (yarps("fight", "coven", "--runs", 2000, *option).out for option in ([], ["--full"]))
     assert "As understood" in full and "As understood" not in short
-    table = short.partition("Risk to each")[2]
+    table = short.partition("most at risk")[2]
     assert table.index("Archer") < table.index("Priest") < table.index("Gegdin")
 
 

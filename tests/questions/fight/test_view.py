@@ -17,7 +17,7 @@ def test_the_table_of_risks_keeps_down_and_dead_apart():
     pools = dict.fromkeys(("weaponry", "evade", "deflect", "dodge"), 0)
     hero = {"attack": "0", "toughness": 10, "death_margin": 4, **pools}
     result = ys.fight(eldritch({"Mira": hero}, {"Ogre": {"attack": "12", "hit_points": 9}}))
-    grid = result.document().shown[1]
+    grid = result.document().shown[2]
     assert grid.header[1:] == ["Down", "Dead", "Toughness left when their side wins"]
     assert grid.rows == [["Mira", "100%", "0%", ""], ["Ogre", "0%", "0%", "9.0"]]
 

@@ -2,7 +2,7 @@ import pytest
 from workloads import eldritch
 
 import yarps_sim as ys
-from yarps_sim.questions.fight import worst_case
+from yarps_sim.questions.fight import what_if, worst_case
 
 ORCS = {"Orc": {"attack": "D4+3", "hit_points": 20, "count": 3, "phase": "D12"}}
 # The page is the weakest, but the party loses only if Mira falls.
@@ -22,16 +22,17 @@ def test_the_worst_case_names_the_hero_whose_fall_loses_the_fight():
 
 
 def test_it_is_picked_on_other_dice_and_from_fewer_runs(monkeypatch):
-    picked, sample_all = [], worst_case.sample_all
+    picked, sample_all = [], what_if.sample_all
 
     def spy(work, comparisons, runs):
         sample_all(work, comparisons, runs)
         picked.extend((one.seed, one.runs) for (one,) in comparisons)
 
-    monkeypatch.setattr(worst_case, "sample_all", spy)
+    monkeypatch.setattr(what_if, "sample_all", spy)
     focus = ys.fight(FIGHT, runs=10_000, seed=3, workers=1).focus
-    assert len(picked) == 4 and all(seed != 3 and runs < focus.runs / 2 for seed, runs in picked)
-    assert (focus.seed, focus.runs) == (3, 10_000)
+    picking, reporting = [runs for seed, runs in picked if seed != 3], [runs for seed, runs in picked if seed == 3]
+    assert len(picking) == 4 and max(picking) < focus.runs / 2
+    assert (focus.seed, focus.runs) == (3, max(reporting))
 
 
 def test_once_their_victim_is_down_the_foes_turn_to_the_weakest():

@@ -18,7 +18,12 @@ from yarps_sim.sampling.work import Work, other_dice, usual_runs
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.phrases import percent_with_error
 
-BETTER_PLAY, CARELESS_PLAY, WORST_CASE, FOES_FIRST = NAMES = ("better_play", "careless_play", "worst_case", "foes_first")
+BETTER_PLAY, CARELESS_PLAY, WORST_CASE, FOES_FIRST = NAMES = (
+    "better_play",
+    "careless_play",
+    "worst_case",
+    "foes_first",
+)
 WORTH_SHOWING = 0.05  # a difference in defeats
 MOST_CHANGES = 24  # that are tried for better play
 PICKING, REPORTING = 200, 25  # the usual runs are divided by these

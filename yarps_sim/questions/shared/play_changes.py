@@ -68,7 +68,7 @@ def single_changes(scenario: Scenario, side: int) -> Iterator[tuple[str, Table]]
         names = can_be_named(encounter, 1 - side)
         if len(names) > 1 and targeting[side]:
             order = next(iter(targeting[side].values())).kill_order
-            names.sort(key=lambda name: order.index(name) if name in order else len(order))  # noqa: B023
+            names.sort(key=lambda name: order.index(name) if name in order else len(order))
             for name in names[:MOST_FIRST]:
                 words = f"The {WHO[side]} go for {called(name, encounter, 1 - side)} first"
                 yield words, going_first_for(name, attackers)

@@ -1,0 +1,91 @@
+import pytest
+from workloads import HEROES, ORC, eldritch
+
+import yarps_sim as ys
+from yarps_sim.results.result import written
+from yarps_sim.scenarios.paths import read_settings
+
+BOLT = {"name": "Bolt", "effect": "harm", "cost": 1}
+FIREBALL = {"name": "Fireball", "effect": "harm", "attack_kind": "area", "cost": 2}
+MAGE = {"abilities": ["Arcanum D12 > Mystic D12", "Willpower D12"], "attack": "1", "toughness": 30}
+SWARM = eldritch({"Mira": MAGE | {"spells": [BOLT, FIREBALL]}}, {"Rat": {"attack": "D6", "hit_points": 6, "count": 8}})
+# The hounds flee with their master, who does too little harm to come first by menace.
+PACK = eldritch(
+    HEROES,
+    {"Master": {"attack": "D4", "hit_points": 25}, "Hound": ORC | {"count": 9, "flees": "Master.down"}},
+)
+
+
+def rows(result):
+    return {row.name: row for row in result.what_if}
+
+
+def test_better_play_finds_the_foe_whose_fall_ends_the_fight():
+    result = ys.fight(PACK, runs=1000)
+    better = rows(result)["better_play"]
+    assert better.words == "The heroes go for the Master first" and better in result.turns_on
+    assert better.result.defeat.high < 0.05 < 0.3 < result.defeat.low
+
+
+def test_better_play_finds_the_spell_to_cast_first():
+    result = ys.fight(SWARM, runs=1000)
+    better = rows(result)["better_play"]
+    assert (better.words, better.changes) == ("Mira casts Fireball first", {"party.Mira.spells": [FIREBALL, BOLT]})
+    assert better.result.defeat.high < result.defeat.low - 0.3
+
+
+def test_where_no_change_helps_the_row_changes_nothing_and_is_not_shown():
+    result = ys.fight(PACK, runs=1000, set={"party.*.target": "Master"})
+    better = rows(result)["better_play"]
+    assert better.changes == {} and better.result.defeat == result.defeat and better not in result.turns_on
+
+
+@pytest.mark.parametrize("scenario", [PACK, "yarps-evening"])
+def test_each_row_is_the_fight_that_its_changes_give(scenario):
+    figures = ys.fight(scenario, runs=600, seed=4).to_dict()
+    assert [row["name"] for row in figures["what_if"]] == ["better_play", "careless_play", "worst_case", "foes_first"]
+    assert figures["focus"] == figures["what_if"][2]["result"]
+    for row in figures["what_if"]:
+        typed = read_settings([f"{path}={written(value)}" for path, value in row["changes"].items()])
+        again = ys.fight(scenario, runs=600, seed=4, set=typed)
+        assert [again.measure(name).to_dict() for name in ("defeat", "any_down")] == [
+            row["result"][name] for name in ("defeat", "any_down")
+        ]
+
+
+def test_the_spells_of_a_row_can_be_typed_after_set(yarps, tmp_path):
+    (tmp_path / "swarm.toml").write_text(ys.load(SWARM).to_toml(), encoding="utf-8")
+    better = rows(ys.fight(SWARM, runs=300))["better_play"]
+    ((path, spells),) = better.changes.items()
+    tables = [", ".join(f"{key} = {value!r}" for key, value in spell.items()) for spell in spells]
+    typed = yarps("fight", "swarm.toml", "--runs", 300, "--set", f"{path}=[{{{'}, {'.join(tables)}}}]")
+    assert better.result.danger_reason in typed.out
+
+
+def test_careless_heroes_forget_their_own_targets_too():
+    careless = rows(ys.fight(PACK, runs=300, set={"party.*.target": "Master"}))["careless_play"]
+    assert careless.result.defeat == ys.fight(PACK, runs=300, set={"rules.party_target": "random"}).defeat
+
+
+def test_a_row_that_cannot_change_the_fight_does_not_apply():
+    assert list(rows(ys.fight("mirror"))) == ["foes_first"]
+    assert ys.fight("mirror", set={"rules.initiative_ties": "foes"}).to_dict()["what_if"] == []
+
+
+def test_a_row_is_shown_for_another_label_or_five_points_of_defeats():
+    seen = set()
+    for count in range(2, 8):
+        result = ys.fight("bandits", set={"foes.Bandit.count": count}, runs=2000)
+        for row in (row for row in result.what_if if row.name in ("careless_play", "foes_first")):
+            case = row.result.danger != result.danger, abs(row.result.defeat.value - result.defeat.value) > 0.05
+            assert (row in result.turns_on) == any(case)
+            seen.add(case)
+    assert seen >= {(False, False), (False, True), (True, False)}
+
+
+def test_the_rows_are_a_frame():
+    result = ys.fight(PACK, runs=300)
+    defeats = result.to_frame("what_if").query("measure == 'defeat'")
+    assert dict(zip(defeats["name"], defeats["value"], strict=True)) == {
+        row.name: row.result.defeat.value for row in result.what_if
+    }
