@@ -23,3 +23,4 @@ STEPS = 20_000  # of one routine, such as one combatant's turn
 STEPS_IN_ALL = 100_000  # in working out all the rules of one fight
 STEPS_A_ROUND = 5_000_000  # with every loop and every member counted
 TRAITS_TEXT = 10_000  # characters, of one text that lists traits
+FRONTAGE = 20  # each place in a doorway costs a search of the side

@@ -98,7 +98,7 @@ class _Cluster:
     layouts: list[Layout] = field(default_factory=list)
     counts: dict[GroupKey, int] = field(default_factory=dict)
     conducts: set[tuple[GroupKey, Conduct]] = field(default_factory=set)
-    conjured: dict[GroupKey, bool] = field(default_factory=dict)
+    roles: dict[GroupKey, tuple[bool, ...]] = field(default_factory=dict)
     smallest: int = 10**9
     line_holds: int | None = None  # None while nobody stands in a back line
 
@@ -107,14 +107,14 @@ class _Cluster:
         groups = layout.groups
         counts = self.counts | {key: max(group.count, self.counts.get(key, 0)) for key, group in groups.items()}
         conducts, smallest = self.conducts | set(layout.conducts.items()), min(self.smallest, layout.size)
-        conjured = {key: group.conduct.conjured for key, group in groups.items()}
+        roles = {key: (one.conjured, one.npc, one.guest) for key, one in layout.conducts.items()}
         holds = layout.shape.line_holds if any(group.conduct.back for group in groups.values()) else self.line_holds
         is_too_large = sum(counts.values()) > ROOM[0] * smallest + ROOM[1] or len(conducts) > MOST_CONDUCTS
-        disagrees = conjured | self.conjured != self.conjured | conjured or self.line_holds not in (None, holds)
+        disagrees = roles | self.roles != self.roles | roles or self.line_holds not in (None, holds)
         if self.layouts and (is_too_large or disagrees):
             return False
         self.counts, self.conducts, self.smallest, self.line_holds = counts, conducts, smallest, holds
-        self.conjured |= conjured
+        self.roles |= roles
         self.layouts.append(layout)
         return True
 
@@ -142,7 +142,8 @@ class _Merger:
 
     def _groups(self, side: int) -> Iterator[Group]:
         first = 0
-        for key in sorted(key for key in self.cluster.counts if key[0] == side):
+        guests = {key for layout in self.layouts for key, conduct in layout.conducts.items() if conduct.guest}
+        for key in sorted((key for key in self.cluster.counts if key[0] == side), key=lambda key: (key in guests, key)):
             by_conduct: dict[Conduct, list[Layout]] = {}
             for layout in self.layouts:
                 if key in layout.groups:

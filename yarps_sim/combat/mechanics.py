@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager
 from typing import ClassVar, Protocol
 
 from yarps_sim.combat.blow import Blow
-from yarps_sim.combat.plan import Attack, Hazard, Target
+from yarps_sim.combat.plan import Attack, Check, Target
 from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.combat.stage import Stage, Who
 from yarps_sim.tracing.values import Number
@@ -124,6 +124,6 @@ class Mechanics(ABC):
         """What happens between two encounters. `party` loops over its members, who may be of several cohorts."""
         return
 
-    def passes(self, scene: Scene, who: Who, hazard: Hazard) -> Number:
-        """Rolls his check against a hazard, and gives whether he passes."""
+    def passes(self, scene: Scene, who: Who, check: Check) -> Number:
+        """Rolls his check, and gives whether he passes."""
         raise NotImplementedError

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields
+from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
@@ -25,10 +26,12 @@ SIDES = ("party", "foes")
 OUTCOMES = (*SIDES, "unresolved")
 TACTICS = ("sensible", "random", "first", "weakest", "strongest")
 MELEE, MISSILE, AREA = REACHES = ("melee", "missile", "area")
-PRESENT, WAITING, GONE, ABSENT = range(4)  # the stat `away`; the absent are those whom a rolled count left out
+PRESENT, WAITING, GONE, ABSENT = range(4)  # the stat `away`; the absent are left out of this fight
 Order = tuple[tuple[int, int], ...]  # of (side, place)
 Orders = tuple[Order, Order]  # when the coin favours the party, and when it favours the foes
 COHORT = "cohort"  # a stat in a batch: his cohort's number among all of the shape
+ALERT = "alert"  # a stat of the fight: whether a check has spared the side that would be surprised
+DOOR_RANK = "door rank"  # a stat: of those who stand, the lowest in it hold a doorway
 FEW_GROUPS = 8  # on a side with no more than this, each group gets steps that are fitted to its own numbers
 
 
@@ -86,12 +89,36 @@ class Conduct:
     areas_on_all: tuple[str, ...] = ()  # the keys of attacks whose `targets` are as many as his enemies
     back: bool = False
     flies: bool = False
-    arrives: int = 1
+    arrives: int | Dice | Script = 1  # a round, dice for one, or a condition
     conjured: bool = False
+    npc: bool = False  # of the party, but no player's hero
+    bystander: bool = False  # an npc with no attack
+    guest: bool = False  # with the party for one encounter of a series
+    sits_out: bool = False  # a hero who is with the party at its rest, but not in this encounter
     flees: Script | None = None
     rolled_count: Dice | None = None
     rolled_life: Dice | None = None
     details: Any = None
+
+    @property
+    def comes_late(self) -> bool:
+        return self.arrives != 1
+
+    @property
+    def earliest_round(self) -> int:
+        if isinstance(self.arrives, Script):
+            return 2
+        return self.arrives if isinstance(self.arrives, int) else max(1, self.arrives.bounds[0])
+
+    @property
+    def is_counted(self) -> bool:
+        """Whether he counts in his side's figures and its retreat. In the party, those who do are the heroes."""
+        return not (self.conjured or self.npc)
+
+    @property
+    def is_carried(self) -> bool:
+        """Whether one of the party brings his losses from the encounter before."""
+        return not (self.conjured or self.guest)
 
     @property
     def every_attack(self) -> tuple[Attack, ...]:
@@ -119,7 +146,7 @@ class Conduct:
     def scripts(self) -> Iterator[Script]:
         yield from (script for trait in self.every_trait for _, script in trait.scripts)
         conditions = (self.flees, *(attack.when for attack in (*self.every_attack, *self.special_attacks)))
-        yield from filter(None, conditions)
+        yield from (one for one in (*conditions, self.arrives) if isinstance(one, Script))
 
 
 @dataclass(frozen=True)
@@ -179,13 +206,21 @@ Move = tuple[Cohort, int]  # one turn: the cohort and the place of him who takes
 
 
 @dataclass(frozen=True)
-class Hazard:
-    """A check in place of foes. `details` are the game's own."""
+class Check:
+    """A check that is made for the party. The game reads its ability under `name`, and `details` are its difficulty."""
 
-    who: str  # "each", "best" or a name
+    name: str  # "hazard", "surprise" or "avoid"
+    who: str  # "best" or a name; for a hazard also "each"
+    details: Any
+
+
+@dataclass(frozen=True)
+class Hazard:
+    """A check in place of foes."""
+
+    check: Check
     harms_all: bool  # when the one who checks for the party fails
     damage: Dice
-    details: Any
 
 
 @dataclass(frozen=True)
@@ -193,7 +228,7 @@ class Shape:
     """All of a combat that its rules may look at. Combats of one shape can share a program.
 
     The groups of a side are in the order of their names, so that neither the order of a file's lines nor a variant's
-    numbers change who meets which dice.
+    numbers change who meets which dice. Guests come last, so that a hero keeps his place through a series.
     """
 
     mechanics: Any  # the game's
@@ -201,6 +236,11 @@ class Shape:
     conditions: tuple[Trait, ...] = ()  # all that can be applied
     hooks: tuple[Hook, ...] = ()
     surprised: int | None = None
+    surprise_check: Check | Fraction | None = None  # or the chance of passing it
+    avoid_check: Check | Fraction | None = None
+    wins: Script | None = None
+    loses: Script | None = None
+    frontage: int = 0  # 0 where there is no doorway
     # For each side, the share down at which it leaves, or 0 for never. Only in a batch can there be several.
     retreat: tuple[tuple[float, ...], tuple[float, ...]] = ((0,), (0,))
     distance: int = 0
@@ -270,8 +310,26 @@ class Shape:
         return found
 
     @property
-    def has_retreat(self) -> bool:
-        return any(map(any, self.retreat))
+    def is_fight(self) -> bool:
+        """A hazard is not, and nor is an encounter that is skipped for having no foes."""
+        return bool(self.groups[FOES])
+
+    @property
+    def surely_surprised(self) -> int | None:
+        """The side that takes no turns in round 1 of any fight, so that the engine can leave them out."""
+        return self.surprised if self.surprise_check is None else None
+
+    @cached_property
+    def regulars(self) -> int:
+        """How many of the party are not guests."""
+        return sum(group.count for group in self.groups[PARTY] if not group.conduct.guest)
+
+    @cached_property
+    def outcome_can_change(self) -> bool:
+        """Whether a fight could go on after its end, unless the rules look at its outcome."""
+        is_awaited = any(isinstance(conduct.arrives, Script) for side in self.conducts for conduct in side)
+        has_purpose = any(one is not None for one in (self.wins, self.loses, self.avoid_check))
+        return is_awaited or has_purpose or any(map(any, self.retreat))
 
     @cached_property
     def conducts(self) -> list[list[Conduct]]:
@@ -299,7 +357,7 @@ class Shape:
     def _scripts(self) -> list[Script]:
         scripts = [script for group in self.every_group for conduct in group.conducts for script in conduct.scripts]
         scripts += [script for trait in self.conditions for _, script in trait.scripts]
-        return [*scripts, self.given] if self.given else scripts
+        return scripts + [script for script in (self.wins, self.loses, self.given) if script]
 
     @cached_property
     def terms(self) -> int:
@@ -320,7 +378,7 @@ class Shape:
     @property
     def has_rolled_order(self) -> bool:
         """Whether the order of turns can differ from fight to fight by more than the coin."""
-        return (self.rolled_ties or "initiative" in self.words) and not self.hazard
+        return (self.rolled_ties or "initiative" in self.words) and self.is_fight
 
 
 @dataclass(frozen=True)
@@ -342,6 +400,10 @@ class Member:
     def conjured(self) -> bool:
         return self.group.conduct.conjured
 
+    @property
+    def is_hero(self) -> bool:
+        return self.side == PARTY and self.group.conduct.is_counted
+
 
 @dataclass(frozen=True)
 class Combat:
@@ -349,7 +411,7 @@ class Combat:
     numbers: tuple[tuple[Numbers, ...], tuple[Numbers, ...]]  # for each group of the shape
     orders: Orders  # of turns, with every rolled count at its highest
     max_rounds: int
-    listed: tuple[tuple[Group, ...], tuple[Group, ...]] = field(compare=False)  # in the scenario's order
+    listed: tuple[tuple[Group, ...], tuple[Group, ...]] = field(compare=False)  # who take part, in the file's order
     respread: tuple[range, ...] = ()  # tied parts of the orders, which are spread again once counts are rolled
     by_place: dict[tuple[int, str], tuple[int, ...]] = field(default_factory=dict)  # stats that differ within a group
 

@@ -1,36 +1,41 @@
 """The routines that make up an encounter. The engine calls them in order, and knows nothing of what they do."""
 
-import math
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from yarps_sim.combat.ending import OUTCOME, can_fight, goes_on
+from yarps_sim.combat.arrivals import call_in, join, roll_arrival
+from yarps_sim.combat.checks import face, passes_test
+from yarps_sim.combat.ending import (
+    AVOIDED,
+    OUTCOME,
+    avoid,
+    complete_round,
+    goes_on,
+    has_fled,
+    objectives,
+    settle_outcome,
+)
 from yarps_sim.combat.plan import (
     ABSENT,
+    ALERT,
     FOES,
     PARTY,
     PRESENT,
     SIDES,
     WAITING,
     Group,
-    Hazard,
     Shape,
-    retreat_stat,
 )
 from yarps_sim.combat.scene.events import FullScene
-from yarps_sim.combat.scene.picking import MOST_SKILLED
 from yarps_sim.combat.scripts.expressions import Expressions
 from yarps_sim.combat.stage import CROWD, Who
 from yarps_sim.combat.turns import flee, take_turn
+from yarps_sim.stats.conditions import ENDINGS
 from yarps_sim.tracing.ops import Op
-from yarps_sim.tracing.values import Number, equals, maximum, minimum, negation, select
+from yarps_sim.tracing.values import Number, equals, maximum, minimum, negation, select, where
 
 Routine = Callable[[FullScene], None]
 TIE_BREAKS = 604_800  # the sides of the die that each rolls for himself, where ties in the turn order are rolled
-
-
-def _not_conjured(groups: tuple[Group, ...]) -> list[Group]:
-    return [group for group in groups if not group.conduct.conjured]
 
 
 def _roll_up(scene: FullScene, group: Group) -> None:
@@ -51,8 +56,8 @@ def _roll_up(scene: FullScene, group: Group) -> None:
 
 
 def _rest(scene: FullScene) -> None:
-    stage = scene.stage
-    scene.mechanics.rest(scene.scene, partial(stage.members, _not_conjured(scene.shape.groups[PARTY])))
+    stage, carried = scene.stage, [group for group in scene.shape.groups[PARTY] if group.conduct.is_carried]
+    scene.mechanics.rest(scene.scene, partial(stage.members, carried))
     for name in scene.shape.renewed:
         stage.tell("renewed", trait=name)
     party = stage.everyone(PARTY)
@@ -67,21 +72,23 @@ def prepare(scene: FullScene) -> None:
     for side in scene.sides:
         if shape.size(side) > CROWD:
             stage.effect(Op.TAKE_MUSTER, (stage.everyone(side).standing,), side)
-    # Heroes who come late to every fight are still with the party at a rest, and at a hazard.
-    latecomers = partial(stage.members_who, shape.groups[PARTY], lambda conduct: conduct.arrives > 1)
-    if shape.follows or shape.hazard:
+    # Heroes who come late to a fight are still with the party at a rest, and at a hazard.
+    latecomers = partial(stage.members_who, shape.groups[PARTY], lambda conduct: conduct.comes_late)
+    if shape.follows or not shape.is_fight:
         for who in latecomers():
             who.set("away", PRESENT)
     if shape.follows:
         _rest(scene)
-    if shape.follows and not shape.hazard:
+    if shape.follows and shape.is_fight:
         for who in latecomers():
             with who.if_standing():
                 who.set("away", WAITING)
+    for who in stage.members_who(shape.groups[PARTY], lambda conduct: conduct.sits_out):
+        who.set("away", ABSENT)
     for group in shape.every_group:
-        is_carried_on = shape.follows and group.side == PARTY and not group.conduct.conjured
-        if not is_carried_on:
+        if not (shape.follows and group.side == PARTY and group.conduct.is_carried):
             _roll_up(scene, group)
+        roll_arrival(scene, group)
         if shape.rolled_ties:
             for who in stage.members([group]):
                 who.set("tie break", stage.below(TIE_BREAKS, "initiative"))
@@ -120,7 +127,7 @@ def _tell_round(scene: FullScene) -> None:
 
 def tally_start(scene: FullScene) -> None:
     stage = scene.stage
-    if stage.heard("round") and not scene.shape.hazard:
+    if stage.heard("round") and scene.shape.is_fight:
         _tell_round(scene)
     for side in scene.sides:
         everyone = stage.everyone(side)
@@ -131,59 +138,36 @@ def tally_start(scene: FullScene) -> None:
                     stage.note(("start", name), maximum(everyone[name], 0), everyone)
 
 
-def _face(scene: FullScene, hazard: Hazard) -> None:
-    stage, party = scene.stage, _not_conjured(scene.shape.groups[PARTY])
-
-    def check(who: Who) -> Number:
-        passed = scene.mechanics.passes(scene.scene, who, hazard)
-        stage.tell("hazard", who, passed=passed)
-        return passed
-
-    def suffer(who: Who) -> None:
-        damage = maximum(stage.roll(hazard.damage, "hazard"), 0)
-        stage.tell("suffers", who, damage=damage, left=scene.life_told(who, -damage))
-        scene.hurt(who, damage)
-
-    if hazard.who == "each":
-        for who in stage.members(party):
-            with who.if_standing(), stage.when(negation(check(who))):
-                suffer(who)
-        return
-    best, found = scene.pick(PARTY, (MOST_SKILLED,) if hazard.who == "best" else (hazard.who, "random"))
-    with stage.when(found), stage.when(negation(check(best))):
-        if hazard.harms_all:
-            for who in stage.members(party):
-                with who.if_standing():
-                    suffer(who)
-        else:
-            suffer(best)
-
-
 def begin(scene: FullScene) -> None:
-    stage = scene.stage
-    if scene.shape.hazard:
-        _face(scene, scene.shape.hazard)
-        return
-    with scene.all_at_once():
-        for side in scene.sides:
-            for who in stage.members(scene.groups_with("start", side)):
-                scene.happens("start", who)
+    stage, shape = scene.stage, scene.shape
+    is_avoided: Number = 0
+    if shape.avoid_check is not None:
+        is_avoided = passes_test(scene, shape.avoid_check, "avoid")
+        with stage.when(is_avoided):
+            avoid(scene)
+    with stage.when(negation(is_avoided)):
+        if shape.hazard:
+            face(scene, shape.hazard)
+        if not shape.is_fight:
+            return
+        if shape.surprise_check is not None:
+            passed = passes_test(scene, shape.surprise_check, "surprise")
+            stage.fight.set(ALERT, passed if shape.surprised == PARTY else negation(passed))
+        with scene.all_at_once():
+            for side in scene.sides:
+                for who in stage.members(scene.groups_with("start", side)):
+                    scene.happens("start", who)
 
 
 def start_round(scene: FullScene) -> None:
-    stage, shape = scene.stage, scene.shape
+    stage = scene.stage
     _count_rounds_up(scene)
     with stage.when(goes_on(scene, PARTY, FOES)):
         for side in scene.sides:
             stage.fight.set(f"melee against {side}", 0)
             stage.everyone(side).lower("swooped", 1)
         with scene.all_at_once():
-            for who in stage.members_who(shape.every_group, lambda conduct: conduct.arrives > 1 or conduct.conjured):
-                due = who["called"] if who.conduct.conjured else equals(stage.round, who.conduct.arrives)
-                with stage.when(equals(who["away"], WAITING) & due):
-                    who.set("away", PRESENT)
-                    stage.tell("joins", who)
-                    scene.happens("start", who)
+            join(scene)
             for side in scene.sides:
                 for who in stage.members(scene.groups_with("round_start", side)):
                     scene.happens("round_start", who)
@@ -192,6 +176,7 @@ def start_round(scene: FullScene) -> None:
 def end_round(scene: FullScene) -> None:
     stage, shape = scene.stage, scene.shape
     hooked = any(hook.point == "round_end" for hook in shape.hooks)
+    call_in(scene, only_for_beaten_sides=True)
     with stage.when(goes_on(scene, PARTY, FOES)):
         with scene.all_at_once():
             for side in scene.sides:
@@ -199,33 +184,15 @@ def end_round(scene: FullScene) -> None:
                     scene.happens("round_end", who)
                     with who.if_standing():
                         scene.hooks("round_end", changes_stats=True, fighter=who)
+        complete_round(scene)
         flee(scene)
-
-
-def _retreats(scene: FullScene, side: int) -> Number:
-    shares, size = scene.shape.retreat[side], sum(group.count for group in _not_conjured(scene.shape.groups[side]))
-    if not any(shares):
-        return 0
-    waiting = scene.stage.count(side, lambda who: who.is_still_to_arrive)
-    absent = scene.stage.count(side, lambda who: who.is_absent & scene.is_not_conjured(who))
-    arrived = size - waiting - absent
-    limits = [
-        max(1, math.ceil(share * count - 1e-9)) if share else size + 1 for share in shares for count in range(size + 1)
-    ]
-    limit = select(limits, arrived + scene.stage.fight[retreat_stat(side)] * (size + 1))
-    return scene.stage.count(side, lambda who: who.down & scene.is_not_conjured(who)) >= limit
+        call_in(scene, only_for_beaten_sides=False)
 
 
 def close_round(scene: FullScene) -> None:
     stage = scene.stage
-    beaten = [negation(can_fight(scene, side)) for side in (PARTY, FOES)]
-    if scene.shape.hazard:
-        beaten[FOES] = negation(beaten[PARTY])
-    fighting = negation(beaten[PARTY] | beaten[FOES])
-    party, foes = (beaten[side] | (fighting & _retreats(scene, side)) for side in (PARTY, FOES))
-    outcome = foes * (1 + PARTY) + party * (1 + FOES)  # both together make UNRESOLVED
     went_on = negation(stage.fight[OUTCOME])
-    stage.effect(Op.ASSIGN, (outcome,), (stage.fight.side, OUTCOME))
+    settle_outcome(scene)
     if stage.heard("round"):
         with stage.when(went_on):
             _tell_round(scene)
@@ -242,7 +209,9 @@ def finish(side: int, scene: FullScene) -> None:
     with stage.when(outcome):
         if side == PARTY and stage.heard("outcome"):
             standing = {SIDES[each]: stage.heads(each) for each in (PARTY, FOES)}
-            stage.tell("outcome", outcome=outcome - 1, **standing)
+            facts = {"outcome": outcome - 1, "ending": _ending(scene), "avoided": stage.fight[AVOIDED]}
+            stage.tell("outcome", **facts, **standing)
+        stage.note(("ending", f"{SIDES[side]}_fled"), has_fled(scene, side))
         has_won, has_lost = equals(outcome, 1 + side), equals(outcome, 2 - side)
         for who in stage.members(scene.shape.groups[side]):
             scene.mechanics.afterwards(scene.scene, who, has_lost)
@@ -264,25 +233,43 @@ def finish(side: int, scene: FullScene) -> None:
             took_part = negation(absent)
             stage.tell("accounts", side=SIDES[side], down=down, dead=dead, took_part=took_part, **accounts)
         if side == PARTY:
-            facts: dict[str, Number] = {}
-            counts = scene.is_not_conjured(everyone)
-            facts["fallen"] = stage.across(side, down & counts)
-            facts["deaths"] = stage.across(side, dead & counts)
-            spared = stage.count(side, lambda who: negation(who.down | absent) & counts)
-            facts["wiped"] = negation(spared)
-            stage.note_each_value(("fallen",), facts["fallen"])
-            stage.note(("any_death",), minimum(facts["deaths"], 1))
-            stage.note(("wipe",), facts["wiped"])
-            if scene.shape.given:
-                facts["given"] = Expressions(scene, scene.shape.given, None).number(scene.shape.given.expression)
-            stage.tell("ended", outcome=outcome - 1, **facts)
+            _tally_party(scene, down, dead)
+
+
+def _ending(scene: FullScene) -> Number:
+    """The place of the fight's ending in ENDINGS."""
+    plain = [0, *map(ENDINGS.index, ("foes_down", "party_down", "unresolved"))]
+    ending = select(plain, scene.stage.fight[OUTCOME])
+    flags = objectives(scene) | {f"{SIDES[side]}_fled": has_fled(scene, side) for side in scene.sides}
+    for name, flag in flags.items():
+        ending = where(flag, ENDINGS.index(name), ending)
+    return ending
+
+
+def _tally_party(scene: FullScene, down: Number, dead: Number) -> None:
+    stage, everyone = scene.stage, scene.stage.everyone(PARTY)
+    is_hero = everyone.by_conduct(lambda conduct: conduct.is_counted)
+    facts = {"fallen": stage.across(PARTY, down & is_hero), "deaths": stage.across(PARTY, dead & is_hero)}
+    facts["wiped"] = negation(stage.count(PARTY, lambda who: negation(who.down | who.is_absent) & is_hero))
+    stage.note_each_value(("fallen",), facts["fallen"])
+    stage.note(("any_death",), minimum(facts["deaths"], 1))
+    stage.note(("wipe",), facts["wiped"])
+    for name, flag in objectives(scene).items():
+        stage.note(("ending", name), flag)
+    if not stage.heard("ended"):
+        return
+    if scene.shape.regulars < scene.shape.size(PARTY):
+        facts["guests_fallen"] = stage.across(PARTY, down & is_hero & everyone.by_conduct(lambda one: one.guest))
+    if scene.shape.given:
+        facts["given"] = Expressions(scene, scene.shape.given, None).number(scene.shape.given.expression)
+    stage.tell("ended", outcome=stage.fight[OUTCOME] - 1, ending=_ending(scene), **facts)
 
 
 def routines(shape: Shape) -> Iterator[tuple[object, Routine]]:
     """Each routine of the encounter, with its name. Those that only read stats come last."""
     yield "prepare", prepare
     yield "begin", begin
-    if not shape.hazard:
+    if shape.is_fight:
         for cohort in shape.cohorts:
             yield cohort.turn, partial(take_turn, cohort)
         yield "start round", start_round

@@ -11,6 +11,7 @@ from typing import Any
 from yarps_sim.base import limits
 from yarps_sim.combat.knowledge import Ask, DiceKind, Fact, Knowledge, Stat, ceiling_over
 from yarps_sim.combat.plan import ABSENT, COHORT, FIGHT, WAITING, Cohort, Conduct, Group, Shape, dice_stat
+from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.tracing.ops import MemberDice, Muster, Note, Op, Read, Tell
 from yarps_sim.tracing.trace import Trace
 from yarps_sim.tracing.values import (
@@ -316,15 +317,22 @@ class Who:
 
     @property
     def is_absent(self) -> Number:
-        """Whether his group's rolled count, or his variant, leaves him out of this fight."""
-        can_be = int(self.stage.shape.has_absent) or self.by_conduct(lambda conduct: bool(conduct.rolled_count))
+        """Whether his group's rolled count, his variant or the encounter leaves him out of this fight."""
+        can_be: Number = 1
+        if not self.stage.shape.has_absent:
+            can_be = self.by_conduct(lambda conduct: bool(conduct.rolled_count) or conduct.sits_out)
         return 0 if is_always(can_be, 0) else equals(self["away"], ABSENT) & can_be
 
     @property
+    def is_awaited(self) -> Number:
+        """Whether he is a latecomer who has not arrived. The conjured are not latecomers."""
+        return self.by_conduct(lambda conduct: conduct.comes_late) & equals(self["away"], WAITING)
+
+    @property
     def is_still_to_arrive(self) -> Number:
-        """Whether he arrives in a later round. The conjured do not count, since they may never be called."""
-        comes_late = self.by_conduct(lambda conduct: conduct.arrives > 1 and not conduct.conjured)
-        return comes_late & equals(self["away"], WAITING)
+        """Whether he is sure to arrive in a later round. One who waits on a condition is sure once he is called."""
+        is_timed = self.by_conduct(lambda conduct: not isinstance(conduct.arrives, Script))
+        return self.is_awaited & (is_timed if is_always(is_timed, 1) else is_timed | self["called"])
 
     @contextmanager
     def if_standing(self, also: Number = 1) -> Iterator[None]:

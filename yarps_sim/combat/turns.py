@@ -13,9 +13,12 @@ ACTING = "acting"  # a stat of the fight in a batch, set by the engine: whether 
 def take_turn(cohort: Cohort, scene: FullScene) -> None:
     stage, side = scene.stage, cohort.side
     me = Who(stage, side, stage.value(Op.ACTOR, (), cohort.places[0], cohort.places[-1]), cohort.places, [cohort])
+    is_due = stage.fight[ACTING] if scene.shape.is_batch else 1
     if scene.surprised == side:
+        if scene.shape.surely_surprised is None:
+            is_due = is_due & negation(scene.is_surprised(side))
         scene.surprised = None  # they get no turn until it is over
-    with me.if_standing(goes_on(scene, 1 - side) & (stage.fight[ACTING] if scene.shape.is_batch else 1)):
+    with me.if_standing(goes_on(scene, 1 - side) & is_due):
         times = [stat for trait in scene.conditions(side) for stat in scene.times_left(side, trait)]
         for stat in times:
             me.lower(stat, 1)

@@ -4,6 +4,7 @@ Keys:
     ("runs",)                                ("length", outcome, rounds)
     ("coin", coin), ("won", coin)            where the coin matters: fights, and the party's wins
     ("fallen", number of the party)          ("any_death",), ("wipe",), ("fired", trait)
+    ("ending", name)                         but for the plain endings, which are what is left of each outcome
     ("down" or "dead", side, place)          and whatever else a game notes under a combatant
     ("absent", side, place)                  where a count is rolled; and likewise "absent from wins"
     ("lost", side, place, stat)              to attacks
@@ -15,6 +16,7 @@ from collections.abc import Sequence
 from typing import Any
 
 Key = tuple[Any, ...]
+PLAIN_ENDINGS = ("foes_down", "party_down", "unresolved")  # by outcome
 BRIEF: Key = ("brief",)  # in the tally of a whole fight or day that was played without the details
 
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from yarps_sim.combat.plan import FOES, OUTCOMES, PARTY
 from yarps_sim.dice.distribution import Distribution
-from yarps_sim.engine.tally import Tally
+from yarps_sim.engine.tally import PLAIN_ENDINGS, Tally
 from yarps_sim.games.api.rules import LABELS
-from yarps_sim.stats.conditions import CHANCES, MEASURES, Condition
+from yarps_sim.stats.conditions import CHANCES, ENDINGS, MEASURES, Condition
 from yarps_sim.stats.estimates import Z95, Estimate, mean, proportion
 from yarps_sim.stats.phrases import capitalised, how_often
 
@@ -20,6 +20,12 @@ NAMES = {
     "unresolved": "unresolved",
     "defeat": "defeat",
     "wipe": "whole party down",
+    "foes_down": "foes wiped out",
+    "foes_fled": "foes driven off",
+    "objective_met": "objective met",
+    "party_down": "party wiped out",
+    "party_fled": "party driven off",
+    "objective_failed": "objective failed",
     "any_down": "someone is down",
     "any_death": "someone dies",
     "rounds": "rounds",
@@ -33,10 +39,19 @@ HAPPENS = {
     "foes": "the party loses",
     "defeat": "the party loses",
     "unresolved": "it ends with no winner",
-    "wipe": "the whole party is down",
+    "wipe": "the party is wiped out",
+    "foes_down": "the foes are wiped out",
+    "foes_fled": "the foes are driven off",
+    "objective_met": "the objective is met",
+    "party_down": "the party is wiped out",
+    "party_fled": "the party is driven off",
+    "objective_failed": "the party fails",
     "any_down": "someone goes down",
     "comeback": "the winner comes from behind",
 }
+# Each plain ending, with the other ways in which the same side can win.
+WAYS_TO_END = {"foes_down": ("foes_fled", "objective_met"), "party_down": ("party_fled", "objective_failed")}
+DEFEATS = ("party_down", "party_fled", "objective_failed")
 GRAVITY = {"defeat": 25, "any_death": 10, "any_down": 1}  # as in the levels at which each makes a fight hard
 DangerRows = Mapping[str, Sequence[Condition]]
 
@@ -84,6 +99,12 @@ class Figures:
             return sum(count for (fallen,), count in self.tally.under("fallen").items() if fallen)
         if measure in ("wipe", "any_death"):
             return self.tally[measure,]  # type: ignore[no-any-return]
+        if measure in WAYS_TO_END:
+            total = self.count(OUTCOMES[PLAIN_ENDINGS.index(measure)])
+            rest = total - sum(map(self.count, WAYS_TO_END[measure]))
+            return rest if rest > 1e-12 * total else 0  # the solver's sums are rounded
+        if measure in ENDINGS and measure not in PLAIN_ENDINGS:
+            return self.tally["ending", measure]  # type: ignore[no-any-return]
         wanted = FOES if measure == "defeat" else OUTCOMES.index(measure)
         return sum(count for outcome, _, count in self._lengths if outcome == wanted)
 
@@ -100,6 +121,29 @@ class Figures:
     @property
     def outcomes(self) -> dict[str, Estimate]:
         return {name: self.measure(name) for name in OUTCOMES}
+
+    @property
+    def endings(self) -> dict[str, Estimate]:
+        """How often the fight ends in each way. They add up to 1."""
+        return {name: self.measure(name) for name in ENDINGS}
+
+    @property
+    def has_plain_endings(self) -> bool:
+        """Whether every fight that is decided ends with a side down."""
+        return not any(self.tally.under("ending").values())
+
+    def happens(self, measure: str) -> str:
+        """A clause such as "the party is driven off", which a frequency can follow."""
+        return HAPPENS[measure]
+
+    @property
+    def how_it_loses(self) -> str:
+        """Such as "the party is driven off 1 time in 4". If it loses in several ways, the commonest is named."""
+        ways = sorted((name for name in DEFEATS if self.count(name)), key=self.count, reverse=True)
+        if len(ways) == 1:
+            return f"{self.happens(ways[0])} {how_often(self.defeat)}"
+        commonest = self.happens(ways[0]).replace("the party", "; most often it", 1).rstrip(",") if ways else ""
+        return f"{HAPPENS['defeat']} {how_often(self.defeat)}{commonest}"
 
     @property
     def defeat(self) -> Estimate:
@@ -170,7 +214,9 @@ class Figures:
             return f"it lasts {figure.value:.1f} rounds on average"
         if name == "any_down" and not figure.high:
             return "nobody ever goes down"
-        return f"{HAPPENS[name]} {how_often(figure)}"
+        if name in ("defeat", "foes"):
+            return self.how_it_loses
+        return f"{self.happens(name)} {how_often(figure)}"
 
     @property
     def severity(self) -> tuple[int, float]:

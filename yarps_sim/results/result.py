@@ -36,9 +36,8 @@ def written(value: object) -> str:
 
 
 def changed_rules(rulesets: Iterable[Ruleset]) -> dict[str, Any]:
-    return {
-        ".".join(path): value for rules in rulesets for path, value in (rules.changes | rules.changed_traits).items()
-    }
+    changes = (rules.changes | rules.changed_traits | rules.in_encounters for rules in rulesets)
+    return {".".join(path): value for changed in changes for path, value in changed.items()}
 
 
 def footer(runs: int | str | None, seed: int | None = None, *rulesets: Ruleset) -> str:

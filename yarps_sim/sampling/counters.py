@@ -10,6 +10,7 @@ from yarps_sim.combat.plan import FOES, PARTY, UNRESOLVED, Plan
 from yarps_sim.engine.simulate.listeners import Record
 from yarps_sim.engine.simulate.play import play_variants
 from yarps_sim.engine.tally import BRIEF, Tally
+from yarps_sim.stats.conditions import ENDINGS
 
 
 class Variant(NamedTuple):
@@ -31,6 +32,7 @@ def events_of(record: Record) -> dict[object, Ints]:
         "foes": lost,
         "defeat": lost,
         "unresolved": record.outcome == UNRESOLVED,
+        **{name: record.ending == number for number, name in enumerate(ENDINGS) if name != "unresolved"},
         "wipe": record.wiped,
         "any_down": record.fallen > 0,
         "any_death": record.deaths > 0,

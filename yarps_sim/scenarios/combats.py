@@ -12,10 +12,13 @@ from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.names import fold
 from yarps_sim.combat import plan as combat
 from yarps_sim.combat.plan import (
+    DOOR_RANK,
     FOES,
+    MELEE,
     PARTY,
     SIDES,
     WAITING,
+    Check,
     Combat,
     Conduct,
     Hazard,
@@ -25,8 +28,9 @@ from yarps_sim.combat.plan import (
     Shape,
 )
 from yarps_sim.combat.scripts.parsing import Script
-from yarps_sim.games.api.occasion import Occasion
-from yarps_sim.scenarios.encounters import Encounter, Group, check_count, head_count, retreat_at
+from yarps_sim.games.api.occasion import CheckedAbility, Occasion
+from yarps_sim.scenarios.encounters import Encounter, check_count, retreat_at
+from yarps_sim.scenarios.groups import Group, head_count
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.scenarios.targets import Aiming, Targetings, precedence, targetings
 
@@ -46,7 +50,7 @@ def turn_orders(sides: tuple[tuple[Pace, ...], ...], ties: str, mirrored: bool) 
         for side, paces in enumerate(sides):
             in_order = sorted(paces, key=lambda pace: pace[1], reverse=mirrored and side != favoured)
             for speed in {pace[0] for pace in paces}:
-                tied = [place for own, _, places in in_order if own == speed for place in places]
+                tied = [place for pace, _, places in in_order if pace == speed for place in places]
                 for k, place in enumerate(tied):
                     moment = Fraction(2 * k + 1, 2 * len(tied)) if ties in ("spread", "rolled") else 0
                     moments[side, place] = ([-part for part in speed], moment, side != favoured, k)
@@ -70,7 +74,9 @@ def _check_sizes(encounter: Encounter, sides: Sequence[Sequence[Group]]) -> None
     sizes = [sum(group.sheet.count for group in groups) for groups in sides]
     check_count(sum(sizes))
     for side, groups in enumerate(sides):
-        if not head_count(groups) and not (side == FOES and encounter.hazard):
+        if side == PARTY and not head_count(encounter.sides[PARTY]) and any(one.sheet.conduct.npc for one in groups):
+            raise InputError("the party needs a hero who is no npc.", "party")
+        if not head_count(encounter.sides[side]) and (side == PARTY or encounter.is_fight):
             syntax = f"It needs a count of 1 or more, under a heading like [{SIDES[side]}.Name]."
             raise InputError("nobody stands on this side.", SIDES[side], syntax=syntax)
         names = Counter(name for group in groups for name in group.member_names)
@@ -80,22 +86,47 @@ def _check_sizes(encounter: Encounter, sides: Sequence[Sequence[Group]]) -> None
 
 def _retreat(encounter: Encounter, side: int) -> float:
     """The share that makes the side leave. Where it means all of them, they are beaten anyway."""
-    if encounter.hazard:
+    if not encounter.is_fight:
         return 0
     groups, share = encounter.sides[side], getattr(encounter.circumstances.retreat, SIDES[side]) or 0
-    if any(group.sheet.conduct.arrives > 1 or group.sheet.conduct.rolled_count for group in groups):
+    if any(group.sheet.conduct.comes_late or group.sheet.conduct.rolled_count for group in groups):
         return share
     limit = retreat_at(encounter, side)
     return limit / head_count(groups) if 0 < limit < sum(group.sheet.count for group in groups) else 0
 
 
-def _hazard(encounter: Encounter, rules: Ruleset) -> Hazard | None:
-    if not (hazard := encounter.hazard):
-        return None
-    with at("hazard", "against"):
-        difficulty = rules.game.difficulty(hazard.against, rules.rules)
-    who = fold(hazard.who) if fold(hazard.who) in ("each", "best") else hazard.who
-    return Hazard(who, hazard.harms == "all", hazard.damage, difficulty)
+def _checks(encounter: Encounter, rules: Ruleset) -> dict[str, Check | Fraction]:
+    """Each check by its name, which is its key without "_check"."""
+    checks: dict[str, Check | Fraction] = {}
+    for key, test in encounter.tests().items():
+        name = key.removesuffix("_check")
+        if isinstance(test, Fraction):
+            checks[name] = test
+            continue
+        with at(key, "against"):
+            difficulty = rules.game.difficulty(test.against, rules.rules)
+        checks[name] = Check(name, fold(test.who) if fold(test.who) in ("each", "best") else test.who, difficulty)
+    return checks
+
+
+def _door_ranks(groups: Sequence[Group], placed: Sequence[combat.Group], tie_break: str) -> tuple[int, ...]:
+    """Each member's rank for holding a doorway, by his place."""
+    keys: dict[int, tuple[int, ...]] = {}
+    for group, seated, rank in zip(groups, placed, precedence(groups, tie_break), strict=True):
+        conduct = group.sheet.conduct
+        fights_there = not conduct.flies and any(attack.reach == MELEE and attack.times for attack in conduct.attacks)
+        keys |= {place: (conduct.back, not fights_there, rank, place) for place in seated.places}
+    return tuple(ranks(keys[place] for place in sorted(keys)))
+
+
+def check_same_reserves(first: Combat, later: Combat) -> None:
+    """Losses are carried from one encounter to the next, so each must give the heroes as much to lose."""
+    mechanics = first.shape.mechanics
+    for stat in (mechanics.LIFE, *mechanics.CARRIED):
+        before, now = (combat.starts(PARTY, f"full_{stat}")[: first.shape.regulars] for combat in (first, later))
+        if before != now:
+            name = stat.removesuffix("_left").replace("_", " ")
+            raise InputError(f"one encounter cannot change the heroes' full {name}.", syntax="Put that under [rules].")
 
 
 def _any_game(
@@ -105,7 +136,10 @@ def _any_game(
     enemies = [group.conduct for group in shape.groups[1 - side]]
     tactics = {item for conduct in enemies for item in conduct.target}
     tactics |= {conduct.kill_order.tactic for conduct in enemies if conduct.kill_order}
-    picks_allies = shape.hazard or shape.words or any(conduct.special_attacks for conduct, _ in parts)
+    has_checks = any(
+        isinstance(check, Check | Hazard) for check in (shape.hazard, shape.avoid_check, shape.surprise_check)
+    )
+    picks_allies = has_checks or shape.words or any(conduct.special_attacks for conduct, _ in parts)
     columns: dict[str, Sequence[int]] = {}
     if picks_allies or tactics & {"weakest", "strongest"}:
         columns["precedence"] = precedence(groups, tie_break)
@@ -123,7 +157,7 @@ def _any_game(
     found = []
     for number, (group, (conduct, numbers)) in enumerate(zip(groups, parts, strict=True)):
         stats = {name: column[number] for name, column in columns.items()} | counters | numbers.stats
-        if conduct.conjured or conduct.arrives > 1:
+        if conduct.conjured or conduct.comes_late:
             stats["away"] = WAITING
         if shape.words:
             scores = ((fold(name), score) for name, score in group.sheet.scores.items())
@@ -133,9 +167,9 @@ def _any_game(
 
 
 def _placed(side: int, groups: Sequence[Group], parts: Sequence[tuple[Conduct, Numbers]]) -> list[combat.Group]:
-    """A side's groups in the scenario's order. Their places go by the order of their names."""
+    """A side's groups in the scenario's order. Their places go by the order of their names, with guests last."""
     firsts, first = {}, 0
-    for group in sorted(groups, key=lambda group: fold(group.name)):
+    for group in sorted(groups, key=lambda group: (group.sheet.conduct.guest, fold(group.name))):
         firsts[group.name], first = first, first + group.sheet.count
     return [
         combat.Group(fold(one.name), one.name, side, firsts[one.name], one.sheet.count, conduct, one.sheet.speed)
@@ -151,16 +185,28 @@ def compile_encounter(
     targeting: Targetings | None = None,
 ) -> Combat:
     """`given` is a condition to test at the fight's end. `targeting` takes the place of the encounter's own."""
+    rules, circumstances, is_fight = encounter.rules or rules, encounter.circumstances, encounter.is_fight
+    wins, loses = (circumstances.wins, circumstances.loses) if is_fight else (None, None)
     sides = [[group for group in groups if group.sheet.count] for groups in encounter.sides]
+    taking_part = [len(groups) for groups in sides]
+    for hero in encounter.sitting_out:
+        conduct = replace(hero.sheet.conduct, sits_out=True)
+        sides[PARTY].append(replace(hero, sheet=replace(hero.sheet, conduct=conduct)))
     _check_sizes(encounter, sides)
     conducts = [group.sheet.conduct for groups in sides for group in groups]
     conditions = encounter.conditions(rules.library)
     scripts = [script for conduct in conducts for script in conduct.scripts]
-    scripts += [script for trait in conditions for _, script in trait.scripts] + ([given] if given else [])
+    scripts += [script for trait in conditions for _, script in trait.scripts]
+    scripts += [script for script in (wins, loses, given) if script]
     words = frozenset().union(*(script.words for script in scripts))
     on_dice = tuple(hook for hook in rules.hooks if hook.point == "die")
     hooks = tuple(hook for hook in rules.hooks if hook.point != "die")
-    occasion = Occasion(words, hooks, on_dice, in_series, encounter.rest, encounter.hazard)
+    abilities = tuple(
+        CheckedAbility(key.removesuffix("_check"), key, test.check)
+        for key, test in encounter.tests().items()
+        if not isinstance(test, Fraction)
+    )
+    occasion = Occasion(words, hooks, on_dice, in_series, encounter.rest, abilities)
     named = [[(fold(group.name), group.sheet) for group in groups] for groups in sides]
     mechanics, parts = rules.game.cast(named, rules.rules, occasion)
 
@@ -175,39 +221,50 @@ def compile_encounter(
         )
         listed.append(tuple(aimed))
         by_place |= {(1 - side, stat): order for order, stat in aiming.stats.items()}
-    ties, tie_break, surprised = rules.rules.initiative_ties, rules.rules.tie_break, encounter.circumstances.surprised
+        if is_fight and circumstances.frontage:
+            by_place[side, DOOR_RANK] = _door_ranks(sides[side], placed[side], rules.rules.tie_break)
+    ties, tie_break, surprised = rules.rules.initiative_ties, rules.rules.tie_break, circumstances.surprised
     paces = tuple(
         tuple(
             (group.speed, rank, group.places)
             for group, rank in zip(listed[side], precedence(sides[side], tie_break), strict=True)
+            if not group.conduct.sits_out
         )
         for side in (PARTY, FOES)
     )
     speeds = [group.speed for groups in listed for group in groups for _ in range(min(group.count, 2))]
     by_name = [sorted(range(len(groups)), key=[group.first for group in groups].__getitem__) for groups in listed]
     party, foes = (tuple(listed[side][number] for number in by_name[side]) for side in (PARTY, FOES))
+    checks, hazard = _checks(encounter, rules), None
+    if encounter.hazard and isinstance(check := checks["hazard"], Check):
+        hazard = Hazard(check, encounter.hazard.harms == "all", encounter.hazard.damage)
     shape = Shape(
         mechanics,
         (party, foes),
         conditions,
         hooks,
-        surprised=SIDES.index(surprised) if surprised in SIDES and not encounter.hazard else None,
+        surprised=SIDES.index(surprised) if surprised in SIDES and is_fight else None,
+        surprise_check=checks.get("surprise"),
+        avoid_check=checks.get("avoid"),
+        wins=wins,
+        loses=loses,
+        frontage=(circumstances.frontage or 0) if is_fight else 0,
         retreat=((_retreat(encounter, PARTY),), (_retreat(encounter, FOES),)),
-        distance=encounter.circumstances.distance,
+        distance=circumstances.distance,
         line_holds=rules.rules.line_holds if any(conduct.back for conduct in conducts) else 0,
-        rolled_ties=ties == "rolled" and len(set(speeds)) < len(speeds) and len(speeds) > 2 and not encounter.hazard,
+        rolled_ties=ties == "rolled" and len(set(speeds)) < len(speeds) and len(speeds) > 2 and is_fight,
         in_series=in_series,
         follows=encounter.rest is not None,
         lasting=encounter.lasting(rules.library) if in_series else (),
         renewed=encounter.renewed,
-        hazard=_hazard(encounter, rules),
+        hazard=hazard,
         given=given,
     )
     numbers = [_any_game(sides[side], parts[side], shape, side, tie_break) for side in (PARTY, FOES)]
     of_party, of_foes = (tuple(numbers[side][number] for number in by_name[side]) for side in (PARTY, FOES))
     orders = turn_orders(paces, ties, tie_break == "strength")
-    if encounter.hazard:
+    if not is_fight:
         orders = (orders[PARTY], orders[PARTY])
     respread = _ties_of_rolled_counts(shape, orders[PARTY]) if ties == "spread" else ()
-    in_order = listed[PARTY], listed[FOES]
+    in_order = listed[PARTY][: taking_part[PARTY]], listed[FOES]
     return Combat(shape, (of_party, of_foes), orders, rules.rules.max_rounds, in_order, respread, by_place)

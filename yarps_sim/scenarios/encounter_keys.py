@@ -3,15 +3,28 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any
+from fractions import Fraction
+from typing import Annotated, Any, NamedTuple
+
+from pydantic import PlainValidator
 
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError
-from yarps_sim.base.names import Table
-from yarps_sim.combat.plan import SIDES
-from yarps_sim.games.api.entry import Notes
+from yarps_sim.base.names import Table, fold
+from yarps_sim.combat.plan import PARTY, SIDES
+from yarps_sim.games.api.entry import Condition, Notes, Removable
+from yarps_sim.games.api.occasion import CheckEntry
 from yarps_sim.games.api.validation import Model, Share, one_of, switchable, validate, whole
 from yarps_sim.games.forms.controls import Control
+from yarps_sim.games.traits.condition_words import objective_in_words
+from yarps_sim.stats.conditions import read_share
+
+FINEST_CHANCE = 10_000  # a chance is taken to the nearest one in so many
+
+
+class Context(NamedTuple):
+    circumstances: "Circumstances"
+    head_counts: Sequence[int]  # by side
 
 
 @dataclass(frozen=True)
@@ -20,13 +33,13 @@ class EncounterKey:
 
     Attributes:
         controls: Its fields on the page, with keys that start below its name. A menu's first choice is its default.
-        sentences: What an answer says of it, given its value and each side's head count. Not called for 0 or None.
+        sentences: What an answer says of it, given its value and its context. Not called for None, 0 or "".
         inherited: Whether the file's value is the default of each encounter in a series.
-        for_hazards: Whether it is also shown for a hazard.
+        for_hazards: Whether it also counts for a hazard.
     """
 
     controls: Sequence[Control]
-    sentences: Callable[[Any, Sequence[int]], Iterable[str]] = lambda value, head_counts: ()
+    sentences: Callable[[Any, Context], Iterable[str]] = lambda value, context: ()
     inherited: bool = True
     for_hazards: bool = False
 
@@ -40,12 +53,44 @@ class Retreat(Model):
         share = getattr(self, SIDES[side])
         return max(1, math.ceil(share * head_count - 1e-9)) if share else 0
 
-    def sentences(self, head_counts: Sequence[int]) -> Iterator[str]:
-        for side, count in enumerate(head_counts):
+    def sentences(self, context: Context) -> Iterator[str]:
+        for side, count in enumerate(context.head_counts):
             if limit := self.limit(side, count):
                 yield f"Retreat of the {SIDES[side]}: with {limit} of {count} down."
 
 
+def _read_test(value: object) -> CheckEntry | Fraction:
+    """A check, or the chance of passing."""
+    if isinstance(value, dict):
+        return validate(CheckEntry, value)
+    try:
+        return Fraction(read_share(value)).limit_denominator(FINEST_CHANCE)
+    except InputError as error:
+        error.syntax = 'Or give a check, as in { check = "Perception", against = "hard" }.'
+        raise
+
+
+def _if_passed(test: CheckEntry | Fraction, verb: str) -> str:
+    """Such as "if Sil fails a check of Perception against hard"."""
+    if isinstance(test, Fraction):
+        return f"with a chance of {100 * float(test if verb == 'passes' else 1 - test):.4g}%"
+    who = "the best of the party" if fold(test.who) == "best" else test.who
+    return f"if {who} {verb} a check of {test.check} against {test.against}"
+
+
+def _surprise(side: str, context: Context) -> Iterator[str]:
+    if side in SIDES:
+        test = context.circumstances.surprise_check
+        when = "" if test is None else ", " + _if_passed(test, "fails" if side == SIDES[PARTY] else "passes")
+        yield f"Surprised, and idle in round 1: the {side}{when}."
+
+
+def _test_controls(label: str) -> list[Control]:
+    return [Control((), label, "text", blank="none", hint="The party's chance to pass, such as 40%")]
+
+
+Test = Annotated[Annotated[CheckEntry | Fraction, PlainValidator(_read_test)] | None, Removable]
+Objective = Annotated[Condition | None, Removable]
 _SIDES = [("none", "Nobody"), ("party", "The party"), ("foes", "The foes")]
 _SHARES = [(False, "Never"), (0.25, "With a quarter down"), (0.5, "With half down"), (0.75, "With three quarters down")]
 
@@ -53,6 +98,36 @@ _SHARES = [(False, "Never"), (0.25, "With a quarter down"), (0.5, "With half dow
 class Circumstances(Model):
     """The settings of a single fight or of one encounter, in the order in which the page and answers give them."""
 
+    wins: Annotated[
+        Objective,
+        EncounterKey(
+            [Control((), "The party wins when", "text", blank="the foes are beaten", hint="Such as round >= 5")],
+            lambda condition, _: [f"The party wins when {objective_in_words(condition.text)}."],
+        ),
+    ] = None
+    loses: Annotated[
+        Objective,
+        EncounterKey(
+            [Control((), "The party loses when", "text", blank="it is beaten", hint="Such as Wen.down")],
+            lambda condition, _: [f"The party loses when {objective_in_words(condition.text)}."],
+        ),
+    ] = None
+    avoid_check: Annotated[
+        Test,
+        EncounterKey(
+            _test_controls("Check to avoid it"),
+            lambda test, _: [f"It is avoided {_if_passed(test, 'passes')}."],
+            for_hazards=True,
+        ),
+    ] = None
+    frontage: Annotated[
+        Annotated[int, whole(1, limits.FRONTAGE)] | None,
+        Removable,
+        EncounterKey(
+            [Control((), "Doorway: how many fight abreast", blank="everyone")],
+            lambda width, _: [f"A doorway: only {width} of each side can fight in melee."],
+        ),
+    ] = None
     distance: Annotated[
         int,
         whole(0, limits.ROUNDS),
@@ -64,11 +139,9 @@ class Circumstances(Model):
     surprised: Annotated[
         Annotated[str, one_of("side", (*SIDES, "none"))] | None,
         switchable(True),
-        EncounterKey(
-            [Control((), "Surprised", "choice", _SIDES)],
-            lambda side, _: [f"Surprised, and idle in round 1: the {side}."] if side in SIDES else [],
-        ),
+        EncounterKey([Control((), "Surprised", "choice", _SIDES)], _surprise),
     ] = None
+    surprise_check: Annotated[Test, EncounterKey(_test_controls("Check for surprise"))] = None
     retreat: Annotated[
         Retreat,
         EncounterKey(
@@ -87,7 +160,13 @@ DECLARED = {
     for name, field in Circumstances.model_fields.items()
 }
 FIGHT_KEYS = ("foes", *DECLARED)  # a single fight gives these at the top of its file
-ENCOUNTER_KEYS = (*FIGHT_KEYS, "hazard", "rest")  # those that are not declared above are read by `read_series`
+ENCOUNTER_KEYS = (
+    *FIGHT_KEYS,
+    "hazard",
+    "rest",
+    "party",
+    "rules",
+)  # those that are not declared above are read by `read_series`
 
 # Built without validation, because preparing the validator would slow the start of every command.
 _DEFAULTS = Circumstances.model_construct(retreat=Retreat.model_construct())
@@ -99,4 +178,7 @@ def read_circumstances(table: Table) -> Circumstances:
     for side in SIDES:
         if getattr(circumstances.retreat, side) == 0:
             raise InputError("the share must be above 0. Use false for a side that never leaves.", "retreat", side)
+    if circumstances.surprise_check is not None and circumstances.surprised is None:
+        hint = 'Add surprised = "party" or "foes".'
+        raise InputError("a check for surprise needs a side that may be surprised.", "surprise_check", hint=hint)
     return circumstances

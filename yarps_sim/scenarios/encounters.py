@@ -1,46 +1,28 @@
-"""A scenario's sides and encounters, as read."""
+"""A scenario's encounters, as read."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import Any
 
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.merging import merge
-from yarps_sim.base.names import Table, fold, get, unknown
+from yarps_sim.base.names import Table, get
+from yarps_sim.combat.plan import FOES, SIDES
 from yarps_sim.combat.scripts.trait import Trait
 from yarps_sim.games.api.entry import highest, read_whole_or_dice
-from yarps_sim.games.api.occasion import HazardEntry
-from yarps_sim.games.api.sheet import Sheet
-from yarps_sim.games.api.validation import as_table, known_keys, read_text, validate
+from yarps_sim.games.api.occasion import CheckEntry, HazardEntry
+from yarps_sim.games.api.validation import known_keys, read_text, validate
 from yarps_sim.games.traits.library import Library
-from yarps_sim.scenarios.encounter_keys import DECLARED, ENCOUNTER_KEYS, Circumstances, read_circumstances
-from yarps_sim.scenarios.files.layers import KEYS
+from yarps_sim.scenarios.changed_party import party_of
+from yarps_sim.scenarios.encounter_keys import DECLARED, ENCOUNTER_KEYS, Circumstances, Context, read_circumstances
+from yarps_sim.scenarios.groups import Group, head_count, read_side
 from yarps_sim.scenarios.paths import Parts
 from yarps_sim.scenarios.rosters.bestiary import Bestiary, row_for
-from yarps_sim.scenarios.rosters.rows import Row
 from yarps_sim.scenarios.ruleset import Ruleset
-
-# These keys of a combatant, and his tactics, say nothing of what he is.
-ONLY_PLACING = {"count", "start", "conjured", "line", "arrives", "flees", "guards", "notes"}
-_OF_THE_SCENARIO = set(KEYS) - {"system", "title", "description", "traits", "notes"}
-
-
-@dataclass(frozen=True)
-class Group:
-    """One entry of a side: `count` combatants who are alike."""
-
-    name: str
-    entry: Table
-    sheet: Sheet
-    row: Row | None = None  # that he starts from
-
-    @property
-    def member_names(self) -> list[str]:
-        if self.sheet.count == 1:
-            return [self.name]
-        return [f"{self.name} {number}" for number in range(1, self.sheet.count + 1)]
+from yarps_sim.stats.phrases import listed
 
 
 @dataclass(frozen=True)
@@ -53,11 +35,34 @@ class Encounter:
     brought: tuple[Trait, ...] = ()  # the lasting conditions that the party may be under as it begins
     lasted: tuple[str, ...] = ()  # the lasting traits that go on from earlier encounters, conditions among them
     renewed: tuple[str, ...] = ()  # and those that its rest starts afresh
+    rules: Ruleset | None = None  # where it changes the scenario's
+    sitting_out: tuple[Group, ...] = ()  # the heroes whom it leaves out, as they are in the rest of the day
+    can_be_skipped: bool = False
+
+    @property
+    def is_skipped(self) -> bool:
+        """Whether it is one of a series, and all its foes have a count of 0."""
+        foes = self.sides[FOES]
+        return self.can_be_skipped and bool(foes) and not any(group.sheet.count for group in foes)
+
+    @property
+    def is_fight(self) -> bool:
+        return not (self.hazard or self.is_skipped)
+
+    def tests(self) -> dict[str, CheckEntry | Fraction]:
+        """Each of its checks that counts, by its key."""
+        given = self.circumstances
+        tests = {
+            "hazard": self.hazard,
+            "avoid_check": None if self.is_skipped else given.avoid_check,
+            "surprise_check": given.surprise_check if self.is_fight and given.surprised in SIDES else None,
+        }
+        return {key: test for key, test in tests.items() if test is not None}
 
     @property
     def traits(self) -> list[Trait]:
         """The traits of all who take part."""
-        sheets = (group.sheet for side in self.sides for group in side if group.sheet.count)
+        sheets = (group.sheet for side in (*self.sides, self.sitting_out) for group in side if group.sheet.count)
         return [trait for sheet in sheets for trait in sheet.conduct.every_trait]
 
     def conditions(self, library: Library) -> tuple[Trait, ...]:
@@ -72,21 +77,27 @@ class Encounter:
     @property
     def is_ready(self) -> bool:
         """Whether it has both its sides."""
-        return bool(head_count(self.sides[0]) and (head_count(self.sides[1]) or self.hazard))
+        return bool(head_count(self.sides[0]) and (head_count(self.sides[1]) or not self.is_fight))
 
     def sentences(self) -> Iterator[str]:
         """What an answer says of its circumstances."""
-        head_counts = [head_count(side) for side in self.sides]
+        if self.is_skipped:
+            yield "It is skipped, since every foe has a count of 0."
+            return
+        context = Context(self.circumstances, [head_count(side) for side in self.sides])
         for name, key in DECLARED.items():
-            if (value := getattr(self.circumstances, name)) and (key.for_hazards or not self.hazard):
-                yield from key.sentences(value, head_counts)
+            value = getattr(self.circumstances, name)
+            if value != Circumstances.model_fields[name].default and (key.for_hazards or not self.hazard):
+                yield from key.sentences(value, context)
+        if self.sitting_out:
+            yield f"Left out of it: {listed([hero.name for hero in self.sitting_out])}."
 
     def is_read_like(self, other: "Encounter") -> bool:
         """Whether it has the very same sheets, in the same circumstances."""
         return self._as_read() == other._as_read()
 
     def _as_read(self) -> tuple[object, ...]:
-        sheets = [[(group.name, id(group.sheet)) for group in side] for side in self.sides]
+        sheets = [[(group.name, id(group.sheet)) for group in side] for side in (*self.sides, self.sitting_out)]
         return (
             self.name,
             sheets,
@@ -96,16 +107,19 @@ class Encounter:
             self.brought,
             self.lasted,
             self.renewed,
+            self.rules,
         )
 
 
 def written_sides(data: Table) -> dict[Parts, Table]:
-    """The party and each encounter's foes, by their paths. What is no table is left out, to be refused when read."""
+    """Each `party` and `foes`, by its path. What is no table is left out, to be refused when it is read."""
     sides: dict[Parts, Any] = {("party",): data.get("party", {})}
     if "encounters" not in data:
         sides["foes",] = data.get("foes", {})
     for name, encounter in data.get("encounters", {}).items():
         if isinstance(encounter, dict):
+            if changed := get(encounter, "party"):
+                sides["encounters", name, "party"] = changed
             sides["encounters", name, "foes"] = get(encounter, "foes", {})
     return {path: side for path, side in sides.items() if isinstance(side, dict)}
 
@@ -139,44 +153,12 @@ def check_sizes(data: Table, bestiary: Bestiary) -> None:
         count = sum(_written_count(name, given, bestiary) for name, given in side.items())
         if path == ("party",):
             heroes = count
+        elif path[-1] == "party":
+            with at(*path[:-1]):
+                check_count(count)
         elif heroes and count:
             with at(*path[:-1]):
                 check_count(heroes + count)
-
-
-def _read_group(name: str, given: object, rules: Ruleset, bestiary: Bestiary) -> Group:
-    if not isinstance(given, dict):
-        raise InputError(
-            f"{shown(given)} should be a combatant's keys.", syntax="Put them under a heading like [foes.Orc]."
-        )
-    written = {key: value for key, value in as_table(given).items() if fold(key) != "from"}
-    for key in written:
-        if fold(key) in _OF_THE_SCENARIO:
-            raise InputError("this belongs to the whole scenario.", key, syntax="Move it above the first [heading].")
-    row, keys = row_for(name, given, bestiary), set(map(fold, written))
-    if not row:
-        kind = get(given, "from")
-        if kind is not None or (bestiary and keys <= ONLY_PLACING | rules.game.tactics.keys()):
-            raise unknown("roster row", kind or name, (other.name for other in bestiary.values()))
-    entry = merge(row.entry, written) if row else written
-    try:
-        sheet = rules.sheet(entry)
-        if sheet.count == 1 and fold(sheet.entry.guards or "") == fold(name):
-            raise InputError("a combatant cannot guard themselves.", "guards", hint="Name an ally.")
-    except InputError as error:
-        if row and not (error.path and fold(error.path[0]) in keys):
-            error.source = row.source_of(error.path)
-        raise
-    return Group(read_text(name), entry, sheet, row)
-
-
-def read_side(table: Table, side: str, rules: Ruleset, bestiary: Bestiary) -> list[Group]:
-    groups = []
-    with at(side):
-        for name, given in as_table(table.get(side, {})).items():
-            with at(name):
-                groups.append(_read_group(name, given, rules, bestiary))
-    return groups
 
 
 def _read_hazard(written: object) -> HazardEntry:
@@ -200,6 +182,29 @@ def _following(encounter: Encounter, before: Encounter, library: Library) -> Enc
     )
 
 
+def _read_encounter(
+    name: str, table: Table, data: Table, party: list[Group], day: Ruleset, rows: Bestiary
+) -> Encounter:
+    rules = day.for_encounter(table.get("rules", {}))
+    if rules is not day:
+        party = read_side(data, "party", rules, rows)
+    here, foes = party_of(table, party, rules, rows), read_side(table, "foes", rules, rows)
+    with at("hazard"):
+        hazard = _read_hazard(table["hazard"]) if "hazard" in table else None
+        if hazard and foes:
+            raise InputError("a hazard has no foes. Make it an encounter of its own.")
+    return Encounter(
+        read_text(name),
+        (here, foes),
+        read_circumstances(table),
+        table.get("rest", {}),
+        hazard,
+        rules=None if rules is day else rules,
+        sitting_out=tuple(hero for hero, now in zip(party, here, strict=False) if hero.sheet.count > now.sheet.count),
+        can_be_skipped=True,
+    )
+
+
 def read_series(data: Table, party: list[Group], rules: Ruleset, bestiary: Bestiary) -> Iterator[Encounter]:
     if "foes" in data:
         syntax = "Put them under a heading like [encounters.Ford.foes.Orc]."
@@ -211,23 +216,15 @@ def read_series(data: Table, party: list[Group], rules: Ruleset, bestiary: Besti
     before: Encounter | None = None
     for index, (name, written) in enumerate(data["encounters"].items()):
         with at("encounters", name):
-            table = merge(defaults, known_keys(written, ENCOUNTER_KEYS))
-            if table.get("rest") and not index:
+            given = known_keys(written, ENCOUNTER_KEYS)
+            if given.get("rest") and not index:
                 raise InputError("nothing comes before the first encounter. Use `start` on a combatant.", "rest")
-            foes = read_side(table, "foes", rules, bestiary)
-            rest = table.get("rest", {}) if index else None
-            with at("hazard"):
-                hazard = _read_hazard(table["hazard"]) if "hazard" in table else None
-                if hazard and foes:
-                    raise InputError("a hazard has no foes. Make it an encounter of its own.")
-            encounter = Encounter(read_text(name), (party, foes), read_circumstances(table), rest, hazard)
-            before = _following(encounter, before, rules.library) if before else encounter
+            for key in ("wins", "loses", "frontage", "surprise_check") if "hazard" in given else ():
+                if given.get(key):
+                    raise InputError("a hazard is no fight, so this would do nothing.", key, hint="Remove it.")
+            encounter = _read_encounter(name, merge(defaults, given), data, party, rules, bestiary)
+            before = _following(encounter, before, rules.library) if before else replace(encounter, rest=None)
             yield before
-
-
-def head_count(groups: Sequence[Group]) -> int:
-    """The number of combatants, leaving out those who wait to be conjured."""
-    return sum(group.sheet.count for group in groups if not group.sheet.conjured)
 
 
 def retreat_at(encounter: Encounter, side: int) -> int:

@@ -35,6 +35,8 @@ def _check_combatant(path: Parts, data: Table, bestiary: Bestiary) -> None:
     if path[0] == "encounters" and keys_along(data, path) < 2:
         raise unknown("encounter", path[1], data.get("encounters", ()))
     name, key = rest[:2]
+    if length > 1 and fold(side[-1]) == "party":
+        return  # the encounter's reader tells heroes from guests
     if fold(name) not in bestiary and fold(key) != "from":
         present = written_sides(data).get((*side[:-1], fold(side[-1])), {})
         raise unknown("combatant", name, [*present, *(row.name for row in bestiary.values())], *side)
@@ -56,6 +58,9 @@ def places(parts: Parts, data: Table, bestiary: Bestiary, default_rules: Table) 
         return _places_in_a_rule(parts, data, default_rules)
     if "encounters" in data and parts[0] == "foes":
         found = [path for path in expand(data, ("encounters", "*", *parts)) if keys_along(data, path) > 3]
+    elif "encounters" in data and (parts[0], *map(fold, parts[2:4])) == ("encounters", "party", "*") and parts[4:]:
+        heroes = {"party": dict.fromkeys(data.get("party", {}), Table())}
+        found = list(expand(merge({"encounters": dict.fromkeys(data["encounters"], heroes)}, data), parts))
     else:
         found = list(expand(data, parts))
     if not found or any(path[-1] == "*" or "*" in path[:-2] for path in found):

@@ -1,13 +1,14 @@
 """A game with its `[rules]`: the data, the house rules that are on, and the sheets read under them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.merging import FIRST_SETTING, merge, name_first_setting
-from yarps_sim.base.names import Table, fold, get, unknown
+from yarps_sim.base.names import Table, find, fold, get, unknown
 from yarps_sim.games.api.game import Game, all_games
 from yarps_sim.games.api.sheet import Sheet
 from yarps_sim.games.api.stat_blocks import check_readable
@@ -30,8 +31,8 @@ def _unknown_rule(key: str, known: Iterable[str]) -> InputError:
 
 
 class Ruleset:
-    def __init__(self, game: Game[Any, Any], table: Table, library: Library) -> None:
-        self.game, self.library = game, library
+    def __init__(self, game: Game[Any, Any], table: Table, library: Library, traits_defined: object = None) -> None:
+        self.game, self.library, self._written, self._traits_defined = game, library, table, traits_defined
         self.table = {key: value for key, value in table.items() if key != EARLIER}
         with at(EARLIER):
             self.earlier = as_table(get(as_table(table.get(EARLIER, {})), game.name, {}))
@@ -46,6 +47,7 @@ class Ruleset:
         for key, value in in_python.items():
             with at(key):
                 self.hooks += self._in_python[fold(key)].read(value)
+        self.in_encounters: dict[tuple[str, ...], Any] = {}  # what single encounters change, by its whole path
         self._sheets: dict[str, Sheet] = {}
         self._editions = {key: self._in_python[key].edition for key in map(fold, in_python)}
         self._built_in = game.built_in(self.hooks) if self._editions else None
@@ -87,6 +89,31 @@ class Ruleset:
             return sheet
 
         return remembered(self._sheets, repr(entry), read)
+
+    def guest_sheet(self, entry: Table) -> Sheet:
+        def read() -> Sheet:
+            sheet = self.sheet(entry)
+            return replace(sheet, conduct=replace(sheet.conduct, guest=True))
+
+        return remembered(self._sheets, f"guest {entry!r}", read)
+
+    def for_encounter(self, written: object) -> "Ruleset":
+        """These rules with an encounter's own laid over them."""
+        with at("rules"):
+            changes = as_table(written)
+            if key := find("danger", changes):
+                raise InputError("the labels are the same for the whole day.", key, syntax="Put them under [rules].")
+        return ruleset(self.game, merge(self._written, changes, "rules"), self._traits_defined) if changes else self
+
+    def noting(self, encounters: Mapping[str, Table]) -> "Ruleset":
+        """A copy that also knows the `rules` that each of these encounters gives."""
+        noted = copy(self)
+        noted.in_encounters = {
+            ("encounters", name, "rules", *path): value
+            for name, table in encounters.items()
+            for path, value in _differences(self.with_named_settings(table), merge(self.defaults, self.table, "rules"))
+        }
+        return noted
 
     @cached_property
     def changes(self) -> dict[tuple[str, ...], Any]:
@@ -140,5 +167,5 @@ def ruleset(game: Game[Any, Any], written: object, traits: object = None) -> Rul
         with at("traits"):
             library = Library(game.traits_file, traits)
         with at("rules"):
-            _known[key] = Ruleset(game, as_table(written), library)
+            _known[key] = Ruleset(game, as_table(written), library, traits)
     return _known[key]

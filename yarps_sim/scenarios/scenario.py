@@ -13,22 +13,18 @@ from typing import Any
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, choose, find, fold, get, nearest, unknown
-from yarps_sim.combat.plan import FOES, Combat, Plan
+from yarps_sim.combat.plan import PARTY, SIDES, Combat, Plan
 from yarps_sim.games.api.game import Game, game_called, game_names
+from yarps_sim.games.api.occasion import CheckEntry
 from yarps_sim.games.api.sheet import words_read
 from yarps_sim.games.api.validation import as_table, read_text
-from yarps_sim.scenarios.combats import compile_encounter
+from yarps_sim.scenarios.combats import check_same_reserves, compile_encounter
 from yarps_sim.scenarios.encounter_keys import read_circumstances
-from yarps_sim.scenarios.encounters import (
-    Encounter,
-    Group,
-    check_sizes,
-    read_series,
-    read_side,
-    written_sides,
-)
+from yarps_sim.scenarios.encounters import Encounter, check_sizes, read_series, written_sides
 from yarps_sim.scenarios.files.layers import Layer, read_layers
 from yarps_sim.scenarios.files.read_toml import check_depth, items_in
+from yarps_sim.scenarios.groups import Group, read_side
+from yarps_sim.scenarios.objectives import check_arrival, check_encounter
 from yarps_sim.scenarios.observers import announce
 from yarps_sim.scenarios.path_matching import keys_along, places
 from yarps_sim.scenarios.paths import Parts, join_path, nested, plain, split_path
@@ -104,7 +100,7 @@ class Scenario:
         announce(self)
         # One that lacks a side can still be included, or shown as sheets.
         if not draft and all(encounter.is_ready for encounter in self._encounters):
-            self._plan = tuple(self._compile(base))
+            self._plan = self._checked(tuple(self._compile(base)))
 
     def _read_sides(self) -> None:
         """Read all that depends on the rules. This runs again when a Python rule has changed, as in a notebook."""
@@ -117,14 +113,36 @@ class Scenario:
                 check_sizes(self.data, self.bestiary)
                 party = read_side(self.data, "party", rules, self.bestiary)
                 encounters = self._read_encounters(party, rules)
-                sides = [party, *(encounter.sides[FOES] for encounter in encounters)]
-                for (path, written), side in zip(written_sides(self.data).items(), sides, strict=True):
-                    groups += [((*path, name), group) for name, group in zip(written, side, strict=True)]
-                check_names(groups, encounters, rules)
+                groups = list(self._written_groups(party, encounters))
+                check_names(groups, rules)
                 check_strangers(encounters)
+                for path, encounter in zip(self._encounter_paths, encounters, strict=True):
+                    with at(*path):
+                        check_encounter(encounter, rules)
+                for path, group in groups:
+                    with at(*path):
+                        check_arrival(group, rules)
+        if any(encounter.rules for encounter in encounters):
+            written = self.data["encounters"]
+            rules = rules.noting({name: get(table, "rules", {}) for name, table in written.items()})
         self._ruleset, self._party, self._encounters, self._groups = rules, party, encounters, groups
         self._plan = None
         self._targetings: list[Targetings] | None = None
+
+    @property
+    def _encounter_paths(self) -> list[Parts]:
+        return [("encounters", key) for key in self.data["encounters"]] if self.is_series else [()]
+
+    def _written_groups(self, party: list[Group], encounters: list[Encounter]) -> Iterator[tuple[Parts, Group]]:
+        read: dict[Parts, list[Group]] = {("party",): party}
+        for path, encounter in zip(self._encounter_paths, encounters, strict=True):
+            read |= {(*path, name): side for name, side in zip(SIDES, encounter.sides, strict=True)}
+        for path, written in written_sides(self.data).items():
+            groups = read[path]
+            if len(path) > 1 and path[-1] == "party":  # it names only those whom it changes
+                by_name = {fold(group.name): group for group in groups}
+                groups = [by_name.get(fold(name)) or by_name[fold(read_text(name))] for name in written]
+            yield from (((*path, name), group) for name, group in zip(written, groups, strict=True))
 
     def _read_encounters(self, party: list[Group], rules: Ruleset) -> list[Encounter]:
         if self.is_series:
@@ -166,16 +184,23 @@ class Scenario:
     def plan(self) -> Plan:
         self._keep_current()
         if self._plan is None:
-            self._plan = tuple(self._compile())
+            self._plan = self._checked(tuple(self._compile()))
         return self._plan
+
+    def _checked(self, plan: Plan) -> Plan:
+        for path, encounter, combat in zip(self._encounter_paths, self._encounters, plan, strict=True):
+            if combat is not plan[0] and (encounter.rules or self._encounters[0].rules):
+                with self._sourced(), at(*(path if encounter.rules else self._encounter_paths[0]), "rules"):
+                    check_same_reserves(plan[0], combat)
+        return plan
 
     def _compile(self, base: Scenario | None = None) -> Iterator[Combat]:
         """An encounter that is just as it was in `base` keeps its combat."""
         before: Sequence[tuple[Encounter, Combat]] = ()
-        if base and base._plan and base._ruleset is self._ruleset and len(base._plan) == len(self._encounters):
+        is_alike = base and base._ruleset.rules is self._ruleset.rules and base.is_series == self.is_series
+        if base and is_alike and base._plan and len(base._plan) == len(self._encounters):
             before = list(zip(base._encounters, base._plan, strict=True))
-        paths = [("encounters", key) for key in self.data["encounters"]] if self.is_series else [()]
-        for number, (path, encounter) in enumerate(zip(paths, self._encounters, strict=True)):
+        for number, (path, encounter) in enumerate(zip(self._encounter_paths, self._encounters, strict=True)):
             if before and encounter.is_read_like(before[number][0]):
                 yield before[number][1]
             else:
@@ -201,7 +226,7 @@ class Scenario:
         return kept
 
     def groups(self) -> Iterator[tuple[Parts, Group]]:
-        """Each group of the party and of the foes, with its path."""
+        """Each group of the party and of the foes, with its path. A hero whom an encounter changes comes again."""
         self._keep_current()
         return iter(self._groups)
 
@@ -271,7 +296,11 @@ class Scenario:
         return changed
 
     def _data_along(self, parts: Parts) -> Table:
-        """The data with the row that a combatant starts from, so that a path can reach into the row's lists."""
+        """The data with the row or the hero that a combatant starts from, so that a path can reach into its lists."""
+        if len(parts) > 5 and parts[0] == "encounters" and fold(parts[2]) == "party":
+            for hero in self.party:
+                if fold(hero.name) == fold(parts[3]):
+                    return merge(nested({}, parts[:4], hero.entry), self.data)
         if len(parts) > 4 and self.bestiary:
             path, group = self._group_along(parts)
             if group and group.row:
@@ -323,6 +352,7 @@ class Scenario:
     def _unused_traits(self) -> list[str]:
         library = self.ruleset.library
         had = [trait for _, group in self.groups() for trait in group.sheet.conduct.every_trait]
+        had += [trait for encounter in self.encounters for trait in encounter.traits]
         used = {fold(trait.name) for trait in (*had, *library.everyone, *library.conditions(had))}
         return [join_path(("traits", library.traits[key].name)) for key in library.defined if key not in used]
 
@@ -331,12 +361,13 @@ class Scenario:
         return warnings_of(self.encounters, self.ruleset)
 
     def not_played(self, group: Group) -> tuple[str, ...]:
-        """The abilities of `group` that have no effect here. One has effect if a script or a hazard reads it."""
+        """The abilities of `group` that have no effect here. One has effect if a script or a check reads it."""
         if not group.sheet.not_played:
             return ()
         read = words_read(other.sheet for _, other in self.groups())
-        if any(group is hero for hero in self.party):
-            read |= {encounter.hazard.check for encounter in self.encounters if encounter.hazard}
+        for encounter in self.encounters:
+            if any(group is hero for hero in (*self.party, *encounter.sides[PARTY])):
+                read |= {test.check for test in encounter.tests().values() if isinstance(test, CheckEntry)}
         return group.sheet.not_played_despite(read, self.ruleset.rules)
 
     def rows_used(self) -> list[Row]:

@@ -8,10 +8,13 @@ from itertools import groupby
 from yarps_sim.base import arrays
 from yarps_sim.base.names import fold
 from yarps_sim.combat import plan as combat
-from yarps_sim.combat.plan import SIDES, TACTICS, Attack, Conduct, KillOrder
+from yarps_sim.combat.plan import FOES, PARTY, SIDES, TACTICS, Attack, Conduct, KillOrder
 from yarps_sim.games.api.sheet import Sheet
-from yarps_sim.scenarios.encounters import Encounter, Group
+from yarps_sim.scenarios.encounters import Encounter
+from yarps_sim.scenarios.groups import Group
+from yarps_sim.scenarios.possible_values import needed_down
 from yarps_sim.scenarios.ruleset import Ruleset
+from yarps_sim.scenarios.unknown_names import names_of
 from yarps_sim.scenarios.warnings import Prospects
 
 SENSIBLE, RANDOM = "sensible", "random"
@@ -49,30 +52,37 @@ def _kind(group: Group) -> object:
     return group.sheet.description, group.sheet.conduct
 
 
-def _tiers(enemies: Sequence[Group], menaces: Sequence[float], ties: Sequence[int]) -> Tiers:
-    """Rounding keeps the last bits of a sum from breaking a tie."""
+def _tiers(enemies: Sequence[Group], menaces: Sequence[float], ties: Sequence[int], wanted: Sequence[str]) -> Tiers:
+    """The `wanted`, who may be single members, come first. Rounding keeps a sum's last bits from breaking a tie."""
     order = sorted(range(len(enemies)), key=lambda index: (-float(f"{menaces[index]:.9g}"), ties[index]))
-    return tuple(tuple(group.name for group in alike) for _, alike in groupby((enemies[i] for i in order), _kind))
+    ranked = [enemies[index] for index in order]
+    first = [(name,) for group in ranked for name in names_of([group]) if fold(name) in wanted]
+    rest = groupby((group for group in ranked if fold(group.name) not in wanted), _kind)
+    return (*first, *(tuple(group.name for group in alike) for _, alike in rest))
 
 
-def _of_side(side: int, sides: Sequence[Sequence[Group]], rules: Ruleset) -> dict[str, Targeting]:
+def _of_side(
+    side: int, sides: Sequence[Sequence[Group]], rules: Ruleset, wanted: Sequence[str]
+) -> dict[str, Targeting]:
     allies, enemies = sides[side], sides[1 - side]
     if sum(group.sheet.count for group in enemies) <= 1:
         return {}
     names = {fold(name): name for group in enemies for name in (*group.member_names, group.name)}
     found = {}
     for group in allies:
+        if group.sheet.conduct.bystander:
+            continue
         written, tactic = group.sheet.conduct.target, getattr(rules.rules, f"{SIDES[side]}_target")
         # An enemy may be called Sensible, and is then meant.
         if written and written[-1] in TACTICS and not (written[-1] == SENSIBLE and SENSIBLE in names):
             written, tactic = written[:-1], written[-1]
         found[group.name] = Targeting(tuple(names[fold(name)] for name in written if fold(name) in names), tactic)
-    if sensible := [group for group in allies if found[group.name].tactic == SENSIBLE]:
+    if sensible := [group for group in allies if group.name in found and found[group.name].tactic == SENSIBLE]:
         menaces_for = rules.game.menaces([one.sheet for one in allies], [one.sheet for one in enemies], rules.rules)
         ties, known = precedence(enemies, rules.rules.tie_break), dict[tuple[float, ...], Tiers]()
         for group in sensible:
             if (menaces := tuple(menaces_for(group.sheet))) not in known:
-                known[menaces] = _tiers(enemies, menaces, ties)
+                known[menaces] = _tiers(enemies, menaces, ties, wanted)
             found[group.name] = replace(found[group.name], tiers=known[menaces])
     return found
 
@@ -80,7 +90,9 @@ def _of_side(side: int, sides: Sequence[Sequence[Group]], rules: Ruleset) -> dic
 def targetings(encounter: Encounter, rules: Ruleset) -> Targetings:
     """A side that has no choice of target has none."""
     sides = [[group for group in groups if group.sheet.count] for groups in encounter.sides]
-    return tuple(_of_side(side, sides, rules) for side in range(len(SIDES)))
+    rules, wins = encounter.rules or rules, encounter.circumstances.wins
+    wanted = needed_down(wins, rules.rules.max_rounds) if wins else []
+    return _of_side(PARTY, sides, rules, wanted), _of_side(FOES, sides, rules, [])
 
 
 class Aiming:
@@ -101,7 +113,7 @@ class Aiming:
         """One who cannot arrive in time helps nobody."""
         last = self.rules.rules.max_rounds
         party, foes = (
-            [group for group in side if group.sheet.conduct.arrives <= last] for side in self.encounter.sides
+            [group for group in side if group.sheet.conduct.earliest_round <= last] for side in self.encounter.sides
         )
         return Prospects(replace(self.encounter, sides=(party, foes)), self.side, self.rules)
 

@@ -6,21 +6,22 @@ from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.names import find, fold, unknown
 from yarps_sim.combat.plan import TACTICS, Conduct
 from yarps_sim.combat.scripts.checking import OF_EVERYONE, Vocabulary, check_condition, check_script
+from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.combat.scripts.trait import Trait
 from yarps_sim.games.traits.library import Library
-from yarps_sim.scenarios.encounters import Encounter, Group
+from yarps_sim.scenarios.groups import Group
 from yarps_sim.scenarios.paths import Parts
 from yarps_sim.scenarios.ruleset import Ruleset
 
 
-def _names(groups: Iterable[Group]) -> list[str]:
+def names_of(groups: Iterable[Group]) -> list[str]:
     return list(dict.fromkeys(name for group in groups for name in (group.name, *group.member_names)))
 
 
 def vocabulary(groups: Sequence[Group], rules: Ruleset, is_whole: bool = True) -> Vocabulary:
     """The names that scripts may use. Combatants' names are not checked in a file that lacks a side."""
     abilities = [*rules.game.ability_names(rules.rules), *(name for group in groups for name in group.sheet.scores)]
-    names = _names(groups) if is_whole else None
+    names = names_of(groups) if is_whole else None
     return Vocabulary(rules.game.mechanics, dict.fromkeys(abilities), names, rules.library.traits)
 
 
@@ -46,14 +47,15 @@ def _check_shadowing(trait: Trait, known: Vocabulary) -> None:
 def _check_group(group: Group, allies: Sequence[Group], enemies: Sequence[Group], known: Vocabulary) -> None:
     conduct = group.sheet.conduct
     for item in conduct.target:
-        is_known = item in TACTICS or find(item, _names(enemies))
-        if not is_known and (known.combatants is not None or find(item, _names(allies))):
-            raise unknown("target", item, [*TACTICS, *_names(enemies)], "target")
-    if "sensible" in conduct.target[:-1] and not find("sensible", _names(enemies)):  # a combatant may have that name
+        is_known = item in TACTICS or find(item, names_of(enemies))
+        if not is_known and (known.combatants is not None or find(item, names_of(allies))):
+            raise unknown("target", item, [*TACTICS, *names_of(enemies)], "target")
+    if "sensible" in conduct.target[:-1] and not find("sensible", names_of(enemies)):  # a combatant may have that name
         raise InputError("sensible always finds someone, so it must come last.", "target")
-    if conduct.flees:
-        with at("flees"):
-            check_condition(conduct.flees, known)
+    for key, condition in (("flees", conduct.flees), ("arrives", conduct.arrives)):
+        if isinstance(condition, Script):
+            with at(key):
+                check_condition(condition, known)
     for place, attack in group.sheet.attacks_by_place():
         if attack.when:
             with at(*place, "when"):
@@ -67,7 +69,7 @@ def _check_group(group: Group, allies: Sequence[Group], enemies: Sequence[Group]
             if known.combatants is not None and not find(name, known.combatants):
                 raise unknown("combatant", name, known.combatants, *path)
         ward = dict(trait.settings).get("ward") if is_guarding else None
-        if isinstance(ward, str) and find(ward, _names(enemies)) and not find(ward, _names(allies)):
+        if isinstance(ward, str) and find(ward, names_of(enemies)) and not find(ward, names_of(allies)):
             raise InputError(f"{ward} is an enemy of {group.name}.", *path, hint="Name an ally to guard.")
 
 
@@ -76,19 +78,14 @@ def _check_summons(group: Group, allies: Sequence[Group], enemies: Sequence[Grou
     for trait in group.sheet.conduct.every_trait:
         callable_groups = [*allies, *enemies] if trait in library.everyone else allies
         for name in trait.summoned:
-            if find(name, _names(one for one in callable_groups if one.sheet.conjured)):
+            if find(name, names_of(one for one in callable_groups if one.sheet.conjured)):
                 continue
-            if find(name, _names(callable_groups)):
+            if find(name, names_of(callable_groups)):
                 problem = f"{name} is in the fight without being summoned."
                 raise InputError(problem, "traits", trait.name, hint=f"Give {name} conjured = true.")
-            if find(name, _names(enemies)):
+            if find(name, names_of(enemies)):
                 problem = f"{name} is an enemy of {group.name}."
                 raise InputError(problem, "traits", trait.name, hint="Name a conjured ally to summon.")
-
-
-def _check_hazard(encounter: Encounter, party: Sequence[Group]) -> None:
-    if encounter.hazard and not find(encounter.hazard.who, allowed := ["each", "best", *_names(party)]):
-        raise unknown("hero", encounter.hazard.who, allowed, "encounters", encounter.name, "hazard", "who")
 
 
 def _check_defined_traits(groups: Iterable[Group], library: Library, known: Vocabulary) -> None:
@@ -109,11 +106,9 @@ def _may_name_someone(group: Group) -> bool:
     return len(conduct.target) > 1 or any(item not in TACTICS for item in conduct.target) or any(conduct.scripts)
 
 
-def check_names(groups: Sequence[tuple[Parts, Group]], encounters: Sequence[Encounter], rules: Ruleset) -> None:
+def check_names(groups: Sequence[tuple[Parts, Group]], rules: Ruleset) -> None:
     party = [group for path, group in groups if path[-2] == "party"]
     foes = [group for path, group in groups if path[-2] != "party"]
-    for encounter in encounters:
-        _check_hazard(encounter, party)
     to_check = [(path, group) for path, group in groups if _may_name_someone(group)]
     if not (to_check or rules.library.defined):
         return

@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import fold
-from yarps_sim.combat.plan import FOES
+from yarps_sim.combat.plan import FOES, PARTY
 from yarps_sim.combat.scripts.checking import RESERVED
 from yarps_sim.combat.scripts.parsing import Script
-from yarps_sim.scenarios.encounters import Encounter, Group
+from yarps_sim.scenarios.encounters import Encounter
+from yarps_sim.scenarios.groups import Group
 
 
 def _named_in(condition: Script | None) -> Iterator[str]:
@@ -23,6 +24,8 @@ def _named_in(condition: Script | None) -> Iterator[str]:
 def _named_by(group: Group) -> Iterator[tuple[str, str]]:
     """Each combatant whom the group's entry names, as (key, name)."""
     yield from (("flees", name) for name in _named_in(group.sheet.conduct.flees))
+    if isinstance(arrives := group.sheet.conduct.arrives, Script):
+        yield from (("arrives", name) for name in _named_in(arrives))
     for place, attack in group.sheet.attacks_by_place():
         yield from ((place[0], name) for name in _named_in(attack.when))
     if ward := group.sheet.entry.guards:
@@ -40,6 +43,7 @@ def check_strangers(encounters: Sequence[Encounter]) -> None:
         for group in encounter.sides[FOES]:
             met[fold(group.name)] |= names
     everyone = set().union(*met.values())
+    everyone |= {fold(group.name) for encounter in encounters for group in encounter.sides[PARTY]}
     for encounter in encounters:
         for group in encounter.sides[FOES]:
             for key, name in _named_by(group):

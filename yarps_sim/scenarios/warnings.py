@@ -122,7 +122,7 @@ class Prospects:
     def retreat(self) -> Iterator[str]:
         if not (limit := retreat_at(self.encounter, self.side)):
             return
-        members = {name: sheet for name, sheet in self.allies.items() if not sheet.conjured}
+        members = {name: sheet for name, sheet in self.allies.items() if sheet.conduct.is_counted}
         for name, chief in members.items():
             lesser = [other for other, sheet in members.items() if chief.outclasses(sheet)]
             if sum(members[other].count for other in lesser) >= limit and not chief.conduct.flees:
@@ -157,7 +157,7 @@ class Prospects:
         if in_front and names:
             yield f"In the back line with no `missile_attack`, and idle until melee gets there: {listed(names)}."
         distance = self.encounter.circumstances.distance
-        is_awaited = any(sheet.conduct.arrives > 1 or sheet.conduct.flees for sheet in self.everyone)
+        is_awaited = any(sheet.conduct.comes_late or sheet.conduct.flees for sheet in self.everyone)
         if distance and self.side == PARTY and not is_awaited and all(map(self._only_melees, self.everyone)):
             yield f"Nobody has a `missile_attack`, so nobody attacks in the {counted(distance, 'round')} of `distance`."
 
@@ -172,7 +172,7 @@ class Prospects:
 
     def too_late(self) -> Iterator[str]:
         last = self.rules.rules.max_rounds
-        if names := [name for name, sheet in self.allies.items() if sheet.conduct.arrives > last]:
+        if names := [name for name, sheet in self.allies.items() if sheet.conduct.earliest_round > last]:
             yield f"`max_rounds` stops the fight after {counted(last, 'round')}, before {listed(names)} can arrive."
 
     def warnings(self) -> Iterator[str]:
@@ -191,14 +191,15 @@ class Prospects:
 
 def warnings_of(encounters: Sequence[Encounter], rules: Ruleset) -> list[str]:
     """All the warnings. In a series each names its encounters, unless it holds in every fight."""
-    fights = [encounter for encounter in encounters if encounter.is_ready and not encounter.hazard]
+    fights = [encounter for encounter in encounters if encounter.is_ready and encounter.is_fight]
     places: dict[str, list[str]] = defaultdict(list)
     for encounter in fights:
-        of_both = (warning for side in range(len(SIDES)) for warning in Prospects(encounter, side, rules).warnings())
+        prospects = (Prospects(encounter, side, encounter.rules or rules) for side in range(len(SIDES)))
+        of_both = (warning for side in prospects for warning in side.warnings())
         for warning in dict.fromkeys(of_both):
             places[warning].append(encounter.name)
     warnings = [text if len(names) >= len(fights) else f"{listed(names)}: {text}" for text, names in places.items()]
     for encounter in encounters:
         if encounter.hazard and encounter.hazard.harms == "all" and fold(encounter.hazard.who) == "each":
-            warnings.append(f"{encounter.name}: Each makes the check, so a failure hurts him alone, despite `harms`.")
+            warnings.append(f"{encounter.name}: Each makes the check and suffers alone, despite `harms`.")
     return warnings

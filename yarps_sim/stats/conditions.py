@@ -10,6 +10,8 @@ from yarps_sim.base.names import MINUS_SIGNS, choose
 
 CHANCES = ("party", "foes", "unresolved", "defeat", "wipe", "any_down", "any_death")
 MEASURES = (*CHANCES, "rounds")
+ENDINGS = ("foes_down", "foes_fled", "objective_met", "party_down", "party_fled", "objective_failed", "unresolved")
+EVERY_MEASURE = tuple(dict.fromkeys((*MEASURES, *ENDINGS)))
 IN_ROUNDS = ("rounds", "settled")  # every other measure is a share
 _TESTS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt, "=": operator.eq}
 _CONDITION = re.compile(r"([^<>=≤≥]+)(<=|>=|==?|<|>|≤|≥)([^<>=]+)")
@@ -49,7 +51,7 @@ class Condition:
 
 
 def read_measure(name: str) -> str:
-    return choose("measure", name, MEASURES)
+    return choose("measure", name, EVERY_MEASURE)
 
 
 def read_condition(written: object, read_name: Callable[[str], str] = read_measure) -> Condition:

@@ -28,7 +28,7 @@ from yarps_sim.results.document import Lines
 from yarps_sim.results.result import footer
 from yarps_sim.sampling.sampler import sample_one
 from yarps_sim.sampling.work import Work, usual_runs
-from yarps_sim.scenarios.encounters import head_count
+from yarps_sim.scenarios.groups import head_count
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.phrases import capitalised, percent

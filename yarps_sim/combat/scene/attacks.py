@@ -70,7 +70,7 @@ class AttackLayer(ReachLayer):
         with stage.when(negation(replaced.value)):
             in_melee = self.can_melee(me)
             has_only_melee = all(attack.reach == MELEE for attack in conduct.every_attack if attack.times)
-            if has_only_melee and stage.heard("out of reach"):
+            if has_only_melee and not conduct.bystander and stage.heard("out of reach"):
                 with stage.when(negation(self._has_target(me, conduct.attacks[0]) & in_melee)):
                     stage.tell("out of reach", me)
             if conduct.missile:

@@ -14,6 +14,7 @@ from yarps_sim.base import limits
 from yarps_sim.base.names import fold
 from yarps_sim.combat.blow import Blow
 from yarps_sim.combat.knowledge import Fact
+from yarps_sim.combat.plan import ALERT
 from yarps_sim.combat.scene.attacks import AttackLayer
 from yarps_sim.combat.scripts.trait import Trait
 from yarps_sim.combat.stage import Who
@@ -79,12 +80,14 @@ class ConditionLayer(AttackLayer):
         condition = self._condition(name)
         return always | (self.is_under(who, condition) if condition else 0)
 
+    def is_surprised(self, side: int) -> Number:
+        return (self.stage.round <= 1) & negation(self.stage.fight[ALERT]) if self.surprised == side else 0
+
     def is_helpless(self, who: Who) -> Number:
         """Whether he is held, or surprised, or has a trait or condition such as stunned."""
         helpless = self.mechanics.is_held(who)
         helpless = helpless | who.by_conduct(lambda conduct: any(trait.helpless for trait in conduct.traits))
-        if self.surprised == who.side:
-            helpless = helpless | (self.stage.round <= 1)
+        helpless = helpless | self.is_surprised(who.side)
         for trait in self.conditions(who.side):
             if trait.helpless:
                 helpless = helpless | self.is_under(who, trait)

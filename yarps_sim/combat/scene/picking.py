@@ -3,13 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from yarps_sim.combat.mechanics import Test
-from yarps_sim.combat.plan import PARTY, TACTICS, KillOrder, Target
+from yarps_sim.combat.plan import PARTY, TACTICS, Check, KillOrder, Target
 from yarps_sim.combat.scene.life import LifeLayer
 from yarps_sim.combat.stage import CROWD, Who
 from yarps_sim.tracing.ops import Best, Muster, Op
 from yarps_sim.tracing.values import Number, Value, bounds, equals, negation, where
-
-MOST_SKILLED = "most skilled"  # the tactic that picks who makes a hazard's check for the party
 
 
 def is_standing(who: Who) -> Number:
@@ -49,8 +47,6 @@ class PickLayer(LifeLayer):
             score = self.mechanics.weakness(self.scene, everyone)
         elif tactic == "strongest":
             score = -self.mechanics.strength(self.scene, everyone)
-        elif tactic == MOST_SKILLED:
-            score = -everyone["hazard skill"]
         return self._lowest(side, valid, rank, score, everyone["listing" if tactic == "first" else "precedence"])
 
     def _lowest(self, side: int, valid: Test | None, *scores: Number) -> tuple[Number, Number]:
@@ -83,7 +79,7 @@ class PickLayer(LifeLayer):
         if isinstance(target, KillOrder):
             place, found = self._by_tactic(side, target.tactic, valid, stage.everyone(side)[target.stat])
             return Who(stage, side, place, tuple(range(size))), found
-        tactic = target[-1] if target and target[-1] in (*TACTICS[1:], MOST_SKILLED) else "random"
+        tactic = target[-1] if target and target[-1] in TACTICS[1:] else "random"
         names = [name for name in target if name != tactic]
         place, found = self._by_tactic(side, tactic, valid)
         for name in reversed(names):
@@ -98,6 +94,21 @@ class PickLayer(LifeLayer):
                 preferred, any_meant = self._at_random(side, is_meant, f"target {name}")
                 place = where(any_meant, preferred, place)
         return Who(stage, side, place, tuple(range(size))), found
+
+    def lowest_in(self, side: int, stat: str, valid: Test) -> tuple[Who, Number]:
+        """Of a side of two or more, the valid one who is lowest in a stat, and whether there is one."""
+        place, found = self._lowest(side, valid, self.stage.everyone(side)[stat])
+        return Who(self.stage, side, place, tuple(range(self.shape.size(side)))), found
+
+    def most_skilled(self, check: Check) -> tuple[Who, Number]:
+        """Who of the party is best at a check, and whether anyone stands. One whom the check names comes first."""
+        stage, size = self.stage, self.shape.size(PARTY)
+        if size == 1:
+            return self.pick(PARTY, ())
+        everyone = stage.everyone(PARTY)
+        is_other = 0 if check.who == "best" else negation(everyone.named(check.who))
+        place, found = self._lowest(PARTY, None, is_other, -everyone[f"{check.name} skill"], everyone["precedence"])
+        return Who(stage, PARTY, place, tuple(range(size))), found
 
     def pick_by_one_of(
         self, side: int, targets: Sequence[Target], which: Number, valid: Test | None = None

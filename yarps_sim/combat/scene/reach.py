@@ -1,10 +1,10 @@
 """The layer of a scene that says who can reach whom in melee: lines, fliers, distance and doorways."""
 
 from yarps_sim.combat.mechanics import Test
-from yarps_sim.combat.plan import MELEE, Attack
-from yarps_sim.combat.scene.picking import PickLayer
+from yarps_sim.combat.plan import DOOR_RANK, MELEE, Attack
+from yarps_sim.combat.scene.picking import PickLayer, is_standing
 from yarps_sim.combat.stage import Who
-from yarps_sim.tracing.values import Number, minimum, negation
+from yarps_sim.tracing.values import Number, minimum, negation, where
 
 
 class ReachLayer(PickLayer):
@@ -17,24 +17,50 @@ class ReachLayer(PickLayer):
     def _in_front(self, side: int) -> Number:
         return self.stage.count(side, lambda who: who.standing & who.by_conduct(lambda conduct: not conduct.back))
 
+    def _holds_the_door(self, side: int) -> Test:
+        """The first who stand, by their rank for it. The back line counts only if the front line is empty."""
+        front_is_empty = negation(self._in_front(side)) if self.has_back_line(side) else 0
+
+        def can_hold(who: Who) -> Number:
+            return who.standing & (who.by_conduct(lambda conduct: not conduct.back) | front_is_empty)
+
+        def is_behind(rank: Number) -> Test:
+            return lambda who: who.standing & (who[DOOR_RANK] > rank)
+
+        if self.shape.frontage >= self.shape.size(side):
+            return can_hold
+        last: Number = -1
+        for _ in range(self.shape.frontage):
+            who, found = self.lowest_in(side, DOOR_RANK, is_behind(last))
+            last = where(found, who[DOOR_RANK], last)
+        return lambda who: can_hold(who) & (who[DOOR_RANK] <= last)
+
+    def _is_at_the_door(self, me: Who) -> Number:
+        """What `_holds_the_door` gives for one who stands, by a single count."""
+        ahead = self.stage.count(me.side, lambda who: who.standing & (who[DOOR_RANK] < me[DOOR_RANK]))
+        return (ahead < self.shape.frontage) & (negation(self._in_front(me.side)) if me.conduct.back else 1)
+
     def in_melee_reach(self, side: int) -> Test | None:
         """Whom of that side a melee attack can pick; None for all who stand."""
-        if not (self.has_back_line(side) or self.has_fliers(side)):
+        if not (self.has_back_line(side) or self.has_fliers(side) or self.shape.frontage):
             return None
         line_is_broken: Number = 1
-        if self.has_back_line(side):
+        if self.has_back_line(side) and not self.shape.frontage:
             line_is_broken = self.stage.fight[f"melee against {side}"] >= self.shape.line_holds * self._in_front(side)
+        is_exposed = self._holds_the_door(side) if self.shape.frontage else is_standing
 
         def in_reach(who: Who) -> Number:
             in_front = who.by_conduct(lambda conduct: not conduct.back)
             on_the_ground = who.by_conduct(lambda conduct: not conduct.flies)
-            return who.standing & (in_front | line_is_broken) & (on_the_ground | who["swooped"])
+            return is_exposed(who) & (in_front | line_is_broken) & (on_the_ground | who["swooped"])
 
         return in_reach
 
     def can_close(self, me: Who) -> Number:
-        """Whether the distance and his own line let him attack in melee."""
+        """Whether the distance, a doorway and his own line let him attack in melee."""
         able: Number = self.stage.round > self.shape.distance if self.shape.distance else 1
+        if self.shape.frontage:
+            return able & self._is_at_the_door(me)
         if me.conduct.back:
             able = able & (negation(self._in_front(me.side)) | me["engaged"])
         return able
@@ -47,7 +73,7 @@ class ReachLayer(PickLayer):
         """A melee attack presses the line, draws its target into melee, and brings a flier within reach."""
         if attack.reach != MELEE:
             return
-        if self.has_back_line(target.side):
+        if self.has_back_line(target.side) and not self.shape.frontage:
             made = f"melee against {target.side}"
             most = self.shape.line_holds * self.shape.size(target.side)
             self.stage.fight.set(made, minimum(self.stage.fight[made] + 1, most))

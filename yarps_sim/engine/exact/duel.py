@@ -138,7 +138,7 @@ def solve(combat: Combat, program: Program) -> Tally:
         for number in range(1, combat.max_rounds + 1):
             ended = [0.0, 0.0, 0.0]
             for winner, _ in combat.orders[coin]:
-                if number == 1 and combat.shape.surprised == winner:
+                if number == 1 and combat.shape.surely_surprised == winner:
                     continue
                 loser = 1 - winner
                 taken[loser] += 1

@@ -119,7 +119,7 @@ class _Chain:
 
     def of_round(self, order: Order, number: int) -> Iterator[Move]:
         shape = self.combat.shape
-        idle = shape.surprised if number == 1 else None
+        idle = shape.surely_surprised if number == 1 else None
         turns = [(shape.cohorts_at[side][place][0].turn, place) for side, place in order if side != idle]
         return (move for move in _round_with(turns) if move in self.links)
 
@@ -144,8 +144,8 @@ def solve(combat: Combat, program: Program, last_round: int) -> Tally:
     for coin, (orders, lanes) in product(coins, lineups):
         mass = np.zeros(chain.size)
         mass[lanes] = chances[lanes] / len(coins)
-        for number in range(1, combat.max_rounds + 1):
-            for move in chain.of_round(orders[coin], number):
+        for number in range(0 if mass[ending != 0].any() else 1, combat.max_rounds + 1):  # 0 if it can be avoided
+            for move in chain.of_round(orders[coin], number) if number else ():
                 sources, targets, shares = chain.links[move]
                 visits[move] += mass
                 mass = np.bincount(targets, mass[sources] * shares, chain.size).astype(np.float64, copy=False)

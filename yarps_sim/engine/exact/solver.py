@@ -27,6 +27,17 @@ class Solver:
     solve: Callable[[], Tally]
 
 
+def _rounds_behind(value: object) -> int | None:
+    """0 for the round's number, and so much for that number less a constant. None for anything else."""
+    if not isinstance(value, Value):
+        return None
+    if value.op is Op.ROUND:
+        return 0
+    if value.op is Op.SUBTRACT and _rounds_behind(value.args[0]) == 0 and isinstance(value.args[1], int):
+        return value.args[1]
+    return None
+
+
 class _Survey:
     """The size of a program, as far as it decides the time that solving takes."""
 
@@ -69,11 +80,13 @@ class _Survey:
         """The first round that the rules cannot tell from later ones."""
         last = 1
         for step in self.steps:
-            if any(isinstance(arg, Value) and arg.op is Op.ROUND for arg in step.args):
-                limit = next((arg for arg in step.args if isinstance(arg, int)), None)
-                if step.op not in COMPARISONS or limit is None:
-                    raise TooLarge("the solver does not follow a rule that calculates with the round's number")
-                last = max(last, limit + 1, 2)
+            lags = [lag for arg in step.args if (lag := _rounds_behind(arg)) is not None]
+            if not lags or _rounds_behind(step) is not None:
+                continue
+            if step.op not in COMPARISONS or len(lags) > 1:
+                raise TooLarge("the solver does not follow a rule that calculates with the round's number")
+            limit = max(bounds(arg)[1] for arg in step.args if _rounds_behind(arg) is None)
+            last = max(last, limit + lags[0] + 1, 2)
         return min(last, self.combat.max_rounds)
 
     def can_grow_without_end(self) -> bool:
@@ -126,7 +139,7 @@ def _is_plainly_too_large(combat: Combat) -> bool:
 
 def solver(combat: Combat) -> Solver:
     shape = combat.shape
-    if shape.in_series or shape.hazard:
+    if shape.in_series or not shape.is_fight:
         raise TooLarge("the solver does not follow a series")
     if shape.has_rolled_order:
         raise TooLarge("the solver does not follow a rolled turn order")

@@ -160,7 +160,7 @@ class Day:
             context.offsets, start[VARIANT] = np.array(offsets), np.arange(len(numbers), dtype=np.int16)[None]
         to_carry = program.carried if index + 1 < len(self.variants[0][0]) else []
         for stat in to_carry:
-            rows = self.carrying.get(stat, np.zeros((len(start[stat]), self.lanes[-1].stop), np.int8))
+            rows = self.carrying.get(stat, np.zeros((program.shape.regulars, self.lanes[-1].stop), np.int8))
             self.carrying[stat] = rows.astype(np.promote_types(rows.dtype, start[stat].dtype), copy=False)
         most = max(1024, min(BLOCK, STATE_BYTES // sum(rows[:, 0].nbytes for rows in start.values())))
         loop = RoundLoop(context, program, most, partial(self._ended, context, to_carry))
@@ -206,13 +206,13 @@ class Day:
         return Field(state, seats, coin, order, np.zeros(seats.size, np.int16) if self.audience.record else None)
 
     def _bring(self, program: Program, state: State, lanes: Ints) -> None:
-        """The conjured start afresh."""
-        is_own = [not group.conduct.conjured for group in program.shape.group_at[PARTY]]
+        """Guests and the conjured start afresh."""
+        places = [place for place, group in enumerate(program.shape.group_at[PARTY]) if group.conduct.is_carried]
         for stat in program.brought:
-            rows, (low, high) = self.carried[stat].take(lanes, axis=1, mode="wrap")[is_own], program.ranges[stat]
+            rows, (low, high) = self.carried[stat].take(lanes, axis=1, mode="wrap")[places], program.ranges[stat]
             if rows.min() < low or rows.max() > high:
                 raise Outgrown((Fact.CEILING, stat), max(-int(rows.min()), int(rows.max())))
-            state[stat][is_own] = rows
+            state[stat][places] = rows
 
     def _ended(self, context: Context, to_carry: Sequence[Stat], field: Field) -> None:
         if not self.audience.record or field.rounds is None:
@@ -221,5 +221,5 @@ class Day:
         lanes = Frame(context, field.state, field.seats, 0).fight_numbers(over) - self.first
         self.audience.record.rounds[lanes] += field.rounds.take(over)
         for stat in to_carry:
-            for row, now in zip(self.carrying[stat], field.state[stat], strict=True):
+            for row, now in zip(self.carrying[stat], field.state[stat], strict=False):  # guests come last
                 row[lanes] = now.take(over, mode="wrap")

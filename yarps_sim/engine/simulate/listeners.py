@@ -10,7 +10,8 @@ from yarps_sim.base.arrays import Ints
 from yarps_sim.combat.plan import PARTY, SIDES, Member, Plan
 from yarps_sim.engine.runtime.draws import STRETCH
 from yarps_sim.engine.runtime.frame import Heard
-from yarps_sim.engine.tally import Tally
+from yarps_sim.engine.tally import PLAIN_ENDINGS, Tally
+from yarps_sim.stats.conditions import ENDINGS
 
 STATES = ("down", "dead")
 
@@ -22,13 +23,15 @@ class Record:
         self.fights, self.first, self.is_day = fights, fights.start % STRETCH, len(plan) > 1
         self.kinds = ("ended", "members ended") if self.is_day else ("ended",)
         self.outcome = np.full(len(fights), -1, np.int8)  # -1 for one that was not played
+        self.ending = np.zeros(len(fights), np.int8)  # its place in ENDINGS
         self.rounds = np.zeros(len(fights), np.int32)
         self.deaths = np.zeros(len(fights), np.int16)
         self.wiped = np.zeros(len(fights), np.bool_)
         self.given = np.zeros(len(fights), np.bool_)  # whether the shape's condition held at the end
-        self._fallen = np.zeros(len(fights), np.int16)
-        self._not_conjured = [not group.conduct.conjured for group in plan[0].shape.group_at[PARTY]]
-        self._ever = np.zeros((len(STATES), len(self._not_conjured), len(fights) if self.is_day else 0), np.bool_)
+        self._fallen = np.zeros(len(fights), np.int16)  # in a day, only of the guests
+        regulars = plan[0].shape.group_at[PARTY][: plan[0].shape.regulars]
+        self._is_hero = [group.conduct.is_counted for group in regulars]
+        self._ever = np.zeros((len(STATES), len(regulars), len(fights) if self.is_day else 0), np.bool_)
 
     def _arrays(self) -> dict[str, Ints]:
         return {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
@@ -45,24 +48,27 @@ class Record:
 
     @property
     def fallen(self) -> Ints:
-        """How many of the party went down at any time."""
+        """How many heroes went down at any time."""
         if not self.is_day:
             return self._fallen
-        fallen: Ints = np.add.reduce(self._ever[STATES.index("down")][self._not_conjured], dtype=np.int16)
-        return fallen
+        fallen: Ints = np.add.reduce(self._ever[STATES.index("down")][self._is_hero], dtype=np.int16)
+        return fallen + self._fallen
 
     def hear(self, encounter: int, event: Heard) -> None:
         facts, lanes = event.facts, event.fights - self.first
         if event.kind == "ended":
             self.outcome[lanes], self.wiped[lanes] = facts["outcome"], facts["wiped"].view(np.bool_)
-            self._fallen[lanes] = facts["fallen"]
+            self.ending[lanes] = facts["ending"]
+            if (fallen := facts.get("guests_fallen" if self.is_day else "fallen")) is not None:
+                self._fallen[lanes] += fallen
             if facts["deaths"].any():
                 self.deaths[lanes] += facts["deaths"]
             if "given" in facts:
                 self.given[lanes] = facts["given"] != 0
         elif facts["side"] == SIDES[PARTY]:
             for state, ever in zip(STATES, self._ever, strict=True):
-                for row, now in zip(ever, np.broadcast_to(facts[state], (len(ever), lanes.size)), strict=True):
+                regulars = np.atleast_2d(facts[state])[: len(ever)]
+                for row, now in zip(ever, np.broadcast_to(regulars, (len(ever), lanes.size)), strict=True):
                     row[lanes[now.view(np.bool_)]] = True
 
     def headline(self, chosen: Ints) -> Tally:
@@ -74,6 +80,9 @@ class Record:
                     tally["length", outcome, rounds] = count
         for number, count in enumerate(np.bincount(self.fallen[chosen]).tolist()):
             tally["fallen", number] = count
+        for name, count in zip(ENDINGS, np.bincount(self.ending[chosen]).tolist(), strict=False):
+            if count and name not in PLAIN_ENDINGS:
+                tally["ending", name] = count
         tally["any_death",] = int(np.count_nonzero(self.deaths[chosen]))
         tally["wipe",] = int(np.count_nonzero(self.wiped & chosen))
         return tally
@@ -110,7 +119,9 @@ class Log:
         def member(who: tuple[int, Ints] | None) -> Member | None:
             if who is None:
                 return None
-            return next(one for one in self.plan[encounter].sides[who[0]] if one.place == who[1].item())
+            side, place = who[0], who[1].item()
+            group = self.plan[encounter].shape.group_at[side][place]
+            return Member(group.member_name(place), side, place, group)
 
         if event.kind not in self.SILENT:
             facts = {name: fact.item() if isinstance(fact, np.ndarray) else fact for name, fact in event.facts.items()}

@@ -74,8 +74,8 @@ def play_variants(variants: Sequence[Variant], seed: int, follow: bool = False, 
     """
     alike: dict[object, list[int]] = {}
     for number, (plan, fights) in enumerate(variants):
-        groups = plan[0].shape.groups[PARTY] if len(plan) > 1 else ()
-        party = tuple((group.key, group.count, group.conduct.conjured) for group in groups)
+        regulars = [group for group in plan[0].shape.groups[PARTY] if len(plan) > 1 and not group.conduct.guest]
+        party = tuple((one.key, one.count, one.conduct.conjured, one.conduct.npc) for one in regulars)
         alike.setdefault((fights.start // STRETCH, len(plan), party), []).append(number)
     played: dict[int, Played] = {}
     for numbers in alike.values():

@@ -51,12 +51,14 @@ class RoundLoop:
             self.run("prepare", frame)
             self._tally_start(field)
             self.run("begin", frame)
-            if self.combat.shape.hazard:
+            if not self.combat.shape.is_fight:
                 self.run("close round", frame)
                 self._count(field, 0)
                 self._finish(field)
                 continue
-            for part in self._by_lineup(field):
+            for part in self._by_lineup(self._not_avoided(field)):
+                if not part.size:
+                    continue
                 if part.size < STRAGGLERS:
                     self.waiting[0].append(part)
                 else:
@@ -68,9 +70,15 @@ class RoundLoop:
         if self.over:
             self._finish(Field.joined(self.over))
 
+    def _not_avoided(self, field: Field) -> Field:
+        if self.combat.shape.avoid_check is None or not self._count(field, 0):
+            return field
+        self._set_aside(field.take(field.ending.nonzero()[0]))
+        return field.take((field.ending == 0).nonzero()[0])
+
     def _by_lineup(self, field: Field) -> Iterator[Field]:
         """Fights that rolled the same counts have one turn order, which is quicker to play than many."""
-        if not self.combat.respread:
+        if not (self.combat.respread and field.size):
             yield field
             return
         assert isinstance(self.combat, Combat)
@@ -142,7 +150,7 @@ class RoundLoop:
         if field.rounds is not None:
             field.rounds += field.ending == 0
         self.run("start round", frame)
-        idle = self.combat.shape.surprised if number == 1 else None
+        idle = self.combat.shape.surely_surprised if number == 1 else None
         for cohort, place, is_due in self.orders.turns(field):
             if cohort.side == idle:
                 continue

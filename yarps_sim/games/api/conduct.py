@@ -103,16 +103,19 @@ def repeatable_turns(conduct: Conduct) -> tuple[list[Attack], list[Attack]]:
 
 def conduct_of(entry: Entry, traits: tuple[Trait, ...], attacks: Sequence[Attack], **fields: Any) -> Conduct:
     """Build a `Conduct` from the keys that every game has. `fields` are its other fields."""
-    if entry.conjured and entry.arrives > 1:
+    if entry.conjured and entry.arrives != 1:
         raise InputError("a conjured combatant arrives when conjured.", "arrives", hint="Remove `arrives`.")
+    bystander = entry.is_bystander and not any(map(given_attacks, traits))
     return Conduct(
-        tuple(attacks),
+        tuple(replace(attack, times=0, uses=0) if bystander else attack for attack in attacks),
         traits=traits,
         target=entry.target or (),
         back=entry.line == "back",
         flies=entry.flies or any(trait.flies for trait in traits),
         arrives=entry.arrives,
         conjured=entry.conjured,
+        npc=entry.npc,
+        bystander=bystander,
         flees=entry.flees,
         rolled_count=None if isinstance(entry.count, int) else entry.count,
         **fields,

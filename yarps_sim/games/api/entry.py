@@ -1,6 +1,7 @@
 """What a file can say of a combatant in any game."""
 
-from typing import Annotated, Any, TypeVar
+import re
+from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import BeforeValidator, PlainValidator
 
@@ -25,6 +26,7 @@ from yarps_sim.games.api.validation import (
 )
 from yarps_sim.games.traits.library import Tags
 
+_DICE = r"[\d\s(]*[dD]\s*\d"  # how dice begin
 Condition = Annotated[Script, PlainValidator(read_condition)]
 Round = Annotated[int, whole(1, limits.ROUNDS)]
 Targets = Annotated[int, whole(1, limits.COMBATANTS)]
@@ -62,6 +64,13 @@ def _read_target(value: object) -> tuple[str, ...]:
     return target
 
 
+def _read_arrival(value: object) -> int | Dice | Script:
+    """A round, dice for one, or a condition."""
+    if isinstance(value, str) and re.search(r"[^\d\s.+-]", value) and not re.match(_DICE, value):
+        return read_condition(value)
+    return read_whole_or_dice(value, 1, limits.ROUNDS)
+
+
 def _read_notes(value: object) -> str:
     if not isinstance(value, str | int | float):
         raise InputError(f"{shown(value)} should be some text.", syntax="Put it in quotes.")
@@ -94,18 +103,26 @@ class AttackEntry(Limited):
 class Entry(Model):
     """A combatant as a file gives him."""
 
+    # An npc who has none of these keys has no attack.
+    ARMING: ClassVar = frozenset({"weapon", "attack", "attacks", "missile_attack", "spells", "combat_skill"})
+
     count: Annotated[int | Dice, whole_or_dice(0, limits.COMBATANTS)] = 1
     target: Annotated[tuple[str, ...], PlainValidator(_read_target)] | None = None
     line: Annotated[str, one_of("line", ("front", "back"))] = "front"
     flies: Switch = False
     conjured: Switch = False
-    arrives: Round = 1
+    arrives: Annotated[int | Dice | Script, PlainValidator(_read_arrival)] = 1
+    npc: Switch = False
     flees: Annotated[Condition | None, Removable] = None
     guards: Annotated[Text | None, Removable] = None
     traits: Any = ()
     notes: Notes = ""
     not_played: Annotated[list[Text], listed()] = []  # noqa: RUF012
     assumed: Annotated[list[Text], listed()] = []  # noqa: RUF012
+
+    @property
+    def is_bystander(self) -> bool:
+        return self.npc and self.ARMING.isdisjoint(self.model_fields_set)
 
 
 E = TypeVar("E", bound=Entry)

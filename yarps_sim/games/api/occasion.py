@@ -1,17 +1,23 @@
 """What a game is told about an encounter, so that it can leave out what cannot count in it."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from yarps_sim.combat.hooks.python_calls import Hook
 from yarps_sim.games.api.validation import Model, Roll, Text, one_of
 
 
-class HazardEntry(Model):
-    """A check in place of foes."""
+class CheckEntry(Model):
+    """A check that one of the party makes for all."""
 
     check: Text  # an ability
     against: Any  # a difficulty
+    who: Text = "best"  # or a name
+
+
+class HazardEntry(CheckEntry):
+    """A check in place of foes."""
+
     who: Text = "each"  # or "best", or a name
     damage: Roll
     harms: Annotated[str, one_of("choice", ("him", "all"))] = "him"
@@ -23,6 +29,14 @@ class RestEntry(Model):
     traits: Any = None  # the lasting ones that it renews, which are read with the encounter
 
 
+class CheckedAbility(NamedTuple):
+    """An ability that the party checks. Each needs the stat "NAME skill", by which the best of them is found."""
+
+    name: str  # that of its `Check`
+    key: str  # under which the file gives it
+    ability: str
+
+
 @dataclass(frozen=True)
 class Occasion:
     words: frozenset[str]  # every name and text in any script
@@ -30,7 +44,7 @@ class Occasion:
     hooks_on_dice: tuple[Hook, ...]  # these are played when dice are read, and not in the fight
     in_series: bool
     rest: object  # None in a first or only encounter
-    hazard: HazardEntry | None
+    checks: tuple[CheckedAbility, ...]
 
     @property
     def is_plain(self) -> bool:

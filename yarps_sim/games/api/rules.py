@@ -20,7 +20,7 @@ BASES = {
 }
 DANGER = {
     "overwhelming": ["defeat>=50%"],
-    "deadly": ["defeat>=10%", "any_death>=25%"],
+    "deadly": ["wipe>=10%", "any_death>=25%"],
     "stalemate": ["unresolved>=10%"],
     "hard": ["defeat>=2%", "any_death>=5%", "any_down>=50%"],
     "moderate": ["any_down>=10%"],
@@ -84,6 +84,8 @@ ANY_FIGHT = (  # rules that cannot be changed: name, basis, text
         "ours",
         "Latecomers join as their round starts. A side is not beaten while someone is still to arrive",
     ),
+    ("objectives", "ours", "wins and loses are tested as a round ends, before anyone flees, and when a side is beaten"),
+    ("a doorway", "ours", "Only the first so many of each side who stand in front attack, or are picked, in melee"),
     ("fleeing", "ours", "A combatant leaves at the end of a round in which the condition holds, and is not down"),
     ("rolled numbers", "ours", "A count is rolled for each fight, and dice of life for each member"),
     ("several attacks", "ours", "All usable attacks are made, in their order, unless one is made instead of the rest"),

@@ -8,6 +8,7 @@ from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table
 from yarps_sim.combat.hooks.python_calls import Hook
 from yarps_sim.combat.plan import Attack, Conduct, Numbers
+from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.games.api.entry import Entry, highest
 from yarps_sim.games.api.meeting import Meeting
 from yarps_sim.games.traits.condition_words import condition_in_words
@@ -83,7 +84,11 @@ class Sheet:
             words.append("flies")
         if conduct.conjured:
             words.append("conjured")
-        if conduct.arrives > 1:
+        if conduct.npc:
+            words.append("an npc, who takes no turns" if conduct.bystander else "an npc")
+        if isinstance(conduct.arrives, Script):
+            words.append(f"arrives once {condition_in_words(conduct.arrives.text)}")
+        elif conduct.comes_late:
             words.append(f"arrives in round {conduct.arrives}")
         if conduct.flees:
             words.append(f"flees when {condition_in_words(conduct.flees.text)}")

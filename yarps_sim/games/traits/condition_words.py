@@ -38,7 +38,7 @@ def is_down(name: str) -> str:
     return f"{_as_written(name)}.down"
 
 
-def _name(node: ast.expr) -> str | None:
+def name_in(node: ast.expr) -> str | None:
     """The combatant that it names, if it is a name."""
     match node:
         case ast.Name(name) if fold(name) not in RESERVED:
@@ -55,7 +55,7 @@ def with_new_name(written: str, old: str, new: str) -> str:
     except InputError:
         return written
     owners = [node.value for node in script.nodes if isinstance(node, ast.Attribute)]
-    mentions = [owner for owner in owners if fold(_name(owner) or "") == fold(old)]
+    mentions = [owner for owner in owners if fold(name_in(owner) or "") == fold(old)]
     if not mentions:
         return written
     text = script.text.encode()  # a node's place counts bytes
@@ -66,16 +66,21 @@ def with_new_name(written: str, old: str, new: str) -> str:
 
 def _who(node: ast.expr) -> str:
     if isinstance(node, ast.Name) and fold(node.id) == "me":
-        return "he"
-    if name := _name(node):
+        return "they"
+    if name := name_in(node):
         return name
     raise _Uncommon
 
 
+def _who_is(node: ast.expr) -> str:
+    who = _who(node)
+    return "they are" if who == "they" else f"{who} is"
+
+
 def _stat_is(owner: ast.expr, stat: str) -> str:
-    """As in "his life is" or "Mira's lives are"."""
+    """As in "their life is" or "Mira's lives are"."""
     who, words = _who(owner), fold(stat).split("_")
-    whose = "his" if who == "he" else f"{who}'s"
+    whose = "their" if who == "they" else f"{who}'s"
     is_plural = any(word.endswith("s") and not word.endswith("ss") for word in words)
     return f"{whose} {' '.join(words)} {'are' if is_plural else 'is'}"
 
@@ -84,8 +89,8 @@ def _standing(side: str, bound: str, number: int) -> str:
     if side == "enemies":
         return f"{bound} 1 enemy stands" if number == 1 else f"{bound} {number} enemies stand"
     if number == 1 and bound != AT_LEAST:  # he counts among his allies
-        return "he is left alone"
-    return f"{bound} {number} of his side stand"
+        return "they are left alone"
+    return f"{bound} {number} of their side stand"
 
 
 def _compared(left: ast.expr, bound: str, number: int) -> str:
@@ -94,7 +99,7 @@ def _compared(left: ast.expr, bound: str, number: int) -> str:
             more = {AT_MOST: " or earlier", EXACTLY: "", AT_LEAST: " or later"}[bound]
             return f"it is round {number}{more}"
         case ast.Attribute(owner, side) if fold(side) in ("allies", "enemies"):
-            if _who(owner) == "he":
+            if _who(owner) == "they":
                 return _standing(fold(side), bound, number)
         case ast.Attribute(owner, stat) if fold(stat) not in STATES:
             return f"{_stat_is(owner, stat)} {bound} {number}"
@@ -104,9 +109,9 @@ def _compared(left: ast.expr, bound: str, number: int) -> str:
 def _clause(node: ast.expr) -> str:
     match node:
         case ast.Attribute(owner, state) if fold(state) in STATES:
-            return f"{_who(owner)} is {fold(state)}"
+            return f"{_who_is(owner)} {fold(state)}"
         case ast.UnaryOp(ast.Not(), ast.Attribute(owner, state)) if fold(state) in STATES:
-            return f"{_who(owner)} is not {fold(state)}"
+            return f"{_who_is(owner)} not {fold(state)}"
         case ast.Compare(left, [sign], [ast.Constant(int(number))]) if type(sign) in COMPARISONS:
             bound, shift = COMPARISONS[type(sign)]
             return _compared(left, bound, number + shift)
@@ -114,6 +119,30 @@ def _clause(node: ast.expr) -> str:
             if ast.unparse(right) == f"me.full_{stat} // 2":
                 return f"{_stat_is(owner, stat)} at half or less"
     raise _Uncommon
+
+
+def _as_an_event(node: ast.expr) -> str:
+    """A clause for what comes about, as in "Wen goes down" or "round 5 ends"."""
+    match node:
+        case ast.Attribute(owner, state) if fold(state) in ("down", "dead"):
+            return f"{_who(owner)} {'goes down' if fold(state) == 'down' else 'dies'}"
+        case ast.Compare(ast.Name(name), [ast.GtE() | ast.Gt() | ast.Eq() as sign], [ast.Constant(int(number))]):
+            if fold(name) == "round":
+                return f"round {number + COMPARISONS[type(sign)][1]} ends"
+    return _clause(node)
+
+
+def objective_in_words(written: str) -> str:
+    """Put `wins` or `loses` into words that can follow "when" or "because"."""
+    try:
+        whole = read_condition(written).expression
+        if not isinstance(whole, ast.BoolOp):
+            return _as_an_event(whole)
+        if isinstance(whole.op, ast.Or):
+            return " or ".join(map(_as_an_event, whole.values))
+    except (_Uncommon, InputError):
+        return written
+    return condition_in_words(written)
 
 
 def condition_in_words(written: str) -> str:

@@ -1,22 +1,30 @@
 """The changes that a GM would try in a scenario, each as a dial that turns from a small change to a large one."""
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
+from yarps_sim.base import limits
 from yarps_sim.base.names import Table, find
 from yarps_sim.combat.plan import FOES
+from yarps_sim.combat.scripts.parsing import Script
+from yarps_sim.dice.expression import Dice
 from yarps_sim.games.api.dials import Dial, Notch
 from yarps_sim.games.api.occasion import HazardEntry
+from yarps_sim.games.traits.condition_words import objective_in_words
 from yarps_sim.questions.shared.head_counts import changed_count, names_in_conditions, removable
-from yarps_sim.scenarios.encounters import Encounter, Group, head_count
+from yarps_sim.scenarios.encounters import Encounter
+from yarps_sim.scenarios.groups import Group, head_count
 from yarps_sim.scenarios.paths import Parts, join_path
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.phrases import capitalised
 
 MOST_GROUPS = 6  # of one encounter, the most numerous
 MOST_NOTCHES = 12
+MOST_ROUNDS = 6  # by which an objective is moved
+_ROUND = re.compile(r"(\bround\s*>=?\s*)(\d+)", re.IGNORECASE)
 LATEST = 3  # rounds by which an arrival is put off
 
 
@@ -50,6 +58,12 @@ def _counts(group: Group, harder: bool, spare: int) -> Dial:
 
 def _arrivals(group: Group, harder: bool) -> Dial:
     now = group.sheet.entry.arrives
+    if isinstance(now, Script):
+        return []
+    if isinstance(now, Dice):
+        later = [f"{now}{number:+}" for number in (range(-1, -LATEST - 1, -1) if harder else range(1, LATEST + 1))]
+        possible = later[: now.bounds[1] - 1] if harder else later
+        return [Notch(f"arriving in round {dice}, not {now}", {"arrives": dice}) for dice in possible]
     rounds = range(now - 1, 0, -1) if harder else range(now + 1, now + LATEST + 1)
     return [Notch(f"arriving in round {number}, not {now}", {"arrives": number}) for number in rounds]
 
@@ -75,6 +89,26 @@ def _surprise(encounter: Encounter, harder: bool) -> Dial:
     further = order[order.index(encounter.circumstances.surprised or "none") + 1 :]
     words = {"none": "no surprise", "party": "the party is surprised", "foes": "the foes are surprised"}
     return [Notch(words[side], {"surprised": side}, 1 if side == "none" else 3) for side in further]
+
+
+def _rounds(encounter: Encounter, key: str, harder: bool, last: int) -> Dial:
+    """The round that `wins` or `loses` names: longer to hold out, or less time to finish."""
+    condition = getattr(encounter.circumstances, key)
+    found = _ROUND.findall(condition.text) if condition else []
+    if len(found) != 1:
+        return []
+    now, step = int(found[0][1]), 1 if harder == (key == "wins") else -1
+    numbers = [number for number in range(now + step, now + step * (MOST_ROUNDS + 1), step) if 1 <= number < last]
+    texts = [_ROUND.sub(f"\\g<1>{number}", condition.text) for number in numbers]
+    return [Notch(f"the party {key} when {objective_in_words(text)}", {key: text}) for text in texts]
+
+
+def _door(encounter: Encounter) -> Iterator[Dial]:
+    """Whether a wider door is harder depends on the fight, so both ways are offered."""
+    if now := encounter.circumstances.frontage:
+        widest = min(limits.FRONTAGE, max(sum(group.sheet.count for group in side) for side in encounter.sides))
+        for widths in (range(now - 1, 0, -1), range(now + 1, widest + 1)):
+            yield [Notch(f"a doorway for {width}, not {now}", {"frontage": width}) for width in widths[:MOST_NOTCHES]]
 
 
 def _rests(scenario: Scenario, encounter: Encounter, harder: bool) -> Dial:
@@ -109,7 +143,10 @@ def dials(scenario: Scenario, index: int, harder: bool, kept: Sequence[str]) -> 
         for dial in _of_group(scenario, encounter, group, harder):
             yield _placed(dial, path, f"{where}, {group.name}" if where else group.name)
     if foes:
-        yield _placed(_surprise(encounter, harder), place, where)
+        last = (encounter.rules or scenario.ruleset).rules.max_rounds
+        of_rounds = (_rounds(encounter, key, harder, last) for key in ("wins", "loses"))
+        for dial in (_surprise(encounter, harder), *of_rounds, *_door(encounter)):
+            yield _placed(dial, place, where)
     if encounter.hazard:
         yield _placed(_damage(encounter.hazard, harder), place, where)
     if index:

@@ -24,7 +24,7 @@ from yarps_sim.results.figures import Figures
 from yarps_sim.sampling.sampler import Sample, sample
 from yarps_sim.sampling.work import Options, Work
 from yarps_sim.scenarios.combats import compile_encounter
-from yarps_sim.scenarios.encounters import Group
+from yarps_sim.scenarios.groups import Group
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.scenarios.scenario import Scenario, Source
 from yarps_sim.stats.estimates import tiers

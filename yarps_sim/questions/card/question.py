@@ -29,7 +29,8 @@ from yarps_sim.results.document import Document
 from yarps_sim.results.listing import Listing
 from yarps_sim.results.result import footer
 from yarps_sim.sampling.work import Options
-from yarps_sim.scenarios.encounters import Encounter, Group
+from yarps_sim.scenarios.encounters import Encounter
+from yarps_sim.scenarios.groups import Group
 from yarps_sim.scenarios.scenario import Scenario, Source
 from yarps_sim.stats.phrases import capitalised, counted, listed, percent
 

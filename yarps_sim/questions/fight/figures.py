@@ -6,13 +6,15 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Protocol, Self, TypeVar
+from itertools import product
+from typing import NamedTuple, Protocol, Self, TypeVar
 
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, find, unknown
 from yarps_sim.combat.plan import FOES, OUTCOMES, PARTY, SIDES, Combat, Member, Plan
 from yarps_sim.dice.expression import Dice
 from yarps_sim.engine.tally import BRIEF, Tally
+from yarps_sim.games.traits.condition_words import objective_in_words
 from yarps_sim.questions.shared.course.measures import NOT_OF_A_SERIES, Course, is_of_the_course
 from yarps_sim.questions.shared.course.tally import count_course
 from yarps_sim.questions.shared.readings import Readings
@@ -72,6 +74,12 @@ def by_risk(risks: Sequence[R]) -> list[R]:
     ranked = sorted(risks, key=gravity, reverse=True)
     leaders = [max(ranked, key=lambda risk: chance(risk, state)) for state in ("dead", "down") if ranked]
     return sorted(ranked, key=lambda risk: not any(risk is leader for leader in leaders))
+
+
+class _Seen(NamedTuple):
+    member: Member
+    where: str  # a prefix that names his encounter
+    tallies: list[Tally]  # of the encounters that he takes part in
 
 
 def _share_present(member: Member, tally: Tally) -> float:
@@ -156,28 +164,28 @@ class FightFigures(Figures):
 
     @property
     def is_hazard(self) -> bool:
-        return not self.is_day and self.combat.shape.hazard is not None
+        return not self.is_day and not self.combat.shape.is_fight
 
     @property
     def combat(self) -> Combat:
         return self.scenario.plan[self.index or 0]
 
-    def _members(self) -> Iterator[tuple[Member, str, str, list[Tally]]]:
-        """Each combatant, with the group's name, a prefix that names the encounter, and the tallies to read."""
-        parts = self.encounters or [self]
-        for part in parts:
-            for side in (PARTY, FOES) if part is parts[0] else (FOES,):
-                groups = part.scenario.encounters[part.index or 0].sides[side]
-                names = [group.name for group in groups for _ in range(group.sheet.count)]
-                where = f"{part.title}: " if side == FOES and len(parts) > 1 else ""
-                tallies = [counted.tally for counted in (parts if side == PARTY else [part])]
-                for member, name in zip(part.combat.sides[side], names, strict=True):
-                    yield member, name, where, tallies
+    def _members(self) -> Iterator[_Seen]:
+        """Each combatant once. In a day a foe's name is prefixed with the encounter's, as is a guest's if it recurs."""
+        parts, seen = self.encounters or [self], dict[tuple[object, ...], _Seen]()
+        guests = [group.key for part in parts for group in part.combat.listed[PARTY] if group.conduct.guest]
+        for side, part in product((PARTY, FOES), parts):
+            for member in part.combat.sides[side]:
+                is_local = side == FOES or guests.count(member.group.key) > 1
+                where = f"{part.title}: " if is_local and len(parts) > 1 else ""
+                key = (side, member.name, part.index if is_local else None)
+                seen.setdefault(key, _Seen(member, where, [])).tallies.append(part.tally)
+        return iter(seen.values())
 
     @cached_property
     def combatants(self) -> list[Risk]:
         risks = []
-        for member, group, where, tallies in self._members():
+        for member, where, tallies in self._members():
             counts = {
                 s: sum(tally[s, member.side, member.place] for tally in tallies) for s in self.scenario.game.states
             }
@@ -186,7 +194,8 @@ class FightFigures(Figures):
                 counts |= {state: self.tally[state, PARTY, member.place] for state in repeated}
             rolled, present = member.group.conduct.rolled_count, _share_present(member, tallies[0])
             chances = {state: self.chance_when_present(count, present) for state, count in counts.items()}
-            risks.append(Risk(where + member.name, SIDES[member.side], where + group, chances, counts, rolled, present))
+            group = where + member.group.name
+            risks.append(Risk(where + member.name, SIDES[member.side], group, chances, counts, rolled, present))
         return risks
 
     def chance_when_present(self, count: float, present: float) -> Estimate:
@@ -199,10 +208,22 @@ class FightFigures(Figures):
 
     @cached_property
     def heroes(self) -> list[Risk]:
-        """The party without the conjured, most at risk first."""
-        members = self.combat.sides[PARTY]
-        heroes = [risk for risk, member in zip(self.combatants, members, strict=False) if not member.conjured]
-        return by_risk(heroes)
+        """The party without npcs and the conjured, most at risk first."""
+        return by_risk(
+            [risk for risk, seen in zip(self.combatants, self._members(), strict=True) if seen.member.is_hero]
+        )
+
+    @property
+    def npcs(self) -> list[Risk]:
+        pairs = zip(self.combatants, self._members(), strict=True)
+        return by_risk([risk for risk, seen in pairs if seen.member.group.conduct.npc and not seen.member.conjured])
+
+    def happens(self, measure: str) -> str:
+        if measure != "objective_failed":
+            return super().happens(measure)
+        failing = [part for part in self.encounters or [self] if part.count(measure)]
+        causes = {objective_in_words(loses.text) for part in failing if (loses := part.combat.shape.loses)}
+        return f"the party fails, because {' or '.join(sorted(causes))}," if causes else super().happens(measure)
 
     def course_tallies(self) -> list[Tally]:
         """Play the same fights again, tallying each round. A fight that was solved is simulated for this."""
@@ -244,7 +265,7 @@ class FightFigures(Figures):
         """What each of the party has on reaching this encounter of a series, on average. The fallen have 0."""
         rows = []
         for who, member in self._each():
-            if member.side != PARTY or member.conjured:
+            if member.side != PARTY or not member.group.conduct.is_carried:
                 continue
             for stat in self.combat.shape.mechanics.WORN:
                 key, mean = ("start", PARTY, member.place, stat), float(self.combat.starts(PARTY, stat)[member.place])
@@ -261,13 +282,16 @@ class FightFigures(Figures):
     def _summary_rows(self) -> Rows:
         return [{"measure": name, **figure.to_dict()} for name, figure in self.summary().items()]
 
+    def _ending_rows(self) -> Rows:
+        return [{"ending": name, **figure.to_dict()} for name, figure in self.endings.items()]
+
     def _length_rows(self) -> Rows:
         return [
             {"outcome": OUTCOMES[o], "rounds": rounds, **self.chance(n).to_dict()} for o, rounds, n in self._lengths
         ]
 
     def fallen_rows(self) -> Rows:
-        party = sum(not member.conjured for member in self.combat.sides[PARTY])
+        party = len(self.heroes)
         return [{"fallen": n, **self.chance(self.tally["fallen", n]).to_dict()} for n in range(party + 1)]
 
     def _risk_rows(self) -> Rows:
@@ -361,6 +385,7 @@ class FightFigures(Figures):
         whole = {
             "summary": self._summary_rows,
             "lengths": self._length_rows,
+            **({} if self.has_plain_endings else {"endings": self._ending_rows}),
             "fallen": self.fallen_rows,
             "combatants": self._risk_rows,
         }

@@ -27,6 +27,7 @@ class FightResult(FightFigures, Result):
             **provenance(self.runs, self.seed),
             "changed_rules": changed_rules([self.scenario.ruleset]),
             "outcomes": marked_measures(self.outcomes),
+            "endings": marked_measures(self.endings),
             **{name: self.measure(name) for name in ("defeat", "wipe", "any_down", "any_death")},
             "danger": self.danger if known else None,
             "danger_reason": self.danger_reason if known else None,

@@ -14,11 +14,13 @@ from yarps_sim.questions.shared.path_words import group_label
 from yarps_sim.questions.shared.target_words import how_they_pick, uneven_mirror
 from yarps_sim.results.document import Block, Document, Grid, Lines, first_rows
 from yarps_sim.results.figures import NAMES, heading
-from yarps_sim.scenarios.encounters import Encounter, Group
+from yarps_sim.scenarios.encounters import Encounter
+from yarps_sim.scenarios.groups import Group
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.phrases import capitalised, listed, percent, percent_with_error
 
+MOST_NPCS = 3  # whose risks the summary gives
 SMALL_PARTY = 8  # in a larger one someone nearly always falls, and what matters is how many
 
 
@@ -128,17 +130,28 @@ def verdict(result: FightFigures) -> str:
     return text
 
 
+def _endings(result: FightFigures) -> list[str]:
+    """A line on how it ends, unless the wins and losses already say so. Where only the foes run, it is left out."""
+    shares = {name: share for name, share in result.endings.items() if share.value > 1e-9 and name != "unresolved"}
+    if not shares.keys() - {"foes_down", "foes_fled", "party_down"}:
+        return []
+    return [f"How it ends: {', '.join(f'{NAMES[name]} {percent(share)}' for name, share in shares.items())}."]
+
+
 def summary(result: FightFigures) -> list[str]:
     """Who wins, at what cost, and how fast."""
 
     def line(*names: str) -> str:
         return capitalised(", ".join(f"{NAMES[name]} {percent_with_error(result.measure(name))}" for name in names))
 
+    npcs = [
+        f"{npc.name} goes down {percent(npc.down)}, and dies {percent(npc.dead)}." for npc in result.npcs[:MOST_NPCS]
+    ]
     if result.is_hazard:
-        return [f"{line('any_down', 'any_death')}."]
+        return [f"{line('any_down', 'any_death')}.", *npcs]
     stalls = result.measure("unresolved").value > 1e-9
     outcomes = line("party", "foes", "unresolved") if stalls else line("party", "foes")
-    lines = [f"{outcomes}.", f"{line('any_down', 'any_death')}."]
+    lines = [f"{outcomes}.", *_endings(result), f"{line('any_down', 'any_death')}.", *npcs]
     if len(result.heroes) > SMALL_PARTY:
         fallen = sum(row["fallen"] * row["value"] for row in result.fallen_rows())
         lines.append(f"On average {fallen:.1f} of the {len(result.heroes)} go down.")
@@ -190,14 +203,16 @@ def risks(result: FightFigures) -> Grid:
 def _life_at_start(part: FightFigures) -> str:
     rows = [row for row in part.start_rows() if row["stat"] == part.scenario.game.life]
     left, full = (sum(row[key] for row in rows) for key in ("mean", "full"))
-    return f"{left / full:.0%} {life_name(part.scenario.game)}"
+    return f"{left / full:.0%} {life_name(part.scenario.game)}" if full else ""
 
 
 def encounters(result: FightFigures) -> Grid:
     measures, rows = ("party", "any_down", "any_death"), []
     for part in result.encounters:
         figures = ["not reached", "", "", "", ""]
-        if part.runs != 0:
+        if result.scenario.encounters[part.index or 0].is_skipped:
+            figures[0] = "skipped"
+        elif part.runs != 0:
             figures = [part.danger, _life_at_start(part), *(percent(part.measure(name)) for name in measures)]
         rows.append([part.title, percent(result.reached(part)), *figures])
     header = ["Encounter", "Reached", "Danger", "Start with"]
@@ -207,13 +222,19 @@ def encounters(result: FightFigures) -> Grid:
 def _starts(result: FightFigures) -> Grid:
     """A table of what the heroes have on reaching each encounter, without the stats that are always full."""
     parts = [part for part in result.encounters if part.runs != 0][:12]
-    rows = []
-    for by_encounter in zip(*(part.start_rows() for part in parts), strict=True):
-        if any(row["mean"] < row["full"] for row in by_encounter):
-            name, stat, full = (by_encounter[0][key] for key in ("combatant", "stat", "full"))
-            rows.append(
-                [f"{name}'s {stat.replace('_', ' ')}", str(full), *(f"{row['mean']:.1f}" for row in by_encounter)]
-            )
+    by_stat: dict[tuple[str, str, int], dict[int, float]] = defaultdict(dict)
+    for number, part in enumerate(parts):
+        for row in part.start_rows():
+            by_stat[row["combatant"], row["stat"], row["full"]][number] = row["mean"]
+    rows = [
+        [
+            f"{name}'s {stat.replace('_', ' ')}",
+            str(full),
+            *(f"{means[n]:.1f}" if n in means else "" for n in range(len(parts))),
+        ]
+        for (name, stat, full), means in by_stat.items()
+        if min(means.values()) < full
+    ]
     return Grid("", ["On reaching each, on average", "Full", *(part.title for part in parts)], first_rows(rows, 40))
 
 

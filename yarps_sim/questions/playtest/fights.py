@@ -16,7 +16,8 @@ from yarps_sim.questions.shared.whole_game import first_fight, score
 from yarps_sim.results.figures import Figures
 from yarps_sim.sampling.sampler import Sample, sample_all
 from yarps_sim.sampling.work import Work, other_dice
-from yarps_sim.scenarios.encounters import Encounter, Group, head_count
+from yarps_sim.scenarios.encounters import Encounter
+from yarps_sim.scenarios.groups import Group, head_count
 from yarps_sim.scenarios.paths import Parts, join_path
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.scenarios.scenario import Scenario
@@ -110,7 +111,7 @@ class TunedFight:
         if not setting.notches:
             return scenario
         groups = dict(scenario.groups())
-        paths = [path for path, group in self.written.groups() if path[0] != "party" and group.sheet.count]
+        paths = [path for path, group in self.written.groups() if path[-2] != "party" and group.sheet.count]
         foes = [Foe(groups[path].entry, groups[path].sheet.figures, groups[path].sheet.count) for path in paths]
         changes = zip(paths, scenario.game.maker.harder(foes, setting.notches), strict=True)
         return scenario.set({join_path(path): change for path, change in changes if change})

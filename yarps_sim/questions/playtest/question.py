@@ -14,7 +14,7 @@ from yarps_sim.questions.shared.variants import Change, Named, Variants, applied
 from yarps_sim.questions.shared.whole_game import check_game, check_maker, first_fight, runs_for_each, score
 from yarps_sim.sampling.sampler import Sample, sample_all
 from yarps_sim.sampling.work import Options, Work
-from yarps_sim.scenarios.encounters import head_count
+from yarps_sim.scenarios.groups import head_count
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.scenarios.scenario import Scenario, Source
 from yarps_sim.stats.log_odds import averaged

@@ -10,6 +10,7 @@ from yarps_sim.engine.runtime.draws import STRETCH
 from yarps_sim.engine.runtime.frame import Heard
 from yarps_sim.engine.simulate.listeners import Record
 from yarps_sim.engine.simulate.play import play
+from yarps_sim.stats.conditions import ENDINGS
 
 Columns = dict[str, Ints]
 NEVER = -1  # in `fell_in`
@@ -35,6 +36,7 @@ def categories(plan: Plan, encounters: Sequence[str] = ()) -> dict[str, list[str
         "weapon": list(dict.fromkeys(attack.name for attack in attacks)),
         "side": list(SIDES),
         "outcome": list(OUTCOMES),
+        "ending": list(ENDINGS),
         "encounter": list(encounters),
     }
 
@@ -80,6 +82,7 @@ class _Fights(_Table):
             "fight": np.arange(self.fights.start, self.fights.stop, dtype=np.int32),
             "encounter": self.last,
             "outcome": record.outcome,
+            "ending": record.ending,
             "rounds": record.rounds,
             "down": record.fallen,
             "dead": record.deaths,
@@ -108,7 +111,8 @@ class _Combatants(_Table):
         # A member's accounts are put in their place as one item, since that costs more than all the arithmetic.
         item = f"V{len(ACCOUNTS) * widest.itemsize}"
         for place, accounts in enumerate(block.view(item)[..., 0]):
-            self.accounts.view(item)[:, self.seats[encounter, side, place], 0][lanes] = accounts
+            if (seat := self.seats.get((encounter, side, place))) is not None:  # a hero may sit it out
+                self.accounts.view(item)[:, seat, 0][lanes] = accounts
 
     def columns(self, record: Record | None) -> Columns:
         return {"fight": np.arange(self.fights.start, self.fights.stop, dtype=np.int32), "accounts": self.accounts}
@@ -190,7 +194,7 @@ class _Attacks(_Events):
         self.names = {
             (number, side): np.array(
                 [
-                    self.codes["name"][group.member_name(place)]
+                    self.codes["name"].get(group.member_name(place), 0)
                     for place, group in enumerate(combat.shape.group_at[side])
                 ],
                 narrowest(len(self.codes["name"])),

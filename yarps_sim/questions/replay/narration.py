@@ -2,13 +2,22 @@
 
 from typing import Any
 
-from yarps_sim.combat.plan import OUTCOMES, UNRESOLVED
 from yarps_sim.engine.simulate.listeners import Event
 from yarps_sim.games.api.game import Game
+from yarps_sim.games.traits.condition_words import objective_in_words
+from yarps_sim.scenarios.encounters import Encounter
+from yarps_sim.stats.conditions import ENDINGS
 from yarps_sim.stats.phrases import capitalised, counted
 
-ENDINGS = ("The party wins", "The foes win", "Nobody wins")
-RETREATS = ("The party retreats.", "The foes retreat.")
+WINNERS = ("The party wins", "The foes win", "Nobody wins")
+WHY_IT_ENDS = {
+    "foes_down": "The party wins: no foe is left standing.",
+    "foes_fled": "The party wins: the foes are driven off.",
+    "party_down": "The foes win: no hero is left standing.",
+    "party_fled": "The foes win: the party is driven off.",
+    "unresolved": "Nobody wins: the fight is unresolved.",
+}
+CHECKS = {"hazard": "the check", "surprise": "the check for surprise", "avoid": "the check to avoid it"}
 LINES = {
     "rises": "{target} is up again.",
     "dies": "{target} is dead.",
@@ -65,26 +74,29 @@ def _by_a_trait(event: Event) -> str:
     return f"{words['actor']}'s {trait}: {deed}."
 
 
-def _ending(event: Event, is_hazard: bool) -> str:
-    outcome = event.facts["outcome"]
-    if outcome == UNRESOLVED:
-        return "Nobody wins: the fight is unresolved."
-    if is_hazard:
-        return "The party gets through." if OUTCOMES[outcome] == "party" else "Nobody of the party is left standing."
-    loser = 1 - outcome
-    if event.facts[OUTCOMES[loser]]:
-        return f"{ENDINGS[outcome]}. {RETREATS[loser]}"
-    return f"{ENDINGS[outcome]}."
+def _ending(event: Event, encounter: Encounter) -> str:
+    ending, given = ENDINGS[event.facts["ending"]], encounter.circumstances
+    if encounter.is_skipped:
+        return "It is skipped."
+    if event.facts["avoided"]:
+        return "The party avoids it."
+    if encounter.hazard:
+        return "The party gets through." if ending == "objective_met" else "Nobody of the party is left standing."
+    if ending == "objective_met" and given.wins:
+        return f"The party wins, because {objective_in_words(given.wins.text)}."
+    if ending == "objective_failed" and given.loses:
+        return f"The party fails, because {objective_in_words(given.loses.text)}."
+    return WHY_IT_ENDS[ending]
 
 
-def in_words(event: Event, game: Game[Any, Any], is_hazard: bool) -> str:
+def in_words(event: Event, game: Game[Any, Any], encounter: Encounter) -> str:
     words = _words(event)
     if event.kind == "outcome":
-        return _ending(event, is_hazard)
+        return _ending(event, encounter)
     if event.kind == "falls":
         return f"{words['target']} is {'dead' if words['dead'] else 'down'}."
-    if event.kind == "hazard":
-        return f"{words['actor']} {'passes' if words['passed'] else 'fails'} the check."
+    if event.kind in ("hazard", "check"):
+        return f"{words['actor'] or 'The party'} {'passes' if words['passed'] else 'fails'} {CHECKS[words['check']]}."
     if event.kind == "trait":
         return _by_a_trait(event)
     if event.kind in LINES:

@@ -17,7 +17,7 @@ from yarps_sim.engine.simulate.play import play
 from yarps_sim.engine.tally import Tally
 from yarps_sim.games.api.validation import read_whole
 from yarps_sim.questions.fight.view import understood
-from yarps_sim.questions.replay.narration import ENDINGS, in_words
+from yarps_sim.questions.replay.narration import WINNERS, in_words
 from yarps_sim.questions.shared.options_help import SIMULATION_ONLY, options_help
 from yarps_sim.results.document import Document, Lines
 from yarps_sim.results.listing import Listing
@@ -95,9 +95,7 @@ def _told(scenario: Scenario, log: Log) -> tuple[list[Lines], Rows]:
             heading = {0: "Beforehand", -1: "Afterwards"}.get(number, f"Round {number}")
             if scenario.is_series:
                 heading = f"{encounter.name}: {heading}"
-            round_rows = [
-                where | _row(event, in_words(event, scenario.game, bool(encounter.hazard))) for event in of_the_round
-            ]
+            round_rows = [where | _row(event, in_words(event, scenario.game, encounter)) for event in of_the_round]
             blocks.append(Lines(heading, [row["text"] for row in round_rows]))
             rows += round_rows
     return blocks, rows
@@ -146,7 +144,7 @@ def replay(
     outcome, dead, down, rounds = (
         int(column[0]) for column in (record.outcome, record.deaths, record.fallen, record.rounds)
     )
-    ending = f"{ENDINGS[outcome]} after {counted(rounds, 'round')}, with {down} of the party down and {dead} dead."
+    ending = f"{WINNERS[outcome]} after {counted(rounds, 'round')}, with {down} of the party down and {dead} dead."
     source = footer(f"fight {number}", work.seed, loaded.ruleset).replace("; ± is sampling error (95%)", "")
     data = {
         "run": number,

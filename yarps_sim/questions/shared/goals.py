@@ -19,7 +19,7 @@ from yarps_sim.questions.shared.course.tally import count_course
 from yarps_sim.results.figures import GRAVITY, Figures, measure_name, shown_to_hold
 from yarps_sim.sampling.work import Work
 from yarps_sim.scenarios.scenario import Scenario
-from yarps_sim.stats.conditions import IN_ROUNDS, MEASURES, Condition, read_condition, split_condition
+from yarps_sim.stats.conditions import EVERY_MEASURE, IN_ROUNDS, Condition, read_condition, split_condition
 from yarps_sim.stats.phrases import amount, percent_with_error
 
 KEPT, BROKEN, CLOSE = "kept", "broken", "too close to call"
@@ -100,12 +100,12 @@ def read_measure(scenario: Scenario, name: str) -> str:
         return f"{member_called(hero, scenario.plan[0])}.{fold(state)}"
     if not hero:
         try:
-            return choose("measure", name, (*MEASURES, *OF_THE_FIGHT))
+            return choose("measure", name, (*EVERY_MEASURE, *OF_THE_FIGHT))
         except InputError as error:
             error.syntax = "A hero's own risk is written like Mira.dead."
             raise
-    names = [group.name for group in scenario.party if group.sheet.count]
-    names += [member.name for member in scenario.plan[0].sides[PARTY]]
+    members = [member for combat in scenario.plan for member in combat.sides[PARTY]]
+    names = [*(member.group.name for member in members), *(member.name for member in members)]
     hero = choose("hero", hero.removeprefix("party.").strip('"'), dict.fromkeys(names))
     return f"{hero}.{choose('state', state, (*scenario.game.states, *OF_A_MEMBER))}"
 

@@ -70,7 +70,7 @@ def _sentence(fights: Sequence[tuple[Encounter, Targetings]], side: int, most: i
 def how_they_pick(scenario: Scenario, index: int | None = None, most: int = MOST_NAMED) -> list[str]:
     """Describe both sides' targets in one line, for the scenario or one encounter. Empty if neither has a choice."""
     pairs = list(zip(scenario.encounters, scenario.targetings, strict=True))
-    fights = [pair for pair in (pairs if index is None else [pairs[index]]) if not pair[0].hazard]
+    fights = [pair for pair in (pairs if index is None else [pairs[index]]) if pair[0].is_fight]
     sentences = [sentence for side in (PARTY, FOES) if (sentence := _sentence(fights, side, most))]
     return [" ".join(sentences)] if sentences else []
 
@@ -78,7 +78,7 @@ def how_they_pick(scenario: Scenario, index: int | None = None, most: int = MOST
 def target_figures(scenario: Scenario, index: int) -> Table:
     """For each side that has a choice, its commonest tactic and kill order."""
     encounter, targeting = scenario.encounters[index], scenario.targetings[index]
-    each = {SIDES[side]: commonest(encounter, targeting, side) for side in (PARTY, FOES) if not encounter.hazard}
+    each = {SIDES[side]: commonest(encounter, targeting, side) for side in (PARTY, FOES) if encounter.is_fight}
     return {side: {"tactic": one[0].tactic, "kill_order": one[0].kill_order} for side, one in each.items() if one}
 
 

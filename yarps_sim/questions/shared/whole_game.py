@@ -14,7 +14,8 @@ from yarps_sim.results.figures import Figures
 from yarps_sim.sampling.work import Work
 from yarps_sim.scenarios.combats import compile_encounter
 from yarps_sim.scenarios.encounter_keys import read_circumstances
-from yarps_sim.scenarios.encounters import Encounter, Group
+from yarps_sim.scenarios.encounters import Encounter
+from yarps_sim.scenarios.groups import Group
 from yarps_sim.scenarios.paths import nested, read_settings, split_path
 from yarps_sim.scenarios.ruleset import EARLIER, Ruleset
 from yarps_sim.scenarios.scenario import Scenario

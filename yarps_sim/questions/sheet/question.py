@@ -12,7 +12,7 @@ from yarps_sim.results.document import Document, Lines
 from yarps_sim.results.listing import Listing
 from yarps_sim.results.result import footer
 from yarps_sim.sampling.work import Options, Work
-from yarps_sim.scenarios.encounters import Group
+from yarps_sim.scenarios.groups import Group
 from yarps_sim.scenarios.paths import Parts
 from yarps_sim.scenarios.scenario import Scenario, Source
 

@@ -21,7 +21,7 @@ from yarps_sim.questions.weights.fair_prices import (
 )
 from yarps_sim.questions.weights.result import PooledWeights, Weighing, Weights, Worth
 from yarps_sim.sampling.work import Options, Work, other_dice, usual_runs
-from yarps_sim.scenarios.encounters import Group
+from yarps_sim.scenarios.groups import Group
 from yarps_sim.scenarios.paths import Parts, join_path
 from yarps_sim.scenarios.scenario import Scenario, Source
 from yarps_sim.stats.estimates import Estimate

@@ -8,9 +8,9 @@ from yarps_sim.base.errors import InputError, shown
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, as_list, fold
 from yarps_sim.games.api.validation import as_table
-from yarps_sim.scenarios.encounters import ONLY_PLACING
 from yarps_sim.scenarios.files.layers import read_layers
 from yarps_sim.scenarios.files.read_toml import parse_toml
+from yarps_sim.scenarios.groups import ONLY_PLACING
 from yarps_sim.scenarios.paths import Parts, join_path, read_settings, split_path
 from yarps_sim.scenarios.scenario import Scenario
 

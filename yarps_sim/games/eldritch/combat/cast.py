@@ -199,15 +199,9 @@ class Cast:
         for name, is_used in (("spell_points", bool(sheet.spells)), ("resilience", self.resisted[side])):
             if not (is_used or occasion.in_series or occasion.reads(name, f"full_{name}")):
                 full[name] = 0
-        is_fresh = occasion.rest is None or side != PARTY
+        is_fresh = occasion.rest is None or side != PARTY or sheet.conduct.guest
         start = {name: value for name, value in sheet.start.items() if full[name] and is_fresh}
         return {**full, **start, **{f"full_{name}": value for name, value in full.items()}}
-
-    def _hazard_dice(self, sheet: EldritchSheet) -> Dice:
-        assert self.occasion.hazard
-        check, hooks = self.occasion.hazard.check, self.occasion.hooks_on_dice
-        with at("hazard", "check"):
-            return read_fight_dice(sheet.ability(check, self.sides[PARTY], self.rules, hooks))
 
     def _numbers(self, sheet: EldritchSheet, side: int, conduct: Conduct) -> Numbers:
         stats, every = self._reserves(sheet, side), sheet.numbers.dice
@@ -232,9 +226,11 @@ class Cast:
         if any(self.disarms):
             stats["armed"] = int(any(attack.details.needs == DISARMED for attack in conduct.attacks))
             dice |= {key: chain for key, chain in every.items() if key.endswith(" chain")}
-        if self.occasion.hazard:
-            dice["hazard"] = self._hazard_dice(sheet)
-            stats["hazard skill"] = round(2 * mean_effect(dice["hazard"]))
+        for check in self.occasion.checks if side == PARTY else ():
+            with at(check.key, "check"):
+                ability = sheet.ability(check.ability, self.sides[PARTY], self.rules, self.occasion.hooks_on_dice)
+                dice[check.name] = read_fight_dice(ability)
+            stats[f"{check.name} skill"] = round(2 * mean_effect(dice[check.name]))
         return Numbers(stats, dice)
 
     def parts(self, side: int) -> list[tuple[Conduct, Numbers]]:

@@ -7,7 +7,7 @@ from functools import partial
 
 from yarps_sim.combat.blow import Blow
 from yarps_sim.combat.mechanics import Mechanics, Scene
-from yarps_sim.combat.plan import Attack, Hazard
+from yarps_sim.combat.plan import Attack, Check
 from yarps_sim.combat.stage import Who
 from yarps_sim.dice.expression import Dice
 from yarps_sim.games.eldritch.combat import defence, magic
@@ -191,5 +191,5 @@ class EldritchMechanics(Mechanics):
             told = partial(scene.stage.tell, "carried", who)
             told(dead=scene.is_dead(who), toughness=who["toughness"], spell_points=who["spell_points"] * who["casts"])
 
-    def passes(self, scene: Scene, who: Who, hazard: Hazard) -> Number:
-        return who.roll("hazard", "check") >= scene.stage.roll(hazard.details, "challenge")
+    def passes(self, scene: Scene, who: Who, check: Check) -> Number:
+        return who.roll(check.name, "check") >= scene.stage.roll(check.details, "challenge")

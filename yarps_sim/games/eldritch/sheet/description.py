@@ -16,12 +16,12 @@ def attack_lines(conduct: Conduct, armoury: Armoury) -> list[str]:
         words = armoury.words[attack.key]
         return f"{attack.name} {words}" if attack.name and f": {attack.name}," not in words else words
 
-    lines = [line(attack) for attack in conduct.attacks]
+    lines = [] if conduct.bystander else [line(attack) for attack in conduct.attacks]
     return [*lines, f"from afar {line(conduct.missile)}"] if conduct.missile else lines
 
 
 def main_words(entry: EldritchEntry, attacks: list[str], full: dict[str, int], start: dict[str, int]) -> list[str]:
-    opening, parts = full | start, [f"attack {attacks[0]}", *attacks[1:]]
+    opening, parts = full | start, [f"attack {attacks[0]}", *attacks[1:]] if attacks else []
     if any(full[pool] for pool in POOLS):
         parts.append(f"pools {'/'.join(str(opening[pool]) for pool in POOLS)}")
     if full["active"]:

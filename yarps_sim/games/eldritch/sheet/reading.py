@@ -84,6 +84,8 @@ def _usual_arm(entry: EldritchEntry, weapon: str | None, armoury: Armoury) -> Ar
         arm = armoury.bare_dice(entry.attack, weapon or "", armoury.rules.weapons[weapon].kind if weapon else MELEE)
     elif weapon:
         arm = armoury.weapon(weapon)
+    elif entry.is_bystander:
+        arm = armoury.bare_dice(NO_DICE, "", MELEE)  # it is never made
     else:
         return None
     return replace(arm, name=entry.attack_name or arm.name, kind=entry.attack_kind or arm.kind)

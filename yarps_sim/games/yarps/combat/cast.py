@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from yarps_sim.base.errors import at
 from yarps_sim.base.names import get
-from yarps_sim.combat.plan import Attack, Conduct, Numbers
+from yarps_sim.combat.plan import PARTY, Attack, Conduct, Numbers
 from yarps_sim.dice.expression import NO_DICE
 from yarps_sim.games.api.occasion import Occasion, RestEntry
 from yarps_sim.games.api.validation import Regained, validate
@@ -28,7 +28,7 @@ def mechanics(sides: Sequence[Side], rules: YarpsRules, occasion: Occasion) -> Y
     if occasion.is_plain and all(sheet.hits_to_down == 1 for sheet in everyone):
         wounds = []
     table, clamp = rules.resolution_table, rules.clamp_attack
-    if occasion.is_plain and not (wounds or occasion.hazard):
+    if occasion.is_plain and not (wounds or occasion.checks):
         attacks = [{step for sheet in side for step in sheet.attack_steps} for side in sheets]
         clamp = clamp and any(not 0 <= step <= SUPERB for step in attacks[0] | attacks[1])
         if clamp:
@@ -65,9 +65,9 @@ def parts(side: int, sides: Sequence[Side], rules: YarpsRules, occasion: Occasio
             missile=sheet.conduct.missile and with_edges(sheet, sheet.conduct.missile),
         )
         stats = sheet.numbers.stats | {"medicine": _medicine(sheet, rules)}
-        if occasion.hazard:
-            with at("hazard", "check"):
-                rank = sheet.ability(occasion.hazard.check, [ally for _, ally in sides[side]], rules, ())
-            stats["hazard skill"] = RANKS.index(rank)
+        for check in occasion.checks if side == PARTY else ():
+            with at(check.key, "check"):
+                rank = sheet.ability(check.ability, [ally for _, ally in sides[side]], rules, ())
+            stats[f"{check.name} skill"] = RANKS.index(rank)
         found.append((conduct, Numbers(stats, {})))
     return found

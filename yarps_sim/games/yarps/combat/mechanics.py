@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from yarps_sim.combat.blow import Blow
 from yarps_sim.combat.knowledge import Ask
 from yarps_sim.combat.mechanics import Mechanics, Scene
-from yarps_sim.combat.plan import Attack, Hazard
+from yarps_sim.combat.plan import Attack, Check
 from yarps_sim.combat.stage import Who
 from yarps_sim.dice.expression import Dice
 from yarps_sim.dice.maximum import marked
@@ -145,6 +145,6 @@ class YarpsMechanics(Mechanics):
                 who.set("hits_left", maximum(left, minimum(left + cleared, who["full_hits_left"])))
             scene.stage.tell("carried", who, out=negation(is_back), left=who["hits_left"])
 
-    def passes(self, scene: Scene, who: Who, hazard: Hazard) -> Number:
-        margin = who["hazard skill"] - hazard.details
+    def passes(self, scene: Scene, who: Who, check: Check) -> Number:
+        margin = who[f"{check.name} skill"] - check.details
         return self.table.result(scene, margin, self.table.roll(scene, "check")).succeeds

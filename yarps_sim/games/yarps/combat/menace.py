@@ -23,7 +23,7 @@ def menaces(
         return chance_at(margin, has_edge)
 
     # One who comes late, or never, must not change whom his allies go for before he is there.
-    present = [ally for ally in attackers if ally.conduct.arrives == 1 and not ally.conjured] or attackers
+    present = [ally for ally in attackers if not (ally.conduct.comes_late or ally.conjured)] or attackers
     heads = sum(ally.count for ally in present)
 
     def mean_hits(enemy: YarpsSheet, attack: Attack) -> float:

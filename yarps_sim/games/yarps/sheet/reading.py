@@ -198,7 +198,8 @@ def read_sheet(written: object, rules: YarpsRules) -> YarpsSheet:
         guarding += f", {guard_skill}"
     if entry.guard_modifier:
         guarding += f", modifier {entry.guard_modifier:+}"
-    parts = [*fighter.lines, guarding, f"Speed {RANKS[steps['Speed']]}"]
+    lines = [] if conduct.bystander else fighter.lines
+    parts = [*lines, guarding, f"Speed {RANKS[steps['Speed']]}"]
     if attributes["Speed"]:
         parts[-1] += f" ({attributes['Speed']:+})"
     if hits_to_down > 1:
@@ -227,7 +228,7 @@ def read_sheet(written: object, rules: YarpsRules) -> YarpsSheet:
         figures=figures,
         notes=tuple(_notes(points, steps, rules)),
         scores=steps | {name: skill.step for name, skill in skills.items()},
-        card=Card(tuple(fighter.lines), guarding, {"Hits": (hits_to_down - hits, hits_to_down)}),
+        card=Card(tuple(lines), guarding, {"Hits": (hits_to_down - hits, hits_to_down)}),
         attack=fighter.attack,
         guard=guard,
         health=steps["Health"],

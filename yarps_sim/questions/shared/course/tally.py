@@ -83,7 +83,7 @@ class _Follower:
         groups = self.combat.shape.group_at[side]
         dealt = by_member(event, "dealt", len(groups)).astype(float)
         fell_in = by_member(event, "fell_in", len(groups))
-        fell = (fell_in >= 0) & np.array([[not group.conduct.conjured] for group in groups])
+        fell = (fell_in >= 0) & np.array([[group.conduct.is_counted] for group in groups])
         first = fell & (fell_in == fell_in.min(axis=0, where=fell, initial=np.iinfo(fell_in.dtype).max))
         total, each = dealt.sum(axis=0), FRACTIONS // np.maximum(first.sum(axis=0), 1)
         for places in {range(len(groups)), *(places for _, places in units(self.combat, side))}:
@@ -108,7 +108,7 @@ class _Follower:
 
 
 def _followers(plan: Plan, fights: range) -> list[_Follower]:
-    return [_Follower(combat, index, fights) for index, combat in enumerate(plan) if not combat.shape.hazard]
+    return [_Follower(combat, index, fights) for index, combat in enumerate(plan) if combat.shape.is_fight]
 
 
 def course_of(plan: Plan, seed: int, stretch: range, only: Ints | None = None) -> list[Tally]:

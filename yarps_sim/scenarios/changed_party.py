@@ -1,0 +1,56 @@
+"""The party of one encounter: heroes who are changed for it or left out of it, and guests."""
+
+from dataclasses import replace
+
+from yarps_sim.base.errors import InputError, at
+from yarps_sim.base.merging import merge
+from yarps_sim.base.names import Table, find, fold, get, unknown
+from yarps_sim.games.api.validation import as_table
+from yarps_sim.scenarios.groups import Group, as_entry, read_group
+from yarps_sim.scenarios.rosters.bestiary import Bestiary
+from yarps_sim.scenarios.ruleset import Ruleset
+
+# What he carries and how he acts. What he is stays the same all day, since his losses go with him.
+CHANGEABLE = (
+    *("armour", "weapon", "attacks", "missile_attack", "spells", "traits"),
+    *("target", "line", "guards", "arrives", "flees", "disarm", "notes", "count"),
+)
+OF_A_GUEST = ("from", "npc", "abilities", "hit_points", "attributes", "skills", "hits_to_down")
+
+
+def _changed(hero: Group, written: object, rules: Ruleset) -> Group:
+    changes, allowed = as_entry(written), dict.fromkeys([*CHANGEABLE, *rules.game.tactics])
+    for key in changes:
+        if not find(key, allowed):
+            hint = f"It can change {', '.join(name for name in allowed if name in hero.sheet.entry.model_fields)}."
+            raise InputError(f"an encounter cannot change this of {hero.name}.", key, hint=hint)
+    entry = merge(hero.entry, changes)
+    sheet = rules.sheet(entry)
+    if sheet.entry.count not in (0, hero.sheet.count):
+        raise InputError(f"an encounter can only leave {hero.name} out, with 0.", "count")
+    if sheet.count == 1 and fold(sheet.entry.guards or "") == fold(hero.name):
+        raise InputError("a combatant cannot guard themselves.", "guards", hint="Name an ally.")
+    return replace(hero, entry=entry, sheet=sheet)
+
+
+def _guest(name: str, written: object, party: list[Group], rules: Ruleset, bestiary: Bestiary) -> Group:
+    given = as_entry(written)
+    if not any(find(key, given) for key in OF_A_GUEST):
+        error = unknown("hero", name, [hero.name for hero in party])
+        error.syntax = "For a guest, give `from`, `npc`, abilities or hit points."
+        raise error
+    guest = read_group(name, {**given, find("npc", given) or "npc": get(given, "npc", True)}, rules, bestiary)
+    return replace(guest, sheet=rules.guest_sheet(guest.entry))
+
+
+def party_of(table: Table, party: list[Group], rules: Ruleset, bestiary: Bestiary) -> list[Group]:
+    """The heroes as the encounter has them, and then its guests. `party` must have been read under `rules`."""
+    heroes, guests = {fold(hero.name): hero for hero in party}, []
+    with at("party"):
+        for name, written in as_table(table.get("party", {})).items():
+            with at(name):
+                if hero := heroes.get(fold(name)):
+                    heroes[fold(name)] = _changed(hero, written, rules)
+                else:
+                    guests.append(_guest(name, written, party, rules, bestiary))
+    return [*heroes.values(), *guests]

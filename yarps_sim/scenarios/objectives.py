@@ -1,0 +1,55 @@
+"""Checking what an encounter's own keys name: its objectives, its checks, and arrivals on a condition."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from yarps_sim.base import limits
+from yarps_sim.base.errors import InputError, at, shown
+from yarps_sim.base.names import find, fold, unknown
+from yarps_sim.combat.plan import PARTY
+from yarps_sim.combat.scripts.checking import check_condition
+from yarps_sim.combat.scripts.parsing import Script
+from yarps_sim.scenarios.encounters import Encounter
+from yarps_sim.scenarios.groups import Group
+from yarps_sim.scenarios.possible_values import can_fail, can_hold, names_in
+from yarps_sim.scenarios.ruleset import Ruleset
+from yarps_sim.scenarios.unknown_names import names_of, vocabulary
+
+OF_A_GROUP = "A group's `down` and `standing` are true or false, and are not counts."
+
+
+def _check_can_hold(condition: Script, last_round: int, groups: Sequence[Group], waiting: Group | None = None) -> None:
+    fixed = {fold(name): "away" for name in names_of([waiting])} if waiting else {}
+    names_a_group = any(group.sheet.count > 1 and fold(group.name) in names_in(condition) for group in groups)
+    hint = OF_A_GROUP if names_a_group else ""
+    if not can_hold(condition, last_round, fixed):
+        if can_hold(condition, limits.ROUNDS, fixed):
+            hint = f"`max_rounds` stops the fight after round {last_round}."
+        raise InputError(f"{shown(condition.text)} can never hold.", hint=hint)
+    if names_in(condition) and not can_fail(condition, last_round):
+        raise InputError(f"{shown(condition.text)} always holds.", hint=hint)
+
+
+def check_encounter(encounter: Encounter, rules: Ruleset) -> None:
+    """Combatants' names are not checked until the encounter has both its sides."""
+    rules, groups = encounter.rules or rules, [group for side in encounter.sides for group in side]
+    for key, test in encounter.tests().items():
+        allowed = [*(["each"] if key == "hazard" else []), "best", *names_of(encounter.sides[PARTY])]
+        if not isinstance(test, Fraction) and not find(test.who, allowed):
+            raise unknown("hero", test.who, allowed, key, "who")
+    objectives = {key: getattr(encounter.circumstances, key) for key in ("wins", "loses") if encounter.is_fight}
+    if any(objectives.values()):
+        known = vocabulary(groups, rules)
+        known = known if all(encounter.sides) else replace(known, combatants=None)
+        for key, condition in objectives.items():
+            if condition:
+                with at(key):
+                    check_condition(condition, known, "end")
+                    _check_can_hold(condition, rules.rules.max_rounds, groups)
+
+
+def check_arrival(group: Group, rules: Ruleset) -> None:
+    if isinstance(condition := group.sheet.conduct.arrives, Script):
+        with at("arrives"):
+            _check_can_hold(condition, rules.rules.max_rounds, [], waiting=group)

@@ -1,0 +1,119 @@
+"""What a condition can come to, whatever the dice: to refuse one that never holds, and to see whom it needs down."""
+
+import ast
+import math
+import operator
+from collections.abc import Callable, Iterator, Mapping
+from itertools import islice, product
+from typing import Any
+
+from yarps_sim.base.names import fold
+from yarps_sim.combat.scripts.checking import CONSTANTS
+from yarps_sim.combat.scripts.parsing import Script
+from yarps_sim.games.traits.condition_words import name_in
+
+Span = tuple[float, float]  # the least and the most
+ANY, EITHER = (-math.inf, math.inf), (0, 1)
+STATES = {"standing": ("standing",), "down": ("down",), "dead": ("down", "dead"), "away": ()}  # and what holds in each
+MOST_CASES = 20_000  # past this many, a condition is taken to go either way
+_SUMS: dict[type, Callable[[Any, Any], Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.FloorDiv: operator.floordiv,
+    ast.Mod: operator.mod,
+}
+
+
+def _truth(span: Span) -> Span:
+    return int(not span[0] <= 0 <= span[1]), int(span != (0, 0))
+
+
+def _compared(sign: ast.cmpop, left: Span, right: Span) -> Span:
+    if isinstance(sign, ast.Gt | ast.GtE):
+        left, right = right, left
+    if isinstance(sign, ast.Lt | ast.Gt):
+        return int(left[1] < right[0]), int(left[0] < right[1])
+    if isinstance(sign, ast.LtE | ast.GtE):
+        return int(left[1] <= right[0]), int(left[0] <= right[1])
+    surely, maybe = int(len({*left, *right}) == 1), int(left[0] <= right[1] and right[0] <= left[1])
+    return (surely, maybe) if isinstance(sign, ast.Eq) else (1 - maybe, 1 - surely)
+
+
+class _Case:
+    """One round, with each combatant who is named in one state."""
+
+    def __init__(self, number: int, states: Mapping[str, str]) -> None:
+        self.number, self.states = number, states
+
+    def holds(self, node: ast.expr) -> Span:
+        match node:
+            case ast.UnaryOp(ast.Not(), operand):
+                surely, maybe = self.holds(operand)
+                return 1 - maybe, 1 - surely
+            case ast.BoolOp(joint, parts):
+                join, spans = min if isinstance(joint, ast.And) else max, list(map(self.holds, parts))
+                return join(span[0] for span in spans), join(span[1] for span in spans)
+            case ast.Compare(left, signs, others):
+                terms = list(map(self.value, (left, *others)))
+                spans = list(map(_compared, signs, terms, terms[1:]))
+                return min(span[0] for span in spans), min(span[1] for span in spans)
+        return _truth(self.value(node))
+
+    def value(self, node: ast.expr) -> Span:
+        match node:
+            case ast.Constant(int(number)):
+                return number, number
+            case ast.Name(name) if fold(name) in (*CONSTANTS, "round"):
+                return (CONSTANTS.get(fold(name), self.number),) * 2
+            case ast.Attribute(owner, state) if fold(state) in ("standing", "down", "dead"):
+                known = self.states.get(fold(name_in(owner) or ""))
+                return (int(fold(state) in STATES[known]),) * 2 if known else EITHER
+            case ast.Compare() | ast.UnaryOp(ast.Not()):
+                return self.holds(node)
+            case ast.BinOp(left, sign, right):
+                first, second = self.value(left), self.value(right)
+                if first[0] == first[1] and second[0] == second[1] and (second[0] or isinstance(sign, ast.Add)):
+                    return (_SUMS[type(sign)](first[0], second[0]),) * 2
+        return ANY
+
+
+def names_in(condition: Script) -> list[str]:
+    """The folded names of those whose state it reads."""
+    owners = (node.value for node in condition.nodes if isinstance(node, ast.Attribute))
+    return list(dict.fromkeys(fold(name) for name in map(name_in, owners) if name))
+
+
+def _cases(condition: Script, last_round: int, fixed: Mapping[str, str]) -> Iterator[Span]:
+    """Whether it surely holds, and whether it may, in each case."""
+    names = [name for name in names_in(condition) if name not in fixed]
+    rounds = range(1, last_round + 1 if "round" in condition.words else 2)
+    cases = product(product(STATES, repeat=len(names)), rounds)
+    for states, number in islice(cases, MOST_CASES // len(condition.nodes) + last_round):
+        yield _Case(number, dict(zip(names, states, strict=True)) | dict(fixed)).holds(condition.expression)
+    if next(cases, None):
+        yield EITHER
+
+
+def can_hold(condition: Script, last_round: int, fixed: Mapping[str, str]) -> bool:
+    """`fixed` has the state of those who can be in only one."""
+    return any(maybe for _, maybe in _cases(condition, last_round, fixed))
+
+
+def can_fail(condition: Script, last_round: int) -> bool:
+    return not all(surely for surely, _ in _cases(condition, last_round, {}))
+
+
+def needed_down(condition: Script, last_round: int) -> list[str]:
+    """The folded names of those whose going down can make it hold, and never stops it."""
+    names, rounds = names_in(condition), range(1, last_round + 1 if "round" in condition.words else 2)
+
+    def helps(name: str) -> bool:
+        gains = set()
+        for others, number in product(("standing", "dead"), rounds):
+            states = dict.fromkeys(names, others)
+            up, down = (_Case(number, states | {name: one}).holds(condition.expression) for one in ("standing", "dead"))
+            gains.add(sum(down) - sum(up))
+        return max(gains) > 0 and min(gains) >= 0
+
+    return list(filter(helps, names))
