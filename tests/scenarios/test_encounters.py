@@ -65,7 +65,7 @@ def test_false_takes_a_key_away(system, key, value):
 
 
 def test_harming_all_needs_one_who_checks_for_all():
-    assert "hurts him alone" in day("eldritch", TRAP + 'damage = 1, harms = "all" }').warnings()[0]
+    assert "suffers alone" in day("eldritch", TRAP + 'damage = 1, harms = "all" }').warnings()[0]
     assert day("eldritch", TRAP + 'damage = 1, harms = "all", who = "best" }').warnings() == []
 
 

@@ -17,7 +17,7 @@ def roll_arrival(scene: FullScene, group: Group) -> None:
                 rolled = stage.roll(dice, "arrives")
             for who in stage.members([group]):
                 with who.as_one_of([cohort]), stage.when(equals(who["away"], WAITING)):
-                    who.set("arrives", rolled)
+                    who.set("rounds to wait", rolled)
                     with stage.when(rolled <= 1):
                         who.set("away", PRESENT)
 
@@ -48,7 +48,8 @@ def join(scene: FullScene) -> None:
         arrives = who.conduct.arrives
         is_due: Number = who["called"]
         if isinstance(arrives, Dice):
-            is_due = equals(stage.round, who["arrives"])
+            who.lower("rounds to wait", 1)
+            is_due = negation(who["rounds to wait"])
         elif isinstance(arrives, int) and not who.conduct.conjured:
             is_due = equals(stage.round, arrives)
         with stage.when(equals(who["away"], WAITING) & is_due):

@@ -41,7 +41,7 @@ def plant_ending(monkeypatch, party_wins):
         stage.effect(Op.ASSIGN, (where(before, before, outcome),), programs.ENDING)
 
     monkeypatch.setattr(routines, "close_round", close_round)
-    monkeypatch.setattr(Shape, "has_retreat", True)  # so that nobody acts once the fight is over
+    monkeypatch.setattr(Shape, "outcome_can_change", True)  # so that nobody acts once the fight is over
 
 
 @pytest.mark.parametrize("ending", PARTY_WINS_IF)

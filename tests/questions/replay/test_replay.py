@@ -23,7 +23,7 @@ def test_a_miss_a_hit_and_a_kill_are_told_apart():
         return lines(table | {"rules": {"max_rounds": 1, "table": {"0": entry}}})
 
     assert told("F")[:2] == ["Aki attacks Ben and misses.", "Ben attacks Aki and misses."]
-    assert told("S")[:3] == ["Aki hits Ben.", "Ben is down.", "The party wins."]
+    assert told("S")[:3] == ["Aki hits Ben.", "Ben is down.", "The party wins: no foe is left standing."]
     assert told("CS")[:2] == ["Aki attacks Ben: a critical success.", "Ben is dead."]
 
 
@@ -32,7 +32,10 @@ def test_the_dead_are_not_the_down(blow, state, dead):
     pools = dict.fromkeys(("weaponry", "evade", "deflect", "dodge"), 0)
     hero = {"attack": "0", "toughness": 10, "death_margin": 4, **pools}
     replay = ys.replay(one_round({"Mira": hero}, {"Ogre": {"attack": str(blow), "hit_points": 9, "phase": "D12"}}), 0)
-    assert [event["text"] for event in replay.events[1:]] == [f"Mira is {state}.", "The foes win."]
+    assert [event["text"] for event in replay.events[1:]] == [
+        f"Mira is {state}.",
+        "The foes win: no hero is left standing.",
+    ]
     assert (replay.outcome, replay.down, replay.dead) == ("foes", 1, dead)
     assert f"The foes win after 1 round, with 1 of the party down and {dead} dead." in str(replay)
 
@@ -57,7 +60,7 @@ def test_a_spell_takes_hold_just_when_its_power_passes_resilience():
 
 def test_a_retreat_is_of_the_side_that_lost():
     table = eldritch({"Mira": {"attack": "9", "hit_points": 9}}, {"Rat": {"attack": "0", "hit_points": 1, "count": 4}})
-    assert lines(table | {"retreat": {"foes": 0.5}})[-1] == "The party wins. The foes retreat."
+    assert lines(table | {"retreat": {"foes": 0.5}})[-1] == "The party wins: the foes are driven off."
 
 
 @pytest.mark.parametrize(("tougher", "winner"), [("party.Samurai", "party"), ("foes.Ronin", "foes")])

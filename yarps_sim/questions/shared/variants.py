@@ -1,6 +1,7 @@
 """Variants: named changes to a scenario, which `compare` and `playtest` judge."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
@@ -38,7 +39,8 @@ def _is_path(key: str, value: object) -> bool:
         return False
     start, dot, _ = key.partition(".")
     if isinstance(value, str) and ("=" in value or value.endswith(".toml")):
-        return bool(dot and find(start, KEYS))  # as in {"foes.Orc.flees": "me.allies <= 3"}
+        is_a_setting = find(re.split(r"[.=]", value)[0].strip(), KEYS) or value.endswith(".toml")
+        return bool(find(start, KEYS) and (dot or not is_a_setting))  # as in {"wins": "round >= 3"}
     return bool(dot or find(start, KEYS))
 
 
