@@ -7,6 +7,8 @@ from flat_fights import both_games, fight, one, told
 
 EVEN = {"attack": "D6", "hit_points": 10}
 RAT = {"attack": "D2", "hit_points": 2}
+GUARD = {"combat_skill": "Good", "weapon": "sword", "armour": "normal"}
+YARPS = {"system": "yarps", "party": {"Ann": GUARD | {"hits_to_down": 2}}}
 
 
 def ending(table):
@@ -118,9 +120,9 @@ def test_only_an_npc_with_an_attack_keeps_the_party_in_the_fight(system):
         {"loses": "round >= 3", "avoid_check": "25%"},
         {"surprised": "party", "surprise_check": "40%"},
         {"surprised": "foes", "surprise_check": {"check": "Perception", "against": "D4"}},
-        {"foes": {"Orc": RAT, "Rat": RAT | {"arrives": "Orc.down"}}, "party": {"Ann": RAT | {"hit_points": 3}}},
+        YARPS | {"foes": {"Orc": GUARD, "Rat": GUARD | {"arrives": "Orc.down"}}},
         {"foes": {"Rat": RAT | {"arrives": "D4"}}, "party": {"Ann": RAT}},
-        {"foes": {"Rat": RAT | {"count": 3}}, "party": {"Ann": RAT | {"hit_points": 4}}, "frontage": 1},
+        YARPS | {"foes": {"Rat": GUARD | {"count": 3}}, "frontage": 1},
     ],
     ids=str,
 )
@@ -141,7 +143,7 @@ def test_endings_are_measures_for_goals_records_and_comparisons():
     gap = variant.result.measure("objective_met").value - result.measure("objective_met").value
     assert variant.difference["objective_met"].value == pytest.approx(gap) and gap < -0.3
     adjusted = ys.adjust(table | {"wins": "round >= 5"}, goal="objective_met>=80%", workers=1)
-    assert {"wins": "round >= 2"} in [suggestion.changes for suggestion in adjusted.suggestions]
+    assert {"wins": "round >= 1"} in [suggestion.changes for suggestion in adjusted.suggestions]
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,8 @@ def _changed(hero: Group, written: object, rules: Ruleset) -> Group:
     changes, allowed = as_entry(written), dict.fromkeys([*CHANGEABLE, *rules.game.tactics])
     for key in changes:
         if not find(key, allowed):
-            hint = f"It can change {', '.join(name for name in allowed if name in hero.sheet.entry.model_fields)}."
+            known = type(hero.sheet.entry).model_fields
+            hint = f"It can change {', '.join(name for name in allowed if name in known)}."
             raise InputError(f"an encounter cannot change this of {hero.name}.", key, hint=hint)
     entry = merge(hero.entry, changes)
     sheet = rules.sheet(entry)

@@ -18,7 +18,7 @@ from yarps_sim.questions.shared.target_words import how_they_pick
 from yarps_sim.questions.shared.trials import Trial, most_runs, play_to
 from yarps_sim.sampling.work import SOLVE_WITHIN, Options, Work, usual_runs
 from yarps_sim.scenarios.scenario import Scenario, Source
-from yarps_sim.stats.conditions import IN_ROUNDS, Condition
+from yarps_sim.stats.conditions import ENDINGS, IN_ROUNDS, Condition
 from yarps_sim.stats.phrases import listed
 
 MOST_ENCOUNTERS = 2
@@ -42,7 +42,7 @@ def _as_limits(goals: Goals) -> Goals:
 
 def _directions(missed: list[Condition]) -> list[bool]:
     """Whether to try easier changes (False), harder ones (True), or both."""
-    if any(limit.measure in ("rounds", "unresolved") or is_of_the_course(limit.measure) for limit in missed):
+    if any(limit.measure in ("rounds", *ENDINGS) or is_of_the_course(limit.measure) for limit in missed):
         return [False, True]
     # A harder fight has more of every other measure, but fewer wins for the party.
     return sorted({limit.test.startswith("<" if limit.measure == "party" else ">") for limit in missed})
