@@ -222,6 +222,8 @@ def add_tactics(rng, system, writer, group, enemies, chance):
         group["attacks"] = [attack_entry(rng, system, writer, name) for name in ("claw", "bite")[: rng.randint(1, 2)]]
     for spell in group.get("spells", []):
         spell |= some(rng, chance, when=[writer.condition()], cost=[1, 3], tags=["fire"])
+        if spell["effect"] == "restore":
+            spell |= some(rng, chance, heal_below=[0.3, 0.8])
         if spell["effect"] not in ("influence", "perceive"):
             spell |= some(rng, chance, targets=[2])
     if "spells" in group and rng.random() < chance * 2:
@@ -348,3 +350,56 @@ def tangle(seed, system):
     encounters["Three"] |= some(rng, 0.5, rest=[{"traits": "all"}, {"traits": ["healing_potion"]}])
     party = {"A": group(4), "B": group(14, 2)}
     return {"system": system, "rules": {"max_rounds": 12}, "traits": traits, "party": party, "encounters": encounters}
+
+
+TABLE_TRAITS = {
+    "luck": {"shared": {"left": 2}, "defend": "if side.left and not poor_roll:\n side.left -= 1\n reroll()"},
+    "sweep": {"after_attack": "if roll(me.allies) == 1: strike(another_enemy)"},
+    "spite": {"down_turn": "hurt(another_enemy, 1)\nif roll('D3') == 1: heal(me, 9)"},
+    "jeer": {"enemy_flees": "hurt(other, roll(me.enemies))", "enemy_turn_end": "if other.down: summon('Imp')"},
+    "shy": TANGLED["shy"],
+}
+
+
+def table_play(seed, system):
+    """A day that is thick with rerolls, summons, flight, the turns of the fallen, and the game's own options."""
+    rng = random.Random(seed)
+    wanted = ["advantage", "reroll_tokens", "opportunity_attack", "legendary", "cover", "darkness", "charge", "morale"]
+    wanted += ["critical_on_maximum", "healing_potion", *TABLE_TRAITS]
+    options = [{"sacrifice": {"at": 9, "times": 2}}, {"revitalize": 2}, "split_attack", "death_saves"]
+    writer = Writer(rng, system, ["A", "B", "X", "Y"])
+    writer.conjured = ["Imp"]
+    traits = {name: trait | {"lasting": rng.random() < 0.6} for name, trait in TABLE_TRAITS.items()}
+    traits |= writer.traits(1) | {"reroll_tokens": {"lasting": rng.random() < 0.5}}
+
+    def group(life, count):
+        if system == "yarps":
+            entry = {"combat_skill": "Good", "weapon": "sword", "armour": "light", "hits_to_down": life}
+            chosen = []
+        else:
+            weapon = rng.choice(["axe", "long sword", "long sword", "bow"])
+            chain = CHAINS[weapon].format(*(rng.choice(["D4", "D6", "D8"]) for _ in range(3)))
+            entry = {"weapon": weapon, "abilities": [chain, "Endurance D12"], "toughness": 3 * life}
+            entry |= some(rng, 0.15, disarm=[True], attacks=[2], line=["back"])
+            chosen = rng.sample(options, 2)
+            if rng.random() < 0.3:
+                entry["abilities"].append("Arcanum D4 > Mystic D4")
+                entry["spells"] = [
+                    {"effect": "restore", "cost": cost, "heal_below": rng.choice([0.25, 0.75, 1])} for cost in (3, 2)
+                ]
+        chosen += rng.sample([*wanted, "trait0", {"summoner": "Imp"}], 2)
+        entry |= some(rng, 0.3, target=TACTICS, flees=["round >= 3", "me.allies < 3"])
+        return entry | {"count": count, "traits": chosen}
+
+    def with_imps(groups):
+        return groups | {"Imp": group(1, 2) | {"conjured": True, "traits": []}}
+
+    chosen = {"max_rounds": 6} | some(rng, 0.25, side_initiative=[True], opportunity_attack=[True])
+    if system == "yarps":
+        chosen |= some(rng, 0.5, resolution=[{"roll": roll, "against": "D4-2"} for roll in ("D6-3", "D3!-1")])
+    else:
+        chosen |= some(rng, 0.3, explode=[["mastery"], ["basic"]], disarm_by=["pool"])
+    encounters = {name: {"foes": with_imps({"X": group(1, 2), "Y": group(2, 1)})} for name in ("One", "Two")}
+    encounters["Two"] |= some(rng, 0.3, rest=[{"traits": "all"}])
+    party = with_imps({"A": group(2, 1), "B": group(6, 2)})
+    return {"system": system, "rules": chosen, "traits": traits, "party": party, "encounters": encounters}

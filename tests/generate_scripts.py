@@ -5,37 +5,42 @@ from yarps_sim.combat.scripts.parsing import EVENTS
 BEFORE_LANDING, AFTER_LANDING = ("attack", "defend"), ("after_attack", "after_defend")
 WITH_A_BLOW = (*BEFORE_LANDING, "damaged", *AFTER_LANDING)
 WITH_TAGS = (*WITH_A_BLOW, "ally_attacked", "afflicted")
-OF_ANYONE = ["down", "dead", "standing", "helpless", "can_strike", "allies", "enemies", "in_party"]
+OF_ANYONE = ["down", "dead", "standing", "helpless", "can_strike", "allies", "enemies", "in_party", "can_be_summoned"]
 WORDS = {
     "eldritch": {
         "changeable": ["toughness", "toughness", "weaponry", "dodge", "resilience", "spell_points"],
         "fixed": ["full_toughness", "full_weaponry", "monster", "disarmed", "armoured", "endurance", "phase"],
+        "sides": ["Endurance", "basic_die", "allies", "count"],
         "before": ["threat", "armour"],
         "after": ["absorbed", "(pool == 'weaponry')", "(pool != 'none')"],
     },
     "yarps": {
         "changeable": ["hits_left"],
         "fixed": ["hits", "hits_to_down", "attack", "guard", "health"],
+        "sides": ["guard", "hits_left", "allies", "count"],
         "before": ["margin"],
         "after": ["critical"],
     },
 }
-LOCAL_NAMES = ["x", "hit", "stopped", "resisted"]  # the last three are also words that the rules use among themselves
+LOCAL_NAMES = ["x", "hit", "stopped", "resisted", "side", "reroll"]  # all but the first have another meaning elsewhere
 
 
 class Writer:
     def __init__(self, rng, system, combatants):
         self.rng, self.words, self.combatants = rng, WORDS[system], combatants
         self.event, self.names, self.counters = "when", [], []
+        self.system, self.conjured = system, []
 
     def who(self, several=False):
-        options = ["me", "me", "me", "enemy", "weakest_ally", self.rng.choice(self.combatants)]
-        if self.event in (*WITH_TAGS, "ally_falls"):
+        options = ["me", "me", "me", "enemy", "another_enemy", "weakest_ally", self.rng.choice(self.combatants)]
+        if self.event in (*WITH_TAGS, "ally_falls", "enemy_turn_end", "enemy_flees"):
             options += ["other"] * 4
         return self.rng.choice([*options, "all_enemies", "all_allies"] if several else options)
 
     def facts(self):
-        facts = []
+        facts = ["turn_ended"] if self.event == "turn" else []
+        if self.event in BEFORE_LANDING:
+            facts += ["poor_roll"]
         if self.event in WITH_TAGS:
             facts += ["melee", self.rng.choice(["missile", "area", "spell", "tagged('fire')"])]
         if self.event in WITH_A_BLOW:
@@ -50,6 +55,8 @@ class Writer:
         question = rng.choice(["has('stunned')", "has('poisoned')", f"named('{rng.choice(self.combatants)}')"])
         options = [rng.choice(["0", "1", "2", "5", "-3", "round", "70"]), f"roll('{rng.choice(['D2', 'D4', 'D6-3'])}')"]
         options += [f"{self.who()}.{rng.choice(stats)}"] * 3 + [f"{self.who()}.{question}"]
+        if self.counters:
+            options += ["side.pot", f"roll({self.who()}.{rng.choice(self.words['sides'])})"]
         return rng.choice(options + [rng.choice(own) for own in (self.facts(), self.facts(), self.names) if own])
 
     def number(self, depth=2):
@@ -88,8 +95,13 @@ class Writer:
             rng.choice([f"remove({who}, '{condition}')", f"if {self.test()}: flee()"]),
             f"strike({'enemy' if who in allies else who})",
             f"{self.who()}.{rng.choice(self.words['changeable'])} {assign} {self.amount()}",
-            f"{self.who()}.count {assign} {self.amount()}",
+            f"{rng.choice([self.who() + '.count', 'side.pot'])} {assign} {self.amount()}",
         ]
+        options += [f"summon('{name}')" for name in self.conjured]
+        if self.event in BEFORE_LANDING:
+            options += ["reroll()"] * 2
+        if self.system == "eldritch":
+            options += {"turn": ["sacrifice()", "split_attack()"], "turn_end": ["sacrifice()"]}.get(self.event, [])
         own = dict.fromkeys(BEFORE_LANDING, f"{rng.choice(self.words['before'])} {assign} {self.amount()}")
         own |= {"turn": "end_turn()", "ally_attacked": "intercept()", "afflicted": "resist()"}
         own |= {"damaged": f"damage {assign} {self.amount()}", "falls": f"heal(me, {self.amount()})"}
@@ -117,6 +129,7 @@ class Writer:
 
     def trait(self):
         own = {"settings": {"amount": self.rng.choice([1, "D3"])}, "counters": {"count": self.rng.choice([0, 2])}}
+        own["shared"] = {"pot": self.rng.choice([0, 3])}
         own["lasting"] = self.rng.random() < 0.5
         return own | {event: self.script(event) for event in self.rng.sample(EVENTS, self.rng.randint(1, 3))}
 

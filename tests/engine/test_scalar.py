@@ -213,3 +213,11 @@ def test_generated_tangles(system, seed, monkeypatch):
     if seed % 2:
         as_a_large_run(monkeypatch)
     assert_agree(generate.tangle(seed, system))
+
+
+@pytest.mark.parametrize("system", ["yarps", "eldritch"])
+@pytest.mark.parametrize("seed", range(2 * FUZZ))
+def test_generated_table_play(system, seed, monkeypatch):
+    if seed % 2:
+        as_a_large_run(monkeypatch)
+    assert_agree_unless_too_large(generate.table_play(seed, system), range(7, 23))

@@ -54,7 +54,77 @@ KILLER, ONE_ROUND = {"attack": "99"}, {"max_rounds": 1}
 HURT_WARD, AT_WARD = {"start": {"toughness": 4}}, {"attack": "4", "target": "Ward"}
 CASTER = {"attack": "0", "abilities": ["Arcanum D12 > Mystic D4"]}
 SUMMONED = {"conjured": True, "count": 2}
+THREE_ROUNDS, RUNS_OFF = {"max_rounds": 3}, {"flees": "round >= 1"}
+DYING, AT_A = {"toughness": 1, "death_margin": 9}, {"attacks": [{"attack": "1", "uses": 1}], "target": "A"}
+TOUGH = {"toughness": 99}
+SWORD = {"attack": None, "weapon": "long sword", "abilities": ["Melee D8 > Swords D6 > Long sword D4"]}
 ELDRITCH = [
+    case("advantage", {"party": 3 / 4}, a=has("advantage", attack="D2"), b={"toughness": 2}, rules=ONE_ROUND),
+    case(
+        "advantage",
+        {"party": 7 / 16},
+        a=has("advantage", attack="D4"),
+        b={"toughness": 6},
+        rules=ONE_ROUND | {"critical_on_maximum": True, "darkness": 1},
+    ),
+    case(
+        "reroll_tokens",
+        {"party": 1 / 4 * 3 / 2 + 1 / 8},
+        a={"attack": "D2-1", "count": 2},
+        b={"toughness": 2},
+        rules=ONE_ROUND | {"reroll_tokens": 1},
+    ),
+    case(
+        "reroll_tokens", {"foes": 1 / 2}, a={"toughness": 2}, b={"attack": "D2"}, rules=ONE_ROUND | {"reroll_tokens": 1}
+    ),
+    case(
+        "death_saves",
+        {"any_death": 0.45**3},
+        a=has("death_saves", {"rises": 99}, **DYING),
+        b=AT_A,
+        ward={},
+        rules={"max_rounds": 4},
+    ),
+    case("death_saves", {"any_death": 0}, a=has("death_saves", 99, **DYING), b=AT_A, ward={}, rules=THREE_ROUNDS),
+    case("death_saves", wins(3), a=has("death_saves", {"rises": 1}, **DYING), b=AT_A | {"toughness": 6}, ward={}),
+    case("opportunity_attack", {"any_down": 1}, a=RUNS_OFF | {"toughness": 5}, b=has("opportunity_attack", attack="3")),
+    case("legendary", wins(5), a=has("legendary", 1), b={"count": 3, "toughness": 9}),
+    case("legendary", wins(4), a=has("legendary"), b={"count": 3, "toughness": 9}),
+    case("side_initiative", {"party": 21 / 36}, a=KILLER, b=KILLER | {"count": 1}, rules={"side_initiative": True}),
+    case(
+        "side_initiative",
+        {"any_down": 15 / 36},
+        a=KILLER | {"count": 2},
+        b=KILLER | {"count": 2},
+        rules={"side_initiative": True},
+    ),
+    case("charge", wins(7), a=has("charge", 9)),
+    case("charge", wins(10), a=has("charge", 9, attack_kind="missile")),
+    case(
+        "sacrifice",
+        {"any_down": 0},
+        a=has("sacrifice", **SWORD, toughness=5),
+        b=TOUGH | {"attack": "8"},
+        rules=ONE_ROUND,
+    ),
+    case(
+        "sacrifice",
+        {"any_down": 1},
+        a=has("sacrifice", **SWORD, toughness=5),
+        b=TOUGH | {"attack": "9"},
+        rules=ONE_ROUND,
+    ),
+    case(
+        "revitalize",
+        wins(12),
+        a=has("revitalize", 1, attack="D1+2", dodge=9, start={"dodge": 7}),
+        b={"attack_kind": "missile"},
+    ),
+    case("revitalize", wins(11), a=has("revitalize", 1, attack="D1+2", dodge=9, start={"dodge": 7})),
+    case("split_attack", wins(1), a=has("split_attack", **SWORD), b={"count": 3, "toughness": 4}),
+    case("split_attack", wins(2), a=has("split_attack", **SWORD), b={"count": 2, "toughness": 4}),
+    case("split_attack", wins(4), a=has("split_attack", **SWORD), b={"count": 6, "toughness": 4}),
+    case("split_attack", wins(3), a=has("split_attack", 4, **SWORD), b={"count": 3, "toughness": 4}),
     case("darkness", wins(30), rules={"darkness": True}),
     case("darkness", wins(10), a=has("darkness", False), rules={"darkness": True}),
     case("cover", wins(15), a={"attack_kind": "missile"}, b=has("cover", 1)),
@@ -157,7 +227,22 @@ ELDRITCH = [
 
 HITS, SLAYS, MISSES = ({"attack_modifier": margin} for margin in (1, 9, 0))
 FRAIL, SHOOTS = {"hits_to_down": 1}, {"attacks": [{"attack_kind": "missile"}]}
+COIN = ONE_ROUND | {"resolution": {"roll": "D2", "against": "2"}}
 YARPS = [
+    case("advantage", {"party": 3 / 4}, a=has("advantage"), b=FRAIL, rules=COIN),
+    case(
+        "advantage",
+        {"party": 1 / 2},
+        a=has("advantage"),
+        b=FRAIL,
+        rules=ONE_ROUND | {"resolution": {"roll": "1", "against": "D2"}},
+    ),
+    case("reroll_tokens", {"party": 1 / 2}, a={"count": 2}, b={"hits_to_down": 2}, rules=COIN | {"reroll_tokens": 1}),
+    case("opportunity_attack", {"any_down": 1}, a=RUNS_OFF | {"hits_to_down": 2}, b=has("opportunity_attack", **HITS)),
+    case("legendary", wins(6), a=has("legendary")),
+    case("side_initiative", {"party": 21 / 36}, a=SLAYS, b=SLAYS, rules={"side_initiative": True}),
+    case("charge", wins(1), a=has("charge", **MISSES), b=FRAIL),
+    case("charge", NEVER_OVER, a=has("charge", **MISSES), b={"hits_to_down": 2}),
     case("darkness", NEVER_OVER, rules={"darkness": True}),
     case("cover", NEVER_OVER, a=SHOOTS, b=has("cover")),
     case("cover", wins(12), b=has("cover")),
@@ -295,6 +380,9 @@ def test_every_ready_made_trait_fires_with_its_defaults(system, name):
     given = next((trait.name for trait in traits.values() if name in trait.conditions_applied), name)
     required = {"guards": {"party.Ann.guards": "Bo"}, "immunity": {"rules.immunity": "fire"}}
     required["cover"] = {"rules.cover": True, "party.Ann.attacks": [{"attack_kind": "missile"}]}
+    required["opportunity_attack"] = {"rules.opportunity_attack": True, "rules.morale": True}
+    if system == "yarps":  # against light armour they never miss
+        required["reroll_tokens"] = {"rules.reroll_tokens": True, "foes.Bandit.armour": "heavy"}
     required["summoner"] = {"party.Ann.traits.summoner": "Bo", "party.Bo.conjured": True}
     plain = ys.load(everyday_fight(system))
     changed = plain.set(required.get(given, {f"rules.{given}": True}))

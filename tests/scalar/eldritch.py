@@ -1,12 +1,14 @@
 """Eldritch."""
 
 import math
+from dataclasses import replace
 from functools import cache, cached_property
 
 import numpy as np
 
 from scalar.fight import Fight
 from yarps_sim.dice.expression import NO_DICE, read_dice
+from yarps_sim.games.eldritch.sheet.attacks import chain_dice
 
 POOLS = ("weaponry", "evade", "deflect", "dodge", "active")
 RESTED = ("toughness", "resilience", "spell_points")
@@ -29,6 +31,7 @@ class Eldritch(Fight):
         one.full = dict(one.sheet.full)
         one.has = one.full | (one.sheet.start if is_fresh else {})
         one.under, one.holding, one.disarmed = {}, None, False
+        one.sacrificed = []  # the paths of the abilities that he has given up
 
     def carry(self, one, earlier):
         one.has |= {name: earlier.has[name] for name in RESTED}
@@ -112,8 +115,57 @@ class Eldritch(Fight):
         has = one.sheet.full | one.sheet.start
         return -self.strength(one), has["toughness"], round(mean(one.sheet.armour), 9), sum(map(has.get, POOLS))
 
+    def sides_left(self, one, key):
+        arm = one.sheet.arms[key]
+        return [0 if arm.path[: tier + 1] in one.sacrificed else die for tier, die in enumerate(arm.sides)]
+
+    def chain_of(self, one, key):
+        arm = one.sheet.arms[key]
+        return chain_dice(self.sides_left(one, key), self.hooks) if arm.sides else arm.chain
+
+    def dice_of(self, me, attack):
+        arm, sides = me.sheet.arms[attack.key], self.sides_left(me, attack.key)
+        if attack.details.die:
+            sides = [die * (tier == attack.details.die) for tier, die in enumerate(sides, 1)]
+        return arm.dice if tuple(sides) == arm.sides else chain_dice(sides, self.hooks, arm.harm)
+
+    def sacrifice(self, me):
+        arm, left = me.sheet.arms["attack"], list(filter(None, self.sides_left(me, "attack")))
+        if len(left) < 2 or arm.path[0] != "Melee" or me.disarmed or self.is_helpless(me) or not self.stands(me):
+            return False
+        me.sacrificed.append(arm.path[: len(left)])
+        me.has["weaponry"] += left[-1]
+        return True
+
+    def split_attack(self, me):
+        attack, dice = me.conduct.attacks[0], sum(map(bool, self.sides_left(me, "attack")))
+        if sum(other.times for other in me.conduct.attacks if not other.instead) != 1 or attack.times != 1:
+            return False
+        if attack.uses is not None or attack.every > 1 or attack.when or attack.instead or attack.reach == "area":
+            return False
+        if self.turn_ended or self.is_helpless(me) or not self.stands(me) or not self.can_use(me, attack):
+            return False
+        if not 1 < dice <= len(self.in_reach(me, attack)):
+            return False
+        self.turn_ended, picked = True, []
+        for die in range(1, dice + 1):
+            with self.about(f"/die {die}"):
+                options = [one for one in self.in_reach(me, attack) if one not in picked]
+                picked.append(self.pick(options, self.target_of(me, attack)))
+                if picked[-1] and self.stands(me) and not self.is_helpless(me):
+                    self.attack(me, replace(attack, details=replace(attack.details, die=die)), picked[-1])
+        return True
+
+    def reroll(self, blow, better):
+        before, blow.roll = blow.roll, better(blow.roll, self.attack_roll(blow.attacker, blow.attack))
+        blow.facts["threat"] += blow.roll[0] - before[0]
+        blow.facts["maximum"] = blow.roll[1]
+
+    def is_poor_roll(self, blow):
+        return blow.roll[0] < mean(self.dice_of(blow.attacker, blow.attack))
+
     def attack_roll(self, me, attack):
-        dice = me.sheet.numbers.dice[attack.key]
+        dice = self.dice_of(me, attack)
         return self.roll(dice, "threat"), self.reads_maximum and self.is_maximum(dice, "threat")
 
     @cached_property
@@ -157,8 +209,8 @@ class Eldritch(Fight):
             return False
         self.engage(me, target, attack)
         if self.rules.disarm_by == "contest":
-            own = self.roll(me.sheet.numbers.dice[f"{attack.key} chain"], "disarm")
-            against = self.roll(target.sheet.numbers.dice["attack chain"], "grip")
+            own = self.roll(self.chain_of(me, attack.key), "disarm")
+            against = self.roll(self.chain_of(target, "attack"), "grip")
         else:
             own = max(0, self.aimed(me, target, attack, self.attack_roll(me, attack)).facts["threat"])
             against = 0 if self.is_held(target) else target.has["weaponry"]
@@ -210,6 +262,7 @@ class Eldritch(Fight):
         enemies = self.sides[1 - me.side]
         is_protected = any(spell.effect == "protect" for one in enemies for spell in one.sheet.spells)
         had = {pool for pool in POOLS if self.scripts_mention(pool) or any(one.sheet.full[pool] for one in enemies)}
+        had |= {"weaponry"} if self.scripts_mention("sacrifice") else set()
         return set(attack.details.pools) & (had | {"deflect"} if is_protected else had)
 
     def does_as_well(self, me, cheaper, spell, candidates):

@@ -51,6 +51,10 @@ def damaged_order(script):
     return 2 if script.words & {"toughness", "hits_left", "hits"} else 1
 
 
+def calls_reroll(script):
+    return any(isinstance(node, ast.Expr) and ast.unparse(node) == "reroll()" for node in script.nodes)
+
+
 class Combatant:
     def __init__(self, group, number, side, listed):
         self.sheet, self.conduct, self.side = group.sheet, group.sheet.conduct, side
@@ -62,7 +66,7 @@ class Combatant:
         self.counters, self.conditions, self.used, self.last_used = {}, {}, Counter(), {}
         self.reeling = self.slain = self.out = self.was_raised = self.engaged = self.called = False
         self.doomed = False  # by a critical, while he reels
-        self.swooped_in = None
+        self.swooped_in = self.last_target = None
 
     def is_called(self, name):
         return fold(name) in self.names
@@ -76,8 +80,10 @@ class Fight:
 
     def __init__(self, ruleset, encounter, rolls, number, tally, before):
         self.rules, self.library, self.encounter = ruleset.rules, ruleset.library, encounter
+        self.hooks = ruleset.hooks
         self.circumstances, self.rolls, self.number, self.tally = encounter.circumstances, rolls, number, tally
         self.round, self.purpose, self.depth, self.falling = 0, "", 0, []
+        self.shared, self.running_away = {}, []
         self.at_once = self.striking = self.turn_ended = False
         self.waiting = None  # while something lands on several: who is to flee, and who has fallen
         self.heads_before_area, self.melee_against = None, [0, 0]
@@ -114,6 +120,7 @@ class Fight:
             self.carry(one, earlier)
             one.counters = {key: count for key, count in earlier.counters.items() if self.lasts(key[0])}
             one.conditions = {name: running for name, running in earlier.conditions.items() if self.lasts(name)}
+        self.shared = {key: count for key, count in before.shared.items() if key[0] == 0 and self.lasts(key[1])}
         self.rest({name: read_rest(dice) for name, dice in self.encounter.rest.items() if name != "traits"})
         for one in self.own(0):
             one.out, one.was_raised = self.is_down(one), False
@@ -266,16 +273,28 @@ class Fight:
         waiting = self.waiting = SimpleNamespace(fleeing=[], fallen=[])
         yield
         self.waiting = None
-        for one in waiting.fleeing:
-            self.leave(one)
+        for one in self.in_turn(self.everyone):
+            if one in waiting.fleeing:
+                self.run_away(one)
         for one in self.in_turn(self.everyone):
             if one in waiting.fallen:
                 self.allies_see_fall(one)
 
+    def run_away(self, one):
+        if not self.stands(one) or one in self.running_away:
+            return False
+        self.running_away.append(one)
+        for enemy in self.in_turn(self.sides[1 - one.side]):
+            if self.stands(one):
+                self.happens("enemy_flees", enemy, one)
+        self.running_away.pop()
+        self.leave(one)
+        return True
+
     def flee(self, one):
         if not self.waiting:
-            return self.leave(one)
-        decides = self.stands(one) and one not in self.waiting.fleeing
+            return self.run_away(one)
+        decides = self.stands(one) and one not in self.waiting.fleeing + self.running_away
         self.waiting.fleeing += [one] * decides
         return decides
 
@@ -343,13 +362,15 @@ class Fight:
         with self.about(purpose):
             return Run(self, me).value(condition.expression)
 
-    def happens(self, event, me, other=None, blow=None):
+    def happens(self, event, me, other=None, blow=None, rerolls=False):
         def run(trait, given=None):
+            if event in trait.on and calls_reroll(trait.on[event]) != rerolls:
+                return
             if event == "damaged" and event in trait.on and damaged_order(trait.on[event]) != order:
                 return
             if order and blow.facts["damage"] <= 0:
                 return
-            if event in trait.on and (self.stands(me) or event in ("falls", "attack", "defend")):
+            if event in trait.on and (self.stands(me) or event in ("falls", "attack", "defend", "down_turn")):
                 with self.about(f"/{trait.name}{'' if given is None else ' applied'} {event}"):
                     script = Run(self, me, other, blow, trait, given)
                     script.run(trait.on[event].body)
@@ -435,6 +456,10 @@ class Fight:
             return min(sorted(options, key=self.precedence), key=scores[target[-1]])
         return options[self.below(len(options), "target")]
 
+    def others_first(self, me, enemies):
+        """Without the one whom he attacked last, unless there is nobody else."""
+        return [one for one in enemies if one is not me.last_target] or enemies
+
     def several(self, options, target, most):
         """`options` is asked afresh for each pick."""
         picked = []
@@ -499,7 +524,7 @@ class Fight:
             if not attack.instead and (in_melee or attack.reach != "melee") and self.is_ready(me, attack):
                 self.swing(me, attack)
 
-    def strike(self, me, target, just_made, name=None):
+    def strike(self, me, target, just_made, name=None, at_another=False):
         if self.striking or not self.stands(me) or self.is_helpless(me):
             return False
         if target and (target.side == me.side or not self.stands(target)):
@@ -520,7 +545,7 @@ class Fight:
                 if not is_repeated:
                     self.spend(me, attack)
                 with self.about(f"/{attack.key}"):
-                    self.attack(me, attack, target)
+                    self.attack(me, attack, target, at_another)
         self.striking = False
         return made
 
@@ -532,11 +557,14 @@ class Fight:
             self.melee_against[target.side] += 1
             target.engaged, me.swooped_in = True, self.round
 
-    def attack(self, me, attack, target=None):
+    def attack(self, me, attack, target=None, at_another=False):
         if attack.reach == "area" and not target:
             self.area(me, attack)
             return
-        target = target or self.pick(self.in_reach(me, attack), self.target_of(me, attack))
+        options = self.in_reach(me, attack)
+        target = target or self.pick(
+            self.others_first(me, options) if at_another else options, self.target_of(me, attack)
+        )
         if not target:
             return
         warning = self.blow(me, attack)
@@ -564,8 +592,10 @@ class Fight:
     def aimed(self, me, target, attack, roll):
         blow = self.blow(me, attack)
         blow.facts = self.aim(me, target, attack, roll)
-        self.happens("attack", me, target, blow)
-        self.happens("defend", target, me, blow)
+        blow.defender, blow.roll, me.last_target = target, roll, target
+        for rerolls in (True, False):
+            self.happens("attack", me, target, blow, rerolls)
+            self.happens("defend", target, me, blow, rerolls)
         self.tally["attacks", me.side, me.place] += 1
         return blow
 
@@ -574,7 +604,7 @@ class Fight:
         if not self.stands(target):
             return
         facts = blow.facts
-        facts["damage"] = self.land(me, target, attack, roll, facts)
+        facts["damage"] = self.land(me, target, attack, blow.roll, facts)
         if facts["damage"]:
             self.happens("damaged", target, me, blow)
         facts["damage"] = max(facts["damage"], 0) if self.stands(target) else 0
@@ -610,11 +640,14 @@ class Fight:
             self.loses_hold(me)
         elif not self.act(me):
             self.take_attacks(me)
+        self.happens("turn_end", me)
         me.engaged = False
         left = {name: [had for had in running if had.turns] for name, running in me.conditions.items()}
         me.conditions = {name: running for name, running in left.items() if running}
         for application in chain(*me.conditions.values()):
             application.covers_this_turn = False
+        for enemy in self.in_turn(self.sides[1 - me.side]):
+            self.happens("enemy_turn_end", enemy, me)
 
     def goes_on(self):
         return self.can_fight(0) and self.can_fight(1)
@@ -638,8 +671,9 @@ class Fight:
             self.everyone_meets("round_end")
         if self.goes_on():
             flighty = [one for one in self.everyone if one.conduct.flees]
-            for one in [one for one in self.in_turn(flighty) if self.holds(one.conduct.flees, one, "/flees")]:
-                self.leave(one)
+            fleeing = [one for one in self.in_turn(flighty) if self.holds(one.conduct.flees, one, "/flees")]
+            for one in self.in_turn(list(filter(self.stands, fleeing))):
+                self.run_away(one)
 
     def retreats(self, side):
         share = getattr(self.circumstances.retreat, SIDES[side])
@@ -657,6 +691,8 @@ class Fight:
             for me in self.in_turn(sorted(usual, key=lambda one: -one.initiative)):
                 if self.stands(me) and not self.is_surprised(me) and self.can_fight(1 - me.side):
                     self.turn(me)
+                elif self.is_down(me) and not (self.is_dead(me) or me.away or self.is_surprised(me)) and self.goes_on():
+                    self.happens("down_turn", me)
             if self.goes_on():
                 self.end_round()
             lost = [self.retreats(side) if self.goes_on() else not self.can_fight(side) for side in (0, 1)]

@@ -25,6 +25,8 @@ OPERATORS = {
     ast.UAdd: operator.pos,
 }
 
+ONE = ("me", "other", "enemy", "another_enemy", "weakest_ally")
+
 
 @dataclass
 class Blow:
@@ -34,6 +36,8 @@ class Blow:
     attack: object
     tags: tuple
     facts: dict = field(default_factory=dict)
+    defender: object = None
+    roll: tuple = ()  # its total, whether it is a maximum, and what else the game needs
 
 
 def position(node):
@@ -57,7 +61,7 @@ class Run:
         """Everyone of the name that is meant; None if it is a word of the language."""
         if isinstance(node, ast.Call):
             name = self.value(node.args[0])
-        elif fold(node.id) in ("me", "other", "enemy", "weakest_ally", "all_enemies", "all_allies"):
+        elif fold(node.id) in (*ONE, "all_enemies", "all_allies"):
             return None
         else:
             name = self.settings.get(fold(node.id), node.id)
@@ -70,7 +74,10 @@ class Run:
         with fight.about(position(node)):
             if word == "weakest_ally":
                 return fight.pick(fight.standing(self.me.side), ["weakest"])
-            return fight.pick(fight.standing(1 - self.me.side), fight.target_of(self.me))
+            enemies = fight.standing(1 - self.me.side)
+            return fight.pick(
+                enemies if word == "enemy" else fight.others_first(self.me, enemies), fight.target_of(self.me)
+            )
 
     def each(self, node):
         fight, named = self.fight, self.named(node)
@@ -103,6 +110,11 @@ class Run:
     def is_counter(self, name):
         return self.trait and name in dict(self.trait.counters)
 
+    def shared_key(self, node):
+        if self.trait and ast.unparse(node.value) == "side" and fold(node.attr) in dict(self.trait.shared):
+            return self.me.side, self.trait.name, fold(node.attr)
+        return None
+
     def stat(self, one, name):
         if self.is_counter(name):
             return one.counters.get((self.trait.name, name), dict(self.trait.counters)[name])
@@ -120,6 +132,8 @@ class Run:
             return self.of(who, name, lambda one: one.is_called(values[0]))
         if name == "tagged":
             return any(fold(tag) in self.blow.tags for tag in values[0].split(","))
+        if name == "roll" and isinstance(node.args[0], ast.Attribute):
+            return 1 + self.fight.below(int(values[0]), position(node)[1:]) if values[0] > 0 else 0
         if name == "roll" and isinstance(values[0], str):
             return self.fight.roll(read_dice(values[0]), position(node)[1:])
         return {"min": min, "max": max, "abs": abs, "roll": int}[name](*values)
@@ -132,8 +146,12 @@ class Run:
                 return self.blow.facts[fold(node.id)]
             case ast.Name() if fold(node.id) == "turn_ended" and "turn_ended" not in self.names:
                 return self.fight.turn_ended
+            case ast.Name() if fold(node.id) == "poor_roll" and "poor_roll" not in self.names:
+                return self.fight.is_poor_roll(self.blow)
             case ast.Name():
                 return self.names.get(fold(node.id), 0)
+            case ast.Attribute() if key := self.shared_key(node):
+                return self.fight.shared.get(key, dict(self.trait.shared)[key[-1]])
             case ast.Attribute():
                 return self.of(node.value, fold(node.attr), lambda one: self.stat(one, fold(node.attr)))
             case ast.Call():
@@ -175,6 +193,9 @@ class Run:
             else:
                 self.names[name] = change(before, amount)
             return
+        if key := self.shared_key(target):
+            self.fight.shared[key] = int(change(self.value(target), amount))
+            return
         name = fold(target.attr)
         with self.fight.about(position(node)):
             for one in self.each(target.value):
@@ -202,24 +223,24 @@ class Run:
                 self.blow.facts["taken by"], self.fired = me, True
         elif action == "flee":
             self.fired |= fight.flee(me)
+        elif action == "reroll":
+            fight.reroll(self.blow, max if self.blow.attacker is me else min)
+            self.fired = True
+        elif action in ("sacrifice", "split_attack"):
+            self.fired |= getattr(fight, action)(me)
         elif action == "summon":
             self.fired |= fight.summon(me, self.value(arguments[0]))
         elif action == "strike":
             just_made = self.blow.attack if self.blow and self.blow.attacker is me else None
-            picks = isinstance(arguments[0], ast.Name) and fold(arguments[0].id) == "enemy"
-            for target in [None] if picks else self.each(arguments[0]):
-                self.fired |= fight.strike(me, target, just_made, *values)
+            word = fold(ast.unparse(arguments[0]))
+            for target in [None] if word in ("enemy", "another_enemy") else self.each(arguments[0]):
+                self.fired |= fight.strike(me, target, just_made, *values, at_another=word == "another_enemy")
         elif action == "apply":
             given = {fold(keyword.arg): self.handed_on(keyword.value) for keyword in keywords}
             for one in self.each(arguments[0]):
                 self.fired |= fight.apply(me, one, fold(values[0]), values[1], given)
         elif action == "hurt":
-            is_one = isinstance(arguments[0], ast.Name) and fold(arguments[0].id) in (
-                "me",
-                "other",
-                "enemy",
-                "weakest_ally",
-            )
+            is_one = isinstance(arguments[0], ast.Name) and fold(arguments[0].id) in ONE
             with nullcontext() if is_one else fight.landing_on_all():
                 for one in self.each(arguments[0]):
                     self.fired |= fight.hurt_by_script(one, *values)

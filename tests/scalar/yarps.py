@@ -70,15 +70,31 @@ class Yarps(Fight):
 
     def attack_roll(self, me, attack):
         rule, roll = self.rules.resolution, self.check_roll("attack")
-        return roll, self.is_maximum(rule.roll, "attack") if rule else roll == self.rules.die
+        if not rule:
+            return roll, roll == self.rules.die, 0
+        return roll, self.is_maximum(rule.roll, "attack"), self.roll(rule.against, "attack against")
+
+    def reroll(self, blow, better):
+        roll, maximum, new_against = self.attack_roll(blow.attacker, blow.attack)
+        against = blow.roll[2]
+        blow.roll = better(blow.roll, (roll + new_against - against, maximum, against))
+        blow.facts["maximum"] = blow.roll[1]
+
+    def is_poor_roll(self, blow):
+        rule, edge = self.rules.resolution, self.has_edge(blow.attacker, blow.defender, blow.attack)
+        best = rule.roll.bounds[1] - blow.roll[2] if rule else self.rules.die
+        hits = [self.result(blow.facts["margin"], roll, edge) in ("S", "CS") for roll in (blow.roll[0], best)]
+        return hits == [False, True]
+
+    def has_edge(self, me, target, attack):
+        skill, against = me.sheet.attack_skills[attack.key], target.sheet.guard_skill
+        return self.rules.part_way == "edge" and skill.step == against.step and skill.part_way > against.part_way
 
     def aim(self, me, target, attack, rolled):
         return {"margin": self.step(me, attack.details.steps) - self.weakness(target), "maximum": rolled[1]}
 
     def land(self, me, target, attack, rolled, facts):
-        own, against = me.sheet.attack_skills[attack.key], target.sheet.guard_skill
-        edge = self.rules.part_way == "edge" and own.step == against.step and own.part_way > against.part_way
-        result = self.result(facts["margin"], rolled[0], edge)
+        result = self.result(facts["margin"], rolled[0], self.has_edge(me, target, attack))
         facts["critical"] = result == "CS"
         self.tally["hits", me.side, me.place] += result in ("S", "CS")
         return {"S": 1, "CS": max(1, target.has["hits_left"])}.get(result, 0)

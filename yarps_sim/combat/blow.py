@@ -16,6 +16,12 @@ class Blow:
             self.tags += ("spell",)
         self.facts: dict[str, Variable] = {}
 
+    @property
+    def made_with(self) -> Attack:
+        """Its attack, where it is known to have one."""
+        assert self.attack
+        return self.attack
+
     def __getitem__(self, name: str) -> Number:
         return self.facts[name].value
 

@@ -7,13 +7,16 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager
 from typing import ClassVar, Protocol
 
+from yarps_sim.base.errors import InputError
 from yarps_sim.combat.blow import Blow
 from yarps_sim.combat.plan import Attack, Check, Target
 from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.combat.stage import Stage, Who
+from yarps_sim.tracing.trace import Variable
 from yarps_sim.tracing.values import Number
 
 Test = Callable[[Who], Number]
+Better = Callable[[Number, Number], Number]  # gives the one of two rolls that counts
 
 
 class Scene(Protocol):
@@ -21,11 +24,13 @@ class Scene(Protocol):
 
     stage: Stage
     mentioned: frozenset[str]  # every word of every script
+    turn_ended: Variable
 
     def when(self, condition: Number) -> AbstractContextManager[None]: ...
     def holds(self, condition: Script | None, me: Who, purpose: str) -> Number: ...
     def pick(self, side: int, target: Target, valid: Test | None = None) -> tuple[Who, Number]: ...
     def pick_in_reach(self, me: Who, attack: Attack) -> tuple[Who, Number]: ...
+    def in_reach_of(self, me: Who, attack: Attack) -> Test | None: ...
     def several(self, side: int, target: Target, valid: Test, most: int) -> Iterator[Who]: ...
     def can_use(self, me: Who, attack: Attack) -> Number: ...
     def attack(self, me: Who, attack: Attack, target: Who | None = None) -> None: ...
@@ -56,6 +61,7 @@ class Mechanics(ABC):
     BEFORE_LANDING: ClassVar[tuple[str, ...]] = ()  # facts of a blow that scripts can change
     AFTER_LANDING: ClassVar[tuple[str, ...]] = ()  # and those that they can read afterwards
     WORDS: ClassVar[Mapping[str, tuple[str, ...]]] = {}  # facts that are one of some words, counted from 0
+    ACTIONS: ClassVar[Mapping[str, tuple[str, ...]]] = {}  # the game's own for scripts, each with its events
 
     @abstractmethod
     def roll(self, scene: Scene, me: Who, attack: Attack) -> Number:
@@ -68,6 +74,20 @@ class Mechanics(ABC):
     def aim(self, scene: Scene, blow: Blow) -> None:
         """Sets the facts in BEFORE_LANDING, and "maximum", from the fact "roll"."""
         blow["maximum"] = 0
+
+    def reroll(self, scene: Scene, blow: Blow, better: Better) -> tuple[Number, Number, Number]:
+        """Rolls the attack's dice again, and changes the blow to suit. Gives the two rolls, and the one that counts."""
+        first, second = blow["roll"], self.roll(scene, blow.attacker, blow.made_with)
+        blow["roll"] = better(first, second)
+        return first, second, blow["roll"]
+
+    def is_poor_roll(self, scene: Scene, blow: Blow) -> Number:
+        """Whether the attacker would want to roll again."""
+        raise InputError("this game does not say which rolls are poor, so a script cannot read poor_roll.")
+
+    def take_action(self, scene: Scene, me: Who, name: str, announce: Callable[..., None]) -> None:
+        """One of ACTIONS, by one whose cohort is known. Call `announce` with its facts, where he does take it."""
+        raise NotImplementedError
 
     @abstractmethod
     def land(self, scene: Scene, blow: Blow) -> Number:

@@ -5,7 +5,7 @@ from yarps_sim.combat.plan import FOES, PARTY, Cohort
 from yarps_sim.combat.scene.events import FullScene
 from yarps_sim.combat.stage import Who
 from yarps_sim.tracing.ops import Op
-from yarps_sim.tracing.values import negation
+from yarps_sim.tracing.values import Number, negation, truth
 
 ACTING = "acting"  # a stat of the fight in a batch, set by the engine: whether this turn is due in its variant
 
@@ -18,7 +18,11 @@ def take_turn(cohort: Cohort, scene: FullScene) -> None:
         if scene.shape.surely_surprised is None:
             is_due = is_due & negation(scene.is_surprised(side))
         scene.surprised = None  # they get no turn until it is over
-    with me.if_standing(goes_on(scene, 1 - side) & is_due):
+    is_due = goes_on(scene, 1 - side) & is_due
+    lies: Number = 0  # this is judged first, so that one who falls or rises in his turn does not get another
+    if scene.has_scripts("down_turn", side):
+        lies = is_due & goes_on(scene, side) & me.down & negation(scene.is_dead(me) | truth(me["away"]))
+    with me.if_standing(is_due):
         times = [stat for trait in scene.conditions(side) for stat in scene.times_left(side, trait)]
         for stat in times:
             me.lower(stat, 1)
@@ -32,11 +36,15 @@ def take_turn(cohort: Cohort, scene: FullScene) -> None:
             scene.mechanics.stops_acting(scene.scene, me)
         with me.if_standing(negation(is_idle)), stage.when(negation(scene.mechanics.act(scene.scene, me))):
             scene.take_attacks(me)
+        scene.happens("turn_end", me)
         if cohort.conduct.back:
             me.set("engaged", 0)
         for stat in times:
             left = me[stat]
             me.lower(stat, left - left // 2 * 2)
+        scene.happens_to_enemies("enemy_turn_end", me)
+    with stage.when(lies):
+        scene.happens("down_turn", me)
 
 
 def flee(scene: FullScene) -> None:
@@ -57,6 +65,9 @@ def flee(scene: FullScene) -> None:
         for who in stage.members(
             [group for group in scene.shape.every_group if any(one.flees for one in group.conducts)]
         ):
-            with who.if_standing(who["fleeing"]):
+            is_fleeing = who["fleeing"]
+            if any(scene.has_scripts("enemy_flees", side) for side in scene.sides):
+                who.set("fleeing", 0)  # one who is cut down as he goes, and then healed, decides afresh
+            with who.if_standing(is_fleeing):
                 stage.tell("flees", who)
-                scene.leave(who)
+                scene.run_away(who)

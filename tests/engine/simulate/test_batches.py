@@ -91,6 +91,25 @@ def test_generated_variants_count_as_they_do_alone(system, seed, monkeypatch):
         pytest.skip("its traits are past a stated limit")
 
 
+@pytest.mark.parametrize("system", ["yarps", "eldritch"])
+@pytest.mark.parametrize("seed", range(20, 20 + FUZZ))
+def test_variants_of_table_play_count_as_they_do_alone(system, seed):
+    assert_alike(variants_of(generate.table_play(seed, system), seed, 3), [range(7, 27)])
+
+
+def test_variants_with_other_chains_and_settings_for_the_games_options():
+    traits = ["sacrifice", "split_attack", "revitalize", "reroll_tokens", "critical_on_maximum"]
+    hero = {"weapon": "long sword", "abilities": ["Melee D8 > Swords D6 > Long sword D4"], "traits": traits}
+    base = ys.load(
+        {"system": "erp", "party": {"A": hero}, "foes": {"X": {"attack": "D6", "hit_points": 9, "count": 3}}}
+    )
+    changes = [{"party.A.abilities": [chain]} for chain in ("Melee D10 > Swords D4", "Melee D12")]
+    changes += [{f"party.A.traits.{name}": 4} for name in traits]
+    scenarios = [base, *map(base.set, changes)]
+    assert len(list(batches([scenario.plan[0] for scenario in scenarios]))) == 1
+    assert_alike(scenarios, [range(60)])
+
+
 SPELLS = [{"name": "Spark", "effect": "harm", "cost": 1}, {"name": "Mend", "effect": "restore"}]
 KINDS = {
     "foes.Horror.hit_points": [60, 200],

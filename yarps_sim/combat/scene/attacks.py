@@ -7,12 +7,15 @@ from functools import partial
 from yarps_sim.base.names import fold
 from yarps_sim.combat.blow import Blow
 from yarps_sim.combat.knowledge import Fact
+from yarps_sim.combat.mechanics import Test
 from yarps_sim.combat.plan import AREA, MELEE, Attack
 from yarps_sim.combat.scene.picking import is_standing
 from yarps_sim.combat.scene.reach import ReachLayer
 from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.combat.stage import Who
 from yarps_sim.tracing.values import Number, equals, is_always, maximum, minimum, negation, where
+
+LAST_TARGET = "last target"  # a stat: the place, plus 1, of the enemy whom he attacked last
 
 
 def interceptor_stat(side: int) -> str:
@@ -54,9 +57,25 @@ class AttackLayer(ReachLayer):
         if attack.every > 1:
             me.set(f"{attack.key} ready", self.stage.round + attack.every)
 
-    def pick_in_reach(self, me: Who, attack: Attack) -> tuple[Who, Number]:
-        in_reach = self.in_melee_reach(1 - me.side) if attack.reach == MELEE else None
-        return self.pick(1 - me.side, me.conduct.target_for(attack), in_reach)
+    def in_reach_of(self, me: Who, attack: Attack) -> Test | None:
+        """The enemies whom that attack of his can pick; None for all who stand."""
+        return self.in_melee_reach(1 - me.side) if attack.reach == MELEE else None
+
+    def sparing_last_target(self, me: Who, valid: Test | None = None) -> Test:
+        """Narrows a test of his enemies, so that the one whom he attacked last passes only if nobody else does."""
+        test, last = valid or is_standing, me[LAST_TARGET] - 1
+
+        def is_another(who: Who) -> Number:
+            return test(who) & negation(equals(who.place, last))
+
+        has_no_choice = negation(self.stage.count(1 - me.side, is_another))
+        return lambda who: is_another(who) | (test(who) & has_no_choice)
+
+    def pick_in_reach(self, me: Who, attack: Attack, at_another: bool = False) -> tuple[Who, Number]:
+        valid = self.in_reach_of(me, attack)
+        if at_another:
+            valid = self.sparing_last_target(me, valid)
+        return self.pick(1 - me.side, me.conduct.target_for(attack), valid)
 
     def take_attacks(self, me: Who) -> None:
         """Everything that he does in a turn in which he attacks."""
@@ -93,7 +112,13 @@ class AttackLayer(ReachLayer):
                     self.attack(me, attack)
 
     def strike(
-        self, me: Who, target: Who | None, name: str | None, just_made: Attack | None, announce: Callable[[], None]
+        self,
+        me: Who,
+        target: Who | None,
+        name: str | None,
+        just_made: Attack | None,
+        announce: Callable[[], None],
+        at_another: bool = False,
     ) -> None:
         """He makes one more attack, and picks a target if none is given. His cohort must be known."""
         stage = self.stage
@@ -117,10 +142,10 @@ class AttackLayer(ReachLayer):
                     announce()
                     if attack is not just_made:
                         self._spend(me, attack)
-                    self.attack(me, attack, target)
+                    self.attack(me, attack, target, at_another)
         self.striking = False
 
-    def attack(self, me: Who, attack: Attack, target: Who | None = None) -> None:
+    def attack(self, me: Who, attack: Attack, target: Who | None = None, at_another: bool = False) -> None:
         stage = self.stage
         if stage.is_unreachable:
             return
@@ -133,7 +158,7 @@ class AttackLayer(ReachLayer):
                         self._blow(me, caught, attack, roll)
                 self.frozen_heads = outer
             return
-        target, found = (target, target.standing) if target else self.pick_in_reach(me, attack)
+        target, found = (target, target.standing) if target else self.pick_in_reach(me, attack, at_another)
         with stage.when(found):
             target.known_to_stand()
             target = self._intercepted(me, target, attack)
@@ -210,6 +235,11 @@ class AttackLayer(ReachLayer):
         blow = Blow(me, target, attack)
         blow["roll"] = roll
         self.mechanics.aim(self.scene, blow)
+        if "another_enemy" in self.mentioned:
+            me.set(LAST_TARGET, target.place + 1)
+        if "reroll" in self.mentioned:
+            self.happens("attack", me, target, blow, rerolls=True)
+            self.happens("defend", target, me, blow, rerolls=True)
         self.happens("attack", me, target, blow)
         self.happens("defend", target, me, blow)
         self.stage.note_detail(("attacks",), 1, me)

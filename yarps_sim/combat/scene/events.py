@@ -18,16 +18,20 @@ from yarps_sim.combat.scripts.trait import Trait
 from yarps_sim.combat.stage import Who
 from yarps_sim.tracing.values import Number, negation, truth
 
-EVEN_WHEN_DOWN = ("falls", "attack", "defend")  # the events whose scripts run for one who no longer stands
+EVEN_WHEN_DOWN = ("falls", "attack", "defend", "down_turn")  # their scripts run for one who no longer stands
 
 
 class Wave(IntEnum):
-    """When a `damaged` script runs, so that the damage is settled before anything answers it."""
+    """When a script runs, so that dice are settled before they are changed, and damage before it is answered."""
 
-    CHANGES = 0  # it changes the damage and nothing else, as a resistance does. Other events have only this wave
+    REROLLS = -1  # an `attack` or `defend` script that calls `reroll`
+    CHANGES = 0  # it changes the damage and nothing else, as a resistance does. Most events have only this wave
     SPENDS = 1  # it also uses something up or does something, as a ward does
     SAVES = 2  # and it looks at someone's life to decide, as a hero point does
     ANSWERS = 3  # it leaves the damage alone, as waking does
+
+
+DAMAGE_WAVES = (Wave.CHANGES, Wave.SPENDS, Wave.SAVES, Wave.ANSWERS)
 
 
 class FullScene(ConditionLayer, HookLayer):
@@ -52,7 +56,7 @@ class FullScene(ConditionLayer, HookLayer):
     def _wave(self, trait: Trait, event: str) -> Wave:
         script = trait.on[event]
         if event != "damaged":
-            return Wave.CHANGES
+            return Wave.REROLLS if "reroll" in script.called else Wave.CHANGES
         if "damage" not in script.assigned:
             return Wave.ANSWERS
         if not script.acts:
@@ -71,7 +75,9 @@ class FullScene(ConditionLayer, HookLayer):
                 waiting[cohort].pop(0)
             yield trait, bearers
 
-    def happens(self, event: str, me: Who, other: Who | None = None, blow: Blow | None = None) -> None:
+    def happens(
+        self, event: str, me: Who, other: Who | None = None, blow: Blow | None = None, rerolls: bool = False
+    ) -> None:
         """Runs his scripts for an event: those of his conditions, then of his traits, then of his attack."""
         stage = self.stage
         if stage.is_unreachable or self.depth >= limits.EVENT_DEPTH or not self.has_scripts(event, me.side):
@@ -85,7 +91,8 @@ class FullScene(ConditionLayer, HookLayer):
                 return is_present & (blow["damage"] > 0)
             return is_present
 
-        for wave in Wave if event == "damaged" else [Wave.CHANGES]:
+        only_wave = Wave.REROLLS if rerolls else Wave.CHANGES
+        for wave in DAMAGE_WAVES if event == "damaged" else [only_wave]:
             for trait in self._in_wave(self.conditions(me.side), event, wave):
                 with stage.when(self.is_under(me, trait) & is_due(wave)):
                     self._run(trait, event, me, other, blow, applied=True)
@@ -93,10 +100,9 @@ class FullScene(ConditionLayer, HookLayer):
                 with stage.when(is_due(wave)), me.as_one_of(bearers) as bearer:
                     self._run(trait, event, bearer, other, blow, applied=False)
         if blow and blow.attack and event in ("attack", "after_attack"):
-            for trait in blow.attack.traits:
-                if event in trait.on:
-                    with stage.when(is_due()):
-                        self._run(trait, event, me, other, blow, applied=False)
+            for trait in self._in_wave(blow.attack.traits, event, only_wave):
+                with stage.when(is_due()):
+                    self._run(trait, event, me, other, blow, applied=False)
         self.depth -= 1
 
     def groups_with(self, event: str, side: int) -> list[Group]:
@@ -105,6 +111,12 @@ class FullScene(ConditionLayer, HookLayer):
         if any(event in trait.on for trait in self.conditions(side)):
             return list(groups)
         return [group for group in groups if any(event in trait.on for one in group.conducts for trait in one.traits)]
+
+    def happens_to_enemies(self, event: str, enemy: Who, while_he_stands: bool = False) -> None:
+        if self.depth < limits.EVENT_DEPTH and self.has_scripts(event, 1 - enemy.side):
+            for who in self.stage.members(self.groups_with(event, 1 - enemy.side)):
+                with who.if_standing(enemy.standing if while_he_stands else 1):
+                    self.happens(event, who, enemy)
 
     def happens_to_allies(self, event: str, ally: Who, blow: Blow | None = None, until: str = "") -> None:
         if self.depth < limits.EVENT_DEPTH:

@@ -13,6 +13,13 @@ from yarps_sim.tracing.trace import Variable
 from yarps_sim.tracing.values import Number, equals, is_always, maximum, minimum, negation, where
 
 
+def _is_among(who: Who, others: list[Who]) -> Number:
+    found: Number = 0
+    for other in others:
+        found = found | who.same_as(other)
+    return found
+
+
 class LifeLayer(ABC):
     turn_ended: Variable  # whether a script has ended the turn that is being traced
 
@@ -25,6 +32,7 @@ class LifeLayer(ABC):
         self.depth = 0  # of events within events
         self.at_once = False  # while this is true, who falls is settled afterwards
         self.falling: list[Who] = []  # those whose `falls` scripts are running
+        self.running_away: list[Who] = []  # those whose enemies' `enemy_flees` scripts are running
         self.frozen_heads: list[Number] | None = None
         self.landing = ""  # during `landing_on_all`, the prefix of the stats that mark who has fled or fallen
 
@@ -32,12 +40,18 @@ class LifeLayer(ABC):
     def has_scripts(self, event: str, side: int) -> bool: ...
 
     @abstractmethod
-    def happens(self, event: str, me: Who, other: Who | None = None, blow: Blow | None = None) -> None:
-        """Runs his scripts for that event."""
+    def happens(
+        self, event: str, me: Who, other: Who | None = None, blow: Blow | None = None, rerolls: bool = False
+    ) -> None:
+        """Runs his scripts for that event: those that call `reroll`, or else the others."""
 
     @abstractmethod
     def happens_to_allies(self, event: str, ally: Who, blow: Blow | None = None, until: str = "") -> None:
         """Runs his allies' scripts. If `until` names a stat of the fight, that stops once a script has set it."""
+
+    @abstractmethod
+    def happens_to_enemies(self, event: str, enemy: Who, while_he_stands: bool = False) -> None:
+        """Runs the scripts of those who stand against him."""
 
     def when(self, condition: Number) -> AbstractContextManager[None]:
         return self.stage.when(condition)
@@ -141,14 +155,14 @@ class LifeLayer(ABC):
         for who in marked(f"{landing} flees"):
             with who.if_standing():
                 stage.tell("flees", who)
-                self.leave(who)
+                self.run_away(who)
         for who in marked(f"{landing} fell"):
             self.happens_to_allies("ally_falls", who)
 
     def flee_afterwards(self, who: Who) -> Number:
         """Marks him to leave when `landing_on_all` ends. Gives whether he was not marked already."""
         stat = f"{self.landing} flees"
-        decides = who.standing & negation(who[stat])
+        decides = who.standing & negation(who[stat] | self.is_running_away(who))
         with self.stage.when(decides):
             who.set(stat, 1)
         return decides
@@ -168,10 +182,7 @@ class LifeLayer(ABC):
                         self.fall(who, reeling > 1)
 
     def _is_falling(self, who: Who) -> Number:
-        falling: Number = 0
-        for other in self.falling:
-            falling = falling | who.same_as(other)
-        return falling
+        return _is_among(who, self.falling)
 
     def can_be_healed(self, who: Who) -> Number:
         if who.is_known_to_stand:
@@ -226,6 +237,17 @@ class LifeLayer(ABC):
         with who.if_standing():
             who.set("away", GONE)
             self.mechanics.stops_acting(self.scene, who)
+
+    def is_running_away(self, who: Who) -> Number:
+        return _is_among(who, self.running_away)
+
+    def run_away(self, who: Who) -> None:
+        """He flees, unless his enemies fell him as he goes. What they do cannot make him start to flee again."""
+        with who.if_standing(negation(self.is_running_away(who))):
+            self.running_away.append(who)
+            self.happens_to_enemies("enemy_flees", who, while_he_stands=True)
+            self.running_away.pop()
+            self.leave(who)
 
     def can_be_summoned(self, who: Who) -> Number:
         """Whether he is conjured, and has not yet been called."""

@@ -15,17 +15,20 @@ from yarps_sim.dice.expression import Dice, read_dice
 OF_EVERYONE = ("down", "dead", "standing", "helpless", "can_strike", "allies", "enemies", "in_party", "initiative")
 CAN_BE_SUMMONED = "can_be_summoned"  # everyone has it too, but a counter may take its name
 ONE = ("me", "other", "enemy", "weakest_ally")
+ANOTHER_ENEMY = "another_enemy"  # it is not reserved, so a setting or a combatant may take its name
 SEVERAL = ("all_enemies", "all_allies")
 CONSTANTS = {"true": 1, "false": 0}
 KINDS_OF_ATTACK = ("melee", "missile", "area", "spell")
 BEFORE_LANDING, AFTER_LANDING = ("attack", "defend"), ("after_attack", "after_defend")
 WITH_A_BLOW = (*BEFORE_LANDING, "damaged", *AFTER_LANDING)
 WITH_TAGS = (*WITH_A_BLOW, "ally_attacked", "afflicted")
-WITH_OTHER = (*WITH_TAGS, "ally_falls")
-ACTIONS = ("hurt", "heal", "strike", "apply", "remove", "end_turn", "intercept", "resist", "flee", "summon")
+WITH_OTHER = (*WITH_TAGS, "ally_falls", "enemy_turn_end", "enemy_flees")
+ACTIONS = ("hurt", "heal", "strike", "apply", "remove", "end_turn", "intercept", "resist", "flee", "summon", "reroll")
 FUNCTIONS = ("min", "max", "abs", "roll", "tagged", "has")
 RESERVED = (*ONE, *SEVERAL, *CONSTANTS, "round")
-_ONLY_IN = {"end_turn": "turn", "intercept": "ally_attacked", "resist": "afflicted"}
+_ONLY_IN = {"end_turn": ("turn",), "intercept": ("ally_attacked",), "resist": ("afflicted",), "reroll": BEFORE_LANDING}
+# What some events can read, unless the script has a setting or a variable of that name.
+_ALSO_READ = {"turn": ("turn_ended",), "attack": ("poor_roll",), "defend": ("poor_roll",)}
 _ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.FloorDiv, ast.Mod)
 _COMPARISONS = (ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 
@@ -63,6 +66,7 @@ class _Checker:
         self.script, self.vocabulary, self.event = script, vocabulary, event
         self.settings: dict[str, Setting] = dict(trait.settings) if trait else {}
         self.counters = list(dict(trait.counters)) if trait else []
+        self.shared = list(dict(trait.shared)) if trait else []
         self.readable, self.writable = vocabulary.facts(event)
         self.assigned: dict[str, ast.Name] = {}
         self.read: set[str] = set()
@@ -95,8 +99,30 @@ class _Checker:
             elif not isinstance(node, ast.Pass):
                 raise self.script.mistake(node, "a script has only `if`, `elif`, `else`, assignments and actions.")
 
+    def is_someone(self, name: str) -> bool:
+        """Whether a combatant, or a setting that names one, is known to have that name."""
+        return isinstance(self.settings.get(name), str) or bool(find(name, self.vocabulary.combatants or ()))
+
+    def is_shared(self, node: ast.Attribute) -> bool:
+        """Whether it is a shared counter, as in `side.tokens`. A combatant may be called Side too."""
+        if not (isinstance(node.value, ast.Name) and fold(node.value.id) == "side"):
+            stats = [*self.counters, *self.vocabulary.mechanics.READABLE, *OF_EVERYONE, *self.vocabulary.abilities]
+            if find(node.attr, self.shared) and not find(node.attr, stats):
+                raise self.script.mistake(node, f"the whole side has this counter. Write side.{node.attr}.")
+            return False
+        if find(node.attr, self.shared):
+            return True
+        if self.is_someone("side") or (self.vocabulary.combatants is None and not self.shared):
+            return False
+        if self.shared:
+            raise self.script.mistake(node, unknown("shared counter", node.attr, self.shared))
+        problem = f"`side` has only a trait's shared counters. Declare one with shared = {{ {node.attr} = 0 }}."
+        raise self.script.mistake(node, problem)
+
     def target(self, node: ast.expr) -> None:
         if isinstance(node, ast.Attribute):
+            if self.is_shared(node):
+                return
             self.who(node.value, several=False)
             changeable = [*self.vocabulary.mechanics.WRITABLE, *self.counters]
             if self.event in ("start", "round_start"):
@@ -106,6 +132,8 @@ class _Checker:
             raise self.script.mistake(node, "assign to one name at a time, as in `bonus = 2`.")
         elif find(node.id, self.counters):
             raise self.script.mistake(node, f"say whose counter it is, as in me.{node.id}.")
+        elif find(node.id, self.shared) and fold(node.id) not in self.writable:
+            raise self.script.mistake(node, f"the whole side has this counter. Write side.{node.id}.")
         elif fold(node.id) not in self.writable:
             every_fact = [fact for event in WITH_A_BLOW for fact in self.vocabulary.facts(event)[0]]
             if find(node.id, [*every_fact, *self.settings, *RESERVED]):
@@ -142,7 +170,9 @@ class _Checker:
             self.combatant(name, self.text(name))
         elif not isinstance(node, ast.Name):
             raise self.script.mistake(node, 'say who is meant: me, other, enemy, a name, or who("Orc chief").')
-        elif fold(node.id) in (*ONE, *SEVERAL):
+        elif fold(node.id) in (*ONE, *SEVERAL) or (
+            fold(node.id) == ANOTHER_ENEMY and not self.is_someone(ANOTHER_ENEMY)
+        ):
             if self.event == "end":
                 raise self.script.mistake(node, f"there is no `{node.id}` here. Name a combatant.")
             if fold(node.id) == "other" and self.event not in WITH_OTHER:
@@ -158,11 +188,14 @@ class _Checker:
         return node.args
 
     def action(self, node: ast.Call) -> None:
+        of_the_game = self.vocabulary.mechanics.ACTIONS
+        actions, only_in = (*ACTIONS, *of_the_game), {**_ONLY_IN, **of_the_game}
         if not isinstance(node.func, ast.Name):
-            raise self.script.mistake(node, f"this is not an action. Allowed: {', '.join(ACTIONS)}.")
-        name = self.known(node, "action", node.func.id, ACTIONS)
-        if name in _ONLY_IN and self.event != _ONLY_IN[name]:
-            raise self.script.mistake(node, f"{name}() belongs in the event `{_ONLY_IN[name]}`.")
+            raise self.script.mistake(node, f"this is not an action. Allowed: {', '.join(actions)}.")
+        name = self.known(node, "action", node.func.id, actions)
+        if name in only_in and self.event not in only_in[name]:
+            events = " or ".join(f"`{event}`" for event in only_in[name])
+            raise self.script.mistake(node, f"{name}() belongs in the event {events}.")
         if name in ("hurt", "heal"):
             who, amount = self.arguments(node, 2, 2, f"{name}(me, 3)")
             self.number(amount)
@@ -225,8 +258,12 @@ class _Checker:
     def dice(self, node: ast.expr) -> None:
         if isinstance(node, ast.Name) and isinstance(self.settings.get(fold(node.id)), Dice | int):
             return
+        if isinstance(node, ast.Attribute):
+            self.number(node)
+            return
         if not (isinstance(node, ast.Constant) and isinstance(node.value, str)):
-            raise self.script.mistake(node, 'give dice in quotes, as in roll("2D6").')
+            problem = 'give dice in quotes, as in roll("2D6"), or a stat for its sides, as in roll(me.Endurance).'
+            raise self.script.mistake(node, problem)
         try:
             largest = read_dice(node.value).largest
         except InputError as error:
@@ -241,8 +278,9 @@ class _Checker:
         ):
             raise self.script.mistake(node, f"say whose it is, as in me.{node.id}.")
         allowed = [*numbers, *self.readable, *self.assigned, "round", *CONSTANTS]
-        if self.event == "turn":
-            allowed.append("turn_ended")
+        allowed += _ALSO_READ.get(self.event, ())
+        if find(node.id, self.shared) and not find(node.id, allowed):
+            raise self.script.mistake(node, f"the whole side has this counter. Write side.{node.id}.")
         self.read.add(self.known(node, f"name in `{self.event}`", node.id, allowed))
 
     def comparison(self, node: ast.Compare) -> None:
@@ -265,6 +303,8 @@ class _Checker:
         elif isinstance(node, ast.Name):
             self.name(node)
         elif isinstance(node, ast.Attribute):
+            if self.is_shared(node):
+                return
             self.who(node.value, several=False)
             stats = [*self.counters, *self.vocabulary.mechanics.READABLE, *OF_EVERYONE, *self.vocabulary.abilities]
             self.known(node, "stat", node.attr, [*stats, CAN_BE_SUMMONED])

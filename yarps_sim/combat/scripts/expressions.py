@@ -9,9 +9,10 @@ from typing import Any
 from yarps_sim.base.names import fold
 from yarps_sim.combat.blow import Blow
 from yarps_sim.combat.hooks.python_calls import EVERY_GAME
+from yarps_sim.combat.mechanics import Test
 from yarps_sim.combat.plan import Group
 from yarps_sim.combat.scene.conditions import ConditionLayer, NumberOrDice
-from yarps_sim.combat.scripts.checking import CAN_BE_SUMMONED, CONSTANTS, KINDS_OF_ATTACK, ONE, SEVERAL
+from yarps_sim.combat.scripts.checking import ANOTHER_ENEMY, CAN_BE_SUMMONED, CONSTANTS, KINDS_OF_ATTACK, ONE, SEVERAL
 from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.combat.scripts.trait import StoredSetting, Trait
 from yarps_sim.combat.stage import Who
@@ -32,6 +33,8 @@ from yarps_sim.tracing.values import (
 )
 
 TERMS_A_STEP = 3  # this many terms of a script take as long to compile as one step, even if they add no step
+MOST_SIDES = 1_000  # of a die whose sides are a stat
+SINGLE = (*ONE, ANOTHER_ENEMY)
 _COMPARISONS: dict[type[ast.cmpop], Callable[[Any, Any], Number]] = {
     ast.Eq: equals,
     ast.NotEq: lambda first, second: negation(equals(first, second)),
@@ -40,6 +43,14 @@ _COMPARISONS: dict[type[ast.cmpop], Callable[[Any, Any], Number]] = {
     ast.Gt: operator.gt,
     ast.GtE: operator.ge,
 }
+
+
+def _can_fail(node: ast.AST) -> bool:
+    """Whether it is a division, or a die whose sides are a stat."""
+    match node:
+        case ast.Call(ast.Name(function), [ast.Attribute()]):
+            return fold(function) == "roll"
+    return isinstance(node, ast.FloorDiv | ast.Mod)
 
 
 class Expressions:
@@ -60,6 +71,7 @@ class Expressions:
         self._me, self.other, self.blow, self.trait, self.as_condition = me, other, blow, trait, as_condition
         self.settings = dict(trait.settings) if trait else {}
         self.counters = dict(trait.counters) if trait else {}
+        self.shared = dict(trait.shared) if trait else {}
         self.names: dict[str, Variable] = {}
         self.found_settings: dict[str, NumberOrDice] = {}  # as they were when the script began
         for name, setting in self.settings.items():
@@ -101,7 +113,11 @@ class Expressions:
         assert isinstance(node, ast.Name)
         if fold(node.id) in (*ONE, *SEVERAL):
             return fold(node.id)
-        return "=" + (self.text(node) if isinstance(self.settings.get(fold(node.id)), str) else node.id)
+        if isinstance(self.settings.get(fold(node.id)), str):
+            return "=" + self.text(node)
+        if fold(node.id) == ANOTHER_ENEMY and not self._called(node.id):
+            return ANOTHER_ENEMY
+        return "=" + node.id
 
     def _called(self, name: str) -> list[tuple[Group, int | None]]:
         """Who has that name: a whole group, with None, or one member of a group, with his place."""
@@ -114,7 +130,7 @@ class Expressions:
         return found
 
     def one(self, node: ast.expr) -> tuple[Who, Number]:
-        """Who is meant by one of the words in ONE, and whether there is any such combatant."""
+        """Who is meant by one of the words in SINGLE, and whether there is any such combatant."""
         word = self.word(node)
         if word == "me":
             return self.me, 1
@@ -124,18 +140,18 @@ class Expressions:
         with self.stage.about(f"/{node.lineno}:{node.col_offset}"):
             if word == "weakest_ally":
                 return self.scene.pick(self.me.side, ("weakest",))
-            return self._enemy()
+            return self._enemy(self.scene.sparing_last_target(self.me) if word == ANOTHER_ENEMY else None)
 
-    def _enemy(self) -> tuple[Who, Number]:
+    def _enemy(self, valid: Test | None) -> tuple[Who, Number]:
         """Picks an enemy by the tactic of the cohort that he belongs to."""
         targets = list(dict.fromkeys(cohort.conduct.target_for() for cohort in self.me.cohorts))
         which = self.me.by_conduct(lambda conduct: targets.index(conduct.target_for()))
-        return self.scene.pick_by_one_of(1 - self.me.side, targets, which)
+        return self.scene.pick_by_one_of(1 - self.me.side, targets, which, valid)
 
     def each(self, node: ast.expr) -> Iterator[Who]:
         """A loop over all who are meant."""
         word, stage = self.word(node), self.stage
-        if word in ONE:
+        if word in SINGLE:
             who, found = self.one(node)
             with stage.when(found):
                 yield who
@@ -156,7 +172,7 @@ class Expressions:
         Members whom a rolled count left out do not count, and a name that means nobody here reads 0.
         """
         word = self.word(node)
-        if word in ONE:
+        if word in SINGLE:
             who, found = self.one(node)
             return read(who) * found
         members = [
@@ -175,6 +191,13 @@ class Expressions:
             operator.or_ if name in ("standing", "has", "helpless", "can_strike", CAN_BE_SUMMONED) else operator.add
         )
         return reduce(combine, [read(who) * negation(who.is_absent) for who in members])
+
+    def shared_stat(self, node: ast.Attribute) -> str:
+        """Where a shared counter such as `side.tokens` is stored, or "" if it is something else."""
+        is_of_side = isinstance(node.value, ast.Name) and fold(node.value.id) == "side"
+        if self.trait and is_of_side and fold(node.attr) in self.shared:
+            return self.trait.shared_stat(fold(node.attr), self.me.side)
+        return ""
 
     def stat(self, who: Who, name: str) -> Number:
         if name in self.counters:
@@ -206,9 +229,21 @@ class Expressions:
         if name == "turn_ended":
             return self.scene.turn_ended.value
         assert self.blow
+        if name == "poor_roll":
+            return self.scene.mechanics.is_poor_roll(self.scene.scene, self.blow)
         if name in KINDS_OF_ATTACK:
             return int(name in self.blow.tags)
         return self.blow[name]
+
+    @property
+    def _where_it_is(self) -> str:
+        return f"the trait {self.trait.name!r}" if self.trait else repr(self.script.text)
+
+    def _die_of(self, sides: Number, purpose: str) -> Number:
+        """Rolls a die of so many sides. Without any, it gives 0."""
+        self.stage.refuse(sides > MOST_SIDES, f"{self._where_it_is} rolls a die of over {MOST_SIDES:,} sides.")
+        sides = minimum(maximum(sides, 0), MOST_SIDES)
+        return self.stage.below(sides, purpose) + (sides > 0)
 
     def arithmetic(self, op: ast.operator, first: Number, second: Number) -> Number:
         if isinstance(op, ast.Add):
@@ -217,15 +252,14 @@ class Expressions:
             return subtract(first, second)
         if isinstance(op, ast.Mult):
             return multiply(first, second)
-        where_it_is = f"the trait {self.trait.name!r}" if self.trait else repr(self.script.text)
-        self.stage.refuse(negation(second), f"{where_it_is} divides by 0.")
+        self.stage.refuse(negation(second), f"{self._where_it_is} divides by 0.")
         divisor = second + negation(second)
         quotient = divide(first, divisor)
         return quotient if isinstance(op, ast.FloorDiv) else first - quotient * divisor
 
     def _only_where(self, condition: Number, node: ast.expr) -> Number:
-        """Evaluates a branch so that, as in Python, a division in it cannot fail where it is not taken."""
-        if not any(isinstance(part, ast.FloorDiv | ast.Mod) for part in ast.walk(node)):
+        """Evaluates a branch so that, as in Python, it cannot fail where it is not taken."""
+        if not any(map(_can_fail, ast.walk(node))):
             return self.number(node)
         result = self.stage.variable(0)
         with self.stage.when(condition):
@@ -248,7 +282,10 @@ class Expressions:
         if name == "roll":
             if isinstance(node.args[0], ast.Name):
                 return self.number(node.args[0])
-            return self.stage.roll(read_dice(self.text(node.args[0])), f"{node.lineno}:{node.col_offset}")
+            purpose = f"{node.lineno}:{node.col_offset}"
+            if isinstance(node.args[0], ast.Attribute):
+                return self._die_of(self.number(node.args[0]), purpose)
+            return self.stage.roll(read_dice(self.text(node.args[0])), purpose)
         values = [self.number(argument) for argument in node.args]
         if name == "abs":
             return maximum(values[0], -values[0])
@@ -269,6 +306,8 @@ class Expressions:
             return self.name(fold(node.id))
         if isinstance(node, ast.Attribute):
             name = fold(node.attr)
+            if stat := self.shared_stat(node):
+                return self.stage.fight[stat] + self.shared[name]
             return self.of(node.value, lambda who: self.stat(who, name), name)
         if isinstance(node, ast.Call):
             return self._call(node)

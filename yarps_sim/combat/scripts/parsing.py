@@ -13,6 +13,7 @@ from yarps_sim.base.names import MINUS_SIGNS, fold, printable
 EVENTS = (
     *("start", "round_start", "turn", "ally_attacked", "attack", "defend", "damaged", "afflicted"),
     *("falls", "ally_falls", "after_attack", "after_defend", "round_end"),
+    *("turn_end", "enemy_turn_end", "down_turn", "enemy_flees"),
 )
 _STRAIGHT_QUOTES = str.maketrans("\u201c\u201d\u2018\u2019", "\"\"''")
 
@@ -65,6 +66,12 @@ class Script:
         """The stats and counters that it assigns to."""
         stats = (node for node in self.nodes if isinstance(node, ast.Attribute))
         return frozenset(fold(node.attr) for node in stats if isinstance(node.ctx, ast.Store))
+
+    @cached_property
+    def called(self) -> frozenset[str]:
+        """The actions and functions that it calls."""
+        calls = (node.func for node in self.nodes if isinstance(node, ast.Call))
+        return frozenset(fold(function.id) for function in calls if isinstance(function, ast.Name))
 
     @cached_property
     def acts(self) -> bool:

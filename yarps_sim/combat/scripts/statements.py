@@ -8,10 +8,10 @@ from typing import Any
 
 from yarps_sim.base.names import fold
 from yarps_sim.combat.scene.conditions import NumberOrDice
-from yarps_sim.combat.scripts.checking import ONE
-from yarps_sim.combat.scripts.expressions import Expressions
+from yarps_sim.combat.scripts.checking import ANOTHER_ENEMY
+from yarps_sim.combat.scripts.expressions import SINGLE, Expressions
 from yarps_sim.combat.stage import Who
-from yarps_sim.tracing.values import Number, equals, is_always, maximum, negation
+from yarps_sim.tracing.values import Number, equals, is_always, maximum, minimum, negation
 
 
 class Statements(Expressions):
@@ -76,6 +76,9 @@ class Statements(Expressions):
             return
         assert isinstance(target, ast.Attribute) and self.trait
         name = fold(target.attr)
+        if stat := self.shared_stat(target):
+            self.stage.fight.set(stat, changed(self.number(target)) - self.shared[name])
+            return
         with self.stage.about(f"/{node.lineno}:{node.col_offset}"):
             for who in self._each_firing(target.value):
                 before = self.stat(who, name)
@@ -118,11 +121,22 @@ class Statements(Expressions):
     def _strike(self, node: ast.Call) -> None:
         name = self.text(node.args[1]) if len(node.args) > 1 else None
         just_made = self.blow.attack if self.blow and self.blow.attacker.side == self.me.side else None
+        word, announce = self.word(node.args[0]), partial(self.did, 1, "strikes")
         for cohort in self.me.cohorts:
             with self.me.as_one_of([cohort]) as me:
-                targets = [None] if self.word(node.args[0]) == "enemy" else self._each_firing(node.args[0])
-                for target in targets:
-                    self.scene.strike(me, target, name, just_made, lambda: self.did(1, "strikes"))
+                for target in [None] if word in ("enemy", ANOTHER_ENEMY) else self._each_firing(node.args[0]):
+                    self.scene.strike(me, target, name, just_made, announce, at_another=word == ANOTHER_ENEMY)
+
+    def _reroll(self) -> None:
+        assert self.blow
+        better = maximum if self.blow.attacker.side == self.me.side else minimum
+        first, second, kept = self.scene.mechanics.reroll(self.scene.scene, self.blow, better)
+        self.did(1, "rerolls", self.blow.attacker, first=first, second=second, kept=kept)
+
+    def _action_of_the_game(self, name: str) -> None:
+        for cohort in self.me.cohorts:
+            with self.me.as_one_of([cohort]) as me:
+                self.scene.mechanics.take_action(self.scene.scene, me, name, partial(self.did, 1, name))
 
     def _summon(self, name: str) -> None:
         if self.stage.shape.places_named(self.me.side, name):
@@ -151,15 +165,19 @@ class Statements(Expressions):
         elif name == "flee" and scene.landing:
             self.did(scene.flee_afterwards(self.me), "turns to flee")
         elif name == "flee":
-            self.did(self.me.standing, "flees")
-            scene.leave(self.me)
+            self.did(self.me.standing & negation(scene.is_running_away(self.me)), "flees")
+            scene.run_away(self.me)
         elif name == "strike":
             self._strike(node)
+        elif name == "reroll":
+            self._reroll()
+        elif name in scene.mechanics.ACTIONS:
+            self._action_of_the_game(name)
         elif name == "summon":
             self._summon(self.text(node.args[0]))
         elif name == "hurt":
             amount = self.number(node.args[1])
-            with nullcontext() if self.word(node.args[0]) in ONE else scene.landing_on_all():
+            with nullcontext() if self.word(node.args[0]) in SINGLE else scene.landing_on_all():
                 for who in self._each_firing(node.args[0]):
                     self._hurt(who, amount)
         elif name == "heal":

@@ -40,11 +40,13 @@ class Trait:
     scripts: tuple[tuple[str, Script], ...]  # by event
     settings: tuple[tuple[str, Setting], ...]
     counters: tuple[tuple[str, int], ...]
+    shared: tuple[tuple[str, int], ...]  # counters that a whole side has
     tags: tuple[str, ...]  # as a condition; its name is one too
     helpless: bool  # as a condition: its bearer neither strikes nor intercepts
     flies: bool
     lasting: bool  # its counters, and its time as a condition, go on from one encounter to the next
     about: str = field(compare=False)
+    basis: str = field(compare=False)  # where the rule comes from
     house_rule: bool = field(compare=False)  # meant for everyone
     attacks: tuple[dict[str, Any], ...] = field(compare=False)  # those that it gives its bearer, as a file writes them
 
@@ -86,6 +88,10 @@ class Trait:
         """What a counter is stored under, so that no two traits share one."""
         return f"{self.name}.{name}"
 
+    def shared_stat(self, name: str, side: int) -> str:
+        """The stat of the fight that holds how far a side's shared counter is from its start."""
+        return f"{self.name}.{name}{_shared_by(side)}"
+
     def time_left(self, slot: int) -> str:
         """The stat for one application of it as a condition: twice his turns left, less 1 during his turn."""
         return f"{self.name}: time {slot}"
@@ -93,6 +99,15 @@ class Trait:
     def setting_stat(self, setting: str, slot: int) -> str:
         """The stat that holds a setting of one application."""
         return f"{self.name}.application {slot} with {setting}"
+
+
+def _shared_by(side: int) -> str:
+    return f" shared by {side}"
+
+
+def is_shared_by(stat: str, side: int) -> bool:
+    """Whether a stat of the fight holds one of that side's shared counters."""
+    return stat.endswith(_shared_by(side))
 
 
 def is_stat_of(stat: str, traits: Iterable[str]) -> bool:

@@ -14,7 +14,7 @@ from yarps_sim.combat.knowledge import Ask, Fact, FactKey, Knowledge, Outgrown, 
 from yarps_sim.combat.plan import FIGHT, PARTY, Plan, Shape
 from yarps_sim.combat.routines import Routine, routines
 from yarps_sim.combat.scene.events import FullScene
-from yarps_sim.combat.scripts.trait import is_stat_of
+from yarps_sim.combat.scripts.trait import is_shared_by, is_stat_of
 from yarps_sim.combat.stage import Stage, stat_range
 from yarps_sim.combat.turns import ACTING
 from yarps_sim.engine.compile.bundles import Bundles, bundled, bundles_for
@@ -46,13 +46,17 @@ def _changing(facts: Iterable[tuple[FactKey, Any]]) -> list[Stat]:
     return [stat for (kind, stat), _ in facts if kind is Fact.CHANGES]
 
 
+def _is_the_partys(stat: Stat) -> bool:
+    return stat[0] == PARTY or (stat[0] == FIGHT and is_shared_by(stat[1], PARTY))
+
+
 def _facts_of_lasting_traits(shape: Shape, knowledge: Knowledge) -> Facts:
     """All that the next encounter must know to store the party's lasting traits as this one does."""
     kinds = (Fact.CHANGES, Fact.DICE, Fact.STRENGTHS, Fact.TURNS)
     return tuple(
         ((kind, stat), fact)
         for (kind, stat), fact in knowledge.facts.items()
-        if shape.lasting and kind in kinds and stat[0] == PARTY and is_stat_of(stat[1], shape.lasting)
+        if shape.lasting and kind in kinds and _is_the_partys(stat) and is_stat_of(stat[1], shape.lasting)
     )
 
 

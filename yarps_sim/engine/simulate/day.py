@@ -207,8 +207,9 @@ class Day:
 
     def _bring(self, program: Program, state: State, lanes: Ints) -> None:
         """Guests and the conjured start afresh."""
-        places = [place for place, group in enumerate(program.shape.group_at[PARTY]) if group.conduct.is_carried]
+        kept = [place for place, group in enumerate(program.shape.group_at[PARTY]) if group.conduct.is_carried]
         for stat in program.brought:
+            places = kept if stat[0] == PARTY else [0]  # the party's shared counters are stats of the fight
             rows, (low, high) = self.carried[stat].take(lanes, axis=1, mode="wrap")[places], program.ranges[stat]
             if rows.min() < low or rows.max() > high:
                 raise Outgrown((Fact.CEILING, stat), max(-int(rows.min()), int(rows.max())))

@@ -50,6 +50,8 @@ class _Definition(Model):
     about: Text | None = None
     settings: Annotated[Table, Named] = {}  # noqa: RUF012
     counters: Annotated[Table, Named] = {}  # noqa: RUF012
+    shared: Annotated[Table, Named] = {}  # noqa: RUF012
+    basis: Text = "ours"
     tags: Tags = []  # noqa: RUF012
     helpless: Switch = False
     house_rule: Switch = False
@@ -86,26 +88,31 @@ def _script_name(name: str, what: str) -> str:
     return fold(name)
 
 
+def _read_counters(written: Table, place: str) -> tuple[tuple[str, int], ...]:
+    counters = {}
+    with at(place):
+        for key, start in written.items():
+            proper = _script_name(key, "counter")
+            with at(key):
+                number = int(start) if isinstance(start, bool) else start
+                counters[proper] = read_whole(number, -limits.POOL, limits.POOL)
+    return tuple(counters.items())
+
+
 def define(name: str, written: object) -> Trait:
     table = known_keys(written, _KEYS)
     definition = validate(_Definition, {key: value for key, value in table.items() if key not in EVENTS})
     if not re.fullmatch(r"\w[\w '-]{0,60}", name):
         raise InputError("a trait's name has only letters, digits, spaces and hyphens.")
-    if len(definition.settings) + len(definition.counters) > limits.TRAITS:
+    if len(definition.settings) + len(definition.counters) + len(definition.shared) > limits.TRAITS:
         raise InputError(f"a trait is limited to {limits.TRAITS} settings and counters.")
-    settings, counters, scripts = {}, {}, {}
+    settings, scripts = {}, {}
     with at("settings"):
         for key, default in definition.settings.items():
             proper = _script_name(key, "setting")
             with at(key):
                 settings[proper] = _read_setting(default, _is_text(default))
-    with at("counters"):
-        for key, start in definition.counters.items():
-            proper = _script_name(key, "counter")
-            with at(key):
-                counters[proper] = read_whole(
-                    int(start) if isinstance(start, bool) else start, -limits.POOL, limits.POOL
-                )
+    counters, shared = _read_counters(definition.counters, "counters"), _read_counters(definition.shared, "shared")
     for event in EVENTS:
         if event in table:
             with at(event):
@@ -114,12 +121,14 @@ def define(name: str, written: object) -> Trait:
         name,
         tuple(scripts.items()),
         tuple(settings.items()),
-        tuple(counters.items()),
+        counters,
+        shared,
         tuple(definition.tags),
         definition.helpless,
         definition.flies,
         definition.lasting,
         definition.about or "",
+        definition.basis,
         definition.house_rule,
         tuple(definition.attacks),
     )

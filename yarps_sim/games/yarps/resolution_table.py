@@ -80,7 +80,7 @@ class ResolutionTable:
         succeeds = [roll.chances[roll.values - value >= least].sum() for value in against.values.tolist()]
         return float(against.chances @ succeeds)
 
-    def _plain_result(self, margin: Number, roll: Number, edge: Number) -> CheckResult:
+    def plain_result(self, margin: Number, roll: Number, edge: Number) -> CheckResult:
         if self.contest:
             total = margin + roll
             return CheckResult(total >= self.contest.least, total >= self.contest.critical, 0)
@@ -88,7 +88,7 @@ class ResolutionTable:
         return CheckResult(roll > self.sides - self._faces(entry, edge), entry > self.sides, entry < 0)
 
     def result(self, scene: Scene, margin: Number, roll: Number, edge: Number = 0) -> CheckResult:
-        result = self._plain_result(margin, roll, edge)
+        result = self.plain_result(margin, roll, edge)
         rules = [repr(hook.rule) for hook in scene.stage.shape.hooks if hook.point == "result"]
         if not rules:
             return result

@@ -36,6 +36,7 @@ BY_A_TRAIT = {
     "heals": "{target} heals {amount} (now {left})",
     "strikes": "{actor} makes an extra attack",
     "summons": "{actor} summons {target}, who will join in the next round",
+    "rerolls": "{target}'s roll of {first} is made again and gives {second}, so {kept} counts",
     "applies": "{target} is {condition} for {turns}",
     "removes": "{target} is no longer {condition}",
     "ends turn": "{actor} does nothing else in this turn",
@@ -97,7 +98,7 @@ def in_words(event: Event, game: Game[Any, Any], encounter: Encounter) -> str:
         return f"{words['target']} is {'dead' if words['dead'] else 'down'}."
     if event.kind in ("hazard", "check"):
         return f"{words['actor'] or 'The party'} {'passes' if words['passed'] else 'fails'} {CHECKS[words['check']]}."
-    if event.kind == "trait":
+    if event.kind == "trait" and event.facts["what"] in BY_A_TRAIT:
         return _by_a_trait(event)
     if event.kind in LINES:
         return LINES[event.kind].format(**words)

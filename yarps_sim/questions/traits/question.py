@@ -43,8 +43,12 @@ def _row(trait: Trait, library: Library) -> Table:
         "settings": written_settings(trait),
         "about": trait.about,
         "applies": [condition.name for condition in library.conditions([trait])],
-        "basis": "changed" if fold(trait.name) in library.defined else "ours",
+        "basis": "changed" if fold(trait.name) in library.defined else trait.basis,
     }
+
+
+def _with_basis(row: Table) -> str:
+    return str(row["about"]) if row["basis"] in ("ours", "changed") else f"{row['about']} Basis: {row['basis']}."
 
 
 def _flat(row: Table, trait: Trait) -> Table:
@@ -106,12 +110,12 @@ def traits(system: str, name: str | None = None, **options: Unpack[Options]) -> 
     flat = [_flat(row, trait) for row, trait in zip(rows, library.traits.values(), strict=True)]
     blocks: list[Block] = []
     for kind, heading in HEADINGS.items():
-        cells = [[row["name"], row["settings"], row["about"]] for row in flat if row["kind"] == kind]
+        cells = [[row["name"], row["settings"], _with_basis(row)] for row in flat if row["kind"] == kind]
         blocks.append(Grid(heading, ["Name", "Settings", "What it does"], cells, range(3)))
     lead = [f"{rules.game.title} has no ready-made traits. A scenario can define its own, under [traits.NAME]."]
     if rows:
         lead = [
-            f"{rules.game.title}'s ready-made traits. All are the workbench's own, and none is in the game's text.",
+            f"{rules.game.title}'s ready-made traits. Each is the workbench's own, unless it names another basis.",
             'Give one to a combatant with traits = ["NAME"], or to everyone with NAME = true under [rules].',
             f"To change one, print it with `yarps traits {rules.game.name} NAME`.",
         ]

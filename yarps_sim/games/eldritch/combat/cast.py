@@ -13,12 +13,13 @@ from yarps_sim.dice.expression import NO_DICE, Dice
 from yarps_sim.dice.maximum import marked, total_of_maximum
 from yarps_sim.games.api.occasion import Occasion, RestEntry
 from yarps_sim.games.api.validation import Regained, read_fight_dice, validate
-from yarps_sim.games.eldritch.combat import magic
+from yarps_sim.games.eldritch.combat import magic, options
 from yarps_sim.games.eldritch.combat.defence import EVERY_POOL
 from yarps_sim.games.eldritch.combat.kit import ARMED, DISARMED, EldritchKit, Outlook, Spell
 from yarps_sim.games.eldritch.combat.mechanics import RESTED, EldritchMechanics
 from yarps_sim.games.eldritch.combat.optimal_defence import check_size
 from yarps_sim.games.eldritch.rules import EldritchRules
+from yarps_sim.games.eldritch.sheet import chains
 from yarps_sim.games.eldritch.sheet.attacks import mean_effect
 from yarps_sim.games.eldritch.sheet.combatant import EldritchSheet
 
@@ -82,6 +83,8 @@ class Cast:
     def _pools(self, sheet: EldritchSheet, side: int) -> set[str]:
         """The active pools that he can have anything in."""
         pools = {pool for pool in EVERY_POOL if sheet.full[pool] or self.occasion.reads(pool)}
+        if "sacrifice" in self.occasion.words:
+            pools.add("weaponry")
         return pools | {"deflect"} if self.protected[side] else pools
 
     def _has_choice(self, sheet: EldritchSheet, side: int) -> bool:
@@ -203,16 +206,41 @@ class Cast:
         start = {name: value for name, value in sheet.start.items() if full[name] and is_fresh}
         return {**full, **start, **{f"full_{name}": value for name, value in full.items()}}
 
-    def _numbers(self, sheet: EldritchSheet, side: int, conduct: Conduct) -> Numbers:
-        stats, every = self._reserves(sheet, side), sheet.numbers.dice
-        stats |= {"death_margin": sheet.death_margin, "monster": int(sheet.monster)}
-        dice = {attack.key: every[attack.key] for attack in self._attacks(sheet, side)}
-        stats["unsolvable"] = int(not all(map(_is_solvable, dice.values())))
-        for key in list(dice) if "maximum" in self.occasion.words else ():
+    def _lessened(self, sheet: EldritchSheet, dice: dict[str, Dice]) -> dict[str, Dice]:
+        """What would be left of these dice after each sacrifice, if a script can call for one."""
+        lessened: dict[str, Dice] = {}
+        for count in range(1, 1 + options.MOST_SACRIFICED) if "sacrifice" in self.occasion.words else ():
+            changed = chains.after_sacrifices(sheet.arms, count, self.occasion.hooks_on_dice)
+            lessened |= {options.without(name, count): changed.get(name, whole) for name, whole in dice.items()}
+        return lessened
+
+    def _attack_numbers(self, sheet: EldritchSheet, side: int) -> Numbers:
+        """The dice of his attacks in every form that they can take, and what scripts may ask about them."""
+        words, usual, stats = self.occasion.words, sheet.arms["attack"], {}
+        dice = {attack.key: sheet.numbers.dice[attack.key] for attack in self._attacks(sheet, side)}
+        if "split_attack" in words and chains.can_split(sheet.conduct, usual):
+            split = chains.split_dice(usual, self.occasion.hooks_on_dice)
+            dice |= {options.one_die(number): die for number, die in enumerate(split, 1)}
+            stats[options.DICE_TO_SPLIT] = len(split)
+        if "sacrifice" in words:
+            stats |= {options.spare_die(number): sides for number, (_, sides) in enumerate(chains.spare_dice(usual))}
+        # His threats are tallied one by one unless they follow from the usual dice of each attack.
+        stats["unsolvable"] = int(bool(stats) or not all(map(_is_solvable, dice.values())))
+        dice |= self._lessened(sheet, dice)
+        if "poor_roll" in words:
+            stats |= {f"{key} mean": math.ceil(mean_effect(each)) for key, each in dice.items()}
+        for key in list(dice) if "maximum" in words else ():
             if (total := total_of_maximum(dice[key])) is None:
                 stats[f"{key} is marked"], dice[key] = 1, marked(dice[key])
             else:
                 stats[f"{key} maximum"] = total
+        return Numbers(stats, dice)
+
+    def _numbers(self, sheet: EldritchSheet, side: int, conduct: Conduct) -> Numbers:
+        stats, every = self._reserves(sheet, side), sheet.numbers.dice
+        stats |= {"death_margin": sheet.death_margin, "monster": int(sheet.monster)}
+        of_attacks = self._attack_numbers(sheet, side)
+        stats, dice = stats | of_attacks.stats, of_attacks.dice
         if "phase" in self.occasion.words or self.occasion.hooks:
             stats["phase"] = sheet.phase
         dice["armour"] = sheet.armour
@@ -225,7 +253,8 @@ class Cast:
             stats |= {f"most {key}": power.bounds[1], f"usual {key}": math.floor(mean_effect(power))}
         if any(self.disarms):
             stats["armed"] = int(any(attack.details.needs == DISARMED for attack in conduct.attacks))
-            dice |= {key: chain for key, chain in every.items() if key.endswith(" chain")}
+            grips = {key: chain for key, chain in every.items() if key.endswith(" chain")}
+            dice |= grips | self._lessened(sheet, grips)
         for check in self.occasion.checks if side == PARTY else ():
             with at(check.key, "check"):
                 ability = sheet.ability(check.ability, self.sides[PARTY], self.rules, self.occasion.hooks_on_dice)

@@ -16,6 +16,7 @@ class Threat:
 
     pools: tuple[str, ...]  # that answer it
     needs: str = ""  # ARMED or DISARMED, where he can lose his weapon
+    die: int = 0  # in a split attack, which die of the chain makes it, counted from 1
 
 
 @dataclass(frozen=True)

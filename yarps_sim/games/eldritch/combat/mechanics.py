@@ -6,11 +6,11 @@ from fractions import Fraction
 from functools import partial
 
 from yarps_sim.combat.blow import Blow
-from yarps_sim.combat.mechanics import Mechanics, Scene
+from yarps_sim.combat.mechanics import Better, Mechanics, Scene
 from yarps_sim.combat.plan import Attack, Check
 from yarps_sim.combat.stage import Who
 from yarps_sim.dice.expression import Dice
-from yarps_sim.games.eldritch.combat import defence, magic
+from yarps_sim.games.eldritch.combat import defence, magic, options
 from yarps_sim.games.eldritch.combat.defence import EVERY_POOL, Choice
 from yarps_sim.games.eldritch.combat.kit import ARMED, DISARMED
 from yarps_sim.games.eldritch.combat.magic import Magic, kit_of
@@ -20,6 +20,10 @@ from yarps_sim.tracing.values import Number, divide, is_always, maximum, minimum
 RESTED = ("toughness", "resilience", "spell_points")
 RESERVES = ("toughness", *EVERY_POOL, "resilience", "spell_points")
 FULL = tuple(f"full_{name}" for name in RESERVES)
+
+
+def _rolled(scene: Scene, who: Who, name: str, purpose: str) -> Number:
+    return options.with_what_is_left(scene, who, name, lambda dice: who.roll(dice, purpose))
 
 
 @dataclass(frozen=True)
@@ -41,6 +45,7 @@ class EldritchMechanics(Mechanics):
     BEFORE_LANDING = ("threat", "armour")
     AFTER_LANDING = ("absorbed", "pool")
     WORDS = {"pool": ("none", *EVERY_POOL)}  # noqa: RUF012
+    ACTIONS = {"sacrifice": ("turn", "turn_end"), "split_attack": ("turn",)}  # noqa: RUF012
 
     def is_dead(self, who: Who) -> Number:
         return who["toughness"] <= -who["death_margin"]
@@ -63,18 +68,48 @@ class EldritchMechanics(Mechanics):
         return me["disarmed"] if attack.details.needs == DISARMED else 1
 
     def roll(self, scene: Scene, me: Who, attack: Attack) -> Number:
-        return me.roll(attack.key, "threat")
+        return _rolled(scene, me, options.dice_of(attack), "threat")
+
+    def _of_dice(self, scene: Scene, blow: Blow, fact: str) -> Number:
+        """The attacker's stat that holds some fact about the dice of this blow."""
+        name, attacker = options.dice_of(blow.made_with), blow.attacker
+        return options.with_what_is_left(scene, attacker, name, lambda dice: attacker[f"{dice} {fact}"])
+
+    def _total(self, scene: Scene, blow: Blow, roll: Number) -> Number:
+        """Dice are marked where their total alone does not tell a maximum. They then give twice it, and 1 for that."""
+        if "maximum" not in scene.mentioned:
+            return roll
+        return where(self._of_dice(scene, blow, "is marked"), roll // 2, roll)
+
+    def _keep(self, scene: Scene, blow: Blow, roll: Number) -> Number:
+        """Makes this the roll that counts, and gives its total."""
+        blow["kept roll"] = roll
+        if "maximum" in scene.mentioned:
+            is_marked, highest = (self._of_dice(scene, blow, fact) for fact in ("is marked", "maximum"))
+            blow["maximum"] = where(is_marked, roll - roll // 2 * 2, roll >= highest)
+        return self._total(scene, blow, roll)
+
+    def reroll(self, scene: Scene, blow: Blow, better: Better) -> tuple[Number, Number, Number]:
+        first, second = blow["kept roll"], self.roll(scene, blow.attacker, blow.made_with)
+        before, kept = self._total(scene, blow, first), self._keep(scene, blow, better(first, second))
+        blow["threat"] = blow["threat"] + (kept - before)
+        return before, self._total(scene, blow, second), kept
+
+    def is_poor_roll(self, scene: Scene, blow: Blow) -> Number:
+        """Whether it is under the mean of its dice."""
+        return self._total(scene, blow, blow["kept roll"]) < self._of_dice(scene, blow, "mean")
+
+    def take_action(self, scene: Scene, me: Who, name: str, announce: Callable[..., None]) -> None:
+        if name == "sacrifice":
+            options.sacrifice(scene, me, announce)
+        else:
+            options.split_attack(scene, me, announce)
 
     def _armour_roll(self, defender: Who) -> Number:
         return where(defender["transmute"], 0, defender.roll("armour", "armour")) + defender["fortify"]
 
     def aim(self, scene: Scene, blow: Blow) -> None:
-        attacker, roll = blow.attacker, blow["roll"]
-        assert blow.attack
-        if "maximum" in scene.mentioned:
-            is_marked = attacker[f"{blow.attack.key} is marked"]  # where his total alone does not tell
-            blow["maximum"] = where(is_marked, roll - roll // 2 * 2, roll >= attacker[f"{blow.attack.key} maximum"])
-            roll = where(is_marked, roll // 2, roll)
+        attacker, roll = blow.attacker, self._keep(scene, blow, blow["roll"])
         wounded: Number = 0
         for share, change in self.wounds:
             limit = divide(attacker["full_toughness"] * share.numerator + (share.denominator - 1), share.denominator)
@@ -169,7 +204,8 @@ class EldritchMechanics(Mechanics):
         with scene.when(tries):
             scene.engage(me, target, attack)
             if self.disarm_by == "contest":
-                attempt, against = me.roll(f"{attack.key} chain", "disarm"), target.roll("attack chain", "grip")
+                attempt = _rolled(scene, me, f"{attack.key} chain", "disarm")
+                against = _rolled(scene, target, "attack chain", "grip")
             else:
                 attempt = self._threat(scene, scene.aimed(me, target, attack, self.roll(scene, me, attack)))
                 against = self._usable(target, ["weaponry"]).get("weaponry", 0)

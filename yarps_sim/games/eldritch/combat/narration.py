@@ -19,6 +19,8 @@ LINES = {
     "obscure": "Threat against {target} is {amount} lower from now on.",
     "perceive": "No enemy of {actor} is obscured now.",
     "travel": "{target} leaves the fight.",
+    "sacrifice": "{actor} sacrifices a D{sides} of the chain, and has Weaponry {weaponry}.",
+    "split_attack": "{actor} splits the attack among {dice} enemies.",
 }
 
 
@@ -52,4 +54,4 @@ def narrate(event: Event) -> str:
             return f"{actor} is {'dead' if facts['dead'] else 'still down'}."
         points = f" and {facts['spell_points']} spell points" if facts["spell_points"] else ""
         return f"{actor} has Toughness {facts['toughness']}{points}."
-    return LINES[event.kind].format(actor=actor, target=target, **facts)
+    return LINES[facts["what"] if event.kind == "trait" else event.kind].format(actor=actor, target=target, **facts)

@@ -22,7 +22,7 @@ from yarps_sim.games.eldritch.combat import magic
 from yarps_sim.games.eldritch.combat.defence import POOLS
 from yarps_sim.games.eldritch.combat.kit import ARMED, DISARMED, HALF, Spell, Threat
 from yarps_sim.games.eldritch.rules import EldritchRules, Positive, Weapon
-from yarps_sim.games.eldritch.sheet.abilities import ARCANUM, POWER_SOURCES, TIERS, Abilities
+from yarps_sim.games.eldritch.sheet.abilities import ARCANUM, POWER_SOURCES, TIERS, Abilities, Path
 
 
 class EldritchAttack(AttackEntry):
@@ -49,8 +49,11 @@ def mean_effect(dice: Dice) -> float:
 
 
 def chain_dice(sides: Sequence[int], hooks: Sequence[Hook], bonus: int = 0) -> Dice:
+    """A tier whose sides are 0 is left out."""
     written = []
     for tier, die in zip(TIERS, sides, strict=False):
+        if not die:
+            continue
         text = f"D{die}"
         for hook in hooks:
             if hook.point == "die":
@@ -78,6 +81,9 @@ class Arm:
     chain: Dice  # without harm
     source: str = ""  # where its dice come from
     is_bare: bool = False
+    path: Path = ()  # of a weapon's chain
+    sides: tuple[int, ...] = ()  # of the dice that he has in it
+    harm: int = 0
 
 
 class Armoury:
@@ -86,6 +92,7 @@ class Armoury:
     def __init__(self, abilities: Abilities, rules: EldritchRules, hooks: Sequence[Hook]) -> None:
         self.abilities, self.rules, self.hooks = abilities, rules, hooks
         self.dice: dict[str, Dice] = {}
+        self.arms: dict[str, Arm] = {}
         self.kinds: dict[str, str] = {}
         self.words: dict[str, str] = {}
         self.powers: dict[str, Dice] = {}  # by the key that his spells give
@@ -101,7 +108,8 @@ class Armoury:
         source = f": {name}, {' > '.join(weapon.chain[: len(sides)]) or 'no dice'}"
         if len(sides) == 1 < len(weapon.chain):
             source += f", no {weapon.chain[1]} specialization"
-        return Arm(name, weapon.kind, chain_dice(sides, self.hooks, harm), chain_dice(sides, self.hooks), source)
+        dice, chain = chain_dice(sides, self.hooks, harm), chain_dice(sides, self.hooks)
+        return Arm(name, weapon.kind, dice, chain, source, path=weapon.chain, sides=tuple(sides), harm=harm)
 
     def bare_dice(self, written: object, name: str, kind: str) -> Arm:
         with at("attack"):
@@ -133,6 +141,7 @@ class Armoury:
         reach = kind if kind in (MELEE, AREA) else MISSILE
         attack = limited_attack(entry, key, entry.name or arm.name, reach, Threat(pools, needs), self.rules.library)
         self.dice |= {key: arm.dice, f"{key} chain": arm.chain}
+        self.arms[key] = arm
         self.has_weapon |= bool(arm.source)
         self.has_bare_dice |= arm.is_bare and bool(arm.dice.tree.dice)
         self.kinds[key], words = kind, [str(arm.dice)]

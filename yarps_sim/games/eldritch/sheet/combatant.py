@@ -17,7 +17,7 @@ from yarps_sim.games.eldritch.combat.kit import ARMED, EldritchKit, Spell
 from yarps_sim.games.eldritch.combat.magic import PATIENCE, THROUGH_RESILIENCE
 from yarps_sim.games.eldritch.rules import EldritchRules
 from yarps_sim.games.eldritch.sheet.abilities import Abilities
-from yarps_sim.games.eldritch.sheet.attacks import chain_dice, mean_effect
+from yarps_sim.games.eldritch.sheet.attacks import Arm, chain_dice, mean_effect
 from yarps_sim.games.traits.script_analysis import least
 
 
@@ -34,6 +34,7 @@ class EldritchSheet(Sheet):
     armour: Dice
     power: Dice  # of his strongest spell
     powers: dict[str, Dice]  # by the key that a spell gives
+    arms: dict[str, Arm]  # by the key of each attack
 
     @property
     def opening(self) -> dict[str, int]:

@@ -18,6 +18,7 @@ from yarps_sim.games.eldritch.combat.kit import ARMED, EldritchKit
 from yarps_sim.games.eldritch.rules import FORMULAS, PLAIN_WEAPON, WEAPONS, EldritchRules
 from yarps_sim.games.eldritch.sheet.abilities import BASICS, Abilities, read_abilities
 from yarps_sim.games.eldritch.sheet.attacks import Arm, Armoury, EldritchAttack, bonuses
+from yarps_sim.games.eldritch.sheet.chains import basic_die, skipping_options
 from yarps_sim.games.eldritch.sheet.combatant import EldritchSheet
 from yarps_sim.games.eldritch.sheet.description import attack_lines, card_boxes, further_words, main_words, spell_line
 from yarps_sim.games.eldritch.sheet.entry import EldritchEntry
@@ -187,8 +188,8 @@ def read_sheet(written: object, rules: EldritchRules, hooks: Sequence[Hook]) -> 
         figures=figures,
         notes=("no hit_points, so a character, whose abilities give his pools",) if may_be_monster else (),
         idle=abilities.not_played(*rules.played),
-        skipped_by=tuple(skipping_rules(entry, name, armoury)),
-        scores=_scores(abilities, rules),
+        skipped_by=(*skipping_rules(entry, name, armoury), *skipping_options(traits, conduct, armoury.arms["attack"])),
+        scores={"basic_die": basic_die(armoury.arms["attack"])} | _scores(abilities, rules),
         card=Card(on_card, defence, card_boxes(full, start, casts=bool(spells))),
         abilities=abilities,
         full=full,
@@ -201,4 +202,5 @@ def read_sheet(written: object, rules: EldritchRules, hooks: Sequence[Hook]) -> 
         armour=armour,
         power=power,
         powers=armoury.powers,
+        arms=armoury.arms,
     )

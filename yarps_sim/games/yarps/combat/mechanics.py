@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 from yarps_sim.combat.blow import Blow
 from yarps_sim.combat.knowledge import Ask
-from yarps_sim.combat.mechanics import Mechanics, Scene
+from yarps_sim.combat.mechanics import Better, Mechanics, Scene
 from yarps_sim.combat.plan import Attack, Check
 from yarps_sim.combat.stage import Who
 from yarps_sim.dice.expression import Dice
 from yarps_sim.dice.maximum import marked
-from yarps_sim.games.yarps.resolution_table import ResolutionTable
+from yarps_sim.games.yarps.resolution_table import Contest, ResolutionTable
 from yarps_sim.tracing.values import Number, equals, is_always, maximum, minimum, negation, where
 
 SUPERB = 6
@@ -68,22 +68,56 @@ class YarpsMechanics(Mechanics):
     def strength(self, scene: Scene, who: Who) -> Number:
         return self._step(scene, who, "attack", who["best stroke"])
 
+    def _contest_taken_apart(self, scene: Scene) -> Contest | None:
+        """The contest, if a script needs the attacker's dice apart from those that are rolled against them."""
+        return None if scene.mentioned.isdisjoint(("maximum", "reroll", "poor_roll")) else self.table.contest
+
     def roll(self, scene: Scene, me: Who, attack: Attack) -> Number:
-        contest = self.table.contest
-        if contest and "maximum" in scene.mentioned:
+        """Where a contest is taken apart, its two rolls are packed into one number."""
+        if contest := self._contest_taken_apart(scene):
+            low, high = contest.against.bounds
             against = scene.stage.roll(contest.against, "attack against")
-            return scene.stage.roll(marked(contest.roll), "attack") - 2 * against
+            return self._attackers_roll(scene, contest) * (high - low + 1) + (against - low)
         return self.table.roll(scene, "attack")
 
+    def _attackers_roll(self, scene: Scene, contest: Contest) -> Number:
+        """Twice his total, and 1 more if every die showed its highest face and a script asks."""
+        if "maximum" in scene.mentioned:
+            return scene.stage.roll(marked(contest.roll), "attack")
+        return 2 * scene.stage.roll(contest.roll, "attack")
+
+    def _count_attackers_roll(self, blow: Blow, roll: Number) -> None:
+        blow["attacker's roll"] = roll
+        blow["maximum"], blow["roll"] = roll - roll // 2 * 2, roll // 2 - blow["against"]
+
     def aim(self, scene: Scene, blow: Blow) -> None:
-        assert blow.attack
-        attack = self._step(scene, blow.attacker, "attack", blow.attack.details.steps)
+        attack = self._step(scene, blow.attacker, "attack", blow.made_with.details.steps)
         blow["margin"] = attack - self._step(scene, blow.defender, "guard")
         roll = blow["roll"]
-        if not self.table.contest:
+        if contest := self._contest_taken_apart(scene):
+            low, high = contest.against.bounds
+            attackers = roll // (high - low + 1)
+            blow["against"] = roll - attackers * (high - low + 1) + low
+            self._count_attackers_roll(blow, attackers)
+        elif not self.table.contest:
             blow["maximum"] = equals(roll, self.table.sides)
-        elif "maximum" in scene.mentioned:
-            blow["maximum"], blow["roll"] = roll - roll // 2 * 2, roll // 2
+
+    def reroll(self, scene: Scene, blow: Blow, better: Better) -> tuple[Number, Number, Number]:
+        """In a contest, the dice that are rolled against the attack stay as they fell."""
+        if contest := self.table.contest:
+            first, second = blow["attacker's roll"], self._attackers_roll(scene, contest)
+            self._count_attackers_roll(blow, better(first, second))
+            return first // 2, second // 2, blow["attacker's roll"] // 2
+        first, second, kept = super().reroll(scene, blow, better)
+        blow["maximum"] = equals(kept, self.table.sides)
+        return first, second, kept
+
+    def is_poor_roll(self, scene: Scene, blow: Blow) -> Number:
+        """Whether it misses at the margin so far, where the attacker's best roll would hit."""
+        edge, contest = blow.defender.in_group(blow.made_with.details.edge_over), self.table.contest
+        best = contest.roll.bounds[1] - blow["against"] if contest else self.table.sides
+        now, at_best = (self.table.plain_result(blow["margin"], roll, edge).succeeds for roll in (blow["roll"], best))
+        return at_best & negation(now)
 
     def land(self, scene: Scene, blow: Blow) -> Number:
         attack, defender = blow.attack, blow.defender
