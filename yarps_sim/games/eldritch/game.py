@@ -33,7 +33,7 @@ class Eldritch(Game[EldritchRules, EldritchSheet]):
     title = "Eldritch"
     credit = "Eldritch (ERP) is by Dan Cross and Randall Petras."
     not_modelled = (
-        "a map, with its movement and terrain; magic items; "
+        "a map, with its movement and terrain; a third side; magic items; "
         "races and schools of magic; rituals; specializations under Resistance and Endurance, outside a check"
     )
     fixed_rules = (

@@ -27,7 +27,7 @@ class Yarps(Game[YarpsRules, YarpsSheet]):
     title = "YARPS"
     credit = "YARPS 1.1 is by David Allan Finch."
     not_modelled = (
-        "a map, with its movement and terrain; magic and yoga; classes; gaining and losing Honour; "
+        "a map, with its movement and terrain; a third side; magic and yoga; classes; gaining and losing Honour; "
         "what a martial skill does besides attack and guard, such as a fast draw or cutting arrows"
     )
     fixed_rules = (
