@@ -1,9 +1,9 @@
 """Arriving by dice or on a condition, doorways, and checks for surprise."""
 
 import pytest
+from flat_fights import both_games, fight, one
 
 import yarps_sim as ys
-from flat_fights import both_games, fight, one
 
 
 def events(table, kind, number=0):

@@ -1,9 +1,9 @@
 """How a fight ends: objectives, flight and npcs, in fights that leave nothing to chance."""
 
 import pytest
+from flat_fights import both_games, fight, one, told
 
 import yarps_sim as ys
-from flat_fights import both_games, fight, one, told
 
 EVEN = {"attack": "D6", "hit_points": 10}
 RAT = {"attack": "D2", "hit_points": 2}

@@ -1,9 +1,9 @@
 """What one encounter of a series changes: its heroes, its guests and its rules."""
 
 import pytest
+from flat_fights import LIFE, both_games, fight, one
 
 import yarps_sim as ys
-from flat_fights import LIFE, both_games, fight, one
 
 
 def day(system, **second):

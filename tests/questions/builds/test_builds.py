@@ -70,7 +70,7 @@ def test_one_build_with_no_exact_answer_is_refused_before_the_screening(monkeypa
         return real(combat)
 
     monkeypatch.setattr(work, "solver", solver)
-    monkeypatch.delattr("yarps_sim.questions.builds.question._screen")
+    monkeypatch.delattr("yarps_sim.questions.builds.search._screen")
     with pytest.raises(ys.TooLarge, match="no exact answer"):
         ys.builds("eldritch", 16, exact=True)
 

@@ -11,7 +11,7 @@ def points(value, error=1):
 def test_a_harm_is_large_and_clear_and_goes_the_wrong_way():
     gaps = {"party": points(30), "any_death": points(22, 13), "any_down": points(-17), "wipe": points(4)}
     assert large_harms(gaps | {"unresolved": points(6, 7), "rounds": points(400)}) == ["any_death"]
-    assert large_harms({"party": points(-5)}) == ["party"]
+    assert large_harms({"party": points(-5), "wipe": points(9)}) == ["party"]
 
 
 def test_no_harmful_variant_is_left_out_of_a_long_list():

@@ -1,5 +1,6 @@
 """The result of a search for builds."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -24,6 +25,7 @@ class Entrant:
     tier: int
     score: Estimate
     share: float | None  # of the equilibrium mixture
+    kit: str  # its gear, where several kinds are compared
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,7 @@ class SearchSummary:
     market: Market
     undominated: int
     screened: int
-    gear: Table
+    gear: Table  # what all the builds share
     runs: list[int | None]
     seed: int
 
@@ -63,6 +65,22 @@ class Builds(Result):
     @property
     def ranked(self) -> list[Entrant]:
         return [self.entrants[i] for i in self.order]
+
+    @property
+    def best_of_each_kit(self) -> dict[str, Entrant]:
+        best: dict[str, Entrant] = {}
+        for entrant in self.ranked:
+            best.setdefault(entrant.kit, entrant)
+        return best
+
+    @property
+    def dominant(self) -> Entrant | None:
+        """The build that is shown to beat every other finalist or, against a scenario, to win more often than each."""
+        if not self.tournament:
+            top = [entrant for entrant in self.entrants if entrant.tier == 1]
+            return top[0] if len(top) == 1 else None
+        wins = Counter(winner for winner, _ in self.tournament.beats)
+        return next((one for i, one in enumerate(self.entrants) if wins[i] == len(self.entrants) - 1), None)
 
     def _letter(self, index: int) -> str:
         return chr(ord("A") + self.order.index(index))
@@ -148,6 +166,7 @@ class Builds(Result):
             "builds": [
                 {
                     "name": e.build.name,
+                    "kit": e.kit,
                     "points": e.build.points,
                     "tier": e.tier,
                     "score": Marked(e.score, storage=Storage.UNSTABLE),
@@ -158,6 +177,7 @@ class Builds(Result):
                 for i, e in zip(self.order, self.ranked, strict=True)
             ],
             "matrix": Marked(matrix, storage=Storage.UNSTABLE),
+            "dominant": self.dominant.build.name if self.dominant else None,
             "undecided": self.undecided,
             "cycles": self.cycles,
             "not_worth_buying": self.not_worth_buying,
@@ -187,8 +207,23 @@ class Builds(Result):
     def tables(self) -> Tables:
         return {"builds": self._rows, **({"matrix": self._matrix_rows} if self.tournament else {})}
 
+    def cautions(self) -> list[str]:
+        """The gear that every build was given, and whether the fight is too hard to tell builds apart."""
+        lines, wielded = [], next(iter(self.ruleset.game.gear), "")  # what is wielded needs no label
+        if fixed := [str(value) if key == wielded else f"{key} {value}" for key, value in self.search.gear.items()]:
+            lines.append(f"Gear is fixed: {', '.join(fixed)}.")
+        if not self.tournament and max(entrant.score.value for entrant in self.entrants) < 0.01:
+            lines.append(HOPELESS_ALONE if self.alone else HOPELESS_PARTY)
+        return lines
+
+    def _about_the_kits(self) -> list[str]:
+        best = [
+            f"{kit} {percent_with_error(one.score)} (tier {one.tier})" for kit, one in self.best_of_each_kit.items()
+        ]
+        return [f"The best build with each: {'; '.join(best)}."] if len(best) > 1 else []
+
     def _notes(self) -> list[str]:
-        search, gear = self.search, self.search.gear
+        search = self.search
         if search.complete:
             covered = (
                 f"The search was complete: of {counted(search.market.legal, 'legal build')}, "
@@ -202,11 +237,7 @@ class Builds(Result):
             )
         if search.screened > len(self.entrants):
             covered += f" Screening on other dice chose the {len(self.entrants)} finalists."
-        notes = [*self._about_the_mixture(), covered]
-        if self.ruleset.game.gear:
-            first, *others = self.ruleset.game.gear  # what he wields needs no label
-            fixed = [str(gear[first]), *(f"{key} {gear[key]}" for key in others)]
-            notes.append(f"Gear is fixed: {', '.join(fixed)}.")
+        notes = [*self._about_the_mixture(), covered, *self.cautions()]
         if self.not_worth_buying:
             notes.append(
                 f"Not worth buying for this fight, by the leading builds: {listed(self.not_worth_buying, 20)}."
@@ -218,8 +249,6 @@ class Builds(Result):
                 if circles
                 else "No rock-paper-scissors cycle is shown."
             )
-        elif max(entrant.score.value for entrant in self.entrants) < 0.01:
-            notes.append(HOPELESS_ALONE if self.alone else HOPELESS_PARTY)
         return notes
 
     def document(self) -> Document:
@@ -240,9 +269,8 @@ class Builds(Result):
                 for i in self.order
             ]
             blocks.append(Grid("Row against column, in %: wins, and half of the unresolved", ["", *letters], matrix))
-        return Document(
-            f"{self.ruleset.game.title} builds", [self.verdict], [*blocks, Lines("", self._notes())], self.footer
-        )
+        lead = [self.verdict, *self._about_the_kits()]
+        return Document(f"{self.ruleset.game.title} builds", lead, [*blocks, Lines("", self._notes())], self.footer)
 
     def _matrix(self) -> Chart:
         letters = [self._letter(i) for i in self.order]

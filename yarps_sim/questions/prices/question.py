@@ -14,7 +14,7 @@ from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table
 from yarps_sim.games.api.maker import Ability, entry_with
 from yarps_sim.games.api.validation import read_whole
-from yarps_sim.questions.builds.question import search_builds
+from yarps_sim.questions.builds.search import search_builds
 from yarps_sim.questions.prices.fit import Fit, Matchups, Scoring, whole_prices
 from yarps_sim.questions.prices.matchups import KINDS, Kit, idle_abilities, play_matchups
 from yarps_sim.questions.prices.result import AT_LEAST, BOOK, FITTED, Explained, Priced, Prices
@@ -134,7 +134,7 @@ def prices(
         usual = _kit(rules, read_kept(keep, rules.game.gear))
         kept = entry_with(usual.entry, usual.abilities, usual.essentials)
         with work.sampling(BUILDS_RUNS):  # first, since it refuses what cannot be kept
-            before = search_builds(work, rules, points[0], kept, most_screened=BUILDS_SCREENED)
+            before = search_builds(work, rules, points[0], {"": kept}, most_screened=BUILDS_SCREENED)
         idle = idle_abilities(work, rules, kits, points[0])
         kits = [
             replace(kit, abilities=[ability for ability in kit.abilities if ability.name not in idle]) for kit in kits
@@ -153,6 +153,6 @@ def prices(
         # What is kept may cost more now, and the points that are left to spend stay the same.
         budget = points[0] + repriced.sheet(kept).points - rules.sheet(kept).points
         with work.sampling(BUILDS_RUNS):
-            after = search_builds(work, repriced, budget, kept, most_screened=BUILDS_SCREENED)
+            after = search_builds(work, repriced, budget, {"": kept}, most_screened=BUILDS_SCREENED)
     best_now = repriced.sheet(before.ranked[0].build.entry).points
     return Prices(rules, priced, idle, found, table, before, after, best_now, points, count, runs, work.seed)

@@ -15,11 +15,13 @@ def large_harms(difference: Mapping[str, Estimate]) -> list[str]:
 
     There is no correction for the number of tests, because a missed harm costs more than a false alarm.
     """
-    return [
+    found = [
         name
         for name, way in WORSE.items()
         if name in difference and difference[name].sign == way and abs(difference[name].value) >= LARGE
     ]
+    # A party that loses more often also falls more often, which need not be said.
+    return [name for name in found if "party" not in found or name not in ("wipe", "any_down")]
 
 
 def harm_lines(differences: Mapping[str, Mapping[str, Estimate]]) -> Iterator[str]:

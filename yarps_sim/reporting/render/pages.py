@@ -124,7 +124,7 @@ class Pages:
         return put_away(list(rulings_and_limits(self.study)))
 
     def tables(self) -> dict[str, bytes]:
-        files = {}
+        files: dict[str, bytes] = {}
         for part in self.parts:
             if result := part.section.result:
                 files |= {file: to_csv(result.rows(kind), result.footer) for file, kind in part.files.items()}

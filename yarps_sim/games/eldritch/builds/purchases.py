@@ -1,16 +1,20 @@
 """What points can buy for an Eldritch fight."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
+import numpy as np
+
+from yarps_sim.base.arrays import Ints
 from yarps_sim.base.errors import InputError
-from yarps_sim.base.names import Table, find, get
+from yarps_sim.base.names import Table, find, fold, get
 from yarps_sim.combat.hooks.python_calls import Hook
 from yarps_sim.games.api.game import Build, Market, Purchase
 from yarps_sim.games.eldritch.builds.relevant_abilities import RelevantAbilities
-from yarps_sim.games.eldritch.builds.spending import ladders_of, ways_to_spend
+from yarps_sim.games.eldritch.builds.spending import Ladder, Raised, ladders_of, ways_to_spend
 from yarps_sim.games.eldritch.combat.defence import POOLS
 from yarps_sim.games.eldritch.rules import EldritchRules
-from yarps_sim.games.eldritch.sheet.abilities import ARCANUM, BASICS, DIE_RANKS, Abilities, Path
+from yarps_sim.games.eldritch.sheet.abilities import ARCANUM, BASICS, DIE_RANKS, SHIELD, Abilities, Path
 from yarps_sim.games.eldritch.sheet.attacks import bonuses
 from yarps_sim.games.eldritch.sheet.combatant import EldritchSheet
 from yarps_sim.games.eldritch.sheet.pools import points_of, pools_of
@@ -53,6 +57,31 @@ def _pools_are_alike(base: EldritchSheet, enemies: Sequence[EldritchSheet], hook
     )
 
 
+def _raised(ladders: Sequence[Ladder], rungs: Sequence[int]) -> Raised:
+    return {path: die for ladder, n in zip(ladders, rungs, strict=True) for path, die in ladder.rungs[n][1].items()}
+
+
+def _for_each(
+    base: Abilities,
+    ladders: Sequence[Ladder],
+    spendings: Ints,
+    reads: Sequence[Path],
+    numbers: Callable[[Abilities], Sequence[int]],
+) -> Ints:
+    """A row of `numbers` for each spending. They depend only on the trees of the abilities that they read.
+
+    Spendings are far more than the ways to buy those few trees, so each way is worked out once.
+    """
+    trees, names = {fold(path[0]) for path in reads}, {path[-1] for path in reads}
+    way: Ints = np.zeros(len(spendings), np.int64)
+    for column, ladder in enumerate(ladders):
+        if any(fold(path[0]) in trees or path[-1] in names for _, raised in ladder.rungs for path in raised):
+            way = np.unique(way * len(ladder.rungs) + spendings[:, column], return_inverse=True)[1]
+    examples = spendings[np.unique(way, return_index=True)[1]].tolist()
+    found: Ints = np.array([numbers(Abilities({**base.dice, **_raised(ladders, rungs)})) for rungs in examples], int)
+    return found[way]
+
+
 def market(
     budget: int,
     kept: Table,
@@ -76,35 +105,40 @@ def market(
     spendings, legal, complete = ways_to_spend(ladders, budget - base.points)
     alike = _pools_are_alike(base, enemies, hooks)
 
-    def strengths_of(abilities: Abilities) -> tuple[int, ...]:
-        """The numbers that count in this fight. For each, more is better."""
-        pools, chain = pools_of(abilities, weapon, rules), (*abilities.chain(weapon.chain), 0, 0, 0)[:3]
-        found = list(chain) if hooks or base.conduct.traits else sorted(chain)
-        found += bonuses(abilities, weapon, rules)
-        if alike:
-            found += sorted(pools[pool] for pool in POOLS if pool in enemies[0].attack.details.pools)
-        else:
-            found += [pools[pool] for pool in POOLS]
-        found += [pools["toughness"], abilities.die("Reflexes")]
-        found += [pools[pool] for pool in ("resilience", "spell_points") if hooks or pool in relevant.formulas]
-        found += [abilities.die(*path) for path in relevant.scripted]
-        if series:
-            found.append(abilities.die("Endurance"))
-        if base.spells:
-            found += [abilities.die(*path) for path in relevant.paths if path[:1] == ARCANUM]
-        return tuple(found)
+    in_order = list(ladders.values())
+    for_each = partial(_for_each, base.abilities, in_order, spendings)
+
+    def attack(abilities: Abilities) -> list[int]:
+        chain = (*abilities.chain(weapon.chain), 0, 0, 0)[:3]
+        return [*(chain if hooks or base.conduct.traits else sorted(chain)), *bonuses(abilities, weapon, rules)]
+
+    def pool(name: str) -> Ints:
+        reads = [*rules.formulas[name].abilities, *([SHIELD] if name in ("weaponry", "deflect") else [])]
+        return for_each(reads, lambda abilities: [pools_of(abilities, weapon, rules)[name]])
+
+    def die(path: Path) -> Ints:
+        return for_each([path], lambda abilities: [abilities.die(*path)])
+
+    # The numbers that count in this fight, with a row for each spending. For each, more is better.
+    active = [pool(name) for name in POOLS if not alike or name in enemies[0].attack.details.pools]
+    columns = [for_each([weapon.chain], attack), *([np.sort(np.hstack(active))] if alike and active else active)]
+    columns += [pool("toughness"), die(("Reflexes",))]
+    columns += [pool(name) for name in ("resilience", "spell_points") if hooks or name in relevant.formulas]
+    columns += map(die, relevant.scripted)
+    if series:
+        columns.append(die(("Endurance",)))
+    if base.spells:
+        columns += [die(path) for path in relevant.paths if path[:1] == ARCANUM]
 
     others = {key: value for key, value in kept.items() if not find(key, ["abilities"])}
     builds: dict[tuple[int, ...], Build] = {}
-    for rungs in spendings.tolist():
-        raised = {
-            p: die for ladder, n in zip(ladders.values(), rungs, strict=True) for p, die in ladder.rungs[n][1].items()
-        }
-        abilities = Abilities({**base.abilities.dice, **raised})
-        strengths = strengths_of(abilities)
+    for row, strengths in enumerate(map(tuple, np.hstack(columns).tolist())):
         if strengths in builds:
             continue
-        steps = [step for ladder, n in zip(ladders.values(), rungs, strict=True) for step in ladder.steps[:n]]
+        rungs = spendings[row].tolist()
+        raised = _raised(in_order, rungs)
+        abilities = Abilities({**base.abilities.dice, **raised})
+        steps = [step for ladder, n in zip(in_order, rungs, strict=True) for step in ladder.steps[:n]]
         name = ", ".join(_label(path, die) for path, die in raised.items()) or "nothing bought"
         entry = {**others, "abilities": {" > ".join(path): f"D{die}" for path, die in abilities.dice.items()}}
         builds[strengths] = Build(name, entry, points_of(abilities, rules), tuple(steps), strengths)

@@ -1,0 +1,193 @@
+"""The search for the best builds: list them, screen them, and play the finalists."""
+
+import itertools
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from yarps_sim.base.errors import InputError, at
+from yarps_sim.base.merging import merge
+from yarps_sim.base.names import Table, get
+from yarps_sim.combat.plan import Plan
+from yarps_sim.games.api.game import Build, Market
+from yarps_sim.questions.builds.result import Builds, Entrant, SearchSummary
+from yarps_sim.questions.builds.tournament import Tournament, undominated
+from yarps_sim.questions.shared.whole_game import plan_between, score
+from yarps_sim.questions.weights.question import find_group
+from yarps_sim.results.figures import Figures
+from yarps_sim.sampling.sampler import Sample, sample
+from yarps_sim.sampling.work import Work
+from yarps_sim.scenarios.combats import compile_encounter
+from yarps_sim.scenarios.groups import Group
+from yarps_sim.scenarios.ruleset import Ruleset
+from yarps_sim.scenarios.scenario import Scenario
+from yarps_sim.stats.estimates import tiers
+from yarps_sim.stats.phrases import counted
+
+FINALISTS, MOST_SCREENED, FINAL_RUNS = 12, 2500, 40_000
+SMALL_BUDGET = 8
+SOLVE_WITHIN = 0.05  # seconds for each matchup, since there are thousands
+PANEL, SCREEN_RUNS = 2, 1024  # in the first cut; each later one meets more opponents, for longer
+FIRST_GAMES = 400  # a small field meets more opponents, since two may not tell its builds apart
+Matchup = Callable[[Table, Table | None], Plan]  # from a build's entry, and the opponent's if there is one
+
+
+def error_of_score(figures: Figures) -> float:
+    if not figures.runs:
+        return 0.0
+    mean_square = figures.measure("party").value + figures.measure("unresolved").value / 4
+    variance = max(0.0, mean_square - score(figures) ** 2)
+    return math.sqrt((variance + 1 / figures.runs) / figures.runs)
+
+
+def _play(work: Work, matchup: Matchup, games: Sequence[tuple[Build, Build | None, int]]) -> list[Figures]:
+    samples = ([Sample(matchup(build.entry, other.entry if other else None), seed)] for build, other, seed in games)
+    return [one.figures() for (one,) in sample(work, samples, FINAL_RUNS, solve_within=SOLVE_WITHIN, plans=len(games))]
+
+
+def _check_exact(work: Work, plans: Iterable[Plan]) -> None:
+    if work.exact:
+        for plan in plans:
+            work.solvers([plan])
+
+
+def in_turns(lists: Iterable[Sequence[Build]]) -> list[Build]:
+    """The first of each list, then the second of each, and so on."""
+    return [build for row in itertools.zip_longest(*lists) for build in row if build]
+
+
+def _screen(work: Work, matchup: Matchup, by_kit: list[list[Build]], each_other: bool) -> list[list[Build]]:
+    """Keep the best fifth of each kit's builds, repeatedly. Each cut plays the leaders of the last, on fresh dice."""
+    places = FINALISTS // len(by_kit)
+    size = math.ceil(max(PANEL, FIRST_GAMES // sum(map(len, by_kit))) / len(by_kit))
+    panel = in_turns(builds[:: max(1, len(builds) // size)][:size] for builds in by_kit)
+    for cut in itertools.count(1):
+        crowded = [build for builds in by_kit if len(builds) > places for build in builds]
+        if not crowded:
+            break
+        opponents: Sequence[Build | None] = panel if each_other else [None]
+        games = [(build, other, work.seed + (cut << 40) + i) for build in crowded for i, other in enumerate(opponents)]
+        with work.sampling(SCREEN_RUNS * min(4 ** (cut - 1), 16)):
+            scores = np.array([score(figures) for figures in _play(work, matchup, games)]).reshape(len(crowded), -1)
+        means = dict(zip(map(id, crowded), scores.mean(axis=1).tolist(), strict=True))
+        ranked = [sorted(builds, key=lambda build: -means.get(id(build), 0)) for builds in by_kit]
+        by_kit = [builds[: max(places, len(builds) // 5)] for builds in ranked]
+        panel = in_turns(ranked)[: max(PANEL + 2 * cut, len(by_kit))]
+    return by_kit
+
+
+def _round_robin(work: Work, matchup: Matchup, builds: list[Build]) -> tuple[Tournament, list[int | None]]:
+    pairs = list(itertools.combinations(range(len(builds)), 2))
+    _check_exact(work, (matchup(builds[i].entry, builds[j].entry) for i, j in pairs))
+    played = _play(work, matchup, [(builds[i], builds[j], work.seed + (n << 20)) for n, (i, j) in enumerate(pairs)])
+    scores, errors = np.full((len(builds),) * 2, 0.5), np.zeros((len(builds),) * 2)
+    for (i, j), figures in zip(pairs, played, strict=True):
+        scores[i, j], errors[i, j] = score(figures), error_of_score(figures)
+        scores[j, i], errors[j, i] = 1 - scores[i, j], errors[i, j]
+    return Tournament(scores, errors), [figures.runs for figures in played]
+
+
+def _duel(rules: Ruleset) -> Matchup:
+    def plan(entry: Table, other: Table | None) -> Plan:
+        assert other is not None
+        return plan_between(rules, {"Build": entry}, {"Build": other})
+
+    return plan
+
+
+def _against(scenario: Scenario, who: str | None) -> Matchup:
+    """The build fights alone, or in the place of one of the party. Of a group, it takes every member's place."""
+    replaced = find_group(scenario, who)[1] if who else None
+    if replaced and replaced not in scenario.party:
+        raise InputError(f"{who} is not in the party. Name the hero whose place the build takes.")
+
+    def party_with(entry: Table) -> list[Group]:
+        if not replaced:
+            return [Group("Build", entry, scenario.ruleset.sheet(entry))]
+        entry = merge({"count": get(replaced.entry, "count", 1)}, entry)
+        build = Group(replaced.name, entry, scenario.ruleset.sheet(entry))
+        return [build if group is replaced else group for group in scenario.party]
+
+    def plan(entry: Table, _: Table | None) -> Plan:
+        party = party_with(entry)
+        encounters = [replace(encounter, sides=(party, encounter.sides[1])) for encounter in scenario.encounters]
+        return tuple(compile_encounter(encounter, scenario.ruleset, len(encounters) > 1) for encounter in encounters)
+
+    return plan
+
+
+def _undominated(legal: Sequence[Build]) -> list[Build]:
+    """Drop the dominated builds. Among builds that fight alike, keep only the cheapest."""
+    distinct = list({build.strengths: build for build in sorted(legal, key=lambda b: -b.points)}.values())
+    return [distinct[i] for i in undominated(np.array([build.strengths for build in distinct]))]
+
+
+def matchup_for(rules: Ruleset, scenario: Scenario | None, for_: str | None) -> Matchup:
+    return _against(scenario, for_) if scenario else _duel(rules)
+
+
+def _labelled(builds: list[Build], kit: str) -> list[Build]:
+    return [replace(build, name=f"{kit}: {build.name}") for build in builds] if kit else builds
+
+
+def _as_one(markets: Sequence[Market]) -> Market:
+    return Market(
+        [build for market in markets for build in market.builds],
+        sum(market.legal for market in markets),
+        all(market.complete for market in markets),
+        list(dict.fromkeys(step for market in markets for step in market.offered)),
+        tuple(name for name in markets[0].useless if all(name in market.useless for market in markets)),
+    )
+
+
+def search_builds(
+    work: Work,
+    rules: Ruleset,
+    points: int,
+    kits: Mapping[str, Table],
+    scenario: Scenario | None = None,
+    for_: str | None = None,
+    refunds: bool = False,
+    most_screened: int = MOST_SCREENED,
+) -> Builds:
+    """`kits` has the entry that each kit's builds start from, by its label. A lone kit has an empty label."""
+    foes = [group.sheet for encounter in scenario.encounters for group in encounter.sides[1]] if scenario else []
+    series = bool(scenario and len(scenario.encounters) > 1)
+    matchup = matchup_for(rules, scenario, for_)
+
+    def market_for(kept: Table, budget: int) -> Market:
+        with at("keep"):
+            return rules.game.market(budget, kept, rules.rules, rules.hooks, refunds, foes, series)
+
+    # A large market takes seconds to list, so what cannot be played or solved is first looked for in a small one.
+    for kept in kits.values():
+        for build in market_for(kept, min(points, SMALL_BUDGET)).builds[:1]:
+            work.solvers([matchup(build.entry, build.entry)])
+    with work.progress("Listing builds"):
+        markets = [market_for(kept, points) for kept in kits.values()]
+        if not all(market.builds for market in markets):
+            raise InputError(f"what is kept already costs more than {counted(points, 'point')}. Raise the budget.")
+        best = [_labelled(_undominated(market.builds), kit) for kit, market in zip(kits, markets, strict=True)]
+    screened = [builds[:: math.ceil(len(builds) * len(kits) / most_screened)] for builds in best]
+    # Any of these may reach the final, so one with no exact answer is refused before the screening.
+    _check_exact(work, (matchup(build.entry, build.entry) for build in in_turns(screened)))
+    by_kit = _screen(work, matchup, screened, scenario is None)
+    finalists = [build for builds in by_kit for build in builds]
+    if scenario:
+        played = _play(work, matchup, [(build, None, work.seed + (n << 20)) for n, build in enumerate(finalists)])
+        tournament, runs = None, [figures.runs for figures in played]
+        scores = [figures.measure("party") for figures in played]
+        tier_of = tiers(len(scores), lambda i, j: scores[i].minus(scores[j]))
+    else:
+        tournament, runs = _round_robin(work, matchup, finalists)
+        scores, tier_of = [tournament.mean(i) for i in range(len(finalists))], tournament.tiers
+    shares = tournament.mixture.tolist() if tournament else [None] * len(finalists)
+    labels = [kit for kit, builds in zip(kits, by_kit, strict=True) for _ in builds]
+    entrants = [Entrant(*row) for row in zip(finalists, tier_of, scores, shares, labels, strict=True)]
+    first, *others = (rules.sheet(builds[0].entry).figures for builds in best)
+    gear = {key: first[key] for key in rules.game.gear if all(other[key] == first[key] for other in others)}
+    counts = sum(map(len, best)), sum(map(len, screened))
+    search = SearchSummary(points, _as_one(markets), *counts, gear, runs, work.seed)
+    return Builds(rules, scenario.title if scenario else None, not for_, entrants, tournament, search)
