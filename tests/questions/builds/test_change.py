@@ -7,6 +7,7 @@ import pytest
 
 import yarps_sim as ys
 from yarps_sim.games.eldritch.sheet.reading import read_sheet
+from yarps_sim.questions.builds.search import matchup_for
 
 WHOLE = {"set": {"rules.part_way": "none"}, "workers": 1}
 QUICK = {"runs": 1000, "workers": 1}
@@ -102,3 +103,18 @@ def test_the_market_gives_each_build_its_own_numbers():
         assert build.strengths[5:10] == tuple(
             figures[pool] for pool in ("weaponry", "evade", "deflect", "dodge", "toughness")
         )
+
+
+@pytest.mark.parametrize(
+    ("name", "changes"),
+    [
+        ("abbey", {}),
+        ("ferry", {}),
+        ("evening", {"encounters.Loft.party.Pike.count": 0, "encounters.Gate.party.Torvald.armour": "none"}),
+        ("evening", {"encounters.Loft.rules.weapons.axe.harm": 5}),
+    ],
+)
+def test_a_build_that_is_the_hero_plays_the_day_as_written(name, changes):
+    day = ys.load(name).set(changes)
+    for hero in day.party:
+        assert matchup_for(day.ruleset, day, f"party.{hero.name}")(hero.entry, None) == day.plan

@@ -20,6 +20,7 @@ from yarps_sim.results.figures import Figures
 from yarps_sim.sampling.sampler import Sample, sample
 from yarps_sim.sampling.work import Work
 from yarps_sim.scenarios.combats import compile_encounter
+from yarps_sim.scenarios.encounters import Encounter
 from yarps_sim.scenarios.groups import Group
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.scenarios.scenario import Scenario
@@ -103,16 +104,29 @@ def _against(scenario: Scenario, who: str | None) -> Matchup:
     if replaced and replaced not in scenario.party:
         raise InputError(f"{who} is not in the party. Name the hero whose place the build takes.")
 
-    def party_with(entry: Table) -> list[Group]:
+    heroes = {hero.name for hero in scenario.party}
+
+    def in_place_of(group: Group, entry: Table, rules: Ruleset) -> Group:
+        if not replaced or group.name != replaced.name:
+            return group
+        # What an encounter changes of the hero, such as taking their gear, it changes of the build too.
+        changes = {key: value for key, value in group.entry.items() if value != replaced.entry.get(key)}
+        entry = merge(merge({"count": get(replaced.entry, "count", 1)}, entry), changes)
+        return replace(group, entry=entry, sheet=rules.sheet(entry))
+
+    def with_build(encounter: Encounter, entry: Table) -> Encounter:
+        rules, (party, foes) = encounter.rules or scenario.ruleset, encounter.sides
         if not replaced:
-            return [Group("Build", entry, scenario.ruleset.sheet(entry))]
-        entry = merge({"count": get(replaced.entry, "count", 1)}, entry)
-        build = Group(replaced.name, entry, scenario.ruleset.sheet(entry))
-        return [build if group is replaced else group for group in scenario.party]
+            guests = [group for group in party if group.name not in heroes]
+            return replace(
+                encounter, sides=([Group("Build", entry, rules.sheet(entry)), *guests], foes), sitting_out=()
+            )
+        party = [in_place_of(group, entry, rules) for group in party]
+        sitting_out = tuple(in_place_of(group, entry, rules) for group in encounter.sitting_out)
+        return replace(encounter, sides=(party, foes), sitting_out=sitting_out)
 
     def plan(entry: Table, _: Table | None) -> Plan:
-        party = party_with(entry)
-        encounters = [replace(encounter, sides=(party, encounter.sides[1])) for encounter in scenario.encounters]
+        encounters = [with_build(encounter, entry) for encounter in scenario.encounters]
         return tuple(compile_encounter(encounter, scenario.ruleset, len(encounters) > 1) for encounter in encounters)
 
     return plan
