@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from yarps_sim.questions.roll.question import roll as roll
     from yarps_sim.questions.rules.question import rules as rules
     from yarps_sim.questions.sheet.question import sheet as sheet
+    from yarps_sim.questions.suggest.question import suggest as suggest
     from yarps_sim.questions.sweep.question import sweep as sweep
     from yarps_sim.questions.table.question import table as table
     from yarps_sim.questions.train.question import train as train

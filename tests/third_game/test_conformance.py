@@ -91,6 +91,7 @@ COMMANDS = {
     "sweep": (f"fight.toml --vary foes.Foe.count=1..3 {QUICK}", "3"),
     "tune": ("fight.toml --vary foes.Foe.count=1..6 --goal defeat<=90%", "defeat"),
     "adjust": (f"fight.toml --goal defeat>=90% {QUICK}", "--set"),
+    "suggest": (f"fight.toml --goal defeat>=60% --with Foe {QUICK}", "--set"),
     "card": (f"fight.toml -o card.html {QUICK}", "card.html"),
     "records": (f"fight.toml -o attacks.csv --table attacks {QUICK}", "Hero"),
     "sheet": ("fight.toml", "grit"),

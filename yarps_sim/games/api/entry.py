@@ -117,6 +117,7 @@ class Entry(Model):
     guards: Annotated[Text | None, Removable] = None
     traits: Any = ()
     notes: Notes = ""
+    tags: Annotated[list[Text], listed()] = []  # noqa: RUF012
     not_played: Annotated[list[Text], listed()] = []  # noqa: RUF012
     assumed: Annotated[list[Text], listed()] = []  # noqa: RUF012
 

@@ -7,51 +7,28 @@ from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.names import as_list, choose, find
 from yarps_sim.combat.plan import FOES
 from yarps_sim.questions.adjust.dials import dials
-from yarps_sim.questions.adjust.result import Adjustment, Suggestion
-from yarps_sim.questions.adjust.search import ChangeFinder
-from yarps_sim.questions.fight.result import FightResult
+from yarps_sim.questions.adjust.result import Adjustment
+from yarps_sim.questions.adjust.search import DOING, ChangeFinder
 from yarps_sim.questions.fight.worst_case import focus_note
 from yarps_sim.questions.shared.course.measures import is_of_the_course
-from yarps_sim.questions.shared.goals import Goal, Goals, is_kept, prepare_for, read_goals
+from yarps_sim.questions.shared.goals import Goal, as_limits, asks_for_harder, is_kept, prepare_for, read_goals
 from yarps_sim.questions.shared.options_help import options_help
+from yarps_sim.questions.shared.suggestions import Suggestion
 from yarps_sim.questions.shared.target_words import how_they_pick
-from yarps_sim.questions.shared.trials import Trial, most_runs, play_to
+from yarps_sim.questions.shared.trials import most_runs, reported
 from yarps_sim.sampling.work import SOLVE_WITHIN, Options, Work, usual_runs
 from yarps_sim.scenarios.scenario import Scenario, Source
-from yarps_sim.stats.conditions import ENDINGS, IN_ROUNDS, Condition
+from yarps_sim.stats.conditions import ENDINGS, Condition
 from yarps_sim.stats.phrases import listed
 
 MOST_ENCOUNTERS = 2
-NEAR, NEAR_ROUNDS = 0.05, 0.5  # a level such as party=50% is reached within this much
-
-
-def _as_limits(goals: Goals) -> Goals:
-    """Turn a level into a narrow range, and `danger=hard` into an upper and a lower limit."""
-    limits, text = [], goals.text
-    for goal in goals.conditions:
-        if goal.test != "=":
-            limits.append(goal)
-            continue
-        near = {"danger": 0, **dict.fromkeys(IN_ROUNDS, NEAR_ROUNDS)}.get(goal.measure, NEAR)
-        limits += [Condition(goal.measure, ">=", goal.level - near), Condition(goal.measure, "<=", goal.level + near)]
-        if near:
-            within = "within half a round" if goal.measure in IN_ROUNDS else f"within {100 * near:.0f} points"
-            text += f" ({goal.measure} {within})" if goals.limits else f" ({within})"
-    return Goals(limits, None, text)
 
 
 def _directions(missed: list[Condition]) -> list[bool]:
     """Whether to try easier changes (False), harder ones (True), or both."""
     if any(limit.measure in ("rounds", *ENDINGS) or is_of_the_course(limit.measure) for limit in missed):
         return [False, True]
-    # A harder fight has more of every other measure, but fewer wins for the party.
-    return sorted({limit.test.startswith("<" if limit.measure == "party" else ">") for limit in missed})
-
-
-def _reported(work: Work, scenarios: list[Scenario], runs: int) -> list[FightResult]:
-    trials = [Trial(None, scenario, work.seed) for scenario in scenarios]
-    play_to(work, [(trial, runs) for trial in trials], "Adjusting", SOLVE_WITHIN)
-    return [trial.result for trial in trials]
+    return sorted(set(map(asks_for_harder, missed)))
 
 
 def _read_kept(keep: object, scenario: Scenario) -> list[str]:
@@ -72,7 +49,7 @@ def adjust(
 ) -> Adjustment:
     """Find the smallest changes that bring a fight to a goal.
 
-    It tries what a GM would, such as fewer foes or lighter armour. The changes are chosen on one set of dice, and
+    It tries what a GM would, such as fewer foes or a later arrival. The changes are chosen on one set of dice, and
     reported from `runs` fights on another.
 
     Args:
@@ -94,11 +71,11 @@ def adjust(
     """
     with Work(**options) as work:
         loaded = work.load(scenario)
-        goals = _as_limits(read_goals(goal, loaded))
+        goals = as_limits(read_goals(goal, loaded))
         kept = _read_kept(keep, loaded)
         prepare_for(goals.measures, work)
         runs = most_runs(work, usual_runs(loaded.plan) // 5)
-        (baseline,) = _reported(work, [loaded], runs)
+        (baseline,) = reported(work, [loaded], runs, DOING, SOLVE_WITHIN)
         answer = Adjustment(baseline, goals, goals.status(baseline), [], [*how_they_pick(loaded), *focus_note(loaded)])
         if not (missed := [limit for limit in goals.limits if not is_kept(limit, baseline)]):
             return answer
@@ -114,7 +91,7 @@ def adjust(
             dial for index in indices for harder in _directions(missed) for dial in dials(loaded, index, harder, kept)
         ]
         changes = ChangeFinder(work, loaded, all_dials, goals, missed, runs).pick()
-        results = _reported(work, [loaded.set(change.changes) for change in changes], runs)
+        results = reported(work, [loaded.set(change.changes) for change in changes], runs, DOING, SOLVE_WITHIN)
         for change, result in zip(changes, results, strict=True):
             answer.suggestions.append(Suggestion(change.words, change.changes, result, goals.status(result)))
         return answer

@@ -6,35 +6,18 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from yarps_sim.base.errors import InputError
-from yarps_sim.games.api.rules import LABELS
 from yarps_sim.questions.adjust.dials import NO_CHANGE, Change, joined
-from yarps_sim.questions.fight.result import FightResult
-from yarps_sim.questions.shared.goals import CLOSE, KEPT, Goals
-from yarps_sim.questions.shared.trials import Trial, kill_orders, play_to
-from yarps_sim.sampling.work import Work, looks, other_dice
+from yarps_sim.questions.shared.goals import KEPT, Goals, shortfall
+from yarps_sim.questions.shared.trials import Trial, judge, kill_orders
+from yarps_sim.sampling.work import Work, other_dice
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.conditions import Condition
-from yarps_sim.stats.estimates import z_for
 
 ENOUGH, MOST_SUGGESTIONS, MOST_JOINED = 2, 4, 3
-FIRST_LOOK, GROWTH = 4000, 5  # fewer runs would take hardly less time
+FIRST_LOOK = 4000  # fewer runs would take hardly less time
 SOLVE_WITHIN = 0.05
-SURE = z_for(0.01)  # stricter than the report, so that what is picked nearly always stands there
-LIKELY = 1e-9  # an interval with next to no width
+DOING = "Adjusting"
 Setting = dict[int, int]  # the dials that are turned, by number and in the order of turning, each with its notch
-
-
-def _shortfall(missed: list[Condition], result: FightResult) -> tuple[float, ...]:
-    """How far a fight is from the limits, worst first. Use it only as a sort key."""
-
-    def beyond(limit: Condition) -> float:
-        sign = 1 if limit.test.startswith("<") else -1
-        if limit.measure == "danger":
-            label, gravity = result.severity
-            return sign * (label + gravity / (1 + gravity) - limit.level) / len(LABELS)
-        return sign * (result.measure(limit.measure).value - limit.level)
-
-    return tuple(sorted(map(beyond, missed), reverse=True))
 
 
 @dataclass
@@ -125,12 +108,7 @@ class ChangeFinder:
         return None
 
     def _judge(self, trials: list[Trial], goals: Goals) -> None:
-        for runs in looks(self.most_runs, GROWTH, FIRST_LOOK):
-            play_to(self.work, [(trial, runs) for trial in trials], "Adjusting", SOLVE_WITHIN)
-            for trial in trials:
-                trial.status = goals.status(trial.result, SURE)
-            # One that seems to miss the goal would hardly be shown to keep it.
-            trials = [t for t in trials if t.status == CLOSE and goals.status(t.result, LIKELY) == KEPT]
+        judge(self.work, trials, goals, self.most_runs, DOING, FIRST_LOOK, SOLVE_WITHIN)
 
     def _step(self, searches: Sequence[NotchSearch], goals: Goals) -> bool:
         """Tries one more notch for each search, and tells whether any had one left."""
@@ -165,7 +143,7 @@ class ChangeFinder:
             short = [trial for search in searches for trial in search.short.values()]
             if len(kept) >= ENOUGH or not short:
                 break
-            start = min(short, key=lambda trial: _shortfall(self.missed, trial.result)).value
+            start = min(short, key=lambda trial: shortfall(self.missed, trial.result)).value
             # A notch that was enough as it is needs nothing joined to it.
             ends |= {search.dial: search.found.value[search.dial] for search in searches if search.found}
         return kept
@@ -189,7 +167,7 @@ class ChangeFinder:
 
     def _smallest(self, trials: list[Trial]) -> list[Trial]:
         """Keep the smallest changes. On a tie, prefer the one that only just keeps the goal."""
-        trials = sorted(trials, key=lambda trial: _shortfall(self.missed, trial.result), reverse=True)
+        trials = sorted(trials, key=lambda trial: shortfall(self.missed, trial.result), reverse=True)
         return sorted(trials, key=lambda trial: self._size(trial.value))[:MOST_SUGGESTIONS]
 
     def pick(self) -> list[Change]:

@@ -24,8 +24,10 @@ from yarps_sim.stats.phrases import amount, percent_with_error
 
 KEPT, BROKEN, CLOSE = "kept", "broken", "too close to call"
 MOST_GOALS = 20
+NEAR, NEAR_ROUNDS = 0.05, 0.5  # a level such as party=50% is reached within this much
 GRAVE = ("deadly", "overwhelming", "stalemate")
 OF_WINNING = ("danger", "party", "foes", "defeat")
+WINS = ("party", "foes_down", "foes_fled", "objective_met")
 Goal = str | Sequence[str]
 
 
@@ -84,6 +86,39 @@ class Goals:
             f"But the goal does not make it safe. It is {label_in_words(result.danger)}: {result.danger_reason}. "
             "To mend that too, add a goal such as danger<=hard."
         ]
+
+
+def as_limits(goals: Goals) -> Goals:
+    """Turn a level into a narrow range, and `danger=hard` into an upper and a lower limit."""
+    limits, text = [], goals.text
+    for goal in goals.conditions:
+        if goal.test != "=":
+            limits.append(goal)
+            continue
+        near = {"danger": 0, **dict.fromkeys(IN_ROUNDS, NEAR_ROUNDS)}.get(goal.measure, NEAR)
+        limits += [Condition(goal.measure, ">=", goal.level - near), Condition(goal.measure, "<=", goal.level + near)]
+        if near:
+            within = "within half a round" if goal.measure in IN_ROUNDS else f"within {100 * near:.0f} points"
+            text += f" ({goal.measure} {within})" if goals.limits else f" ({within})"
+    return Goals(limits, None, text)
+
+
+def asks_for_harder(limit: Condition) -> bool:
+    """Whether a limit is broken by too easy a fight. A harder one has fewer wins, and more of any other measure."""
+    return limit.test.startswith("<" if limit.measure in WINS else ">")
+
+
+def shortfall(limits: list[Condition], result: Figures) -> tuple[float, ...]:
+    """How far a fight is from the limits, worst first. Use it only as a sort key."""
+
+    def beyond(limit: Condition) -> float:
+        sign = 1 if limit.test.startswith("<") else -1
+        if limit.measure == "danger":
+            label, gravity = result.severity
+            return sign * (label + gravity / (1 + gravity) - limit.level) / len(LABELS)
+        return sign * (result.measure(limit.measure).value - limit.level)
+
+    return tuple(sorted(map(beyond, limits), reverse=True))
 
 
 def label_in_words(label: str) -> str:

@@ -9,7 +9,7 @@ from yarps_sim.base.errors import InputError, shown
 from yarps_sim.base.names import Table, find, fold, get, one_slip, printable, unknown
 from yarps_sim.games.api.game import Game
 from yarps_sim.games.api.stat_blocks import WHOLE_ROW, problem_in, unreadable
-from yarps_sim.games.api.validation import Model, Named, Text, listed
+from yarps_sim.games.api.validation import Model, Named, Text, listed, read_switch
 
 _MONTH = "(?:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*"
 _DATE = re.compile(
@@ -25,6 +25,9 @@ _DASHES = ("-", "–", "—")
 MOST_COLUMNS = 1000
 LONGEST_HEADING = 40  # as it is repeated in notes
 SHORTEST_SLIP = 4  # XP is no slip for HP
+# Older rosters may keep notes under headings like these, so neither a near miss of one nor an odd cell is an error.
+LENIENT = ("tags", "npc")
+NO_SWITCH = "What stands under npc is neither yes nor no, so it is only a note."
 
 
 class Roster(Model):
@@ -87,7 +90,7 @@ def _refuse_repeats(given: Iterable[str]) -> None:
 
 
 class Columns:
-    """Each column, by its place, is a key of an entry, a field of a published stat block, a note, or ignored."""
+    """Each column, by its place, is a key of an entry, a field of a stat block, a note, or ignored."""
 
     def __init__(self, header: list[str], roster: Roster, game: Game[Any, Any]) -> None:
         if any(header[MOST_COLUMNS:]):
@@ -96,6 +99,7 @@ class Columns:
         self.paths: dict[int, tuple[str, ...]] = {}
         self.fields: dict[int, str] = {}
         self.notes: dict[int, str] = {}  # the heading, or none for the `notes` key itself
+        self.lenient: dict[int, str] = {}
         self._sort(list(map(roster.meaning, self.header)))
         _refuse_repeats(self.fields.values())
         _refuse_repeats(map(".".join, self.paths.values()))
@@ -108,6 +112,7 @@ class Columns:
         game = self.game
         published = game.stat_blocks.fields(meanings)
         keys = {"name": "name", **{key: key for key in game.entry.model_fields}, **game.columns()}
+        keys = {name: path for name, path in keys.items() if name not in LENIENT}
         proper = {fold(name): path for name, path in keys.items()}
         for place, meaning in enumerate(meanings):
             first, dot, rest = proper.get(fold(meaning), meaning).partition(".")
@@ -116,6 +121,8 @@ class Columns:
                 self.fields[place] = published[meaning]
             elif fold(meaning) in ("notes", "note"):
                 self.notes[place] = ""
+            elif fold(meaning) in LENIENT:
+                self.lenient[place] = fold(meaning)
             elif key and not dot:
                 self.paths[place] = (key,)
             elif key and key in game.path_keys.tables and rest.strip():
@@ -131,7 +138,9 @@ class Columns:
         keys: Table = {}
         nested: dict[str, Table] = {}
         cells = dict.fromkeys(self.fields.values(), "")
-        notes = []
+        notes: list[str] = []
+        tags: list[str] = []
+        remarks = [self.kept_as_notes] if self.kept_as_notes else []
         for place, cell in enumerate(row):
             if not cell or cell in _DASHES or place == self.name:
                 continue
@@ -142,16 +151,27 @@ class Columns:
                 table[path[-1]] = _value(cell, self.header[place])
             elif place in self.fields:
                 cells[self.fields[place]] = _number_or_error(cell, self.header[place])
+            elif self.lenient.get(place) == "tags":
+                tags += [] if problem_in(cell) or _ERROR.fullmatch(cell) else [_number(cell)]
+            elif place in self.lenient:
+                try:
+                    if read_switch(_number(cell)):
+                        keys["npc"] = True
+                except InputError:
+                    notes += [] if problem_in(cell) else [f"npc: {cell}"]
+                    remarks.append(NO_SWITCH)
             elif place in self.notes and not problem_in(cell):
                 notes.append(f"{self.notes[place]}: {_number(cell)}" if self.notes[place] else cell)
         for key, table in nested.items():
             keys[key] = [keys[key], table] if key in keys else table
         if notes:
             keys["notes"] = printable(" ".join("; ".join(notes).split()))
+        if words := " ".join(printable("; ".join(tags)).split()):
+            keys["tags"] = words
         if problem := next(filter(problem_in, cells.values()), None):
             return {WHOLE_ROW: problem}
         entry = self.game.stat_blocks.entry(cells, keys)
-        if self.kept_as_notes:
+        if remarks:
             assumed = entry.get("assumed", [])
-            entry["assumed"] = [*([assumed] if isinstance(assumed, str) else assumed), self.kept_as_notes]
+            entry["assumed"] = [*([assumed] if isinstance(assumed, str) else assumed), *remarks]
         return entry

@@ -1,0 +1,1 @@
+"""Making up encounters for a party."""

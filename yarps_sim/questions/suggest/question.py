@@ -1,0 +1,133 @@
+"""`suggest`: encounters that are made up for a party, to keep a goal."""
+
+from collections.abc import Sequence
+from random import Random
+from typing import Unpack
+
+from yarps_sim.base.errors import InputError
+from yarps_sim.base.names import find
+from yarps_sim.questions.fight.worst_case import focus_note
+from yarps_sim.questions.shared.goals import KEPT, Goal, Goals, as_limits, prepare_for, read_goals
+from yarps_sim.questions.shared.options_help import SIMULATION_ONLY, options_help
+from yarps_sim.questions.shared.trials import Trial
+from yarps_sim.questions.suggest.creatures import Pool, fit_to_fight, read_pool
+from yarps_sim.questions.suggest.kinds import MOST_FOES, shared_tags
+from yarps_sim.questions.suggest.rating import TOO_EASY, TOO_HARD, Aim, aim_at, ratings
+from yarps_sim.questions.suggest.result import Encounters, MadeUp
+from yarps_sim.questions.suggest.search import EncounterFinder, Found
+from yarps_sim.questions.suggest.slot import Foes, Slot
+from yarps_sim.sampling.work import Options, Work, usual_runs
+from yarps_sim.scenarios.scenario import Scenario, Source
+from yarps_sim.stats.phrases import listed, plural
+
+
+def _stand_in(slot: Slot, pool: Pool) -> Scenario:
+    """The scenario with some foe in the slot, since goals can only be read against a whole fight."""
+    for creature in [pool.star] if pool.star else pool.creatures:
+        if fit_to_fight(slot, pool, [creature]):
+            return slot.filled((Foes(creature, 1),))
+    if pool.skipped:
+        raise InputError(f"nothing in {pool.source} can be used. {pool.notes[-1]}")
+    raise InputError("there are no creatures to choose from.", "rosters", hint="Name a roster.")
+
+
+def _read_goals(goal: Goal, scenario: Scenario) -> Goals:
+    goals = as_limits(read_goals(goal, scenario))
+    party = [group for path, group in scenario.groups() if path[-2] == "party"]
+    heroes = [name for hero in party for name in (hero.name, *hero.member_names)]
+    for whose, _, _ in (measure.rpartition(".") for measure in goals.measures):
+        if whose and not find(whose, heroes):
+            raise InputError(f"{whose} is a foe, and each encounter has other foes. Name a hero.", "goal")
+    return goals
+
+
+def _made_up(slot: Slot, goals: Goals, found: Found) -> MadeUp:
+    lineup, result = found.lineup, found.result
+    counts = {name: foes.count for name, foes in zip(slot.names(lineup), lineup, strict=True)}
+    words = listed([f"{count} {plural(name) if count > 1 else name}" for name, count in counts.items()])
+    tags = sorted(shared_tags([foes.creature for foes in lineup]))
+    return MadeUp(words, slot.changes(lineup), result, goals.status(result), found.kind.name, counts, tags)
+
+
+def _advice(slot: Slot, pool: Pool, aim: Aim, trials: Sequence[Trial]) -> str:
+    sides = {aim.side(trial.result) for trial in trials}
+    if sides == {TOO_EASY}:
+        return f"All that were tried are too easy, with up to {MOST_FOES} foes. It needs stronger creatures."
+    if sides == {TOO_HARD}:
+        needs = f"a weaker creature than {pool.star.name}" if pool.star else "weaker creatures"
+        rest = ", or the rest of the day made easier" if len(slot.scenario.encounters) > 1 else ""
+        return f"All that were tried are too hard. It needs {needs}{rest}."
+    return "Try a wider goal, more runs or other creatures, or let `adjust` change the nearest."
+
+
+def _notes(slot: Slot, pool: Pool, aim: Aim, made_up: Sequence[MadeUp]) -> list[str]:
+    notes, known = pool.notes, {one.name for one in pool.creatures} | {path[-1] for path in slot.old}
+    if made_up and (old := [group.name for group in slot.old.values() if group.sheet.count]):
+        notes.append(f"Each replaces the foes that were there: {listed(old)}.")
+    if renamed := sorted({name for one in made_up for name in one.foes if name.startswith("New ")} - known):
+        notes.append(f"{listed(renamed)}: so called because the scenario has a different one under the plain name.")
+    if made_up and not aim.floors and aim.ceilings:
+        notes.append("Weaker encounters would keep the goal too, so the search aimed at the most that it allows.")
+    return notes + list(dict.fromkeys(note for one in made_up for note in focus_note(one.result.scenario)))
+
+
+@options_help(SIMULATION_ONLY)
+def suggest(
+    scenario: Source,
+    goal: Goal,
+    with_: str | None = None,
+    tag: str | Sequence[str] | None = None,
+    encounter: str | None = None,
+    **options: Unpack[Options],
+) -> Encounters:
+    """Make up five kinds of encounter that keep a goal for a scenario's party.
+
+    The creatures come from the scenario's rosters, or from the game's bundled bestiary if it has none. Each encounter
+    is found on one set of dice, and shown to keep the goal in `runs` fights on another. Another `seed` gives other
+    ideas.
+
+    Args:
+        scenario: A file's path, an example's name, a dict shaped like a file, or a `Scenario`. It needs no foes.
+        goal: One or more limits, such as "danger=hard", "defeat<=5%" or "Mira.dead<=2%", or a level, such as
+            "party=50%". In a day it is for the whole day.
+        with_: A creature that every encounter must have: a roster's row, or one of the scenario's foes.
+        tag: Use only the rows that have this word, or all of these words, among their tags.
+        encounter: In a day, the name of the encounter to fill. By default it is the only one without foes.
+
+    Returns:
+        Up to five `suggestions`. Each has a `kind`, `words`, `foes`, a `result`, and `changes` to pass as `set`, which
+        replace the foes that were there. If there are none, `nearest` is the encounter that came closest.
+
+    Example:
+        >>> import yarps_sim as ys
+        >>> answer = ys.suggest("yarps-party", goal="danger=hard", tag="outlaw", runs=2000)
+        >>> ys.fight("yarps-party", set=answer.suggestions[0].changes, runs=2000).danger
+        'hard'
+    """
+    with Work(**options) as work:
+        if work.exact or work.precision:
+            raise InputError("encounters are found by simulation, with no exact form and no precision. Give --runs.")
+        slot, chance = Slot(work.load(scenario), encounter), Random(work.seed)
+        pool = read_pool(slot, with_, tag, chance)
+        stand_in = _stand_in(slot, pool)
+        goals = _read_goals(goal, stand_in)
+        prepare_for(goals.measures, work)
+        runs = work.runs = work.runs or usual_runs(stand_in.plan) // 5
+        aim = aim_at(work, slot, pool, goals)
+        finder = EncounterFinder(work, slot, aim, runs, pool.star, chance)
+        found = finder.find(ratings(work, slot, pool, aim, chance))
+        made_up = [_made_up(slot, goals, one) for one in found]
+        nearest = None if made_up[0].status == KEPT else made_up.pop()
+        return Encounters(
+            slot.scenario,
+            slot.encounter.name if slot.scenario.is_series else None,
+            goals,
+            pool.source,
+            made_up,
+            nearest,
+            _advice(slot, pool, aim, finder.trials) if nearest else "",
+            dict(sorted(pool.skipped.items())),
+            _notes(slot, pool, aim, made_up),
+            runs,
+            work.seed,
+        )

@@ -1,0 +1,210 @@
+"""The search for an encounter of each kind that keeps a goal.
+
+Ratings say where to look first, and nothing more. More foes need not make a fight harder, so where that look fails,
+other lineups are played whatever their ratings say.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from random import Random
+
+from yarps_sim.base.errors import InputError
+from yarps_sim.questions.fight.result import FightResult
+from yarps_sim.questions.shared.goals import KEPT, shortfall
+from yarps_sim.questions.shared.trials import Trial, judge, reported
+from yarps_sim.questions.suggest.kinds import KINDS, Cast, Kind, Worths, belong_together, casts, load_of
+from yarps_sim.questions.suggest.rating import Aim
+from yarps_sim.questions.suggest.slot import Creature, Foes, Lineup, Slot
+from yarps_sim.sampling.work import Work, other_dice
+
+WANTED = 5
+AT_ONCE, MOST_CASTS, MOST_TRIES = 2, 6, 4  # casts of a kind side by side, and in all; lineups of a cast
+NEAR = 1.6  # a load further than this many times from 1 is not worth a first look
+STEP = 1.2  # by which a load is changed after a miss
+SWEPT, SWEPT_AT_ONCE = 72, 24
+FIRST_LOOK = 1000
+DOING = "Trying encounters"
+# What counts against a cast or a lineup, in the units of `_distance`.
+LUCK, REPEATED, LOPSIDED = 0.25, 0.3, 0.02
+
+
+@dataclass(frozen=True)
+class Found:
+    kind: Kind
+    lineup: Lineup
+    result: FightResult  # on dice that had no part in finding it
+
+
+def _distance(load: float, wanted: float = 1) -> float:
+    return abs(math.log(load / wanted))
+
+
+@dataclass
+class _Attempt:
+    """Looks for the counts of one cast, between a load that was too easy and one that was too hard."""
+
+    cast: Cast
+    wanted: float = 1
+    low: float = 0
+    high: float = math.inf
+    tries: int = 0
+
+    def missed(self, load: float, is_too_hard: bool) -> None:
+        if is_too_hard:
+            self.high, self.wanted = load, max(load / STEP, math.sqrt(self.low * load))
+        else:
+            self.low, self.wanted = load, min(load * STEP, math.sqrt(self.high * load))
+
+
+class EncounterFinder:
+    def __init__(self, work: Work, slot: Slot, aim: Aim, runs: int, star: Creature | None, chance: Random) -> None:
+        self.work, self.slot, self.runs, self.star, self.chance = work, slot, runs, star, chance
+        self.aim, self.goals = aim, aim.goals
+        self.worths: Worths = {}
+        self.distances: dict[Cast, float] = {}  # of each cast's nearest load from the goal
+        self.luck: dict[Cast, float] = {}
+        self.found: dict[Kind, Found] = {}
+        self.trials: list[Trial] = []  # each has a lineup as its value
+        self._kinds: dict[Lineup, Kind] = {}
+        self._seen: set[frozenset[Foes]] = set()
+
+    def _use(self, worths: Worths) -> None:
+        self.worths = dict(worths)
+        every_cast = (cast for kind in KINDS for cast in casts(kind, worths, self.star, self.chance))
+        self.distances = {cast: self._distance_of(cast) for cast in every_cast}
+        self.luck = {cast: LUCK * self.chance.random() for cast in self.distances}
+
+    def _distance_of(self, cast: Cast) -> float:
+        if len(cast.roles) > 1:
+            return _distance(cast.nearest_load(self.worths))
+        return min(_distance(load_of(lineup, self.worths)) for lineup in cast.lineups)
+
+    def _is_new(self, lineup: Lineup) -> bool:
+        return frozenset(lineup) not in self._seen
+
+    def _is_wanted(self, result: FightResult) -> bool:
+        """A fight that nobody can win keeps many goals, but is no encounter to suggest unless it was asked for."""
+        asked = self.goals.text.lower()
+        return result.danger != "stalemate" or "stalemate" in asked or "unresolved" in asked
+
+    def _play(self, candidates: Iterable[tuple[Kind, Lineup]]) -> dict[Lineup, Trial]:
+        """Play the lineups, and check on fresh dice the first of each kind that keeps the goal."""
+        trials, kinds = {}, self._kinds
+        for kind, lineup in candidates:
+            if self._is_new(lineup):
+                self._seen.add(frozenset(lineup))
+                with suppress(InputError):  # such as a party so large that there is no room for these
+                    trials[lineup] = Trial(lineup, self.slot.filled(lineup), other_dice(self.work.seed))
+                    kinds[lineup] = kind
+        judge(self.work, list(trials.values()), self.goals, self.runs, DOING, FIRST_LOOK)
+        self.trials += trials.values()
+        kept = [trial for trial in trials.values() if trial.status == KEPT and self._is_wanted(trial.result)]
+        while firsts := {kinds[one.value]: one for one in reversed(kept) if kinds[one.value] not in self.found}:
+            results = reported(self.work, [trial.scenario for trial in firsts.values()], self.runs, DOING)
+            for (kind, trial), result in zip(firsts.items(), results, strict=True):
+                kept.remove(trial)
+                if self.goals.status(result) == KEPT:
+                    self.found[kind] = Found(kind, trial.value, result)
+        return trials
+
+    def _next_lineup(self, attempt: _Attempt) -> Lineup | None:
+        def cost(lineup: Lineup) -> float:
+            counts = [foes.count for foes in lineup if foes.count > 1] or [1]
+            return _distance(loads[lineup], attempt.wanted) + LOPSIDED * max(counts) / min(counts)
+
+        loads = {lineup: load_of(lineup, self.worths) for lineup in attempt.cast.lineups if self._is_new(lineup)}
+        left = [lineup for lineup, load in loads.items() if attempt.low < load < attempt.high]
+        return min(left, key=cost) if left and attempt.tries < MOST_TRIES else None
+
+    def _next_cast(self, waiting: list[Cast], attempts: Iterable[_Attempt]) -> Cast:
+        """Take the most promising, preferring creatures that no other encounter has."""
+        used = {foes.creature for found in self.found.values() for foes in found.lineup}
+        used |= {creature for attempt in attempts for creature in attempt.cast.creatures}
+        used -= {self.star}
+
+        def cost(cast: Cast) -> float:
+            return self.distances[cast] + self.luck[cast] + REPEATED * len(used.intersection(cast.creatures))
+
+        waiting.remove(cast := min(waiting, key=cost))
+        return cast
+
+    def _look(self, together: bool) -> None:
+        """Try the casts whose ratings are near the goal: those that belong together, or else those that do not."""
+        waiting: dict[Kind, list[Cast]] = {kind: [] for kind in KINDS}
+        for cast, distance in self.distances.items():
+            if distance <= _distance(NEAR) and belong_together(cast.creatures, self.star) == together:
+                waiting[cast.kind].append(cast)
+        started = dict.fromkeys(KINDS, 0)
+        attempts: list[_Attempt] = []
+        while len(self.found) < WANTED:
+            attempts = [one for one in attempts if one.cast.kind not in self.found and self._next_lineup(one)]
+            hopeful = 0
+            for kind in (kind for kind in KINDS if kind not in self.found):
+                if len(self.found) + hopeful >= WANTED:
+                    break
+                under_way = sum(attempt.cast.kind is kind for attempt in attempts)
+                while under_way < AT_ONCE and waiting[kind] and started[kind] < MOST_CASTS:
+                    attempt = _Attempt(self._next_cast(waiting[kind], attempts))
+                    if self._next_lineup(attempt):
+                        attempts.append(attempt)
+                        under_way, started[kind] = under_way + 1, started[kind] + 1
+                hopeful += bool(under_way)
+            if not attempts:
+                return
+            self._step(attempts)
+
+    def _step(self, attempts: Sequence[_Attempt]) -> None:
+        pairs = [(attempt, lineup) for attempt in attempts if (lineup := self._next_lineup(attempt))]
+        trials = self._play((attempt.cast.kind, lineup) for attempt, lineup in pairs)
+        for attempt, lineup in pairs:
+            attempt.tries += 1
+            # One that seems right, but is not shown to be, lies near a limit. So move away from that limit.
+            side = self.aim.side(trials[lineup].result) if lineup in trials else None
+            if side := side or -self.aim.open_side:
+                attempt.missed(load_of(lineup, self.worths), side > 0)
+
+    def _sweep(self) -> None:
+        """Play further lineups of the missing kinds, without ruling any out by how the others went."""
+        missing = [cast for cast in self.distances if cast.kind not in self.found]
+        missing.sort(key=lambda cast: self.distances[cast] + self.luck[cast])
+        alone = [cast for cast in missing if len(cast.roles) == 1]
+        mixed = [cast for cast in missing if len(cast.roles) > 1][:SWEPT_AT_ONCE]
+        queues = [
+            sorted(
+                ((cast.kind, lineup) for cast in some for lineup in cast.lineups if self._is_new(lineup)),
+                key=lambda pair: _distance(load_of(pair[1], self.worths)),
+            )
+            for some in (alone, mixed)
+        ]
+        if self.found and self.aim.open_side:  # any trifle keeps a ceiling, and any massacre a floor
+            near = _distance(NEAR)
+            queues = [[pair for pair in queue if _distance(load_of(pair[1], self.worths)) <= near] for queue in queues]
+        # With some already in hand, another is worth less time.
+        for _ in range(1 if self.found else SWEPT // SWEPT_AT_ONCE):
+            queues = [[pair for pair in queue if self._is_new(pair[1])] for queue in queues]
+            of_one, of_several = ([pair for pair in queue if pair[0] not in self.found] for queue in queues)
+            first = of_one[: max(SWEPT_AT_ONCE // 2, SWEPT_AT_ONCE - len(of_several))]
+            if len(self.found) < WANTED:
+                self._play([*first, *of_several][:SWEPT_AT_ONCE])
+
+    def _nearest(self) -> Found:
+        if not self.trials:
+            raise InputError("no encounter could be played against this party.")
+        limits = [*self.aim.floors, *self.aim.ceilings]
+        trial = min(self.trials, key=lambda trial: shortfall(limits, trial.result))
+        return Found(self._kinds[trial.value], trial.value, *reported(self.work, [trial.scenario], self.runs, DOING))
+
+    def find(self, ratings: Iterable[Worths]) -> list[Found]:
+        """An encounter of each kind that keeps the goal, or else the one encounter that came nearest."""
+        for worths in ratings:
+            if len(worths) > len(self.worths):
+                self._use(worths)
+                self._look(together=True)
+            if len(self.found) >= WANTED:
+                break
+        self._look(together=False)
+        if len(self.found) < WANTED:
+            self._sweep()
+        return [self.found[kind] for kind in KINDS if kind in self.found][:WANTED] or [self._nearest()]
