@@ -646,7 +646,7 @@ class Fight:
         me.conditions = {name: running for name, running in left.items() if running}
         for application in chain(*me.conditions.values()):
             application.covers_this_turn = False
-        for enemy in self.in_turn(self.sides[1 - me.side]):
+        for enemy in self.in_turn([] if me.conduct.bystander else self.sides[1 - me.side]):
             self.happens("enemy_turn_end", enemy, me)
 
     def goes_on(self):

@@ -76,7 +76,10 @@ class Mechanics(ABC):
         blow["maximum"] = 0
 
     def reroll(self, scene: Scene, blow: Blow, better: Better) -> tuple[Number, Number, Number]:
-        """Rolls the attack's dice again, and changes the blow to suit. Gives the two rolls, and the one that counts."""
+        """Rolls the attack's dice again. Gives the two rolls, and the one that counts.
+
+        A game whose `aim` works out facts from the roll must change those to suit.
+        """
         first, second = blow["roll"], self.roll(scene, blow.attacker, blow.made_with)
         blow["roll"] = better(first, second)
         return first, second, blow["roll"]

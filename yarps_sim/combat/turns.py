@@ -42,7 +42,8 @@ def take_turn(cohort: Cohort, scene: FullScene) -> None:
         for stat in times:
             left = me[stat]
             me.lower(stat, left - left // 2 * 2)
-        scene.happens_to_enemies("enemy_turn_end", me)
+        if not cohort.conduct.bystander:  # his conditions run their course, but he has no action to follow
+            scene.happens_to_enemies("enemy_turn_end", me)
     with stage.when(lies):
         scene.happens("down_turn", me)
 

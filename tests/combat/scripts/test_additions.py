@@ -1,9 +1,12 @@
 """Shared counters, rerolls, dice from stats, summons, `another_enemy`, and the events after and in place of a turn."""
 
+import random
+
 import pytest
 
 import yarps_sim as ys
 from yarps_sim.base.errors import TooLarge
+from yarps_sim.combat.scripts.parsing import EVENTS
 from yarps_sim.engine.exact.solver import solved
 from yarps_sim.engine.simulate.play import simulate
 
@@ -84,6 +87,18 @@ def test_a_trait_of_the_files_own_replaces_a_new_ready_made_one():
     assert lost(table) == [3]
 
 
+def test_a_mark_of_the_files_own_gains_no_script_from_a_new_ready_made_trait():
+    table = fight(party={"A": one(attack="3", traits=["darkness"])})
+    assert lost(table | {"traits": {"darkness": {"about": "Casts no shadow."}}}) == [9]
+    assert lost(table | {"traits": {"darkness": {"settings": {"penalty": 1}}}}) == [6]
+
+
+def test_no_extra_attack_follows_one_who_takes_no_turns():
+    party = {"Wen": {"npc": True, "hit_points": 9, "traits": ["darkness"]}}
+    foes = {"X": one(attack="1", target="A", traits={"legendary": 9})}
+    assert lost(fight(None, party, foes, rounds=1), side=0) == [2, 0]
+
+
 @pytest.mark.parametrize(
     ("trait", "problem"),
     [
@@ -96,7 +111,7 @@ def test_a_trait_of_the_files_own_replaces_a_new_ready_made_one():
         ({"turn": "reroll()"}, "belongs in the event `attack` or `defend`"),
         ({"attack": "reroll(2)"}, "write this like reroll()"),
         ({"attack": "sacrifice()"}, "belongs in the event `turn` or `turn_end`"),
-        ({"turn": "hurt(me, roll(6))"}, "roll(me.Endurance)"),
+        ({"turn": "hurt(me, roll(6))"}, "a stat for its sides"),
         ({"turn": "hurt(me, roll(me.Endurence))"}, "Did you mean 'Endurance'"),
         ({"turn": "hurt(me, poor_roll)"}, "poor_roll"),
         ({"turn": "summon(Imp)"}, "a name in quotes"),
@@ -251,3 +266,28 @@ def test_the_solver_agrees_or_refuses(trait):
     exact, counted = solved(plan), simulate(plan, 1, range(20_000))[0]
     for key in [("down", 1, 0), ("down", 0, 0), ("attacks", 0, 0)]:
         assert exact[key] == pytest.approx(counted[key] / 20_000, abs=0.06 if key[0] == "attacks" else 0.015)
+
+
+CALLS = ["reroll({})", "reroll()", "summon({})", "strike({})", "hurt({}, {})", "sacrifice()", "split_attack()"]
+CALLS += ["hurt(me, roll({}))", "{} = {}", "{} -= 1", "if {}: flee()", "if {}: reroll()", "apply({}, 'mine', {})"]
+TERMS = ["side.pot", "side.pot", "side", "pot", "side.down", "another_enemy", "another_enemy.allies", "other", "1"]
+TERMS += ["'Imp'", "'Imp 2'", "''", "group", "group.can_be_summoned", "me.can_be_summoned", "me.basic_die"]
+TERMS += ["poor_roll", "turn_ended", "roll(side.pot)", "roll(other.initiative)", "me.has('mine')", "all_enemies"]
+
+
+@pytest.mark.parametrize("system", ["yarps", "eldritch"])
+def test_any_use_of_the_additions_is_played_or_clearly_refused(system):
+    rng, played = random.Random(1), 0
+    kit = SMALL if system == "yarps" else one(**SWORD, toughness=5)
+    for _ in range(250):
+        line = rng.choice(CALLS).format(*rng.sample(TERMS, 2))
+        trait = {"shared": {"pot": 2}, "settings": {"group": "Imp"}, rng.choice(EVENTS): line}
+        party = {"A": kit | {"traits": ["mine"]}, "Imp": kit | {"conjured": True, "count": 2}}
+        table = fight(trait, party, {"X": kit | {"count": 2, "flees": "round >= 2"}}, system=system)
+        table |= {rng.choice(["wins", "loses"]): rng.choice(TERMS)} if rng.random() < 0.15 else {}
+        try:
+            simulate(ys.load(table).plan, 1, range(4))
+            played += 1
+        except ys.InputError as error:
+            assert error.problem and error.path
+    assert played > 20

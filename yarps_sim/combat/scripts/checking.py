@@ -262,7 +262,7 @@ class _Checker:
             self.number(node)
             return
         if not (isinstance(node, ast.Constant) and isinstance(node.value, str)):
-            problem = 'give dice in quotes, as in roll("2D6"), or a stat for its sides, as in roll(me.Endurance).'
+            problem = 'give dice in quotes, as in roll("2D6"), or a stat for its sides, as in roll(me.allies).'
             raise self.script.mistake(node, problem)
         try:
             largest = read_dice(node.value).largest

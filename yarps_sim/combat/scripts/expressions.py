@@ -115,7 +115,7 @@ class Expressions:
             return fold(node.id)
         if isinstance(self.settings.get(fold(node.id)), str):
             return "=" + self.text(node)
-        if fold(node.id) == ANOTHER_ENEMY and not self._called(node.id):
+        if fold(node.id) == ANOTHER_ENEMY and self._me and not self._called(node.id):
             return ANOTHER_ENEMY
         return "=" + node.id
 

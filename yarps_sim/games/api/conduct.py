@@ -105,7 +105,7 @@ def conduct_of(entry: Entry, traits: tuple[Trait, ...], attacks: Sequence[Attack
     """Build a `Conduct` from the keys that every game has. `fields` are its other fields."""
     if entry.conjured and entry.arrives != 1:
         raise InputError("a conjured combatant arrives when conjured.", "arrives", hint="Remove `arrives`.")
-    bystander = entry.is_bystander and not any(map(given_attacks, traits))
+    bystander = entry.is_bystander and not any(trait.attacks for trait in traits)
     return Conduct(
         tuple(replace(attack, times=0, uses=0) if bystander else attack for attack in attacks),
         traits=traits,

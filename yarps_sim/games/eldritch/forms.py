@@ -145,7 +145,6 @@ class EldritchForms(Forms):
             derived("death_margin"),
             Control(("defend",), "Defends with", "choice", [("tight", "The tightest fit")], "The largest pool"),
             Control(("disarm",), "Tries to disarm", "switch"),
-            Control(("conjured",), "Absent until conjured", "switch"),
             Control(("abilities",), "Add any other ability", "add", hint="Like: Lore > Herbs", gives="D4"),
         ]
         hurt = [Control(("start", pool), f"{words(pool)} left", blank="Full") for pool in FORMULAS]

@@ -131,6 +131,7 @@ class Forms:
             Control(("guards",), "Guards", "choice", [(name, name) for name in around.allies], "Nobody"),
             Control(("flees",), "Flees", "choice", conditions(flees, get(entry, "flees")), "Never"),
             Control(("flies",), "Flies", "switch"),
+            Control(("conjured",), "Absent until conjured", "switch"),
         ]
 
     def flees_when(self) -> list[Choice]:

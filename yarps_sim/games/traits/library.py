@@ -39,6 +39,11 @@ from yarps_sim.games.api.validation import (
 
 LARGEST_SETTING = limits.IN_A_FIGHT // 4  # as of any roll
 MOST_SCRIPT_TEXT = 100_000  # characters, in all the traits that a scenario defines
+# Files from before these were ready-made may use their names for traits that have only `about`, as marks for scripts.
+NEWER_THAN_SOME_FILES = (
+    *("advantage", "charge", "cover", "darkness", "death_saves", "legendary", "opportunity_attack"),
+    *("reroll_tokens", "revitalize", "sacrifice", "side_initiative", "split_attack", "summoner"),
+)
 Tags = Annotated[
     list[Annotated[str, PlainValidator(lambda tag: fold(read_text(tag)))]], listed(lambda text: text.split(","))
 ]
@@ -244,7 +249,8 @@ class Library:
         """Add a trait. One with no script or effect only changes the defaults of the ready-made one of its name."""
         key = fold(name)
         acts = any(find(written, (*EVENTS, "flies", "attacks", "helpless")) for written in definition)
-        if not acts and key in self.traits:
+        is_a_mark = key in NEWER_THAN_SOME_FILES and find("about", definition)
+        if not (acts or is_a_mark) and key in self.traits:
             _check_defaults(self.traits[key], definition)
             name, definition = self.traits[key].name, merge(self.written[key], definition)
         trait = define(name, definition)
