@@ -191,7 +191,7 @@ def test_at_a_rounds_end_all_act_before_any_falls():
 
 def test_nobody_flees_from_a_side_that_is_already_beaten():
     table = fight({"Mira": one(0, 5, 8)}, {"Orc": one(0, 5, 4, traits={"aura": 9}, flees="round >= 1")})
-    assert told(table)[-1] == "The foes win."
+    assert told(table)[-1] == "The foes win: no hero is left standing."
 
 
 def test_an_immunity_says_what_it_stops():
@@ -273,7 +273,7 @@ def test_a_hook_can_fell_the_attacker():
         attacker.toughness -= 9
 
     table = fight({"Mira": one(1, 9, 8)}, {"Orc": one(0, 9, 4)}) | {"rules": {"thorns": True}}
-    assert told(table)[-2:] == ["Mira is dead.", "The foes win."]
+    assert told(table)[-2:] == ["Mira is dead.", "The foes win: no hero is left standing."]
 
 
 def test_at_a_hazard_a_standing_that_he_leaves_out_is_fair():

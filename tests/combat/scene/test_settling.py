@@ -92,7 +92,7 @@ def test_one_who_flees_from_an_area_leaves_once_it_has_landed(system):
     table = fight(system, {"Mage": blaster(system)}, foes, traits={"shy": {"defend": "flee()"}})
     assert [tally(table)["lost", 1, place, LIFE[system]] for place in range(2)] == [1, 1]
     assert told(table)[0] == "Shy: Imp 1 turns to flee."
-    assert told(table)[-3:] == ["Imp 1 flees.", "Imp 2 flees.", "The party wins."]
+    assert told(table)[-3:] == ["Imp 1 flees.", "Imp 2 flees.", "The party wins: the foes are driven off."]
 
 
 @both_games

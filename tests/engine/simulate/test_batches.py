@@ -110,6 +110,13 @@ def test_variants_with_other_chains_and_settings_for_the_games_options():
     assert_alike(scenarios, [range(60)])
 
 
+def test_an_area_on_some_who_have_a_script_for_it_counts_as_it_does_alone():
+    orc = {"attack": "D6", "hit_points": 20}
+    party, foes = {"A": orc | {"traits": ["stances"]}, "B": orc}, {"X": orc | {"attack_kind": "area"}}
+    base = ys.load({"system": "erp", "party": party, "foes": foes})
+    assert_alike([base, base.set({"foes.X.hit_points": 9})], [range(20)])
+
+
 SPELLS = [{"name": "Spark", "effect": "harm", "cost": 1}, {"name": "Mend", "effect": "restore"}]
 KINDS = {
     "foes.Horror.hit_points": [60, 200],

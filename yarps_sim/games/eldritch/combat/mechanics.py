@@ -7,7 +7,7 @@ from functools import partial
 
 from yarps_sim.combat.blow import Blow
 from yarps_sim.combat.mechanics import Better, Mechanics, Scene
-from yarps_sim.combat.plan import Attack, Check
+from yarps_sim.combat.plan import AREA, Attack, Check
 from yarps_sim.combat.stage import Who
 from yarps_sim.dice.expression import Dice
 from yarps_sim.games.eldritch.combat import defence, magic, options
@@ -124,6 +124,8 @@ class EldritchMechanics(Mechanics):
         assert blow.attack
         blow["threat"] = scene.hooks("threat", threat=blow["threat"], attacker=attacker, defender=blow.defender)
         is_his_dice = blow["threat"] is blow["roll"] and is_always(attacker["unsolvable"], 0)
+        if blow.attack.reach == AREA and "defend" in stage.shape.events[blow.defender.side]:
+            is_his_dice = False  # a batch cannot tell which of an area's targets have no script, and must count alike
         threat = blow.floored("threat")
         if not is_his_dice and stage.counts_details:
             stage.note_each_value(("threat",), threat, attacker)
