@@ -45,15 +45,17 @@ class GM:
 
     def __init__(self, folder=None):
         self.folder, self.state, self.view = folder and Folder(folder), None, {}
+        self.shelves = None
         self.do("show")
 
     def do(self, name, /, **details):
         return self.send({"do": name, **details})
 
     def send(self, action):
-        message = {"state": self.state, "view": self.view, "action": action}
+        message = {"state": self.state, "view": self.view, "shelves": self.shelves, "action": action}
         self.reply = json.loads(page.respond(json.dumps(message), self.folder))
         self.state, self.view, self.page = self.reply["state"], self.reply["view"], Elements(self.reply["html"])
+        self.shelves = self.reply["shelves"] or self.shelves
         return self
 
     @property

@@ -40,7 +40,7 @@ def test_a_stored_page_opens_where_he_left_it(returning):
 
 
 def test_his_own_bestiary_of_each_game_is_kept(returning):
-    assert returning.draft.shelves == json.loads(STORED["state"])["shelves"]
+    assert returning.shelves["games"] == json.loads(STORED["state"])["shelves"]
     assert "Nameless" in returning.click("Build").page.text
     returning.click("Add Marsh Light (yours)")
     assert returning.draft.scenario().encounters[0].sides[1][-1].sheet.figures["toughness"] == 7

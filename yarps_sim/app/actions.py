@@ -8,7 +8,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
 from yarps_sim.app.drafts import bestiary, edits, links, opening, saving, tables
-from yarps_sim.app.drafts.draft import Draft
+from yarps_sim.app.drafts.draft import Draft, fingerprint
+from yarps_sim.app.drafts.shelves import Shelves
 from yarps_sim.app.drafts.tables import Path, look, put
 from yarps_sim.app.hosts.folder import Folder
 from yarps_sim.app.views.fields import element_id
@@ -16,7 +17,7 @@ from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, get
 from yarps_sim.games.api.game import game_called
 from yarps_sim.games.api.stat_blocks import WHOLE_ROW, problem_in
-from yarps_sim.scenarios.rosters.reading import rows_from_bytes, rows_from_text
+from yarps_sim.scenarios.rosters.reading import rows_from_text
 from yarps_sim.stats.phrases import counted, listed
 
 MOST_PASTED = 6  # more than this is a bestiary, and not one encounter
@@ -46,6 +47,7 @@ class Visit:
 
     draft: Draft
     view: Table
+    shelves: Shelves
     folder: Folder | None
     is_first: bool = False  # so the draft is only the example that a new page begins with
     effects: Table = field(default_factory=dict)
@@ -55,11 +57,36 @@ class Visit:
         return self.folder.read if self.folder else opening.no_files
 
     def _begin(self, draft: Draft) -> None:
-        """Replace the draft with another, and keep the GM's bestiary."""
+        """Replace the draft with another."""
         if draft.table != self.draft.table and not self.is_first:
             self.effects["notice"] = f"Opened {draft.title}. Undo brings back {self.draft.title}."
-        self.draft, self.view = replace(draft, shelves=self.draft.shelves), {}
+        self.draft, self.view = draft, {}
         self.effects["is_another"] = True
+        self.note_saved()
+        self._note_shift()
+
+    def note_saved(self) -> None:
+        self.view["saved"] = fingerprint(self.draft.table)
+
+    def _note_shift(self) -> None:
+        """Actions name things by position, so those that were made on the page as it was must not follow this one."""
+        self.effects["has_shifted"] = True
+        self.view["refused_name"] = None
+
+    def _shelve(self, rows: list[tuple[str, Table]]) -> None:
+        self.shelves, clashes = self.shelves.add(self.draft.game.name, rows)
+        if clashes:
+            self.view |= {"dialog": "namesakes", "clashes": clashes}
+
+    def _switch_rule(self, key: Path, is_on: bool) -> None:
+        """A house rule's settings wait in the view while it is off."""
+        name, written, waiting = str(key[1]), look(self.draft.table, key), self.view.get("unticked", {})
+        if not is_on and written not in (None, True, False):
+            self.view["unticked"] = {**waiting, name: written}
+            self.effects["notice"] = "Its settings come back if you tick it again. They are not saved while it is off."
+        elif not is_on:
+            self.view["unticked"] = put(waiting, [name], None)
+        self.draft = edits.set_value(self.draft, [], key, waiting.get(name, True) if is_on else None)
 
     def _edit_last(self, side: Path) -> None:
         """Opens the form of the one who has just been added."""
@@ -82,7 +109,11 @@ class Visit:
             name = " ".join(value.split())
             if name and look(self.draft.table, [*at, *key, name]) in (None, False):
                 self.draft = edits.set_value(self.draft, at, [*key, name], gives)
+        elif kind == "switch" and not at and key[0] == "rules":
+            self._switch_rule(key, bool(value))
         else:
+            if kind == "button" and (gives is None or isinstance(gives, list)):
+                self._note_shift()  # an attack or a spell has gone, or has changed places
             new = gives if kind == "button" else edits.typed_value(kind, value)
             self.draft = edits.set_value(self.draft, at, key, new)
 
@@ -96,18 +127,27 @@ class Visit:
 
     @action
     def rename(self, at: Path, value: str) -> None:
-        self.draft = edits.rename(self.draft, at, value)
+        """A refusal stays in view, since the click that leaves the field also draws the page again."""
+        try:
+            self.draft, self.view["refused_name"] = edits.rename(self.draft, at, value), None
+        except InputError as error:
+            text = f"Still called {tables.name_at(self.draft.table, at)}: {error.cause}"
+            self.view["refused_name"], self.effects["notice"] = {"at": at, "text": text}, text
 
     @action
     def remove(self, at: Path) -> None:
         name = tables.name_at(self.draft.table, at)
+        rests = sum(map(bool, edits.rests(self.draft.table)))
         self.draft = edits.remove(self.draft, at)
+        has_lost_a_rest = sum(map(bool, edits.rests(self.draft.table))) < rests
+        self._note_shift()
         self.view |= {"open": None, "picker": None}
-        self.effects["notice"] = f"Removed {name}."
+        self.effects["notice"] = f"Removed {name}{', and a rest beside it' if has_lost_a_rest else ''}."
 
     @action
     def move(self, at: Path, by: int) -> None:
         self.draft = edits.move(self.draft, at, by)
+        self._note_shift()
         moved = [*at[:-1], int(at[-1]) + by]
         self.view |= {"open": moved if tables.is_combatant(at) else None, "picker": None}
         self.effects["focus"] = element_id(moved, "name")
@@ -121,12 +161,23 @@ class Visit:
     @action
     def keep(self, at: Path) -> None:
         name = tables.name_at(self.draft.table, at)
-        self.draft = bestiary.shelve(self.draft, [(name, tables.just_one(look(self.draft.table, at)))])
+        self._shelve([(name, tables.just_one(look(self.draft.table, at)))])
         self.effects["notice"] = f"{name} is now in your bestiary."
 
     @action
     def forget(self, name: str) -> None:
-        self.draft = replace(self.draft, shelves=put(self.draft.shelves, [self.draft.game.name, name], None))
+        self.shelves, self.view["dialog"] = self.shelves.forget(self.draft.game.name, name), None
+
+    @action
+    def replace_namesakes(self, clashes: dict[str, str]) -> None:
+        self.shelves, self.view["dialog"] = self.shelves.replace(self.draft.game.name, clashes), None
+        self.effects["notice"] = f"Replaced {listed(list(clashes), 4)} in your bestiary."
+
+    @action
+    def download_bestiary(self) -> None:
+        game = self.draft.game.name
+        self.effects["download"] = {"name": f"my-{game}-bestiary.toml", "text": self.shelves.file_text(game)}
+        self.shelves = self.shelves.saved(game)
 
     @action
     def create(self, side: Path) -> None:
@@ -137,7 +188,7 @@ class Visit:
 
     @action
     def pick(self, side: Path, name: str, source: str) -> None:
-        for creature in bestiary.creatures(self.draft, side[0] == "party"):
+        for creature in bestiary.creatures(self.draft, self.shelves, side[0] == "party"):
             if (creature.name, creature.source) == (name, source):
                 self.draft = edits.add_combatant(self.draft, side, name, creature.entry)
                 self.effects["notice"] = f"Added {name}."
@@ -153,7 +204,7 @@ class Visit:
         rows = rows_from_text(text, self.draft.game)
         if not rows:
             raise InputError("there is no creature in this. Paste its name and its numbers.")
-        self.draft = bestiary.shelve(self.draft, rows)
+        self._shelve(rows)
         if len(rows) > MOST_PASTED:
             self._offer(side, len(rows))
             return
@@ -166,8 +217,8 @@ class Visit:
 
     @action
     def bring(self, side: Path, files: dict[str, str]) -> None:
-        rows = [row for name, data in _decoded(files).items() for row in rows_from_bytes(data, self.draft.game, name)]
-        self.draft = bestiary.shelve(self.draft, rows)
+        rows = [row for name, data in _decoded(files).items() for row in bestiary.rows_in_file(self.draft, name, data)]
+        self._shelve(rows)
         self._offer(side, len(rows))
 
     @action
@@ -186,6 +237,7 @@ class Visit:
         table = self.draft.scenario().set(changes).to_dict()
         self.draft = edits.with_table(self.draft, put(table, ["title"], get(self.draft.table, "title")))
         self.view["want"] = None
+        self._note_shift()
         self.effects["notice"] = f"Applied: {words}"
 
     @action
@@ -217,6 +269,7 @@ class Visit:
     @action
     def download(self, name: str) -> None:
         self.effects["download"] = {"name": _file_name(name), "text": saving.file_text(self.draft)}
+        self.note_saved()
         self.view["dialog"] = None
 
     @action
@@ -239,6 +292,7 @@ class Visit:
             saved = opening.open_text(path, text, opening.no_files)
         self.folder.write(path, text)
         self.draft = replace(self.draft, origin=saved.origin)
+        self.note_saved()
         self.view["dialog"] = None
         self.effects |= {"notice": f"Saved {_file_name(name)}.", "is_bookkeeping": True}
 

@@ -1,6 +1,5 @@
 """The whole page as one function of a message. The browser keeps the state, and sends it with each."""
 
-import hashlib
 import json
 import signal
 from collections.abc import Iterator
@@ -8,8 +7,10 @@ from types import FrameType
 
 from yarps_sim.app.actions import ACTIONS, Visit
 from yarps_sim.app.drafts import opening
-from yarps_sim.app.drafts.draft import Draft
+from yarps_sim.app.drafts.draft import Draft, fingerprint
 from yarps_sim.app.drafts.mistakes import in_plain_words
+from yarps_sim.app.drafts.shelves import Shelves
+from yarps_sim.app.drafts.tables import look
 from yarps_sim.app.hosts.folder import Folder
 from yarps_sim.app.views import answers
 from yarps_sim.app.views.html import render
@@ -21,18 +22,13 @@ from yarps_sim.stats.phrases import capitalised
 FIRST_EXAMPLE = "ambush"
 
 
-def _key(*depends_on: object) -> str:
-    return hashlib.sha256(json.dumps(depends_on).encode()).hexdigest()[:16]
-
-
 def _jobs(layout: PageLayout) -> Iterator[Table]:
     """The answers that the page has room for, the most urgent first. One whose key is unchanged still holds."""
     draft, view = layout.draft, layout.view
-    played = {key: value for key, value in draft.table.items() if key not in ("title", "description")}
 
     def job(slot: str, look: int | None = None, is_quick: bool = False, **details: object) -> Table:
         """A `look` is a rough answer from that many fights."""
-        key = _key(played, draft.seed, draft.runs, details, draft.title if slot == "card" else "")
+        key = fingerprint(draft.played, draft.seed, draft.runs, details, draft.title if slot == "card" else "")
         return {"slot": slot, "key": key, "look": look, "is_quick": is_quick, "details": details}
 
     first, *later = answers.looks(draft)
@@ -57,22 +53,36 @@ def _refusal(error: InputError | RunError) -> str:
     return f"{error.source}: {in_plain_words(error)}" if error.source else in_plain_words(error)
 
 
-def act(state: str | None, view: Table, action: Table, folder: Folder | None = None) -> Table:
+def act(message: Table, folder: Folder | None = None) -> Table:
     """The state and the page after one action. An action that fails changes nothing, and says why."""
+    state, view, action = message["state"], message["view"], message["action"]
     draft = Draft.from_json(state) if state else opening.open_file(FIRST_EXAMPLE)
-    visit, problem = Visit(draft, dict(view), folder, is_first=not state), None
+    stored = Shelves(**message.get("shelves") or {})
+    shelves = stored.adopt(json.loads(state or "{}"))
+    visit, problem = Visit(draft, dict(view), shelves, folder, is_first=not state), None
+    if not state:
+        visit.note_saved()
     details = {name: value for name, value in action.items() if name not in ("do", "beside")}
     try:
+        if look(draft.table, action.get("at", ())) is None:
+            raise InputError("that is no longer in this fight, so nothing has changed.")
         ACTIONS[action["do"]](visit, **details)
     except (InputError, RunError) as error:
         problem = {"beside": action.get("beside", ""), "text": _refusal(error)}
-        visit = Visit(draft, view, folder)
-    layout = PageLayout(visit.draft, visit.view, folder)
+        visit = Visit(draft, view, shelves, folder)
+    layout = PageLayout(visit.draft, visit.view, visit.shelves, folder)
     jobs = [] if layout.mistakes else list(_jobs(layout))
     keys = {job["slot"]: job["key"] for job in jobs}
-    html = render("page.html", page=layout, tabs=TABS, keys=keys, problem=problem, dangers=answers.DANGERS)
-    state = visit.draft.to_json()
-    return {"state": state, "view": visit.view, "html": html, "title": visit.draft.title, "jobs": jobs, **visit.effects}
+    return {
+        "state": visit.draft.to_json(),
+        "view": visit.view,
+        "shelves": None if visit.shelves == stored else vars(visit.shelves),
+        "html": render("page.html", page=layout, tabs=TABS, keys=keys, problem=problem, dangers=answers.DANGERS),
+        "title": visit.draft.title,
+        "jobs": jobs,
+        "is_refused": bool(problem),
+        **visit.effects,
+    }
 
 
 def answer(state: str, job: Table) -> Table:
@@ -98,4 +108,4 @@ def respond(message: str, folder: Folder | None = None) -> str:
     given = json.loads(message)
     if "job" in given:
         return json.dumps(answer(given["state"], given["job"]))
-    return json.dumps(act(given["state"], given["view"], given["action"], folder))
+    return json.dumps(act(given, folder))

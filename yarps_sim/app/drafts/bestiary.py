@@ -1,12 +1,13 @@
 """The creatures that a GM can pick from: his own, his file's, and the bundled ones."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cache
 
 from yarps_sim.app.drafts import opening
-from yarps_sim.app.drafts.draft import Draft, check_rows
+from yarps_sim.app.drafts.draft import Draft
 from yarps_sim.app.drafts.mistakes import in_plain_words
+from yarps_sim.app.drafts.shelves import Shelves
 from yarps_sim.app.drafts.tables import just_one
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, fold, get
@@ -14,6 +15,7 @@ from yarps_sim.games.api.game import game_called
 from yarps_sim.games.api.sheet import in_gms_words
 from yarps_sim.games.api.stat_blocks import WHOLE_ROW
 from yarps_sim.scenarios.files.write_toml import to_toml
+from yarps_sim.scenarios.rosters.reading import rows_from_bytes
 from yarps_sim.stats.phrases import capitalised
 
 MOST_SHOWN = 30
@@ -38,10 +40,10 @@ def _bundled(system: str) -> tuple[Table, Table]:
     return opening.open_text("", rosters, opening.no_files).origin.rows, heroes
 
 
-def creatures(draft: Draft, for_party: bool) -> Iterator[Creature]:
+def creatures(draft: Draft, shelves: Shelves, for_party: bool) -> Iterator[Creature]:
     monsters, heroes = _bundled(draft.game.name)
     sources = {
-        YOURS: draft.shelves.get(draft.game.name, {}),
+        YOURS: shelves.of(draft.game.name),
         HEROES: heroes if for_party else {},
         OF_THE_FILE: {name: row for name, row in draft.origin.rows.items() if row and row != monsters.get(name)},
         BUNDLED: monsters,
@@ -58,21 +60,23 @@ def summary(draft: Draft, creature: Creature) -> str:
     return capitalised(in_gms_words(sheet.summary, sheet))
 
 
-def search(draft: Draft, for_party: bool, typed: str) -> list[Creature]:
+def search(draft: Draft, shelves: Shelves, for_party: bool, typed: str) -> list[Creature]:
     """The creatures whose name or notes have every word typed."""
     wanted = fold(typed).split("_")
     return [
         creature
-        for creature in creatures(draft, for_party)
+        for creature in creatures(draft, shelves, for_party)
         if all(word in fold(f"{creature.name} {get(creature.entry, 'notes', '')}") for word in wanted)
     ]
 
 
-def shelve(draft: Draft, rows: Iterable[tuple[str, Table]]) -> Draft:
-    """Add rows to the GM's bestiary. The newest come first, and replace any of the same name."""
-    new = dict(rows)
-    names = set(map(fold, new))
-    old = draft.shelves.get(draft.game.name, {})
-    shelf = new | {name: entry for name, entry in old.items() if fold(name) not in names}
-    check_rows(shelf)
-    return replace(draft, shelves={**draft.shelves, draft.game.name: shelf})
+def rows_in_file(draft: Draft, name: str, data: bytes) -> list[tuple[str, Table]]:
+    """The creatures of a spreadsheet, of a file of stat blocks, or of a bestiary that the page wrote."""
+    if not name.lower().endswith(".toml"):
+        return list(rows_from_bytes(data, draft.game, name))
+    opened = opening.open_chosen({name: data}, opening.no_files)
+    if opened.game is not draft.game:
+        raise InputError(f"{name} is for {opened.game.title}, and this fight is for {draft.game.title}.")
+    if not opened.origin.rows:
+        raise InputError(f"{name} has no bestiary. To play it, choose Open.")
+    return list(opened.origin.rows.items())

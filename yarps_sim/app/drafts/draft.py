@@ -1,5 +1,6 @@
 """The encounter that a GM is working on. It may have mistakes, and it travels to the browser and back as JSON."""
 
+import hashlib
 import json
 from collections.abc import Sized
 from contextlib import suppress
@@ -46,7 +47,6 @@ class Draft:
 
     table: Table
     origin: Origin = field(default_factory=Origin)
-    shelves: Table = field(default_factory=dict)  # for each game, the rows that the GM has pasted or brought
     seed: Any = None
     runs: Any = None
 
@@ -57,6 +57,11 @@ class Draft:
     @property
     def title(self) -> str:
         return str(self.table.get("title") or PurePosixPath(self.origin.name).stem or "Untitled fight")
+
+    @property
+    def played(self) -> Table:
+        """The table without the keys that change no fight."""
+        return {key: value for key, value in self.table.items() if key not in ("title", "description")}
 
     def scenario(self) -> Scenario:
         return _loaded(json.dumps({**self.table, "title": self.title}))
@@ -90,7 +95,11 @@ class Draft:
     @classmethod
     def from_json(cls, text: str) -> "Draft":
         given = json.loads(text)
-        return cls(**{**given, "table": checked(given["table"]), "origin": Origin(**given["origin"])})
+        return cls(checked(given["table"]), Origin(**given["origin"]), given["seed"], given["runs"])
+
+
+def fingerprint(*values: object) -> str:
+    return hashlib.sha256(json.dumps(values).encode()).hexdigest()[:16]
 
 
 @lru_cache(maxsize=REMEMBERED)

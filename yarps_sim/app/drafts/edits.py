@@ -77,24 +77,37 @@ def add_apart(draft: Draft, side: Path, name: str, entry: Table) -> Draft:
     return with_table(draft, put(draft.table, side, {**present, tables.free_name(name, present): entry}))
 
 
+def rests(table: Table) -> list[Any]:
+    """The rest before each encounter of a day, or None."""
+    return [look(table, [*at, "rest"]) for at in tables.encounters(table)]
+
+
+def _with_rests(table: Table, wanted: list[Any]) -> Table:
+    for at, rest in zip(tables.encounters(table), wanted, strict=True):
+        table = put(table, [*at, "rest"], rest)
+    return table
+
+
 def remove(draft: Draft, at: Path) -> Draft:
+    """The rest before an encounter passes to the next one, unless that has its own or is now the first."""
     table = put(draft.table, at, None)
     if tables.is_combatant(at):
         return with_table(draft, table)
     if not table["encounters"]:
         return with_table(draft, put(table, ["encounters"], None))
-    return with_table(draft, _without_first_rest(table))
-
-
-def _without_first_rest(table: Table) -> Table:
-    return dict(put(table, ["encounters", 0, "rest"], None))
+    kept, place = rests(draft.table), int(at[-1])
+    before_it = kept.pop(place)
+    if place < len(kept):
+        kept[place] = kept[place] or before_it
+    return with_table(draft, _with_rests(table, [None, *kept[1:]]))
 
 
 def move(draft: Draft, at: Path, by: int) -> Draft:
+    """A file writes a rest inside the encounter after it. But it lies between two, so it stays where it is."""
     items, place = list(look(draft.table, at[:-1]).items()), int(at[-1])
     items.insert(max(place + by, 0), items.pop(place))
     table = put(draft.table, at[:-1], dict(items))
-    return with_table(draft, table if tables.is_combatant(at) else _without_first_rest(table))
+    return with_table(draft, table if tables.is_combatant(at) else _with_rests(table, rests(draft.table)))
 
 
 def _following(value: Any, keys: tuple[str, ...], old: str, new: str, key: str = "") -> Any:

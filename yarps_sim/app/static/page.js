@@ -26,20 +26,48 @@ function remember(key, value) {
   localStorage.setItem(key, text);
 }
 
-const work = { state: null, view: {}, past: [], future: [], started: null, ...recall(shelf) };
+const work = { state: null, view: {}, past: [], future: [], started: null, unsent: [], ...recall(shelf) };
 const liked = { theme: "", site: "", ...recall("yarps-sim") };
 let warnedOfStorage = false;
+
+function warnOfStorage() {
+  if (!warnedOfStorage) notify("This browser is not keeping your work. Save it, and download your bestiary, before you leave.", 15000);
+  warnedOfStorage = true;
+}
 
 function store() {
   let room = MOST_STORED;
   const fitting = (states) => states.toReversed().filter((state) => (room -= state.length) > 0).reverse();
+  const unsent = [sending, ...queue].filter((message) => message?.action.at).map(({ action }) => action);
   try {
     remember("yarps-sim", liked);
-    remember(shelf, { ...work, past: fitting(work.past), future: fitting(work.future) });
+    remember(shelf, { ...work, unsent, past: fitting(work.past), future: fitting(work.future) });
   } catch {
-    if (!warnedOfStorage) notify("This browser is not keeping your work. Save it before you leave.");
-    warnedOfStorage = true;
+    warnOfStorage();
   }
+}
+
+// The bestiary belongs to all tabs. So it is read afresh for each action, and written only when one changes it.
+const bestiaryKey = `${shelf} bestiary`;
+let unstoredBestiary = null;
+
+function storeBestiary(shelves) {
+  try {
+    localStorage.setItem(bestiaryKey, JSON.stringify(shelves));
+    unstoredBestiary = null;
+  } catch {
+    unstoredBestiary = shelves;
+    warnedOfStorage = false;
+    warnOfStorage();
+  }
+}
+
+// Safari clears a site's storage after a week without a visit, unless it has agreed to keep it.
+let hasAskedToKeep = false;
+
+function askToKeep() {
+  if (!hasAskedToKeep) navigator.storage?.persist?.().catch(() => {});
+  hasAskedToKeep = true;
 }
 
 // ---- Drawing. Elements are changed in place, so that focus, scrolling and what is folded stay as they are.
@@ -84,7 +112,7 @@ function morph(old, fresh) {
   for (const { name, value } of fresh.attributes) {
     if (old.getAttribute(name) !== value && !leftToTheGM(name)) old.setAttribute(name, value);
   }
-  if (old.matches("[data-slot], [data-keep]")) return;
+  if (old === held || old.matches("[data-keep]") || answers.has(old.dataset.slot)) return;
   morphChildren(old, fresh);
   // What is being typed, or waits in a form or in the queue, is newer than anything that Python has seen.
   if (old.matches("input, select, textarea") && !old.form && old !== typing && !queue.some((message) => message.from === old)) {
@@ -99,11 +127,24 @@ function parsed(html) {
   return template.content;
 }
 
-function draw(reply) {
+let held = null; // the form that is left as it is, because drawing it would move the field that is being typed in
+let shown = null; // the latest reply
+let pastedText = ""; // which waits while its form is closed
+
+function placeOf(element) {
+  return element ? `${placeOf(element.parentElement?.closest("[id]:not(#page)"))} ${element.id}` : "";
+}
+
+function draw(reply, from) {
+  const fresh = parsed(reply.html);
+  const wouldMove = typing && from === typing && placeOf(typing) !== placeOf(fresh.getElementById(typing.id));
+  held = wouldMove ? typing.closest(".editor, .panel") : null;
+  shown = reply;
   const focused = document.activeElement;
   const around = focused?.closest("section, main");
   const opener = page.querySelector("dialog")?.id.replace("dialog-", "to-").replace("replace", "save");
-  morphChildren(page, parsed(reply.html));
+  morphChildren(page, fresh);
+  if (byId("pasted") && byId("pasted").value !== pastedText) byId("pasted").value = pastedText;
   document.title = `${reply.title} · Encounter workbench`;
   for (const folded of page.querySelectorAll("details[data-must-open]")) folded.open = true;
   const dialog = page.querySelector("dialog");
@@ -112,10 +153,12 @@ function draw(reply) {
   byId("redo").disabled = !work.future.length;
   showLink();
   showAnswers();
-  if (byId(reply.focus)) {
+  if (dialog && !dialog.contains(byId(reply.focus))) {
+    // The dialog has the keyboard.
+  } else if (byId(reply.focus)) {
     focus(byId(reply.focus));
     if (byId(reply.focus).matches("input")) byId(reply.focus).select();
-  } else if (focused && !dialog && (!focused.isConnected || focused.disabled)) {
+  } else if (focused && (!focused.isConnected || focused.disabled)) {
     // The keyboard carries on from near where it was.
     const near = around?.isConnected ? around.querySelector("button:enabled") : byId("tab-build");
     focus([byId(focused.id), byId(opener), near].find((element) => element && !element.disabled), { preventScroll: true });
@@ -164,6 +207,26 @@ function showAnswers() {
     slot.classList.toggle("is-stale", isStale && Boolean(answer));
     slot.setAttribute("aria-busy", isStale || answer.look < Infinity);
   }
+  showProgress();
+  printIfWanted();
+}
+
+const busySince = new Map();
+
+// A slot that has waited for over a second says for how long.
+function showProgress() {
+  const isWanted = (slot) => jobs.some((job) => job.slot === slot.dataset.slot) && byId("unsent").hidden;
+  const busy = [...page.querySelectorAll(".slot[aria-busy=true]")].filter(isWanted);
+  for (const slot of busySince.keys()) {
+    if (busy.includes(slot)) continue;
+    busySince.delete(slot);
+    delete slot.dataset.seconds;
+  }
+  for (const slot of busy) {
+    if (!busySince.has(slot)) busySince.set(slot, Date.now());
+    const seconds = Math.floor((Date.now() - busySince.get(slot)) / 1000);
+    if (seconds) slot.dataset.seconds = seconds;
+  }
 }
 
 function isDone(job) {
@@ -179,6 +242,7 @@ async function ask(lane, message, signal) {
 
 async function answer(job, lane, signal) {
   let slots;
+  let hasFailed = false;
   try {
     ({ slots } = await ask(lane, { state: work.state, job }, signal));
   } catch (error) {
@@ -186,18 +250,19 @@ async function answer(job, lane, signal) {
     const text = document.createElement("p");
     text.className = "mistake";
     text.textContent = `This could not be worked out. ${error.message}`;
-    slots = { [job.slot]: text.outerHTML };
+    slots = { [job.slot]: `${text.outerHTML}<button type="button" data-local="again">Try again</button>` };
+    hasFailed = true;
   }
   if (signal?.aborted) return;
   const look = job.look ?? Infinity;
-  for (const [slot, html] of Object.entries(slots)) answers.set(slot, { html, key: job.key, look });
+  for (const [slot, html] of Object.entries(slots)) answers.set(slot, { html, key: job.key, look, hasFailed });
   showAnswers();
   if (job.slot === "verdict" && !job.look) byId("spoken").textContent = page.querySelector("[data-spoken]")?.textContent;
 }
 
 async function runSlowJobs() {
   const job = jobs.find((waiting) => !isDone(waiting));
-  if (running || sending || !job) return;
+  if (running || sending || queue.length || !job) return;
   const run = (running = { job, stop: new AbortController() });
   await answer(job, "slow", run.stop.signal);
   if (running === run) running = null;
@@ -220,11 +285,34 @@ let sending = null;
 let typing = null; // the field whose text is the GM's until he leaves it
 let lastTyped = null; // typing on in one field is one step to undo
 
+let unfinished = null; // a name that is typed, or a trait that is chosen, in a field that has not been left
+let pressed = Promise.resolve(); // settled once the pointer is up, since a redrawing would move the button from under it
+
+function finishField() {
+  const field = unfinished;
+  unfinished = null;
+  if (!field?.isConnected) return;
+  if (field.form) {
+    if (field.value) field.form.requestSubmit();
+  } else {
+    typing = null;
+    act({ ...actionOf(field), value: field.value }, field);
+  }
+}
+
 function act(action, from = null) {
+  finishField();
   if (from && queue.at(-1)?.from === from) queue.pop();
   queue.push({ action, from });
   showAnswers();
   if (!sending) sendAll();
+}
+
+function showUnsent(text, canTryAgain = false) {
+  byId("unsent").hidden = !text;
+  byId("unsent").firstChild.textContent = text;
+  byId("unsent").lastChild.textContent = canTryAgain ? "Try again" : "Dismiss";
+  page.classList.toggle("is-cut-off", canTryAgain);
 }
 
 async function sendAll() {
@@ -234,6 +322,14 @@ async function sendAll() {
     try {
       await send(sending);
     } catch (error) {
+      if (shown && error.isOfCarrier) {
+        // The action waits, and the answers stay grey, until it gets through.
+        queue.unshift(sending);
+        sending = null;
+        showUnsent(`Your last change has not been applied. ${error.message}`, true);
+        store();
+        return showAnswers();
+      }
       fail(error);
     }
     sending = { action: { do: "show" } };
@@ -242,23 +338,43 @@ async function sendAll() {
     if (first && !queue.length) await answer(first, "quick");
   }
   sending = null;
-  slowTimer = setTimeout(runSlowJobs, 250); // he may not have finished
+  slowTimer = setTimeout(runSlowJobs, typing ? 250 : 0); // more keys may follow
+}
+
+// Waiting actions name things by their positions on the page as it was. After a shift, those would be other things.
+function dropMisplaced(done) {
+  const misplaced = queue.filter(({ action }) => action.at?.length || action.side?.length > 1);
+  queue.splice(0, queue.length, ...queue.filter((message) => !misplaced.includes(message)));
+  const isRepeat = ({ action }) => JSON.stringify(action) === JSON.stringify(done);
+  if (!misplaced.every(isRepeat)) showUnsent("The page moved just as you made your last change, so it was not applied.");
 }
 
 async function send({ action, from }) {
   const [source, other] = { undo: [work.past, work.future], redo: [work.future, work.past] }[action.do] ?? [];
   if (source && !source.length) return;
-  const state = source ? source.at(-1) : work.state;
-  const reply = await ask("quick", { state, view: work.view, action: source ? { do: "show" } : action });
+  const goesOn = Boolean(from) && from === lastTyped;
+  const reply = await ask("quick", {
+    state: source ? source.at(-1) : work.state,
+    previous: source ? work.state : null,
+    goes_on: goesOn,
+    view: work.view,
+    shelves: unstoredBestiary ?? recall(bestiaryKey),
+    action: source ? { do: "show" } : action,
+  });
+  await pressed;
+  showUnsent("");
   if (source) {
     source.pop();
     other.push(work.state);
     typing = lastTyped = null;
-  } else if (work.state && reply.state !== work.state && !reply.is_bookkeeping) {
-    if (!from || from !== lastTyped) work.past = [...work.past, work.state].slice(-MOST_UNDONE);
+  } else if (work.state && reply.state !== work.state && !reply.is_bookkeeping && action.do !== "show") {
+    if (!goesOn) work.past = [...work.past, work.state].slice(-MOST_UNDONE);
     work.future = [];
     lastTyped = from === typing ? from : null;
+    if (shown && !reply.is_another) askToKeep();
   }
+  if (shown && (source || reply.has_shifted)) dropMisplaced(action);
+  if (action.do === "paste" && !reply.is_refused) pastedText = "";
   if (reply.is_another) {
     answers.clear();
     byId("on-build")?.remove(); // so that nothing stays folded as it was for the last one
@@ -266,15 +382,22 @@ async function send({ action, from }) {
   }
   ({ state: work.state, view: work.view, jobs } = reply);
   if (reply.notice || action.tab || action.dialog || source) notify(reply.notice ?? "");
+  if (reply.shelves) {
+    storeBestiary(reply.shelves);
+    askToKeep();
+  }
+  sending = { action: { do: "show" } };
   stopUnwantedJob();
   store();
-  draw(reply);
+  draw(reply, from);
   if (reply.download) download(reply.download);
 }
 
 function fail(error) {
-  if (byId("undo")) {
-    notify(`That did not work, and nothing has changed. ${error.message}`, 15000);
+  if (shown) {
+    typing = null;
+    draw({ ...shown, focus: "" }); // which puts back what each field held
+    showUnsent(`That did not work, and nothing has changed. ${error.message}`);
   } else if (work.state && !error.isOfCarrier) {
     // What was stored cannot be shown, so it is set aside.
     work.past.push(work.state);
@@ -282,7 +405,7 @@ function fail(error) {
     act({ do: "show" });
   } else {
     byId("doing").textContent = `The page could not start. ${error.message}`;
-    byId("progress").remove();
+    byId("progress")?.remove();
   }
 }
 
@@ -326,14 +449,45 @@ const local = {
     await navigator.clipboard.writeText(byId("shared").value);
     button.textContent = "Copied";
   },
-  print: () => page.querySelector("iframe").contentWindow.print(),
+  print() {
+    wantsPrint = true;
+    act({ do: "show", tab: "card", dialog: null });
+  },
+  again() {
+    for (const [slot, answer] of answers) if (answer.hasFailed) answers.delete(slot);
+    act({ do: "show" });
+  },
 };
+
+let wantsPrint = false;
+const loadedCards = new WeakMap(); // what each frame has finished showing
+
+function printIfWanted() {
+  if (!wantsPrint || queue.length || sending?.action.tab) return;
+  const frame = page.querySelector("#slot-card[aria-busy=false] iframe");
+  const isReady = frame && loadedCards.get(frame) === frame.srcdoc;
+  if (isReady || !byId("slot-card")) wantsPrint = false;
+  if (isReady) frame.contentWindow.print();
+}
+
+function onCardLoaded({ target }) {
+  if (!target.matches("iframe")) return;
+  loadedCards.set(target, target.srcdoc);
+  target.contentDocument.addEventListener("keydown", onShortcut);
+  printIfWanted();
+}
+
+page.addEventListener("load", onCardLoaded, true);
+
+const REPEATABLE = ["step", "pick"];
 
 const actionOf = (element) => JSON.parse(element.dataset.do);
 
 page.addEventListener("click", (event) => {
   const button = event.target.closest("button[type=button]");
   if (!button || button.closest(".slot.is-stale")) return;
+  // The second click of a double click would land on whatever has taken the button's place.
+  if (event.detail > 1 && button.dataset.do && !REPEATABLE.includes(actionOf(button).do)) return;
   if (button.dataset.local) local[button.dataset.local](button);
   else if (button.dataset.choose) chooseFiles(actionOf(button), button.dataset.choose);
   else act(actionOf(button));
@@ -345,39 +499,70 @@ page.addEventListener("input", ({ target }) => {
     showLink();
     store();
   }
+  if (target.id === "pasted") pastedText = target.value;
+  if (target.form?.matches("[data-adds]") || "whenDone" in target.dataset) unfinished = target;
   if (!target.dataset.do) return;
   typing = target.matches("select, [type=checkbox]") ? null : target;
   if ("whenDone" in target.dataset) return;
   act({ ...actionOf(target), value: target.type === "checkbox" ? target.checked : target.value }, target);
 });
 
-page.addEventListener("change", ({ target }) => {
-  if (!("whenDone" in target.dataset)) return;
-  typing = null;
-  act({ ...actionOf(target), value: target.value }, target);
+// Keys step through a menu's choices, so one that is reached by key is added only when the menu is left.
+let isByKey = false;
+page.addEventListener("keydown", () => (isByKey = true));
+
+page.addEventListener("pointerdown", ({ target }) => {
+  isByKey = false;
+  if (!target.closest("button, summary, label")) return;
+  pressed = new Promise((resolve) => {
+    addEventListener("pointerup", () => setTimeout(resolve), { once: true });
+    setTimeout(resolve, 600);
+  });
 });
 
-page.addEventListener("focusout", () => (typing = lastTyped = null));
+page.addEventListener("change", ({ target }) => {
+  if (target === unfinished && (!target.form || (target.matches("select") && !isByKey))) finishField();
+});
+
+page.addEventListener("focusout", ({ target, relatedTarget }) => {
+  typing = lastTyped = null;
+  if (!target.form?.contains(relatedTarget)) finishField();
+  if (held) act({ do: "show" });
+});
+
+addEventListener("pagehide", () => {
+  finishField();
+  if (shown && [sending, ...queue].some((message) => message?.action.at)) store();
+});
+
+byId("unsent").lastChild.addEventListener("click", () => {
+  showUnsent("");
+  if (!sending) sendAll();
+});
 
 page.addEventListener("submit", (event) => {
   event.preventDefault();
   const form = event.target;
+  if (form === unfinished?.form) unfinished = null;
   act({ ...actionOf(event.submitter?.dataset.do ? event.submitter : form), ...Object.fromEntries(new FormData(form)) });
   if (form.closest(".add")) form.reset();
 });
 
 page.addEventListener("close", () => act({ do: "show", dialog: null }), true);
 
-document.addEventListener("keydown", (event) => {
+function onShortcut(event) {
   const key = event.key.toLowerCase();
   const hasOwnUndo = event.target.form || page.querySelector("dialog") || (typing && "whenDone" in typing.dataset);
   if (!(event.ctrlKey || event.metaKey) || event.altKey) return;
   if (key === "s") act({ do: "show", dialog: "save" });
+  else if (key === "p") local.print();
   else if (key === "z" && !hasOwnUndo) act({ do: event.shiftKey ? "redo" : "undo" });
   else if (key === "y" && !hasOwnUndo) act({ do: "redo" });
   else return;
   event.preventDefault();
-});
+}
+
+document.addEventListener("keydown", onShortcut);
 
 // A link is opened once. Left in the address, it would undo his changes at every reload.
 function openLink() {
@@ -389,6 +574,8 @@ function openLink() {
 
 addEventListener("hashchange", openLink);
 showTheme();
+setInterval(showProgress, 250);
+for (const action of work.unsent) act(action);
 if (settings.start && settings.start.at !== work.started) {
   work.started = settings.start.at;
   act({ do: "open_file", name: settings.start.name });

@@ -9,7 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from yarps_sim.base.names import printable
-from yarps_sim.stats.phrases import capitalised
+from yarps_sim.stats.phrases import capitalised, listed, percent
 
 HERE = Path(__file__).parents[1]
 STATIC = HERE / "static"
@@ -36,7 +36,7 @@ def _environment() -> Environment:
         auto_reload=False,
         finalize=_printable,
     )
-    environment.globals["does"] = _does
+    environment.globals |= {"does": _does, "listed": listed, "percent": percent}
     environment.filters["capitalised"] = capitalised
     return environment
 

@@ -7,8 +7,9 @@ from functools import cached_property
 from typing import Any
 
 from yarps_sim.app.drafts import bestiary, links, opening, tables
-from yarps_sim.app.drafts.draft import Draft
+from yarps_sim.app.drafts.draft import Draft, fingerprint
 from yarps_sim.app.drafts.mistakes import Mistake, examine
+from yarps_sim.app.drafts.shelves import Shelves
 from yarps_sim.app.drafts.tables import look, put
 from yarps_sim.app.hosts.folder import Folder
 from yarps_sim.app.views import scenario_forms
@@ -44,6 +45,7 @@ class CombatantRow:
 class PageLayout:
     draft: Draft
     view: Table
+    shelves: Shelves
     folder: Folder | None
 
     def __post_init__(self) -> None:
@@ -54,6 +56,14 @@ class PageLayout:
 
     def is_shown(self, what: str, at: Key) -> bool:
         return tuple(self.view.get(what) or ()) == at
+
+    @property
+    def is_saved(self) -> bool:
+        return self.view.get("saved") == fingerprint(self.draft.table)
+
+    def refused_name(self, at: Key) -> str:
+        refused = self.view.get("refused_name")
+        return refused["text"] if refused and tuple(refused["at"]) == at else ""
 
     def mistake_at(self, at: Key) -> Mistake | None:
         return next((mistake for mistake in self.mistakes if mistake.at == at), None)
@@ -151,7 +161,7 @@ class PageLayout:
 
     def creatures(self, side: Key) -> tuple[list[tuple[bestiary.Creature, str]], int]:
         """Those shown in the picker with their summaries, and how many more there are."""
-        found = bestiary.search(self.draft, side[0] == "party", self.view.get("search", ""))
+        found = bestiary.search(self.draft, self.shelves, side[0] == "party", self.view.get("search", ""))
         shown = found[: bestiary.MOST_SHOWN]
         return [(creature, bestiary.summary(self.draft, creature)) for creature in shown], len(found) - len(shown)
 
