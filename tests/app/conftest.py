@@ -111,9 +111,8 @@ class GM:
         return self.do(action, files=encoded, **more)
 
     def answer(self, slot, is_rough=False):
-        job = next(
-            job for job in self.reply["jobs"] if (job["slot"], bool(job["look"])) == (slot.partition("-")[0], is_rough)
-        )
+        filler = "verdict" if slot.startswith("verdict") else slot
+        job = next(job for job in self.reply["jobs"] if (job["slot"], bool(job["look"])) == (filler, is_rough))
         return Elements(json.loads(page.respond(json.dumps({"state": self.state, "job": job})))["slots"][slot])
 
     def download(self):

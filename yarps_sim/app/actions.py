@@ -71,22 +71,25 @@ class Visit:
     def _note_shift(self) -> None:
         """Actions name things by position, so those that were made on the page as it was must not follow this one."""
         self.effects["has_shifted"] = True
-        self.view["refused_name"] = None
+        self.view |= {"refused_name": None, "rules_at": None}
 
     def _shelve(self, rows: list[tuple[str, Table]]) -> None:
         self.shelves, clashes = self.shelves.add(self.draft.game.name, rows)
         if clashes:
             self.view |= {"dialog": "namesakes", "clashes": clashes}
 
-    def _switch_rule(self, key: Path, is_on: bool) -> None:
-        """A house rule's settings wait in the view while it is off."""
-        name, written, waiting = str(key[1]), look(self.draft.table, key), self.view.get("unticked", {})
-        if not is_on and written not in (None, True, False):
-            self.view["unticked"] = {**waiting, name: written}
-            self.effects["notice"] = "Its settings come back if you tick it again. They are not saved while it is off."
-        elif not is_on:
-            self.view["unticked"] = put(waiting, [name], None)
-        self.draft = edits.set_value(self.draft, [], key, waiting.get(name, True) if is_on else None)
+    def _switch_rule(self, at: Path, key: Path, is_on: bool) -> None:
+        """A house rule's settings wait in the view while it is off. An encounter can turn off one of the day's."""
+        place, written = element_id(tables.names_along(self.draft.table, at), key), look(self.draft.table, [*at, *key])
+        waiting, is_on_all_day = self.view.get("unticked", {}), bool(at and look(self.draft.table, key))
+        if is_on:
+            value = waiting.get(place, None if is_on_all_day else True)
+        else:
+            value, settings = False if is_on_all_day else None, None if isinstance(written, bool) else written
+            self.view["unticked"] = put(waiting, [place], settings)
+            if settings is not None:
+                self.effects["notice"] = "Its settings come back if you tick it again. A saved file leaves them out."
+        self.draft = edits.set_value(self.draft, at, key, value)
 
     def _edit_last(self, side: Path) -> None:
         """Opens the form of the one who has just been added."""
@@ -100,6 +103,10 @@ class Visit:
         self.effects["focus"] = focus
 
     @action
+    def want_for_hero(self, hero: str, state: str, most: str) -> None:
+        self.view["want"] = {"hero": hero, "state": state, "most": int(most)}
+
+    @action
     def search(self, value: str) -> None:
         self.view["search"] = value[:100]
 
@@ -109,8 +116,8 @@ class Visit:
             name = " ".join(value.split())
             if name and look(self.draft.table, [*at, *key, name]) in (None, False):
                 self.draft = edits.set_value(self.draft, at, [*key, name], gives)
-        elif kind == "switch" and not at and key[0] == "rules":
-            self._switch_rule(key, bool(value))
+        elif kind == "switch" and key[0] == "rules":
+            self._switch_rule(at, key, bool(value))
         else:
             if kind == "button" and (gives is None or isinstance(gives, list)):
                 self._note_shift()  # an attack or a spell has gone, or has changed places
@@ -118,8 +125,8 @@ class Visit:
             self.draft = edits.set_value(self.draft, at, key, new)
 
     @action
-    def set_setting(self, key: Path, kind: str, value: Any, **_: Any) -> None:
-        self.draft = edits.set_setting(self.draft, key, edits.typed_value(kind, value))
+    def set_setting(self, at: Path, key: Path, kind: str, value: Any, **_: Any) -> None:
+        self.draft = edits.set_setting(self.draft, at, key, edits.typed_value(kind, value))
 
     @action
     def step(self, at: Path, by: int) -> None:
@@ -182,13 +189,21 @@ class Visit:
     @action
     def create(self, side: Path) -> None:
         forms = self.draft.game.forms
-        name, entry = ("New hero", forms.hero) if side[0] == "party" else ("New monster", forms.monster)
+        name, entry = "New monster", forms.monster
+        if side[-1] == "party":
+            name, entry = "New hero" if len(side) == 1 else "New guest", forms.hero
         self.draft = edits.add_apart(self.draft, side, name, entry)
         self._edit_last(side)
 
     @action
+    def change_hero(self, side: Path, value: str) -> None:
+        if look(self.draft.table, ["party", value]) is not None and look(self.draft.table, [*side, value]) is None:
+            self.draft = edits.with_table(self.draft, put(self.draft.table, [*side, value], {}))
+            self._edit_last(side)
+
+    @action
     def pick(self, side: Path, name: str, source: str) -> None:
-        for creature in bestiary.creatures(self.draft, self.shelves, side[0] == "party"):
+        for creature in bestiary.creatures(self.draft, self.shelves, side[-1] == "party"):
             if (creature.name, creature.source) == (name, source):
                 self.draft = edits.add_combatant(self.draft, side, name, creature.entry)
                 self.effects["notice"] = f"Added {name}."

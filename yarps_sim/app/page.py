@@ -2,17 +2,18 @@
 
 import json
 import signal
-from collections.abc import Iterator
 from types import FrameType
 
 from yarps_sim.app.actions import ACTIONS, Visit
+from yarps_sim.app.answers import jobs as answers
+from yarps_sim.app.answers.balance import HERO_LIMITS, HERO_STATES
+from yarps_sim.app.answers.verdict import DANGERS
 from yarps_sim.app.drafts import opening
-from yarps_sim.app.drafts.draft import Draft, fingerprint
-from yarps_sim.app.drafts.mistakes import in_plain_words
+from yarps_sim.app.drafts.draft import Draft
+from yarps_sim.app.drafts.mistakes import examine, in_plain_words
 from yarps_sim.app.drafts.shelves import Shelves
 from yarps_sim.app.drafts.tables import look
 from yarps_sim.app.hosts.folder import Folder
-from yarps_sim.app.views import answers
 from yarps_sim.app.views.html import render
 from yarps_sim.app.views.layout import TABS, PageLayout
 from yarps_sim.base.errors import InputError, RunError
@@ -20,31 +21,19 @@ from yarps_sim.base.names import Table
 from yarps_sim.stats.phrases import capitalised
 
 FIRST_EXAMPLE = "ambush"
+CHOICES = {"tabs": TABS, "dangers": DANGERS, "hero_states": HERO_STATES, "hero_limits": HERO_LIMITS}
 
 
-def _jobs(layout: PageLayout) -> Iterator[Table]:
-    """The answers that the page has room for, the most urgent first. One whose key is unchanged still holds."""
-    draft, view = layout.draft, layout.view
-
-    def job(slot: str, look: int | None = None, is_quick: bool = False, **details: object) -> Table:
-        """A `look` is a rough answer from that many fights."""
-        key = fingerprint(draft.played, draft.seed, draft.runs, details, draft.title if slot == "card" else "")
-        return {"slot": slot, "key": key, "look": look, "is_quick": is_quick, "details": details}
-
-    first, *later = answers.looks(draft)
-    yield job("verdict", first, answers.is_quick(draft))
-    yield from (job("verdict", look) for look in later)
-    if layout.tab == "balance" and view.get("want"):
-        yield job("adjust", want=view["want"])
-    if layout.tab == "balance" and layout.foes:
-        if not answers.is_small(draft):
-            yield job("ladder", first, at=layout.ladder_foe)
-        yield job("ladder", at=layout.ladder_foe)
-    if layout.tab == "story":
-        yield job("story", is_worst=bool(view.get("is_worst")))
-    if layout.tab == "card":
-        yield job("card")
-    yield job("verdict")
+def _note_change(visit: Visit, draft: Draft, message: Table) -> None:
+    """Keep the fight as it was before this change, to compare with. Typing on in one field is one change."""
+    previous = Draft.from_json(message["previous"]) if message.get("previous") else draft  # what is being undone
+    now = visit.draft
+    if visit.effects.get("is_another") or previous.played == now.played:
+        return
+    if message.get("previous") and (previous.game, previous.title) != (now.game, now.title):
+        visit.view["before"] = None
+    elif not (message.get("goes_on") and visit.view.get("before")) and not examine(previous)[1]:
+        visit.view["before"] = previous.played
 
 
 def _refusal(error: InputError | RunError) -> str:
@@ -70,14 +59,15 @@ def act(message: Table, folder: Folder | None = None) -> Table:
     except (InputError, RunError) as error:
         problem = {"beside": action.get("beside", ""), "text": _refusal(error)}
         visit = Visit(draft, view, shelves, folder)
+    _note_change(visit, draft, message)
     layout = PageLayout(visit.draft, visit.view, visit.shelves, folder)
-    jobs = [] if layout.mistakes else list(_jobs(layout))
+    jobs = list(answers.jobs(layout))
     keys = {job["slot"]: job["key"] for job in jobs}
     return {
         "state": visit.draft.to_json(),
         "view": visit.view,
         "shelves": None if visit.shelves == stored else vars(visit.shelves),
-        "html": render("page.html", page=layout, tabs=TABS, keys=keys, problem=problem, dangers=answers.DANGERS),
+        "html": render("page.html", page=layout, keys=keys, problem=problem, **CHOICES),
         "title": visit.draft.title,
         "jobs": jobs,
         "is_refused": bool(problem),
@@ -88,7 +78,7 @@ def act(message: Table, folder: Folder | None = None) -> Table:
 def answer(state: str, job: Table) -> Table:
     """The HTML for each slot that the job fills."""
     try:
-        return {"slots": answers.fill(Draft.from_json(state), job["slot"], job["look"], job["details"])}
+        return {"slots": answers.fill(Draft.from_json(state), job)}
     except InputError as error:
         return {"slots": {job["slot"]: render("unanswered.html", text=in_plain_words(error))}}
 

@@ -45,7 +45,7 @@ def _serve(file: str | None, port: int | None, opens_browser: bool) -> None:
 def app(
     file: Annotated[str | None, Argument(help="A scenario in this folder, or a bundled example.")] = None,
     export: Annotated[
-        Path | None, Option(metavar="FOLDER", help="Write the page as a static site. This needs Node.js and pip.")
+        Path | None, Option(metavar="FOLDER", help="Write the page as a static site. This needs Node.js.")
     ] = None,
     force: Annotated[bool, Option("--force", help="Replace a site that is already there.")] = False,
     port: Annotated[int | None, Option(min=0, max=65535, help="By default the first free one from 8642.")] = None,
@@ -66,6 +66,7 @@ def app(
 def lab(
     folder: Annotated[Path, Argument(help="Where the notebooks go.")] = Path("yarps-notebooks"),
     copy_only: Annotated[bool, Option("--copy-only", help="Do not open JupyterLab.")] = False,
+    port: Annotated[int | None, Option(min=0, max=65535, help="By default the first free one from 8888.")] = None,
 ) -> None:
     """Copies the notebooks, never over a file of yours, and opens JupyterLab."""
     from yarps_sim.lab.notebooks import copy_notebooks, has_jupyter, open_lab
@@ -79,4 +80,4 @@ def lab(
     yours = f", and {kept} of yours left as they are" if kept else ""
     print(f"{folder}: {copied} notebooks copied{yours}.", flush=True)
     if not copy_only:
-        raise typer.Exit(open_lab(folder))
+        raise typer.Exit(open_lab(folder, port))

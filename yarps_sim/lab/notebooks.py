@@ -25,8 +25,11 @@ def has_jupyter() -> bool:
     return all(map(find_spec, ("jupyterlab", "anywidget")))
 
 
-def open_lab(folder: Path) -> int:
-    with subprocess.Popen([sys.executable, "-m", "jupyterlab", "-y", notebooks()[0].name], cwd=folder) as lab:
+def open_lab(folder: Path, port: int | None = None) -> int:
+    command = [sys.executable, "-m", "jupyterlab", "-y", notebooks()[0].name]
+    if port is not None:
+        command += [f"--port={port}", "--ServerApp.port_retries=0"]  # or it would quietly take another
+    with subprocess.Popen(command, cwd=folder) as lab:
         try:
             return lab.wait()
         finally:

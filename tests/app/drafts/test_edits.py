@@ -16,7 +16,7 @@ def figures(gm):
 
 def test_an_eldritch_heros_pools_and_points_follow_his_form(gm):
     gm.click("New hero").fill("Name", "Mira").fill("Melee", "D10").fill("Endurance", "D8")
-    gm.fill("Add a specialization or mastery", "Melee > Shield").fill("Melee > Shield", "D6")
+    gm.fill("Shield", "D6")
     assert gm.table["party"]["Mira"]["abilities"] == ["Melee D10 > Swords D4", "Endurance D8", "Melee D10 > Shield D6"]
     shown = figures(gm)
     assert (shown["Weaponry"], shown["Deflect"], shown["Toughness"], shown["Points"]) == ("14", "16", "20", "52")

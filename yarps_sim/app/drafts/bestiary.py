@@ -57,7 +57,7 @@ def summary(draft: Draft, creature: Creature) -> str:
         sheet = draft.sheet(creature.entry)
     except InputError as error:
         return f"Needs a look once added. {in_plain_words(error)}"
-    return capitalised(in_gms_words(sheet.summary, sheet))
+    return capitalised(draft.game.forms.explained(in_gms_words(sheet.summary, sheet)))
 
 
 def search(draft: Draft, shelves: Shelves, for_party: bool, typed: str) -> list[Creature]:

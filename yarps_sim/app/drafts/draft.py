@@ -12,7 +12,7 @@ from typing import Any
 from yarps_sim.app.drafts import tables
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at
-from yarps_sim.base.names import Table
+from yarps_sim.base.names import Table, fold
 from yarps_sim.games.api.game import Game, game_called
 from yarps_sim.games.api.sheet import Sheet
 from yarps_sim.games.api.validation import as_table, known_keys, read_whole
@@ -27,7 +27,7 @@ MOST_ENTRIES = 300  # rows of combatants on the page
 MOST_ROWS = 2_000  # of a GM's own bestiary
 MOST_RUNS = 1_000_000
 MOST_BYTES = 2_000_000  # of a file or a link
-REMEMBERED = 32  # scenarios and answers: a few steps to undo, and a foe in each of his numbers
+REMEMBERED = 32  # scenarios: a few steps to undo, and a foe in each of their numbers
 
 
 @dataclass(frozen=True)
@@ -84,10 +84,13 @@ class Draft:
         return self.ruleset().sheet(entry)
 
     def surroundings(self, who: Key = ()) -> Surroundings:
-        rules, everyone = self.ruleset(), list(tables.combatants(self.table))
-        allies = [name for at, name, _ in everyone if at[:-1] == who[:-1] and at != who]
-        enemies = [name for at, name, _ in everyone if (at[0] == "party") != (who[:1] == ("party",))]
-        return Surroundings(rules.rules, rules.library, allies, list(dict.fromkeys(enemies)))
+        rules, everyone = self.ruleset(), tables.whole_entries(self.table)
+        side = str(who[-2]) if who else "party"
+        name = fold(tables.name_at(self.table, who)) if who else ""
+        allies = [other for at, other, _ in everyone if at[:-1] in (who[:-1], (side,)) and fold(other) != name]
+        enemies = [other for at, other, _ in everyone if at[-2] != side]
+        role = "guest" if side == "party" and len(who) > 2 else side
+        return Surroundings(rules.rules, rules.library, allies, list(dict.fromkeys(enemies)), role)
 
     def to_json(self) -> str:
         return json.dumps({**vars(self), "origin": vars(self.origin)})

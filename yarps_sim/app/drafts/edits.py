@@ -8,12 +8,13 @@ from typing import Any
 from yarps_sim.app.drafts import tables
 from yarps_sim.app.drafts.draft import Draft, checked
 from yarps_sim.app.drafts.tables import Path, look, put
-from yarps_sim.app.views.scenario_forms import house_rule_settings
+from yarps_sim.app.views.scenario_forms import house_rule_settings, with_rules_of
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError
-from yarps_sim.base.names import Table, find, fold, printable
+from yarps_sim.base.names import Table, find, fold, get, printable
+from yarps_sim.games.forms.controls import Key
 from yarps_sim.games.traits.condition_words import with_new_name
-from yarps_sim.scenarios.encounter_keys import FIGHT_KEYS
+from yarps_sim.scenarios.encounter_keys import DECLARED, FIGHT_KEYS
 
 
 def with_table(draft: Draft, table: Table) -> Draft:
@@ -50,11 +51,12 @@ def set_value(draft: Draft, at: Path, key: Path, value: Any) -> Draft:
     return with_table(draft, put(draft.table, at, owner))
 
 
-def set_setting(draft: Draft, key: Path, value: Any) -> Draft:
-    """A house rule stays on when its last setting is emptied."""
-    spread = put(draft.table, key[:2], house_rule_settings(draft, str(key[1])))
-    changed = set_value(replace(draft, table=spread), [], key, value)
-    return changed if look(changed.table, key[:2]) is not None else set_value(changed, [], key[:2], True)
+def set_setting(draft: Draft, at: Path, key: Path, value: Any) -> Draft:
+    """`at` is an encounter or the whole scenario. A house rule stays on when its last setting is emptied."""
+    rule = [*at, *key[:2]]
+    spread = put(draft.table, rule, house_rule_settings(with_rules_of(draft, at), str(key[1])))
+    changed = set_value(replace(draft, table=spread), at, key, value)
+    return changed if look(changed.table, rule) is not None else set_value(changed, at, key[:2], True)
 
 
 def step_count(draft: Draft, at: Path, by: int) -> Draft:
@@ -74,7 +76,26 @@ def add_combatant(draft: Draft, side: Path, name: str, entry: Table) -> Draft:
 
 def add_apart(draft: Draft, side: Path, name: str, entry: Table) -> Draft:
     present = look(draft.table, side) or {}
-    return with_table(draft, put(draft.table, side, {**present, tables.free_name(name, present): entry}))
+    if side[-1] == "party" and len(side) > 1:
+        entry = {**entry, "npc": get(entry, "npc", True)}  # which is how a file tells a guest from a misspelt hero
+    name = tables.free_name(name, _taken_names(draft.table, side))
+    return with_table(draft, put(draft.table, side, {**present, name: entry}))
+
+
+def _taken_names(table: Table, among: Path) -> Table:
+    """The names that a newcomer there cannot have. A guest and a hero cannot share one."""
+    taken = dict(look(table, among) or {})
+    if among[-1] == "party":
+        others = [("party",)] if len(among) > 1 else [side for side in tables.sides(table) if side[-1] == "party"]
+        taken |= {name: entry for side in others for name, entry in (look(table, side) or {}).items()}
+    return taken
+
+
+def _changes_to(table: Table, hero: Path) -> list[Key]:
+    """Where encounters change this hero, by name."""
+    name = tables.name_at(table, hero)
+    places = [(*at, "party", name) for at in tables.encounters(table) if at and hero[0] == "party"]
+    return [place for place in places if look(table, place) is not None]
 
 
 def rests(table: Table) -> list[Any]:
@@ -92,6 +113,11 @@ def remove(draft: Draft, at: Path) -> Draft:
     """The rest before an encounter passes to the next one, unless that has its own or is now the first."""
     table = put(draft.table, at, None)
     if tables.is_combatant(at):
+        for place in _changes_to(draft.table, at):
+            table = put(table, place, None)
+        for side in tables.sides(table):
+            if side[-1] == "party" and len(side) > 1 and not look(table, side):
+                table = put(table, side, None)
         return with_table(draft, table)
     if not table["encounters"]:
         return with_table(draft, put(table, ["encounters"], None))
@@ -120,7 +146,7 @@ def _following(value: Any, keys: tuple[str, ...], old: str, new: str, key: str =
         names = [name.strip() for name in value.split(";")]  # as a roster's cell lists targets
         if find(old, names):
             return "; ".join(new if fold(name) == fold(old) else name for name in names)
-    if isinstance(value, str) and key in ("flees", "when"):
+    if isinstance(value, str) and key in ("flees", "when", "arrives", "wins", "loses"):
         return with_new_name(value, old, new)
     return value
 
@@ -131,21 +157,29 @@ def rename(draft: Draft, at: Path, typed: str) -> Draft:
     old = tables.spelled(neighbours, at[-1])
     if not fold(new):
         raise InputError("it needs a name.")
-    if find(new, neighbours) not in (None, old):
+    if fold(new) != fold(old) and find(new, _taken_names(draft.table, at[:-1])):
         raise InputError(f"another one here is already called {new}.")
     table = put(draft.table, at[:-1], tables.renamed(neighbours, old, new))
     if not tables.is_combatant(at):
         return with_table(draft, table)
-    is_hero = at[0] == "party"
-    has_namesake = any(other[0] != "party" and fold(name) == fold(old) for other, name, _ in tables.combatants(table))
+    for place in _changes_to(draft.table, at):
+        changes = look(table, place[:-1])
+        table = put(table, place[:-1], tables.renamed(changes, tables.spelled(changes, old), new))
+    is_hero, side = at[0] == "party", at[-2]
+    has_namesake = any(other[-2] == side and fold(name) == fold(old) for other, name, _ in tables.combatants(table))
     for other, _, entry in list(tables.combatants(table)):
-        if list(other[:-1]) == list(at[:-1]):
-            table = put(table, other, _following(entry, ("guards", "ward"), old, new))
-        elif is_hero or (other[0] == "party" and not has_namesake):
-            table = put(table, other, _following(entry, ("target",), old, new))
-    for encounter in tables.encounters(table):
-        if is_hero and (hazard := look(table, [*encounter, "hazard"])):
-            table = put(table, [*encounter, "hazard"], _following(hazard, ("who",), old, new))
+        is_near = is_hero or list(other[:-2]) == list(at[:-2]) or (other[0] == "party" and not has_namesake)
+        if is_near:
+            table = put(
+                table, other, _following(entry, ("guards", "ward") if other[-2] == side else ("target",), old, new)
+            )
+    for encounter in dict.fromkeys([(), *tables.encounters(table)]):
+        if is_hero or list(encounter) == list(at[:-2]) or not (encounter or has_namesake):
+            for key in ("hazard", *DECLARED):
+                followed = _following(
+                    look(table, [*encounter, key]), ("who",) if side == "party" else (), old, new, key
+                )
+                table = put(table, [*encounter, key], followed)
     return with_table(draft, table)
 
 

@@ -41,8 +41,8 @@ def in_plain_words(error: InputError) -> str:
 
 def _located(draft: Draft, error: InputError) -> Mistake:
     place = tuple(map(fold, error.path))
-    if place[:1] == ("encounters",) and place[2:3] == ("party",):
-        place = place[2:]
+    if place[:1] == ("encounters",) and place[2:3] == ("party",) and tables.look(draft.table, place[:4]) is None:
+        place = place[2:]  # the hero is as in the rest of the day
     owners = [*(at for at, _, _ in tables.combatants(draft.table)), *tables.encounters(draft.table), ()]
     for at in owners:
         names = tuple(map(fold, tables.names_along(draft.table, at)))
@@ -60,7 +60,8 @@ def _gap(draft: Draft) -> Mistake | None:
         return Mistake((), ("party",), "Add a hero to the party.", is_gap=True)
     for at in tables.encounters(draft.table):
         encounter = tables.look(draft.table, at)
-        if get(encounter, "hazard") is None and _nobody(get(encounter, "foes")):
+        foes = get(encounter, "foes")
+        if get(encounter, "hazard") is None and (not foes if at else _nobody(foes)):  # a day skips counts of 0
             where = f" to {tables.name_at(draft.table, at)}" if at else ""
             return Mistake(at, ("foes",), f"Add a foe{where}.", is_gap=True)
     return None
@@ -74,7 +75,9 @@ def examine(draft: Draft) -> tuple[dict[Key, Sheet], list[Mistake]]:
         scenario = draft.scenario()
         if not gap:
             _ = scenario.plan
-        sheets = {at: group.sheet for (at, _, _), (_, group) in zip(everyone, scenario.groups(), strict=True)}
+        read = {tuple(map(fold, path)): group.sheet for path, group in scenario.groups()}
+        paths = {at: tuple(map(fold, tables.names_along(draft.table, at))) for at, _, _ in everyone}
+        sheets = {at: read[path] for at, path in paths.items() if path in read}
         return sheets, [gap] if gap else []
     except InputError as error:
         mistakes = [_located(draft, error)]
@@ -83,7 +86,7 @@ def examine(draft: Draft) -> tuple[dict[Key, Sheet], list[Mistake]]:
     if not mistakes[0].at and mistakes[0].is_under("rules", "traits"):
         return {}, mistakes  # nobody can be read without the rules
     sheets = {}
-    for at, _, entry in everyone:
+    for at, _, entry in tables.whole_entries(draft.table):
         try:
             sheets[at] = draft.sheet(entry)
         except InputError as error:

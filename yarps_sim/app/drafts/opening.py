@@ -95,9 +95,9 @@ def playing_keys(keys: Table) -> Table:
 
 
 def with_rows(table: Table, rows: Table) -> Table:
-    """Each combatant laid over the row that he starts from."""
+    """Each combatant laid over the row that it starts from."""
     check_shape(table)
-    for path, name, entry in list(tables.combatants(table)):
+    for path, name, entry in tables.whole_entries(table):
         kind = get(entry, "from")
         if (row := get(rows, str(kind or name))) is not None:
             table = tables.put(table, path, merge(row, tables.put(entry, ["from"], None)))

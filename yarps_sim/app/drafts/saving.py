@@ -56,7 +56,7 @@ def _over_row(name: str, entry: Table, before: Any, rows: Table) -> Table:
 def _keys_to_write(draft: Draft, before: Table, included: Table, rows: Table, other_files: Table) -> Table:
     """What the file itself must say, given what those other files give."""
     merged_before, table = merge(draft.origin.included, playing_keys(before)), draft.table
-    for at, name, entry in tables.combatants(draft.table):
+    for at, name, entry in tables.whole_entries(draft.table):
         written = tables.look(merged_before, tables.names_along(draft.table, at))
         table = tables.put(table, at, _over_row(name, entry, written, rows))
     if any(get(entry, "from") == SCRATCH for _, _, entry in tables.combatants(table)):

@@ -63,7 +63,11 @@ def encounters(table: Table) -> list[Key]:
 
 
 def sides(table: Table) -> list[Key]:
-    return [("party",), *((*at, "foes") for at in encounters(table))]
+    """The path to the party, and to each encounter's foes and its own changes to the party."""
+    return [
+        ("party",),
+        *((*at, side) for at in encounters(table) for side in ("party", "foes") if at or side == "foes"),
+    ]
 
 
 def combatants(table: Table) -> Iterator[tuple[Key, str, Table]]:
@@ -77,12 +81,22 @@ def is_combatant(at: Path) -> bool:
     return len(at) > 1 and at[-2] in ("party", "foes")
 
 
+def is_changed_hero(table: Table, at: Path) -> bool:
+    """Whether it is what one encounter changes of a hero, and so no whole entry. Any other name there is a guest."""
+    return len(at) > 2 and at[-2] == "party" and bool(find(name_at(table, at), table.get("party", {})))
+
+
+def whole_entries(table: Table) -> list[tuple[Key, str, Table]]:
+    """The combatants, without the changes to heroes."""
+    return [one for one in combatants(table) if not is_changed_hero(table, one[0])]
+
+
 def name_at(table: Table, at: Path) -> str:
     return names_along(table, at)[-1]
 
 
 def just_one(entry: Table) -> Table:
-    """A combatant's entry without his `count`."""
+    """A combatant's entry without its `count`."""
     return dict(put(entry, ["count"], None))
 
 

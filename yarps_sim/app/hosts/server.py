@@ -11,7 +11,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from multiprocessing.pool import Pool
 from typing import Any
 
 from yarps_sim.app import page
@@ -19,38 +18,45 @@ from yarps_sim.app.hosts.folder import Folder
 from yarps_sim.app.views import html
 
 MOST_BYTES = 40_000_000  # of a message, which may carry several files
-PATIENCE = 0.5  # seconds for which unwanted work may go on, since starting afresh costs about as much
+CAN_INTERRUPT = os.name != "nt"
+PATIENCE = 5 if CAN_INTERRUPT else 0.5  # seconds for which unwanted work may go on, before its process is replaced
 FILES = {"/page.css": "text/css", "/page.js": "text/javascript", "/server.js": "text/javascript"}
 
 
-def _prepare() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _respond(message: str) -> str | None:
+    try:
+        return page.respond(message)
+    except KeyboardInterrupt:
+        return None
 
 
 class Background:
-    """Long answers are worked out in another process, which is stopped when the page no longer wants one."""
+    """Long answers are worked out in another process, which is interrupted when the page no longer wants one."""
 
     def __init__(self) -> None:
         self._turn = threading.Lock()
-        self._pool = self._start()
+        self._start()
 
-    @staticmethod
-    def _start() -> Pool:
-        return multiprocessing.get_context("spawn").Pool(1, _prepare)
+    def _start(self) -> None:
+        self._pool = multiprocessing.get_context("spawn").Pool(1, page.stop_only_in_the_engine)
+        self._process = self._pool.apply_async(os.getpid)
 
     def respond(self, message: str, is_wanted: Callable[[], bool]) -> str | None:
         with self._turn:
             if not is_wanted():
                 return None
-            reply, wanted_at = self._pool.apply_async(page.respond, (message,)), time.monotonic()
+            reply, wanted_at = self._pool.apply_async(_respond, (message,)), time.monotonic()
             while not reply.ready():
                 reply.wait(0.02)
                 if is_wanted():
                     wanted_at = time.monotonic()
                 elif time.monotonic() - wanted_at > PATIENCE:
                     self.close()
-                    self._pool = self._start()
+                    self._start()
                     return None
+                elif CAN_INTERRUPT and self._process.ready():
+                    with suppress(ProcessLookupError):
+                        os.kill(self._process.get(), signal.SIGINT)
             return reply.get()
 
     def close(self) -> None:

@@ -264,7 +264,7 @@ async function runSlowJobs() {
   const job = jobs.find((waiting) => !isDone(waiting));
   if (running || sending || queue.length || !job) return;
   const run = (running = { job, stop: new AbortController() });
-  await answer(job, "slow", run.stop.signal);
+  await answer(job, job.is_quick ? "quick" : "slow", run.stop.signal);
   if (running === run) running = null;
   runSlowJobs();
 }
@@ -334,11 +334,11 @@ async function sendAll() {
     }
     sending = { action: { do: "show" } };
     showAnswers();
-    const first = jobs.find((job) => job.is_quick && !isDone(job));
-    if (first && !queue.length) await answer(first, "quick");
+    const first = jobs.find((job) => job.is_quick);
+    if (first && !isDone(first) && !queue.length) await answer(first, "quick");
   }
   sending = null;
-  slowTimer = setTimeout(runSlowJobs, typing ? 250 : 0); // more keys may follow
+  slowTimer = setTimeout(runSlowJobs, typing ? 250 : 50); // more may follow
 }
 
 // Waiting actions name things by their positions on the page as it was. After a shift, those would be other things.
@@ -362,7 +362,7 @@ async function send({ action, from }) {
     action: source ? { do: "show" } : action,
   });
   await pressed;
-  showUnsent("");
+  showUnsent(reply.warning ?? "");
   if (source) {
     source.pop();
     other.push(work.state);

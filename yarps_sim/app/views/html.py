@@ -9,6 +9,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from yarps_sim.base.names import printable
+from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.phrases import capitalised, listed, percent
 
 HERE = Path(__file__).parents[1]
@@ -19,6 +20,11 @@ def _does(do: str | dict[str, Any], **details: Any) -> Markup:
     """The attribute that makes an element send this action."""
     action = {"do": do} if isinstance(do, str) else do
     return Markup('data-do="{}"').format(json.dumps(action | details))
+
+
+def _short(chance: Estimate) -> str:
+    """A chance for a narrow column."""
+    return percent(chance).replace("under ", "<").replace("over ", ">")
 
 
 def _printable(value: object) -> object:
@@ -36,7 +42,7 @@ def _environment() -> Environment:
         auto_reload=False,
         finalize=_printable,
     )
-    environment.globals |= {"does": _does, "listed": listed, "percent": percent}
+    environment.globals |= {"does": _does, "listed": listed, "percent": percent, "short": _short}
     environment.filters["capitalised"] = capitalised
     return environment
 

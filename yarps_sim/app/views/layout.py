@@ -14,10 +14,10 @@ from yarps_sim.app.drafts.tables import look, put
 from yarps_sim.app.hosts.folder import Folder
 from yarps_sim.app.views import scenario_forms
 from yarps_sim.app.views.fields import Form, as_typed, element_id
-from yarps_sim.base.names import Table, fold, get
+from yarps_sim.base.names import Table, find, fold, get
 from yarps_sim.games.api.game import all_games
 from yarps_sim.games.api.sheet import Sheet, in_gms_words
-from yarps_sim.games.forms.controls import Control, Fieldset, Key, controls, words
+from yarps_sim.games.forms.controls import Control, Fieldset, Key, controls, table_at, words
 from yarps_sim.stats.phrases import capitalised
 
 TABS = {"build": "Build", "balance": "Balance", "story": "Read a fight", "rules": "Rules", "card": "Card"}
@@ -31,6 +31,7 @@ class CombatantRow:
     entry: Table
     sheet: Sheet | None
     mistake: Mistake | None
+    is_changed_hero: bool
 
     @property
     def count(self) -> str:
@@ -70,7 +71,9 @@ class PageLayout:
 
     def side(self, side: Key) -> list[CombatantRow]:
         return [
-            CombatantRow(at, name, entry, self.sheets.get(at), self.mistake_at(at))
+            CombatantRow(
+                at, name, entry, self.sheets.get(at), self.mistake_at(at), tables.is_changed_hero(self.draft.table, at)
+            )
             for at, name, entry in tables.combatants(self.draft.table)
             if at[:-1] == side
         ]
@@ -78,7 +81,8 @@ class PageLayout:
     def summary(self, who: CombatantRow) -> str:
         assert who.sheet
         target = [f"goes for {who.sheet.target}"] if who.sheet.target else []
-        return capitalised("; ".join([in_gms_words(who.sheet.summary, who.sheet), *target, *who.sheet.notes]))
+        summary = self.draft.game.forms.explained(in_gms_words(who.sheet.summary, who.sheet))
+        return capitalised("; ".join([summary, *target, *who.sheet.notes]))
 
     def figures(self, sheet: Sheet) -> list[tuple[str, Any]]:
         return self.draft.game.forms.figures(sheet.figures, sheet.points)
@@ -87,6 +91,8 @@ class PageLayout:
         forms, around = self.draft.game.forms, self.draft.surroundings(who.at)
         entry = forms.spread(who.entry, around)
         sections = forms.combatant(entry, who.sheet.figures if who.sheet else {}, around)
+        if who.is_changed_hero:
+            sections = scenario_forms.changed_hero_form(self.draft, sections)
         covered = {"count", "assumed", *(fold(str(control.key[0])) for control in controls(sections))}
         others = [
             Control((key,), f"Take out {words(key).lower()}", "button", hint=as_typed(value))
@@ -108,7 +114,7 @@ class PageLayout:
             encounter = look(self.draft.table, at)
             mistake = self.mistake_at(at)
             of_rest = mistake if mistake and mistake.is_under("rest") else None
-            other = mistake if mistake and not mistake.is_under("rest", *WHOLE_SCENARIO) else None
+            other = mistake if mistake and not mistake.is_under("rest", *(() if at else WHOLE_SCENARIO)) else None
             has_rest = bool(at) and (at[-1] != 0 or get(encounter, "rest") is not None)
             found.append(
                 {
@@ -117,25 +123,43 @@ class PageLayout:
                     "is_hazard": get(encounter, "hazard") is not None,
                     "form": Form(at, scenario_forms.encounter_form(self.draft, at), encounter, other),
                     "rest": Form(at, scenario_forms.rest_form(self.draft), encounter, of_rest) if has_rest else None,
+                    "party": self.side((*at, "party")) if at else [],
+                    "rules": [
+                        words(name) if value else f"No {words(name).lower()}"
+                        for name, value in (table_at(encounter, "rules") if at else {}).items()
+                    ],
                     "rest_words": as_typed(get(encounter, "rest")).replace("_", " "),
                 }
             )
         return found
 
-    @cached_property
-    def rules(self) -> tuple[list[tuple[Form, Form]], Form]:
+    @property
+    def rules_at(self) -> Key:
+        """The encounter whose house rules are on show, or () for the whole scenario's."""
+        return next((at for at in tables.encounters(self.draft.table) if self.is_shown("rules_at", at)), ())
+
+    def rules(self, at: Key = ()) -> tuple[list[tuple[Form, Form]], Form]:
         """Each house rule's switch and settings, and then all the other rules."""
-        values = {**self.draft.table, "seed": self.draft.seed, "runs": self.draft.runs}
-        mistake, house = self.mistake_at(()), []
+        draft = scenario_forms.with_rules_of(self.draft, at)
+        values = {**draft.table, "seed": draft.seed, "runs": draft.runs}
+        mistake, house = self.mistake_at(at), []
         if mistake and not mistake.is_under(*WHOLE_SCENARIO):
             mistake = None
-        for switch, settings in scenario_forms.house_rules(self.draft):
+        switches = list(scenario_forms.house_rules(draft))
+        for switch, settings in switches:
             its_mistake = mistake if mistake and mistake.key[:2] == ("rules", fold(str(switch.key[1]))) else None
-            spread = put(values, switch.key, scenario_forms.house_rule_settings(self.draft, str(switch.key[1])))
-            with_settings = Form((), settings, spread, its_mistake, do="set_setting")
-            house.append((Form((), [switch], values, its_mistake if with_settings.stray else None), with_settings))
+            spread = put(values, switch.key, scenario_forms.house_rule_settings(draft, str(switch.key[1])))
+            with_settings = Form(at, settings, spread, its_mistake, do="set_setting")
+            house.append((Form(at, [switch], values, its_mistake if with_settings.stray else None), with_settings))
             mistake = None if its_mistake else mistake
-        return house, Form((), scenario_forms.rules_form(self.draft, mistake), values, mistake)
+        if not at:
+            return house, Form((), scenario_forms.rules_form(draft, mistake), values, mistake)
+        others = [
+            Control(("rules", name), f"Take out {words(name).lower()}", "button", hint=as_typed(value))
+            for name, value in table_at(look(draft.table, at), "rules").items()
+            if not find(name, (str(switch.key[1]) for switch, _ in switches))
+        ]
+        return house, Form(at, others, values, mistake)
 
     @cached_property
     def trouble(self) -> Table | None:
@@ -148,9 +172,10 @@ class PageLayout:
         if tables.is_combatant(mistake.at):
             who = next(who for who in self.side(mistake.at[:-1]) if who.at == mistake.at)
             forms, way = [self.form_of(who)], {"tab": "build", "open": mistake.at}
-        elif not mistake.at and mistake.is_under(*WHOLE_SCENARIO):
-            house, others = self.rules
-            forms, way = [*(form for pair in house for form in pair), others], {"tab": "rules"}
+        elif mistake.is_under(*WHOLE_SCENARIO):
+            house, others = self.rules(mistake.at)
+            forms = [*(form for pair in house for form in pair), others]
+            way = {"tab": "rules", "rules_at": mistake.at}
         else:
             forms = [form for encounter in self.encounters for form in (encounter["form"], encounter["rest"]) if form]
         wrong = next((form for form in forms if form.first_wrong), None)
@@ -161,7 +186,7 @@ class PageLayout:
 
     def creatures(self, side: Key) -> tuple[list[tuple[bestiary.Creature, str]], int]:
         """Those shown in the picker with their summaries, and how many more there are."""
-        found = bestiary.search(self.draft, self.shelves, side[0] == "party", self.view.get("search", ""))
+        found = bestiary.search(self.draft, self.shelves, side[-1] == "party", self.view.get("search", ""))
         shown = found[: bestiary.MOST_SHOWN]
         return [(creature, bestiary.summary(self.draft, creature)) for creature in shown], len(found) - len(shown)
 
@@ -170,8 +195,18 @@ class PageLayout:
         return [
             (at, ": ".join(tables.names_along(self.draft.table, at)[1::2]))
             for at, _, _ in tables.combatants(self.draft.table)
-            if at[0] != "party"
+            if at[-2] == "foes"
         ]
+
+    @property
+    def heroes(self) -> list[str]:
+        return [who.name for who in self.side(("party",)) if who.count != "0"]
+
+    @property
+    def want(self) -> str | Table | None:
+        """The goal on the Balance tab: a label, or a limit on the risk of a hero who is still in the party."""
+        want: str | Table | None = self.view.get("want")
+        return None if isinstance(want, dict) and want["hero"] not in self.heroes else want
 
     @property
     def ladder_foe(self) -> Key:

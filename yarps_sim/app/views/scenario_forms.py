@@ -1,20 +1,29 @@
 """The forms that are the same in every game: an encounter's circumstances, the rules, and the dice."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from yarps_sim.app.drafts import tables
 from yarps_sim.app.drafts.draft import MOST_RUNS, Draft
 from yarps_sim.app.drafts.mistakes import Mistake
 from yarps_sim.app.drafts.tables import look
 from yarps_sim.app.views.fields import as_typed
+from yarps_sim.base.merging import merge
 from yarps_sim.base.names import find, fold, get
 from yarps_sim.games.api.validation import Model
-from yarps_sim.games.forms.controls import Control, Fieldset, Items, Key, table_at, words
+from yarps_sim.games.forms.controls import Choice, Control, Fieldset, Items, Key, in_prose, table_at, words
 from yarps_sim.games.forms.traits import setting_controls, spread_setting
+from yarps_sim.games.traits.condition_words import is_down, objective_in_words
 from yarps_sim.sampling.work import SEED
+from yarps_sim.scenarios.changed_party import CHANGEABLE
 from yarps_sim.scenarios.encounter_keys import DECLARED
 from yarps_sim.scenarios.ruleset import ruleset
+from yarps_sim.stats.phrases import capitalised
+
+OBJECTIVES, TESTS = ("wins", "loses"), ("avoid_check", "surprise_check")  # their choices depend on the draft
+DEADLINES = (*range(1, 11), 12, 15, 20)  # rounds
+THE_BEST = ("best", "The best at it")
 
 
 def _with_default(draft: Draft, at: Key, control: Control, is_inherited: bool) -> Control:
@@ -30,24 +39,76 @@ def _with_default(draft: Draft, at: Key, control: Control, is_inherited: bool) -
     return replace(control, choices=control.choices if is_written else others, blank=blank)
 
 
-def encounter_form(draft: Draft, at: Key) -> Items:
-    is_hazard, forms = look(draft.table, [*at, "hazard"]) is not None, draft.game.forms
-    circumstances = [
-        _with_default(draft, at, _under(name, control), key.inherited)
-        for name, key in DECLARED.items()
-        if key.for_hazards or not is_hazard
-        for control in key.controls
-    ]
-    if not is_hazard:
-        return [Fieldset("Circumstances", circumstances, folded=True)]
+def _objectives(draft: Draft, at: Key, name: str) -> list[Choice]:
+    """What `wins` or `loses` can be chosen as, after its default. One that a file gives is among them."""
+    side = "foes" if name == "wins" else "party"
+    names = [who for place, who, _ in tables.whole_entries(draft.table) if place[:-1] in ((*at, side), (side,))]
+    offered = [*map(is_down, names), *(f"round >= {number}" for number in DEADLINES)]
+    written = [look(draft.table, [*place, name]) for place in (at, ())]
+    offered += [condition for condition in written if isinstance(condition, str) and not find(condition, offered)]
+    default = "The foes are beaten" if name == "wins" else "It is beaten"
+    return [(False, default), *((one, capitalised(objective_in_words(one))) for one in dict.fromkeys(offered))]
+
+
+def _check(draft: Draft, key: str, who: list[Choice]) -> Items:
+    """The ability, its difficulty and who rolls. The first of `who` is the default."""
     around, party = draft.surroundings(), table_at(draft.table, "party")
-    who = [("each", "Everyone"), ("best", "The best at it"), *((name, name) for name in party)]
-    hazard = [
-        *forms.hazard([forms.spread(hero, around) for hero in party.values()], around),
-        Control(("who",), "Who makes it", "choice", who, "Everyone"),
-        Control(("harms",), "A failure hurts", "choice", [("him", "Who failed"), ("all", "Everyone")], "Who failed"),
+    heroes = [draft.game.forms.spread(hero, around) for hero in party.values()]
+    maker = Control(("who",), "Who makes it", "choice", [*who, *((name, name) for name in party)], who[0][1])
+    return [_under(key, control) for control in (*draft.game.forms.check(heroes, around), maker)]
+
+
+def _test(draft: Draft, at: Key, name: str, chance: Control) -> Fieldset:
+    """A chance, or else a check of an ability."""
+    if isinstance(look(draft.table, [*at, name]), dict):
+        return Fieldset(chance.label, _check(draft, name, [THE_BEST]), removes=(name,))
+    first = draft.game.forms.first_hazard
+    check = {key: first[key] for key in ("check", "against") if key in first}
+    instead = [Control((name,), f"{chance.label}: use an ability", "button", gives=check)] if check else []
+    return Fieldset("", [chance, *instead])
+
+
+def _circumstances(draft: Draft, at: Key, is_hazard: bool) -> Iterator[Control | Fieldset]:
+    for name, key in DECLARED.items():
+        for declared in key.controls if key.for_hazards or not is_hazard else ():
+            control = _under(name, declared)
+            if name in OBJECTIVES:
+                control = replace(control, kind="choice", choices=_objectives(draft, at, name), hint="", is_wide=True)
+            control = _with_default(draft, at, control, key.inherited)
+            yield _test(draft, at, name, control) if name in TESTS else control
+
+
+def encounter_form(draft: Draft, at: Key) -> Items:
+    is_hazard = look(draft.table, [*at, "hazard"]) is not None
+    circumstances = Fieldset("Circumstances", list(_circumstances(draft, at, is_hazard)), folded=True)
+    if not is_hazard:
+        return [circumstances]
+    harmed = [("him", "Who failed"), ("all", "Everyone")]
+    return [
+        *_check(draft, "hazard", [("each", "Everyone"), THE_BEST]),
+        Control(("hazard", "damage"), draft.game.forms.hazard_damage),
+        Control(("hazard", "harms"), "A failure hurts", "choice", harmed, "Who failed"),
+        circumstances,
     ]
-    return [*(_under("hazard", control) for control in hazard), Fieldset("Notes", circumstances, folded=True)]
+
+
+def _changeable(items: Sequence[Control | Fieldset], keys: Sequence[str]) -> Iterator[Control | Fieldset]:
+    for item in items:
+        if isinstance(item, Fieldset):
+            if inner := list(_changeable(item.items, keys)):
+                yield replace(item, items=inner)
+        elif item.key[0] in keys and (len(item.key) == 1 or item.key[0] == "target"):
+            outright = [(item.default, item.blank)] if item.default is not None else []
+            yield replace(item, choices=[*outright, *item.choices], blank="As usual")
+        elif item.key[0] in keys:
+            yield item
+
+
+def changed_hero_form(draft: Draft, sections: Sequence[Fieldset]) -> list[Fieldset]:
+    """The part of a hero's form that one encounter can change."""
+    present = Control(("count",), "Takes part", "choice", [(0, "No")], "Yes")
+    kept = _changeable(sections, [*CHANGEABLE, *draft.game.tactics])
+    return [Fieldset("", [present]), *(section for section in kept if isinstance(section, Fieldset))]
 
 
 def _under(key: str, control: Control) -> Control:
@@ -78,6 +139,14 @@ def _plain(value: Any) -> Any:
 def _usual(draft: Draft, name: str) -> Any:
     """What `true` stands for in a house rule that is not a trait."""
     return _plain(getattr(ruleset(draft.game, {name: True}).rules, name))
+
+
+def with_rules_of(draft: Draft, at: Sequence[str | int]) -> Draft:
+    """The draft with the rules that hold in one encounter as its own."""
+    if not at:
+        return draft
+    rules = merge(table_at(draft.table, "rules"), table_at(look(draft.table, at), "rules"))
+    return replace(draft, table={**draft.table, "rules": rules})
 
 
 def house_rule_settings(draft: Draft, name: str) -> Any:
@@ -116,7 +185,7 @@ def house_rules(draft: Draft) -> Iterator[tuple[Control, Items]]:
             settings = setting_controls(("rules", name), traits[name])
         elif get(written, name):
             settings = _settings(draft, name)
-        yield Control(("rules", name), words(name), "switch", hint=about.replace("_", " ")), settings
+        yield Control(("rules", name), words(name), "switch", hint=in_prose(about)), settings
 
 
 def _unknown_rule(draft: Draft, mistake: Mistake | None) -> Iterator[Control]:
@@ -135,14 +204,14 @@ def rules_form(draft: Draft, mistake: Mistake | None) -> Items:
         key, written = ("rules", name), look(draft.table, ["rules", name])
         if about.readings and isinstance(default, str | bool):
             choices = [(reading, words(as_typed(reading))) for reading in about.readings]
-            rulings.append(Control(key, words(name), "choice", choices, choices[0][1], about.text))
+            rulings.append(Control(key, words(name), "choice", choices, choices[0][1], in_prose(about.text)))
         elif isinstance(default, dict):
             added = {
                 entry: value for entry, value in table_at({name: written}, name).items() if get(default, entry) is None
             }
             tables += _leaves(key, default | added, words(name))
         elif not about.house_rule:
-            numbers.append(Control(key, words(name), blank=as_typed(default), hint=about.text))
+            numbers.append(Control(key, words(name), blank=as_typed(default), hint=in_prose(about.text)))
     dice = [
         Control(("seed",), "Seed", blank=str(SEED), hint="Another seed rolls other dice"),
         Control(("runs",), "Fights to play", blank="As usual", hint=f"Up to {MOST_RUNS:,}"),

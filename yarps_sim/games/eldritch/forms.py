@@ -1,13 +1,15 @@
 """Eldritch's forms on the GM's page."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, find, fold, get
+from yarps_sim.games.eldritch.combat.defence import POOLS
 from yarps_sim.games.eldritch.combat.magic import BY_AMOUNT, EFFECTS
 from yarps_sim.games.eldritch.rules import FORMULAS
-from yarps_sim.games.eldritch.sheet.abilities import BASICS, DIE_RANKS, POWER_SOURCES, read_abilities
+from yarps_sim.games.eldritch.sheet.abilities import BASICS, DIE_RANKS, POWER_SOURCES, SHIELD, read_abilities
 from yarps_sim.games.forms.combatant import WHEN, Forms, conditions
 from yarps_sim.games.forms.controls import (
     Choice,
@@ -36,11 +38,14 @@ def _ability_items(held: Any, around: Surroundings) -> Items:
     others = [find(name, held) or name for name in around.rules.other_basics]
     for_checks: Items = [Control(("abilities", name), name, "choice", DICE, "D4") for name in others]
     bought: Items = [
-        Control(("abilities", name), name, "choice", DICE, "None") for name in held if name not in (*BASICS, *others)
+        Control(("abilities", name), name, "choice", DICE, "None")
+        for name in held
+        if name not in (*BASICS, *others, LINK.join(SHIELD))
     ]
     known = [LINK.join(path) for path in around.rules.known_paths.values()]
     known += [LINK.join(("Arcanum", source, "Mastery")) for source in POWER_SOURCES]
     parents = [*held, *(name for name in BASICS if name != "Arcanum")]
+    known.remove(LINK.join(SHIELD))  # it has a field beside the weapon
     offered = [name for name in known if not find(name, held) and name.rpartition(LINK)[0] in parents]
     add = Control(("abilities",), "Add a specialization or mastery", "add", named(sorted(offered)), gives="D4")
     return [Fieldset("", basics), *bought, add, Fieldset("Abilities for checks", for_checks, folded=True)]
@@ -77,6 +82,9 @@ def _spell(number: int, spells: list[Table], around: Surroundings) -> Fieldset:
         items.append(Control((*key, "amount"), "Amount", blank=str(around.rules.amount)))
     if effect == "restore" or get(spell, "heal_below") is not None:
         items.append(Control((*key, "heal_below"), "Cast under this share of Toughness", blank="0.5"))
+    if effect == "restore" or get(spell, "heal_below") is not None:
+        shares = [(0.25, "A quarter"), (0.75, "Three quarters"), (1, "Full")]
+        items.append(Control((*key, "heal_below"), "Cast below", "choice", shares, "Half", "Of their Toughness"))
     if effect == "harm" or get(spell, "attack_kind") is not None:
         items.append(_kind(key, "Missile", around))
     more: Items = [
@@ -104,6 +112,7 @@ class EldritchForms(Forms):
     full_rest: ClassVar[Table] = dict.fromkeys(("toughness", "resilience", "spell_points"), "all")
     lists = ("attacks", "spells")
     bestiaries = ("eldritch-bestiary",)
+    about_figures = "Weaponry, Evade, Deflect and Dodge are defence pools. They soak up attacks before Toughness does."
     stat_block = "Bog Lurker\nTD: Natural 2d6 (bite) | HP: 18 (6/12) | DR: d4 | BP: d6"
 
     def game_fieldsets(self, entry: Table, figures: Table, around: Surroundings) -> list[Fieldset]:
@@ -113,7 +122,7 @@ class EldritchForms(Forms):
             return Control((key,), words(key), blank=str(figures.get(key) or ""))
 
         armours = [(name, f"{words(name)} ({dice})") for name, dice in rules.armour.items() if name != "none"]
-        armour = Control(("armour",), "Armour", "choice", armours, "None")
+        armour = Control(("armour",), "Armour", "choice", armours, "None", default="none")
         weapon = Control(("weapon",), "Weapon", "choice", named(rules.weapons), "None")
         missile_key = ("missile_attack", "attack") if table_at(entry, "missile_attack") else ("missile_attack",)
         missile = Control(missile_key, "Missile attack", choices=named(rules.weapons), blank="None")
@@ -122,12 +131,15 @@ class EldritchForms(Forms):
         phase = Control(("phase",), "Battle phase", "choice", DICE, "By Reflexes")
         abilities = _ability_items(get(entry, "abilities", {}), around)
 
+        has_chains = isinstance(get(entry, "abilities", {}), dict)
+        shield = [Control(("abilities", LINK.join(SHIELD)), "Shield", "choice", DICE, "None")] if has_chains else []
+
         if find("hit_points", entry) or (find("attack", entry) and not find("abilities", entry)):
             first = [Fieldset("", [threat, life, armour, active, phase, missile])]
-            later = [Fieldset("Abilities", [*abilities, weapon], folded=True, is_rare=True)]
+            later = [Fieldset("Abilities", [*abilities, weapon, *shield], folded=True, is_rare=True)]
             rare: Items = []
         else:
-            first = [Fieldset("", [weapon, armour, missile]), Fieldset("Abilities", abilities)]
+            first = [Fieldset("", [weapon, *shield, armour, missile]), Fieldset("Abilities", abilities)]
             later, rare = [], [threat, life, active, phase]
 
         turn: Items = [
@@ -169,7 +181,13 @@ class EldritchForms(Forms):
         shown += [(words(pool), figures.get(pool)) for pool in ("active", *FORMULAS)]
         return [(label, value) for label, value in [*shown, ("Points", points)] if value]
 
-    def hazard(self, party: Sequence[Table], around: Surroundings) -> list[Control]:
+    def explained(self, summary: str) -> str:
+        def with_names(found: re.Match[str]) -> str:
+            return ", ".join(f"{words(pool)} {size}" for pool, size in zip(POOLS, found[1].split("/"), strict=True))
+
+        return re.sub(r"\bpools (\d+/\d+/\d+/\d+)", lambda found: f"defence pools {with_names(found)}", summary)
+
+    def check(self, party: Sequence[Table], around: Surroundings) -> list[Control]:
         bought = [name for hero in party for name in table_at(hero, "abilities")]
         challenges = [(name, f"{words(name)} ({dice})") for name, dice in around.rules.challenges.items()]
         return [
@@ -177,7 +195,6 @@ class EldritchForms(Forms):
                 ("check",), "Check", "choice", named(dict.fromkeys([*BASICS, *around.rules.other_basics, *bought]))
             ),
             Control(("against",), "Challenge", "choice", challenges),
-            Control(("damage",), "Damage on a failure"),
         ]
 
     def spread_key(self, key: str, value: Any, around: Surroundings) -> Any:

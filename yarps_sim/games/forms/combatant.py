@@ -38,6 +38,11 @@ TACTICS: tuple[Choice, ...] = (
     ("weakest", "The weakest"),
     ("strongest", "The strongest"),
 )
+_ABOUT_AN_NPC = "Their fall does not count in the verdict. With no weapon or attack, they take no turns."
+NPC = {
+    "party": [Control(("npc",), "Not a player's hero", "switch", hint=_ABOUT_AN_NPC)],
+    "guest": [Control(("npc",), "Played by", "choice", [(True, "The GM"), (False, "A player")], hint=_ABOUT_AN_NPC)],
+}
 
 
 def conditions(offered: Sequence[Choice], written: Any) -> list[Choice]:
@@ -53,9 +58,11 @@ class Forms:
     hero: ClassVar[Table] = {}  # what a new one starts as
     monster: ClassVar[Table] = {}
     first_hazard: ClassVar[Table] = {}  # empty in a game that has none
+    hazard_damage: ClassVar[str] = "Damage on a failure"
     full_rest: ClassVar[Table] = {}
     lists: ClassVar[tuple[str, ...]] = ("attacks",)  # the keys that list things which can carry traits
     bestiaries: ClassVar[tuple[str, ...]] = ()  # bundled rosters
+    about_figures: ClassVar[str] = ""  # for a newcomer, under the party
     stat_block: ClassVar[str] = ""  # an example of what can be pasted
 
     def __init__(self, entry: type[BaseModel]) -> None:
@@ -73,7 +80,7 @@ class Forms:
             Fieldset("Notes", notes, folded=True),
             *(section for section in of_game if section.is_rare),
         ]
-        covered = {"count", "traits", *(control.key[0] for control in controls(sections))}
+        covered = {"count", "traits", "npc", *(control.key[0] for control in controls(sections))}
         others = [
             Control((key,), words(key), "switch" if isinstance(field.default, bool) else "amount")
             for key, field in self.fields.items()
@@ -123,15 +130,17 @@ class Forms:
         later = range(1, min(menus, MOST_TARGETS))
         flees = [(is_down(name), f"When {name} is down") for name in around.allies]
         flees += [("me.allies == 1", "When left alone"), *self.flees_when(), *LATER]
+        arrivals = [("D4+1", "Rolled"), *((is_down(name), f"After {name} is down") for name in around.allies)]
         return [
-            Control(("line",), "Line", "choice", named(["back"]), "Front"),
-            Control(("arrives",), "Arrives in round", blank="1"),
+            Control(("line",), "Line", "choice", named(["back"]), "Front", default="front"),
+            Control(("arrives",), "Arrives in round", choices=arrivals, blank="1", hint="Or dice, or a condition"),
             Control(("target", 0), "Goes for", "choice", targets, "Not decided"),
             *(Control(("target", number), "Failing that", "choice", targets, "Not decided") for number in later),
-            Control(("guards",), "Guards", "choice", [(name, name) for name in around.allies], "Nobody"),
-            Control(("flees",), "Flees", "choice", conditions(flees, get(entry, "flees")), "Never"),
+            Control(("guards",), "Guards", "choice", [(name, name) for name in around.allies], "Nobody", default=False),
+            Control(("flees",), "Flees", "choice", conditions(flees, get(entry, "flees")), "Never", default=False),
             Control(("flies",), "Flies", "switch"),
             Control(("conjured",), "Absent until conjured", "switch"),
+            *NPC.get(around.role, ()),
         ]
 
     def flees_when(self) -> list[Choice]:
@@ -142,6 +151,10 @@ class Forms:
         """What is shown above his form as it is filled in."""
         return [(words(name), value) for name, value in figures.items() if isinstance(value, int | str)]
 
+    def explained(self, summary: str) -> str:
+        """A sheet's summary, with any shorthand of the game's written out."""
+        return summary
+
     def rest(self) -> list[Control]:
         """What a rest can give back."""
         amounts = [
@@ -151,8 +164,8 @@ class Forms:
         hint = "Lasting traits that start afresh, such as healing potion, or all"
         return [*amounts, Control(("traits",), "Traits renewed", "list", blank="none", hint=hint)]
 
-    def hazard(self, party: Sequence[Table], around: Surroundings) -> list[Control]:
-        """The check, what it is against, and what a failure costs."""
+    def check(self, party: Sequence[Table], around: Surroundings) -> list[Control]:
+        """The ability that the party checks, and what it is against."""
         return []
 
     def spread(self, entry: Table, around: Surroundings) -> Table:

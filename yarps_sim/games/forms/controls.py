@@ -27,6 +27,8 @@ class Control:
     blank: str = ""  # what holds while it is left empty
     hint: str = ""
     gives: Any = None
+    default: Any = None  # how a file says `blank` outright, to override what is given elsewhere
+    is_wide: bool = False
 
 
 @dataclass(frozen=True)
@@ -50,11 +52,17 @@ class Surroundings:
     library: Library
     allies: Sequence[str] = ()
     enemies: Sequence[str] = ()
+    role: str = "party"  # or "guest" or "foes"
 
 
 def words(key: object) -> str:
     """A key as a label."""
     return capitalised(str(key).replace("_", " "))
+
+
+def in_prose(about: str) -> str:
+    """A description without the marks of keys."""
+    return about.replace("_", " ").replace("`", "")
 
 
 def named(names: Iterable[str]) -> list[Choice]:

@@ -7,7 +7,7 @@ from yarps_sim.base.errors import InputError
 from yarps_sim.base.merging import FIRST_SETTING, merge
 from yarps_sim.base.names import Table, find, fold
 from yarps_sim.combat.scripts.trait import Trait
-from yarps_sim.games.forms.controls import Control, Fieldset, Items, Key, Surroundings, named, words
+from yarps_sim.games.forms.controls import Control, Fieldset, Items, Key, Surroundings, in_prose, named, words
 from yarps_sim.games.traits.library import Library, names_in_cell
 
 
@@ -41,7 +41,7 @@ def trait_items(key: Key, given: Table, around: Surroundings) -> Items:
             items.append(Fieldset(f"Without {name}", [], removes=place))
         elif trait:
             settings = setting_controls(place, trait)
-            items.append(Fieldset(words(name), settings, about=trait.about.replace("_", " "), removes=place))
+            items.append(Fieldset(words(name), settings, about=in_prose(trait.about), removes=place))
         else:
             items.append(Control(place, f"Take out {name}", "button"))
     if others := [name for name in _offered_traits(around, on_attack=len(key) > 1) if not find(name, given)]:
@@ -67,7 +67,7 @@ def _mentions(written: Any, around: Surroundings) -> Iterator[tuple[str, Any]]:
         try:
             texts = names_in_cell(str(item))
         except InputError:
-            texts = [str(item)]  # too long to read. His sheet says so
+            texts = [str(item)]  # too long to read. The sheet says so
         yield from (_named_in(text, around.library) for text in texts)
 
 

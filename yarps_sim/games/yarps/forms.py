@@ -41,6 +41,7 @@ class YarpsForms(Forms):
     monster: ClassVar[Table] = {"combat_skill": "Fair", "weapon": "sword", "armour": "light"}
     first_hazard: ClassVar[Table] = {"check": "Dexterity", "against": "Routine", "who": "each", "damage": 1}
     full_rest: ClassVar[Table] = {"hits": "all"}
+    hazard_damage = "Hits on a failure"
     bestiaries = ("yarps-bestiary",)
 
     def game_fieldsets(self, entry: Table, figures: Table, around: Surroundings) -> list[Fieldset]:
@@ -53,7 +54,7 @@ class YarpsForms(Forms):
         arms = [
             Control(("combat_skill",), "Fights with", "choice", skill_or_rank, unchosen),
             Control(("weapon",), "Weapon", "choice", _gear(rules.weapons), "Unarmed"),
-            Control(("armour",), "Armour", "choice", _gear(rules.armour), "None"),
+            Control(("armour",), "Armour", "choice", _gear(rules.armour), "None", default="none"),
             Control(("hits_to_down",), "Hits to put down", blank=str(rules.hits_to_down)),
             Control(missile_key, "Missile weapon", "choice", _gear(rules.weapons), "None"),
         ]
@@ -99,10 +100,9 @@ class YarpsForms(Forms):
     def figures(self, figures: Table, points: int) -> list[tuple[str, Any]]:
         return [*((words(key), figures[key]) for key in ("attack", "guard", "hits_to_down")), ("Points", points)]
 
-    def hazard(self, party: Sequence[Table], around: Surroundings) -> list[Control]:
+    def check(self, party: Sequence[Table], around: Surroundings) -> list[Control]:
         skills = [name for hero in party for name in table_at(hero, "skills")]
         return [
             Control(("check",), "Check", "choice", named(dict.fromkeys([*ATTRIBUTES, *skills]))),
             Control(("against",), "Difficulty", "choice", named(DIFFICULTIES)),
-            Control(("damage",), "Hits on a failure"),
         ]

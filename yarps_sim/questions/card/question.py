@@ -4,6 +4,7 @@ import math
 import os
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -16,8 +17,12 @@ from yarps_sim.base.names import Table, find, fold
 from yarps_sim.base.safe_files import check_free, write_files
 from yarps_sim.combat.plan import FOES, PARTY
 from yarps_sim.combat.scripts.trait import Trait
+from yarps_sim.games.api.checker import Attempt, Odds
+from yarps_sim.games.api.occasion import HazardEntry
 from yarps_sim.games.api.sheet import in_gms_words
+from yarps_sim.games.forms.controls import in_prose
 from yarps_sim.games.traits.library import in_words
+from yarps_sim.questions.check.question import Check, Workbench
 from yarps_sim.questions.fight import view as fight_view
 from yarps_sim.questions.fight.question import fight
 from yarps_sim.questions.fight.result import FightResult
@@ -28,7 +33,7 @@ from yarps_sim.questions.shared.target_words import how_they_pick
 from yarps_sim.results.document import Document
 from yarps_sim.results.listing import Listing
 from yarps_sim.results.result import footer
-from yarps_sim.sampling.work import Options
+from yarps_sim.sampling.work import Options, Work
 from yarps_sim.scenarios.encounters import Encounter
 from yarps_sim.scenarios.groups import Group
 from yarps_sim.scenarios.scenario import Scenario, Source
@@ -36,6 +41,7 @@ from yarps_sim.stats.phrases import capitalised, counted, listed, percent
 
 MOST_BOXES = 60  # in one track; past it a box stands for several points
 MOST_TRACKED = 20  # members of one group
+MOST_IN_A_KILL_ORDER = 12
 LINE, PAGE = 55, 92  # letters in a line of one column, and such lines on a page below its headings
 SMALLEST = 0.65  # of the usual print; a page that needs less runs on to another
 
@@ -61,7 +67,7 @@ def _track(name: str, start: int, full: int) -> Track:
 
 def _turn_order(encounter: Encounter) -> list[list[str]]:
     """The groups by speed, fastest first. Tied groups share a place."""
-    if encounter.hazard:
+    if not encounter.is_fight:
         return []
     groups = [group for side in encounter.sides for group in side if group.sheet.count]
     groups.sort(key=lambda group: group.sheet.speed, reverse=True)
@@ -71,7 +77,7 @@ def _turn_order(encounter: Encounter) -> list[list[str]]:
 
 def _trait(trait: Trait) -> str:
     name = capitalised(in_words(trait).replace("_", " "))
-    return f"{name}: {trait.about}" if trait.about else name
+    return f"{name}: {in_prose(trait.about)}" if trait.about else name
 
 
 def _as_a_line(text: str) -> str:
@@ -82,7 +88,11 @@ def _as_a_line(text: str) -> str:
 def _house_rules(scenario: Scenario, encounter: Encounter) -> list[Trait]:
     """The house rules that apply to everyone in this encounter, which the card states once."""
     present = [group.sheet.conduct for side in encounter.sides for group in side if group.sheet.count]
-    return [trait for trait in scenario.ruleset.library.everyone if all(trait in conduct.traits for conduct in present)]
+    return [
+        trait
+        for trait in (encounter.rules or scenario.ruleset).library.everyone
+        if all(trait in conduct.traits for conduct in present)
+    ]
 
 
 def _block(group: Group, risk: str, unboxed: Sequence[str], house_rules: list[Trait]) -> Table:
@@ -106,6 +116,17 @@ def _block(group: Group, risk: str, unboxed: Sequence[str], house_rules: list[Tr
     }
 
 
+def _check(scenario: Scenario, encounter: Encounter, hazard: HazardEntry, group: Group) -> str:
+    """What one hero rolls at a hazard and against what, with the chance that `check` gives."""
+    rules, sheets = encounter.rules or scenario.ruleset, [other.sheet for _, other in scenario.groups()]
+    ability = group.sheet.ability(hazard.check, sheets, rules.rules, rules.hooks)
+    attempt = Attempt(ability, hazard.against, None, 0, False, False, ((group.sheet, hazard.check), None))
+    with Work(workers=1) as work:
+        odds = rules.game.checker.check(Workbench(work, rules), attempt)
+    assert isinstance(odds, Odds)
+    return f"{hazard.check} {Check(odds.question, rules, odds.counts, odds.succeeding, odds.runs, work.seed).verdict}."
+
+
 def _blocks(part: FightResult, encounter: Encounter, side: int, house_rules: list[Trait]) -> Iterator[Table]:
     for group in encounter.sides[side]:
         if not group.sheet.count:
@@ -114,7 +135,11 @@ def _blocks(part: FightResult, encounter: Encounter, side: int, house_rules: lis
         if side == PARTY and part.runs != 0:
             down, dead = (percent(part.measure(f"{group.name}.{state}")) for state in ("down", "dead"))
             risk = f"down {down}, dead {dead}"
-        yield _block(group, risk, part.scenario.game.uncharted, house_rules)
+        block = _block(group, risk, part.scenario.game.uncharted, house_rules)
+        if encounter.hazard:
+            with suppress(InputError):  # a game may have hazards, and no `check`
+                block["lines"] = [_check(part.scenario, encounter, encounter.hazard, group)]
+        yield block
 
 
 def _scale(texts: list[str], blocks: list[Table]) -> float:
@@ -154,7 +179,7 @@ def _page(whole: FightResult, part: FightResult) -> Table:
         lines.append(whole.worst_case.replace("Worst case:", heading, 1))
     warnings = _warnings(whole.scenario, encounter)
     notes = list(filter(None, [encounter.circumstances.notes, *_rest(encounter), *fight_view.circumstances(encounter)]))
-    notes += how_they_pick(whole.scenario, index)
+    notes += how_they_pick(whole.scenario, index, MOST_IN_A_KILL_ORDER)
     house_rules = _house_rules(whole.scenario, encounter)
     notes += [f"For everyone. {_trait(trait)}" for trait in house_rules]
     foes, party = (list(_blocks(part, encounter, side, house_rules)) for side in (FOES, PARTY))

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby
 from operator import attrgetter
 from typing import NamedTuple, Unpack
@@ -11,7 +11,7 @@ import numpy as np
 
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.names import Table
-from yarps_sim.combat.plan import OUTCOMES
+from yarps_sim.combat.plan import FOES, OUTCOMES, PARTY
 from yarps_sim.engine.simulate.listeners import Event, Log
 from yarps_sim.engine.simulate.play import play
 from yarps_sim.engine.tally import Tally
@@ -26,7 +26,10 @@ from yarps_sim.sampling.counters import Counts, Variant
 from yarps_sim.sampling.sampler import sample_one
 from yarps_sim.sampling.work import Options, Work, usual_runs
 from yarps_sim.scenarios.scenario import Scenario, Source
-from yarps_sim.stats.phrases import counted
+from yarps_sim.stats.phrases import counted, listed
+
+STANDS_OUT = ("falls", "dies")  # the kinds of event that a summary gives, and that the GM's page marks
+MOST_FALLS = 8  # in a summary
 
 
 class Kind(NamedTuple):
@@ -101,6 +104,20 @@ def _told(scenario: Scenario, log: Log) -> tuple[list[Lines], Rows]:
     return blocks, rows
 
 
+def _falls(scenario: Scenario, log: Log) -> Iterator[str]:
+    """A sentence for each side on who went down and when, for each encounter in which anyone of the party did."""
+    for encounter, events in zip(scenario.encounters, log.events, strict=False):
+        for side, whose in ((PARTY, "Of the party"), (FOES, "Of the foes")):
+            falls = [
+                f"{event.target.name} {'dies' if event.facts.get('dead', True) else 'goes down'}"
+                + (f" in round {event.round}" if event.round > 0 and not encounter.hazard else "")
+                for event in events
+                if event.kind in STANDS_OUT and event.target and event.target.side == side
+            ]
+            if falls and not (side == FOES and scenario.is_series):
+                yield f"{encounter.name if scenario.is_series else whose}: {listed(falls, MOST_FALLS)}."
+
+
 @options_help(SIMULATION_ONLY)
 def replay(
     scenario: Source, run: int | None = None, *, worst: bool = False, typical: bool = False, **options: Unpack[Options]
@@ -156,5 +173,8 @@ def replay(
         "events": rows,
     }
     return Listing(
-        Document(loaded.title, [ending, which], [understood(loaded), *blocks], source), data, rows, simulated=True
+        Document(loaded.title, [ending, *_falls(loaded, log), which], [understood(loaded), *blocks], source),
+        data,
+        rows,
+        simulated=True,
     )

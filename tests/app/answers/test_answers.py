@@ -3,8 +3,9 @@
 import pytest
 
 import yarps_sim as ys
+from yarps_sim.app.answers.ladder import rungs
+from yarps_sim.app.answers.verdict import without_paths
 from yarps_sim.app.drafts.opening import open_file
-from yarps_sim.app.views.answers import rungs, without_paths
 from yarps_sim.stats.phrases import percent
 
 
@@ -15,7 +16,8 @@ def with_few_runs(gm, name):
 
 @pytest.mark.parametrize("name", ["ambush", "bandits", "long-day"])
 def test_the_verdict_is_in_fights_sentences_with_each_heros_risk(gm, name):
-    shown, result = with_few_runs(gm, name).answer("verdict").text, ys.fight(name, runs=500, seed=7)
+    shown = with_few_runs(gm, name).answer("verdict").text + gm.answer("verdict-more").text
+    result = ys.fight(name, runs=500, seed=7)
     assert [line for line in [*result.document().verdict, "500 runs, seed 7"] if without_paths(line) not in shown] == []
     hero = result.combatants[0]
     assert f"{hero.name} {percent(hero.down)} {percent(hero.dead)}".replace("under ", "<") in shown
@@ -23,7 +25,8 @@ def test_the_verdict_is_in_fights_sentences_with_each_heros_risk(gm, name):
 
 def test_with_no_runs_given_a_small_fight_is_exact_and_the_first_look_says_that_it_is_rough(gm):
     gm.do("open_example", name="duel")
-    assert ys.fight("duel").document().verdict[1] in gm.answer("verdict").text and "exact" in gm.answer("verdict").text
+    assert ys.fight("duel").document().verdict[1] in gm.answer("verdict-more").text
+    assert "exact" in gm.answer("verdict-more").text
     assert "A first look" in gm.answer("verdict", is_rough=True).text
 
 
@@ -89,19 +92,14 @@ def test_the_card_is_the_commands_card(gm):
 
 
 def test_the_same_fights_are_not_played_again(gm, monkeypatch):
-    """For the card after the verdict, and for the other numbers after one of them has been chosen."""
+    """For a verdict that is undone to, and for the other numbers after one of them has been chosen."""
     with_few_runs(gm, "bandits").answer("verdict")
     gm.click("Use 3 of Bandit", among=gm.click("Balance").answer("ladder"))
-    monkeypatch.setattr("yarps_sim.app.views.answers.sample_one", None)
-    monkeypatch.setattr("yarps_sim.app.views.answers.fight", None)
-    assert gm.answer("ladder").text.count("%") >= 24
-    assert "Print the card" in with_few_runs(gm, "bandits").click("Card").answer("card").text
-
-
-def test_a_long_day_gets_a_first_look_at_each_number(gm):
-    jobs = gm.do("open_example", name="evening").click("Balance").reply["jobs"]
-    assert [job["look"] for job in jobs if job["slot"] == "ladder"] == [500, None]
+    gm.answer("ladder"), with_few_runs(gm, "bandits").click("Card").answer("card")
+    monkeypatch.setattr("yarps_sim.sampling.sampler._count_lot", None)
+    assert "Risk to each" in gm.answer("verdict").text
+    assert gm.click("Use 3 of Bandit", among=gm.click("Balance").answer("ladder")).answer("ladder").text.count("%") > 24
 
 
 def test_the_notes_give_the_changed_rules_in_words(gm):
-    assert "Changed rules: riposte on." in gm.click("Rules").fill("Riposte", True).answer("verdict").text
+    assert "Changed rules: riposte on." in gm.click("Rules").fill("Riposte", True).answer("verdict-more").text

@@ -1,58 +1,28 @@
-"""The page in real Chromium, in each of the three ways that it runs."""
+"""The page in a real browser, in each of the three ways that it runs."""
 
 import os
 import re
 import shutil
 import subprocess
-import sys
 import threading
 import time
 import tomllib
-from contextlib import contextmanager
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import generate
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from browsing import YARPS, button, field, running
+from playwright.sync_api import expect
 
 import yarps_sim as ys
+from yarps_sim.app.answers.playing import SETTLED
+from yarps_sim.app.answers.verdict import without_paths
 from yarps_sim.app.drafts import links
 from yarps_sim.app.drafts.draft import Draft
 from yarps_sim.app.drafts.opening import open_file
-from yarps_sim.app.views.answers import without_paths
 from yarps_sim.scenarios.files.finding import bundled
 from yarps_sim.scenarios.files.write_toml import to_toml
-
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-OFFLINE = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
-YARPS = [sys.executable, "-m", "yarps_sim"]
-PATIENCE = 120_000  # milliseconds
-
-pytestmark = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="needs Chromium")
-expect.set_options(timeout=PATIENCE)
-
-
-@pytest.fixture
-def tab():
-    """A laptop's screen. Any error in a script fails the test."""
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM, args=OFFLINE)
-        own = browser.new_context(viewport={"width": 1366, "height": 768}).new_page()
-        own.set_default_timeout(PATIENCE)
-        own.errors = []
-        own.on("pageerror", lambda error: own.errors.append(error))
-        yield own
-        browser.close()
-
-
-@contextmanager
-def running(*arguments, **options):
-    with subprocess.Popen([*YARPS, *arguments], text=True, **options) as process:
-        try:
-            yield process
-        finally:
-            process.terminate()
 
 
 @pytest.fixture
@@ -64,17 +34,9 @@ def local(tab, tmp_path):
     assert tab.errors == []
 
 
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
-def field(page, name):
-    return page.get_by_label(name, exact=True)
-
-
 def expect_verdict(page, result):
     """Once it has been refined, every sentence is the command's."""
-    verdict = page.locator("#slot-verdict[aria-busy=false]")
+    verdict = page.locator("aside:has(#slot-verdict[aria-busy=false])")
     expect(verdict).to_contain_text(result.footer.split(" · ")[1])
     for line in result.document().verdict:
         expect(verdict).to_contain_text(without_paths(line))
@@ -111,7 +73,7 @@ def expect_files_to_pass_through(tab, page, folder, seeds):
 
 def test_the_local_page(local, tmp_path):
     page = local
-    expect_verdict(page, ys.fight("orcs"))
+    expect_verdict(page, ys.fight("orcs", runs=SETTLED))
 
     # The verdict is stale from the click itself, and a mistake leaves it so.
     click = "own => { own.click(); return document.querySelector('#slot-verdict').className }"
@@ -123,7 +85,7 @@ def test_the_local_page(local, tmp_path):
     expect(page.locator("#slot-verdict")).to_have_class(re.compile("is-stale"))
     page.keyboard.type("6+2")
     changes = {"foes.Orc.count": 6, "foes.Orc.attack": "3D6+2"}
-    expect_verdict(page, ys.fight("orcs", set=changes))
+    expect_verdict(page, ys.fight("orcs", runs=SETTLED, set=changes))
 
     # His work and its undoing outlast a reload, which does not open the file again.
     page.reload()
@@ -143,7 +105,7 @@ def test_the_local_page(local, tmp_path):
 
     button(page, "Balance").click()
     button(page, "Use 2 of Orc").click()
-    expect_verdict(page, ys.fight("orcs", set=changes | {"foes.Orc.count": 2}))
+    expect_verdict(page, ys.fight("orcs", runs=SETTLED, set=changes | {"foes.Orc.count": 2}))
     button(page, "Card").click()
     expect(page.frame_locator("iframe").locator("body")).to_contain_text("Orc ×2")
     page.locator("iframe").evaluate("own => { own.contentWindow.print = () => (document.title = 'printed') }")
@@ -203,7 +165,7 @@ def test_the_static_site(tab, tmp_path):
         site = f"http://127.0.0.1:{host.server_port}/some/path/"
         tab.goto(site)
         expect(tab.get_by_role("progressbar")).to_be_visible()
-        expect_verdict(tab, ys.fight("ambush"))
+        expect_verdict(tab, ys.fight("ambush", runs=SETTLED))
 
         # Work that would take hours leaves the page usable, and is dropped without starting Python again.
         walls = {"Wall": {"count": 200, "attack": "D4", "hit_points": 10**6}}
@@ -238,12 +200,13 @@ def test_the_static_site(tab, tmp_path):
             expect(tab.locator("main .slot[aria-busy=false]")).to_contain_text(text)
         expect_files_to_pass_through(tab, tab, tmp_path, (3, 4))
         host.shutdown()
+    assert "PYTHON SOFTWARE FOUNDATION LICENSE" in (tmp_path / "some/path/LICENSE-Python.txt").read_text("utf-8")
     assert tab.errors == [] and site + "python.zip" in asked
     assert [url for url in asked if not url.startswith((site, f"blob:{site.removesuffix('some/path/')}"))] == []
 
 
 def test_the_page_in_jupyterlab_keeps_its_keys(tab, tmp_path):
-    server = {"ip": "127.0.0.1", "port": 0, "open_browser": False, "allow_root": True}
+    server = {"ip": "127.0.0.1", "open_browser": False, "allow_root": True}
     offline = {
         "news_url": None,
         "check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
@@ -252,7 +215,7 @@ def test_the_page_in_jupyterlab_keeps_its_keys(tab, tmp_path):
     }
     (tmp_path / "jupyter_lab_config.py").write_text(f"c.ServerApp.update({server})\nc.LabApp.update({offline})\n")
     own = {"JUPYTER_CONFIG_DIR": str(tmp_path), "JUPYTER_RUNTIME_DIR": str(tmp_path / "run"), "JUPYTER_TOKEN": "test"}
-    with running("lab", tmp_path / "books", env=os.environ | own, stderr=subprocess.DEVNULL):
+    with running("lab", tmp_path / "books", "--port", "0", env=os.environ | own, stderr=subprocess.DEVNULL):
         for _ in range(600):
             if found := [re.search(r'"port": (\d+)', own.read_text()) for own in tmp_path.glob("run/jpserver*.json")]:
                 break
@@ -262,7 +225,9 @@ def test_the_page_in_jupyterlab_keeps_its_keys(tab, tmp_path):
         tab.get_by_role("menuitem", name="Run", exact=True).click()
         tab.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
         page = tab.frame_locator("iframe[title='Encounter workbench']")
-        expect_verdict(page, ys.fight("ambush"))
+        expect_verdict(page, ys.fight("ambush", runs=SETTLED))
+
+        expect(tab.locator(".jp-OutputArea").last).to_contain_text("Gegdin")  # from `page.scenario`, under Run All
 
         # In a notebook these would make the cell raw, delete it, and add others.
         cells = tab.locator(".jp-Cell").count()
@@ -271,7 +236,7 @@ def test_the_page_in_jupyterlab_keeps_its_keys(tab, tmp_path):
         tab.keyboard.type("rddxab")
         field(page, "Surprised").select_option(label="Nobody")
         changes = {"surprised": "none"}
-        expect_verdict(page, ys.fight("ambush", set=changes))
+        expect_verdict(page, ys.fight("ambush", runs=SETTLED, set=changes))
         assert tab.locator(".jp-Cell").count() == cells
 
         button(page, "Save").click()
@@ -279,3 +244,17 @@ def test_the_page_in_jupyterlab_keeps_its_keys(tab, tmp_path):
         expect(page.locator("#notice")).to_contain_text("Saved")
         assert ys.load(tmp_path / "books" / "ambush-at-the-ford.toml").plan == ys.load("ambush").set(changes).plan
         expect_files_to_pass_through(tab, page, tmp_path, (5, 6))
+
+        # A change that a restarted kernel never hears of does not look applied, and is there when the cell runs again.
+        tab.get_by_role("menuitem", name="Kernel", exact=True).click()
+        tab.locator(".lm-Menu").get_by_text("Restart Kernel…", exact=True).click()
+        tab.locator(".jp-Dialog button.jp-mod-accept").click()
+        tab.get_by_text("| Restarting").wait_for()
+        tab.get_by_text("| Idle").wait_for()
+        field(page, "Number of A").fill("7")
+        expect(page.locator("#unsent")).to_contain_text("has not been applied. The kernel has restarted")
+        expect(page.locator("#slot-verdict")).to_have_class(re.compile("is-stale"))
+        tab.get_by_role("menuitem", name="Run", exact=True).click()
+        tab.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
+        expect(page.locator("#unsent")).to_contain_text("got another fight. Run them again.")
+        expect(field(page, "Number of A")).to_have_value("7")

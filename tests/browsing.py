@@ -1,0 +1,54 @@
+"""Helpers for the tests that use the GM's page in a real browser."""
+
+import json
+import os
+import subprocess
+import sys
+from contextlib import contextmanager
+
+from playwright.sync_api import expect
+
+from yarps_sim.app.drafts import links
+from yarps_sim.app.drafts.draft import Draft
+from yarps_sim.app.drafts.opening import open_file
+
+YARPS = [sys.executable, "-m", "yarps_sim"]
+PATIENCE = int(os.environ.get("PATIENCE", 120_000))  # milliseconds
+
+expect.set_options(timeout=PATIENCE)
+
+
+@contextmanager
+def running(*arguments, **options):
+    with subprocess.Popen([*YARPS, *arguments], text=True, **options) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def field(page, name):
+    return page.get_by_label(name, exact=True)
+
+
+def link_to(fight, runs):
+    return links.fragment(Draft(open_file(fight).table if isinstance(fight, str) else fight, runs=runs))
+
+
+def settle(page):
+    """Wait until every action has been answered."""
+    for _ in range(PATIENCE // 20):
+        if page.evaluate("Boolean(shown) && !sending && !queue.length"):
+            return
+        page.wait_for_timeout(20)
+    raise AssertionError("the page never settles")
+
+
+def played(page):
+    """The scenario that the page plays."""
+    settle(page)
+    return json.loads(page.evaluate("work.state"))["table"]

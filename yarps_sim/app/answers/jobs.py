@@ -1,0 +1,65 @@
+"""Which answers a page wants, and working one of them out."""
+
+import io
+from collections.abc import Callable, Iterator
+from contextlib import redirect_stderr
+
+from yarps_sim.app.answers import balance, ladder, playing, story, verdict
+from yarps_sim.app.drafts.draft import Draft, fingerprint
+from yarps_sim.app.views.html import render
+from yarps_sim.app.views.layout import PageLayout
+from yarps_sim.base.names import Table
+from yarps_sim.questions.card.question import card_html
+
+
+def _card(draft: Draft) -> str:
+    return render("card.html", card=card_html(playing.with_what_ifs(draft)))
+
+
+ANSWERS: dict[str, Callable[..., str]] = {
+    "change": verdict.change,
+    "what-if": verdict.what_if,
+    "adjust": balance.adjustments,
+    "ladder": ladder.ladder,
+    "losses": story.losses,
+    "story": story.story,
+    "card": _card,
+}
+
+
+def jobs(layout: PageLayout) -> Iterator[Table]:
+    """The answers that the page has room for, the most urgent first. One whose key is unchanged still holds."""
+    draft, view = layout.draft, layout.view
+
+    def job(slot: str, look: int | None = None, is_quick: bool = False, **details: object) -> Table:
+        """A `look` is a rough answer from that many fights. A quick job runs where the GM's actions do."""
+        key = fingerprint(draft.played, draft.seed, draft.runs, details, draft.title if slot == "card" else "")
+        return {"slot": slot, "key": key, "look": look, "is_quick": is_quick, "details": details}
+
+    if layout.mistakes:
+        return
+    runs, is_quick = playing.runs_for(draft), playing.is_quick(draft)
+    yield job("verdict", min(playing.FIRST_LOOK, runs), is_quick)
+    yield job("verdict", playing.SETTLED if runs > playing.SETTLED else None, is_quick)
+    if layout.tab == "balance" and layout.want:
+        yield job("adjust", want=layout.want)
+    if view.get("before"):
+        yield job("change", before=view["before"])
+    if layout.tab == "balance" and layout.foes:
+        yield job("ladder", at=layout.ladder_foe)
+    if layout.tab == "story":
+        yield job("losses")
+        yield job("story", is_worst=bool(view.get("is_worst")))
+    if layout.tab == "card":
+        yield job("card")
+    if runs > playing.SETTLED:
+        yield job("verdict")
+    yield job("what-if")
+
+
+def fill(draft: Draft, job: Table) -> dict[str, str]:
+    """The HTML for each slot that the job fills."""
+    with redirect_stderr(io.StringIO()):  # the page shows its own progress
+        if job["slot"] == "verdict":
+            return verdict.verdict(draft, job["look"])
+        return {job["slot"]: ANSWERS[job["slot"]](draft, **job["details"])}

@@ -1,0 +1,72 @@
+"""How many fights the page plays, and its memory of those that it has played."""
+
+from collections.abc import Sequence
+
+from yarps_sim.app.drafts.draft import Draft
+from yarps_sim.combat.plan import Plan
+from yarps_sim.questions.fight.question import FightWithWhatIfs
+from yarps_sim.questions.fight.result import FightResult
+from yarps_sim.sampling.counters import Counter, count_everything, count_results
+from yarps_sim.sampling.sampler import Sample, sample_all
+from yarps_sim.sampling.work import Work, usual_runs
+from yarps_sim.scenarios.groups import head_count
+from yarps_sim.scenarios.scenario import Scenario
+
+SETTLED = 10_000  # fights, which put any chance within a point
+FOR_A_LABEL = 2_500  # within two points
+FIRST_LOOK = 500
+SMALL, LARGE = 20, 100  # blows
+REMEMBERED = 100  # samples: a few steps to undo, and a foe in each of their numbers
+
+_samples: dict[tuple[Plan, int, int, bool, Counter], Sample] = {}
+
+
+def _blows(draft: Draft) -> int:
+    """The blows in one round of each encounter: a measure of how long the fights take to play."""
+    return sum(
+        group.sheet.count * max(1, group.sheet.conduct.most_blows(head_count(encounter.sides[1 - side])))
+        for encounter in draft.scenario().encounters
+        for side, groups in enumerate(encounter.sides)
+        for group in groups
+    )
+
+
+def is_small(draft: Draft) -> bool:
+    return _blows(draft) <= SMALL
+
+
+def is_quick(draft: Draft) -> bool:
+    """Whether its fights are over so soon that the next keystroke can wait for them."""
+    return _blows(draft) <= LARGE and draft.scenario().ruleset.rules.max_rounds <= 200
+
+
+def runs_for(draft: Draft, needed: int = SETTLED) -> int:
+    """The runs that the GM has asked for, or else those that are needed. A very large fight gets fewer."""
+    return draft.dice()[1] or min(needed, usual_runs(draft.scenario().plan))
+
+
+def results(
+    scenarios: Sequence[Scenario], seed: int, runs: int, may_solve: bool = False, counter: Counter = count_results
+) -> list[FightResult]:
+    """Play together those that are not remembered."""
+    keys = [(scenario.plan, seed, runs, may_solve, counter) for scenario in scenarios]
+    new = {key: Sample(key[0], seed) for key in keys if key not in _samples}
+    with Work(runs=None if may_solve else runs, seed=seed, workers=1) as work:
+        sample_all(work, [[one] for one in new.values()], runs, counter=counter)
+    _samples.update(new)  # only now, since an interruption leaves a sample half counted
+    played = [_samples[key] for key in keys]
+    for old in list(_samples)[:-REMEMBERED]:
+        del _samples[old]
+    return [FightResult(scenario, one.tallies, one.runs, seed) for scenario, one in zip(scenarios, played, strict=True)]
+
+
+def of_the_verdict(draft: Draft, look: int | None = None) -> FightResult:
+    """The fights of a `look`, or of the settled verdict. That is exact if quick, unless the GM has set a number."""
+    scenario, (seed, asked) = draft.scenario(), draft.dice()
+    counter = count_results if scenario.is_series else count_everything  # a single fight's notes read its details
+    return results([scenario], seed, look or runs_for(draft), not (look or asked), counter)[0]
+
+
+def with_what_ifs(draft: Draft) -> FightWithWhatIfs:
+    result = of_the_verdict(draft)
+    return FightWithWhatIfs(result.scenario, result.tallies, result.runs, result.seed)
