@@ -5,7 +5,7 @@ import pytest
 import yarps_sim as ys
 from yarps_sim.app.drafts.draft import Draft
 from yarps_sim.app.drafts.opening import examples
-from yarps_sim.app.drafts.tables import whole_entries
+from yarps_sim.app.drafts.tables import as_a_guest, is_guest, whole_entries
 from yarps_sim.games.api.game import all_games, game_called
 from yarps_sim.games.forms.combatant import Forms
 from yarps_sim.games.forms.controls import controls
@@ -37,7 +37,8 @@ def test_an_entry_means_the_same_after_passing_through_its_form():
     drafts = [Draft({"system": "eldritch", "party": {"A": entry}, "rules": {"cleave": True}}) for entry in odd]
     for draft in [*drafts, *examples().values()]:
         forms = draft.game.forms
-        for _, _, group in whole_entries(draft.table):
+        for at, _, written in whole_entries(draft.table):
+            group = as_a_guest(written) if is_guest(draft.table, at) else written
             spread = forms.spread(group, draft.surroundings())
             before, after = (
                 draft.sheet(group),

@@ -31,7 +31,7 @@ def _further(labels: dict[int, str | None], count: int, direction: int) -> list[
             return [last + (number - last) * part // SPLITS for part in range(1, SPLITS)]
         last = number
     if direction < 0:
-        return [0, 1] if labels[count] != "easy" else []
+        return [1 if last > 1 else 0] if labels[count] != "easy" else []
     return [min(2 * last, limits.COMBATANTS)] if labels[count] != "overwhelming" else []
 
 

@@ -14,7 +14,7 @@ from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.rules.question import changed_rules_in_words
 from yarps_sim.questions.shared.target_words import changed_kill_orders, how_they_pick
 from yarps_sim.results.document import Lines
-from yarps_sim.results.figures import heading
+from yarps_sim.results.figures import HAPPENS, heading
 from yarps_sim.results.result import footer
 from yarps_sim.sampling.sampler import Sample, sample_all
 from yarps_sim.sampling.work import Work
@@ -93,6 +93,7 @@ def change(draft: Draft, before: Table) -> str:
     unused = [path for path in new.unused_rules if path not in old.unused_rules]
     return render(
         "change.html",
+        happens=HAPPENS,
         before=first,
         after=second,
         is_same=old.plan == new.plan,

@@ -11,7 +11,7 @@ from yarps_sim.app.drafts.tables import Path, look, put
 from yarps_sim.app.views.scenario_forms import house_rule_settings, with_rules_of
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError
-from yarps_sim.base.names import Table, find, fold, get, printable
+from yarps_sim.base.names import Table, find, fold, printable
 from yarps_sim.games.forms.controls import Key
 from yarps_sim.games.traits.condition_words import with_new_name
 from yarps_sim.scenarios.encounter_keys import DECLARED, FIGHT_KEYS
@@ -77,7 +77,7 @@ def add_combatant(draft: Draft, side: Path, name: str, entry: Table) -> Draft:
 def add_apart(draft: Draft, side: Path, name: str, entry: Table) -> Draft:
     present = look(draft.table, side) or {}
     if side[-1] == "party" and len(side) > 1:
-        entry = {**entry, "npc": get(entry, "npc", True)}  # which is how a file tells a guest from a misspelt hero
+        entry = tables.as_a_guest(entry)
     name = tables.free_name(name, _taken_names(draft.table, side))
     return with_table(draft, put(draft.table, side, {**present, name: entry}))
 

@@ -88,7 +88,7 @@ def examine(draft: Draft) -> tuple[dict[Key, Sheet], list[Mistake]]:
     sheets = {}
     for at, _, entry in tables.whole_entries(draft.table):
         try:
-            sheets[at] = draft.sheet(entry)
+            sheets[at] = draft.sheet(tables.as_a_guest(entry) if tables.is_guest(draft.table, at) else entry)
         except InputError as error:
             if at != mistakes[0].at:
                 mistakes.append(Mistake(at, tuple(map(fold, error.path)), _cause_and_hint(error), _allowed(error)))

@@ -100,7 +100,8 @@ def with_rows(table: Table, rows: Table) -> Table:
     for path, name, entry in tables.whole_entries(table):
         kind = get(entry, "from")
         if (row := get(rows, str(kind or name))) is not None:
-            table = tables.put(table, path, merge(row, tables.put(entry, ["from"], None)))
+            whole = merge(row, tables.put(entry, ["from"], None))
+            table = tables.put(table, path, tables.as_a_guest(whole) if tables.is_guest(table, path) else whole)
         elif kind is not None:
             raise unknown("creature", kind, rows, name)
     return table

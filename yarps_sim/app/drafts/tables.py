@@ -86,6 +86,15 @@ def is_changed_hero(table: Table, at: Path) -> bool:
     return len(at) > 2 and at[-2] == "party" and bool(find(name_at(table, at), table.get("party", {})))
 
 
+def is_guest(table: Table, at: Path) -> bool:
+    return len(at) > 2 and at[-2] == "party" and not is_changed_hero(table, at)
+
+
+def as_a_guest(entry: Table) -> Table:
+    """The entry, saying outright whether the guest is an npc. That also tells a guest from a misspelt hero."""
+    return entry if find("npc", entry) else {**entry, "npc": True}
+
+
 def whole_entries(table: Table) -> list[tuple[Key, str, Table]]:
     """The combatants, without the changes to heroes."""
     return [one for one in combatants(table) if not is_changed_hero(table, one[0])]

@@ -90,6 +90,8 @@ class PageLayout:
     def form_of(self, who: CombatantRow) -> Form:
         forms, around = self.draft.game.forms, self.draft.surroundings(who.at)
         entry = forms.spread(who.entry, around)
+        if tables.is_guest(self.draft.table, who.at):
+            entry = tables.as_a_guest(entry)
         sections = forms.combatant(entry, who.sheet.figures if who.sheet else {}, around)
         if who.is_changed_hero:
             sections = scenario_forms.changed_hero_form(self.draft, sections)
