@@ -73,7 +73,7 @@ def test_a_page_warns_only_of_those_who_are_in_its_encounter():
 def test_conditions_and_changed_rules_are_in_words():
     rules = {"rules.poison": {"amount": "D6"}, "rules.riposte": True, "traits.regeneration.settings.amount": 7}
     html = ys.card("orcs", set={"foes.Orc.flees": "me.allies <= 3", **rules}, runs=100).html
-    assert "flees when at most 3 of his side stand" in html
+    assert "flees when at most 3 of their side stand" in html
     assert "changed rules: poison (amount) as D6, riposte on and regeneration (amount) at 7</footer>" in html
 
 

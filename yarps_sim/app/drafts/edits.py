@@ -113,8 +113,8 @@ def remove(draft: Draft, at: Path) -> Draft:
     """The rest before an encounter passes to the next one, unless that has its own or is now the first."""
     table = put(draft.table, at, None)
     if tables.is_combatant(at):
-        for place in _changes_to(draft.table, at):
-            table = put(table, place, None)
+        for changes in _changes_to(draft.table, at):
+            table = put(table, changes, None)
         for side in tables.sides(table):
             if side[-1] == "party" and len(side) > 1 and not look(table, side):
                 table = put(table, side, None)
