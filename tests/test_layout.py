@@ -17,6 +17,7 @@ PACKAGE = Path(yarps_sim.__file__).parent
 SOURCES = (".py", ".html", ".md", ".js", ".css")
 # The program is called after one of the games, and says which games come with it.
 OWN_NAME = re.compile(r"""(?<![A-Za-z])yarps(?![a-z])(?!["']\])|YARPS and Eldritch""")
+HELP = re.compile(r'"""(?:(?!""").)*Example:.*?"""', re.DOTALL)  # what help() shows, whose examples use the games
 # Keys of a game that are also plain English, or that shared code defines for every game.
 EVERYDAY = {
     *("abilities", "amount", "attack", "attacks", "attributes", "budget", "conjured", "cost", "costs"),
@@ -75,6 +76,8 @@ def test_shared_code_names_no_game_and_none_of_its_terms(game):
     for path in sorted(PACKAGE.rglob("*")):
         if path.suffix in SOURCES and not path.is_relative_to(PACKAGE / "games"):
             text = OWN_NAME.sub("", path.read_text(encoding="utf-8"))
+            if path.name == "question.py":
+                text = HELP.sub("", text)
             name, named = path.relative_to(PACKAGE).as_posix(), set(pattern.findall(text.lower()))
             found += [f"{name}: {term}" for term in sorted(named) if name not in HARMLESS.get(term, ())]
     assert found == []

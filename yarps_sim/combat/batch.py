@@ -1,7 +1,7 @@
 """Variants of one encounter, merged so that their fights can be the lanes of one program.
 
-Where variants differ in a stat, dice or a trait's setting, each lane stores its own. Where they differ in who is there,
-the batch has everyone, and some are absent. Where they differ in anything else about a group, it has several conducts.
+Where variants differ in a stat, dice, a target or a trait's setting, each lane stores its own. Where they differ in who
+is there, the batch has everyone, and some are absent. A group that differs in anything else has several conducts.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
@@ -21,9 +21,12 @@ from yarps_sim.combat.plan import (
     Combat,
     Conduct,
     Group,
+    KillOrder,
     Move,
     Numbers,
     Shape,
+    Target,
+    TargetByVariant,
     dice_stat,
     retreat_stat,
 )
@@ -33,6 +36,7 @@ from yarps_sim.dice.expression import NO_DICE, Dice
 MOST_CONDUCTS = 100  # in one batch, since each is compiled
 ROOM = 1.5, 4  # a batch has at most this many times the combatants of its smallest variant, and this many more
 GroupKey = tuple[int, str]  # a side, and a group's key
+Aim = tuple[Target, tuple[tuple[str, Target], ...]]  # how he picks as a rule, and for particular attacks
 
 
 def _with_settings(conduct: Conduct, change: Callable[[str, Setting], Setting]) -> Conduct:
@@ -65,7 +69,29 @@ def _taken_apart(conduct: Conduct, names_count: bool) -> tuple[Conduct, dict[str
     if not names_count:
         missile = conduct.missile and replace(conduct.missile, name="")
         conduct = replace(conduct, attacks=tuple(replace(one, name="") for one in conduct.attacks), missile=missile)
-    return _with_settings(conduct, take_out), settings
+    return _with_settings(replace(conduct, target=(), kill_order=None, kill_orders=()), take_out), settings
+
+
+def _aim(conduct: Conduct) -> Aim:
+    return conduct.kill_order or conduct.target, conduct.kill_orders
+
+
+def _with_aims(conduct: Conduct, aims: Sequence[Aim], key: GroupKey) -> Conduct:
+    """Gives back how he picks. Where that differs, a stat of the fight has each variant's place in `aims`."""
+
+    def by_variant(targets: Sequence[Target]) -> Target:
+        return TargetByVariant(_aim_stat(key), tuple(targets)) if len(set(targets)) > 1 else targets[0]
+
+    attacks = dict.fromkeys(attack for _, by_attack in aims for attack, _ in by_attack)
+    orders = tuple((one, by_variant([dict(by_attack).get(one, usual) for usual, by_attack in aims])) for one in attacks)
+    usual = by_variant([usual for usual, _ in aims])
+    if isinstance(usual, KillOrder | TargetByVariant):
+        return replace(conduct, kill_order=usual, kill_orders=orders)
+    return replace(conduct, target=tuple(usual), kill_orders=orders)
+
+
+def _aim_stat(key: GroupKey) -> str:
+    return f"aim of {key[0]} {key[1]}"
 
 
 class Layout:
@@ -77,6 +103,7 @@ class Layout:
         parts = {key: _taken_apart(group.conduct, "strike" in shape.words) for key, group in self.groups.items()}
         self.conducts = {key: conduct for key, (conduct, _) in parts.items()}
         self.settings = {key: settings for key, (_, settings) in parts.items()}
+        self.aims = {key: _aim(group.conduct) for key, group in self.groups.items()}
         self.size = shape.size(PARTY) + shape.size(FOES)
 
     @cached_property
@@ -126,6 +153,7 @@ class _Merger:
         self.cluster, self.layouts = cluster, cluster.layouts
         self.conducts: dict[tuple[GroupKey, Conduct], Conduct] = {}  # from the conduct as it was taken apart
         self.stored: dict[tuple[GroupKey, Conduct], dict[str, StoredSetting]] = {}
+        self.aims: dict[tuple[GroupKey, Conduct], list[Aim]] = {}
 
     def _conduct(self, key: GroupKey, bare: Conduct, layouts: Sequence[Layout]) -> Conduct:
         stored = self.stored[key, bare] = {}
@@ -137,7 +165,8 @@ class _Merger:
             stored[name] = StoredSetting(name, tuple(value for value in values if isinstance(value, Dice)))
             return stored[name]
 
-        self.conducts[key, bare] = _with_settings(bare, put_back)
+        aims = self.aims[key, bare] = list(dict.fromkeys(layout.aims[key] for layout in layouts))
+        self.conducts[key, bare] = _with_aims(_with_settings(bare, put_back), aims, key)
         return self.conducts[key, bare]
 
     def _groups(self, side: int) -> Iterator[Group]:
@@ -188,6 +217,9 @@ class _Seating:
             conduct = merger.conducts[key, layout.conducts[key]] if count else group.conduct
             cohort = next(one for one in shape.cohorts_at[group.side][group.first] if one.conduct == conduct)
             self._set(group.side, COHORT, group.places, shape.cohorts.index(cohort))
+            if count:
+                aim = merger.aims[key, layout.conducts[key]].index(layout.aims[key])
+                self._set(FIGHT, _aim_stat(key), [0], aim)
             for name, stored in merger.stored[key, layout.conducts[key]].items() if count else ():
                 value = layout.settings[key][name]
                 if isinstance(value, Dice):

@@ -53,7 +53,15 @@ class KillOrder:
     tactic: str
 
 
-Target = Sequence[str] | KillOrder  # the first has names to prefer, and perhaps last a tactic
+@dataclass(frozen=True)
+class TargetByVariant:
+    """In a batch, the ways in which he picks in its variants. A stat of the fight says which is this one's."""
+
+    stat: str
+    targets: tuple[Target, ...]
+
+
+Target = Sequence[str] | KillOrder | TargetByVariant  # the first has names to prefer, and perhaps last a tactic
 
 
 @dataclass(frozen=True)
@@ -84,8 +92,8 @@ class Conduct:
     special_attacks: tuple[Attack, ...] = ()  # those that the game's own rules make
     traits: tuple[Trait, ...] = ()
     target: tuple[str, ...] = ()  # names, and perhaps a tactic last
-    kill_order: KillOrder | None = None  # in place of `target`, unless some pick of his is at random
-    kill_orders: tuple[tuple[str, KillOrder], ...] = ()  # by key, for attacks that pass over someone they cannot hurt
+    kill_order: KillOrder | TargetByVariant | None = None  # in place of `target`, unless some pick of his is at random
+    kill_orders: tuple[tuple[str, Target], ...] = ()  # by key, for attacks that pass over someone they cannot hurt
     areas_on_all: tuple[str, ...] = ()  # the keys of attacks whose `targets` are as many as his enemies
     back: bool = False
     flies: bool = False

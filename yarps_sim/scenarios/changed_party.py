@@ -10,16 +10,9 @@ from yarps_sim.scenarios.groups import Group, as_entry, read_group
 from yarps_sim.scenarios.rosters.bestiary import Bestiary
 from yarps_sim.scenarios.ruleset import Ruleset
 
-# What he carries and how he acts. What he is stays the same all day, since his losses go with him.
-CHANGEABLE = (
-    *("armour", "weapon", "attacks", "missile_attack", "spells", "traits"),
-    *("target", "line", "guards", "arrives", "flees", "disarm", "notes", "count"),
-)
-OF_A_GUEST = ("from", "npc", "abilities", "hit_points", "attributes", "skills", "hits_to_down")
-
 
 def _changed(hero: Group, written: object, rules: Ruleset) -> Group:
-    changes, allowed = as_entry(written), dict.fromkeys([*CHANGEABLE, *rules.game.tactics])
+    changes, allowed = as_entry(written), dict.fromkeys([*rules.game.entry.CHANGEABLE, *rules.game.tactics])
     for key in changes:
         if not find(key, allowed):
             known = type(hero.sheet.entry).model_fields
@@ -36,9 +29,9 @@ def _changed(hero: Group, written: object, rules: Ruleset) -> Group:
 
 def _guest(name: str, written: object, party: list[Group], rules: Ruleset, bestiary: Bestiary) -> Group:
     given = as_entry(written)
-    if not any(find(key, given) for key in OF_A_GUEST):
+    if not any(find(key, given) for key in ("from", "npc", *rules.game.entry.DEFINING)):
         error = unknown("hero", name, [hero.name for hero in party])
-        error.syntax = "For a guest, give `from`, `npc`, abilities or hit points."
+        error.syntax = "For a guest, give `npc = true`, or `from` and the name of a roster's row."
         raise error
     guest = read_group(name, {**given, find("npc", given) or "npc": get(given, "npc", True)}, rules, bestiary)
     return replace(guest, sheet=rules.guest_sheet(guest.entry))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from yarps_sim.combat.mechanics import Test
-from yarps_sim.combat.plan import PARTY, TACTICS, Check, KillOrder, Target
+from yarps_sim.combat.plan import PARTY, TACTICS, Check, KillOrder, Target, TargetByVariant
 from yarps_sim.combat.scene.life import LifeLayer
 from yarps_sim.combat.stage import CROWD, Who
 from yarps_sim.tracing.ops import Best, Muster, Op
@@ -76,6 +76,8 @@ class PickLayer(LifeLayer):
         if size <= 1:
             only = stage.member(side if size else PARTY, 0)
             return only, (valid or is_standing)(only) if size else 0
+        if isinstance(target, TargetByVariant):
+            return self.pick_by_one_of(side, target.targets, stage.fight[target.stat], valid)
         if isinstance(target, KillOrder):
             place, found = self._by_tactic(side, target.tactic, valid, stage.everyone(side)[target.stat])
             return Who(stage, side, place, tuple(range(size))), found
@@ -114,10 +116,12 @@ class PickLayer(LifeLayer):
         self, side: int, targets: Sequence[Target], which: Number, valid: Test | None = None
     ) -> tuple[Who, Number]:
         """Like `pick`, but each fight uses the one of `targets` whose index is `which`."""
-        (first, found), *others = (self.pick(side, target, valid) for target in targets)
+        picks = {target: self.pick(side, target, valid) for target in dict.fromkeys(targets)}
+        first, found = picks[targets[0]]
         place = first.place
-        for number, (who, _) in enumerate(others, 1):
-            place = where(equals(which, number), who.place, place)
+        for number, target in enumerate(targets):
+            if target != targets[0]:
+                place = where(equals(which, number), picks[target][0].place, place)
         return Who(self.stage, first.side, place, first.among), found
 
     def several(self, side: int, target: Target, valid: Test, most: int) -> Iterator[Who]:

@@ -103,6 +103,13 @@ class AttackEntry(Limited):
 class Entry(Model):
     """A combatant as a file gives him."""
 
+    # What one encounter can change of a hero. What he is stays the same all day, since his losses go with him.
+    CHANGEABLE: ClassVar[tuple[str, ...]] = (
+        *("armour", "weapon", "attacks", "missile_attack", "spells", "traits"),
+        *("target", "line", "guards", "arrives", "flees", "disarm", "notes", "count"),
+    )
+    # With one of these, a new name in an encounter's party is a guest.
+    DEFINING: ClassVar[tuple[str, ...]] = ("abilities", "hit_points", "attributes", "skills", "hits_to_down")
     # An npc who has none of these keys has no attack.
     ARMING: ClassVar = frozenset({"weapon", "attack", "attacks", "missile_attack", "spells", "combat_skill"})
 
