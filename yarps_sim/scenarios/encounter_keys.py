@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Annotated, Any, NamedTuple
 
-from pydantic import PlainValidator
+from pydantic import BeforeValidator, PlainValidator
 
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError
@@ -32,7 +32,7 @@ class EncounterKey:
     """What a field of `Circumstances` declares besides its type and default.
 
     Attributes:
-        controls: Its fields on the page, with keys that start below its name. A menu's first choice is its default.
+        controls: Its fields on the page, whose keys are relative to it, so () is the key itself. A menu's first choice is its default.
         sentences: What an answer says of it, given its value and its context. Not called for None, 0 or "".
         inherited: Whether the file's value is the default of each encounter in a series.
         for_hazards: Whether it also counts for a hazard.
@@ -89,7 +89,7 @@ def _test_controls(label: str) -> list[Control]:
     return [Control((), label, "text", blank="none", hint="The party's chance to pass, such as 40%")]
 
 
-Test = Annotated[Annotated[CheckEntry | Fraction, PlainValidator(_read_test)] | None, Removable]
+CheckOrChance = Annotated[Annotated[CheckEntry | Fraction, PlainValidator(_read_test)] | None, Removable]
 Objective = Annotated[Condition | None, Removable]
 _SIDES = [("none", "Nobody"), ("party", "The party"), ("foes", "The foes")]
 _SHARES = [(False, "Never"), (0.25, "With a quarter down"), (0.5, "With half down"), (0.75, "With three quarters down")]
@@ -113,7 +113,7 @@ class Circumstances(Model):
         ),
     ] = None
     avoid_check: Annotated[
-        Test,
+        CheckOrChance,
         EncounterKey(
             _test_controls("Check to avoid it"),
             lambda test, _: [f"It is avoided {_if_passed(test, 'passes')}."],
@@ -131,6 +131,7 @@ class Circumstances(Model):
     distance: Annotated[
         int,
         whole(0, limits.ROUNDS),
+        BeforeValidator(lambda value: 0 if value is False else value),
         EncounterKey(
             [Control((), "Rounds before melee", blank="0")],
             lambda rounds, _: [f"They start apart: no melee before round {rounds + 1}."],
@@ -141,7 +142,7 @@ class Circumstances(Model):
         switchable(True),
         EncounterKey([Control((), "Surprised", "choice", _SIDES)], _surprise),
     ] = None
-    surprise_check: Annotated[Test, EncounterKey(_test_controls("Check for surprise"))] = None
+    surprise_check: Annotated[CheckOrChance, EncounterKey(_test_controls("Check for surprise"))] = None
     retreat: Annotated[
         Retreat,
         EncounterKey(

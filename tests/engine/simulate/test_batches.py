@@ -14,6 +14,7 @@ from yarps_sim.engine.simulate import day, rounds
 from yarps_sim.engine.simulate.play import play, play_variants
 
 STORED = ("start", "left")
+OF_ROLLS = ("threat", "rolled")  # a roll that no rule can change is counted, and any other is tallied by its value
 FUZZ = int(os.environ.get("FUZZ", 1))
 DICE = ["D4", "D6+1", "2D6", "3D8", "D10!", "5", "2D10+2", "D12-1", "4D6kh3", "3D10"]
 
@@ -21,7 +22,8 @@ DICE = ["D4", "D6+1", "2D6", "3D8", "D10!", "5", "2D10+2", "D12-1", "4D6kh3", "3
 def counted(played):
     """A stat's start and end are tallied only if it is stored, which a batch may do where a combat need not."""
     tallies = [
-        {key: count for key, count in tally.items() if count and key[0] not in STORED} for tally in played.tallies
+        {key: count for key, count in tally.items() if count and key[0] not in STORED + OF_ROLLS}
+        for tally in played.tallies
     ]
     record = played.record
     return tallies, np.array([record.outcome, record.rounds, record.fallen, record.deaths, record.wiped]).tolist()
