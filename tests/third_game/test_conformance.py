@@ -151,6 +151,14 @@ def test_a_report_with_a_trait_of_its_own_verifies_without_its_files(yarps, samp
     assert yarps("verify", "report.html").code == 0
 
 
+def test_encounters_are_made_up_from_a_roster_for_a_party_without_foes(sample):
+    rows = {"Foe": sample.foe | {"tags": "yard"}, "Rival": sample.hero | {"tags": "yard"}}
+    party = {"system": sample.system, "party": sample.scenario()["party"], "bestiary": rows}
+    found = ys.suggest(party, "defeat>=30%", tag="yard", runs=300, workers=1).suggestions
+    assert found
+    assert all(ys.fight(party, set=one.changes, runs=300).defeat.low >= 0.3 for one in found)
+
+
 def test_the_page_shows_it_and_answers(sample):
     reply = page.act(Draft(tomllib.loads(Path("fight.toml").read_text())).to_json(), {}, {"do": "show"})
     assert "Hero" in reply["html"]

@@ -84,12 +84,16 @@ class SuggestionsResult(Result):
     def tables(self) -> Tables:
         return {"suggestions": self._rows}
 
+    def _charted(self) -> str:
+        """The measure that the chart shows."""
+        return self.goals.measures[0]
+
     def _chart(self) -> Chart:
-        name = self.goals.measures[0]
+        name = self._charted()
         scale, unit = (1, "") if name in IN_ROUNDS else (100, " (%)")
         labels = [words for words, _, _ in self._results()]
         figures = [result.measure(name).scaled(scale) for _, result, _ in self._results()]
-        return Intervals(self.verdict[0], labels, figures, heading(name) + unit)
+        return Intervals(self.verdict[0], labels, figures, heading(name) + unit, of_changes=False)
 
     def charts(self) -> Charts:
         return {"suggestions": self._chart}

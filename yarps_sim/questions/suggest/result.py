@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from statistics import mode
 
 from yarps_sim.base.names import Table
 from yarps_sim.questions.fight.result import FightResult
@@ -63,7 +64,7 @@ class Encounters(SuggestionsResult):
         keep = "keep" if number > 1 else "keeps"
         lines = [f"{counted(number, 'encounter')}{where} from {self.source} {keep} {goal}."]
         if number < WANTED:
-            lines.append("No other kind of encounter that was tried is shown to keep it.")
+            lines.append("No other kind of encounter was found that suits it.")
         return lines
 
     def figures(self) -> Table:
@@ -74,6 +75,12 @@ class Encounters(SuggestionsResult):
             "nearest": self.nearest and self.nearest.figures(),
             "skipped": self.skipped,
         }
+
+    def _charted(self) -> str:
+        """For a danger label, show what earns most of them that label. Many hard fights are never lost."""
+        if self.goals.conditions[0].measure == "danger":
+            return mode(one.result.danger_measure for one in self._shown)
+        return super()._charted()
 
     def _warnings(self) -> list[str]:
         """Those of all the encounters are given once, and the others with the numbers that they hold for."""
