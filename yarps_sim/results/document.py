@@ -12,7 +12,8 @@ from typing import Any
 from yarps_sim.base.names import printable
 
 # Widths of screen, in pixels. A table says the least that it fits, and below that a report stacks each row's cells.
-STACKED_BELOW = (320, 390, 560, 830)
+STACKED_BELOW = (320, 360, 390, 560, 830)
+SMALL_TYPE_BELOW = 560  # a report sets its tables tighter there
 PAGE_MARGINS = 32
 
 
@@ -82,24 +83,25 @@ def width_of(text: str) -> int:
     return sum(2 if unicodedata.east_asian_width(letter) in "WF" else 1 for letter in text)
 
 
-def _pixels(grid: Grid) -> float:
+def _pixels(grid: Grid, screen: int) -> float:
     """Estimate the width that a grid needs, for its figures to stay whole and its texts to be readable."""
 
     def letters(cell: str, wraps: bool) -> int:
         widths = [width_of(word) for word in cell.split()] if wraps else [width_of(cell)]
         return max(*widths, min(width_of(cell) // 3, 18), 0)
 
+    padding, letter = (10, 8) if screen < SMALL_TYPE_BELOW else (14, 9)
     columns = enumerate(zip(grid.header, *grid.rows, strict=False))
     return sum(
-        14 + 9 * max(1.1 * letters(head, True), *(letters(cell, number in grid.text_columns) for cell in cells), 0)
+        padding
+        + letter * max(1.1 * letters(head, True), *(letters(cell, number in grid.text_columns) for cell in cells), 0)
         for number, (head, *cells) in columns
     )
 
 
 def table_box(grid: Grid) -> str:
     """The tag that goes round a table, with the narrowest screen that it fits."""
-    needed = _pixels(grid) + PAGE_MARGINS
-    fits = next((screen for screen in STACKED_BELOW if needed <= screen), "none")
+    fits = next((screen for screen in STACKED_BELOW if _pixels(grid, screen) + PAGE_MARGINS <= screen), "none")
     return f'<div class="fits-{fits}" style="overflow-x:auto">'
 
 

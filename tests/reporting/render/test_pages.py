@@ -55,7 +55,7 @@ def test_in_a_browser_nothing_is_cut_off_and_the_saved_page_verifies(tmp_path):
         page = playwright.chromium.launch(executable_path=CHROMIUM).new_page()
         page.goto(path.as_uri())
         page.evaluate("document.querySelectorAll('details').forEach(part => part.open = true)")
-        for width in (1200, 830, 560, 320, 390):
+        for width in (1200, 830, 560, 320, 360, 390):
             page.set_viewport_size({"width": width, "height": 800})
             assert page.evaluate(CUT_OFF) == [] and page.evaluate(UNLABELLED) == 0, width
             assert page.evaluate(BROKEN_WORDS) == [], width

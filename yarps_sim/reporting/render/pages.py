@@ -23,6 +23,7 @@ from yarps_sim.reporting.render.stamp import Stamp
 from yarps_sim.reporting.study.sections import Section, Study
 from yarps_sim.results.charts import Chart
 from yarps_sim.results.document import (
+    SMALL_TYPE_BELOW,
     STACKED_BELOW,
     Block,
     html_block,
@@ -153,6 +154,7 @@ class Pages:
             "install": INSTALL,
             "labels": danger_labels(self.study, self._texts()),
             "stamp": stamp,
+            "small_type_below": SMALL_TYPE_BELOW,
             "stacked_below": STACKED_BELOW,
             "made": made,
             "sources": {**stamp.inputs, **code},
