@@ -225,7 +225,8 @@ def finish(side: int, scene: FullScene) -> None:
         for name in scene.mechanics.WORN:
             if stage.is_changing((side, name)):
                 stage.note_detail(("lost", name), everyone[name], everyone, sign=-1)
-                stage.note_detail(("left", name), maximum(everyone[name], 0) * (has_won & negation(absent)), everyone)
+                note = stage.note if name == stage.life else stage.note_detail  # every answer gives the life left
+                note(("left", name), maximum(everyone[name], 0) * (has_won & negation(absent)), everyone)
         stage.tell("members ended", side=SIDES[side], down=down, dead=dead)
         if stage.heard("accounts"):
             taken = everyone["life given"] - everyone["life removed"] - everyone[stage.life]

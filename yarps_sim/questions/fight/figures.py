@@ -144,7 +144,7 @@ class FightFigures(Figures):
 
     @property
     def details(self) -> Tally:
-        """The tally with the attacks and what they wore down. A search leaves those out until they are asked for."""
+        """The tally with the attacks and what they wore down. Those are counted when they are first asked for."""
         if self.day is None or self.index is None:
             return self._detailed_tallies[0]
         return self.day._detailed_tallies[self.index - len(self.scenario.plan)]
@@ -307,23 +307,24 @@ class FightFigures(Figures):
         taken_part = wins - self.tally["absent from wins", member.side, member.place]
         return float(taken_part) if taken_part > 1e-9 * wins else 0.0
 
-    def _left(self) -> Iterator[tuple[Table, str, float, float]]:
+    def _left(self, tally: Tally) -> Iterator[tuple[Table, str, float, float]]:
         """For each combatant and stat: the total left over the side's wins, and how many wins. The fallen have 0."""
         for who, member in self._each():
             if not (wins := self._wins_with(member)):
                 continue
             for stat in self.combat.shape.mechanics.WORN:
                 key = ("left", member.side, member.place, stat)
-                if self.details[key] or (key in self.details and self.combat.starts(member.side, stat)[member.place]):
-                    yield who, stat, self.details[key], wins
+                if tally[key] or (key in tally and self.combat.starts(member.side, stat)[member.place]):
+                    yield who, stat, tally[key], wins
 
     def _left_rows(self) -> Rows:
-        return [{**who, "stat": stat, "mean": float(f"{left / wins:.12g}")} for who, stat, left, wins in self._left()]
+        each = self._left(self.details)
+        return [{**who, "stat": stat, "mean": float(f"{left / wins:.12g}")} for who, stat, left, wins in each]
 
     def life_left(self) -> dict[tuple[str, str], float]:
         """A member's mean life left when their side wins, by side and group."""
         totals, counts = defaultdict[tuple[str, str], float](float), defaultdict[tuple[str, str], float](float)
-        for who, stat, left, wins in self._left():
+        for who, stat, left, wins in self._left(self.tally):
             if stat == self.scenario.game.life:
                 totals[who["side"], who["group"]] += left
                 counts[who["side"], who["group"]] += wins

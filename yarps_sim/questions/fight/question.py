@@ -16,7 +16,7 @@ from yarps_sim.questions.shared.options_help import options_help
 from yarps_sim.results.document import Document
 from yarps_sim.results.marks import Marked
 from yarps_sim.results.result import Rows, Tables
-from yarps_sim.sampling.counters import count_everything
+from yarps_sim.sampling.counters import count_results
 from yarps_sim.sampling.sampler import sample_beside, sample_one
 from yarps_sim.sampling.work import Options, Work, usual_runs
 from yarps_sim.scenarios.scenario import Scenario, Source
@@ -77,11 +77,11 @@ def _played(work: Work, scenario: Scenario) -> FightWithWhatIfs:
     if len(heroes) <= MOST_VICTIMS:  # or else its worst case depends on the answer
         runs = work.runs or usual
         meanwhile = partial(find_what_ifs, scenario, heroes, runs, work.seed, workers=1)
-        if both := sample_beside(work, plan, runs, count_everything, meanwhile):
+        if both := sample_beside(work, plan, runs, count_results, meanwhile):
             result = FightWithWhatIfs(scenario, both[0].tallies, runs, work.seed)
             result.what_if = both[1]
             return result
-    played = sample_one(work, plan, usual, count_everything)
+    played = sample_one(work, plan, usual)
     return FightWithWhatIfs(scenario, played.tallies, played.runs, work.seed)
 
 
