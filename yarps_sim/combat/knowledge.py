@@ -16,6 +16,7 @@ class Ask(StrEnum):
 
     CONSTANT = auto()  # each member's value, or None if that differs between the variants of a batch
     CEILING = auto()  # the lowest ceiling over all its values
+    IS_NEGATIVE = auto()  # whether any of its values is below 0
     VALUES = auto()  # its different values
     DICE = auto()  # a DiceKind for each member
 
@@ -87,6 +88,8 @@ def answer(combat: Playable, question: Question) -> Hashable:
         values = np.unique(table).tolist()
     else:
         values = combat.starts(side, name)
+    if kind is Ask.IS_NEGATIVE:
+        return min(values, default=0) < 0
     if kind is Ask.CEILING:
         largest = max(map(abs, values), default=0)
         return largest and ceiling_over(largest)

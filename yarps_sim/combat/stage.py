@@ -31,13 +31,13 @@ CROWD = 16  # a larger side keeps a muster of who stands, as counting them for e
 ENTRIES_A_STEP = 25  # this many entries of a table take as long to trace as one step
 
 
-def stat_range(shape: Shape, stat: Stat, ceiling: int) -> tuple[int, int]:
-    """The least and most of a stat. Only counters and settings (with a dot), initiative and SIGNED go below 0."""
+def stat_range(shape: Shape, stat: Stat, ceiling: int, starts_negative: bool = False) -> tuple[int, int]:
+    """The least and most of a stat. Only counters and settings (with a dot), initiative and SIGNED fall below 0."""
     if "." in stat[1] or stat[1] == "initiative":
         return -max(ceiling, 63), max(ceiling, 63)
     if stat[1] in shape.mechanics.SIGNED:
         return -max(ceiling, 127), max(ceiling, 63)
-    return 0, ceiling
+    return -ceiling if starts_negative else 0, ceiling
 
 
 class Stage(Trace):
@@ -139,7 +139,8 @@ class Stage(Trace):
 
     def range_of(self, stat: Stat) -> tuple[int, int]:
         if stat not in self._ranges:
-            self._ranges[stat] = stat_range(self.shape, stat, self.knowledge.ceiling(stat))
+            starts_negative = self.knowledge.ask(Ask.IS_NEGATIVE, *stat)
+            self._ranges[stat] = stat_range(self.shape, stat, self.knowledge.ceiling(stat), starts_negative)
         return self._ranges[stat]
 
     def raise_ceiling(self, stat: Stat, size: int) -> None:

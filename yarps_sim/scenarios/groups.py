@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.merging import merge
-from yarps_sim.base.names import Table, fold, get, unknown
+from yarps_sim.base.names import Table, find, fold, get, unknown
 from yarps_sim.games.api.sheet import Sheet
 from yarps_sim.games.api.validation import as_table, read_text
 from yarps_sim.scenarios.files.layers import KEYS
@@ -70,7 +70,11 @@ def read_side(table: Table, side: str, rules: Ruleset, bestiary: Bestiary) -> li
     with at(side):
         for name, given in as_table(table.get(side, {})).items():
             with at(name):
-                groups.append(read_group(name, given, rules, bestiary))
+                keys = as_entry(given)
+                row = row_for(name, keys, bestiary)
+                if side == "foes" and row and find("npc", row.entry) and not find("npc", keys):
+                    keys["npc"] = False  # a roster may mark its villains so
+                groups.append(read_group(name, keys, rules, bestiary))
                 if side == "foes" and groups[-1].sheet.conduct.npc:
                     raise InputError("only a member of the party can be an npc.", "npc", hint="Set it to false.")
     return groups

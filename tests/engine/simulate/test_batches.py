@@ -50,7 +50,10 @@ def a_change(rng, scenario):
         ("attacks", rng.randint(1, 3)),
     ]
     if scenario.game.name == "yarps":
-        options += [("hits_to_down", rng.randint(1, 5)), ("attack_modifier", rng.randint(-2, 2))]
+        options += [
+            ("hits_to_down", rng.randint(1, 5)),
+            (rng.choice(["attack_modifier", "guard_modifier"]), rng.randint(-6, 2)),
+        ]
         options += [("armour", rng.choice(["none", "heavy"])), ("attributes.Speed", rng.randint(-2, 3))]
     else:
         options += [("hit_points", rng.choice([3, 20, 140, "2D8"])), ("dodge", rng.randint(0, 9))]
@@ -160,3 +163,9 @@ def test_the_start_of_a_day_is_played_once(monkeypatch):
     monkeypatch.setattr(day.Day, "_play_encounter", spy)
     play_variants([(scenario.plan, range(100)) for scenario in scenarios], 1)
     assert played == [(0, 1), (1, 1), (2, 3)]
+
+
+def test_a_stat_that_differs_between_variants_may_be_below_zero():
+    base = ys.load("yarps-evening")
+    rows = ("Peasant", "Sword Master")  # a peasant's guard is -1
+    assert_alike([base.set({"encounters.Hall.foes.Lord.from": row}) for row in rows], [range(300)])

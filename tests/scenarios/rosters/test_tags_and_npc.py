@@ -63,3 +63,7 @@ def test_a_stat_block_can_have_tags():
 @pytest.mark.parametrize("system", ["eldritch", "yarps"])
 def test_every_bundled_creature_has_a_tag(system):
     assert all(row.entry["tags"] for row in read_roster(f"{system}-bestiary", HERE, game_called(system)).values())
+
+
+def test_a_row_that_is_marked_as_an_npc_can_still_be_a_foe():
+    assert fight(wolf("npc", "yes")).plan == fight(wolf("npc", "")).plan

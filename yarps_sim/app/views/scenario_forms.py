@@ -16,7 +16,6 @@ from yarps_sim.games.forms.controls import Choice, Control, Fieldset, Items, Key
 from yarps_sim.games.forms.traits import setting_controls, spread_setting
 from yarps_sim.games.traits.condition_words import is_down, objective_in_words
 from yarps_sim.sampling.work import SEED
-from yarps_sim.scenarios.changed_party import CHANGEABLE
 from yarps_sim.scenarios.encounter_keys import DECLARED
 from yarps_sim.scenarios.ruleset import ruleset
 from yarps_sim.stats.phrases import capitalised
@@ -107,7 +106,7 @@ def _changeable(items: Sequence[Control | Fieldset], keys: Sequence[str]) -> Ite
 def changed_hero_form(draft: Draft, sections: Sequence[Fieldset]) -> list[Fieldset]:
     """The part of a hero's form that one encounter can change."""
     present = Control(("count",), "Takes part", "choice", [(0, "No")], "Yes")
-    kept = _changeable(sections, [*CHANGEABLE, *draft.game.tactics])
+    kept = _changeable(sections, [*draft.game.entry.CHANGEABLE, *draft.game.tactics])
     return [Fieldset("", [present]), *(section for section in kept if isinstance(section, Fieldset))]
 
 

@@ -175,8 +175,11 @@ def _trace(
     changing = _changing(knowledge.facts.items())
     asked = {question for _, _, questions in traced.values() for question in questions}
     asked -= {(Ask.CONSTANT, side, name) for side, name in changing}
-    asked |= {(Ask.CEILING, side, name) for side, name in changing}
-    ranges = {stat: stat_range(shape, stat, knowledge.ceiling(stat)) for stat in changing}
+    asked |= {(kind, side, name) for kind in (Ask.CEILING, Ask.IS_NEGATIVE) for side, name in changing}
+    ranges = {
+        stat: stat_range(shape, stat, knowledge.ceiling(stat), knowledge.ask(Ask.IS_NEGATIVE, *stat))
+        for stat in changing
+    }
     brought, handed_on = [*carried_stats(shape), *_changing(inherited)], _facts_of_lasting_traits(shape, knowledge)
     return Program(shape, {name: traced[name][0] for name in each}, ranges, brought, handed_on), asked
 
