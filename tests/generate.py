@@ -366,7 +366,12 @@ def table_play(seed, system):
     rng = random.Random(seed)
     wanted = ["advantage", "reroll_tokens", "opportunity_attack", "legendary", "cover", "darkness", "charge", "morale"]
     wanted += ["critical_on_maximum", "healing_potion", *TABLE_TRAITS]
-    options = [{"sacrifice": {"at": 9, "times": 2}}, {"revitalize": 2}, "split_attack", "death_saves"]
+    options = [
+        {"sacrifice": {"at": 100, "weaponry": 9, "times": 2}},
+        {"revitalize": {"at": 100, "lost": 2}},
+        "split_attack",
+        "death_saves",
+    ]
     writer = Writer(rng, system, ["A", "B", "X", "Y"])
     writer.conjured = ["Imp"]
     traits = {name: trait | {"lasting": rng.random() < 0.6} for name, trait in TABLE_TRAITS.items()}

@@ -103,24 +103,34 @@ ELDRITCH = [
     case(
         "sacrifice",
         {"any_down": 0},
-        a=has("sacrifice", **SWORD, toughness=5),
+        a=has("sacrifice", 100, **SWORD, toughness=5),
         b=TOUGH | {"attack": "8"},
         rules=ONE_ROUND,
     ),
     case(
         "sacrifice",
         {"any_down": 1},
-        a=has("sacrifice", **SWORD, toughness=5),
+        a=has("sacrifice", 100, **SWORD, toughness=5),
         b=TOUGH | {"attack": "9"},
         rules=ONE_ROUND,
     ),
     case(
         "revitalize",
         wins(12),
-        a=has("revitalize", 1, attack="D1+2", dodge=9, start={"dodge": 7}),
+        a=has("revitalize", {"at": 100, "lost": 1}, attack="D1+2", dodge=9, start={"dodge": 7}),
         b={"attack_kind": "missile"},
     ),
-    case("revitalize", wins(11), a=has("revitalize", 1, attack="D1+2", dodge=9, start={"dodge": 7})),
+    case(
+        "revitalize", wins(11), a=has("revitalize", {"at": 100, "lost": 1}, attack="D1+2", dodge=9, start={"dodge": 7})
+    ),
+    case(
+        "sacrifice",
+        {"any_down": 1},
+        a=has("sacrifice", **SWORD, toughness=5),
+        b=TOUGH | {"attack": "5"},
+        rules=ONE_ROUND,
+    ),
+    case("revitalize", wins(10), a=has("revitalize", attack="D1+2", dodge=9, start={"dodge": 1})),
     case("split_attack", wins(1), a=has("split_attack", **SWORD), b={"count": 3, "toughness": 4}),
     case("split_attack", wins(2), a=has("split_attack", **SWORD), b={"count": 2, "toughness": 4}),
     case("split_attack", wins(4), a=has("split_attack", **SWORD), b={"count": 6, "toughness": 4}),

@@ -198,7 +198,7 @@ def test_a_turn_is_given_up_only_once():
 
 @pytest.mark.parametrize(("times", "means"), [(1, [13.5, 11, 11, 11]), (3, [13.5, 11, 7.5, 7.5])])
 def test_a_sacrifice_takes_the_mastery_and_then_the_specialization(times, means):
-    party = {"A": one(**SWORD, traits={"sacrifice": {"at": 99, "times": times}})}
+    party = {"A": one(**SWORD, traits={"sacrifice": {"at": 100, "weaponry": 99, "times": times}})}
     table = fight(None, party, {"X": one(toughness=999)}, rounds=4)
     assert lost(table, runs=4000)[0] == pytest.approx(sum(means), abs=0.5)
     assert "A sacrifices a D4 of the chain, and has Weaponry 4." in story(table)

@@ -109,7 +109,8 @@ def test_variants_with_other_chains_and_settings_for_the_games_options():
         {"system": "erp", "party": {"A": hero}, "foes": {"X": {"attack": "D6", "hit_points": 9, "count": 3}}}
     )
     changes = [{"party.A.abilities": [chain]} for chain in ("Melee D10 > Swords D4", "Melee D12")]
-    changes += [{f"party.A.traits.{name}": 4} for name in traits]
+    changes += [{f"party.A.traits.{name}": 4} for name in traits[1:]]
+    changes += [{f"party.A.traits.{name}": 100} for name in ("sacrifice", "revitalize")]
     scenarios = [base, *map(base.set, changes)]
     assert len(list(batches([scenario.plan[0] for scenario in scenarios]))) == 1
     assert_alike(scenarios, [range(60)])
