@@ -99,8 +99,8 @@ def test_the_end_says_what_its_labels_mean_and_how_to_check_it_with_links_from_t
     assert "(#what-the-labels-mean)" in top and "(#how-to-check-this-report)" in top and len(top) < 150
     assert end.count("\n## ") == 1 and f"```sh\n{INSTALL}\n.venv/bin/yarps verify FILE\n```" in end
     assert INSTALL in (Path(__file__).parents[3] / "README.md").read_text(encoding="utf-8")
-    assert "Deadly: the party loses at least 10% of the time, or someone dies at least 25% of the time." in end
-    assert "Hard: the whole party is down over 3% of the time." in end and "Easy: none" in end
+    assert "Deadly: the party is wiped out at least 10% of the time, or someone dies at least 25% of the time." in end
+    assert "Hard: the party is wiped out over 3% of the time." in end and "Easy: none" in end
     assert "labels" not in text_of({"command": "roll", "expression": "D6"}, tmp_path)
 
 
