@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from yarps_sim.questions.suggest.question import suggest as suggest
     from yarps_sim.questions.sweep.question import sweep as sweep
     from yarps_sim.questions.table.question import table as table
+    from yarps_sim.questions.tactics.question import tactics as tactics
     from yarps_sim.questions.train.question import train as train
     from yarps_sim.questions.traits.question import traits as traits
     from yarps_sim.questions.tune.question import tune as tune

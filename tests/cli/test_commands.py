@@ -35,6 +35,7 @@ COMMANDS = {
     "sweep duel --vary foes.Ronin.count=1..4 --vary party.Samurai.armour=light,full": "cells",
     "tune duel --vary foes.Ronin.count=1..3 --goal defeat<=30% --readings": "value result",
     "adjust duel --goal defeat<=10%": "goal status baseline suggestions",
+    "tactics bandits --runs 300": "changes words careless usual best choices unused",
     "weights duel --for party.Samurai": "purchases",
     "builds yarps --budget 20": "builds matrix complete",
 }

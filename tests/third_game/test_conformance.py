@@ -92,6 +92,7 @@ COMMANDS = {
     "tune": ("fight.toml --vary foes.Foe.count=1..6 --goal defeat<=90%", "defeat"),
     "adjust": (f"fight.toml --goal defeat>=90% {QUICK}", "--set"),
     "suggest": (f"fight.toml --goal defeat>=60% --with Foe {QUICK}", "--set"),
+    "tactics": (f"fight.toml --for foes {QUICK}", "Careless"),
     "card": (f"fight.toml -o card.html {QUICK}", "card.html"),
     "records": (f"fight.toml -o attacks.csv --table attacks {QUICK}", "Hero"),
     "sheet": ("fight.toml", "grit"),

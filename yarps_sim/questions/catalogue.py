@@ -40,6 +40,7 @@ _TABLE = (
     Question("tune", "The last value that keeps a goal, or the nearest to an even fight."),
     Question("adjust", "The smallest changes that bring a fight to a goal, each with the line to paste."),
     Question("suggest", "Five kinds of encounter, made up to keep a goal for the party.", SIMULATED),
+    Question("tactics", "The best plan that a table could follow, and what each choice is worth.", SIMULATED),
     Question("card", "One printable page for each encounter, to run it from.", in_studies=False),
     Question("records", "Who deals the damage, who falls first, when it is settled; every fight as rows.", SIMULATED),
     Question("sheet", "Each combatant as understood: their attack, their defences and the points spent.", CHANGES),

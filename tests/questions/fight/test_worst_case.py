@@ -48,6 +48,16 @@ def test_foes_who_name_someone_keep_him_and_those_with_a_tactic_keep_that():
     assert changes == {"foes.Orc.target": ["Page", "Mira", "weakest"]}
 
 
+@pytest.mark.parametrize("workers", [None, 1])
+def test_the_foes_can_gang_up_on_a_guest_who_comes_twice(workers):
+    wen = {"npc": True, "hit_points": 40}
+    room = {"party": {"Wen": wen}, "foes": {"Orc": ORCS["Orc"]}, "loses": "Wen.down"}
+    party = {"Page": {"attack": "10", "hit_points": 39, "armour": "20"}}
+    day = {"system": "eldritch", "party": party, "encounters": {"Hall": room, "Yard": room}}
+    result = ys.fight(day, runs=1000, workers=workers)
+    assert result.focus.target == "Wen" and "Risk to Wen" in result.worst_case
+
+
 def test_an_exact_answer_has_an_exact_worst_case():
     result = ys.fight("bandits")
     targets = ("weakest", "sensible", ["Kenji", "weakest"], ["Samurai", "weakest"])

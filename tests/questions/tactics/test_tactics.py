@@ -1,0 +1,165 @@
+import json
+from statistics import fmean
+
+import pytest
+from questions.tactics.three_kinds import ONLY_TARGETS, open_fight, shortfall
+from workloads import HEROES, ORC, eldritch
+
+import yarps_sim as ys
+from yarps_sim.questions.tactics import aim
+
+QUICK = {"runs": 1500, "workers": 1}
+OTHER_CHOICES = [*ONLY_TARGETS, "*.disarm", "*.defend"]
+BOLT = {"name": "Bolt", "effect": "harm", "cost": 1}
+FIREBALL = {"name": "Fireball", "effect": "harm", "attack_kind": "area", "cost": 2}
+DISMISS = {"name": "Dismiss", "effect": "banish"}
+MAGE = {"abilities": ["Arcanum D12 > Mystic D12", "Willpower D12"], "attack": "1", "toughness": 30}
+RATS = {"Rat": {"attack": "D6", "hit_points": 6, "count": 8}}
+# The hounds flee with their master, who does too little harm to come first by menace.
+PACK = eldritch(
+    HEROES, {"Master": {"attack": "D4", "hit_points": 25}, "Hound": ORC | {"count": 9, "flees": "Master.down"}}
+)
+# The page adds nothing to the fight, and is the likeliest to die in it.
+ESCORT = eldritch(
+    {"Knight": {"attack": "2D8", "hit_points": 60}, "Page": {"attack": "0", "hit_points": 8}},
+    {"Orc": ORC | {"count": 2}},
+)
+
+
+def swarm(*spells):
+    return eldritch({"Mira": MAGE | {"spells": list(spells)}}, RATS)
+
+
+@pytest.fixture(scope="module")
+def pack():
+    return ys.tactics(PACK, **QUICK)
+
+
+def test_it_finds_the_foe_whose_fall_ends_the_fight_and_nothing_needless(pack):
+    assert pack.words == "The heroes go for the Master, then the Hounds."
+    assert pack.best.defeat.high < 0.01 < 0.3 < pack.usual.defeat.low
+    (choice,) = pack.choices
+    assert pack.measure == "defeat"
+    assert choice.gain.value == pytest.approx(pack.usual.defeat.value - pack.best.defeat.value)
+
+
+def test_each_play_is_the_fight_that_anyone_can_ask_for(pack):
+    for result, changes in ((pack.usual, {}), (pack.best, pack.changes), (pack.careless, {"party.*.target": "random"})):
+        again = ys.fight(PACK, set=changes, **QUICK)
+        assert (result.any_down, result.rounds) == (again.any_down, again.rounds)
+
+
+def test_json_frames_and_charts(pack):
+    figures = json.loads(json.dumps(pack.to_dict()))
+    assert {"changes", "words", "careless", "usual", "best", "unused"} <= figures.keys()
+    assert figures["choices"][0]["gain"] == pack.choices[0].gain.to_dict()
+    assert figures["choices"][0]["changes"] == figures["changes"]
+    defeats = pack.to_frame().query("measure == 'defeat'").set_index("play")["value"]
+    assert defeats["usual"] == pack.usual.defeat.value
+    assert list(pack.to_frame("choices")["measure"]) == ["defeat", "any_death", "any_down"]
+    assert pack.chart("choices").estimates == [pack.choices[0].gain.scaled(100)]
+    assert pack.chart().estimates[1] == pack.usual.defeat.scaled(100)
+
+
+def test_no_fight_is_used_twice_and_none_that_chooses_is_reported(monkeypatch):
+    steps, sample_all = [], aim.sample_all
+
+    def spy(work, comparisons, runs, **options):
+        first = comparisons[0][0]
+        steps.append({(first.seed, fight) for fight in range(first.first, first.first + runs)})
+        sample_all(work, comparisons, runs, **options)
+
+    monkeypatch.setattr(aim, "sample_all", spy)
+    ys.tactics(PACK, seed=5, runs=400, workers=1)
+    assert len(steps) > 3 and len(set().union(*steps)) == sum(map(len, steps))
+    assert steps[-1] == {(5, fight) for fight in range(400)}
+
+
+def test_it_orders_the_spells_and_names_one_that_is_never_worth_casting():
+    plan = ys.tactics(swarm(DISMISS, BOLT, FIREBALL), **QUICK)
+    names = [spell["name"] for spell in plan.changes["party.Mira.spells"] if spell != DISMISS]
+    assert names[0] == "Fireball" and plan.best.defeat.high < plan.usual.defeat.low - 0.3
+    assert "Mira's Dismiss" in plan.unused and "Mira's Fireball" not in plan.unused
+
+
+def test_of_two_spells_that_can_stand_in_for_each_other_only_one_is_unused():
+    plan = ys.tactics(swarm(FIREBALL, FIREBALL | {"name": "Blaze"}), **QUICK)
+    assert plan.choices == [] and plan.changes == {} and plan.best.defeat == plan.usual.defeat
+    assert len({"Mira's Fireball", "Mira's Blaze"} & set(plan.unused)) == 1
+
+
+def test_in_a_day_it_saves_spell_points_for_the_fight_that_needs_them():
+    mira = MAGE | {"attack": "D6", "spell_points": 4, "spells": [FIREBALL]}
+    gate = {"foes": {"Scarecrow": {"attack": "0", "hit_points": 40}}}
+    day = {"system": "eldritch", "party": {"Mira": mira}, "encounters": {"Gate": gate, "Nest": {"foes": RATS}}}
+    plan = ys.tactics(day, **QUICK)
+    assert (plan.changes, plan.words) == ({"encounters.Gate.party.Mira.spells": []}, "Gate: Mira casts no spells.")
+    assert plan.best.defeat.high < plan.usual.defeat.low - 0.3 and "Mira's Fireball" not in plan.unused
+
+
+def test_a_goal_shields_one_hero_and_keep_holds_a_choice():
+    plan = ys.tactics(ESCORT, goal="page.dead", **QUICK)
+    assert plan.changes["party.Page.line"] == "back" and plan.measure == "Page.dead"
+    assert plan.best.measure("Page.dead").high < plan.usual.measure("Page.dead").low
+    kept = ys.tactics(ESCORT, goal="Page.dead", keep="party.Page.line", **QUICK)
+    assert kept.changes["party.Knight.guards"] == "Page" and "party.Page.line" not in kept.changes
+    assert ys.tactics(ESCORT, goal="Page.dead", keep="party.*", **QUICK).changes == {}
+
+
+def test_wins_are_maximised():
+    plan = ys.tactics(PACK, goal="party", keep=OTHER_CHOICES, **QUICK)
+    assert plan.best.measure("party").low > plan.usual.measure("party").high and plan.choices[0].gain.low > 0
+
+
+def test_the_foes_play_against_the_party():
+    plan = ys.tactics(ESCORT, for_="foes", **QUICK)
+    assert plan.best.severity > plan.usual.severity and list(plan.changes) == ["foes.Orc.target"]
+    hunting = ys.tactics(ESCORT, for_="foes", goal="Page.dead", **QUICK)
+    assert hunting.best.measure("Page.dead").low > hunting.usual.measure("Page.dead").high
+
+
+def test_it_starts_from_what_the_file_says_and_can_undo_it():
+    plan = ys.tactics(ESCORT, goal="Page.dead", set={"party.Page.guards": "Knight"}, keep="*.line", **QUICK)
+    assert plan.changes["party.Page.guards"] is False and "Page guards nobody." in plan.words
+
+
+@pytest.mark.parametrize("scenario", [swarm(BOLT, FIREBALL), "mirror"])
+def test_the_saved_plan_is_a_file_for_rules(yarps, tmp_path, scenario):
+    (tmp_path / "fight.toml").write_text(ys.load(scenario).to_toml(), encoding="utf-8")
+    plan = json.loads(yarps("tactics", "fight.toml", "--runs", 500, "-o", "plan.toml", "--json").out)
+    played = json.loads(yarps("fight", "fight.toml", "--runs", 500, "--rules", "plan.toml", "--json").out)
+    assert (played["defeat"], played["rounds"]) == (plan["best"]["defeat"], plan["best"]["rounds"])
+    assert yarps("tactics", "fight.toml", "--runs", 500, "-o", "plan.toml").code == 2
+
+
+def test_it_is_a_section_of_a_study_that_verifies(tmp_path):
+    (tmp_path / "fight.toml").write_text(ys.load(ESCORT).to_toml(), encoding="utf-8")
+    section = 'command = "tactics"\nscenario = "fight.toml"\nfor = "foes"\nkeep = ["*.line"]\nruns = 400'
+    (tmp_path / "study.toml").write_text(f'title = "Play"\n[sections.a]\n{section}', encoding="utf-8")
+    ys.report(tmp_path / "study.toml", tmp_path / "out.html")
+    assert "The Orcs" in (tmp_path / "out.html").read_text(encoding="utf-8")
+    assert ys.verify(tmp_path / "out.html").holds
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ({"for_": "heroes"}, "unknown side"),
+        ({"goal": "defeat<=5%"}, "one measure with no limit"),
+        ({"goal": "Paige.dead"}, "Did you mean 'Page'"),
+        ({"keep": "party.Page.lines"}, "Did you mean 'party.Page.line'"),
+        ({"keep": "foes.Orc"}, "no choice of the party"),
+        ({"exact": True}, "always simulated"),
+        ({"set": {"party": {f"Hero {n}": ORC for n in range(100)}}}, "the limit is 100"),
+    ],
+)
+def test_bad_input_is_refused(arguments, words):
+    with pytest.raises(ys.InputError, match=words):
+        ys.tactics(ESCORT, **arguments)
+
+
+@pytest.mark.parametrize(("system", "keep"), [("eldritch", OTHER_CHOICES), ("yarps", ONLY_TARGETS)])
+def test_by_targets_alone_it_is_within_a_point_of_the_best_kill_order(system, keep):
+    each = [shortfall(open_fight(system, seed), 8000, keep=keep) for seed in range(4)]
+    assert fmean(harm for harm, _, _ in each) < 1
+    assert not any(is_worse for _, _, is_worse in each)

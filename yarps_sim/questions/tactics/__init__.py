@@ -1,0 +1,1 @@
+"""`tactics`: the best plan that a table could follow."""

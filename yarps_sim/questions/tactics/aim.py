@@ -1,0 +1,97 @@
+"""What a side plays for, and whether one way of playing is shown to serve it better than another."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from yarps_sim.combat.plan import PARTY
+from yarps_sim.games.api.rules import LABELS
+from yarps_sim.questions.fight.result import FightResult
+from yarps_sim.results.figures import GRAVITY
+from yarps_sim.sampling.counters import count_results
+from yarps_sim.sampling.differences import Differences
+from yarps_sim.sampling.sampler import Sample, sample_all
+from yarps_sim.sampling.work import Work
+from yarps_sim.scenarios.scenario import Scenario
+from yarps_sim.stats.estimates import Estimate
+
+GOOD_FOR_THE_PARTY = ("party", "objective_met")
+
+
+@dataclass(frozen=True)
+class Aim:
+    side: int
+    goal: str | None  # a measure; None for the danger
+
+    def direction(self, measure: str) -> int:
+        """1 if the side wants less of the measure, and -1 if it wants more. The foes want the opposite."""
+        return 1 if (self.side == PARTY) != (measure in GOOD_FOR_THE_PARTY) else -1
+
+    @property
+    def weights(self) -> dict[str, int]:
+        return {self.goal: 1} if self.goal else GRAVITY
+
+
+@dataclass
+class Contrast:
+    """A way of playing, beside a baseline that met the same dice."""
+
+    aim: Aim
+    result: FightResult
+    baseline: FightResult
+    paired: Differences  # for the measures that were compared fight by fight
+
+    def loss(self, measure: str) -> Estimate:
+        """How much worse the measure is for the side than in the baseline."""
+        if self.result.scenario.plan == self.baseline.scenario.plan:
+            return Estimate.exact(0)
+        difference = self.paired.get(measure) or self.result.measure(measure).minus(self.baseline.measure(measure))
+        return difference.scaled(self.aim.direction(measure))
+
+    @cached_property
+    def cost(self) -> Estimate:
+        """The weighted losses. Their errors are added in full, since defeats, deaths and falls go together."""
+        losses = [self.loss(measure).scaled(weight) for measure, weight in self.aim.weights.items()]
+        return Estimate(*(sum(getattr(loss, part) for loss in losses) for part in ("value", "low", "high")))
+
+    @cached_property
+    def labels_lost(self) -> int:
+        """How many labels worse it is for the side, where the labels are shown to differ."""
+        if self.aim.goal or not self.result.differs_in_danger(self.baseline):
+            return 0
+        return self.aim.direction("danger") * (LABELS.index(self.result.danger) - LABELS.index(self.baseline.danger))
+
+    @property
+    def rank(self) -> tuple[int, float]:
+        """A sort key, with the best first: the label, and then the cost."""
+        return self.labels_lost, self.cost.value
+
+    @property
+    def looks_better(self) -> bool:
+        return self.rank < (0, 0)
+
+    @property
+    def is_likely_better(self) -> bool:
+        """Whether it is ahead by a standard error, which is enough to search on from it."""
+        return (self.labels_lost, self.cost.value + self.cost.half_width / 2) < (0, 0)
+
+    @property
+    def is_shown_worse(self) -> bool:
+        return (self.labels_lost, self.cost.sign) > (0, 0)
+
+
+def contrasts(
+    work: Work, aim: Aim, baseline: Scenario, others: Sequence[Scenario], seed: int, fights: range
+) -> list[Contrast]:
+    """Play those fights of the baseline and of each other scenario, all together."""
+    scenarios = [baseline, *others]
+    samples = [Sample(scenario.plan, seed, fights.start, len(fights)) for scenario in scenarios]
+    sample_all(work, [samples], len(fights), solve_within=0, doing="Planning")
+    first, *results = (
+        FightResult(scenario, one.tallies, one.runs, seed) for scenario, one in zip(scenarios, samples, strict=True)
+    )
+    are_paired = work.counter is count_results
+    return [
+        Contrast(aim, result, first, one.differences(samples[0]) if are_paired else {})
+        for result, one in zip(results, samples[1:], strict=True)
+    ]

@@ -1,0 +1,188 @@
+"""The plan that `tactics` found, and what it is worth."""
+
+import os
+from dataclasses import dataclass
+from functools import reduce
+from pathlib import Path
+
+from yarps_sim.base.merging import merge
+from yarps_sim.base.names import Table
+from yarps_sim.base.safe_files import write_files
+from yarps_sim.combat.plan import SIDES
+from yarps_sim.questions.fight.result import FightResult
+from yarps_sim.questions.fight.view import warnings
+from yarps_sim.questions.shared.goals import label_in_words
+from yarps_sim.questions.shared.target_words import WHO, how_they_pick
+from yarps_sim.questions.tactics.aim import Aim
+from yarps_sim.results.charts import Chart, Intervals
+from yarps_sim.results.document import Block, Document, Grid, Lines
+from yarps_sim.results.figures import GRAVITY, heading, measure_name
+from yarps_sim.results.marks import Marked, Storage
+from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, provenance
+from yarps_sim.scenarios.files.write_toml import to_toml
+from yarps_sim.scenarios.paths import nested, split_path
+from yarps_sim.stats.conditions import IN_ROUNDS
+from yarps_sim.stats.estimates import Estimate
+from yarps_sim.stats.phrases import amount, listed, percent_with_error, signed
+
+
+def measures_for(aim: Aim) -> list[str]:
+    """The measures to report. A goal comes with the defeats and deaths, since a plan can buy it with those."""
+    return list(dict.fromkeys([aim.goal, "defeat", "any_death"])) if aim.goal else list(GRAVITY)
+
+
+def _scale(measure: str) -> int:
+    return 1 if measure in IN_ROUNDS else 100
+
+
+def _figure(result: FightResult, measure: str) -> str:
+    return (amount if measure in IN_ROUNDS else percent_with_error)(result.measure(measure))
+
+
+@dataclass(frozen=True)
+class PlannedChoice:
+    words: str
+    changes: Table  # paths with their values, as `Scenario.set` takes them
+    measure: str  # of `gain`
+    gains: dict[str, Estimate]  # by measure: how much worse the plan is for the side without this choice
+
+    @property
+    def gain(self) -> Estimate:
+        return self.gains[self.measure]
+
+    def figures(self) -> Table:
+        gains = {
+            name: Marked(gain, "rounds" if name in IN_ROUNDS else "percentage points")
+            for name, gain in self.gains.items()
+        }
+        return {"words": self.words, "changes": self.changes, "gain": gains[self.measure], "gains": gains}
+
+
+@dataclass(repr=False)
+class Tactics(Result):
+    aim: Aim
+    measure: str  # the goal, or else the harm that play moves most
+    careless: FightResult
+    usual: FightResult
+    best: FightResult
+    choices: list[PlannedChoice]  # in the order of play; a later one counts over an earlier
+    unused: list[str]
+
+    @property
+    def changes(self) -> Table:
+        """The whole plan, to pass as `set`."""
+        return {path: value for choice in self.choices for path, value in choice.changes.items()}
+
+    @property
+    def words(self) -> str:
+        sentences = [f"{choice.words}." for choice in self.choices]
+        return " ".join(sentences) or f"The {WHO[self.aim.side]} play as the file has them."
+
+    @property
+    def footer(self) -> str:
+        return footer(f"{self.usual.runs:,} runs each", self.usual.seed, self.usual.scenario.ruleset)
+
+    def _told(self, result: FightResult) -> str:
+        label = f"it is {label_in_words(result.danger)}"
+        if self.aim.goal:
+            return f"{measure_name(self.aim.goal)} {_figure(result, self.aim.goal)}, and {label}"
+        return f"{label}: {result.danger_reason}"
+
+    @property
+    def verdict(self) -> list[str]:
+        who, usual = f"the {WHO[self.aim.side]}", f"As the file has them play, {self._told(self.usual)}."
+        if not self.choices:
+            return [f"No other way for {who} to play is shown to be better.", usual]
+        return [f"With the best plan found for {who}, {self._told(self.best)}.", usual]
+
+    def _plays(self) -> dict[str, FightResult]:
+        return {"careless": self.careless, "usual": self.usual, "best": self.best}
+
+    def figures(self) -> Table:
+        return {
+            "title": self.usual.title,
+            **provenance(self.usual.runs, self.usual.seed),
+            "side": SIDES[self.aim.side],
+            "goal": self.aim.goal,
+            "measure": self.measure,
+            "changes": self.changes,
+            "words": self.words,
+            "careless": self.careless,
+            "usual": self.usual,
+            "best": Marked(self.best, chosen=True),
+            "choices": Marked([choice.figures() for choice in self.choices], storage=Storage.UNSTABLE, chosen=True),
+            "unused": self.unused,
+        }
+
+    def _play_rows(self) -> Rows:
+        return [
+            {"play": play, "danger": result.danger, "measure": name, **result.measure(name).to_dict()}
+            for play, result in self._plays().items()
+            for name in measures_for(self.aim)
+        ]
+
+    def _choice_rows(self) -> Rows:
+        return [
+            {"choice": choice.words, "measure": name, **gain.to_dict()}
+            for choice in self.choices
+            for name, gain in choice.gains.items()
+        ]
+
+    def tables(self) -> Tables:
+        return {"plays": self._play_rows, "choices": self._choice_rows}
+
+    def _notes(self) -> list[str]:
+        notes = []
+        if self.choices:
+            unit = "rounds or points" if self.aim.goal in IN_ROUNDS else "points"
+            notes.append(f"Beside each choice is what it changes, in {unit}, when the rest of the plan is followed.")
+        if self.aim.goal:
+            way = "least" if self.aim.direction(self.aim.goal) > 0 else "most"
+            notes.append(f"The plan is for the {way} of {self.aim.goal}, whatever else that costs.")
+        if self.unused:
+            notes.append(f"Never shown to be worth using here: {listed(self.unused, 30)}.")
+        usual = [f"Usual play: {line}" for line in how_they_pick(self.usual.scenario)]
+        return [*notes, *usual, f"Careless {WHO[self.aim.side]} pick their targets at random."]
+
+    def document(self) -> Document:
+        measures = measures_for(self.aim)
+        plays = [
+            [play.title(), result.danger, *(_figure(result, name) for name in measures)]
+            for play, result in self._plays().items()
+        ]
+        choices = [
+            [choice.words, *(signed(choice.gains[m].scaled(-self.aim.direction(m)), _scale(m)) for m in measures)]
+            for choice in self.choices
+        ]
+        blocks: list[Block] = [
+            Grid("", ["Play", "Danger", *map(heading, measures)], plays, (0, 1)),
+            Grid("", ["The plan", *map(heading, measures)], choices),
+            Lines("", self._notes()),
+        ]
+        return Document(self.usual.title, [*self.verdict, *warnings(self.usual.scenario)], blocks, self.footer)
+
+    def _plays_chart(self) -> Chart:
+        name, plays = self.measure, self._plays()
+        figures = [result.measure(name).scaled(_scale(name)) for result in plays.values()]
+        axis = heading(name) + ("" if name in IN_ROUNDS else " (%)")
+        return Intervals(self.verdict[0], [f"{play.title()} play" for play in plays], figures, axis, of_changes=False)
+
+    def _choices_chart(self) -> Chart:
+        name, labels = self.measure, [choice.words for choice in self.choices]
+        gains = [choice.gain.scaled(_scale(name)) for choice in self.choices]
+        way, unit = "less" if self.aim.direction(name) > 0 else "more", "rounds" if name in IN_ROUNDS else "points"
+        axis = f"{heading(name)}: {unit} {way} with the choice"
+        return Intervals("What each choice of the plan is worth", labels, gains, axis)
+
+    def charts(self) -> Charts:
+        return {"plays": self._plays_chart, **({"choices": self._choices_chart} if self.choices else {})}
+
+    def to_toml(self) -> str:
+        """The plan as a file to lay over the scenario."""
+        tables = (nested({}, split_path(path), value) for path, value in self.changes.items())
+        comments = [*self.verdict, *(f"{choice.words}." for choice in self.choices), self.footer]
+        return "\n".join([*(f"# {' '.join(line.split())}" for line in comments), to_toml(reduce(merge, tables, {}))])
+
+    def save(self, file: str | os.PathLike[str], force: bool = False) -> None:
+        """Write the plan as a file for `--rules`."""
+        write_files({Path(file): self.to_toml().encode()}, force)
