@@ -22,7 +22,6 @@ class Choice(ABC):
     key: ClassVar[str]
     option: ClassVar[str] = ""  # what it is called to make use of it, such as "the back line"
     unused: ClassVar[Any] = False  # the value that makes no use of it
-    for_the_day: ClassVar[bool] = False  # whether an encounter cannot change it for a hero
 
     def value(self, entry: Table, sheet: Sheet) -> Any:
         """The present value, in the form that a file would give it."""
@@ -43,6 +42,10 @@ class Choice(ABC):
     def uses(self, name: str, value: Any) -> dict[str, Any]:
         """What the combatant of that name makes use of, each with the value that does without it."""
         return {} if value == self.unused else {self.option: self.unused}
+
+    def favours(self, name: str, before: Any, after: Any) -> list[str]:
+        """Those of its `uses` that a change relies on."""
+        return list(self.uses(name, after))
 
 
 class Line(Choice):

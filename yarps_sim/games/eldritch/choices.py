@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from yarps_sim.base.names import Table, as_list, fold, get
 from yarps_sim.games.api.choices import IN_ANY_GAME, Choice, Surroundings
 from yarps_sim.games.api.sheet import Sheet
-from yarps_sim.games.eldritch.sheet.attacks import SpellEntry
+from yarps_sim.games.api.validation import read_share
 from yarps_sim.games.eldritch.sheet.entry import EldritchEntry
 from yarps_sim.stats.phrases import listed
 
@@ -33,7 +33,7 @@ def _crowd(spell: Table) -> int | None:
 def _timings(spell: Table, enemies: int) -> Iterator[Table]:
     """The spell, to be cast at other times."""
     effect = fold(spell["effect"])
-    if effect == "restore" and "heal_below" in SpellEntry.model_fields:
+    if effect == "restore":
         yield from (spell | {"heal_below": share} for share in HEALING_POINTS)
     is_area = "targets" in spell or fold(str(spell.get("attack_kind"))) == "area"
     if effect == "harm" and is_area and _crowd(spell) is not None:
@@ -89,7 +89,7 @@ class Casting(Choice):
             phrases.append(f"leave out {listed(left_out, MOST_SPELLS)}")
         for name, spell in zip(names, after, strict=True):
             if spell.get("heal_below") != was[name].get("heal_below"):
-                phrases.append(f"cast {name} on anyone under {spell['heal_below']:.0%} Toughness")
+                phrases.append(f"cast {name} on anyone under {read_share(spell['heal_below']):.0%} Toughness")
             if spell.get("when") != was[name].get("when"):
                 crowd = f"only at {_crowd(spell)} or more enemies" if "when" in spell else "at any number of enemies"
                 phrases.append(f"cast {name} {crowd}")
@@ -98,9 +98,14 @@ class Casting(Choice):
     def uses(self, name: str, value: Spells) -> dict[str, Spells]:
         return {f"{name}'s {_name(spell)}": _without(value, number) for number, spell in enumerate(value[:MOST_SPELLS])}
 
+    def favours(self, name: str, before: Spells, after: Spells) -> list[str]:
+        """The spells that are timed afresh, or moved up."""
+        kept = [spell for spell in before if _name(spell) in map(_name, after)]
+        return [f"{name}'s {_name(spell)}" for number, spell in enumerate(after) if spell not in kept[: number + 1]]
+
 
 class Disarming(Choice):
-    key, option, for_the_day = "disarm", "disarming", True
+    key, option = "disarm", "disarming"
 
     def alternatives(self, value: bool, around: Surroundings) -> Iterator[bool]:
         yield not value
@@ -112,7 +117,7 @@ class Disarming(Choice):
 class Defending(Choice):
     """`optimal` is never tried, because nobody could follow it at a table."""
 
-    key, option, unused, for_the_day = "defend", "defending with the smallest pool that is enough", "largest", True
+    key, option, unused = "defend", "the tight defence", "largest"
 
     def alternatives(self, value: str, around: Surroundings) -> Iterator[str]:
         if value != "optimal":

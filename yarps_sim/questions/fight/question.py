@@ -11,7 +11,7 @@ from yarps_sim.questions.fight.given_result import GivenFight
 from yarps_sim.questions.fight.readings import fight_readings
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.fight.what_if import WhatIf, find_what_ifs, what_if_grid, what_ifs, worst_case_among
-from yarps_sim.questions.fight.worst_case import MOST_VICTIMS, WorstCase
+from yarps_sim.questions.fight.worst_case import MOST_VICTIMS, WorstCase, victims
 from yarps_sim.questions.shared.options_help import options_help
 from yarps_sim.results.document import Document
 from yarps_sim.results.marks import Marked
@@ -73,7 +73,7 @@ class FightWithWhatIfs(FightResult):
 def _played(work: Work, scenario: Scenario) -> FightWithWhatIfs:
     """Play the fight. If a core is spare, as on the command line, play the what-ifs on it meanwhile."""
     plan, usual = scenario.plan, usual_runs(scenario.plan)
-    heroes = [group.name for group in scenario.party if group.sheet.count and not group.sheet.conjured]
+    heroes = victims(scenario)
     if len(heroes) <= MOST_VICTIMS:  # or else its worst case depends on the answer
         runs = work.runs or usual
         meanwhile = partial(find_what_ifs, scenario, heroes, runs, work.seed, workers=1)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from yarps_sim.base.names import Table
 from yarps_sim.combat.plan import PARTY
 from yarps_sim.questions.fight.result import FightResult
-from yarps_sim.questions.fight.worst_case import WorstCase, focusing, ganging_up, ways_to_gang_up
+from yarps_sim.questions.fight.worst_case import WorstCase, focusing, ganging_up, victims, ways_to_gang_up
 from yarps_sim.questions.shared.play_changes import at_random, changed_if_valid, ruling, single_changes
 from yarps_sim.results.document import Grid
 from yarps_sim.results.figures import Figures, heading
@@ -144,7 +144,9 @@ def what_ifs(result: FightResult, workers: int | None, names: Sequence[str] = NA
     """The rows for a fight that has been played. One encounter of a day has none."""
     if result.index is not None:
         return []
-    heroes = [hero.group for hero in result.heroes]
+    names_in_party = victims(result.scenario)
+    most_at_risk = [risk.group for risk in (*result.npcs, *result.heroes) if risk.group in names_in_party]
+    heroes = [*most_at_risk, *names_in_party]
     return find_what_ifs(result.scenario, heroes, result.runs, result.seed, workers, names)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from yarps_sim.base.names import Table, find, fold
-from yarps_sim.combat.plan import FOES, TACTICS
+from yarps_sim.combat.plan import FOES, PARTY, TACTICS
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.results.figures import Figures
 from yarps_sim.scenarios.paths import join_path
@@ -33,7 +33,10 @@ class WorstCase(FightResult):
         text = f"if the foes {tactic}, it is {self.danger}: {self.danger_reason}"
         if self.danger_measure not in ("foes", "defeat"):
             text += f", and the party wins {percent(self.measure('party'))}"
-        down, dead = (self.measure(f"{self.victim}.{state}") for state in ("down", "dead"))
+        # A guest who is in several encounters has a risk in each.
+        party = (risk for risk in self.combatants if risk.side == "party")
+        risks = [risk for risk in party if self.victim in (risk.name, risk.group, risk.group.partition(": ")[2])]
+        down, dead = (max((risk.chances[state] for risk in risks), key=float) for state in ("down", "dead"))
         return f"{text}. Risk to {self.victim}: down {percent(down)}, dead {percent(dead)}."
 
 
@@ -54,10 +57,16 @@ def focus_note(scenario: Scenario) -> list[str]:
     return ["If the foes gang up (foes.*.target=weakest), it can be worse."] if "random" in tactics else []
 
 
+def victims(scenario: Scenario) -> list[str]:
+    """The groups on whom the foes could gang up: heroes, npcs and guests."""
+    groups = (group for encounter in scenario.encounters for group in encounter.sides[PARTY])
+    return list(dict.fromkeys(group.name for group in groups if group.sheet.count and not group.sheet.conjured))
+
+
 def ways_to_gang_up(heroes: Iterable[str]) -> list[str]:
     """The targets to try. Only the first `MOST_VICTIMS` heroes are, and by name, so their order does not matter."""
-    victims = [name for name in dict.fromkeys(heroes) if not find(name, TACTICS)][:MOST_VICTIMS]
-    return ["weakest", *sorted(victims, key=fold), "sensible"]
+    named = [name for name in dict.fromkeys(heroes) if not find(name, TACTICS)][:MOST_VICTIMS]
+    return ["weakest", *sorted(named, key=fold), "sensible"]
 
 
 def ganging_up(target: str) -> str:

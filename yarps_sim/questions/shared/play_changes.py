@@ -7,7 +7,8 @@ from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, find, fold, get
 from yarps_sim.combat.plan import SIDES, TACTICS
 from yarps_sim.questions.shared.target_words import WHO, called
-from yarps_sim.scenarios.encounters import Encounter, Group
+from yarps_sim.scenarios.encounters import Encounter
+from yarps_sim.scenarios.groups import Group
 from yarps_sim.scenarios.paths import Parts, join_path
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.scenarios.targets import RANDOM
@@ -51,7 +52,8 @@ def going_first_for(name: str, attackers: Iterable[Member]) -> Table:
 
 
 def _third_person(phrase: str) -> str:
-    return re.sub(r"^\w+", lambda verb: "goes" if verb[0] == "go" else f"{verb[0]}s", phrase)
+    verbs = r"^\w+|(?<=, and then )(go|pick)\b"
+    return re.sub(verbs, lambda verb: "goes" if verb[0] == "go" else f"{verb[0]}s", phrase)
 
 
 def doing(group: Group, encounter: Encounter, side: int, phrases: Sequence[str]) -> str:
@@ -74,9 +76,10 @@ def single_changes(scenario: Scenario, side: int) -> Iterator[tuple[str, Table]]
                 yield words, going_first_for(name, attackers)
     for path, group in attackers:
         encounter = next((one for one in scenario.encounters if group in one.sides[side]), scenario.encounters[0])
+        where = f" in {path[1]}" if path[0] == "encounters" else ""
         for choice in scenario.game.choices:
             for phrase, value in choice.first_thoughts(choice.value(group.entry, group.sheet)):
-                yield doing(group, encounter, side, [phrase]), {join_path((*path, choice.key)): value}
+                yield doing(group, encounter, side, [phrase]) + where, {join_path((*path, choice.key)): value}
 
 
 def changed_if_valid(scenario: Scenario, changes: Table) -> Scenario | None:

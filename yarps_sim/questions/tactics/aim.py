@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import fmean
 
 from yarps_sim.combat.plan import PARTY
 from yarps_sim.games.api.rules import LABELS
@@ -13,9 +14,10 @@ from yarps_sim.sampling.differences import Differences
 from yarps_sim.sampling.sampler import Sample, sample_all
 from yarps_sim.sampling.work import Work
 from yarps_sim.scenarios.scenario import Scenario
-from yarps_sim.stats.estimates import Estimate
+from yarps_sim.stats.estimates import Z95, Estimate, z_over
 
 GOOD_FOR_THE_PARTY = ("party", "objective_met")
+RARE_HARMS = ("party", "foes", "defeat", "wipe", "party_down", "any_death")
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,14 @@ class Aim:
     @property
     def weights(self) -> dict[str, int]:
         return {self.goal: 1} if self.goal else GRAVITY
+
+    @property
+    def forerunners(self) -> list[str]:
+        """Commoner harms that come before the goal's, as going down comes before dying."""
+        hero, _, state = (self.goal or "").rpartition(".")
+        if hero and state == "dead":
+            return [f"{hero}.down"]
+        return ["any_down"] if self.goal in RARE_HARMS else []
 
 
 @dataclass
@@ -49,10 +59,22 @@ class Contrast:
         return difference.scaled(self.aim.direction(measure))
 
     @cached_property
+    def _losses(self) -> list[Estimate]:
+        return [self.loss(measure).scaled(weight) for measure, weight in self.aim.weights.items()]
+
+    @cached_property
     def cost(self) -> Estimate:
         """The weighted losses. Their errors are added in full, since defeats, deaths and falls go together."""
-        losses = [self.loss(measure).scaled(weight) for measure, weight in self.aim.weights.items()]
-        return Estimate(*(sum(getattr(loss, part) for loss in losses) for part in ("value", "low", "high")))
+        return Estimate(*(sum(getattr(loss, part) for loss in self._losses) for part in ("value", "low", "high")))
+
+    @cached_property
+    def omen(self) -> float:
+        """The mean loss, with each measured by its own error.
+
+        Where defeats are rare, a few unlucky fights decide the cost. Falls are common, and foretell them sooner.
+        """
+        measures = [*self.aim.weights, *self.aim.forerunners]
+        return fmean(loss.value / (loss.half_width or 1) for loss in map(self.loss, measures))
 
     @cached_property
     def labels_lost(self) -> int:
@@ -68,16 +90,23 @@ class Contrast:
 
     @property
     def looks_better(self) -> bool:
-        return self.rank < (0, 0)
+        return self.rank < (0, 0) or (self.omen < 0 and not self.is_shown_worse)
 
     @property
     def is_likely_better(self) -> bool:
         """Whether it is ahead by a standard error, which is enough to search on from it."""
+        if self.omen < -1 / 2 and self.rank < (0, 0):
+            return True
         return (self.labels_lost, self.cost.value + self.cost.half_width / 2) < (0, 0)
 
     @property
     def is_shown_worse(self) -> bool:
-        return (self.labels_lost, self.cost.sign) > (0, 0)
+        """Whether it is shown to be worse on the whole, or in one measure with nothing shown to make up for that."""
+        if self.labels_lost or self.cost.sign:
+            return (self.labels_lost, self.cost.sign) > (0, 0)
+        widening = z_over(len(self._losses)) / Z95
+        is_worse_in_one = any(loss.low > 0 and loss.value > widening * loss.half_width for loss in self._losses)
+        return is_worse_in_one and self.cost.value > 0 and all(loss.sign >= 0 for loss in self._losses)
 
 
 def contrasts(

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from yarps_sim.base.errors import InputError, shown
 from yarps_sim.base.names import Table, find, fold, nearest
-from yarps_sim.combat.plan import PARTY, SIDES
+from yarps_sim.combat.plan import SIDES
 from yarps_sim.games.api.choices import Choice, Surroundings
 from yarps_sim.questions.shared.play_changes import MOST_FIRST, can_be_named, changed_if_valid, doing, going_first_for
 from yarps_sim.questions.shared.target_words import WHO, called, commonest, in_words
-from yarps_sim.scenarios.encounters import Group
+from yarps_sim.scenarios.groups import Group
 from yarps_sim.scenarios.paths import Parts, join_path, split_path
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.scenarios.targets import RANDOM, SENSIBLE
@@ -19,11 +19,10 @@ from yarps_sim.stats.phrases import listed
 
 TARGET, EVERYONE = "target", ""
 ALL_ORDERS = 4  # with no more groups of enemies than this, every kill order is tried
-THE_DAY = -1  # in place of an encounter's index
 
 
 class Decision(NamedTuple):
-    index: int  # of the encounter, or THE_DAY
+    index: int  # of the encounter
     who: str  # a group's name, or EVERYONE
     key: str
 
@@ -78,21 +77,15 @@ def changes_of(moves: Sequence[Move]) -> Table:
 
 
 def _all_seats(scenario: Scenario, side: int) -> Iterator[Seat]:
-    heroes = {group.name: group for group in scenario.party if scenario.is_series and side == PARTY}
-    for name, group in heroes.items():
-        for choice in scenario.game.choices:
-            if choice.for_the_day and group.sheet.count:
-                yield Seat(Decision(THE_DAY, name, choice.key), ("party", name), group, choice)
     for index, encounter in enumerate(scenario.encounters):
         start = ("encounters", encounter.name) if scenario.is_series else ()
-        for group in () if encounter.hazard else encounter.sides[side]:
+        for group in encounter.sides[side] if encounter.is_fight else ():
             if not group.sheet.count:
                 continue
             path = (*start, SIDES[side], group.name)
             yield Seat(Decision(index, group.name, TARGET), path, group, None)
             for choice in scenario.game.choices:
-                if not (choice.for_the_day and group.name in heroes):
-                    yield Seat(Decision(index, group.name, choice.key), path, group, choice)
+                yield Seat(Decision(index, group.name, choice.key), path, group, choice)
 
 
 def _holds(kept: Parts, seat: Seat) -> bool:
@@ -137,6 +130,7 @@ class Side:
 
     def _kill_orders(self, scenario: Scenario, index: int, seats: list[Seat], each_member: bool) -> Iterator[Move]:
         encounter, targeting = scenario.encounters[index], scenario.targetings[index]
+        seats = [seat for seat in seats if seat.group.name in targeting[self.side]]
         if not (seats and (usual := commonest(encounter, targeting, self.side))):
             return
         named = can_be_named(encounter, 1 - self.side)
@@ -158,7 +152,7 @@ class Side:
             yield from self._kill_orders(scenario, index, aiming, each_member)
         for seat in seats:
             if seat.choice:
-                index = max(0, seat.decision.index)
+                index = seat.decision.index
                 enemies = sum(group.sheet.count for group in scenario.encounters[index].sides[1 - self.side])
                 around = Surroundings([name for name in wards[index] if name != seat.group.name], enemies)
                 for value in seat.choice.alternatives(seat.value, around):
@@ -171,6 +165,18 @@ class Side:
             for name, value in seat.choice.uses(seat.group.name, seat.value).items() if seat.choice else ():
                 found.setdefault(name, {})[seat.where] = value
         return found
+
+    def _seat(self, move: Move) -> Seat:
+        """The seat that a move of one group changes, as the file has it."""
+        return next(seat for seat in self.seats(self.base) if seat.decision == move.decision)
+
+    def favours(self, move: Move) -> list[str]:
+        """The spells and options that a move relies on."""
+        if move.decision.key == TARGET:
+            return []
+        seat = self._seat(move)
+        assert seat.choice
+        return seat.choice.favours(seat.group.name, seat.value, move.changes[seat.where])
 
     def _aiming_in_words(self, move: Move) -> str:
         index, changed = move.decision.index, self.base.set(move.changes)
@@ -193,10 +199,8 @@ class Side:
         if move.decision.key == TARGET:
             words = self._aiming_in_words(move)
         else:
-            seat = next(seat for seat in self.seats(self.base) if seat.decision == move.decision)
+            seat = self._seat(move)
             assert seat.choice
             phrases = seat.choice.phrases(seat.value, move.changes[seat.where])
-            words = doing(seat.group, self.base.encounters[max(0, index)], self.side, phrases)
-        if not self.base.is_series:
-            return words
-        return f"{'All day' if index == THE_DAY else self.base.encounters[index].name}: {words}"
+            words = doing(seat.group, self.base.encounters[index], self.side, phrases)
+        return f"{self.base.encounters[index].name}: {words}" if self.base.is_series else words

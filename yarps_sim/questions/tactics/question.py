@@ -38,7 +38,7 @@ def _read_side(scenario: Scenario, for_: object, keep: object) -> Side:
         if len(paths := as_list(() if keep is None else keep)) > MOST_KEPT:
             raise InputError(f"give at most {MOST_KEPT} paths. A * stands for every name.")
         side = Side(scenario, number, paths)
-    planned = {seat.path for seat in side.seats(scenario) if seat.decision.index >= 0}
+    planned = {seat.path for seat in side.seats(scenario)}
     if len(planned) > MOST_PLANNED:
         raise InputError(
             f"there are {len(planned):,} groups to plan for, counting each once for every encounter, "
@@ -115,4 +115,4 @@ def tactics(
         prepare_for(list(aim.weights), work)
         search = Search(work, side, aim, runs)
         moves = search.best_moves()
-        return _reported(work, side, aim, moves, search.unused(loaded.set(changes_of(moves))), runs)
+        return _reported(work, side, aim, moves, search.unused(moves), runs)

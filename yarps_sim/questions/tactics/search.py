@@ -17,7 +17,7 @@ from yarps_sim.questions.tactics.moves import Decision, Move, Plan, Side, change
 from yarps_sim.sampling.work import Work, other_dice
 from yarps_sim.scenarios.scenario import Scenario
 
-MOST_STEPS = 4
+MOST_STEPS = 3
 FINALISTS, FINALISTS_A_DECISION = 8, 3  # in one encounter
 MOST_WARDS = 2
 SCREENING, CONFIRMING = 25, 5  # the runs of the answer are divided by these
@@ -37,11 +37,12 @@ class Search:
         self.wards = [self._wards(part) for part in usual.encounters or [usual]]
 
     def _wards(self, part: FightResult) -> list[str]:
-        """Those who are worth guarding: anyone whom the goal names, and those most at risk."""
+        """Those who are worth guarding: anyone whom the goal names, npcs, and those most at risk."""
         risks = by_risk([risk for risk in part.combatants if risk.side == SIDES[self.aim.side]])
         hero = (self.aim.goal or "").rpartition(".")[0]
         named = [risk.group for risk in risks if find(hero, (risk.name, risk.group))]
-        return list(dict.fromkeys([*named, *(risk.group for risk in risks)]))[:MOST_WARDS]
+        npcs = [risk.group for risk in part.npcs if risk in risks and risk.chances["down"].value]
+        return list(dict.fromkeys([*named, *npcs[:1], *(risk.group for risk in risks)]))[:MOST_WARDS]
 
     def _play(self, baseline: Scenario, others: Sequence[Scenario], share: int) -> list[Contrast]:
         if not others:
@@ -73,7 +74,10 @@ class Search:
         if len(neighbours) <= most:
             return neighbours
         finalists, taken = list[Plan](), Counter[Decision]()
-        for place, (other, contrast) in enumerate(self._ranked(plan, neighbours, SCREENING)):
+        by_cost = self._ranked(plan, neighbours, SCREENING)
+        by_omen = sorted(by_cost, key=lambda trial: trial[1].omen)
+        in_turns = {id(trial): trial for pair in zip(by_omen, by_cost, strict=True) for trial in pair}
+        for place, (other, contrast) in enumerate(in_turns.values()):
             move = other.moves[-1]
             if not contrast.looks_better or place >= 2 * most:
                 self.passed_over.add(move.identity)
@@ -99,7 +103,7 @@ class Search:
             return None
         alone, *longer = self._joined(helpful)
         trials = self._ranked(alone, longer, CONFIRMING)
-        return trials[0][0] if trials and trials[0][1].looks_better else alone
+        return trials[0][0] if trials and trials[0][1].rank < (0, 0) else alone
 
     def _needed(self, items: list[T], keeping: Callable[[list[T]], Scenario]) -> list[T]:
         """The items without which the side is shown to do worse. `keeping` gives the scenario with only some."""
@@ -131,14 +135,15 @@ class Search:
         moves = sorted(plan.moves, key=lambda move: move.decision)
         return self._needed(moves, lambda some: base.set(changes_of(some)))
 
-    def unused(self, best: Scenario) -> list[str]:
+    def unused(self, moves: list[Move]) -> list[str]:
         """The spells and options that the best plan leaves alone, or could do without."""
-        written, planned = list(self.side.uses(self.side.base)), list(self.side.uses(best))
-        in_doubt = [name for name in planned if name in written]
+        best = self.side.base.set(changes_of(moves))
+        favoured = {name for move in moves for name in self.side.favours(move)}
+        in_doubt = [name for name in self.side.uses(best) if name not in favoured]
 
         def without(scenario: Scenario, name: str) -> Scenario:
             return scenario.set(self.side.uses(scenario)[name])
 
         needed = self._needed(in_doubt, lambda some: reduce(without, (n for n in in_doubt if n not in some), best))
-        used = {*needed, *(name for name in planned if name not in written)}
-        return [name for name in dict.fromkeys([*written, *self.offered]) if name and name not in used]
+        offered = dict.fromkeys([*self.side.uses(self.side.base), *self.offered])
+        return [name for name in offered if name and name not in {*needed, *favoured}]
