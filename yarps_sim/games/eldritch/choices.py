@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from yarps_sim.base.names import Table, as_list, fold, get
 from yarps_sim.games.api.choices import IN_ANY_GAME, Choice, Surroundings
 from yarps_sim.games.api.sheet import Sheet
-from yarps_sim.games.api.validation import read_share
 from yarps_sim.games.eldritch.sheet.entry import EldritchEntry
+from yarps_sim.stats.conditions import read_share
 from yarps_sim.stats.phrases import listed
 
 MOST_SPELLS = 10  # of one caster's list, that are moved or timed

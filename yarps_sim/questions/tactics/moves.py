@@ -22,13 +22,13 @@ ALL_ORDERS = 4  # with no more groups of enemies than this, every kill order is 
 
 
 class Decision(NamedTuple):
-    index: int  # of the encounter
+    encounter: int  # its index
     who: str  # a group's name, or EVERYONE
     key: str
 
     def overrides(self, other: "Decision") -> bool:
         """A new kill order for the whole side takes the place of each member's."""
-        return (self.index, self.key) == (other.index, other.key) and self.who in (other.who, EVERYONE)
+        return (self.encounter, self.key) == (other.encounter, other.key) and self.who in (other.who, EVERYONE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,7 +69,7 @@ class Plan:
         """The plan with one more move, or None if the game does not allow it."""
         changed = changed_if_valid(self.scenario, move.changes)
         kept = (other for other in self.moves if not move.decision.overrides(other.decision))
-        return changed and Plan((*kept, move), changed)
+        return Plan((*kept, move), changed) if changed else None
 
 
 def changes_of(moves: Sequence[Move]) -> Table:
@@ -148,11 +148,11 @@ class Side:
         """The moves from a scenario. `wards` has, for each encounter, those who are worth guarding."""
         seats = self.seats(scenario)
         for index in range(len(scenario.encounters)):
-            aiming = [seat for seat in seats if seat.decision.index == index and not seat.choice]
+            aiming = [seat for seat in seats if seat.decision.encounter == index and not seat.choice]
             yield from self._kill_orders(scenario, index, aiming, each_member)
         for seat in seats:
             if seat.choice:
-                index = seat.decision.index
+                index = seat.decision.encounter
                 enemies = sum(group.sheet.count for group in scenario.encounters[index].sides[1 - self.side])
                 around = Surroundings([name for name in wards[index] if name != seat.group.name], enemies)
                 for value in seat.choice.alternatives(seat.value, around):
@@ -179,7 +179,7 @@ class Side:
         return seat.choice.favours(seat.group.name, seat.value, move.changes[seat.where])
 
     def _aiming_in_words(self, move: Move) -> str:
-        index, changed = move.decision.index, self.base.set(move.changes)
+        index, changed = move.decision.encounter, self.base.set(move.changes)
         encounter, targeting = changed.encounters[index], changed.targetings[index][self.side]
         groups = [seat.group for seat in self.seats(changed) if seat.where in move.changes]
         each = [targeting[group.name] for group in groups]
@@ -195,7 +195,7 @@ class Side:
 
     def in_words(self, move: Move) -> str:
         """What the move has the side do, beside what the file says."""
-        index = move.decision.index
+        index = move.decision.encounter
         if move.decision.key == TARGET:
             words = self._aiming_in_words(move)
         else:
