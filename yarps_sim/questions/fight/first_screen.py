@@ -35,9 +35,11 @@ def _risk_line(result: FightFigures) -> str:
     return f"Most at risk: {listed(told)}."
 
 
-def _what_if_line(row: WhatIf) -> str:
+def _what_if_line(row: WhatIf, verdict: FightFigures) -> str:
     words = f"t{row.words[1:]}" if row.words.startswith("The ") else row.words
-    return f"If {words}: {row.result.danger}, {percent(row.result.defeat)} lost."
+    is_a_trade = row.result.defeat.value > verdict.defeat.value and row.result.any_death.high < verdict.any_death.low
+    but = ", but fewer die" if is_a_trade else ""
+    return f"If {words}: {row.result.danger}, {percent(row.result.defeat)} lost{but}."
 
 
 def _worst_encounters(result: FightFigures, most: int) -> Grid:
@@ -115,7 +117,7 @@ def _drafts(result: FightFigures, what_ifs: Sequence[WhatIf]) -> Iterator[Docume
         if room.what_if_table:
             blocks.append(what_if_grid(what_ifs))
         else:
-            lead += map(_what_if_line, what_ifs)
+            lead += (_what_if_line(row, result) for row in what_ifs)
         if room.heroes:
             blocks.append(_risk_grid(result, room.heroes))
         else:

@@ -17,7 +17,7 @@ COMMAND = Command(
     {
         "for_": Option("Whose play to plan: party or foes.", "SIDE"),
         "goal": Option("Judge plans by this measure, such as Mira.dead, and not by the danger.", "MEASURE"),
-        "keep": Option("Leave this choice as it is, as in party.Mira.spells or party.*.line.", "PATH"),
+        "keep": Option("Leave this choice as it is, as in party.Mira.target or party.*.line.", "PATH"),
         "output": output_file("Save the plan as a file for --rules."),
     },
     run=_run,

@@ -171,7 +171,7 @@ class Side:
         return next(seat for seat in self.seats(self.base) if seat.decision == move.decision)
 
     def favours(self, move: Move) -> list[str]:
-        """The spells and options that a move relies on."""
+        """The options that a move relies on."""
         if move.decision.key == TARGET:
             return []
         seat = self._seat(move)

@@ -136,7 +136,7 @@ class Search:
         return self._needed(moves, lambda some: base.set(changes_of(some)))
 
     def unused(self, moves: list[Move]) -> list[str]:
-        """The spells and options that the best plan leaves alone, or could do without."""
+        """The options that the best plan leaves alone, or could do without."""
         best = self.side.base.set(changes_of(moves))
         favoured = {name for move in moves for name in self.side.favours(move)}
         in_doubt = [name for name in self.side.uses(best) if name not in favoured]
