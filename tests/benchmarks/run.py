@@ -14,16 +14,18 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 
 import baselines
 import numpy as np
+from before import before
 from functions import functions
 from page import page
 from refusals import refusals
+from timing import row, seconds
 from workloads import HEROES, OGRE, ORC, WORKLOADS, each, eldritch, fighter, hero, yarps
 
 import yarps_sim as ys
 
 DUEL, PARTY = WORKLOADS["eldritch-duel"], WORKLOADS["eldritch-party"]
-RUNS = dict(zip(WORKLOADS, (4_000_000, 1_000_000, 800_000, 100_000, 20_000_000, 4_000_000), strict=True))
-TARGETS = dict(zip(WORKLOADS, (3, 2, 1.4, 0.6, 3, 2), strict=True))
+RUNS = dict(zip(WORKLOADS, (4_000_000, 1_000_000, 1_000_000, 800_000, 100_000, 20_000_000, 4_000_000), strict=True))
+TARGETS = dict(zip(WORKLOADS, (3.6, 2, 2, 1.5, 0.5, 3, 2), strict=True))
 OTHERS = {
     "another duel": (
         eldritch({"A": hero("D10+D6+1", (14, 10, 6, 10), 16, "D6")}, {"B": {**OGRE, "hit_points": 50}}),
@@ -63,6 +65,7 @@ SHARED = Path(__file__).parents[3] / "shared"  # beside the repository; what nee
 BOSS = SHARED / "samples" / "boss.toml"
 EVERYDAY = [
     *(f"fight {name}" for name in ("duel", "swordsman", "bandits", "ambush", "coven", "long-day", "evening")),
+    "fight ferry",
     "fight boss.toml",
     "fight ambush --readings",
     "fight coven --readings",
@@ -84,6 +87,17 @@ EVERYDAY = [
     "builds yarps --budget 50",
 ]
 COMMANDS = dict.fromkeys(EVERYDAY, 1.5) | {
+    "fight abbey": 2,
+    "tactics ambush": 2,
+    "tactics coven": 2,
+    "tactics evening": 10,
+    "suggest eldritch-party --goal danger=hard": 3,
+    "suggest yarps-party --goal danger=hard": 3,
+    "suggest evening --encounter Loft --goal danger=hard": 3,
+    "suggest many.toml --goal danger=hard": 10,
+    "balance eldritch --goal rounds<=5 --goal any_death<=+0% --goal build_shift<=5%": 30,
+    "balance yarps --goal rounds<=-0.5 --goal any_down<=+0% --goal party>=-3%": 10,
+    "builds yarps --budget 30 --variant rules.hits_to_down=3": 3,
     "adjust boss.toml --goal any_down<=0.05%": 5,
     "adjust evening --goal danger=easy": 5,
     "playtest eldritch --variant rules.riposte=true": 15,
@@ -98,23 +112,6 @@ COMMANDS = dict.fromkeys(EVERYDAY, 1.5) | {
 }
 
 
-def seconds(action, repeats=3):
-    times = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        action()
-        times.append(time.perf_counter() - start)
-    return min(times)
-
-
-def row(name, value, unit, least=None, most=None):
-    target = f"at least {least:.3g}" if least else f"at most {most:.3g}" if most else ""
-    missed = (least and value < least) or (most and value > most)
-    if missed:
-        target += ", missed"
-    print(f"| {name} | {value:,.{2 if value < 100 else 0}f} {unit} | {target} |", flush=True)
-
-
 def rate(scenario, runs, workers=1, repeats=3):
     ys.fight(scenario, runs=2000, workers=workers)
     return runs / seconds(lambda: ys.fight(scenario, runs=runs, workers=workers), repeats)
@@ -126,6 +123,11 @@ def c_rate(scenario, runs, repeats=3):
     sys.path.append(str(OPTIONS.yardstick))
     run = importlib.import_module("yardstick").run
     return max(run(scenario, runs // 2)["fights_per_second"] for _ in range(repeats))
+
+
+def peak_megabytes(call):
+    code = f"import yarps_sim as ys; {call}; print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+    return int(subprocess.check_output([sys.executable, "-c", code])) / 1024
 
 
 def engine():
@@ -165,9 +167,26 @@ def scaling():
     held = {name: (WORKLOADS[name], 5 * RUNS[name]) for name in ("eldritch-duel", "eldritch-horde", "yarps-duel")}
     held["a series of 500"] = {"system": "eldritch", "party": each(HEROES, count=100), "encounters": war}, 20_000
     for name, (scenario, runs) in held.items():
-        fight = f"ys.fight({scenario}, runs={runs}, workers=1)"
-        code = f"import yarps_sim as ys; {fight}; print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
-        row(f"memory, {name}", int(subprocess.check_output([sys.executable, "-c", code])) / 1024, "MB", most=300)
+        row(f"memory, {name}", peak_megabytes(f"ys.fight({scenario}, runs={runs}, workers=1)"), "MB", most=300)
+
+
+def turns_a_second(day):
+    """A turn is counted for each who stands as a round ends."""
+    rounds = ys.records(day, runs=2000, workers=1).to_frame("rounds")
+    return rate(day, 200_000, repeats=2) * (rounds.party_standing.sum() + rounds.foes_standing.sum()) / 2000
+
+
+def batches():
+    long_run = rate(PARTY, 2_000_000)
+    grids = {
+        40: {"party.Dwarf.toughness": range(5, 45)},
+        1000: {"party.Dwarf.toughness": range(5, 45), "foes.Ogre.hit_points": range(30, 55)},
+    }
+    for count, grid in grids.items():
+        took = seconds(lambda grid=grid: ys.sweep(PARTY, grid, runs=2000, workers=1), 2)
+        row(f"{count} variants of 2,000 runs", count * 2000 / took / long_run, "× one long run", 0.5)
+    sweep = 'ys.sweep("evening", {"foes.Horror.hit_points": range(50, 150), "party.Mira.toughness": range(8, 18)}'
+    row("memory, 1,000 variants of `evening`", peak_megabytes(f"{sweep}, runs=2000, workers=1)"), "MB", most=300)
 
 
 def features():
@@ -198,13 +217,14 @@ def features():
         "a horde with riposte and regeneration": (horde.set(traits), horde, 0.5),
         "a horde with ten casters": (horde.set({"party.Archer": source | {"spells": "curse, harm"}}), horde, 0.5),
     }
-    for name, (own, without, target) in pairs.items():
+    for name, (changed, without, target) in pairs.items():
         runs = 30_000 if without is horde else 400_000
-        row(name, rounds_a_second(own, runs) / rounds_a_second(without, runs), "× without, a round", target)
+        row(name, rounds_a_second(changed, runs) / rounds_a_second(without, runs), "× without, a round", target)
     written = plain.set({"traits.desperate": as_data, "rules.desperate": True})
     row("that house rule as a trait", rounds_a_second(written) / rounds_a_second(hooked), "× in Python", 1)
     if BOSS.exists():  # both have ten combatants
         row("the boss fight's turns", rounds_a_second(BOSS) / rounds_a_second(plain), "× the party's", 1 / 3)
+    row("the turns of `abbey`", turns_a_second("abbey") / turns_a_second("evening"), "× those of `evening`", 0.5)
     for frame in ("fights", "combatants"):
         took = seconds(lambda frame=frame: ys.records(PARTY, runs=1_000_000, workers=1).to_frame(frame), 2)
         row(f"records of {frame}", 1_000_000 / took / rate(PARTY, 1_000_000), "× `fight`", 0.5)
@@ -288,6 +308,9 @@ def commands():
         Path(folder, "roster.toml").write_text(
             'include = ["eldritch-party"]\nrosters = ["big.csv"]\nfoes."Beast 4321".count = 4'
         )
+        rows = "".join(f"Beast {n},{1 + n % 3}D{4 + 2 * (n % 4)}+{n % 5},{5 + n % 70},hide\n" for n in range(2000))
+        Path(folder, "many.csv").write_text(f"name,attack,hit_points,armour\n{rows}")
+        Path(folder, "many.toml").write_text('include = ["eldritch-party"]\nrosters = ["many.csv"]')
         motley = [
             f'{side}."{trait} {n}" = {{ attack = "2D6+{n % 5}", hit_points = {10 + n}, traits = "{trait}" }}'
             for side in ("party", "foes")
@@ -313,12 +336,18 @@ def commands():
     )
 
 
+def release():
+    if OPTIONS.before:
+        before(OPTIONS.before)
+
+
 if __name__ == "__main__":
-    every = (engine, scaling, features, dice, analyses, commands, functions, page, refusals)
+    every = (engine, scaling, batches, features, dice, analyses, commands, release, functions, page, refusals)
     parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of: {', '.join(parts)}")
     parser.add_argument("--yardstick", type=Path, default=SHARED / "yardstick", help="the C loop's folder")
+    parser.add_argument("--before", type=Path, help="a checkout of release 0.2.0, for the part `release`")
     parser.add_argument("--d20", help="a Python that has d20, whose parser cannot be installed beside ours")
     OPTIONS = parser.parse_args()
     for name in OPTIONS.parts or parts:

@@ -33,5 +33,10 @@ MISREAD = (
     ("0.3.0", [r"system\W{1,8}e(ldritch|rp)", r"hurt\s*\("], "`hurt` now reaches one who is down"),
     ("0.3.0", ["maximum"], "`maximum` now means that every die first showed its highest face"),
     ("0.3.0", ["influence", "stun|paraly|sleep|charm|helpless"], "a hold now ends as soon as its caster is helpless"),
+    (
+        "0.3.0",
+        [r"healing.potion|charm", r"end_turn|(?s:healing.potion.*charm|charm.*healing.potion)"],
+        "a potion or a charm now waits if another trait has taken the action",
+    ),
     ("0.3.0", [r"healing.potion", "encounters"], "a potion that is drunk now stays drunk for the rest of the day"),
 )
