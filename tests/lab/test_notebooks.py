@@ -170,6 +170,11 @@ def test_a_playtest_of_his_own_fight_in_the_other_game(no_drawing):
     assert "favours the party" in answer("10", changes)
 
 
+def test_the_balance_of_ones_own_fight_in_the_other_game(no_drawing):
+    changes = 'SYSTEM, GOALS, SCENARIOS, FIGHTS = "yarps", ["rounds>=+0.5"], ["bandits"], 0'
+    assert answer("11", changes).startswith('"Hits to down at 2 (not 1)" is the smallest change')
+
+
 def test_progress_leaves_nothing_and_a_mistake_shows_only_its_message(tmp_path):
     slow = "import time; from yarps_sim.sampling.workers import *; list(Runner(1).map([Job(time.sleep, (1,), 1)], 1));"
     cells = [nbformat.v4.new_code_cell(source) for source in (slow, "import yarps_sim as ys; ys.fight('ambsh')")]
@@ -183,7 +188,7 @@ def test_progress_leaves_nothing_and_a_mistake_shows_only_its_message(tmp_path):
 def test_lab_never_copies_over_a_users_file(yarps, monkeypatch):
     Path("mine").mkdir()
     Path("mine/01-tour.ipynb").write_text("my own")
-    assert "9 notebooks copied, and 1 of yours" in yarps("lab", "mine", "--copy-only").out
+    assert "10 notebooks copied, and 1 of yours" in yarps("lab", "mine", "--copy-only").out
     assert Path("mine/01-tour.ipynb").read_text() == "my own"
     monkeypatch.setattr(notebooks, "has_jupyter", lambda: False)
     assert 'pip install ".[lab]"' in yarps("lab").err

@@ -116,6 +116,9 @@ class Snowballs(Game):
     def cast(self, sides, rules, occasion):
         return SnowMechanics(rules.graze), [[(sheet.conduct, sheet.numbers) for _, sheet in side] for side in sides]
 
+    def knobs(self, rules):
+        return {"graze": [0, 1, 2]}
+
     def difficulty(self, written, rules):
         return read_whole(written, 1, 20)
 

@@ -103,6 +103,7 @@ COMMANDS = {
     "weights": (f"fight.toml --for Hero {QUICK}", "Hero"),
     "builds": (f"{{system}} --budget {{budget}} {QUICK}", "Build"),
     "playtest": ("{system} --variant rules.{house_rule}=true --fights 10 --runs 100", "{house_rule}"),
+    "balance": ("{system} fight.toml --goal rounds>=+0.1 --fights 0 --runs 100 --changes 1 -o new.toml", "--set"),
     "prices": ("{system} --matchups 300 --runs 100", "points"),
 }
 OPTIONAL = {"table": "{system}", "train": "1 2 --system {system}"}

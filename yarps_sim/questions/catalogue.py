@@ -53,6 +53,9 @@ _TABLE = (
     Question("examples", "The bundled examples.", (), in_studies=False),
     Question("weights", "What each possible purchase adds, and its fair price."),
     Question("builds", "The best builds for a budget, and what beats what."),
+    Question(
+        "balance", "Which rule numbers drive the game, and the smallest changes that reach your goals.", SIMULATED
+    ),
     Question("playtest", "What a change does to the whole game.", SIMULATED),
     Question("prices", "A table of prices under which points foretell who wins.", SIMULATED),
 )

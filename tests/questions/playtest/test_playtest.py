@@ -169,7 +169,7 @@ def test_every_form_of_the_answer(yarps):
     ],
 )
 def test_bad_input_is_refused_before_any_fight_is_tuned(monkeypatch, arguments, message):
-    monkeypatch.delattr("yarps_sim.questions.playtest.question.tune")
+    monkeypatch.delattr("yarps_sim.questions.shared.many_fights.fights.tune")
     with pytest.raises(ys.InputError, match=message):
         ys.playtest("yarps", **{"variants": "rules.table.1=8", "fights": 10, **arguments})
 
@@ -260,8 +260,11 @@ def with_changes(outcomes, changes):
         figure = ys.Estimate(change, change - 0.1, change + 0.1)
         return replace(outcome.old, difference=dict.fromkeys(outcome.old.difference, figure))
 
-    outcomes = [replace(one, new=[played(one, row[i]) for row in changes]) for i, one in enumerate(outcomes)]
-    return effects(outcomes, [str(number) for number in range(len(changes))], [False] * len(changes))
+    outcomes = [
+        replace(one, new=[played(one, row[i]) for row in changes], repriced=[False] * len(changes))
+        for i, one in enumerate(outcomes)
+    ]
+    return effects(outcomes, [str(number) for number in range(len(changes))])
 
 
 def test_a_change_that_stands_alone_is_not_shown_among_many():

@@ -182,6 +182,10 @@ class Game(ABC, Generic[R, S]):
         assert event.actor and event.target
         return f"{event.actor.name} attacks {event.target.name}, for {event.facts['damage']} damage."
 
+    def knobs(self, rules: R) -> dict[str, list[Any]]:
+        """The numbers that `balance` tries, by their paths under `rules`. The values rise, and hold the present one."""
+        return {}
+
     def purchases(self, entry: Table, rules: R) -> Iterator[Purchase]:
         return iter(())
 

@@ -7,6 +7,7 @@ from yarps_sim.base.names import Table, get
 from yarps_sim.games.api.dials import Dial, Dials, Notch, armour_dial
 from yarps_sim.games.api.validation import read_fight_dice
 from yarps_sim.games.eldritch.rules import EldritchRules
+from yarps_sim.games.eldritch.sheet.attacks import with_bonus
 
 LOWER = range(95, 25, -5)  # percent of his hit points
 HIGHER = range(105, 301, 5)
@@ -26,7 +27,9 @@ def _hit_points(entry: Table, figures: Table, harder: bool) -> Dial:
 class EldritchDials(Dials):
     def of_foe(self, entry: Table, figures: Table, rules: EldritchRules, harder: bool) -> Iterator[Dial]:
         yield _hit_points(entry, figures, harder)
-        strengths = {name: dice.distribution.mean for name, dice in rules.armour.items()}
+        strengths = {
+            name: with_bonus(dice, rules.armour_bonus).distribution.mean for name, dice in rules.armour.items()
+        }
         worn = read_fight_dice(figures["armour"]).distribution.mean
         yield armour_dial(strengths, str(get(entry, "armour", "none")), worn, harder)
 

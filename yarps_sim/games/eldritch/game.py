@@ -19,6 +19,7 @@ from yarps_sim.games.eldritch.combat.narration import narrate
 from yarps_sim.games.eldritch.dials import EldritchDials
 from yarps_sim.games.eldritch.forms import EldritchForms
 from yarps_sim.games.eldritch.hooks import BOOK
+from yarps_sim.games.eldritch.knobs import knobs
 from yarps_sim.games.eldritch.rules import EldritchRules
 from yarps_sim.games.eldritch.sheet.abilities import BASICS, DIE_RANKS, OTHER_BASICS, SPELLINGS, TIERS
 from yarps_sim.games.eldritch.sheet.attacks import chain_dice
@@ -39,7 +40,7 @@ class Eldritch(Game[EldritchRules, EldritchSheet]):
     fixed_rules = (
         ("an attack", "text", "Threat is the chain plus harm. One pool absorbs it, then armour, then Toughness"),
         ("refilling", "designer", "Pools do not refill in a fight, and active ones are full after it"),
-        ("death", "2e", "At minus the Endurance die, and at 0 for a monster"),
+        ("death", "2e", "At minus the death margin, and at 0 for a monster"),
         ("turn order", "designer", "By the Reflexes die, largest first"),
         (
             "monsters",
@@ -75,6 +76,7 @@ class Eldritch(Game[EldritchRules, EldritchSheet]):
     gear = {"weapon": "long sword", "armour": "leather"}  # noqa: RUF012
     forms = EldritchForms(EldritchEntry)
     difficulty = staticmethod(read_challenge)
+    knobs = staticmethod(knobs)
     narrate = staticmethod(narrate)
     purchases = staticmethod(purchases)
     market = staticmethod(market)

@@ -1,5 +1,6 @@
 """Eldritch's numbers, tables and rulings."""
 
+from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import Annotated
 
@@ -40,6 +41,7 @@ from yarps_sim.games.eldritch.sheet.abilities import (
     read_path,
 )
 from yarps_sim.games.eldritch.sheet.formulas import Formula
+from yarps_sim.stats.conditions import read_number
 
 WEAPONS: dict[str, Table] = {
     "unarmed": {"chain": "Unarmed > Pugilism"},
@@ -55,7 +57,18 @@ WEAPONS: dict[str, Table] = {
 # Other readings of harm, for the weapons whose harm the game's text does not give.
 OTHER_HARMS = {"dagger": (0, 2), "spear": (1, 3), "mace": (1, 3), "staff": (0, 2), "bow": (1, 3)}
 PLAIN_WEAPON = {"harm": 0, "initiative": 0, "kind": "melee"}
+LEAST_SCALE, MOST_SCALE = 0.1, 10
 Positive = Annotated[int, whole(1, limits.POOL)]
+
+
+def _read_scale(value: object) -> Fraction:
+    scale = read_number(value)
+    if not LEAST_SCALE <= scale <= MOST_SCALE:
+        raise InputError(f"{shown(value)} should be from {LEAST_SCALE} to {MOST_SCALE}. Write it like 0.8 or 125%.")
+    return Fraction(round(1000 * scale), 1000)
+
+
+Scale = Annotated[Fraction, PlainValidator(_read_scale)]
 
 
 class Weapon(Model):
@@ -155,6 +168,14 @@ class EldritchRules(Rules):
         "Each pool, from the sides of the abilities' dice",
         [{"spell_points": "tree(Arcanum)"}, {"spell_points": FORMULAS["resilience"]}],
     )
+    death_margin: FormulaText = rule(
+        "Endurance", "2e", "How far below 0 Toughness a character dies, as a formula like those of the pools"
+    )
+    # These four are for designers. Their defaults leave the game as its text has it.
+    threat_bonus: Modifier = rule(0, "text", "Added to the threat of every attack and spell of harm on a sheet")
+    armour_bonus: Modifier = rule(0, "text", "Added to the roll of all armour. The unarmoured get nothing")
+    hit_points_scale: Scale = rule(1, "text", "Monsters' hit points are multiplied by this, and rounded")
+    active_pool_scale: Scale = rule(1, "text", "The same for the four active pools, where they come from abilities")
     other_basics: Annotated[list[Text], Field(max_length=200), listed(_names)] = rule(
         list(OTHER_BASICS), "text", "Basic abilities for checks, which everyone has at D4. Perception is our addition"
     )
@@ -217,7 +238,7 @@ class EldritchRules(Rules):
                 self.kind(weapon.kind)
         with at("harm_kind"):
             self.kind(self.harm_kind)
-        _ = self.formulas, self._special_prices
+        _ = self.formulas, self.death_formula, self._special_prices
         return self
 
     def kind(self, name: str) -> str:
@@ -248,12 +269,18 @@ class EldritchRules(Rules):
         return formulas
 
     @cached_property
+    def death_formula(self) -> Formula:
+        with at("death_margin"):
+            return _formula(self.death_margin, self.chains, tuple(self.other_basics))
+
+    @cached_property
     def played(self) -> tuple[list[Path], list[Path]]:
         """The abilities that some rule names, and the branches that some rule reads in full."""
-        named = [("Reflexes",), ("Endurance",), *(weapon.chain for weapon in self.weapons.values())]
-        named += [path for formula in self.formulas.values() for path in formula.abilities]
+        formulas = [*self.formulas.values(), self.death_formula]
+        named = [("Reflexes",), *(weapon.chain for weapon in self.weapons.values())]
+        named += [path for formula in formulas for path in formula.abilities]
         sources = [(*ARCANUM, source) for source in POWER_SOURCES]
-        return named + sources, sources + [path for formula in self.formulas.values() for path in formula.branches]
+        return named + sources, sources + [path for formula in formulas for path in formula.branches]
 
     @cached_property
     def _special_prices(self) -> dict[Path, list[int]]:

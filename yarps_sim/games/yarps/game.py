@@ -16,6 +16,7 @@ from yarps_sim.games.yarps.combat.narration import narrate
 from yarps_sim.games.yarps.dials import YarpsDials
 from yarps_sim.games.yarps.forms import YarpsForms
 from yarps_sim.games.yarps.hooks import BOOK
+from yarps_sim.games.yarps.knobs import knobs
 from yarps_sim.games.yarps.ranks import ATTRIBUTES, RANKS, STANDING, read_difficulty
 from yarps_sim.games.yarps.rules import WEAPON_SKILLS, YarpsRules
 from yarps_sim.games.yarps.sheet.combatant import YarpsEntry, YarpsSheet
@@ -54,6 +55,7 @@ class Yarps(Game[YarpsRules, YarpsSheet]):
     gear = {"weapon": "sword", "armour": "normal"}  # noqa: RUF012
     forms = YarpsForms(YarpsEntry)
     menaces = staticmethod(menaces)
+    knobs = staticmethod(knobs)
     narrate = staticmethod(narrate)
     purchases = staticmethod(purchases)
     market = staticmethod(market)

@@ -132,6 +132,7 @@ class YarpsRules(Rules):
     armour: Annotated[dict[str, Steps], Named] = rule(
         {"none": -2, "light": -1, "normal": 0, "full": 1, "heavy": 2}, "text", "Steps added to guard"
     )
+    attack_bonus: Steps = rule(0, "text", "Steps added to everyone's attack")
     hits_to_down: Annotated[int, whole(1, 100)] = rule(1, "text", "Successes that put a defender down")
     health_check: Annotated[int, PlainValidator(read_difficulty)] = rule(
         "Routine", "text", "What Health is checked against, after first aid"

@@ -1,1 +1,1 @@
-"""`playtest`: what a change does to the whole game, over many close fights."""
+"""`playtest`: what a change does to the whole game, over many fights."""

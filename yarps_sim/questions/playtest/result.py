@@ -1,7 +1,6 @@
 """The result of a playtest: one screen, its tables and its charts."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -9,11 +8,14 @@ from itertools import compress
 from statistics import fmean
 
 from yarps_sim.base.names import Table
-from yarps_sim.questions.fight.view import warnings
 from yarps_sim.questions.playtest import words
-from yarps_sim.questions.playtest.effects import MEASURES, Effect, Outcome, Subgroup, idle_traits
-from yarps_sim.questions.playtest.fights import AS_WRITTEN, OWN, TunedFight
+from yarps_sim.questions.playtest.effects import MEASURES, Effect, Subgroup
 from yarps_sim.questions.shared.harms import harm_lines
+from yarps_sim.questions.shared.many_fights import notes
+from yarps_sim.questions.shared.many_fights.danger import Danger
+from yarps_sim.questions.shared.many_fights.fights import AS_WRITTEN, OWN, TunedFight
+from yarps_sim.questions.shared.many_fights.means import idle_traits
+from yarps_sim.questions.shared.many_fights.versions import Outcome
 from yarps_sim.questions.shared.whole_game import score
 from yarps_sim.results.charts import Chart, Intervals
 from yarps_sim.results.document import Block, Document, Grid, Lines
@@ -28,7 +30,6 @@ from yarps_sim.stats.phrases import capitalised, counted, listed, percent_with_e
 
 SIDE_BY_SIDE = 3  # variants; more are ranked, and their parts are left to the tables
 LARGEST = 4  # variants that are named for each measure, in a ranking
-MOST_WARNINGS = 3  # for each variant, about the made-up fights
 LABELS = {
     "gain": "Party wins",
     **{name: NAMES[name].capitalize() for name in ("unresolved", "any_down", "any_death", "rounds")},
@@ -70,20 +71,7 @@ def _worth_cell(worth: Estimate | None) -> str:
 
 
 def _as_written(outcome: Outcome) -> Figures:
-    return outcome.old.close if outcome.fight.setting == AS_WRITTEN else outcome.fight.tried[AS_WRITTEN]
-
-
-def _tuning(fight: TunedFight) -> str:
-    """Describe how a fight was tuned, as in "Orc ×8 (not 3) and easier foes"."""
-    pairs = zip(fight.written.groups(), fight.at(fight.setting).groups(), strict=True)
-    changes = [
-        f"{tuned.name} ×{tuned.sheet.entry.count} (not {written.sheet.entry.count})"
-        for (_, written), (_, tuned) in pairs
-        if tuned.sheet.count != written.sheet.count
-    ]
-    if notches := fight.setting.notches:
-        changes.append(fight.written.game.maker.harder_in_words(notches))
-    return listed(changes)
+    return outcome.old.tuned if outcome.fight.setting == AS_WRITTEN else outcome.fight.tried[AS_WRITTEN]
 
 
 @dataclass(repr=False)
@@ -92,9 +80,18 @@ class Playtest(Result):
     variants: list[Effect]
     outcomes: list[Outcome]
     asked: int  # made-up fights
-    foregone: list[str]  # the designer's scenarios that could not be made close, and were played as written
+    danger: Danger
     runs: int
     seed: int
+
+    @property
+    def fights(self) -> list[TunedFight]:
+        return [outcome.fight for outcome in self.outcomes]
+
+    @property
+    def foregone(self) -> list[str]:
+        """The designer's scenarios that could not be tuned, and were played as written."""
+        return notes.foregone(self.fights)
 
     @property
     def scenarios(self) -> list[Scenario]:
@@ -115,7 +112,7 @@ class Playtest(Result):
         return footer(f"{counted(len(self.outcomes), 'fight')} of {self.runs:,} runs", self.seed, self.ruleset)
 
     def _before(self, name: str) -> float:
-        olds = [outcome.old.close for outcome in self.outcomes]
+        olds = [outcome.old.tuned for outcome in self.outcomes]
         return fmean(score(old) if name == "gain" else old.measure(name).value for old in olds)
 
     def verdict(self, effect: Effect) -> str:
@@ -162,6 +159,7 @@ class Playtest(Result):
         return {
             **provenance(self.runs, self.seed),
             "system": self.ruleset.game.name,
+            "danger": self.danger.name,
             "unit": self.unit,
             "count": len(self.outcomes),
             "before": {name: self._before(name) for name in MEASURES},
@@ -180,7 +178,7 @@ class Playtest(Result):
             "party": ", ".join(group.name for group in fight.written.party),
             "more_foes": fight.setting.more_foes,
             "notches": fight.setting.notches,
-            "wins": outcome.old.close.measure("party").value,
+            "wins": outcome.old.tuned.measure("party").value,
         }
 
     def _variant_rows(self) -> Rows:
@@ -242,7 +240,7 @@ class Playtest(Result):
             [
                 outcome.fight.written.title,
                 percent_with_error(_as_written(outcome).measure("party")),
-                percent_with_error(outcome.old.close.measure("party")) if outcome.fight.is_close else "not tuned",
+                percent_with_error(outcome.old.tuned.measure("party")) if outcome.fight.is_tuned else "not tuned",
                 *(signed(played.difference["gain"]) for played in outcome.new),
             ]
             for outcome in self.outcomes
@@ -253,36 +251,11 @@ class Playtest(Result):
         )
 
     def _notes(self) -> Iterator[str]:
-        made_up = sum(outcome.fight.opposition != OWN for outcome in self.outcomes)
-        if len(self.outcomes) > 1:
-            each = "Each other fight" if self.foregone else "Each fight"
-            if len(self.foregone) < len(self.outcomes):
-                yield f"{each} was tuned to be close under the old rules. ± covers the choice of fights and the dice."
+        yield from notes.how_tuned(self.fights, self.danger, self.asked)
         if any(effect.worth for effect in self.variants):
             yield f"Worth compares a change with one more {self.unit}, in the fights of parties alone."
-        if made_up < self.asked:
-            yield f"Of {self.asked} made-up fights, {self.asked - made_up} could not be made close and were left out."
-        for fight in (outcome.fight for outcome in self.outcomes if outcome.fight.opposition == OWN):
-            if fight.setting != AS_WRITTEN:
-                yield f"{fight.written.title} was made close with {_tuning(fight)}."
-            yield from (f"{fight.written.title}. {line}" for line in warnings(fight.written))
         if idle := idle_traits([outcome.old for outcome in self.outcomes]):
             yield f"Under the old rules, {words.never_fired(idle)}."
-
-    def _new_warnings(self) -> Iterator[str]:
-        """The warnings that each variant brings: all for the user's scenarios, and the commonest for made-up fights."""
-        for index, effect in enumerate(self.variants):
-            made_up = Counter[str]()
-            for outcome in self.outcomes:
-                if outcome.fight.opposition != OWN:
-                    made_up.update(outcome.warnings[index])
-                else:
-                    title = outcome.fight.written.title
-                    yield from (f"{effect.name}, in {title}: {line}" for line in outcome.warnings[index])
-            for line, count in made_up.most_common(MOST_WARNINGS):
-                yield f"{effect.name}, in {counted(count, 'made-up fight')}: {line}"
-            if (more := len(made_up) - MOST_WARNINGS) > 0:
-                yield f"{effect.name}: the made-up fights have {counted(more, 'more warning')}."
 
     def _stands_out(self) -> Iterator[str]:
         """The largest change in each measure, and then where the variants depart from their means."""
@@ -311,12 +284,9 @@ class Playtest(Result):
             lead += self._harms()
             blocks.append(Lines("What stands out", list(self._stands_out())))
             blocks.append(Lines("What these fights cannot judge", list(words.untested(self.ranked))))
-        lead += self._new_warnings()
-        if self.foregone:
-            lead.append(
-                f"Played as written, since it could not be made close: {listed(self.foregone)}. "
-                "A rule moves the wins of a one-sided fight little."
-            )
+        for index, effect in enumerate(self.variants):
+            lead += notes.warnings_brought(self.outcomes, index, effect.name)
+        lead += notes.played_as_written(self.fights, self.danger)
         if len(self.variants) <= SIDE_BY_SIDE and any(effect.changed for effect in self.variants):
             blocks += [self._part_grid(), self._scenario_grid()]
         blocks.append(Lines("", list(self._notes())))

@@ -3,10 +3,9 @@
 import math
 from collections.abc import Iterator
 
-from yarps_sim.games.api.maker import DUEL
 from yarps_sim.questions.playtest.effects import Effect, Subgroup
-from yarps_sim.questions.playtest.fights import OWN
 from yarps_sim.questions.shared.harms import large_harms
+from yarps_sim.questions.shared.many_fights.notes import against
 from yarps_sim.results.figures import NAMES
 from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.log_odds import is_bound
@@ -25,7 +24,7 @@ REPRICED = "its prices are not judged, since the heroes were bought at the old o
 
 def where(part: Subgroup) -> str:
     if part.by == "opposition":
-        return f"in {part.name}" if part.name in (DUEL, OWN) else f"against {part.name}"
+        return against(part.name)
     return {"power": "at", "build": "for the", "scenario": "in"}[part.by] + f" {part.name}"
 
 

@@ -24,6 +24,8 @@ from yarps_sim.games.eldritch.combat.kit import ARMED, DISARMED, HALF, Spell, Th
 from yarps_sim.games.eldritch.rules import EldritchRules, Positive, Weapon
 from yarps_sim.games.eldritch.sheet.abilities import ARCANUM, POWER_SOURCES, TIERS, Abilities, Path
 
+_PLAIN_SUM = re.compile(r"(\d*D\d+(?:\+\d*D\d+)*)([+-]\d+)?", re.IGNORECASE)
+
 
 class EldritchAttack(AttackEntry):
     attack: Any = None  # dice, or a weapon
@@ -62,6 +64,16 @@ def chain_dice(sides: Sequence[int], hooks: Sequence[Hook], bonus: int = 0) -> D
                     read_fight_dice(text)
         written.append(str(text))
     return read_fight_dice(("+".join(written) or "0") + (f"{bonus:+}" if bonus else ""))
+
+
+def with_bonus(dice: Dice, bonus: int) -> Dice:
+    """The dice with a number added. Where there is nothing to roll, as for no armour, there is no bonus either."""
+    if not bonus or dice == NO_DICE:
+        return dice
+    if plain := _PLAIN_SUM.fullmatch(dice.text):
+        total = int(plain[2] or 0) + bonus
+        return read_fight_dice(f"{plain[1]}{total:+}" if total else plain[1])
+    return read_fight_dice(f"({dice}){bonus:+}")
 
 
 def bonuses(abilities: Abilities, weapon: Weapon, rules: EldritchRules) -> tuple[int, int]:
@@ -134,7 +146,9 @@ class Armoury:
             raise InputError(f"give a weapon ({', '.join(self.rules.weapons)}) or an attack, such as '2D6+1'.")
         return usual
 
-    def _attack(self, entry: Limited, key: str, arm: Arm, needs: str = "") -> Attack:
+    def _attack(self, entry: Limited, key: str, arm: Arm, needs: str = "", harms: bool = True) -> Attack:
+        if harms and (bonus := self.rules.threat_bonus):
+            arm = replace(arm, dice=with_bonus(arm.dice, bonus), harm=arm.harm + bonus)
         with at("attack_kind"):
             kind = self.rules.kind(entry.attack_kind or arm.kind)
         pools = (*(pool for pool in POOLS if pool in self.rules.pools_against[kind]), "active")
@@ -207,7 +221,8 @@ class Armoury:
             getattr(rules if getattr(entry, name) is None else entry, name) if counts.get(name, True) else 0
             for name in ("cost", "upkeep", "amount")
         )
-        attack = self._attack(entry, key, Arm(effect, rules.harm_kind if effect == "harm" else MISSILE, power, power))
+        arm = Arm(effect, rules.harm_kind if effect == "harm" else MISSILE, power, power)
+        attack = self._attack(entry, key, arm, harms=effect == "harm")
         if effect != "harm":
             attack = replace(attack, details=Threat(()))
         elif (entry.targets or 1) > 1:

@@ -17,12 +17,12 @@ from yarps_sim.games.eldritch.combat.defence import POOLS
 from yarps_sim.games.eldritch.combat.kit import ARMED, EldritchKit
 from yarps_sim.games.eldritch.rules import FORMULAS, PLAIN_WEAPON, WEAPONS, EldritchRules
 from yarps_sim.games.eldritch.sheet.abilities import BASICS, Abilities, read_abilities
-from yarps_sim.games.eldritch.sheet.attacks import Arm, Armoury, EldritchAttack, bonuses
+from yarps_sim.games.eldritch.sheet.attacks import Arm, Armoury, EldritchAttack, bonuses, with_bonus
 from yarps_sim.games.eldritch.sheet.chains import basic_die, skipping_options
 from yarps_sim.games.eldritch.sheet.combatant import EldritchSheet
 from yarps_sim.games.eldritch.sheet.description import attack_lines, card_boxes, further_words, main_words, spell_line
 from yarps_sim.games.eldritch.sheet.entry import EldritchEntry
-from yarps_sim.games.eldritch.sheet.pools import points_of, pools_of, reserves_of
+from yarps_sim.games.eldritch.sheet.pools import points_of, pools_of, reserves_of, with_scaled_hit_points
 
 SIX_POOLS = (*POOLS, "toughness", "resilience")
 
@@ -38,13 +38,14 @@ def _abilities(written: object, rules: EldritchRules) -> Abilities:
 def _armour(written: object, rules: EldritchRules) -> tuple[Dice, str]:
     with at("armour"):
         if isinstance(written, str) and (name := find(written, rules.armour)):
-            dice = rules.armour[name]
+            dice = with_bonus(rules.armour[name], rules.armour_bonus)
             return dice, "no armour" if name == "none" and dice == NO_DICE else f"{name} {dice}"
         if isinstance(written, str) and not any(letter.isdigit() for letter in written) and len(written) > 3:
             raise unknown("armour", written, [*rules.armour, "any dice"])
         dice = read_fight_dice(written)
         if dice.bounds[1] < 0:
             raise InputError(f"{dice.text!r} is always below 0, so it would have no effect.")
+        dice = with_bonus(dice, rules.armour_bonus)
         return dice, f"armour {dice}"
 
 
@@ -76,6 +77,10 @@ def skipping_rules(entry: EldritchEntry, weapon: str | None, armoury: Armoury) -
         by_hit_points = pool in POOLS or (pool == "resilience" and rules.monster_resilience == "hit_points")
         if pool in given or (entry.hit_points and by_hit_points):
             yield f"`pools.{pool}` skips {{}}, for whom that pool does not come from abilities."
+    if rules.active_pool_scale != 1 and any(given.get(pool) for pool in (*POOLS, "active")):
+        yield "`active_pool_scale` skips the pools of {} that are written as numbers."
+    if entry.death_margin is not None and rules.death_margin != EldritchRules.model_fields["death_margin"].default:
+        yield "The rule `death_margin` skips {}, for whom another number is given."
     if entry.attack and weapon in WEAPONS and rules.weapons[weapon].harm != (PLAIN_WEAPON | WEAPONS[weapon])["harm"]:
         yield f"`weapons.{weapon}.harm` skips {{}}, whose `attack` is the whole threat."
 
@@ -126,7 +131,8 @@ def _scores(abilities: Abilities, rules: EldritchRules) -> dict[str, int]:
 
 
 def read_sheet(written: object, rules: EldritchRules, hooks: Sequence[Hook]) -> EldritchSheet:
-    entry = read_entry(EldritchEntry, written)
+    unscaled = read_entry(EldritchEntry, written)
+    entry = with_scaled_hit_points(unscaled, rules.hit_points_scale)
     abilities = _abilities(entry.abilities, rules)
     armoury, traits = Armoury(abilities, rules, hooks), traits_of(entry, rules.library)
     name = armoury.weapon_name(entry.weapon) if entry.weapon else None
@@ -151,7 +157,7 @@ def read_sheet(written: object, rules: EldritchRules, hooks: Sequence[Hook]) -> 
     full, start = reserves_of(entry, pools_of(abilities, weapon, rules), rules)
     death_margin = entry.death_margin
     if death_margin is None:
-        death_margin = 0 if entry.hit_points else abilities.die("Endurance")
+        death_margin = 0 if entry.hit_points else rules.death_formula.value(abilities)
     phase, initiative = entry.phase or abilities.die("Reflexes"), entry.initiative
     if initiative is None:
         initiative = bonuses(abilities, weapon, rules)[1] if weapon else 0
@@ -179,7 +185,7 @@ def read_sheet(written: object, rules: EldritchRules, hooks: Sequence[Hook]) -> 
     defence = f"{wearing}; roll {conduct.rolled_life} for hit points" if conduct.rolled_life else wearing
     may_be_monster = entry.attack and not (entry.hit_points or entry.toughness)
     return EldritchSheet(
-        entry,
+        unscaled,
         conduct,
         Numbers({}, armoury.dice),
         speed=(phase + initiative,) if rules.initiative_bonus == "added" else (phase, initiative),

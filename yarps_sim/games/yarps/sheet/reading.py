@@ -84,7 +84,7 @@ class _Fighter:
         self.combat_skill = chosen if chosen in names else None
         self.points = _skills(entry.skills, self.combat_skill, rules)
         self.usual = self.skill(chosen)
-        self.attack = self.usual.step + rules.weapons[self.weapon] + entry.attack_modifier
+        self.attack = self.usual.step + rules.weapons[self.weapon] + entry.attack_modifier + rules.attack_bonus
         self.skills: dict[str, Skill] = {}
         self.lines: list[str] = []
         self.mismatches: list[str] = []
@@ -127,7 +127,7 @@ class _Fighter:
         reach = MISSILE if key == "missile" or find(weapon, rules.missile_weapons) else MELEE
         with at("attack_kind"):
             reach = choose("kind of attack", given.attack_kind or reach, REACHES)
-        modifier = self.entry.attack_modifier + given.attack_modifier
+        modifier = self.entry.attack_modifier + given.attack_modifier + rules.attack_bonus
         step = skill.step + rules.weapons[weapon] + modifier
         attack = limited_attack(given, key, given.name or weapon, reach, Stroke(step - self.attack), rules.library)
         words = [f"{'from afar' if key == 'missile' else given.name or 'attack'} {step}"]

@@ -3,8 +3,8 @@ from collections import Counter
 import pytest
 
 import yarps_sim as ys
-from yarps_sim.questions.playtest import fights as playtest_fights
-from yarps_sim.questions.playtest.fights import AS_WRITTEN, OWN, Setting, TunedFight, draw, made_up, tune
+from yarps_sim.questions.shared.many_fights import fights as many_fights
+from yarps_sim.questions.shared.many_fights.fights import AS_WRITTEN, OWN, Setting, TunedFight, draw, made_up, tune
 from yarps_sim.sampling.work import Work
 
 
@@ -17,7 +17,7 @@ def test_a_made_up_duel_is_not_evened_by_making_a_weak_rival_very_tough(monkeypa
     work = Work(workers=1)
     rules = work.ruleset("eldritch")
     monkeypatch.setattr(type(rules.game.maker), "oppositions", ("duels",))
-    monkeypatch.setattr(playtest_fights, "TUNING_RUNS", 100)
+    monkeypatch.setattr(many_fights, "TUNING_RUNS", 100)
     fights = made_up(work, rules, 6)
     assert len(fights) == 6
     for fight in fights:
@@ -59,15 +59,15 @@ def test_a_lopsided_fight_is_brought_near_by_the_number_of_foes(orcs):
     fight = own_fight(ys.load("orcs").set({"foes.Orc.count": orcs}))
     tune(Work(workers=1), [fight])
     tuned = fight.at(fight.setting)
-    assert fight.is_close and 7 <= int(counts(tuned)[0]) <= 10
+    assert fight.is_tuned and 7 <= int(counts(tuned)[0]) <= 10
     assert 0.75 <= foe_toughness(tuned)[0] / foe_toughness(fight.written)[0] <= 1.3
 
 
 def test_a_duel_stays_a_duel_if_it_can_and_a_hopeless_fight_stays_as_written():
     duel, hopeless = own_fight("duel"), own_fight(ys.load("mirror").set({"foes.Rival.toughness": 200}))
     tune(Work(workers=1), [duel, hopeless])
-    assert duel.is_close and duel.setting.more_foes == 0
-    assert not hopeless.is_close and hopeless.setting == AS_WRITTEN
+    assert duel.is_tuned and duel.setting.more_foes == 0
+    assert not hopeless.is_tuned and hopeless.setting == AS_WRITTEN
 
 
 def test_numbers_change_in_proportion_and_spare_the_chief_and_anyone_who_is_named():
@@ -81,3 +81,20 @@ def test_numbers_change_in_proportion_and_spare_the_chief_and_anyone_who_is_name
     assert counts(fight.at(Setting(6))) == ["1", "6", "D2+10"]
     assert counts(fight.at(Setting(-50))) == ["1", "3", "D2"]
     assert counts(fight.at(Setting(6), fight.written.set({"foes.Rat.count": 0}))) == ["1", "6", "0"]
+
+
+@pytest.mark.parametrize(("system", "danger"), [("eldritch", "hard"), ("yarps", "moderate")])
+def test_fights_are_tuned_to_the_label_that_fight_gives(system, danger):
+    test = ys.playtest(system, "rules.line_holds=3", fights=10, danger=danger, runs=100, workers=1)
+    labels = [ys.fight(scenario, runs=1000, workers=1).danger for scenario in test.scenarios]
+    assert len(labels) >= 7 and labels.count(danger) >= len(labels) - 1
+    assert f"tuned to be {danger}" in test.to_markdown() and test.to_dict()["danger"] == danger
+    assert danger == "hard" or "No made-up duel" in test.to_markdown()
+
+
+def test_a_rule_reaches_tuned_foes_once():
+    rival = own_fight("mirror").under(Setting(notches=12), [{"rules.pools.toughness": 7}])
+    assert foe_toughness(rival[1]) == [14]
+    orcs = own_fight("orcs").under(Setting(2, 12), [{"rules.hit_points_scale": 0.5}, {"foes.Orc.hit_points": 7}])
+    assert [foe_toughness(one) for one in orcs] == [[40], [20], [14]]
+    assert len({counts(one)[0] for one in orcs}) == 1

@@ -1,0 +1,1 @@
+"""`balance`: which rule numbers drive the game, and which values of them reach a designer's goals."""

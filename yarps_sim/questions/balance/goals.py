@@ -1,0 +1,68 @@
+"""A designer's goals: limits such as `rounds<=5`, and changes from the old rules such as `any_death<=+0%`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from yarps_sim.base.errors import InputError, at, shown
+from yarps_sim.base.names import MINUS_SIGNS, as_list, choose
+from yarps_sim.questions.balance.measures import BUILD_SHIFT, MEASURES, SWINGINESS, Measured
+from yarps_sim.questions.shared.goals import BROKEN, CLOSE, KEPT, MOST_GOALS, Goal
+from yarps_sim.results.figures import shown_to_hold
+from yarps_sim.stats.conditions import Condition, read_condition, split_condition
+
+
+@dataclass(frozen=True)
+class Aim:
+    """One goal."""
+
+    text: str
+    condition: Condition
+    is_change: bool
+
+    @property
+    def measure(self) -> str:
+        return self.condition.measure
+
+    def status(self, measured: Measured) -> str:
+        figure = (measured.difference if self.is_change else measured.result)[self.measure]
+        holds = shown_to_hold(self.condition, figure) if figure else None
+        return {True: KEPT, False: BROKEN, None: CLOSE}[holds]
+
+
+def status_of(aims: list[Aim], measured: Measured) -> str:
+    statuses = [aim.status(measured) for aim in aims]
+    return next((status for status in (BROKEN, CLOSE) if status in statuses), KEPT)
+
+
+def _measure(name: str) -> str:
+    proper = choose("measure", name, [*MEASURES, "foes"])
+    return "defeat" if proper == "foes" else proper
+
+
+def _read(text: str) -> Aim:
+    name, test, level = split_condition(text)
+    measure, level = _measure(name), level.translate(MINUS_SIGNS)
+    if test == "=":
+        raise InputError(f"{shown(text)} can never be shown. Give two limits, as in 'rounds>=4' and 'rounds<=5'.")
+    sign = level[0] if level.startswith(("+", "-")) else ""
+    condition = read_condition(f"{measure}{test}{level.removeprefix(sign).strip()}", _measure)
+    if condition.level < 0:
+        raise InputError(f"{shown(text)} has two signs.")
+    if measure == SWINGINESS and not sign:
+        raise InputError("swinginess is known only as a change. Give it a sign, as in 'swinginess<=+10%'.")
+    if measure == BUILD_SHIFT and (sign == "-" or test.startswith(">")):
+        raise InputError("build_shift is never below 0, and takes an upper limit, as in 'build_shift<=5%'.")
+    return Aim(text, replace(condition, level=-condition.level) if sign == "-" else condition, bool(sign))
+
+
+def with_no_stalemates(aims: Sequence[Aim]) -> list[Aim]:
+    """The goals to search by. A stalemate is long and seldom deadly, so the search would otherwise be drawn to it."""
+    return list(aims) if any(aim.measure == "unresolved" for aim in aims) else [*aims, _read("unresolved<=+2%")]
+
+
+def read_aims(goal: Goal | None) -> list[Aim]:
+    texts = [part.strip() for text in as_list(() if goal is None else goal) for part in str(text).split(",")]
+    with at("goal"):
+        if len(texts) > MOST_GOALS:
+            raise InputError(f"give at most {MOST_GOALS} goals.")
+        return [_read(text) for text in dict.fromkeys(texts)]

@@ -1,0 +1,153 @@
+"""`balance`: which rule numbers drive the game, and which values of them reach a designer's goals."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Unpack
+
+from yarps_sim.base.errors import InputError, at
+from yarps_sim.games.api.game import game_called
+from yarps_sim.games.api.maker import Maker
+from yarps_sim.games.api.validation import read_whole
+from yarps_sim.questions.balance.drivers import Drivers, find_drivers
+from yarps_sim.questions.balance.goals import Aim, read_aims, status_of
+from yarps_sim.questions.balance.knobs import Knob, Turns, Vary, changes_of, read_knobs
+from yarps_sim.questions.balance.measures import BUILD_SHIFT, under_old_rules, under_variant
+from yarps_sim.questions.balance.result import Balance, Searched
+from yarps_sim.questions.balance.search import Search
+from yarps_sim.questions.balance.suggestion import Suggestion
+from yarps_sim.questions.shared.goals import BROKEN, CLOSE, KEPT, Goal
+from yarps_sim.questions.shared.many_fights.danger import read_danger
+from yarps_sim.questions.shared.many_fights.fights import (
+    OWN,
+    TunedFight,
+    as_sources,
+    read_count,
+    supplied,
+    with_made_up,
+)
+from yarps_sim.questions.shared.many_fights.means import FIGHTS_FOR_EACH_UNKNOWN, builds_in
+from yarps_sim.questions.shared.many_fights.notes import warnings_brought
+from yarps_sim.questions.shared.many_fights.versions import Extra, play
+from yarps_sim.questions.shared.options_help import SIMULATION_ONLY, options_help
+from yarps_sim.questions.shared.whole_game import check_maker, runs_for_each
+from yarps_sim.sampling.work import Options, Work, other_dice
+from yarps_sim.scenarios.scenario import Scenario, Source
+
+FIGHTS, RUNS = 60, 1000
+SEARCH_FIGHTS, SEARCH_RUNS = 40, 500  # for the usual numbers above, and in proportion for more
+MOST_CHANGES = 5
+MOST_TRIALS = 25_000  # the fights times the knobs' values; all are kept in memory
+
+
+def _for_the_search(count: int, usual: int, usual_in_search: int) -> int:
+    return min(count, max(usual_in_search, count * usual_in_search // usual))
+
+
+def _check_knobs(knobs: Sequence[Knob], scenarios: Sequence[Scenario], fights: int) -> None:
+    """Refuse a bad value before the slow tuning."""
+    if fights * sum(len(knob.values) for knob in knobs) > MOST_TRIALS:
+        raise InputError(f"the fights times the knobs' values are limited to {MOST_TRIALS:,}. Give fewer of either.")
+    for scenario in scenarios:
+        for turn in (turn for knob in knobs for turn in knob.turns):
+            scenario.set(changes_of([turn]))
+
+
+def _too_few_for_builds(maker: Maker) -> InputError:
+    if len(maker.roles) < 2:
+        return InputError("this game's made-up heroes have only one build, so there is no build_shift.", "goal")
+    fewest = FIGHTS_FOR_EACH_UNKNOWN * (len(maker.roles) + len(maker.oppositions))
+    return InputError(f"build_shift needs {fewest} or more made-up fights that can be tuned. Raise --fights.", "goal")
+
+
+def _suggestions(
+    work: Work, fights: Sequence[TunedFight], finalists: Sequence[Turns], aims: list[Aim], runs: int
+) -> list[Suggestion]:
+    """Judge the finalists. Those that are shown to keep the goals come first, and otherwise the order stays."""
+    outcomes = play(work, fights, list(map(changes_of, finalists)), runs, Extra.SWINGINESS | Extra.WARNINGS, "Checking")
+    own_outcomes = [outcome for outcome in outcomes if outcome.fight.opposition == OWN]
+    suggestions = [
+        Suggestion(
+            turns,
+            under_variant(outcomes, variant, [aim.measure for aim in aims]),
+            aims,
+            list(warnings_brought(own_outcomes, variant, "With it")),
+        )
+        for variant, turns in enumerate(finalists)
+    ]
+    return sorted(suggestions, key=lambda suggestion: (KEPT, CLOSE, BROKEN).index(suggestion.status))
+
+
+@options_help(SIMULATION_ONLY)
+def balance(
+    system: str,
+    scenarios: Source | Sequence[Source] | None = None,
+    *,
+    vary: Vary | None = None,
+    goal: Goal | None = None,
+    changes: int = 3,
+    fights: int | None = None,
+    danger: str = "hard",
+    **options: Unpack[Options],
+) -> Balance:
+    """Rank the rule numbers by what they do to the whole game, or find the smallest changes that keep some goals.
+
+    Changes are chosen on some fights and dice, and reported on others. `runs` is for each fight.
+
+    Args:
+        system: The game, such as "yarps" or "eldritch".
+        scenarios: Scenarios of your own to play as well. Each is first tuned, as the made-up ones are.
+        vary: The knobs, each with the values to try, as in {"rules.hits_to_down": "1..3"}. The default is the game's
+            own list.
+        goal: One or more limits, such as "rounds<=5" or "build_shift<=5%". A number with a sign is a change from the
+            old rules, as in "any_death<=+0%". Without a goal, the knobs are ranked.
+        changes: The most knobs that one suggestion may turn.
+        fights: How many fights to make up for the answer. The default is 60. With 0, only your scenarios are played.
+        danger: What each fight is tuned to be under the old rules: "moderate", "hard" or "close".
+
+    Returns:
+        An answer with `knobs` and their `effects`, and `interactions` or `suggestions`. A suggestion has `words`, a
+        `status`, each measure's `result` and `difference`, and `changes` to pass as `set`. `save(file)` writes the
+        first as a rules file.
+
+    Example:
+        >>> import yarps_sim as ys
+        >>> knobs = {"rules.hits_to_down": "1..3"}
+        >>> answer = ys.balance("yarps", "bandits", vary=knobs, goal="rounds>=+0.5", fights=0, runs=200)
+        >>> answer.suggestions[0].changes
+        {'rules.hits_to_down': 2}
+    """
+    aims, sources, game = read_aims(goal), as_sources(scenarios), game_called(system)
+    count = read_count(fights, FIGHTS, len(sources))
+    with at("changes"):
+        most_changes = read_whole(changes, 1, MOST_CHANGES)
+    with Work(**options) as work:
+        runs, old_rules = runs_for_each(work, RUNS), work.load({"system": game.name})
+        rules, maker = old_rules.ruleset, game.maker
+        wanted, knobs = read_danger(danger, rules.rules.danger), read_knobs(vary, rules)
+        if count:
+            check_maker(game)
+        needs_builds = any(aim.measure == BUILD_SHIFT for aim in aims)
+        if needs_builds and (len(maker.roles) < 2 or count < FIGHTS_FOR_EACH_UNKNOWN * len(maker.roles)):
+            raise _too_few_for_builds(maker)
+        own_fights = supplied(work, rules, sources, wanted)
+        _check_knobs(knobs, [old_rules] * bool(count) + [fight.written for fight in own_fights], count + len(sources))
+
+        def tuned(count: int) -> list[TunedFight]:
+            found = with_made_up(work, rules, count, wanted, own_fights)
+            if needs_builds and not builds_in(found):
+                raise _too_few_for_builds(maker)
+            return found
+
+        reported = tuned(count)
+        outcomes = play(work, reported, [], runs, Extra.NOTHING) if aims else []
+        answer = partial(Balance, old_rules, knobs, aims, reported, wanted, count, runs, work.seed)
+        if not aims or status_of(aims, under_old_rules(outcomes)) == KEPT:
+            drivers, outcomes = find_drivers(work, reported, knobs, runs)
+            return answer(under_old_rules(outcomes), drivers, [], None)
+        with work.sampling(None, other_dice(work.seed)):
+            others = tuned(_for_the_search(count, FIGHTS, SEARCH_FIGHTS))
+            search = Search(work, others, knobs, aims, _for_the_search(runs, RUNS, SEARCH_RUNS))
+            finalists = search.finalists(most_changes)
+        suggestions = _suggestions(work, reported, finalists, aims, runs)
+        searched = Searched(len(others), len(search.played) - 1, most_changes)
+        return answer(under_old_rules(outcomes), Drivers(search.effects, [], []), suggestions, searched)

@@ -1,0 +1,319 @@
+"""The answer of `balance`: one screen, its tables and its charts."""
+
+import os
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import groupby, islice
+from pathlib import Path
+from typing import NamedTuple
+
+from yarps_sim.base.errors import InputError
+from yarps_sim.base.names import Table
+from yarps_sim.base.safe_files import write_files
+from yarps_sim.questions.balance import words
+from yarps_sim.questions.balance.drivers import RANKED, Drivers, Effect, Interaction, ranked
+from yarps_sim.questions.balance.goals import Aim, status_of
+from yarps_sim.questions.balance.knobs import Knob, changes_of
+from yarps_sim.questions.balance.measures import BUILD_SHIFT, MAIN, MEASURES, OF_A_CHANGE, SWINGINESS, Measured
+from yarps_sim.questions.balance.suggestion import Suggestion
+from yarps_sim.questions.shared.goals import BROKEN, CLOSE, KEPT
+from yarps_sim.questions.shared.many_fights import notes
+from yarps_sim.questions.shared.many_fights.danger import Danger
+from yarps_sim.questions.shared.many_fights.fights import OWN, TunedFight
+from yarps_sim.questions.shared.path_words import path_in_words
+from yarps_sim.results.charts import Chart, Intervals
+from yarps_sim.results.document import Block, Document, Grid, Lines
+from yarps_sim.results.marks import Marked, Storage
+from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, provenance
+from yarps_sim.scenarios.files.write_toml import to_toml
+from yarps_sim.scenarios.scenario import Scenario
+from yarps_sim.stats.estimates import Estimate
+from yarps_sim.stats.phrases import capitalised, counted, listed
+
+NAMED_KNOBS = 3  # for each measure, in a sentence
+NAMED_PAIRS = 2  # for each measure; the rest are in the table of interactions
+CHARTED_TURNS = 16
+
+
+class Searched(NamedTuple):
+    fights: int
+    sets: int  # that were played
+    most_changes: int
+
+
+@dataclass(repr=False)
+class Balance(Result):
+    old_rules: Scenario  # with nobody in it
+    knobs: list[Knob]
+    aims: list[Aim]
+    fights: list[TunedFight]
+    danger: Danger
+    asked: int  # made-up fights
+    runs: int
+    seed: int
+    baseline: Measured
+    drivers: Drivers  # after a search, the effects are those in the search's fights
+    suggestions: list[Suggestion]
+    searched: Searched | None
+
+    @property
+    def effects(self) -> list[Effect]:
+        return self.drivers.effects
+
+    @property
+    def interactions(self) -> list[Interaction]:
+        return self.drivers.interactions
+
+    @property
+    def goal(self) -> str:
+        return listed([aim.text for aim in self.aims], len(self.aims))
+
+    @property
+    def status(self) -> str | None:
+        """Whether the old rules keep the goals."""
+        return status_of(self.aims, self.baseline) if self.aims else None
+
+    @property
+    def footer(self) -> str:
+        how_many = f"{counted(len(self.fights), f'{self.danger.name} fight')} of {self.runs:,} runs"
+        return footer(how_many, self.seed, self.old_rules.ruleset)
+
+    def to_toml(self) -> str:
+        """A rules file with the first suggestion, on top of any old rules that were changed."""
+        if not self.aims:
+            raise InputError("without a goal there is no suggestion to write.")
+        first = self.suggestions[0].changes if self.suggestions else {}
+        whole = self.old_rules.set(first).to_dict()
+        comments = [f"# {' '.join(line.split())}" for line in (self.verdict[0], self.footer)]
+        return "\n".join([*comments, to_toml({key: whole[key] for key in ("rules", "traits") if key in whole})])
+
+    def save(self, file: str | os.PathLike[str], force: bool = False) -> None:
+        """Write the first suggestion as a rules file."""
+        write_files({Path(file): self.to_toml().encode()}, force)
+
+    def _drives(self, measure: str) -> str:
+        topic = words.TOPICS[measure]
+        shown = [some for some in ranked(self.effects, measure) if any(measure in one.shown for one in some)]
+        if not shown:
+            return f"No knob is shown to change {topic}."
+        top = max(shown[0], key=lambda effect: effect.standing(measure))
+        first = f"{path_in_words(top.turn.path)} (by {words.change_with_unit(measure, top.difference[measure])})"
+        rest = [path_in_words(some[0].turn.path) for some in shown[1:NAMED_KNOBS]]
+        return f"{capitalised(topic)}: driven most by {first}" + (f", then {listed(rest)}." if rest else ".")
+
+    def _as_they_stand(self) -> str:
+        measures = dict.fromkeys(aim.measure for aim in self.aims if aim.measure not in OF_A_CHANGE) or MAIN
+        return ", ".join(f"{words.name_of(name)} {words.level(name, self.baseline.result[name])}" for name in measures)
+
+    @property
+    def verdict(self) -> list[str]:
+        if not self.searched:
+            drives = [self._drives(measure) for measure in RANKED]
+            kept = f"No change is needed: the old rules already keep {self.goal} ({self._as_they_stand()})."
+            return [kept, *drives] if self.aims else drives
+        first = self.suggestions[0]
+        how = "miss" if self.status == BROKEN else "are within sampling error of"
+        missed = [aim.text for aim in self.aims if aim.status(self.baseline) == self.status]
+        stands = f"The old rules {how} {listed(missed)} ({self._as_they_stand()})."
+        if first.status == KEPT:
+            return [f'"{first.words}" is the smallest change found that keeps {self.goal}.', stands]
+        if first.status == CLOSE:
+            unsure = listed(first.goals_that_are(CLOSE))
+            more = "More --fights would narrow it." if self.asked else "More --runs or scenarios would narrow it."
+            return [f'"{first.words}" may keep every goal, but {unsure} is too close to call.', stands, more]
+        limit = counted(self.searched.most_changes, "knob")
+        gives_way = listed(first.goals_that_are(BROKEN))
+        best = f'The best trade-off is "{first.words}", which gives way on {gives_way}.'
+        return [f"No change of up to {limit} was found that keeps {self.goal}. {best}", stands]
+
+    def _effect_figures(self, effect: Effect) -> Table:
+        return {
+            "value": effect.turn.value,
+            "difference": words.marked_changes(effect.difference),
+            "shown": effect.shown,
+        }
+
+    def figures(self) -> Table:
+        knobs = [
+            {
+                "path": knob.path,
+                "values": knob.values,
+                "effects": [self._effect_figures(effect) for effect in self.effects if effect.turn.path == knob.path],
+            }
+            for knob in self.knobs
+        ]
+        interactions = [
+            {
+                "changes": changes_of(one.turns),
+                "measure": one.measure,
+                "sum": one.summed,
+                "excess": Marked(one.excess, words.unit_of(one.measure)),
+            }
+            for one in self.interactions
+        ]
+        return {
+            **provenance(self.runs, self.seed),
+            "system": self.old_rules.game.name,
+            "danger": self.danger.name,
+            "count": len(self.fights),
+            "goal": [aim.text for aim in self.aims],
+            "status": self.status,
+            "before": words.marked_levels({k: v for k, v in self.baseline.result.items() if k not in OF_A_CHANGE}),
+            "knobs": knobs,
+            "ranked": {name: [some[0].turn.path for some in ranked(self.effects, name)] for name in self._ranked_for},
+            "interactions": Marked(interactions, storage=Storage.UNSTABLE),
+            "suggestions": [suggestion.figures() for suggestion in self.suggestions],
+        }
+
+    @property
+    def _ranked_for(self) -> list[str]:
+        return [name for name in RANKED if any(effect.difference[name] for effect in self.effects)]
+
+    def _effect_rows(self) -> Rows:
+        return [
+            {"knob": effect.turn.path, "at": effect.turn.value, "measure": name, "rank": rank, **figure.to_dict()}
+            for name in self._ranked_for
+            for rank, some in enumerate(ranked(self.effects, name), 1)
+            for effect in some
+            if (figure := effect.difference[name])
+        ]
+
+    def _interaction_rows(self) -> Rows:
+        return [
+            {"first": one.turns[0].label, "second": one.turns[1].label, "measure": one.measure, "sum": one.summed}
+            | one.excess.to_dict()
+            for one in self.interactions
+        ]
+
+    def _suggestion_rows(self) -> Rows:
+        return [
+            {"change": one.words, "line": one.line, "status": one.status, "measure": name, **level.to_dict()}
+            | {f"difference_{end}".removesuffix("_value"): value for end, value in change.to_dict().items()}
+            for one in self.suggestions
+            for name in MEASURES
+            if (level := one.result[name]) and (change := one.difference[name])
+        ]
+
+    def tables(self) -> Tables:
+        if self.searched:
+            return {"suggestions": self._suggestion_rows, "knobs": self._effect_rows}
+        return {"knobs": self._effect_rows, "interactions": self._interaction_rows}
+
+    def _effect_grid(self) -> Grid:
+        rows = [["Old rules", *(words.level(name, self.baseline.result[name]) for name in MAIN), ""]]
+        rows += [
+            [capitalised(effect.turn.label), *(words.change(name, effect.difference[name]) for name in RANKED)]
+            for some in ranked(self.effects, RANKED[0])
+            for effect in some
+        ]
+        return Grid("Changes, in rounds or percentage points", ["", *map(words.heading, RANKED)], rows)
+
+    def _pair_grid(self) -> Grid:
+        by_measure = groupby(self.interactions, lambda one: one.measure)
+        rows = [
+            [
+                capitalised(" with ".join(turn.label for turn in one.turns)),
+                words.heading(one.measure),
+                words.change(one.measure, Estimate.exact(one.summed)),
+                words.change(one.measure, one.excess),
+            ]
+            for _, some in by_measure
+            for one in islice(some, NAMED_PAIRS)
+        ]
+        return Grid(
+            "Pairs that do not add up", ["", "Measure", "Sum of the two", "Together, beyond that"], rows, (0, 1)
+        )
+
+    def _about_pairs(self) -> Iterator[str]:
+        if not (paired := self.drivers.paired):
+            return
+        which = "The knobs" if len(paired) == len(self.knobs) else f"The {len(paired)} strongest knobs"
+        tried = f"{which} were tried in pairs, each at its strongest value."
+        pairs = len({one.turns for one in self.interactions})
+        if not pairs:
+            yield f"{tried} No pair is shown to differ from the sum of its two."
+        else:
+            yield f"{tried} Shown not to add up: {counted(pairs, 'pair')}, all in the table `interactions`."
+
+    def _suggestion_grids(self) -> Iterator[Grid]:
+        def is_worth_a_row(name: str) -> bool:
+            if name in (*MAIN, *OF_A_CHANGE) or any(aim.measure == name for aim in self.aims):
+                return True
+            changes = (one.difference[name] for one in self.suggestions)
+            return name == "unresolved" and any(change and change.sign for change in changes)
+
+        numbers = [str(number) for number in range(1, len(self.suggestions) + 1)]
+        rows = [[f"{number}. {one.words}", one.status] for number, one in zip(numbers, self.suggestions, strict=True)]
+        yield Grid("", ["Any one of these", "Goals"], rows, (0, 1))
+        rows = []
+        for name in filter(is_worth_a_row, MEASURES):
+            changes = [words.change(name, one.difference[name]) for one in self.suggestions]
+            if name in OF_A_CHANGE:
+                rows.append([words.heading(name), "", *changes])
+                continue
+            levels = (words.level(name, one.result[name]) for one in self.suggestions)
+            rows += [[words.heading(name), words.level(name, self.baseline.result[name]), *levels]]
+            rows += [["… change", "", *changes]]
+        yield Grid("", ["", "Old rules", *numbers], rows)
+
+    def _about_the_search(self) -> Iterator[str]:
+        assert self.searched
+        sets = f"{counted(self.searched.sets, 'change')} of {counted(len(self.knobs), 'knob')}"
+        if self.asked:
+            same = " Your scenarios were in both." if any(fight.opposition == OWN for fight in self.fights) else ""
+            yield f"The search played {sets} on {self.searched.fights} other fights, and on other dice.{same}"
+        else:
+            yield f"The search played {sets} on the same scenarios, and on other dice."
+        if any(one.result[BUILD_SHIFT] for one in self.suggestions):
+            yield "Build shift is the most that one build gains or loses against the rest, in points of wins."
+
+    def document(self) -> Document:
+        lines = list(notes.how_tuned(self.fights, self.danger, self.asked))
+        if self.searched:
+            numbered = enumerate(self.suggestions, 1)
+            found = [f"({number}) {line}" for number, one in numbered for line in one.findings()]
+            pasted = Lines("To paste, in the same order", [one.line for one in self.suggestions])
+            blocks: list[Block] = [*self._suggestion_grids(), Lines("To watch", found), pasted]
+            lines += self._about_the_search()
+            known = [one.difference[SWINGINESS] for one in self.suggestions]
+        else:
+            blocks = [self._effect_grid(), self._pair_grid()]
+            lines += self._about_pairs()
+            known = [effect.difference[SWINGINESS] for effect in self.effects]
+        if not all(known):
+            lines.append("Swinginess is unknown where a change leaves too few of the fights in doubt.")
+        lead = [*self.verdict, *notes.played_as_written(self.fights, self.danger)]
+        return Document(f"{self.old_rules.game.title} balance", lead, [*blocks, Lines("", lines)], self.footer)
+
+    def _change_label(self, measure: str) -> str:
+        what = f"Change in {words.TOPICS.get(measure, words.name_of(measure))}"
+        return f"{what} ({words.unit_of(measure)})"
+
+    def _tornado(self, measure: str) -> Chart:
+        """Each knob's least and greatest effect, side by side, with the strongest knob on top."""
+        bars: list[tuple[Effect, Estimate]] = []
+        for some in ranked(self.effects, measure):
+            known = [(effect, figure) for effect in some if (figure := effect.difference[measure])]
+            known.sort(key=lambda pair: pair[1].value)
+            bars += known if len(known) < 2 else [known[0], known[-1]]
+        label = self._change_label(measure)
+        if len(bars) > CHARTED_TURNS:
+            bars, label = bars[:CHARTED_TURNS], f"{label}; the weakest knobs are left out"
+        return Intervals(
+            self._drives(measure),
+            [capitalised(effect.turn.label) for effect, _ in bars],
+            [figure.scaled(words.scale_of(measure)) for _, figure in bars],
+            label,
+            shown=[measure in effect.shown for effect, _ in bars],
+        )
+
+    def _suggestion_chart(self) -> Chart:
+        name = next((aim.measure for aim in self.aims if aim.measure != BUILD_SHIFT), MAIN[0])
+        bars = [(one.words, figure) for one in self.suggestions if (figure := one.difference[name])]
+        changes = [figure.scaled(words.scale_of(name)) for _, figure in bars]
+        return Intervals(self.verdict[0], [label for label, _ in bars], changes, self._change_label(name))
+
+    def charts(self) -> Charts:
+        tornadoes = {name: partial(self._tornado, name) for name in self._ranked_for}
+        return {"suggestions": self._suggestion_chart, **tornadoes} if self.searched else tornadoes

@@ -1,0 +1,96 @@
+"""A quick judgement of thousands of sets of turns at once. It only steers the search, and is never reported."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from yarps_sim.base.arrays import Floats
+from yarps_sim.questions.balance.goals import Aim
+from yarps_sim.questions.balance.measures import BUILD_SHIFT, SWINGINESS, against_the_others
+from yarps_sim.questions.balance.model import SLOPE
+from yarps_sim.questions.shared.many_fights.fights import TunedFight
+from yarps_sim.questions.shared.many_fights.means import builds_in, kinds_of
+from yarps_sim.questions.shared.many_fights.versions import FightUnderRules, Outcome
+from yarps_sim.questions.shared.whole_game import score
+from yarps_sim.stats.estimates import Z95
+from yarps_sim.stats.samples import TINY, indicators
+
+SCORE = "score"
+READ_FROM = {BUILD_SHIFT: SCORE, SWINGINESS: SLOPE}
+# Misses of these sizes count alike, when one goal is traded against another.
+EQUAL_MISSES, MISS_OF_A_CHANCE = {"rounds": 0.5, SWINGINESS: 0.15}, 0.05
+SPREAD_OF_ROUNDS, SPREAD_OF_A_SLOPE = 0.4, 2.0  # about, for one run; the first is a share of the mean
+
+
+def figures_of(outcome: Outcome, played: FightUnderRules, names: Sequence[str]) -> list[float]:
+    special = {SCORE: score(played.tuned), SLOPE: played.slope * float(np.sign(outcome.edge))}
+    return [special[name] if name in special else played.tuned.measure(name).value for name in names]
+
+
+@dataclass(frozen=True)
+class _Regression:
+    """What `stats.samples.fitted` does for one set of values, done for many."""
+
+    design: Floats
+    combinations: Floats
+
+    def __call__(self, values: Floats, dice_variances: Floats) -> tuple[Floats, Floats]:
+        """Each combination's value and half-width, for each row of values."""
+        from scipy.special import stdtrit
+
+        inverse = np.linalg.pinv(self.design)
+        weights, room = self.combinations @ inverse, 1 - np.einsum("ij,ji->i", self.design, inverse)
+        residuals = values - values @ inverse.T @ self.design.T
+        between = np.where(room > TINY, residuals**2 / np.maximum(room, TINY), 0) @ (weights**2).T
+        reach = float(stdtrit(room.sum(), 0.975)) if room.sum() > 0.5 else Z95
+        return values @ weights.T, reach * np.sqrt(np.maximum(between, dice_variances @ (weights**2).T))
+
+
+class Scorer:
+    def __init__(self, aims: Sequence[Aim], fights: Sequence[TunedFight], runs: int) -> None:
+        self.aims, self.runs = aims, runs
+        self.names = list(dict.fromkeys(READ_FROM.get(aim.measure, aim.measure) for aim in aims))  # the figures needed
+        kinds = indicators(kinds_of(fights))
+        self.mean = _Regression(kinds, kinds.mean(axis=0)[None])
+        self.builds = builds_in(fights)
+
+    def _dice_variances(self, name: str, new: Floats, old: Floats, is_change: bool) -> Floats:
+        """A guess. It matters only where the fights are too few to show their own spread."""
+        if name == SLOPE:
+            each = SPREAD_OF_A_SLOPE**2 * (new != old)
+        elif name == "rounds":
+            each = np.minimum((SPREAD_OF_ROUNDS * new) ** 2, 4 * abs(new - old) if is_change else np.inf)
+        else:
+            each = abs(new - old) if is_change else abs(new * (1 - new))
+        return np.asarray(each / self.runs)
+
+    def _figure(self, aim: Aim, figures: Floats, old_figures: Floats) -> tuple[Floats, Floats]:
+        """The goal's figure for each set, and how far its interval reaches."""
+        name = READ_FROM.get(aim.measure, aim.measure)
+        new, old = figures[:, self.names.index(name)], old_figures[self.names.index(name)]
+        variances = self._dice_variances(name, new, old, aim.is_change or aim.measure == BUILD_SHIFT)
+        if aim.measure == BUILD_SHIFT:
+            assert self.builds
+            gaps = _Regression(self.builds.design, np.array(list(against_the_others(self.builds).values())))
+            values, widths = gaps((new - old)[:, self.builds.rows], variances[:, self.builds.rows])
+            largest = abs(values).max(axis=1)
+            return largest, (abs(values) + widths).max(axis=1) - largest
+        if aim.measure == SWINGINESS:
+            slope = np.maximum(new.mean(axis=1, keepdims=True), TINY)
+            ratio = old.mean() / slope
+            values, widths = self.mean(ratio - 1 + (old - ratio * new) / slope, variances / slope**2)
+        else:
+            values, widths = self.mean(new - old if aim.is_change else new, variances)
+        return values[:, 0], widths[:, 0]
+
+    def misses(self, figures: Floats, old_figures: Floats) -> tuple[Floats, Floats]:
+        """By set and goal: how far the figure is past its limit, which is 0 or less if it is within; and its error."""
+        misses, errors = [], []
+        for aim in self.aims:
+            values, widths = self._figure(aim, figures, old_figures)
+            test, unit = aim.condition.test, EQUAL_MISSES.get(aim.measure, MISS_OF_A_CHANCE)
+            past = (values - aim.condition.level) * (1 if test.startswith("<") else -1)
+            misses.append((past + (-1e-9 if test.endswith("=") else 1e-9)) / unit)
+            errors.append(widths / unit)
+        return np.array(misses).T, np.array(errors).T

@@ -1,0 +1,91 @@
+"""One set of changes, as it fared on the fights that had no part in choosing it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from yarps_sim.base.names import Table
+from yarps_sim.questions.balance import words
+from yarps_sim.questions.balance.goals import Aim, status_of
+from yarps_sim.questions.balance.knobs import Turns, changes_of, in_words
+from yarps_sim.questions.balance.measures import BUILD_SHIFT, Measured
+from yarps_sim.questions.shared.goals import BROKEN, CLOSE
+from yarps_sim.questions.shared.suggestions import _inline, _quoted
+from yarps_sim.results.marks import Marked, Storage
+from yarps_sim.stats.estimates import Estimate
+from yarps_sim.stats.phrases import capitalised, listed, signed
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    turns: Turns
+    measured: Measured
+    aims: list[Aim]
+    warnings: list[str]
+
+    @property
+    def words(self) -> str:
+        return in_words(self.turns)
+
+    @property
+    def changes(self) -> Table:
+        """Paths with their values, as `set` takes them."""
+        return changes_of(self.turns)
+
+    @property
+    def line(self) -> str:
+        """The changes as `--set` options, to paste after any command."""
+        typed = {path: value if isinstance(value, str) else _inline(value) for path, value in self.changes.items()}
+        return " ".join(f"--set {_quoted(f'{path}={value}')}" for path, value in typed.items())
+
+    @property
+    def result(self) -> dict[str, Estimate | None]:
+        return self.measured.result
+
+    @property
+    def difference(self) -> dict[str, Estimate | None]:
+        return self.measured.difference
+
+    @property
+    def status(self) -> str:
+        return status_of(self.aims, self.measured)
+
+    def goals_that_are(self, status: str) -> list[str]:
+        return [aim.text for aim in self.aims if aim.status(self.measured) == status]
+
+    def findings(self) -> Iterator[str]:
+        """What a designer should know besides its figures."""
+        if broken := self.goals_that_are(BROKEN):
+            yield f"It gives way on {listed(broken)}."
+        if unsure := self.goals_that_are(CLOSE):
+            yield f"Too close to call: {listed(unsure)}."
+        if (stalemates := self.difference["unresolved"]) and stalemates.sign > 0:
+            yield f"More fights are unresolved ({signed(stalemates)} points), and those count at their full length."
+        if (shift := self.result[BUILD_SHIFT]) and shift.low > 0:
+            role, gap = max(self.measured.builds.items(), key=lambda item: abs(item[1].value))
+            yield f"It {'favours' if gap.value > 0 else 'harms'} the {role}: {signed(gap)} points against the rest."
+        for one in self.measured.dissent:
+            figure = words.change_with_unit(one.measure, one.difference)
+            yield f"{capitalised(one.where)} it goes against the rest: {words.name_of(one.measure)} {figure}."
+        yield from self.warnings
+
+    def figures(self) -> Table:
+        dissent = [
+            {
+                "where": one.where,
+                "measure": one.measure,
+                "difference": Marked(one.difference, words.unit_of(one.measure)),
+            }
+            for one in self.measured.dissent
+        ]
+        return {
+            "words": self.words,
+            "changes": self.changes,
+            "line": self.line,
+            "status": self.status,
+            "gives_way": self.goals_that_are(BROKEN),
+            "too_close": self.goals_that_are(CLOSE),
+            "result": Marked(words.marked_levels(self.result), chosen=True),
+            "difference": Marked(words.marked_changes(self.difference), chosen=True),
+            "builds": Marked(self.measured.builds, "percentage points", Storage.UNSTABLE),
+            "against_the_rest": Marked(dissent, storage=Storage.UNSTABLE),
+        }

@@ -1,0 +1,97 @@
+"""A variant's effect as a mean over the fights, with an interval that covers the choice of fights."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from yarps_sim.base.arrays import Floats
+from yarps_sim.questions.shared.many_fights.fights import OWN, TunedFight
+from yarps_sim.questions.shared.many_fights.versions import FightUnderRules, Outcome
+from yarps_sim.stats.estimates import Z95
+from yarps_sim.stats.samples import Finding, indicators, mean_over, ratio_over
+
+FIGHTS_FOR_EACH_UNKNOWN = 3  # with fewer, the builds cannot be told apart
+SLOPE_AT_EVEN = 1 / math.sqrt(2 * math.pi)  # wins for one standard deviation of lead
+
+
+def columns(outcomes: Sequence[Outcome], variant: int, measure: str) -> tuple[Floats, Floats]:
+    """Each fight's difference, and its standard error."""
+    found = [outcome.new[variant].difference[measure] for outcome in outcomes]
+    return np.array([gap.value for gap in found]), np.array([gap.half_width / Z95 for gap in found])
+
+
+def kinds_of(fights: Iterable[TunedFight]) -> list[str]:
+    """Each fight's stratum. If a made-up kind has only one fight, and so no variance, the made-up kinds are pooled."""
+    kinds = [fight.opposition for fight in fights]
+    if any(count == 1 and kind != OWN for kind, count in Counter(kinds).items()):
+        return [kind if kind == OWN else "made up" for kind in kinds]
+    return kinds
+
+
+def mean_change(outcomes: Sequence[Outcome], variant: int, measure: str = "gain") -> Finding:
+    return mean_over(*columns(outcomes, variant, measure), kinds_of(outcome.fight for outcome in outcomes))
+
+
+def ratio_of_leads(
+    outcomes: Sequence[Outcome], variant: int, above: Callable[[Outcome], float], below: Callable[[Outcome], float]
+) -> Finding | None:
+    """The mean of one difference in lead, over the mean of another."""
+    if not outcomes:
+        return None
+    errors = columns(outcomes, variant, "gain")[1] / SLOPE_AT_EVEN
+    return ratio_over(
+        np.array([*map(above, outcomes)]),
+        np.array([*map(below, outcomes)]),
+        errors,
+        kinds_of(outcome.fight for outcome in outcomes),
+    )
+
+
+def swinginess(outcomes: Sequence[Outcome], variant: int) -> Finding | None:
+    """How much larger an edge must now be to give the same odds."""
+    before = [outcome for outcome in outcomes if outcome.old.in_doubt]
+    both = [outcome for outcome in before if outcome.new[variant].in_doubt]
+    if 2 * len(both) < len(before):
+        return None
+    return ratio_of_leads(
+        both,
+        variant,
+        lambda outcome: (outcome.old.slope - outcome.new[variant].slope) * np.sign(outcome.edge),
+        lambda outcome: outcome.new[variant].slope * np.sign(outcome.edge),
+    )
+
+
+def idle_traits(played: Sequence[FightUnderRules]) -> list[str]:
+    """The traits that someone has, and that fired in none of the fights."""
+    names = dict.fromkeys(name for fight in played for name in fight.fired)
+    return [name for name in names if not any(fight.fired.get(name) for fight in played)]
+
+
+def never_fired(outcomes: Sequence[Outcome], variant: int) -> list[str]:
+    before = idle_traits([outcome.old for outcome in outcomes])
+    return [name for name in idle_traits([outcome.new[variant] for outcome in outcomes]) if name not in before]
+
+
+@dataclass(frozen=True)
+class Builds:
+    """A regression on each build's share of the party, which allows for the kind of opposition."""
+
+    rows: list[int]  # the made-up fights, among all
+    design: Floats
+    alone: dict[str, Floats]  # for each build, the coefficients that stand for a party all of that build
+
+
+def builds_in(fights: Sequence[TunedFight]) -> Builds | None:
+    """None if there is only one build, or the fights are too few to tell the builds apart."""
+    rows = [row for row, fight in enumerate(fights) if fight.opposition != OWN]
+    made_up = [fights[row] for row in rows]
+    roles = list(dict.fromkeys(role for fight in made_up for role in fight.roles))
+    if len(roles) < 2 or len(made_up) < FIGHTS_FOR_EACH_UNKNOWN * (len(roles) + len(set(kinds_of(made_up)))):
+        return None
+    shares = np.array([[fight.roles.get(role, 0) for role in roles] for fight in made_up])
+    kinds = indicators(kinds_of(made_up))
+    design = np.hstack([shares, (kinds - kinds.mean(axis=0))[:, 1:]])
+    return Builds(rows, design, dict(zip(roles, np.eye(design.shape[1]), strict=False)))

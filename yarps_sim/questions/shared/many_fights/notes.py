@@ -1,0 +1,76 @@
+"""What an answer says about the fights on which it rests."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from yarps_sim.games.api.maker import DUEL
+from yarps_sim.questions.fight.view import warnings
+from yarps_sim.questions.shared.many_fights.danger import Danger
+from yarps_sim.questions.shared.many_fights.fights import AS_WRITTEN, OWN, TunedFight
+from yarps_sim.questions.shared.many_fights.versions import Outcome
+from yarps_sim.stats.phrases import counted, listed
+
+MOST_WARNINGS = 3  # for each variant, about the made-up fights
+
+
+def against(opposition: str) -> str:
+    return f"in {opposition}" if opposition in (DUEL, OWN) else f"against {opposition}"
+
+
+def _tuning(fight: TunedFight) -> str:
+    """Describe how a fight was tuned, as in "Orc ×8 (not 3) and easier foes"."""
+    pairs = zip(fight.written.groups(), fight.at(fight.setting).groups(), strict=True)
+    changes = [
+        f"{tuned.name} ×{tuned.sheet.entry.count} (not {written.sheet.entry.count})"
+        for (_, written), (_, tuned) in pairs
+        if tuned.sheet.count != written.sheet.count
+    ]
+    if notches := fight.setting.notches:
+        changes.append(fight.written.game.maker.harder_in_words(notches))
+    return listed(changes)
+
+
+def foregone(fights: Sequence[TunedFight]) -> list[str]:
+    """The titles of the designer's scenarios that could not be tuned, and were played as written."""
+    return [fight.written.title for fight in fights if not fight.is_tuned]
+
+
+def played_as_written(fights: Sequence[TunedFight], danger: Danger) -> Iterator[str]:
+    if titles := foregone(fights):
+        yield (
+            f"Played as written, since it could not be made {danger.name}: {listed(titles)}. "
+            "A rule moves the wins of a one-sided fight little."
+        )
+
+
+def how_tuned(fights: Sequence[TunedFight], danger: Danger, asked: int) -> Iterator[str]:
+    """`asked` is how many fights were to be made up."""
+    tuned, made_up = sum(fight.is_tuned for fight in fights), sum(fight.opposition != OWN for fight in fights)
+    if len(fights) == 1 == tuned:
+        yield f"The fight is {danger.name} under the old rules."
+    elif tuned:
+        each = "Each fight" if tuned == len(fights) else "Each other fight"
+        yield f"{each} was tuned to be {danger.name} under the old rules. ± covers the choice of fights and the dice."
+    if made_up < asked:
+        yield f"Of {asked} made-up fights, {asked - made_up} could not be made {danger.name} and were left out."
+    has_duels = any(fight.opposition == DUEL for fight in fights)
+    if asked and DUEL in fights[0].written.game.maker.oppositions and not has_duels:
+        yield f"No made-up duel was played, since hardly any can be made {danger.name}."
+    for fight in (fight for fight in fights if fight.opposition == OWN):
+        if fight.setting != AS_WRITTEN:
+            yield f"{fight.written.title} was made {danger.name} with {_tuning(fight)}."
+        yield from (f"{fight.written.title}. {line}" for line in warnings(fight.written))
+
+
+def warnings_brought(outcomes: Sequence[Outcome], variant: int, name: str) -> Iterator[str]:
+    """The warnings that a variant brings: all for the user's scenarios, and the commonest for made-up fights."""
+    made_up = Counter[str]()
+    for outcome in outcomes:
+        if outcome.fight.opposition != OWN:
+            made_up.update(outcome.warnings[variant])
+        else:
+            yield from (f"{name}, in {outcome.fight.written.title}: {line}" for line in outcome.warnings[variant])
+    for line, count in made_up.most_common(MOST_WARNINGS):
+        yield f"{name}, in {counted(count, 'made-up fight')}: {line}"
+    if (more := len(made_up) - MOST_WARNINGS) > 0:
+        yield f"{name}: the made-up fights have {counted(more, 'more warning')}."
