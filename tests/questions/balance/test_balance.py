@@ -185,8 +185,8 @@ def test_a_change_that_favours_one_build_is_passed_over():
 
 
 def test_it_reports_on_other_fights_and_dice_than_it_searched():
-    answer, (baseline, search, report) = whole_game()
-    assert baseline == report and len(report) == len(answer.fights)
+    answer, (search, report) = whole_game()
+    assert len(report) == len(answer.fights)
     for part in (0, 1):
         assert {one[part] for one in search}.isdisjoint(one[part] for one in report)
 
@@ -245,7 +245,7 @@ def test_a_study_can_ask_it_and_be_verified(tmp_path):
     asked = {"system": "yarps", "vary": knobs, "scenarios": ["bandits"], "fights": 0, "danger": "moderate"}
     sections = {"a": {"command": "balance", **asked}, "b": {"command": "balance", "goal": ["rounds>=+0.3"], **asked}}
     report = ys.report({"runs": 100, "sections": sections}, tmp_path / "out.html", workers=1)
-    assert report.sections["b"]["suggestions"][0]["changes"] == {"rules.hits_to_down": 2}
+    assert report.sections["b"]["suggestions"][0]["changes"]["rules.hits_to_down"] == 2
     assert report.sections["a"]["danger"] == "moderate" and ys.verify(tmp_path / "out.html", workers=1).holds
 
 

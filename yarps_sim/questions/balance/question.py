@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from statistics import fmean
 from typing import Unpack
 
 from yarps_sim.base.errors import InputError, at
@@ -11,7 +12,7 @@ from yarps_sim.games.api.validation import read_whole
 from yarps_sim.questions.balance.drivers import Drivers, find_drivers
 from yarps_sim.questions.balance.goals import Aim, read_aims, status_of
 from yarps_sim.questions.balance.knobs import Knob, Turns, Vary, changes_of, read_knobs
-from yarps_sim.questions.balance.measures import BUILD_SHIFT, under_old_rules, under_variant
+from yarps_sim.questions.balance.measures import BUILD_SHIFT, OF_A_FIGHT, under_old_rules, under_variant
 from yarps_sim.questions.balance.result import Balance, Searched
 from yarps_sim.questions.balance.search import Search
 from yarps_sim.questions.balance.suggestion import Suggestion
@@ -27,7 +28,7 @@ from yarps_sim.questions.shared.many_fights.fights import (
 )
 from yarps_sim.questions.shared.many_fights.means import FIGHTS_FOR_EACH_UNKNOWN, builds_in
 from yarps_sim.questions.shared.many_fights.notes import warnings_brought
-from yarps_sim.questions.shared.many_fights.versions import Extra, play
+from yarps_sim.questions.shared.many_fights.versions import Extra, Outcome, play
 from yarps_sim.questions.shared.options_help import SIMULATION_ONLY, options_help
 from yarps_sim.questions.shared.whole_game import check_maker, runs_for_each
 from yarps_sim.sampling.work import Options, Work, other_dice
@@ -59,11 +60,18 @@ def _too_few_for_builds(maker: Maker) -> InputError:
     return InputError(f"build_shift needs {fewest} or more made-up fights that can be tuned. Raise --fights.", "goal")
 
 
-def _suggestions(
-    work: Work, fights: Sequence[TunedFight], finalists: Sequence[Turns], aims: list[Aim], runs: int
-) -> list[Suggestion]:
+def _are_kept_already(work: Work, fights: Sequence[TunedFight], aims: list[Aim], runs: int) -> bool:
+    """Whether the old rules are shown to keep the goals. The figures from the tuning mostly say no, at no cost."""
+    for aim in aims:
+        is_a_level = not aim.is_change and aim.measure in OF_A_FIGHT
+        rough = fmean(one.tried[one.setting].measure(aim.measure).value for one in fights) if is_a_level else 0
+        if not aim.condition.holds(rough):
+            return False
+    return status_of(aims, under_old_rules(play(work, fights, [], runs, Extra.NOTHING))) == KEPT
+
+
+def _suggestions(outcomes: Sequence[Outcome], finalists: Sequence[Turns], aims: list[Aim]) -> list[Suggestion]:
     """Judge the finalists. Those that are shown to keep the goals come first, and otherwise the order stays."""
-    outcomes = play(work, fights, list(map(changes_of, finalists)), runs, Extra.SWINGINESS | Extra.WARNINGS, "Checking")
     own_outcomes = [outcome for outcome in outcomes if outcome.fight.opposition == OWN]
     suggestions = [
         Suggestion(
@@ -139,15 +147,16 @@ def balance(
             return found
 
         reported = tuned(count)
-        outcomes = play(work, reported, [], runs, Extra.NOTHING) if aims else []
         answer = partial(Balance, old_rules, knobs, aims, reported, wanted, count, runs, work.seed)
-        if not aims or status_of(aims, under_old_rules(outcomes)) == KEPT:
+        if not aims or _are_kept_already(work, reported, aims, runs):
             drivers, outcomes = find_drivers(work, reported, knobs, runs)
             return answer(under_old_rules(outcomes), drivers, [], None)
         with work.sampling(None, other_dice(work.seed)):
             others = tuned(_for_the_search(count, FIGHTS, SEARCH_FIGHTS))
             search = Search(work, others, knobs, aims, _for_the_search(runs, RUNS, SEARCH_RUNS))
             finalists = search.finalists(most_changes)
-        suggestions = _suggestions(work, reported, finalists, aims, runs)
+        extra = Extra.SWINGINESS | Extra.WARNINGS if own_fights else Extra.SWINGINESS
+        outcomes = play(work, reported, list(map(changes_of, finalists)), runs, extra, "Checking")
+        suggestions = _suggestions(outcomes, finalists, aims)
         searched = Searched(len(others), len(search.played) - 1, most_changes)
         return answer(under_old_rules(outcomes), Drivers(search.effects, [], []), suggestions, searched)

@@ -116,6 +116,8 @@ class Balance(Result):
         how = "miss" if self.status == BROKEN else "are within sampling error of"
         missed = [aim.text for aim in self.aims if aim.status(self.baseline) == self.status]
         stands = f"The old rules {how} {listed(missed)} ({self._as_they_stand()})."
+        if self.status == KEPT:
+            stands = f"But the old rules keep every goal too ({self._as_they_stand()})."
         if first.status == KEPT:
             return [f'"{first.words}" is the smallest change found that keeps {self.goal}.', stands]
         if first.status == CLOSE:

@@ -104,6 +104,7 @@ class TunedFight:
     danger: Danger = EVEN
     tried: dict[Setting, Figures] = field(default_factory=dict)
     is_last_draw: bool = False  # of a made-up fight that no earlier draw could tune
+    _fits: dict[Setting, float] = field(default_factory=dict, repr=False)
 
     def at(self, setting: Setting, changed: Scenario | None = None) -> Scenario:
         """The fight as it is tuned to that setting.
@@ -162,7 +163,9 @@ class TunedFight:
         return scenario.set(counts)
 
     def _fit(self, setting: Setting) -> float:
-        return self.danger.fit(self.tried[setting])
+        if setting not in self._fits:
+            self._fits[setting] = self.danger.fit(self.tried[setting])
+        return self._fits[setting]
 
     @property
     def is_tuned(self) -> bool:
