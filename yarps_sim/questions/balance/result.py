@@ -25,7 +25,7 @@ from yarps_sim.questions.shared.path_words import path_in_words
 from yarps_sim.results.charts import Chart, Intervals
 from yarps_sim.results.document import Block, Document, Grid, Lines
 from yarps_sim.results.marks import Marked, Storage
-from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, provenance
+from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, provenance, written
 from yarps_sim.scenarios.files.write_toml import to_toml
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.estimates import Estimate
@@ -98,7 +98,8 @@ class Balance(Result):
         if not shown:
             return f"No knob is shown to change {topic}."
         top = max(shown[0], key=lambda effect: effect.standing(measure))
-        first = f"{path_in_words(top.turn.path)} (by {words.change_with_unit(measure, top.difference[measure])})"
+        effect = words.change_with_unit(measure, top.difference[measure])
+        first = f"{path_in_words(top.turn.path)} ({effect} at {written(top.turn.value)})"
         rest = [path_in_words(some[0].turn.path) for some in shown[1:NAMED_KNOBS]]
         return f"{capitalised(topic)}: driven most by {first}" + (f", then {listed(rest)}." if rest else ".")
 
@@ -217,7 +218,7 @@ class Balance(Result):
             [
                 capitalised(" with ".join(turn.label for turn in one.turns)),
                 words.heading(one.measure),
-                words.change(one.measure, Estimate.exact(one.summed)),
+                words.rounded_like(one.measure, one.summed, one.excess),
                 words.change(one.measure, one.excess),
             ]
             for _, some in by_measure
@@ -301,7 +302,7 @@ class Balance(Result):
             bars += known if len(known) < 2 else [known[0], known[-1]]
         label = self._change_label(measure)
         if len(bars) > CHARTED_TURNS:
-            bars, label = bars[:CHARTED_TURNS], f"{label}; the weakest knobs are left out"
+            bars, label = bars[:CHARTED_TURNS], f"{label}, for the strongest knobs"
         return Intervals(
             self._drives(measure),
             [capitalised(effect.turn.label) for effect, _ in bars],

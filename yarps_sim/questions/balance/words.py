@@ -4,7 +4,7 @@ from yarps_sim.questions.balance.measures import BUILD_SHIFT, SWINGINESS
 from yarps_sim.results.figures import NAMES
 from yarps_sim.results.marks import Marked, Unit
 from yarps_sim.stats.estimates import Estimate
-from yarps_sim.stats.phrases import amount, capitalised, percent_with_error, signed
+from yarps_sim.stats.phrases import amount, capitalised, decimals, percent_with_error, signed
 
 UNKNOWN = "unknown"
 TOPICS = {  # in a sentence on what drives each
@@ -47,6 +47,13 @@ def change(measure: str, figure: Estimate | None) -> str:
     if measure == BUILD_SHIFT and figure.half_width:  # its interval is lopsided
         return f"{100 * figure.value:.1f} ({100 * figure.low:.1f}–{100 * figure.high:.1f})"
     return signed(figure, scale_of(measure)) + ("%" if measure == SWINGINESS and figure.half_width else "")
+
+
+def rounded_like(measure: str, value: float, other: Estimate) -> str:
+    """A change with no interval, given to as many decimals as another figure is."""
+    scale = scale_of(measure)
+    places = decimals(scale * other.value, scale * other.half_width)
+    return f"{scale * value:+.{places}f}" + ("%" if measure == SWINGINESS else "")
 
 
 def change_with_unit(measure: str, figure: Estimate | None) -> str:
