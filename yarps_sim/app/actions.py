@@ -249,11 +249,17 @@ class Visit:
 
     @action
     def apply(self, changes: Table, words: str) -> None:
-        table = self.draft.scenario().set(changes).to_dict()
+        table = opening.table_of(self.draft.scenario().set(changes))
         self.draft = edits.with_table(self.draft, put(table, ["title"], get(self.draft.table, "title")))
-        self.view["want"] = None
+        self.view |= {"want": None, "wants_plan": False}
         self._note_shift()
         self.effects["notice"] = f"Applied: {words}"
+
+    @action
+    def use_foes(self, side: Path, foes: Table, words: str) -> None:
+        self.draft = edits.with_table(self.draft, put(self.draft.table, side, foes))
+        self.view |= {"suggest": None, "picker": None}
+        self.effects["notice"] = f"Added {words}."
 
     @action
     def new(self, system: str) -> None:

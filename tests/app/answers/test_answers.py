@@ -1,12 +1,15 @@
 """The page's answers are the commands' own."""
 
+import json
+
 import pytest
 
 import yarps_sim as ys
-from yarps_sim.app.answers.ladder import rungs
+from yarps_sim.app.answers.ladder import climb, rungs
 from yarps_sim.app.answers.verdict import without_paths
+from yarps_sim.app.drafts.draft import Draft
 from yarps_sim.app.drafts.opening import open_file
-from yarps_sim.stats.phrases import percent
+from yarps_sim.stats.phrases import percent, signed
 
 
 def with_few_runs(gm, name):
@@ -103,3 +106,35 @@ def test_the_same_fights_are_not_played_again(gm, monkeypatch):
 
 def test_the_notes_give_the_changed_rules_in_words(gm):
     assert "Changed rules: riposte on." in gm.click("Rules").fill("Riposte", True).answer("verdict-more").text
+
+
+@pytest.mark.parametrize(("count", "life"), [(1, 3), (60, 12), (3, 400)])
+def test_the_ladder_reaches_the_place_where_the_label_changes(count, life):
+    draft = Draft(open_file("orcs").table | {"foes": {"Rat": {"attack": "D8", "hit_points": life, "count": count}}})
+    labels = {number: result.danger for number, result in climb(draft, ["foes", 0], count, 100).items()}
+    assert any(labels.get(number + 1, label) != label == labels[count] for number, label in labels.items()) or any(
+        labels.get(number - 1, label) != label == labels[count] for number, label in labels.items()
+    )
+
+
+def test_the_last_change_is_compared_with_the_last_fight_that_could_be_played(gm):
+    gm.click("Orc").fill("Threat dice", "3D").fill("Threat dice", "3D6")
+    gap = ys.compare("ambush", {"a": {"foes.Orc.attack": "3D6"}}, runs=500).variants[0].difference["defeat"]
+    assert signed(gap) in gm.answer("change").text
+    assert "change" not in [job["slot"] for job in gm.do("open_example", name="duel").reply["jobs"]]
+
+
+def test_a_goal_can_be_for_a_hero_with_any_name(gm):
+    gm.click("Archer").fill("Name", "Wren, the <bold>").click("Balance")
+    offered = gm.do("want_for_hero", hero="Wren, the <bold>", state="down", most="25").answer("adjust")
+    gm.send(json.loads(next(one for one in offered.all if one.tag == "button")["data-do"]))
+    assert ys.fight(gm.draft.scenario(), runs=500).measure("Wren, the <bold>.down").value <= 0.25
+
+
+def test_a_new_encounter_is_filled_from_the_gms_bestiary_too(gm):
+    gm.do("open_example", name="bandits").click("Bandit").fill("Name", "Thug").click("Keep in bestiary")
+    first = gm.click("Rules").fill("Fights to play", "500").click("Build").click("Another fight").table["encounters"]
+    offered = gm.click("Overwhelming").answer("suggest")
+    gm.send(json.loads(next(one for one in offered.all if one.tag == "button")["data-do"]))
+    assert gm.table["encounters"]["First fight"] == first["First fight"]
+    assert ys.fight(gm.draft.scenario(), runs=500).danger == "overwhelming"

@@ -94,3 +94,18 @@ def test_the_rows_of_a_changed_table_are_told_apart():
 def test_dice_for_hit_points_are_on_the_card_and_all_dice_stay_as_typed():
     html = ys.card("orcs", set={"foes.Eel": {"attack": "d8+d4", "hit_points": "3d10+20"}}, runs=10).html
     assert "roll 3d10+20 for hit points" in html and "d8+d4" in html
+
+
+@pytest.mark.parametrize(("system", "check", "against"), [("eldritch", "Agility", "hard"), ("yarps", "Speed", "Hard")])
+def test_a_hazards_card_has_each_heros_ability_and_what_to_beat(system, check, against):
+    hazard = {"check": check, "against": against, "damage": 1}
+    day = ys.load({"include": [f"{system}-party"], "encounters": {"Pit": {"hazard": hazard}}})
+    html = ys.card(day, runs=100).html
+    for hero in day.party:
+        assert ys.check(f"{hero.name}.{check}", against, scenario=day).verdict.partition(", ")[2] in html
+
+
+def test_a_card_gives_the_objective_and_the_whole_kill_order():
+    foes = {f"Rat{letter}": MIRA | {"hit_points": 1 + 10 * number} for number, letter in enumerate("abcdef")}
+    html = ys.card(eldritch({"Mira": MIRA}, foes) | {"wins": "round >= 3"}, runs=100).html
+    assert "The party wins when round 3 ends." in html and "then the Rate, then the Ratf." in html

@@ -4,7 +4,7 @@ import io
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stderr
 
-from yarps_sim.app.answers import balance, ladder, playing, story, verdict
+from yarps_sim.app.answers import balance, ladder, playing, story, suggestions, verdict
 from yarps_sim.app.drafts.draft import Draft, fingerprint
 from yarps_sim.app.views.html import render
 from yarps_sim.app.views.layout import PageLayout
@@ -20,6 +20,8 @@ ANSWERS: dict[str, Callable[..., str]] = {
     "change": verdict.change,
     "what-if": verdict.what_if,
     "adjust": balance.adjustments,
+    "suggest": suggestions.suggestions,
+    "plan": balance.best_plan,
     "ladder": ladder.ladder,
     "losses": story.losses,
     "story": story.story,
@@ -36,6 +38,9 @@ def jobs(layout: PageLayout) -> Iterator[Table]:
         key = fingerprint(draft.played, draft.seed, draft.runs, details, draft.title if slot == "card" else "")
         return {"slot": slot, "key": key, "look": look, "is_quick": is_quick, "details": details}
 
+    if layout.tab == "build" and layout.empty_side and view.get("suggest"):
+        creatures = suggestions.gms_creatures(draft, layout.shelves)
+        yield job("suggest", side=layout.empty_side, want=view["suggest"], creatures=creatures)
     if layout.mistakes:
         return
     runs, is_quick = playing.runs_for(draft), playing.is_quick(draft)
@@ -43,6 +48,8 @@ def jobs(layout: PageLayout) -> Iterator[Table]:
     yield job("verdict", playing.SETTLED if runs > playing.SETTLED else None, is_quick)
     if layout.tab == "balance" and layout.want:
         yield job("adjust", want=layout.want)
+    if layout.tab == "balance" and view.get("wants_plan"):
+        yield job("plan")
     if view.get("before"):
         yield job("change", before=view["before"])
     if layout.tab == "balance" and layout.foes:

@@ -17,6 +17,7 @@ from yarps_sim.scenarios.files.finding import bundled
 from yarps_sim.scenarios.files.layers import KEYS, OTHER_FILES
 from yarps_sim.scenarios.files.read_toml import parse_toml
 from yarps_sim.scenarios.rosters.reading import rows_from_bytes
+from yarps_sim.scenarios.scenario import Scenario
 
 Reader = Callable[[str], bytes | None]  # a file's bytes by its name, or None if it is not to be had
 
@@ -105,6 +106,12 @@ def with_rows(table: Table, rows: Table) -> Table:
         elif kind is not None:
             raise unknown("creature", kind, rows, name)
     return table
+
+
+def table_of(scenario: Scenario) -> Table:
+    """A draft's table for a scenario that a question has changed."""
+    keys = scenario.to_dict()
+    return with_rows(playing_keys(keys), keys.get("bestiary", {}))
 
 
 def open_text(name: str, text: str, read: Reader) -> Draft:

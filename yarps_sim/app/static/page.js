@@ -3,6 +3,7 @@
 "use strict";
 
 const MOST_UNDONE = 200;
+const MOST_ANSWERS = 60;
 const MOST_STORED = 1_000_000; // characters of undo history; a browser gives a site about five million
 const MOST_FILE_BYTES = 2_000_001; // Python refuses a file that is cut off here
 const settings = JSON.parse(document.documentElement.dataset.settings);
@@ -240,11 +241,16 @@ async function ask(lane, message, signal) {
   return reply;
 }
 
+// Answers by slot and key, so that undoing does not work one out again.
+// A notebook forgets them, since a cell can declare a house rule again.
+const earlier = new Map();
+
 async function answer(job, lane, signal) {
-  let slots;
+  const name = `${job.slot} ${job.key} ${job.look}`;
+  let slots = earlier.get(name);
   let hasFailed = false;
   try {
-    ({ slots } = await ask(lane, { state: work.state, job }, signal));
+    slots ??= (await ask(lane, { state: work.state, job }, signal)).slots;
   } catch (error) {
     if (signal?.aborted) return;
     const text = document.createElement("p");
@@ -254,6 +260,8 @@ async function answer(job, lane, signal) {
     hasFailed = true;
   }
   if (signal?.aborted) return;
+  if (!hasFailed && !window.frameElement) earlier.set(name, slots);
+  if (earlier.size > MOST_ANSWERS) earlier.delete(earlier.keys().next().value);
   const look = job.look ?? Infinity;
   for (const [slot, html] of Object.entries(slots)) answers.set(slot, { html, key: job.key, look, hasFailed });
   showAnswers();

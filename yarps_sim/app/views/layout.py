@@ -201,6 +201,12 @@ class PageLayout:
         ]
 
     @property
+    def empty_side(self) -> Key | None:
+        """The foes of the fight that has none, if nothing else keeps the draft from being played."""
+        gaps = [(*mistake.at, "foes") for mistake in self.mistakes if mistake.is_gap and mistake.is_under("foes")]
+        return gaps[0] if gaps and len(self.mistakes) == 1 and not look(self.draft.table, gaps[0]) else None
+
+    @property
     def heroes(self) -> list[str]:
         return [who.name for who in self.side(("party",)) if who.count != "0"]
 

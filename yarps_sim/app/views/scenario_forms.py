@@ -64,7 +64,7 @@ def _test(draft: Draft, at: Key, name: str, chance: Control) -> Fieldset:
     first = draft.game.forms.first_hazard
     check = {key: first[key] for key in ("check", "against") if key in first}
     instead = [Control((name,), f"{chance.label}: use an ability", "button", gives=check)] if check else []
-    return Fieldset("", [chance, *instead])
+    return Fieldset("", [replace(chance, is_wide=True), *instead])
 
 
 def _circumstances(draft: Draft, at: Key, is_hazard: bool) -> Iterator[Control | Fieldset]:

@@ -1,0 +1,77 @@
+"""Each of an encounter's keys can be set by clicking, and follows a name that changes."""
+
+import pytest
+
+import yarps_sim as ys
+from yarps_sim.app.drafts.opening import examples
+from yarps_sim.app.views.scenario_forms import encounter_form
+from yarps_sim.games.forms.controls import controls
+from yarps_sim.scenarios.encounter_keys import DECLARED
+
+
+def test_every_declared_key_has_a_control(gm):
+    assert {control.key[0] for control in controls(encounter_form(gm.draft, ()))} == set(DECLARED)
+
+
+def test_a_fight_with_a_purpose_is_built_by_clicking(gm):
+    gm.fill("The party wins when", "Ogre goes down").fill("The party loses when", "Archer goes down")
+    gm.fill("Doorway: how many fight abreast", "2").fill("Check to avoid it", "40%")
+    gm.click("Check for surprise: use an ability").fill("Check", "Perception").fill("Who makes it", "Archer")
+    gm.click("Orc").fill("Arrives in round", "Ogre.down").click("Ogre").fill("Name", "Chief")
+    gm.click("Gegdin").click("Add a spell").fill("Effect", "Restore").fill("Cast below", "Three quarters")
+    gm.click("Archer").fill("Not a player's hero", True).fill("Name", "Wen")
+    table = gm.table
+    assert [table[key] for key in ("wins", "loses", "frontage", "avoid_check")] == ["Chief.down", "Wen.down", 2, "40%"]
+    assert table["surprise_check"] == {"check": "Perception", "against": "moderate", "who": "Wen"}
+    assert table["foes"]["Orc"]["arrives"] == "Chief.down" and table["party"]["Wen"]["npc"] is True
+    assert table["party"]["Gegdin"]["spells"] == [{"effect": "restore", "heal_below": 0.75}] and gm.reply["jobs"]
+
+
+def test_an_encounter_gets_its_own_party_and_rules(gm):
+    gm.do("open_example", name="evening").fill("Change a hero, or leave one out", "Torvald")
+    gm.fill("Armour", "None").fill("Guards", "Nobody").fill("Change a hero, or leave one out", "Pike")
+    gm.fill("Takes part", "No").click("New guest").fill("Name", "Wen")
+    assert "already called Mira" in gm.fill("Name", "Mira").page.text
+    gm.click("Torvald").fill("Name", "Tor").click("Rules").fill("Cleave", True).click("Only Gate")
+    gm.fill("Cleave", False).fill("Stun", True).fill("At", "7")
+    gate = gm.table["encounters"]["Gate"]
+    assert gate["rules"] == {"cleave": False, "stun": {"at": 7}} and gm.table["rules"] == {"cleave": True}
+    assert (gate["party"]["Tor"], gate["party"]["Pike"]) == ({"armour": "none", "guards": False}, {"count": 0})
+    assert gate["party"]["Wen"]["npc"] and gm.reply["jobs"]
+    gm.do("save", name="mine")
+    assert ys.load(gm.folder.path / "mine.toml").plan == gm.draft.scenario().plan
+    assert list(gm.click("Build").click("Remove Pike").table["encounters"]["Gate"]["party"]) == ["Tor", "Wen"]
+
+
+@pytest.mark.parametrize("name", [name for name, one in examples().items() if "frontage" in str(one.table)])
+def test_a_day_that_uses_them_all_has_every_answer(gm, name):
+    gm.do("open_example", name=name).click("Rules").fill("Fights to play", "200")
+    assert gm.draft.scenario().plan == ys.load(name).plan
+    assert "In which encounter" in gm.click("Read a fight").answer("losses").text and gm.answer("story").text
+    assert "The party wins when round" in gm.click("Card").answer("card").all[-1]["srcdoc"]
+
+
+@pytest.mark.parametrize(
+    ("removed", "rests", "is_told"),
+    [("Gate", [None, 1, 2], False), ("Sluice", [None, 1, 2], False), ("Loft", [None, None, 2], True)],
+)
+def test_removing_an_encounter_says_so_if_a_rest_goes_too(gm, removed, rests, is_told):
+    gm.do("open_example", name="evening")
+    for place, amount in ((2, 1), (3, 2)):
+        gm.do("set", at=["encounters", place], key=["rest"], kind="button", gives={"toughness": amount})
+    gm.click(f"Remove the encounter {removed}")
+    assert [one.get("rest", {}).get("toughness") for one in gm.table["encounters"].values()] == rests
+    assert ("a rest" in gm.reply["notice"]) == is_told
+
+
+def test_the_rest_before_a_removed_encounter_passes_to_the_next(gm):
+    gm.do("open_example", name="evening").click("Full rest").click("Remove the encounter Sluice")
+    assert gm.table["encounters"]["Loft"]["rest"]["toughness"] == "all"
+
+
+def test_an_action_on_someone_who_is_gone_is_refused(gm):
+    assert "no longer in this fight" in gm.do("remove", at=["foes", 2]).page.text
+
+
+def test_a_heros_pools_are_named(gm):
+    assert "defence pools Weaponry 12, Evade 8, Deflect 8, Dodge 8" in gm.page.text
