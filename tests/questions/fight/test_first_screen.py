@@ -40,7 +40,7 @@ def test_a_day_lists_every_encounter_up_to_eight(yarps, tmp_path, rooms, party):
 def test_the_rest_is_one_option_away(yarps):
     short, full = (yarps("fight", "coven", "--runs", 2000, *option).out for option in ([], ["--full"]))
     assert "As understood" in full and "As understood" not in short
-    table = short.partition("most at risk")[2]
+    table = short.rpartition("─")[2]
     assert table.index("Archer") < table.index("Priest") < table.index("Gegdin")
 
 
