@@ -1,11 +1,11 @@
 """Questions that play many variants, beside release 0.2.0 on its own examples and under the same rulings."""
 
-import compileall
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from timing import row, seconds
@@ -47,12 +47,9 @@ def before(source):
         def timed(checkout, arguments):
             line = [sys.executable, "-P", "-m", "yarps_sim", *arguments]
             environment = os.environ | {"PYTHONPATH": str(checkout)}
-            return seconds(
-                lambda: subprocess.run(line, cwd=folder, env=environment, check=True, capture_output=True), 1
-            )
+            run = partial(subprocess.run, line, cwd=folder, env=environment, check=True, capture_output=True)
+            return seconds(run, 1)
 
-        for checkout in (source, ours):
-            compileall.compile_dir(checkout / "yarps_sim", quiet=1)
         for question, (times, most) in QUESTIONS.items():
             then, now = timed(source, [*question.split(), *BOTH]), timed(ours, [*question.split(), *BOTH, *NOW])
             name = f"`{question[:80]}`: {then:.1f} s then, {now:.1f} s now"

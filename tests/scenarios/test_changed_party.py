@@ -113,5 +113,5 @@ def test_a_mistake_is_named(keys, message):
 
 
 def test_an_encounter_cannot_change_how_much_the_heroes_have_to_lose():
-    with pytest.raises(ys.InputError, match="Loft.rules: one encounter cannot change the heroes' full toughness"):
+    with pytest.raises(ys.InputError, match=r"Loft\.rules: one encounter cannot change the heroes' full toughness"):
         ys.load("evening").set({"encounters.Loft.rules.pools.toughness": "3*Endurance"})

@@ -81,7 +81,7 @@ def test_a_guard_is_too_high_exactly_when_no_attack_succeeds(modifier, rules):
         (CURSE, {"resilience": 8}, {"resilience_mode": "threshold"}, "too much Resilience"),
         (CURSE, {"resilience": 48}, {"casting": "first"}, "too much Resilience"),
         (CURSE, {"resilience": 1, "traits": {"immunity": "curse"}}, {}, "is immune"),
-        ([{"effect": "harm", "cost": 13}], {}, {}, "it costs 13 spell points, and he has 12"),
+        ([{"effect": "harm", "cost": 13}], {}, {}, "it costs 13 spell points, and they have 12"),
         ("conjure", {}, {}, "conjured = true"),
         ("influence", {"resilience": 1}, {}, "while an ally stands"),
         (CURSE, {"resilience": 14}, {}, None),

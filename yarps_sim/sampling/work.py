@@ -160,7 +160,7 @@ class Work(Runner):
             if self.exact:
                 raise TooLarge(f"no exact answer: {error.problem}. Simulate it, with --runs or --precision.") from None
             return None
-        return solvers if self.exact or max(own.seconds for own in solvers) <= within * _patience(plans[0]) else None
+        return solvers if self.exact or max(one.seconds for one in solvers) <= within * _patience(plans[0]) else None
 
     def stages(self, half_width: Callable[[], float]) -> Iterator[int]:
         """The runs to reach next, for a precision. It is judged by width alone, at sizes that no machine affects."""

@@ -188,14 +188,14 @@ class Runner(ExitStack):
 
     def beside(self, job: Job, meanwhile: Callable[[], Any]) -> tuple[Any, Any]:
         """The results of both. A worker runs the job, while this process calls `meanwhile`."""
-        own = []
+        done_here = []
 
         def job_then_own_work() -> Iterator[Job]:
             yield job  # which has been sent when the next one is asked for
-            own.append(meanwhile())
+            done_here.append(meanwhile())
 
         ((_, result),) = self._elsewhere(job_then_own_work(), job.seconds)
-        return result, own[0]
+        return result, done_here[0]
 
     @contextmanager
     def progress(self, doing: str) -> Iterator[Progress]:

@@ -22,6 +22,7 @@ from yarps_sim.combat.plan import (
     Combat,
     Conduct,
     Hazard,
+    KillOrder,
     Numbers,
     Order,
     Orders,
@@ -116,7 +117,8 @@ def _door_ranks(groups: Sequence[Group], placed: Sequence[combat.Group], tie_bre
         conduct = group.sheet.conduct
         fights_there = not conduct.flies and any(attack.reach == MELEE and attack.times for attack in conduct.attacks)
         keys |= {place: (conduct.back, not fights_there, rank, place) for place in seated.places}
-    return tuple(ranks(keys[place] for place in sorted(keys)))
+    in_order = sorted(keys, key=keys.__getitem__)
+    return tuple(in_order.index(place) for place in sorted(keys))
 
 
 def check_same_reserves(first: Combat, later: Combat) -> None:
@@ -129,13 +131,13 @@ def check_same_reserves(first: Combat, later: Combat) -> None:
             raise InputError(f"one encounter cannot change the heroes' full {name}.", syntax="Put that under [rules].")
 
 
-def _any_game(
+def _with_common_stats(
     groups: Sequence[Group], parts: Sequence[tuple[Conduct, Numbers]], shape: Shape, side: int, tie_break: str
 ) -> list[Numbers]:
     """Adds the stats that the rules of any fight read, where they do."""
     enemies = [group.conduct for group in shape.groups[1 - side]]
     tactics = {item for conduct in enemies for item in conduct.target}
-    tactics |= {conduct.kill_order.tactic for conduct in enemies if conduct.kill_order}
+    tactics |= {conduct.kill_order.tactic for conduct in enemies if isinstance(conduct.kill_order, KillOrder)}
     has_checks = any(
         isinstance(check, Check | Hazard) for check in (shape.hazard, shape.avoid_check, shape.surprise_check)
     )
@@ -260,7 +262,7 @@ def compile_encounter(
         hazard=hazard,
         given=given,
     )
-    numbers = [_any_game(sides[side], parts[side], shape, side, tie_break) for side in (PARTY, FOES)]
+    numbers = [_with_common_stats(sides[side], parts[side], shape, side, tie_break) for side in (PARTY, FOES)]
     of_party, of_foes = (tuple(numbers[side][number] for number in by_name[side]) for side in (PARTY, FOES))
     orders = turn_orders(paces, ties, tie_break == "strength")
     if not is_fight:

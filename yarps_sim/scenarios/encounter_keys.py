@@ -22,7 +22,7 @@ from yarps_sim.stats.conditions import read_share
 FINEST_CHANCE = 10_000  # a chance is taken to the nearest one in so many
 
 
-class Context(NamedTuple):
+class KeyContext(NamedTuple):
     circumstances: "Circumstances"
     head_counts: Sequence[int]  # by side
 
@@ -32,14 +32,14 @@ class EncounterKey:
     """What a field of `Circumstances` declares besides its type and default.
 
     Attributes:
-        controls: Its fields on the page, whose keys are relative to it, so () is the key itself. A menu's first choice is its default.
+        controls: Its fields on the page, with keys relative to it. A menu's first choice is its default.
         sentences: What an answer says of it, given its value and its context. Not called for None, 0 or "".
         inherited: Whether the file's value is the default of each encounter in a series.
         for_hazards: Whether it also counts for a hazard.
     """
 
     controls: Sequence[Control]
-    sentences: Callable[[Any, Context], Iterable[str]] = lambda value, context: ()
+    sentences: Callable[[Any, KeyContext], Iterable[str]] = lambda value, context: ()
     inherited: bool = True
     for_hazards: bool = False
 
@@ -53,7 +53,7 @@ class Retreat(Model):
         share = getattr(self, SIDES[side])
         return max(1, math.ceil(share * head_count - 1e-9)) if share else 0
 
-    def sentences(self, context: Context) -> Iterator[str]:
+    def sentences(self, context: KeyContext) -> Iterator[str]:
         for side, count in enumerate(context.head_counts):
             if limit := self.limit(side, count):
                 yield f"Retreat of the {SIDES[side]}: with {limit} of {count} down."
@@ -78,7 +78,7 @@ def _if_passed(test: CheckEntry | Fraction, verb: str) -> str:
     return f"if {who} {verb} a check of {test.check} against {test.against}"
 
 
-def _surprise(side: str, context: Context) -> Iterator[str]:
+def _surprise(side: str, context: KeyContext) -> Iterator[str]:
     if side in SIDES:
         test = context.circumstances.surprise_check
         when = "" if test is None else ", " + _if_passed(test, "fails" if side == SIDES[PARTY] else "passes")

@@ -17,7 +17,7 @@ from yarps_sim.games.api.occasion import CheckEntry, HazardEntry
 from yarps_sim.games.api.validation import known_keys, read_text, validate
 from yarps_sim.games.traits.library import Library
 from yarps_sim.scenarios.changed_party import party_of
-from yarps_sim.scenarios.encounter_keys import DECLARED, ENCOUNTER_KEYS, Circumstances, Context, read_circumstances
+from yarps_sim.scenarios.encounter_keys import DECLARED, ENCOUNTER_KEYS, Circumstances, KeyContext, read_circumstances
 from yarps_sim.scenarios.groups import Group, head_count, read_side
 from yarps_sim.scenarios.paths import Parts
 from yarps_sim.scenarios.rosters.bestiary import Bestiary, row_for
@@ -84,7 +84,7 @@ class Encounter:
         if self.is_skipped:
             yield "It is skipped, since every foe has a count of 0."
             return
-        context = Context(self.circumstances, [head_count(side) for side in self.sides])
+        context = KeyContext(self.circumstances, [head_count(side) for side in self.sides])
         for name, key in DECLARED.items():
             value = getattr(self.circumstances, name)
             if value != Circumstances.model_fields[name].default and (key.for_hazards or not self.hazard):

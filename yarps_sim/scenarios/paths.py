@@ -1,5 +1,6 @@
 """Paths that name one value, such as `foes.Orc.count`, and the values and ranges typed for them."""
 
+import json
 import re
 import tomllib
 from collections.abc import Iterator, Sequence
@@ -81,7 +82,8 @@ def read_value(text: str) -> Any:
     if text.lower() in ("true", "false"):
         return text.lower() == "true"
     try:
-        value = tomllib.loads(f"value = {text}")["value"]
+        is_json = re.match(r'[\[\s]*\{\s*"[^"]*"\s*:', text)  # tables as --json prints them
+        value = json.loads(text) if is_json else tomllib.loads(f"value = {text}")["value"]
         check_depth(value)
     except (ValueError, RecursionError):
         if text[:1] == "[" and text[-1:] == "]" and "[" not in text[1:]:  # a shell has eaten the quotes

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from workloads import HEROES, ORC, eldritch
 
@@ -57,8 +59,7 @@ def test_the_spells_of_a_row_can_be_typed_after_set(yarps, tmp_path):
     (tmp_path / "swarm.toml").write_text(ys.load(SWARM).to_toml(), encoding="utf-8")
     better = rows(ys.fight(SWARM, runs=300))["better_play"]
     ((path, spells),) = better.changes.items()
-    tables = [", ".join(f"{key} = {value!r}" for key, value in spell.items()) for spell in spells]
-    typed = yarps("fight", "swarm.toml", "--runs", 300, "--set", f"{path}=[{{{'}, {'.join(tables)}}}]")
+    typed = yarps("fight", "swarm.toml", "--runs", 300, "--set", f"{path}={json.dumps(spells)}")
     assert better.result.danger_reason in typed.out
 
 

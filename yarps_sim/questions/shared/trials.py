@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from yarps_sim.combat.plan import KillOrder
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.shared.goals import CLOSE, KEPT, Goals
 from yarps_sim.sampling.sampler import Sample, sample_all
@@ -49,7 +50,7 @@ def kill_orders(scenario: Scenario) -> frozenset[object]:
         for group in combat.shape.every_group:
             enemies = combat.shape.group_at[1 - group.side]
             for attack, order in (("", group.conduct.kill_order), *group.conduct.kill_orders):
-                ranks = combat.by_place[1 - group.side, order.stat] if order else ()
+                ranks = combat.by_place[1 - group.side, order.stat] if isinstance(order, KillOrder) else ()
                 tiers = tuple(
                     frozenset(enemy.key for enemy, rank in zip(enemies, ranks, strict=True) if rank == tier)
                     for tier in sorted(set(ranks))

@@ -30,11 +30,11 @@ def _each(section: Section) -> list[Table]:
 
 
 def _readings_verdict(section: Section) -> str:
-    return " ".join(own["readings"]["verdict"] for own in _each(section) if "readings" in own)
+    return " ".join(one["readings"]["verdict"] for one in _each(section) if "readings" in one)
 
 
 def _verdicts_on_labels(section: Section) -> str:
-    pairs = ((own["baseline"], variant) for own in _each(section) for variant in own["variants"])
+    pairs = ((one["baseline"], variant) for one in _each(section) for variant in one["variants"])
     return " ".join(variant["verdict"] for base, variant in pairs if variant["result"]["danger"] != base["danger"])
 
 
@@ -82,11 +82,12 @@ def _repeats_a_variant(question: AskedQuestion, study: Table, stamp: Stamp) -> b
 
 
 def _sets_a_path_again(question: AskedQuestion, study: Table, stamp: Stamp) -> bool:
-    own = [value for key, value in question.table.items() if fold(key) == "set"]
-    if not own:
+    of_the_section = [value for key, value in question.table.items() if fold(key) == "set"]
+    if not of_the_section:
         return False
     first, then = (
-        {fold(path): value for path, value in as_paths(paths).items()} for paths in (study.get("set", {}), *own)
+        {fold(path): value for path, value in as_paths(paths).items()}
+        for paths in (study.get("set", {}), *of_the_section)
     )
     return any(first[path] != then[path] for path in first.keys() & then.keys())
 

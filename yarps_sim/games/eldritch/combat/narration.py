@@ -28,7 +28,7 @@ def _attack(actor: str, target: str, event: Event) -> str:
     facts, steps = event.facts, []
     for pool in EVERY_POOL:
         if facts.get(f"{pool}_took"):
-            name = "his active pool" if pool == "active" else pool.title()
+            name = "their active pool" if pool == "active" else pool.title()
             steps.append(f"{name} takes {facts[f'{pool}_took']} ({facts[f'{pool}_left']} left)")
     if facts["stopped"]:
         steps.append(f"armour stops {facts['stopped']}")

@@ -168,11 +168,11 @@ def _withstands(enemy: EldritchSheet, power: Dice, meeting: Meeting) -> bool:
 
 def _obstacle(caster: EldritchSheet, spell: Spell, meeting: Meeting) -> str:
     if spell not in _affordable(caster, meeting):
-        return f"it costs {spell.cost} spell points, and he has {caster.full['spell_points']}"
+        return f"it costs {spell.cost} spell points, and they have {caster.full['spell_points']}"
     if spell.effect == "conjure" and not any(ally.conjured for ally in meeting.allies.values()):
-        return "none of his side has conjured = true"
+        return "none of their side has conjured = true"
     if spell.effect == "influence" and sum(ally.count for ally in meeting.allies.values()) == 1:
-        return "a hold takes all his turns, so he casts it only while an ally stands"
+        return "a hold takes all their turns, so they cast it only while an ally stands"
     if spell.effect not in THROUGH_RESILIENCE:
         return ""
     reasons = []
@@ -182,7 +182,7 @@ def _obstacle(caster: EldritchSheet, spell: Spell, meeting: Meeting) -> str:
         if meeting.is_immune(enemy.conduct, ("spell", spell.effect, *spell.attack.tags)):
             reasons.append("is immune")
         elif _withstands(enemy, caster.powers[spell.power], meeting):
-            reasons.append(f"has too much Resilience for his power of {caster.powers[spell.power]}")
+            reasons.append(f"has too much Resilience for their power of {caster.powers[spell.power]}")
         else:
             return ""
     return f"every target {' or '.join(sorted(set(reasons)))}" if reasons else ""

@@ -192,7 +192,7 @@ def read_sheet(written: object, rules: EldritchRules, hooks: Sequence[Hook]) -> 
         points=points_of(abilities, rules),
         description="; ".join(parts),
         figures=figures,
-        notes=("no hit_points, so a character, whose abilities give his pools",) if may_be_monster else (),
+        notes=("no hit_points, so a character, whose abilities give their pools",) if may_be_monster else (),
         idle=abilities.not_played(*rules.played),
         skipped_by=(*skipping_rules(entry, name, armoury), *skipping_options(traits, conduct, armoury.arms["attack"])),
         scores={"basic_die": basic_die(armoury.arms["attack"])} | _scores(abilities, rules),

@@ -118,7 +118,7 @@ def read_threat_dice(cells: dict[str, str], parsed: ParsedBlock) -> None:
             parsed.keys["prefers_missile"] = True
         if not (melee.readable and missile.readable):
             favourite = "missile" if missile.mean > melee.mean else "melee"
-            parsed.assumed.append(f"He favours his {favourite} attack, unless prefers_missile is set.")
+            parsed.assumed.append(f"They favour their {favourite} attack, unless prefers_missile is set.")
 
 
 def _extra_attack(text: str, parsed: ParsedBlock) -> Table | None:
@@ -138,9 +138,9 @@ def _extra_attack(text: str, parsed: ParsedBlock) -> Table | None:
         in_melee = kind == "melee" and not parsed.keys.keys() & {"prefers_missile", "attack_kind"}
         if in_melee and "traits" not in parsed.keys and re.fullmatch(_AFTER_A_HIT, words_of(condition[0])):
             parsed.keys["traits"] = {"follow_up": {"amount": dice[0]}}
-            parsed.assumed.append(f"His extra attack {shown(text)} follows a melee attack that does damage.")
+            parsed.assumed.append(f"Their extra attack {shown(text)} follows a melee attack that does damage.")
             return {}
-        parsed.assumed.append(f"His extra attack {shown(text)} is made every turn, whatever its condition.")
+        parsed.assumed.append(f"Their extra attack {shown(text)} is made every turn, whatever its condition.")
     attack = {"name": name or "extra attack", "attack": dice[0]}
     if kind != "melee":
         attack["attack_kind"] = kind

@@ -92,10 +92,10 @@ def _active_and_toughness(cells: dict[str, str], bonus: int, parsed: ParsedBlock
     active = active or 0
     if total is not None and active + passive > total:
         if active + passive != total + bonus:
-            parsed.assumed.append(f"His hit points are played as {active}/{passive}, though their total is {total}.")
+            parsed.assumed.append(f"Their hit points are played as {active}/{passive}, though their total is {total}.")
         bonus = 0  # the parts already hold it
     elif total is not None and total not in (active + passive, active + passive + bonus):
-        parsed.assumed.append(f"His hit points are read as {active}/{passive}, though their total is {total}.")
+        parsed.assumed.append(f"Their hit points are read as {active}/{passive}, though their total is {total}.")
     if passive + bonus < 1:
         raise InputError(f"{active} active hit points leave no passive ones.")
     return active, passive + bonus
@@ -119,4 +119,4 @@ def read_hit_points(cells: dict[str, str], bonus: int, parsed: ParsedBlock) -> N
             if re.search(r"\d", remark) and re.search(_SOMETIMES, remark):  # others say how the total came about
                 parsed.not_played.append(f"HP ({remark})")
     elif bonus:
-        parsed.assumed.append(f"The +{bonus} HP of his DR are not added to hit points that are set by hand.")
+        parsed.assumed.append(f"The +{bonus} HP of their DR are not added to hit points that are set by hand.")

@@ -49,7 +49,7 @@ def _read_battle_phase(text: str, parsed: ParsedBlock) -> None:
     dice = dice_in(text)
     sides = [re.fullmatch(r"(?i)1?d(\d+)", die) for die in dice]
     if is_nothing(text):
-        parsed.assumed.append("He has no Battle Phase, so he acts at D4 unless phase is set.")
+        parsed.assumed.append("They have no Battle Phase, so they act at D4 unless phase is set.")
     elif not dice or not all(sides):
         parsed.keys["phase"] = unreadable(f"Battle Phase {shown(text)} is not one die, such as d6.")
     else:
