@@ -13,7 +13,7 @@ from yarps_sim.games.api.game import game_called
 from yarps_sim.questions.balance.goals import read_aims
 from yarps_sim.questions.balance.knobs import Turn, read_knobs
 from yarps_sim.questions.balance.measures import largest_shift
-from yarps_sim.questions.balance.search import are_alike
+from yarps_sim.questions.balance.search import LIKELY, SURE, Candidate, are_alike, best_of
 from yarps_sim.results.drawing import picture
 
 HERO = {"abilities": ["Melee D8 > Axes D6", "Endurance D8"], "weapon": "axe", "armour": "leather", "count": 2}
@@ -203,6 +203,13 @@ def test_sets_differ_by_their_knobs_and_directions():
     a, b, c, d = (Turn(path, 1, 0, 0.5) for path in "abcd")
     assert are_alike((a,), (Turn("a", 2, 0, 1), b)) and are_alike((a, b, c), (a, b, d))
     assert not are_alike((a, b), (a, c)) and not are_alike((a,), (Turn("a", -1, 0, -1),))
+
+
+def test_one_change_with_different_trimmings_is_one_suggestion():
+    a, b, c, d = (Turn(path, 1, 0, 0.5) for path in "abcd")
+    sure = [Candidate(turns, SURE, 0, ()) for turns in ((a, b), (a, c), (c, d))]
+    assert best_of(sure) == sure
+    assert best_of([*sure, Candidate((a,), LIKELY, 0.1, ())]) == [sure[0], sure[2]]
 
 
 def test_a_sign_makes_a_goal_a_change():

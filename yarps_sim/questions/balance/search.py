@@ -4,7 +4,7 @@ Each turn is played alone. A model then foretells the sets, the most promising a
 them. Only a set that has been played can be a finalist.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, islice, product, takewhile
 
@@ -53,6 +53,12 @@ def are_alike(first: Turns, second: Turns) -> bool:
     return 2 * sum((turn.path, turn.size > 0) in ways for turn in second) > min(len(first), len(second))
 
 
+def _core(turns: Turns, enough: Container[Turns]) -> Turns:
+    """The least part of a set that seems to keep the goals by itself. The rest only widens the margin."""
+    parts = (part for count in range(1, len(turns)) for part in combinations(turns, count))
+    return next((part for part in parts if part in enough), turns)
+
+
 def best_of(ranked: Sequence[Candidate]) -> list[Candidate]:
     """The best sets that really differ. If none keeps every goal, the best for each choice of goals that give way."""
     best: list[Candidate] = []
@@ -61,11 +67,16 @@ def best_of(ranked: Sequence[Candidate]) -> list[Candidate]:
             if not any(set(other.missed) <= set(candidate.missed) for other in best):
                 best.append(candidate)
         return best[:MOST_FINALISTS]
-    for candidate in ranked:
-        if candidate.grade >= MISSES or len(best) == MOST_FINALISTS:
-            break
-        if not any(are_alike(candidate.turns, other.turns) for other in best):
+    keeping = list(takewhile(lambda candidate: candidate.grade < MISSES, ranked))
+    enough, cores = {candidate.turns for candidate in keeping}, list[Turns]()
+    for candidate in keeping:
+        core = _core(candidate.turns, enough)
+        is_repeat = any(are_alike(candidate.turns, other.turns) for other in best)
+        if not is_repeat and not any(are_alike(core, other) for other in cores):
             best.append(candidate)
+            cores.append(core)
+        if len(best) == MOST_FINALISTS:
+            break
     return best
 
 
