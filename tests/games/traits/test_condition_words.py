@@ -11,14 +11,14 @@ from yarps_sim.games.traits.condition_words import condition_in_words, is_down, 
 @pytest.mark.parametrize(
     ("written", "words"),
     [
-        ("me.allies <= 3", "at most 3 of his side stand"),
-        ("me.allies < 2", "he is left alone"),
+        ("me.allies <= 3", "at most 3 of their side stand"),
+        ("me.allies < 2", "they are left alone"),
         ("me.enemies>4", "at least 5 enemies stand"),
         ("me.enemies == 1", "exactly 1 enemy stands"),
         ("who('Orc chief').down or not Mira.dead", "Orc chief is down or Mira is not dead"),
-        ("round >= 3 and me.toughness <= 40", "it is round 3 or later and his toughness is at most 50"),
+        ("round >= 3 and me.toughness <= 40", "it is round 3 or later and their toughness is at most 40"),
         ("Mira.spell_points == 0", "Mira's spell points are exactly 0"),
-        ("me.toughness <= me.full_toughness // 2", "his toughness is at half or less"),
+        ("me.toughness <= me.full_toughness // 2", "their toughness is at half or less"),
     ],
 )
 def test_the_common_forms_are_put_in_words(written, words):
@@ -63,7 +63,7 @@ def test_a_condition_that_begins_with_another_is_not_half_put_in_words():
 @pytest.mark.parametrize("command", [("sheet",), ("fight", "--full", "--runs", 10)])
 def test_every_answer_tells_conditions_in_words(yarps, command):
     told = " ".join(yarps(*command, "evening").out.split())
-    assert "flees when Horror is down" in told and "his toughness is at most 50" in told
+    assert "flees when Horror is down" in told and "their toughness is at most 40" in told
     assert "me." not in told.replace("time.", "").replace("same.", "")
 
 

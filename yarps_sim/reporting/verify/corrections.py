@@ -82,12 +82,12 @@ def _repeats_a_variant(question: AskedQuestion, study: Table, stamp: Stamp) -> b
 
 
 def _sets_a_path_again(question: AskedQuestion, study: Table, stamp: Stamp) -> bool:
-    of_the_section = [value for key, value in question.table.items() if fold(key) == "set"]
-    if not of_the_section:
+    its_sets = [value for key, value in question.table.items() if fold(key) == "set"]
+    if not its_sets:
         return False
     first, then = (
         {fold(path): value for path, value in as_paths(paths).items()}
-        for paths in (study.get("set", {}), *of_the_section)
+        for paths in (study.get("set", {}), *its_sets)
     )
     return any(first[path] != then[path] for path in first.keys() & then.keys())
 
