@@ -2,6 +2,7 @@
 
 import json
 import signal
+from functools import reduce
 from types import FrameType
 
 from yarps_sim.app.actions import ACTIONS, Visit
@@ -47,7 +48,7 @@ def act(message: Table, folder: Folder | None = None) -> Table:
     state, view, action = message["state"], message["view"], message["action"]
     draft = Draft.from_json(state) if state else opening.open_file(FIRST_EXAMPLE)
     stored = Shelves(**message.get("shelves") or {})
-    shelves = stored.adopt(json.loads(state or "{}"))
+    shelves = reduce(Shelves.adopt, map(json.loads, [state or "{}", *message.get("older", ())]), stored)
     visit, problem = Visit(draft, dict(view), shelves, folder, is_first=not state), None
     if not state:
         visit.note_saved()

@@ -36,12 +36,16 @@ class EncounterKey:
         sentences: What an answer says of it, given its value and its context. Not called for None, 0 or "".
         inherited: Whether the file's value is the default of each encounter in a series.
         for_hazards: Whether it also counts for a hazard.
+        is_test: Whether a check of an ability can stand in place of its chance.
+        ends_on: For an objective, the side whose falls its menu offers.
     """
 
     controls: Sequence[Control]
     sentences: Callable[[Any, KeyContext], Iterable[str]] = lambda value, context: ()
     inherited: bool = True
     for_hazards: bool = False
+    is_test: bool = False
+    ends_on: str = ""
 
 
 class Retreat(Model):
@@ -86,7 +90,7 @@ def _surprise(side: str, context: KeyContext) -> Iterator[str]:
 
 
 def _test_controls(label: str) -> list[Control]:
-    return [Control((), label, "text", blank="none", hint="The party's chance to pass, such as 40%")]
+    return [Control((), label, "text", blank="none", hint="The party's chance to pass, such as 40%", is_wide=True)]
 
 
 CheckOrChance = Annotated[Annotated[CheckEntry | Fraction, PlainValidator(_read_test)] | None, Removable]
@@ -101,15 +105,17 @@ class Circumstances(Model):
     wins: Annotated[
         Objective,
         EncounterKey(
-            [Control((), "The party wins when", "text", blank="the foes are beaten", hint="Such as round >= 5")],
+            [Control((), "The party wins when", "choice", [(False, "The foes are beaten")], is_wide=True)],
             lambda condition, _: [f"The party wins when {objective_in_words(condition.text)}."],
+            ends_on="foes",
         ),
     ] = None
     loses: Annotated[
         Objective,
         EncounterKey(
-            [Control((), "The party loses when", "text", blank="it is beaten", hint="Such as Wen.down")],
+            [Control((), "The party loses when", "choice", [(False, "It is beaten")], is_wide=True)],
             lambda condition, _: [f"The party loses when {objective_in_words(condition.text)}."],
+            ends_on="party",
         ),
     ] = None
     avoid_check: Annotated[
@@ -117,6 +123,7 @@ class Circumstances(Model):
         EncounterKey(
             _test_controls("Check to avoid it"),
             lambda test, _: [f"It is avoided {_if_passed(test, 'passes')}."],
+            is_test=True,
             for_hazards=True,
         ),
     ] = None
@@ -124,7 +131,7 @@ class Circumstances(Model):
         Annotated[int, whole(1, limits.FRONTAGE)] | None,
         Removable,
         EncounterKey(
-            [Control((), "Doorway: how many fight abreast", blank="everyone")],
+            [Control((), "Doorway: how many fight abreast", blank="everyone", is_wide=True)],
             lambda width, _: [f"A doorway: only {width} of each side can fight in melee."],
         ),
     ] = None
@@ -142,7 +149,7 @@ class Circumstances(Model):
         switchable(True),
         EncounterKey([Control((), "Surprised", "choice", _SIDES)], _surprise),
     ] = None
-    surprise_check: Annotated[CheckOrChance, EncounterKey(_test_controls("Check for surprise"))] = None
+    surprise_check: Annotated[CheckOrChance, EncounterKey(_test_controls("Check for surprise"), is_test=True)] = None
     retreat: Annotated[
         Retreat,
         EncounterKey(

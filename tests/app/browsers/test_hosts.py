@@ -197,7 +197,7 @@ def test_the_static_site(tab, tmp_path):
         expect(tab.locator("#slot-adjust[aria-busy=false]")).to_contain_text("Apply")
         for name, text in (("Read a fight", "Round 1"), ("Card", "Print the card")):
             button(tab, name).click()
-            expect(tab.locator("main .slot[aria-busy=false]")).to_contain_text(text)
+            expect(tab.locator("main .slot").last).to_contain_text(text)
         expect_files_to_pass_through(tab, tab, tmp_path, (3, 4))
         host.shutdown()
     assert "PYTHON SOFTWARE FOUNDATION LICENSE" in (tmp_path / "some/path/LICENSE-Python.txt").read_text("utf-8")

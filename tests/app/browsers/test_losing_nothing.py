@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 import yarps_sim as ys
 from yarps_sim.app.drafts.opening import open_file
+from yarps_sim.base.merging import merge
 
 STALE = re.compile("is-stale")
 PASTED = "Stat blocks, or cells from a spreadsheet with their headings"
@@ -80,13 +81,16 @@ def test_the_bestiary_outlasts_namesakes_undoing_and_an_older_tab(visit, address
 def test_what_release_0_2_0_stored_opens_whole(visit):
     stored = (Path(__file__).parents[1] / "released/0.2.0/storage.json").read_text(encoding="utf-8")
     page, old = visit(), json.loads(stored)
-    page.evaluate("text => { sessionStorage.clear(); localStorage.setItem(shelf, text) }", stored)
+    of_another_tab = json.loads(old["state"]) | {"shelves": {"yarps": {"Tengu": {"combat_skill": "Good"}}}}
+    tabs = [stored, json.dumps(old | {"state": json.dumps(of_another_tab)})]
+    page.evaluate("tabs => { sessionStorage.setItem(shelf, tabs[0]); localStorage.setItem(shelf, tabs[1]) }", tabs)
     page.reload()
     assert played(page) == json.loads(old["state"])["table"]
     for state in reversed(old["past"]):
         button(page, "Undo").click()
         assert played(page) == json.loads(state)["table"]
-    assert page.evaluate("recall(bestiaryKey)")["games"] == json.loads(old["state"])["shelves"]
+    both = merge(json.loads(old["state"])["shelves"], of_another_tab["shelves"])
+    assert page.evaluate("recall(bestiaryKey)")["games"] == both
 
 
 def test_a_field_stays_under_the_caret_when_its_form_would_change(visit):

@@ -13,9 +13,9 @@ const byId = (id) => document.getElementById(id);
 
 // ---- What is remembered. A tab reloads its own work, and a new tab begins with the latest of any.
 
-function recall(key) {
+function recall(key, isOfAnyTab = false) {
   try {
-    return JSON.parse(sessionStorage.getItem(key) ?? localStorage.getItem(key));
+    return JSON.parse((isOfAnyTab ? null : sessionStorage.getItem(key)) ?? localStorage.getItem(key));
   } catch {
     return null;
   }
@@ -51,6 +51,9 @@ function store() {
 // The bestiary belongs to all tabs. So it is read afresh for each action, and written only when one changes it.
 const bestiaryKey = `${shelf} bestiary`;
 let unstoredBestiary = null;
+
+// Release 0.2.0 kept it inside each fight, so another tab's, or one that was undone, may have creatures of its own.
+const olderStates = [recall(shelf, true)?.state, ...work.future].filter((state) => state?.includes('"shelves"'));
 
 function storeBestiary(shelves) {
   try {
@@ -366,7 +369,8 @@ async function send({ action, from }) {
     previous: source ? work.state : null,
     goes_on: goesOn,
     view: work.view,
-    shelves: unstoredBestiary ?? recall(bestiaryKey),
+    shelves: unstoredBestiary ?? recall(bestiaryKey, true),
+    older: shown ? [] : olderStates,
     action: source ? { do: "show" } : action,
   });
   await pressed;
@@ -381,7 +385,7 @@ async function send({ action, from }) {
     lastTyped = from === typing ? from : null;
     if (shown && !reply.is_another) askToKeep();
   }
-  if (shown && (source || reply.has_shifted)) dropMisplaced(action);
+  if (source || reply.has_shifted) dropMisplaced(action);
   if (action.do === "paste" && !reply.is_refused) pastedText = "";
   if (reply.is_another) {
     answers.clear();
@@ -534,7 +538,7 @@ page.addEventListener("change", ({ target }) => {
 
 page.addEventListener("focusout", ({ target, relatedTarget }) => {
   typing = lastTyped = null;
-  if (!target.form?.contains(relatedTarget)) finishField();
+  if (document.hasFocus() && !target.form?.contains(relatedTarget)) finishField();
   if (held) act({ do: "show" });
 });
 

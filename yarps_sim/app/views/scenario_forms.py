@@ -20,7 +20,6 @@ from yarps_sim.scenarios.encounter_keys import DECLARED
 from yarps_sim.scenarios.ruleset import ruleset
 from yarps_sim.stats.phrases import capitalised
 
-OBJECTIVES, TESTS = ("wins", "loses"), ("avoid_check", "surprise_check")  # their choices depend on the draft
 DEADLINES = (*range(1, 11), 12, 15, 20)  # rounds
 THE_BEST = ("best", "The best at it")
 
@@ -38,15 +37,13 @@ def _with_default(draft: Draft, at: Key, control: Control, is_inherited: bool) -
     return replace(control, choices=control.choices if is_written else others, blank=blank)
 
 
-def _objectives(draft: Draft, at: Key, name: str) -> list[Choice]:
+def _objectives(draft: Draft, at: Key, name: str, side: str) -> list[Choice]:
     """What `wins` or `loses` can be chosen as, after its default. One that a file gives is among them."""
-    side = "foes" if name == "wins" else "party"
     names = [who for place, who, _ in tables.whole_entries(draft.table) if place[:-1] in ((*at, side), (side,))]
     offered = [*map(is_down, names), *(f"round >= {number}" for number in DEADLINES)]
     written = [look(draft.table, [*place, name]) for place in (at, ())]
     offered += [condition for condition in written if isinstance(condition, str) and not find(condition, offered)]
-    default = "The foes are beaten" if name == "wins" else "It is beaten"
-    return [(False, default), *((one, capitalised(objective_in_words(one))) for one in dict.fromkeys(offered))]
+    return [(one, capitalised(objective_in_words(one))) for one in dict.fromkeys(offered)]
 
 
 def _check(draft: Draft, key: str, who: list[Choice]) -> Items:
@@ -64,17 +61,17 @@ def _test(draft: Draft, at: Key, name: str, chance: Control) -> Fieldset:
     first = draft.game.forms.first_hazard
     check = {key: first[key] for key in ("check", "against") if key in first}
     instead = [Control((name,), f"{chance.label}: use an ability", "button", gives=check)] if check else []
-    return Fieldset("", [replace(chance, is_wide=True), *instead])
+    return Fieldset("", [chance, *instead])
 
 
 def _circumstances(draft: Draft, at: Key, is_hazard: bool) -> Iterator[Control | Fieldset]:
     for name, key in DECLARED.items():
         for declared in key.controls if key.for_hazards or not is_hazard else ():
             control = _under(name, declared)
-            if name in OBJECTIVES:
-                control = replace(control, kind="choice", choices=_objectives(draft, at, name), hint="", is_wide=True)
+            if key.ends_on:
+                control = replace(control, choices=[*control.choices, *_objectives(draft, at, name, key.ends_on)])
             control = _with_default(draft, at, control, key.inherited)
-            yield _test(draft, at, name, control) if name in TESTS else control
+            yield _test(draft, at, name, control) if key.is_test else control
 
 
 def encounter_form(draft: Draft, at: Key) -> Items:
