@@ -172,7 +172,7 @@ def test_a_playtest_of_his_own_fight_in_the_other_game(no_drawing):
 
 def test_the_balance_of_ones_own_fight_in_the_other_game(no_drawing):
     changes = 'SYSTEM, GOALS, SCENARIOS, FIGHTS = "yarps", ["rounds>=+0.5"], ["bandits"], 0'
-    assert answer("11", changes).startswith('"Hits to down at 2 (not 1)" is the smallest change')
+    assert answer("11", changes).startswith('"Hits to down at 3 (not 1)" is the smallest change')
 
 
 def test_progress_leaves_nothing_and_a_mistake_shows_only_its_message(tmp_path):

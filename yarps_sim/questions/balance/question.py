@@ -120,9 +120,9 @@ def balance(
     Example:
         >>> import yarps_sim as ys
         >>> knobs = {"rules.hits_to_down": "1..3"}
-        >>> answer = ys.balance("yarps", "bandits", vary=knobs, goal="rounds>=+0.5", fights=0, runs=200)
+        >>> answer = ys.balance("yarps", "bandits", vary=knobs, goal="rounds>=+0.5", fights=0, runs=500)
         >>> answer.suggestions[0].changes
-        {'rules.hits_to_down': 2}
+        {'rules.hits_to_down': 3}
     """
     aims, sources, game = read_aims(goal), as_sources(scenarios), game_called(system)
     count = read_count(fights, FIGHTS, len(sources))

@@ -99,7 +99,9 @@ class Balance(Result):
             return f"No knob is shown to change {topic}."
         top = max(shown[0], key=lambda effect: effect.standing(measure))
         effect = words.change_with_unit(measure, top.difference[measure])
-        first = f"{path_in_words(top.turn.path)} ({effect} at {written(top.turn.value)})"
+        value = top.turn.value
+        setting = f"when {'on' if value else 'off'}" if isinstance(value, bool) else f"at {written(value)}"
+        first = f"{path_in_words(top.turn.path)} ({effect} {setting})"
         rest = [path_in_words(some[0].turn.path) for some in shown[1:NAMED_KNOBS]]
         return f"{capitalised(topic)}: driven most by {first}" + (f", then {listed(rest)}." if rest else ".")
 
