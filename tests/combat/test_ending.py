@@ -1,5 +1,7 @@
 """How a fight ends: objectives, flight and npcs, in fights that leave nothing to chance."""
 
+import re
+
 import pytest
 from flat_fights import both_games, fight, one, told
 
@@ -182,3 +184,37 @@ def test_whom_the_objective_needs_down_comes_first_in_the_kill_order():
 
     assert order("round >= 3")[0] == order("not Abbot.down and round >= 3")[0] == "Orc"
     assert order("Abbot.down and Child.standing")[:2] == order("not Abbot.standing")[:2] == ["Abbot", "Orc"]
+
+
+def test_one_who_is_to_be_taken_alive_comes_first_and_must_be_able_to_lie_down():
+    foes = {"Chief": {"attack": "D4", "hit_points": 40}, "Orc": EVEN}
+    table = {"system": "eldritch", "party": {"Ann": EVEN}, "foes": foes, "wins": "Chief.down and not Chief.dead"}
+    with pytest.raises(ys.InputError, match=r"can never hold.*death_margin"):
+        ys.load(table)
+    foes["Chief"]["death_margin"] = 5
+    assert ys.load(table).targetings[0][0]["Ann"].kill_order == ["Chief", "Orc"]
+
+
+def test_the_names_of_like_waves_do_not_change_whom_the_heroes_finish_off():
+    def waves(*names):
+        foes = {name: EVEN | {"arrives": number} for number, name in enumerate(names, 1)}
+        table = {"system": "eldritch", "party": {"Ann": {"attack": "3", "hit_points": 99}}, "foes": foes}
+        return [event["target"] for event in ys.replay(table, 0).events if event["kind"] == "attack"]
+
+    assert [name for name in waves("Ogre", "Backup") if name != "Ann"] == ["Ogre"] * 4 + ["Backup"] * 4
+
+
+@both_games
+def test_the_answer_says_when_both_objectives_held_and_what_an_unavoided_fight_costs(system):
+    assert "both held as a round ended in 100%" in str(
+        ys.fight(duel(system, 9, 9, wins="round > 1", loses="round > 1"))
+    )
+    for options in ({"exact": True}, {"runs": 400}):
+        told = " ".join(str(ys.fight(duel(system, 2, 9, avoid_check="60%"), **options)).split())
+        assert re.search(r"If it is not avoided, the party loses (100|over 9).*lasts 2\.0 rounds", told)
+
+
+@pytest.mark.parametrize(("flees", "warning"), [("Orc.down >= 2", "can never"), ("Orc.standing <= 2", "always")])
+def test_a_groups_state_taken_for_a_count_gets_a_warning(flees, warning):
+    table = {"system": "eldritch", "party": {"Ann": EVEN}, "foes": {"Orc": EVEN | {"count": 3, "flees": flees}}}
+    assert f"Orc's `flees` {warning} hold" in ys.load(table).warnings()[0]

@@ -115,3 +115,9 @@ def test_a_mistake_is_named(keys, message):
 def test_an_encounter_cannot_change_how_much_the_heroes_have_to_lose():
     with pytest.raises(ys.InputError, match=r"Loft\.rules: one encounter cannot change the heroes' full toughness"):
         ys.load("evening").set({"encounters.Loft.rules.pools.toughness": "3*Endurance"})
+
+
+@both_games
+def test_a_champion_who_loses_alone_is_no_wipe(system):
+    result = ys.fight(day(system, party={"Bob": {"count": 0}}, foes={"Orc": one(system, 50, 3, True)}), runs=4)
+    assert (result.defeat.value, result.wipe.value) == (1, 0) and "is beaten" in result.danger_reason

@@ -7,6 +7,8 @@ from yarps_sim.combat.arrivals import call_in, join, roll_arrival
 from yarps_sim.combat.checks import face, passes_test
 from yarps_sim.combat.ending import (
     AVOIDED,
+    FAILED,
+    MET,
     OUTCOME,
     avoid,
     complete_round,
@@ -251,12 +253,14 @@ def _tally_party(scene: FullScene, down: Number, dead: Number) -> None:
     stage, everyone = scene.stage, scene.stage.everyone(PARTY)
     is_hero = everyone.by_conduct(lambda conduct: conduct.is_counted)
     facts = {"fallen": stage.across(PARTY, down & is_hero), "deaths": stage.across(PARTY, dead & is_hero)}
-    facts["wiped"] = negation(stage.count(PARTY, lambda who: negation(who.down | who.is_absent) & is_hero))
+    is_of_the_party = negation(everyone.is_absent) | everyone.by_conduct(lambda conduct: conduct.sits_out)
+    facts["wiped"] = negation(stage.across(PARTY, negation(everyone.down) & is_of_the_party & is_hero))
     stage.note_each_value(("fallen",), facts["fallen"])
     stage.note(("any_death",), minimum(facts["deaths"], 1))
     stage.note(("wipe",), facts["wiped"])
     for name, flag in objectives(scene).items():
         stage.note(("ending", name), flag)
+    stage.note(("both objectives",), stage.fight[MET] & stage.fight[FAILED])
     if not stage.heard("ended"):
         return
     if scene.shape.regulars < scene.shape.size(PARTY):

@@ -3,7 +3,7 @@
 Keys:
     ("runs",)                                ("length", outcome, rounds)
     ("coin", coin), ("won", coin)            where the coin matters: fights, and the party's wins
-    ("fallen", number of the party)          ("any_death",), ("wipe",), ("fired", trait)
+    ("fallen", number of the party)          ("any_death",), ("wipe",), ("fired", trait), ("both objectives",)
     ("ending", name)                         but for the plain endings, which are what is left of each outcome
     ("down" or "dead", side, place)          and whatever else a game notes under a combatant
     ("absent", side, place)                  where a count is rolled; and likewise "absent from wins"

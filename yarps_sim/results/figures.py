@@ -20,10 +20,10 @@ NAMES = {
     "unresolved": "unresolved",
     "defeat": "defeat",
     "wipe": "whole party down",
-    "foes_down": "foes wiped out",
+    "foes_down": "foes down",
     "foes_fled": "foes driven off",
     "objective_met": "objective met",
-    "party_down": "party wiped out",
+    "party_down": "party down",
     "party_fled": "party driven off",
     "objective_failed": "objective failed",
     "any_down": "someone is down",
@@ -134,6 +134,8 @@ class Figures:
 
     def happens(self, measure: str) -> str:
         """A clause such as "the party is driven off", which a frequency can follow."""
+        if measure == "party_down" and 2 * self.count("wipe") < self.count(measure):
+            return "the party is beaten"  # some heroes were not in that encounter
         return HAPPENS[measure]
 
     @property

@@ -219,6 +219,8 @@ def read_series(data: Table, party: list[Group], rules: Ruleset, bestiary: Besti
             given = known_keys(written, ENCOUNTER_KEYS)
             if given.get("rest") and not index:
                 raise InputError("nothing comes before the first encounter. Use `start` on a combatant.", "rest")
+            if given.keys() == {"rest"}:
+                raise InputError("a rest is no encounter of its own.", "rest", hint="Put it in the one that follows.")
             for key in ("wins", "loses", "frontage", "surprise_check") if "hazard" in given else ():
                 if given.get(key):
                     raise InputError("a hazard is no fight, so this would do nothing.", key, hint="Remove it.")

@@ -12,20 +12,22 @@ from yarps_sim.combat.scripts.checking import check_condition
 from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.scenarios.encounters import Encounter
 from yarps_sim.scenarios.groups import Group
-from yarps_sim.scenarios.possible_values import can_fail, can_hold, names_in
+from yarps_sim.scenarios.possible_values import OF_A_GROUP, can_fail, can_hold, names_in
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.scenarios.unknown_names import names_of, vocabulary
 
-OF_A_GROUP = "A group's `down` and `standing` are true or false, and are not counts."
-
 
 def _check_can_hold(condition: Script, last_round: int, groups: Sequence[Group], waiting: Group | None = None) -> None:
-    fixed = {fold(name): "away" for name in names_of([waiting])} if waiting else {}
+    frail = [group for group in groups if group.sheet.dies_on_falling]
+    only = {fold(name): ["standing", "dead", "away"] for name in names_of(frail)}
+    only |= {fold(name): ["away"] for name in names_of([waiting] if waiting else [])}
     names_a_group = any(group.sheet.count > 1 and fold(group.name) in names_in(condition) for group in groups)
     hint = OF_A_GROUP if names_a_group else ""
-    if not can_hold(condition, last_round, fixed):
-        if can_hold(condition, limits.ROUNDS, fixed):
+    if not can_hold(condition, last_round, only):
+        if can_hold(condition, limits.ROUNDS, only):
             hint = f"`max_rounds` stops the fight after round {last_round}."
+        elif frail and can_hold(condition, last_round, {}):
+            hint = "A monster dies on going down. Give one who is to be taken alive a `death_margin`."
         raise InputError(f"{shown(condition.text)} can never hold.", hint=hint)
     if names_in(condition) and not can_fail(condition, last_round):
         raise InputError(f"{shown(condition.text)} always holds.", hint=hint)

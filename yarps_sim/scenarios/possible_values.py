@@ -3,7 +3,7 @@
 import ast
 import math
 import operator
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice, product
 from typing import Any
 
@@ -15,6 +15,7 @@ from yarps_sim.games.traits.condition_words import name_in
 Span = tuple[float, float]  # the least and the most
 ANY, EITHER = (-math.inf, math.inf), (0, 1)
 STATES = {"standing": ("standing",), "down": ("down",), "dead": ("down", "dead"), "away": ()}  # and what holds in each
+OF_A_GROUP = "A group's `down` and `standing` are true or false, and are not counts."
 MOST_CASES = 20_000  # past this many, a condition is taken to go either way
 _SUMS: dict[type, Callable[[Any, Any], Any]] = {
     ast.Add: operator.add,
@@ -84,20 +85,20 @@ def names_in(condition: Script) -> list[str]:
     return list(dict.fromkeys(fold(name) for name in map(name_in, owners) if name))
 
 
-def _cases(condition: Script, last_round: int, fixed: Mapping[str, str]) -> Iterator[Span]:
+def _cases(condition: Script, last_round: int, only: Mapping[str, Sequence[str]]) -> Iterator[Span]:
     """Whether it surely holds, and whether it may, in each case."""
-    names = [name for name in names_in(condition) if name not in fixed]
+    names = names_in(condition)
     rounds = range(1, last_round + 1 if "round" in condition.words else 2)
-    cases = product(product(STATES, repeat=len(names)), rounds)
+    cases = product(product(*(only.get(name, STATES) for name in names)), rounds)
     for states, number in islice(cases, MOST_CASES // len(condition.nodes) + last_round):
-        yield _Case(number, dict(zip(names, states, strict=True)) | dict(fixed)).holds(condition.expression)
+        yield _Case(number, dict(zip(names, states, strict=True))).holds(condition.expression)
     if next(cases, None):
         yield EITHER
 
 
-def can_hold(condition: Script, last_round: int, fixed: Mapping[str, str]) -> bool:
-    """`fixed` has the state of those who can be in only one."""
-    return any(maybe for _, maybe in _cases(condition, last_round, fixed))
+def can_hold(condition: Script, last_round: int, only: Mapping[str, Sequence[str]]) -> bool:
+    """`only` has the states of those who cannot be in all of STATES."""
+    return any(maybe for _, maybe in _cases(condition, last_round, only))
 
 
 def can_fail(condition: Script, last_round: int) -> bool:
@@ -108,12 +109,12 @@ def needed_down(condition: Script, last_round: int) -> list[str]:
     """The folded names of those whose going down can make it hold, and never stops it."""
     names, rounds = names_in(condition), range(1, last_round + 1 if "round" in condition.words else 2)
 
-    def helps(name: str) -> bool:
+    def helps(name: str, fallen: str) -> bool:
         gains = set()
         for others, number in product(("standing", "dead"), rounds):
             states = dict.fromkeys(names, others)
-            up, down = (_Case(number, states | {name: one}).holds(condition.expression) for one in ("standing", "dead"))
+            up, down = (_Case(number, states | {name: one}).holds(condition.expression) for one in ("standing", fallen))
             gains.add(sum(down) - sum(up))
         return max(gains) > 0 and min(gains) >= 0
 
-    return list(filter(helps, names))
+    return [name for name in names if helps(name, "down") or helps(name, "dead")]

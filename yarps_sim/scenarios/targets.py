@@ -48,8 +48,9 @@ def precedence(groups: Sequence[Group], tie_break: str) -> list[int]:
 
 
 def _kind(group: Group) -> object:
-    """What groups that are alike have in common, so that singles who are written out are attacked as a group is."""
-    return group.sheet.description, group.sheet.conduct
+    """What groups that are alike have in common, so that singles and waves are attacked as one group is."""
+    conduct = replace(group.sheet.conduct, arrives=1, flees=None, target=(), rolled_count=None, conjured=False)
+    return group.sheet.description, conduct
 
 
 def _tiers(enemies: Sequence[Group], menaces: Sequence[float], ties: Sequence[int], wanted: Sequence[str]) -> Tiers:

@@ -12,6 +12,7 @@ from yarps_sim.games.api.meeting import Meeting
 from yarps_sim.games.api.sheet import Sheet
 from yarps_sim.games.traits.script_analysis import calls, changes, least
 from yarps_sim.scenarios.encounters import Encounter, retreat_at
+from yarps_sim.scenarios.possible_values import OF_A_GROUP, can_fail, can_hold, names_in
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.stats.phrases import counted, listed
 
@@ -175,6 +176,17 @@ class Prospects:
         if names := [name for name, sheet in self.allies.items() if sheet.conduct.earliest_round > last]:
             yield f"`max_rounds` stops the fight after {counted(last, 'round')}, before {listed(names)} can arrive."
 
+    def foregone(self) -> Iterator[str]:
+        """Warn of a `flees` or a `when` that names someone, and comes out the same whatever happens to them."""
+        last = self.rules.rules.max_rounds
+        for name, sheet in self.allies.items():
+            conditions = [("flees", sheet.conduct.flees), *(("when", one.when) for _, one in sheet.attacks_by_place())]
+            for key, condition in conditions:
+                if condition and names_in(condition) and not can_hold(condition, last, {}):
+                    yield f"{name}'s `{key}` can never hold. {OF_A_GROUP}"
+                elif condition and names_in(condition) and not can_fail(condition, last):
+                    yield f"{name}'s `{key}` always holds. {OF_A_GROUP}"
+
     def warnings(self) -> Iterator[str]:
         # A house rule in Python may do anything.
         if all(hook.point == "die" for hook in self.rules.hooks):
@@ -187,6 +199,7 @@ class Prospects:
         yield from self.retreat()
         yield from self.idle()
         yield from self.too_late()
+        yield from self.foregone()
 
 
 def warnings_of(encounters: Sequence[Encounter], rules: Ruleset) -> list[str]:

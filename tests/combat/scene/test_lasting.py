@@ -58,7 +58,7 @@ def test_a_rest_renews_only_what_lasts(traits, error):
 @both_games
 def test_a_renewal_is_told_in_a_replay_and_on_a_card(system):
     scenario = potion_day(system).set({"encounters.Two.rest.traits": "all"})
-    assert told(scenario).count("The rest renews healing potion.") == 1
+    assert told(scenario).count("The rest resets healing potion.") == 1
     assert ys.card(scenario, runs=10).html.count("A rest beforehand renews healing potion.") == 1
 
 

@@ -63,7 +63,7 @@ def test_a_condition_that_begins_with_another_is_not_half_put_in_words():
 @pytest.mark.parametrize("command", [("sheet",), ("fight", "--full", "--runs", 10)])
 def test_every_answer_tells_conditions_in_words(yarps, command):
     told = " ".join(yarps(*command, "evening").out.split())
-    assert "flees when Horror is down" in told and "their toughness is at most 40" in told
+    assert "flees when Horror is down" in told and "their toughness is at most 50" in told
     assert "me." not in told.replace("time.", "").replace("same.", "")
 
 

@@ -77,6 +77,14 @@ class _Checker:
             raise self.script.mistake(node, unknown(what, name, allowed))
         return found
 
+    def explain_stat(self, node: ast.Attribute) -> None:
+        """Refuses a name that users take for a stat, and says what to write."""
+        if fold(node.attr) in (fold("hit points"), "hp", "life"):
+            raise self.script.mistake(node, f"a script calls this {self.vocabulary.mechanics.LIFE}.")
+        for trait in self.vocabulary.traits.values():
+            if fold(node.attr) in dict(trait.counters):
+                raise self.script.mistake(node, f"only the scripts of {trait.name} can read its counter {node.attr}.")
+
     def statements(self, body: list[ast.stmt]) -> None:
         for node in body:
             if isinstance(node, ast.If):
@@ -156,8 +164,9 @@ class _Checker:
         raise self.script.mistake(node, "this should be a name in quotes.")
 
     def combatant(self, node: ast.expr, name: str) -> None:
+        words = () if self.event == "end" else (*ONE, *SEVERAL)
         if name and self.vocabulary.combatants is not None:
-            self.known(node, "combatant", name, [*self.vocabulary.combatants, *ONE, *SEVERAL])
+            self.known(node, "combatant", name, [*self.vocabulary.combatants, *words])
 
     def trait(self, node: ast.expr) -> Trait:
         if not (isinstance(node, ast.Constant) and isinstance(node.value, str)):
@@ -307,6 +316,8 @@ class _Checker:
                 return
             self.who(node.value, several=False)
             stats = [*self.counters, *self.vocabulary.mechanics.READABLE, *OF_EVERYONE, *self.vocabulary.abilities]
+            if not find(node.attr, stats):
+                self.explain_stat(node)
             self.known(node, "stat", node.attr, [*stats, CAN_BE_SUMMONED])
         elif isinstance(node, ast.Call):
             self.function(node)

@@ -62,6 +62,11 @@ class Sheet:
         return self.conduct.conjured
 
     @property
+    def dies_on_falling(self) -> bool:
+        """Whether he can never be down and still alive."""
+        return False
+
+    @property
     def not_played(self) -> tuple[str, ...]:
         return (*self.entry.not_played, *self.idle)
 

@@ -7,6 +7,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from yarps_sim.base.names import fold
+from yarps_sim.combat.plan import PARTY
 from yarps_sim.games.api.game import Game
 from yarps_sim.games.api.occasion import HazardEntry
 from yarps_sim.questions.fight.figures import FightFigures
@@ -17,10 +18,11 @@ from yarps_sim.results.figures import NAMES, heading
 from yarps_sim.scenarios.encounters import Encounter
 from yarps_sim.scenarios.groups import Group
 from yarps_sim.scenarios.scenario import Scenario
-from yarps_sim.stats.estimates import Estimate
+from yarps_sim.stats.estimates import Estimate, proportion
 from yarps_sim.stats.phrases import capitalised, listed, percent, percent_with_error
 
 MOST_NPCS = 3  # whose risks the summary gives
+NOTABLE = 0.01
 SMALL_PARTY = 8  # in a larger one someone nearly always falls, and what matters is how many
 
 
@@ -78,6 +80,9 @@ def all_warnings(result: FightFigures) -> list[str]:
     lines = warnings(result.scenario)
     if idle := [name for name, mean in result.traits.items() if not mean]:
         lines.append(f"Never fired in any of these fights: {listed(idle, 20)}.")
+    both = result.chance(sum(part.tally["both objectives",] for part in result.encounters or [result]))
+    if both.value >= NOTABLE:
+        lines.append(f"`wins` and `loses` both held as a round ended in {percent(both)}, which counts as a loss.")
     return lines
 
 
@@ -138,6 +143,18 @@ def _endings(result: FightFigures) -> list[str]:
     return [f"How it ends: {', '.join(f'{NAMES[name]} {percent(share)}' for name, share in shares.items())}."]
 
 
+def _if_fought(result: FightFigures) -> str:
+    """The figures of one encounter without the times that it is avoided, which is how a GM meets it at the table."""
+    fought = result.tally["runs",] - result.tally["length", PARTY, 0]
+    if result.is_day or result.combat.shape.avoid_check is None or fought < 1e-9:
+        return ""
+    runs = round(fought) if result.runs else None
+    lost, death = (proportion(result.count(name) / (1 if runs else fought), runs) for name in ("defeat", "any_death"))
+    rounds = result.rounds.mean.value * result.tally["runs",] / fought
+    risks = f"the party loses {percent(lost)}, someone dies {percent(death)}"
+    return f"If it is not avoided, {risks}, and it lasts {rounds:.1f} rounds on average."
+
+
 def summary(result: FightFigures) -> list[str]:
     """Who wins, at what cost, and how fast."""
 
@@ -160,7 +177,7 @@ def summary(result: FightFigures) -> list[str]:
         most = "the unresolved count until they are stopped"
     else:
         most = f"9 in 10 are over by round {rounds.p90}"
-    return [*lines, f"It lasts {rounds.mean.value:.1f} rounds on average; {most}."]
+    return [*lines, _if_fought(result) or f"It lasts {rounds.mean.value:.1f} rounds on average; {most}."]
 
 
 class GroupRisk(NamedTuple):

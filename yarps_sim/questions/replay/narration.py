@@ -21,7 +21,7 @@ CHECKS = {"hazard": "the check", "surprise": "the check for surprise", "avoid": 
 LINES = {
     "rises": "{target} is up again.",
     "dies": "{target} is dead.",
-    "renewed": "The rest renews {trait}.",
+    "renewed": "The rest resets {trait}.",
     "joins": "{actor} joins the fight.",
     "flees": "{actor} flees.",
     "helpless": "{actor} cannot act.",

@@ -61,7 +61,8 @@ def _sentence(fights: Sequence[tuple[Encounter, Targetings]], side: int, most: i
     phrases = Counter(in_words(picks, encounter, side, most) for encounter, picks, _ in each)
     is_everyone = all(is_everyone for _, _, is_everyone in each)
     if len(phrases) > 1 and all(picks.tactic == SENSIBLE for _, picks, _ in each):
-        orders = [f"{_in_turn(picks.kill_order[:most], one, side, most)} ({one.name})" for one, picks, _ in each]
+        shown = 1 if most == 1 else None
+        orders = [f"{_in_turn(picks.kill_order[:shown], one, side, most)} ({one.name})" for one, picks, _ in each]
         told = listed(orders, 4) if most == 1 else "; ".join(orders)
         return f"The {WHO[side]} {'' if is_everyone else 'mostly '}go first for {told}."
     return f"The {WHO[side]} {'' if is_everyone and len(phrases) == 1 else 'mostly '}{phrases.most_common(1)[0][0]}."

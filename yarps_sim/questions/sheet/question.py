@@ -21,7 +21,7 @@ def _kill_orders(scenario: Scenario, path: Parts, group: Group) -> dict[str, lis
     """A group's kill order in each encounter where it picks sensibly and has a choice."""
     side, found = SIDES.index(path[-2]), {}
     for encounter, targeting in zip(scenario.encounters, scenario.targetings, strict=True):
-        is_there = any(other is group for other in encounter.sides[side])
+        is_there = path == ("party", path[-1]) or any(other is group for other in encounter.sides[side])
         if is_there and (picks := targeting[side].get(group.name)) and picks.tiers:
             found[encounter.name] = picks.kill_order
     return found

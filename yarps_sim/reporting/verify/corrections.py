@@ -86,8 +86,7 @@ def _sets_a_path_again(question: AskedQuestion, study: Table, stamp: Stamp) -> b
     if not its_sets:
         return False
     first, then = (
-        {fold(path): value for path, value in as_paths(paths).items()}
-        for paths in (study.get("set", {}), *its_sets)
+        {fold(path): value for path, value in as_paths(paths).items()} for paths in (study.get("set", {}), *its_sets)
     )
     return any(first[path] != then[path] for path in first.keys() & then.keys())
 

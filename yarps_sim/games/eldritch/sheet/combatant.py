@@ -88,6 +88,10 @@ class EldritchSheet(Sheet):
         for number, spell in enumerate(self.spells, 1):
             yield ("spells", str(number)), spell.attack
 
+    @property
+    def dies_on_falling(self) -> bool:
+        return not self.death_margin
+
     def possible_attacks(self, enemies: Sequence["EldritchSheet"]) -> list[Attack]:
         attacks = [
             *super().possible_attacks(enemies),

@@ -102,8 +102,6 @@ def read_special_abilities(text: str, parsed: ParsedBlock) -> None:
     if immunities:
         traits["immunity"] = {"to": immunities if len(immunities) > 1 else immunities[0]}
     if elements := [tag for tag in immunities if tag in _ELEMENTS]:
-        parsed.assumed.append(
-            f"Their immunity stops only attacks and spells with the tag {' or '.join(elements)}."
-        )
+        parsed.assumed.append(f"Their immunity stops only attacks and spells with the tag {' or '.join(elements)}.")
     if traits:
         parsed.keys["traits"] = traits
