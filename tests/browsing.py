@@ -1,7 +1,7 @@
 """Helpers for the tests that use the GM's page in a real browser."""
 
 import json
-import os
+import shutil
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -13,7 +13,7 @@ from yarps_sim.app.drafts.draft import Draft
 from yarps_sim.app.drafts.opening import open_file
 
 YARPS = [sys.executable, "-m", "yarps_sim"]
-PATIENCE = int(os.environ.get("PATIENCE", 120_000))  # milliseconds
+PATIENCE = 120_000  # milliseconds
 
 expect.set_options(timeout=PATIENCE)
 
@@ -33,6 +33,22 @@ def button(page, name):
 
 def field(page, name):
     return page.get_by_label(name, exact=True)
+
+
+def download(tab, clicked, path):
+    """Click, and keep the file at `path`. Firefox tells its driver of no download, so its folder is watched."""
+    browser = tab.context.browser
+    if browser.browser_type.name != "firefox":
+        with tab.expect_download() as saved:
+            clicked.click()
+        return saved.value.save_as(path)
+    clicked.click()
+    for _ in range(PATIENCE // 100):
+        files = list(browser.downloads.iterdir())
+        if len(files) == 1 and files[0].suffix == ".toml" and files[0].stat().st_size:
+            return shutil.move(files[0], path)
+        tab.wait_for_timeout(100)
+    raise AssertionError("nothing is downloaded")
 
 
 def link_to(fight, runs):

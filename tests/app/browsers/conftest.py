@@ -16,7 +16,7 @@ LAPTOP = {"width": 1366, "height": 768}
 
 
 @pytest.fixture(scope="module", params=["chromium", "firefox"])
-def browser(request):
+def browser(request, tmp_path_factory):
     with sync_playwright() as playwright:
         if request.param == "chromium":
             if not CHROMIUM and not os.environ.get("CI"):
@@ -25,12 +25,17 @@ def browser(request):
         elif not FIREFOX:
             pytest.skip("needs Firefox")
         else:
-            launched = playwright.firefox.launch(channel="moz-firefox", executable_path=FIREFOX)
+            downloads = tmp_path_factory.mktemp("downloads")
+            launched = playwright.firefox.launch(
+                channel="moz-firefox", executable_path=FIREFOX, downloads_path=downloads
+            )
+            launched.downloads = downloads
             try:
                 launched.new_context().close()
             except Error as error:
                 if "unknown command" not in error.message:
                     raise
+                launched.close()
                 pytest.skip("this Playwright needs a newer Firefox; 1.60 drives Firefox 153")
         yield launched
         launched.close()

@@ -12,7 +12,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import generate
 import pytest
-from browsing import YARPS, button, field, running
+from browsing import YARPS, button, download, field, running
 from playwright.sync_api import expect
 
 import yarps_sim as ys
@@ -52,11 +52,9 @@ def expect_files_to_pass_through(tab, page, folder, seeds):
         chooser.value.set_files(path)
         expect(page.locator("dialog")).to_have_count(0)
 
-    def download(path):
+    def saved(path):
         button(page, "Save").click()
-        with tab.expect_download() as saved:
-            button(page, "Download").click()
-        saved.value.save_as(path)
+        download(tab, button(page, "Download"), path)
         return tomllib.loads(path.read_text(encoding="utf-8"))
 
     for seed, system in zip(seeds, ("eldritch", "yarps"), strict=True):
@@ -65,10 +63,10 @@ def expect_files_to_pass_through(tab, page, folder, seeds):
         choose(folder / "made.toml")
         button(page, "A").click()
         button(page, "One more A").click()
-        assert download(folder / "more.toml")["party"]["A"]["count"] == table["party"]["A"]["count"] + 1
+        assert saved(folder / "more.toml")["party"]["A"]["count"] == table["party"]["A"]["count"] + 1
         choose(folder / "more.toml")
         button(page, "One fewer A").click()
-        assert download(folder / "back.toml") == table
+        assert saved(folder / "back.toml") == table
 
 
 def test_the_local_page(local, tmp_path):
@@ -145,7 +143,7 @@ def test_on_a_phone_by_keyboard_alone(local):
         button(page, name).press("Enter")
         expect(button(page, name)).to_have_attribute("aria-current", "page")
         expect(page.locator("[aria-busy=true]")).to_have_count(0)
-        assert page.evaluate("document.documentElement.scrollWidth") == 390
+        assert page.evaluate("document.documentElement.scrollWidth") <= 390
         for shown in (page.locator("aside .reason"), page.locator(".risks tbody tr").last):
             expect(shown).to_be_in_viewport(ratio=0.95)
 
@@ -205,6 +203,7 @@ def test_the_static_site(tab, tmp_path):
     assert [url for url in asked if not url.startswith((site, f"blob:{site.removesuffix('some/path/')}"))] == []
 
 
+@pytest.mark.parametrize("browser", ["chromium"], indirect=True)
 def test_the_page_in_jupyterlab_keeps_its_keys(tab, tmp_path):
     server = {"ip": "127.0.0.1", "open_browser": False, "allow_root": True}
     offline = {

@@ -4,7 +4,7 @@ import json
 import re
 from pathlib import Path
 
-from browsing import button, field, played, settle
+from browsing import button, download, field, played, settle
 from playwright.sync_api import expect
 
 import yarps_sim as ys
@@ -63,9 +63,7 @@ def test_the_bestiary_outlasts_namesakes_undoing_and_an_older_tab(visit, address
     expect(page.locator("#yours")).to_contain_text("Unsaved")
     assert bestiary(page) == {"Newt": 7, "Newt (2)": 6, "Toad": 8}
 
-    with page.expect_download() as saved:
-        button(page, "Download yours").click()
-    saved.value.save_as(tmp_path / "mine.toml")
+    download(page, button(page, "Download yours"), tmp_path / "mine.toml")
     expect(page.locator("#yours")).not_to_contain_text("Unsaved")
     button(page, "Forget Toad").click()
     button(page, "Forget it").click()
@@ -109,11 +107,9 @@ def test_a_double_click_removes_one(visit):
     page = visit()
     button(page, "Remove Gegdin").evaluate("remove => { remove.click(); remove.click() }")  # both before the answer
     assert list(played(page)["party"]) == ["Swordsman", "Archer", "Shieldbearer"]
-    button(page, "Remove Swordsman").hover()
-    for count in (1, 2):  # the second after it, on the next hero's button
-        page.mouse.down(click_count=count)
-        page.mouse.up(click_count=count)
-        settle(page)
+    button(page, "Remove Swordsman").click()
+    settle(page)
+    button(page, "Remove Archer").dispatch_event("click", {"detail": 2})  # after it, on the button that is now there
     assert list(played(page)["party"]) == ["Archer", "Shieldbearer"]
     button(page, "Remove Ogre").evaluate("remove => { remove.click(); remove.click() }")
     assert list(played(page)["foes"]) == ["Orc"]
