@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from yarps_sim.games.api.house_rule import house_rule
     from yarps_sim.lab.builder import encounter_builder
     from yarps_sim.questions.adjust.question import adjust as adjust
+    from yarps_sim.questions.balance.question import balance as balance
     from yarps_sim.questions.builds.question import builds as builds
     from yarps_sim.questions.card.question import card as card
     from yarps_sim.questions.check.question import check as check

@@ -98,3 +98,9 @@ def test_a_rule_reaches_tuned_foes_once():
     orcs = own_fight("orcs").under(Setting(2, 12), [{"rules.hit_points_scale": 0.5}, {"foes.Orc.hit_points": 7}])
     assert [foe_toughness(one) for one in orcs] == [[40], [20], [14]]
     assert len({counts(one)[0] for one in orcs}) == 1
+
+
+def test_a_scale_in_the_old_rules_is_not_counted_twice_by_the_tuning():
+    wounded = {"rules.hit_points_scale": 0.5, "foes.Orc.start.hit_points": 10}
+    (orc,) = own_fight(ys.load("orcs").set(wounded)).at(Setting(notches=12)).encounters[0].sides[1]
+    assert (orc.sheet.full["toughness"], orc.sheet.start["toughness"]) == (20, 10)

@@ -9,7 +9,7 @@ from yarps_sim.questions.balance.goals import Aim, status_of
 from yarps_sim.questions.balance.knobs import Turns, changes_of, in_words
 from yarps_sim.questions.balance.measures import BUILD_SHIFT, Measured
 from yarps_sim.questions.shared.goals import BROKEN, CLOSE
-from yarps_sim.questions.shared.suggestions import _inline, _quoted
+from yarps_sim.questions.shared.suggestions import set_options
 from yarps_sim.results.marks import Marked, Storage
 from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.phrases import capitalised, listed, signed
@@ -34,8 +34,7 @@ class Suggestion:
     @property
     def line(self) -> str:
         """The changes as `--set` options, to paste after any command."""
-        typed = {path: value if isinstance(value, str) else _inline(value) for path, value in self.changes.items()}
-        return " ".join(f"--set {_quoted(f'{path}={value}')}" for path, value in typed.items())
+        return set_options(self.changes)
 
     @property
     def result(self) -> dict[str, Estimate | None]:

@@ -37,6 +37,11 @@ def _inline(value: object) -> str:
     return json.dumps(value, ensure_ascii=False, default=str)
 
 
+def set_options(changes: Table) -> str:
+    typed = {path: value if isinstance(value, str) else _inline(value) for path, value in changes.items()}
+    return " ".join(f"--set {_quoted(f'{path}={value}')}" for path, value in typed.items())
+
+
 @dataclass(frozen=True)
 class Suggestion:
     words: str
@@ -47,8 +52,7 @@ class Suggestion:
     @property
     def line(self) -> str:
         """The changes as `--set` options, to paste after any command."""
-        typed = {path: value if isinstance(value, str) else _inline(value) for path, value in self.changes.items()}
-        return " ".join(f"--set {_quoted(f'{path}={value}')}" for path, value in typed.items())
+        return set_options(self.changes)
 
     def figures(self) -> Table:
         result = Marked(self.result, chosen=True)

@@ -49,7 +49,7 @@ class Meter:
         combatants = 0
         for question in questions:
             vary = question.arguments.get("vary")
-            cells = math.prod(map(len, read_vary(vary).values())) if vary else 1
+            cells = math.prod(map(len, read_vary(vary).values())) if vary and question.command != "balance" else 1
             combatants += cells * sum(size(scenario)[0] for scenario in question.scenarios)
         self._expect(combatants)
 

@@ -79,12 +79,16 @@ def _life_key(table: Table) -> str:
 
 
 def _tougher(foe: Foe, scale: float) -> Table:
+    life, wounded = foe.figures["toughness"], foe.figures["start"].get("toughness")
     if hit_points := get(foe.entry, "hit_points"):
         rolled = read_fight_dice(hit_points)
         if rolled.bounds[0] < rolled.bounds[1]:
             return {"hit_points": f"max(1, round(({rolled}) * {round(100 * scale)} / 100))"}
-    changes: Table = {_life_key(foe.entry): max(1, round(foe.figures["toughness"] * scale))}
-    if wounded := foe.figures["start"].get("toughness"):
+        # The sheet's figures have been through `hit_points_scale`, which must not count twice.
+        start = get(foe.entry, "start", {})
+        life, wounded = rolled.bounds[0], wounded and read_fight_dice(get(start, _life_key(start))).bounds[0]
+    changes: Table = {_life_key(foe.entry): max(1, round(life * scale))}
+    if wounded:
         changes["start"] = {_life_key(get(foe.entry, "start")): max(1, round(wounded * scale))}
     return changes
 

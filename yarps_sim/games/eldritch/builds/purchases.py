@@ -15,7 +15,7 @@ from yarps_sim.games.eldritch.builds.spending import Ladder, Raised, ladders_of,
 from yarps_sim.games.eldritch.combat.defence import POOLS
 from yarps_sim.games.eldritch.rules import EldritchRules
 from yarps_sim.games.eldritch.sheet.abilities import ARCANUM, BASICS, DIE_RANKS, SHIELD, Abilities, Path
-from yarps_sim.games.eldritch.sheet.attacks import bonuses
+from yarps_sim.games.eldritch.sheet.attacks import bonuses, with_bonus
 from yarps_sim.games.eldritch.sheet.combatant import EldritchSheet
 from yarps_sim.games.eldritch.sheet.pools import points_of, pools_of
 from yarps_sim.games.eldritch.sheet.reading import read_sheet
@@ -40,7 +40,7 @@ def purchases(entry: Table, rules: EldritchRules) -> Iterator[Purchase]:
             yield Purchase(name, {"abilities": {" > ".join(path): f"D{step}"}})
     worn = get(entry, "armour", "none")
     for name, dice in rules.armour.items():
-        if dice != sheet.armour and name != find(str(worn), rules.armour):
+        if with_bonus(dice, rules.armour_bonus) != sheet.armour and name != find(str(worn), rules.armour):
             yield Purchase(f"armour {name}", {"armour": name}, gear=True)
     for name in rules.weapons if sheet.weapon and get(entry, "attack") is None else ():
         if name != sheet.weapon:
@@ -126,7 +126,7 @@ def market(
     columns += [pool(name) for name in ("resilience", "spell_points") if hooks or name in relevant.formulas]
     columns += map(die, relevant.scripted)
     if series:
-        columns.append(die(("Endurance",)))
+        columns += map(die, rules.death_formula.abilities)
     if base.spells:
         columns += [die(path) for path in relevant.paths if path[:1] == ARCANUM]
 

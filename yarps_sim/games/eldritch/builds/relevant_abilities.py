@@ -9,7 +9,7 @@ from yarps_sim.games.eldritch.sheet.abilities import ANYWHERE, ARCANUM, SHIELD, 
 from yarps_sim.games.eldritch.sheet.combatant import EldritchSheet
 from yarps_sim.games.eldritch.sheet.formulas import Formula
 
-ALWAYS = (("Reflexes",), ("Endurance",))  # for the turn order and for death, whatever the formulas
+ALWAYS = (("Reflexes",),)  # for the turn order, whatever the formulas
 
 
 def bought_parent(path: Path) -> Path | None:
@@ -52,6 +52,7 @@ class RelevantAbilities:
                 if len(branch) > 1 or not self._under(branch) or _picks_the_best(formula):
                     yield from self._under(branch) or _a_child(branch)
         yield from ALWAYS
+        yield from rules.death_formula.abilities
         yield from self.scripted
         if rules.deflect_needs_shield:
             yield SHIELD
