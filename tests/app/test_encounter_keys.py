@@ -75,3 +75,8 @@ def test_an_action_on_someone_who_is_gone_is_refused(gm):
 
 def test_a_heros_pools_are_named(gm):
     assert "defence pools Weaponry 12, Evade 8, Deflect 8, Dodge 8" in gm.page.text
+
+
+def test_a_summoner_follows_a_renamed_group(gm):
+    gm.do("open_example", name="abbey").click("Gutter Imp").fill("Name", "Sprite")
+    assert gm.table["encounters"]["Portal"]["foes"]["Abbot"]["traits"] == {"summoner": "Sprite"} and gm.reply["jobs"]

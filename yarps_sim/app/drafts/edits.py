@@ -16,6 +16,8 @@ from yarps_sim.games.forms.controls import Key
 from yarps_sim.games.traits.condition_words import with_new_name
 from yarps_sim.scenarios.encounter_keys import DECLARED, FIGHT_KEYS
 
+NAMING_AN_ALLY = ("guards", "ward", "summoner", "group")  # keys, traits and their settings
+
 
 def with_table(draft: Draft, table: Table) -> Draft:
     return replace(draft, table=checked(table))
@@ -170,9 +172,7 @@ def rename(draft: Draft, at: Path, typed: str) -> Draft:
     for other, _, entry in list(tables.combatants(table)):
         is_near = is_hero or list(other[:-2]) == list(at[:-2]) or (other[0] == "party" and not has_namesake)
         if is_near:
-            table = put(
-                table, other, _following(entry, ("guards", "ward") if other[-2] == side else ("target",), old, new)
-            )
+            table = put(table, other, _following(entry, NAMING_AN_ALLY if other[-2] == side else ("target",), old, new))
     for encounter in dict.fromkeys([(), *tables.encounters(table)]):
         if is_hero or list(encounter) == list(at[:-2]) or not (encounter or has_namesake):
             for key in ("hazard", *DECLARED):
