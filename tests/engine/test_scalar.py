@@ -4,6 +4,7 @@ import os
 import re
 
 import generate
+import generate_encounters
 import pytest
 import scalar
 
@@ -14,6 +15,7 @@ from yarps_sim.engine.runtime import frame
 from yarps_sim.engine.simulate import rounds
 from yarps_sim.engine.simulate.play import play
 from yarps_sim.games.eldritch.combat.defence import POOLS
+from yarps_sim.stats.conditions import ENDINGS
 
 FUZZ = int(os.environ.get("FUZZ", 1))
 COMPARED = {"length", "down", "dead", "badly_hurt", "untended", "wipe", "any_death", "fallen"}
@@ -40,7 +42,8 @@ def assert_agree(table, fights=range(7, 31), seed=5):
     played = play(scenario.plan, seed, fights, follow=True)
     tallies, days, _ = scalar.play(scenario, seed, fights)
     record = played.record
-    assert list(zip(record.outcome, record.rounds, record.fallen, record.deaths, strict=True)) == days
+    endings = [ENDINGS[ending] for ending in record.ending]
+    assert list(zip(record.outcome, endings, record.rounds, record.fallen, record.deaths, strict=True)) == days
     assert list(map(counted, played.tallies[-len(tallies) :])) == list(map(counted, tallies))
 
 
@@ -221,3 +224,11 @@ def test_generated_table_play(system, seed, monkeypatch):
     if seed % 2:
         as_a_large_run(monkeypatch)
     assert_agree_unless_too_large(generate.table_play(seed, system), range(7, 23))
+
+
+@pytest.mark.parametrize("system", ["yarps", "eldritch"])
+@pytest.mark.parametrize("seed", range(10 * FUZZ))
+def test_generated_objectives_arrivals_doorways_checks_and_guests(system, seed, monkeypatch):
+    if seed % 2:
+        as_a_large_run(monkeypatch)
+    assert_agree_unless_too_large(generate_encounters.staged(seed, system), range(7, 23))

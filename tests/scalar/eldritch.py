@@ -50,9 +50,9 @@ class Eldritch(Fight):
             one.sheet.full["toughness"] for one in self.sides[0]
         )
         if self.rules.heal_between and not restores_all:
-            for one in self.in_turn(self.own(0)):
+            for one in self.in_turn(self.regulars()):
                 self.heal_between(one)
-        for one in self.in_turn(self.own(0)):
+        for one in self.in_turn(self.regulars()):
             for name in () if self.is_dead(one) else RESTED:
                 gain = min(self.roll(regained.get(name, NO_DICE), f"rest {name}"), one.full[name] - one.has[name])
                 one.has[name] += max(gain, 0)
@@ -341,16 +341,15 @@ class Eldritch(Fight):
                     return True
         return me.sheet.kit.disarms and self.disarm(me)
 
-    def check_dice(self, one):
+    def check_dice(self, one, check):
         """Of the chain that ends in the ability, as far as he has it."""
-        check = self.encounter.hazard.check
         paths = [*(path for ally in self.sides[0] for path in ally.sheet.abilities.dice), *self.rules.known_paths]
         chain = one.sheet.abilities.chain(next((path for path in paths if path[-1] == check), (check,)))
         return read_dice("+".join(f"D{die}" for die in chain))
 
-    def hazard_skill(self, one):
-        return mean(self.check_dice(one))
+    def skill(self, one, test):
+        return mean(self.check_dice(one, test.check))
 
-    def passes(self, one, hazard):
-        challenge = self.rules.challenges.get(hazard.against) or read_dice(hazard.against)
-        return self.roll(self.check_dice(one), "check") >= self.roll(challenge, "challenge")
+    def passes(self, one, test):
+        challenge = self.rules.challenges.get(test.against) or read_dice(test.against)
+        return self.roll(self.check_dice(one, test.check), "check") >= self.roll(challenge, "challenge")

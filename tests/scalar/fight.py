@@ -16,7 +16,9 @@ from yarps_sim.games.api.validation import read_rest
 from yarps_sim.scenarios.targets import Aiming, targetings
 
 SIDES = ("party", "foes")
-TACTICS = ("sensible", "random", "first", "weakest", "strongest", "best")
+TACTICS = ("sensible", "random", "first", "weakest", "strongest")
+OUTCOMES = dict.fromkeys(("foes_down", "foes_fled", "objective_met"), 0) | {"unresolved": 2}
+OUTCOMES |= dict.fromkeys(("party_down", "party_fled", "objective_failed"), 1)
 EVENT_DEPTH = 3
 ANY_MELEE = SimpleNamespace(reach="melee")
 
@@ -67,6 +69,8 @@ class Combatant:
         self.reeling = self.slain = self.out = self.was_raised = self.engaged = self.called = False
         self.doomed = False  # by a critical, while he reels
         self.swooped_in = self.last_target = None
+        self.due = None  # the round in which he is to arrive, once that is known
+        self.is_hero = not (self.conduct.conjured or self.conduct.npc)  # of the foes, one who counts in a retreat
 
     def is_called(self, name):
         return fold(name) in self.names
@@ -79,6 +83,7 @@ class Fight:
     """A game gives each combatant `has`, with his LIFE in it, and `full`."""
 
     def __init__(self, ruleset, encounter, rolls, number, tally, before):
+        ruleset = encounter.rules or ruleset
         self.rules, self.library, self.encounter = ruleset.rules, ruleset.library, encounter
         self.hooks = ruleset.hooks
         self.circumstances, self.rolls, self.number, self.tally = encounter.circumstances, rolls, number, tally
@@ -87,12 +92,13 @@ class Fight:
         self.at_once = self.striking = self.turn_ended = False
         self.waiting = None  # while something lands on several: who is to flee, and who has fallen
         self.heads_before_area, self.melee_against = None, [0, 0]
-        self.sides = [self.muster(side, groups) for side, groups in enumerate(encounter.sides)]
+        self.sides = [self.muster(0, [*encounter.sides[0], *encounter.sitting_out]), self.muster(1, encounter.sides[1])]
+        self.is_battle, self.surprised = not encounter.hazard and bool(self.sides[1]), None
         self.everyone = self.sides[0] + self.sides[1]
         self.targeting = targetings(encounter, ruleset)
         self.aiming = [Aiming(encounter, side, ruleset, ()) for side in (0, 1)]
         for one in self.everyone:
-            self.equip(one, is_fresh=before is None or one.side == 1)
+            self.equip(one, is_fresh=before is None or one.side == 1 or one.conduct.guest)
         for side in self.sides:
             ranking = sorted({(*self.measure(one), one.name.casefold()) for one in side})
             for one in side:
@@ -100,29 +106,37 @@ class Fight:
         self.coin = rolls.below(number, "/coin", 2) if before else number % 2
         if before:
             self.carry_on(before)
-        self.roll_up([one for one in self.everyone if not before or one not in self.own(0)])
+        for one in self.sides[0]:
+            if any(one.name == hero.name for hero in encounter.sitting_out):
+                one.away = "absent"
+        self.roll_up([one for one in self.everyone if not before or one not in self.regulars()])
 
     def muster(self, side, groups):
-        """In the order of their names."""
+        """In the order of their names, with guests last."""
         members = [
             Combatant(group, number, side, listed)
             for listed, group in enumerate(groups)
             for number in range(1, group.sheet.count + 1)
         ]
-        members.sort(key=lambda one: one.key)
+        members.sort(key=lambda one: (one.conduct.guest, one.key))
         for place, one in enumerate(members):
             one.place = place
         return members
 
     def carry_on(self, before):
-        for one, earlier in zip(self.own(0), before.own(0), strict=True):
+        for one, earlier in zip(self.regulars(), before.regulars(), strict=True):
             one.slain, one.full[self.LIFE] = earlier.slain, earlier.full[self.LIFE]
             self.carry(one, earlier)
             one.counters = {key: count for key, count in earlier.counters.items() if self.lasts(key[0])}
             one.conditions = {name: running for name, running in earlier.conditions.items() if self.lasts(name)}
         self.shared = {key: count for key, count in before.shared.items() if key[0] == 0 and self.lasts(key[1])}
+        guests = [one for one in self.own(0) if one.conduct.guest]
+        for guest in guests:
+            guest.away = "waiting"  # he is not there for the rest
         self.rest({name: read_rest(dice) for name, dice in self.encounter.rest.items() if name != "traits"})
-        for one in self.own(0):
+        for guest in guests:
+            guest.away = None
+        for one in self.regulars():
             one.out, one.was_raised = self.is_down(one), False
 
     def lasts(self, name):
@@ -139,10 +153,17 @@ class Fight:
                 with self.about(one.label):
                     one.has[self.LIFE] = one.full[self.LIFE] = max(1, self.roll(one.conduct.rolled_life, "life"))
         for one in self.in_turn(self.everyone):
-            if one.conduct.arrives > 1 and self.stands(one) and not self.encounter.hazard:
-                one.away = "waiting"
             if self.rules.initiative_ties == "rolled" and len(self.everyone) > 2:  # between two the coin decides
                 one.tie_break = self.below(604_800, "initiative")
+        for one in filter(self.stands, self.everyone if self.is_battle else ()):
+            arrives = one.conduct.arrives
+            if isinstance(arrives, Dice):
+                with self.about(f"/{one.side} {one.key} 1"):
+                    one.due = max(1, self.roll(arrives, "arrives"))
+            elif isinstance(arrives, int):
+                one.due = arrives
+            if one.due != 1:
+                one.away = "waiting"
 
     # Dice
 
@@ -189,14 +210,22 @@ class Fight:
     def own(self, side):
         return [one for one in self.sides[side] if not one.conduct.conjured]
 
+    def regulars(self):
+        """Those of the party who go on from one encounter to the next."""
+        return [one for one in self.own(0) if not one.conduct.guest]
+
+    def heroes(self, side=0):
+        return [one for one in self.sides[side] if one.is_hero]
+
     def heads(self, side):
         return self.heads_before_area[side] if self.heads_before_area else len(self.standing(side))
 
     def can_fight(self, side):
-        return any(map(self.stands, self.sides[side])) or any(one.away == "waiting" for one in self.own(side))
+        fighters = [one for one in self.sides[side] if not one.conduct.bystander]
+        return any(self.stands(one) or (one.away == "waiting" and one.due) for one in fighters)
 
     def is_surprised(self, one):
-        return self.round <= 1 and self.circumstances.surprised == SIDES[one.side] and not self.encounter.hazard
+        return self.round <= 1 and self.surprised == SIDES[one.side]
 
     def is_helpless(self, one):
         traits = [*one.conduct.traits, *(running[0].trait for running in one.conditions.values())]
@@ -450,7 +479,6 @@ class Fight:
             "first": lambda one: one.listed,
             "weakest": self.weakness,
             "strongest": lambda one: -self.strength(one),
-            "best": lambda one: -self.hazard_skill(one),
         }
         if target and target[-1] in scores:
             return min(sorted(options, key=self.precedence), key=scores[target[-1]])
@@ -473,17 +501,28 @@ class Fight:
     def in_front(self, side):
         return sum(not one.conduct.back for one in self.standing(side))
 
+    def in_doorway(self, side):
+        def comes_last(one):
+            return one.conduct.flies or not any(own.reach == "melee" and own.times for own in one.conduct.attacks)
+
+        line = [one for one in self.standing(side) if not one.conduct.back] or self.standing(side)
+        return sorted(line, key=lambda one: (comes_last(one), self.precedence(one)))[: self.circumstances.frontage]
+
     def in_reach(self, me, attack):
         enemies = self.standing(1 - me.side)
         if attack.reach != "melee":
             return enemies
-        if self.melee_against[1 - me.side] < self.rules.line_holds * self.in_front(1 - me.side):
+        if self.circumstances.frontage:
+            enemies = [one for one in enemies if one in self.in_doorway(one.side)]
+        elif self.melee_against[1 - me.side] < self.rules.line_holds * self.in_front(1 - me.side):
             enemies = [one for one in enemies if not one.conduct.back]
         return [one for one in enemies if not one.conduct.flies or one.swooped_in in (self.round, self.round - 1)]
 
     def can_close(self, me):
         if self.circumstances.distance and self.round <= self.circumstances.distance:
             return False
+        if self.circumstances.frontage:
+            return me in self.in_doorway(me.side)
         return not me.conduct.back or me.engaged or not self.in_front(me.side)
 
     def has_target(self, me, attack):
@@ -638,7 +677,7 @@ class Fight:
         self.happens("turn", me)
         if not self.stands(me) or self.turn_ended or self.is_helpless(me):
             self.loses_hold(me)
-        elif not self.act(me):
+        elif not me.conduct.bystander and not self.act(me):
             self.take_attacks(me)
         self.happens("turn_end", me)
         me.engaged = False
@@ -660,27 +699,82 @@ class Fight:
         self.melee_against = [0, 0]
         with self.all_at_once():
             for one in self.in_turn(self.everyone):
-                is_due = one.called if one.conduct.conjured else one.conduct.arrives == self.round
+                is_due = one.called if one.conduct.conjured else one.due == self.round
                 if one.away == "waiting" and is_due:
                     one.away = None
                     self.happens("start", one)
             self.everyone_meets("round_start")
 
-    def end_round(self):
-        with self.all_at_once():
-            self.everyone_meets("round_end")
-        if self.goes_on():
-            flighty = [one for one in self.everyone if one.conduct.flees]
-            fleeing = [one for one in self.in_turn(flighty) if self.holds(one.conduct.flees, one, "/flees")]
-            for one in self.in_turn(list(filter(self.stands, fleeing))):
-                self.run_away(one)
+    def call_latecomers(self, side):
+        """Those who wait for a condition come in the next round, if it holds. It is tested once for a group."""
+        for one in self.own(side):
+            first = next(other for other in self.sides[side] if other.key == one.key)
+            is_waiting = one.away == "waiting" and not one.due
+            if is_waiting and self.holds(one.conduct.arrives, first, f"{first.label}/arrives"):
+                one.due = self.round + 1
+
+    def goes_on_with_latecomers(self):
+        for side in (0, 1):
+            if not self.can_fight(side):
+                self.call_latecomers(side)
+        return self.goes_on()
+
+    def objective(self, completed):
+        """The ending that `loses` or `wins` gives, if any."""
+
+        def holds(name):
+            if not (condition := getattr(self.circumstances, name)):
+                return False
+            with self.about(f"/{name}"):
+                run = Run(self, None)
+                run.names["round"] = completed
+                return run.value(condition.expression)
+
+        if holds("loses"):
+            return "objective_failed"
+        return "objective_met" if holds("wins") and any(map(self.stands, self.heroes())) else None
 
     def retreats(self, side):
         share = getattr(self.circumstances.retreat, SIDES[side])
-        arrived = [one for one in self.own(side) if one.away not in ("waiting", "absent")]
+        arrived = [one for one in self.heroes(side) if one.away not in ("waiting", "absent")]
         return bool(share) and sum(map(self.is_down, arrived)) >= max(1, math.ceil(share * len(arrived) - 1e-9))
 
+    def ending_of(self, lost, fled, completed):
+        """`lost` and `fled` say so of each side."""
+        if objective := self.objective(completed):
+            return objective
+        return "unresolved" if all(lost) else f"{SIDES[lost.index(True)]}_{'fled' if fled[lost.index(True)] else 'down'}"
+
+    def beaten(self, completed):
+        fled = [any(one.away == "gone" for one in self.heroes(side)) for side in (0, 1)]
+        return self.ending_of([not self.can_fight(side) for side in (0, 1)], fled, completed)
+
+    def end_round(self):
+        """Gives the ending, if this is the last round."""
+        if not self.goes_on_with_latecomers():
+            return self.beaten(self.round - 1)
+        with self.all_at_once():
+            self.everyone_meets("round_end")
+        if not self.goes_on_with_latecomers():
+            return self.beaten(self.round)
+        if objective := self.objective(self.round):
+            return objective
+        flighty = [one for one in self.everyone if one.conduct.flees]
+        fleeing = [one for one in self.in_turn(flighty) if self.holds(one.conduct.flees, one, "/flees")]
+        for one in self.in_turn(list(filter(self.stands, fleeing))):
+            self.run_away(one)
+        for side in (0, 1):
+            self.call_latecomers(side)
+        if not self.goes_on():
+            return self.beaten(self.round)
+        leaving = [self.retreats(side) for side in (0, 1)]
+        return self.ending_of(leaving, leaving, self.round) if any(leaving) else None
+
     def battle(self):
+        self.surprised, test = self.circumstances.surprised, self.circumstances.surprise_check
+        if self.surprised in SIDES and test is not None:
+            is_good_for_party = self.surprised == "foes"
+            self.surprised = self.surprised if self.party_passes(test, "surprise") == is_good_for_party else None
         with self.all_at_once():
             self.everyone_meets("start")
         usual = self.order()
@@ -689,16 +783,28 @@ class Fight:
             if self.goes_on():
                 self.start_round()
             for me in self.in_turn(sorted(usual, key=lambda one: -one.initiative)):
-                if self.stands(me) and not self.is_surprised(me) and self.can_fight(1 - me.side):
+                if self.is_surprised(me) or not self.goes_on():
+                    continue
+                if self.stands(me):
                     self.turn(me)
-                elif self.is_down(me) and not (self.is_dead(me) or me.away or self.is_surprised(me)) and self.goes_on():
+                elif self.is_down(me) and not (self.is_dead(me) or me.away):
                     self.happens("down_turn", me)
-            if self.goes_on():
-                self.end_round()
-            lost = [self.retreats(side) if self.goes_on() else not self.can_fight(side) for side in (0, 1)]
-            if any(lost):
-                return 2 if all(lost) else int(lost[0])
-        return 2
+            if ending := self.end_round():
+                return ending
+        return "unresolved"
+
+    # Checks
+
+    def best_at(self, test, options):
+        return min(sorted(options, key=self.precedence), key=lambda one: -self.skill(one, test), default=None)
+
+    def party_passes(self, test, name):
+        with self.about(f"/{name}"):
+            if isinstance(test, Fraction):
+                return self.below(test.denominator, "chance") < test.numerator
+            named = [one for one in self.standing(0) if one.is_called(test.who)]
+            one = self.best_at(test, named or self.standing(0))
+            return bool(one) and self.passes(one, test)
 
     def face(self, hazard):
         def suffer(victims):
@@ -707,16 +813,26 @@ class Fight:
 
         if hazard.who == "each":
             suffer(one for one in self.in_turn(self.own(0)) if self.stands(one) and not self.passes(one, hazard))
-        elif (one := self.pick(self.standing(0), [hazard.who])) and not self.passes(one, hazard):
-            suffer(self.in_turn(self.own(0)) if hazard.harms == "all" else [one])
-        return int(not self.can_fight(0))
+        else:
+            there = self.standing(0)
+            one = self.best_at(hazard, there) if hazard.who == "best" else self.pick(there, [hazard.who])
+            if one and not self.passes(one, hazard):
+                suffer(self.in_turn(self.own(0)) if hazard.harms == "all" else [one])
+        return "objective_met" if self.can_fight(0) else "party_down"
+
+    def ending(self):
+        hazard, test = self.encounter.hazard, self.circumstances.avoid_check
+        if not (hazard or self.is_battle) or (test is not None and self.party_passes(test, "avoid")):
+            return "objective_met"
+        return self.face(hazard) if hazard else self.battle()
 
     def play(self):
-        """Gives the outcome, and how many rounds it took."""
-        tally, party = self.tally, [one for one in self.own(0) if one.away != "absent"]
-        outcome = self.face(self.encounter.hazard) if self.encounter.hazard else self.battle()
-        length, self.round = self.round, -1
+        """Gives the ending, and how many rounds it took."""
+        tally, party = self.tally, [one for one in self.heroes() if one.away != "absent"]
+        ending = self.ending()
+        outcome, length, self.round = OUTCOMES[ending], self.round, -1
         tally["length", outcome, length] += 1
+        tally["ending", ending] += 1
         for one in self.in_turn(self.everyone):
             self.afterwards(one, has_lost=outcome == 1 - one.side)
             tally["down", one.side, one.place] += self.went_down(one)
@@ -727,7 +843,7 @@ class Fight:
         tally["wipe",] += all(map(self.is_down, party))
         tally["any_death",] += any(self.is_dead(one) and not one.out for one in party)
         tally["fallen", sum(map(self.went_down, party))] += 1
-        return outcome, length
+        return ending, length
 
     # What a game may add to
 

@@ -18,7 +18,7 @@ class Yarps(Fight):
         one.has, one.lost = dict(earlier.has), earlier.lost
 
     def rest(self, regained):
-        for one in self.in_turn(self.own(0)):
+        for one in self.in_turn(self.regulars()):
             if not (one.slain or one.lost):
                 one.has["hits_left"] = max(one.has["hits_left"], 1)
                 self.heal(one, self.roll(regained.get("hits", NO_DICE), "rest"))
@@ -99,11 +99,11 @@ class Yarps(Fight):
         self.tally["hits", me.side, me.place] += result in ("S", "CS")
         return {"S": 1, "CS": max(1, target.has["hits_left"])}.get(result, 0)
 
-    def hazard_skill(self, one):
-        return get(one.sheet.scores, self.encounter.hazard.check, 0)
+    def skill(self, one, test):
+        return get(one.sheet.scores, test.check, 0)
 
-    def passes(self, one, hazard):
-        margin = self.hazard_skill(one) - DIFFICULTIES.index(hazard.against)
+    def passes(self, one, test):
+        margin = self.skill(one, test) - DIFFICULTIES.index(test.against)
         return self.result(margin, self.check_roll("check")) in ("S", "CS")
 
     def afterwards(self, one, has_lost):
