@@ -14,7 +14,9 @@ def fighter(rng, system):
 def bystander(rng, system):
     """An entry with no attack."""
     life = {"hits_to_down": rng.randint(1, 3)} if system == "yarps" else {"hit_points": rng.choice([4, 9, "2D6"])}
-    return life | some(rng, 0.25, line=["back"], count=[2], flees=["round >= 2"], arrives=[2], traits=[["regeneration"]])
+    return life | some(
+        rng, 0.25, line=["back"], count=[2], flees=["round >= 2"], arrives=[2], traits=[["regeneration"]]
+    )
 
 
 def condition(rng, system, names):
@@ -54,7 +56,7 @@ def party_of_an_encounter(rng, system, heroes, foes):
         if name != stays and rng.random() < 0.3:
             party[name] = {"count": 0}
         elif rng.random() < 0.3:
-            party[name] = changed_hero(rng, system, [stays] * (name != stays), foes or heroes)
+            party[name] = changed_hero(rng, system, [stays] * (name != stays), foes or ["X"])
     if rng.random() < 0.3:
         party["Wen"] = bystander(rng, system) | {"npc": True}
     if rng.random() < 0.3:
@@ -130,10 +132,39 @@ def as_a_day(table):
     return table | {"encounters": {"One": fight, "Three": copy.deepcopy(fight) | {"rest": rest}}}
 
 
+def skirmishes(seed, system):
+    """A short day of few and frail combatants, whose sides fall, flee and come back at any point of a round."""
+    rng = random.Random(seed)
+    traits = {
+        "waning": {"round_end": "if roll('D2') == 1: hurt(me, 2)"},
+        "spiteful": {"falls": "hurt(all_enemies, 1)"},
+        "timid": {"ally_falls": "flee()"},
+    }
+
+    def group():
+        if system == "yarps":
+            entry = {"combat_skill": "Good", "weapon": "sword", "hits_to_down": rng.randint(1, 3)}
+        else:
+            entry = {"attack": "D4", "hit_points": rng.randint(2, 6)}
+        entry |= some(rng, 0.2, flees=["round >= 2", "roll('D3') == 1"], line=["back"], flies=[True])
+        entry |= some(rng, 0.4, traits=[[name] for name in (*traits, "opportunity_attack")])
+        return entry | {"count": rng.choice([1, 1, 2])}
+
+    def encounter():
+        return {"foes": {"X": group(), "Y": group() | some(rng, 0.3, count=["D3-1"])}, **generate.circumstances(rng)}
+
+    first = {"hazard": generate.hazard(rng, system)} if rng.random() < 0.3 else encounter()
+    encounters = {"One": first, "Two": encounter(), "Three": encounter()}
+    party = {name: group() for name in "ABC"[: rng.randint(1, 3)]}
+    return {"system": system, "rules": {"max_rounds": 6}, "traits": traits, "party": party, "encounters": encounters}
+
+
 def staged(seed, system):
     """The seed's last digit picks the kind of scenario that the keys are mixed with."""
     kind = seed % 10
     if kind < 3:
+        table = skirmishes(seed, system)
+    elif kind < 5:
         table = generate.scenario(seed, system)
         table["rules"]["max_rounds"] = 8
     elif kind < 8:
@@ -142,4 +173,4 @@ def staged(seed, system):
         table = generate.crowded(generate.adventure(seed, system))
     else:
         table = generate.tangle(seed, system)
-    return with_keys(as_a_day(table) if kind in (2, 3) else table, seed)
+    return with_keys(as_a_day(table) if kind in (4, 5) else table, seed)

@@ -145,6 +145,58 @@ def test_scenarios_and_paths(system, seed):
     assert 0 < answered < 120
 
 
+STAGING = [
+    *("wins", "loses", "frontage", "surprised", "surprise_check", "avoid_check", "foes.X.arrives", "foes.X.npc"),
+    *(f"{test}_check.{key}" for test in ("avoid", "surprise") for key in ("check", "against", "who")),
+    *("party", "party.A", "party.Wen", "party.New", "rules", "rules.darkness", "rules.max_rounds", "rules.danger"),
+    *(f"party.{name}.{key}" for name in ("A", "Wen") for key in ("count", "npc", "arrives", "guards", "conjured")),
+    *(f"party.A.{key}" for key in ("armour", "weapon", "attacks", "spells", "traits", "target", "line", "flees")),
+    *("party.Wen.from", "foes.X.count"),
+]
+ODD_STAGING = [
+    *("me.down", "Wen", "Nobody.down", "round >", "round >= 999", "1 // 0", "1 // (round - 1)", "X.down = 1", "flee()"),
+    *("enemy.down", "weakest_ally.down", "other.down", "side.x", "has('x')", "roll(me.allies)", "roll(X.allies) > 1"),
+    *("damage", "who(1).down", "X.allies", "X.can_be_summoned", "tagged('x')", "X.has('stunned')", "turn_ended"),
+    *("D4-9", "D4*9999", "101%", "-1%", "0%", "1e-9", "nan%", "each", "best", "A", "X", {"who": "A"}, {"npc": False}),
+]
+
+
+def staged(system):
+    """A single fight, and a day with it as its second encounter, that use every key of STAGING."""
+    fighter = {"weapon": "sword"} if system == "yarps" else {"attack": "D6", "hit_points": 6}
+    test = {"check": "Health", "against": "Hard"} if system == "yarps" else {"check": "Endurance", "against": "D6"}
+    fight = {"foes": {"X": fighter}, "wins": "round >= 2", "loses": "Wen.down", "frontage": 1, "surprised": "foes"}
+    fight |= {"surprise_check": test, "avoid_check": dict(test)}
+    table = {"system": system, "rules": {"max_rounds": 2}}
+    wen = {"Wen": {"npc": True, "hits_to_down" if system == "yarps" else "hit_points": 3}}
+    encounters = {"One": {"foes": {"X": fighter}}, "Two": fight | {"party": {"A": {}} | wen, "rules": {}}}
+    party = {"A": dict(fighter), "B": dict(fighter)}
+    return table | fight | {"party": party | wen}, table | {"party": party, "encounters": encounters}
+
+
+def written(table, path, value):
+    table = node = copy.deepcopy(table)
+    *parents, key = path.split(".")
+    for parent in parents:
+        node = node[parent]
+    node[key] = copy.deepcopy(value)
+    return table
+
+
+@pytest.mark.parametrize("system", ["yarps", "eldritch"])
+@pytest.mark.parametrize("seed", SEEDS[::4])
+def test_objectives_checks_arrivals_and_guests(system, seed):
+    rng, (single, day), answered = random.Random(seed), staged(system), []
+    assert answers(ys.fight, single, runs=2)
+    assert answers(ys.fight, day, runs=2)
+    for key in STAGING:
+        for table, path in ((single, key), (day, f"encounters.Two.{key}")):
+            value = rng.choice(rng.choice([ODD, ODD_STAGING]))
+            answered.append(answers(ys.fight, written(table, path, value), runs=2))
+            answered.append(answers(ys.sheet, table, set={path: rng.choice(ODD + ODD_STAGING)}))
+    assert 0 < sum(answered) < len(answered)
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 def test_files(seed, tmp_path):
     rng, answered = random.Random(seed), 0

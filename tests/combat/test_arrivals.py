@@ -91,3 +91,19 @@ def test_the_best_makes_a_check_unless_it_names_someone():
         return ys.fight(table | {"avoid_check": check}, runs=8000).measure("objective_met").value
 
     assert (avoided(), avoided(who="al")) == pytest.approx((9 / 12, 1 / 4), abs=0.02)
+
+
+@both_games
+def test_a_rolled_arrival_is_on_time_when_the_other_side_has_nobody_there_in_round_1(system):
+    party = {"Ann": one(system, 9, 2, arrives="round >= 1")}
+    table = fight(system, party, {"Wolf": one(system, 9, 1, arrives="D2+1")}, 5)
+    joins = [event for number in range(8) for event in events(table, "joins", number)]
+    assert {event["round"] for event in joins if event["actor"] == "Wolf"} == {2, 3}
+
+
+@both_games
+def test_a_round_whose_end_fells_a_side_still_lets_others_flee_if_that_calls_someone_in(system):
+    party = {"Ann": one(system, 9, 2), "Bob": one(system, 9, 2, flees="round == 1")}
+    foes = {"Orc": one(system, 1, 1, traits=["waning"]), "Wolf": one(system, 9, 1, arrives="Orc.down")}
+    table = fight(system, party, foes, 3, traits={"waning": {"round_end": "hurt(me, 1)"}})
+    assert [(event["round"], event["actor"]) for event in events(table, "flees")] == [(1, "Bob")]

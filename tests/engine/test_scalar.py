@@ -24,6 +24,8 @@ COMPARED |= {"attacks", "hits", "armour", "lost", "fired", "absent"}
 
 def counted(tally):
     def is_compared(key):
+        if key[0] == "ending":  # the engine tallies no others, since they are what is left of each outcome
+            return key[1].endswith(("_fled", "_met", "_failed"))
         return key[0] in COMPARED or (key[0] == "left" and key[-1] in ("toughness", "hits_left"))
 
     return {key: count for key, count in tally.items() if count and is_compared(key)}

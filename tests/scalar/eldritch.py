@@ -345,7 +345,7 @@ class Eldritch(Fight):
         """Of the chain that ends in the ability, as far as he has it."""
         paths = [*(path for ally in self.sides[0] for path in ally.sheet.abilities.dice), *self.rules.known_paths]
         chain = one.sheet.abilities.chain(next((path for path in paths if path[-1] == check), (check,)))
-        return read_dice("+".join(f"D{die}" for die in chain))
+        return chain_dice(chain, self.hooks)
 
     def skill(self, one, test):
         return mean(self.check_dice(one, test.check))

@@ -743,7 +743,9 @@ class Fight:
         """`lost` and `fled` say so of each side."""
         if objective := self.objective(completed):
             return objective
-        return "unresolved" if all(lost) else f"{SIDES[lost.index(True)]}_{'fled' if fled[lost.index(True)] else 'down'}"
+        return (
+            "unresolved" if all(lost) else f"{SIDES[lost.index(True)]}_{'fled' if fled[lost.index(True)] else 'down'}"
+        )
 
     def beaten(self, completed):
         fled = [any(one.away == "gone" for one in self.heroes(side)) for side in (0, 1)]

@@ -41,6 +41,12 @@ def call_in(scene: FullScene, only_for_beaten_sides: bool) -> None:
                                 who.set("called", 1)
 
 
+def count_down(scene: FullScene) -> None:
+    """Brings each rolled arrival a round nearer. This goes for a round in which a side has nobody there yet, too."""
+    for who in scene.stage.members_who(scene.shape.every_group, lambda conduct: isinstance(conduct.arrives, Dice)):
+        who.lower("rounds to wait", 1)
+
+
 def join(scene: FullScene) -> None:
     """Brings in those who are due in this round."""
     stage = scene.stage
@@ -48,7 +54,6 @@ def join(scene: FullScene) -> None:
         arrives = who.conduct.arrives
         is_due: Number = who["called"]
         if isinstance(arrives, Dice):
-            who.lower("rounds to wait", 1)
             is_due = negation(who["rounds to wait"])
         elif isinstance(arrives, int) and not who.conduct.conjured:
             is_due = equals(stage.round, arrives)

@@ -101,6 +101,7 @@ def settle_outcome(scene: FullScene) -> None:
     stage, shape = scene.stage, scene.shape
     beaten = [negation(can_fight(scene, side)) for side in (PARTY, FOES)]
     if not shape.is_fight:
+        beaten[PARTY] = beaten[PARTY] if shape.hazard else 0  # an encounter that is skipped cannot be lost
         beaten[FOES] = negation(beaten[PARTY])
     fighting = negation(beaten[PARTY] | beaten[FOES])
     party, foes = (beaten[side] | (fighting & _retreats(scene, side)) for side in (PARTY, FOES))
@@ -123,6 +124,8 @@ def avoid(scene: FullScene) -> None:
 def has_fled(scene: FullScene, side: int) -> Number:
     """Whether the side has lost by retreating, or has been beaten after one who counts had fled."""
     stage, fight = scene.stage, scene.stage.fight
+    if not scene.shape.is_fight:
+        return 0
     retreated = can_fight(scene, side) if any(scene.shape.retreat[side]) else 0
     any_left = stage.count(side, lambda who: equals(who["away"], GONE) & _is_counted(who)) > 0
     return (retreated | any_left) & equals(fight[OUTCOME], 2 - side) & negation(fight[MET] | fight[FAILED])

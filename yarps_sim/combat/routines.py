@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from yarps_sim.combat.arrivals import call_in, join, roll_arrival
+from yarps_sim.combat.arrivals import call_in, count_down, join, roll_arrival
 from yarps_sim.combat.checks import face, passes_test
 from yarps_sim.combat.ending import (
     AVOIDED,
@@ -59,7 +59,12 @@ def _roll_up(scene: FullScene, group: Group) -> None:
 
 def _rest(scene: FullScene) -> None:
     stage, carried = scene.stage, [group for group in scene.shape.groups[PARTY] if group.conduct.is_carried]
+    guests = partial(stage.members_who, scene.shape.groups[PARTY], lambda one: one.guest and not one.conjured)
+    for who in guests():
+        who.set("away", WAITING)  # they have not met the party yet, so no healer spends anything on them
     scene.mechanics.rest(scene.scene, partial(stage.members, carried))
+    for who in guests():
+        who.set("away", PRESENT)
     for name in scene.shape.renewed:
         stage.tell("renewed", trait=name)
     party = stage.everyone(PARTY)
@@ -164,6 +169,7 @@ def begin(scene: FullScene) -> None:
 def start_round(scene: FullScene) -> None:
     stage = scene.stage
     _count_rounds_up(scene)
+    count_down(scene)
     with stage.when(goes_on(scene, PARTY, FOES)):
         for side in scene.sides:
             stage.fight.set(f"melee against {side}", 0)
@@ -186,6 +192,7 @@ def end_round(scene: FullScene) -> None:
                     scene.happens("round_end", who)
                     with who.if_standing():
                         scene.hooks("round_end", changes_stats=True, fighter=who)
+        call_in(scene, only_for_beaten_sides=True)  # the round's own end may have felled the last of a side
         complete_round(scene)
         flee(scene)
         call_in(scene, only_for_beaten_sides=False)

@@ -5,6 +5,7 @@ import os
 import random
 
 import generate
+import generate_encounters
 import numpy as np
 import pytest
 
@@ -26,7 +27,9 @@ def counted(played):
         for tally in played.tallies
     ]
     record = played.record
-    return tallies, np.array([record.outcome, record.rounds, record.fallen, record.deaths, record.wiped]).tolist()
+    return tallies, np.array(
+        [record.outcome, record.ending, record.rounds, record.fallen, record.deaths, record.wiped]
+    ).tolist()
 
 
 def assert_alike(scenarios, fights):
@@ -36,6 +39,15 @@ def assert_alike(scenarios, fights):
         assert counted(together) == counted(alone)
         for ours, theirs in zip(together.tallies, alone.tallies, strict=True):
             assert all(ours[key] == count for key, count in theirs.items() if key[0] in STORED)
+
+
+def assert_alike_unless_too_large(scenarios, fights):
+    try:
+        assert_alike(scenarios, fights)
+    except ys.InputError as error:
+        if "limit" not in str(error):
+            raise
+        pytest.skip("its traits are past a stated limit")
 
 
 def a_change(rng, scenario):
@@ -71,12 +83,33 @@ def a_change(rng, scenario):
     return {".".join((*path, key)): value}
 
 
-def variants_of(table, seed, count):
+def a_change_of_staging(rng, scenario):
+    """To an objective, a check, a doorway, an arrival, or an encounter's own party or rules."""
+    system, encounter = scenario.game.name, rng.choice(scenario.encounters)
+    here = f"encounters.{encounter.name}." if len(scenario.encounters) > 1 else ""
+    heroes, foes = ([group.name for group in side] or ["X"] for side in encounter.sides)
+    hero, foe = rng.choice(heroes), rng.choice(foes)
+    options = [
+        (rng.choice(["wins", "loses"]), generate_encounters.condition(rng, system, [hero, foe])),
+        (rng.choice(["avoid_check", "surprise_check"]), generate_encounters.a_test(rng, system, heroes)),
+        ("frontage", rng.choice([1, 2, False])),
+        *[(f"foes.{foe}.arrives", generate_encounters.arrival(rng, system, heroes))] * 2,
+        *[(f"party.{hero}.count", rng.choice([0, 0, 2]))] * 2,
+        (f"party.{hero}.npc", rng.random() < 0.5),
+        ("party.Guest", generate_encounters.bystander(rng, system) | {"npc": True}),
+        ("foes.*.count", 0),
+        ("rules.darkness", True),
+    ]
+    key, value = rng.choice(options)
+    return a_change(rng, scenario) if rng.random() < 0.5 else {here + key: value}
+
+
+def variants_of(table, seed, count, change=a_change):
     rng, scenarios = random.Random(seed), [ys.load(table)]
     while len(scenarios) < count:
         base = rng.choice(scenarios)
         with contextlib.suppress(ys.InputError):
-            changed = base.set(a_change(rng, base))
+            changed = base.set(change(rng, base))
             scenarios += [changed] if changed.plan else []
     return scenarios
 
@@ -88,12 +121,14 @@ def test_generated_variants_count_as_they_do_alone(system, seed, monkeypatch):
         for name in ("STRAGGLERS", "MIX_BELOW", "DROP_FROM", "APART_FROM"):
             monkeypatch.setattr(rounds, name, 25)
     table = generate.adventure(seed, system) if seed % 3 else generate.scenario(seed, system)
-    try:
-        assert_alike(variants_of(table, seed, 7), [range(7, 47), range(7, 47), range(262_130, 262_160)])
-    except ys.InputError as error:
-        if "limit" not in str(error):
-            raise
-        pytest.skip("its traits are past a stated limit")
+    assert_alike_unless_too_large(variants_of(table, seed, 7), [range(7, 47), range(7, 47), range(262_130, 262_160)])
+
+
+@pytest.mark.parametrize("system", ["yarps", "eldritch"])
+@pytest.mark.parametrize("seed", range(2, 2 + 2 * FUZZ))
+def test_variants_of_objectives_arrivals_and_guests_count_as_they_do_alone(system, seed):
+    table = generate_encounters.staged(seed, system)
+    assert_alike_unless_too_large(variants_of(table, seed, 5, a_change_of_staging), [range(7, 37)])
 
 
 @pytest.mark.parametrize("system", ["yarps", "eldritch"])

@@ -37,7 +37,7 @@ def carried_stats(shape: Shape) -> list[Stat]:
     if not shape.in_series:
         return []
     names = [shape.mechanics.LIFE, "slain", *shape.mechanics.CARRIED]
-    if any(conduct.rolled_life for conduct in shape.conducts[PARTY]):
+    if any(conduct.rolled_life and conduct.is_carried for conduct in shape.conducts[PARTY]):
         names.append(f"full_{shape.mechanics.LIFE}")
     return [(PARTY, name) for name in names]
 
