@@ -13,7 +13,7 @@ OPTIONS = {"runs": 24, "seed": 3, "workers": 1}
 
 
 @pytest.mark.parametrize("system", ["yarps", "eldritch"])
-@pytest.mark.parametrize("seed", range(2, 2 + 2 * FUZZ))
+@pytest.mark.parametrize("seed", range(3, 3 + 2 * FUZZ))
 def test_answers_about_objectives_arrivals_and_guests(system, seed):
     try:
         scenario = ys.load(generate_encounters.staged(seed, system))
