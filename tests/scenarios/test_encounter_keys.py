@@ -25,7 +25,7 @@ foes = {"foes": fight.pop("foes")}
 day = ys.load(fight | {"encounters": {"Ford": foes, "Hill": foes}}).set({"encounters.Hill.fog": 5})
 assert [encounter.circumstances.fog for encounter in day.encounters] == [2, 5]
 
-html = page.act(Draft(day.to_dict()).to_json(), {}, {"do": "show"})["html"]
+html = page.act({"state": Draft(day.to_dict()).to_json(), "view": {}, "action": {"do": "show"}})["html"]
 assert html.count(">Fog</label>") == 2 and 'value="" placeholder="2"' in html and 'value="5" placeholder="2"' in html
 
 try:

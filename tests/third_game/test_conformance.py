@@ -162,7 +162,8 @@ def test_encounters_are_made_up_from_a_roster_for_a_party_without_foes(sample):
 
 
 def test_the_page_shows_it_and_answers(sample):
-    reply = page.act(Draft(tomllib.loads(Path("fight.toml").read_text())).to_json(), {}, {"do": "show"})
+    state = Draft(tomllib.loads(Path("fight.toml").read_text())).to_json()
+    reply = page.act({"state": state, "view": {}, "action": {"do": "show"}})
     assert "Hero" in reply["html"]
     assert "wins" in json.dumps(page.answer(reply["state"], reply["jobs"][0]))
 
