@@ -1,6 +1,6 @@
 """The routines that make up an encounter. The engine calls them in order, and knows nothing of what they do."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from yarps_sim.combat.arrivals import call_in, count_down, join, roll_arrival
@@ -57,14 +57,18 @@ def _roll_up(scene: FullScene, group: Group) -> None:
         who.set(f"full_{stage.life}", life)
 
 
+def _move(members: Iterable[Who], before: int, after: int) -> None:
+    """Changes `away` only from `before`, so that one who is absent from a variant of a batch stays absent."""
+    for who in members:
+        who.set("away", where(equals(who["away"], before), after, who["away"]))
+
+
 def _rest(scene: FullScene) -> None:
     stage, carried = scene.stage, [group for group in scene.shape.groups[PARTY] if group.conduct.is_carried]
     guests = partial(stage.members_who, scene.shape.groups[PARTY], lambda one: one.guest and not one.conjured)
-    for who in guests():
-        who.set("away", WAITING)  # they have not met the party yet, so no healer spends anything on them
+    _move(guests(), PRESENT, WAITING)  # they have not met the party yet, so no healer spends anything on them
     scene.mechanics.rest(scene.scene, partial(stage.members, carried))
-    for who in guests():
-        who.set("away", PRESENT)
+    _move(guests(), WAITING, PRESENT)
     for name in scene.shape.renewed:
         stage.tell("renewed", trait=name)
     party = stage.everyone(PARTY)
@@ -82,8 +86,7 @@ def prepare(scene: FullScene) -> None:
     # Heroes who come late to a fight are still with the party at a rest, and at a hazard.
     latecomers = partial(stage.members_who, shape.groups[PARTY], lambda conduct: conduct.comes_late)
     if shape.follows or not shape.is_fight:
-        for who in latecomers():
-            who.set("away", PRESENT)
+        _move(latecomers(), WAITING, PRESENT)
     if shape.follows:
         _rest(scene)
     if shape.follows and shape.is_fight:

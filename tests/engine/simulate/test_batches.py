@@ -151,6 +151,14 @@ def test_variants_with_other_chains_and_settings_for_the_games_options():
     assert_alike(scenarios, [range(60)])
 
 
+@pytest.mark.parametrize("arrives", [1, 2, "D3", "A.down"])
+def test_a_guest_is_only_in_the_variants_that_have_him(arrives):
+    orc = {"attack": "D6", "hit_points": 9}
+    second = {"foes": {"X": orc}, "party": {"Wen": orc | {"arrives": arrives}}}
+    base = ys.load({"system": "erp", "party": {"A": orc}, "encounters": {"One": {"foes": {"X": orc}}, "Two": second}})
+    assert_alike([base.set({"encounters.Two.party.Wen.count": count}) for count in (0, 1, 2)], [range(40)])
+
+
 def test_an_area_on_some_who_have_a_script_for_it_counts_as_it_does_alone():
     orc = {"attack": "D6", "hit_points": 20}
     party, foes = {"A": orc | {"traits": ["stances"]}, "B": orc}, {"X": orc | {"attack_kind": "area"}}
