@@ -106,9 +106,9 @@ class Fight:
         self.coin = rolls.below(number, "/coin", 2) if before else number % 2
         if before:
             self.carry_on(before)
-        for one in self.sides[0]:
-            if any(one.name == hero.name for hero in encounter.sitting_out):
-                one.away = "absent"
+        self.left_out = [one for one in self.sides[0] if one.name in [hero.name for hero in encounter.sitting_out]]
+        for one in self.left_out:
+            one.away = "absent"
         self.roll_up([one for one in self.everyone if not before or one not in self.regulars()])
 
     def muster(self, side, groups):
@@ -830,7 +830,7 @@ class Fight:
 
     def play(self):
         """Gives the ending, and how many rounds it took."""
-        tally, party = self.tally, [one for one in self.heroes() if one.away != "absent"]
+        tally, party = self.tally, [one for one in self.heroes() if one.away != "absent" or one in self.left_out]
         ending = self.ending()
         outcome, length, self.round = OUTCOMES[ending], self.round, -1
         tally["length", outcome, length] += 1
