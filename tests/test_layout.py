@@ -29,6 +29,7 @@ EVERYDAY = {
 HARMLESS = {
     "armour": {"base/names.py", "questions/shared/command_line.py", "questions/adjust/dials.py"},
     "weapon": {"questions/shared/command_line.py", "questions/records/columns.py"},
+    "hit_points": {"combat/scripts/checking.py"},
     "skills": {"questions/shared/path_words.py"},
     "pools": {"sampling/spawned_pool.py", "sampling/workers.py"},
     "disarmed": {"reporting/render/safe_markdown.py"},

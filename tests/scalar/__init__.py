@@ -18,7 +18,7 @@ def play(scenario, seed, fights):
     for number in fights:
         fight, rounds, states, heroes, guests = None, 0, set(), set(), []
         for encounter, own_rolls, tally in zip(scenario.encounters, rolls, tallies, strict=True):
-            fight = GAMES[scenario.game.name](scenario.ruleset, encounter, own_rolls, number, tally, before=fight)
+            fight = GAMES[scenario.game.name](encounter, own_rolls, number, tally, before=fight)
             ending, length = fight.play()
             rounds += length
             states |= {("down", one.place) for one in fight.sides[0] if fight.went_down(one)}

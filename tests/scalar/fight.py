@@ -82,8 +82,8 @@ class Combatant:
 class Fight:
     """A game gives each combatant `has`, with his LIFE in it, and `full`."""
 
-    def __init__(self, ruleset, encounter, rolls, number, tally, before):
-        ruleset = encounter.rules or ruleset
+    def __init__(self, encounter, rolls, number, tally, before):
+        ruleset = encounter.rules
         self.rules, self.library, self.encounter = ruleset.rules, ruleset.library, encounter
         self.hooks = ruleset.hooks
         self.circumstances, self.rolls, self.number, self.tally = encounter.circumstances, rolls, number, tally
@@ -95,8 +95,8 @@ class Fight:
         self.sides = [self.muster(0, [*encounter.sides[0], *encounter.sitting_out]), self.muster(1, encounter.sides[1])]
         self.is_battle, self.surprised = not encounter.hazard and bool(self.sides[1]), None
         self.everyone = self.sides[0] + self.sides[1]
-        self.targeting = targetings(encounter, ruleset)
-        self.aiming = [Aiming(encounter, side, ruleset, ()) for side in (0, 1)]
+        self.targeting = targetings(encounter)
+        self.aiming = [Aiming(encounter, side, ()) for side in (0, 1)]
         for one in self.everyone:
             self.equip(one, is_fresh=before is None or one.side == 1 or one.conduct.guest)
         for side in self.sides:

@@ -181,13 +181,12 @@ def _placed(side: int, groups: Sequence[Group], parts: Sequence[tuple[Conduct, N
 
 def compile_encounter(
     encounter: Encounter,
-    rules: Ruleset,
     in_series: bool,
     given: Script | None = None,
     targeting: Targetings | None = None,
 ) -> Combat:
     """`given` is a condition to test at the fight's end. `targeting` takes the place of the encounter's own."""
-    rules, circumstances, is_fight = encounter.rules or rules, encounter.circumstances, encounter.is_fight
+    rules, circumstances, is_fight = encounter.rules, encounter.circumstances, encounter.is_fight
     wins, loses = (circumstances.wins, circumstances.loses) if is_fight else (None, None)
     sides = [[group for group in groups if group.sheet.count] for groups in encounter.sides]
     taking_part = [len(groups) for groups in sides]
@@ -213,10 +212,10 @@ def compile_encounter(
     mechanics, parts = rules.game.cast(named, rules.rules, occasion)
 
     placed = [_placed(side, sides[side], parts[side]) for side in (PARTY, FOES)]
-    targeting, listed = targeting or targetings(encounter, rules), []
+    targeting, listed = targeting or targetings(encounter), []
     by_place: dict[tuple[int, str], tuple[int, ...]] = {}
     for side in (PARTY, FOES):
-        aiming = Aiming(encounter, side, rules, placed[1 - side])
+        aiming = Aiming(encounter, side, placed[1 - side])
         aimed = (
             replace(group, conduct=aiming.aimed(group.conduct, written.sheet, targeting[side].get(group.name)))
             for group, written in zip(placed[side], sides[side], strict=True)

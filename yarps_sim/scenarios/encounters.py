@@ -30,12 +30,12 @@ class Encounter:
     name: str
     sides: tuple[list[Group], list[Group]]
     circumstances: Circumstances
-    rest: object  # None in the first
+    rules: Ruleset  # the scenario's, with its own laid over them
+    rest: object = None  # None in the first
     hazard: HazardEntry | None = None
     brought: tuple[Trait, ...] = ()  # the lasting conditions that the party may be under as it begins
     lasted: tuple[str, ...] = ()  # the lasting traits that go on from earlier encounters, conditions among them
     renewed: tuple[str, ...] = ()  # and those that its rest starts afresh
-    rules: Ruleset | None = None  # where it changes the scenario's
     sitting_out: tuple[Group, ...] = ()  # the heroes whom it leaves out, as they are in the rest of the day
     can_be_skipped: bool = False
 
@@ -109,6 +109,11 @@ class Encounter:
             self.renewed,
             self.rules,
         )
+
+
+def plain_fight(party: list[Group], foes: list[Group], rules: Ruleset) -> Encounter:
+    """An encounter with no name and no circumstances."""
+    return Encounter("", (party, foes), read_circumstances({}), rules)
 
 
 def written_sides(data: Table) -> dict[Parts, Table]:
@@ -197,9 +202,9 @@ def _read_encounter(
         read_text(name),
         (here, foes),
         read_circumstances(table),
+        rules,
         table.get("rest", {}),
         hazard,
-        rules=None if rules is day else rules,
         sitting_out=tuple(hero for hero, now in zip(party, here, strict=False) if hero.sheet.count > now.sheet.count),
         can_be_skipped=True,
     )

@@ -27,15 +27,15 @@ def _check_can_hold(condition: Script, last_round: int, groups: Sequence[Group],
         if can_hold(condition, limits.ROUNDS, only):
             hint = f"`max_rounds` stops the fight after round {last_round}."
         elif frail and can_hold(condition, last_round, {}):
-            hint = "A monster dies on going down. Give one who is to be taken alive a `death_margin`."
+            hint = next(group.sheet.dies_on_falling for group in frail)
         raise InputError(f"{shown(condition.text)} can never hold.", hint=hint)
     if names_in(condition) and not can_fail(condition, last_round):
         raise InputError(f"{shown(condition.text)} always holds.", hint=hint)
 
 
-def check_encounter(encounter: Encounter, rules: Ruleset) -> None:
+def check_encounter(encounter: Encounter) -> None:
     """Combatants' names are not checked until the encounter has both its sides."""
-    rules, groups = encounter.rules or rules, [group for side in encounter.sides for group in side]
+    rules, groups = encounter.rules, [group for side in encounter.sides for group in side]
     for key, test in encounter.tests().items():
         allowed = [*(["each"] if key == "hazard" else []), "best", *names_of(encounter.sides[PARTY])]
         if not isinstance(test, Fraction) and not find(test.who, allowed):

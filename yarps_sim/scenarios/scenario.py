@@ -118,11 +118,11 @@ class Scenario:
                 check_strangers(encounters)
                 for path, encounter in zip(self._encounter_paths, encounters, strict=True):
                     with at(*path):
-                        check_encounter(encounter, rules)
+                        check_encounter(encounter)
                 for path, group in groups:
                     with at(*path):
                         check_arrival(group, rules)
-        if any(encounter.rules for encounter in encounters):
+        if any(encounter.rules is not rules for encounter in encounters):
             written = self.data["encounters"]
             rules = rules.noting({name: get(table, "rules", {}) for name, table in written.items()})
         self._ruleset, self._party, self._encounters, self._groups = rules, party, encounters, groups
@@ -148,7 +148,7 @@ class Scenario:
         if self.is_series:
             return list(read_series(self.data, party, rules, self.bestiary))
         foes = read_side(self.data, "foes", rules, self.bestiary)
-        return [Encounter(self.title, (party, foes), read_circumstances(self.data), None)]
+        return [Encounter(self.title, (party, foes), read_circumstances(self.data), rules)]
 
     def _keep_current(self) -> None:
         if self._ruleset.is_outdated:
@@ -189,8 +189,9 @@ class Scenario:
 
     def _checked(self, plan: Plan) -> Plan:
         for path, encounter, combat in zip(self._encounter_paths, self._encounters, plan, strict=True):
-            if combat is not plan[0] and (encounter.rules or self._encounters[0].rules):
-                with self._sourced(), at(*(path if encounter.rules else self._encounter_paths[0]), "rules"):
+            if encounter.rules is not self._encounters[0].rules:
+                is_changed = encounter.rules.rules is not self._ruleset.rules
+                with self._sourced(), at(*(path if is_changed else self._encounter_paths[0]), "rules"):
                     check_same_reserves(plan[0], combat)
         return plan
 
@@ -205,14 +206,14 @@ class Scenario:
                 yield before[number][1]
             else:
                 with self._sourced(), at(*path):
-                    yield compile_encounter(encounter, self._ruleset, len(self._encounters) > 1)
+                    yield compile_encounter(encounter, len(self._encounters) > 1)
 
     @property
     def targetings(self) -> list[Targetings]:
         """How each group picks, in each encounter."""
         self._keep_current()
         if self._targetings is None:
-            self._targetings = [targetings(encounter, self._ruleset) for encounter in self._encounters]
+            self._targetings = [targetings(encounter) for encounter in self._encounters]
         return self._targetings
 
     def with_kill_orders_of(self, other: Scenario) -> Scenario:
@@ -222,7 +223,7 @@ class Scenario:
             kept._targetings = theirs
             pairs = zip(self.encounters, theirs, strict=True)
             in_series = len(self.encounters) > 1
-            kept._plan = tuple(compile_encounter(one, self.ruleset, in_series, None, picks) for one, picks in pairs)
+            kept._plan = tuple(compile_encounter(one, in_series, None, picks) for one, picks in pairs)
         return kept
 
     def groups(self) -> Iterator[tuple[Parts, Group]]:
@@ -358,7 +359,7 @@ class Scenario:
 
     def warnings(self) -> list[str]:
         """Sentences on likely slips, such as a foe who cannot be hurt or a spell that can never work."""
-        return warnings_of(self.encounters, self.ruleset)
+        return warnings_of(self.encounters)
 
     def not_played(self, group: Group) -> tuple[str, ...]:
         """The abilities of `group` that have no effect here. One has effect if a script or a check reads it."""

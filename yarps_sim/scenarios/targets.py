@@ -88,10 +88,10 @@ def _of_side(
     return found
 
 
-def targetings(encounter: Encounter, rules: Ruleset) -> Targetings:
+def targetings(encounter: Encounter) -> Targetings:
     """A side that has no choice of target has none."""
     sides = [[group for group in groups if group.sheet.count] for groups in encounter.sides]
-    rules, wins = encounter.rules or rules, encounter.circumstances.wins
+    rules, wins = encounter.rules, encounter.circumstances.wins
     wanted = needed_down(wins, rules.rules.max_rounds) if wins else []
     return _of_side(PARTY, sides, rules, wanted), _of_side(FOES, sides, rules, [])
 
@@ -99,8 +99,8 @@ def targetings(encounter: Encounter, rules: Ruleset) -> Targetings:
 class Aiming:
     """Puts the targeting of one side into its conducts, by the places of its enemies."""
 
-    def __init__(self, encounter: Encounter, side: int, rules: Ruleset, enemies: Iterable[combat.Group]) -> None:
-        self.encounter, self.side, self.rules = encounter, side, rules
+    def __init__(self, encounter: Encounter, side: int, enemies: Iterable[combat.Group]) -> None:
+        self.encounter, self.side, self.rules = encounter, side, encounter.rules
         self.places: dict[str, Sequence[int]] = {}
         self.groups = list(enemies)
         self.size = sum(group.count for group in self.groups)
@@ -116,7 +116,7 @@ class Aiming:
         party, foes = (
             [group for group in side if group.sheet.conduct.earliest_round <= last] for side in self.encounter.sides
         )
-        return Prospects(replace(self.encounter, sides=(party, foes)), self.side, self.rules)
+        return Prospects(replace(self.encounter, sides=(party, foes)), self.side)
 
     def passed_over(self, sheet: Sheet, attack: Attack) -> set[str]:
         """The groups that it surely cannot hurt, or as a spell that only hinders cannot affect."""

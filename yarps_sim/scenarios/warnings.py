@@ -13,7 +13,6 @@ from yarps_sim.games.api.sheet import Sheet
 from yarps_sim.games.traits.script_analysis import calls, changes, least
 from yarps_sim.scenarios.encounters import Encounter, retreat_at
 from yarps_sim.scenarios.possible_values import OF_A_GROUP, can_fail, can_hold, names_in
-from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.stats.phrases import counted, listed
 
 NO_ATTACK, FLIES, IMMUNE = "no attack of theirs can do damage", "out of reach in the air", "immune"
@@ -28,7 +27,8 @@ def _tags(attack: Attack) -> list[str]:
 class Prospects:
     """What one side can and cannot do in one encounter, and the warnings that follow."""
 
-    def __init__(self, encounter: Encounter, side: int, rules: Ruleset) -> None:
+    def __init__(self, encounter: Encounter, side: int) -> None:
+        rules = encounter.rules
         self.encounter, self.side, self.rules = encounter, side, rules
         self.allies, self.enemies = (
             {group.name: group.sheet for group in encounter.sides[one] if group.sheet.count} for one in (side, 1 - side)
@@ -202,12 +202,12 @@ class Prospects:
         yield from self.foregone()
 
 
-def warnings_of(encounters: Sequence[Encounter], rules: Ruleset) -> list[str]:
+def warnings_of(encounters: Sequence[Encounter]) -> list[str]:
     """All the warnings. In a series each names its encounters, unless it holds in every fight."""
     fights = [encounter for encounter in encounters if encounter.is_ready and encounter.is_fight]
     places: dict[str, list[str]] = defaultdict(list)
     for encounter in fights:
-        prospects = (Prospects(encounter, side, encounter.rules or rules) for side in range(len(SIDES)))
+        prospects = (Prospects(encounter, side) for side in range(len(SIDES)))
         of_both = (warning for side in prospects for warning in side.warnings())
         for warning in dict.fromkeys(of_both):
             places[warning].append(encounter.name)

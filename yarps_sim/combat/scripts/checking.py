@@ -79,7 +79,7 @@ class _Checker:
 
     def explain_stat(self, node: ast.Attribute) -> None:
         """Refuses a name that users take for a stat, and says what to write."""
-        if fold(node.attr) in (fold("hit points"), "hp", "life"):
+        if fold(node.attr) in ("hit_points", "hp", "life"):
             raise self.script.mistake(node, f"a script calls this {self.vocabulary.mechanics.LIFE}.")
         for trait in self.vocabulary.traits.values():
             if fold(node.attr) in dict(trait.counters):

@@ -62,9 +62,9 @@ class Sheet:
         return self.conduct.conjured
 
     @property
-    def dies_on_falling(self) -> bool:
-        """Whether he can never be down and still alive."""
-        return False
+    def dies_on_falling(self) -> str:
+        """If he can never be down and still alive, a sentence that says how to change that."""
+        return ""
 
     @property
     def not_played(self) -> tuple[str, ...]:

@@ -143,7 +143,7 @@ def dials(scenario: Scenario, index: int, harder: bool, kept: Sequence[str]) -> 
         for dial in _of_group(scenario, encounter, group, harder):
             yield _placed(dial, path, f"{where}, {group.name}" if where else group.name)
     if foes:
-        last = (encounter.rules or scenario.ruleset).rules.max_rounds
+        last = encounter.rules.rules.max_rounds
         of_rounds = (_rounds(encounter, key, harder, last) for key in ("wins", "loses"))
         for dial in (_surprise(encounter, harder), *of_rounds, *_door(encounter)):
             yield _placed(dial, place, where)

@@ -115,7 +115,7 @@ def _against(scenario: Scenario, who: str | None) -> Matchup:
         return replace(group, entry=entry, sheet=rules.sheet(entry))
 
     def with_build(encounter: Encounter, entry: Table) -> Encounter:
-        rules, (party, foes) = encounter.rules or scenario.ruleset, encounter.sides
+        rules, (party, foes) = encounter.rules, encounter.sides
         if not replaced:
             guests = [group for group in party if group.name not in heroes]
             return replace(
@@ -127,7 +127,7 @@ def _against(scenario: Scenario, who: str | None) -> Matchup:
 
     def plan(entry: Table, _: Table | None) -> Plan:
         encounters = [with_build(encounter, entry) for encounter in scenario.encounters]
-        return tuple(compile_encounter(encounter, scenario.ruleset, len(encounters) > 1) for encounter in encounters)
+        return tuple(compile_encounter(encounter, len(encounters) > 1) for encounter in encounters)
 
     return plan
 

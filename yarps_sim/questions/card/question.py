@@ -88,11 +88,7 @@ def _as_a_line(text: str) -> str:
 def _house_rules(scenario: Scenario, encounter: Encounter) -> list[Trait]:
     """The house rules that apply to everyone in this encounter, which the card states once."""
     present = [group.sheet.conduct for side in encounter.sides for group in side if group.sheet.count]
-    return [
-        trait
-        for trait in (encounter.rules or scenario.ruleset).library.everyone
-        if all(trait in conduct.traits for conduct in present)
-    ]
+    return [trait for trait in encounter.rules.library.everyone if all(trait in conduct.traits for conduct in present)]
 
 
 def _block(group: Group, risk: str, unboxed: Sequence[str], house_rules: list[Trait]) -> Table:
@@ -118,7 +114,7 @@ def _block(group: Group, risk: str, unboxed: Sequence[str], house_rules: list[Tr
 
 def _check(scenario: Scenario, encounter: Encounter, hazard: HazardEntry, group: Group) -> str:
     """What one hero rolls at a hazard and against what, with the chance that `check` gives."""
-    rules, sheets = encounter.rules or scenario.ruleset, [other.sheet for _, other in scenario.groups()]
+    rules, sheets = encounter.rules, [other.sheet for _, other in scenario.groups()]
     ability = group.sheet.ability(hazard.check, sheets, rules.rules, rules.hooks)
     attempt = Attempt(ability, hazard.against, None, 0, False, False, ((group.sheet, hazard.check), None))
     with Work(workers=1) as work:

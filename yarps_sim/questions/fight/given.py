@@ -56,9 +56,7 @@ def marked(scenario: Scenario, condition: Script) -> Plan:
             error.syntax = "In a series the condition is tested at the day's end, and can name only the party."
         raise
     in_series = len(scenario.plan) > 1
-    return tuple(
-        compile_encounter(encounter, scenario.ruleset, in_series, condition) for encounter in scenario.encounters
-    )
+    return tuple(compile_encounter(encounter, in_series, condition) for encounter in scenario.encounters)
 
 
 def _followed(plan: Plan, seed: int, stretch: range) -> Record:

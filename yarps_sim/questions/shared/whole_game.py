@@ -13,8 +13,7 @@ from yarps_sim.games.api.validation import read_whole
 from yarps_sim.results.figures import Figures
 from yarps_sim.sampling.work import Work
 from yarps_sim.scenarios.combats import compile_encounter
-from yarps_sim.scenarios.encounter_keys import read_circumstances
-from yarps_sim.scenarios.encounters import Encounter
+from yarps_sim.scenarios.encounters import plain_fight
 from yarps_sim.scenarios.groups import Group
 from yarps_sim.scenarios.paths import nested, read_settings, split_path
 from yarps_sim.scenarios.ruleset import EARLIER, Ruleset
@@ -72,9 +71,7 @@ def plan_between(rules: Ruleset, party: Mapping[str, Table], foes: Mapping[str, 
     Both sides follow `party_target`, so that like sides are an even match.
     """
     heroes, other = ([Group(name, entry, rules.sheet(entry)) for name, entry in side.items()] for side in (party, foes))
-    return (
-        compile_encounter(Encounter("", (heroes, other), read_circumstances({}), None), _even_handed(rules), False),
-    )
+    return (compile_encounter(plain_fight(heroes, other, _even_handed(rules)), False),)
 
 
 def score(figures: Figures) -> float:

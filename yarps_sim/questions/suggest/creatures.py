@@ -85,7 +85,7 @@ def _reason(error: InputError) -> str:
 def _can_be_hurt(slot: Slot, creature: Creature) -> bool:
     foes = [Group(creature.name, creature.entry, creature.sheet)]
     encounter = replace(slot.encounter, sides=(slot.encounter.sides[PARTY], foes))
-    return not any(Prospects(encounter, PARTY, slot.rules).unhurt())
+    return not any(Prospects(encounter, PARTY).unhurt())
 
 
 def _standing_alone(slot: Slot, group: Group) -> Table:

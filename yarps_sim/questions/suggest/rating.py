@@ -17,8 +17,7 @@ from yarps_sim.results.figures import Figures
 from yarps_sim.sampling.sampler import Sample, sample_all
 from yarps_sim.sampling.work import Work, other_dice
 from yarps_sim.scenarios.combats import compile_encounter
-from yarps_sim.scenarios.encounter_keys import read_circumstances
-from yarps_sim.scenarios.encounters import Encounter
+from yarps_sim.scenarios.encounters import plain_fight
 from yarps_sim.scenarios.groups import Group
 from yarps_sim.stats.conditions import Condition
 
@@ -88,8 +87,8 @@ def _apart(work: Work, slot: Slot, each: Sequence[Foes]) -> Sequence[Figures]:
     rules, samples = slot.scenario.ruleset, []
     for foes in each:
         group = Group(foes.creature.name, foes.entry, rules.sheet(foes.entry))
-        fight = Encounter("", (slot.scenario.party, [group]), read_circumstances({}), None)
-        samples.append(Sample((compile_encounter(fight, rules, False),), other_dice(work.seed), wanted=RUNS))
+        fight = plain_fight(slot.scenario.party, [group], rules)
+        samples.append(Sample((compile_encounter(fight, False),), other_dice(work.seed), wanted=RUNS))
     sample_all(work, [[one] for one in samples], RUNS, solve_within=0, doing=DOING)
     return [Figures(one.tallies[0], one.runs, rules.rules.danger) for one in samples]
 

@@ -9,8 +9,7 @@ from yarps_sim.base.names import Table, choose, fold
 from yarps_sim.combat.plan import FOES
 from yarps_sim.games.api.sheet import Sheet
 from yarps_sim.questions.shared.head_counts import names_in_conditions
-from yarps_sim.scenarios.encounter_keys import read_circumstances
-from yarps_sim.scenarios.encounters import Encounter
+from yarps_sim.scenarios.encounters import Encounter, plain_fight
 from yarps_sim.scenarios.groups import Group, head_count
 from yarps_sim.scenarios.paths import Parts, join_path
 from yarps_sim.scenarios.rosters.rows import Row
@@ -86,7 +85,7 @@ class Slot:
             self.encounter: Encounter = scenario.encounters[self.index]
             if self.encounter.hazard:
                 raise InputError(f"{self.encounter.name} is a hazard, which has no foes. Name a fight.")
-        self.rules = self.encounter.rules or scenario.ruleset
+        self.rules = self.encounter.rules
         place = ("encounters", list(scenario.data["encounters"])[self.index]) if scenario.is_series else ()
         self.path: Parts = (*place, "foes")
         self.old: dict[Parts, Group] = {path: group for path, group in scenario.groups() if path[:-1] == self.path}
@@ -139,8 +138,7 @@ class Slot:
 
     def names_used_by(self, group: Group) -> set[str]:
         """The folded names of the combatants that a group's conditions and traits mention."""
-        alone = Encounter("", ([], [group]), read_circumstances({}), None)
-        return names_in_conditions(alone, self.rules)
+        return names_in_conditions(plain_fight([], [group], self.rules), self.rules)
 
     def check_objectives(self, star: Creature | None) -> None:
         """Refuse to replace a foe on whom the fight's `wins` or `loses` depends."""

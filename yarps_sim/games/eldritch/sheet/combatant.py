@@ -89,8 +89,8 @@ class EldritchSheet(Sheet):
             yield ("spells", str(number)), spell.attack
 
     @property
-    def dies_on_falling(self) -> bool:
-        return not self.death_margin
+    def dies_on_falling(self) -> str:
+        return "" if self.death_margin else "A monster dies on going down. To be taken alive it needs a `death_margin`."
 
     def possible_attacks(self, enemies: Sequence["EldritchSheet"]) -> list[Attack]:
         attacks = [
