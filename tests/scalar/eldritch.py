@@ -220,7 +220,9 @@ class Eldritch(Fight):
         return True
 
     def has_free_ally(self, me):
-        return any(ally is not me and not self.is_held(ally) for ally in self.standing(me.side))
+        return any(
+            ally is not me and not (self.is_held(ally) or ally.conduct.bystander) for ally in self.standing(me.side)
+        )
 
     def can_get_through(self, me, spell, target):
         """Whether a sensible caster thinks so: by his best roll, or by up to three usual ones."""

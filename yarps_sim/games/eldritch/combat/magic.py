@@ -61,8 +61,12 @@ def release(scene: Scene, caster: Who) -> None:
 
 
 def _has_free_ally(scene: Scene, me: Who) -> Number:
-    """Whether someone besides the caster stands on his side, and is not held."""
-    return scene.stage.count(me.side, lambda who: who.standing & negation(who["held"])) > 1
+    """Whether someone besides the caster stands on his side, and can fight."""
+
+    def can_fight(who: Who) -> Number:
+        return who.standing & negation(who["held"]) & who.by_conduct(lambda conduct: not conduct.bystander)
+
+    return scene.stage.count(me.side, can_fight) > 1
 
 
 def is_badly_hurt(who: Who, share: Fraction = HALF) -> Number:

@@ -175,7 +175,8 @@ def _obstacle(caster: EldritchSheet, spell: Spell, meeting: Meeting) -> str:
         return f"it costs {spell.cost} spell points, and they have {caster.full['spell_points']}"
     if spell.effect == "conjure" and not any(ally.conjured for ally in meeting.allies.values()):
         return "none of their side has conjured = true"
-    if spell.effect == "influence" and sum(ally.count for ally in meeting.allies.values()) == 1:
+    fighters = sum(ally.count for ally in meeting.allies.values() if not ally.conduct.bystander)
+    if spell.effect == "influence" and fighters == 1:
         return "a hold takes all their turns, so they cast it only while an ally stands"
     if spell.effect not in THROUGH_RESILIENCE:
         return ""
