@@ -221,6 +221,6 @@ def test_a_groups_state_taken_for_a_count_gets_a_warning(flees, warning):
 
 
 def test_someone_to_protect_is_no_ally_for_whom_a_hold_is_worth_casting():
-    witch = {"abilities": ["Arcanum D12 > Mystic D12"], "attack": "5", "spells": ["influence"]}
+    witch = {"abilities": ["Arcanum D12 > Mystic D12"], "attack": "5", "spells": "influence"}
     table = fight("eldritch", {"Witch": witch, "Wen": npc("eldritch", 9)}, {"Orc": one("eldritch", 5, 0)}, 9)
     assert ys.fight(table, runs=50).rounds.mean.value == 1
