@@ -159,7 +159,7 @@ def test_the_one_who_dies_is_among_those_most_at_risk():
     result = ys.fight(eldritch(party, {"Orc": {"attack": "2D8", "hit_points": 50}}), runs=2000)
     assert result.measure("Cy.down").value < result.measure("Ann.down").value
     assert "Cy" in [hero.name for hero in result.heroes[:2]]
-    assert "Cy (down" in _risk_line(result).lines[0]
+    assert "Cy (down" in _risk_line(result)
 
 
 def test_plurals():

@@ -60,7 +60,7 @@ def _count(variants: Sequence[Variant], seed: int, details: bool) -> list[Counts
     for variant, one in zip(variants, played, strict=True):
         before = None if variant.baseline is None else played[variant.baseline].record
         if not details:
-            one.tallies[0][BRIEF] = 1
+            one.tallies[0][BRIEF] = 0  # a mark, which must not grow as tallies are added
         counts.append((one.tallies, _changes(before, one.record) if before and one.record else Tally()))
     return counts
 

@@ -208,7 +208,7 @@ def sample(
     if plans is None:
         assert isinstance(comparisons, Sized)
         plans = sum(map(len, comparisons))
-    counter = counter or work.counter
+    counter, doing = counter or work.counter, "Solving" if work.exact else doing
 
     def stage(asked: Iterable[tuple[Compared, int]], size: int) -> Iterator[Compared]:
         return _Stage(work, counter, solve_within, size).run(iter(asked), doing)

@@ -27,9 +27,9 @@ def assert_close(exact, simulated):
     assert simulated.rounds.mean.value == pytest.approx(
         exact.rounds.mean.value, abs=3 * simulated.rounds.mean.half_width
     )
-    for key in {*exact.tally, *simulated.tally}:
+    for key in {*exact.tally, *simulated.details}:
         if key[0] in ("lost", "left", "armour", "attacks", "hits", "won", "fallen", "length"):
-            assert simulated.tally[key] / RUNS == pytest.approx(exact.tally[key], rel=0.04, abs=0.06), key
+            assert simulated.details[key] / RUNS == pytest.approx(exact.tally[key], rel=0.04, abs=0.06), key
 
 
 @pytest.mark.parametrize("system", ["yarps", "eldritch"])

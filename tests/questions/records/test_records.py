@@ -84,7 +84,7 @@ def test_listening_changes_no_fight(scenario):
     assert (members.fell_in.notna() == members.down).all() and (members.taken >= 0).all()
     assert members.dealt.sum() >= records.attacks.get("damage", pd.Series()).sum()
     assert repr(records) and all(records.chart(kind).title for kind in records.charts())
-    assert ys.fight(scenario, runs=40, given="true").tallies == result.tallies
+    assert ys.fight(scenario, runs=40, given="true").tallies == result._detailed_tallies
 
 
 def test_a_study_can_claim_a_measure(tmp_path):

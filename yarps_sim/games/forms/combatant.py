@@ -71,7 +71,11 @@ class Forms:
     def combatant(self, entry: Table, figures: Table, around: Surroundings) -> list[Fieldset]:
         """A combatant's whole form. `entry` has been through `spread`. `figures` is empty if it has a mistake."""
         traits = trait_items(("traits",), table_at(entry, "traits"), around)
-        notes = [Control(("notes",), "Notes", "notes"), Control(("not_played",), "Abilities not played", "list")]
+        notes = [
+            Control(("notes",), "Notes", "notes"),
+            Control(("not_played",), "Abilities not played", "list"),
+            Control(("tags",), "Tags", "list", hint="Such as undead, for Suggest"),
+        ]
         of_game = self.game_fieldsets(entry, figures, around)
         sections = [
             *(section for section in of_game if not section.is_rare),

@@ -4,16 +4,13 @@ from collections.abc import Callable
 from typing import Any
 
 from yarps_sim.base.errors import InputError
-from yarps_sim.questions.shared.command_line import Command, Option, Positional, output_file
+from yarps_sim.questions.shared.command_line import Command, Option, Positional, answer_and_save, output_file
 
 
 def _run(ask: Callable[[], Any], typed: dict[str, Any]) -> Any:
     if typed["output"] and not typed["goal"]:
         raise InputError("-o writes the first suggestion, and without a --goal there is none.")
-    answer = ask()
-    if typed["output"]:
-        answer.save(typed["output"], typed["force"])
-    return answer
+    return answer_and_save(ask, typed)
 
 
 COMMAND = Command(

@@ -38,6 +38,14 @@ class Command:
     allows_minus: bool = False  # whether a positional argument may start with one
 
 
+def answer_and_save(ask: Callable[[], Any], typed: dict[str, Any]) -> Any:
+    """Runs a command whose answer has a `save`, for its -o."""
+    answer = ask()
+    if typed["output"]:
+        answer.save(typed["output"], typed["force"])
+    return answer
+
+
 def output_file(help: str, metavar: str = "FILE") -> Option:
     return Option(help, metavar, Path, ("-o", "--output"))
 

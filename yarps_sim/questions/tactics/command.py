@@ -1,17 +1,6 @@
 """How `yarps tactics` is typed."""
 
-from collections.abc import Callable
-from typing import Any
-
-from yarps_sim.questions.shared.command_line import Command, Option, output_file
-
-
-def _run(ask: Callable[[], Any], typed: dict[str, Any]) -> Any:
-    answer = ask()
-    if typed["output"]:
-        answer.save(typed["output"], typed["force"])
-    return answer
-
+from yarps_sim.questions.shared.command_line import Command, Option, answer_and_save, output_file
 
 COMMAND = Command(
     {
@@ -20,5 +9,5 @@ COMMAND = Command(
         "keep": Option("Leave this choice as it is, as in party.Mira.target or party.*.line.", "PATH"),
         "output": output_file("Save the plan as a file for --rules."),
     },
-    run=_run,
+    run=answer_and_save,
 )
