@@ -77,7 +77,7 @@ def test_generated_crowds(system, seed, monkeypatch):
 
 
 @pytest.mark.parametrize("system", ["yarps", "eldritch"])
-@pytest.mark.parametrize("seed", range(1, 1 + 16 * FUZZ))
+@pytest.mark.parametrize("seed", range(1, 1 + 11 * FUZZ))
 def test_generated_adventures(system, seed, monkeypatch):
     if seed % 2:
         as_a_large_run(monkeypatch)

@@ -182,9 +182,6 @@ def test_progress_leaves_nothing_and_a_mistake_shows_only_its_message(tmp_path):
     slow = "import time; from yarps_sim.sampling.workers import *; list(Runner(1).map([Job(time.sleep, (1,), 1)], 1));"
     cells = [nbformat.v4.new_code_cell(source) for source in (slow, "import yarps_sim as ys; ys.fight('ambsh')")]
     notebook = nbformat.v4.new_notebook(cells=cells)
-    if "balance" in path.stem:  # the whole search takes a minute, and the benchmark runs it
-        quicker = 'FIGHTS, GOALS, KNOBS = 12, ["rounds<=-0.2"], {"rules.hit_points_scale": [0.8, 1]}'
-        notebook.cells.insert(notebook.cells.index(code_cells(notebook)[0]) + 1, nbformat.v4.new_code_cell(quicker))
     NotebookClient(notebook, allow_errors=True, resources={"metadata": {"path": tmp_path}}).execute()
     (progress,), (error,) = (cell.outputs for cell in notebook.cells)
     assert progress.data == {}

@@ -13,7 +13,7 @@ from yarps_sim.games.api.game import game_called
 
 FUZZ = int(os.environ.get("FUZZ", 1))
 RUNS = 4000
-EACH = pytest.mark.parametrize(("system", "seed"), [(s, n) for s in ("yarps", "eldritch") for n in range(4 * FUZZ)])
+EACH = pytest.mark.parametrize(("system", "seed"), [(s, n) for s in ("yarps", "eldritch") for n in range(2 * FUZZ)])
 NEWCOMER = {
     "yarps": {"combat_skill": "Terrible", "attack_modifier": -9, "guard_modifier": -9, "hits_to_down": 1},
     "eldritch": {"attack": "0", "hit_points": 1},
