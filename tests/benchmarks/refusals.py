@@ -106,6 +106,10 @@ def files():
     yield "1,000 sides", "1,000 sides", attack("D1001")
     yield "50 levels of brackets in dice", "50 levels", attack(f"{'(' * 51}D6{')' * 51}")
     yield "dice of 10,000 characters", "10,000 characters", attack(f"{'1+' * 5000}1")
+    yield "a frontage of 20", "20", scenario("frontage = 21")
+    yield "an objective of 2,000 characters", "2,000 characters", scenario(f'wins = "{"1" * 2001}"')
+    yield "an arrival of 40 levels", "40 levels", scenario(f'foes.Orc.arrives = "{"not " * 39}round"')
+    yield "a chance of 100% to avoid a fight", "100%", scenario('avoid_check = "101%"')
     yield "a roll of 250,000,000", "250,000,000", attack("250000001")
 
 
@@ -141,6 +145,7 @@ def scripts():
     crowd = 'foes.Orc = { attack = "D6", toughness = 12, count = 490, attacks = 50, traits = ["own"] }'
     yield "5,000,000 steps in a round", "5,000,000", scenario(heavy + crowd, HERO)
     yield "traits in a text of 10,000 characters", "10,000 characters", scenario(f'foes.Orc.traits = "{"," * 10_001}"')
+    yield "100 shared counters", "100 settings", scenario(numbered("traits.own.shared.s# = 1", 101))
     yield "a setting of 250,000,000", "250,000,000", scenario("rules.regeneration = 250_000_001")
     yield "a number of a billion", "1,000,000,000", script("threat = 1000000001")
     yield "a result of a billion", "1,000,000,000", script("threat = 1000000000 + threat")
@@ -204,7 +209,27 @@ def questions():
     yield "100 sections in a study", "100", command("report a.study.toml -o a.html", {"a.study.toml": study})
 
 
-KINDS = (files, scripts, rosters, stat_blocks, workbooks, links, questions)
+def searches():
+    hard, knob = "--goal danger=hard", "--vary rules.threat_bonus"
+    yield "20 tags to suggest by", "20", command(f"suggest orcs {hard} {numbered('--tag t#', 21)}")
+    groups = numbered('foes.F# = { attack = "D6", toughness = 12 }', 100)
+    yield "100 groups to plan for", "100", command("tactics a.toml --for foes", {"a.toml": DUEL + groups})
+    yield "200 paths that a plan keeps", "200", command(f"tactics orcs {numbered('--keep party.*.line', 201)}")
+    yield "20 knobs", "20 knobs", command(f"balance eldritch {numbered('--vary rules.r#=1,2', 21)}")
+    yield "100 values of knobs", "100 values", command(f"balance eldritch {knob}=1..101")
+    yield "25,000 fights times values", "25,000", command(f"balance eldritch {knob}=1..13 --fights 2000")
+    yield "5 knobs in a suggestion", "to 5", command("balance eldritch --goal rounds<=5 --changes 6")
+    yield "2,000 fights to balance", "2,000", command("balance eldritch --fights 2001")
+    yield "100 scenarios to balance", "100", command(f"balance eldritch {'orcs ' * 101}")
+    gear = "--keep weapon=axe,spear,club,mace --keep armour=hide,chain"
+    yield "6 combinations of gear", "6 combinations", command(f"builds eldritch --budget 10 {gear}")
+    twice = numbered("--variant rules.hits_to_down=#", 2)
+    yield "one variant for builds", "one variant", command(f"builds yarps {twice}")
+    study = f'sections.s = {{ command = "fight", scenario = "duel", expect = ["{"party + " * 10}party > 0"] }}'
+    yield "10 terms in a claim", "10", command("report a.study.toml -o a.html", {"a.study.toml": study})
+
+
+KINDS = (files, scripts, rosters, stat_blocks, workbooks, links, questions, searches)
 
 
 def refusal(arguments, contents):

@@ -87,3 +87,8 @@ def test_another_rule_in_python_does_not_silence_it():
         return threat + 1
 
     assert skips(FIGHT, keen=True, explode="basic")
+
+
+def test_a_day_has_one_warning_for_each_rule():
+    (line,) = [line for line in ys.load("abbey").set({"rules.explode": "mastery"}).warnings() if "skips" in line]
+    assert line.startswith("`explode` skips") and "Abbot" in line and "Skeleton" in line

@@ -207,7 +207,8 @@ def compile_encounter(
         for key, test in encounter.tests().items()
         if not isinstance(test, Fraction)
     )
-    occasion = Occasion(words, hooks, on_dice, in_series, encounter.rest, abilities)
+    heroes = (*sides[PARTY], *encounter.sides[PARTY], *encounter.replaced)
+    occasion = Occasion(words, hooks, on_dice, in_series, encounter.rest, abilities, tuple(one.sheet for one in heroes))
     named = [[(fold(group.name), group.sheet) for group in groups] for groups in sides]
     mechanics, parts = rules.game.cast(named, rules.rules, occasion)
 

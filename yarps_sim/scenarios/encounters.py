@@ -38,6 +38,7 @@ class Encounter:
     renewed: tuple[str, ...] = ()  # and those that its rest starts afresh
     sitting_out: tuple[Group, ...] = ()  # the heroes whom it leaves out, as they are in the rest of the day
     can_be_skipped: bool = False
+    replaced: tuple[Group, ...] = ()  # the heroes whose place a build has taken
 
     @property
     def is_skipped(self) -> bool:

@@ -16,6 +16,7 @@ from yarps_sim.scenarios.possible_values import OF_A_GROUP, can_fail, can_hold, 
 from yarps_sim.stats.phrases import counted, listed
 
 NO_ATTACK, FLIES, IMMUNE = "no attack of theirs can do damage", "out of reach in the air", "immune"
+MOST_SKIPPED = 12  # names in one warning
 BY_THE_CLOCK = {"start", "round_start", "turn", "round_end", "turn_end", "enemy_turn_end"}
 
 
@@ -202,6 +203,19 @@ class Prospects:
         yield from self.foregone()
 
 
+def _skipped(fights: Sequence[Encounter]) -> Iterator[tuple[str, list[str]]]:
+    """One warning for each house rule that skips someone, with the encounters in which it does."""
+    names: dict[str, set[str]] = defaultdict(set)
+    places: dict[str, dict[str, None]] = defaultdict(dict)
+    for encounter in fights:
+        for group in (group for side in encounter.sides for group in side if group.sheet.count):
+            for warning in group.sheet.skipped_by:
+                names[warning].add(group.name)
+                places[warning][encounter.name] = None
+    for warning, skipped in names.items():
+        yield warning.replace("{}", listed(sorted(skipped), MOST_SKIPPED)), list(places[warning])
+
+
 def warnings_of(encounters: Sequence[Encounter]) -> list[str]:
     """All the warnings. In a series each names its encounters, unless it holds in every fight."""
     fights = [encounter for encounter in encounters if encounter.is_ready and encounter.is_fight]
@@ -211,6 +225,7 @@ def warnings_of(encounters: Sequence[Encounter]) -> list[str]:
         of_both = (warning for side in prospects for warning in side.warnings())
         for warning in dict.fromkeys(of_both):
             places[warning].append(encounter.name)
+    places.update(_skipped(fights))
     warnings = [text if len(names) >= len(fights) else f"{listed(names)}: {text}" for text, names in places.items()]
     for encounter in encounters:
         if encounter.hazard and encounter.hazard.harms == "all" and fold(encounter.hazard.who) == "each":

@@ -102,3 +102,8 @@ def test_against_a_scenario_a_build_fares_as_he_would_in_that_fight():
     best = ys.builds("yarps", 4, against=scenario, for_="A", keep=side["A"], runs=4000).ranked[0]
     alone = ys.fight(scenario.overlay({"party": {"A": best.build.entry}}), runs=4000).outcomes["party"]
     assert alone.low > 0.55 and best.score.value == pytest.approx(alone.value, abs=0.03)
+
+
+@pytest.mark.parametrize("for_", [None, "party.Kiku"])
+def test_a_check_may_name_a_skill_that_only_a_replaced_hero_has(for_):
+    assert ys.builds("yarps", 4, against="ferry", for_=for_, runs=50).ranked

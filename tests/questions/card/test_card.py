@@ -74,7 +74,7 @@ def test_conditions_and_changed_rules_are_in_words():
     rules = {"rules.poison": {"amount": "D6"}, "rules.riposte": True, "traits.regeneration.settings.amount": 7}
     html = ys.card("orcs", set={"foes.Orc.flees": "me.allies <= 3", **rules}, runs=100).html
     assert "flees when at most 3 of their side stand" in html
-    assert "changed rules: poison (amount) as D6, riposte on and regeneration (amount) at 7</footer>" in html
+    assert "changed rules: poison amount at D6, riposte on and regeneration amount at 7</footer>" in html
 
 
 def test_a_house_rule_is_told_once_unless_someone_is_without_it():
@@ -88,7 +88,7 @@ def test_a_house_rule_is_told_once_unless_someone_is_without_it():
 def test_the_rows_of_a_changed_table_are_told_apart():
     rows = [{"below": 0.5, "threat": -2}, {"below": 0.2, "threat": -4}]
     html = ys.card("mirror", set={"rules.wounds": rows}, runs=100).html
-    assert "wounds as (below 0.5, threat -2), (below 0.2, threat -4)" in html
+    assert "wounds set to (below 0.5, threat -2), (below 0.2, threat -4)" in html
 
 
 def test_dice_for_hit_points_are_on_the_card_and_all_dice_stay_as_typed():
@@ -109,3 +109,9 @@ def test_a_card_gives_the_objective_and_the_whole_kill_order():
     foes = {f"Rat{letter}": MIRA | {"hit_points": 1 + 10 * number} for number, letter in enumerate("abcdef")}
     html = ys.card(eldritch({"Mira": MIRA}, foes) | {"wins": "round >= 3"}, runs=100).html
     assert "The party wins when round 3 ends." in html and "then the Rate, then the Ratf." in html
+
+
+def test_a_day_gives_no_heros_risk_with_its_worst_case_and_a_footer_names_only_changed_rules():
+    day, one = (ys.card(name, runs=300).html for name in ("long-day", "ambush"))
+    assert "Worst case for the whole day: if the foes" in day and "Risk to" not in day
+    assert "Risk to" in one and "changed rules" not in one

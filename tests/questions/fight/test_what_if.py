@@ -4,6 +4,8 @@ import pytest
 from workloads import HEROES, ORC, eldritch
 
 import yarps_sim as ys
+from yarps_sim.combat.plan import PARTY
+from yarps_sim.questions.shared.play_changes import single_changes
 from yarps_sim.results.result import written
 from yarps_sim.scenarios.paths import read_settings
 
@@ -90,3 +92,13 @@ def test_the_rows_are_a_frame():
     assert dict(zip(defeats["name"], defeats["value"], strict=True)) == {
         row.name: row.result.defeat.value for row in result.what_if
     }
+
+
+def test_the_first_screen_says_why_better_play_loses_more_often(yarps):
+    assert "Ogre first  deadly (fewer die)" in yarps("fight", "ambush", "--runs", 4000).out
+    assert "(fewer" not in str(ys.fight(PACK, runs=1000).first_screen())
+
+
+def test_in_a_day_a_change_of_target_names_its_encounter():
+    words = [words for words, _ in single_changes(ys.load("abbey"), PARTY)]
+    assert "The heroes go for the Abbot first in Portal" in words

@@ -109,6 +109,7 @@ class Game(ABC, Generic[R, S]):
     stat_blocks: ClassVar[StatBlocks] = StatBlocks()  # for rosters
     attack_roll: ClassVar[str] = ""  # what an attack rolls, where the game tallies it
     spent: ClassVar[tuple[str, ...]] = ()  # stats that a combatant spends, and does not lose to attacks
+    rule_phrases: ClassVar[Mapping[str, str]] = {}  # for a table of the rules, how one entry is said, as in "{} dice"
     uncharted: ClassVar[tuple[str, ...]] = ()  # worn stats that charts and cards leave out
     stopped_by: ClassVar[tuple[str, ...]] = ()  # tallies of what stops part of that roll without wearing out
     dials: ClassVar[Dials] = Dials()  # for adjust

@@ -45,6 +45,7 @@ class Occasion:
     in_series: bool
     rest: object  # None in a first or only encounter
     checks: tuple[CheckedAbility, ...]
+    party: tuple[Any, ...]  # the heroes' sheets, even of the absent, since a check may name an ability of theirs
 
     @property
     def is_plain(self) -> bool:

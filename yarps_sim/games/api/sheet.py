@@ -13,9 +13,6 @@ from yarps_sim.games.api.entry import Entry, highest
 from yarps_sim.games.api.meeting import Meeting
 from yarps_sim.games.traits.condition_words import condition_in_words
 from yarps_sim.games.traits.library import in_words
-from yarps_sim.stats.phrases import listed
-
-MOST_NAMED = 12  # in one warning
 
 
 @dataclass(frozen=True)
@@ -140,11 +137,8 @@ class Sheet:
         return iter(())
 
     def slips(self, name: str, meeting: Meeting) -> Iterator[str]:
-        """Warnings that no rule in Python can make untrue, such as that a house rule skips this combatant."""
-        everyone = [*meeting.allies.items(), *meeting.enemies.items()]
-        for warning in self.skipped_by:
-            names = sorted({other for other, sheet in everyone if warning in sheet.skipped_by})
-            yield warning.replace("{}", listed(names, MOST_NAMED))
+        """Warnings that no rule in Python can make untrue, such as of a skill that does not suit the weapon."""
+        return iter(())
 
 
 def limits_in_words(attack: Attack) -> str:

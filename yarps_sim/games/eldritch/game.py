@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
+from typing import ClassVar
 
 from yarps_sim.combat.hooks.python_calls import Hook
 from yarps_sim.combat.plan import TACTICS
@@ -63,6 +64,7 @@ class Eldritch(Game[EldritchRules, EldritchSheet]):
     traits_file = Path(__file__).with_name("traits.toml")
     attack_roll = "threat"
     spent = ("spell_points",)
+    rule_phrases: ClassVar = {"pools": "{} pool", "weapons": "{}", "armour": "{} armour", "challenges": "{} challenge"}
     uncharted = ("resilience",)
     stopped_by = ("armour",)
     checker = EldritchChecker()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import ClassVar
 
 from yarps_sim.combat.hooks.python_calls import Hook
 from yarps_sim.games.api.game import Game, Parts, PathKeys
@@ -26,6 +27,7 @@ from yarps_sim.games.yarps.sheet.reading import read_sheet
 class Yarps(Game[YarpsRules, YarpsSheet]):
     name = "yarps"
     title = "YARPS"
+    rule_phrases: ClassVar = {"weapons": "{} weapon bonus", "armour": "{} armour bonus"}
     credit = "YARPS 1.1 is by David Allan Finch."
     not_modelled = (
         "a map, with its movement and terrain; a third side; magic and yoga; classes; gaining and losing Honour; "

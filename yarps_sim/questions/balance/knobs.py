@@ -7,6 +7,7 @@ from typing import Any
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, as_list, fold, get
+from yarps_sim.games.api.game import Game
 from yarps_sim.questions.shared.many_fights.fights import is_of_the_rules
 from yarps_sim.questions.shared.path_words import path_in_words, setting_in_words
 from yarps_sim.results.result import written
@@ -26,10 +27,15 @@ class Turn:
     value: Any
     present: Any  # None where the rules do not give one, as for a setting of a house rule that is off
     size: float  # as a share of the knob's farthest value, and below 0 where it is turned down
+    game: Game[Any, Any] | None = None  # for its words
+
+    @property
+    def name(self) -> str:
+        return path_in_words(self.path, self.game)
 
     @property
     def label(self) -> str:
-        return setting_in_words(self.path, self.value)
+        return setting_in_words(self.path, self.value, self.game)
 
     @property
     def words(self) -> str:
@@ -48,7 +54,7 @@ class Knob:
 
     @property
     def name(self) -> str:
-        return path_in_words(self.path)
+        return self.turns[0].name
 
     @property
     def ends(self) -> list[Turn]:
@@ -96,9 +102,8 @@ def _knob(path: str, given: Sequence[Any], rules: Ruleset) -> Knob:
     if not farthest:
         raise InputError("this is its present value. Give some others to try.")
     pairs = zip(values, distances, strict=True)
-    return Knob(
-        path, values, [Turn(path, value, present, distance / farthest) for value, distance in pairs if distance]
-    )
+    turns = [Turn(path, value, present, distance / farthest, rules.game) for value, distance in pairs if distance]
+    return Knob(path, values, turns)
 
 
 def _given(vary: Vary) -> list[tuple[str, Any]]:

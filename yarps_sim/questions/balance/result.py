@@ -21,7 +21,6 @@ from yarps_sim.questions.shared.goals import BROKEN, CLOSE, KEPT
 from yarps_sim.questions.shared.many_fights import notes
 from yarps_sim.questions.shared.many_fights.danger import Danger
 from yarps_sim.questions.shared.many_fights.fights import OWN, TunedFight
-from yarps_sim.questions.shared.path_words import path_in_words
 from yarps_sim.results.charts import Chart, Intervals
 from yarps_sim.results.document import Block, Document, Grid, Lines
 from yarps_sim.results.marks import Marked, Storage
@@ -101,8 +100,8 @@ class Balance(Result):
         effect = words.change_with_unit(measure, top.difference[measure])
         value = top.turn.value
         setting = f"when {'on' if value else 'off'}" if isinstance(value, bool) else f"at {written(value)}"
-        first = f"{path_in_words(top.turn.path)} ({effect} {setting})"
-        rest = [path_in_words(some[0].turn.path) for some in shown[1:NAMED_KNOBS]]
+        first = f"{top.turn.name} ({effect} {setting})"
+        rest = [some[0].turn.name for some in shown[1:NAMED_KNOBS]]
         return f"{capitalised(topic)}: driven most by {first}" + (f", then {listed(rest)}." if rest else ".")
 
     def _as_they_stand(self) -> str:

@@ -116,6 +116,7 @@ def _against(scenario: Scenario, who: str | None) -> Matchup:
 
     def with_build(encounter: Encounter, entry: Table) -> Encounter:
         rules, (party, foes) = encounter.rules, encounter.sides
+        encounter = replace(encounter, replaced=(*party, *encounter.sitting_out))
         if not replaced:
             guests = [group for group in party if group.name not in heroes]
             return replace(

@@ -26,6 +26,7 @@ from yarps_sim.questions.check.question import Check, Workbench
 from yarps_sim.questions.fight import view as fight_view
 from yarps_sim.questions.fight.question import fight
 from yarps_sim.questions.fight.result import FightResult
+from yarps_sim.questions.fight.worst_case import WorstCase
 from yarps_sim.questions.rules.question import changed_rules_in_words
 from yarps_sim.questions.shared.options_help import options_help
 from yarps_sim.questions.shared.path_words import group_label
@@ -170,9 +171,10 @@ def _page(whole: FightResult, part: FightResult) -> Table:
         lines = [fight_view.verdict(part), *fight_view.summary(part)]
     if whole.is_day:
         lines.append(f"Reached on {percent(whole.reached(part))} of days. {fight_view.verdict(whole)}")
-    if whole.worst_case:
-        heading = "Worst case for the whole day:" if whole.is_day else "Worst case:"
-        lines.append(whole.worst_case.replace("Worst case:", heading, 1))
+    if isinstance(whole.focus, WorstCase):
+        # On one encounter's page, the victim's risk over the whole day would be read as their risk there.
+        heading = "Worst case for the whole day" if whole.is_day else "Worst case"
+        lines.append(f"{heading}: {whole.focus.told(whole, with_victims_risk=not whole.is_day)}")
     warnings = _warnings(whole.scenario, encounter)
     notes = list(filter(None, [encounter.circumstances.notes, *_rest(encounter), *fight_view.circumstances(encounter)]))
     notes += how_they_pick(whole.scenario, index, MOST_IN_A_KILL_ORDER)
@@ -194,8 +196,7 @@ def _page(whole: FightResult, part: FightResult) -> Table:
 
 def _footer(result: FightResult) -> str:
     changed = changed_rules_in_words(result.scenario.ruleset)
-    rules = f"changed rules: {changed}" if changed else "no changed rules"
-    return f"{footer(result.runs, result.seed)} · {rules}"
+    return footer(result.runs, result.seed) + (f" · changed rules: {changed}" if changed else "")
 
 
 def card_html(result: FightResult) -> str:

@@ -44,10 +44,10 @@ def _idle(base: Scenario, changed: Scenario) -> str:
     return "nothing that it changes counts in this fight"
 
 
-def _title(name: str, change: Change) -> str:
+def _title(name: str, change: Change, scenario: Scenario) -> str:
     """A variant's name, or for an unnamed variant its changes in words."""
     if isinstance(change, Mapping) and "=" in name and name.partition("=")[0].strip() in change:
-        return capitalised(changes_in_words(change))
+        return capitalised(changes_in_words(change, scenario.game))
     return name
 
 
@@ -59,7 +59,9 @@ def _judged(
     found = []
     for (name, change), (result, gap) in zip(variants, results, strict=True):
         differing = tuple(measure for measure in SHOWN if measure in gap and next(sure))
-        found.append(ComparedVariant(name, _title(name, change), result, gap, differing, _idle(base, result.scenario)))
+        found.append(
+            ComparedVariant(name, _title(name, change, base), result, gap, differing, _idle(base, result.scenario))
+        )
     return found
 
 

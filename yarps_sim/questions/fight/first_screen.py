@@ -37,8 +37,7 @@ def _risk_line(result: FightFigures) -> str:
 
 def _what_if_line(row: WhatIf, verdict: FightFigures) -> str:
     words = f"t{row.words[1:]}" if row.words.startswith("The ") else row.words
-    is_a_trade = row.result.defeat.value > verdict.defeat.value and row.result.any_death.high < verdict.any_death.low
-    but = ", but fewer die" if is_a_trade else ""
+    but = f", but {gain}" if (gain := row.gain_despite_defeats(verdict)) else ""
     return f"If {words}: {row.result.danger}, {percent(row.result.defeat)} lost{but}."
 
 
@@ -115,7 +114,7 @@ def _drafts(result: FightFigures, what_ifs: Sequence[WhatIf]) -> Iterator[Docume
         else:
             lead += _encounters_line(days[room.encounters])
         if room.what_if_table:
-            blocks.append(what_if_grid(what_ifs))
+            blocks.append(what_if_grid(what_ifs, result))
         else:
             lead += (_what_if_line(row, result) for row in what_ifs)
         if room.heroes:

@@ -62,7 +62,9 @@ class FightWithWhatIfs(FightResult):
 
     def document(self) -> Document:
         document = super().document()
-        return replace(document, blocks=[what_if_grid([row for row in self.what_if if row.changes]), *document.blocks])
+        return replace(
+            document, blocks=[what_if_grid([row for row in self.what_if if row.changes], self), *document.blocks]
+        )
 
     def first_screen(self) -> Document | None:
         from yarps_sim.questions.fight.first_screen import first_screen  # only a terminal needs its library

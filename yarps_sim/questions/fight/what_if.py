@@ -42,6 +42,15 @@ class WhatIf:
         result = Marked(self.result, chosen=self.name in (BETTER_PLAY, WORST_CASE))
         return {"name": self.name, "words": self.words, "changes": self.changes, "result": result}
 
+    def gain_despite_defeats(self, verdict: Figures) -> str:
+        """What the party gains, in words, if this row has more defeats than the verdict."""
+        if self.result.defeat.value <= verdict.defeat.value:
+            return ""
+        if self.result.any_death.high < verdict.any_death.low:
+            return "fewer die"
+        is_better = self.name == BETTER_PLAY and self.result.any_down.high < verdict.any_down.low
+        return "fewer go down" if is_better else ""
+
     def moves(self, verdict: Figures) -> bool:
         """Whether it differs enough from the verdict to be on the first screen."""
         result = self.result
@@ -52,10 +61,16 @@ class WhatIf:
         return result.danger != verdict.danger or abs(result.defeat.value - verdict.defeat.value) > WORTH_SHOWING
 
 
-def what_if_grid(rows: Sequence[WhatIf]) -> Grid:
+def _danger(row: WhatIf, verdict: Figures) -> str:
+    """The label, with the reason why a row with more defeats is no mistake."""
+    gain = row.gain_despite_defeats(verdict)
+    return f"{row.result.danger} ({gain})" if gain else row.result.danger
+
+
+def what_if_grid(rows: Sequence[WhatIf], verdict: Figures) -> Grid:
     measures = ("defeat", "any_death")
     cells = [
-        [row.words, row.result.danger, *(percent_with_error(row.result.measure(name)) for name in measures)]
+        [row.words, _danger(row, verdict), *(percent_with_error(row.result.measure(name)) for name in measures)]
         for row in rows
     ]
     return Grid("", ["What if", "Danger", *map(heading, measures)], cells, (0, 1))

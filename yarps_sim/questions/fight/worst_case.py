@@ -25,7 +25,7 @@ class WorstCase(FightResult):
     def figures(self) -> Table:
         return {**super().figures(), "target": self.target, "victim": self.victim, "changes": self.changes}
 
-    def told(self, usual: Figures) -> str:
+    def told(self, usual: Figures, with_victims_risk: bool = True) -> str:
         """Describe it, in words that follow "Worst case: "."""
         if self.severity <= usual.severity:
             return "the foes gain nothing by ganging up."
@@ -33,6 +33,8 @@ class WorstCase(FightResult):
         text = f"if the foes {tactic}, it is {self.danger}: {self.danger_reason}"
         if self.danger_measure not in ("foes", "defeat"):
             text += f", and the party wins {percent(self.measure('party'))}"
+        if not with_victims_risk:
+            return f"{text}."
         # A guest who is in several encounters has a risk in each.
         party = (risk for risk in self.combatants if risk.side == "party")
         risks = [risk for risk in party if self.victim in (risk.name, risk.group, risk.group.partition(": ")[2])]

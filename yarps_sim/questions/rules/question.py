@@ -20,21 +20,21 @@ from yarps_sim.stats.phrases import listed
 MOST_TOLD = 12  # changed rules, in one sentence
 
 
-def _settings(path: tuple[str, ...], value: object) -> Iterator[str]:
+def _settings(path: tuple[str, ...], value: object, ruleset: Ruleset) -> Iterator[str]:
     if isinstance(value, dict) and value:
         for key, inner in value.items():
-            yield from _settings((*path, key), inner)
+            yield from _settings((*path, key), inner, ruleset)
     elif isinstance(value, list):
         words = value_in_words(value)  # rows come with brackets of their own
-        yield setting_in_words(join_path(path), words if words.startswith("(") else f"({words})")
+        yield setting_in_words(join_path(path), words if words.startswith("(") else f"({words})", ruleset.game)
     else:
-        yield setting_in_words(join_path(path), True if value == {} else value)
+        yield setting_in_words(join_path(path), True if value == {} else value, ruleset.game)
 
 
 def changed_rules_in_words(ruleset: Ruleset) -> str:
     """List the changed rules in a GM's words, without paths. It is empty if none is changed."""
     changes = {("rules", *path): value for path, value in ruleset.changes.items()} | ruleset.changed_traits
-    return listed([words for path, value in changes.items() for words in _settings(path, value)], MOST_TOLD)
+    return listed([words for path, value in changes.items() for words in _settings(path, value, ruleset)], MOST_TOLD)
 
 
 def _trait_rows(ruleset: Ruleset) -> Iterator[Table]:

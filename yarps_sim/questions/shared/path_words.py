@@ -1,11 +1,13 @@
 """Paths and changes as a user would say them: "Orc ×6" for `foes.Orc.count=6`."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
-from yarps_sim.base.names import fold
+from yarps_sim.base.names import fold, get
 from yarps_sim.combat.plan import SIDES
 from yarps_sim.dice.expression import Dice
+from yarps_sim.games.api.game import Game
 from yarps_sim.results.result import written
 from yarps_sim.scenarios.paths import Parts, split_path
 from yarps_sim.stats.phrases import listed
@@ -41,12 +43,16 @@ def _taken_apart(path: str) -> tuple[str, Parts, str]:
     return "", parts[1:] if fold(parts[0]) == "rules" and len(parts) > 1 else _without_trait_headings(parts), where
 
 
-def _subject(who: str, keys: Parts) -> str:
+def _subject(who: str, keys: Parts, game: Game[Any, Any] | None) -> str:
     if who and [fold(key) for key in keys] in ([], ["from"]):
         return who
     if who and keys[-1][:1].isupper() and len(keys) == 2 and fold(keys[0]) != "start":
         return f"{who}'s {keys[-1]}"  # a name of the user's own needs no heading, such as "skills"
-    what = _spaced(keys[0]) if len(keys) == 1 else f"{_spaced(keys[0])} ({' '.join(map(_spaced, keys[1:]))})"
+    what, detail = _spaced(keys[0]), " ".join(map(_spaced, keys[1:]))
+    if detail:
+        phrases = {"start": "starting {}"} if who else game.rule_phrases if game else {}
+        is_a_trait = game is not None and len(keys) == 2 and get(game.traits, keys[0]) is not None
+        what = get(phrases, keys[0], "{1} {0}" if is_a_trait else "{1} ({0})").format(detail, what)
     return f"{who}'s {what}" if who else what
 
 
@@ -54,25 +60,41 @@ def _is_count(who: str, keys: Parts) -> bool:
     return bool(who) and [fold(key) for key in keys] == ["count"]
 
 
-def path_in_words(path: str) -> str:
+def _is_origin(who: str, keys: Parts) -> bool:
+    return bool(who) and [fold(key) for key in keys] == ["from"]
+
+
+def path_in_words(path: str, game: Game[Any, Any] | None) -> str:
     who, keys, where = _taken_apart(path)
-    return f"{who}{where}: how many" if _is_count(who, keys) else _subject(who, keys) + where
+    return f"{who}{where}: how many" if _is_count(who, keys) else _subject(who, keys, game) + where
 
 
-def setting_in_words(path: str, value: Any) -> str:
+def setting_in_words(path: str, value: Any, game: Game[Any, Any] | None) -> str:
     who, keys, where = _taken_apart(path)
     if _is_count(who, keys):
         return f"{who} ×{written(value)}{where}"
     if isinstance(value, bool):
-        return f"{_subject(who, keys)} {'on' if value else 'off'}{where}"
+        return f"{_subject(who, keys, game)} {'on' if value else 'off'}{where}"
     if not who and fold(keys[0]) == "surprised":
         return f"the {value} surprised{where}" if value in SIDES else f"nobody surprised{where}"
-    joint = "at" if isinstance(value, int | float) else "as"
-    return f"{_subject(who, keys)} {joint} {written(value)}{where}"
+    if _is_origin(who, keys):
+        return f"{written(value)} in place of {who}{where}"
+    joint = "at" if re.match(r"[-+]?[dD]?\d", written(value)) else "set to"
+    return f"{_subject(who, keys, game)} {joint} {written(value)}{where}"
 
 
-def changes_in_words(changes: Mapping[str, Any]) -> str:
-    return listed([setting_in_words(path, value) for path, value in changes.items()])
+def changes_in_words(changes: Mapping[str, Any], game: Game[Any, Any] | None) -> str:
+    """A group's roster row and its count are told as one, such as "Goblin ×3"."""
+    parts = {path: _taken_apart(path) for path in changes}
+    rows = {(who, where): changes[path] for path, (who, keys, where) in parts.items() if _is_origin(who, keys)}
+    counted = {(who, where) for who, keys, where in parts.values() if _is_count(who, keys)}
+    told = []
+    for path, (who, keys, where) in parts.items():
+        if _is_count(who, keys) and (who, where) in rows:
+            told.append(f"{written(rows[who, where])} ×{written(changes[path])}{where}")
+        elif not (_is_origin(who, keys) and (who, where) in counted):
+            told.append(setting_in_words(path, changes[path], game))
+    return listed(told)
 
 
 def _item_in_words(item: object) -> str:

@@ -63,6 +63,13 @@ def doing(group: Group, encounter: Encounter, side: int, phrases: Sequence[str])
     return capitalised(f"{called(group.name, encounter, side)} {listed(list(phrases), len(phrases))}")
 
 
+def _where_met(scenario: Scenario, name: str, side: int) -> str:
+    """Words such as " in Gate", for a group that is in only some of a day's fights."""
+    fights = [encounter for encounter in scenario.encounters if encounter.is_fight]
+    places = [encounter.name for encounter in fights if find(name, can_be_named(encounter, side))]
+    return f" in {listed(places)}" if len(places) < len(fights) else ""
+
+
 def single_changes(scenario: Scenario, side: int) -> Iterator[tuple[str, Table]]:
     """The changes that a table would think of first, in words and as paths: whom to go for, and what to cast."""
     attackers = members(scenario, side)
@@ -73,6 +80,7 @@ def single_changes(scenario: Scenario, side: int) -> Iterator[tuple[str, Table]]
             names.sort(key=lambda name: order.index(name) if name in order else len(order))
             for name in names[:MOST_FIRST]:
                 words = f"The {WHO[side]} go for {called(name, encounter, 1 - side)} first"
+                words += _where_met(scenario, name, 1 - side)
                 yield words, going_first_for(name, attackers)
     for path, group in attackers:
         encounter = next((one for one in scenario.encounters if group in one.sides[side]), scenario.encounters[0])

@@ -174,7 +174,7 @@ class Sweep(Result):
             return f"{what} {first}{unit} throughout"
         if not self._span(name).sign:
             return f"{what} {first} to {last}{unit}, which is within sampling error"
-        before, after = (changes_in_words(self.cells[index].values) for index in ends)
+        before, after = (changes_in_words(self.cells[index].values, self.scenario.game) for index in ends)
         return f"{what} {first}{unit} with {before}, and {last} with {after}"
 
     def _matrix(self, values: Sequence[Any], missing: Any) -> tuple[list[str], list[str], list[list[Any]]]:
@@ -296,7 +296,7 @@ class Sweep(Result):
             self._finding(self.leading if len(names) > 1 else names[0]),
             values[: len(self.cells)],
             {heading(name): [summary[name] for _, summary in self._summaries] for name in names},
-            capitalised(path_in_words(path)),
+            capitalised(path_in_words(path, self.scenario.game)),
             "Chance" if len(names) > 1 else heading(names[0]),
             percent=names[0] not in IN_ROUNDS,
         )
@@ -307,7 +307,7 @@ class Sweep(Result):
                 return f"{summary[name].value:.1f}"
             return "no end" if _is_stuck(summary, name) else _whole_percent(summary[name])
 
-        *down, across = (capitalised(path_in_words(path)) for path in self.axes)
+        *down, across = (capitalised(path_in_words(path, self.scenario.game)) for path in self.axes)
         labels, columns, values = self._matrix([summary[name].value for _, summary in self._summaries], math.nan)
         cells = self._matrix([text(summary) for _, summary in self._summaries], "")[2]
         title = self._finding(name)
@@ -325,9 +325,10 @@ class Sweep(Result):
         rows = self._matrix([summary[name] for _, summary in self._summaries], unknown)[2]
         lines = rows if few == next(iter(self.axes)) else list(map(list, zip(*rows, strict=True)))
         series = {
-            capitalised(setting_in_words(few, value)): line for value, line in zip(few_values, lines, strict=True)
+            capitalised(setting_in_words(few, value, self.scenario.game)): line
+            for value, line in zip(few_values, lines, strict=True)
         }
-        x_label = capitalised(path_in_words(many))
+        x_label = capitalised(path_in_words(many, self.scenario.game))
         return Curves(self._finding(name), many_values, series, x_label, heading(name), name not in IN_ROUNDS)
 
     def _usual_chart(self) -> Chart:

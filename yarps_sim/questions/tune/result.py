@@ -66,7 +66,7 @@ class Tuning(Result):
             lines = [f"No value tried is shown to keep {goal}."]
         else:
             how = "comes nearest to" if self.goals.level else "is the last value shown to keep"
-            setting = capitalised(setting_in_words(self.path, chosen.value))
+            setting = capitalised(setting_in_words(self.path, chosen.value, self.scenario.game))
             lines = [f"{setting} {how} {goal} ({self.goals.told(chosen.result)})."]
             lines += self.goals.caution(chosen.result)
         if after:
@@ -163,7 +163,7 @@ class Tuning(Result):
             self.verdict[0],
             [trial.value for trial in self.trials],
             series,
-            capitalised(path_in_words(self.path)),
+            capitalised(path_in_words(self.path, self.scenario.game)),
             "Chance" if len(series) > 1 else next(iter(series)),
             percent=names[0] not in IN_ROUNDS,
             levels=[goal.level for goal in self.goals.conditions if goal.measure in names],

@@ -257,7 +257,7 @@ class Cast:
             dice |= grips | self._lessened(sheet, grips)
         for check in self.occasion.checks if side == PARTY else ():
             with at(check.key, "check"):
-                ability = sheet.ability(check.ability, self.sides[PARTY], self.rules, self.occasion.hooks_on_dice)
+                ability = sheet.ability(check.ability, self.occasion.party, self.rules, self.occasion.hooks_on_dice)
                 dice[check.name] = read_fight_dice(ability)
             stats[f"{check.name} skill"] = round(2 * mean_effect(dice[check.name]))
         return Numbers(stats, dice)

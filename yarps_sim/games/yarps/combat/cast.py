@@ -67,7 +67,7 @@ def parts(side: int, sides: Sequence[Side], rules: YarpsRules, occasion: Occasio
         stats = sheet.numbers.stats | {"medicine": _medicine(sheet, rules)}
         for check in occasion.checks if side == PARTY else ():
             with at(check.key, "check"):
-                rank = sheet.ability(check.ability, [ally for _, ally in sides[side]], rules, ())
+                rank = sheet.ability(check.ability, occasion.party, rules, ())
             stats[f"{check.name} skill"] = RANKS.index(rank)
         found.append((conduct, Numbers(stats, {})))
     return found

@@ -120,7 +120,6 @@ class YarpsSheet(Sheet):
         return self.hits_to_down >= 3 * ally.hits_to_down or self.guard >= ally.guard + 3
 
     def slips(self, name: str, meeting: Meeting) -> Iterator[str]:
-        yield from super().slips(name, meeting)
         yield from (f"{name} {mismatch}." for mismatch in self.mismatches)
 
     def warnings(self, name: str, meeting: Meeting) -> Iterator[str]:
