@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
+from yarps_sim.combat.knowledge import Ask
 from yarps_sim.combat.mechanics import Test
-from yarps_sim.combat.plan import PARTY, TACTICS, Check, KillOrder, Target, TargetByVariant
+from yarps_sim.combat.plan import AREA, PARTY, TACTICS, Check, KillOrder, Target, TargetByVariant
 from yarps_sim.combat.scene.life import LifeLayer
 from yarps_sim.combat.stage import CROWD, Who
 from yarps_sim.tracing.ops import Best, Muster, Op
@@ -34,6 +35,27 @@ class PickLayer(LifeLayer):
             return drawn, count > 0
         return self._picked(side, Op.NTH, (flags, drawn)), count > 0
 
+    def _falls_in_order(self, side: int) -> bool:
+        """Whether the first who stands in each of its groups always has the least life, so that none need be compared.
+
+        That holds if they start alike, and nothing touches them but single attacks that go for one group at a time.
+        """
+        shape, enemies = self.shape, self.shape.conducts[1 - side]
+        if shape.is_batch or shape.words or shape.hooks or shape.frontage or (side == PARTY and shape.follows):
+            return False
+        if any(one.special_attacks or one.rolled_life or one.flies for one in (*shape.conducts[side], *enemies)):
+            return False
+        for conduct in enemies:
+            for attack in conduct.every_attack:
+                order = conduct.target_for(attack)
+                if attack.reach == AREA or not isinstance(order, KillOrder) or order.tactic != "sensible":
+                    return False
+                ranks = self.stage.knowledge.ask(Ask.CONSTANT, side, order.stat)
+                pairs = set(zip(ranks, (group.key for group in shape.group_at[side]), strict=True))
+                if not len(pairs) == len(set(ranks)) == len(shape.groups[side]):
+                    return False
+        return True
+
     def _by_tactic(self, side: int, tactic: str, valid: Test | None, rank: Number = 0) -> tuple[Number, Number]:
         """Picks by a tactic among those of the lowest rank."""
         if tactic == "random":
@@ -41,7 +63,8 @@ class PickLayer(LifeLayer):
         everyone = self.stage.everyone(side)
         if tactic == "sensible":
             is_decided = isinstance(rank, Value) and rank.is_fixed and len(set(rank.data)) == len(everyone.among)
-            return self._lowest(side, valid, rank, 0 if is_decided else everyone[self.stage.life])
+            life = 0 if is_decided or self._falls_in_order(side) else everyone[self.stage.life]
+            return self._lowest(side, valid, rank, life)
         score: Number = 0
         if tactic == "weakest":
             score = self.mechanics.weakness(self.scene, everyone)
