@@ -109,7 +109,7 @@ def files():
     yield "a frontage of 20", "20", scenario("frontage = 21")
     yield "an objective of 2,000 characters", "2,000 characters", scenario(f'wins = "{"1" * 2001}"')
     yield "an arrival of 40 levels", "40 levels", scenario(f'foes.Orc.arrives = "{"not " * 39}round"')
-    yield "a chance of 100% to avoid a fight", "100%", scenario('avoid_check = "101%"')
+    yield "a chance of 100% to avoid a fight", "from 0 to 1", scenario('avoid_check = "101%"')
     yield "a roll of 250,000,000", "250,000,000", attack("250000001")
 
 
@@ -212,6 +212,7 @@ def questions():
 def searches():
     hard, knob = "--goal danger=hard", "--vary rules.threat_bonus"
     yield "20 tags to suggest by", "20", command(f"suggest orcs {hard} {numbered('--tag t#', 21)}")
+    yield "one creature to suggest with", "one creature", command(f"suggest orcs {hard} --with Orc --with Ogre")
     groups = numbered('foes.F# = { attack = "D6", toughness = 12 }', 100)
     yield "100 groups to plan for", "100", command("tactics a.toml --for foes", {"a.toml": DUEL + groups})
     yield "200 paths that a plan keeps", "200", command(f"tactics orcs {numbered('--keep party.*.line', 201)}")

@@ -121,3 +121,8 @@ def test_an_encounter_cannot_change_how_much_the_heroes_have_to_lose():
 def test_a_champion_who_loses_alone_is_no_wipe(system):
     result = ys.fight(day(system, party={"Bob": {"count": 0}}, foes={"Orc": one(system, 50, 3, True)}), runs=4)
     assert (result.defeat.value, result.wipe.value) == (1, 0) and "is beaten" in result.danger_reason
+
+
+def test_a_hero_whom_an_encounter_changes_still_plays_the_ability_that_another_checks():
+    changed = ys.load("abbey").set({"encounters.Rite.party": {"Sil": {"guards": "Odo"}}})
+    assert [changed.not_played(group) for _, group in changed.groups() if group.name == "Sil"] == [(), ()]

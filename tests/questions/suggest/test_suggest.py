@@ -218,3 +218,12 @@ def test_a_report_keeps_every_row_that_had_a_say_and_verifies(yarps):
     assert figures == suggest(scenario, with_="Thug", tag="outlaw", runs=500).to_dict()
     Path("camp.csv").unlink()
     assert yarps("verify", "out.html", "--workers", 1).code == 0
+
+
+def test_a_second_creature_to_build_round_is_refused_and_not_dropped(yarps):
+    ran = yarps("suggest", "eldritch-party", "--goal", "danger=hard", "--with", "Ogre", "--with", "Orc")
+    assert "built round one creature" in ran.err
+
+
+def test_a_bare_label_is_told_how_to_be_a_goal(yarps):
+    assert "Write 'danger=hard' or" in yarps("suggest", "eldritch-party", "--goal", "Hard").err

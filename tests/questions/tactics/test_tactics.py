@@ -144,7 +144,7 @@ def test_it_is_a_section_of_a_study_that_verifies(tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "words"),
     [
-        ({"for_": "heroes"}, "unknown side"),
+        ({"for_": "villains"}, "unknown side"),
         ({"goal": "defeat<=5%"}, "one measure with no limit"),
         ({"goal": "Paige.dead"}, "Did you mean 'Page'"),
         ({"keep": "party.Page.lines"}, "Did you mean 'party.Page.line'"),
@@ -163,3 +163,8 @@ def test_by_targets_alone_it_is_within_a_point_of_the_best_kill_order(system, ke
     each = [shortfall(open_fight(system, seed), 8000, keep=keep) for seed in range(4)]
     assert fmean(harm for harm, _, _ in each) < 1
     assert not any(is_worse for _, _, is_worse in each)
+
+
+def test_the_heroes_are_the_party():
+    heroes, party = (ys.tactics("ambush", for_=side, runs=200).to_dict() for side in ("heroes", "party"))
+    assert heroes == party

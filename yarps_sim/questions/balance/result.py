@@ -286,7 +286,9 @@ class Balance(Result):
             lines += self._about_pairs()
             known = [effect.difference[SWINGINESS] for effect in self.effects]
         if not all(known):
-            lines.append("Swinginess is unknown where a change leaves too few of the fights in doubt.")
+            lines.append(
+                "Swinginess is unknown where a change leaves too few of the fights in doubt. More fights may show it."
+            )
         lead = [*self.verdict, *notes.played_as_written(self.fights, self.danger)]
         return Document(f"{self.old_rules.game.title} balance", lead, [*blocks, Lines("", lines)], self.footer)
 

@@ -55,7 +55,10 @@ def _read_budget(budget: int | None, rules: Ruleset) -> int:
 def _check_only_rules(name: str, keys: list[str]) -> None:
     for key in keys:
         if fold(key) not in ("rules", "traits", "title", "description"):
-            raise InputError(f"{name} changes `{key}`, but between builds only rules and traits count. Try --against.")
+            raise InputError(
+                f"{name} changes `{key}`, but between builds only rules and traits count. Try --against.",
+                hint="A rule's path starts with `rules.`.",
+            )
 
 
 def _changed(base: Scenario, variants: Variants, has_foes: bool) -> tuple[str, Scenario]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from yarps_sim.base.errors import InputError, at
-from yarps_sim.base.names import as_list, choose, fold
+from yarps_sim.base.names import as_list, choose, find, fold
 from yarps_sim.combat.plan import PARTY
 from yarps_sim.games.api.rules import LABELS
 from yarps_sim.questions.shared.course.measures import (
@@ -161,6 +161,8 @@ def read_goals(goal: Goal, scenario: Scenario) -> Goals:
         if len(texts) > MOST_GOALS:
             raise InputError(f"give at most {MOST_GOALS} goals.")
         for text in texts:
+            if isinstance(text, str) and (label := find(text, LABELS)):
+                raise InputError(f"{label} is a danger label. Write 'danger={label}' or 'danger<={label}'.")
             name, test, level = split_condition(text)
             if fold(name) == "danger":
                 limits.append(Condition("danger", test, LABELS.index(choose("label", level, LABELS))))

@@ -5,7 +5,7 @@ from random import Random
 from typing import Unpack
 
 from yarps_sim.base.errors import InputError
-from yarps_sim.base.names import find
+from yarps_sim.base.names import as_list, find
 from yarps_sim.questions.fight.worst_case import focus_note
 from yarps_sim.questions.shared.goals import KEPT, Goal, Goals, as_limits, prepare_for, read_goals
 from yarps_sim.questions.shared.options_help import SIMULATION_ONLY, options_help
@@ -75,7 +75,7 @@ def _notes(slot: Slot, pool: Pool, aim: Aim, made_up: Sequence[MadeUp]) -> list[
 def suggest(
     scenario: Source,
     goal: Goal,
-    with_: str | None = None,
+    with_: str | Sequence[str] | None = None,
     tag: str | Sequence[str] | None = None,
     encounter: str | None = None,
     **options: Unpack[Options],
@@ -107,8 +107,10 @@ def suggest(
     with Work(**options) as work:
         if work.exact or work.precision:
             raise InputError("encounters are found by simulation, with no exact form and no precision. Give --runs.")
+        if len(stars := as_list(() if with_ is None else with_)) > 1:
+            raise InputError("an encounter is built round one creature.", "with", hint="A tag can steer the others.")
         slot, chance = Slot(work.load(scenario), encounter), Random(work.seed)
-        pool = read_pool(slot, with_, tag, chance)
+        pool = read_pool(slot, stars[0] if stars else None, tag, chance)
         stand_in = _stand_in(slot, pool)
         goals = _read_goals(goal, stand_in)
         prepare_for(goals.measures, work)

@@ -5,7 +5,7 @@ from typing import Unpack
 
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import as_list, choose
-from yarps_sim.combat.plan import SIDES
+from yarps_sim.combat.plan import PARTY, SIDES
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.shared.goals import prepare_for, read_measure
 from yarps_sim.questions.shared.options_help import SIMULATION_ONLY, options_help
@@ -33,7 +33,7 @@ def _read_goal(goal: object, scenario: Scenario) -> str | None:
 
 def _read_side(scenario: Scenario, for_: object, keep: object) -> Side:
     with at("for"):
-        number = SIDES.index(choose("side", for_, SIDES))
+        number = PARTY if for_ == "heroes" else SIDES.index(choose("side", for_, SIDES))
     with at("keep"):
         if len(paths := as_list(() if keep is None else keep)) > MOST_KEPT:
             raise InputError(f"give at most {MOST_KEPT} paths. A * stands for every name.")
