@@ -187,3 +187,8 @@ def test_tune_looks_past_a_change_of_kill_order_and_so_does_each_reading():
     careless = ys.tune(scenario, vary, "defeat<=5%", readings=True, set={"rules.party_target": "random"})
     answers = {reading.alternative.name: reading.answer for reading in careless.readings.readings}
     assert careless.value is None and answers["party_target = sensible"] == "16"
+
+
+def test_a_later_arrival_by_dice_has_one_bonus():
+    words = [one.words for one in ys.adjust("abbey", goal="objective_failed<=2%", runs=1000).suggestions]
+    assert "Rite, Moor Hound: arriving in round D4+3, not D4+1" in words

@@ -56,12 +56,19 @@ def _counts(group: Group, harder: bool, spare: int) -> Dial:
     return dial
 
 
+def _plus(dice: Dice, number: int) -> str:
+    """The dice with a number added, as in D4+3 for D4+1 and 2."""
+    found = re.fullmatch(r"(.+)([-+]\d+)", str(dice))
+    rolled, bonus = (found[1], int(found[2]) + number) if found else (str(dice), number)
+    return f"{rolled}{bonus:+}" if bonus else rolled
+
+
 def _arrivals(group: Group, harder: bool) -> Dial:
     now = group.sheet.entry.arrives
     if isinstance(now, Script):
         return []
     if isinstance(now, Dice):
-        later = [f"{now}{number:+}" for number in (range(-1, -LATEST - 1, -1) if harder else range(1, LATEST + 1))]
+        later = [_plus(now, number) for number in (range(-1, -LATEST - 1, -1) if harder else range(1, LATEST + 1))]
         possible = later[: now.bounds[1] - 1] if harder else later
         return [Notch(f"arriving in round {dice}, not {now}", {"arrives": dice}) for dice in possible]
     rounds = range(now - 1, 0, -1) if harder else range(now + 1, now + LATEST + 1)
