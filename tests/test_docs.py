@@ -22,7 +22,8 @@ USUAL_RUNS = 4000  # where an example names no number of its own
 def test_examples(page, yarps, monkeypatch):
     """A block whose fence gives a file name is saved; `yarps` lines and Python are run; `text` is their output."""
     matplotlib.use("Agg")
-    monkeypatch.setattr(work, "RUNS", USUAL_RUNS)
+    if page.name != "README.md":  # whose what-if table, as printed there, takes its runs from the usual number
+        monkeypatch.setattr(work, "RUNS", USUAL_RUNS)
     monkeypatch.setattr(workers, "cores", lambda: 1)
     text, names, printed = page.read_text(encoding="utf-8"), {}, ""
     for kind, file, code in re.findall(r"^```(\w+) ?(\S*)\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
