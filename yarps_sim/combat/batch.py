@@ -76,11 +76,11 @@ def _aim(conduct: Conduct) -> Aim:
     return conduct.kill_order or conduct.target, conduct.kill_orders
 
 
-def _with_aims(conduct: Conduct, aims: Sequence[Aim], key: GroupKey) -> Conduct:
-    """Gives back how he picks. Where that differs, a stat of the fight has each variant's place in `aims`."""
+def _with_aims(conduct: Conduct, aims: Sequence[Aim], stat: str) -> Conduct:
+    """Gives back how he picks. Where that differs, that stat of the fight has each variant's place in `aims`."""
 
     def by_variant(targets: Sequence[Target]) -> Target:
-        return TargetByVariant(_aim_stat(key), tuple(targets)) if len(set(targets)) > 1 else targets[0]
+        return TargetByVariant(stat, tuple(targets)) if len(set(targets)) > 1 else targets[0]
 
     attacks = dict.fromkeys(attack for _, by_attack in aims for attack, _ in by_attack)
     orders = tuple((one, by_variant([dict(by_attack).get(one, usual) for usual, by_attack in aims])) for one in attacks)
@@ -88,10 +88,6 @@ def _with_aims(conduct: Conduct, aims: Sequence[Aim], key: GroupKey) -> Conduct:
     if isinstance(usual, KillOrder | TargetByVariant):
         return replace(conduct, kill_order=usual, kill_orders=orders)
     return replace(conduct, target=tuple(usual), kill_orders=orders)
-
-
-def _aim_stat(key: GroupKey) -> str:
-    return f"aim of {key[0]} {key[1]}"
 
 
 class Layout:
@@ -153,7 +149,8 @@ class _Merger:
         self.cluster, self.layouts = cluster, cluster.layouts
         self.conducts: dict[tuple[GroupKey, Conduct], Conduct] = {}  # from the conduct as it was taken apart
         self.stored: dict[tuple[GroupKey, Conduct], dict[str, StoredSetting]] = {}
-        self.aims: dict[tuple[GroupKey, Conduct], list[Aim]] = {}
+        self.aims: dict[tuple[GroupKey, Conduct], tuple[str, list[Aim]]] = {}
+        self._aim_stats: dict[object, str] = {}  # groups whose aims go alike share one, and so can share a cohort
 
     def _conduct(self, key: GroupKey, bare: Conduct, layouts: Sequence[Layout]) -> Conduct:
         stored = self.stored[key, bare] = {}
@@ -165,8 +162,11 @@ class _Merger:
             stored[name] = StoredSetting(name, tuple(value for value in values if isinstance(value, Dice)))
             return stored[name]
 
-        aims = self.aims[key, bare] = list(dict.fromkeys(layout.aims[key] for layout in layouts))
-        self.conducts[key, bare] = _with_aims(_with_settings(bare, put_back), aims, key)
+        by_layout = {layout: layout.aims[key] for layout in layouts}
+        stat = self._aim_stats.setdefault(tuple(by_layout.items()), f"aim {len(self._aim_stats)}")
+        aims = list(dict.fromkeys(by_layout.values()))
+        self.aims[key, bare] = stat, aims
+        self.conducts[key, bare] = _with_aims(_with_settings(bare, put_back), aims, stat)
         return self.conducts[key, bare]
 
     def _groups(self, side: int) -> Iterator[Group]:
@@ -218,8 +218,8 @@ class _Seating:
             cohort = next(one for one in shape.cohorts_at[group.side][group.first] if one.conduct == conduct)
             self._set(group.side, COHORT, group.places, shape.cohorts.index(cohort))
             if count:
-                aim = merger.aims[key, layout.conducts[key]].index(layout.aims[key])
-                self._set(FIGHT, _aim_stat(key), [0], aim)
+                stat, aims = merger.aims[key, layout.conducts[key]]
+                self._set(FIGHT, stat, [0], aims.index(layout.aims[key]))
             for name, stored in merger.stored[key, layout.conducts[key]].items() if count else ():
                 value = layout.settings[key][name]
                 if isinstance(value, Dice):

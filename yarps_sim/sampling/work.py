@@ -28,6 +28,7 @@ RUNS = 100_000
 SOLVE_WITHIN = 0.4  # seconds, by the solver's own bound
 FIRST_LOOK = 4096
 QUICK_LOOK = 2000
+COMPILING = 0.02  # seconds for each encounter of a batch, which grow as the root of its variants
 STARTING = 25_000  # to start on a plan takes about as long as so many of its fights
 Overlay = str | os.PathLike[str] | Table
 T = TypeVar("T")
@@ -75,7 +76,8 @@ def _seconds_a_fight(combat: Combat) -> float:
 def seconds_for(plans: Sequence[Plan], runs: int, together: int = 1) -> float:
     """A guess, the same on every machine. Plans that are played `together` share most of the cost of starting."""
     starting = STARTING * max(0.1, 1 / math.sqrt(together))
-    return sum(_seconds_a_fight(combat) for plan in plans for combat in plan) * (runs + starting)
+    compiling = COMPILING / math.sqrt(together) if together > 1 else 0
+    return sum(_seconds_a_fight(combat) * (runs + starting) + compiling for plan in plans for combat in plan)
 
 
 def _patience(plan: Plan) -> float:
