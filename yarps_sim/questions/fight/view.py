@@ -220,7 +220,8 @@ def risks(result: FightFigures) -> Grid:
 def _life_at_start(part: FightFigures) -> str:
     rows = [row for row in part.start_rows() if row["stat"] == part.scenario.game.life]
     left, full = (sum(row[key] for row in rows) for key in ("mean", "full"))
-    return f"{left / full:.0%} {life_name(part.scenario.game)}" if full else ""
+    name = part.scenario.game.life.replace("_", " ").capitalize()
+    return f"{left / full:.0%} {name}" if full else ""
 
 
 def encounters(result: FightFigures) -> Grid:
