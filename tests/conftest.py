@@ -1,3 +1,4 @@
+import gc
 from dataclasses import dataclass
 
 import pytest
@@ -5,6 +6,8 @@ from hypothesis import settings
 
 from yarps_sim.cli.main import run
 from yarps_sim.games.api.game import all_games
+
+gc.set_threshold(50_000)  # as on the command line, since compiling a fight makes many objects and little garbage
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
