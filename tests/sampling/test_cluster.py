@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 
+import generate
 import pytest
 from distributed import Client
 
@@ -48,6 +49,21 @@ def test_counts_are_identical_until_a_worker_differs_or_none_is_left(cluster, mo
         ys.sweep("orcs", vary, runs=2000, scheduler=address).to_dict()
         == ys.sweep("orcs", vary, runs=2000, workers=1).to_dict()
     )
+
+    for system in ("yarps", "eldritch"):
+        day = ys.load(generate.small_adventure(1, system))
+        variants = [
+            {"rules.foes_target": "sensible"},
+            {"foes.*.count": 2},
+            {"foes.*.attacks": 2},
+            {"foes.*.line": "back"},
+            {"party.*.target": "weakest"},
+            {"rules.initiative_ties": "foes"},
+        ]
+        alone = [ys.fight(day, set=changes, runs=300, workers=1).summary() for changes in variants]
+        for where in ({"executor": client}, {"workers": 2}):
+            batched = ys.compare(day, variants, runs=300, **where).variants
+            assert [variant.result.summary() for variant in batched] == alone
 
     def kill_in_mid_run(worker):
         deadline = time.monotonic() + 60
