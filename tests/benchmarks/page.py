@@ -54,7 +54,7 @@ def _actions(draft, text):
     details = {
         "search": {"value": "o"},
         "set": {"at": foe, "key": ["hit_points"], "value": "33", **amount},
-        "set_setting": {"key": ["rules", "poison", "turns"], "value": "2", **amount},
+        "set_setting": {"at": [], "key": ["rules", "poison", "turns"], "value": "2", **amount},
         "step": {"at": foe, "by": 1},
         "rename": {"at": hero, "value": "Hild"},
         "remove": {"at": hero},
@@ -69,6 +69,11 @@ def _actions(draft, text):
         "add_encounter": {"is_hazard": False},
         "full_rest": {"at": ["encounters", 1]},
         "apply": {"changes": {"party.*.armour": "chain"}, "words": ""},
+        "want_for_hero": {"hero": next(iter(draft.table["party"])), "state": "dead", "most": "5"},
+        "replace_namesakes": {"clashes": {}},
+        "download_bestiary": {},
+        "change_hero": {"side": [*side[:-1], "party"], "value": next(iter(draft.table["party"]))},
+        "use_foes": {"side": side, "foes": {"Rat": {"attack": "D4", "hit_points": 3}}, "words": "a rat"},
         "new": {"system": "yarps"},
         "new_foes": {},
         "open_example": {"name": "coven"},
@@ -78,7 +83,8 @@ def _actions(draft, text):
         "download": {"name": "saved"},
         "save": {"name": "saved", "replacing": True},
     }
-    yield from ((name, {"do": name, **details[name]}) for name in ACTIONS if name != "show")
+    left_out = ["show", *(() if "encounters" in draft.table else ("full_rest", "change_hero"))]
+    yield from ((name, {"do": name, **details[name]}) for name in ACTIONS if name not in left_out)
 
 
 def _times(text, beasts):
@@ -122,7 +128,7 @@ def page():
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), max_tasks_per_child=1) as fresh:
         columns = list(fresh.map(_times, *zip(*CASES.values(), strict=True)))
     print(f"\n| Milliseconds, cold / warm | {' | '.join(CASES)} |\n|---|{'--:|' * len(CASES)}")
-    for name in max(columns, key=len):  # a small fight needs fewer first looks
+    for name in dict.fromkeys(name for column in columns for name in column):
         cells = (" / ".join(f"{1000 * seconds:,.0f}" for seconds in column.get(name, ())) for column in columns)
         print(f"| {name.replace('_', ' ')} | {' | '.join(cells)} |", flush=True)
 
