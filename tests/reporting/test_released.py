@@ -1,5 +1,6 @@
-"""Reports of earlier releases verify for good."""
+"""Reports of earlier releases open for good, and only what has been corrected since is not confirmed."""
 
+import re
 import runpy
 import shutil
 from pathlib import Path
@@ -8,9 +9,25 @@ import pytest
 from forgery import restamp, rewrite, stamp_of
 
 import yarps_sim as ys
+from yarps_sim.games.api.game import game_called
 
 OLD = Path(__file__).with_name("released") / "0.1.0"
-SECOND = OLD.with_name("0.2.0")
+THIRD = OLD.with_name("0.3.0")
+REPORTS = sorted(
+    f"{path.parent.name}/{path.name}" for path in OLD.parent.glob("*/*") if path.suffix in (".md", ".html")
+)
+# The sections whose figures a correction has moved.
+CORRECTED = {
+    "0.1.0/faults.html": "flood flag bare",
+    "0.2.0/faults.html": "maximum hero_point blast two_poisons potion hurt_the_downed hold explode stun "
+    "regeneration poison",
+}
+# Those with a doorway, both a bow and a blade, or a spell that hinders, which 0.4.0 plays otherwise.
+MAY_HAVE_MOVED = {
+    "0.1.0/magic-and-a-day.html": "coven day",
+    "0.2.0/faults.html": "second_weapon worst_case",
+    "0.3.0/objectives.html": "door bows",
+}
 
 
 @pytest.fixture(autouse=True)
@@ -23,61 +40,88 @@ def copied(name, folder):
     return Path(shutil.copy(OLD / name, folder))
 
 
-def superseded(result):
+def not_confirmed(result):
     return {one["name"]: one for one in result.superseded}
 
 
-@pytest.mark.parametrize("name", ["duel.html", "magic-and-a-day.html", "python-rule.md"])
-def test_an_old_report_holds_but_is_not_called_verified(name, yarps):
-    ran = yarps("verify", OLD / name, "--workers", 1)
-    assert ran.code == 0
-    assert ran.out.startswith("Partly checked") and "Verified" not in ran.out
-    assert "Not checked: its text, tables and charts" in " ".join(ran.out.split())
+def sections_of(names):
+    return {re.match(r"(?:The claim |The section )?(\w+)", name)[1] for name in names}
 
 
-@pytest.mark.parametrize("name", ["published-yarps.md", "published-eldritch.md"])
-def test_the_analyses_that_were_published_with_it_hold(name):
-    assert ys.verify(OLD / name, workers=1).problems == []
+@pytest.mark.parametrize("name", REPORTS)
+def test_all_is_confirmed_but_what_was_corrected(name):
+    result = ys.verify(OLD.parent / name, workers=1)
+    moved = sections_of(not_confirmed(result))
+    assert moved - set(MAY_HAVE_MOVED.get(name, "").split()) == set(CORRECTED.get(name, "").split())
+    assert len(result.problems) == len(result.superseded) and result.holds == (not moved) and not result.verified
 
 
-def test_every_command_is_rerun_under_the_rulings_of_its_day(tmp_path):
+def test_an_old_report_holds_but_is_not_called_verified(yarps):
+    ran = yarps("verify", OLD / "duel.html", "--workers", 1)
+    said = " ".join(ran.out.split())
+    assert ran.code == 0 and said.startswith("Partly checked") and "Verified" not in said
+    assert "Not checked: its text, tables and charts" in said
+    assert "Only yarps-sim 0.1.0, which wrote it, can check it exactly" in said and "CHANGELOG.md" in said
+
+
+def test_it_is_rerun_under_the_rulings_of_its_day(tmp_path):
     result = ys.verify(OLD / "every-command.md", extract=tmp_path, workers=1)
-    assert result.problems == []
-    assert not [why for why in result.unchecked if why.startswith(("listed", "points", "table", "check"))]
-    price = superseded(result)["weights.purchases.Axe D4 (new).fair_price"]
-    assert price["was"] == "14.6354" and float(price["now"]) > 18
-    assert "weights: {Axe D4 (new).fair_price}" in superseded(result)
-    assert "The answer of points" in superseded(result)
     # Today's defaults would give other answers to both of these exact fights.
     stored = stamp_of(OLD / "every-command.md")["figures"]
     for section, file in (("listed", "2-listed.toml"), ("points", "3-points.toml")):
         today = ys.fight(tmp_path / file, exact=True).outcomes["party"].value
         assert abs(today - stored[f"{section}.outcomes.party"][0]) > 0.01
+        assert section not in sections_of(not_confirmed(result))
+    assert [why for why in result.unchecked if why.startswith("weights") and "fair_price" in why]
 
 
-def test_figures_that_rested_on_a_fault_are_named_with_their_new_values(tmp_path):
+def test_what_differs_is_listed_with_its_old_and_new_values(tmp_path, yarps):
     result = ys.verify(OLD / "faults.html", output=tmp_path / "new.md", workers=1)
-    found = superseded(result)
-    assert result.holds and not result.verified
+    found = not_confirmed(result)
+    assert found["flood.outcomes.unresolved"]["was"].startswith("0 ")
     assert found["flood.outcomes.unresolved"]["now"].startswith(("1", "0.99"))
-    assert found["The claim flood: foes>95%"]["now"].startswith("not shown to hold")
-    assert "{flood.foes}" in found
-    assert float(found["flag.outcomes.party"]["now"].split()[0]) < 0.1
-    assert "Arcana" in found["arcana: {Hero.resilience}"]["why"]
-    assert "variant files" in found["The answer of files"]["why"]
-    assert "report --set" in found["The answer of set"]["why"]
-    assert found["bare.success"]["now"] == found["bare: {success}"]["now"] == "no longer given"
-    assert not [name for name in found if "sound" in name]
+    assert found["The claim flood: foes>95%"]["now"].startswith("false")
+    assert found["The section bare"]["now"].startswith("refused: ")
+    assert found["bare.success"]["now"] == "no longer given"
 
     fresh = (tmp_path / "new.md").read_text(encoding="utf-8")
     assert "Since it was written" in fresh and "flood.outcomes.unresolved was" in fresh
     assert ys.verify(tmp_path / "new.md", workers=1).verified
 
+    ran = yarps("verify", OLD / "faults.html", "--workers", 1)
+    said = " ".join(ran.out.split())
+    assert ran.code == 1 and said.startswith("NOT CONFIRMED") and "Only yarps-sim 0.1.0" in said
 
-def test_builds_are_superseded_only_where_they_replaced_a_group():
-    result = ys.verify(OLD / "builds-for-a-group.md", workers=1)
-    assert result.holds and "every member's place" in superseded(result)["The answer of group"]["why"]
-    assert not [name for name in superseded(result) if "single" in name]
+
+def forged(report, names, folder):
+    def forge(stamp):
+        for name in names:
+            stamp["figures"][name][0] += 0.3
+
+    path = Path(shutil.copy(report, folder))
+    restamp(path, forge)
+    return ys.verify(path, workers=1)
+
+
+def test_a_forged_figure_is_not_confirmed_even_beside_a_correction(tmp_path):
+    names = ["rite.defeat", "planned.wipe", "raid.what_if.foes_first.result.defeat", "house.baseline.defeat"]
+    names += ["bows.any_death"]
+    result = forged(THIRD / "objectives.html", names, tmp_path)
+    assert not result.holds and set(names) <= not_confirmed(result).keys()
+
+
+def test_a_search_is_not_checked_and_the_plain_fights_beside_it_are(tmp_path):
+    plain = ["adjust.baseline.defeat", "tactics.usual.defeat"]
+    result = forged(THIRD / "searches.html", [*plain, "tactics.best.defeat", "tune.result.defeat"], tmp_path)
+    assert list(not_confirmed(result)) == plain
+    searched = [why for why in result.unchecked if "from a search or a fit" in why]
+    assert sections_of(searched) == {"tune", "suggest", "tactics", "weights", "balance"}
+
+
+def test_a_missing_plugin_is_asked_for(monkeypatch):
+    monkeypatch.setattr(game_called("eldritch").book, "rules", {})
+    with pytest.raises(ys.InputError, match="--plugin"):
+        ys.verify(OLD / "python-rule.md", workers=1)
 
 
 def test_a_fresh_rendering_keeps_the_old_rulings_and_does_not_call_them_changes(tmp_path):
@@ -136,30 +180,3 @@ def test_an_old_report_that_passes_itself_off_as_new_is_not_verified(tmp_path):
     path = copied("duel.html", tmp_path)
     rewrite(path, "0.1.0", ys.__version__)
     assert not ys.verify(path).verified
-
-
-@pytest.mark.parametrize("name", ["every-command.html", "traits-in-a-day.html", "faults.html"])
-def test_the_reports_of_the_second_release_hold(name):
-    assert ys.verify(SECOND / name, workers=1).problems == []
-
-
-def test_a_forged_figure_of_the_second_release_fails(tmp_path):
-    forged = ["ford.outcomes.party", "gate.outcomes.party", "exact.outcomes.party"]
-
-    def forge(stamp):
-        for name in forged:
-            stamp["figures"][name][0] += 0.15 if stamp["figures"][name][1] else 0.001
-
-    path = Path(shutil.copy(SECOND / "every-command.html", tmp_path))
-    restamp(path, forge)
-    problems = ys.verify(path, workers=1).problems
-    assert [name for name in forged if any(problem.startswith(f"{name} is stated") for problem in problems)] == forged
-
-
-def test_each_mend_of_the_third_release_supersedes_its_own_section_and_no_other():
-    result = ys.verify(SECOND / "faults.html", workers=1)
-    moved = {one["name"].split(".")[0] for one in result.superseded if one["changed"] and one["was"]}
-    mended = "maximum hero_point blast two_poisons potion hurt_the_downed hold explode stun regeneration poison"
-    assert moved >= {*mended.split(), "worst_case", "easy_fight"}
-    kept = ("latecomers", "no_hit_points", "second_weapon", "builds", "opposed", "sound")
-    assert not [name for name in superseded(result) if name.startswith(kept) and ".focus" not in name]

@@ -61,6 +61,10 @@ class Stamp(Model):
         return (self.format, self.version, self.build, self.scheme) == (FORMAT, VERSION, build(), SCHEME)
 
     @property
+    def is_this_release(self) -> bool:
+        return self.version == VERSION
+
+    @property
     def is_newer(self) -> bool:
         return _numbers(self.version) > _numbers(VERSION)
 

@@ -91,23 +91,26 @@ def study_in(inputs: Inputs) -> Table:
     return {**study, "sections": sections}
 
 
+def read_question(name: str, table: Table, study: Table, inputs: Inputs) -> AskedQuestion:
+    question = AskedQuestion(name, table)
+    with at("sections", name), watching(question.reads.note):
+        if get(table, "command") is None:
+            known_keys(table, TEXT_KEYS)
+            return question
+        with at("command"):
+            asked = question_called(get(table, "command"))
+        arguments = Arguments(study, inputs, question.reads.files)
+        question.command, question.arguments = asked.name, arguments.read(asked, table)
+        question.scenarios = arguments.scenarios
+        with at("brief"):
+            is_brief = read_switch(get(table, "brief", study.get("brief", False)))
+        question.brief = is_brief and bool(get(table, "text"))
+    return question
+
+
 def read_questions(study: Table, inputs: Inputs) -> list[AskedQuestion]:
     """Read every section before any is run, so that a mistake in the last one is found at once."""
-    questions = [AskedQuestion(name, table) for name, table in study["sections"].items()]
-    for question in questions:
-        with at("sections", question.name), watching(question.reads.note):
-            if get(question.table, "command") is None:
-                known_keys(question.table, TEXT_KEYS)
-                continue
-            with at("command"):
-                asked = question_called(get(question.table, "command"))
-            arguments = Arguments(study, inputs, question.reads.files)
-            question.command, question.arguments = asked.name, arguments.read(asked, question.table)
-            question.scenarios = arguments.scenarios
-            with at("brief"):
-                is_brief = read_switch(get(question.table, "brief", study.get("brief", False)))
-            question.brief = is_brief and bool(get(question.table, "text"))
-    return questions
+    return [read_question(name, table, study, inputs) for name, table in study["sections"].items()]
 
 
 def _charts(given: object, kinds: list[str]) -> list[str]:

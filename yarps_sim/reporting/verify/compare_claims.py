@@ -9,9 +9,9 @@ from yarps_sim.reporting.study.lookup import look_up, steps_to
 from yarps_sim.reporting.study.sections import Section, figures_for
 from yarps_sim.reporting.study.sums import paths_in, side_in_words
 from yarps_sim.reporting.study.wildcards import each_claim, names_in, pieces, with_name
-from yarps_sim.reporting.verify.compare_figures import GONE, Corrections, widening
-from yarps_sim.reporting.verify.corrections import Correction
-from yarps_sim.reporting.verify.findings import Findings, Superseded
+from yarps_sim.reporting.verify.compare_figures import FROM_SEARCHES, GONE, widening
+from yarps_sim.reporting.verify.findings import Findings, NotConfirmed
+from yarps_sim.reporting.verify.searches import searched_part
 from yarps_sim.scenarios.paths import split_path
 from yarps_sim.stats.conditions import split_condition
 from yarps_sim.stats.estimates import Estimate
@@ -22,8 +22,8 @@ MOST_CLAIMS = 100  # that the chance of a false alarm is shared among
 class _SectionChecker:
     """Checks one section's text and claims or, with no section, the study's opening text and claims."""
 
-    def __init__(self, section: Section | None, sections: list[Section], corrections: Corrections, findings: Findings):
-        self.section, self.corrections, self.findings = section, corrections, findings
+    def __init__(self, section: Section | None, sections: list[Section], is_this_release: bool, findings: Findings):
+        self.section, self.is_this_release, self.findings = section, is_this_release, findings
         self.sections = {section.name: section for section in sections}
         self.figures = figures_for(section, sections)
         self.where = f"{section.name}: " if section else ""
@@ -43,12 +43,9 @@ class _SectionChecker:
         except InputError:
             return bool(find(first, self.figures.figures))
 
-    def _correction(self, *paths: str) -> Correction | None:
-        for section, path in map(self._home, paths):
-            for correction in self.corrections.get(section.name, ()) if section else ():
-                if correction.covers(path):
-                    return correction
-        return None
+    def _is_searched(self, path: str) -> bool:
+        section, there = self._home(path)
+        return bool(section and searched_part(section.question.command, there))
 
     def _found(self, path: str) -> str:
         try:
@@ -58,9 +55,7 @@ class _SectionChecker:
 
     def _is_given(self, path: str) -> bool:
         found, name = self._found(path), f"{self.where}{{{path}}}"
-        if correction := self._correction(path):
-            self.findings.superseded.append(Superseded(name, "", found, correction.why))
-        elif found == GONE:
+        if found == GONE:
             self.findings.leave("some figures", f"{name} is {GONE}.")
         return found != GONE
 
@@ -106,14 +101,17 @@ class _SectionChecker:
             refuted = not kept and self._is_refuted(claim, paths)
         except InputError:
             kept = refuted = False
-        if correction := self._correction(*named):
-            verdict = "shown to hold" if kept else "not shown to hold"
-            self.findings.superseded.append(Superseded(name, "", f"{verdict} ({found})", correction.why, not kept))
-        elif refuted:
-            self.findings.refute(f"{name} is false: found {found}.")
-        elif not kept:
+        if kept:
+            return True
+        if not self.is_this_release and any(map(self._is_searched, named)):
+            self.findings.leave(FROM_SEARCHES, f"{name} rests on a search or a fit, which now gives {found}.")
+        elif not refuted:
             self.findings.leave("some claims", f"{name} is neither shown to hold nor shown false: found {found}.")
-        return kept
+        elif self.is_this_release:
+            self.findings.refute(f"{name} is false: found {found}.")
+        else:
+            self.findings.not_confirmed.append(NotConfirmed(name, "said to hold", f"false: found {found}"))
+        return False
 
     def carry(self, table: Table) -> Table:
         carried = {key: value for key, value in table.items() if fold(key) not in ("text", "expect")}
@@ -124,10 +122,10 @@ class _SectionChecker:
         return carried
 
 
-def carried_over(study: Table, sections: list[Section], corrections: Corrections, findings: Findings) -> Table:
+def carried_over(study: Table, sections: list[Section], is_this_release: bool, findings: Findings) -> Table:
     """The study without the claims that are not shown to hold, or the braces that name no figure. Each is a finding."""
     tables = {
-        section.name: _SectionChecker(section, sections, corrections, findings).carry(section.question.table)
+        section.name: _SectionChecker(section, sections, is_this_release, findings).carry(section.question.table)
         for section in sections
     }
-    return {**_SectionChecker(None, sections, corrections, findings).carry(study), "sections": tables}
+    return {**_SectionChecker(None, sections, is_this_release, findings).carry(study), "sections": tables}

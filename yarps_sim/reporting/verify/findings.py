@@ -4,24 +4,22 @@ from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
-class Superseded:
-    """A figure, a claim or a whole answer that rested on something since corrected."""
+class NotConfirmed:
+    """A figure, a claim or a section of another release's report that a rerun does not bear out."""
 
     name: str
-    was: str  # empty where the report did not store it
+    was: str
     now: str
-    why: str
-    changed: bool = True
 
     def __str__(self) -> str:
-        return f"{self.name} was {self.was}, and is now {self.now}" if self.was else f"{self.name} is now: {self.now}"
+        return f"{self.name} was {self.was}, and is now {self.now}"
 
 
 @dataclass
 class Findings:
     problems: list[str] = field(default_factory=list)  # any of these fails the report
     unchecked: dict[str, list[str]] = field(default_factory=dict)  # the reasons, by part, such as "its charts"
-    superseded: list[Superseded] = field(default_factory=list)
+    not_confirmed: list[NotConfirmed] = field(default_factory=list)  # and so does any of these
     notes: list[str] = field(default_factory=list)
     false_claims: list[str] = field(default_factory=list)  # the problems that are about claims
     agreed: int = 0  # stored figures

@@ -2,7 +2,8 @@
 
 import os
 import secrets
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,16 +12,16 @@ from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, fold
 from yarps_sim.base.safe_files import write_files
 from yarps_sim.base.version import VERSION
+from yarps_sim.games.api.game import all_games
 from yarps_sim.reporting.render.report import as_typed, check_output, write_report
 from yarps_sim.reporting.render.stamp import Stamp, read_stamp, stored_figures
 from yarps_sim.reporting.study.inputs import STUDY, Inputs
-from yarps_sim.reporting.study.sections import AskedQuestion, Section, Study, answer, read_questions, study_in, tell
+from yarps_sim.reporting.study.sections import AskedQuestion, Section, Study, answer, read_question, study_in, tell
 from yarps_sim.reporting.verify.compare_claims import carried_over
-from yarps_sim.reporting.verify.compare_figures import Corrections, check_figures
+from yarps_sim.reporting.verify.compare_figures import check_figures, confirm_figures
 from yarps_sim.reporting.verify.compare_rendering import check_page
-from yarps_sim.reporting.verify.corrections import REFUSALS, Correction, corrections_to
 from yarps_sim.reporting.verify.estimate_work import bounded
-from yarps_sim.reporting.verify.findings import Findings, Superseded
+from yarps_sim.reporting.verify.findings import Findings, NotConfirmed
 from yarps_sim.reporting.verify.verdict import verdict, with_notice
 from yarps_sim.results.listing import Listing
 from yarps_sim.scenarios.files.finding import failure, read_text
@@ -31,31 +32,42 @@ from yarps_sim.scenarios.files.write_toml import to_toml
 class Rerun:
     study: Table
     sections: list[Section]
-    corrections: Corrections
+    refusals: dict[str, str]  # by section, why this release cannot answer what another did
 
 
-def _answered(
-    question: AskedQuestion, study: Table, stamp: Stamp, running: Mapping[str, Any], reseed: int
-) -> tuple[Section, list[Correction]]:
-    try:
-        return answer(question, running, reseed), corrections_to(question, study, stamp)
-    except InputError:
-        if not (refusals := corrections_to(question, study, stamp, REFUSALS)):
-            raise
-    words = {key: value for key, value in question.table.items() if fold(key) in ("title", "text", "expect")}
-    return Section(AskedQuestion(question.name, words)), refusals
+def _lacks_a_plugin(stamp: Stamp) -> bool:
+    return not all(any(fold(name) in game.book.rules for game in all_games()) for name in stamp.code)
+
+
+def _only_words(name: str, table: Table) -> Section:
+    words = {key: value for key, value in table.items() if fold(key) in ("title", "text", "expect")}
+    return Section(AskedQuestion(name, words))
 
 
 def _rerun(stamp: Stamp, inputs: Inputs, running: Mapping[str, Any], no_limit: bool, reseed: int = 0) -> Rerun:
-    study, sections, corrections = study_in(inputs), [], {}
+    study, questions, answers, refusals = study_in(inputs), [], {}, {}
+
+    @contextmanager
+    def noting_refusal(name: str) -> Iterator[None]:
+        """A section of another release that is now refused does not keep the rest from being checked."""
+        try:
+            yield
+        except InputError as error:
+            if stamp.is_this_release or _lacks_a_plugin(stamp):
+                raise
+            refusals[name] = error.problem
+
     with bounded(not no_limit) as meter:
-        questions = read_questions(study, inputs)
+        for name, table in study["sections"].items():
+            with noting_refusal(name):
+                questions.append(read_question(name, table, study, inputs))
         meter.look_ahead(questions)
         for question in questions:
             meter.begin_section(question)
-            section, corrections[question.name] = _answered(question, study, stamp, running, reseed)
-            sections.append(section)
-    return Rerun(study, sections, corrections)
+            with noting_refusal(question.name):
+                answers[question.name] = answer(question, running, reseed)
+    sections = [answers.get(name) or _only_words(name, table) for name, table in study["sections"].items()]
+    return Rerun(study, sections, refusals)
 
 
 def _failed_claims(study: Study, dice: str) -> list[str]:
@@ -65,21 +77,22 @@ def _failed_claims(study: Study, dice: str) -> list[str]:
 
 def _check(path: Path, text: str, stamp: Stamp, rerun: Rerun, findings: Findings) -> Table:
     """Compare a report with its rerun. Return the study without the claims and braces that no longer work."""
-    check_figures(stamp.figures, rerun.sections, rerun.corrections, stamp.is_ours, findings)
-    for section in rerun.sections:
-        for correction in rerun.corrections[section.name]:
-            if now := correction.restate(section):
-                findings.superseded.append(Superseded(f"The answer of {section.name}", "", now, correction.why))
+    for name, why in rerun.refusals.items():
+        findings.not_confirmed.append(NotConfirmed(f"The section {name}", "answered", f"refused: {why}"))
+    if stamp.is_this_release:
+        check_figures(stamp.figures, rerun.sections, stamp.is_ours, findings)
+    else:
+        confirm_figures(stamp.figures, rerun.sections, findings)
     if stamp.is_ours:
         study = tell(rerun.study, rerun.sections)
         findings.refute(*_failed_claims(study, ""))
         if stamp.figures.keys() != stored_figures(rerun.sections).keys():
             findings.problems.append("Its stored figures are not those of its study.")
-        carried = carried_over(rerun.study, rerun.sections, {}, Findings())
+        carried = carried_over(rerun.study, rerun.sections, True, Findings())
     else:
-        carried = carried_over(rerun.study, rerun.sections, rerun.corrections, findings)
+        carried = carried_over(rerun.study, rerun.sections, stamp.is_this_release, findings)
         study = tell(carried, rerun.sections)
-    if stamp.version == VERSION:
+    if stamp.is_this_release:
         check_page(path, text, stamp, study, findings)
         read = {name for section in rerun.sections for name in section.question.reads.files}
         for name in sorted(stamp.inputs.keys() - {STUDY, *read}):
@@ -97,9 +110,16 @@ def _check(path: Path, text: str, stamp: Stamp, rerun: Rerun, findings: Findings
 
 def _check_on_other_dice(stamp: Stamp, carried: Table, other: Rerun, findings: Findings) -> None:
     again = Findings()
-    check_figures(stamp.figures, other.sections, other.corrections, False, again)
-    findings.refute(*_failed_claims(tell(carried, other.sections), " on other dice"))
+    if stamp.is_this_release:
+        check_figures(stamp.figures, other.sections, False, again)
+        again.refute(*_failed_claims(tell(carried, other.sections), " on other dice"))
+    else:
+        confirm_figures(stamp.figures, other.sections, again)
+        carried_over(carried, other.sections, False, again)
+    listed_already = {one.name for one in findings.not_confirmed}
+    findings.not_confirmed += [one for one in again.not_confirmed if one.name not in listed_already]
     findings.problems += again.problems
+    findings.false_claims += again.false_claims
 
 
 def _write_afresh(study: Table, sections: list[Section], inputs: Inputs, path: Path, force: bool) -> None:
@@ -123,6 +143,7 @@ def verify(
     """Rerun a report from its inputs, and check that it matches.
 
     In the answer, `holds` means that nothing was found false, and `verified` that nothing was left unchecked either.
+    `superseded` lists the figures of another release's report that are not confirmed.
 
     Args:
         file: The report, .html or .md.
@@ -170,4 +191,4 @@ def verify(
         raise
     if output is not None:
         _write_afresh(with_notice(carried, stamp, findings), rerun.sections, inputs, Path(output), force)
-    return verdict(path, findings, study, output)
+    return verdict(path, stamp, findings, study, output)

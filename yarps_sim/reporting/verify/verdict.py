@@ -10,6 +10,7 @@ from yarps_sim.base.version import VERSION
 from yarps_sim.reporting.render.report import as_typed
 from yarps_sim.reporting.render.stamp import Stamp
 from yarps_sim.reporting.study.sections import Study
+from yarps_sim.reporting.verify.compare_figures import FROM_SEARCHES
 from yarps_sim.reporting.verify.findings import Findings
 from yarps_sim.results.document import Document, Lines, markdown_block, markdown_text
 from yarps_sim.results.listing import Listing
@@ -24,15 +25,14 @@ def _first(lines: Sequence[str]) -> list[str]:
     return [*lines[:MOST_SHOWN], f"... and {len(lines) - MOST_SHOWN} more, which `yarps verify --json` lists."]
 
 
-def _superseded(findings: Findings) -> list[Lines]:
-    blocks = []
-    for why in dict.fromkeys(one.why for one in findings.superseded):
-        alike = [one for one in findings.superseded if one.why == why]
-        lines = _first([str(one) for one in alike if one.changed])
-        if same := sum(not one.changed for one in alike):
-            lines.append(f"Figures and claims that rested on it, and that a rerun still agrees with: {same}.")
-        blocks.append(Lines(f"Superseded, because {why}", lines))
-    return blocks
+def _not_confirmed(findings: Findings) -> Lines:
+    """The first of each section comes first, so that a short list shows which sections differ."""
+    seen, first, rest = set(), list[str](), list[str]()
+    for one in findings.not_confirmed:
+        section = one.name.partition(".")[0]
+        (rest if section in seen else first).append(str(one))
+        seen.add(section)
+    return Lines("Not confirmed", _first(first + rest))
 
 
 def _lead(path: Path, findings: Findings, study: Study) -> str:
@@ -41,21 +41,28 @@ def _lead(path: Path, findings: Findings, study: Study) -> str:
     claims = f" and {counted(len(study.claims), 'claim')}" if study.claims else ""
     if not findings.unchecked:
         return f"Verified: all that {path} shows matches a rerun: its text, figures, charts{claims or ' and inputs'}."
-    superseded = " Some of what it says is superseded." if any(one.changed for one in findings.superseded) else ""
+    unchecked = f"Not checked: {'; '.join(findings.unchecked)}."
+    agreed = f"A rerun agrees with {counted(findings.agreed, 'stored figure')}{claims}."
+    if findings.not_confirmed:
+        differing = f"{len(findings.not_confirmed):,} of its figures and claims"
+        return f"NOT CONFIRMED: {path} differs from a rerun in {differing}. {unchecked} {agreed}"
+    return f"Partly checked: {path}. {unchecked} {agreed}"
+
+
+def _whom_to_ask(stamp: Stamp) -> str:
     return (
-        f"Partly checked: {path}. Not checked: {'; '.join(findings.unchecked)}. "
-        f"A rerun agrees with {counted(findings.agreed, 'stored figure')}{claims}.{superseded}"
+        f"Only yarps-sim {stamp.version}, which wrote it, can check it exactly. "
+        "The changelog, CHANGELOG.md, says which figures each release has corrected."
     )
 
 
 def with_notice(study: Table, stamp: Stamp, findings: Findings) -> Table:
     """Add a notice of what has changed to a study, since its author's words were written for the old figures."""
-    doubts = [*findings.unchecked.get("some claims", []), *findings.unchecked.get("some figures", [])]
-    blocks = [
-        block
-        for block in (Lines("In doubt", _first(findings.false_claims + doubts)), *_superseded(findings))
-        if block.lines
+    doubts = [
+        why for part in ("some claims", "some figures", FROM_SEARCHES) for why in findings.unchecked.get(part, [])
     ]
+    blocks = [Lines("In doubt", _first(findings.false_claims + doubts)), _not_confirmed(findings)]
+    blocks = [block for block in blocks if block.lines]
     if not blocks:
         return study
     lead = (
@@ -68,9 +75,13 @@ def with_notice(study: Table, stamp: Stamp, findings: Findings) -> Table:
     return {**study, "text": text, "sections": {**study["sections"], f"since {stamp.version}": section}}
 
 
-def verdict(path: Path, findings: Findings, study: Study, output: str | os.PathLike[str] | None) -> Listing:
+def verdict(
+    path: Path, stamp: Stamp, findings: Findings, study: Study, output: str | os.PathLike[str] | None
+) -> Listing:
     """`output` is the fresh rendering, if one was written."""
     lead = [_lead(path, findings, study)]
+    if not stamp.is_this_release:
+        lead.append(_whom_to_ask(stamp))
     if output is not None:
         lead.append(f"Wrote {output}, a fresh rendering to read in its place.")
     elif findings.unchecked:
@@ -78,17 +89,19 @@ def verdict(path: Path, findings: Findings, study: Study, output: str | os.PathL
     unchecked = [why for whys in findings.unchecked.values() for why in whys]
     blocks = [
         Lines("", _first(findings.problems)),
+        _not_confirmed(findings),
         Lines("Not checked", _first(unchecked)),
-        *_superseded(findings),
         Lines("", findings.notes),
     ]
+    problems = [*findings.problems, *(f"Not confirmed: {one}" for one in findings.not_confirmed)]
+    why = f"a rerun by yarps-sim {VERSION} does not confirm it"
     figures = {
-        "holds": not findings.problems,
-        "verified": not (findings.problems or findings.unchecked),
-        "problems": findings.problems,
+        "holds": not problems,
+        "verified": not (problems or findings.unchecked),
+        "problems": problems,
         "unchecked": unchecked,
-        "superseded": [asdict(one) for one in findings.superseded],
+        "superseded": [{**asdict(one), "why": why, "changed": True} for one in findings.not_confirmed],
         "notes": findings.notes,
     }
-    rows = [{"problem": problem} for problem in findings.problems]
+    rows = [{"problem": problem} for problem in problems]
     return Listing(Document("", lead, blocks, f"yarps-sim {VERSION}"), figures, rows)
