@@ -45,19 +45,22 @@ _MODULES = {
     **dict.fromkeys(("Scenario", "load"), "scenarios.scenario"),
     "house_rule": "games.api.house_rule",
     "register": "games.api.game",
-    "report": "reporting.render.report",
-    "verify": "reporting.verify.rerun",
     "encounter_builder": "lab.builder",
     "Estimate": "stats.estimates",
 }
+_REPORTING = {"report": "reporting.render.report", "verify": "reporting.verify.rerun"}
 __all__ = ["Estimate", "InputError", "RunError", "Scenario", "TooLarge", "__version__"]
 __all__ += ["encounter_builder", "house_rule", "load", "register", "report", "verify"]
 __all__ += _QUESTIONS
 
 
 def __getattr__(name: str) -> Any:
-    if name in _QUESTIONS:
-        return _QUESTIONS[name].function
+    if name in _QUESTIONS or name in _REPORTING:
+        from yarps_sim.questions.shared.files_read import guarded
+
+        if name in _QUESTIONS:
+            return guarded(_QUESTIONS[name].function)
+        return guarded(getattr(import_module(f"yarps_sim.{_REPORTING[name]}"), name))
     if name in _MODULES:
         return getattr(import_module(f"yarps_sim.{_MODULES[name]}"), name)
     raise AttributeError(f"module 'yarps_sim' has no attribute {name!r}")

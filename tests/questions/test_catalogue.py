@@ -1,6 +1,7 @@
 """A question is its folder and one line of the table."""
 
 import ast
+import inspect
 import json
 import subprocess
 import sys
@@ -75,7 +76,7 @@ def test_type_checkers_see_what_python_gives():
     tree = ast.parse(Path(ys.__file__).read_text(encoding="utf-8"))
     imports = next(node for node in tree.body if isinstance(node, ast.If)).body
     modules = {alias.name: node.module for node in imports for alias in node.names}
-    assert "fight" in modules and modules == {name: getattr(ys, name).__module__ for name in modules}
+    assert "fight" in modules and modules == {name: inspect.unwrap(getattr(ys, name)).__module__ for name in modules}
 
 
 @pytest.mark.parametrize(("arguments", "loaded"), [(["--help"], set()), (["roll", "2D6"], {"roll"})])

@@ -12,8 +12,8 @@ from typing import Any
 
 import typer
 
-from yarps_sim.base.errors import InputError
-from yarps_sim.base.safe_files import check_free, write_files
+from yarps_sim.base.errors import InputError, RunError
+from yarps_sim.base.safe_files import check_free, check_writable, guarding, is_among, place_of, write_files
 from yarps_sim.cli.options import SHARED, typer_parameters
 from yarps_sim.questions.shared.command_line import Command, Positional
 
@@ -32,7 +32,7 @@ def _load_plugin(path: Path) -> None:
         raise InputError(f"{path}: the plugin failed: {type(error).__name__}: {error}") from None
 
 
-def _check_output(output: dict[str, Any], file_of_command: Path | None) -> None:
+def _check_output(output: dict[str, Any], file_of_command: Path | None, rules: list[str]) -> None:
     if output["json"] and output["markdown"]:
         raise InputError("give --json or --markdown, not both.")
     for name, file in (("table", "csv"), ("chart", "plot")):
@@ -42,12 +42,15 @@ def _check_output(output: dict[str, Any], file_of_command: Path | None) -> None:
             check_free(output[file], output["force"])
     if output["plot"] and output["plot"].suffix.lower() not in (".png", ".svg", ".pdf"):
         raise InputError(f"{output['plot']}: a chart's file must end in .png, .svg or .pdf.")
-    if output["plot"] and output["plot"] == output["csv"]:
+    places = [place_of(file) for file in (output["csv"], output["plot"]) if file]
+    if len(set(places)) < len(places):
         raise InputError("--csv and --plot name the same file.")
     if file_of_command:
-        if file_of_command in (output["csv"], output["plot"]):
+        if place_of(file_of_command) in places:
             raise InputError("-o names the same file as --csv or --plot.")
-        check_free(file_of_command, output["force"])
+        # New rules may keep all that the old ones said, and only the answer can show that.
+        may_keep_all = file_of_command.suffix.lower() == ".toml" and is_among(file_of_command, map(Path, rules))
+        (check_writable if may_keep_all else check_free)(file_of_command, output["force"])
 
 
 def _save(result: Any, output: dict[str, Any]) -> None:
@@ -63,7 +66,7 @@ def _save(result: Any, output: dict[str, Any]) -> None:
     write_files(files, output["force"])
 
 
-def _print(result: Any, output: dict[str, Any]) -> None:
+def _show(result: Any, output: dict[str, Any]) -> None:
     if isinstance(result, str):
         sys.stdout.write(result)
     elif output["json"]:
@@ -78,6 +81,11 @@ def _print(result: Any, output: dict[str, Any]) -> None:
         else:
             show(result.document())
     sys.stdout.flush()
+
+
+def _print(result: Any, output: dict[str, Any]) -> None:
+    with suppress(BrokenPipeError):  # its reader, such as `head`, has all that it wants
+        _show(result, output)
 
 
 def _arguments(
@@ -100,19 +108,32 @@ def answering(function: Callable[..., Any], command: Command, options: tuple[str
     """The function as a command for Typer. `options` names the shared options that it takes."""
 
     def run(**typed: Any) -> None:
+        with guarding(typed.get("plugin") or ()):
+            answer(typed)
+
+    def answer(typed: dict[str, Any]) -> None:
         output = {name: typed[name] if name in command.output else None for name in SHARED["Output"]}
-        _check_output(output, typed.get("output"))
+        _check_output(output, typed.get("output"), typed.get("rules") or [])
         for path in typed.get("plugin") or ():
             _load_plugin(path)
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", ".*cells are finished")  # the answer says so itself
-            result = command.run(lambda: function(**_arguments(function, command, options, typed)), typed)
+        result: Any = None
+
+        def ask() -> Any:
+            nonlocal result
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", ".*cells are finished")  # the answer says so itself
+                result = function(**_arguments(function, command, options, typed))
+            return result
+
         try:
+            result = command.run(ask, typed)
             if output["csv"] or output["plot"]:
                 _save(result, output)
-        finally:
-            with suppress(BrokenPipeError):  # its reader, such as `head`, has all that it wants
+        except (InputError, RunError, OSError):
+            if result is not None:
                 _print(result, output)  # a file that cannot be written must not cost the answer
+            raise
+        _print(result, output)
         if stopped := getattr(result, "stopped", ""):
             print(result.warning, file=sys.stderr)
             raise typer.Exit(INTERRUPTED if stopped == "Interrupted" else 1)

@@ -6,10 +6,13 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import wraps
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, choose
+from yarps_sim.base.safe_files import guarding
 from yarps_sim.base.version import VERSION
 from yarps_sim.engine.runtime.draws import SCHEME
 from yarps_sim.results.charts import Chart
@@ -86,7 +89,23 @@ def marked_figures(value: Any) -> Any:
     return _converted(value, Marked(None), MarkedEstimate)
 
 
+def _sparing_files_read(save: Callable[..., None]) -> Callable[..., None]:
+    @wraps(save)
+    def guarded(result: Result, /, *arguments: Any, **options: Any) -> None:
+        with guarding(result.files_read):
+            save(result, *arguments, **options)
+
+    return guarded
+
+
 class Result(ABC):
+    files_read: frozenset[Path] = frozenset()  # by its question, if it has a `save`
+
+    def __init_subclass__(cls) -> None:
+        """An answer is saved after its question has ended, so every `save` takes up the question's guard again."""
+        if save := vars(cls).get("save"):
+            cls.save = _sparing_files_read(save)  # type: ignore[attr-defined]
+
     @abstractmethod
     def document(self) -> Document: ...
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, shown
 from yarps_sim.base.names import find, nearest
+from yarps_sim.base.safe_files import note_read
 from yarps_sim.games.api.game import example_folders
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")  # the last three get the advice to save as .xlsx
@@ -70,6 +71,7 @@ def check_file_size(data: bytes) -> None:
 
 
 def read_bytes(path: Path) -> bytes:
+    note_read(path)
     try:
         with path.open("rb") as file:
             data = file.read(limits.FILE_BYTES + 1)
