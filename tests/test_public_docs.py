@@ -32,7 +32,7 @@ def test_every_parameter_is_documented(name):
     if "options" in parameters:
         assert entries(text, "Keyword Args") or "options" in entries(text, "Args")
     assert text.splitlines()[0].endswith(".")
-    if function.__module__.startswith("yarps_sim.questions."):
+    if inspect.unwrap(function).__module__.startswith("yarps_sim.questions."):
         assert "\nReturns:\n" in text
 
 
