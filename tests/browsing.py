@@ -51,6 +51,12 @@ def download(tab, clicked, path):
     raise AssertionError("nothing is downloaded")
 
 
+def download_as(page, path):
+    button(page, "Save").click()
+    download(page, button(page, "Download"), path)
+    settle(page)
+
+
 def link_to(fight, runs):
     return links.fragment(Draft(open_file(fight).table if isinstance(fight, str) else fight, runs=runs))
 

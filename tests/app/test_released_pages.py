@@ -48,7 +48,29 @@ def test_his_own_bestiary_of_each_game_is_kept(returning):
     assert returning.table["foes"]["Fox Spirit"]["combat_skill"] == "Great"
 
 
-def test_each_step_that_he_could_undo_opens(gm):
-    for state in STORED["past"]:
-        gm.state, gm.view = state, STORED["view"]
+@pytest.mark.parametrize("release", ["0.2.0", "0.3.0"])
+def test_each_step_that_he_could_undo_opens(gm, release):
+    stored = json.loads((OLD.with_name(release) / "storage.json").read_text(encoding="utf-8"))
+    for state in stored["past"]:
+        gm.state, gm.view = state, stored["view"]
         assert gm.do("show").table == json.loads(state)["table"]
+
+
+@pytest.mark.parametrize("is_linked", [False, True])
+def test_the_link_and_the_stored_page_of_0_3_0_play_the_whole_day(gm, is_linked):
+    stored, shelves, link = (
+        (OLD.with_name("0.3.0") / name).read_text(encoding="utf-8")
+        for name in ("storage.json", "bestiary.json", "link.txt")
+    )
+    old, gm.shelves = json.loads(stored), json.loads(shelves)
+    if is_linked:
+        gm.do("open_link", link=link)
+    else:
+        gm.state, gm.view = old["state"], old["view"]
+    assert gm.do("show").table == json.loads(old["state"])["table"]
+    assert gm.draft.dice() == (1, 500) and gm.table["rules"] == {"stun": {"at": 7}}
+    lurker = gm.draft.scenario().encounters[3].sides[1][-1]
+    assert (lurker.name, lurker.sheet.figures["toughness"]) == ("Bog Lurker", 31)
+    assert "The whole day is" in gm.answer("verdict").text
+    gm.do("new", system="yarps").do("show", picker=["foes"]).click("Add Fox Spirit (yours)")
+    assert gm.table["foes"]["Fox Spirit"]["combat_skill"] == "Great"

@@ -56,13 +56,14 @@ class Visit:
     def _read(self) -> opening.Reader:
         return self.folder.read if self.folder else opening.no_files
 
-    def _begin(self, draft: Draft) -> None:
-        """Replace the draft with another."""
+    def _begin(self, draft: Draft, is_saved: bool = True) -> None:
+        """Replace the draft with another. One that is empty, or as a file has it, counts as saved."""
         if draft.table != self.draft.table and not self.is_first:
             self.effects["notice"] = f"Opened {draft.title}. Undo brings back {self.draft.title}."
         self.draft, self.view = draft, {}
         self.effects["is_another"] = True
-        self.note_saved()
+        if is_saved:
+            self.note_saved()
         self._note_shift()
 
     def note_saved(self) -> None:
@@ -268,7 +269,7 @@ class Visit:
     @action
     def new_foes(self) -> None:
         kept = ("system", "rules", "traits", "party")
-        self._begin(Draft({key: value for key, value in self.draft.table.items() if key in kept}))
+        self._begin(Draft({key: value for key, value in self.draft.table.items() if key in kept}), is_saved=False)
         self.view["picker"] = ["foes"]
 
     @action
@@ -285,7 +286,12 @@ class Visit:
 
     @action
     def open_link(self, link: str) -> None:
-        self._begin(links.open_link(link))
+        self._begin(links.open_link(link), is_saved=False)
+
+    @action
+    def recover(self, state: str) -> None:
+        """Opens an unsaved fight that the browser has kept."""
+        self._begin(Draft.from_json(state), is_saved=False)
 
     @action
     def download(self, name: str) -> None:
@@ -300,8 +306,9 @@ class Visit:
             self.download(name)
             return
         path = posixpath.join(posixpath.dirname(self.draft.origin.name), _file_name(name))
-        if self.folder.has(path) and not replacing:
-            self.view |= {"dialog": "replace", "name": _file_name(name)}
+        is_its_own = path == self.draft.origin.name
+        if self.folder.has(path) and not replacing and not (is_its_own and self._is_as_last_seen(path)):
+            self.view |= {"dialog": "changed" if is_its_own else "replace", "name": _file_name(name)}
             return
         try:
             text = saving.file_text(self.draft)
@@ -314,8 +321,13 @@ class Visit:
         self.folder.write(path, text)
         self.draft = replace(self.draft, origin=saved.origin)
         self.note_saved()
-        self.view["dialog"] = None
+        self.view |= {"dialog": None, "written": fingerprint(path, text)}
         self.effects |= {"notice": f"Saved {_file_name(name)}.", "is_bookkeeping": True}
+
+    def _is_as_last_seen(self, path: str) -> bool:
+        """Whether the draft's file is as it was opened or saved. Undoing brings back its text from before a save."""
+        text = (self._read(path) or b"").decode(errors="replace")
+        return text == self.draft.origin.text or fingerprint(path, text) == self.view.get("written")
 
     def _read_except(self, path: str) -> opening.Reader:
         """A reader that hides the file about to be replaced, since that can no longer be included."""

@@ -70,6 +70,8 @@ def act(message: Table, folder: Folder | None = None) -> Table:
         "shelves": None if visit.shelves == stored else vars(visit.shelves),
         "html": render("page.html", page=layout, keys=keys, problem=problem, **CHOICES),
         "title": visit.draft.title,
+        "is_saved": layout.is_saved,
+        "cast": layout.cast,
         "jobs": jobs,
         "is_refused": bool(problem),
         **visit.effects,

@@ -95,9 +95,6 @@ def test_the_local_page(local, tmp_path):
 
     button(page, "Save").click()
     button(page, "Save in your folder").click()
-    expect(page.get_by_role("dialog")).to_contain_text("already a file called tomorrow.toml")
-    assert ys.load(tmp_path / "tomorrow.toml").plan == ys.load("orcs").plan
-    button(page, "Replace it").click()
     expect(page.locator("#notice")).to_have_text("Saved tomorrow.toml.")
     assert ys.load(tmp_path / "tomorrow.toml").plan == ys.load("orcs").set(changes).plan
 

@@ -4,7 +4,8 @@ import json
 import re
 from pathlib import Path
 
-from browsing import button, download, field, played, settle
+import pytest
+from browsing import button, download, download_as, field, link_to, played, settle
 from playwright.sync_api import expect
 
 import yarps_sim as ys
@@ -26,6 +27,24 @@ def bestiary(page, game="eldritch"):
     return {name: int(row["hit_points"]) for name, row in page.evaluate("recall(bestiaryKey)")["games"][game].items()}
 
 
+def return_to(page, of_this_tab, of_any_tab, shelves=None, link=""):
+    """Loads the page in a browser that has kept just these."""
+    address, keys = page.url, page.evaluate("[shelf, bestiaryKey]")
+    page.goto(address + "page.css")
+    page.evaluate(
+        """([shelf, bestiaryKey, own, latest, shelves]) => {
+            sessionStorage.clear();
+            localStorage.clear();
+            if (own) sessionStorage.setItem(shelf, own);
+            localStorage.setItem(shelf, latest);
+            if (shelves) localStorage.setItem(bestiaryKey, shelves);
+        }""",
+        [*keys, of_this_tab, of_any_tab, shelves],
+    )
+    page.goto(address + link)
+    settle(page)
+
+
 def test_a_rest_stays_between_the_encounters(visit):
     page = visit("evening")
     rest = played(page)["encounters"]["Cellar"]["rest"]
@@ -37,6 +56,7 @@ def test_a_rest_stays_between_the_encounters(visit):
 
 def test_the_bestiary_outlasts_namesakes_undoing_and_an_older_tab(visit, address, tmp_path):
     page = visit()
+    download_as(page, tmp_path / "fight.toml")
     older = page.context.new_page()
     older.goto(address)
     settle(older)
@@ -81,14 +101,45 @@ def test_what_release_0_2_0_stored_opens_whole(visit):
     page, old = visit(), json.loads(stored)
     of_another_tab = json.loads(old["state"]) | {"shelves": {"yarps": {"Tengu": {"combat_skill": "Good"}}}}
     tabs = [stored, json.dumps(old | {"state": json.dumps(of_another_tab)})]
-    page.evaluate("tabs => { sessionStorage.setItem(shelf, tabs[0]); localStorage.setItem(shelf, tabs[1]) }", tabs)
-    page.reload()
+    return_to(page, *tabs)
     assert played(page) == json.loads(old["state"])["table"]
     for state in reversed(old["past"]):
         button(page, "Undo").click()
         assert played(page) == json.loads(state)["table"]
     both = merge(json.loads(old["state"])["shelves"], of_another_tab["shelves"])
     assert page.evaluate("recall(bestiaryKey)")["games"] == both
+
+
+def test_what_release_0_3_0_stored_and_shared_opens_whole(visit):
+    folder = Path(__file__).parents[1] / "released/0.3.0"
+    stored, shelves, link = (
+        (folder / name).read_text(encoding="utf-8") for name in ("storage.json", "bestiary.json", "link.txt")
+    )
+    page, old = visit(), json.loads(stored)
+    tables = [json.loads(state)["table"] for state in (*old["past"], old["state"])]
+    return_to(page, None, stored, shelves)
+    expect(page.locator("#others")).to_be_hidden()
+    assert played(page) == tables[-1]
+    for table in reversed(tables[:-1]):
+        button(page, "Undo").click()
+        assert played(page) == table
+    page.goto(page.url + link.strip())
+    expect(page.locator("#title")).to_have_value("Tomorrow’s evening")
+    assert played(page) == tables[-1]
+    button(page, "Bestiary").last.click()
+    expect(button(page, "Add Bog Lurker (yours)")).to_be_visible()
+    assert page.evaluate("recall(bestiaryKey)") == json.loads(shelves)
+
+
+@pytest.mark.parametrize("release", ["0.2.0", "0.3.0"])
+def test_what_a_release_stored_is_recovered_after_a_link_takes_its_place(visit, release):
+    stored = (Path(__file__).parents[1] / "released" / release / "storage.json").read_text(encoding="utf-8")
+    page = visit()
+    return_to(page, None, stored, link=link_to("duel", 200))
+    page.reload()
+    button(page, "Recover").click()
+    page.locator("#kept [data-local=recover]").click()
+    assert played(page) == json.loads(json.loads(stored)["state"])["table"]
 
 
 def test_a_field_stays_under_the_caret_when_its_form_would_change(visit):

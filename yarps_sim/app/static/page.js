@@ -11,7 +11,7 @@ const page = document.getElementById("page");
 const shelf = `yarps-sim ${settings.home ?? location.pathname}`;
 const byId = (id) => document.getElementById(id);
 
-// ---- What is remembered. A tab reloads its own work, and a new tab begins with the latest of any.
+// ---- What is remembered. A tab reloads its own work, and a new tab begins with what was last changed in any.
 
 function recall(key, isOfAnyTab = false) {
   try {
@@ -21,13 +21,12 @@ function recall(key, isOfAnyTab = false) {
   }
 }
 
-function remember(key, value) {
+function remember(key, value, isForAnyTab = true) {
   const text = JSON.stringify(value);
   sessionStorage.setItem(key, text);
-  localStorage.setItem(key, text);
+  if (isForAnyTab) localStorage.setItem(key, text);
 }
 
-const work = { state: null, view: {}, past: [], future: [], started: null, unsent: [], ...recall(shelf) };
 const liked = { theme: "", site: "", ...recall("yarps-sim") };
 let warnedOfStorage = false;
 
@@ -36,16 +35,80 @@ function warnOfStorage() {
   warnedOfStorage = true;
 }
 
+// Each unsaved fight also has a copy under a key of its own, until it is saved or discarded.
+// A tab writes only the copy that it holds, and can take over only one that no tab holds.
+const copyPrefix = `${shelf} unsaved `;
+const newCopyKey = () => copyPrefix + crypto.getRandomValues(new Uint32Array(2)).join("-");
+const isSameFight = (one, other) => one?.state === other.state && JSON.stringify(one.unsent) === JSON.stringify(other.unsent);
+let ownCopy = null; // its key
+
+function copies() {
+  try {
+    const keys = Object.keys(localStorage).filter((key) => key.startsWith(copyPrefix));
+    return keys.map((key) => ({ ...recall(key, true), key })).filter((copy) => copy.state).sort((one, other) => other.time - one.time);
+  } catch {
+    return []; // `store` says that nothing is kept
+  }
+}
+
+function writeCopy(key, { state, unsent, title, cast }, isHeld) {
+  const before = recall(key, true);
+  const time = before?.state === state ? before.time : Date.now();
+  localStorage.setItem(key, JSON.stringify({ state, unsent, title, cast, time, isHeld }));
+}
+
+function letGoOfCopy() {
+  const copy = ownCopy && recall(ownCopy, true);
+  if (copy) writeCopy(ownCopy, copy, false);
+  ownCopy = null;
+}
+
+function takeOverCopy(fight) {
+  const copy = copies().find((copy) => !copy.isHeld && isSameFight(copy, fight));
+  if (!copy) return;
+  letGoOfCopy();
+  writeCopy((ownCopy = copy.key), copy, true);
+}
+
+function storing(write) {
+  try {
+    write();
+  } catch {
+    warnOfStorage();
+  }
+}
+
+// Releases up to 0.3.0 made no copies, and took a fight from a link, which has no file, for saved.
+function copyOlderWork(storage) {
+  const older = JSON.parse(storage.getItem(shelf));
+  if (!older?.state || "isSaved" in older) return;
+  const { table, origin } = JSON.parse(older.state);
+  const fight = { unsent: [], ...older, isSaved: false, title: table.title || origin.name || "Untitled fight", cast: "" };
+  if (!origin.name) delete fight.view.saved;
+  if (!copies().some((copy) => isSameFight(copy, fight))) writeCopy(newCopyKey(), fight, false);
+  storage.setItem(shelf, JSON.stringify(fight));
+}
+
+storing(() => [localStorage, sessionStorage].forEach(copyOlderWork));
+const work = { state: null, view: {}, past: [], future: [], started: null, unsent: [], isSaved: true, ...recall(shelf) };
+let lastStored = { ...work };
+storing(() => takeOverCopy(work));
+
 function store() {
   let room = MOST_STORED;
   const fitting = (states) => states.toReversed().filter((state) => (room -= state.length) > 0).reverse();
   const unsent = [sending, ...queue].filter((message) => message?.action.at).map(({ action }) => action);
-  try {
+  const now = { ...work, unsent, past: fitting(work.past), future: fitting(work.future) };
+  storing(() => {
+    if (!now.isSaved || unsent.length) writeCopy((ownCopy ??= newCopyKey()), now, true);
+    else if (ownCopy) localStorage.removeItem(ownCopy);
+  });
+  storing(() => {
+    const latest = recall(shelf, true);
     remember("yarps-sim", liked);
-    remember(shelf, { ...work, unsent, past: fitting(work.past), future: fitting(work.future) });
-  } catch {
-    warnOfStorage();
-  }
+    remember(shelf, now, !latest || isSameFight(latest, now) || !isSameFight(lastStored, now));
+  });
+  lastStored = now;
 }
 
 // The bestiary belongs to all tabs. So it is read afresh for each action, and written only when one changes it.
@@ -146,7 +209,7 @@ function draw(reply, from) {
   shown = reply;
   const focused = document.activeElement;
   const around = focused?.closest("section, main");
-  const opener = page.querySelector("dialog")?.id.replace("dialog-", "to-").replace("replace", "save");
+  const opener = page.querySelector("dialog")?.id.replace("dialog-", "to-").replace(/replace|changed/, "save");
   morphChildren(page, fresh);
   if (byId("pasted") && byId("pasted").value !== pastedText) byId("pasted").value = pastedText;
   document.title = `${reply.title} · Encounter workbench`;
@@ -156,6 +219,7 @@ function draw(reply, from) {
   byId("undo").disabled = !work.past.length;
   byId("redo").disabled = !work.future.length;
   showLink();
+  showCopies();
   showAnswers();
   if (dialog && !dialog.contains(byId(reply.focus))) {
     // The dialog has the keyboard.
@@ -184,6 +248,35 @@ function showLink() {
   const site = (byId("site") && liked.site.trim()) || here;
   byId("shared").value = site.split("#")[0] + byId("shared").dataset.fragment;
 }
+
+function created(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+function rowOfCopy({ key, title, cast, time }) {
+  const when = new Date(time).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  const about = created("span", { className: "quiet" }, [when, cast].filter(Boolean).join(" · "));
+  const open = created("button", { type: "button", value: key }, created("b", {}, title), about);
+  const discard = created("button", { type: "button", value: key, className: "plain", ariaLabel: `Discard ${title}` }, "Discard");
+  open.dataset.local = "recover";
+  discard.dataset.local = "discard";
+  return created("li", { className: "row" }, open, discard);
+}
+
+function showCopies() {
+  if (!shown) return;
+  const isFirstOfItsKind = (copy, index, all) => all.findIndex((other) => isSameFight(other, copy)) === index;
+  const others = copies().filter((copy) => copy.key !== ownCopy && !isSameFight(copy, lastStored)).filter(isFirstOfItsKind);
+  byId("others").hidden = !others.length;
+  byId("others").firstChild.textContent = others.length === 1 ? "Another fight is unsaved." : `${others.length} other fights are unsaved.`;
+  if (!byId("kept")) return;
+  byId("kept").hidden = !others.length;
+  morphChildren(byId("kept").lastChild, created("ul", {}, ...others.map(rowOfCopy)));
+}
+
+addEventListener("storage", showCopies);
 
 let noticeTimer;
 
@@ -256,9 +349,7 @@ async function answer(job, lane, signal) {
     slots ??= (await ask(lane, { state: work.state, job }, signal)).slots;
   } catch (error) {
     if (signal?.aborted) return;
-    const text = document.createElement("p");
-    text.className = "mistake";
-    text.textContent = `This could not be worked out. ${error.message}`;
+    const text = created("p", { className: "mistake" }, `This could not be worked out. ${error.message}`);
     slots = { [job.slot]: `${text.outerHTML}<button type="button" data-local="again">Try again</button>` };
     hasFailed = true;
   }
@@ -311,10 +402,10 @@ function finishField() {
   }
 }
 
-function act(action, from = null) {
+function act(action, from = null, copy = null) {
   finishField();
   if (from && queue.at(-1)?.from === from) queue.pop();
-  queue.push({ action, from });
+  queue.push({ action, from, copy });
   showAnswers();
   if (!sending) sendAll();
 }
@@ -360,7 +451,7 @@ function dropMisplaced(done) {
   if (!misplaced.every(isRepeat)) showUnsent("The page moved just as you made your last change, so it was not applied.");
 }
 
-async function send({ action, from }) {
+async function send({ action, from, copy }) {
   const [source, other] = { undo: [work.past, work.future], redo: [work.future, work.past] }[action.do] ?? [];
   if (source && !source.length) return;
   const goesOn = Boolean(from) && from === lastTyped;
@@ -392,7 +483,12 @@ async function send({ action, from }) {
     byId("on-build")?.remove(); // so that nothing stays folded as it was for the last one
     scrollTo(0, 0);
   }
-  ({ state: work.state, view: work.view, jobs } = reply);
+  ({ state: work.state, view: work.view, is_saved: work.isSaved, title: work.title, cast: work.cast, jobs } = reply);
+  storing(() => {
+    if (reply.is_another) letGoOfCopy();
+    if (reply.is_another || source) takeOverCopy(copy ?? { state: work.state, unsent: [] });
+  });
+  if (copy && reply.is_another) queue.unshift(...copy.unsent.map((action) => ({ action, from: null })));
   if (reply.notice || action.tab || action.dialog || source) notify(reply.notice ?? "");
   if (reply.shelves) {
     storeBestiary(reply.shelves);
@@ -422,14 +518,14 @@ function fail(error) {
 }
 
 function download({ name, text }) {
-  const link = Object.assign(document.createElement("a"), { download: name });
+  const link = created("a", { download: name });
   link.href = URL.createObjectURL(new Blob([text], { type: "application/toml" }));
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60000);
 }
 
 function chooseFiles(action, accept) {
-  const chooser = Object.assign(document.createElement("input"), { type: "file", multiple: true, accept });
+  const chooser = created("input", { type: "file", multiple: true, accept });
   const inBase64 = (file) =>
     new Promise((resolve) => {
       const reader = new FileReader();
@@ -464,6 +560,16 @@ const local = {
   print() {
     wantsPrint = true;
     act({ do: "show", tab: "card", dialog: null });
+  },
+  recover(button) {
+    const copy = recall(button.value, true);
+    if (copy) act({ do: "recover", state: copy.state, beside: "dialog" }, null, copy);
+  },
+  discard(button) {
+    const chosen = recall(button.value, true);
+    if (!chosen || !confirm(`Discard “${chosen.title}”? It has not been saved.`)) return;
+    for (const copy of copies()) if (isSameFight(copy, chosen)) localStorage.removeItem(copy.key);
+    showCopies();
   },
   again() {
     for (const [slot, answer] of answers) if (answer.hasFailed) answers.delete(slot);
@@ -544,8 +650,11 @@ page.addEventListener("focusout", ({ target, relatedTarget }) => {
 
 addEventListener("pagehide", () => {
   finishField();
-  if (shown && [sending, ...queue].some((message) => message?.action.at)) store();
+  if (shown) store();
+  storing(letGoOfCopy);
 });
+
+addEventListener("pageshow", ({ persisted }) => persisted && storing(() => takeOverCopy(lastStored)));
 
 byId("unsent").lastChild.addEventListener("click", () => {
   showUnsent("");

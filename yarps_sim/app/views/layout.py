@@ -18,7 +18,7 @@ from yarps_sim.base.names import Table, find, fold, get
 from yarps_sim.games.api.game import all_games
 from yarps_sim.games.api.sheet import Sheet, in_gms_words
 from yarps_sim.games.forms.controls import Control, Fieldset, Key, controls, table_at, words
-from yarps_sim.stats.phrases import capitalised
+from yarps_sim.stats.phrases import capitalised, listed
 
 TABS = {"build": "Build", "balance": "Balance", "story": "Read a fight", "rules": "Rules", "card": "Card"}
 WHOLE_SCENARIO = ("rules", "traits", "seed", "runs")
@@ -61,6 +61,13 @@ class PageLayout:
     @property
     def is_saved(self) -> bool:
         return self.view.get("saved") == fingerprint(self.draft.table)
+
+    @property
+    def cast(self) -> str:
+        """Who is in it, foes first, to tell apart unsaved fights of one title."""
+        everyone = sorted(tables.combatants(self.draft.table), key=lambda one: one[0][-2] == "party")
+        counts = ((name, as_typed(get(entry, "count", 1))) for _, name, entry in everyone)
+        return listed([name if count == "1" else f"{name} ×{count}" for name, count in counts], 5)
 
     def refused_name(self, at: Key) -> str:
         refused = self.view.get("refused_name")
