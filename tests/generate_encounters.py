@@ -25,6 +25,7 @@ def condition(rng, system, names):
     hurt = f"{name}.hits >= 1" if system == "yarps" else f"{name}.toughness < {name}.full_toughness"
     options = [f"{name}.down", f"{name}.down", f"not {name}.standing", hurt, f"{name}.down or {other}.down"]
     options += [f"round >= {rng.randint(1, 3)}", "round == 2", f"round >= 2 and {name}.standing", "roll('D4') == 1"]
+    options += [f"{name}.fled", f"{name}.beaten"]
     return rng.choice(options)
 
 
@@ -92,6 +93,9 @@ def add_keys(rng, system, encounter, party, chance):
         add_arrivals(rng, system, encounter["foes"], heroes, chance)
         encounter |= some(rng, chance, frontage=[1, 1, 2, 3], wins=[condition(rng, system, foes + heroes[:1])])
         encounter |= some(rng, chance, loses=[condition(rng, system, heroes[-2:])])
+        in_front = [name for name, entry in (party | encounter["foes"]).items() if entry.get("line") != "back"]
+        if "frontage" in encounter and in_front:
+            encounter |= some(rng, 0.5, doorway=[rng.sample(in_front, min(2, len(in_front)))])
         if rng.random() < chance:
             encounter |= {"surprised": rng.choice(["party", "foes"]), "surprise_check": a_test(rng, system, heroes)}
 
@@ -102,6 +106,7 @@ def with_keys(table, seed):
     system, party, chance = table["system"], table["party"], rng.choice([0.25, 0.5])
     heroes = called(party)
     table["rules"] |= some(rng, 0.3, initiative_ties=["spread", "rolled"])
+    table["rules"] |= some(rng, 0.3, engaged_archers=["draw"]) | some(rng, 0.15, simultaneous_damage=[True])
     if len(heroes) > 1 and rng.random() < chance:
         party[heroes.pop()]["npc"] = True
     if rng.random() < chance:
@@ -110,6 +115,7 @@ def with_keys(table, seed):
     if "encounters" not in table:
         add_keys(rng, system, table, party, chance)
         return table
+    table |= some(rng, chance, loses=[f"{rng.choice(heroes)}.down"])
     for name, encounter in table["encounters"].items():
         foes = encounter.get("foes", {})
         changes = party_of_an_encounter(rng, system, heroes, called(foes))

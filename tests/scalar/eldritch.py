@@ -6,7 +6,7 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from scalar.fight import Fight
+from scalar.fight import Fight, can_repeat
 from yarps_sim.dice.expression import NO_DICE, read_dice
 from yarps_sim.games.eldritch.sheet.attacks import chain_dice
 
@@ -50,7 +50,7 @@ class Eldritch(Fight):
             one.sheet.full["toughness"] for one in self.sides[0]
         )
         if self.rules.heal_between and not restores_all:
-            for one in self.in_turn(self.regulars()):
+            for one in self.in_turn(self.in_acting_order(self.regulars())):
                 self.heal_between(one)
         for one in self.in_turn(self.regulars()):
             for name in () if self.is_dead(one) else RESTED:
@@ -102,18 +102,17 @@ class Eldritch(Fight):
     def weakness(self, one):
         return one.has["toughness"]
 
-    def strength(self, one):
-        def threat(attacks):
-            usual = [own for own in attacks if own.uses is None and own.every == 1 and not (own.when or own.instead)]
-            return round(sum(mean(one.sheet.numbers.dice[own.key]) * own.times for own in usual), 9)
+    def strength_of(self, one, attacks):
+        return round(sum(mean(one.sheet.numbers.dice[own.key]) * own.times for own in filter(can_repeat, attacks)), 9)
 
+    def lasting(self, one):
+        has = one.sheet.full | one.sheet.start
+        return (round(has["toughness"] / max(1, 10 - mean(one.sheet.armour)) + sum(map(has.get, POOLS)) / 10, 9),)
+
+    def strength(self, one):
         close = [attack for attack in self.attacks_of(one) if self.allows(one, attack)]
         far = [attack for attack in [*close, one.conduct.missile] if attack and attack.reach != "melee"]
-        return max(threat(close), threat(far))
-
-    def measure(self, one):
-        has = one.sheet.full | one.sheet.start
-        return -self.strength(one), has["toughness"], round(mean(one.sheet.armour), 9), sum(map(has.get, POOLS))
+        return max(self.strength_of(one, close), self.strength_of(one, far))
 
     def sides_left(self, one, key):
         arm = one.sheet.arms[key]
@@ -200,7 +199,8 @@ class Eldritch(Fight):
 
     def disarm(self, me):
         """Gives whether he tried."""
-        attack = next((own for own in (me.conduct.attacks[0], me.sheet.unarmed) if own and self.can_use(me, own)), None)
+        usual = filter(None, (me.conduct.attacks[0], me.sheet.unarmed))
+        attack = next((own for own in usual if self.can_use(me, replace(own, times=0))), None)
         if not attack:
             return False
         with self.about("" if attack.key == "attack" else f"/{attack.key}"):
@@ -233,7 +233,7 @@ class Eldritch(Fight):
         return wears and target.has["resilience"] < castings * math.floor(mean(me.sheet.powers[spell.power]))
 
     def valid(self, me, spell):
-        allies, enemies, effect = self.standing(me.side), self.standing(1 - me.side), spell.effect
+        allies, enemies, effect = self.standing(me.side), self.in_sight(1 - me.side), spell.effect
         side = self.sides[me.side]
         options = {
             "harm": enemies,
@@ -247,7 +247,7 @@ class Eldritch(Fight):
             "protect": [one for one in allies if not one.sheet.monster],
             "restore": [one for one in side if self.can_be_healed(one) and self.is_badly_hurt(one, spell.heal_below)],
             "obscure": allies,
-            "perceive": [one for one in enemies if "obscure" in one.under],
+            "perceive": [one for one in self.standing(1 - me.side) if "obscure" in one.under],
             "travel": list(filter(self.is_badly_hurt, allies)),
         }[effect]
         if effect in RESISTED and self.rules.casting == "sensible":
@@ -303,7 +303,7 @@ class Eldritch(Fight):
         else:
             tactic = ["first" if effect == "conjure" else "weakest"]
             if effect in RESISTED:
-                tactic = self.target_of(me, spell.attack)
+                tactic = self.target_of(me, spell.attack, hinders=True)
             for target in self.several(options, tactic, spell.attack.targets or 1):
                 if effect not in RESISTED or self.gets_through(me, target, spell, power):
                     self.take_effect(me, target, spell, power)

@@ -14,6 +14,7 @@ from yarps_sim.base.names import fold
 from yarps_sim.dice.expression import Dice
 from yarps_sim.games.api.validation import read_rest
 from yarps_sim.scenarios.targets import Aiming, targetings
+from yarps_sim.scenarios.ties import acting_order, precedence
 
 SIDES = ("party", "foes")
 TACTICS = ("sensible", "random", "first", "weakest", "strongest")
@@ -53,6 +54,10 @@ def damaged_order(script):
     return 2 if script.words & {"toughness", "hits_left", "hits"} else 1
 
 
+def can_repeat(attack):
+    return attack.times and attack.uses is None and attack.every == 1 and not (attack.when or attack.instead)
+
+
 def calls_reroll(script):
     return any(isinstance(node, ast.Expr) and ast.unparse(node) == "reroll()" for node in script.nodes)
 
@@ -67,6 +72,7 @@ class Combatant:
         self.initiative, self.tie_break = self.sheet.speed[0], 0
         self.counters, self.conditions, self.used, self.last_used = {}, {}, Counter(), {}
         self.reeling = self.slain = self.out = self.was_raised = self.engaged = self.called = False
+        self.passed_over = False
         self.doomed = False  # by a critical, while he reels
         self.swooped_in = self.last_target = None
         self.due = None  # the round in which he is to arrive, once that is known
@@ -99,10 +105,11 @@ class Fight:
         self.aiming = [Aiming(encounter, side, ()) for side in (0, 1)]
         for one in self.everyone:
             self.equip(one, is_fresh=before is None or one.side == 1 or one.conduct.guest)
-        for side in self.sides:
-            ranking = sorted({(*self.measure(one), one.name.casefold()) for one in side})
-            for one in side:
-                one.rank = ranking.index((*self.measure(one), one.name.casefold()))
+        self.ranking = [precedence(encounter, side) for side in (0, 1)]  # judged beforehand, like a sheet
+        self.acting = [acting_order(encounter, side) for side in (0, 1)]
+        self.retreating = [False, False]
+        for one in self.everyone:
+            one.rank = self.ranking[one.side][one.name]
         self.coin = rolls.below(number, "/coin", 2) if before else number % 2
         if before:
             self.carry_on(before)
@@ -207,6 +214,19 @@ class Fight:
     def standing(self, side):
         return list(filter(self.stands, self.sides[side]))
 
+    def in_sight(self, side):
+        return [one for one in self.standing(side) if not one.passed_over]
+
+    def has_fled(self, one):
+        return one.away == "gone" or (self.retreating[one.side] and self.stands(one))
+
+    def in_acting_order(self, combatants):
+        def place(one):
+            order = self.acting[one.side]
+            return one.side, order.index(one.key) if one.key in order else len(order)
+
+        return sorted(combatants, key=place)
+
     def own(self, side):
         return [one for one in self.sides[side] if not one.conduct.conjured]
 
@@ -236,6 +256,9 @@ class Fight:
             "down": self.is_down,
             "dead": self.is_dead,
             "standing": self.stands,
+            "fled": self.has_fled,
+            "beaten": lambda one: self.is_down(one) or self.has_fled(one),
+            "passed_over": lambda one: one.passed_over,
             "helpless": self.is_helpless,
             "can_strike": lambda one: self.stands(one) and not self.is_helpless(one) and not self.striking,
             "allies": lambda one: self.heads(one.side),
@@ -290,7 +313,7 @@ class Fight:
                 self.allies_see_fall(one)
 
     def allies_see_fall(self, one):
-        for ally in self.in_turn(self.sides[one.side]):
+        for ally in self.in_turn(self.in_acting_order(self.sides[one.side])):
             if ally is not one:
                 self.happens("ally_falls", ally, one)
 
@@ -313,7 +336,7 @@ class Fight:
         if not self.stands(one) or one in self.running_away:
             return False
         self.running_away.append(one)
-        for enemy in self.in_turn(self.sides[1 - one.side]):
+        for enemy in self.in_turn(self.in_acting_order(self.sides[1 - one.side])):
             if self.stands(one):
                 self.happens("enemy_flees", enemy, one)
         self.running_away.pop()
@@ -448,7 +471,7 @@ class Fight:
             return one.listed, one.number
         return -one.rank if backwards else one.rank, one.number
 
-    def target_of(self, me, attack=None):
+    def target_of(self, me, attack=None, hinders=False):
         """A sensible attacker's is a function that sorts his enemies. Menace is judged beforehand, like a sheet."""
         target = [*me.conduct.target]
         if not target or target[-1] not in TACTICS:
@@ -461,8 +484,10 @@ class Fight:
         def place_in_order(one):
             named = [number for number, name in enumerate(target[:-1]) if one.is_called(name)]
             tier = next(number for number, names in enumerate(picks.tiers) if one.name in names)
-            rank = (0, named[0]) if named else (1 + (one.name in unhurt), tier)
-            return rank, one.has[self.LIFE], one.place
+            rank = (0, named[0]) if named else (1 + (one.name in unhurt), 0 if hinders else tier)
+            if hinders:
+                return rank, -self.strength(one), -one.has[self.LIFE], self.precedence(one)
+            return rank, one.has[self.LIFE], self.precedence(one)
 
         return place_in_order
 
@@ -502,14 +527,36 @@ class Fight:
         return sum(not one.conduct.back for one in self.standing(side))
 
     def in_doorway(self, side):
-        def comes_last(one):
-            return one.conduct.flies or not any(own.reach == "melee" and own.times for own in one.conduct.attacks)
+        def claim(one):
+            named = [number for number, name in enumerate(self.circumstances.doorway) if one.is_called(name)]
+            comes_last = one.conduct.flies or self.is_archer(one) or not self.melee_attacks(one)
+            holding = (*self.lasting(one), self.strength_of(one, self.melee_attacks(one)))
+            return min(named, default=math.inf), comes_last, [-part for part in holding], self.precedence(one)
 
         line = [one for one in self.standing(side) if not one.conduct.back] or self.standing(side)
-        return sorted(line, key=lambda one: (comes_last(one), self.precedence(one)))[: self.circumstances.frontage]
+        return sorted(line, key=claim)[: self.circumstances.frontage]
+
+    def melee_attacks(self, one):
+        return [attack for attack in one.conduct.attacks if attack.reach == "melee" and attack.times]
+
+    def is_archer(self, one):
+        missile, melee = one.conduct.missile, self.melee_attacks(one)
+        if not (missile and melee and can_repeat(missile)):
+            return False
+        return self.strength_of(one, [missile]) > self.strength_of(one, melee)
+
+    def would_melee(self, me):
+        return not self.is_archer(me) or (self.rules.engaged_archers == "draw" and me.engaged)
+
+    def can_intercept(self, me, ward, blow):
+        if not self.stands(me) or self.is_helpless(me) or me.passed_over or "taken by" in blow.facts:
+            return False
+        if self.circumstances.frontage and blow.attack.reach == "melee" and me not in self.in_doorway(me.side):
+            return False
+        return ward.conduct.back or not me.conduct.back
 
     def in_reach(self, me, attack):
-        enemies = self.standing(1 - me.side)
+        enemies = self.in_sight(1 - me.side)
         if attack.reach != "melee":
             return enemies
         if self.circumstances.frontage:
@@ -529,6 +576,8 @@ class Fight:
         return bool(self.in_reach(me, attack)) and (attack.reach != "melee" or self.can_close(me))
 
     def is_ready(self, me, attack):
+        if attack.reach == "melee" and attack.times and not attack.spell and not self.would_melee(me):
+            return False
         if attack.uses is not None and me.used[attack.key] >= attack.uses:
             return False
         if attack.every > 1 and attack.key in me.last_used and self.round < me.last_used[attack.key] + attack.every:
@@ -545,7 +594,7 @@ class Fight:
     def swing(self, me, attack):
         if self.has_target(me, attack) and self.stands(me) and not self.is_helpless(me):
             self.spend(me, attack)
-            with self.about("" if attack.key == "attack" else f"/{attack.key}"):
+            with self.about("" if attack.key == ("missile" if self.is_archer(me) else "attack") else f"/{attack.key}"):
                 for _ in self.times(attack.times):
                     if self.stands(me) and not self.is_helpless(me):
                         self.attack(me, attack)
@@ -556,7 +605,7 @@ class Fight:
             if attack.instead and self.can_use(me, attack):
                 self.swing(me, attack)
                 return
-        in_melee = self.has_target(me, ANY_MELEE)
+        in_melee = self.has_target(me, ANY_MELEE) and self.would_melee(me)
         if missile and not in_melee and self.is_ready(me, missile):
             self.swing(me, missile)
         for attack in attacks:
@@ -607,7 +656,7 @@ class Fight:
         if not target:
             return
         warning = self.blow(me, attack)
-        for ally in self.in_turn(self.sides[target.side]):
+        for ally in self.in_turn(self.in_acting_order(self.sides[target.side])):
             if ally is not target and attack.reach != "area" and "taken by" not in warning.facts:
                 self.happens("ally_attacked", ally, target, warning)
         target = warning.facts.get("taken by", target)
@@ -618,7 +667,7 @@ class Fight:
     def area(self, me, attack):
         roll, enemies, outer = self.attack_roll(me, attack), self.sides[1 - me.side], self.heads_before_area
         if attack.targets and attack.targets < len(enemies):
-            caught = list(self.several(lambda: self.standing(1 - me.side), self.target_of(me, attack), attack.targets))
+            caught = list(self.several(lambda: self.in_sight(1 - me.side), self.target_of(me, attack), attack.targets))
             in_order = (target for _, target in zip(self.times(len(caught)), caught, strict=True))
         else:
             in_order = self.in_turn(self.standing(1 - me.side))
@@ -685,14 +734,14 @@ class Fight:
         me.conditions = {name: running for name, running in left.items() if running}
         for application in chain(*me.conditions.values()):
             application.covers_this_turn = False
-        for enemy in self.in_turn([] if me.conduct.bystander else self.sides[1 - me.side]):
+        for enemy in self.in_turn([] if me.conduct.bystander else self.in_acting_order(self.sides[1 - me.side])):
             self.happens("enemy_turn_end", enemy, me)
 
     def goes_on(self):
         return self.can_fight(0) and self.can_fight(1)
 
     def everyone_meets(self, event):
-        for one in self.in_turn(self.everyone):
+        for one in self.in_turn(self.in_acting_order(self.everyone)):
             self.happens(event, one)
 
     def start_round(self):
@@ -719,16 +768,16 @@ class Fight:
                 self.call_latecomers(side)
         return self.goes_on()
 
-    def objective(self, completed):
+    def objective(self, completed, names=("wins", "loses")):
         """The ending that `loses` or `wins` gives, if any."""
 
         def holds(name):
-            if not (condition := getattr(self.circumstances, name)):
+            if name not in names or not (objective := getattr(self.circumstances, name)):
                 return False
             with self.about(f"/{name}"):
                 run = Run(self, None)
                 run.names["round"] = completed
-                return run.value(condition.expression)
+                return run.value(objective.when.expression)
 
         if holds("loses"):
             return "objective_failed"
@@ -765,11 +814,13 @@ class Fight:
         fleeing = [one for one in self.in_turn(flighty) if self.holds(one.conduct.flees, one, "/flees")]
         for one in self.in_turn(list(filter(self.stands, fleeing))):
             self.run_away(one)
+        if objective := self.objective(self.round):
+            return objective
         for side in (0, 1):
             self.call_latecomers(side)
         if not self.goes_on():
             return self.beaten(self.round)
-        leaving = [self.retreats(side) for side in (0, 1)]
+        leaving = self.retreating = [self.retreats(side) for side in (0, 1)]
         return self.ending_of(leaving, leaving, self.round) if any(leaving) else None
 
     def battle(self):
@@ -820,12 +871,12 @@ class Fight:
             one = self.best_at(hazard, there) if hazard.who == "best" else self.pick(there, [hazard.who])
             if one and not self.passes(one, hazard):
                 suffer(self.in_turn(self.own(0)) if hazard.harms == "all" else [one])
-        return "objective_met" if self.can_fight(0) else "party_down"
+        return self.objective(0, ["loses"]) or ("objective_met" if self.can_fight(0) else "party_down")
 
     def ending(self):
         hazard, test = self.encounter.hazard, self.circumstances.avoid_check
         if not (hazard or self.is_battle) or (test is not None and self.party_passes(test, "avoid")):
-            return "objective_met"
+            return self.objective(0, {"loses"} - self.encounter.own_keys) or "objective_met"
         return self.face(hazard) if hazard else self.battle()
 
     def play(self):

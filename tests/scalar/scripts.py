@@ -74,7 +74,7 @@ class Run:
         with fight.about(position(node)):
             if word == "weakest_ally":
                 return fight.pick(fight.standing(self.me.side), ["weakest"])
-            enemies = fight.standing(1 - self.me.side)
+            enemies = fight.in_sight(1 - self.me.side)
             return fight.pick(
                 enemies if word == "enemy" else fight.others_first(self.me, enemies), fight.target_of(self.me)
             )
@@ -99,7 +99,7 @@ class Run:
             return read(one) if one else 0
         if not named:
             return 0
-        if name in ("down", "dead"):
+        if name in ("down", "dead", "fled", "beaten", "passed_over") and not self.is_counter(name):
             return all(map(read, named))
         if name in ("allies", "enemies", "in_party"):
             return read(named[0])
@@ -148,6 +148,8 @@ class Run:
                 return self.fight.turn_ended
             case ast.Name() if fold(node.id) == "poor_roll" and "poor_roll" not in self.names:
                 return self.fight.is_poor_roll(self.blow)
+            case ast.Name() if fold(node.id) == "can_intercept" and "can_intercept" not in self.names:
+                return self.fight.can_intercept(self.me, self.other, self.blow)
             case ast.Name():
                 return self.names.get(fold(node.id), 0)
             case ast.Attribute() if key := self.shared_key(node):
@@ -202,6 +204,8 @@ class Run:
                 after = int(change(self.stat(one, name), amount))
                 if self.is_counter(name):
                     one.counters[self.trait.name, name] = after
+                elif name == "passed_over":
+                    one.passed_over = bool(after)
                 else:
                     self.fired |= self.fight.assign(one, name, after)
 
@@ -219,7 +223,7 @@ class Run:
             self.fired |= "has resisted" not in self.blow.facts
             self.blow.facts["has resisted"] = True
         elif action == "intercept":
-            if fight.stands(me) and not fight.is_helpless(me) and "taken by" not in self.blow.facts:
+            if fight.can_intercept(me, self.other, self.blow):
                 self.blow.facts["taken by"], self.fired = me, True
         elif action == "flee":
             self.fired |= fight.flee(me)

@@ -1,6 +1,6 @@
 """YARPS."""
 
-from scalar.fight import Fight
+from scalar.fight import Fight, can_repeat
 from yarps_sim.base.names import get
 from yarps_sim.dice.expression import NO_DICE, plain_die
 
@@ -50,8 +50,11 @@ class Yarps(Fight):
         repeated = [own.details.steps for own in usual if own.uses is None and own.every == 1]
         return self.step(one, max(repeated, default=0))
 
-    def measure(self, one):
-        return -self.strength(one), one.has["hits_left"], self.weakness(one)
+    def strength_of(self, one, attacks):
+        return max((one.sheet.attack + own.details.steps for own in filter(can_repeat, attacks)), default=-100)
+
+    def lasting(self, one):
+        return one.sheet.opening[1], one.sheet.hits_to_down - one.sheet.hits
 
     def check_roll(self, purpose):
         if rule := self.rules.resolution:

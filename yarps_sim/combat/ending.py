@@ -3,7 +3,7 @@
 import ast
 import math
 
-from yarps_sim.combat.plan import FOES, GONE, PARTY, retreat_stat
+from yarps_sim.combat.plan import FOES, GONE, PARTY, retreat_stat, retreating_stat
 from yarps_sim.combat.scene.events import FullScene
 from yarps_sim.combat.scripts.expressions import Expressions
 from yarps_sim.combat.scripts.parsing import Script
@@ -83,6 +83,12 @@ def complete_round(scene: FullScene) -> None:
         scene.stage.fight.set(ROUND_IS_COMPLETE, 1)
 
 
+def test_objectives_again(scene: FullScene) -> None:
+    """Tests `wins` and `loses` once those who flee at the end of a round have gone."""
+    if scene.shape.wins or scene.shape.loses:
+        _test_objectives(scene, 1)
+
+
 def _retreats(scene: FullScene, side: int) -> Number:
     stage, shares = scene.stage, scene.shape.retreat[side]
     if not any(shares):
@@ -104,21 +110,28 @@ def settle_outcome(scene: FullScene) -> None:
         beaten[PARTY] = beaten[PARTY] if shape.hazard else 0  # an encounter that is skipped cannot be lost
         beaten[FOES] = negation(beaten[PARTY])
     fighting = negation(beaten[PARTY] | beaten[FOES])
-    party, foes = (beaten[side] | (fighting & _retreats(scene, side)) for side in (PARTY, FOES))
+    retreating = [fighting & _retreats(scene, side) for side in (PARTY, FOES)]
+    party, foes = (beaten[side] | retreating[side] for side in (PARTY, FOES))
     outcome = foes * (1 + PARTY) + party * (1 + FOES)  # both together make UNRESOLVED
+    for side in (PARTY, FOES) if shape.words & {"fled", "beaten"} else ():
+        with stage.when(is_undecided(scene) & retreating[side]):
+            stage.fight.set(retreating_stat(side), 1)
     if shape.wins or shape.loses:
         with stage.when(is_undecided(scene) & (party | foes)):
-            _test_objectives(scene, stage.fight[ROUND_IS_COMPLETE])
+            _test_objectives(scene, stage.fight[ROUND_IS_COMPLETE] if shape.is_fight else 1)
         stage.fight.set(ROUND_IS_COMPLETE, 0)
     outcome = where(stage.fight[FAILED], 1 + FOES, where(stage.fight[MET], 1 + PARTY, outcome))
     stage.effect(Op.ASSIGN, (outcome,), (stage.fight.side, OUTCOME))
 
 
 def avoid(scene: FullScene) -> None:
-    """Ends the encounter before it begins, as a win."""
-    scene.stage.fight.set(AVOIDED, 1)
-    scene.stage.fight.set(MET, 1)
-    scene.stage.fight.set(OUTCOME, 1 + PARTY)
+    """Ends the encounter before it begins. That is a win, unless the file's own `loses` holds."""
+    fight, shape = scene.stage.fight, scene.shape
+    fails = _holds(scene, shape.loses if shape.loses_is_of_the_file else None, "loses", 1)
+    fight.set(AVOIDED, 1)
+    fight.set(FAILED, fails)
+    fight.set(MET, negation(fails))
+    fight.set(OUTCOME, where(fails, 1 + FOES, 1 + PARTY))
 
 
 def has_fled(scene: FullScene, side: int) -> Number:
@@ -129,6 +142,13 @@ def has_fled(scene: FullScene, side: int) -> Number:
     retreated = can_fight(scene, side) if any(scene.shape.retreat[side]) else 0
     any_left = stage.count(side, lambda who: equals(who["away"], GONE) & _is_counted(who)) > 0
     return (retreated | any_left) & equals(fight[OUTCOME], 2 - side) & negation(fight[MET] | fight[FAILED])
+
+
+def got_away(scene: FullScene, name: str) -> Number:
+    """Whether the party has won without its objective, and a foe of that name has left or retreated."""
+    stage = scene.stage
+    is_free = stage.count(FOES, lambda who: who.named(name) & (who.standing | equals(who["away"], GONE))) > 0
+    return is_free & equals(stage.fight[OUTCOME], 1 + PARTY) & negation(stage.fight[MET])
 
 
 def objectives(scene: FullScene) -> dict[str, Number]:

@@ -32,6 +32,9 @@ Orders = tuple[Order, Order]  # when the coin favours the party, and when it fav
 COHORT = "cohort"  # a stat in a batch: his cohort's number among all of the shape
 ALERT = "alert"  # a stat of the fight: whether a check has spared the side that would be surprised
 DOOR_RANK = "door rank"  # a stat: of those who stand, the lowest in it hold a doorway
+TIER_RANK = "tier rank"  # a stat: it settles a sensible pick between alike groups whose members have equal life
+HINDERING = "hindering"  # the tactic of a sensible caster's spell that does no damage: the strongest, with most life
+SHOOT, DRAW = "shoot", "draw"  # what one whose missile attack is stronger does after being attacked in melee
 FEW_GROUPS = 8  # on a side with no more than this, each group gets steps that are fitted to its own numbers
 
 
@@ -43,6 +46,11 @@ def dice_stat(name: str) -> str:
 def retreat_stat(side: int) -> str:
     """A stat of the fight: which of the shape's shares makes the side leave."""
     return f"retreat of {side}"
+
+
+def retreating_stat(side: int) -> str:
+    """A stat of the fight: whether it has ended with that side's retreat."""
+    return f"{SIDES[side]} retreating"
 
 
 @dataclass(frozen=True)
@@ -89,6 +97,7 @@ class Conduct:
 
     attacks: tuple[Attack, ...]
     missile: Attack | None = None  # for when he cannot attack in melee
+    archer: str = ""  # SHOOT or DRAW, if that is stronger than his melee attack, so that he shoots from anywhere
     special_attacks: tuple[Attack, ...] = ()  # those that the game's own rules make
     traits: tuple[Trait, ...] = ()
     target: tuple[str, ...] = ()  # names, and perhaps a tactic last
@@ -127,6 +136,15 @@ class Conduct:
     def is_carried(self) -> bool:
         """Whether one of the party brings his losses from the encounter before."""
         return not (self.conjured or self.guest)
+
+    @property
+    def fights_in_melee(self) -> bool:
+        return not self.archer and any(attack.reach == MELEE and attack.times for attack in self.attacks)
+
+    @property
+    def usual_key(self) -> str:
+        """The attack whose dice have no name of their own, so that they stay the same when it is changed."""
+        return self.missile.key if self.missile and self.archer else "attack"
 
     @property
     def every_attack(self) -> tuple[Attack, ...]:
@@ -248,6 +266,9 @@ class Shape:
     avoid_check: Check | Fraction | None = None
     wins: Script | None = None
     loses: Script | None = None
+    loses_is_of_the_file: bool = False  # if so, it holds even where the encounter is avoided
+    quarry: tuple[str, ...] = ()  # the foes whom `wins` needs down
+    acting_orders: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())  # groups' keys, where their order matters
     frontage: int = 0  # 0 where there is no doorway
     # For each side, the share down at which it leaves, or 0 for never. Only in a batch can there be several.
     retreat: tuple[tuple[float, ...], tuple[float, ...]] = ((0,), (0,))
@@ -294,6 +315,11 @@ class Shape:
     def places_named(self, side: int, name: str) -> list[int]:
         """The places of the combatant, or of the group, with that name."""
         return self._places_by_name.get((side, fold(name)), [])
+
+    def in_acting_order(self, groups: Sequence[Group]) -> list[Group]:
+        """Groups of one side, in the order in which their scripts run at an event of them all."""
+        order = self.acting_orders[groups[0].side] if groups else ()
+        return sorted(groups, key=lambda group: order.index(group.key) if group.key in order else len(order))
 
     def has_few_groups(self, side: int) -> bool:
         """If so, each gets steps of its own. In a batch most numbers are stored, so that would gain little."""

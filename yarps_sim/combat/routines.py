@@ -13,6 +13,7 @@ from yarps_sim.combat.ending import (
     avoid,
     complete_round,
     goes_on,
+    got_away,
     has_fled,
     objectives,
     settle_outcome,
@@ -30,6 +31,7 @@ from yarps_sim.combat.plan import (
 )
 from yarps_sim.combat.scene.events import FullScene
 from yarps_sim.combat.scripts.expressions import Expressions
+from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.combat.stage import CROWD, Who
 from yarps_sim.combat.turns import flee, take_turn
 from yarps_sim.stats.conditions import ENDINGS
@@ -67,7 +69,7 @@ def _rest(scene: FullScene) -> None:
     stage, carried = scene.stage, [group for group in scene.shape.groups[PARTY] if group.conduct.is_carried]
     guests = partial(stage.members_who, scene.shape.groups[PARTY], lambda one: one.guest and not one.conjured)
     _move(guests(), PRESENT, WAITING)  # they have not met the party yet, so no healer spends anything on them
-    scene.mechanics.rest(scene.scene, partial(stage.members, carried))
+    scene.mechanics.rest(scene.scene, partial(stage.members, scene.shape.in_acting_order(carried)))
     _move(guests(), WAITING, PRESENT)
     for name in scene.shape.renewed:
         stage.tell("renewed", trait=name)
@@ -191,7 +193,9 @@ def end_round(scene: FullScene) -> None:
     with stage.when(goes_on(scene, PARTY, FOES)):
         with scene.all_at_once():
             for side in scene.sides:
-                for who in stage.members(shape.groups[side] if hooked else scene.groups_with("round_end", side)):
+                for who in stage.members(
+                    shape.in_acting_order(shape.groups[side]) if hooked else scene.groups_with("round_end", side)
+                ):
                     scene.happens("round_end", who)
                     with who.if_standing():
                         scene.hooks("round_end", changes_stats=True, fighter=who)
@@ -234,6 +238,10 @@ def finish(side: int, scene: FullScene) -> None:
         absent = everyone.is_absent
         stage.note(("absent",), absent, everyone)
         stage.note(("absent from wins",), absent & has_won, everyone)
+        is_awaited = everyone.by_conduct(lambda conduct: isinstance(conduct.arrives, Script))
+        stage.note(("never came",), is_awaited & equals(everyone["away"], WAITING), everyone)
+        for name in scene.shape.quarry if side == FOES else ():
+            stage.note(("got away", name), got_away(scene, name))
         for name in scene.mechanics.WORN:
             if stage.is_changing((side, name)):
                 stage.note_detail(("lost", name), everyone[name], everyone, sign=-1)

@@ -1,6 +1,6 @@
 """One combatant's turn, and flight at the end of a round."""
 
-from yarps_sim.combat.ending import goes_on
+from yarps_sim.combat.ending import goes_on, test_objectives_again
 from yarps_sim.combat.plan import FOES, PARTY, Cohort
 from yarps_sim.combat.scene.events import FullScene
 from yarps_sim.combat.stage import Who
@@ -37,8 +37,7 @@ def take_turn(cohort: Cohort, scene: FullScene) -> None:
         with me.if_standing(negation(is_idle)), stage.when(negation(scene.mechanics.act(scene.scene, me))):
             scene.take_attacks(me)
         scene.happens("turn_end", me)
-        if cohort.conduct.back:
-            me.set("engaged", 0)
+        me.set("engaged", 0)
         for stat in times:
             left = me[stat]
             me.lower(stat, left - left // 2 * 2)
@@ -72,3 +71,4 @@ def flee(scene: FullScene) -> None:
             with who.if_standing(is_fleeing):
                 stage.tell("flees", who)
                 scene.run_away(who)
+        test_objectives_again(scene)

@@ -1,7 +1,7 @@
 """From an encounter, as a scenario gives it, to the combat that the engine plays."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import lru_cache
@@ -14,9 +14,10 @@ from yarps_sim.combat import plan as combat
 from yarps_sim.combat.plan import (
     DOOR_RANK,
     FOES,
-    MELEE,
+    HINDERING,
     PARTY,
     SIDES,
+    TIER_RANK,
     WAITING,
     Check,
     Combat,
@@ -33,7 +34,8 @@ from yarps_sim.games.api.occasion import CheckedAbility, Occasion
 from yarps_sim.scenarios.encounters import Encounter, check_count, retreat_at
 from yarps_sim.scenarios.groups import Group, head_count
 from yarps_sim.scenarios.ruleset import Ruleset
-from yarps_sim.scenarios.targets import Aiming, Targetings, precedence, targetings
+from yarps_sim.scenarios.targets import Aiming, Targeting, Targetings, quarry, targetings
+from yarps_sim.scenarios.ties import acting_order, in_the_doorway, precedence
 
 Pace = tuple[tuple[int, ...], int, range]  # a group's speed, its precedence, and its places
 
@@ -110,15 +112,17 @@ def _checks(encounter: Encounter, rules: Ruleset) -> dict[str, Check | Fraction]
     return checks
 
 
-def _door_ranks(groups: Sequence[Group], placed: Sequence[combat.Group], tie_break: str) -> tuple[int, ...]:
+def _door_ranks(encounter: Encounter, side: int, placed: Sequence[combat.Group]) -> tuple[int, ...]:
     """Each member's rank for holding a doorway, by his place."""
-    keys: dict[int, tuple[int, ...]] = {}
-    for group, seated, rank in zip(groups, placed, precedence(groups, tie_break), strict=True):
-        conduct = group.sheet.conduct
-        fights_there = not conduct.flies and any(attack.reach == MELEE and attack.times for attack in conduct.attacks)
-        keys |= {place: (conduct.back, not fights_there, rank, place) for place in seated.places}
-    in_order = sorted(keys, key=keys.__getitem__)
-    return tuple(in_order.index(place) for place in sorted(keys))
+    rank = {name: number for number, name in enumerate(in_the_doorway(encounter, side))}
+    names = {place: group.member_name(place) for group in placed for place in group.places}
+    return tuple(rank.get(names[place], len(rank)) for place in sorted(names))
+
+
+def _tier_ranks(groups: Sequence[Group], ties: Mapping[str, int], targeting: Mapping[str, Targeting]) -> list[int]:
+    """Each group's place within its tier of the enemy's kill orders. It is 0 for one that has a tier to itself."""
+    shared = {name for picks in targeting.values() for tier in picks.tiers if len(tier) > 1 for name in tier}
+    return ranks(ties[group.name] if group.name in shared else -1 for group in groups)
 
 
 def check_same_reserves(first: Combat, later: Combat) -> None:
@@ -132,22 +136,30 @@ def check_same_reserves(first: Combat, later: Combat) -> None:
 
 
 def _with_common_stats(
-    groups: Sequence[Group], parts: Sequence[tuple[Conduct, Numbers]], shape: Shape, side: int, tie_break: str
+    groups: Sequence[Group],
+    parts: Sequence[tuple[Conduct, Numbers]],
+    shape: Shape,
+    side: int,
+    ties: Mapping[str, int],
+    targeting: Mapping[str, Targeting],
 ) -> list[Numbers]:
-    """Adds the stats that the rules of any fight read, where they do."""
+    """Adds the stats that the rules of any fight read, where they do. `targeting` is their enemies'."""
     enemies = [group.conduct for group in shape.groups[1 - side]]
     tactics = {item for conduct in enemies for item in conduct.target}
-    tactics |= {conduct.kill_order.tactic for conduct in enemies if isinstance(conduct.kill_order, KillOrder)}
+    orders = [order for one in enemies for order in (one.kill_order, *dict(one.kill_orders).values())]
+    tactics |= {order.tactic for order in orders if isinstance(order, KillOrder)}
     has_checks = any(
         isinstance(check, Check | Hazard) for check in (shape.hazard, shape.avoid_check, shape.surprise_check)
     )
     picks_allies = has_checks or shape.words or any(conduct.special_attacks for conduct, _ in parts)
     columns: dict[str, Sequence[int]] = {}
-    if picks_allies or tactics & {"weakest", "strongest"}:
-        columns["precedence"] = precedence(groups, tie_break)
+    if any(tier_ranks := _tier_ranks(groups, ties, targeting)):
+        columns[TIER_RANK] = tier_ranks
+    if picks_allies or tactics & {"weakest", "strongest", HINDERING}:
+        columns["precedence"] = [ties[group.name] for group in groups]
     if "first" in tactics or any(conduct.conjured for conduct, _ in parts):
         columns["listing"] = range(len(groups))
-    if "strongest" in tactics:
+    if tactics & {"strongest", HINDERING}:
         columns["strength"] = ranks(-group.sheet.precedence[0] for group in groups)
     if shape.has_rolled_order:
         speeds = sorted({group.speed for group in shape.every_group}, reverse=True)
@@ -187,8 +199,9 @@ def compile_encounter(
 ) -> Combat:
     """`given` is a condition to test at the fight's end. `targeting` takes the place of the encounter's own."""
     rules, circumstances, is_fight = encounter.rules, encounter.circumstances, encounter.is_fight
-    wins, loses = (circumstances.wins, circumstances.loses) if is_fight else (None, None)
-    sides = [[group for group in groups if group.sheet.count] for groups in encounter.sides]
+    objectives = {key: objective.when for key, objective in encounter.objectives().items()}
+    wins, loses = objectives.get("wins"), objectives.get("loses")
+    sides = [list(groups) for groups in encounter.present]
     taking_part = [len(groups) for groups in sides]
     for hero in encounter.sitting_out:
         conduct = replace(hero.sheet.conduct, sits_out=True)
@@ -224,12 +237,13 @@ def compile_encounter(
         listed.append(tuple(aimed))
         by_place |= {(1 - side, stat): order for order, stat in aiming.stats.items()}
         if is_fight and circumstances.frontage:
-            by_place[side, DOOR_RANK] = _door_ranks(sides[side], placed[side], rules.rules.tie_break)
+            by_place[side, DOOR_RANK] = _door_ranks(encounter, side, placed[side])
     ties, tie_break, surprised = rules.rules.initiative_ties, rules.rules.tie_break, circumstances.surprised
+    ranked = [precedence(encounter, side) for side in (PARTY, FOES)]
     paces = tuple(
         tuple(
-            (group.speed, rank, group.places)
-            for group, rank in zip(listed[side], precedence(sides[side], tie_break), strict=True)
+            (group.speed, ranked[side][group.name], group.places)
+            for group in listed[side]
             if not group.conduct.sits_out
         )
         for side in (PARTY, FOES)
@@ -250,6 +264,9 @@ def compile_encounter(
         avoid_check=checks.get("avoid"),
         wins=wins,
         loses=loses,
+        loses_is_of_the_file=bool(loses) and "avoid" in checks and "loses" not in encounter.own_keys,
+        quarry=tuple(quarry(encounter)),
+        acting_orders=(acting_order(encounter, PARTY), acting_order(encounter, FOES)),
         frontage=(circumstances.frontage or 0) if is_fight else 0,
         retreat=((_retreat(encounter, PARTY),), (_retreat(encounter, FOES),)),
         distance=circumstances.distance,
@@ -262,7 +279,10 @@ def compile_encounter(
         hazard=hazard,
         given=given,
     )
-    numbers = [_with_common_stats(sides[side], parts[side], shape, side, tie_break) for side in (PARTY, FOES)]
+    numbers = [
+        _with_common_stats(sides[side], parts[side], shape, side, ranked[side], targeting[1 - side])
+        for side in (PARTY, FOES)
+    ]
     of_party, of_foes = (tuple(numbers[side][number] for number in by_name[side]) for side in (PARTY, FOES))
     orders = turn_orders(paces, ties, tie_break == "strength")
     if not is_fight:

@@ -10,11 +10,12 @@ from pydantic import BeforeValidator, PlainValidator
 
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError
-from yarps_sim.base.names import Table, fold
+from yarps_sim.base.names import Table, as_list, fold
 from yarps_sim.combat.plan import PARTY, SIDES
+from yarps_sim.combat.scripts.parsing import read_condition
 from yarps_sim.games.api.entry import Condition, Notes, Removable
 from yarps_sim.games.api.occasion import CheckEntry
-from yarps_sim.games.api.validation import Model, Share, one_of, switchable, validate, whole
+from yarps_sim.games.api.validation import Model, Share, Text, one_of, read_text, switchable, validate, whole
 from yarps_sim.games.forms.controls import Control
 from yarps_sim.games.traits.condition_words import objective_in_words
 from yarps_sim.stats.conditions import read_share
@@ -63,6 +64,31 @@ class Retreat(Model):
                 yield f"Retreat of the {SIDES[side]}: with {limit} of {count} down."
 
 
+class Objective(Model):
+    """`wins` or `loses`."""
+
+    when: Condition
+    say: Text = ""  # in place of the condition, in answers and on cards
+
+    @property
+    def words(self) -> str:
+        """Words that can follow "when" or "because"."""
+        return self.say.removesuffix(".") or objective_in_words(self.when.text)
+
+
+def _read_objective(value: object) -> Objective:
+    if isinstance(value, dict):
+        return validate(Objective, value)
+    return Objective.model_construct(when=read_condition(value))
+
+
+def _read_names(value: object) -> tuple[str, ...]:
+    names = as_list(value.split(";") if isinstance(value, str) else value) if value else []
+    if len(names) > limits.COMBATANTS:
+        raise InputError(f"a list is limited to {limits.COMBATANTS} names.")
+    return tuple(map(read_text, names))
+
+
 def _read_test(value: object) -> CheckEntry | Fraction:
     """A check, or the chance of passing."""
     if isinstance(value, dict):
@@ -94,7 +120,7 @@ def _test_controls(label: str) -> list[Control]:
 
 
 CheckOrChance = Annotated[Annotated[CheckEntry | Fraction, PlainValidator(_read_test)] | None, Removable]
-Objective = Annotated[Condition | None, Removable]
+ObjectiveOrNone = Annotated[Annotated[Objective, PlainValidator(_read_objective)] | None, Removable]
 _SIDES = [("none", "Nobody"), ("party", "The party"), ("foes", "The foes")]
 _SHARES = [(False, "Never"), (0.25, "With a quarter down"), (0.5, "With half down"), (0.75, "With three quarters down")]
 
@@ -103,18 +129,19 @@ class Circumstances(Model):
     """The settings of a single fight or of one encounter, in the order in which the page and answers give them."""
 
     wins: Annotated[
-        Objective,
+        ObjectiveOrNone,
         EncounterKey(
             [Control((), "The party wins when", "choice", [(False, "The foes are beaten")], is_wide=True)],
-            lambda condition, _: [f"The party wins when {objective_in_words(condition.text)}."],
+            lambda objective, _: [f"The party wins when {objective.words}."],
             ends_on="foes",
         ),
     ] = None
     loses: Annotated[
-        Objective,
+        ObjectiveOrNone,
         EncounterKey(
             [Control((), "The party loses when", "choice", [(False, "It is beaten")], is_wide=True)],
-            lambda condition, _: [f"The party loses when {objective_in_words(condition.text)}."],
+            lambda objective, _: [f"The party loses when {objective.words}."],
+            for_hazards=True,
             ends_on="party",
         ),
     ] = None
@@ -135,6 +162,11 @@ class Circumstances(Model):
             lambda width, _: [f"A doorway: only {width} of each side can fight in melee."],
         ),
     ] = None
+    doorway: Annotated[
+        tuple[str, ...],
+        PlainValidator(_read_names),
+        EncounterKey([Control((), "Who holds the doorway", "list", blank="those who last longest", is_wide=True)]),
+    ] = ()
     distance: Annotated[
         int,
         whole(0, limits.ROUNDS),

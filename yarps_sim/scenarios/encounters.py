@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from functools import cached_property
 from typing import Any
 
 from yarps_sim.base import limits
@@ -17,7 +18,14 @@ from yarps_sim.games.api.occasion import CheckEntry, HazardEntry
 from yarps_sim.games.api.validation import known_keys, read_text, validate
 from yarps_sim.games.traits.library import Library
 from yarps_sim.scenarios.changed_party import party_of
-from yarps_sim.scenarios.encounter_keys import DECLARED, ENCOUNTER_KEYS, Circumstances, KeyContext, read_circumstances
+from yarps_sim.scenarios.encounter_keys import (
+    DECLARED,
+    ENCOUNTER_KEYS,
+    Circumstances,
+    KeyContext,
+    Objective,
+    read_circumstances,
+)
 from yarps_sim.scenarios.groups import Group, head_count, read_side
 from yarps_sim.scenarios.paths import Parts
 from yarps_sim.scenarios.rosters.bestiary import Bestiary, row_for
@@ -39,6 +47,24 @@ class Encounter:
     sitting_out: tuple[Group, ...] = ()  # the heroes whom it leaves out, as they are in the rest of the day
     can_be_skipped: bool = False
     replaced: tuple[Group, ...] = ()  # the heroes whose place a build has taken
+    own_keys: frozenset[str] = frozenset()  # in a series, those that it gives itself and does not take from the file
+
+    @cached_property
+    def present(self) -> list[list[Group]]:
+        """Each side's groups, without those whose count is 0."""
+        return [[group for group in groups if group.sheet.count] for groups in self.sides]
+
+    @property
+    def doorway(self) -> tuple[str, ...]:
+        """Those who are named to hold its doorway, if it has one."""
+        return self.circumstances.doorway if self.is_fight and self.circumstances.frontage else ()
+
+    def objectives(self) -> dict[str, Objective]:
+        """Its `wins` and `loses`, where they count. Of an encounter that is skipped, only the file's `loses` does."""
+        wins, loses = self.circumstances.wins, self.circumstances.loses
+        if self.is_skipped and "loses" in self.own_keys:
+            loses = None
+        return {key: one for key, one in (("wins", wins if self.is_fight else None), ("loses", loses)) if one}
 
     @property
     def is_skipped(self) -> bool:
@@ -108,6 +134,7 @@ class Encounter:
             self.brought,
             self.lasted,
             self.renewed,
+            self.own_keys,
             self.rules,
         )
 
@@ -227,10 +254,12 @@ def read_series(data: Table, party: list[Group], rules: Ruleset, bestiary: Besti
                 raise InputError("nothing comes before the first encounter. Use `start` on a combatant.", "rest")
             if given.keys() == {"rest"}:
                 raise InputError("a rest is no encounter of its own.", "rest", hint="Put it in the one that follows.")
-            for key in ("wins", "loses", "frontage", "surprise_check") if "hazard" in given else ():
+            for key in ("wins", "frontage", "doorway", "surprise_check") if "hazard" in given else ():
                 if given.get(key):
                     raise InputError("a hazard is no fight, so this would do nothing.", key, hint="Remove it.")
-            encounter = _read_encounter(name, merge(defaults, given), data, party, rules, bestiary)
+            # An objective of its own must not take the file's words.
+            table = merge(defaults, given) | {key: given[key] for key in ("wins", "loses") if key in given}
+            encounter = replace(_read_encounter(name, table, data, party, rules, bestiary), own_keys=frozenset(given))
             before = _following(encounter, before, rules.library) if before else replace(encounter, rest=None)
             yield before
 

@@ -14,7 +14,14 @@ from yarps_sim.games.traits.condition_words import name_in
 
 Span = tuple[float, float]  # the least and the most
 ANY, EITHER = (-math.inf, math.inf), (0, 1)
-STATES = {"standing": ("standing",), "down": ("down",), "dead": ("down", "dead"), "away": ()}  # and what holds in each
+STATES = {  # and what holds in each
+    "standing": ("standing",),
+    "down": ("down", "beaten"),
+    "dead": ("down", "dead", "beaten"),
+    "fled": ("fled", "beaten"),
+    "routed": ("beaten",),  # a group, of which some are down and the rest have fled
+    "away": (),
+}
 OF_A_GROUP = "A group's `down` and `standing` are true or false, and are not counts."
 MOST_CASES = 20_000  # past this many, a condition is taken to go either way
 _SUMS: dict[type, Callable[[Any, Any], Any]] = {
@@ -67,7 +74,7 @@ class _Case:
                 return number, number
             case ast.Name(name) if fold(name) in (*CONSTANTS, "round"):
                 return (CONSTANTS.get(fold(name), self.number),) * 2
-            case ast.Attribute(owner, state) if fold(state) in ("standing", "down", "dead"):
+            case ast.Attribute(owner, state) if fold(state) in ("standing", "down", "dead", "fled", "beaten"):
                 known = self.states.get(fold(name_in(owner) or ""))
                 return (int(fold(state) in STATES[known]),) * 2 if known else EITHER
             case ast.Compare() | ast.UnaryOp(ast.Not()):

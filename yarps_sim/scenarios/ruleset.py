@@ -86,6 +86,8 @@ class Ruleset:
         def read() -> Sheet:
             check_readable(entry)
             sheet: Sheet = self.game.sheet(entry, self.rules, self.hooks)
+            if sheet.would_rather_shoot:
+                return replace(sheet, conduct=replace(sheet.conduct, archer=self.rules.engaged_archers))
             return sheet
 
         return remembered(self._sheets, repr(entry), read)

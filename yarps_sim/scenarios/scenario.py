@@ -32,8 +32,8 @@ from yarps_sim.scenarios.rosters.bestiary import Bestiary, read_bestiary
 from yarps_sim.scenarios.rosters.rows import Row
 from yarps_sim.scenarios.ruleset import Ruleset, ruleset
 from yarps_sim.scenarios.targets import Targetings, targetings
+from yarps_sim.scenarios.unclear_names import check_strangers
 from yarps_sim.scenarios.unknown_names import check_names
-from yarps_sim.scenarios.unmet_names import check_strangers
 from yarps_sim.scenarios.warnings import warnings_of
 
 HERE = Path()
@@ -118,7 +118,7 @@ class Scenario:
                 check_strangers(encounters)
                 for path, encounter in zip(self._encounter_paths, encounters, strict=True):
                     with at(*path):
-                        check_encounter(encounter)
+                        check_encounter(encounter, [group for _, group in groups])
                 for path, group in groups:
                     with at(*path):
                         check_arrival(group, rules)

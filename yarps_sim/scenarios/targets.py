@@ -3,17 +3,16 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import groupby
 
 from yarps_sim.base import arrays
 from yarps_sim.base.names import fold
 from yarps_sim.combat import plan as combat
-from yarps_sim.combat.plan import FOES, PARTY, SIDES, TACTICS, Attack, Conduct, KillOrder
+from yarps_sim.combat.plan import FOES, HINDERING, PARTY, SIDES, TACTICS, Attack, Conduct, KillOrder
 from yarps_sim.games.api.sheet import Sheet
 from yarps_sim.scenarios.encounters import Encounter
 from yarps_sim.scenarios.groups import Group
 from yarps_sim.scenarios.possible_values import needed_down
-from yarps_sim.scenarios.ruleset import Ruleset
+from yarps_sim.scenarios.ties import precedence
 from yarps_sim.scenarios.unknown_names import names_of
 from yarps_sim.scenarios.warnings import Prospects
 
@@ -38,34 +37,26 @@ class Targeting:
 Targetings = tuple[Mapping[str, Targeting], ...]  # by side and name
 
 
-def precedence(groups: Sequence[Group], tie_break: str) -> list[int]:
-    """Each group's place when ties are broken."""
-    ordered = list(groups)
-    if tie_break == "strength" and len(groups) > 1:
-        ordered.sort(key=lambda group: (group.sheet.precedence, group.name.casefold()))
-    places = {group.name: place for place, group in enumerate(ordered)}
-    return [places[group.name] for group in groups]
-
-
 def _kind(group: Group) -> object:
     """What groups that are alike have in common, so that singles and waves are attacked as one group is."""
     conduct = replace(group.sheet.conduct, arrives=1, flees=None, target=(), rolled_count=None, conjured=False)
     return group.sheet.description, conduct
 
 
-def _tiers(enemies: Sequence[Group], menaces: Sequence[float], ties: Sequence[int], wanted: Sequence[str]) -> Tiers:
+def _tiers(enemies: Sequence[Group], menaces: Sequence[float], ties: Mapping[str, int], wanted: Sequence[str]) -> Tiers:
     """The `wanted`, who may be single members, come first. Rounding keeps a sum's last bits from breaking a tie."""
-    order = sorted(range(len(enemies)), key=lambda index: (-float(f"{menaces[index]:.9g}"), ties[index]))
-    ranked = [enemies[index] for index in order]
-    first = [(name,) for group in ranked for name in names_of([group]) if fold(name) in wanted]
-    rest = groupby((group for group in ranked if fold(group.name) not in wanted), _kind)
-    return (*first, *(tuple(group.name for group in alike) for _, alike in rest))
+    rounded = [float(f"{menace:.9g}") for menace in menaces]
+    order = sorted(range(len(enemies)), key=lambda index: (-rounded[index], ties[enemies[index].name]))
+    first = [(name,) for index in order for name in names_of([enemies[index]]) if fold(name) in wanted]
+    rest: dict[object, list[str]] = {}
+    for index in order:
+        if fold(enemies[index].name) not in wanted:
+            rest.setdefault((rounded[index], _kind(enemies[index])), []).append(enemies[index].name)
+    return (*first, *map(tuple, rest.values()))
 
 
-def _of_side(
-    side: int, sides: Sequence[Sequence[Group]], rules: Ruleset, wanted: Sequence[str]
-) -> dict[str, Targeting]:
-    allies, enemies = sides[side], sides[1 - side]
+def _of_side(encounter: Encounter, side: int, wanted: Sequence[str]) -> dict[str, Targeting]:
+    rules, allies, enemies = encounter.rules, encounter.present[side], encounter.present[1 - side]
     if sum(group.sheet.count for group in enemies) <= 1:
         return {}
     names = {fold(name): name for group in enemies for name in (*group.member_names, group.name)}
@@ -80,7 +71,7 @@ def _of_side(
         found[group.name] = Targeting(tuple(names[fold(name)] for name in written if fold(name) in names), tactic)
     if sensible := [group for group in allies if group.name in found and found[group.name].tactic == SENSIBLE]:
         menaces_for = rules.game.menaces([one.sheet for one in allies], [one.sheet for one in enemies], rules.rules)
-        ties, known = precedence(enemies, rules.rules.tie_break), dict[tuple[float, ...], Tiers]()
+        ties, known = precedence(encounter, 1 - side), dict[tuple[float, ...], Tiers]()
         for group in sensible:
             if (menaces := tuple(menaces_for(group.sheet))) not in known:
                 known[menaces] = _tiers(enemies, menaces, ties, wanted)
@@ -88,12 +79,15 @@ def _of_side(
     return found
 
 
+def quarry(encounter: Encounter) -> list[str]:
+    """The folded names of those whom `wins` needs down."""
+    wins = encounter.objectives().get("wins")
+    return needed_down(wins.when, encounter.rules.rules.max_rounds) if wins else []
+
+
 def targetings(encounter: Encounter) -> Targetings:
     """A side that has no choice of target has none."""
-    sides = [[group for group in groups if group.sheet.count] for groups in encounter.sides]
-    rules, wins = encounter.rules, encounter.circumstances.wins
-    wanted = needed_down(wins, rules.rules.max_rounds) if wins else []
-    return _of_side(PARTY, sides, rules, wanted), _of_side(FOES, sides, rules, [])
+    return _of_side(encounter, PARTY, quarry(encounter)), _of_side(encounter, FOES, [])
 
 
 class Aiming:
@@ -138,6 +132,13 @@ class Aiming:
         stat = self.stats.setdefault(tuple(arrays.ranks(ranks)), f"kill order {len(self.stats)}")
         return KillOrder(stat, targeting.tactic)
 
+    def _for_attack(self, targeting: Targeting, sheet: Sheet, attack: Attack) -> KillOrder:
+        last = self.passed_over(sheet, attack) if len(targeting.tiers) > 1 else set()
+        if targeting.tactic != SENSIBLE or not sheet.hindrance(attack):
+            return self._kill_order(targeting, last)
+        open_to_it = tuple(group.name for group in self.groups if group.name not in last)
+        return self._kill_order(Targeting(targeting.named, HINDERING, (open_to_it,) if open_to_it else ()), set())
+
     def aimed(self, conduct: Conduct, sheet: Sheet, targeting: Targeting | None) -> Conduct:
         attacks = (*conduct.every_attack, *conduct.special_attacks)
         on_all = tuple(attack.key for attack in attacks if attack.targets and attack.targets >= self.size)
@@ -148,7 +149,7 @@ class Aiming:
             tactic = () if targeting.tactic == RANDOM else (targeting.tactic,)
             return replace(conduct, target=(*targeting.named, *tactic), areas_on_all=on_all)
         usual, by_attack = self._kill_order(targeting, set()), []
-        for attack in attacks if len(targeting.tiers) > 1 else ():
-            if (last := self.passed_over(sheet, attack)) and (order := self._kill_order(targeting, last)) != usual:
+        for attack in attacks:
+            if (order := self._for_attack(targeting, sheet, attack)) != usual:
                 by_attack.append((attack.key, order))
         return replace(conduct, target=(), kill_order=usual, kill_orders=tuple(by_attack), areas_on_all=on_all)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from yarps_sim.base.names import fold
+from yarps_sim.base.names import fold, get
 from yarps_sim.combat.plan import MELEE, PARTY, SIDES, Attack
 from yarps_sim.combat.scripts.parsing import EVENTS
 from yarps_sim.combat.scripts.trait import Trait
@@ -148,6 +148,11 @@ class Prospects:
             if any(calls(trait, action) for action in actions) or not self._is_ready_made(trait)
         ]
 
+    @property
+    def _has_own_doorway(self) -> bool:
+        """Whether `doorway` is given for this very fight, and is not the default of a whole day."""
+        return "doorway" in self.encounter.own_keys or not self.encounter.can_be_skipped
+
     def idle(self) -> Iterator[str]:
         """Warn of those who cannot use their attacks. One who has no attack at all is meant to stand idle."""
         in_front = any(not sheet.conduct.back and not sheet.conjured for sheet in self.allies.values())
@@ -158,7 +163,14 @@ class Prospects:
         ]
         if in_front and names:
             yield f"In the back line with no `missile_attack`, and idle until melee gets there: {listed(names)}."
-        distance = self.encounter.circumstances.distance
+        for name, sheet in self.allies.items():
+            ward = get(self.allies, sheet.entry.guards or "")
+            if sheet.conduct.back and ward and not ward.conduct.back:
+                yield f"{name} is in the back line, and so cannot guard {sheet.entry.guards}, who is in front."
+        circumstances = self.encounter.circumstances
+        if circumstances.doorway and not circumstances.frontage and self.side == PARTY and self._has_own_doorway:
+            yield "`doorway` does nothing without a `frontage`, which says how many fight abreast."
+        distance = circumstances.distance
         is_awaited = any(sheet.conduct.comes_late or sheet.conduct.flees for sheet in self.everyone)
         if distance and self.side == PARTY and not is_awaited and all(map(self._only_melees, self.everyone)):
             yield f"Nobody has a `missile_attack`, so nobody attacks in the {counted(distance, 'round')} of `distance`."

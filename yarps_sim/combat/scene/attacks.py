@@ -9,7 +9,7 @@ from yarps_sim.combat.blow import Blow
 from yarps_sim.combat.knowledge import Fact
 from yarps_sim.combat.mechanics import Test
 from yarps_sim.combat.plan import AREA, MELEE, Attack
-from yarps_sim.combat.scene.picking import is_standing
+from yarps_sim.combat.scene.picking import is_in_sight, is_standing
 from yarps_sim.combat.scene.reach import ReachLayer
 from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.combat.stage import Who
@@ -38,10 +38,12 @@ class AttackLayer(ReachLayer):
 
     def _has_target(self, me: Who, attack: Attack) -> Number:
         """Whether he can reach an enemy. A fight can go on with none in it, while some are still to arrive."""
-        return (self.stage.heads(1 - me.side) > 0) & (self.can_melee(me) if attack.reach == MELEE else 1)
+        return (self.count_in_sight(1 - me.side) > 0) & (self.can_melee(me) if attack.reach == MELEE else 1)
 
     def _is_ready(self, me: Who, attack: Attack) -> Number:
         ready = self.mechanics.allows(me, attack) & self.holds(attack.when, me, f"/{attack.key} when")
+        if attack.reach == MELEE and attack.times and not attack.spell:
+            ready = ready & self.would_melee(me)
         if attack.uses is not None:
             ready = ready & (me[f"{attack.key} used"] < attack.uses)
         if attack.every > 1:
@@ -59,7 +61,7 @@ class AttackLayer(ReachLayer):
 
     def in_reach_of(self, me: Who, attack: Attack) -> Test | None:
         """The enemies whom that attack of his can pick; None for all who stand."""
-        return self.in_melee_reach(1 - me.side) if attack.reach == MELEE else None
+        return self.in_melee_reach(1 - me.side) if attack.reach == MELEE else self.in_sight(1 - me.side)
 
     def sparing_last_target(self, me: Who, valid: Test | None = None) -> Test:
         """Narrows a test of his enemies, so that the one whom he attacked last passes only if nobody else does."""
@@ -87,7 +89,7 @@ class AttackLayer(ReachLayer):
                     replaced.set(1)
                     self._swings(me, attack)
         with stage.when(negation(replaced.value)):
-            in_melee = self.can_melee(me)
+            in_melee = self.can_melee(me) & self.would_melee(me)
             has_only_melee = all(attack.reach == MELEE for attack in conduct.every_attack if attack.times)
             if has_only_melee and not conduct.bystander and stage.heard("out of reach"):
                 with stage.when(negation(self._has_target(me, conduct.attacks[0]) & in_melee)):
@@ -106,7 +108,7 @@ class AttackLayer(ReachLayer):
         if attack.uses is not None or attack.every > 1:
             with me.if_standing(negation(self.is_helpless(me)) & self._has_target(me, attack)):
                 self._spend(me, attack)
-        with self.stage.about("" if attack.key == "attack" else f"/{attack.key}"):
+        with self.stage.about("" if attack.key == me.conduct.usual_key else f"/{attack.key}"):
             for _ in self.stage.repeat(attack.times):
                 with me.if_standing(negation(self.is_helpless(me))):  # a reaction may have stunned him
                     self.attack(me, attack)
@@ -170,7 +172,7 @@ class AttackLayer(ReachLayer):
         enemies = 1 - me.side
         if attack.targets is None or attack.key in me.conduct.areas_on_all:
             return self.stage.members(self.shape.groups[enemies])
-        return self.several(enemies, me.conduct.target_for(attack), is_standing, attack.targets)
+        return self.several(enemies, me.conduct.target_for(attack), is_in_sight, attack.targets)
 
     def stirs(self) -> None:
         """Notes that a script can change who stands, or who is weakest, at this point."""
@@ -194,7 +196,7 @@ class AttackLayer(ReachLayer):
         everyone.set(turn, 0)
         for number in stage.repeat(attack.targets):
             who, found = self.pick(
-                enemies, me.conduct.target_for(attack), lambda who: who.standing & negation(who[turn])
+                enemies, me.conduct.target_for(attack), lambda who: is_in_sight(who) & negation(who[turn])
             )
             with stage.when(found):
                 who.set(turn, number + 1)
@@ -222,10 +224,15 @@ class AttackLayer(ReachLayer):
             taker.known_to_stand()
         return taker
 
-    def intercept(self, me: Who) -> Number:
-        """He tries to take the attack on an ally. Gives whether he does: only the first who tries can."""
-        stat = interceptor_stat(me.side)
-        able = me.standing & negation(self.is_helpless(me)) & equals(self.stage.fight[stat], 0)
+    def can_intercept(self, me: Who, blow: Blow) -> Number:
+        """Whether he can take the attack on an ally. Only the first who tries can."""
+        is_untaken = equals(self.stage.fight[interceptor_stat(me.side)], 0)
+        is_free = me.standing & negation(self.is_helpless(me))
+        return is_free & is_untaken & self.can_step_in(me, blow.defender, blow.made_with)
+
+    def intercept(self, me: Who, blow: Blow) -> Number:
+        """He tries to take the attack on an ally. Gives whether he does."""
+        stat, able = interceptor_stat(me.side), self.can_intercept(me, blow)
         with self.stage.when(able):
             self.stage.fight.set(stat, me.place + 1)
         return able

@@ -107,9 +107,9 @@ class FullScene(ConditionLayer, HookLayer):
 
     def groups_with(self, event: str, side: int) -> list[Group]:
         """The groups whose members can have a script for the event."""
-        groups = self.shape.groups[side]
+        groups = self.shape.in_acting_order(self.shape.groups[side])
         if any(event in trait.on for trait in self.conditions(side)):
-            return list(groups)
+            return groups
         return [group for group in groups if any(event in trait.on for one in group.conducts for trait in one.traits)]
 
     def happens_to_enemies(self, event: str, enemy: Who, while_he_stands: bool = False) -> None:

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from yarps_sim.combat.knowledge import Ask
 from yarps_sim.combat.mechanics import Test
-from yarps_sim.combat.plan import AREA, PARTY, TACTICS, Check, KillOrder, Target, TargetByVariant
+from yarps_sim.combat.plan import AREA, HINDERING, PARTY, TACTICS, TIER_RANK, Check, KillOrder, Target, TargetByVariant
 from yarps_sim.combat.scene.life import LifeLayer
+from yarps_sim.combat.scripts.checking import PASSED_OVER
 from yarps_sim.combat.stage import CROWD, Who
 from yarps_sim.tracing.ops import Best, Muster, Op
 from yarps_sim.tracing.values import Number, Value, bounds, equals, negation, where
@@ -15,7 +16,19 @@ def is_standing(who: Who) -> Number:
     return who.standing
 
 
+def is_in_sight(who: Who) -> Number:
+    """Whether his enemies can pick him."""
+    return who.standing & negation(who[PASSED_OVER])
+
+
 class PickLayer(LifeLayer):
+    def in_sight(self, side: int) -> Test | None:
+        """Whom of that side its enemies can pick; None for all who stand."""
+        return is_in_sight if self.stage.is_changing((side, PASSED_OVER)) else None
+
+    def count_in_sight(self, side: int) -> Number:
+        return self.stage.count(side, is_in_sight) if self.in_sight(side) else self.stage.heads(side)
+
     def _picked(self, side: int, op: Op, args: tuple[Number, ...], data: object = None) -> Number:
         place = self.stage.value(op, args, 0, self.shape.size(side) - 1, data)
         place.rows = 0
@@ -64,7 +77,10 @@ class PickLayer(LifeLayer):
         if tactic == "sensible":
             is_decided = isinstance(rank, Value) and rank.is_fixed and len(set(rank.data)) == len(everyone.among)
             life = 0 if is_decided or self._falls_in_order(side) else everyone[self.stage.life]
-            return self._lowest(side, valid, rank, life)
+            return self._lowest(side, valid, rank, life, everyone[TIER_RANK])
+        if tactic == HINDERING:
+            strength = self.mechanics.strength(self.scene, everyone)
+            return self._lowest(side, valid, rank, -strength, -everyone[self.stage.life], everyone["precedence"])
         score: Number = 0
         if tactic == "weakest":
             score = self.mechanics.weakness(self.scene, everyone)

@@ -1,8 +1,9 @@
 """The layer of a scene that says who can reach whom in melee: lines, fliers, distance and doorways."""
 
 from yarps_sim.combat.mechanics import Test
-from yarps_sim.combat.plan import DOOR_RANK, MELEE, Attack
+from yarps_sim.combat.plan import DOOR_RANK, DRAW, MELEE, SHOOT, Attack
 from yarps_sim.combat.scene.picking import PickLayer, is_standing
+from yarps_sim.combat.scripts.checking import PASSED_OVER
 from yarps_sim.combat.stage import Who
 from yarps_sim.tracing.values import Number, minimum, negation, where
 
@@ -43,7 +44,7 @@ class ReachLayer(PickLayer):
     def in_melee_reach(self, side: int) -> Test | None:
         """Whom of that side a melee attack can pick; None for all who stand."""
         if not (self.has_back_line(side) or self.has_fliers(side) or self.shape.frontage):
-            return None
+            return self.in_sight(side)
         line_is_broken: Number = 1
         if self.has_back_line(side) and not self.shape.frontage:
             line_is_broken = self.stage.fight[f"melee against {side}"] >= self.shape.line_holds * self._in_front(side)
@@ -52,7 +53,8 @@ class ReachLayer(PickLayer):
         def in_reach(who: Who) -> Number:
             in_front = who.by_conduct(lambda conduct: not conduct.back)
             on_the_ground = who.by_conduct(lambda conduct: not conduct.flies)
-            return is_exposed(who) & (in_front | line_is_broken) & (on_the_ground | who["swooped"])
+            is_near = (in_front | line_is_broken) & (on_the_ground | who["swooped"])
+            return is_exposed(who) & is_near & negation(who[PASSED_OVER])
 
         return in_reach
 
@@ -64,6 +66,18 @@ class ReachLayer(PickLayer):
         if me.conduct.back:
             able = able & (negation(self._in_front(me.side)) | me["engaged"])
         return able
+
+    def would_melee(self, me: Who) -> Number:
+        """Whether he makes his melee attacks when he can. An archer shoots instead."""
+        if me.conduct.archer == DRAW:
+            return me["engaged"]
+        return int(me.conduct.archer != SHOOT)
+
+    def can_step_in(self, me: Who, ward: Who, attack: Attack) -> Number:
+        """Whether he stands where he can take that attack for his ward."""
+        is_behind = me.by_conduct(lambda conduct: conduct.back) & ward.by_conduct(lambda conduct: not conduct.back)
+        at_the_door = self._holds_the_door(me.side)(me) if self.shape.frontage and attack.reach == MELEE else 1
+        return negation(is_behind | me[PASSED_OVER]) & at_the_door
 
     def can_melee(self, me: Who) -> Number:
         in_reach = self.in_melee_reach(1 - me.side)
@@ -77,7 +91,8 @@ class ReachLayer(PickLayer):
             made = f"melee against {target.side}"
             most = self.shape.line_holds * self.shape.size(target.side)
             self.stage.fight.set(made, minimum(self.stage.fight[made] + 1, most))
-            with self.stage.when(target.by_conduct(lambda conduct: conduct.back)):
-                target.set("engaged", 1)
+        in_the_open = not self.shape.frontage
+        with self.stage.when(target.by_conduct(lambda one: (one.back and in_the_open) or one.archer == DRAW)):
+            target.set("engaged", 1)
         if me.conduct.flies:
             me.set("swooped", 2)

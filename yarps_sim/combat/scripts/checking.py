@@ -13,7 +13,9 @@ from yarps_sim.combat.scripts.trait import Setting, Trait
 from yarps_sim.dice.expression import Dice, read_dice
 
 OF_EVERYONE = ("down", "dead", "standing", "helpless", "can_strike", "allies", "enemies", "in_party", "initiative")
-CAN_BE_SUMMONED = "can_be_summoned"  # everyone has it too, but a counter may take its name
+CAN_BE_SUMMONED = "can_be_summoned"
+PASSED_OVER = "passed_over"  # a script sets it, and then no enemy picks him
+UNRESERVED = (CAN_BE_SUMMONED, PASSED_OVER, "fled", "beaten")  # everyone has these too, but a counter may take the name
 ONE = ("me", "other", "enemy", "weakest_ally")
 ANOTHER_ENEMY = "another_enemy"  # it is not reserved, so a setting or a combatant may take its name
 SEVERAL = ("all_enemies", "all_allies")
@@ -29,6 +31,7 @@ RESERVED = (*ONE, *SEVERAL, *CONSTANTS, "round")
 _ONLY_IN = {"end_turn": ("turn",), "intercept": ("ally_attacked",), "resist": ("afflicted",), "reroll": BEFORE_LANDING}
 # What some events can read, unless the script has a setting or a variable of that name.
 _ALSO_READ = {"turn": ("turn_ended",), "attack": ("poor_roll",), "defend": ("poor_roll",)}
+_ALSO_READ["ally_attacked"] = ("can_intercept",)
 _ARITHMETIC = (ast.Add, ast.Sub, ast.Mult, ast.FloorDiv, ast.Mod)
 _COMPARISONS = (ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE)
 
@@ -132,7 +135,7 @@ class _Checker:
             if self.is_shared(node):
                 return
             self.who(node.value, several=False)
-            changeable = [*self.vocabulary.mechanics.WRITABLE, *self.counters]
+            changeable = [*self.vocabulary.mechanics.WRITABLE, *self.counters, PASSED_OVER]
             if self.event in ("start", "round_start"):
                 changeable.append("initiative")
             self.known(node, f"thing that `{self.event}` can change", node.attr, changeable)
@@ -191,8 +194,8 @@ class _Checker:
         elif not isinstance(self.settings.get(fold(node.id)), str):
             self.combatant(node, node.id)
 
-    def arguments(self, node: ast.Call, least: int, most: int, example: str) -> list[ast.expr]:
-        if not least <= len(node.args) <= most or (node.keywords and not example.startswith("apply")):
+    def arguments(self, node: ast.Call, least: int, most: int, example: str, keywords: bool = False) -> list[ast.expr]:
+        if not least <= len(node.args) <= most or (node.keywords and not keywords):
             raise self.script.mistake(node, f"write this like {example}.")
         return node.args
 
@@ -225,7 +228,7 @@ class _Checker:
             who, condition = self.arguments(node, 2, 2, 'remove(me, "stunned")')
             self.trait(condition)
         elif name == "apply":
-            who, condition, turns = self.arguments(node, 3, 3, 'apply(other, "stunned", 1)')
+            who, condition, turns = self.arguments(node, 3, 3, 'apply(other, "stunned", 1)', keywords=True)
             self.number(turns)
             settings = dict(self.trait(condition).settings)
             for keyword in node.keywords:
@@ -318,7 +321,7 @@ class _Checker:
             stats = [*self.counters, *self.vocabulary.mechanics.READABLE, *OF_EVERYONE, *self.vocabulary.abilities]
             if not find(node.attr, stats):
                 self.explain_stat(node)
-            self.known(node, "stat", node.attr, [*stats, CAN_BE_SUMMONED])
+            self.known(node, "stat", node.attr, [*stats, *UNRESERVED])
         elif isinstance(node, ast.Call):
             self.function(node)
         elif isinstance(node, ast.Compare):

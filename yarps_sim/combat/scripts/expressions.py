@@ -10,9 +10,17 @@ from yarps_sim.base.names import fold
 from yarps_sim.combat.blow import Blow
 from yarps_sim.combat.hooks.python_calls import EVERY_GAME
 from yarps_sim.combat.mechanics import Test
-from yarps_sim.combat.plan import Group
+from yarps_sim.combat.plan import GONE, Group, retreating_stat
 from yarps_sim.combat.scene.conditions import ConditionLayer, NumberOrDice
-from yarps_sim.combat.scripts.checking import ANOTHER_ENEMY, CAN_BE_SUMMONED, CONSTANTS, KINDS_OF_ATTACK, ONE, SEVERAL
+from yarps_sim.combat.scripts.checking import (
+    ANOTHER_ENEMY,
+    CAN_BE_SUMMONED,
+    CONSTANTS,
+    KINDS_OF_ATTACK,
+    ONE,
+    PASSED_OVER,
+    SEVERAL,
+)
 from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.combat.scripts.trait import StoredSetting, Trait
 from yarps_sim.combat.stage import Who
@@ -140,7 +148,8 @@ class Expressions:
         with self.stage.about(f"/{node.lineno}:{node.col_offset}"):
             if word == "weakest_ally":
                 return self.scene.pick(self.me.side, ("weakest",))
-            return self._enemy(self.scene.sparing_last_target(self.me) if word == ANOTHER_ENEMY else None)
+            in_sight = self.scene.in_sight(1 - self.me.side)
+            return self._enemy(self.scene.sparing_last_target(self.me, in_sight) if word == ANOTHER_ENEMY else in_sight)
 
     def _enemy(self, valid: Test | None) -> tuple[Who, Number]:
         """Picks an enemy by the tactic of the cohort that he belongs to."""
@@ -168,7 +177,7 @@ class Expressions:
     def of(self, node: ast.expr, read: Callable[[Who], Number], name: str) -> Number:
         """What `read` gives for the one who is meant.
 
-        A group is down or dead if all are, and stands or has a trait if any does. Its other stats are sums.
+        A group is down, dead, fled or beaten if all are, and stands or has a trait if any does. Other stats are sums.
         Members whom a rolled count left out do not count, and a name that means nobody here reads 0.
         """
         word = self.word(node)
@@ -183,7 +192,7 @@ class Expressions:
         if not members:  # he is in another encounter
             return 0
         any_is_here = reduce(operator.or_, [negation(who.is_absent) for who in members])
-        if name in ("down", "dead"):
+        if name in ("down", "dead", "fled", "beaten", PASSED_OVER) and name not in self.counters:
             return reduce(operator.and_, [read(who) | who.is_absent for who in members]) & any_is_here
         if name in EVERY_GAME:
             return read(members[0]) * any_is_here
@@ -199,6 +208,9 @@ class Expressions:
             return self.trait.shared_stat(fold(node.attr), self.me.side)
         return ""
 
+    def _has_fled(self, who: Who) -> Number:
+        return equals(who["away"], GONE) | (who.standing & self.stage.fight[retreating_stat(who.side)])
+
     def stat(self, who: Who, name: str) -> Number:
         if name in self.counters:
             assert self.trait
@@ -209,6 +221,12 @@ class Expressions:
             return who.standing
         if name == "dead":
             return self.scene.is_dead(who)
+        if name == "fled":
+            return self._has_fled(who)
+        if name == "beaten":
+            return who.down | self._has_fled(who)
+        if name == PASSED_OVER:
+            return who[PASSED_OVER]
         if name == "can_strike":
             return 0 if self.scene.striking else who.standing & negation(self.scene.is_helpless(who))
         if name == CAN_BE_SUMMONED:
@@ -231,6 +249,8 @@ class Expressions:
         assert self.blow
         if name == "poor_roll":
             return self.scene.mechanics.is_poor_roll(self.scene.scene, self.blow)
+        if name == "can_intercept":
+            return self.scene.can_intercept(self.me, self.blow)
         if name in KINDS_OF_ATTACK:
             return int(name in self.blow.tags)
         return self.blow[name]

@@ -8,10 +8,10 @@ from typing import Any
 
 from yarps_sim.base.names import fold
 from yarps_sim.combat.scene.conditions import NumberOrDice
-from yarps_sim.combat.scripts.checking import ANOTHER_ENEMY
+from yarps_sim.combat.scripts.checking import ANOTHER_ENEMY, PASSED_OVER
 from yarps_sim.combat.scripts.expressions import SINGLE, Expressions
 from yarps_sim.combat.stage import Who
-from yarps_sim.tracing.values import Number, equals, is_always, maximum, minimum, negation
+from yarps_sim.tracing.values import Number, equals, is_always, maximum, minimum, negation, truth
 
 
 class Statements(Expressions):
@@ -85,6 +85,8 @@ class Statements(Expressions):
                 after = changed(before)
                 if name in self.counters:
                     who.set(self.trait.stat(name), after)
+                elif name == PASSED_OVER:
+                    who.set(name, truth(after))
                 else:
                     after = self.scene.as_assigned(who, name, after)
                     self.did(negation(equals(before, after)), "sets", who, name=name, before=before, after=after)
@@ -161,7 +163,8 @@ class Statements(Expressions):
             )
             self.blow["resisted"] = 1
         elif name == "intercept":
-            self.did(scene.intercept(self.me), "intercepts", self.other)
+            assert self.blow
+            self.did(scene.intercept(self.me, self.blow), "intercepts", self.other)
         elif name == "flee" and scene.landing:
             self.did(scene.flee_afterwards(self.me), "turns to flee")
         elif name == "flee":

@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, PlainValidator, PrivateAttr
 
 from yarps_sim.base import limits
 from yarps_sim.base.names import Table
+from yarps_sim.combat.plan import DRAW, SHOOT
 from yarps_sim.games.api.validation import Model, known_keys, listed, one_of, whole
 from yarps_sim.games.traits.library import Library
 from yarps_sim.stats.conditions import Condition, read_condition
@@ -84,8 +85,9 @@ ANY_FIGHT = (  # rules that cannot be changed: name, basis, text
         "ours",
         "Latecomers join as their round starts. A side is not beaten while someone is still to arrive",
     ),
-    ("objectives", "ours", "wins and loses are tested as a round ends, before anyone flees, and when a side is beaten"),
-    ("a doorway", "ours", "Only the first so many of each side who stand in front attack, or are picked, in melee"),
+    ("bow or blade", "ours", "One whose missile attack is stronger than their melee attack shoots, from either line"),
+    ("objectives", "ours", "wins and loses are tested as a round ends, after anyone flees, and when a side is beaten"),
+    ("a doorway", "ours", "Only so many of each side fight in melee: those in front who last longest, or are named"),
     ("fleeing", "ours", "A combatant leaves at the end of a round in which the condition holds, and is not down"),
     ("rolled numbers", "ours", "A count is rolled for each fight, and dice of life for each member"),
     ("several attacks", "ours", "All usable attacks are made, in their order, unless one is made instead of the rest"),
@@ -112,6 +114,10 @@ class Rules(Model):
     tie_break: str = choice(
         ("strength", "listed"),
         "Allies tied in the turn order, or as targets: the stronger first, and then the frailer; or as they are listed",
+    )
+    engaged_archers: str = choice(
+        (SHOOT, DRAW),
+        "One whose missile attack is the stronger, just after being attacked in melee: shoots on, or fights in melee",
     )
     danger: Annotated[dict[str, Conditions], BeforeValidator(lambda value: known_keys(value, DANGER))] = rule(
         DANGER, "ours", "The first label with any condition met; otherwise easy"

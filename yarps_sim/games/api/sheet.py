@@ -7,8 +7,9 @@ from typing import Any
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table
 from yarps_sim.combat.hooks.python_calls import Hook
-from yarps_sim.combat.plan import Attack, Conduct, Numbers
+from yarps_sim.combat.plan import DRAW, MELEE, SHOOT, Attack, Conduct, Numbers
 from yarps_sim.combat.scripts.parsing import Script
+from yarps_sim.games.api.conduct import can_repeat
 from yarps_sim.games.api.entry import Entry, highest
 from yarps_sim.games.api.meeting import Meeting
 from yarps_sim.games.traits.condition_words import condition_in_words
@@ -77,11 +78,39 @@ class Sheet:
         return (0,)
 
     @property
+    def lasting(self) -> tuple[float, ...]:
+        """Sorts allies for a doorway: it is highest for the one who takes longest to fell."""
+        return (0,)
+
+    @property
+    def heals(self) -> bool:
+        """Whether the game's own rules let him heal others between encounters."""
+        return False
+
+    def strength_of(self, attacks: Sequence[Attack]) -> float:
+        """How strong a turn of these attacks of his is."""
+        return 0
+
+    @property
+    def melee_strength(self) -> float:
+        return self.strength_of([one for one in self.conduct.attacks if one.reach == MELEE and can_repeat(one)])
+
+    @property
+    def would_rather_shoot(self) -> bool:
+        """Whether he has attacks in melee, and a stronger missile attack that he can make in every turn."""
+        missile = self.conduct.missile
+        if not (missile and can_repeat(missile) and self.conduct.fights_in_melee):
+            return False
+        return self.strength_of([missile]) > self.melee_strength
+
+    @property
     def placing(self) -> list[str]:
         """Phrases for the combatant's line, arrival and flight."""
         conduct, words = self.conduct, []
         if conduct.back:
             words.append("in the back line")
+        if conduct.archer:
+            words.append("shoots until attacked in melee" if conduct.archer == DRAW else "shoots, as that is stronger")
         if conduct.flies:
             words.append("flies")
         if conduct.conjured:
@@ -114,7 +143,10 @@ class Sheet:
 
     def possible_attacks(self, enemies: Sequence[Any]) -> list[Attack]:
         """The attacks that the combatant might make against those enemies."""
-        return [attack for attack in self.conduct.every_attack if attack.uses != 0]
+        attacks = [attack for attack in self.conduct.every_attack if attack.uses != 0]
+        if self.conduct.archer == SHOOT:
+            return [attack for attack in attacks if attack.reach != MELEE or not attack.times]
+        return attacks
 
     def why_harmless(self, attack: Attack, victim: Any, meeting: Meeting) -> str:
         """The reason why the attack can never damage the victim, or "" if it can."""

@@ -10,7 +10,7 @@ from yarps_sim.base.names import fold
 from yarps_sim.combat.scripts.checking import RESERVED
 from yarps_sim.combat.scripts.parsing import read_condition
 
-STATES = ("down", "dead", "standing", "helpless")
+STATES = ("down", "dead", "standing", "helpless", "beaten", "fled")
 AT_MOST, EXACTLY, AT_LEAST = "at most", "exactly", "at least"
 # Every value is whole, so "under 3" is "at most 2".
 COMPARISONS: dict[type, tuple[str, int]] = {
@@ -36,6 +36,12 @@ def _as_written(name: str) -> str:
 def is_down(name: str) -> str:
     """The condition that this combatant is down."""
     return f"{_as_written(name)}.down"
+
+
+def gets_away(name: str, is_group: bool) -> str:
+    """The condition that this combatant has fled, or that some of this group have and the rest are down."""
+    who = _as_written(name)
+    return f"{who}.beaten and not {who}.down" if is_group else f"{who}.fled"
 
 
 def name_in(node: ast.expr) -> str | None:
@@ -77,6 +83,11 @@ def _who_is(node: ast.expr) -> str:
     return "they are" if who == "they" else f"{who} is"
 
 
+def _who_has(node: ast.expr) -> str:
+    who = _who(node)
+    return "they have" if who == "they" else f"{who} has"
+
+
 def _stat_is(owner: ast.expr, stat: str) -> str:
     """As in "their life is" or "Mira's lives are"."""
     who, words = _who(owner), fold(stat).split("_")
@@ -108,6 +119,10 @@ def _compared(left: ast.expr, bound: str, number: int) -> str:
 
 def _clause(node: ast.expr) -> str:
     match node:
+        case ast.Attribute(owner, state) if fold(state) == "fled":
+            return f"{_who_has(owner)} fled"
+        case ast.UnaryOp(ast.Not(), ast.Attribute(owner, state)) if fold(state) == "fled":
+            return f"{_who_has(owner)} not fled"
         case ast.Attribute(owner, state) if fold(state) in STATES:
             return f"{_who_is(owner)} {fold(state)}"
         case ast.UnaryOp(ast.Not(), ast.Attribute(owner, state)) if fold(state) in STATES:

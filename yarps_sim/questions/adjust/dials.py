@@ -100,14 +100,15 @@ def _surprise(encounter: Encounter, harder: bool) -> Dial:
 
 def _rounds(encounter: Encounter, key: str, harder: bool, last: int) -> Dial:
     """The round that `wins` or `loses` names: longer to hold out, or less time to finish."""
-    condition = getattr(encounter.circumstances, key)
-    found = _ROUND.findall(condition.text) if condition else []
-    if len(found) != 1:
+    objective = encounter.objectives().get(key)
+    if not (objective and len(found := _ROUND.findall(objective.when.text)) == 1):
         return []
     now, step = int(found[0][1]), 1 if harder == (key == "wins") else -1
     numbers = [number for number in range(now + step, now + step * (MOST_ROUNDS + 1), step) if 1 <= number < last]
-    texts = [_ROUND.sub(f"\\g<1>{number}", condition.text) for number in numbers]
-    return [Notch(f"the party {key} when {objective_in_words(text)}", {key: text}) for text in texts]
+    texts = [_ROUND.sub(f"\\g<1>{number}", objective.when.text) for number in numbers]
+    written = [{"when": text, "say": objective.say} if objective.say else text for text in texts]
+    words = [f"the party {key} when {objective_in_words(text)}" for text in texts]
+    return [Notch(said, {key: value}) for said, value in zip(words, written, strict=True)]
 
 
 def _door(encounter: Encounter) -> Iterator[Dial]:

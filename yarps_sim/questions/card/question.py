@@ -26,6 +26,7 @@ from yarps_sim.questions.check.question import Check, Workbench
 from yarps_sim.questions.fight import view as fight_view
 from yarps_sim.questions.fight.question import fight
 from yarps_sim.questions.fight.result import FightResult
+from yarps_sim.questions.fight.story import story
 from yarps_sim.questions.fight.worst_case import WorstCase
 from yarps_sim.questions.rules.question import changed_rules_in_words
 from yarps_sim.questions.shared.options_help import options_help
@@ -168,7 +169,7 @@ def _page(whole: FightResult, part: FightResult) -> Table:
     encounter = part.scenario.encounters[index]
     lines = ["No day reached this encounter."]
     if part.runs != 0:
-        lines = [fight_view.verdict(part), *fight_view.summary(part)]
+        lines = [fight_view.verdict(part), *fight_view.summary(part), *story(part)]
     if whole.is_day:
         lines.append(f"Reached on {percent(whole.reached(part))} of days. {fight_view.verdict(whole)}")
     if isinstance(whole.focus, WorstCase):

@@ -14,7 +14,6 @@ from yarps_sim.base.names import Table, find, unknown
 from yarps_sim.combat.plan import FOES, OUTCOMES, PARTY, SIDES, Combat, Member, Plan
 from yarps_sim.dice.expression import Dice
 from yarps_sim.engine.tally import BRIEF, Tally
-from yarps_sim.games.traits.condition_words import objective_in_words
 from yarps_sim.questions.shared.course.measures import NOT_OF_A_SERIES, Course, is_of_the_course
 from yarps_sim.questions.shared.course.tally import count_course
 from yarps_sim.questions.shared.readings import Readings
@@ -221,8 +220,8 @@ class FightFigures(Figures):
     def happens(self, measure: str) -> str:
         if measure != "objective_failed":
             return super().happens(measure)
-        failing = [part for part in self.encounters or [self] if part.count(measure)]
-        causes = {objective_in_words(loses.text) for part in failing if (loses := part.combat.shape.loses)}
+        failing = [self.scenario.encounters[one.index or 0] for one in self.encounters or [self] if one.count(measure)]
+        causes = {encounter.circumstances.loses.words for encounter in failing if encounter.circumstances.loses}
         return f"the party fails, because {' or '.join(sorted(causes))}," if causes else super().happens(measure)
 
     def course_tallies(self) -> list[Tally]:

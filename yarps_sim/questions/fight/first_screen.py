@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from yarps_sim.base.names import Table
 from yarps_sim.questions.fight import view as fight_view
 from yarps_sim.questions.fight.figures import FightFigures, by_risk
+from yarps_sim.questions.fight.story import story
 from yarps_sim.questions.fight.what_if import WhatIf, what_if_grid
 from yarps_sim.questions.shared.target_words import MOST_NAMED, how_they_pick
 from yarps_sim.results.document import Block, Document, Grid, Lines
@@ -72,6 +73,7 @@ class _Room:
     heroes: int = MOST_ROWS  # 0 for one sentence
     encounters: int = MOST_ROWS
     summary: int | None = None  # lines
+    story: int | None = None  # lines
     kill_order: int = MOST_NAMED  # names
     whole_picks: bool = True
     long_footer: bool = True
@@ -89,10 +91,11 @@ def _cuts(heroes: int, warnings: int) -> Iterator[Table]:
     yield {"kill_order": 1}
     yield {"summary": 2, "encounters": FEWEST_ENCOUNTERS}
     yield {"what_if_table": False}
-    yield {"summary": 1}
+    yield {"summary": 1, "story": 3}
     yield from ({"warnings": most} for most in range(min(6, warnings), 0, -1))
     yield {"encounter_table": False}
     yield {"whole_picks": False}
+    yield {"story": 1}
 
 
 def _drafts(result: FightFigures, what_ifs: Sequence[WhatIf]) -> Iterator[Document]:
@@ -101,13 +104,18 @@ def _drafts(result: FightFigures, what_ifs: Sequence[WhatIf]) -> Iterator[Docume
     warnings = [*fight_view.all_warnings(result), *fight_view.unused_rules(scenario)]
     notes = [*fight_view.all_circumstances(scenario), fight_view.not_modelled(scenario)]
     verdict, summary, at_risk = fight_view.verdict(result), fight_view.summary(result), _risk_line(result)
+    turns_on = story(result)
     days = {most: _worst_encounters(result, most) for most in (MOST_ROWS, FEWEST_ENCOUNTERS)}
     room = _Room()
     for cut in _cuts(len(_by_risk(result)), len(warnings)):
         room = replace(room, **cut)
         picks = how_they_pick(scenario, result.index, room.kill_order)
         lead = [verdict, *(_shortened(warnings, room.warnings) if room.warnings else warnings)]
-        lead += [*summary[: room.summary], *(picks if room.whole_picks else _shortened(picks, 1))]
+        lead += [
+            *summary[: room.summary],
+            *turns_on[: room.story],
+            *(picks if room.whole_picks else _shortened(picks, 1)),
+        ]
         blocks: list[Block] = []
         if room.encounter_table:
             blocks.append(days[room.encounters])

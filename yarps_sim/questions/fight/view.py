@@ -7,10 +7,11 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from yarps_sim.base.names import fold
-from yarps_sim.combat.plan import PARTY
+from yarps_sim.combat.plan import FOES, PARTY
 from yarps_sim.games.api.game import Game
 from yarps_sim.games.api.occasion import HazardEntry
 from yarps_sim.questions.fight.figures import FightFigures
+from yarps_sim.questions.fight.story import story
 from yarps_sim.questions.shared.path_words import group_label
 from yarps_sim.questions.shared.target_words import how_they_pick, uneven_mirror
 from yarps_sim.results.document import Block, Document, Grid, Lines, first_rows
@@ -145,11 +146,13 @@ def _endings(result: FightFigures) -> list[str]:
 
 def _if_fought(result: FightFigures) -> str:
     """The figures of one encounter without the times that it is avoided, which is how a GM meets it at the table."""
-    fought = result.tally["runs",] - result.tally["length", PARTY, 0]
+    lost_unfought = result.tally["length", FOES, 0]
+    fought = result.tally["runs",] - result.tally["length", PARTY, 0] - lost_unfought
     if result.is_day or result.combat.shape.avoid_check is None or fought < 1e-9:
         return ""
     runs = round(fought) if result.runs else None
-    lost, death = (proportion(result.count(name) / (1 if runs else fought), runs) for name in ("defeat", "any_death"))
+    counts = result.count("defeat") - lost_unfought, result.count("any_death")
+    lost, death = (proportion(count / (1 if runs else fought), runs) for count in counts)
     rounds = result.rounds.mean.value * result.tally["runs",] / fought
     risks = f"the party loses {percent(lost)}, someone dies {percent(death)}"
     return f"If it is not avoided, {risks}, and it lasts {rounds:.1f} rounds on average."
@@ -165,7 +168,8 @@ def summary(result: FightFigures) -> list[str]:
         f"{npc.name} goes down {percent(npc.down)}, and dies {percent(npc.dead)}." for npc in result.npcs[:MOST_NPCS]
     ]
     if result.is_hazard:
-        return [f"{line('any_down', 'any_death')}.", *npcs]
+        fails = [f"{line('party', 'foes')}."] if result.count("objective_failed") else []
+        return [*fails, f"{line('any_down', 'any_death')}.", *npcs]
     stalls = result.measure("unresolved").value > 1e-9
     outcomes = line("party", "foes", "unresolved") if stalls else line("party", "foes")
     lines = [f"{outcomes}.", *_endings(result), f"{line('any_down', 'any_death')}.", *npcs]
@@ -274,7 +278,8 @@ def not_modelled(scenario: Scenario) -> str:
 def document(result: FightFigures) -> Document:
     if result.runs == 0:
         return Document(result.title, ["No day reached this encounter."], [], result.footer)
-    lead = [verdict(result), *all_warnings(result), *summary(result), *how_they_pick(result.scenario, result.index)]
+    lead = [verdict(result), *all_warnings(result), *summary(result), *story(result)]
+    lead += how_they_pick(result.scenario, result.index)
     extra = [f"{capitalised(NAMES['wipe'])}: {percent_with_error(result.wipe)}."]
     if (coin := result.coin) and result.first_strike.sign:
         extra.append(

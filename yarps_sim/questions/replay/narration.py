@@ -4,7 +4,6 @@ from typing import Any
 
 from yarps_sim.engine.simulate.listeners import Event
 from yarps_sim.games.api.game import Game
-from yarps_sim.games.traits.condition_words import objective_in_words
 from yarps_sim.scenarios.encounters import Encounter
 from yarps_sim.stats.conditions import ENDINGS
 from yarps_sim.stats.phrases import capitalised, counted
@@ -77,6 +76,8 @@ def _by_a_trait(event: Event) -> str:
 
 def _ending(event: Event, encounter: Encounter) -> str:
     ending, given = ENDINGS[event.facts["ending"]], encounter.circumstances
+    if ending == "objective_failed" and given.loses:
+        return f"The party fails, because {given.loses.words}."
     if encounter.is_skipped:
         return "It is skipped."
     if event.facts["avoided"]:
@@ -84,9 +85,7 @@ def _ending(event: Event, encounter: Encounter) -> str:
     if encounter.hazard:
         return "The party gets through." if ending == "objective_met" else "Nobody of the party is left standing."
     if ending == "objective_met" and given.wins:
-        return f"The party wins, because {objective_in_words(given.wins.text)}."
-    if ending == "objective_failed" and given.loses:
-        return f"The party fails, because {objective_in_words(given.loses.text)}."
+        return f"The party wins, because {given.wins.words}."
     return WHY_IT_ENDS[ending]
 
 

@@ -1,13 +1,12 @@
 """Changing how many foes a group has, without losing anyone whom a condition names."""
 
-import ast
 import re
 
 from yarps_sim.base.names import fold
-from yarps_sim.combat.scripts.checking import RESERVED
 from yarps_sim.dice.expression import Dice
 from yarps_sim.scenarios.encounters import Encounter
 from yarps_sim.scenarios.groups import Group
+from yarps_sim.scenarios.mentions import names_mentioned
 from yarps_sim.scenarios.ruleset import Ruleset
 
 
@@ -23,20 +22,7 @@ def changed_count(count: int | Dice, step: int) -> int | str:
 
 def names_in_conditions(encounter: Encounter, rules: Ruleset) -> set[str]:
     """The folded names that a condition, a script or a trait's setting mentions in this encounter."""
-    conducts = [group.sheet.conduct for side in encounter.sides for group in side if group.sheet.count]
-    traits = [trait for conduct in conducts for trait in conduct.every_trait]
-    traits += rules.library.conditions(traits)
-    scripts = [script for conduct in conducts for script in conduct.scripts]
-    scripts += [script for trait in traits for _, script in trait.scripts]
-    scripts += filter(None, (encounter.circumstances.wins, encounter.circumstances.loses))
-    names = [name for trait in traits for name in trait.combatants_named]
-    for node in (node for script in scripts for node in script.nodes):
-        match node:
-            case ast.Attribute(ast.Name(name)) if fold(name) not in RESERVED:
-                names.append(name)
-            case ast.Call(ast.Name(function), [ast.Constant(str(name))]) if fold(function) == "who":
-                names.append(name)
-    return set(map(fold, names))
+    return names_mentioned(encounter)
 
 
 def removable(group: Group, named: set[str], leaving: int = 0) -> int:

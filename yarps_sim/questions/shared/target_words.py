@@ -8,6 +8,7 @@ from yarps_sim.combat.plan import FOES, PARTY, SIDES
 from yarps_sim.scenarios.encounters import Encounter
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.scenarios.targets import RANDOM, SENSIBLE, Targeting, Targetings
+from yarps_sim.scenarios.ties import in_the_doorway
 from yarps_sim.stats.phrases import listed, plural
 
 WHO = ("heroes", "foes")
@@ -74,6 +75,25 @@ def how_they_pick(scenario: Scenario, index: int | None = None, most: int = MOST
     fights = [pair for pair in (pairs if index is None else [pairs[index]]) if pair[0].is_fight]
     sentences = [sentence for side in (PARTY, FOES) if (sentence := _sentence(fights, side, most))]
     return [" ".join(sentences)] if sentences else []
+
+
+def _holders(encounter: Encounter, side: int) -> str:
+    """Those who hold the doorway as the fight begins, as in "Mira and 2 of the Guards"."""
+    there = [one for one in encounter.present[side] if not (one.sheet.conduct.comes_late or one.sheet.conjured)]
+    line = [one for one in there if not one.sheet.conduct.back] or there
+    groups = {name: group for group in line for name in group.member_names}
+    first = [name for name in in_the_doorway(encounter, side) if name in groups][: encounter.circumstances.frontage]
+    each = []
+    for name, count in Counter(groups[member].name for member in first).items():
+        size = sum(group.name == name for group in groups.values())
+        each.append(("" if count == size else f"{count} of ") + called(name, encounter, side))
+    return listed(each)
+
+
+def doorway_holders(encounter: Encounter) -> Iterator[str]:
+    if encounter.circumstances.frontage and (party := _holders(encounter, PARTY)):
+        foes = _holders(encounter, FOES)
+        yield f"The doorway is held by {party}{f', against {foes}' if foes else ''}."
 
 
 def target_figures(scenario: Scenario, index: int) -> Table:

@@ -267,7 +267,8 @@ class Cast:
         for sheet in sheets:
             conduct = self._conduct(sheet, side)
             parts.append((conduct, self._numbers(sheet, side, conduct)))
-        if self.disarms[1 - side] and any("strongest" in enemy.conduct.target for enemy in self.sides[1 - side]):
+        picks_the_strongest = any("strongest" in enemy.conduct.target for enemy in self.sides[1 - side])
+        if self.disarms[1 - side] and (picks_the_strongest or self.resisted[side]):
             order = ranks(
                 [strength for sheet in sheets for strength in (sheet.strength(ARMED), sheet.strength(DISARMED))]
             )

@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from yarps_sim.combat.mechanics import Scene, Test
 from yarps_sim.combat.plan import AREA, Target
+from yarps_sim.combat.scene.picking import is_in_sight, is_standing
 from yarps_sim.combat.stage import Who
 from yarps_sim.games.eldritch.combat.kit import HALF, EldritchKit, Spell
 from yarps_sim.tracing.values import Number, divide, maximum, minimum, negation, where
@@ -91,7 +92,8 @@ def _would_change(scene: Scene, me: Who, spell: Spell) -> Test:
     if effect == "restore":
         return lambda who: scene.can_be_healed(who) & is_badly_hurt(who, spell.heal_below)
     test = tests.get(effect, lambda who: negation(who[effect]))
-    return lambda who: who.standing & test(who)
+    can_be_picked = is_in_sight if effect in THROUGH_RESILIENCE else is_standing
+    return lambda who: can_be_picked(who) & test(who)
 
 
 def _valid(scene: Scene, me: Who, spell: Spell, magic: Magic) -> Test:
@@ -194,7 +196,7 @@ def cast(scene: Scene, me: Who, magic: Magic) -> Number:
             if stage.is_unreachable:
                 continue
             side, valid = me.side ^ (spell.effect in ON_ENEMIES), _valid(scene, me, spell, magic)
-            candidates = stage.heads(side) if spell.effect == "harm" else stage.count(side, valid)
+            candidates = scene.count_in_sight(side) if spell.effect == "harm" else stage.count(side, valid)
             able = (candidates > 0) & scene.can_use(me, spell.attack)
             with stage.when(able & negation(_has_cheaper(scene, me, spell, candidates))):
                 if stage.is_unreachable:

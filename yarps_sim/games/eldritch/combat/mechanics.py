@@ -1,7 +1,7 @@
 """What Eldritch's rules do in a fight: threat, pools, armour and Toughness; disarming; and resting."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 
@@ -193,7 +193,8 @@ class EldritchMechanics(Mechanics):
         if kit.disarms:
             has_chosen = scene.stage.variable(acted.value)
             for attack in (usual for usual in me.conduct.attacks if usual.key in ("attack", "unarmed")):
-                with scene.when(negation(has_chosen.value) & scene.can_use(me, attack)):
+                # It is none of his turn's attacks, so even one who would rather shoot closes in for it.
+                with scene.when(negation(has_chosen.value) & scene.can_use(me, replace(attack, times=0))):
                     has_chosen.set(1)
                     acted.set(self._disarm(scene, me, attack))
         return acted.value

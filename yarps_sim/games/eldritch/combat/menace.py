@@ -2,11 +2,9 @@
 
 from yarps_sim.combat.plan import AREA, Attack
 from yarps_sim.games.api.conduct import repeatable_turns
-from yarps_sim.games.eldritch.combat.defence import EVERY_POOL
 from yarps_sim.games.eldritch.sheet.attacks import mean_effect
 from yarps_sim.games.eldritch.sheet.combatant import EldritchSheet
 
-USUAL_THREAT = 10  # of the attacks that are to fell him
 USUALLY_STOPPED = 2  # of each of his own
 USUALLY_CAUGHT = 3  # by an area
 
@@ -20,6 +18,4 @@ def menace(sheet: EldritchSheet) -> float:
     threat = max(sum(_threat_of(sheet, attack) for attack in turn) for turn in repeatable_turns(sheet.conduct))
     if sheet.spells:
         threat = max(threat, mean_effect(sheet.power) - USUALLY_STOPPED)
-    attacks_needed = sheet.opening["toughness"] / max(1, USUAL_THREAT - mean_effect(sheet.armour))
-    attacks_needed += sum(sheet.opening[pool] for pool in EVERY_POOL) / USUAL_THREAT + 0.5
-    return threat / attacks_needed
+    return threat / sheet.attacks_needed

@@ -20,6 +20,8 @@ from yarps_sim.games.eldritch.sheet.abilities import Abilities
 from yarps_sim.games.eldritch.sheet.attacks import Arm, chain_dice, mean_effect
 from yarps_sim.games.traits.script_analysis import least
 
+USUAL_THREAT = 10  # of the attacks that are to fell him
+
 
 @dataclass(frozen=True)
 class EldritchSheet(Sheet):
@@ -62,15 +64,30 @@ class EldritchSheet(Sheet):
             state = ARMED
         close = [attack for attack in attacks if attack.details.needs in ("", state)]
         far = [attack for attack in close if attack.reach != MELEE] + list(filter(None, [self.conduct.missile]))
-        return max(
-            round(sum(mean_effect(self.numbers.dice[one.key]) * one.times for one in turn if can_repeat(one)), 9)
-            for turn in (close, far)
-        )
+        return max(self.strength_of(list(filter(can_repeat, turn))) for turn in (close, far))
 
     @cached_property
     def precedence(self) -> tuple[float, ...]:
         pools = sum(self.opening[pool] for pool in EVERY_POOL)
         return -self.strength(ARMED), self.opening["toughness"], mean_effect(self.armour), pools
+
+    @property
+    def attacks_needed(self) -> float:
+        """About how many usual attacks fell him."""
+        through_armour = max(1, USUAL_THREAT - mean_effect(self.armour))
+        pools = sum(self.opening[pool] for pool in EVERY_POOL)
+        return self.opening["toughness"] / through_armour + (pools / USUAL_THREAT + 0.5)
+
+    @property
+    def lasting(self) -> tuple[float, ...]:
+        return (round(self.attacks_needed, 9),)
+
+    @property
+    def heals(self) -> bool:
+        return self.kit.casts("restore")
+
+    def strength_of(self, attacks: Sequence[Attack]) -> float:
+        return round(sum(mean_effect(self.numbers.dice[one.key]) * one.times for one in attacks), 9)
 
     def ability(self, name: str, others: Sequence["EldritchSheet"], rules: EldritchRules, hooks: Sequence[Hook]) -> str:
         paths = [path for sheet in (self, *others) for path in sheet.abilities.dice]
@@ -119,7 +136,7 @@ class EldritchSheet(Sheet):
 
     def hindrance(self, attack: Attack) -> tuple[str, ...]:
         effect = next((spell.effect for spell in self.spells if spell.attack.key == attack.key), "harm")
-        return () if effect == "harm" else ("spell", effect, *attack.tags)
+        return ("spell", effect, *attack.tags) if effect in THROUGH_RESILIENCE else ()
 
     def outclasses(self, ally: "EldritchSheet") -> bool:
         mine, other = (sum(sheet.full[pool] for pool in ("toughness", *EVERY_POOL)) for sheet in (self, ally))
@@ -129,6 +146,8 @@ class EldritchSheet(Sheet):
         for spell in self.spells:
             if obstacle := _obstacle(self, spell, meeting):
                 yield f"{name}'s {spell.attack.name} can never take hold: {obstacle}."
+        if self.kit.disarms and not any(enemy.unarmed for enemy in meeting.enemies.values()):
+            yield f"{name} can disarm nobody here, since no enemy has a `weapon`."
 
     def can_conjure(self, meeting: Meeting) -> bool:
         return any(spell.effect == "conjure" for spell in _affordable(self, meeting))

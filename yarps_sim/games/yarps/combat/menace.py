@@ -38,7 +38,12 @@ def menaces(
 
     def for_attacker(attacker: YarpsSheet) -> list[float]:
         close, far = repeatable_turns(attacker.conduct)
-        attacks = (far if attacker.conduct.back else []) or close or far or attacker.conduct.attacks
+        attacks = (
+            (far if attacker.conduct.back or attacker.conduct.archer else [])
+            or close
+            or far
+            or attacker.conduct.attacks
+        )
         return [
             worth * max(chance_to_hit(attacker, attack, enemy) for attack in attacks)
             for enemy, worth in zip(enemies, worths, strict=True)

@@ -1,5 +1,6 @@
 """A YARPS combatant: the keys that a file can give, and the sheet that is read from them."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any
@@ -82,6 +83,13 @@ class YarpsSheet(Sheet):
     def precedence(self) -> tuple[float, ...]:
         attack, guard = self.opening
         return -attack, self.hits_to_down - self.hits, guard
+
+    @property
+    def lasting(self) -> tuple[float, ...]:
+        return self.opening[1], self.hits_to_down - self.hits
+
+    def strength_of(self, attacks: Sequence[Attack]) -> float:
+        return max((self.attack + attack.details.steps for attack in attacks), default=-math.inf)
 
     @property
     def attack_steps(self) -> list[int]:

@@ -1,33 +1,21 @@
-"""Refusing a name that the scenario has, but that belongs to someone whom a combatant never meets."""
+"""Refusing a name that the scenario has, but that means someone whom a combatant never meets, or two enemies."""
 
-import ast
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import fold
-from yarps_sim.combat.plan import FOES, PARTY
-from yarps_sim.combat.scripts.checking import RESERVED
-from yarps_sim.combat.scripts.parsing import Script
+from yarps_sim.combat.plan import FOES, PARTY, SIDES
+from yarps_sim.scenarios import mentions
 from yarps_sim.scenarios.encounters import Encounter
 from yarps_sim.scenarios.groups import Group
-
-
-def _named_in(condition: Script | None) -> Iterator[str]:
-    for node in ast.walk(condition.expression) if condition else ():
-        if isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name) and fold(node.value.id) not in RESERVED:
-            yield node.value.id
-        elif isinstance(node, ast.Call) and fold(ast.unparse(node.func)) == "who":
-            yield from (str(argument.value) for argument in node.args if isinstance(argument, ast.Constant))
+from yarps_sim.scenarios.mentions import Mention
+from yarps_sim.scenarios.unknown_names import names_of
 
 
 def _named_by(group: Group) -> Iterator[tuple[str, str]]:
-    """Each combatant whom the group's entry names, as (key, name)."""
-    yield from (("flees", name) for name in _named_in(group.sheet.conduct.flees))
-    if isinstance(arrives := group.sheet.conduct.arrives, Script):
-        yield from (("arrives", name) for name in _named_in(arrives))
-    for place, attack in group.sheet.attacks_by_place():
-        yield from ((place[0], name) for name in _named_in(attack.when))
+    """Each combatant whom the group's conditions or its `guards` name, as (key, name)."""
+    yield from ((one.path[0], one.name) for one in mentions.by_group(group) if one.path[0] not in ("traits", "target"))
     if ward := group.sheet.entry.guards:
         yield "guards", ward
 
@@ -50,3 +38,22 @@ def check_strangers(encounters: Sequence[Encounter]) -> None:
                 if fold(name) in everyone and fold(name) not in met[fold(group.name)]:
                     path = ("encounters", encounter.name, "foes", group.name, key)
                     raise InputError(f"{name} is not in this encounter.", *path, hint="Name someone who is.")
+
+
+def check_namesakes(encounter: Encounter) -> None:
+    """Refuse a condition or a script that names someone of whom each side has one."""
+    party, foes = ({fold(name) for name in names_of(side)} for side in encounter.present)
+    if party.isdisjoint(foes):
+        return
+    found: list[Mention] = [
+        *mentions.by_keys(encounter),
+        *mentions.in_traits(encounter.conditions(encounter.rules.library)),
+    ]
+    for side, groups in zip(SIDES, encounter.present, strict=True):
+        found += [
+            one._replace(path=(side, group.name, *one.path)) for group in groups for one in mentions.by_group(group)
+        ]
+    for name, path, knows_side in found:
+        if fold(name) in party & foes and not knows_side:
+            problem = f"both sides have someone called {name}, so it is not clear who is meant."
+            raise InputError(problem, *path, hint="Rename one of them.")

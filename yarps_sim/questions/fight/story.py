@@ -1,0 +1,50 @@
+"""What a fight's story turns on: who holds a doorway, who comes, and who gets away."""
+
+from collections.abc import Iterator
+
+from yarps_sim.base.names import find
+from yarps_sim.combat.plan import FOES, PARTY
+from yarps_sim.combat.scripts.parsing import Script
+from yarps_sim.games.traits.condition_words import gets_away
+from yarps_sim.questions.fight.figures import FightFigures
+from yarps_sim.questions.shared.target_words import called, doorway_holders
+from yarps_sim.scenarios.encounters import Encounter
+from yarps_sim.scenarios.unknown_names import names_of
+from yarps_sim.stats.phrases import capitalised, percent
+
+GETS_AWAY_OFTEN = 0.05
+
+
+def _arrivals(part: FightFigures, encounter: Encounter) -> Iterator[str]:
+    """How often each group that waits for a condition came, unless it always did."""
+    for side in (PARTY, FOES):
+        for group in part.combat.listed[side]:
+            if isinstance(group.conduct.arrives, Script) and (missed := part.tally["never came", side, group.first]):
+                came = part.tally["runs",] - missed - part.tally["absent", side, group.first]
+                how_often = f"in {percent(part.chance(came))} of fights" if came > 1e-9 else "in none of these fights"
+                yield f"{capitalised(called(group.name, encounter, side))} came {how_often}."
+
+
+def _escapes(part: FightFigures, encounter: Encounter) -> Iterator[str]:
+    foes, loses = encounter.present[FOES], encounter.circumstances.loses
+    for key in part.combat.shape.quarry:
+        chance = part.chance(part.tally["got away", key])
+        if chance.value >= GETS_AWAY_OFTEN and (name := find(key, names_of(foes))):
+            is_group = any(group.name == name and group.sheet.count > 1 for group in foes)
+            who = ("some of " if is_group else "") + called(name, encounter, FOES)
+            condition = " or ".join([*([loses.when.text] if loses else []), gets_away(name, is_group)])
+            quoted = f"'{condition}'" if '"' in condition else f'"{condition}"'
+            yield (
+                f"{capitalised(who)} got away in {percent(chance)} of fights, and that counts as a win. "
+                f"To count it as a defeat: loses = {quoted}"
+            )
+
+
+def story(result: FightFigures) -> list[str]:
+    lines = []
+    for part in result.encounters or [result]:
+        encounter, where = result.scenario.encounters[part.index or 0], f"{part.title}: " if result.is_day else ""
+        if encounter.is_fight and part.runs != 0:
+            told = [*_escapes(part, encounter), *_arrivals(part, encounter), *doorway_holders(encounter)]
+            lines += [where + line for line in told]
+    return lines
