@@ -68,18 +68,18 @@ class Objective(Model):
     """`wins` or `loses`."""
 
     when: Condition
-    say: Text = ""  # in place of the condition, in answers and on cards
+    say: Text | None = None  # in place of the condition, in answers and on cards
 
     @property
     def words(self) -> str:
         """Words that can follow "when" or "because"."""
-        return self.say.removesuffix(".") or objective_in_words(self.when.text)
+        return self.say.removesuffix(".") if self.say else objective_in_words(self.when.text)
 
 
 def _read_objective(value: object) -> Objective:
     if isinstance(value, dict):
         return validate(Objective, value)
-    return Objective.model_construct(when=read_condition(value))
+    return Objective.model_construct(when=read_condition(value), say=None)
 
 
 def _read_names(value: object) -> tuple[str, ...]:
