@@ -35,6 +35,8 @@ def _check_combatant(path: Parts, data: Table, bestiary: Bestiary) -> None:
     if path[0] == "encounters" and keys_along(data, path) < 2:
         raise unknown("encounter", path[1], data.get("encounters", ()))
     name, key = rest[:2]
+    if name == "*" and length == 1:
+        raise InputError("there is nobody here for a * to stand for.", *side)
     if length > 1 and fold(side[-1]) == "party":
         return  # the encounter's reader tells heroes from guests
     if fold(name) not in bestiary and fold(key) != "from":

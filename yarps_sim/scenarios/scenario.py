@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from copy import copy
+from dataclasses import replace
 from functools import cached_property, reduce
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,7 @@ from yarps_sim.games.api.game import Game, game_called, game_names
 from yarps_sim.games.api.occasion import CheckEntry
 from yarps_sim.games.api.sheet import words_read
 from yarps_sim.games.api.validation import as_table, read_text
+from yarps_sim.scenarios.changes import starred, table_for, without_stars
 from yarps_sim.scenarios.combats import check_same_reserves, compile_encounter
 from yarps_sim.scenarios.encounter_keys import read_circumstances
 from yarps_sim.scenarios.encounters import Encounter, check_sizes, read_series, written_sides
@@ -27,7 +29,7 @@ from yarps_sim.scenarios.groups import Group, read_side
 from yarps_sim.scenarios.objectives import check_arrival, check_encounter
 from yarps_sim.scenarios.observers import announce
 from yarps_sim.scenarios.path_matching import keys_along, places
-from yarps_sim.scenarios.paths import Parts, join_path, nested, plain, split_path
+from yarps_sim.scenarios.paths import Parts, join_path, plain, split_path
 from yarps_sim.scenarios.rosters.bestiary import Bestiary, read_bestiary
 from yarps_sim.scenarios.rosters.rows import Row
 from yarps_sim.scenarios.ruleset import Ruleset, ruleset
@@ -52,15 +54,15 @@ def _without(table: Table, path: Parts) -> Table:
     return rest if len(path) == 1 else {**rest, path[0]: _without(table[path[0]], path[1:])}
 
 
-def _merged(start: Table, layers: Sequence[Layer]) -> Table:
-    """Merge the layers over `start`, leaving out their rosters and their bestiary."""
-    data = start
+def _check_tables(layers: Sequence[Layer]) -> None:
     for layer in layers:
         for key in layer.table.keys() & {"rules", "party", "foes", "encounters", "bestiary", "traits"}:
             with at(key):
                 as_table(layer.table[key])
-        data = merge(data, {key: value for key, value in layer.table.items() if key not in ("rosters", "bestiary")})
-    return data
+
+
+def _merged(data: Table, table: Table) -> Table:
+    return merge(data, {key: value for key, value in table.items() if key not in ("rosters", "bestiary")})
 
 
 def _game_of(layers: Sequence[Layer]) -> Game[Any, Any]:
@@ -88,9 +90,12 @@ class Scenario:
         self.draft = draft
         self.layers: list[Layer] = [*(base.layers if base else ()), *layers]
         with self._sourced():
-            self.data: Table = _merged(base.data if base else {}, layers)
+            _check_tables(layers)
             self.game = _game_of(self.layers)
             self.bestiary: Bestiary = read_bestiary(layers, base.bestiary if base else {}, self.game)
+            self.data: Table = base.data if base else {}
+            for place, layer in enumerate(layers, len(self.layers) - len(layers)):
+                self.layers[place] = self._lay(layer)
             with at("title"):
                 untitled = base.title if base else Path(self.layers[-1].source).stem
                 self.title: str = read_text(self.data.get("title") or untitled or "Fight")
@@ -101,6 +106,25 @@ class Scenario:
         # One that lacks a side can still be included, or shown as sheets.
         if not draft and all(encounter.is_ready for encounter in self._encounters):
             self._plan = self._checked(tuple(self._compile(base)))
+
+    def _lay(self, layer: Layer) -> Layer:
+        """Lay one layer over the data, and give it back with each `*` written out. What it says by name counts."""
+        stars = list(starred(layer.table))
+        if not stars:
+            self.data = _merged(self.data, layer.table)
+            return layer
+        named = without_stars(layer.table)
+        data = _merged(self.data, named)
+        defaults = ruleset(self.game, data.get("rules", {}), data.get("traits")).defaults
+        each = [
+            (parts, value)
+            for path, value in stars
+            for parts in places(path, data, self.bestiary, defaults)
+            if keys_along(named, parts) < len(parts)
+        ]
+        for_all = table_for(each, data, self.bestiary, self.game.path_keys)
+        self.data = merge(data, for_all)
+        return replace(layer, table=merge(named, for_all))
 
     def _read_sides(self) -> None:
         """Read all that depends on the rules. This runs again when a Python rule has changed, as in a notebook."""
@@ -254,7 +278,7 @@ class Scenario:
         return (), None
 
     def overlay(self, source: str | os.PathLike[str] | Table) -> Scenario:
-        """A copy with another file laid over it, key by key.
+        """A copy with another file laid over it, key by key. A `*` in it stands for every name there.
 
         Args:
             source: A file's path, an example's name, or a dict shaped like a file.
@@ -285,28 +309,13 @@ class Scenario:
             for path, value in changes.items()
             for parts in places(split_path(path), self.data, self.bestiary, self.ruleset.defaults)
         ]
-        table: Table = {}
-        for parts, value in each:
-            so_far = merge(self._data_along(parts), table)
-            table = merge(table, nested(so_far, parts, value, self.game.path_keys))
+        table = table_for(each, self.data, self.bestiary, self.game.path_keys)
         changed = Scenario(read_layers(table, None), self) if table else self
         for parts, value in each:
             self._check_combatant_value_name(parts, changed)
             if not isinstance(value, dict):
                 self._check_rules_name(parts, changed)
         return changed
-
-    def _data_along(self, parts: Parts) -> Table:
-        """The data with the row or the hero that a combatant starts from, so that a path can reach into its lists."""
-        if len(parts) > 5 and parts[0] == "encounters" and fold(parts[2]) == "party":
-            for hero in self.party:
-                if fold(hero.name) == fold(parts[3]):
-                    return merge(nested({}, parts[:4], hero.entry), self.data)
-        if len(parts) > 4 and self.bestiary:
-            path, group = self._group_along(parts)
-            if group and group.row:
-                return merge(nested({}, path, group.row.entry), self.data)
-        return self.data
 
     def _check_combatant_value_name(self, parts: Parts, changed: Scenario) -> None:
         """A path may give a combatant a new named value only if the rules know the name, or he comes to use it."""

@@ -65,4 +65,4 @@ def test_stars_verify_and_are_carried_to_another_release(tmp_path):
         stamp["inputs"]["study.toml"] = stamp["inputs"]["study.toml"].replace("rounds>1", "rounds>2")
 
     restamp(path, overclaim)
-    assert [problem[:34] for problem in ys.verify(path).problems] == ["The claim a: cells.1.rounds>2 is f"]
+    assert [one["name"] for one in ys.verify(path).superseded] == ["The claim a: cells.1.rounds>2"]

@@ -23,6 +23,7 @@ from yarps_sim.reporting.study.inputs import (
     sealed,
     table_in,
 )
+from yarps_sim.scenarios.changes import without_stars
 from yarps_sim.scenarios.paths import split_path
 from yarps_sim.scenarios.ruleset import EARLIER
 from yarps_sim.scenarios.scenario import Scenario
@@ -69,10 +70,9 @@ class Arguments:
         """A variant file as changes. Setting its top-level keys merges it into the scenario, as `compare` does."""
         table = sealed(table_in(self.inputs, name))
         self.files.add(name)
-        paths = as_paths(table, self._is_new)
-        has_star = any("*" in split_path(path) for path in paths)
-        is_for_every_encounter = "foes" in table and any(scenario.is_series for scenario in self.scenarios)
-        return paths if has_star or is_for_every_encounter else table
+        names_foes = "foes" in without_stars(table)
+        is_for_every_encounter = names_foes and any(scenario.is_series for scenario in self.scenarios)
+        return as_paths(table, self._is_new) if is_for_every_encounter else table
 
     def _variant(self, change: object) -> Table:
         defined = as_table(self.study.get("variants", {}))
