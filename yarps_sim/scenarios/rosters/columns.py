@@ -10,6 +10,7 @@ from yarps_sim.base.names import Table, find, fold, get, one_slip, printable, un
 from yarps_sim.games.api.game import Game
 from yarps_sim.games.api.stat_blocks import WHOLE_ROW, problem_in, unreadable
 from yarps_sim.games.api.validation import Model, Named, Text, listed, read_switch
+from yarps_sim.scenarios.rosters.specials import HEADINGS, with_traits_left_over, with_traits_named
 
 _MONTH = "(?:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*"
 _DATE = re.compile(
@@ -100,13 +101,20 @@ class Columns:
         self.fields: dict[int, str] = {}
         self.notes: dict[int, str] = {}  # the heading, or none for the `notes` key itself
         self.lenient: dict[int, str] = {}
-        self._sort(list(map(roster.meaning, self.header)))
+        meanings = list(map(roster.meaning, self.header))
+        self.special = next((place for place, meaning in enumerate(meanings) if fold(meaning) in HEADINGS), None)
+        self._sort(meanings)
         _refuse_repeats(self.fields.values())
         _refuse_repeats(map(".".join, self.paths.values()))
         self.name = next((place for place, path in self.paths.items() if path == ("name",)), None)
-        headings = dict.fromkeys(filter(None, self.notes.values()))
-        others = ", ".join(heading for heading in headings if not find(heading, game.stat_blocks.descriptions))
-        self.kept_as_notes = f"What stands under {others} is only a note, and is not played." if others else ""
+        self.kept_as_notes = self._only_notes(self.notes.values())
+
+    def _only_notes(self, headings: Iterable[str]) -> str:
+        descriptions = self.game.stat_blocks.descriptions
+        others = ", ".join(
+            heading for heading in dict.fromkeys(headings) if heading and not find(heading, descriptions)
+        )
+        return f"What stands under {others} is only a note, and is not played." if others else ""
 
     def _sort(self, meanings: list[str]) -> None:
         game = self.game
@@ -134,13 +142,25 @@ class Columns:
     def name_in(self, row: list[str]) -> str:
         return _number(row[self.name]) if self.name is not None and self.name < len(row) else ""
 
+    def _with_specials(self, entry: Table, row: list[str]) -> tuple[Table, str]:
+        """The entry with the traits that its special abilities name, and what to say of the columns that are notes."""
+        place = self.special
+        if place is None or place >= len(row) or WHOLE_ROW in entry:
+            return entry, self.kept_as_notes
+        if place in self.fields:
+            return with_traits_left_over(entry, row[place], self.game), self.kept_as_notes
+        played = with_traits_named(entry, row[place], self.notes[place], self.game)
+        if played is entry:
+            return entry, self.kept_as_notes
+        return played, self._only_notes(heading for other, heading in self.notes.items() if other != place)
+
     def entry(self, row: list[str]) -> Table:
         keys: Table = {}
         nested: dict[str, Table] = {}
         cells = dict.fromkeys(self.fields.values(), "")
         notes: list[str] = []
         tags: list[str] = []
-        remarks = [self.kept_as_notes] if self.kept_as_notes else []
+        remarks: list[str] = []
         for place, cell in enumerate(row):
             if not cell or cell in _DASHES or place == self.name:
                 continue
@@ -170,8 +190,8 @@ class Columns:
             keys["tags"] = words
         if problem := next(filter(problem_in, cells.values()), None):
             return {WHOLE_ROW: problem}
-        entry = self.game.stat_blocks.entry(cells, keys)
-        if remarks:
+        entry, kept_as_notes = self._with_specials(self.game.stat_blocks.entry(cells, keys), row)
+        if remarks := [*filter(None, [kept_as_notes]), *remarks]:
             assumed = entry.get("assumed", [])
             entry["assumed"] = [*([assumed] if isinstance(assumed, str) else assumed), *remarks]
         return entry

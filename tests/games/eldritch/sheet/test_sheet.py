@@ -137,15 +137,21 @@ def test_a_cheaper_spell_of_a_weaker_source_does_not_do_as_well():
 
 @pytest.mark.parametrize(
     ("check", "idle"),
-    [("Agility", ["Climbing"]), ("climbing", ["Climbing > Walls"]), ("Walls", []), ("Climbing > Walls", [])],
+    [("Agility", ["Prowess"]), ("prowess", ["Prowess > Walls"]), ("Walls", []), ("Prowess > Walls", [])],
 )
 def test_an_ability_that_a_hazard_checks_or_a_script_reads_is_played(check, idle):
-    ann = {"abilities": ["Climbing D6 > Walls D4", "Perception D8"], "weapon": "club", "traits": ["keen"]}
+    ann = {"abilities": ["Prowess D6 > Walls D4", "Luck D8"], "weapon": "club", "traits": ["keen"]}
     day = {
         "system": "eldritch",
-        "traits": {"keen": {"attack": "threat += me.Perception"}},
+        "traits": {"keen": {"attack": "threat += me.Luck"}},
         "party": {"Ann": ann},
         "encounters": {"Wall": {"hazard": {"check": check, "against": "hard", "damage": 1}}},
     }
     assert ys.sheet(day).combatants[0]["not_played"] == idle
     assert ("Not played" in str(ys.fight(day, runs=20))) == bool(idle)
+
+
+def test_an_ability_for_checks_gets_no_warning_where_nothing_checks_it():
+    abilities = ["Perception D8", "Climbing D6 > Walls D4", "Agility D6 > Climbing D4", "Prowess D6"]
+    table = eldritch({"Ann": {"abilities": abilities, "weapon": "club"}}, {"Rat": {"attack": "D4", "hit_points": 3}})
+    assert ys.sheet(table).combatants[0]["not_played"] == ["Prowess"]

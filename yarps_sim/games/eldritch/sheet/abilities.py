@@ -176,11 +176,13 @@ class Abilities:
         return max([die for path, die in self.dice.items() if path[-1] == name], default=0)
 
     def not_played(self, named: Iterable[Path], branches: Iterable[Path]) -> tuple[str, ...]:
-        """The abilities that no rule reads. Children of one that is listed are left out."""
+        """The abilities that no rule reads, other than those for checks. Children of a listed one are left out."""
         read = {priced_as(path)[:tier] for path in named for tier in range(1, len(path) + 1)}
         read_under = set(map(_folded, branches))
 
         def counts(path: Path) -> bool:
+            if any(find(name, OTHER_BASICS) for name in path):
+                return True
             return priced_as(path) in read or any(_folded(path[:tier]) in read_under for tier in range(1, len(path)))
 
         idle = [path for path in self.dice if not counts(path)]

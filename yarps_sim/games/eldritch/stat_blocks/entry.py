@@ -42,6 +42,7 @@ NOT_PLAYED: dict[str, Sequence[str]] = {
     "Notes": ("Notes", "Note"),
 }
 _FIELD_OF = {fold(heading): name for name, headings in PLAYED.items() for heading in headings}
+_ATTACK_MEANT = {"Melee": "attack", "Ranged": "missile_attack"}
 _ABILITIES, _KEYS = ("melee", "ranged"), ("hit_points", "active")  # headings that a roster of our own keys can have
 
 
@@ -99,6 +100,26 @@ def _with_remarks_as_notes(keys: Table) -> Table:
     return entry
 
 
+def _with_attacks_told_from_abilities(keys: Table) -> Table:
+    """Under Melee or Ranged, a roster of our own keys has an ability. Its author may well have meant an attack."""
+    abilities = as_list(keys.get("abilities", []))
+    if not abilities or not isinstance(abilities[-1], dict):
+        return keys
+    entry, columns = dict(keys), dict(abilities[-1])
+    for name, meant in _ATTACK_MEANT.items():
+        cell, advice = columns.get(name, ""), f"For the dice of an attack, call the column {meant}."
+        if not dice_in(cell) or problem_in(cell):
+            continue
+        if not re.fullmatch(_DIE_RANK, cell):
+            columns[name] = unreadable(
+                f"the column {name} is an ability, and {shown(cell)} is not a die-rank. {advice}"
+            )
+            entry["abilities"] = [*abilities[:-1], columns]
+        elif "attack" in keys and not keys.keys() & {"weapon", meant}:
+            entry["assumed"] = [*as_list(entry.get("assumed", [])), f"The column {name} is only an ability. {advice}"]
+    return entry
+
+
 class EldritchStatBlocks(StatBlocks):
     headings = tuple(heading for headings in PLAYED.values() for heading in headings)
     descriptions = NOT_PLAYED["TY"]
@@ -115,7 +136,7 @@ class EldritchStatBlocks(StatBlocks):
         }
 
     def entry(self, cells: dict[str, str], keys: Table) -> Table:
-        entry = _with_remarks_as_notes(keys)
+        entry = _with_attacks_told_from_abilities(_with_remarks_as_notes(keys))
         if not cells:
             if not re.match(SPLIT_HIT_POINTS, keys.get("hit_points", "")):
                 return entry
