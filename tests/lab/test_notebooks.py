@@ -133,6 +133,15 @@ def test_the_most_foes_are_found_among_every_number_and_not_only_the_charts(no_d
     assert 6 not in danger.charted and "Rat ×6 is the last value" in danger.printed[-1]
 
 
+def test_the_most_foes_are_sought_beyond_twice_their_number(no_drawing):
+    Path("mine.toml").write_text(
+        'system = "eldritch"\nrules.max_rounds = 6\nparty.Ida = { attack = "9", hit_points = 500 }\n'
+        'foes.Rat = { count = 2, attack = "1", hit_points = 1 }'
+    )
+    text = answer("05", 'SCENARIO, GOAL, RUNS = "mine.toml", "party>=50%", 200')
+    assert "Rat ×6 is the last value" in text and "last value tried" not in text
+
+
 def test_a_house_rule_is_written_once_and_its_replay_shows_it(no_drawing):
     changed = 'TRAIT["settings"] = {"below": 2, "extra": 37}; OTHER_SETTINGS, RUNS = {}, 300'
     rule = run("06", f'SCENARIO = "mirror"; {changed}')

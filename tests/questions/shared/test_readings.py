@@ -1,3 +1,4 @@
+import pytest
 from workloads import eldritch
 
 import yarps_sim as ys
@@ -61,3 +62,30 @@ def test_a_direction_that_is_lost_does_not_hold():
     readings = ys.compare(table, "party.A.phase=D6", readings=True).readings
     holds = {reading.alternative.name: reading.holds for reading in readings.readings}
     assert (holds["initiative_ties = party"], holds["initiative_ties = foes"]) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("counts", "goal", "why", "checked"),
+    [
+        ("1..2", "defeat<=50%", "2 is only the last value tried", "2 keeps defeat<=50%"),
+        ("3..4", "party=10%", "4 is only the last value tried", "4 comes nearest of these values"),
+        ("14..15", "party=90%", "14 is only the first value tried", "14 comes nearest of these values"),
+        ("14..15", "defeat<=5%", "no value was found", "none of these values keeps defeat<=5%"),
+    ],
+)
+def test_the_end_of_a_range_or_no_value_is_not_vouched_for(counts, goal, why, checked):
+    readings = ys.tune("bandits", {"foes.Bandit.count": counts}, goal, readings=True, runs=300, workers=1).readings
+    assert readings.holds is None and "holds under" not in readings.verdict + readings.chart().title
+    assert (
+        f"no answer to check under other readings: {why}. All that was checked is that {checked}," in readings.verdict
+    )
+
+
+def test_where_no_value_was_found_each_reading_tries_them_all():
+    tuned = ys.tune("duel", {"foes.Ronin.count": [3, 2, 1]}, "defeat<=0%", readings=True, runs=300, workers=1)
+    assert {len(reading.result.trials) for reading in tuned.readings.readings} == {3}
+
+
+def test_the_lack_of_a_best_buy_is_not_vouched_for():
+    readings = ys.weights("duel", set={"foes.*.count": 12}, readings=True, runs=20, workers=1).readings
+    assert readings.holds is None and "there is no best buy" in readings.verdict

@@ -84,7 +84,11 @@ class Reading:
 class Readings:
     """A conclusion under each reading. One that moves no figure tests nothing, so it is named but not counted."""
 
-    def __init__(self, conclusion: str, measure: str, tried: list[Reading], shifts_chance: bool = False) -> None:
+    def __init__(
+        self, conclusion: str, measure: str, tried: list[Reading], shifts_chance: bool = False, no_answer: str = ""
+    ) -> None:
+        """`no_answer` says why the question reached none. `conclusion` is then the lesser thing that was checked."""
+        self.no_answer = no_answer
         self.shifts_chance = shifts_chance
         self.conclusion = conclusion
         self.measure = measure  # a measure's name, or what else is shifted
@@ -101,8 +105,9 @@ class Readings:
         return sorted(self.readings, key=weight, reverse=True)
 
     @property
-    def holds(self) -> bool:
-        return all(reading.holds for reading in self.readings)
+    def holds(self) -> bool | None:
+        """None if there is no answer to hold."""
+        return None if self.no_answer else all(reading.holds for reading in self.readings)
 
     @property
     def _scale(self) -> int:
@@ -128,12 +133,18 @@ class Readings:
             return f"the one {noun}"
         return f"all {counted(len(of_kind), noun)}" if of_kind else ""
 
+    def _under(self, readings: str) -> str:
+        if self.no_answer:
+            return f"All that was checked is that {self.conclusion}, which is so under {readings}"
+        return f"{self.conclusion} holds under {readings}"
+
     @property
     def verdict(self) -> str:
+        nothing = f"There is no answer to check under other readings: {self.no_answer}. " if self.no_answer else ""
         if not self.readings:
-            return "No other reading or tactic changes these figures."
+            return f"{nothing}No other reading or tactic changes these figures."
         parts = filter(None, (self._tally("ruling", "other reading"), self._tally("tactic", "other tactic")))
-        text = f"{self.conclusion} holds under {' and '.join(parts)}."
+        text = f"{nothing}{self._under(' and '.join(parts))}."
         if self.no_effect:
             text += f" Not counted, since no figure moved: {listed(self.no_effect, 3)}."
         return text
@@ -173,14 +184,14 @@ class Readings:
             for r in self.ranked
         ]
         title = "Other readings and tactics, by how much they move it"
-        return Grid(title, ["Under", "Answer", "Holds", self._what], rows, (0, 1, 2))
+        return Grid(title, ["Under", "Answer", "Still so" if self.no_answer else "Holds", self._what], rows, (0, 1, 2))
 
     def chart(self) -> Chart:
         shown = [(r, r.shift.scaled(self._scale)) for r in self.ranked if r.shift]
         held = sum(bool(reading.holds) for reading in self.readings)
-        title = f"{self.conclusion} holds under {held} of {len(self.readings)} other readings and tactics"
+        title = self._under(f"{held} of {len(self.readings)} other readings and tactics")
         if shown and shown[0][1].value:
             title += f"; {shown[0][0].alternative.name} moves it most"
         labels = [r.alternative.name if r.holds else f"{r.alternative.name} *" for r, _ in shown]
-        x_label = self._what if self.holds else f"{self._what}; * not shown to hold"
+        x_label = self._what if held == len(self.readings) else f"{self._what}; * not shown to hold"
         return Intervals(title, labels, [shift for _, shift in shown], x_label)

@@ -81,7 +81,7 @@ def _fill_up(work: Work, tuning: Tuning) -> None:
 def _tune_nearby(work: Work, main: Tuning, scenario: Scenario) -> tuple[Tuning, int]:
     """Tunes another scenario, from the main answer outwards, until its answer lies within the values tried.
 
-    Where the values change a kill order, the answer may lie past one that fails, and so all are tried.
+    All are tried if there is no main answer, or if the values change a kill order: it may lie past one that fails.
     Gives that tuning, and the place of its answer among all the values.
     """
     values = [trial.value for trial in main.trials]
@@ -89,7 +89,7 @@ def _tune_nearby(work: Work, main: Tuning, scenario: Scenario) -> tuple[Tuning, 
     trials = [Trial(value, scenario.set({main.path: value}), work.seed) for value in values]
     start = main.place - 1 if main.goals.level else main.place
     stop = main.place + 2
-    if len({kill_orders(trial.scenario) for trial in trials}) > 1:
+    if not main.chosen or len({kill_orders(trial.scenario) for trial in trials}) > 1:
         start, stop = 0, len(values)
     while True:
         places = range(max(0, start), min(len(values), stop))
@@ -120,6 +120,8 @@ def _moves(work: Work, main: Tuning, again: Tuning) -> bool:
 def _reading(work: Work, main: Tuning, other: Alternative) -> Reading:
     again, place = _tune_nearby(work, main, main.scenario.set(other.changes))
     answer = written(again.value) if again.chosen else "none"
+    if again.chosen and place == len(main.trials) - 1:
+        answer += " (the last tried)"
     if again.close:
         answer += " (others too close to call)"
     # Under each, the answer may really be any value that is too close to call.
@@ -137,7 +139,13 @@ def _reading(work: Work, main: Tuning, other: Alternative) -> Reading:
 def _readings(work: Work, main: Tuning) -> Readings:
     nearby = main.trials[max(0, main.place - 1) : main.place + 2]
     readings = [_reading(work, main, other) for other in alternatives([t.scenario for t in nearby], work.exact)]
-    return Readings(f"The answer, {written(main.value) if main.chosen else 'none'},", main.path, readings)
+    value, goal = written(main.value), main.goals.text
+    if not main.chosen:
+        return Readings(f"none of these values keeps {goal}", main.path, readings, no_answer="no value was found")
+    if end := main.end_reached:
+        checked = f"{value} comes nearest of these values" if main.goals.level else f"{value} keeps {goal}"
+        return Readings(checked, main.path, readings, no_answer=f"{value} is only the {end} value tried")
+    return Readings(f"The answer, {value},", main.path, readings)
 
 
 @options_help()

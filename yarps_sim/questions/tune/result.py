@@ -56,6 +56,13 @@ class Tuning(Result):
         return next((trial for trial in self.trials[self.place + 1 :] if trial.status == BROKEN), None)
 
     @property
+    def end_reached(self) -> str:
+        """The end of the range, "first" or "last", past which the answer may lie. Empty if it lies within."""
+        if self.chosen is self.trials[-1]:
+            return "last"
+        return "first" if self.goals.level and self.chosen is self.trials[0] else ""
+
+    @property
     def footer(self) -> str:
         return footer(runs_of([trial.runs for trial in self.trials]), self.trials[0].seed, self.scenario.ruleset)
 
@@ -71,10 +78,10 @@ class Tuning(Result):
             lines += self.goals.caution(chosen.result)
         if after:
             lines.append(f"At {written(after.value)} it is broken ({self.goals.told(after.result)}).")
-        elif chosen and chosen is self.trials[-1]:
-            lines.append("That is the last value tried: the answer may lie beyond it.")
-        elif self.goals.level and chosen is self.trials[0]:
-            lines.append("That is the first value tried: the answer may lie before it.")
+        elif end := self.end_reached:
+            lines.append(
+                f"That is the {end} value tried: the answer may lie {'beyond' if end == 'last' else 'before'} it."
+            )
         if self.close:
             lines.append(f"Too close to call: {listed(list(map(written, self.too_close)))}.")
         earlier = [written(trial.value) for trial in self.trials[: max(0, self.place)] if trial.status == BROKEN]

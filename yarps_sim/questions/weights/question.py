@@ -163,7 +163,7 @@ def _readings(work: Work, main: Weighing, bases: Sequence[Scenario], who: str | 
             shift = price.minus(best.fair_price) if price and best.fair_price else None
         readings.append(Reading(other, again.in_short, holds, shift, again, _gains(again) != _gains(main)))
     if not best:
-        return Readings("The lack of a best buy", "the fair price", readings)
+        return Readings("no purchase is shown to help", "the fair price", readings, no_answer="there is no best buy")
     return Readings(f"{best.name} as a best buy", f"the fair price of {best.name}", readings)
 
 
