@@ -140,6 +140,25 @@ def test_a_figure_at_its_limit_is_too_close_to_call_and_rules_that_keep_the_goal
     assert kept.verdict[0].startswith("No change is needed") and not kept.suggestions and kept.effects
 
 
+def test_a_goal_on_a_level_is_judged_on_the_scenarios_as_written():
+    asked = {"fights": 0, "vary": f"{THREAT}=-1..2", "workers": 1}
+    answer = ys.balance("eldritch", "ambush", goal="any_death<=10%", **asked)
+    first = answer.suggestions[0]
+    pasted = ys.fight("ambush", set=first.changes, runs=10_000, workers=1).any_death.value
+    assert first.status == "broken" and first.result["any_death"].value == pytest.approx(pasted, abs=0.04)
+    assert answer.to_dict()["as_written"] and "retuned" not in answer.to_markdown()
+    of_a_change = ys.balance("eldritch", "ambush", goal="rounds<=-0.3", runs=200, **asked)
+    for text in (of_a_change.verdict[0], of_a_change.to_toml(), *of_a_change.essentials()):
+        assert "Ambush at the ford was retuned to be hard, with Orc ×" in text
+
+
+@pytest.mark.parametrize("goal", ["any_death<=35%", "any_death<=35%, rounds<=-0.3"])
+def test_a_scenario_that_breaks_a_limit_which_the_mean_keeps_is_named(goal):
+    answer = alone(["ambush", "orcs"], vary={THREAT: [1]}, goal=goal, runs=500)
+    assert (answer.suggestions[0] if answer.suggestions else answer).status == "kept"
+    assert "Taken alone, any_death<=35% is broken in Ambush at the ford (" in repr(answer)
+
+
 def test_a_stalemate_is_no_way_to_a_longer_fight():
     grid = {ARMOUR: [20], THREAT: [-1]}
     for goal in ("rounds>=+0.3", "rounds>=+20"):
@@ -186,7 +205,7 @@ def test_a_change_that_favours_one_build_is_passed_over():
 
 def test_it_reports_on_other_fights_and_dice_than_it_searched():
     answer, (search, report) = whole_game()
-    assert len(report) == len(answer.fights)
+    assert len(report) == 2 * len(answer.fights)  # each is also played with an edge, for swinginess
     for part in (0, 1):
         assert {one[part] for one in search}.isdisjoint(one[part] for one in report)
 

@@ -133,6 +133,23 @@ def test_own_scenarios_are_tuned_and_a_variant_still_reaches_their_foes():
     assert found.scenarios[1].plan == hopeless.plan and parts(found.variants[0])["Hopeless"].gain.value == 0
 
 
+def test_own_scenarios_are_a_fixed_set_whose_only_error_is_the_dice():
+    found = ys.playtest("eldritch", "rules.threat_bonus=1", ["ambush", "orcs"], fights=0, **QUICK)
+    first, second = (outcome.new[0].difference["rounds"] for outcome in found.outcomes)
+    both = found.variants[0].difference["rounds"]
+    assert both.value == pytest.approx((first.value + second.value) / 2)
+    assert both.half_width == pytest.approx((first.half_width**2 + second.half_width**2) ** 0.5 / 2)
+    assert "choice of" not in found.to_markdown()
+
+
+def test_a_scenario_is_retuned_alike_under_every_seed_and_the_headline_says_so():
+    found = [ys.playtest("eldritch", "rules.cleave=true", "orcs", fights=0, seed=seed, **QUICK) for seed in range(4)]
+    assert len({one.scenarios[0].plan for one in found}) == 1
+    for first_line in (found[0].document().verdict[0], found[0].essentials()[0]):
+        assert "An orc patrol was retuned to be close, with Orc ×" in first_line
+    assert found[0].to_dict()["retuned"] == ["An orc patrol"] and "1 of yours retuned" in found[0].footer
+
+
 def test_the_interval_covers_the_choice_of_fights():
     effect, found = yarps_game().variants[0], yarps_game()
     dice_alone = fmean(outcome.new[0].difference["gain"].half_width for outcome in found.outcomes) / 12**0.5
@@ -260,8 +277,9 @@ def with_changes(outcomes, changes):
         figure = ys.Estimate(change, change - 0.1, change + 0.1)
         return replace(outcome.old, difference=dict.fromkeys(outcome.old.difference, figure))
 
+    no = [False] * len(changes)
     outcomes = [
-        replace(one, new=[played(one, row[i]) for row in changes], repriced=[False] * len(changes))
+        replace(one, new=[played(one, row[i]) for row in changes], repriced=no, are_rules=no)
         for i, one in enumerate(outcomes)
     ]
     return effects(outcomes, [str(number) for number in range(len(changes))])

@@ -15,7 +15,8 @@ def test_a_harm_is_large_and_clear_and_goes_the_wrong_way():
 
 
 def test_no_harmful_variant_is_left_out_of_a_long_list():
-    (line,) = harm_lines({f"rule {n}": {"any_death": points(n)} for n in range(20)})
+    rules = {f"rule {n}": {"any_death": points(n)} for n in range(20)}
+    (line,) = harm_lines(rules, rules)
     assert line.startswith("Large harm: someone dies more often with rule 19 (+19.0 ±1.0 points)")
     assert line.count("rule") == 15
 
@@ -39,4 +40,22 @@ def test_a_brief_report_still_shows_the_baseline_and_the_harm(tmp_path):
     study = {"brief": True, "sections": {"a": {**section, "text": "All is well."}}}
     ys.report(study, tmp_path / "a.md", runs=300, workers=1)
     text = (tmp_path / "a.md").read_text()
-    assert "Baseline: party wins " in text and "Large harm: someone dies more often with more (+" in text
+    assert "Baseline: party wins " in text and "Large change: someone dies more often with more (+" in text
+
+
+def test_only_a_ranking_of_rules_speaks_of_harm(tmp_path):
+    (tmp_path / "grim.toml").write_text("[rules]\nhit_points_scale = 1.5")
+    variants = {"more": "foes.*.count=9", "grim": tmp_path / "grim.toml", "wounds": "rules.death_margin=1"}
+
+    def named(answer, label):
+        lines = " ".join(line for line in answer.essentials() if line.startswith(label))
+        return {name for name in variants if f"{name} (" in lines}
+
+    quick = {"runs": 300, "workers": 1}
+    for answer in (
+        ys.compare("ambush", variants, **quick),
+        ys.playtest("eldritch", variants, "ambush", fights=0, **quick),
+    ):
+        assert named(answer, "Large harm") == {"grim", "wounds"} and named(answer, "Large change") == {"more"}
+    alone = ys.compare("ambush", {"grim": variants["grim"]}, **quick)
+    assert not named(alone, "Large harm") and named(alone, "Large change") == {"grim"}

@@ -9,11 +9,11 @@ import numpy as np
 from yarps_sim.questions.balance.knobs import Knob, Turn, changes_of
 from yarps_sim.questions.balance.measures import MAIN, SWINGINESS
 from yarps_sim.questions.shared.many_fights.fights import TunedFight
-from yarps_sim.questions.shared.many_fights.means import SLOPE_AT_EVEN, columns, kinds_of, mean_change, swinginess
+from yarps_sim.questions.shared.many_fights.means import columns, kinds_of, mean_change, slopes, swinginess
 from yarps_sim.questions.shared.many_fights.versions import Extra, Outcome, joined, play
 from yarps_sim.sampling.work import Work
 from yarps_sim.stats.estimates import Estimate, holm
-from yarps_sim.stats.samples import Finding, mean_over
+from yarps_sim.stats.samples import Finding, mean_over, noisy_mean, ratio_parts
 
 RANKED = (*MAIN, SWINGINESS)
 MOST_TURNS = 24  # with more values than this in all, only the ends of each knob are played
@@ -80,8 +80,10 @@ def _strongest(effects: Sequence[Effect]) -> list[Turn]:
     return [effect.turn for effect in effects if effect.turn in chosen]
 
 
-def _excess(outcomes: Sequence[Outcome], variants: Sequence[int], measure: str) -> tuple[float, Finding]:
+def excess_of(outcomes: Sequence[Outcome], variants: Sequence[int], measure: str) -> tuple[float, Finding] | None:
     """The sum of the first two variants' effects, and how far the third's is above it."""
+    if measure == SWINGINESS:
+        return _excess_of_swinginess(outcomes, variants)
     (first, second, both), errors = np.stack([columns(outcomes, variant, measure) for variant in variants], axis=1)
     kinds = kinds_of(outcome.fight for outcome in outcomes)
     return float(np.mean(first + second)), mean_over(both - first - second, np.linalg.norm(errors, axis=0), kinds)
@@ -93,16 +95,10 @@ def _excess_of_swinginess(outcomes: Sequence[Outcome], variants: Sequence[int]) 
     usable = [outcome for outcome in before if all(outcome.new[variant].in_doubt for variant in variants)]
     if 2 * len(usable) < len(before) or not all(swinginess(usable, variant) for variant in variants):
         return None
-    signs = np.sign([outcome.edge for outcome in usable])
-    old, parts, errors = signs * [outcome.old.slope for outcome in usable], [], []
-    for variant in variants:
-        new = signs * [outcome.new[variant].slope for outcome in usable]
-        ratio = old.mean() / new.mean()
-        parts.append(ratio - 1 + (old - ratio * new) / new.mean())
-        errors.append(columns(usable, variant, "gain")[1] / SLOPE_AT_EVEN / new.mean())
-    first, second, both = parts
-    kinds = kinds_of(outcome.fight for outcome in usable)
-    return float(np.mean(first + second)), mean_over(both - first - second, np.linalg.norm(errors, axis=0), kinds)
+    first, second, both = (ratio_parts(*slopes(usable, variant)) for variant in variants)
+    excess = [joint - one - other for one, other, joint in zip(first, second, both, strict=True)]
+    summed = sum(part.value for part in (*first, *second)) / len(usable)
+    return summed, noisy_mean(excess, kinds_of(outcome.fight for outcome in usable))
 
 
 def _interactions(
@@ -113,10 +109,7 @@ def _interactions(
     for name in RANKED:
         for variant, pair in enumerate(pairs, len(turns)):
             variants = [*map(turns.index, pair), variant]
-            found = (
-                _excess_of_swinginess(outcomes, variants) if name == SWINGINESS else _excess(outcomes, variants, name)
-            )
-            if found:
+            if found := excess_of(outcomes, variants, name):
                 tried.append(Interaction(pair, name, found[0], found[1].estimate))
                 p_values.append(found[1].p)
     shown = compress(tried, holm(p_values))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import MINUS_SIGNS, as_list, choose
-from yarps_sim.questions.balance.measures import BUILD_SHIFT, MEASURES, SWINGINESS, Measured
+from yarps_sim.questions.balance.measures import BUILD_SHIFT, MEASURES, OF_A_FIGHT, SWINGINESS, Measured
 from yarps_sim.questions.shared.goals import BROKEN, CLOSE, KEPT, MOST_GOALS, Goal
 from yarps_sim.results.figures import shown_to_hold
 from yarps_sim.stats.conditions import Condition, read_condition, split_condition
@@ -22,6 +22,10 @@ class Aim:
     @property
     def measure(self) -> str:
         return self.condition.measure
+
+    @property
+    def is_on_a_level(self) -> bool:
+        return not self.is_change and self.measure in OF_A_FIGHT
 
     def status(self, measured: Measured) -> str:
         figure = (measured.difference if self.is_change else measured.result)[self.measure]

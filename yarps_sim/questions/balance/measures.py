@@ -13,7 +13,7 @@ from yarps_sim.questions.shared.many_fights.notes import against
 from yarps_sim.questions.shared.many_fights.versions import Outcome
 from yarps_sim.results.figures import Figures
 from yarps_sim.stats.estimates import Z95, Estimate, holm, z_for
-from yarps_sim.stats.samples import fitted, mean_over
+from yarps_sim.stats.samples import chance_over, fitted, mean_over
 
 SWINGINESS, BUILD_SHIFT = "swinginess", "build_shift"
 OF_A_FIGHT = ("rounds", "party", "defeat", "unresolved", "any_down", "any_death", "wipe")
@@ -40,12 +40,17 @@ class Measured:
 
 
 def _levels(outcomes: Sequence[Outcome], played: Sequence[Figures]) -> dict[str, Estimate | None]:
+    kinds = kinds_of(outcome.fight for outcome in outcomes)
     levels: dict[str, Estimate | None] = {}
     for name in OF_A_FIGHT:
         each = [figures.measure(name) for figures in played]
         values, errors = np.array([(one.value, one.half_width / Z95) for one in each]).T
-        mean = mean_over(values, errors, kinds_of(outcome.fight for outcome in outcomes)).estimate
-        levels[name] = Estimate(mean.value, max(mean.low, 0.0), mean.high if name == "rounds" else min(mean.high, 1.0))
+        if name == "rounds":
+            mean = mean_over(values, errors, kinds).estimate
+            levels[name] = Estimate(mean.value, max(mean.low, 0.0), mean.high)
+        else:
+            assert played[0].runs
+            levels[name] = chance_over(values, played[0].runs, kinds)
     return levels
 
 

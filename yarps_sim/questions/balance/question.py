@@ -1,6 +1,6 @@
 """`balance`: which rule numbers drive the game, and which values of them reach a designer's goals."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from statistics import fmean
 from typing import Unpack
@@ -9,15 +9,16 @@ from yarps_sim.base.errors import InputError, at
 from yarps_sim.games.api.game import game_called
 from yarps_sim.games.api.maker import Maker
 from yarps_sim.games.api.validation import read_whole
+from yarps_sim.questions.balance import words
 from yarps_sim.questions.balance.drivers import Drivers, find_drivers
 from yarps_sim.questions.balance.goals import Aim, read_aims, status_of
 from yarps_sim.questions.balance.knobs import Knob, Turns, Vary, changes_of, read_knobs
-from yarps_sim.questions.balance.measures import BUILD_SHIFT, OF_A_FIGHT, under_old_rules, under_variant
+from yarps_sim.questions.balance.measures import BUILD_SHIFT, under_old_rules, under_variant
 from yarps_sim.questions.balance.result import Balance, Searched
 from yarps_sim.questions.balance.search import Search
 from yarps_sim.questions.balance.suggestion import Suggestion
 from yarps_sim.questions.shared.goals import BROKEN, CLOSE, KEPT, Goal
-from yarps_sim.questions.shared.many_fights.danger import read_danger
+from yarps_sim.questions.shared.many_fights.danger import EVEN, read_danger
 from yarps_sim.questions.shared.many_fights.fights import (
     OWN,
     TunedFight,
@@ -31,8 +32,10 @@ from yarps_sim.questions.shared.many_fights.notes import warnings_brought
 from yarps_sim.questions.shared.many_fights.versions import Extra, Outcome, play
 from yarps_sim.questions.shared.options_help import SIMULATION_ONLY, options_help
 from yarps_sim.questions.shared.whole_game import check_maker, runs_for_each
+from yarps_sim.results.figures import shown_to_hold
 from yarps_sim.sampling.work import Options, Work, other_dice
 from yarps_sim.scenarios.scenario import Scenario, Source
+from yarps_sim.stats.phrases import listed
 
 FIGHTS, RUNS = 60, 1000
 SEARCH_FIGHTS, SEARCH_RUNS = 40, 500  # for the usual numbers above, and in proportion for more
@@ -63,11 +66,24 @@ def _too_few_for_builds(maker: Maker) -> InputError:
 def _are_kept_already(work: Work, fights: Sequence[TunedFight], aims: list[Aim], runs: int) -> bool:
     """Whether the old rules are shown to keep the goals. The figures from the tuning mostly say no, at no cost."""
     for aim in aims:
-        is_a_level = not aim.is_change and aim.measure in OF_A_FIGHT
-        rough = fmean(one.tried[one.setting].measure(aim.measure).value for one in fights) if is_a_level else 0
+        rough = fmean(one.tried[one.setting].measure(aim.measure).value for one in fights) if aim.is_on_a_level else 0
         if not aim.condition.holds(rough):
             return False
     return status_of(aims, under_old_rules(play(work, fights, [], runs, Extra.NOTHING))) == KEPT
+
+
+def _broken_alone(outcomes: Sequence[Outcome], variant: int | None, aims: list[Aim]) -> Iterator[str]:
+    """Name the scenarios, played as written, that break a limit which is judged by their mean."""
+    if len(outcomes) < 2 or not outcomes[0].fight.stays_as_written:
+        return
+    for aim in (aim for aim in aims if aim.is_on_a_level):
+        found = []
+        for outcome in outcomes:
+            figure = (outcome.old if variant is None else outcome.new[variant]).tuned.measure(aim.measure)
+            if shown_to_hold(aim.condition, figure) is False:
+                found.append(f"{outcome.fight.written.title} ({words.level(aim.measure, figure)})")
+        if found:
+            yield f"The goal is on the mean. Taken alone, {aim.text} is broken in {listed(found)}."
 
 
 def _suggestions(outcomes: Sequence[Outcome], finalists: Sequence[Turns], aims: list[Aim]) -> list[Suggestion]:
@@ -78,7 +94,7 @@ def _suggestions(outcomes: Sequence[Outcome], finalists: Sequence[Turns], aims: 
             turns,
             under_variant(outcomes, variant, [aim.measure for aim in aims]),
             aims,
-            list(warnings_brought(own_outcomes, variant, "With it")),
+            [*_broken_alone(outcomes, variant, aims), *warnings_brought(own_outcomes, variant, "With it")],
         )
         for variant, turns in enumerate(finalists)
     ]
@@ -103,13 +119,14 @@ def balance(
 
     Args:
         system: The game, such as "yarps" or "eldritch".
-        scenarios: Scenarios of your own to play as well. Each is first tuned, as the made-up ones are.
+        scenarios: Scenarios of your own to play as well. Each is first tuned, except as `fights` says.
         vary: The knobs, each with the values to try, as in {"rules.hits_to_down": "1..3"}. The default is the game's
             own list.
         goal: One or more limits, such as "rounds<=5" or "build_shift<=5%". A number with a sign is a change from the
             old rules, as in "any_death<=+0%". Without a goal, the knobs are ranked.
         changes: The most knobs that one suggestion may turn.
-        fights: How many fights to make up for the answer. The default is 60. With 0, only your scenarios are played.
+        fights: How many fights to make up for the answer. The default is 60. With 0, only your scenarios are played,
+            and they are played as written if any goal is on a level, such as "rounds<=5".
         danger: What each fight is tuned to be under the old rules: "moderate", "hard" or "close".
 
     Returns:
@@ -137,7 +154,11 @@ def balance(
         needs_builds = any(aim.measure == BUILD_SHIFT for aim in aims)
         if needs_builds and (len(maker.roles) < 2 or count < FIGHTS_FOR_EACH_UNKNOWN * len(maker.roles)):
             raise _too_few_for_builds(maker)
-        own_fights = supplied(work, rules, sources, wanted)
+        # A limit that held for a retuned fight would not hold for the designer's.
+        as_written = not count and any(aim.is_on_a_level for aim in aims)
+        own_fights = supplied(work, rules, sources, EVEN if as_written else wanted)
+        for fight in own_fights:
+            fight.stays_as_written = as_written
         _check_knobs(knobs, [old_rules] * bool(count) + [fight.written for fight in own_fights], count + len(sources))
 
         def tuned(count: int) -> list[TunedFight]:
@@ -150,7 +171,7 @@ def balance(
         answer = partial(Balance, old_rules, knobs, aims, reported, wanted, count, runs, work.seed)
         if not aims or _are_kept_already(work, reported, aims, runs):
             drivers, outcomes = find_drivers(work, reported, knobs, runs)
-            return answer(under_old_rules(outcomes), drivers, [], None)
+            return answer(under_old_rules(outcomes), drivers, [], None, list(_broken_alone(outcomes, None, aims)))
         with work.sampling(None, other_dice(work.seed)):
             others = tuned(_for_the_search(count, FIGHTS, SEARCH_FIGHTS))
             search = Search(work, others, knobs, aims, _for_the_search(runs, RUNS, SEARCH_RUNS))
@@ -159,4 +180,4 @@ def balance(
         outcomes = play(work, reported, list(map(changes_of, finalists)), runs, extra, "Checking")
         suggestions = _suggestions(outcomes, finalists, aims)
         searched = Searched(len(others), len(search.played) - 1, most_changes)
-        return answer(under_old_rules(outcomes), Drivers(search.effects, [], []), suggestions, searched)
+        return answer(under_old_rules(outcomes), Drivers(search.effects, [], []), suggestions, searched, [])

@@ -55,6 +55,7 @@ class Balance(Result):
     drivers: Drivers  # after a search, the effects are those in the search's fights
     suggestions: list[Suggestion]
     searched: Searched | None
+    cautions: list[str]  # about old rules that keep the goals
 
     @property
     def effects(self) -> list[Effect]:
@@ -74,9 +75,14 @@ class Balance(Result):
         return status_of(self.aims, self.baseline) if self.aims else None
 
     @property
+    def as_written(self) -> bool:
+        """Whether the goals were judged on the designer's scenarios as they are written."""
+        return all(fight.stays_as_written for fight in self.fights)
+
+    @property
     def footer(self) -> str:
-        how_many = f"{counted(len(self.fights), f'{self.danger.name} fight')} of {self.runs:,} runs"
-        return footer(how_many, self.seed, self.old_rules.ruleset)
+        noun = "scenario" if self.as_written else f"{self.danger.name} fight"
+        return footer(notes.fights_and_runs(self.fights, self.runs, noun), self.seed, self.old_rules.ruleset)
 
     def to_toml(self) -> str:
         """A rules file with the first suggestion, on top of any old rules that were changed."""
@@ -110,10 +116,16 @@ class Balance(Result):
 
     @property
     def verdict(self) -> list[str]:
+        return notes.headed(self._findings(), self.fights, self.danger)
+
+    def essentials(self) -> list[str]:
+        return notes.about_retuning(self.fights, self.danger)
+
+    def _findings(self) -> list[str]:
         if not self.searched:
             drives = [self._drives(measure) for measure in RANKED]
             kept = f"No change is needed: the old rules already keep {self.goal} ({self._as_they_stand()})."
-            return [kept, *drives] if self.aims else drives
+            return [kept, *self.cautions, *drives] if self.aims else drives
         first = self.suggestions[0]
         how = "miss" if self.status == BROKEN else "are within sampling error of"
         missed = [aim.text for aim in self.aims if aim.status(self.baseline) == self.status]
@@ -124,7 +136,7 @@ class Balance(Result):
             return [f'"{first.words}" is the smallest change found that keeps {self.goal}.', stands]
         if first.status == CLOSE:
             unsure = listed(first.goals_that_are(CLOSE))
-            more = "More --fights would narrow it." if self.asked else "More --runs or scenarios would narrow it."
+            more = "More --fights would narrow it." if self.asked else "More --runs would narrow it."
             return [f'"{first.words}" may keep every goal, but {unsure} is too close to call.', stands, more]
         limit = counted(self.searched.most_changes, "knob")
         gives_way = listed(first.goals_that_are(BROKEN))
@@ -160,6 +172,8 @@ class Balance(Result):
             **provenance(self.runs, self.seed),
             "system": self.old_rules.game.name,
             "danger": self.danger.name,
+            "as_written": self.as_written,
+            "retuned": [fight.written.title for fight in notes.retuned(self.fights)],
             "count": len(self.fights),
             "goal": [aim.text for aim in self.aims],
             "status": self.status,
@@ -286,9 +300,8 @@ class Balance(Result):
             lines += self._about_pairs()
             known = [effect.difference[SWINGINESS] for effect in self.effects]
         if not all(known):
-            lines.append(
-                "Swinginess is unknown where a change leaves too few of the fights in doubt. More fights may show it."
-            )
+            more = "--fights" if self.asked else "--runs"
+            lines.append(f"Swinginess is unknown where too few of the fights are in doubt. More {more} may show it.")
         lead = [*self.verdict, *notes.played_as_written(self.fights, self.danger)]
         return Document(f"{self.old_rules.game.title} balance", lead, [*blocks, Lines("", lines)], self.footer)
 
@@ -318,7 +331,7 @@ class Balance(Result):
         name = next((aim.measure for aim in self.aims if aim.measure != BUILD_SHIFT), MAIN[0])
         bars = [(one.words, figure) for one in self.suggestions if (figure := one.difference[name])]
         changes = [figure.scaled(words.scale_of(name)) for _, figure in bars]
-        return Intervals(self.verdict[0], [label for label, _ in bars], changes, self._change_label(name))
+        return Intervals(self._findings()[0], [label for label, _ in bars], changes, self._change_label(name))
 
     def charts(self) -> Charts:
         tornadoes = {name: partial(self._tornado, name) for name in self._ranked_for}

@@ -11,7 +11,7 @@ from yarps_sim.questions.balance.measures import BUILD_SHIFT, SWINGINESS, agains
 from yarps_sim.questions.balance.model import SLOPE
 from yarps_sim.questions.shared.many_fights.fights import TunedFight
 from yarps_sim.questions.shared.many_fights.means import builds_in, kinds_of
-from yarps_sim.questions.shared.many_fights.versions import FightUnderRules, Outcome
+from yarps_sim.questions.shared.many_fights.versions import FightUnderRules
 from yarps_sim.questions.shared.whole_game import score
 from yarps_sim.stats.estimates import Z95
 from yarps_sim.stats.samples import TINY, indicators
@@ -23,8 +23,8 @@ EQUAL_MISSES, MISS_OF_A_CHANCE = {"rounds": 0.5, SWINGINESS: 0.15}, 0.05
 SPREAD_OF_ROUNDS, SPREAD_OF_A_SLOPE = 0.4, 2.0  # about, for one run; the first is a share of the mean
 
 
-def figures_of(outcome: Outcome, played: FightUnderRules, names: Sequence[str]) -> list[float]:
-    special = {SCORE: score(played.tuned), SLOPE: played.slope * float(np.sign(outcome.edge))}
+def figures_of(played: FightUnderRules, names: Sequence[str]) -> list[float]:
+    special = {SCORE: score(played.tuned), SLOPE: played.slope.value}
     return [special[name] if name in special else played.tuned.measure(name).value for name in names]
 
 
@@ -44,7 +44,8 @@ class _Regression:
         residuals = values - values @ inverse.T @ self.design.T
         between = np.where(room > TINY, residuals**2 / np.maximum(room, TINY), 0) @ (weights**2).T
         reach = float(stdtrit(room.sum(), 0.975)) if room.sum() > 0.5 else Z95
-        return values @ weights.T, reach * np.sqrt(np.maximum(between, dice_variances @ (weights**2).T))
+        sampled, fixed = ((dice_variances * rows) @ (weights**2).T for rows in (room > TINY, room <= TINY))
+        return values @ weights.T, np.sqrt(reach**2 * np.maximum(between, sampled) + Z95**2 * fixed)
 
 
 class Scorer:
@@ -56,7 +57,7 @@ class Scorer:
         self.builds = builds_in(fights)
 
     def _dice_variances(self, name: str, new: Floats, old: Floats, is_change: bool) -> Floats:
-        """A guess. It matters only where the fights are too few to show their own spread."""
+        """A guess. It matters only for the designer's scenarios, and where the fights hardly differ."""
         if name == SLOPE:
             each = SPREAD_OF_A_SLOPE**2 * (new != old)
         elif name == "rounds":

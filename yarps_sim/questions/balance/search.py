@@ -95,7 +95,7 @@ class Search:
 
     def play(self, sets: Sequence[Turns]) -> list[Outcome]:
         outcomes = play(self.work, self.fights, list(map(changes_of, sets)), self.runs, self.extra, "Searching")
-        figures = [[figures_of(one, played, self.scorer.names) for played in (one.old, *one.new)] for one in outcomes]
+        figures = [[figures_of(played, self.scorer.names) for played in (one.old, *one.new)] for one in outcomes]
         self.played.update(zip([(), *sets], np.array(figures).transpose(1, 2, 0), strict=True))
         return outcomes
 

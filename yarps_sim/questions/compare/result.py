@@ -9,7 +9,7 @@ from typing import Any
 from yarps_sim.base.names import Table
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.fight.view import firing, notes, understood, warnings
-from yarps_sim.questions.shared.harms import harm_lines, large_harms
+from yarps_sim.questions.shared.harms import harm_lines, is_a_rule, large_harms
 from yarps_sim.questions.shared.readings import Readings
 from yarps_sim.questions.shared.target_words import changed_kill_orders
 from yarps_sim.questions.shared.variants import new_warnings
@@ -120,7 +120,8 @@ class Comparison(Result):
         return f"Baseline: {', '.join(chances)}, {before['rounds'].value:.1f} rounds."
 
     def essentials(self) -> list[str]:
-        return [self._baseline_line(), *harm_lines({variant.title: variant.difference for variant in self.variants})]
+        rules = [one.title for one in self.variants if is_a_rule(self.baseline.scenario, one.result.scenario)]
+        return [self._baseline_line(), *harm_lines({one.title: one.difference for one in self.variants}, rules)]
 
     def figures(self) -> Table:
         variants = [

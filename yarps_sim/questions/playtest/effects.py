@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 
-from yarps_sim.questions.shared.many_fights.danger import lead
 from yarps_sim.questions.shared.many_fights.fights import OWN
 from yarps_sim.questions.shared.many_fights.means import (
     builds_in,
@@ -48,6 +47,7 @@ class Effect:
     stand_out: dict[str, int]  # the builds that fare better (1) or worse (-1) than most
     against_the_rest: list[str]  # the fights in which it is shown to do the opposite
     repriced: bool
+    is_a_rule: bool  # it changes nothing but rules and traits
     never_fired: list[str]  # the traits that it brings in or stops, and that fired in no fight
     is_idle: bool  # no run of any fight ended otherwise
 
@@ -66,13 +66,9 @@ class Effect:
 def _worth(outcomes: Sequence[Outcome], variant: int) -> Estimate | None:
     """What the variant adds to the party's lead, over what one more standard foe takes from it."""
     tuned = [outcome for outcome in outcomes if outcome.fight.is_tuned]
-    measured = [outcome for outcome in tuned if outcome.reinforced and in_doubt(outcome.reinforced)]
-    found = ratio_of_leads(
-        measured,
-        variant,
-        lambda outcome: lead(outcome.new[variant].even) - lead(outcome.old.even),
-        lambda outcome: lead(outcome.old.even) - lead(outcome.reinforced or outcome.old.even),
-    )
+    measured = [outcome for outcome in tuned if outcome.foe_is_worth]
+    added = [outcome.new[variant].lead - outcome.old.lead for outcome in measured]
+    found = ratio_of_leads(measured, added, [outcome.foe_is_worth for outcome in tuned if outcome.foe_is_worth])
     if not found:
         return None
     played = [outcome.new[variant].even for outcome in measured]
@@ -165,6 +161,7 @@ def effects(outcomes: Sequence[Outcome], names: Sequence[str]) -> list[Effect]:
             stand_out=stand_out,
             against_the_rest=[],
             repriced=any(outcome.repriced[variant] for outcome in outcomes),
+            is_a_rule=all(outcome.are_rules[variant] for outcome in outcomes),
             never_fired=never_fired(outcomes, variant),
             is_idle=not any(outcome.new[variant].differs for outcome in outcomes),
         )

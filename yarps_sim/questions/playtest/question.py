@@ -88,6 +88,6 @@ def playtest(
         own_fights = supplied(work, rules, sources, wanted)
         _try_variants(work, rules, own_fights, count, named)
         tuned = with_made_up(work, rules, count, wanted, own_fights)
-        extra = Extra.SWINGINESS | Extra.WORTH | Extra.WARNINGS
+        extra = Extra.SWINGINESS | Extra.WORTH | Extra.WARNINGS | Extra.AS_WRITTEN
         outcomes = play(work, tuned, [change for _, change in named], runs, extra)
     return Playtest(rules, effects(outcomes, [name for name, _ in named]), outcomes, count, wanted, runs, work.seed)

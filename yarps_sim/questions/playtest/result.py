@@ -13,20 +13,20 @@ from yarps_sim.questions.playtest.effects import MEASURES, Effect, Subgroup
 from yarps_sim.questions.shared.harms import harm_lines
 from yarps_sim.questions.shared.many_fights import notes
 from yarps_sim.questions.shared.many_fights.danger import Danger
-from yarps_sim.questions.shared.many_fights.fights import AS_WRITTEN, OWN, TunedFight
+from yarps_sim.questions.shared.many_fights.fights import TunedFight
 from yarps_sim.questions.shared.many_fights.means import idle_traits
 from yarps_sim.questions.shared.many_fights.versions import Outcome
 from yarps_sim.questions.shared.whole_game import score
 from yarps_sim.results.charts import Chart, Intervals
 from yarps_sim.results.document import Block, Document, Grid, Lines
-from yarps_sim.results.figures import NAMES, Figures
+from yarps_sim.results.figures import NAMES
 from yarps_sim.results.marks import Marked, Storage, marked_differences
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, provenance
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.log_odds import at_least, at_most, is_bound
-from yarps_sim.stats.phrases import capitalised, counted, listed, percent_with_error, share, signed
+from yarps_sim.stats.phrases import capitalised, listed, percent_with_error, share, signed
 
 SIDE_BY_SIDE = 3  # variants; more are ranked, and their parts are left to the tables
 LARGEST = 4  # variants that are named for each measure, in a ranking
@@ -70,10 +70,6 @@ def _worth_cell(worth: Estimate | None) -> str:
     return signed(worth, 1) if worth else "unknown"
 
 
-def _as_written(outcome: Outcome) -> Figures:
-    return outcome.old.tuned if outcome.fight.setting == AS_WRITTEN else outcome.fight.tried[AS_WRITTEN]
-
-
 @dataclass(repr=False)
 class Playtest(Result):
     ruleset: Ruleset
@@ -109,7 +105,7 @@ class Playtest(Result):
 
     @property
     def footer(self) -> str:
-        return footer(f"{counted(len(self.outcomes), 'fight')} of {self.runs:,} runs", self.seed, self.ruleset)
+        return footer(notes.fights_and_runs(self.fights, self.runs), self.seed, self.ruleset)
 
     def _before(self, name: str) -> float:
         olds = [outcome.old.tuned for outcome in self.outcomes]
@@ -122,11 +118,13 @@ class Playtest(Result):
         return list(words.findings(effect))
 
     def _harms(self) -> Iterator[str]:
-        return harm_lines({effect.name: {**effect.difference, "party": effect.gain} for effect in self.variants})
+        differences = {effect.name: {**effect.difference, "party": effect.gain} for effect in self.variants}
+        return harm_lines(differences, [effect.name for effect in self.variants if effect.is_a_rule])
 
     def essentials(self) -> list[str]:
         chances = [f"{NAMES[name]} {share(self._before(name))}" for name in ("party", "any_down", "any_death")]
-        return [f"Baseline: {', '.join(chances)}, {self._before('rounds'):.1f} rounds.", *self._harms()]
+        baseline = f"Baseline: {', '.join(chances)}, {self._before('rounds'):.1f} rounds."
+        return notes.headed([baseline, *self._harms()], self.fights, self.danger)
 
     def _variant_figures(self, effect: Effect) -> Table:
         parts = {
@@ -167,6 +165,7 @@ class Playtest(Result):
             "ranked": [effect.name for effect in self.ranked],
             "fights": [self._about(outcome) for outcome in self.outcomes],
             "foregone": self.foregone,
+            "retuned": [fight.written.title for fight in notes.retuned(self.fights)],
         }
 
     def _about(self, outcome: Outcome) -> Table:
@@ -239,12 +238,12 @@ class Playtest(Result):
         rows = [
             [
                 outcome.fight.written.title,
-                percent_with_error(_as_written(outcome).measure("party")),
+                percent_with_error(outcome.as_written.measure("party")),
                 percent_with_error(outcome.old.tuned.measure("party")) if outcome.fight.is_tuned else "not tuned",
                 *(signed(played.difference["gain"]) for played in outcome.new),
             ]
             for outcome in self.outcomes
-            if outcome.fight.opposition == OWN
+            if outcome.as_written
         ]
         return Grid(
             "", ["Your scenarios", "Wins as written", "Tuned", *(effect.name for effect in self.variants)], rows
@@ -286,7 +285,7 @@ class Playtest(Result):
             blocks.append(Lines("What these fights cannot judge", list(words.untested(self.ranked))))
         for index, effect in enumerate(self.variants):
             lead += notes.warnings_brought(self.outcomes, index, effect.name)
-        lead += notes.played_as_written(self.fights, self.danger)
+        lead = notes.headed([*lead, *notes.played_as_written(self.fights, self.danger)], self.fights, self.danger)
         if len(self.variants) <= SIDE_BY_SIDE and any(effect.changed for effect in self.variants):
             blocks += [self._part_grid(), self._scenario_grid()]
         blocks.append(Lines("", list(self._notes())))

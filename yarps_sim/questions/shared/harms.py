@@ -1,13 +1,20 @@
 """The large harms of a change. A ranking by one measure would hide them, so every ranking states them too."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 from yarps_sim.results.figures import HAPPENS
+from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.phrases import listed, signed
 
 LARGE = 0.05
 WORSE = {"party": -1, "any_death": 1, "wipe": 1, "any_down": 1, "unresolved": 1}  # the way in which each gets worse
+
+
+def is_a_rule(base: Scenario, changed: Scenario) -> bool:
+    """Whether a variant changes the game, and leaves the sides and their encounters as they were."""
+    keys = {*base.data, *changed.data} - {"rules", "traits", "title"}
+    return all(base.data.get(key) == changed.data.get(key) for key in keys)
 
 
 def large_harms(difference: Mapping[str, Estimate]) -> list[str]:
@@ -24,11 +31,17 @@ def large_harms(difference: Mapping[str, Estimate]) -> list[str]:
     return [name for name in found if "party" not in found or name not in ("wipe", "any_down")]
 
 
-def harm_lines(differences: Mapping[str, Mapping[str, Estimate]]) -> Iterator[str]:
-    """A sentence for each measure, with every variant that harms it greatly, the worst first."""
-    for measure, way in WORSE.items():
-        harmful = {name: gap[measure] for name, gap in differences.items() if measure in large_harms(gap)}
-        worst_first = sorted(harmful, key=lambda name: -abs(harmful[name].value))
-        if found := [f"{name} ({signed(harmful[name])} points)" for name in worst_first]:
-            often = "more often" if way > 0 else "less often"
-            yield f"Large harm: {HAPPENS[measure]} {often} with {listed(found, len(found))}."
+def harm_lines(differences: Mapping[str, Mapping[str, Estimate]], rules: Collection[str]) -> Iterator[str]:
+    """A sentence for each measure, with every variant that makes it much worse, the worst first.
+
+    Only in a ranking of `rules` is that called a harm. Another orc is meant to hurt the party.
+    """
+    ranked = {name: gap for name, gap in differences.items() if name in rules and len(rules) > 1}
+    others = {name: gap for name, gap in differences.items() if name not in ranked}
+    for label, some in (("Large harm", ranked), ("Large change", others)):
+        for measure, way in WORSE.items():
+            worse = {name: gap[measure] for name, gap in some.items() if measure in large_harms(gap)}
+            worst_first = sorted(worse, key=lambda name: -abs(worse[name].value))
+            if found := [f"{name} ({signed(worse[name])} points)" for name in worst_first]:
+                often = "more often" if way > 0 else "less often"
+                yield f"{label}: {HAPPENS[measure]} {often} with {listed(found, len(found))}."

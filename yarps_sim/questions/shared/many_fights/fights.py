@@ -34,6 +34,7 @@ MOST_ADDED = 50  # foes, to one encounter
 FOES_FOR_A_STRIDE = 6  # adding one foe for every six cuts the party's lead by about one standard deviation
 FEWEST_FIGHTS, MOST_FIGHTS = 10, 2000  # that are made up
 MOST_SCENARIOS = 100
+SEED_FOR_OWN = 1  # the designer's scenarios are tuned alike under every seed, or the ± would not cover the tuning
 
 
 class Setting(NamedTuple):
@@ -104,6 +105,7 @@ class TunedFight:
     danger: Danger = EVEN
     tried: dict[Setting, Figures] = field(default_factory=dict)
     is_last_draw: bool = False  # of a made-up fight that no earlier draw could tune
+    stays_as_written: bool = False  # it is then tuned only to measure swinginess
     _fits: dict[Setting, float] = field(default_factory=dict, repr=False)
 
     def at(self, setting: Setting, changed: Scenario | None = None) -> Scenario:
@@ -172,14 +174,19 @@ class TunedFight:
         return max(map(self._fit, self.tried)) >= 0
 
     @property
-    def setting(self) -> Setting:
+    def _best_fit(self) -> Setting:
         """The setting at which the fight fitted best, or `AS_WRITTEN` if none would do."""
         return max(self.tried, key=self._fit) if self.is_tuned else AS_WRITTEN
 
     @property
+    def setting(self) -> Setting:
+        """The setting at which the fight is played."""
+        return AS_WRITTEN if self.stays_as_written else self._best_fit
+
+    @property
     def even_pair(self) -> tuple[Setting, Setting]:
         """A setting at which the fight is about even, and one with an edge for a side. Swinginess is read off them."""
-        setting, maker = self.setting, self.written.game.maker
+        setting, maker = self._best_fit, self.written.game.maker
         if self.danger.is_close or not self.is_tuned:
             # The edge goes to the side that is behind, so that the fight stays in doubt.
             edge = maker.edge * (1 if score(self.tried[setting]) > 0.5 else -1)
@@ -243,10 +250,10 @@ def by_opposition(fights: Sequence[TunedFight]) -> list[TunedFight]:
 def tune(work: Work, fights: Sequence[TunedFight]) -> None:
     """Tune all the fights together, to keep the workers busy. Tuning uses other dice than the answer."""
     searches = [(fight, fight.tries()) for fight in by_opposition(fights)]
-    seed = other_dice(work.seed)
+    seeds = {fight.number: other_dice(SEED_FOR_OWN if fight.opposition == OWN else work.seed) for fight in fights}
     while tries := [(fight, setting) for fight, search in searches for setting in next(search, [])]:
         samples = [
-            Sample(fight.at(setting).plan, seed, first_fight(fight.number, TUNING_RUNS), TUNING_RUNS)
+            Sample(fight.at(setting).plan, seeds[fight.number], first_fight(fight.number, TUNING_RUNS), TUNING_RUNS)
             for fight, setting in tries
         ]
         sample_all(work, [[one] for one in samples], TUNING_RUNS, solve_within=0, doing="Tuning")

@@ -1,8 +1,7 @@
-"""A variant's effect as a mean over the fights, with an interval that covers the choice of fights."""
+"""A variant's effect as a mean over the fights, with an interval that covers the choice of the made-up ones."""
 
-import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,10 +10,10 @@ from yarps_sim.base.arrays import Floats
 from yarps_sim.questions.shared.many_fights.fights import OWN, TunedFight
 from yarps_sim.questions.shared.many_fights.versions import FightUnderRules, Outcome
 from yarps_sim.stats.estimates import Z95
+from yarps_sim.stats.noise import Noisy
 from yarps_sim.stats.samples import Finding, indicators, mean_over, ratio_over
 
 FIGHTS_FOR_EACH_UNKNOWN = 3  # with fewer, the builds cannot be told apart
-SLOPE_AT_EVEN = 1 / math.sqrt(2 * math.pi)  # wins for one standard deviation of lead
 
 
 def columns(outcomes: Sequence[Outcome], variant: int, measure: str) -> tuple[Floats, Floats]:
@@ -23,31 +22,32 @@ def columns(outcomes: Sequence[Outcome], variant: int, measure: str) -> tuple[Fl
     return np.array([gap.value for gap in found]), np.array([gap.half_width / Z95 for gap in found])
 
 
-def kinds_of(fights: Iterable[TunedFight]) -> list[str]:
-    """Each fight's stratum. If a made-up kind has only one fight, and so no variance, the made-up kinds are pooled."""
+def kinds_of(fights: Iterable[TunedFight]) -> list[object]:
+    """Each fight's stratum. The designer's scenarios are a fixed set, so each is a kind of its own.
+
+    If a made-up kind has only one fight, and so no variance, the made-up kinds are pooled.
+    """
     kinds = [fight.opposition for fight in fights]
     if any(count == 1 and kind != OWN for kind, count in Counter(kinds).items()):
-        return [kind if kind == OWN else "made up" for kind in kinds]
-    return kinds
+        kinds = [kind if kind == OWN else "made up" for kind in kinds]
+    return [place if kind == OWN else kind for place, kind in enumerate(kinds)]
 
 
 def mean_change(outcomes: Sequence[Outcome], variant: int, measure: str = "gain") -> Finding:
     return mean_over(*columns(outcomes, variant, measure), kinds_of(outcome.fight for outcome in outcomes))
 
 
-def ratio_of_leads(
-    outcomes: Sequence[Outcome], variant: int, above: Callable[[Outcome], float], below: Callable[[Outcome], float]
-) -> Finding | None:
-    """The mean of one difference in lead, over the mean of another."""
-    if not outcomes:
+def ratio_of_leads(outcomes: Sequence[Outcome], above: Sequence[Noisy], below: Sequence[Noisy]) -> Finding | None:
+    """The mean of one difference in lead, over the mean of another. One made-up fight says nothing of the others."""
+    if not outcomes or sum(outcome.fight.opposition != OWN for outcome in outcomes) == 1:
         return None
-    errors = columns(outcomes, variant, "gain")[1] / SLOPE_AT_EVEN
-    return ratio_over(
-        np.array([*map(above, outcomes)]),
-        np.array([*map(below, outcomes)]),
-        errors,
-        kinds_of(outcome.fight for outcome in outcomes),
-    )
+    return ratio_over(above, below, kinds_of(outcome.fight for outcome in outcomes))
+
+
+def slopes(outcomes: Sequence[Outcome], variant: int) -> tuple[list[Noisy], list[Noisy]]:
+    """What each fight's slope loses under a variant, and what is left. Swinginess is the ratio of their means."""
+    left = [outcome.new[variant].slope for outcome in outcomes]
+    return [outcome.old.slope - slope for outcome, slope in zip(outcomes, left, strict=True)], left
 
 
 def swinginess(outcomes: Sequence[Outcome], variant: int) -> Finding | None:
@@ -56,12 +56,7 @@ def swinginess(outcomes: Sequence[Outcome], variant: int) -> Finding | None:
     both = [outcome for outcome in before if outcome.new[variant].in_doubt]
     if 2 * len(both) < len(before):
         return None
-    return ratio_of_leads(
-        both,
-        variant,
-        lambda outcome: (outcome.old.slope - outcome.new[variant].slope) * np.sign(outcome.edge),
-        lambda outcome: outcome.new[variant].slope * np.sign(outcome.edge),
-    )
+    return ratio_of_leads(both, *slopes(both, variant))
 
 
 def idle_traits(played: Sequence[FightUnderRules]) -> list[str]:

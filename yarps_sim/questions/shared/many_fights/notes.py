@@ -11,6 +11,7 @@ from yarps_sim.questions.shared.many_fights.versions import Outcome
 from yarps_sim.stats.phrases import counted, listed
 
 MOST_WARNINGS = 3  # for each variant, about the made-up fights
+MOST_TITLES = 3  # of retuned scenarios, in a headline
 
 
 def against(opposition: str) -> str:
@@ -30,9 +31,34 @@ def _tuning(fight: TunedFight) -> str:
     return listed(changes)
 
 
+def retuned(fights: Sequence[TunedFight]) -> list[TunedFight]:
+    """The designer's scenarios that were not played as written."""
+    return [fight for fight in fights if fight.opposition == OWN and fight.setting != AS_WRITTEN]
+
+
+def about_retuning(fights: Sequence[TunedFight], danger: Danger) -> list[str]:
+    """A sentence that must go with the figures, if they are not those of the designer's scenarios as written."""
+    if not (changed := retuned(fights)):
+        return []
+    if len(changed) == 1:
+        return [f"{changed[0].written.title} was retuned to be {danger.name}, with {_tuning(changed[0])}."]
+    return [f"{listed([fight.written.title for fight in changed], MOST_TITLES)} were retuned to be {danger.name}."]
+
+
+def headed(lead: Sequence[str], fights: Sequence[TunedFight], danger: Danger) -> list[str]:
+    """An answer's opening lines, with any retuning in the first."""
+    return [" ".join([lead[0], *about_retuning(fights, danger)]), *lead[1:]]
+
+
+def fights_and_runs(fights: Sequence[TunedFight], runs: int, noun: str = "fight") -> str:
+    """For the footer, which goes with every chart."""
+    changed = len(retuned(fights))
+    return f"{counted(len(fights), noun)} of {runs:,} runs" + (f" ({changed} of yours retuned)" if changed else "")
+
+
 def foregone(fights: Sequence[TunedFight]) -> list[str]:
     """The titles of the designer's scenarios that could not be tuned, and were played as written."""
-    return [fight.written.title for fight in fights if not fight.is_tuned]
+    return [fight.written.title for fight in fights if not (fight.is_tuned or fight.stays_as_written)]
 
 
 def played_as_written(fights: Sequence[TunedFight], danger: Danger) -> Iterator[str]:
@@ -46,18 +72,24 @@ def played_as_written(fights: Sequence[TunedFight], danger: Danger) -> Iterator[
 def how_tuned(fights: Sequence[TunedFight], danger: Danger, asked: int) -> Iterator[str]:
     """`asked` is how many fights were to be made up."""
     tuned, made_up = sum(fight.is_tuned for fight in fights), sum(fight.opposition != OWN for fight in fights)
-    if len(fights) == 1 == tuned:
+    if any(fight.stays_as_written for fight in fights):
+        yield "Your scenarios were played as written. Only swinginess is measured with the foes tuned to an even fight."
+    elif len(fights) == 1 == tuned:
         yield f"The fight is {danger.name} under the old rules."
     elif tuned:
         each = "Each fight" if tuned == len(fights) else "Each other fight"
-        yield f"{each} was tuned to be {danger.name} under the old rules. ± covers the choice of fights and the dice."
+        yield f"{each} was tuned to be {danger.name} under the old rules."
+    if made_up:
+        yield "± covers the choice of made-up fights and the dice."
+    elif len(fights) > 1:
+        yield "The figures are means over your scenarios. ± covers the dice, and says nothing of other fights."
     if made_up < asked:
         yield f"Of {asked} made-up fights, {asked - made_up} could not be made {danger.name} and were left out."
     has_duels = any(fight.opposition == DUEL for fight in fights)
     if asked and DUEL in fights[0].written.game.maker.oppositions and not has_duels:
         yield f"No made-up duel was played, since hardly any can be made {danger.name}."
     for fight in (fight for fight in fights if fight.opposition == OWN):
-        if fight.setting != AS_WRITTEN:
+        if fight.setting != AS_WRITTEN and len(retuned(fights)) > 1:
             yield f"{fight.written.title} was made {danger.name} with {_tuning(fight)}."
         yield from (f"{fight.written.title}. {line}" for line in warnings(fight.written))
 

@@ -1,21 +1,32 @@
 """Playing each fight under the old rules and under each variant, on the same dice."""
 
+import math
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Flag, auto
+from statistics import NormalDist
 
+from yarps_sim.questions.shared.harms import is_a_rule
 from yarps_sim.questions.shared.many_fights.danger import lead
-from yarps_sim.questions.shared.many_fights.fights import Setting, TunedFight, by_opposition
-from yarps_sim.questions.shared.variants import Change, new_warnings
+from yarps_sim.questions.shared.many_fights.fights import (
+    AS_WRITTEN,
+    OWN,
+    Setting,
+    TunedFight,
+    by_opposition,
+    is_of_the_rules,
+)
+from yarps_sim.questions.shared.variants import Change, applied, new_warnings
 from yarps_sim.questions.shared.whole_game import first_fight, score
 from yarps_sim.results.figures import Figures
 from yarps_sim.sampling.sampler import Sample, sample
 from yarps_sim.sampling.work import Work
 from yarps_sim.scenarios.groups import head_count
 from yarps_sim.scenarios.scenario import Scenario
-from yarps_sim.stats.estimates import Estimate
+from yarps_sim.stats.estimates import Z95, Estimate
 from yarps_sim.stats.log_odds import averaged, rarest
+from yarps_sim.stats.noise import Noisy, split_error
 
 
 class Extra(Flag):
@@ -25,10 +36,33 @@ class Extra(Flag):
     SWINGINESS = auto()
     WORTH = auto()  # which needs the even fight of `SWINGINESS`
     WARNINGS = auto()
+    AS_WRITTEN = auto()  # each of the designer's scenarios under the old rules, before it was tuned
 
 
 def in_doubt(figures: Figures) -> bool:
     return rarest(figures.runs) <= score(figures) <= 1 - rarest(figures.runs)
+
+
+def _differences(one: Sample, baseline: Sample) -> dict[str, Estimate]:
+    found = one.differences(baseline)
+    return {**found, "gain": averaged([found["party"], found["foes"].scaled(-1)])}
+
+
+def _lead_beside(one: Sample, baseline: Sample, dice: object) -> Noisy:
+    """The party's lead with its error, part of which it shares with all that are paired with the same baseline."""
+
+    def error_of_the_score(lead: float) -> float:
+        chance = NormalDist().cdf(lead)
+        return math.sqrt(chance * (1 - chance) / (one.runs or math.inf))
+
+    ahead = lead(one.figures())
+    error = error_of_the_score(ahead)
+    noise = {dice: error}
+    if one.plan != baseline.plan:
+        of_the_gain = _differences(one, baseline)["gain"].half_width / Z95
+        shared, own = split_error(error, error_of_the_score(lead(baseline.figures())), of_the_gain)
+        noise = {dice: shared, object(): own}
+    return Noisy(ahead, {source: part / NormalDist().pdf(ahead) for source, part in noise.items()})
 
 
 @dataclass(frozen=True)
@@ -38,14 +72,11 @@ class FightUnderRules:
     tuned: Figures
     even: Figures  # turned up until it is about even, unless it is so already
     uneven: Figures  # the even fight, with an edge for one side
+    lead: Noisy  # the party's, in the even fight
+    slope: Noisy  # what the edge adds to the lead of the side that gets it
     difference: dict[str, Estimate]  # from the old rules, with `gain`, the change in the score
     fired: dict[str, bool]  # for each trait that anyone has, whether it fired in any run of the tuned fight
     differs: bool = False  # whether any run ended otherwise than under the old rules, or in another round
-
-    @property
-    def slope(self) -> float:
-        """What the edge takes from the party's lead."""
-        return lead(self.even) - lead(self.uneven)
 
     @property
     def in_doubt(self) -> bool:
@@ -59,10 +90,11 @@ class Outcome:
     fight: TunedFight
     old: FightUnderRules
     new: list[FightUnderRules]  # under each variant; `old` itself where the variant does not touch this fight
-    edge: int  # the notches from the even fight to the uneven one
-    reinforced: Figures | None  # the even fight under the old rules, with one standard foe more
+    foe_is_worth: Noisy | None  # what one more standard foe takes from the old lead; None if he settles the fight
+    as_written: Figures | None
     warnings: list[list[str]]  # those that each variant brings
     repriced: list[bool]  # for each variant, whether the heroes now cost other points
+    are_rules: list[bool]  # for each variant, whether it changes nothing but rules and traits
 
 
 def _reinforced(scenario: Scenario) -> Scenario | None:
@@ -84,35 +116,50 @@ class _Versions:
     def __init__(self, fight: TunedFight, changes: Sequence[Change], seed: int, runs: int, extra: Extra) -> None:
         self.fight, self.seed, self.first = fight, seed, first_fight(fight.number, runs)
         even, uneven = fight.even_pair if Extra.SWINGINESS in extra else (fight.setting, fight.setting)
-        self.settings, self.edge = (fight.setting, even, uneven), uneven.notches - even.notches
+        self.settings = fight.setting, even, uneven
         scenarios = {setting: fight.under(setting, changes) for setting in dict.fromkeys(self.settings)}
         old, *new = scenarios[fight.setting]
         self.repriced = [_points(version) != _points(old) for version in new]
+        self.are_rules = [
+            is_of_the_rules(change) or is_a_rule(fight.written, applied(fight.written, change)) for change in changes
+        ]
         self.warnings = new_warnings(old, new) if Extra.WARNINGS in extra else [[] for _ in new]
-        # The first of all is the tuned fight under the old rules, with which the sampler pairs the rest.
-        self.samples: list[Sample] = []
-        self.at: dict[Setting, list[Sample]] = {key: list(map(self._place, some)) for key, some in scenarios.items()}
+        # At each setting the old rules come first, and the sampler pairs the rest with them.
+        self.at: dict[Setting, list[Sample]] = {setting: [] for setting in scenarios}
+        for setting, versions in scenarios.items():
+            for version in versions:
+                self._place(version, setting)
         reinforced = _reinforced(scenarios[even][0]) if Extra.WORTH in extra else None
-        self.reinforced = self._place(reinforced) if reinforced else None
+        self.reinforced = self._place(reinforced, even) if reinforced else None
+        is_wanted = Extra.AS_WRITTEN in extra and fight.opposition == OWN
+        self.as_written = self._place(fight.at(AS_WRITTEN), fight.setting) if is_wanted else None
 
-    def _place(self, scenario: Scenario) -> Sample:
-        self.samples.append(Sample(scenario.plan, self.seed, self.first))
-        return self.samples[-1]
+    def _place(self, scenario: Scenario, setting: Setting) -> Sample:
+        self.at[setting].append(Sample(scenario.plan, self.seed, self.first))
+        return self.at[setting][-1]
+
+    def _lead(self, one: Sample, setting: Setting) -> Noisy:
+        return _lead_beside(one, self.at[setting][0], setting)
 
     def _played(self, version: int) -> FightUnderRules:
+        as_tuned, when_even, with_edge = self.settings
         tuned, even, uneven = (self.at[setting][version] for setting in self.settings)
         names = (name for combat in tuned.plan for name in combat.traits)
         fired = {name: any(tally["fired", name] for tally in tuned.tallies) for name in names}
-        found = tuned.differences(self.samples[0])
-        found["gain"] = averaged([found["party"], found["foes"].scaled(-1)])
-        differs = any(tuned.changes.values())
-        return FightUnderRules(tuned.figures(), even.figures(), uneven.figures(), found, fired, differs)
+        ahead = self._lead(even, when_even)
+        slope = (ahead - self._lead(uneven, with_edge)) * (1 if with_edge.notches > when_even.notches else -1)
+        found, differs = _differences(tuned, self.at[as_tuned][0]), any(tuned.changes.values())
+        return FightUnderRules(tuned.figures(), even.figures(), uneven.figures(), ahead, slope, found, fired, differs)
 
     def outcome(self) -> Outcome:
-        old, (before, *after) = self._played(0), self.at[self.settings[0]]
-        new = [old if one.plan == before.plan else self._played(version) for version, one in enumerate(after, 1)]
-        reinforced = self.reinforced.figures() if self.reinforced else None
-        return Outcome(self.fight, old, new, self.edge, reinforced, self.warnings, self.repriced)
+        old, tuned = self._played(0), self.at[self.settings[0]]
+        variants = range(1, 1 + len(self.warnings))
+        new = [old if tuned[version].plan == tuned[0].plan else self._played(version) for version in variants]
+        foe_is_worth = None
+        if self.reinforced and in_doubt(self.reinforced.figures()):
+            foe_is_worth = old.lead - self._lead(self.reinforced, self.settings[1])
+        as_written = self.as_written.figures() if self.as_written else None
+        return Outcome(self.fight, old, new, foe_is_worth, as_written, self.warnings, self.repriced, self.are_rules)
 
 
 def play(
@@ -124,23 +171,30 @@ def play(
     doing: str = "Fighting",
 ) -> list[Outcome]:
     """Play each fight under each change. The next fights are laid out while the workers play the last."""
-    waiting: deque[_Versions] = deque()
+    waiting: deque[_Versions | None] = deque()  # a fight waits behind its last comparison
 
     def laid_out() -> Iterator[list[Sample]]:
         for fight in by_opposition(fights):
-            waiting.append(_Versions(fight, changes, work.seed, runs, extra))
-            yield waiting[-1].samples
+            versions = _Versions(fight, changes, work.seed, runs, extra)
+            waiting.extend([*[None] * (len(versions.at) - 1), versions])
+            yield from versions.at.values()
 
     settings = sum(len({fight.setting, *(fight.even_pair if Extra.SWINGINESS in extra else ())}) for fight in fights)
     with work.sampling(runs):
         played = sample(work, laid_out(), runs, solve_within=0, plans=settings * (1 + len(changes)), doing=doing)
-        outcomes = {outcome.fight.number: outcome for outcome in (waiting.popleft().outcome() for _ in played)}
+        outcomes = {done.fight.number: done.outcome() for _ in played if (done := waiting.popleft())}
     return [outcomes[fight.number] for fight in fights]
 
 
 def joined(first: Sequence[Outcome], second: Sequence[Outcome]) -> list[Outcome]:
     """The variants of two plays of the same fights on the same dice, as if they had been played at once."""
     return [
-        replace(one, new=one.new + two.new, warnings=one.warnings + two.warnings, repriced=one.repriced + two.repriced)
+        replace(
+            one,
+            new=one.new + two.new,
+            warnings=one.warnings + two.warnings,
+            repriced=one.repriced + two.repriced,
+            are_rules=one.are_rules + two.are_rules,
+        )
         for one, two in zip(first, second, strict=True)
     ]
