@@ -1,7 +1,8 @@
-"""What import-linter cannot hold: no files import each other in a circle, and shared code knows no game."""
+"""What import-linter cannot hold: no circle of imports, no game in shared code, and no two types with one name."""
 
 import ast
 import re
+from collections import Counter
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -82,3 +83,18 @@ def test_shared_code_names_no_game_and_none_of_its_terms(game):
             name, named = path.relative_to(PACKAGE).as_posix(), set(pattern.findall(text.lower()))
             found += [f"{name}: {term}" for term in sorted(named) if name not in HARMLESS.get(term, ())]
     assert found == []
+
+
+def types_defined(source):
+    """The classes and type aliases of one file."""
+    for node in ast.parse(source).body:
+        if isinstance(node, ast.ClassDef):
+            yield node.name
+        elif isinstance(node, ast.Assign) and "TypeVar" not in ast.unparse(node.value):
+            yield from (name for name in map(ast.unparse, node.targets) if re.fullmatch(r"_?([A-Z]+[a-z]+)+", name))
+
+
+def test_no_two_types_have_one_name():
+    names = Counter(name for path in PACKAGE.rglob("*.py") for name in types_defined(path.read_text(encoding="utf-8")))
+    assert {"Scenario", "Schedule"} <= names.keys()
+    assert [name for name, count in names.items() if count > 1] == []

@@ -39,14 +39,14 @@ def test_an_encounter_gets_its_own_party_and_rules(gm):
     assert (gate["party"]["Tor"], gate["party"]["Pike"]) == ({"armour": "none", "guards": False}, {"count": 0})
     assert gate["party"]["Wen"]["npc"] and gm.reply["jobs"]
     gm.do("save", name="mine")
-    assert ys.load(gm.folder.path / "mine.toml").plan == gm.draft.scenario().plan
+    assert ys.load(gm.folder.path / "mine.toml").schedule == gm.draft.scenario().schedule
     assert list(gm.click("Build").click("Remove Pike").table["encounters"]["Gate"]["party"]) == ["Tor", "Wen"]
 
 
 @pytest.mark.parametrize("name", [name for name, one in examples().items() if "frontage" in str(one.table)])
 def test_a_day_that_uses_them_all_has_every_answer(gm, name):
     gm.do("open_example", name=name).click("Rules").fill("Fights to play", "200")
-    assert gm.draft.scenario().plan == ys.load(name).plan
+    assert gm.draft.scenario().schedule == ys.load(name).schedule
     assert "In which encounter" in gm.click("Read a fight").answer("losses").text and gm.answer("story").text
     assert "The party wins when round" in gm.click("Card").answer("card").all[-1]["srcdoc"]
 

@@ -6,7 +6,7 @@ import tempfile
 
 ORCS = '{"foes.Orc.count": range(1, 11)}'
 CALLS = [  # with `ys.` before each
-    ('load("duel").plan', 'load("evening").plan'),
+    ('load("duel").schedule', 'load("evening").schedule'),
     ('fight("ambush").to_dict()', 'fight("ambush", runs=1_000_000).to_dict()'),
     ('sheet("duel").to_dict()', 'sheet("evening").to_dict()'),
     ('replay("duel", 0).events', 'replay("evening", worst=True).events'),

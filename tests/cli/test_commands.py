@@ -204,10 +204,13 @@ def test_ctrl_c_and_a_killed_worker_leave_nothing_behind(tmp_path, fault, code, 
 def test_an_example_is_saved_as_a_file_that_runs_and_replaces_none_unasked(yarps, tmp_path):
     mine = tmp_path / "mine.toml"
     assert yarps("examples", "ambush", "-o", mine).out == f"Wrote {mine}.\n"
-    assert mine.read_bytes() == ys.examples("ambush").encode() and ys.load(mine).plan == ys.load("ambush").plan
+    assert mine.read_bytes() == ys.examples("ambush").encode() and ys.load(mine).schedule == ys.load("ambush").schedule
     again = yarps("examples", "duel", "-o", mine)
-    assert again.code == 2 and "already exists" in again.err and ys.load(mine).plan == ys.load("ambush").plan
-    assert yarps("examples", "duel", "-o", mine, "--force").code == 0 and ys.load(mine).plan == ys.load("duel").plan
+    assert again.code == 2 and "already exists" in again.err and ys.load(mine).schedule == ys.load("ambush").schedule
+    assert (
+        yarps("examples", "duel", "-o", mine, "--force").code == 0
+        and ys.load(mine).schedule == ys.load("duel").schedule
+    )
     assert "say which example" in yarps("examples", "-o", tmp_path / "other.toml").err
     assert list(tmp_path.iterdir()) == [mine]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import yarps_sim as ys
-from yarps_sim.sampling.workers import Runner
+from yarps_sim.sampling.workers import Dispatcher
 
 FIGHT = 'include = ["heroes.toml"]\nrosters = ["foes.csv"]\n[foes.Thug]\n'
 FILES = {
@@ -58,7 +58,7 @@ def check_nothing_is_lost():
     ],
 )
 def test_a_command_is_refused_before_its_work(yarps, monkeypatch, command):
-    monkeypatch.setattr(Runner, "map", lambda *_, **__: pytest.fail("the work began"))
+    monkeypatch.setattr(Dispatcher, "map", lambda *_, **__: pytest.fail("the work began"))
     ran = yarps(*command.split(), "--force")
     assert (ran.code, ran.out) == (2, "") and "the question reads this file" in ran.err
     check_nothing_is_lost()

@@ -9,7 +9,7 @@ import pytest
 import scalar
 
 import yarps_sim as ys
-from yarps_sim.combat import plan as combat
+from yarps_sim.combat import shape as combat
 from yarps_sim.engine.compile import lowering
 from yarps_sim.engine.runtime import frame
 from yarps_sim.engine.simulate import rounds
@@ -41,7 +41,7 @@ def as_a_large_run(monkeypatch):
 
 def assert_agree(table, fights=range(7, 31), seed=5):
     scenario = ys.load(table)
-    played = play(scenario.plan, seed, fights, follow=True)
+    played = play(scenario.schedule, seed, fights, follow=True)
     tallies, days, _ = scalar.play(scenario, seed, fights)
     record = played.record
     endings = [ENDINGS[ending] for ending in record.ending]
@@ -111,7 +111,7 @@ def test_groups_that_share_their_steps(system, seed, monkeypatch):
     if seed % 2:
         as_a_large_run(monkeypatch)
     table = in_twos(generate.adventure(seed, system))
-    shape = ys.load(table).plan[-1].shape
+    shape = ys.load(table).schedule[-1].shape
     assert len(shape.cohorts) < len(shape.every_group)
     assert_agree_unless_too_large(table, range(7, 13))
 

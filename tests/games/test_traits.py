@@ -396,7 +396,7 @@ def test_every_ready_made_trait_fires_with_its_defaults(system, name):
     required["summoner"] = {"party.Ann.traits.summoner": "Bo", "party.Bo.conjured": True}
     plain = ys.load(everyday_fight(system))
     changed = plain.set(required.get(given, {f"rules.{given}": True}))
-    with_it, without = (simulate(scenario.plan, 1, range(300))[0] for scenario in (changed, plain))
+    with_it, without = (simulate(scenario.schedule, 1, range(300))[0] for scenario in (changed, plain))
     if traits[name].scripts:
         assert with_it["fired", name] > 0
     else:

@@ -32,12 +32,12 @@ def test_the_threat_bonus_reaches_every_threat_and_no_other_roll():
 def test_the_threat_bonus_stays_on_a_split_attack_and_after_a_sacrifice():
     hero = {"abilities": ABILITIES[:2], "weapon": "axe", "traits": ["split_attack", "sacrifice"]}
 
-    def plan(orc, **rules):
-        return ys.load({"system": "eldritch", "party": {"Hero": hero}, "foes": {"Orc": orc}, "rules": rules}).plan
+    def schedule(orc, **rules):
+        return ys.load({"system": "eldritch", "party": {"Hero": hero}, "foes": {"Orc": orc}, "rules": rules}).schedule
 
     orc = {"hit_points": 9, "count": 2}
-    by_hand = plan(orc | {"attack": "D6+2"}, weapons={"axe": {"harm": 4}})
-    assert plan(orc | {"attack": "D6"}, threat_bonus=2) == by_hand
+    by_hand = schedule(orc | {"attack": "D6+2"}, weapons={"axe": {"harm": 4}})
+    assert schedule(orc | {"attack": "D6"}, threat_bonus=2) == by_hand
 
 
 def test_the_armour_bonus_is_only_for_those_who_wear_some():
@@ -77,7 +77,7 @@ def test_a_bad_value_is_refused(rules, message):
 def test_the_attack_bonus_is_a_modifier_for_everyone():
     bandits = ys.load("bandits")
     by_hand = bandits.set({"party.*.attack_modifier": -1, "foes.*.attack_modifier": -1})
-    assert bandits.set({"rules.attack_bonus": -1}).plan == by_hand.plan != bandits.plan
+    assert bandits.set({"rules.attack_bonus": -1}).schedule == by_hand.schedule != bandits.schedule
 
 
 @pytest.mark.parametrize("game", all_games(), ids=lambda game: game.name)

@@ -8,7 +8,7 @@ import pytest
 
 import yarps_sim as ys
 from yarps_sim.sampling import progress
-from yarps_sim.sampling.workers import Job, Runner
+from yarps_sim.sampling.workers import Dispatcher, Job
 
 QUESTIONS = {
     "Fighting": lambda: ys.fight("ambush", runs=100, workers=1),
@@ -35,7 +35,7 @@ def until_shown(terminal, text):
 
 def test_the_line_moves_during_one_long_job(terminal):
     jobs = [Job(until_shown, (terminal, text), 1) for text in ("Tuning... 00:0", "Tuning  25%", "Tuning  50%")]
-    assert len(list(Runner(1).map(jobs, 4, "Tuning"))) == 3
+    assert len(list(Dispatcher(1).map(jobs, 4, "Tuning"))) == 3
     assert not any(isinstance(thread, progress.Progress) for thread in threading.enumerate())
 
 

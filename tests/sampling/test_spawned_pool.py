@@ -11,11 +11,11 @@ import pytest
 from joblib import Parallel, delayed
 
 import yarps_sim as ys
-from yarps_sim.sampling.workers import Job, Runner
+from yarps_sim.sampling.workers import Dispatcher, Job
 
 
 def ours(*jobs):
-    with Runner(2) as runner:
+    with Dispatcher(2) as runner:
         return list(runner.map(jobs, len(jobs)))
 
 
@@ -55,5 +55,5 @@ def test_a_job_is_under_way_while_this_process_does_its_own_work(tmp_path):
             time.sleep(0.01)
         return "not seen"
 
-    with Runner(2) as runner:
+    with Dispatcher(2) as runner:
         assert runner.beside(Job(sign.write_text, ("abc",), 1), wait_for_the_sign) == (3, "seen")

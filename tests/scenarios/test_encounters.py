@@ -61,7 +61,7 @@ def test_a_name_may_be_missing_from_some_of_his_encounters(system):
 @pytest.mark.parametrize(("key", "value"), [("flees", "round > 1"), ("guards", "Bob"), ("missile_attack", "bow")])
 def test_false_takes_a_key_away(system, key, value):
     given = day(system).set({f"party.Ann.{key}": value})
-    assert given.plan != given.set({f"party.Ann.{key}": False}).plan == day(system).plan
+    assert given.schedule != given.set({f"party.Ann.{key}": False}).schedule == day(system).schedule
 
 
 def test_harming_all_needs_one_who_checks_for_all():

@@ -21,7 +21,7 @@ def test_spelling_never_matters(tmp_path):
     )
     (tmp_path / "typed.toml").write_bytes(typed.encode("utf-8-sig"))
     hero = {"weapon": "long sword", "armour": "D10", "abilities": ["Melee D8 > Swords D4", "Melee > Shield D6"]}
-    assert ys.load(tmp_path / "typed.toml").plan == ys.load(eldritch({"Hero": hero}, {"Orc": ORC})).plan
+    assert ys.load(tmp_path / "typed.toml").schedule == ys.load(eldritch({"Hero": hero}, {"Orc": ORC})).schedule
 
 
 @pytest.mark.parametrize(
@@ -126,8 +126,10 @@ def test_a_change_compiles_only_the_encounters_that_it_touches():
         ("rules.max_rounds", 9, names),
     ):
         changed = day.set({path: value})
-        assert changed.plan == ys.load(changed.to_dict()).plan != day.plan
-        assert [name for name, old, new in zip(names, day.plan, changed.plan, strict=True) if old is not new] == touched
+        assert changed.schedule == ys.load(changed.to_dict()).schedule != day.schedule
+        assert [
+            name for name, old, new in zip(names, day.schedule, changed.schedule, strict=True) if old is not new
+        ] == touched
 
 
 @pytest.mark.parametrize("last", [{"count": 500}, {"Count": "5D100"}, {"from": "Horde"}])
@@ -142,14 +144,18 @@ def test_a_path_reaches_into_a_list_that_a_row_gives():
     worm = ORC | {"attacks": [{}, {"name": "sting", "attack": "D4"}]}
     from_row = ys.load(eldritch(HERO, {"Worm": {}}) | {"bestiary": {"Worm": worm}})
     changes = {"foes.Worm.attacks.sting.attack": "D12", "foes.Worm.attacks.1.times": 2}
-    assert from_row.set(changes).plan == ys.load(eldritch(HERO, {"Worm": worm})).set(changes).plan != from_row.plan
+    assert (
+        from_row.set(changes).schedule
+        == ys.load(eldritch(HERO, {"Worm": worm})).set(changes).schedule
+        != from_row.schedule
+    )
 
 
 @pytest.mark.parametrize("own", [{"traits": ["poison"]}, {"tags": ["fire"]}, {"times": 2}, {"uses": 1, "every": 2}])
 def test_a_preferred_missile_keeps_its_traits_and_limits(own):
     dart = {"name": "dart", "attack": "D4", "attack_kind": "missile", **own}
     prefers = ys.load(eldritch(HERO, {"Imp": ORC | {"missile_attack": dart, "prefers_missile": True}}))
-    assert prefers.plan == ys.load(eldritch(HERO, {"Imp": ORC | {"attacks": [dart]}})).plan
+    assert prefers.schedule == ys.load(eldritch(HERO, {"Imp": ORC | {"attacks": [dart]}})).schedule
 
 
 def test_a_stat_block_with_abilities_and_no_hit_points_is_pointed_out():
@@ -165,9 +171,12 @@ def test_paths_change_a_copy():
         "D8+D8+2",
         5,
     )
-    assert scenario.plan == ys.load("gegdin").plan
+    assert scenario.schedule == ys.load("gegdin").schedule
     assert ys.load("long-day").set({"foes.Orc.count": 1}).encounters[0].sides[1][0].sheet.count == 1
-    assert ys.load(eldritch(HERO, {"Dr. No": ORC})).set({"foes.Dr. No.count": 2}).plan[0].sides[1][1].name == "Dr. No 2"
+    assert (
+        ys.load(eldritch(HERO, {"Dr. No": ORC})).set({"foes.Dr. No.count": 2}).schedule[0].sides[1][1].name
+        == "Dr. No 2"
+    )
 
 
 @pytest.mark.parametrize(

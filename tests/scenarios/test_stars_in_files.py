@@ -27,12 +27,12 @@ def file(tmp_path):
 def test_it_does_what_the_path_does(example, text, changes, file):
     file.write_text(text)
     scenario = ys.load(example)
-    wanted = scenario.set(changes).plan
-    assert wanted != scenario.plan
-    assert scenario.overlay(file).plan == wanted
-    assert load_changed(example, [file], None).plan == wanted
-    assert ys.load({"include": [example, str(file)]}).plan == wanted
-    assert ys.load({"include": [example], **tomllib.loads(text)}).plan == wanted
+    wanted = scenario.set(changes).schedule
+    assert wanted != scenario.schedule
+    assert scenario.overlay(file).schedule == wanted
+    assert load_changed(example, [file], None).schedule == wanted
+    assert ys.load({"include": [example, str(file)]}).schedule == wanted
+    assert ys.load({"include": [example], **tomllib.loads(text)}).schedule == wanted
 
 
 OWN_FIRST = """

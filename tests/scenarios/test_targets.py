@@ -21,8 +21,8 @@ def kill_orders(table):
 
 def attacked(table, attacker="Hero", rounds=100):
     """The targets of his attacks, in order."""
-    plan = ys.load(table).set({"rules.max_rounds": rounds}).plan
-    (log,) = play(plan, 1, range(1), listen=lambda: [Log(plan)]).listeners
+    schedule = ys.load(table).set({"rules.max_rounds": rounds}).schedule
+    (log,) = play(schedule, 1, range(1), listen=lambda: [Log(schedule)]).listeners
     return [event.target.name for event in log.events[0] if event.kind == "attack" and event.actor.name == attacker]
 
 
@@ -148,9 +148,9 @@ def test_a_purchase_keeps_the_kill_order_of_the_baseline():
     table = eldritch(HEROES, {"Buyer": buyer, "Other": {"attack": "D6+D4+2", "hit_points": 45}})
     base = ys.load(table)
     bought = base.set({"foes.Buyer.abilities.Endurance": "D6"})
-    orders = [one.plan[0].by_place[1, "kill order 0"] for one in (base, bought, bought.with_kill_orders_of(base))]
+    orders = [one.schedule[0].by_place[1, "kill order 0"] for one in (base, bought, bought.with_kill_orders_of(base))]
     assert orders[0] == orders[2] != orders[1]
-    assert {offer.scenario.plan[0].by_place[1, "kill order 0"] for offer in _offers(base, "Buyer")} == {orders[0]}
+    assert {offer.scenario.schedule[0].by_place[1, "kill order 0"] for offer in _offers(base, "Buyer")} == {orders[0]}
 
 
 def test_the_one_who_dies_is_among_those_most_at_risk():

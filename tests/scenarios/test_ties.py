@@ -5,7 +5,7 @@ import random
 import pytest
 
 import yarps_sim as ys
-from yarps_sim.combat.plan import FOES, PARTY
+from yarps_sim.combat.shape import FOES, PARTY
 from yarps_sim.scenarios.ties import acting_order, in_the_doorway, precedence
 
 ORC = {"attack": "2D6", "hit_points": 14}

@@ -11,13 +11,13 @@ from typing import Annotated, Any
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import choose, get
 from yarps_sim.combat.mechanics import Mechanics
-from yarps_sim.combat.plan import MELEE, REACHES, Numbers
+from yarps_sim.combat.shape import MELEE, REACHES, Numbers
 from yarps_sim.dice.expression import plain_die, read_dice
 from yarps_sim.games.api.checker import Checker, Odds
 from yarps_sim.games.api.conduct import attack_entries, attack_key, conduct_of, limited_attack, traits_of
 from yarps_sim.games.api.entry import AttackEntry, Entry
 from yarps_sim.games.api.game import Build, Game, Market, Purchase
-from yarps_sim.games.api.maker import Ability, Maker, Step
+from yarps_sim.games.api.maker import Ability, Advance, Maker
 from yarps_sim.games.api.python_rules import RuleBook
 from yarps_sim.games.api.rules import Rules, rule, ruling
 from yarps_sim.games.api.sheet import Sheet
@@ -81,7 +81,7 @@ class SnowMaker(Maker):
 
     def abilities(self, entry, rules):
         def steps(name):
-            return tuple(Step(f"{name} {n}", price, {name: n}) for n, price in enumerate(rules.prices[name], 1))
+            return tuple(Advance(f"{name} {n}", price, {name: n}) for n, price in enumerate(rules.prices[name], 1))
 
         return [Ability(name, steps(name), ("prices", name), held=get(entry, name, 0)) for name in BOUGHT]
 

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from yarps_sim.app.drafts import bestiary, edits, links, opening, saving, tables
 from yarps_sim.app.drafts.draft import Draft, fingerprint
 from yarps_sim.app.drafts.shelves import Shelves
-from yarps_sim.app.drafts.tables import Path, look, put
+from yarps_sim.app.drafts.tables import TablePath, look, put
 from yarps_sim.app.hosts.folder import Folder
 from yarps_sim.app.views.fields import element_id
 from yarps_sim.base.errors import InputError
@@ -79,7 +79,7 @@ class Visit:
         if clashes:
             self.view |= {"dialog": "namesakes", "clashes": clashes}
 
-    def _switch_rule(self, at: Path, key: Path, is_on: bool) -> None:
+    def _switch_rule(self, at: TablePath, key: TablePath, is_on: bool) -> None:
         """A house rule's settings wait in the view while it is off. An encounter can turn off one of the day's."""
         place, written = element_id(tables.names_along(self.draft.table, at), key), look(self.draft.table, [*at, *key])
         waiting, is_on_all_day = self.view.get("unticked", {}), bool(at and look(self.draft.table, key))
@@ -92,7 +92,7 @@ class Visit:
                 self.effects["notice"] = "Its settings come back if you tick it again. A saved file leaves them out."
         self.draft = edits.set_value(self.draft, at, key, value)
 
-    def _edit_last(self, side: Path) -> None:
+    def _edit_last(self, side: TablePath) -> None:
         """Opens the form of the one who has just been added."""
         who = [*side, len(look(self.draft.table, side)) - 1]
         self.view |= {"open": who, "picker": None}
@@ -112,7 +112,7 @@ class Visit:
         self.view["search"] = value[:100]
 
     @action
-    def set(self, at: Path, key: Path, kind: str, gives: Any, value: Any = None) -> None:
+    def set(self, at: TablePath, key: TablePath, kind: str, gives: Any, value: Any = None) -> None:
         if kind == "add":
             name = " ".join(value.split())
             if name and look(self.draft.table, [*at, *key, name]) in (None, False):
@@ -126,15 +126,15 @@ class Visit:
             self.draft = edits.set_value(self.draft, at, key, new)
 
     @action
-    def set_setting(self, at: Path, key: Path, kind: str, value: Any, **_: Any) -> None:
+    def set_setting(self, at: TablePath, key: TablePath, kind: str, value: Any, **_: Any) -> None:
         self.draft = edits.set_setting(self.draft, at, key, edits.typed_value(kind, value))
 
     @action
-    def step(self, at: Path, by: int) -> None:
+    def step(self, at: TablePath, by: int) -> None:
         self.draft = edits.step_count(self.draft, at, by)
 
     @action
-    def rename(self, at: Path, value: str) -> None:
+    def rename(self, at: TablePath, value: str) -> None:
         """A refusal stays in view, since the click that leaves the field also draws the page again."""
         try:
             self.draft, self.view["refused_name"] = edits.rename(self.draft, at, value), None
@@ -143,7 +143,7 @@ class Visit:
             self.view["refused_name"], self.effects["notice"] = {"at": at, "text": text}, text
 
     @action
-    def remove(self, at: Path) -> None:
+    def remove(self, at: TablePath) -> None:
         name = tables.name_at(self.draft.table, at)
         rests = sum(map(bool, edits.rests(self.draft.table)))
         self.draft = edits.remove(self.draft, at)
@@ -153,7 +153,7 @@ class Visit:
         self.effects["notice"] = f"Removed {name}{', and a rest beside it' if has_lost_a_rest else ''}."
 
     @action
-    def move(self, at: Path, by: int) -> None:
+    def move(self, at: TablePath, by: int) -> None:
         self.draft = edits.move(self.draft, at, by)
         self._note_shift()
         moved = [*at[:-1], int(at[-1]) + by]
@@ -161,13 +161,13 @@ class Visit:
         self.effects["focus"] = element_id(moved, "name")
 
     @action
-    def copy(self, at: Path) -> None:
+    def copy(self, at: TablePath) -> None:
         name = tables.name_at(self.draft.table, at)
         self.draft = edits.add_apart(self.draft, at[:-1], name, tables.just_one(look(self.draft.table, at)))
         self._edit_last(at[:-1])
 
     @action
-    def keep(self, at: Path) -> None:
+    def keep(self, at: TablePath) -> None:
         name = tables.name_at(self.draft.table, at)
         self._shelve([(name, tables.just_one(look(self.draft.table, at)))])
         self.effects["notice"] = f"{name} is now in your bestiary."
@@ -188,7 +188,7 @@ class Visit:
         self.shelves = self.shelves.saved(game)
 
     @action
-    def create(self, side: Path) -> None:
+    def create(self, side: TablePath) -> None:
         forms = self.draft.game.forms
         name, entry = "New monster", forms.monster
         if side[-1] == "party":
@@ -197,25 +197,25 @@ class Visit:
         self._edit_last(side)
 
     @action
-    def change_hero(self, side: Path, value: str) -> None:
+    def change_hero(self, side: TablePath, value: str) -> None:
         if look(self.draft.table, ["party", value]) is not None and look(self.draft.table, [*side, value]) is None:
             self.draft = edits.with_table(self.draft, put(self.draft.table, [*side, value], {}))
             self._edit_last(side)
 
     @action
-    def pick(self, side: Path, name: str, source: str) -> None:
+    def pick(self, side: TablePath, name: str, source: str) -> None:
         for creature in bestiary.creatures(self.draft, self.shelves, side[-1] == "party"):
             if (creature.name, creature.source) == (name, source):
                 self.draft = edits.add_combatant(self.draft, side, name, creature.entry)
                 self.effects["notice"] = f"Added {name}."
 
-    def _offer(self, side: Path, count: int) -> None:
+    def _offer(self, side: TablePath, count: int) -> None:
         """Open the bestiary, and say how many creatures were just added to it."""
         self.view |= {"picker": side, "pasting": False, "search": ""}
         self.effects |= {"notice": f"{counted(count, 'creature')} put in your bestiary.", "focus": "search"}
 
     @action
-    def paste(self, side: Path, text: str) -> None:
+    def paste(self, side: TablePath, text: str) -> None:
         opening.check_size(text.encode(errors="replace"), "what was pasted")
         rows = rows_from_text(text, self.draft.game)
         if not rows:
@@ -232,7 +232,7 @@ class Visit:
         self.effects["notice"] = f"Added {listed([name for name, _ in rows])}."
 
     @action
-    def bring(self, side: Path, files: dict[str, str]) -> None:
+    def bring(self, side: TablePath, files: dict[str, str]) -> None:
         rows = [row for name, data in _decoded(files).items() for row in bestiary.rows_in_file(self.draft, name, data)]
         self._shelve(rows)
         self._offer(side, len(rows))
@@ -245,7 +245,7 @@ class Visit:
         self.effects["focus"] = element_id(at, "name")
 
     @action
-    def full_rest(self, at: Path) -> None:
+    def full_rest(self, at: TablePath) -> None:
         self.draft = edits.set_value(self.draft, at, ["rest"], self.draft.game.forms.full_rest)
 
     @action
@@ -257,7 +257,7 @@ class Visit:
         self.effects["notice"] = f"Applied: {words}"
 
     @action
-    def use_foes(self, side: Path, foes: Table, words: str) -> None:
+    def use_foes(self, side: TablePath, foes: Table, words: str) -> None:
         self.draft = edits.with_table(self.draft, put(self.draft.table, side, foes))
         self.view |= {"suggest": None, "picker": None}
         self.effects["notice"] = f"Added {words}."

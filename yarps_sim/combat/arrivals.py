@@ -1,9 +1,9 @@
 """Those who join a fight late: in a set round, in a rolled one, on a condition, or when they are conjured."""
 
 from yarps_sim.combat.ending import can_fight, is_undecided
-from yarps_sim.combat.plan import PRESENT, WAITING, Group
 from yarps_sim.combat.scene.events import FullScene
 from yarps_sim.combat.scripts.parsing import Script
+from yarps_sim.combat.shape import PRESENT, WAITING, Group
 from yarps_sim.dice.expression import Dice
 from yarps_sim.tracing.values import Number, equals, negation
 

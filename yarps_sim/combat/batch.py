@@ -11,7 +11,8 @@ from functools import cached_property
 import numpy as np
 
 from yarps_sim.base.arrays import Ints
-from yarps_sim.combat.plan import (
+from yarps_sim.combat.scripts.trait import Setting, StoredSetting, Trait
+from yarps_sim.combat.shape import (
     ABSENT,
     COHORT,
     FIGHT,
@@ -22,21 +23,20 @@ from yarps_sim.combat.plan import (
     Conduct,
     Group,
     KillOrder,
-    Move,
     Numbers,
     Shape,
     Target,
     TargetByVariant,
+    TurnTaken,
     dice_stat,
     retreat_stat,
 )
-from yarps_sim.combat.scripts.trait import Setting, StoredSetting, Trait
 from yarps_sim.dice.expression import NO_DICE, Dice
 
 MOST_CONDUCTS = 100  # in one batch, since each is compiled
 ROOM = 1.5, 4  # a batch has at most this many times the combatants of its smallest variant, and this many more
 GroupKey = tuple[int, str]  # a side, and a group's key
-Aim = tuple[Target, tuple[tuple[str, Target], ...]]  # how he picks as a rule, and for particular attacks
+ChosenTargets = tuple[Target, tuple[tuple[str, Target], ...]]  # how he picks as a rule, and for particular attacks
 
 
 def _with_settings(conduct: Conduct, change: Callable[[str, Setting], Setting]) -> Conduct:
@@ -72,11 +72,11 @@ def _taken_apart(conduct: Conduct, names_count: bool) -> tuple[Conduct, dict[str
     return _with_settings(replace(conduct, target=(), kill_order=None, kill_orders=()), take_out), settings
 
 
-def _aim(conduct: Conduct) -> Aim:
+def _aim(conduct: Conduct) -> ChosenTargets:
     return conduct.kill_order or conduct.target, conduct.kill_orders
 
 
-def _with_aims(conduct: Conduct, aims: Sequence[Aim], stat: str) -> Conduct:
+def _with_aims(conduct: Conduct, aims: Sequence[ChosenTargets], stat: str) -> Conduct:
     """Gives back how he picks. Where that differs, that stat of the fight has each variant's place in `aims`."""
 
     def by_variant(targets: Sequence[Target]) -> Target:
@@ -149,7 +149,7 @@ class _Merger:
         self.cluster, self.layouts = cluster, cluster.layouts
         self.conducts: dict[tuple[GroupKey, Conduct], Conduct] = {}  # from the conduct as it was taken apart
         self.stored: dict[tuple[GroupKey, Conduct], dict[str, StoredSetting]] = {}
-        self.aims: dict[tuple[GroupKey, Conduct], tuple[str, list[Aim]]] = {}
+        self.aims: dict[tuple[GroupKey, Conduct], tuple[str, list[ChosenTargets]]] = {}
         self._aim_stats: dict[object, str] = {}  # groups whose aims go alike share one, and so can share a cohort
 
     def _conduct(self, key: GroupKey, bare: Conduct, layouts: Sequence[Layout]) -> Conduct:
@@ -309,7 +309,7 @@ class Batch:
         kinds = self.all_dice(side, name)
         return tuple(kinds[row[0]] if row.min() == row.max() else None for row in self.table(side, dice_stat(name)))
 
-    def moves(self, variant: int, coin: int) -> tuple[Move, ...]:
+    def moves(self, variant: int, coin: int) -> tuple[TurnTaken, ...]:
         """The turns of a round in that variant."""
         places, cohorts = self.seatings[variant].places, self.seatings[variant].stats
         order = ((side, places[side][place]) for side, place in self.variants[variant].orders[coin])

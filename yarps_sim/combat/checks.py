@@ -2,13 +2,13 @@
 
 from fractions import Fraction
 
-from yarps_sim.combat.plan import PARTY, Check, Hazard
 from yarps_sim.combat.scene.events import FullScene
+from yarps_sim.combat.shape import PARTY, Hazard, PartyCheck
 from yarps_sim.combat.stage import Who
 from yarps_sim.tracing.values import Number, maximum, negation
 
 
-def passes_test(scene: FullScene, test: Check | Fraction, name: str) -> Number:
+def passes_test(scene: FullScene, test: PartyCheck | Fraction, name: str) -> Number:
     """Whether the party passes. If the hero who is named is not standing, the best of the others tries."""
     stage = scene.stage
     with stage.about(f"/{name}"):

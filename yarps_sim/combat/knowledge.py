@@ -41,7 +41,7 @@ class DiceKind(NamedTuple):
 
 
 Stat = tuple[int, str]  # a side, and a name
-Question = tuple[Ask, int, str]  # about a side, and the name of a stat or dice
+Query = tuple[Ask, int, str]  # about a side, and the name of a stat or dice
 FactKey = tuple[Fact, Any]
 
 # A value is taken to stay under one of these. Each leaves room to add two such values in one integer type, or fills it.
@@ -76,7 +76,7 @@ def _kinds_of_dice(combat: Playable, side: int, name: str) -> Hashable:
     return tuple(DiceKind(each.index(dice), *_range_of(dice)) if dice else DiceKind(None, *of_all) for dice in each)
 
 
-def answer(combat: Playable, question: Question) -> Hashable:
+def answer(combat: Playable, question: Query) -> Hashable:
     """All that a program may learn of a combat's numbers. Combats that answer alike share the program."""
     kind, side, name = question
     if kind is Ask.DICE:
@@ -102,9 +102,9 @@ class Knowledge:
     def __init__(self, combat: Playable, lessons: Mapping[FactKey, Any]) -> None:
         self._combat = combat
         self.facts: dict[FactKey, Any] = dict(lessons)
-        self.answers: dict[Question, Any] = {}
+        self.answers: dict[Query, Any] = {}
         self.relied_on: dict[FactKey, Any] = {}  # the facts that the routine now being traced has used
-        self.asked: set[Question] = set()  # and the questions that it has asked
+        self.asked: set[Query] = set()  # and the questions that it has asked
 
     def ask(self, kind: Ask, side: int, name: str) -> Any:
         question = (kind, side, name)

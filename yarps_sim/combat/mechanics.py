@@ -9,8 +9,8 @@ from typing import ClassVar, Protocol
 
 from yarps_sim.base.errors import InputError
 from yarps_sim.combat.blow import Blow
-from yarps_sim.combat.plan import Attack, Check, Target
 from yarps_sim.combat.scripts.parsing import Script
+from yarps_sim.combat.shape import Attack, PartyCheck, Target
 from yarps_sim.combat.stage import Stage, Who
 from yarps_sim.tracing.trace import Variable
 from yarps_sim.tracing.values import Number
@@ -148,6 +148,6 @@ class Mechanics(ABC):
         """What happens between two encounters. `party` loops over its members, who may be of several cohorts."""
         return
 
-    def passes(self, scene: Scene, who: Who, check: Check) -> Number:
+    def passes(self, scene: Scene, who: Who, check: PartyCheck) -> Number:
         """Rolls his check, and gives whether he passes."""
         raise NotImplementedError

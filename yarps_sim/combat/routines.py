@@ -18,7 +18,10 @@ from yarps_sim.combat.ending import (
     objectives,
     settle_outcome,
 )
-from yarps_sim.combat.plan import (
+from yarps_sim.combat.scene.events import FullScene
+from yarps_sim.combat.scripts.expressions import Expressions
+from yarps_sim.combat.scripts.parsing import Script
+from yarps_sim.combat.shape import (
     ABSENT,
     ALERT,
     FOES,
@@ -29,9 +32,6 @@ from yarps_sim.combat.plan import (
     Group,
     Shape,
 )
-from yarps_sim.combat.scene.events import FullScene
-from yarps_sim.combat.scripts.expressions import Expressions
-from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.combat.stage import CROWD, Who
 from yarps_sim.combat.turns import flee, take_turn
 from yarps_sim.stats.conditions import ENDINGS

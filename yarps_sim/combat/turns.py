@@ -1,8 +1,8 @@
 """One combatant's turn, and flight at the end of a round."""
 
 from yarps_sim.combat.ending import goes_on, test_objectives_again
-from yarps_sim.combat.plan import FOES, PARTY, Cohort
 from yarps_sim.combat.scene.events import FullScene
+from yarps_sim.combat.shape import FOES, PARTY, Cohort
 from yarps_sim.combat.stage import Who
 from yarps_sim.tracing.ops import Op
 from yarps_sim.tracing.values import Number, negation, truth

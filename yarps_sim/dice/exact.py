@@ -10,7 +10,7 @@ import numpy as np
 from yarps_sim.base.arrays import Floats, Ints
 from yarps_sim.base.errors import TooLarge
 from yarps_sim.dice.distribution import Distribution
-from yarps_sim.dice.tree import CUT_OFF, Arithmetic, Die, Node, Number, Pool, adds_dice
+from yarps_sim.dice.tree import CUT_OFF, Arithmetic, Constant, DicePool, Die, Node, adds_dice
 
 BUDGET = 1.4e9  # about a nanosecond each
 MOST_VALUES = 4_500_000
@@ -60,7 +60,7 @@ def _binomial(trials: int, chance: float) -> list[float]:
     return [math.comb(trials, k) * chance**k * (1 - chance) ** (trials - k) for k in range(trials + 1)]
 
 
-def _best_by_listing(pool: Pool, rolls: list[Distribution]) -> Distribution:
+def _best_by_listing(pool: DicePool, rolls: list[Distribution]) -> Distribution:
     """Sorts each way in which the dice can fall. A roll may be only some of a die's faces, with their plain chances."""
     assert pool.keep
     places = np.indices([roll.values.size for roll in rolls]).reshape(len(rolls), -1)
@@ -84,11 +84,11 @@ class _Solver:
             raise TooLarge("these dice have too many outcomes to work out exactly")
 
     def solve(self, node: Node) -> Distribution:
-        if isinstance(node, Number):
+        if isinstance(node, Constant):
             return _constant(node.value)
         if isinstance(node, Die):
             return self.die(node, lambda value: value)
-        if isinstance(node, Pool):
+        if isinstance(node, DicePool):
             return self.kept(node) if node.keep else self.pool(node)
         terms = [self.solve(term) for term in node.terms]
         if node.operation == "max":
@@ -155,7 +155,7 @@ class _Solver:
             result = Distribution(result.values[~rare], result.chances[~rare])
         return result
 
-    def pool(self, pool: Pool) -> Distribution:
+    def pool(self, pool: DicePool) -> Distribution:
         def one(node: Node) -> Distribution:
             if isinstance(node, Die) and adds_dice(node):
                 return self.die(node, pool.score)
@@ -179,7 +179,7 @@ class _Solver:
                 return
             log_chance += math.log(explodes * (count + extras) / (extras + 1))
 
-    def kept(self, pool: Pool) -> Distribution:
+    def kept(self, pool: DicePool) -> Distribution:
         options = [list(self.hands(node, count)) for node, count in pool.items if count]
         self.spend(1e5 * math.prod(min(len(option), 100) for option in options[:20]))
         outcomes = []
@@ -188,7 +188,7 @@ class _Solver:
             outcomes.append(Distribution(best.values, best.chances * math.prod(c for c, _ in hand)))
         return outcomes[0] if len(outcomes) == 1 else _mixed(outcomes)
 
-    def best(self, pool: Pool, items: Items) -> Distribution:
+    def best(self, pool: DicePool, items: Items) -> Distribution:
         """Goes through the values from the best down, placing dice on each until enough are kept."""
         assert pool.keep
         rolled = sum(count for _, count in items)

@@ -9,8 +9,8 @@ from yarps_sim.base.arrays import Ints
 from yarps_sim.base.errors import InputError, shown
 from yarps_sim.dice.distribution import Distribution
 from yarps_sim.dice.exact import solve
-from yarps_sim.dice.sampling import Source, Stream, sample
-from yarps_sim.dice.tree import MANY, Die, Node, Number, parts, summed
+from yarps_sim.dice.sampling import RandomWords, Stream, sample
+from yarps_sim.dice.tree import MANY, Constant, Die, Node, parts, summed
 
 SLICE = 1 << 17  # rolls made at a time, to stay in the processor's cache
 
@@ -45,15 +45,15 @@ class Dice:
     @property
     def sides(self) -> int | None:
         """The sides of a single plain die, or 0 for no dice."""
-        if self.tree == Number(0):
+        if self.tree == Constant(0):
             return 0
         plain = isinstance(self.tree, Die) and self.tree == Die(range(1, len(self.tree.faces) + 1))
         return self.tree.bounds[1] if plain else None
 
     def without_bonus(self) -> "Dice":
-        return Dice(summed([part for part in parts(self.tree) if not isinstance(part, Number)]), self.text)
+        return Dice(summed([part for part in parts(self.tree) if not isinstance(part, Constant)]), self.text)
 
-    def roll(self, source: Source) -> Ints:
+    def roll(self, source: RandomWords) -> Ints:
         return sample(self.tree, source)
 
     def sample(self, size: int, bits: np.random.BitGenerator) -> Ints:
@@ -64,7 +64,7 @@ class Dice:
         return rolls
 
 
-NO_DICE = Dice(Number(0), "none")
+NO_DICE = Dice(Constant(0), "none")
 
 
 def plain_die(sides: int) -> Dice:

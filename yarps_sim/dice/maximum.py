@@ -11,14 +11,14 @@ from yarps_sim.base.limits import IN_A_FIGHT
 from yarps_sim.dice.distribution import Distribution
 from yarps_sim.dice.exact import solve
 from yarps_sim.dice.expression import Dice
-from yarps_sim.dice.sampling import Source
-from yarps_sim.dice.tree import CUT_OFF, Arithmetic, Die, Node, Number, Pool, adds_dice
+from yarps_sim.dice.sampling import RandomWords
+from yarps_sim.dice.tree import CUT_OFF, Arithmetic, Constant, DicePool, Die, Node, adds_dice
 
 
 def _chance(node: Node) -> float:
     if isinstance(node, Die):
         return node.weights[max(node.weights)] / sum(node.weights.values())
-    if isinstance(node, Pool):
+    if isinstance(node, DicePool):
         return math.prod(_chance(item) ** count for item, count in node.items)
     if isinstance(node, Arithmetic):
         return math.prod(map(_chance, node.terms))
@@ -34,16 +34,16 @@ def chance_of_maximum(dice: Dice) -> float:
 def _at_maximum(node: Node) -> Node:
     """What is left to roll once every die has shown its highest face."""
     if isinstance(node, Die):
-        highest = Number(max(node.weights))
+        highest = Constant(max(node.weights))
         return Arithmetic("sum", (highest, node)) if highest.value in node.explode else highest
     if isinstance(node, Arithmetic):
         return replace(node, terms=tuple(map(_at_maximum, node.terms)))
-    if isinstance(node, Number):
+    if isinstance(node, Constant):
         return node
     items: list[tuple[Node, int]] = []
     for item, count in node.items:
         if isinstance(item, Die) and adds_dice(item) and max(item.weights) in item.explode:
-            items += [(Number(max(item.weights)), count), (item, count)]
+            items += [(Constant(max(item.weights)), count), (item, count)]
         else:
             items.append((_at_maximum(item), count))
     return replace(node, items=tuple(items))
@@ -96,7 +96,7 @@ class MarkedDice(Dice):
             return 2 * self.tree.bounds[0], 2 * self.tree.bounds[1] + 1
         return int(self.distribution.values[0]), int(self.distribution.values[-1])
 
-    def roll(self, source: Source) -> Ints:
+    def roll(self, source: RandomWords) -> Ints:
         totals = self._plain.roll(source).astype(np.int64)
         shares = self._shares.take(self._plain.distribution.values.searchsorted(totals), mode="clip")
         marked: Ints = 2 * totals + (source.about("maximum").words() < shares * 2**32)

@@ -15,7 +15,18 @@ from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import MINUS_SIGNS
 from yarps_sim.dice.exact import solve
 from yarps_sim.dice.pasted import AMOUNTS, not_played, without_marks
-from yarps_sim.dice.tree import Arithmetic, Die, Keep, Node, Number, Pool, Test, adds_dice, parts, summed
+from yarps_sim.dice.tree import (
+    Arithmetic,
+    ComparePoint,
+    Constant,
+    DicePool,
+    Die,
+    KeptDice,
+    Node,
+    adds_dice,
+    parts,
+    summed,
+)
 
 _LINK = r"[^\W\d]{2,}([ '-][^\W\d]+){0,5}?\s+d\d+"
 _POINT = r"\s*([<>]=?|=)\s*-?\d+"
@@ -78,7 +89,7 @@ def _checked(node: Node, token: Token) -> Node:
         raise _Fault(f"at most {limits.DICE:,} dice fit in one expression", token)
     if max(map(abs, node.bounds)) > limits.TOTAL:
         raise _Fault(f"totals are limited to {limits.TOTAL:,}", token)
-    return node if node.dice or isinstance(node, Pool) else Number(node.bounds[0])
+    return node if node.dice or isinstance(node, DicePool) else Constant(node.bounds[0])
 
 
 def _integer(digits: str, token: Token) -> int:
@@ -88,15 +99,15 @@ def _integer(digits: str, token: Token) -> int:
 
 
 def _negated(node: Node, token: Token) -> Node:
-    return summed([_checked(Arithmetic("product", (Number(-1), part)), token) for part in parts(node)])
+    return summed([_checked(Arithmetic("product", (Constant(-1), part)), token) for part in parts(node)])
 
 
-def _test(token: Token, default: int = 0) -> Test:
+def _test(token: Token, default: int = 0) -> ComparePoint:
     found = re.search(r"([<>]?)=?\s*(-?\d+)", token)
     if not found:
-        return Test(default, default)
+        return ComparePoint(default, default)
     point = _integer(found[2], token)
-    return Test(-math.inf if found[1] == "<" else point, math.inf if found[1] == ">" else point)
+    return ComparePoint(-math.inf if found[1] == "<" else point, math.inf if found[1] == ">" else point)
 
 
 def _faces(die: Die, token: Token, default: int) -> frozenset[int]:
@@ -133,15 +144,15 @@ def _die(sides: str, token: Token, modifiers: tuple[Token, ...] = ()) -> Die:
 
 
 def _pool(items: list[tuple[Node, int]], token: Token, modifiers: tuple[Token, ...]) -> Node:
-    pool = _checked(Pool(tuple(items)), token)
-    assert isinstance(pool, Pool)
+    pool = _checked(DicePool(tuple(items)), token)
+    assert isinstance(pool, DicePool)
     for modifier in modifiers:
         if modifier.type == "KEEP":
             if pool.keep:
                 raise _Fault("keep or drop only once", modifier)
             letters = modifier.lower().rstrip("0123456789")
             number = _integer(modifier[len(letters) :] or "1", modifier)
-            keep = Keep(number, highest=letters in ("k", "kh", "d", "dl"), drop=letters[0] == "d")
+            keep = KeptDice(number, highest=letters in ("k", "kh", "d", "dl"), drop=letters[0] == "d")
             if not keep.kept(sum(count for _, count in items)):
                 raise _Fault("that leaves no dice", modifier)
             pool = replace(pool, keep=keep)
@@ -154,22 +165,22 @@ def _pool(items: list[tuple[Node, int]], token: Token, modifiers: tuple[Token, .
                 raise _Fault("failures follow one target number, as in 3d6>3f1", modifier)
             pool = replace(pool, failure=_test(modifier))
     if not (pool.keep or pool.success):
-        return summed([node if count == 1 else Pool(((node, count),)) for node, count in items])
+        return summed([node if count == 1 else DicePool(((node, count),)) for node, count in items])
     if not any(count for _, count in items):
-        return Number(0)
-    return _checked(pool, token) if pool.dice else Number(int(solve(pool).values[0]))
+        return Constant(0)
+    return _checked(pool, token) if pool.dice else Constant(int(solve(pool).values[0]))
 
 
 def _single_dice(node: Node, token: Token, counting: bool) -> list[tuple[Node, int]]:
     """In a group of one roll, Roll20 keeps or counts each die, and adds a bonus to each before counting."""
-    bonus = [part for part in parts(node) if isinstance(part, Number)]
+    bonus = [part for part in parts(node) if isinstance(part, Constant)]
     items: list[tuple[Node, int]] = []
     for part in parts(node):
         if isinstance(part, Die):
             items.append((part, 1))
-        elif isinstance(part, Pool) and not (part.keep or part.success):
+        elif isinstance(part, DicePool) and not (part.keep or part.success):
             items += part.items
-        elif not isinstance(part, Number):
+        elif not isinstance(part, Constant):
             raise _Fault("a group without a comma works die by die, so it takes plain dice only", token)
     if bonus and (not counting or len(items) != 1 or adds_dice(items[0][0])):
         raise _Fault("put the bonus outside the braces, or separate whole rolls with commas", token)
@@ -179,7 +190,7 @@ def _single_dice(node: Node, token: Token, counting: bool) -> list[tuple[Node, i
 @v_args(inline=True)
 class _Builder(Transformer[Token, Any]):
     def number(self, token: Token) -> Node:
-        return _checked(Number(_integer(token, token)), token)
+        return _checked(Constant(_integer(token, token)), token)
 
     def chain(self, token: Token) -> Node:
         if AMOUNTS.search(token):  # "two d6" would otherwise read as a name and one die
@@ -214,7 +225,7 @@ class _Builder(Transformer[Token, Any]):
         if name == "abs":
             if len(terms) > 1:
                 raise _Fault("abs takes one roll, as in abs(d6-d6)", token)
-            return _checked(Arithmetic("distance", (*terms, Number(0))), token)
+            return _checked(Arithmetic("distance", (*terms, Constant(0))), token)
         if len(terms) < 2:
             raise _Fault(f"{name} takes two or more rolls, as in {name}(d6, d8). For single dice use kh or kl", token)
         return _checked(Arithmetic(name, terms), token)

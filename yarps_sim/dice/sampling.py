@@ -11,14 +11,14 @@ import numpy as np
 from yarps_sim.base.arrays import Ints, Lookup
 from yarps_sim.base.errors import TooLarge
 from yarps_sim.dice.exact import solve
-from yarps_sim.dice.tree import Arithmetic, Die, Node, Number, Pool, adds_dice
+from yarps_sim.dice.tree import Arithmetic, Constant, DicePool, Die, Node, adds_dice
 
 TABLE_WAYS = 1 << 16
 POOL_CELLS = 1 << 19  # dice held at once while the best are picked
 _ABSENT = np.iinfo(np.int64).max
 
 
-class Source(ABC):
+class RandomWords(ABC):
     """One random word for each of `size` rolls. Words map to outcomes in rising order."""
 
     __slots__ = ()
@@ -28,11 +28,11 @@ class Source(ABC):
     def words(self) -> Ints: ...
 
     @abstractmethod
-    def about(self, purpose: object) -> "Source":
+    def about(self, purpose: object) -> "RandomWords":
         """Independent words for another purpose."""
 
     @abstractmethod
-    def part(self, where: Ints) -> "Source":
+    def part(self, where: Ints) -> "RandomWords":
         """The words of some of the rolls."""
 
     def _fair(self, ways: int) -> Ints:
@@ -53,7 +53,7 @@ class Source(ABC):
         return words
 
 
-class Stream(Source):
+class Stream(RandomWords):
     """Words straight from a generator, for rolls that need not be paired."""
 
     __slots__ = ("bits", "size")
@@ -96,9 +96,9 @@ def table(node: Node) -> Lookup | None:
     return Lookup(roll.values.repeat(np.rint(roll.chances * node.ways).astype(np.int64)))
 
 
-def sample(node: Node, source: Source) -> Ints:
+def sample(node: Node, source: RandomWords) -> Ints:
     """Rolls in whatever integer type comes cheapest."""
-    if node.ways == 1 and isinstance(node, Number | Die):
+    if node.ways == 1 and isinstance(node, Constant | Die):
         return np.full(source.size, node.bounds[0])
     if isinstance(node, Die) and not (node.reroll or node.explode):
         faces: Ints = source.below(len(node.faces)).astype(np.int8 if len(node.faces) < 128 else np.int16)
@@ -109,24 +109,24 @@ def sample(node: Node, source: Source) -> Ints:
     if isinstance(node, Arithmetic):
         terms = (sample(term, source.about(i)).astype(np.int64) for i, term in enumerate(node.terms))
         return reduce(node.apply, terms)
-    if isinstance(node, Pool) and node.keep:
+    if isinstance(node, DicePool) and node.keep:
         slices = np.array_split(np.arange(source.size), 1 + source.size * _count(node) // POOL_CELLS)
         return np.concatenate([_kept(node, source.part(where)) for where in slices])
     totals = np.zeros(source.size, np.int64)
     if isinstance(node, Die):
         for where, faces in _throws(node, source):
             totals[where] += faces
-    elif isinstance(node, Pool):
+    elif isinstance(node, DicePool):
         for i, (item, count) in enumerate(node.items):
             _add_scores(totals, node, item, count, source.about(i))
     return totals
 
 
-def _count(pool: Pool) -> int:
+def _count(pool: DicePool) -> int:
     return sum(n * (item.throws // 3 + 1 if isinstance(item, Die) else 1) for item, n in pool.items)
 
 
-def _throws(die: Die, source: Source) -> Iterator[tuple[Ints | slice, Ints]]:
+def _throws(die: Die, source: RandomWords) -> Iterator[tuple[Ints | slice, Ints]]:
     """Each throw of one die: which rolls still throw, and their faces."""
     plain, exploding = replace(die, explode=frozenset()), np.isin(die.faces, list(die.explode))
     where, first = np.arange(source.size), True
@@ -142,14 +142,14 @@ def _throws(die: Die, source: Source) -> Iterator[tuple[Ints | slice, Ints]]:
         where, first, source = where[more], False, source.part(more).about("!")
 
 
-def _rolls(item: Node, source: Source) -> Iterator[tuple[Ints | slice, Ints]]:
+def _rolls(item: Node, source: RandomWords) -> Iterator[tuple[Ints | slice, Ints]]:
     if isinstance(item, Die) and adds_dice(item):
         yield from _throws(item, source)
     else:
         yield slice(None), sample(item, source)
 
 
-def _add_scores(totals: Ints, pool: Pool, item: Node, count: int, source: Source) -> None:
+def _add_scores(totals: Ints, pool: DicePool, item: Node, count: int, source: RandomWords) -> None:
     together = int(math.log(TABLE_WAYS, item.ways)) if item.ways > 1 else count
     if count > together > 1:  # several dice from one table
         for start in range(0, count, together):
@@ -160,7 +160,7 @@ def _add_scores(totals: Ints, pool: Pool, item: Node, count: int, source: Source
             totals[where] += pool.score(values)
 
 
-def _kept(pool: Pool, source: Source) -> Ints:
+def _kept(pool: DicePool, source: RandomWords) -> Ints:
     assert pool.keep
     sign = -1 if pool.keep.highest else 1
     rows = []

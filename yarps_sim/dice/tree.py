@@ -13,7 +13,7 @@ Value = TypeVar("Value", int, Ints)
 
 
 @dataclass(frozen=True)
-class Test:
+class ComparePoint:
     """Roll20's compare point: both ends are included."""
 
     least: float
@@ -24,7 +24,7 @@ class Test:
 
 
 @dataclass(frozen=True)
-class Number:
+class Constant:
     value: int
     dice = 0
     ways = 1
@@ -71,7 +71,7 @@ class Die:
 
 
 @dataclass(frozen=True)
-class Keep:
+class KeptDice:
     count: int
     highest: bool  # which end stays
     drop: bool  # `count` is how many go
@@ -84,13 +84,13 @@ class Keep:
 
 
 @dataclass(frozen=True)
-class Pool:
+class DicePool:
     """Several rolls, of which some may be kept, and which are summed or counted."""
 
     items: tuple[tuple["Node", int], ...]
-    keep: Keep | None = None
-    success: Test | None = None
-    failure: Test | None = None
+    keep: KeptDice | None = None
+    success: ComparePoint | None = None
+    failure: ComparePoint | None = None
 
     def score(self, value: Ints) -> Ints:
         if self.success is None:
@@ -161,7 +161,7 @@ class Arithmetic:
         return low, high
 
 
-Node = Number | Die | Pool | Arithmetic
+Node = Constant | Die | DicePool | Arithmetic
 
 
 def adds_dice(node: Node) -> bool:
@@ -175,17 +175,17 @@ def summed(terms: list[Node]) -> Node:
     constant = 0
     for term in terms:
         for part in parts(term):
-            if isinstance(part, Number):
+            if isinstance(part, Constant):
                 constant += part.value
-            elif isinstance(part, Pool) and not (part.keep or part.success):
+            elif isinstance(part, DicePool) and not (part.keep or part.success):
                 for node, count in part.items:
                     counts[node] = counts.get(node, 0) + count
             else:
                 counts[part] = counts.get(part, 0) + 1
     ordered = sorted(counts, key=lambda node: -len(node.faces) if isinstance(node, Die) else 0)
-    flat: list[Node] = [Pool(((n, counts[n]),)) if counts[n] > 1 else n for n in ordered if counts[n]]
+    flat: list[Node] = [DicePool(((n, counts[n]),)) if counts[n] > 1 else n for n in ordered if counts[n]]
     if constant or not flat:
-        flat.append(Number(constant))
+        flat.append(Constant(constant))
     return flat[0] if len(flat) == 1 else Arithmetic("sum", tuple(flat))
 
 

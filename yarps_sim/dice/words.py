@@ -2,7 +2,7 @@
 
 import math
 
-from yarps_sim.dice.tree import Arithmetic, Die, Node, Number, Pool, Test
+from yarps_sim.dice.tree import Arithmetic, ComparePoint, Constant, DicePool, Die, Node
 
 _ROUNDINGS = {"floor": "down", "ceil": "up", "round": "to the nearest, halves up"}
 
@@ -14,7 +14,7 @@ def _faces(faces: frozenset[int]) -> str:
     return " or ".join(map(str, listed))
 
 
-def _test(test: Test) -> str:
+def _test(test: ComparePoint) -> str:
     if test.least == test.most:
         return f"exactly {test.least}"
     return f"{test.least} or more" if test.most == math.inf else f"{test.most} or less"
@@ -38,7 +38,7 @@ def _rolls(node: Node, count: int) -> str:
     return f"{_term(node)} rolled {count} times" if count > 1 else _term(node)
 
 
-def _pool(pool: Pool) -> str:
+def _pool(pool: DicePool) -> str:
     text = " and ".join(_rolls(node, count) for node, count in pool.items)
     if keep := pool.keep:
         end = "highest" if keep.highest != keep.drop else "lowest"
@@ -51,20 +51,20 @@ def _pool(pool: Pool) -> str:
 
 
 def _term(node: Node) -> str:
-    simple = isinstance(node, Number | Die) or (isinstance(node, Pool) and not (node.keep or node.success))
+    simple = isinstance(node, Constant | Die) or (isinstance(node, DicePool) and not (node.keep or node.success))
     return explain(node) if simple or _is_negated(node) else f"[{explain(node)}]"
 
 
 def _is_negated(node: Node) -> bool:
-    return isinstance(node, Arithmetic) and node.operation == "product" and node.terms[:-1] == (Number(-1),)
+    return isinstance(node, Arithmetic) and node.operation == "product" and node.terms[:-1] == (Constant(-1),)
 
 
 def explain(node: Node) -> str:
-    if isinstance(node, Number):
+    if isinstance(node, Constant):
         return str(node.value)
     if isinstance(node, Die):
         return _dice(node, 1)
-    if isinstance(node, Pool):
+    if isinstance(node, DicePool):
         return _pool(node)
     if node.operation == "sum":
         return " plus ".join(map(_term, node.terms)).replace(" plus -", " minus ").replace("plus minus", "minus")

@@ -31,18 +31,18 @@ class Lines:
     lines: Sequence[str]
 
 
-Block = Grid | Lines
+Passage = Grid | Lines
 
 
 @dataclass(frozen=True)
 class Document:
     title: str
     verdict: Sequence[str]
-    blocks: Sequence[Block]
+    blocks: Sequence[Passage]
     footer: str
 
     @property
-    def shown(self) -> list[Block]:
+    def shown(self) -> list[Passage]:
         return [block for block in self.blocks if (block.rows if isinstance(block, Grid) else block.lines)]
 
 
@@ -59,7 +59,7 @@ def markdown_text(text: str) -> str:
     return re.sub(r"^(\d+)([.)] )|^([-+>=])(?=\D|$)", lambda m: f"{m[1]}\\{m[2]}" if m[1] else f"\\{m[3]}", text)
 
 
-def markdown_block(block: Block) -> str:
+def markdown_block(block: Passage) -> str:
     title = f"**{markdown_text(block.title)}**\n\n" if block.title else ""
     if isinstance(block, Lines):
         return title + "\n".join(f"- {markdown_text(line)}" for line in block.lines)
@@ -105,7 +105,7 @@ def table_box(grid: Grid) -> str:
     return f'<div class="fits-{fits}" style="overflow-x:auto">'
 
 
-def html_block(block: Block) -> str:
+def html_block(block: Passage) -> str:
     title = f"<h4>{_escaped(block.title)}</h4>\n" if block.title else ""
     if isinstance(block, Lines):
         return f"{title}<ul>\n" + "".join(f"<li>{_escaped(line)}</li>\n" for line in block.lines) + "</ul>"

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from yarps_sim.combat.plan import FOES, OUTCOMES, PARTY
+from yarps_sim.combat.shape import FOES, OUTCOMES, PARTY
 from yarps_sim.dice.distribution import Distribution
 from yarps_sim.engine.tally import PLAIN_ENDINGS, Tally
 from yarps_sim.games.api.rules import LABELS

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from yarps_sim.base.arrays import Ints
-from yarps_sim.combat.plan import FOES, PARTY, UNRESOLVED, Plan
+from yarps_sim.combat.shape import FOES, PARTY, UNRESOLVED, Schedule
 from yarps_sim.engine.simulate.listeners import Record
 from yarps_sim.engine.simulate.play import play_variants
 from yarps_sim.engine.tally import BRIEF, Tally
@@ -14,7 +14,7 @@ from yarps_sim.stats.conditions import ENDINGS
 
 
 class Variant(NamedTuple):
-    plan: Plan
+    schedule: Schedule
     fights: range
     baseline: int | None = None  # the index of the variant that it is compared with, on the same fights
 
@@ -55,7 +55,7 @@ def _changes(before: Record, after: Record) -> Tally:
 
 def _count(variants: Sequence[Variant], seed: int, details: bool) -> list[Counts]:
     are_paired = any(variant.baseline is not None for variant in variants)
-    played = play_variants([(variant.plan, variant.fights) for variant in variants], seed, are_paired, details)
+    played = play_variants([(variant.schedule, variant.fights) for variant in variants], seed, are_paired, details)
     counts = []
     for variant, one in zip(variants, played, strict=True):
         before = None if variant.baseline is None else played[variant.baseline].record

@@ -1,6 +1,6 @@
-"""How much each measure differs between two plans that met the same dice."""
+"""How much each measure differs between two schedules that met the same dice."""
 
-from yarps_sim.combat.plan import FOES, PARTY
+from yarps_sim.combat.shape import FOES, PARTY
 from yarps_sim.engine.tally import Tally
 from yarps_sim.results.figures import Figures
 from yarps_sim.stats.conditions import CHANCES, ENDINGS, MEASURES

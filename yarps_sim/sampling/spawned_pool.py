@@ -11,7 +11,7 @@ def _leave_interrupts_to_parent() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
-class Pool(ProcessPoolExecutor):  # type: ignore[misc]
+class SpawnedPool(ProcessPoolExecutor):  # type: ignore[misc]
     def __init__(self, count: int) -> None:
         one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
         super().__init__(count, timeout=IDLE_SECONDS, initializer=_leave_interrupts_to_parent, env=one_thread)

@@ -10,14 +10,14 @@ from typing import Any, TypedDict, TypeVar, Unpack
 
 from yarps_sim.base.errors import InputError, TooLarge, at, shown
 from yarps_sim.base.names import Table, unknown
-from yarps_sim.combat.plan import Combat, Plan
+from yarps_sim.combat.shape import Combat, Schedule
 from yarps_sim.combat.stage import CROWD
 from yarps_sim.dice.expression import SLICE
 from yarps_sim.engine.exact.solver import Solver, solver
 from yarps_sim.games.api.game import game_called
 from yarps_sim.games.api.validation import read_switch, read_whole
 from yarps_sim.sampling.counters import Counter, count_results
-from yarps_sim.sampling.workers import WORTH_SENDING, Job, Runner
+from yarps_sim.sampling.workers import WORTH_SENDING, Dispatcher, Job
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.scenarios.scenario import Scenario, Source, load_changed
 from yarps_sim.stats.conditions import read_number
@@ -29,7 +29,7 @@ SOLVE_WITHIN = 0.4  # seconds, by the solver's own bound
 FIRST_LOOK = 4096
 QUICK_LOOK = 2000
 COMPILING = 0.02  # seconds for each encounter of a batch, which grow as the root of its variants
-STARTING = 25_000  # to start on a plan takes about as long as so many of its fights
+STARTING = 25_000  # to start on a schedule takes about as long as so many of its fights
 Overlay = str | os.PathLike[str] | Table
 T = TypeVar("T")
 
@@ -73,21 +73,23 @@ def _seconds_a_fight(combat: Combat) -> float:
     return seconds
 
 
-def seconds_for(plans: Sequence[Plan], runs: int, together: int = 1) -> float:
-    """A guess, the same on every machine. Plans that are played `together` share most of the cost of starting."""
+def seconds_for(schedules: Sequence[Schedule], runs: int, together: int = 1) -> float:
+    """A guess, the same on every machine. Schedules that are played `together` share most of the cost of starting."""
     starting = STARTING * max(0.1, 1 / math.sqrt(together))
     compiling = COMPILING / math.sqrt(together) if together > 1 else 0
-    return sum(_seconds_a_fight(combat) * (runs + starting) + compiling for plan in plans for combat in plan)
+    return sum(
+        _seconds_a_fight(combat) * (runs + starting) + compiling for schedule in schedules for combat in schedule
+    )
 
 
-def _patience(plan: Plan) -> float:
+def _patience(schedule: Schedule) -> float:
     """A high cap on rounds suggests fights that use it."""
-    return max(1, plan[0].max_rounds / 200)
+    return max(1, schedule[0].max_rounds / 200)
 
 
-def usual_runs(plan: Plan) -> int:
+def usual_runs(schedule: Schedule) -> int:
     """Fewer for fights so large, or so long, that the usual number would take several seconds."""
-    seconds = seconds_for([plan], RUNS) * _patience(plan)
+    seconds = seconds_for([schedule], RUNS) * _patience(schedule)
     return RUNS if seconds < 3 else 20_000 if seconds < 30 else 4_000
 
 
@@ -105,7 +107,7 @@ def other_dice(seed: int) -> int:
     return seed + 2**129
 
 
-class Work(Runner):
+class Work(Dispatcher):
     def __init__(self, **options: Unpack[Options]) -> None:
         for name in options.keys() - Options.__annotations__.keys():
             raise unknown("option", name, Options.__annotations__)
@@ -150,19 +152,21 @@ class Work(Runner):
     def ruleset(self, system: object) -> Ruleset:
         return self.load({"system": game_called(system).name}).ruleset
 
-    def solvers(self, plans: Sequence[Plan], within: float = SOLVE_WITHIN) -> list[Solver] | None:
+    def solvers(self, schedules: Sequence[Schedule], within: float = SOLVE_WITHIN) -> list[Solver] | None:
         """None where the fights are to be simulated."""
         if self.simulates or not (within or self.exact):
             return None
         try:
-            if any(len(plan) > 1 for plan in plans):
+            if any(len(schedule) > 1 for schedule in schedules):
                 raise TooLarge("the solver does not follow a series")
-            solvers = [solver(plan[0]) for plan in plans]
+            solvers = [solver(schedule[0]) for schedule in schedules]
         except TooLarge as error:
             if self.exact:
                 raise TooLarge(f"no exact answer: {error.problem}. Simulate it, with --runs or --precision.") from None
             return None
-        return solvers if self.exact or max(one.seconds for one in solvers) <= within * _patience(plans[0]) else None
+        return (
+            solvers if self.exact or max(one.seconds for one in solvers) <= within * _patience(schedules[0]) else None
+        )
 
     def stages(self, half_width: Callable[[], float]) -> Iterator[int]:
         """The runs to reach next, for a precision. It is judged by width alone, at sizes that no machine affects."""

@@ -54,9 +54,9 @@ def _pool_of(count: int | None) -> Any:
 
             _pools[count] = Forks(count)
         else:
-            from yarps_sim.sampling.spawned_pool import Pool
+            from yarps_sim.sampling.spawned_pool import SpawnedPool
 
-            _pools[count] = Pool(count)
+            _pools[count] = SpawnedPool(count)
     return _pools[count]
 
 
@@ -85,7 +85,7 @@ def _paid_for(jobs: Iterable[Job], allowed: work_limit.Allowance) -> Iterator[Jo
         yield job
 
 
-class Runner(ExitStack):
+class Dispatcher(ExitStack):
     """With no choice made, work starts here and moves to all cores once it is seen to be long."""
 
     def __init__(self, workers: int | None = None, executor: Any = None, scheduler: str | None = None) -> None:

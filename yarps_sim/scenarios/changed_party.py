@@ -6,12 +6,12 @@ from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, find, fold, get, unknown
 from yarps_sim.games.api.validation import as_table
-from yarps_sim.scenarios.groups import Group, as_entry, read_group
+from yarps_sim.scenarios.groups import GroupEntry, as_entry, read_group
 from yarps_sim.scenarios.rosters.bestiary import Bestiary
 from yarps_sim.scenarios.ruleset import Ruleset
 
 
-def _changed(hero: Group, written: object, rules: Ruleset) -> Group:
+def _changed(hero: GroupEntry, written: object, rules: Ruleset) -> GroupEntry:
     changes, allowed = as_entry(written), dict.fromkeys([*rules.game.entry.CHANGEABLE, *rules.game.tactics])
     for key in changes:
         if not find(key, allowed):
@@ -27,7 +27,7 @@ def _changed(hero: Group, written: object, rules: Ruleset) -> Group:
     return replace(hero, entry=entry, sheet=sheet)
 
 
-def _guest(name: str, written: object, party: list[Group], rules: Ruleset, bestiary: Bestiary) -> Group:
+def _guest(name: str, written: object, party: list[GroupEntry], rules: Ruleset, bestiary: Bestiary) -> GroupEntry:
     given = as_entry(written)
     if not any(find(key, given) for key in ("from", "npc", *rules.game.entry.DEFINING)):
         error = unknown("hero", name, [hero.name for hero in party])
@@ -37,7 +37,7 @@ def _guest(name: str, written: object, party: list[Group], rules: Ruleset, besti
     return replace(guest, sheet=rules.guest_sheet(guest.entry))
 
 
-def party_of(table: Table, party: list[Group], rules: Ruleset, bestiary: Bestiary) -> list[Group]:
+def party_of(table: Table, party: list[GroupEntry], rules: Ruleset, bestiary: Bestiary) -> list[GroupEntry]:
     """The heroes as the encounter has them, and then its guests. `party` must have been read under `rules`."""
     heroes, guests = {fold(hero.name): hero for hero in party}, []
     with at("party"):

@@ -5,7 +5,7 @@ from typing import Any
 
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, fold, get
-from yarps_sim.combat.plan import SIDES
+from yarps_sim.combat.shape import SIDES
 from yarps_sim.games.api.game import PathKeys
 from yarps_sim.scenarios.paths import Parts, nested
 from yarps_sim.scenarios.rosters.bestiary import Bestiary, row_for

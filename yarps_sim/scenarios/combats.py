@@ -10,8 +10,9 @@ from itertools import groupby
 from yarps_sim.base.arrays import ranks
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.names import fold
-from yarps_sim.combat import plan as combat
-from yarps_sim.combat.plan import (
+from yarps_sim.combat import shape as combat
+from yarps_sim.combat.scripts.parsing import Script
+from yarps_sim.combat.shape import (
     DOOR_RANK,
     FOES,
     HINDERING,
@@ -19,7 +20,6 @@ from yarps_sim.combat.plan import (
     SIDES,
     TIER_RANK,
     WAITING,
-    Check,
     Combat,
     Conduct,
     Hazard,
@@ -27,12 +27,12 @@ from yarps_sim.combat.plan import (
     Numbers,
     Order,
     Orders,
+    PartyCheck,
     Shape,
 )
-from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.games.api.occasion import CheckedAbility, Occasion
 from yarps_sim.scenarios.encounters import Encounter, check_count, retreat_at
-from yarps_sim.scenarios.groups import Group, head_count
+from yarps_sim.scenarios.groups import GroupEntry, head_count
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.scenarios.targets import Aiming, Targeting, Targetings, quarry, targetings
 from yarps_sim.scenarios.ties import acting_order, in_the_doorway, precedence
@@ -73,7 +73,7 @@ def _ties_of_rolled_counts(shape: Shape, order: Order) -> tuple[range, ...]:
     return tuple(found)
 
 
-def _check_sizes(encounter: Encounter, sides: Sequence[Sequence[Group]]) -> None:
+def _check_sizes(encounter: Encounter, sides: Sequence[Sequence[GroupEntry]]) -> None:
     sizes = [sum(group.sheet.count for group in groups) for groups in sides]
     check_count(sum(sizes))
     for side, groups in enumerate(sides):
@@ -98,9 +98,9 @@ def _retreat(encounter: Encounter, side: int) -> float:
     return limit / head_count(groups) if 0 < limit < sum(group.sheet.count for group in groups) else 0
 
 
-def _checks(encounter: Encounter, rules: Ruleset) -> dict[str, Check | Fraction]:
+def _checks(encounter: Encounter, rules: Ruleset) -> dict[str, PartyCheck | Fraction]:
     """Each check by its name, which is its key without "_check"."""
-    checks: dict[str, Check | Fraction] = {}
+    checks: dict[str, PartyCheck | Fraction] = {}
     for key, test in encounter.tests().items():
         name = key.removesuffix("_check")
         if isinstance(test, Fraction):
@@ -108,7 +108,7 @@ def _checks(encounter: Encounter, rules: Ruleset) -> dict[str, Check | Fraction]
             continue
         with at(key, "against"):
             difficulty = rules.game.difficulty(test.against, rules.rules)
-        checks[name] = Check(name, fold(test.who) if fold(test.who) in ("each", "best") else test.who, difficulty)
+        checks[name] = PartyCheck(name, fold(test.who) if fold(test.who) in ("each", "best") else test.who, difficulty)
     return checks
 
 
@@ -119,7 +119,7 @@ def _door_ranks(encounter: Encounter, side: int, placed: Sequence[combat.Group])
     return tuple(rank.get(names[place], len(rank)) for place in sorted(names))
 
 
-def _tier_ranks(groups: Sequence[Group], ties: Mapping[str, int], targeting: Mapping[str, Targeting]) -> list[int]:
+def _tier_ranks(groups: Sequence[GroupEntry], ties: Mapping[str, int], targeting: Mapping[str, Targeting]) -> list[int]:
     """Each group's place within its tier of the enemy's kill orders. It is 0 for one that has a tier to itself."""
     shared = {name for picks in targeting.values() for tier in picks.tiers if len(tier) > 1 for name in tier}
     return ranks(ties[group.name] if group.name in shared else -1 for group in groups)
@@ -136,7 +136,7 @@ def check_same_reserves(first: Combat, later: Combat) -> None:
 
 
 def _with_common_stats(
-    groups: Sequence[Group],
+    groups: Sequence[GroupEntry],
     parts: Sequence[tuple[Conduct, Numbers]],
     shape: Shape,
     side: int,
@@ -149,7 +149,7 @@ def _with_common_stats(
     orders = [order for one in enemies for order in (one.kill_order, *dict(one.kill_orders).values())]
     tactics |= {order.tactic for order in orders if isinstance(order, KillOrder)}
     has_checks = any(
-        isinstance(check, Check | Hazard) for check in (shape.hazard, shape.avoid_check, shape.surprise_check)
+        isinstance(check, PartyCheck | Hazard) for check in (shape.hazard, shape.avoid_check, shape.surprise_check)
     )
     picks_allies = has_checks or shape.words or any(conduct.special_attacks for conduct, _ in parts)
     columns: dict[str, Sequence[int]] = {}
@@ -180,7 +180,7 @@ def _with_common_stats(
     return found
 
 
-def _placed(side: int, groups: Sequence[Group], parts: Sequence[tuple[Conduct, Numbers]]) -> list[combat.Group]:
+def _placed(side: int, groups: Sequence[GroupEntry], parts: Sequence[tuple[Conduct, Numbers]]) -> list[combat.Group]:
     """A side's groups in the scenario's order. Their places go by the order of their names, with guests last."""
     firsts, first = {}, 0
     for group in sorted(groups, key=lambda group: (group.sheet.conduct.guest, fold(group.name))):
@@ -252,7 +252,7 @@ def compile_encounter(
     by_name = [sorted(range(len(groups)), key=[group.first for group in groups].__getitem__) for groups in listed]
     party, foes = (tuple(listed[side][number] for number in by_name[side]) for side in (PARTY, FOES))
     checks, hazard = _checks(encounter, rules), None
-    if encounter.hazard and isinstance(check := checks["hazard"], Check):
+    if encounter.hazard and isinstance(check := checks["hazard"], PartyCheck):
         hazard = Hazard(check, encounter.hazard.harms == "all", encounter.hazard.damage)
     shape = Shape(
         mechanics,

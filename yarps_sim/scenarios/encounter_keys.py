@@ -11,9 +11,9 @@ from pydantic import BeforeValidator, PlainValidator
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, as_list, fold
-from yarps_sim.combat.plan import PARTY, SIDES
 from yarps_sim.combat.scripts.parsing import read_condition
-from yarps_sim.games.api.entry import Condition, Notes, Removable
+from yarps_sim.combat.shape import PARTY, SIDES
+from yarps_sim.games.api.entry import Notes, Removable, ScriptCondition
 from yarps_sim.games.api.occasion import CheckEntry
 from yarps_sim.games.api.validation import Model, Share, Text, one_of, read_text, switchable, validate, whole
 from yarps_sim.games.forms.controls import Control
@@ -67,7 +67,7 @@ class Retreat(Model):
 class Objective(Model):
     """`wins` or `loses`."""
 
-    when: Condition
+    when: ScriptCondition
     say: Text | None = None  # in place of the condition, in answers and on cards
 
     @property

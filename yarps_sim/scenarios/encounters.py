@@ -11,8 +11,8 @@ from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, get
-from yarps_sim.combat.plan import FOES, SIDES
 from yarps_sim.combat.scripts.trait import Trait
+from yarps_sim.combat.shape import FOES, SIDES
 from yarps_sim.games.api.entry import highest, read_whole_or_dice
 from yarps_sim.games.api.occasion import CheckEntry, HazardEntry
 from yarps_sim.games.api.validation import known_keys, read_text, validate
@@ -26,7 +26,7 @@ from yarps_sim.scenarios.encounter_keys import (
     Objective,
     read_circumstances,
 )
-from yarps_sim.scenarios.groups import Group, head_count, read_side
+from yarps_sim.scenarios.groups import GroupEntry, head_count, read_side
 from yarps_sim.scenarios.paths import Parts
 from yarps_sim.scenarios.rosters.bestiary import Bestiary, row_for
 from yarps_sim.scenarios.ruleset import Ruleset
@@ -36,7 +36,7 @@ from yarps_sim.stats.phrases import listed
 @dataclass(frozen=True)
 class Encounter:
     name: str
-    sides: tuple[list[Group], list[Group]]
+    sides: tuple[list[GroupEntry], list[GroupEntry]]
     circumstances: Circumstances
     rules: Ruleset  # the scenario's, with its own laid over them
     rest: object = None  # None in the first
@@ -44,13 +44,13 @@ class Encounter:
     brought: tuple[Trait, ...] = ()  # the lasting conditions that the party may be under as it begins
     lasted: tuple[str, ...] = ()  # the lasting traits that go on from earlier encounters, conditions among them
     renewed: tuple[str, ...] = ()  # and those that its rest starts afresh
-    sitting_out: tuple[Group, ...] = ()  # the heroes whom it leaves out, as they are in the rest of the day
+    sitting_out: tuple[GroupEntry, ...] = ()  # the heroes whom it leaves out, as they are in the rest of the day
     can_be_skipped: bool = False
-    replaced: tuple[Group, ...] = ()  # the heroes whose place a build has taken
+    replaced: tuple[GroupEntry, ...] = ()  # the heroes whose place a build has taken
     own_keys: frozenset[str] = frozenset()  # in a series, those that it gives itself and does not take from the file
 
     @cached_property
-    def present(self) -> list[list[Group]]:
+    def present(self) -> list[list[GroupEntry]]:
         """Each side's groups, without those whose count is 0."""
         return [[group for group in groups if group.sheet.count] for groups in self.sides]
 
@@ -139,7 +139,7 @@ class Encounter:
         )
 
 
-def plain_fight(party: list[Group], foes: list[Group], rules: Ruleset) -> Encounter:
+def plain_fight(party: list[GroupEntry], foes: list[GroupEntry], rules: Ruleset) -> Encounter:
     """An encounter with no name and no circumstances."""
     return Encounter("", (party, foes), read_circumstances({}), rules)
 
@@ -216,7 +216,7 @@ def _following(encounter: Encounter, before: Encounter, library: Library) -> Enc
 
 
 def _read_encounter(
-    name: str, table: Table, data: Table, party: list[Group], day: Ruleset, rows: Bestiary
+    name: str, table: Table, data: Table, party: list[GroupEntry], day: Ruleset, rows: Bestiary
 ) -> Encounter:
     rules = day.for_encounter(table.get("rules", {}))
     if rules is not day:
@@ -238,7 +238,7 @@ def _read_encounter(
     )
 
 
-def read_series(data: Table, party: list[Group], rules: Ruleset, bestiary: Bestiary) -> Iterator[Encounter]:
+def read_series(data: Table, party: list[GroupEntry], rules: Ruleset, bestiary: Bestiary) -> Iterator[Encounter]:
     if "foes" in data:
         syntax = "Put them under a heading like [encounters.Ford.foes.Orc]."
         raise InputError("in a series each encounter has its own foes.", "foes", syntax=syntax)

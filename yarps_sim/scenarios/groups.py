@@ -19,7 +19,7 @@ _OF_THE_SCENARIO = set(KEYS) - {"system", "title", "description", "traits", "not
 
 
 @dataclass(frozen=True)
-class Group:
+class GroupEntry:
     """One entry of a side: `count` combatants who are alike."""
 
     name: str
@@ -42,7 +42,7 @@ def as_entry(given: object) -> Table:
     return as_table(given)
 
 
-def read_group(name: str, written_keys: object, rules: Ruleset, bestiary: Bestiary) -> Group:
+def read_group(name: str, written_keys: object, rules: Ruleset, bestiary: Bestiary) -> GroupEntry:
     given = as_entry(written_keys)
     written = {key: value for key, value in given.items() if fold(key) != "from"}
     for key in written:
@@ -62,10 +62,10 @@ def read_group(name: str, written_keys: object, rules: Ruleset, bestiary: Bestia
         if row and not (error.path and fold(error.path[0]) in keys):
             error.source = row.source_of(error.path)
         raise
-    return Group(read_text(name), entry, sheet, row)
+    return GroupEntry(read_text(name), entry, sheet, row)
 
 
-def read_side(table: Table, side: str, rules: Ruleset, bestiary: Bestiary) -> list[Group]:
+def read_side(table: Table, side: str, rules: Ruleset, bestiary: Bestiary) -> list[GroupEntry]:
     groups = []
     with at(side):
         for name, given in as_table(table.get(side, {})).items():
@@ -80,6 +80,6 @@ def read_side(table: Table, side: str, rules: Ruleset, bestiary: Bestiary) -> li
     return groups
 
 
-def head_count(groups: Sequence[Group]) -> int:
+def head_count(groups: Sequence[GroupEntry]) -> int:
     """The number of combatants, leaving out npcs and those who wait to be conjured."""
     return sum(group.sheet.count for group in groups if group.sheet.conduct.is_counted)

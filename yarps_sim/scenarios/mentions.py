@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from yarps_sim.base.names import fold
-from yarps_sim.combat.plan import TACTICS
 from yarps_sim.combat.scripts.checking import RESERVED
 from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.combat.scripts.trait import Trait
+from yarps_sim.combat.shape import TACTICS
 from yarps_sim.games.api.occasion import CheckEntry
 from yarps_sim.scenarios.encounters import Encounter
-from yarps_sim.scenarios.groups import Group
+from yarps_sim.scenarios.groups import GroupEntry
 from yarps_sim.scenarios.paths import Parts
 
 _ON_SOMEONE = ("hurt", "heal", "strike", "apply", "remove")  # actions whose first argument is who is meant
@@ -47,7 +47,7 @@ def in_traits(traits: Iterable[Trait]) -> Iterator[Mention]:
             yield Mention(name, ("traits", trait.name), name in trait.summoned or fold(trait.name) == "guards")
 
 
-def by_group(group: Group) -> Iterator[Mention]:
+def by_group(group: GroupEntry) -> Iterator[Mention]:
     conduct = group.sheet.conduct
     yield from (Mention(name, ("flees",)) for name in _named_in(conduct.flees))
     if isinstance(conduct.arrives, Script):

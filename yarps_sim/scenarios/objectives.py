@@ -7,18 +7,20 @@ from fractions import Fraction
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import find, fold, unknown
-from yarps_sim.combat.plan import PARTY
 from yarps_sim.combat.scripts.checking import check_condition
 from yarps_sim.combat.scripts.parsing import Script
+from yarps_sim.combat.shape import PARTY
 from yarps_sim.scenarios.encounters import Encounter
-from yarps_sim.scenarios.groups import Group
+from yarps_sim.scenarios.groups import GroupEntry
 from yarps_sim.scenarios.possible_values import OF_A_GROUP, can_fail, can_hold, names_in
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.scenarios.unclear_names import check_namesakes
 from yarps_sim.scenarios.unknown_names import names_of, vocabulary
 
 
-def _check_can_hold(condition: Script, last_round: int, groups: Sequence[Group], waiting: Group | None = None) -> None:
+def _check_can_hold(
+    condition: Script, last_round: int, groups: Sequence[GroupEntry], waiting: GroupEntry | None = None
+) -> None:
     frail = [group for group in groups if group.sheet.dies_on_falling]
     only = {fold(name): ["standing", "dead", "fled", "routed", "away"] for name in names_of(frail)}
     only |= {fold(name): ["away"] for name in names_of([waiting] if waiting else [])}
@@ -34,7 +36,7 @@ def _check_can_hold(condition: Script, last_round: int, groups: Sequence[Group],
         raise InputError(f"{shown(condition.text)} always holds.", hint=hint)
 
 
-def _check_doorway(encounter: Encounter, known: Sequence[Group]) -> None:
+def _check_doorway(encounter: Encounter, known: Sequence[GroupEntry]) -> None:
     for name in encounter.doorway:
         if not find(name, names_of(known)):
             raise unknown("combatant", name, names_of(known), "doorway")
@@ -44,7 +46,7 @@ def _check_doorway(encounter: Encounter, known: Sequence[Group]) -> None:
             raise InputError(f"{name} is in the back line, and so cannot hold the doorway.", "doorway", hint=hint)
 
 
-def check_encounter(encounter: Encounter, everyone: Sequence[Group]) -> None:
+def check_encounter(encounter: Encounter, everyone: Sequence[GroupEntry]) -> None:
     """`everyone` is the whole scenario's. Combatants' names are not checked until the encounter has both its sides."""
     rules, groups = encounter.rules, [group for side in encounter.sides for group in side]
     for key, test in encounter.tests().items():
@@ -64,7 +66,7 @@ def check_encounter(encounter: Encounter, everyone: Sequence[Group]) -> None:
     check_namesakes(encounter)
 
 
-def check_arrival(group: Group, rules: Ruleset) -> None:
+def check_arrival(group: GroupEntry, rules: Ruleset) -> None:
     if isinstance(condition := group.sheet.conduct.arrives, Script):
         with at("arrives"):
             _check_can_hold(condition, rules.rules.max_rounds, [], waiting=group)

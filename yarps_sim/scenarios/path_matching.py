@@ -5,7 +5,7 @@ from typing import Any
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, choose, find, fold, unknown
-from yarps_sim.combat.plan import SIDES
+from yarps_sim.combat.shape import SIDES
 from yarps_sim.scenarios.encounters import written_sides
 from yarps_sim.scenarios.files.layers import KEYS
 from yarps_sim.scenarios.paths import Parts, expand, join_path

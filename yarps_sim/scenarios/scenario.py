@@ -14,7 +14,7 @@ from typing import Any
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, choose, find, fold, get, nearest, unknown
-from yarps_sim.combat.plan import PARTY, SIDES, Combat, Plan
+from yarps_sim.combat.shape import PARTY, SIDES, Combat, Schedule
 from yarps_sim.games.api.game import Game, game_called, game_names
 from yarps_sim.games.api.occasion import CheckEntry
 from yarps_sim.games.api.sheet import words_read
@@ -25,7 +25,7 @@ from yarps_sim.scenarios.encounter_keys import read_circumstances
 from yarps_sim.scenarios.encounters import Encounter, check_sizes, read_series, written_sides
 from yarps_sim.scenarios.files.layers import Layer, read_layers
 from yarps_sim.scenarios.files.read_toml import check_depth, items_in
-from yarps_sim.scenarios.groups import Group, read_side
+from yarps_sim.scenarios.groups import GroupEntry, read_side
 from yarps_sim.scenarios.objectives import check_arrival, check_encounter
 from yarps_sim.scenarios.observers import announce
 from yarps_sim.scenarios.path_matching import keys_along, places
@@ -100,12 +100,12 @@ class Scenario:
                 untitled = base.title if base else Path(self.layers[-1].source).stem
                 self.title: str = read_text(self.data.get("title") or untitled or "Fight")
         self.is_series = "encounters" in self.data
-        self._plan: Plan | None = None
+        self._schedule: Schedule | None = None
         self._read_sides()
         announce(self)
         # One that lacks a side can still be included, or shown as sheets.
         if not draft and all(encounter.is_ready for encounter in self._encounters):
-            self._plan = self._checked(tuple(self._compile(base)))
+            self._schedule = self._checked(tuple(self._compile(base)))
 
     def _lay(self, layer: Layer) -> Layer:
         """Lay one layer over the data, and give it back with each `*` written out. What it says by name counts."""
@@ -128,9 +128,9 @@ class Scenario:
 
     def _read_sides(self) -> None:
         """Read all that depends on the rules. This runs again when a Python rule has changed, as in a notebook."""
-        party: list[Group] = []
+        party: list[GroupEntry] = []
         encounters: list[Encounter] = []
-        groups: list[tuple[Parts, Group]] = []
+        groups: list[tuple[Parts, GroupEntry]] = []
         with self._sourced():
             rules = ruleset(self.game, self.data.get("rules", {}), self.data.get("traits"))
             if not self.draft:
@@ -150,15 +150,17 @@ class Scenario:
             written = self.data["encounters"]
             rules = rules.noting({name: get(table, "rules", {}) for name, table in written.items()})
         self._ruleset, self._party, self._encounters, self._groups = rules, party, encounters, groups
-        self._plan = None
+        self._schedule = None
         self._targetings: list[Targetings] | None = None
 
     @property
     def _encounter_paths(self) -> list[Parts]:
         return [("encounters", key) for key in self.data["encounters"]] if self.is_series else [()]
 
-    def _written_groups(self, party: list[Group], encounters: list[Encounter]) -> Iterator[tuple[Parts, Group]]:
-        read: dict[Parts, list[Group]] = {("party",): party}
+    def _written_groups(
+        self, party: list[GroupEntry], encounters: list[Encounter]
+    ) -> Iterator[tuple[Parts, GroupEntry]]:
+        read: dict[Parts, list[GroupEntry]] = {("party",): party}
         for path, encounter in zip(self._encounter_paths, encounters, strict=True):
             read |= {(*path, name): side for name, side in zip(SIDES, encounter.sides, strict=True)}
         for path, written in written_sides(self.data).items():
@@ -168,7 +170,7 @@ class Scenario:
                 groups = [by_name.get(fold(name)) or by_name[fold(read_text(name))] for name in written]
             yield from (((*path, name), group) for name, group in zip(written, groups, strict=True))
 
-    def _read_encounters(self, party: list[Group], rules: Ruleset) -> list[Encounter]:
+    def _read_encounters(self, party: list[GroupEntry], rules: Ruleset) -> list[Encounter]:
         if self.is_series:
             return list(read_series(self.data, party, rules, self.bestiary))
         foes = read_side(self.data, "foes", rules, self.bestiary)
@@ -184,7 +186,7 @@ class Scenario:
         return self._ruleset
 
     @property
-    def party(self) -> list[Group]:
+    def party(self) -> list[GroupEntry]:
         self._keep_current()
         return self._party
 
@@ -205,26 +207,26 @@ class Scenario:
             raise
 
     @property
-    def plan(self) -> Plan:
+    def schedule(self) -> Schedule:
         self._keep_current()
-        if self._plan is None:
-            self._plan = self._checked(tuple(self._compile()))
-        return self._plan
+        if self._schedule is None:
+            self._schedule = self._checked(tuple(self._compile()))
+        return self._schedule
 
-    def _checked(self, plan: Plan) -> Plan:
-        for path, encounter, combat in zip(self._encounter_paths, self._encounters, plan, strict=True):
+    def _checked(self, schedule: Schedule) -> Schedule:
+        for path, encounter, combat in zip(self._encounter_paths, self._encounters, schedule, strict=True):
             if encounter.rules is not self._encounters[0].rules:
                 is_changed = encounter.rules.rules is not self._ruleset.rules
                 with self._sourced(), at(*(path if is_changed else self._encounter_paths[0]), "rules"):
-                    check_same_reserves(plan[0], combat)
-        return plan
+                    check_same_reserves(schedule[0], combat)
+        return schedule
 
     def _compile(self, base: Scenario | None = None) -> Iterator[Combat]:
         """An encounter that is just as it was in `base` keeps its combat."""
         before: Sequence[tuple[Encounter, Combat]] = ()
         is_alike = base and base._ruleset.rules is self._ruleset.rules and base.is_series == self.is_series
-        if base and is_alike and base._plan and len(base._plan) == len(self._encounters):
-            before = list(zip(base._encounters, base._plan, strict=True))
+        if base and is_alike and base._schedule and len(base._schedule) == len(self._encounters):
+            before = list(zip(base._encounters, base._schedule, strict=True))
         for number, (path, encounter) in enumerate(zip(self._encounter_paths, self._encounters, strict=True)):
             if before and encounter.is_read_like(before[number][0]):
                 yield before[number][1]
@@ -247,15 +249,15 @@ class Scenario:
             kept._targetings = theirs
             pairs = zip(self.encounters, theirs, strict=True)
             in_series = len(self.encounters) > 1
-            kept._plan = tuple(compile_encounter(one, in_series, None, picks) for one, picks in pairs)
+            kept._schedule = tuple(compile_encounter(one, in_series, None, picks) for one, picks in pairs)
         return kept
 
-    def groups(self) -> Iterator[tuple[Parts, Group]]:
+    def groups(self) -> Iterator[tuple[Parts, GroupEntry]]:
         """Each group of the party and of the foes, with its path. A hero whom an encounter changes comes again."""
         self._keep_current()
         return iter(self._groups)
 
-    def hero(self, name: str) -> Group:
+    def hero(self, name: str) -> GroupEntry:
         """One group of the party, with its `entry` as written and its `sheet` as the game reads it.
 
         Args:
@@ -269,7 +271,7 @@ class Scenario:
         heroes = {group.name: group for group in self.party}
         return heroes[choose("hero", name, heroes)]
 
-    def _group_along(self, parts: Parts) -> tuple[Parts, Group | None]:
+    def _group_along(self, parts: Parts) -> tuple[Parts, GroupEntry | None]:
         """The group that a path leads into, with the group's path."""
         folded = tuple(map(fold, parts))
         for path, group in self.groups():
@@ -353,7 +355,7 @@ class Scenario:
         for path in [path for path in self.ruleset.changes if fold(path[0]) != "danger"][:MOST_CHECKED]:
             try:
                 other = Scenario([Layer("", {**_without(self.data, ("rules", *path)), "bestiary": rows}, None)])
-                if other.plan == self.plan:
+                if other.schedule == self.schedule:
                     unused.append(join_path(("rules", *path)))
             except InputError:
                 continue  # somebody needs it
@@ -370,7 +372,7 @@ class Scenario:
         """Sentences on likely slips, such as a foe who cannot be hurt or a spell that can never work."""
         return warnings_of(self.encounters)
 
-    def not_played(self, group: Group) -> tuple[str, ...]:
+    def not_played(self, group: GroupEntry) -> tuple[str, ...]:
         """The abilities of `group` that have no effect here. One has effect if a script or a check reads it."""
         if not group.sheet.not_played:
             return ()

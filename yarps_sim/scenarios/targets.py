@@ -6,11 +6,11 @@ from functools import cached_property
 
 from yarps_sim.base import arrays
 from yarps_sim.base.names import fold
-from yarps_sim.combat import plan as combat
-from yarps_sim.combat.plan import FOES, HINDERING, PARTY, SIDES, TACTICS, Attack, Conduct, KillOrder
+from yarps_sim.combat import shape as combat
+from yarps_sim.combat.shape import FOES, HINDERING, PARTY, SIDES, TACTICS, Attack, Conduct, KillOrder
 from yarps_sim.games.api.sheet import Sheet
 from yarps_sim.scenarios.encounters import Encounter
-from yarps_sim.scenarios.groups import Group
+from yarps_sim.scenarios.groups import GroupEntry
 from yarps_sim.scenarios.possible_values import needed_down
 from yarps_sim.scenarios.ties import precedence
 from yarps_sim.scenarios.unknown_names import names_of
@@ -37,13 +37,15 @@ class Targeting:
 Targetings = tuple[Mapping[str, Targeting], ...]  # by side and name
 
 
-def _kind(group: Group) -> object:
+def _kind(group: GroupEntry) -> object:
     """What groups that are alike have in common, so that singles and waves are attacked as one group is."""
     conduct = replace(group.sheet.conduct, arrives=1, flees=None, target=(), rolled_count=None, conjured=False)
     return group.sheet.description, conduct
 
 
-def _tiers(enemies: Sequence[Group], menaces: Sequence[float], ties: Mapping[str, int], wanted: Sequence[str]) -> Tiers:
+def _tiers(
+    enemies: Sequence[GroupEntry], menaces: Sequence[float], ties: Mapping[str, int], wanted: Sequence[str]
+) -> Tiers:
     """The `wanted`, who may be single members, come first. Rounding keeps a sum's last bits from breaking a tie."""
     rounded = [float(f"{menace:.9g}") for menace in menaces]
     order = sorted(range(len(enemies)), key=lambda index: (-rounded[index], ties[enemies[index].name]))

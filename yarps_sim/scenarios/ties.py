@@ -4,17 +4,17 @@ import re
 from collections.abc import Sequence
 
 from yarps_sim.base.names import fold
-from yarps_sim.combat.plan import PARTY
+from yarps_sim.combat.shape import PARTY
 from yarps_sim.scenarios import mentions
 from yarps_sim.scenarios.encounters import Encounter
-from yarps_sim.scenarios.groups import Group
+from yarps_sim.scenarios.groups import GroupEntry
 
 # The events at which several allies' scripts run, one after another.
 _OF_SEVERAL = ("start", "round_start", "round_end", "ally_attacked", "ally_falls", "enemy_turn_end", "enemy_flees")
 _REACHING_OTHERS = frozenset({"intercept", "strike", "summon", "enemy", "another_enemy", "weakest_ally", "side"})
 
 
-def _without_names(group: Group) -> str:
+def _without_names(group: GroupEntry) -> str:
     """All that is played of a group, as a text that stays the same whatever anyone is called."""
     sheet = group.sheet
     text = f"{sheet.summary}; {sheet.target}; {sheet.entry.count}; {sheet.speed}; {sheet.points}"
@@ -24,7 +24,7 @@ def _without_names(group: Group) -> str:
     return f"{text}; {numbers}; {sorted(sheet.scores.items())}"
 
 
-def _by_what_is_played(encounter: Encounter, groups: Sequence[Group]) -> list[Group]:
+def _by_what_is_played(encounter: Encounter, groups: Sequence[GroupEntry]) -> list[GroupEntry]:
     """Those who are equally strong and frail go by the rest of their sheets, by whom they name, and by who names them.
 
     Only those whom nothing tells apart go by their names.
@@ -56,7 +56,7 @@ def in_the_doorway(encounter: Encounter, side: int) -> list[str]:
     """The names of a side's members, in the order in which they hold a doorway."""
     named, ties = list(map(fold, encounter.doorway)), precedence(encounter, side)
 
-    def claim(group: Group, number: int, name: str) -> tuple[object, ...]:
+    def claim(group: GroupEntry, number: int, name: str) -> tuple[object, ...]:
         sheet = group.sheet
         in_list = min((named.index(one) for one in (fold(name), fold(group.name)) if one in named), default=len(named))
         fights_there = sheet.conduct.fights_in_melee and not sheet.conduct.flies

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import fold
-from yarps_sim.combat.plan import FOES, PARTY, SIDES
+from yarps_sim.combat.shape import FOES, PARTY, SIDES
 from yarps_sim.scenarios import mentions
 from yarps_sim.scenarios.encounters import Encounter
-from yarps_sim.scenarios.groups import Group
+from yarps_sim.scenarios.groups import GroupEntry
 from yarps_sim.scenarios.mentions import Mention
 from yarps_sim.scenarios.unknown_names import names_of
 
 
-def _named_by(group: Group) -> Iterator[tuple[str, str]]:
+def _named_by(group: GroupEntry) -> Iterator[tuple[str, str]]:
     """Each combatant whom the group's conditions or its `guards` name, as (key, name)."""
     yield from ((one.path[0], one.name) for one in mentions.by_group(group) if one.path[0] not in ("traits", "target"))
     if ward := group.sheet.entry.guards:

@@ -4,21 +4,21 @@ from collections.abc import Iterable, Sequence
 
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.names import find, fold, unknown
-from yarps_sim.combat.plan import TACTICS, Conduct
 from yarps_sim.combat.scripts.checking import OF_EVERYONE, Vocabulary, check_condition, check_script
 from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.combat.scripts.trait import Trait
+from yarps_sim.combat.shape import TACTICS, Conduct
 from yarps_sim.games.traits.library import Library
-from yarps_sim.scenarios.groups import Group
+from yarps_sim.scenarios.groups import GroupEntry
 from yarps_sim.scenarios.paths import Parts
 from yarps_sim.scenarios.ruleset import Ruleset
 
 
-def names_of(groups: Iterable[Group]) -> list[str]:
+def names_of(groups: Iterable[GroupEntry]) -> list[str]:
     return list(dict.fromkeys(name for group in groups for name in (group.name, *group.member_names)))
 
 
-def vocabulary(groups: Sequence[Group], rules: Ruleset, is_whole: bool = True) -> Vocabulary:
+def vocabulary(groups: Sequence[GroupEntry], rules: Ruleset, is_whole: bool = True) -> Vocabulary:
     """The names that scripts may use. Combatants' names are not checked in a file that lacks a side."""
     abilities = [*rules.game.ability_names(rules.rules), *(name for group in groups for name in group.sheet.scores)]
     names = names_of(groups) if is_whole else None
@@ -44,7 +44,9 @@ def _check_shadowing(trait: Trait, known: Vocabulary) -> None:
                 raise InputError(problem, "settings", name)
 
 
-def _check_group(group: Group, allies: Sequence[Group], enemies: Sequence[Group], known: Vocabulary) -> None:
+def _check_group(
+    group: GroupEntry, allies: Sequence[GroupEntry], enemies: Sequence[GroupEntry], known: Vocabulary
+) -> None:
     conduct = group.sheet.conduct
     for item in conduct.target:
         is_known = item in TACTICS or find(item, names_of(enemies))
@@ -73,7 +75,9 @@ def _check_group(group: Group, allies: Sequence[Group], enemies: Sequence[Group]
             raise InputError(f"{ward} is an enemy of {group.name}.", *path, hint="Name an ally to guard.")
 
 
-def _check_summons(group: Group, allies: Sequence[Group], enemies: Sequence[Group], library: Library) -> None:
+def _check_summons(
+    group: GroupEntry, allies: Sequence[GroupEntry], enemies: Sequence[GroupEntry], library: Library
+) -> None:
     """Refuse to summon one who is there anyway, or an enemy. A trait that everyone has may be meant for either side."""
     for trait in group.sheet.conduct.every_trait:
         callable_groups = [*allies, *enemies] if trait in library.everyone else allies
@@ -88,7 +92,7 @@ def _check_summons(group: Group, allies: Sequence[Group], enemies: Sequence[Grou
                 raise InputError(problem, "traits", trait.name, hint="Name a conjured ally to summon.")
 
 
-def _check_defined_traits(groups: Iterable[Group], library: Library, known: Vocabulary) -> None:
+def _check_defined_traits(groups: Iterable[GroupEntry], library: Library, known: Vocabulary) -> None:
     """Check the traits that the scenario defines, and each ready-made trait that applies one as a condition."""
     had = [trait for group in groups for trait in group.sheet.conduct.every_trait]
     affected = [fold(trait.name) for trait in had if set(map(fold, trait.conditions_applied)) & set(library.defined)]
@@ -101,12 +105,12 @@ def _check_defined_traits(groups: Iterable[Group], library: Library, known: Voca
                     check_script(script, known, event, trait)
 
 
-def _may_name_someone(group: Group) -> bool:
+def _may_name_someone(group: GroupEntry) -> bool:
     conduct = group.sheet.conduct
     return len(conduct.target) > 1 or any(item not in TACTICS for item in conduct.target) or any(conduct.scripts)
 
 
-def check_names(groups: Sequence[tuple[Parts, Group]], rules: Ruleset) -> None:
+def check_names(groups: Sequence[tuple[Parts, GroupEntry]], rules: Ruleset) -> None:
     party = [group for path, group in groups if path[-2] == "party"]
     foes = [group for path, group in groups if path[-2] != "party"]
     to_check = [(path, group) for path, group in groups if _may_name_someone(group)]

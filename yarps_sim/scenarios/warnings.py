@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from yarps_sim.base.names import fold, get
-from yarps_sim.combat.plan import MELEE, PARTY, SIDES, Attack
 from yarps_sim.combat.scripts.parsing import EVENTS
 from yarps_sim.combat.scripts.trait import Trait
+from yarps_sim.combat.shape import MELEE, PARTY, SIDES, Attack
 from yarps_sim.games.api.meeting import Meeting
 from yarps_sim.games.api.sheet import Sheet
 from yarps_sim.games.traits.script_analysis import calls, changes, least

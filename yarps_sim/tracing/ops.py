@@ -62,7 +62,7 @@ RANDOM = frozenset({Op.ROLL, Op.ROLL_BY_MEMBER, Op.BELOW})
 STORING = frozenset({Op.WRITE, Op.ASSIGN})
 
 
-class Check(NamedTuple):
+class Assertion(NamedTuple):
     low: int
     high: int
     fact: Any  # the ceiling to raise if a value is out of range; with None, that is an error

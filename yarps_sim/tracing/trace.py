@@ -9,7 +9,7 @@ from typing import Any
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError
 from yarps_sim.dice.expression import Dice
-from yarps_sim.tracing.ops import Check, Draw, Op
+from yarps_sim.tracing.ops import Assertion, Draw, Op
 from yarps_sim.tracing.values import Block, Number, Step, Value, bounds, is_always, multiply, truth, where
 
 
@@ -96,7 +96,7 @@ class Trace:
         if isinstance(self.mask, Value) or not self.mask:  # not by `masked`, which would check the product in turn
             value = self.value(Op.MULTIPLY, (value, self.mask), least, most)
         result = self.value(
-            Op.CHECK, (value,), min(0, max(low, least)), max(0, min(high, most)), Check(low, high, fact)
+            Op.CHECK, (value,), min(0, max(low, least)), max(0, min(high, most)), Assertion(low, high, fact)
         )
         result.zero_outside = self.block.scope
         return result

@@ -78,7 +78,7 @@ def test_a_change_that_reaches_the_wanted_danger_is_applied_with_a_click(gm):
     offered = with_few_runs(gm, "ambush").click("Balance").click("Hard").answer("adjust")
     first = ys.adjust("ambush", "danger=hard", runs=500, seed=7).suggestions[0]
     gm.click(f"Apply: {first.words}", among=offered)
-    assert gm.draft.scenario().plan == ys.load("ambush").set(first.changes).plan
+    assert gm.draft.scenario().schedule == ys.load("ambush").set(first.changes).schedule
     assert gm.table["party"] == open_file("ambush").table["party"] and 'include = ["eldritch-party"]' in gm.download()
 
 

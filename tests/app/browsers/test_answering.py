@@ -49,7 +49,7 @@ def test_a_heros_goal_a_what_if_and_the_best_plan_can_be_applied(visit):
     expect(answer(page, "adjust")).to_contain_text("As it stands, Archer dies")
     button(page, "Find the best plan").click()
     button(page, "Apply the plan").click()
-    assert ys.load(played(page)).plan == ys.load("ambush").set(ys.tactics("ambush", runs=200).changes).plan
+    assert ys.load(played(page)).schedule == ys.load("ambush").set(ys.tactics("ambush", runs=200).changes).schedule
 
 
 def test_an_empty_fight_is_filled_by_suggestion(visit):

@@ -96,7 +96,7 @@ def test_the_local_page(local, tmp_path):
     button(page, "Save").click()
     button(page, "Save in your folder").click()
     expect(page.locator("#notice")).to_have_text("Saved tomorrow.toml.")
-    assert ys.load(tmp_path / "tomorrow.toml").plan == ys.load("orcs").set(changes).plan
+    assert ys.load(tmp_path / "tomorrow.toml").schedule == ys.load("orcs").set(changes).schedule
 
     button(page, "Balance").click()
     button(page, "Use 2 of Orc").click()
@@ -184,7 +184,7 @@ def test_the_static_site(tab, tmp_path):
 
         button(tab, "Share").click()
         link = field(tab, "Link").input_value()
-        assert link.startswith(site) and links.open_link(link).scenario().plan == scenario.plan
+        assert link.startswith(site) and links.open_link(link).scenario().schedule == scenario.schedule
         tab.keyboard.press("Escape")
         tab.goto(site + links.fragment(Draft(open_file("ambush").table, runs=400)))
         button(tab, "Balance").click()
@@ -238,7 +238,9 @@ def test_the_page_in_jupyterlab_keeps_its_keys(tab, tmp_path):
         button(page, "Save").click()
         button(page, "Save in your folder").click()
         expect(page.locator("#notice")).to_contain_text("Saved")
-        assert ys.load(tmp_path / "books" / "ambush-at-the-ford.toml").plan == ys.load("ambush").set(changes).plan
+        assert (
+            ys.load(tmp_path / "books" / "ambush-at-the-ford.toml").schedule == ys.load("ambush").set(changes).schedule
+        )
         expect_files_to_pass_through(tab, page, tmp_path, (5, 6))
 
         # A change that a restarted kernel never hears of does not look applied, and is there when the cell runs again.

@@ -29,7 +29,7 @@ def test_a_link_gives_back_the_same_scenario_and_dice(system):
 
 
 def test_a_link_needs_none_of_the_files_that_its_scenario_named():
-    assert links.open_link(links.fragment(open_file("long-day"))).scenario().plan == ys.load("long-day").plan
+    assert links.open_link(links.fragment(open_file("long-day"))).scenario().schedule == ys.load("long-day").schedule
 
 
 @pytest.mark.parametrize(

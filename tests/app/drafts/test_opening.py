@@ -14,14 +14,14 @@ FIGHT = 'include = ["parts/party.toml"]\nsurprised = "foes"\n[foes.Thug]\ncount 
     "name", [name for name, own in opening.examples().items() if own.table.keys() & {"foes", "encounters"}]
 )
 def test_an_example_is_the_command_lines_scenario(name):
-    assert opening.open_file(name).scenario().plan == ys.load(name).plan
+    assert opening.open_file(name).scenario().schedule == ys.load(name).schedule
 
 
 def test_a_file_in_the_folder_is_offered_and_opens_with_its_includes(gm, tmp_path):
     (tmp_path / "parts").mkdir()
     (tmp_path / "parts" / "party.toml").write_text(PARTY)
     (tmp_path / "fight.toml").write_text(FIGHT)
-    assert gm.click("Open").click("fight").draft.scenario().plan == ys.load(tmp_path / "fight.toml").plan
+    assert gm.click("Open").click("fight").draft.scenario().schedule == ys.load(tmp_path / "fight.toml").schedule
 
 
 def test_files_chosen_together_find_each_other(gm):

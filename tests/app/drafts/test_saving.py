@@ -48,7 +48,7 @@ def saved(gm, name="saved"):
     """The file's text, once the command line is seen to read in it the fights that the page shows."""
     gm.do("save", name=name, replacing=True)
     path = gm.folder.path / f"{name}.toml"
-    assert ys.load(path).plan == gm.draft.scenario().plan
+    assert ys.load(path).schedule == gm.draft.scenario().schedule
     return path.read_bytes().decode()
 
 
@@ -114,7 +114,7 @@ def test_a_file_is_replaced_only_after_a_question(gm, tmp_path):
     gm.click("Save").fill("File name", "mine")
     assert "There is already a file called mine.toml" in gm.page.text and mine.read_text() == "precious"
     gm.click("Replace it")
-    assert ys.load(mine).plan == ys.load("ambush").plan
+    assert ys.load(mine).schedule == ys.load("ambush").schedule
 
 
 @pytest.mark.parametrize("name", ["../out", "/tmp/out", "a\\b", ".hidden", " ", "x" * 300])
@@ -132,7 +132,7 @@ def test_generated_scenarios_pass_through_unchanged(gm, tmp_path, system):
         for element in gm.page.all:
             if element["class"] == "who":
                 gm.send(json.loads(element["data-do"]))
-        assert gm.draft.scenario().plan == ys.load(table).plan
+        assert gm.draft.scenario().schedule == ys.load(table).schedule
         assert tomllib.loads(saved(gm.click("Rules").click("Build"))) == table
         table["party"]["A"]["count"] += 1
         assert tomllib.loads(saved(gm.click("One more A"))) == table
@@ -176,7 +176,7 @@ def test_whatever_is_done_the_saved_file_plays_what_the_page_shows(tomorrow, nam
             shown, opened = gm.table, gm.state
             (path := Path(gm.folder.path, "saved.toml")).write_text(gm.download())
             if gm.reply["jobs"]:
-                assert ys.load(path).plan == gm.draft.scenario().plan
+                assert ys.load(path).schedule == gm.draft.scenario().schedule
                 playable += 1
             else:
                 opened = before  # he undoes it

@@ -20,7 +20,7 @@ def test_each_victim_keeps_the_setting_that_he_was_given(handed_on):
     }
     rules = {"max_rounds": 2}
     table = {"system": "erp", "rules": rules, "traits": traits, "party": party, "foes": dict.fromkeys(settings, idle)}
-    (combat,) = plan = ys.load(table).plan
-    (tally,) = simulate(plan, 1, range(1000))
+    (combat,) = schedule = ys.load(table).schedule
+    (tally,) = simulate(schedule, 1, range(1000))
     lost = [tally["lost", 1, member.place, "toughness"] / 1000 for member in combat.sides[1]]
     assert lost == pytest.approx([3.5, 5.5, 7, 10.5], abs=0.1)

@@ -28,7 +28,7 @@ def attacks(table):
 
 
 def tally(table):
-    return play(ys.load(table).plan, 1, range(1)).tallies[-1]
+    return play(ys.load(table).schedule, 1, range(1)).tallies[-1]
 
 
 def test_regeneration_heals_at_the_start_of_his_turn_and_stops_at_full():

@@ -14,7 +14,7 @@ def day(system, hero, encounters, **more):
 
 
 def each(scenario, *key):
-    return [tally[key] for tally in play(scenario.plan, 1, range(1)).tallies[1:]]
+    return [tally[key] for tally in play(scenario.schedule, 1, range(1)).tallies[1:]]
 
 
 def potion_day(system):

@@ -11,7 +11,7 @@ from yarps_sim.engine.simulate.play import play
 
 
 def tally(table):
-    return play(ys.load(table).plan, 1, range(1)).tallies[-1]
+    return play(ys.load(table).schedule, 1, range(1)).tallies[-1]
 
 
 def poison_taken(table):
@@ -51,8 +51,8 @@ def test_strength_is_the_mean(amounts):
         f"Snake {name}": one("eldritch", 9, 3 - number, hits=True, traits={"poison": {"amount": amount, "turns": 1}})
         for number, (name, amount) in enumerate(zip("AB", amounts, strict=True))
     }
-    plan = ys.load(fight("eldritch", {"Ann": one("eldritch", 60, 1)}, foes)).plan
-    lost = play(plan, 1, range(2000)).tallies[0]["lost", 0, 0, "toughness"] / 2000
+    schedule = ys.load(fight("eldritch", {"Ann": one("eldritch", 60, 1)}, foes)).schedule
+    lost = play(schedule, 1, range(2000)).tallies[0]["lost", 0, 0, "toughness"] / 2000
     assert lost == pytest.approx(2 + max(map(means.get, amounts)), abs=0.1)
 
 
@@ -185,15 +185,15 @@ def test_one_who_has_lain_since_an_earlier_encounter_is_counted_when_he_dies():
     foes = [one("eldritch", 1, 5, hits=True), one("eldritch", 1, 5, traits=["finish"])]
     encounters = {name: {"foes": {"Orc": foe}} for name, foe in zip("AB", foes, strict=True)}
     traits = {"finish": {"turn": "hurt(Ann, 3)"}}
-    plan = ys.load({"system": "eldritch", "party": party, "encounters": encounters, "traits": traits}).plan
-    assert [counts["any_death",] for counts in play(plan, 1, range(1)).tallies] == [1, 0, 1]
+    schedule = ys.load({"system": "eldritch", "party": party, "encounters": encounters, "traits": traits}).schedule
+    assert [counts["any_death",] for counts in play(schedule, 1, range(1)).tallies] == [1, 0, 1]
 
 
 def test_a_critical_needs_every_die_at_its_highest_though_one_explodes():
     ann = {"abilities": ["Melee D8 > Axes D4"], "weapon": "axe", "toughness": 500, "traits": ["critical_on_maximum"]}
     table = fight("eldritch", {"Ann": ann}, {"Post": {"attack": "1", "hit_points": 500}})
     table["rules"]["explode"] = ["basic"]
-    fired = play(ys.load(table).plan, 1, range(20_000)).tallies[0]["fired", "critical_on_maximum"]
+    fired = play(ys.load(table).schedule, 1, range(20_000)).tallies[0]["fired", "critical_on_maximum"]
     assert fired / 20_000 == pytest.approx(1 / 32, abs=0.004)
 
 

@@ -27,9 +27,9 @@ def fight(trait=None, party=None, foes=None, rounds=3, **keys):
 
 def lost(table, side=1, runs=1, encounter=0):
     """The Toughness that each member of a side loses, on average."""
-    plan = ys.load(table).plan
-    tally = simulate(plan, 1, range(runs))[-len(plan) :][encounter]
-    return [tally["lost", side, place, "toughness"] / runs for place in range(plan[encounter].shape.size(side))]
+    schedule = ys.load(table).schedule
+    tally = simulate(schedule, 1, range(runs))[-len(schedule) :][encounter]
+    return [tally["lost", side, place, "toughness"] / runs for place in range(schedule[encounter].shape.size(side))]
 
 
 def story(table):
@@ -129,13 +129,13 @@ def test_mistakes(trait, problem):
 
 def test_a_defender_keeps_the_lower_roll_and_modifiers_still_apply():
     table = fight({"defend": "reroll()"}, foes={"X": one(attack="D2+1", traits={"charge": 4})}, rounds=1)
-    assert solved(ys.load(table).plan)["lost", 0, 0, "toughness"] == pytest.approx(1.25 + 1 + 4)
+    assert solved(ys.load(table).schedule)["lost", 0, 0, "toughness"] == pytest.approx(1.25 + 1 + 4)
     assert "is made again and gives" in story(table)
 
 
 def test_the_chart_of_threats_follows_a_reroll():
     tally = simulate(
-        ys.load(fight({"attack": "reroll()"}, {"A": one(attack="D2", traits=["mine"])})).plan, 1, range(999)
+        ys.load(fight({"attack": "reroll()"}, {"A": one(attack="D2", traits=["mine"])})).schedule, 1, range(999)
     )[0]
     assert tally["threat", 0, 0, 2] / tally["attacks", 0, 0] == pytest.approx(0.75, abs=0.04)
 
@@ -144,7 +144,7 @@ def test_the_chart_of_threats_follows_a_reroll():
 def test_a_stat_gives_the_sides_of_a_die(stat, mean):
     party = {"A": one(abilities=["Endurance D10"], traits=["mine"])}
     table = fight({"turn": f"hurt(enemy, roll(me.{stat}))"}, party, rounds=1)
-    assert solved(ys.load(table).plan)["lost", 1, 0, "toughness"] == pytest.approx(mean)
+    assert solved(ys.load(table).schedule)["lost", 1, 0, "toughness"] == pytest.approx(mean)
 
 
 def test_a_die_has_a_limit_only_where_it_is_rolled():
@@ -184,7 +184,7 @@ def test_one_who_is_down_and_not_dead_has_a_down_turn(margin, expected):
 def test_one_who_is_felled_as_he_flees_is_down(leaving):
     table = fight({"enemy_flees": "hurt(other, 50)"}, foes={"X": one(**leaving)})
     table["traits"]["shy"] = {"after_defend": "flee()"}
-    assert simulate(ys.load(table).plan, 1, range(1))[0]["down", 1, 0] == 1
+    assert simulate(ys.load(table).schedule, 1, range(1))[0]["down", 1, 0] == 1
 
 
 def test_a_turn_is_given_up_only_once():
@@ -192,7 +192,7 @@ def test_a_turn_is_given_up_only_once():
         "A": one(start={"toughness": 9}, traits=[{"summoner": "Imp"}, "healing_potion"]),
         "Imp": one(conjured=True),
     }
-    tally = simulate(ys.load(fight(None, party, rounds=1)).plan, 1, range(1))[0]
+    tally = simulate(ys.load(fight(None, party, rounds=1)).schedule, 1, range(1))[0]
     assert (tally["fired", "summoner"], tally["fired", "healing_potion"]) == (1, 0)
 
 
@@ -258,12 +258,14 @@ def test_the_solver_agrees_or_refuses(trait):
         }
     }
     party = {"A": SMALL | {"traits": [trait]}, **ally}
-    plan = ys.load({"system": "yarps", "party": party, "foes": foes, "traits": traits, "rules": {"max_rounds": 6}}).plan
+    schedule = ys.load(
+        {"system": "yarps", "party": party, "foes": foes, "traits": traits, "rules": {"max_rounds": 6}}
+    ).schedule
     if trait in ("reroll_tokens", "legendary", "side_initiative", "opportunity_attack", "charge"):
         with pytest.raises(TooLarge, match=r"the solver|states"):
-            solved(plan)
+            solved(schedule)
         return
-    exact, counted = solved(plan), simulate(plan, 1, range(20_000))[0]
+    exact, counted = solved(schedule), simulate(schedule, 1, range(20_000))[0]
     for key in [("down", 1, 0), ("down", 0, 0), ("attacks", 0, 0)]:
         assert exact[key] == pytest.approx(counted[key] / 20_000, abs=0.06 if key[0] == "attacks" else 0.015)
 
@@ -286,7 +288,7 @@ def test_any_use_of_the_additions_is_played_or_clearly_refused(system):
         table = fight(trait, party, {"X": kit | {"count": 2, "flees": "round >= 2"}}, system=system)
         table |= {rng.choice(["wins", "loses"]): rng.choice(TERMS)} if rng.random() < 0.15 else {}
         try:
-            simulate(ys.load(table).plan, 1, range(4))
+            simulate(ys.load(table).schedule, 1, range(4))
             played += 1
         except ys.InputError as error:
             assert error.problem and error.path

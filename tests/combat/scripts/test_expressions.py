@@ -15,7 +15,7 @@ def orcs_watched_by(script, count):
     orc = {"attack": "0", "hit_points": 10, "count": count, "active": 5, "traits": ["cleave"]}
     foes = {"Orc": orc, "Troll": {"attack": "0", "hit_points": 10}}
     table = {"system": "eldritch", "rules": {"max_rounds": 1}, "party": {"Mira": mira}, "foes": foes}
-    (tally,) = simulate(ys.load(table | {"traits": {"watch": {"start": script}}}).plan, 1, range(FIGHTS))
+    (tally,) = simulate(ys.load(table | {"traits": {"watch": {"start": script}}}).schedule, 1, range(FIGHTS))
     here = [FIGHTS - tally["absent", 1, place] for place in range(3)]
     assert FIGHTS > here[0] > here[1] > here[2] > 0
     return tally, here
@@ -47,5 +47,5 @@ def test_a_value_from_a_flag_outlasts_a_change_of_that_flag():
     party = {"Kenji": {"combat_skill": "Fair", "hits_to_down": 3, "traits": ["spikes"]}}
     table = {"system": "yarps", "rules": {"max_rounds": 1}, "traits": {"spikes": {"defend": script}}}
     table |= {"party": party, "foes": {"Bandit": {"combat_skill": "Fair", "attributes": {"Speed": "Superb"}}}}
-    (tally,) = simulate(ys.load(table).plan, 1, range(20_000))
+    (tally,) = simulate(ys.load(table).schedule, 1, range(20_000))
     assert tally["down", 1, 0] == 20_000 <= tally["lost", 0, 0, "hits_left"]

@@ -82,7 +82,7 @@ def test_damaged_scripts_and_conditions(system, seed):
 def test_no_script_runs_code_or_loops(script, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(ys.InputError, match=r"traits\.odd\.turn"):
-        ys.load(table("eldritch", {"odd": {"turn": script}})).plan  # noqa: B018
+        ys.load(table("eldritch", {"odd": {"turn": script}})).schedule  # noqa: B018
     assert not list(tmp_path.iterdir())
 
 

@@ -21,15 +21,15 @@ MEANS = ("attacks", "hits", "fired", "lost", "left", "armour")
 
 def is_solved_rightly(table):
     """False where the solver declines it, or would take long."""
-    plan = ys.load(table).plan
+    schedule = ys.load(table).schedule
     try:
-        solution = solver(plan[0])
+        solution = solver(schedule[0])
         if solution.seconds > 2:
             return False
         exact = solution.solve()
     except TooLarge:
         return False
-    (simulated,) = simulate(plan, 1, range(RUNS))
+    (simulated,) = simulate(schedule, 1, range(RUNS))
     for key in {*exact, *simulated}:
         if key[0] in CHANCES:
             error = 5 * math.sqrt(abs(exact[key] * (1 - exact[key])) / RUNS) + 4 / RUNS
@@ -50,7 +50,7 @@ def test_exact_agrees_with_simulated(system, batch):
 def test_narrow_agrees_with_wide(system, seed, monkeypatch):
     def counts():
         programs.forget_programs()
-        tallies = simulate(ys.load(generate.adventure(seed, system)).plan, 1, range(9000))
+        tallies = simulate(ys.load(generate.adventure(seed, system)).schedule, 1, range(9000))
         programs.forget_programs()
         return [{key: count for key, count in tally.items() if count} for tally in tallies]
 

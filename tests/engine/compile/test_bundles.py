@@ -4,7 +4,7 @@ import numpy as np
 
 import yarps_sim as ys
 from yarps_sim.combat.knowledge import Fact, Knowledge
-from yarps_sim.combat.plan import FIGHT, FOES
+from yarps_sim.combat.shape import FIGHT, FOES
 from yarps_sim.combat.stage import Stage, Who
 from yarps_sim.engine.compile.bundles import bundled, bundles_for
 from yarps_sim.engine.compile.lowering import lower
@@ -43,7 +43,7 @@ def plainly(state, first, second, amount, rare):
 
 def test_writes_to_bundled_stats_leave_what_plain_writes_leave():
     orcs = {"Orc": {"attack": "D6", "hit_points": 5, "count": MEMBERS}}
-    (combat,) = ys.load({"system": "erp", "party": orcs, "foes": orcs}).plan
+    (combat,) = ys.load({"system": "erp", "party": orcs, "foes": orcs}).schedule
     facts = {(Fact.CHANGES, stat): True for stat in STATS} | {(Fact.CEILING, stat): 127 for stat in STATS}
     stage, rng = Stage(combat.shape, Knowledge(combat, facts), lambda kind: False), np.random.default_rng(1)
     inputs = [*rng.integers(MEMBERS, size=(2, FIGHTS)), rng.integers(4, size=FIGHTS), rng.random(FIGHTS) < 0.02]

@@ -19,8 +19,8 @@ class Threats(Counter):
 def test_the_tally_of_threats_counts_those_that_are_told(attack, ties):
     orcs = {"Orc": {"attack": attack, "hit_points": 200, "count": 2, "start": {"hit_points": 150}}}
     rules = {"wounds": [{"below": 0.75, "threat": -1}], "initiative_ties": ties, "max_rounds": 2}
-    plan = ys.load({"system": "erp", "rules": rules, "party": orcs, "foes": orcs}).plan
-    played = play(plan, 1, range(1000), listen=lambda: [Threats()])
+    schedule = ys.load({"system": "erp", "rules": rules, "party": orcs, "foes": orcs}).schedule
+    played = play(schedule, 1, range(1000), listen=lambda: [Threats()])
     (told,) = played.listeners
     assert Counter(played.tallies[0].under("threat")) == told
     assert told[1, 1, 0] and told[1, 1, 1]

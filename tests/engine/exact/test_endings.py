@@ -4,7 +4,7 @@ import pytest
 
 import yarps_sim as ys
 from yarps_sim.combat import routines
-from yarps_sim.combat.plan import FOES, PARTY, Shape
+from yarps_sim.combat.shape import FOES, PARTY, Shape
 from yarps_sim.engine.compile import programs
 from yarps_sim.engine.exact import duel
 from yarps_sim.tracing.ops import Op
@@ -61,7 +61,7 @@ def test_a_duel_with_a_new_ending_and_too_many_states_is_declined(monkeypatch):
 
 @pytest.mark.parametrize("scenario", ["swordsman", DUEL, DUEL | {"retreat": {"foes": 0.5}}])
 def test_the_plain_ending_keeps_the_quick_solver(scenario):
-    (combat,) = ys.load(scenario).plan
+    (combat,) = ys.load(scenario).schedule
     assert duel.fits(combat, programs.program_for(combat))
 
 

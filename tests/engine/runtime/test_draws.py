@@ -78,10 +78,10 @@ def test_successive_draws_and_neighbouring_fights_are_independent():
 
 @pytest.mark.parametrize("size", [4_000, 2 * BLOCK])
 def test_the_variance_between_stretches_is_binomial(size):
-    plan = ys.load(WORKLOADS["yarps-duel"]).set({"party.Samurai.attributes.Speed": 1}).plan
-    chance = solver(plan[0]).solve()["down", 0, 0]
+    schedule = ys.load(WORKLOADS["yarps-duel"]).set({"party.Samurai.attributes.Speed": 1}).schedule
+    chance = solver(schedule[0]).solve()["down", 0, 0]
     starts = range(0, 300 * STRETCH, STRETCH)
-    wipes = np.array([simulate.simulate(plan, 3, range(start, start + size))[0]["wipe",] for start in starts])
+    wipes = np.array([simulate.simulate(schedule, 3, range(start, start + size))[0]["wipe",] for start in starts])
     spread = (((wipes - size * chance) ** 2) / (size * chance * (1 - chance))).sum()
     assert UNLIKELY < stats.chi2.cdf(spread, wipes.size) < 1 - UNLIKELY
 
@@ -101,10 +101,10 @@ def test_cutting_dropping_and_width_never_change_a_count(source, monkeypatch):
     fights = range(2 * BLOCK - 3000, 2 * BLOCK + 3000)
 
     def play(*pieces):
-        plan, totals = ys.load(source).plan, []
+        schedule, totals = ys.load(source).schedule, []
         for piece in pieces:
-            for stretch in stretches(piece, simulate.most_lanes([plan])):
-                add_tallies(totals, simulate.simulate(plan, 1, stretch))
+            for stretch in stretches(piece, simulate.most_lanes([schedule])):
+                add_tallies(totals, simulate.simulate(schedule, 1, stretch))
         return counts(totals)
 
     whole = play(fights)
@@ -122,11 +122,11 @@ def test_cutting_dropping_and_width_never_change_a_count(source, monkeypatch):
 @pytest.mark.parametrize(("name", "runs"), [("eldritch-party", 60_000), ("yarps-skirmish", 60_000), ("crowd", 20_000)])
 def test_the_shortcuts_of_large_batches_never_change_a_count(name, runs, monkeypatch):
     crowd = ys.load(WORKLOADS["eldritch-party"]).set({"party.*.count": 5, "foes.Orc.count": 25})
-    plan = (crowd if name == "crowd" else ys.load(WORKLOADS[name])).plan
+    schedule = (crowd if name == "crowd" else ys.load(WORKLOADS[name])).schedule
     monkeypatch.setattr(rollers, "WORTH_A_TAPE", 0)
-    whole = counts(simulate.simulate(plan, 1, range(runs)))
+    whole = counts(simulate.simulate(schedule, 1, range(runs)))
     monkeypatch.setattr(rollers, "WORTH_A_TAPE", math.inf)
-    pieces = [simulate.simulate(plan, 1, range(start, start + 4000)) for start in range(0, runs, 4000)]
+    pieces = [simulate.simulate(schedule, 1, range(start, start + 4000)) for start in range(0, runs, 4000)]
     assert counts(functools.reduce(add_tallies, pieces, [])) == whole
 
 

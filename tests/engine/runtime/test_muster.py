@@ -13,7 +13,7 @@ FIGHTS = 500
 
 @pytest.mark.parametrize("members", [17, 63, 64, 65, 127, 128, 129, 499])
 def test_the_nth_who_stands_is_found_as_they_fall_and_rise(members):
-    combat = ys.load(eldritch({"A": ORC}, {"B": ORC | {"count": members}})).plan[0]
+    combat = ys.load(eldritch({"A": ORC}, {"B": ORC | {"count": members}})).schedule[0]
     rng, frame = np.random.default_rng(members), Frame(Context(combat, Tally()), {}, Seats(0, range(FIGHTS)), 1)
     standing = (rng.random((members, FIGHTS)) < rng.random(FIGHTS) * 1.2).astype(np.int8)
     take_muster(frame, 1, standing)

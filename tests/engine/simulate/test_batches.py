@@ -33,9 +33,9 @@ def counted(played):
 
 
 def assert_alike(scenarios, fights):
-    variants = [(scenario.plan, fights[number % len(fights)]) for number, scenario in enumerate(scenarios)]
-    for (plan, some), together in zip(variants, play_variants(variants, 3, follow=True), strict=True):
-        alone = play(plan, 3, some, follow=True)
+    variants = [(scenario.schedule, fights[number % len(fights)]) for number, scenario in enumerate(scenarios)]
+    for (schedule, some), together in zip(variants, play_variants(variants, 3, follow=True), strict=True):
+        alone = play(schedule, 3, some, follow=True)
         assert counted(together) == counted(alone)
         for ours, theirs in zip(together.tallies, alone.tallies, strict=True):
             assert all(ours[key] == count for key, count in theirs.items() if key[0] in STORED)
@@ -110,7 +110,7 @@ def variants_of(table, seed, count, change=a_change):
         base = rng.choice(scenarios)
         with contextlib.suppress(ys.InputError):
             changed = base.set(change(rng, base))
-            scenarios += [changed] if changed.plan else []
+            scenarios += [changed] if changed.schedule else []
     return scenarios
 
 
@@ -147,7 +147,7 @@ def test_variants_with_other_chains_and_settings_for_the_games_options():
     changes += [{f"party.A.traits.{name}": 4} for name in traits[1:]]
     changes += [{f"party.A.traits.{name}": 100} for name in ("sacrifice", "revitalize")]
     scenarios = [base, *map(base.set, changes)]
-    assert len(list(batches([scenario.plan[0] for scenario in scenarios]))) == 1
+    assert len(list(batches([scenario.schedule[0] for scenario in scenarios]))) == 1
     assert_alike(scenarios, [range(60)])
 
 
@@ -190,7 +190,7 @@ def test_what_a_search_changes_shares_a_batch(path, values):
         | {"foes": evening["encounters"]["Cellar"]["foes"]}
     )
     scenarios = [cellar, *(cellar.set({path: value}) for value in values)]
-    ((batch, _),) = batches([scenario.plan[0] for scenario in scenarios])
+    ((batch, _),) = batches([scenario.schedule[0] for scenario in scenarios])
     assert isinstance(batch, Batch)
     assert_alike(scenarios, [range(60)])
 
@@ -205,7 +205,7 @@ def test_the_start_of_a_day_is_played_once(monkeypatch):
     scenarios = [ys.load("long-day").set({"foes.Ogre.hit_points": points}) for points in (30, 40, 50)]
     assert_alike(scenarios, [range(100)])
     monkeypatch.setattr(day.Day, "_play_encounter", spy)
-    play_variants([(scenario.plan, range(100)) for scenario in scenarios], 1)
+    play_variants([(scenario.schedule, range(100)) for scenario in scenarios], 1)
     assert played == [(0, 1), (1, 1), (2, 3)]
 
 

@@ -28,11 +28,11 @@ class Present:
 
 @pytest.mark.parametrize(("fights", "heroes", "least"), [(300, 3, 0), (50_000, 3, 0), (300, 17, 16)])
 def test_each_fight_is_the_one_that_its_count_gives_when_fixed(fights, heroes, least):
-    plan = ys.load(bandits(f"D4+{least}-1", heroes)).plan
-    rolled = play(plan, 1, range(fights), follow=True, listen=lambda: [Present(fights)])
+    schedule = ys.load(bandits(f"D4+{least}-1", heroes)).schedule
+    rolled = play(schedule, 1, range(fights), follow=True, listen=lambda: [Present(fights)])
     for count in range(least, least + 4):
         same = rolled.listeners[0].foes == count + 2
-        fixed = play(ys.load(bandits(count, heroes)).plan, 1, range(fights), follow=True)
+        fixed = play(ys.load(bandits(count, heroes)).schedule, 1, range(fights), follow=True)
         assert same.any() and rolled.record.headline(same) == fixed.record.headline(same)
 
 

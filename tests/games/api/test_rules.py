@@ -42,7 +42,7 @@ def test_a_yarps_attribute_or_skill_has_its_own_prices(each, total):
 def test_prices_do_not_change_a_fight_between_those_given_by_rank():
     table = yarps({"A": KENJI | {"armour": "full"}}, {"B": {"combat_skill": "Good", "armour": "light"}})
     for name in ("Kenjutsu", "combat skill"):
-        assert ys.load(table).set({f"rules.costs.each.{name}": DEAR_SKILL}).plan == ys.load(table).plan
+        assert ys.load(table).set({f"rules.costs.each.{name}": DEAR_SKILL}).schedule == ys.load(table).schedule
 
 
 @pytest.mark.parametrize(

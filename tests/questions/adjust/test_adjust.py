@@ -5,7 +5,7 @@ import pytest
 from workloads import HEROES, ORC, eldritch
 
 import yarps_sim as ys
-from yarps_sim.questions.adjust.dials import Change, dials
+from yarps_sim.questions.adjust.dials import DialSetting, dials
 from yarps_sim.questions.adjust.search import ChangeFinder
 from yarps_sim.questions.shared.goals import read_goals
 from yarps_sim.sampling import counters, work
@@ -101,8 +101,8 @@ def test_the_first_of_two_joined_changes_goes_no_further_than_it_must():
     ogre = {"attack": "5", "hit_points": 1, "phase": "D12", "flees": "round >= 1"}
     scenario = ys.load(eldritch({"Mira": {"attack": "0", "hit_points": 5}}, {"Rat": rats, "Ogre": ogre}))
     changes = [
-        [Change(f"{count} rats", {"foes.Rat.count": count}, 6 - count) for count in range(5, -1, -1)],
-        [Change("a weaker ogre", {"foes.Ogre.attack": "2"}, 1)],
+        [DialSetting(f"{count} rats", {"foes.Rat.count": count}, 6 - count) for count in range(5, -1, -1)],
+        [DialSetting("a weaker ogre", {"foes.Ogre.attack": "2"}, 1)],
     ]
     goals = read_goals("any_down<=5%", scenario)
     picked = ChangeFinder(work.Work(runs=200), scenario, changes, goals, goals.limits, 200).pick()

@@ -11,7 +11,7 @@ import pytest
 import yarps_sim as ys
 from yarps_sim.games.api.game import game_called
 from yarps_sim.questions.balance.goals import read_aims
-from yarps_sim.questions.balance.knobs import Turn, read_knobs
+from yarps_sim.questions.balance.knobs import KnobTurn, read_knobs
 from yarps_sim.questions.balance.measures import largest_shift
 from yarps_sim.questions.balance.search import LIKELY, SURE, Candidate, are_alike, best_of
 from yarps_sim.results.drawing import picture
@@ -186,7 +186,7 @@ def whole_game():
 
     def noting(work, comparisons, *arguments, **options):
         comparisons = list(comparisons)
-        met.append({(samples[0].plan, samples[0].seed) for samples in comparisons})
+        met.append({(samples[0].schedule, samples[0].seed) for samples in comparisons})
         return sample(work, comparisons, *arguments, **options)
 
     roles = {role: maker.roles[role] for role in ("axeman", "swordsman")}
@@ -219,13 +219,13 @@ def test_the_interval_of_the_largest_shift_holds_it():
 
 
 def test_sets_differ_by_their_knobs_and_directions():
-    a, b, c, d = (Turn(path, 1, 0, 0.5) for path in "abcd")
-    assert are_alike((a,), (Turn("a", 2, 0, 1), b)) and are_alike((a, b, c), (a, b, d))
-    assert not are_alike((a, b), (a, c)) and not are_alike((a,), (Turn("a", -1, 0, -1),))
+    a, b, c, d = (KnobTurn(path, 1, 0, 0.5) for path in "abcd")
+    assert are_alike((a,), (KnobTurn("a", 2, 0, 1), b)) and are_alike((a, b, c), (a, b, d))
+    assert not are_alike((a, b), (a, c)) and not are_alike((a,), (KnobTurn("a", -1, 0, -1),))
 
 
 def test_one_change_with_different_trimmings_is_one_suggestion():
-    a, b, c, d = (Turn(path, 1, 0, 0.5) for path in "abcd")
+    a, b, c, d = (KnobTurn(path, 1, 0, 0.5) for path in "abcd")
     sure = [Candidate(turns, SURE, 0, ()) for turns in ((a, b), (a, c), (c, d))]
     assert best_of(sure) == sure
     assert best_of([*sure, Candidate((a,), LIKELY, 0.1, ())]) == [sure[0], sure[2]]
@@ -259,7 +259,7 @@ def test_the_file_and_the_line_give_the_suggested_game(yarps):
     arguments = ["balance", *line.split(), "--vary", f"{DEATH}=Endurance,2*Endurance + 4", "--goal", "any_death<=-1%"]
     (first,) = json.loads(yarps(*arguments).out)["suggestions"]
     assert first["status"] == "kept" and set(first["result"]) >= {"rounds", "party", "swinginess", "build_shift"}
-    assert even().overlay("rules.toml").plan == even().set({"rules.cleave": True, **first["changes"]}).plan
+    assert even().overlay("rules.toml").schedule == even().set({"rules.cleave": True, **first["changes"]}).schedule
     assert shlex.split(first["line"]) == ["--set", f"{DEATH}=2*Endurance + 4"]
     again = yarps(*arguments)
     assert again.code and "--force" in again.out + again.err

@@ -1,7 +1,7 @@
 import pytest
 
 import yarps_sim as ys
-from yarps_sim.questions.shared.whole_game import plan_between
+from yarps_sim.questions.shared.whole_game import schedule_between
 from yarps_sim.sampling import work
 
 WHOLE = {"rules.part_way": "none"}
@@ -61,11 +61,11 @@ def test_bad_input_is_refused_before_the_builds_are_listed(monkeypatch, argument
 
 
 def test_one_build_with_no_exact_answer_is_refused_before_the_screening(monkeypatch):
-    plans, real = [], work.solver
+    schedules, real = [], work.solver
 
     def solver(combat):
-        plans.append(combat)
-        if len(plans) == 5:
+        schedules.append(combat)
+        if len(schedules) == 5:
             raise ys.TooLarge("it has too many states")
         return real(combat)
 
@@ -91,7 +91,7 @@ def test_both_sides_of_a_matchup_follow_the_partys_ruling(target):
     rules = {"party_target": target, "foes_target": "sensible" if target == "random" else "random"}
     uneven = ys.load({"system": "eldritch", "party": side, "foes": side, "rules": rules})
     even = uneven.set({"rules.foes_target": target})
-    assert plan_between(uneven.ruleset, side, side) == even.plan != uneven.plan
+    assert schedule_between(uneven.ruleset, side, side) == even.schedule != uneven.schedule
     assert ys.fight(even, runs=4000).outcomes["party"].value == pytest.approx(0.5, abs=0.03)
 
 

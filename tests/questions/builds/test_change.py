@@ -117,4 +117,4 @@ def test_the_market_gives_each_build_its_own_numbers():
 def test_a_build_that_is_the_hero_plays_the_day_as_written(name, changes):
     day = ys.load(name).set(changes)
     for hero in day.party:
-        assert matchup_for(day.ruleset, day, f"party.{hero.name}")(hero.entry, None) == day.plan
+        assert matchup_for(day.ruleset, day, f"party.{hero.name}")(hero.entry, None) == day.schedule

@@ -52,7 +52,7 @@ def test_a_card_and_adjust_load_no_heavy_library():
 
 def test_traits_notes_and_a_hazard_are_on_their_own_pages():
     evening = ys.load("evening")
-    gate, sluice, _, cellar = card_html(FightResult(evening, simulate(evening.plan, 1, range(200)), 200, 1)).split(
+    gate, sluice, _, cellar = card_html(FightResult(evening, simulate(evening.schedule, 1, range(200)), 200, 1)).split(
         "<article"
     )[1:]
     assert "Regeneration (amount D4): " in cellar and "Regeneration" not in gate and "A rest beforehand" in cellar

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import yarps_sim as ys
-from yarps_sim.combat.plan import FOES, PARTY
+from yarps_sim.combat.shape import FOES, PARTY
 from yarps_sim.engine.tally import Tally
 from yarps_sim.questions.fight.given import Counted
 

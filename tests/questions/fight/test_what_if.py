@@ -4,7 +4,7 @@ import pytest
 from workloads import HEROES, ORC, eldritch
 
 import yarps_sim as ys
-from yarps_sim.combat.plan import PARTY
+from yarps_sim.combat.shape import PARTY
 from yarps_sim.questions.shared.play_changes import single_changes
 from yarps_sim.results.result import written
 from yarps_sim.scenarios.paths import read_settings

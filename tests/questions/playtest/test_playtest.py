@@ -11,7 +11,7 @@ import pytest
 
 import yarps_sim as ys
 from yarps_sim.games.api.game import game_called
-from yarps_sim.games.api.maker import Ability, Maker, Step
+from yarps_sim.games.api.maker import Ability, Advance, Maker
 from yarps_sim.questions.playtest.effects import effects
 from yarps_sim.results.drawing import picture
 
@@ -130,7 +130,7 @@ def test_own_scenarios_are_tuned_and_a_variant_still_reaches_their_foes():
     assert found.outcomes[0].fight.setting.notches > 0 and 0.2 < found.to_dict()["fights"][0]["wins"] < 0.8
     tuned = parts(found.variants[0])["Two equal axemen"]
     assert tuned.gain.high < -0.1 and tuned.sign == -1
-    assert found.scenarios[1].plan == hopeless.plan and parts(found.variants[0])["Hopeless"].gain.value == 0
+    assert found.scenarios[1].schedule == hopeless.schedule and parts(found.variants[0])["Hopeless"].gain.value == 0
 
 
 def test_own_scenarios_are_a_fixed_set_whose_only_error_is_the_dice():
@@ -144,7 +144,7 @@ def test_own_scenarios_are_a_fixed_set_whose_only_error_is_the_dice():
 
 def test_a_scenario_is_retuned_alike_under_every_seed_and_the_headline_says_so():
     found = [ys.playtest("eldritch", "rules.cleave=true", "orcs", fights=0, seed=seed, **QUICK) for seed in range(4)]
-    assert len({one.scenarios[0].plan for one in found}) == 1
+    assert len({one.scenarios[0].schedule for one in found}) == 1
     for first_line in (found[0].document().verdict[0], found[0].essentials()[0]):
         assert "An orc patrol was retuned to be close, with Orc ×" in first_line
     assert found[0].to_dict()["retuned"] == ["An orc patrol"] and "1 of yours retuned" in found[0].footer
@@ -196,7 +196,7 @@ def test_a_game_needs_a_few_lines_or_is_refused(monkeypatch):
         budgets = (4, 8)
 
         def abilities(self, entry, rules):
-            steps = tuple(Step(rank, 4 * n, {"combat_skill": rank}) for n, rank in enumerate(("Fair", "Good"), 1))
+            steps = tuple(Advance(rank, 4 * n, {"combat_skill": rank}) for n, rank in enumerate(("Fair", "Good"), 1))
             return [Ability("skill", steps, ("costs", "skill"))]
 
     game = type(game_called("yarps"))

@@ -122,9 +122,9 @@ def test_a_file_made_in_pieces_by_workers_is_the_frame(table, tmp_path, monkeypa
 
 
 def test_fights_past_the_first_stretch_keep_their_numbers():
-    plan, fights = ys.load("duel").plan, range(2**20 + 5, 2**20 + 9)
+    schedule, fights = ys.load("duel").schedule, range(2**20 + 5, 2**20 + 9)
     for table in TABLES:
-        assert set(module.record(table, plan, 1, fights)["fight"].tolist()) == set(fights)
+        assert set(module.record(table, schedule, 1, fights)["fight"].tolist()) == set(fights)
 
 
 def test_a_failed_save_leaves_nothing(tmp_path, monkeypatch):

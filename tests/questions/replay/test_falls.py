@@ -9,14 +9,14 @@ from yarps_sim.sampling.counters import Variant
 
 
 def losses(scenario, runs):
-    ((tallies, _),) = count_losses([Variant(ys.load(scenario).plan, range(runs))], 1)
+    ((tallies, _),) = count_losses([Variant(ys.load(scenario).schedule, range(runs))], 1)
     return tallies[0]
 
 
 @pytest.mark.parametrize(("name", "changes"), [("ambush", {}), ("bandits", {"foes.Bandit.count": 9})])
 def test_the_first_falls_are_those_that_the_replays_tell(name, changes):
     scenario, told = ys.load(name).set(changes), Counter()
-    heroes = [hero.name for hero in scenario.plan[0].sides[0]]
+    heroes = [hero.name for hero in scenario.schedule[0].sides[0]]
     for story in (ys.replay(scenario, run=run) for run in range(20)):
         if story.outcome == "foes":
             events = story.events

@@ -4,7 +4,7 @@ import pytest
 
 import yarps_sim as ys
 from yarps_sim.questions.shared.many_fights import fights as many_fights
-from yarps_sim.questions.shared.many_fights.fights import AS_WRITTEN, OWN, Setting, TunedFight, draw, made_up, tune
+from yarps_sim.questions.shared.many_fights.fights import AS_WRITTEN, OWN, FoeStrength, TunedFight, draw, made_up, tune
 from yarps_sim.sampling.work import Work
 
 
@@ -42,7 +42,7 @@ def test_any_role_can_lead_the_first_fights_and_a_whole_cycle_is_even(system):
 
 def test_rolled_hit_points_are_still_rolled_when_they_are_tuned():
     fight = TunedFight(ys.load("orcs").set({"foes.Orc.hit_points": "4D8"}), OWN, None, {}, 1)
-    (orc,) = fight.at(Setting(notches=12)).encounters[0].sides[1]
+    (orc,) = fight.at(FoeStrength(notches=12)).encounters[0].sides[1]
     assert orc.sheet.conduct.rolled_life.bounds == (8, 64)
 
 
@@ -78,9 +78,9 @@ def test_numbers_change_in_proportion_and_spare_the_chief_and_anyone_who_is_name
         "Rat": orc | {"count": "D2+6"},
     }
     fight = own_fight({"system": "eldritch", "party": {"Mira": orc}, "foes": foes})
-    assert counts(fight.at(Setting(6))) == ["1", "6", "D2+10"]
-    assert counts(fight.at(Setting(-50))) == ["1", "3", "D2"]
-    assert counts(fight.at(Setting(6), fight.written.set({"foes.Rat.count": 0}))) == ["1", "6", "0"]
+    assert counts(fight.at(FoeStrength(6))) == ["1", "6", "D2+10"]
+    assert counts(fight.at(FoeStrength(-50))) == ["1", "3", "D2"]
+    assert counts(fight.at(FoeStrength(6), fight.written.set({"foes.Rat.count": 0}))) == ["1", "6", "0"]
 
 
 @pytest.mark.parametrize(("system", "danger"), [("eldritch", "hard"), ("yarps", "moderate")])
@@ -93,14 +93,14 @@ def test_fights_are_tuned_to_the_label_that_fight_gives(system, danger):
 
 
 def test_a_rule_reaches_tuned_foes_once():
-    rival = own_fight("mirror").under(Setting(notches=12), [{"rules.pools.toughness": 7}])
+    rival = own_fight("mirror").under(FoeStrength(notches=12), [{"rules.pools.toughness": 7}])
     assert foe_toughness(rival[1]) == [14]
-    orcs = own_fight("orcs").under(Setting(2, 12), [{"rules.hit_points_scale": 0.5}, {"foes.Orc.hit_points": 7}])
+    orcs = own_fight("orcs").under(FoeStrength(2, 12), [{"rules.hit_points_scale": 0.5}, {"foes.Orc.hit_points": 7}])
     assert [foe_toughness(one) for one in orcs] == [[40], [20], [14]]
     assert len({counts(one)[0] for one in orcs}) == 1
 
 
 def test_a_scale_in_the_old_rules_is_not_counted_twice_by_the_tuning():
     wounded = {"rules.hit_points_scale": 0.5, "foes.Orc.start.hit_points": 10}
-    (orc,) = own_fight(ys.load("orcs").set(wounded)).at(Setting(notches=12)).encounters[0].sides[1]
+    (orc,) = own_fight(ys.load("orcs").set(wounded)).at(FoeStrength(notches=12)).encounters[0].sides[1]
     assert (orc.sheet.full["toughness"], orc.sheet.start["toughness"]) == (20, 10)

@@ -99,9 +99,9 @@ def test_the_new_foes_keep_nothing_of_their_old_namesakes():
     assert {name for one in found for name in one.foes} == {"New Thug", "Chief"}
     for one in found:
         after = before.set(pasted(one.line))
-        assert after.plan == before.set(one.changes).plan == one.result.scenario.plan
+        assert after.schedule == before.set(one.changes).schedule == one.result.scenario.schedule
         afresh = {name: {"from": name.removeprefix("New "), "count": count} for name, count in one.foes.items()}
-        assert after.plan == ys.load(camp(foes=afresh)).plan
+        assert after.schedule == ys.load(camp(foes=afresh)).schedule
 
 
 def test_without_rosters_the_line_carries_the_bundled_creatures():
@@ -109,7 +109,7 @@ def test_without_rosters_the_line_carries_the_bundled_creatures():
     assert found
     for one in found:
         after = ys.load("bandits").set(pasted(one.line))
-        assert after.plan == one.result.scenario.plan
+        assert after.schedule == one.result.scenario.schedule
         assert {name: group.sheet.count for name, group in present(after).items()} == one.foes
 
 
@@ -117,7 +117,7 @@ def test_without_rosters_the_line_carries_the_bundled_creatures():
 def test_an_odd_name_survives_the_line(name):
     before = ys.load(camp({name: ROWS["Drake"]}))
     (one,) = suggest(before).suggestions
-    assert before.set(pasted(one.line)).plan == one.result.scenario.plan
+    assert before.set(pasted(one.line)).schedule == one.result.scenario.schedule
 
 
 def test_it_builds_round_a_foe_as_the_scenario_has_them():

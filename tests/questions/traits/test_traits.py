@@ -26,8 +26,8 @@ def test_each_is_listed_and_its_toml_defines_it_again(system):
 def test_a_printed_trait_can_be_changed_and_played(yarps):
     printed = yarps("traits", "eldritch", "Healing potion").out
     Path("mine.toml").write_text(printed.replace("doses = 1", "doses = 5") + "[rules]\nhealing_potion = true\n")
-    plan = ys.load("ambush").overlay("mine.toml").plan
-    assert plan == ys.load("ambush").set({"rules.healing_potion.doses": 5}).plan
+    schedule = ys.load("ambush").overlay("mine.toml").schedule
+    assert schedule == ys.load("ambush").set({"rules.healing_potion.doses": 5}).schedule
     assert "doses = 5" in yarps("traits", "eldritch", "healing_potion", "--rules", "mine.toml").out
 
 

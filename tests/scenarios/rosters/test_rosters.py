@@ -16,7 +16,7 @@ import pytest
 import yarps_sim as ys
 from yarps_sim.games.api.game import game_called
 from yarps_sim.games.api.stat_blocks import problem_in
-from yarps_sim.scenarios.rosters.columns import Columns
+from yarps_sim.scenarios.rosters.columns import RosterColumns
 from yarps_sim.scenarios.rosters.reading import read_roster, rows_from_bytes, rows_from_text
 from yarps_sim.scenarios.scenario import load_changed
 
@@ -34,8 +34,8 @@ def scenario(tmp_path, content, **keys):
     return {"system": "eldritch", "rosters": [roster], "party": PARTY, "foes": foes}
 
 
-def plan(tmp_path, content, **keys):
-    return ys.load(scenario(tmp_path, content, **keys)).plan
+def schedule(tmp_path, content, **keys):
+    return ys.load(scenario(tmp_path, content, **keys)).schedule
 
 
 def workbook(**tabs):
@@ -89,15 +89,15 @@ def test_a_roster_of_keys_gives_just_its_cells():
     ],
 )
 def test_rosters_as_spreadsheets_save_them(tmp_path, saved):
-    assert plan(tmp_path, saved) == plan(tmp_path, CLEAN)
+    assert schedule(tmp_path, saved) == schedule(tmp_path, CLEAN)
 
 
 def test_columns_can_be_renamed_and_ignored(tmp_path):
     theirs = CLEAN.replace("hit_points", "Life").replace("Reflexes", "Reflexes,Page").replace("D6\n", "D6,1/2\n")
-    assert plan(tmp_path, theirs, columns={"Life": "hit_points"}, ignore=["Page"]) == plan(tmp_path, CLEAN)
+    assert schedule(tmp_path, theirs, columns={"Life": "hit_points"}, ignore=["Page"]) == schedule(tmp_path, CLEAN)
     for keys in ({"ignore": ["Pgae"]}, {"columns": {"Life": "hit_pionts"}}):
         with pytest.raises(ys.InputError, match="unknown"):
-            plan(tmp_path, theirs, **keys)
+            schedule(tmp_path, theirs, **keys)
 
 
 @pytest.mark.parametrize(
@@ -121,7 +121,7 @@ def test_columns_can_be_renamed_and_ignored(tmp_path):
 )
 def test_an_ambiguous_roster_names_the_row_and_the_cause(tmp_path, saved, message):
     with pytest.raises(ys.InputError, match=message):
-        plan(tmp_path, saved)
+        schedule(tmp_path, saved)
 
 
 @pytest.mark.parametrize(
@@ -135,18 +135,18 @@ def test_an_ambiguous_roster_names_the_row_and_the_cause(tmp_path, saved, messag
 )
 @pytest.mark.parametrize("cell", ["02-Jan", "lots"])
 def test_a_bad_cell_can_be_mended_and_stays_mended_in_toml(tmp_path, cell, overlays, changes):
-    clean = plan(tmp_path, CLEAN)
+    clean = schedule(tmp_path, CLEAN)
     bad = scenario(tmp_path, CLEAN.replace("20", cell))
     mended = load_changed(bad, overlays, changes)
-    assert mended.plan == ys.load(tomllib.loads(mended.to_toml())).plan == clean
+    assert mended.schedule == ys.load(tomllib.loads(mended.to_toml())).schedule == clean
     with pytest.raises(ys.InputError, match=r"row 2: foes\.Orc\.hit_points"):
         load_changed(bad, [], {"foes.Orc.count": 3})
 
 
 def test_from_picks_one_of_two_rows_with_one_name(tmp_path):
-    clean = plan(tmp_path, CLEAN)
+    clean = schedule(tmp_path, CLEAN)
     twice = scenario(tmp_path, CLEAN.replace("Orc", "ORC,D4,3,,\nOrc"))
-    assert load_changed(twice, [], {"foes.Orc.from": "orc (row 3)"}).plan == clean
+    assert load_changed(twice, [], {"foes.Orc.from": "orc (row 3)"}).schedule == clean
 
 
 def entries(file):
@@ -246,7 +246,7 @@ def test_a_spreadsheets_error_is_called_that_and_stops_only_its_row(error, colum
     table = [list(cells), list(cells.values()), ["Rat", "D4", "3"]]
     for data in ("\n".join(map(",".join, table)).encode(), workbook(Mine=table)):
         mine = {"system": "eldritch", "party": PARTY, "bestiary": dict(rows_from_bytes(data, GAME))}
-        assert ys.load({**mine, "foes": {"Rat": {}}}).plan
+        assert ys.load({**mine, "foes": {"Rat": {}}}).schedule
         with pytest.raises(ys.InputError) as refusal:
             ys.load({**mine, "foes": {"Orc": {}}})
         assert f"under '{column}' holds the spreadsheet's error {error}" in str(refusal.value)
@@ -338,9 +338,9 @@ def test_pictures_and_charts_do_not_count():
 
 
 def test_only_the_rows_in_use_are_read(tmp_path, monkeypatch):
-    read, entry = [], Columns.entry
-    monkeypatch.setattr(Columns, "entry", lambda self, cells: read.append(cells[0]) or entry(self, cells))
-    plan(tmp_path, CLEAN + "Rat,D4,3,,\n")
+    read, entry = [], RosterColumns.entry
+    monkeypatch.setattr(RosterColumns, "entry", lambda self, cells: read.append(cells[0]) or entry(self, cells))
+    schedule(tmp_path, CLEAN + "Rat,D4,3,,\n")
     assert sorted(read) == ["Orc", "Tröll"]
 
 

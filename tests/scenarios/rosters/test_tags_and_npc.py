@@ -35,7 +35,7 @@ def fight(entry, side="foes"):
 def test_any_cell_under_tags_opens_and_changes_no_fight(headings, cells, tags):
     entry = wolf(headings, cells)
     assert entry.get("tags") == tags and "assumed" not in entry
-    assert fight(entry).plan == fight(wolf("notes", "")).plan
+    assert fight(entry).schedule == fight(wolf("notes", "")).schedule
 
 
 @pytest.mark.parametrize("heading", ["tag", "Tages", "bags", "tags.kind", "npcs", "NPC name", "npc.role"])
@@ -66,4 +66,4 @@ def test_every_bundled_creature_has_a_tag(system):
 
 
 def test_a_row_that_is_marked_as_an_npc_can_still_be_a_foe():
-    assert fight(wolf("npc", "yes")).plan == fight(wolf("npc", "")).plan
+    assert fight(wolf("npc", "yes")).schedule == fight(wolf("npc", "")).schedule

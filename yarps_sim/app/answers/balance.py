@@ -7,7 +7,7 @@ from yarps_sim.app.drafts import edits
 from yarps_sim.app.drafts.draft import Draft
 from yarps_sim.app.views.html import render
 from yarps_sim.base.names import Table, find
-from yarps_sim.combat.plan import FOES
+from yarps_sim.combat.shape import FOES
 from yarps_sim.questions.adjust.question import adjust
 from yarps_sim.questions.adjust.result import Adjustment
 from yarps_sim.questions.shared.goals import KEPT

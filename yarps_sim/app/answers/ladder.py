@@ -35,7 +35,7 @@ def _further(labels: dict[int, str | None], count: int, direction: int) -> list[
     return [min(2 * last, limits.COMBATANTS)] if labels[count] != "overwhelming" else []
 
 
-def climb(draft: Draft, at: tables.Path, count: int, runs: int) -> dict[int, FightResult]:
+def climb(draft: Draft, at: tables.TablePath, count: int, runs: int) -> dict[int, FightResult]:
     """The first rungs, and the nearest place on each side of `count` where the label changes."""
     played: dict[int, FightResult] = {}
     labels: dict[int, str | None] = {}
@@ -47,7 +47,7 @@ def climb(draft: Draft, at: tables.Path, count: int, runs: int) -> dict[int, Fig
             labels[number] = None
             with suppress(InputError):  # past the limit of a fight, or without someone whom a condition names
                 scenario = set_value(draft, at, ["count"], number).scenario()
-                _ = scenario.plan
+                _ = scenario.schedule
                 scenarios[number] = scenario
         played.update(zip(scenarios, playing.results(list(scenarios.values()), draft.dice()[0], runs), strict=True))
         labels |= {number: played[number].danger for number in scenarios}
@@ -61,7 +61,7 @@ def climb(draft: Draft, at: tables.Path, count: int, runs: int) -> dict[int, Fig
     return {number: played[number] for number in sorted(played) if is_shown(number)}
 
 
-def ladder(draft: Draft, at: tables.Path) -> str:
+def ladder(draft: Draft, at: tables.TablePath) -> str:
     written = str(get(tables.look(draft.table, at), "count", 1))
     count = int(written) if written.isdecimal() else None  # one that is rolled is on no rung
     runs = playing.runs_for(draft, playing.SETTLED if playing.is_small(draft) else playing.FOR_A_LABEL)

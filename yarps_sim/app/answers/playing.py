@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from yarps_sim.app.drafts.draft import Draft
-from yarps_sim.combat.plan import Plan
+from yarps_sim.combat.shape import Schedule
 from yarps_sim.questions.fight.question import FightWithWhatIfs
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.sampling.counters import Counter, count_everything, count_results
@@ -18,7 +18,7 @@ FIRST_LOOK = 500
 SMALL, LARGE = 20, 100  # blows
 REMEMBERED = 100  # samples: a few steps to undo, and a foe in each of their numbers
 
-_samples: dict[tuple[Plan, int, int, bool, Counter], Sample] = {}
+_samples: dict[tuple[Schedule, int, int, bool, Counter], Sample] = {}
 
 
 def _blows(draft: Draft) -> int:
@@ -42,14 +42,14 @@ def is_quick(draft: Draft) -> bool:
 
 def runs_for(draft: Draft, needed: int = SETTLED) -> int:
     """The runs that the GM has asked for, or else those that are needed. A very large fight gets fewer."""
-    return draft.dice()[1] or min(needed, usual_runs(draft.scenario().plan))
+    return draft.dice()[1] or min(needed, usual_runs(draft.scenario().schedule))
 
 
 def results(
     scenarios: Sequence[Scenario], seed: int, runs: int, may_solve: bool = False, counter: Counter = count_results
 ) -> list[FightResult]:
     """Play together those that are not remembered."""
-    keys = [(scenario.plan, seed, runs, may_solve, counter) for scenario in scenarios]
+    keys = [(scenario.schedule, seed, runs, may_solve, counter) for scenario in scenarios]
     new = {key: Sample(key[0], seed) for key in keys if key not in _samples}
     with Work(runs=None if may_solve else runs, seed=seed, workers=1) as work:
         sample_all(work, [[one] for one in new.values()], runs, counter=counter)

@@ -23,7 +23,7 @@ def losses(draft: Draft) -> str:
     scenario, seed, runs = draft.scenario(), draft.dice()[0], playing.runs_for(draft)
     with Work(runs=runs, seed=seed, workers=1) as work:
         work.counter = count_losses
-        tallies = sample_one(work, scenario.plan, runs).tallies
+        tallies = sample_one(work, scenario.schedule, runs).tallies
     places = {
         scenario.encounters[index].name: count for (index,), count in sorted(tallies[0].under("ended in").items())
     }

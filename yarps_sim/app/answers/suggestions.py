@@ -24,7 +24,7 @@ def gms_creatures(draft: Draft, shelves: Shelves) -> Table:
     return rows
 
 
-def suggestions(draft: Draft, side: tables.Path, want: str, creatures: Table) -> str:
+def suggestions(draft: Draft, side: tables.TablePath, want: str, creatures: Table) -> str:
     scenario = load({**draft.table, "title": draft.title, "bestiary": creatures})
     encounter = tables.name_at(draft.table, side[:-1]) if len(side) > 1 else None
     seed, runs = draft.dice()

@@ -83,7 +83,7 @@ def change(draft: Draft, before: Table) -> str:
     """The difference from the fight as it was before the last change, on the same dice."""
     scenarios = old, new = replace(draft, table=checked(before)).scenario(), draft.scenario()
     seed, asked = draft.dice()
-    samples = was, now = Sample(old.plan, seed), Sample(new.plan, seed)
+    samples = was, now = Sample(old.schedule, seed), Sample(new.schedule, seed)
     with Work(runs=asked, seed=seed, workers=1) as work:
         sample_all(work, [samples], playing.runs_for(draft))
     first, second = (
@@ -96,7 +96,7 @@ def change(draft: Draft, before: Table) -> str:
         happens=HAPPENS,
         before=first,
         after=second,
-        is_same=old.plan == new.plan,
+        is_same=old.schedule == new.schedule,
         unused=without_paths(f"Nobody here uses {listed(unused)}.") if unused else "",
         rows=[(heading(name), name, gaps[name].sign, signed(gaps[name])) for name in COMPARED if gaps[name].sign],
         rounds=signed(gaps["rounds"], 1) if gaps["rounds"].sign else "",

@@ -23,7 +23,7 @@ YOURS, OF_THE_FILE, HEROES, BUNDLED = "Yours", "This file's", "Sample hero", "Bu
 
 
 @dataclass(frozen=True)
-class Creature:
+class BestiaryRow:
     name: str
     source: str
     entry: Table
@@ -40,7 +40,7 @@ def _bundled(system: str) -> tuple[Table, Table]:
     return opening.open_text("", rosters, opening.no_files).origin.rows, heroes
 
 
-def creatures(draft: Draft, shelves: Shelves, for_party: bool) -> Iterator[Creature]:
+def creatures(draft: Draft, shelves: Shelves, for_party: bool) -> Iterator[BestiaryRow]:
     monsters, heroes = _bundled(draft.game.name)
     sources = {
         YOURS: shelves.of(draft.game.name),
@@ -49,10 +49,10 @@ def creatures(draft: Draft, shelves: Shelves, for_party: bool) -> Iterator[Creat
         BUNDLED: monsters,
     }
     for source, rows in sources.items():
-        yield from (Creature(name, source, entry) for name, entry in rows.items() if set(entry) != {WHOLE_ROW})
+        yield from (BestiaryRow(name, source, entry) for name, entry in rows.items() if set(entry) != {WHOLE_ROW})
 
 
-def summary(draft: Draft, creature: Creature) -> str:
+def summary(draft: Draft, creature: BestiaryRow) -> str:
     try:
         sheet = draft.sheet(creature.entry)
     except InputError as error:
@@ -60,7 +60,7 @@ def summary(draft: Draft, creature: Creature) -> str:
     return capitalised(draft.game.forms.explained(in_gms_words(sheet.summary, sheet)))
 
 
-def search(draft: Draft, shelves: Shelves, for_party: bool, typed: str) -> list[Creature]:
+def search(draft: Draft, shelves: Shelves, for_party: bool, typed: str) -> list[BestiaryRow]:
     """The creatures whose name or notes have every word typed."""
     wanted = fold(typed).split("_")
     return [

@@ -16,7 +16,7 @@ from yarps_sim.base.names import Table, fold
 from yarps_sim.games.api.game import Game, game_called
 from yarps_sim.games.api.sheet import Sheet
 from yarps_sim.games.api.validation import as_table, known_keys, read_whole
-from yarps_sim.games.forms.controls import Key, Surroundings
+from yarps_sim.games.forms.controls import FormContext, KeyPath
 from yarps_sim.sampling.work import SEED
 from yarps_sim.scenarios.files.layers import KEYS, OTHER_FILES
 from yarps_sim.scenarios.files.read_toml import check_depth
@@ -83,14 +83,14 @@ class Draft:
     def sheet(self, entry: Table) -> Sheet:
         return self.ruleset().sheet(entry)
 
-    def surroundings(self, who: Key = ()) -> Surroundings:
+    def surroundings(self, who: KeyPath = ()) -> FormContext:
         rules, everyone = self.ruleset(), tables.whole_entries(self.table)
         side = str(who[-2]) if who else "party"
         name = fold(tables.name_at(self.table, who)) if who else ""
         allies = [other for at, other, _ in everyone if at[:-1] in (who[:-1], (side,)) and fold(other) != name]
         enemies = [other for at, other, _ in everyone if at[-2] != side]
         role = "guest" if side == "party" and len(who) > 2 else side
-        return Surroundings(rules.rules, rules.library, allies, list(dict.fromkeys(enemies)), role)
+        return FormContext(rules.rules, rules.library, allies, list(dict.fromkeys(enemies)), role)
 
     def to_json(self) -> str:
         return json.dumps({**vars(self), "origin": vars(self.origin)})

@@ -7,12 +7,12 @@ from typing import Any
 
 from yarps_sim.app.drafts import tables
 from yarps_sim.app.drafts.draft import Draft, checked
-from yarps_sim.app.drafts.tables import Path, look, put
+from yarps_sim.app.drafts.tables import TablePath, look, put
 from yarps_sim.app.views.scenario_forms import house_rule_settings, with_rules_of
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, find, fold, printable
-from yarps_sim.games.forms.controls import Key
+from yarps_sim.games.forms.controls import KeyPath
 from yarps_sim.games.traits.condition_words import with_new_name
 from yarps_sim.scenarios.encounter_keys import DECLARED, FIGHT_KEYS
 
@@ -37,7 +37,7 @@ def typed_value(kind: str, typed: Any) -> Any:
     return text or None
 
 
-def set_value(draft: Draft, at: Path, key: Path, value: Any) -> Draft:
+def set_value(draft: Draft, at: TablePath, key: TablePath, value: Any) -> Draft:
     """`at` is a combatant, an encounter or the whole scenario, and `key` is where its form puts the value."""
     if not at and key in (["seed"], ["runs"]):
         return replace(draft, **{str(key[0]): value})
@@ -53,7 +53,7 @@ def set_value(draft: Draft, at: Path, key: Path, value: Any) -> Draft:
     return with_table(draft, put(draft.table, at, owner))
 
 
-def set_setting(draft: Draft, at: Path, key: Path, value: Any) -> Draft:
+def set_setting(draft: Draft, at: TablePath, key: TablePath, value: Any) -> Draft:
     """`at` is an encounter or the whole scenario. A house rule stays on when its last setting is emptied."""
     rule = [*at, *key[:2]]
     spread = put(draft.table, rule, house_rule_settings(with_rules_of(draft, at), str(key[1])))
@@ -61,13 +61,13 @@ def set_setting(draft: Draft, at: Path, key: Path, value: Any) -> Draft:
     return changed if look(changed.table, rule) is not None else set_value(changed, at, key[:2], True)
 
 
-def step_count(draft: Draft, at: Path, by: int) -> Draft:
+def step_count(draft: Draft, at: TablePath, by: int) -> Draft:
     count = str(look(draft.table, [*at, "count"]))
     now = int(count) if re.fullmatch(r"\d{1,9}", count) else 1
     return set_value(draft, at, ["count"], min(max(now + by, 0), limits.COMBATANTS))
 
 
-def add_combatant(draft: Draft, side: Path, name: str, entry: Table) -> Draft:
+def add_combatant(draft: Draft, side: TablePath, name: str, entry: Table) -> Draft:
     """One more of a creature that is already there raises its count."""
     present = look(draft.table, side) or {}
     twin = look(present, [name])
@@ -76,7 +76,7 @@ def add_combatant(draft: Draft, side: Path, name: str, entry: Table) -> Draft:
     return add_apart(draft, side, name, entry)
 
 
-def add_apart(draft: Draft, side: Path, name: str, entry: Table) -> Draft:
+def add_apart(draft: Draft, side: TablePath, name: str, entry: Table) -> Draft:
     present = look(draft.table, side) or {}
     if side[-1] == "party" and len(side) > 1:
         entry = tables.as_a_guest(entry)
@@ -84,7 +84,7 @@ def add_apart(draft: Draft, side: Path, name: str, entry: Table) -> Draft:
     return with_table(draft, put(draft.table, side, {**present, name: entry}))
 
 
-def _taken_names(table: Table, among: Path) -> Table:
+def _taken_names(table: Table, among: TablePath) -> Table:
     """The names that a newcomer there cannot have. A guest and a hero cannot share one."""
     taken = dict(look(table, among) or {})
     if among[-1] == "party":
@@ -93,7 +93,7 @@ def _taken_names(table: Table, among: Path) -> Table:
     return taken
 
 
-def _changes_to(table: Table, hero: Path) -> list[Key]:
+def _changes_to(table: Table, hero: TablePath) -> list[KeyPath]:
     """Where encounters change this hero, by name."""
     name = tables.name_at(table, hero)
     places = [(*at, "party", name) for at in tables.encounters(table) if at and hero[0] == "party"]
@@ -111,7 +111,7 @@ def _with_rests(table: Table, wanted: list[Any]) -> Table:
     return table
 
 
-def remove(draft: Draft, at: Path) -> Draft:
+def remove(draft: Draft, at: TablePath) -> Draft:
     """The rest before an encounter passes to the next one, unless that has its own or is now the first."""
     table = put(draft.table, at, None)
     if tables.is_combatant(at):
@@ -130,7 +130,7 @@ def remove(draft: Draft, at: Path) -> Draft:
     return with_table(draft, _with_rests(table, [None, *kept[1:]]))
 
 
-def move(draft: Draft, at: Path, by: int) -> Draft:
+def move(draft: Draft, at: TablePath, by: int) -> Draft:
     """A file writes a rest inside the encounter after it. But it lies between two, so it stays where it is."""
     items, place = list(look(draft.table, at[:-1]).items()), int(at[-1])
     items.insert(max(place + by, 0), items.pop(place))
@@ -153,7 +153,7 @@ def _following(value: Any, keys: tuple[str, ...], old: str, new: str, key: str =
     return value
 
 
-def rename(draft: Draft, at: Path, typed: str) -> Draft:
+def rename(draft: Draft, at: TablePath, typed: str) -> Draft:
     """Rename a combatant or an encounter, and update each target, ward and condition that used the old name."""
     neighbours, new = look(draft.table, at[:-1]), " ".join(printable(typed).split())
     old = tables.spelled(neighbours, at[-1])

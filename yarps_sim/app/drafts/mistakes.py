@@ -7,13 +7,13 @@ from yarps_sim.app.drafts.draft import Draft
 from yarps_sim.base.errors import InputError, shown_names
 from yarps_sim.base.names import Table, fold, get
 from yarps_sim.games.api.sheet import Sheet
-from yarps_sim.games.forms.controls import Key
+from yarps_sim.games.forms.controls import KeyPath
 from yarps_sim.stats.phrases import capitalised
 
 
 @dataclass(frozen=True)
 class Mistake:
-    at: Key  # a combatant, an encounter, or () for the whole scenario
+    at: KeyPath  # a combatant, an encounter, or () for the whole scenario
     key: tuple[str, ...]  # folded; the items of a list count from 1
     text: str
     allowed: str = ""  # a sentence that lists what it can be, which a menu does not need
@@ -67,14 +67,14 @@ def _gap(draft: Draft) -> Mistake | None:
     return None
 
 
-def examine(draft: Draft) -> tuple[dict[Key, Sheet], list[Mistake]]:
+def examine(draft: Draft) -> tuple[dict[KeyPath, Sheet], list[Mistake]]:
     """The sheet of each combatant who can be read, and the mistakes. With none, the draft can be played."""
     gap, everyone = _gap(draft), list(tables.combatants(draft.table))
     try:
         draft.dice()
         scenario = draft.scenario()
         if not gap:
-            _ = scenario.plan
+            _ = scenario.schedule
         read = {tuple(map(fold, path)): group.sheet for path, group in scenario.groups()}
         paths = {at: tuple(map(fold, tables.names_along(draft.table, at))) for at, _, _ in everyone}
         sheets = {at: read[path] for at, path in paths.items() if path in read}

@@ -5,9 +5,9 @@ from itertools import count
 from typing import Any
 
 from yarps_sim.base.names import Table, find, fold
-from yarps_sim.games.forms.controls import Key
+from yarps_sim.games.forms.controls import KeyPath
 
-Path = Sequence[str | int]
+TablePath = Sequence[str | int]
 
 
 def spelled(table: Table, part: str | int) -> str:
@@ -17,7 +17,7 @@ def spelled(table: Table, part: str | int) -> str:
     return part if part in table else find(part, table) or part
 
 
-def look(value: Any, path: Path) -> Any:
+def look(value: Any, path: TablePath) -> Any:
     """The value at a path, or None if there is none."""
     for part in path:
         if isinstance(value, dict) and (isinstance(part, str) or part < len(value)):
@@ -29,7 +29,7 @@ def look(value: Any, path: Path) -> Any:
     return value
 
 
-def put(old: Any, path: Path, value: Any) -> Any:
+def put(old: Any, path: TablePath, value: Any) -> Any:
     """A copy with that value at the end of the path, or with nothing there if it is None."""
     if not path:
         return value
@@ -42,7 +42,7 @@ def put(old: Any, path: Path, value: Any) -> Any:
     return {key: item for key, item in {**table, spelled(table, part): inner}.items() if item is not None}
 
 
-def pruned(table: Table, path: Path) -> Table:
+def pruned(table: Table, path: TablePath) -> Table:
     """A copy without the empty tables and lists along a path."""
     for length in range(len(path), 0, -1):
         if look(table, path[:length]) in ({}, []):
@@ -50,19 +50,19 @@ def pruned(table: Table, path: Path) -> Table:
     return table
 
 
-def names_along(table: Table, path: Path) -> tuple[str, ...]:
+def names_along(table: Table, path: TablePath) -> tuple[str, ...]:
     """The path with names in place of positions."""
     return tuple(spelled(look(table, path[:depth]) or {}, part) for depth, part in enumerate(path))
 
 
-def encounters(table: Table) -> list[Key]:
+def encounters(table: Table) -> list[KeyPath]:
     """The path to each encounter. A single fight is the table itself."""
     if "encounters" not in table:
         return [()]
     return [("encounters", number) for number in range(len(table["encounters"]))]
 
 
-def sides(table: Table) -> list[Key]:
+def sides(table: Table) -> list[KeyPath]:
     """The path to the party, and to each encounter's foes and its own changes to the party."""
     return [
         ("party",),
@@ -70,23 +70,23 @@ def sides(table: Table) -> list[Key]:
     ]
 
 
-def combatants(table: Table) -> Iterator[tuple[Key, str, Table]]:
+def combatants(table: Table) -> Iterator[tuple[KeyPath, str, Table]]:
     """Each combatant's path, name and entry."""
     for side in sides(table):
         for number, (name, entry) in enumerate((look(table, side) or {}).items()):
             yield (*side, number), name, entry
 
 
-def is_combatant(at: Path) -> bool:
+def is_combatant(at: TablePath) -> bool:
     return len(at) > 1 and at[-2] in ("party", "foes")
 
 
-def is_changed_hero(table: Table, at: Path) -> bool:
+def is_changed_hero(table: Table, at: TablePath) -> bool:
     """Whether it is what one encounter changes of a hero, and so no whole entry. Any other name there is a guest."""
     return len(at) > 2 and at[-2] == "party" and bool(find(name_at(table, at), table.get("party", {})))
 
 
-def is_guest(table: Table, at: Path) -> bool:
+def is_guest(table: Table, at: TablePath) -> bool:
     return len(at) > 2 and at[-2] == "party" and not is_changed_hero(table, at)
 
 
@@ -95,12 +95,12 @@ def as_a_guest(entry: Table) -> Table:
     return entry if find("npc", entry) else {**entry, "npc": True}
 
 
-def whole_entries(table: Table) -> list[tuple[Key, str, Table]]:
+def whole_entries(table: Table) -> list[tuple[KeyPath, str, Table]]:
     """The combatants, without the changes to heroes."""
     return [one for one in combatants(table) if not is_changed_hero(table, one[0])]
 
 
-def name_at(table: Table, at: Path) -> str:
+def name_at(table: Table, at: TablePath) -> str:
     return names_along(table, at)[-1]
 
 

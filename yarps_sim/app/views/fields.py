@@ -9,10 +9,10 @@ from operator import eq
 from typing import Any
 
 from yarps_sim.app.drafts.mistakes import Mistake
-from yarps_sim.app.drafts.tables import Path, look
+from yarps_sim.app.drafts.tables import TablePath, look
 from yarps_sim.base.names import Table, fold
 from yarps_sim.games.api.stat_blocks import problem_in
-from yarps_sim.games.forms.controls import Control, Fieldset, Key, controls
+from yarps_sim.games.forms.controls import Control, Fieldset, KeyPath, controls
 
 
 def element_id(*parts: object) -> str:
@@ -88,7 +88,7 @@ class FilledFieldset:
         return text if len(text) <= 140 else text[:139] + "…"
 
 
-def _shared(key: Key, place: tuple[str, ...]) -> int:
+def _shared(key: KeyPath, place: tuple[str, ...]) -> int:
     """How far a control's key agrees with the place of a mistake."""
     folded = [str(part + 1) if isinstance(part, int) else fold(part) for part in key]
     return len(list(takewhile(bool, map(eq, folded, place))))
@@ -98,7 +98,12 @@ class Form:
     """A filled form. `stray` is a mistake that fits no field, and `first_wrong` the id of the field that has one."""
 
     def __init__(
-        self, at: Path, items: Sequence[Control | Fieldset], values: Table, mistake: Mistake | None, do: str = "set"
+        self,
+        at: TablePath,
+        items: Sequence[Control | Fieldset],
+        values: Table,
+        mistake: Mistake | None,
+        do: str = "set",
     ) -> None:
         self._at, self._values, self._do = list(at), values, do
         self._wrong, self.told = None, ""

@@ -17,7 +17,7 @@ from yarps_sim.app.views.fields import Form, as_typed, element_id
 from yarps_sim.base.names import Table, find, fold, get
 from yarps_sim.games.api.game import all_games
 from yarps_sim.games.api.sheet import Sheet, in_gms_words
-from yarps_sim.games.forms.controls import Control, Fieldset, Key, controls, table_at, words
+from yarps_sim.games.forms.controls import Control, Fieldset, KeyPath, controls, table_at, words
 from yarps_sim.stats.phrases import capitalised, listed
 
 TABS = {"build": "Build", "balance": "Balance", "story": "Read a fight", "rules": "Rules", "card": "Card"}
@@ -26,7 +26,7 @@ WHOLE_SCENARIO = ("rules", "traits", "seed", "runs")
 
 @dataclass(frozen=True)
 class CombatantRow:
-    at: Key
+    at: KeyPath
     name: str
     entry: Table
     sheet: Sheet | None
@@ -55,7 +55,7 @@ class PageLayout:
 
     id = staticmethod(element_id)  # for the templates
 
-    def is_shown(self, what: str, at: Key) -> bool:
+    def is_shown(self, what: str, at: KeyPath) -> bool:
         return tuple(self.view.get(what) or ()) == at
 
     @property
@@ -69,14 +69,14 @@ class PageLayout:
         counts = ((name, as_typed(get(entry, "count", 1))) for _, name, entry in everyone)
         return listed([name if count == "1" else f"{name} ×{count}" for name, count in counts], 5)
 
-    def refused_name(self, at: Key) -> str:
+    def refused_name(self, at: KeyPath) -> str:
         refused = self.view.get("refused_name")
         return refused["text"] if refused and tuple(refused["at"]) == at else ""
 
-    def mistake_at(self, at: Key) -> Mistake | None:
+    def mistake_at(self, at: KeyPath) -> Mistake | None:
         return next((mistake for mistake in self.mistakes if mistake.at == at), None)
 
-    def side(self, side: Key) -> list[CombatantRow]:
+    def side(self, side: KeyPath) -> list[CombatantRow]:
         return [
             CombatantRow(
                 at, name, entry, self.sheets.get(at), self.mistake_at(at), tables.is_changed_hero(self.draft.table, at)
@@ -143,11 +143,11 @@ class PageLayout:
         return found
 
     @property
-    def rules_at(self) -> Key:
+    def rules_at(self) -> KeyPath:
         """The encounter whose house rules are on show, or () for the whole scenario's."""
         return next((at for at in tables.encounters(self.draft.table) if self.is_shown("rules_at", at)), ())
 
-    def rules(self, at: Key = ()) -> tuple[list[tuple[Form, Form]], Form]:
+    def rules(self, at: KeyPath = ()) -> tuple[list[tuple[Form, Form]], Form]:
         """Each house rule's switch and settings, and then all the other rules."""
         draft = scenario_forms.with_rules_of(self.draft, at)
         values = {**draft.table, "seed": draft.seed, "runs": draft.runs}
@@ -193,14 +193,14 @@ class PageLayout:
         way["focus"] = wrong.first_wrong if wrong else ""
         return {"text": text, "where": ", ".join(filter(None, where)), "is_gap": mistake.is_gap, "way": way}
 
-    def creatures(self, side: Key) -> tuple[list[tuple[bestiary.Creature, str]], int]:
+    def creatures(self, side: KeyPath) -> tuple[list[tuple[bestiary.BestiaryRow, str]], int]:
         """Those shown in the picker with their summaries, and how many more there are."""
         found = bestiary.search(self.draft, self.shelves, side[-1] == "party", self.view.get("search", ""))
         shown = found[: bestiary.MOST_SHOWN]
         return [(creature, bestiary.summary(self.draft, creature)) for creature in shown], len(found) - len(shown)
 
     @cached_property
-    def foes(self) -> list[tuple[Key, str]]:
+    def foes(self) -> list[tuple[KeyPath, str]]:
         return [
             (at, ": ".join(tables.names_along(self.draft.table, at)[1::2]))
             for at, _, _ in tables.combatants(self.draft.table)
@@ -208,7 +208,7 @@ class PageLayout:
         ]
 
     @property
-    def empty_side(self) -> Key | None:
+    def empty_side(self) -> KeyPath | None:
         """The foes of the fight that has none, if nothing else keeps the draft from being played."""
         gaps = [(*mistake.at, "foes") for mistake in self.mistakes if mistake.is_gap and mistake.is_under("foes")]
         return gaps[0] if gaps and len(self.mistakes) == 1 and not look(self.draft.table, gaps[0]) else None
@@ -224,7 +224,7 @@ class PageLayout:
         return None if isinstance(want, dict) and want["hero"] not in self.heroes else want
 
     @property
-    def ladder_foe(self) -> Key:
+    def ladder_foe(self) -> KeyPath:
         return next((at for at, _ in self.foes if self.is_shown("ladder", at)), self.foes[0][0])
 
     @property

@@ -12,7 +12,7 @@ from yarps_sim.app.views.fields import as_typed
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import find, fold, get
 from yarps_sim.games.api.validation import Model
-from yarps_sim.games.forms.controls import Choice, Control, Fieldset, Items, Key, in_prose, table_at, words
+from yarps_sim.games.forms.controls import Control, Controls, Fieldset, KeyPath, MenuItem, in_prose, table_at, words
 from yarps_sim.games.forms.traits import setting_controls, spread_setting
 from yarps_sim.games.traits.condition_words import is_down, objective_in_words
 from yarps_sim.sampling.work import SEED
@@ -24,7 +24,7 @@ DEADLINES = (*range(1, 11), 12, 15, 20)  # rounds
 THE_BEST = ("best", "The best at it")
 
 
-def _with_default(draft: Draft, at: Key, control: Control, is_inherited: bool) -> Control:
+def _with_default(draft: Draft, at: KeyPath, control: Control, is_inherited: bool) -> Control:
     """The control, showing what holds while it is empty: the value for the whole day, or else the key's default."""
     of_the_day = look(draft.table, control.key) if at and is_inherited else None
     if control.kind != "choice":
@@ -37,7 +37,7 @@ def _with_default(draft: Draft, at: Key, control: Control, is_inherited: bool) -
     return replace(control, choices=control.choices if is_written else others, blank=blank)
 
 
-def _objectives(draft: Draft, at: Key, name: str, side: str) -> list[Choice]:
+def _objectives(draft: Draft, at: KeyPath, name: str, side: str) -> list[MenuItem]:
     """What `wins` or `loses` can be chosen as, after its default. One that a file gives is among them."""
     names = [who for place, who, _ in tables.whole_entries(draft.table) if place[:-1] in ((*at, side), (side,))]
     offered = [*map(is_down, names), *(f"round >= {number}" for number in DEADLINES)]
@@ -46,7 +46,7 @@ def _objectives(draft: Draft, at: Key, name: str, side: str) -> list[Choice]:
     return [(one, capitalised(objective_in_words(one))) for one in dict.fromkeys(offered)]
 
 
-def _check(draft: Draft, key: str, who: list[Choice]) -> Items:
+def _check(draft: Draft, key: str, who: list[MenuItem]) -> Controls:
     """The ability, its difficulty and who rolls. The first of `who` is the default."""
     around, party = draft.surroundings(), table_at(draft.table, "party")
     heroes = [draft.game.forms.spread(hero, around) for hero in party.values()]
@@ -54,7 +54,7 @@ def _check(draft: Draft, key: str, who: list[Choice]) -> Items:
     return [_under(key, control) for control in (*draft.game.forms.check(heroes, around), maker)]
 
 
-def _test(draft: Draft, at: Key, name: str, chance: Control) -> Fieldset:
+def _test(draft: Draft, at: KeyPath, name: str, chance: Control) -> Fieldset:
     """A chance, or else a check of an ability."""
     if isinstance(look(draft.table, [*at, name]), dict):
         return Fieldset(chance.label, _check(draft, name, [THE_BEST]), removes=(name,))
@@ -64,7 +64,7 @@ def _test(draft: Draft, at: Key, name: str, chance: Control) -> Fieldset:
     return Fieldset("", [chance, *instead])
 
 
-def _circumstances(draft: Draft, at: Key, is_hazard: bool) -> Iterator[Control | Fieldset]:
+def _circumstances(draft: Draft, at: KeyPath, is_hazard: bool) -> Iterator[Control | Fieldset]:
     for name, key in DECLARED.items():
         for declared in key.controls if key.for_hazards or not is_hazard else ():
             control = _under(name, declared)
@@ -74,7 +74,7 @@ def _circumstances(draft: Draft, at: Key, is_hazard: bool) -> Iterator[Control |
             yield _test(draft, at, name, control) if key.is_test else control
 
 
-def encounter_form(draft: Draft, at: Key) -> Items:
+def encounter_form(draft: Draft, at: KeyPath) -> Controls:
     is_hazard = look(draft.table, [*at, "hazard"]) is not None
     circumstances = Fieldset("Circumstances", list(_circumstances(draft, at, is_hazard)), folded=True)
     if not is_hazard:
@@ -111,11 +111,11 @@ def _under(key: str, control: Control) -> Control:
     return replace(control, key=(key, *control.key))
 
 
-def rest_form(draft: Draft) -> Items:
+def rest_form(draft: Draft) -> Controls:
     return [_under("rest", control) for control in draft.game.forms.rest()]
 
 
-def _leaves(key: Key, default: Any, label: str) -> Iterator[Control | Fieldset]:
+def _leaves(key: KeyPath, default: Any, label: str) -> Iterator[Control | Fieldset]:
     """A field for each plain value of a rule's table."""
     if not isinstance(default, dict):
         yield Control(key, label, "list" if isinstance(default, list) else "amount", blank=as_typed(default))
@@ -158,7 +158,7 @@ def house_rule_settings(draft: Draft, name: str) -> Any:
     return written
 
 
-def _settings(draft: Draft, name: str) -> Items:
+def _settings(draft: Draft, name: str) -> Controls:
     key, usual, now = ("rules", name), _usual(draft, name), house_rule_settings(draft, name)
     if isinstance(usual, dict):
         return [Control((*key, setting), words(setting), blank=as_typed(value)) for setting, value in usual.items()]
@@ -168,7 +168,7 @@ def _settings(draft: Draft, name: str) -> Items:
     return [Control(key, "For", "list" if isinstance(usual, list) else "amount", blank=as_typed(usual))]
 
 
-def house_rules(draft: Draft) -> Iterator[tuple[Control, Items]]:
+def house_rules(draft: Draft) -> Iterator[tuple[Control, Controls]]:
     """Each one's switch, and its settings while it is on."""
     traits, written = draft.ruleset().library.traits, table_at(draft.table, "rules")
     found = {name: about.text for name, _, about in draft.game.rules.catalogue() if about.house_rule}
@@ -176,7 +176,7 @@ def house_rules(draft: Draft) -> Iterator[tuple[Control, Items]]:
         if trait.house_rule or find(key, written):
             found[key] = trait.about
     for name, about in sorted(found.items()):
-        settings = Items()
+        settings = Controls()
         if get(written, name) and name in traits:
             settings = setting_controls(("rules", name), traits[name])
         elif get(written, name):
@@ -192,10 +192,10 @@ def _unknown_rule(draft: Draft, mistake: Mistake | None) -> Iterator[Control]:
             yield Control(("rules", name), f"Take out {name}", "button")
 
 
-def rules_form(draft: Draft, mistake: Mistake | None) -> Items:
-    rulings: Items = []
-    numbers: Items = []
-    tables: Items = []
+def rules_form(draft: Draft, mistake: Mistake | None) -> Controls:
+    rulings: Controls = []
+    numbers: Controls = []
+    tables: Controls = []
     for name, default, about in draft.game.rules.catalogue():
         key, written = ("rules", name), look(draft.table, ["rules", name])
         if about.readings and isinstance(default, str | bool):

@@ -14,9 +14,9 @@ from yarps_sim.base import limits
 from yarps_sim.base.names import fold
 from yarps_sim.combat.blow import Blow
 from yarps_sim.combat.knowledge import Fact
-from yarps_sim.combat.plan import ALERT
 from yarps_sim.combat.scene.attacks import AttackLayer
 from yarps_sim.combat.scripts.trait import Trait
+from yarps_sim.combat.shape import ALERT
 from yarps_sim.combat.stage import Who
 from yarps_sim.dice.expression import Dice
 from yarps_sim.tracing.values import Number, Value, bounds, minimum, negation, select, truth, where

@@ -9,12 +9,12 @@ from enum import IntEnum
 from yarps_sim.base import limits
 from yarps_sim.combat.blow import Blow
 from yarps_sim.combat.hooks.scene_layer import HookLayer
-from yarps_sim.combat.plan import Cohort, Group
 from yarps_sim.combat.scene.conditions import ConditionLayer
 from yarps_sim.combat.scripts.expressions import Expressions
 from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.combat.scripts.statements import Statements
 from yarps_sim.combat.scripts.trait import Trait
+from yarps_sim.combat.shape import Cohort, Group
 from yarps_sim.combat.stage import Who
 from yarps_sim.tracing.values import Number, negation, truth
 

@@ -4,9 +4,19 @@ from collections.abc import Iterator, Sequence
 
 from yarps_sim.combat.knowledge import Ask
 from yarps_sim.combat.mechanics import Test
-from yarps_sim.combat.plan import AREA, HINDERING, PARTY, TACTICS, TIER_RANK, Check, KillOrder, Target, TargetByVariant
 from yarps_sim.combat.scene.life import LifeLayer
 from yarps_sim.combat.scripts.checking import PASSED_OVER
+from yarps_sim.combat.shape import (
+    AREA,
+    HINDERING,
+    PARTY,
+    TACTICS,
+    TIER_RANK,
+    KillOrder,
+    PartyCheck,
+    Target,
+    TargetByVariant,
+)
 from yarps_sim.combat.stage import CROWD, Who
 from yarps_sim.tracing.ops import Best, Muster, Op
 from yarps_sim.tracing.values import Number, Value, bounds, equals, negation, where
@@ -141,7 +151,7 @@ class PickLayer(LifeLayer):
         place, found = self._lowest(side, valid, self.stage.everyone(side)[stat])
         return Who(self.stage, side, place, tuple(range(self.shape.size(side)))), found
 
-    def most_skilled(self, check: Check) -> tuple[Who, Number]:
+    def most_skilled(self, check: PartyCheck) -> tuple[Who, Number]:
         """Who of the party is best at a check, and whether anyone stands. One whom the check names comes first."""
         stage, size = self.stage, self.shape.size(PARTY)
         if size == 1:

@@ -10,7 +10,6 @@ from yarps_sim.base.names import fold
 from yarps_sim.combat.blow import Blow
 from yarps_sim.combat.hooks.python_calls import EVERY_GAME
 from yarps_sim.combat.mechanics import Test
-from yarps_sim.combat.plan import GONE, Group, retreating_stat
 from yarps_sim.combat.scene.conditions import ConditionLayer, NumberOrDice
 from yarps_sim.combat.scripts.checking import (
     ANOTHER_ENEMY,
@@ -23,6 +22,7 @@ from yarps_sim.combat.scripts.checking import (
 )
 from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.combat.scripts.trait import StoredSetting, Trait
+from yarps_sim.combat.shape import GONE, Group, retreating_stat
 from yarps_sim.combat.stage import Who
 from yarps_sim.dice.expression import read_dice
 from yarps_sim.tracing.trace import Variable

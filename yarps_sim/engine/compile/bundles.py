@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 import numpy as np
 
 from yarps_sim.combat.knowledge import Stat
-from yarps_sim.combat.plan import FIGHT, Shape
+from yarps_sim.combat.shape import FIGHT, Shape
 from yarps_sim.combat.stage import CROWD
 from yarps_sim.engine.compile.pruning import is_picked
 from yarps_sim.engine.runtime.frame import State

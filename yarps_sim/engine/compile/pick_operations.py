@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from yarps_sim.base.arrays import BYTE, Ints, narrowest
-from yarps_sim.engine.compile.slots import Kind, Operation, Slots, giving, kind_of
+from yarps_sim.engine.compile.slots import Dtype, Operation, Slots, giving, kind_of
 from yarps_sim.engine.runtime.frame import Frame, Registers
 from yarps_sim.tracing.values import Value
 
@@ -24,7 +24,7 @@ def count(slots: Slots) -> Operation:
     return for_a_pick if slots.is_picked_from else plainly
 
 
-def _running(flags: Ints, kind: Kind) -> Ints:
+def _running(flags: Ints, kind: Dtype) -> Ints:
     if flags.size < 64 * len(flags):  # one call, but far slower for each fight
         return np.add.accumulate(flags, 0, kind)
     running = np.empty(flags.shape, kind)

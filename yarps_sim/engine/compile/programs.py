@@ -10,11 +10,11 @@ from yarps_sim.base.errors import InputError
 from yarps_sim.combat.batch import Playable
 from yarps_sim.combat.ending import OUTCOME
 from yarps_sim.combat.hooks.python_calls import Unforeseen
-from yarps_sim.combat.knowledge import Ask, Fact, FactKey, Knowledge, Outgrown, Question, Stat, answer, ceiling_over
-from yarps_sim.combat.plan import FIGHT, PARTY, Plan, Shape
+from yarps_sim.combat.knowledge import Ask, Fact, FactKey, Knowledge, Outgrown, Query, Stat, answer, ceiling_over
 from yarps_sim.combat.routines import Routine, routines
 from yarps_sim.combat.scene.events import FullScene
 from yarps_sim.combat.scripts.trait import is_shared_by, is_stat_of
+from yarps_sim.combat.shape import FIGHT, PARTY, Schedule, Shape
 from yarps_sim.combat.stage import Stage, stat_range
 from yarps_sim.combat.turns import ACTING
 from yarps_sim.engine.compile.bundles import Bundles, bundled, bundles_for
@@ -139,7 +139,7 @@ class Program:
 
 def _trace(
     combat: Playable, heard: Collection[str], lessons: dict[FactKey, Any], inherited: Facts
-) -> tuple[Program, set[Question]]:
+) -> tuple[Program, set[Query]]:
     shape = combat.shape
     knowledge = Knowledge(combat, lessons)
     knowledge.facts.update(inherited)
@@ -152,7 +152,7 @@ def _trace(
         always.append(IS_ACTING)
     knowledge.facts |= {(Fact.CHANGES, stat): True for stat in always} | {(Fact.CEILING, ENDING): 3}
     each: dict[object, Routine] = dict(routines(shape))
-    traced: dict[object, tuple[Block, dict[FactKey, Any], set[Question]]] = {}
+    traced: dict[object, tuple[Block, dict[FactKey, Any], set[Query]]] = {}
     # These routines change the most stats, so tracing them first saves tracing others again.
     turns = [cohort.turn for cohort in shape.cohorts]
     early = [name for name in ("prepare", "begin", "start round", "end round", *turns) if name in each]
@@ -189,7 +189,7 @@ class _Family:
     """The programs of one shape, by the questions that they asked of a combat's numbers and by its answers."""
 
     lessons: dict[FactKey, Any] = field(default_factory=dict)  # from fights that had to be played again
-    programs: dict[tuple[Question, ...], dict[tuple[Hashable, ...], Program]] = field(default_factory=dict)
+    programs: dict[tuple[Query, ...], dict[tuple[Hashable, ...], Program]] = field(default_factory=dict)
 
 
 @lru_cache(maxsize=128)
@@ -222,20 +222,20 @@ def inherited_by(combat: Playable, handed_on: Facts) -> Facts:
     )
 
 
-def programs_for(plan: Plan, heard: frozenset[str]) -> list[Program]:
+def programs_for(schedule: Schedule, heard: frozenset[str]) -> list[Program]:
     """A program for each encounter. The longest scripts are compiled first, so that a limit is met early."""
     programs: dict[int, Program] = {}
 
     def program(index: int) -> Program:
         if index not in programs:
-            before = program(index - 1).handed_on if index and plan[index - 1].shape.lasting else ()
-            programs[index] = program_for(plan[index], heard, inherited_by(plan[index], before))
+            before = program(index - 1).handed_on if index and schedule[index - 1].shape.lasting else ()
+            programs[index] = program_for(schedule[index], heard, inherited_by(schedule[index], before))
             programs[index].simulated  # noqa: B018 (this checks the limit on a round)
         return programs[index]
 
-    for index in sorted(range(len(plan)), key=lambda index: -plan[index].shape.terms):
+    for index in sorted(range(len(schedule)), key=lambda index: -schedule[index].shape.terms):
         program(index)
-    return [programs[index] for index in range(len(plan))]
+    return [programs[index] for index in range(len(schedule))]
 
 
 def learning(combats: Sequence[Playable], heard: frozenset[str], attempt: Callable[[], T]) -> T:

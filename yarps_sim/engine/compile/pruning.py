@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from yarps_sim.combat.knowledge import Stat
-from yarps_sim.combat.plan import Shape
+from yarps_sim.combat.shape import Shape
 from yarps_sim.combat.stage import CROWD
 from yarps_sim.tracing.ops import RANDOM, Op
 from yarps_sim.tracing.values import Block, Number, Step, Value

@@ -12,11 +12,11 @@ from yarps_sim.engine.runtime.frame import Frame, Registers
 from yarps_sim.tracing.values import Number, Step, Value
 
 Operation = Callable[[Registers, Frame], None]
-Kind = np.dtype[Any]
-NARROWEST: Kind = BYTE  # the least type that a value gets; a test raises it, to compare narrow with wide
+Dtype = np.dtype[Any]
+NARROWEST: Dtype = BYTE  # the least type that a value gets; a test raises it, to compare narrow with wide
 
 
-def kind_of(*numbers: Number) -> Kind:
+def kind_of(*numbers: Number) -> Dtype:
     """The narrowest integer type that holds them all. A flag is always one byte."""
     largest = 0
     for number in numbers:
@@ -40,7 +40,7 @@ class Slots:
     is_held_back: bool = False  # for a write: whether the next step writes to the same word of the same member
     is_picked_from: bool = False  # for a count: whether one of those counted is then picked at random
 
-    def typed(self, number: int, kind: Kind) -> tuple[int, bool]:
+    def typed(self, number: int, kind: Dtype) -> tuple[int, bool]:
         """An argument's register, and whether its content must first be converted."""
         arg = self.step.args[number]
         if isinstance(arg, Value):
@@ -48,7 +48,7 @@ class Slots:
         return self.holding(np.array(arg).astype(kind)), False
 
     @property
-    def kind(self) -> Kind:
+    def kind(self) -> Dtype:
         assert isinstance(self.step, Value)
         return kind_of(self.step)
 

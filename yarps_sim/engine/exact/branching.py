@@ -7,7 +7,7 @@ import numpy as np
 
 from yarps_sim.base.arrays import Floats, Ints, SmallTable, distinct, spread
 from yarps_sim.base.errors import TooLarge
-from yarps_sim.combat.plan import FIGHT
+from yarps_sim.combat.shape import FIGHT
 from yarps_sim.engine.runtime.aims import Aim, in_lanes
 from yarps_sim.engine.runtime.draws import Seats
 from yarps_sim.engine.runtime.frame import Context, Registers, State, TotalsByKey

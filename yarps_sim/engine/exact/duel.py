@@ -11,7 +11,7 @@ import numpy as np
 
 from yarps_sim.base.arrays import Floats
 from yarps_sim.combat.knowledge import Stat
-from yarps_sim.combat.plan import FOES, PARTY, UNRESOLVED, Combat
+from yarps_sim.combat.shape import FOES, PARTY, UNRESOLVED, Combat
 from yarps_sim.engine.compile.programs import ENDING, Program
 from yarps_sim.engine.exact.markov_chain import TALLYING, note_lengths, run_once
 from yarps_sim.engine.runtime.frame import State

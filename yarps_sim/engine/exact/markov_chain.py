@@ -7,7 +7,7 @@ import numpy as np
 
 from yarps_sim.base.arrays import Floats, Ints, distinct
 from yarps_sim.base.errors import TooLarge
-from yarps_sim.combat.plan import FOES, PARTY, UNRESOLVED, Combat, Order
+from yarps_sim.combat.shape import FOES, PARTY, UNRESOLVED, Combat, Order
 from yarps_sim.engine.compile.programs import ENDING, Program
 from yarps_sim.engine.exact.branching import CLOCK, Branches
 from yarps_sim.engine.runtime.frame import Context, State
@@ -17,17 +17,17 @@ from yarps_sim.engine.tally import Key, Tally
 MOST_STATES = 1 << 17
 AT_ONCE = 4096  # states whose rolls are followed together
 NEGLIGIBLE = 1e-18
-Move = tuple[object, int]  # a routine, and the place of the one whose turn it is
+Transition = tuple[object, int]  # a routine, and the place of the one whose turn it is
 OPENING = ("prepare", "tally start", "begin")
 FINISHING = (("finish", PARTY), ("finish", FOES))
 TALLYING = ("tally start", *FINISHING)
 
 
-def _round_with(turns: Iterable[Move]) -> list[Move]:
+def _round_with(turns: Iterable[Transition]) -> list[Transition]:
     return [("start round", 0), *turns, ("end round", 0), ("close round", 0)]
 
 
-def _every_move(program: Program) -> list[Move]:
+def _every_move(program: Program) -> list[Transition]:
     moves = _round_with((cohort.turn, place) for cohort in program.shape.cohorts for place in cohort.places)
     return [move for move in moves if move[0] in program.solved.routines]
 
@@ -73,8 +73,8 @@ class _Chain:
         self.last_round = last_round
         self.combat, self.routines, self.states = combat, program.solved.routines, start
         self.moves = _every_move(program)
-        self._links: dict[Move, list[tuple[Ints, Ints, Floats]]] = {move: [] for move in self.moves}
-        self.notes: dict[Move, list[tuple[Key, int, Floats]]] = {move: [] for move in self.moves}
+        self._links: dict[Transition, list[tuple[Ints, Ints, Floats]]] = {move: [] for move in self.moves}
+        self.notes: dict[Transition, list[tuple[Key, int, Floats]]] = {move: [] for move in self.moves}
         first = 0
         while first < self.size:
             stop = min(self.size, first + AT_ONCE)
@@ -117,7 +117,7 @@ class _Chain:
             self._links[move].append((after.origins + first, numbers[kinds[known : known + after.size]], after.chances))
             known += after.size
 
-    def of_round(self, order: Order, number: int) -> Iterator[Move]:
+    def of_round(self, order: Order, number: int) -> Iterator[Transition]:
         shape = self.combat.shape
         idle = shape.surely_surprised if number == 1 else None
         turns = [(shape.cohorts_at[side][place][0].turn, place) for side, place in order if side != idle]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 from yarps_sim.base.errors import TooLarge
-from yarps_sim.combat.plan import FOES, PARTY, Combat, Group, Plan
+from yarps_sim.combat.shape import FOES, PARTY, Combat, Group, Schedule
 from yarps_sim.combat.stage import CROWD
 from yarps_sim.engine.compile.programs import ENDING, Program, learning, program_for
 from yarps_sim.engine.exact import duel, markov_chain
@@ -163,5 +163,5 @@ def solver(combat: Combat) -> Solver:
     return Solver(seconds, partial(learning, [combat], frozenset(), lambda: solve(combat, program_for(combat))))
 
 
-def solved(plan: Plan) -> Tally:
-    return solver(plan[0]).solve()
+def solved(schedule: Schedule) -> Tally:
+    return solver(schedule[0]).solve()

@@ -16,7 +16,7 @@ import numpy as np
 
 from yarps_sim.base.arrays import Ints
 from yarps_sim.dice.expression import SLICE
-from yarps_sim.dice.sampling import Source, Stream
+from yarps_sim.dice.sampling import RandomWords, Stream
 
 SCHEME = 2  # raise it with any change that gives a seed other fights
 TAPE = 604_800  # the sides of the usual dice divide this, as does every number up to 10
@@ -97,7 +97,7 @@ def _offsets(names: tuple[str, ...], purpose: str) -> Ints:
     return (_hashes(names, purpose) % np.uint64(TAPE)).astype(np.intp)
 
 
-class Draws(Source):
+class Draws(RandomWords):
     """One draw for each seat. With `which`, each fight's name starts with the one of `names` that it points to."""
 
     __slots__ = ("_cells", "names", "purpose", "seats", "size", "which")
@@ -141,7 +141,7 @@ class Draws(Source):
     def _rest(self, where: Ints, ways: int) -> Ints:
         """The further digits of the draws that the tape leaves open."""
         if ways > FEW_WAYS:
-            return Source.below(self.part(where).about("rest"), ways)
+            return RandomWords.below(self.part(where).about("rest"), ways)
         return np.array([self._rest_of(lane, ways) for lane in where.tolist()])
 
     def _rest_of(self, lane: int, ways: int) -> int:

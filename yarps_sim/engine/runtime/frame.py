@@ -15,7 +15,7 @@ import numpy as np
 from yarps_sim.base.arrays import BYTE, Ints, spread, totals
 from yarps_sim.combat.batch import Batch, Playable
 from yarps_sim.combat.knowledge import Stat
-from yarps_sim.combat.plan import FIGHT
+from yarps_sim.combat.shape import FIGHT
 from yarps_sim.combat.stage import CROWD
 from yarps_sim.engine.runtime.aims import Aim, in_lanes
 from yarps_sim.engine.runtime.draws import Draws, Seats

@@ -12,7 +12,7 @@ from yarps_sim.base.arrays import Ints
 from yarps_sim.base.errors import InputError
 from yarps_sim.combat.batch import Batch, Playable, batches
 from yarps_sim.combat.knowledge import Fact, Outgrown, Stat
-from yarps_sim.combat.plan import PARTY, Combat, Plan
+from yarps_sim.combat.shape import PARTY, Combat, Schedule
 from yarps_sim.engine.compile.programs import Facts, Program, inherited_by, program_for
 from yarps_sim.engine.runtime.draws import BLOCK, BLOCKS, STRETCH, Draws, Seats, encounter_name
 from yarps_sim.engine.runtime.frame import VARIANT, Context, Frame, Listener, State
@@ -23,7 +23,7 @@ from yarps_sim.engine.simulate.rounds import RoundLoop
 from yarps_sim.engine.tally import Tally
 
 STATE_BYTES = 36 << 20  # the most that the stats of one field take
-Variant = tuple[Plan, range]  # a plan, and the fights of it to play
+Stint = tuple[Schedule, range]  # a schedule, and the fights of it to play
 
 
 @dataclass
@@ -89,7 +89,7 @@ class Day:
     Variants that have been equal so far are played once, and those that differ share a batch where they can.
     """
 
-    def __init__(self, variants: Sequence[Variant], seed: int, audience: Audience, only: Ints | None) -> None:
+    def __init__(self, variants: Sequence[Stint], seed: int, audience: Audience, only: Ints | None) -> None:
         self.variants, self.seed, self.audience = variants, seed, audience
         self.lanes = [slice(*ends) for ends in pairwise(accumulate((len(one) for _, one in variants), initial=0))]
         self.first = variants[0][1].start % STRETCH  # the number by which listeners know the first lane
@@ -105,7 +105,9 @@ class Day:
         for index in range(len(self.variants[0][0])):
             known: dict[tuple[object, Combat], int] = {}
             pairs = enumerate(zip(self.variants, histories, strict=True))
-            leaders = [known.setdefault((history, plan[index]), number) for number, ((plan, _), history) in pairs]
+            leaders = [
+                known.setdefault((history, schedule[index]), number) for number, ((schedule, _), history) in pairs
+            ]
             for combat, program, numbers in self._programs(index, list(known.values()), seen):
                 self._play_encounter(index, combat, program, numbers)
             for number, leader in enumerate(leaders):

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from yarps_sim.base.arrays import Ints
-from yarps_sim.combat.plan import PARTY, SIDES, Member, Plan
+from yarps_sim.combat.shape import PARTY, SIDES, Member, Schedule
 from yarps_sim.engine.runtime.draws import STRETCH
 from yarps_sim.engine.runtime.frame import Heard
 from yarps_sim.engine.tally import PLAIN_ENDINGS, Tally
@@ -19,8 +19,8 @@ STATES = ("down", "dead")
 class Record:
     """How each single fight, or day, went for the party. Its arrays run over `fights`."""
 
-    def __init__(self, plan: Plan, fights: range) -> None:
-        self.fights, self.first, self.is_day = fights, fights.start % STRETCH, len(plan) > 1
+    def __init__(self, schedule: Schedule, fights: range) -> None:
+        self.fights, self.first, self.is_day = fights, fights.start % STRETCH, len(schedule) > 1
         self.kinds = ("ended", "members ended") if self.is_day else ("ended",)
         self.outcome = np.full(len(fights), -1, np.int8)  # -1 for one that was not played
         self.ending = np.zeros(len(fights), np.int8)  # its place in ENDINGS
@@ -29,7 +29,7 @@ class Record:
         self.wiped = np.zeros(len(fights), np.bool_)
         self.given = np.zeros(len(fights), np.bool_)  # whether the shape's condition held at the end
         self._fallen = np.zeros(len(fights), np.int16)  # in a day, only of the guests
-        regulars = plan[0].shape.group_at[PARTY][: plan[0].shape.regulars]
+        regulars = schedule[0].shape.group_at[PARTY][: schedule[0].shape.regulars]
         self._is_hero = [group.conduct.is_counted for group in regulars]
         self._ever = np.zeros((len(STATES), len(regulars), len(fights) if self.is_day else 0), np.bool_)
 
@@ -111,16 +111,16 @@ class Log:
     kinds = ("*",)
     SILENT = ("ended", "members ended", "accounts", "round")  # summaries, which add nothing to a replay
 
-    def __init__(self, plan: Plan) -> None:
-        self.plan = plan
-        self.events: list[list[Event]] = [[] for _ in plan]
+    def __init__(self, schedule: Schedule) -> None:
+        self.schedule = schedule
+        self.events: list[list[Event]] = [[] for _ in schedule]
 
     def hear(self, encounter: int, event: Heard) -> None:
         def member(who: tuple[int, Ints] | None) -> Member | None:
             if who is None:
                 return None
             side, place = who[0], who[1].item()
-            group = self.plan[encounter].shape.group_at[side][place]
+            group = self.schedule[encounter].shape.group_at[side][place]
             return Member(group.member_name(place), side, place, group)
 
         if event.kind not in self.SILENT:

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from yarps_sim.base.arrays import Ints
-from yarps_sim.combat.plan import FOES, PARTY, UNRESOLVED, Combat
+from yarps_sim.combat.shape import FOES, PARTY, UNRESOLVED, Combat
 from yarps_sim.engine.compile.programs import IS_ACTING, Program
 from yarps_sim.engine.compile.pruning import TAKE
 from yarps_sim.engine.runtime.frame import VARIANT, Context, Frame, frame_for

@@ -9,8 +9,8 @@ from yarps_sim.base.arrays import Floats, Ints
 from yarps_sim.combat.hooks.python_calls import Hook
 from yarps_sim.combat.knowledge import Fact, Knowledge
 from yarps_sim.combat.mechanics import Mechanics, Scene
-from yarps_sim.combat.plan import FIGHT, Combat, Shape
 from yarps_sim.combat.scene.events import FullScene
+from yarps_sim.combat.shape import FIGHT, Combat, Shape
 from yarps_sim.combat.stage import Stage
 from yarps_sim.dice.sampling import Stream
 from yarps_sim.engine.compile.lowering import lower

@@ -7,16 +7,16 @@ import numpy as np
 
 from yarps_sim.base.arrays import Ints
 from yarps_sim.combat.batch import Batch, Playable
-from yarps_sim.combat.plan import COHORT, FOES, PARTY, Cohort, Combat, Move
+from yarps_sim.combat.shape import COHORT, FOES, PARTY, Cohort, Combat, TurnTaken
 from yarps_sim.engine.simulate.field import Field
 from yarps_sim.engine.simulate.lineups import Lineups, of_everyone
 
 # His cohort; his place, perhaps one for each fight; and flags for the fights in which it is due, or None for all.
 Turn = tuple[Cohort, int | Ints, Ints | None]
-Shared = list[tuple[Move, set[int]]]  # moves, each with the orders that have it there
+Shared = list[tuple[TurnTaken, set[int]]]  # moves, each with the orders that have it there
 
 
-def _woven_in(shared: Shared, moves: tuple[Move, ...], number: int) -> Shared:
+def _woven_in(shared: Shared, moves: tuple[TurnTaken, ...], number: int) -> Shared:
     """Merges the moves of order `number` into the shared sequence, as a short common supersequence."""
     woven: Shared = []
     for change, a, b, c, d in SequenceMatcher(None, [move for move, _ in shared], moves, autojunk=False).get_opcodes():
@@ -32,9 +32,9 @@ class TurnOrders:
 
     def __init__(self, combat: Playable) -> None:
         self.combat = combat
-        self.orders: list[tuple[Move, ...]] = []
-        self._numbers: dict[tuple[Move, ...], int] = {}
-        self._shared: dict[bytes, list[tuple[Move, Ints | None]]] = {}
+        self.orders: list[tuple[TurnTaken, ...]] = []
+        self._numbers: dict[tuple[TurnTaken, ...], int] = {}
+        self._shared: dict[bytes, list[tuple[TurnTaken, Ints | None]]] = {}
         if isinstance(combat, Batch):
             known: dict[object, list[int]] = {}
             keys = [(seating, one.orders) for seating, one in zip(combat.seatings, combat.variants, strict=True)]
@@ -46,13 +46,13 @@ class TurnOrders:
             numbers = [[self.number(combat.moves(order)) for order in combat.orders]]
         self.by_variant_and_coin = np.array(numbers, np.int16)
 
-    def number(self, moves: tuple[Move, ...]) -> int:
+    def number(self, moves: tuple[TurnTaken, ...]) -> int:
         if moves not in self._numbers:
             self._numbers[moves] = len(self.orders)
             self.orders.append(moves)
         return self._numbers[moves]
 
-    def _serving(self, present: Ints) -> list[tuple[Move, Ints | None]]:
+    def _serving(self, present: Ints) -> list[tuple[TurnTaken, Ints | None]]:
         """One sequence that serves these orders. A move has a flag for each order, or None if it is due in all."""
         if (key := present.tobytes()) not in self._shared:
             shared: Shared = []

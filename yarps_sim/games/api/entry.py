@@ -8,8 +8,8 @@ from pydantic import BeforeValidator, PlainValidator
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, shown
 from yarps_sim.base.names import as_list, find, fold, printable
-from yarps_sim.combat.plan import TACTICS
 from yarps_sim.combat.scripts.parsing import Script, read_condition
+from yarps_sim.combat.shape import TACTICS
 from yarps_sim.dice.expression import Dice
 from yarps_sim.games.api.validation import (
     Model,
@@ -27,7 +27,7 @@ from yarps_sim.games.api.validation import (
 from yarps_sim.games.traits.library import Tags
 
 _DICE = r"[\d\s(]*[dD]\s*\d"  # how dice begin
-Condition = Annotated[Script, PlainValidator(read_condition)]
+ScriptCondition = Annotated[Script, PlainValidator(read_condition)]
 Round = Annotated[int, whole(1, limits.ROUNDS)]
 Targets = Annotated[int, whole(1, limits.COMBATANTS)]
 # Reads `false` as None, so that a scenario can remove what a roster's row gives.
@@ -86,7 +86,7 @@ class Limited(Model):
     name: Text | None = None
     attack_kind: Text | None = None
     targets: Targets | None = None
-    when: Condition | None = None
+    when: ScriptCondition | None = None
     tags: Tags = []  # noqa: RUF012
     traits: Any = ()
 
@@ -120,7 +120,7 @@ class Entry(Model):
     conjured: Switch = False
     arrives: Annotated[int | Dice | Script, PlainValidator(_read_arrival)] = 1
     npc: Switch = False
-    flees: Annotated[Condition | None, Removable] = None
+    flees: Annotated[ScriptCondition | None, Removable] = None
     guards: Annotated[Text | None, Removable] = None
     traits: Any = ()
     notes: Notes = ""

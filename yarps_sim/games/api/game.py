@@ -13,8 +13,8 @@ from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, choose, find, unknown
 from yarps_sim.combat.hooks.python_calls import Hook
 from yarps_sim.combat.mechanics import Mechanics
-from yarps_sim.combat.plan import TACTICS, Conduct, Numbers
 from yarps_sim.combat.scripts.trait import Trait
+from yarps_sim.combat.shape import TACTICS, Conduct, Numbers
 from yarps_sim.engine.simulate.listeners import Event
 from yarps_sim.games.api.checker import Checker
 from yarps_sim.games.api.choices import IN_ANY_GAME, Choice
@@ -81,7 +81,7 @@ class PathKeys:
     tables: tuple[str, ...] = ()  # keys that hold named values, for each of which a roster can have a column
 
 
-Parts = Sequence[Sequence[tuple[Conduct, Numbers]]]  # by side and group
+CastSides = Sequence[Sequence[tuple[Conduct, Numbers]]]  # by side and group
 R = TypeVar("R", bound=Rules)
 S = TypeVar("S", bound=Sheet)
 
@@ -138,7 +138,9 @@ class Game(ABC, Generic[R, S]):
         return None
 
     @abstractmethod
-    def cast(self, sides: Sequence[Sequence[tuple[str, S]]], rules: R, occasion: Occasion) -> tuple[Mechanics, Parts]:
+    def cast(
+        self, sides: Sequence[Sequence[tuple[str, S]]], rules: R, occasion: Occasion
+    ) -> tuple[Mechanics, CastSides]:
         """Give one encounter's mechanics, and each group's conduct and numbers. `sides` has folded names and sheets.
 
         Leave out what cannot affect this encounter, so that scenarios which fight alike compare equal.

@@ -15,7 +15,7 @@ Levels = dict[str, int]  # how many steps of each ability
 
 
 @dataclass(frozen=True)
-class Step:
+class Advance:
     name: str
     price: int  # of this step and all before it
     changes: Table  # laid over an entry
@@ -26,7 +26,7 @@ class Ability:
     """An ability that is bought step by step."""
 
     name: str
-    steps: tuple[Step, ...]
+    steps: tuple[Advance, ...]
     priced_at: tuple[str, ...]  # the place of its list of prices, under `rules`
     unbought: tuple[int, ...] = ()  # that list's prices for the levels below the first step
     parent: str | None = None  # he needs a step of that one first

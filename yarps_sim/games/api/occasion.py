@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any, NamedTuple
 
 from yarps_sim.combat.hooks.python_calls import Hook
-from yarps_sim.games.api.validation import Model, Roll, Text, one_of
+from yarps_sim.games.api.validation import FightDice, Model, Text, one_of
 
 
 class CheckEntry(Model):
@@ -19,7 +19,7 @@ class HazardEntry(CheckEntry):
     """A check in place of foes."""
 
     who: Text = "each"  # or "best", or a name
-    damage: Roll
+    damage: FightDice
     harms: Annotated[str, one_of("choice", ("him", "all"))] = "him"
 
 

@@ -176,8 +176,8 @@ def switchable(when_on: object) -> BeforeValidator:
 Switch = Annotated[bool, PlainValidator(read_switch)]
 Text = Annotated[str, PlainValidator(read_text)]
 Share = Annotated[float, PlainValidator(read_share)]
-Roll = Annotated[Dice, PlainValidator(read_fight_dice)]
+FightDice = Annotated[Dice, PlainValidator(read_fight_dice)]
 Regained = Annotated[Dice, PlainValidator(read_rest)]
 Amount = Annotated[int, whole(0, limits.POOL)]
 Modifier = Annotated[int, whole(-limits.POOL, limits.POOL)]
-Named = BeforeValidator(as_table)
+ByName = BeforeValidator(as_table)

@@ -12,12 +12,12 @@ from yarps_sim.games.eldritch.rules import FORMULAS
 from yarps_sim.games.eldritch.sheet.abilities import BASICS, DIE_RANKS, POWER_SOURCES, SHIELD, read_abilities
 from yarps_sim.games.forms.combatant import WHEN, Forms, conditions
 from yarps_sim.games.forms.controls import (
-    Choice,
     Control,
+    Controls,
     Fieldset,
-    Items,
-    Key,
-    Surroundings,
+    FormContext,
+    KeyPath,
+    MenuItem,
     named,
     table_at,
     tables_at,
@@ -29,15 +29,15 @@ DICE = named(f"D{sides}" for sides in DIE_RANKS)
 LINK = " > "
 
 
-def _ability_items(held: Any, around: Surroundings) -> Items:
+def _ability_items(held: Any, around: FormContext) -> Controls:
     if not isinstance(held, dict):  # they cannot be read, so they are shown as they were written
         return [Control(("abilities",), "Abilities", "list", hint="Like: Melee D8 > Axes D4, Endurance D6")]
-    basics: Items = [
+    basics: Controls = [
         Control(("abilities", name), name, "choice", DICE, "None" if name == "Arcanum" else "D4") for name in BASICS
     ]
     others = [find(name, held) or name for name in around.rules.other_basics]
-    for_checks: Items = [Control(("abilities", name), name, "choice", DICE, "D4") for name in others]
-    bought: Items = [
+    for_checks: Controls = [Control(("abilities", name), name, "choice", DICE, "D4") for name in others]
+    bought: Controls = [
         Control(("abilities", name), name, "choice", DICE, "None")
         for name in held
         if name not in (*BASICS, *others, LINK.join(SHIELD))
@@ -62,15 +62,15 @@ def _chains(held: Table) -> list[str]:
     return [chain for chain in chains if not any(other.startswith(chain + LINK) for other in chains)]
 
 
-def _kind(key: Key, blank: str, around: Surroundings) -> Control:
+def _kind(key: KeyPath, blank: str, around: FormContext) -> Control:
     return Control((*key, "attack_kind"), "Kind of attack", "choice", named(around.rules.pools_against), blank)
 
 
-def _spell(number: int, spells: list[Table], around: Surroundings) -> Fieldset:
-    key: Key = ("spells", number)
+def _spell(number: int, spells: list[Table], around: FormContext) -> Fieldset:
+    key: KeyPath = ("spells", number)
     spell = spells[number]
     effect = fold(str(get(spell, "effect")))
-    items: Items = [
+    items: Controls = [
         Control((*key, "name"), "Called", "text", blank=words(effect)),
         Control((*key, "effect"), "Effect", "choice", named(EFFECTS)),
         Control((*key, "cost"), "Cost", blank=str(around.rules.cost)),
@@ -87,7 +87,7 @@ def _spell(number: int, spells: list[Table], around: Surroundings) -> Fieldset:
         items.append(Control((*key, "heal_below"), "Cast below", "choice", shares, "Half", "Of their Toughness"))
     if effect == "harm" or get(spell, "attack_kind") is not None:
         items.append(_kind(key, "Missile", around))
-    more: Items = [
+    more: Controls = [
         Control((*key, "source"), "Power source", "choice", named(POWER_SOURCES), "Their best"),
         Control((*key, "targets"), "How many it catches"),
         Control((*key, "when"), "Cast", "choice", conditions(WHEN, get(spell, "when")), "Whenever it helps"),
@@ -115,7 +115,7 @@ class EldritchForms(Forms):
     about_figures = "Weaponry, Evade, Deflect and Dodge are defence pools. They soak up attacks before Toughness does."
     stat_block = "Bog Lurker\nTD: Natural 2d6 (bite) | HP: 18 (6/12) | DR: d4 | BP: d6"
 
-    def game_fieldsets(self, entry: Table, figures: Table, around: Surroundings) -> list[Fieldset]:
+    def game_fieldsets(self, entry: Table, figures: Table, around: FormContext) -> list[Fieldset]:
         rules, attacks, spells = around.rules, tables_at(entry, "attacks"), tables_at(entry, "spells")
 
         def derived(key: str) -> Control:
@@ -137,18 +137,18 @@ class EldritchForms(Forms):
         if find("hit_points", entry) or (find("attack", entry) and not find("abilities", entry)):
             first = [Fieldset("", [threat, life, armour, active, phase, missile])]
             later = [Fieldset("Abilities", [*abilities, weapon, *shield], folded=True, is_rare=True)]
-            rare: Items = []
+            rare: Controls = []
         else:
             first = [Fieldset("", [weapon, *shield, armour, missile]), Fieldset("Abilities", abilities)]
             later, rare = [], [threat, life, active, phase]
 
-        turn: Items = [
+        turn: Controls = [
             Control(("attack_name",), "Usual attack's name", "text"),
             _kind((), "As usual", around),
             *self.attacks(entry, around),
             Control(("prefers_missile",), "Shoots even when melee is possible", "switch"),
         ]
-        magic: Items = [_spell(number, spells, around) for number in range(len(spells))]
+        magic: Controls = [_spell(number, spells, around) for number in range(len(spells))]
         magic.append(Control(("spells", len(spells)), "Add a spell", "button", gives={"effect": "harm"}))
         about_magic = "In order of preference. A caster needs Arcanum. A power source under it adds its dice."
         rare += [
@@ -169,11 +169,11 @@ class EldritchForms(Forms):
             Fieldset("Pools and other numbers", rare, folded=True, is_rare=True),
         ]
 
-    def attack(self, key: Key, around: Surroundings) -> tuple[Items, Items]:
+    def attack(self, key: KeyPath, around: FormContext) -> tuple[Controls, Controls]:
         dice = Control((*key, "attack"), "Dice or weapon", choices=named(around.rules.weapons), blank="The usual")
         return [dice], [_kind(key, "As usual", around)]
 
-    def flees_when(self) -> list[Choice]:
+    def flees_when(self) -> list[MenuItem]:
         return [("me.toughness <= me.full_toughness // 2", "At half Toughness")]
 
     def figures(self, figures: Table, points: int) -> list[tuple[str, Any]]:
@@ -187,7 +187,7 @@ class EldritchForms(Forms):
 
         return re.sub(r"\bpools (\d+/\d+/\d+/\d+)", lambda found: f"defence pools {with_names(found)}", summary)
 
-    def check(self, party: Sequence[Table], around: Surroundings) -> list[Control]:
+    def check(self, party: Sequence[Table], around: FormContext) -> list[Control]:
         bought = [name for hero in party for name in table_at(hero, "abilities")]
         challenges = [(name, f"{words(name)} ({dice})") for name, dice in around.rules.challenges.items()]
         return [
@@ -197,7 +197,7 @@ class EldritchForms(Forms):
             Control(("against",), "Challenge", "choice", challenges),
         ]
 
-    def spread_key(self, key: str, value: Any, around: Surroundings) -> Any:
+    def spread_key(self, key: str, value: Any, around: FormContext) -> Any:
         if key == "abilities":
             try:
                 dice = read_abilities(value, around.rules.known_paths).dice

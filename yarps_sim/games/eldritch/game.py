@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import ClassVar
 
 from yarps_sim.combat.hooks.python_calls import Hook
-from yarps_sim.combat.plan import TACTICS
-from yarps_sim.games.api.game import Game, Parts, PathKeys
+from yarps_sim.combat.shape import TACTICS
+from yarps_sim.games.api.game import CastSides, Game, PathKeys
 from yarps_sim.games.api.occasion import Occasion
 from yarps_sim.games.eldritch.builds.maker import EldritchMaker
 from yarps_sim.games.eldritch.builds.purchases import market, purchases
@@ -92,7 +92,7 @@ class Eldritch(Game[EldritchRules, EldritchSheet]):
 
     def cast(
         self, sides: Sequence[Sequence[tuple[str, EldritchSheet]]], rules: EldritchRules, occasion: Occasion
-    ) -> tuple[EldritchMechanics, Parts]:
+    ) -> tuple[EldritchMechanics, CastSides]:
         cast = Cast([[sheet for _, sheet in side] for side in sides], rules, occasion)
         return cast.mechanics(), [cast.parts(0), cast.parts(1)]
 

@@ -12,10 +12,10 @@ from yarps_sim.base.names import Table, choose, get
 from yarps_sim.games.api.rules import Rules, choice, ready_made, rule, ruling
 from yarps_sim.games.api.validation import (
     Amount,
+    ByName,
+    FightDice,
     Model,
     Modifier,
-    Named,
-    Roll,
     Share,
     Switch,
     Text,
@@ -34,7 +34,7 @@ from yarps_sim.games.eldritch.sheet.abilities import (
     OTHER_BASICS,
     POWER_SOURCES,
     TIERS,
-    Path,
+    AbilityPath,
     ability_called,
     known_paths,
     priced_as,
@@ -72,7 +72,7 @@ Scale = Annotated[Fraction, PlainValidator(_read_scale)]
 
 
 class Weapon(Model):
-    chain: Annotated[Path, PlainValidator(read_path)]
+    chain: Annotated[AbilityPath, PlainValidator(read_path)]
     harm: Modifier = 0
     initiative: Modifier = 0
     kind: Text = "melee"
@@ -93,15 +93,15 @@ def _five_prices(prices: list[int]) -> list[int]:
     return prices
 
 
-Prices = Annotated[list[Amount], AfterValidator(_five_prices)]
+RankPrices = Annotated[list[Amount], AfterValidator(_five_prices)]
 
 
 class EldritchCosts(Model):
-    basic: Prices
-    specialization: Prices
-    mastery: Prices
-    arcanum: Prices
-    each: Annotated[dict[str, Prices], Named]
+    basic: RankPrices
+    specialization: RankPrices
+    mastery: RankPrices
+    arcanum: RankPrices
+    each: Annotated[dict[str, RankPrices], ByName]
 
 
 def _read_formula_text(value: object) -> str:
@@ -121,7 +121,7 @@ FORMULAS = {
 
 
 @lru_cache(maxsize=256)
-def _formula(text: str, chains: tuple[Path, ...], other_basics: tuple[str, ...]) -> Formula:
+def _formula(text: str, chains: tuple[AbilityPath, ...], other_basics: tuple[str, ...]) -> Formula:
     return Formula(text, known_paths(chains), other_basics)
 
 
@@ -144,13 +144,13 @@ class EldritchRules(Rules):
         "The chain that each rolls, its bonuses, and the kind of attack",
         [{name: {"harm": harm}} for name, harms in OTHER_HARMS.items() for harm in harms],
     )
-    armour: Annotated[dict[str, Roll], Named] = rule(
+    armour: Annotated[dict[str, FightDice], ByName] = rule(
         {"none": "none", "hide": "D4", "leather": "D6", "chain": "D8", "plate": "D10", "mithral": "D12"},
         {"none": "text", "leather": "text", "chain": "text", "hide": "2e", "plate": "2e", "mithral": "2e"},
         "Rolled against what passes the pool",
     )
     pools_against: Annotated[
-        dict[str, Annotated[list[Annotated[str, one_of("pool", POOLS)]], listed(_names)]], Named
+        dict[str, Annotated[list[Annotated[str, one_of("pool", POOLS)]], listed(_names)]], ByName
     ] = rule(
         {"melee": list(POOLS), "missile": ["deflect", "dodge"], "area": ["dodge"]},
         "ours",
@@ -180,9 +180,9 @@ class EldritchRules(Rules):
         list(OTHER_BASICS), "text", "Basic abilities for checks, which everyone has at D4. Perception is our addition"
     )
     extra_abilities: Annotated[
-        list[Annotated[Path, PlainValidator(read_path)]], Field(max_length=200), listed(_names)
+        list[Annotated[AbilityPath, PlainValidator(read_path)]], Field(max_length=200), listed(_names)
     ] = rule([], "ours", "Abilities of your own, for pools and costs.each to name")
-    challenges: Annotated[dict[str, Roll], Named] = rule(
+    challenges: Annotated[dict[str, FightDice], ByName] = rule(
         {"easy": "1D4", "moderate": "2D4", "hard": "2D6", "severe": "2D8", "extreme": "2D10", "legendary": "2D12"},
         {"hard": "text"},
         "The roll to meet or exceed",
@@ -248,16 +248,16 @@ class EldritchRules(Rules):
     def all_explode(self) -> bool:
         return ALL in (self.explode or ())
 
-    def ability_called(self, name: str) -> Path:
+    def ability_called(self, name: str) -> AbilityPath:
         return ability_called(name, self.known_paths, self.other_basics)
 
     @cached_property
-    def chains(self) -> tuple[Path, ...]:
+    def chains(self) -> tuple[AbilityPath, ...]:
         """The chains that these rules add to the game's standard abilities."""
         return (*(weapon.chain for weapon in self.weapons.values()), *self.extra_abilities)
 
     @cached_property
-    def known_paths(self) -> dict[Path, Path]:
+    def known_paths(self) -> dict[AbilityPath, AbilityPath]:
         return known_paths(self.chains)
 
     @cached_property
@@ -274,7 +274,7 @@ class EldritchRules(Rules):
             return _formula(self.death_margin, self.chains, tuple(self.other_basics))
 
     @cached_property
-    def played(self) -> tuple[list[Path], list[Path]]:
+    def played(self) -> tuple[list[AbilityPath], list[AbilityPath]]:
         """The abilities that some rule names, and the branches that some rule reads in full."""
         formulas = [*self.formulas.values(), self.death_formula]
         named = [("Reflexes",), *(weapon.chain for weapon in self.weapons.values())]
@@ -283,14 +283,14 @@ class EldritchRules(Rules):
         return named + sources, sources + [path for formula in formulas for path in formula.branches]
 
     @cached_property
-    def _special_prices(self) -> dict[Path, list[int]]:
+    def _special_prices(self) -> dict[AbilityPath, list[int]]:
         special_prices = {}
         for name, prices in self.costs.each.items():  # of a name and its path, the later counts
             with at("costs", "each", name):
                 special_prices[priced_as(self.ability_called(name))] = prices
         return special_prices
 
-    def prices(self, path: Path) -> list[int]:
+    def prices(self, path: AbilityPath) -> list[int]:
         """The whole price of an ability at D4 to D12."""
         usual: list[int] = getattr(self.costs, "arcanum" if path == ARCANUM else TIERS[len(path) - 1])
         return self._special_prices.get(priced_as(path), usual) if self.costs.each else usual

@@ -7,12 +7,12 @@ from pydantic import BaseModel
 
 from yarps_sim.base.names import Table, find, get
 from yarps_sim.games.forms.controls import (
-    Choice,
     Control,
+    Controls,
     Fieldset,
-    Items,
-    Key,
-    Surroundings,
+    FormContext,
+    KeyPath,
+    MenuItem,
     controls,
     named,
     table_at,
@@ -22,8 +22,8 @@ from yarps_sim.games.forms.controls import (
 from yarps_sim.games.forms.traits import gather_traits, spread_traits, trait_items, with_traits
 from yarps_sim.games.traits.condition_words import condition_in_words, is_down
 
-LATER: tuple[Choice, ...] = (("round >= 2", "From round 2"), ("round >= 3", "From round 3"))
-WHEN: tuple[Choice, ...] = (
+LATER: tuple[MenuItem, ...] = (("round >= 2", "From round 2"), ("round >= 3", "From round 3"))
+WHEN: tuple[MenuItem, ...] = (
     ("round == 1", "In round 1"),
     *LATER,
     ("me.enemies >= 2", "Against 2 or more"),
@@ -31,7 +31,7 @@ WHEN: tuple[Choice, ...] = (
     ("me.enemies == 1", "Against the last enemy"),
 )
 MOST_TARGETS = 5  # that a form shows in order of preference
-TACTICS: tuple[Choice, ...] = (
+TACTICS: tuple[MenuItem, ...] = (
     ("sensible", "The most dangerous"),
     ("random", "Anyone, at random"),
     ("first", "The first in the list"),
@@ -45,7 +45,7 @@ NPC = {
 }
 
 
-def conditions(offered: Sequence[Choice], written: Any) -> list[Choice]:
+def conditions(offered: Sequence[MenuItem], written: Any) -> list[MenuItem]:
     """The offered conditions, and the file's condition in words if it is not among them."""
     if not isinstance(written, str) or find(written, (condition for condition, _ in offered)):
         return list(offered)
@@ -68,7 +68,7 @@ class Forms:
     def __init__(self, entry: type[BaseModel]) -> None:
         self.fields = entry.model_fields
 
-    def combatant(self, entry: Table, figures: Table, around: Surroundings) -> list[Fieldset]:
+    def combatant(self, entry: Table, figures: Table, around: FormContext) -> list[Fieldset]:
         """A combatant's whole form. `entry` has been through `spread`. `figures` is empty if it has a mistake."""
         traits = trait_items(("traits",), table_at(entry, "traits"), around)
         notes = [
@@ -92,21 +92,21 @@ class Forms:
         ]
         return [section for section in (Fieldset("", others), *sections) if section.items]
 
-    def game_fieldsets(self, entry: Table, figures: Table, around: Surroundings) -> list[Fieldset]:
+    def game_fieldsets(self, entry: Table, figures: Table, around: FormContext) -> list[Fieldset]:
         """The part of his form that belongs to the game."""
         return []
 
-    def attack(self, key: Key, around: Surroundings) -> tuple[Items, Items]:
+    def attack(self, key: KeyPath, around: FormContext) -> tuple[Controls, Controls]:
         """What the game adds to one of a list of attacks: in view, and folded away."""
         return [], []
 
-    def attacks(self, entry: Table, around: Surroundings) -> Items:
+    def attacks(self, entry: Table, around: FormContext) -> Controls:
         """The controls for a number of usual attacks, or for a list of different ones."""
-        listed, items = tables_at(entry, "attacks"), Items()
+        listed, items = tables_at(entry, "attacks"), Controls()
         for number, attack in enumerate(listed):
-            key: Key = ("attacks", number)
+            key: KeyPath = ("attacks", number)
             shown, folded = self.attack(key, around)
-            more: Items = [
+            more: Controls = [
                 *folded,
                 Control((*key, "targets"), "How many an area catches", blank="All"),
                 Control((*key, "uses"), "Uses in a fight", blank="No limit"),
@@ -117,7 +117,7 @@ class Forms:
                 *trait_items((*key, "traits"), table_at(attack, "traits"), around),
             ]
             name, times = Control((*key, "name"), "Called", "text"), Control((*key, "times"), "Times a turn", blank="1")
-            inner: Items = [name, *shown, times, Fieldset("More", more, folded=True)]
+            inner: Controls = [name, *shown, times, Fieldset("More", more, folded=True)]
             items.append(Fieldset(f"Attack {number + 1}", inner, removes=key))
         if listed:
             return [*items, Control(("attacks", len(listed)), "Add a different attack", "button", gives={})]
@@ -125,7 +125,7 @@ class Forms:
         another = Control(("attacks",), "Add a different attack", "button", gives=[usual, {}])
         return [Control(("attacks",), "Attacks a turn", blank="1"), another]
 
-    def tactics(self, entry: Table, around: Surroundings) -> Items:
+    def tactics(self, entry: Table, around: FormContext) -> Controls:
         targets = [*TACTICS, *((name, name) for name in around.enemies)]
         chosen = get(entry, "target") if isinstance(get(entry, "target"), list) else []
         # A tactic always finds someone, so only a name needs something to follow it.
@@ -147,7 +147,7 @@ class Forms:
             *NPC.get(around.role, ()),
         ]
 
-    def flees_when(self) -> list[Choice]:
+    def flees_when(self) -> list[MenuItem]:
         """The game's additional conditions for fleeing."""
         return []
 
@@ -168,15 +168,15 @@ class Forms:
         hint = "Lasting traits that start afresh, such as healing potion, or all"
         return [*amounts, Control(("traits",), "Traits renewed", "list", blank="none", hint=hint)]
 
-    def check(self, party: Sequence[Table], around: Surroundings) -> list[Control]:
+    def check(self, party: Sequence[Table], around: FormContext) -> list[Control]:
         """The ability that the party checks, and what it is against."""
         return []
 
-    def spread(self, entry: Table, around: Surroundings) -> Table:
+    def spread(self, entry: Table, around: FormContext) -> Table:
         """Normalise an entry, whose keys a file may write in several ways, to the shape that its form expects."""
         return {key: self.spread_key(find(key, self.fields) or key, value, around) for key, value in entry.items()}
 
-    def spread_key(self, key: str, value: Any, around: Surroundings) -> Any:
+    def spread_key(self, key: str, value: Any, around: FormContext) -> Any:
         if key == "target" and isinstance(value, str):
             return [name.strip() for name in value.split(";")]
         if key in self.lists and isinstance(value, dict | list):

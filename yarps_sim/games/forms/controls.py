@@ -8,8 +8,8 @@ from yarps_sim.base.names import Table, get
 from yarps_sim.games.traits.library import Library
 from yarps_sim.stats.phrases import capitalised
 
-Key = tuple[str | int, ...]
-Choice = tuple[Any, str]  # a value as a file gives it, and its words
+KeyPath = tuple[str | int, ...]
+MenuItem = tuple[Any, str]  # a value as a file gives it, and its words
 
 
 @dataclass(frozen=True)
@@ -20,10 +20,10 @@ class Control:
     picked or typed, and a `button` puts it at the key itself.
     """
 
-    key: Key
+    key: KeyPath
     label: str
     kind: Literal["amount", "text", "notes", "list", "choice", "switch", "add", "button"] = "amount"
-    choices: Sequence[Choice] = ()
+    choices: Sequence[MenuItem] = ()
     blank: str = ""  # what holds while it is left empty
     hint: str = ""
     gives: Any = None
@@ -38,14 +38,14 @@ class Fieldset:
     folded: bool = False  # rarely used, so closed until it is asked for
     about: str = ""
     is_rare: bool = False  # so it comes last
-    removes: Key = ()  # of a spell, an attack or a trait: what its Remove button takes away
+    removes: KeyPath = ()  # of a spell, an attack or a trait: what its Remove button takes away
 
 
-Items = list[Control | Fieldset]
+Controls = list[Control | Fieldset]
 
 
 @dataclass(frozen=True)
-class Surroundings:
+class FormContext:
     """What a form's choices depend on."""
 
     rules: Any
@@ -65,7 +65,7 @@ def in_prose(about: str) -> str:
     return about.replace("_", " ").replace("`", "")
 
 
-def named(names: Iterable[str]) -> list[Choice]:
+def named(names: Iterable[str]) -> list[MenuItem]:
     return [(name, words(name)) for name in names]
 
 

@@ -7,12 +7,12 @@ from yarps_sim.base.errors import InputError
 from yarps_sim.base.merging import FIRST_SETTING, merge
 from yarps_sim.base.names import Table, find, fold
 from yarps_sim.combat.scripts.trait import Trait
-from yarps_sim.games.forms.controls import Control, Fieldset, Items, Key, Surroundings, in_prose, named, words
+from yarps_sim.games.forms.controls import Control, Controls, Fieldset, FormContext, KeyPath, in_prose, named, words
 from yarps_sim.games.traits.library import Library, names_in_cell
 
 
-def setting_controls(key: Key, trait: Trait) -> Items:
-    items = Items()
+def setting_controls(key: KeyPath, trait: Trait) -> Controls:
+    items = Controls()
     for name, default in trait.settings:
         if isinstance(default, bool):
             yes_or_no = [(True, "Yes"), (False, "No")]
@@ -22,7 +22,7 @@ def setting_controls(key: Key, trait: Trait) -> Items:
     return items
 
 
-def _offered_traits(around: Surroundings, on_attack: bool) -> list[str]:
+def _offered_traits(around: FormContext, on_attack: bool) -> list[str]:
     """The traits that a form offers to add. It leaves out conditions, and `guards`, which has a field."""
     hidden = {"guards", *(fold(name) for trait in around.library.traits.values() for name in trait.conditions_applied)}
     return sorted(
@@ -32,9 +32,9 @@ def _offered_traits(around: Surroundings, on_attack: bool) -> list[str]:
     )
 
 
-def trait_items(key: Key, given: Table, around: Surroundings) -> Items:
+def trait_items(key: KeyPath, given: Table, around: FormContext) -> Controls:
     """The traits of a combatant or of one attack, each with its settings, and a way to add another."""
-    items: Items = []
+    items: Controls = []
     for name, value in given.items():
         trait, place = around.library.traits.get(fold(name)), (*key, name)
         if value is False:
@@ -58,7 +58,7 @@ def _named_in(text: str, library: Library) -> tuple[str, Any]:
     return trait.name, first_setting or True
 
 
-def _mentions(written: Any, around: Surroundings) -> Iterator[tuple[str, Any]]:
+def _mentions(written: Any, around: FormContext) -> Iterator[tuple[str, Any]]:
     """Each trait's name with what is said of it, from a table, a list, or a cell such as "poison D6; cleave"."""
     for item in written if isinstance(written, list) else [written]:
         if isinstance(item, dict):
@@ -81,7 +81,7 @@ def spread_setting(value: Any, trait: Trait | None) -> Any:
     return {trait.settings[0][0] if name == FIRST_SETTING else name: given for name, given in settings.items()}
 
 
-def spread_traits(written: Any, around: Surroundings) -> Table:
+def spread_traits(written: Any, around: FormContext) -> Table:
     """A table from each trait's name to true, false or its settings."""
     table: Table = {}
     for name, value in _mentions(written, around):

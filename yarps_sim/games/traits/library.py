@@ -22,8 +22,8 @@ from yarps_sim.combat.scripts.parsing import EVENTS, read_script
 from yarps_sim.combat.scripts.trait import Setting, Trait
 from yarps_sim.dice.expression import Dice
 from yarps_sim.games.api.validation import (
+    ByName,
     Model,
-    Named,
     Switch,
     Text,
     as_table,
@@ -53,9 +53,9 @@ class _Definition(Model):
     """All of a trait but its scripts."""
 
     about: Text | None = None
-    settings: Annotated[Table, Named] = {}  # noqa: RUF012
-    counters: Annotated[Table, Named] = {}  # noqa: RUF012
-    shared: Annotated[Table, Named] = {}  # noqa: RUF012
+    settings: Annotated[Table, ByName] = {}  # noqa: RUF012
+    counters: Annotated[Table, ByName] = {}  # noqa: RUF012
+    shared: Annotated[Table, ByName] = {}  # noqa: RUF012
     basis: Text = "ours"
     tags: Tags = []  # noqa: RUF012
     helpless: Switch = False

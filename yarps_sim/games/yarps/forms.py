@@ -6,12 +6,12 @@ from typing import Any, ClassVar
 from yarps_sim.base.names import Table, get
 from yarps_sim.games.forms.combatant import Forms
 from yarps_sim.games.forms.controls import (
-    Choice,
     Control,
+    Controls,
     Fieldset,
-    Items,
-    Key,
-    Surroundings,
+    FormContext,
+    KeyPath,
+    MenuItem,
     named,
     table_at,
     tables_at,
@@ -20,14 +20,14 @@ from yarps_sim.games.forms.controls import (
 from yarps_sim.games.yarps.ranks import ATTRIBUTES, DIFFICULTIES, RANKS, STANDING, STATIONS
 
 
-def _levels(kind: str, rules: Any) -> list[Choice]:
+def _levels(kind: str, rules: Any) -> list[MenuItem]:
     """The ranks, and after them the points part of the way to the next rank."""
     prices = getattr(rules.costs, kind)
     between = [points for points in range(prices[0], prices[-1])[:60] if points not in prices]
     return [*named(RANKS), *((points, f"{RANKS[rules.step(kind, points)]}, {points} points") for points in between)]
 
 
-def _gear(steps: Mapping[str, int]) -> list[Choice]:
+def _gear(steps: Mapping[str, int]) -> list[MenuItem]:
     return [(name, f"{words(name)} ({step:+})") for name, step in steps.items()]
 
 
@@ -44,7 +44,7 @@ class YarpsForms(Forms):
     hazard_damage = "Hits on a failure"
     bestiaries = ("yarps-bestiary",)
 
-    def game_fieldsets(self, entry: Table, figures: Table, around: Surroundings) -> list[Fieldset]:
+    def game_fieldsets(self, entry: Table, figures: Table, around: FormContext) -> list[Fieldset]:
         rules, skills = around.rules, table_at(entry, "skills")
         skill_or_rank = [*((name, name) for name in skills), *named(RANKS)]
         unchosen = next(iter(skills)) if len(skills) == 1 else "Not chosen"
@@ -87,20 +87,20 @@ class YarpsForms(Forms):
             Fieldset("Other numbers", rare, folded=True, is_rare=True),
         ]
 
-    def attack(self, key: Key, around: Surroundings) -> tuple[Items, Items]:
+    def attack(self, key: KeyPath, around: FormContext) -> tuple[Controls, Controls]:
         weapon = Control((*key, "weapon"), "With", "choice", _gear(around.rules.weapons), "The usual")
         kind = Control(
             (*key, "attack_kind"), "Kind of attack", "choice", named(["melee", "missile", "area"]), "As usual"
         )
         return [weapon], [kind, Control((*key, "attack_modifier"), "Modifier", blank="0")]
 
-    def flees_when(self) -> list[Choice]:
+    def flees_when(self) -> list[MenuItem]:
         return [("me.hits >= 1", "Once hit")]
 
     def figures(self, figures: Table, points: int) -> list[tuple[str, Any]]:
         return [*((words(key), figures[key]) for key in ("attack", "guard", "hits_to_down")), ("Points", points)]
 
-    def check(self, party: Sequence[Table], around: Surroundings) -> list[Control]:
+    def check(self, party: Sequence[Table], around: FormContext) -> list[Control]:
         skills = [name for hero in party for name in table_at(hero, "skills")]
         return [
             Control(("check",), "Check", "choice", named(dict.fromkeys([*ATTRIBUTES, *skills]))),

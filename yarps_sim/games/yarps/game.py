@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from yarps_sim.combat.hooks.python_calls import Hook
-from yarps_sim.games.api.game import Game, Parts, PathKeys
+from yarps_sim.games.api.game import CastSides, Game, PathKeys
 from yarps_sim.games.api.occasion import Occasion
 from yarps_sim.games.yarps.builds.maker import YarpsMaker
 from yarps_sim.games.yarps.builds.purchases import market, purchases
@@ -67,7 +67,7 @@ class Yarps(Game[YarpsRules, YarpsSheet]):
 
     def cast(
         self, sides: Sequence[Sequence[tuple[str, YarpsSheet]]], rules: YarpsRules, occasion: Occasion
-    ) -> tuple[YarpsMechanics, Parts]:
+    ) -> tuple[YarpsMechanics, CastSides]:
         return cast.mechanics(sides, rules, occasion), [cast.parts(side, sides, rules, occasion) for side in (0, 1)]
 
     def ability_names(self, rules: YarpsRules) -> Iterable[str]:

@@ -12,9 +12,9 @@ from yarps_sim.base.names import Table, choose, find, fold, get, one_slip, unkno
 from yarps_sim.games.api.rules import Rules, choice, ready_made, rule, ruling
 from yarps_sim.games.api.validation import (
     Amount,
+    ByName,
+    FightDice,
     Model,
-    Named,
-    Roll,
     Switch,
     Text,
     as_table,
@@ -79,13 +79,13 @@ def _check_each(each: dict[str, list[int]]) -> dict[str, list[int]]:
     return each
 
 
-Prices = list[Annotated[int, whole(-10_000, 10_000)]]
+PriceList = list[Annotated[int, whole(-10_000, 10_000)]]
 
 
 class YarpsCosts(Model):
-    skill: Annotated[Prices, AfterValidator(lambda prices: _check_rising(prices, 0))]
-    attribute: Annotated[Prices, AfterValidator(lambda prices: _check_rising(prices, FAIR))]
-    each: Annotated[dict[str, Prices], Named, AfterValidator(_check_each)]
+    skill: Annotated[PriceList, AfterValidator(lambda prices: _check_rising(prices, 0))]
+    attribute: Annotated[PriceList, AfterValidator(lambda prices: _check_rising(prices, FAIR))]
+    each: Annotated[dict[str, PriceList], ByName, AfterValidator(_check_each)]
 
 
 class MostPoints(Model):
@@ -106,8 +106,8 @@ class YarpsWound(Model):
 
 
 class Resolution(Model):
-    roll: Roll = "4dF"  # type: ignore[assignment]
-    against: Roll = "4dF"  # type: ignore[assignment]
+    roll: FightDice = "4dF"  # type: ignore[assignment]
+    against: FightDice = "4dF"  # type: ignore[assignment]
     ties: Annotated[str, one_of("winner of ties", ("defender", "attacker"))] = "defender"
     critical: Annotated[int, whole(1, 1_000_000)] = 5
 
@@ -117,19 +117,19 @@ class YarpsRules(Rules):
         TABLE, "text", "By rank minus difficulty: chances out of the die, or a sure result. The ends extend outward"
     )
     die: Annotated[int, whole(1, 1000)] = rule(10, "text", "The sides of the die that a check rolls")
-    weapons: Annotated[dict[str, Steps], Named] = rule(
+    weapons: Annotated[dict[str, Steps], ByName] = rule(
         {"unarmed": -1, "small": 0, "sword": 1, "spear": 2, "staff": 0, "bow": 1},
         dict.fromkeys(("unarmed", "small", "sword", "spear"), "text"),
         "Steps added to attack",
         [{"bow": 0}, {"bow": 2}, {"staff": 1}],
     )
-    weapon_skills: Annotated[dict[str, Annotated[list[Text], listed(lambda text: text.split(","))]], Named] = rule(
+    weapon_skills: Annotated[dict[str, Annotated[list[Text], listed(lambda text: text.split(","))]], ByName] = rule(
         WEAPON_SKILLS, "text", "The skills of each weapon. Where combat_skill is left out, the best of them is used"
     )
     missile_weapons: Annotated[list[Text], listed(lambda text: text.split(","))] = ruling(
         (["bow"], ["bow", "spear"]), "The weapons that attack from afar"
     )
-    armour: Annotated[dict[str, Steps], Named] = rule(
+    armour: Annotated[dict[str, Steps], ByName] = rule(
         {"none": -2, "light": -1, "normal": 0, "full": 1, "heavy": 2}, "text", "Steps added to guard"
     )
     attack_bonus: Steps = rule(0, "text", "Steps added to everyone's attack")

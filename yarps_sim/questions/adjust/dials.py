@@ -8,15 +8,15 @@ from itertools import accumulate
 
 from yarps_sim.base import limits
 from yarps_sim.base.names import Table, find
-from yarps_sim.combat.plan import FOES
 from yarps_sim.combat.scripts.parsing import Script
+from yarps_sim.combat.shape import FOES
 from yarps_sim.dice.expression import Dice
 from yarps_sim.games.api.dials import Dial, Notch
 from yarps_sim.games.api.occasion import HazardEntry
 from yarps_sim.games.traits.condition_words import objective_in_words
 from yarps_sim.questions.shared.head_counts import changed_count, names_in_conditions, removable
 from yarps_sim.scenarios.encounters import Encounter
-from yarps_sim.scenarios.groups import Group, head_count
+from yarps_sim.scenarios.groups import GroupEntry, head_count
 from yarps_sim.scenarios.paths import Parts, join_path
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.phrases import capitalised
@@ -29,21 +29,21 @@ LATEST = 3  # rounds by which an arrival is put off
 
 
 @dataclass(frozen=True)
-class Change:
+class DialSetting:
     words: str
     changes: Table  # paths with their values, as `Scenario.set` takes them
     size: float  # 1 is one foe, a grade of armour, or a round
 
 
-NO_CHANGE = Change("", {}, 0)
+NO_CHANGE = DialSetting("", {}, 0)
 
 
-def joined(parts: Sequence[Change]) -> Change:
+def joined(parts: Sequence[DialSetting]) -> DialSetting:
     changes = {path: value for part in parts for path, value in part.changes.items()}
-    return Change("; ".join(part.words for part in parts), changes, sum(part.size for part in parts))
+    return DialSetting("; ".join(part.words for part in parts), changes, sum(part.size for part in parts))
 
 
-def _counts(group: Group, harder: bool, spare: int) -> Dial:
+def _counts(group: GroupEntry, harder: bool, spare: int) -> Dial:
     count = group.sheet.entry.count
     most = max(4, group.sheet.count) if harder else spare
     stride = max(1, math.ceil(most / MOST_NOTCHES))
@@ -63,7 +63,7 @@ def _plus(dice: Dice, number: int) -> str:
     return f"{rolled}{bonus:+}" if bonus else rolled
 
 
-def _arrivals(group: Group, harder: bool) -> Dial:
+def _arrivals(group: GroupEntry, harder: bool) -> Dial:
     now = group.sheet.entry.arrives
     if isinstance(now, Script):
         return []
@@ -81,7 +81,7 @@ def _damage(hazard: HazardEntry, harder: bool) -> Dial:
     return [Notch("half the damage", {"hazard.damage": f"floor(({hazard.damage})/2)"}, 2)]
 
 
-def _of_group(scenario: Scenario, encounter: Encounter, group: Group, harder: bool) -> Iterator[Dial]:
+def _of_group(scenario: Scenario, encounter: Encounter, group: GroupEntry, harder: bool) -> Iterator[Dial]:
     alone = head_count(encounter.sides[FOES]) == group.sheet.count
     if not group.sheet.conjured:
         named = names_in_conditions(encounter, scenario.ruleset)
@@ -129,9 +129,9 @@ def _rests(scenario: Scenario, encounter: Encounter, harder: bool) -> Dial:
     ]
 
 
-def _placed(dial: Dial, place: Parts, whose: str) -> list[Change]:
+def _placed(dial: Dial, place: Parts, whose: str) -> list[DialSetting]:
     return [
-        Change(
+        DialSetting(
             f"{whose}: {notch.words}" if whose else capitalised(notch.words),
             {f"{join_path(place)}.{key}" if place else key: value for key, value in notch.changes.items()},
             size,
@@ -140,7 +140,7 @@ def _placed(dial: Dial, place: Parts, whose: str) -> list[Change]:
     ]
 
 
-def dials(scenario: Scenario, index: int, harder: bool, kept: Sequence[str]) -> Iterator[list[Change]]:
+def dials(scenario: Scenario, index: int, harder: bool, kept: Sequence[str]) -> Iterator[list[DialSetting]]:
     """The dials of one encounter, except those of the `kept` foes. A dial may be empty."""
     encounter = scenario.encounters[index]
     place = ("encounters", list(scenario.data["encounters"])[index]) if scenario.is_series else ()

@@ -5,7 +5,7 @@ from typing import Unpack
 
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.names import as_list, choose, find
-from yarps_sim.combat.plan import FOES
+from yarps_sim.combat.shape import FOES
 from yarps_sim.questions.adjust.dials import dials
 from yarps_sim.questions.adjust.result import Adjustment
 from yarps_sim.questions.adjust.search import DOING, ChangeFinder
@@ -74,7 +74,7 @@ def adjust(
         goals = as_limits(read_goals(goal, loaded))
         kept = _read_kept(keep, loaded)
         prepare_for(goals.measures, work)
-        runs = most_runs(work, usual_runs(loaded.plan) // 5)
+        runs = most_runs(work, usual_runs(loaded.schedule) // 5)
         (baseline,) = reported(work, [loaded], runs, DOING, SOLVE_WITHIN)
         answer = Adjustment(baseline, goals, goals.status(baseline), [], [*how_they_pick(loaded), *focus_note(loaded)])
         if not (missed := [limit for limit in goals.limits if not is_kept(limit, baseline)]):

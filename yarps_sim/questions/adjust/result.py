@@ -8,7 +8,7 @@ from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.fight.view import warnings
 from yarps_sim.questions.shared.goals import BROKEN, KEPT, Goals
 from yarps_sim.questions.shared.suggestions import Suggestion, SuggestionsResult
-from yarps_sim.results.document import Block, Document, Grid, Lines
+from yarps_sim.results.document import Document, Grid, Lines, Passage
 from yarps_sim.results.figures import heading
 from yarps_sim.results.result import footer, runs_of
 
@@ -67,5 +67,5 @@ class Adjustment(SuggestionsResult):
 
     def document(self) -> Document:
         pasted = Lines("To paste, in the same order", [suggestion.line for suggestion in self.suggestions])
-        blocks: list[Block] = [self._grid(), pasted, Lines("", self.notes)]
+        blocks: list[Passage] = [self._grid(), pasted, Lines("", self.notes)]
         return Document(self.baseline.title, [*self.verdict, *warnings(self.baseline.scenario)], blocks, self.footer)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from yarps_sim.base.errors import InputError
-from yarps_sim.questions.adjust.dials import NO_CHANGE, Change, joined
+from yarps_sim.questions.adjust.dials import NO_CHANGE, DialSetting, joined
 from yarps_sim.questions.shared.goals import KEPT, Goals, shortfall
 from yarps_sim.questions.shared.trials import Trial, judge, kill_orders
 from yarps_sim.sampling.work import Work, other_dice
@@ -17,7 +17,7 @@ ENOUGH, MOST_SUGGESTIONS, MOST_JOINED = 2, 4, 3
 FIRST_LOOK = 4000  # fewer runs would take hardly less time
 SOLVE_WITHIN = 0.05
 DOING = "Adjusting"
-Setting = dict[int, int]  # the dials that are turned, by number and in the order of turning, each with its notch
+Positions = dict[int, int]  # the dials that are turned, by number and in the order of turning, each with its notch
 
 
 @dataclass
@@ -28,16 +28,16 @@ class NotchSearch:
     A trial's `value` is its setting.
     """
 
-    start: Setting
+    start: Positions
     dial: int
     notches: list[int]  # those that may still be the first
     found: Trial | None = None  # the smallest yet that goes far enough
     short: dict[object, Trial] = field(default_factory=dict)  # for each stretch, the furthest yet that falls short
 
-    def setting(self, notch: int) -> Setting:
+    def setting(self, notch: int) -> Positions:
         return self.start | {self.dial: notch}
 
-    def next_notch(self, orders_at: Callable[[Setting], object]) -> int:
+    def next_notch(self, orders_at: Callable[[Positions], object]) -> int:
         """Try the far end of the first remaining stretch, since most dials fall short. Then bisect it."""
         orders = orders_at(self.setting(self.notches[0]))
         stretch = list(takewhile(lambda notch: orders_at(self.setting(notch)) == orders, self.notches))
@@ -61,7 +61,7 @@ class ChangeFinder:
         self,
         work: Work,
         scenario: Scenario,
-        dials: list[list[Change]],
+        dials: list[list[DialSetting]],
         goals: Goals,
         missed: list[Condition],
         runs: int,
@@ -77,13 +77,13 @@ class ChangeFinder:
             if picks.tiers
         )
 
-    def _change(self, setting: Setting) -> Change:
+    def _change(self, setting: Positions) -> DialSetting:
         return joined([self.dials[dial][notch] for dial, notch in setting.items() if notch])
 
-    def _size(self, setting: Setting) -> float:
+    def _size(self, setting: Positions) -> float:
         return round(self._change(setting).size, 6)
 
-    def _orders_at(self, setting: Setting) -> object:
+    def _orders_at(self, setting: Positions) -> object:
         """The kill orders under a setting. None if nobody has one, or the setting cannot be played."""
         key = frozenset(setting.items())
         if self._has_orders and key not in self._orders:
@@ -101,8 +101,8 @@ class ChangeFinder:
             with suppress(InputError):  # such as a count that is past the limit
                 changed = self.scenario.set(self._change(search.setting(notch)).changes)
                 if self.work.exact:
-                    self.work.solvers([changed.plan])
-                if changed.plan != before.plan:
+                    self.work.solvers([changed.schedule])
+                if changed.schedule != before.schedule:
                     return Trial(search.setting(notch), changed, other_dice(self.work.seed))
             search.notches.remove(notch)
         return None
@@ -132,7 +132,7 @@ class ChangeFinder:
 
     def _turn_until_enough(self) -> list[Trial]:
         """Try each dial alone. If too few keep the goal, hold the one that came nearest, and try the rest with it."""
-        start: Setting = {}
+        start: Positions = {}
         ends = {dial: len(notches) for dial, notches in enumerate(self.dials)}
         kept: list[Trial] = []
         for _ in range(MOST_JOINED):
@@ -170,7 +170,7 @@ class ChangeFinder:
         trials = sorted(trials, key=lambda trial: shortfall(self.missed, trial.result), reverse=True)
         return sorted(trials, key=lambda trial: self._size(trial.value))[:MOST_SUGGESTIONS]
 
-    def pick(self) -> list[Change]:
+    def pick(self) -> list[DialSetting]:
         """The changes to suggest, smallest first."""
         trials = self._smallest(self._turn_until_enough())
         for place in range(MOST_JOINED - 1):

@@ -6,7 +6,7 @@ from itertools import combinations, compress
 
 import numpy as np
 
-from yarps_sim.questions.balance.knobs import Knob, Turn, changes_of
+from yarps_sim.questions.balance.knobs import Knob, KnobTurn, changes_of
 from yarps_sim.questions.balance.measures import MAIN, SWINGINESS
 from yarps_sim.questions.shared.many_fights.fights import TunedFight
 from yarps_sim.questions.shared.many_fights.means import columns, kinds_of, mean_change, slopes, swinginess
@@ -21,8 +21,8 @@ MOST_PAIRED = 6  # knobs
 
 
 @dataclass(frozen=True)
-class Effect:
-    turn: Turn
+class KnobEffect:
+    turn: KnobTurn
     difference: dict[str, Estimate | None]
     shown: tuple[str, ...]  # the measures that are significant after Holm's correction
 
@@ -37,13 +37,13 @@ class Effect:
 
 @dataclass(frozen=True)
 class Interaction:
-    turns: tuple[Turn, Turn]
+    turns: tuple[KnobTurn, KnobTurn]
     measure: str
     summed: float  # the two effects alone, added
     excess: Estimate  # the joint effect, less that
 
 
-def effects_of(outcomes: Sequence[Outcome], turns: Sequence[Turn], with_swinginess: bool) -> list[Effect]:
+def effects_of(outcomes: Sequence[Outcome], turns: Sequence[KnobTurn], with_swinginess: bool) -> list[KnobEffect]:
     """The outcomes' first variants are those turns."""
     findings = [
         {name: mean_change(outcomes, variant, name) for name in MAIN}
@@ -53,7 +53,7 @@ def effects_of(outcomes: Sequence[Outcome], turns: Sequence[Turn], with_swingine
     tests = {(v, name): found.p for v, row in enumerate(findings) for name, found in row.items() if found}
     sure = set(compress(tests, holm(list(tests.values()))))
     return [
-        Effect(
+        KnobEffect(
             turn,
             {name: found.estimate if found else None for name, found in findings[variant].items()},
             tuple(name for name in RANKED if (variant, name) in sure),
@@ -62,18 +62,18 @@ def effects_of(outcomes: Sequence[Outcome], turns: Sequence[Turn], with_swingine
     ]
 
 
-def ranked(effects: Sequence[Effect], measure: str) -> list[list[Effect]]:
+def ranked(effects: Sequence[KnobEffect], measure: str) -> list[list[KnobEffect]]:
     """Each knob's effects. The knob with the largest effect on that measure comes first."""
-    by_knob: dict[str, list[Effect]] = {}
+    by_knob: dict[str, list[KnobEffect]] = {}
     for effect in effects:
         by_knob.setdefault(effect.turn.path, []).append(effect)
     return sorted(by_knob.values(), key=lambda some: max(effect.standing(measure) for effect in some), reverse=True)
 
 
-def _strongest(effects: Sequence[Effect]) -> list[Turn]:
+def _strongest(effects: Sequence[KnobEffect]) -> list[KnobTurn]:
     """The strongest turn of each of the strongest knobs. A turn counts by its share of the most that any did."""
     most = {name: max(effect.size(name) for effect in effects) or 1 for name in MAIN}
-    by_knob: dict[str, Turn] = {}
+    by_knob: dict[str, KnobTurn] = {}
     for effect in sorted(effects, key=lambda effect: -sum(effect.size(name) / most[name] for name in MAIN)):
         by_knob.setdefault(effect.turn.path, effect.turn)
     chosen = list(by_knob.values())[:MOST_PAIRED]
@@ -102,7 +102,7 @@ def _excess_of_swinginess(outcomes: Sequence[Outcome], variants: Sequence[int]) 
 
 
 def _interactions(
-    outcomes: Sequence[Outcome], turns: list[Turn], pairs: Sequence[tuple[Turn, Turn]]
+    outcomes: Sequence[Outcome], turns: list[KnobTurn], pairs: Sequence[tuple[KnobTurn, KnobTurn]]
 ) -> list[Interaction]:
     """Those that are significant after Holm's correction. The outcomes' variants are the turns and then the pairs."""
     tried, p_values = [], []
@@ -118,8 +118,8 @@ def _interactions(
 
 @dataclass(frozen=True)
 class Drivers:
-    effects: list[Effect]
-    paired: list[Turn]  # each was tried with each of the others
+    effects: list[KnobEffect]
+    paired: list[KnobTurn]  # each was tried with each of the others
     interactions: list[Interaction]
 
 

@@ -12,7 +12,7 @@ from yarps_sim.stats.conditions import Condition, read_condition, split_conditio
 
 
 @dataclass(frozen=True)
-class Aim:
+class BalanceGoal:
     """One goal."""
 
     text: str
@@ -33,7 +33,7 @@ class Aim:
         return {True: KEPT, False: BROKEN, None: CLOSE}[holds]
 
 
-def status_of(aims: list[Aim], measured: Measured) -> str:
+def status_of(aims: list[BalanceGoal], measured: Measured) -> str:
     statuses = [aim.status(measured) for aim in aims]
     return next((status for status in (BROKEN, CLOSE) if status in statuses), KEPT)
 
@@ -43,7 +43,7 @@ def _measure(name: str) -> str:
     return "defeat" if proper == "foes" else proper
 
 
-def _read(text: str) -> Aim:
+def _read(text: str) -> BalanceGoal:
     name, test, level = split_condition(text)
     measure, level = _measure(name), level.translate(MINUS_SIGNS)
     if test == "=":
@@ -56,15 +56,15 @@ def _read(text: str) -> Aim:
         raise InputError("swinginess is known only as a change. Give it a sign, as in 'swinginess<=+10%'.")
     if measure == BUILD_SHIFT and (sign == "-" or test.startswith(">")):
         raise InputError("build_shift is never below 0, and takes an upper limit, as in 'build_shift<=5%'.")
-    return Aim(text, replace(condition, level=-condition.level) if sign == "-" else condition, bool(sign))
+    return BalanceGoal(text, replace(condition, level=-condition.level) if sign == "-" else condition, bool(sign))
 
 
-def with_no_stalemates(aims: Sequence[Aim]) -> list[Aim]:
+def with_no_stalemates(aims: Sequence[BalanceGoal]) -> list[BalanceGoal]:
     """The goals to search by. A stalemate is long and seldom deadly, so the search would otherwise be drawn to it."""
     return list(aims) if any(aim.measure == "unresolved" for aim in aims) else [*aims, _read("unresolved<=+2%")]
 
 
-def read_aims(goal: Goal | None) -> list[Aim]:
+def read_aims(goal: Goal | None) -> list[BalanceGoal]:
     texts = [part.strip() for text in as_list(() if goal is None else goal) for part in str(text).split(",")]
     with at("goal"):
         if len(texts) > MOST_GOALS:

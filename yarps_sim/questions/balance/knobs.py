@@ -15,12 +15,12 @@ from yarps_sim.scenarios.paths import read_values, split_path, split_setting
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.stats.phrases import capitalised, listed
 
-Vary = Mapping[str, Any] | Sequence[str] | str
+KnobRanges = Mapping[str, Any] | Sequence[str] | str
 MOST_KNOBS, MOST_VALUES = 20, 100  # the values of all knobs together
 
 
 @dataclass(frozen=True, eq=False)
-class Turn:
+class KnobTurn:
     """One knob at one value other than its present one."""
 
     path: str
@@ -50,23 +50,23 @@ class Turn:
 class Knob:
     path: str
     values: list[Any]
-    turns: list[Turn]
+    turns: list[KnobTurn]
 
     @property
     def name(self) -> str:
         return self.turns[0].name
 
     @property
-    def ends(self) -> list[Turn]:
+    def ends(self) -> list[KnobTurn]:
         """The farthest turn down and the farthest up. If all go one way, the first of the values and the last."""
         ordered = sorted(self.turns, key=lambda turn: turn.size)
         return list(dict.fromkeys((ordered[0], ordered[-1])))
 
 
-Turns = tuple[Turn, ...]  # of different knobs, in the order of the knobs
+Turns = tuple[KnobTurn, ...]  # of different knobs, in the order of the knobs
 
 
-def changes_of(turns: Iterable[Turn]) -> Table:
+def changes_of(turns: Iterable[KnobTurn]) -> Table:
     return {turn.path: turn.value for turn in turns}
 
 
@@ -102,11 +102,11 @@ def _knob(path: str, given: Sequence[Any], rules: Ruleset) -> Knob:
     if not farthest:
         raise InputError("this is its present value. Give some others to try.")
     pairs = zip(values, distances, strict=True)
-    turns = [Turn(path, value, present, distance / farthest, rules.game) for value, distance in pairs if distance]
+    turns = [KnobTurn(path, value, present, distance / farthest, rules.game) for value, distance in pairs if distance]
     return Knob(path, values, turns)
 
 
-def _given(vary: Vary) -> list[tuple[str, Any]]:
+def _given(vary: KnobRanges) -> list[tuple[str, Any]]:
     pairs = list(vary.items()) if isinstance(vary, Mapping) else [split_setting(str(text)) for text in as_list(vary)]
     if len(pairs) > MOST_KNOBS:
         raise InputError(f"give at most {MOST_KNOBS} knobs.")
@@ -119,7 +119,7 @@ def _given(vary: Vary) -> list[tuple[str, Any]]:
     return pairs
 
 
-def read_knobs(vary: Vary | None, rules: Ruleset) -> list[Knob]:
+def read_knobs(vary: KnobRanges | None, rules: Ruleset) -> list[Knob]:
     """The knobs that were given, or else the game's own."""
     pairs = _given(vary) if vary else [(f"rules.{path}", v) for path, v in rules.game.knobs(rules.rules).items()]
     if not pairs:

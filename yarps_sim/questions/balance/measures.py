@@ -8,7 +8,14 @@ import numpy as np
 
 from yarps_sim.base.arrays import Floats
 from yarps_sim.questions.shared.many_fights.fights import OWN
-from yarps_sim.questions.shared.many_fights.means import Builds, builds_in, columns, kinds_of, mean_change, swinginess
+from yarps_sim.questions.shared.many_fights.means import (
+    BuildRegression,
+    builds_in,
+    columns,
+    kinds_of,
+    mean_change,
+    swinginess,
+)
 from yarps_sim.questions.shared.many_fights.notes import against
 from yarps_sim.questions.shared.many_fights.versions import Outcome
 from yarps_sim.results.figures import Figures
@@ -60,7 +67,7 @@ def under_old_rules(outcomes: Sequence[Outcome]) -> Measured:
     return Measured(result, dict.fromkeys(MEASURES, nothing), {}, [])
 
 
-def against_the_others(builds: Builds) -> dict[str, Floats]:
+def against_the_others(builds: BuildRegression) -> dict[str, Floats]:
     """For each build, the coefficients that give its gain less the mean gain of the others."""
     total, others = np.sum(list(builds.alone.values()), axis=0), len(builds.alone) - 1
     return {role: alone - (total - alone) / others for role, alone in builds.alone.items()}

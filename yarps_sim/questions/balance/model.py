@@ -5,13 +5,13 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from yarps_sim.base.arrays import Floats
-from yarps_sim.questions.balance.knobs import Turn, Turns
+from yarps_sim.questions.balance.knobs import KnobTurn, Turns
 
 RIDGE = 0.05  # how far the interactions are shrunk towards none
 SLOPE = "slope"  # the figure from which swinginess follows
 
 
-class Model:
+class KnobModel:
     """Effects add up in log-odds and in the logarithm of the rounds. A ridge regression learns what each pair adds.
 
     Figures are arrays by measure and by fight. `played` must hold the old rules, as (), and each turn alone.
@@ -21,7 +21,7 @@ class Model:
         self.is_length = np.array([name == "rounds" for name in measures])
         self.is_chance = np.array([name not in ("rounds", SLOPE) for name in measures])
         self.least = 0.5 / runs
-        self.turns: dict[Turn, int] = {
+        self.turns: dict[KnobTurn, int] = {
             turns[0]: row for row, turns in enumerate(one for one in played if len(one) == 1)
         }
         self.old, self.start = played[()], self._linked(played[()])

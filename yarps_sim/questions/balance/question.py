@@ -11,12 +11,12 @@ from yarps_sim.games.api.maker import Maker
 from yarps_sim.games.api.validation import read_whole
 from yarps_sim.questions.balance import words
 from yarps_sim.questions.balance.drivers import Drivers, find_drivers
-from yarps_sim.questions.balance.goals import Aim, read_aims, status_of
-from yarps_sim.questions.balance.knobs import Knob, Turns, Vary, changes_of, read_knobs
+from yarps_sim.questions.balance.goals import BalanceGoal, read_aims, status_of
+from yarps_sim.questions.balance.knobs import Knob, KnobRanges, Turns, changes_of, read_knobs
 from yarps_sim.questions.balance.measures import BUILD_SHIFT, under_old_rules, under_variant
 from yarps_sim.questions.balance.result import Balance, Searched
-from yarps_sim.questions.balance.search import Search
-from yarps_sim.questions.balance.suggestion import Suggestion
+from yarps_sim.questions.balance.search import BalanceSearch
+from yarps_sim.questions.balance.suggestion import SuggestedRules
 from yarps_sim.questions.shared.goals import BROKEN, CLOSE, KEPT, Goal
 from yarps_sim.questions.shared.many_fights.danger import EVEN, read_danger
 from yarps_sim.questions.shared.many_fights.fights import (
@@ -63,7 +63,7 @@ def _too_few_for_builds(maker: Maker) -> InputError:
     return InputError(f"build_shift needs {fewest} or more made-up fights that can be tuned. Raise --fights.", "goal")
 
 
-def _are_kept_already(work: Work, fights: Sequence[TunedFight], aims: list[Aim], runs: int) -> bool:
+def _are_kept_already(work: Work, fights: Sequence[TunedFight], aims: list[BalanceGoal], runs: int) -> bool:
     """Whether the old rules are shown to keep the goals. The figures from the tuning mostly say no, at no cost."""
     for aim in aims:
         rough = fmean(one.tried[one.setting].measure(aim.measure).value for one in fights) if aim.is_on_a_level else 0
@@ -72,7 +72,7 @@ def _are_kept_already(work: Work, fights: Sequence[TunedFight], aims: list[Aim],
     return status_of(aims, under_old_rules(play(work, fights, [], runs, Extra.NOTHING))) == KEPT
 
 
-def _broken_alone(outcomes: Sequence[Outcome], variant: int | None, aims: list[Aim]) -> Iterator[str]:
+def _broken_alone(outcomes: Sequence[Outcome], variant: int | None, aims: list[BalanceGoal]) -> Iterator[str]:
     """Name the scenarios, played as written, that break a limit which is judged by their mean."""
     if len(outcomes) < 2 or not outcomes[0].fight.stays_as_written:
         return
@@ -86,11 +86,13 @@ def _broken_alone(outcomes: Sequence[Outcome], variant: int | None, aims: list[A
             yield f"The goal is on the mean. Taken alone, {aim.text} is broken in {listed(found)}."
 
 
-def _suggestions(outcomes: Sequence[Outcome], finalists: Sequence[Turns], aims: list[Aim]) -> list[Suggestion]:
+def _suggestions(
+    outcomes: Sequence[Outcome], finalists: Sequence[Turns], aims: list[BalanceGoal]
+) -> list[SuggestedRules]:
     """Judge the finalists. Those that are shown to keep the goals come first, and otherwise the order stays."""
     own_outcomes = [outcome for outcome in outcomes if outcome.fight.opposition == OWN]
     suggestions = [
-        Suggestion(
+        SuggestedRules(
             turns,
             under_variant(outcomes, variant, [aim.measure for aim in aims]),
             aims,
@@ -106,7 +108,7 @@ def balance(
     system: str,
     scenarios: Source | Sequence[Source] | None = None,
     *,
-    vary: Vary | None = None,
+    vary: KnobRanges | None = None,
     goal: Goal | None = None,
     changes: int = 3,
     fights: int | None = None,
@@ -174,7 +176,7 @@ def balance(
             return answer(under_old_rules(outcomes), drivers, [], None, list(_broken_alone(outcomes, None, aims)))
         with work.sampling(None, other_dice(work.seed)):
             others = tuned(_for_the_search(count, FIGHTS, SEARCH_FIGHTS))
-            search = Search(work, others, knobs, aims, _for_the_search(runs, RUNS, SEARCH_RUNS))
+            search = BalanceSearch(work, others, knobs, aims, _for_the_search(runs, RUNS, SEARCH_RUNS))
             finalists = search.finalists(most_changes)
         extra = Extra.SWINGINESS | Extra.WARNINGS if own_fights else Extra.SWINGINESS
         outcomes = play(work, reported, list(map(changes_of, finalists)), runs, extra, "Checking")

@@ -12,17 +12,17 @@ from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table
 from yarps_sim.base.safe_files import write_files
 from yarps_sim.questions.balance import words
-from yarps_sim.questions.balance.drivers import RANKED, Drivers, Effect, Interaction, ranked
-from yarps_sim.questions.balance.goals import Aim, status_of
+from yarps_sim.questions.balance.drivers import RANKED, Drivers, Interaction, KnobEffect, ranked
+from yarps_sim.questions.balance.goals import BalanceGoal, status_of
 from yarps_sim.questions.balance.knobs import Knob, changes_of
 from yarps_sim.questions.balance.measures import BUILD_SHIFT, MAIN, MEASURES, OF_A_CHANGE, SWINGINESS, Measured
-from yarps_sim.questions.balance.suggestion import Suggestion
+from yarps_sim.questions.balance.suggestion import SuggestedRules
 from yarps_sim.questions.shared.goals import BROKEN, CLOSE, KEPT
 from yarps_sim.questions.shared.many_fights import notes
 from yarps_sim.questions.shared.many_fights.danger import Danger
 from yarps_sim.questions.shared.many_fights.fights import OWN, TunedFight
 from yarps_sim.results.charts import Chart, Intervals
-from yarps_sim.results.document import Block, Document, Grid, Lines
+from yarps_sim.results.document import Document, Grid, Lines, Passage
 from yarps_sim.results.marks import Marked, Storage
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, provenance, written
 from yarps_sim.scenarios.files.write_toml import to_toml
@@ -45,7 +45,7 @@ class Searched(NamedTuple):
 class Balance(Result):
     old_rules: Scenario  # with nobody in it
     knobs: list[Knob]
-    aims: list[Aim]
+    aims: list[BalanceGoal]
     fights: list[TunedFight]
     danger: Danger
     asked: int  # made-up fights
@@ -53,12 +53,12 @@ class Balance(Result):
     seed: int
     baseline: Measured
     drivers: Drivers  # after a search, the effects are those in the search's fights
-    suggestions: list[Suggestion]
+    suggestions: list[SuggestedRules]
     searched: Searched | None
     cautions: list[str]  # about old rules that keep the goals
 
     @property
-    def effects(self) -> list[Effect]:
+    def effects(self) -> list[KnobEffect]:
         return self.drivers.effects
 
     @property
@@ -143,7 +143,7 @@ class Balance(Result):
         best = f'The best trade-off is "{first.words}", which gives way on {gives_way}.'
         return [f"No change of up to {limit} was found that keeps {self.goal}. {best}", stands]
 
-    def _effect_figures(self, effect: Effect) -> Table:
+    def _effect_figures(self, effect: KnobEffect) -> Table:
         return {
             "value": effect.turn.value,
             "difference": words.marked_changes(effect.difference),
@@ -292,7 +292,7 @@ class Balance(Result):
             numbered = enumerate(self.suggestions, 1)
             found = [f"({number}) {line}" for number, one in numbered for line in one.findings()]
             pasted = Lines("To paste, in the same order", [one.line for one in self.suggestions])
-            blocks: list[Block] = [*self._suggestion_grids(), Lines("To watch", found), pasted]
+            blocks: list[Passage] = [*self._suggestion_grids(), Lines("To watch", found), pasted]
             lines += self._about_the_search()
             known = [one.difference[SWINGINESS] for one in self.suggestions]
         else:
@@ -311,7 +311,7 @@ class Balance(Result):
 
     def _tornado(self, measure: str) -> Chart:
         """Each knob's least and greatest effect, side by side, with the strongest knob on top."""
-        bars: list[tuple[Effect, Estimate]] = []
+        bars: list[tuple[KnobEffect, Estimate]] = []
         for some in ranked(self.effects, measure):
             known = [(effect, figure) for effect in some if (figure := effect.difference[measure])]
             known.sort(key=lambda pair: pair[1].value)

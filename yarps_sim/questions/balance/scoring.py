@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from yarps_sim.base.arrays import Floats
-from yarps_sim.questions.balance.goals import Aim
+from yarps_sim.questions.balance.goals import BalanceGoal
 from yarps_sim.questions.balance.measures import BUILD_SHIFT, SWINGINESS, against_the_others
 from yarps_sim.questions.balance.model import SLOPE
 from yarps_sim.questions.shared.many_fights.fights import TunedFight
@@ -49,7 +49,7 @@ class _Regression:
 
 
 class Scorer:
-    def __init__(self, aims: Sequence[Aim], fights: Sequence[TunedFight], runs: int) -> None:
+    def __init__(self, aims: Sequence[BalanceGoal], fights: Sequence[TunedFight], runs: int) -> None:
         self.aims, self.runs = aims, runs
         self.names = list(dict.fromkeys(READ_FROM.get(aim.measure, aim.measure) for aim in aims))  # the figures needed
         kinds = indicators(kinds_of(fights))
@@ -66,7 +66,7 @@ class Scorer:
             each = abs(new - old) if is_change else abs(new * (1 - new))
         return np.asarray(each / self.runs)
 
-    def _figure(self, aim: Aim, figures: Floats, old_figures: Floats) -> tuple[Floats, Floats]:
+    def _figure(self, aim: BalanceGoal, figures: Floats, old_figures: Floats) -> tuple[Floats, Floats]:
         """The goal's figure for each set, and how far its interval reaches."""
         name = READ_FROM.get(aim.measure, aim.measure)
         new, old = figures[:, self.names.index(name)], old_figures[self.names.index(name)]

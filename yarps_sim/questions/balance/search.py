@@ -11,11 +11,11 @@ from itertools import combinations, islice, product, takewhile
 import numpy as np
 
 from yarps_sim.base.arrays import Floats
-from yarps_sim.questions.balance.drivers import Effect, effects_of
-from yarps_sim.questions.balance.goals import Aim, with_no_stalemates
+from yarps_sim.questions.balance.drivers import KnobEffect, effects_of
+from yarps_sim.questions.balance.goals import BalanceGoal, with_no_stalemates
 from yarps_sim.questions.balance.knobs import Knob, Turns, changes_of
 from yarps_sim.questions.balance.measures import SWINGINESS
-from yarps_sim.questions.balance.model import Model
+from yarps_sim.questions.balance.model import KnobModel
 from yarps_sim.questions.balance.scoring import Scorer, figures_of
 from yarps_sim.questions.shared.many_fights.fights import TunedFight
 from yarps_sim.questions.shared.many_fights.versions import Extra, Outcome, play
@@ -80,9 +80,9 @@ def best_of(ranked: Sequence[Candidate]) -> list[Candidate]:
     return best
 
 
-class Search:
+class BalanceSearch:
     def __init__(
-        self, work: Work, fights: Sequence[TunedFight], knobs: Sequence[Knob], aims: Sequence[Aim], runs: int
+        self, work: Work, fights: Sequence[TunedFight], knobs: Sequence[Knob], aims: Sequence[BalanceGoal], runs: int
     ) -> None:
         self.work, self.fights, self.knobs, self.runs = work, fights, knobs, runs
         self.goals = len(aims)  # the designer's, after which may come one against stalemates
@@ -91,7 +91,7 @@ class Search:
         self.turns = [turn for knob in knobs for turn in knob.turns]
         self.sets_in_a_look = max(FEWEST_IN_A_LOOK, len(self.turns) // 2)
         self.played: dict[Turns, Floats] = {}  # by measure and fight
-        self.effects: list[Effect] = []  # of each turn alone
+        self.effects: list[KnobEffect] = []  # of each turn alone
 
     def play(self, sets: Sequence[Turns]) -> list[Outcome]:
         outcomes = play(self.work, self.fights, list(map(changes_of, sets)), self.runs, self.extra, "Searching")
@@ -126,7 +126,7 @@ class Search:
 
     def _foretold(self, most_changes: int) -> Iterator[Candidate]:
         """The sets that have not been played, found by a beam search."""
-        model = Model(self.played, self.scorer.names, self.runs)
+        model = KnobModel(self.played, self.scorer.names, self.runs)
         beam: list[Turns] = [(turn,) for turn in self.turns]
         step = max(1, FIGURES_AT_ONCE // self.played[()].size)
         for _ in range(most_changes - 1):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from yarps_sim.base.names import Table
 from yarps_sim.questions.balance import words
-from yarps_sim.questions.balance.goals import Aim, status_of
+from yarps_sim.questions.balance.goals import BalanceGoal, status_of
 from yarps_sim.questions.balance.knobs import Turns, changes_of, in_words
 from yarps_sim.questions.balance.measures import BUILD_SHIFT, Measured
 from yarps_sim.questions.shared.goals import BROKEN, CLOSE
@@ -16,10 +16,10 @@ from yarps_sim.stats.phrases import capitalised, listed, signed
 
 
 @dataclass(frozen=True)
-class Suggestion:
+class SuggestedRules:
     turns: Turns
     measured: Measured
-    aims: list[Aim]
+    aims: list[BalanceGoal]
     warnings: list[str]
 
     @property

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from statistics import fmean
 
 from yarps_sim.games.api.game import Build
-from yarps_sim.questions.builds.change_result import ChangedBuilds, Move
+from yarps_sim.questions.builds.change_result import BuildChange, ChangedBuilds
 from yarps_sim.questions.builds.result import Builds
 from yarps_sim.questions.builds.search import FINAL_RUNS, FINALISTS, SOLVE_WITHIN, Matchup, error_of_score, in_turns
 from yarps_sim.questions.shared.whole_game import score
@@ -74,6 +74,6 @@ def play_both_ways(work: Work, name: str, before: Builds, after: Builds, old: Ma
     moves = []
     for build, (was_scored, scored, change), is_shown in zip(leaders, means, sure, strict=True):
         old_cost, new_cost = (search.ruleset.sheet(build.entry).points for search in (before, after))
-        moves.append(Move(build, old_cost, new_cost, was_scored, scored, change, change.sign if is_shown else 0))
+        moves.append(BuildChange(build, old_cost, new_cost, was_scored, scored, change, change.sign if is_shown else 0))
     moves.sort(key=lambda move: -move.change.value)
     return ChangedBuilds(name, before, after, moves, [was.runs for was, _ in samples])

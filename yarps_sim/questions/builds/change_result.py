@@ -7,7 +7,7 @@ from yarps_sim.base.names import Table
 from yarps_sim.games.api.game import Build
 from yarps_sim.questions.builds.result import Builds
 from yarps_sim.results.charts import Chart, Intervals
-from yarps_sim.results.document import Block, Document, Grid, Lines
+from yarps_sim.results.document import Document, Grid, Lines, Passage
 from yarps_sim.results.marks import Marked, Storage
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, provenance, runs_of
 from yarps_sim.stats.estimates import Estimate
@@ -21,7 +21,7 @@ REPRICED = (
 
 
 @dataclass(frozen=True)
-class Move:
+class BuildChange:
     build: Build
     old_cost: int
     new_cost: int
@@ -43,7 +43,7 @@ class ChangedBuilds(Result):
     name: str
     before: Builds
     after: Builds
-    moves: list[Move]  # the largest rise first
+    moves: list[BuildChange]  # the largest rise first
     runs: list[int | None]
 
     @property
@@ -51,7 +51,7 @@ class ChangedBuilds(Result):
         runs = [*self.runs, *self.before.search.runs, *self.after.search.runs]
         return footer(runs_of(runs), self.before.search.seed, self.before.ruleset)
 
-    def _affordable(self, move: Move) -> str:
+    def _affordable(self, move: BuildChange) -> str:
         """Empty if the budget buys the build under both sets of rules."""
         if move.new_cost > self.after.search.budget:
             return "now over budget"
@@ -81,7 +81,7 @@ class ChangedBuilds(Result):
         yield _dominance(self.after, "new")
         yield _dominance(self.before, "old")
 
-    def _about(self, move: Move) -> Table:
+    def _about(self, move: BuildChange) -> Table:
         return {
             "name": move.build.name,
             "old_points": move.old_cost,
@@ -149,7 +149,7 @@ class ChangedBuilds(Result):
             notes.append(REPRICED)
         if not (self.before.search.complete and self.after.search.complete):
             notes.append("The search was not complete: there are too many legal builds, and a sample was played.")
-        blocks: list[Block] = [self._grid(), self._kit_grid(), Lines("", [*notes, *self.after.cautions()])]
+        blocks: list[Passage] = [self._grid(), self._kit_grid(), Lines("", [*notes, *self.after.cautions()])]
         title = f"{self.before.ruleset.game.title} builds under a change"
         return Document(title, [self.verdict, *self._findings()], blocks, self.footer)
 

@@ -8,7 +8,7 @@ from yarps_sim.base.names import Table
 from yarps_sim.games.api.game import Build, Market
 from yarps_sim.questions.builds.tournament import Tournament
 from yarps_sim.results.charts import Chart, Heat, Intervals
-from yarps_sim.results.document import Block, Document, Grid, Lines
+from yarps_sim.results.document import Document, Grid, Lines, Passage
 from yarps_sim.results.marks import Marked, Storage
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, provenance, runs_of
 from yarps_sim.scenarios.ruleset import Ruleset
@@ -262,7 +262,7 @@ class Builds(Result):
             header[-1:] = ["Score", "In the mixture"]
             for row, index in zip(rows, self.order, strict=True):
                 row.append(self._share_cell(index))
-        blocks: list[Block] = [Grid("", header, rows, (0, 1))]
+        blocks: list[Passage] = [Grid("", header, rows, (0, 1))]
         if self.tournament and len(rows) > 1:
             matrix = [
                 [self._letter(i), *("" if i == j else f"{100 * self._matchup(i, j).value:.0f}" for j in self.order)]

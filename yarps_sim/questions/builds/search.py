@@ -10,18 +10,18 @@ import numpy as np
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, get
-from yarps_sim.combat.plan import Plan
+from yarps_sim.combat.shape import Schedule
 from yarps_sim.games.api.game import Build, Market
 from yarps_sim.questions.builds.result import Builds, Entrant, SearchSummary
 from yarps_sim.questions.builds.tournament import Tournament, undominated
-from yarps_sim.questions.shared.whole_game import plan_between, score
+from yarps_sim.questions.shared.whole_game import schedule_between, score
 from yarps_sim.questions.weights.question import find_group
 from yarps_sim.results.figures import Figures
 from yarps_sim.sampling.sampler import Sample, sample
 from yarps_sim.sampling.work import Work
 from yarps_sim.scenarios.combats import compile_encounter
 from yarps_sim.scenarios.encounters import Encounter
-from yarps_sim.scenarios.groups import Group
+from yarps_sim.scenarios.groups import GroupEntry
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.estimates import tiers
@@ -32,7 +32,7 @@ SMALL_BUDGET = 8
 SOLVE_WITHIN = 0.05  # seconds for each matchup, since there are thousands
 PANEL, SCREEN_RUNS = 2, 1024  # in the first cut; each later one meets more opponents, for longer
 FIRST_GAMES = 400  # a small field meets more opponents, since two may not tell its builds apart
-Matchup = Callable[[Table, Table | None], Plan]  # from a build's entry, and the opponent's if there is one
+Matchup = Callable[[Table, Table | None], Schedule]  # from a build's entry, and the opponent's if there is one
 
 
 def error_of_score(figures: Figures) -> float:
@@ -45,13 +45,15 @@ def error_of_score(figures: Figures) -> float:
 
 def _play(work: Work, matchup: Matchup, games: Sequence[tuple[Build, Build | None, int]]) -> list[Figures]:
     samples = ([Sample(matchup(build.entry, other.entry if other else None), seed)] for build, other, seed in games)
-    return [one.figures() for (one,) in sample(work, samples, FINAL_RUNS, solve_within=SOLVE_WITHIN, plans=len(games))]
+    return [
+        one.figures() for (one,) in sample(work, samples, FINAL_RUNS, solve_within=SOLVE_WITHIN, schedules=len(games))
+    ]
 
 
-def _check_exact(work: Work, plans: Iterable[Plan]) -> None:
+def _check_exact(work: Work, schedules: Iterable[Schedule]) -> None:
     if work.exact:
-        for plan in plans:
-            work.solvers([plan])
+        for schedule in schedules:
+            work.solvers([schedule])
 
 
 def in_turns(lists: Iterable[Sequence[Build]]) -> list[Build]:
@@ -91,11 +93,11 @@ def _round_robin(work: Work, matchup: Matchup, builds: list[Build]) -> tuple[Tou
 
 
 def _duel(rules: Ruleset) -> Matchup:
-    def plan(entry: Table, other: Table | None) -> Plan:
+    def schedule(entry: Table, other: Table | None) -> Schedule:
         assert other is not None
-        return plan_between(rules, {"Build": entry}, {"Build": other})
+        return schedule_between(rules, {"Build": entry}, {"Build": other})
 
-    return plan
+    return schedule
 
 
 def _against(scenario: Scenario, who: str | None) -> Matchup:
@@ -106,7 +108,7 @@ def _against(scenario: Scenario, who: str | None) -> Matchup:
 
     heroes = {hero.name for hero in scenario.party}
 
-    def in_place_of(group: Group, entry: Table, rules: Ruleset) -> Group:
+    def in_place_of(group: GroupEntry, entry: Table, rules: Ruleset) -> GroupEntry:
         if not replaced or group.name != replaced.name:
             return group
         # What an encounter changes of the hero, such as taking their gear, it changes of the build too.
@@ -120,17 +122,17 @@ def _against(scenario: Scenario, who: str | None) -> Matchup:
         if not replaced:
             guests = [group for group in party if group.name not in heroes]
             return replace(
-                encounter, sides=([Group("Build", entry, rules.sheet(entry)), *guests], foes), sitting_out=()
+                encounter, sides=([GroupEntry("Build", entry, rules.sheet(entry)), *guests], foes), sitting_out=()
             )
         party = [in_place_of(group, entry, rules) for group in party]
         sitting_out = tuple(in_place_of(group, entry, rules) for group in encounter.sitting_out)
         return replace(encounter, sides=(party, foes), sitting_out=sitting_out)
 
-    def plan(entry: Table, _: Table | None) -> Plan:
+    def schedule(entry: Table, _: Table | None) -> Schedule:
         encounters = [with_build(encounter, entry) for encounter in scenario.encounters]
         return tuple(compile_encounter(encounter, len(encounters) > 1) for encounter in encounters)
 
-    return plan
+    return schedule
 
 
 def _undominated(legal: Sequence[Build]) -> list[Build]:

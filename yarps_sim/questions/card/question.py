@@ -15,8 +15,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, find, fold
 from yarps_sim.base.safe_files import check_free, write_files
-from yarps_sim.combat.plan import FOES, PARTY
 from yarps_sim.combat.scripts.trait import Trait
+from yarps_sim.combat.shape import FOES, PARTY
 from yarps_sim.games.api.checker import Attempt, Odds
 from yarps_sim.games.api.occasion import HazardEntry
 from yarps_sim.games.api.sheet import in_gms_words
@@ -37,7 +37,7 @@ from yarps_sim.results.listing import Listing
 from yarps_sim.results.result import footer
 from yarps_sim.sampling.work import Options, Work
 from yarps_sim.scenarios.encounters import Encounter
-from yarps_sim.scenarios.groups import Group
+from yarps_sim.scenarios.groups import GroupEntry
 from yarps_sim.scenarios.scenario import Scenario, Source
 from yarps_sim.stats.phrases import capitalised, counted, listed, percent
 
@@ -93,7 +93,7 @@ def _house_rules(scenario: Scenario, encounter: Encounter) -> list[Trait]:
     return [trait for trait in encounter.rules.library.everyone if all(trait in conduct.traits for conduct in present)]
 
 
-def _block(group: Group, risk: str, unboxed: Sequence[str], house_rules: list[Trait]) -> Table:
+def _block(group: GroupEntry, risk: str, unboxed: Sequence[str], house_rules: list[Trait]) -> Table:
     """One group's part of the card. A stat that attacks never wear down gets a number, and no boxes."""
     sheet = group.sheet
     boxes = {name: amounts for name, amounts in sheet.card.boxes.items() if not find(name, unboxed)}
@@ -114,7 +114,7 @@ def _block(group: Group, risk: str, unboxed: Sequence[str], house_rules: list[Tr
     }
 
 
-def _check(scenario: Scenario, encounter: Encounter, hazard: HazardEntry, group: Group) -> str:
+def _check(scenario: Scenario, encounter: Encounter, hazard: HazardEntry, group: GroupEntry) -> str:
     """What one hero rolls at a hazard and against what, with the chance that `check` gives."""
     rules, sheets = encounter.rules, [other.sheet for _, other in scenario.groups()]
     ability = group.sheet.ability(hazard.check, sheets, rules.rules, rules.hooks)

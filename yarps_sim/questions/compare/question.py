@@ -14,7 +14,7 @@ from yarps_sim.questions.shared.options_help import options_help
 from yarps_sim.questions.shared.path_words import changes_in_words
 from yarps_sim.questions.shared.playing import play_paired
 from yarps_sim.questions.shared.readings import Alternative, Reading, Readings, alternatives, reading_looks
-from yarps_sim.questions.shared.variants import Change, Named, Variants, applied, read_variants
+from yarps_sim.questions.shared.variants import Change, NamedChanges, Variants, applied, read_variants
 from yarps_sim.results.figures import NAMES
 from yarps_sim.results.result import Result
 from yarps_sim.sampling.differences import Differences
@@ -28,14 +28,14 @@ from yarps_sim.stats.phrases import capitalised, listed
 MOST_VARIANTS, MOST_SCENARIOS = 200, 1000
 
 
-def _versions(scenario: Scenario, variants: Named) -> list[Scenario]:
+def _versions(scenario: Scenario, variants: NamedChanges) -> list[Scenario]:
     """The scenario as it is, and then under each variant."""
     return [scenario, *(applied(scenario, change) for _, change in variants)]
 
 
 def _idle(base: Scenario, changed: Scenario) -> str:
     """Why a variant changes nothing. It is empty if the variant changes the fight."""
-    if base.plan != changed.plan:
+    if base.schedule != changed.schedule:
         return ""
     if unused := [path for path in changed.unused_rules if path not in base.unused_rules]:
         return f"nobody here uses {listed(unused)}"
@@ -52,7 +52,7 @@ def _title(name: str, change: Change, scenario: Scenario) -> str:
 
 
 def _judged(
-    base: Scenario, variants: Named, results: Sequence[tuple[FightResult, Differences]]
+    base: Scenario, variants: NamedChanges, results: Sequence[tuple[FightResult, Differences]]
 ) -> list[ComparedVariant]:
     """Find which measures each variant changes, with Holm's correction for the number of tests."""
     sure = iter(holm([differs(gap[name]) for _, gap in results for name in SHOWN if name in gap]))
@@ -65,12 +65,12 @@ def _judged(
     return found
 
 
-def _compare(work: Work, versions: Sequence[Scenario], variants: Named) -> Comparison:
+def _compare(work: Work, versions: Sequence[Scenario], variants: NamedChanges) -> Comparison:
     (base, _), *results = play_paired(work, versions)
     return Comparison(base, _judged(versions[0], variants, results))
 
 
-def _compare_given(work: Work, versions: list[Scenario], variants: Named, condition: Script) -> Comparison:
+def _compare_given(work: Work, versions: list[Scenario], variants: NamedChanges, condition: Script) -> Comparison:
     counted = play_given(work, versions, condition)
     (base, _), *results = (
         (GivenFight.of(version, condition, found, work.seed), found.differences(counted[0]))
@@ -94,7 +94,7 @@ def _figures(comparison: Comparison) -> list[float]:
 
 
 def _again(
-    work: Work, main: Comparison, variants: Named, other: Alternative, usual: dict[int | None, Comparison]
+    work: Work, main: Comparison, variants: NamedChanges, other: Alternative, usual: dict[int | None, Comparison]
 ) -> tuple[Comparison, bool | None, bool]:
     """The comparison under another reading, whether its directions hold, and whether any figure moves.
 
@@ -104,8 +104,8 @@ def _again(
     scenario = other.scenarios[0]
     versions = _versions(scenario, variants)
     sizes: Sequence[int | None] = [None]
-    if main.baseline.runs or not work.solvers([version.plan for version in versions]):
-        sizes = reading_looks(work, main.baseline.runs or usual_runs(scenario.plan))
+    if main.baseline.runs or not work.solvers([version.schedule for version in versions]):
+        sizes = reading_looks(work, main.baseline.runs or usual_runs(scenario.schedule))
     for runs in sizes:
         with work.sampling(runs, z=z_over(len(sizes))):
             again = _compare(work, versions, variants)
@@ -144,7 +144,7 @@ def _set_by_a_variant(main: Comparison, other: Alternative) -> bool:
     return any(_has_path(table, path) for table in tables for path in paths)
 
 
-def _readings(work: Work, main: Comparison, variants: Named) -> Readings:
+def _readings(work: Work, main: Comparison, variants: NamedChanges) -> Readings:
     lead = max(range(len(variants)), key=lambda index: abs(main.variants[index].difference["party"].value))
     measure, readings = main.variants[lead].headline, []
     usual = {main.baseline.runs: main}
@@ -216,7 +216,7 @@ def compare(
         # All are set up first, so that what is wrong with the last is refused before any fight.
         set_up = [_versions(work.load(source), named) for source in sources]
         if work.exact:
-            work.solvers([base.plan for base, *_ in set_up])
+            work.solvers([base.schedule for base, *_ in set_up])
         if condition is not None:
             chosen = [_compare_given(work, versions, named, condition) for versions in set_up]
             return GivenComparisons(chosen) if several else chosen[0]

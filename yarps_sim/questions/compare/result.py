@@ -14,7 +14,7 @@ from yarps_sim.questions.shared.readings import Readings
 from yarps_sim.questions.shared.target_words import changed_kill_orders
 from yarps_sim.questions.shared.variants import new_warnings
 from yarps_sim.results.charts import Chart, Intervals
-from yarps_sim.results.document import Block, Document, Grid, Lines
+from yarps_sim.results.document import Document, Grid, Lines, Passage
 from yarps_sim.results.figures import NAMES, heading
 from yarps_sim.results.marks import marked_differences
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, runs_of
@@ -190,7 +190,7 @@ class Comparison(Result):
 
     def document(self) -> Document:
         lead = [*map(self.verdict, self.variants), *warnings(self.baseline.scenario), *self._new_warnings()]
-        blocks: list[Block] = [understood(self.baseline.scenario), self.grid()]
+        blocks: list[Passage] = [understood(self.baseline.scenario), self.grid()]
         if self.readings:
             lead.append(self.readings.verdict)
             blocks.append(self.readings.grid())

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from yarps_sim.combat.plan import OUTCOMES, SIDES
+from yarps_sim.combat.shape import OUTCOMES, SIDES
 from yarps_sim.questions.fight.figures import FightFigures
 from yarps_sim.questions.fight.view import group_risks, life_name
 from yarps_sim.questions.shared.course import view as course_view

@@ -11,7 +11,7 @@ from typing import NamedTuple, Protocol, Self, TypeVar
 
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, find, unknown
-from yarps_sim.combat.plan import FOES, OUTCOMES, PARTY, SIDES, Combat, Member, Plan
+from yarps_sim.combat.shape import FOES, OUTCOMES, PARTY, SIDES, Combat, Member, Schedule
 from yarps_sim.dice.expression import Dice
 from yarps_sim.engine.tally import BRIEF, Tally
 from yarps_sim.questions.shared.course.measures import NOT_OF_A_SERIES, Course, is_of_the_course
@@ -86,10 +86,10 @@ def _share_present(member: Member, tally: Tally) -> float:
     return round(1 - float(absent / tally["runs",]), 12) if absent else 1.0
 
 
-def count_again(counter: Counter, plan: Plan, runs: int, seed: int, workers: int | None) -> list[Tally]:
+def count_again(counter: Counter, schedule: Schedule, runs: int, seed: int, workers: int | None) -> list[Tally]:
     """Play the same fights again, to count what was not counted the first time."""
     with Work(runs=runs, seed=seed, workers=workers) as work:
-        return sample_one(work, plan, runs, counter).tallies
+        return sample_one(work, schedule, runs, counter).tallies
 
 
 class FightFigures(Figures):
@@ -126,7 +126,7 @@ class FightFigures(Figures):
 
     @cached_property
     def encounters(self) -> list[Self]:
-        tallies = self.tallies[-len(self.scenario.plan) :] if self.is_day else []
+        tallies = self.tallies[-len(self.scenario.schedule) :] if self.is_day else []
         parts = [
             type(self)(self.scenario, [tally], self.runs and tally["runs",], self.seed, index, self.z)
             for index, tally in enumerate(tallies)
@@ -139,14 +139,14 @@ class FightFigures(Figures):
     def _detailed_tallies(self) -> list[Tally]:
         if BRIEF not in self.tally or self.runs is None:
             return self.tallies
-        return count_again(count_everything, self.scenario.plan, self.runs, self.seed, self.workers)
+        return count_again(count_everything, self.scenario.schedule, self.runs, self.seed, self.workers)
 
     @property
     def details(self) -> Tally:
         """The tally with the attacks and what they wore down. Those are counted when they are first asked for."""
         if self.day is None or self.index is None:
             return self._detailed_tallies[0]
-        return self.day._detailed_tallies[self.index - len(self.scenario.plan)]
+        return self.day._detailed_tallies[self.index - len(self.scenario.schedule)]
 
     def reached(self, encounter: FightFigures) -> Estimate:
         return self.chance(encounter.tally["runs",]) if encounter.index else Estimate.exact(1.0)
@@ -167,7 +167,7 @@ class FightFigures(Figures):
 
     @property
     def combat(self) -> Combat:
-        return self.scenario.plan[self.index or 0]
+        return self.scenario.schedule[self.index or 0]
 
     def _members(self) -> Iterator[_Seen]:
         """Each combatant once. In a day a foe's name is prefixed with the encounter's, as is a guest's if it recurs."""
@@ -226,8 +226,8 @@ class FightFigures(Figures):
 
     def course_tallies(self) -> list[Tally]:
         """Play the same fights again, tallying each round. A fight that was solved is simulated for this."""
-        plan = self.scenario.plan
-        return count_again(count_course, plan, self.runs or usual_runs(plan), self.seed, self.workers)
+        schedule = self.scenario.schedule
+        return count_again(count_course, schedule, self.runs or usual_runs(schedule), self.seed, self.workers)
 
     @cached_property
     def course(self) -> Course:
@@ -270,7 +270,7 @@ class FightFigures(Figures):
                 key, mean = ("start", PARTY, member.place, stat), float(self.combat.starts(PARTY, stat)[member.place])
                 if key in self.tally:
                     mean = self.per_fight(self.tally[key])
-                if full := max(combat.starts(PARTY, stat)[member.place] for combat in self.scenario.plan):
+                if full := max(combat.starts(PARTY, stat)[member.place] for combat in self.scenario.schedule):
                     rows.append({**who, "stat": stat, "mean": mean, "full": full})
         return rows
 
@@ -393,7 +393,7 @@ class FightFigures(Figures):
         if roll := self.scenario.game.attack_roll:
             each[roll] = self._roll_rows
         each["flow"] = self._flow_rows
-        if any(combat.traits for combat in self.scenario.plan):
+        if any(combat.traits for combat in self.scenario.schedule):
             each["traits"] = self._trait_rows
         if self.scenario.is_series:
             each["start"] = self.start_rows

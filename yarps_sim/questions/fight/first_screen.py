@@ -10,7 +10,7 @@ from yarps_sim.questions.fight.figures import FightFigures, by_risk
 from yarps_sim.questions.fight.story import story
 from yarps_sim.questions.fight.what_if import WhatIf, what_if_grid
 from yarps_sim.questions.shared.target_words import MOST_NAMED, how_they_pick
-from yarps_sim.results.document import Block, Document, Grid, Lines
+from yarps_sim.results.document import Document, Grid, Lines, Passage
 from yarps_sim.results.terminal import SCREEN_HEIGHT, SCREEN_WIDTH, to_text
 from yarps_sim.stats.phrases import counted, listed, percent
 
@@ -116,7 +116,7 @@ def _drafts(result: FightFigures, what_ifs: Sequence[WhatIf]) -> Iterator[Docume
             *turns_on[: room.story],
             *(picks if room.whole_picks else _shortened(picks, 1)),
         ]
-        blocks: list[Block] = []
+        blocks: list[Passage] = []
         if room.encounter_table:
             blocks.append(days[room.encounters])
         else:

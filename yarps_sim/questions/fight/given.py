@@ -9,9 +9,9 @@ import numpy as np
 from yarps_sim.base.arrays import Ints
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import fold
-from yarps_sim.combat.plan import Plan
 from yarps_sim.combat.scripts.checking import check_condition
 from yarps_sim.combat.scripts.parsing import Script, read_condition
+from yarps_sim.combat.shape import Schedule
 from yarps_sim.engine.simulate.listeners import Record
 from yarps_sim.engine.simulate.play import play
 from yarps_sim.engine.tally import Tally
@@ -45,8 +45,8 @@ def read_given(written: object, work: Work, readings: bool) -> Script:
     return script
 
 
-def marked(scenario: Scenario, condition: Script) -> Plan:
-    """The scenario's plan, with the condition tested at the end of each encounter."""
+def marked(scenario: Scenario, condition: Script) -> Schedule:
+    """The scenario's schedule, with the condition tested at the end of each encounter."""
     groups = scenario.party if scenario.is_series else [group for _, group in scenario.groups()]
     try:
         with at("given"):
@@ -55,12 +55,12 @@ def marked(scenario: Scenario, condition: Script) -> Plan:
         if scenario.is_series:
             error.syntax = "In a series the condition is tested at the day's end, and can name only the party."
         raise
-    in_series = len(scenario.plan) > 1
+    in_series = len(scenario.schedule) > 1
     return tuple(compile_encounter(encounter, in_series, condition) for encounter in scenario.encounters)
 
 
-def _followed(plan: Plan, seed: int, stretch: range) -> Record:
-    record = play(plan, seed, stretch, follow=True).record
+def _followed(schedule: Schedule, seed: int, stretch: range) -> Record:
+    record = play(schedule, seed, stretch, follow=True).record
     assert record
     return record
 
@@ -72,8 +72,8 @@ def _values(record: Record, fights: Ints) -> dict[str, Ints]:
 
 def count_given(variants: Sequence[Variant], seed: int) -> list[Counts]:
     """Tally the fights in which the condition held, and the cross terms with the baseline's fights."""
-    results, records = [], [_followed(plan, seed, fights) for plan, fights, _ in variants]
-    for (plan, fights, baseline), record in zip(variants, records, strict=True):
+    results, records = [], [_followed(schedule, seed, fights) for schedule, fights, _ in variants]
+    for (schedule, fights, baseline), record in zip(variants, records, strict=True):
         shared = Tally()
         if baseline is not None:
             base = records[baseline]
@@ -82,20 +82,23 @@ def count_given(variants: Sequence[Variant], seed: int) -> list[Counts]:
             for (name, before), after in zip(_values(base, both).items(), _values(record, both).values(), strict=True):
                 sums = {"before": before.sum(), "after": after.sum(), "product": before @ after}
                 shared.update({(name, term): int(total) for term, total in sums.items()})
-        results.append((play(plan, seed, fights, only=record.given).tallies, shared))
+        results.append((play(schedule, seed, fights, only=record.given).tallies, shared))
     return results
 
 
 def count_course_given(variants: Sequence[Variant], seed: int) -> list[Counts]:
-    return [(course_of(plan, seed, some, _followed(plan, seed, some).given), Tally()) for plan, some, _ in variants]
+    return [
+        (course_of(schedule, seed, some, _followed(schedule, seed, some).given), Tally())
+        for schedule, some, _ in variants
+    ]
 
 
 @dataclass
 class Counted:
-    """The fights of one plan in which the condition held."""
+    """The fights of one schedule in which the condition held."""
 
     tallies: list[Tally]
-    shared: Tally  # sums over the fights in which it held under the first plan too
+    shared: Tally  # sums over the fights in which it held under the first schedule too
     played: int
 
     @property
@@ -125,10 +128,10 @@ class Counted:
 def play_given(work: Work, scenarios: Sequence[Scenario], condition: Script) -> list[Counted]:
     """Play the scenarios on the same dice. `runs` counts all fights, and `precision` applies to those kept."""
     samples = [Sample(marked(scenario, condition), work.seed) for scenario in scenarios]
-    usual = min(usual_runs(one.plan) for one in samples)
+    usual = min(usual_runs(one.schedule) for one in samples)
 
-    def counted() -> dict[Plan, Counted]:
-        return {one.plan: Counted(one.tallies, one.changes, one.runs or 0) for one in samples}
+    def counted() -> dict[Schedule, Counted]:
+        return {one.schedule: Counted(one.tallies, one.changes, one.runs or 0) for one in samples}
 
     def half_width(_: Compared) -> float:
         base, *others = counted().values()
@@ -141,5 +144,5 @@ def play_given(work: Work, scenarios: Sequence[Scenario], condition: Script) -> 
     if work.precision and not work.runs:
         work.runs = MOST_FOR_A_PRECISION
     sample_all(work, [samples], usual, counter=count_given, solve_within=0, width=half_width)
-    by_plan = counted()
-    return [by_plan[one.plan] for one in samples]
+    by_schedule = counted()
+    return [by_schedule[one.schedule] for one in samples]

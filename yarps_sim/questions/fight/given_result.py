@@ -13,7 +13,7 @@ from yarps_sim.questions.fight.figures import count_again
 from yarps_sim.questions.fight.given import Counted, count_course_given, marked
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.results.charts import Chart, Intervals
-from yarps_sim.results.document import Block, Document, Grid, Lines
+from yarps_sim.results.document import Document, Grid, Lines, Passage
 from yarps_sim.results.figures import NAMES, heading
 from yarps_sim.results.result import Charts, Rows, Tables, footer
 from yarps_sim.scenarios.scenario import Scenario
@@ -89,8 +89,8 @@ class GivenFight(FightResult):
         return {name: self.measure(name) for name in MEASURES}
 
     def course_tallies(self) -> list[Tally]:
-        plan = marked(self.scenario, Script(self.given.condition))
-        return count_again(count_course_given, plan, self.given.of, self.seed, self.workers)
+        schedule = marked(self.scenario, Script(self.given.condition))
+        return count_again(count_course_given, schedule, self.given.of, self.seed, self.workers)
 
     @property
     def footer(self) -> str:
@@ -114,7 +114,7 @@ class GivenFight(FightResult):
         charts = super().charts() if self.runs else {}
         return {kind: partial(restricted, kind, make) for kind, make in charts.items()}
 
-    def _document(self, *blocks: Block) -> Document:
+    def _document(self, *blocks: Passage) -> Document:
         lead = [f"{self.given.how_many} end with {self.given.condition}."]
         if not self.runs:
             lead.append("So there is nothing to count. If it is only rare, more runs may find some.")

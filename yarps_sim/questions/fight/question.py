@@ -74,16 +74,16 @@ class FightWithWhatIfs(FightResult):
 
 def _played(work: Work, scenario: Scenario) -> FightWithWhatIfs:
     """Play the fight. If a core is spare, as on the command line, play the what-ifs on it meanwhile."""
-    plan, usual = scenario.plan, usual_runs(scenario.plan)
+    schedule, usual = scenario.schedule, usual_runs(scenario.schedule)
     heroes = victims(scenario)
     if len(heroes) <= MOST_VICTIMS:  # or else its worst case depends on the answer
         runs = work.runs or usual
         meanwhile = partial(find_what_ifs, scenario, heroes, runs, work.seed, workers=1)
-        if both := sample_beside(work, plan, runs, count_results, meanwhile):
+        if both := sample_beside(work, schedule, runs, count_results, meanwhile):
             result = FightWithWhatIfs(scenario, both[0].tallies, runs, work.seed)
             result.what_if = both[1]
             return result
-    played = sample_one(work, plan, usual)
+    played = sample_one(work, schedule, usual)
     return FightWithWhatIfs(scenario, played.tallies, played.runs, work.seed)
 
 

@@ -56,9 +56,9 @@ def _play(work: Work, main: FightResult, others: list[Alternative]) -> list[Shif
             found.update((index, Shifted(main, *pair)) for index, pair in zip(indices, played, strict=True))
 
     if main.runs is None:
-        play([index for index, scenario in enumerate(scenarios) if work.solvers([scenario.plan])])
+        play([index for index, scenario in enumerate(scenarios) if work.solvers([scenario.schedule])])
     pending = [index for index in range(len(others)) if index not in found]
-    sizes = reading_looks(work, main.runs or usual_runs(main.scenario.plan), SHARE)
+    sizes = reading_looks(work, main.runs or usual_runs(main.scenario.schedule), SHARE)
     for runs in sizes:
         with work.sampling(runs, z=z_over(len(sizes))):
             play(pending)

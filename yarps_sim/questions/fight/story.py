@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from yarps_sim.base.names import find
-from yarps_sim.combat.plan import FOES, PARTY
 from yarps_sim.combat.scripts.parsing import Script
+from yarps_sim.combat.shape import FOES, PARTY
 from yarps_sim.games.traits.condition_words import gets_away
 from yarps_sim.questions.fight.figures import FightFigures
 from yarps_sim.questions.shared.target_words import called, doorway_holders

@@ -7,17 +7,17 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from yarps_sim.base.names import fold
-from yarps_sim.combat.plan import FOES, PARTY
+from yarps_sim.combat.shape import FOES, PARTY
 from yarps_sim.games.api.game import Game
 from yarps_sim.games.api.occasion import HazardEntry
 from yarps_sim.questions.fight.figures import FightFigures
 from yarps_sim.questions.fight.story import story
 from yarps_sim.questions.shared.path_words import group_label
 from yarps_sim.questions.shared.target_words import how_they_pick, uneven_mirror
-from yarps_sim.results.document import Block, Document, Grid, Lines, first_rows
+from yarps_sim.results.document import Document, Grid, Lines, Passage, first_rows
 from yarps_sim.results.figures import NAMES, heading
 from yarps_sim.scenarios.encounters import Encounter
-from yarps_sim.scenarios.groups import Group
+from yarps_sim.scenarios.groups import GroupEntry
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.estimates import Estimate, proportion
 from yarps_sim.stats.phrases import capitalised, listed, percent, percent_with_error
@@ -31,7 +31,7 @@ def life_name(game: Game[Any, Any]) -> str:
     return game.life.removesuffix("_left").title()
 
 
-def _understood(group: Group) -> str:
+def _understood(group: GroupEntry) -> str:
     parts = [group.sheet.summary]
     if target := group.sheet.target:
         parts.append(f"targets {target}")
@@ -52,7 +52,7 @@ def understood(scenario: Scenario) -> Grid:
     return Grid("", ["Combatant", "Side", "As understood"], first_rows(rows, 40), (0, 1, 2))
 
 
-def _present(scenario: Scenario, encounter: Encounter | None) -> list[Group]:
+def _present(scenario: Scenario, encounter: Encounter | None) -> list[GroupEntry]:
     groups = [*encounter.sides[0], *encounter.sides[1]] if encounter else [group for _, group in scenario.groups()]
     return [group for group in groups if group.sheet.count]
 
@@ -288,7 +288,7 @@ def document(result: FightFigures) -> Document:
         )
     extra += [*all_circumstances(result.scenario), *unused_rules(result.scenario)]
     extra += [*_written_notes(result.scenario), not_modelled(result.scenario)]
-    blocks: list[Block] = [
+    blocks: list[Passage] = [
         understood(result.scenario),
         encounters(result),
         _starts(result),

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from yarps_sim.base.names import Table
-from yarps_sim.combat.plan import PARTY
+from yarps_sim.combat.shape import PARTY
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.fight.worst_case import WorstCase, focusing, ganging_up, victims, ways_to_gang_up
 from yarps_sim.questions.shared.play_changes import at_random, changed_if_valid, ruling, single_changes
@@ -96,24 +96,24 @@ def _offers(name: str, scenario: Scenario, heroes: Iterable[str]) -> Iterator[tu
 
 def _candidates(name: str, scenario: Scenario, heroes: Iterable[str]) -> Iterator[_Candidate]:
     """The ways to fill a row that differ from the scenario, and from each other."""
-    plans = {scenario.plan}
+    schedules = {scenario.schedule}
     for words, changes, target in _offers(name, scenario, heroes):
         changed = changed_if_valid(scenario, changes)
-        if changed and changed.plan not in plans:
-            plans.add(changed.plan)
+        if changed and changed.schedule not in schedules:
+            schedules.add(changed.schedule)
             yield _Candidate(words, changes, changed, target)
 
 
 def _pick(work: Work, rows: dict[str, list[_Candidate]], runs: int, exact: bool) -> dict[str, _Candidate]:
     """Choose the best play and the worst case, on other dice than those that will report them."""
     open_rows = {name: candidates for name, candidates in rows.items() if len(candidates) > 1}
-    plans = [one.scenario.plan for candidates in open_rows.values() for one in candidates]
-    samples = {plan: Sample(plan, other_dice(work.seed)) for plan in plans}
-    with work.sampling(None if exact and plans and work.solvers(plans) else runs):
+    schedules = [one.scenario.schedule for candidates in open_rows.values() for one in candidates]
+    samples = {schedule: Sample(schedule, other_dice(work.seed)) for schedule in schedules}
+    with work.sampling(None if exact and schedules and work.solvers(schedules) else runs):
         sample_all(work, [[one] for one in samples.values()], runs)
 
     def severity(candidate: _Candidate) -> tuple[int, float]:
-        played = samples[candidate.scenario.plan]
+        played = samples[candidate.scenario.schedule]
         return Figures(played.tallies[0], played.runs, candidate.scenario.ruleset.rules.danger).severity
 
     picked = {name: candidates[0] for name, candidates in rows.items()}
@@ -138,12 +138,12 @@ def find_what_ifs(
     rows = {name: candidates for name, candidates in rows.items() if candidates}
     if BETTER_PLAY in rows:
         rows[BETTER_PLAY].insert(0, _Candidate(NO_BETTER, {}, scenario))
-    usual = usual_runs(scenario.plan)
+    usual = usual_runs(scenario.schedule)
     picking = min(runs or usual, max(FEWEST_PICKING, usual // PICKING))
     reporting = min(runs or usual, max(FEWEST_REPORTING, usual // REPORTING))
     with Work(seed=seed, workers=workers) as work:
         picked = _pick(work, rows, picking, exact=not runs)
-        samples = [Sample(one.scenario.plan, seed) for one in picked.values()]
+        samples = [Sample(one.scenario.schedule, seed) for one in picked.values()]
         with work.sampling(reporting if runs else None):
             sample_all(work, [[one] for one in samples], reporting)
     found = []

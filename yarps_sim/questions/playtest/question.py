@@ -18,7 +18,7 @@ from yarps_sim.questions.shared.many_fights.fights import (
 )
 from yarps_sim.questions.shared.many_fights.versions import Extra, play
 from yarps_sim.questions.shared.options_help import SIMULATION_ONLY, options_help
-from yarps_sim.questions.shared.variants import Named, Variants, applied, read_variants
+from yarps_sim.questions.shared.variants import NamedChanges, Variants, applied, read_variants
 from yarps_sim.questions.shared.whole_game import check_maker, runs_for_each
 from yarps_sim.sampling.work import Options, Work
 from yarps_sim.scenarios.ruleset import Ruleset
@@ -29,7 +29,9 @@ MOST_VARIANTS = 50
 MOST_TRIALS = 10_000  # of a variant in a fight; all are kept in memory
 
 
-def _try_variants(work: Work, rules: Ruleset, own_fights: Sequence[TunedFight], count: int, variants: Named) -> None:
+def _try_variants(
+    work: Work, rules: Ruleset, own_fights: Sequence[TunedFight], count: int, variants: NamedChanges
+) -> None:
     """Refuse a bad variant before the slow tuning. Two made-up fights reveal a path that only some fights have."""
     samples = [draw(work, rules, number) for number in range(min(count, 2))]
     for fight in (*samples, *own_fights):

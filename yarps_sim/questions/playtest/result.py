@@ -18,7 +18,7 @@ from yarps_sim.questions.shared.many_fights.means import idle_traits
 from yarps_sim.questions.shared.many_fights.versions import Outcome
 from yarps_sim.questions.shared.whole_game import score
 from yarps_sim.results.charts import Chart, Intervals
-from yarps_sim.results.document import Block, Document, Grid, Lines
+from yarps_sim.results.document import Document, Grid, Lines, Passage
 from yarps_sim.results.figures import NAMES
 from yarps_sim.results.marks import Marked, Storage, marked_differences
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, provenance
@@ -270,7 +270,7 @@ class Playtest(Result):
         yield from (f"{effect.name}: {line}" for effect in self.ranked if (line := words.exceptions(effect)))
 
     def document(self) -> Document:
-        blocks: list[Block] = [self._measure_grid()]
+        blocks: list[Passage] = [self._measure_grid()]
         if len(self.variants) == 1:
             lead = [self.verdict(self.variants[0]), *self.findings(self.variants[0])]
         elif len(self.variants) <= SIDE_BY_SIDE:

@@ -8,10 +8,10 @@ import numpy as np
 
 from yarps_sim.base.arrays import Floats
 from yarps_sim.base.names import Table
-from yarps_sim.combat.plan import Plan
+from yarps_sim.combat.shape import Schedule
 from yarps_sim.games.api.maker import Ability, Levels, entry_with, spend
 from yarps_sim.questions.prices.fit import Matchups
-from yarps_sim.questions.shared.whole_game import first_fight, plan_between, score
+from yarps_sim.questions.shared.whole_game import first_fight, schedule_between, score
 from yarps_sim.sampling.sampler import Sample, sample
 from yarps_sim.sampling.work import Work, other_dice
 from yarps_sim.scenarios.ruleset import Ruleset
@@ -61,18 +61,20 @@ class Pair:
     other: Levels
     companion: Levels | None  # in a party, each build has the same companions
 
-    def plan(self, rules: Ruleset) -> Plan:
+    def schedule(self, rules: Ruleset) -> Schedule:
         kit, companions = self.kit, {}
         if self.companion is not None:
             companions["Companion"] = {**entry_with(kit.entry, kit.abilities, self.companion), "count": COMPANIONS}
         party, foes = ({"Build": entry_with(kit.entry, kit.abilities, levels)} for levels in (self.first, self.other))
-        return plan_between(rules, party | companions, foes | companions)
+        return schedule_between(rules, party | companions, foes | companions)
 
 
 def _scores(work: Work, rules: Ruleset, pairs: Sequence[Pair], seed: int, runs: int, apart: bool) -> list[float]:
-    games = ([Sample(pair.plan(rules), seed, first_fight(number * apart, runs))] for number, pair in enumerate(pairs))
+    games = (
+        [Sample(pair.schedule(rules), seed, first_fight(number * apart, runs))] for number, pair in enumerate(pairs)
+    )
     with work.sampling(runs):
-        return [score(one.figures()) for (one,) in sample(work, games, runs, plans=len(pairs))]
+        return [score(one.figures()) for (one,) in sample(work, games, runs, schedules=len(pairs))]
 
 
 def _probes(kit: Kit, ability: Ability, budget: int, dice: Random) -> Iterator[Pair]:

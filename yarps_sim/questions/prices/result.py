@@ -10,7 +10,7 @@ from yarps_sim.base.safe_files import write_files
 from yarps_sim.games.api.maker import Ability
 from yarps_sim.questions.builds.result import Builds
 from yarps_sim.results.charts import Chart, Intervals
-from yarps_sim.results.document import Block, Document, Grid, Lines
+from yarps_sim.results.document import Document, Grid, Lines, Passage
 from yarps_sim.results.marks import Marked
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, provenance
 from yarps_sim.scenarios.files.write_toml import to_toml
@@ -214,7 +214,7 @@ class Prices(Result):
         if not self.explained.fitted or self.explained.fitted.value < GOOD_FIT:
             lead.append("That is a poor fit: what these abilities give does not add up, so take the prices as rough.")
         rows = [[p.name.capitalize(), str(p.matchups), _share(p.book), _share(p.fitted)] for p in self.parts]
-        blocks: list[Block] = [
+        blocks: list[Passage] = [
             self._price_grid(),
             Grid("Variance explained, on builds that the fit never saw", ["", "Matchups", "Book", "Fitted"], rows),
             Lines("What builds finds", self._about_builds()),

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from yarps_sim.base.arrays import Ints, narrowest
-from yarps_sim.combat.plan import FOES, OUTCOMES, PARTY, SIDES, Member, Plan
+from yarps_sim.combat.shape import FOES, OUTCOMES, PARTY, SIDES, Member, Schedule
 from yarps_sim.engine.runtime.draws import STRETCH
 from yarps_sim.engine.runtime.frame import Heard
 from yarps_sim.engine.simulate.listeners import Record
@@ -18,16 +18,16 @@ ACCOUNTS = ("flags", "fell_in", "dealt", "taken")
 FLAGS = {"took_part": 1, "down": 2, "dead": 4}
 
 
-def _members(plan: Plan) -> list[tuple[int, Member]]:
-    """Every member of the plan, with the number of the encounter."""
-    return [(number, member) for number, combat in enumerate(plan) for side in combat.sides for member in side]
+def _members(schedule: Schedule) -> list[tuple[int, Member]]:
+    """Every member of the schedule, with the number of the encounter."""
+    return [(number, member) for number, combat in enumerate(schedule) for side in combat.sides for member in side]
 
 
-def categories(plan: Plan, encounters: Sequence[str] = ()) -> dict[str, list[str]]:
+def categories(schedule: Schedule, encounters: Sequence[str] = ()) -> dict[str, list[str]]:
     """What the codes of each column stand for."""
-    groups = [group for combat in plan for side in combat.listed for group in side]
+    groups = [group for combat in schedule for side in combat.listed for group in side]
     attacks = (attack for group in groups for attack in (*group.conduct.every_attack, *group.conduct.special_attacks))
-    names = list(dict.fromkeys(member.name for _, member in _members(plan)))
+    names = list(dict.fromkeys(member.name for _, member in _members(schedule)))
     return {
         "name": names,
         "attacker": names,
@@ -41,8 +41,8 @@ def categories(plan: Plan, encounters: Sequence[str] = ()) -> dict[str, list[str
     }
 
 
-def _codes(plan: Plan) -> dict[str, dict[str, int]]:
-    return {column: {name: code for code, name in enumerate(names)} for column, names in categories(plan).items()}
+def _codes(schedule: Schedule) -> dict[str, dict[str, int]]:
+    return {column: {name: code for code, name in enumerate(names)} for column, names in categories(schedule).items()}
 
 
 def joined(pieces: Sequence[Columns]) -> Columns:
@@ -54,9 +54,9 @@ def joined(pieces: Sequence[Columns]) -> Columns:
 class _Table:
     kinds: Collection[str] = ()
 
-    def __init__(self, plan: Plan, fights: range) -> None:
-        self.plan, self.fights, self.first = plan, fights, fights.start % STRETCH
-        self.codes = _codes(plan)
+    def __init__(self, schedule: Schedule, fights: range) -> None:
+        self.schedule, self.fights, self.first = schedule, fights, fights.start % STRETCH
+        self.codes = _codes(schedule)
 
     def hear(self, encounter: int, event: Heard) -> None:
         raise NotImplementedError
@@ -68,8 +68,8 @@ class _Table:
 class _Fights(_Table):
     kinds = ("ended",)
 
-    def __init__(self, plan: Plan, fights: range) -> None:
-        super().__init__(plan, fights)
+    def __init__(self, schedule: Schedule, fights: range) -> None:
+        super().__init__(schedule, fights)
         self.last = np.zeros(len(fights), np.int8)
 
     def hear(self, encounter: int, event: Heard) -> None:
@@ -95,9 +95,11 @@ class _Combatants(_Table):
 
     kinds = ("accounts",)
 
-    def __init__(self, plan: Plan, fights: range) -> None:
-        super().__init__(plan, fights)
-        self.seats = {(number, member.side, member.place): seat for seat, (number, member) in enumerate(_members(plan))}
+    def __init__(self, schedule: Schedule, fights: range) -> None:
+        super().__init__(schedule, fights)
+        self.seats = {
+            (number, member.side, member.place): seat for seat, (number, member) in enumerate(_members(schedule))
+        }
         self.accounts: Ints = np.zeros((len(fights), len(self.seats), len(ACCOUNTS)), np.int8)
 
     def hear(self, encounter: int, event: Heard) -> None:
@@ -105,7 +107,7 @@ class _Combatants(_Table):
         told = {**event.facts, "flags": sum(event.facts[name].astype(np.int8) * bit for name, bit in FLAGS.items())}
         widest = np.result_type(self.accounts, *(told[name] for name in ACCOUNTS))
         self.accounts = self.accounts.astype(widest, copy=False)
-        block = np.empty((self.plan[encounter].shape.size(side), lanes.size, len(ACCOUNTS)), widest)
+        block = np.empty((self.schedule[encounter].shape.size(side), lanes.size, len(ACCOUNTS)), widest)
         for number, name in enumerate(ACCOUNTS):
             block[..., number] = told[name]
         # A member's accounts are put in their place as one item, since that costs more than all the arithmetic.
@@ -118,18 +120,18 @@ class _Combatants(_Table):
         return {"fight": np.arange(self.fights.start, self.fights.stop, dtype=np.int32), "accounts": self.accounts}
 
 
-def unpacked(plan: Plan, table: str, packed: Columns) -> Columns:
+def unpacked(schedule: Schedule, table: str, packed: Columns) -> Columns:
     """The columns as a frame has them, with every number in 32 bits."""
-    columns, codes = _each_combatant(plan, packed) if table == "combatants" else packed, categories(plan)
+    columns, codes = _each_combatant(schedule, packed) if table == "combatants" else packed, categories(schedule)
     return {
         name: column if name in codes or column.dtype == bool else column.astype(np.int32, copy=False)
         for name, column in columns.items()
     }
 
 
-def _each_combatant(plan: Plan, packed: Columns) -> Columns:
+def _each_combatant(schedule: Schedule, packed: Columns) -> Columns:
     """Unpack to a row for each combatant who took part in a fight."""
-    members, codes = _members(plan), _codes(plan)
+    members, codes = _members(schedule), _codes(schedule)
     each = {
         "encounter": [number for number, _ in members],
         "name": [codes["name"][member.name] for _, member in members],
@@ -155,8 +157,8 @@ def _narrowed(fact: Ints | int) -> Ints:
 class _Events(_Table):
     """A row for each event, in the order of its fight. Its columns keep the narrow types that the engine gave."""
 
-    def __init__(self, plan: Plan, fights: range) -> None:
-        super().__init__(plan, fights)
+    def __init__(self, schedule: Schedule, fights: range) -> None:
+        super().__init__(schedule, fights)
         self.pieces: list[Columns] = []
 
     def add(self, encounter: int, event: Heard, facts: dict[str, Ints | int]) -> None:
@@ -189,8 +191,8 @@ class _Rounds(_Events):
 class _Attacks(_Events):
     kinds = ("attack",)
 
-    def __init__(self, plan: Plan, fights: range) -> None:
-        super().__init__(plan, fights)
+    def __init__(self, schedule: Schedule, fights: range) -> None:
+        super().__init__(schedule, fights)
         self.names = {
             (number, side): np.array(
                 [
@@ -199,11 +201,11 @@ class _Attacks(_Events):
                 ],
                 narrowest(len(self.codes["name"])),
             )
-            for number, combat in enumerate(plan)
+            for number, combat in enumerate(schedule)
             for side in (PARTY, FOES)
         }
         # What a game tells of single reserves differs from attack to attack, so it has no column.
-        self.left_out = ("weapon", *(f"{stat}_" for stat in plan[0].shape.mechanics.WORN))
+        self.left_out = ("weapon", *(f"{stat}_" for stat in schedule[0].shape.mechanics.WORN))
 
     def hear(self, encounter: int, event: Heard) -> None:
         assert event.actor and event.target
@@ -218,9 +220,9 @@ class _Attacks(_Events):
 TABLES = {"fights": _Fights, "combatants": _Combatants, "rounds": _Rounds, "attacks": _Attacks}
 
 
-def record(name: str, plan: Plan, seed: int, stretch: range) -> Columns:
+def record(name: str, schedule: Schedule, seed: int, stretch: range) -> Columns:
     """Play the fights, and return the named table's columns. A table without rows has no columns."""
-    played = play(plan, seed, stretch, follow=name == "fights", listen=lambda: [TABLES[name](plan, stretch)])
+    played = play(schedule, seed, stretch, follow=name == "fights", listen=lambda: [TABLES[name](schedule, stretch)])
     (table,) = played.listeners
     assert isinstance(table, _Table)
     return table.columns(played.record)

@@ -21,7 +21,7 @@ from yarps_sim.questions.shared.course import view as course_view
 from yarps_sim.questions.shared.course.measures import OF_A_MEMBER, Course
 from yarps_sim.questions.shared.course.tally import count_course
 from yarps_sim.questions.shared.options_help import SIMULATION_ONLY, options_help
-from yarps_sim.results.document import Block, Document, Lines
+from yarps_sim.results.document import Document, Lines, Passage
 from yarps_sim.results.listing import Listing
 from yarps_sim.results.result import Charts, Result, Rows, Tables, changed_rules, footer, provenance
 from yarps_sim.sampling.sampler import Sample, sample_one, stream
@@ -43,7 +43,7 @@ class Records(Result):
     """Simulated fights as rows. Nothing is played until a frame, a file or a measure is asked for."""
 
     def __init__(self, scenario: Scenario, runs: int, seed: int, where: Options) -> None:
-        self.scenario, self.plan, self.runs, self.seed, self._where = scenario, scenario.plan, runs, seed, where
+        self.scenario, self.schedule, self.runs, self.seed, self._where = scenario, scenario.schedule, runs, seed, where
         self.saved: list[Table] = []
         self._frames: dict[str, pd.DataFrame] = {}
 
@@ -81,9 +81,9 @@ class Records(Result):
         if table == "fights":
             return 1
         if table == "combatants":
-            return sum(len(side) for combat in self.plan for side in combat.sides)
+            return sum(len(side) for combat in self.schedule for side in combat.sides)
         sample = range(min(SAMPLE, self.runs))
-        columns = record(table, self.plan, self.seed, sample)
+        columns = record(table, self.schedule, self.seed, sample)
         return max(1, len(columns.get("fight", ())) / len(sample))
 
     def _pieces(self, table: str, at_once: int) -> Iterator[Columns]:
@@ -91,14 +91,14 @@ class Records(Result):
         rows = self._rows_a_fight(table)
         size = max(1, int(at_once / rows))
         with Work(**self._where) as work:
-            fights = Sample(self.plan, self.seed, wanted=self.runs)
+            fights = Sample(self.schedule, self.seed, wanted=self.runs)
             yield from filter(None, stream(work, partial(record, table), fights, size, ROW_SECONDS * rows))
 
     def _frame(self, table: str, columns: Columns) -> pd.DataFrame:
         import pandas as pd
 
-        columns = unpacked(self.plan, table, columns) if columns else {"fight": np.zeros(0, np.int32)}
-        names = categories(self.plan, [encounter.name for encounter in self.scenario.encounters])
+        columns = unpacked(self.schedule, table, columns) if columns else {"fight": np.zeros(0, np.int32)}
+        names = categories(self.schedule, [encounter.name for encounter in self.scenario.encounters])
         data: dict[str, Any] = {}
         for name, column in columns.items():
             if name == "fell_in":
@@ -162,8 +162,8 @@ class Records(Result):
     def courses(self) -> dict[str, Course]:
         """Each encounter's course, except for hazards and encounters that no day reached."""
         with Work(**self._where) as work, work.sampling(self.runs, self.seed):
-            totals = sample_one(work, self.plan, self.runs, count_course).tallies
-        parts = zip(self.scenario.encounters, self.plan, totals[-len(self.plan) :], strict=True)
+            totals = sample_one(work, self.schedule, self.runs, count_course).tallies
+        parts = zip(self.scenario.encounters, self.schedule, totals[-len(self.schedule) :], strict=True)
         return {encounter.name: Course(combat, tally) for encounter, combat, tally in parts if tally["followed",]}
 
     @property
@@ -211,7 +211,7 @@ class Records(Result):
         lead = [
             f"Wrote {counted(saved['rows'], 'row')} of {saved['table']} to {saved['file']}." for saved in self.saved
         ]
-        blocks: list[Block] = []
+        blocks: list[Passage] = []
         for name, course in self.courses.items():
             if self.scenario.is_series:
                 lead.append(f"{name}: {' '.join(course_view.sentences(course))}")
@@ -245,7 +245,7 @@ def records(scenario: Source, **options: Unpack[Options]) -> Records:
         if work.exact or work.precision:
             raise InputError("records are of simulated fights: they have no exact form and no precision. Give --runs.")
         loaded = work.load(scenario)
-        runs = work.runs or usual_runs(loaded.plan)
+        runs = work.runs or usual_runs(loaded.schedule)
     if runs > MOST_RUNS:
         raise InputError(f"records are limited to {MOST_RUNS:,} fights.", "runs")
     where = Options(workers=work.workers, executor=options.get("executor"), scheduler=work.scheduler)

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from yarps_sim.base.arrays import Ints
-from yarps_sim.combat.plan import FOES, PARTY, Plan
+from yarps_sim.combat.shape import FOES, PARTY, Schedule
 from yarps_sim.engine.runtime.draws import STRETCH
 from yarps_sim.engine.runtime.frame import Heard
 from yarps_sim.engine.simulate.play import play
@@ -21,10 +21,10 @@ class FirstFalls:
 
     kinds = ("attack", "trait", "suffers", "falls", "ended")
 
-    def __init__(self, plan: Plan, fights: range) -> None:
-        self.plan, self.first = plan, fights.start % STRETCH
+    def __init__(self, schedule: Schedule, fights: range) -> None:
+        self.schedule, self.first = schedule, fights.start % STRETCH
         self.causes = {UNKNOWN: 0}  # a foe's name, a trait's or the hazard, each with its number
-        self.hurt_by = np.zeros((max(combat.shape.size(PARTY) for combat in plan), len(fights)), np.int16)
+        self.hurt_by = np.zeros((max(combat.shape.size(PARTY) for combat in schedule), len(fights)), np.int16)
         self.last_encounter = np.full(len(fights), -1, np.int16)
         self.fell_in, self.place, self.cause = (np.full(len(fights), -1, np.int16) for _ in range(3))
 
@@ -33,8 +33,8 @@ class FirstFalls:
 
     def _cause(self, encounter: int, event: Heard) -> Ints | int:
         if event.actor and event.actor[0] == FOES:
-            groups = self.plan[encounter].listed[FOES]
-            by_place = np.zeros(self.plan[encounter].shape.size(FOES), np.int16)
+            groups = self.schedule[encounter].listed[FOES]
+            by_place = np.zeros(self.schedule[encounter].shape.size(FOES), np.int16)
             for group in groups:
                 by_place[group.places] = self._number(group.name)
             return by_place.take(event.actor[1])
@@ -52,7 +52,7 @@ class FirstFalls:
             return
         places = np.broadcast_to(victim[1], lanes.shape)
         if event.kind == "falls":
-            is_conjured = np.array([group.conduct.conjured for group in self.plan[encounter].shape.group_at[PARTY]])
+            is_conjured = np.array([group.conduct.conjured for group in self.schedule[encounter].shape.group_at[PARTY]])
             is_first = (self.fell_in[lanes] != encounter) & ~is_conjured[places]
             lanes, places = lanes[is_first], places[is_first]
             self.fell_in[lanes] = encounter
@@ -70,22 +70,22 @@ class FirstFalls:
         for (last, fell_in, place, cause), count in zip(kinds.T.tolist(), counts.tolist(), strict=True):
             tally["ended in", last] += count
             if fell_in == last:
-                name = next(member.name for member in self.plan[last].sides[PARTY] if member.place == place)
+                name = next(member.name for member in self.schedule[last].sides[PARTY] if member.place == place)
                 tally["first fall", name, causes[cause]] += count
         return tally
 
 
-def _listeners(plan: Plan, fights: range) -> list[FirstFalls]:
-    return [FirstFalls(plan, fights)]
+def _listeners(schedule: Schedule, fights: range) -> list[FirstFalls]:
+    return [FirstFalls(schedule, fights)]
 
 
 def count_losses(variants: Sequence[Variant], seed: int) -> list[Counts]:
     """The usual tallies of only the fights that the party loses, with the keys of `FirstFalls.tally`."""
     counts: list[Counts] = []
-    for plan, fights, _ in variants:
-        record = play(plan, seed, fights, follow=True).record
+    for schedule, fights, _ in variants:
+        record = play(schedule, seed, fights, follow=True).record
         assert record
-        played = play(plan, seed, fights, listen=partial(_listeners, plan, fights), only=record.outcome == FOES)
+        played = play(schedule, seed, fights, listen=partial(_listeners, schedule, fights), only=record.outcome == FOES)
         (falls,) = played.listeners
         assert isinstance(falls, FirstFalls)
         played.tallies[0].add(falls.tally())

@@ -11,7 +11,7 @@ import numpy as np
 
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.names import Table
-from yarps_sim.combat.plan import FOES, OUTCOMES, PARTY
+from yarps_sim.combat.shape import FOES, OUTCOMES, PARTY
 from yarps_sim.engine.simulate.listeners import Event, Log
 from yarps_sim.engine.simulate.play import play
 from yarps_sim.engine.tally import Tally
@@ -32,7 +32,7 @@ STANDS_OUT = ("falls", "dies")  # the kinds of event that a summary gives, and t
 MOST_FALLS = 8  # in a summary
 
 
-class Kind(NamedTuple):
+class KindOfFight(NamedTuple):
     """How a fight went for the party."""
 
     outcome: int
@@ -41,7 +41,7 @@ class Kind(NamedTuple):
     rounds: int
 
 
-def _typical(counts: Counter[Kind]) -> Kind:
+def _typical(counts: Counter[KindOfFight]) -> KindOfFight:
     """Pick the likeliest outcome, then the likeliest deaths and downs within it, and then the median length."""
     kinds = sorted(counts)
     for part in map(attrgetter, ("outcome", "dead", "down")):
@@ -55,9 +55,9 @@ def _typical(counts: Counter[Kind]) -> Kind:
 
 
 def _count_kinds(variants: Sequence[Variant], seed: int) -> list[Counts]:
-    """Count the fights of each `Kind`. A key is the kind, followed by the number of its first fight."""
-    ((plan, fights, _),) = variants
-    record = play(plan, seed, fights, follow=True).record
+    """Count the fights of each `KindOfFight`. A key is the kind, followed by the number of its first fight."""
+    ((schedule, fights, _),) = variants
+    record = play(schedule, seed, fights, follow=True).record
     assert record
     columns = (record.outcome, record.deaths, record.fallen, record.rounds)
     codes = np.ravel_multi_index(columns, [int(column.max()) + 1 for column in columns])
@@ -68,12 +68,12 @@ def _count_kinds(variants: Sequence[Variant], seed: int) -> list[Counts]:
 
 def _choose(work: Work, scenario: Scenario, runs: int, worst: bool) -> int:
     """The number of the first fight of the worst kind, or of the typical one."""
-    counts, first = Counter[Kind](), dict[Kind, int]()
+    counts, first = Counter[KindOfFight](), dict[KindOfFight, int]()
     with work.sampling(runs):
-        (kinds,) = sample_one(work, scenario.plan, runs, _count_kinds).tallies
+        (kinds,) = sample_one(work, scenario.schedule, runs, _count_kinds).tallies
     for (*kind, number), count in kinds.items():
-        counts[Kind(*kind)] += count
-        first.setdefault(Kind(*kind), number)
+        counts[KindOfFight(*kind)] += count
+        first.setdefault(KindOfFight(*kind), number)
     if worst:
         return first[min(first, key=lambda kind: (-kind.dead, -kind.down, kind.rounds, first[kind]))]
     return first[_typical(counts)]
@@ -147,14 +147,16 @@ def replay(
             raise InputError("a replay is of one simulated fight: it has no exact form and no precision.")
         loaded = work.load(scenario)
         if run is None:
-            runs = work.runs or usual_runs(loaded.plan)
+            runs = work.runs or usual_runs(loaded.schedule)
             number = _choose(work, loaded, runs, worst)
             which = f"Fight {number:,}, {'the worst' if worst else 'a typical one'} of {runs:,}."
         else:
             with at("run"):
                 number = read_whole(run, 0, 10**18)
             which = f"Fight {number:,}."
-    played = play(loaded.plan, work.seed, range(number, number + 1), follow=True, listen=lambda: [Log(loaded.plan)])
+    played = play(
+        loaded.schedule, work.seed, range(number, number + 1), follow=True, listen=lambda: [Log(loaded.schedule)]
+    )
     record, (log,) = played.record, played.listeners
     assert record and isinstance(log, Log)
     blocks, rows = _told(loaded, log)

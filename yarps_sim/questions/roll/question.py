@@ -27,7 +27,7 @@ from yarps_sim.stats.phrases import percent, percent_with_error, share
 
 QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
 MOST_ROWS = 40
-Counts = tuple[list[tuple[Ints, Floats]], Ints]  # of each roll's totals; and of wins, ties and losses
+RollCounts = tuple[list[tuple[Ints, Floats]], Ints]  # of each roll's totals; and of wins, ties and losses
 
 
 def runs_for(work: Work, usual: int = RUNS) -> int:
@@ -36,7 +36,7 @@ def runs_for(work: Work, usual: int = RUNS) -> int:
     return min(needed, work.runs or needed)
 
 
-def _added(parts: Iterator[Counts]) -> Counts:
+def _added(parts: Iterator[RollCounts]) -> RollCounts:
     seen, odds = next(parts)
     for more, more_odds in parts:
         seen = [add_up(*map(np.append, so_far, other)) for so_far, other in zip(seen, more, strict=True)]
@@ -46,8 +46,8 @@ def _added(parts: Iterator[Counts]) -> Counts:
     return seen, odds
 
 
-def _count(rolls: Sequence[Dice], seed: int, runs: range) -> Counts:
-    def block(stream: Stream) -> Counts:
+def _count(rolls: Sequence[Dice], seed: int, runs: range) -> RollCounts:
+    def block(stream: Stream) -> RollCounts:
         totals = [dice.roll(stream) for dice in rolls]
         wins, losses = np.count_nonzero(totals[0] > totals[-1]), np.count_nonzero(totals[0] < totals[-1])
         seen = [add_up(rolled.astype(np.int64), np.ones(rolled.size)) for rolled in totals]

@@ -6,7 +6,7 @@ from functools import partial
 
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.names import as_list, choose, find, fold
-from yarps_sim.combat.plan import PARTY
+from yarps_sim.combat.shape import PARTY
 from yarps_sim.games.api.rules import LABELS
 from yarps_sim.questions.shared.course.measures import (
     NOT_OF_A_SERIES,
@@ -132,14 +132,14 @@ def read_measure(scenario: Scenario, name: str) -> str:
     if is_of_the_course(name) and scenario.is_series:
         raise InputError(NOT_OF_A_SERIES)
     if hero and is_of_the_course(name):
-        return f"{member_called(hero, scenario.plan[0])}.{fold(state)}"
+        return f"{member_called(hero, scenario.schedule[0])}.{fold(state)}"
     if not hero:
         try:
             return choose("measure", name, (*EVERY_MEASURE, *OF_THE_FIGHT))
         except InputError as error:
             error.syntax = "A hero's own risk is written like Mira.dead."
             raise
-    members = [member for combat in scenario.plan for member in combat.sides[PARTY]]
+    members = [member for combat in scenario.schedule for member in combat.sides[PARTY]]
     names = [*(member.group.name for member in members), *(member.name for member in members)]
     hero = choose("hero", hero.removeprefix("party.").strip('"'), dict.fromkeys(names))
     return f"{hero}.{choose('state', state, (*scenario.game.states, *OF_A_MEMBER))}"

@@ -5,7 +5,7 @@ import re
 from yarps_sim.base.names import fold
 from yarps_sim.dice.expression import Dice
 from yarps_sim.scenarios.encounters import Encounter
-from yarps_sim.scenarios.groups import Group
+from yarps_sim.scenarios.groups import GroupEntry
 from yarps_sim.scenarios.mentions import names_mentioned
 from yarps_sim.scenarios.ruleset import Ruleset
 
@@ -25,7 +25,7 @@ def names_in_conditions(encounter: Encounter, rules: Ruleset) -> set[str]:
     return names_mentioned(encounter)
 
 
-def removable(group: Group, named: set[str], leaving: int = 0) -> int:
+def removable(group: GroupEntry, named: set[str], leaving: int = 0) -> int:
     """How many of a group can be removed, while keeping at least `leaving` and everyone who is `named`."""
     if fold(group.name) in named:
         leaving = max(leaving, 1)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from yarps_sim.base.names import fold, get
-from yarps_sim.combat.plan import SIDES
+from yarps_sim.combat.shape import SIDES
 from yarps_sim.dice.expression import Dice
 from yarps_sim.games.api.game import Game
 from yarps_sim.results.result import written

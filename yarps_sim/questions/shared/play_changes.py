@@ -5,20 +5,20 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, find, fold, get
-from yarps_sim.combat.plan import SIDES, TACTICS
+from yarps_sim.combat.shape import SIDES, TACTICS
 from yarps_sim.questions.shared.target_words import WHO, called
 from yarps_sim.scenarios.encounters import Encounter
-from yarps_sim.scenarios.groups import Group
+from yarps_sim.scenarios.groups import GroupEntry
 from yarps_sim.scenarios.paths import Parts, join_path
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.scenarios.targets import RANDOM
 from yarps_sim.stats.phrases import capitalised, listed
 
 MOST_FIRST = 8  # groups of one encounter that are tried first in the kill order
-Member = tuple[Parts, Group]  # a group, with the path at which it can be changed
+Placed = tuple[Parts, GroupEntry]  # a group, with the path at which it can be changed
 
 
-def members(scenario: Scenario, side: int) -> list[Member]:
+def members(scenario: Scenario, side: int) -> list[Placed]:
     """The groups of a side, in the whole scenario."""
     return [(path, group) for path, group in scenario.groups() if path[-2] == SIDES[side] and group.sheet.count]
 
@@ -43,7 +43,7 @@ def at_random(scenario: Scenario, side: int) -> Table:
     return ruling(scenario, f"{SIDES[side]}_target", RANDOM) | {join_path((*path, "target")): RANDOM for path in aiming}
 
 
-def going_first_for(name: str, attackers: Iterable[Member]) -> Table:
+def going_first_for(name: str, attackers: Iterable[Placed]) -> Table:
     """The changes that put a name at the head of each attacker's `target`."""
     return {
         join_path((*path, "target")): [name, *(item for item in group.sheet.conduct.target if fold(item) != fold(name))]
@@ -56,7 +56,7 @@ def _third_person(phrase: str) -> str:
     return re.sub(verbs, lambda verb: "goes" if verb[0] == "go" else f"{verb[0]}s", phrase)
 
 
-def doing(group: Group, encounter: Encounter, side: int, phrases: Sequence[str]) -> str:
+def doing(group: GroupEntry, encounter: Encounter, side: int, phrases: Sequence[str]) -> str:
     """A sentence such as "Mira casts Spark first" or "The Orcs stand in the back line", without its full stop."""
     if group.sheet.count == 1:
         phrases = list(map(_third_person, phrases))

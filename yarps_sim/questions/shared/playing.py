@@ -8,14 +8,14 @@ from yarps_sim.sampling.sampler import Sample, sample_all
 from yarps_sim.sampling.work import Work, usual_runs
 from yarps_sim.scenarios.scenario import Scenario
 
-MANY_PLANS = 15  # more get half the usual runs
+MANY_SCHEDULES = 15  # more get half the usual runs
 
 
 def play_paired(work: Work, scenarios: Sequence[Scenario]) -> list[tuple[FightResult, Differences]]:
     """Each scenario's result, and its differences from the first."""
-    samples = [Sample(scenario.plan, work.seed) for scenario in scenarios]
-    plans = {one.plan for one in samples}
-    sample_all(work, [samples], min(map(usual_runs, plans)) // (2 if len(plans) > MANY_PLANS else 1))
+    samples = [Sample(scenario.schedule, work.seed) for scenario in scenarios]
+    schedules = {one.schedule for one in samples}
+    sample_all(work, [samples], min(map(usual_runs, schedules)) // (2 if len(schedules) > MANY_SCHEDULES else 1))
     return [
         (FightResult(scenario, one.tallies, one.runs, work.seed, z=work.z), one.differences(samples[0], work.z))
         for scenario, one in zip(scenarios, samples, strict=True)

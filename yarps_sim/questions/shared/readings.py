@@ -6,7 +6,7 @@ from typing import Any
 
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table
-from yarps_sim.combat.plan import SIDES
+from yarps_sim.combat.shape import SIDES
 from yarps_sim.engine.exact.solver import solver
 from yarps_sim.results.charts import Chart, Intervals
 from yarps_sim.results.document import Grid
@@ -51,18 +51,18 @@ def alternatives(scenarios: Sequence[Scenario], exact: bool = False) -> Iterator
     ]
     for key, values in game.tactics.items():
         candidates += [Alternative(f"{s} {key} = {v}", "tactic", {f"{s}.*.{key}": v}) for s in SIDES for v in values]
-    targeted = []  # the plans under the rulings on targets, which a tactic would only repeat
+    targeted = []  # the schedules under the rulings on targets, which a tactic would only repeat
     for candidate in candidates:
         try:
             changed = tuple(scenario.set(candidate.changes) for scenario in scenarios)
-            plans = [scenario.plan for scenario in changed]
-            for plan in plans if exact else ():
-                solver(plan[0])
+            schedules = [scenario.schedule for scenario in changed]
+            for schedule in schedules if exact else ():
+                solver(schedule[0])
         except InputError:
             continue  # such as a tactic that only a duel allows
-        if plans != [scenario.plan for scenario in scenarios] and plans not in targeted:
+        if schedules != [scenario.schedule for scenario in scenarios] and schedules not in targeted:
             if candidate.changes.keys() & {"rules.party_target", "rules.foes_target"}:
-                targeted.append(plans)
+                targeted.append(schedules)
             yield replace(candidate, scenarios=changed)
 
 

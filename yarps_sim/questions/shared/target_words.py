@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from yarps_sim.base.names import Table
-from yarps_sim.combat.plan import FOES, PARTY, SIDES
+from yarps_sim.combat.shape import FOES, PARTY, SIDES
 from yarps_sim.scenarios.encounters import Encounter
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.scenarios.targets import RANDOM, SENSIBLE, Targeting, Targetings

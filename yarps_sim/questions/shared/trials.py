@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from yarps_sim.combat.plan import KillOrder
+from yarps_sim.combat.shape import KillOrder
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.shared.goals import CLOSE, KEPT, Goals
 from yarps_sim.sampling.sampler import Sample, sample_all
@@ -28,7 +28,7 @@ class Trial:
 
     @cached_property
     def sample(self) -> Sample:
-        return Sample(self.scenario.plan, self.seed)
+        return Sample(self.scenario.schedule, self.seed)
 
     @property
     def runs(self) -> int | None:
@@ -46,7 +46,7 @@ def kill_orders(scenario: Scenario) -> frozenset[object]:
     A weaker foe can change the order for the worse, so a trend need not go on past such a change.
     """
     found = set()
-    for number, combat in enumerate(scenario.plan):
+    for number, combat in enumerate(scenario.schedule):
         for group in combat.shape.every_group:
             enemies = combat.shape.group_at[1 - group.side]
             for attack, order in (("", group.conduct.kill_order), *group.conduct.kill_orders):

@@ -16,7 +16,7 @@ from yarps_sim.scenarios.scenario import Scenario
 
 Change = Mapping[str, Any] | str | os.PathLike[str]  # values by path, or a file
 Variants = Mapping[str, Change] | Sequence[Change] | str
-Named = list[tuple[str, Change]]
+NamedChanges = list[tuple[str, Change]]
 
 
 def _read_variant(variant: object) -> tuple[str, Change]:
@@ -57,7 +57,7 @@ def named_variants(variants: Variants) -> Iterator[tuple[str, Change]]:
         yield from map(_read_variant, variants)
 
 
-def read_variants(variants: Variants, most: int) -> Named:
+def read_variants(variants: Variants, most: int) -> NamedChanges:
     named = list(islice(named_variants(variants), most + 1))
     if not 0 < len(named) <= most:
         raise InputError(f"give from 1 to {most} variants, such as --variant PATH=VALUE.")

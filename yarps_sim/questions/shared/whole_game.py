@@ -7,14 +7,14 @@ from typing import Any
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, as_list
-from yarps_sim.combat.plan import Plan
+from yarps_sim.combat.shape import Schedule
 from yarps_sim.games.api.game import Game
 from yarps_sim.games.api.validation import read_whole
 from yarps_sim.results.figures import Figures
 from yarps_sim.sampling.work import Work
 from yarps_sim.scenarios.combats import compile_encounter
 from yarps_sim.scenarios.encounters import plain_fight
-from yarps_sim.scenarios.groups import Group
+from yarps_sim.scenarios.groups import GroupEntry
 from yarps_sim.scenarios.paths import nested, read_settings, split_path
 from yarps_sim.scenarios.ruleset import EARLIER, Ruleset
 from yarps_sim.scenarios.scenario import Scenario
@@ -65,12 +65,14 @@ def _even_handed(rules: Ruleset) -> Ruleset:
     return Ruleset(rules.game, table, rules.library)
 
 
-def plan_between(rules: Ruleset, party: Mapping[str, Table], foes: Mapping[str, Table]) -> Plan:
+def schedule_between(rules: Ruleset, party: Mapping[str, Table], foes: Mapping[str, Table]) -> Schedule:
     """A plain fight between entries, by name. Far quicker to make than a whole scenario.
 
     Both sides follow `party_target`, so that like sides are an even match.
     """
-    heroes, other = ([Group(name, entry, rules.sheet(entry)) for name, entry in side.items()] for side in (party, foes))
+    heroes, other = (
+        [GroupEntry(name, entry, rules.sheet(entry)) for name, entry in side.items()] for side in (party, foes)
+    )
     return (compile_encounter(plain_fight(heroes, other, _even_handed(rules)), False),)
 
 

@@ -3,7 +3,7 @@
 from typing import Unpack
 
 from yarps_sim.base.names import Table
-from yarps_sim.combat.plan import SIDES
+from yarps_sim.combat.shape import SIDES
 from yarps_sim.games.traits.library import in_words
 from yarps_sim.questions.fight.view import notes
 from yarps_sim.questions.shared.options_help import CHANGES_ONLY, options_help
@@ -12,12 +12,12 @@ from yarps_sim.results.document import Document, Lines
 from yarps_sim.results.listing import Listing
 from yarps_sim.results.result import footer
 from yarps_sim.sampling.work import Options, Work
-from yarps_sim.scenarios.groups import Group
+from yarps_sim.scenarios.groups import GroupEntry
 from yarps_sim.scenarios.paths import Parts
 from yarps_sim.scenarios.scenario import Scenario, Source
 
 
-def _kill_orders(scenario: Scenario, path: Parts, group: Group) -> dict[str, list[str]]:
+def _kill_orders(scenario: Scenario, path: Parts, group: GroupEntry) -> dict[str, list[str]]:
     """A group's kill order in each encounter where it picks sensibly and has a choice."""
     side, found = SIDES.index(path[-2]), {}
     for encounter, targeting in zip(scenario.encounters, scenario.targetings, strict=True):
@@ -27,7 +27,7 @@ def _kill_orders(scenario: Scenario, path: Parts, group: Group) -> dict[str, lis
     return found
 
 
-def _combatant(scenario: Scenario, path: Parts, group: Group) -> Table:
+def _combatant(scenario: Scenario, path: Parts, group: GroupEntry) -> Table:
     sheet, conduct = group.sheet, group.sheet.conduct
     kill_orders = _kill_orders(scenario, path, group)
     where = {"encounter": path[1]} if len(path) > 2 else {}
@@ -48,7 +48,7 @@ def _combatant(scenario: Scenario, path: Parts, group: Group) -> Table:
     }
 
 
-def _sheet_lines(scenario: Scenario, path: Parts, group: Group) -> Lines:
+def _sheet_lines(scenario: Scenario, path: Parts, group: GroupEntry) -> Lines:
     sheet, figures, lists = group.sheet, [], []
     for key, value in sheet.figures.items():
         if isinstance(value, list) and value:

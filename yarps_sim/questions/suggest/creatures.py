@@ -8,9 +8,9 @@ from random import Random
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, as_list, choose, fold, get, unknown
-from yarps_sim.combat.plan import PARTY
+from yarps_sim.combat.shape import PARTY
 from yarps_sim.questions.suggest.slot import Creature, Foes, Slot, as_played
-from yarps_sim.scenarios.groups import Group
+from yarps_sim.scenarios.groups import GroupEntry
 from yarps_sim.scenarios.rosters.reading import read_roster
 from yarps_sim.scenarios.rosters.rows import Row
 from yarps_sim.scenarios.scenario import HERE, Scenario
@@ -30,7 +30,7 @@ class _UsingEveryRow(Scenario):
 
 
 @dataclass
-class Pool:
+class Candidates:
     """What a search may use, and what was left out."""
 
     source: str  # in words that can follow "from"
@@ -65,7 +65,7 @@ def _read(slot: Slot, name: str, entry: Table, row: Row | None) -> Creature:
     rules, party = slot.rules, slot.encounter.sides[PARTY]
     alone = merge(entry, {"count": 1})
     sheet = rules.sheet(alone)
-    group = Group(name, alone, sheet)
+    group = GroupEntry(name, alone, sheet)
     heroes = {fold(called) for hero in party for called in (hero.name, *hero.member_names)}
     if slot.names_used_by(group) - heroes:
         raise InputError("depends on another combatant")
@@ -83,12 +83,12 @@ def _reason(error: InputError) -> str:
 
 
 def _can_be_hurt(slot: Slot, creature: Creature) -> bool:
-    foes = [Group(creature.name, creature.entry, creature.sheet)]
+    foes = [GroupEntry(creature.name, creature.entry, creature.sheet)]
     encounter = replace(slot.encounter, sides=(slot.encounter.sides[PARTY], foes))
     return not any(Prospects(encounter, PARTY).unhurt())
 
 
-def _standing_alone(slot: Slot, group: Group) -> Table:
+def _standing_alone(slot: Slot, group: GroupEntry) -> Table:
     """The entry of one of the scenario's foes, without what ties them to the others of their encounter."""
     is_tied = slot.names_used_by(group)
     dropped = WITH_OTHERS if is_tied else ("arrives", "conjured")
@@ -145,9 +145,9 @@ def _with_tags(entries: dict[str, Table], given: object, source: str) -> list[st
     return names
 
 
-def read_pool(slot: Slot, star: str | None, tags: str | Sequence[str] | None, chance: Random) -> Pool:
+def read_pool(slot: Slot, star: str | None, tags: str | Sequence[str] | None, chance: Random) -> Candidates:
     source, offered = _offered(slot)
-    pool, names = Pool(source), list(offered)
+    pool, names = Candidates(source), list(offered)
     if star is not None:
         with at("with"):
             pool.star = _star(slot, star, offered)
@@ -167,7 +167,7 @@ def read_pool(slot: Slot, star: str | None, tags: str | Sequence[str] | None, ch
     return pool
 
 
-def fit_to_fight(slot: Slot, pool: Pool, creatures: Iterable[Creature]) -> list[Creature]:
+def fit_to_fight(slot: Slot, pool: Candidates, creatures: Iterable[Creature]) -> list[Creature]:
     """Those that pass the slower checks, which are made only of a shortlist. The others are noted as skipped."""
     fit = []
     for creature in creatures:

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import product
 from random import Random
 
-from yarps_sim.combat.plan import MELEE, MISSILE
+from yarps_sim.combat.shape import MELEE, MISSILE
 from yarps_sim.questions.suggest.slot import Creature, Foes, Lineup
 
 MOST_FOES = 12
@@ -40,7 +40,7 @@ def _anyone(creature: Creature) -> bool:
 
 
 @dataclass(frozen=True)
-class Role:
+class FoeRole:
     suits: Callable[[Creature], bool]
     fewest: int
     most: int
@@ -48,24 +48,24 @@ class Role:
 
 
 @dataclass(frozen=True)
-class Kind:
+class EncounterKind:
     name: str
-    forms: tuple[tuple[Role, ...], ...]
+    forms: tuple[tuple[FoeRole, ...], ...]
     has_leader: bool = False
 
 
-_ONE, _FOLLOWERS, _SOME = Role(_anyone, 1, 1), Role(_anyone, 2, 9), Role(_anyone, 2, 6)
-_LINE, _ARCHERS, _CASTERS = Role(_holds_a_line, 2, 8), Role(is_archer, 2, 6, True), Role(is_caster, 1, 4)
+_ONE, _FOLLOWERS, _SOME = FoeRole(_anyone, 1, 1), FoeRole(_anyone, 2, 9), FoeRole(_anyone, 2, 6)
+_LINE, _ARCHERS, _CASTERS = FoeRole(_holds_a_line, 2, 8), FoeRole(is_archer, 2, 6, True), FoeRole(is_caster, 1, 4)
 # The first five are preferred. The others stand in where a roster or a goal rules some out.
 KINDS = (
-    Kind("Lone monster", ((_ONE,),)),
-    Kind("Pack", ((Role(_anyone, 3, 8),),)),
-    Kind("Leader and followers", ((_ONE, _FOLLOWERS), (_ONE, _SOME, _SOME)), has_leader=True),
-    Kind("Line with archers", ((_LINE, _ARCHERS),)),
-    Kind("Casters", ((_CASTERS, Role(_holds_a_line, 1, 8)), (Role(is_caster, 2, 6),))),
-    Kind("Pair", ((Role(_anyone, 2, 2),), (_ONE, _ONE))),
-    Kind("Mixed band", ((_SOME, _SOME), (Role(_stands_in_front, 2, 6), _SOME, _SOME))),
-    Kind("Horde", ((Role(_anyone, 9, MOST_FOES),),)),
+    EncounterKind("Lone monster", ((_ONE,),)),
+    EncounterKind("Pack", ((FoeRole(_anyone, 3, 8),),)),
+    EncounterKind("Leader and followers", ((_ONE, _FOLLOWERS), (_ONE, _SOME, _SOME)), has_leader=True),
+    EncounterKind("Line with archers", ((_LINE, _ARCHERS),)),
+    EncounterKind("Casters", ((_CASTERS, FoeRole(_holds_a_line, 1, 8)), (FoeRole(is_caster, 2, 6),))),
+    EncounterKind("Pair", ((FoeRole(_anyone, 2, 2),), (_ONE, _ONE))),
+    EncounterKind("Mixed band", ((_SOME, _SOME), (FoeRole(_stands_in_front, 2, 6), _SOME, _SOME))),
+    EncounterKind("Horde", ((FoeRole(_anyone, 9, MOST_FOES),),)),
 )
 
 
@@ -85,11 +85,11 @@ def load_of(lineup: Lineup, worths: Worths) -> float:
 
 
 @dataclass(eq=False)
-class Cast:
+class Band:
     """A creature for each role in one form of a kind. How many there are of each is still open."""
 
-    kind: Kind
-    roles: tuple[Role, ...]
+    kind: EncounterKind
+    roles: tuple[FoeRole, ...]
     creatures: tuple[Creature, ...]
 
     def nearest_load(self, worths: Worths) -> float:
@@ -114,7 +114,7 @@ class Cast:
         return [lineup for lineup in product(*each) if sum(foes.count for foes in lineup) <= MOST_FOES]
 
 
-def casts(kind: Kind, worths: Worths, star: Creature | None, chance: Random) -> Iterator[Cast]:
+def casts(kind: EncounterKind, worths: Worths, star: Creature | None, chance: Random) -> Iterator[Band]:
     """Every cast of one or two creatures, and for each two a third who belongs with them, drawn by lot."""
     for roles in kind.forms:
         suited = [[creature for creature in worths if role.suits(creature)] for role in roles]
@@ -132,4 +132,4 @@ def casts(kind: Kind, worths: Worths, star: Creature | None, chance: Random) -> 
                 continue
             leader, *followers = (worths[creature] for creature in creatures)
             if not kind.has_leader or leader >= OUTRANKS * max(followers):
-                yield Cast(kind, roles, creatures)
+                yield Band(kind, roles, creatures)

@@ -10,9 +10,9 @@ from yarps_sim.questions.fight.worst_case import focus_note
 from yarps_sim.questions.shared.goals import KEPT, Goal, Goals, as_limits, prepare_for, read_goals
 from yarps_sim.questions.shared.options_help import SIMULATION_ONLY, options_help
 from yarps_sim.questions.shared.trials import Trial
-from yarps_sim.questions.suggest.creatures import Pool, fit_to_fight, read_pool
+from yarps_sim.questions.suggest.creatures import Candidates, fit_to_fight, read_pool
 from yarps_sim.questions.suggest.kinds import MOST_FOES, shared_tags
-from yarps_sim.questions.suggest.rating import TOO_EASY, TOO_HARD, Aim, aim_at, ratings
+from yarps_sim.questions.suggest.rating import TOO_EASY, TOO_HARD, Bounds, aim_at, ratings
 from yarps_sim.questions.suggest.result import Encounters, MadeUp
 from yarps_sim.questions.suggest.search import EncounterFinder, Found
 from yarps_sim.questions.suggest.slot import Foes, Slot
@@ -21,7 +21,7 @@ from yarps_sim.scenarios.scenario import Scenario, Source
 from yarps_sim.stats.phrases import listed, plural
 
 
-def _stand_in(slot: Slot, pool: Pool) -> Scenario:
+def _stand_in(slot: Slot, pool: Candidates) -> Scenario:
     """The scenario with some foe in the slot, since goals can only be read against a whole fight."""
     for creature in [pool.star] if pool.star else pool.creatures:
         if fit_to_fight(slot, pool, [creature]):
@@ -49,7 +49,7 @@ def _made_up(slot: Slot, goals: Goals, found: Found) -> MadeUp:
     return MadeUp(words, slot.changes(lineup), result, goals.status(result), found.kind.name, counts, tags)
 
 
-def _advice(slot: Slot, pool: Pool, aim: Aim, trials: Sequence[Trial]) -> str:
+def _advice(slot: Slot, pool: Candidates, aim: Bounds, trials: Sequence[Trial]) -> str:
     sides = {aim.side(trial.result) for trial in trials}
     if sides == {TOO_EASY}:
         return f"All that were tried are too easy, with up to {MOST_FOES} foes. It needs stronger creatures."
@@ -60,7 +60,7 @@ def _advice(slot: Slot, pool: Pool, aim: Aim, trials: Sequence[Trial]) -> str:
     return "Try a wider goal, more runs or other creatures, or let `adjust` change the nearest."
 
 
-def _notes(slot: Slot, pool: Pool, aim: Aim, made_up: Sequence[MadeUp]) -> list[str]:
+def _notes(slot: Slot, pool: Candidates, aim: Bounds, made_up: Sequence[MadeUp]) -> list[str]:
     notes, known = pool.notes, {one.name for one in pool.creatures} | {path[-1] for path in slot.old}
     if made_up and (old := [group.name for group in slot.old.values() if group.sheet.count]):
         notes.append(f"Each replaces the foes that were there: {listed(old)}.")
@@ -114,7 +114,7 @@ def suggest(
         stand_in = _stand_in(slot, pool)
         goals = _read_goals(goal, stand_in)
         prepare_for(goals.measures, work)
-        runs = work.runs = work.runs or usual_runs(stand_in.plan) // 5
+        runs = work.runs = work.runs or usual_runs(stand_in.schedule) // 5
         aim = aim_at(work, slot, pool, goals)
         finder = EncounterFinder(work, slot, aim, runs, pool.star, chance)
         found = finder.find(ratings(work, slot, pool, aim, chance))

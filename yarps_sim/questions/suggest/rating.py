@@ -10,7 +10,7 @@ from statistics import geometric_mean
 from yarps_sim.games.api.rules import LABELS
 from yarps_sim.questions.shared.goals import Goals, asks_for_harder
 from yarps_sim.questions.shared.trials import Trial, play_to
-from yarps_sim.questions.suggest.creatures import Pool, fit_to_fight
+from yarps_sim.questions.suggest.creatures import Candidates, fit_to_fight
 from yarps_sim.questions.suggest.kinds import MOST_FOES, Worths, is_archer, is_caster
 from yarps_sim.questions.suggest.slot import Creature, Foes, Slot
 from yarps_sim.results.figures import Figures
@@ -18,7 +18,7 @@ from yarps_sim.sampling.sampler import Sample, sample_all
 from yarps_sim.sampling.work import Work, other_dice
 from yarps_sim.scenarios.combats import compile_encounter
 from yarps_sim.scenarios.encounters import plain_fight
-from yarps_sim.scenarios.groups import Group
+from yarps_sim.scenarios.groups import GroupEntry
 from yarps_sim.stats.conditions import Condition
 
 COUNTS = (1, 2, 3, 4, 6, 8, MOST_FOES)  # three halvings find a place among these
@@ -36,7 +36,7 @@ def _holds(limit: Condition, result: Figures) -> bool:
     return limit.holds(value)
 
 
-class Aim:
+class Bounds:
     """A goal as floors, which a fight breaks by being too easy, and ceilings, which it breaks by being too hard."""
 
     def __init__(self, goals: Goals) -> None:
@@ -86,14 +86,14 @@ def _apart(work: Work, slot: Slot, each: Sequence[Foes]) -> Sequence[Figures]:
     """Play each of these against a fresh party, without the rest of the day."""
     rules, samples = slot.scenario.ruleset, []
     for foes in each:
-        group = Group(foes.creature.name, foes.entry, rules.sheet(foes.entry))
+        group = GroupEntry(foes.creature.name, foes.entry, rules.sheet(foes.entry))
         fight = plain_fight(slot.scenario.party, [group], rules)
         samples.append(Sample((compile_encounter(fight, False),), other_dice(work.seed), wanted=RUNS))
     sample_all(work, [[one] for one in samples], RUNS, solve_within=0, doing=DOING)
     return [Figures(one.tallies[0], one.runs, rules.rules.danger) for one in samples]
 
 
-def _worths(creatures: Iterable[Creature], play: Play, aim: Aim) -> dict[Creature, float]:
+def _worths(creatures: Iterable[Creature], play: Play, aim: Bounds) -> dict[Creature, float]:
     brackets = list(map(_Bracket, creatures))
     while undecided := [bracket for bracket in brackets if bracket.open]:
         each = [Foes(bracket.creature, bracket.open[len(bracket.open) // 2]) for bracket in undecided]
@@ -109,7 +109,7 @@ def _worths(creatures: Iterable[Creature], play: Play, aim: Aim) -> dict[Creatur
 class _Rater:
     """A day is slow to play, so its creatures are rated in a fight of their own, and a few of them give the scale."""
 
-    def __init__(self, work: Work, slot: Slot, aim: Aim) -> None:
+    def __init__(self, work: Work, slot: Slot, aim: Bounds) -> None:
         self.work, self.slot, self.aim = work, slot, aim
         self.worths: dict[Creature, float] = {}
         self.scale = 0.0
@@ -119,7 +119,7 @@ class _Rater:
         if len(self.slot.scenario.encounters) == 1 or len(new) <= YARDSTICKS:
             self.worths |= _worths(new, in_place, self.aim)
             return
-        apart = _worths(new, partial(_apart, self.work, self.slot), Aim(HARD))
+        apart = _worths(new, partial(_apart, self.work, self.slot), Bounds(HARD))
         if not self.scale:
             middling = sorted(new, key=lambda one: abs(math.log(apart[one] * MIDDLING)))[:YARDSTICKS]
             in_the_day = _worths(middling, in_place, self.aim)
@@ -176,9 +176,9 @@ def _shortlist(ranked: list[Creature], star: Creature | None, most: int, chance:
     return list(chosen | dict.fromkeys(ranked[-STRONGEST:]))
 
 
-def aim_at(work: Work, slot: Slot, pool: Pool, goals: Goals) -> Aim:
+def aim_at(work: Work, slot: Slot, pool: Candidates, goals: Goals) -> Bounds:
     """The rest of a day may be hard enough as it is. Any trifle would then keep the goal, so aim for its ceiling."""
-    aim = Aim(goals)
+    aim = Bounds(goals)
     if len(slot.scenario.encounters) > 1 and aim.ceilings:
         weakest = fit_to_fight(slot, pool, _by_looks(pool.creatures, slot.scenario.game.life)[:1])
         sides = list(map(aim.side, _in_place(work, slot, [Foes(one, 1) for one in weakest], 10 * RUNS)))
@@ -188,7 +188,7 @@ def aim_at(work: Work, slot: Slot, pool: Pool, goals: Goals) -> Aim:
     return aim
 
 
-def ratings(work: Work, slot: Slot, pool: Pool, aim: Aim, chance: Random) -> Iterator[Worths]:
+def ratings(work: Work, slot: Slot, pool: Candidates, aim: Bounds, chance: Random) -> Iterator[Worths]:
     """The worths of a shortlist, and then of more creatures. Rating is slow, so the second are rated only if asked."""
     rater, ranked = _Rater(work, slot, aim), _by_looks(pool.creatures, slot.scenario.game.life)
     if len(ranked) > MOST_RATED:

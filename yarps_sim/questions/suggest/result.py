@@ -10,7 +10,7 @@ from yarps_sim.questions.fight.view import warnings
 from yarps_sim.questions.shared.goals import Goals
 from yarps_sim.questions.shared.suggestions import Suggestion, SuggestionsResult
 from yarps_sim.questions.suggest.search import WANTED
-from yarps_sim.results.document import Block, Document, Grid, Lines
+from yarps_sim.results.document import Document, Grid, Lines, Passage
 from yarps_sim.results.figures import heading
 from yarps_sim.results.result import footer
 from yarps_sim.scenarios.scenario import Scenario
@@ -98,7 +98,7 @@ class Encounters(SuggestionsResult):
             [f"{number}. {one.kind}", one.words, one.result.danger, *self.goals.figures_of(one.result)]
             for number, one in enumerate(self.suggestions, 1)
         ]
-        blocks: list[Block] = [
+        blocks: list[Passage] = [
             Grid("", ["Kind", "Foes", "Danger", *map(heading, self.goals.reported)], rows, (0, 1, 2)),
             Lines("To paste, in the same order", [one.line for one in self.suggestions]),
             Lines("", self.notes),

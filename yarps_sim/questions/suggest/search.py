@@ -14,8 +14,8 @@ from yarps_sim.base.errors import InputError
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.shared.goals import KEPT, shortfall
 from yarps_sim.questions.shared.trials import Trial, judge, reported
-from yarps_sim.questions.suggest.kinds import KINDS, Cast, Kind, Worths, belong_together, casts, load_of
-from yarps_sim.questions.suggest.rating import Aim
+from yarps_sim.questions.suggest.kinds import KINDS, Band, EncounterKind, Worths, belong_together, casts, load_of
+from yarps_sim.questions.suggest.rating import Bounds
 from yarps_sim.questions.suggest.slot import Creature, Foes, Lineup, Slot
 from yarps_sim.sampling.work import Work, other_dice
 
@@ -32,7 +32,7 @@ LUCK, REPEATED, LOPSIDED = 0.25, 0.3, 0.02
 
 @dataclass(frozen=True)
 class Found:
-    kind: Kind
+    kind: EncounterKind
     lineup: Lineup
     result: FightResult  # on dice that had no part in finding it
 
@@ -45,7 +45,7 @@ def _distance(load: float, wanted: float = 1) -> float:
 class _Attempt:
     """Looks for the counts of one cast, between a load that was too easy and one that was too hard."""
 
-    cast: Cast
+    cast: Band
     wanted: float = 1
     low: float = 0
     high: float = math.inf
@@ -59,15 +59,15 @@ class _Attempt:
 
 
 class EncounterFinder:
-    def __init__(self, work: Work, slot: Slot, aim: Aim, runs: int, star: Creature | None, chance: Random) -> None:
+    def __init__(self, work: Work, slot: Slot, aim: Bounds, runs: int, star: Creature | None, chance: Random) -> None:
         self.work, self.slot, self.runs, self.star, self.chance = work, slot, runs, star, chance
         self.aim, self.goals = aim, aim.goals
         self.worths: Worths = {}
-        self.distances: dict[Cast, float] = {}  # of each cast's nearest load from the goal
-        self.luck: dict[Cast, float] = {}
-        self.found: dict[Kind, Found] = {}
+        self.distances: dict[Band, float] = {}  # of each cast's nearest load from the goal
+        self.luck: dict[Band, float] = {}
+        self.found: dict[EncounterKind, Found] = {}
         self.trials: list[Trial] = []  # each has a lineup as its value
-        self._kinds: dict[Lineup, Kind] = {}
+        self._kinds: dict[Lineup, EncounterKind] = {}
         self._seen: set[frozenset[Foes]] = set()
 
     def _use(self, worths: Worths) -> None:
@@ -76,7 +76,7 @@ class EncounterFinder:
         self.distances = {cast: self._distance_of(cast) for cast in every_cast}
         self.luck = {cast: LUCK * self.chance.random() for cast in self.distances}
 
-    def _distance_of(self, cast: Cast) -> float:
+    def _distance_of(self, cast: Band) -> float:
         if len(cast.roles) > 1:
             return _distance(cast.nearest_load(self.worths))
         return min(_distance(load_of(lineup, self.worths)) for lineup in cast.lineups)
@@ -89,7 +89,7 @@ class EncounterFinder:
         asked = self.goals.text.lower()
         return result.danger != "stalemate" or "stalemate" in asked or "unresolved" in asked
 
-    def _play(self, candidates: Iterable[tuple[Kind, Lineup]]) -> dict[Lineup, Trial]:
+    def _play(self, candidates: Iterable[tuple[EncounterKind, Lineup]]) -> dict[Lineup, Trial]:
         """Play the lineups, and check on fresh dice the first of each kind that keeps the goal."""
         trials, kinds = {}, self._kinds
         for kind, lineup in candidates:
@@ -118,13 +118,13 @@ class EncounterFinder:
         left = [lineup for lineup, load in loads.items() if attempt.low < load < attempt.high]
         return min(left, key=cost) if left and attempt.tries < MOST_TRIES else None
 
-    def _next_cast(self, waiting: list[Cast], attempts: Iterable[_Attempt]) -> Cast:
+    def _next_cast(self, waiting: list[Band], attempts: Iterable[_Attempt]) -> Band:
         """Take the most promising, preferring creatures that no other encounter has."""
         used = {foes.creature for found in self.found.values() for foes in found.lineup}
         used |= {creature for attempt in attempts for creature in attempt.cast.creatures}
         used -= {self.star}
 
-        def cost(cast: Cast) -> float:
+        def cost(cast: Band) -> float:
             return self.distances[cast] + self.luck[cast] + REPEATED * len(used.intersection(cast.creatures))
 
         waiting.remove(cast := min(waiting, key=cost))
@@ -132,7 +132,7 @@ class EncounterFinder:
 
     def _look(self, together: bool) -> None:
         """Try the casts whose ratings are near the goal: those that belong together, or else those that do not."""
-        waiting: dict[Kind, list[Cast]] = {kind: [] for kind in KINDS}
+        waiting: dict[EncounterKind, list[Band]] = {kind: [] for kind in KINDS}
         for cast, distance in self.distances.items():
             if distance <= _distance(NEAR) and belong_together(cast.creatures, self.star) == together:
                 waiting[cast.kind].append(cast)

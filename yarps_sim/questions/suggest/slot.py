@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, choose, fold
-from yarps_sim.combat.plan import FOES
+from yarps_sim.combat.shape import FOES
 from yarps_sim.games.api.sheet import Sheet
 from yarps_sim.questions.shared.head_counts import names_in_conditions
 from yarps_sim.scenarios.encounters import Encounter, plain_fight
-from yarps_sim.scenarios.groups import Group, head_count
+from yarps_sim.scenarios.groups import GroupEntry, head_count
 from yarps_sim.scenarios.paths import Parts, join_path
 from yarps_sim.scenarios.rosters.rows import Row
 from yarps_sim.scenarios.scenario import Scenario
@@ -88,10 +88,10 @@ class Slot:
         self.rules = self.encounter.rules
         place = ("encounters", list(scenario.data["encounters"])[self.index]) if scenario.is_series else ()
         self.path: Parts = (*place, "foes")
-        self.old: dict[Parts, Group] = {path: group for path, group in scenario.groups() if path[:-1] == self.path}
+        self.old: dict[Parts, GroupEntry] = {path: group for path, group in scenario.groups() if path[:-1] == self.path}
         self._old_by_name = {fold(group.name): group for group in self.old.values()}
 
-    def _mends(self, old: Group, foes: Foes) -> Table | None:
+    def _mends(self, old: GroupEntry, foes: Foes) -> Table | None:
         """The keys that make an old entry into these foes. None if it differs in more than its placing."""
         has, wanted = ({fold(key): value for key, value in as_played(one).items()} for one in (old.entry, foes.entry))
         has, wanted = UNDONE | has, UNDONE | wanted
@@ -136,7 +136,7 @@ class Slot:
     def filled(self, lineup: Lineup) -> Scenario:
         return self.scenario.set(self.changes(lineup))
 
-    def names_used_by(self, group: Group) -> set[str]:
+    def names_used_by(self, group: GroupEntry) -> set[str]:
         """The folded names of the combatants that a group's conditions and traits mention."""
         return names_in_conditions(plain_fight([], [group], self.rules), self.rules)
 

@@ -44,9 +44,9 @@ def _grid(axes: dict[str, list[Any]]) -> Iterator[Table]:
 def first_and_last(work: Work, base: Scenario, axes: dict[str, list[Any]]) -> tuple[Scenario, Scenario]:
     """The scenarios at the two ends of the grid. Building them refuses an out-of-range value early."""
     first, last = (base.set({path: values[end] for path, values in axes.items()}) for end in (0, -1))
-    plans = [first.plan, last.plan]
+    schedules = [first.schedule, last.schedule]
     if work.exact:
-        work.solvers(plans)
+        work.solvers(schedules)
     return first, last
 
 
@@ -62,7 +62,7 @@ def _check_values(base: Scenario, axes: dict[str, list[Any]]) -> None:
         if len(values) == 1:
             continue
         for value in (values[-1], *values[1:-1][:CHECKED_FIRST]):
-            _ = base.set({**first, path: value}).plan
+            _ = base.set({**first, path: value}).schedule
 
 
 def _read_measures(measures: object, first: Scenario, last: Scenario) -> list[str]:
@@ -116,11 +116,11 @@ def sweep(
         prepare_for([*names, *(goals.measures if goals else ())], work)
         _check_values(base, axes)
         result = Sweep(base, axes, [], work.seed, goals, names)
-        plans = ([Sample(base.set(values).plan, work.seed)] for values in _grid(axes))
-        usual = min(usual_runs(last.plan), _most_runs(count))
+        schedules = ([Sample(base.set(values).schedule, work.seed)] for values in _grid(axes))
+        usual = min(usual_runs(last.schedule), _most_runs(count))
         solve_within = 0.4 if count <= 30 else 0.05  # seconds for each cell
         try:
-            played = sample(work, plans, usual, solve_within=solve_within, plans=count)
+            played = sample(work, schedules, usual, solve_within=solve_within, schedules=count)
             for values, (cell,) in zip(_grid(axes), played, strict=True):
                 result.cells.append(Cell(base, values, cell.tallies, cell.runs, work.seed))
         except (KeyboardInterrupt, RunError) as error:

@@ -18,7 +18,7 @@ from yarps_sim.questions.shared.goals import CLOSE, KEPT, Goals, label_in_words
 from yarps_sim.questions.shared.path_words import changes_in_words, path_in_words, setting_in_words
 from yarps_sim.questions.sweep.most_foes import is_rising_count, most_foes, most_grid
 from yarps_sim.results.charts import Chart, Curves, Heat
-from yarps_sim.results.document import Block, Document, Grid, Lines, first_rows
+from yarps_sim.results.document import Document, Grid, Lines, Passage, first_rows
 from yarps_sim.results.figures import HAPPENS, Figures, heading, measure_name
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, runs_of, written
 from yarps_sim.scenarios.scenario import Scenario
@@ -279,14 +279,14 @@ class Sweep(Result):
             yield f"The goal {self.goals.text} is kept in {kept:,} of {counted(len(self.cells), 'cell')}{unsure}."
             if kept:
                 yield self._where_kept()
-        if len(self.cells) > 1 and all(cell.result.scenario.plan == self.scenario.plan for cell in self.cells):
+        if len(self.cells) > 1 and all(cell.result.scenario.schedule == self.scenario.schedule for cell in self.cells):
             yield "Every cell is the same fight: nothing that is varied counts in it."
 
     def document(self) -> Document:
         last = self.cells[-1].result.scenario
         lines = [*notes(self.scenario, (cell.result.scenario for cell in self.cells)), *focus_note(last)]
         cast = replace(understood(self.scenario), title="As written, before anything is varied")
-        blocks: list[Block] = [cast, *self._grids(), Lines("", lines)]
+        blocks: list[Passage] = [cast, *self._grids(), Lines("", lines)]
         return Document(self.scenario.title, [*self._lead(), *warnings(last)], blocks, self.footer)
 
     def _curves(self, names: list[str]) -> Chart:

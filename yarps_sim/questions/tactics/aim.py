@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 
-from yarps_sim.combat.plan import PARTY
+from yarps_sim.combat.shape import PARTY
 from yarps_sim.games.api.rules import LABELS
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.results.figures import GRAVITY
@@ -21,7 +21,7 @@ RARE_HARMS = ("party", "foes", "defeat", "wipe", "party_down", "any_death")
 
 
 @dataclass(frozen=True)
-class Aim:
+class Purpose:
     side: int
     goal: str | None  # a measure; None for the danger
 
@@ -46,14 +46,14 @@ class Aim:
 class Contrast:
     """A way of playing, beside a baseline that met the same dice."""
 
-    aim: Aim
+    aim: Purpose
     result: FightResult
     baseline: FightResult
     paired: Differences  # for the measures that were compared fight by fight
 
     def loss(self, measure: str) -> Estimate:
         """How much worse the measure is for the side than in the baseline."""
-        if self.result.scenario.plan == self.baseline.scenario.plan:
+        if self.result.scenario.schedule == self.baseline.scenario.schedule:
             return Estimate.exact(0)
         difference = self.paired.get(measure) or self.result.measure(measure).minus(self.baseline.measure(measure))
         return difference.scaled(self.aim.direction(measure))
@@ -110,11 +110,11 @@ class Contrast:
 
 
 def contrasts(
-    work: Work, aim: Aim, baseline: Scenario, others: Sequence[Scenario], seed: int, fights: range
+    work: Work, aim: Purpose, baseline: Scenario, others: Sequence[Scenario], seed: int, fights: range
 ) -> list[Contrast]:
     """Play those fights of the baseline and of each other scenario, all together."""
     scenarios = [baseline, *others]
-    samples = [Sample(scenario.plan, seed, fights.start, len(fights)) for scenario in scenarios]
+    samples = [Sample(scenario.schedule, seed, fights.start, len(fights)) for scenario in scenarios]
     sample_all(work, [samples], len(fights), solve_within=0, doing="Planning")
     first, *results = (
         FightResult(scenario, one.tallies, one.runs, seed) for scenario, one in zip(scenarios, samples, strict=True)

@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from yarps_sim.base.errors import InputError, shown
 from yarps_sim.base.names import Table, find, fold, nearest
-from yarps_sim.combat.plan import SIDES
+from yarps_sim.combat.shape import SIDES
 from yarps_sim.games.api.choices import Choice, Surroundings
 from yarps_sim.questions.shared.play_changes import MOST_FIRST, can_be_named, changed_if_valid, doing, going_first_for
 from yarps_sim.questions.shared.target_words import WHO, called, commonest, in_words
-from yarps_sim.scenarios.groups import Group
+from yarps_sim.scenarios.groups import GroupEntry
 from yarps_sim.scenarios.paths import Parts, join_path, split_path
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.scenarios.targets import RANDOM, SENSIBLE
@@ -47,7 +47,7 @@ class Seat(NamedTuple):
 
     decision: Decision
     path: Parts  # of the group
-    group: Group
+    group: GroupEntry
     choice: Choice | None  # None for its target
 
     @property

@@ -5,12 +5,12 @@ from typing import Unpack
 
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import as_list, choose
-from yarps_sim.combat.plan import PARTY, SIDES
+from yarps_sim.combat.shape import PARTY, SIDES
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.shared.goals import prepare_for, read_measure
 from yarps_sim.questions.shared.options_help import SIMULATION_ONLY, options_help
 from yarps_sim.questions.shared.play_changes import at_random
-from yarps_sim.questions.tactics.aim import Aim, contrasts
+from yarps_sim.questions.tactics.aim import Purpose, contrasts
 from yarps_sim.questions.tactics.moves import Move, Side, changes_of
 from yarps_sim.questions.tactics.result import PlannedChoice, Tactics, measures_for
 from yarps_sim.questions.tactics.search import Search
@@ -48,7 +48,7 @@ def _read_side(scenario: Scenario, for_: object, keep: object) -> Side:
     return side
 
 
-def _most_moved(aim: Aim, careless: FightResult, usual: FightResult, best: FightResult) -> str:
+def _most_moved(aim: Purpose, careless: FightResult, usual: FightResult, best: FightResult) -> str:
     """The measure in which the plan gains most, by its weight. With no plan, the one that careless play moves most."""
 
     def moved(name: str) -> tuple[float, float]:
@@ -60,7 +60,7 @@ def _most_moved(aim: Aim, careless: FightResult, usual: FightResult, best: Fight
     return max(aim.weights, key=moved)
 
 
-def _reported(work: Work, side: Side, aim: Aim, moves: list[Move], unused: list[str], runs: int) -> Tactics:
+def _reported(work: Work, side: Side, aim: Purpose, moves: list[Move], unused: list[str], runs: int) -> Tactics:
     base = side.base
     without_each = [base.set(changes_of([move for move in moves if move is not out])) for out in moves]
     others = [base, base.set(at_random(base, aim.side)), *without_each]
@@ -109,9 +109,9 @@ def tactics(
         if work.exact or work.precision:
             raise InputError("tactics are always simulated, for a number of runs. Give `runs`.")
         loaded = work.load(scenario)
-        runs = work.runs or usual_runs(loaded.plan) // SHARE
+        runs = work.runs or usual_runs(loaded.schedule) // SHARE
         side = _read_side(loaded, for_, keep)
-        aim = Aim(side.side, _read_goal(goal, loaded))
+        aim = Purpose(side.side, _read_goal(goal, loaded))
         prepare_for(list(aim.weights), work)
         search = Search(work, side, aim, runs)
         moves = search.best_moves()

@@ -8,14 +8,14 @@ from pathlib import Path
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table
 from yarps_sim.base.safe_files import write_files
-from yarps_sim.combat.plan import SIDES
+from yarps_sim.combat.shape import SIDES
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.fight.view import warnings
 from yarps_sim.questions.shared.goals import label_in_words
 from yarps_sim.questions.shared.target_words import WHO, how_they_pick
-from yarps_sim.questions.tactics.aim import Aim
+from yarps_sim.questions.tactics.aim import Purpose
 from yarps_sim.results.charts import Chart, Intervals
-from yarps_sim.results.document import Block, Document, Grid, Lines
+from yarps_sim.results.document import Document, Grid, Lines, Passage
 from yarps_sim.results.figures import GRAVITY, heading, measure_name
 from yarps_sim.results.marks import Marked, Storage
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, provenance
@@ -26,7 +26,7 @@ from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.phrases import amount, listed, percent_with_error, signed
 
 
-def measures_for(aim: Aim) -> list[str]:
+def measures_for(aim: Purpose) -> list[str]:
     """The measures to report. A goal comes with the defeats and deaths, since a plan can buy it with those."""
     return list(dict.fromkeys([aim.goal, "defeat", "any_death"])) if aim.goal else list(GRAVITY)
 
@@ -60,7 +60,7 @@ class PlannedChoice:
 
 @dataclass(repr=False)
 class Tactics(Result):
-    aim: Aim
+    aim: Purpose
     measure: str  # the goal, or else the harm that play moves most
     careless: FightResult
     usual: FightResult
@@ -154,7 +154,7 @@ class Tactics(Result):
             [choice.words, *(signed(choice.gains[m].scaled(-self.aim.direction(m)), _scale(m)) for m in measures)]
             for choice in self.choices
         ]
-        blocks: list[Block] = [
+        blocks: list[Passage] = [
             Grid("", ["Play", "Danger", *map(heading, measures)], plays, (0, 1)),
             Grid("", ["The plan", *map(heading, measures)], choices),
             Lines("", self._notes()),

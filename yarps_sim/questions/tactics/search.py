@@ -9,10 +9,10 @@ from functools import reduce
 from typing import TypeVar
 
 from yarps_sim.base.names import find
-from yarps_sim.combat.plan import SIDES
+from yarps_sim.combat.shape import SIDES
 from yarps_sim.questions.fight.figures import by_risk
 from yarps_sim.questions.fight.result import FightResult
-from yarps_sim.questions.tactics.aim import Aim, Contrast, contrasts
+from yarps_sim.questions.tactics.aim import Contrast, Purpose, contrasts
 from yarps_sim.questions.tactics.moves import Decision, Move, Plan, Side, changes_of
 from yarps_sim.sampling.work import Work, other_dice
 from yarps_sim.scenarios.scenario import Scenario
@@ -23,11 +23,11 @@ MOST_WARDS = 2
 SCREENING, CONFIRMING = 25, 5  # the runs of the answer are divided by these
 FEWEST_RUNS = 200
 T = TypeVar("T")
-Trial = tuple[Plan, Contrast]  # a plan with one move more than the present one, and how it did
+TriedPlan = tuple[Plan, Contrast]  # a plan with one move more than the present one, and how it did
 
 
 class Search:
-    def __init__(self, work: Work, side: Side, aim: Aim, runs: int) -> None:
+    def __init__(self, work: Work, side: Side, aim: Purpose, runs: int) -> None:
         """`runs` are those of the answer, from which each step takes its own."""
         self.work, self.side, self.aim, self.runs = work, side, aim, runs
         self.played = 0  # fights, in all the steps so far
@@ -51,21 +51,21 @@ class Search:
         self.played = fights.stop
         return contrasts(self.work, self.aim, baseline, others, other_dice(self.work.seed), fights)
 
-    def _ranked(self, plan: Plan, others: list[Plan], share: int) -> list[Trial]:
+    def _ranked(self, plan: Plan, others: list[Plan], share: int) -> list[TriedPlan]:
         played = self._play(plan.scenario, [other.scenario for other in others], share)
         return sorted(zip(others, played, strict=True), key=lambda trial: trial[1].rank)
 
     def _neighbours(self, plan: Plan, each_member: bool) -> Iterator[Plan]:
         """The plans that are one move away, and that each give other fights."""
-        seen = {plan.scenario.plan}
+        seen = {plan.scenario.schedule}
         for move in self.side.moves(plan.scenario, self.wards, each_member):
             if move.identity in self.passed_over:
                 continue
             changed = plan.then(move)
-            if not changed or changed.scenario.plan in seen:
+            if not changed or changed.scenario.schedule in seen:
                 self.passed_over.add(move.identity)
                 continue
-            seen.add(changed.scenario.plan)
+            seen.add(changed.scenario.schedule)
             self.offered[move.option] = None
             yield changed
 

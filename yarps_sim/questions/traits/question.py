@@ -8,7 +8,7 @@ from yarps_sim.base.names import Table, choose, fold
 from yarps_sim.combat.scripts.trait import Trait
 from yarps_sim.games.traits.library import Library, settings_in_words, written_settings
 from yarps_sim.questions.shared.options_help import CHANGES_ONLY, options_help
-from yarps_sim.results.document import Block, Document, Grid, Lines
+from yarps_sim.results.document import Document, Grid, Lines, Passage
 from yarps_sim.results.listing import Listing
 from yarps_sim.results.result import footer, written
 from yarps_sim.sampling.work import Options, Work
@@ -108,7 +108,7 @@ def traits(system: str, name: str | None = None, **options: Unpack[Options]) -> 
         return _definition(library.traits[fold(choose("trait", name, library.names))], rules)
     rows = [_row(trait, library) for trait in library.traits.values()]
     flat = [_flat(row, trait) for row, trait in zip(rows, library.traits.values(), strict=True)]
-    blocks: list[Block] = []
+    blocks: list[Passage] = []
     for kind, heading in HEADINGS.items():
         cells = [[row["name"], row["settings"], _with_basis(row)] for row in flat if row["kind"] == kind]
         blocks.append(Grid(heading, ["Name", "Settings", "What it does"], cells, range(3)))

@@ -57,7 +57,7 @@ def _tune(work: Work, scenario: Scenario, path: str, trials: list[Trial], goals:
             trial.status, trial.z = goals.status(trial.result, z), z_over(len(sizes))
         if goals.level:
             close = _contenders(trials, goals.level, z)
-            settled = all(t.scenario.plan == close[0].scenario.plan and t.status == KEPT for t in close)
+            settled = all(t.scenario.schedule == close[0].scenario.schedule and t.status == KEPT for t in close)
             open_trials = [] if settled else close
             chosen = next((trial for trial in close if trial.status == KEPT), None)
         else:
@@ -71,7 +71,7 @@ def _tune(work: Work, scenario: Scenario, path: str, trials: list[Trial], goals:
 def _fill_up(work: Work, tuning: Tuning) -> None:
     """Play the values that the answer quotes up to a fixed number of runs, however soon they were decided."""
     quoted = [trial for trial in (tuning.chosen, tuning.next_broken) if trial]
-    wanted = [(trial, most_runs(work, usual_runs(trial.scenario.plan) // 2)) for trial in quoted]
+    wanted = [(trial, most_runs(work, usual_runs(trial.scenario.schedule) // 2)) for trial in quoted]
     play_to(work, wanted, "Tuning")
     for trial, runs in wanted:
         if trial.runs == runs:
@@ -85,7 +85,7 @@ def _tune_nearby(work: Work, main: Tuning, scenario: Scenario) -> tuple[Tuning, 
     Gives that tuning, and the place of its answer among all the values.
     """
     values = [trial.value for trial in main.trials]
-    most = most_runs(work, usual_runs(main.trials[max(0, main.place)].scenario.plan) // 4)
+    most = most_runs(work, usual_runs(main.trials[max(0, main.place)].scenario.schedule) // 4)
     trials = [Trial(value, scenario.set({main.path: value}), work.seed) for value in values]
     start = main.place - 1 if main.goals.level else main.place
     stop = main.place + 2
@@ -179,7 +179,7 @@ def tune(scenario: Source, vary: Vary, goal: Goal, *, readings: bool = False, **
         goals = read_goals_of_all(goal, *first_and_last(work, loaded, axes))
         prepare_for(goals.measures, work)
         trials = [Trial(value, loaded.set({path: value}), work.seed) for value in values]
-        most = most_runs(work, 3 * max(usual_runs(trial.scenario.plan) for trial in trials))
+        most = most_runs(work, 3 * max(usual_runs(trial.scenario.schedule) for trial in trials))
         tuning = _tune(work, loaded, path, trials, goals, most)
         _fill_up(work, tuning)
         if tuning.result:

@@ -12,7 +12,7 @@ from yarps_sim.questions.shared.path_words import path_in_words, setting_in_word
 from yarps_sim.questions.shared.readings import Readings
 from yarps_sim.questions.shared.trials import Trial
 from yarps_sim.results.charts import Chart, Curves
-from yarps_sim.results.document import Block, Document, Grid, Lines
+from yarps_sim.results.document import Document, Grid, Lines, Passage
 from yarps_sim.results.figures import heading
 from yarps_sim.results.marks import Marked, marked_measures
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, runs_of, written
@@ -154,7 +154,7 @@ class Tuning(Result):
     def document(self) -> Document:
         scenario = (self.chosen or self.trials[0]).scenario
         lead = [*self.verdict, *warnings(scenario)]
-        blocks: list[Block] = [understood(scenario), self._grid()]
+        blocks: list[Passage] = [understood(scenario), self._grid()]
         if self.focus and self.result:
             lead.append(f"Worst case at {written(self.value)}: {self.focus.told(self.result)}")
         if self.readings:

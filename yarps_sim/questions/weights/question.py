@@ -21,7 +21,7 @@ from yarps_sim.questions.weights.fair_prices import (
 )
 from yarps_sim.questions.weights.result import PooledWeights, Weighing, Weights, Worth
 from yarps_sim.sampling.work import Options, Work, other_dice, usual_runs
-from yarps_sim.scenarios.groups import Group
+from yarps_sim.scenarios.groups import GroupEntry
 from yarps_sim.scenarios.paths import Parts, join_path
 from yarps_sim.scenarios.scenario import Scenario, Source
 from yarps_sim.stats.estimates import Estimate
@@ -30,7 +30,7 @@ from yarps_sim.stats.log_odds import averaged, paired_shift
 MOST_SCENARIOS = 50
 
 
-def find_group(scenario: Scenario, who: str | None) -> tuple[Parts, Group]:
+def find_group(scenario: Scenario, who: str | None) -> tuple[Parts, GroupEntry]:
     """Find a group by path or by name. The default is the first of the party."""
     groups = [(path, group) for path, group in scenario.groups() if group.sheet.count]
     for path, group in groups:
@@ -66,7 +66,7 @@ def _screen_and_try(
 
     Those values are from other dice than are reported, so that luck does not put an offer first.
     """
-    if work.solvers([base.plan, *(offer.scenario.plan for offer in offers)]):
+    if work.solvers([base.schedule, *(offer.scenario.schedule for offer in offers)]):
         baseline, benefits = _try(work, base, offers, side)
         return baseline, benefits, values_to_rank(baseline, side, benefits)
     with work.sampling(min(work.runs or SCREEN_RUNS, SCREEN_RUNS), other_dice(work.seed)):
@@ -74,7 +74,7 @@ def _screen_and_try(
     if work.simulates:
         baseline, benefits = _try(work, base, offers, side)
     else:
-        wanted, found = runs_wanted(offers, screened, usual_runs(base.plan)), dict[int, Benefit]()
+        wanted, found = runs_wanted(offers, screened, usual_runs(base.schedule)), dict[int, Benefit]()
         for runs in sorted(set(wanted)):
             chosen = [i for i in range(len(offers)) if wanted[i] == runs]
             with work.sampling(runs):

@@ -10,7 +10,7 @@ from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.fight.view import understood, warnings
 from yarps_sim.questions.shared.readings import Readings
 from yarps_sim.results.charts import Chart, Intervals
-from yarps_sim.results.document import Block, Document, Grid, Lines
+from yarps_sim.results.document import Document, Grid, Lines, Passage
 from yarps_sim.results.marks import Marked
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, provenance, runs_of
 from yarps_sim.stats.estimates import Estimate
@@ -119,7 +119,7 @@ class Weighing(Result):
     def tables(self) -> Tables:
         return {"purchases": self._rows, **({"readings": self.readings.rows} if self.readings else {})}
 
-    def _document(self, title: str, standing: list[str], blocks: list[Block], notes: list[str]) -> Document:
+    def _document(self, title: str, standing: list[str], blocks: list[Passage], notes: list[str]) -> Document:
         cautions = (line for baseline in self.baselines for line in warnings(baseline.scenario))
         lead = [self.verdict, *standing, *dict.fromkeys(cautions)]
         if free := [worth.name for worth in self.purchases if worth.cost == 0 and worth.gain.sign > 0]:

@@ -9,7 +9,7 @@ from yarps_sim.games.api.game import Game
 from yarps_sim.games.api.rules import BASES, LABELS
 from yarps_sim.questions.rules.question import rule_grids, rule_rows
 from yarps_sim.reporting.study.sections import Study
-from yarps_sim.results.document import Block, Grid, Lines
+from yarps_sim.results.document import Grid, Lines, Passage
 from yarps_sim.results.figures import HAPPENS, DangerRows
 from yarps_sim.results.result import written
 from yarps_sim.scenarios.ruleset import Ruleset
@@ -34,7 +34,7 @@ def _scale(title: str, rows: DangerRows) -> Lines:
     return Lines(title, [*lines, f"{LABELS[0].title()}: none of these."])
 
 
-def danger_labels(study: Study, shown: Iterable[str]) -> list[Block]:
+def danger_labels(study: Study, shown: Iterable[str]) -> list[Passage]:
     """Explain the danger labels, if any of the `shown` texts uses one."""
     if not any(map(_LABEL.search, shown)):
         return []
@@ -73,7 +73,7 @@ def _kept(game: Game[Any, Any], earlier: Table) -> Iterator[str]:
             yield f"{name} = {written(value)}"
 
 
-def _rulings(game: Game[Any, Any], rulesets: list[Ruleset], inputs: str) -> Iterator[Block]:
+def _rulings(game: Game[Any, Any], rulesets: list[Ruleset], inputs: str) -> Iterator[Passage]:
     found = (row for rules in rulesets for row in rule_rows(rules))
     wanted = (row for row in found if row["kind"] in ("ruling", "fixed") or row["basis"] == "changed")
     rows = list({(row["name"], repr(row["value"])): row for row in wanted if _is_relevant(row, inputs)}.values())
@@ -91,7 +91,7 @@ def _rulings(game: Game[Any, Any], rulesets: list[Ruleset], inputs: str) -> Iter
     yield Lines("", [*lines, f"Not modelled: {game.not_modelled}.", f"{game.credit} This analysis is unofficial."])
 
 
-def rulings_and_limits(study: Study) -> Iterator[Block]:
+def rulings_and_limits(study: Study) -> Iterator[Passage]:
     rulesets = [rules for section in study.sections for rules in section.rulesets]
     questions = [section.question for section in study.sections]
     inputs = repr(

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from yarps_sim.results.document import Block, Grid, to_csv
+from yarps_sim.results.document import Grid, Passage, to_csv
 
 LONG, PREVIEW = 20, 10  # rows
 
@@ -34,7 +34,7 @@ class LongTable:
         return to_csv([dict(zip(header, row, strict=False)) for row in self.grid.rows], footer)
 
 
-def shortened(blocks: list[Block], number: int) -> list[Block | LongTable]:
+def shortened(blocks: list[Passage], number: int) -> list[Passage | LongTable]:
     """The blocks of a section, with only the start of each long table on the page."""
     return [
         LongTable(f"{number}-long-{place}.csv", block, PREVIEW)
@@ -44,7 +44,7 @@ def shortened(blocks: list[Block], number: int) -> list[Block | LongTable]:
     ]
 
 
-def put_away(blocks: list[Block]) -> list[Block | LongTable]:
+def put_away(blocks: list[Passage]) -> list[Passage | LongTable]:
     """The blocks of the appendix, with none of its tables on the page."""
     return [
         LongTable(f"appendix-{place}.csv", block, 0) if isinstance(block, Grid) else block

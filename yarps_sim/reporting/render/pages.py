@@ -25,7 +25,7 @@ from yarps_sim.results.charts import Chart
 from yarps_sim.results.document import (
     SMALL_TYPE_BELOW,
     STACKED_BELOW,
-    Block,
+    Passage,
     html_block,
     markdown_block,
     markdown_text,
@@ -61,7 +61,7 @@ class PageSection:
     section: Section
     number: int
     verdict: list[str]
-    blocks: list[Block | LongTable]
+    blocks: list[Passage | LongTable]
     footer: str
     pictures: list[Picture]
 
@@ -121,7 +121,7 @@ class Pages:
         return [picture for part in self.parts for picture in part.pictures]
 
     @cached_property
-    def appendix(self) -> list[Block | LongTable]:
+    def appendix(self) -> list[Passage | LongTable]:
         return put_away(list(rulings_and_limits(self.study)))
 
     def tables(self) -> dict[str, bytes]:

@@ -28,7 +28,7 @@ from yarps_sim.scenarios.files.write_toml import to_toml
 FORMAT = 2
 MARK = "<!-- yarps-sim report "
 MOST_STORED = 200  # estimates of each section, for another release to compare with
-Figures = dict[str, list[float]]  # by path, the value and its sampling error
+StampedFigures = dict[str, list[float]]  # by path, the value and its sampling error
 
 
 def _beside(folder: str) -> str:
@@ -113,9 +113,9 @@ def _refuse_clashes(sections: list[Section]) -> None:
             raise InputError(f"two figures would both be stored as {path}. Choose a name without a dot for one.")
 
 
-def stored_figures(sections: list[Section]) -> Figures:
+def stored_figures(sections: list[Section]) -> StampedFigures:
     _refuse_clashes(sections)
-    stored: Figures = {}
+    stored: StampedFigures = {}
     for section in sections:
         wanted = ((path, one.estimate) for path, one in estimates(section.figures) if one.storage == Storage.STORED)
         for path, figure in islice(wanted, MOST_STORED):

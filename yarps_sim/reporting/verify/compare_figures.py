@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from yarps_sim.base.errors import InputError
-from yarps_sim.reporting.render.stamp import Figures
+from yarps_sim.reporting.render.stamp import StampedFigures
 from yarps_sim.reporting.study.format_figures import told
 from yarps_sim.reporting.study.lookup import estimates
 from yarps_sim.reporting.study.sections import Section
@@ -64,7 +64,7 @@ class StatedFigure(NamedTuple):
         return abs(found.value - self.value) <= 1e-9 + slack * math.hypot(self.error, found.half_width)
 
 
-def _paired(stated: Figures, sections: list[Section], findings: Findings) -> Iterator[StatedFigure]:
+def _paired(stated: StampedFigures, sections: list[Section], findings: Findings) -> Iterator[StatedFigure]:
     found = {f"{section.name}.{path}": figure for section in sections for path, figure in estimates(section.figures)}
     longest_first = sorted(sections, key=lambda section: -len(section.name))
     for name, (value, error) in stated.items():
@@ -74,7 +74,7 @@ def _paired(stated: Figures, sections: list[Section], findings: Findings) -> Ite
             findings.problems.append(f"The stored figure {name} belongs to none of its sections.")
 
 
-def check_figures(stated: Figures, sections: list[Section], same_dice: bool, findings: Findings) -> None:
+def check_figures(stated: StampedFigures, sections: list[Section], same_dice: bool, findings: Findings) -> None:
     """Compare the figures of this release's report with the rerun."""
     slack = 0 if same_dice else widening(len(stated))
     for figure in _paired(stated, sections, findings):
@@ -89,7 +89,7 @@ def check_figures(stated: Figures, sections: list[Section], same_dice: bool, fin
             findings.problems.append(f"{name} is stated as {was}, but a rerun gives {now}.")
 
 
-def confirm_figures(stated: Figures, sections: list[Section], findings: Findings) -> None:
+def confirm_figures(stated: StampedFigures, sections: list[Section], findings: Findings) -> None:
     """Compare the figures of another release's report with the rerun, but for those from a search or a fit."""
     slack = widening(len(stated))
     searched: dict[str, Counter[str]] = {}  # by section, how many figures lie under each key

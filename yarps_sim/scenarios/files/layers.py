@@ -25,7 +25,7 @@ class Layer:
 
 
 @dataclass
-class _Reader:
+class _LayerReader:
     layers: list[Layer] = field(default_factory=list)
     opened: int = 0
 
@@ -54,7 +54,7 @@ class _Reader:
 
 def read_layers(source: object, folder: Path | None, name: str = "") -> list[Layer]:
     """A file, an example or a dict, after all that it includes."""
-    reader = _Reader()
+    reader = _LayerReader()
     if isinstance(source, dict):
         check_depth(source)
         reader.table(Layer(name, source, folder), ())

@@ -9,7 +9,7 @@ from yarps_sim.base.errors import InputError, shown
 from yarps_sim.base.names import Table, find, fold, get, one_slip, printable, unknown
 from yarps_sim.games.api.game import Game
 from yarps_sim.games.api.stat_blocks import WHOLE_ROW, problem_in, unreadable
-from yarps_sim.games.api.validation import Model, Named, Text, listed, read_switch
+from yarps_sim.games.api.validation import ByName, Model, Text, listed, read_switch
 from yarps_sim.scenarios.rosters.specials import HEADINGS, with_traits_left_over, with_traits_named
 
 _MONTH = "(?:jan|feb|m[aä]r|apr|ma[iy]|jun|jul|aug|sep|o[ck]t|nov|de[cz])[a-z]*"
@@ -33,7 +33,7 @@ NO_SWITCH = "What stands under npc is neither yes nor no, so it is only a note."
 
 class Roster(Model):
     file: str
-    columns: Annotated[dict[str, Text], Named] = {}  # noqa: RUF012
+    columns: Annotated[dict[str, Text], ByName] = {}  # noqa: RUF012
     ignore: Annotated[list[Text], listed()] = []  # noqa: RUF012
 
     def meaning(self, heading: str) -> str:
@@ -90,7 +90,7 @@ def _refuse_repeats(given: Iterable[str]) -> None:
         seen.add(fold(name))
 
 
-class Columns:
+class RosterColumns:
     """Each column, by its place, is a key of an entry, a field of a stat block, a note, or ignored."""
 
     def __init__(self, header: list[str], roster: Roster, game: Game[Any, Any]) -> None:

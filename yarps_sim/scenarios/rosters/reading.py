@@ -20,7 +20,7 @@ from yarps_sim.scenarios.files.finding import (
     source_name,
     within,
 )
-from yarps_sim.scenarios.rosters.columns import MOST_COLUMNS, Columns, Roster
+from yarps_sim.scenarios.rosters.columns import MOST_COLUMNS, Roster, RosterColumns
 from yarps_sim.scenarios.rosters.rows import Row
 from yarps_sim.scenarios.rosters.spreadsheets import TITLE_ROWS, Spreadsheet, read_csv
 from yarps_sim.scenarios.rosters.workbooks import read_workbook
@@ -34,7 +34,7 @@ class RosterRow(Row):
     unit: str  # what its number counts, such as "row" or "line"
     number: int
     cells: list[str]
-    columns: Columns | str  # or why it cannot be read
+    columns: RosterColumns | str  # or why it cannot be read
 
     @property
     def where(self) -> str:
@@ -63,7 +63,7 @@ def _is_combatant(name: str, cells: list[str], header: list[str]) -> bool:
     return not _TOTAL.fullmatch(name) or any(re.search(r"[^\W\d]", cell) for cell in cells if cell != name)
 
 
-class _Reader:
+class _RosterReader:
     """Reads one roster. `source` is how messages name its file."""
 
     def __init__(self, roster: Roster, game: Game[Any, Any], source: str) -> None:
@@ -75,7 +75,7 @@ class _Reader:
         for spreadsheet in spreadsheets:
             unit = f"{printable(spreadsheet.tab)} row" if len(spreadsheets) > 1 else "row"
             with within(f"{unit} {spreadsheet.header_row}"):
-                columns = Columns(spreadsheet.header, self.roster, self.game)
+                columns = RosterColumns(spreadsheet.header, self.roster, self.game)
             for number, cells in enumerate(spreadsheet.rows, spreadsheet.header_row + 1):
                 name = columns.name_in(cells)
                 if not _is_combatant(name, cells, columns.header):
@@ -93,11 +93,11 @@ class _Reader:
             raise InputError(f"a text of stat blocks is limited to {MOST_COLUMNS:,} different labels.")
         if blocks:
             _check_named(self.roster, labels)
-        known: dict[tuple[str, ...], Columns | str] = {}
+        known: dict[tuple[str, ...], RosterColumns | str] = {}
         for line, header, cells in blocks:
             if tuple(header) not in known:
                 try:
-                    known[tuple(header)] = Columns(header, self.roster, self.game)
+                    known[tuple(header)] = RosterColumns(header, self.roster, self.game)
                 except InputError as error:
                     known[tuple(header)] = error.problem
             name = cells[0] or f"Unnamed (line {line})"
@@ -162,14 +162,14 @@ def read_roster(written: object, folder: Path | None, game: Game[Any, Any]) -> d
         path = locate(roster.file, folder, ".csv")
     source = source_name(path)
     with within(source):
-        return _Reader(roster, game, source).read(read_bytes(path))
+        return _RosterReader(roster, game, source).read(read_bytes(path))
 
 
 def rows_from_bytes(
     data: bytes, game: Game[Any, Any], source: str = "", written: object = None
 ) -> list[tuple[str, Table]]:
     """Each name and entry in what a roster's file holds. `source` is the file's name, and `written` as above."""
-    reader = _Reader(_roster(source if written is None else written), game, printable(source))
+    reader = _RosterReader(_roster(source if written is None else written), game, printable(source))
     with within(reader.source):
         check_file_size(data)
         return [(row.name, row.entry) for row in reader.read(data).values()]

@@ -18,7 +18,7 @@ MOST_CELLS = 250_000  # with the empty ones between, and those that a merged cel
 MOST_BYTES = 5_000_000  # unpacked, without its pictures
 MOST_ELEMENTS, MOST_STYLE_ELEMENTS = 250_000, 25_000  # of its XML, since each takes time however short it is
 _MERGED = re.compile(rb"""mergeCell ref=["']([A-Z]+)([1-9]\d*):[A-Z]+(\d+)""")
-Rows = list[list[str]]
+Cells = list[list[str]]
 
 
 def _unpacked(data: bytes) -> dict[str, bytes]:
@@ -78,7 +78,7 @@ def _text(typed: Any, saved: Any) -> str:
     return str(value).strip()
 
 
-def _fill_merged(rows: Rows, xml: bytes, count: _CellCount) -> None:
+def _fill_merged(rows: Cells, xml: bytes, count: _CellCount) -> None:
     """Copy a cell that is merged downwards into each of its rows. openpyxl ignores merges when it streams."""
     from openpyxl.utils import column_index_from_string
 
@@ -91,7 +91,7 @@ def _fill_merged(rows: Rows, xml: bytes, count: _CellCount) -> None:
                 row[left - 1] = rows[top - 1][left - 1]
 
 
-def _tabs(data: bytes) -> Iterator[tuple[str, Rows]]:
+def _tabs(data: bytes) -> Iterator[tuple[str, Cells]]:
     from openpyxl import load_workbook
 
     parts, count = _unpacked(data), _CellCount()

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from random import Random
 
 from yarps_sim.base.names import Table, fold, get
-from yarps_sim.games.api.maker import DUEL, Ability, Foe, Maker, Role, Step
+from yarps_sim.games.api.maker import DUEL, Ability, Advance, Foe, Maker, Role
 from yarps_sim.games.api.validation import read_fight_dice
 from yarps_sim.games.eldritch.builds.relevant_abilities import RelevantAbilities, bought_parent
 from yarps_sim.games.eldritch.rules import EldritchRules
-from yarps_sim.games.eldritch.sheet.abilities import DIE_RANKS, Abilities, Path
+from yarps_sim.games.eldritch.sheet.abilities import DIE_RANKS, Abilities, AbilityPath
 from yarps_sim.games.eldritch.sheet.reading import read_sheet
 
 DOUBLING = 12  # notches that double a foe's Toughness
@@ -57,11 +57,11 @@ ROLES = {
 }
 
 
-def _ability(path: Path, abilities: Abilities, rules: EldritchRules, essential: bool) -> Ability:
+def _ability(path: AbilityPath, abilities: Abilities, rules: EldritchRules, essential: bool) -> Ability:
     prices = rules.prices(path)
     free = 1 if Abilities({}).die(*path) else 0  # everybody has D4 in a basic ability
     steps = tuple(
-        Step(f"D{die}", price, {"abilities": {" > ".join(path): f"D{die}"}})
+        Advance(f"D{die}", price, {"abilities": {" > ".join(path): f"D{die}"}})
         for die, price in zip(DIE_RANKS[free:], prices[free:], strict=True)
     )
     parent = bought_parent(path)

@@ -14,14 +14,14 @@ from yarps_sim.games.eldritch.builds.relevant_abilities import RelevantAbilities
 from yarps_sim.games.eldritch.builds.spending import Ladder, Raised, ladders_of, ways_to_spend
 from yarps_sim.games.eldritch.combat.defence import POOLS
 from yarps_sim.games.eldritch.rules import EldritchRules
-from yarps_sim.games.eldritch.sheet.abilities import ARCANUM, BASICS, DIE_RANKS, SHIELD, Abilities, Path
+from yarps_sim.games.eldritch.sheet.abilities import ARCANUM, BASICS, DIE_RANKS, SHIELD, Abilities, AbilityPath
 from yarps_sim.games.eldritch.sheet.attacks import bonuses, with_bonus
 from yarps_sim.games.eldritch.sheet.combatant import EldritchSheet
 from yarps_sim.games.eldritch.sheet.pools import points_of, pools_of
 from yarps_sim.games.eldritch.sheet.reading import read_sheet
 
 
-def _label(path: Path, die: int) -> str:
+def _label(path: AbilityPath, die: int) -> str:
     return f"{path[-1]} D{die}"
 
 
@@ -65,7 +65,7 @@ def _for_each(
     base: Abilities,
     ladders: Sequence[Ladder],
     spendings: Ints,
-    reads: Sequence[Path],
+    reads: Sequence[AbilityPath],
     numbers: Callable[[Abilities], Sequence[int]],
 ) -> Ints:
     """A row of `numbers` for each spending. They depend only on the trees of the abilities that they read.
@@ -116,7 +116,7 @@ def market(
         reads = [*rules.formulas[name].abilities, *([SHIELD] if name in ("weaponry", "deflect") else [])]
         return for_each(reads, lambda abilities: [pools_of(abilities, weapon, rules)[name]])
 
-    def die(path: Path) -> Ints:
+    def die(path: AbilityPath) -> Ints:
         return for_each([path], lambda abilities: [abilities.die(*path)])
 
     # The numbers that count in this fight, with a row for each spending. For each, more is better.

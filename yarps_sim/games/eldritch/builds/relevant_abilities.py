@@ -5,20 +5,20 @@ from collections.abc import Iterator, Sequence
 from yarps_sim.base.names import fold
 from yarps_sim.games.api.sheet import words_read
 from yarps_sim.games.eldritch.rules import FORMULAS, EldritchRules
-from yarps_sim.games.eldritch.sheet.abilities import ANYWHERE, ARCANUM, SHIELD, TIERS, Abilities, Path
+from yarps_sim.games.eldritch.sheet.abilities import ANYWHERE, ARCANUM, SHIELD, TIERS, Abilities, AbilityPath
 from yarps_sim.games.eldritch.sheet.combatant import EldritchSheet
 from yarps_sim.games.eldritch.sheet.formulas import Formula
 
 ALWAYS = (("Reflexes",),)  # for the turn order, whatever the formulas
 
 
-def bought_parent(path: Path) -> Path | None:
+def bought_parent(path: AbilityPath) -> AbilityPath | None:
     """The parent that must be bought first, if any. Everybody has D4 in a basic ability for free."""
     parent = path[:-1]
     return parent if parent and not Abilities({}).die(*parent) else None
 
 
-def _with_parents(path: Path) -> list[Path]:
+def _with_parents(path: AbilityPath) -> list[AbilityPath]:
     parent = bought_parent(path)
     return [*_with_parents(parent), path] if parent else [path]
 
@@ -40,7 +40,7 @@ class RelevantAbilities:
         paths = [link for path in self._named(sheet) for link in _with_parents(path)]
         self.paths = list(dict.fromkeys(paths))  # those that count each in its own way, parents first
 
-    def _named(self, sheet: EldritchSheet) -> Iterator[Path]:
+    def _named(self, sheet: EldritchSheet) -> Iterator[AbilityPath]:
         rules = self.rules
         chain = rules.weapons[sheet.weapon].chain if sheet.weapon else ()
         yield from (rules.known_paths[tuple(map(fold, chain[:tier]))] for tier in range(1, len(chain) + 1))
@@ -60,15 +60,15 @@ class RelevantAbilities:
             for source in [path for path, _ in self.abilities.under(*ARCANUM) if len(path) == 2]:
                 yield from self._under(source) or _a_child(source)
 
-    def _under(self, branch: Path) -> list[Path]:
+    def _under(self, branch: AbilityPath) -> list[AbilityPath]:
         paths = dict.fromkeys([*self.abilities.dice, *self.rules.known_paths.values()])
         return sorted((path for path in paths if path[: len(branch)] == branch and path != branch), key=len)
 
-    def spare(self, branch: Path) -> list[Path]:
+    def spare(self, branch: AbilityPath) -> list[AbilityPath]:
         """The abilities that only add to a branch's total, such as another weapon's. Parents come first."""
         return [path for path in self._under(branch) if path not in self.paths]
 
-    def may_hurt(self, path: Path) -> bool:
+    def may_hurt(self, path: AbilityPath) -> bool:
         """Whether a changed formula might lower a pool when this ability is raised."""
         return any(
             path[-1] in (named[-1] for named in formula.abilities)
@@ -82,6 +82,6 @@ def _picks_the_best(formula: Formula) -> bool:
     return "best" in fold(formula.text)
 
 
-def _a_child(branch: Path) -> list[Path]:
+def _a_child(branch: AbilityPath) -> list[AbilityPath]:
     """A made-up ability under the branch, for a branch under which the rules name none."""
     return [(*branch, f"{branch[-1]} {TIERS[len(branch)]}")] if len(branch) < len(TIERS) else []

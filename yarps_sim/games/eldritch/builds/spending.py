@@ -9,12 +9,12 @@ import numpy as np
 from yarps_sim.base.arrays import Ints
 from yarps_sim.games.eldritch.builds.relevant_abilities import RelevantAbilities, bought_parent
 from yarps_sim.games.eldritch.rules import EldritchRules
-from yarps_sim.games.eldritch.sheet.abilities import DIE_RANKS, Abilities, Path
+from yarps_sim.games.eldritch.sheet.abilities import DIE_RANKS, Abilities, AbilityPath
 
 SAMPLE = 30_000
 MOST_LEGAL, MOST_BUILDS = 1_500_000, 400_000
 UNAFFORDABLE = 2**40
-Raised = dict[Path, int]  # dice above those that he has
+Raised = dict[AbilityPath, int]  # dice above those that he has
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Ladder:
 
     rungs: list[tuple[int, Raised]]  # the first costs nothing
     steps: list[tuple[str, str]]  # the name of each rung after the first
-    needs: Path | None = None  # a parent that he must buy first
+    needs: AbilityPath | None = None  # a parent that he must buy first
     may_hurt: bool = False
 
 
@@ -33,14 +33,14 @@ class Spendings(NamedTuple):
     complete: bool
 
 
-def _rungs(path: Path, abilities: Abilities, rules: EldritchRules) -> list[tuple[int, Raised]]:
+def _rungs(path: AbilityPath, abilities: Abilities, rules: EldritchRules) -> list[tuple[int, Raised]]:
     prices, die = dict(zip(DIE_RANKS, rules.prices(path), strict=True)), abilities.die(*path)
     paid = prices[die] if path in abilities.dice else 0
     return [(0, {}), *((price - paid, {path: sides}) for sides, price in prices.items() if sides > die)]
 
 
 def _cheapest_sums(
-    paths: Sequence[Path], abilities: Abilities, budget: int, rules: EldritchRules
+    paths: Sequence[AbilityPath], abilities: Abilities, budget: int, rules: EldritchRules
 ) -> list[tuple[int, Raised]]:
     """The cheapest way to buy each total of dice, for abilities that count only by their total."""
     ways: list[tuple[int, Raised]] = [(0, {})]
@@ -70,7 +70,7 @@ def ladders_of(relevant: RelevantAbilities, budget: int) -> dict[object, Ladder]
     """A ladder for each ability that counts, and one for each branch's spare abilities. Parents come first."""
     abilities, rules = relevant.abilities, relevant.rules
 
-    def lacks(path: Path) -> Path | None:
+    def lacks(path: AbilityPath) -> AbilityPath | None:
         parent = bought_parent(path)
         return parent if parent and not abilities.die(*parent) else None
 

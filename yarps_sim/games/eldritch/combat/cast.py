@@ -8,7 +8,7 @@ from fractions import Fraction
 from yarps_sim.base.arrays import ranks
 from yarps_sim.base.errors import InputError, TooLarge, at
 from yarps_sim.base.names import find, unknown
-from yarps_sim.combat.plan import MELEE, PARTY, Attack, Conduct, Numbers
+from yarps_sim.combat.shape import MELEE, PARTY, Attack, Conduct, Numbers
 from yarps_sim.dice.expression import NO_DICE, Dice
 from yarps_sim.dice.maximum import marked, total_of_maximum
 from yarps_sim.games.api.occasion import Occasion, RestEntry
@@ -23,7 +23,7 @@ from yarps_sim.games.eldritch.sheet import chains
 from yarps_sim.games.eldritch.sheet.attacks import mean_effect
 from yarps_sim.games.eldritch.sheet.combatant import EldritchSheet
 
-Side = Sequence[EldritchSheet]
+EldritchSide = Sequence[EldritchSheet]
 MOST_HEALINGS = 40
 
 
@@ -33,11 +33,11 @@ class EldritchRest(RestEntry):
     spell_points: Regained = NO_DICE
 
 
-def _casts(side: Side, *effects: str) -> bool:
+def _casts(side: EldritchSide, *effects: str) -> bool:
     return any(spell.effect in effects for sheet in side for spell in sheet.spells)
 
 
-def _disarms(side: Side, enemies: Side) -> bool:
+def _disarms(side: EldritchSide, enemies: EldritchSide) -> bool:
     return any(sheet.kit.disarms for sheet in side) and any(enemy.unarmed for enemy in enemies)
 
 
@@ -57,7 +57,7 @@ def read_challenge(written: object, rules: EldritchRules, read: Callable[[object
 
 
 class Cast:
-    def __init__(self, sides: Sequence[Side], rules: EldritchRules, occasion: Occasion) -> None:
+    def __init__(self, sides: Sequence[EldritchSide], rules: EldritchRules, occasion: Occasion) -> None:
         self.sides, self.rules, self.occasion = sides, rules, occasion
         self.disarms = [_disarms(sides[side], sides[1 - side]) for side in (0, 1)]
         self.resisted = [_casts(sides[1 - side], *magic.THROUGH_RESILIENCE) for side in (0, 1)]

@@ -7,7 +7,7 @@ from yarps_sim.tracing.values import Number, equals, is_always, maximum, minimum
 
 POOLS = ("weaponry", "evade", "deflect", "dodge")  # a character's active ones, in the order that breaks ties
 EVERY_POOL = (*POOLS, "active")  # the last is a monster's one pool, which answers every kind of attack
-Choice = Callable[[Number, Sequence[Number]], Number]  # from the threat and the pools, what the chosen one holds
+PoolChoice = Callable[[Number, Sequence[Number]], Number]  # from the threat and the pools, what the chosen one holds
 
 
 def largest(threat: Number, pools: Sequence[Number]) -> Number:
@@ -22,7 +22,7 @@ def tight(threat: Number, pools: Sequence[Number]) -> Number:
     return chosen
 
 
-def absorb(threat: Number, pools: Sequence[Number], choose: Choice, again: bool) -> tuple[list[Number], Number]:
+def absorb(threat: Number, pools: Sequence[Number], choose: PoolChoice, again: bool) -> tuple[list[Number], Number]:
     """What each pool loses, and the threat that passes. With `again`, pool after pool meets it."""
     if not pools:
         return [], threat

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
-from yarps_sim.combat.plan import Attack
+from yarps_sim.combat.shape import Attack
 from yarps_sim.dice.expression import Dice
 
 ARMED, DISARMED = "armed", "disarmed"

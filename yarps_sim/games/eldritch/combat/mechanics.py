@@ -7,11 +7,11 @@ from functools import partial
 
 from yarps_sim.combat.blow import Blow
 from yarps_sim.combat.mechanics import Better, Mechanics, Scene
-from yarps_sim.combat.plan import AREA, Attack, Check
+from yarps_sim.combat.shape import AREA, Attack, PartyCheck
 from yarps_sim.combat.stage import Who
 from yarps_sim.dice.expression import Dice
 from yarps_sim.games.eldritch.combat import defence, magic, options
-from yarps_sim.games.eldritch.combat.defence import EVERY_POOL, Choice
+from yarps_sim.games.eldritch.combat.defence import EVERY_POOL, PoolChoice
 from yarps_sim.games.eldritch.combat.kit import ARMED, DISARMED
 from yarps_sim.games.eldritch.combat.magic import Magic, kit_of
 from yarps_sim.games.eldritch.combat.optimal_defence import best_policy
@@ -133,7 +133,7 @@ class EldritchMechanics(Mechanics):
             stage.note_detail(("rolled", blow.attack.key), 1, attacker)
         return threat
 
-    def _choice(self, scene: Scene, defender: Who) -> Choice:
+    def _choice(self, scene: Scene, defender: Who) -> PoolChoice:
         kits = [cohort.conduct.details for cohort in defender.cohorts]
         if outlook := kits[0].outlook:
             policy = best_policy(outlook)
@@ -230,5 +230,5 @@ class EldritchMechanics(Mechanics):
             told = partial(scene.stage.tell, "carried", who)
             told(dead=scene.is_dead(who), toughness=who["toughness"], spell_points=who["spell_points"] * who["casts"])
 
-    def passes(self, scene: Scene, who: Who, check: Check) -> Number:
+    def passes(self, scene: Scene, who: Who, check: PartyCheck) -> Number:
         return who.roll(check.name, "check") >= scene.stage.roll(check.details, "challenge")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from yarps_sim.combat.mechanics import Scene
-from yarps_sim.combat.plan import Attack
+from yarps_sim.combat.shape import Attack
 from yarps_sim.combat.stage import Who
 from yarps_sim.tracing.values import Number, equals, minimum, negation, where
 

@@ -10,7 +10,7 @@ from yarps_sim.base.names import as_list, find, fold, one_slip, printable, unkno
 from yarps_sim.games.api.validation import as_table
 from yarps_sim.games.eldritch.combat.defence import POOLS
 
-Path = tuple[str, ...]
+AbilityPath = tuple[str, ...]
 DIE_RANKS = (4, 6, 8, 10, 12)
 TIERS = ("basic", "specialization", "mastery")
 BASICS = (
@@ -43,7 +43,7 @@ _LINK = re.compile(r"(.*?)(?:[\s:(]+1?d\s?(\d{1,4})\)?)?", re.IGNORECASE)
 
 
 @lru_cache(maxsize=4096)
-def _folded(path: Path) -> Path:
+def _folded(path: AbilityPath) -> AbilityPath:
     return tuple(map(fold, path))
 
 
@@ -73,14 +73,14 @@ def read_links(text: object) -> list[tuple[str, int | None]]:
     return links
 
 
-def read_path(text: object) -> Path:
+def read_path(text: object) -> AbilityPath:
     links = read_links(text)
     if any(die for _, die in links):
         raise InputError(f"{shown(text)} should name abilities without dice, like 'Melee > Axes > Axe'.")
     return tuple(name for name, _ in links)
 
 
-def known_paths(chains: Iterable[Path]) -> dict[Path, Path]:
+def known_paths(chains: Iterable[AbilityPath]) -> dict[AbilityPath, AbilityPath]:
     """Every ability that the rules use, from its folded path to its proper one."""
     paths = [*((name,) for name in BASICS), SHIELD, *ANYWHERE.values(), *((*ARCANUM, s) for s in POWER_SOURCES)]
     known = {_folded(path): path for path in paths}
@@ -90,7 +90,7 @@ def known_paths(chains: Iterable[Path]) -> dict[Path, Path]:
     return known
 
 
-def _proper(path: Path, known: Mapping[Path, Path]) -> Path:
+def _proper(path: AbilityPath, known: Mapping[AbilityPath, AbilityPath]) -> AbilityPath:
     """Give a path in the rules' spelling. Refuse a likely misspelling, which would have no effect."""
     if _folded(path) in known or not path:
         return known.get(_folded(path), ())
@@ -110,7 +110,7 @@ def _proper(path: Path, known: Mapping[Path, Path]) -> Path:
     return (*parent, name)
 
 
-def _located(name: str, *places: Iterable[Path]) -> Path | None:
+def _located(name: str, *places: Iterable[AbilityPath]) -> AbilityPath | None:
     """The one path that ends in that name, in the first of the places that has any."""
     for paths in places:
         found = [path for path in paths if fold(path[-1]) == fold(name)]
@@ -121,7 +121,7 @@ def _located(name: str, *places: Iterable[Path]) -> Path | None:
     return None
 
 
-def ability_called(name: str, known: Mapping[Path, Path], other_basics: Sequence[str]) -> Path:
+def ability_called(name: str, known: Mapping[AbilityPath, AbilityPath], other_basics: Sequence[str]) -> AbilityPath:
     """Resolve an ability's name or path, as a rule writes it. An unknown first name is an error."""
     path = read_path(name)
     if _folded(path[:1]) in known:
@@ -137,17 +137,17 @@ def ability_called(name: str, known: Mapping[Path, Path], other_basics: Sequence
     return _proper((*start, *path[1:]), known)
 
 
-def priced_as(path: Path) -> Path:
+def priced_as(path: AbilityPath) -> AbilityPath:
     """The key under which an ability's special prices are kept."""
     return _folded(ANYWHERE.get(path[-1], path))
 
 
 @dataclass(frozen=True)
 class Abilities:
-    dice: Mapping[Path, int]  # as written
+    dice: Mapping[AbilityPath, int]  # as written
 
     @cached_property
-    def _by_fold(self) -> dict[Path, int]:
+    def _by_fold(self) -> dict[AbilityPath, int]:
         return {_folded(path): die for path, die in self.dice.items()}
 
     def die(self, *path: str) -> int:
@@ -155,14 +155,14 @@ class Abilities:
         folded = _folded(path)
         return self._by_fold.get(folded, DIE_RANKS[0] if len(folded) == 1 and folded != ("arcanum",) else 0)
 
-    def chain(self, path: Path) -> list[int]:
+    def chain(self, path: AbilityPath) -> list[int]:
         """The dice that the combatant has along a path."""
         return [die for tier in range(1, len(path) + 1) if (die := self.die(*path[:tier]))]
 
-    def under(self, *path: str) -> Iterator[tuple[Path, int]]:
+    def under(self, *path: str) -> Iterator[tuple[AbilityPath, int]]:
         return ((other, die) for other, die in self.dice.items() if other[: len(path)] == path and other != path)
 
-    def _below(self, path: Path) -> list[int]:
+    def _below(self, path: AbilityPath) -> list[int]:
         branch, depth = _folded(path), len(path)
         return [die for other, die in self._by_fold.items() if len(other) > depth and other[:depth] == branch]
 
@@ -175,12 +175,12 @@ class Abilities:
     def anywhere(self, name: str) -> int:
         return max([die for path, die in self.dice.items() if path[-1] == name], default=0)
 
-    def not_played(self, named: Iterable[Path], branches: Iterable[Path]) -> tuple[str, ...]:
+    def not_played(self, named: Iterable[AbilityPath], branches: Iterable[AbilityPath]) -> tuple[str, ...]:
         """The abilities that no rule reads, other than those for checks. Children of a listed one are left out."""
         read = {priced_as(path)[:tier] for path in named for tier in range(1, len(path) + 1)}
         read_under = set(map(_folded, branches))
 
-        def counts(path: Path) -> bool:
+        def counts(path: AbilityPath) -> bool:
             if any(find(name, OTHER_BASICS) for name in path):
                 return True
             return priced_as(path) in read or any(_folded(path[:tier]) in read_under for tier in range(1, len(path)))
@@ -193,14 +193,14 @@ class Abilities:
         return [" > ".join(f"{path[i]} D{self.die(*path[: i + 1])}" for i in range(len(path))) for path in ends]
 
 
-def _same(path: Path, dice: Mapping[Path, int]) -> Path:
+def _same(path: AbilityPath, dice: Mapping[AbilityPath, int]) -> AbilityPath:
     """Give a path in the spelling that the combatant's abilities already use."""
     return next((other for other in dice if _folded(other) == _folded(path)), None) or (
         (*_same(path[:-1], dice), path[-1]) if len(path) > 1 else path
     )
 
 
-def _edit(dice: dict[Path, int], name: str, value: object, known: Mapping[Path, Path]) -> None:
+def _edit(dice: dict[AbilityPath, int], name: str, value: object, known: Mapping[AbilityPath, AbilityPath]) -> None:
     """Change one ability's die. A bare name is looked up in the combatant's tree, and then in the rules."""
     path = read_path(name)
     if len(path) == 1 and _folded(path) not in known:
@@ -213,9 +213,9 @@ def _edit(dice: dict[Path, int], name: str, value: object, known: Mapping[Path, 
         dice[path] = read_die(value)
 
 
-def read_abilities(written: object, known: Mapping[Path, Path]) -> Abilities:
+def read_abilities(written: object, known: Mapping[AbilityPath, AbilityPath]) -> Abilities:
     """Read a list of chains. A table in the list changes single abilities in the chains before it."""
-    dice: dict[Path, int] = {}
+    dice: dict[AbilityPath, int] = {}
     items = as_list(written)
     chains = [part for item in items for part in (re.split(r"[;,\n]", item) if isinstance(item, str) else [item])]
     if len(chains) > 200:

@@ -10,7 +10,7 @@ import numpy as np
 
 from yarps_sim.base.errors import InputError, TooLarge, at
 from yarps_sim.combat.hooks.python_calls import Hook
-from yarps_sim.combat.plan import AREA, MELEE, MISSILE, Attack
+from yarps_sim.combat.shape import AREA, MELEE, MISSILE, Attack
 from yarps_sim.dice.exploding import exploding
 from yarps_sim.dice.expression import NO_DICE, Dice
 from yarps_sim.games.api.conduct import attack_key, from_afar, limited_attack
@@ -22,7 +22,7 @@ from yarps_sim.games.eldritch.combat import magic
 from yarps_sim.games.eldritch.combat.defence import POOLS
 from yarps_sim.games.eldritch.combat.kit import ARMED, DISARMED, HALF, Spell, Threat
 from yarps_sim.games.eldritch.rules import EldritchRules, Positive, Weapon
-from yarps_sim.games.eldritch.sheet.abilities import ARCANUM, POWER_SOURCES, TIERS, Abilities, Path
+from yarps_sim.games.eldritch.sheet.abilities import ARCANUM, POWER_SOURCES, TIERS, Abilities, AbilityPath
 
 _PLAIN_SUM = re.compile(r"(\d*D\d+(?:\+\d*D\d+)*)([+-]\d+)?", re.IGNORECASE)
 
@@ -93,7 +93,7 @@ class Arm:
     chain: Dice  # without harm
     source: str = ""  # where its dice come from
     is_bare: bool = False
-    path: Path = ()  # of a weapon's chain
+    path: AbilityPath = ()  # of a weapon's chain
     sides: tuple[int, ...] = ()  # of the dice that he has in it
     harm: int = 0
 

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from yarps_sim.base.names import fold
 from yarps_sim.combat.hooks.python_calls import Hook
-from yarps_sim.combat.plan import AREA, Conduct
 from yarps_sim.combat.scripts.trait import Trait
+from yarps_sim.combat.shape import AREA, Conduct
 from yarps_sim.dice.expression import Dice
 from yarps_sim.games.api.conduct import can_repeat
-from yarps_sim.games.eldritch.sheet.abilities import Path
+from yarps_sim.games.eldritch.sheet.abilities import AbilityPath
 from yarps_sim.games.eldritch.sheet.attacks import Arm, chain_dice
 
 
@@ -21,7 +21,7 @@ def basic_die(arm: Arm) -> int:
     return int(written[1]) if written else 0
 
 
-def spare_dice(usual: Arm) -> list[tuple[Path, int]]:
+def spare_dice(usual: Arm) -> list[tuple[AbilityPath, int]]:
     """The abilities that he can give up, with their sides: his Melee mastery first, and then his specialization."""
     if not usual.sides or fold(usual.path[0]) != "melee":
         return []

@@ -11,9 +11,9 @@ from yarps_sim.dice.expression import Dice
 from yarps_sim.games.api.entry import Entry, Removable, whole_or_dice
 from yarps_sim.games.api.validation import (
     Amount,
+    FightDice,
     Model,
     Modifier,
-    Roll,
     Switch,
     Text,
     listed,
@@ -64,7 +64,7 @@ def _read_phase(value: object) -> int:
 class EldritchEntry(Reserves, Entry):
     abilities: Any = ()
     weapon: Text | None = None
-    attack: Roll | None = None
+    attack: FightDice | None = None
     attack_name: Text | None = None
     attack_kind: Text | None = None
     attacks: Any = 1

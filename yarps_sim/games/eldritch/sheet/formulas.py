@@ -11,10 +11,10 @@ from typing import Any
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, shown
 from yarps_sim.base.names import MINUS_SIGNS, choose
-from yarps_sim.games.eldritch.sheet.abilities import ANYWHERE, Abilities, Path, ability_called
+from yarps_sim.games.eldritch.sheet.abilities import ANYWHERE, Abilities, AbilityPath, ability_called
 
 LONGEST = 200
-Term = Callable[[Abilities], Any]  # gives a whole number, or a Fraction
+FormulaTerm = Callable[[Abilities], Any]  # gives a whole number, or a Fraction
 _WORD = r"[^\W\d][\w']*"
 _NAME_OR_NUMBER = re.compile(rf"({_WORD}(?:(?:\s*>\s*|\s+){_WORD})*)|\d+(?:\.\d+)?")
 _OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
@@ -30,10 +30,10 @@ _OF_VALUES = {"min": min, "max": max}
 class Formula:
     """A parsed formula. Names and numbers are replaced by labels for Python's parser; nothing is executed."""
 
-    def __init__(self, text: str, known: Mapping[Path, Path], other_basics: Sequence[str] = ()) -> None:
+    def __init__(self, text: str, known: Mapping[AbilityPath, AbilityPath], other_basics: Sequence[str] = ()) -> None:
         self.text, self._known, self._other_basics = text, known, other_basics
-        self.abilities: list[Path] = []  # all that it names
-        self.branches: list[Path] = []  # those under which it reads too
+        self.abilities: list[AbilityPath] = []  # all that it names
+        self.branches: list[AbilityPath] = []  # those under which it reads too
         self._words: dict[str, str] = {}
         if len(text) > LONGEST:
             raise InputError(f"a formula is limited to {LONGEST} characters.")
@@ -69,7 +69,7 @@ class Formula:
             "numbers, + - * /, brackets, min(A, B), max(A, B), tree(ABILITY) and best_under(ABILITY)."
         )
 
-    def _read(self, node: ast.expr) -> Term:
+    def _read(self, node: ast.expr) -> FormulaTerm:
         match node:
             case ast.Name(label):
                 return self._read_word(self._words[label])
@@ -83,7 +83,7 @@ class Formula:
                 return self._read_call(choose("function", self._words[label], [*_OF_A_BRANCH, *_OF_VALUES]), arguments)
         raise self._unreadable()
 
-    def _read_word(self, word: str) -> Term:
+    def _read_word(self, word: str) -> FormulaTerm:
         if word[0].isdecimal():
             number = Fraction(word) if "." in word else int(word)
             return lambda abilities: number
@@ -93,7 +93,7 @@ class Formula:
             return lambda abilities: abilities.anywhere(path[-1])
         return lambda abilities: abilities.die(*path)
 
-    def _read_call(self, function: str, arguments: list[ast.expr]) -> Term:
+    def _read_call(self, function: str, arguments: list[ast.expr]) -> FormulaTerm:
         if function in _OF_VALUES and len(arguments) > 1:
             pick, terms = _OF_VALUES[function], [self._read(argument) for argument in arguments]
             return lambda abilities: pick(term(abilities) for term in terms)

@@ -11,7 +11,7 @@ from yarps_sim.dice.expression import Dice
 from yarps_sim.games.api.validation import read_fight_dice
 from yarps_sim.games.eldritch.combat.defence import POOLS
 from yarps_sim.games.eldritch.rules import EldritchRules, Weapon
-from yarps_sim.games.eldritch.sheet.abilities import DIE_RANKS, SHIELD, Abilities, Path
+from yarps_sim.games.eldritch.sheet.abilities import DIE_RANKS, SHIELD, Abilities, AbilityPath
 from yarps_sim.games.eldritch.sheet.entry import EldritchEntry
 
 
@@ -23,7 +23,7 @@ def points_of(abilities: Abilities, rules: EldritchRules) -> int:
 class _WithOneWeapon(Abilities):
     """For `weaponry_from = "chain"`: all that counts of the Melee tree is the chain of the weapon in his hand."""
 
-    in_hand: Path
+    in_hand: AbilityPath
 
     def tree(self, *path: str) -> int:
         if path == ("Melee",):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from random import Random
 
 from yarps_sim.base.names import Table, get
-from yarps_sim.games.api.maker import DUEL, Ability, Foe, Maker, Role, Step
+from yarps_sim.games.api.maker import DUEL, Ability, Advance, Foe, Maker, Role
 from yarps_sim.games.api.validation import read_whole
 from yarps_sim.games.yarps.builds.purchases import skill_prices, with_skill
 from yarps_sim.games.yarps.ranks import ATTRIBUTES, FAIR, RANKS
@@ -49,14 +49,14 @@ class YarpsMaker(Maker):
         sheet = read_sheet(entry, rules)
         prices = skill_prices(sheet, rules)
         steps = tuple(
-            Step(RANKS[rank], prices[rank], with_skill(sheet.combat_skill, prices, rank))
+            Advance(RANKS[rank], prices[rank], with_skill(sheet.combat_skill, prices, rank))
             for rank in range(1, len(RANKS))
         )
         found = [Ability(COMBAT_SKILL, steps, ("costs", "each", COMBAT_SKILL), (0,), held=sheet.skill)]
         for name in ATTRIBUTES:
             prices, first = rules.prices("attribute", name), FAIR + 1
             steps = tuple(
-                Step(rank, price, {"attributes": {name: rank}})
+                Advance(rank, price, {"attributes": {name: rank}})
                 for rank, price in zip(RANKS[first:], prices[first:], strict=True)
             )
             held = bisect_right(prices[first:], sheet.attributes[name])

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from yarps_sim.base.errors import at
 from yarps_sim.base.names import get
-from yarps_sim.combat.plan import PARTY, Attack, Conduct, Numbers
+from yarps_sim.combat.shape import PARTY, Attack, Conduct, Numbers
 from yarps_sim.dice.expression import NO_DICE
 from yarps_sim.games.api.occasion import Occasion, RestEntry
 from yarps_sim.games.api.validation import Regained, validate
@@ -14,14 +14,14 @@ from yarps_sim.games.yarps.ranks import RANKS
 from yarps_sim.games.yarps.rules import YarpsRules
 from yarps_sim.games.yarps.sheet.combatant import YarpsSheet
 
-Side = Sequence[tuple[str, YarpsSheet]]
+YarpsSide = Sequence[tuple[str, YarpsSheet]]
 
 
 class YarpsRest(RestEntry):
     hits: Regained = NO_DICE
 
 
-def mechanics(sides: Sequence[Side], rules: YarpsRules, occasion: Occasion) -> YarpsMechanics:
+def mechanics(sides: Sequence[YarpsSide], rules: YarpsRules, occasion: Occasion) -> YarpsMechanics:
     sheets = [[sheet for _, sheet in side] for side in sides]
     everyone = sheets[0] + sheets[1]
     wounds = sorted(rules.wounds or [], key=lambda row: row.hits)
@@ -47,7 +47,9 @@ def _medicine(sheet: YarpsSheet, rules: YarpsRules) -> int:
     return int(get(sheet.scores, "Medicine", 0)) if rules.medicine_helps else 0
 
 
-def parts(side: int, sides: Sequence[Side], rules: YarpsRules, occasion: Occasion) -> list[tuple[Conduct, Numbers]]:
+def parts(
+    side: int, sides: Sequence[YarpsSide], rules: YarpsRules, occasion: Occasion
+) -> list[tuple[Conduct, Numbers]]:
     edge_counts = rules.part_way == "edge" and not rules.resolution
 
     def with_edges(sheet: YarpsSheet, attack: Attack) -> Attack:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from yarps_sim.combat.blow import Blow
 from yarps_sim.combat.knowledge import Ask
 from yarps_sim.combat.mechanics import Better, Mechanics, Scene
-from yarps_sim.combat.plan import Attack, Check
+from yarps_sim.combat.shape import Attack, PartyCheck
 from yarps_sim.combat.stage import Who
 from yarps_sim.dice.expression import Dice
 from yarps_sim.dice.maximum import marked
@@ -179,6 +179,6 @@ class YarpsMechanics(Mechanics):
                 who.set("hits_left", maximum(left, minimum(left + cleared, who["full_hits_left"])))
             scene.stage.tell("carried", who, out=negation(is_back), left=who["hits_left"])
 
-    def passes(self, scene: Scene, who: Who, check: Check) -> Number:
+    def passes(self, scene: Scene, who: Who, check: PartyCheck) -> Number:
         margin = who[f"{check.name} skill"] - check.details
         return self.table.result(scene, margin, self.table.roll(scene, "check")).succeeds

@@ -7,11 +7,11 @@ from typing import Annotated, Any
 
 from yarps_sim.base.names import Table, choose, find, get
 from yarps_sim.combat.hooks.python_calls import Hook
-from yarps_sim.combat.plan import Attack
+from yarps_sim.combat.shape import Attack
 from yarps_sim.games.api.entry import AttackEntry, Entry, Removable
 from yarps_sim.games.api.meeting import Meeting
 from yarps_sim.games.api.sheet import Sheet
-from yarps_sim.games.api.validation import Model, Named, Text, whole
+from yarps_sim.games.api.validation import ByName, Model, Text, whole
 from yarps_sim.games.traits.script_analysis import changes, least, setting_of
 from yarps_sim.games.yarps.ranks import ATTRIBUTES, FAIR, RANKS, STANDING
 from yarps_sim.games.yarps.rules import COMBAT_SKILL, Steps, YarpsRules
@@ -28,8 +28,8 @@ class YarpsAttack(AttackEntry):
 
 
 class YarpsEntry(Entry):
-    attributes: Annotated[Table, Named] = {}  # noqa: RUF012
-    skills: Annotated[Table, Named] = {}  # noqa: RUF012
+    attributes: Annotated[Table, ByName] = {}  # noqa: RUF012
+    skills: Annotated[Table, ByName] = {}  # noqa: RUF012
     combat_skill: Any = None
     guard_skill: Any = None
     weapon: Text = "unarmed"

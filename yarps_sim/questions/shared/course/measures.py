@@ -8,7 +8,7 @@ from itertools import accumulate
 import numpy as np
 
 from yarps_sim.base.names import Table, choose, fold
-from yarps_sim.combat.plan import FOES, PARTY, SIDES, Combat
+from yarps_sim.combat.shape import FOES, PARTY, SIDES, Combat
 from yarps_sim.engine.tally import Tally
 from yarps_sim.questions.shared.course.tally import FRACTIONS, STEP, WHOLE, units
 from yarps_sim.results.marks import Marked, detail

@@ -15,7 +15,7 @@ from functools import partial
 import numpy as np
 
 from yarps_sim.base.arrays import Ints
-from yarps_sim.combat.plan import FOES, PARTY, SIDES, Combat, Plan
+from yarps_sim.combat.shape import FOES, PARTY, SIDES, Combat, Schedule
 from yarps_sim.engine.runtime.draws import STRETCH
 from yarps_sim.engine.runtime.frame import Heard
 from yarps_sim.engine.simulate.play import play
@@ -107,23 +107,23 @@ class _Follower:
         return self.tally
 
 
-def _followers(plan: Plan, fights: range) -> list[_Follower]:
-    return [_Follower(combat, index, fights) for index, combat in enumerate(plan) if combat.shape.is_fight]
+def _followers(schedule: Schedule, fights: range) -> list[_Follower]:
+    return [_Follower(combat, index, fights) for index, combat in enumerate(schedule) if combat.shape.is_fight]
 
 
-def course_of(plan: Plan, seed: int, stretch: range, only: Ints | None = None) -> list[Tally]:
+def course_of(schedule: Schedule, seed: int, stretch: range, only: Ints | None = None) -> list[Tally]:
     """Play the fights, and tally their course under the keys above. `only` flags the fights to count."""
     totals: list[Tally] = []
-    size = MOST_ROUNDS_KEPT // max(combat.max_rounds for combat in plan)
+    size = MOST_ROUNDS_KEPT // max(combat.max_rounds for combat in schedule)
     for start in range(0, len(stretch), size):
         fights, flags = stretch[start : start + size], None if only is None else only[start : start + size]
-        played = play(plan, seed, fights, listen=partial(_followers, plan, fights), only=flags)
+        played = play(schedule, seed, fights, listen=partial(_followers, schedule, fights), only=flags)
         for follower in played.listeners:
             assert isinstance(follower, _Follower)
-            played.tallies[follower.index - len(plan)].add(follower.finished())
+            played.tallies[follower.index - len(schedule)].add(follower.finished())
         add_tallies(totals, played.tallies)
     return totals
 
 
 def count_course(variants: Sequence[Variant], seed: int) -> list[Counts]:
-    return [(course_of(variant.plan, seed, variant.fights), Tally()) for variant in variants]
+    return [(course_of(variant.schedule, seed, variant.fights), Tally()) for variant in variants]

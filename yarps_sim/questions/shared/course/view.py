@@ -2,7 +2,7 @@
 
 import math
 
-from yarps_sim.combat.plan import PARTY, SIDES
+from yarps_sim.combat.shape import PARTY, SIDES
 from yarps_sim.questions.shared.course.measures import OF_A_MEMBER, SURE, Course
 from yarps_sim.questions.shared.course.tally import BEHIND, WHOLE
 from yarps_sim.results.charts import Bars, Chart, Curves

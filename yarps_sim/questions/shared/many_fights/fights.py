@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.names import Table, find, fold
-from yarps_sim.combat.plan import FOES
+from yarps_sim.combat.shape import FOES
 from yarps_sim.games.api.maker import DUEL, Foe
 from yarps_sim.games.api.validation import read_whole
 from yarps_sim.questions.shared.head_counts import changed_count, names_in_conditions, removable
@@ -21,7 +21,7 @@ from yarps_sim.results.figures import Figures
 from yarps_sim.sampling.sampler import Sample, sample_all
 from yarps_sim.sampling.work import Work, other_dice
 from yarps_sim.scenarios.encounters import Encounter
-from yarps_sim.scenarios.groups import Group, head_count
+from yarps_sim.scenarios.groups import GroupEntry, head_count
 from yarps_sim.scenarios.paths import Parts, join_path, split_path
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.scenarios.scenario import Scenario, Source
@@ -37,20 +37,20 @@ MOST_SCENARIOS = 100
 SEED_FOR_OWN = 1  # the designer's scenarios are tuned alike under every seed, or the ± would not cover the tuning
 
 
-class Setting(NamedTuple):
+class FoeStrength(NamedTuple):
     """How far a fight has been tuned."""
 
     more_foes: int = 0  # fewer, below 0
     notches: int = 0  # by which the foes are turned up
 
-    def harder(self, notches: int) -> "Setting":
-        return Setting(self.more_foes, self.notches + notches)
+    def harder(self, notches: int) -> "FoeStrength":
+        return FoeStrength(self.more_foes, self.notches + notches)
 
 
-AS_WRITTEN = Setting()
+AS_WRITTEN = FoeStrength()
 
 
-def _rank_and_file(scenario: Scenario, encounter: Encounter) -> list[tuple[Parts, Group]]:
+def _rank_and_file(scenario: Scenario, encounter: Encounter) -> list[tuple[Parts, GroupEntry]]:
     """The groups whose numbers may change. A lone chief stays alone where he has followers."""
     groups = [
         (path, group)
@@ -103,12 +103,12 @@ class TunedFight:
     roles: dict[str, float]  # each one's share of the party
     number: int  # among all the fights
     danger: Danger = EVEN
-    tried: dict[Setting, Figures] = field(default_factory=dict)
+    tried: dict[FoeStrength, Figures] = field(default_factory=dict)
     is_last_draw: bool = False  # of a made-up fight that no earlier draw could tune
     stays_as_written: bool = False  # it is then tuned only to measure swinginess
-    _fits: dict[Setting, float] = field(default_factory=dict, repr=False)
+    _fits: dict[FoeStrength, float] = field(default_factory=dict, repr=False)
 
-    def at(self, setting: Setting, changed: Scenario | None = None) -> Scenario:
+    def at(self, setting: FoeStrength, changed: Scenario | None = None) -> Scenario:
         """The fight as it is tuned to that setting.
 
         A variant is applied first, as `changed`. Otherwise the tuned numbers would hide what it does to the foes.
@@ -118,12 +118,12 @@ class TunedFight:
             scenario = self._recounted(scenario, setting.more_foes)
         return scenario.set(self._notched(scenario, setting.notches))
 
-    def under(self, setting: Setting, changes: Sequence[Change]) -> list[Scenario]:
+    def under(self, setting: FoeStrength, changes: Sequence[Change]) -> list[Scenario]:
         """The fight at that setting under the old rules, and then under each change.
 
         Most changes of the rules leave the tuned numbers as they are. They go straight on, in half the time.
         """
-        counted = self.at(Setting(setting.more_foes))
+        counted = self.at(FoeStrength(setting.more_foes))
         notched = self._notched(counted, setting.notches)
         # New rules act on a number that a foe's entry gives, so its tuned value is the same under them all.
         entries = {join_path(path): group.entry for path, group in counted.groups()}
@@ -164,7 +164,7 @@ class TunedFight:
                 counts[join_path((*path, "count"))] = changed_count(group.sheet.entry.count, step)
         return scenario.set(counts)
 
-    def _fit(self, setting: Setting) -> float:
+    def _fit(self, setting: FoeStrength) -> float:
         if setting not in self._fits:
             self._fits[setting] = self.danger.fit(self.tried[setting])
         return self._fits[setting]
@@ -174,17 +174,17 @@ class TunedFight:
         return max(map(self._fit, self.tried)) >= 0
 
     @property
-    def _best_fit(self) -> Setting:
+    def _best_fit(self) -> FoeStrength:
         """The setting at which the fight fitted best, or `AS_WRITTEN` if none would do."""
         return max(self.tried, key=self._fit) if self.is_tuned else AS_WRITTEN
 
     @property
-    def setting(self) -> Setting:
+    def setting(self) -> FoeStrength:
         """The setting at which the fight is played."""
         return AS_WRITTEN if self.stays_as_written else self._best_fit
 
     @property
-    def even_pair(self) -> tuple[Setting, Setting]:
+    def even_pair(self) -> tuple[FoeStrength, FoeStrength]:
         """A setting at which the fight is about even, and one with an edge for a side. Swinginess is read off them."""
         setting, maker = self._best_fit, self.written.game.maker
         if self.danger.is_close or not self.is_tuned:
@@ -195,8 +195,8 @@ class TunedFight:
         return even, even.harder(maker.edge)
 
     def _search(
-        self, setting_at: Callable[[int], Setting], least: int, most: int, stride: int
-    ) -> Iterator[list[Setting]]:
+        self, setting_at: Callable[[int], FoeStrength], least: int, most: int, stride: int
+    ) -> Iterator[list[FoeStrength]]:
         """Search along one line of settings, until the fight fits well or can fit no better."""
         line = {step: setting_at(step) for step in range(least, most + 1)}
         step: int | None = 0
@@ -209,7 +209,7 @@ class TunedFight:
             leads = {step: self.danger.too_easy_by(self.tried[setting]) for step, setting in known.items()}
             step = _next_step(leads, least, most, stride)
 
-    def tries(self) -> Iterator[list[Setting]]:
+    def tries(self) -> Iterator[list[FoeStrength]]:
         """The settings to try. Each list must be in `tried` before the next is asked for.
 
         A designer's own fight is first brought near by the number of its foes. Notches alone would make a few weak
@@ -223,14 +223,14 @@ class TunedFight:
         notches = -maker.reach - below, maker.reach, maker.edge
         # Fights that are played together share their compiling, so a few looks at once cost less than one by one.
         looks = [0] if may_recount else dict.fromkeys([-maker.reach - below, -below, 0, maker.reach])
-        yield [Setting(0, look) for look in looks]
+        yield [FoeStrength(0, look) for look in looks]
         if not may_recount or is_duel or self.is_tuned:
-            yield from self._search(partial(Setting, 0), *notches)
+            yield from self._search(partial(FoeStrength, 0), *notches)
         if not may_recount or self.is_tuned:
             return
         fewer, more = (len(_queue(self.written, more)) for more in (False, True))
         foes = sum(head_count(encounter.sides[FOES]) for encounter in self.written.encounters)
-        yield from self._search(Setting, -fewer, more, max(1, foes // FOES_FOR_A_STRIDE))
+        yield from self._search(FoeStrength, -fewer, more, max(1, foes // FOES_FOR_A_STRIDE))
         # The two numbers between which the fight would fit, or the one that came nearest.
         leads = {
             one.more_foes: self.danger.too_easy_by(figures) for one, figures in self.tried.items() if not one.notches
@@ -239,7 +239,7 @@ class TunedFight:
         nearest += sorted(number for number in leads if leads[number] <= 0)[:1]
         for number in sorted(nearest, key=lambda number: abs(leads[number])):
             if not self.is_tuned:
-                yield from self._search(partial(Setting, number), *notches)
+                yield from self._search(partial(FoeStrength, number), *notches)
 
 
 def by_opposition(fights: Sequence[TunedFight]) -> list[TunedFight]:
@@ -253,7 +253,7 @@ def tune(work: Work, fights: Sequence[TunedFight]) -> None:
     seeds = {fight.number: other_dice(SEED_FOR_OWN if fight.opposition == OWN else work.seed) for fight in fights}
     while tries := [(fight, setting) for fight, search in searches for setting in next(search, [])]:
         samples = [
-            Sample(fight.at(setting).plan, seeds[fight.number], first_fight(fight.number, TUNING_RUNS), TUNING_RUNS)
+            Sample(fight.at(setting).schedule, seeds[fight.number], first_fight(fight.number, TUNING_RUNS), TUNING_RUNS)
             for fight, setting in tries
         ]
         sample_all(work, [[one] for one in samples], TUNING_RUNS, solve_within=0, doing="Tuning")

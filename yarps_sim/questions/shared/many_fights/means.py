@@ -71,7 +71,7 @@ def never_fired(outcomes: Sequence[Outcome], variant: int) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Builds:
+class BuildRegression:
     """A regression on each build's share of the party, which allows for the kind of opposition."""
 
     rows: list[int]  # the made-up fights, among all
@@ -79,7 +79,7 @@ class Builds:
     alone: dict[str, Floats]  # for each build, the coefficients that stand for a party all of that build
 
 
-def builds_in(fights: Sequence[TunedFight]) -> Builds | None:
+def builds_in(fights: Sequence[TunedFight]) -> BuildRegression | None:
     """None if there is only one build, or the fights are too few to tell the builds apart."""
     rows = [row for row, fight in enumerate(fights) if fight.opposition != OWN]
     made_up = [fights[row] for row in rows]
@@ -89,4 +89,4 @@ def builds_in(fights: Sequence[TunedFight]) -> Builds | None:
     shares = np.array([[fight.roles.get(role, 0) for role in roles] for fight in made_up])
     kinds = indicators(kinds_of(made_up))
     design = np.hstack([shares, (kinds - kinds.mean(axis=0))[:, 1:]])
-    return Builds(rows, design, dict(zip(roles, np.eye(design.shape[1]), strict=False)))
+    return BuildRegression(rows, design, dict(zip(roles, np.eye(design.shape[1]), strict=False)))

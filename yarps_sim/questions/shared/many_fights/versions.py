@@ -12,7 +12,7 @@ from yarps_sim.questions.shared.many_fights.danger import lead
 from yarps_sim.questions.shared.many_fights.fights import (
     AS_WRITTEN,
     OWN,
-    Setting,
+    FoeStrength,
     TunedFight,
     by_opposition,
     is_of_the_rules,
@@ -58,7 +58,7 @@ def _lead_beside(one: Sample, baseline: Sample, dice: object) -> Noisy:
     ahead = lead(one.figures())
     error = error_of_the_score(ahead)
     noise = {dice: error}
-    if one.plan != baseline.plan:
+    if one.schedule != baseline.schedule:
         of_the_gain = _differences(one, baseline)["gain"].half_width / Z95
         shared, own = split_error(error, error_of_the_score(lead(baseline.figures())), of_the_gain)
         noise = {dice: shared, object(): own}
@@ -125,7 +125,7 @@ class _Versions:
         ]
         self.warnings = new_warnings(old, new) if Extra.WARNINGS in extra else [[] for _ in new]
         # At each setting the old rules come first, and the sampler pairs the rest with them.
-        self.at: dict[Setting, list[Sample]] = {setting: [] for setting in scenarios}
+        self.at: dict[FoeStrength, list[Sample]] = {setting: [] for setting in scenarios}
         for setting, versions in scenarios.items():
             for version in versions:
                 self._place(version, setting)
@@ -134,17 +134,17 @@ class _Versions:
         is_wanted = Extra.AS_WRITTEN in extra and fight.opposition == OWN
         self.as_written = self._place(fight.at(AS_WRITTEN), fight.setting) if is_wanted else None
 
-    def _place(self, scenario: Scenario, setting: Setting) -> Sample:
-        self.at[setting].append(Sample(scenario.plan, self.seed, self.first))
+    def _place(self, scenario: Scenario, setting: FoeStrength) -> Sample:
+        self.at[setting].append(Sample(scenario.schedule, self.seed, self.first))
         return self.at[setting][-1]
 
-    def _lead(self, one: Sample, setting: Setting) -> Noisy:
+    def _lead(self, one: Sample, setting: FoeStrength) -> Noisy:
         return _lead_beside(one, self.at[setting][0], setting)
 
     def _played(self, version: int) -> FightUnderRules:
         as_tuned, when_even, with_edge = self.settings
         tuned, even, uneven = (self.at[setting][version] for setting in self.settings)
-        names = (name for combat in tuned.plan for name in combat.traits)
+        names = (name for combat in tuned.schedule for name in combat.traits)
         fired = {name: any(tally["fired", name] for tally in tuned.tallies) for name in names}
         ahead = self._lead(even, when_even)
         slope = (ahead - self._lead(uneven, with_edge)) * (1 if with_edge.notches > when_even.notches else -1)
@@ -154,7 +154,7 @@ class _Versions:
     def outcome(self) -> Outcome:
         old, tuned = self._played(0), self.at[self.settings[0]]
         variants = range(1, 1 + len(self.warnings))
-        new = [old if tuned[version].plan == tuned[0].plan else self._played(version) for version in variants]
+        new = [old if tuned[version].schedule == tuned[0].schedule else self._played(version) for version in variants]
         foe_is_worth = None
         if self.reinforced and in_doubt(self.reinforced.figures()):
             foe_is_worth = old.lead - self._lead(self.reinforced, self.settings[1])
@@ -181,7 +181,7 @@ def play(
 
     settings = sum(len({fight.setting, *(fight.even_pair if Extra.SWINGINESS in extra else ())}) for fight in fights)
     with work.sampling(runs):
-        played = sample(work, laid_out(), runs, solve_within=0, plans=settings * (1 + len(changes)), doing=doing)
+        played = sample(work, laid_out(), runs, solve_within=0, schedules=settings * (1 + len(changes)), doing=doing)
         outcomes = {done.fight.number: done.outcome() for _ in played if (done := waiting.popleft())}
     return [outcomes[fight.number] for fight in fights]
 

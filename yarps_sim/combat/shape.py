@@ -228,11 +228,11 @@ class Cohort:
         return (self.side, self.places[0], self.number) if self.number else (self.side, self.places[0])
 
 
-Move = tuple[Cohort, int]  # one turn: the cohort and the place of him who takes it
+TurnTaken = tuple[Cohort, int]  # one turn: the cohort and the place of him who takes it
 
 
 @dataclass(frozen=True)
-class Check:
+class PartyCheck:
     """A check that is made for the party. The game reads its ability under `name`, and `details` are its difficulty."""
 
     name: str  # "hazard", "surprise" or "avoid"
@@ -244,7 +244,7 @@ class Check:
 class Hazard:
     """A check in place of foes."""
 
-    check: Check
+    check: PartyCheck
     harms_all: bool  # when the one who checks for the party fails
     damage: Dice
 
@@ -262,8 +262,8 @@ class Shape:
     conditions: tuple[Trait, ...] = ()  # all that can be applied
     hooks: tuple[Hook, ...] = ()
     surprised: int | None = None
-    surprise_check: Check | Fraction | None = None  # or the chance of passing it
-    avoid_check: Check | Fraction | None = None
+    surprise_check: PartyCheck | Fraction | None = None  # or the chance of passing it
+    avoid_check: PartyCheck | Fraction | None = None
     wins: Script | None = None
     loses: Script | None = None
     loses_is_of_the_file: bool = False  # if so, it holds even where the encounter is avoided
@@ -488,7 +488,7 @@ class Combat:
         """The values of `starts`, as a column."""
         return np.array(self.starts(side, stat), np.int64)[:, None]
 
-    def moves(self, order: Order) -> tuple[Move, ...]:
+    def moves(self, order: Order) -> tuple[TurnTaken, ...]:
         return tuple((self.shape.cohorts_at[side][place][0], place) for side, place in order)
 
     def dice(self, side: int, name: str) -> tuple[Dice, ...]:
@@ -507,4 +507,4 @@ class Combat:
         )
 
 
-Plan = tuple[Combat, ...]  # one fight, or the encounters of a series
+Schedule = tuple[Combat, ...]  # one fight, or the encounters of a series
