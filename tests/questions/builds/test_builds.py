@@ -107,3 +107,12 @@ def test_against_a_scenario_a_build_fares_as_he_would_in_that_fight():
 @pytest.mark.parametrize("for_", [None, "party.Kiku"])
 def test_a_check_may_name_a_skill_that_only_a_replaced_hero_has(for_):
     assert ys.builds("yarps", 4, against="ferry", for_=for_, runs=50).ranked
+
+
+def test_a_search_is_not_called_complete_where_a_check_uses_what_it_did_not_buy():
+    fright = {"hazard": {"check": "Willpower", "against": "hard", "damage": "D6"}}
+    den = {"foes": {"Rat": {"attack": "D4", "hit_points": 5}}}
+    day = {"system": "eldritch", "party": {"Hero": {"weapon": "axe"}}, "encounters": {"Fright": fright, "Den": den}}
+    found = ys.builds("eldritch", 6, against=day, runs=100, workers=1)
+    assert not found.to_dict()["complete"] and "checks of Willpower" in " ".join(str(found).split())
+    assert "Arcanum" in found.not_worth_buying and "Willpower" not in found.not_worth_buying

@@ -66,7 +66,50 @@ def test_the_builds_after_are_those_of_the_new_prices():
     new = ys.load({**found.rules}).ruleset
     assert found.before.ranked[0].build.name != found.after.ranked[0].build.name
     assert all(new.sheet(entrant.build.entry).points <= found.after.search.budget for entrant in found.after.entrants)
-    assert found.best_now > found.after.search.budget > 8
+    assert found.best_now > found.after.search.budget == 8
+
+
+def test_a_step_that_every_build_was_given_keeps_the_books_price_and_its_worth_is_told():
+    found = axemen()
+    first, second, *_ = next(priced for priced in found.abilities if priced.ability.name == "Axes").steps
+    assert (first["price"], first["basis"], first["fitted"]) == (4, "given", None)
+    assert found.rules["rules"]["costs"]["each"]["Melee > Axes"][:2] == [4, second["price"]]
+    assert second["basis"] == "fitted" and 8 < second["price"] == round(second["fitted"].value) < 20
+    (given,) = found.given
+    assert given.name == "Axes D4" and given.worth.value > 20 and given.worth_in_words in str(found)
+    assert "Axes D4 is worth more" in found.to_toml() and "will buy it" in found.document().verdict[-1]
+
+
+def test_nobody_is_said_to_buy_a_given_step_that_is_not_worth_its_price():
+    dear = [replace(one, given=one.given and replace(one.given, book=500)) for one in axemen().abilities]
+    assert "will buy" not in str(replace(axemen(), abilities=dear))
+
+
+@pytest.mark.parametrize(("system", "matchups", "most"), [("eldritch", 900, 1.45), ("yarps", 300, 1.7)])
+def test_heroes_of_each_budget_can_still_be_built_for_about_the_same_points(system, matchups, most):
+    """Both books ask too little for first steps, so the poorest heroes rise most."""
+    old = ys.load({"system": system}).ruleset
+    found = ys.prices(system, **QUICK | {"matchups": matchups})  # with fewer, no given step would be fitted
+    new, maker, dice = ys.load(found.rules).ruleset, old.game.maker, Random(1)
+    totals = []
+    for budget in maker.budgets:
+        roles = [*maker.roles] * 8
+        assert all(new.sheet(maker.hero(role, budget, new.rules, dice)).points <= budget for role in roles)
+        heroes = [maker.hero(role, budget, old.rules, dice) for role in roles]
+        before, after = (sum(rules.sheet(hero).points for hero in heroes) for rules in (old, new))
+        assert 0.75 < after / before < most
+        totals.append((before, after))
+    before, after = np.sum(totals, axis=0)
+    assert after == pytest.approx(before, rel=0.2)
+
+
+def test_a_casters_source_and_mastery_are_priced_and_no_other_source_is_left_cheaper():
+    keep = {"weapon": "club", "abilities": ["Arcanum D4"], "spells": [{"effect": "harm"}]}
+    found = ys.prices("eldritch", 20, keep=keep, set={"rules.max_rounds": 8}, **QUICK)
+    each = found.rules["rules"]["costs"]["each"]
+    assert each["Arcanum"][0] == 4 < each["Arcanum > Mystic > Mystic mastery"][0]
+    assert each["Arcanum > Primordial"] == each["Arcanum > Mystic"]
+    assert each["Arcanum > Primordial > Primordial mastery"] == each["Arcanum > Mystic > Mystic mastery"]
 
 
 def test_an_ability_is_priced_once_a_rule_reads_it():

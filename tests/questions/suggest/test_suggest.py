@@ -88,6 +88,49 @@ def test_with_and_tag():
     assert any("Slinger" in one.foes for one in found)
 
 
+@pytest.mark.parametrize("star", ["Rat", "Slinger", "Chief"])
+def test_there_is_exactly_one_of_the_creature_that_it_builds_round(star):
+    found = suggest(camp(only("Thug", "Slinger", star)), with_=star, runs=500).suggestions
+    assert found and all(one.foes[star] == 1 for one in found)
+    assert all(len(one.foes) <= 3 and sum(one.foes.values()) <= 12 for one in found)
+    assert len({frozenset(one.foes.items()) for one in found}) == len(found)
+
+
+def test_a_foe_of_whom_the_scenario_has_several_keeps_that_count():
+    answer = suggest(camp(only("Thug", "Chief"), foes={"Thug": {"count": 3}}), "danger>=hard", with_="Thug")
+    assert answer.suggestions and all(one.foes["Thug"] == 3 for one in answer.suggestions)
+    assert "Each has 3 Thugs" in str(answer)
+
+
+@pytest.mark.parametrize("count", [3, 13])
+def test_a_count_with_which_no_encounter_keeps_the_goal_is_changed(count):
+    answer = suggest(camp(only("Drake"), foes={"Drake": {"count": count}}), with_="Drake")
+    assert [one.foes for one in answer.suggestions] == [{"Drake": 1}] and "number was changed" in answer.notes[0]
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3])
+def test_a_leader_who_is_only_a_little_stronger_still_gets_followers(seed):
+    rows = {"Abbess": {"attack": "2D6+1", "hit_points": 22}, "Guard": ROWS["Chief"]}
+    found = suggest(camp(rows), "defeat>=20%", with_="Abbess", seed=seed, runs=500).suggestions
+    assert [one.foes["Abbess"] for one in found if one.kind == "Leader and followers"] == [1]
+
+
+def test_a_unique_row_is_never_used_twice_and_the_tag_makes_no_theme():
+    rows = only("Thug") | {"Chief": ROWS["Chief"] | {"tags": "outlaw; Unique"}}
+    assert any(one.foes.get("Chief", 0) > 1 for one in suggest(camp(only("Thug", "Chief"))).suggestions)
+    found = suggest(camp(rows)).suggestions
+    assert max(one.foes.get("Chief", 0) for one in found) == 1 and all(one.tags == ["outlaw"] for one in found)
+    (lone,) = suggest(camp(rows | {"Drake": ROWS["Drake"] | {"tags": "unique"}}), tag="unique").suggestions[:1]
+    assert lone.foes == {"Drake": 1} and lone.tags == []
+
+
+def test_a_unique_row_is_not_met_again_in_the_same_day():
+    rows = only("Thug") | {"Chief": ROWS["Chief"] | {"tags": "outlaw unique"}}
+    answer = suggest(camp(rows, encounters={"Road": {"foes": {"Boss": {"from": "Chief"}}}, "Den": {}}))
+    assert answer.suggestions and all(one.foes.keys() == {"Thug"} for one in answer.suggestions)
+    assert "already in another encounter: Chief" in answer.notes[0]
+
+
 def test_the_new_foes_keep_nothing_of_their_old_namesakes():
     old = {
         "Thug": {"count": 2, "hit_points": 90},

@@ -32,6 +32,12 @@ class Ability:
     parent: str | None = None  # he needs a step of that one first
     held: int = 0  # steps that he already has
     essential: bool = False  # nobody with his gear would go without its first step
+    also_priced_at: tuple[tuple[str, ...], ...] = ()  # the places of other abilities that do just the same
+
+    @property
+    def given(self) -> int:
+        """The steps that every build with his gear has."""
+        return max(self.held, int(self.essential))
 
     @property
     def prices(self) -> list[int]:

@@ -147,7 +147,8 @@ class ChangedBuilds(Result):
             notes.append("A score is wins and half of the unresolved, so a change that helps all alike moves none.")
         if any(move.old_cost != move.new_cost for move in self.moves):
             notes.append(REPRICED)
-        if not (self.before.search.complete and self.after.search.complete):
+        notes += dict.fromkeys([*self.before.search.about_checks, *self.after.search.about_checks])
+        if self.before.search.is_sample or self.after.search.is_sample:
             notes.append("The search was not complete: there are too many legal builds, and a sample was played.")
         blocks: list[Passage] = [self._grid(), self._kit_grid(), Lines("", [*notes, *self.after.cautions()])]
         title = f"{self.before.ruleset.game.title} builds under a change"

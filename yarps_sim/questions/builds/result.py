@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
-from yarps_sim.base.names import Table
+from yarps_sim.base.names import Table, fold
 from yarps_sim.games.api.game import Build, Market
 from yarps_sim.questions.builds.tournament import Tournament
 from yarps_sim.results.charts import Chart, Heat, Intervals
@@ -37,10 +37,24 @@ class SearchSummary:
     gear: Table  # what all the builds share
     runs: list[int | None]
     seed: int
+    checked: list[str]  # the abilities that the scenario's checks use. A market knows only what counts in a fight
+
+    @property
+    def is_sample(self) -> bool:
+        return not self.market.complete or self.screened < self.undominated
 
     @property
     def complete(self) -> bool:
-        return self.market.complete and self.screened == self.undominated
+        return not (self.is_sample or self.checked)
+
+    @property
+    def about_checks(self) -> list[str]:
+        if not self.checked:
+            return []
+        return [
+            f"The search was not complete: checks of {listed(self.checked, 6)} were played, "
+            "but no build was listed for being good at them."
+        ]
 
 
 @dataclass(repr=False)
@@ -137,7 +151,9 @@ class Builds(Result):
         for ability, step in self.search.market.offered:
             if (ability, step) not in used:
                 first.setdefault(ability, f"{ability} from {step}" if ability in begun else ability)
-        return [*first.values(), *self.search.market.useless]
+        useless = {name: name for name in self.search.market.useless}
+        checked = {fold(name) for check in self.search.checked for name in check.split(">")}
+        return [words for ability, words in (first | useless).items() if fold(ability) not in checked]
 
     @property
     def verdict(self) -> str:
@@ -224,9 +240,10 @@ class Builds(Result):
 
     def _notes(self) -> list[str]:
         search = self.search
-        if search.complete:
+        if not search.is_sample:
+            opening = "The search was complete: of" if search.complete else "Of"
             covered = (
-                f"The search was complete: of {counted(search.market.legal, 'legal build')}, "
+                f"{opening} {counted(search.market.legal, 'legal build')}, "
                 f"{search.undominated:,} {'is' if search.undominated == 1 else 'are'} "
                 "distinct and undominated, and all were played."
             )
@@ -237,7 +254,7 @@ class Builds(Result):
             )
         if search.screened > len(self.entrants):
             covered += f" Screening on other dice chose the {len(self.entrants)} finalists."
-        notes = [*self._about_the_mixture(), covered, *self.cautions()]
+        notes = [*self._about_the_mixture(), *search.about_checks, covered, *self.cautions()]
         if self.not_worth_buying:
             notes.append(
                 f"Not worth buying for this fight, by the leading builds: {listed(self.not_worth_buying, 20)}."

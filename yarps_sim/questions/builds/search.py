@@ -12,6 +12,7 @@ from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, get
 from yarps_sim.combat.shape import Schedule
 from yarps_sim.games.api.game import Build, Market
+from yarps_sim.games.api.occasion import CheckEntry
 from yarps_sim.questions.builds.result import Builds, Entrant, SearchSummary
 from yarps_sim.questions.builds.tournament import Tournament, undominated
 from yarps_sim.questions.shared.whole_game import schedule_between, score
@@ -159,6 +160,11 @@ def _as_one(markets: Sequence[Market]) -> Market:
     )
 
 
+def _checked(scenario: Scenario | None) -> list[str]:
+    tests = [test for encounter in scenario.encounters for test in encounter.tests().values()] if scenario else []
+    return list(dict.fromkeys(test.check for test in tests if isinstance(test, CheckEntry)))
+
+
 def search_builds(
     work: Work,
     rules: Ruleset,
@@ -206,5 +212,5 @@ def search_builds(
     first, *others = (rules.sheet(builds[0].entry).figures for builds in best)
     gear = {key: first[key] for key in rules.game.gear if all(other[key] == first[key] for other in others)}
     counts = sum(map(len, best)), sum(map(len, screened))
-    search = SearchSummary(points, _as_one(markets), *counts, gear, runs, work.seed)
+    search = SearchSummary(points, _as_one(markets), *counts, gear, runs, work.seed, _checked(scenario))
     return Builds(rules, scenario.title if scenario else None, not for_, entrants, tournament, search)

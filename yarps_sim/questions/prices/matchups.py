@@ -34,7 +34,7 @@ class Kit:
     @property
     def essentials(self) -> Levels:
         """The levels that every build has. Fights without them are freakish, and would distort every other price."""
-        return {ability.name: max(ability.held, int(ability.essential)) for ability in self.abilities}
+        return {ability.name: ability.given for ability in self.abilities}
 
     def draw(self, budget: int, dice: Random, floor: Levels | None = None) -> Levels:
         floor = floor or self.essentials

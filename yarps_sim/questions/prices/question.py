@@ -17,7 +17,7 @@ from yarps_sim.games.api.validation import read_whole
 from yarps_sim.questions.builds.search import search_builds
 from yarps_sim.questions.prices.fit import Fit, Matchups, Scoring, whole_prices
 from yarps_sim.questions.prices.matchups import KINDS, Kit, idle_abilities, play_matchups
-from yarps_sim.questions.prices.result import AT_LEAST, BOOK, FITTED, Explained, Priced, Prices
+from yarps_sim.questions.prices.result import AT_LEAST, BOOK, FITTED, GIVEN, Explained, GivenStep, Priced, Prices
 from yarps_sim.questions.shared.options_help import SIMULATION_ONLY, options_help
 from yarps_sim.questions.shared.whole_game import Keep, check_maker, read_kept, runs_for_each
 from yarps_sim.sampling.work import Options, Work
@@ -37,18 +37,27 @@ def _steps(lists: Iterable[Sequence[int]]) -> Floats:
 
 
 def _priced(abilities: Sequence[Ability], fit: Fit, dice: Random) -> Iterator[Priced]:
+    """The steps that every build was given keep the book's price: at their worth, no budget would buy them."""
     resampled = fit.resampled(dice)
     spans = pairwise(accumulate((len(ability.steps) for ability in abilities), initial=0))  # of their columns
-    for ability, (start, stop) in zip(abilities, spans, strict=True):
+    for ability, (first, stop) in zip(abilities, spans, strict=True):
+        given, paid, start = ability.given, ability.price(ability.given), first + ability.given
         steps, seen = fit.steps[start:stop], fit.seen[start:stop]
         bounds = np.logical_or.accumulate(fit.bounded[start:stop])  # a price includes the steps before it
         bases = np.select([~seen, bounds], [BOOK, AT_LEAST], FITTED).tolist()
         errors = resampled[:, start:stop].cumsum(axis=1).std(axis=0)
         fitted = [
-            around(float(total), Z95 * float(error)) if basis == FITTED else None
+            around(paid + float(total), Z95 * float(error)) if basis == FITTED else None
             for total, error, basis in zip(steps.cumsum(), errors, bases, strict=True)
         ]
-        yield Priced(ability, whole_prices(steps) if seen.any() else ability.prices, bases, fitted)
+        whole = ability.prices
+        if seen.any():
+            whole[given:] = [paid + price for price in whole_prices(steps)]
+        worth = None
+        if given and fit.seen[first]:
+            figure = around(float(fit.steps[first]), Z95 * float(resampled[:, first].std()))
+            worth = GivenStep(f"{ability.name} {ability.steps[0].name}", paid, figure, bool(fit.bounded[first]))
+        yield Priced(ability, whole, [GIVEN] * given + bases, [None] * given + fitted, worth)
 
 
 def _explained(
@@ -71,7 +80,8 @@ def _rules_file(rules: Ruleset, priced: Sequence[Priced]) -> Table:
     table: Table = {}
     for fitted in priced:
         if fitted.is_fitted:
-            table = merge(table, nested({}, fitted.ability.priced_at, [*fitted.ability.unbought, *fitted.prices]))
+            for place in (fitted.ability.priced_at, *fitted.ability.also_priced_at):
+                table = merge(table, nested({}, place, [*fitted.ability.unbought, *fitted.prices]))
     return {"system": rules.game.name, "rules": table}
 
 
@@ -85,6 +95,13 @@ def _kits(rules: Ruleset, kept: Table) -> list[Kit]:
     merged = (merge(game.gear | kit, kept) for kit in game.maker.kits(rules.rules))
     entries = {repr(entry): entry for entry in merged}
     return [_kit(rules, entry) for entry in entries.values()]
+
+
+def _abilities_of(kits: Sequence[Kit]) -> list[Ability]:
+    """Each ability once. It is essential if it is so with any gear."""
+    every = [ability for kit in kits for ability in kit.abilities]
+    essential = {ability.name: ability for ability in every if ability.essential}
+    return list(({ability.name: ability for ability in every} | essential).values())
 
 
 def _read_budgets(given: object, usual: Sequence[int]) -> list[int]:
@@ -139,7 +156,7 @@ def prices(
         kits = [
             replace(kit, abilities=[ability for ability in kit.abilities if ability.name not in idle]) for kit in kits
         ]
-        abilities = list({ability.name: ability for kit in kits for ability in kit.abilities}.values())
+        abilities = _abilities_of(kits)
         if not abilities:
             raise InputError("nothing that these builds can buy changes a fight, so there is nothing to price.")
         seen, unseen, bought = play_matchups(work, rules, kits, abilities, points, count, runs)
@@ -150,9 +167,7 @@ def prices(
             found = list(_explained(fit, unseen, priced, points, dice))
         table = _rules_file(rules, priced)
         repriced = work.load({"system": rules.game.name}).overlay(table).ruleset
-        # What is kept may cost more now, and the points that are left to spend stay the same.
-        budget = points[0] + repriced.sheet(kept).points - rules.sheet(kept).points
         with work.sampling(BUILDS_RUNS):
-            after = search_builds(work, repriced, budget, {"": kept}, most_screened=BUILDS_SCREENED)
+            after = search_builds(work, repriced, points[0], {"": kept}, most_screened=BUILDS_SCREENED)
     best_now = repriced.sheet(before.ranked[0].build.entry).points
     return Prices(rules, priced, idle, found, table, before, after, best_now, points, count, runs, work.seed)

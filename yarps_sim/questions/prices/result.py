@@ -19,14 +19,39 @@ from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.log_odds import rarest
 from yarps_sim.stats.phrases import counted, listed
 
-FITTED, AT_LEAST, BOOK = "fitted", "at least", "book"  # what a price rests on
-MARKS = {FITTED: "", AT_LEAST: "+", BOOK: "*"}
+FITTED, AT_LEAST, BOOK, GIVEN = "fitted", "at least", "book", "given"  # what a price rests on
+MARKS = {FITTED: "", AT_LEAST: "+", BOOK: "*", GIVEN: "="}
 EXPLANATIONS = {
     AT_LEAST: "+ It settled nearly every fight, so it is worth that or more.",
     BOOK: "* Too few builds differed in that step, so it adds what it adds in the book.",
+    GIVEN: "= The builds were given that step, so it keeps the book's price.",
 }
 MOST_CHARTED = 24  # steps
 GOOD_FIT = 0.75  # below this, the answer warns that no table of prices will do
+
+
+@dataclass(frozen=True)
+class GivenStep:
+    """A step that keeps the book's price, since nobody with the gear for it would go without."""
+
+    name: str
+    book: int
+    worth: Estimate
+    at_least: bool  # it settled nearly every fight
+
+    @property
+    def is_bargain(self) -> bool:
+        return self.worth.value > self.book if self.at_least else self.worth.low > self.book
+
+    @property
+    def worth_in_words(self) -> str:
+        if self.at_least:
+            return f"{self.worth.value:.0f} or more"
+        return f"{self.worth.value:.0f} ±{max(1, self.worth.half_width):.0f}"
+
+    def figures(self) -> Table:
+        worth = self.worth.value if self.at_least else Marked(self.worth, "amount")
+        return {"name": self.name, "book": self.book, "worth": worth, "at_least": self.at_least}
 
 
 @dataclass(frozen=True)
@@ -37,10 +62,11 @@ class Priced:
     prices: list[int]
     bases: list[str]
     fitted: list[Estimate | None]  # before rounding
+    given: GivenStep | None = None  # its first step, if that was weighed and not priced
 
     @property
     def is_fitted(self) -> bool:
-        return set(self.bases) != {BOOK}
+        return any(basis in (FITTED, AT_LEAST) for basis in self.bases)
 
     @property
     def steps(self) -> list[Table]:
@@ -109,6 +135,19 @@ class Prices(Result):
         return self.parts[0]
 
     @property
+    def given(self) -> list[GivenStep]:
+        return [priced.given for priced in self.abilities if priced.given]
+
+    @property
+    def _bargains(self) -> list[str]:
+        """A sentence on the given steps that are worth more than they cost, if there are any."""
+        names = [step.name for step in self.given if step.is_bargain]
+        if not names:
+            return []
+        steps = f"{names[0]} is" if len(names) == 1 else f"Each of {listed(names, 8)} is"
+        return [f"{steps} worth more than the book's price, but keeps it. Everyone with the gear for it will buy it."]
+
+    @property
     def footer(self) -> str:
         return footer(f"{counted(self.matchups, 'matchup')} of {self.runs:,} runs", self.seed, self.ruleset)
 
@@ -120,7 +159,7 @@ class Prices(Result):
         )
 
     def to_toml(self) -> str:
-        lines = [f"# {' '.join(line.split())}" for line in (self.verdict, self.footer)]
+        lines = [f"# {' '.join(line.split())}" for line in (self.verdict, *self._bargains, self.footer)]
         in_rows = re.sub(r"\[\n([-\d\s,]+),\n\]", lambda found: f"[{' '.join(found[1].split())}]", to_toml(self.rules))
         return "\n".join([*lines, in_rows])
 
@@ -139,6 +178,7 @@ class Prices(Result):
             "prices": [
                 {"name": priced.ability.name, "steps": Marked(priced.steps, "amount")} for priced in self.abilities
             ],
+            "given": [step.figures() for step in self.given],
             "idle": self.idle,
             "rules": self.rules["rules"],
             "before": self.before,
@@ -204,6 +244,16 @@ class Prices(Result):
         notes += [
             text for basis, text in EXPLANATIONS.items() if any(basis in priced.bases for priced in self.abilities)
         ]
+        for priced in self.abilities:
+            if priced.is_fitted and (alike := [place[-1] for place in priced.ability.also_priced_at]):
+                notes.append(f"The prices of {priced.ability.name} are also those of {listed(alike)}.")
+        unweighed = [
+            f"{priced.ability.name} {priced.ability.steps[0].name}"
+            for priced in self.abilities
+            if priced.ability.given > priced.ability.held and not priced.given
+        ]
+        if unweighed:
+            notes.append(f"More --matchups would tell the worth of {listed(unweighed, 8)}.")
         if self.idle:
             notes.append(f"Left at the book's price, since they changed no result: {listed(self.idle, 12)}.")
         notes.append("Whatever is not listed keeps its price. What an ability does outside a fight is not weighed.")
@@ -213,9 +263,12 @@ class Prices(Result):
         lead = [self.verdict]
         if not self.explained.fitted or self.explained.fitted.value < GOOD_FIT:
             lead.append("That is a poor fit: what these abilities give does not add up, so take the prices as rough.")
+        lead += self._bargains
+        given = [[step.name, str(step.book), step.worth_in_words] for step in self.given]
         rows = [[p.name.capitalize(), str(p.matchups), _share(p.book), _share(p.fitted)] for p in self.parts]
         blocks: list[Passage] = [
             self._price_grid(),
+            Grid("Steps that the builds were given", ["Step", "Price", "Worth"], given),
             Grid("Variance explained, on builds that the fit never saw", ["", "Matchups", "Book", "Fitted"], rows),
             Lines("What builds finds", self._about_builds()),
             Lines("", self._notes()),
@@ -225,12 +278,13 @@ class Prices(Result):
     def _prices_chart(self) -> Chart:
         """Chart every fitted step, or only each ability's first if there are too many."""
         fitted = [
-            [(priced.ability.name, step) for step in priced.steps if step["basis"] != BOOK] for priced in self.abilities
+            [(priced.ability.name, step) for step in priced.steps if step["basis"] in (FITTED, AT_LEAST)]
+            for priced in self.abilities
         ]
         steps, x_label = [step for row in fitted for step in row], "Fitted price less the book's (points)"
         if len(steps) > MOST_CHARTED:
             steps = sorted((row[0] for row in fitted if row), key=lambda pair: -_change(pair[1]).value)
-            x_label += ", for the first step of each"
+            x_label += ", for the first step fitted of each"
         labels = [_step_label(*pair) for pair in steps]
         return Intervals(_most_mispriced(steps), labels, [_change(step) for _, step in steps], x_label)
 

@@ -9,6 +9,7 @@ from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, as_list, choose, fold, get, unknown
 from yarps_sim.combat.shape import PARTY
+from yarps_sim.questions.suggest.kinds import MOST_FOES
 from yarps_sim.questions.suggest.slot import Creature, Foes, Slot, as_played
 from yarps_sim.scenarios.groups import GroupEntry
 from yarps_sim.scenarios.rosters.reading import read_roster
@@ -19,6 +20,7 @@ from yarps_sim.stats.phrases import counted, listed
 
 MOST_READ = 2500  # rows; of more, so many are drawn by lot
 MOST_TAGS = 20
+UNIQUE = "unique"  # the tag of a creature of which there is only one
 WITH_OTHERS = ("arrives", "flees", "guards", "conjured")  # keys that can tie a foe to the rest of an encounter
 
 
@@ -37,6 +39,7 @@ class Candidates:
     star: Creature | None = None  # who is in every encounter
     creatures: list[Creature] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)  # the reason, by name
+    met: list[str] = field(default_factory=list)  # the unique, who are in another encounter
     unread: int = 0
 
     @property
@@ -44,6 +47,8 @@ class Candidates:
         notes = []
         if self.unread:
             notes.append(f"{MOST_READ:,} rows were drawn by lot, and the other {self.unread:,} were not looked at.")
+        if self.met:
+            notes.append(f"Left out, as unique and already in another encounter: {listed(self.met, 4)}.")
         if self.skipped:
             reasons = [f"{name} ({reason})" for name, reason in sorted(self.skipped.items())]
             notes.append(f"Skipped {counted(len(reasons), 'row')} that cannot be played here: {listed(reasons, 4)}.")
@@ -75,7 +80,8 @@ def _read(slot: Slot, name: str, entry: Table, row: Row | None) -> Creature:
         raise InputError("must be conjured")
     if not (sheet.possible_attacks([hero.sheet for hero in party]) or sheet.conduct.special_attacks):
         raise InputError("has no attack")
-    return Creature(name, entry, sheet, _tags_of(entry), row)
+    tags = _tags_of(entry)
+    return Creature(name, entry, sheet, tags - {UNIQUE}, row, 1 if UNIQUE in tags else None)
 
 
 def _reason(error: InputError) -> str:
@@ -96,9 +102,19 @@ def _standing_alone(slot: Slot, group: GroupEntry) -> Table:
 
 
 def _foes_of(slot: Slot) -> dict[str, Table]:
+    return {name: _standing_alone(slot, group) for name, group in _groups_of_foes(slot).items()}
+
+
+def _groups_of_foes(slot: Slot) -> dict[str, GroupEntry]:
     """The scenario's own foes by name. Among namesakes, the one in the slot counts."""
     foes = [group for path, group in slot.scenario.groups() if path[-2] == "foes"]
-    return {group.name: _standing_alone(slot, group) for group in (*foes, *slot.old.values())}
+    return {group.name: group for group in (*foes, *slot.old.values())}
+
+
+def _met_elsewhere(slot: Slot) -> set[str]:
+    """The folded names of those who are in the scenario whatever fills the slot, and of their rows."""
+    groups = [group for path, group in slot.scenario.groups() if path not in slot.old and group.sheet.count]
+    return {fold(group.name) for group in groups} | {fold(group.row.name) for group in groups if group.row}
 
 
 def _offered(slot: Slot) -> tuple[str, dict[str, tuple[Table, Row | None]]]:
@@ -126,7 +142,9 @@ def _star(slot: Slot, name: str, offered: dict[str, tuple[Table, Row | None]]) -
         star = _read(slot, proper, entry, row)
     except InputError as error:
         raise InputError(f"{proper} cannot be played here ({_reason(error)}).") from None
-    return star
+    written = _groups_of_foes(slot)[proper].sheet.count if proper in foes else 1
+    count = star.count or max(1, written)
+    return replace(star, count=count if count <= MOST_FOES else None)
 
 
 def _with_tags(entries: dict[str, Table], given: object, source: str) -> list[str]:
@@ -157,6 +175,9 @@ def read_pool(slot: Slot, star: str | None, tags: str | Sequence[str] | None, ch
             names = _with_tags({name: entry for name, (entry, _) in offered.items()}, tags, source)
     if pool.star:
         names = [name for name in names if fold(name) != fold(pool.star.name)]
+    met = _met_elsewhere(slot)
+    pool.met = [name for name in names if fold(name) in met and UNIQUE in _tags_of(offered[name][0])]
+    names = [name for name in names if name not in pool.met]
     names.sort(key=lambda _: chance.random())
     pool.unread = max(0, len(names) - MOST_READ)
     for name in names[:MOST_READ]:

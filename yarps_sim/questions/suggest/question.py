@@ -1,6 +1,7 @@
 """`suggest`: encounters that are made up for a party, to keep a goal."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from random import Random
 from typing import Unpack
 
@@ -26,7 +27,7 @@ def _stand_in(slot: Slot, pool: Candidates) -> Scenario:
     for creature in [pool.star] if pool.star else pool.creatures:
         if fit_to_fight(slot, pool, [creature]):
             return slot.filled((Foes(creature, 1),))
-    if pool.skipped:
+    if pool.skipped or pool.met:
         raise InputError(f"nothing in {pool.source} can be used. {pool.notes[-1]}")
     raise InputError("there are no creatures to choose from.", "rosters", hint="Name a roster.")
 
@@ -62,6 +63,12 @@ def _advice(slot: Slot, pool: Candidates, aim: Bounds, trials: Sequence[Trial]) 
 
 def _notes(slot: Slot, pool: Candidates, aim: Bounds, made_up: Sequence[MadeUp]) -> list[str]:
     notes, known = pool.notes, {one.name for one in pool.creatures} | {path[-1] for path in slot.old}
+    if made_up and (star := pool.star) and star.count != 1:
+        several = plural(star.name)
+        if star.count:
+            notes.append(f"Each has {star.count} {several}, since the scenario has up to so many.")
+        else:
+            notes.append(f"None was found with as many {several} as the scenario has, so their number was changed.")
     if made_up and (old := [group.name for group in slot.old.values() if group.sheet.count]):
         notes.append(f"Each replaces the foes that were there: {listed(old)}.")
     if renamed := sorted({name for one in made_up for name in one.foes if name.startswith("New ")} - known):
@@ -90,7 +97,8 @@ def suggest(
         scenario: A file's path, an example's name, a dict shaped like a file, or a `Scenario`. It needs no foes.
         goal: One or more limits, such as "danger=hard", "defeat<=5%" or "Mira.dead<=2%", or a level, such as
             "party=50%". In a day it is for the whole day.
-        with_: A creature that every encounter must have: a roster's row, or one of the scenario's foes.
+        with_: A creature that every encounter must have: a roster's row, or one of the scenario's foes. There is
+            exactly one. A foe with a larger count keeps it, if the goal allows.
         tag: Use only the rows that have this word, or all of these words, among their tags.
         encounter: In a day, the name of the encounter to fill. By default it is the only one without foes.
 
@@ -118,6 +126,10 @@ def suggest(
         aim = aim_at(work, slot, pool, goals)
         finder = EncounterFinder(work, slot, aim, runs, pool.star, chance)
         found = finder.find(ratings(work, slot, pool, aim, chance))
+        if goals.status(found[0].result) != KEPT and pool.star and pool.star.count not in (1, None):
+            pool.star = replace(pool.star, count=None)  # one of several alike, so another number of them will do
+            finder = EncounterFinder(work, slot, aim, runs, pool.star, chance)
+            found = finder.find(ratings(work, slot, pool, aim, chance))
         made_up = [_made_up(slot, goals, one) for one in found]
         nearest = None if made_up[0].status == KEPT else made_up.pop()
         return Encounters(

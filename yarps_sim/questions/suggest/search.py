@@ -14,20 +14,20 @@ from yarps_sim.base.errors import InputError
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.shared.goals import KEPT, shortfall
 from yarps_sim.questions.shared.trials import Trial, judge, reported
-from yarps_sim.questions.suggest.kinds import KINDS, Band, EncounterKind, Worths, belong_together, casts, load_of
+from yarps_sim.questions.suggest.kinds import KINDS, Band, EncounterKind, Worths, bands, belong_together, load_of
 from yarps_sim.questions.suggest.rating import Bounds
 from yarps_sim.questions.suggest.slot import Creature, Foes, Lineup, Slot
 from yarps_sim.sampling.work import Work, other_dice
 
 WANTED = 5
-AT_ONCE, MOST_CASTS, MOST_TRIES = 2, 6, 4  # casts of a kind side by side, and in all; lineups of a cast
+AT_ONCE, MOST_BANDS, MOST_TRIES = 2, 6, 4  # bands of a kind side by side, and in all; lineups of a band
 NEAR = 1.6  # a load further than this many times from 1 is not worth a first look
 STEP = 1.2  # by which a load is changed after a miss
 SWEPT, SWEPT_AT_ONCE = 72, 24
 FIRST_LOOK = 1000
 DOING = "Trying encounters"
-# What counts against a cast or a lineup, in the units of `_distance`.
-LUCK, REPEATED, LOPSIDED = 0.25, 0.3, 0.02
+# What counts against a band or a lineup, in the units of `_distance`.
+LUCK, REPEATED, LOPSIDED, SLIGHT_LEADER = 0.25, 0.3, 0.02, 1
 
 
 @dataclass(frozen=True)
@@ -41,11 +41,15 @@ def _distance(load: float, wanted: float = 1) -> float:
     return abs(math.log(load / wanted))
 
 
+def _head_counts(lineup: Lineup) -> dict[Creature, int]:
+    return {foes.creature: foes.count for foes in lineup}
+
+
 @dataclass
 class _Attempt:
-    """Looks for the counts of one cast, between a load that was too easy and one that was too hard."""
+    """Looks for the counts of one band, between a load that was too easy and one that was too hard."""
 
-    cast: Band
+    band: Band
     wanted: float = 1
     low: float = 0
     high: float = math.inf
@@ -63,8 +67,8 @@ class EncounterFinder:
         self.work, self.slot, self.runs, self.star, self.chance = work, slot, runs, star, chance
         self.aim, self.goals = aim, aim.goals
         self.worths: Worths = {}
-        self.distances: dict[Band, float] = {}  # of each cast's nearest load from the goal
-        self.luck: dict[Band, float] = {}
+        self.distances: dict[Band, float] = {}  # of each band's nearest load from the goal
+        self.handicaps: dict[Band, float] = {}
         self.found: dict[EncounterKind, Found] = {}
         self.trials: list[Trial] = []  # each has a lineup as its value
         self._kinds: dict[Lineup, EncounterKind] = {}
@@ -72,14 +76,17 @@ class EncounterFinder:
 
     def _use(self, worths: Worths) -> None:
         self.worths = dict(worths)
-        every_cast = (cast for kind in KINDS for cast in casts(kind, worths, self.star, self.chance))
-        self.distances = {cast: self._distance_of(cast) for cast in every_cast}
-        self.luck = {cast: LUCK * self.chance.random() for cast in self.distances}
+        every_band = (band for kind in KINDS for band in bands(kind, worths, self.star, self.chance))
+        self.distances = {band: self._distance_of(band) for band in every_band}
+        self.handicaps = {
+            band: LUCK * self.chance.random() + SLIGHT_LEADER * band.has_slight_leader(worths)
+            for band in self.distances
+        }
 
-    def _distance_of(self, cast: Band) -> float:
-        if len(cast.roles) > 1:
-            return _distance(cast.nearest_load(self.worths))
-        return min(_distance(load_of(lineup, self.worths)) for lineup in cast.lineups)
+    def _distance_of(self, band: Band) -> float:
+        if len(band.roles) > 1:
+            return _distance(band.nearest_load(self.worths))
+        return min(_distance(load_of(lineup, self.worths)) for lineup in band.lineups)
 
     def _is_new(self, lineup: Lineup) -> bool:
         return frozenset(lineup) not in self._seen
@@ -105,7 +112,8 @@ class EncounterFinder:
             results = reported(self.work, [trial.scenario for trial in firsts.values()], self.runs, DOING)
             for (kind, trial), result in zip(firsts.items(), results, strict=True):
                 kept.remove(trial)
-                if self.goals.status(result) == KEPT:
+                is_repeat = any(_head_counts(trial.value) == _head_counts(one.lineup) for one in self.found.values())
+                if self.goals.status(result) == KEPT and not is_repeat:
                     self.found[kind] = Found(kind, trial.value, result)
         return trials
 
@@ -114,39 +122,39 @@ class EncounterFinder:
             counts = [foes.count for foes in lineup if foes.count > 1] or [1]
             return _distance(loads[lineup], attempt.wanted) + LOPSIDED * max(counts) / min(counts)
 
-        loads = {lineup: load_of(lineup, self.worths) for lineup in attempt.cast.lineups if self._is_new(lineup)}
+        loads = {lineup: load_of(lineup, self.worths) for lineup in attempt.band.lineups if self._is_new(lineup)}
         left = [lineup for lineup, load in loads.items() if attempt.low < load < attempt.high]
         return min(left, key=cost) if left and attempt.tries < MOST_TRIES else None
 
-    def _next_cast(self, waiting: list[Band], attempts: Iterable[_Attempt]) -> Band:
+    def _next_band(self, waiting: list[Band], attempts: Iterable[_Attempt]) -> Band:
         """Take the most promising, preferring creatures that no other encounter has."""
         used = {foes.creature for found in self.found.values() for foes in found.lineup}
-        used |= {creature for attempt in attempts for creature in attempt.cast.creatures}
+        used |= {creature for attempt in attempts for creature in attempt.band.creatures}
         used -= {self.star}
 
-        def cost(cast: Band) -> float:
-            return self.distances[cast] + self.luck[cast] + REPEATED * len(used.intersection(cast.creatures))
+        def cost(band: Band) -> float:
+            return self.distances[band] + self.handicaps[band] + REPEATED * len(used.intersection(band.creatures))
 
-        waiting.remove(cast := min(waiting, key=cost))
-        return cast
+        waiting.remove(band := min(waiting, key=cost))
+        return band
 
     def _look(self, together: bool) -> None:
-        """Try the casts whose ratings are near the goal: those that belong together, or else those that do not."""
+        """Try the bands whose ratings are near the goal: those that belong together, or else those that do not."""
         waiting: dict[EncounterKind, list[Band]] = {kind: [] for kind in KINDS}
-        for cast, distance in self.distances.items():
-            if distance <= _distance(NEAR) and belong_together(cast.creatures, self.star) == together:
-                waiting[cast.kind].append(cast)
+        for band, distance in self.distances.items():
+            if distance <= _distance(NEAR) and belong_together(band.creatures, self.star) == together:
+                waiting[band.kind].append(band)
         started = dict.fromkeys(KINDS, 0)
         attempts: list[_Attempt] = []
         while len(self.found) < WANTED:
-            attempts = [one for one in attempts if one.cast.kind not in self.found and self._next_lineup(one)]
+            attempts = [one for one in attempts if one.band.kind not in self.found and self._next_lineup(one)]
             hopeful = 0
             for kind in (kind for kind in KINDS if kind not in self.found):
                 if len(self.found) + hopeful >= WANTED:
                     break
-                under_way = sum(attempt.cast.kind is kind for attempt in attempts)
-                while under_way < AT_ONCE and waiting[kind] and started[kind] < MOST_CASTS:
-                    attempt = _Attempt(self._next_cast(waiting[kind], attempts))
+                under_way = sum(attempt.band.kind is kind for attempt in attempts)
+                while under_way < AT_ONCE and waiting[kind] and started[kind] < MOST_BANDS:
+                    attempt = _Attempt(self._next_band(waiting[kind], attempts))
                     if self._next_lineup(attempt):
                         attempts.append(attempt)
                         under_way, started[kind] = under_way + 1, started[kind] + 1
@@ -157,7 +165,7 @@ class EncounterFinder:
 
     def _step(self, attempts: Sequence[_Attempt]) -> None:
         pairs = [(attempt, lineup) for attempt in attempts if (lineup := self._next_lineup(attempt))]
-        trials = self._play((attempt.cast.kind, lineup) for attempt, lineup in pairs)
+        trials = self._play((attempt.band.kind, lineup) for attempt, lineup in pairs)
         for attempt, lineup in pairs:
             attempt.tries += 1
             # One that seems right, but is not shown to be, lies near a limit. So move away from that limit.
@@ -167,13 +175,13 @@ class EncounterFinder:
 
     def _sweep(self) -> None:
         """Play further lineups of the missing kinds, without ruling any out by how the others went."""
-        missing = [cast for cast in self.distances if cast.kind not in self.found]
-        missing.sort(key=lambda cast: self.distances[cast] + self.luck[cast])
-        alone = [cast for cast in missing if len(cast.roles) == 1]
-        mixed = [cast for cast in missing if len(cast.roles) > 1][:SWEPT_AT_ONCE]
+        missing = [band for band in self.distances if band.kind not in self.found]
+        missing.sort(key=lambda band: self.distances[band] + self.handicaps[band])
+        alone = [band for band in missing if len(band.roles) == 1]
+        mixed = [band for band in missing if len(band.roles) > 1][:SWEPT_AT_ONCE]
         queues = [
             sorted(
-                ((cast.kind, lineup) for cast in some for lineup in cast.lineups if self._is_new(lineup)),
+                ((band.kind, lineup) for band in some for lineup in band.lineups if self._is_new(lineup)),
                 key=lambda pair: _distance(load_of(pair[1], self.worths)),
             )
             for some in (alone, mixed)

@@ -26,8 +26,9 @@ class Creature:
     name: str
     entry: Table
     sheet: Sheet
-    tags: frozenset[str]
+    tags: frozenset[str]  # those that make a theme
     row: Row | None  # among the scenario's own. Without one, the changes must give the whole entry
+    count: int | None = None  # how many there are in any encounter that has them, if the search may not choose
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 
 import yarps_sim as ys
-from yarps_sim.games.eldritch.sheet.abilities import DIE_RANKS, Abilities
+from yarps_sim.games.eldritch.sheet.abilities import DIE_RANKS, POWER_SOURCES, Abilities
+from yarps_sim.games.eldritch.sheet.attacks import mean_effect
 from yarps_sim.games.eldritch.sheet.pools import points_of, pools_of
+from yarps_sim.questions.builds.search import _undominated
 
 KEPT = {"weapon": "axe", "armour": "leather"}
 RULES = [
@@ -48,6 +50,62 @@ def test_no_legal_build_beats_all_that_the_market_offers(table):
     offered = np.array([figures(sheet.abilities) for sheet in sheets])
     for own in every_build(sorted(rules.known_paths.values(), key=len), {}, rules, budget):
         assert (offered >= figures(own)).all(axis=1).any(), own.written()
+
+
+HARM = [{"effect": "harm"}]
+CHEAP_SOURCE = {"costs": {"each": {"Psychogenic": [2, 3, 9, 20, 30], "Primordial > Primordial mastery": [1] * 5}}}
+OTHER_CHAINS = [
+    ({"abilities": ["Arcanum D4"], "spells": HARM}, {}),
+    ({"abilities": ["Arcanum D4"], "spells": HARM}, CHEAP_SOURCE),
+    (
+        {"abilities": ["Arcanum D4"], "spells": HARM},
+        {"pools": {"spell_points": "Willpower", "resilience": "Willpower"}},
+    ),
+    ({"abilities": ["Arcanum D4 > Primordial D4"], "spells": HARM}, {}),
+    ({"abilities": ["Arcanum D4"], "spells": [*HARM, {"effect": "restore", "source": "Psychogenic"}]}, {}),
+    ({"missile_attack": "bow"}, {}),
+    ({"attacks": [{"weapon": "axe"}, {"weapon": "dagger"}]}, {}),
+]
+
+
+@pytest.mark.parametrize(("kept", "table"), OTHER_CHAINS, ids=str)
+def test_no_legal_build_rolls_better_spells_or_second_weapons_than_those_offered(kept, table):
+    ruleset, kept = rules_with(table), KEPT | kept
+    rules, base = ruleset.rules, ruleset.sheet(kept)
+    budget = base.points + 8
+
+    def figures(sheet):
+        rolls = [sheet.powers[spell.power] for spell in sheet.spells]
+        rolls += [arm.dice for key, arm in sheet.arms.items() if arm.path and key != "unarmed"]
+        pools = ["weaponry", "evade", "deflect", "dodge", "toughness"]
+        pools += ["resilience", "spell_points"] if sheet.spells else []
+        active = [sheet.full[name] for name in pools]
+        return [*map(mean_effect, rolls), *(active if sheet.spells else sorted(active[:4]) + active[4:]), sheet.phase]
+
+    market = ruleset.game.market(budget, kept, rules, ruleset.hooks, False, [], False)
+    offered = np.array([figures(ruleset.sheet(build.entry)) for build in _undominated(market.builds)])
+    assert market.complete and max(build.points for build in market.builds) <= budget
+    masteries = [("Arcanum", source, f"{source} mastery") for source in POWER_SOURCES]
+    paths = sorted([*rules.known_paths.values(), *masteries, ("Melee", "Shield", "Shield mastery")], key=len)
+    for own in every_build(paths, dict(base.abilities.dice), rules, budget):
+        sheet = ruleset.sheet(kept | {"abilities": own.written()})
+        assert (offered >= figures(sheet)).all(axis=1).any(), own.written()
+
+
+def test_the_best_caster_has_a_mastery():
+    keep = {"abilities": ["Arcanum D4"], "spells": HARM}
+    found = ys.builds("eldritch", 12, keep=keep, runs=400, workers=1)
+    assert found.search.complete and found.ranked[0].build.name == "Mystic D4, Mystic mastery D4"
+
+
+def test_bare_hands_are_bought_against_foes_who_disarm():
+    ruleset = rules_with({})
+
+    def offered(foe):
+        market = ruleset.game.market(6, KEPT, ruleset.rules, ruleset.hooks, False, [ruleset.sheet(foe)], False)
+        return ("Unarmed", "D6") in market.offered
+
+    assert offered(KEPT | {"disarm": True}) and not offered(KEPT)
 
 
 def test_what_is_useful_follows_the_formulas():

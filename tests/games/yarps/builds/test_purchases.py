@@ -1,3 +1,7 @@
+import itertools
+
+import pytest
+
 import yarps_sim as ys
 
 EVEN = {"party.Samurai.attributes.Speed": 0}
@@ -9,6 +13,22 @@ def test_builds_and_weights_follow_the_prices_of_each_ability():
     assert ys.builds("yarps", 12, set=ranks_only).ranked[0].build.name == "Great, Speed 7"
     costs = {worth.name: worth.cost for worth in ys.weights("duel", "Ronin", set=prices).purchases}
     assert (costs["Kenjutsu Great"], costs["Speed Good"]) == (1, 5) and "Kenjutsu +1 point" not in costs
+
+
+@pytest.mark.parametrize("table", [{}, {"guard_from": "skill_or_dexterity"}, {"speed_order": "rank"}], ids=str)
+def test_no_way_to_spend_the_points_beats_all_that_the_market_offers(table):
+    rules, budget = ys.load({"system": "yarps", "rules": table}).ruleset, 8
+
+    def figures(sheet):
+        return (sheet.skill, sheet.part_way), sheet.guard, sheet.speed[0]
+
+    market = rules.game.market(budget, rules.game.gear, rules.rules, rules.hooks, False, [], False)
+    offered = [figures(rules.sheet(build.entry)) for build in market.builds]
+    for skill, speed, dexterity in itertools.product(range(budget + 1), repeat=3):
+        if skill + speed + dexterity == budget:
+            bought = {"skills": {"Swords": skill}, "attributes": {"Speed": speed, "Dexterity": dexterity}}
+            own = figures(rules.sheet(rules.game.gear | bought | {"combat_skill": "Swords"}))
+            assert any(all(a >= b for a, b in zip(other, own, strict=True)) for other in offered), bought
 
 
 def test_part_way_points_are_offered_where_they_count():

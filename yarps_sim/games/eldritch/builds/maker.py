@@ -57,8 +57,8 @@ ROLES = {
 }
 
 
-def _ability(path: AbilityPath, abilities: Abilities, rules: EldritchRules, essential: bool) -> Ability:
-    prices = rules.prices(path)
+def _ability(path: AbilityPath, relevant: RelevantAbilities, essential: bool) -> Ability:
+    abilities, prices = relevant.abilities, relevant.rules.prices(path)
     free = 1 if Abilities({}).die(*path) else 0  # everybody has D4 in a basic ability
     steps = tuple(
         Advance(f"D{die}", price, {"abilities": {" > ".join(path): f"D{die}"}})
@@ -66,8 +66,9 @@ def _ability(path: AbilityPath, abilities: Abilities, rules: EldritchRules, esse
     )
     parent = bought_parent(path)
     held = sum(die <= abilities.die(*path) for die in DIE_RANKS[free:])
-    place = ("costs", "each", " > ".join(path))
-    return Ability(path[-1], steps, place, tuple(prices[:free]), parent[-1] if parent else None, held, essential)
+    place, *alike = (("costs", "each", " > ".join(one)) for one in (path, *relevant.alike(path)))
+    unbought = tuple(prices[:free])
+    return Ability(path[-1], steps, place, unbought, parent[-1] if parent else None, held, essential, tuple(alike))
 
 
 def _monster(attack: Sequence[str], bonus: int, hit_points: int, armour: Sequence[str], dice: Random) -> Table:
@@ -105,10 +106,11 @@ class EldritchMaker(Maker):
 
     def abilities(self, entry: Table, rules: EldritchRules) -> list[Ability]:
         sheet = read_sheet(entry, rules, ())
-        paths = dict.fromkeys([*RelevantAbilities(sheet, rules).paths, ("Willpower",)])
+        relevant = RelevantAbilities(sheet, rules)
+        paths = dict.fromkeys([*relevant.paths, ("Willpower",)])
         specialization = tuple(map(fold, rules.weapons[sheet.weapon].chain[:2])) if sheet.weapon else ()
         essential = rules.known_paths[specialization] if len(specialization) == 2 else None
-        return [_ability(path, sheet.abilities, rules, path == essential) for path in paths]
+        return [_ability(path, relevant, path == essential) for path in paths]
 
     def kits(self, rules: EldritchRules) -> list[Table]:
         return [{"weapon": name} for name in rules.weapons]

@@ -125,6 +125,7 @@ def market(
     columns += [pool("toughness"), die(("Reflexes",))]
     columns += [pool(name) for name in ("resilience", "spell_points") if hooks or name in relevant.formulas]
     columns += map(die, relevant.scripted)
+    columns += [die(path) for chain in relevant.chains[1:] for path in chain]
     if series:
         columns += map(die, rules.death_formula.abilities)
     if base.spells:

@@ -1,15 +1,26 @@
 """Which abilities can count in a combatant's fights, under whatever formulas the rules give the pools."""
 
 from collections.abc import Iterator, Sequence
+from typing import cast
 
 from yarps_sim.base.names import fold
 from yarps_sim.games.api.sheet import words_read
 from yarps_sim.games.eldritch.rules import FORMULAS, EldritchRules
-from yarps_sim.games.eldritch.sheet.abilities import ANYWHERE, ARCANUM, SHIELD, TIERS, Abilities, AbilityPath
+from yarps_sim.games.eldritch.sheet.abilities import (
+    ANYWHERE,
+    ARCANUM,
+    POWER_SOURCES,
+    SHIELD,
+    TIERS,
+    Abilities,
+    AbilityPath,
+)
 from yarps_sim.games.eldritch.sheet.combatant import EldritchSheet
+from yarps_sim.games.eldritch.sheet.entry import EldritchEntry
 from yarps_sim.games.eldritch.sheet.formulas import Formula
 
 ALWAYS = (("Reflexes",),)  # for the turn order, whatever the formulas
+SOURCES = tuple((*ARCANUM, name) for name in POWER_SOURCES)
 
 
 def bought_parent(path: AbilityPath) -> AbilityPath | None:
@@ -37,13 +48,41 @@ class RelevantAbilities:
             if not idle.get(pool) or fold(pool) in words or fold(f"full_{pool}") in words
         }
         self.branches = list(dict.fromkeys(path for formula in self.formulas.values() for path in formula.branches))
-        paths = [link for path in self._named(sheet) for link in _with_parents(path)]
+        self.chains = _chains_rolled(sheet, rules, enemies)
+        self.sources = self._sources(sheet)
+        paths = [link for path in self._named() for link in _with_parents(path)]
         self.paths = list(dict.fromkeys(paths))  # those that count each in its own way, parents first
 
-    def _named(self, sheet: EldritchSheet) -> Iterator[AbilityPath]:
+    def _sources(self, sheet: EldritchSheet) -> dict[AbilityPath, list[AbilityPath]]:
+        """The power sources that his spells might roll, each with the others that would do the same at its prices."""
+        if not sheet.spells:
+            return {}
+        named = {spell.source for spell in cast(EldritchEntry, sheet.entry).spells}
+        sources: dict[AbilityPath, list[AbilityPath]] = {
+            source: [] for source in SOURCES if self.abilities.die(*source) or source[-1] in named
+        }
+        if None not in named:
+            return sources
+
+        def prices(source: AbilityPath) -> list[list[int]]:
+            return [self.rules.prices(path) for path in (source, *self._under(source))]
+
+        for source in [source for source in SOURCES if source not in sources]:
+            if alike := [other for other in sources if prices(other) == prices(source)]:
+                sources[alike[0]].append(source)
+            else:
+                sources[source] = []
+        return sources
+
+    def alike(self, path: AbilityPath) -> list[AbilityPath]:
+        """The abilities that this one stands for, such as the masteries of other power sources."""
+        others = self.sources.get(path[:2], [])
+        return others if len(path) == 2 else [mastery for other in others for mastery in _a_child(other)]
+
+    def _named(self) -> Iterator[AbilityPath]:
         rules = self.rules
-        chain = rules.weapons[sheet.weapon].chain if sheet.weapon else ()
-        yield from (rules.known_paths[tuple(map(fold, chain[:tier]))] for tier in range(1, len(chain) + 1))
+        for chain in self.chains:
+            yield from chain
         for formula in self.formulas.values():
             for path in formula.abilities:
                 anywhere = (held for held in self.abilities.dice if held[-1] == path[-1] and held[-1] in ANYWHERE)
@@ -56,12 +95,13 @@ class RelevantAbilities:
         yield from self.scripted
         if rules.deflect_needs_shield:
             yield SHIELD
-        if sheet.spells:
-            for source in [path for path, _ in self.abilities.under(*ARCANUM) if len(path) == 2]:
-                yield from self._under(source) or _a_child(source)
+        for source in self.sources:
+            yield from self._under(source)
 
     def _under(self, branch: AbilityPath) -> list[AbilityPath]:
-        paths = dict.fromkeys([*self.abilities.dice, *self.rules.known_paths.values()])
+        """The abilities under a branch. The rules name no mastery of a power source, so one is made up."""
+        masteries = [path for source in SOURCES if not any(self.abilities.under(*source)) for path in _a_child(source)]
+        paths = dict.fromkeys([*self.abilities.dice, *self.rules.known_paths.values(), *masteries])
         return sorted((path for path in paths if path[: len(branch)] == branch and path != branch), key=len)
 
     def spare(self, branch: AbilityPath) -> list[AbilityPath]:
@@ -76,6 +116,19 @@ class RelevantAbilities:
             for pool, formula in self.formulas.items()
             if formula.text != FORMULAS[pool] and any(sign in formula.text for sign in "-−–/")
         )
+
+
+def _chains_rolled(
+    sheet: EldritchSheet, rules: EldritchRules, enemies: Sequence[EldritchSheet]
+) -> list[list[AbilityPath]]:
+    """The abilities in the chain of each weapon that he may use, starting with the one in his hand."""
+    may_be_disarmed = any(enemy.kit.disarms for enemy in enemies)
+    chains = [rules.weapons[sheet.weapon].chain] if sheet.weapon else []
+    chains += [arm.path for key, arm in sheet.arms.items() if arm.path and (key != "unarmed" or may_be_disarmed)]
+    return [
+        [rules.known_paths[tuple(map(fold, chain[:tier]))] for tier in range(1, len(chain) + 1)]
+        for chain in dict.fromkeys(chains)
+    ]
 
 
 def _picks_the_best(formula: Formula) -> bool:
