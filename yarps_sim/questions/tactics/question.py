@@ -13,7 +13,7 @@ from yarps_sim.questions.shared.play_changes import at_random
 from yarps_sim.questions.tactics.aim import Purpose, contrasts
 from yarps_sim.questions.tactics.moves import Move, Side, changes_of
 from yarps_sim.questions.tactics.result import PlannedChoice, Tactics, measures_for
-from yarps_sim.questions.tactics.search import Search
+from yarps_sim.questions.tactics.search import MoveSearch
 from yarps_sim.sampling.work import Options, Work, usual_runs
 from yarps_sim.scenarios.scenario import Scenario, Source
 
@@ -113,6 +113,6 @@ def tactics(
         side = _read_side(loaded, for_, keep)
         aim = Purpose(side.side, _read_goal(goal, loaded))
         prepare_for(list(aim.weights), work)
-        search = Search(work, side, aim, runs)
+        search = MoveSearch(work, side, aim, runs)
         moves = search.best_moves()
         return _reported(work, side, aim, moves, search.unused(moves), runs)

@@ -26,7 +26,7 @@ T = TypeVar("T")
 TriedPlan = tuple[Plan, Contrast]  # a plan with one move more than the present one, and how it did
 
 
-class Search:
+class MoveSearch:
     def __init__(self, work: Work, side: Side, aim: Purpose, runs: int) -> None:
         """`runs` are those of the answer, from which each step takes its own."""
         self.work, self.side, self.aim, self.runs = work, side, aim, runs

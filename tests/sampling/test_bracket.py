@@ -1,0 +1,46 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from yarps_sim.sampling.bracket import bracket, evenly
+from yarps_sim.sampling.race import drive, together
+
+
+def margins(margin):
+    """Each step takes one stage, in which it stands for its own lap."""
+
+    def margin_at(step):
+        yield [step]
+        return margin(step)
+
+    return margin_at
+
+
+def searched(search):
+    stages = []
+    return drive(search, lambda steps: stages.append(steps) or []), stages
+
+
+@given(st.integers(0, 40), st.integers(0, 40), st.sets(st.integers(0, 40)), st.integers(1, 4))
+def test_it_finds_the_steps_on_each_side_of_the_place(size, place, unplayable, at_once):
+    margin_at = margins(lambda step: None if step in unplayable else place - 0.5 - step)
+    found, _ = searched(bracket(range(size), margin_at, lambda so_far: evenly(so_far.open, at_once)))
+    playable = [step for step in range(size) if step not in unplayable]
+    assert found.short == max((step for step in playable if step < place), default=None)
+    assert found.past == min((step for step in playable if step >= place), default=None)
+
+
+def test_a_step_at_the_place_ends_it():
+    found, stages = searched(bracket(range(15), margins(lambda step: 3 - step)))
+    assert (found.short, found.past, found.margins, stages) == (3, 3, {7: -4, 3: 0}, [[7], [3]])
+
+
+def test_where_steps_disagree_the_earliest_that_is_past_counts():
+    found, _ = searched(bracket(range(6), margins(lambda step: -1 if step in (2, 5) else 1), lambda one: one.open))
+    assert (found.short, found.past) == (1, 2)
+
+
+def test_many_brackets_take_no_more_stages_than_one():
+    each = (bracket(range(31), margins(lambda step, place=place: place + 0.5 - step)) for place in range(30))
+    found, stages = searched(together(each))
+    assert [one.short for one in found] == list(range(30))
+    assert len(stages) == 5
