@@ -1,5 +1,6 @@
 """The guards against luck, on fights whose true chances are known."""
 
+import gc
 from statistics import fmean
 
 import pytest
@@ -127,3 +128,14 @@ def test_what_is_solved_takes_no_further_look():
     with Work(workers=1) as work:
         (solved,) = run(work, Race(1, [100, 1000]).run([Runner(ys.load("duel"))]), solve_within=0.4)
     assert solved.runs is None
+
+
+def test_garbage_is_collected_less_often_for_just_the_length_of_a_question(monkeypatch):
+    during, before = set(), gc.get_threshold()
+    fake_fights(monkeypatch, lambda *_: during.add(gc.get_threshold()[0]) or 0.5)
+    gc.set_threshold(700)
+    try:
+        ys.sweep(ORCS, {"foes.Orc.count": [2]}, runs=10)
+        assert (during, gc.get_threshold()[0]) == ({50_000}, 700)
+    finally:
+        gc.set_threshold(*before)

@@ -1,12 +1,13 @@
 """The options that every question shares, and how they decide between solving and simulating."""
 
+import gc
 import math
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from decimal import Decimal
-from typing import Any, TypedDict, TypeVar, Unpack
+from typing import Any, Self, TypedDict, TypeVar, Unpack
 
 from yarps_sim.base.errors import InputError, TooLarge, at, shown
 from yarps_sim.base.names import Table, unknown
@@ -21,7 +22,7 @@ from yarps_sim.sampling.workers import WORTH_SENDING, Dispatcher, Job
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.scenarios.scenario import Scenario, Source, load_changed
 from yarps_sim.stats.conditions import read_number
-from yarps_sim.stats.estimates import Z95
+from yarps_sim.stats.estimates import Z95, runs_needed
 
 SEED = 1
 RUNS = 100_000
@@ -30,6 +31,7 @@ FIRST_LOOK = 4096
 QUICK_LOOK = 2000
 COMPILING = 0.02  # seconds for each encounter of a batch, which grow as the root of its variants
 STARTING = 25_000  # to start on a schedule takes about as long as so many of its fights
+UNCOLLECTED = 50_000  # new objects between two searches for garbage; compiling makes many objects and little garbage
 Overlay = str | os.PathLike[str] | Table
 T = TypeVar("T")
 
@@ -126,6 +128,17 @@ class Work(Dispatcher):
         self.z = Z95
         self.counter: Counter = count_results  # a goal may need one that counts more
         super().__init__(workers, given.get("executor"), given.get("scheduler"))
+
+    def __enter__(self) -> Self:
+        youngest, *older = gc.get_threshold()
+        if 0 < youngest < UNCOLLECTED:  # 0 means never
+            gc.set_threshold(UNCOLLECTED)
+            self.callback(gc.set_threshold, youngest, *older)
+        return self
+
+    def most_runs(self, usual: int) -> int:
+        """The most runs for one runner: as many as were asked for, or enough for the precision, or else `usual`."""
+        return self.runs or (runs_needed(self.precision) if self.precision else usual)
 
     @property
     def simulates(self) -> bool:
