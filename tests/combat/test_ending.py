@@ -206,7 +206,7 @@ def test_the_names_of_like_waves_do_not_change_whom_the_heroes_finish_off():
 
 @both_games
 def test_the_answer_says_when_both_objectives_held_and_what_an_unavoided_fight_costs(system):
-    assert "both held as a round ended in 100%" in str(
+    assert "In 100% of fights the party both won and lost" in str(
         ys.fight(duel(system, 9, 9, wins="round > 1", loses="round > 1"))
     )
     for options in ({"exact": True}, {"runs": 400}):

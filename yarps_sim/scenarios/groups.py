@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from yarps_sim.base.errors import InputError, at, shown
-from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, find, fold, get, unknown
 from yarps_sim.games.api.sheet import Sheet
+from yarps_sim.games.api.stat_blocks import over_row
 from yarps_sim.games.api.validation import as_table, read_text
 from yarps_sim.scenarios.files.layers import KEYS
 from yarps_sim.scenarios.rosters.bestiary import Bestiary, row_for
@@ -53,7 +53,7 @@ def read_group(name: str, written_keys: object, rules: Ruleset, bestiary: Bestia
         kind = get(given, "from")
         if kind is not None or (bestiary and keys <= ONLY_PLACING | rules.game.tactics.keys()):
             raise unknown("roster row", kind or name, (other.name for other in bestiary.values()))
-    entry = merge(row.entry, written) if row else written
+    entry = over_row(row.entry, written) if row else written
     try:
         sheet = rules.sheet(entry)
         if sheet.count == 1 and fold(sheet.entry.guards or "") == fold(name):
@@ -76,7 +76,8 @@ def read_side(table: Table, side: str, rules: Ruleset, bestiary: Bestiary) -> li
                     keys["npc"] = False  # a roster may mark its villains so
                 groups.append(read_group(name, keys, rules, bestiary))
                 if side == "foes" and groups[-1].sheet.conduct.npc:
-                    raise InputError("only a member of the party can be an npc.", "npc", hint="Set it to false.")
+                    cause = "only a member of the party can be marked as no player's hero."
+                    raise InputError(cause, "npc", syntax="Set `npc` to false.")
     return groups
 
 

@@ -46,6 +46,17 @@ def percent(chance: Estimate) -> str:
     return share(chance.value)
 
 
+def rounded(chance: Estimate, places: int = 1) -> str:
+    """A chance with a fixed number of decimals, so that all in one table or line look alike."""
+    whole = 100 * 10**places
+    steps = round(chance.value * whole)
+    if steps == 0 and chance.high > 0:
+        return f"<{(1 if chance.value else math.ceil(chance.high * whole)) / whole:.{places}%}"
+    if steps == whole and chance.low < 1 - 1e-12:
+        return f">{(whole - 1 if chance.value < 1 else math.floor(chance.low * whole)) / whole:.{places}%}"
+    return f"{chance.value:.{places}%}"
+
+
 def percent_with_error(chance: Estimate) -> str:
     """The figure and its error have the same decimals, and enough of them for the error to show."""
     text, error = percent(chance), 100 * chance.half_width

@@ -1,6 +1,7 @@
 import re
 import subprocess
 import sys
+from html import unescape
 from pathlib import Path
 
 import pytest
@@ -10,6 +11,7 @@ import yarps_sim as ys
 from yarps_sim.engine.simulate.play import simulate
 from yarps_sim.questions.card.question import card_html
 from yarps_sim.questions.fight.result import FightResult
+from yarps_sim.stats.phrases import rounded
 
 MIRA = {"attack": "D6", "hit_points": 12, "phase": "D8"}
 
@@ -19,7 +21,8 @@ def test_a_page_for_each_encounter_with_its_own_verdict():
     day = ys.fight("long-day", runs=500)
     assert len(pages) == 3
     for page, part in zip(pages, day.encounters, strict=True):
-        assert f"<h1>{part.title}</h1>" in page and f"{part.danger.title()}: {part.danger_reason}." in page
+        assert f"<h1>{part.title}</h1>" in page and f">{part.danger.title()}.</b>" in page
+        assert f"someone goes down {rounded(part.any_down, 0)}" in unescape(page) and "±" not in page
     assert ["Wolf ×8" in page for page in pages] == ["Surprised" in page for page in pages] == [False, True, False]
 
 
@@ -55,7 +58,7 @@ def test_traits_notes_and_a_hazard_are_on_their_own_pages():
     gate, sluice, _, cellar = card_html(FightResult(evening, simulate(evening.schedule, 1, range(200)), 200, 1)).split(
         "<article"
     )[1:]
-    assert "Regeneration (amount D4): " in cellar and "Regeneration" not in gate and "A rest beforehand" in cellar
+    assert "Regeneration: Heals D4 at" in cellar and "Regeneration" not in gate and "A rest beforehand" in cellar
     assert "hirelings bar the yard" in gate and "Turn order" in gate and "Turn order" not in sluice
     assert "checks Agility" in sluice
 
@@ -113,5 +116,44 @@ def test_a_card_gives_the_objective_and_the_whole_kill_order():
 
 def test_a_day_gives_no_heros_risk_with_its_worst_case_and_a_footer_names_only_changed_rules():
     day, one = (ys.card(name, runs=300).html for name in ("long-day", "ambush"))
-    assert "Worst case for the whole day: if the foes" in day and "Risk to" not in day
-    assert "Risk to" in one and "changed rules" not in one
+    assert re.search(r"If the foes .*, the whole day is \w+\.", day) and "Risk to" not in day
+    assert "changed rules" not in one
+
+
+def test_a_card_has_a_check_for_surprise_beside_the_one_who_makes_it():
+    causeway = ys.card("abbey", runs=20).html.split("<article")[1]
+    odds = ys.check("Sil.Perception", "hard", scenario="abbey").verdict.partition(", ")[2]
+    (block,) = [section for section in causeway.split("<section>") if "For surprise: Perception D8" in section]
+    assert "<h3>Sil</h3>" in block and odds in block
+
+
+def test_a_card_says_that_an_arrival_follows_the_round_that_calls_it():
+    table = eldritch({"Mira": MIRA | {"hit_points": 90}}, {"Rat": MIRA | {"hit_points": 90}})
+    table["foes"]["Bat"] = MIRA | {"arrives": "round >= 2"}
+    assert "arrives in the next round if, as a round ends, it is round 2 or later" in ys.card(table, runs=20).html
+    assert min(event["round"] for event in ys.replay(table, runs=20).events if "Bat" in event["text"]) == 3
+
+
+@pytest.mark.parametrize(("ties", "told"), [("sides", "Toss one coin"), ("foes", "The foes go first in every tie")])
+def test_a_card_says_how_ties_are_broken(ties, told):
+    table = eldritch({"Pike": MIRA, "Mira": MIRA | {"attack": "2D6"}}, {"Rat": MIRA})
+    html = ys.card(table | {"rules": {"initiative_ties": ties}}, runs=20).html
+    assert "<li>Mira, Pike <em>tied with</em> Rat</li>" in html and told in html and "in reverse on the other" in html
+
+
+def test_a_trait_is_told_with_its_values_and_keeps_those_that_its_words_leave_out():
+    own = {"about": "Adds {bonus}, {other}.", "settings": {"bonus": 2, "cap": 9}, "attack": "threat += min(bonus, cap)"}
+    traits = {"rage": 3, "hero_point": {"points": 2, "for_foes": True}, "stun": True}
+    html = ys.card(
+        eldritch({"Mira": MIRA | {"traits": traits}}, {"Rat": MIRA}) | {"traits": {"rage": own}}, runs=20
+    ).html
+    assert "Rage (cap 9): Adds 3, {other}." in html and "lose 1 turn." in html
+    assert "2 times in a fight. So does a foe." in html
+
+
+@pytest.mark.parametrize("system", ["eldritch", "yarps"])
+def test_every_ready_made_trait_tells_all_its_settings(system):
+    """A condition's come from whoever applies it."""
+    library = ys.load(f"{system}-party").ruleset.library
+    traits = [trait for trait in library.traits.values() if library.kind_of(trait) != "condition"]
+    assert [trait.name for trait in traits if trait.untold_settings or "{" in trait.about] == []

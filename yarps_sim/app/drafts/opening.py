@@ -12,6 +12,7 @@ from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, as_list, find, fold, get, unknown
 from yarps_sim.games.api.game import game_called
+from yarps_sim.games.api.stat_blocks import over_row
 from yarps_sim.games.api.validation import as_table, known_keys
 from yarps_sim.scenarios.files.finding import bundled
 from yarps_sim.scenarios.files.layers import KEYS, OTHER_FILES
@@ -101,7 +102,7 @@ def with_rows(table: Table, rows: Table) -> Table:
     for path, name, entry in tables.whole_entries(table):
         kind = get(entry, "from")
         if (row := get(rows, str(kind or name))) is not None:
-            whole = merge(row, tables.put(entry, ["from"], None))
+            whole = over_row(row, tables.put(entry, ["from"], None))
             table = tables.put(table, path, tables.as_a_guest(whole) if tables.is_guest(table, path) else whole)
         elif kind is not None:
             raise unknown("creature", kind, rows, name)

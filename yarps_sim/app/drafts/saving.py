@@ -10,6 +10,7 @@ from yarps_sim.app.drafts.opening import file_keys, playing_keys, with_rows
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, find, get
+from yarps_sim.games.api.stat_blocks import over_row
 from yarps_sim.scenarios.files.layers import OTHER_FILES
 from yarps_sim.scenarios.files.read_toml import TEXT_OR_COMMENT
 from yarps_sim.scenarios.files.write_toml import to_toml
@@ -45,10 +46,10 @@ def _over_row(name: str, entry: Table, before: Any, rows: Table) -> Table:
     kind = tables.look(before, ["from"])
     if (row := get(rows, str(kind or name))) is None:
         return entry
-    if before is not None and merge(row, tables.put(before, ["from"], None)) == entry:
+    if before is not None and over_row(row, tables.put(before, ["from"], None)) == entry:
         return dict(before)
     changes = _difference(row, entry, before)
-    if merge(row, changes) != entry:
+    if over_row(row, changes) != entry:
         return {"from": SCRATCH, **entry}
     return {"from": kind, **changes} if kind else changes
 

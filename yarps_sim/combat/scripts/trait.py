@@ -1,6 +1,7 @@
 """A trait: scripts that run at events, with their settings filled in."""
 
 import ast
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -25,6 +26,8 @@ class StoredSetting:
 
 
 Setting = int | Dice | str | StoredSetting
+# In `about`: {at} is that setting's value, {turns turn} counts a noun, and {for_foes? Words.} is said if it is on.
+_BLANK = re.compile(r"\{(\w+)(\?)?( [^{}]*)?\}")
 
 
 def _called(call: ast.Call) -> str:
@@ -45,7 +48,7 @@ class Trait:
     helpless: bool  # as a condition: its bearer neither strikes nor intercepts
     flies: bool
     lasting: bool  # its counters, and its time as a condition, go on from one encounter to the next
-    about: str = field(compare=False)
+    written_about: str = field(compare=False)
     basis: str = field(compare=False)  # where the rule comes from
     house_rule: bool = field(compare=False)  # meant for everyone
     attacks: tuple[dict[str, Any], ...] = field(compare=False)  # those that it gives its bearer, as a file writes them
@@ -53,6 +56,30 @@ class Trait:
     @cached_property
     def on(self) -> dict[str, Script]:
         return dict(self.scripts)
+
+    @property
+    def about(self) -> str:
+        """What it does, with its settings' values in place."""
+        settings = dict(self.settings)
+
+        def filled(blank: re.Match[str]) -> str:
+            name, is_switch, words = blank.groups("")
+            if name not in settings:
+                return blank[0]
+            value = settings[name]
+            if is_switch:
+                return words if value else ""
+            if value == "":  # it is required, and has not been given yet
+                return f"[{name}]"
+            return f"{value}{words}{'s' if words and value != 1 else ''}"
+
+        return _BLANK.sub(filled, self.written_about)
+
+    @property
+    def untold_settings(self) -> tuple[tuple[str, Setting], ...]:
+        """Those that `about` leaves out."""
+        told = {blank[1] for blank in _BLANK.finditer(self.written_about)}
+        return tuple(setting for setting in self.settings if setting[0] not in told)
 
     def _texts(self, function: str, position: int) -> list[str]:
         """What its scripts hand to that function in quotes, or from a setting."""

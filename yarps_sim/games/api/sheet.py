@@ -118,11 +118,11 @@ class Sheet:
         if conduct.npc:
             words.append("an npc, who takes no turns" if conduct.bystander else "an npc")
         if isinstance(conduct.arrives, Script):
-            words.append(f"arrives once {condition_in_words(conduct.arrives.text)}")
+            words.append(f"arrives in the next round if, as a round ends, {condition_in_words(conduct.arrives.text)}")
         elif conduct.comes_late:
             words.append(f"arrives in round {conduct.arrives}")
         if conduct.flees:
-            words.append(f"flees when {condition_in_words(conduct.flees.text)}")
+            words.append(f"flees when {condition_in_words(conduct.flees.text)}, at the round's end")
         return words
 
     @property

@@ -1,9 +1,10 @@
 """Reading published monsters into entries. An unreadable cell is an error only when its row is used."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from yarps_sim.base.errors import InputError
-from yarps_sim.base.names import Table
+from yarps_sim.base.merging import merge
+from yarps_sim.base.names import Table, as_list, fold
 
 MOST_BLOCKS = 5000  # in one roster
 MOST_CHARACTERS = 1_000_000  # of all of them
@@ -35,6 +36,24 @@ def check_size(blocks: int, characters: int) -> None:
         raise InputError(
             f"a roster is limited to {MOST_BLOCKS:,} stat blocks, of {MOST_CHARACTERS:,} characters in all. Split it."
         )
+
+
+def until_set(key: str, assumption: str) -> str:
+    """A note for `assumed` that holds only for as long as nobody gives that key."""
+    return f"{assumption} unless {key} is set."
+
+
+def without_settled_notes(entry: Table, given: Iterable[str]) -> Table:
+    """The entry without the notes that held only until one of these keys was given."""
+    endings = tuple(until_set(fold(key), "") for key in given)
+    notes = as_list(entry.get("assumed", []))
+    left = [note for note in notes if not str(note).endswith(endings)]
+    return entry if left == notes else {**entry, "assumed": left}
+
+
+def over_row(row: Table, written: Table) -> Table:
+    """The entry of a combatant who starts from a roster's row."""
+    return without_settled_notes(merge(row, written), written)
 
 
 def unreadable(problem: str) -> str:

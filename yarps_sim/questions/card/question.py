@@ -3,10 +3,11 @@
 import math
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import groupby
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Unpack
 
@@ -15,10 +16,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, find, fold
 from yarps_sim.base.safe_files import check_free, write_files
+from yarps_sim.base.version import VERSION
 from yarps_sim.combat.scripts.trait import Trait
 from yarps_sim.combat.shape import FOES, PARTY
 from yarps_sim.games.api.checker import Attempt, Odds
-from yarps_sim.games.api.occasion import HazardEntry
+from yarps_sim.games.api.occasion import CheckEntry
+from yarps_sim.games.api.rules import LABELS
 from yarps_sim.games.api.sheet import in_gms_words
 from yarps_sim.games.forms.controls import in_prose
 from yarps_sim.games.traits.library import in_words
@@ -26,26 +29,36 @@ from yarps_sim.questions.check.question import Check, Workbench
 from yarps_sim.questions.fight import view as fight_view
 from yarps_sim.questions.fight.question import fight
 from yarps_sim.questions.fight.result import FightResult
-from yarps_sim.questions.fight.story import story
-from yarps_sim.questions.fight.worst_case import WorstCase
+from yarps_sim.questions.fight.worst_case import WorstCase, ganging_up
 from yarps_sim.questions.rules.question import changed_rules_in_words
+from yarps_sim.questions.shared.goals import label_in_words
 from yarps_sim.questions.shared.options_help import options_help
 from yarps_sim.questions.shared.path_words import group_label
-from yarps_sim.questions.shared.target_words import how_they_pick
+from yarps_sim.questions.shared.target_words import doorway_holders, how_they_pick
 from yarps_sim.results.document import Document
+from yarps_sim.results.figures import GRAVITY, HAPPENS
 from yarps_sim.results.listing import Listing
-from yarps_sim.results.result import footer
 from yarps_sim.sampling.work import Options, Work
 from yarps_sim.scenarios.encounters import Encounter
 from yarps_sim.scenarios.groups import GroupEntry
 from yarps_sim.scenarios.scenario import Scenario, Source
-from yarps_sim.stats.phrases import capitalised, counted, listed, percent
+from yarps_sim.scenarios.ties import precedence
+from yarps_sim.stats.phrases import capitalised, counted, listed, rounded
 
 MOST_BOXES = 60  # in one track; past it a box stands for several points
 MOST_TRACKED = 20  # members of one group
 MOST_IN_A_KILL_ORDER = 12
 LINE, PAGE = 55, 92  # letters in a line of one column, and such lines on a page below its headings
 SMALLEST = 0.65  # of the usual print; a page that needs less runs on to another
+PURPOSES = {"hazard": "", "avoid_check": "To avoid it: ", "surprise_check": "For surprise: "}
+TIES = {
+    "sides": "Toss one coin as the fight starts. The side that wins it goes first in every tie.",
+    "party": "The party goes first in every tie.",
+    "foes": "The foes go first in every tie.",
+    "rolled": "Those who are tied roll off, each for themselves.",
+    "spread": "In a tie the two sides take turns, spread evenly. A coin says which starts.",
+}
+_whole = partial(rounded, places=0)
 
 
 @dataclass(frozen=True)
@@ -67,18 +80,30 @@ def _track(name: str, start: int, full: int) -> Track:
     return Track(label, boxes, boxes - left)
 
 
-def _turn_order(encounter: Encounter) -> list[list[str]]:
-    """The groups by speed, fastest first. Tied groups share a place."""
+def _turn_order(encounter: Encounter) -> list[list[list[str]]]:
+    """For each speed, fastest first, the groups of each side that has it. Allies are in order of precedence."""
     if not encounter.is_fight:
         return []
-    groups = [group for side in encounter.sides for group in side if group.sheet.count]
-    groups.sort(key=lambda group: group.sheet.speed, reverse=True)
-    places = groupby(groups, lambda group: group.sheet.speed)
-    return [[group_label(group.name, group.sheet.entry.count) for group in tied] for _, tied in places]
+    tied: dict[tuple[int, ...], tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
+    for side in (PARTY, FOES):
+        places = precedence(encounter, side)
+        for group in sorted(encounter.present[side], key=lambda group: places[group.name]):
+            tied[group.sheet.speed][side].append(group_label(group.name, group.sheet.entry.count))
+    return [[allies for allies in tied[speed] if allies] for speed in sorted(tied, reverse=True)]
+
+
+def _ties(encounter: Encounter, order: list[list[list[str]]]) -> str:
+    """How the ties in that order are broken, if it has any."""
+    rules = encounter.rules.rules
+    has_tied_allies = any(len(allies) > 1 for sides in order for allies in sides)
+    if not has_tied_allies or rules.initiative_ties == "rolled":
+        return TIES[rules.initiative_ties] if has_tied_allies or any(len(sides) > 1 for sides in order) else ""
+    mirrored = " on the side that goes first, and in reverse on the other" if rules.tie_break == "strength" else ""
+    return f"{TIES[rules.initiative_ties]} Tied allies act in the order shown{mirrored}."
 
 
 def _trait(trait: Trait) -> str:
-    name = capitalised(in_words(trait).replace("_", " "))
+    name = capitalised(in_words(replace(trait, settings=trait.untold_settings)).replace("_", " "))
     return f"{name}: {in_prose(trait.about)}" if trait.about else name
 
 
@@ -114,29 +139,34 @@ def _block(group: GroupEntry, risk: str, unboxed: Sequence[str], house_rules: li
     }
 
 
-def _check(scenario: Scenario, encounter: Encounter, hazard: HazardEntry, group: GroupEntry) -> str:
-    """What one hero rolls at a hazard and against what, with the chance that `check` gives."""
+def _check(scenario: Scenario, encounter: Encounter, test: CheckEntry, group: GroupEntry) -> str:
+    """What one hero rolls and against what, with the chance that `check` gives."""
     rules, sheets = encounter.rules, [other.sheet for _, other in scenario.groups()]
-    ability = group.sheet.ability(hazard.check, sheets, rules.rules, rules.hooks)
-    attempt = Attempt(ability, hazard.against, None, 0, False, False, ((group.sheet, hazard.check), None))
+    ability = group.sheet.ability(test.check, sheets, rules.rules, rules.hooks)
+    attempt = Attempt(ability, test.against, None, 0, False, False, ((group.sheet, test.check), None))
     with Work(workers=1) as work:
         odds = rules.game.checker.check(Workbench(work, rules), attempt)
     assert isinstance(odds, Odds)
-    return f"{hazard.check} {Check(odds.question, rules, odds.counts, odds.succeeding, odds.runs, work.seed).verdict}."
+    return f"{test.check} {Check(odds.question, rules, odds.counts, odds.succeeding, odds.runs, work.seed).verdict}."
+
+
+def _checks(scenario: Scenario, encounter: Encounter, group: GroupEntry) -> Iterator[str]:
+    """A line for each of the encounter's checks that this hero may be the one to make."""
+    for key, test in encounter.tests().items():
+        if isinstance(test, CheckEntry) and find(test.who, ["each", "best", group.name, *group.member_names]):
+            with suppress(InputError):  # a game may have hazards, and no `check`
+                yield PURPOSES[key] + _check(scenario, encounter, test, group)
 
 
 def _blocks(part: FightResult, encounter: Encounter, side: int, house_rules: list[Trait]) -> Iterator[Table]:
-    for group in encounter.sides[side]:
-        if not group.sheet.count:
-            continue
+    for group in encounter.present[side]:
         risk = ""
         if side == PARTY and part.runs != 0:
-            down, dead = (percent(part.measure(f"{group.name}.{state}")) for state in ("down", "dead"))
+            down, dead = (_whole(part.measure(f"{group.name}.{state}")) for state in ("down", "dead"))
             risk = f"down {down}, dead {dead}"
         block = _block(group, risk, part.scenario.game.uncharted, house_rules)
-        if encounter.hazard:
-            with suppress(InputError):  # a game may have hazards, and no `check`
-                block["lines"] = [_check(part.scenario, encounter, encounter.hazard, group)]
+        if side == PARTY and (checks := list(_checks(part.scenario, encounter, group))):
+            block["lines"] = checks if encounter.hazard else [*block["lines"], *checks]
         yield block
 
 
@@ -164,40 +194,60 @@ def _rest(encounter: Encounter) -> Iterator[str]:
         yield f"{'It' if regained else 'A rest beforehand'} renews {listed(renewed)}."
 
 
+def _statistics(whole: FightResult, part: FightResult) -> str:
+    """All of a page's figures, in one line."""
+    measures = ("any_down", "any_death") if part.is_hazard and not part.defeat.value else GRAVITY
+    told = [f"{HAPPENS[name]} {_whole(part.measure(name))}" for name in measures]
+    if not part.is_hazard:
+        told.append(f"about {counted(part.rounds.median, 'round')}" if part.rounds.median else "mostly avoided")
+    if whole.is_day and whole.reached(part).value < 1:
+        told.append(f"reached {_whole(whole.reached(part))}")
+    return capitalised(" · ".join(told))
+
+
+def _worst_case(whole: FightResult) -> Iterator[str]:
+    if isinstance(worst := whole.focus, WorstCase) and LABELS.index(worst.danger) > LABELS.index(whole.danger):
+        tactic = ganging_up(worst.target).removeprefix("The ")
+        yield f"If the {tactic}, {'the whole day' if whole.is_day else 'it'} is {label_in_words(worst.danger)}."
+
+
+def _notes(whole: FightResult, index: int) -> Iterator[str]:
+    encounter = whole.scenario.encounters[index]
+    yield from filter(None, [encounter.circumstances.notes, *_rest(encounter), *fight_view.circumstances(encounter)])
+    if encounter.is_fight and encounter.objectives():
+        yield "Whether the party has won or lost is checked as each round ends."
+    yield from doorway_holders(encounter)
+    yield from how_they_pick(whole.scenario, index, MOST_IN_A_KILL_ORDER)
+    if encounter.is_fight:
+        yield from _worst_case(whole)
+
+
 def _page(whole: FightResult, part: FightResult) -> Table:
     index = part.index or 0
-    encounter = part.scenario.encounters[index]
-    lines = ["No day reached this encounter."]
-    if part.runs != 0:
-        lines = [fight_view.verdict(part), *fight_view.summary(part), *story(part)]
-    if whole.is_day:
-        lines.append(f"Reached on {percent(whole.reached(part))} of days. {fight_view.verdict(whole)}")
-    if isinstance(whole.focus, WorstCase):
-        # On one encounter's page, the victim's risk over the whole day would be read as their risk there.
-        heading = "Worst case for the whole day" if whole.is_day else "Worst case"
-        lines.append(f"{heading}: {whole.focus.told(whole, with_victims_risk=not whole.is_day)}")
-    warnings = _warnings(whole.scenario, encounter)
-    notes = list(filter(None, [encounter.circumstances.notes, *_rest(encounter), *fight_view.circumstances(encounter)]))
-    notes += how_they_pick(whole.scenario, index, MOST_IN_A_KILL_ORDER)
+    encounter, is_reached = part.scenario.encounters[index], part.runs != 0
+    statistics = _statistics(whole, part) if is_reached else "No day reached this encounter."
+    warnings, notes, order = _warnings(whole.scenario, encounter), list(_notes(whole, index)), _turn_order(encounter)
     house_rules = _house_rules(whole.scenario, encounter)
     notes += [f"For everyone. {_trait(trait)}" for trait in house_rules]
     foes, party = (list(_blocks(part, encounter, side, house_rules)) for side in (FOES, PARTY))
     return {
         "title": part.title,
-        "place": f"{whole.title}: {index + 1} of {len(whole.encounters)}" if whole.is_day else "",
-        "verdict": lines[0],
-        "lines": lines[1:],
+        "place": f"{whole.title} ({whole.danger}): {index + 1} of {len(whole.encounters)}" if whole.is_day else "",
+        "danger": part.danger.title() if is_reached else "",
+        "statistics": statistics,
         "warnings": warnings,
         "notes": notes,
-        "order": _turn_order(encounter),
+        "order": order,
+        "ties": _ties(encounter, order),
         "sides": {"Foes": foes, "Party": party},
-        "scale": _scale([" ".join(lines), *warnings, *notes], [*foes, *party]),
+        "scale": _scale([statistics, *warnings, *notes], [*foes, *party]),
     }
 
 
 def _footer(result: FightResult) -> str:
     changed = changed_rules_in_words(result.scenario.ruleset)
-    return footer(result.runs, result.seed) + (f" · changed rules: {changed}" if changed else "")
+    method = "exact" if result.runs is None else f"simulated, {result.runs:,} runs, seed {result.seed}"
+    return " · ".join(filter(None, (f"yarps-sim {VERSION}", method, changed and f"changed rules: {changed}")))
 
 
 def card_html(result: FightResult) -> str:

@@ -83,7 +83,7 @@ def all_warnings(result: FightFigures) -> list[str]:
         lines.append(f"Never fired in any of these fights: {listed(idle, 20)}.")
     both = result.chance(sum(part.tally["both objectives",] for part in result.encounters or [result]))
     if both.value >= NOTABLE:
-        lines.append(f"`wins` and `loses` both held as a round ended in {percent(both)}, which counts as a loss.")
+        lines.append(f"In {percent(both)} of fights the party both won and lost in one round. That counts as a defeat.")
     return lines
 
 

@@ -74,8 +74,8 @@ def _sheet_lines(scenario: Scenario, path: Parts, group: GroupEntry) -> Lines:
 
 def _traits_in_play(scenario: Scenario) -> Lines:
     had = [trait for _, group in scenario.groups() for trait in group.sheet.conduct.every_trait]
-    abouts = {trait.name: trait.about for trait in (*had, *scenario.ruleset.library.conditions(had))}
-    return Lines("Traits", [f"{name}: {about}" for name, about in abouts.items() if about])
+    in_play = (*had, *scenario.ruleset.library.conditions(had))
+    return Lines("Traits", list(dict.fromkeys(f"{trait.name}: {trait.about}" for trait in in_play if trait.about)))
 
 
 @options_help(CHANGES_ONLY)

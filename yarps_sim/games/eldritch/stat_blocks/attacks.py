@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from yarps_sim.base.errors import InputError, shown
 from yarps_sim.base.names import Table
-from yarps_sim.games.api.stat_blocks import unreadable
+from yarps_sim.games.api.stat_blocks import unreadable, until_set
 from yarps_sim.games.eldritch.stat_blocks.cells import (
     PLAIN_DICE,
     ParsedBlock,
@@ -118,7 +118,7 @@ def read_threat_dice(cells: dict[str, str], parsed: ParsedBlock) -> None:
             parsed.keys["prefers_missile"] = True
         if not (melee.readable and missile.readable):
             favourite = "missile" if missile.mean > melee.mean else "melee"
-            parsed.assumed.append(f"They favour their {favourite} attack, unless prefers_missile is set.")
+            parsed.assumed.append(until_set("prefers_missile", f"They favour their {favourite} attack,"))
 
 
 def _extra_attack(text: str, parsed: ParsedBlock) -> Table | None:

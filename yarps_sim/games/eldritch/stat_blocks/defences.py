@@ -4,7 +4,7 @@ import re
 
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, shown
-from yarps_sim.games.api.stat_blocks import unreadable
+from yarps_sim.games.api.stat_blocks import unreadable, until_set
 from yarps_sim.games.api.validation import read_whole
 from yarps_sim.games.eldritch.stat_blocks.cells import (
     PLAIN_DICE,
@@ -54,7 +54,7 @@ def read_damage_reduction(text: str, parsed: ParsedBlock) -> int:
     elif bonuses:
         return int(bonuses[0])
     elif re.match(r"(?i)(?:by|as|per|varies|depends)\b", rest):
-        parsed.assumed.append(f"DR {shown(rest)} counts as none, unless armour is set.")
+        parsed.assumed.append(until_set("armour", f"DR {shown(rest)} counts as none,"))
     elif rest:
         parsed.keys["armour"] = re.sub(r"(?i) armou?r$", "", words_of(rest)) or rest  # a name, for the rules to know
     return 0

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from yarps_sim.base.errors import shown
 from yarps_sim.base.names import Table, as_list, fold
-from yarps_sim.games.api.stat_blocks import WHOLE_ROW, StatBlocks, problem_in, unreadable
+from yarps_sim.games.api.stat_blocks import WHOLE_ROW, StatBlocks, problem_in, unreadable, until_set
 from yarps_sim.games.eldritch.sheet.abilities import OTHER_BASICS
 from yarps_sim.games.eldritch.stat_blocks.attacks import KINDS, read_extra_attacks, read_threat_dice
 from yarps_sim.games.eldritch.stat_blocks.cells import ParsedBlock, dice_in, is_nothing, tidy
@@ -50,14 +50,14 @@ def _read_battle_phase(text: str, parsed: ParsedBlock) -> None:
     dice = dice_in(text)
     sides = [re.fullmatch(r"(?i)1?d(\d+)", die) for die in dice]
     if is_nothing(text):
-        parsed.assumed.append("They have no Battle Phase, so they act at D4 unless phase is set.")
+        parsed.assumed.append(until_set("phase", "They have no Battle Phase, so they act at D4"))
     elif not dice or not all(sides):
         parsed.keys["phase"] = unreadable(f"Battle Phase {shown(text)} is not one die, such as d6.")
     else:
         lowest = min(int(die[1]) for die in sides if die)
         parsed.keys["phase"] = f"D{lowest}"
         if len(dice) > 1:
-            parsed.assumed.append(f"BP {shown(text)} counts as its low end, D{lowest}, unless phase is set.")
+            parsed.assumed.append(until_set("phase", f"BP {shown(text)} counts as its low end, D{lowest},"))
 
 
 def _read(cells: dict[str, str], keys: Table) -> ParsedBlock:
