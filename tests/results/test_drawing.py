@@ -11,7 +11,7 @@ from matplotlib.text import Text
 
 from yarps_sim.results import fonts
 from yarps_sim.results.charts import Bars, Curves, Heat, Intervals
-from yarps_sim.results.drawing import BLUE, GREY, NO_FONT, draw, picture
+from yarps_sim.results.drawing import BLUE, GREY, NO_FONT, PINK, RED, draw, picture
 from yarps_sim.stats.estimates import Estimate
 
 SAMURAI = Bars("Who falls", ["侍"], {"Down": [0.5]}, "Chance")
@@ -96,9 +96,39 @@ def test_on_a_phone_every_label_is_whole_and_large_enough(chart, installed, tmp_
 
 def test_a_bar_is_labelled_as_finely_as_it_is_known_and_grey_unless_shown():
     gaps = [Estimate(0.917, -4, 6), Estimate(1234, 1200, 1300), Estimate(0.256, 0.2, 0.3)]
-    ax = draw(Intervals("Gaps", ["a", "b", "c"], gaps, "Points", shown=[False, True, False]), "", figure=Figure())
+    ax = draw(
+        Intervals("Gaps", ["a", "b", "c"], gaps, "Points", shown=[False, True, False], harms=[-1] * 3),
+        "",
+        figure=Figure(),
+    )
     assert [text.get_text() for text in ax.texts] == ["+0.9", "+1,234.0", "+0.26"]
     assert [to_hex(bar.get_facecolor()).upper() for bar in ax.patches] == [GREY, BLUE, GREY]
+
+
+def legend_of(ax):
+    legend = ax.get_legend()
+    colours = [to_hex(handle.get_facecolor()).upper() for handle in legend.legend_handles]
+    return dict(zip(colours, (text.get_text() for text in legend.get_texts()), strict=True))
+
+
+def test_colour_follows_harm_and_not_sign_and_the_legend_says_so():
+    more, less = Estimate(3, 2, 4), Estimate(-3, -4, -2)
+    chart = Intervals("", list("abcde"), [more, less, more, less, more], "", harms=[1, 1, -1, -1, 0])
+    ax = draw(chart, "", figure=Figure())
+    assert [to_hex(bar.get_facecolor()).upper() for bar in ax.patches] == [RED, BLUE, BLUE, RED, PINK]
+    assert legend_of(ax) == {
+        BLUE: "Better for the party",
+        RED: "Worse for the party",
+        PINK: "Differs; neither good nor bad",
+    }
+
+
+def test_a_level_of_harm_is_red_as_a_bar_and_as_a_curve():
+    ax = draw(Intervals("", ["a"], GAPS[-1:], "", of_changes=False, harms=[1]), "", figure=Figure())
+    assert legend_of(ax) == {RED: "More is worse for the party"}
+    ax = draw(Curves("", range(8), {"Deaths": GAPS, "Wins": GAPS}, "", harms=[1, -1]), "", figure=Figure())
+    assert [line.get_color() for line in ax.lines] == [RED, BLUE]
+    assert ax.get_legend().get_title().get_text() == "Reds are bad for the party, blues good"
 
 
 def test_the_dashed_lines_have_one_entry_in_the_legend():

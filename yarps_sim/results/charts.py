@@ -1,7 +1,7 @@
 """What a chart shows, as plain data. `drawing` turns these into matplotlib axes."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 
 from yarps_sim.base.arrays import Floats, Ints
 from yarps_sim.stats.estimates import Estimate
@@ -10,6 +10,9 @@ from yarps_sim.stats.estimates import Estimate
 @dataclass(frozen=True)
 class Chart:
     title: str  # states the finding
+    _: KW_ONLY
+    harms: Sequence[int] = ()  # the `Measure.harm` of each series, or of each interval, which gives it its colour
+    whose: str = "the party"  # harm is harm to them
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,10 @@
 """Charts in one style: Okabe and Ito's colours, which colour-blind readers can tell apart."""
 
 import io
+import textwrap
 import warnings
 from collections.abc import Callable, Sequence
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -10,25 +12,51 @@ from matplotlib import style
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 from matplotlib.text import Text
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from yarps_sim.base.arrays import Floats
 from yarps_sim.base.errors import InputError
-from yarps_sim.results.chart_text import plain, wrapped
+from yarps_sim.base.names import printable
 from yarps_sim.results.charts import Bars, Chart, Curves, Heat, Histogram, Intervals
 from yarps_sim.results.document import width_of
 from yarps_sim.results.fonts import families_for, foreign_letters
+from yarps_sim.results.measures import MORE_IS_BETTER, MORE_IS_WORSE, NEITHER
 from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.phrases import decimals, significant
 
 COLOURS = ("#0072B2", "#D55E00", "#999999", "#009E73", "#E69F00", "#56B4E9", "#CC79A7", "#000000")
-BLUE, RED, GREY = COLOURS[:3]
+BLUE, RED, GREY, GREEN, ORANGE, SKY, PINK, BLACK = COLOURS
+# The colours for the series that do harm, those that do good, and the others.
+PALETTES = {
+    MORE_IS_WORSE: (RED, ORANGE, "#7F2704", "#F4A582", "#B2182B", "#8C6D1F"),
+    MORE_IS_BETTER: (BLUE, SKY, "#08306B", "#9ECAE1", "#5E60CE", "#2A9D9F"),
+    NEITHER: (GREY, PINK, BLACK, GREEN, "#6A3D9A", "#555555"),
+}
+SHADES = {MORE_IS_WORSE: "OrRd", MORE_IS_BETTER: "Blues", NEITHER: "Purples"}
 MARKERS = "os^Dv<>P"
 INK, MOST_ROWS, MOST_BARS = "#333333", 40, 120
 WIDTH, NARROW = 7.0, 4.0  # inches; on a phone, the narrow one's labels are 11 pixels high
 NO_FONT = "No installed font has the letters drawn as boxes: install one, such as Noto Sans CJK."
 FORMATS = ("png", "svg", "pdf")
+
+
+def plain(text: object, most: int = 0) -> str:
+    """One line of at most `most` letters, with dollar signs escaped, since matplotlib reads them as mathematics."""
+    line = " ".join(printable(str(text)).split())
+    if most and width_of(line) > most:
+        most = most * len(line) // width_of(line)
+        end = min(8, most // 3)
+        line = line[: most - end - 1] + "…" + line[len(line) - end :]
+    return line.replace("$", r"\$")
+
+
+def wrapped(text: str, width: int, lines: int) -> str:
+    filler = "\u2060"  # pads a wide letter, since textwrap counts letters
+    padded = "".join(letter + filler * (width_of(letter) - 1) for letter in text)
+    rows = textwrap.wrap(padded, width, max_lines=lines, placeholder=" …")
+    return "\n".join(plain(line.replace(filler, "")) for line in rows)
 
 
 def _percent(value: float, _: object) -> str:
@@ -53,8 +81,26 @@ def _set_x_label(ax: Axes, text: str) -> None:
         ax.set_xlabel(wrapped(text, 56, 3))
 
 
-def _legend(ax: Axes, handles: Sequence[Any], names: Sequence[str]) -> None:
-    if len(handles) > 1:
+def _colours(chart: Chart) -> Sequence[str]:
+    """A colour for each series."""
+    palettes = {harm: cycle(palette) for harm, palette in PALETTES.items()}
+    return [next(palettes[harm]) for harm in chart.harms[: len(COLOURS)]] or COLOURS
+
+
+def _colour_key(chart: Chart) -> str:
+    """What the colours of its series say about harm. It is empty if they say nothing."""
+    if MORE_IS_WORSE in chart.harms and MORE_IS_BETTER in chart.harms:
+        return f"Reds are bad for {chart.whose}, blues good"
+    if MORE_IS_WORSE in chart.harms:
+        return f"Reds are bad for {chart.whose}"
+    return f"Blues are good for {chart.whose}" if MORE_IS_BETTER in chart.harms else ""
+
+
+def _legend(ax: Axes, handles: Sequence[Any], names: Sequence[str], key: str = "") -> None:
+    """A lone series needs no legend, unless its colour has a meaning."""
+    if len(handles) > 1 or key:
+        if len(handles) == 1:
+            names, key = [key], ""
         labels = [plain(name, 34) for name in names]
         columns = max(1, min(len(labels), (44 if _is_narrow(ax) else 78) // (max(map(len, labels)) + 7)))
         ax.legend(
@@ -63,6 +109,9 @@ def _legend(ax: Axes, handles: Sequence[Any], names: Sequence[str]) -> None:
             loc="lower right" if _is_narrow(ax) else "lower left",
             bbox_to_anchor=(int(_is_narrow(ax)), 1),
             ncols=columns,
+            title=plain(key, 44),
+            title_fontsize=9,
+            alignment="right" if _is_narrow(ax) else "left",
             frameon=False,
             fontsize=9,
             borderaxespad=0.2,
@@ -94,7 +143,7 @@ def _histogram(ax: Axes, chart: Histogram) -> None:
     step = -(-(high - low + 1) // MOST_BARS)
     x = np.arange(low, high + 1, step)
     handles, base = [], np.zeros(x.size)
-    for colour, marker, (values, chances) in zip(COLOURS, MARKERS, series.values(), strict=False):
+    for colour, marker, (values, chances) in zip(_colours(chart), MARKERS, series.values(), strict=False):
         inside = (values >= low) & (values <= high)
         heights = np.bincount((values[inside] - low) // step, chances[inside], x.size)
         if chart.at_least:
@@ -120,13 +169,13 @@ def _histogram(ax: Axes, chart: Histogram) -> None:
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1, nbins=ticks))
     ax.yaxis.set_major_formatter(_percent)
     ax.grid(axis="y")
-    _legend(ax, handles, list(series))
+    _legend(ax, handles, list(series), _colour_key(chart))
 
 
 def _bars(ax: Axes, chart: Bars) -> None:
     labels = chart.labels[:MOST_ROWS]
     handles, left = [], np.zeros(len(labels))
-    for colour, values in zip(COLOURS, chart.series.values(), strict=False):
+    for colour, values in zip(_colours(chart), chart.series.values(), strict=False):
         handles.append(
             ax.barh(
                 range(len(labels)), values[:MOST_ROWS], 0.7, left=left, color=colour, edgecolor="white", linewidth=0.5
@@ -153,7 +202,7 @@ def _bars(ax: Axes, chart: Bars) -> None:
         ax.xaxis.set_major_formatter(_percent)
     _set_x_label(ax, _x_label(chart))
     ax.grid(axis="x")
-    _legend(ax, handles, list(chart.series))
+    _legend(ax, handles, list(chart.series), _colour_key(chart))
 
 
 def _ends(estimates: Sequence[Estimate]) -> Floats:
@@ -161,11 +210,19 @@ def _ends(estimates: Sequence[Estimate]) -> Floats:
     return np.array([(one.value, one.low, one.high) for one in estimates], float).reshape(-1, 3).T
 
 
-def _bar_colour(chart: Intervals, row: int) -> str:
-    figure = chart.estimates[row]
+def _bar_meaning(chart: Intervals, row: int) -> tuple[str, str]:
+    """A bar's colour, which follows the harm and not the sign, and the words for it in the legend."""
+    figure, harm = chart.estimates[row], chart.harms[row] if chart.harms else NEITHER
+    if not chart.of_changes:
+        if harm == NEITHER:
+            return PINK, "Neither good nor bad in itself"
+        return PALETTES[harm][0], f"More is {'worse' if harm == MORE_IS_WORSE else 'better'} for {chart.whose}"
     if figure.low <= chart.reference <= figure.high or (chart.shown is not None and not chart.shown[row]):
-        return GREY
-    return BLUE if figure.low > chart.reference else RED
+        return GREY, "No difference shown"
+    if harm == NEITHER:
+        return PINK, "Differs; neither good nor bad"
+    is_worse = (figure.low > chart.reference) == (harm == MORE_IS_WORSE)
+    return (RED, f"Worse for {chart.whose}") if is_worse else (BLUE, f"Better for {chart.whose}")
 
 
 def _bar_label(figure: Estimate, chart: Intervals) -> str:
@@ -179,7 +236,11 @@ def _bar_label(figure: Estimate, chart: Intervals) -> str:
 def _intervals(ax: Axes, chart: Intervals) -> None:
     values, lows, highs = _ends(chart.estimates[:MOST_ROWS])
     rows = range(values.size)
-    ax.barh(rows, values - chart.reference, 0.6, left=chart.reference, color=[_bar_colour(chart, row) for row in rows])
+    meanings = [_bar_meaning(chart, row) for row in rows]
+    ax.barh(rows, values - chart.reference, 0.6, left=chart.reference, color=[colour for colour, _ in meanings])
+    key = dict(sorted(meanings, key=lambda meaning: (BLUE, RED, PINK, GREY).index(meaning[0])))
+    names = list(key.values())
+    _legend(ax, [Patch(color=colour) for colour in key], names, names[0] if len(names) == 1 else "")
     ax.hlines(rows, lows, highs, color="black", linewidth=1.2)
     for row, figure in zip(rows, chart.estimates, strict=False):
         side = 1 if figure.value >= chart.reference else -1
@@ -220,7 +281,7 @@ def _curves(ax: Axes, chart: Curves) -> None:
     numeric = all(isinstance(value, int | float) and not isinstance(value, bool) for value in chart.x)
     x = np.array(chart.x if numeric else range(len(chart.x)))
     order, handles = x.argsort(), []
-    for colour, marker, estimates in zip(COLOURS, MARKERS, chart.series.values(), strict=False):
+    for colour, marker, estimates in zip(_colours(chart), MARKERS, chart.series.values(), strict=False):
         values, lows, highs = _ends(estimates)[:, order]
         ax.fill_between(x[order], lows, highs, color=colour, alpha=0.2, linewidth=0)
         handles += ax.plot(x[order], values, color=colour, marker=marker if x.size <= 40 else "", markersize=4.5)
@@ -238,17 +299,18 @@ def _curves(ax: Axes, chart: Curves) -> None:
     _set_x_label(ax, chart.x_label)
     ax.set_ylabel(wrapped(chart.y_label, 32, 2))
     ax.grid(axis="y")
-    _legend(ax, handles, names)
+    _legend(ax, handles, names, _colour_key(chart))
 
 
 def _heat(ax: Axes, chart: Heat) -> None:
+    shades = SHADES[chart.harms[0]] if chart.harms else "cividis"
     values = np.array(chart.values, float)
     reach = max(np.nanmax(np.abs(values - 0.5)), 0.02)
     low, high = (0.5 - reach, 0.5 + reach) if chart.diverging else (0, 1) if chart.percent else (None, None)
     image = ax.pcolormesh(
         *(np.arange(n + 1) - 0.5 for n in values.shape[::-1]),
         values,
-        cmap="RdBu" if chart.diverging else "cividis",
+        cmap="RdBu" if chart.diverging else shades,
         vmin=low,
         vmax=high,
         rasterized=values.size > 2000,
@@ -294,7 +356,7 @@ def _heat(ax: Axes, chart: Heat) -> None:
     else:
         bar = ax.figure.colorbar(image, ax=ax, format=scale, aspect=30, pad=0.02)
     bar.ax.tick_params(labelsize=9)
-    bar.set_label(wrapped(chart.value_label, 28 if narrow else 44, 2))
+    bar.set_label(wrapped(". ".join(filter(None, (chart.value_label, _colour_key(chart)))), 28 if narrow else 44, 3))
     bar.outline.set_visible(False)
 
 
@@ -310,7 +372,7 @@ _DRAW: dict[type[Chart], Callable[[Axes, Any], None]] = {
 def _size(chart: Chart) -> tuple[float, float]:
     if isinstance(chart, Bars | Intervals):
         rows = min(len(chart.labels), MOST_ROWS)
-        return WIDTH, 2.1 + rows * (0.34 if rows <= 16 else 0.22)
+        return WIDTH, 2.3 + rows * (0.34 if rows <= 16 else 0.22)
     if isinstance(chart, Heat):
         tall = len(chart.rows) <= 16 and max(map(len, chart.rows)) > 46
         return WIDTH, max(4.4, 2.2 + (0.36 if tall else 0.2) * min(len(chart.rows), 60))
@@ -319,9 +381,8 @@ def _size(chart: Chart) -> tuple[float, float]:
 
 def _narrow_size(chart: Chart, words: str) -> tuple[float, float]:
     """`words` are the lines of its title and footer."""
-    legend = min(len(chart.series), len(COLOURS)) if isinstance(chart, Bars | Curves | Histogram) else 0
-    if isinstance(chart, Curves) and chart.levels:
-        legend += 1
+    legend = min(len(chart.series), len(COLOURS)) if isinstance(chart, Bars | Curves | Histogram) else 2
+    legend += bool(chart.harms) + bool(isinstance(chart, Curves) and chart.levels)
     around = 1.1 + 0.17 * (len(words.splitlines()) + legend)
     if isinstance(chart, Heat):
         lines = max(len(row.splitlines()) for row in _label_lines(chart.rows, True)) if len(chart.rows) <= 16 else 1
@@ -366,7 +427,7 @@ def draw(chart: Chart, footer: str, ax: Axes | None = None, figure: Figure | Non
         ax.figure.suptitle(title, x=0.015, ha="left", fontsize=11 if narrow else 11.5, fontweight="bold")
         ax.figure.supxlabel(small_print, x=0.015, ha="left", fontsize=8 if narrow else 7, color="#555555")
     else:
-        ax.set_title(wrapped(chart.title, 50, 3), loc="left", fontsize=10, pad=30 if ax.get_legend() else 6)
+        ax.set_title(wrapped(chart.title, 50, 3), loc="left", fontsize=10, pad=44 if ax.get_legend() else 6)
         ax.annotate(
             wrapped(footer, 80, 4),
             (0, 0),

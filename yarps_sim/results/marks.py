@@ -3,12 +3,10 @@
 An estimate in `Result.figures()` is a share, and is stored, unless it is inside a `Marked`. JSON shows no marks.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Any, Literal
 
-from yarps_sim.stats.conditions import IN_ROUNDS
 from yarps_sim.stats.estimates import Estimate
 
 # A share or an amount is a level. The others are changes, and are shown with a sign; a "change" has no unit to show.
@@ -47,22 +45,3 @@ class MarkedEstimate(dict[str, float]):
 
 def detail(value: Any) -> Marked:
     return Marked(value, storage=Storage.DETAIL)
-
-
-def _by_measure(estimates: Mapping[str, Estimate], of_chances: Unit, of_rounds: Unit) -> dict[str, Marked]:
-    """The foes' wins are not stored, since `defeat` repeats them."""
-    units = {name: of_rounds if name in IN_ROUNDS else of_chances for name in estimates}
-    return {
-        name: Marked(estimate, units[name], Storage.DETAIL if name == "foes" else Storage.STORED)
-        for name, estimate in estimates.items()
-    }
-
-
-def marked_measures(estimates: Mapping[str, Estimate]) -> dict[str, Marked]:
-    """Marks a fight's measures, given by name."""
-    return _by_measure(estimates, "share", "amount")
-
-
-def marked_differences(estimates: Mapping[str, Estimate]) -> dict[str, Marked]:
-    """Marks the differences that a variant makes to a fight's measures."""
-    return _by_measure(estimates, "percentage points", "rounds")

@@ -21,7 +21,7 @@ def test_it_fits_a_small_terminal_with_the_verdict_and_who_is_at_risk(yarps, tmp
     result, text = ys.fight(scenario, runs=300), " ".join(" ".join(lines).split())
     assert result.danger_reason in text and result.heroes[0].group in text
     for row in result.what_if:
-        assert (row.words[1:] in text) == row.moves(result)
+        assert (row.words[1:] in text) == row.is_worth_showing(result)
 
 
 @pytest.mark.parametrize("rooms", [5, 8])

@@ -5,7 +5,8 @@ from forgery import restamp
 
 import yarps_sim as ys
 from yarps_sim.reporting.study.claims import claims_in, holds
-from yarps_sim.results.marks import Marked, marked_differences
+from yarps_sim.results.marks import Marked
+from yarps_sim.results.measures import marked_differences
 from yarps_sim.results.result import marked_figures
 from yarps_sim.stats.estimates import Estimate, mean, proportion
 

@@ -3,7 +3,8 @@ import pytest
 import yarps_sim as ys
 from yarps_sim.reporting.study.format_figures import told
 from yarps_sim.reporting.study.lookup import estimates
-from yarps_sim.results.marks import Marked, Storage, detail, marked_differences
+from yarps_sim.results.marks import Marked, Storage, detail
+from yarps_sim.results.measures import marked_differences
 from yarps_sim.results.result import marked_figures
 from yarps_sim.stats.estimates import Estimate
 

@@ -1,6 +1,5 @@
 """The changes that `adjust` found."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from yarps_sim.base.names import Table
@@ -8,8 +7,8 @@ from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.fight.view import warnings
 from yarps_sim.questions.shared.goals import BROKEN, KEPT, Goals
 from yarps_sim.questions.shared.suggestions import Suggestion, SuggestionsResult
-from yarps_sim.results.document import Document, Grid, Lines, Passage
-from yarps_sim.results.figures import heading
+from yarps_sim.results.document import Document, Lines, Passage
+from yarps_sim.results.panel import PanelLine
 from yarps_sim.results.result import footer, runs_of
 
 
@@ -23,13 +22,12 @@ class Adjustment(SuggestionsResult):
 
     @property
     def footer(self) -> str:
-        runs = runs_of([result.runs for _, result, _ in self._results()])
+        runs = runs_of([self.baseline.runs, *(suggestion.result.runs for suggestion in self.suggestions)])
         return footer(runs, self.baseline.seed, self.baseline.scenario.ruleset)
 
-    def _results(self) -> Iterator[tuple[str, FightResult, Table]]:
-        yield "As it stands", self.baseline, {"line": "", "status": self.status}
-        for suggestion in self.suggestions:
-            yield suggestion.words, suggestion.result, {"line": suggestion.line, "status": suggestion.status}
+    def _lines(self) -> list[PanelLine]:
+        as_it_stands = Suggestion("As it stands", {}, self.baseline, self.status)
+        return [one.panel_line({}, {"Goal": one.status}) for one in (as_it_stands, *self.suggestions)]
 
     @property
     def verdict(self) -> list[str]:
@@ -53,19 +51,7 @@ class Adjustment(SuggestionsResult):
             "suggestions": [suggestion.figures() for suggestion in self.suggestions],
         }
 
-    def _grid(self) -> Grid:
-        rows = [
-            [
-                f"{number}. {suggestion.words}",
-                suggestion.status,
-                suggestion.result.danger,
-                *self.goals.figures_of(suggestion.result),
-            ]
-            for number, suggestion in enumerate(self.suggestions, 1)
-        ]
-        return Grid("", ["Any one of these", "Goal", "Danger", *map(heading, self.goals.reported)], rows, (0, 1, 2))
-
     def document(self) -> Document:
         pasted = Lines("To paste, in the same order", [suggestion.line for suggestion in self.suggestions])
-        blocks: list[Passage] = [self._grid(), pasted, Lines("", self.notes)]
+        blocks: list[Passage] = [self._numbered("Any one of these", self._lines()[1:]), pasted, Lines("", self.notes)]
         return Document(self.baseline.title, [*self.verdict, *warnings(self.baseline.scenario)], blocks, self.footer)

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 from yarps_sim.base.names import Table
 from yarps_sim.games.api.game import Build
 from yarps_sim.questions.builds.result import Builds
-from yarps_sim.results.charts import Chart, Intervals
 from yarps_sim.results.document import Document, Grid, Lines, Passage
 from yarps_sim.results.marks import Marked, Storage
-from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, provenance, runs_of
+from yarps_sim.results.measures import MORE_IS_BETTER, Measure
+from yarps_sim.results.panel import Panel, PanelLine
+from yarps_sim.results.result import Charts, Result, Tables, footer, provenance, runs_of
 from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.phrases import counted, listed, percent, signed
 
@@ -110,30 +112,30 @@ class ChangedBuilds(Result):
             "after": self.after,
         }
 
-    def _rows(self) -> Rows:
-        return [
-            {**self._about(move), "before": move.before.value, "after": move.after.value, **move.change.to_dict()}
-            for move in self.moves
-        ]
+    def _line(self, move: BuildChange) -> PanelLine:
+        cost = str(move.old_cost) if move.old_cost == move.new_cost else f"{move.old_cost} to {move.new_cost}"
+        return PanelLine(
+            move.build.name,
+            {"change": move.change}.get,
+            {**self._about(move), "before": move.before.value, "after": move.after.value},
+            {"Points": cost, "Old rules": percent(move.before), "New rules": percent(move.after)},
+            {"": ", ".join(filter(None, (MOVES[move.sign], self._affordable(move))))},
+            shown=["change"] if move.sign else [],
+        )
+
+    @property
+    def _panel(self) -> Panel:
+        change = Measure("change", "change", MORE_IS_BETTER)
+        return Panel("Build", [change], [self._line(move) for move in self.moves], of_changes=True, whose="the build")
 
     def tables(self) -> Tables:
-        return {"moves": self._rows, "before": self.before.rows, "after": self.after.rows}
+        moves = partial(self._panel.rows, name_the_measure=False)
+        return {"moves": moves, "before": self.before.rows, "after": self.after.rows}
 
     def _grid(self) -> Grid:
-        rows = [
-            [
-                move.build.name,
-                str(move.old_cost) if move.old_cost == move.new_cost else f"{move.old_cost} to {move.new_cost}",
-                percent(move.before),
-                percent(move.after),
-                signed(move.change),
-                ", ".join(filter(None, (MOVES[move.sign], self._affordable(move)))),
-            ]
-            for move in self.moves
-        ]
         against = self.before.against
         title = f"Wins against {against}" if against else "Score against the others in this table"
-        return Grid(title, ["Build", "Points", "Old rules", "New rules", "Change", ""], rows, (0, 5))
+        return self._panel.grid(title, text_columns=(0, 5))
 
     def _kit_grid(self) -> Grid:
         before, after = self.before.best_of_each_kit, self.after.best_of_each_kit
@@ -154,11 +156,6 @@ class ChangedBuilds(Result):
         title = f"{self.before.ruleset.game.title} builds under a change"
         return Document(title, [self.verdict, *self._findings()], blocks, self.footer)
 
-    def _chart(self) -> Chart:
-        names, shown = [move.build.name for move in self.moves], [bool(move.sign) for move in self.moves]
-        changes = [move.change.scaled(100) for move in self.moves]
-        x_label = f"Change in {'wins' if self.before.against else 'score'} (percentage points)"
-        return Intervals(self.verdict, names, changes, x_label, shown=shown)
-
     def charts(self) -> Charts:
-        return {"moves": self._chart}
+        axis = f"Change in {'wins' if self.before.against else 'score'} (percentage points)"
+        return {"moves": partial(self._panel.chart, "change", self.verdict, axis)}

@@ -1,15 +1,17 @@
 """The result of a search for builds."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from yarps_sim.base.names import Table, fold
 from yarps_sim.games.api.game import Build, Market
 from yarps_sim.questions.builds.tournament import Tournament
-from yarps_sim.results.charts import Chart, Heat, Intervals
+from yarps_sim.results.charts import Chart, Heat
 from yarps_sim.results.document import Document, Grid, Lines, Passage
 from yarps_sim.results.marks import Marked, Storage
+from yarps_sim.results.measures import MORE_IS_BETTER, Measure
+from yarps_sim.results.panel import Panel, PanelLine
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, provenance, runs_of
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.stats.estimates import Z95, Estimate
@@ -199,18 +201,24 @@ class Builds(Result):
             "not_worth_buying": self.not_worth_buying,
         }
 
+    def _line(self, index: int) -> PanelLine:
+        one = self.entrants[index]
+        about = {"build": one.build.name, "points": one.build.points, "tier": one.tier}
+        return PanelLine(
+            self._letter(index),
+            {"score": one.score}.get,
+            {**about, "share": one.share, "undecided": self._is_undecided(index)},
+            {key.title(): str(value) for key, value in about.items()},
+            {"In the mixture": self._share_cell(index)} if self.tournament else {},
+        )
+
+    @property
+    def _panel(self) -> Panel:
+        score = Measure("score", "score" if self.tournament else "wins", MORE_IS_BETTER)
+        return Panel("", [score], [self._line(index) for index in self.order], whose="the build")
+
     def _rows(self) -> Rows:
-        return [
-            {
-                "build": e.build.name,
-                "points": e.build.points,
-                "tier": e.tier,
-                "share": e.share,
-                "undecided": self._is_undecided(i),
-                **e.score.to_dict(),
-            }
-            for i, e in zip(self.order, self.ranked, strict=True)
-        ]
+        return self._panel.rows(name_the_measure=False)
 
     def _matrix_rows(self) -> Rows:
         names = [entrant.build.name for entrant in self.entrants]
@@ -270,17 +278,8 @@ class Builds(Result):
 
     def document(self) -> Document:
         letters = [self._letter(i) for i in self.order]
-        header = ["", "Build", "Points", "Tier", "Wins"]
-        rows = [
-            [letter, e.build.name, str(e.build.points), str(e.tier), percent_with_error(e.score)]
-            for letter, e in zip(letters, self.ranked, strict=True)
-        ]
-        if self.tournament:
-            header[-1:] = ["Score", "In the mixture"]
-            for row, index in zip(rows, self.order, strict=True):
-                row.append(self._share_cell(index))
-        blocks: list[Passage] = [Grid("", header, rows, (0, 1))]
-        if self.tournament and len(rows) > 1:
+        blocks: list[Passage] = [self._panel.grid(text_columns=(0, 1))]
+        if self.tournament and len(letters) > 1:
             matrix = [
                 [self._letter(i), *("" if i == j else f"{100 * self._matchup(i, j).value:.0f}" for j in self.order)]
                 for i in self.order
@@ -293,14 +292,14 @@ class Builds(Result):
         letters = [self._letter(i) for i in self.order]
         values = [[self._matchup(i, j).value for j in self.order] for i in self.order]
         names = [f"{letter}: {entrant.build.name}" for letter, entrant in zip(letters, self.ranked, strict=True)]
-        return Heat(self.verdict, names, letters, values, "", "Opponent", "Row's score", diverging=True)
+        return Heat(
+            self.verdict, names, letters, values, "", "Opponent", "Row's score: blue wins, red loses", diverging=True
+        )
 
     def _scores(self) -> Chart:
-        scores = [entrant.score.scaled(100) for entrant in self.ranked]
         names = [entrant.build.name for entrant in self.ranked]
-        if self.tournament:
-            return Intervals(self.verdict, names, scores, "Score (%)", reference=50)
-        return Intervals(self.verdict, names, scores, "Wins (%)", of_changes=False)
+        chart = replace(self._panel.chart("score", self.verdict), labels=names)
+        return replace(chart, reference=50, of_changes=True, shown=None) if self.tournament else chart
 
     def charts(self) -> Charts:
         return {**({"matrix": self._matrix} if self.tournament else {}), "scores": self._scores}

@@ -1,12 +1,13 @@
 """`compare`: what each variant changes, on the same dice."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Unpack, overload
 
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import as_list, fold
 from yarps_sim.combat.scripts.parsing import Script
-from yarps_sim.questions.compare.result import SHOWN, ComparedVariant, Comparison, Comparisons, gap_text
+from yarps_sim.questions.compare.result import SHOWN, ComparedVariant, Comparison, Comparisons
 from yarps_sim.questions.fight.given import play_given, read_given
 from yarps_sim.questions.fight.given_result import GivenComparison, GivenComparisons, GivenFight
 from yarps_sim.questions.fight.result import FightResult
@@ -16,12 +17,13 @@ from yarps_sim.questions.shared.playing import play_paired
 from yarps_sim.questions.shared.readings import Alternative, Reading, Readings, alternatives, reading_looks
 from yarps_sim.questions.shared.variants import Change, NamedChanges, Variants, applied, read_variants
 from yarps_sim.results.figures import NAMES
+from yarps_sim.results.measures import Measure
 from yarps_sim.results.result import Result
 from yarps_sim.sampling.differences import Differences
 from yarps_sim.sampling.work import Options, Work, usual_runs
 from yarps_sim.scenarios.paths import Parts, split_path
 from yarps_sim.scenarios.scenario import Scenario, Source
-from yarps_sim.stats.conditions import IN_ROUNDS, MEASURES
+from yarps_sim.stats.conditions import MEASURES
 from yarps_sim.stats.estimates import differs, holm, z_over
 from yarps_sim.stats.phrases import capitalised, listed
 
@@ -122,7 +124,7 @@ def _again(
 
 def _answer(main: Comparison, again: Comparison) -> str:
     names = [variant.headline for variant in main.variants]
-    gaps = [gap_text(name, after.difference[name]) for name, after in zip(names, again.variants, strict=True)]
+    gaps = [Measure.of(name).change(after.difference[name]) for name, after in zip(names, again.variants, strict=True)]
     if len(set(names)) == 1:
         return f"{NAMES[names[0]]} {', '.join(gaps)}"
     return ", ".join(f"{NAMES[name]} {gap}" for name, gap in zip(names, gaps, strict=True))
@@ -155,8 +157,9 @@ def _readings(work: Work, main: Comparison, variants: NamedChanges) -> Readings:
         shift = again.variants[lead].difference[measure].minus(main.variants[lead].difference[measure])
         readings.append(Reading(other, _answer(main, again), holds, shift, again, moves))
     conclusion = "The direction of the change" if len(variants) == 1 else "The direction of every change"
+    effect, moved = f"the effect of {main.variants[lead].title}", Measure.of(measure)
     return Readings(
-        conclusion, f"{measure}: the effect of {main.variants[lead].title}", readings, measure not in IN_ROUNDS
+        conclusion, replace(moved, name=f"{measure}: {effect}", words=f"{effect} on {moved.words}"), readings
     )
 
 

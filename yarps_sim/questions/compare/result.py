@@ -1,39 +1,30 @@
 """What each variant changed, in words, tables and charts."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from itertools import compress, islice
+from itertools import islice
 from typing import Any
 
 from yarps_sim.base.names import Table
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.fight.view import firing, notes, understood, warnings
-from yarps_sim.questions.shared.harms import harm_lines, is_a_rule, large_harms
+from yarps_sim.questions.shared.harms import baseline_in_words, harm_lines, is_a_rule, large_harms
 from yarps_sim.questions.shared.readings import Readings
 from yarps_sim.questions.shared.target_words import changed_kill_orders
 from yarps_sim.questions.shared.variants import new_warnings
-from yarps_sim.results.charts import Chart, Intervals
 from yarps_sim.results.document import Document, Grid, Lines, Passage
-from yarps_sim.results.figures import NAMES, heading
-from yarps_sim.results.marks import marked_differences
+from yarps_sim.results.measures import Measure, marked_differences
+from yarps_sim.results.panel import Panel, PanelLine
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, runs_of
 from yarps_sim.sampling.differences import Differences
 from yarps_sim.scenarios.scenario import Scenario
-from yarps_sim.stats.estimates import Estimate
-from yarps_sim.stats.phrases import amount, listed, percent, signed
+from yarps_sim.stats.phrases import listed
 
 SHOWN = ("party", "defeat", "unresolved", "wipe", "any_down", "any_death", "rounds", "first_strike")
 EFFECTS = {1: "helps the party", -1: "hurts the party", 0: "leaves the party's wins about the same"}
+SIDE_BY_SIDE = 3  # variants; any more get a row each
 EVEN = 0.1  # between the two sides' chances of winning
-
-
-def gap_text(name: str, difference: Estimate) -> str:
-    return signed(difference, 1 if name == "rounds" else 100)
-
-
-def _gap_with_unit(name: str, difference: Estimate) -> str:
-    return gap_text(name, difference) if name == "rounds" else f"{gap_text(name, difference)} points"
 
 
 def _label(result: FightResult) -> str:
@@ -64,13 +55,16 @@ class ComparedVariant:
     @property
     def headline(self) -> str:
         """The measure to lead with: the party's wins, unless another moves far more."""
-        chances = [name for name in self.changes if name not in ("rounds", "first_strike", "defeat")]
+        chances = [name for name in self.changes if Measure.of(name).harm and name != "defeat"]
         if not chances:
             return self.changes[0] if self.changes else "party"
         return max(chances, key=lambda name: abs(self.difference[name].value) * (3 if name == "party" else 1))
 
     def direction(self, name: str) -> int:
         return self.difference[name].sign if name in self.changes else 0
+
+    def told(self, name: str) -> str:
+        return Measure.of(name).told(self.difference[name])
 
 
 @dataclass(repr=False)
@@ -105,23 +99,19 @@ class Comparison(Result):
         if variant.idle:
             return f"{variant.title}: changes nothing, because {variant.idle}."
         if not variant.changes:
-            within = f" (party wins {_gap_with_unit('party', gap['party'])})" if base.runs else ""
+            within = f" ({variant.told('party')})" if base.runs else ""
             return f"{variant.title}: no difference shown{within}."
         names = dict.fromkeys(("party", variant.headline, "any_death", *large_harms(gap), "rounds"))
-        parts = [f"{NAMES[name]} {_gap_with_unit(name, gap[name])}" for name in names if name in variant.changes]
+        parts = [variant.told(name) for name in names if name in variant.changes]
         text = f"{variant.title}: {EFFECTS[variant.direction('party')]}; {', '.join(parts)}."
         if self.labelled and variant.result.differs_in_danger(base):
             text += f" From {_label(base)} to {_label(variant.result)}."
         return text
 
-    def _baseline_line(self) -> str:
-        before = self.baseline.summary()
-        chances = [f"{NAMES[name]} {percent(before[name])}" for name in ("party", "any_down", "any_death")]
-        return f"Baseline: {', '.join(chances)}, {before['rounds'].value:.1f} rounds."
-
     def essentials(self) -> list[str]:
         rules = [one.title for one in self.variants if is_a_rule(self.baseline.scenario, one.result.scenario)]
-        return [self._baseline_line(), *harm_lines({one.title: one.difference for one in self.variants}, rules)]
+        harms = harm_lines({one.title: one.difference for one in self.variants}, rules)
+        return [baseline_in_words(self.baseline.measure), *harms]
 
     def figures(self) -> Table:
         variants = [
@@ -139,23 +129,34 @@ class Comparison(Result):
             **({"readings": self.readings.figures()} if self.readings else {}),
         }
 
+    def _counts(self, variant: ComparedVariant) -> Table:
+        """Further columns for a variant's rows."""
+        return {}
+
     def _rows(self) -> Rows:
         before = self.baseline.summary()
         return [
-            {
-                "scenario": self.baseline.title,
-                "variant": v.name,
-                "measure": name,
-                "baseline": before[name].value,
-                "result": after.value,
-                **v.difference[name].to_dict(),
-            }
-            for v in self.variants
-            for name, after in v.result.summary().items()
+            {"scenario": self.baseline.title, "variant": variant.name, "measure": name, **self._counts(variant)}
+            | {"baseline": before[name].value, "result": after.value, **variant.difference[name].to_dict()}
+            for variant in self.variants
+            for name, after in variant.result.summary().items()
+            if name in variant.difference
         ]
 
     def tables(self) -> Tables:
         return {"differences": self._rows, **({"readings": self.readings.rows} if self.readings else {})}
+
+    def _cells(self, result: FightResult) -> dict[str, str]:
+        return {"Danger": _label(result)} if self.labelled else {}
+
+    def panel(self, names: Sequence[str] = SHOWN) -> Panel:
+        lines = [
+            PanelLine(variant.title, variant.difference.get, cells=self._cells(variant.result), shown=variant.changes)
+            for variant in self.variants
+        ]
+        before = {} if self.baseline.runs == 0 else self.baseline.summary()
+        baseline = PanelLine("Baseline", before.get, cells=self._cells(self.baseline))
+        return Panel("", names, lines, of_changes=True, baseline=baseline, unknown="")
 
     def grid(self) -> Grid:
         before = self.baseline.summary()
@@ -167,19 +168,8 @@ class Comparison(Result):
         names = [name for name in SHOWN if name == "party" or is_ever_seen(name)]
         if "unresolved" not in names:  # defeat is then only the other side of the party's wins
             names = [name for name in names if name != "defeat"]
-        forms: dict[str, Callable[[Estimate], str]] = {"rounds": amount, "first_strike": signed}
-        first = [forms.get(name, percent)(before[name]) for name in names]
-        rows = [["", *map(heading, names)], ["Baseline", *first]]
-        rows += [[v.title, *(gap_text(name, v.difference[name]) for name in names)] for v in self.variants]
-        if self.labelled:
-            labels = ["Danger", _label(self.baseline), *(_label(variant.result) for variant in self.variants)]
-            for row, label in zip(rows, labels, strict=True):
-                row.insert(1, label)
         title = "Differences from the baseline, in percentage points or rounds"
-        if len(self.variants) > 3:
-            return Grid(title, rows[0], rows[1:], (0, 1) if self.labelled else (0,))
-        header, *turned = zip(*rows, strict=True)
-        return Grid(title, header, turned)
+        return self.panel(names).grid(title, turned=len(self.variants) <= SIDE_BY_SIDE)
 
     def _new_warnings(self) -> list[str]:
         titles: dict[str, list[str]] = {}
@@ -201,37 +191,21 @@ class Comparison(Result):
         return {**({"readings": self.readings.chart} if self.readings else {}), **_difference_charts([self])}
 
 
-def _measure_chart(labelled: Sequence[tuple[str, ComparedVariant]], name: str) -> Chart:
-    """Chart the change in one measure under each variant."""
-    shown = [name in variant.changes for _, variant in labelled]
-    title = f"No change shown in {NAMES[name]}"
-    if any(shown):
-        label, top = max(compress(labelled, shown), key=lambda pair: abs(pair[1].difference[name].value))
-        title = f"Largest change in {NAMES[name]}: {label}, {_gap_with_unit(name, top.difference[name])}"
-    scale, unit = (1, "") if name == "rounds" else (100, " (percentage points)")
-    gaps = [variant.difference[name].scaled(scale) for _, variant in labelled]
-    return Intervals(title, [label for label, _ in labelled], gaps, f"Change in {NAMES[name]}{unit}", shown=shown)
-
-
-def _variant_chart(comparison: Comparison) -> Chart:
-    """Chart the change in every chance, for a comparison with one variant."""
-    (variant,) = comparison.variants
-    names = [name for name in SHOWN if name != "rounds"]
-    gaps = [variant.difference[name].scaled(100) for name in names]
-    shown = [name in variant.changes for name in names]
-    labels = [heading(name) for name in names]
-    return Intervals(comparison.verdict(variant), labels, gaps, "Change (percentage points)", shown=shown)
+def joint_panel(comparisons: Sequence[Comparison], names: Sequence[str]) -> Panel:
+    """A line for each variant in each scenario."""
+    lines = [
+        replace(line, label=f"{comparison.baseline.title}: {line.label}") if len(comparisons) > 1 else line
+        for comparison in comparisons
+        for line in comparison.panel().lines
+    ]
+    return Panel("", names, lines, of_changes=True)
 
 
 def _difference_charts(comparisons: Sequence[Comparison]) -> Charts:
-    labelled = [
-        (f"{comparison.baseline.title}: {variant.title}" if len(comparisons) > 1 else variant.title, variant)
-        for comparison in comparisons
-        for variant in comparison.variants
-    ]
-    by_measure = {name: partial(_measure_chart, labelled, name) for name in SHOWN}
-    usual = by_measure["party"] if len(labelled) > 1 else partial(_variant_chart, comparisons[0])
-    return {"differences": usual, **by_measure}
+    panel, first = joint_panel(comparisons, SHOWN), comparisons[0]
+    if len(panel.lines) > 1:
+        return {"differences": partial(panel.chart, "party"), **panel.charts()}
+    return {"differences": lambda: panel.line_chart(panel.lines[0], first.verdict(first.variants[0])), **panel.charts()}
 
 
 class Comparisons(Result, Sequence[Comparison]):

@@ -10,7 +10,7 @@ from yarps_sim.questions.fight.figures import FightFigures
 from yarps_sim.questions.fight.view import group_risks, life_name
 from yarps_sim.questions.shared.course import view as course_view
 from yarps_sim.results.charts import Bars, Chart, Histogram
-from yarps_sim.results.figures import NAMES
+from yarps_sim.results.measures import MORE_IS_BETTER, MORE_IS_WORSE, NEITHER, Measure
 from yarps_sim.results.result import Charts
 from yarps_sim.stats.phrases import counted, listed, percent, share
 
@@ -18,15 +18,18 @@ MOST_LINES = 8
 
 
 def _outcomes(result: FightFigures) -> Chart:
-    series, lengths = {}, result.tables()["lengths"]()
+    series, harms, lengths = {}, [], result.tables()["lengths"]()
     for outcome in OUTCOMES:
         rows = [row for row in lengths if row["outcome"] == outcome]
         if rows or outcome != "unresolved":
-            name = f"{NAMES[outcome].capitalize()}, {percent(result.measure(outcome))}"
+            measure = Measure.of(outcome)
+            harms.append(NEITHER if outcome == "unresolved" else measure.harm)  # so that it stands out from a defeat
+            name = f"{measure.heading}, {percent(result.measure(outcome))}"
             series[name] = tuple(
                 np.array([row[key] for row in rows or [{"rounds": 1, "value": 0}]]) for key in ("rounds", "value")
             )
-    return Histogram(f"{result.danger.title()}: {result.danger_reason} ({result.title})", series, "Rounds")  # type: ignore[arg-type]
+    title = f"{result.danger.title()}: {result.danger_reason} ({result.title})"
+    return Histogram(title, series, "Rounds", harms=harms)  # type: ignore[arg-type]
 
 
 def _risk(result: FightFigures) -> Chart:
@@ -36,13 +39,16 @@ def _risk(result: FightFigures) -> Chart:
     party.sort(key=lambda pair: -pair[1]["down"].value)
     down, dead = (np.array([chances[state].value for _, chances in party]) for state in ("down", "dead"))
     title = f"{party[0][0]} is most at risk: down {percent(party[0][1]['down'])} of the time"
-    return Bars(title, [name for name, _ in party], {"Down, not dead": list(down - dead), "Dead": list(dead)}, "Chance")
+    series = {"Dead": list(dead), "Down, not dead": list(down - dead)}
+    return Bars(title, [name for name, _ in party], series, "Chance", harms=[MORE_IS_WORSE] * 2)
 
 
 def _fallen(result: FightFigures) -> Chart:
     chances = np.array([row["value"] for row in result.fallen_rows()])
     title = f"Most often {counted(int(chances.argmax()), 'party member')} down; none in {share(chances[0])} of fights"
-    return Histogram(title, {"": (np.arange(chances.size), chances)}, "Members of the party down")
+    counts = np.arange(chances.size)
+    series = {"Nobody is down": (counts[:1], chances[:1]), "Someone is down": (counts[1:], chances[1:])}
+    return Histogram(title, series, "Members of the party down", harms=[MORE_IS_BETTER, MORE_IS_WORSE])
 
 
 def _rolls(result: FightFigures) -> Chart:
@@ -74,7 +80,7 @@ def _flow(result: FightFigures) -> Chart:
     for row in result.tables()["flow"]():
         if row["into"] not in game.uncharted:
             sums[row["into"]][SIDES.index(row["side"])] += row["mean"] * reached.get(row.get("encounter", ""), 1)
-    order = [name for name in (game.life, *game.stopped_by, *sums) if name in sums]
+    order = [name for name in dict.fromkeys((game.life, *game.stopped_by, *sums)) if name in sums]
     total = sum(by_side[0] for by_side in sums.values())
     through = sums[game.life][0] / total if total else 0
     return Bars(
@@ -83,6 +89,8 @@ def _flow(result: FightFigures) -> Chart:
         {name.title(): sums[name] for name in order} or {"": [0.0, 0.0]},
         f"{game.attack_roll.title()} in an average fight, by what took it",
         percent=False,
+        harms=[MORE_IS_WORSE if name == game.life else MORE_IS_BETTER for name in order],
+        whose="the target",
     )
 
 

@@ -7,19 +7,19 @@ from functools import cached_property, partial
 from yarps_sim.base.names import Table
 from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.engine.tally import Tally
-from yarps_sim.questions.compare.result import ComparedVariant, Comparison, Comparisons, gap_text
+from yarps_sim.questions.compare.result import SIDE_BY_SIDE, ComparedVariant, Comparison, Comparisons, joint_panel
 from yarps_sim.questions.fight import view as fight_view
 from yarps_sim.questions.fight.figures import count_again
 from yarps_sim.questions.fight.given import Counted, count_course_given, marked
 from yarps_sim.questions.fight.result import FightResult
-from yarps_sim.results.charts import Chart, Intervals
+from yarps_sim.results.charts import Chart
 from yarps_sim.results.document import Document, Grid, Lines, Passage
-from yarps_sim.results.figures import NAMES, heading
-from yarps_sim.results.result import Charts, Rows, Tables, footer
+from yarps_sim.results.measures import Measure
+from yarps_sim.results.result import Charts, Tables, footer
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.conditions import MEASURES
 from yarps_sim.stats.estimates import Estimate, proportion
-from yarps_sim.stats.phrases import amount, counted, percent, percent_with_error
+from yarps_sim.stats.phrases import counted, percent, percent_with_error
 
 NO_CAUSE = (
     "This describes those fights, and shows no cause: a fight that is going badly for other reasons can end so too."
@@ -52,10 +52,6 @@ class Given:
 
     def figures(self) -> Table:
         return {"condition": self.condition, "fights": self.fights, "of": self.of, "share": self.share}
-
-
-def _told(name: str, figure: Estimate) -> str:
-    return amount(figure) if name == "rounds" else percent_with_error(figure)
 
 
 class GivenFight(FightResult):
@@ -148,42 +144,25 @@ class GivenComparison(Comparison):
             return f"{text} So there is nothing to compare."
         if not variant.changes:
             return f"{text} No difference is shown between the two sets."
-        name = variant.headline
-        after, before = (_told(name, result.measure(name)) for result in (variant.result, self.baseline))
-        return f"{text} In those: {NAMES[name]} {after}, against {before}."
+        measure = Measure.of(variant.headline)
+        after, before = (measure.level(result.measure(measure.name)) for result in (variant.result, self.baseline))
+        return f"{text} In those: {measure.words} {after}, against {before}."
 
     def essentials(self) -> list[str]:
         """The verdicts give the baseline. A difference between two sets of fights is not a harm that a change did."""
         return [*map(self.verdict, self.variants), OTHER_FIGHTS]
 
-    def _rows(self) -> Rows:
-        return [
-            {
-                "scenario": self.baseline.title,
-                "variant": variant.name,
-                "measure": name,
-                "baseline_fights": self.baseline.runs,
-                "result_fights": variant.result.runs,
-                "baseline": self.baseline.measure(name).value,
-                "result": variant.result.measure(name).value,
-                **gap.to_dict(),
-            }
-            for variant in self.variants
-            for name, gap in variant.difference.items()
-        ]
+    def _counts(self, variant: ComparedVariant) -> Table:
+        return {"baseline_fights": self.baseline.runs, "result_fights": variant.result.runs}
+
+    def _cells(self, result: FightResult) -> dict[str, str]:
+        return {"How many": f"{result.runs:,}"}
 
     def grid(self) -> Grid:
         results = [self.baseline, *(variant.result for variant in self.variants)]
         shown = [name for name in SHOWN if name == "party" or any(result.measure(name).value for result in results)]
-        rows = [["", "How many", *map(heading, shown)]]
-        figures = [_told(name, self.baseline.measure(name)) if self.baseline.runs else "" for name in shown]
-        rows.append(["Baseline", f"{self.baseline.runs:,}", *figures])
-        for variant in self.variants:
-            gaps = [gap_text(name, variant.difference[name]) if variant.difference else "" for name in shown]
-            rows.append([variant.title, f"{variant.result.runs:,}", *gaps])
         title = f"In {_given(self.baseline).which}: differences from the baseline, in percentage points or rounds"
-        header, *body = rows if len(self.variants) > 3 else zip(*rows, strict=True)
-        return Grid(title, header, body)
+        return self.panel(shown).grid(title, turned=len(self.variants) <= SIDE_BY_SIDE, text_columns=[0])
 
     def document(self) -> Document:
         document = super().document()
@@ -207,17 +186,12 @@ class GivenComparisons(Comparisons):
 
 
 def _difference_charts(comparisons: Sequence[Comparison]) -> Charts:
-    gaps = {
-        f"{comparison.baseline.title}: {variant.title}" if len(comparisons) > 1 else variant.title: variant.difference
-        for comparison in comparisons
-        for variant in comparison.variants
-        if variant.difference
-    }
+    panel = joint_panel(comparisons, SHOWN)
+    which = f"In {_given(comparisons[0].baseline).which}, which differ from variant to variant"
 
     def chart(name: str) -> Chart:
-        scale, unit = (1, "rounds") if name == "rounds" else (100, "percentage points")
-        title = f"In {_given(comparisons[0].baseline).which}, which differ from variant to variant: {NAMES[name]}"
-        figures = [gap[name].scaled(scale) for gap in gaps.values()]
-        return Intervals(title, list(gaps), figures, f"From the baseline ({unit})")
+        measure = Measure.of(name)
+        return panel.chart(name, f"{which}: {measure.words}", f"From the baseline ({measure.unit})")
 
-    return {"differences": partial(chart, "party"), **{name: partial(chart, name) for name in SHOWN}} if gaps else {}
+    charts = {name: partial(chart, name) for name in panel.charts()}
+    return {"differences": charts["party"], **charts} if charts else {}

@@ -31,7 +31,7 @@ class FightWithWhatIfs(FightResult):
     @property
     def turns_on(self) -> list[WhatIf]:
         """The rows that move the verdict."""
-        return [row for row in self.what_if if row.moves(self)]
+        return [row for row in self.what_if if row.is_worth_showing(self)]
 
     @property
     def focus(self) -> WorstCase | None:

@@ -4,9 +4,10 @@ from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.shared.playing import play_paired
 from yarps_sim.questions.shared.readings import Alternative, Reading, Readings, alternatives, reading_looks
 from yarps_sim.results.figures import Figures
+from yarps_sim.results.measures import Measure
 from yarps_sim.sampling.differences import Differences
 from yarps_sim.sampling.work import Work, usual_runs
-from yarps_sim.stats.conditions import CHANCES, IN_ROUNDS, MEASURES
+from yarps_sim.stats.conditions import CHANCES, MEASURES
 from yarps_sim.stats.estimates import Estimate, z_over
 from yarps_sim.stats.phrases import percent
 
@@ -79,4 +80,4 @@ def fight_readings(work: Work, main: FightResult) -> Readings:
         Reading(other, shifted.answer, shifted.holds, shifted.gaps[measure], shifted.result, shifted.moves)
         for other, shifted in zip(others, played, strict=True)
     ]
-    return Readings(f'"{main.danger.title()}"', measure, readings, measure not in IN_ROUNDS)
+    return Readings(f'"{main.danger.title()}"', Measure.of(measure), readings)

@@ -7,7 +7,8 @@ from yarps_sim.questions.fight.figures import FightFigures
 from yarps_sim.questions.shared.course.measures import OF_THE_FIGHT
 from yarps_sim.questions.shared.target_words import target_figures
 from yarps_sim.results.document import Document
-from yarps_sim.results.marks import Marked, detail, marked_measures
+from yarps_sim.results.marks import Marked, detail
+from yarps_sim.results.measures import marked_measures
 from yarps_sim.results.result import Charts, Result, changed_rules, provenance
 from yarps_sim.stats.estimates import Estimate
 

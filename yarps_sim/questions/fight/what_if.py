@@ -11,12 +11,12 @@ from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.fight.worst_case import WorstCase, focusing, ganging_up, victims, ways_to_gang_up
 from yarps_sim.questions.shared.play_changes import at_random, changed_if_valid, ruling, single_changes
 from yarps_sim.results.document import Grid
-from yarps_sim.results.figures import Figures, heading
+from yarps_sim.results.figures import Figures
 from yarps_sim.results.marks import Marked
+from yarps_sim.results.panel import Panel, PanelLine
 from yarps_sim.sampling.sampler import Sample, sample_all
 from yarps_sim.sampling.work import Work, other_dice, usual_runs
 from yarps_sim.scenarios.scenario import Scenario
-from yarps_sim.stats.phrases import percent_with_error
 
 BETTER_PLAY, CARELESS_PLAY, WORST_CASE, FOES_FIRST = NAMES = (
     "better_play",
@@ -26,8 +26,8 @@ BETTER_PLAY, CARELESS_PLAY, WORST_CASE, FOES_FIRST = NAMES = (
 )
 WORTH_SHOWING = 0.05  # a difference in defeats
 MOST_CHANGES = 24  # that are tried for better play
-PICKING, REPORTING = 200, 25  # the usual runs are divided by these
-FEWEST_PICKING, FEWEST_REPORTING = 400, 1000
+SHARE_OF_RUNS_TO_PICK, SHARE_OF_RUNS_TO_REPORT = 1 / 200, 1 / 25  # of the usual runs
+FEWEST_RUNS_TO_PICK, FEWEST_RUNS_TO_REPORT = 400, 1000
 NO_BETTER = "The heroes play as they do; no one change helps"
 
 
@@ -51,7 +51,7 @@ class WhatIf:
         is_better = self.name == BETTER_PLAY and self.result.any_down.high < verdict.any_down.low
         return "fewer go down" if is_better else ""
 
-    def moves(self, verdict: Figures) -> bool:
+    def is_worth_showing(self, verdict: Figures) -> bool:
         """Whether it differs enough from the verdict to be on the first screen."""
         result = self.result
         if self.name == BETTER_PLAY and not (self.changes and result.severity < verdict.severity):
@@ -68,12 +68,8 @@ def _danger(row: WhatIf, verdict: Figures) -> str:
 
 
 def what_if_grid(rows: Sequence[WhatIf], verdict: Figures) -> Grid:
-    measures = ("defeat", "any_death")
-    cells = [
-        [row.words, _danger(row, verdict), *(percent_with_error(row.result.measure(name)) for name in measures)]
-        for row in rows
-    ]
-    return Grid("", ["What if", "Danger", *map(heading, measures)], cells, (0, 1))
+    lines = [PanelLine(row.words, row.result.measure, cells={"Danger": _danger(row, verdict)}) for row in rows]
+    return Panel("What if", ("defeat", "any_death"), lines).grid()
 
 
 class _Candidate(NamedTuple):
@@ -139,8 +135,8 @@ def find_what_ifs(
     if BETTER_PLAY in rows:
         rows[BETTER_PLAY].insert(0, _Candidate(NO_BETTER, {}, scenario))
     usual = usual_runs(scenario.schedule)
-    picking = min(runs or usual, max(FEWEST_PICKING, usual // PICKING))
-    reporting = min(runs or usual, max(FEWEST_REPORTING, usual // REPORTING))
+    picking = min(runs or usual, max(FEWEST_RUNS_TO_PICK, round(usual * SHARE_OF_RUNS_TO_PICK)))
+    reporting = min(runs or usual, max(FEWEST_RUNS_TO_REPORT, round(usual * SHARE_OF_RUNS_TO_REPORT)))
     with Work(seed=seed, workers=workers) as work:
         picked = _pick(work, rows, picking, exact=not runs)
         samples = [Sample(one.scenario.schedule, seed) for one in picked.values()]

@@ -20,7 +20,8 @@ from yarps_sim.questions.shared.whole_game import score
 from yarps_sim.results.charts import Chart, Intervals
 from yarps_sim.results.document import Document, Grid, Lines, Passage
 from yarps_sim.results.figures import NAMES
-from yarps_sim.results.marks import Marked, Storage, marked_differences
+from yarps_sim.results.marks import Marked, Storage
+from yarps_sim.results.measures import marked_differences
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, provenance
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.scenarios.scenario import Scenario

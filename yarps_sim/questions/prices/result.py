@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from yarps_sim.base.names import Table
@@ -12,6 +13,8 @@ from yarps_sim.questions.builds.result import Builds
 from yarps_sim.results.charts import Chart, Intervals
 from yarps_sim.results.document import Document, Grid, Lines, Passage
 from yarps_sim.results.marks import Marked
+from yarps_sim.results.measures import MORE_IS_BETTER, Measure
+from yarps_sim.results.panel import Panel, PanelLine
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, provenance
 from yarps_sim.scenarios.files.write_toml import to_toml
 from yarps_sim.scenarios.ruleset import Ruleset
@@ -26,6 +29,7 @@ EXPLANATIONS = {
     BOOK: "* Too few builds differed in that step, so it adds what it adds in the book.",
     GIVEN: "= The builds were given that step, so it keeps the book's price.",
 }
+EXPLAINED = Measure("explained", "variance in log-odds explained", MORE_IS_BETTER)
 MOST_CHARTED = 24  # steps
 GOOD_FIT = 0.75  # below this, the answer warns that no table of prices will do
 
@@ -195,13 +199,18 @@ class Prices(Result):
             for step in priced.steps
         ]
 
-    def _explained_rows(self) -> Rows:
-        return [
-            {"part": part.name, "matchups": part.matchups, "prices": name, **figure.to_dict()}
+    @property
+    def _fits(self) -> Panel:
+        lines = [
+            PanelLine(
+                f"{part.name.capitalize()}: {name}",
+                {EXPLAINED.name: figure}.get,
+                {"part": part.name, "matchups": part.matchups, "prices": name},
+            )
             for part in self.parts
             for name, figure in (("book", part.book), ("fitted", part.fitted))
-            if figure
         ]
+        return Panel("", [EXPLAINED], lines, whose="the prices")
 
     def _build_rows(self) -> Rows:
         return [
@@ -211,7 +220,8 @@ class Prices(Result):
         ]
 
     def tables(self) -> Tables:
-        return {"prices": self._price_rows, "explained": self._explained_rows, "builds": self._build_rows}
+        explained = partial(self._fits.rows, name_the_measure=False)
+        return {"prices": self._price_rows, "explained": explained, "builds": self._build_rows}
 
     def _price_grid(self) -> Grid:
         def cell(step: Table | None) -> str:
@@ -288,20 +298,10 @@ class Prices(Result):
         labels = [_step_label(*pair) for pair in steps]
         return Intervals(_most_mispriced(steps), labels, [_change(step) for _, step in steps], x_label)
 
-    def _explained_chart(self) -> Chart:
-        shares = {
-            f"{part.name.capitalize()}: {name}": figure.scaled(100)
-            for part in self.parts
-            for name, figure in (("book", part.book), ("fitted", part.fitted))
-            if figure
-        }
-        x_label = "Variance in log-odds explained (%)"
-        return Intervals(self.verdict, list(shares), list(shares.values()), x_label, of_changes=False)
-
     def charts(self) -> Charts:
         charts = {}
         if any(priced.is_fitted for priced in self.abilities):
             charts["prices"] = self._prices_chart
         if self.explained.fitted:
-            charts["explained"] = self._explained_chart
+            charts["explained"] = lambda: self._fits.chart(EXPLAINED.name, self.verdict)
         return charts

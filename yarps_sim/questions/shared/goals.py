@@ -16,18 +16,18 @@ from yarps_sim.questions.shared.course.measures import (
     member_called,
 )
 from yarps_sim.questions.shared.course.tally import count_course
-from yarps_sim.results.figures import GRAVITY, Figures, measure_name, shown_to_hold
+from yarps_sim.results.figures import GRAVITY, Figures, shown_to_hold
+from yarps_sim.results.measures import WINS, Measure
 from yarps_sim.sampling.work import Work
 from yarps_sim.scenarios.scenario import Scenario
-from yarps_sim.stats.conditions import EVERY_MEASURE, IN_ROUNDS, Condition, read_condition, split_condition
-from yarps_sim.stats.phrases import amount, percent_with_error
+from yarps_sim.stats.conditions import EVERY_MEASURE, Condition, read_condition, split_condition
 
 KEPT, BROKEN, CLOSE = "kept", "broken", "too close to call"
 MOST_GOALS = 20
-NEAR, NEAR_ROUNDS = 0.05, 0.5  # a level such as party=50% is reached within this much
+# By its unit: a level such as party=50% is reached within this much.
+NEAR = {"percentage points": (0.05, "within 5 points"), "rounds": (0.5, "within half a round")}
 GRAVE = ("deadly", "overwhelming", "stalemate")
 OF_WINNING = ("danger", "party", "foes", "defeat")
-WINS = ("party", "foes_down", "foes_fled", "objective_met")
 Goal = str | Sequence[str]
 
 
@@ -65,15 +65,11 @@ class Goals:
         """The measures to report: the goal's, and defeat, since a fight can keep a goal and still be lost."""
         return list(dict.fromkeys([*self.measures, "defeat"]))
 
-    def figures_of(self, result: Figures) -> list[str]:
-        """Format the `reported` measures of a fight."""
-        return [(amount if name in IN_ROUNDS else percent_with_error)(result.measure(name)) for name in self.reported]
-
     def told(self, result: Figures) -> str:
         """The goal's figures, with the label and the defeats."""
-        figures = dict(zip(self.reported, self.figures_of(result), strict=True))
         names = dict.fromkeys([*(goal.measure for goal in self.conditions), "defeat"])
-        told = ", ".join(f"{measure_name(name)} {figures[name]}" for name in names if name != "danger")
+        measures = [Measure.of(name) for name in names if name != "danger"]
+        told = ", ".join(f"{measure.words} {measure.level(result.measure(measure.name))}" for measure in measures)
         if "danger" in names:
             return f"{result.danger}: {result.danger_reason}; {told}"
         return f"{told}; the fight is {label_in_words(result.danger)}"
@@ -95,10 +91,9 @@ def as_limits(goals: Goals) -> Goals:
         if goal.test != "=":
             limits.append(goal)
             continue
-        near = {"danger": 0, **dict.fromkeys(IN_ROUNDS, NEAR_ROUNDS)}.get(goal.measure, NEAR)
+        near, within = (0, "") if goal.measure == "danger" else NEAR[Measure.of(goal.measure).unit]
         limits += [Condition(goal.measure, ">=", goal.level - near), Condition(goal.measure, "<=", goal.level + near)]
         if near:
-            within = "within half a round" if goal.measure in IN_ROUNDS else f"within {100 * near:.0f} points"
             text += f" ({goal.measure} {within})" if goals.limits else f" ({within})"
     return Goals(limits, None, text)
 

@@ -1,14 +1,21 @@
 """The large harms of a change. A ranking by one measure would hide them, so every ranking states them too."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 
-from yarps_sim.results.figures import HAPPENS
+from yarps_sim.results.figures import HAPPENS, NAMES
+from yarps_sim.results.measures import Measure
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.estimates import Estimate
-from yarps_sim.stats.phrases import listed, signed
+from yarps_sim.stats.phrases import listed, percent, signed
 
 LARGE = 0.05
-WORSE = {"party": -1, "any_death": 1, "wipe": 1, "any_down": 1, "unresolved": 1}  # the way in which each gets worse
+WORSE = {name: Measure.of(name).harm for name in ("party", "any_death", "wipe", "any_down", "unresolved")}
+
+
+def baseline_in_words(estimate: Callable[[str], Estimate]) -> str:
+    """The figures that the harms start from."""
+    chances = [f"{NAMES[name]} {percent(estimate(name))}" for name in ("party", "any_down", "any_death")]
+    return f"Baseline: {', '.join(chances)}, {estimate('rounds').value:.1f} rounds."
 
 
 def is_a_rule(base: Scenario, changed: Scenario) -> bool:

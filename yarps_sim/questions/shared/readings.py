@@ -8,15 +8,16 @@ from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table
 from yarps_sim.combat.shape import SIDES
 from yarps_sim.engine.exact.solver import solver
-from yarps_sim.results.charts import Chart, Intervals
+from yarps_sim.results.charts import Chart
 from yarps_sim.results.document import Grid
-from yarps_sim.results.figures import NAMES
-from yarps_sim.results.marks import Marked, detail
+from yarps_sim.results.marks import detail
+from yarps_sim.results.measures import Measure
+from yarps_sim.results.panel import Panel, PanelLine
 from yarps_sim.results.result import Result, Rows, written
 from yarps_sim.sampling.work import QUICK_LOOK, Work, looks
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.estimates import Estimate
-from yarps_sim.stats.phrases import counted, listed, signed
+from yarps_sim.stats.phrases import counted, listed
 
 HOLDS = {True: "yes", False: "no", None: "too close to call"}
 
@@ -84,14 +85,11 @@ class Reading:
 class Readings:
     """A conclusion under each reading. One that moves no figure tests nothing, so it is named but not counted."""
 
-    def __init__(
-        self, conclusion: str, measure: str, tried: list[Reading], shifts_chance: bool = False, no_answer: str = ""
-    ) -> None:
+    def __init__(self, conclusion: str, shifted: Measure, tried: list[Reading], no_answer: str = "") -> None:
         """`no_answer` says why the question reached none. `conclusion` is then the lesser thing that was checked."""
         self.no_answer = no_answer
-        self.shifts_chance = shifts_chance
         self.conclusion = conclusion
-        self.measure = measure  # a measure's name, or what else is shifted
+        self.shifted, self.measure = shifted, shifted.name
         self.readings = [reading for reading in tried if reading.moves]
         self.no_effect = [reading.alternative.name for reading in tried if not reading.moves]
 
@@ -110,14 +108,16 @@ class Readings:
         return None if self.no_answer else all(reading.holds for reading in self.readings)
 
     @property
-    def _scale(self) -> int:
-        return 100 if self.shifts_chance else 1
-
-    @property
-    def _what(self) -> str:
-        name, _, rest = self.measure.partition(":")
-        what = f"{rest.strip()} on {NAMES[name]}" if rest and name in NAMES else NAMES.get(self.measure, self.measure)
-        return f"Shift in {what} (points)" if self._scale > 1 else f"Shift in {what}"
+    def _panel(self) -> Panel:
+        holds = "Still so" if self.no_answer else "Holds"
+        lines = [
+            PanelLine(
+                r.alternative.name, {self.measure: r.shift}.get, cells={"Answer": r.answer, holds: HOLDS[r.holds]}
+            )
+            for r in self.ranked
+        ]
+        shift = f"shift in {self.shifted.words}" + (" (points)" if self.shifted.is_share else "")
+        return Panel("Under", [replace(self.shifted, words=shift)], lines, of_changes=True, unknown="")
 
     def _tally(self, kind: str, noun: str) -> str:
         of_kind = [reading for reading in self.ranked if reading.alternative.kind == kind]
@@ -157,7 +157,7 @@ class Readings:
                 "changes": r.alternative.changes,
                 "answer": r.answer,
                 "holds": r.holds,
-                "shift": Marked(r.shift, "percentage points" if self.shifts_chance else "change"),
+                "shift": self.shifted.marked_change(r.shift),
                 "result": r.result,
             }
             for r in self.ranked
@@ -179,19 +179,14 @@ class Readings:
         ]
 
     def grid(self) -> Grid:
-        rows = [
-            [r.alternative.name, r.answer, HOLDS[r.holds], signed(r.shift, self._scale) if r.shift else ""]
-            for r in self.ranked
-        ]
-        title = "Other readings and tactics, by how much they move it"
-        return Grid(title, ["Under", "Answer", "Still so" if self.no_answer else "Holds", self._what], rows, (0, 1, 2))
+        return self._panel.grid("Other readings and tactics, by how much they move it")
 
     def chart(self) -> Chart:
-        shown = [(r, r.shift.scaled(self._scale)) for r in self.ranked if r.shift]
-        held = sum(bool(reading.holds) for reading in self.readings)
+        panel, held = self._panel, sum(bool(reading.holds) for reading in self.readings)
         title = self._under(f"{held} of {len(self.readings)} other readings and tactics")
-        if shown and shown[0][1].value:
-            title += f"; {shown[0][0].alternative.name} moves it most"
-        labels = [r.alternative.name if r.holds else f"{r.alternative.name} *" for r, _ in shown]
-        x_label = self._what if held == len(self.readings) else f"{self._what}; * not shown to hold"
-        return Intervals(title, labels, [shift for _, shift in shown], x_label)
+        for line, shift in panel.known(self.measure)[:1]:
+            title += f"; {line.label} moves it most" if shift.value else ""
+        pairs = zip(self.ranked, panel.lines, strict=True)
+        starred = panel.with_lines(line if r.holds else replace(line, label=f"{line.label} *") for r, line in pairs)
+        key = "" if held == len(self.readings) else "; * not shown to hold"
+        return starred.chart(self.measure, title, panel.measure(self.measure).heading + key)

@@ -4,17 +4,16 @@ import json
 import re
 import shlex
 from abc import abstractmethod
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 from yarps_sim.base.names import Table
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.shared.goals import Goals
-from yarps_sim.results.charts import Chart, Intervals
-from yarps_sim.results.figures import heading
+from yarps_sim.results.document import Grid
 from yarps_sim.results.marks import Marked
-from yarps_sim.results.result import Charts, Result, Rows, Tables
-from yarps_sim.stats.conditions import IN_ROUNDS
+from yarps_sim.results.panel import Panel, PanelLine
+from yarps_sim.results.result import Charts, Result, Tables
 
 
 def _quoted(argument: str) -> str:
@@ -54,6 +53,10 @@ class Suggestion:
         """The changes as `--set` options, to paste after any command."""
         return set_options(self.changes)
 
+    def panel_line(self, columns: Table, cells: dict[str, str]) -> PanelLine:
+        columns = {"change": self.words, **columns, "line": self.line, "status": self.status}
+        return PanelLine.of_fight(self.words, self.result, columns, cells)
+
     def figures(self) -> Table:
         result = Marked(self.result, chosen=True)
         return {
@@ -75,29 +78,22 @@ class SuggestionsResult(Result):
     def verdict(self) -> list[str]: ...
 
     @abstractmethod
-    def _results(self) -> Iterator[tuple[str, FightResult, Table]]:
-        """Each fight's words, its result, and further columns for its rows."""
+    def _lines(self) -> list[PanelLine]: ...
 
-    def _rows(self) -> Rows:
-        return [
-            {"change": words, **more, "danger": result.danger, "measure": name, **result.measure(name).to_dict()}
-            for words, result, more in self._results()
-            for name in self.goals.reported
-        ]
+    @property
+    def _panel(self) -> Panel:
+        return Panel("", self.goals.reported, self._lines())
+
+    def _numbered(self, corner: str, lines: Iterable[PanelLine]) -> Grid:
+        numbered = [replace(line, label=f"{number}. {line.label}") for number, line in enumerate(lines, 1)]
+        return Panel(corner, self.goals.reported, numbered).grid()
 
     def tables(self) -> Tables:
-        return {"suggestions": self._rows}
+        return {"suggestions": self._panel.rows}
 
     def _charted(self) -> str:
         """The measure that the chart shows."""
         return self.goals.measures[0]
 
-    def _chart(self) -> Chart:
-        name = self._charted()
-        scale, unit = (1, "") if name in IN_ROUNDS else (100, " (%)")
-        labels = [words for words, _, _ in self._results()]
-        figures = [result.measure(name).scaled(scale) for _, result, _ in self._results()]
-        return Intervals(self.verdict[0], labels, figures, heading(name) + unit, of_changes=False)
-
     def charts(self) -> Charts:
-        return {"suggestions": self._chart}
+        return {"suggestions": lambda: self._panel.chart(self._charted(), self.verdict[0])}

@@ -1,17 +1,15 @@
 """The encounters that `suggest` made up."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import mode
 
 from yarps_sim.base.names import Table
-from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.fight.view import warnings
 from yarps_sim.questions.shared.goals import Goals
 from yarps_sim.questions.shared.suggestions import Suggestion, SuggestionsResult
 from yarps_sim.questions.suggest.search import WANTED
-from yarps_sim.results.document import Document, Grid, Lines, Passage
-from yarps_sim.results.figures import heading
+from yarps_sim.results.document import Document, Lines, Passage
+from yarps_sim.results.panel import PanelLine
 from yarps_sim.results.result import footer
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.phrases import counted
@@ -49,9 +47,8 @@ class Encounters(SuggestionsResult):
     def _shown(self) -> list[MadeUp]:
         return [self.nearest] if self.nearest else self.suggestions
 
-    def _results(self) -> Iterator[tuple[str, FightResult, Table]]:
-        for one in self._shown:
-            yield one.words, one.result, {"kind": one.kind, "line": one.line, "status": one.status}
+    def _lines(self) -> list[PanelLine]:
+        return [one.panel_line({"kind": one.kind}, {"Foes": one.words}) for one in self._shown]
 
     @property
     def verdict(self) -> list[str]:
@@ -94,12 +91,9 @@ class Encounters(SuggestionsResult):
         ]
 
     def document(self) -> Document:
-        rows = [
-            [f"{number}. {one.kind}", one.words, one.result.danger, *self.goals.figures_of(one.result)]
-            for number, one in enumerate(self.suggestions, 1)
-        ]
+        kinds = [replace(line, label=line.columns["kind"]) for line in self._lines() if self.suggestions]
         blocks: list[Passage] = [
-            Grid("", ["Kind", "Foes", "Danger", *map(heading, self.goals.reported)], rows, (0, 1, 2)),
+            self._numbered("Kind", kinds),
             Lines("To paste, in the same order", [one.line for one in self.suggestions]),
             Lines("", self.notes),
         ]

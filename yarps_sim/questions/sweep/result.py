@@ -19,12 +19,17 @@ from yarps_sim.questions.shared.path_words import changes_in_words, path_in_word
 from yarps_sim.questions.sweep.most_foes import is_rising_count, most_foes, most_grid
 from yarps_sim.results.charts import Chart, Curves, Heat
 from yarps_sim.results.document import Document, Grid, Lines, Passage, first_rows
-from yarps_sim.results.figures import HAPPENS, Figures, heading, measure_name
+from yarps_sim.results.figures import HAPPENS, Figures, heading
+from yarps_sim.results.measures import Measure
+from yarps_sim.results.panel import Panel, PanelLine
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, runs_of, written
 from yarps_sim.scenarios.scenario import Scenario
-from yarps_sim.stats.conditions import IN_ROUNDS, MEASURES
+from yarps_sim.stats.conditions import MEASURES
 from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.phrases import capitalised, counted, percent, percent_with_error
+
+# How a finding starts, where it is not how often something happens.
+OPENINGS = {"rounds": "It lasts", "settled": "The winner is all but settled after"}
 
 
 def _is_stuck(summary: dict[str, Estimate], name: str) -> bool:
@@ -117,12 +122,15 @@ class Sweep(Result):
         cells = [{"values": cell.values, "result": cell.result, **self._status(i)} for i, cell in enumerate(self.cells)]
         return {"complete": self.complete, "cells": cells, **({"most": self.most} if self.most else {})}
 
-    def _rows(self) -> Rows:
-        return [
-            {**cell.values, "danger": danger, **self._status(i), "runs": cell.runs, "measure": name, **figure.to_dict()}
+    def _panel(self, measures: Sequence[str]) -> Panel:
+        lines = [
+            PanelLine("", summary.get, {**cell.values, "danger": danger, **self._status(i), "runs": cell.runs})
             for i, (cell, (danger, summary)) in enumerate(zip(self.cells, self._summaries, strict=True))
-            for name, figure in summary.items()
         ]
+        return Panel("", measures, lines)
+
+    def _rows(self) -> Rows:
+        return self._panel([*MEASURES, *self._other_measures]).rows()
 
     def _wide_rows(self) -> Rows:
         pairs = zip(self.cells, self._summaries, strict=True)
@@ -161,15 +169,14 @@ class Sweep(Result):
 
     def _finding(self, name: str) -> str:
         ends = self._ends(name)
-        figures = [self._summaries[index][1][name] for index in ends]
-        if name in IN_ROUNDS:
-            what, unit = "It lasts" if name == "rounds" else "The winner is all but settled after", " rounds"
-            first, last = (f"{figure.value:.1f}" for figure in figures)
+        measure = Measure.of(name)
+        first, last = (measure.brief(self._summaries[index][1][name]) for index in ends)
+        if name in OPENINGS:
+            what, unit = OPENINGS[name], " rounds"
         elif name.endswith(".damage_share"):
-            what, unit, (first, last) = f"{heading(name)} is", "", map(percent, figures)
+            what, unit = f"{measure.heading} is", ""
         else:
-            what, unit = capitalised(HAPPENS.get(name) or measure_name(name)), " of the time"
-            first, last = map(percent, figures)
+            what, unit = capitalised(HAPPENS.get(name, measure.words)), " of the time"
         if first == last:
             return f"{what} {first}{unit} throughout"
         if not self._span(name).sign:
@@ -214,9 +221,7 @@ class Sweep(Result):
 
     @staticmethod
     def _short(summary: dict[str, Estimate], name: str) -> str:
-        if name in IN_ROUNDS:
-            return f"{summary[name].value:.1f}"
-        return f"{percent(summary[name])} (unresolved)" if _is_stuck(summary, name) else percent(summary[name])
+        return Measure.of(name).brief(summary[name]) + (" (unresolved)" if _is_stuck(summary, name) else "")
 
     def _list_grid(self) -> Grid:
         names = ["any_down", "any_death", *(self._other_measures or ["wipe", "rounds"])]
@@ -292,27 +297,24 @@ class Sweep(Result):
     def _curves(self, names: list[str]) -> Chart:
         """Chart measures against the values of the only path."""
         ((path, values),) = self.axes.items()
-        return Curves(
-            self._finding(self.leading if len(names) > 1 else names[0]),
-            values[: len(self.cells)],
-            {heading(name): [summary[name] for _, summary in self._summaries] for name in names},
-            capitalised(path_in_words(path, self.scenario.game)),
-            "Chance" if len(names) > 1 else heading(names[0]),
-            percent=names[0] not in IN_ROUNDS,
-        )
+        title = self._finding(self.leading if len(names) > 1 else names[0])
+        x_label = capitalised(path_in_words(path, self.scenario.game))
+        return self._panel(names).curves(title, values[: len(self.cells)], x_label)
 
     def _heat(self, name: str) -> Chart:
+        measure = Measure.of(name)
+
         def text(summary: dict[str, Estimate]) -> str:
-            if name in IN_ROUNDS:
-                return f"{summary[name].value:.1f}"
+            if not measure.is_share:
+                return measure.brief(summary[name])
             return "no end" if _is_stuck(summary, name) else _whole_percent(summary[name])
 
         *down, across = (capitalised(path_in_words(path, self.scenario.game)) for path in self.axes)
         labels, columns, values = self._matrix([summary[name].value for _, summary in self._summaries], math.nan)
         cells = self._matrix([text(summary) for _, summary in self._summaries], "")[2]
-        title = self._finding(name)
+        titles = ", ".join(down), across, measure.heading
         return Heat(
-            title, labels, columns, values, ", ".join(down), across, heading(name), cells, name not in IN_ROUNDS
+            self._finding(name), labels, columns, values, *titles, cells, measure.is_share, harms=[measure.harm]
         )
 
     def _chart(self, name: str) -> Chart:
@@ -328,11 +330,12 @@ class Sweep(Result):
             capitalised(setting_in_words(few, value, self.scenario.game)): line
             for value, line in zip(few_values, lines, strict=True)
         }
-        x_label = capitalised(path_in_words(many, self.scenario.game))
-        return Curves(self._finding(name), many_values, series, x_label, heading(name), name not in IN_ROUNDS)
+        x_label, measure = capitalised(path_in_words(many, self.scenario.game)), Measure.of(name)
+        harms = [measure.harm] * len(series)
+        return Curves(self._finding(name), many_values, series, x_label, measure.heading, measure.is_share, harms=harms)
 
     def _usual_chart(self) -> Chart:
-        if len(self.axes) > 1 or self.leading in IN_ROUNDS or is_of_the_course(self.leading):
+        if len(self.axes) > 1 or not Measure.of(self.leading).is_share or is_of_the_course(self.leading):
             return self._chart(self.leading)
         return self._curves(list(dict.fromkeys([self.leading, "any_death", "any_down"])))
 

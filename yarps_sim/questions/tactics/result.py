@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from pathlib import Path
 
 from yarps_sim.base.merging import merge
@@ -14,29 +14,21 @@ from yarps_sim.questions.fight.view import warnings
 from yarps_sim.questions.shared.goals import label_in_words
 from yarps_sim.questions.shared.target_words import WHO, how_they_pick
 from yarps_sim.questions.tactics.aim import Purpose
-from yarps_sim.results.charts import Chart, Intervals
-from yarps_sim.results.document import Document, Grid, Lines, Passage
-from yarps_sim.results.figures import GRAVITY, heading, measure_name
+from yarps_sim.results.document import Document, Lines, Passage
+from yarps_sim.results.figures import GRAVITY
 from yarps_sim.results.marks import Marked, Storage
-from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, provenance
+from yarps_sim.results.measures import Measure, marked_differences
+from yarps_sim.results.panel import Panel, PanelLine
+from yarps_sim.results.result import Charts, Result, Tables, footer, provenance
 from yarps_sim.scenarios.files.write_toml import to_toml
 from yarps_sim.scenarios.paths import nested, split_path
-from yarps_sim.stats.conditions import IN_ROUNDS
 from yarps_sim.stats.estimates import Estimate
-from yarps_sim.stats.phrases import amount, listed, percent_with_error, signed
+from yarps_sim.stats.phrases import listed
 
 
 def measures_for(aim: Purpose) -> list[str]:
     """The measures to report. A goal comes with the defeats and deaths, since a plan can buy it with those."""
     return list(dict.fromkeys([aim.goal, "defeat", "any_death"])) if aim.goal else list(GRAVITY)
-
-
-def _scale(measure: str) -> int:
-    return 1 if measure in IN_ROUNDS else 100
-
-
-def _figure(result: FightResult, measure: str) -> str:
-    return (amount if measure in IN_ROUNDS else percent_with_error)(result.measure(measure))
 
 
 @dataclass(frozen=True)
@@ -51,10 +43,7 @@ class PlannedChoice:
         return self.gains[self.measure]
 
     def figures(self) -> Table:
-        gains = {
-            name: Marked(gain, "rounds" if name in IN_ROUNDS else "percentage points")
-            for name, gain in self.gains.items()
-        }
+        gains = marked_differences(self.gains)
         return {"words": self.words, "changes": self.changes, "gain": gains[self.measure], "gains": gains}
 
 
@@ -85,7 +74,8 @@ class Tactics(Result):
     def _told(self, result: FightResult) -> str:
         label = f"it is {label_in_words(result.danger)}"
         if self.aim.goal:
-            return f"{measure_name(self.aim.goal)} {_figure(result, self.aim.goal)}, and {label}"
+            goal = Measure.of(self.aim.goal)
+            return f"{goal.words} {goal.level(result.measure(goal.name))}, and {label}"
         return f"{label}: {result.danger_reason}"
 
     @property
@@ -95,8 +85,21 @@ class Tactics(Result):
             return [f"No other way for {who} to play is shown to be better.", usual]
         return [f"With the best plan found for {who}, {self._told(self.best)}.", usual]
 
-    def _plays(self) -> dict[str, FightResult]:
-        return {"careless": self.careless, "usual": self.usual, "best": self.best}
+    @property
+    def _plays(self) -> Panel:
+        plays = {"careless": self.careless, "usual": self.usual, "best": self.best}
+        lines = [PanelLine.of_fight(play.title(), result, {"play": play}) for play, result in plays.items()]
+        return Panel("Play", measures_for(self.aim), lines)
+
+    @property
+    def _effects(self) -> Panel:
+        """What each choice does to each measure. A gain has the other sign where the side wants less."""
+        effects = [
+            {name: gain.scaled(-self.aim.direction(name)) for name, gain in choice.gains.items()}
+            for choice in self.choices
+        ]
+        lines = [PanelLine(choice.words, effect.get) for choice, effect in zip(self.choices, effects, strict=True)]
+        return Panel("The plan", measures_for(self.aim), lines, of_changes=True)
 
     def figures(self) -> Table:
         return {
@@ -114,27 +117,14 @@ class Tactics(Result):
             "unused": self.unused,
         }
 
-    def _play_rows(self) -> Rows:
-        return [
-            {"play": play, "danger": result.danger, "measure": name, **result.measure(name).to_dict()}
-            for play, result in self._plays().items()
-            for name in measures_for(self.aim)
-        ]
-
-    def _choice_rows(self) -> Rows:
-        return [
-            {"choice": choice.words, "measure": name, **gain.to_dict()}
-            for choice in self.choices
-            for name, gain in choice.gains.items()
-        ]
-
     def tables(self) -> Tables:
-        return {"plays": self._play_rows, "choices": self._choice_rows}
+        gains = [PanelLine(choice.words, choice.gains.get, {"choice": choice.words}) for choice in self.choices]
+        return {"plays": self._plays.rows, "choices": self._effects.with_lines(gains).rows}
 
     def _notes(self) -> list[str]:
         notes = []
         if self.choices:
-            unit = "rounds or points" if self.aim.goal in IN_ROUNDS else "points"
+            unit = "points" if Measure.of(self.measure).is_share else "rounds or points"
             notes.append(f"Beside each choice is what it changes, in {unit}, when the rest of the plan is followed.")
         if self.aim.goal:
             way = "least" if self.aim.direction(self.aim.goal) > 0 else "most"
@@ -145,37 +135,14 @@ class Tactics(Result):
         return [*notes, *usual, f"Careless {WHO[self.aim.side]} pick their targets at random."]
 
     def document(self) -> Document:
-        measures = measures_for(self.aim)
-        plays = [
-            [play.title(), result.danger, *(_figure(result, name) for name in measures)]
-            for play, result in self._plays().items()
-        ]
-        choices = [
-            [choice.words, *(signed(choice.gains[m].scaled(-self.aim.direction(m)), _scale(m)) for m in measures)]
-            for choice in self.choices
-        ]
-        blocks: list[Passage] = [
-            Grid("", ["Play", "Danger", *map(heading, measures)], plays, (0, 1)),
-            Grid("", ["The plan", *map(heading, measures)], choices),
-            Lines("", self._notes()),
-        ]
+        blocks: list[Passage] = [self._plays.grid(), self._effects.grid(), Lines("", self._notes())]
         return Document(self.usual.title, [*self.verdict, *warnings(self.usual.scenario)], blocks, self.footer)
 
-    def _plays_chart(self) -> Chart:
-        name, plays = self.measure, self._plays()
-        figures = [result.measure(name).scaled(_scale(name)) for result in plays.values()]
-        axis = heading(name) + ("" if name in IN_ROUNDS else " (%)")
-        return Intervals(self.verdict[0], [f"{play.title()} play" for play in plays], figures, axis, of_changes=False)
-
-    def _choices_chart(self) -> Chart:
-        name, labels = self.measure, [choice.words for choice in self.choices]
-        gains = [choice.gain.scaled(_scale(name)) for choice in self.choices]
-        way, unit = "less" if self.aim.direction(name) > 0 else "more", "rounds" if name in IN_ROUNDS else "points"
-        axis = f"{heading(name)}: {unit} {way} with the choice"
-        return Intervals("What each choice of the plan is worth", labels, gains, axis)
-
     def charts(self) -> Charts:
-        return {"plays": self._plays_chart, **({"choices": self._choices_chart} if self.choices else {})}
+        charts = {"plays": partial(self._plays.chart, self.measure, self.verdict[0])}
+        if self.choices:
+            charts["choices"] = partial(self._effects.chart, self.measure, "What each choice of the plan is worth")
+        return charts
 
     def to_toml(self) -> str:
         """The plan as a file to lay over the scenario."""

@@ -11,6 +11,7 @@ from yarps_sim.questions.shared.readings import Alternative, Reading, Readings, 
 from yarps_sim.questions.shared.trials import Trial, kill_orders, most_runs, play_to
 from yarps_sim.questions.sweep.question import Vary, first_and_last, read_goals_of_all, read_vary
 from yarps_sim.questions.tune.result import Tuning
+from yarps_sim.results.measures import Measure
 from yarps_sim.results.result import written
 from yarps_sim.sampling.work import SOLVE_WITHIN, Options, Work, looks, usual_runs
 from yarps_sim.scenarios.scenario import Scenario, Source
@@ -141,11 +142,15 @@ def _readings(work: Work, main: Tuning) -> Readings:
     readings = [_reading(work, main, other) for other in alternatives([t.scenario for t in nearby], work.exact)]
     value, goal = written(main.value), main.goals.text
     if not main.chosen:
-        return Readings(f"none of these values keeps {goal}", main.path, readings, no_answer="no value was found")
+        return Readings(
+            f"none of these values keeps {goal}", Measure.amount(main.path), readings, no_answer="no value was found"
+        )
     if end := main.end_reached:
         checked = f"{value} comes nearest of these values" if main.goals.level else f"{value} keeps {goal}"
-        return Readings(checked, main.path, readings, no_answer=f"{value} is only the {end} value tried")
-    return Readings(f"The answer, {value},", main.path, readings)
+        return Readings(
+            checked, Measure.amount(main.path), readings, no_answer=f"{value} is only the {end} value tried"
+        )
+    return Readings(f"The answer, {value},", Measure.amount(main.path), readings)
 
 
 @options_help()

@@ -1,6 +1,6 @@
 """The values that `tune` tried, and the one that it chose."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from yarps_sim.base.names import Table
@@ -11,13 +11,13 @@ from yarps_sim.questions.shared.goals import BROKEN, Goals
 from yarps_sim.questions.shared.path_words import path_in_words, setting_in_words
 from yarps_sim.questions.shared.readings import Readings
 from yarps_sim.questions.shared.trials import Trial
-from yarps_sim.results.charts import Chart, Curves
-from yarps_sim.results.document import Document, Grid, Lines, Passage
-from yarps_sim.results.figures import heading
-from yarps_sim.results.marks import Marked, marked_measures
-from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, runs_of, written
+from yarps_sim.results.charts import Chart
+from yarps_sim.results.document import Document, Lines, Passage
+from yarps_sim.results.marks import Marked
+from yarps_sim.results.measures import Measure, marked_measures
+from yarps_sim.results.panel import Panel, PanelLine
+from yarps_sim.results.result import Charts, Result, Tables, footer, runs_of, written
 from yarps_sim.scenarios.scenario import Scenario
-from yarps_sim.stats.conditions import IN_ROUNDS
 from yarps_sim.stats.phrases import capitalised, listed
 
 
@@ -116,45 +116,23 @@ class Tuning(Result):
             **({"readings": self.readings.figures()} if self.readings else {}),
         }
 
-    def _rows(self) -> Rows:
-        return [
-            {
-                self.path: t.value,
-                "status": t.status,
-                "danger": t.result.danger,
-                "runs": t.runs,
-                "measure": name,
-                **t.result.measure(name).to_dict(),
-            }
-            for t in self.trials
-            for name in self.goals.reported
-        ]
+    def _line(self, trial: Trial) -> PanelLine:
+        columns = {self.path: trial.value, "status": trial.status, "danger": trial.result.danger, "runs": trial.runs}
+        goal = {"Goal": trial.status} if self.goals.limits else {}  # a level is neither kept nor broken
+        line = PanelLine.of_fight(written(trial.value), trial.result, columns, goal)
+        return replace(line, last_cells={"Runs": f"{trial.runs:,}" if trial.runs else "exact"})
+
+    def _panel(self, trials: list[Trial]) -> Panel:
+        return Panel(self.path, self.goals.reported, [self._line(trial) for trial in trials])
 
     def tables(self) -> Tables:
-        return {"values": self._rows, **({"readings": self.readings.rows} if self.readings else {})}
-
-    def _grid(self) -> Grid:
-        header = [self.path, "Goal", "Danger", *map(heading, self.goals.reported), "Runs"]
-        rows = [
-            [
-                written(trial.value),
-                trial.status,
-                trial.result.danger,
-                *self.goals.figures_of(trial.result),
-                f"{trial.runs:,}" if trial.runs else "exact",
-            ]
-            for trial in self.trials[max(0, self.place - 3) : max(0, self.place) + 5]
-        ]
-        if self.goals.limits:
-            return Grid("", header, rows, (0, 1, 2))
-        for row in (header, *rows):
-            del row[1]  # a level is neither kept nor broken
-        return Grid("", header, rows, (0, 1))
+        return {"values": self._panel(self.trials).rows, **({"readings": self.readings.rows} if self.readings else {})}
 
     def document(self) -> Document:
         scenario = (self.chosen or self.trials[0]).scenario
         lead = [*self.verdict, *warnings(scenario)]
-        blocks: list[Passage] = [understood(scenario), self._grid()]
+        nearby = self.trials[max(0, self.place - 3) : max(0, self.place) + 5]
+        blocks: list[Passage] = [understood(scenario), self._panel(nearby).grid()]
         if self.focus and self.result:
             lead.append(f"Worst case at {written(self.value)}: {self.focus.told(self.result)}")
         if self.readings:
@@ -164,17 +142,10 @@ class Tuning(Result):
         return Document(self.scenario.title, lead, blocks, self.footer)
 
     def _chart(self) -> Chart:
-        names = [name for name in self.goals.measures if name not in IN_ROUNDS] or self.goals.measures
-        series = {heading(name): [trial.result.measure(name) for trial in self.trials] for name in names}
-        return Curves(
-            self.verdict[0],
-            [trial.value for trial in self.trials],
-            series,
-            capitalised(path_in_words(self.path, self.scenario.game)),
-            "Chance" if len(series) > 1 else next(iter(series)),
-            percent=names[0] not in IN_ROUNDS,
-            levels=[goal.level for goal in self.goals.conditions if goal.measure in names],
-        )
+        names = [name for name in self.goals.measures if Measure.of(name).is_share] or self.goals.measures
+        values, x_label = [trial.value for trial in self.trials], path_in_words(self.path, self.scenario.game)
+        levels = [goal.level for goal in self.goals.conditions if goal.measure in names]
+        return self._panel(self.trials).only(names).curves(self.verdict[0], values, capitalised(x_label), levels)
 
     def charts(self) -> Charts:
         return {**({"readings": self.readings.chart} if self.readings else {}), "tune": self._chart}

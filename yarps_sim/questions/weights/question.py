@@ -20,6 +20,7 @@ from yarps_sim.questions.weights.fair_prices import (
     values_to_rank,
 )
 from yarps_sim.questions.weights.result import PooledWeights, Weighing, Weights, Worth
+from yarps_sim.results.measures import Measure
 from yarps_sim.sampling.work import Options, Work, other_dice, usual_runs
 from yarps_sim.scenarios.groups import GroupEntry
 from yarps_sim.scenarios.paths import Parts, join_path
@@ -163,8 +164,9 @@ def _readings(work: Work, main: Weighing, bases: Sequence[Scenario], who: str | 
             shift = price.minus(best.fair_price) if price and best.fair_price else None
         readings.append(Reading(other, again.in_short, holds, shift, again, _gains(again) != _gains(main)))
     if not best:
-        return Readings("no purchase is shown to help", "the fair price", readings, no_answer="there is no best buy")
-    return Readings(f"{best.name} as a best buy", f"the fair price of {best.name}", readings)
+        shifted = Measure.amount("the fair price")
+        return Readings("no purchase is shown to help", shifted, readings, no_answer="there is no best buy")
+    return Readings(f"{best.name} as a best buy", Measure.amount(f"the fair price of {best.name}"), readings)
 
 
 @overload

@@ -2,20 +2,28 @@
 
 import math
 from abc import abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from statistics import fmean
 
 from yarps_sim.base.names import Table
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.fight.view import understood, warnings
 from yarps_sim.questions.shared.readings import Readings
-from yarps_sim.results.charts import Chart, Intervals
+from yarps_sim.results.charts import Chart
 from yarps_sim.results.document import Document, Grid, Lines, Passage
 from yarps_sim.results.marks import Marked
+from yarps_sim.results.measures import MORE_IS_BETTER, Measure
+from yarps_sim.results.panel import Panel, PanelLine
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, provenance, runs_of
 from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.log_odds import at_least, at_most, is_bound
 from yarps_sim.stats.phrases import counted, listed, percent, signed
+
+GAIN = Measure("gain", "wins (points)", MORE_IS_BETTER)
+PER_POINT = Measure("per_point", "wins for each point", MORE_IS_BETTER)
+BARGAIN = Measure("bargain", "fair price less price (points)", MORE_IS_BETTER, "change")
 
 
 @dataclass(frozen=True)
@@ -52,6 +60,16 @@ class Worth:
         if not (price := self.fair_price):
             return ""
         return f"{price.value:.1f} ±{price.half_width:.1f}" if price.half_width >= 0.05 else f"{price.value:.1f}"
+
+    @property
+    def bargain(self) -> Estimate | None:
+        """Its fair price less its price. If the fair price is a lower bound, so is this."""
+        worth = self.fair_price if self.at_least is None else Estimate.exact(self.at_least)
+        return worth.minus(Estimate.exact(self.cost)) if worth and self.cost else None
+
+    def line(self, label: str) -> PanelLine:
+        cells = {"Tier": str(self.tier or ""), "Price": "gear" if self.cost is None else str(self.cost)}
+        return PanelLine(label, partial(getattr, self), cells=cells, last_cells={"Fair price": self.price_in_words})
 
     def figures(self) -> Table:
         names = ("name", "cost", "gain", "per_point", "fair_price", "at_least", "at_most", "tier")
@@ -133,45 +151,31 @@ class Weighing(Result):
             blocks.append(self.readings.grid())
         return Document(title, lead, [*blocks, Lines("", notes)], self.footer)
 
+    def _panel(self, measure: Measure, lines: Iterable[PanelLine]) -> Panel:
+        return Panel("Purchase", [measure], list(lines), of_changes=True, whose="the buyer")
+
     def _grid(self) -> Grid:
-        rows = [
-            [w.name, str(w.tier or ""), "gear" if w.cost is None else str(w.cost), signed(w.gain), w.price_in_words]
-            for w in self.purchases
-            if not w.idle
-        ]
-        return Grid("", ["Purchase", "Tier", "Price", "Wins (points)", "Fair price"], rows)
+        return self._panel(GAIN, (w.line(w.name) for w in self.purchases if not w.idle)).grid(text_columns=[0])
 
     def _per_point(self) -> Chart:
-        gains = {f"{w.name} ({w.cost} pts)": w.per_point.scaled(100) for w in self.purchases if w.per_point}
-        label = "Wins gained for each point spent (percentage points)"
-        return Intervals(self.verdict, list(gains), list(gains.values()), label)
+        panel = self._panel(PER_POINT, (w.line(f"{w.name} ({w.cost} pts)") for w in self.purchases))
+        return panel.chart(PER_POINT.name, self.verdict, "Wins gained for each point spent (percentage points)")
 
     def _gains(self) -> Chart:
         ranked = sorted(self.purchases, key=lambda worth: -worth.gain.value)
         title = f"{ranked[0].name} adds most for {self.who}: {signed(ranked[0].gain)} points of wins"
-        return Intervals(
-            title, [w.name for w in ranked], [w.gain.scaled(100) for w in ranked], "Wins gained (percentage points)"
-        )
-
-    def _bargains(self) -> dict[str, Estimate]:
-        """Each purchase's fair price less its actual price."""
-        found = {}
-        for worth in self.purchases:
-            if worth.cost and worth.fair_price:
-                found[f"{worth.name} ({worth.cost} pts)"] = worth.fair_price.minus(Estimate.exact(worth.cost))
-            elif worth.cost and worth.at_least is not None:
-                found[f"{worth.name} ({worth.cost} pts), at least"] = Estimate.exact(worth.at_least - worth.cost)
-        return found
+        panel = self._panel(GAIN, (worth.line(worth.name) for worth in ranked))
+        return panel.chart(GAIN.name, title, "Wins gained (percentage points)")
 
     def _prices(self) -> Chart:
-        bargains = self._bargains()
-        return Intervals(self.verdict, list(bargains), list(bargains.values()), "Fair price less price (points)")
+        lines = (w.line(f"{w.name} ({w.cost} pts){'' if w.fair_price else ', at least'}") for w in self.purchases)
+        return self._panel(BARGAIN, lines).chart(BARGAIN.name, self.verdict, BARGAIN.heading)
 
     def charts(self) -> Charts:
         charts = {}
         if self.readings and any(reading.shift for reading in self.readings.readings):
             charts["readings"] = self.readings.chart
-        if self._bargains():
+        if any(worth.bargain for worth in self.purchases):
             charts["prices"] = self._prices
         return {**charts, "per_point": self._per_point, "gains": self._gains}
 

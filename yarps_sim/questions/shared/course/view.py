@@ -7,6 +7,7 @@ from yarps_sim.questions.shared.course.measures import OF_A_MEMBER, SURE, Course
 from yarps_sim.questions.shared.course.tally import BEHIND, WHOLE
 from yarps_sim.results.charts import Bars, Chart, Curves
 from yarps_sim.results.document import Grid, first_rows
+from yarps_sim.results.measures import MORE_IS_BETTER, MORE_IS_WORSE, NEITHER
 from yarps_sim.results.result import Rows
 from yarps_sim.stats.phrases import percent, percent_with_error
 
@@ -64,7 +65,8 @@ def chart(course: Course) -> Chart:
     labels = ("Party's life left", "Foes' life left", "Fights that are over", "Winner can be told")
     series = {label: figures[: last + 1] for label, figures in zip(labels, curves.values(), strict=True)}
     rounds, sure = range(last + 1), f"All but settled ({SURE:.0%})"
-    return Curves(_when_settled(course), rounds, series, "After round", "Share", levels=[SURE], level_label=sure)
+    title, harms = _when_settled(course), [MORE_IS_BETTER, MORE_IS_WORSE, NEITHER, NEITHER]
+    return Curves(title, rounds, series, "After round", "Share", levels=[SURE], level_label=sure, harms=harms)
 
 
 def members_chart(course: Course, what: str) -> Chart:
@@ -75,4 +77,6 @@ def members_chart(course: Course, what: str) -> Chart:
         title, label = f"{name} deals {figure} of the party's damage", "Share of the party's damage"
     else:
         title, label = f"{name} is the first to fall in {figure} of fights", "First of the party to fall"
-    return Bars(title, [row["name"] for row in rows], {"": [row[what].value for row in rows]}, label)
+    harm = MORE_IS_BETTER if what == "damage_share" else MORE_IS_WORSE
+    series = {"": [row[what].value for row in rows]}
+    return Bars(title, [row["name"] for row in rows], series, label, harms=[harm], whose="that hero")
