@@ -7,6 +7,8 @@ Keys:
     ("ending", name)                         but for the plain endings, which are what is left of each outcome
     ("down" or "dead", side, place)          and whatever else a game notes under a combatant
     ("absent", side, place)                  where a count is rolled; and likewise "absent from wins"
+    ("never came", side, place)              of one who arrives on a condition
+    ("got away", name)                       of a foe whom `wins` needs down
     ("lost", side, place, stat)              to attacks
     ("left", side, place, stat)              at the end of his side's wins
     ("start", side, place, stat)             of the party, on reaching an encounter of a series

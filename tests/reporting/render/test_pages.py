@@ -1,6 +1,8 @@
 """A report as a reader meets it."""
 
+import base64
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -8,6 +10,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import yarps_sim as ys
+from yarps_sim.reporting.render import pages
 from yarps_sim.reporting.render.pages import INSTALL
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
@@ -62,6 +65,10 @@ def test_in_a_browser_nothing_is_cut_off_and_the_saved_page_verifies(tmp_path):
         assert page.locator("h2 + *").first.bounding_box()["y"] < 200  # where the findings start
         shown, dots = page.evaluate("[document.images[0].width, document.images[0].naturalWidth]")
         assert 9 / 72 * 200 * shown / dots > 11  # a label of 9 points, at 200 dots an inch
+        with page.expect_download() as download:
+            page.get_by_role("link", name="CSV").nth(1).click()
+        assert download.value.suggested_filename == "2-table.csv"
+        assert "ManyMany orcs" in download.value.path().read_text(encoding="utf-8")
         # As Chromium's "Save page as" writes it.
         text = page.content().replace("<html", "\n<!-- saved from url=(0028)https://example.org/out.html -->\n<html")
     charset = '<meta http-equiv="Content-Type" content="text/html; charset=UTF-8">'
@@ -78,6 +85,7 @@ def test_in_a_browser_nothing_is_cut_off_and_the_saved_page_verifies(tmp_path):
         ("</style>", "td:after { content: '0' }</style>"),
         ("</html>", "</html><p>It is safe"),
         ("</html>", "</html><img src=x "),
+        ("text/csv;base64,", "text/csv;base64,AAAA"),
         ("<h2>Findings", '<img src="data:image/png;base64,AAAA"><h2>Findings'),
     ],
 )
@@ -120,6 +128,56 @@ def test_a_long_table_is_whole_in_a_file_that_is_verified(tmp_path):
     assert len(table.read_bytes().splitlines()) == 25 and ys.verify(tmp_path / "out.md").verified
     table.write_text("forged")
     assert not ys.verify(tmp_path / "out.md").holds
+
+
+ROLLS = {
+    "sections": {
+        "many": {"command": "roll", "expression": "20D20", "charts": []},
+        "few": {"command": "fight", "scenario": "duel", "charts": [], "tables": ["endings"]},
+    }
+}
+
+
+def held_tables(page):
+    found = re.findall(r'download="(.+?)" href="data:text/csv;base64,(.+?)"', page.read_text(encoding="utf-8"))
+    return {name: base64.b64decode(table) for name, table in found}
+
+
+def test_a_page_holds_the_tables_that_markdown_has_beside_it(tmp_path):
+    ys.report(ROLLS, tmp_path / "out.html")
+    ys.report(ROLLS, tmp_path / "out.md")
+    beside = {path.name: path.read_bytes() for path in (tmp_path / "out-files").glob("?-*.csv")}
+    assert held_tables(tmp_path / "out.html") == beside and len(beside) == 3
+
+
+def test_a_page_with_no_room_for_a_table_says_how_to_get_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(pages, "MOST_HELD_BYTES", 3000)
+    ys.report(ROLLS, page := tmp_path / "out.html")
+    assert "1-table.csv" not in held_tables(page) and "2-table.csv" in held_tables(page)
+    assert "The CSV is too large for this page" in page.read_text(encoding="utf-8")
+    assert ys.verify(page, output=tmp_path / "copy.md").verified and (tmp_path / "copy-files" / "1-table.csv").exists()
+
+
+@pytest.mark.parametrize(("name", "link"), [("out.md", "from <{}>."), ("out.html", 'from <a href="{0}">{0}</a>.')])
+def test_a_study_can_say_where_to_get_the_project(tmp_path, name, link):
+    address = "https://example.org/games/yarps-sim"
+    ys.report(ROLLS | {"Project": f" {address} "}, tmp_path / name)
+    assert link.format(address) in (tmp_path / name).read_text(encoding="utf-8") and ys.verify(tmp_path / name).verified
+
+
+def test_the_projects_address_can_only_be_a_plain_link(tmp_path):
+    odd = [f"https://example.org/{mark}x" for mark in ' <>()[]"`\n\u202e']
+    for address in [*odd, "", 3, ["a"], "example.org", "javascript:x", "https://a.org@b.org", "https://" + "a" * 200]:
+        with pytest.raises(ys.InputError, match="project"):
+            ys.report(ROLLS | {"project": address}, tmp_path / "out.md")
+
+
+def test_it_says_that_an_npc_is_not_counted(tmp_path):
+    escort = {"include": ["orcs"], "party": {"Wen": {"hit_points": 5, "npc": True}}}
+    text = text_of({"command": "fight", "scenario": escort, "runs": 50}, tmp_path)
+    findings, _, rulings = text.partition("## Rulings and limits")
+    assert 'An npc is not counted in "someone dies".' in findings and "or a wipe: Wen." in rulings
+    assert "An npc" not in text_of({"command": "fight", "scenario": "duel"}, tmp_path)
 
 
 def test_no_footer_denies_a_house_rule(tmp_path):

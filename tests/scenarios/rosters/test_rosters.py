@@ -173,7 +173,7 @@ def test_a_published_bestiary():
         "not_played": ["Regeneration (not in sunlight)"],
     }
     assert played(rows["Salt Witch — Elder"]) == {
-        **{"attack": "d4", "missile_attack": "3d8", "prefers_missile": True},
+        **{"attack": "d4", "missile_attack": "3d8"},
         **{"attacks": [{}, {"name": "Nails", "attack": "d4"}], "active": 12, "hit_points": 20, "armour": "d8"},
         **{"phase": "D8", "traits": {"flight": True}, "not_played": ["Brine curse"]},
     }

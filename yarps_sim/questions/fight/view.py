@@ -167,6 +167,8 @@ def summary(result: FightFigures) -> list[str]:
     npcs = [
         f"{npc.name} goes down {percent(npc.down)}, and dies {percent(npc.dead)}." for npc in result.npcs[:MOST_NPCS]
     ]
+    if npcs:
+        npcs[-1] += ' An npc is not counted in "someone dies".'
     if result.is_hazard:
         fails = [f"{line('party', 'foes')}."] if result.count("objective_failed") else []
         return [*fails, f"{line('any_down', 'any_death')}.", *npcs]

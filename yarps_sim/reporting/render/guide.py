@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from yarps_sim.base.names import Table
+from yarps_sim.combat.shape import PARTY
 from yarps_sim.games.api.game import Game
 from yarps_sim.games.api.rules import BASES, LABELS
 from yarps_sim.questions.rules.question import rule_grids, rule_rows
@@ -14,6 +15,7 @@ from yarps_sim.results.figures import HAPPENS, DangerRows
 from yarps_sim.results.result import written
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.stats.conditions import Condition
+from yarps_sim.stats.phrases import listed
 
 MOST_SCALES = 5  # a sweep over the levels themselves says in its own table what they are
 _TESTS = {">=": "at least", ">": "over", "<=": "at most", "<": "under", "=": "exactly"}
@@ -99,6 +101,11 @@ def rulings_and_limits(study: Study) -> Iterator[Passage]:
     ).casefold()
     for game in dict.fromkeys(rules.game for rules in rulesets):
         yield from _rulings(game, [rules for rules in rulesets if rules.game is game], inputs)
+    groups = (
+        group for asked in questions for one in asked.scenarios for met in one.encounters for group in met.sides[PARTY]
+    )
+    if npcs := list(dict.fromkeys(group.name for group in groups if group.sheet.conduct.npc)):
+        yield Lines("", [f'An npc is not counted in "someone dies", "someone is down" or a wipe: {listed(npcs)}.'])
     if study.claims:
         rows = [[claim.text, claim.found] for claim in study.claims]
         yield Grid("Claims that this report checks", ["Claim", "Found"], rows, (0, 1))

@@ -1,4 +1,4 @@
-"""A study's results as one HTML page, or as Markdown with pictures and CSV files."""
+"""A study's results as one HTML page that holds its pictures and CSV files, or as Markdown with those beside it."""
 
 import base64
 import re
@@ -35,6 +35,7 @@ from yarps_sim.results.result import Result
 from yarps_sim.stats.phrases import listed
 
 INSTALL = "python3 -m venv .venv && .venv/bin/pip install -q ."  # as in the README
+MOST_HELD_BYTES = 2_000_000  # of CSV files in one HTML page, which must stay small enough to verify
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,10 @@ class PageSection:
     def files(self) -> dict[str, str | None]:
         """Its CSV files, each with the kind of table in it."""
         return {f"{self.number}-table.csv": None} | {f"{self.number}-{kind}.csv": kind for kind in self.section.tables}
+
+    def tables(self) -> dict[str, bytes]:
+        result = self.section.result
+        return {file: to_csv(result.rows(kind), result.footer) for file, kind in self.files.items()} if result else {}
 
 
 def drawn_with(study: Study) -> str:
@@ -128,10 +133,20 @@ class Pages:
         files: dict[str, bytes] = {}
         for part in self.parts:
             if result := part.section.result:
-                files |= {file: to_csv(result.rows(kind), result.footer) for file, kind in part.files.items()}
+                files |= part.tables()
                 files |= {one.file: one.csv(result.footer) for one in part.blocks if isinstance(one, LongTable)}
         source = f"yarps-sim {self.stamp.version}"
         return files | {one.file: one.csv(source) for one in self.appendix if isinstance(one, LongTable)}
+
+    def _held_tables(self) -> dict[str, str]:
+        """The sections' CSV files in base 64, the smallest first, for as long as an HTML page has room."""
+        tables = {file: table for part in self.parts for file, table in part.tables().items()}
+        held, room = {}, MOST_HELD_BYTES
+        for file in sorted(tables, key=lambda file: len(tables[file])):
+            room -= len(tables[file])
+            if room >= 0:
+                held[file] = base64.b64encode(tables[file]).decode()
+        return held
 
     def _texts(self) -> Iterator[str]:
         yield from (self.study.text, *self.study.texts.values(), *(claim.text for claim in self.study.claims))
@@ -180,6 +195,7 @@ class Pages:
             prose=lambda text: Markup(safe_markdown.as_html(text)),
             block=lambda block: Markup(html_block(block)),
             encoded=lambda picture: base64.b64encode(picture.png).decode() if drawn else "",
+            held=self._held_tables().get,
         )
 
     def markdown(self) -> str:

@@ -18,7 +18,7 @@ STUDY = "study.toml"
 METHOD = ("runs", "precision", "exact")
 SHARED = (*METHOD, "seed", "set", "rules")
 STUDY_KEYS = (
-    *("title", "text", "expect", "brief"),
+    *("title", "text", "expect", "brief", "project"),
     *("variants", "scenarios", "sections", "rulings", "command_line"),
     *SHARED,
 )

@@ -1,11 +1,12 @@
 """Running a study's sections, and filling in its text."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from yarps_sim.base.errors import InputError, RunError, at
+from yarps_sim.base.errors import InputError, RunError, at, shown
 from yarps_sim.base.names import Table, as_list, choose, fold, get
 from yarps_sim.games.api.validation import as_table, known_keys, read_switch, read_text, read_whole
 from yarps_sim.questions.fight.view import warnings
@@ -23,7 +24,9 @@ from yarps_sim.scenarios.observers import watching
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.scenarios.scenario import Scenario
 
-MOST_SECTIONS, MOST_CHARTS = 100, 10
+MOST_SECTIONS, MOST_CHARTS, LONGEST_ADDRESS = 100, 10, 200
+# Nothing in it can end a link, or hide which host it leads to.
+_ADDRESS = re.compile(r"https?://[\w.:-]+(?:[/?#][\w.~%/?#&=+@:,-]*)?", re.ASCII | re.IGNORECASE)
 
 
 @dataclass
@@ -71,14 +74,28 @@ class Study:
     texts: dict[str, str]  # of each section
     claims: list[Claim]
     seed: int
+    project: str  # the address where readers get yarps-sim, if the author gave one
 
     @property
     def code(self) -> dict[str, str]:
         return {name: code for section in self.sections for name, code in section.question.reads.code.items()}
 
 
+def _read_address(value: object) -> str:
+    address = read_text(value).strip()
+    if len(address) > LONGEST_ADDRESS or not _ADDRESS.fullmatch(address):
+        raise InputError(
+            f"{shown(address)} should be a web address of at most {LONGEST_ADDRESS} characters, "
+            "such as https://example.org/yarps-sim."
+        )
+    return address
+
+
 def study_in(inputs: Inputs) -> Table:
     study = known_keys(parse_toml(inputs[STUDY], STUDY), STUDY_KEYS)
+    if "project" in study:
+        with at("project"):
+            study["project"] = _read_address(study["project"])
     with at("sections"):
         sections = as_table(study.get("sections", {}))
         if not 0 < len(sections) <= MOST_SECTIONS:
@@ -171,4 +188,5 @@ def tell(study: Table, sections: list[Section], is_new: bool = False) -> Study:
             claims += claims_in(table, figures, f"{section.name}: ", is_new)
     everything = figures_for(None, sections)
     claims += claims_in(study, everything, "", is_new)
-    return Study(title, filled(study.get("text", ""), everything), sections, texts, claims, study.get("seed", SEED))
+    text = filled(study.get("text", ""), everything)
+    return Study(title, text, sections, texts, claims, study.get("seed", SEED), study.get("project", ""))

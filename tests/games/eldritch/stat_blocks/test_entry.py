@@ -5,6 +5,7 @@ import tomllib
 
 import pytest
 
+import yarps_sim as ys
 from yarps_sim.base.errors import InputError
 from yarps_sim.dice.expression import read_dice
 from yarps_sim.games.api.game import game_called
@@ -39,10 +40,7 @@ def played(**cells):
         ("Melee d8 (sword or axe)", {"attack": "d8", "attack_name": "sword or axe"}),
         ("Melee d8 (natural spear)", {"attack": "d8", "attack_name": "natural spear"}),
         ("Ranged d8, Arcane d10 (spark)", {"attack": "d10", "attack_name": "spark", "attack_kind": "missile"}),
-        (
-            "Melee d6 Arcane 2d6 (hex)",
-            {"missile_attack": {"name": "hex", "attack": "2d6"}, "prefers_missile": True},
-        ),
+        ("Melee d6 Arcane 2d6 (hex)", {"missile_attack": {"name": "hex", "attack": "2d6"}}),
         ("Natural d8 (sting, plus d4 venom)", {"attack": "d8", "not_played": ["Natural (sting, plus d4 venom)"]}),
         ("2D10", {"attack": "2D10"}),
     ],
@@ -312,3 +310,12 @@ def test_two_parts_in_an_unknown_order_must_be_mended():
 
 def test_a_breath_says_that_its_other_settings_are_assumed():
     assert changes(Special="Breath 2d6")["assumed"] == ["Breath is played as the ready-made trait breath."]
+
+
+@pytest.mark.parametrize(("reading", "weapons"), [("shoot", {"bow"}), ("draw", {"bow", "knife", "kick"})])
+def test_a_stronger_missile_is_played_by_the_ruling_on_archers(tmp_path, reading, weapons):
+    roster = tmp_path / "scouts.txt"
+    roster.write_text("Scout\nTD: Melee d4 (knife), Ranged 2d6 (bow) | EA: d4 (kick) | HP: 200 | BP: 12 (d12)")
+    scenario = {"include": ["eldritch-party"], "rosters": [str(roster)], "foes": {"Scout": {}}}
+    attacks = ys.records(scenario, set={"rules.engaged_archers": reading}, runs=20).attacks
+    assert set(attacks[attacks.attacker == "Scout"].weapon) == weapons

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from yarps_sim.base.errors import InputError, shown
 from yarps_sim.base.names import Table
-from yarps_sim.games.api.stat_blocks import unreadable, until_set
+from yarps_sim.games.api.stat_blocks import unreadable
 from yarps_sim.games.eldritch.stat_blocks.cells import (
     PLAIN_DICE,
     ParsedBlock,
@@ -114,11 +114,6 @@ def read_threat_dice(cells: dict[str, str], parsed: ParsedBlock) -> None:
     elif missile:
         named = {"name": missile.name, "attack": missile.dice}
         parsed.keys["missile_attack"] = named if missile.name else missile.dice
-        if missile.mean > melee.mean:
-            parsed.keys["prefers_missile"] = True
-        if not (melee.readable and missile.readable):
-            favourite = "missile" if missile.mean > melee.mean else "melee"
-            parsed.assumed.append(until_set("prefers_missile", f"They favour their {favourite} attack,"))
 
 
 def _extra_attack(text: str, parsed: ParsedBlock) -> Table | None:
@@ -135,7 +130,7 @@ def _extra_attack(text: str, parsed: ParsedBlock) -> Table | None:
         return None
     name = words_of(re.sub(_CONDITION, "", rest))
     if condition := re.search(_CONDITION, rest):
-        in_melee = kind == "melee" and not parsed.keys.keys() & {"prefers_missile", "attack_kind"}
+        in_melee = kind == "melee" and "attack_kind" not in parsed.keys
         if in_melee and "traits" not in parsed.keys and re.fullmatch(_AFTER_A_HIT, words_of(condition[0])):
             parsed.keys["traits"] = {"follow_up": {"amount": dice[0]}}
             parsed.assumed.append(f"Their extra attack {shown(text)} follows a melee attack that does damage.")
