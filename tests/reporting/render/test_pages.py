@@ -133,7 +133,7 @@ def test_a_long_table_is_whole_in_a_file_that_is_verified(tmp_path):
 ROLLS = {
     "sections": {
         "many": {"command": "roll", "expression": "20D20", "charts": []},
-        "few": {"command": "fight", "scenario": "duel", "charts": [], "tables": ["endings"]},
+        "few": {"command": "fight", "scenario": "duel", "charts": [], "tables": ["lengths"]},
     }
 }
 
@@ -146,8 +146,8 @@ def held_tables(page):
 def test_a_page_holds_the_tables_that_markdown_has_beside_it(tmp_path):
     ys.report(ROLLS, tmp_path / "out.html")
     ys.report(ROLLS, tmp_path / "out.md")
-    beside = {path.name: path.read_bytes() for path in (tmp_path / "out-files").glob("?-*.csv")}
-    assert held_tables(tmp_path / "out.html") == beside and len(beside) == 3
+    names = ["1-table.csv", "2-table.csv", "2-lengths.csv"]
+    assert held_tables(tmp_path / "out.html") == {name: (tmp_path / "out-files" / name).read_bytes() for name in names}
 
 
 def test_a_page_with_no_room_for_a_table_says_how_to_get_it(tmp_path, monkeypatch):
