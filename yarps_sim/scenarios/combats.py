@@ -78,7 +78,7 @@ def _check_sizes(encounter: Encounter, sides: Sequence[Sequence[GroupEntry]]) ->
     check_count(sum(sizes))
     for side, groups in enumerate(sides):
         if side == PARTY and not head_count(encounter.sides[PARTY]) and any(one.sheet.conduct.npc for one in groups):
-            raise InputError("the party needs a hero who is no npc.", "party")
+            raise InputError("the party needs at least one player's hero.", "party", syntax="Take `npc` off one.")
         if not head_count(encounter.sides[side]) and (side == PARTY or encounter.is_fight):
             syntax = f"It needs a count of 1 or more, under a heading like [{SIDES[side]}.Name]."
             raise InputError("nobody stands on this side.", SIDES[side], syntax=syntax)

@@ -42,7 +42,7 @@ def _check_doorway(encounter: Encounter, known: Sequence[GroupEntry]) -> None:
             raise unknown("combatant", name, names_of(known), "doorway")
         behind = [group for side in encounter.present for group in side if group.sheet.conduct.back]
         if find(name, names_of(behind)):
-            hint = 'Give them line = "front", or name someone else.'
+            hint = "Put them in the front `line`, or name someone else."
             raise InputError(f"{name} is in the back line, and so cannot hold the doorway.", "doorway", hint=hint)
 
 

@@ -86,7 +86,7 @@ def _check_summons(
                 continue
             if find(name, names_of(callable_groups)):
                 problem = f"{name} is in the fight without being summoned."
-                raise InputError(problem, "traits", trait.name, hint=f"Give {name} conjured = true.")
+                raise InputError(problem, "traits", trait.name, hint=f"Make {name} `conjured`.")
             if find(name, names_of(enemies)):
                 problem = f"{name} is an enemy of {group.name}."
                 raise InputError(problem, "traits", trait.name, hint="Name a conjured ally to summon.")
