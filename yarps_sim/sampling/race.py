@@ -14,7 +14,7 @@ from yarps_sim.sampling.work import Work, other_dice
 from yarps_sim.stats.estimates import Z95, z_over
 
 T = TypeVar("T")
-V = TypeVar("V")
+R = TypeVar("R", bound=Runner[Any])
 
 
 class Lap(NamedTuple):
@@ -54,6 +54,8 @@ def drive(search: Search[T], play: Callable[[list[Lap]], Iterable[Lap]]) -> T:
         except StopIteration as end:
             found: T = end.value
             return found
+        entered = [runner for lap in laps for runner in lap.runners]
+        assert len(set(entered)) == len(entered), "a runner in two laps of one stage would count its fights twice"
         deque(play(laps), 0)
 
 
@@ -128,10 +130,10 @@ class Race:
 
     def run(
         self,
-        runners: Iterable[Runner[V]],
-        in_doubt: Callable[[list[Runner[V]]], Iterable[Runner[V]]] = list,
+        runners: Iterable[R],
+        in_doubt: Callable[[list[R]], Iterable[R]] = list,
         baseline: Runner[Any] | None = None,
-    ) -> Search[list[Runner[V]]]:
+    ) -> Search[list[R]]:
         """After each look, `in_doubt` is given those who were just played, and says who goes on.
 
         With a `baseline`, each runner gets its `differences`, and its own `baseline` over just the fights that it ran.
@@ -143,7 +145,7 @@ class Race:
         for runs in self.looks:
             if not racing:
                 break
-            fields = [[lead, *racing]] if lead else [[runner] for runner in racing]
+            fields: list[list[Runner[Any]]] = [[lead, *racing]] if lead else [[runner] for runner in racing]
             yield [Lap(field, self.seed, runs, self.first) for field in fields]
             racing = [runner for runner in in_doubt(racing) if runner.runs is not None]
         return entered

@@ -262,12 +262,13 @@ def sample_beside(
 
 
 def stream(
-    work: Work, function: Callable[[Schedule, int, range], T], one: Sample, size: int, seconds_each: float
+    work: Work, function: Callable[[Schedule, int, range], T], schedule: Schedule, size: int, seconds_each: float
 ) -> Iterator[T]:
-    """For rows and not counts: `function(schedule, seed, fights)` for the fights that are wanted, so many at a time."""
-    assert one.wanted
-    seconds = 2 * seconds_for([one.schedule], one.wanted) + seconds_each * one.wanted
-    share = max(SMALLEST_SHARE, math.ceil(one.wanted / work.width))
-    parts = stretches(range(one.wanted), min(size, share, most_lanes([one.schedule])))
-    jobs = (Job(function, (one.schedule, one.seed, part), seconds * len(part) / one.wanted) for part in parts)
+    """For rows and not counts: `function(schedule, seed, fights)` for the user's runs, so many at a time."""
+    runs = work.runs
+    assert runs
+    seconds = 2 * seconds_for([schedule], runs) + seconds_each * runs
+    share = max(SMALLEST_SHARE, math.ceil(runs / work.width))
+    parts = stretches(range(runs), min(size, share, most_lanes([schedule])))
+    jobs = (Job(function, (schedule, work.seed, part), seconds * len(part) / runs) for part in parts)
     return work.map(jobs, seconds, "Recording")

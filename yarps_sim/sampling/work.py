@@ -22,7 +22,7 @@ from yarps_sim.sampling.workers import WORTH_SENDING, Dispatcher, Job
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.scenarios.scenario import Scenario, Source, load_changed
 from yarps_sim.stats.conditions import read_number
-from yarps_sim.stats.estimates import Z95, runs_needed
+from yarps_sim.stats.estimates import runs_needed
 
 SEED = 1
 RUNS = 100_000
@@ -125,7 +125,6 @@ class Work(Dispatcher):
             self.seed = read_whole(given.get("seed", SEED), 0, 2**128)
         with at("workers"):
             workers = read_whole(given["workers"], 1, 256) if "workers" in given else None
-        self.z = Z95
         self.counter: Counter = count_results  # a goal may need one that counts more
         super().__init__(workers, given.get("executor"), given.get("scheduler"))
 
@@ -145,17 +144,16 @@ class Work(Dispatcher):
         return bool(self.runs or self.precision) or self.counter is not count_results
 
     @contextmanager
-    def sampling(self, runs: int | None, seed: int | None = None, z: float = Z95) -> Iterator[None]:
-        """For one step of a question that has its own runs, seed or width of interval."""
-        before = self.runs, self.precision, self.exact, self.seed, self.z
-        self.z = z
+    def sampling(self, runs: int | None, seed: int | None = None) -> Iterator[None]:
+        """For one step of a question that has its own runs or seed."""
+        before = self.runs, self.precision, self.exact, self.seed
         if runs:
             self.runs, self.precision, self.exact = runs, None, False
         self.seed = self.seed if seed is None else seed
         try:
             yield
         finally:
-            self.runs, self.precision, self.exact, self.seed, self.z = before
+            self.runs, self.precision, self.exact, self.seed = before
 
     def load(self, source: Source) -> Scenario:
         given = self.options.get("rules") or []

@@ -20,13 +20,13 @@ def test_a_sweep_is_its_fights():
 
 
 def test_an_interrupted_sweep_keeps_its_cells_and_says_so(monkeypatch, yarps):
-    real = sweep.sample
+    real = sweep.played
 
     def interrupted(*arguments, **options):
         yield from list(real(*arguments, **options))[:3]
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(sweep, "sample", interrupted)
+    monkeypatch.setattr(sweep, "played", interrupted)
     ran = yarps("sweep", "orcs", "--vary", "foes.Orc.count=1..9", "--runs", 100, "--csv", "out.csv")
     assert ran.code == 130 and "only 3 of 9 cells" in ran.out and "only 3 of 9 cells" in ran.err
 

@@ -53,6 +53,6 @@ def test_a_level_may_lie_before_the_first_value():
     ],
 )
 def test_bad_input_is_refused_before_every_value_is_set_up(monkeypatch, vary, goal, message):
-    monkeypatch.delattr("yarps_sim.questions.tune.question.Trial")
+    monkeypatch.delattr("yarps_sim.questions.tune.question.TriedValue")
     with pytest.raises(ys.InputError, match=message):
         ys.tune("orcs", vary, goal)

@@ -88,13 +88,13 @@ def test_the_order_within_a_tier_does_not_come_from_the_reported_dice():
 
 
 def test_runs_go_where_the_price_is_in_doubt_and_are_settled_on_other_dice(monkeypatch):
-    played, play = [], module.play_paired
+    played, play = [], module.play
 
-    def noting(work, scenarios):
-        played.append((work.seed, work.runs, len(scenarios) - 1))
-        return play(work, scenarios)
+    def noting(work, laps, **options):
+        played.extend((lap.seed, lap.runs, len(lap.runners) - 1) for lap in laps)
+        return play(work, laps, **options)
 
-    monkeypatch.setattr(module, "play_paired", noting)
+    monkeypatch.setattr(module, "play", noting)
     found = ys.weights("gegdin", seed=5, workers=1)
     screening, *reported = played
     assert screening[0] != 5 and {seed for seed, _, _ in reported} == {5}

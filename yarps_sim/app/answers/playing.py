@@ -1,13 +1,17 @@
 """How many fights the page plays, and its memory of those that it has played."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from yarps_sim.app.drafts.draft import Draft
 from yarps_sim.combat.shape import Schedule
 from yarps_sim.questions.fight.question import FightWithWhatIfs
 from yarps_sim.questions.fight.result import FightResult
+from yarps_sim.questions.shared.playing import result_of
 from yarps_sim.sampling.counters import Counter, count_everything, count_results
-from yarps_sim.sampling.sampler import Sample, sample_all
+from yarps_sim.sampling.playing import play
+from yarps_sim.sampling.race import Lap
+from yarps_sim.sampling.runners import Runner
 from yarps_sim.sampling.work import Work, usual_runs
 from yarps_sim.scenarios.groups import head_count
 from yarps_sim.scenarios.scenario import Scenario
@@ -18,7 +22,7 @@ FIRST_LOOK = 500
 SMALL, LARGE = 20, 100  # blows
 REMEMBERED = 100  # samples: a few steps to undo, and a foe in each of their numbers
 
-_samples: dict[tuple[Schedule, int, int, bool, Counter], Sample] = {}
+_played: dict[tuple[Schedule, int, int, bool, Counter], Runner[None]] = {}
 
 
 def _blows(draft: Draft) -> int:
@@ -50,14 +54,14 @@ def results(
 ) -> list[FightResult]:
     """Play together those that are not remembered."""
     keys = [(scenario.schedule, seed, runs, may_solve, counter) for scenario in scenarios]
-    new = {key: Sample(key[0], seed) for key in keys if key not in _samples}
+    new = {key: Runner[None](one) for key, one in zip(keys, scenarios, strict=True) if key not in _played}
     with Work(runs=None if may_solve else runs, seed=seed, workers=1) as work:
-        sample_all(work, [[one] for one in new.values()], runs, counter=counter)
-    _samples.update(new)  # only now, since an interruption leaves a sample half counted
-    played = [_samples[key] for key in keys]
-    for old in list(_samples)[:-REMEMBERED]:
-        del _samples[old]
-    return [FightResult(scenario, one.tallies, one.runs, seed) for scenario, one in zip(scenarios, played, strict=True)]
+        play(work, [Lap([runner], seed) for runner in new.values()], runs, counter=counter)
+    _played.update(new)  # only now, since an interruption leaves a runner half counted
+    found = [result_of(replace(_played[key], fight=one)) for key, one in zip(keys, scenarios, strict=True)]
+    for old in list(_played)[:-REMEMBERED]:
+        del _played[old]
+    return found
 
 
 def of_the_verdict(draft: Draft, look: int | None = None) -> FightResult:

@@ -13,9 +13,9 @@ from yarps_sim.questions.fight.worst_case import focus_note
 from yarps_sim.questions.shared.course.measures import is_of_the_course
 from yarps_sim.questions.shared.goals import Goal, as_limits, asks_for_harder, is_kept, prepare_for, read_goals
 from yarps_sim.questions.shared.options_help import options_help
+from yarps_sim.questions.shared.playing import reported
 from yarps_sim.questions.shared.suggestions import Suggestion
 from yarps_sim.questions.shared.target_words import how_they_pick
-from yarps_sim.questions.shared.trials import most_runs, reported
 from yarps_sim.sampling.work import SOLVE_WITHIN, Options, Work, usual_runs
 from yarps_sim.scenarios.scenario import Scenario, Source
 from yarps_sim.stats.conditions import ENDINGS, Condition
@@ -74,7 +74,7 @@ def adjust(
         goals = as_limits(read_goals(goal, loaded))
         kept = _read_kept(keep, loaded)
         prepare_for(goals.measures, work)
-        runs = most_runs(work, usual_runs(loaded.schedule) // 5)
+        runs = work.most_runs(usual_runs(loaded.schedule) // 5)
         (baseline,) = reported(work, [loaded], runs, DOING, SOLVE_WITHIN)
         answer = Adjustment(baseline, goals, goals.status(baseline), [], [*how_they_pick(loaded), *focus_note(loaded)])
         if not (missed := [limit for limit in goals.limits if not is_kept(limit, baseline)]):
@@ -90,7 +90,7 @@ def adjust(
         all_dials = [
             dial for index in indices for harder in _directions(missed) for dial in dials(loaded, index, harder, kept)
         ]
-        changes = ChangeFinder(work, loaded, all_dials, goals, missed, runs).pick()
+        changes = ChangeFinder(work, baseline.scenario, all_dials, goals, missed, runs).pick()
         results = reported(work, [loaded.set(change.changes) for change in changes], runs, DOING, SOLVE_WITHIN)
         for change, result in zip(changes, results, strict=True):
             answer.suggestions.append(Suggestion(change.words, change.changes, result, goals.status(result)))

@@ -1,57 +1,35 @@
 """The search for the changes that `adjust` suggests. It uses other dice than the reported figures do."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import takewhile
+from itertools import groupby
 
-from yarps_sim.base.errors import InputError
 from yarps_sim.questions.adjust.dials import NO_CHANGE, DialSetting, joined
 from yarps_sim.questions.shared.goals import KEPT, Goals, shortfall
-from yarps_sim.questions.shared.trials import Trial, judge, kill_orders
-from yarps_sim.sampling.work import Work, other_dice
+from yarps_sim.questions.shared.playing import judge, kill_orders, result_of
+from yarps_sim.sampling.bracket import Bracket, bracket, evenly
+from yarps_sim.sampling.playing import run
+from yarps_sim.sampling.race import Race, Search, together
+from yarps_sim.sampling.runners import Runner, runners
+from yarps_sim.sampling.work import Work, looks
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.conditions import Condition
 
 ENOUGH, MOST_SUGGESTIONS, MOST_JOINED = 2, 4, 3
-FIRST_LOOK = 4000  # fewer runs would take hardly less time
+FIRST_LOOK, GROWTH = 800, 5  # runs, and how many times more at each further look
+NOTCHES_AT_ONCE = 3  # of one dial
 SOLVE_WITHIN = 0.05
 DOING = "Adjusting"
 Positions = dict[int, int]  # the dials that are turned, by number and in the order of turning, each with its notch
+Tried = Runner[Positions]
 
 
 @dataclass
-class NotchSearch:
-    """A binary search for the first notch of one dial that keeps the goal. The other dials stay at `start`.
+class Turned:
+    """What came of turning one dial."""
 
-    The effect is assumed to be monotonic only within a stretch: a run of notches with the same kill orders.
-    A trial's `value` is its setting.
-    """
-
-    start: Positions
-    dial: int
-    notches: list[int]  # those that may still be the first
-    found: Trial | None = None  # the smallest yet that goes far enough
-    short: dict[object, Trial] = field(default_factory=dict)  # for each stretch, the furthest yet that falls short
-
-    def setting(self, notch: int) -> Positions:
-        return self.start | {self.dial: notch}
-
-    def next_notch(self, orders_at: Callable[[Positions], object]) -> int:
-        """Try the far end of the first remaining stretch, since most dials fall short. Then bisect it."""
-        orders = orders_at(self.setting(self.notches[0]))
-        stretch = list(takewhile(lambda notch: orders_at(self.setting(notch)) == orders, self.notches))
-        if self.found and orders_at(self.found.value) == orders:
-            return stretch[(len(stretch) - 1) // 2]
-        return stretch[-1]
-
-    def note(self, trial: Trial) -> None:
-        tried = trial.value[self.dial]
-        if trial.status == KEPT:
-            self.found, self.notches = trial, [notch for notch in self.notches if notch < tried]
-        else:
-            self.short[kill_orders(trial.scenario)] = trial
-            self.notches = [notch for notch in self.notches if notch > tried]
+    enough: Tried | None = None  # the first notch that keeps the goal
+    short: list[Tried] = field(default_factory=list)
 
 
 class ChangeFinder:
@@ -66,113 +44,110 @@ class ChangeFinder:
         missed: list[Condition],
         runs: int,
     ) -> None:
-        self.work, self.scenario, self.goals, self.missed, self.most_runs = work, scenario, goals, missed, runs
+        self.work, self.scenario, self.goals, self.missed = work, scenario, goals, missed
+        self.race = Race.choosing(work, looks(runs, GROWTH, FIRST_LOOK))
         self.dials = [[NO_CHANGE, *dial] for dial in dials]
-        self._orders: dict[object, object] = {}  # by setting
-        self._has_orders = any(
-            len(picks.kill_order) > 1
-            for sides in scenario.targetings
-            for side in sides
-            for picks in side.values()
-            if picks.tiers
-        )
+        self._runners: dict[object, Tried | None] = {}
 
-    def _change(self, setting: Positions) -> DialSetting:
-        return joined([self.dials[dial][notch] for dial, notch in setting.items() if notch])
+    def _change(self, positions: Positions) -> DialSetting:
+        return joined([self.dials[dial][notch] for dial, notch in positions.items() if notch])
 
-    def _size(self, setting: Positions) -> float:
-        return round(self._change(setting).size, 6)
+    def _size(self, positions: Positions) -> float:
+        return round(self._change(positions).size, 6)
 
-    def _orders_at(self, setting: Positions) -> object:
-        """The kill orders under a setting. None if nobody has one, or the setting cannot be played."""
-        key = frozenset(setting.items())
-        if self._has_orders and key not in self._orders:
-            with suppress(InputError):
-                self._orders[key] = kill_orders(self.scenario.set(self._change(setting).changes))
-        return self._orders.get(key)
+    def _shortfall(self, runner: Tried) -> tuple[float, ...]:
+        return shortfall(self.missed, result_of(runner))
 
-    def _next_trial(self, search: NotchSearch) -> Trial | None:
-        """The next notch to play, skipping those that change nothing or cannot be played."""
-        if not search.notches:
-            return None
-        before = self.scenario.set(self._change(search.start).changes)
-        while search.notches:
-            notch = search.next_notch(self._orders_at)
-            with suppress(InputError):  # such as a count that is past the limit
-                changed = self.scenario.set(self._change(search.setting(notch)).changes)
-                if self.work.exact:
-                    self.work.solvers([changed.schedule])
-                if changed.schedule != before.schedule:
-                    return Trial(search.setting(notch), changed, other_dice(self.work.seed))
-            search.notches.remove(notch)
-        return None
+    def _runner(self, positions: Positions) -> Tried | None:
+        """None for a change that does nothing, or that cannot be played."""
+        key = tuple(positions.items())
+        if key not in self._runners:
+            offer = positions, self._change(positions).changes
+            self._runners[key] = next(runners(self.scenario, [offer], self.scenario, self.work.exact), None)
+        return self._runners[key]
 
-    def _judge(self, trials: list[Trial], goals: Goals) -> None:
-        judge(self.work, trials, goals, self.most_runs, DOING, FIRST_LOOK, SOLVE_WITHIN)
+    def _far_ends(self, start: Positions, dial: int, notches: list[int]) -> list[int]:
+        """The last notch of each stretch with the same kill orders. Only within one is more taken to do more."""
 
-    def _step(self, searches: Sequence[NotchSearch], goals: Goals) -> bool:
-        """Tries one more notch for each search, and tells whether any had one left."""
-        pairs = [(search, trial) for search in searches if (trial := self._next_trial(search))]
-        self._judge([trial for _, trial in pairs], goals)
-        for search, trial in pairs:
-            search.note(trial)
-        return bool(pairs)
+        def orders_at(notch: int) -> object:
+            runner = self._runner(start | {dial: notch})
+            return runner and kill_orders(runner.scenario)
 
-    def _turn(self, searches: list[NotchSearch]) -> list[Trial]:
-        """Find each dial's first notch that keeps the missed limits, and drop it if it breaks another limit."""
-        while self._step(searches, replace(self.goals, limits=self.missed)):
-            sizes = sorted(self._size(search.found.value) for search in searches if search.found)
-            if len(sizes) >= MOST_SUGGESTIONS:
-                largest = sizes[MOST_SUGGESTIONS - 1]  # a larger change would not be suggested
-                for search in searches:
-                    search.notches = [notch for notch in search.notches if self._size(search.setting(notch)) <= largest]
-        found = [search.found for search in searches if search.found]
-        self._judge(found, self.goals)
-        return [trial for trial in found if trial.status == KEPT]
+        if not notches or orders_at(notches[0]) == orders_at(notches[-1]):
+            return notches[-1:]
+        return [list(stretch)[-1] for _, stretch in groupby(notches, orders_at)]
 
-    def _turn_until_enough(self) -> list[Trial]:
+    def _turn(
+        self, start: Positions, dial: int, notches: range, goals: Goals, rivals: dict[int, float]
+    ) -> Search[Turned]:
+        """Turn one dial while the others stay at `start`. `rivals` has the size at which each dial is enough."""
+        turned, before = Turned(), self._runner(start)
+
+        def margin_at(notch: int) -> Search[float | None]:
+            runner = self._runner(start | {dial: notch})
+            if not runner or (before and runner.schedule == before.schedule):
+                return None
+            if (yield from judge(self.race, [runner], goals)) != [KEPT]:
+                turned.short.append(runner)
+                return 1
+            size = self._size(runner.value)
+            rivals[dial] = min(size, rivals.get(dial, size))
+            return -1
+
+        def pick(so_far: Bracket[int]) -> list[int]:
+            worth_trying = so_far.open
+            if len(rivals) >= MOST_SUGGESTIONS:
+                largest = sorted(rivals.values())[MOST_SUGGESTIONS - 1]  # a larger change would not be suggested
+                worth_trying = [notch for notch in so_far.open if self._size(start | {dial: notch}) <= largest]
+            if so_far.past is None:  # most dials fall short however far they are turned
+                return self._far_ends(start, dial, worth_trying)
+            return evenly(worth_trying, NOTCHES_AT_ONCE)
+
+        found = yield from bracket(notches, margin_at, pick)
+        if found.past is not None:
+            turned.enough = self._runner(start | {dial: found.past})
+            turned.short = [runner for runner in turned.short if runner.value[dial] < found.past]
+        return turned
+
+    def _turn_until_enough(self) -> Search[list[Tried]]:
         """Try each dial alone. If too few keep the goal, hold the one that came nearest, and try the rest with it."""
         start: Positions = {}
         ends = {dial: len(notches) for dial, notches in enumerate(self.dials)}
-        kept: list[Trial] = []
+        missed, kept = replace(self.goals, limits=self.missed), list[Tried]()
         for _ in range(MOST_JOINED):
-            searches = [
-                NotchSearch(start, dial, list(range(1, end))) for dial, end in ends.items() if dial not in start
-            ]
-            kept += self._turn(searches)
-            short = [trial for search in searches for trial in search.short.values()]
+            free, rivals = [dial for dial in ends if dial not in start], dict[int, float]()
+            each = yield from together(self._turn(start, dial, range(1, ends[dial]), missed, rivals) for dial in free)
+            enough = {dial: turned.enough for dial, turned in zip(free, each, strict=True) if turned.enough}
+            # One that mends the missed limits may break another.
+            statuses = yield from judge(self.race, list(enough.values()), self.goals)
+            kept += [runner for runner, status in zip(enough.values(), statuses, strict=True) if status == KEPT]
+            short = [runner for turned in each for runner in turned.short]
             if len(kept) >= ENOUGH or not short:
                 break
-            start = min(short, key=lambda trial: shortfall(self.missed, trial.result)).value
+            start = min(short, key=self._shortfall).value
             # A notch that was enough as it is needs nothing joined to it.
-            ends |= {search.dial: search.found.value[search.dial] for search in searches if search.found}
+            ends |= {dial: runner.value[dial] for dial, runner in enough.items()}
         return kept
 
-    def _turn_back(self, trials: list[Trial], place: int) -> list[Trial]:
-        """Turn one dial of each setting back as far as the goal allows. The last dial is already at its least."""
-        searches = []
-        for trial in trials:
-            dials = list(trial.value)
-            if place < len(dials) - 1:
-                # With two dials, the second failed alone, so the first stays on. With three, the first may go.
-                least = 0 if len(dials) - place > 2 else 1
-                searches.append(
-                    NotchSearch(trial.value, dials[place], list(range(least, trial.value[dials[place]])), trial)
-                )
-            else:
-                searches.append(NotchSearch(trial.value, dials[-1], [], trial))
-        while self._step(searches, self.goals):
-            pass
-        return [search.found for search in searches if search.found]
+    def _turn_back(self, runner: Tried) -> Search[Tried]:
+        """Turn each dial back as far as the goal allows. The last dial is already at its least."""
+        dials = list(runner.value)
+        for place, dial in enumerate(dials[:-1]):
+            # With two dials, the second failed alone, so the first stays on. With three, the first may go.
+            least = 0 if len(dials) - place > 2 else 1
+            turned = yield from self._turn(runner.value, dial, range(least, runner.value[dial]), self.goals, {})
+            runner = turned.enough or runner
+        return runner
 
-    def _smallest(self, trials: list[Trial]) -> list[Trial]:
+    def _smallest(self, found: Sequence[Tried]) -> list[Tried]:
         """Keep the smallest changes. On a tie, prefer the one that only just keeps the goal."""
-        trials = sorted(trials, key=lambda trial: shortfall(self.missed, trial.result), reverse=True)
-        return sorted(trials, key=lambda trial: self._size(trial.value))[:MOST_SUGGESTIONS]
+        nearest_first = sorted(found, key=self._shortfall, reverse=True)
+        return sorted(nearest_first, key=lambda runner: self._size(runner.value))[:MOST_SUGGESTIONS]
+
+    def _search(self) -> Search[list[Tried]]:
+        enough = self._smallest((yield from self._turn_until_enough()))
+        return self._smallest((yield from together(map(self._turn_back, enough))))
 
     def pick(self) -> list[DialSetting]:
         """The changes to suggest, smallest first."""
-        trials = self._smallest(self._turn_until_enough())
-        for place in range(MOST_JOINED - 1):
-            trials = self._turn_back(trials, place)
-        return [self._change(trial.value) for trial in self._smallest(trials)]
+        return [self._change(runner.value) for runner in run(self.work, self._search(), DOING, SOLVE_WITHIN)]

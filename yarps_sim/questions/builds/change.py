@@ -10,7 +10,9 @@ from yarps_sim.questions.builds.change_result import BuildChange, ChangedBuilds
 from yarps_sim.questions.builds.result import Builds
 from yarps_sim.questions.builds.search import FINAL_RUNS, FINALISTS, SOLVE_WITHIN, Matchup, error_of_score, in_turns
 from yarps_sim.questions.shared.whole_game import score
-from yarps_sim.sampling.sampler import Sample, sample_all
+from yarps_sim.sampling.playing import play
+from yarps_sim.sampling.race import Lap
+from yarps_sim.sampling.runners import Runner
 from yarps_sim.sampling.work import Work, other_dice
 from yarps_sim.stats.estimates import Z95, Estimate, differs, holm
 from yarps_sim.stats.log_odds import around
@@ -28,10 +30,10 @@ def _leaders(before: Builds, after: Builds) -> list[Build]:
     return list({build.name: build for build in in_turns(rankings)}.values())[:FINALISTS]
 
 
-def _duel(old: Sample, new: Sample) -> Match:
+def _duel(old: Runner[None], new: Runner[None]) -> Match:
     before, after = (around(score(one.figures()), Z95 * error_of_score(one.figures())) for one in (old, new))
     # A score is half of 1 + wins - losses. Those two differences share their fights, so their errors add in full.
-    wins, losses = (new.differences(old)[name] for name in ("party", "foes"))
+    wins, losses = (new.differences()[name] for name in ("party", "foes"))
     return before, after, around((wins.value - losses.value) / 2, (wins.half_width + losses.half_width) / 2)
 
 
@@ -51,16 +53,17 @@ def play_both_ways(work: Work, name: str, before: Builds, after: Builds, old: Ma
     leaders, seed = _leaders(before, after), other_dice(work.seed)
     places = range(len(leaders))
     pairs = [(i, i) for i in places] if before.against else list(itertools.combinations(places, 2))
-    samples = [
-        [Sample(matchup(leaders[i].entry, leaders[j].entry), seed + (n << 20)) for matchup in (old, new)]
+    laps = [
+        Lap([Runner(matchup(leaders[i].entry, leaders[j].entry)) for matchup in (old, new)], seed + (n << 20))
         for n, (i, j) in enumerate(pairs)
     ]
-    sample_all(work, samples, FINAL_RUNS, solve_within=SOLVE_WITHIN)
+    play(work, laps, FINAL_RUNS, solve_within=SOLVE_WITHIN)
     matches: list[list[Match]] = [[] for _ in leaders]
-    for (i, j), (was, now) in zip(pairs, samples, strict=True):
+    for (i, j), lap in zip(pairs, laps, strict=True):
+        was, now = lap.runners
         if before.against:
             matches[i].append(
-                (was.figures().measure("party"), now.figures().measure("party"), now.differences(was)["party"])
+                (was.figures().measure("party"), now.figures().measure("party"), now.differences()["party"])
             )
         else:
             matches[i].append(_duel(was, now))
@@ -76,4 +79,4 @@ def play_both_ways(work: Work, name: str, before: Builds, after: Builds, old: Ma
         old_cost, new_cost = (search.ruleset.sheet(build.entry).points for search in (before, after))
         moves.append(BuildChange(build, old_cost, new_cost, was_scored, scored, change, change.sign if is_shown else 0))
     moves.sort(key=lambda move: -move.change.value)
-    return ChangedBuilds(name, before, after, moves, [was.runs for was, _ in samples])
+    return ChangedBuilds(name, before, after, moves, [lap.runners[0].runs for lap in laps])

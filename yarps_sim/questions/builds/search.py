@@ -18,7 +18,9 @@ from yarps_sim.questions.builds.tournament import Tournament, undominated
 from yarps_sim.questions.shared.whole_game import schedule_between, score
 from yarps_sim.questions.weights.question import find_group
 from yarps_sim.results.figures import Figures
-from yarps_sim.sampling.sampler import Sample, sample
+from yarps_sim.sampling.playing import played
+from yarps_sim.sampling.race import Lap
+from yarps_sim.sampling.runners import Runner
 from yarps_sim.sampling.work import Work
 from yarps_sim.scenarios.combats import compile_encounter
 from yarps_sim.scenarios.encounters import Encounter
@@ -45,10 +47,9 @@ def error_of_score(figures: Figures) -> float:
 
 
 def _play(work: Work, matchup: Matchup, games: Sequence[tuple[Build, Build | None, int]]) -> list[Figures]:
-    samples = ([Sample(matchup(build.entry, other.entry if other else None), seed)] for build, other, seed in games)
-    return [
-        one.figures() for (one,) in sample(work, samples, FINAL_RUNS, solve_within=SOLVE_WITHIN, schedules=len(games))
-    ]
+    laps = (Lap([Runner(matchup(build.entry, other.entry if other else None))], seed) for build, other, seed in games)
+    done = played(work, laps, FINAL_RUNS, count=len(games), solve_within=SOLVE_WITHIN)
+    return [lap.runners[0].figures() for lap in done]
 
 
 def _check_exact(work: Work, schedules: Iterable[Schedule]) -> None:
@@ -85,12 +86,12 @@ def _screen(work: Work, matchup: Matchup, by_kit: list[list[Build]], each_other:
 def _round_robin(work: Work, matchup: Matchup, builds: list[Build]) -> tuple[Tournament, list[int | None]]:
     pairs = list(itertools.combinations(range(len(builds)), 2))
     _check_exact(work, (matchup(builds[i].entry, builds[j].entry) for i, j in pairs))
-    played = _play(work, matchup, [(builds[i], builds[j], work.seed + (n << 20)) for n, (i, j) in enumerate(pairs)])
+    results = _play(work, matchup, [(builds[i], builds[j], work.seed + (n << 20)) for n, (i, j) in enumerate(pairs)])
     scores, errors = np.full((len(builds),) * 2, 0.5), np.zeros((len(builds),) * 2)
-    for (i, j), figures in zip(pairs, played, strict=True):
+    for (i, j), figures in zip(pairs, results, strict=True):
         scores[i, j], errors[i, j] = score(figures), error_of_score(figures)
         scores[j, i], errors[j, i] = 1 - scores[i, j], errors[i, j]
-    return Tournament(scores, errors), [figures.runs for figures in played]
+    return Tournament(scores, errors), [figures.runs for figures in results]
 
 
 def _duel(rules: Ruleset) -> Matchup:
@@ -199,9 +200,9 @@ def search_builds(
     by_kit = _screen(work, matchup, screened, scenario is None)
     finalists = [build for builds in by_kit for build in builds]
     if scenario:
-        played = _play(work, matchup, [(build, None, work.seed + (n << 20)) for n, build in enumerate(finalists)])
-        tournament, runs = None, [figures.runs for figures in played]
-        scores = [figures.measure("party") for figures in played]
+        results = _play(work, matchup, [(build, None, work.seed + (n << 20)) for n, build in enumerate(finalists)])
+        tournament, runs = None, [figures.runs for figures in results]
+        scores = [figures.measure("party") for figures in results]
         tier_of = tiers(len(scores), lambda i, j: scores[i].minus(scores[j]))
     else:
         tournament, runs = _round_robin(work, matchup, finalists)

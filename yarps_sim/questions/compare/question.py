@@ -1,7 +1,8 @@
 """`compare`: what each variant changes, on the same dice."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import Unpack, overload
 
 from yarps_sim.base.errors import InputError
@@ -13,18 +14,21 @@ from yarps_sim.questions.fight.given_result import GivenComparison, GivenCompari
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.shared.options_help import options_help
 from yarps_sim.questions.shared.path_words import changes_in_words
-from yarps_sim.questions.shared.playing import play_paired
+from yarps_sim.questions.shared.playing import play_paired, result_of
 from yarps_sim.questions.shared.readings import Alternative, Reading, Readings, alternatives, reading_looks
 from yarps_sim.questions.shared.variants import Change, NamedChanges, Variants, applied, read_variants
-from yarps_sim.results.figures import NAMES
+from yarps_sim.results.figures import NAMES, Figures
 from yarps_sim.results.measures import Measure
 from yarps_sim.results.result import Result
 from yarps_sim.sampling.differences import Differences
-from yarps_sim.sampling.work import Options, Work, usual_runs
+from yarps_sim.sampling.playing import play, run
+from yarps_sim.sampling.race import Lap, Race, Search, together
+from yarps_sim.sampling.runners import Runner
+from yarps_sim.sampling.work import SOLVE_WITHIN, Options, Work, usual_runs
 from yarps_sim.scenarios.paths import Parts, split_path
 from yarps_sim.scenarios.scenario import Scenario, Source
 from yarps_sim.stats.conditions import MEASURES
-from yarps_sim.stats.estimates import differs, holm, z_over
+from yarps_sim.stats.estimates import differs, holm
 from yarps_sim.stats.phrases import capitalised, listed
 
 MOST_VARIANTS, MOST_SCENARIOS = 200, 1000
@@ -67,9 +71,9 @@ def _judged(
     return found
 
 
-def _compare(work: Work, versions: Sequence[Scenario], variants: NamedChanges) -> Comparison:
-    (base, _), *results = play_paired(work, versions)
-    return Comparison(base, _judged(versions[0], variants, results))
+def _comparison(runners: Sequence[Runner[None]], variants: NamedChanges) -> Comparison:
+    base = result_of(runners[0].baseline)
+    return Comparison(base, _judged(base.scenario, variants, [(result_of(one), one.differences()) for one in runners]))
 
 
 def _compare_given(work: Work, versions: list[Scenario], variants: NamedChanges, condition: Script) -> Comparison:
@@ -90,36 +94,50 @@ def _same_direction(before: ComparedVariant, after: ComparedVariant, last_look: 
     return True if last_look and not was else None
 
 
-def _figures(comparison: Comparison) -> list[float]:
-    results = [comparison.baseline, *(variant.result for variant in comparison.variants)]
+def _figures(results: Iterable[Figures]) -> list[float]:
     return [result.measure(name).value for result in results for name in MEASURES]
 
 
-def _again(
-    work: Work, main: Comparison, variants: NamedChanges, other: Alternative, usual: dict[int | None, Comparison]
-) -> tuple[Comparison, bool | None, bool]:
-    """The comparison under another reading, whether its directions hold, and whether any figure moves.
+class _Again:
+    """A comparison under other readings. Each gets more runs only while a direction is in doubt."""
 
-    It gets more runs only while a direction is in doubt.
-    `usual` keeps the comparison without any reading, for each number of runs.
-    """
-    scenario = other.scenarios[0]
-    versions = _versions(scenario, variants)
-    sizes: Sequence[int | None] = [None]
-    if main.baseline.runs or not work.solvers([version.schedule for version in versions]):
-        sizes = reading_looks(work, main.baseline.runs or usual_runs(scenario.schedule))
-    for runs in sizes:
-        with work.sampling(runs, z=z_over(len(sizes))):
-            again = _compare(work, versions, variants)
-            if runs not in usual:
-                usual[runs] = _compare(work, main.scenarios, variants)
-        pairs = list(zip(main.variants, again.variants, strict=True))
-        if _figures(again) == _figures(usual[runs]) or all(before.idle and after.idle for before, after in pairs):
-            return again, True, False
-        same = [_same_direction(before, after, runs == sizes[-1]) for before, after in pairs]
-        if False in same or None not in same:
-            return again, all(same), True
-    return again, None, True
+    def __init__(self, work: Work, main: Comparison, variants: NamedChanges) -> None:
+        self.work, self.main, self.variants = work, main, variants
+        runs = main.baseline.runs or usual_runs(main.baseline.scenario.schedule)
+        self.race = Race.reporting(work, reading_looks(work, runs))
+
+    @cached_property
+    def _first_look(self) -> list[float]:
+        """The figures of the first look under no other reading."""
+        lap = Lap(list(map(Runner, self.main.scenarios)), self.race.seed, self.race.looks[0])
+        return _figures(runner.figures() for runner in play(self.work, [lap], solve_within=0))
+
+    def _moves(self, again: Comparison) -> bool:
+        runs = again.baseline.runs
+        if all(one.idle for one in (*self.main.variants, *again.variants)):
+            return False
+        if runs == self.main.baseline.runs:
+            return _figures(again.results) != _figures(self.main.results)
+        return runs != self.race.looks[0] or _figures(again.results) != self._first_look
+
+    def _holds(self, again: Comparison) -> bool | None:
+        if not self._moves(again):
+            return True
+        is_last_look = again.baseline.runs in (None, self.race.looks[-1])
+        same = [_same_direction(*pair, is_last_look) for pair in zip(self.main.variants, again.variants, strict=True)]
+        return None if None in same and False not in same else all(same)
+
+    def under(self, other: Alternative, lead: int) -> Search[Reading]:
+        """`lead` is the place of the variant whose effect is followed."""
+
+        def in_doubt(racing: list[Runner[None]]) -> list[Runner[None]]:
+            return racing if self._holds(_comparison(racing, self.variants)) is None else []
+
+        base, *changed = (Runner[None](scenario) for scenario in other.scenarios)
+        again = _comparison((yield from self.race.run(changed, in_doubt, base)), self.variants)
+        name = self.main.variants[lead].headline
+        shift = again.variants[lead].difference[name].minus(self.main.variants[lead].difference[name])
+        return Reading(other, _answer(self.main, again), self._holds(again), shift, again, self._moves(again))
 
 
 def _answer(main: Comparison, again: Comparison) -> str:
@@ -148,14 +166,10 @@ def _set_by_a_variant(main: Comparison, other: Alternative) -> bool:
 
 def _readings(work: Work, main: Comparison, variants: NamedChanges) -> Readings:
     lead = max(range(len(variants)), key=lambda index: abs(main.variants[index].difference["party"].value))
-    measure, readings = main.variants[lead].headline, []
-    usual = {main.baseline.runs: main}
-    for other in alternatives(main.scenarios, work.exact):
-        if _set_by_a_variant(main, other):
-            continue
-        again, holds, moves = _again(work, main, variants, other, usual)
-        shift = again.variants[lead].difference[measure].minus(main.variants[lead].difference[measure])
-        readings.append(Reading(other, _answer(main, again), holds, shift, again, moves))
+    measure, again = main.variants[lead].headline, _Again(work, main, variants)
+    others = [other for other in alternatives(main.scenarios, work.exact) if not _set_by_a_variant(main, other)]
+    search = together(again.under(other, lead) for other in others)
+    readings = run(work, search, solve_within=0 if main.baseline.runs else SOLVE_WITHIN)
     conclusion = "The direction of the change" if len(variants) == 1 else "The direction of every change"
     effect, moved = f"the effect of {main.variants[lead].title}", Measure.of(measure)
     return Readings(
@@ -223,7 +237,7 @@ def compare(
         if condition is not None:
             chosen = [_compare_given(work, versions, named, condition) for versions in set_up]
             return GivenComparisons(chosen) if several else chosen[0]
-        each = [_compare(work, versions, named) for versions in set_up]
+        each = [_comparison(play_paired(work, versions), named) for versions in set_up]
         if readings:
             for comparison in each:
                 comparison.readings = _readings(work, comparison, named)

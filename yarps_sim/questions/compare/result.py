@@ -78,14 +78,18 @@ class Comparison(Result):
         return self.baseline.footer
 
     @property
+    def results(self) -> list[FightResult]:
+        """The baseline, and then each variant's result."""
+        return [self.baseline, *(variant.result for variant in self.variants)]
+
+    @property
     def scenarios(self) -> list[Scenario]:
-        """The baseline scenario, and then each variant's."""
-        return [self.baseline.scenario, *(variant.result.scenario for variant in self.variants)]
+        return [result.scenario for result in self.results]
 
     @cached_property
     def labelled(self) -> bool:
         """Whether to show danger labels. They would call any match between equals overwhelming."""
-        return not any(map(_between_equals, [self.baseline, *(variant.result for variant in self.variants)]))
+        return not any(map(_between_equals, self.results))
 
     def verdict(self, variant: ComparedVariant) -> str:
         """State a variant's effect, any kill order that it changes, and how often its new traits fired."""

@@ -18,7 +18,9 @@ from yarps_sim.engine.tally import Tally
 from yarps_sim.questions.shared.course.tally import course_of
 from yarps_sim.results.figures import Figures
 from yarps_sim.sampling.counters import Counts, Variant, events_of
-from yarps_sim.sampling.sampler import Compared, Sample, sample_all
+from yarps_sim.sampling.playing import play as play_laps
+from yarps_sim.sampling.race import Lap
+from yarps_sim.sampling.runners import Runner
 from yarps_sim.sampling.work import Work, usual_runs
 from yarps_sim.scenarios.combats import compile_encounter
 from yarps_sim.scenarios.scenario import Scenario
@@ -127,13 +129,13 @@ class Counted:
 
 def play_given(work: Work, scenarios: Sequence[Scenario], condition: Script) -> list[Counted]:
     """Play the scenarios on the same dice. `runs` counts all fights, and `precision` applies to those kept."""
-    samples = [Sample(marked(scenario, condition), work.seed) for scenario in scenarios]
-    usual = min(usual_runs(one.schedule) for one in samples)
+    runners = [Runner[None](marked(scenario, condition)) for scenario in scenarios]
+    usual = min(usual_runs(one.schedule) for one in runners)
 
     def counted() -> dict[Schedule, Counted]:
-        return {one.schedule: Counted(one.tallies, one.changes, one.runs or 0) for one in samples}
+        return {one.schedule: Counted(one.sample.tallies, one.sample.changes, one.runs or 0) for one in runners}
 
-    def half_width(_: Compared) -> float:
+    def half_width(_: object) -> float:
         base, *others = counted().values()
         if not all(one.fights for one in (base, *others)):
             # There is no interval yet. Look on in growing stages, and give up after the usual runs.
@@ -143,6 +145,6 @@ def play_given(work: Work, scenarios: Sequence[Scenario], condition: Script) -> 
 
     if work.precision and not work.runs:
         work.runs = MOST_FOR_A_PRECISION
-    sample_all(work, [samples], usual, counter=count_given, solve_within=0, width=half_width)
+    play_laps(work, [Lap(runners, work.seed)], usual, counter=count_given, solve_within=0, width=half_width)
     by_schedule = counted()
-    return [by_schedule[one.schedule] for one in samples]
+    return [by_schedule[one.schedule] for one in runners]

@@ -1,14 +1,16 @@
 """A fight's danger label under each other reading and tactic."""
 
 from yarps_sim.questions.fight.result import FightResult
-from yarps_sim.questions.shared.playing import play_paired
+from yarps_sim.questions.shared.playing import result_of
 from yarps_sim.questions.shared.readings import Alternative, Reading, Readings, alternatives, reading_looks
 from yarps_sim.results.figures import Figures
 from yarps_sim.results.measures import Measure
-from yarps_sim.sampling.differences import Differences
-from yarps_sim.sampling.work import Work, usual_runs
+from yarps_sim.sampling.playing import run
+from yarps_sim.sampling.race import Race, together
+from yarps_sim.sampling.runners import Runner
+from yarps_sim.sampling.work import SOLVE_WITHIN, Work, usual_runs
 from yarps_sim.stats.conditions import CHANCES, MEASURES
-from yarps_sim.stats.estimates import Estimate, z_over
+from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.phrases import percent
 
 SHARE = 0.1  # of the main answer's runs, at most
@@ -17,9 +19,9 @@ SHARE = 0.1  # of the main answer's runs, at most
 class Shifted(Figures):
     """A reading's figures: its own estimates, or the main answer plus the paired difference if that is tighter."""
 
-    def __init__(self, main: FightResult, result: FightResult, gaps: Differences) -> None:
-        super().__init__(result.tally, result.runs, result.danger_rows, result.z)
-        self.main, self.result, self.gaps = main, result, gaps
+    def __init__(self, main: FightResult, runner: Runner[Alternative]) -> None:
+        self.main, self.result, self.gaps = main, result_of(runner), runner.differences()
+        super().__init__(self.result.tally, runner.runs, self.result.danger_rows, runner.z)
 
     def measure(self, name: str, z: float | None = None) -> Estimate:
         direct = self.result.measure(name)
@@ -48,23 +50,17 @@ class Shifted(Figures):
 
 def _play(work: Work, main: FightResult, others: list[Alternative]) -> list[Shifted]:
     """Play each reading. Solve it if the main answer was solved, or else add runs while its label is in doubt."""
-    scenarios = [other.scenarios[0] for other in others]
-    found: dict[int, Shifted] = {}
+    runners = [Runner(other.scenarios[0], other) for other in others]
+    solve_within = 0 if main.runs else SOLVE_WITHIN
+    solvable = [runner for runner in runners if work.solvers([runner.schedule], solve_within)]
+    race = Race.reporting(work, reading_looks(work, main.runs or usual_runs(main.scenario.schedule), SHARE))
 
-    def play(indices: list[int]) -> None:
-        if indices:
-            _, *played = play_paired(work, [main.scenario, *(scenarios[index] for index in indices)])
-            found.update((index, Shifted(main, *pair)) for index, pair in zip(indices, played, strict=True))
+    def in_doubt(racing: list[Runner[Alternative]]) -> list[Runner[Alternative]]:
+        return [runner for runner in racing if Shifted(main, runner).in_doubt]
 
-    if main.runs is None:
-        play([index for index, scenario in enumerate(scenarios) if work.solvers([scenario.schedule])])
-    pending = [index for index in range(len(others)) if index not in found]
-    sizes = reading_looks(work, main.runs or usual_runs(main.scenario.schedule), SHARE)
-    for runs in sizes:
-        with work.sampling(runs, z=z_over(len(sizes))):
-            play(pending)
-        pending = [index for index in pending if found[index].in_doubt]
-    return [found[index] for index in range(len(others))]
+    fields = solvable, [runner for runner in runners if runner not in solvable]
+    run(work, together(race.run(some, in_doubt, Runner(main.scenario)) for some in fields), solve_within=solve_within)
+    return [Shifted(main, runner) for runner in runners]
 
 
 def fight_readings(work: Work, main: FightResult) -> Readings:

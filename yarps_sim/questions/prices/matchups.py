@@ -12,7 +12,9 @@ from yarps_sim.combat.shape import Schedule
 from yarps_sim.games.api.maker import Ability, Levels, entry_with, spend
 from yarps_sim.questions.prices.fit import Matchups
 from yarps_sim.questions.shared.whole_game import first_fight, schedule_between, score
-from yarps_sim.sampling.sampler import Sample, sample
+from yarps_sim.sampling.playing import played
+from yarps_sim.sampling.race import Lap
+from yarps_sim.sampling.runners import Runner
 from yarps_sim.sampling.work import Work, other_dice
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.stats.log_odds import logit, rarest
@@ -70,11 +72,11 @@ class Pair:
 
 
 def _scores(work: Work, rules: Ruleset, pairs: Sequence[Pair], seed: int, runs: int, apart: bool) -> list[float]:
-    games = (
-        [Sample(pair.schedule(rules), seed, first_fight(number * apart, runs))] for number, pair in enumerate(pairs)
+    laps = (
+        Lap([Runner(pair.schedule(rules))], seed, runs, first_fight(number * apart, runs))
+        for number, pair in enumerate(pairs)
     )
-    with work.sampling(runs):
-        return [score(one.figures()) for (one,) in sample(work, games, runs, schedules=len(pairs))]
+    return [score(lap.runners[0].figures()) for lap in played(work, laps, count=len(pairs), solve_within=0)]
 
 
 def _probes(kit: Kit, ability: Ability, budget: int, dice: Random) -> Iterator[Pair]:

@@ -24,7 +24,7 @@ from yarps_sim.questions.shared.options_help import SIMULATION_ONLY, options_hel
 from yarps_sim.results.document import Document, Lines, Passage
 from yarps_sim.results.listing import Listing
 from yarps_sim.results.result import Charts, Result, Rows, Tables, changed_rules, footer, provenance
-from yarps_sim.sampling.sampler import Sample, sample_one, stream
+from yarps_sim.sampling.sampler import sample_one, stream
 from yarps_sim.sampling.work import Options, Work, usual_runs
 from yarps_sim.scenarios.scenario import Scenario, Source
 from yarps_sim.stats.phrases import counted
@@ -43,7 +43,8 @@ class Records(Result):
     """Simulated fights as rows. Nothing is played until a frame, a file or a measure is asked for."""
 
     def __init__(self, scenario: Scenario, runs: int, seed: int, where: Options) -> None:
-        self.scenario, self.schedule, self.runs, self.seed, self._where = scenario, scenario.schedule, runs, seed, where
+        self.scenario, self.schedule, self.runs, self.seed = scenario, scenario.schedule, runs, seed
+        self._options: Options = {**where, "runs": runs, "seed": seed}
         self.saved: list[Table] = []
         self._frames: dict[str, pd.DataFrame] = {}
 
@@ -90,9 +91,8 @@ class Records(Result):
         """Play a table in pieces of about `at_once` rows, skipping empty pieces."""
         rows = self._rows_a_fight(table)
         size = max(1, int(at_once / rows))
-        with Work(**self._where) as work:
-            fights = Sample(self.schedule, self.seed, wanted=self.runs)
-            yield from filter(None, stream(work, partial(record, table), fights, size, ROW_SECONDS * rows))
+        with Work(**self._options) as work:
+            yield from filter(None, stream(work, partial(record, table), self.schedule, size, ROW_SECONDS * rows))
 
     def _frame(self, table: str, columns: Columns) -> pd.DataFrame:
         import pandas as pd
@@ -161,7 +161,7 @@ class Records(Result):
     @cached_property
     def courses(self) -> dict[str, Course]:
         """Each encounter's course, except for hazards and encounters that no day reached."""
-        with Work(**self._where) as work, work.sampling(self.runs, self.seed):
+        with Work(**self._options) as work:
             totals = sample_one(work, self.schedule, self.runs, count_course).tallies
         parts = zip(self.scenario.encounters, self.schedule, totals[-len(self.schedule) :], strict=True)
         return {encounter.name: Course(combat, tally) for encounter, combat, tally in parts if tally["followed",]}

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from yarps_sim.combat.shape import KillOrder
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.shared.goals import CLOSE, KEPT, Goals
 from yarps_sim.sampling.sampler import Sample, sample_all
@@ -38,26 +37,6 @@ class Trial:
     @property
     def result(self) -> FightResult:
         return FightResult(self.scenario, self.sample.tallies, self.runs, self.seed, z=self.z)
-
-
-def kill_orders(scenario: Scenario) -> frozenset[object]:
-    """Who goes for which groups in what order, to tell whether two scenarios differ in that.
-
-    A weaker foe can change the order for the worse, so a trend need not go on past such a change.
-    """
-    found = set()
-    for number, combat in enumerate(scenario.schedule):
-        for group in combat.shape.every_group:
-            enemies = combat.shape.group_at[1 - group.side]
-            for attack, order in (("", group.conduct.kill_order), *group.conduct.kill_orders):
-                ranks = combat.by_place[1 - group.side, order.stat] if isinstance(order, KillOrder) else ()
-                tiers = tuple(
-                    frozenset(enemy.key for enemy, rank in zip(enemies, ranks, strict=True) if rank == tier)
-                    for tier in sorted(set(ranks))
-                )
-                if len(tiers) > 1:
-                    found.add((number, group.side, group.key, attack, tiers))
-    return frozenset(found)
 
 
 def most_runs(work: Work, usual: int) -> int:

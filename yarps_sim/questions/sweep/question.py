@@ -12,7 +12,9 @@ from yarps_sim.base.names import Table, as_list, fold
 from yarps_sim.questions.shared.goals import MOST_GOALS, Goal, Goals, prepare_for, read_goals, read_measure
 from yarps_sim.questions.shared.options_help import options_help
 from yarps_sim.questions.sweep.result import Cell, Sweep
-from yarps_sim.sampling.sampler import Sample, sample
+from yarps_sim.sampling.playing import played
+from yarps_sim.sampling.race import Lap
+from yarps_sim.sampling.runners import Runner
 from yarps_sim.sampling.work import Options, Work, usual_runs
 from yarps_sim.scenarios.paths import read_values, split_setting
 from yarps_sim.scenarios.scenario import Scenario, Source
@@ -116,13 +118,13 @@ def sweep(
         prepare_for([*names, *(goals.measures if goals else ())], work)
         _check_values(base, axes)
         result = Sweep(base, axes, [], work.seed, goals, names)
-        schedules = ([Sample(base.set(values).schedule, work.seed)] for values in _grid(axes))
+        laps = (Lap([Runner(base.set(values), values)], work.seed) for values in _grid(axes))
         usual = min(usual_runs(last.schedule), _most_runs(count))
         solve_within = 0.4 if count <= 30 else 0.05  # seconds for each cell
         try:
-            played = sample(work, schedules, usual, solve_within=solve_within, schedules=count)
-            for values, (cell,) in zip(_grid(axes), played, strict=True):
-                result.cells.append(Cell(base, values, cell.tallies, cell.runs, work.seed))
+            for lap in played(work, laps, usual, count=count, solve_within=solve_within):
+                (cell,) = lap.runners
+                result.cells.append(Cell(base, cell.value, cell.sample.tallies, cell.runs, work.seed))
         except (KeyboardInterrupt, RunError) as error:
             if not result.cells:
                 raise

@@ -1,24 +1,34 @@
 """The values that `tune` tried, and the one that it chose."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from yarps_sim.base.names import Table
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.fight.view import notes, understood, warnings
 from yarps_sim.questions.fight.worst_case import WorstCase
-from yarps_sim.questions.shared.goals import BROKEN, Goals
+from yarps_sim.questions.shared.goals import BROKEN, CLOSE, Goals
 from yarps_sim.questions.shared.path_words import path_in_words, setting_in_words
+from yarps_sim.questions.shared.playing import result_of
 from yarps_sim.questions.shared.readings import Readings
-from yarps_sim.questions.shared.trials import Trial
 from yarps_sim.results.charts import Chart
 from yarps_sim.results.document import Document, Lines, Passage
 from yarps_sim.results.marks import Marked
 from yarps_sim.results.measures import Measure, marked_measures
 from yarps_sim.results.panel import Panel, PanelLine
 from yarps_sim.results.result import Charts, Result, Tables, footer, runs_of, written
+from yarps_sim.sampling.runners import Runner
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.phrases import capitalised, listed
+
+
+@dataclass(eq=False)
+class TriedValue(Runner[Any]):
+    status: str = CLOSE
+
+    @property
+    def result(self) -> FightResult:
+        return result_of(self)
 
 
 @dataclass(repr=False)
@@ -26,9 +36,9 @@ class Tuning(Result):
     scenario: Scenario
     path: str
     goals: Goals
-    trials: list[Trial]
-    chosen: Trial | None
-    close: list[Trial]
+    trials: list[TriedValue]
+    chosen: TriedValue | None = None
+    close: list[TriedValue] = field(default_factory=list)
     readings: Readings | None = None
     focus: WorstCase | None = None  # of the chosen fight
 
@@ -50,7 +60,7 @@ class Tuning(Result):
         return next((i for i, trial in enumerate(self.trials) if trial is self.chosen), -1)
 
     @property
-    def next_broken(self) -> Trial | None:
+    def next_broken(self) -> TriedValue | None:
         if self.goals.level:
             return None
         return next((trial for trial in self.trials[self.place + 1 :] if trial.status == BROKEN), None)
@@ -64,7 +74,7 @@ class Tuning(Result):
 
     @property
     def footer(self) -> str:
-        return footer(runs_of([trial.runs for trial in self.trials]), self.trials[0].seed, self.scenario.ruleset)
+        return footer(runs_of([trial.runs for trial in self.trials]), self.trials[0].sample.seed, self.scenario.ruleset)
 
     @property
     def verdict(self) -> list[str]:
@@ -116,13 +126,13 @@ class Tuning(Result):
             **({"readings": self.readings.figures()} if self.readings else {}),
         }
 
-    def _line(self, trial: Trial) -> PanelLine:
+    def _line(self, trial: TriedValue) -> PanelLine:
         columns = {self.path: trial.value, "status": trial.status, "danger": trial.result.danger, "runs": trial.runs}
         goal = {"Goal": trial.status} if self.goals.limits else {}  # a level is neither kept nor broken
         line = PanelLine.of_fight(written(trial.value), trial.result, columns, goal)
         return replace(line, last_cells={"Runs": f"{trial.runs:,}" if trial.runs else "exact"})
 
-    def _panel(self, trials: list[Trial]) -> Panel:
+    def _panel(self, trials: list[TriedValue]) -> Panel:
         return Panel(self.path, self.goals.reported, [self._line(trial) for trial in trials])
 
     def tables(self) -> Tables:

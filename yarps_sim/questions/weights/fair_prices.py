@@ -9,9 +9,12 @@ from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.estimates import Estimate, paired_difference, tiers
 from yarps_sim.stats.log_odds import around, averaged, is_bound, log_odds
 
-SCREEN_RUNS = 4096
-RUNS = (SCREEN_RUNS, 4 * SCREEN_RUNS, 50_000)  # a purchase gets the first of these that is enough
+SCREEN_RUNS = 2048
+RUNS = (4096, 16_384, 50_000)  # a purchase gets the first of these that is enough
+MOST_FOR_GEAR = RUNS[1]  # which has no price to be in doubt about, and no part in the going rate
 ENOUGH_POINTS, ENOUGH_SHARE = 0.5, 0.06  # a fair price is known well enough within the larger of these
+# Every price has the error of the going rate. Its own error is small enough at this share of that, which adds a tenth.
+OF_THE_RATES_ERROR, MOST_SHARE = 0.5, 0.2
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,7 @@ class Benefit:
     gain: Estimate
     shift: Estimate  # in log-odds
     runs: int | None
+    changes_anything: bool  # whether any fight went otherwise at all, if only in its length
 
     @property
     def changes_a_result(self) -> bool:
@@ -94,14 +98,22 @@ def runs_wanted(offers: Sequence[Offer], screened: Sequence[Benefit], most: int)
     """The runs for each purchase, decided from the screening alone so that the reported intervals stay valid."""
     rate, prices = fair_prices(offers, screened)
     tier_of = tiers_by_merit([benefit.shift for benefit in screened], [offer.cost for offer in offers])
+    share = MOST_SHARE
+    if setters := _rate_setters(offers, screened):
+        bought = averaged([screened[i].shift for i in setters])
+        error_of_rate = bought.half_width / bought.value * math.sqrt(SCREEN_RUNS / min(most, RUNS[-1]))
+        share = min(MOST_SHARE, max(ENOUGH_SHARE, OF_THE_RATES_ERROR * error_of_rate))
     wanted = []
-    for benefit, price, tier in zip(screened, prices, tier_of, strict=True):
-        if price is None or (tier == 1 and tier_of.count(1) > 1):
+    for offer, benefit, price, tier in zip(offers, screened, prices, tier_of, strict=True):
+        enough = max(ENOUGH_POINTS * rate, share * abs(benefit.shift.value))
+        if not benefit.changes_anything:
+            needed = 0.0
+        elif (offer.cost and price is None) or (tier == 1 and tier_of.count(1) > 1) or not enough:
             needed = math.inf
-        elif is_bound(price):
-            needed = 0
+        elif is_bound(benefit.shift):
+            needed = 0 if price else math.inf
         else:
-            enough = max(ENOUGH_POINTS, ENOUGH_SHARE * abs(price.value))
-            needed = SCREEN_RUNS * (benefit.shift.half_width / rate / enough) ** 2
-        wanted.append(min(most, next((runs for runs in RUNS if runs >= needed), RUNS[-1])))
+            needed = SCREEN_RUNS * (benefit.shift.half_width / enough) ** 2
+        runs = next((runs for runs in RUNS if runs >= needed), RUNS[-1])
+        wanted.append(min(runs, most, MOST_FOR_GEAR if offer.cost is None else most))
     return wanted

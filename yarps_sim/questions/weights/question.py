@@ -8,7 +8,7 @@ from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import as_list, fold, unknown
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.shared.options_help import options_help
-from yarps_sim.questions.shared.playing import play_paired
+from yarps_sim.questions.shared.playing import result_of
 from yarps_sim.questions.shared.readings import Reading, Readings, alternatives
 from yarps_sim.questions.weights.fair_prices import (
     SCREEN_RUNS,
@@ -21,7 +21,10 @@ from yarps_sim.questions.weights.fair_prices import (
 )
 from yarps_sim.questions.weights.result import PooledWeights, Weighing, Weights, Worth
 from yarps_sim.results.measures import Measure
-from yarps_sim.sampling.work import Options, Work, other_dice, usual_runs
+from yarps_sim.sampling.playing import play
+from yarps_sim.sampling.race import Lap
+from yarps_sim.sampling.runners import Runner
+from yarps_sim.sampling.work import SOLVE_WITHIN, Options, Work, other_dice, usual_runs
 from yarps_sim.scenarios.groups import GroupEntry
 from yarps_sim.scenarios.paths import Parts, join_path
 from yarps_sim.scenarios.scenario import Scenario, Source
@@ -52,12 +55,23 @@ def _offers(base: Scenario, who: str | None) -> list[Offer]:
     return offers
 
 
-def _try(work: Work, base: Scenario, offers: Sequence[Offer], side: str) -> tuple[FightResult, list[Benefit]]:
-    (baseline, _), *results = play_paired(work, [base, *(offer.scenario for offer in offers)])
-    before, runs = baseline.measure(side), baseline.runs
-    return baseline, [
-        Benefit(gap[side], paired_shift(before, result.measure(side), gap[side], runs), runs) for result, gap in results
-    ]
+def _try(
+    work: Work, base: Scenario, offers: Sequence[Offer], side: str, seed: int, wanted: Sequence[int | None]
+) -> tuple[FightResult, list[Benefit]]:
+    """Play each offer for the runs that are wanted of it, under the baseline's plan. None is as the user asked."""
+    runners = [Runner[None](offer.scenario, planning=base) for offer in offers]
+    laps = []
+    for runs in sorted(set(wanted), key=lambda runs: runs or 0):
+        some = [runner for runner, own in zip(runners, wanted, strict=True) if own == runs]
+        laps.append(Lap([Runner(base), *some], seed, runs))
+    play(work, laps, solve_within=SOLVE_WITHIN if None in wanted else 0)
+    benefits = []
+    for runner in runners:
+        before, after = (one.figures().measure(side) for one in (runner.baseline, runner))
+        gain = runner.differences()[side]
+        shift = paired_shift(before, after, gain, runner.runs)
+        benefits.append(Benefit(gain, shift, runner.runs, any(runner.sample.changes.values())))
+    return result_of(laps[-1].runners[0]), benefits
 
 
 def _screen_and_try(
@@ -67,21 +81,14 @@ def _screen_and_try(
 
     Those values are from other dice than are reported, so that luck does not put an offer first.
     """
+    as_asked = [None] * len(offers)
     if work.solvers([base.schedule, *(offer.scenario.schedule for offer in offers)]):
-        baseline, benefits = _try(work, base, offers, side)
+        baseline, benefits = _try(work, base, offers, side, work.seed, as_asked)
         return baseline, benefits, values_to_rank(baseline, side, benefits)
-    with work.sampling(min(work.runs or SCREEN_RUNS, SCREEN_RUNS), other_dice(work.seed)):
-        first_look, screened = _try(work, base, offers, side)
-    if work.simulates:
-        baseline, benefits = _try(work, base, offers, side)
-    else:
-        wanted, found = runs_wanted(offers, screened, usual_runs(base.schedule)), dict[int, Benefit]()
-        for runs in sorted(set(wanted)):
-            chosen = [i for i in range(len(offers)) if wanted[i] == runs]
-            with work.sampling(runs):
-                baseline, benefits = _try(work, base, [offers[i] for i in chosen], side)
-            found.update(zip(chosen, benefits, strict=True))
-        benefits = [found[i] for i in range(len(offers))]
+    few = [min(work.runs or SCREEN_RUNS, SCREEN_RUNS)] * len(offers)
+    first_look, screened = _try(work, base, offers, side, other_dice(work.seed), few)
+    wanted = as_asked if work.simulates else runs_wanted(offers, screened, usual_runs(base.schedule))
+    baseline, benefits = _try(work, first_look.scenario, offers, side, work.seed, wanted)
     return baseline, benefits, values_to_rank(first_look, side, screened)
 
 
