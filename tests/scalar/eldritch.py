@@ -281,6 +281,9 @@ class Eldritch(Fight):
             return False
         return set(own.traits) >= set(other.traits) and self.answering(me, own) <= self.answering(me, other)
 
+    def in_order(self, me):
+        return [me.sheet.spells[place] for place in me.sheet.spell_order]
+
     def is_worth_casting(self, me, spell):
         candidates = len(self.valid(me, spell))
         if me.has["spell_points"] < spell.cost or not candidates or not self.can_use(me, spell.attack):
@@ -289,7 +292,7 @@ class Eldritch(Fight):
             other.cost < spell.cost
             and self.does_as_well(me, other, spell, candidates)
             and self.can_use(me, other.attack)
-            for other in me.sheet.spells
+            for other in self.in_order(me)
         )
 
     def cast(self, me, spell, options):
@@ -336,7 +339,7 @@ class Eldritch(Fight):
                 return True
             me.holding = None
         me.spell_points_before = me.has["spell_points"]
-        for spell in me.sheet.spells:
+        for spell in self.in_order(me):
             with self.about(f"/{spell.attack.key}"):
                 if self.is_worth_casting(me, spell):
                     self.cast(me, spell, lambda spell=spell: self.valid(me, spell))

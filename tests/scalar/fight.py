@@ -475,7 +475,8 @@ class Fight:
         """A sensible attacker's is a function that sorts his enemies. Menace is judged beforehand, like a sheet."""
         target = [*me.conduct.target]
         if not target or target[-1] not in TACTICS:
-            target.append(getattr(self.rules, f"{SIDES[me.side]}_target"))
+            usual = getattr(self.rules, f"{SIDES[me.side]}_target")
+            target.append("sensible" if me.sheet.entry.kill_order else usual)
         picks = self.targeting[me.side].get(me.name)
         if target[-1] != "sensible" or not picks:
             return target
@@ -483,7 +484,7 @@ class Fight:
 
         def place_in_order(one):
             named = [number for number, name in enumerate(target[:-1]) if one.is_called(name)]
-            tier = next(number for number, names in enumerate(picks.tiers) if one.name in names)
+            tier = next(number for number, names in enumerate(picks.tiers) if any(map(one.is_called, names)))
             rank = (0, named[0]) if named else (1 + (one.name in unhurt), 0 if hinders else tier)
             if hinders:
                 return rank, -self.strength(one), -one.has[self.LIFE], self.precedence(one)

@@ -106,9 +106,8 @@ class Layout:
     def kind(self) -> Hashable:
         """What all the shapes of a batch have in common. Each further trait would slow the lanes that lack it."""
         shape = self.shape
-        common = replace(
-            shape, mechanics=shape.mechanics.unpruned(), groups=((), ()), retreat=((0,), (0,)), line_holds=0
-        )
+        mechanics = shape.mechanics.unpruned()
+        common = replace(shape, mechanics=mechanics, groups=((), ()), retreat=((0,), (0,)), line_holds=0, left_open=())
         traits = (trait for group in shape.every_group for trait in group.conduct.every_trait)
         rolls_life = any(group.conduct.rolled_life for group in shape.groups[PARTY])
         return common, frozenset((trait.name, trait.scripts) for trait in traits), shape.has_rolled_order, rolls_life
@@ -194,6 +193,7 @@ class _Merger:
             groups=(tuple(self._groups(PARTY)), tuple(self._groups(FOES))),
             retreat=(party, foes),
             line_holds=self.cluster.line_holds or 0,
+            left_open=tuple(sorted({stat for shape in shapes for stat in shape.left_open})),
             is_batch=True,
             has_absent=any(layout.size < sum(self.cluster.counts.values()) for layout in self.layouts),
         )
@@ -277,7 +277,8 @@ class Batch:
                 for place, value in seating.stats.get((side, stat), {}).items():
                     table[place, columns] = value
             for column, combat in enumerate(self.variants) if (side, stat) in self._by_place else ():
-                table[self.seatings[column].places[side], column] = combat.by_place.get((side, stat), 0)
+                if own := combat.by_place.get((side, stat)):
+                    table[self.seatings[column].places[side], column] = own
             self._tables[side, stat] = table
         return self._tables[side, stat]
 
@@ -320,10 +321,14 @@ Playable = Combat | Batch
 
 
 def batches(combats: Sequence[Combat]) -> Iterator[tuple[Playable, list[int]]]:
-    """As few as will hold these combats, each with the indices of its own. One that is left alone stays a combat."""
+    """As few as will hold these combats, each with the indices of its own.
+
+    One that is left alone stays a combat, unless it leaves a plan open and so can use the program of its like.
+    """
     by_shape: dict[tuple[Shape, int], list[int]] = {}
     for index, combat in enumerate(combats):
-        if combat.respread or len(combats) == 1:  # the first has a turn order for each count that it can roll
+        is_alone = len(combats) == 1 and not combat.shape.left_open
+        if combat.respread or is_alone:  # the first has a turn order for each count that it can roll
             yield combat, [index]
         else:
             by_shape.setdefault((combat.shape, combat.max_rounds), []).append(index)
@@ -338,4 +343,5 @@ def batches(combats: Sequence[Combat]) -> Iterator[tuple[Playable, list[int]]]:
         for cluster in alike:
             indices = sorted(index for layout in cluster.layouts for index in by_shape[layout.shape, rounds])
             variants = [combats[index] for index in indices]
-            yield variants[0] if len(variants) == 1 else Batch(variants, cluster), indices
+            is_alone = len(variants) == 1 and not variants[0].shape.left_open
+            yield variants[0] if is_alone else Batch(variants, cluster), indices

@@ -81,6 +81,8 @@ def answer(combat: Playable, question: Query) -> Hashable:
     kind, side, name = question
     if kind is Ask.DICE:
         return _kinds_of_dice(combat, side, name)
+    if isinstance(combat, Batch) and (most := combat.shape.open_stats.get((side, name))):
+        return {Ask.CONSTANT: None, Ask.CEILING: ceiling_over(most), Ask.IS_NEGATIVE: False}[kind]
     if isinstance(combat, Batch):
         table = combat.table(side, name)
         if kind is Ask.CONSTANT:

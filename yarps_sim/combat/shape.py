@@ -31,6 +31,7 @@ Order = tuple[tuple[int, int], ...]  # of (side, place)
 Orders = tuple[Order, Order]  # when the coin favours the party, and when it favours the foes
 COHORT = "cohort"  # a stat in a batch: his cohort's number among all of the shape
 ALERT = "alert"  # a stat of the fight: whether a check has spared the side that would be surprised
+BACK = "back line"  # a stat: whether he stands in it
 DOOR_RANK = "door rank"  # a stat: of those who stand, the lowest in it hold a doorway
 TIER_RANK = "tier rank"  # a stat: it settles a sensible pick between alike groups whose members have equal life
 HINDERING = "hindering"  # the tactic of a sensible caster's spell that does no damage: the strongest, with most life
@@ -104,7 +105,7 @@ class Conduct:
     kill_order: KillOrder | TargetByVariant | None = None  # in place of `target`, unless some pick of his is at random
     kill_orders: tuple[tuple[str, Target], ...] = ()  # by key, for attacks that pass over someone they cannot hurt
     areas_on_all: tuple[str, ...] = ()  # the keys of attacks whose `targets` are as many as his enemies
-    back: bool = False
+    back: bool = False  # whether he may stand in the back line. The stat BACK says whether he does
     flies: bool = False
     arrives: int | Dice | Script = 1  # a round, dice for one, or a condition
     conjured: bool = False
@@ -279,6 +280,9 @@ class Shape:
     follows: bool = False  # whether the party brings its losses from an earlier encounter
     lasting: tuple[str, ...] = ()  # the traits whose counters and times the party can take to the next encounter
     renewed: tuple[str, ...] = ()  # those that the rest beforehand starts afresh
+    # The stats in which plans may differ, each with its side and its most. A batch stores them in each lane even where
+    # its variants agree, so that one program serves every stage of a search.
+    left_open: tuple[tuple[int, str, int], ...] = ()
     is_batch: bool = False
     has_absent: bool = False  # whether some variant of the batch lacks some of its combatants
     hazard: Hazard | None = None
@@ -299,6 +303,10 @@ class Shape:
     def group_at(self) -> list[list[Group]]:
         """Each member's group, by side and place."""
         return [[group for group in groups for _ in group.places] for groups in self.groups]
+
+    @cached_property
+    def open_stats(self) -> dict[tuple[int, str], int]:
+        return {(side, name): most for side, name, most in self.left_open}
 
     def size(self, side: int) -> int:
         return len(self.group_at[side])

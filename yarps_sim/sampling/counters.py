@@ -10,6 +10,7 @@ from yarps_sim.combat.shape import FOES, PARTY, UNRESOLVED, Schedule
 from yarps_sim.engine.simulate.listeners import Record
 from yarps_sim.engine.simulate.play import play_variants
 from yarps_sim.engine.tally import BRIEF, Tally
+from yarps_sim.results.figures import GRAVITY
 from yarps_sim.stats.conditions import ENDINGS
 
 
@@ -40,16 +41,25 @@ def events_of(record: Record) -> dict[object, Ints]:
     }
 
 
+def _harm(record: Record) -> Ints:
+    """What plans are ranked by. A stalemate counts as a defeat, or a plan could escape defeat by stalling."""
+    harm: Ints = (record.outcome != PARTY) * np.int8(GRAVITY["defeat"])
+    harm += (record.deaths > 0) * np.int8(GRAVITY["any_death"])
+    harm += (record.fallen > 0) * np.int8(GRAVITY["any_down"])
+    return harm
+
+
 def _changes(before: Record, after: Record) -> Tally:
-    """The keys are (event, "gained" or "lost"), and ("rounds", "sum" or "squares")."""
+    """The keys are (event, "gained" or "lost"), and ("rounds" or "harm", "sum" or "squares")."""
     changes = Tally()
     for (name, was), now in zip(events_of(before).items(), events_of(after).values(), strict=True):
         changes[name, "gained"], changes[name, "lost"] = (
             int(np.count_nonzero(now > was)),
             int(np.count_nonzero(now < was)),
         )
-    longer = (after.rounds - before.rounds).astype(np.int64)
-    changes["rounds", "sum"], changes["rounds", "squares"] = int(longer.sum()), int(longer @ longer)
+    for name, was, now in (("rounds", before.rounds, after.rounds), ("harm", _harm(before), _harm(after))):
+        more = (now - was).astype(np.int64)
+        changes[name, "sum"], changes[name, "squares"] = int(more.sum()), int(more @ more)
     return changes
 
 

@@ -13,6 +13,7 @@ from yarps_sim.base.names import fold
 from yarps_sim.combat import shape as combat
 from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.combat.shape import (
+    BACK,
     DOOR_RANK,
     FOES,
     HINDERING,
@@ -173,6 +174,8 @@ def _with_common_stats(
         stats = {name: column[number] for name, column in columns.items()} | counters | numbers.stats
         if conduct.conjured or conduct.comes_late:
             stats["away"] = WAITING
+        if conduct.back:
+            stats[BACK] = 1
         if shape.words:
             scores = ((fold(name), score) for name, score in group.sheet.scores.items())
             stats |= {f"ability {name}": score for name, score in scores if name in shape.words}

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import Table, find, fold, get, unknown
+from yarps_sim.games.api.entry import OF_A_PLAN
 from yarps_sim.games.api.sheet import Sheet
 from yarps_sim.games.api.stat_blocks import over_row
 from yarps_sim.games.api.validation import as_table, read_text
@@ -14,7 +15,7 @@ from yarps_sim.scenarios.rosters.rows import Row
 from yarps_sim.scenarios.ruleset import Ruleset
 
 # These keys of a combatant, and his tactics, say nothing of what he is.
-ONLY_PLACING = {"count", "start", "conjured", "line", "arrives", "flees", "guards", "notes", "npc"}
+ONLY_PLACING = {"count", "start", "conjured", "line", "arrives", "flees", "guards", "notes", "npc", *OF_A_PLAN}
 _OF_THE_SCENARIO = set(KEYS) - {"system", "title", "description", "traits", "notes"}
 
 

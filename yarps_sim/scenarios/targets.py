@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from yarps_sim.base import arrays
 from yarps_sim.base.names import fold
@@ -26,7 +27,11 @@ class Targeting:
 
     named: tuple[str, ...]  # those of his `target` who are in this encounter
     tactic: str
-    tiers: Tiers = ()  # the enemy by falling menace, if his tactic is sensible
+    tiers: Tiers = ()  # if his tactic is sensible: those of his `kill_order`, and then the enemy by falling menace
+
+    def going_first_for(self, names: Sequence[str]) -> "Targeting":
+        rest = (tuple(name for name in tier if name not in names) for tier in self.tiers)
+        return replace(self, tiers=(*((name,) for name in names), *filter(None, rest))) if names else self
 
     @property
     def kill_order(self) -> list[str]:
@@ -67,6 +72,8 @@ def _of_side(encounter: Encounter, side: int, wanted: Sequence[str]) -> dict[str
         if group.sheet.conduct.bystander:
             continue
         written, tactic = group.sheet.conduct.target, getattr(rules.rules, f"{SIDES[side]}_target")
+        if group.sheet.entry.kill_order:
+            tactic = SENSIBLE
         # An enemy may be called Sensible, and is then meant.
         if written and written[-1] in TACTICS and not (written[-1] == SENSIBLE and SENSIBLE in names):
             written, tactic = written[:-1], written[-1]
@@ -77,7 +84,8 @@ def _of_side(encounter: Encounter, side: int, wanted: Sequence[str]) -> dict[str
         for group in sensible:
             if (menaces := tuple(menaces_for(group.sheet))) not in known:
                 known[menaces] = _tiers(enemies, menaces, ties, wanted)
-            found[group.name] = replace(found[group.name], tiers=known[menaces])
+            first = [names[fold(name)] for name in group.sheet.entry.kill_order if fold(name) in names]
+            found[group.name] = replace(found[group.name], tiers=known[menaces]).going_first_for(first)
     return found
 
 
@@ -92,6 +100,23 @@ def targetings(encounter: Encounter) -> Targetings:
     return _of_side(encounter, PARTY, quarry(encounter)), _of_side(encounter, FOES, [])
 
 
+class Ranking(NamedTuple):
+    """How one attack of one group ranks the enemy."""
+
+    targeting: Targeting
+    last: frozenset[str] = frozenset()  # the groups to pass over
+
+    def ranks(self, places: Mapping[str, Sequence[int]], size: int, first: Sequence[str] = ()) -> tuple[int, ...]:
+        """Each enemy's rank, by his place. `first` has those for whom a plan goes first."""
+        named, tiers = self.targeting.named, self.targeting.going_first_for(first).tiers
+        in_order = [(name,) for name in named] + sorted(tiers, key=lambda tier: tier[0] in self.last)
+        ranks = [len(in_order)] * size
+        for rank, names in reversed(list(enumerate(in_order))):
+            for place in (place for name in names for place in places[name]):
+                ranks[place] = rank
+        return tuple(arrays.ranks(ranks))
+
+
 class Aiming:
     """Puts the targeting of one side into its conducts, by the places of its enemies."""
 
@@ -101,6 +126,7 @@ class Aiming:
         self.groups = list(enemies)
         self.size = sum(group.count for group in self.groups)
         self.stats: dict[tuple[int, ...], str] = {}  # for each different kill order, the enemy's stat that holds it
+        self.open_stats: dict[tuple[str, Ranking], str] = {}  # likewise for those that a plan may change, by `owner`
         for group in self.groups:
             self.places |= {group.member_name(place): [place] for place in group.places}
         self.places |= {group.name: group.places for group in self.groups}
@@ -124,24 +150,23 @@ class Aiming:
         unhurt = {name for name in prospects.enemies if prospects.why_unhurt(name, sheet, attack)}
         return unhurt if unhurt and prospects.is_foreseeable else set()
 
-    def _kill_order(self, targeting: Targeting, last: set[str]) -> KillOrder:
-        """`last` has the groups to pass over."""
-        tiers = [(name,) for name in targeting.named] + sorted(targeting.tiers, key=lambda tier: tier[0] in last)
-        ranks = [len(tiers)] * self.size
-        for rank, names in reversed(list(enumerate(tiers))):
-            for place in (place for name in names for place in self.places[name]):
-                ranks[place] = rank
-        stat = self.stats.setdefault(tuple(arrays.ranks(ranks)), f"kill order {len(self.stats)}")
-        return KillOrder(stat, targeting.tactic)
+    def _kill_order(self, ranking: Ranking, owner: str | None) -> KillOrder:
+        if owner is None:
+            stat = self.stats.setdefault(ranking.ranks(self.places, self.size), f"kill order {len(self.stats)}")
+        else:
+            stat = self.open_stats.setdefault((owner, ranking), f"open kill order {len(self.open_stats)}")
+        return KillOrder(stat, ranking.targeting.tactic)
 
-    def _for_attack(self, targeting: Targeting, sheet: Sheet, attack: Attack) -> KillOrder:
-        last = self.passed_over(sheet, attack) if len(targeting.tiers) > 1 else set()
+    def _for_attack(self, targeting: Targeting, sheet: Sheet, attack: Attack, owner: str | None) -> KillOrder:
+        last = frozenset(self.passed_over(sheet, attack) if len(targeting.tiers) > 1 else ())
         if targeting.tactic != SENSIBLE or not sheet.hindrance(attack):
-            return self._kill_order(targeting, last)
+            return self._kill_order(Ranking(targeting, last), owner)
         open_to_it = tuple(group.name for group in self.groups if group.name not in last)
-        return self._kill_order(Targeting(targeting.named, HINDERING, (open_to_it,) if open_to_it else ()), set())
+        tiers = (open_to_it,) if open_to_it else ()
+        return self._kill_order(Ranking(Targeting(targeting.named, HINDERING, tiers)), None)
 
-    def aimed(self, conduct: Conduct, sheet: Sheet, targeting: Targeting | None) -> Conduct:
+    def aimed(self, conduct: Conduct, sheet: Sheet, targeting: Targeting | None, owner: str | None = None) -> Conduct:
+        """With an `owner`, his kill orders get stats that only those with the same owner share."""
         attacks = (*conduct.every_attack, *conduct.special_attacks)
         on_all = tuple(attack.key for attack in attacks if attack.targets and attack.targets >= self.size)
         if targeting is None:
@@ -150,8 +175,8 @@ class Aiming:
         if targeting.tactic == RANDOM or (names_a_group and targeting.tactic != SENSIBLE):
             tactic = () if targeting.tactic == RANDOM else (targeting.tactic,)
             return replace(conduct, target=(*targeting.named, *tactic), areas_on_all=on_all)
-        usual, by_attack = self._kill_order(targeting, set()), []
+        usual, by_attack = self._kill_order(Ranking(targeting), owner), []
         for attack in attacks:
-            if (order := self._for_attack(targeting, sheet, attack)) != usual:
+            if (order := self._for_attack(targeting, sheet, attack, owner)) != usual:
                 by_attack.append((attack.key, order))
         return replace(conduct, target=(), kill_order=usual, kill_orders=tuple(by_attack), areas_on_all=on_all)

@@ -52,6 +52,9 @@ def _check_group(
         is_known = item in TACTICS or find(item, names_of(enemies))
         if not is_known and (known.combatants is not None or find(item, names_of(allies))):
             raise unknown("target", item, [*TACTICS, *names_of(enemies)], "target")
+    for name in group.sheet.entry.kill_order:
+        if not find(name, names_of(enemies)) and (known.combatants is not None or find(name, names_of(allies))):
+            raise unknown("enemy", name, names_of(enemies), "kill_order")
     if "sensible" in conduct.target[:-1] and not find("sensible", names_of(enemies)):  # a combatant may have that name
         raise InputError("sensible always finds someone, so it must come last.", "target")
     for key, condition in (("flees", conduct.flees), ("arrives", conduct.arrives)):
@@ -107,7 +110,8 @@ def _check_defined_traits(groups: Iterable[GroupEntry], library: Library, known:
 
 def _may_name_someone(group: GroupEntry) -> bool:
     conduct = group.sheet.conduct
-    return len(conduct.target) > 1 or any(item not in TACTICS for item in conduct.target) or any(conduct.scripts)
+    has_target = len(conduct.target) > 1 or any(item not in TACTICS for item in conduct.target)
+    return has_target or bool(group.sheet.entry.kill_order) or any(conduct.scripts)
 
 
 def check_names(groups: Sequence[tuple[Parts, GroupEntry]], rules: Ruleset) -> None:

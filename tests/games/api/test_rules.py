@@ -86,6 +86,7 @@ def test_the_new_readings_change_what_they_say():
 @pytest.mark.parametrize("system", ["yarps", "eldritch"])
 def test_every_rule_of_ours_that_bears_on_a_fight_has_valid_readings(system):
     no_bearing = {"max_rounds", "danger", "max_refund", "challenges", "extra_abilities", "needs_hit_points"}
+    no_bearing.add("party_plans")  # it says how well the heroes play, and is no way to read the rules
     scenario = ys.load({"system": system})
     for name, default, about in scenario.game.rules.catalogue():
         bases = {about.basis} if isinstance(about.basis, str) else {about.basis.get(key, "ours") for key in default}

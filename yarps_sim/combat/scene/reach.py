@@ -3,9 +3,13 @@
 from yarps_sim.combat.mechanics import Test
 from yarps_sim.combat.scene.picking import PickLayer, is_standing
 from yarps_sim.combat.scripts.checking import PASSED_OVER
-from yarps_sim.combat.shape import DOOR_RANK, DRAW, MELEE, SHOOT, Attack
+from yarps_sim.combat.shape import BACK, DOOR_RANK, DRAW, MELEE, SHOOT, Attack
 from yarps_sim.combat.stage import Who
 from yarps_sim.tracing.values import Number, minimum, negation, where
+
+
+def _is_in_front(who: Who) -> Number:
+    return negation(who[BACK])
 
 
 class ReachLayer(PickLayer):
@@ -16,14 +20,14 @@ class ReachLayer(PickLayer):
         return any(conduct.flies for conduct in self.shape.conducts[side])
 
     def _in_front(self, side: int) -> Number:
-        return self.stage.count(side, lambda who: who.standing & who.by_conduct(lambda conduct: not conduct.back))
+        return self.stage.count(side, lambda who: who.standing & _is_in_front(who))
 
     def _holds_the_door(self, side: int) -> Test:
         """The first who stand, by their rank for it. The back line counts only if the front line is empty."""
         front_is_empty = negation(self._in_front(side)) if self.has_back_line(side) else 0
 
         def can_hold(who: Who) -> Number:
-            return who.standing & (who.by_conduct(lambda conduct: not conduct.back) | front_is_empty)
+            return who.standing & (_is_in_front(who) | front_is_empty)
 
         def is_behind(rank: Number) -> Test:
             return lambda who: who.standing & (who[DOOR_RANK] > rank)
@@ -39,7 +43,11 @@ class ReachLayer(PickLayer):
     def _is_at_the_door(self, me: Who) -> Number:
         """What `_holds_the_door` gives for one who stands, by a single count."""
         ahead = self.stage.count(me.side, lambda who: who.standing & (who[DOOR_RANK] < me[DOOR_RANK]))
-        return (ahead < self.shape.frontage) & (negation(self._in_front(me.side)) if me.conduct.back else 1)
+        return (ahead < self.shape.frontage) & self._has_nobody_before(me)
+
+    def _has_nobody_before(self, me: Who) -> Number:
+        """Whether he is in the front line, or it is empty."""
+        return _is_in_front(me) | negation(self._in_front(me.side)) if me.conduct.back else 1
 
     def in_melee_reach(self, side: int) -> Test | None:
         """Whom of that side a melee attack can pick; None for all who stand."""
@@ -51,9 +59,8 @@ class ReachLayer(PickLayer):
         is_exposed = self._holds_the_door(side) if self.shape.frontage else is_standing
 
         def in_reach(who: Who) -> Number:
-            in_front = who.by_conduct(lambda conduct: not conduct.back)
             on_the_ground = who.by_conduct(lambda conduct: not conduct.flies)
-            is_near = (in_front | line_is_broken) & (on_the_ground | who["swooped"])
+            is_near = (_is_in_front(who) | line_is_broken) & (on_the_ground | who["swooped"])
             return is_exposed(who) & is_near & negation(who[PASSED_OVER])
 
         return in_reach
@@ -64,7 +71,7 @@ class ReachLayer(PickLayer):
         if self.shape.frontage:
             return able & self._is_at_the_door(me)
         if me.conduct.back:
-            able = able & (negation(self._in_front(me.side)) | me["engaged"])
+            able = able & (self._has_nobody_before(me) | me["engaged"])
         return able
 
     def would_melee(self, me: Who) -> Number:
@@ -75,7 +82,7 @@ class ReachLayer(PickLayer):
 
     def can_step_in(self, me: Who, ward: Who, attack: Attack) -> Number:
         """Whether he stands where he can take that attack for his ward."""
-        is_behind = me.by_conduct(lambda conduct: conduct.back) & ward.by_conduct(lambda conduct: not conduct.back)
+        is_behind = me[BACK] & _is_in_front(ward)
         at_the_door = self._holds_the_door(me.side)(me) if self.shape.frontage and attack.reach == MELEE else 1
         return negation(is_behind | me[PASSED_OVER]) & at_the_door
 
@@ -91,8 +98,8 @@ class ReachLayer(PickLayer):
             made = f"melee against {target.side}"
             most = self.shape.line_holds * self.shape.size(target.side)
             self.stage.fight.set(made, minimum(self.stage.fight[made] + 1, most))
-        in_the_open = not self.shape.frontage
-        with self.stage.when(target.by_conduct(lambda one: (one.back and in_the_open) or one.archer == DRAW)):
+        is_drawn_forward = 0 if self.shape.frontage else target[BACK]
+        with self.stage.when(is_drawn_forward | target.by_conduct(lambda conduct: conduct.archer == DRAW)):
             target.set("engaged", 1)
         if me.conduct.flies:
             me.set("swooped", 2)

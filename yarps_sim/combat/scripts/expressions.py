@@ -114,6 +114,14 @@ class Expressions:
         assert isinstance(node, ast.Constant)
         return str(node.value)
 
+    def _is_named(self, who: Who, node: ast.expr) -> Number:
+        setting = self.settings[fold(node.id)] if isinstance(node, ast.Name) else None
+        if not isinstance(setting, StoredSetting):
+            return who.named(self.text(node))
+        if who.side != self.me.side:
+            return 0
+        return (self.me[setting.stat] <= who.place) & (self.me[setting.stop_stat] > who.place)
+
     def word(self, node: ast.expr) -> str:
         """Who is meant, as it is compared: a word of the language, or "=" and a name."""
         if isinstance(node, ast.Call):
@@ -295,7 +303,7 @@ class Expressions:
         if name == "has":
             return self.of(who, lambda one: self.scene.has(one, fold(self.text(node.args[0]))), name)
         if name == "named":
-            return truth(self.of(who, lambda one: one.named(self.text(node.args[0])), name))
+            return truth(self.of(who, lambda one: self._is_named(one, node.args[0]), name))
         if name == "tagged":
             assert self.blow
             return int(any(fold(tag) in self.blow.tags for tag in self.text(node.args[0]).split(",")))

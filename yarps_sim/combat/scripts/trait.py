@@ -14,7 +14,10 @@ from yarps_sim.dice.expression import Dice
 
 @dataclass(frozen=True)
 class StoredSetting:
-    """A number or dice that differs between the variants of a batch, and so is kept in its bearer's stats."""
+    """A number or dice that differs between the variants of a batch, and so is kept in its bearer's stats.
+
+    It may also be the name of an ally, which is kept as the range of places that the name means.
+    """
 
     stat: str  # holds the number
     dice: tuple[Dice, ...]
@@ -23,6 +26,11 @@ class StoredSetting:
     def dice_stat(self) -> str:
         """Holds 0 where it is the number, and otherwise its position in `dice`, counted from 1."""
         return f"{self.stat} dice"
+
+    @property
+    def stop_stat(self) -> str:
+        """For a name, the end of the range that starts at `stat`."""
+        return f"{self.stat} stop"
 
 
 Setting = int | Dice | str | StoredSetting

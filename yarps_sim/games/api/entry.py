@@ -27,6 +27,7 @@ from yarps_sim.games.api.validation import (
 from yarps_sim.games.traits.library import Tags
 
 _DICE = r"[\d\s(]*[dD]\s*\d"  # how dice begin
+OF_A_PLAN = ("plans", "kill_order", "spell_order")  # keys for one scenario, so a roster's column of that name is a note
 ScriptCondition = Annotated[Script, PlainValidator(read_condition)]
 Round = Annotated[int, whole(1, limits.ROUNDS)]
 Targets = Annotated[int, whole(1, limits.COMBATANTS)]
@@ -62,6 +63,19 @@ def _read_target(value: object) -> tuple[str, ...]:
     if early := [item for item in target[:-1] if item in TACTICS[1:]]:
         raise InputError(f"{early[0]} always finds someone, so it must come last.")
     return target
+
+
+def read_order(value: object) -> tuple[str, ...]:
+    """Names, each at most once. `false` gives none."""
+    if fold(str(value)) == "false":
+        return ()
+    items = as_list(value.split(";") if isinstance(value, str) else value)
+    if len(items) > limits.COMBATANTS:
+        raise InputError(f"a list is limited to {limits.COMBATANTS:,} names.")
+    names = tuple(map(read_text, items))
+    if len(set(map(fold, names))) < len(names):
+        raise InputError("a name stands twice in this list.")
+    return names
 
 
 def _read_arrival(value: object) -> int | Dice | Script:
@@ -107,6 +121,7 @@ class Entry(Model):
     CHANGEABLE: ClassVar[tuple[str, ...]] = (
         *("armour", "weapon", "attacks", "missile_attack", "spells", "traits"),
         *("target", "line", "guards", "arrives", "flees", "disarm", "notes", "count"),
+        *OF_A_PLAN,
     )
     # With one of these, a new name in an encounter's party is a guest.
     DEFINING: ClassVar[tuple[str, ...]] = ("abilities", "hit_points", "attributes", "skills", "hits_to_down")
@@ -115,6 +130,8 @@ class Entry(Model):
 
     count: Annotated[int | Dice, whole_or_dice(0, limits.COMBATANTS)] = 1
     target: Annotated[tuple[str, ...], PlainValidator(_read_target)] | None = None
+    kill_order: Annotated[tuple[str, ...], PlainValidator(read_order)] = ()
+    plans: Switch = True
     line: Annotated[str, one_of("line", ("front", "back"))] = "front"
     flies: Switch = False
     conjured: Switch = False

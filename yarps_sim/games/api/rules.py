@@ -9,7 +9,7 @@ from pydantic import BeforeValidator, Field, PlainValidator, PrivateAttr
 from yarps_sim.base import limits
 from yarps_sim.base.names import Table
 from yarps_sim.combat.shape import DRAW, SHOOT
-from yarps_sim.games.api.validation import Model, known_keys, listed, one_of, whole
+from yarps_sim.games.api.validation import Model, Switch, known_keys, listed, one_of, whole
 from yarps_sim.games.traits.library import Library
 from yarps_sim.stats.conditions import Condition, read_condition
 
@@ -110,6 +110,7 @@ class Rules(Model):
         "2e",
     )
     party_target: str = choice(TARGETS, "Whom a hero with no target attacks: the most menacing foe in reach, or anyone")
+    party_plans: Switch = rule(True, "ours", "The heroes try out whom to go for, what to cast and who holds a doorway")
     foes_target: str = choice(TARGETS[::-1], "The same for a foe")
     tie_break: str = choice(
         ("strength", "listed"),

@@ -53,7 +53,7 @@ class Sheet:
 
     @property
     def target(self) -> str | None:
-        return ", then ".join(self.entry.target) if self.entry.target else None
+        return ", then ".join(self.entry.target or self.entry.kill_order) or None
 
     @property
     def conjured(self) -> bool:

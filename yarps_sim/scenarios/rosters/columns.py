@@ -7,6 +7,7 @@ from typing import Annotated, Any
 
 from yarps_sim.base.errors import InputError, shown
 from yarps_sim.base.names import Table, find, fold, get, one_slip, printable, unknown
+from yarps_sim.games.api.entry import OF_A_PLAN
 from yarps_sim.games.api.game import Game
 from yarps_sim.games.api.stat_blocks import WHOLE_ROW, problem_in, unreadable
 from yarps_sim.games.api.validation import ByName, Model, Text, listed, read_switch
@@ -120,7 +121,7 @@ class RosterColumns:
         game = self.game
         published = game.stat_blocks.fields(meanings)
         keys = {"name": "name", **{key: key for key in game.entry.model_fields}, **game.columns()}
-        keys = {name: path for name, path in keys.items() if name not in LENIENT}
+        keys = {name: path for name, path in keys.items() if name not in (*LENIENT, *OF_A_PLAN)}
         proper = {fold(name): path for name, path in keys.items()}
         for place, meaning in enumerate(meanings):
             first, dot, rest = proper.get(fold(meaning), meaning).partition(".")

@@ -15,7 +15,7 @@ from yarps_sim.games.api.occasion import Occasion, RestEntry
 from yarps_sim.games.api.validation import Regained, read_fight_dice, validate
 from yarps_sim.games.eldritch.combat import magic, options
 from yarps_sim.games.eldritch.combat.defence import EVERY_POOL
-from yarps_sim.games.eldritch.combat.kit import ARMED, DISARMED, EldritchKit, Outlook, Spell
+from yarps_sim.games.eldritch.combat.kit import ARMED, DISARMED, DISARMS, TIGHT, EldritchKit, Outlook, Spell, ranked
 from yarps_sim.games.eldritch.combat.mechanics import RESTED, EldritchMechanics
 from yarps_sim.games.eldritch.combat.optimal_defence import check_size
 from yarps_sim.games.eldritch.rules import EldritchRules
@@ -181,12 +181,12 @@ class Cast:
         if sheet.unarmed and self.disarms[1 - side]:
             attacks.append(self._answered(sheet.unarmed, side))
         # When every pool can be spent on one threat, none is worth saving.
-        has_choice = self._has_choice(sheet, side) and not (sheet.kit.defend == "optimal" and self.all_pools)
+        looks_ahead = sheet.kit.defend == "optimal" and self._has_choice(sheet, side) and not self.all_pools
         kit = EldritchKit(
             spells,
             sheet.kit.disarms and self.disarms[side],
-            sheet.kit.defend if has_choice else "largest",
-            self._outlook(sheet, side) if has_choice and sheet.kit.defend == "optimal" else None,
+            "optimal" if looks_ahead else "largest",
+            self._outlook(sheet, side) if looks_ahead else None,
             self._healings(sheet, side),
         )
         return replace(
@@ -247,7 +247,11 @@ class Cast:
         if self.transmuted[side] or self.occasion.reads("armoured"):
             stats["armoured"] = int(sheet.armour != NO_DICE)
         if sheet.spells:
-            stats["casts"] = 1
+            stats |= {"casts": 1, **ranked(sheet.spells, sheet.spell_order)}
+        if self._has_choice(sheet, side):
+            stats[TIGHT] = int(sheet.kit.defend == "tight")
+        if conduct.details.disarms:
+            stats[DISARMS] = 1
         for key, power in sheet.powers.items():
             dice[key] = power
             stats |= {f"most {key}": power.bounds[1], f"usual {key}": math.floor(mean_effect(power))}

@@ -1,6 +1,7 @@
 """The effects of spells: whom each can be cast on, what it does, and which spell a caster chooses."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -8,8 +9,8 @@ from yarps_sim.combat.mechanics import Scene, Test
 from yarps_sim.combat.scene.picking import is_in_sight, is_standing
 from yarps_sim.combat.shape import AREA, Target
 from yarps_sim.combat.stage import Who
-from yarps_sim.games.eldritch.combat.kit import HALF, EldritchKit, Spell
-from yarps_sim.tracing.values import Number, divide, maximum, minimum, negation, where
+from yarps_sim.games.eldritch.combat.kit import HALF, QUARTERS, EldritchKit, Spell, crowd_stat, healing_stat, rank_stat
+from yarps_sim.tracing.values import Number, divide, equals, is_always, maximum, minimum, negation, truth, where
 
 EFFECTS = {
     "harm": "An attack whose threat is the power",
@@ -76,6 +77,13 @@ def is_badly_hurt(who: Who, share: Fraction = HALF) -> Number:
     return who["toughness"] < full - divide(full * spared.numerator, spared.denominator)
 
 
+def _needs_healing(who: Who, me: Who, spell: Spell) -> Number:
+    as_written, point = is_badly_hurt(who, spell.heal_below), me[healing_stat(spell.attack.key)]
+    if is_always(point, 0):
+        return as_written
+    return where(point, who["toughness"] * QUARTERS < who["full_toughness"] * point, as_written)
+
+
 def _would_change(scene: Scene, me: Who, spell: Spell) -> Test:
     effect = spell.effect
     tests: dict[str, Callable[[Who], Number]] = {
@@ -90,7 +98,7 @@ def _would_change(scene: Scene, me: Who, spell: Spell) -> Test:
     if effect == "conjure":
         return scene.can_be_summoned
     if effect == "restore":
-        return lambda who: scene.can_be_healed(who) & is_badly_hurt(who, spell.heal_below)
+        return lambda who: scene.can_be_healed(who) & _needs_healing(who, me, spell)
     test = tests.get(effect, lambda who: negation(who[effect]))
     can_be_picked = is_in_sight if effect in THROUGH_RESILIENCE else is_standing
     return lambda who: can_be_picked(who) & test(who)
@@ -114,12 +122,18 @@ def _most_caught(spell: Spell) -> int:
     return 10**6 if spell.attack.reach == AREA else 1
 
 
+def _is_ready(scene: Scene, me: Who, spell: Spell) -> Number:
+    key = spell.attack.key
+    is_crowded = 1 if is_always(crowd := me[crowd_stat(key)], 0) else scene.stage.heads(1 - me.side) >= crowd
+    return truth(me[rank_stat(key)]) & is_crowded & scene.can_use(me, spell.attack)
+
+
 def _has_cheaper(scene: Scene, me: Who, spell: Spell, candidates: Number) -> Number:
     """Whether another of his spells would do as well here, for less."""
     cheaper: Number = 0
     for other in (kit_of(me).spells[number] for number in spell.outdone_by):
         catches_as_many = minimum(candidates, _most_caught(spell)) <= _most_caught(other)
-        cheaper = cheaper | (catches_as_many & scene.can_use(me, other.attack))
+        cheaper = cheaper | (catches_as_many & _is_ready(scene, me, other))
     return cheaper
 
 
@@ -184,31 +198,57 @@ def _keeps_up_hold(scene: Scene, me: Who) -> Number:
     return keeps
 
 
+def _side_of_targets(me: Who, spell: Spell) -> int:
+    return me.side ^ (spell.effect in ON_ENEMIES)
+
+
+@contextmanager
+def _if_worth_casting(scene: Scene, me: Who, spell: Spell, magic: Magic, is_open: Number) -> Iterator[None]:
+    """A block that counts where `is_open` holds, and he can and should cast the spell."""
+    stage, side = scene.stage, _side_of_targets(me, spell)
+    with stage.when(is_open & (me["spell_points"] >= spell.cost)), stage.about(f"/{spell.attack.key}"):
+        is_worth_it: Number = 0
+        if not stage.is_unreachable:
+            valid = _valid(scene, me, spell, magic)
+            candidates = scene.count_in_sight(side) if spell.effect == "harm" else stage.count(side, valid)
+            able = (candidates > 0) & _is_ready(scene, me, spell)
+            is_worth_it = able & negation(_has_cheaper(scene, me, spell, candidates))
+        with stage.when(is_worth_it):
+            yield
+
+
+def _spend_turn_on(scene: Scene, me: Who, spell: Spell, magic: Magic) -> None:
+    if scene.stage.is_unreachable:
+        return
+    valid = _valid(scene, me, spell, magic)  # before he pays, since it looks at his points
+    me.lower("spell_points", spell.cost)
+    scene.stage.tell("cast", me, spell=spell.attack.name, points=me["spell_points"])
+    if spell.effect == "harm":
+        scene.attack(me, spell.attack)
+    else:
+        _cast(scene, me, spell, _side_of_targets(me, spell), valid, magic)
+
+
 def cast(scene: Scene, me: Who, magic: Magic) -> Number:
-    """Keeps up a hold, or casts the first spell that he can and should. Gives whether he did either."""
+    """Keeps up a hold, or casts the first spell of his order that he can and should. Gives whether he did either."""
     stage, kit = scene.stage, kit_of(me)
     acted = stage.variable(_keeps_up_hold(scene, me) if kit.casts("influence") else 0)
-    for spell in kit.spells:
-        with (
-            stage.when(negation(acted.value) & (me["spell_points"] >= spell.cost)),
-            stage.about(f"/{spell.attack.key}"),
-        ):
-            if stage.is_unreachable:
-                continue
-            side, valid = me.side ^ (spell.effect in ON_ENEMIES), _valid(scene, me, spell, magic)
-            candidates = scene.count_in_sight(side) if spell.effect == "harm" else stage.count(side, valid)
-            able = (candidates > 0) & scene.can_use(me, spell.attack)
-            with stage.when(able & negation(_has_cheaper(scene, me, spell, candidates))):
-                if stage.is_unreachable:
-                    continue
+    ranks = [(me[rank_stat(spell.attack.key)], spell) for spell in kit.spells]
+    if all(isinstance(rank, int) for rank, _ in ranks):
+        for rank, spell in sorted(ranks, key=lambda pair: -pair[0]):
+            with _if_worth_casting(scene, me, spell, magic, truth(rank) & negation(acted.value)):
                 acted.set(1)
-                me.lower("spell_points", spell.cost)
-                stage.tell("cast", me, spell=spell.attack.name, points=me["spell_points"])
-                if spell.effect == "harm":
-                    scene.attack(me, spell.attack)
-                else:
-                    _cast(scene, me, spell, side, valid, magic)
-    return acted.value
+                _spend_turn_on(scene, me, spell, magic)
+        return acted.value
+    # The order differs from fight to fight, so he weighs every spell before he casts any.
+    best = stage.variable(0)
+    for rank, spell in ranks:
+        with _if_worth_casting(scene, me, spell, magic, (rank > best.value) & negation(acted.value)):
+            best.set(rank)
+    for rank, spell in ranks:
+        with stage.when(equals(rank, best.value) & truth(rank)), stage.about(f"/{spell.attack.key}"):
+            _spend_turn_on(scene, me, spell, magic)
+    return acted.value | truth(best.value)
 
 
 def heal_between(scene: Scene, who: Who) -> None:
@@ -226,7 +266,7 @@ def _heal_allies(scene: Scene, me: Who) -> None:
     def needs_it(who: Who) -> Number:
         missing = who["full_toughness"] - who["toughness"]
         could_use_it_all = missing >= me[f"usual {spell.power}"]
-        return scene.can_be_healed(who) & where(is_badly_hurt(who, spell.heal_below), 1, could_use_it_all)
+        return scene.can_be_healed(who) & where(_needs_healing(who, me, spell), 1, could_use_it_all)
 
     for _ in stage.repeat(kit.healings):
         with me.if_standing(me["spell_points"] >= spell.cost), stage.when(stage.count(me.side, needs_it)):

@@ -12,7 +12,7 @@ from yarps_sim.combat.stage import Who
 from yarps_sim.dice.expression import Dice
 from yarps_sim.games.eldritch.combat import defence, magic, options
 from yarps_sim.games.eldritch.combat.defence import EVERY_POOL, PoolChoice
-from yarps_sim.games.eldritch.combat.kit import ARMED, DISARMED
+from yarps_sim.games.eldritch.combat.kit import ARMED, DISARMED, DISARMS, TIGHT
 from yarps_sim.games.eldritch.combat.magic import Magic, kit_of
 from yarps_sim.games.eldritch.combat.optimal_defence import best_policy
 from yarps_sim.tracing.values import Number, divide, is_always, maximum, minimum, negation, where
@@ -140,7 +140,7 @@ class EldritchMechanics(Mechanics):
             return lambda threat, pools: scene.stage.worked_out(
                 policy.choose, (threat, defender["toughness"], *pools), 0, max(outlook.pools)
             )
-        is_tight = defender.by_conduct(lambda conduct: conduct.details.defend == "tight")
+        is_tight = defender[TIGHT]
         if is_always(is_tight, 0):
             return defence.largest
         return lambda threat, pools: where(is_tight, defence.tight(threat, pools), defence.largest(threat, pools))
@@ -191,7 +191,7 @@ class EldritchMechanics(Mechanics):
         if kit.spells:
             acted.set(magic.cast(scene, me, self.magic))
         if kit.disarms:
-            has_chosen = scene.stage.variable(acted.value)
+            has_chosen = scene.stage.variable(acted.value | negation(me[DISARMS]))
             for attack in (usual for usual in me.conduct.attacks if usual.key in ("attack", "unarmed")):
                 # It is none of his turn's attacks, so even one who would rather shoot closes in for it.
                 with scene.when(negation(has_chosen.value) & scene.can_use(me, replace(attack, times=0))):

@@ -37,6 +37,7 @@ class EldritchSheet(Sheet):
     power: Dice  # of his strongest spell
     powers: dict[str, Dice]  # by the key that a spell gives
     arms: dict[str, Arm]  # by the key of each attack
+    spell_order: tuple[int, ...]  # the places in his list of those that he casts in a fight, his first choice first
 
     @property
     def opening(self) -> dict[str, int]:

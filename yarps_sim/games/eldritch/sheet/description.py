@@ -42,6 +42,8 @@ def spell_line(spell: Spell) -> str:
 def further_words(entry: EldritchEntry, spells: Sequence[Spell], powers: dict[str, Dice]) -> Iterator[str]:
     for key, power in powers.items():
         yield f"casts {', '.join(spell.attack.name for spell in spells if spell.power == key)} at {power}"
+    if spells and entry.spell_order is not None:
+        yield f"in a fight casts {', or else '.join(entry.spell_order) or 'nothing'}"
     if entry.disarm:
         yield "disarms"
     if entry.defend != "largest":

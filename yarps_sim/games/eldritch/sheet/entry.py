@@ -8,7 +8,7 @@ from pydantic import Field, PlainValidator
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, shown
 from yarps_sim.dice.expression import Dice
-from yarps_sim.games.api.entry import Entry, Removable, whole_or_dice
+from yarps_sim.games.api.entry import Entry, Removable, read_order, whole_or_dice
 from yarps_sim.games.api.validation import (
     Amount,
     FightDice,
@@ -77,4 +77,5 @@ class EldritchEntry(Reserves, Entry):
     defend: Annotated[str, one_of("defence", DEFENCES)] = "largest"
     disarm: Switch = False
     spells: Annotated[list[SpellEntry], Field(max_length=MOST_SPELLS), listed(_effects)] = []  # noqa: RUF012
+    spell_order: Annotated[tuple[str, ...], PlainValidator(read_order)] | None = None
     start: Reserves = {}  # type: ignore[assignment]  # noqa: RUF012

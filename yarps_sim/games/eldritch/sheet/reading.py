@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from yarps_sim.base.errors import InputError, at
-from yarps_sim.base.names import find, unknown
+from yarps_sim.base.names import choose, find, unknown
 from yarps_sim.combat.hooks.python_calls import Hook
 from yarps_sim.combat.scripts.trait import Trait
 from yarps_sim.combat.shape import MELEE, Attack, Numbers
@@ -14,7 +14,7 @@ from yarps_sim.games.api.entry import read_entry
 from yarps_sim.games.api.sheet import Card
 from yarps_sim.games.api.validation import read_fight_dice, remembered
 from yarps_sim.games.eldritch.combat.defence import POOLS
-from yarps_sim.games.eldritch.combat.kit import ARMED, EldritchKit
+from yarps_sim.games.eldritch.combat.kit import ARMED, EldritchKit, Spell, spell_labels
 from yarps_sim.games.eldritch.rules import FORMULAS, PLAIN_WEAPON, WEAPONS, EldritchRules
 from yarps_sim.games.eldritch.sheet.abilities import BASICS, Abilities, read_abilities
 from yarps_sim.games.eldritch.sheet.attacks import Arm, Armoury, EldritchAttack, bonuses, with_bonus
@@ -130,6 +130,13 @@ def _scores(abilities: Abilities, rules: EldritchRules) -> dict[str, int]:
     return {name: abilities.die(name) for name in (*BASICS, *unwritten)} | written
 
 
+def read_spell_order(written: Sequence[str] | None, spells: Sequence[Spell]) -> tuple[int, ...]:
+    if written is None:
+        return tuple(range(len(spells)))
+    labels = spell_labels(spells)
+    return tuple(labels.index(choose("spell", name, labels)) for name in written)
+
+
 def read_sheet(written: object, rules: EldritchRules, hooks: Sequence[Hook]) -> EldritchSheet:
     unscaled = read_entry(EldritchEntry, written)
     entry = with_scaled_hit_points(unscaled, rules.hit_points_scale)
@@ -142,6 +149,8 @@ def read_sheet(written: object, rules: EldritchRules, hooks: Sequence[Hook]) -> 
     attacks, missile = _attacks(entry, name, traits, armoury)
     swings = sum(attack.times for attack in attacks if attack.details.needs == ARMED)
     power, spells = armoury.spells(entry.spells)
+    with at("spell_order"):
+        spell_order = read_spell_order(entry.spell_order, spells)
     conduct = conduct_of(
         entry,
         traits,
@@ -209,4 +218,5 @@ def read_sheet(written: object, rules: EldritchRules, hooks: Sequence[Hook]) -> 
         power=power,
         powers=armoury.powers,
         arms=armoury.arms,
+        spell_order=spell_order,
     )
