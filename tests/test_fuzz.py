@@ -12,7 +12,7 @@ import pytest
 import yarps_sim as ys
 from yarps_sim.games.api.game import game_called
 
-SEEDS = range(3 * int(os.environ.get("FUZZ", 1)))
+SEEDS = range(4 * int(os.environ.get("FUZZ", 1)))
 ODD = [
     *(0, 1, -1, 3, 127, 10**7, 10**40, 0.5, float("nan"), float("inf"), True, False, datetime.date(2027, 1, 2)),
     *(

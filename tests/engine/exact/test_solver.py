@@ -33,7 +33,7 @@ def assert_close(exact, simulated):
 
 
 @pytest.mark.parametrize("system", ["yarps", "eldritch"])
-@pytest.mark.parametrize("seed", range(15))
+@pytest.mark.parametrize("seed", range(25))
 def test_generated_fights(system, seed):
     table = generate.solvable(seed, system)
     assert_close(ys.fight(table, exact=True), ys.fight(table, runs=RUNS, workers=1))

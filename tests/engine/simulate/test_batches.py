@@ -115,7 +115,7 @@ def variants_of(table, seed, count, change=a_change):
 
 
 @pytest.mark.parametrize("system", ["yarps", "eldritch"])
-@pytest.mark.parametrize("seed", range(4 * FUZZ))
+@pytest.mark.parametrize("seed", range(6 * FUZZ))
 def test_generated_variants_count_as_they_do_alone(system, seed, monkeypatch):
     if seed % 2:
         for name in ("STRAGGLERS", "MIX_BELOW", "DROP_FROM", "APART_FROM"):

@@ -55,7 +55,7 @@ def test_a_hopeless_party_is_not_told_to_use_for():
     ],
 )
 def test_bad_input_is_refused_before_the_builds_are_listed(monkeypatch, arguments, message):
-    monkeypatch.delattr("yarps_sim.sampling.work.Runner.progress")
+    monkeypatch.delattr("yarps_sim.sampling.workers.Dispatcher.progress")
     with pytest.raises(ys.InputError, match=message):
         ys.builds("eldritch", 60, **arguments)
 
