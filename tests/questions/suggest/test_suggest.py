@@ -5,6 +5,7 @@ import shlex
 from pathlib import Path
 
 import pytest
+from fake_sampler import fake_fights, foes_in
 
 import yarps_sim as ys
 from yarps_sim.questions.suggest import creatures
@@ -270,3 +271,19 @@ def test_a_second_creature_to_build_round_is_refused_and_not_dropped(yarps):
 
 def test_a_bare_label_is_told_how_to_be_a_goal(yarps):
     assert "Write 'danger=hard' or" in yarps("suggest", "eldritch-party", "--goal", "Hard").err
+
+
+def test_what_keeps_the_goal_only_on_the_dice_that_chose_it_is_not_suggested(monkeypatch):
+    def defeat(schedule, seed):
+        is_flattered = seed != 1 and foes_in(schedule) > 3
+        return 0.12 if is_flattered else 0.04 * foes_in(schedule) + 0.5 * (foes_in(schedule) > 3)
+
+    fake_fights(monkeypatch, defeat)
+    found = suggest(camp(only("Thug", "Rat")), ["defeat>=5%", "defeat<=20%"], runs=2000).suggestions
+    assert len(found) > 1 and all(sum(one.foes.values()) <= 3 and one.result.defeat.high <= 0.2 for one in found)
+
+
+def test_a_hero_who_names_a_foe_of_another_encounter_does_not_stop_a_day_from_being_filled():
+    party = {"Hero": HEROES["Hero"] | {"target": "Thug 2"}}
+    day = camp(party=party, encounters={"Road": {"foes": {"Thug": {"count": 2}}}, "Den": {}})
+    assert suggest(day, runs=500).suggestions

@@ -7,7 +7,8 @@ from itertools import product
 from random import Random
 
 from yarps_sim.combat.shape import MELEE, MISSILE
-from yarps_sim.questions.suggest.slot import Creature, Foes, Lineup
+from yarps_sim.questions.shared.creatures.candidates import Creature
+from yarps_sim.questions.suggest.slot import Foes, Lineup
 
 MOST_FOES, MOST_CREATURES = 12, 3
 OUTRANKS = 1.5  # a clear leader is worth at least so many of any follower

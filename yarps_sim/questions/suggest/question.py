@@ -1,6 +1,6 @@
 """`suggest`: encounters that are made up for a party, to keep a goal."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from random import Random
 from typing import Unpack
@@ -10,10 +10,10 @@ from yarps_sim.base.names import as_list, find
 from yarps_sim.questions.fight.worst_case import focus_note
 from yarps_sim.questions.shared.goals import KEPT, Goal, Goals, as_limits, prepare_for, read_goals
 from yarps_sim.questions.shared.options_help import SIMULATION_ONLY, options_help
-from yarps_sim.questions.shared.trials import Trial
+from yarps_sim.questions.suggest.bounds import TOO_EASY, TOO_HARD, Bounds
 from yarps_sim.questions.suggest.creatures import Candidates, fit_to_fight, read_pool
 from yarps_sim.questions.suggest.kinds import MOST_FOES, shared_tags
-from yarps_sim.questions.suggest.rating import TOO_EASY, TOO_HARD, Bounds, aim_at, ratings
+from yarps_sim.questions.suggest.rating import aim_at, ratings
 from yarps_sim.questions.suggest.result import Encounters, MadeUp
 from yarps_sim.questions.suggest.search import EncounterFinder, Found
 from yarps_sim.questions.suggest.slot import Foes, Slot
@@ -50,8 +50,8 @@ def _made_up(slot: Slot, goals: Goals, found: Found) -> MadeUp:
     return MadeUp(words, slot.changes(lineup), result, goals.status(result), found.kind.name, counts, tags)
 
 
-def _advice(slot: Slot, pool: Candidates, aim: Bounds, trials: Sequence[Trial]) -> str:
-    sides = {aim.side(trial.result) for trial in trials}
+def _advice(slot: Slot, pool: Candidates, aim: Bounds, tried: Iterable[Found]) -> str:
+    sides = {aim.side(one.result) for one in tried}
     if sides == {TOO_EASY}:
         return f"All that were tried are too easy, with up to {MOST_FOES} foes. It needs stronger creatures."
     if sides == {TOO_HARD}:
@@ -139,7 +139,7 @@ def suggest(
             pool.source,
             made_up,
             nearest,
-            _advice(slot, pool, aim, finder.trials) if nearest else "",
+            _advice(slot, pool, aim, finder.tried.values()) if nearest else "",
             dict(sorted(pool.skipped.items())),
             _notes(slot, pool, aim, made_up),
             runs,

@@ -1,109 +1,34 @@
-"""How many of each creature it takes to reach a goal. This only guides the search, which plays what it suggests."""
+"""Which creatures to rate, and the share of the goal that one of each makes up. This only guides the search."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from random import Random
 from statistics import geometric_mean
 
 from yarps_sim.games.api.rules import LABELS
-from yarps_sim.questions.shared.goals import Goals, asks_for_harder
-from yarps_sim.questions.shared.trials import Trial, play_to
+from yarps_sim.questions.shared.creatures.arena import Arena
+from yarps_sim.questions.shared.creatures.candidates import Creature
+from yarps_sim.questions.shared.creatures.margins import short_of
+from yarps_sim.questions.shared.creatures.packs import Pack
+from yarps_sim.questions.shared.goals import Goals
+from yarps_sim.questions.shared.playing import result_of
+from yarps_sim.questions.suggest.bounds import RIGHT, TOO_HARD, Bounds
 from yarps_sim.questions.suggest.creatures import Candidates, fit_to_fight
 from yarps_sim.questions.suggest.kinds import MOST_FOES, Worths, is_archer, is_caster
-from yarps_sim.questions.suggest.slot import Creature, Foes, Slot
-from yarps_sim.results.figures import Figures
-from yarps_sim.sampling.sampler import Sample, sample_all
-from yarps_sim.sampling.work import Work, other_dice
-from yarps_sim.scenarios.combats import compile_encounter
-from yarps_sim.scenarios.encounters import plain_fight
-from yarps_sim.scenarios.groups import GroupEntry
-from yarps_sim.stats.conditions import Condition
+from yarps_sim.questions.suggest.slot import Foes, Slot
+from yarps_sim.sampling.playing import run
+from yarps_sim.sampling.race import Race, Search, together
+from yarps_sim.sampling.runners import Runner
+from yarps_sim.sampling.work import Work
+from yarps_sim.scenarios.scenario import Scenario
 
-COUNTS = (1, 2, 3, 4, 6, 8, MOST_FOES)  # three halvings find a place among these
-RUNS = 200
-HARD = Goals([Condition("danger", ">=", LABELS.index("hard"))], None, "")
-YARDSTICKS, MIDDLING = 3, 5  # so many creatures give a day's scale: those of which about so many make a hard fight
+RUNS = 300
+NEAR_ENOUGH = 3.5  # a margin from which to guess the rest of the way
+YARDSTICKS, MIDDLING = 2, 5  # so many creatures give a day's scale: those of which about so many are deadly
 DOING = "Rating creatures"
 SHORTLIST, IN_A_THEME, STRONGEST = 14, 4, 5  # creatures rated at first; of each tag; and further ones, to stand alone
 MOST_RATED, SPREAD = 48, 16  # of a larger pool, a spread is rated first, and never the whole
-TOO_EASY, RIGHT, TOO_HARD = -1, 0, 1
-
-
-def _holds(limit: Condition, result: Figures) -> bool:
-    value = LABELS.index(result.danger) if limit.measure == "danger" else result.measure(limit.measure).value
-    return limit.holds(value)
-
-
-class Bounds:
-    """A goal as floors, which a fight breaks by being too easy, and ceilings, which it breaks by being too hard."""
-
-    def __init__(self, goals: Goals) -> None:
-        self.goals = goals
-        self.seems_out_of_reach = False
-        ends = (0, len(LABELS) - 1)
-        limits = [limit for limit in goals.limits if limit.measure != "danger" or not all(map(limit.holds, ends))]
-        self.floors = [limit for limit in limits if asks_for_harder(limit)]
-        self.ceilings = [limit for limit in limits if not asks_for_harder(limit)]
-
-    def side(self, result: Figures) -> int:
-        """Where a fight seems to lie, with no regard to sampling error."""
-        if not all(_holds(limit, result) for limit in self.ceilings):
-            return TOO_HARD
-        return RIGHT if all(_holds(limit, result) for limit in self.floors) else TOO_EASY
-
-    @property
-    def open_side(self) -> int:
-        """The side on which the goal has no limit, if any. One rat keeps defeat<=5%, but a GM wants its edge."""
-        return TOO_EASY if not self.floors else RIGHT if self.ceilings else TOO_HARD
-
-
-@dataclass
-class _Bracket:
-    """The counts between which one creature reaches the goal."""
-
-    creature: Creature
-    low: float = 0.4
-    high: float = 2 * MOST_FOES
-
-    @property
-    def open(self) -> list[int]:
-        return [count for count in COUNTS if self.low < count < self.high]
-
-
-Play = Callable[[Sequence[Foes]], Sequence[Figures]]
-
-
-def _in_place(work: Work, slot: Slot, each: Sequence[Foes], runs: int = RUNS) -> Sequence[Figures]:
-    """Play the whole scenario with each of these in the slot."""
-    trials = [Trial(None, slot.filled((foes,)), other_dice(work.seed)) for foes in each]
-    play_to(work, [(trial, runs) for trial in trials], DOING)
-    return [trial.result for trial in trials]
-
-
-def _apart(work: Work, slot: Slot, each: Sequence[Foes]) -> Sequence[Figures]:
-    """Play each of these against a fresh party, without the rest of the day."""
-    rules, samples = slot.scenario.ruleset, []
-    for foes in each:
-        group = GroupEntry(foes.creature.name, foes.entry, rules.sheet(foes.entry))
-        fight = plain_fight(slot.scenario.party, [group], rules)
-        samples.append(Sample((compile_encounter(fight, False),), other_dice(work.seed), wanted=RUNS))
-    sample_all(work, [[one] for one in samples], RUNS, solve_within=0, doing=DOING)
-    return [Figures(one.tallies[0], one.runs, rules.rules.danger) for one in samples]
-
-
-def _worths(creatures: Iterable[Creature], play: Play, aim: Bounds) -> dict[Creature, float]:
-    brackets = list(map(_Bracket, creatures))
-    while undecided := [bracket for bracket in brackets if bracket.open]:
-        each = [Foes(bracket.creature, bracket.open[len(bracket.open) // 2]) for bracket in undecided]
-        for bracket, foes, result in zip(undecided, each, play(each), strict=True):
-            side = aim.side(result) or aim.open_side
-            if side != TOO_HARD:
-                bracket.low = foes.count
-            if side != TOO_EASY:
-                bracket.high = foes.count
-    return {one.creature: 1 / math.sqrt(one.low * one.high) for one in brackets}
 
 
 class _Rater:
@@ -114,15 +39,29 @@ class _Rater:
         self.worths: dict[Creature, float] = {}
         self.scale = 0.0
 
+    def _pack(self, against: Callable[[int], Scenario]) -> Pack:
+        return Pack(Race.choosing(self.work, [RUNS]), against, MOST_FOES)
+
+    def _in_place(self, creature: Creature, near: float) -> Search[float]:
+        pack = self._pack(lambda count: self.slot.filled((Foes(creature, count),)))
+        return pack.count_for(self.aim.margin, near=near)
+
+    def _apart(self, creature: Creature, arena: Arena) -> Search[float]:
+        pack = self._pack(lambda count: arena.against({creature: count}))
+        return pack.count_for(partial(short_of, LABELS.index("deadly")), near=NEAR_ENOUGH)
+
+    def _worths(self, creatures: Sequence[Creature], count_of: Callable[[Creature], Search[float]]) -> Worths:
+        counts = run(self.work, together(map(count_of, creatures)), DOING)
+        return {creature: 1 / count for creature, count in zip(creatures, counts, strict=True)}
+
     def rate(self, new: Sequence[Creature]) -> None:
-        in_place = partial(_in_place, self.work, self.slot)
         if len(self.slot.scenario.encounters) == 1 or len(new) <= YARDSTICKS:
-            self.worths |= _worths(new, in_place, self.aim)
+            self.worths |= self._worths(new, partial(self._in_place, near=NEAR_ENOUGH / 2))
             return
-        apart = _worths(new, partial(_apart, self.work, self.slot), Bounds(HARD))
+        apart = self._worths(new, partial(self._apart, arena=Arena(self.slot.scenario)))
         if not self.scale:
             middling = sorted(new, key=lambda one: abs(math.log(apart[one] * MIDDLING)))[:YARDSTICKS]
-            in_the_day = _worths(middling, in_place, self.aim)
+            in_the_day = self._worths(middling, partial(self._in_place, near=NEAR_ENOUGH / 8))
             self.scale = geometric_mean(in_the_day[one] / apart[one] for one in middling)
         self.worths |= {creature: worth * self.scale for creature, worth in apart.items()}
 
@@ -181,7 +120,9 @@ def aim_at(work: Work, slot: Slot, pool: Candidates, goals: Goals) -> Bounds:
     aim = Bounds(goals)
     if len(slot.scenario.encounters) > 1 and aim.ceilings:
         weakest = fit_to_fight(slot, pool, _by_looks(pool.creatures, slot.scenario.game.life)[:1])
-        sides = list(map(aim.side, _in_place(work, slot, [Foes(one, 1) for one in weakest], 10 * RUNS)))
+        trifles: list[Runner[None]] = [Runner(slot.filled((Foes(one, 1),))) for one in weakest]
+        run(work, Race.choosing(work, [6 * RUNS]).run(trifles), DOING)
+        sides = [aim.side(result_of(trifle)) for trifle in trifles]
         aim.seems_out_of_reach = TOO_HARD in sides
         if RIGHT in sides:
             aim.floors = []

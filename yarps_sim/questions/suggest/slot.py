@@ -7,28 +7,17 @@ from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, choose, fold
 from yarps_sim.combat.shape import FOES
-from yarps_sim.games.api.sheet import Sheet
+from yarps_sim.questions.shared.creatures.candidates import Creature
 from yarps_sim.questions.shared.head_counts import names_in_conditions
-from yarps_sim.scenarios.encounters import Encounter, plain_fight
+from yarps_sim.scenarios.encounters import Encounter
 from yarps_sim.scenarios.groups import GroupEntry, head_count
 from yarps_sim.scenarios.paths import Parts, join_path
-from yarps_sim.scenarios.rosters.rows import Row
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.phrases import listed
 
 NOT_PLAYED = ("count", "notes", "tags")  # keys that make no difference to how one creature fights
 # Keys that a change can undo, with the values that do so. Any other key of an old entry stays for good.
 UNDONE: Table = {"arrives": 1, "flees": False, "guards": False, "line": "front", "conjured": False}
-
-
-@dataclass(frozen=True, eq=False)
-class Creature:
-    name: str
-    entry: Table
-    sheet: Sheet
-    tags: frozenset[str]  # those that make a theme
-    row: Row | None  # among the scenario's own. Without one, the changes must give the whole entry
-    count: int | None = None  # how many there are in any encounter that has them, if the search may not choose
 
 
 @dataclass(frozen=True)
@@ -136,10 +125,6 @@ class Slot:
 
     def filled(self, lineup: Lineup) -> Scenario:
         return self.scenario.set(self.changes(lineup))
-
-    def names_used_by(self, group: GroupEntry) -> set[str]:
-        """The folded names of the combatants that a group's conditions and traits mention."""
-        return names_in_conditions(plain_fight([], [group], self.rules), self.rules)
 
     def check_objectives(self, star: Creature | None) -> None:
         """Refuse to replace a foe on whom the fight's `wins` or `loses` depends."""
