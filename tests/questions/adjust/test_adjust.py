@@ -2,13 +2,14 @@ import json
 import shlex
 
 import pytest
+from fake_sampler import fake_fights, foes_in
 from workloads import HEROES, ORC, eldritch
 
 import yarps_sim as ys
 from yarps_sim.questions.adjust.dials import DialSetting, dials
 from yarps_sim.questions.adjust.search import ChangeFinder
 from yarps_sim.questions.shared.goals import read_goals
-from yarps_sim.sampling import counters, work
+from yarps_sim.sampling import work
 
 MIRA = {"attack": "D4+8", "hit_points": 40}
 EIGHT = ys.load("orcs").set({"foes.Orc.count": 8})
@@ -35,17 +36,19 @@ def test_the_line_to_paste_gives_the_very_figures(yarps, tmp_path):
 
 
 def test_changes_are_chosen_on_other_dice_than_they_are_reported_on(monkeypatch):
-    played, real = [], counters.play_variants
+    fights = fake_fights(monkeypatch, lambda schedule, _: 0.01 if foes_in(schedule) <= 5 else 0.3)
+    found = ys.adjust(EIGHT, "defeat<=5%", runs=20_000, seed=5)
+    assert (found.suggestions[0].changes, found.suggestions[0].status) == ({"foes.Orc.count": 5}, "kept")
+    reported, picking = ([runs for (_, seed), runs in fights.played.items() if (seed == 5) == own] for own in (1, 0))
+    assert reported == [20_000] * (1 + len(found.suggestions))
+    assert 0 < sum(picking) < 2000 * len(picking)
 
-    def play_variants(variants, seed, *rest):
-        played.extend((seed, len(fights)) for _, fights in variants)
-        return real(variants, seed, *rest)
 
-    monkeypatch.setattr(counters, "play_variants", play_variants)
-    found = ys.adjust(EIGHT, "defeat<=5%", runs=20_000, seed=5, workers=1)
-    reported, picking = ([runs for seed, runs in played if (seed == 5) is is_reported] for is_reported in (True, False))
-    assert sum(reported) == 20_000 * (1 + len(found.suggestions))
-    assert 0 < sum(picking) < 8000 * len(picking)
+def test_a_change_that_was_only_lucky_is_not_said_to_keep_the_goal(monkeypatch):
+    fake_fights(monkeypatch, lambda schedule, seed: 0.01 if seed != 5 and foes_in(schedule) < 8 else 0.3)
+    found = ys.adjust(EIGHT, "defeat<=5%", runs=2000, seed=5)
+    assert {suggestion.status for suggestion in found.suggestions} == {"broken"}
+    assert found.verdict[0].startswith("None of the changes")
 
 
 def test_it_joins_changes_where_none_is_enough():
@@ -190,5 +193,7 @@ def test_tune_looks_past_a_change_of_kill_order_and_so_does_each_reading():
 
 
 def test_a_later_arrival_by_dice_has_one_bonus():
-    words = [one.words for one in ys.adjust("abbey", goal="objective_failed<=2%", runs=1000).suggestions]
+    abbey = ys.load("abbey")
+    rite = [encounter.name for encounter in abbey.encounters].index("Rite")
+    words = [one.words for dial in dials(abbey, rite, False, []) for one in dial]
     assert "Rite, Moor Hound: arriving in round D4+3, not D4+1" in words

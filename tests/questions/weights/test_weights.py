@@ -9,7 +9,9 @@ import pytest
 import yarps_sim as ys
 from yarps_sim.questions.shared.readings import alternatives
 from yarps_sim.questions.weights import question as module
+from yarps_sim.questions.weights.fair_prices import Benefit, Offer, runs_wanted
 from yarps_sim.results.drawing import picture
+from yarps_sim.stats.log_odds import around
 
 MASTERY = "Axe D4 (new)"
 
@@ -100,6 +102,16 @@ def test_runs_go_where_the_price_is_in_doubt_and_are_settled_on_other_dice(monke
     assert screening[0] != 5 and {seed for seed, _, _ in reported} == {5}
     assert len({runs for _, runs, _ in reported}) > 1
     assert sum(count for _, _, count in reported) == len(found.purchases)  # none is played twice
+
+
+def test_a_price_whose_error_is_that_of_the_going_rate_gets_no_more_runs():
+    def runs_for(*shifts):
+        offers = [Offer("", cost, None) for cost, _ in shifts]
+        screened = [Benefit(around(shift / 9, 0.01), around(shift, 0.3), 2048, bool(shift)) for _, shift in shifts]
+        return runs_wanted(offers, screened, 100_000)
+
+    small, ruinous, slight_gear, idle = (4, 0.4), (4, -3), (None, 0.4), (None, 0)
+    assert runs_for(small, small, ruinous, slight_gear, idle) == [50_000, 50_000, 4096, 16_384, 4096]
 
 
 def test_several_scenarios_give_the_mean_of_those_that_can_be_priced():
