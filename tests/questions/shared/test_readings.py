@@ -89,3 +89,12 @@ def test_where_no_value_was_found_each_reading_tries_them_all():
 def test_the_lack_of_a_best_buy_is_not_vouched_for():
     readings = ys.weights("duel", set={"foes.*.count": 12}, readings=True, runs=20, workers=1).readings
     assert readings.holds is None and "there is no best buy" in readings.verdict
+
+
+@pytest.mark.parametrize("change", ["rules.opportunity_attack=true", "rules.weapons.staff=1"])
+def test_a_rule_that_never_fired_or_that_nobody_uses_is_not_vouched_for(change):
+    alone = ys.compare("bandits", [f"Idle: {change}"], readings=True, runs=200, workers=1).readings
+    assert alone.holds is None and "no answer to check under other readings: Idle changed no result" in alone.verdict
+    assert "holds under" not in alone.verdict
+    both = ys.compare("bandits", [f"Idle: {change}", "foes.Bandit.count=9"], readings=True, runs=200, workers=1)
+    assert both.readings.verdict.startswith("Idle changed no result. The direction of every other change holds")

@@ -170,11 +170,16 @@ def _readings(work: Work, main: Comparison, variants: NamedChanges) -> Readings:
     others = [other for other in alternatives(main.scenarios, work.exact) if not _set_by_a_variant(main, other)]
     search = together(again.under(other, lead) for other in others)
     readings = run(work, search, solve_within=0 if main.baseline.runs else SOLVE_WITHIN)
-    conclusion = "The direction of the change" if len(variants) == 1 else "The direction of every change"
     effect, moved = f"the effect of {main.variants[lead].title}", Measure.of(measure)
-    return Readings(
-        conclusion, replace(moved, name=f"{measure}: {effect}", words=f"{effect} on {moved.words}"), readings
-    )
+    shifted = replace(moved, name=f"{measure}: {effect}", words=f"{effect} on {moved.words}")
+    # One that never fired, or that nobody uses, has no direction to vouch for.
+    inert = [one.title for one in main.variants if _figures([one.result]) == _figures([main.baseline])]
+    if len(inert) == len(variants):
+        return Readings("no difference is shown", shifted, readings, no_answer=f"{listed(inert)} changed no result")
+    conclusion = "The direction of the change" if len(variants) == 1 else "The direction of every change"
+    if inert:
+        conclusion = f"{listed(inert)} changed no result. The direction of every other change"
+    return Readings(conclusion, shifted, readings)
 
 
 @overload
