@@ -74,7 +74,44 @@ def test_an_action_on_someone_who_is_gone_is_refused(gm):
 
 
 def test_a_heros_pools_are_named(gm):
-    assert "defence pools Weaponry 12, Evade 8, Deflect 8, Dodge 8" in gm.page.text
+    row = next(one for one in gm.page.all if one["class"] == "summary pools")
+    told = [one.text for one in row.children if one.tag != "div"]
+    assert told == ["Weaponry", "12", "Evade", "8", "Deflect", "8", "Dodge", "8"] and "12/8" not in gm.page.text
+
+
+def test_a_ritual_is_built_by_clicking_and_keeps_its_words(gm):
+    gm.fill("The party loses when", "Round 4 ends").fill("Unless by then", "Ogre is down")
+    gm.fill("Words for how it loses", "the horn is blown").click("Ogre").fill("Name", "Old Chief")
+    assert gm.table["loses"] == {"when": 'round >= 4 and not who("Old Chief").down', "say": "the horn is blown"}
+    assert "because the horn is blown" in gm.answer("verdict").text + gm.answer("why").text
+    assert gm.fill("The party loses when", "Round 6 ends").table["loses"]["when"].startswith("round >= 6 and not")
+    assert (
+        gm.fill("Words for how it loses", "").fill("Unless by then", "Every foe is beaten").table["loses"]
+        == "round >= 6"
+    )
+    assert "loses" not in gm.fill("Words for how it loses", "time").fill("The party loses when", "It is beaten").table
+
+
+def test_the_doorway_follows_its_holders(gm):
+    gm.fill("Doorway: how many fight abreast", "1").fill("Who holds the doorway", "Gegdin")
+    gm.fill("And holding it too", "Orc").click("Orc").fill("Name", "Guard").click("Gegdin").fill("Name", "Geg")
+    assert gm.table["doorway"] == ["Geg", "Guard"]
+    assert "The doorway is held by Geg, against 1 of the Guards." in gm.answer("verdict").text
+    assert gm.click("Remove Geg").table["doorway"] == ["Guard"] and gm.reply["jobs"]
+    assert "doorway" not in gm.click("Remove Guard").table and gm.reply["jobs"]
+
+
+def test_what_holds_all_day_has_its_own_form_and_its_mistakes_are_told_there(gm):
+    gm.do("open_example", name="long-day").fill("Rounds before melee", "soon", -1).click("Show me")
+    assert gm.table["distance"] == "soon" and gm.reply["focus"] == gm.named("Rounds before melee", -1)["id"]
+
+
+def test_a_single_fight_takes_guests_and_one_who_is_kept_can_be_a_foe(gm):
+    gm.click("New guest").fill("Name", "Wen").click("Keep in bestiary").click("Pick a guest").click(
+        "Add Wolf (bundled)"
+    )
+    assert [name for name, entry in gm.table["party"].items() if entry.get("npc")] == ["Wen", "Wolf"]
+    assert gm.click("Remove Wen").click("Bestiary").click("Add Wen (yours)").reply["jobs"]
 
 
 def test_a_summoner_follows_a_renamed_group(gm):

@@ -19,6 +19,60 @@ def test_every_key_of_a_combatant_has_a_control(game):
         assert keys | {"count", "assumed"} == set(game.entry.model_fields)
 
 
+def test_no_key_has_two_controls():
+    for draft in examples().values():
+        for at, _, entry in whole_entries(draft.table):
+            forms, around = draft.game.forms, draft.surroundings(at)
+            form = controls(forms.combatant(forms.spread(entry, around), {}, around))
+            keys = [control.key for control in form if control.kind not in ("add", "button")]
+            assert len(keys) == len(set(keys))
+
+
+def test_a_yarps_hero_gets_the_skill_of_the_weapon_that_is_chosen(gm):
+    def attacks(name):
+        return " ".join(gm.draft.sheet(gm.table["party"][name]).card.attacks)
+
+    gm.do("open_example", name="bandits").click("New hero").fill("Weapon", "Bow (+0)")
+    assert "Good Kyujutsu, bow" in attacks("New hero") and "Kyujutsu" in gm.reply["notice"]
+    gm.fill("Weapon", "Sword (+1)").fill("Missile weapon", "Bow (+0)")
+    assert "Good Kenjutsu, sword" in attacks("New hero") and "Fair Kyujutsu, bow" in attacks("New hero")
+
+
+def test_a_note_goes_once_what_it_waits_for_is_set(gm):
+    gm.do("paste", side=["foes"], text="Wyrm\nTD: Natural 2d6 | HP: 18 (6/12) | DR: by armor")
+    assert "no Battle Phase" in gm.page.text
+    assert "no Battle Phase" not in gm.fill("Battle phase", "D8").page.text and "counts as none" in gm.page.text
+    row = {"attack": "D6", "hit_points": 9, "assumed": ["They act at D4 unless phase is set."]}
+    fight = {"include": ["ambush"], "bestiary": {"Eel": row}, "foes": {"Eel": {"phase": "D8"}}}
+    assert "unless phase" not in repr(ys.sheet(fight))
+
+
+@pytest.mark.parametrize(
+    ("name", "rule", "label", "typed", "told"),
+    [
+        ("ambush", "Death saves", "Needs", "12", "Three rolls of 12 or more save them"),
+        ("ambush", "Hero point", "For foes", "Yes", "1 time in a fight. So does a foe."),
+        ("ambush", "Wounds", "Threat", "-3", "Under 50% of Toughness, threat changes by -3."),
+        ("bandits", "Resolution", "Critical", "4", "a lead of 4 kills"),
+    ],
+)
+def test_a_house_rule_is_told_with_its_values_in_place(gm, name, rule, label, typed, told):
+    assert told in gm.do("open_example", name=name).click("Rules").fill(rule, True).fill(label, typed).page.text
+
+
+@pytest.mark.parametrize(("typed", "found"), [("wolves", "Wolf"), ("undead", "Skeleton"), ("goblins", "Goblin Archer")])
+def test_the_bestiary_is_searched_by_plural_and_by_tag(gm, typed, found):
+    assert gm.click("Bestiary").fill("Search the bestiary", typed).named(f"Add {found} (bundled)")
+    assert "Millpond Horror" not in gm.page.text
+
+
+def test_ones_own_creature_is_counted_up_beside_its_namesake(gm):
+    gm.click("Orc").fill("Hit points", "31").click("Keep in bestiary").fill("Hit points", "20").click("Bestiary")
+    for _ in range(3):
+        gm.click("Add Orc (yours)")
+    assert {name: foe.get("count") for name, foe in gm.table["foes"].items()} == {"Orc": 5, "Ogre": None, "Orc (2)": 3}
+
+
 def test_a_game_without_forms_of_its_own_gets_a_field_for_each_plain_key():
     form = Forms(game_called("yarps").entry).combatant({}, {}, Draft({"system": "yarps"}).surroundings())
     assert {"Weapon", "Hits to down", "Line"} <= {control.label for control in controls(form)}

@@ -13,6 +13,7 @@ from yarps_sim.app.drafts.shelves import Shelves
 from yarps_sim.app.drafts.tables import TablePath, look, put
 from yarps_sim.app.hosts.folder import Folder
 from yarps_sim.app.views.fields import element_id
+from yarps_sim.app.views.layout import FIRST_HERO_GOAL
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, get
 from yarps_sim.games.api.game import game_called
@@ -72,7 +73,7 @@ class Visit:
     def _note_shift(self) -> None:
         """Actions name things by position, so those that were made on the page as it was must not follow this one."""
         self.effects["has_shifted"] = True
-        self.view |= {"refused_name": None, "rules_at": None}
+        self.view |= {"refused_name": None, "rules_at": None, "suggest_at": None}
 
     def _shelve(self, rows: list[tuple[str, Table]]) -> None:
         self.shelves, clashes = self.shelves.add(self.draft.game.name, rows)
@@ -104,8 +105,9 @@ class Visit:
         self.effects["focus"] = focus
 
     @action
-    def want_for_hero(self, hero: str, state: str, most: str) -> None:
-        self.view["want"] = {"hero": hero, "state": state, "most": int(most)}
+    def want_for_hero(self, part: str, value: str) -> None:
+        so_far = self.view.get("want")
+        self.view["want"] = (so_far if isinstance(so_far, dict) else FIRST_HERO_GOAL) | {part: value}
 
     @action
     def search(self, value: str) -> None:
@@ -124,6 +126,15 @@ class Visit:
                 self._note_shift()  # an attack or a spell has gone, or has changed places
             new = gives if kind == "button" else edits.typed_value(kind, value)
             self.draft = edits.set_value(self.draft, at, key, new)
+            if tables.is_combatant(at):
+                self._follow_up(at, key)
+
+    def _follow_up(self, who: TablePath, key: TablePath) -> None:
+        """Change what must go with a changed key, and say so."""
+        entry = look(self.draft.table, who)
+        if followed := self.draft.game.forms.follow_up(entry, str(key[0]), self.draft.surroundings()):
+            entry, self.effects["notice"] = followed
+            self.draft = edits.with_table(self.draft, put(self.draft.table, who, entry))
 
     @action
     def set_setting(self, at: TablePath, key: TablePath, kind: str, value: Any, **_: Any) -> None:
@@ -188,12 +199,12 @@ class Visit:
         self.shelves = self.shelves.saved(game)
 
     @action
-    def create(self, side: TablePath) -> None:
+    def create(self, side: TablePath, is_guest: bool = False) -> None:
         forms = self.draft.game.forms
         name, entry = "New monster", forms.monster
         if side[-1] == "party":
-            name, entry = "New hero" if len(side) == 1 else "New guest", forms.hero
-        self.draft = edits.add_apart(self.draft, side, name, entry)
+            name, entry = "New guest" if is_guest or len(side) > 1 else "New hero", forms.hero
+        self.draft = edits.add_apart(self.draft, side, name, tables.for_side(entry, side, is_guest))
         self._edit_last(side)
 
     @action
@@ -203,15 +214,17 @@ class Visit:
             self._edit_last(side)
 
     @action
-    def pick(self, side: TablePath, name: str, source: str) -> None:
+    def pick(self, side: TablePath, name: str, source: str, is_guest: bool = False) -> None:
         for creature in bestiary.creatures(self.draft, self.shelves, side[-1] == "party"):
             if (creature.name, creature.source) == (name, source):
-                self.draft = edits.add_combatant(self.draft, side, name, creature.entry)
+                self.draft = edits.add_combatant(
+                    self.draft, side, name, tables.for_side(creature.entry, side, is_guest)
+                )
                 self.effects["notice"] = f"Added {name}."
 
     def _offer(self, side: TablePath, count: int) -> None:
         """Open the bestiary, and say how many creatures were just added to it."""
-        self.view |= {"picker": side, "pasting": False, "search": ""}
+        self.view |= {"picker": side, "pasting": False, "as_guest": False, "search": ""}
         self.effects |= {"notice": f"{counted(count, 'creature')} put in your bestiary.", "focus": "search"}
 
     @action
@@ -242,7 +255,7 @@ class Visit:
         self.draft = edits.add_encounter(self.draft, is_hazard)
         at = tables.encounters(self.draft.table)[-1]
         self.view |= {"open": None, "picker": None if is_hazard else [*at, "foes"], "pasting": False, "search": ""}
-        self.effects["focus"] = element_id(at, "name")
+        self.effects["focus"] = element_id(at, "name") if is_hazard else "search"
 
     @action
     def full_rest(self, at: TablePath) -> None:
@@ -259,7 +272,8 @@ class Visit:
     @action
     def use_foes(self, side: TablePath, foes: Table, words: str) -> None:
         self.draft = edits.with_table(self.draft, put(self.draft.table, side, foes))
-        self.view |= {"suggest": None, "picker": None}
+        self._note_shift()
+        self.view |= {"suggest": None, "picker": None, "open": None}
         self.effects["notice"] = f"Added {words}."
 
     @action
@@ -298,6 +312,11 @@ class Visit:
         self.effects["download"] = {"name": _file_name(name), "text": saving.file_text(self.draft)}
         self.note_saved()
         self.view["dialog"] = None
+
+    @action
+    def download_to_share(self, name: str) -> None:
+        """A file that needs no other, as a link does."""
+        self.effects["download"] = {"name": _file_name(name), "text": saving.file_text(self.draft, alone=True)}
 
     @action
     def save(self, name: str, replacing: bool = False) -> None:

@@ -7,10 +7,10 @@ from types import FrameType
 
 from yarps_sim.app.actions import ACTIONS, Visit
 from yarps_sim.app.answers import jobs as answers
-from yarps_sim.app.answers.balance import HERO_LIMITS, HERO_STATES
+from yarps_sim.app.answers.balance import HERO_STATES
 from yarps_sim.app.answers.verdict import DANGERS
 from yarps_sim.app.drafts import opening
-from yarps_sim.app.drafts.draft import Draft
+from yarps_sim.app.drafts.draft import Draft, fingerprint
 from yarps_sim.app.drafts.mistakes import examine, in_plain_words
 from yarps_sim.app.drafts.shelves import Shelves
 from yarps_sim.app.drafts.tables import look
@@ -22,19 +22,30 @@ from yarps_sim.base.names import Table
 from yarps_sim.stats.phrases import capitalised
 
 FIRST_EXAMPLE = "ambush"
-CHOICES = {"tabs": TABS, "dangers": DANGERS, "hero_states": HERO_STATES, "hero_limits": HERO_LIMITS}
+CHOICES = {"tabs": TABS, "dangers": DANGERS, "hero_states": HERO_STATES}
+
+
+def _field(action: Table) -> str | None:
+    """Tells apart the fields that can be changed again and again."""
+    if action["do"] not in ("set", "set_setting", "step", "pick"):
+        return None
+    added = action.get("value") if action.get("kind") == "add" else action.get("name")
+    return fingerprint(action.get("at"), action.get("key", ["count"]), action.get("side"), added)
 
 
 def _note_change(visit: Visit, draft: Draft, message: Table) -> None:
-    """Keep the fight as it was before this change, to compare with. Typing on in one field is one change."""
+    """Keep the fight as it was before this change, to compare with. All changes to one field in a row are one."""
     previous = Draft.from_json(message["previous"]) if message.get("previous") else draft  # what is being undone
     now = visit.draft
     if visit.effects.get("is_another") or previous.played == now.played:
         return
+    field = None if visit.effects.get("has_shifted") else _field(message["action"])
+    goes_on = field and field == visit.view.get("touched") and visit.view.get("before")
     if message.get("previous") and (previous.game, previous.title) != (now.game, now.title):
         visit.view["before"] = None
-    elif not (message.get("goes_on") and visit.view.get("before")) and not examine(previous)[1]:
+    elif not goes_on and not examine(previous)[1]:
         visit.view["before"] = previous.played
+    visit.view["touched"] = field
 
 
 def _refusal(error: InputError | RunError) -> str:

@@ -131,7 +131,7 @@ class Circumstances(Model):
     wins: Annotated[
         ObjectiveOrNone,
         EncounterKey(
-            [Control((), "The party wins when", "choice", [(False, "The foes are beaten")], is_wide=True)],
+            [Control(("when",), "The party wins when", "choice", [(False, "The foes are beaten")], is_wide=True)],
             lambda objective, _: [f"The party wins when {objective.words}."],
             ends_on="foes",
         ),
@@ -139,7 +139,7 @@ class Circumstances(Model):
     loses: Annotated[
         ObjectiveOrNone,
         EncounterKey(
-            [Control((), "The party loses when", "choice", [(False, "It is beaten")], is_wide=True)],
+            [Control(("when",), "The party loses when", "choice", [(False, "It is beaten")], is_wide=True)],
             lambda objective, _: [f"The party loses when {objective.words}."],
             for_hazards=True,
             ends_on="party",
@@ -165,7 +165,9 @@ class Circumstances(Model):
     doorway: Annotated[
         tuple[str, ...],
         PlainValidator(_read_names),
-        EncounterKey([Control((), "Who holds the doorway", "list", blank="those who last longest", is_wide=True)]),
+        EncounterKey(
+            [Control((0,), "Who holds the doorway", "choice", [(False, "Whoever lasts longest")], is_wide=True)]
+        ),
     ] = ()
     distance: Annotated[
         int,
@@ -217,8 +219,10 @@ def read_circumstances(table: Table) -> Circumstances:
     circumstances = validate(Circumstances, given) if given else _DEFAULTS
     for side in SIDES:
         if getattr(circumstances.retreat, side) == 0:
-            raise InputError("the share must be above 0. Use false for a side that never leaves.", "retreat", side)
+            raise InputError(
+                "the share must be above 0.", "retreat", side, syntax="Use false for a side that never leaves."
+            )
     if circumstances.surprise_check is not None and circumstances.surprised is None:
-        hint = 'Add surprised = "party" or "foes".'
-        raise InputError("a check for surprise needs a side that may be surprised.", "surprise_check", hint=hint)
+        syntax = 'Add surprised = "party" or "foes".'
+        raise InputError("a check for surprise needs a side that may be surprised.", "surprise_check", syntax=syntax)
     return circumstances

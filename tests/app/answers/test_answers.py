@@ -5,11 +5,18 @@ import json
 import pytest
 
 import yarps_sim as ys
+from yarps_sim.app.answers.change import in_words
 from yarps_sim.app.answers.ladder import climb, rungs
 from yarps_sim.app.answers.verdict import without_paths
 from yarps_sim.app.drafts.draft import Draft
 from yarps_sim.app.drafts.opening import open_file
-from yarps_sim.stats.phrases import percent, signed
+from yarps_sim.stats.phrases import rounded, signed
+
+LIMIT = "How often, in percent"
+
+
+def offers(answer):
+    return [json.loads(one["data-do"]) for one in answer.all if one.tag == "button"]
 
 
 def with_few_runs(gm, name):
@@ -20,10 +27,11 @@ def with_few_runs(gm, name):
 @pytest.mark.parametrize("name", ["ambush", "bandits", "long-day"])
 def test_the_verdict_is_in_fights_sentences_with_each_heros_risk(gm, name):
     shown = with_few_runs(gm, name).answer("verdict").text + gm.answer("verdict-more").text
+    shown += gm.answer("verdict-risks").text
     result = ys.fight(name, runs=500, seed=7)
     assert [line for line in [*result.document().verdict, "500 runs, seed 7"] if without_paths(line) not in shown] == []
     hero = result.combatants[0]
-    assert f"{hero.name} {percent(hero.down)} {percent(hero.dead)}".replace("under ", "<") in shown
+    assert f"{hero.name} {rounded(hero.down)} {rounded(hero.dead)}" in shown
 
 
 def test_with_no_runs_given_a_small_fight_is_exact_and_the_first_look_says_that_it_is_rough(gm):
@@ -66,7 +74,7 @@ def test_each_number_of_a_foe_has_its_danger_and_can_be_used(gm):
     ladder = with_few_runs(gm, "ambush").click("Balance").click("Ogre").answer("ladder")
     result = ys.fight("ambush", set={"foes.Ogre.count": 2}, runs=500, seed=7)
     row = next(" ".join(own.text.split()) for own in ladder.all if own.tag == "tr" and own.text.split()[0] == "2")
-    assert row.startswith(f"2 {result.danger.title()}") and percent(result.any_death) in row
+    assert row.startswith(f"2 {result.danger.title()}") and rounded(result.any_death) in row
     assert gm.click("Use 2 of Ogre", among=ladder).table["foes"]["Ogre"]["count"] == 2
 
 
@@ -100,7 +108,7 @@ def test_the_same_fights_are_not_played_again(gm, monkeypatch):
     gm.click("Use 3 of Bandit", among=gm.click("Balance").answer("ladder"))
     gm.answer("ladder"), with_few_runs(gm, "bandits").click("Card").answer("card")
     monkeypatch.setattr("yarps_sim.sampling.sampler._count_lot", None)
-    assert "Risk to each" in gm.answer("verdict").text
+    assert "Risk to each" in gm.answer("verdict-risks").text
     assert gm.click("Use 3 of Bandit", among=gm.click("Balance").answer("ladder")).answer("ladder").text.count("%") > 24
 
 
@@ -126,7 +134,7 @@ def test_the_last_change_is_compared_with_the_last_fight_that_could_be_played(gm
 
 def test_a_goal_can_be_for_a_hero_with_any_name(gm):
     gm.click("Archer").fill("Name", "Wren, the <bold>").click("Balance")
-    offered = gm.do("want_for_hero", hero="Wren, the <bold>", state="down", most="25").answer("adjust")
+    offered = gm.fill("Hero", "Wren, the <bold>").fill("Risk", "goes down").fill(LIMIT, "25").answer("adjust")
     gm.send(json.loads(next(one for one in offered.all if one.tag == "button")["data-do"]))
     assert ys.fight(gm.draft.scenario(), runs=500).measure("Wren, the <bold>.down").value <= 0.25
 
@@ -138,3 +146,59 @@ def test_a_new_encounter_is_filled_from_the_gms_bestiary_too(gm):
     gm.send(json.loads(next(one for one in offered.all if one.tag == "button")["data-do"]))
     assert gm.table["encounters"]["First fight"] == first["First fight"]
     assert ys.fight(gm.draft.scenario(), runs=500).danger == "overwhelming"
+
+
+def test_the_last_change_is_named_and_counts_from_when_its_field_was_first_touched(gm):
+    gm.click("One more Ogre").click("One fewer Orc").click("One fewer Orc").fill("Number of Orc", "1")
+    shown = gm.answer("change").text
+    two_ogres = ys.fight("ambush", set={"foes.Ogre.count": 2}, runs=500)
+    assert "Your last change: Orc from 5 to 1." in shown and f"Defeat{rounded(two_ogres.defeat)}" in shown
+
+
+@pytest.mark.parametrize(
+    ("edit", "told"),
+    [
+        (lambda gm: gm.click("Bestiary").click("Add Wolf (bundled)").click("Add Wolf (bundled)"), "Wolf ×2 added"),
+        (lambda gm: gm.click("Another fight").click("Add Wolf (bundled)"), "Next fight added"),
+        (lambda gm: gm.click("Orc").fill("Armour", "Chain (D8)"), "Orc's armour from hide to chain"),
+        (lambda gm: gm.click("Orc").fill("Name", "Thug"), "Orc renamed Thug"),
+        (lambda gm: gm.click("Rules").fill("Stun", True), "stun on"),
+        (lambda gm: gm.click("Remove Archer"), "Archer removed"),
+    ],
+)
+def test_each_kind_of_change_has_its_words(gm, edit, told):
+    assert in_words(edit(gm).view["before"], gm.draft) == told
+
+
+def test_a_change_that_cuts_both_ways_says_the_worse_half_first(gm):
+    gm.fill("The party retreats", "With a quarter down").fill("Surprised", "The party")
+    headline = next(one for one in gm.fill("The party retreats", "Never").answer("change").all if one.tag == "p")
+    assert "Someone dies more often, but the party loses less often." in " ".join(headline.text.split())
+
+
+def test_a_goal_for_a_hero_gets_the_changes_of_the_command_beside_the_verdicts_figures(gm):
+    with_few_runs(gm, "abbey").click("Balance").fill("Hero", "Odo").fill("Risk", "goes down").fill(LIMIT, "33")
+    shown, verdict = gm.answer("adjust"), ys.fight("abbey", runs=500, seed=7)
+    found = ys.adjust("abbey", "Odo.down<=33%", runs=500, seed=7).suggestions
+    assert found and [one["words"] for one in offers(shown)] == [one.words for one in found]
+    assert f"As it stands: {verdict.danger.title()} Odo goes down {rounded(verdict.measure('Odo.down'))}." in shown.text
+    assert "That already holds" in gm.fill("Hero", "Wen").answer("adjust").text
+    assert "at least 0.1" in gm.fill(LIMIT, "0").answer("adjust").text
+
+
+def test_foes_are_suggested_in_place_of_those_that_are_there_and_keep_one_whom_an_objective_names(gm):
+    with_few_runs(gm, "bandits").fill("The party wins when", "Bandit goes down").click("Suggest")
+    before = gm.table["foes"]
+    gm.send(offers(gm.click("Deadly").answer("suggest"))[-1])
+    assert gm.table["foes"] != before and all(foe.get("count") != 0 for foe in gm.table["foes"].values())
+    assert "Bandit" in gm.table["foes"] and gm.answer("verdict").text.startswith("Deadly")
+
+
+def test_no_foes_are_suggested_for_a_day_that_is_too_hard_without_them(gm):
+    shown = gm.click("Another fight").click("Moderate").answer("suggest").text
+    assert shown == "The day is deadly already without this fight, so no foes here can make it moderate."
+
+
+def test_the_verdict_says_what_its_label_means_under_these_rules(gm):
+    gm.do("set", at=[], key=["rules", "danger", "deadly"], kind="list", gives=None, value="defeat>=15%")
+    assert "Deadly means that the party loses at least 15% of the time." in gm.answer("verdict").text

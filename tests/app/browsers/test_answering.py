@@ -1,5 +1,7 @@
 """The page answers what a GM asks."""
 
+import re
+
 from browsing import button, field, played, settle
 from playwright.sync_api import expect
 
@@ -39,14 +41,14 @@ def test_why_the_party_loses_and_what_a_change_did(visit):
 def test_a_heros_goal_a_what_if_and_the_best_plan_can_be_applied(visit):
     page = visit()
     before = played(page)
+    page.locator("summary", has_text="What if").click()
     button(page, "Apply: The heroes pick at random").click()
     assert played(page) != before
     button(page, "Undo").click()
     button(page, "Balance").click()
     field(page, "Hero").select_option("Archer")
-    field(page, "How often").select_option("5")
-    button(page, "Find changes").click()
-    expect(answer(page, "adjust")).to_contain_text("As it stands, Archer dies")
+    field(page, "How often, in percent").fill("7.5")
+    expect(answer(page, "adjust")).to_contain_text(re.compile("As it stands.*Archer dies.*Any one of these", re.S))
     button(page, "Find the best plan").click()
     button(page, "Apply the plan").click()
     assert ys.load(played(page)).schedule == ys.load("ambush").set(ys.tactics("ambush", runs=200).changes).schedule

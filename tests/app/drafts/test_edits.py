@@ -10,7 +10,7 @@ import yarps_sim as ys
 
 
 def figures(gm):
-    shown = next(element for element in gm.page.all if element.tag == "dl").children
+    shown = next(element for element in gm.page.all if "figures" in (element["class"] or "")).children
     return {term.text: value.text for term, value in zip(shown[1::3], shown[2::3], strict=True)}
 
 
@@ -38,7 +38,7 @@ def test_a_spell_is_added_changed_and_removed(gm):
 def test_a_yarps_fight_from_nothing(gm):
     gm.click("New").click("An empty YARPS fight")
     assert "Add a hero to the party." in gm.page.text and not gm.reply["jobs"]
-    gm.click("New hero").fill("Swordplay", "Great").fill("Add a skill", "Poetry").fill("Speed", "Good, 3 points")
+    gm.click("New hero").fill("Kenjutsu", "Great").fill("Add a skill", "Poetry").fill("Speed", "Good, 3 points")
     assert figures(gm)["Points"] == "23" and "Add a foe." in gm.page.text
     gm.click("Bestiary").fill("Search the bestiary", "RON")
     assert "Ashigaru" not in gm.page.text

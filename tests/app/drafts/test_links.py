@@ -28,6 +28,12 @@ def test_a_link_gives_back_the_same_scenario_and_dice(system):
         assert json.dumps(opened.table) == json.dumps(table) and opened.dice() == (seed, 70)
 
 
+@pytest.mark.parametrize(("sign", "escaped"), [("=", "%3D"), ("=", "%253d"), ("#", "%23")])
+def test_a_link_opens_after_its_signs_were_escaped(sign, escaped):
+    duel = open_file("duel")
+    assert links.open_link(links.fragment(duel).replace(sign, escaped)).table == duel.table
+
+
 def test_a_link_needs_none_of_the_files_that_its_scenario_named():
     assert links.open_link(links.fragment(open_file("long-day"))).scenario().schedule == ys.load("long-day").schedule
 
@@ -70,7 +76,8 @@ def test_names_stay_text_everywhere(gm):
         "encounters": day,
     }
     gm.do("open_link", link=link_to(table, runs=50))
-    pages = [gm.click(name).page, gm.answer("verdict"), gm.answer("verdict-1"), gm.click("Save").page]
+    pages = [gm.click(name).page, gm.answer("verdict-risks"), gm.answer("verdict-1"), gm.click("Save").page]
+    pages += [gm.answer("verdict"), gm.answer("why")]
     pages += [gm.do("show", tab="balance", want="easy").page, gm.answer("ladder"), gm.answer("adjust")]
     pages += [gm.click("Read a fight").answer("story"), gm.click("Card").answer("card")]
     assert name in pages[0].text and name in pages[1].text

@@ -13,6 +13,8 @@ from yarps_sim.games.api.game import game_called
         (["Orc"], "Threat dice", "2D", "they are written like 2D6+1."),
         (["Orc"], "Hit points", "lots", "'lots' is not a whole number from 1 to 1,000,000."),
         (["Orc"], "Hit points", "", "no hit points"),
+        (["Orc"], "Toughness", "9", "Give toughness or hit points, not both"),
+        (["Orc"], "Shoots even when melee is possible", True, "no missile attack to prefer"),
         (["Gegdin", "Add a spell"], "Cost", "-1", "-1 is not a whole number"),
         (["Rules"], "Max rounds", "0", "from 1 to 10,000."),
         (["Rules"], "Fights to play", "1e9", "from 1 to 1,000,000."),
@@ -27,6 +29,15 @@ def test_it_is_told_beside_the_field_and_the_verdict_leads_there(gm, clicks, fie
     assert gm.reply["focus"] == gm.named(field)["id"]
 
 
+def test_a_spreadsheet_that_is_opened_is_sent_to_the_right_button(gm):
+    assert "choose Spreadsheet" in gm.choose("open_chosen", {"foes.csv": "name,attack\nRat,D4"}).page.text
+
+
+def test_a_party_of_guests_is_asked_for_a_hero(gm):
+    gm.do("new", system="yarps").click("New guest").click("New monster")
+    assert "Add a hero to the party." in gm.page.text
+
+
 def test_each_combatant_shows_his_own_mistake(gm):
     gm.click("Orc").fill("Hit points", "x").click("Ogre").fill("Hit points", "y")
     assert "'y' is not" in gm.mistake_beside("Hit points") and "'x' is not" in gm.page.text
@@ -35,7 +46,7 @@ def test_each_combatant_shows_his_own_mistake(gm):
 def test_a_misspelt_key_in_a_file_can_be_taken_out(gm):
     gm.choose("open_chosen", {"a.toml": 'include = ["ambush"]\nfoes.Orc.armuor = "plate"\nrules.woundz = true'})
     gm.click("Show me").click("Take out woundz").click("Show me")
-    assert "Did you mean 'armour'?" in gm.mistake_beside("Take out armuor")
+    assert gm.mistake_beside("Take out armuor").endswith("Did you mean 'armour'?")
     assert gm.click("Take out armuor").reply["jobs"]
 
 

@@ -4,7 +4,7 @@ import io
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stderr
 
-from yarps_sim.app.answers import balance, ladder, playing, story, suggestions, verdict
+from yarps_sim.app.answers import balance, change, ladder, playing, story, suggestions, verdict
 from yarps_sim.app.drafts.draft import Draft, fingerprint
 from yarps_sim.app.views.html import render
 from yarps_sim.app.views.layout import PageLayout
@@ -17,7 +17,8 @@ def _card(draft: Draft) -> str:
 
 
 ANSWERS: dict[str, Callable[..., str]] = {
-    "change": verdict.change,
+    "change": change.change,
+    "why": story.why,
     "what-if": verdict.what_if,
     "adjust": balance.adjustments,
     "suggest": suggestions.suggestions,
@@ -38,9 +39,9 @@ def jobs(layout: PageLayout) -> Iterator[Table]:
         key = fingerprint(draft.played, draft.seed, draft.runs, details, draft.title if slot == "card" else "")
         return {"slot": slot, "key": key, "look": look, "is_quick": is_quick, "details": details}
 
-    if layout.tab == "build" and layout.empty_side and view.get("suggest"):
-        creatures = suggestions.gms_creatures(draft, layout.shelves)
-        yield job("suggest", side=layout.empty_side, want=view["suggest"], creatures=creatures)
+    if layout.tab == "build" and (side := layout.suggested_side) and view.get("suggest"):
+        creatures = suggestions.gms_creatures(draft, side, layout.shelves)
+        yield job("suggest", side=side, want=view["suggest"], creatures=creatures)
     if layout.mistakes:
         return
     runs, is_quick = playing.runs_for(draft), playing.is_quick(draft)
@@ -61,6 +62,7 @@ def jobs(layout: PageLayout) -> Iterator[Table]:
         yield job("card")
     if runs > playing.SETTLED:
         yield job("verdict")
+    yield job("why")
     yield job("what-if")
 
 

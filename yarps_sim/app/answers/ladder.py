@@ -66,6 +66,8 @@ def ladder(draft: Draft, at: tables.TablePath) -> str:
     count = int(written) if written.isdecimal() else None  # one that is rolled is on no rung
     runs = playing.runs_for(draft, playing.SETTLED if playing.is_small(draft) else playing.FOR_A_LABEL)
     rows = climb(draft, at, count or 0, runs)
+    if count in rows:
+        rows[count] = playing.of_the_verdict(draft)
     is_level = len({result.danger for result in rows.values()}) == 1
     name = tables.name_at(draft.table, at)
     return render("ladder.html", at=at, name=name, count=count, rows=rows.items(), runs=runs, is_level=is_level)

@@ -1,31 +1,29 @@
-"""The verdict, what the last change did to it, and what it turns on."""
+"""The verdict, and what it turns on."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 
 from yarps_sim.app.answers import playing
-from yarps_sim.app.drafts.draft import Draft, checked
+from yarps_sim.app.drafts.draft import Draft
 from yarps_sim.app.views.html import render
 from yarps_sim.base.names import Table
 from yarps_sim.games.api.rules import LABELS
 from yarps_sim.questions.fight import view as fight_view
 from yarps_sim.questions.fight.result import FightResult
+from yarps_sim.questions.fight.story import story
 from yarps_sim.questions.rules.question import changed_rules_in_words
-from yarps_sim.questions.shared.target_words import changed_kill_orders, how_they_pick
+from yarps_sim.questions.shared.target_words import how_they_pick
 from yarps_sim.results.document import Lines
-from yarps_sim.results.figures import HAPPENS, heading
 from yarps_sim.results.result import footer
-from yarps_sim.sampling.sampler import Sample, sample_all
-from yarps_sim.sampling.work import Work
-from yarps_sim.stats.phrases import capitalised, listed, signed
+from yarps_sim.stats.phrases import capitalised
 
 DANGERS = [label for label in LABELS if label != "stalemate"]  # which is no step on the way from easy to deadly
-COMPARED = ("defeat", "any_death", "any_down", "unresolved")
 
 
 def without_paths(line: str) -> str:
     """Write the paths and keys in a warning or a note as plain words."""
+    line = re.sub(r"To count it as a defeat: loses = .*", "To count it as a defeat, see Circumstances.", line)
+    line = re.sub(r"--set (\S+)=(\w+)", r"set \1 to \2, under Rules.", line)
     line = re.sub(r"\brules\.([\w.]*\w)", lambda path: path[1].replace(".", " "), line)
     return capitalised(re.sub(r"(?<=[a-z])_(?=[a-z])", " ", line).replace("`", ""))
 
@@ -59,14 +57,19 @@ def verdict(draft: Draft, look: int | None) -> dict[str, str]:
             result=result,
             reason=fight_view.verdict(result),
             warnings=map(without_paths, warnings),
-            heroes=[(group.label, group.chances) for group in fight_view.group_risks(result) if group.side == "party"],
+            turns_on=map(without_paths, story(result)),
             is_rough=is_rough,
             dangers=DANGERS,
+        ),
+        "verdict-risks": render(
+            "risks.html",
+            heroes=[(group.label, group.chances) for group in fight_view.group_risks(result) if group.side == "party"],
         ),
         "verdict-more": render(
             "verdict_more.html",
             lines=[*fight_view.summary(result), *how_they_pick(result.scenario)],
-            loses=bool(result.defeat.value),
+            labels=[*result.danger_rows, "easy"],
+            rows=result.danger_rows,
             notes=[] if is_rough else list(map(without_paths, _notes(result))),
             source=footer(result.runs, result.seed),
         ),
@@ -79,31 +82,8 @@ def verdict(draft: Draft, look: int | None) -> dict[str, str]:
     return slots
 
 
-def change(draft: Draft, before: Table) -> str:
-    """The difference from the fight as it was before the last change, on the same dice."""
-    scenarios = old, new = replace(draft, table=checked(before)).scenario(), draft.scenario()
-    seed, asked = draft.dice()
-    samples = was, now = Sample(old.schedule, seed), Sample(new.schedule, seed)
-    with Work(runs=asked, seed=seed, workers=1) as work:
-        sample_all(work, [samples], playing.runs_for(draft))
-    first, second = (
-        FightResult(one, played.tallies, played.runs, seed) for one, played in zip(scenarios, samples, strict=True)
-    )
-    gaps = now.differences(was)
-    unused = [path for path in new.unused_rules if path not in old.unused_rules]
-    return render(
-        "change.html",
-        happens=HAPPENS,
-        before=first,
-        after=second,
-        is_same=old.schedule == new.schedule,
-        unused=without_paths(f"Nobody here uses {listed(unused)}.") if unused else "",
-        rows=[(heading(name), name, gaps[name].sign, signed(gaps[name])) for name in COMPARED if gaps[name].sign],
-        rounds=signed(gaps["rounds"], 1) if gaps["rounds"].sign else "",
-        notes=list(changed_kill_orders(old, new)),
-    )
-
-
 def what_if(draft: Draft) -> str:
     result = playing.with_what_ifs(draft)
-    return render("what_if.html", rows=result.turns_on, tried=result.what_if)
+    labels = sorted({result.danger, *(row.result.danger for row in result.turns_on)}, key=LABELS.index)
+    dangers = dict.fromkeys([labels[0], labels[-1]])
+    return render("what_if.html", rows=result.turns_on, tried=result.what_if, dangers=dangers)

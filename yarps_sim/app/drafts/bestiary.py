@@ -1,5 +1,6 @@
 """The creatures that a GM can pick from: his own, his file's, and the bundled ones."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -16,7 +17,7 @@ from yarps_sim.games.api.sheet import in_gms_words
 from yarps_sim.games.api.stat_blocks import WHOLE_ROW
 from yarps_sim.scenarios.files.write_toml import to_toml
 from yarps_sim.scenarios.rosters.reading import rows_from_bytes
-from yarps_sim.stats.phrases import capitalised
+from yarps_sim.stats.phrases import capitalised, plural
 
 MOST_SHOWN = 30
 YOURS, OF_THE_FILE, HEROES, BUNDLED = "Yours", "This file's", "Sample hero", "Bundled"
@@ -57,17 +58,21 @@ def summary(draft: Draft, creature: BestiaryRow) -> str:
         sheet = draft.sheet(creature.entry)
     except InputError as error:
         return f"Needs a look once added. {in_plain_words(error)}"
-    return capitalised(draft.game.forms.explained(in_gms_words(sheet.summary, sheet)))
+    text, pools = draft.game.forms.with_pools_apart(in_gms_words(sheet.summary, sheet))
+    return capitalised("; ".join(filter(None, [text, ", ".join(f"{label} {size}" for label, size in pools)])))
+
+
+def _searched(creature: BestiaryRow) -> str:
+    """Its name, tags and notes, with the plural of each word."""
+    text = fold(" ".join(map(str, [creature.name, get(creature.entry, "tags", ""), get(creature.entry, "notes", "")])))
+    return " ".join(f"{word} {plural(word)}" for word in re.findall(r"[^\W_]+", text))
 
 
 def search(draft: Draft, shelves: Shelves, for_party: bool, typed: str) -> list[BestiaryRow]:
-    """The creatures whose name or notes have every word typed."""
-    wanted = fold(typed).split("_")
-    return [
-        creature
-        for creature in creatures(draft, shelves, for_party)
-        if all(word in fold(f"{creature.name} {get(creature.entry, 'notes', '')}") for word in wanted)
-    ]
+    """The creatures whose name, tags or notes have every word typed."""
+    wanted = re.findall(r"[^\W_]+", fold(typed))
+    found = creatures(draft, shelves, for_party)
+    return [creature for creature in found if all(word in _searched(creature) for word in wanted)]
 
 
 def rows_in_file(draft: Draft, name: str, data: bytes) -> list[tuple[str, Table]]:

@@ -8,13 +8,15 @@ from typing import Any
 from yarps_sim.app.drafts import tables
 from yarps_sim.app.drafts.draft import Draft, checked
 from yarps_sim.app.drafts.tables import TablePath, look, put
+from yarps_sim.app.views import objectives
 from yarps_sim.app.views.scenario_forms import house_rule_settings, with_rules_of
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, find, fold, printable
+from yarps_sim.games.api.stat_blocks import without_settled_notes
 from yarps_sim.games.forms.controls import KeyPath
 from yarps_sim.games.traits.condition_words import with_new_name
-from yarps_sim.scenarios.encounter_keys import DECLARED, FIGHT_KEYS
+from yarps_sim.scenarios.encounter_keys import DECLARED
 
 NAMING_AN_ALLY = ("guards", "ward", "summoner", "group")  # keys, traits and their settings
 
@@ -48,8 +50,11 @@ def set_value(draft: Draft, at: TablePath, key: TablePath, value: Any) -> Draft:
         forms = draft.game.forms
         spread = put(forms.spread(owner, draft.surroundings()), key, value)
         owner = tables.pruned(put(owner, [top], forms.gather_key(top, look(spread, [top]))), [top])
+        if value is not None:
+            owner = without_settled_notes(owner, [top])
     else:
-        owner = tables.pruned(put(owner, key, value), key)
+        spread = put(objectives.spread(owner), key, value)
+        owner = tables.pruned(put(owner, [top], objectives.gather(top, look(spread, [top]))), key)
     return with_table(draft, put(draft.table, at, owner))
 
 
@@ -69,17 +74,12 @@ def step_count(draft: Draft, at: TablePath, by: int) -> Draft:
 
 def add_combatant(draft: Draft, side: TablePath, name: str, entry: Table) -> Draft:
     """One more of a creature that is already there raises its count."""
-    present = look(draft.table, side) or {}
-    twin = look(present, [name])
-    if twin is not None and tables.just_one(twin) == entry:
-        return step_count(draft, [*side, list(present).index(tables.spelled(present, name))], 1)
-    return add_apart(draft, side, name, entry)
+    twin = tables.twin(draft.table, side, name, entry)
+    return step_count(draft, twin, 1) if twin else add_apart(draft, side, name, entry)
 
 
 def add_apart(draft: Draft, side: TablePath, name: str, entry: Table) -> Draft:
-    present = look(draft.table, side) or {}
-    if side[-1] == "party" and len(side) > 1:
-        entry = tables.as_a_guest(entry)
+    present, entry = look(draft.table, side) or {}, tables.for_side(entry, side)
     name = tables.free_name(name, _taken_names(draft.table, side))
     return with_table(draft, put(draft.table, side, {**present, name: entry}))
 
@@ -111,6 +111,16 @@ def _with_rests(table: Table, wanted: list[Any]) -> Table:
     return table
 
 
+def _out_of_doorways(table: Table, name: str) -> Table:
+    """Take the name out of each `doorway` where it no longer means anyone."""
+    for at in dict.fromkeys([(), *tables.encounters(table)]):
+        named = look(objectives.spread(look(table, at)), ["doorway"])
+        near = [other for place, other, _ in tables.combatants(table) if not at or place[:-2] in (at, ())]
+        if isinstance(named, list) and find(name, map(str, named)) and not find(name, near):
+            table = put(table, [*at, "doorway"], [one for one in named if fold(str(one)) != fold(name)] or None)
+    return table
+
+
 def remove(draft: Draft, at: TablePath) -> Draft:
     """The rest before an encounter passes to the next one, unless that has its own or is now the first."""
     table = put(draft.table, at, None)
@@ -120,7 +130,7 @@ def remove(draft: Draft, at: TablePath) -> Draft:
         for side in tables.sides(table):
             if side[-1] == "party" and len(side) > 1 and not look(table, side):
                 table = put(table, side, None)
-        return with_table(draft, table)
+        return with_table(draft, _out_of_doorways(table, tables.name_at(draft.table, at)))
     if not table["encounters"]:
         return with_table(draft, put(table, ["encounters"], None))
     kept, place = rests(draft.table), int(at[-1])
@@ -176,20 +186,15 @@ def rename(draft: Draft, at: TablePath, typed: str) -> Draft:
     for encounter in dict.fromkeys([(), *tables.encounters(table)]):
         if is_hero or list(encounter) == list(at[:-2]) or not (encounter or has_namesake):
             for key in ("hazard", *DECLARED):
-                followed = _following(
-                    look(table, [*encounter, key]), ("who",) if side == "party" else (), old, new, key
-                )
+                naming = ("who", "doorway") if side == "party" else ("doorway",)
+                followed = _following(look(table, [*encounter, key]), naming, old, new, key)
                 table = put(table, [*encounter, key], followed)
     return with_table(draft, table)
 
 
 def add_encounter(draft: Draft, is_hazard: bool) -> Draft:
     """A single fight first becomes the first encounter of a day."""
-    table = draft.table
-    if "encounters" not in table:
-        first = {key: value for key, value in table.items() if key in FIGHT_KEYS}
-        table = {key: value for key, value in table.items() if key not in FIGHT_KEYS}
-        table["encounters"] = {"First fight": first} if first else {}
+    table = draft.table if "encounters" in draft.table else tables.as_a_day(draft.table, "First fight")
     name = tables.free_name("Hazard" if is_hazard else "Next fight", table["encounters"])
     new = {"hazard": dict(draft.game.forms.first_hazard)} if is_hazard else {}
     return with_table(draft, put(table, ["encounters", name], new))

@@ -3,6 +3,7 @@
 import base64
 import json
 import zlib
+from urllib.parse import unquote
 
 from yarps_sim.app.drafts.draft import MOST_BYTES, Draft, checked
 from yarps_sim.base.errors import InputError
@@ -18,9 +19,10 @@ def fragment(draft: Draft) -> str:
 
 
 def open_link(link: str) -> Draft:
-    unpacker = zlib.decompressobj()
+    """Some chats and mail programs escape the signs in a link."""
+    unpacker, packed = zlib.decompressobj(), unquote(unquote(link)).strip().partition(MARK)[2]
     try:
-        text = unpacker.decompress(base64.urlsafe_b64decode(link.strip().partition(MARK)[2] + "=="), MOST_BYTES + 1)
+        text = unpacker.decompress(base64.urlsafe_b64decode(packed + "=="), MOST_BYTES + 1)
     except (ValueError, zlib.error):
         raise InputError(UNREADABLE) from None
     if len(text) > MOST_BYTES:

@@ -1,5 +1,6 @@
 """What is wrong with a draft, where, and in a GM's words."""
 
+import re
 from dataclasses import dataclass
 
 from yarps_sim.app.drafts import tables
@@ -8,6 +9,7 @@ from yarps_sim.base.errors import InputError, shown_names
 from yarps_sim.base.names import Table, fold, get
 from yarps_sim.games.api.sheet import Sheet
 from yarps_sim.games.forms.controls import KeyPath
+from yarps_sim.scenarios.encounter_keys import DECLARED
 from yarps_sim.stats.phrases import capitalised
 
 
@@ -24,9 +26,9 @@ class Mistake:
 
 
 def _cause_and_hint(error: InputError) -> str:
-    """Keys, which messages put in backticks, are written as words."""
-    pieces = f"{error.cause} {error.hint}".strip().split("`")
-    pieces[1::2] = [key.replace("_", " ") for key in pieces[1::2]]
+    """Keys are written as words. What the GM typed is in quotes, and stays as it is."""
+    pieces = re.split(r"((?<!\w)'[^']*')", f"{error.cause} {error.hint}".strip())
+    pieces[::2] = [re.sub(r"(?<=[a-z])_(?=[a-z]+\b(?!\())", " ", piece).replace("`", "") for piece in pieces[::2]]
     return capitalised("".join(pieces))
 
 
@@ -43,6 +45,8 @@ def _located(draft: Draft, error: InputError) -> Mistake:
     place = tuple(map(fold, error.path))
     if place[:1] == ("encounters",) and place[2:3] == ("party",) and tables.look(draft.table, place[:4]) is None:
         place = place[2:]  # the hero is as in the rest of the day
+    elif place[:1] == ("encounters",) and place[2:] and place[2] in DECLARED and place[2] in draft.table:
+        place = place if tables.look(draft.table, place[:3]) is not None else place[2:]  # it is the whole day's
     owners = [*(at for at, _, _ in tables.combatants(draft.table)), *tables.encounters(draft.table), ()]
     for at in owners:
         names = tuple(map(fold, tables.names_along(draft.table, at)))
@@ -52,7 +56,11 @@ def _located(draft: Draft, error: InputError) -> Mistake:
 
 
 def _nobody(side: Table | None) -> bool:
-    return all(str(get(entry, "count")) == "0" for entry in (side or {}).values())
+    """Whether a side has only those who do not count: the absent, guests, and those who wait to be conjured."""
+    return all(
+        str(get(entry, "count")) == "0" or get(entry, "npc") is True or get(entry, "conjured") is True
+        for entry in (side or {}).values()
+    )
 
 
 def _gap(draft: Draft) -> Mistake | None:

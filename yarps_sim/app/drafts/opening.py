@@ -136,7 +136,12 @@ def open_chosen(files: dict[str, bytes], read: Reader) -> Draft:
     def chosen_first(path: str) -> bytes | None:
         return files.get(posixpath.basename(path)) or read(path)
 
-    names = [name for name in files if name.lower().endswith(".toml")] or list(files)
+    names = [name for name in files if not name.lower().endswith(ROSTERS)]
+    names = [name for name in names if name.lower().endswith(".toml")] or names
+    if not names:
+        raise InputError(
+            f"{next(iter(files))} is no scenario. To bring in its creatures, choose Spreadsheet, under Foes."
+        )
     included = {
         posixpath.basename(str(other).replace("\\", "/"))
         for name in names

@@ -1,11 +1,13 @@
 """Finding and changing things in a scenario's table. A name matches in any spelling, and a number is a position."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import Any
 
-from yarps_sim.base.names import Table, find, fold
+from yarps_sim.base.names import Table, find, fold, get
 from yarps_sim.games.forms.controls import KeyPath
+from yarps_sim.scenarios.encounter_keys import FIGHT_KEYS
 
 TablePath = Sequence[str | int]
 
@@ -95,6 +97,20 @@ def as_a_guest(entry: Table) -> Table:
     return entry if find("npc", entry) else {**entry, "npc": True}
 
 
+def for_side(entry: Table, side: TablePath, is_guest: bool = False) -> Table:
+    """The entry as it joins that side. One who was kept as a guest can come back as a foe."""
+    if side[-1] == "foes":
+        return dict(put(entry, ["npc"], None))
+    return as_a_guest(entry) if is_guest or len(side) > 1 else entry
+
+
+def as_a_day(table: Table, name: str) -> Table:
+    """A single fight as the first encounter of a day."""
+    first = {key: value for key, value in table.items() if key in FIGHT_KEYS}
+    rest = {key: value for key, value in table.items() if key not in FIGHT_KEYS}
+    return rest | {"encounters": {name: first} if first else {}}
+
+
 def whole_entries(table: Table) -> list[tuple[KeyPath, str, Table]]:
     """The combatants, without the changes to heroes."""
     return [one for one in combatants(table) if not is_changed_hero(table, one[0])]
@@ -107,6 +123,16 @@ def name_at(table: Table, at: TablePath) -> str:
 def just_one(entry: Table) -> Table:
     """A combatant's entry without its `count`."""
     return dict(put(entry, ["count"], None))
+
+
+def twin(table: Table, side: TablePath, name: str, entry: Table) -> KeyPath | None:
+    """The group of that side to which one more of this creature belongs, even if its name had to be numbered."""
+    for number, (called, other) in enumerate((look(table, side) or {}).items()):
+        is_namesake = fold(name) in (fold(called), fold(re.sub(r" \(\d+\)$", "", called)))
+        is_counted = str(get(other, "count", 1)).isdecimal()  # and not rolled
+        if is_namesake and is_counted and just_one(other) == just_one(entry):
+            return (*side, number)
+    return None
 
 
 def renamed(table: Table, old: str, new: str) -> Table:

@@ -5,6 +5,7 @@
 const MOST_UNDONE = 200;
 const MOST_ANSWERS = 60;
 const MOST_STORED = 1_000_000; // characters of undo history; a browser gives a site about five million
+const LONGEST_CHAT_LINK = 2000; // characters
 const MOST_FILE_BYTES = 2_000_001; // Python refuses a file that is cut off here
 const settings = JSON.parse(document.documentElement.dataset.settings);
 const page = document.getElementById("page");
@@ -245,8 +246,10 @@ function showLink() {
   if (!byId("shared")) return;
   if (byId("site") && byId("site") !== document.activeElement) byId("site").value = liked.site;
   const here = location.protocol.startsWith("http") ? location.href : "";
-  const site = (byId("site") && liked.site.trim()) || here;
+  const typed = byId("site") ? liked.site.trim() : "";
+  const site = typed ? typed.replace(/^(?!https?:\/\/)\/*/i, "https://") : here;
   byId("shared").value = site.split("#")[0] + byId("shared").dataset.fragment;
+  byId("too-long").hidden = byId("shared").value.length <= LONGEST_CHAT_LINK;
 }
 
 function created(tag, properties, ...children) {
@@ -295,7 +298,7 @@ let running = null;
 let slowTimer;
 
 function showAnswers() {
-  const mayChange = [sending, ...queue].some((message) => message && !["show", "search"].includes(message.action.do));
+  const mayChange = [sending, ...queue].some((message) => message && !["show", "search", "want_for_hero"].includes(message.action.do));
   for (const slot of page.querySelectorAll("[data-slot]")) {
     const answer = answers.get(slot.dataset.slot);
     if (answer && drawn.get(slot) !== answer) morphChildren(slot, parsed(answer.html));
@@ -458,7 +461,6 @@ async function send({ action, from, copy }) {
   const reply = await ask("quick", {
     state: source ? source.at(-1) : work.state,
     previous: source ? work.state : null,
-    goes_on: goesOn,
     view: work.view,
     shelves: unstoredBestiary ?? recall(bestiaryKey, true),
     older: shown ? [] : olderStates,
@@ -552,10 +554,10 @@ const local = {
     showTheme();
     store();
   },
-  async copy(button) {
+  copy(button) {
     byId("shared").select();
-    await navigator.clipboard.writeText(byId("shared").value);
-    button.textContent = "Copied";
+    // Over plain HTTP a browser has no `navigator.clipboard`.
+    button.textContent = document.execCommand("copy") ? "Copied" : "Press Ctrl+C";
   },
   print() {
     wantsPrint = true;
@@ -578,6 +580,7 @@ const local = {
 };
 
 let wantsPrint = false;
+const printed = document.body.appendChild(created("div", { id: "printed" })).attachShadow({ mode: "open" });
 const loadedCards = new WeakMap(); // what each frame has finished showing
 
 function printIfWanted() {
@@ -592,12 +595,15 @@ function onCardLoaded({ target }) {
   if (!target.matches("iframe")) return;
   loadedCards.set(target, target.srcdoc);
   target.contentDocument.addEventListener("keydown", onShortcut);
+  // The browser's own Print would cut the frame off, so it is given this copy.
+  printed.replaceChildren(...[...target.contentDocument.querySelectorAll("style, body")].map((part) => part.cloneNode(true)));
   printIfWanted();
 }
 
 page.addEventListener("load", onCardLoaded, true);
 
 const REPEATABLE = ["step", "pick"];
+let lastClicked = null; // its action
 
 const actionOf = (element) => JSON.parse(element.dataset.do);
 
@@ -605,7 +611,9 @@ page.addEventListener("click", (event) => {
   const button = event.target.closest("button[type=button]");
   if (!button || button.closest(".slot.is-stale")) return;
   // The second click of a double click would land on whatever has taken the button's place.
-  if (event.detail > 1 && button.dataset.do && !REPEATABLE.includes(actionOf(button).do)) return;
+  const canRepeat = () => button.dataset.do === lastClicked && REPEATABLE.includes(actionOf(button).do);
+  if (event.detail > 1 && button.dataset.do && !canRepeat()) return;
+  lastClicked = button.dataset.do;
   if (button.dataset.local) local[button.dataset.local](button);
   else if (button.dataset.choose) chooseFiles(actionOf(button), button.dataset.choose);
   else act(actionOf(button));
@@ -625,9 +633,16 @@ page.addEventListener("input", ({ target }) => {
   act({ ...actionOf(target), value: target.type === "checkbox" ? target.checked : target.value }, target);
 });
 
-// Keys step through a menu's choices, so one that is reached by key is added only when the menu is left.
+// Keys step through a closed menu's choices, so one that is reached so is added only on Enter, or when the menu is left.
 let isByKey = false;
-page.addEventListener("keydown", () => (isByKey = true));
+page.addEventListener("keydown", (event) => {
+  isByKey = !event.altKey && !["Enter", " "].includes(event.key);
+  if (event.key === "Escape" && event.target.closest(".floats")) act({ do: "show", picker: null });
+  if (event.key === "Enter" && event.target === unfinished && event.target.matches("select")) {
+    event.preventDefault();
+    finishField();
+  }
+});
 
 page.addEventListener("pointerdown", ({ target }) => {
   isByKey = false;
@@ -666,14 +681,15 @@ page.addEventListener("submit", (event) => {
   const form = event.target;
   if (form === unfinished?.form) unfinished = null;
   act({ ...actionOf(event.submitter?.dataset.do ? event.submitter : form), ...Object.fromEntries(new FormData(form)) });
-  if (form.closest(".add")) form.reset();
+  if (form.matches("[data-adds]")) form.reset();
 });
 
 page.addEventListener("close", () => act({ do: "show", dialog: null }), true);
 
 function onShortcut(event) {
   const key = event.key.toLowerCase();
-  const hasOwnUndo = event.target.form || page.querySelector("dialog") || (typing && "whenDone" in typing.dataset);
+  const isBesideTheFight = event.target.matches("#search, #goal-most") || event.target.form || page.querySelector("dialog");
+  const hasOwnUndo = isBesideTheFight || (typing && "whenDone" in typing.dataset);
   if (!(event.ctrlKey || event.metaKey) || event.altKey) return;
   if (key === "s") act({ do: "show", dialog: "save" });
   else if (key === "p") local.print();
@@ -687,7 +703,7 @@ document.addEventListener("keydown", onShortcut);
 
 // A link is opened once. Left in the address, it would undo his changes at every reload.
 function openLink() {
-  if (!location.hash.startsWith("#fight=")) return false;
+  if (!location.hash) return false;
   act({ do: "open_link", link: location.hash });
   history.replaceState(null, "", location.pathname + location.search);
   return true;

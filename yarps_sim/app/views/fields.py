@@ -111,7 +111,7 @@ class Form:
             nearest = max(controls(items), key=lambda control: _shared(control.key, mistake.key), default=None)
             if nearest and _shared(nearest.key, mistake.key):
                 self._wrong = nearest
-                self.told = mistake.text if nearest.kind == "choice" else mistake.text + mistake.allowed
+                self.told = mistake.text if nearest.kind in ("choice", "button") else mistake.text + mistake.allowed
         self.stray = mistake.text + mistake.allowed if mistake and not mistake.is_gap and not self._wrong else ""
         self.first_wrong = self._id(self._wrong) if self._wrong else ""
         is_exact = self._wrong and mistake and len(mistake.key) >= len(self._wrong.key)

@@ -9,11 +9,13 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from yarps_sim.base.names import printable
-from yarps_sim.stats.estimates import Estimate
-from yarps_sim.stats.phrases import capitalised, listed, percent
+from yarps_sim.results.figures import HAPPENS, DangerRows
+from yarps_sim.stats.conditions import IN_ROUNDS
+from yarps_sim.stats.phrases import capitalised, listed, rounded
 
 HERE = Path(__file__).parents[1]
 STATIC = HERE / "static"
+BOUNDS = {">=": "at least", ">": "over", "<=": "at most", "<": "under", "=": "just"}
 
 
 def _does(do: str | dict[str, Any], **details: Any) -> Markup:
@@ -22,9 +24,16 @@ def _does(do: str | dict[str, Any], **details: Any) -> Markup:
     return Markup('data-do="{}"').format(json.dumps(action | details))
 
 
-def _short(chance: Estimate) -> str:
-    """A chance for a narrow column."""
-    return percent(chance).replace("under ", "<").replace("over ", ">")
+def _meaning(label: str, rows: DangerRows) -> str:
+    """What earns a fight this label, in words that can follow "means that"."""
+    if label not in rows:
+        return f"it is not even {list(rows)[-1]}, at which {_meaning(list(rows)[-1], rows)}"
+    told = [
+        f"{HAPPENS.get(one.measure, one.measure)} {BOUNDS[one.test]} "
+        + (f"{one.level:g}" if one.measure in IN_ROUNDS else f"{100 * one.level:g}%")
+        for one in rows[label]
+    ]
+    return f"{', or '.join(told)} of the time" if told else "nothing, under these rules"
 
 
 def _printable(value: object) -> object:
@@ -42,7 +51,7 @@ def _environment() -> Environment:
         auto_reload=False,
         finalize=_printable,
     )
-    environment.globals |= {"does": _does, "listed": listed, "percent": percent, "short": _short}
+    environment.globals |= {"does": _does, "listed": listed, "short": rounded, "meaning": _meaning}
     environment.filters["capitalised"] = capitalised
     return environment
 

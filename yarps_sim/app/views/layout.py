@@ -12,16 +12,18 @@ from yarps_sim.app.drafts.mistakes import Mistake, examine
 from yarps_sim.app.drafts.shelves import Shelves
 from yarps_sim.app.drafts.tables import look, put
 from yarps_sim.app.hosts.folder import Folder
-from yarps_sim.app.views import scenario_forms
+from yarps_sim.app.views import objectives, scenario_forms
 from yarps_sim.app.views.fields import Form, as_typed, element_id
 from yarps_sim.base.names import Table, find, fold, get
 from yarps_sim.games.api.game import all_games
 from yarps_sim.games.api.sheet import Sheet, in_gms_words
 from yarps_sim.games.forms.controls import Control, Fieldset, KeyPath, controls, table_at, words
+from yarps_sim.results.figures import DangerRows
 from yarps_sim.stats.phrases import capitalised, listed
 
 TABS = {"build": "Build", "balance": "Balance", "story": "Read a fight", "rules": "Rules", "card": "Card"}
 WHOLE_SCENARIO = ("rules", "traits", "seed", "runs")
+FIRST_HERO_GOAL: Table = {"hero": "", "state": "dead", "most": "2"}
 
 
 @dataclass(frozen=True)
@@ -85,11 +87,18 @@ class PageLayout:
             if at[:-1] == side
         ]
 
-    def summary(self, who: CombatantRow) -> str:
+    def side_name(self, side: KeyPath) -> str:
+        where = f" of {tables.name_at(self.draft.table, side[:-1])}" if len(side) > 1 else ""
+        is_for_guests = side[-1] == "party" and (where or self.view.get("as_guest"))
+        return f"the {'guests' if is_for_guests else side[-1]}{where}"
+
+    def summary(self, who: CombatantRow) -> tuple[str, list[tuple[str, str]]]:
+        """A line on the combatant, and any pools to show in a row under it."""
         assert who.sheet
         target = [f"goes for {who.sheet.target}"] if who.sheet.target else []
-        summary = self.draft.game.forms.explained(in_gms_words(who.sheet.summary, who.sheet))
-        return capitalised("; ".join([summary, *target, *who.sheet.notes]))
+        summary, pools = self.draft.game.forms.with_pools_apart(in_gms_words(who.sheet.summary, who.sheet))
+        summary = re.sub(r"; an npc(, who)?", lambda found: ";" if found[1] else "", summary)  # a tag says so
+        return capitalised("; ".join([summary, *target, *who.sheet.notes])).replace("hit_points", "hit points"), pools
 
     def figures(self, sheet: Sheet) -> list[tuple[str, Any]]:
         return self.draft.game.forms.figures(sheet.figures, sheet.points)
@@ -130,7 +139,9 @@ class PageLayout:
                     "at": at,
                     "name": tables.name_at(self.draft.table, at) if at else "Foes",
                     "is_hazard": get(encounter, "hazard") is not None,
-                    "form": Form(at, scenario_forms.encounter_form(self.draft, at), encounter, other),
+                    "form": Form(
+                        at, scenario_forms.encounter_form(self.draft, at), objectives.spread(encounter), other
+                    ),
                     "rest": Form(at, scenario_forms.rest_form(self.draft), encounter, of_rest) if has_rest else None,
                     "party": self.side((*at, "party")) if at else [],
                     "rules": [
@@ -141,6 +152,18 @@ class PageLayout:
                 }
             )
         return found
+
+    @cached_property
+    def day_form(self) -> Form:
+        """What holds in every encounter of a day, unless that says otherwise."""
+        mistake = self.mistake_at(())
+        mistake = mistake if mistake and self.is_day and not mistake.is_under(*WHOLE_SCENARIO) else None
+        return Form((), scenario_forms.day_form(self.draft), objectives.spread(self.draft.table), mistake)
+
+    @property
+    def danger_rows(self) -> DangerRows:
+        rows: DangerRows = self.draft.ruleset().rules.danger
+        return rows
 
     @property
     def rules_at(self) -> KeyPath:
@@ -187,17 +210,24 @@ class PageLayout:
             way = {"tab": "rules", "rules_at": mistake.at}
         else:
             forms = [form for encounter in self.encounters for form in (encounter["form"], encounter["rest"]) if form]
+            forms.append(self.day_form)
         wrong = next((form for form in forms if form.first_wrong), None)
         where = [] if mistake.is_gap else [*names, wrong.wrong_label if wrong else ""]
         text = wrong.told if wrong else mistake.text + mistake.allowed
-        way["focus"] = wrong.first_wrong if wrong else ""
+        way["focus"] = wrong.first_wrong if wrong else element_id(mistake.at, "name")
         return {"text": text, "where": ", ".join(filter(None, where)), "is_gap": mistake.is_gap, "way": way}
 
-    def creatures(self, side: KeyPath) -> tuple[list[tuple[bestiary.BestiaryRow, str]], int]:
-        """Those shown in the picker with their summaries, and how many more there are."""
+    def _how_many(self, side: KeyPath, creature: bestiary.BestiaryRow) -> str:
+        entry = tables.for_side(creature.entry, side, bool(self.view.get("as_guest")))
+        twin = tables.twin(self.draft.table, side, creature.name, entry)
+        return as_typed(get(look(self.draft.table, twin), "count", 1)) if twin else ""
+
+    def creatures(self, side: KeyPath) -> tuple[list[tuple[bestiary.BestiaryRow, str, str]], int]:
+        """Those shown in the picker, each with a summary and how many the side has; and how many more there are."""
         found = bestiary.search(self.draft, self.shelves, side[-1] == "party", self.view.get("search", ""))
         shown = found[: bestiary.MOST_SHOWN]
-        return [(creature, bestiary.summary(self.draft, creature)) for creature in shown], len(found) - len(shown)
+        rows = [(one, bestiary.summary(self.draft, one), self._how_many(side, one)) for one in shown]
+        return rows, len(found) - len(shown)
 
     @cached_property
     def foes(self) -> list[tuple[KeyPath, str]]:
@@ -208,8 +238,10 @@ class PageLayout:
         ]
 
     @property
-    def empty_side(self) -> KeyPath | None:
-        """The foes of the fight that has none, if nothing else keeps the draft from being played."""
+    def suggested_side(self) -> KeyPath | None:
+        """The foes for whom others are offered: those asked for, or else an empty side, if that is the only mistake."""
+        if not self.mistakes:
+            return next((side for side in tables.sides(self.draft.table) if self.is_shown("suggest_at", side)), None)
         gaps = [(*mistake.at, "foes") for mistake in self.mistakes if mistake.is_gap and mistake.is_under("foes")]
         return gaps[0] if gaps and len(self.mistakes) == 1 and not look(self.draft.table, gaps[0]) else None
 
@@ -217,11 +249,26 @@ class PageLayout:
     def heroes(self) -> list[str]:
         return [who.name for who in self.side(("party",)) if who.count != "0"]
 
+    def unchanged_heroes(self, side: KeyPath) -> list[tuple[str, str]]:
+        return [(name, name) for name in self.heroes if look(self.draft.table, [*side, name]) is None]
+
+    @property
+    def at_risk(self) -> list[str]:
+        """The heroes and the guests."""
+        everyone = tables.whole_entries(self.draft.table)
+        names = (name for at, name, entry in everyone if at[-2] == "party" and str(get(entry, "count")) != "0")
+        return list(dict.fromkeys(names))
+
+    @property
+    def hero_goal(self) -> Table:
+        want = self.view.get("want")
+        return want if isinstance(want, dict) else FIRST_HERO_GOAL
+
     @property
     def want(self) -> str | Table | None:
-        """The goal on the Balance tab: a label, or a limit on the risk of a hero who is still in the party."""
+        """The goal on the Balance tab: a label, or a limit on the risk of someone who is still in the party."""
         want: str | Table | None = self.view.get("want")
-        return None if isinstance(want, dict) and want["hero"] not in self.heroes else want
+        return None if isinstance(want, dict) and want["hero"] not in self.at_risk else want
 
     @property
     def ladder_foe(self) -> KeyPath:

@@ -4,46 +4,34 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
-from yarps_sim.app.drafts import tables
 from yarps_sim.app.drafts.draft import MOST_RUNS, Draft
 from yarps_sim.app.drafts.mistakes import Mistake
 from yarps_sim.app.drafts.tables import look
+from yarps_sim.app.views import objectives
 from yarps_sim.app.views.fields import as_typed
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import find, fold, get
 from yarps_sim.games.api.validation import Model
 from yarps_sim.games.forms.controls import Control, Controls, Fieldset, KeyPath, MenuItem, in_prose, table_at, words
-from yarps_sim.games.forms.traits import setting_controls, spread_setting
-from yarps_sim.games.traits.condition_words import is_down, objective_in_words
+from yarps_sim.games.forms.traits import as_given, setting_controls, spread_setting
 from yarps_sim.sampling.work import SEED
-from yarps_sim.scenarios.encounter_keys import DECLARED
+from yarps_sim.scenarios.encounter_keys import DECLARED, EncounterKey
 from yarps_sim.scenarios.ruleset import ruleset
-from yarps_sim.stats.phrases import capitalised
 
-DEADLINES = (*range(1, 11), 12, 15, 20)  # rounds
 THE_BEST = ("best", "The best at it")
 
 
 def _with_default(draft: Draft, at: KeyPath, control: Control, is_inherited: bool) -> Control:
     """The control, showing what holds while it is empty: the value for the whole day, or else the key's default."""
-    of_the_day = look(draft.table, control.key) if at and is_inherited else None
+    of_the_day = look(objectives.spread(draft.table), control.key) if at and is_inherited else None
     if control.kind != "choice":
         return replace(control, blank=as_typed(of_the_day) or control.blank)
     if of_the_day:
         blank = next((text for value, text in control.choices if value == of_the_day), as_typed(of_the_day))
         return replace(control, blank=f"{blank} (all day)")
     (default, blank), *others = control.choices
-    is_written = look(draft.table, [*at, *control.key]) == default
+    is_written = look(objectives.spread(look(draft.table, at)), control.key) == default
     return replace(control, choices=control.choices if is_written else others, blank=blank)
-
-
-def _objectives(draft: Draft, at: KeyPath, name: str, side: str) -> list[MenuItem]:
-    """What `wins` or `loses` can be chosen as, after its default. One that a file gives is among them."""
-    names = [who for place, who, _ in tables.whole_entries(draft.table) if place[:-1] in ((*at, side), (side,))]
-    offered = [*map(is_down, names), *(f"round >= {number}" for number in DEADLINES)]
-    written = [look(draft.table, [*place, name]) for place in (at, ())]
-    offered += [condition for condition in written if isinstance(condition, str) and not find(condition, offered)]
-    return [(one, capitalised(objective_in_words(one))) for one in dict.fromkeys(offered)]
 
 
 def _check(draft: Draft, key: str, who: list[MenuItem]) -> Controls:
@@ -64,19 +52,29 @@ def _test(draft: Draft, at: KeyPath, name: str, chance: Control) -> Fieldset:
     return Fieldset("", [chance, *instead])
 
 
-def _circumstances(draft: Draft, at: KeyPath, is_hazard: bool) -> Iterator[Control | Fieldset]:
-    for name, key in DECLARED.items():
-        for declared in key.controls if key.for_hazards or not is_hazard else ():
-            control = _under(name, declared)
+def _circumstances(draft: Draft, at: KeyPath, keys: dict[str, EncounterKey]) -> Iterator[Control | Fieldset]:
+    for name, key in keys.items():
+        for declared in key.controls:
+            control, others = _under(name, declared), list[Control]()
             if key.ends_on:
-                control = replace(control, choices=[*control.choices, *_objectives(draft, at, name, key.ends_on)])
+                control, *others = objectives.objective_controls(draft, at, control, key.ends_on)
+            elif name == "doorway":
+                control, *others = objectives.doorway_controls(draft, at, control)
             control = _with_default(draft, at, control, key.inherited)
             yield _test(draft, at, name, control) if key.is_test else control
+            yield from others
+
+
+def day_form(draft: Draft) -> Controls:
+    inherited = {name: key for name, key in DECLARED.items() if key.inherited}
+    about = "These hold in each encounter that does not say otherwise."
+    return [Fieldset("The whole day", list(_circumstances(draft, (), inherited)), folded=True, about=about)]
 
 
 def encounter_form(draft: Draft, at: KeyPath) -> Controls:
     is_hazard = look(draft.table, [*at, "hazard"]) is not None
-    circumstances = Fieldset("Circumstances", list(_circumstances(draft, at, is_hazard)), folded=True)
+    keys = {name: key for name, key in DECLARED.items() if key.for_hazards or not is_hazard}
+    circumstances = Fieldset("Circumstances", list(_circumstances(draft, at, keys)), folded=True)
     if not is_hazard:
         return [circumstances]
     harmed = [("him", "Who failed"), ("all", "Everyone")]
@@ -168,13 +166,23 @@ def _settings(draft: Draft, name: str) -> Controls:
     return [Control(key, "For", "list" if isinstance(usual, list) else "amount", blank=as_typed(usual))]
 
 
+def _house_rule_in_words(draft: Draft, name: str) -> str:
+    """One that is no trait, with the values that it has or would have."""
+    value = getattr(draft.ruleset().rules, name) or getattr(ruleset(draft.game, {name: True}).rules, name)
+    return draft.game.forms.house_rule(name, value)
+
+
 def house_rules(draft: Draft) -> Iterator[tuple[Control, Controls]]:
     """Each one's switch, and its settings while it is on."""
     traits, written = draft.ruleset().library.traits, table_at(draft.table, "rules")
-    found = {name: about.text for name, _, about in draft.game.rules.catalogue() if about.house_rule}
+    found = {
+        name: _house_rule_in_words(draft, name) or about.text
+        for name, _, about in draft.game.rules.catalogue()
+        if about.house_rule
+    }
     for key, trait in traits.items():
         if trait.house_rule or find(key, written):
-            found[key] = trait.about
+            found[key] = as_given(trait, get(written, key), draft.ruleset().library).about
     for name, about in sorted(found.items()):
         settings = Controls()
         if get(written, name) and name in traits:
@@ -206,6 +214,9 @@ def rules_form(draft: Draft, mistake: Mistake | None) -> Controls:
                 entry: value for entry, value in table_at({name: written}, name).items() if get(default, entry) is None
             }
             tables += _leaves(key, default | added, words(name))
+        elif isinstance(default, bool):
+            answers = [(answer, words(as_typed(answer))) for answer in (default, not default)]
+            numbers.append(Control(key, words(name), "choice", answers, answers[0][1], in_prose(about.text)))
         elif not about.house_rule:
             numbers.append(Control(key, words(name), blank=as_typed(default), hint=in_prose(about.text)))
     dice = [

@@ -9,7 +9,7 @@ from yarps_sim.base.names import Table, find, fold, get
 from yarps_sim.games.eldritch.combat.defence import POOLS
 from yarps_sim.games.eldritch.combat.magic import BY_AMOUNT, EFFECTS
 from yarps_sim.games.eldritch.rules import FORMULAS
-from yarps_sim.games.eldritch.sheet.abilities import BASICS, DIE_RANKS, POWER_SOURCES, SHIELD, read_abilities
+from yarps_sim.games.eldritch.sheet.abilities import BASICS, DIE_RANKS, POWER_SOURCES, SHIELD, TIERS, read_abilities
 from yarps_sim.games.forms.combatant import WHEN, Forms, conditions
 from yarps_sim.games.forms.controls import (
     Control,
@@ -80,8 +80,6 @@ def _spell(number: int, spells: list[Table], around: FormContext) -> Fieldset:
         items.append(Control((*key, "upkeep"), "Upkeep", blank=str(around.rules.upkeep)))
     if effect in BY_AMOUNT or get(spell, "amount") is not None:
         items.append(Control((*key, "amount"), "Amount", blank=str(around.rules.amount)))
-    if effect == "restore" or get(spell, "heal_below") is not None:
-        items.append(Control((*key, "heal_below"), "Cast under this share of Toughness", blank="0.5"))
     if effect == "restore" or get(spell, "heal_below") is not None:
         shares = [(0.25, "A quarter"), (0.75, "Three quarters"), (1, "Full")]
         items.append(Control((*key, "heal_below"), "Cast below", "choice", shares, "Half", "Of their Toughness"))
@@ -181,11 +179,17 @@ class EldritchForms(Forms):
         shown += [(words(pool), figures.get(pool)) for pool in ("active", *FORMULAS)]
         return [(label, value) for label, value in [*shown, ("Points", points)] if value]
 
-    def explained(self, summary: str) -> str:
-        def with_names(found: re.Match[str]) -> str:
-            return ", ".join(f"{words(pool)} {size}" for pool, size in zip(POOLS, found[1].split("/"), strict=True))
+    def with_pools_apart(self, summary: str) -> tuple[str, list[tuple[str, str]]]:
+        if not (found := re.search(r"(?:^|(?<=; ))pools (\d+/\d+/\d+/\d+); ", summary)):
+            return summary, []
+        return summary.replace(found[0], "", 1), list(zip(map(words, POOLS), found[1].split("/"), strict=True))
 
-        return re.sub(r"\bpools (\d+/\d+/\d+/\d+)", lambda found: f"defence pools {with_names(found)}", summary)
+    def house_rule(self, name: str, value: Any) -> str:
+        if name == "wounds":
+            rows = [f"Under {row.below:.0%} of Toughness, threat changes by {row.threat:+}." for row in value]
+            return " ".join([*rows, *(["Only the worst counts."] if len(rows) > 1 else [])])
+        which = "Any die of a chain or an attack" if "all" in value else f"A {' or '.join(value)} die"
+        return f"{which} on its highest face is rolled again, and added. It can be for: all, {', '.join(TIERS)}."
 
     def check(self, party: Sequence[Table], around: FormContext) -> list[Control]:
         bought = [name for hero in party for name in table_at(hero, "abilities")]

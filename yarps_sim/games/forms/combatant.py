@@ -39,6 +39,7 @@ TACTICS: tuple[MenuItem, ...] = (
     ("strongest", "The strongest"),
 )
 _ABOUT_AN_NPC = "Their fall does not count in the verdict. With no weapon or attack, they take no turns."
+_ABOUT_ARRIVING = "Or dice, or a condition, which brings them a round later"
 NPC = {
     "party": [Control(("npc",), "Not a player's hero", "switch", hint=_ABOUT_AN_NPC)],
     "guest": [Control(("npc",), "Played by", "choice", [(True, "The GM"), (False, "A player")], hint=_ABOUT_AN_NPC)],
@@ -137,7 +138,7 @@ class Forms:
         arrivals = [("D4+1", "Rolled"), *((is_down(name), f"After {name} is down") for name in around.allies)]
         return [
             Control(("line",), "Line", "choice", named(["back"]), "Front", default="front"),
-            Control(("arrives",), "Arrives in round", choices=arrivals, blank="1", hint="Or dice, or a condition"),
+            Control(("arrives",), "Arrives in round", choices=arrivals, blank="1", hint=_ABOUT_ARRIVING),
             Control(("target", 0), "Goes for", "choice", targets, "Not decided"),
             *(Control(("target", number), "Failing that", "choice", targets, "Not decided") for number in later),
             Control(("guards",), "Guards", "choice", [(name, name) for name in around.allies], "Nobody", default=False),
@@ -155,9 +156,17 @@ class Forms:
         """What is shown above his form as it is filled in."""
         return [(words(name), value) for name, value in figures.items() if isinstance(value, int | str)]
 
-    def explained(self, summary: str) -> str:
-        """A sheet's summary, with any shorthand of the game's written out."""
-        return summary
+    def with_pools_apart(self, summary: str) -> tuple[str, list[tuple[str, str]]]:
+        """A sheet's summary without its shorthand for pools, and each of those with its label."""
+        return summary, []
+
+    def follow_up(self, entry: Table, key: str, around: FormContext) -> tuple[Table, str] | None:
+        """If more of an entry must change now that this key has: the new entry, and a sentence that says what did."""
+        return None
+
+    def house_rule(self, name: str, value: Any) -> str:
+        """A house rule that is no trait, with its values in place. Empty leaves its description as it is."""
+        return ""
 
     def rest(self) -> list[Control]:
         """What a rest can give back."""

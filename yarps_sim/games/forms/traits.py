@@ -1,6 +1,7 @@
 """The controls for traits on the GM's page, and converting traits between a file's shapes and a form's."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from yarps_sim.base.errors import InputError
@@ -22,6 +23,13 @@ def setting_controls(key: KeyPath, trait: Trait) -> Controls:
     return items
 
 
+def as_given(trait: Trait, written: Any, library: Library) -> Trait:
+    """The trait with the settings that a form holds, or as it is while those have a mistake."""
+    with suppress(InputError, IndexError):  # the second, if it is switched off in words
+        return library.read({trait.name: written or True})[0]
+    return trait
+
+
 def _offered_traits(around: FormContext, on_attack: bool) -> list[str]:
     """The traits that a form offers to add. It leaves out conditions, and `guards`, which has a field."""
     hidden = {"guards", *(fold(name) for trait in around.library.traits.values() for name in trait.conditions_applied)}
@@ -41,7 +49,8 @@ def trait_items(key: KeyPath, given: Table, around: FormContext) -> Controls:
             items.append(Fieldset(f"Without {name}", [], removes=place))
         elif trait:
             settings = setting_controls(place, trait)
-            items.append(Fieldset(words(name), settings, about=in_prose(trait.about), removes=place))
+            about = in_prose(as_given(trait, value, around.library).about)
+            items.append(Fieldset(words(name), settings, about=about, removes=place))
         else:
             items.append(Control(place, f"Take out {name}", "button"))
     if others := [name for name in _offered_traits(around, on_attack=len(key) > 1) if not find(name, given)]:

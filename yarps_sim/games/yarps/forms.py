@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
-from yarps_sim.base.names import Table, get
+from yarps_sim.base.names import Table, find, fold, get
 from yarps_sim.games.forms.combatant import Forms
 from yarps_sim.games.forms.controls import (
     Control,
@@ -18,6 +18,7 @@ from yarps_sim.games.forms.controls import (
     words,
 )
 from yarps_sim.games.yarps.ranks import ATTRIBUTES, DIFFICULTIES, RANKS, STANDING, STATIONS
+from yarps_sim.stats.phrases import counted
 
 
 def _levels(kind: str, rules: Any) -> list[MenuItem]:
@@ -33,8 +34,7 @@ def _gear(steps: Mapping[str, int]) -> list[MenuItem]:
 
 class YarpsForms(Forms):
     hero: ClassVar[Table] = {
-        "skills": {"Swordplay": "Good"},
-        "combat_skill": "Swordplay",
+        "skills": {"Kenjutsu": "Good"},
         "weapon": "sword",
         "armour": "normal",
     }
@@ -93,6 +93,35 @@ class YarpsForms(Forms):
             (*key, "attack_kind"), "Kind of attack", "choice", named(["melee", "missile", "area"]), "As usual"
         )
         return [weapon], [kind, Control((*key, "attack_modifier"), "Modifier", blank="0")]
+
+    def follow_up(self, entry: Table, key: str, around: FormContext) -> tuple[Table, str] | None:
+        """A weapon that is chosen brings its skill, so that nobody shoots with a sword's."""
+        rules, skills, weapon = around.rules, table_at(entry, "skills"), get(entry, key)
+        fitting = get(rules.weapon_skills, str(weapon), ()) if key in ("weapon", "missile_attack") else ()
+        chosen = find(str(get(entry, "combat_skill")), skills)
+        if not (fitting and skills) or (get(entry, "combat_skill") and not chosen):  # a rank serves for any weapon
+            return None
+        used = chosen or next(iter(skills))
+        is_another_weapons = any(rules.is_skill_of(other, used) for other in rules.weapon_skills)
+        if rules.is_skill_of(weapon, used) or not (is_another_weapons or find(weapon, rules.missile_weapons)):
+            return None
+        if key == "weapon":
+            entry = {name: value for name, value in entry.items() if fold(name) != "combat_skill"}
+        if known := next((name for name in skills if rules.is_skill_of(weapon, name)), None):
+            return entry, f"It is used with {known}."
+        place = find("skills", entry) or "skills"
+        if key == "weapon" and len(skills) == 1:
+            return entry | {place: {fitting[0]: skills[used]}}, f"{used} has become {fitting[0]}, its skill."
+        return entry | {place: skills | {fitting[0]: "Fair"}}, f"Added {fitting[0]}, its skill, at Fair."
+
+    def house_rule(self, name: str, value: Any) -> str:
+        if name == "wounds":
+            rows = ((counted(row.hits, "hit"), row.attack, row.guard) for row in value)
+            return " ".join(f"After {hits}, attack changes by {up:+} and guard by {down:+}." for hits, up, down in rows)
+        return (
+            f"In place of the table, the attacker adds {value.roll} and the defender {value.against}. "
+            f"The higher wins, a tie goes to the {value.ties}, and a lead of {value.critical} kills."
+        )
 
     def flees_when(self) -> list[MenuItem]:
         return [("me.hits >= 1", "Once hit")]

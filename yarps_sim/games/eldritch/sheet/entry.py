@@ -42,7 +42,8 @@ class Reserves(Model):
 
     def given(self) -> dict[str, int]:
         if self.toughness and self.hit_points:
-            raise InputError("give toughness or hit_points, not both: a monster's hit points are its Toughness.")
+            cause = "give toughness or hit_points, not both: a monster's hit points are its Toughness."
+            raise InputError(cause, "toughness")
         values = {name: getattr(self, name) for name in Reserves.model_fields}
         if isinstance(self.hit_points, Dice):  # the mean stands for them until they are rolled
             values["hit_points"] = max(1, round(mean_effect(self.hit_points)))

@@ -55,7 +55,7 @@ def _check_life(entry: EldritchEntry, abilities: Abilities, armoury: Armoury) ->
     has_abilities = any(not find(path[0], armoury.rules.other_basics) for path in abilities.dice)
     if is_stat_block and not (entry.hit_points or entry.toughness or has_abilities):
         raise InputError(
-            "this npc has no hit points." if entry.is_bystander else "this combatant has an attack, but no hit points.",
+            f"this combatant has {'' if entry.is_bystander else 'an attack, but '}no hit points.",
             "hit_points",
             hint="For a monster, add them. For a character, add abilities or toughness.",
             syntax="Write a line like hit_points = 20.",
