@@ -32,9 +32,14 @@ def test_a_yarps_hero_gets_the_skill_of_the_weapon_that_is_chosen(gm):
     def attacks(name):
         return " ".join(gm.draft.sheet(gm.table["party"][name]).card.attacks)
 
-    gm.do("open_example", name="bandits").click("New hero").fill("Weapon", "Bow (+0)")
+    def choose(label, weapon):
+        gm.fill(label, next(one.text for one in gm.named(label).children if one.text.startswith(weapon)))
+
+    gm.do("open_example", name="bandits").click("New hero")
+    choose("Weapon", "Bow")
     assert "Good Kyujutsu, bow" in attacks("New hero") and "Kyujutsu" in gm.reply["notice"]
-    gm.fill("Weapon", "Sword (+1)").fill("Missile weapon", "Bow (+0)")
+    choose("Weapon", "Sword")
+    choose("Missile weapon", "Bow")
     assert "Good Kenjutsu, sword" in attacks("New hero") and "Fair Kyujutsu, bow" in attacks("New hero")
 
 

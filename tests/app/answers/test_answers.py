@@ -171,7 +171,7 @@ def test_each_kind_of_change_has_its_words(gm, edit, told):
 
 
 def test_a_change_that_cuts_both_ways_says_the_worse_half_first(gm):
-    gm.fill("The party retreats", "With a quarter down").fill("Surprised", "The party")
+    gm.fill("The party retreats", "With a quarter down").click("One more Orc")
     headline = next(one for one in gm.fill("The party retreats", "Never").answer("change").all if one.tag == "p")
     assert "Someone dies more often, but the party loses less often." in " ".join(headline.text.split())
 

@@ -13,11 +13,13 @@ from yarps_sim.app.views.fields import as_typed
 from yarps_sim.app.views.html import render
 from yarps_sim.base.names import Table, fold, get
 from yarps_sim.games.traits.condition_words import condition_in_words, objective_in_words
-from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.shared.path_words import path_in_words
+from yarps_sim.questions.shared.playing import result_of
 from yarps_sim.questions.shared.target_words import changed_kill_orders
 from yarps_sim.results.figures import HAPPENS, heading
-from yarps_sim.sampling.sampler import Sample, sample_all
+from yarps_sim.sampling.playing import play
+from yarps_sim.sampling.race import Lap
+from yarps_sim.sampling.runners import Runner
 from yarps_sim.sampling.work import Work
 from yarps_sim.scenarios.paths import Parts, join_path
 from yarps_sim.stats.phrases import capitalised, listed, signed
@@ -95,15 +97,11 @@ def _effect(worse: list[str], better: list[str]) -> str:
 
 def change(draft: Draft, before: Table) -> str:
     """The difference from the fight as it was before the last change, on the same dice."""
-    scenarios = old, new = replace(draft, table=checked(before)).scenario(), draft.scenario()
+    old, new = replace(draft, table=checked(before)).scenario(), draft.scenario()
     seed, asked = draft.dice()
-    samples = was, now = Sample(old.schedule, seed), Sample(new.schedule, seed)
     with Work(runs=asked, seed=seed, workers=1) as work:
-        sample_all(work, [samples], playing.runs_for(draft))
-    first, second = (
-        FightResult(one, played.tallies, played.runs, seed) for one, played in zip(scenarios, samples, strict=True)
-    )
-    gaps = now.differences(was)
+        was, now = play(work, [Lap([Runner(old), Runner(new)], seed)], playing.runs_for(draft))
+    first, second, gaps = result_of(was), result_of(now), now.differences()
     unused = [path for path in new.unused_rules if path not in old.unused_rules]
     return render(
         "change.html",
@@ -111,9 +109,9 @@ def change(draft: Draft, before: Table) -> str:
         effect=_effect(*([name for name in COMPARED if gaps[name].sign == sign] for sign in (1, -1))),
         before=first,
         after=second,
-        is_same=old.schedule == new.schedule,
+        is_same=first.scenario.schedule == second.scenario.schedule,
         unused=without_paths(f"Nobody here uses {listed(unused)}.") if unused else "",
         rows=[(heading(name), name, gaps[name].sign, signed(gaps[name])) for name in COMPARED if gaps[name].sign],
         rounds=signed(gaps["rounds"], 1) if gaps["rounds"].sign else "",
-        notes=list(changed_kill_orders(old, new)),
+        notes=list(changed_kill_orders(first.scenario, second.scenario)),
     )

@@ -20,6 +20,7 @@ from yarps_sim.scenarios.files.read_toml import parse_toml
 from yarps_sim.scenarios.rosters.reading import rows_from_bytes
 from yarps_sim.scenarios.scenario import Scenario
 
+ROSTERS = (".csv", ".tsv", ".xlsx")
 Reader = Callable[[str], bytes | None]  # a file's bytes by its name, or None if it is not to be had
 
 
