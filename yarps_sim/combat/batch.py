@@ -240,6 +240,7 @@ class Batch:
     def __init__(self, variants: Sequence[Combat], cluster: _Cluster) -> None:
         merger = _Merger(cluster)
         self.variants, self.shape, self.max_rounds = variants, merger.shape(), variants[0].max_rounds
+        self.moment = variants[0].moment
         seatings = {layout.shape: _Seating(layout, merger, self.shape) for layout in cluster.layouts}
         self.seatings = [seatings[combat.shape] for combat in variants]
         self._columns: dict[_Seating, list[int]] = {}
@@ -278,7 +279,7 @@ class Batch:
                     table[place, columns] = value
             for column, combat in enumerate(self.variants) if (side, stat) in self._by_place else ():
                 if own := combat.by_place.get((side, stat)):
-                    table[self.seatings[column].places[side], column] = own
+                    table[[0] if side == FIGHT else self.seatings[column].places[side], column] = own
             self._tables[side, stat] = table
         return self._tables[side, stat]
 
@@ -325,14 +326,14 @@ def batches(combats: Sequence[Combat]) -> Iterator[tuple[Playable, list[int]]]:
 
     One that is left alone stays a combat, unless it leaves a plan open and so can use the program of its like.
     """
-    by_shape: dict[tuple[Shape, int], list[int]] = {}
+    by_shape: dict[tuple[Shape, Hashable], list[int]] = {}
     for index, combat in enumerate(combats):
         is_alone = len(combats) == 1 and not combat.shape.left_open
         if combat.respread or is_alone:  # the first has a turn order for each count that it can roll
             yield combat, [index]
         else:
-            by_shape.setdefault((combat.shape, combat.max_rounds), []).append(index)
-    clusters: dict[tuple[Hashable, int], list[_Cluster]] = {}
+            by_shape.setdefault((combat.shape, (combat.max_rounds, combat.moment)), []).append(index)
+    clusters: dict[tuple[Hashable, Hashable], list[_Cluster]] = {}
     layouts = [(Layout(shape), rounds) for shape, rounds in by_shape]
     for layout, rounds in sorted(layouts, key=lambda pair: pair[0].size):
         alike = clusters.setdefault((layout.kind, rounds), [])

@@ -140,6 +140,10 @@ class Mechanics(ABC):
         """Called when he has fallen, left or become helpless, or has lost his action in this turn."""
         return
 
+    def resume(self, scene: Scene) -> None:
+        """Completes the state of a fight in progress, where its starting stats alone cannot."""
+        return
+
     def afterwards(self, scene: Scene, who: Who, has_lost: Number) -> None:
         """What happens to one combatant once the fight is over."""
         return

@@ -18,6 +18,7 @@ from yarps_sim.combat.ending import (
     objectives,
     settle_outcome,
 )
+from yarps_sim.combat.moment import ALREADY_DEAD, ALREADY_DOWN, COUNTED_IN, FULL_LIFE_IS_KNOWN, LIFE_IS_KNOWN
 from yarps_sim.combat.scene.events import FullScene
 from yarps_sim.combat.scripts.expressions import Expressions
 from yarps_sim.combat.scripts.parsing import Script
@@ -50,13 +51,19 @@ def _roll_up(scene: FullScene, group: Group) -> None:
             with stage.about(group.label(group.first)):
                 count = stage.roll(dice, "count")
             for who in stage.members([group]):
-                with who.as_one_of([cohort]), stage.when(who.place - group.first >= count):
+                with (
+                    who.as_one_of([cohort]),
+                    stage.when((who.place - group.first >= count) & negation(who[COUNTED_IN])),
+                ):
                     who.set("away", ABSENT)
     for who in stage.members_who([group], lambda conduct: conduct.rolled_life):
         assert who.conduct.rolled_life
         life = maximum(stage.roll(who.conduct.rolled_life, "life"), 1)
-        who.set(stage.life, life)
-        who.set(f"full_{stage.life}", life)
+        full, is_known = f"full_{stage.life}", who[LIFE_IS_KNOWN] | who[FULL_LIFE_IS_KNOWN]
+        with stage.when(negation(who[FULL_LIFE_IS_KNOWN])):
+            who.set(full, where(is_known, maximum(life, who[stage.life]), life))
+        with stage.when(negation(is_known)):
+            who.set(stage.life, life)
 
 
 def _move(members: Iterable[Who], before: int, after: int) -> None:
@@ -104,6 +111,11 @@ def prepare(scene: FullScene) -> None:
         if shape.rolled_ties:
             for who in stage.members([group]):
                 who.set("tie break", stage.below(TIE_BREAKS, "initiative"))
+    if shape.resumption:
+        scene.resume_ailments(shape.resumption.ailments)
+        for stat, value in shape.resumption.shared:
+            stage.fight.set(stat, value)
+        scene.mechanics.resume(scene.scene)
     if stage.heard("accounts"):
         for everyone in map(stage.everyone, scene.sides):
             everyone.set("life given", 0)  # healing between encounters is in the life that he starts with
@@ -160,7 +172,7 @@ def begin(scene: FullScene) -> None:
     with stage.when(negation(is_avoided)):
         if shape.hazard:
             face(scene, shape.hazard)
-        if not shape.is_fight:
+        if not shape.is_fight or shape.has_begun:
             return
         if shape.surprise_check is not None:
             passed = passes_test(scene, shape.surprise_check, "surprise")
@@ -233,8 +245,8 @@ def finish(side: int, scene: FullScene) -> None:
             scene.mechanics.afterwards(scene.scene, who, has_lost)
         everyone = stage.everyone(side)
         down, dead = _ever_down(everyone), scene.is_dead(everyone) & negation(everyone["out"])
-        stage.note(("down",), down, everyone)
-        stage.note(("dead",), dead, everyone)
+        stage.note(("down",), down | everyone[ALREADY_DOWN], everyone)
+        stage.note(("dead",), dead | everyone[ALREADY_DEAD], everyone)
         absent = everyone.is_absent
         stage.note(("absent",), absent, everyone)
         stage.note(("absent from wins",), absent & has_won, everyone)

@@ -16,6 +16,7 @@ import numpy as np
 from yarps_sim.base.arrays import Ints
 from yarps_sim.base.names import fold
 from yarps_sim.combat.hooks.python_calls import Hook
+from yarps_sim.combat.moment import Moment, Resumption
 from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.combat.scripts.trait import Trait
 from yarps_sim.dice.expression import NO_DICE, Dice
@@ -141,6 +142,11 @@ class Conduct:
     @property
     def fights_in_melee(self) -> bool:
         return not self.archer and any(attack.reach == MELEE and attack.times for attack in self.attacks)
+
+    @property
+    def melee_swings(self) -> int:
+        """The melee attacks of a usual turn."""
+        return sum(attack.times for attack in self.attacks if attack.reach == MELEE and not attack.instead)
 
     @property
     def usual_key(self) -> str:
@@ -287,6 +293,7 @@ class Shape:
     has_absent: bool = False  # whether some variant of the batch lacks some of its combatants
     hazard: Hazard | None = None
     given: Script | None = None  # a condition to test at the fight's end
+    resumption: Resumption | None = None  # of a fight in progress
 
     def __hash__(self) -> int:
         return self._hash
@@ -355,6 +362,11 @@ class Shape:
     def is_fight(self) -> bool:
         """A hazard is not, and nor is an encounter that is skipped for having no foes."""
         return bool(self.groups[FOES])
+
+    @property
+    def has_begun(self) -> bool:
+        """Whether it is a fight in progress whose start is behind."""
+        return bool(self.resumption and self.resumption.has_begun)
 
     @property
     def surely_surprised(self) -> int | None:
@@ -456,6 +468,7 @@ class Combat:
     listed: tuple[tuple[Group, ...], tuple[Group, ...]] = field(compare=False)  # who take part, in the file's order
     respread: tuple[range, ...] = ()  # tied parts of the orders, which are spread again once counts are rolled
     by_place: dict[tuple[int, str], tuple[int, ...]] = field(default_factory=dict)  # stats that differ within a group
+    moment: Moment = field(default_factory=Moment)
 
     def __hash__(self) -> int:
         return self._hash
@@ -486,10 +499,10 @@ class Combat:
 
     def starts(self, side: int, stat: str) -> tuple[int, ...]:
         """Each member's value of a stat at the start."""
-        if side == FIGHT:
-            return (0,)
         if (side, stat) in self.by_place:
             return self.by_place[side, stat]
+        if side == FIGHT:
+            return (0,)
         return tuple(numbers.stats.get(stat, 0) for numbers in self._by_place(side))
 
     def table(self, side: int, stat: str) -> Ints:

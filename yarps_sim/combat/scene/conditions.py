@@ -6,7 +6,7 @@ strength and outlasts can never count, so it is dropped. A condition that has on
 
 import math
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import reduce
 
@@ -14,6 +14,7 @@ from yarps_sim.base import limits
 from yarps_sim.base.names import fold
 from yarps_sim.combat.blow import Blow
 from yarps_sim.combat.knowledge import Fact
+from yarps_sim.combat.moment import Ailment
 from yarps_sim.combat.scene.attacks import AttackLayer
 from yarps_sim.combat.scripts.trait import Trait
 from yarps_sim.combat.shape import ALERT
@@ -110,26 +111,42 @@ class ConditionLayer(AttackLayer):
         announce: Callable[[], None],
     ) -> None:
         """Applies a condition. `announce` is called where it takes hold, unless an earlier application outdoes it."""
-        stage, trait = self.stage, self._condition(name)
+        trait = self._condition(name)
         assert trait
-        with who.if_standing(turns > 0), stage.when(self.takes_hold(source, who, (name, *trait.tags))):
-            if stage.is_unreachable:
-                return
-            settings = {
-                setting: self._as_stored(who.side, trait, setting, given.get(setting, NumberOrDice.of(usual)))
-                for setting, usual in trait.settings
-                if isinstance(usual, int | Dice)
-            }
-            first = next(iter(settings.values()), NumberOrDice())
-            stat, time = (who.side, trait.time_left(0)), 2 * minimum(turns, limits.ROUNDS)
-            stage.knowledge.include((Fact.STRENGTHS, stat), (first.number, first.which) if first.is_fixed else VARYING)
-            stage.knowledge.include((Fact.TURNS, stat), bounds(turns)[1])
-            counts, free = self._room_for(who, trait, first, time)
-            with stage.when(counts):
-                self._store(who, trait, free, time, settings)
-                announce()
-                if trait.helpless:
-                    self.mechanics.stops_acting(self.scene, who)
+        with who.if_standing(turns > 0), self.stage.when(self.takes_hold(source, who, (name, *trait.tags))):
+            self._put_under(who, trait, turns, given, announce)
+
+    def resume_ailments(self, ailments: Iterable[Ailment]) -> None:
+        """Puts each under the conditions that he has as a fight in progress is taken up."""
+        for ailment in ailments:
+            trait = self._condition(ailment.name)
+            assert trait
+            settings = {name: NumberOrDice.of(value) for name, value in ailment.settings}
+            for who in self.stage.members(self.shape.every_group):
+                with self.stage.when(who[ailment.stat]):
+                    self._put_under(who, trait, who[ailment.stat], settings, lambda: None)
+
+    def _put_under(
+        self, who: Who, trait: Trait, turns: Number, given: Mapping[str, NumberOrDice], announce: Callable[[], None]
+    ) -> None:
+        stage = self.stage
+        if stage.is_unreachable:
+            return
+        settings = {
+            setting: self._as_stored(who.side, trait, setting, given.get(setting, NumberOrDice.of(usual)))
+            for setting, usual in trait.settings
+            if isinstance(usual, int | Dice)
+        }
+        first = next(iter(settings.values()), NumberOrDice())
+        stat, time = (who.side, trait.time_left(0)), 2 * minimum(turns, limits.ROUNDS)
+        stage.knowledge.include((Fact.STRENGTHS, stat), (first.number, first.which) if first.is_fixed else VARYING)
+        stage.knowledge.include((Fact.TURNS, stat), bounds(turns)[1])
+        counts, free = self._room_for(who, trait, first, time)
+        with stage.when(counts):
+            self._store(who, trait, free, time, settings)
+            announce()
+            if trait.helpless:
+                self.mechanics.stops_acting(self.scene, who)
 
     def _as_stored(self, side: int, trait: Trait, setting: str, value: NumberOrDice) -> NumberOrDice:
         """The same setting, with its dice counted among all that the side can be given for it."""

@@ -13,7 +13,7 @@ from yarps_sim.base.arrays import Floats
 from yarps_sim.combat.knowledge import Stat
 from yarps_sim.combat.shape import FOES, PARTY, UNRESOLVED, Combat
 from yarps_sim.engine.compile.programs import ENDING, Program
-from yarps_sim.engine.exact.markov_chain import TALLYING, note_lengths, run_once
+from yarps_sim.engine.exact.markov_chain import TALLYING, note_lengths, run_once, turns_of
 from yarps_sim.engine.runtime.frame import State
 from yarps_sim.engine.tally import Tally
 from yarps_sim.tracing.ops import RANDOM, STORING, Op
@@ -135,11 +135,9 @@ def solve(combat: Combat, program: Program) -> Tally:
     share = 1 / len(coins)
     for coin in coins:
         taken = [0, 0]
-        for number in range(1, combat.max_rounds + 1):
+        for number in range(combat.moment.round, combat.max_rounds + 1):
             ended = [0.0, 0.0, 0.0]
-            for winner, _ in combat.orders[coin]:
-                if number == 1 and combat.shape.surely_surprised == winner:
-                    continue
+            for winner, _ in turns_of(combat, combat.orders[coin], number):
                 loser = 1 - winner
                 taken[loser] += 1
                 able = share * declines[winner].after(taken[winner]).standing.chance

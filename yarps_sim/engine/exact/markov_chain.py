@@ -32,6 +32,13 @@ def _every_move(program: Program) -> list[Transition]:
     return [move for move in moves if move[0] in program.solved.routines]
 
 
+def turns_of(combat: Combat, order: Order, number: int) -> Order:
+    """The turns that are taken in the round with that number."""
+    shape, moment = combat.shape, combat.moment
+    idle, acted = shape.surely_surprised if number == 1 else None, moment.acted if number == moment.round else ()
+    return tuple((side, place) for side, place in order if side != idle and shape.labels[side][place] not in acted)
+
+
 def runs_every_routine(program: Program) -> bool:
     """Whether `solve` would leave out none of the program's rules."""
     return set(program.solved.routines) <= {*OPENING, *(name for name, _ in _every_move(program)), *FINISHING}
@@ -118,10 +125,10 @@ class _Chain:
             known += after.size
 
     def of_round(self, order: Order, number: int) -> Iterator[Transition]:
-        shape = self.combat.shape
-        idle = shape.surely_surprised if number == 1 else None
-        turns = [(shape.cohorts_at[side][place][0].turn, place) for side, place in order if side != idle]
-        return (move for move in _round_with(turns) if move in self.links)
+        cohorts_at = self.combat.shape.cohorts_at
+        turns = [(cohorts_at[side][place][0].turn, place) for side, place in turns_of(self.combat, order, number)]
+        has_started = number <= self.combat.moment.rounds_begun
+        return (move for move in _round_with(turns)[has_started:] if move in self.links)
 
 
 def solve(combat: Combat, program: Program, last_round: int) -> Tally:
@@ -133,7 +140,7 @@ def solve(combat: Combat, program: Program, last_round: int) -> Tally:
         branches.merge()
         state, chances = branches.state, branches.chances
     if last_round > 1:
-        state[CLOCK] = np.ones((1, chances.size), np.int16)
+        state[CLOCK] = np.full((1, chances.size), min(combat.moment.round, last_round), np.int16)
     chain = _Chain(combat, program, state, last_round)
     ending = chain.states[ENDING][0]
     over = np.array([ending == 1 + outcome for outcome in range(3)])
@@ -144,7 +151,8 @@ def solve(combat: Combat, program: Program, last_round: int) -> Tally:
     for coin, (orders, lanes) in product(coins, lineups):
         mass = np.zeros(chain.size)
         mass[lanes] = chances[lanes] / len(coins)
-        for number in range(0 if mass[ending != 0].any() else 1, combat.max_rounds + 1):  # 0 if it can be avoided
+        first = 0 if mass[ending != 0].any() else combat.moment.round  # 0 if it can be avoided
+        for number in range(first, combat.max_rounds + 1):
             for move in chain.of_round(orders[coin], number) if number else ():
                 sources, targets, shares = chain.links[move]
                 visits[move] += mass

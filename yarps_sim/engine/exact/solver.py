@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 from yarps_sim.base.errors import TooLarge
-from yarps_sim.combat.shape import FOES, PARTY, Combat, Group, Schedule
+from yarps_sim.combat.shape import FOES, PARTY, Combat, Schedule
 from yarps_sim.combat.stage import CROWD
 from yarps_sim.engine.compile.programs import ENDING, Program, learning, program_for
 from yarps_sim.engine.exact import duel, markov_chain
@@ -16,7 +16,7 @@ from yarps_sim.tracing.values import Block, Value, bounds
 
 MOST_SECONDS = 60
 MOST_DUEL_STATES = 5_000_000
-ONLY_WHEN_DOWN = ("slain", "away", "fell")  # each adds a state, where other stats multiply them
+ONLY_WHEN_DOWN = ("slain", "away", "fell", "out")  # each adds a state, where other stats multiply them
 
 
 @dataclass(frozen=True)
@@ -116,25 +116,25 @@ def _duel_seconds(survey: _Survey) -> float:
 
 def _chain_seconds(survey: _Survey) -> float:
     combat, states = survey.combat, survey.last_round
-    groups: tuple[Group, ...] = combat.shape.every_group
-    for group in groups:
-        counts = survey.values(group.side, group.first, with_overkill=True)
+    everyone = [(group.side, place) for group in combat.shape.every_group for place in group.places]
+    for side, place in everyone:
+        counts = survey.values(side, place, with_overkill=True)
         extra = sum(name in ONLY_WHEN_DOWN for name in counts)
-        states *= (math.prod(n for name, n in counts.items() if name not in ONLY_WHEN_DOWN) + extra) ** group.count
+        states *= math.prod(n for name, n in counts.items() if name not in ONLY_WHEN_DOWN) + extra
     for side, name in survey.pruned.stats:
         if side == ENDING[0] and (side, name) != ENDING:
             states *= survey.program.ranges[side, name][1] + 1
     ways = max(math.prod(survey.ways(survey.program.traced[name])) for name in survey.in_play)
     if states > markov_chain.MOST_STATES:
         raise TooLarge(f"it has up to 10^{math.log10(states * ways):.0f} states and rolls")
-    members, widest = sum(group.count for group in groups), max(map(combat.shape.size, (PARTY, FOES)))
+    members, widest = len(everyone), max(map(combat.shape.size, (PARTY, FOES)))
     return members * (states * ways * 1.2e-7 + combat.max_rounds * 2 * (states * widest * 1e-8 + 3e-5))
 
 
 def _is_plainly_too_large(combat: Combat) -> bool:
     """A quick test on life alone, which spares a large fight the cost of compiling for the solver."""
     lives = [life for side in (PARTY, FOES) for life in combat.starts(side, combat.shape.mechanics.LIFE)]
-    return len(lives) > 2 and math.prod(life + 1 for life in lives) > markov_chain.MOST_STATES
+    return len(lives) > 2 and math.prod(max(life, 0) + 1 for life in lives) > markov_chain.MOST_STATES
 
 
 def solver(combat: Combat) -> Solver:

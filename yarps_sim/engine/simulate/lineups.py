@@ -32,8 +32,8 @@ def _rows_of(combat: Combat, order: Order) -> Ints:
 
 def _positions(combat: Combat, coin: int, is_there: Ints) -> Ints:
     """Each one's position in the turn order of each lineup. Of n tied allies, the kth goes at (2k - 1) / 2n."""
-    order = combat.orders[coin]
-    rows, found = _rows_of(combat, order), np.empty(is_there.shape, np.int16)
+    order, favoured = combat.orders[coin], coin if combat.moment.favoured is None else combat.moment.favoured
+    rows, found = _rows_of(combat, order), np.full(is_there.shape, len(order), np.int16)
     found[rows] = np.arange(len(order))[:, None]
     for tied in combat.respread:
         tied_rows, sides = rows[tied], np.array([order[position][0] for position in tied])
@@ -41,7 +41,7 @@ def _positions(combat: Combat, coin: int, is_there: Ints) -> Ints:
         for side in (PARTY, FOES):
             counts = is_there[tied_rows[sides == side]].cumsum(axis=0)
             moments[sides == side] = (2 * counts - 1) / (2 * np.maximum(counts[-1], 1))
-        favoured_first = (sides != coin).argsort(kind="stable")
+        favoured_first = (sides != favoured).argsort(kind="stable")
         ranks = moments[favoured_first].argsort(axis=0, kind="stable").argsort(axis=0)
         found[tied_rows[favoured_first]] = tied.start + ranks
     return found
@@ -68,7 +68,7 @@ class Lineups:
     def __iter__(self) -> Iterator[tuple[Orders, Ints]]:
         """The turn orders of each lineup, without the absent, and the lanes that have it."""
         combat = self.combat
-        everyone = sorted(combat.orders[PARTY])
+        everyone = [(side, place) for side in (PARTY, FOES) for place in range(combat.shape.size(side))]
         by_coin = [_positions(combat, coin, self.is_there).argsort(axis=0).T.tolist() for coin in (PARTY, FOES)]
         for number, is_there in enumerate(self.is_there.T):
             first, second = (tuple(everyone[row] for row in rows[number] if is_there[row]) for rows in by_coin)

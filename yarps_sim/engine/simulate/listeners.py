@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from yarps_sim.base.arrays import Ints
+from yarps_sim.combat.moment import ALREADY_DEAD, ALREADY_DOWN
 from yarps_sim.combat.shape import PARTY, SIDES, Member, Schedule
 from yarps_sim.engine.runtime.draws import STRETCH
 from yarps_sim.engine.runtime.frame import Heard
@@ -31,6 +32,7 @@ class Record:
         self._fallen = np.zeros(len(fights), np.int16)  # in a day, only of the guests
         regulars = schedule[0].shape.group_at[PARTY][: schedule[0].shape.regulars]
         self._is_hero = [group.conduct.is_counted for group in regulars]
+        self._already = [schedule[0].starts(PARTY, stat) for stat in (ALREADY_DOWN, ALREADY_DEAD)]
         self._ever = np.zeros((len(STATES), len(regulars), len(fights) if self.is_day else 0), np.bool_)
 
     def _arrays(self) -> dict[str, Ints]:
@@ -89,8 +91,9 @@ class Record:
 
     def whole_day(self) -> Tally:
         day = self.headline(self.outcome >= 0)
-        for state, ever in zip(STATES, self._ever, strict=True):
-            day.update({(state, PARTY, place): int(np.count_nonzero(row)) for place, row in enumerate(ever)})
+        for state, ever, already in zip(STATES, self._ever, self._already, strict=True):
+            for place, row in enumerate(ever):
+                day[state, PARTY, place] = day["runs",] if already[place] else int(np.count_nonzero(row))
         return day
 
 

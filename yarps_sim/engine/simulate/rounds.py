@@ -14,7 +14,7 @@ from yarps_sim.engine.compile.pruning import TAKE
 from yarps_sim.engine.runtime.frame import VARIANT, Context, Frame, frame_for
 from yarps_sim.engine.simulate.field import Field
 from yarps_sim.engine.simulate.lineups import Lineups
-from yarps_sim.engine.simulate.turn_order import TurnOrders
+from yarps_sim.engine.simulate.turn_order import TurnOrders, still_to_come
 from yarps_sim.engine.tally import Tally
 
 STRAGGLERS = 6_000  # a batch with fewer fights left waits to join others, since calls then cost more than work
@@ -56,13 +56,16 @@ class RoundLoop:
                 self._count(field, 0)
                 self._finish(field)
                 continue
+            played = self.combat.moment.round - 1
+            if field.rounds is not None:
+                field.rounds += played
             for part in self._by_lineup(self._not_avoided(field)):
                 if not part.size:
                     continue
                 if part.size < STRAGGLERS:
-                    self.waiting[0].append(part)
+                    self.waiting[played].append(part)
                 else:
-                    self._play_on(part, 0, alone=True)
+                    self._play_on(part, played, alone=True)
         while self.waiting:
             played = min(self.waiting)
             for field in self._regrouped(self.waiting.pop(played)):
@@ -149,9 +152,13 @@ class RoundLoop:
         of_round = frame.names
         if field.rounds is not None:
             field.rounds += field.ending == 0
-        self.run("start round", frame)
+        turns, moment = self.orders.turns(field), self.combat.moment
+        if moment.is_under_way and number == moment.round:
+            turns = still_to_come(turns, self.combat.shape.labels, moment.acted)
+        else:
+            self.run("start round", frame)
         idle = self.combat.shape.surely_surprised if number == 1 else None
-        for cohort, place, is_due in self.orders.turns(field):
+        for cohort, place, is_due in turns:
             if cohort.side == idle:
                 continue
             turn, labels = self._frame_for_turn(frame, place, is_due), self.combat.shape.labels[cohort.side]

@@ -27,6 +27,20 @@ def _woven_in(shared: Shared, moves: tuple[TurnTaken, ...], number: int) -> Shar
     return woven
 
 
+def still_to_come(turns: Iterator[Turn], labels: list[list[str]], acted: frozenset[str]) -> Iterator[Turn]:
+    """The turns of a round that is under way, without those of the members with the `acted` labels."""
+    is_left = [np.array([label not in acted for label in side]) for side in labels]
+    for cohort, place, is_due in turns:
+        kept = is_left[cohort.side][place]
+        if kept.all():
+            yield cohort, place, is_due
+        elif kept.any():
+            assert not isinstance(place, int)
+            is_still_due = np.ones(kept.size, np.bool_) if is_due is None else is_due.copy()
+            is_still_due[is_still_due.nonzero()[0]] = kept
+            yield cohort, place[kept], is_still_due
+
+
 class TurnOrders:
     """The different turn orders of an encounter, numbered: for each side of the coin, each variant and each lineup."""
 

@@ -26,6 +26,7 @@ from yarps_sim.games.api.python_rules import RuleBook
 from yarps_sim.games.api.rules import Rules
 from yarps_sim.games.api.sheet import Sheet
 from yarps_sim.games.api.stat_blocks import StatBlocks
+from yarps_sim.games.api.tracker import Tracker
 from yarps_sim.games.forms.combatant import Forms
 from yarps_sim.games.traits.library import ready_made
 
@@ -112,6 +113,7 @@ class Game(ABC, Generic[R, S]):
     rule_phrases: ClassVar[Mapping[str, str]] = {}  # for a table of the rules, how one entry is said, as in "{} dice"
     uncharted: ClassVar[tuple[str, ...]] = ()  # worn stats that charts and cards leave out
     stopped_by: ClassVar[tuple[str, ...]] = ()  # tallies of what stops part of that roll without wearing out
+    tracker: ClassVar[Tracker] = Tracker()  # for [now]
     dials: ClassVar[Dials] = Dials()  # for adjust
     choices: ClassVar[tuple[Choice, ...]] = IN_ANY_GAME  # for tactics
     maker: ClassVar[Maker] = Maker()  # for playtest and prices

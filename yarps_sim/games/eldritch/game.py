@@ -28,6 +28,7 @@ from yarps_sim.games.eldritch.sheet.combatant import EldritchSheet
 from yarps_sim.games.eldritch.sheet.entry import DEFENCES, EldritchEntry
 from yarps_sim.games.eldritch.sheet.reading import read_sheet
 from yarps_sim.games.eldritch.stat_blocks.entry import EldritchStatBlocks
+from yarps_sim.games.eldritch.tracker import EldritchTracker
 
 
 class Eldritch(Game[EldritchRules, EldritchSheet]):
@@ -70,6 +71,7 @@ class Eldritch(Game[EldritchRules, EldritchSheet]):
     checker = EldritchChecker()
     ladders = (tuple(f"D{sides}" for sides in DIE_RANKS),)
     path_keys = PathKeys(item_names=("name", "effect"), edited=("abilities",), tables=("abilities", "start"))
+    tracker = EldritchTracker()
     dials = EldritchDials()
     choices = CHOICES
     maker = EldritchMaker()

@@ -22,6 +22,7 @@ from yarps_sim.games.yarps.ranks import ATTRIBUTES, RANKS, STANDING, read_diffic
 from yarps_sim.games.yarps.rules import WEAPON_SKILLS, YarpsRules
 from yarps_sim.games.yarps.sheet.combatant import YarpsEntry, YarpsSheet
 from yarps_sim.games.yarps.sheet.reading import read_sheet
+from yarps_sim.games.yarps.tracker import YarpsTracker
 
 
 class Yarps(Game[YarpsRules, YarpsSheet]):
@@ -50,6 +51,7 @@ class Yarps(Game[YarpsRules, YarpsSheet]):
     checker = YarpsChecker()
     ladders = (RANKS,)
     path_keys = PathKeys(naming=("combat_skill",), tables=("skills", "attributes", "start"))
+    tracker = YarpsTracker()
     dials = YarpsDials()
     maker = YarpsMaker()
     states = ("down", "dead", "badly_hurt", "untended")

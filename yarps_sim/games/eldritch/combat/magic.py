@@ -30,6 +30,7 @@ EFFECTS = {
 THROUGH_RESILIENCE = ("influence", "curse", "transmute", "banish")
 ON_ENEMIES = ("harm", "perceive", *THROUGH_RESILIENCE)
 BY_AMOUNT = ("curse", "augment", "fortify", "obscure")  # the stat of that name holds the amount
+HOLDS_AS, HELD_AS = "holds as", "held as"  # stats of a fight in progress: a number that a caster and his victim share
 PATIENCE = 3  # the most castings that a sensible caster spends on wearing down one Resilience
 
 
@@ -60,6 +61,19 @@ def release(scene: Scene, caster: Who) -> None:
             _victim(caster).set("held", 0)
             caster.set("holding", 0)
             scene.stage.tell("release", caster)
+
+
+def resume_holds(scene: Scene) -> None:
+    """A victim is found by his number, since his place depends on the batch."""
+    stage = scene.stage
+    for me in stage.members_who(stage.shape.every_group, lambda conduct: conduct.details.casts("influence")):
+        with me.if_standing(truth(me[HOLDS_AS]) & negation(scene.is_helpless(me))):
+            if not stage.is_unreachable:
+                enemies = stage.everyone(1 - me.side)
+                me.set(
+                    "holding", stage.across(enemies.side, equals(enemies[HELD_AS], me[HOLDS_AS]) * (enemies.place + 1))
+                )
+                _victim(me).set("held", 1)
 
 
 def _has_free_ally(scene: Scene, me: Who) -> Number:

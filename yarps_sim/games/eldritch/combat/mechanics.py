@@ -62,6 +62,9 @@ class EldritchMechanics(Mechanics):
     def stops_acting(self, scene: Scene, who: Who) -> None:
         magic.release(scene, who)
 
+    def resume(self, scene: Scene) -> None:
+        magic.resume_holds(scene)
+
     def allows(self, me: Who, attack: Attack) -> Number:
         if attack.details.needs == ARMED:
             return negation(me["disarmed"])

@@ -8,6 +8,7 @@ from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.names import fold
 from yarps_sim.dice.expression import Dice
+from yarps_sim.games.api.tracker import check_within
 from yarps_sim.games.api.validation import read_fight_dice
 from yarps_sim.games.eldritch.combat.defence import POOLS
 from yarps_sim.games.eldritch.rules import EldritchRules, Weapon
@@ -81,6 +82,5 @@ def reserves_of(
         if "toughness" in start and Dice in (type(entry.hit_points), type(entry.start.hit_points)):
             raise InputError("hit points that are rolled cannot start lower.")
         for name, value in start.items():
-            if value > full[name]:
-                raise InputError(f"{value} is more than their full {full[name]}.", name)
+            check_within(value, full[name], name)
     return full, start

@@ -14,6 +14,7 @@ from yarps_sim.games.yarps.resolution_table import Contest, ResolutionTable
 from yarps_sim.tracing.values import Number, equals, is_always, maximum, minimum, negation, where
 
 SUPERB = 6
+ALREADY_BADLY_HURT = "already badly hurt"  # a stat of a fight in progress
 
 
 @dataclass(frozen=True)
@@ -160,7 +161,8 @@ class YarpsMechanics(Mechanics):
                 if stage.shape.in_series:
                     who.set("lost", 1)
 
-        with stage.when(who.down & negation(who["slain"] | who["out"])):
+        stage.note(("badly_hurt",), who[ALREADY_BADLY_HURT], who)
+        with stage.when(who.down & negation(who["slain"] | who["lost"])):
             untended = {"none": 1, "all": 0, "held_field": has_lost}[self.first_aid]
             ends("untended", untended)
             with stage.when(negation(untended)):
