@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from yarps_sim.games.api.game import register
     from yarps_sim.games.api.house_rule import house_rule
     from yarps_sim.lab.builder import encounter_builder
+    from yarps_sim.lab.cells import conclusion, start_notebook
     from yarps_sim.questions.adjust.question import adjust as adjust
     from yarps_sim.questions.balance.question import balance as balance
     from yarps_sim.questions.builds.question import builds as builds
@@ -46,11 +47,12 @@ _MODULES = {
     "house_rule": "games.api.house_rule",
     "register": "games.api.game",
     "encounter_builder": "lab.builder",
+    **dict.fromkeys(("conclusion", "start_notebook"), "lab.cells"),
     "Estimate": "stats.estimates",
 }
 _REPORTING = {"report": "reporting.render.report", "verify": "reporting.verify.rerun"}
 __all__ = ["Estimate", "InputError", "RunError", "Scenario", "TooLarge", "__version__"]
-__all__ += ["encounter_builder", "house_rule", "load", "register", "report", "verify"]
+__all__ += ["conclusion", "encounter_builder", "house_rule", "load", "register", "report", "start_notebook", "verify"]
 __all__ += _QUESTIONS
 
 

@@ -12,7 +12,7 @@ import yarps_sim as ys
 from yarps_sim.cli import browser
 from yarps_sim.cli.answering import answering
 from yarps_sim.cli.reports import REPORTS
-from yarps_sim.questions.catalogue import QUESTIONS, Question
+from yarps_sim.questions.catalogue import FOR_DESIGNERS, FOR_GMS, GROUPS, QUESTIONS, Question
 from yarps_sim.questions.shared.command_line import Command
 
 ANSWERED = {question.name: question for question in (*QUESTIONS.values(), *REPORTS)}
@@ -69,10 +69,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for listed in ANSWERED.values():
-    app.command(listed.name, help=listed.summary)(lambda: None)
-for opener in (browser.app, browser.lab):
-    app.command(cls=_Command)(opener)
+app.command(cls=_Command, rich_help_panel=FOR_GMS)(browser.app)
+for listed in sorted(ANSWERED.values(), key=lambda question: GROUPS.index(question.group)):
+    app.command(listed.name, help=listed.summary, rich_help_panel=listed.group)(lambda: None)
+app.command(cls=_Command, rich_help_panel=FOR_DESIGNERS)(browser.lab)
 
 
 def _version(asked: bool) -> None:

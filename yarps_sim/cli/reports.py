@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from yarps_sim.questions.catalogue import WORKERS, Question
+from yarps_sim.questions.catalogue import FOR_AUTHORS, WORKERS, Question
 from yarps_sim.questions.shared.command_line import PRINTING, Command, Option, Positional, output_file
 
 REPORT = Command(
@@ -21,6 +21,6 @@ VERIFY = Command(
     PRINTING,
 )
 REPORTS = {
-    Question("report", "A report that a reader can verify."): REPORT,
-    Question("verify", "Whether a report's figures rerun.", ("plugin", *WORKERS)): VERIFY,
+    Question("report", "A report that a reader can verify.", group=FOR_AUTHORS): REPORT,
+    Question("verify", "Whether a report's figures rerun.", ("plugin", *WORKERS), group=FOR_AUTHORS): VERIFY,
 }

@@ -35,10 +35,12 @@ class Distribution:
     def at_least(self) -> Floats:
         return cast(Floats, np.minimum(self.chances[::-1].cumsum()[::-1], 1.0))
 
+    def quantiles(self, shares: Floats) -> Ints:
+        """For each share, the least value that at least this share of rolls do not exceed."""
+        return self.values[np.minimum(self.at_most.searchsorted(shares - 1e-12), self.values.size - 1)]
+
     def quantile(self, share: float) -> int:
-        """The least value that at least this share of rolls do not exceed."""
-        place = int(self.at_most.searchsorted(share - 1e-12))
-        return int(self.values[min(place, self.values.size - 1)])
+        return int(self.quantiles(np.asarray(share)))
 
     def against(self, other: "Distribution") -> tuple[float, float, float]:
         """The chances to win, tie and lose."""

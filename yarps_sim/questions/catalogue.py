@@ -14,6 +14,13 @@ METHOD = ("runs", "precision", "exact", "seed")
 WORKERS = ("workers", "scheduler")
 EVERY_OPTION = (*CHANGES, *METHOD, *WORKERS)
 SIMULATED = (*CHANGES, "runs", "seed", *WORKERS)
+# The headings of `yarps --help`, in order.
+FOR_GMS, FOR_DESIGNERS, FOR_AUTHORS, FOR_REFERENCE = GROUPS = (
+    "For GMs",
+    "For designers",
+    "For authors",
+    "Rolls and reference",
+)
 
 
 class Question(NamedTuple):
@@ -21,6 +28,7 @@ class Question(NamedTuple):
     summary: str  # for `yarps --help`
     options: tuple[str, ...] = EVERY_OPTION
     in_studies: bool = True
+    group: str = FOR_REFERENCE
 
     @property
     def package(self) -> str:
@@ -32,31 +40,39 @@ class Question(NamedTuple):
         return function
 
 
-_TABLE = (
-    Question("fight", "Who wins, how fast, at what cost to whom; how dangerous it is."),
-    Question("replay", "One of the simulated fights, blow by blow.", SIMULATED),
-    Question("compare", "What each variant changes, in every measure."),
-    Question("sweep", "A fight for every cell of a grid."),
-    Question("tune", "The last value that keeps a goal, or the nearest to an even fight."),
-    Question("adjust", "The smallest changes that bring a fight to a goal, each with the line to paste."),
-    Question("suggest", "Five kinds of encounter, made up to keep a goal for the party.", SIMULATED),
-    Question("tactics", "The best plan that a table could follow, and what each choice is worth.", SIMULATED),
-    Question("card", "One printable page for each encounter, to run it from.", in_studies=False),
-    Question("records", "Who deals the damage, who falls first, when it is settled; every fight as rows.", SIMULATED),
-    Question("sheet", "Each combatant as understood: their attack, their defences and the points spent.", CHANGES),
-    Question("roll", "A roll's distribution, or its odds against another.", (*METHOD, *WORKERS)),
-    Question("check", "One check. The way in which the ability is written tells the game."),
-    Question("train", "The weeks or months that an improvement takes.", CHANGES),
-    Question("table", "Every ability against every difficulty."),
-    Question("rules", "Every rule and ruling, with its value and basis.", CHANGES),
-    Question("traits", "The ready-made traits, house rules and conditions, with their settings.", CHANGES),
-    Question("examples", "The bundled examples.", (), in_studies=False),
-    Question("weights", "What each possible purchase adds, and its fair price."),
-    Question("builds", "The best builds for a budget, and what beats what."),
-    Question(
-        "balance", "Which rule numbers drive the game, and the smallest changes that reach your goals.", SIMULATED
+_TABLE = {
+    FOR_GMS: (
+        Question("fight", "Who wins, how fast, at what cost to whom; how dangerous it is."),
+        Question("replay", "One of the simulated fights, blow by blow.", SIMULATED),
+        Question("tune", "The last value that keeps a goal, or the nearest to an even fight."),
+        Question("adjust", "The smallest changes that bring a fight to a goal, each with the line to paste."),
+        Question("suggest", "Five kinds of encounter, made up to keep a goal for the party.", SIMULATED),
+        Question("tactics", "The best plan that a table could follow, and what each choice is worth.", SIMULATED),
+        Question("card", "One printable page for each encounter, to run it from.", in_studies=False),
+        Question("sheet", "Each combatant as understood: their attack, their defences and the points spent.", CHANGES),
+        Question("examples", "The bundled examples.", (), in_studies=False),
     ),
-    Question("playtest", "What a change does to the whole game.", SIMULATED),
-    Question("prices", "A table of prices under which points foretell who wins.", SIMULATED),
-)
-QUESTIONS = {question.name: question for question in _TABLE}
+    FOR_DESIGNERS: (
+        Question("compare", "What each variant changes, in every measure."),
+        Question("sweep", "A fight for every cell of a grid."),
+        Question(
+            "records", "Who deals the damage, who falls first, when it is settled; every fight as rows.", SIMULATED
+        ),
+        Question("playtest", "What a change does to the whole game.", SIMULATED),
+        Question(
+            "balance", "Which rule numbers drive the game, and the smallest changes that reach your goals.", SIMULATED
+        ),
+        Question("weights", "What each possible purchase adds, and its fair price."),
+        Question("builds", "The best builds for a budget, and what beats what."),
+        Question("prices", "A table of prices under which points foretell who wins.", SIMULATED),
+    ),
+    FOR_REFERENCE: (
+        Question("roll", "A roll's distribution, or its odds against another.", (*METHOD, *WORKERS)),
+        Question("check", "One check. The way in which the ability is written tells the game."),
+        Question("table", "Every ability against every difficulty."),
+        Question("train", "The weeks or months that an improvement takes.", CHANGES),
+        Question("rules", "Every rule and ruling, with its value and basis.", CHANGES),
+        Question("traits", "The ready-made traits, house rules and conditions, with their settings.", CHANGES),
+    ),
+}
+QUESTIONS = {one.name: one._replace(group=group) for group, questions in _TABLE.items() for one in questions}

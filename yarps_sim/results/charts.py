@@ -55,6 +55,7 @@ class Curves(Chart):
     percent: bool = True
     levels: Sequence[float] = ()  # dashed lines across it
     level_label: str = "Goal"
+    joined: bool = True  # or else they are points, and `x` may repeat
 
 
 @dataclass(frozen=True)

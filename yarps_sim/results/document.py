@@ -5,16 +5,19 @@ import html
 import io
 import re
 import unicodedata
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 from yarps_sim.base.names import printable
+from yarps_sim.stats.phrases import counted, listed
 
 # Widths of screen, in pixels. A table says the least that it fits, and below that a report stacks each row's cells.
 STACKED_BELOW = (320, 360, 390, 560, 830)
 SMALL_TYPE_BELOW = 560  # a report sets its tables tighter there
 PAGE_MARGINS = 32
+LONG_PASSAGE, LONG_ANSWER = 16, 40  # rows or lines, past which a notebook folds them
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,13 @@ class Lines:
     lines: Sequence[str]
 
 
+@dataclass(frozen=True)
+class Pastes(Lines):
+    """Changes to paste. Its `lines` are options for the command line, and a notebook shows the `changes` instead."""
+
+    changes: Sequence[Mapping[str, Any]]
+
+
 Passage = Grid | Lines
 
 
@@ -43,7 +53,11 @@ class Document:
 
     @property
     def shown(self) -> list[Passage]:
-        return [block for block in self.blocks if (block.rows if isinstance(block, Grid) else block.lines)]
+        return [block for block in self.blocks if _length(block)]
+
+
+def _length(block: Passage) -> int:
+    return len(block.rows if isinstance(block, Grid) else block.lines)
 
 
 def first_rows(rows: Sequence[Sequence[str]], most: int) -> list[Sequence[str]]:
@@ -123,10 +137,39 @@ def html_block(block: Passage) -> str:
     return f"{title}{table_box(block)}{table}</div>"
 
 
+def _notebook_block(block: Passage) -> str:
+    if not isinstance(block, Pastes):
+        return html_block(block)
+    items = "".join(f"<li><code>{_escaped(repr(dict(changes)))}</code></li>\n" for changes in block.changes)
+    return f"<h4>{_escaped(block.title)}, as <code>set=</code></h4>\n<ol>\n{items}</ol>"
+
+
+def _folded(blocks: Sequence[Passage]) -> Iterator[str]:
+    """Each passage as HTML. Those that are long, or would make the answer long, are folded together."""
+    room = LONG_ANSWER
+
+    def is_folded(block: Passage) -> bool:
+        nonlocal room
+        if isinstance(block, Pastes):
+            return False
+        if _length(block) > LONG_PASSAGE:
+            return True
+        room -= _length(block)
+        return room < 0
+
+    for folded, neighbours in groupby(blocks, is_folded):
+        some = list(neighbours)
+        inner = "\n".join(map(_notebook_block, some))
+        titles = [block.title or ("Table" if isinstance(block, Grid) else "Notes") for block in some]
+        summary = f"{listed(list(dict.fromkeys(titles)), 3)} ({counted(sum(map(_length, some)), 'line')})"
+        yield f"<details><summary>{_escaped(summary)}</summary>\n{inner}\n</details>" if folded else inner
+
+
 def to_html(document: Document) -> str:
+    """An answer as a notebook shows it."""
     verdict = [_escaped(line) for line in document.verdict]
     parts = [f"<h3>{_escaped(document.title)}</h3>", *(f"<p><strong>{line}</strong></p>" for line in verdict[:1])]
-    parts += [*(f"<p>{line}</p>" for line in verdict[1:]), *map(html_block, document.shown)]
+    parts += [*(f"<p>{line}</p>" for line in verdict[1:]), *_folded(document.shown)]
     parts.append(f"<p><small>{_escaped(document.footer)}</small></p>")
     # The classes keep a notebook from reading a name with dollar signs as mathematics.
     return (

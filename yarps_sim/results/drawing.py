@@ -279,12 +279,17 @@ def _column_labels(ax: Axes, labels: Sequence[object]) -> None:
 
 def _curves(ax: Axes, chart: Curves) -> None:
     numeric = all(isinstance(value, int | float) and not isinstance(value, bool) for value in chart.x)
-    x = np.array(chart.x if numeric else range(len(chart.x)))
+    places = {text: place for place, text in enumerate(dict.fromkeys(map(str, chart.x)))}
+    x = np.array(chart.x if numeric else [places[str(value)] for value in chart.x])
     order, handles = x.argsort(), []
     for colour, marker, estimates in zip(_colours(chart), MARKERS, chart.series.values(), strict=False):
         values, lows, highs = _ends(estimates)[:, order]
-        ax.fill_between(x[order], lows, highs, color=colour, alpha=0.2, linewidth=0)
-        handles += ax.plot(x[order], values, color=colour, marker=marker if x.size <= 40 else "", markersize=4.5)
+        if chart.joined:
+            ax.fill_between(x[order], lows, highs, color=colour, alpha=0.2, linewidth=0)
+            handles += ax.plot(x[order], values, color=colour, marker=marker if x.size <= 40 else "", markersize=4.5)
+        else:
+            ax.vlines(x[order], lows, highs, color=colour, alpha=0.3)
+            handles += ax.plot(x[order], values, color=colour, marker=marker, markersize=4, linestyle="")
     names = list(chart.series)[: len(handles)]
     if levels := [ax.axhline(level, color=INK, linestyle="--", linewidth=1) for level in chart.levels]:
         handles, names = [*handles, levels[0]], [*names, chart.level_label]
@@ -293,7 +298,7 @@ def _curves(ax: Axes, chart: Curves) -> None:
             MaxNLocator(6 if _is_narrow(ax) else 10, integer=x.dtype.kind == "i", steps=[1, 2, 5, 10])
         )
     else:
-        _column_labels(ax, chart.x)
+        _column_labels(ax, list(places))
     if chart.percent:
         ax.yaxis.set_major_formatter(_percent)
     _set_x_label(ax, chart.x_label)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
@@ -75,9 +76,27 @@ class Rounds:
     median: int
     p90: int
 
+    def __float__(self) -> float:
+        return self.mean.value
+
+
+class MeasureAttribute:
+    """Gives a measure as the attribute of the same name."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, figures: "Figures | None", owner: type) -> Estimate:
+        return figures.measure(self.name) if figures is not None else cast(Estimate, self)
+
 
 class Figures:
     """`runs` is None where the tally holds exact chances. Intervals reach `z` standard errors each way."""
+
+    party, foes, unresolved = MeasureAttribute(), MeasureAttribute(), MeasureAttribute()
+    defeat, wipe, any_down, any_death = MeasureAttribute(), MeasureAttribute(), MeasureAttribute(), MeasureAttribute()
+    foes_down, foes_fled, objective_met = MeasureAttribute(), MeasureAttribute(), MeasureAttribute()
+    party_down, party_fled, objective_failed = MeasureAttribute(), MeasureAttribute(), MeasureAttribute()
 
     def __init__(self, tally: Tally, runs: int | None, danger_rows: DangerRows, z: float = Z95) -> None:
         self.tally, self.runs, self.danger_rows, self.z = tally, runs, danger_rows, z
@@ -146,22 +165,6 @@ class Figures:
             return f"{self.happens(ways[0])} {how_often(self.defeat)}"
         commonest = self.happens(ways[0]).replace("the party", "; most often it", 1).rstrip(",") if ways else ""
         return f"{HAPPENS['defeat']} {how_often(self.defeat)}{commonest}"
-
-    @property
-    def defeat(self) -> Estimate:
-        return self.measure("defeat")
-
-    @property
-    def wipe(self) -> Estimate:
-        return self.measure("wipe")
-
-    @property
-    def any_down(self) -> Estimate:
-        return self.measure("any_down")
-
-    @property
-    def any_death(self) -> Estimate:
-        return self.measure("any_death")
 
     @property
     def rounds(self) -> Rounds:

@@ -146,7 +146,7 @@ class Panel:
             whose=self.whose,
         )
 
-    def curves(self, title: str, x: Sequence[object], x_label: str, levels: Sequence[float] = ()) -> Chart:
+    def curves(self, title: str, x: Sequence[object], x_label: str, levels: Sequence[float] = ()) -> Curves:
         """A curve for each measure, through the lines, which lie at `x`. The measures must have one scale."""
         measures = self._measures
         series = {measure.heading: [figure for _, figure in self.known(measure.name)] for measure in measures}

@@ -11,7 +11,7 @@ from rich.table import Table
 from rich.text import Text
 
 from yarps_sim.base.names import printable
-from yarps_sim.results.document import Document, Grid
+from yarps_sim.results.document import Document, Grid, Pastes
 
 PIPE_WIDTH = 110
 SCREEN_WIDTH, SCREEN_HEIGHT = 80, 23  # a small terminal, less the line of the prompt
@@ -76,7 +76,7 @@ def show(document: Document, file: IO[str] | None = None, pipe_width: int = PIPE
                 console.print(table, crop=False)
         else:
             for line in block.lines:
-                console.print(_text(line), soft_wrap=line.startswith("--"))  # options are pasted, and must stay whole
+                console.print(_text(line), soft_wrap=isinstance(block, Pastes))  # which must stay whole
     console.print()
     console.print(_text(document.footer, "dim"))
 

@@ -115,7 +115,9 @@ def split_setting(text: str) -> tuple[str, str]:
 
 
 def read_settings(texts: Sequence[str]) -> Table:
-    return {path: read_value(value) for path, value in map(split_setting, texts)}
+    """In these a letter that a shell would change can be written by its number, as \\u0022 for a quotation mark."""
+    whole = (re.sub(r"\\u(00[0-7][0-9a-f])", lambda found: chr(int(found[1], 16)), text) for text in texts)
+    return {path: read_value(value) for path, value in map(split_setting, whole)}
 
 
 def _numbers(text: str, ends: tuple[str, str], written_step: str | None) -> list[int | float]:

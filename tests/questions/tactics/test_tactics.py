@@ -57,7 +57,7 @@ def test_json_frames_and_charts(pack):
     defeats = pack.to_frame().query("measure == 'defeat'").set_index("play")["value"]
     assert defeats["usual"] == pack.usual.defeat.value
     assert list(pack.to_frame("choices")["measure"]) == ["defeat", "any_death", "any_down"]
-    assert pack.chart("choices").estimates == [pack.choices[0].gain.scaled(100)]
+    assert pack.chart("choices").estimates == [pack.choices[0].gain.scaled(-100)]  # fewer defeats, as in the grid
     assert pack.chart().estimates[1] == pack.usual.defeat.scaled(100)
 
 

@@ -6,7 +6,7 @@ from yarps_sim.base.names import Table
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.fight.view import warnings
 from yarps_sim.questions.shared.goals import BROKEN, KEPT, Goals
-from yarps_sim.questions.shared.suggestions import Suggestion, SuggestionsResult
+from yarps_sim.questions.shared.suggestions import Suggestion, SuggestionsResult, to_paste
 from yarps_sim.results.document import Document, Lines, Passage
 from yarps_sim.results.panel import PanelLine
 from yarps_sim.results.result import footer, runs_of
@@ -52,6 +52,6 @@ class Adjustment(SuggestionsResult):
         }
 
     def document(self) -> Document:
-        pasted = Lines("To paste, in the same order", [suggestion.line for suggestion in self.suggestions])
+        pasted = to_paste([suggestion.changes for suggestion in self.suggestions])
         blocks: list[Passage] = [self._numbered("Any one of these", self._lines()[1:]), pasted, Lines("", self.notes)]
         return Document(self.baseline.title, [*self.verdict, *warnings(self.baseline.scenario)], blocks, self.footer)

@@ -17,7 +17,7 @@ from yarps_sim.engine.tally import BRIEF, Tally
 from yarps_sim.questions.shared.course.measures import NOT_OF_A_SERIES, Course, is_of_the_course
 from yarps_sim.questions.shared.course.tally import count_course
 from yarps_sim.questions.shared.readings import Readings
-from yarps_sim.results.figures import GRAVITY, Figures
+from yarps_sim.results.figures import GRAVITY, Figures, MeasureAttribute
 from yarps_sim.results.result import Rows, Tables, footer
 from yarps_sim.sampling.counters import Counter, count_everything
 from yarps_sim.sampling.sampler import sample_one
@@ -98,6 +98,7 @@ class FightFigures(Figures):
     readings: Readings | None = None
     workers: int | None = 1  # for what is worked out later
     day: FightFigures | None = None  # of an encounter
+    comeback, settled = MeasureAttribute(), MeasureAttribute()
 
     def __init__(
         self,

@@ -27,6 +27,7 @@ from yarps_sim.results.result import Charts, Result, Rows, Tables, changed_rules
 from yarps_sim.sampling.sampler import sample_one, stream
 from yarps_sim.sampling.work import Options, Work, usual_runs
 from yarps_sim.scenarios.scenario import Scenario, Source
+from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.phrases import counted
 
 if TYPE_CHECKING:
@@ -171,6 +172,14 @@ class Records(Result):
         if self.scenario.is_series:
             raise InputError("each encounter of a series has a course of its own. See `courses`.")
         return next(iter(self.courses.values()))
+
+    @property
+    def comeback(self) -> Estimate:
+        return self.course.comeback
+
+    @property
+    def settled(self) -> Estimate:
+        return self.course.settled
 
     @property
     def footer(self) -> str:

@@ -7,9 +7,10 @@ from functools import cached_property
 from typing import Any, Unpack
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from yarps_sim.base.arrays import Floats, Ints, add_up
-from yarps_sim.base.errors import TooLarge
+from yarps_sim.base.errors import InputError, TooLarge
 from yarps_sim.base.names import Table
 from yarps_sim.dice.distribution import Distribution
 from yarps_sim.dice.exact import MOST_VALUES
@@ -107,6 +108,19 @@ class Roll(Result):
 
     def at_most(self, total: float) -> float:
         return min(1.0, float(self.distribution.chances[self.distribution.values <= total].sum()))
+
+    def cdf(self, total: ArrayLike) -> Any:
+        """The chance of at most a total, or of each in an array, as in `scipy.stats`."""
+        totals = np.asarray(total, float)
+        chances = np.append(0.0, self.distribution.at_most)[self.distribution.values.searchsorted(totals, "right")]
+        return np.where(np.isnan(totals), np.nan, chances)[()]
+
+    def ppf(self, share: ArrayLike) -> Any:
+        """The least total whose `cdf` reaches a share, or each in an array. It turns a uniform sample into rolls."""
+        shares = np.asarray(share, float)
+        if not np.all((shares >= 0) & (shares <= 1)):
+            raise InputError("a share must be from 0 to 1.")
+        return self.distribution.quantiles(shares)
 
     @property
     def counts(self) -> list[float]:
@@ -210,8 +224,8 @@ def roll(expression: str | int, vs: str | int | None = None, **options: Unpack[O
         vs: Other dice to roll against.
 
     Returns:
-        A roll with `mean`, `sd`, `pmf`, `at_least(total)`, `at_most(total)`, `quantile(share)` and `sample(size)`. With
-        `vs`, `odds` has the chances to win, tie and lose.
+        A roll with `mean`, `sd`, `pmf`, `at_least(total)`, `at_most(total)`, `quantile(share)` and `sample(size)`, and
+        `cdf` and `ppf`, which also take arrays. With `vs`, `odds` has the chances to win, tie and lose.
 
     Example:
         >>> import yarps_sim as ys

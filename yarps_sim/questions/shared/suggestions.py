@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 from abc import abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -10,35 +9,45 @@ from dataclasses import dataclass, replace
 from yarps_sim.base.names import Table
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.shared.goals import Goals
-from yarps_sim.results.document import Grid
+from yarps_sim.results.document import Grid, Pastes
 from yarps_sim.results.marks import Marked
 from yarps_sim.results.panel import Panel, PanelLine
 from yarps_sim.results.result import Charts, Result, Tables
 
 
 def _quoted(argument: str) -> str:
-    """Quote a shell argument. Double quotes are preferred, since they also work on Windows."""
+    """Quote an argument so that sh, cmd.exe and PowerShell all read it alike.
+
+    They share only double quotes, and no escape. So what is special to one of them is written as `--set` reads it.
+    """
     if re.fullmatch(r"[\w.=+-]+", argument):
         return argument
-    return shlex.quote(argument) if re.search(r'["$`\\!%]', argument) else f'"{argument}"'
+    return '"' + re.sub(r'["$`\\!%\x00-\x1f]', lambda found: f"\\u{ord(found[0]):04x}", argument) + '"'
 
 
-def _inline(value: object) -> str:
+def _inline(value: object, is_key: bool = False) -> str:
     """A value as TOML on one line. Texts are in single quotes, which leaves the double ones for the shell."""
     if isinstance(value, dict):
-        keys = (key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else _inline(key) for key in value)
+        keys = (key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else _inline(key, is_key=True) for key in value)
         pairs = zip(keys, value.values(), strict=True)
         return "{" + ", ".join(f"{key}={_inline(item)}" for key, item in pairs if item is not None) + "}"
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_inline, value))}]"
-    if isinstance(value, str) and "'" not in value and value.isprintable():
-        return f"'{value}'"
+    if isinstance(value, str) and value.isprintable():
+        if "'" not in value:
+            return f"'{value}'"
+        if "'''" not in value and not is_key:
+            return f"'''{value}'''"
     return json.dumps(value, ensure_ascii=False, default=str)
 
 
 def set_options(changes: Table) -> str:
     typed = {path: value if isinstance(value, str) else _inline(value) for path, value in changes.items()}
     return " ".join(f"--set {_quoted(f'{path}={value}')}" for path, value in typed.items())
+
+
+def to_paste(changes: list[Table]) -> Pastes:
+    return Pastes("To paste, in the same order", [set_options(one) for one in changes], changes)
 
 
 @dataclass(frozen=True)

@@ -141,5 +141,5 @@ def uneven_mirror(scenario: Scenario) -> Iterator[str]:
     if party == foes and tactics[PARTY] != tactics[FOES]:
         yield (
             "Both sides have the same sheets, but only one picks sensibly. "
-            f"For an even fight: --set rules.foes_target={rules.party_target}"
+            f"For an even fight, set rules.foes_target={rules.party_target}"
         )

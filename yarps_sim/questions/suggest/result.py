@@ -6,7 +6,7 @@ from statistics import mode
 from yarps_sim.base.names import Table
 from yarps_sim.questions.fight.view import warnings
 from yarps_sim.questions.shared.goals import Goals
-from yarps_sim.questions.shared.suggestions import Suggestion, SuggestionsResult
+from yarps_sim.questions.shared.suggestions import Suggestion, SuggestionsResult, to_paste
 from yarps_sim.questions.suggest.search import WANTED
 from yarps_sim.results.document import Document, Lines, Passage
 from yarps_sim.results.panel import PanelLine
@@ -94,7 +94,7 @@ class Encounters(SuggestionsResult):
         kinds = [replace(line, label=line.columns["kind"]) for line in self._lines() if self.suggestions]
         blocks: list[Passage] = [
             self._numbered("Kind", kinds),
-            Lines("To paste, in the same order", [one.line for one in self.suggestions]),
+            to_paste([one.changes for one in self.suggestions]),
             Lines("", self.notes),
         ]
         return Document(self.scenario.title, [*self.verdict, *self._warnings()], blocks, self.footer)

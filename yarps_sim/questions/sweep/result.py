@@ -6,6 +6,7 @@ import pickle
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from statistics import StatisticsError, correlation
 from typing import Any
 
 from yarps_sim.base.names import Table, fold
@@ -47,6 +48,11 @@ def _whole_percent(chance: Estimate) -> str:
     return text
 
 
+def cell_count(axes: dict[str, list[Any]], is_grid: bool) -> int:
+    sizes = [len(values) for values in axes.values()]
+    return math.prod(sizes) if is_grid else sizes[0]
+
+
 class Cell:
     """One cell of a sweep. Its tallies are pickled to save memory, since a sweep may have 100,000 cells."""
 
@@ -76,6 +82,7 @@ class Sweep(Result):
     seed: int
     goals: Goals | None = None
     measures: Sequence[str] = ()  # that were asked for
+    is_grid: bool = True  # or else each of the `axes` has a value for each cell
     stopped: str = ""  # why it is not complete
 
     @property
@@ -89,10 +96,8 @@ class Sweep(Result):
 
     @property
     def warning(self) -> str:
-        return (
-            f"{self.stopped}: only {len(self.cells):,} of "
-            f"{math.prod(map(len, self.axes.values())):,} cells are finished."
-        )
+        count = cell_count(self.axes, self.is_grid)
+        return f"{self.stopped}: only {len(self.cells):,} of {count:,} cells are finished."
 
     @property
     def _named_measures(self) -> list[str]:
@@ -199,7 +204,7 @@ class Sweep(Result):
     def most(self) -> Rows:
         """The most foes that keep the fight within each label. Empty unless the last path is a rising count of foes."""
         *_, (path, counts) = self.axes.items()
-        if not (self.complete and is_rising_count(path, counts)):
+        if not (self.complete and self.is_grid and is_rising_count(path, counts)):
             return []
         names, _, rows = self._matrix(self.cells, None)
         return [
@@ -264,7 +269,7 @@ class Sweep(Result):
         sizes = [len(values) for values in self.axes.values()]
         if len(self.cells) > 24 and len(sizes) > 1 and self.most and not (self.goals or self.measures):
             return [most_grid(self.most, self.axes)]
-        if len(sizes) == 2 and len(self.cells) >= 16 and sizes[1] <= 7:
+        if self.is_grid and len(sizes) == 2 and len(self.cells) >= 16 and sizes[1] <= 7:
             return self._matrix_grids()
         return [self._list_grid()]
 
@@ -317,7 +322,23 @@ class Sweep(Result):
             self._finding(name), labels, columns, values, *titles, cells, measure.is_share, harms=[measure.harm]
         )
 
+    def _scatter(self, name: str) -> Chart:
+        """A point for each cell, along the path that goes most closely with the measure."""
+        figures = [summary[name].value for _, summary in self._summaries]
+
+        def closeness(path: str) -> float:
+            try:
+                return abs(correlation([cell.values[path] for cell in self.cells], figures))
+            except (StatisticsError, TypeError):  # nothing varies, or the values are no numbers
+                return 0
+
+        path = max(self.axes, key=closeness)
+        values, x_label = [cell.values[path] for cell in self.cells], path_in_words(path, self.scenario.game)
+        return replace(self._panel([name]).curves(self._finding(name), values, capitalised(x_label)), joined=False)
+
     def _chart(self, name: str) -> Chart:
+        if not self.is_grid:
+            return self._scatter(name)
         if len(self.axes) == 1:
             return self._curves([name])
         (few, few_values), (many, many_values), *more = sorted(self.axes.items(), key=lambda axis: len(axis[1]))
@@ -335,12 +356,13 @@ class Sweep(Result):
         return Curves(self._finding(name), many_values, series, x_label, measure.heading, measure.is_share, harms=harms)
 
     def _usual_chart(self) -> Chart:
-        if len(self.axes) > 1 or not Measure.of(self.leading).is_share or is_of_the_course(self.leading):
+        is_one_curve = len(self.axes) > 1 or not self.is_grid
+        if is_one_curve or not Measure.of(self.leading).is_share or is_of_the_course(self.leading):
             return self._chart(self.leading)
         return self._curves(list(dict.fromkeys([self.leading, "any_death", "any_down"])))
 
     def charts(self) -> Charts:
         charts: dict[str, Callable[[], Chart]] = {"sweep": self._usual_chart}
-        if len(self.axes) > 1:
+        if self.is_grid and len(self.axes) > 1:
             charts["heat"] = lambda: self._heat(self.leading)
         return charts | {name: partial(self._chart, name) for name in (*MEASURES, *self._other_measures)}
