@@ -195,6 +195,16 @@ def test_what_a_search_changes_shares_a_batch(path, values):
     assert_alike(scenarios, [range(60)])
 
 
+def test_rulings_that_are_numbers_share_their_steps_and_count_as_they_do_alone():
+    rulings = [("cost", 0), ("cost", 4), ("amount", 4), ("heal_between", False), ("restore_raises", False)]
+    evening = ys.load("evening").set({"party.*.toughness": 10})
+    scenarios = [evening, *(evening.set({f"rules.{name}": value}) for name, value in rulings)]
+    for combats in zip(*(scenario.schedule for scenario in scenarios), strict=True):
+        ((batch, _),) = batches(combats)
+        assert len(batch.shape.cohorts) == len(combats[0].shape.cohorts)
+    assert_alike(scenarios, [range(60)])
+
+
 def test_the_start_of_a_day_is_played_once(monkeypatch):
     played, play_encounter = [], day.Day._play_encounter
 

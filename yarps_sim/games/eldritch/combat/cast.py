@@ -15,7 +15,20 @@ from yarps_sim.games.api.occasion import Occasion, RestEntry
 from yarps_sim.games.api.validation import Regained, read_fight_dice, validate
 from yarps_sim.games.eldritch.combat import magic, options
 from yarps_sim.games.eldritch.combat.defence import EVERY_POOL
-from yarps_sim.games.eldritch.combat.kit import ARMED, DISARMED, DISARMS, TIGHT, EldritchKit, Outlook, Spell, ranked
+from yarps_sim.games.eldritch.combat.kit import (
+    ARMED,
+    CAN_BE_RAISED,
+    DISARMED,
+    DISARMS,
+    HEALINGS,
+    TIGHT,
+    EldritchKit,
+    Outlook,
+    Spell,
+    amount_stat,
+    cost_stat,
+    ranked,
+)
 from yarps_sim.games.eldritch.combat.mechanics import RESTED, EldritchMechanics
 from yarps_sim.games.eldritch.combat.optimal_defence import check_size
 from yarps_sim.games.eldritch.rules import EldritchRules
@@ -24,7 +37,6 @@ from yarps_sim.games.eldritch.sheet.attacks import mean_effect
 from yarps_sim.games.eldritch.sheet.combatant import EldritchSheet
 
 EldritchSide = Sequence[EldritchSheet]
-MOST_HEALINGS = 40
 
 
 class EldritchRest(RestEntry):
@@ -70,6 +82,8 @@ class Cast:
         ]
         with at("rest"):
             self.rest = validate(EldritchRest, occasion.rest) if occasion.rest else None
+        heals = _casts([*sides[0], *sides[1]], "restore") or not occasion.words.isdisjoint(("heal", "toughness"))
+        self.raises = heals and rules.restore_raises
         self.all_pools = rules.pools_per_attack == "all" and any(
             self._has_choice(sheet, side) for side in (0, 1) for sheet in sides[side]
         )
@@ -93,9 +107,8 @@ class Cast:
         return any(len(pools.intersection(answer)) > 1 for answer in self.answers[1 - side])
 
     def mechanics(self) -> EldritchMechanics:
-        rules, everyone = self.rules, [*self.sides[0], *self.sides[1]]
+        rules = self.rules
         wounds = sorted(rules.wounds or [], key=lambda row: -row.threat)
-        heals = _casts(everyone, "restore") or not self.occasion.words.isdisjoint(("heal", "toughness"))
         return EldritchMechanics(
             all_pools=self.all_pools,
             disarm_by=rules.disarm_by if any(self.disarms) else "",
@@ -103,7 +116,6 @@ class Cast:
                 resilience_wears=any(self.resisted) and rules.resilience_mode == "pool",
                 sensible=any(self.resisted) and rules.casting == "sensible",
             ),
-            raises=heals and rules.restore_raises,
             wounds=tuple((Fraction(row.below).limit_denominator(500), row.threat) for row in wounds),
             regained=tuple(getattr(self.rest, name, NO_DICE) for name in RESTED),
         )
@@ -138,21 +150,31 @@ class Cast:
 
     def _spells(self, sheet: EldritchSheet, side: int) -> tuple[Spell, ...]:
         spells = [replace(spell, attack=self._answered(spell.attack, side)) for spell in sheet.spells]
-        if self.rules.casting != "sensible":
-            return tuple(spells)
-        return tuple(
-            replace(spell, outdone_by=tuple(n for n, other in enumerate(spells) if self._does_as_much(other, spell)))
-            for spell in spells
-        )
 
-    def _healings(self, sheet: EldritchSheet, side: int) -> int:
-        """The most times that he casts restore beforehand. He casts none before a rest that restores everyone."""
-        costs = [spell.cost for spell in sheet.spells if spell.effect == "restore"]
-        if not (costs and side == PARTY and self.occasion.rest is not None and self.rules.heal_between):
-            return 0
+        def outdone_by(spell: Spell) -> tuple[int, ...]:
+            others = enumerate(spells) if self.rules.casting == "sensible" else ()
+            return tuple(number for number, other in others if self._does_as_much(other, spell))
+
+        return tuple(replace(spell, cost=0, amount=0, outdone_by=outdone_by(spell)) for spell in spells)
+
+    def _cheapest_healing(self, sheet: EldritchSheet, side: int) -> int | None:
+        """The place of the spell that he would heal with beforehand. None before a rest that restores everyone."""
+        if side != PARTY or self.occasion.rest is None:
+            return None
         if self.rest and self.rest.toughness.bounds[0] >= max(hero.full["toughness"] for hero in self.sides[PARTY]):
-            return 0
-        return min(MOST_HEALINGS, sheet.full["spell_points"] // min(costs)) if min(costs) else MOST_HEALINGS
+            return None
+        places = [place for place, spell in enumerate(sheet.spells) if spell.effect == "restore"]
+        return min(places, key=lambda place: sheet.spells[place].cost, default=None)
+
+    def _spell_stats(self, sheet: EldritchSheet, kit: EldritchKit) -> dict[str, int]:
+        stats = {"casts": 1, **ranked(sheet.spells, sheet.spell_order)}
+        for spell in sheet.spells:
+            stats |= {cost_stat(spell.attack.key): spell.cost, amount_stat(spell.attack.key): spell.amount}
+        if kit.cheapest_healing is not None:
+            cost = sheet.spells[kit.cheapest_healing].cost
+            affordable = sheet.full["spell_points"] // cost if cost else magic.MOST_HEALINGS
+            stats[HEALINGS] = min(magic.MOST_HEALINGS, affordable) if self.rules.heal_between else 0
+        return stats
 
     def _outlook(self, sheet: EldritchSheet, side: int) -> Outlook:
         everyone = [*self.sides[0], *self.sides[1]]
@@ -187,7 +209,7 @@ class Cast:
             sheet.kit.disarms and self.disarms[side],
             "optimal" if looks_ahead else "largest",
             self._outlook(sheet, side) if looks_ahead else None,
-            self._healings(sheet, side),
+            self._cheapest_healing(sheet, side),
         )
         return replace(
             conduct,
@@ -247,7 +269,9 @@ class Cast:
         if self.transmuted[side] or self.occasion.reads("armoured"):
             stats["armoured"] = int(sheet.armour != NO_DICE)
         if sheet.spells:
-            stats |= {"casts": 1, **ranked(sheet.spells, sheet.spell_order)}
+            stats |= self._spell_stats(sheet, conduct.details)
+        if self.raises:
+            stats[CAN_BE_RAISED] = 1
         if self._has_choice(sheet, side):
             stats[TIGHT] = int(sheet.kit.defend == "tight")
         if conduct.details.disarms:

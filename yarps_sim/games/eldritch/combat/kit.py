@@ -14,6 +14,17 @@ HALF = Fraction(1, 2)
 # How he plays is in his stats, so that each fight of a batch can have its own plan.
 TIGHT, DISARMS = "defends tight", "disarms"
 QUARTERS = 4
+# So are the rulings that `--readings` varies, so that its fights can share their steps.
+CAN_BE_RAISED = "can be raised"
+HEALINGS = "healings"  # the most spells of restore that he can cast between two encounters
+
+
+def cost_stat(key: str) -> str:
+    return f"{key} cost"
+
+
+def amount_stat(key: str) -> str:
+    return f"{key} amount"
 
 
 def rank_stat(key: str) -> str:
@@ -42,6 +53,8 @@ class Threat:
 
 @dataclass(frozen=True)
 class Spell:
+    """In a combat, its cost and its amount are among the caster's stats, and are 0 here."""
+
     effect: str
     cost: int
     upkeep: int
@@ -70,7 +83,7 @@ class EldritchKit:
     disarms: bool = False  # in a combat, whether he may. The stat DISARMS says whether he does
     defend: str = "largest"
     outlook: Outlook | None = None
-    healings: int = 0  # the most that he can cast between two encounters
+    cheapest_healing: int | None = None  # its place among his spells, in a combat that follows another
 
     def casts(self, *effects: str) -> bool:
         return any(spell.effect in effects for spell in self.spells)

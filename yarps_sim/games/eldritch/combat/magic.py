@@ -9,8 +9,19 @@ from yarps_sim.combat.mechanics import Scene, Test
 from yarps_sim.combat.scene.picking import is_in_sight, is_standing
 from yarps_sim.combat.shape import AREA, Target
 from yarps_sim.combat.stage import Who
-from yarps_sim.games.eldritch.combat.kit import HALF, QUARTERS, EldritchKit, Spell, crowd_stat, healing_stat, rank_stat
-from yarps_sim.tracing.values import Number, divide, equals, is_always, maximum, minimum, negation, truth, where
+from yarps_sim.games.eldritch.combat.kit import (
+    HALF,
+    HEALINGS,
+    QUARTERS,
+    EldritchKit,
+    Spell,
+    amount_stat,
+    cost_stat,
+    crowd_stat,
+    healing_stat,
+    rank_stat,
+)
+from yarps_sim.tracing.values import Number, bounds, divide, equals, is_always, maximum, minimum, negation, truth, where
 
 EFFECTS = {
     "harm": "An attack whose threat is the power",
@@ -31,6 +42,7 @@ THROUGH_RESILIENCE = ("influence", "curse", "transmute", "banish")
 ON_ENEMIES = ("harm", "perceive", *THROUGH_RESILIENCE)
 BY_AMOUNT = ("curse", "augment", "fortify", "obscure")  # the stat of that name holds the amount
 HOLDS_AS, HELD_AS = "holds as", "held as"  # stats of a fight in progress: a number that a caster and his victim share
+MOST_HEALINGS = 40  # by one caster between two encounters
 PATIENCE = 3  # the most castings that a sensible caster spends on wearing down one Resilience
 
 
@@ -45,6 +57,10 @@ class Magic:
 def kit_of(who: Who) -> EldritchKit:
     kit: EldritchKit = who.conduct.details
     return kit
+
+
+def _cost(me: Who, spell: Spell) -> Number:
+    return me[cost_stat(spell.attack.key)]
 
 
 def _victim(caster: Who) -> Who:
@@ -125,7 +141,8 @@ def _valid(scene: Scene, me: Who, spell: Spell, magic: Magic) -> Test:
         return would_change
     reach = me[f"most {spell.power}"]
     if magic.resilience_wears:
-        castings = minimum(divide(me["spell_points"], spell.cost), PATIENCE) if spell.cost else PATIENCE
+        cost = _cost(me, spell)
+        castings = where(cost, minimum(divide(me["spell_points"], maximum(cost, 1)), PATIENCE), PATIENCE)
         reach = maximum(reach, castings * me[f"usual {spell.power}"])
     return lambda who: would_change(who) & (who["resilience"] < reach)
 
@@ -152,14 +169,14 @@ def _has_cheaper(scene: Scene, me: Who, spell: Spell, candidates: Number) -> Num
 
 
 def _take_effect(scene: Scene, me: Who, target: Who, spell: Spell, power: Number) -> None:
-    effect, amount = spell.effect, power if spell.effect == "protect" else spell.amount
+    effect, amount = spell.effect, power if spell.effect == "protect" else me[amount_stat(spell.attack.key)]
     if effect == "restore":
         before = target["toughness"]
         scene.heal(target, power, lambda gain: scene.stage.tell(effect, me, target, amount=gain, left=before + gain))
         return
     scene.stage.tell(effect, me, target, amount=amount)
     if effect in BY_AMOUNT:
-        target.set(effect, spell.amount)
+        target.set(effect, amount)
     elif effect == "influence":
         holds = me.standing & negation(scene.is_helpless(me))  # a script that met the spell may have stopped him
         me.set("holding", (target.place + 1) * holds)
@@ -220,7 +237,7 @@ def _side_of_targets(me: Who, spell: Spell) -> int:
 def _if_worth_casting(scene: Scene, me: Who, spell: Spell, magic: Magic, is_open: Number) -> Iterator[None]:
     """A block that counts where `is_open` holds, and he can and should cast the spell."""
     stage, side = scene.stage, _side_of_targets(me, spell)
-    with stage.when(is_open & (me["spell_points"] >= spell.cost)), stage.about(f"/{spell.attack.key}"):
+    with stage.when(is_open & (me["spell_points"] >= _cost(me, spell))), stage.about(f"/{spell.attack.key}"):
         is_worth_it: Number = 0
         if not stage.is_unreachable:
             valid = _valid(scene, me, spell, magic)
@@ -235,7 +252,7 @@ def _spend_turn_on(scene: Scene, me: Who, spell: Spell, magic: Magic) -> None:
     if scene.stage.is_unreachable:
         return
     valid = _valid(scene, me, spell, magic)  # before he pays, since it looks at his points
-    me.lower("spell_points", spell.cost)
+    me.lower("spell_points", _cost(me, spell))
     scene.stage.tell("cast", me, spell=spell.attack.name, points=me["spell_points"])
     if spell.effect == "harm":
         scene.attack(me, spell.attack)
@@ -267,7 +284,7 @@ def cast(scene: Scene, me: Who, magic: Magic) -> Number:
 
 def heal_between(scene: Scene, who: Who) -> None:
     for cohort in who.cohorts:
-        if cohort.conduct.details.healings:
+        if cohort.conduct.details.cheapest_healing is not None:
             with who.as_one_of([cohort]) as healer:
                 _heal_allies(scene, healer)
 
@@ -275,15 +292,18 @@ def heal_between(scene: Scene, who: Who) -> None:
 def _heal_allies(scene: Scene, me: Who) -> None:
     """Before the next encounter he restores the weakest, while anyone is badly hurt or could use a whole casting."""
     stage, kit = scene.stage, kit_of(me)
-    spell = min((spell for spell in kit.spells if spell.effect == "restore"), key=lambda spell: spell.cost)
+    assert kit.cheapest_healing is not None
+    spell, healings = kit.spells[kit.cheapest_healing], me[HEALINGS]
+    cost = _cost(me, spell)
 
     def needs_it(who: Who) -> Number:
         missing = who["full_toughness"] - who["toughness"]
         could_use_it_all = missing >= me[f"usual {spell.power}"]
         return scene.can_be_healed(who) & where(_needs_healing(who, me, spell), 1, could_use_it_all)
 
-    for _ in stage.repeat(kit.healings):
-        with me.if_standing(me["spell_points"] >= spell.cost), stage.when(stage.count(me.side, needs_it)):
-            me.lower("spell_points", spell.cost)
+    for done in stage.repeat(min(bounds(healings)[1], MOST_HEALINGS)):
+        can_cast = (done < healings) & (me["spell_points"] >= cost)
+        with me.if_standing(can_cast), stage.when(stage.count(me.side, needs_it)):
+            me.lower("spell_points", cost)
             stage.tell("cast", me, spell=spell.attack.name, points=me["spell_points"])
             _cast(scene, me, spell, me.side, needs_it, Magic())

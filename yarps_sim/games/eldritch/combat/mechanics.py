@@ -12,7 +12,7 @@ from yarps_sim.combat.stage import Who
 from yarps_sim.dice.expression import Dice
 from yarps_sim.games.eldritch.combat import defence, magic, options
 from yarps_sim.games.eldritch.combat.defence import EVERY_POOL, PoolChoice
-from yarps_sim.games.eldritch.combat.kit import ARMED, DISARMED, DISARMS, TIGHT
+from yarps_sim.games.eldritch.combat.kit import ARMED, CAN_BE_RAISED, DISARMED, DISARMS, TIGHT
 from yarps_sim.games.eldritch.combat.magic import Magic, kit_of
 from yarps_sim.games.eldritch.combat.optimal_defence import best_policy
 from yarps_sim.tracing.values import Number, divide, is_always, maximum, minimum, negation, where
@@ -31,7 +31,6 @@ class EldritchMechanics(Mechanics):
     all_pools: bool  # pools_per_attack
     disarm_by: str
     magic: Magic
-    raises: bool
     wounds: tuple[tuple[Fraction, int], ...]  # under that share of his Toughness, this change; the worst last
     regained: tuple[Dice, ...]  # what the rest beforehand gives back of each of RESTED
 
@@ -51,7 +50,7 @@ class EldritchMechanics(Mechanics):
         return who["toughness"] <= -who["death_margin"]
 
     def can_be_raised(self, who: Who) -> Number:
-        return int(self.raises)
+        return who[CAN_BE_RAISED]
 
     def strength(self, scene: Scene, who: Who) -> Number:
         return where(who["disarmed"], who["strength unarmed"], who["strength"])
