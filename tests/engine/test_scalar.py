@@ -4,6 +4,7 @@ import os
 import re
 
 import generate
+import generate_branches
 import generate_encounters
 import pytest
 import scalar
@@ -234,3 +235,11 @@ def test_generated_objectives_arrivals_doorways_checks_and_guests(system, seed, 
     if seed % 2:
         as_a_large_run(monkeypatch)
     assert_agree_unless_too_large(generate_encounters.staged(seed, system), range(7, 23))
+
+
+@pytest.mark.parametrize("system", ["yarps", "eldritch"])
+@pytest.mark.parametrize("seed", range(8 * FUZZ))
+def test_generated_days_that_branch(system, seed, monkeypatch):
+    if seed % 2:
+        as_a_large_run(monkeypatch)
+    assert_agree_unless_too_large(generate_branches.branching(seed, system), range(7, 23))

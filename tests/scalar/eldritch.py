@@ -36,6 +36,21 @@ class Eldritch(Fight):
     def carry(self, one, earlier):
         one.has |= {name: earlier.has[name] for name in RESTED}
 
+    def take_gains(self, one, old):
+        was_dead = one.has["toughness"] <= -old.death_margin
+        for name in ("resilience", "spell_points"):
+            one.has[name] = max(0, one.has[name] + one.sheet.full[name] - old.full[name])
+        life = one.has["toughness"] + one.sheet.full["toughness"] - old.full["toughness"]
+        if was_dead:
+            one.has["toughness"] = min(one.has["toughness"], -one.sheet.death_margin)
+        elif one.has["toughness"] > 0:
+            one.has["toughness"] = max(life, 1)
+        else:
+            one.has["toughness"] = max(min(life, 0), 1 - one.sheet.death_margin)
+
+    def as_he_starts(self, old):
+        return {name: (old.full | old.start)[name] for name in RESTED}
+
     def lose(self, one, name, amount):
         if self.is_resting:  # that is no loss in this encounter
             one.has[name] -= amount

@@ -20,6 +20,7 @@ SIDES = ("party", "foes")
 TACTICS = ("sensible", "random", "first", "weakest", "strongest")
 OUTCOMES = dict.fromkeys(("foes_down", "foes_fled", "objective_met"), 0) | {"unresolved": 2}
 OUTCOMES |= dict.fromkeys(("party_down", "party_fled", "objective_failed"), 1)
+NO_AMOUNTS = ("traits", "badly_hurt")  # among the keys of a rest
 EVENT_DEPTH = 3
 ANY_MELEE = SimpleNamespace(reach="melee")
 
@@ -88,7 +89,10 @@ class Combatant:
 class Fight:
     """A game gives each combatant `has`, with his LIFE in it, and `full`."""
 
-    def __init__(self, encounter, rolls, number, tally, before):
+    def __init__(self, encounter, rolls, number, tally, before, past):
+        """`past` has the facts of each encounter so far."""
+        self.before, self.past, self.checks_passed, self.was_played = before, past, 0, False
+        self.day_goes_on = encounter.circumstances.goes_on
         ruleset = encounter.rules
         self.rules, self.library, self.encounter = ruleset.rules, ruleset.library, encounter
         self.hooks = ruleset.hooks
@@ -111,12 +115,45 @@ class Fight:
         for one in self.everyone:
             one.rank = self.ranking[one.side][one.name]
         self.coin = rolls.below(number, "/coin", 2) if before else number % 2
+        self.as_they_were = {hero.name: hero.sheet for hero in encounter.before_gains}
         if before:
             self.carry_on(before)
-        self.left_out = [one for one in self.sides[0] if one.name in [hero.name for hero in encounter.sitting_out]]
+        else:
+            for one in filter(lambda one: one.name in self.as_they_were, self.regulars()):
+                one.has |= self.as_he_starts(self.as_they_were[one.name])
+            self.roll_up(self.regulars())
+
+    def is_passed_over(self):
+        """If so, the party stays just as it came, for the next encounter to take."""
+        with self.without_guests(), self.about("/only if"):
+            return self.circumstances.only_if and not Run(self, None).value(self.circumstances.only_if.expression)
+
+    @contextmanager
+    def without_guests(self):
+        guests = [one for one in self.own(0) if one.conduct.guest]
+        for guest in guests:
+            guest.away = "waiting"
+        yield
+        for guest in guests:
+            guest.away = None
+
+    def prepare(self):
+        for one in self.regulars():
+            if one.name in self.as_they_were:
+                self.take_gains(one, self.as_they_were[one.name])
+        if self.before:
+            self.take_rest()
+        for one in [one for one in self.everyone if not self.is_there_today(one)]:
+            one.away = "absent"
+        self.left_out = [one for one in self.sides[0] if one.name in [hero.name for hero in self.encounter.sitting_out]]
         for one in self.left_out:
             one.away = "absent"
-        self.roll_up([one for one in self.everyone if not before or one not in self.regulars()])
+        self.roll_up([one for one in self.everyone if one not in self.regulars()])
+        self.roll_ties_and_arrivals()
+
+    def is_there_today(self, one):
+        with self.about(f"/{one.side} {one.key} 1/only if"):
+            return not one.conduct.only_if or Run(self, None).value(one.conduct.only_if.expression)
 
     def muster(self, side, groups):
         """In the order of their names, with guests last."""
@@ -132,23 +169,30 @@ class Fight:
 
     def carry_on(self, before):
         for one, earlier in zip(self.regulars(), before.regulars(), strict=True):
-            one.slain, one.full[self.LIFE] = earlier.slain, earlier.full[self.LIFE]
+            one.slain = earlier.slain
+            if one.conduct.rolled_life:
+                one.full[self.LIFE] = earlier.full[self.LIFE]
             self.carry(one, earlier)
-            one.counters = {key: count for key, count in earlier.counters.items() if self.lasts(key[0])}
-            one.conditions = {name: running for name, running in earlier.conditions.items() if self.lasts(name)}
-        self.shared = {key: count for key, count in before.shared.items() if key[0] == 0 and self.lasts(key[1])}
-        guests = [one for one in self.own(0) if one.conduct.guest]
-        for guest in guests:
-            guest.away = "waiting"  # he is not there for the rest
-        self.rest({name: read_rest(dice) for name, dice in self.encounter.rest.items() if name != "traits"})
-        for guest in guests:
-            guest.away = None
+            one.counters, one.conditions = earlier.counters, earlier.conditions
+        self.shared = {key: count for key, count in before.shared.items() if key[0] == 0}
+        self.keep_traits(lambda name: self.library.traits[fold(name)].lasting)
+
+    def keep_traits(self, lasts):
+        for one in self.regulars():
+            one.counters = {key: count for key, count in one.counters.items() if lasts(key[0])}
+            one.conditions = {name: running for name, running in one.conditions.items() if lasts(name)}
+        self.shared = {key: count for key, count in self.shared.items() if lasts(key[1])}
+
+    def take_rest(self):
+        self.keep_traits(self.lasts)
+        with self.without_guests():
+            self.rest({name: read_rest(dice) for name, dice in self.encounter.rest.items() if name not in NO_AMOUNTS})
         for one in self.regulars():
             one.out, one.was_raised = self.is_down(one), False
 
     def lasts(self, name):
         renewed = self.encounter.rest.get("traits", [])
-        return self.library.traits[fold(name)].lasting and renewed != "all" and fold(name) not in map(fold, renewed)
+        return renewed != "all" and fold(name) not in map(fold, renewed)
 
     def roll_up(self, newcomers):
         for one in newcomers:
@@ -159,6 +203,8 @@ class Fight:
             if one.conduct.rolled_life:
                 with self.about(one.label):
                     one.has[self.LIFE] = one.full[self.LIFE] = max(1, self.roll(one.conduct.rolled_life, "life"))
+
+    def roll_ties_and_arrivals(self):
         for one in self.in_turn(self.everyone):
             if self.rules.initiative_ties == "rolled" and len(self.everyone) > 2:  # between two the coin decides
                 one.tie_break = self.below(604_800, "initiative")
@@ -781,6 +827,7 @@ class Fight:
                 return run.value(objective.when.expression)
 
         if holds("loses"):
+            self.day_goes_on = self.day_goes_on and "loses" in self.encounter.own_keys
             return "objective_failed"
         return "objective_met" if holds("wins") and any(map(self.stands, self.heroes())) else None
 
@@ -849,15 +896,15 @@ class Fight:
 
     # Checks
 
-    def best_at(self, test, options):
+    def checker(self, test):
+        options = [one for one in self.standing(0) if one.is_called(test.who)] or self.standing(0)
         return min(sorted(options, key=self.precedence), key=lambda one: -self.skill(one, test), default=None)
 
     def party_passes(self, test, name):
         with self.about(f"/{name}"):
             if isinstance(test, Fraction):
                 return self.below(test.denominator, "chance") < test.numerator
-            named = [one for one in self.standing(0) if one.is_called(test.who)]
-            one = self.best_at(test, named or self.standing(0))
+            one = self.checker(test)
             return bool(one) and self.passes(one, test)
 
     def face(self, hazard):
@@ -865,30 +912,46 @@ class Fight:
             for one in victims:
                 self.hurt(one, self.roll(hazard.damage, "hazard"))
 
-        if hazard.who == "each":
-            suffer(one for one in self.in_turn(self.own(0)) if self.stands(one) and not self.passes(one, hazard))
-        else:
-            there = self.standing(0)
-            one = self.best_at(hazard, there) if hazard.who == "best" else self.pick(there, [hazard.who])
-            if one and not self.passes(one, hazard):
-                suffer(self.in_turn(self.own(0)) if hazard.harms == "all" else [one])
-        return self.objective(0, ["loses"]) or ("objective_met" if self.can_fight(0) else "party_down")
+        def fails(one):
+            passed = self.passes(one, hazard)
+            self.checks_passed += passed
+            return not passed
+
+        for _ in self.times(hazard.tries):
+            if hazard.who == "each":
+                suffer(one for one in self.in_turn(self.own(0)) if self.stands(one) and fails(one))
+            else:
+                one = self.checker(hazard)
+                if one and fails(one):
+                    suffer(self.in_turn(self.own(0)) if hazard.harms == "all" else [one])
+        if self.objective(0, ["loses"]) or self.checks_passed < hazard.needs:
+            return "objective_failed"
+        return "objective_met" if self.can_fight(0) else "party_down"
+
+    def nobody_stands(self):
+        party = [one for one in self.own(0) if one.away != "absent" or one in self.left_out]
+        return all(self.is_down(one) or one.conduct.bystander for one in party)
 
     def ending(self):
         hazard, test = self.encounter.hazard, self.circumstances.avoid_check
+        if any(facts["goes_on"] for facts in self.past.values()) and self.nobody_stands():
+            self.day_goes_on = False
+            return "party_down"
         if not (hazard or self.is_battle) or (test is not None and self.party_passes(test, "avoid")):
             return self.objective(0, {"loses"} - self.encounter.own_keys) or "objective_met"
+        self.was_played = True
         return self.face(hazard) if hazard else self.battle()
 
     def play(self):
         """Gives the ending, and how many rounds it took."""
+        self.prepare()
         tally, party = self.tally, [one for one in self.heroes() if one.away != "absent" or one in self.left_out]
         ending = self.ending()
         outcome, length, self.round = OUTCOMES[ending], self.round, -1
         tally["length", outcome, length] += 1
         tally["ending", ending] += 1
         for one in self.in_turn(self.everyone):
-            self.afterwards(one, has_lost=outcome == 1 - one.side)
+            self.afterwards(one, has_lost=outcome == 1 - one.side and not (one.side == 0 and self.day_goes_on))
             tally["down", one.side, one.place] += self.went_down(one)
             tally["dead", one.side, one.place] += self.is_dead(one) and not one.out
             tally["absent", one.side, one.place] += one.away == "absent"
@@ -897,6 +960,8 @@ class Fight:
         tally["wipe",] += all(map(self.is_down, party))
         tally["any_death",] += any(self.is_dead(one) and not one.out for one in party)
         tally["fallen", sum(map(self.went_down, party))] += 1
+        facts = {ending: 1, "won": outcome == 0, "lost": outcome == 1, "played": self.was_played, "rounds": length}
+        self.past[fold(self.encounter.name)] = facts | {"passes": self.checks_passed, "goes_on": self.day_goes_on}
         return ending, length
 
     # What a game may add to

@@ -152,6 +152,8 @@ class Run:
                 return self.fight.can_intercept(self.me, self.other, self.blow)
             case ast.Name():
                 return self.names.get(fold(node.id), 0)
+            case ast.Attribute(ast.Call(ast.Name("encounter"), [name])):
+                return self.fight.past.get(fold(name.value), {}).get(node.attr, 0)
             case ast.Attribute() if key := self.shared_key(node):
                 return self.fight.shared.get(key, dict(self.trait.shared)[key[-1]])
             case ast.Attribute():

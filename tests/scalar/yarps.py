@@ -17,8 +17,16 @@ class Yarps(Fight):
     def carry(self, one, earlier):
         one.has, one.lost = dict(earlier.has), earlier.lost
 
+    def take_gains(self, one, old):
+        if one.has["hits_left"]:
+            one.has["hits_left"] = max(1, one.has["hits_left"] + one.sheet.hits_to_down - old.hits_to_down)
+
+    def as_he_starts(self, old):
+        return {"hits_left": old.hits_to_down - old.hits}
+
     def rest(self, regained):
         for one in self.in_turn(self.regulars()):
+            one.lost = one.lost and not self.encounter.rest.get("badly_hurt")
             if not (one.slain or one.lost):
                 one.has["hits_left"] = max(one.has["hits_left"], 1)
                 self.heal(one, self.roll(regained.get("hits", NO_DICE), "rest"))

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from yarps_sim.base import limits
+
 
 class Readable(Exception):
     """An error that is shown to the user as a message, with no traceback."""
@@ -23,6 +25,9 @@ class InputError(Readable, ValueError):
         allowed: The names that could have been given, if there is such a list.
         syntax: How to write the remedy in a file or on the command line. The page leaves it out.
         pointer: Lines that quote the text and mark the place in it. The page leaves them out.
+        unknown_name: The name that is not among those `allowed`.
+        stands_alone: Whether the value is wrong whatever the other keys say.
+        others: The file's further mistakes, which do not depend on this one.
     """
 
     def __init__(self, cause: str, *path: str, hint: str = "", syntax: str = "", pointer: str = "") -> None:
@@ -30,6 +35,8 @@ class InputError(Readable, ValueError):
         self.cause, self.path, self.source = cause, path, ""
         self.hint, self.syntax, self.pointer = hint, syntax, pointer
         self.allowed: Sequence[str] | None = None
+        self.unknown_name, self.stands_alone = "", False
+        self.others: list[InputError] = []
 
     @property
     def problem(self) -> str:
@@ -38,8 +45,18 @@ class InputError(Readable, ValueError):
         sentences = " ".join(filter(None, (self.cause, self.hint, allowed, self.syntax)))
         return f"{sentences}\n{self.pointer}" if self.pointer else sentences
 
-    def __str__(self) -> str:
+    @property
+    def _located(self) -> str:
         return ": ".join(filter(None, (self.source, ".".join(self.path), self.problem)))
+
+    def __str__(self) -> str:
+        if not self.others:
+            return self._located
+        told = [self, *self.others][: limits.MISTAKES]
+        heading = (
+            f"there are {len(told)} mistakes" if len(told) > len(self.others) else f"the first {len(told)} mistakes"
+        )
+        return "\n".join([f"{heading}:", *(f"{number}. {one._located}" for number, one in enumerate(told, 1))])
 
 
 class TooLarge(InputError):

@@ -58,7 +58,7 @@ def one_slip(first: str, second: str) -> bool:
 def unknown(what: str, name: object, known: Iterable[str], *path: str, syntax: str = "") -> InputError:
     """The error for a name that is not among the known ones. It suggests the nearest."""
     error = InputError(f"unknown {what} {shown(name)}.", *path, syntax=syntax)
-    error.allowed = list(known)
+    error.allowed, error.unknown_name = list(known), str(name)
     if guess := nearest(str(name), error.allowed):
         error.hint = f"Did you mean {guess!r}?"
     return error

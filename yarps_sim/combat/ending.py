@@ -13,6 +13,8 @@ from yarps_sim.tracing.values import Number, equals, is_always, negation, select
 
 OUTCOME = "outcome"  # a stat of the fight: 0 while it goes on, and then 1 more than PARTY, FOES or UNRESOLVED
 MET, FAILED, AVOIDED = "objective met", "objective failed", "avoided"  # stats of the fight, which stay set
+FELL_SHORT = "fell short"  # likewise: too few of a hazard's checks have passed
+NOBODY_STANDS = "nobody stands"  # likewise: the party is still down from a defeat as the encounter begins
 ROUND_IS_COMPLETE = "round is complete"  # a stat of the fight, from the end of a round until it is closed
 
 
@@ -102,12 +104,17 @@ def _retreats(scene: FullScene, side: int) -> Number:
     return stage.count(side, lambda who: who.down & negation(who.is_absent) & _is_counted(who)) >= limit
 
 
+def _has_failed(scene: FullScene) -> Number:
+    return scene.stage.fight[FAILED] | scene.stage.fight[FELL_SHORT]
+
+
 def settle_outcome(scene: FullScene) -> None:
     """Gives the fight its outcome, if it is over. The engine also runs this on fights that already have one."""
     stage, shape = scene.stage, scene.shape
     beaten = [negation(can_fight(scene, side)) for side in (PARTY, FOES)]
     if not shape.is_fight:
-        beaten[PARTY] = beaten[PARTY] if shape.hazard else 0  # an encounter that is skipped cannot be lost
+        # An encounter that is skipped is lost only by a party that an earlier one has beaten.
+        beaten[PARTY] = beaten[PARTY] if shape.hazard else stage.fight[NOBODY_STANDS]
         beaten[FOES] = negation(beaten[PARTY])
     fighting = negation(beaten[PARTY] | beaten[FOES])
     retreating = [fighting & _retreats(scene, side) for side in (PARTY, FOES)]
@@ -120,7 +127,7 @@ def settle_outcome(scene: FullScene) -> None:
         with stage.when(is_undecided(scene) & (party | foes)):
             _test_objectives(scene, stage.fight[ROUND_IS_COMPLETE] if shape.is_fight else 1)
         stage.fight.set(ROUND_IS_COMPLETE, 0)
-    outcome = where(stage.fight[FAILED], 1 + FOES, where(stage.fight[MET], 1 + PARTY, outcome))
+    outcome = where(_has_failed(scene), 1 + FOES, where(stage.fight[MET], 1 + PARTY, outcome))
     stage.effect(Op.ASSIGN, (outcome,), (stage.fight.side, OUTCOME))
 
 
@@ -155,4 +162,4 @@ def objectives(scene: FullScene) -> dict[str, Number]:
     """Whether a fight that is over has each of these endings. To get through a hazard is to meet its objective."""
     fight = scene.stage.fight
     is_met = (fight[MET] if scene.shape.is_fight else 1) & equals(fight[OUTCOME], 1 + PARTY)
-    return {"objective_met": is_met, "objective_failed": fight[FAILED]}
+    return {"objective_met": is_met, "objective_failed": _has_failed(scene)}

@@ -19,6 +19,11 @@ Test = Callable[[Who], Number]
 Better = Callable[[Number, Number], Number]  # gives the one of two rolls that counts
 
 
+def again(state: str) -> str:
+    """The key under which a game notes that a hero is in one of its states for a second time in a day."""
+    return f"{state} again"
+
+
 class Scene(Protocol):
     """What a game's rules can do in a fight, beyond reading and changing stats."""
 
@@ -59,6 +64,7 @@ class Mechanics(ABC):
     SIGNED: ClassVar[tuple[str, ...]] = ()  # stats that can go below 0
     FLAGS: ClassVar[tuple[str, ...]] = ()  # stats and facts that a hook gets as conditions
     CARRIED: ClassVar[tuple[str, ...]] = ()  # stats that go from one encounter to the next, besides his life
+    FATAL: ClassVar[tuple[str, ...]] = ()  # stats that say at what life he dies; `life_after_a_gain` gets their change
     BEFORE_LANDING: ClassVar[tuple[str, ...]] = ()  # facts of a blow that scripts can change
     AFTER_LANDING: ClassVar[tuple[str, ...]] = ()  # and those that they can read afterwards
     WORDS: ClassVar[Mapping[str, tuple[str, ...]]] = {}  # facts that are one of some words, counted from 0
@@ -112,6 +118,10 @@ class Mechanics(ABC):
     def can_be_raised(self, who: Who) -> Number:
         """Whether healing can lift one who is down and not dead."""
         return 1
+
+    def life_after_a_gain(self, who: Who, life: Number) -> Number:
+        """The nearest to `life` at which he is dead only if he was before his gains."""
+        return life
 
     def read(self, who: Who, name: str) -> Number:
         """His value of one of the stats in READABLE."""

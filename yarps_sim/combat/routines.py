@@ -4,11 +4,22 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
 from yarps_sim.combat.arrivals import call_in, count_down, join, roll_arrival
-from yarps_sim.combat.checks import face, passes_test
+from yarps_sim.combat.branches import (
+    IS_PASSED_OVER,
+    count_round,
+    day_goes_on,
+    end_if_nobody_stands,
+    holds_today,
+    leave_out_those_not_there,
+    remember,
+    take_gains,
+)
+from yarps_sim.combat.checks import CHECKS_PASSED, face, passes_test
 from yarps_sim.combat.ending import (
     AVOIDED,
     FAILED,
     MET,
+    NOBODY_STANDS,
     OUTCOME,
     avoid,
     complete_round,
@@ -72,12 +83,19 @@ def _move(members: Iterable[Who], before: int, after: int) -> None:
         who.set("away", where(equals(who["away"], before), after, who["away"]))
 
 
+def _guests(scene: FullScene) -> Iterator[Who]:
+    return scene.stage.members_who(scene.shape.groups[PARTY], lambda one: one.guest and not one.conjured)
+
+
+def _latecomers(scene: FullScene) -> Iterator[Who]:
+    return scene.stage.members_who(scene.shape.groups[PARTY], lambda conduct: conduct.comes_late)
+
+
 def _rest(scene: FullScene) -> None:
     stage, carried = scene.stage, [group for group in scene.shape.groups[PARTY] if group.conduct.is_carried]
-    guests = partial(stage.members_who, scene.shape.groups[PARTY], lambda one: one.guest and not one.conjured)
-    _move(guests(), PRESENT, WAITING)  # they have not met the party yet, so no healer spends anything on them
+    _move(_guests(scene), PRESENT, WAITING)  # they have not met the party yet, so no healer spends anything on them
     scene.mechanics.rest(scene.scene, partial(stage.members, scene.shape.in_acting_order(carried)))
-    _move(guests(), WAITING, PRESENT)
+    _move(_guests(scene), WAITING, PRESENT)
     for name in scene.shape.renewed:
         stage.tell("renewed", trait=name)
     party = stage.everyone(PARTY)
@@ -85,27 +103,54 @@ def _rest(scene: FullScene) -> None:
     party.set("fell", 0)
 
 
-def prepare(scene: FullScene) -> None:
-    """Before the encounter: the party's rest, and what is rolled for each fight."""
+def _gather(scene: FullScene) -> None:
+    """The heroes as they come to the encounter. In the first, their count and their life may have to be rolled."""
     stage, shape = scene.stage, scene.shape
     stage.counts_gains = False
     for side in scene.sides:
         if shape.size(side) > CROWD:
             stage.effect(Op.TAKE_MUSTER, (stage.everyone(side).standing,), side)
-    # Heroes who come late to a fight are still with the party at a rest, and at a hazard.
-    latecomers = partial(stage.members_who, shape.groups[PARTY], lambda conduct: conduct.comes_late)
-    if shape.follows or not shape.is_fight:
-        _move(latecomers(), WAITING, PRESENT)
+    for group in () if shape.follows else shape.groups[PARTY]:
+        if group.conduct.is_carried:
+            _roll_up(scene, group)
+
+
+def _given(scene: FullScene) -> dict[str, Number]:
+    given = scene.shape.given
+    return {"given": Expressions(scene, given, None).number(given.expression)} if given else {}
+
+
+def pass_over(condition: Script, scene: FullScene) -> None:
+    """Tests the encounter's `only_if`, before its rest. The engine runs this on a copy of the stats."""
+    _gather(scene)
+    _move(_latecomers(scene), WAITING, PRESENT)
+    _move(_guests(scene), PRESENT, WAITING)
+    with scene.when(negation(holds_today(scene, condition, ""))):
+        scene.stage.fight.set(IS_PASSED_OVER, 1)
+        scene.stage.tell("passed over", **_given(scene))
+
+
+def prepare(scene: FullScene) -> None:
+    """Before the encounter: the party's gains and its rest, who is there, and what is rolled for each fight."""
+    stage, shape = scene.stage, scene.shape
+    _gather(scene)
+    # Heroes who come late to a fight are still with the party until it begins, and at a hazard.
+    are_together = shape.follows or any(cohort.conduct.only_if for cohort in shape.cohorts)
+    if are_together or not shape.is_fight:
+        _move(_latecomers(scene), WAITING, PRESENT)
+    if shape.has_gains:
+        take_gains(scene)
     if shape.follows:
         _rest(scene)
-    if shape.follows and shape.is_fight:
-        for who in latecomers():
+    leave_out_those_not_there(scene)
+    if are_together and shape.is_fight:
+        for who in _latecomers(scene):
             with who.if_standing():
                 who.set("away", WAITING)
     for who in stage.members_who(shape.groups[PARTY], lambda conduct: conduct.sits_out):
         who.set("away", ABSENT)
     for group in shape.every_group:
-        if not (shape.follows and group.side == PARTY and group.conduct.is_carried):
+        if not (group.side == PARTY and group.conduct.is_carried):
             _roll_up(scene, group)
         roll_arrival(scene, group)
         if shape.rolled_ties:
@@ -164,6 +209,14 @@ def tally_start(scene: FullScene) -> None:
 
 def begin(scene: FullScene) -> None:
     stage, shape = scene.stage, scene.shape
+    if shape.may_follow_a_defeat:
+        end_if_nobody_stands(scene)
+    with stage.when(negation(stage.fight[NOBODY_STANDS])):
+        _meet(scene)
+
+
+def _meet(scene: FullScene) -> None:
+    stage, shape = scene.stage, scene.shape
     is_avoided: Number = 0
     if shape.avoid_check is not None:
         is_avoided = passes_test(scene, shape.avoid_check, "avoid")
@@ -220,6 +273,7 @@ def end_round(scene: FullScene) -> None:
 def close_round(scene: FullScene) -> None:
     stage = scene.stage
     went_on = negation(stage.fight[OUTCOME])
+    count_round(scene, went_on)
     settle_outcome(scene)
     if stage.heard("round"):
         with stage.when(went_on):
@@ -238,9 +292,13 @@ def finish(side: int, scene: FullScene) -> None:
         if side == PARTY and stage.heard("outcome"):
             standing = {SIDES[each]: stage.heads(each) for each in (PARTY, FOES)}
             facts = {"outcome": outcome - 1, "ending": _ending(scene), "avoided": stage.fight[AVOIDED]}
+            facts |= {"nobody_stands": stage.fight[NOBODY_STANDS], "goes_on": day_goes_on(scene)}
+            facts |= {"loses": stage.fight[FAILED], "passes": stage.fight[CHECKS_PASSED]}
             stage.tell("outcome", **facts, **standing)
         stage.note(("ending", f"{SIDES[side]}_fled"), has_fled(scene, side))
         has_won, has_lost = equals(outcome, 1 + side), equals(outcome, 2 - side)
+        if side == PARTY:
+            has_lost = has_lost & negation(day_goes_on(scene))  # its fallen are not left behind
         for who in stage.members(scene.shape.groups[side]):
             scene.mechanics.afterwards(scene.scene, who, has_lost)
         everyone = stage.everyone(side)
@@ -291,17 +349,21 @@ def _tally_party(scene: FullScene, down: Number, dead: Number) -> None:
     for name, flag in objectives(scene).items():
         stage.note(("ending", name), flag)
     stage.note(("both objectives",), stage.fight[MET] & stage.fight[FAILED])
+    if scene.shape.remembered:
+        remember(scene, _ending(scene))
     if not stage.heard("ended"):
         return
     if scene.shape.regulars < scene.shape.size(PARTY):
         facts["guests_fallen"] = stage.across(PARTY, down & is_hero & everyone.by_conduct(lambda one: one.guest))
-    if scene.shape.given:
-        facts["given"] = Expressions(scene, scene.shape.given, None).number(scene.shape.given.expression)
-    stage.tell("ended", outcome=stage.fight[OUTCOME] - 1, ending=_ending(scene), **facts)
+    if scene.shape.goes_on or scene.shape.may_follow_a_defeat:
+        facts |= {"goes_on": day_goes_on(scene), "nobody_stands": stage.fight[NOBODY_STANDS]}
+    stage.tell("ended", outcome=stage.fight[OUTCOME] - 1, ending=_ending(scene), **facts, **_given(scene))
 
 
 def routines(shape: Shape) -> Iterator[tuple[object, Routine]]:
     """Each routine of the encounter, with its name. Those that only read stats come last."""
+    if shape.only_if:
+        yield "pass over", partial(pass_over, shape.only_if)
     yield "prepare", prepare
     yield "begin", begin
     if shape.is_fight:

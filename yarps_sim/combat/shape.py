@@ -45,6 +45,11 @@ def dice_stat(name: str) -> str:
     return f"kind of {name}"
 
 
+def gained_stat(name: str) -> str:
+    """A stat of a hero: how much his `gains` in this encounter add to that one."""
+    return f"gained {name}"
+
+
 def retreat_stat(side: int) -> str:
     """A stat of the fight: which of the shape's shares makes the side leave."""
     return f"retreat of {side}"
@@ -115,6 +120,7 @@ class Conduct:
     guest: bool = False  # with the party for one encounter of a series
     sits_out: bool = False  # a hero who is with the party at its rest, but not in this encounter
     flees: Script | None = None
+    only_if: Script | None = None  # for a foe or a guest who is there on some days
     rolled_count: Dice | None = None
     rolled_life: Dice | None = None
     details: Any = None
@@ -122,6 +128,11 @@ class Conduct:
     @property
     def comes_late(self) -> bool:
         return self.arrives != 1
+
+    @property
+    def count_varies(self) -> bool:
+        """Whether some of his group may be left out of a fight."""
+        return bool(self.rolled_count or self.only_if)
 
     @property
     def earliest_round(self) -> int:
@@ -179,7 +190,7 @@ class Conduct:
     def scripts(self) -> Iterator[Script]:
         yield from (script for trait in self.every_trait for _, script in trait.scripts)
         conditions = (self.flees, *(attack.when for attack in (*self.every_attack, *self.special_attacks)))
-        yield from (one for one in (*conditions, self.arrives) if isinstance(one, Script))
+        yield from (one for one in (*conditions, self.arrives, self.only_if) if isinstance(one, Script))
 
 
 @dataclass(frozen=True)
@@ -254,6 +265,8 @@ class Hazard:
     check: PartyCheck
     harms_all: bool  # when the one who checks for the party fails
     damage: Dice
+    tries: int = 1
+    needs: int = 0  # with fewer passes than this, the party fails
 
 
 @dataclass(frozen=True)
@@ -273,7 +286,7 @@ class Shape:
     avoid_check: PartyCheck | Fraction | None = None
     wins: Script | None = None
     loses: Script | None = None
-    loses_is_of_the_file: bool = False  # if so, it holds even where the encounter is avoided
+    loses_is_of_the_file: bool = False  # if so, it holds where the encounter is avoided, and always ends the day
     quarry: tuple[str, ...] = ()  # the foes whom `wins` needs down
     acting_orders: tuple[tuple[str, ...], tuple[str, ...]] = ((), ())  # groups' keys, where their order matters
     frontage: int = 0  # 0 where there is no doorway
@@ -289,6 +302,11 @@ class Shape:
     # The stats in which plans may differ, each with its side and its most. A batch stores them in each lane even where
     # its variants agree, so that one program serves every stage of a search.
     left_open: tuple[tuple[int, str, int], ...] = ()
+    only_if: Script | None = None  # on other days the encounter is passed over
+    goes_on: bool = False  # whether the day does, if the party does not win
+    may_follow_a_defeat: bool = False
+    has_gains: bool = False
+    remembered: tuple[tuple[str, str], ...] = ()  # what later conditions read of it, each with the stat that keeps it
     is_batch: bool = False
     has_absent: bool = False  # whether some variant of the batch lacks some of its combatants
     hazard: Hazard | None = None
@@ -383,7 +401,8 @@ class Shape:
         """Whether a fight could go on after its end, unless the rules look at its outcome."""
         is_awaited = any(isinstance(conduct.arrives, Script) for side in self.conducts for conduct in side)
         has_purpose = any(one is not None for one in (self.wins, self.loses, self.avoid_check))
-        return is_awaited or has_purpose or any(map(any, self.retreat))
+        is_over_at_once = self.may_follow_a_defeat and not self.is_fight  # the engine drops such fights before round 1
+        return is_awaited or has_purpose or is_over_at_once or any(map(any, self.retreat))
 
     @cached_property
     def conducts(self) -> list[list[Conduct]]:
@@ -411,7 +430,7 @@ class Shape:
     def _scripts(self) -> list[Script]:
         scripts = [script for group in self.every_group for conduct in group.conducts for script in conduct.scripts]
         scripts += [script for trait in self.conditions for _, script in trait.scripts]
-        return scripts + [script for script in (self.wins, self.loses, self.given) if script]
+        return scripts + [script for script in (self.wins, self.loses, self.given, self.only_if) if script]
 
     @cached_property
     def terms(self) -> int:

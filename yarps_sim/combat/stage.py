@@ -318,10 +318,10 @@ class Who:
 
     @property
     def is_absent(self) -> Number:
-        """Whether his group's rolled count, his variant or the encounter leaves him out of this fight."""
+        """Whether his group's rolled count or `only_if`, his variant or the encounter leaves him out of this fight."""
         can_be: Number = 1
         if not self.stage.shape.has_absent:
-            can_be = self.by_conduct(lambda conduct: bool(conduct.rolled_count) or conduct.sits_out)
+            can_be = self.by_conduct(lambda conduct: conduct.count_varies or conduct.sits_out)
         return 0 if is_always(can_be, 0) else equals(self["away"], ABSENT) & can_be
 
     @property

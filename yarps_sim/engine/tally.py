@@ -12,6 +12,10 @@ Keys:
     ("lost", side, place, stat)              to attacks
     ("left", side, place, stat)              at the end of his side's wins
     ("start", side, place, stat)             of the party, on reaching an encounter of a series
+    ("went on",)                             of a whole day: another encounter was played after a defeat
+    ("lost in", encounter, ending)           of a whole day, from its first encounter with `goes_on`: it ended there
+
+An encounter's "runs" are the days that reached it, and its "length" keys count those on which it was lost.
 """
 
 from collections.abc import Sequence

@@ -6,7 +6,9 @@ from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, find, fold, get, unknown
 from yarps_sim.games.api.validation import as_table
+from yarps_sim.scenarios.gains import HeroChange
 from yarps_sim.scenarios.groups import GroupEntry, as_entry, read_group
+from yarps_sim.scenarios.paths import Parts
 from yarps_sim.scenarios.rosters.bestiary import Bestiary
 from yarps_sim.scenarios.ruleset import Ruleset
 
@@ -48,3 +50,9 @@ def party_of(table: Table, party: list[GroupEntry], rules: Ruleset, bestiary: Be
                 else:
                     guests.append(_guest(name, written, party, rules, bestiary))
     return [*heroes.values(), *guests]
+
+
+def changes_to_heroes(table: Table, path: Parts, party: list[GroupEntry]) -> list[HeroChange]:
+    """What the encounter at that path lays over its heroes. `party_of` has checked it."""
+    heroes, written = [hero.name for hero in party], table.get("party", {})
+    return [HeroChange(hero, (*path, "party", name), written[name]) for name in written if (hero := find(name, heroes))]

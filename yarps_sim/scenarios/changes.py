@@ -9,6 +9,7 @@ from yarps_sim.combat.shape import SIDES
 from yarps_sim.games.api.game import PathKeys
 from yarps_sim.scenarios.paths import Parts, nested
 from yarps_sim.scenarios.rosters.bestiary import Bestiary, row_for
+from yarps_sim.scenarios.routes import chosen_route, lies_on, routes_of
 
 PathValue = tuple[Parts, Any]
 
@@ -20,10 +21,17 @@ def _table_at(data: Any, path: Parts) -> Table:
 
 
 def _starts_from(data: Table, path: Parts, bestiary: Bestiary) -> Table:
-    """What lies under the keys of the combatant at this path: the hero whom an encounter changes, or a row."""
+    """What lies under the keys of the combatant at this path: the hero with his gains so far, or a row."""
     hero = ("party", path[-1])
-    if path[0] == "encounters" and fold(path[2]) == "party" and get(_table_at(data, ("party",)), path[-1]) is not None:
-        return merge(_starts_from(data, hero, bestiary), _table_at(data, hero))
+    if path[0] == "encounters" and fold(path[2]) != "foes" and get(_table_at(data, ("party",)), path[-1]) is not None:
+        entry = merge(_starts_from(data, hero, bestiary), _table_at(data, hero))
+        route = str(get(_table_at(data, path[:2]), "route") or chosen_route(data, routes_of(data)))
+        for name, encounter in _table_at(data, path[:1]).items():
+            if lies_on(encounter, route):
+                entry = merge(entry, _table_at(encounter, ("gains", path[-1])))
+            if fold(name) == fold(path[1]):
+                break
+        return entry
     row = row_for(path[-1], _table_at(data, path), bestiary)
     return row.entry if row else {}
 
@@ -32,7 +40,7 @@ def _data_along(data: Table, parts: Parts, bestiary: Bestiary) -> Table:
     """The data with what a combatant starts from, so that a path can reach into those lists too."""
     length = 4 if parts[0] == "encounters" else 2  # of the path to a combatant
     path = parts[:length]
-    if len(parts) < length + 2 or fold(path[-2]) not in SIDES:
+    if len(parts) < length + 2 or fold(path[-2]) not in (*SIDES, "gains"):
         return data
     return merge(nested({}, path, _starts_from(data, path, bestiary)), data)
 

@@ -1,5 +1,6 @@
 """From an encounter, as a scenario gives it, to the combat that the engine plays."""
 
+import operator
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -11,10 +12,12 @@ from yarps_sim.base.arrays import ranks
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.names import fold
 from yarps_sim.combat import shape as combat
+from yarps_sim.combat.past import ENDING, PLAYED, ending_number, past_stat, recalls
 from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.combat.shape import (
     BACK,
     DOOR_RANK,
+    FIGHT,
     FOES,
     HINDERING,
     PARTY,
@@ -30,8 +33,10 @@ from yarps_sim.combat.shape import (
     Orders,
     PartyCheck,
     Shape,
+    gained_stat,
 )
 from yarps_sim.games.api.occasion import CheckedAbility, Occasion
+from yarps_sim.games.traits.library import Library
 from yarps_sim.scenarios.encounters import Encounter, check_count, retreat_at
 from yarps_sim.scenarios.groups import GroupEntry, head_count
 from yarps_sim.scenarios.ruleset import Ruleset
@@ -68,7 +73,7 @@ def _ties_of_rolled_counts(shape: Shape, order: Order) -> tuple[range, ...]:
     found, start = [], 0
     for _, tied in groupby((shape.group_at[side][place] for side, place in order), lambda group: group.speed):
         groups = list(tied)
-        if len({group.side for group in groups}) > 1 and any(group.conduct.rolled_count for group in groups):
+        if len({group.side for group in groups}) > 1 and any(group.conduct.count_varies for group in groups):
             found.append(range(start, start + len(groups)))
         start += len(groups)
     return tuple(found)
@@ -93,7 +98,7 @@ def _retreat(encounter: Encounter, side: int) -> float:
     if not encounter.is_fight:
         return 0
     groups, share = encounter.sides[side], getattr(encounter.circumstances.retreat, SIDES[side]) or 0
-    if any(group.sheet.conduct.comes_late or group.sheet.conduct.rolled_count for group in groups):
+    if any(group.sheet.conduct.comes_late or group.sheet.conduct.count_varies for group in groups):
         return share
     limit = retreat_at(encounter, side)
     return limit / head_count(groups) if 0 < limit < sum(group.sheet.count for group in groups) else 0
@@ -127,11 +132,11 @@ def _tier_ranks(groups: Sequence[GroupEntry], ties: Mapping[str, int], targeting
 
 
 def check_same_reserves(first: Combat, later: Combat) -> None:
-    """Losses are carried from one encounter to the next, so each must give the heroes as much to lose."""
-    mechanics = first.shape.mechanics
+    """Losses are carried from one encounter to the next, so only gains may change how much the heroes have to lose."""
+    mechanics, regulars = first.shape.mechanics, first.shape.regulars
     for stat in (mechanics.LIFE, *mechanics.CARRIED):
-        before, now = (combat.starts(PARTY, f"full_{stat}")[: first.shape.regulars] for combat in (first, later))
-        if before != now:
+        before, now = (combat.starts(PARTY, f"full_{stat}")[:regulars] for combat in (first, later))
+        if tuple(map(operator.add, before, later.starts(PARTY, gained_stat(f"full_{stat}")))) != now:
             name = stat.removesuffix("_left").replace("_", " ")
             raise InputError(f"one encounter cannot change the heroes' full {name}.", syntax="Put that under [rules].")
 
@@ -143,6 +148,7 @@ def _with_common_stats(
     side: int,
     ties: Mapping[str, int],
     targeting: Mapping[str, Targeting],
+    library: Library,
 ) -> list[Numbers]:
     """Adds the stats that the rules of any fight read, where they do. `targeting` is their enemies'."""
     enemies = [group.conduct for group in shape.groups[1 - side]]
@@ -167,6 +173,8 @@ def _with_common_stats(
         columns["initiative"] = [group.sheet.speed[0] for group in groups]
         columns["slowness"] = [speeds.index(group.sheet.speed) for group in groups]
     traits = [*shape.conditions, *(trait for group in shape.every_group for trait in group.conduct.every_trait)]
+    # A rest that may be passed over hands on what it renews, even if nobody has the trait here.
+    traits += [library.traits[fold(name)] for name in shape.renewed if shape.only_if]
     counters = {trait.stat(name): start for trait in traits for name, start in trait.counters}
     counters |= {name: start for hook in shape.hooks for name, start in hook.counters}
     found = []
@@ -181,6 +189,32 @@ def _with_common_stats(
             stats |= {f"ability {name}": score for name, score in scores if name in shape.words}
         found.append(Numbers(stats, numbers.dice))
     return found
+
+
+def _with_gains(
+    encounter: Encounter, party: Sequence[GroupEntry], parts: Sequence[tuple[Conduct, Numbers]], occasion: Occasion
+) -> list[tuple[Conduct, Numbers]]:
+    """Adds how much each hero gains of what he carries through a day. In the first encounter he starts as he was."""
+    rules, were = encounter.rules, [(fold(hero.name), hero.sheet) for hero in encounter.before_gains]
+    mechanics, (old, _) = rules.game.cast(
+        [were, []], rules.rules, replace(occasion, in_series=True, rest=None, checks=())
+    )
+    reserves = (mechanics.LIFE, *mechanics.CARRIED)
+    before = {name: numbers.stats for (name, _), (_, numbers) in zip(were, old, strict=True)}
+    found = []
+    for hero, (conduct, numbers) in zip(party, parts, strict=True):
+        stats = dict(numbers.stats)
+        if conduct.is_carried and (was := before.get(fold(hero.name))):
+            for name in (*(f"full_{reserve}" for reserve in reserves), *mechanics.FATAL):
+                stats[gained_stat(name)] = stats.get(name, 0) - was.get(name, 0)
+            stats |= {name: was.get(name, 0) for name in reserves if encounter.rest is None}
+        found.append((conduct, Numbers(stats, numbers.dice)))
+    return found
+
+
+def _remembered(encounter: Encounter, given: Script | None) -> tuple[tuple[str, str], ...]:
+    asked = [one.kept for one in recalls(given) if fold(one.name) == fold(encounter.name)] if given else []
+    return tuple((kept, past_stat(encounter.name, kept)) for kept in sorted({*encounter.remembered, *asked}))
 
 
 def _placed(side: int, groups: Sequence[GroupEntry], parts: Sequence[tuple[Conduct, Numbers]]) -> list[combat.Group]:
@@ -214,7 +248,7 @@ def compile_encounter(
     conditions = encounter.conditions(rules.library)
     scripts = [script for conduct in conducts for script in conduct.scripts]
     scripts += [script for trait in conditions for _, script in trait.scripts]
-    scripts += [script for script in (wins, loses, given) if script]
+    scripts += [script for script in (wins, loses, given, circumstances.only_if) if script]
     words = frozenset().union(*(script.words for script in scripts))
     on_dice = tuple(hook for hook in rules.hooks if hook.point == "die")
     hooks = tuple(hook for hook in rules.hooks if hook.point != "die")
@@ -227,10 +261,14 @@ def compile_encounter(
     occasion = Occasion(words, hooks, on_dice, in_series, encounter.rest, abilities, tuple(one.sheet for one in heroes))
     named = [[(fold(group.name), group.sheet) for group in groups] for groups in sides]
     mechanics, parts = rules.game.cast(named, rules.rules, occasion)
+    if encounter.before_gains:
+        parts = [_with_gains(encounter, sides[PARTY], parts[PARTY], occasion), parts[FOES]]
 
     placed = [_placed(side, sides[side], parts[side]) for side in (PARTY, FOES)]
     targeting, listed = targeting or targetings(encounter), []
     by_place: dict[tuple[int, str], tuple[int, ...]] = {}
+    for name, ending in encounter.past.items():
+        by_place |= {(FIGHT, past_stat(name, ENDING)): (ending_number(ending),), (FIGHT, past_stat(name, PLAYED)): (1,)}
     for side in (PARTY, FOES):
         aiming = Aiming(encounter, side, placed[1 - side])
         aimed = (
@@ -255,8 +293,9 @@ def compile_encounter(
     by_name = [sorted(range(len(groups)), key=[group.first for group in groups].__getitem__) for groups in listed]
     party, foes = (tuple(listed[side][number] for number in by_name[side]) for side in (PARTY, FOES))
     checks, hazard = _checks(encounter, rules), None
-    if encounter.hazard and isinstance(check := checks["hazard"], PartyCheck):
-        hazard = Hazard(check, encounter.hazard.harms == "all", encounter.hazard.damage)
+    if (entry := encounter.hazard) and isinstance(check := checks["hazard"], PartyCheck):
+        hazard = Hazard(check, entry.harms == "all", entry.damage, entry.tries, entry.needs)
+    is_of_the_file = bool(loses) and "loses" not in encounter.own_keys
     shape = Shape(
         mechanics,
         (party, foes),
@@ -267,7 +306,7 @@ def compile_encounter(
         avoid_check=checks.get("avoid"),
         wins=wins,
         loses=loses,
-        loses_is_of_the_file=bool(loses) and "avoid" in checks and "loses" not in encounter.own_keys,
+        loses_is_of_the_file=is_of_the_file and ("avoid" in checks or circumstances.goes_on),
         quarry=tuple(quarry(encounter)),
         acting_orders=(acting_order(encounter, PARTY), acting_order(encounter, FOES)),
         frontage=(circumstances.frontage or 0) if is_fight else 0,
@@ -279,11 +318,16 @@ def compile_encounter(
         follows=encounter.rest is not None,
         lasting=encounter.lasting(rules.library) if in_series else (),
         renewed=encounter.renewed,
+        only_if=circumstances.only_if,
+        goes_on=circumstances.goes_on,
+        may_follow_a_defeat=encounter.may_follow_a_defeat,
+        has_gains=bool(encounter.before_gains),
+        remembered=_remembered(encounter, given),
         hazard=hazard,
         given=given,
     )
     numbers = [
-        _with_common_stats(sides[side], parts[side], shape, side, ranked[side], targeting[1 - side])
+        _with_common_stats(sides[side], parts[side], shape, side, ranked[side], targeting[1 - side], rules.library)
         for side in (PARTY, FOES)
     ]
     of_party, of_foes = (tuple(numbers[side][number] for number in by_name[side]) for side in (PARTY, FOES))

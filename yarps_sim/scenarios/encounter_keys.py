@@ -15,9 +15,9 @@ from yarps_sim.combat.scripts.parsing import read_condition
 from yarps_sim.combat.shape import PARTY, SIDES
 from yarps_sim.games.api.entry import Notes, Removable, ScriptCondition
 from yarps_sim.games.api.occasion import CheckEntry
-from yarps_sim.games.api.validation import Model, Share, Text, one_of, read_text, switchable, validate, whole
+from yarps_sim.games.api.validation import Model, Share, Switch, Text, one_of, read_text, switchable, validate, whole
 from yarps_sim.games.forms.controls import Control
-from yarps_sim.games.traits.condition_words import objective_in_words
+from yarps_sim.games.traits.condition_words import condition_in_words, objective_in_words
 from yarps_sim.stats.conditions import read_share
 
 FINEST_CHANCE = 10_000  # a chance is taken to the nearest one in so many
@@ -37,6 +37,7 @@ class EncounterKey:
         sentences: What an answer says of it, given its value and its context. Not called for None, 0 or "".
         inherited: Whether the file's value is the default of each encounter in a series.
         for_hazards: Whether it also counts for a hazard.
+        in_a_day: Whether only an encounter of a series can have it, and no single fight.
         is_test: Whether a check of an ability can stand in place of its chance.
         ends_on: For an objective, the side whose falls its menu offers.
     """
@@ -45,6 +46,7 @@ class EncounterKey:
     sentences: Callable[[Any, KeyContext], Iterable[str]] = lambda value, context: ()
     inherited: bool = True
     for_hazards: bool = False
+    in_a_day: bool = False
     is_test: bool = False
     ends_on: str = ""
 
@@ -115,6 +117,10 @@ def _surprise(side: str, context: KeyContext) -> Iterator[str]:
         yield f"Surprised, and idle in round 1: the {side}{when}."
 
 
+def _key_of_a_day(control: Control, sentence: Callable[[Any], str]) -> EncounterKey:
+    return EncounterKey([control], lambda value, _: [sentence(value)], inherited=False, for_hazards=True, in_a_day=True)
+
+
 def _test_controls(label: str) -> list[Control]:
     return [Control((), label, "text", blank="none", hint="The party's chance to pass, such as 40%", is_wide=True)]
 
@@ -128,6 +134,25 @@ _SHARES = [(False, "Never"), (0.25, "With a quarter down"), (0.5, "With half dow
 class Circumstances(Model):
     """The settings of a single fight or of one encounter, in the order in which the page and answers give them."""
 
+    route: Annotated[
+        Text | None,
+        Removable,
+        _key_of_a_day(Control((), "On the route", "text", blank="every route"), "It lies on the route {}.".format),
+    ] = None
+    only_if: Annotated[
+        ScriptCondition | None,
+        Removable,
+        _key_of_a_day(
+            Control((), "Played only if", "text", blank="always", is_wide=True),
+            lambda condition: f"It is played only if {condition_in_words(condition.text)}.",
+        ),
+    ] = None
+    goes_on: Annotated[
+        Switch,
+        _key_of_a_day(
+            Control((), "The day goes on after a defeat", "switch"), lambda _: "The day goes on even if it is not won."
+        ),
+    ] = False
     wins: Annotated[
         ObjectiveOrNone,
         EncounterKey(
@@ -201,14 +226,9 @@ DECLARED = {
     name: next(item for item in field.metadata if isinstance(item, EncounterKey))
     for name, field in Circumstances.model_fields.items()
 }
-FIGHT_KEYS = ("foes", *DECLARED)  # a single fight gives these at the top of its file
-ENCOUNTER_KEYS = (
-    *FIGHT_KEYS,
-    "hazard",
-    "rest",
-    "party",
-    "rules",
-)  # those that are not declared above are read by `read_series`
+# A single fight gives these at the top of its file.
+FIGHT_KEYS = ("foes", *(name for name, key in DECLARED.items() if not key.in_a_day))
+ENCOUNTER_KEYS = ("foes", *DECLARED, "hazard", "rest", "gains", "party", "rules")  # `read_series` reads the undeclared
 
 # Built without validation, because preparing the validator would slow the start of every command.
 _DEFAULTS = Circumstances.model_construct(retreat=Retreat.model_construct())

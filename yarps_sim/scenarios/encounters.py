@@ -1,8 +1,8 @@
 """A scenario's encounters, as read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -10,14 +10,14 @@ from typing import Any
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.merging import merge
-from yarps_sim.base.names import Table, get
+from yarps_sim.base.names import Table, find, fold, get
 from yarps_sim.combat.scripts.trait import Trait
-from yarps_sim.combat.shape import FOES, SIDES
+from yarps_sim.combat.shape import FOES, PARTY, SIDES
 from yarps_sim.games.api.entry import highest, read_whole_or_dice
 from yarps_sim.games.api.occasion import CheckEntry, HazardEntry
 from yarps_sim.games.api.validation import known_keys, read_text, validate
 from yarps_sim.games.traits.library import Library
-from yarps_sim.scenarios.changed_party import party_of
+from yarps_sim.scenarios.changed_party import changes_to_heroes, party_of
 from yarps_sim.scenarios.encounter_keys import (
     DECLARED,
     ENCOUNTER_KEYS,
@@ -26,11 +26,13 @@ from yarps_sim.scenarios.encounter_keys import (
     Objective,
     read_circumstances,
 )
+from yarps_sim.scenarios.gains import HeroChange, read_gains, with_gains
 from yarps_sim.scenarios.groups import GroupEntry, head_count, read_side
 from yarps_sim.scenarios.paths import Parts
 from yarps_sim.scenarios.rosters.bestiary import Bestiary, row_for
+from yarps_sim.scenarios.routes import lies_on
 from yarps_sim.scenarios.ruleset import Ruleset
-from yarps_sim.stats.phrases import listed
+from yarps_sim.stats.phrases import counted, listed
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,28 @@ class Encounter:
     can_be_skipped: bool = False
     replaced: tuple[GroupEntry, ...] = ()  # the heroes whose place a build has taken
     own_keys: frozenset[str] = frozenset()  # in a series, those that it gives itself and does not take from the file
+    path: Parts = ()  # to its keys in the file
+    hero_changes: tuple[HeroChange, ...] = ()  # the gains so far, and then its own changes
+    before_gains: tuple[GroupEntry, ...] = ()  # the heroes who gain something here, as they were
+    may_follow_a_defeat: bool = False
+    remembered: tuple[str, ...] = ()  # what later conditions read of it
+    past: Mapping[str, str] = field(default_factory=dict)  # the endings of earlier ones that are given, and not played
+
+    def where_written(self, hero: str, key: str) -> Parts:
+        """The path to the table that gives a hero this key here."""
+        changes = (one.path for one in reversed(self.hero_changes) if one.hero == hero and find(key, one.keys))
+        return next(changes, ("party", hero))
+
+    def gained(self) -> list[tuple[Parts, GroupEntry]]:
+        """Each hero whose gains begin here, as he then is, with their path."""
+        paths = {one.hero: one.path for one in self.hero_changes if one.path[:-1] == (*self.path, "gains")}
+        heroes = {hero.name: hero for hero in self.heroes} if paths else {}
+        return [(path, heroes[name]) for name, path in paths.items()]
+
+    @property
+    def heroes(self) -> list[GroupEntry]:
+        """The day's own party, as it is here. One who is left out comes twice, and last as he is elsewhere."""
+        return [one for one in (*self.sides[PARTY], *self.sitting_out) if not one.sheet.conduct.guest]
 
     @cached_property
     def present(self) -> list[list[GroupEntry]]:
@@ -124,7 +148,8 @@ class Encounter:
         return self._as_read() == other._as_read()
 
     def _as_read(self) -> tuple[object, ...]:
-        sheets = [[(group.name, id(group.sheet)) for group in side] for side in (*self.sides, self.sitting_out)]
+        sides = (*self.sides, self.sitting_out, self.before_gains)
+        sheets = [[(group.name, id(group.sheet)) for group in side] for side in sides]
         return (
             self.name,
             sheets,
@@ -135,6 +160,9 @@ class Encounter:
             self.lasted,
             self.renewed,
             self.own_keys,
+            self.may_follow_a_defeat,
+            self.remembered,
+            self.past,
             self.rules,
         )
 
@@ -201,31 +229,56 @@ def _read_hazard(written: object) -> HazardEntry:
     return hazard
 
 
+def _check_needs(hazard: HazardEntry, party: list[GroupEntry]) -> None:
+    everyone = sum(group.sheet.count for group in party if not group.sheet.conjured)
+    checkers = everyone if fold(hazard.who) == "each" else 1
+    if party and hazard.needs > hazard.tries * checkers:
+        tries = "1 try" if hazard.tries == 1 else f"{hazard.tries} tries"
+        who = f"{checkers} make {tries} each" if checkers > 1 else f"one makes {tries}"
+        problem = f"{counted(hazard.needs, 'check')} can never pass, since {who}."
+        raise InputError(problem, "needs", hint="Lower `needs`, or raise `tries`.")
+
+
 def _following(encounter: Encounter, before: Encounter, library: Library) -> Encounter:
     """The encounter, with what lasts from the one before and what its rest renews."""
     with at("rest", "traits"):
         written = get(encounter.rest, "traits") if isinstance(encounter.rest, dict) else None
         names = [trait.name for trait in library.renewed(written)]
     lasting = before.lasting(library)
+    ended = [] if encounter.circumstances.only_if else names  # a rest that may be passed over ends nothing for sure
     return replace(
         encounter,
-        brought=tuple(trait for trait in before.conditions(library) if trait.lasting and trait.name not in names),
-        lasted=tuple(name for name in lasting if name not in names),
+        may_follow_a_defeat=before.may_follow_a_defeat or before.circumstances.goes_on,
+        brought=tuple(trait for trait in before.conditions(library) if trait.lasting and trait.name not in ended),
+        lasted=tuple(name for name in lasting if name not in ended),
         renewed=tuple(name for name in lasting if name in names),
     )
 
 
 def _read_encounter(
-    name: str, table: Table, data: Table, party: list[GroupEntry], day: Ruleset, rows: Bestiary
+    name: str,
+    table: Table,
+    data: Table,
+    party: list[GroupEntry],
+    day: Ruleset,
+    rows: Bestiary,
+    before: Encounter | None,
 ) -> Encounter:
-    rules = day.for_encounter(table.get("rules", {}))
+    rules, path = day.for_encounter(table.get("rules", {})), ("encounters", name)
     if rules is not day:
         party = read_side(data, "party", rules, rows)
+    earlier = [change for change in before.hero_changes if change.path[-2] == "gains"] if before else []
+    gains = read_gains(table, path, party)
+    party = [with_gains(hero, earlier, rules, is_fresh=False) for hero in party]
+    before_gains = tuple(hero for hero in party if any(gain.hero == hero.name for gain in gains))
+    party = [with_gains(hero, gains, rules, is_fresh=not before) for hero in party]
     here, foes = party_of(table, party, rules, rows), read_side(table, "foes", rules, rows)
     with at("hazard"):
         hazard = _read_hazard(table["hazard"]) if "hazard" in table else None
         if hazard and foes:
             raise InputError("a hazard has no foes. Make it an encounter of its own.")
+        if hazard:
+            _check_needs(hazard, here)
     return Encounter(
         read_text(name),
         (here, foes),
@@ -235,10 +288,38 @@ def _read_encounter(
         hazard,
         sitting_out=tuple(hero for hero, now in zip(party, here, strict=False) if hero.sheet.count > now.sheet.count),
         can_be_skipped=True,
+        path=path,
+        hero_changes=(*earlier, *gains, *changes_to_heroes(table, path, party)),
+        before_gains=before_gains,
     )
 
 
-def read_series(data: Table, party: list[GroupEntry], rules: Ruleset, bestiary: Bestiary) -> Iterator[Encounter]:
+def _check_keys(given: Table) -> None:
+    """Refuse keys of an encounter that do not go together."""
+    if given.keys() == {"rest"}:
+        raise InputError("a rest is no encounter of its own.", "rest", hint="Put it in the one that follows.")
+    if "gains" in given and given.keys() <= {"gains", "rest", "notes", "route"}:
+        raise InputError("gains are no encounter of their own.", "gains", hint="Put them in the one that follows.")
+    if given.get("gains") and fold(str(given.get("only_if", False))) != "false":
+        hint = "Put them in an encounter that is always played, or on a route."
+        raise InputError("an encounter with `only_if` cannot have gains.", "gains", hint=hint)
+    for key in ("wins", "frontage", "doorway", "surprise_check") if "hazard" in given else ():
+        if given.get(key):
+            raise InputError("a hazard is no fight, so this would do nothing.", key, hint="Remove it.")
+
+
+def _check_first(given: Table, is_first_in_file: bool, party: list[GroupEntry], route: str) -> None:
+    """A rest that only another route leads up to has nothing to give back, unless a hero starts hurt."""
+    if given.get("rest") and is_first_in_file:
+        raise InputError("nothing comes before the first encounter. Use `start` on a combatant.", "rest")
+    if given.get("rest") and any(get(hero.entry, "start") for hero in party):
+        raise InputError(f"nothing comes before this on the route {route}. Use `start` on a combatant.", "rest")
+
+
+def read_series(
+    data: Table, party: list[GroupEntry], rules: Ruleset, bestiary: Bestiary, route: str
+) -> Iterator[Encounter]:
+    """The encounters that lie on that route, or on none."""
     if "foes" in data:
         syntax = "Put them under a heading like [encounters.Ford.foes.Orc]."
         raise InputError("in a series each encounter has its own foes.", "foes", syntax=syntax)
@@ -250,16 +331,15 @@ def read_series(data: Table, party: list[GroupEntry], rules: Ruleset, bestiary: 
     for index, (name, written) in enumerate(data["encounters"].items()):
         with at("encounters", name):
             given = known_keys(written, ENCOUNTER_KEYS)
-            if given.get("rest") and not index:
-                raise InputError("nothing comes before the first encounter. Use `start` on a combatant.", "rest")
-            if given.keys() == {"rest"}:
-                raise InputError("a rest is no encounter of its own.", "rest", hint="Put it in the one that follows.")
-            for key in ("wins", "frontage", "doorway", "surprise_check") if "hazard" in given else ():
-                if given.get(key):
-                    raise InputError("a hazard is no fight, so this would do nothing.", key, hint="Remove it.")
+            if not lies_on(given, route):
+                continue
+            if not before:
+                _check_first(given, not index, party, route)
+            _check_keys(given)
             # An objective of its own must not take the file's words.
             table = merge(defaults, given) | {key: given[key] for key in ("wins", "loses") if key in given}
-            encounter = replace(_read_encounter(name, table, data, party, rules, bestiary), own_keys=frozenset(given))
+            encounter = _read_encounter(name, table, data, party, rules, bestiary, before)
+            encounter = replace(encounter, own_keys=frozenset(given))
             before = _following(encounter, before, rules.library) if before else replace(encounter, rest=None)
             yield before
 

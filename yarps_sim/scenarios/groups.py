@@ -15,7 +15,19 @@ from yarps_sim.scenarios.rosters.rows import Row
 from yarps_sim.scenarios.ruleset import Ruleset
 
 # These keys of a combatant, and his tactics, say nothing of what he is.
-ONLY_PLACING = {"count", "start", "conjured", "line", "arrives", "flees", "guards", "notes", "npc", *OF_A_PLAN}
+ONLY_PLACING = {
+    "count",
+    "start",
+    "conjured",
+    "line",
+    "arrives",
+    "flees",
+    "guards",
+    "notes",
+    "npc",
+    "only_if",
+    *OF_A_PLAN,
+}
 _OF_THE_SCENARIO = set(KEYS) - {"system", "title", "description", "traits", "notes"}
 
 

@@ -12,6 +12,7 @@ from yarps_sim.scenarios.paths import Parts, expand, join_path
 from yarps_sim.scenarios.rosters.bestiary import Bestiary
 
 _CHANGEABLE = [key for key in KEYS if key not in ("include", "rosters")]
+_FOR_EVERY_HERO = (("encounters", "party", "*"), ("encounters", "gains", "*"))  # without the encounter's name
 
 
 def keys_along(table: Any, place: Parts) -> int:
@@ -60,8 +61,8 @@ def places(parts: Parts, data: Table, bestiary: Bestiary, default_rules: Table) 
         return _places_in_a_rule(parts, data, default_rules)
     if "encounters" in data and parts[0] == "foes":
         found = [path for path in expand(data, ("encounters", "*", *parts)) if keys_along(data, path) > 3]
-    elif "encounters" in data and (parts[0], *map(fold, parts[2:4])) == ("encounters", "party", "*") and parts[4:]:
-        heroes = {"party": dict.fromkeys(data.get("party", {}), Table())}
+    elif "encounters" in data and (parts[0], *map(fold, parts[2:4])) in _FOR_EVERY_HERO and parts[4:]:
+        heroes = {fold(parts[2]): dict.fromkeys(data.get("party", {}), Table())}
         found = list(expand(merge({"encounters": dict.fromkeys(data["encounters"], heroes)}, data), parts))
     else:
         found = list(expand(data, parts))

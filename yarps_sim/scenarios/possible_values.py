@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice, product
 from typing import Any
 
-from yarps_sim.base.names import fold
+from yarps_sim.base.names import fold, get
+from yarps_sim.combat.past import ENDINGS_MEANT, PLAYED, Recall, recall_in
 from yarps_sim.combat.scripts.checking import CONSTANTS
 from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.games.traits.condition_words import name_in
@@ -51,8 +52,10 @@ def _compared(sign: ast.cmpop, left: Span, right: Span) -> Span:
 class _Case:
     """One round, with each combatant who is named in one state."""
 
-    def __init__(self, number: int, states: Mapping[str, str]) -> None:
-        self.number, self.states = number, states
+    def __init__(
+        self, number: int, states: Mapping[str, str], recalled: Callable[[Recall], Span] = lambda recall: ANY
+    ) -> None:
+        self.number, self.states, self.recalled = number, states, recalled
 
     def holds(self, node: ast.expr) -> Span:
         match node:
@@ -69,6 +72,8 @@ class _Case:
         return _truth(self.value(node))
 
     def value(self, node: ast.expr) -> Span:
+        if recall := recall_in(node):
+            return self.recalled(recall)
         match node:
             case ast.Constant(int(number)):
                 return number, number
@@ -110,6 +115,22 @@ def can_hold(condition: Script, last_round: int, only: Mapping[str, Sequence[str
 
 def can_fail(condition: Script, last_round: int) -> bool:
     return not all(surely for surely, _ in _cases(condition, last_round, {}))
+
+
+def may_hold_today(only_if: Script, recalled: Callable[[Recall], Span]) -> Span:
+    """Whether an `only_if` surely holds, and whether it may, where `recalled` bounds what it reads of encounters."""
+    return _Case(0, {}, recalled).holds(only_if.expression)
+
+
+def holds_after(only_if: Script, endings: Mapping[str, str]) -> bool | None:
+    """Whether it holds after the encounters that ended so, and no others. None if that turns on heroes or on dice."""
+
+    def recalled(recall: Recall) -> Span:
+        ending = get(endings, recall.name)
+        return (int(bool(ending) if recall.fact == PLAYED else ending in ENDINGS_MEANT.get(recall.fact, ())),) * 2
+
+    surely, maybe = may_hold_today(only_if, recalled)
+    return bool(surely) if surely == maybe else None
 
 
 def needed_down(condition: Script, last_round: int) -> list[str]:

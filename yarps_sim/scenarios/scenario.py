@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from copy import copy
 from dataclasses import replace
 from functools import cached_property, reduce
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -26,12 +27,15 @@ from yarps_sim.scenarios.encounters import Encounter, check_sizes, read_series, 
 from yarps_sim.scenarios.files.layers import Layer, read_layers
 from yarps_sim.scenarios.files.read_toml import check_depth, items_in
 from yarps_sim.scenarios.groups import GroupEntry, read_side
+from yarps_sim.scenarios.more_mistakes import more_mistakes
 from yarps_sim.scenarios.objectives import check_arrival, check_encounter
 from yarps_sim.scenarios.observers import announce
 from yarps_sim.scenarios.path_matching import keys_along, places
 from yarps_sim.scenarios.paths import Parts, join_path, plain, split_path
+from yarps_sim.scenarios.recalls import check_recalls, remembering
 from yarps_sim.scenarios.rosters.bestiary import Bestiary, read_bestiary
 from yarps_sim.scenarios.rosters.rows import Row
+from yarps_sim.scenarios.routes import chosen_route, routes_of
 from yarps_sim.scenarios.ruleset import Ruleset, ruleset
 from yarps_sim.scenarios.targets import Targetings, targetings
 from yarps_sim.scenarios.unclear_names import check_strangers
@@ -76,6 +80,20 @@ def _game_of(layers: Sequence[Layer]) -> Game[Any, Any]:
     return games[0]
 
 
+def _check_names(groups: Sequence[tuple[Parts, GroupEntry]], encounters: Sequence[Encounter], rules: Ruleset) -> None:
+    """Check all that names a combatant or an encounter, once all are known."""
+    groups = [*groups, *(pair for encounter in encounters for pair in encounter.gained())]
+    check_names(groups, rules)
+    check_strangers(encounters)
+    for encounter in encounters:
+        with at(*encounter.path):
+            check_encounter(encounter, [group for _, group in groups])
+    for path, group in groups:
+        with at(*path):
+            check_arrival(group, rules)
+    check_recalls(encounters)
+
+
 class Scenario:
     """A validated fight or series, as `load` returns it. It never changes: `set` and `overlay` return copies.
 
@@ -101,11 +119,12 @@ class Scenario:
                 self.title: str = read_text(self.data.get("title") or untitled or "Fight")
         self.is_series = "encounters" in self.data
         self._schedule: Schedule | None = None
+        self._combats: dict[Parts, tuple[Encounter, Combat]] = {}  # of every route
         self._read_sides()
         announce(self)
         # One that lacks a side can still be included, or shown as sheets.
         if not draft and all(encounter.is_ready for encounter in self._encounters):
-            self._schedule = self._checked(tuple(self._compile(base)))
+            self._schedule = self._compile(base)
 
     def _lay(self, layer: Layer) -> Layer:
         """Lay one layer over the data, and give it back with each `*` written out. What it says by name counts."""
@@ -130,39 +149,34 @@ class Scenario:
         """Read all that depends on the rules. This runs again when a Python rule has changed, as in a notebook."""
         party: list[GroupEntry] = []
         encounters: list[Encounter] = []
+        every: list[Encounter] = []
         groups: list[tuple[Parts, GroupEntry]] = []
+        self.routes: list[str] = []
+        self.route = ""
         with self._sourced():
             rules = ruleset(self.game, self.data.get("rules", {}), self.data.get("traits"))
             if not self.draft:
                 check_sizes(self.data, self.bestiary)
                 party = read_side(self.data, "party", rules, self.bestiary)
-                encounters = self._read_encounters(party, rules)
-                groups = list(self._written_groups(party, encounters))
-                check_names(groups, rules)
-                check_strangers(encounters)
-                for path, encounter in zip(self._encounter_paths, encounters, strict=True):
-                    with at(*path):
-                        check_encounter(encounter, [group for _, group in groups])
-                for path, group in groups:
-                    with at(*path):
-                        check_arrival(group, rules)
+                self.routes = routes_of(self.data)
+                self.route = chosen_route(self.data, self.routes)
+                encounters, every = self._read_encounters(party, rules)
+                groups = list(self._written_groups(party, every))
+                _check_names(groups, every, rules)
         if any(encounter.rules is not rules for encounter in encounters):
-            written = self.data["encounters"]
+            written = {one.path[1]: self.data["encounters"][one.path[1]] for one in encounters}
             rules = rules.noting({name: get(table, "rules", {}) for name, table in written.items()})
+        self._every_encounter = every
         self._ruleset, self._party, self._encounters, self._groups = rules, party, encounters, groups
         self._schedule = None
         self._targetings: list[Targetings] | None = None
-
-    @property
-    def _encounter_paths(self) -> list[Parts]:
-        return [("encounters", key) for key in self.data["encounters"]] if self.is_series else [()]
 
     def _written_groups(
         self, party: list[GroupEntry], encounters: list[Encounter]
     ) -> Iterator[tuple[Parts, GroupEntry]]:
         read: dict[Parts, list[GroupEntry]] = {("party",): party}
-        for path, encounter in zip(self._encounter_paths, encounters, strict=True):
-            read |= {(*path, name): side for name, side in zip(SIDES, encounter.sides, strict=True)}
+        for encounter in encounters:
+            read |= {(*encounter.path, name): side for name, side in zip(SIDES, encounter.sides, strict=True)}
         for path, written in written_sides(self.data).items():
             groups = read[path]
             if len(path) > 1 and path[-1] == "party":  # it names only those whom it changes
@@ -170,11 +184,19 @@ class Scenario:
                 groups = [by_name.get(fold(name)) or by_name[fold(read_text(name))] for name in written]
             yield from (((*path, name), group) for name, group in zip(written, groups, strict=True))
 
-    def _read_encounters(self, party: list[GroupEntry], rules: Ruleset) -> list[Encounter]:
-        if self.is_series:
-            return list(read_series(self.data, party, rules, self.bestiary))
-        foes = read_side(self.data, "foes", rules, self.bestiary)
-        return [Encounter(self.title, (party, foes), read_circumstances(self.data), rules)]
+    def _read_encounters(self, party: list[GroupEntry], rules: Ruleset) -> tuple[list[Encounter], list[Encounter]]:
+        """Those that are played; and those of every route, in the file's order."""
+        if not self.is_series:
+            foes = read_side(self.data, "foes", rules, self.bestiary)
+            return ([Encounter(self.title, (party, foes), read_circumstances(self.data), rules)],) * 2
+        by_name: dict[str, Encounter] = {}
+        for route in [*(other for other in self.routes if other != self.route), self.route]:
+            played = remembering(list(read_series(self.data, party, rules, self.bestiary, route)))
+            if len(played) == 1 and played[0].circumstances.only_if:
+                problem = "the only encounter of a day cannot be passed over."
+                raise InputError(problem, *played[0].path, "only_if", hint="Use `avoid_check`.")
+            by_name |= {encounter.path[1]: encounter for encounter in played}
+        return played, [by_name[name] for name in self.data["encounters"]]
 
     def _keep_current(self) -> None:
         if self._ruleset.is_outdated:
@@ -195,6 +217,17 @@ class Scenario:
         self._keep_current()
         return self._encounters
 
+    @property
+    def every_encounter(self) -> list[Encounter]:
+        """Those of the other routes too, in the file's order."""
+        self._keep_current()
+        return self._every_encounter
+
+    @property
+    def branches(self) -> bool:
+        """Whether the dice decide which encounters are played, apart from ending the day."""
+        return any(one.circumstances.only_if or one.circumstances.goes_on for one in self.encounters)
+
     @contextmanager
     def _sourced(self) -> Iterator[None]:
         """Name as an error's source the last file that holds the most of its path."""
@@ -210,29 +243,27 @@ class Scenario:
     def schedule(self) -> Schedule:
         self._keep_current()
         if self._schedule is None:
-            self._schedule = self._checked(tuple(self._compile()))
+            self._schedule = self._compile()
         return self._schedule
 
-    def _checked(self, schedule: Schedule) -> Schedule:
-        for path, encounter, combat in zip(self._encounter_paths, self._encounters, schedule, strict=True):
-            if encounter.rules is not self._encounters[0].rules:
-                is_changed = encounter.rules.rules is not self._ruleset.rules
-                with self._sourced(), at(*(path if is_changed else self._encounter_paths[0]), "rules"):
-                    check_same_reserves(schedule[0], combat)
+    def _compile(self, base: Scenario | None = None) -> Schedule:
+        """An encounter that is just as it was in `base` keeps its combat. Other routes are compiled, to check them."""
+        in_series, played = len(self._encounters) > 1, {encounter.path: encounter for encounter in self._encounters}
+        known = base._combats if base and (len(base._encounters) > 1) == in_series else {}
+        self._combats = {}
+        for encounter in (played.get(one.path, one) for one in self._every_encounter):
+            if encounter.path in known and encounter.is_read_like(known[encounter.path][0]):
+                self._combats[encounter.path] = known[encounter.path]
+            elif encounter.path in played or encounter.is_ready:
+                with self._sourced(), at(*encounter.path):
+                    self._combats[encounter.path] = encounter, compile_encounter(encounter, in_series)
+        schedule = tuple(self._combats[path][1] for path in played)
+        for (first, before), (later, combat) in pairwise(zip(self._encounters, schedule, strict=True)):
+            if later.rules is not first.rules:
+                is_changed = later.rules.rules is not self._ruleset.rules
+                with self._sourced(), at(*(later if is_changed else first).path, "rules"):
+                    check_same_reserves(before, combat)
         return schedule
-
-    def _compile(self, base: Scenario | None = None) -> Iterator[Combat]:
-        """An encounter that is just as it was in `base` keeps its combat."""
-        before: Sequence[tuple[Encounter, Combat]] = ()
-        is_alike = base and base._ruleset.rules is self._ruleset.rules and base.is_series == self.is_series
-        if base and is_alike and base._schedule and len(base._schedule) == len(self._encounters):
-            before = list(zip(base._encounters, base._schedule, strict=True))
-        for number, (path, encounter) in enumerate(zip(self._encounter_paths, self._encounters, strict=True)):
-            if before and encounter.is_read_like(before[number][0]):
-                yield before[number][1]
-            else:
-                with self._sourced(), at(*path):
-                    yield compile_encounter(encounter, len(self._encounters) > 1)
 
     @property
     def targetings(self) -> list[Targetings]:
@@ -252,10 +283,13 @@ class Scenario:
             kept._schedule = tuple(compile_encounter(one, in_series, None, picks) for one, picks in pairs)
         return kept
 
-    def groups(self) -> Iterator[tuple[Parts, GroupEntry]]:
+    def groups(self, on_every_route: bool = False) -> Iterator[tuple[Parts, GroupEntry]]:
         """Each group of the party and of the foes, with its path. A hero whom an encounter changes comes again."""
         self._keep_current()
-        return iter(self._groups)
+        if on_every_route or not self.routes:
+            return iter(self._groups)
+        played = {(), *(encounter.path for encounter in self._encounters)}
+        return ((path, group) for path, group in self._groups if path[:-2] in played)
 
     def hero(self, name: str) -> GroupEntry:
         """One group of the party, with its `entry` as written and its `sheet` as the game reads it.
@@ -274,7 +308,7 @@ class Scenario:
     def _group_along(self, parts: Parts) -> tuple[Parts, GroupEntry | None]:
         """The group that a path leads into, with the group's path."""
         folded = tuple(map(fold, parts))
-        for path, group in self.groups():
+        for path, group in self.groups(on_every_route=True):
             if tuple(map(fold, path)) == folded[: len(path)]:
                 return path, group
         return (), None
@@ -290,7 +324,7 @@ class Scenario:
             >>> ys.load("ambush").overlay({"title": "At dusk"}).title
             'At dusk'
         """
-        return Scenario(_layers(source), self)
+        return _read(source, self)
 
     def set(self, changes: Mapping[str, Any]) -> Scenario:
         """A copy with some values changed.
@@ -343,7 +377,7 @@ class Scenario:
         known = getattr(self.ruleset.rules, fold(rule), None)
         if not isinstance(known, dict) or not all(isinstance(key, str) for key in known) or find(name, known):
             return
-        users = [changed.ruleset.table, *(group.entry for _, group in changed.groups())]
+        users = [changed.ruleset.table, *(group.entry for _, group in changed.groups(on_every_route=True))]
         # Without combatants, as in a check, only a near miss is taken for a mistake.
         if not find(name, _texts(users)) and (self.party or nearest(name, known)):
             raise unknown("name", name, known, "rules", rule)
@@ -387,7 +421,7 @@ class Scenario:
         return group.sheet.not_played_despite(read, self.ruleset.rules)
 
     def rows_used(self) -> list[Row]:
-        used = {group.row for _, group in self.groups()}
+        used = {group.row for _, group in self.groups(on_every_route=True)}
         return [row for row in self.bestiary.values() if row in used]
 
     def to_dict(self) -> Table:
@@ -410,11 +444,23 @@ class Scenario:
 Source = Scenario | str | os.PathLike[str] | Table
 
 
-def _layers(source: object) -> list[Layer]:
+def _layers(source: object, keeps_unknown_keys: bool = False) -> list[Layer]:
     if isinstance(source, dict):
         check_depth(source)
-        return read_layers(plain(source), HERE)
-    return read_layers(os.fspath(source) if isinstance(source, os.PathLike) else source, HERE)
+        source = plain(source)
+    return read_layers(os.fspath(source) if isinstance(source, os.PathLike) else source, HERE, "", keeps_unknown_keys)
+
+
+def _read(source: object, base: Scenario | None = None) -> Scenario:
+    """A file laid over `base`. If it has a mistake, the error has the others too."""
+    try:
+        return Scenario(_layers(source), base)
+    except InputError as error:
+        with suppress(InputError):  # without all its files, or its game, nothing more can be told
+            layers = _layers(source, keeps_unknown_keys=True)
+            game = base.game if base else _game_of(layers)
+            more_mistakes(error, layers, game.forms, lambda mended: Scenario(mended, base))
+        raise
 
 
 def load(source: Source) -> Scenario:
@@ -430,7 +476,7 @@ def load(source: Source) -> Scenario:
     """
     if isinstance(source, Scenario):
         return source
-    return Scenario(_layers(source))
+    return _read(source)
 
 
 def load_changed(

@@ -45,7 +45,7 @@ Targetings = tuple[Mapping[str, Targeting], ...]  # by side and name
 def _kind(group: GroupEntry) -> object:
     """What groups that are alike have in common, so that singles and waves are attacked as one group is."""
     conduct = replace(group.sheet.conduct, arrives=1, flees=None, target=(), rolled_count=None, conjured=False)
-    return group.sheet.description, conduct
+    return group.sheet.description, replace(conduct, only_if=None)
 
 
 def _tiers(

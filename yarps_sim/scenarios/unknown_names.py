@@ -115,15 +115,15 @@ def _may_name_someone(group: GroupEntry) -> bool:
 
 
 def check_names(groups: Sequence[tuple[Parts, GroupEntry]], rules: Ruleset) -> None:
-    party = [group for path, group in groups if path[-2] == "party"]
-    foes = [group for path, group in groups if path[-2] != "party"]
+    party = [group for path, group in groups if path[-2] != "foes"]
+    foes = [group for path, group in groups if path[-2] == "foes"]
     to_check = [(path, group) for path, group in groups if _may_name_someone(group)]
     if not (to_check or rules.library.defined):
         return
     known = vocabulary([*party, *foes], rules, is_whole=bool(party and foes))
     _check_defined_traits([*party, *foes], rules.library, known)
     for path, group in to_check:
-        allies, enemies = (party, foes) if path[-2] == "party" else (foes, party)
+        allies, enemies = (foes, party) if path[-2] == "foes" else (party, foes)
         with at(*path):
             _check_group(group, allies, enemies, known)
             _check_summons(group, allies, enemies, rules.library)

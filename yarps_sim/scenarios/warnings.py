@@ -5,14 +5,16 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from yarps_sim.base.names import fold, get
+from yarps_sim.combat.past import ENDINGS_MEANT, PASSES, Recall
 from yarps_sim.combat.scripts.parsing import EVENTS
 from yarps_sim.combat.scripts.trait import Trait
 from yarps_sim.combat.shape import MELEE, PARTY, SIDES, Attack
+from yarps_sim.dice.expression import NO_DICE
 from yarps_sim.games.api.meeting import Meeting
 from yarps_sim.games.api.sheet import Sheet
 from yarps_sim.games.traits.script_analysis import calls, changes, least
 from yarps_sim.scenarios.encounters import Encounter, retreat_at
-from yarps_sim.scenarios.possible_values import OF_A_GROUP, can_fail, can_hold, names_in
+from yarps_sim.scenarios.possible_values import ANY, OF_A_GROUP, Span, can_fail, can_hold, may_hold_today, names_in
 from yarps_sim.stats.phrases import counted, listed
 
 NO_ATTACK, FLIES, IMMUNE = "no attack of theirs can do damage", "out of reach in the air", "immune"
@@ -228,6 +230,40 @@ def _skipped(fights: Sequence[Encounter]) -> Iterator[tuple[str, list[str]]]:
         yield warning.replace("{}", listed(sorted(skipped), MOST_SKIPPED)), list(places[warning])
 
 
+def _never_met(encounters: Sequence[Encounter]) -> Iterator[str]:
+    """Warn of an `only_if` that waits for a defeat which would have ended the day."""
+    must_be_won = {fold(one.name): one for one in encounters if not one.circumstances.goes_on}
+    blamed: dict[str, None] = {}
+
+    def recalled(recall: Recall) -> Span:
+        earlier = must_be_won.get(fold(recall.name))
+        if earlier and set(ENDINGS_MEANT.get(recall.fact, ENDINGS_MEANT["won"])).isdisjoint(ENDINGS_MEANT["won"]):
+            blamed[earlier.name] = None
+            return 0, 0
+        if earlier and recall.fact == "won" and not earlier.circumstances.only_if:
+            blamed[earlier.name] = None
+            return 1, 1
+        return ANY
+
+    for encounter in encounters:
+        conditions = [(f"{encounter.name} is never played", encounter.circumstances.only_if)]
+        for group in (group for side in encounter.present for group in side if group.sheet.conduct.only_if):
+            conditions.append((f"{encounter.name}: {group.name} is never there", group.sheet.conduct.only_if))
+        for never, condition in conditions:
+            blamed.clear()
+            if condition and not may_hold_today(condition, recalled)[1] and blamed:
+                yield f"{never}, since the day ends unless {listed(list(blamed))} is won. Give that `goes_on = true`."
+
+
+def _idle_hazard(encounter: Encounter) -> Iterator[str]:
+    if not (hazard := encounter.hazard):
+        return
+    if hazard.harms == "all" and fold(hazard.who) == "each":
+        yield f"{encounter.name}: Each makes the check and suffers alone, despite `harms`."
+    if hazard.damage == NO_DICE and not (hazard.needs or PASSES in encounter.remembered):
+        yield f"{encounter.name}: Its check decides nothing, since it has no `damage` and no `needs`."
+
+
 def warnings_of(encounters: Sequence[Encounter]) -> list[str]:
     """All the warnings. In a series each names its encounters, unless it holds in every fight."""
     fights = [encounter for encounter in encounters if encounter.is_ready and encounter.is_fight]
@@ -239,7 +275,4 @@ def warnings_of(encounters: Sequence[Encounter]) -> list[str]:
             places[warning].append(encounter.name)
     places.update(_skipped(fights))
     warnings = [text if len(names) >= len(fights) else f"{listed(names)}: {text}" for text, names in places.items()]
-    for encounter in encounters:
-        if encounter.hazard and encounter.hazard.harms == "all" and fold(encounter.hazard.who) == "each":
-            warnings.append(f"{encounter.name}: Each makes the check and suffers alone, despite `harms`.")
-    return warnings
+    return [*warnings, *(text for one in encounters for text in _idle_hazard(one)), *_never_met(encounters)]

@@ -8,6 +8,7 @@ from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import find, fold, unknown
 from yarps_sim.combat.mechanics import Mechanics
+from yarps_sim.combat.past import FACTS, is_an_encounter, recall_in
 from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.combat.scripts.trait import Setting, Trait
 from yarps_sim.dice.expression import Dice, read_dice
@@ -240,6 +241,14 @@ class _Checker:
             return
         self.who(who, several=True)
 
+    def recall(self, node: ast.expr) -> None:
+        """Which encounters it may name is checked with the day."""
+        if not (isinstance(node, ast.Attribute) and recall_in(node)):
+            raise self.script.mistake(node, 'write this like encounter("Gate").lost, with the name in quotes.')
+        assert isinstance(node.value, ast.Call)
+        self.arguments(node.value, 1, 1, 'encounter("Gate").lost')
+        self.known(node, "fact of an encounter", node.attr, FACTS)
+
     def function(self, node: ast.Call) -> None:
         if isinstance(node.func, ast.Attribute):
             self.who(node.func.value, several=False)
@@ -314,6 +323,8 @@ class _Checker:
                 raise self.script.mistake(node, problem)
         elif isinstance(node, ast.Name):
             self.name(node)
+        elif is_an_encounter(node.value if isinstance(node, ast.Attribute) else node):
+            self.recall(node)
         elif isinstance(node, ast.Attribute):
             if self.is_shared(node):
                 return

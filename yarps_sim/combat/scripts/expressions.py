@@ -10,6 +10,7 @@ from yarps_sim.base.names import fold
 from yarps_sim.combat.blow import Blow
 from yarps_sim.combat.hooks.python_calls import EVERY_GAME
 from yarps_sim.combat.mechanics import Test
+from yarps_sim.combat.past import ENDINGS_MEANT, Recall, ending_number, past_stat, recall_in
 from yarps_sim.combat.scene.conditions import ConditionLayer, NumberOrDice
 from yarps_sim.combat.scripts.checking import (
     ANOTHER_ENEMY,
@@ -216,6 +217,12 @@ class Expressions:
             return self.trait.shared_stat(fold(node.attr), self.me.side)
         return ""
 
+    def _recalled(self, recall: Recall) -> Number:
+        kept = self.stage.fight[past_stat(recall.name, recall.kept)]
+        if recall.fact not in ENDINGS_MEANT:
+            return kept
+        return reduce(operator.or_, [equals(kept, ending_number(ending)) for ending in ENDINGS_MEANT[recall.fact]])
+
     def _has_fled(self, who: Who) -> Number:
         return equals(who["away"], GONE) | (who.standing & self.stage.fight[retreating_stat(who.side)])
 
@@ -333,6 +340,8 @@ class Expressions:
         if isinstance(node, ast.Name):
             return self.name(fold(node.id))
         if isinstance(node, ast.Attribute):
+            if recall := recall_in(node):
+                return self._recalled(recall)
             name = fold(node.attr)
             if stat := self.shared_stat(node):
                 return self.stage.fight[stat] + self.shared[name]

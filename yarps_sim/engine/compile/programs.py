@@ -8,9 +8,11 @@ from typing import Any, TypeVar
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError
 from yarps_sim.combat.batch import Playable
+from yarps_sim.combat.branches import IS_PASSED_OVER
 from yarps_sim.combat.ending import OUTCOME
 from yarps_sim.combat.hooks.python_calls import Unforeseen
 from yarps_sim.combat.knowledge import Ask, Fact, FactKey, Knowledge, Outgrown, Query, Stat, answer, ceiling_over
+from yarps_sim.combat.past import is_of_the_past
 from yarps_sim.combat.routines import Routine, routines
 from yarps_sim.combat.scene.events import FullScene
 from yarps_sim.combat.scripts.trait import is_shared_by, is_stat_of
@@ -27,6 +29,7 @@ from yarps_sim.tracing.values import PAST_THE_LIMIT, Block, Step
 
 ENDING: Stat = (FIGHT, OUTCOME)
 IS_ACTING: Stat = (FIGHT, ACTING)
+PASSED_OVER: Stat = (FIGHT, IS_PASSED_OVER)
 NO_DETAILS = "no details"  # among the kinds that are heard, it leaves the details out of the tally
 T = TypeVar("T")
 Facts = tuple[tuple[FactKey, Any], ...]  # what tracing has found out about some stats
@@ -60,6 +63,15 @@ def _facts_of_lasting_traits(shape: Shape, knowledge: Knowledge) -> Facts:
     )
 
 
+def _facts_of_the_past(knowledge: Knowledge) -> Facts:
+    """Likewise for what later conditions read of this encounter, and of earlier ones."""
+    return tuple(
+        ((kind, stat), fact)
+        for (kind, stat), fact in knowledge.facts.items()
+        if kind in (Fact.CHANGES, Fact.CEILING) and stat[0] == FIGHT and is_of_the_past(stat[1])
+    )
+
+
 @dataclass(frozen=True)
 class Code:
     """A program's routines, ready to run. Those with nothing to do are left out."""
@@ -89,10 +101,10 @@ class Program:
         return {step.data.key[0] for step in steps if isinstance(step.data, Note) and step.data.side is not None}
 
     def _code(self, follows_rolls: bool) -> Code:
-        kept = [ENDING, *self.carried]
+        kept = [ENDING, *self.carried, *([PASSED_OVER] if self.shape.only_if else [])]
         if self.shape.has_rolled_order:
             kept += [stat for stat in self.ranges if stat[1] in ("initiative", "tie break")]
-        rolled = {cohort.side for cohort in self.shape.cohorts if cohort.conduct.rolled_count}
+        rolled = {cohort.side for cohort in self.shape.cohorts if cohort.conduct.count_varies}
         kept += [stat for stat in self.ranges if stat[0] in rolled and stat[1] == "away"]  # the turn order reads it
         pruned = Pruned(list(self.traced.values()), self.shape, kept, follows_rolls)
         steps = sum(pruned.costs[root].steps * repeats for root, repeats in self._round)
@@ -150,6 +162,8 @@ def _trace(
         ]
     if shape.is_batch:
         always.append(IS_ACTING)
+    if shape.only_if:
+        always.append(PASSED_OVER)
     knowledge.facts |= {(Fact.CHANGES, stat): True for stat in always} | {(Fact.CEILING, ENDING): 3}
     each: dict[object, Routine] = dict(routines(shape))
     traced: dict[object, tuple[Block, dict[FactKey, Any], set[Query]]] = {}
@@ -180,7 +194,8 @@ def _trace(
         stat: stat_range(shape, stat, knowledge.ceiling(stat), knowledge.ask(Ask.IS_NEGATIVE, *stat))
         for stat in changing
     }
-    brought, handed_on = [*carried_stats(shape), *_changing(inherited)], _facts_of_lasting_traits(shape, knowledge)
+    brought = [*carried_stats(shape), *_changing(inherited)]
+    handed_on = _facts_of_lasting_traits(shape, knowledge) + _facts_of_the_past(knowledge)
     return Program(shape, {name: traced[name][0] for name in each}, ranges, brought, handed_on), asked
 
 
@@ -216,7 +231,9 @@ def program_for(combat: Playable, heard: frozenset[str] = frozenset(), inherited
 
 
 def inherited_by(combat: Playable, handed_on: Facts) -> Facts:
-    """The facts that the previous encounter hands on, except those of traits that the rest renews."""
+    """The facts that the previous encounter hands on, except those of traits that the rest surely renews."""
+    if combat.shape.only_if:
+        return handed_on
     return tuple(
         ((kind, stat), fact) for (kind, stat), fact in handed_on if not is_stat_of(stat[1], combat.shape.renewed)
     )
@@ -228,7 +245,8 @@ def programs_for(schedule: Schedule, heard: frozenset[str]) -> list[Program]:
 
     def program(index: int) -> Program:
         if index not in programs:
-            before = program(index - 1).handed_on if index and schedule[index - 1].shape.lasting else ()
+            inherits = any(combat.shape.lasting or combat.shape.remembered for combat in schedule[:index])
+            before = program(index - 1).handed_on if inherits else ()
             programs[index] = program_for(schedule[index], heard, inherited_by(schedule[index], before))
             programs[index].simulated  # noqa: B018 (this checks the limit on a round)
         return programs[index]

@@ -12,10 +12,11 @@ from yarps_sim.base.arrays import Ints
 from yarps_sim.base.errors import InputError
 from yarps_sim.combat.batch import Batch, Playable, batches
 from yarps_sim.combat.knowledge import Fact, Outgrown, Stat
+from yarps_sim.combat.scripts.trait import is_stat_of
 from yarps_sim.combat.shape import PARTY, Combat, Schedule
-from yarps_sim.engine.compile.programs import Facts, Program, inherited_by, program_for
+from yarps_sim.engine.compile.programs import PASSED_OVER, Facts, Program, inherited_by, program_for
 from yarps_sim.engine.runtime.draws import BLOCK, BLOCKS, STRETCH, Draws, Seats, encounter_name
-from yarps_sim.engine.runtime.frame import VARIANT, Context, Frame, Listener, State
+from yarps_sim.engine.runtime.frame import VARIANT, Context, Frame, Listener, State, frame_for
 from yarps_sim.engine.simulate import rounds
 from yarps_sim.engine.simulate.field import Field
 from yarps_sim.engine.simulate.listeners import Record
@@ -112,8 +113,8 @@ class Day:
                 self._play_encounter(index, combat, program, numbers)
             for number, leader in enumerate(leaders):
                 self._follow(index, number, leader)
-            if self.audience.record:
-                self.going = self.audience.record.outcome == PARTY
+            if record := self.audience.record:
+                self.going = (record.outcome == PARTY) | record.goes_on
             self.carried, self.carrying, histories = self.carrying, {}, list(leaders)
         return self.tallies
 
@@ -162,17 +163,29 @@ class Day:
             context.offsets, start[VARIANT] = np.array(offsets), np.arange(len(numbers), dtype=np.int16)[None]
         to_carry = program.carried if index + 1 < len(self.variants[0][0]) else []
         for stat in to_carry:
-            rows = self.carrying.get(stat, np.zeros((program.shape.regulars, self.lanes[-1].stop), np.int8))
+            size = program.shape.regulars if stat[0] == PARTY else 1
+            rows = self.carrying.get(stat, np.zeros((size, self.lanes[-1].stop), np.int8))
             self.carrying[stat] = rows.astype(np.promote_types(rows.dtype, start[stat].dtype), copy=False)
         most = max(1024, min(BLOCK, STATE_BYTES // sum(rows[:, 0].nbytes for rows in start.values())))
         loop = RoundLoop(context, program, most, partial(self._ended, context, to_carry))
-        loop.play(self._fields(loop, start, numbers))
+        if combat.shape.only_if:
+            self._pass_over(loop, start, numbers, to_carry)
+        not_renewed = [stat for stat in program.brought if not is_stat_of(stat[1], combat.shape.renewed)]
+        loop.play(self._fields(loop, start, numbers, not_renewed))
         tallies = _tallies_of(combat, program, context.tally) if isinstance(combat, Batch) else [context.tally]
         for number, tally in zip(numbers, tallies, strict=True):
             self.tallies[number].append(tally)
             self.handed_on[number] = program.handed_on
 
-    def _fields(self, loop: RoundLoop, start: State, numbers: list[int]) -> Iterator[Field]:
+    def _pass_over(self, loop: RoundLoop, start: State, numbers: list[int], to_carry: Sequence[Stat]) -> None:
+        """Leaves out the days on which the encounter's `only_if` does not hold. They hand on what they brought."""
+        going = np.ones(self.lanes[-1].stop, np.bool_) if self.going is None else self.going.copy()
+        for field in self._fields(loop, start, numbers, loop.program.brought):
+            loop.run("pass over", frame_for(loop.context, field.state, field.seats, 0))
+            going[self._carry(loop.context, to_carry, field, field.state[PASSED_OVER][0].nonzero()[0])] = False
+        self.going = going
+
+    def _fields(self, loop: RoundLoop, start: State, numbers: list[int], brought: Sequence[Stat]) -> Iterator[Field]:
         """In the first encounter even fights favour the party. Each later one has a new toss of the coin."""
         context, orders = loop.context, loop.orders.by_variant_and_coin
         if self.going is None and len(numbers) == 1:  # their seats are ranges, whose dice are slices of the tape
@@ -188,6 +201,8 @@ class Day:
         if self.going is not None:
             going = self.going.take(lanes)
             lanes, variants = lanes[going], variants[going]
+        if not lanes.size:  # every day has passed it over
+            return
         fights = lanes + (self.first - np.reshape(context.offsets, -1)).astype(np.int32).take(variants)
         coins = (fights & 1).astype(np.int8)
         blocks = (fights // (2 * BLOCK) * 2).astype(np.int8) + coins
@@ -200,18 +215,18 @@ class Day:
             counts = np.bincount(variants.take(some), minlength=len(numbers))
             state = {stat: rows.repeat(counts, axis=1) for stat, rows in start.items()}
             if context.encounter:
-                self._bring(loop.program, state, lanes.take(some).astype(np.intp))
+                self._bring(loop.program, brought, state, lanes.take(some).astype(np.intp))
             seats = Seats.of(fights.take(some))
             yield self._field(state, seats, _one_or_each(coins.take(some)), _one_or_each(in_order.take(some)))
 
     def _field(self, state: State, seats: Seats, coin: int | Ints, order: int | Ints) -> Field:
         return Field(state, seats, coin, order, np.zeros(seats.size, np.int16) if self.audience.record else None)
 
-    def _bring(self, program: Program, state: State, lanes: Ints) -> None:
+    def _bring(self, program: Program, brought: Sequence[Stat], state: State, lanes: Ints) -> None:
         """Guests and the conjured start afresh."""
         kept = [place for place, group in enumerate(program.shape.group_at[PARTY]) if group.conduct.is_carried]
-        for stat in program.brought:
-            places = kept if stat[0] == PARTY else [0]  # the party's shared counters are stats of the fight
+        for stat in brought:
+            places = kept if stat[0] == PARTY else [0]  # shared counters and the past are stats of the fight
             rows, (low, high) = self.carried[stat].take(lanes, axis=1, mode="wrap")[places], program.ranges[stat]
             if rows.min() < low or rows.max() > high:
                 raise Outgrown((Fact.CEILING, stat), max(-int(rows.min()), int(rows.max())))
@@ -221,8 +236,12 @@ class Day:
         if not self.audience.record or field.rounds is None:
             return
         over = (field.ending != 0).nonzero()[0]
-        lanes = Frame(context, field.state, field.seats, 0).fight_numbers(over) - self.first
-        self.audience.record.rounds[lanes] += field.rounds.take(over)
+        self.audience.record.rounds[self._carry(context, to_carry, field, over)] += field.rounds.take(over)
+
+    def _carry(self, context: Context, to_carry: Sequence[Stat], field: Field, over: Ints) -> Ints:
+        """Keeps what those fights of the field take to the next encounter, and gives their lanes in the day."""
+        lanes: Ints = Frame(context, field.state, field.seats, 0).fight_numbers(over) - self.first
         for stat in to_carry:
             for row, now in zip(self.carrying[stat], field.state[stat], strict=False):  # guests come last
                 row[lanes] = now.take(over, mode="wrap")
+        return lanes

@@ -8,7 +8,7 @@ import numpy as np
 
 from yarps_sim.base.arrays import Ints
 from yarps_sim.combat.moment import ALREADY_DEAD, ALREADY_DOWN
-from yarps_sim.combat.shape import PARTY, SIDES, Member, Schedule
+from yarps_sim.combat.shape import FOES, PARTY, SIDES, Member, Schedule
 from yarps_sim.engine.runtime.draws import STRETCH
 from yarps_sim.engine.runtime.frame import Heard
 from yarps_sim.engine.tally import PLAIN_ENDINGS, Tally
@@ -22,13 +22,16 @@ class Record:
 
     def __init__(self, schedule: Schedule, fights: range) -> None:
         self.fights, self.first, self.is_day = fights, fights.start % STRETCH, len(schedule) > 1
-        self.kinds = ("ended", "members ended") if self.is_day else ("ended",)
+        self.kinds = ("ended", "members ended", "passed over") if self.is_day else ("ended",)
         self.outcome = np.full(len(fights), -1, np.int8)  # -1 for one that was not played
         self.ending = np.zeros(len(fights), np.int8)  # its place in ENDINGS
         self.rounds = np.zeros(len(fights), np.int32)
         self.deaths = np.zeros(len(fights), np.int16)
         self.wiped = np.zeros(len(fights), np.bool_)
         self.given = np.zeros(len(fights), np.bool_)  # whether the shape's condition held at the end
+        self.goes_on = np.zeros(len(fights), np.bool_)  # whether the day does, even if its last encounter was not won
+        self.went_on = np.zeros(len(fights), np.bool_)  # whether it has done so after a defeat
+        self._last = np.full(len(fights), -1, np.int8)  # the last encounter played, once one has had `goes_on`
         self._fallen = np.zeros(len(fights), np.int16)  # in a day, only of the guests
         regulars = schedule[0].shape.group_at[PARTY][: schedule[0].shape.regulars]
         self._is_hero = [group.conduct.is_counted for group in regulars]
@@ -58,7 +61,16 @@ class Record:
 
     def hear(self, encounter: int, event: Heard) -> None:
         facts, lanes = event.facts, event.fights - self.first
-        if event.kind == "ended":
+        if event.kind == "passed over":
+            # A day on which nothing has been played is won, as an encounter that is avoided is.
+            is_first = self.outcome[lanes] < 0
+            self.outcome[lanes[is_first]], self.ending[lanes[is_first]] = PARTY, ENDINGS.index("objective_met")
+            if "given" in facts:
+                self.given[lanes] |= is_first & (facts["given"] != 0)
+        elif event.kind == "ended":
+            if "goes_on" in facts:
+                self.went_on[lanes] |= (self.outcome[lanes] == FOES) & (facts["nobody_stands"] == 0)
+                self.goes_on[lanes], self._last[lanes] = facts["goes_on"] != 0, encounter
             self.outcome[lanes], self.wiped[lanes] = facts["outcome"], facts["wiped"].view(np.bool_)
             self.ending[lanes] = facts["ending"]
             if (fallen := facts.get("guests_fallen" if self.is_day else "fallen")) is not None:
@@ -94,6 +106,12 @@ class Record:
         for state, ever, already in zip(STATES, self._ever, self._already, strict=True):
             for place, row in enumerate(ever):
                 day[state, PARTY, place] = day["runs",] if already[place] else int(np.count_nonzero(row))
+        if (lost := (self._last >= 0) & (self.outcome == FOES)).any():
+            counts = np.bincount(self._last[lost].astype(np.int32) * len(ENDINGS) + self.ending[lost])
+            for code in counts.nonzero()[0].tolist():
+                day["lost in", code // len(ENDINGS), ENDINGS[code % len(ENDINGS)]] = int(counts[code])
+        if went_on := int(np.count_nonzero(self.went_on)):
+            day["went on",] = went_on
         return day
 
 

@@ -28,7 +28,8 @@ def most_lanes(schedules: Iterable[Schedule]) -> int:
 
     def lanes(schedule: Schedule) -> int:
         members = max(combat.shape.size(PARTY) + combat.shape.size(FOES) for combat in schedule)
-        return DAY_BYTES // members // (20 if len(schedule) > 1 else 2)
+        remembered = sum(len(combat.shape.remembered) for combat in schedule)
+        return DAY_BYTES // (members * (20 if len(schedule) > 1 else 2) + 4 * remembered)
 
     return min(STRETCH, *map(lanes, schedules))
 

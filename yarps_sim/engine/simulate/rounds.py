@@ -59,7 +59,7 @@ class RoundLoop:
             played = self.combat.moment.round - 1
             if field.rounds is not None:
                 field.rounds += played
-            for part in self._by_lineup(self._not_avoided(field)):
+            for part in self._by_lineup(self._still_to_be_fought(field)):
                 if not part.size:
                     continue
                 if part.size < STRAGGLERS:
@@ -73,8 +73,9 @@ class RoundLoop:
         if self.over:
             self._finish(Field.joined(self.over))
 
-    def _not_avoided(self, field: Field) -> Field:
-        if self.combat.shape.avoid_check is None or not self._count(field, 0):
+    def _still_to_be_fought(self, field: Field) -> Field:
+        shape = self.combat.shape
+        if (shape.avoid_check is None and not shape.may_follow_a_defeat) or not self._count(field, 0):
             return field
         self._set_aside(field.take(field.ending.nonzero()[0]))
         return field.take((field.ending == 0).nonzero()[0])

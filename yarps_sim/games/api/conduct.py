@@ -117,6 +117,7 @@ def conduct_of(entry: Entry, traits: tuple[Trait, ...], attacks: Sequence[Attack
         npc=entry.npc,
         bystander=bystander,
         flees=entry.flees,
+        only_if=entry.only_if,
         rolled_count=None if isinstance(entry.count, int) else entry.count,
         **fields,
     )

@@ -138,6 +138,7 @@ class Entry(Model):
     arrives: Annotated[int | Dice | Script, PlainValidator(_read_arrival)] = 1
     npc: Switch = False
     flees: Annotated[ScriptCondition | None, Removable] = None
+    only_if: Annotated[ScriptCondition | None, Removable] = None
     guards: Annotated[Text | None, Removable] = None
     traits: Any = ()
     notes: Notes = ""

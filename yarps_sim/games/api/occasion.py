@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import Annotated, Any, NamedTuple
 
+from yarps_sim.base import limits
 from yarps_sim.combat.hooks.python_calls import Hook
-from yarps_sim.games.api.validation import FightDice, Model, Text, one_of
+from yarps_sim.dice.expression import NO_DICE
+from yarps_sim.games.api.validation import FightDice, Model, Text, one_of, whole
 
 
 class CheckEntry(Model):
@@ -19,7 +21,9 @@ class HazardEntry(CheckEntry):
     """A check in place of foes."""
 
     who: Text = "each"  # or "best", or a name
-    damage: FightDice
+    damage: FightDice = NO_DICE
+    tries: Annotated[int, whole(1, limits.TRIES)] = 1  # by each who checks
+    needs: Annotated[int, whole(0, limits.TRIES * limits.COMBATANTS)] = 0  # passes, of all those checks
     harms: Annotated[str, one_of("choice", ("him", "all"))] = "him"
 
 

@@ -121,6 +121,8 @@ class Sheet:
             words.append(f"arrives in the next round if, as a round ends, {condition_in_words(conduct.arrives.text)}")
         elif conduct.comes_late:
             words.append(f"arrives in round {conduct.arrives}")
+        if conduct.only_if:
+            words.append(f"there only if {condition_in_words(conduct.only_if.text)}")
         if conduct.flees:
             words.append(f"flees when {condition_in_words(conduct.flees.text)}, at the round's end")
         return words

@@ -78,19 +78,25 @@ def validate(model: type[M], value: object) -> M:
     try:
         return model.model_validate(value)
     except ValidationError as failure:
-        first = failure.errors()[0]
-        place = tuple(str(part + 1) if isinstance(part, int) else part for part in first["loc"])
-        cause = first.get("ctx", {}).get("error")
-        if isinstance(cause, InputError):
-            cause.path = (*place, *cause.path)
-            raise cause from None
-        if first["type"] == "missing":
-            raise InputError(f"{place[-1]!r} is required.", *place) from None
-        if first["type"] == "too_long":
-            raise InputError(f"this is limited to {first['ctx']['max_length']:,} items.", *place) from None
-        expected = _EXPECTED.get(first["type"].partition("_")[0])
-        problem = f"should be {expected}" if expected else f"is not allowed: {first['msg'].lower()}"
-        raise InputError(f"{shown(first['input'])} {problem}.", *place) from None
+        error = _in_our_words(failure)
+        error.stands_alone = True
+        raise error from None
+
+
+def _in_our_words(failure: ValidationError) -> InputError:
+    first = failure.errors()[0]
+    place = tuple(str(part + 1) if isinstance(part, int) else part for part in first["loc"])
+    cause = first.get("ctx", {}).get("error")
+    if isinstance(cause, InputError):
+        cause.path = (*place, *cause.path)
+        return cause
+    if first["type"] == "missing":
+        return InputError(f"{place[-1]!r} is required.", *place)
+    if first["type"] == "too_long":
+        return InputError(f"this is limited to {first['ctx']['max_length']:,} items.", *place)
+    expected = _EXPECTED.get(first["type"].partition("_")[0])
+    problem = f"should be {expected}" if expected else f"is not allowed: {first['msg'].lower()}"
+    return InputError(f"{shown(first['input'])} {problem}.", *place)
 
 
 def remembered(known: dict[K, V], key: K, read: Callable[[], V]) -> V:

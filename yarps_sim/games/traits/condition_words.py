@@ -7,8 +7,10 @@ from keyword import iskeyword
 
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import fold
+from yarps_sim.combat.past import PASSES, ROUNDS, recall_in
 from yarps_sim.combat.scripts.checking import RESERVED
 from yarps_sim.combat.scripts.parsing import read_condition
+from yarps_sim.stats.phrases import counted
 
 STATES = ("down", "dead", "standing", "helpless", "beaten", "fled")
 AT_MOST, EXACTLY, AT_LEAST = "at most", "exactly", "at least"
@@ -19,6 +21,16 @@ COMPARISONS: dict[type, tuple[str, int]] = {
     ast.Eq: (EXACTLY, 0),
     ast.GtE: (AT_LEAST, 0),
     ast.Gt: (AT_LEAST, 1),
+}
+# What has happened in an earlier encounter, and what has not.
+OF_AN_ENCOUNTER = {
+    **{fact: (f"{{}} was {fact}", f"{{}} was not {fact}") for fact in ("won", "lost", "played", "unresolved")},
+    "foes_down": ("the foes fell in {}", "the foes did not all fall in {}"),
+    "foes_fled": ("the foes fled from {}", "the foes did not flee from {}"),
+    "party_down": ("the party fell in {}", "the party did not all fall in {}"),
+    "party_fled": ("the party fled from {}", "the party did not flee from {}"),
+    "objective_met": ("the objective of {} was met", "the objective of {} was not met"),
+    "objective_failed": ("the objective of {} failed", "the objective of {} did not fail"),
 }
 
 
@@ -105,6 +117,10 @@ def _standing(side: str, bound: str, number: int) -> str:
 
 
 def _compared(left: ast.expr, bound: str, number: int) -> str:
+    if (recall := recall_in(left)) and recall.fact == ROUNDS:
+        return f"{recall.name} lasted {bound} {counted(number, 'round')}"
+    if recall and recall.fact == PASSES:
+        return f"{bound} {counted(number, 'check')} passed in {recall.name}"
     match left:
         case ast.Name(name) if fold(name) == "round":
             more = {AT_MOST: " or earlier", EXACTLY: "", AT_LEAST: " or later"}[bound]
@@ -118,6 +134,10 @@ def _compared(left: ast.expr, bound: str, number: int) -> str:
 
 
 def _clause(node: ast.expr) -> str:
+    is_denied = isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not)
+    recall = recall_in(node.operand if isinstance(node, ast.UnaryOp) and is_denied else node)
+    if recall and recall.fact in OF_AN_ENCOUNTER:
+        return OF_AN_ENCOUNTER[recall.fact][is_denied].format(recall.name)
     match node:
         case ast.Attribute(owner, state) if fold(state) == "fled":
             return f"{_who_has(owner)} fled"

@@ -46,6 +46,8 @@ def _worst_encounters(result: FightFigures, most: int) -> Grid:
     grid, parts = fight_view.encounters(result), result.encounters
     worst = result.worst_encounters(most) if parts else []
     first = "Encounter" if len(parts) <= most else f"The worst {most} of {len(parts)}"
+    if result.scenario.branches:
+        return Grid("", [first, *grid.header[1:]], [grid.rows[index] for index in worst], (0, 2))
     rows = [[grid.rows[index][0], *grid.rows[index][2:]] for index in worst]
     return Grid("", [first, *grid.header[2:]], rows, (0, 1))
 
@@ -53,7 +55,10 @@ def _worst_encounters(result: FightFigures, most: int) -> Grid:
 def _encounters_line(grid: Grid) -> list[str]:
     """The table of encounters, with only their labels."""
     lead = "" if grid.header[0] == "Encounter" else f"{grid.header[0]}: "
-    each = [f"{textwrap.shorten(name, 30, placeholder='...')} is {danger}" for name, danger, *_ in grid.rows]
+    each = []
+    for row in (dict(zip(("name", *grid.header[1:]), cells, strict=True)) for cells in grid.rows):
+        reached = f" (reached {row['Reached']})" if row.get("Reached", "100%") != "100%" else ""
+        each.append(f"{textwrap.shorten(row['name'], 30, placeholder='...')} is {row['Danger']}{reached}")
     return [f"{lead}{'; '.join(each)}."] if each else []
 
 

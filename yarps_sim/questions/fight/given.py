@@ -23,6 +23,7 @@ from yarps_sim.sampling.race import Lap
 from yarps_sim.sampling.runners import Runner
 from yarps_sim.sampling.work import Work, usual_runs
 from yarps_sim.scenarios.combats import compile_encounter
+from yarps_sim.scenarios.recalls import check_recalled
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.scenarios.unknown_names import vocabulary
 from yarps_sim.stats.conditions import CHANCES, MEASURES
@@ -55,8 +56,13 @@ def marked(scenario: Scenario, condition: Script) -> Schedule:
             check_condition(condition, vocabulary(groups, scenario.ruleset), "end")
     except InputError as error:
         if scenario.is_series:
-            error.syntax = "In a series the condition is tested at the day's end, and can name only the party."
+            error.syntax = (
+                "In a series the condition is tested at the day's end, and can name only the party and encounters."
+            )
         raise
+    with at("given"):
+        day = scenario.every_encounter if scenario.is_series else []
+        check_recalled(condition, day, len(day))
     in_series = len(scenario.schedule) > 1
     return tuple(compile_encounter(encounter, in_series, condition) for encounter in scenario.encounters)
 

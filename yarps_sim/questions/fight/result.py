@@ -50,6 +50,10 @@ class FightResult(FightFigures, Result):
             figures["encounters"] = [
                 {"name": part.title, "reached": self.reached(part), "result": part} for part in self.encounters
             ]
+        if self.is_day and self.scenario.routes:
+            figures["route"] = self.scenario.route
+        if self.is_day and any(one.circumstances.goes_on for one in self.scenario.encounters):
+            figures["went_on"] = self.chance(self.tally["went on",])
         if self.readings:
             figures["readings"] = self.readings.figures()
         return figures

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from yarps_sim.base.names import fold
 from yarps_sim.combat.shape import FOES, PARTY
+from yarps_sim.dice.expression import NO_DICE
 from yarps_sim.games.api.game import Game
 from yarps_sim.games.api.occasion import HazardEntry
 from yarps_sim.questions.fight.figures import FightFigures
@@ -18,9 +19,10 @@ from yarps_sim.results.document import Document, Grid, Lines, Passage, first_row
 from yarps_sim.results.figures import NAMES, heading
 from yarps_sim.scenarios.encounters import Encounter
 from yarps_sim.scenarios.groups import GroupEntry
+from yarps_sim.scenarios.paths import Parts
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.estimates import Estimate, proportion
-from yarps_sim.stats.phrases import capitalised, listed, percent, percent_with_error
+from yarps_sim.stats.phrases import capitalised, counted, how_often, listed, percent, percent_with_error
 
 MOST_NPCS = 3  # whose risks the summary gives
 NOTABLE = 0.01
@@ -38,15 +40,22 @@ def _understood(group: GroupEntry) -> str:
     return "; ".join([*parts, *group.sheet.notes])
 
 
+def _where(path: Parts) -> str:
+    if len(path) == 2:
+        return ""
+    return f"From {path[1]} on: " if path[2] == "gains" else f"{path[1]}: "
+
+
 def understood(scenario: Scenario) -> Grid:
-    """A table of the combatants as the program understood them."""
+    """A table of the combatants as the program understood them. A hero comes again after each of his gains."""
+    gained = [pair for encounter in scenario.encounters for pair in encounter.gained()]
     rows = [
         [
-            (f"{path[1]}: " if len(path) > 2 else "") + group_label(group.name, group.sheet.entry.count),
-            path[-2],
+            _where(path) + group_label(group.name, group.sheet.entry.count),
+            "foes" if path[-2] == "foes" else "party",
             _understood(group),
         ]
-        for path, group in scenario.groups()
+        for path, group in (*scenario.groups(), *gained)
         if group.sheet.count
     ]
     return Grid("", ["Combatant", "Side", "As understood"], first_rows(rows, 40), (0, 1, 2))
@@ -109,7 +118,13 @@ def unused_rules(scenario: Scenario, others: Iterable[Scenario] = ()) -> Iterato
 def _hazard(hazard: HazardEntry) -> str:
     who = {"each": "Each of the party", "best": "The best of the party"}.get(fold(hazard.who), hazard.who)
     whom = "everyone" if hazard.harms == "all" else "them"
-    return f"{who} checks {hazard.check} against {hazard.against}. A failure does {hazard.damage} damage to {whom}."
+    times = f", {hazard.tries} times" if hazard.tries > 1 else ""
+    lines = [f"{who} checks {hazard.check} against {hazard.against}{times}."]
+    if hazard.needs:
+        lines.append(f"The party needs {counted(hazard.needs, 'check')} to pass.")
+    if hazard.damage != NO_DICE:
+        lines.append(f"A failure does {hazard.damage} damage to {whom}.")
+    return " ".join(lines)
 
 
 def circumstances(encounter: Encounter) -> Iterator[str]:
@@ -133,7 +148,10 @@ def verdict(result: FightFigures) -> str:
     text = f"{label}: {result.danger_reason}."
     if others := [label for label in result.possible_dangers() if label != result.danger]:
         text += f" Within sampling error of {listed(others)}."
-    return text
+    course = [f"takes the route {result.scenario.route}"] if result.is_day and result.scenario.routes else []
+    if result.is_day and any(one.circumstances.goes_on for one in result.scenario.encounters):
+        course.append(f"goes on after a defeat {how_often(result.chance(result.tally['went on',]))}")
+    return f"{text} It {', and '.join(course)}." if course else text
 
 
 def _endings(result: FightFigures) -> list[str]:
@@ -246,7 +264,7 @@ def encounters(result: FightFigures) -> Grid:
 def _starts(result: FightFigures) -> Grid:
     """A table of what the heroes have on reaching each encounter, without the stats that are always full."""
     parts = [part for part in result.encounters if part.runs != 0][:12]
-    by_stat: dict[tuple[str, str, int], dict[int, float]] = defaultdict(dict)
+    by_stat: dict[tuple[str, str, int], dict[int, float]] = defaultdict(dict)  # a gain starts another row
     for number, part in enumerate(parts):
         for row in part.start_rows():
             by_stat[row["combatant"], row["stat"], row["full"]][number] = row["mean"]

@@ -18,11 +18,12 @@ from yarps_sim.sampling.sampler import Sample, sample_all
 from yarps_sim.sampling.work import Work, other_dice, usual_runs
 from yarps_sim.scenarios.scenario import Scenario
 
-BETTER_PLAY, CARELESS_PLAY, WORST_CASE, FOES_FIRST = NAMES = (
+BETTER_PLAY, CARELESS_PLAY, WORST_CASE, FOES_FIRST, OTHER_ROUTE = NAMES = (
     "better_play",
     "careless_play",
     "worst_case",
     "foes_first",
+    "other_route",  # there is a row for each
 )
 WORTH_SHOWING = 0.05  # a difference in defeats
 MOST_CHANGES = 24  # that are tried for better play
@@ -40,7 +41,8 @@ class WhatIf:
 
     def figures(self) -> Table:
         result = Marked(self.result, chosen=self.name in (BETTER_PLAY, WORST_CASE))
-        return {"name": self.name, "words": self.words, "changes": self.changes, "result": result}
+        route = {"route": self.result.scenario.route} if self.name == OTHER_ROUTE else {}
+        return {"name": self.name, **route, "words": self.words, "changes": self.changes, "result": result}
 
     def gain_despite_defeats(self, verdict: Figures) -> str:
         """What the party gains, in words, if this row has more defeats than the verdict."""
@@ -54,6 +56,8 @@ class WhatIf:
     def is_worth_showing(self, verdict: Figures) -> bool:
         """Whether it differs enough from the verdict to be on the first screen."""
         result = self.result
+        if self.name == OTHER_ROUTE:
+            return True
         if self.name == BETTER_PLAY and not (self.changes and result.severity < verdict.severity):
             return False
         if self.name == WORST_CASE and result.severity <= verdict.severity:
@@ -86,7 +90,7 @@ def _offers(name: str, scenario: Scenario, heroes: Iterable[str]) -> Iterator[tu
         yield "The heroes pick at random", at_random(scenario, PARTY), ""
     elif name == WORST_CASE:
         yield from ((ganging_up(target), focusing(scenario, target), target) for target in ways_to_gang_up(heroes))
-    else:
+    elif name == FOES_FIRST:
         yield "The foes go first on every tie", ruling(scenario, "initiative_ties", "foes"), ""
 
 
@@ -98,6 +102,13 @@ def _candidates(name: str, scenario: Scenario, heroes: Iterable[str]) -> Iterato
         if changed and changed.schedule not in schedules:
             schedules.add(changed.schedule)
             yield _Candidate(words, changes, changed, target)
+
+
+def _other_routes(scenario: Scenario) -> Iterator[tuple[str, _Candidate]]:
+    for route in scenario.routes:
+        if route != scenario.route:
+            changes = {"chosen_route": route}
+            yield OTHER_ROUTE, _Candidate(f"The party takes the route {route}", changes, scenario.set(changes))
 
 
 def _pick(work: Work, rows: dict[str, list[_Candidate]], runs: int, exact: bool) -> dict[str, _Candidate]:
@@ -138,12 +149,13 @@ def find_what_ifs(
     picking = min(runs or usual, max(FEWEST_RUNS_TO_PICK, round(usual * SHARE_OF_RUNS_TO_PICK)))
     reporting = min(runs or usual, max(FEWEST_RUNS_TO_REPORT, round(usual * SHARE_OF_RUNS_TO_REPORT)))
     with Work(seed=seed, workers=workers) as work:
-        picked = _pick(work, rows, picking, exact=not runs)
-        samples = [Sample(one.scenario.schedule, seed) for one in picked.values()]
+        picked = [*_pick(work, rows, picking, exact=not runs).items()]
+        picked += _other_routes(scenario) if OTHER_ROUTE in names else ()
+        samples = [Sample(one.scenario.schedule, seed) for _, one in picked]
         with work.sampling(reporting if runs else None):
             sample_all(work, [[one] for one in samples], reporting)
     found = []
-    for (name, one), played in zip(picked.items(), samples, strict=True):
+    for (name, one), played in zip(picked, samples, strict=True):
         result = (WorstCase if name == WORST_CASE else FightResult)(one.scenario, played.tallies, played.runs, seed)
         if isinstance(result, WorstCase):
             result.target, result.changes = one.target, one.changes

@@ -2,8 +2,10 @@
 
 from typing import Any
 
+from yarps_sim.combat.shape import PARTY
 from yarps_sim.engine.simulate.listeners import Event
 from yarps_sim.games.api.game import Game
+from yarps_sim.games.traits.condition_words import condition_in_words
 from yarps_sim.scenarios.encounters import Encounter
 from yarps_sim.stats.conditions import ENDINGS
 from yarps_sim.stats.phrases import capitalised, counted
@@ -16,6 +18,7 @@ WHY_IT_ENDS = {
     "party_fled": "The foes win: the party is driven off.",
     "unresolved": "Nobody wins: the fight is unresolved.",
 }
+GOES_ON = " That does not end the day."
 CHECKS = {"hazard": "the check", "surprise": "the check for surprise", "avoid": "the check to avoid it"}
 LINES = {
     "rises": "{target} is up again.",
@@ -76,8 +79,13 @@ def _by_a_trait(event: Event) -> str:
 
 def _ending(event: Event, encounter: Encounter) -> str:
     ending, given = ENDINGS[event.facts["ending"]], encounter.circumstances
-    if ending == "objective_failed" and given.loses:
+    if event.facts["nobody_stands"]:
+        return "Nobody of the party is on their feet, and so the day ends."
+    if event.facts["loses"] and given.loses:
         return f"The party fails, because {given.loses.words}."
+    if encounter.hazard and encounter.hazard.needs and not event.facts["avoided"] and ending != "party_down":
+        passes = f"{counted(event.facts['passes'], 'check')} passed, and it needs {encounter.hazard.needs}"
+        return f"The party {'gets through' if ending == 'objective_met' else 'fails'}: {passes}."
     if encounter.is_skipped:
         return "It is skipped."
     if event.facts["avoided"]:
@@ -92,7 +100,11 @@ def _ending(event: Event, encounter: Encounter) -> str:
 def in_words(event: Event, game: Game[Any, Any], encounter: Encounter) -> str:
     words = _words(event)
     if event.kind == "outcome":
-        return _ending(event, encounter)
+        return _ending(event, encounter) + (
+            GOES_ON if event.facts["goes_on"] and event.facts["outcome"] != PARTY else ""
+        )
+    if event.kind == "passed over" and (only_if := encounter.circumstances.only_if):
+        return f"It is passed over, since it is played only if {condition_in_words(only_if.text)}."
     if event.kind == "falls":
         return f"{words['target']} is {'dead' if words['dead'] else 'down'}."
     if event.kind in ("hazard", "check"):

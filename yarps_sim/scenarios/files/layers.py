@@ -12,7 +12,10 @@ from yarps_sim.scenarios.files.finding import WORKBOOKS, failure, locate, read_t
 from yarps_sim.scenarios.files.read_toml import check_depth, parse_toml
 
 OTHER_FILES = ("include", "rosters", "bestiary")  # the keys that bring in other files and their rows
-KEYS = ("system", "title", "description", *OTHER_FILES, "rules", "traits", "party", "encounters", *FIGHT_KEYS)
+KEYS = (
+    *("system", "title", "description", *OTHER_FILES, "rules", "traits", "party"),
+    *("encounters", "chosen_route", *FIGHT_KEYS),
+)
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class Layer:
 
 @dataclass
 class _LayerReader:
+    keeps_unknown_keys: bool
     layers: list[Layer] = field(default_factory=list)
     opened: int = 0
 
@@ -43,7 +47,7 @@ class _LayerReader:
 
     def table(self, layer: Layer, includers: tuple[Path, ...]) -> None:
         try:
-            table = known_keys(layer.table, KEYS)
+            table = known_keys(layer.table, [*map(str, layer.table), *KEYS] if self.keeps_unknown_keys else KEYS)
             for name in as_list(table.pop("include", [])):
                 self.file(locate(name, layer.folder), includers)
         except InputError as error:
@@ -52,9 +56,9 @@ class _LayerReader:
         self.layers.append(Layer(layer.source, table, layer.folder))
 
 
-def read_layers(source: object, folder: Path | None, name: str = "") -> list[Layer]:
+def read_layers(source: object, folder: Path | None, name: str = "", keeps_unknown_keys: bool = False) -> list[Layer]:
     """A file, an example or a dict, after all that it includes."""
-    reader = _LayerReader()
+    reader = _LayerReader(keeps_unknown_keys)
     if isinstance(source, dict):
         check_depth(source)
         reader.table(Layer(name, source, folder), ())

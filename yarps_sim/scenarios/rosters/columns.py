@@ -121,7 +121,7 @@ class RosterColumns:
         game = self.game
         published = game.stat_blocks.fields(meanings)
         keys = {"name": "name", **{key: key for key in game.entry.model_fields}, **game.columns()}
-        keys = {name: path for name, path in keys.items() if name not in (*LENIENT, *OF_A_PLAN)}
+        keys = {name: path for name, path in keys.items() if name not in (*LENIENT, *OF_A_PLAN, "only_if")}
         proper = {fold(name): path for name, path in keys.items()}
         for place, meaning in enumerate(meanings):
             first, dot, rest = proper.get(fold(meaning), meaning).partition(".")

@@ -7,7 +7,7 @@ from functools import partial
 
 from yarps_sim.combat.blow import Blow
 from yarps_sim.combat.mechanics import Better, Mechanics, Scene
-from yarps_sim.combat.shape import AREA, Attack, PartyCheck
+from yarps_sim.combat.shape import AREA, Attack, PartyCheck, gained_stat
 from yarps_sim.combat.stage import Who
 from yarps_sim.dice.expression import Dice
 from yarps_sim.games.eldritch.combat import defence, magic, options
@@ -41,6 +41,7 @@ class EldritchMechanics(Mechanics):
     READABLE = (*RESERVES, *FULL, "death_margin", "phase", *FLAGS)
     SIGNED = ("toughness",)
     CARRIED = ("resilience", "spell_points")
+    FATAL = ("death_margin",)
     BEFORE_LANDING = ("threat", "armour")
     AFTER_LANDING = ("absorbed", "pool")
     WORDS = {"pool": ("none", *EVERY_POOL)}  # noqa: RUF012
@@ -48,6 +49,11 @@ class EldritchMechanics(Mechanics):
 
     def is_dead(self, who: Who) -> Number:
         return who["toughness"] <= -who["death_margin"]
+
+    def life_after_a_gain(self, who: Who, life: Number) -> Number:
+        margin = who["death_margin"]
+        was_dead = who["toughness"] <= who[gained_stat("death_margin")] - margin
+        return where(was_dead, minimum(who["toughness"], -margin), maximum(life, 1 - margin))
 
     def can_be_raised(self, who: Who) -> Number:
         return who[CAN_BE_RAISED]

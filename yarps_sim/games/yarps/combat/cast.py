@@ -8,7 +8,7 @@ from yarps_sim.base.names import get
 from yarps_sim.combat.shape import PARTY, Attack, Conduct, Numbers
 from yarps_sim.dice.expression import NO_DICE
 from yarps_sim.games.api.occasion import Occasion, RestEntry
-from yarps_sim.games.api.validation import Regained, validate
+from yarps_sim.games.api.validation import Regained, Switch, validate
 from yarps_sim.games.yarps.combat.mechanics import SUPERB, Stroke, YarpsMechanics
 from yarps_sim.games.yarps.ranks import RANKS
 from yarps_sim.games.yarps.rules import YarpsRules
@@ -19,6 +19,7 @@ YarpsSide = Sequence[tuple[str, YarpsSheet]]
 
 class YarpsRest(RestEntry):
     hits: Regained = NO_DICE
+    badly_hurt: Switch = False  # whether it is long enough for the badly hurt and the untended to return
 
 
 def mechanics(sides: Sequence[YarpsSide], rules: YarpsRules, occasion: Occasion) -> YarpsMechanics:
@@ -38,9 +39,10 @@ def mechanics(sides: Sequence[YarpsSide], rules: YarpsRules, occasion: Occasion)
         healths |= {_medicine(sheet, rules) for sheet in everyone} - {0}
         table = table.only_at(margins | {step - rules.health_check for step in healths})
     with at("rest"):
-        cleared = validate(YarpsRest, occasion.rest).hits if occasion.rest else NO_DICE
+        rest = validate(YarpsRest, occasion.rest) if occasion.rest else None
+    cleared, mends = (rest.hits, rest.badly_hurt) if rest else (NO_DICE, False)
     rows = tuple((row.hits, row.attack, row.guard) for row in wounds)
-    return YarpsMechanics(table, clamp, rules.first_aid, rows, cleared, rules.health_check)
+    return YarpsMechanics(table, clamp, rules.first_aid, rows, cleared, rules.health_check, mends)
 
 
 def _medicine(sheet: YarpsSheet, rules: YarpsRules) -> int:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from yarps_sim.combat.blow import Blow
 from yarps_sim.combat.knowledge import Ask
-from yarps_sim.combat.mechanics import Better, Mechanics, Scene
+from yarps_sim.combat.mechanics import Better, Mechanics, Scene, again
 from yarps_sim.combat.shape import Attack, PartyCheck
 from yarps_sim.combat.stage import Who
 from yarps_sim.dice.expression import Dice
@@ -14,7 +14,12 @@ from yarps_sim.games.yarps.resolution_table import Contest, ResolutionTable
 from yarps_sim.tracing.values import Number, equals, is_always, maximum, minimum, negation, where
 
 SUPERB = 6
+OUT, MENDED = 1, 2  # the stat `lost`, of one who is badly hurt or untended, and of one who has been
 ALREADY_BADLY_HURT = "already badly hurt"  # a stat of a fight in progress
+
+
+def _is_out(who: Who) -> Number:
+    return equals(who["lost"], OUT)
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,7 @@ class YarpsMechanics(Mechanics):
     wounds: tuple[tuple[int, int, int], ...]  # from so many hits, these changes to attack and guard; rising
     cleared: Dice  # the hits that the rest beforehand clears
     health_check: int
+    mends: bool = False  # whether the rest beforehand brings back those who are out
 
     SECONDS = 1e-8
     LIFE = "hits_left"
@@ -53,7 +59,7 @@ class YarpsMechanics(Mechanics):
         return who["full_hits_left" if name == "hits_to_down" else name]
 
     def can_be_raised(self, who: Who) -> Number:
-        return negation(who["lost"])
+        return negation(_is_out(who))
 
     def _step(self, scene: Scene, who: Who, name: str, extra: Number = 0) -> Number:
         """The current attack or guard, after wounds and hooks."""
@@ -159,10 +165,12 @@ class YarpsMechanics(Mechanics):
                 stage.note((state,), 1, who)
                 stage.tell(state, who)
                 if stage.shape.in_series:
-                    who.set("lost", 1)
+                    if state == "badly_hurt" or self.first_aid == "none":  # or else the day ends here
+                        stage.note((again(state),), who["lost"] > OUT, who)
+                    who.set("lost", OUT)
 
         stage.note(("badly_hurt",), who[ALREADY_BADLY_HURT], who)
-        with stage.when(who.down & negation(who["slain"] | who["lost"])):
+        with stage.when(who.down & negation(who["slain"] | _is_out(who))):
             untended = {"none": 1, "all": 0, "held_field": has_lost}[self.first_aid]
             ends("untended", untended)
             with stage.when(negation(untended)):
@@ -175,7 +183,9 @@ class YarpsMechanics(Mechanics):
     def rest(self, scene: Scene, party: Callable[[], Iterator[Who]]) -> None:
         """Those who recovered return one hit from going down."""
         for who in party():
-            is_back = negation(who["slain"] | who["lost"])
+            if self.mends:
+                who.set("lost", where(who["lost"], MENDED, 0))
+            is_back = negation(who["slain"] | _is_out(who))
             with scene.when(is_back):
                 left, cleared = maximum(who["hits_left"], 1), maximum(scene.stage.roll(self.cleared, "rest"), 0)
                 who.set("hits_left", maximum(left, minimum(left + cleared, who["full_hits_left"])))
