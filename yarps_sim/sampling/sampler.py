@@ -159,14 +159,14 @@ class _Stage:
                 yield from self._solve(by_schedule, solvers)
                 continue
             if baseline.runs is not None and baseline.runs < runs:
-                fights, size = (
-                    range(baseline.first + baseline.runs, baseline.first + runs),
-                    self._lot_size(schedule, runs),
-                )
-                for start in range(0, max(1, len(others)), size):
+                fights = range(baseline.first + baseline.runs, baseline.first + runs)
+                size = self._lot_size(schedule, runs)
+                # Each piece plays the baseline again, so a few that are left over join the rest.
+                each = max(1, math.ceil(len(others) / max(1, round(len(others) / size))))
+                for start in range(0, max(1, len(others)), each):
                     if sum(len(piece.schedules) for piece in self.lot) >= size:
                         yield from self._send_lot()
-                    some = others[start : start + size]
+                    some = others[start : start + each]
                     counted = [[] if start else by_schedule[schedule], *(by_schedule[other] for other in some)]
                     self.lot.append(_Piece(counted, [schedule, *some], baseline.seed, fights))
             self.waiting.append(samples)
