@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from yarps_sim.questions.fight.question import fight as fight
     from yarps_sim.questions.playtest.question import playtest as playtest
     from yarps_sim.questions.prices.question import prices as prices
+    from yarps_sim.questions.rate.question import rate as rate
     from yarps_sim.questions.records.question import records as records
     from yarps_sim.questions.replay.question import replay as replay
     from yarps_sim.questions.roll.question import roll as roll

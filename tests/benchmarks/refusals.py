@@ -213,6 +213,10 @@ def searches():
     hard, knob = "--goal danger=hard", "--vary rules.threat_bonus"
     yield "20 tags to suggest by", "20", command(f"suggest orcs {hard} {numbered('--tag t#', 21)}")
     yield "one creature to suggest with", "one creature", command(f"suggest orcs {hard} --with Orc --with Ogre")
+    yield "20 parties to rate for", "20", command(f"rate {'orcs ' * 21}")
+    yield "5,000 mixes", "5,000", command("rate orcs --mixes 5001")
+    rows = numbered('bestiary.Beast#x = { attack = "D6", hit_points = 9 }', 501)
+    yield "500 creatures to rate", "500", command("rate a.toml", {"a.toml": f'include = ["eldritch-party"]\n{rows}'})
     groups = numbered('foes.F# = { attack = "D6", toughness = 12 }', 100)
     yield "100 groups to plan for", "100", command("tactics a.toml --for foes", {"a.toml": DUEL + groups})
     yield "200 paths that a plan keeps", "200", command(f"tactics orcs {numbered('--keep party.*.line', 201)}")

@@ -95,6 +95,8 @@ COMMANDS = dict.fromkeys(EVERYDAY, 1.5) | {
     "suggest yarps-party --goal danger=hard": 3,
     "suggest evening --encounter Loft --goal danger=hard": 3,
     "suggest many.toml --goal danger=hard": 10,
+    "rate eldritch-party": 20,
+    "rate yarps-party": 20,
     "balance eldritch --goal rounds>=4,rounds<=5 --goal any_death<=+0% --goal build_shift<=5%": 30,
     "balance yarps --goal rounds>=+1 --goal any_down<=+0% --goal party>=-3%": 10,
     "builds yarps --budget 30 --variant rules.hits_to_down=3": 3,

@@ -92,6 +92,7 @@ COMMANDS = {
     "tune": ("fight.toml --vary foes.Foe.count=1..6 --goal defeat<=90%", "defeat"),
     "adjust": (f"fight.toml --goal defeat>=90% {QUICK}", "--set"),
     "suggest": (f"fight.toml --goal defeat>=60% --with Foe {QUICK}", "--set"),
+    "rate": (f"fight.toml --mixes 4 {QUICK}", "overwhelming from 100"),
     "tactics": (f"fight.toml --for foes {QUICK}", "Careless"),
     "card": (f"fight.toml -o card.html {QUICK}", "card.html"),
     "records": (f"fight.toml -o attacks.csv --table attacks {QUICK}", "Hero"),
@@ -159,6 +160,14 @@ def test_encounters_are_made_up_from_a_roster_for_a_party_without_foes(sample):
     found = ys.suggest(party, "defeat>=30%", tag="yard", runs=300, workers=1).suggestions
     assert found
     assert all(ys.fight(party, set=one.changes, runs=300).defeat.low >= 0.3 for one in found)
+
+
+def test_a_rosters_creatures_are_rated_and_the_sum_is_tested(sample):
+    rows = {"Foe": sample.foe, "Rival": sample.hero}
+    heroes = {"Hero": sample.hero | {"count": 5}}
+    found = ys.rate({"system": sample.system, "party": heroes, "bestiary": rows}, mixes=8, runs=200, workers=1)
+    assert [one.name for one in found.ratings if one.rating] == ["Foe", "Rival"]
+    assert found.budgets[0]["overwhelming"] == 100 and found.accuracy.within_one.value > 0.5
 
 
 def test_the_page_shows_it_and_answers(sample):

@@ -64,6 +64,7 @@ _TABLE = {
         ),
         Question("weights", "What each possible purchase adds, and its fair price."),
         Question("builds", "The best builds for a budget, and what beats what."),
+        Question("rate", "A rating for each creature that a GM can add up, and a budget for each party.", SIMULATED),
         Question("prices", "A table of prices under which points foretell who wins.", SIMULATED),
     ),
     FOR_REFERENCE: (

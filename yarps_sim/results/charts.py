@@ -59,6 +59,18 @@ class Curves(Chart):
 
 
 @dataclass(frozen=True)
+class Dots(Chart):
+    """A row for each label, and a dot for each thing that has it."""
+
+    labels: Sequence[str]
+    series: Mapping[str, Sequence[tuple[float, str]]]  # each dot's place and label
+    x_label: str
+    y_label: str
+    levels: Sequence[float] = ()  # dashed lines up it
+    level_label: str = ""
+
+
+@dataclass(frozen=True)
 class Heat(Chart):
     rows: Sequence[str]
     columns: Sequence[str]

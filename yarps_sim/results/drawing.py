@@ -19,7 +19,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 from yarps_sim.base.arrays import Floats
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import printable
-from yarps_sim.results.charts import Bars, Chart, Curves, Heat, Histogram, Intervals
+from yarps_sim.results.charts import Bars, Chart, Curves, Dots, Heat, Histogram, Intervals
 from yarps_sim.results.document import width_of
 from yarps_sim.results.fonts import families_for, foreign_letters
 from yarps_sim.results.measures import MORE_IS_BETTER, MORE_IS_WORSE, NEITHER
@@ -307,6 +307,21 @@ def _curves(ax: Axes, chart: Curves) -> None:
     _legend(ax, handles, names, _colour_key(chart))
 
 
+def _dots(ax: Axes, chart: Dots) -> None:
+    handles = []
+    for colour, marker, dots in zip(_colours(chart), MARKERS, chart.series.values(), strict=False):
+        spread = (np.arange(len(dots)) * 0.618 % 1 - 0.5) * 0.6  # so that dots do not hide each other
+        rows = spread + [chart.labels.index(label) for _, label in dots]
+        handles += ax.plot([x for x, _ in dots], rows, marker, color=colour, markersize=4, alpha=0.75)
+    names = list(chart.series)
+    if levels := [ax.axvline(level, color=INK, linestyle="--", linewidth=1) for level in chart.levels]:
+        handles, names = [*handles, levels[0]], [*names, chart.level_label]
+    _row_labels(ax, chart.labels)
+    _set_x_label(ax, chart.x_label)
+    ax.set_ylabel(wrapped(chart.y_label, 32, 2))
+    _legend(ax, handles, names)
+
+
 def _heat(ax: Axes, chart: Heat) -> None:
     shades = SHADES[chart.harms[0]] if chart.harms else "cividis"
     values = np.array(chart.values, float)
@@ -370,6 +385,7 @@ _DRAW: dict[type[Chart], Callable[[Axes, Any], None]] = {
     Bars: _bars,
     Intervals: _intervals,
     Curves: _curves,
+    Dots: _dots,
     Heat: _heat,
 }
 
@@ -386,8 +402,8 @@ def _size(chart: Chart) -> tuple[float, float]:
 
 def _narrow_size(chart: Chart, words: str) -> tuple[float, float]:
     """`words` are the lines of its title and footer."""
-    legend = min(len(chart.series), len(COLOURS)) if isinstance(chart, Bars | Curves | Histogram) else 2
-    legend += bool(chart.harms) + bool(isinstance(chart, Curves) and chart.levels)
+    legend = min(len(chart.series), len(COLOURS)) if isinstance(chart, Bars | Curves | Dots | Histogram) else 2
+    legend += bool(chart.harms) + bool(isinstance(chart, Curves | Dots) and chart.levels)
     around = 1.1 + 0.17 * (len(words.splitlines()) + legend)
     if isinstance(chart, Heat):
         lines = max(len(row.splitlines()) for row in _label_lines(chart.rows, True)) if len(chart.rows) <= 16 else 1

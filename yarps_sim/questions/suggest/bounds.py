@@ -2,8 +2,9 @@
 
 from yarps_sim.games.api.rules import LABELS
 from yarps_sim.questions.shared.creatures.margins import FAR, below, short_of
-from yarps_sim.questions.shared.goals import WINS, Goals, asks_for_harder
+from yarps_sim.questions.shared.goals import Goals, asks_for_harder
 from yarps_sim.results.figures import Figures
+from yarps_sim.results.measures import WINS
 from yarps_sim.stats.conditions import Condition
 
 TOO_EASY, RIGHT, TOO_HARD = -1, 0, 1

@@ -9,6 +9,7 @@ SEARCHES = {
     "tune": (),
     "adjust": ("baseline",),
     "suggest": (),
+    "rate": (),
     "tactics": ("careless", "usual"),
     "builds": (),
     "balance": (),

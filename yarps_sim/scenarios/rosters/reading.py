@@ -45,6 +45,10 @@ class RosterRow(Row):
             return {WHOLE_ROW: unreadable(self.columns)}
         return self.columns.entry(self.cells)
 
+    def by_heading(self) -> Table:
+        headings = [] if isinstance(self.columns, str) else self.columns.header
+        return {heading: cell for heading, cell in zip(headings, self.cells, strict=False) if heading}
+
     def source_of(self, place: Sequence[str]) -> str:
         return f"{self.file}, {self.where}"
 

@@ -21,6 +21,10 @@ class Row(ABC):
     def source_of(self, place: Sequence[str]) -> str:
         """Where the value at that place in its entry was written."""
 
+    @abstractmethod
+    def by_heading(self) -> Table:
+        """Its values under the headings that they were written under."""
+
     @cached_property
     def entry(self) -> Table:
         """The row's keys, read only when asked for: a scenario uses few of a large roster's rows."""
@@ -36,6 +40,9 @@ class WrittenRow(Row):
 
     def read(self) -> Table:
         return merge(self.mends.entry if self.mends else {}, self.keys)
+
+    def by_heading(self) -> Table:
+        return merge(self.mends.by_heading() if self.mends else {}, self.keys)
 
     def source_of(self, place: Sequence[str]) -> str:
         if self.mends and not (place and find(place[0], self.keys)):

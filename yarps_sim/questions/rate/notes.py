@@ -1,0 +1,103 @@
+"""What to say beside a rating: why there is none, or that a sum with it misleads."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from yarps_sim.combat.shape import AREA, MISSILE, PARTY
+from yarps_sim.games.api.sheet import Sheet
+from yarps_sim.games.traits.script_analysis import calls
+from yarps_sim.questions.rate.fit import RatingScale
+from yarps_sim.questions.rate.mixes import MOST_FOES, RANKED, Bout, total_of
+from yarps_sim.questions.rate.parties import Party
+from yarps_sim.stats.phrases import capitalised, listed
+
+FAR_OUT = 1.15, 1.5  # the least and the most times by which a total must miss its label's range, to mislead
+FEWEST_MISSES, LEAST_SHARE = 2, 0.1  # of a creature's fights, before it is named
+HOPELESS = 0.99  # defeats
+
+
+def _misleads(scale: RatingScale, bout: Bout) -> bool:
+    if bout.result.danger not in RANKED:
+        return True
+    rank, total = RANKED.index(bout.result.danger), total_of(bout.foes, scale.ratings)
+    budgets = scale.budgets[bout.party]
+    low, high = [0, *budgets, math.inf][rank : rank + 2]
+    one_label = (budgets[-1] / budgets[0]) ** (1 / (len(budgets) - 1))
+    far = min(max(one_label, FAR_OUT[0]), FAR_OUT[1])
+    return bout.labels_off(scale.label(bout)) > 1 or not low / far <= total < high * far
+
+
+def _oddities(sheet: Sheet, party: Party) -> Iterator[str]:
+    """Ways of fighting whose worth depends on who else is there."""
+    conduct = sheet.conduct
+    attacks = (*conduct.every_attack, *conduct.special_attacks)
+    if conduct.flies:
+        yield "flies"
+    if sheet.heals or any(calls(trait, "heal") for trait in conduct.every_trait):
+        yield "heals"
+    if any(attack.reach == AREA for attack in attacks):
+        yield "hits an area"
+    if any(attack.spell for attack in attacks):
+        yield "casts spells"
+    elif any(attack.reach == MISSILE for attack in attacks):
+        yield "shoots"
+    if conduct.target and conduct.target != ("sensible",):
+        yield "picks its target"
+    if all(sheet.speed > hero.sheet.speed for hero in party.arena.encounter.sides[PARTY]):
+        yield "acts first"
+    if conduct.flees:
+        yield "flees"
+    traits = [one for one in conduct.every_trait if one.scripts and not (one.house_rule or calls(one, "heal"))]
+    if traits:
+        yield f"has {listed(list(dict.fromkeys(trait.name.replace('_', ' ') for trait in traits)), 3)}"
+
+
+def _how_it_misses(scale: RatingScale, bout: Bout) -> str:
+    if bout.result.danger not in RANKED:
+        return "stalemates"
+    return "far harder" if RANKED.index(bout.result.danger) > RANKED.index(scale.label(bout)) else "far easier"
+
+
+def misleading(scale: RatingScale, bouts: Sequence[Bout]) -> Iterator[tuple[str, str]]:
+    """Notes by name. Each fight is blamed on one creature, so that those who only stood beside it are not named."""
+    fights: dict[str, list[Bout]] = {name: [] for name in scale.ratings}
+    for bout in bouts:
+        if sum(bout.foes.values()) <= MOST_FOES:
+            for name in bout.foes:
+                fights[name].append(bout)
+    misses = {name: [bout for bout in some if _misleads(scale, bout)] for name, some in fights.items()}
+    while suspects := [
+        name for name, some in misses.items() if len(some) >= max(FEWEST_MISSES, LEAST_SHARE * len(fights[name]))
+    ]:
+        name = max(suspects, key=lambda name: len(misses[name]) / len(fights[name]))
+        blamed = misses.pop(name)
+        misses = {other: [bout for bout in some if name not in bout.foes] for other, some in misses.items()}
+        ways = " or ".join(sorted({_how_it_misses(scale, bout) for bout in blamed}))
+        note, party = f"The sum misleads: {len(blamed)} of its {len(fights[name])} fights were {ways}.", blamed[0].party
+        oddities = list(_oddities(party.creatures[name].sheet, party))
+        yield name, f"{note} It {listed(oddities)}." if oddities else note
+
+
+def _unrated(name: str, parties: Sequence[Party]) -> Iterator[str]:
+    by_reason: dict[str, list[str]] = {}
+    for party in parties:
+        if name in party.unrated:
+            by_reason.setdefault(party.unrated[name], []).append(party.name)
+    for reason, names in by_reason.items():
+        yield f"{capitalised(reason)}." if len(names) == len(parties) else f"Not for {listed(names, 3)}: {reason}."
+
+
+def notes_on(
+    names: Sequence[str], parties: Sequence[Party], scale: RatingScale, bouts: Sequence[Bout]
+) -> dict[str, str]:
+    notes = {name: list(_unrated(name, parties)) for name in names}
+    least_defeats = dict.fromkeys(scale.ratings, 1.0)
+    for bout in bouts:
+        for name in bout.foes:
+            least_defeats[name] = min(least_defeats[name], bout.result.defeat.value)
+    for name, least in least_defeats.items():
+        if least >= HOPELESS:
+            notes[name].append("One alone wins nearly every fight, so it may be worth far more.")
+    for name, note in misleading(scale, bouts):
+        notes[name].append(note)
+    return {name: " ".join(sentences) for name, sentences in notes.items()}
