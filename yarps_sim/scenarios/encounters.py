@@ -267,7 +267,7 @@ def _read_encounter(
     rules, path = day.for_encounter(table.get("rules", {})), ("encounters", name)
     if rules is not day:
         party = read_side(data, "party", rules, rows)
-    earlier = [change for change in before.hero_changes if change.path[-2] == "gains"] if before else []
+    earlier = [change for change in before.hero_changes if change.is_a_gain] if before else []
     gains = read_gains(table, path, party)
     party = [with_gains(hero, earlier, rules, is_fresh=False) for hero in party]
     before_gains = tuple(hero for hero in party if any(gain.hero == hero.name for gain in gains))

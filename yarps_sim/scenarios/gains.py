@@ -22,6 +22,10 @@ class HeroChange(NamedTuple):
     path: Parts
     keys: Table
 
+    @property
+    def is_a_gain(self) -> bool:
+        return self.path[-2] == "gains"
+
 
 def read_gains(table: Table, path: Parts, party: Sequence[GroupEntry]) -> list[HeroChange]:
     """Those of the encounter at that path."""

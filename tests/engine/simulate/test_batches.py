@@ -5,6 +5,7 @@ import os
 import random
 
 import generate
+import generate_branches
 import generate_encounters
 import numpy as np
 import pytest
@@ -102,6 +103,18 @@ def a_change_of_staging(rng, scenario):
     ]
     key, value = rng.choice(options)
     return a_change(rng, scenario) if rng.random() < 0.5 else {here + key: value}
+
+
+def a_change_of_branching(rng, scenario):
+    index = rng.randrange(len(scenario.encounters))
+    encounter, hero = scenario.encounters[index], rng.choice(scenario.party)
+    earlier = {one.name: {"hazard"} if one.hazard else () for one in scenario.encounters[:index]}
+    condition = generate_branches.only_if(rng, earlier, [hero.name])
+    options = [("goes_on", not encounter.circumstances.goes_on), ("only_if", condition), ("only_if", False)]
+    options += [(f"gains.{hero.name}", generate_branches.gain(rng, scenario.game.name, hero.entry))] * 2
+    options += [(f"foes.{foe.name}.only_if", condition) for foe in encounter.sides[1]]
+    key, value = rng.choice(options)
+    return a_change(rng, scenario) if rng.random() < 0.4 else {f"encounters.{encounter.name}.{key}": value}
 
 
 def variants_of(table, seed, count, change=a_change):
@@ -223,3 +236,10 @@ def test_a_stat_that_differs_between_variants_may_be_below_zero():
     base = ys.load("yarps-evening")
     rows = ("Peasant", "Sword Master")  # a peasant's guard is -1
     assert_alike([base.set({"encounters.Hall.foes.Lord.from": row}) for row in rows], [range(300)])
+
+
+@pytest.mark.parametrize("system", ["yarps", "eldritch"])
+@pytest.mark.parametrize("seed", range(3, 3 + 2 * FUZZ))
+def test_days_that_branch(system, seed):
+    scenarios = variants_of(generate_branches.branching(seed, system), seed, 8, a_change_of_branching)
+    assert_alike_unless_too_large(scenarios, [range(30), range(5, 28)])

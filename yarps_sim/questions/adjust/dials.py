@@ -10,7 +10,7 @@ from yarps_sim.base import limits
 from yarps_sim.base.names import Table, find
 from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.combat.shape import FOES
-from yarps_sim.dice.expression import Dice
+from yarps_sim.dice.expression import NO_DICE, Dice
 from yarps_sim.games.api.dials import Dial, Notch
 from yarps_sim.games.api.occasion import HazardEntry
 from yarps_sim.games.traits.condition_words import objective_in_words
@@ -75,7 +75,15 @@ def _arrivals(group: GroupEntry, harder: bool) -> Dial:
     return [Notch(f"arriving in round {number}, not {now}", {"arrives": number}) for number in rounds]
 
 
+def _needs(hazard: HazardEntry, harder: bool) -> Dial:
+    """More than the tries can reach is no valid change, and is left out like any other."""
+    numbers = [hazard.needs + (step if harder else -step) for step in (1, 2, 3)] if hazard.needs else []
+    return [Notch(f"needs {number}, not {hazard.needs}", {"hazard.needs": number}) for number in numbers if number > 0]
+
+
 def _damage(hazard: HazardEntry, harder: bool) -> Dial:
+    if hazard.damage == NO_DICE:
+        return []
     if harder:
         return [Notch("twice the damage", {"hazard.damage": f"2*({hazard.damage})"}, 2)]
     return [Notch("half the damage", {"hazard.damage": f"floor(({hazard.damage})/2)"}, 2)]
@@ -143,7 +151,7 @@ def _placed(dial: Dial, place: Parts, whose: str) -> list[DialSetting]:
 def dials(scenario: Scenario, index: int, harder: bool, kept: Sequence[str]) -> Iterator[list[DialSetting]]:
     """The dials of one encounter, except those of the `kept` foes. A dial may be empty."""
     encounter = scenario.encounters[index]
-    place = ("encounters", list(scenario.data["encounters"])[index]) if scenario.is_series else ()
+    place = encounter.path
     where = encounter.name if scenario.is_series else ""
     foes = [(path, group) for path, group in scenario.groups() if path[:-1] == (*place, "foes") and group.sheet.count]
     changeable = [(path, group) for path, group in foes if not find(group.name, kept)]
@@ -156,6 +164,7 @@ def dials(scenario: Scenario, index: int, harder: bool, kept: Sequence[str]) -> 
         for dial in (_surprise(encounter, harder), *of_rounds, *_door(encounter)):
             yield _placed(dial, place, where)
     if encounter.hazard:
-        yield _placed(_damage(encounter.hazard, harder), place, where)
+        for dial in (_damage(encounter.hazard, harder), _needs(encounter.hazard, harder)):
+            yield _placed(dial, place, where)
     if index:
         yield _placed(_rests(scenario, encounter, harder), place, where)

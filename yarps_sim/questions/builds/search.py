@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
@@ -24,6 +25,7 @@ from yarps_sim.sampling.runners import Runner
 from yarps_sim.sampling.work import Work
 from yarps_sim.scenarios.combats import compile_encounter
 from yarps_sim.scenarios.encounters import Encounter
+from yarps_sim.scenarios.gains import HeroChange
 from yarps_sim.scenarios.groups import GroupEntry
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.scenarios.scenario import Scenario
@@ -110,25 +112,34 @@ def _against(scenario: Scenario, who: str | None) -> Matchup:
 
     heroes = {hero.name for hero in scenario.party}
 
-    def in_place_of(group: GroupEntry, entry: Table, rules: Ruleset) -> GroupEntry:
-        if not replaced or group.name != replaced.name:
-            return group
-        # What an encounter changes of the hero, such as taking their gear, it changes of the build too.
-        changes = {key: value for key, value in group.entry.items() if value != replaced.entry.get(key)}
-        entry = merge(merge({"count": get(replaced.entry, "count", 1)}, entry), changes)
-        return replace(group, entry=entry, sheet=rules.sheet(entry))
+    def in_place_of(
+        groups: Sequence[GroupEntry], entry: Table, rules: Ruleset, changes: Sequence[HeroChange]
+    ) -> list[GroupEntry]:
+        """What the day changes of the hero, such as taking their gear or training them, it changes of the build too."""
+        assert replaced
+        own = (change.keys for change in changes if change.hero == replaced.name)
+        entry = reduce(merge, own, merge({"count": get(replaced.entry, "count", 1)}, entry))
+        return [
+            replace(one, entry=entry, sheet=rules.sheet(entry)) if one.name == replaced.name else one for one in groups
+        ]
 
     def with_build(encounter: Encounter, entry: Table) -> Encounter:
         rules, (party, foes) = encounter.rules, encounter.sides
         encounter = replace(encounter, replaced=(*party, *encounter.sitting_out))
         if not replaced:
             guests = [group for group in party if group.name not in heroes]
+            encounter = replace(encounter, before_gains=())
             return replace(
                 encounter, sides=([GroupEntry("Build", entry, rules.sheet(entry)), *guests], foes), sitting_out=()
             )
-        party = [in_place_of(group, entry, rules) for group in party]
-        sitting_out = tuple(in_place_of(group, entry, rules) for group in encounter.sitting_out)
-        return replace(encounter, sides=(party, foes), sitting_out=sitting_out)
+        gains = [change for change in encounter.hero_changes if change.is_a_gain]
+        earlier = [gain for gain in gains if gain.path[:2] != encounter.path]
+        return replace(
+            encounter,
+            sides=(in_place_of(party, entry, rules, encounter.hero_changes), foes),
+            sitting_out=tuple(in_place_of(encounter.sitting_out, entry, rules, gains)),
+            before_gains=tuple(in_place_of(encounter.before_gains, entry, rules, earlier)),
+        )
 
     def schedule(entry: Table, _: Table | None) -> Schedule:
         encounters = [with_build(encounter, entry) for encounter in scenario.encounters]

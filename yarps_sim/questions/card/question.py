@@ -25,15 +25,17 @@ from yarps_sim.games.api.rules import LABELS
 from yarps_sim.games.api.sheet import in_gms_words
 from yarps_sim.games.forms.controls import in_prose
 from yarps_sim.games.traits.library import in_words
+from yarps_sim.questions.card.leads import where_it_leads
 from yarps_sim.questions.check.question import Check, Workbench
 from yarps_sim.questions.fight import view as fight_view
-from yarps_sim.questions.fight.question import fight
+from yarps_sim.questions.fight.question import FightWithWhatIfs, fight
 from yarps_sim.questions.fight.result import FightResult
+from yarps_sim.questions.fight.what_if import OTHER_ROUTE
 from yarps_sim.questions.fight.worst_case import WorstCase, ganging_up
 from yarps_sim.questions.rules.question import changed_rules_in_words
 from yarps_sim.questions.shared.goals import label_in_words
 from yarps_sim.questions.shared.options_help import options_help
-from yarps_sim.questions.shared.path_words import group_label
+from yarps_sim.questions.shared.path_words import group_label, value_in_words
 from yarps_sim.questions.shared.target_words import doorway_holders, how_they_pick
 from yarps_sim.results.document import Document
 from yarps_sim.results.figures import GRAVITY, HAPPENS
@@ -188,10 +190,17 @@ def _warnings(scenario: Scenario, encounter: Encounter) -> list[str]:
 
 def _rest(encounter: Encounter) -> Iterator[str]:
     given = encounter.rest if isinstance(encounter.rest, dict) else {}
-    if regained := [f"{amount} {key.replace('_', ' ')}" for key, amount in given.items() if fold(key) != "traits"]:
+    amounts = {key: "the" if amount is True else amount for key, amount in given.items() if amount is not False}
+    if regained := [f"{amount} {key.replace('_', ' ')}" for key, amount in amounts.items() if fold(key) != "traits"]:
         yield f"A rest beforehand gives back {listed(regained)}."
     if renewed := [name.replace("_", " ") for name in encounter.renewed]:
         yield f"{'It' if regained else 'A rest beforehand'} renews {listed(renewed)}."
+
+
+def _gains(encounter: Encounter) -> Iterator[str]:
+    for hero, path, keys in encounter.hero_changes:
+        if path[:-1] == (*encounter.path, "gains") and keys:
+            yield f"From here on, {hero} has {value_in_words(keys).replace('_', ' ')}."
 
 
 def _statistics(whole: FightResult, part: FightResult) -> str:
@@ -213,7 +222,9 @@ def _worst_case(whole: FightResult) -> Iterator[str]:
 
 def _notes(whole: FightResult, index: int) -> Iterator[str]:
     encounter = whole.scenario.encounters[index]
-    yield from filter(None, [encounter.circumstances.notes, *_rest(encounter), *fight_view.circumstances(encounter)])
+    yield from filter(None, [encounter.circumstances.notes, *_gains(encounter), *_rest(encounter)])
+    yield from fight_view.circumstances(encounter)
+    yield from where_it_leads(whole.scenario, encounter)
     if encounter.is_fight and encounter.objectives():
         yield "Whether the party has won or lost is checked as each round ends."
     yield from doorway_holders(encounter)
@@ -227,12 +238,14 @@ def _page(whole: FightResult, part: FightResult) -> Table:
     encounter, is_reached = part.scenario.encounters[index], part.runs != 0
     statistics = _statistics(whole, part) if is_reached else "No day reached this encounter."
     warnings, notes, order = _warnings(whole.scenario, encounter), list(_notes(whole, index)), _turn_order(encounter)
-    house_rules = _house_rules(whole.scenario, encounter)
+    house_rules, paths = _house_rules(whole.scenario, encounter), [one.path for one in whole.scenario.every_encounter]
     notes += [f"For everyone. {_trait(trait)}" for trait in house_rules]
     foes, party = (list(_blocks(part, encounter, side, house_rules)) for side in (FOES, PARTY))
     return {
         "title": part.title,
-        "place": f"{whole.title} ({whole.danger}): {index + 1} of {len(whole.encounters)}" if whole.is_day else "",
+        "place": f"{whole.title} ({whole.danger}): {paths.index(encounter.path) + 1} of {len(paths)}"
+        if whole.is_day
+        else "",
         "danger": part.danger.title() if is_reached else "",
         "statistics": statistics,
         "warnings": warnings,
@@ -250,11 +263,21 @@ def _footer(result: FightResult) -> str:
     return " · ".join(filter(None, (f"yarps-sim {VERSION}", method, changed and f"changed rules: {changed}")))
 
 
+def _parts(result: FightResult) -> list[tuple[FightResult, FightResult]]:
+    """Each encounter with its day. One that lies on another route is told as it goes if the party takes that."""
+    rows = result.what_if if isinstance(result, FightWithWhatIfs) else []
+    days = [*(row.result for row in rows if row.name == OTHER_ROUTE), result]
+    parts = {
+        day.scenario.encounters[part.index or 0].path: (day, part) for day in days for part in day.encounters or [day]
+    }
+    return [parts[encounter.path] for encounter in result.scenario.every_encounter if encounter.path in parts]
+
+
 def card_html(result: FightResult) -> str:
     """Render the card as a self-contained HTML page, with no script."""
     loader = PackageLoader("yarps_sim.questions.card", "templates")
     templates = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    pages = [_page(result, part) for part in result.encounters or [result]]
+    pages = [_page(day, part) for day, part in _parts(result)]
     return templates.get_template("card.html").render(title=result.title, pages=pages, footer=_footer(result))
 
 
@@ -282,7 +305,7 @@ def card(
             raise InputError(f"{output}: a card's file must end in .html.")
         check_free(Path(output), force)
     result = fight(scenario, **options)
-    html, parts = card_html(result), result.encounters or [result]
+    html, parts = card_html(result), [part for _, part in _parts(result)]
     lead = [fight_view.verdict(result)]
     if output is not None:
         write_files({Path(output): html.encode()}, force)

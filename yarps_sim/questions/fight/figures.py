@@ -11,6 +11,7 @@ from typing import NamedTuple, Protocol, Self, TypeVar
 
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, find, unknown
+from yarps_sim.combat.mechanics import again
 from yarps_sim.combat.shape import FOES, OUTCOMES, PARTY, SIDES, Combat, Member, Schedule
 from yarps_sim.dice.expression import Dice
 from yarps_sim.engine.tally import BRIEF, Tally
@@ -150,12 +151,29 @@ class FightFigures(Figures):
         return self.day._detailed_tallies[self.index - len(self.scenario.schedule)]
 
     def reached(self, encounter: FightFigures) -> Estimate:
-        return self.chance(encounter.tally["runs",]) if encounter.index else Estimate.exact(1.0)
+        """The share of days that neither ended before the encounter, nor passed it over."""
+        if encounter.index or encounter.combat.shape.only_if:
+            return self.chance(encounter.tally["runs",])
+        return Estimate.exact(1.0)
+
+    @property
+    def went_on(self) -> Estimate:
+        """The share of days on which the party lost an encounter, and then played another."""
+        return self.chance(self.tally["went on",])
 
     def worst_encounters(self, most: int) -> list[int]:
-        """The indices of the most dangerous encounters, in the order of play."""
+        """The indices of the most dangerous encounters, in the order of play.
+
+        In a day that branches, each counts by how often it is reached.
+        """
         parts = self.encounters or [self]
-        return sorted(sorted(range(len(parts)), key=lambda index: parts[index].severity, reverse=True)[:most])
+
+        def danger(index: int) -> tuple[int, float]:
+            if self.is_day and self.scenario.branches:
+                return parts[index].runs != 0, self.reached(parts[index]).value * parts[index].severity[1]
+            return parts[index].severity
+
+        return sorted(sorted(range(len(parts)), key=danger, reverse=True)[:most])
 
     @property
     def worst_case(self) -> str:
@@ -190,6 +208,8 @@ class FightFigures(Figures):
                 s: sum(tally[s, member.side, member.place] for tally in tallies) for s in self.scenario.game.states
             }
             if len(tallies) > 1:  # he can go down more than once in a day, and if conjured die more than once
+                for state in counts:
+                    counts[state] -= sum(tally[again(state), PARTY, member.place] for tally in tallies)
                 repeated = counts if member.conjured else ["down"]
                 counts |= {state: self.tally[state, PARTY, member.place] for state in repeated}
             rolled, present = member.group.conduct.rolled_count, _share_present(member, tallies[0])
@@ -221,8 +241,14 @@ class FightFigures(Figures):
     def happens(self, measure: str) -> str:
         if measure != "objective_failed":
             return super().happens(measure)
-        failing = [self.scenario.encounters[one.index or 0] for one in self.encounters or [self] if one.count(measure)]
-        causes = {encounter.circumstances.loses.words for encounter in failing if encounter.circumstances.loses}
+        causes = set()
+        for part in self.encounters or [self]:
+            encounter = self.scenario.encounters[part.index or 0]
+            may_be_followed = self.is_day and encounter.circumstances.goes_on and len(self.encounters) > 1
+            if self.tally["lost in", part.index, measure] if may_be_followed else part.count(measure):
+                causes |= {encounter.circumstances.loses.words} if encounter.circumstances.loses else set()
+                if encounter.hazard and encounter.hazard.needs:
+                    causes.add(f"too few checks pass in {encounter.name}" if self.is_day else "too few checks pass")
         return f"the party fails, because {' or '.join(sorted(causes))}," if causes else super().happens(measure)
 
     def course_tallies(self) -> list[Tally]:
@@ -263,7 +289,7 @@ class FightFigures(Figures):
 
     def start_rows(self) -> Rows:
         """What each of the party has on reaching this encounter of a series, on average. The fallen have 0."""
-        rows = []
+        rows, carried = [], (self.combat.shape.mechanics.LIFE, *self.combat.shape.mechanics.CARRIED)
         for who, member in self._each():
             if member.side != PARTY or not member.group.conduct.is_carried:
                 continue
@@ -271,7 +297,10 @@ class FightFigures(Figures):
                 key, mean = ("start", PARTY, member.place, stat), float(self.combat.starts(PARTY, stat)[member.place])
                 if key in self.tally:
                     mean = self.per_fight(self.tally[key])
-                if full := max(combat.starts(PARTY, stat)[member.place] for combat in self.scenario.schedule):
+                full = max(combat.starts(PARTY, stat)[member.place] for combat in self.scenario.schedule)
+                if stat in carried:  # a gain may change these
+                    full = self.combat.starts(PARTY, f"full_{stat}")[member.place]
+                if full:
                     rows.append({**who, "stat": stat, "mean": mean, "full": full})
         return rows
 

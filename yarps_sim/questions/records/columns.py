@@ -188,6 +188,17 @@ class _Rounds(_Events):
             self.add(encounter, event, {name: event.facts[name] for name in names})
 
 
+class _Endings(_Events):
+    """A row for each encounter that is played, since a day that branches can have several defeats."""
+
+    kinds = ("ended",)
+
+    def hear(self, encounter: int, event: Heard) -> None:
+        names = {"outcome": "outcome", "ending": "ending", "down": "fallen", "dead": "deaths"}
+        self.add(encounter, event, {column: event.facts[fact] for column, fact in names.items()})
+        del self.pieces[-1]["round"]
+
+
 class _Attacks(_Events):
     kinds = ("attack",)
 
@@ -217,7 +228,7 @@ class _Attacks(_Events):
         self.add(encounter, event, facts)
 
 
-TABLES = {"fights": _Fights, "combatants": _Combatants, "rounds": _Rounds, "attacks": _Attacks}
+TABLES = {"fights": _Fights, "combatants": _Combatants, "rounds": _Rounds, "attacks": _Attacks, "endings": _Endings}
 
 
 def record(name: str, schedule: Schedule, seed: int, stretch: range) -> Columns:

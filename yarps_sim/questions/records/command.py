@@ -20,7 +20,7 @@ def _run(ask: Callable[[], Any], typed: dict[str, Any]) -> Any:
 COMMAND = Command(
     {
         "output": Option("Save a table, as .csv or .parquet.", "FILE", Path, ("-o", "--output", "--csv")),
-        "table": Option("fights (the default), combatants, rounds, attacks, measures or course.", "NAME", str),
+        "table": Option("fights (the default), combatants, rounds, attacks, endings, measures or course.", "NAME", str),
     },
     (*PRINTING, "plot", "chart"),
     _run,

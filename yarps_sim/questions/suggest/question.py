@@ -10,16 +10,19 @@ from yarps_sim.base.names import as_list, find
 from yarps_sim.questions.fight.worst_case import focus_note
 from yarps_sim.questions.shared.goals import KEPT, Goal, Goals, as_limits, prepare_for, read_goals
 from yarps_sim.questions.shared.options_help import SIMULATION_ONLY, options_help
+from yarps_sim.questions.shared.playing import reported
 from yarps_sim.questions.suggest.bounds import TOO_EASY, TOO_HARD, Bounds
 from yarps_sim.questions.suggest.creatures import Candidates, fit_to_fight, read_pool
 from yarps_sim.questions.suggest.kinds import MOST_FOES, shared_tags
-from yarps_sim.questions.suggest.rating import aim_at, ratings
+from yarps_sim.questions.suggest.rating import DOING, aim_at, ratings
 from yarps_sim.questions.suggest.result import Encounters, MadeUp
 from yarps_sim.questions.suggest.search import EncounterFinder, Found
 from yarps_sim.questions.suggest.slot import Foes, Slot
 from yarps_sim.sampling.work import Options, Work, usual_runs
 from yarps_sim.scenarios.scenario import Scenario, Source
-from yarps_sim.stats.phrases import listed, plural
+from yarps_sim.stats.phrases import how_often, listed, plural
+
+RUNS_FOR_REACH, NEARLY_ALWAYS = 4000, 0.9
 
 
 def _stand_in(slot: Slot, pool: Candidates) -> Scenario:
@@ -40,6 +43,26 @@ def _read_goals(goal: Goal, scenario: Scenario) -> Goals:
         if whose and not find(whose, heroes):
             raise InputError(f"{whose} is a foe, and each encounter has other foes. Name a hero.", "goal")
     return goals
+
+
+def _how_often_reached(work: Work, slot: Slot, stand_in: Scenario) -> str:
+    """A sentence for an encounter that some days pass over. Its foes count in the day's figures only on the others."""
+    if not stand_in.branches:
+        return ""
+    (day,) = reported(work, [stand_in], RUNS_FOR_REACH, DOING)
+    reached, name = day.reached(day.encounters[slot.index]), slot.encounter.name
+    if not reached.value:
+        problem = f"none of {RUNS_FOR_REACH:,} days reached {name}, so its foes would hardly change the day."
+        raise InputError(problem, "encounter", hint="Fill another, or ask about it as a single fight.")
+    if reached.value > NEARLY_ALWAYS:
+        return ""
+    return f"{name} is reached {how_often(reached)}, and the goal is for the whole day."
+
+
+def _on_the_days_reached(slot: Slot, made_up: Sequence[MadeUp]) -> list[str]:
+    parts = [(one.words, one.result.encounters[slot.index]) for one in made_up]
+    each = [f"with {words} it is {part.danger}" for words, part in parts if part.runs]
+    return [f"On those days, {'; '.join(each)}."] if each else []
 
 
 def _made_up(slot: Slot, goals: Goals, found: Found) -> MadeUp:
@@ -123,6 +146,7 @@ def suggest(
         goals = _read_goals(goal, stand_in)
         prepare_for(goals.measures, work)
         runs = work.runs = work.runs or usual_runs(stand_in.schedule) // 5
+        reach = _how_often_reached(work, slot, stand_in)
         aim = aim_at(work, slot, pool, goals)
         finder = EncounterFinder(work, slot, aim, runs, pool.star, chance)
         found = finder.find(ratings(work, slot, pool, aim, chance))
@@ -141,7 +165,7 @@ def suggest(
             nearest,
             _advice(slot, pool, aim, finder.tried.values()) if nearest else "",
             dict(sorted(pool.skipped.items())),
-            _notes(slot, pool, aim, made_up),
+            [*([reach, *_on_the_days_reached(slot, made_up)] if reach else []), *_notes(slot, pool, aim, made_up)],
             runs,
             work.seed,
         )

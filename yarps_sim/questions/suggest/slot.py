@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.merging import merge
-from yarps_sim.base.names import Table, choose, fold
+from yarps_sim.base.names import Table, choose, fold, get
 from yarps_sim.combat.shape import FOES
 from yarps_sim.questions.shared.creatures.candidates import Creature
 from yarps_sim.questions.shared.head_counts import names_in_conditions
@@ -17,7 +17,7 @@ from yarps_sim.stats.phrases import listed
 
 NOT_PLAYED = ("count", "notes", "tags")  # keys that make no difference to how one creature fights
 # Keys that a change can undo, with the values that do so. Any other key of an old entry stays for good.
-UNDONE: Table = {"arrives": 1, "flees": False, "guards": False, "line": "front", "conjured": False}
+UNDONE: Table = {"arrives": 1, "flees": False, "guards": False, "only_if": False, "line": "front", "conjured": False}
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,10 @@ def _index_of(scenario: Scenario, name: str | None) -> int:
     if name is not None:
         if not scenario.is_series:
             raise InputError("this scenario is one fight, and has no encounters to choose from. Leave this out.")
+        elsewhere = {one.name: one.circumstances.route for one in scenario.every_encounter if one.name not in names}
+        if route := get(elsewhere, name):
+            problem = f"{name} lies on the route {route}, and the party takes {scenario.route}."
+            raise InputError(problem, hint="Choose that route.", syntax=f'Add --set "chosen_route={route}".')
         return names.index(choose("encounter", name, names))
     fights = [index for index, encounter in enumerate(scenario.encounters) if not encounter.hazard]
     empty = [index for index in fights if not head_count(scenario.encounters[index].sides[FOES])]
@@ -76,8 +80,7 @@ class Slot:
             if self.encounter.hazard:
                 raise InputError(f"{self.encounter.name} is a hazard, which has no foes. Name a fight.")
         self.rules = self.encounter.rules
-        place = ("encounters", list(scenario.data["encounters"])[self.index]) if scenario.is_series else ()
-        self.path: Parts = (*place, "foes")
+        self.path: Parts = (*self.encounter.path, "foes")
         self.old: dict[Parts, GroupEntry] = {path: group for path, group in scenario.groups() if path[:-1] == self.path}
         self._old_by_name = {fold(group.name): group for group in self.old.values()}
 
