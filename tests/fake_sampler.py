@@ -14,6 +14,7 @@ from yarps_sim.combat.shape import FOES, PARTY
 from yarps_sim.engine.simulate.listeners import Record
 from yarps_sim.engine.simulate.play import Played
 from yarps_sim.sampling import counters, workers
+from yarps_sim.sampling.planning import planner
 from yarps_sim.sampling.work import Work
 from yarps_sim.stats.conditions import ENDINGS
 
@@ -67,6 +68,7 @@ def fake_fights(monkeypatch, defeat, shared=0.5):
     """
     fights = FakeFights(defeat, shared)
     monkeypatch.setattr(counters, "play_variants", fights)
+    monkeypatch.setattr(planner, "_found", {})  # plans that were found on fake fights must not outlive the test
     monkeypatch.setattr(workers, "cores", lambda: 1)
     monkeypatch.setattr(Work, "solvers", lambda *_: None)
     return fights

@@ -3,19 +3,30 @@
 from collections.abc import Iterable, Iterator, Sequence, Sized
 from typing import Any, TypeVar
 
+from yarps_sim.sampling.planning.planner import planned
 from yarps_sim.sampling.race import Lap, Search, drive, sampled
 from yarps_sim.sampling.runners import Planning, Runner
 from yarps_sim.sampling.work import Work
-from yarps_sim.scenarios.scenario import Scenario
+from yarps_sim.scenarios.scenario import Scenario, Source
 
 PLANNED_AT_ONCE = 100  # runners, of laps that are made as they are needed
 T = TypeVar("T")
 
 
+def load_planned(work: Work, source: Source) -> Scenario:
+    """For a question that needs the plan before it plays anything."""
+    return planned(work, [work.load(source)])[0]
+
+
 def give_plans(work: Work, runners: Iterable[Runner[Any]]) -> None:
     """Have each runner's scenario follow the plan that its `planning` asks for."""
     waiting = [one for one in runners if isinstance(one.fight, Scenario) and one.planning is not Planning.NONE]
-    for runner in waiting:
+    leaders = [one.planning if isinstance(one.planning, Scenario) else one.scenario for one in waiting]
+    for runner, leader in zip(waiting, planned(work, leaders), strict=True):
+        if runner.planning is Planning.OWN:
+            runner.fight = leader
+        elif not runner.scenario.is_planned:
+            runner.fight = runner.scenario.following(leader.plan)
         runner.planning = Planning.NONE
 
 

@@ -32,6 +32,7 @@ from yarps_sim.scenarios.objectives import check_arrival, check_encounter
 from yarps_sim.scenarios.observers import announce
 from yarps_sim.scenarios.path_matching import keys_along, places
 from yarps_sim.scenarios.paths import Parts, join_path, plain, split_path
+from yarps_sim.scenarios.plans.plan import Plan
 from yarps_sim.scenarios.recalls import check_recalls, remembering
 from yarps_sim.scenarios.rosters.bestiary import Bestiary, read_bestiary
 from yarps_sim.scenarios.rosters.rows import Row
@@ -43,6 +44,7 @@ from yarps_sim.scenarios.unknown_names import check_names
 from yarps_sim.scenarios.warnings import warnings_of
 
 HERE = Path()
+_OF_NO_COMBAT = ("danger", "party_plans")  # rules that count though they change no combat
 MOST_CHECKED = 50  # changed rules, each of which is tried without
 
 
@@ -106,6 +108,8 @@ class Scenario:
     def __init__(self, layers: Sequence[Layer], base: Scenario | None = None, *, draft: bool = False) -> None:
         """Lay `layers` over `base`. A `draft` leaves its combatants unread, and serves only to be changed."""
         self.draft = draft
+        self.plan = Plan()
+        self._unplanned: Scenario | None = None
         self.layers: list[Layer] = [*(base.layers if base else ()), *layers]
         with self._sourced():
             _check_tables(layers)
@@ -123,7 +127,7 @@ class Scenario:
         self._read_sides()
         announce(self)
         # One that lacks a side can still be included, or shown as sheets.
-        if not draft and all(encounter.is_ready for encounter in self._encounters):
+        if not draft and all(encounter.is_ready for encounter in self.encounters):
             self._schedule = self._compile(base)
 
     def _lay(self, layer: Layer) -> Layer:
@@ -146,7 +150,7 @@ class Scenario:
         return replace(layer, table=merge(named, for_all))
 
     def _read_sides(self) -> None:
-        """Read all that depends on the rules. This runs again when a Python rule has changed, as in a notebook."""
+        """Read all that depends on the rules."""
         party: list[GroupEntry] = []
         encounters: list[Encounter] = []
         every: list[Encounter] = []
@@ -166,8 +170,8 @@ class Scenario:
         if any(encounter.rules is not rules for encounter in encounters):
             written = {one.path[1]: self.data["encounters"][one.path[1]] for one in encounters}
             rules = rules.noting({name: get(table, "rules", {}) for name, table in written.items()})
-        self._every_encounter = every
-        self._ruleset, self._party, self._encounters, self._groups = rules, party, encounters, groups
+        self.every_encounter = every  # those of the other routes too, in the file's order
+        self.ruleset, self.party, self.encounters, self._groups = rules, party, encounters, groups
         self._schedule = None
         self._targetings: list[Targetings] | None = None
 
@@ -198,31 +202,6 @@ class Scenario:
             by_name |= {encounter.path[1]: encounter for encounter in played}
         return played, [by_name[name] for name in self.data["encounters"]]
 
-    def _keep_current(self) -> None:
-        if self._ruleset.is_outdated:
-            self._read_sides()
-
-    @property
-    def ruleset(self) -> Ruleset:
-        self._keep_current()
-        return self._ruleset
-
-    @property
-    def party(self) -> list[GroupEntry]:
-        self._keep_current()
-        return self._party
-
-    @property
-    def encounters(self) -> list[Encounter]:
-        self._keep_current()
-        return self._encounters
-
-    @property
-    def every_encounter(self) -> list[Encounter]:
-        """Those of the other routes too, in the file's order."""
-        self._keep_current()
-        return self._every_encounter
-
     @property
     def branches(self) -> bool:
         """Whether the dice decide which encounters are played, apart from ending the day."""
@@ -241,26 +220,25 @@ class Scenario:
 
     @property
     def schedule(self) -> Schedule:
-        self._keep_current()
         if self._schedule is None:
             self._schedule = self._compile()
         return self._schedule
 
     def _compile(self, base: Scenario | None = None) -> Schedule:
         """An encounter that is just as it was in `base` keeps its combat. Other routes are compiled, to check them."""
-        in_series, played = len(self._encounters) > 1, {encounter.path: encounter for encounter in self._encounters}
-        known = base._combats if base and (len(base._encounters) > 1) == in_series else {}
+        in_series, played = len(self.encounters) > 1, {encounter.path: encounter for encounter in self.encounters}
+        known = base._combats if base and (len(base.encounters) > 1) == in_series else {}
         self._combats = {}
-        for encounter in (played.get(one.path, one) for one in self._every_encounter):
+        for encounter in (played.get(one.path, one) for one in self.every_encounter):
             if encounter.path in known and encounter.is_read_like(known[encounter.path][0]):
                 self._combats[encounter.path] = known[encounter.path]
             elif encounter.path in played or encounter.is_ready:
                 with self._sourced(), at(*encounter.path):
                     self._combats[encounter.path] = encounter, compile_encounter(encounter, in_series)
         schedule = tuple(self._combats[path][1] for path in played)
-        for (first, before), (later, combat) in pairwise(zip(self._encounters, schedule, strict=True)):
+        for (first, before), (later, combat) in pairwise(zip(self.encounters, schedule, strict=True)):
             if later.rules is not first.rules:
-                is_changed = later.rules.rules is not self._ruleset.rules
+                is_changed = later.rules.rules is not self.ruleset.rules
                 with self._sourced(), at(*(later if is_changed else first).path, "rules"):
                     check_same_reserves(before, combat)
         return schedule
@@ -268,10 +246,30 @@ class Scenario:
     @property
     def targetings(self) -> list[Targetings]:
         """How each group picks, in each encounter."""
-        self._keep_current()
         if self._targetings is None:
-            self._targetings = [targetings(encounter) for encounter in self._encounters]
+            self._targetings = [targetings(encounter) for encounter in self.encounters]
         return self._targetings
+
+    @property
+    def is_planned(self) -> bool:
+        """Whether the party's plan is settled, even if it is the usual play."""
+        return self._unplanned is not None
+
+    @property
+    def as_written(self) -> Scenario:
+        """Without the plan that it follows."""
+        return self._unplanned or self
+
+    def following(self, plan: Plan) -> Scenario:
+        """A copy whose fights follow as much of the plan as it leaves open. A change to it drops the plan again."""
+        written = self.as_written
+        planned = copy(written)
+        planned.plan, planned._unplanned = plan.held_in(written), written
+        if planned.plan.changes:
+            played = written.set(planned.plan.changes)
+            planned.encounters, planned.every_encounter = played.encounters, played.every_encounter
+            planned._schedule, planned._targetings = played.schedule, None
+        return planned
 
     def with_kill_orders_of(self, other: Scenario) -> Scenario:
         """A copy in which everyone picks as he does in `other`, which must have the same combatants."""
@@ -285,10 +283,9 @@ class Scenario:
 
     def groups(self, on_every_route: bool = False) -> Iterator[tuple[Parts, GroupEntry]]:
         """Each group of the party and of the foes, with its path. A hero whom an encounter changes comes again."""
-        self._keep_current()
         if on_every_route or not self.routes:
             return iter(self._groups)
-        played = {(), *(encounter.path for encounter in self._encounters)}
+        played = {(), *(encounter.path for encounter in self.encounters)}
         return ((path, group) for path, group in self._groups if path[:-2] in played)
 
     def hero(self, name: str) -> GroupEntry:
@@ -386,10 +383,10 @@ class Scenario:
     def unused_rules(self) -> list[str]:
         """The changed rules, and its own traits, without which the fights would be the same."""
         unused, rows = [], {row.name: row.entry for row in self.rows_used()}
-        for path in [path for path in self.ruleset.changes if fold(path[0]) != "danger"][:MOST_CHECKED]:
+        for path in [path for path in self.ruleset.changes if fold(path[0]) not in _OF_NO_COMBAT][:MOST_CHECKED]:
             try:
                 other = Scenario([Layer("", {**_without(self.data, ("rules", *path)), "bestiary": rows}, None)])
-                if other.schedule == self.schedule:
+                if other.schedule == self.as_written.schedule:
                     unused.append(join_path(("rules", *path)))
             except InputError:
                 continue  # somebody needs it
@@ -475,7 +472,8 @@ def load(source: Source) -> Scenario:
         False
     """
     if isinstance(source, Scenario):
-        return source
+        # A house rule in Python may have been defined afresh since, as in a notebook.
+        return Scenario([], source, draft=source.draft) if source.ruleset.is_outdated else source
     return _read(source)
 
 

@@ -1,7 +1,7 @@
 """Whom each combatant goes for in an encounter: his own `target`, or else his side's ruling."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -29,9 +29,12 @@ class Targeting:
     tactic: str
     tiers: Tiers = ()  # if his tactic is sensible: those of his `kill_order`, and then the enemy by falling menace
 
+    by_menace: Tiers = field(default=(), compare=False)
+
     def going_first_for(self, names: Sequence[str]) -> "Targeting":
-        rest = (tuple(name for name in tier if name not in names) for tier in self.tiers)
-        return replace(self, tiers=(*((name,) for name in names), *filter(None, rest))) if names else self
+        """With these in place of his `kill_order`."""
+        rest = (tuple(name for name in tier if name not in names) for tier in self.by_menace)
+        return replace(self, tiers=(*((name,) for name in names), *filter(None, rest)))
 
     @property
     def kill_order(self) -> list[str]:
@@ -85,7 +88,7 @@ def _of_side(encounter: Encounter, side: int, wanted: Sequence[str]) -> dict[str
             if (menaces := tuple(menaces_for(group.sheet))) not in known:
                 known[menaces] = _tiers(enemies, menaces, ties, wanted)
             first = [names[fold(name)] for name in group.sheet.entry.kill_order if fold(name) in names]
-            found[group.name] = replace(found[group.name], tiers=known[menaces]).going_first_for(first)
+            found[group.name] = replace(found[group.name], by_menace=known[menaces]).going_first_for(first)
     return found
 
 
@@ -106,10 +109,10 @@ class Ranking(NamedTuple):
     targeting: Targeting
     last: frozenset[str] = frozenset()  # the groups to pass over
 
-    def ranks(self, places: Mapping[str, Sequence[int]], size: int, first: Sequence[str] = ()) -> tuple[int, ...]:
-        """Each enemy's rank, by his place. `first` has those for whom a plan goes first."""
-        named, tiers = self.targeting.named, self.targeting.going_first_for(first).tiers
-        in_order = [(name,) for name in named] + sorted(tiers, key=lambda tier: tier[0] in self.last)
+    def ranks(self, places: Mapping[str, Sequence[int]], size: int) -> tuple[int, ...]:
+        """Each enemy's rank, by his place."""
+        in_order: list[tuple[str, ...]] = [(name,) for name in self.targeting.named]
+        in_order += sorted(self.targeting.tiers, key=lambda tier: tier[0] in self.last)
         ranks = [len(in_order)] * size
         for rank, names in reversed(list(enumerate(in_order))):
             for place in (place for name in names for place in places[name]):

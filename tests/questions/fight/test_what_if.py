@@ -4,11 +4,11 @@ import pytest
 from workloads import HEROES, ORC, eldritch
 
 import yarps_sim as ys
-from yarps_sim.combat.shape import PARTY
-from yarps_sim.questions.shared.play_changes import single_changes
+from yarps_sim.questions.fight.what_if import WhatIf
 from yarps_sim.results.result import written
 from yarps_sim.scenarios.paths import read_settings
 
+USUAL_PLAY = {"rules.party_plans": False}
 BOLT = {"name": "Bolt", "effect": "harm", "cost": 1}
 FIREBALL = {"name": "Fireball", "effect": "harm", "attack_kind": "area", "cost": 2}
 MAGE = {"abilities": ["Arcanum D12 > Mystic D12", "Willpower D12"], "attack": "1", "toughness": 30}
@@ -24,31 +24,39 @@ def rows(result):
     return {row.name: row for row in result.what_if}
 
 
-def test_better_play_finds_the_foe_whose_fall_ends_the_fight():
+def test_the_row_without_the_plan_warns_of_the_trick():
     result = ys.fight(PACK, runs=1000)
+    unplanned = rows(result)["unplanned"]
+    assert unplanned.words == "If they go for the Hounds first" and unplanned in result.turns_on
+    assert result.defeat.high < 0.05 < 0.3 < unplanned.result.defeat.low and "better_play" not in rows(result)
+    assert rows(ys.fight(SWARM, runs=300))["unplanned"].words == "If Mira casts spells as listed"
+
+
+def test_for_heroes_who_do_not_plan_better_play_is_the_plan():
+    result, planned = ys.fight(PACK, runs=1000, set=USUAL_PLAY), ys.fight(PACK, runs=1000)
     better = rows(result)["better_play"]
     assert better.words == "The heroes go for the Master first" and better in result.turns_on
-    assert better.result.defeat.high < 0.05 < 0.3 < result.defeat.low
+    assert (better.changes, better.result.rounds) == (planned.plan.changes, planned.rounds)
+    assert "unplanned" not in rows(result)
 
 
-def test_better_play_finds_the_spell_to_cast_first():
-    result = ys.fight(SWARM, runs=1000)
-    better = rows(result)["better_play"]
-    assert (better.words, better.changes) == ("Mira casts Fireball first", {"party.Mira.spells": [FIREBALL, BOLT]})
-    assert better.result.defeat.high < result.defeat.low - 0.3
-
-
-def test_where_no_change_helps_the_row_changes_nothing_and_is_not_shown():
-    result = ys.fight(PACK, runs=1000, set={"party.*.target": "Master"})
+def test_where_no_plan_helps_the_row_changes_nothing_and_is_not_shown():
+    result = ys.fight(PACK, runs=1000, set={"foes.Hound.count": 1, **USUAL_PLAY})
     better = rows(result)["better_play"]
     assert better.changes == {} and better.result.defeat == result.defeat and better not in result.turns_on
+    assert "unplanned" not in rows(ys.fight(PACK, runs=1000, set={"foes.Hound.count": 1}))
 
 
-@pytest.mark.parametrize("scenario", [PACK, "yarps-evening"])
+def test_careless_heroes_have_no_plan_for_their_spells_either():
+    careless = rows(ys.fight(SWARM, runs=300))["careless_play"]
+    assert careless.result.plan.changes == {} and careless.changes["rules.party_plans"] is False
+
+
+@pytest.mark.parametrize("scenario", [PACK, PACK | {"rules": {"party_plans": False}}, "yarps-evening"])
 def test_each_row_is_the_fight_that_its_changes_give(scenario):
     figures = ys.fight(scenario, runs=600, seed=4).to_dict()
-    assert [row["name"] for row in figures["what_if"]] == ["better_play", "careless_play", "worst_case", "foes_first"]
-    assert figures["focus"] == figures["what_if"][2]["result"]
+    assert [row["name"] for row in figures["what_if"]][-3:] == ["careless_play", "worst_case", "foes_first"]
+    assert figures["focus"] == figures["what_if"][-2]["result"]
     for row in figures["what_if"]:
         typed = read_settings([f"{path}={written(value)}" for path, value in row["changes"].items()])
         again = ys.fight(scenario, runs=600, seed=4, set=typed)
@@ -59,7 +67,7 @@ def test_each_row_is_the_fight_that_its_changes_give(scenario):
 
 def test_the_spells_of_a_row_can_be_typed_after_set(yarps, tmp_path):
     (tmp_path / "swarm.toml").write_text(ys.load(SWARM).to_toml(), encoding="utf-8")
-    better = rows(ys.fight(SWARM, runs=300))["better_play"]
+    better = rows(ys.fight(SWARM, runs=300, set=USUAL_PLAY))["better_play"]
     ((path, spells),) = better.changes.items()
     typed = yarps("fight", "swarm.toml", "--runs", 300, "--set", f"{path}={json.dumps(spells)}")
     assert better.result.danger_reason in typed.out
@@ -94,11 +102,8 @@ def test_the_rows_are_a_frame():
     }
 
 
-def test_the_first_screen_says_why_better_play_loses_more_often(yarps):
-    assert "Ogre first  deadly (fewer die)" in yarps("fight", "ambush", "--runs", 4000).out
-    assert "(fewer" not in str(ys.fight(PACK, runs=1000).first_screen())
-
-
-def test_in_a_day_a_change_of_target_names_its_encounter():
-    words = [words for words, _ in single_changes(ys.load("abbey"), PARTY)]
-    assert "The heroes go for the Abbot first in Portal" in words
+def test_a_row_with_more_defeats_says_what_the_party_gains():
+    verdict = ys.fight("ambush", runs=4000, set=USUAL_PLAY)
+    ogre_first = ys.fight("ambush", runs=4000, set={"party.*.target": "Ogre"})
+    assert WhatIf("better_play", "", {}, ogre_first).gain_despite_defeats(verdict) == "fewer die"
+    assert "(fewer" not in str(ys.fight(PACK, runs=1000, set=USUAL_PLAY).first_screen())

@@ -6,7 +6,7 @@ from questions.tactics.three_kinds import ONLY_TARGETS, open_fight, shortfall
 from workloads import HEROES, ORC, eldritch
 
 import yarps_sim as ys
-from yarps_sim.questions.tactics import aim
+from yarps_sim.sampling import counters
 
 QUICK = {"runs": 1500, "workers": 1}
 OTHER_CHOICES = [*ONLY_TARGETS, "*.disarm", "*.defend"]
@@ -16,9 +16,9 @@ DISMISS = {"name": "Dismiss", "effect": "banish"}
 MAGE = {"abilities": ["Arcanum D12 > Mystic D12", "Willpower D12"], "attack": "1", "toughness": 30}
 RATS = {"Rat": {"attack": "D6", "hit_points": 6, "count": 8}}
 # The hounds flee with their master, who does too little harm to come first by menace.
-PACK = eldritch(
-    HEROES, {"Master": {"attack": "D4", "hit_points": 25}, "Hound": ORC | {"count": 9, "flees": "Master.down"}}
-)
+MASTER_AND_HOUNDS = {"Master": {"attack": "D4", "hit_points": 25}, "Hound": ORC | {"count": 9, "flees": "Master.down"}}
+USUAL_PLAY = {"rules": {"party_plans": False}}  # so that the search has all to find
+PACK = eldritch(HEROES, MASTER_AND_HOUNDS) | USUAL_PLAY
 # The page adds nothing to the fight, and is the likeliest to die in it.
 ESCORT = eldritch(
     {"Knight": {"attack": "2D8", "hit_points": 60}, "Page": {"attack": "0", "hit_points": 8}},
@@ -27,7 +27,7 @@ ESCORT = eldritch(
 
 
 def swarm(*spells):
-    return eldritch({"Mira": MAGE | {"spells": list(spells)}}, RATS)
+    return eldritch({"Mira": MAGE | {"spells": list(spells)}}, RATS) | USUAL_PLAY
 
 
 @pytest.fixture(scope="module")
@@ -36,7 +36,7 @@ def pack():
 
 
 def test_it_finds_the_foe_whose_fall_ends_the_fight_and_nothing_needless(pack):
-    assert pack.words == "The heroes go for the Master, then the Hounds."
+    assert pack.words == "The heroes go for the Master first."
     assert pack.best.defeat.high < 0.01 < 0.3 < pack.usual.defeat.low
     (choice,) = pack.choices
     assert pack.measure == "defeat"
@@ -62,22 +62,36 @@ def test_json_frames_and_charts(pack):
 
 
 def test_no_fight_is_used_twice_and_none_that_chooses_is_reported(monkeypatch):
-    steps, sample_all = [], aim.sample_all
+    steps, play_variants = [], counters.play_variants
 
-    def spy(work, comparisons, runs, **options):
-        first = comparisons[0][0]
-        steps.append({(first.seed, fight) for fight in range(first.first, first.first + runs)})
-        sample_all(work, comparisons, runs, **options)
+    def spy(variants, seed, *options):
+        steps.append({(seed, fight) for _, fights in variants for fight in fights})
+        return play_variants(variants, seed, *options)
 
-    monkeypatch.setattr(aim, "sample_all", spy)
+    monkeypatch.setattr(counters, "play_variants", spy)
     ys.tactics(PACK, seed=5, runs=400, workers=1)
     assert len(steps) > 3 and len(set().union(*steps)) == sum(map(len, steps))
     assert steps[-1] == {(5, fight) for fight in range(400)}
 
 
+def test_it_starts_from_the_plan_and_its_changes_hold_that_plan():
+    scenario = eldritch(HEROES | {"Page": ESCORT["party"]["Page"]}, MASTER_AND_HOUNDS)
+    found, verdict = ys.tactics(scenario, goal="Page.dead", **QUICK), ys.fight(scenario, **QUICK)
+    assert found.usual.rounds == verdict.rounds and found.changes.items() > {("rules.party_plans", False)}
+    assert found.changes.keys() >= verdict.plan.changes.keys() and found.changes["party.Page.line"] == "back"
+    assert ys.fight(scenario, set=found.changes, **QUICK).rounds == found.best.rounds
+
+
+def test_it_can_name_another_to_hold_a_doorway_than_the_file_does():
+    door = ESCORT | {"frontage": 1, "doorway": ["Page", "Orc"]}
+    found = ys.tactics(door, **QUICK)
+    assert found.changes["doorway"] == ["Knight", "Page", "Orc"] and "Knight holds the doorway." in found.words
+    assert "doorway" not in ys.tactics(door, keep="doorway", **QUICK).changes
+
+
 def test_it_orders_the_spells_and_names_one_that_is_never_worth_casting():
     plan = ys.tactics(swarm(DISMISS, BOLT, FIREBALL), **QUICK)
-    names = [spell["name"] for spell in plan.changes["party.Mira.spells"] if spell != DISMISS]
+    names = [name for name in plan.changes["party.Mira.spell_order"] if name != "Dismiss"]
     assert names[0] == "Fireball" and plan.best.defeat.high < plan.usual.defeat.low - 0.3
     assert "Mira's Dismiss" in plan.unused and "Mira's Fireball" not in plan.unused
 
@@ -92,8 +106,9 @@ def test_in_a_day_it_saves_spell_points_for_the_fight_that_needs_them():
     mira = MAGE | {"attack": "D6", "spell_points": 4, "spells": [FIREBALL]}
     gate = {"foes": {"Scarecrow": {"attack": "0", "hit_points": 40}}}
     day = {"system": "eldritch", "party": {"Mira": mira}, "encounters": {"Gate": gate, "Nest": {"foes": RATS}}}
-    plan = ys.tactics(day, **QUICK)
-    assert (plan.changes, plan.words) == ({"encounters.Gate.party.Mira.spells": []}, "Gate: Mira casts no spells.")
+    plan = ys.tactics(day | USUAL_PLAY, **QUICK)
+    assert plan.changes == {"encounters.Gate.party.Mira.spell_order": []} == ys.fight(day, runs=10).plan.changes
+    assert plan.words == "In Gate, Mira casts no spells."
     assert plan.best.defeat.high < plan.usual.defeat.low - 0.3 and "Mira's Fireball" not in plan.unused
 
 
@@ -113,7 +128,7 @@ def test_wins_are_maximised():
 
 def test_the_foes_play_against_the_party():
     plan = ys.tactics(ESCORT, for_="foes", **QUICK)
-    assert plan.best.severity > plan.usual.severity and list(plan.changes) == ["foes.Orc.target"]
+    assert plan.best.severity > plan.usual.severity and {"foes.Orc.target", "foes.Orc.kill_order"} >= set(plan.changes)
     hunting = ys.tactics(ESCORT, for_="foes", goal="Page.dead", **QUICK)
     assert hunting.best.measure("Page.dead").low > hunting.usual.measure("Page.dead").high
 

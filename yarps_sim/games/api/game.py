@@ -17,7 +17,7 @@ from yarps_sim.combat.scripts.trait import Trait
 from yarps_sim.combat.shape import TACTICS, Conduct, Numbers
 from yarps_sim.engine.simulate.listeners import Event
 from yarps_sim.games.api.checker import Checker
-from yarps_sim.games.api.choices import IN_ANY_GAME, Choice
+from yarps_sim.games.api.choices import IN_ANY_GAME, GroupChoice
 from yarps_sim.games.api.dials import Dials
 from yarps_sim.games.api.entry import Entry
 from yarps_sim.games.api.maker import Maker
@@ -115,7 +115,7 @@ class Game(ABC, Generic[R, S]):
     stopped_by: ClassVar[tuple[str, ...]] = ()  # tallies of what stops part of that roll without wearing out
     tracker: ClassVar[Tracker] = Tracker()  # for [now]
     dials: ClassVar[Dials] = Dials()  # for adjust
-    choices: ClassVar[tuple[Choice, ...]] = IN_ANY_GAME  # for tactics
+    choices: ClassVar[tuple[type[GroupChoice], ...]] = IN_ANY_GAME  # for plans and tactics
     maker: ClassVar[Maker] = Maker()  # for playtest and prices
     checker: ClassVar[Checker] = Checker()  # for check, table and train
     ladders: ClassVar[tuple[Sequence[str], ...]] = ()  # names in rising order, between which a range can run

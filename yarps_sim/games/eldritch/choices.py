@@ -1,133 +1,237 @@
 """What a table decides in Eldritch: which spells to cast and when, whether to disarm, and which pool to use."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import NamedTuple, Self
 
 from yarps_sim.base.names import Table, as_list, fold, get
-from yarps_sim.games.api.choices import IN_ANY_GAME, Choice, Surroundings
-from yarps_sim.games.api.sheet import Sheet
-from yarps_sim.games.eldritch.sheet.entry import EldritchEntry
-from yarps_sim.stats.conditions import read_share
+from yarps_sim.combat.shape import AREA, Numbers
+from yarps_sim.games.api.choices import IN_ANY_GAME, GroupChoice, Surroundings
+from yarps_sim.games.eldritch.combat.kit import (
+    DISARMS,
+    QUARTERS,
+    TIGHT,
+    Spell,
+    crowd_stat,
+    healing_stat,
+    ranked,
+    spell_labels,
+)
+from yarps_sim.games.eldritch.sheet.combatant import EldritchSheet
+from yarps_sim.games.eldritch.sheet.entry import MOST_SPELLS
 from yarps_sim.stats.phrases import listed
 
-MOST_SPELLS = 10  # of one caster's list, that are moved or timed
-CROWDS = (2, 3, 5, 8)  # enemies, for whom an area may be saved
-HEALING_POINTS = (0.25, 0.5, 0.75)
-_CROWD = re.compile(r"\s*me\.enemies\s*>=\s*(\d+)\s*")
-Spells = list[Table]
+MOST_MOVED = 10  # of one caster's spells, that are moved or timed
+CROWDS = (1, 2, 3, 5, 8)  # enemies, for whom an area may be saved
+_CROWD = re.compile(r"\s*me\.enemies\s*>=\s*(\d{1,3})\s*")
+SpellPlaces = tuple[int, ...]  # in a caster's list
 
 
-def _name(spell: Table) -> str:
-    return str(spell.get("name") or spell["effect"])
+def _sheet(around: Surroundings) -> EldritchSheet:
+    assert isinstance(around.sheet, EldritchSheet)
+    return around.sheet
 
 
-def _crowd(spell: Table) -> int | None:
-    """How many enemies a spell waits for. None if it has some other condition, which may be a rule of the spell."""
-    if "when" not in spell:
-        return 1
-    found = _CROWD.fullmatch(str(spell["when"]))
-    return int(found[1]) if found else None
+@dataclass(frozen=True)
+class SpellOrder(GroupChoice):
+    key, kept_with, is_planned = "spell_order", "spells", True
+    caster: str
+    labels: tuple[str, ...]
+    spells: tuple[Spell, ...] = field(compare=False)
 
+    @classmethod
+    def offered(cls, around: Surroundings) -> Self | None:
+        sheet = _sheet(around)
+        if not sheet.spells:
+            return None
+        return cls(sheet.spell_order, around.name, tuple(spell_labels(sheet.spells)), sheet.spells)
 
-def _timings(spell: Table, enemies: int) -> Iterator[Table]:
-    """The spell, to be cast at other times."""
-    effect = fold(spell["effect"])
-    if effect == "restore":
-        yield from (spell | {"heal_below": share} for share in HEALING_POINTS)
-    is_area = "targets" in spell or fold(str(spell.get("attack_kind"))) == "area"
-    if effect == "harm" and is_area and _crowd(spell) is not None:
-        yield {key: value for key, value in spell.items() if key != "when"}
-        yield from (spell | {"when": f"me.enemies >= {crowd}"} for crowd in CROWDS if crowd <= enemies)
+    def alternatives(self, value: SpellPlaces) -> Iterator[SpellPlaces]:
+        """None, or any one alone, first or left out."""
+        places = range(min(len(self.spells), MOST_MOVED))
+        rest = [tuple(other for other in value if other != place) for place in places]
+        yield ()
+        yield from ((place,) for place in places)
+        yield from ((place, *rest[place]) for place in places)
+        yield from rest
 
-
-def _without(spells: Spells, number: int) -> Spells:
-    return spells[:number] + spells[number + 1 :]
-
-
-class Casting(Choice):
-    key = "spells"
-
-    def value(self, entry: Table, sheet: Sheet) -> Spells:
-        """Each spell as a table. Those that share a name are numbered, so that they can be told apart once moved."""
-        assert isinstance(sheet.entry, EldritchEntry)
-        if not sheet.entry.spells:
-            return []
-        written = get(entry, self.key)
-        if isinstance(written, str):
-            written = [{"effect": spell.effect} for spell in sheet.entry.spells]
-        spells = [{fold(key): value for key, value in spell.items()} for spell in as_list(written)]
-        names = Counter(map(_name, spells))
-        return [
-            spell | {"name": f"{_name(spell)} (spell {number})"} if names[_name(spell)] > 1 else spell
-            for number, spell in enumerate(spells, 1)
-        ]
-
-    def first_thoughts(self, value: Spells) -> Iterator[tuple[str, Spells]]:
-        for number, spell in enumerate(value[1:MOST_SPELLS], 1):
-            yield f"cast {_name(spell)} first", [spell, *_without(value, number)]
-
-    def alternatives(self, value: Spells, around: Surroundings) -> Iterator[Spells]:
-        yield from (spells for _, spells in self.first_thoughts(value))
-        for number, spell in enumerate(value[:MOST_SPELLS]):
-            before, after = value[:number], value[number + 1 :]
-            yield before + after
-            if after:
-                yield [*before, after[0], spell, *after[1:]]
-            yield from ([*before, timed, *after] for timed in _timings(spell, around.enemies) if timed != spell)
-        if value:
-            yield []
-
-    def phrases(self, before: Spells, after: Spells) -> list[str]:
-        if not after:
+    def phrases(self, value: SpellPlaces) -> list[str]:
+        if not value:
             return ["cast no spells"]
-        was, names = {_name(spell): spell for spell in before}, list(map(_name, after))
+        first, *others = (self.labels[place] for place in value)
+        if not others and len(self.labels) > 1:
+            return [f"cast only {first}"]
+        as_before = tuple(place for place in self.value if place in value)
         phrases = []
-        if names != [name for name in was if name in names]:
-            phrases.append(f"put the spells in the order {', '.join(names)}")
-        if left_out := [name for name in was if name not in names]:
-            phrases.append(f"leave out {listed(left_out, MOST_SPELLS)}")
-        for name, spell in zip(names, after, strict=True):
-            if spell.get("heal_below") != was[name].get("heal_below"):
-                phrases.append(f"cast {name} on anyone under {read_share(spell['heal_below']):.0%} Toughness")
-            if spell.get("when") != was[name].get("when"):
-                crowd = f"only at {_crowd(spell)} or more enemies" if "when" in spell else "at any number of enemies"
-                phrases.append(f"cast {name} {crowd}")
+        if value[1:] != tuple(place for place in as_before if place != value[0]) or value == self.value:
+            return [f"cast {', or else '.join([first, *others])}"]
+        if value != as_before:
+            phrases.append(f"cast {first} first")
+        if left_out := [self.labels[place] for place in self.value if place not in value]:
+            phrases.append(f"leave out {listed(left_out, MOST_MOVED)}")
         return phrases
 
-    def uses(self, name: str, value: Spells) -> dict[str, Spells]:
-        return {f"{name}'s {_name(spell)}": _without(value, number) for number, spell in enumerate(value[:MOST_SPELLS])}
+    @property
+    def as_usual(self) -> str:
+        return "cast spells as listed"
 
-    def favours(self, name: str, before: Spells, after: Spells) -> list[str]:
-        """The spells that are timed afresh, or moved up."""
-        kept = [spell for spell in before if _name(spell) in map(_name, after)]
-        return [f"{name}'s {_name(spell)}" for number, spell in enumerate(after) if spell not in kept[: number + 1]]
+    def written(self, value: SpellPlaces) -> Table:
+        return {self.key: [self.labels[place] for place in value]}
+
+    def stats(self, value: SpellPlaces) -> dict[str, int]:
+        return ranked(self.spells, value)
+
+    @property
+    def most(self) -> int:
+        return MOST_SPELLS
+
+    def uses(self, value: SpellPlaces) -> list[str]:
+        return [f"{self.caster}'s {self.labels[place]}" for place in value[:MOST_MOVED]]
+
+    def without(self, value: SpellPlaces, option: str) -> SpellPlaces:
+        return tuple(place for place in value if [option] != self.uses((place,)))
+
+    def favours(self, value: SpellPlaces) -> list[str]:
+        return self.uses(value[:1]) if value[:1] != self.value[:1] else []
 
 
-class Disarming(Choice):
+class Timing(NamedTuple):
+    crowd: int = 0  # the fewest enemies at whom an area is cast; 0 for any other spell, or one with its own condition
+    healing_point: int = 0  # in QUARTERS; 0 leaves `heal_below` as it is
+
+
+Timings = tuple[Timing, ...]  # for each spell of a caster
+
+
+def _timing(spell: Spell) -> Timing:
+    if spell.effect != "harm" or spell.attack.reach != AREA:
+        return Timing()
+    if not spell.attack.when:
+        return Timing(crowd=1)
+    found = _CROWD.fullmatch(spell.attack.when.text)  # any other condition may be a rule of the spell
+    return Timing(crowd=int(found[1]) if found else 0)
+
+
+@dataclass(frozen=True)
+class SpellTiming(GroupChoice):
+    key = "spells"
+    caster: str
+    enemies: int
+    spells: tuple[Spell, ...]
+    tables: list[Table] = field(compare=False)  # the spells as the file has them
+
+    @classmethod
+    def offered(cls, around: Surroundings) -> Self | None:
+        spells = _sheet(around).spells
+        timings = tuple(map(_timing, spells))
+        if not any(timing.crowd or spell.effect == "restore" for timing, spell in zip(timings, spells, strict=True)):
+            return None
+        written = get(around.entry, cls.key)
+        if isinstance(written, str):
+            written = [{"effect": spell.effect} for spell in spells]
+        tables = [{fold(key): value for key, value in table.items()} for table in as_list(written)]
+        return cls(timings, around.name, sum(enemy.count for enemy in around.enemies), spells, tables)
+
+    def alternatives(self, value: Timings) -> Iterator[Timings]:
+        for place, spell in enumerate(self.spells[:MOST_MOVED]):
+            others = [Timing(crowd=crowd) for crowd in CROWDS if value[place].crowd and crowd <= self.enemies]
+            for point in range(1, QUARTERS) if spell.effect == "restore" else ():
+                others.append(Timing(healing_point=0 if Fraction(point, QUARTERS) == spell.heal_below else point))
+            yield from ((*value[:place], other, *value[place + 1 :]) for other in others)
+
+    def _changed(self, value: Timings) -> Iterator[tuple[str, Timing]]:
+        each = zip(spell_labels(self.spells), value, self.value, strict=True)
+        return ((label, timing) for label, timing, before in each if timing != before)
+
+    def phrases(self, value: Timings) -> list[str]:
+        phrases = []
+        for label, (crowd, healing_point) in self._changed(value):
+            if healing_point:
+                phrases.append(f"cast {label} on anyone under {healing_point / QUARTERS:.0%} Toughness")
+            elif crowd > 1:
+                phrases.append(f"cast {label} only at {crowd} or more enemies")
+            else:
+                phrases.append(f"cast {label} at any number of enemies")
+        return phrases or ["time each spell as the file says"]
+
+    def written(self, value: Timings) -> Table:
+        tables = [dict(table) for table in self.tables]
+        for table, (crowd, healing_point) in zip(tables, value, strict=True):
+            if healing_point:
+                table["heal_below"] = healing_point / QUARTERS
+            if crowd:
+                table.pop("when", None)
+            if crowd > 1:
+                table["when"] = f"me.enemies >= {crowd}"
+        return {self.key: tables}
+
+    def stats(self, value: Timings) -> dict[str, int]:
+        stats = {}
+        for spell, (crowd, healing_point) in zip(self.spells, value, strict=True):
+            if crowd:
+                stats[crowd_stat(spell.attack.key)] = crowd
+            if spell.effect == "restore":
+                stats[healing_stat(spell.attack.key)] = healing_point
+        return stats
+
+    @property
+    def most(self) -> int:
+        return max(*CROWDS, *(timing.crowd for timing in self.value))
+
+    def widest(self) -> Table:
+        return self.written(tuple(Timing(crowd=min(1, timing.crowd)) for timing in self.value))
+
+    def favours(self, value: Timings) -> list[str]:
+        return [f"{self.caster}'s {label}" for label, _ in self._changed(value)]
+
+
+@dataclass(frozen=True)
+class Disarming(GroupChoice):
     key, option = "disarm", "disarming"
 
-    def alternatives(self, value: bool, around: Surroundings) -> Iterator[bool]:
+    @classmethod
+    def offered(cls, around: Surroundings) -> Self | None:
+        sheet = _sheet(around)
+        has_victim = any(isinstance(enemy, EldritchSheet) and enemy.unarmed for enemy in around.enemies)
+        return cls(sheet.kit.disarms) if sheet.weapon and has_victim else None
+
+    def alternatives(self, value: bool) -> Iterator[bool]:
         yield not value
 
-    def phrases(self, before: bool, after: bool) -> list[str]:
-        return ["disarm whoever holds a weapon" if after else "attack, without trying to disarm"]
+    def phrases(self, value: bool) -> list[str]:
+        return ["disarm whoever holds a weapon" if value else "attack, without trying to disarm"]
+
+    def stats(self, value: bool) -> dict[str, int]:
+        return {DISARMS: int(value)}
+
+    def widest(self) -> Table:
+        return {self.key: True}
 
 
-class Defending(Choice):
+@dataclass(frozen=True)
+class Defending(GroupChoice):
     """`optimal` is never tried, because nobody could follow it at a table."""
 
     key, option, unused = "defend", "the tight defence", "largest"
 
-    def alternatives(self, value: str, around: Surroundings) -> Iterator[str]:
-        if value != "optimal":
-            yield "tight" if value == "largest" else "largest"
+    @classmethod
+    def offered(cls, around: Surroundings) -> Self | None:
+        written = _sheet(around).kit.defend
+        return None if written == "optimal" else cls(written)
 
-    def phrases(self, before: str, after: str) -> list[str]:
-        return [f"defend with the {'largest pool' if after == 'largest' else 'smallest pool that is enough'}"]
+    def alternatives(self, value: str) -> Iterator[str]:
+        yield "tight" if value == "largest" else "largest"
 
-    def uses(self, name: str, value: str) -> dict[str, str]:
-        return {self.option: self.unused} if value == "tight" else {}
+    def phrases(self, value: str) -> list[str]:
+        return [f"defend with the {'largest pool' if value == 'largest' else 'smallest pool that is enough'}"]
+
+    def stats(self, value: str) -> dict[str, int]:
+        return {TIGHT: int(value == "tight")}
+
+    def can_matter(self, numbers: Numbers) -> bool:
+        return TIGHT in numbers.stats
 
 
-CHOICES = (Casting(), *IN_ANY_GAME, Disarming(), Defending())
+CHOICES = (SpellOrder, SpellTiming, *IN_ANY_GAME, Disarming, Defending)

@@ -37,7 +37,7 @@ def _risk_line(result: FightFigures) -> str:
 
 
 def _what_if_line(row: WhatIf, verdict: FightFigures) -> str:
-    words = f"t{row.words[1:]}" if row.words.startswith("The ") else row.words
+    words = f"t{row.words[1:]}" if row.words.startswith("The ") else row.words.removeprefix("If ")
     but = f", but {gain}" if (gain := row.gain_despite_defeats(verdict)) else ""
     return f"If {words}: {row.result.danger}, {percent(row.result.defeat)} lost{but}."
 

@@ -18,6 +18,7 @@ from yarps_sim.engine.tally import Tally
 from yarps_sim.questions.shared.course.tally import course_of
 from yarps_sim.results.figures import Figures
 from yarps_sim.sampling.counters import Counts, Variant, events_of
+from yarps_sim.sampling.planning.planner import planned
 from yarps_sim.sampling.playing import play as play_laps
 from yarps_sim.sampling.race import Lap
 from yarps_sim.sampling.runners import Runner
@@ -135,7 +136,7 @@ class Counted:
 
 def play_given(work: Work, scenarios: Sequence[Scenario], condition: Script) -> list[Counted]:
     """Play the scenarios on the same dice. `runs` counts all fights, and `precision` applies to those kept."""
-    runners = [Runner[None](marked(scenario, condition)) for scenario in scenarios]
+    runners = [Runner[None](marked(scenario, condition)) for scenario in planned(work, scenarios)]
     usual = min(usual_runs(one.schedule) for one in runners)
 
     def counted() -> dict[Schedule, Counted]:

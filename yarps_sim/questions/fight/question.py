@@ -17,6 +17,7 @@ from yarps_sim.results.document import Document
 from yarps_sim.results.marks import Marked
 from yarps_sim.results.result import Rows, Tables
 from yarps_sim.sampling.counters import count_results
+from yarps_sim.sampling.playing import load_planned
 from yarps_sim.sampling.sampler import sample_beside, sample_one
 from yarps_sim.sampling.work import Options, Work, usual_runs
 from yarps_sim.scenarios.scenario import Scenario, Source
@@ -100,8 +101,9 @@ def fight(
 
     Returns:
         A result with the `danger` label, `outcomes` by winner, `defeat`, `wipe`, `any_down`, `any_death`, `rounds` and
-        `combatants`; for a series, also `encounters`. Each chance is an `Estimate`. `what_if` has the same fight with
-        better or careless play, with foes who gang up, and with foes who go first.
+        `combatants`; for a series, also `encounters`. Each chance is an `Estimate`. `plan` is how the heroes play.
+        `what_if` has the same fight without that plan, with careless play, with foes who gang up, and with foes who
+        go first.
 
     Example:
         >>> import yarps_sim as ys
@@ -110,7 +112,7 @@ def fight(
         True
     """
     with Work(**options) as work:
-        loaded = work.load(scenario)
+        loaded = load_planned(work, scenario)
         if given is not None:
             condition = read_given(given, work, readings)
             chosen = GivenFight.of(loaded, condition, play_given(work, [loaded], condition)[0], work.seed)

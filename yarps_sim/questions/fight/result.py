@@ -5,11 +5,12 @@ from yarps_sim.questions.fight import charts as fight_charts
 from yarps_sim.questions.fight import view as fight_view
 from yarps_sim.questions.fight.figures import FightFigures
 from yarps_sim.questions.shared.course.measures import OF_THE_FIGHT
-from yarps_sim.questions.shared.target_words import target_figures
+from yarps_sim.questions.shared.target_words import plan_in_words, target_figures
 from yarps_sim.results.document import Document
 from yarps_sim.results.marks import Marked, detail
 from yarps_sim.results.measures import marked_measures
 from yarps_sim.results.result import Charts, Result, changed_rules, provenance
+from yarps_sim.scenarios.plans.plan import Plan
 from yarps_sim.stats.estimates import Estimate
 
 
@@ -18,6 +19,11 @@ class FightResult(FightFigures, Result):
     def focus(self) -> "FightResult | None":
         """The same fight at its worst for the party, where the scenario leaves the foes' targets open."""
         return None
+
+    @property
+    def plan(self) -> Plan:
+        """How the heroes play, in `words` and as `changes`. It has neither where the usual play stands."""
+        return self.scenario.plan
 
     def figures(self) -> Table:
         known = self.runs != 0  # an encounter that no day reached has no figures
@@ -40,6 +46,8 @@ class FightResult(FightFigures, Result):
         if ("followed",) in self.tally:
             figures |= marked_measures({name: self.measure(name) for name in OF_THE_FIGHT})
             figures["combatants"] = detail(self.course.added_to(combatants))
+        if self.index is None:
+            figures["plan"] = {"words": plan_in_words(self.scenario), "changes": self.plan.changes}
         if not self.is_day:
             figures["targets"] = target_figures(self.scenario, self.index or 0)
         if self.traits:

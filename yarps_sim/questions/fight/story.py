@@ -7,8 +7,9 @@ from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.combat.shape import FOES, PARTY
 from yarps_sim.games.traits.condition_words import gets_away
 from yarps_sim.questions.fight.figures import FightFigures
-from yarps_sim.questions.shared.target_words import called, doorway_holders
+from yarps_sim.questions.shared.target_words import doorway_holders
 from yarps_sim.scenarios.encounters import Encounter
+from yarps_sim.scenarios.plans.names import called
 from yarps_sim.scenarios.unknown_names import names_of
 from yarps_sim.stats.phrases import capitalised, percent
 

@@ -1,35 +1,34 @@
-"""What the verdict turns on: the same fight with better or careless play, worse foes, or the foes going first."""
+"""What the verdict turns on: the same fight with other play, worse foes, the foes going first, or another route."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from functools import partial
 from typing import NamedTuple
 
 from yarps_sim.base.names import Table
 from yarps_sim.combat.shape import PARTY
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.fight.worst_case import WorstCase, focusing, ganging_up, victims, ways_to_gang_up
-from yarps_sim.questions.shared.play_changes import at_random, changed_if_valid, ruling, single_changes
+from yarps_sim.questions.shared.play_changes import at_random, ruling
 from yarps_sim.results.document import Grid
 from yarps_sim.results.figures import Figures
 from yarps_sim.results.marks import Marked
 from yarps_sim.results.panel import Panel, PanelLine
-from yarps_sim.sampling.sampler import Sample, sample_all
+from yarps_sim.sampling.planning.planner import planned
+from yarps_sim.sampling.playing import play
+from yarps_sim.sampling.race import Lap
+from yarps_sim.sampling.runners import Planning, Runner, runners
 from yarps_sim.sampling.work import Work, other_dice, usual_runs
+from yarps_sim.scenarios.plans.choices import Focusing, choices_of_the_plan
 from yarps_sim.scenarios.scenario import Scenario
 
-BETTER_PLAY, CARELESS_PLAY, WORST_CASE, FOES_FIRST, OTHER_ROUTE = NAMES = (
-    "better_play",
-    "careless_play",
-    "worst_case",
-    "foes_first",
-    "other_route",  # there is a row for each
-)
+UNPLANNED, BETTER_PLAY, CARELESS_PLAY = "unplanned", "better_play", "careless_play"
+WORST_CASE, FOES_FIRST, OTHER_ROUTE = "worst_case", "foes_first", "other_route"
+NAMES = (UNPLANNED, BETTER_PLAY, CARELESS_PLAY, WORST_CASE, FOES_FIRST, OTHER_ROUTE)
 WORTH_SHOWING = 0.05  # a difference in defeats
-MOST_CHANGES = 24  # that are tried for better play
 SHARE_OF_RUNS_TO_PICK, SHARE_OF_RUNS_TO_REPORT = 1 / 200, 1 / 25  # of the usual runs
 FEWEST_RUNS_TO_PICK, FEWEST_RUNS_TO_REPORT = 400, 1000
-NO_BETTER = "The heroes play as they do; no one change helps"
+NO_BETTER = "The heroes play as they do; no plan is shown to help"
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,7 @@ class WhatIf:
     def is_worth_showing(self, verdict: Figures) -> bool:
         """Whether it differs enough from the verdict to be on the first screen."""
         result = self.result
-        if self.name == OTHER_ROUTE:
+        if self.name in (UNPLANNED, OTHER_ROUTE):
             return True
         if self.name == BETTER_PLAY and not (self.changes and result.severity < verdict.severity):
             return False
@@ -76,57 +75,67 @@ def what_if_grid(rows: Sequence[WhatIf], verdict: Figures) -> Grid:
     return Panel("What if", ("defeat", "any_death"), lines).grid()
 
 
-class _Candidate(NamedTuple):
+class _Row(NamedTuple):
+    name: str
     words: str
     changes: Table
-    scenario: Scenario
     target: str = ""  # of the foes, in a worst case
 
 
-def _offers(name: str, scenario: Scenario, heroes: Iterable[str]) -> Iterator[tuple[str, Table, str]]:
-    if name == BETTER_PLAY:
-        yield from ((words, changes, "") for words, changes in single_changes(scenario, PARTY))
-    elif name == CARELESS_PLAY:
-        yield "The heroes pick at random", at_random(scenario, PARTY), ""
-    elif name == WORST_CASE:
-        yield from ((ganging_up(target), focusing(scenario, target), target) for target in ways_to_gang_up(heroes))
-    elif name == FOES_FIRST:
-        yield "The foes go first on every tie", ruling(scenario, "initiative_ties", "foes"), ""
+_Rows = Iterator[Runner[_Row]]
 
 
-def _candidates(name: str, scenario: Scenario, heroes: Iterable[str]) -> Iterator[_Candidate]:
-    """The ways to fill a row that differ from the scenario, and from each other."""
-    schedules = {scenario.schedule}
-    for words, changes, target in _offers(name, scenario, heroes):
-        changed = changed_if_valid(scenario, changes)
-        if changed and changed.schedule not in schedules:
-            schedules.add(changed.schedule)
-            yield _Candidate(words, changes, changed, target)
+def _if_it_applies(scenario: Scenario, row: _Row) -> _Rows:
+    """It does not if its changes are refused, or give the fights that the file does."""
+    return runners(scenario.as_written, [(row, row.changes)])
 
 
-def _other_routes(scenario: Scenario) -> Iterator[tuple[str, _Candidate]]:
+def _unplanned(scenario: Scenario) -> _Rows:
+    if scenario.plan.changes:
+        changes = ruling(scenario, "party_plans", False)
+        yield Runner(scenario.set(changes), _Row(UNPLANNED, f"If {scenario.plan.if_missed}", changes))
+
+
+def _better_play(work: Work, scenario: Scenario) -> _Rows:
+    """The plan that the party would find, where the scenario does not let it look."""
+    if any(encounter.rules.rules.party_plans for encounter in scenario.encounters):
+        return
+    if choices_of_the_plan(planning := scenario.set(ruling(scenario, "party_plans", True))):
+        plan = planned(work, [planning])[0].plan
+        yield Runner(scenario.set(plan.changes), _Row(BETTER_PLAY, plan.words[:-1] or NO_BETTER, plan.changes))
+
+
+def _careless_play(scenario: Scenario) -> _Rows:
+    changes = at_random(scenario, PARTY)
+    if any(seat.key != Focusing.key for seat in choices_of_the_plan(scenario.as_written)):
+        changes |= ruling(scenario, "party_plans", False)
+    return _if_it_applies(scenario, _Row(CARELESS_PLAY, "The heroes pick at random", changes))
+
+
+def _worst_case(work: Work, scenario: Scenario, heroes: Iterable[str], runs: int, exact: bool) -> _Rows:
+    """It is chosen under the verdict's plan, on other dice than those that will report it."""
+    ways = [_Row(WORST_CASE, ganging_up(way), focusing(scenario, way), way) for way in ways_to_gang_up(heroes)]
+    following = scenario.as_written.set(scenario.plan.changes)
+    candidates = list(runners(following, [(way, way.changes) for way in ways], Planning.NONE))
+    if len(candidates) > 1:
+        is_exact = exact and work.solvers([one.schedule for one in candidates])
+        with work.sampling(None if is_exact else runs):
+            play(work, [Lap([one], other_dice(work.seed)) for one in candidates], runs)
+        candidates = [max(candidates, key=lambda one: one.figures().severity)]
+    for one in candidates:
+        yield Runner(scenario.set(one.value.changes), one.value)
+
+
+def _foes_first(scenario: Scenario) -> _Rows:
+    changes = ruling(scenario, "initiative_ties", "foes")
+    return _if_it_applies(scenario, _Row(FOES_FIRST, "The foes go first on every tie", changes))
+
+
+def _other_routes(scenario: Scenario) -> _Rows:
     for route in scenario.routes:
         if route != scenario.route:
-            changes = {"chosen_route": route}
-            yield OTHER_ROUTE, _Candidate(f"The party takes the route {route}", changes, scenario.set(changes))
-
-
-def _pick(work: Work, rows: dict[str, list[_Candidate]], runs: int, exact: bool) -> dict[str, _Candidate]:
-    """Choose the best play and the worst case, on other dice than those that will report them."""
-    open_rows = {name: candidates for name, candidates in rows.items() if len(candidates) > 1}
-    schedules = [one.scenario.schedule for candidates in open_rows.values() for one in candidates]
-    samples = {schedule: Sample(schedule, other_dice(work.seed)) for schedule in schedules}
-    with work.sampling(None if exact and schedules and work.solvers(schedules) else runs):
-        sample_all(work, [[one] for one in samples.values()], runs)
-
-    def severity(candidate: _Candidate) -> tuple[int, float]:
-        played = samples[candidate.scenario.schedule]
-        return Figures(played.tallies[0], played.runs, candidate.scenario.ruleset.rules.danger).severity
-
-    picked = {name: candidates[0] for name, candidates in rows.items()}
-    for name, candidates in open_rows.items():
-        picked[name] = (max if name == WORST_CASE else min)(candidates, key=severity)
-    return picked
+            row = _Row(OTHER_ROUTE, f"The party takes the route {route}", {"chosen_route": route})
+            yield Runner(scenario.set(row.changes), row)
 
 
 def find_what_ifs(
@@ -141,25 +150,28 @@ def find_what_ifs(
 
     `heroes` are the names of the party's groups, in the order in which the foes should think of them.
     """
-    rows = {name: list(islice(_candidates(name, scenario, heroes), MOST_CHANGES)) for name in names}
-    rows = {name: candidates for name, candidates in rows.items() if candidates}
-    if BETTER_PLAY in rows:
-        rows[BETTER_PLAY].insert(0, _Candidate(NO_BETTER, {}, scenario))
     usual = usual_runs(scenario.schedule)
     picking = min(runs or usual, max(FEWEST_RUNS_TO_PICK, round(usual * SHARE_OF_RUNS_TO_PICK)))
     reporting = min(runs or usual, max(FEWEST_RUNS_TO_REPORT, round(usual * SHARE_OF_RUNS_TO_REPORT)))
     with Work(seed=seed, workers=workers) as work:
-        picked = [*_pick(work, rows, picking, exact=not runs).items()]
-        picked += _other_routes(scenario) if OTHER_ROUTE in names else ()
-        samples = [Sample(one.scenario.schedule, seed) for _, one in picked]
+        makers: dict[str, Callable[[], _Rows]] = {
+            UNPLANNED: partial(_unplanned, scenario),
+            BETTER_PLAY: partial(_better_play, work, scenario),
+            CARELESS_PLAY: partial(_careless_play, scenario),
+            WORST_CASE: partial(_worst_case, work, scenario, heroes, picking, exact=not runs),
+            FOES_FIRST: partial(_foes_first, scenario),
+            OTHER_ROUTE: partial(_other_routes, scenario),
+        }
+        rows = [row for name in names for row in makers[name]()]
         with work.sampling(reporting if runs else None):
-            sample_all(work, [[one] for one in samples], reporting)
+            play(work, [Lap([row], seed) for row in rows], reporting)
     found = []
-    for (name, one), played in zip(picked, samples, strict=True):
-        result = (WorstCase if name == WORST_CASE else FightResult)(one.scenario, played.tallies, played.runs, seed)
+    for row in rows:
+        name, words, changes, target = row.value
+        result = (WorstCase if name == WORST_CASE else FightResult)(row.scenario, row.sample.tallies, row.runs, seed)
         if isinstance(result, WorstCase):
-            result.target, result.changes = one.target, one.changes
-        found.append(WhatIf(name, one.words, one.changes, result))
+            result.target, result.changes = target, changes
+        found.append(WhatIf(name, words, changes, result))
     return found
 
 

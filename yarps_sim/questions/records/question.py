@@ -24,6 +24,7 @@ from yarps_sim.questions.shared.options_help import SIMULATION_ONLY, options_hel
 from yarps_sim.results.document import Document, Lines, Passage
 from yarps_sim.results.listing import Listing
 from yarps_sim.results.result import Charts, Result, Rows, Tables, changed_rules, footer, provenance
+from yarps_sim.sampling.playing import load_planned
 from yarps_sim.sampling.sampler import sample_one, stream
 from yarps_sim.sampling.work import Options, Work, usual_runs
 from yarps_sim.scenarios.scenario import Scenario, Source
@@ -253,7 +254,7 @@ def records(scenario: Source, **options: Unpack[Options]) -> Records:
     with Work(**options) as work:
         if work.exact or work.precision:
             raise InputError("records are of simulated fights: they have no exact form and no precision. Give --runs.")
-        loaded = work.load(scenario)
+        loaded = load_planned(work, scenario)
         runs = work.runs or usual_runs(loaded.schedule)
     if runs > MOST_RUNS:
         raise InputError(f"records are limited to {MOST_RUNS:,} fights.", "runs")

@@ -23,6 +23,7 @@ from yarps_sim.results.document import Document, Lines
 from yarps_sim.results.listing import Listing
 from yarps_sim.results.result import Rows, footer
 from yarps_sim.sampling.counters import Counts, Variant
+from yarps_sim.sampling.playing import load_planned
 from yarps_sim.sampling.sampler import sample_one
 from yarps_sim.sampling.work import Options, Work, usual_runs
 from yarps_sim.scenarios.scenario import Scenario, Source
@@ -145,7 +146,7 @@ def replay(
     with Work(**options) as work:
         if work.exact or work.precision:
             raise InputError("a replay is of one simulated fight: it has no exact form and no precision.")
-        loaded = work.load(scenario)
+        loaded = load_planned(work, scenario)
         if run is None:
             runs = work.runs or usual_runs(loaded.schedule)
             number = _choose(work, loaded, runs, worst)

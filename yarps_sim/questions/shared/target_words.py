@@ -6,18 +6,15 @@ from collections.abc import Iterator, Sequence
 from yarps_sim.base.names import Table
 from yarps_sim.combat.shape import FOES, PARTY, SIDES
 from yarps_sim.scenarios.encounters import Encounter
+from yarps_sim.scenarios.plans.choices import Focusing, encounter_names
+from yarps_sim.scenarios.plans.names import TACTIC_IN_WORDS, WHO, called
+from yarps_sim.scenarios.plans.plan import sentences
 from yarps_sim.scenarios.scenario import Scenario
-from yarps_sim.scenarios.targets import RANDOM, SENSIBLE, Targeting, Targetings
+from yarps_sim.scenarios.targets import SENSIBLE, Targeting, Targetings
 from yarps_sim.scenarios.ties import in_the_doorway
-from yarps_sim.stats.phrases import listed, plural
+from yarps_sim.stats.phrases import listed
 
-WHO = ("heroes", "foes")
-TACTICS = {
-    RANDOM: "pick at random",
-    "first": "go for the first in the file",
-    "weakest": "pick on the weakest",
-    "strongest": "go for the strongest",
-}
+NO_CHOICE = "The heroes play as the file has them."
 MOST_NAMED = 4  # of a kill order, in a sentence
 
 
@@ -30,14 +27,6 @@ def commonest(encounter: Encounter, targeting: Targetings, side: int) -> tuple[T
     return (heads.most_common(1)[0][0], len(heads) == 1) if heads else None
 
 
-def called(name: str, encounter: Encounter, side: int) -> str:
-    """A name as a sentence has it: "Mira", "the Ogre" or "the Orcs"."""
-    group = next((group for group in encounter.sides[side] if group.name == name), None)
-    if group and group.sheet.count > 1:
-        return f"the {plural(name)}"
-    return f"the {name}" if group and side == FOES and not name.lower().startswith("the ") else name
-
-
 def _in_turn(names: Sequence[str], encounter: Encounter, side: int, most: int) -> str:
     each = [called(name, encounter, 1 - side) for name in names[:most]]
     return ", then ".join(each) + (", then the rest" if len(names) > most else "")
@@ -48,7 +37,7 @@ def in_words(picks: Targeting, encounter: Encounter, side: int, most: int = MOST
     order = picks.kill_order
     if picks.tactic != SENSIBLE:
         named = f"go for {_in_turn(order, encounter, side, MOST_NAMED)}, and then " if order else ""
-        return named + TACTICS[picks.tactic]
+        return named + TACTIC_IN_WORDS[picks.tactic]
     if len(order) == 1:
         return f"gang up on {called(order[0], encounter, 1 - side)}, one at a time"
     return f"go for {_in_turn(order, encounter, side, most)}"
@@ -69,12 +58,34 @@ def _sentence(fights: Sequence[tuple[Encounter, Targetings]], side: int, most: i
     return f"The {WHO[side]} {'' if is_everyone and len(phrases) == 1 else 'mostly '}{phrases.most_common(1)[0][0]}."
 
 
+def _fights(scenario: Scenario, index: int | None) -> dict[str, tuple[Encounter, Targetings]]:
+    each = list(zip(encounter_names(scenario), scenario.encounters, scenario.targetings, strict=True))
+    return {name: (one, picks) for name, one, picks in (each if index is None else [each[index]]) if one.is_fight}
+
+
+def _how_the_heroes_play(scenario: Scenario, index: int | None, most: int) -> list[str]:
+    """Their plan, and whom they go for where it does not say that of most of them."""
+    plan, fights = scenario.plan, _fights(scenario, index)
+    here = {seat: value for seat, value in plan.settings.items() if seat.encounter in fights}
+    told = [plan.words] if index is None else [f"{one}." for one in sentences(scenario, PARTY, plan.choices, here)]
+    aiming = Counter(seat.encounter for seat in here if seat.key == Focusing.key)
+    untold = [fight for name, fight in fights.items() if 2 * aiming[name] <= len(fight[1][PARTY])]
+    usual = _sentence(untold, PARTY, most)
+    if usual and len(untold) < len(fights):
+        usual = f"Elsewhere t{usual[1:]}"
+    return list(filter(None, [*told, usual]))
+
+
+def plan_in_words(scenario: Scenario) -> str:
+    """Where the usual play stands, it is described in place of a plan."""
+    return scenario.plan.words or " ".join(_how_the_heroes_play(scenario, None, MOST_NAMED)) or NO_CHOICE
+
+
 def how_they_pick(scenario: Scenario, index: int | None = None, most: int = MOST_NAMED) -> list[str]:
-    """Describe both sides' targets in one line, for the scenario or one encounter. Empty if neither has a choice."""
-    pairs = list(zip(scenario.encounters, scenario.targetings, strict=True))
-    fights = [pair for pair in (pairs if index is None else [pairs[index]]) if pair[0].is_fight]
-    sentences = [sentence for side in (PARTY, FOES) if (sentence := _sentence(fights, side, most))]
-    return [" ".join(sentences)] if sentences else []
+    """The party's plan and both sides' targets in one line, for the scenario or one encounter, if there is a choice."""
+    of_the_foes = _sentence(list(_fights(scenario, index).values()), FOES, most)
+    line = " ".join(filter(None, [*_how_the_heroes_play(scenario, index, most), of_the_foes]))
+    return [line] if line else []
 
 
 def _holders(encounter: Encounter, side: int) -> str:
@@ -130,16 +141,17 @@ def _is_reordered(before: Targeting | None, after: Targeting) -> bool:
 def uneven_mirror(scenario: Scenario) -> Iterator[str]:
     """Warn if identical sides have different tactics, since the fight is then not even."""
     rules = scenario.ruleset.rules
-    if scenario.is_series or rules.party_target == rules.foes_target:
+    if scenario.is_series or (rules.party_target == rules.foes_target and not scenario.plan.changes):
         return
-    (encounter,), (targeting,) = scenario.encounters, scenario.targetings
+    (encounter,), (targeting,) = scenario.as_written.encounters, scenario.as_written.targetings
     party, foes = (
         Counter((group.sheet.summary, group.sheet.target) for group in groups for _ in range(group.sheet.count))
         for groups in encounter.sides
     )
     tactics = [Counter(picks.tactic for picks in side.values()).keys() for side in targeting]
-    if party == foes and tactics[PARTY] != tactics[FOES]:
-        yield (
-            "Both sides have the same sheets, but only one picks sensibly. "
-            f"For an even fight, set rules.foes_target={rules.party_target}"
-        )
+    mending = ["rules.party_plans=false"] if scenario.plan.changes else []
+    if tactics[PARTY] != tactics[FOES]:
+        mending.insert(0, f"rules.foes_target={rules.party_target}")
+    if party == foes and mending:
+        how = "picks sensibly" if tactics[PARTY] != tactics[FOES] else "has a plan"
+        yield f"Both sides have the same sheets, but only one {how}. For an even fight: --set {' --set '.join(mending)}"

@@ -11,6 +11,7 @@ from yarps_sim.questions.shared.path_words import group_label, value_in_words
 from yarps_sim.results.document import Document, Lines
 from yarps_sim.results.listing import Listing
 from yarps_sim.results.result import footer
+from yarps_sim.sampling.planning.planner import planned
 from yarps_sim.sampling.work import Options, Work
 from yarps_sim.scenarios.groups import GroupEntry
 from yarps_sim.scenarios.paths import Parts
@@ -93,7 +94,8 @@ def sheet(scenario: Source, **options: Unpack[Options]) -> Listing:
         >>> [combatant["side"] for combatant in ys.sheet("duel").combatants]
         ['party', 'foes']
     """
-    loaded = Work(**options).load(scenario)
+    work = Work(**options)
+    loaded = work.load(scenario)
     combatants, blocks = [], []
     for path, group in loaded.groups():
         keys = _combatant(loaded, path, group)
@@ -101,7 +103,7 @@ def sheet(scenario: Source, **options: Unpack[Options]) -> Listing:
         blocks.append(_sheet_lines(loaded, path, group))
     blocks.append(_traits_in_play(loaded))
     if all(encounter.is_ready for encounter in loaded.encounters):
-        blocks.append(Lines("", list(notes(loaded))))
+        blocks.append(Lines("", list(notes(planned(work, [loaded])[0]))))
     rows = [
         {key: value_in_words(value) if isinstance(value, list | dict) else value for key, value in row.items()}
         for row in combatants

@@ -1,23 +1,41 @@
 """`tactics`: the best plan that a table could follow."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Unpack
 
 from yarps_sim.base.errors import InputError, at, shown
-from yarps_sim.base.names import as_list, choose
-from yarps_sim.combat.shape import PARTY, SIDES
+from yarps_sim.base.names import Table, as_list, choose, find
+from yarps_sim.combat.shape import PARTY, SIDES, Schedule
+from yarps_sim.combat.stage import CROWD
+from yarps_sim.questions.fight.figures import by_risk
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.shared.goals import prepare_for, read_measure
 from yarps_sim.questions.shared.options_help import SIMULATION_ONLY, options_help
-from yarps_sim.questions.shared.play_changes import at_random
-from yarps_sim.questions.tactics.aim import Purpose, contrasts
-from yarps_sim.questions.tactics.moves import Move, Side, changes_of
+from yarps_sim.questions.shared.play_changes import at_random, written_down
+from yarps_sim.questions.shared.playing import result_of
+from yarps_sim.questions.tactics.book import MOST_GROUPS, TacticsBook, check_kept
+from yarps_sim.questions.tactics.contrast import Contrast, Purpose
 from yarps_sim.questions.tactics.result import PlannedChoice, Tactics, measures_for
-from yarps_sim.questions.tactics.search import MoveSearch
+from yarps_sim.sampling.counters import count_results
+from yarps_sim.sampling.planning.planner import planned
+from yarps_sim.sampling.planning.search import Budget, PlanSearch
+from yarps_sim.sampling.playing import play, run
+from yarps_sim.sampling.race import Lap, Race, Search
+from yarps_sim.sampling.runners import Planning, Runner
 from yarps_sim.sampling.work import Options, Work, usual_runs
+from yarps_sim.scenarios.paths import Parts, split_path
+from yarps_sim.scenarios.plans.choices import encounter_names
+from yarps_sim.scenarios.plans.moves import Move, Moves, settings_of
+from yarps_sim.scenarios.plans.plan import changes_for, sentences
 from yarps_sim.scenarios.scenario import Scenario, Source
+from yarps_sim.scenarios.targets import RANDOM
 
-SHARE = 10  # a fight's usual runs are divided by this
+SHARE_OF_USUAL_RUNS = 1 / 10
+SHARES_TO_SCREEN, SHARES_TO_CONFIRM = (1 / 25, 1 / 5), (1 / 5, 1)  # of the answer's runs, at each look
+FEWEST_RUNS = 200
+PLANS_A_PASS, MORE_FOR_EACH_ENCOUNTER, MOST_A_PASS = 48, 12, 120
+MOST_WARDS = 2
 MOST_PLANNED = 100  # groups, counted once for each encounter
 MOST_KEPT = 200  # paths
 
@@ -31,21 +49,69 @@ def _read_goal(goal: object, scenario: Scenario) -> str | None:
         return None if goal.strip().lower() == "danger" else read_measure(scenario, goal.strip())
 
 
-def _read_side(scenario: Scenario, for_: object, keep: object) -> Side:
-    with at("for"):
-        number = PARTY if for_ == "heroes" else SIDES.index(choose("side", for_, SIDES))
+def _read_kept(scenario: Scenario, side: int, keep: object) -> list[Parts]:
     with at("keep"):
         if len(paths := as_list(() if keep is None else keep)) > MOST_KEPT:
             raise InputError(f"give at most {MOST_KEPT} paths. A * stands for every name.")
-        side = Side(scenario, number, paths)
-    planned = {seat.path for seat in side.seats(scenario)}
-    if len(planned) > MOST_PLANNED:
+        kept = list(map(split_path, paths))
+        check_kept(scenario, side, kept)
+    return kept
+
+
+def _check_size(scenario: Scenario, side: int) -> None:
+    groups = sum(len(encounter.present[side]) for encounter in scenario.encounters if encounter.is_fight)
+    if groups > MOST_PLANNED:
         raise InputError(
-            f"there are {len(planned):,} groups to plan for, counting each once for every encounter, "
+            f"there are {groups:,} groups to plan for, counting each once for every encounter, "
             f"and the limit is {MOST_PLANNED}.",
-            hint="Keep some combatants or encounters as they are, or plan a part of the day.",
+            hint="Plan a part of the day, or give like combatants as one group with a count.",
         )
-    return side
+
+
+def _budget(scenario: Scenario, runs: int) -> Budget:
+    def looks(shares: Sequence[float]) -> list[int]:
+        return sorted({2 * (max(FEWEST_RUNS, int(runs * share)) // 2) for share in shares})
+
+    most = min(MOST_A_PASS, PLANS_A_PASS + MORE_FOR_EACH_ENCOUNTER * (len(scenario.encounters) - 1))
+    return Budget(3, most, looks(SHARES_TO_SCREEN), looks(SHARES_TO_CONFIRM), 3, ("weakest", RANDOM))
+
+
+def _neediest(aim: Purpose, part: FightResult) -> list[str]:
+    """A side's groups: anyone whom the goal names, an npc who can fall, and then from the most at risk."""
+    risks = by_risk([risk for risk in part.combatants if risk.side == SIDES[aim.side]])
+    hero = (aim.goal or "").rpartition(".")[0]
+    named = [risk.group for risk in risks if find(hero, (risk.name, risk.group))]
+    npcs = [risk.group for risk in part.npcs if risk in risks and risk.chances["down"].value]
+    return list(dict.fromkeys([*named, *npcs[:1], *(risk.group for risk in risks)]))
+
+
+def _book(work: Work, race: Race, scenario: Scenario, aim: Purpose, kept: Sequence[Parts]) -> TacticsBook:
+    (first_look,) = run(work, race.run([Runner[None](scenario, planning=Planning.NONE)]), "Planning")
+    usual = result_of(first_look)
+    parts = zip(encounter_names(scenario), usual.encounters or [usual], strict=True)
+    # Every attack on a side asks each of its guards, which takes too long in a crowd.
+    wards = 0 if max(combat.shape.size(aim.side) for combat in scenario.schedule) > CROWD else MOST_WARDS
+    return TacticsBook(scenario, aim.side, kept, {name: _neediest(aim, part) for name, part in parts}, wards)
+
+
+def _unused(search: PlanSearch, book: TacticsBook, moves: Moves) -> Search[list[str]]:
+    """The options that the best plan leaves alone, or could do without."""
+    choices, changed = book.choices, settings_of(moves)
+    best = {seat: changed.get(seat, choice.value) for seat, choice in choices.items()}
+    favoured = {option for seat, value in changed.items() for option in choices[seat].favours(value)}
+    in_use = dict.fromkeys(option for seat, value in best.items() for option in choices[seat].uses(value))
+    in_doubt = [option for option in in_use if option not in favoured]
+
+    def keeping(some: list[str]) -> Schedule:
+        settings = dict(best)
+        for option in (option for option in in_doubt if option not in some):
+            users = [seat for seat, value in settings.items() if option in choices[seat].uses(value)]
+            settings |= {seat: choices[seat].without(settings[seat], option) for seat in users}
+        return book.schedule(settings)
+
+    needed = yield from search.needed(in_doubt, keeping)
+    offered = (option for choice in choices.values() for option in (*choice.uses(choice.value), choice.option))
+    return [option for option in dict.fromkeys(offered) if option and option not in {*needed, *favoured}]
 
 
 def _most_moved(aim: Purpose, careless: FightResult, usual: FightResult, best: FightResult) -> str:
@@ -60,17 +126,34 @@ def _most_moved(aim: Purpose, careless: FightResult, usual: FightResult, best: F
     return max(aim.weights, key=moved)
 
 
-def _reported(work: Work, side: Side, aim: Purpose, moves: list[Move], unused: list[str], runs: int) -> Tactics:
-    base = side.base
-    without_each = [base.set(changes_of([move for move in moves if move is not out])) for out in moves]
-    others = [base, base.set(at_random(base, aim.side)), *without_each]
-    usual, careless, *lacking = contrasts(work, aim, base.set(changes_of(moves)), others, work.seed, range(runs))
-    measure = _most_moved(aim, careless.result, usual.result, usual.baseline)
-    choices = [
-        PlannedChoice(side.in_words(move), move.changes, measure, {name: one.loss(name) for name in measures_for(aim)})
-        for move, one in zip(moves, lacking, strict=True)
-    ]
-    return Tactics(aim, measure, careless.result, usual.result, usual.baseline, choices, unused)
+def _reported(
+    work: Work, usual: Scenario, book: TacticsBook, aim: Purpose, moves: Moves, runs: int
+) -> tuple[str, list[FightResult], list[PlannedChoice]]:
+    """The measure that play moves most; careless, usual and best play; and what each move is worth."""
+    base, side = book.scenario, aim.side
+
+    def changes(some: Sequence[Move]) -> Table:
+        return {
+            path: new for move in some for path, new in changes_for(side, book.choices, settings_of([move])).items()
+        }
+
+    careless = usual.as_written if side == PARTY else base
+    plays = [base.set(changes(moves)) if moves else usual, usual, careless.set(at_random(careless, side))]
+    plays += [base.set(changes([move for move in moves if move is not out])) for out in moves]
+    runners = play(work, [Lap([Runner[None](one, planning=Planning.NONE) for one in plays], work.seed, runs)])
+    best, as_usual, without_care = map(result_of, runners[:3])
+    measure, choices = _most_moved(aim, without_care, as_usual, best), []
+    for move, lacking in zip(moves, runners[3:], strict=True):
+        contrast = Contrast(aim, base, work.counter is count_results, lacking)
+        words = ". ".join(sentences(base, side, book.choices, settings_of([move])))
+        gains = {name: contrast.loss(name) for name in measures_for(aim)}
+        choices.append(PlannedChoice(words, changes([move]), measure, gains))
+    return measure, [without_care, as_usual, best], choices
+
+
+def _in_order_of_play(book: TacticsBook, move: Move) -> tuple[int, int]:
+    """A move for many seats comes before those that make exceptions to it, which count over it."""
+    return book.names.index(move.seats[0].encounter), -len(move.seats)
 
 
 @options_help(SIMULATION_ONLY)
@@ -84,7 +167,7 @@ def tactics(
 ) -> Tactics:
     """Find the best plan that a table could follow, and what each of its choices is worth.
 
-    It starts from the play that the scenario gives, and tries kill orders, the two lines, guarding, and the game's own
+    It starts from the party's own plan, and tries kill orders, doorways, the two lines, guarding, and the game's own
     choices. The plan is chosen on one set of dice, and reported from `runs` fights on another.
 
     Args:
@@ -109,10 +192,21 @@ def tactics(
         if work.exact or work.precision:
             raise InputError("tactics are always simulated, for a number of runs. Give `runs`.")
         loaded = work.load(scenario)
-        runs = work.runs or usual_runs(loaded.schedule) // SHARE
-        side = _read_side(loaded, for_, keep)
-        aim = Purpose(side.side, _read_goal(goal, loaded))
+        runs = work.runs or round(usual_runs(loaded.schedule) * SHARE_OF_USUAL_RUNS)
+        with at("for"):
+            side = PARTY if for_ == "heroes" else SIDES.index(choose("side", for_, SIDES))
+        kept, aim = _read_kept(loaded, side, keep), Purpose(side, _read_goal(goal, loaded))
+        _check_size(loaded, side)
         prepare_for(list(aim.weights), work)
-        search = MoveSearch(work, side, aim, runs)
-        moves = search.best_moves()
-        return _reported(work, side, aim, moves, search.unused(moves), runs)
+        (usual,) = planned(work, [loaded])
+        base, budget = usual.as_written.set(held := written_down(usual)), _budget(usual, runs)
+        race = Race.choosing(work, budget.screening[-1:])
+        book = _book(work, race, base, aim, kept)
+        search = PlanSearch(book, partial(Contrast, aim, base, work.counter is count_results), race, budget)
+        moves = tuple(sorted(run(work, search.best(), "Planning"), key=partial(_in_order_of_play, book)))
+        unused = run(work, _unused(search, book, moves), "Planning")
+        measure, (careless, as_usual, best), choices = _reported(work, usual, book, aim, moves, runs)
+        limits = [f"Only {MOST_GROUPS} groups of an encounter were tried in other roles."] if book.has_left_some else []
+        if search.has_left_some:
+            limits.append(f"Each pass tried at most {budget.most} changes, and there were more.")
+        return Tactics(aim, measure, careless, as_usual, best, choices, unused, held, limits)

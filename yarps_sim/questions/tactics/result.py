@@ -8,12 +8,12 @@ from pathlib import Path
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table
 from yarps_sim.base.safe_files import write_files
-from yarps_sim.combat.shape import SIDES
+from yarps_sim.combat.shape import PARTY, SIDES
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.fight.view import warnings
 from yarps_sim.questions.shared.goals import label_in_words
-from yarps_sim.questions.shared.target_words import WHO, how_they_pick
-from yarps_sim.questions.tactics.aim import Purpose
+from yarps_sim.questions.shared.target_words import how_they_pick
+from yarps_sim.questions.tactics.contrast import Purpose
 from yarps_sim.results.document import Document, Lines, Passage
 from yarps_sim.results.figures import GRAVITY
 from yarps_sim.results.marks import Marked, Storage
@@ -22,6 +22,7 @@ from yarps_sim.results.panel import Panel, PanelLine
 from yarps_sim.results.result import Charts, Result, Tables, footer, provenance
 from yarps_sim.scenarios.files.write_toml import to_toml
 from yarps_sim.scenarios.paths import nested, split_path
+from yarps_sim.scenarios.plans.names import WHO
 from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.phrases import listed
 
@@ -56,16 +57,20 @@ class Tactics(Result):
     best: FightResult
     choices: list[PlannedChoice]  # in the order of play; a later one counts over an earlier
     unused: list[str]
+    held: Table  # the changes that write down the party's own plan, from which the choices start
+    limits: list[str]  # on the search, where it met any
 
     @property
     def changes(self) -> Table:
         """The whole plan, to pass as `set`."""
-        return {path: value for choice in self.choices for path, value in choice.changes.items()}
+        changes = {path: value for choice in self.choices for path, value in choice.changes.items()}
+        return self.held | changes if changes else {}
 
     @property
     def words(self) -> str:
         sentences = [f"{choice.words}." for choice in self.choices]
-        return " ".join(sentences) or f"The {WHO[self.aim.side]} play as the file has them."
+        own = self.usual.scenario.plan.words if self.aim.side == PARTY else ""
+        return " ".join(sentences) or own or f"The {WHO[self.aim.side]} play as the file has them."
 
     @property
     def footer(self) -> str:
@@ -80,7 +85,7 @@ class Tactics(Result):
 
     @property
     def verdict(self) -> list[str]:
-        who, usual = f"the {WHO[self.aim.side]}", f"As the file has them play, {self._told(self.usual)}."
+        who, usual = f"the {WHO[self.aim.side]}", f"As they usually play, {self._told(self.usual)}."
         if not self.choices:
             return [f"No other way for {who} to play is shown to be better.", usual]
         return [f"With the best plan found for {who}, {self._told(self.best)}.", usual]
@@ -132,7 +137,7 @@ class Tactics(Result):
         if self.unused:
             notes.append(f"Never shown to be worth using here: {listed(self.unused, 30)}.")
         usual = [f"Usual play: {line}" for line in how_they_pick(self.usual.scenario)]
-        return [*notes, *usual, f"Careless {WHO[self.aim.side]} pick their targets at random."]
+        return [*notes, *self.limits, *usual, f"Careless {WHO[self.aim.side]} pick their targets at random."]
 
     def document(self) -> Document:
         blocks: list[Passage] = [self._plays.grid(), self._effects.grid(), Lines("", self._notes())]

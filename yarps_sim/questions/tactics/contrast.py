@@ -1,22 +1,19 @@
 """What a side plays for, and whether one way of playing is shown to serve it better than another."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
+from typing import Any
 
 from yarps_sim.combat.shape import PARTY
 from yarps_sim.games.api.rules import LABELS
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.results.figures import GRAVITY
-from yarps_sim.sampling.counters import count_results
-from yarps_sim.sampling.differences import Differences
-from yarps_sim.sampling.sampler import Sample, sample_all
-from yarps_sim.sampling.work import Work
+from yarps_sim.results.measures import MORE_IS_BETTER, Measure
+from yarps_sim.sampling.runners import Runner
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.estimates import Z95, Estimate, z_over
 
-GOOD_FOR_THE_PARTY = ("party", "objective_met")
 RARE_HARMS = ("party", "foes", "defeat", "wipe", "party_down", "any_death")
 
 
@@ -27,7 +24,7 @@ class Purpose:
 
     def direction(self, measure: str) -> int:
         """1 if the side wants less of the measure, and -1 if it wants more. The foes want the opposite."""
-        return 1 if (self.side == PARTY) != (measure in GOOD_FOR_THE_PARTY) else -1
+        return 1 if (self.side == PARTY) != (Measure.of(measure).harm == MORE_IS_BETTER) else -1
 
     @property
     def weights(self) -> dict[str, int]:
@@ -42,18 +39,20 @@ class Purpose:
         return ["any_down"] if self.goal in RARE_HARMS else []
 
 
-@dataclass
 class Contrast:
-    """A way of playing, beside a baseline that met the same dice."""
+    """A runner's standing, beside a baseline that met the same dice."""
 
-    aim: Purpose
-    result: FightResult
-    baseline: FightResult
-    paired: Differences  # for the measures that were compared fight by fight
+    def __init__(self, aim: Purpose, scenario: Scenario, is_paired: bool, runner: Runner[Any]) -> None:
+        """`scenario` has the runner's combatants and rules. `is_paired` says whether single fights were compared."""
+        self.aim, self.is_the_same = aim, runner.schedule == runner.baseline.schedule
+        self.result, self.baseline = (
+            FightResult(scenario, one.sample.tallies, one.runs, one.sample.seed) for one in (runner, runner.baseline)
+        )
+        self.paired = runner.sample.differences(runner.baseline.sample) if is_paired else {}
 
     def loss(self, measure: str) -> Estimate:
         """How much worse the measure is for the side than in the baseline."""
-        if self.result.scenario.schedule == self.baseline.scenario.schedule:
+        if self.is_the_same:
             return Estimate.exact(0)
         difference = self.paired.get(measure) or self.result.measure(measure).minus(self.baseline.measure(measure))
         return difference.scaled(self.aim.direction(measure))
@@ -81,7 +80,7 @@ class Contrast:
         """How many labels worse it is for the side, where the labels are shown to differ."""
         if self.aim.goal or not self.result.differs_in_danger(self.baseline):
             return 0
-        return self.aim.direction("danger") * (LABELS.index(self.result.danger) - LABELS.index(self.baseline.danger))
+        return self.aim.direction("defeat") * (LABELS.index(self.result.danger) - LABELS.index(self.baseline.danger))
 
     @property
     def rank(self) -> tuple[int, float]:
@@ -107,20 +106,3 @@ class Contrast:
         widening = z_over(len(self._losses)) / Z95
         is_worse_in_one = any(loss.low > 0 and loss.value > widening * loss.half_width for loss in self._losses)
         return is_worse_in_one and self.cost.value > 0 and all(loss.sign >= 0 for loss in self._losses)
-
-
-def contrasts(
-    work: Work, aim: Purpose, baseline: Scenario, others: Sequence[Scenario], seed: int, fights: range
-) -> list[Contrast]:
-    """Play those fights of the baseline and of each other scenario, all together."""
-    scenarios = [baseline, *others]
-    samples = [Sample(scenario.schedule, seed, fights.start, len(fights)) for scenario in scenarios]
-    sample_all(work, [samples], len(fights), solve_within=0, doing="Planning")
-    first, *results = (
-        FightResult(scenario, one.tallies, one.runs, seed) for scenario, one in zip(scenarios, samples, strict=True)
-    )
-    are_paired = work.counter is count_results
-    return [
-        Contrast(aim, result, first, one.differences(samples[0]) if are_paired else {})
-        for result, one in zip(results, samples[1:], strict=True)
-    ]
