@@ -25,7 +25,7 @@ class Move(NamedTuple):
 Moves = tuple[Move, ...]  # a later one counts over an earlier
 
 
-class Offer(NamedTuple):
+class OpenMove(NamedTuple):
     urgency: int
     turn: int  # among the offers for its seats, so that under a limit every choice gets some
     move: Move
@@ -50,11 +50,11 @@ def is_possible(moves: Moves, choices: Choices) -> bool:
     return not any(settings.get(Seat(seat.encounter, name, Line.key)) == "back" for seat, name in holders)
 
 
-def _offers(urgency: int, seats: Sequence[Seat], values: Iterable[Any]) -> Iterator[Offer]:
-    return (Offer(urgency, turn, Move(tuple(seats), value)) for turn, value in enumerate(dict.fromkeys(values)))
+def _offers(urgency: int, seats: Sequence[Seat], values: Iterable[Any]) -> Iterator[OpenMove]:
+    return (OpenMove(urgency, turn, Move(tuple(seats), value)) for turn, value in enumerate(dict.fromkeys(values)))
 
 
-def _of_kill_orders(choices: Choices, moves: Moves, most_named: int, tactics: Sequence[str]) -> Iterator[Offer]:
+def _of_kill_orders(choices: Choices, moves: Moves, most_named: int, tactics: Sequence[str]) -> Iterator[OpenMove]:
     """`choices` are those of one encounter."""
     focusing = {seat: choice for seat, choice in choices.items() if isinstance(choice, Focusing)}
     if not focusing:
@@ -73,7 +73,7 @@ def _of_kill_orders(choices: Choices, moves: Moves, most_named: int, tactics: Se
             yield from _offers(REFINING, [seat], (Focus(SENSIBLE, (one,)) for one in choice.candidates[:MOST_ALONE]))
 
 
-def offers(choices: Choices, moves: Moves, most_named: int, tactics: Sequence[str]) -> Iterator[Offer]:
+def offers(choices: Choices, moves: Moves, most_named: int, tactics: Sequence[str]) -> Iterator[OpenMove]:
     """Every move from a plan. A kill order names at most so many in turn, and `tactics` are tried in its place."""
     for _, of_encounter in groupby(choices.items(), lambda pair: pair[0].encounter):
         yield from _of_kill_orders(dict(of_encounter), moves, most_named, tactics)
