@@ -1,6 +1,7 @@
 """What to say beside a rating: why there is none, or that a sum with it misleads."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from yarps_sim.combat.shape import AREA, MISSILE, PARTY
@@ -13,6 +14,7 @@ from yarps_sim.stats.phrases import capitalised, listed
 
 FAR_OUT = 1.15, 1.5  # the least and the most times by which a total must miss its label's range, to mislead
 FEWEST_MISSES, LEAST_SHARE = 2, 0.1  # of a creature's fights, before it is named
+STANDS_OUT = 2  # times as often as in the fights without it
 HOPELESS = 0.99  # defeats
 
 
@@ -58,22 +60,27 @@ def _how_it_misses(scale: RatingScale, bout: Bout) -> str:
     return "far harder" if RANKED.index(bout.result.danger) > RANKED.index(scale.label(bout)) else "far easier"
 
 
+def _worst_suspect(judged: Sequence[tuple[Bout, bool]]) -> str:
+    """The creature in whose fights the sum misleads most often, if that stands out from the other fights."""
+    fights = Counter(name for bout, _ in judged for name in bout.foes)
+    misses = Counter(name for bout, is_missed in judged if is_missed for name in bout.foes)
+    shares, every_miss = {}, sum(is_missed for _, is_missed in judged)
+    for name, count in misses.items():
+        without_it = (every_miss - count) / max(1, len(judged) - fights[name])
+        if count >= max(FEWEST_MISSES, fights[name] * max(LEAST_SHARE, STANDS_OUT * without_it)):
+            shares[name] = count / fights[name]
+    return max(shares, key=shares.__getitem__, default="")
+
+
 def misleading(scale: RatingScale, bouts: Sequence[Bout]) -> Iterator[tuple[str, str]]:
     """Notes by name. Each fight is blamed on one creature, so that those who only stood beside it are not named."""
-    fights: dict[str, list[Bout]] = {name: [] for name in scale.ratings}
-    for bout in bouts:
-        if sum(bout.foes.values()) <= MOST_FOES:
-            for name in bout.foes:
-                fights[name].append(bout)
-    misses = {name: [bout for bout in some if _misleads(scale, bout)] for name, some in fights.items()}
-    while suspects := [
-        name for name, some in misses.items() if len(some) >= max(FEWEST_MISSES, LEAST_SHARE * len(fights[name]))
-    ]:
-        name = max(suspects, key=lambda name: len(misses[name]) / len(fights[name]))
-        blamed = misses.pop(name)
-        misses = {other: [bout for bout in some if name not in bout.foes] for other, some in misses.items()}
+    left = [(bout, _misleads(scale, bout)) for bout in bouts if sum(bout.foes.values()) <= MOST_FOES]
+    while name := _worst_suspect(left):
+        blamed = [bout for bout, is_missed in left if is_missed and name in bout.foes]
+        fights = sum(name in bout.foes for bout, _ in left)
+        left = [(bout, is_missed) for bout, is_missed in left if name not in bout.foes]
         ways = " or ".join(sorted({_how_it_misses(scale, bout) for bout in blamed}))
-        note, party = f"The sum misleads: {len(blamed)} of its {len(fights[name])} fights were {ways}.", blamed[0].party
+        note, party = f"The sum misleads: {len(blamed)} of {fights} fights with it were {ways}.", blamed[0].party
         oddities = list(_oddities(party.creatures[name].sheet, party))
         yield name, f"{note} It {listed(oddities)}." if oddities else note
 
