@@ -85,7 +85,7 @@ def _encounter(rng, system, story):
     return {"foes": foes, **keys}
 
 
-def _untuned(rng, system):
+def untuned(rng, system):
     """The scenario, and the path of the count that makes it harder."""
     table = {"system": system, "party": (_yarps_party if system == "yarps" else _eldritch_party)(rng)}
     if rng.random() < 0.2:
@@ -101,11 +101,11 @@ def story(system, seed):
     """It is tuned under the party's own plan, by the number of minions."""
     rng = random.Random(f"{system} {seed}")
     while True:
-        table, path = _untuned(rng, system)
-        untuned, low, high, wanted = ys.load(table), 1, 12, rng.uniform(LEAST_LOST, MOST_LOST / 2)
+        table, path = untuned(rng, system)
+        written, low, high, wanted = ys.load(table), 1, 12, rng.uniform(LEAST_LOST, MOST_LOST / 2)
         best = None
         while low <= high:
-            scenario = untuned.set({path: (count := (low + high) // 2)})
+            scenario = written.set({path: (count := (low + high) // 2)})
             lost = ys.fight(scenario, runs=400, seed=seed, workers=1).defeat.value
             if lost < wanted:
                 low = count + 1

@@ -201,6 +201,8 @@ class _Offers:
         others = tuple(name for name in encounter.doorway if not find(name, own))
         heads = dict.fromkeys(by_member, 1) | {group.name: group.sheet.count for group in self.groups}
         candidates = tuple(dict.fromkeys(group.name for group in free))[:MOST_FIRST]
+        if {group.name for group in in_order[:frontage]}.issuperset(candidates):
+            return None
         return Doorway(named, candidates, frontage, others, heads, _words(encounter, self.side))
 
     def of_the_game(
