@@ -5,12 +5,17 @@ import pytest
 import yarps_sim as ys
 from yarps_sim.app.drafts.opening import examples
 from yarps_sim.app.views.scenario_forms import encounter_form
+from yarps_sim.games.api.occasion import HazardEntry
 from yarps_sim.games.forms.controls import controls
-from yarps_sim.scenarios.encounter_keys import DECLARED
+from yarps_sim.scenarios.encounter_keys import DECLARED, FIGHT_KEYS
 
 
 def test_every_declared_key_has_a_control(gm):
-    assert {control.key[0] for control in controls(encounter_form(gm.draft, ()))} == set(DECLARED)
+    assert {control.key[0] for control in controls(encounter_form(gm.draft, ()))} | {"foes"} == set(FIGHT_KEYS)
+    day = gm.click("A hazard").draft
+    fight, hazard = ([one.key for one in controls(encounter_form(day, ("encounters", place)))] for place in (0, 1))
+    assert {key[0] for key in fight} == set(DECLARED)
+    assert {key[1] for key in hazard if key[0] == "hazard"} == set(HazardEntry.model_fields)
 
 
 def test_a_fight_with_a_purpose_is_built_by_clicking(gm):
@@ -74,7 +79,7 @@ def test_an_action_on_someone_who_is_gone_is_refused(gm):
 
 
 def test_a_heros_pools_are_named(gm):
-    row = next(one for one in gm.page.all if one["class"] == "summary pools")
+    row = next(one for one in gm.page.all if one["class"] == "summary defences")
     told = [one.text for one in row.children if one.tag != "div"]
     assert told == ["Weaponry", "12", "Evade", "8", "Deflect", "8", "Dodge", "8"] and "12/8" not in gm.page.text
 

@@ -1,5 +1,7 @@
 """The games' forms, against what the games accept."""
 
+from dataclasses import replace
+
 import pytest
 
 import yarps_sim as ys
@@ -13,9 +15,9 @@ from yarps_sim.games.forms.controls import controls
 
 @pytest.mark.parametrize("game", all_games(), ids=lambda game: game.name)
 def test_every_key_of_a_combatant_has_a_control(game):
-    around = Draft({"system": game.name}).surroundings()
+    around = replace(Draft({"system": game.name}).surroundings(), earlier=['encounter("Gate").lost'])
     for entry in (game.forms.hero, game.forms.monster):
-        keys = {control.key[0] for control in controls(game.forms.combatant(entry, {}, around))}
+        keys = {control.key[0] for control in controls(game.forms.combatant(entry | {"spells": [{}]}, {}, around))}
         assert keys | {"count", "assumed"} == set(game.entry.model_fields)
 
 

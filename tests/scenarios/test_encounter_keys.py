@@ -26,7 +26,7 @@ day = ys.load(fight | {"encounters": {"Ford": foes, "Hill": foes}}).set({"encoun
 assert [encounter.circumstances.fog for encounter in day.encounters] == [2, 5]
 
 html = page.act({"state": Draft(day.to_dict()).to_json(), "view": {}, "action": {"do": "show"}})["html"]
-assert html.count(">Fog</label>") == 2 and 'value="" placeholder="2"' in html and 'value="5" placeholder="2"' in html
+assert html.count(">Fog</label>") == 3 and 'value="" placeholder="2"' in html and 'value="5" placeholder="2"' in html
 
 try:
     day.set({"encounters.Hill.fog": 10})

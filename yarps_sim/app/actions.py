@@ -126,7 +126,7 @@ class Visit:
                 self._note_shift()  # an attack or a spell has gone, or has changed places
             new = gives if kind == "button" else edits.typed_value(kind, value)
             self.draft = edits.set_value(self.draft, at, key, new)
-            if tables.is_combatant(at):
+            if tables.is_combatant(at) and not tables.is_changed_hero(self.draft.table, at):
                 self._follow_up(at, key)
 
     def _follow_up(self, who: TablePath, key: TablePath) -> None:
@@ -209,7 +209,8 @@ class Visit:
 
     @action
     def change_hero(self, side: TablePath, value: str) -> None:
-        if look(self.draft.table, ["party", value]) is not None and look(self.draft.table, [*side, value]) is None:
+        is_known = value == tables.EVERYONE or look(self.draft.table, ["party", value]) is not None
+        if is_known and look(self.draft.table, [*side, value]) is None:
             self.draft = edits.with_table(self.draft, put(self.draft.table, [*side, value], {}))
             self._edit_last(side)
 

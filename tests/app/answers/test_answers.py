@@ -1,10 +1,12 @@
 """The page's answers are the commands' own."""
 
 import json
+import re
 
 import pytest
 
 import yarps_sim as ys
+from yarps_sim.app import page
 from yarps_sim.app.answers.change import in_words
 from yarps_sim.app.answers.ladder import climb, rungs
 from yarps_sim.app.answers.verdict import without_paths
@@ -202,3 +204,19 @@ def test_no_foes_are_suggested_for_a_day_that_is_too_hard_without_them(gm):
 def test_the_verdict_says_what_its_label_means_under_these_rules(gm):
     gm.do("set", at=[], key=["rules", "danger", "deadly"], kind="list", gives=None, value="defeat>=15%")
     assert "Deadly means that the party loses at least 15% of the time." in gm.answer("verdict").text
+
+
+def test_the_bestiary_gets_the_ratings_of_the_command_which_outlast_a_new_foe(gm):
+    def job():
+        return next(job for job in gm.reply["jobs"] if job["slot"] == "ratings")
+
+    gm.do("open_example", name="yarps-party").click("Bestiary")
+    first, slots = job(), page.answer(gm.state, job())["slots"]
+    found = ys.rate("yarps-party", mixes=0)
+    ronin = next(one.rating for one in found.ratings if one.name == "Ronin")
+    row = next(one for one in gm.page.all if one["class"] == "creature" and one.text.split()[0] == "Ronin")
+    shown = float(
+        re.search(r"rating ([\d.]+)", slots[next(filter(None, (one["data-slot"] for one in row.children)))])[1]
+    )
+    assert shown == ronin and "100 overwhelming" in slots["ratings"]
+    assert gm.click("Add Ronin (bundled)") and job() == first

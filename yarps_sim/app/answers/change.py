@@ -31,7 +31,7 @@ LONGEST_VALUE = 50  # letters; a longer one is only said to have changed
 
 def _is_a_member(path: Parts) -> bool:
     """Whether the path leads to a whole combatant or encounter."""
-    return len(path) in (2, 4) and path[-2] in ("party", "foes", "encounters")
+    return len(path) in (2, 4) and path[-2] in (*tables.SIDES, "encounters")
 
 
 def _differences(old: Any, new: Any, path: Parts = ()) -> Iterator[tuple[Parts, Any, Any]]:
@@ -55,6 +55,8 @@ def _value_in_words(key: str, value: Any, other: Any) -> str:
 
 def _told(draft: Draft, path: Parts, old: Any, new: Any) -> str:
     where = f" in {path[1]}" if path[0] == "encounters" and len(path) > 2 else ""
+    if path[2:3] == ("gains",) and len(path) > 3:
+        return f"{path[3]}'s gains{where}"
     if _is_a_member(path):
         count = as_typed(get(new or old or {}, "count", 1))
         return f"{path[-1]}{'' if count == '1' else f' ×{count}'} {'removed' if new is None else 'added'}{where}"
@@ -82,7 +84,7 @@ def in_words(before: Table, draft: Draft) -> str:
         return f"{members[0][0][-1]} renamed {members[1][0][-1]}"
     if not found:
         return "none" if str(before) == str(draft.played) else "another order"
-    return listed([_told(draft, *difference) for difference in found], MOST_NAMED)
+    return listed(list(dict.fromkeys(_told(draft, *difference) for difference in found)), MOST_NAMED)
 
 
 def _effect(worse: list[str], better: list[str]) -> str:

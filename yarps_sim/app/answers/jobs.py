@@ -4,7 +4,8 @@ import io
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stderr
 
-from yarps_sim.app.answers import balance, change, ladder, playing, story, suggestions, verdict
+from yarps_sim.app.answers import balance, change, ladder, playing, ratings, story, suggestions, verdict
+from yarps_sim.app.drafts import bestiary
 from yarps_sim.app.drafts.draft import Draft, fingerprint
 from yarps_sim.app.views.html import render
 from yarps_sim.app.views.layout import PageLayout
@@ -30,6 +31,14 @@ ANSWERS: dict[str, Callable[..., str]] = {
 }
 
 
+def _rating(layout: PageLayout) -> Iterator[Table]:
+    """Its key leaves out the foes, so the ratings stay while those are added."""
+    if party := layout.party_to_rate:
+        creatures = bestiary.creatures(layout.draft, layout.shelves, for_party=False)
+        details = {"party": party, "own": [vars(one) for one in creatures if one.source != bestiary.BUNDLED]}
+        yield {"slot": "ratings", "key": fingerprint(details), "look": None, "is_quick": False, "details": details}
+
+
 def jobs(layout: PageLayout) -> Iterator[Table]:
     """The answers that the page has room for, the most urgent first. One whose key is unchanged still holds."""
     draft, view = layout.draft, layout.view
@@ -43,6 +52,7 @@ def jobs(layout: PageLayout) -> Iterator[Table]:
         creatures = suggestions.gms_creatures(draft, side, layout.shelves)
         yield job("suggest", side=side, want=view["suggest"], creatures=creatures)
     if layout.mistakes:
+        yield from _rating(layout)
         return
     runs, is_quick = playing.runs_for(draft), playing.is_quick(draft)
     yield job("verdict", min(playing.FIRST_LOOK, runs), is_quick)
@@ -63,6 +73,7 @@ def jobs(layout: PageLayout) -> Iterator[Table]:
     if runs > playing.SETTLED:
         yield job("verdict")
     yield job("why")
+    yield from _rating(layout)
     yield job("what-if")
 
 
@@ -71,4 +82,6 @@ def fill(draft: Draft, job: Table) -> dict[str, str]:
     with redirect_stderr(io.StringIO()):  # the page shows its own progress
         if job["slot"] == "verdict":
             return verdict.verdict(draft, job["look"])
+        if job["slot"] == "ratings":
+            return ratings.ratings(**job["details"])
         return {job["slot"]: ANSWERS[job["slot"]](draft, **job["details"])}

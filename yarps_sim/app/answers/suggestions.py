@@ -17,7 +17,7 @@ from yarps_sim.scenarios.scenario import load
 
 def _named_foes(draft: Draft, side: tables.TablePath) -> list[str]:
     """The foes on whom the fight's objectives or the heroes' orders depend, those of the objectives first."""
-    encounter = draft.scenario().encounters[int(side[1]) if len(side) > 1 else 0]
+    encounter = draft.scenario().every_encounter[int(side[1]) if len(side) > 1 else 0]
     found = [*mentions.by_keys(encounter), *(one for hero in encounter.sides[PARTY] for one in mentions.by_group(hero))]
     names = (find(one.name, [group.name for group in encounter.sides[FOES]]) for one in found)
     return list(dict.fromkeys(filter(None, names)))
@@ -56,6 +56,8 @@ def _too_grave_already(draft: Draft, at: tables.TablePath, want: str) -> str:
 
 
 def suggestions(draft: Draft, side: tables.TablePath, want: str, creatures: Table) -> str:
+    if route := tables.route_of(tables.look(draft.table, side[:-1])):
+        draft = edits.set_value(draft, (), ["chosen_route"], route)
     if why_none := _too_grave_already(draft, side[:-1], want):
         return render("suggestions.html", offers=[], why_none=why_none, side=side)
     draft = _cleared(draft, side)

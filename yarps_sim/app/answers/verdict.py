@@ -15,6 +15,7 @@ from yarps_sim.questions.rules.question import changed_rules_in_words
 from yarps_sim.questions.shared.target_words import how_they_pick
 from yarps_sim.results.document import Lines
 from yarps_sim.results.result import footer
+from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.phrases import capitalised
 
 DANGERS = [label for label in LABELS if label != "stalemate"]  # which is no step on the way from easy to deadly
@@ -75,10 +76,16 @@ def verdict(draft: Draft, look: int | None) -> dict[str, str]:
         ),
     }
     life = fight_view.life_name(result.scenario.game)
-    for number, part in enumerate(result.encounters):
-        slots[f"verdict-{number}"] = render(
-            "encounter.html", part=part, reached=result.reached(part), worn=_worn(part), life=life
-        )
+    parts = {result.scenario.encounters[part.index or 0].path: part for part in result.encounters}
+    for number, encounter in enumerate(result.scenario.every_encounter if result.scenario.is_series else ()):
+        # A route may have only one encounter, which is then the whole result.
+        if any(encounter.path == played.path for played in result.scenario.encounters):
+            part = parts.get(encounter.path, result)
+            reached = result.reached(part) if parts else Estimate.exact(1)
+            html = render("encounter.html", part=part, reached=reached, worn=_worn(part), life=life)
+        else:
+            html = render("other_route.html", route=encounter.circumstances.route, name=encounter.name)
+        slots[f"verdict-{number}"] = html
     return slots
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from yarps_sim.app.drafts import opening
-from yarps_sim.app.drafts.draft import Draft
+from yarps_sim.app.drafts.draft import Draft, fingerprint
 from yarps_sim.app.drafts.mistakes import in_plain_words
 from yarps_sim.app.drafts.shelves import Shelves
 from yarps_sim.app.drafts.tables import just_one
@@ -28,6 +28,11 @@ class BestiaryRow:
     name: str
     source: str
     entry: Table
+
+    @property
+    def slot(self) -> str:
+        """The name of the place on the page for its rating."""
+        return f"rating-{fingerprint(self.name, self.source)}"
 
 
 @cache
@@ -53,13 +58,17 @@ def creatures(draft: Draft, shelves: Shelves, for_party: bool) -> Iterator[Besti
         yield from (BestiaryRow(name, source, entry) for name, entry in rows.items() if set(entry) != {WHOLE_ROW})
 
 
+def bundled_monsters(draft: Draft) -> Iterator[BestiaryRow]:
+    return (BestiaryRow(name, BUNDLED, entry) for name, entry in _bundled(draft.game.name)[0].items())
+
+
 def summary(draft: Draft, creature: BestiaryRow) -> str:
     try:
         sheet = draft.sheet(creature.entry)
     except InputError as error:
         return f"Needs a look once added. {in_plain_words(error)}"
-    text, pools = draft.game.forms.with_pools_apart(in_gms_words(sheet.summary, sheet))
-    return capitalised("; ".join(filter(None, [text, ", ".join(f"{label} {size}" for label, size in pools)])))
+    text, defences = draft.game.forms.with_defences_apart(in_gms_words(sheet.summary, sheet))
+    return capitalised("; ".join(filter(None, [text, ", ".join(f"{label} {size}" for label, size in defences)])))
 
 
 def _searched(creature: BestiaryRow) -> str:

@@ -85,12 +85,14 @@ class Draft:
 
     def surroundings(self, who: KeyPath = ()) -> FormContext:
         rules, everyone = self.ruleset(), tables.whole_entries(self.table)
-        side = str(who[-2]) if who else "party"
+        side = "foes" if who and who[-2] == "foes" else "party"
         name = fold(tables.name_at(self.table, who)) if who else ""
         allies = [other for at, other, _ in everyone if at[:-1] in (who[:-1], (side,)) and fold(other) != name]
         enemies = [other for at, other, _ in everyone if at[-2] != side]
         role = "guest" if side == "party" and len(who) > 2 else side
-        return FormContext(rules.rules, rules.library, allies, list(dict.fromkeys(enemies)), role)
+        may_be_absent = len(who) > 2 and not tables.is_changed_hero(self.table, who)
+        earlier = tables.earlier_outcomes(self.table, who[:2]) if may_be_absent else []
+        return FormContext(rules.rules, rules.library, allies, list(dict.fromkeys(enemies)), role, earlier)
 
     def to_json(self) -> str:
         return json.dumps({**vars(self), "origin": vars(self.origin)})
@@ -125,7 +127,7 @@ def check_shape(table: Table) -> None:
     for path in (*tables.encounters(table), *tables.sides(table)):
         with at(*tables.names_along(table, path)):
             value = tables.look(table, path)
-            is_empty_side = value is None and path[-1] in ("party", "foes")
+            is_empty_side = value is None and path[-1] in tables.SIDES
             if not is_empty_side:
                 as_table(value)
     everyone = list(tables.combatants(table))

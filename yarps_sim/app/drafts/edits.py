@@ -12,6 +12,7 @@ from yarps_sim.app.views import objectives
 from yarps_sim.app.views.scenario_forms import house_rule_settings, with_rules_of
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError
+from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, find, fold, printable
 from yarps_sim.games.api.stat_blocks import without_settled_notes
 from yarps_sim.games.forms.controls import KeyPath
@@ -19,6 +20,7 @@ from yarps_sim.games.traits.condition_words import with_new_name
 from yarps_sim.scenarios.encounter_keys import DECLARED
 
 NAMING_AN_ALLY = ("guards", "ward", "summoner", "group")  # keys, traits and their settings
+NAMING_AN_ENEMY = ("target", "kill_order")
 
 
 def with_table(draft: Draft, table: Table) -> Draft:
@@ -47,9 +49,11 @@ def set_value(draft: Draft, at: TablePath, key: TablePath, value: Any) -> Draft:
     if owner is None:
         return draft
     if tables.is_combatant(at):
-        forms = draft.game.forms
-        spread = put(forms.spread(owner, draft.surroundings()), key, value)
-        owner = tables.pruned(put(owner, [top], forms.gather_key(top, look(spread, [top]))), [top])
+        # The form of a gain shows the whole hero, and the file keeps only what is new.
+        forms, base = draft.game.forms, tables.before_gains(draft.table, at) if at[-2] == "gains" else {}
+        spread = put(forms.spread(merge(base, owner), draft.surroundings()), key, value)
+        whole = forms.gather_key(top, look(spread, [top]))
+        owner = tables.pruned(put(owner, [top], tables.difference(base, {top: whole}).get(top)), [top])
         if value is not None:
             owner = without_settled_notes(owner, [top])
     else:
@@ -96,7 +100,7 @@ def _taken_names(table: Table, among: TablePath) -> Table:
 def _changes_to(table: Table, hero: TablePath) -> list[KeyPath]:
     """Where encounters change this hero, by name."""
     name = tables.name_at(table, hero)
-    places = [(*at, "party", name) for at in tables.encounters(table) if at and hero[0] == "party"]
+    places = [(*side, name) for side in tables.sides(table)[1:] if side[-1] != "foes" and hero[0] == "party"]
     return [place for place in places if look(table, place) is not None]
 
 
@@ -128,7 +132,7 @@ def remove(draft: Draft, at: TablePath) -> Draft:
         for changes in _changes_to(draft.table, at):
             table = put(table, changes, None)
         for side in tables.sides(table):
-            if side[-1] == "party" and len(side) > 1 and not look(table, side):
+            if side[-1] != "foes" and len(side) > 1 and not look(table, side):
                 table = put(table, side, None)
         return with_table(draft, _out_of_doorways(table, tables.name_at(draft.table, at)))
     if not table["encounters"]:
@@ -163,26 +167,37 @@ def _following(value: Any, keys: tuple[str, ...], old: str, new: str, key: str =
     return value
 
 
+def _recalling(value: Any, old: str, new: str) -> Any:
+    """A copy with an encounter's new name in each condition that reads it."""
+    if isinstance(value, dict):
+        return {name: _recalling(item, old, new) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_recalling(item, old, new) for item in value]
+    is_a_condition = isinstance(value, str) and "encounter" in value.lower()
+    return with_new_name(value, old, new, of_an_encounter=True) if is_a_condition else value
+
+
 def rename(draft: Draft, at: TablePath, typed: str) -> Draft:
     """Rename a combatant or an encounter, and update each target, ward and condition that used the old name."""
     neighbours, new = look(draft.table, at[:-1]), " ".join(printable(typed).split())
     old = tables.spelled(neighbours, at[-1])
-    if not fold(new):
+    if not fold(new) or new == tables.EVERYONE:
         raise InputError("it needs a name.")
     if fold(new) != fold(old) and find(new, _taken_names(draft.table, at[:-1])):
         raise InputError(f"another one here is already called {new}.")
     table = put(draft.table, at[:-1], tables.renamed(neighbours, old, new))
     if not tables.is_combatant(at):
-        return with_table(draft, table)
+        return with_table(draft, _recalling(table, old, new))
     for place in _changes_to(draft.table, at):
         changes = look(table, place[:-1])
         table = put(table, place[:-1], tables.renamed(changes, tables.spelled(changes, old), new))
     is_hero, side = at[0] == "party", at[-2]
     has_namesake = any(other[-2] == side and fold(name) == fold(old) for other, name, _ in tables.combatants(table))
     for other, _, entry in list(tables.combatants(table)):
-        is_near = is_hero or list(other[:-2]) == list(at[:-2]) or (other[0] == "party" and not has_namesake)
+        is_near = is_hero or list(other[:-2]) == list(at[:-2]) or (other[-2] != "foes" and not has_namesake)
         if is_near:
-            table = put(table, other, _following(entry, NAMING_AN_ALLY if other[-2] == side else ("target",), old, new))
+            is_an_ally = (other[-2] == "foes") == (side == "foes")
+            table = put(table, other, _following(entry, NAMING_AN_ALLY if is_an_ally else NAMING_AN_ENEMY, old, new))
     for encounter in dict.fromkeys([(), *tables.encounters(table)]):
         if is_hero or list(encounter) == list(at[:-2]) or not (encounter or has_namesake):
             for key in ("hazard", *DECLARED):

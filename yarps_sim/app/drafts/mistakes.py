@@ -83,14 +83,15 @@ def examine(draft: Draft) -> tuple[dict[KeyPath, Sheet], list[Mistake]]:
         scenario = draft.scenario()
         if not gap:
             _ = scenario.schedule
-        read = {tuple(map(fold, path)): group.sheet for path, group in scenario.groups()}
+        read = {tuple(map(fold, path)): group.sheet for path, group in scenario.groups(on_every_route=True)}
+        read |= {tuple(map(fold, path)): hero.sheet for one in scenario.every_encounter for path, hero in one.gained()}
         paths = {at: tuple(map(fold, tables.names_along(draft.table, at))) for at, _, _ in everyone}
         sheets = {at: read[path] for at, path in paths.items() if path in read}
         return sheets, [gap] if gap else []
     except InputError as error:
-        mistakes = [_located(draft, error)]
+        mistakes = [_located(draft, one) for one in (error, *error.others)]
     if gap and (mistakes[0].at, mistakes[0].key) == (gap.at, gap.key):
-        mistakes = [gap]
+        mistakes[0] = gap
     if not mistakes[0].at and mistakes[0].is_under("rules", "traits"):
         return {}, mistakes  # nobody can be read without the rules
     sheets = {}
@@ -98,6 +99,6 @@ def examine(draft: Draft) -> tuple[dict[KeyPath, Sheet], list[Mistake]]:
         try:
             sheets[at] = draft.sheet(tables.as_a_guest(entry) if tables.is_guest(draft.table, at) else entry)
         except InputError as error:
-            if at != mistakes[0].at:
+            if all(at != mistake.at for mistake in mistakes):
                 mistakes.append(Mistake(at, tuple(map(fold, error.path)), _cause_and_hint(error), _allowed(error)))
     return sheets, mistakes

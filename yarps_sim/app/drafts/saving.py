@@ -28,19 +28,6 @@ def is_same(first: Table, second: Table) -> bool:
     return first == second and order(first) == order(second)
 
 
-def _difference(base: Table, wanted: Table, written: Any) -> Table:
-    """What to lay over `base`, with whatever was `written` already. A key that must go cannot be expressed."""
-    changes = {}
-    for key, value in wanted.items():
-        under, before = get(base, key), tables.look(written, [key])
-        if isinstance(under, dict) and isinstance(value, dict):
-            if (inner := _difference(under, value, before)) or before is not None:
-                changes[key] = inner
-        elif under != value or before is not None:
-            changes[key] = value
-    return changes
-
-
 def _over_row(name: str, entry: Table, before: Any, rows: Table) -> Table:
     """The entry as a file with these rosters must give it."""
     kind = tables.look(before, ["from"])
@@ -48,7 +35,7 @@ def _over_row(name: str, entry: Table, before: Any, rows: Table) -> Table:
         return entry
     if before is not None and over_row(row, tables.put(before, ["from"], None)) == entry:
         return dict(before)
-    changes = _difference(row, entry, before)
+    changes = tables.difference(row, entry, before)
     if over_row(row, changes) != entry:
         return {"from": SCRATCH, **entry}
     return {"from": kind, **changes} if kind else changes
@@ -62,7 +49,7 @@ def _keys_to_write(draft: Draft, before: Table, included: Table, rows: Table, ot
         table = tables.put(table, at, _over_row(name, entry, written, rows))
     if any(get(entry, "from") == SCRATCH for _, _, entry in tables.combatants(table)):
         other_files = tables.put(other_files, ["bestiary", SCRATCH], {})
-    return _difference(included, table, before) | other_files
+    return tables.difference(included, table, before) | other_files
 
 
 def _patch(document: MutableMapping[str, Any], before: Table, after: Table) -> None:

@@ -2,14 +2,19 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import reduce
 from itertools import count
 from typing import Any
 
+from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, find, fold, get
 from yarps_sim.games.forms.controls import KeyPath
+from yarps_sim.games.traits.condition_words import of_encounter
 from yarps_sim.scenarios.encounter_keys import FIGHT_KEYS
 
 TablePath = Sequence[str | int]
+SIDES = ("party", "gains", "foes")  # the keys that hold combatants
+EVERYONE = "*"  # in place of a hero's name
 
 
 def spelled(table: Table, part: str | int) -> str:
@@ -52,6 +57,19 @@ def pruned(table: Table, path: TablePath) -> Table:
     return table
 
 
+def difference(base: Table, wanted: Table, written: Any = None) -> Table:
+    """What to lay over `base`, with whatever was `written` already. A key that must go cannot be expressed."""
+    changes = {}
+    for key, value in wanted.items():
+        under, before = get(base, key), look(written, [key])
+        if isinstance(under, dict) and isinstance(value, dict):
+            if (inner := difference(under, value, before)) or before is not None:
+                changes[key] = inner
+        elif under != value or before is not None:
+            changes[key] = value
+    return changes
+
+
 def names_along(table: Table, path: TablePath) -> tuple[str, ...]:
     """The path with names in place of positions."""
     return tuple(spelled(look(table, path[:depth]) or {}, part) for depth, part in enumerate(path))
@@ -64,12 +82,35 @@ def encounters(table: Table) -> list[KeyPath]:
     return [("encounters", number) for number in range(len(table["encounters"]))]
 
 
+def route_of(encounter: Table) -> str:
+    return route if isinstance(route := look(encounter, ["route"]), str) else ""
+
+
+def routes(table: Table) -> list[str]:
+    named = (route_of(look(table, at)) for at in encounters(table) if at)
+    return list({fold(route): route for route in named if route}.values())
+
+
+def earlier(table: Table, at: TablePath) -> list[KeyPath]:
+    """The encounters that can come before this one: all but those of another route."""
+    route = fold(route_of(look(table, at)))
+    before = encounters(table)[: int(at[1])] if at else []
+    return [other for other in before if not route or fold(route_of(look(table, other))) in ("", route)]
+
+
+def earlier_outcomes(table: Table, at: TablePath) -> list[str]:
+    """The conditions on earlier encounters that are offered for this one, the latest encounter's first."""
+    offered = []
+    for other in reversed(earlier(table, at)):
+        facts = ["lost", "won", "played"] + ([] if look(table, [*other, "hazard"]) else ["foes_fled", "party_fled"])
+        offered += [of_encounter(name_at(table, other), fact) for fact in facts]
+        offered.append(f"not {of_encounter(name_at(table, other), 'played')}")
+    return offered
+
+
 def sides(table: Table) -> list[KeyPath]:
-    """The path to the party, and to each encounter's foes and its own changes to the party."""
-    return [
-        ("party",),
-        *((*at, side) for at in encounters(table) for side in ("party", "foes") if at or side == "foes"),
-    ]
+    """The path to the party, and to each encounter's foes, its own changes to the party, and the heroes' gains."""
+    return [("party",), *((*at, side) for at in encounters(table) for side in SIDES if at or side == "foes")]
 
 
 def combatants(table: Table) -> Iterator[tuple[KeyPath, str, Table]]:
@@ -80,12 +121,21 @@ def combatants(table: Table) -> Iterator[tuple[KeyPath, str, Table]]:
 
 
 def is_combatant(at: TablePath) -> bool:
-    return len(at) > 1 and at[-2] in ("party", "foes")
+    return len(at) > 1 and at[-2] in SIDES and len(at) % 2 == 0
 
 
 def is_changed_hero(table: Table, at: TablePath) -> bool:
-    """Whether it is what one encounter changes of a hero, and so no whole entry. Any other name there is a guest."""
-    return len(at) > 2 and at[-2] == "party" and bool(find(name_at(table, at), table.get("party", {})))
+    """Whether it is a hero's gains or what one encounter changes of him, and so no whole entry."""
+    if len(at) <= 2 or at[-2] == "foes":
+        return False
+    return at[-2] == "gains" or bool(find(name_at(table, at), [EVERYONE, *table.get("party", {})]))
+
+
+def before_gains(table: Table, at: TablePath) -> Table:
+    """The hero to whom these gains come, with all his earlier ones."""
+    name = name_at(table, at)
+    gains = (look(table, [*other, "gains", one]) or {} for other in earlier(table, at[:2]) for one in (EVERYONE, name))
+    return reduce(merge, gains, look(table, ["party", name]) or {})
 
 
 def is_guest(table: Table, at: TablePath) -> bool:

@@ -65,6 +65,8 @@ class FilledControl:
         if not is_blank and not any(fold(as_typed(value)) == now for value, _ in choices):
             choices.append((self.value, self.text or "Could not be read"))
         options = [(json.dumps(value), label, fold(as_typed(value)) == now) for value, label in choices]
+        if choices[:1] == [(self.control.default, self.control.blank)]:
+            return options  # the first says the blank outright
         if self.control.blank or self.value is None:
             # One that says the same as the blank, such as the usual die, would be offered twice.
             options = [option for option in options if option[1] != self.control.blank or option[2]]

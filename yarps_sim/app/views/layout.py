@@ -12,8 +12,9 @@ from yarps_sim.app.drafts.mistakes import Mistake, examine
 from yarps_sim.app.drafts.shelves import Shelves
 from yarps_sim.app.drafts.tables import look, put
 from yarps_sim.app.hosts.folder import Folder
-from yarps_sim.app.views import objectives, scenario_forms
+from yarps_sim.app.views import branches, objectives, scenario_forms
 from yarps_sim.app.views.fields import Form, as_typed, element_id
+from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, find, fold, get
 from yarps_sim.games.api.game import all_games
 from yarps_sim.games.api.sheet import Sheet, in_gms_words
@@ -34,6 +35,10 @@ class CombatantRow:
     sheet: Sheet | None
     mistake: Mistake | None
     is_changed_hero: bool
+
+    @property
+    def label(self) -> str:
+        return "Everyone" if self.is_changed_hero and self.name == tables.EVERYONE else self.name
 
     @property
     def count(self) -> str:
@@ -93,28 +98,35 @@ class PageLayout:
         return f"the {'guests' if is_for_guests else side[-1]}{where}"
 
     def summary(self, who: CombatantRow) -> tuple[str, list[tuple[str, str]]]:
-        """A line on the combatant, and any pools to show in a row under it."""
+        """A line on the combatant, and any defences to show in a row under it."""
         assert who.sheet
         target = [f"goes for {who.sheet.target}"] if who.sheet.target else []
-        summary, pools = self.draft.game.forms.with_pools_apart(in_gms_words(who.sheet.summary, who.sheet))
+        summary, defences = self.draft.game.forms.with_defences_apart(in_gms_words(who.sheet.summary, who.sheet))
         summary = re.sub(r"; an npc(, who)?", lambda found: ";" if found[1] else "", summary)  # a tag says so
-        return capitalised("; ".join([summary, *target, *who.sheet.notes])).replace("hit_points", "hit points"), pools
+        return capitalised("; ".join([summary, *target, *who.sheet.notes])).replace(
+            "hit_points", "hit points"
+        ), defences
 
     def figures(self, sheet: Sheet) -> list[tuple[str, Any]]:
         return self.draft.game.forms.figures(sheet.figures, sheet.points)
 
     def form_of(self, who: CombatantRow) -> Form:
         forms, around = self.draft.game.forms, self.draft.surroundings(who.at)
-        entry = forms.spread(who.entry, around)
+        is_a_gain = who.at[-2] == "gains"
+        entry = forms.spread(
+            merge(tables.before_gains(self.draft.table, who.at) if is_a_gain else {}, who.entry), around
+        )
         if tables.is_guest(self.draft.table, who.at):
             entry = tables.as_a_guest(entry)
         sections = forms.combatant(entry, who.sheet.figures if who.sheet else {}, around)
-        if who.is_changed_hero:
+        if is_a_gain:
+            sections = [one for one in scenario_forms.gains_form(sections) if isinstance(one, Fieldset)]
+        elif who.is_changed_hero:
             sections = scenario_forms.changed_hero_form(self.draft, sections)
         covered = {"count", "assumed", *(fold(str(control.key[0])) for control in controls(sections))}
         others = [
             Control((key,), f"Take out {words(key).lower()}", "button", hint=as_typed(value))
-            for key, value in entry.items()
+            for key, value in who.entry.items()
             if fold(key) not in covered
         ]
         if others:
@@ -144,11 +156,14 @@ class PageLayout:
                     ),
                     "rest": Form(at, scenario_forms.rest_form(self.draft), encounter, of_rest) if has_rest else None,
                     "party": self.side((*at, "party")) if at else [],
+                    "gains": self.side((*at, "gains")) if at else [],
+                    "tags": list(branches.tags(self.draft, at)) if at else [],
+                    "is_a_branch": bool(tables.route_of(encounter) or get(encounter, "only_if")),
                     "rules": [
                         words(name) if value else f"No {words(name).lower()}"
                         for name, value in (table_at(encounter, "rules") if at else {}).items()
                     ],
-                    "rest_words": as_typed(get(encounter, "rest")).replace("_", " "),
+                    "rest_words": as_typed(get(encounter, "rest")).replace("_", " ").replace(" yes", " return"),
                 }
             )
         return found
@@ -215,6 +230,8 @@ class PageLayout:
         where = [] if mistake.is_gap else [*names, wrong.wrong_label if wrong else ""]
         text = wrong.told if wrong else mistake.text + mistake.allowed
         way["focus"] = wrong.first_wrong if wrong else element_id(mistake.at, "name")
+        if more := [one for one in self.mistakes[1:] if not one.is_gap]:
+            text += f" There {'is 1 more mistake' if len(more) == 1 else f'are {len(more)} more mistakes'}."
         return {"text": text, "where": ", ".join(filter(None, where)), "is_gap": mistake.is_gap, "way": way}
 
     def _how_many(self, side: KeyPath, creature: bestiary.BestiaryRow) -> str:
@@ -250,7 +267,23 @@ class PageLayout:
         return [who.name for who in self.side(("party",)) if who.count != "0"]
 
     def unchanged_heroes(self, side: KeyPath) -> list[tuple[str, str]]:
-        return [(name, name) for name in self.heroes if look(self.draft.table, [*side, name]) is None]
+        offered = [*((name, name) for name in self.heroes), (tables.EVERYONE, "Everyone")]
+        return [(name, label) for name, label in offered if look(self.draft.table, [*side, name]) is None]
+
+    def changes_in_words(self, who: CombatantRow) -> str:
+        return capitalised(as_typed(who.entry).replace("_", " ")) or "Nothing yet."
+
+    @property
+    def party_to_rate(self) -> Table | None:
+        """All that the bestiary's ratings depend on, while that shows foes and the party can be played."""
+        is_open = (
+            self.tab == "build" and (self.view.get("picker") or [""])[-1] == "foes" and not self.view.get("pasting")
+        )
+        if not (
+            is_open and self.heroes and all(mistake.is_under("foes") and mistake.is_gap for mistake in self.mistakes)
+        ):
+            return None
+        return {key: value for key, value in self.draft.table.items() if key in ("system", "rules", "traits", "party")}
 
     @property
     def at_risk(self) -> list[str]:

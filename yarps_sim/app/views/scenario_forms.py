@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from yarps_sim.app.drafts import tables
 from yarps_sim.app.drafts.draft import MOST_RUNS, Draft
 from yarps_sim.app.drafts.mistakes import Mistake
 from yarps_sim.app.drafts.tables import look
-from yarps_sim.app.views import objectives
+from yarps_sim.app.views import branches, objectives
 from yarps_sim.app.views.fields import as_typed
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import find, fold, get
@@ -16,6 +17,7 @@ from yarps_sim.games.forms.controls import Control, Controls, Fieldset, KeyPath,
 from yarps_sim.games.forms.traits import as_given, setting_controls, spread_setting
 from yarps_sim.sampling.work import SEED
 from yarps_sim.scenarios.encounter_keys import DECLARED, EncounterKey
+from yarps_sim.scenarios.gains import NOT_GAINED
 from yarps_sim.scenarios.ruleset import ruleset
 
 THE_BEST = ("best", "The best at it")
@@ -61,6 +63,7 @@ def _circumstances(draft: Draft, at: KeyPath, keys: dict[str, EncounterKey]) -> 
             elif name == "doorway":
                 control, *others = objectives.doorway_controls(draft, at, control)
             control = _with_default(draft, at, control, key.inherited)
+            control = branches.branching_control(draft, at, control)
             yield _test(draft, at, name, control) if key.is_test else control
             yield from others
 
@@ -68,21 +71,31 @@ def _circumstances(draft: Draft, at: KeyPath, keys: dict[str, EncounterKey]) -> 
 def day_form(draft: Draft) -> Controls:
     inherited = {name: key for name, key in DECLARED.items() if key.inherited}
     about = "These hold in each encounter that does not say otherwise."
-    return [Fieldset("The whole day", list(_circumstances(draft, (), inherited)), folded=True, about=about)]
+    routes = [(route, route) for route in tables.routes(draft.table)]
+    route = Control(
+        ("chosen_route",), "The party takes the route", "choice", routes[1:], routes[0][1] if routes else "None"
+    )
+    whole_day = Fieldset("The whole day", list(_circumstances(draft, (), inherited)), folded=True, about=about)
+    return [replace(route, is_wide=True), whole_day] if routes or look(draft.table, route.key) else [whole_day]
 
 
 def encounter_form(draft: Draft, at: KeyPath) -> Controls:
     is_hazard = look(draft.table, [*at, "hazard"]) is not None
     keys = {name: key for name, key in DECLARED.items() if key.for_hazards or not is_hazard}
-    circumstances = Fieldset("Circumstances", list(_circumstances(draft, at, keys)), folded=True)
+    of_a_day = {name: keys.pop(name) for name, key in DECLARED.items() if key.in_a_day}
+    folded: Controls = [Fieldset("Circumstances", list(_circumstances(draft, at, keys)), folded=True)]
+    if at:
+        folded.append(Fieldset("Branches", list(_circumstances(draft, at, of_a_day)), folded=True))
     if not is_hazard:
-        return [circumstances]
+        return folded
     harmed = [("him", "Who failed"), ("all", "Everyone")]
     return [
         *_check(draft, "hazard", [("each", "Everyone"), THE_BEST]),
-        Control(("hazard", "damage"), draft.game.forms.hazard_damage),
+        Control(("hazard", "tries"), "Tries for each", blank="1"),
+        Control(("hazard", "needs"), "Passes needed", blank="None"),
+        Control(("hazard", "damage"), draft.game.forms.hazard_damage, blank="None"),
         Control(("hazard", "harms"), "A failure hurts", "choice", harmed, "Who failed"),
-        circumstances,
+        *folded,
     ]
 
 
@@ -103,6 +116,16 @@ def changed_hero_form(draft: Draft, sections: Sequence[Fieldset]) -> list[Fields
     present = Control(("count",), "Takes part", "choice", [(0, "No")], "Yes")
     kept = _changeable(sections, [*draft.game.entry.CHANGEABLE, *draft.game.tactics])
     return [Fieldset("", [present]), *(section for section in kept if isinstance(section, Fieldset))]
+
+
+def gains_form(items: Sequence[Control | Fieldset]) -> Iterator[Control | Fieldset]:
+    """The part of a hero's form that a gain can change. A menu's blank is said outright, to undo what he had."""
+    for item in items:
+        if isinstance(item, Fieldset):
+            if inner := list(gains_form(item.items)):
+                yield replace(item, items=inner)
+        elif item.key[0] not in NOT_GAINED:
+            yield item if item.default is None else replace(item, choices=[(item.default, item.blank), *item.choices])
 
 
 def _under(key: str, control: Control) -> Control:

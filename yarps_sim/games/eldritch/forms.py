@@ -148,6 +148,9 @@ class EldritchForms(Forms):
         ]
         magic: Controls = [_spell(number, spells, around) for number in range(len(spells))]
         magic.append(Control(("spells", len(spells)), "Add a spell", "button", gives={"effect": "harm"}))
+        hint = "Their names, the first choice first. The others are not cast in a fight"
+        order = Control(("spell_order",), "Casts only", "list", blank="All, in the order above", hint=hint)
+        magic += [order] if spells or find("spell_order", entry) else []
         about_magic = "In order of preference. A caster needs Arcanum. A power source under it adds its dice."
         rare += [
             *(derived(pool) for pool in FORMULAS),
@@ -179,7 +182,7 @@ class EldritchForms(Forms):
         shown += [(words(pool), figures.get(pool)) for pool in ("active", *FORMULAS)]
         return [(label, value) for label, value in [*shown, ("Points", points)] if value]
 
-    def with_pools_apart(self, summary: str) -> tuple[str, list[tuple[str, str]]]:
+    def with_defences_apart(self, summary: str) -> tuple[str, list[tuple[str, str]]]:
         if not (found := re.search(r"(?:^|(?<=; ))pools (\d+/\d+/\d+/\d+); ", summary)):
             return summary, []
         return summary.replace(found[0], "", 1), list(zip(map(words, POOLS), found[1].split("/"), strict=True))
@@ -208,6 +211,8 @@ class EldritchForms(Forms):
             except InputError:
                 return value if isinstance(value, list) else [value]
             return {LINK.join(path): f"D{sides}" for path, sides in dice.items()}
+        if key == "spell_order" and value == []:
+            return False  # which a field can show
         if key == "spells" and isinstance(value, str):
             return [{"effect": effect.strip()} for effect in value.replace(";", ",").split(",")]
         return super().spread_key(key, value, around)

@@ -21,6 +21,7 @@ from yarps_sim.games.forms.controls import (
 )
 from yarps_sim.games.forms.traits import gather_traits, spread_traits, trait_items, with_traits
 from yarps_sim.games.traits.condition_words import condition_in_words, is_down
+from yarps_sim.stats.phrases import capitalised
 
 LATER: tuple[MenuItem, ...] = (("round >= 2", "From round 2"), ("round >= 3", "From round 3"))
 WHEN: tuple[MenuItem, ...] = (
@@ -51,6 +52,13 @@ def conditions(offered: Sequence[MenuItem], written: Any) -> list[MenuItem]:
     if not isinstance(written, str) or find(written, (condition for condition, _ in offered)):
         return list(offered)
     return [*offered, (written, f"When {condition_in_words(written)}")]
+
+
+def only_if_menu(label: str, offered: Sequence[str], written: Any) -> Control:
+    """A menu of conditions on earlier encounters. One that a file gives is among them."""
+    each = dict.fromkeys([*offered, *([written] if isinstance(written, str) and not find(written, offered) else [])])
+    choices = [(condition, capitalised(condition_in_words(condition))) for condition in each]
+    return Control(("only_if",), label, "choice", choices, "Always", is_wide=True)
 
 
 class Forms:
@@ -85,7 +93,7 @@ class Forms:
             Fieldset("Notes", notes, folded=True),
             *(section for section in of_game if section.is_rare),
         ]
-        covered = {"count", "traits", "npc", *(control.key[0] for control in controls(sections))}
+        covered = {"count", "traits", "npc", "only_if", "plans", *(control.key[0] for control in controls(sections))}
         others = [
             Control((key,), words(key), "switch" if isinstance(field.default, bool) else "amount")
             for key, field in self.fields.items()
@@ -136,16 +144,23 @@ class Forms:
         flees = [(is_down(name), f"When {name} is down") for name in around.allies]
         flees += [("me.allies == 1", "When left alone"), *self.flees_when(), *LATER]
         arrivals = [("D4+1", "Rolled"), *((is_down(name), f"After {name} is down") for name in around.allies)]
+        of_the_day = only_if_menu("There only if", around.earlier, get(entry, "only_if"))
+        plans = Control(
+            ("plans",), "Plans", "choice", [(False, "No, plays as written")], "With the party", default=True
+        )
         return [
             Control(("line",), "Line", "choice", named(["back"]), "Front", default="front"),
             Control(("arrives",), "Arrives in round", choices=arrivals, blank="1", hint=_ABOUT_ARRIVING),
             Control(("target", 0), "Goes for", "choice", targets, "Not decided"),
             *(Control(("target", number), "Failing that", "choice", targets, "Not decided") for number in later),
+            Control(("kill_order",), "Kill order", "list", blank="By menace", hint="Names, if no target is decided"),
+            *([plans] if around.role != "foes" else []),
             Control(("guards",), "Guards", "choice", [(name, name) for name in around.allies], "Nobody", default=False),
             Control(("flees",), "Flees", "choice", conditions(flees, get(entry, "flees")), "Never", default=False),
             Control(("flies",), "Flies", "switch"),
             Control(("conjured",), "Absent until conjured", "switch"),
             *NPC.get(around.role, ()),
+            *([of_the_day] if of_the_day.choices else []),
         ]
 
     def flees_when(self) -> list[MenuItem]:
@@ -156,8 +171,8 @@ class Forms:
         """What is shown above his form as it is filled in."""
         return [(words(name), value) for name, value in figures.items() if isinstance(value, int | str)]
 
-    def with_pools_apart(self, summary: str) -> tuple[str, list[tuple[str, str]]]:
-        """A sheet's summary without its shorthand for pools, and each of those with its label."""
+    def with_defences_apart(self, summary: str) -> tuple[str, list[tuple[str, str]]]:
+        """A sheet's summary without its shorthand for defences, and each of those with its label."""
         return summary, []
 
     def follow_up(self, entry: Table, key: str, around: FormContext) -> tuple[Table, str] | None:

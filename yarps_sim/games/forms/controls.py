@@ -53,6 +53,7 @@ class FormContext:
     allies: Sequence[str] = ()
     enemies: Sequence[str] = ()
     role: str = "party"  # or "guest" or "foes"
+    earlier: Sequence[str] = ()  # conditions on how the day has gone so far
 
 
 def words(key: object) -> str:

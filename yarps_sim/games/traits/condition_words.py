@@ -7,7 +7,7 @@ from keyword import iskeyword
 
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import fold
-from yarps_sim.combat.past import PASSES, ROUNDS, recall_in
+from yarps_sim.combat.past import PASSES, ROUNDS, recall_in, recalls
 from yarps_sim.combat.scripts.checking import RESERVED
 from yarps_sim.combat.scripts.parsing import read_condition
 from yarps_sim.stats.phrases import counted
@@ -56,6 +56,11 @@ def gets_away(name: str, is_group: bool) -> str:
     return f"{who}.beaten and not {who}.down" if is_group else f"{who}.fled"
 
 
+def of_encounter(name: str, fact: str) -> str:
+    """The condition that reads this of an earlier encounter."""
+    return f"encounter({json.dumps(name, ensure_ascii=False)}).{fact}"
+
+
 def name_in(node: ast.expr) -> str | None:
     """The combatant that it names, if it is a name."""
     match node:
@@ -66,19 +71,23 @@ def name_in(node: ast.expr) -> str | None:
     return None
 
 
-def with_new_name(written: str, old: str, new: str) -> str:
-    """The condition after a combatant has been renamed."""
+def with_new_name(written: str, old: str, new: str, of_an_encounter: bool = False) -> str:
+    """The condition after a combatant, or else an encounter, has been renamed."""
     try:
         script = read_condition(written)
     except InputError:
         return written
-    owners = [node.value for node in script.nodes if isinstance(node, ast.Attribute)]
-    mentions = [owner for owner in owners if fold(name_in(owner) or "") == fold(old)]
+    if of_an_encounter:
+        mentions = [one.node.value for one in recalls(script) if fold(one.name) == fold(old)]
+        replacement = of_encounter(new, "").removesuffix(".")
+    else:
+        owners = [node.value for node in script.nodes if isinstance(node, ast.Attribute)]
+        mentions, replacement = [owner for owner in owners if fold(name_in(owner) or "") == fold(old)], _as_written(new)
     if not mentions:
         return written
     text = script.text.encode()  # a node's place counts bytes
     for owner in sorted(mentions, key=lambda owner: -owner.col_offset):
-        text = text[: owner.col_offset] + _as_written(new).encode() + text[owner.end_col_offset :]
+        text = text[: owner.col_offset] + replacement.encode() + text[owner.end_col_offset :]
     return text.decode()
 
 

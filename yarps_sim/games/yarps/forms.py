@@ -123,6 +123,9 @@ class YarpsForms(Forms):
             f"The higher wins, a tie goes to the {value.ties}, and a lead of {value.critical} kills."
         )
 
+    def rest(self) -> list[Control]:
+        return [*super().rest(), Control(("badly_hurt",), "Long enough for the badly hurt to return", "switch")]
+
     def flees_when(self) -> list[MenuItem]:
         return [("me.hits >= 1", "Once hit")]
 
