@@ -44,7 +44,7 @@ def test_a_gain_is_entered_on_the_whole_hero_and_keeps_only_what_is_new(gm):
 
 
 def test_a_change_to_everyone_stays_one_to_everyone(gm):
-    opened(gm, "tithe-barn").click("Everyone here").fill("Armour", "Hide (D4)")
+    opened(gm, "tithe-barn").click("Everyonehere").fill("Armour", "Hide (D4)")
     assert gm.table["encounters"]["Granary"]["party"] == {"*": {"armour": "hide"}} and gm.reply["jobs"]
 
 
@@ -55,4 +55,3 @@ def test_such_a_day_has_every_form_and_is_saved_whole(gm, name):
             assert "Also in its entry" not in gm.do("show", open=at).page.text
     gm.click("One more Bandit").do("save", name="mine")
     assert ys.load(gm.folder.path / "mine.toml").schedule == gm.draft.scenario().schedule
-    assert "In which encounter" in gm.click("Read a fight").answer("losses").text

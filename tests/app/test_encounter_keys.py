@@ -88,7 +88,7 @@ def test_a_ritual_is_built_by_clicking_and_keeps_its_words(gm):
     gm.fill("The party loses when", "Round 4 ends").fill("Unless by then", "Ogre is down")
     gm.fill("Words for how it loses", "the horn is blown").click("Ogre").fill("Name", "Old Chief")
     assert gm.table["loses"] == {"when": 'round >= 4 and not who("Old Chief").down', "say": "the horn is blown"}
-    assert "because the horn is blown" in gm.answer("verdict").text + gm.answer("why").text
+    assert "because the horn is blown" in gm.click("Read a fight").answer("losses").text and gm.click("Build")
     assert gm.fill("The party loses when", "Round 6 ends").table["loses"]["when"].startswith("round >= 6 and not")
     assert (
         gm.fill("Words for how it loses", "").fill("Unless by then", "Every foe is beaten").table["loses"]

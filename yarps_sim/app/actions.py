@@ -110,6 +110,10 @@ class Visit:
         self.view["want"] = (so_far if isinstance(so_far, dict) else FIRST_HERO_GOAL) | {part: value}
 
     @action
+    def let_the_party_plan(self, value: bool) -> None:
+        self.draft = edits.set_value(self.draft, (), ["rules", "party_plans"], None if value else False)
+
+    @action
     def search(self, value: str) -> None:
         self.view["search"] = value[:100]
 

@@ -179,9 +179,9 @@ def test_a_change_that_cuts_both_ways_says_the_worse_half_first(gm):
 
 
 def test_a_goal_for_a_hero_gets_the_changes_of_the_command_beside_the_verdicts_figures(gm):
-    with_few_runs(gm, "abbey").click("Balance").fill("Hero", "Odo").fill("Risk", "goes down").fill(LIMIT, "33")
+    with_few_runs(gm, "abbey").click("Balance").fill("Hero", "Odo").fill("Risk", "goes down").fill(LIMIT, "11")
     shown, verdict = gm.answer("adjust"), ys.fight("abbey", runs=500, seed=7)
-    found = ys.adjust("abbey", "Odo.down<=33%", runs=500, seed=7).suggestions
+    found = ys.adjust("abbey", "Odo.down<=11%", runs=500, seed=7).suggestions
     assert found and [one["words"] for one in offers(shown)] == [one.words for one in found]
     assert f"As it stands: {verdict.danger.title()} Odo goes down {rounded(verdict.measure('Odo.down'))}." in shown.text
     assert "That already holds" in gm.fill("Hero", "Wen").answer("adjust").text
@@ -220,3 +220,26 @@ def test_the_bestiary_gets_the_ratings_of_the_command_which_outlast_a_new_foe(gm
     )
     assert shown == ronin and "100 overwhelming" in slots["ratings"]
     assert gm.click("Add Ronin (bundled)") and job() == first
+
+
+def test_the_plan_is_under_the_verdict_and_on_the_card_and_can_be_switched_off(gm):
+    ritual = gm.fill("The party loses when", "Round 4 ends").fill("Unless by then", "Ogre is down").draft.scenario()
+    planned, usual = (ys.fight(ritual, runs=500, set={"rules.party_plans": one}) for one in (True, False))
+    words = planned.scenario.plan.words
+    assert "Ogre" in words and f"The plan: {words}" in gm.answer("verdict").text
+    missed = next(one.text for one in gm.answer("what-if").all if one["class"] == "missed")
+    assert "If the players miss the plan" in missed and f"Defeats {rounded(usual.defeat)}" in missed
+    assert words in gm.click("Card").answer("card").all[-1]["srcdoc"]
+    shown = gm.fill("The heroes find their own plan", False).answer("verdict").text
+    assert words not in shown and usual.danger_reason in shown and "party plans off" in gm.answer("change").text
+    gm.fill("The heroes find their own plan", True).click("Build")
+    for hero in list(gm.table["party"]):
+        gm.click(hero).fill("Plans", "No, plays as written")
+    assert usual.danger_reason in gm.answer("verdict").text
+
+
+def test_a_first_look_keeps_the_plan_from_before_the_change(gm, monkeypatch):
+    gm.fill("The party loses when", "Round 4 ends").fill("Unless by then", "Ogre is down").answer("verdict")
+    monkeypatch.setattr("yarps_sim.sampling.planning.planner._search_all", None)
+    shown = gm.click("One fewer Orc").answer("verdict", is_rough=True).text
+    assert "A first look" in shown and "The plan: The heroes go for the Ogre" in shown

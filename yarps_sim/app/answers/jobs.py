@@ -55,7 +55,7 @@ def jobs(layout: PageLayout) -> Iterator[Table]:
         yield from _rating(layout)
         return
     runs, is_quick = playing.runs_for(draft), playing.is_quick(draft)
-    yield job("verdict", min(playing.FIRST_LOOK, runs), is_quick)
+    yield job("verdict", min(playing.FIRST_LOOK, runs), is_quick) | {"before": view.get("before")}
     yield job("verdict", playing.SETTLED if runs > playing.SETTLED else None, is_quick)
     if layout.tab == "balance" and layout.want:
         yield job("adjust", want=layout.want)
@@ -81,7 +81,7 @@ def fill(draft: Draft, job: Table) -> dict[str, str]:
     """The HTML for each slot that the job fills."""
     with redirect_stderr(io.StringIO()):  # the page shows its own progress
         if job["slot"] == "verdict":
-            return verdict.verdict(draft, job["look"])
+            return verdict.verdict(draft, job["look"], job.get("before"))
         if job["slot"] == "ratings":
             return ratings.ratings(**job["details"])
         return {job["slot"]: ANSWERS[job["slot"]](draft, **job["details"])}

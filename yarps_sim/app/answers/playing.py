@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from yarps_sim.app.drafts.draft import Draft
+from yarps_sim.app.drafts.draft import Draft, checked
+from yarps_sim.base.names import Table
 from yarps_sim.combat.shape import Schedule
 from yarps_sim.questions.fight.question import FightWithWhatIfs
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.shared.playing import result_of
 from yarps_sim.sampling.counters import Counter, count_everything, count_results
-from yarps_sim.sampling.playing import play
+from yarps_sim.sampling.planning.planner import planned
+from yarps_sim.sampling.playing import load_planned, play
 from yarps_sim.sampling.race import Lap
 from yarps_sim.sampling.runners import Runner
 from yarps_sim.sampling.work import Work, usual_runs
@@ -53,9 +55,10 @@ def results(
     scenarios: Sequence[Scenario], seed: int, runs: int, may_solve: bool = False, counter: Counter = count_results
 ) -> list[FightResult]:
     """Play together those that are not remembered."""
-    keys = [(scenario.schedule, seed, runs, may_solve, counter) for scenario in scenarios]
-    new = {key: Runner[None](one) for key, one in zip(keys, scenarios, strict=True) if key not in _played}
     with Work(runs=None if may_solve else runs, seed=seed, workers=1) as work:
+        scenarios = planned(work, scenarios)
+        keys = [(scenario.schedule, seed, runs, may_solve, counter) for scenario in scenarios]
+        new = {key: Runner[None](one) for key, one in zip(keys, scenarios, strict=True) if key not in _played}
         play(work, [Lap([runner], seed) for runner in new.values()], runs, counter=counter)
     _played.update(new)  # only now, since an interruption leaves a runner half counted
     found = [result_of(replace(_played[key], fight=one)) for key, one in zip(keys, scenarios, strict=True)]
@@ -64,9 +67,15 @@ def results(
     return found
 
 
-def of_the_verdict(draft: Draft, look: int | None = None) -> FightResult:
-    """The fights of a `look`, or of the settled verdict. That is exact if quick, unless the GM has set a number."""
+def of_the_verdict(draft: Draft, look: int | None = None, before: Table | None = None) -> FightResult:
+    """The fights of a `look`, or of the settled verdict. That is exact if quick, unless the GM has set a number.
+
+    With the table from `before` the last change, the party keeps that one's plan, which saves finding another.
+    """
     scenario, (seed, asked) = draft.scenario(), draft.dice()
+    if before:
+        with Work(workers=1) as work:
+            scenario = scenario.following(load_planned(work, replace(draft, table=checked(before)).scenario()).plan)
     counter = count_results if scenario.is_series else count_everything  # a single fight's notes read its details
     return results([scenario], seed, look or runs_for(draft), not (look or asked), counter)[0]
 

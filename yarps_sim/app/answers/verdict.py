@@ -11,8 +11,9 @@ from yarps_sim.games.api.rules import LABELS
 from yarps_sim.questions.fight import view as fight_view
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.fight.story import story
+from yarps_sim.questions.fight.what_if import UNPLANNED
 from yarps_sim.questions.rules.question import changed_rules_in_words
-from yarps_sim.questions.shared.target_words import how_they_pick
+from yarps_sim.questions.shared.target_words import how_they_pick, plan_in_words
 from yarps_sim.results.document import Lines
 from yarps_sim.results.result import footer
 from yarps_sim.stats.estimates import Estimate
@@ -47,10 +48,10 @@ def _worn(part: FightResult) -> list[Table]:
     return life + spent
 
 
-def verdict(draft: Draft, look: int | None) -> dict[str, str]:
+def verdict(draft: Draft, look: int | None, before: Table | None = None) -> dict[str, str]:
     """The HTML of the verdict, and of each encounter of a day. A rough look leaves out the slow parts."""
     is_rough = bool(look)
-    result = playing.of_the_verdict(draft, look)
+    result = playing.of_the_verdict(draft, look, before)
     warnings = fight_view.warnings(result.scenario) if is_rough else fight_view.all_warnings(result)
     slots = {
         "verdict": render(
@@ -58,6 +59,7 @@ def verdict(draft: Draft, look: int | None) -> dict[str, str]:
             result=result,
             reason=fight_view.verdict(result),
             warnings=map(without_paths, warnings),
+            plan=plan_in_words(result.scenario),
             turns_on=map(without_paths, story(result)),
             is_rough=is_rough,
             dangers=DANGERS,
@@ -91,6 +93,7 @@ def verdict(draft: Draft, look: int | None) -> dict[str, str]:
 
 def what_if(draft: Draft) -> str:
     result = playing.with_what_ifs(draft)
-    labels = sorted({result.danger, *(row.result.danger for row in result.turns_on)}, key=LABELS.index)
+    missed, rows = ([row for row in result.turns_on if (row.name == UNPLANNED) == wanted] for wanted in (True, False))
+    labels = sorted({result.danger, *(row.result.danger for row in rows)}, key=LABELS.index)
     dangers = dict.fromkeys([labels[0], labels[-1]])
-    return render("what_if.html", rows=result.turns_on, tried=result.what_if, dangers=dangers)
+    return render("what_if.html", missed=missed, rows=rows, tried=result.what_if, dangers=dangers)

@@ -18,7 +18,7 @@ from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, find, fold, get
 from yarps_sim.games.api.game import all_games
 from yarps_sim.games.api.sheet import Sheet, in_gms_words
-from yarps_sim.games.forms.controls import Control, Fieldset, KeyPath, controls, table_at, words
+from yarps_sim.games.forms.controls import Control, Fieldset, KeyPath, controls, in_prose, table_at, words
 from yarps_sim.results.figures import DangerRows
 from yarps_sim.stats.phrases import capitalised, listed
 
@@ -103,9 +103,7 @@ class PageLayout:
         target = [f"goes for {who.sheet.target}"] if who.sheet.target else []
         summary, defences = self.draft.game.forms.with_defences_apart(in_gms_words(who.sheet.summary, who.sheet))
         summary = re.sub(r"; an npc(, who)?", lambda found: ";" if found[1] else "", summary)  # a tag says so
-        return capitalised("; ".join([summary, *target, *who.sheet.notes])).replace(
-            "hit_points", "hit points"
-        ), defences
+        return capitalised("; ".join([summary, *target, *map(in_prose, who.sheet.notes)])), defences
 
     def figures(self, sheet: Sheet) -> list[tuple[str, Any]]:
         return self.draft.game.forms.figures(sheet.figures, sheet.points)
@@ -174,6 +172,10 @@ class PageLayout:
         mistake = self.mistake_at(())
         mistake = mistake if mistake and self.is_day and not mistake.is_under(*WHOLE_SCENARIO) else None
         return Form((), scenario_forms.day_form(self.draft), objectives.spread(self.draft.table), mistake)
+
+    @property
+    def party_plans(self) -> bool:
+        return bool(self.draft.ruleset().rules.party_plans)
 
     @property
     def danger_rows(self) -> DangerRows:
