@@ -89,10 +89,10 @@ def act(message: Table, folder: Folder | None = None) -> Table:
     }
 
 
-def answer(state: str, job: Table) -> Table:
+def answer(state: str, job: Table, last_plan: str | None = None) -> Table:
     """The HTML for each slot that the job fills."""
     try:
-        return {"slots": answers.fill(Draft.from_json(state), job)}
+        return {"slots": answers.fill(Draft.from_json(state), job, last_plan)}
     except InputError as error:
         return {"slots": {job["slot"]: render("unanswered.html", text=in_plain_words(error))}}
 
@@ -111,5 +111,5 @@ def respond(message: str, folder: Folder | None = None) -> str:
     """What every carrier calls, with JSON in and JSON out. Without a folder, no file is read or written."""
     given = json.loads(message)
     if "job" in given:
-        return json.dumps(answer(given["state"], given["job"]))
+        return json.dumps(answer(given["state"], given["job"], given.get("last_plan")))
     return json.dumps(act(given, folder))

@@ -239,7 +239,16 @@ def test_the_plan_is_under_the_verdict_and_on_the_card_and_can_be_switched_off(g
 
 
 def test_a_first_look_keeps_the_plan_from_before_the_change(gm, monkeypatch):
-    gm.fill("The party loses when", "Round 4 ends").fill("Unless by then", "Ogre is down").answer("verdict")
+    gm.fill("The party loses when", "Round 4 ends").fill("Unless by then", "Ogre is down")
+    found = page.answer(gm.state, gm.reply["jobs"][1])["slots"]["plan-found"]
     monkeypatch.setattr("yarps_sim.sampling.planning.planner._search_all", None)
-    shown = gm.click("One fewer Orc").answer("verdict", is_rough=True).text
-    assert "A first look" in shown and "The plan: The heroes go for the Ogre" in shown
+    first, settled, *_ = gm.click("One fewer Orc").reply["jobs"]
+    shown = page.answer(gm.state, first, found)["slots"]["verdict"]
+    held = ys.fight(gm.draft.scenario(), set=json.loads(found)["changes"] | {"rules.party_plans": False}, runs=500)
+    assert "A first look" in shown and "The heroes go for the Ogre" in shown and held.danger_reason in shown
+    assert first["is_quick"] and not settled["is_quick"]
+
+
+def test_no_change_is_offered_that_is_shown_to_give_another_label(gm):
+    shown = gm.do("open_example", name="ambush").click("Balance").click("Moderate").answer("adjust")
+    assert offers(shown) and "Easy" not in shown.text

@@ -69,11 +69,13 @@ def adjustments(draft: Draft, want: str | Table) -> str:
     verdict = playing.of_the_verdict(draft)
     holds = verdict.danger == label if label else 100 * verdict.measure(measure).value <= most
     found = None if holds else adjust(draft.scenario(), goal, runs=runs, seed=seed, workers=1)
+    offered = [one for one in found.suggestions if one.status != BROKEN] if found else []
     return render(
         "adjust.html",
+        offered=offered,
         verdict=verdict,
         found=found,
-        why_none=list(_why_none(found, verdict, label)) if found and not found.suggestions else [],
+        why_none=list(_why_none(found, verdict, label)) if found and not offered else [],
         aim=f"makes it {label}" if label else f"brings that down to {most:g}%",
         measure=measure,
         event=event,

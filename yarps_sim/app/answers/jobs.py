@@ -55,7 +55,9 @@ def jobs(layout: PageLayout) -> Iterator[Table]:
         yield from _rating(layout)
         return
     runs, is_quick = playing.runs_for(draft), playing.is_quick(draft)
-    yield job("verdict", min(playing.FIRST_LOOK, runs), is_quick) | {"before": view.get("before")}
+    yield job("verdict", min(playing.FIRST_LOOK, runs), is_quick) | {"keeps_last_plan": bool(view.get("before"))}
+    if view.get("before") and playing.has_a_plan_to_find(draft):
+        is_quick = False  # the next keystroke should not wait for the search
     yield job("verdict", playing.SETTLED if runs > playing.SETTLED else None, is_quick)
     if layout.tab == "balance" and layout.want:
         yield job("adjust", want=layout.want)
@@ -77,11 +79,11 @@ def jobs(layout: PageLayout) -> Iterator[Table]:
     yield job("what-if")
 
 
-def fill(draft: Draft, job: Table) -> dict[str, str]:
+def fill(draft: Draft, job: Table, last_plan: str | None) -> dict[str, str]:
     """The HTML for each slot that the job fills."""
     with redirect_stderr(io.StringIO()):  # the page shows its own progress
         if job["slot"] == "verdict":
-            return verdict.verdict(draft, job["look"], job.get("before"))
+            return verdict.verdict(draft, job["look"], last_plan if job.get("keeps_last_plan") else None)
         if job["slot"] == "ratings":
             return ratings.ratings(**job["details"])
         return {job["slot"]: ANSWERS[job["slot"]](draft, **job["details"])}

@@ -1,9 +1,11 @@
 """How many fights the page plays, and its memory of those that it has played."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
-from yarps_sim.app.drafts.draft import Draft, checked
+from yarps_sim.app.drafts.draft import Draft
+from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table
 from yarps_sim.combat.shape import Schedule
 from yarps_sim.questions.fight.question import FightWithWhatIfs
@@ -11,11 +13,13 @@ from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.shared.playing import result_of
 from yarps_sim.sampling.counters import Counter, count_everything, count_results
 from yarps_sim.sampling.planning.planner import planned
-from yarps_sim.sampling.playing import load_planned, play
+from yarps_sim.sampling.playing import play
 from yarps_sim.sampling.race import Lap
 from yarps_sim.sampling.runners import Runner
 from yarps_sim.sampling.work import Work, usual_runs
 from yarps_sim.scenarios.groups import head_count
+from yarps_sim.scenarios.plans.choices import choices_of_the_plan
+from yarps_sim.scenarios.plans.plan import Plan
 from yarps_sim.scenarios.scenario import Scenario
 
 SETTLED = 10_000  # fights, which put any chance within a point
@@ -67,15 +71,20 @@ def results(
     return found
 
 
-def of_the_verdict(draft: Draft, look: int | None = None, before: Table | None = None) -> FightResult:
+def has_a_plan_to_find(draft: Draft) -> bool:
+    return bool(choices_of_the_plan(draft.scenario()))
+
+
+def of_the_verdict(draft: Draft, look: int | None = None, held: Table | None = None) -> FightResult:
     """The fights of a `look`, or of the settled verdict. That is exact if quick, unless the GM has set a number.
 
-    With the table from `before` the last change, the party keeps that one's plan, which saves finding another.
+    With the changes of a plan that is `held`, the party looks for no other.
     """
     scenario, (seed, asked) = draft.scenario(), draft.dice()
-    if before:
-        with Work(workers=1) as work:
-            scenario = scenario.following(load_planned(work, replace(draft, table=checked(before)).scenario()).plan)
+    if held is not None:
+        with suppress(InputError):  # it names someone who has gone
+            scenario = scenario.set(held)
+        scenario = scenario.following(Plan())
     counter = count_results if scenario.is_series else count_everything  # a single fight's notes read its details
     return results([scenario], seed, look or runs_for(draft), not (look or asked), counter)[0]
 

@@ -1,5 +1,6 @@
 """The verdict, and what it turns on."""
 
+import json
 import re
 from collections.abc import Iterator
 
@@ -48,18 +49,24 @@ def _worn(part: FightResult) -> list[Table]:
     return life + spent
 
 
-def verdict(draft: Draft, look: int | None, before: Table | None = None) -> dict[str, str]:
-    """The HTML of the verdict, and of each encounter of a day. A rough look leaves out the slow parts."""
+def verdict(draft: Draft, look: int | None, last_plan: str | None = None) -> dict[str, str]:
+    """The HTML of the verdict, and of each encounter of a day. A rough look leaves out the slow parts.
+
+    The slot `plan-found` is on no page. The browser sends it back as `last_plan`, which a first look then keeps.
+    """
+    held = json.loads(last_plan) if last_plan and playing.has_a_plan_to_find(draft) else {}
     is_rough = bool(look)
-    result = playing.of_the_verdict(draft, look, before)
+    result = playing.of_the_verdict(draft, look, held.get("changes"))
+    plan = held or {"words": plan_in_words(result.scenario), "changes": result.scenario.plan.changes}
     warnings = fight_view.warnings(result.scenario) if is_rough else fight_view.all_warnings(result)
     slots = {
+        "plan-found": json.dumps(plan),
         "verdict": render(
             "verdict.html",
             result=result,
             reason=fight_view.verdict(result),
             warnings=map(without_paths, warnings),
-            plan=plan_in_words(result.scenario),
+            plan=plan["words"],
             turns_on=map(without_paths, story(result)),
             is_rough=is_rough,
             dangers=DANGERS,

@@ -349,7 +349,7 @@ async function answer(job, lane, signal) {
   let slots = earlier.get(name);
   let hasFailed = false;
   try {
-    slots ??= (await ask(lane, { state: work.state, job }, signal)).slots;
+    slots ??= (await ask(lane, { state: work.state, job, last_plan: answers.get("plan-found")?.html }, signal)).slots;
   } catch (error) {
     if (signal?.aborted) return;
     const text = created("p", { className: "mistake" }, `This could not be worked out. ${error.message}`);
