@@ -10,16 +10,17 @@ from scalar.yarps import Yarps
 GAMES = {"eldritch": Eldritch, "yarps": Yarps}
 
 
-def play(scenario, seed, fights):
+def play(scenario, seed, fights, first=None):
     """A tally for each encounter, in the engine's keys; each day's (outcome, ending, rounds, down, dead);
-    and on how many days each of the party, conjured or not, was ever down or dead."""
+    and on how many days each of the party, conjured or not, was ever down or dead. `first` makes the first fight."""
     tallies, days, ever = [Counter() for _ in scenario.encounters], [], Counter()
     rolls = [Rolls(seed, fights, index) for index in range(len(tallies))]
     for number in fights:
         last, rounds, states, heroes, guests = None, 0, set(), set(), []
         before, ending, past = None, "objective_met", {}
         for encounter, own_rolls, tally in zip(scenario.encounters, rolls, tallies, strict=True):
-            fight = GAMES[scenario.game.name](encounter, own_rolls, number, tally, before, past)
+            make = first if first and not before else GAMES[scenario.game.name]
+            fight = make(encounter, own_rolls, number, tally, before, past)
             before = fight
             if fight.is_passed_over():
                 continue

@@ -3,6 +3,7 @@
 from yarps_sim.combat import past
 from yarps_sim.combat.checks import CHECKS_PASSED
 from yarps_sim.combat.ending import AVOIDED, FAILED, NOBODY_STANDS, OUTCOME
+from yarps_sim.combat.moment import COUNTED_IN
 from yarps_sim.combat.scene.events import FullScene
 from yarps_sim.combat.scripts.expressions import Expressions
 from yarps_sim.combat.scripts.parsing import Script
@@ -30,7 +31,7 @@ def leave_out_those_not_there(scene: FullScene) -> None:
         if cohort.conduct.only_if
     ]
     for group, cohort, is_there in tested:
-        with stage.when(negation(is_there)):
+        with stage.when(negation(is_there | stage.member(group.side, group.first)[COUNTED_IN])):
             for member in stage.members([group]):
                 with member.as_one_of([cohort]) as who:
                     who.set("away", ABSENT)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from yarps_sim.dice.expression import Dice
 
 ALREADY_DOWN, ALREADY_DEAD = "already down", "already dead"  # stats: so it was when the fight was taken up
-COUNTED_IN = "counted in"  # a stat: whatever his group's count rolls, he is one of it
+COUNTED_IN = "counted in"  # a stat: neither his group's rolled count nor its `only_if` is to leave him out
 LIFE_IS_KNOWN, FULL_LIFE_IS_KNOWN = "life is known", "full life is known"  # stats of one whose life is rolled
 IS_DUE = "is due"  # a stat: he comes once his rounds to wait are over, whatever his conduct says
 

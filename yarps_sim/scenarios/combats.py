@@ -39,11 +39,13 @@ from yarps_sim.games.api.occasion import CheckedAbility, Occasion
 from yarps_sim.games.traits.library import Library
 from yarps_sim.scenarios.encounters import Encounter, check_count, retreat_at
 from yarps_sim.scenarios.groups import GroupEntry, head_count
+from yarps_sim.scenarios.now.starting import is_still_rolled, places_in_play, resumed
+from yarps_sim.scenarios.now.state import Now
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.scenarios.targets import Aiming, Targeting, Targetings, quarry, targetings
 from yarps_sim.scenarios.ties import acting_order, in_the_doorway, precedence
 
-Pace = tuple[tuple[int, ...], int, range]  # a group's speed, its precedence, and its places
+Pace = tuple[tuple[int, ...], int, Sequence[int]]  # a group's speed, its precedence, and its places
 
 
 @lru_cache(maxsize=64)
@@ -68,12 +70,12 @@ def turn_orders(sides: tuple[tuple[Pace, ...], ...], ties: str, mirrored: bool) 
     return order(PARTY), order(FOES)
 
 
-def _ties_of_rolled_counts(shape: Shape, order: Order) -> tuple[range, ...]:
+def _ties_of_rolled_counts(shape: Shape, order: Order, now: Now | None) -> tuple[range, ...]:
     """The parts of the order in which the two sides are tied, and a rolled count decides how many are there."""
     found, start = [], 0
     for _, tied in groupby((shape.group_at[side][place] for side, place in order), lambda group: group.speed):
         groups = list(tied)
-        if len({group.side for group in groups}) > 1 and any(group.conduct.count_varies for group in groups):
+        if len({group.side for group in groups}) > 1 and any(is_still_rolled(group, now) for group in groups):
             found.append(range(start, start + len(groups)))
         start += len(groups)
     return tuple(found)
@@ -283,7 +285,7 @@ def compile_encounter(
     ranked = [precedence(encounter, side) for side in (PARTY, FOES)]
     paces = tuple(
         tuple(
-            (group.speed, ranked[side][group.name], group.places)
+            (group.speed, ranked[side][group.name], places_in_play(group, encounter.now))
             for group in listed[side]
             if not group.conduct.sits_out
         )
@@ -334,6 +336,7 @@ def compile_encounter(
     orders = turn_orders(paces, ties, tie_break == "strength")
     if not is_fight:
         orders = (orders[PARTY], orders[PARTY])
-    respread = _ties_of_rolled_counts(shape, orders[PARTY]) if ties == "spread" else ()
+    respread = _ties_of_rolled_counts(shape, orders[PARTY], encounter.now) if ties == "spread" else ()
     in_order = listed[PARTY][: taking_part[PARTY]], listed[FOES]
-    return Combat(shape, (of_party, of_foes), orders, rules.rules.max_rounds, in_order, respread, by_place)
+    plain = Combat(shape, (of_party, of_foes), orders, rules.rules.max_rounds, in_order, respread, by_place)
+    return resumed(plain, encounter.now, encounter.is_later) if encounter.now else plain

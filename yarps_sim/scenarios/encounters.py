@@ -28,6 +28,7 @@ from yarps_sim.scenarios.encounter_keys import (
 )
 from yarps_sim.scenarios.gains import HeroChange, read_gains, with_gains
 from yarps_sim.scenarios.groups import GroupEntry, head_count, read_side
+from yarps_sim.scenarios.now.state import Now
 from yarps_sim.scenarios.paths import Parts
 from yarps_sim.scenarios.rosters.bestiary import Bestiary, row_for
 from yarps_sim.scenarios.routes import lies_on
@@ -50,6 +51,8 @@ class Encounter:
     can_be_skipped: bool = False
     replaced: tuple[GroupEntry, ...] = ()  # the heroes whose place a build has taken
     own_keys: frozenset[str] = frozenset()  # in a series, those that it gives itself and does not take from the file
+    now: Now | None = None  # how things stand in it, if it is in progress
+    is_later: bool = False  # whether it is in progress, and earlier encounters are behind
     path: Parts = ()  # to its keys in the file
     hero_changes: tuple[HeroChange, ...] = ()  # the gains so far, and then its own changes
     before_gains: tuple[GroupEntry, ...] = ()  # the heroes who gain something here, as they were
@@ -72,6 +75,13 @@ class Encounter:
     def heroes(self) -> list[GroupEntry]:
         """The day's own party, as it is here. One who is left out comes twice, and last as he is elsewhere."""
         return [one for one in (*self.sides[PARTY], *self.sitting_out) if not one.sheet.conduct.guest]
+
+    def is_gone(self, side: int, name: str) -> bool:
+        """Whether that member, or all of that group, is out of this fight for good before it is played."""
+        return bool(self.now and self.now.is_gone(side, name))
+
+    def still_in(self, side: int) -> list[GroupEntry]:
+        return [group for group in self.present[side] if not self.is_gone(side, group.name)]
 
     @cached_property
     def present(self) -> list[list[GroupEntry]]:
@@ -160,6 +170,8 @@ class Encounter:
             self.lasted,
             self.renewed,
             self.own_keys,
+            self.now,
+            self.is_later,
             self.may_follow_a_defeat,
             self.remembered,
             self.past,
@@ -239,7 +251,7 @@ def _check_needs(hazard: HazardEntry, party: list[GroupEntry]) -> None:
         raise InputError(problem, "needs", hint="Lower `needs`, or raise `tries`.")
 
 
-def _following(encounter: Encounter, before: Encounter, library: Library) -> Encounter:
+def following(encounter: Encounter, before: Encounter, library: Library) -> Encounter:
     """The encounter, with what lasts from the one before and what its rest renews."""
     with at("rest", "traits"):
         written = get(encounter.rest, "traits") if isinstance(encounter.rest, dict) else None
@@ -340,7 +352,7 @@ def read_series(
             table = merge(defaults, given) | {key: given[key] for key in ("wins", "loses") if key in given}
             encounter = _read_encounter(name, table, data, party, rules, bestiary, before)
             encounter = replace(encounter, own_keys=frozenset(given))
-            before = _following(encounter, before, rules.library) if before else replace(encounter, rest=None)
+            before = following(encounter, before, rules.library) if before else replace(encounter, rest=None)
             yield before
 
 

@@ -133,6 +133,11 @@ def holds_after(only_if: Script, endings: Mapping[str, str]) -> bool | None:
     return bool(surely) if surely == maybe else None
 
 
+def surely_holds(condition: Script, number: int, states: Mapping[str, str]) -> bool:
+    """Whether it holds in that round, with these states by folded name, whatever else is so."""
+    return bool(_Case(number, states).holds(condition.expression)[0])
+
+
 def needed_down(condition: Script, last_round: int) -> list[str]:
     """The folded names of those whose going down can make it hold, and never stops it."""
     names, rounds = names_in(condition), range(1, last_round + 1 if "round" in condition.words else 2)

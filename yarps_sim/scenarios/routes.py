@@ -36,6 +36,11 @@ def chosen_route(data: Table, routes: list[str]) -> str:
     raise error
 
 
+def route_of(table: object) -> str:
+    """The route of an encounter, as it is written, or ""."""
+    return _route_in(table, "route")
+
+
 def lies_on(table: object, route: str) -> bool:
     """Whether an encounter, as it is written, is met on that route."""
     return fold(_route_in(table, "route")) in ("", fold(route))

@@ -28,6 +28,9 @@ from yarps_sim.scenarios.files.layers import Layer, read_layers
 from yarps_sim.scenarios.files.read_toml import check_depth, items_in
 from yarps_sim.scenarios.groups import GroupEntry, read_side
 from yarps_sim.scenarios.more_mistakes import more_mistakes
+from yarps_sim.scenarios.now.over import check_goes_on
+from yarps_sim.scenarios.now.past import route_taken
+from yarps_sim.scenarios.now.reading import in_progress, written_now
 from yarps_sim.scenarios.objectives import check_arrival, check_encounter
 from yarps_sim.scenarios.observers import announce
 from yarps_sim.scenarios.path_matching import keys_along, places
@@ -164,9 +167,15 @@ class Scenario:
                 party = read_side(self.data, "party", rules, self.bestiary)
                 self.routes = routes_of(self.data)
                 self.route = chosen_route(self.data, self.routes)
+                if (now := written_now(self.data)) is not None:
+                    self.route = route_taken(now, self.data, self.routes) or self.route
                 encounters, every = self._read_encounters(party, rules)
                 groups = list(self._written_groups(party, every))
                 _check_names(groups, every, rules)
+                if now is not None:
+                    with at("now"):
+                        encounters = in_progress(now, encounters, every)
+                        check_goes_on(encounters[0])
         if any(encounter.rules is not rules for encounter in encounters):
             written = {one.path[1]: self.data["encounters"][one.path[1]] for one in encounters}
             rules = rules.noting({name: get(table, "rules", {}) for name, table in written.items()})
@@ -201,6 +210,17 @@ class Scenario:
                 raise InputError(problem, *played[0].path, "only_if", hint="Use `avoid_check`.")
             by_name |= {encounter.path[1]: encounter for encounter in played}
         return played, [by_name[name] for name in self.data["encounters"]]
+
+    @property
+    def open_routes(self) -> list[str]:
+        """Those that the party can still take."""
+        if (now := written_now(self.data)) is None:
+            return self.routes
+        if taken := route_taken(now, self.data, self.routes):
+            return [taken]
+        paths = [one.path for one in self.every_encounter]
+        ahead = [one.circumstances.route or "" for one in self.every_encounter[paths.index(self.encounters[0].path) :]]
+        return [route for route in self.routes if find(route, ahead)]
 
     @property
     def branches(self) -> bool:
@@ -283,7 +303,7 @@ class Scenario:
 
     def groups(self, on_every_route: bool = False) -> Iterator[tuple[Parts, GroupEntry]]:
         """Each group of the party and of the foes, with its path. A hero whom an encounter changes comes again."""
-        if on_every_route or not self.routes:
+        if on_every_route or len(self.encounters) == len(self.every_encounter):
             return iter(self._groups)
         played = {(), *(encounter.path for encounter in self.encounters)}
         return ((path, group) for path, group in self._groups if path[:-2] in played)
@@ -395,7 +415,7 @@ class Scenario:
     def _unused_traits(self) -> list[str]:
         library = self.ruleset.library
         had = [trait for _, group in self.groups() for trait in group.sheet.conduct.every_trait]
-        had += [trait for encounter in self.encounters for trait in encounter.traits]
+        had += [trait for encounter in self.encounters for trait in (*encounter.traits, *encounter.brought)]
         used = {fold(trait.name) for trait in (*had, *library.everyone, *library.conditions(had))}
         return [join_path(("traits", library.traits[key].name)) for key in library.defined if key not in used]
 

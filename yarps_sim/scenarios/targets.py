@@ -69,10 +69,11 @@ def _of_side(encounter: Encounter, side: int, wanted: Sequence[str]) -> dict[str
     rules, allies, enemies = encounter.rules, encounter.present[side], encounter.present[1 - side]
     if sum(group.sheet.count for group in enemies) <= 1:
         return {}
-    names = {fold(name): name for group in enemies for name in (*group.member_names, group.name)}
+    gone = {name for name in names_of(enemies) if encounter.is_gone(1 - side, name)} if encounter.now else set()
+    names = {fold(name): name for group in enemies for name in (*group.member_names, group.name) if name not in gone}
     found = {}
     for group in allies:
-        if group.sheet.conduct.bystander:
+        if group.sheet.conduct.bystander or encounter.is_gone(side, group.name):
             continue
         written, tactic = group.sheet.conduct.target, getattr(rules.rules, f"{SIDES[side]}_target")
         if group.sheet.entry.kill_order:
@@ -86,7 +87,10 @@ def _of_side(encounter: Encounter, side: int, wanted: Sequence[str]) -> dict[str
         ties, known = precedence(encounter, 1 - side), dict[tuple[float, ...], Tiers]()
         for group in sensible:
             if (menaces := tuple(menaces_for(group.sheet))) not in known:
-                known[menaces] = _tiers(enemies, menaces, ties, wanted)
+                left = (
+                    tuple(name for name in tier if name not in gone) for tier in _tiers(enemies, menaces, ties, wanted)
+                )
+                known[menaces] = tuple(filter(None, left))
             first = [names[fold(name)] for name in group.sheet.entry.kill_order if fold(name) in names]
             found[group.name] = replace(found[group.name], by_menace=known[menaces]).going_first_for(first)
     return found

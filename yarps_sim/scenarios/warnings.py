@@ -43,7 +43,7 @@ class Prospects:
         scripts = [script for sheet in self.everyone for script in sheet.conduct.scripts]
         scripts += [script for trait in self.conditions for _, script in trait.scripts]
         words = frozenset().union(*(script.words for script in scripts))
-        is_fresh = side == PARTY or encounter.rest is None
+        is_fresh = side == PARTY or (encounter.rest is None and not encounter.is_later)
         self.meeting = Meeting(self.allies, self.enemies, rules.rules, rules.game.traits, words, is_fresh)
 
     def _is_ready_made(self, trait: Trait) -> bool:

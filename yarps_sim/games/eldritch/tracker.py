@@ -1,22 +1,30 @@
 """What a table keeps track of in Eldritch: pools and Toughness, the spells that someone is under, and lost weapons."""
 
 from collections.abc import Sequence
-from typing import ClassVar
 
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.names import Table, as_list, choose, fold
 from yarps_sim.combat.mechanics import Mechanics
 from yarps_sim.combat.moment import FULL_LIFE_IS_KNOWN
-from yarps_sim.games.api.tracker import Company, Tracked, Tracker, check_within
+from yarps_sim.games.api.tracker import Company, Gauge, Mark, Tracked, Tracker, check_within
 from yarps_sim.games.api.validation import known_keys, read_switch, read_whole
+from yarps_sim.games.eldritch.combat.defence import EVERY_POOL
 from yarps_sim.games.eldritch.combat.magic import BY_AMOUNT, HELD_AS, HOLDS_AS, ON_ENEMIES
 from yarps_sim.games.eldritch.combat.options import MOST_SACRIFICED, SACRIFICED
 from yarps_sim.games.eldritch.sheet.chains import spare_dice
 from yarps_sim.games.eldritch.sheet.combatant import EldritchSheet
 from yarps_sim.games.eldritch.sheet.entry import Reserves
 
-LASTING_EFFECTS = (*BY_AMOUNT, "transmute", "protect", "influence")
+UNDER = {
+    "curse": "Cursed",
+    "augment": "Augmented",
+    "fortify": "Fortified",
+    "obscure": "Obscured",
+    "transmute": "Transmuted",
+    "protect": "Protected",
+}
+LASTING_EFFECTS = (*UNDER, "influence")
 
 
 def _casters(effect: str, company: Company) -> list[Tracked]:
@@ -68,11 +76,15 @@ def _read_effects(member: Tracked, written: object, company: Company) -> None:
         raise InputError("transmute ends fortify, so nobody is under both.")
 
 
+def _can_be_disarmed(member: Tracked, company: Company) -> bool:
+    return bool(member.sheet.unarmed) and any(enemy.sheet.kit.disarms for enemy in company.enemies)
+
+
 def _read_weapon(member: Tracked, given: Table, company: Company) -> None:
     sheet: EldritchSheet = member.sheet
     with at("disarmed"):
         if read_switch(given.get("disarmed", False)):
-            if not (sheet.unarmed and any(enemy.sheet.kit.disarms for enemy in company.enemies)):
+            if not _can_be_disarmed(member, company):
                 raise InputError("that needs a `weapon`, and an enemy with `disarm`.")
             member.stats.update({"disarmed": 1, "weaponry": 0, "full_weaponry": 0})
     if SACRIFICED in given:
@@ -100,10 +112,28 @@ def _most(member: Tracked, name: str, company: Company) -> int:
 
 
 class EldritchTracker(Tracker):
-    MARKS: ClassVar = {"disarmed": "Disarmed"}
+    CARRIED = ("hit_points",)
+    ROLLED_LIFE = "hit_points"
 
     def keys(self, mechanics: type[Mechanics]) -> Sequence[str]:
-        return [*Reserves.model_fields, "effects", *self.MARKS, SACRIFICED]
+        return [*Reserves.model_fields, "effects", "disarmed", SACRIFICED]
+
+    def gauges(self, sheet: EldritchSheet, given: Table, mechanics: type[Mechanics]) -> list[Gauge]:
+        key = "hit_points" if "hit_points" in given and not sheet.conduct.rolled_life else "toughness"
+        others = [*EVERY_POOL, "resilience", *(["spell_points"] if sheet.spells else [])]
+        life = Gauge(key, "toughness", "Hit points" if sheet.monster else "Toughness")
+        return [life, *(Gauge(name, name, name.replace("_", " ").capitalize()) for name in others)]
+
+    def marks(self, member: Tracked, company: Company, is_down: bool) -> list[Mark]:
+        marks = [
+            Mark(("effects", effect), words)
+            for effect, words in UNDER.items()
+            if _casters(effect, company) and not (effect == "protect" and member.sheet.monster)
+        ]
+        marks += [
+            Mark(("effects", "influence"), f"Held by {one.name}", one.name) for one in _casters("influence", company)
+        ]
+        return [*marks, Mark(("disarmed",), "Disarmed")] if _can_be_disarmed(member, company) else marks
 
     def read(self, member: Tracked, given: Table, company: Company) -> None:
         with at("effects"):

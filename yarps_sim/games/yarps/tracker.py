@@ -1,23 +1,29 @@
 """What a table keeps track of in YARPS: hits, and who is too badly hurt to go on."""
 
 from collections.abc import Sequence
-from typing import ClassVar
 
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.names import Table
 from yarps_sim.combat.mechanics import Mechanics
-from yarps_sim.games.api.tracker import Company, Tracked, Tracker
+from yarps_sim.games.api.tracker import Company, Gauge, Mark, Tracked, Tracker
 from yarps_sim.games.api.validation import read_switch, read_whole
 from yarps_sim.games.yarps.combat.mechanics import ALREADY_BADLY_HURT
-from yarps_sim.games.yarps.sheet.combatant import StartingHits
+from yarps_sim.games.yarps.sheet.combatant import StartingHits, YarpsSheet
 
 
 class YarpsTracker(Tracker):
-    MARKS: ClassVar = {"badly_hurt": "Badly hurt"}
+    CARRIED = ("badly_hurt",)
+    AFTERWARDS = "Make a Health check for each hero who is down, and mark those who fail it as badly hurt."
 
     def keys(self, mechanics: type[Mechanics]) -> Sequence[str]:
-        return [*StartingHits.model_fields, *self.MARKS]
+        return [*StartingHits.model_fields, "badly_hurt"]
+
+    def gauges(self, sheet: YarpsSheet, given: Table, mechanics: type[Mechanics]) -> list[Gauge]:
+        return [Gauge("hits", "hits_left", "Hits left", counts_losses=True)]
+
+    def marks(self, member: Tracked, company: Company, is_down: bool) -> list[Mark]:
+        return [Mark(("badly_hurt",), "Badly hurt")] if is_down else []
 
     def read(self, member: Tracked, given: Table, company: Company) -> None:
         most = member.sheet.hits_to_down

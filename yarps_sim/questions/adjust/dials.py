@@ -14,6 +14,7 @@ from yarps_sim.dice.expression import NO_DICE, Dice
 from yarps_sim.games.api.dials import Dial, Notch
 from yarps_sim.games.api.occasion import HazardEntry
 from yarps_sim.games.traits.condition_words import objective_in_words
+from yarps_sim.questions.adjust.future import LATEST, MOST_NOTCHES, future_dials
 from yarps_sim.questions.shared.head_counts import changed_count, names_in_conditions, removable
 from yarps_sim.scenarios.encounters import Encounter
 from yarps_sim.scenarios.groups import GroupEntry, head_count
@@ -22,10 +23,8 @@ from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.phrases import capitalised
 
 MOST_GROUPS = 6  # of one encounter, the most numerous
-MOST_NOTCHES = 12
 MOST_ROUNDS = 6  # by which an objective is moved
 _ROUND = re.compile(r"(\bround\s*>=?\s*)(\d+)", re.IGNORECASE)
-LATEST = 3  # rounds by which an arrival is put off
 
 
 @dataclass(frozen=True)
@@ -153,6 +152,9 @@ def dials(scenario: Scenario, index: int, harder: bool, kept: Sequence[str]) -> 
     encounter = scenario.encounters[index]
     place = encounter.path
     where = encounter.name if scenario.is_series else ""
+    if encounter.now and encounter.is_fight:
+        yield from (_placed(dial, (), where) for dial in future_dials(encounter, scenario.schedule[0], harder, kept))
+        return
     foes = [(path, group) for path, group in scenario.groups() if path[:-1] == (*place, "foes") and group.sheet.count]
     changeable = [(path, group) for path, group in foes if not find(group.name, kept)]
     for path, group in sorted(changeable, key=lambda pair: -pair[1].sheet.count)[:MOST_GROUPS]:

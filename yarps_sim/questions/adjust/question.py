@@ -9,6 +9,7 @@ from yarps_sim.combat.shape import FOES
 from yarps_sim.questions.adjust.dials import dials
 from yarps_sim.questions.adjust.result import Adjustment
 from yarps_sim.questions.adjust.search import DOING, ChangeFinder
+from yarps_sim.questions.fight.story import where_it_stands
 from yarps_sim.questions.fight.worst_case import focus_note
 from yarps_sim.questions.shared.course.measures import is_of_the_course
 from yarps_sim.questions.shared.goals import Goal, as_limits, asks_for_harder, is_kept, prepare_for, read_goals
@@ -76,7 +77,8 @@ def adjust(
         prepare_for(goals.measures, work)
         runs = work.most_runs(usual_runs(loaded.schedule) // 5)
         (baseline,) = reported(work, [loaded], runs, DOING, SOLVE_WITHIN)
-        answer = Adjustment(baseline, goals, goals.status(baseline), [], [*how_they_pick(loaded), *focus_note(loaded)])
+        notes = [*where_it_stands(loaded), *how_they_pick(loaded), *focus_note(loaded)]
+        answer = Adjustment(baseline, goals, goals.status(baseline), [], notes)
         if not (missed := [limit for limit in goals.limits if not is_kept(limit, baseline)]):
             return answer
         indices = baseline.worst_encounters(MOST_ENCOUNTERS)

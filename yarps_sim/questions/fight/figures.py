@@ -23,6 +23,7 @@ from yarps_sim.results.result import Rows, Tables, footer
 from yarps_sim.sampling.counters import Counter, count_everything
 from yarps_sim.sampling.sampler import sample_one
 from yarps_sim.sampling.work import Work, usual_runs
+from yarps_sim.scenarios.now.state import DEAD, DOWN
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.estimates import Z95, Estimate, proportion
 
@@ -214,9 +215,17 @@ class FightFigures(Figures):
                 counts |= {state: self.tally[state, PARTY, member.place] for state in repeated}
             rolled, present = member.group.conduct.rolled_count, _share_present(member, tallies[0])
             chances = {state: self.chance_when_present(count, present) for state, count in counts.items()}
+            chances |= dict.fromkeys(self._already(member, tallies[0]), Estimate.exact(1.0))
             group = where + member.group.name
             risks.append(Risk(where + member.name, SIDES[member.side], group, chances, counts, rolled, present))
         return risks
+
+    def _already(self, member: Member, first_tally: Tally) -> list[str]:
+        """The states that a fight in progress has him in. `first_tally` is of the first encounter that he is in."""
+        now = self.scenario.encounters[0].now
+        if not now or self.index or first_tally is not (self.encounters or [self])[0].tally:
+            return []
+        return {DOWN: [DOWN], DEAD: [DOWN, DEAD]}.get(now.sides[member.side][member.name].state, [])
 
     def chance_when_present(self, count: float, present: float) -> Estimate:
         """A chance for a combatant who takes part in only a share of the fights."""

@@ -9,9 +9,11 @@ from yarps_sim.games.traits.condition_words import gets_away
 from yarps_sim.questions.fight.figures import FightFigures
 from yarps_sim.questions.shared.target_words import doorway_holders
 from yarps_sim.scenarios.encounters import Encounter
+from yarps_sim.scenarios.now.state import MOST_NAMED
 from yarps_sim.scenarios.plans.names import called
+from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.scenarios.unknown_names import names_of
-from yarps_sim.stats.phrases import capitalised, percent
+from yarps_sim.stats.phrases import capitalised, listed, percent
 
 GETS_AWAY_OFTEN = 0.05
 
@@ -41,8 +43,24 @@ def _escapes(part: FightFigures, encounter: Encounter) -> Iterator[str]:
             )
 
 
+def where_it_stands(scenario: Scenario) -> list[str]:
+    """A line on a fight in progress."""
+    encounter = scenario.encounters[0]
+    if not encounter.now:
+        return []
+    where = [encounter.name] if scenario.is_series else []
+    when = [encounter.now.in_words] if encounter.is_fight else []
+    sentences = [f"Played on from {', '.join([*where, *when])}.", *encounter.now.losses()]
+    if encounter.past and any(
+        "encounter" in combat.shape.words or combat.shape.only_if for combat in scenario.schedule
+    ):
+        each = [f"{name} with {ending.replace('_', ' ')}" for name, ending in encounter.past.items()]
+        sentences.append(f"Taken to have ended: {listed(each, MOST_NAMED)}.")
+    return [" ".join(sentences)]
+
+
 def story(result: FightFigures) -> list[str]:
-    lines = []
+    lines = [] if result.index else where_it_stands(result.scenario)
     for part in result.encounters or [result]:
         encounter, where = result.scenario.encounters[part.index or 0], f"{part.title}: " if result.is_day else ""
         if encounter.is_fight and part.runs != 0:

@@ -12,7 +12,7 @@ from yarps_sim.dice.expression import NO_DICE
 from yarps_sim.games.api.game import Game
 from yarps_sim.games.api.occasion import HazardEntry
 from yarps_sim.questions.fight.figures import FightFigures
-from yarps_sim.questions.fight.story import story
+from yarps_sim.questions.fight.story import story, where_it_stands
 from yarps_sim.questions.shared.path_words import group_label
 from yarps_sim.questions.shared.target_words import how_they_pick, uneven_mirror
 from yarps_sim.results.document import Document, Grid, Lines, Passage, first_rows
@@ -140,7 +140,8 @@ def all_circumstances(scenario: Scenario) -> Iterator[str]:
 
 
 def notes(scenario: Scenario, others: Iterable[Scenario] = ()) -> list[str]:
-    return [*how_they_pick(scenario), *all_circumstances(scenario), *unused_rules(scenario, others)]
+    lines = [*where_it_stands(scenario), *how_they_pick(scenario)]
+    return [*lines, *all_circumstances(scenario), *unused_rules(scenario, others)]
 
 
 def verdict(result: FightFigures) -> str:

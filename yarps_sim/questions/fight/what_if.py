@@ -128,13 +128,14 @@ def _worst_case(work: Work, scenario: Scenario, heroes: Iterable[str], runs: int
 
 def _foes_first(scenario: Scenario) -> _Rows:
     changes = ruling(scenario, "initiative_ties", "foes")
-    return _if_it_applies(scenario, _Row(FOES_FIRST, "The foes go first on every tie", changes))
+    if scenario.schedule[0].moment.favoured is None:  # or else the table has settled it
+        yield from _if_it_applies(scenario, _Row(FOES_FIRST, "The foes go first on every tie", changes))
 
 
 def _other_routes(scenario: Scenario) -> _Rows:
     for route in scenario.routes:
-        if route != scenario.route:
-            row = _Row(OTHER_ROUTE, f"The party takes the route {route}", {"chosen_route": route})
+        row = _Row(OTHER_ROUTE, f"The party takes the route {route}", {"chosen_route": route})
+        if route in scenario.open_routes and route != scenario.route:
             yield Runner(scenario.set(row.changes), row)
 
 

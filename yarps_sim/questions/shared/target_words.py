@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from yarps_sim.base.names import Table
 from yarps_sim.combat.shape import FOES, PARTY, SIDES
 from yarps_sim.scenarios.encounters import Encounter
+from yarps_sim.scenarios.now.state import STANDING
 from yarps_sim.scenarios.plans.choices import Focusing, encounter_names
 from yarps_sim.scenarios.plans.names import TACTIC_IN_WORDS, WHO, called
 from yarps_sim.scenarios.plans.plan import sentences
@@ -90,9 +91,12 @@ def how_they_pick(scenario: Scenario, index: int | None = None, most: int = MOST
 
 def _holders(encounter: Encounter, side: int) -> str:
     """Those who hold the doorway as the fight begins, as in "Mira and 2 of the Guards"."""
-    there = [one for one in encounter.present[side] if not (one.sheet.conduct.comes_late or one.sheet.conjured)]
-    line = [one for one in there if not one.sheet.conduct.back] or there
-    groups = {name: group for group in line for name in group.member_names}
+    there = {name: group for group in encounter.present[side] for name in group.member_names}
+    if encounter.now:
+        there = {name: group for name, group in there.items() if encounter.now.sides[side][name].state == STANDING}
+    else:
+        there = {name: one for name, one in there.items() if not (one.sheet.conduct.comes_late or one.sheet.conjured)}
+    groups = {name: group for name, group in there.items() if not group.sheet.conduct.back} or there
     first = [name for name in in_the_doorway(encounter, side) if name in groups][: encounter.circumstances.frontage]
     each = []
     for name, count in Counter(groups[member].name for member in first).items():

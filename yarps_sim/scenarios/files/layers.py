@@ -14,7 +14,7 @@ from yarps_sim.scenarios.files.read_toml import check_depth, parse_toml
 OTHER_FILES = ("include", "rosters", "bestiary")  # the keys that bring in other files and their rows
 KEYS = (
     *("system", "title", "description", *OTHER_FILES, "rules", "traits", "party"),
-    *("encounters", "chosen_route", *FIGHT_KEYS),
+    *("encounters", "chosen_route", *FIGHT_KEYS, "now"),
 )
 
 

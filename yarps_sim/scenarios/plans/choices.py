@@ -153,15 +153,16 @@ class _Offers:
     def __init__(self, encounter: Encounter, targeting: Targetings, combat: Combat, side: int) -> None:
         self.encounter, self.targeting, self.combat, self.side = encounter, targeting[side], combat, side
         # By name, so that the order of a file's lines cannot change a plan.
-        self.groups = sorted(encounter.present[side], key=lambda group: fold(group.name))
-        self.enemies = encounter.present[1 - side]
+        self.groups = sorted(encounter.still_in(side), key=lambda group: fold(group.name))
+        self.enemies = encounter.still_in(1 - side)
 
     def _candidates(self, picks: Targeting, story: set[str]) -> tuple[Tiers, int]:
         tiers = picks.by_menace or sorted((group.name,) for group in self.enemies)
         # One who summons, or whose fall matters, is told apart from those who only fight like him.
         of_the_story = [(name,) for tier in tiers for name in tier if fold(name) in story]
         members = {name for group in self.enemies if group.sheet.count > 1 for name in group.member_names}
-        of_the_story += sorted((name,) for name in members if fold(name) in story)
+        members = {name for name in members if fold(name) in story and not self.encounter.is_gone(1 - self.side, name)}
+        of_the_story += sorted((name,) for name in members)
         rest = (tuple(name for name in tier if fold(name) not in story) for tier in tiers)
         return tuple(dict.fromkeys([*of_the_story, *filter(None, rest)]))[:MOST_FIRST], len(of_the_story)
 
@@ -193,7 +194,8 @@ class _Offers:
         if any(find(name, own) and find(name, theirs) for name in encounter.doorway):
             return None
         by_member = {name: group for group in self.groups for name in group.member_names}
-        in_order = [by_member[name] for name in in_the_doorway(encounter, self.side)]
+        holders = (name for name in in_the_doorway(encounter, self.side) if not encounter.is_gone(self.side, name))
+        in_order = [by_member[name] for name in holders]
         if not all(may_move(group) or group.sheet.conduct.npc for group in in_order[:frontage]):
             return None
         free = (one for one in in_order if may_move(one) and not (one.sheet.conduct.back or find(one.name, theirs)))

@@ -1,0 +1,1 @@
+"""A fight in progress: reading `[now]`, and starting a combat from it."""

@@ -1,0 +1,57 @@
+"""The part of a day that is behind: which route the party has taken, and how each earlier encounter ended."""
+
+from collections.abc import Sequence
+
+from yarps_sim.base.errors import InputError, at
+from yarps_sim.base.names import Table, choose, find, get
+from yarps_sim.combat.past import ENDINGS_MEANT
+from yarps_sim.games.api.validation import as_table
+from yarps_sim.scenarios.encounters import Encounter
+from yarps_sim.scenarios.possible_values import holds_after
+from yarps_sim.scenarios.routes import route_of
+from yarps_sim.stats.conditions import ENDINGS
+
+NOT_PLAYED = "passed_over"
+WON = ENDINGS_MEANT["won"]
+
+
+def route_taken(now: Table, data: Table, routes: Sequence[str]) -> str | None:
+    """The route of the encounter in progress, or else of one that `past` says was played."""
+    encounters = data.get("encounters", {})
+    with at("now", "past"):
+        played = [name for name, ending in as_table(now.get("past", {})).items() if not find(str(ending), [NOT_PLAYED])]
+    named = (route_of(get(encounters, str(name))) for name in (now.get("encounter", ""), *played))
+    return next((find(route, routes) for route in named if route), None)
+
+
+def _check_can_end_so(encounter: Encounter, ending: str, is_played: bool | None) -> None:
+    if is_played is False:
+        raise InputError("its `only_if` does not hold after the encounters before it, so it was passed over.")
+    if ending not in WON and not encounter.circumstances.goes_on:
+        raise InputError("the day would have ended there.", hint="To play on after a defeat, give it `goes_on = true`.")
+
+
+def read_past(written: object, earlier: Sequence[Encounter], others: Sequence[str]) -> dict[str, str]:
+    """The ending of each of the `earlier` encounters that was played. `others` names the rest of the file's."""
+    given = {}
+    for name, ending in as_table(written).items():
+        with at(name):
+            if find(name, others) and find(str(ending), [NOT_PLAYED]):
+                continue
+            if find(name, others):
+                raise InputError("it does not come before the encounter in progress, on the route that is played.")
+            proper = choose("encounter", name, [encounter.name for encounter in earlier])
+            given[proper] = choose("ending", ending, (*ENDINGS, NOT_PLAYED))
+    past: dict[str, str] = {}
+    for encounter in earlier:
+        only_if = encounter.circumstances.only_if
+        is_played = holds_after(only_if, past) if only_if else True
+        if only_if and only_if.words & {"rounds", "passes"} and encounter.name in given:
+            is_played = None  # those are not kept, so what is said of it stands
+        usual = "foes_down" if encounter.is_fight else "objective_met"
+        ending = given.get(encounter.name, NOT_PLAYED if is_played is False else usual)
+        if ending != NOT_PLAYED:
+            with at(encounter.name):
+                _check_can_end_so(encounter, ending, is_played)
+            past[encounter.name] = ending
+    return past
