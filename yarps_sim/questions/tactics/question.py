@@ -32,7 +32,7 @@ from yarps_sim.scenarios.scenario import Scenario, Source
 from yarps_sim.scenarios.targets import RANDOM
 
 SHARE_OF_USUAL_RUNS = 1 / 10
-SHARES_TO_SCREEN, SHARES_TO_CONFIRM = (1 / 25, 1 / 5), (1 / 5, 1)  # of the answer's runs, at each look
+SHARES_OF_A_LOOK = 1 / 25, 1 / 5, 1  # of the answer's runs
 FEWEST_RUNS = 200
 PLANS_A_PASS, MORE_FOR_EACH_ENCOUNTER, MOST_A_PASS = 48, 12, 120
 MOST_WARDS = 2
@@ -69,11 +69,9 @@ def _check_size(scenario: Scenario, side: int) -> None:
 
 
 def _budget(scenario: Scenario, runs: int) -> Budget:
-    def looks(shares: Sequence[float]) -> list[int]:
-        return sorted({2 * (max(FEWEST_RUNS, int(runs * share)) // 2) for share in shares})
-
+    few, some, all_runs = (2 * (max(FEWEST_RUNS, int(runs * share)) // 2) for share in SHARES_OF_A_LOOK)
     most = min(MOST_A_PASS, PLANS_A_PASS + MORE_FOR_EACH_ENCOUNTER * (len(scenario.encounters) - 1))
-    return Budget(3, most, looks(SHARES_TO_SCREEN), looks(SHARES_TO_CONFIRM), 3, ("weakest", RANDOM))
+    return Budget(3, most, sorted({few, some}), (some, all_runs), 3, ("weakest", RANDOM))
 
 
 def _neediest(aim: Purpose, part: FightResult) -> list[str]:

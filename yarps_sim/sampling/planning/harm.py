@@ -6,10 +6,13 @@ from typing import Any
 
 from yarps_sim.combat.shape import FOES, PARTY, Combat
 from yarps_sim.engine.tally import Tally
+from yarps_sim.results.figures import GRAVITY
 from yarps_sim.sampling.runners import Runner
 from yarps_sim.stats.estimates import Estimate, mean, paired_difference, proportion
 
-WORTH_A_PLAN = 0.05  # in harm: five more fights in a hundred in which someone falls, or half a point of deaths
+# A choice is worth telling if it spares this share of the harm. That need never be more than about a point and a half
+# of defeats, and must be as much as half a point of deaths.
+WORTH_TELLING, LEAST_WORTH, MOST_WORTH = 0.04, 0.05, 0.5
 MORE_DEFEATS = 0.02  # a plan that seems to lose more often is taken only if this much is ruled out
 HOPELESS = 0.1  # with fewer wins than this, harm may not tell plans apart
 MORE_PROGRESS = 0.01
@@ -17,6 +20,12 @@ MORE_PROGRESS = 0.01
 
 def _wins(tally: Tally) -> int:
     return int(sum(tally.under("length", PARTY).values()))
+
+
+def mean_harm(tally: Tally) -> float:
+    runs = tally["runs",]
+    counts = {"defeat": runs - _wins(tally), "any_death": tally["any_death",], "any_down": runs - tally["fallen", 0]}
+    return float(sum(GRAVITY[name] * count for name, count in counts.items()) / max(1, runs))
 
 
 def _life_left(tally: Tally, combat: Combat, side: int) -> float:
@@ -49,6 +58,12 @@ class Harm:
         self.omen = self.cost.value
 
     @cached_property
+    def _worth(self) -> float:
+        if abs(self.cost.value) < LEAST_WORTH:
+            return LEAST_WORTH
+        return min(MOST_WORTH, max(LEAST_WORTH, WORTH_TELLING * mean_harm(self.baseline.sample.tallies[0])))
+
+    @cached_property
     def _more_losses(self) -> list[Estimate]:
         """How much more often it fails to win the whole, and then each encounter of a day that it reaches."""
         changes, z = self.runner.sample.changes, self.runner.z
@@ -69,7 +84,7 @@ class Harm:
     @property
     def _is_ahead(self) -> bool:
         """By about a standard error, and by enough to matter."""
-        return self.cost.value < -max(self.cost.half_width / 2, WORTH_A_PLAN)
+        return self.cost.value < -max(self.cost.half_width / 2, self._worth)
 
     @property
     def rank(self) -> tuple[float, ...]:
@@ -77,7 +92,7 @@ class Harm:
 
     @property
     def looks_better(self) -> bool:
-        return self.cost.value < -WORTH_A_PLAN or self._more_progress > MORE_PROGRESS
+        return self.cost.value < -self._worth or self._more_progress > MORE_PROGRESS
 
     @property
     def is_likely_better(self) -> bool:
@@ -87,7 +102,7 @@ class Harm:
     @property
     def is_shown_worse(self) -> bool:
         """Whether its baseline is clearly better, and does not buy that with defeats."""
-        if self.cost.low <= 0 or self.cost.value < WORTH_A_PLAN:
+        if self.cost.low <= 0 or self.cost.value < self._worth:
             return False
         whole = self._more_losses[0]
         may_lose_less = whole.value < 0 and whole.low < -MORE_DEFEATS

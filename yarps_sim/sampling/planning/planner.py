@@ -17,8 +17,9 @@ from yarps_sim.scenarios.scenario import Scenario
 
 SEED = 2**131  # no user's seed, nor the other dice of one
 PLANS_A_PASS, MORE_FOR_EACH_ENCOUNTER, MOST_A_PASS = 32, 8, 64
-SCREENING, CONFIRMING = [250], [1000, 3000]
-MOST_IN_A_JOB = 25  # scenarios
+SCREENING, CONFIRMING = [250], (1000, 3000)
+FEW_TO_SHARE, MOST_IN_A_JOB = 8, 25  # scenarios
+USUAL_FIGHTS = 15_000  # that take as long as one search
 MOST_REMEMBERED = 2000
 _found: dict[object, Settings] = {}  # by a playbook's identity
 
@@ -41,14 +42,16 @@ def _search_together(books: Sequence[Playbook]) -> list[Settings]:
 
 
 def _search_all(work: Work, books: Sequence[Playbook]) -> list[Settings]:
-    if len(books) == 1:
+    def seconds(lot: Sequence[Playbook]) -> float:
+        return seconds_for([book.schedule({}) for book in lot], USUAL_FIGHTS)
+
+    is_shared = len(books) >= FEW_TO_SHARE or work.has_spare_core(seconds(books))
+    workers = work.width if is_shared else 1
+    size = math.ceil(len(books) / (workers * math.ceil(len(books) / workers / MOST_IN_A_JOB)))
+    if size == len(books):
         return _search_together(books)
-    size = math.ceil(len(books) / work.width / math.ceil(len(books) / work.width / MOST_IN_A_JOB))
     lots = [books[start : start + size] for start in range(0, len(books), size)]
-    fights = PLANS_A_PASS * SCREENING[-1]
-    jobs = [
-        Job(_search_together, (lot,), seconds_for([one.schedule({}) for one in lot], fights, len(lot))) for lot in lots
-    ]
+    jobs = [Job(_search_together, (lot,), seconds(lot)) for lot in lots]
     return [settings for lot in work.map(jobs, sum(job.seconds for job in jobs), "Planning") for settings in lot]
 
 

@@ -8,8 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Protocol, TypeVar
 
 from yarps_sim.combat.shape import Schedule
-from yarps_sim.engine.tally import Tally
-from yarps_sim.results.figures import GRAVITY, Figures
+from yarps_sim.sampling.planning.harm import mean_harm
 from yarps_sim.sampling.race import Race, Search
 from yarps_sim.sampling.runners import Runner
 from yarps_sim.scenarios.plans.choices import Choices
@@ -59,26 +58,23 @@ class Budget(NamedTuple):
     passes: int
     most: int  # plans in one pass
     screening: Sequence[int]  # the runs after which a pass looks
-    confirming: Sequence[int]
+    confirming: tuple[int, int]  # the runs of a test, and of one for what the first left in doubt
     most_named: int  # in one kill order
     tactics: Sequence[str] = ()  # that are tried in place of a kill order
 
 
-def _stake(tally: Tally) -> float:
-    """How much of a day's harm comes in that encounter."""
-    if not (runs := tally["runs",]):
-        return 0
-    figures = Figures(tally, runs, {})
-    return float(runs * sum(weight * figures.measure(name).value for name, weight in GRAVITY.items()))
+def _seems_worse(standing: Standing) -> bool:
+    """By about a standard error, so that more fights may show it."""
+    return standing.cost.value > standing.cost.half_width / 2
 
 
 class PlanSearch:
     def __init__(self, book: Book, judge: Callable[[Runner[Any]], Standing], race: Race, budget: Budget) -> None:
         """It plays the fights that come after those of `race`."""
         self.book, self.judge, self.race, self.budget = book, judge, race, budget
-        self.passed_over: set[Move] = set()  # shown to do harm
+        self.passed_over: set[Move] = set()  # that are not worth trying again, even from another plan
         self.tried: set[Moves] = set()  # whole plans that did not even look better
-        self.stakes: dict[str, float] = {}  # by encounter, once a pass has shown them
+        self.stakes: dict[str, float] = {}  # how much of a day's harm comes in each encounter, once a pass has shown it
         self.has_left_some = False  # whether the limit kept some moves from being tried
 
     def _schedule(self, moves: Iterable[Move]) -> Schedule:
@@ -89,7 +85,7 @@ class PlanSearch:
         baseline: Schedule,
         runners: list[Runner[T]],
         looks: Sequence[int],
-        in_doubt: Callable[[dict[Runner[T], Standing]], Iterable[Runner[T]]],
+        in_doubt: Callable[[dict[Runner[T], Standing]], Iterable[Runner[T]]] = list,
     ) -> Search[dict[Runner[T], Standing]]:
         self.race = self.race.then(looks)
         standings: dict[Runner[T], Standing] = {}
@@ -144,16 +140,18 @@ class PlanSearch:
             return moves
         looks, choices = self.budget.screening, self.book.choices
         standings = yield from self._run(self._schedule(moves), runners, looks, self._finalists)
-        self.stakes = dict(zip(self.book.names, map(_stake, runners[0].baseline.sample.tallies[1:]), strict=False))
+        of_encounters = zip(self.book.names, runners[0].baseline.sample.tallies[1:], strict=False)
+        self.stakes = {name: tally["runs",] * mean_harm(tally) for name, tally in of_encounters}
         longer, decided = moves, set[object]()
         # A move for the whole side, or the whole day, is easier to tell. One for a part must do better than that.
         for runner in sorted(runners, key=lambda runner: (-len(runner.value.seats), standings[runner].rank)):
             move, standing = runner.value, standings[runner]
-            if standing.is_shown_worse:
+            is_a_finalist = runner.runs == looks[-1] and standing.looks_better
+            if not is_a_finalist and (not is_first_pass or _seems_worse(standing)):
                 self.passed_over.add(move)
             elif not standing.looks_better:
                 self.tried.add(with_move(moves, move, choices))
-            elif runner.runs == looks[-1] and standing.is_likely_better:
+            elif is_a_finalist and standing.is_likely_better:
                 joined = with_move(longer, move, choices)
                 if decided.isdisjoint(move.seats) and is_possible(joined, choices):
                     longer = joined
@@ -166,29 +164,32 @@ class PlanSearch:
         `keeping` gives the schedule with only some. Two items may each be idle only because the other does its work.
         So when dropping several proves to have cost something, they are dropped again one at a time.
         """
-
-        def in_doubt(standings: dict[Runner[list[T]], Standing]) -> Iterator[Runner[list[T]]]:
-            for runner, one in standings.items():
-                if not one.is_shown_worse and one.cost.value > one.cost.half_width / 4:
-                    yield runner
-
-        kept, fallback, is_careful = list(items), list[T](), False
-        while kept or fallback:
-            others = [[item for item in kept if item != out] for out in kept]
-            others += [[]] if len(kept) > 1 else []
-            runners = [Runner(keeping(some), some) for some in (*others, *([fallback] if fallback else []))]
-            standings = yield from self._run(keeping(kept), runners, self.budget.confirming, in_doubt)
-            if fallback and standings[runners[-1]].is_likely_better:
+        kept, shown, doubted = list(items), list[T](), list[T]()
+        fallback, is_careful, is_whole_doubted = list[T](), False, False
+        while kept:
+            unproven = [item for item in kept if item not in shown]
+            others = [*([item for item in kept if item != out] for out in unproven), [], fallback or kept]
+            runners = [Runner(keeping(some), some) for some in others]
+            is_in_doubt = is_whole_doubted or any(item in doubted for item in unproven)
+            standings = yield from self._run(keeping(kept), runners, [self.budget.confirming[is_in_doubt]])
+            *without, with_none, before = standings.values()
+            if before.is_likely_better:
                 kept, fallback, is_careful = fallback, [], True
                 continue
-            pairs = sorted(zip(kept, runners, strict=False), key=lambda pair: standings[pair[1]].rank)
-            idle = [item for item, runner in pairs if not standings[runner].is_shown_worse]
-            helps_at_all = bool(kept) and standings[runners[len(others) - 1]].is_shown_worse
-            if not idle:
-                return kept if helps_at_all else []
-            if len(idle) == len(kept) and not helps_at_all:
+            if not with_none.is_shown_worse and (is_whole_doubted or not _seems_worse(with_none)):
                 return []
-            dropped = idle[:1] if is_careful else idle[: len(kept) - 1]
+            is_whole_doubted = not with_none.is_shown_worse
+            idle = []
+            for item, standing in sorted(zip(unproven, without, strict=True), key=lambda pair: pair[1].rank):
+                if standing.is_shown_worse:
+                    shown.append(item)
+                elif item not in doubted and _seems_worse(standing):
+                    doubted.append(item)
+                else:
+                    idle.append(item)
+            if not is_whole_doubted and all(item in shown for item in kept):
+                break
+            dropped = idle[: 1 if is_careful else len(kept) - 1]
             fallback = [item for item in kept if item != idle[0]] if len(dropped) > 1 else []
             kept = [item for item in kept if item not in dropped]
         return kept

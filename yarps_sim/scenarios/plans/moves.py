@@ -16,7 +16,7 @@ OF_THE_STORY, PLAIN, REFINING = range(3)
 
 
 class Move(NamedTuple):
-    """One value for some seats: a whole side's kill order, or a caster's spells for a whole day."""
+    """One value for some seats: a whole side's kill order, or one hero's choice for a whole day."""
 
     seats: tuple[Seat, ...]
     value: Any
