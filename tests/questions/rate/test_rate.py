@@ -15,6 +15,7 @@ from yarps_sim.combat.shape import FOES, PARTY
 from yarps_sim.questions.rate import accuracy, parties
 from yarps_sim.questions.rate.fit import RatingScale
 from yarps_sim.questions.rate.mixes import RANKED, Bout
+from yarps_sim.sampling.work import other_dice
 
 WORTHS = {"Rat": 4, "Thug": 9, "Guard": 14, "Chief": 25, "Giant": 45}
 ROWS = {name: {"attack": "D6", "hit_points": worth} for name, worth in WORTHS.items()}
@@ -66,7 +67,7 @@ def test_the_sum_is_tested_on_other_mixes_and_other_dice_with_totals_spread_even
     fights = adding_up(monkeypatch)
     found = rate(camp())
     tested = [bout.foes for bout in found.mixes]
-    fitted = [foes_of(schedule) for schedule, seed in fights.played if seed != found.seed]
+    fitted = [foes_of(schedule) for schedule, seed in fights.played if seed == other_dice(found.seed)]
     assert sum(len(foes) > 1 for foes in fitted) >= 15 and not any(foes in fitted for foes in tested)
     assert len({frozenset(foes.items()) for foes in tested}) == 40
     assert all(2 <= len(foes) <= 4 and sum(foes.values()) <= 16 for foes in tested)

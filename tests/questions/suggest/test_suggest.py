@@ -143,7 +143,7 @@ def test_the_new_foes_keep_nothing_of_their_old_namesakes():
     assert {name for one in found for name in one.foes} == {"New Thug", "Chief"}
     for one in found:
         after = before.set(pasted(one.line))
-        assert after.schedule == before.set(one.changes).schedule == one.result.scenario.schedule
+        assert after.schedule == before.set(one.changes).schedule == one.result.scenario.as_written.schedule
         afresh = {name: {"from": name.removeprefix("New "), "count": count} for name, count in one.foes.items()}
         assert after.schedule == ys.load(camp(foes=afresh)).schedule
 
@@ -153,7 +153,7 @@ def test_without_rosters_the_line_carries_the_bundled_creatures():
     assert found
     for one in found:
         after = ys.load("bandits").set(pasted(one.line))
-        assert after.schedule == one.result.scenario.schedule
+        assert after.schedule == one.result.scenario.as_written.schedule
         assert {name: group.sheet.count for name, group in present(after).items()} == one.foes
 
 
@@ -161,7 +161,7 @@ def test_without_rosters_the_line_carries_the_bundled_creatures():
 def test_an_odd_name_survives_the_line(name):
     before = ys.load(camp({name: ROWS["Drake"]}))
     (one,) = suggest(before).suggestions
-    assert before.set(pasted(one.line)).schedule == one.result.scenario.schedule
+    assert before.set(pasted(one.line)).schedule == one.result.scenario.as_written.schedule
 
 
 def test_it_builds_round_a_foe_as_the_scenario_has_them():

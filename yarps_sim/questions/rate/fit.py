@@ -5,7 +5,7 @@ A fight that is near a label's edge counts as partly on each side, so that its f
 """
 
 from bisect import bisect_right
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import geometric_mean
 
@@ -23,7 +23,6 @@ USUAL_BUDGETS = (0.6, 0.72, 0.85, 1)  # to start from
 SHARPNESS = 2  # how quickly a fight counts as wholly on one side, as its margin grows
 # Each number is drawn towards where it started, in the units of the fit's information.
 PULL_OF_A_RATING, PULL_OF_A_BUDGET, PULL_OF_THE_EDGE, PULL_OF_STEEPNESS = 8, 0.5, 200, 1
-LITTLE = 0.15  # a weight
 STEPS, LONGEST_STEP = 300, 0.1
 
 
@@ -77,8 +76,7 @@ def _step(slope: Floats, information: Floats, strayed: Floats, pull: float) -> F
     return np.clip((slope - pull * strayed) / (information + pull), -LONGEST_STEP, LONGEST_STEP)
 
 
-def fitted(start: RatingScale, bouts: Sequence[Bout], misleading: Collection[str] = ()) -> RatingScale:
-    """Fights with a `misleading` creature count for little, so that it does not bend the ratings of the others."""
+def fitted(start: RatingScale, bouts: Sequence[Bout]) -> RatingScale:
     names, parties = {name: n for n, name in enumerate(start.ratings)}, list(start.budgets)
     who, counts = np.zeros((len(bouts), MOST_KINDS), int), np.zeros((len(bouts), MOST_KINDS))
     for row, bout in enumerate(bouts):
@@ -89,7 +87,6 @@ def fitted(start: RatingScale, bouts: Sequence[Bout], misleading: Collection[str
     reached = _logistic(-SHARPNESS * margins)
     # A throng adds up differently, and must not set the ratings for fights of the usual size.
     weights = np.minimum(1, MOST_FOES / counts.sum(axis=1, keepdims=True)) ** 3
-    weights[[any(name in misleading for name in bout.foes) for bout in bouts]] *= LITTLE
     is_pack = counts[:, 1:2] == 0
 
     def by_creature(values: Floats) -> Floats:

@@ -1,6 +1,6 @@
 """`rate`: a number for each creature that a GM can add up, and a budget for each party."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Unpack
 
@@ -10,7 +10,7 @@ from yarps_sim.games.api.validation import read_whole
 from yarps_sim.questions.rate.accuracy import read_column, score_column
 from yarps_sim.questions.rate.fit import RatingScale, first_guess, fitted
 from yarps_sim.questions.rate.mixes import HIGHEST, LOWEST, Bout, draw_mixes, play_mixes
-from yarps_sim.questions.rate.notes import misleading, notes_on
+from yarps_sim.questions.rate.notes import notes_on
 from yarps_sim.questions.rate.packs import Alone, play_alone
 from yarps_sim.questions.rate.parties import MOST_PARTIES, Party, offered_by, read_parties
 from yarps_sim.questions.rate.result import Rating, Ratings
@@ -52,14 +52,21 @@ def _check_has_scale(party: Party, alone: Sequence[Alone]) -> None:
         raise InputError(problem, hint="Add a weaker creature.")
 
 
-def _play_mixes(work: Work, race: Race, scale: RatingScale, count: int, for_the_fit: bool) -> list[Bout]:
-    chance, bouts = Random(race.seed), []
+def _to_fit(work: Work, race: Race, scale: RatingScale, alone: Sequence[Alone], count: int) -> Iterator[Bout]:
+    """Planning takes most of a mix's time, so these hold the plans that were found for packs."""
+    chance = Random(race.seed)
     for party, budgets in scale.budgets.items():
-        # The fit learns nothing from a fight that is far from the edge of any label.
-        span = (budgets[0] / budgets[-1] / BEYOND, BEYOND) if for_the_fit else (LOWEST, HIGHEST)
-        mixes = draw_mixes(party, scale.shares(party), span, count, chance, for_the_fit)
-        bouts += run(work, play_mixes(race, party, mixes), "Fitting ratings" if for_the_fit else "Testing ratings")
-    return bouts
+        span = budgets[0] / budgets[-1] / BEYOND, BEYOND  # a fight that is far from every budget tells nothing
+        mixes = draw_mixes(party, scale.shares(party), span, count, chance, for_the_fit=True)
+        held = {one.name: one.planning for one in alone if one.party is party}
+        yield from run(work, play_mixes(race, party, mixes, held), "Fitting ratings")
+
+
+def _to_test(work: Work, runs: int, scale: RatingScale, count: int) -> Iterator[Bout]:
+    race, chance = Race.reporting(work, looks(runs, GROWTH, FIRST_LOOK)), Random(work.seed)
+    for party in scale.budgets:
+        mixes = draw_mixes(party, scale.shares(party), (LOWEST, HIGHEST), count, chance, for_the_fit=False)
+        yield from run(work, play_mixes(race, party, mixes, {}), "Testing ratings")
 
 
 @options_help(SIMULATION_ONLY)
@@ -108,11 +115,9 @@ def rate(
             alone += filter(None, run(work, together(searches), "Rating creatures"))
             _check_has_scale(party, alone)
         guess, seen = first_guess(alone), [bout for one in alone for bout in one.bouts]
-        seen += _play_mixes(work, fitting, fitted(guess, seen), count // 2, for_the_fit=True)
-        scale = fitted(guess, seen, dict(misleading(fitted(guess, seen), seen))).rounded()
-        unseen = _play_mixes(
-            work, Race.reporting(work, looks(runs, GROWTH, FIRST_LOOK)), scale, count, for_the_fit=False
-        )
+        seen += _to_fit(work, fitting, fitted(guess, seen), alone, count)
+        scale = fitted(guess, seen).rounded()
+        unseen = list(_to_test(work, runs, scale, count))
     notes = notes_on(list(offer.entries), parties, scale, [*seen, *unseen])
     ratings = [Rating(name, scale.ratings.get(name), note) for name, note in notes.items()]
     scored = score_column(*numbers, scale.ratings, unseen) if numbers else None

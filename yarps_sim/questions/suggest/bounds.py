@@ -32,7 +32,6 @@ class Bounds:
 
     def __init__(self, goals: Goals) -> None:
         self.goals = goals
-        self.seems_out_of_reach = False
         ends = (0, len(LABELS) - 1)
         limits = [limit for limit in goals.limits if limit.measure != "danger" or not all(map(limit.holds, ends))]
         self.floors = [limit for limit in limits if asks_for_harder(limit)]

@@ -14,7 +14,7 @@ from yarps_sim.questions.shared.playing import reported
 from yarps_sim.questions.suggest.bounds import TOO_EASY, TOO_HARD, Bounds
 from yarps_sim.questions.suggest.creatures import Candidates, fit_to_fight, read_pool
 from yarps_sim.questions.suggest.kinds import MOST_FOES, shared_tags
-from yarps_sim.questions.suggest.rating import DOING, aim_at, ratings
+from yarps_sim.questions.suggest.rating import DOING, Rater
 from yarps_sim.questions.suggest.result import Encounters, MadeUp
 from yarps_sim.questions.suggest.search import EncounterFinder, Found
 from yarps_sim.questions.suggest.slot import Foes, Slot
@@ -70,7 +70,7 @@ def _made_up(slot: Slot, goals: Goals, found: Found) -> MadeUp:
     counts = {name: foes.count for name, foes in zip(slot.names(lineup), lineup, strict=True)}
     words = listed([f"{count} {plural(name) if count > 1 else name}" for name, count in counts.items()])
     tags = sorted(shared_tags([foes.creature for foes in lineup]))
-    return MadeUp(words, slot.changes(lineup), result, goals.status(result), found.kind.name, counts, tags)
+    return MadeUp(words, slot.changes(lineup), result, goals.status(result), found.band.kind.name, counts, tags)
 
 
 def _advice(slot: Slot, pool: Candidates, aim: Bounds, tried: Iterable[Found]) -> str:
@@ -147,13 +147,13 @@ def suggest(
         prepare_for(goals.measures, work)
         runs = work.runs = work.runs or usual_runs(stand_in.schedule) // 5
         reach = _how_often_reached(work, slot, stand_in)
-        aim = aim_at(work, slot, pool, goals)
-        finder = EncounterFinder(work, slot, aim, runs, pool.star, chance)
-        found = finder.find(ratings(work, slot, pool, aim, chance))
+        rater = Rater(work, slot, pool, goals)
+        aim, finder = rater.aim, EncounterFinder(rater, runs, chance)
+        found = finder.find()
         if goals.status(found[0].result) != KEPT and pool.star and pool.star.count not in (1, None):
             pool.star = replace(pool.star, count=None)  # one of several alike, so another number of them will do
-            finder = EncounterFinder(work, slot, aim, runs, pool.star, chance)
-            found = finder.find(ratings(work, slot, pool, aim, chance))
+            finder = EncounterFinder(Rater(work, slot, pool, goals), runs, chance)
+            found = finder.find()
         made_up = [_made_up(slot, goals, one) for one in found]
         nearest = None if made_up[0].status == KEPT else made_up.pop()
         return Encounters(

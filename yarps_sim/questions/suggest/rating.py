@@ -1,7 +1,7 @@
 """Which creatures to rate, and the share of the goal that one of each makes up. This only guides the search."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from random import Random
 from statistics import geometric_mean
@@ -10,60 +10,28 @@ from yarps_sim.games.api.rules import LABELS
 from yarps_sim.questions.shared.creatures.arena import Arena
 from yarps_sim.questions.shared.creatures.candidates import Creature
 from yarps_sim.questions.shared.creatures.margins import short_of
-from yarps_sim.questions.shared.creatures.packs import Pack
+from yarps_sim.questions.shared.creatures.packs import USUAL_COUNT, Pack
 from yarps_sim.questions.shared.goals import Goals
 from yarps_sim.questions.shared.playing import result_of
-from yarps_sim.questions.suggest.bounds import RIGHT, TOO_HARD, Bounds
+from yarps_sim.questions.suggest.bounds import TOO_EASY, TOO_HARD, Bounds
 from yarps_sim.questions.suggest.creatures import Candidates, fit_to_fight
 from yarps_sim.questions.suggest.kinds import MOST_FOES, Worths, is_archer, is_caster
 from yarps_sim.questions.suggest.slot import Foes, Slot
+from yarps_sim.results.figures import Figures
+from yarps_sim.sampling.planning.planner import planned
 from yarps_sim.sampling.playing import run
-from yarps_sim.sampling.race import Race, Search, together
-from yarps_sim.sampling.runners import Runner
+from yarps_sim.sampling.race import Race, together
+from yarps_sim.sampling.runners import Planning, Runner
 from yarps_sim.sampling.work import Work
 from yarps_sim.scenarios.scenario import Scenario
 
-RUNS = 300
+RUNS, TRIFLE_RUNS = 300, 2000
 NEAR_ENOUGH = 3.5  # a margin from which to guess the rest of the way
 YARDSTICKS, MIDDLING = 2, 5  # so many creatures give a day's scale: those of which about so many are deadly
 DOING = "Rating creatures"
 SHORTLIST, IN_A_THEME, STRONGEST = 14, 4, 5  # creatures rated at first; of each tag; and further ones, to stand alone
 MOST_RATED, SPREAD = 48, 16  # of a larger pool, a spread is rated first, and never the whole
-
-
-class _Rater:
-    """A day is slow to play, so its creatures are rated in a fight of their own, and a few of them give the scale."""
-
-    def __init__(self, work: Work, slot: Slot, aim: Bounds) -> None:
-        self.work, self.slot, self.aim = work, slot, aim
-        self.worths: dict[Creature, float] = {}
-        self.scale = 0.0
-
-    def _pack(self, against: Callable[[int], Scenario]) -> Pack:
-        return Pack(Race.choosing(self.work, [RUNS]), against, MOST_FOES)
-
-    def _in_place(self, creature: Creature, near: float) -> Search[float]:
-        pack = self._pack(lambda count: self.slot.filled((Foes(creature, count),)))
-        return pack.count_for(self.aim.margin, near=near)
-
-    def _apart(self, creature: Creature, arena: Arena) -> Search[float]:
-        pack = self._pack(lambda count: arena.against({creature: count}))
-        return pack.count_for(partial(short_of, LABELS.index("deadly")), near=NEAR_ENOUGH)
-
-    def _worths(self, creatures: Sequence[Creature], count_of: Callable[[Creature], Search[float]]) -> Worths:
-        counts = run(self.work, together(map(count_of, creatures)), DOING)
-        return {creature: 1 / count for creature, count in zip(creatures, counts, strict=True)}
-
-    def rate(self, new: Sequence[Creature]) -> None:
-        if len(self.slot.scenario.encounters) == 1 or len(new) <= YARDSTICKS:
-            self.worths |= self._worths(new, partial(self._in_place, near=NEAR_ENOUGH / 2))
-            return
-        apart = self._worths(new, partial(self._apart, arena=Arena(self.slot.scenario)))
-        if not self.scale:
-            middling = sorted(new, key=lambda one: abs(math.log(apart[one] * MIDDLING)))[:YARDSTICKS]
-            in_the_day = self._worths(middling, partial(self._in_place, near=NEAR_ENOUGH / 8))
-            self.scale = geometric_mean(in_the_day[one] / apart[one] for one in middling)
-        self.worths |= {creature: worth * self.scale for creature, worth in apart.items()}
+HowMany = Mapping[Creature, float]
 
 
 def _spread(creatures: Sequence[Creature], most: int) -> list[Creature]:
@@ -115,29 +83,88 @@ def _shortlist(ranked: list[Creature], star: Creature | None, most: int, chance:
     return list(chosen | dict.fromkeys(ranked[-STRONGEST:]))
 
 
-def aim_at(work: Work, slot: Slot, pool: Candidates, goals: Goals) -> Bounds:
-    """The rest of a day may be hard enough as it is. Any trifle would then keep the goal, so aim for its ceiling."""
-    aim = Bounds(goals)
-    if len(slot.scenario.encounters) > 1 and aim.ceilings:
-        weakest = fit_to_fight(slot, pool, _by_looks(pool.creatures, slot.scenario.game.life)[:1])
-        trifles: list[Runner[None]] = [Runner(slot.filled((Foes(one, 1),))) for one in weakest]
-        run(work, Race.choosing(work, [6 * RUNS]).run(trifles), DOING)
-        sides = [aim.side(result_of(trifle)) for trifle in trifles]
-        aim.seems_out_of_reach = TOO_HARD in sides
-        if RIGHT in sides:
-            aim.floors = []
-    return aim
+class Rater:
+    """Planning is slow, and so is a day. So creatures are rated under the usual play, and apart from the rest of a day.
 
+    A few of them then give the scale, in place and under the plan of the `leader`.
+    """
 
-def ratings(work: Work, slot: Slot, pool: Candidates, aim: Bounds, chance: Random) -> Iterator[Worths]:
-    """The worths of a shortlist, and then of more creatures. Rating is slow, so the second are rated only if asked."""
-    rater, ranked = _Rater(work, slot, aim), _by_looks(pool.creatures, slot.scenario.game.life)
-    if len(ranked) > MOST_RATED:
-        rater.rate(fit_to_fight(slot, pool, _spread(ranked, SPREAD)))
-        ranked = _in_reach(ranked, rater.worths)
-    if aim.seems_out_of_reach:
-        ranked = ranked[:IN_A_THEME]
-    for most in (SHORTLIST, MOST_RATED):
-        new = [one for one in _shortlist(ranked, pool.star, most, chance) if one not in rater.worths]
-        rater.rate(fit_to_fight(slot, pool, new))
-        yield rater.worths
+    def __init__(self, work: Work, slot: Slot, pool: Candidates, goals: Goals) -> None:
+        self.work, self.slot, self.pool, self.aim = work, slot, pool, Bounds(goals)
+        self.is_a_day = len(slot.scenario.encounters) > 1
+        self.leader: Scenario | None = None  # whose plan is held while encounters are screened
+        self.worths: dict[Creature, float] = {}
+        self.scale = 0.0
+        self.ranked = _by_looks(pool.creatures, slot.scenario.game.life)
+        if self.is_a_day and self.aim.ceilings:
+            self._try_a_trifle()
+
+    def _try_a_trifle(self) -> None:
+        """The rest of a day may be hard enough already. Any trifle would then keep the goal, so aim for its ceiling."""
+        for weakest in fit_to_fight(self.slot, self.pool, self.ranked[:1]):
+            # A plan only makes it easier, so none is needed where the usual play is too easy.
+            for planning in (Planning.NONE, Planning.OWN):
+                trifle: Runner[None] = Runner(self.slot.filled((Foes(weakest, 1),)), planning=planning)
+                run(self.work, Race.choosing(self.work, [TRIFLE_RUNS]).run([trifle]), DOING)
+                if (side := self.aim.side(result_of(trifle))) == TOO_EASY:
+                    return
+            if side == TOO_HARD:
+                self.ranked = self.ranked[:IN_A_THEME]
+            else:
+                self.aim.floors = []
+
+    def _counts(
+        self,
+        firsts: HowMany,
+        against: Callable[[Creature, int], Scenario],
+        margin: Callable[[Figures], float],
+        near: float,
+        planning: Planning | Scenario,
+    ) -> HowMany:
+        """How many of each it takes, looking first at `firsts`."""
+        race = Race.choosing(self.work, [RUNS])
+        packs = {one: Pack(race, partial(against, one), planning, MOST_FOES) for one in firsts}
+        searches = (pack.count_for(margin, firsts[one], near) for one, pack in packs.items())
+        return dict(zip(packs, run(self.work, together(searches), DOING), strict=True))
+
+    def _in_place(self, firsts: HowMany, near: float, planning: Planning | Scenario = Planning.NONE) -> HowMany:
+        def against(creature: Creature, count: int) -> Scenario:
+            return self.slot.filled((Foes(creature, count),))
+
+        return self._counts(firsts, against, self.aim.margin, near, planning)
+
+    def _roughly(self, creatures: Sequence[Creature]) -> HowMany:
+        firsts = dict.fromkeys(creatures, USUAL_COUNT)
+        if not self.is_a_day:
+            return self._in_place(firsts, NEAR_ENOUGH / 2)
+        arena, margin = Arena(self.slot.scenario), partial(short_of, LABELS.index("deadly"))
+        return self._counts(firsts, lambda one, count: arena.against({one: count}), margin, NEAR_ENOUGH, Planning.NONE)
+
+    def _scale_of(self, rough: HowMany) -> float:
+        """How many times fewer it takes than those rough counts. This also finds the leader."""
+        middling = sorted(rough, key=lambda one: abs(math.log(rough[one] / MIDDLING)))[:YARDSTICKS]
+        counts: HowMany = {one: rough[one] for one in middling}
+        if self.is_a_day:
+            counts = self._in_place(counts, NEAR_ENOUGH / 4)
+        foes = Foes(middling[0], min(max(1, round(counts[middling[0]])), MOST_FOES))
+        (self.leader,) = planned(self.work, [self.slot.filled((foes,))])
+        if self.leader.plan.changes:
+            counts = self._in_place(counts, NEAR_ENOUGH / 4, self.leader)
+        return geometric_mean(rough[one] / counts[one] for one in middling)
+
+    def _rate(self, creatures: Sequence[Creature]) -> None:
+        new = fit_to_fight(self.slot, self.pool, (one for one in creatures if one not in self.worths))
+        counts = self._roughly(new)
+        if counts and not self.scale:
+            self.scale = self._scale_of(counts)
+        self.worths |= {creature: self.scale / count for creature, count in counts.items()}
+
+    def ratings(self, chance: Random) -> Iterator[Worths]:
+        """The worths of a shortlist, and then of more creatures. The second are rated only if they are asked for."""
+        ranked = self.ranked
+        if len(ranked) > MOST_RATED:
+            self._rate(_spread(ranked, SPREAD))
+            ranked = _in_reach(ranked, self.worths)
+        for most in (SHORTLIST, MOST_RATED):
+            self._rate(_shortlist(ranked, self.pool.star, most, chance))
+            yield self.worths

@@ -9,29 +9,41 @@ from yarps_sim.questions.shared.creatures.margins import crossing
 from yarps_sim.questions.shared.playing import result_of
 from yarps_sim.sampling.bracket import Bracket, bracket
 from yarps_sim.sampling.race import Race, Search
-from yarps_sim.sampling.runners import Runner
+from yarps_sim.sampling.runners import Planning, Runner
 from yarps_sim.scenarios.scenario import Scenario
 
 COUNTS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 22, 32, 48)
+CONTEST = 0.02  # the least share of a contest's fights that each side wins
 USUAL_COUNT = 6  # at which to look first
 
 
 class Pack:
-    """Fights against one creature, in any number up to `most`. Each is played once."""
+    """Fights against one creature, in any number up to `most`. Each is played once.
 
-    def __init__(self, race: Race, against: Callable[[int], Scenario], most: int = COUNTS[-1]) -> None:
-        self.race, self.against = race, against
+    A party that finds its own plan does so until one fight is a real contest, and holds that plan for the others.
+    """
+
+    def __init__(
+        self,
+        race: Race,
+        against: Callable[[int], Scenario],
+        planning: Planning | Scenario = Planning.OWN,
+        most: int = COUNTS[-1],
+    ) -> None:
+        self.race, self.against, self.planning = race, against, planning
         self.counts = [count for count in COUNTS if count <= most]
         self.results: dict[int, FightResult] = {}
 
     def _play(self, count: int) -> Search[FightResult | None]:
         if count not in self.results:
             try:
-                runner: Runner[None] = Runner(self.against(count))
+                runner: Runner[None] = Runner(self.against(count), planning=self.planning)
             except InputError:
                 return None  # the party is so large that there is no room for these
             yield from self.race.run([runner])
-            self.results[count] = result_of(runner)
+            result = self.results[count] = result_of(runner)
+            if self.planning is Planning.OWN and CONTEST < result.defeat.value < 1 - CONTEST:
+                self.planning = runner.scenario
         return self.results[count]
 
     def count_for(
