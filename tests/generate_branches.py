@@ -26,12 +26,12 @@ def only_if(rng, earlier, heroes):
 
 def gain(rng, system, hero):
     """It may raise or lower what the hero has to lose, and how far below 0 he dies."""
-    keys = some(rng, 0.3, traits=[{"healing_potion": True}], attacks=[2])
+    keys = some(rng, 0.3, traits=[{"healing_potion": True}]) | ({} if hero.get("npc") else some(rng, 0.3, attacks=[2]))
     if system == "yarps":
         return keys | some(rng, 0.7, hits_to_down=[1, 2, 5], armour=["full"])
     life = "hit_points" if "hit_points" in hero else "toughness"
     if not isinstance(hero.get(life), str):
-        keys |= some(rng, 0.7, **{life: [2, 7, 30]})
+        keys |= some(rng, 0.7, **{life: [7, 30] if "start" in hero else [2, 7, 30]})
     return keys | some(rng, 0.5, death_margin=[1, 3, 20], resilience=[0, 15], spell_points=[2, 40], armour=["D6"])
 
 
@@ -51,6 +51,8 @@ def with_branches(table, seed):
             one["only_if"] = only_if(rng, earlier, heroes)
         elif rng.random() < 0.6:
             one["gains"] = {name: gain(rng, system, table["party"][name]) for name in heroes if rng.random() < 0.7}
+        if "hazard" not in one and rng.random() < 0.3:
+            one |= {"surprised": rng.choice(["party", "foes"]), "surprised_if": only_if(rng, earlier, heroes)}
         if "hazard" in one:
             tries = rng.choice([1, 2, 4])
             one["hazard"] = one["hazard"] | {"tries": tries} | some(rng, 0.6, needs=[1, tries])
@@ -61,6 +63,8 @@ def with_branches(table, seed):
                 keys |= {"flees": recall(rng, earlier)} if earlier and side == "foes" else {}
                 one[side] = one[side] | {name: entry | {key: keys[key] for key in keys if rng.random() < 0.25}}
         earlier[f"Scene {number}"] = one
+        if number == 1 and rng.random() < 0.3:
+            earlier["Camp"] = {"rest": rest, "only_if": only_if(rng, earlier, heroes)}
     routes = [one["route"] for one in earlier.values() if "route" in one]
     grudge = {"round_end": f"if {recall(rng, dict(list(earlier.items())[:2]))}: hurt(enemy, 1)"}
     if rng.random() < 0.4:
@@ -77,6 +81,7 @@ def branching(seed, system):
     if kind == 1:
         return with_branches(generate.tangle(seed, system), seed)
     if kind == 2:
-        last_digit = 4 + seed // 5 % 5  # for these, `staged` gives a day
-        return with_branches(generate_encounters.staged(10 * seed + last_digit, system), seed)
+        table = generate.adventure(seed, system)
+        table = generate_encounters.as_a_day(generate.crowded(table) if seed % 3 == 0 else table)
+        return with_branches(generate_encounters.with_keys(table, seed), seed)
     return with_branches(generate_encounters.with_keys(generate_encounters.skirmishes(seed, system), seed), seed)

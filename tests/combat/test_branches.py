@@ -230,3 +230,19 @@ def test_a_long_rest_brings_back_the_badly_hurt_who_count_once_in_a_day():
     for mends in (False, True):
         result = played(party, system="yarps", rules=rules, Cliff=fall, Again=fall | {"rest": {"badly_hurt": mends}})
         assert [one.count("Ann.badly_hurt") for one in (result, *result.encounters)] == [40, 40, 40 * mends]
+
+
+def test_a_pause_is_a_rest_for_some_days_or_gains_for_one_route():
+    hurt = {"foes": {"Rat": {"attack": "4", "hit_points": 10}}}
+    result = played(runs=2000, Road=hurt, Camp=RESTED | {"only_if": "roll('D4') == 1"}, Town=EASY)
+    assert at_start(result) == [pytest.approx(6 + 4 * reached(result)["Camp"])] != [6]
+    loot = {"route": "Low", "gains": {"Ann": {"hit_points": 15}}}
+    for route, toughness in (("Low", 11), ("High", 6)):
+        keys = {"Road": hurt, "Loot": loot, "Cliff": EASY | {"route": "High"}, "Town": EASY}
+        assert at_start(played(chosen_route=route, **keys)) == [toughness]
+
+
+@pytest.mark.parametrize(("rounds", "falls"), [(1, 1), (2, 0)])
+def test_a_surprise_can_turn_on_what_has_been(rounds, falls):
+    late = {"surprised": "party", "surprised_if": f'encounter("Road").rounds >= {rounds}'}
+    assert played(Road=EASY, Gate={"foes": {"Cat": RAT | {"attack": "10"}}} | late).any_down.value == falls

@@ -95,6 +95,26 @@ def test_cards_cover_every_route_and_say_where_each_ending_leads(day):
         assert sentence in card.html
 
 
+def test_a_card_tells_endings_apart_and_says_who_comes_of_them(day):
+    fled = 'encounter("Gate").foes_fled'
+    changes = {"encounters.Cells.only_if": fled, "encounters.Tower.foes.Orc.only_if": fled}
+    html = ys.card(day, set=changes, runs=50).html
+    assert "If the foes are driven off: on to Cells." in html and "Afterwards: the day ends." in html
+    assert "Tower has Orc only if the foes fled from Gate." in html
+
+
+def test_the_plan_uses_a_spell_that_is_gained_and_its_changes_give_the_same_counts(day):
+    spells = [{"name": "Dazzle", "effect": "obscure", "amount": 1}, {"name": "Bolt", "effect": "harm", "cost": 1}]
+    learns = {"abilities": ["Arcanum D12 > Primordial D12"], "spells": spells, "spell_points": 40}
+    tower = {"Orc": {"count": 4}, "Imp": ORC | {"only_if": 'encounter("Gate").lost'}}
+    changed = day.overlay({"encounters": {"Cave": {"gains": {"Bo": learns}}, "Tower": {"foes": tower}}})
+    planned = ys.fight(changed, set={"rules.party_plans": True}, runs=RUNS)
+    changes = planned.scenario.plan.changes
+    assert changes["encounters.Tower.party.Bo.spell_order"][0] == "Bolt"
+    assert ys.fight(changed, set=changes, runs=RUNS).tally == planned.tally
+    assert planned.defeat.high < ys.fight(changed, runs=RUNS).defeat.low
+
+
 def test_adjust_weighs_an_encounter_by_how_often_it_is_reached(day):
     lair = {"only_if": "roll('D100') == 1", "foes": {"Dragon": {"attack": "D20+20", "hit_points": 200}}}
     rare = day.overlay({"encounters": {"Lair": lair, "Tower": {"foes": {"Orc": {"count": 4}}}}})

@@ -876,6 +876,9 @@ class Fight:
         if self.surprised in SIDES and test is not None:
             is_good_for_party = self.surprised == "foes"
             self.surprised = self.surprised if self.party_passes(test, "surprise") == is_good_for_party else None
+        with self.about("/surprise/only if"):
+            if (condition := self.circumstances.surprised_if) and not Run(self, None).value(condition.expression):
+                self.surprised = None
         with self.all_at_once():
             self.everyone_meets("start")
         usual = self.order()

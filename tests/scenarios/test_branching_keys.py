@@ -86,3 +86,11 @@ def test_a_rosters_column_called_only_if_stays_a_note(tmp_path):
     (tmp_path / "mine.csv").write_text("Name,Attack,Hit points,Only if,Only in\nBat,D4,3,after dark,caves\n")
     scenario = ys.load({"include": "eldritch-party", "rosters": str(tmp_path / "mine.csv"), "foes": {"Bat": {}}})
     assert scenario.encounters[0].sides[1][0].sheet.entry.notes == "Only if: after dark; Only in: caves"
+
+
+def test_an_order_of_spells_that_one_route_teaches_is_dropped_on_the_others(day):
+    learns = {"encounters.Gate.gains.Gegdin.spells": [{"name": "Zap", "effect": "harm"}]}
+    order = "encounters.Belfry.party.Gegdin.spell_order"
+    assert day.set(learns | {order: ["Zap"]}).schedule == day.schedule
+    with pytest.raises(ys.InputError, match="unknown spell 'Zop'"):
+        day.set(learns | {order: ["Zop"]})

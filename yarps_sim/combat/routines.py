@@ -230,6 +230,8 @@ def _meet(scene: FullScene) -> None:
         if shape.surprise_check is not None:
             passed = passes_test(scene, shape.surprise_check, "surprise")
             stage.fight.set(ALERT, passed if shape.surprised == PARTY else negation(passed))
+        if shape.surprised_if:
+            stage.fight.set(ALERT, stage.fight[ALERT] | negation(holds_today(scene, shape.surprised_if, "/surprise")))
         with scene.all_at_once():
             for side in scene.sides:
                 for who in stage.members(scene.groups_with("start", side)):

@@ -282,6 +282,7 @@ class Shape:
     conditions: tuple[Trait, ...] = ()  # all that can be applied
     hooks: tuple[Hook, ...] = ()
     surprised: int | None = None
+    surprised_if: Script | None = None  # on other days nobody is
     surprise_check: PartyCheck | Fraction | None = None  # or the chance of passing it
     avoid_check: PartyCheck | Fraction | None = None
     wins: Script | None = None
@@ -389,7 +390,7 @@ class Shape:
     @property
     def surely_surprised(self) -> int | None:
         """The side that takes no turns in round 1 of any fight, so that the engine can leave them out."""
-        return self.surprised if self.surprise_check is None else None
+        return self.surprised if self.surprise_check is None and not self.surprised_if else None
 
     @cached_property
     def regulars(self) -> int:
@@ -430,7 +431,7 @@ class Shape:
     def _scripts(self) -> list[Script]:
         scripts = [script for group in self.every_group for conduct in group.conducts for script in conduct.scripts]
         scripts += [script for trait in self.conditions for _, script in trait.scripts]
-        return scripts + [script for script in (self.wins, self.loses, self.given, self.only_if) if script]
+        return [*scripts, *filter(None, (self.wins, self.loses, self.given, self.only_if, self.surprised_if))]
 
     @cached_property
     def terms(self) -> int:

@@ -1,10 +1,12 @@
 """The party of one encounter: heroes who are changed for it or left out of it, and guests."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, find, fold, get, unknown
+from yarps_sim.games.api.entry import OF_A_PLAN
 from yarps_sim.games.api.validation import as_table
 from yarps_sim.scenarios.gains import HeroChange
 from yarps_sim.scenarios.groups import GroupEntry, as_entry, read_group
@@ -12,8 +14,10 @@ from yarps_sim.scenarios.paths import Parts
 from yarps_sim.scenarios.rosters.bestiary import Bestiary
 from yarps_sim.scenarios.ruleset import Ruleset
 
+OfARoute = Callable[[str, str], bool]  # whether a hero has something of that name on some routes only
 
-def _changed(hero: GroupEntry, written: object, rules: Ruleset) -> GroupEntry:
+
+def _changed(hero: GroupEntry, written: object, rules: Ruleset, is_of_a_route: OfARoute) -> GroupEntry:
     changes, allowed = as_entry(written), dict.fromkeys([*rules.game.entry.CHANGEABLE, *rules.game.tactics])
     for key in changes:
         if not find(key, allowed):
@@ -21,7 +25,14 @@ def _changed(hero: GroupEntry, written: object, rules: Ruleset) -> GroupEntry:
             hint = f"It can change {', '.join(name for name in allowed if name in known)}."
             raise InputError(f"an encounter cannot change this of {hero.name}.", key, hint=hint)
     entry = merge(hero.entry, changes)
-    sheet = rules.sheet(entry)
+    try:
+        sheet = rules.sheet(entry)
+    except InputError as error:
+        key = find(error.path[0], changes) if error.path and error.path[0] in OF_A_PLAN else None
+        if not (key and error.unknown_name and is_of_a_route(hero.name, error.unknown_name)):
+            raise
+        # That part of a plan was made for the hero as another route leaves him.
+        return _changed(hero, {other: changes[other] for other in changes if other != key}, rules, is_of_a_route)
     if sheet.entry.count not in (0, hero.sheet.count):
         raise InputError(f"an encounter can only leave {hero.name} out, with 0.", "count")
     if sheet.count == 1 and fold(sheet.entry.guards or "") == fold(hero.name):
@@ -39,14 +50,16 @@ def _guest(name: str, written: object, party: list[GroupEntry], rules: Ruleset, 
     return replace(guest, sheet=rules.guest_sheet(guest.entry))
 
 
-def party_of(table: Table, party: list[GroupEntry], rules: Ruleset, bestiary: Bestiary) -> list[GroupEntry]:
+def party_of(
+    table: Table, party: list[GroupEntry], rules: Ruleset, bestiary: Bestiary, is_of_a_route: OfARoute
+) -> list[GroupEntry]:
     """The heroes as the encounter has them, and then its guests. `party` must have been read under `rules`."""
     heroes, guests = {fold(hero.name): hero for hero in party}, []
     with at("party"):
         for name, written in as_table(table.get("party", {})).items():
             with at(name):
                 if hero := heroes.get(fold(name)):
-                    heroes[fold(name)] = _changed(hero, written, rules)
+                    heroes[fold(name)] = _changed(hero, written, rules, is_of_a_route)
                 else:
                     guests.append(_guest(name, written, party, rules, bestiary))
     return [*heroes.values(), *guests]

@@ -250,7 +250,7 @@ def compile_encounter(
     conditions = encounter.conditions(rules.library)
     scripts = [script for conduct in conducts for script in conduct.scripts]
     scripts += [script for trait in conditions for _, script in trait.scripts]
-    scripts += [script for script in (wins, loses, given, circumstances.only_if) if script]
+    scripts += [script for script in (wins, loses, given, *encounter.conditions_beforehand().values()) if script]
     words = frozenset().union(*(script.words for script in scripts))
     on_dice = tuple(hook for hook in rules.hooks if hook.point == "die")
     hooks = tuple(hook for hook in rules.hooks if hook.point != "die")
@@ -304,6 +304,7 @@ def compile_encounter(
         conditions,
         hooks,
         surprised=SIDES.index(surprised) if surprised in SIDES and is_fight else None,
+        surprised_if=encounter.conditions_beforehand().get("surprised_if"),
         surprise_check=checks.get("surprise"),
         avoid_check=checks.get("avoid"),
         wins=wins,

@@ -114,6 +114,8 @@ def _surprise(side: str, context: KeyContext) -> Iterator[str]:
     if side in SIDES:
         test = context.circumstances.surprise_check
         when = "" if test is None else ", " + _if_passed(test, "fails" if side == SIDES[PARTY] else "passes")
+        if condition := context.circumstances.surprised_if:
+            when += f", {'and ' if when else ''}only if {condition_in_words(condition.text)}"
         yield f"Surprised, and idle in round 1: the {side}{when}."
 
 
@@ -208,6 +210,11 @@ class Circumstances(Model):
         switchable(True),
         EncounterKey([Control((), "Surprised", "choice", _SIDES)], _surprise),
     ] = None
+    surprised_if: Annotated[
+        ScriptCondition | None,
+        Removable,
+        EncounterKey([Control((), "Surprised only if", "text", blank="always")], inherited=False, in_a_day=True),
+    ] = None
     surprise_check: Annotated[CheckOrChance, EncounterKey(_test_controls("Check for surprise"), is_test=True)] = None
     retreat: Annotated[
         Retreat,
@@ -242,7 +249,8 @@ def read_circumstances(table: Table) -> Circumstances:
             raise InputError(
                 "the share must be above 0.", "retreat", side, syntax="Use false for a side that never leaves."
             )
-    if circumstances.surprise_check is not None and circumstances.surprised is None:
-        syntax = 'Add surprised = "party" or "foes".'
-        raise InputError("a check for surprise needs a side that may be surprised.", "surprise_check", syntax=syntax)
+    for key, what in (("surprise_check", "a check"), ("surprised_if", "a condition")):
+        if getattr(circumstances, key) is not None and circumstances.surprised is None:
+            syntax = 'Add surprised = "party" or "foes".'
+            raise InputError(f"{what} for surprise needs a side that may be surprised.", key, syntax=syntax)
     return circumstances

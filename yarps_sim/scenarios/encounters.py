@@ -1,16 +1,17 @@
 """A scenario's encounters, as read."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, find, fold, get
+from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.combat.scripts.trait import Trait
 from yarps_sim.combat.shape import FOES, PARTY, SIDES
 from yarps_sim.games.api.entry import highest, read_whole_or_dice
@@ -26,7 +27,7 @@ from yarps_sim.scenarios.encounter_keys import (
     Objective,
     read_circumstances,
 )
-from yarps_sim.scenarios.gains import HeroChange, read_gains, with_gains
+from yarps_sim.scenarios.gains import HeroChange, may_differ_by_route, read_gains, with_gains
 from yarps_sim.scenarios.groups import GroupEntry, head_count, read_side
 from yarps_sim.scenarios.now.state import Now
 from yarps_sim.scenarios.paths import Parts
@@ -34,6 +35,13 @@ from yarps_sim.scenarios.rosters.bestiary import Bestiary, row_for
 from yarps_sim.scenarios.routes import lies_on
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.stats.phrases import counted, listed
+
+
+def is_a_pause(keys: Iterable[str]) -> bool:
+    """Whether an encounter with these keys is only a rest or gains, which some days or routes have and others lack."""
+    given = set(map(fold, keys)) - {"notes", "goes_on", "party", "rules"}
+    gives, when = {"rest", "gains"}, {"only_if", "route"}
+    return given <= gives | when and bool(given & gives and given & when)
 
 
 @dataclass(frozen=True)
@@ -67,9 +75,9 @@ class Encounter:
 
     def gained(self) -> list[tuple[Parts, GroupEntry]]:
         """Each hero whose gains begin here, as he then is, with their path."""
-        paths = {one.hero: one.path for one in self.hero_changes if one.path[:-1] == (*self.path, "gains")}
-        heroes = {hero.name: hero for hero in self.heroes} if paths else {}
-        return [(path, heroes[name]) for name, path in paths.items()]
+        gains = [change for change in self.hero_changes if change.path[:-1] == (*self.path, "gains")]
+        were = {hero.name: hero for hero in self.before_gains}
+        return [(one.path, with_gains(were[one.hero], [one], self.rules, False)) for one in gains if one.hero in were]
 
     @property
     def heroes(self) -> list[GroupEntry]:
@@ -102,9 +110,19 @@ class Encounter:
 
     @property
     def is_skipped(self) -> bool:
-        """Whether it is one of a series, and all its foes have a count of 0."""
+        """Whether it is one of a series, and is a pause or has only foes with a count of 0."""
         foes = self.sides[FOES]
-        return self.can_be_skipped and bool(foes) and not any(group.sheet.count for group in foes)
+        return self.can_be_skipped and (bool(foes) or self.is_a_pause) and not any(group.sheet.count for group in foes)
+
+    @property
+    def is_a_pause(self) -> bool:
+        return is_a_pause(self.own_keys)
+
+    def conditions_beforehand(self) -> dict[str, Script]:
+        """Its `only_if` and `surprised_if`, where they count."""
+        given = self.circumstances
+        surprised_if = given.surprised_if if self.is_fight and given.surprised in SIDES else None
+        return {key: one for key, one in (("only_if", given.only_if), ("surprised_if", surprised_if)) if one}
 
     @property
     def is_fight(self) -> bool:
@@ -142,13 +160,13 @@ class Encounter:
 
     def sentences(self) -> Iterator[str]:
         """What an answer says of its circumstances."""
-        if self.is_skipped:
+        if self.is_skipped and not self.is_a_pause:
             yield "It is skipped, since every foe has a count of 0."
             return
         context = KeyContext(self.circumstances, [head_count(side) for side in self.sides])
         for name, key in DECLARED.items():
             value = getattr(self.circumstances, name)
-            if value != Circumstances.model_fields[name].default and (key.for_hazards or not self.hazard):
+            if value != Circumstances.model_fields[name].default and (key.for_hazards or self.is_fight):
                 yield from key.sentences(value, context)
         if self.sitting_out:
             yield f"Left out of it: {listed([hero.name for hero in self.sitting_out])}."
@@ -280,11 +298,11 @@ def _read_encounter(
     if rules is not day:
         party = read_side(data, "party", rules, rows)
     earlier = [change for change in before.hero_changes if change.is_a_gain] if before else []
-    gains = read_gains(table, path, party)
+    gains, is_of_a_route = read_gains(table, path, party), partial(may_differ_by_route, data, party)
     party = [with_gains(hero, earlier, rules, is_fresh=False) for hero in party]
     before_gains = tuple(hero for hero in party if any(gain.hero == hero.name for gain in gains))
     party = [with_gains(hero, gains, rules, is_fresh=not before) for hero in party]
-    here, foes = party_of(table, party, rules, rows), read_side(table, "foes", rules, rows)
+    here, foes = party_of(table, party, rules, rows, is_of_a_route), read_side(table, "foes", rules, rows)
     with at("hazard"):
         hazard = _read_hazard(table["hazard"]) if "hazard" in table else None
         if hazard and foes:
@@ -310,12 +328,12 @@ def _check_keys(given: Table) -> None:
     """Refuse keys of an encounter that do not go together."""
     if given.keys() == {"rest"}:
         raise InputError("a rest is no encounter of its own.", "rest", hint="Put it in the one that follows.")
-    if "gains" in given and given.keys() <= {"gains", "rest", "notes", "route"}:
+    if "gains" in given and given.keys() <= {"gains", "rest", "notes"}:
         raise InputError("gains are no encounter of their own.", "gains", hint="Put them in the one that follows.")
     if given.get("gains") and fold(str(given.get("only_if", False))) != "false":
         hint = "Put them in an encounter that is always played, or on a route."
         raise InputError("an encounter with `only_if` cannot have gains.", "gains", hint=hint)
-    for key in ("wins", "frontage", "doorway", "surprise_check") if "hazard" in given else ():
+    for key in ("wins", "frontage", "doorway", "surprised_if", "surprise_check") if "hazard" in given else ():
         if given.get(key):
             raise InputError("a hazard is no fight, so this would do nothing.", key, hint="Remove it.")
 

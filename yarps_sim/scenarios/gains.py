@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.merging import merge
-from yarps_sim.base.names import Table, find, fold, unknown
+from yarps_sim.base.names import Table, find, fold, get, unknown
 from yarps_sim.games.api.validation import as_table
 from yarps_sim.scenarios.groups import GroupEntry, as_entry
 from yarps_sim.scenarios.paths import Parts
@@ -40,6 +40,14 @@ def read_gains(table: Table, path: Parts, party: Sequence[GroupEntry]) -> list[H
                     raise InputError("a gain cannot change this.", key, syntax=f"Put it under [party.{hero}].")
                 gains.append(HeroChange(hero, (*path, "gains", name), keys))
     return gains
+
+
+def may_differ_by_route(data: Table, party: Sequence[GroupEntry], hero: str, name: str) -> bool:
+    """Whether a route has gains for the hero, and he has something of that name before or after some of his gains."""
+    encounters = [table for table in data["encounters"].values() if isinstance(table, dict)]
+    gains = [(get(table, "route"), get(as_table(get(table, "gains", {})), hero)) for table in encounters]
+    entries = [one.entry for one in party if one.name == hero]
+    return any(route and keys for route, keys in gains) and fold(name) in fold(repr([entries, gains]))
 
 
 def with_gains(hero: GroupEntry, gains: Sequence[HeroChange], rules: Ruleset, is_fresh: bool) -> GroupEntry:

@@ -12,7 +12,6 @@ from yarps_sim.combat.scripts.checking import check_condition
 from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.combat.shape import PARTY, SIDES
 from yarps_sim.scenarios.encounters import Encounter
-from yarps_sim.scenarios.groups import GroupEntry
 from yarps_sim.scenarios.paths import Parts
 from yarps_sim.scenarios.unknown_names import vocabulary
 
@@ -24,28 +23,21 @@ class _Written(NamedTuple):
     script: Script
 
 
-def _of_group(group: GroupEntry) -> Iterator[_Written]:
-    conduct = group.sheet.conduct
-    conditions = {("flees",): conduct.flees, ("arrives",): conduct.arrives, ("only_if",): conduct.only_if}
-    written = [*conditions.items(), *(((*at, "when"), attack.when) for at, attack in group.sheet.attacks_by_place())]
-    return (_Written(path, script) for path, script in written if isinstance(script, Script))
-
-
 def _in_play(encounter: Encounter) -> Iterator[_Written]:
-    """Every script of an encounter. One that the whole day has, such as a hero's, has the same path in each."""
-    if only_if := encounter.circumstances.only_if:
-        yield _Written((*encounter.path, "only_if"), only_if)
+    """The scripts of an encounter that the file may have written. A hero's has the same path in each encounter."""
+    yield from (_Written((*encounter.path, key), one) for key, one in encounter.conditions_beforehand().items())
     for key, objective in encounter.objectives().items():
         yield _Written((*(encounter.path if key in encounter.own_keys else ()), key), objective.when)
     for side, groups in zip(SIDES, encounter.sides, strict=True):
         for group in groups:
-            is_a_hero = side == SIDES[PARTY] and not group.sheet.conduct.guest
-            for path, script in _of_group(group):
+            for path, script in group.sheet.conditions:
+                is_a_hero = side == SIDES[PARTY] and not group.sheet.conduct.guest
                 owner = (
                     encounter.where_written(group.name, path[0]) if is_a_hero else (*encounter.path, side, group.name)
                 )
                 yield _Written((*owner, *path), script)
-    for trait in (*encounter.traits, *encounter.conditions(encounter.rules.library)):
+    library = encounter.rules.library
+    for trait in (*encounter.traits, *encounter.conditions(library)) if library.defined else ():
         yield from (_Written(("traits", trait.name, event), script) for event, script in trait.scripts)
 
 
@@ -100,7 +92,7 @@ def check_recalls(encounters: Sequence[Encounter]) -> None:
     for index, encounter in enumerate(encounters):
         for written in _in_play(encounter):
             last_met[written] = index
-            if written.path[-1] == "only_if":
+            if written.path[-1] in ("only_if", "surprised_if"):
                 with at(*written.path):
                     _check_only_if(written, encounter)
     day = [encounter for encounter in encounters if encounter.path]

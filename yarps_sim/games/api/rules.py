@@ -94,7 +94,8 @@ ANY_FIGHT = (  # rules that cannot be changed: name, basis, text
     ("an area", "ours", "It is rolled once for all whom it catches, who are picked by the attacker's tactic"),
     ("going down", "ours", "One who falls counts as having gone down, even if healed afterwards"),
     ("hazards", "ours", "The game's own check, whose failure costs life past any defence"),
-    ("a series", "ours", "It stops at the first fight not won. Deaths and wounds carry over, less any rest"),
+    ("a series", "ours", "It stops at the first fight not won, unless that has goes_on. Deaths and wounds carry over"),
+    ("gains", "ours", "What a hero has lost stays lost, and a gain never lifts, fells or kills"),
 )
 
 

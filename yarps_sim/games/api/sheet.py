@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from yarps_sim.base.errors import InputError
@@ -142,6 +143,13 @@ class Sheet:
             yield ("attacks", str(number)), attack
         if self.conduct.missile:
             yield ("missile_attack",), self.conduct.missile
+
+    @cached_property
+    def conditions(self) -> list[tuple[tuple[str, ...], Script]]:
+        """Each of the conditions that his own keys give, with its path in his entry."""
+        of_keys = [((key,), getattr(self.conduct, key)) for key in ("flees", "arrives", "only_if")]
+        of_attacks = [((*place, "when"), attack.when) for place, attack in self.attacks_by_place()]
+        return [(path, script) for path, script in (*of_keys, *of_attacks) if isinstance(script, Script)]
 
     def possible_attacks(self, enemies: Sequence[Any]) -> list[Attack]:
         """The attacks that the combatant might make against those enemies."""

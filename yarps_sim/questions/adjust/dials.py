@@ -102,7 +102,8 @@ def _surprise(encounter: Encounter, harder: bool) -> Dial:
     order = ["foes", "none", "party"] if harder else ["party", "none", "foes"]
     further = order[order.index(encounter.circumstances.surprised or "none") + 1 :]
     words = {"none": "no surprise", "party": "the party is surprised", "foes": "the foes are surprised"}
-    return [Notch(words[side], {"surprised": side}, 1 if side == "none" else 3) for side in further]
+    always = {"surprised_if": False} if encounter.circumstances.surprised_if else {}
+    return [Notch(words[side], {"surprised": side, **always}, 1 if side == "none" else 3) for side in further]
 
 
 def _rounds(encounter: Encounter, key: str, harder: bool, last: int) -> Dial:

@@ -1,9 +1,9 @@
 """Where each ending of an encounter leads, in a day that branches."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
-from yarps_sim.base.names import fold
-from yarps_sim.combat.past import ENDINGS_MEANT, Recall
+from yarps_sim.base.names import find, fold
+from yarps_sim.combat.past import ENDINGS_MEANT, Recall, recalls
 from yarps_sim.dice.expression import NO_DICE
 from yarps_sim.games.traits.condition_words import condition_in_words
 from yarps_sim.results.figures import HAPPENS
@@ -61,17 +61,32 @@ def _leads_to(scenario: Scenario, encounter: Encounter, ending: str) -> str:
     return "; ".join(f"by the route {route}, {words}" for route, words in by_route.items())
 
 
-def where_it_leads(scenario: Scenario, encounter: Encounter) -> Iterator[str]:
-    """A sentence for a win and one for a defeat, or for each ending where they lead to different places."""
-    if not (scenario.branches or scenario.routes):
+def _by_ending(leads: Mapping[str, str]) -> Iterator[str]:
+    """One sentence for a win and one for a defeat, unless their endings lead to different places."""
+    if len(places := set(leads.values())) == 1:
+        yield f"Afterwards: {places.pop()}."
         return
-    leads = {ending: _leads_to(scenario, encounter, ending) for ending in _endings(encounter)}
     for outcome in ("won", "lost"):
         each = {ending: leads[ending] for ending in ENDINGS_MEANT[outcome] if ending in leads}
-        if len(set(each.values())) == 1:
-            yield f"If it is {outcome}: {next(iter(each.values()))}."
+        if len(places := set(each.values())) == 1:
+            yield f"If it is {outcome}: {places.pop()}."
         else:
             yield from (f"If {HAPPENS[ending]}: {words}." for ending, words in each.items())
+
+
+def _met_later(scenario: Scenario, encounter: Encounter) -> Iterator[str]:
+    """Those whose being in a later encounter turns on this one."""
+    for later in scenario.every_encounter:
+        for group in (group for side in later.present for group in side):
+            only_if = group.sheet.conduct.only_if
+            if only_if and find(encounter.name, (recall.name for recall in recalls(only_if))):
+                yield f"{later.name} has {group.name} only if {condition_in_words(only_if.text)}."
+
+
+def where_it_leads(scenario: Scenario, encounter: Encounter) -> Iterator[str]:
+    if scenario.branches or scenario.routes:
+        yield from _by_ending({ending: _leads_to(scenario, encounter, ending) for ending in _endings(encounter)})
+    yield from _met_later(scenario, encounter)
     if (
         (loses := encounter.circumstances.loses)
         and encounter.circumstances.goes_on

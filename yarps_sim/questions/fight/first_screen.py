@@ -52,13 +52,15 @@ def _worst_encounters(result: FightFigures, most: int) -> Grid:
     return Grid("", [first, *grid.header[2:]], rows, (0, 1))
 
 
-def _encounters_line(grid: Grid) -> list[str]:
-    """The table of encounters, with only their labels."""
+def _encounters_line(result: FightFigures, most: int) -> list[str]:
+    """The table of encounters, with only their labels, and how often those that may be passed over are reached."""
+    grid, each = _worst_encounters(result, most), []
+    for index, row in zip(result.worst_encounters(most), grid.rows, strict=False):
+        part, danger = result.encounters[index], row[grid.header.index("Danger")]
+        is_told = part.combat.shape.only_if and part.runs
+        reached = f" (reached {percent(result.reached(part))})" if is_told else ""
+        each.append(f"{textwrap.shorten(part.title, 30, placeholder='...')} is {danger}{reached}")
     lead = "" if grid.header[0] == "Encounter" else f"{grid.header[0]}: "
-    each = []
-    for row in (dict(zip(("name", *grid.header[1:]), cells, strict=True)) for cells in grid.rows):
-        reached = f" (reached {row['Reached']})" if row.get("Reached", "100%") != "100%" else ""
-        each.append(f"{textwrap.shorten(row['name'], 30, placeholder='...')} is {row['Danger']}{reached}")
     return [f"{lead}{'; '.join(each)}."] if each else []
 
 
@@ -125,7 +127,7 @@ def _drafts(result: FightFigures, what_ifs: Sequence[WhatIf]) -> Iterator[Docume
         if room.encounter_table:
             blocks.append(days[room.encounters])
         else:
-            lead += _encounters_line(days[room.encounters])
+            lead += _encounters_line(result, room.encounters)
         if room.what_if_table:
             blocks.append(what_if_grid(what_ifs, result))
         else:

@@ -61,7 +61,7 @@ class FightResult(FightFigures, Result):
         if self.is_day and self.scenario.routes:
             figures["route"] = self.scenario.route
         if self.is_day and any(one.circumstances.goes_on for one in self.scenario.encounters):
-            figures["went_on"] = self.chance(self.tally["went on",])
+            figures["went_on"] = self.went_on
         if self.readings:
             figures["readings"] = self.readings.figures()
         return figures

@@ -151,7 +151,7 @@ def verdict(result: FightFigures) -> str:
         text += f" Within sampling error of {listed(others)}."
     course = [f"takes the route {result.scenario.route}"] if result.is_day and result.scenario.routes else []
     if result.is_day and any(one.circumstances.goes_on for one in result.scenario.encounters):
-        course.append(f"goes on after a defeat {how_often(result.chance(result.tally['went on',]))}")
+        course.append(f"goes on after a defeat {how_often(result.went_on)}")
     return f"{text} It {', and '.join(course)}." if course else text
 
 
@@ -253,8 +253,8 @@ def encounters(result: FightFigures) -> Grid:
     measures, rows = ("party", "any_down", "any_death"), []
     for part in result.encounters:
         figures = ["not reached", "", "", "", ""]
-        if result.scenario.encounters[part.index or 0].is_skipped:
-            figures[0] = "skipped"
+        if (encounter := result.scenario.encounters[part.index or 0]).is_skipped:
+            figures[0] = "a pause" if encounter.is_a_pause else "skipped"
         elif part.runs != 0:
             figures = [part.danger, _life_at_start(part), *(percent(part.measure(name)) for name in measures)]
         rows.append([part.title, percent(result.reached(part)), *figures])

@@ -117,7 +117,7 @@ class Records(Result):
         return choose("table", table or "fights", (*TABLES, *self.tables()))
 
     def to_frame(self, table: str | None = None) -> pd.DataFrame:
-        """`fights`, `combatants`, `rounds` or `attacks`; or one of the summaries that `tables()` names."""
+        """`fights`, `combatants`, `rounds`, `attacks` or `endings`; or one of the summaries that `tables()` names."""
         name = self._table(table)
         if name not in TABLES:
             return super().to_frame(name)
@@ -131,7 +131,7 @@ class Records(Result):
                 f"`{table}` would have about {rows:,.0f} rows, and a frame is limited to {MOST_ROWS:,}. "
                 f'Use fewer runs, or save("{table}.parquet", "{table}").'
             )
-        is_sorted_after = table in ("rounds", "attacks")  # which is quicker in small pieces
+        is_sorted_after = table in ("rounds", "attacks", "endings")  # which is quicker in small pieces
         return joined(list(self._pieces(table, ROWS_AT_ONCE if is_sorted_after else MOST_ROWS)))
 
     def _each_frame(self, table: str, written: Table) -> Iterator[pd.DataFrame]:

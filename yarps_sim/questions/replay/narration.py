@@ -87,7 +87,7 @@ def _ending(event: Event, encounter: Encounter) -> str:
         passes = f"{counted(event.facts['passes'], 'check')} passed, and it needs {encounter.hazard.needs}"
         return f"The party {'gets through' if ending == 'objective_met' else 'fails'}: {passes}."
     if encounter.is_skipped:
-        return "It is skipped."
+        return "The party moves on." if encounter.is_a_pause else "It is skipped."
     if event.facts["avoided"]:
         return "The party avoids it."
     if encounter.hazard:

@@ -37,6 +37,8 @@ def _taken_apart(path: str) -> tuple[str, Parts, str]:
     parts, where = split_path(path), ""
     if fold(parts[0]) == "encounters" and len(parts) > 2:
         where = " in every encounter" if parts[1] == "*" else f" in {parts[1]}"
+        if fold(parts[2]) == "gains" and len(parts) > 3:
+            where, parts = where if parts[1] == "*" else f" from {parts[1]} on", (*parts[:2], "party", *parts[3:])
         parts = parts[2:]
     if fold(parts[0]) in SIDES and len(parts) > 1:
         return EVERYONE[fold(parts[0])] if parts[1] == "*" else parts[1], _without_trait_headings(parts[2:]), where
@@ -77,6 +79,8 @@ def setting_in_words(path: str, value: Any, game: Game[Any, Any] | None) -> str:
         return f"{_subject(who, keys, game)} {'on' if value else 'off'}{where}"
     if not who and fold(keys[0]) == "surprised":
         return f"the {value} surprised{where}" if value in SIDES else f"nobody surprised{where}"
+    if not who and fold(keys[0]) == "chosen_route":
+        return f"the route {written(value)}"
     if _is_origin(who, keys):
         return f"{written(value)} in place of {who}{where}"
     joint = "at" if re.match(r"[-+]?[dD]?\d", written(value)) else "set to"

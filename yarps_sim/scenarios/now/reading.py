@@ -59,12 +59,13 @@ def _read_now(table: Table, encounter: Encounter) -> Now:
 def _surprise(encounter: Encounter, now: Now) -> Table:
     """What is left of it. A side that is known to be surprised stays so while its enemies take their turns."""
     side, check = encounter.circumstances.surprised, encounter.circumstances.surprise_check
+    condition = encounter.circumstances.surprised_if
     if now.surprised:
-        side, check = now.surprised, None
+        side, check, condition = now.surprised, None, None
     has_acted = side in SIDES and any(member.acted for member in now.sides[SIDES.index(side)].values())
     if now.round > 1 or has_acted or (now.is_under_way and check is not None):
         side = check = None
-    return {"surprised": side, "surprise_check": check}
+    return {"surprised": side, "surprise_check": check, "surprised_if": condition}
 
 
 def _taken_up(encounter: Encounter, now: Now) -> Encounter:
