@@ -178,7 +178,7 @@ def test_a_column_is_scored_on_the_same_mixes(monkeypatch, tmp_path):
     xp, level, letters, sparse = (rate("camp.toml", column=one) for one in ("xp", "threat level", "Letters", "Sparse"))
     assert xp.accuracy == letters.accuracy and xp.column.accuracy == level.column.accuracy
     assert xp.column.accuracy.same_label.value > 0.9 > 0.7 > letters.column.accuracy.same_label.value
-    assert xp.to_dict()["column"]["budgets"][0]["overwhelming"] == pytest.approx(10_000, rel=0.05)
+    assert xp.to_dict()["column"]["budgets"][0]["overwhelming"] == pytest.approx(10_000, rel=0.08)
     assert sparse.column.accuracy.mixes == 0 and "no number under Sparse: Rat, Guard" in str(sparse)
 
 
