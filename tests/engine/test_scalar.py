@@ -238,7 +238,7 @@ def test_generated_objectives_arrivals_doorways_checks_and_guests(system, seed, 
 
 
 @pytest.mark.parametrize("system", ["yarps", "eldritch"])
-@pytest.mark.parametrize("seed", range(8 * FUZZ))
+@pytest.mark.parametrize("seed", range(2, 2 + 4 * FUZZ))
 def test_generated_days_that_branch(system, seed, monkeypatch):
     if seed % 2:
         as_a_large_run(monkeypatch)

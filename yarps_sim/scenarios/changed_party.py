@@ -28,11 +28,11 @@ def _changed(hero: GroupEntry, written: object, rules: Ruleset, is_of_a_route: O
     try:
         sheet = rules.sheet(entry)
     except InputError as error:
-        key = find(error.path[0], changes) if error.path and error.path[0] in OF_A_PLAN else None
-        if not (key and error.unknown_name and is_of_a_route(hero.name, error.unknown_name)):
+        faulty = find(error.path[0], changes) if error.path and error.path[0] in OF_A_PLAN else None
+        if not (faulty and error.unknown_name and is_of_a_route(hero.name, error.unknown_name)):
             raise
         # That part of a plan was made for the hero as another route leaves him.
-        return _changed(hero, {other: changes[other] for other in changes if other != key}, rules, is_of_a_route)
+        return _changed(hero, {other: changes[other] for other in changes if other != faulty}, rules, is_of_a_route)
     if sheet.entry.count not in (0, hero.sheet.count):
         raise InputError(f"an encounter can only leave {hero.name} out, with 0.", "count")
     if sheet.count == 1 and fold(sheet.entry.guards or "") == fold(hero.name):

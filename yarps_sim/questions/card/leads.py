@@ -35,7 +35,7 @@ def _next(encounter: Encounter, ending: str, later: Sequence[Encounter]) -> str:
             return (int(ending in ENDINGS_MEANT[recall.fact]),) * 2
         return (0, 0) if fold(recall.name) in (fold(one.name) for one in later) else ANY
 
-    perhaps = []
+    perhaps: list[str] = []
     for one in later:
         only_if = one.circumstances.only_if
         surely, maybe = may_hold_today(only_if, recalled) if only_if else (1, 1)
