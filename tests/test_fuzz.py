@@ -228,3 +228,32 @@ def test_studies_and_reports(seed, tmp_path):
         with suppress(ys.InputError):
             seen, original = (data.partition(b"<!--")[0].split() for data in (changed, whole))
             assert not ys.verify(path).verified or seen == original
+
+
+BRANCHING = [
+    *("goes_on", "only_if", "route", "surprised_if", "gains", "gains.A", "foes.X.only_if", "party.Wen.only_if"),
+    *(f"gains.A.{key}" for key in ("armour", "traits", "abilities", "count", "hit_points", "hits_to_down", "target")),
+    *("rest", "rest.badly_hurt", "loses", "foes.X.flees"),
+]
+ODD_RECALLS = [
+    *(f"encounter({name}){fact}" for name in ("'One'", "'Two'", "", "A", "1, 2") for fact in (".lost", "", ".x.y")),
+    *("encounter('One').passes", "encounter('One').has('x')", "roll(encounter('One').rounds)", "encounter.down"),
+    *("1 // encounter('One').lost", "encounter('One', x=1).won", "who(encounter('One')).down", "encounter(*'a').won"),
+]
+
+
+@pytest.mark.parametrize("system", ["yarps", "eldritch"])
+@pytest.mark.parametrize("seed", SEEDS[::4])
+def test_days_that_branch(system, seed):
+    rng, (_, day), answered = random.Random(seed), staged(system), []
+    contest = {"hazard": day["encounters"]["Two"]["avoid_check"] | {"tries": 2, "needs": 1}, "route": "Low"}
+    day["encounters"]["One"]["goes_on"] = True
+    day["encounters"]["Two"] |= {"gains": {"A": {}}, "rest": {}, "route": "High"}
+    day["encounters"]["Three"] = contest
+    assert answers(ys.card, day, runs=2)
+    others = ["chosen_route", *(f"encounters.Three.hazard.{key}" for key in ("tries", "needs", "damage"))]
+    for path in (*(f"encounters.Two.{key}" for key in BRANCHING), *others):
+        value = rng.choice(rng.choice([ODD, ODD_STAGING, ODD_RECALLS, [False, "encounter('One').won"]]))
+        answered.append(answers(ys.replay, written(day, path, value), run=0))
+        answered.append(answers(ys.sheet, day, set={path: rng.choice(ODD + ODD_RECALLS)}))
+    assert 0 < sum(answered) < len(answered)

@@ -227,6 +227,8 @@ def features():
     if BOSS.exists():  # both have ten combatants
         row("the boss fight's turns", rounds_a_second(BOSS) / rounds_a_second(plain), "× the party's", 1 / 3)
     row("the turns of `abbey`", turns_a_second("abbey") / turns_a_second("evening"), "× those of `evening`", 0.5)
+    branching = turns_a_second("tithe-barn") / turns_a_second("evening")
+    row("the turns of `tithe-barn`, which branches", branching, "× those of `evening`", 0.8)
     for frame in ("fights", "combatants"):
         took = seconds(lambda frame=frame: ys.records(PARTY, runs=1_000_000, workers=1).to_frame(frame), 2)
         row(f"records of {frame}", 1_000_000 / took / rate(PARTY, 1_000_000), "× `fight`", 0.5)

@@ -115,6 +115,15 @@ def test_the_plan_uses_a_spell_that_is_gained_and_its_changes_give_the_same_coun
     assert planned.defeat.high < ys.fight(changed, runs=RUNS).defeat.low
 
 
+def test_sheets_cover_every_route_and_each_gain(day):
+    sheets = ys.sheet(day, set={"chosen_route": "High"}).combatants
+    assert [(one.get("from_encounter"), one["toughness"]) for one in sheets if one["name"] == "Ann"] == [
+        (None, 16),
+        ("Cave", 20),
+    ]
+    assert "Bat" in [one["name"] for one in sheets]
+
+
 def test_adjust_weighs_an_encounter_by_how_often_it_is_reached(day):
     lair = {"only_if": "roll('D100') == 1", "foes": {"Dragon": {"attack": "D20+20", "hit_points": 200}}}
     rare = day.overlay({"encounters": {"Lair": lair, "Tower": {"foes": {"Orc": {"count": 4}}}}})

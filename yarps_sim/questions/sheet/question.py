@@ -18,9 +18,19 @@ from yarps_sim.scenarios.paths import Parts
 from yarps_sim.scenarios.scenario import Scenario, Source
 
 
+def _every_group(scenario: Scenario) -> list[tuple[Parts, GroupEntry]]:
+    """Those of every route, and each hero again after each of his gains."""
+    gained = [pair for encounter in scenario.every_encounter for pair in encounter.gained()]
+    return [*scenario.groups(on_every_route=True), *gained]
+
+
+def _side(path: Parts) -> str:
+    return "party" if path[-2] == "gains" else path[-2]
+
+
 def _kill_orders(scenario: Scenario, path: Parts, group: GroupEntry) -> dict[str, list[str]]:
     """A group's kill order in each encounter where it picks sensibly and has a choice."""
-    side, found = SIDES.index(path[-2]), {}
+    side, found = SIDES.index(_side(path)), {}
     for encounter, targeting in zip(scenario.encounters, scenario.targetings, strict=True):
         is_there = path == ("party", path[-1]) or any(other is group for other in encounter.sides[side])
         if is_there and (picks := targeting[side].get(group.name)) and picks.tiers:
@@ -31,13 +41,13 @@ def _kill_orders(scenario: Scenario, path: Parts, group: GroupEntry) -> dict[str
 def _combatant(scenario: Scenario, path: Parts, group: GroupEntry) -> Table:
     sheet, conduct = group.sheet, group.sheet.conduct
     kill_orders = _kill_orders(scenario, path, group)
-    where = {"encounter": path[1]} if len(path) > 2 else {}
+    where = {"from_encounter" if path[-2] == "gains" else "encounter": path[1]} if len(path) > 2 else {}
     return {
-        "side": path[-2],
+        "side": _side(path),
         **where,
         "points": sheet.points,
         **sheet.figures,
-        "target": sheet.target or getattr(scenario.ruleset.rules, f"{path[-2]}_target"),
+        "target": sheet.target or getattr(scenario.ruleset.rules, f"{_side(path)}_target"),
         "kill_order": kill_orders if scenario.is_series else next(iter(kill_orders.values()), []),
         "notes": list(sheet.notes),
         "line": sheet.entry.line,
@@ -70,11 +80,13 @@ def _sheet_lines(scenario: Scenario, path: Parts, group: GroupEntry) -> Lines:
         lines.append(f"kill order{f' in {where}' if scenario.is_series else ''}: {', '.join(order)}")
     who = group_label(group.name, sheet.entry.count) if sheet.count else f"{group.name} ×0"
     where = f"{path[-2]}, {path[1]}" if len(path) > 2 else path[-2]
+    if path[-2] == "gains":
+        where = f"party, from {path[1]} on"
     return Lines(f"{who} ({where}), {sheet.points} points", list(filter(None, lines)))
 
 
 def _traits_in_play(scenario: Scenario) -> Lines:
-    had = [trait for _, group in scenario.groups() for trait in group.sheet.conduct.every_trait]
+    had = [trait for _, group in _every_group(scenario) for trait in group.sheet.conduct.every_trait]
     in_play = (*had, *scenario.ruleset.library.conditions(had))
     return Lines("Traits", list(dict.fromkeys(f"{trait.name}: {trait.about}" for trait in in_play if trait.about)))
 
@@ -97,7 +109,7 @@ def sheet(scenario: Source, **options: Unpack[Options]) -> Listing:
     work = Work(**options)
     loaded = work.load(scenario)
     combatants, blocks = [], []
-    for path, group in loaded.groups():
+    for path, group in _every_group(loaded):
         keys = _combatant(loaded, path, group)
         combatants += [{"name": name, **keys} for name in group.member_names]
         blocks.append(_sheet_lines(loaded, path, group))
