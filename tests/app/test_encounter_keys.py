@@ -101,7 +101,7 @@ def test_the_doorway_follows_its_holders(gm):
     gm.fill("Doorway: how many fight abreast", "1").fill("Who holds the doorway", "Gegdin")
     gm.fill("And holding it too", "Orc").click("Orc").fill("Name", "Guard").click("Gegdin").fill("Name", "Geg")
     assert gm.table["doorway"] == ["Geg", "Guard"]
-    assert "The doorway is held by Geg, against 1 of the Guards." in gm.answer("verdict").text
+    assert "The doorway is held by Geg, against 1 of the Guards." in gm.answer("verdict-risks").text
     assert gm.click("Remove Geg").table["doorway"] == ["Guard"] and gm.reply["jobs"]
     assert "doorway" not in gm.click("Remove Guard").table and gm.reply["jobs"]
 

@@ -69,7 +69,10 @@ def _actions(draft, text):
         "add_encounter": {"is_hazard": False},
         "full_rest": {"at": ["encounters", 1]},
         "apply": {"changes": {"party.*.armour": "chain"}, "words": ""},
-        "want_for_hero": {"hero": next(iter(draft.table["party"])), "state": "dead", "most": "5"},
+        "want_for_hero": {"part": "hero", "value": next(iter(draft.table["party"]))},
+        "let_the_party_plan": {"value": False},
+        "download_to_share": {"name": "shared"},
+        "recover": {"state": draft.to_json()},
         "replace_namesakes": {"clashes": {}},
         "download_bestiary": {},
         "change_hero": {"side": [*side[:-1], "party"], "value": next(iter(draft.table["party"]))},
@@ -110,7 +113,7 @@ def _times(text, beasts):
         for seed in (1, 2):  # with another title and other dice, as no two clicks ask for just the same
             for key, value in (("title", f"Fight {seed}"), ("seed", str(seed))):
                 state = changed(state, do="set", at=[], key=[key], kind="amount", gives=None, value=value)["state"]
-            first, *_, last = changed(state, do="show")["jobs"]
+            first, *_, last = (job for job in changed(state, do="show")["jobs"] if job["slot"] == "verdict")
             send("a first look at the verdict", state=state, job=first)
             send("the full verdict", state=state, job=last)
             for name, (view, slot) in ANSWERS.items():

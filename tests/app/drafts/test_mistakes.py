@@ -13,6 +13,7 @@ from yarps_sim.games.api.game import game_called
         (["Orc"], "Threat dice", "2D", "they are written like 2D6+1."),
         (["Orc"], "Hit points", "lots", "'lots' is not a whole number from 1 to 1,000,000."),
         (["Orc"], "Hit points", "", "no hit points"),
+        (["Orc"], "Threat dice", "", "Give a weapon"),
         (["Orc"], "Toughness", "9", "Give toughness or hit points, not both"),
         (["Orc"], "Shoots even when melee is possible", True, "no missile attack to prefer"),
         (["Gegdin", "Add a spell"], "Cost", "-1", "-1 is not a whole number"),

@@ -127,6 +127,11 @@ def test_a_card_has_a_check_for_surprise_beside_the_one_who_makes_it():
     assert "<h3>Sil</h3>" in block and odds in block
 
 
+def test_the_length_on_a_card_leaves_out_the_fights_that_are_avoided():
+    table = eldritch({"Mira": MIRA | {"hit_points": 90}}, {"Rat": MIRA | {"hit_points": 90}})
+    assert "about 4 rounds" in ys.card(table | {"wins": "round >= 4", "avoid_check": "70%"}, runs=50).html
+
+
 def test_a_card_says_that_an_arrival_follows_the_round_that_calls_it():
     table = eldritch({"Mira": MIRA | {"hit_points": 90}}, {"Rat": MIRA | {"hit_points": 90}})
     table["foes"]["Bat"] = MIRA | {"arrives": "round >= 2"}

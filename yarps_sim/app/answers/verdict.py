@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from yarps_sim.app.answers import playing
 from yarps_sim.app.drafts.draft import Draft
 from yarps_sim.app.views.html import render
-from yarps_sim.base.names import Table
+from yarps_sim.base.names import Table, fold
 from yarps_sim.games.api.rules import LABELS
 from yarps_sim.questions.fight import view as fight_view
 from yarps_sim.questions.fight.result import FightResult
@@ -49,6 +49,21 @@ def _worn(part: FightResult) -> list[Table]:
     return life + spent
 
 
+def _encounters(result: FightResult) -> Iterator[str]:
+    """The HTML for each encounter of a day, played or not. If only one is played, it is the whole result."""
+    scenario, life = result.scenario, fight_view.life_name(result.scenario.game)
+    parts = {scenario.encounters[part.index or 0].path: part for part in result.encounters or [result]}
+    for encounter in scenario.every_encounter if scenario.is_series else ():
+        if part := parts.get(encounter.path):
+            reached = result.reached(part) if result.encounters else Estimate.exact(1)
+            yield render("encounter.html", part=part, reached=reached, worn=_worn(part), life=life)
+        else:
+            route = encounter.circumstances.route or scenario.route
+            yield render(
+                "unplayed.html", name=encounter.name, route="" if fold(route) == fold(scenario.route) else route
+            )
+
+
 def verdict(draft: Draft, look: int | None, last_plan: str | None = None) -> dict[str, str]:
     """The HTML of the verdict, and of each encounter of a day. A rough look leaves out the slow parts.
 
@@ -67,12 +82,12 @@ def verdict(draft: Draft, look: int | None, last_plan: str | None = None) -> dic
             reason=fight_view.verdict(result),
             warnings=map(without_paths, warnings),
             plan=plan["words"],
-            turns_on=map(without_paths, story(result)),
             is_rough=is_rough,
             dangers=DANGERS,
         ),
         "verdict-risks": render(
             "risks.html",
+            turns_on=map(without_paths, story(result)),
             heroes=[(group.label, group.chances) for group in fight_view.group_risks(result) if group.side == "party"],
         ),
         "verdict-more": render(
@@ -84,18 +99,7 @@ def verdict(draft: Draft, look: int | None, last_plan: str | None = None) -> dic
             source=footer(result.runs, result.seed),
         ),
     }
-    life = fight_view.life_name(result.scenario.game)
-    parts = {result.scenario.encounters[part.index or 0].path: part for part in result.encounters}
-    for number, encounter in enumerate(result.scenario.every_encounter if result.scenario.is_series else ()):
-        # A route may have only one encounter, which is then the whole result.
-        if any(encounter.path == played.path for played in result.scenario.encounters):
-            part = parts.get(encounter.path, result)
-            reached = result.reached(part) if parts else Estimate.exact(1)
-            html = render("encounter.html", part=part, reached=reached, worn=_worn(part), life=life)
-        else:
-            html = render("other_route.html", route=encounter.circumstances.route, name=encounter.name)
-        slots[f"verdict-{number}"] = html
-    return slots
+    return slots | {f"verdict-{number}": html for number, html in enumerate(_encounters(result))}
 
 
 def what_if(draft: Draft) -> str:

@@ -1,6 +1,7 @@
 """A form's controls, filled in: each with its value, its mistake, and the action that changes it."""
 
 import json
+import re
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from yarps_sim.app.drafts.mistakes import Mistake
 from yarps_sim.app.drafts.tables import TablePath, look
 from yarps_sim.base.names import Table, fold
 from yarps_sim.games.api.stat_blocks import problem_in
-from yarps_sim.games.forms.controls import Control, Fieldset, KeyPath, controls
+from yarps_sim.games.forms.controls import Control, Fieldset, KeyPath, controls, words
 
 
 def element_id(*parts: object) -> str:
@@ -96,6 +97,15 @@ def _shared(key: KeyPath, place: tuple[str, ...]) -> int:
     return len(list(takewhile(bool, map(eq, folded, place))))
 
 
+def _at_fault(offered: Sequence[Control], mistake: Mistake) -> Control | None:
+    """The control nearest to the mistake's place. If none lies that way, the first whose key the message names."""
+    nearest = max(offered, key=lambda control: _shared(control.key, mistake.key), default=None)
+    if nearest and _shared(nearest.key, mistake.key):
+        return nearest
+    text = re.sub(r"'.*?'", "", mistake.text.lower())
+    return next((one for one in offered if re.search(rf"\b{re.escape(words(one.key[0]).lower())}\b", text)), None)
+
+
 class Form:
     """A filled form. `stray` is a mistake that fits no field, and `first_wrong` the id of the field that has one."""
 
@@ -109,11 +119,9 @@ class Form:
     ) -> None:
         self._at, self._values, self._do = list(at), values, do
         self._wrong, self.told = None, ""
-        if mistake and mistake.key and not mistake.is_gap:
-            nearest = max(controls(items), key=lambda control: _shared(control.key, mistake.key), default=None)
-            if nearest and _shared(nearest.key, mistake.key):
-                self._wrong = nearest
-                self.told = mistake.text if nearest.kind in ("choice", "button") else mistake.text + mistake.allowed
+        if mistake and not mistake.is_gap and (wrong := _at_fault(list(controls(items)), mistake)):
+            self._wrong = wrong
+            self.told = mistake.text if wrong.kind in ("choice", "button") else mistake.text + mistake.allowed
         self.stray = mistake.text + mistake.allowed if mistake and not mistake.is_gap and not self._wrong else ""
         self.first_wrong = self._id(self._wrong) if self._wrong else ""
         is_exact = self._wrong and mistake and len(mistake.key) >= len(self._wrong.key)

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from statistics import fmean
 from typing import Unpack
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -207,8 +208,9 @@ def _statistics(whole: FightResult, part: FightResult) -> str:
     """All of a page's figures, in one line."""
     measures = ("any_down", "any_death") if part.is_hazard and not part.defeat.value else GRAVITY
     told = [f"{HAPPENS[name]} {_whole(part.measure(name))}" for name in measures]
-    if not part.is_hazard:
-        told.append(f"about {counted(part.rounds.median, 'round')}" if part.rounds.median else "mostly avoided")
+    fought = [(rounds, count) for (_, rounds), count in part.tally.under("length").items() if rounds and count]
+    if fought and not part.is_hazard:  # one that is avoided takes no rounds
+        told.append(f"about {counted(round(fmean(*zip(*fought, strict=True))), 'round')}")
     if whole.is_day and whole.reached(part).value < 1:
         told.append(f"reached {_whole(whole.reached(part))}")
     return capitalised(" · ".join(told))
