@@ -55,3 +55,12 @@ def test_such_a_day_has_every_form_and_is_saved_whole(gm, name):
             assert "Also in its entry" not in gm.do("show", open=at).page.text
     gm.click("One more Bandit").do("save", name="mine")
     assert ys.load(gm.folder.path / "mine.toml").schedule == gm.draft.scenario().schedule
+
+
+def test_a_surprise_and_a_rest_can_depend_on_an_earlier_fight(gm):
+    gm.click("Another fight").click("Add Wolf (bundled)").fill("Surprised", "The party", 1)
+    gm.fill("Surprised only if", "The foes fled from First fight", 1).click("Another fight").click("Full rest", 1)
+    assert "Add a foe" in gm.page.text
+    assert "Add a foe" not in gm.fill("Played only if", "Next fight was won", 2).page.text
+    _, wood, camp = gm.draft.scenario().encounters
+    assert wood.circumstances.surprised_if.text == 'encounter("First fight").foes_fled' and camp.is_a_pause

@@ -179,9 +179,11 @@ def test_a_change_that_cuts_both_ways_says_the_worse_half_first(gm):
 
 
 def test_a_goal_for_a_hero_gets_the_changes_of_the_command_beside_the_verdicts_figures(gm):
-    usual = {"rules.party_plans": False}  # a plan for each change would take long
-    with_few_runs(gm, "abbey").fill("The heroes find their own plan", False).click("Balance")
-    gm.fill("Hero", "Odo").fill("Risk", "goes down").fill(LIMIT, "33")
+    usual = {"rules.party_plans": False, "encounters.Causeway.foes.*.count": 0, "encounters.Crypt.foes.*.count": 0}
+    with_few_runs(gm, "abbey").fill("The heroes find their own plan", False)
+    for name in ("Bandit", "Goblin Archer", "Skeleton"):  # the whole day, with a plan for each change, would take long
+        gm.fill(f"Number of {name}", "0")
+    gm.click("Balance").fill("Hero", "Odo").fill("Risk", "goes down").fill(LIMIT, "33")
     shown, verdict = gm.answer("adjust"), ys.fight("abbey", set=usual, runs=500, seed=7)
     found = ys.adjust("abbey", "Odo.down<=33%", set=usual, runs=500, seed=7).suggestions
     assert found and [one["words"] for one in offers(shown)] == [one.words for one in found]

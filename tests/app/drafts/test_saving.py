@@ -175,7 +175,7 @@ def test_whatever_is_done_the_saved_file_plays_what_the_page_shows(tomorrow, nam
         if gm.state != before:
             shown, opened = gm.table, gm.state
             (path := Path(gm.folder.path, "saved.toml")).write_text(gm.download())
-            if gm.reply["jobs"]:
+            if "verdict" in [job["slot"] for job in gm.reply["jobs"]]:
                 assert ys.load(path).schedule == gm.draft.scenario().schedule
                 playable += 1
             else:

@@ -10,6 +10,7 @@ from yarps_sim.base.names import Table, fold, get
 from yarps_sim.games.api.sheet import Sheet
 from yarps_sim.games.forms.controls import KeyPath
 from yarps_sim.scenarios.encounter_keys import DECLARED
+from yarps_sim.scenarios.encounters import is_a_pause
 from yarps_sim.stats.phrases import capitalised
 
 
@@ -69,7 +70,8 @@ def _gap(draft: Draft) -> Mistake | None:
     for at in tables.encounters(draft.table):
         encounter = tables.look(draft.table, at)
         foes = get(encounter, "foes")
-        if get(encounter, "hazard") is None and (not foes if at else _nobody(foes)):  # a day skips counts of 0
+        needs_foes = get(encounter, "hazard") is None and not is_a_pause(encounter)
+        if needs_foes and (not foes if at else _nobody(foes)):  # a day skips counts of 0
             where = f" to {tables.name_at(draft.table, at)}" if at else ""
             return Mistake(at, ("foes",), f"Add a foe{where}.", is_gap=True)
     return None

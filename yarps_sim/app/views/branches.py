@@ -12,13 +12,12 @@ from yarps_sim.games.traits.condition_words import condition_in_words
 
 
 def branching_control(draft: Draft, at: KeyPath, control: Control) -> Control:
-    """The control of `route` or `only_if`, with what this day offers for it."""
+    """The control of a route, or of a condition on earlier encounters, with what this day offers."""
     if control.key == ("route",):
         return replace(control, choices=[(route, route) for route in tables.routes(draft.table)], is_wide=True)
-    if control.key == ("only_if",):
-        return only_if_menu(
-            control.label, tables.earlier_outcomes(draft.table, at), look(draft.table, [*at, "only_if"])
-        )
+    if control.key in (("only_if",), ("surprised_if",)):
+        offered, written = tables.earlier_outcomes(draft.table, at), look(draft.table, [*at, *control.key])
+        return only_if_menu(str(control.key[0]), control.label, offered, written)
     return control
 
 

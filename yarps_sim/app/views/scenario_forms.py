@@ -82,7 +82,7 @@ def day_form(draft: Draft) -> Controls:
 def encounter_form(draft: Draft, at: KeyPath) -> Controls:
     is_hazard = look(draft.table, [*at, "hazard"]) is not None
     keys = {name: key for name, key in DECLARED.items() if key.for_hazards or not is_hazard}
-    of_a_day = {name: keys.pop(name) for name, key in DECLARED.items() if key.in_a_day}
+    of_a_day = {name: keys.pop(name) for name, key in list(keys.items()) if key.in_a_day}
     folded: Controls = [Fieldset("Circumstances", list(_circumstances(draft, at, keys)), folded=True)]
     if at:
         folded.append(Fieldset("Branches", list(_circumstances(draft, at, of_a_day)), folded=True))

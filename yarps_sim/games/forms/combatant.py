@@ -54,11 +54,11 @@ def conditions(offered: Sequence[MenuItem], written: Any) -> list[MenuItem]:
     return [*offered, (written, f"When {condition_in_words(written)}")]
 
 
-def only_if_menu(label: str, offered: Sequence[str], written: Any) -> Control:
+def only_if_menu(key: str, label: str, offered: Sequence[str], written: Any) -> Control:
     """A menu of conditions on earlier encounters. One that a file gives is among them."""
     each = dict.fromkeys([*offered, *([written] if isinstance(written, str) and not find(written, offered) else [])])
     choices = [(condition, capitalised(condition_in_words(condition))) for condition in each]
-    return Control(("only_if",), label, "choice", choices, "Always", is_wide=True)
+    return Control((key,), label, "choice", choices, "Always", is_wide=True)
 
 
 class Forms:
@@ -144,7 +144,7 @@ class Forms:
         flees = [(is_down(name), f"When {name} is down") for name in around.allies]
         flees += [("me.allies == 1", "When left alone"), *self.flees_when(), *LATER]
         arrivals = [("D4+1", "Rolled"), *((is_down(name), f"After {name} is down") for name in around.allies)]
-        of_the_day = only_if_menu("There only if", around.earlier, get(entry, "only_if"))
+        of_the_day = only_if_menu("only_if", "There only if", around.earlier, get(entry, "only_if"))
         plans = Control(
             ("plans",), "Plans", "choice", [(False, "No, plays as written")], "With the party", default=True
         )
