@@ -29,7 +29,7 @@ RUNS, TRIFLE_RUNS = 300, 2000
 NEAR_ENOUGH = 3.5  # a margin from which to guess the rest of the way
 YARDSTICKS, MIDDLING = 2, 5  # so many creatures give a day's scale: those of which about so many are deadly
 DOING = "Rating creatures"
-SHORTLIST, IN_A_THEME, STRONGEST = 14, 4, 5  # creatures rated at first; of each tag; and further ones, to stand alone
+SHORTLIST, IN_A_THEME, STRONGEST = 10, 4, 4  # creatures rated at first; of each tag; and further ones, to stand alone
 MOST_RATED, SPREAD = 48, 16  # of a larger pool, a spread is rated first, and never the whole
 HowMany = Mapping[Creature, float]
 

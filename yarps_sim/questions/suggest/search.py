@@ -32,7 +32,7 @@ WAVES = (1, 2, 3)  # how many bands of a kind are tried side by side, in turn
 MOST_TRIES = 3  # lineups of a band
 NEAR = 1.6  # a load further than this many times from 1 is not worth a first look
 SWEPT, SWEPT_AT_ONCE = 72, 24
-FIRST_LOOK, GROWTH = 1000, 5  # of the runs
+FIRST_LOOK, GROWTH = 3000, 5  # of the runs. A look costs about as much as so many fights of each
 DOING = "Trying encounters"
 # What counts against a band or a lineup, in the units of `_distance`.
 LUCK, REPEATED, LOPSIDED, SLIGHT_LEADER = 0.25, 0.3, 0.02, 1
@@ -63,6 +63,8 @@ class EncounterFinder:
         self.work, self.slot, self.star = rater.work, rater.slot, rater.pool.star
         self.rater, self.runs, self.chance = rater, runs, chance
         self.aim, self.goals = rater.aim, rater.aim.goals
+        # A lineup that half of the check's runs cannot show to keep the goal is too near a limit to be worth more.
+        self._screening = Race.choosing(self.work, looks(max(min(runs, FIRST_LOOK), runs // 2), GROWTH, FIRST_LOOK))
         self.worths: Worths = {}
         self.distances: dict[Band, float] = {}  # of each band's nearest load from the goal
         self.handicaps: dict[Band, float] = {}
@@ -109,7 +111,7 @@ class EncounterFinder:
                 leader = failed.result.scenario if failed else self.rater.leader or Planning.NONE
                 with suppress(InputError):  # such as a party so large that there is no room for these
                     runners.append(Runner(self.slot.filled(lineup), (band, lineup), leader))
-        statuses = yield from judge(Race.choosing(self.work, looks(self.runs, GROWTH, FIRST_LOOK)), runners, self.goals)
+        statuses = yield from judge(self._screening, runners, self.goals)
         for runner, status in zip(runners, statuses, strict=True):
             one = self.tried[runner.value[1]] = Found(*runner.value, result_of(runner))
             if status == KEPT and self._is_wanted(one.result):
