@@ -154,6 +154,10 @@ class Mechanics(ABC):
         """Completes the state of a fight in progress, where its starting stats alone cannot."""
         return
 
+    def begin(self, scene: Scene) -> None:
+        """Puts the stats in the form in which its rules keep them, once all have their starting values."""
+        return
+
     def afterwards(self, scene: Scene, who: Who, has_lost: Number) -> None:
         """What happens to one combatant once the fight is over."""
         return

@@ -209,6 +209,7 @@ def tally_start(scene: FullScene) -> None:
 
 def begin(scene: FullScene) -> None:
     stage, shape = scene.stage, scene.shape
+    scene.mechanics.begin(scene.scene)
     if shape.may_follow_a_defeat:
         end_if_nobody_stands(scene)
     with stage.when(negation(stage.fight[NOBODY_STANDS])):

@@ -382,6 +382,21 @@ class Who:
                 amount = self[name] - stage.checked(self[name] - amount, low, high, (Fact.CEILING, (self.side, name)))
         self._write(name, stage.masked(amount))
 
+    def largest_of(self, names: Sequence[str]) -> Number:
+        """Of stats that no rule tells apart. They are kept from the largest down, so only `wear` may change them."""
+        stage, stats = self.stage, [(self.side, name) for name in names]
+        ceiling = max(map(stage.knowledge.ceiling, stats))
+        for name, stat in zip(names, stats, strict=True):
+            if self._start_changing(name)[1] < ceiling:
+                stage.raise_ceiling(stat, ceiling)
+        return self[names[0]]
+
+    def wear(self, names: Sequence[str], amount: Number) -> None:
+        """Takes from the `largest_of` them, which must hold that much. Each call also moves one stat to its place."""
+        stats = tuple((self.side, name) for name in names)
+        self.stage.effect(Op.WEAR, (self.aim, self.stage.masked(amount)), stats)
+        self.stage.writes.update(stats)
+
     def set(self, name: str, value: Number) -> None:
         """Gives the stat a value. Unlike a loss by `lower`, the change is not tallied as lost to attacks."""
         stage, stat = self.stage, (self.side, name)

@@ -33,6 +33,7 @@ class Op(StrEnum):
     AIM = auto()  # (place), the side
     READ = auto()  # (aim), Read
     WRITE = auto()  # (aim, loss), the stat
+    WEAR = auto()  # (aim, loss), some stats. It lowers the first, and moves it down past those that are now larger
     INPUT = auto()  # reads a stat of the fight as it is stored; the stat
     ASSIGN = auto()  # (value), the stat of the fight that it replaces, whatever the mask
 

@@ -74,8 +74,8 @@ class _Lowering:
             elif item in self.pruned.live and not item.is_fixed:
                 inside |= self._uses(self.pruned.arguments(item))
                 self.born[item] = self.clock
-                if item.op in STORING:
-                    self.written.setdefault(item.data, []).append(self.clock)
+                for stat in item.data if item.op is Op.WEAR else [item.data] if item.op in STORING else ():
+                    self.written.setdefault(stat, []).append(self.clock)
         self.used_in[block] = outer = {value for value in inside if self.born[value] < start}
         # A loop needs its counter, and all that came from outside it, until its last pass is over.
         self._uses([] if block.counter is None else [*outer, block.counter])

@@ -157,6 +157,7 @@ MAKERS: dict[Op, Callable[[Slots], Operation]] = {
     Op.AIM: stat_operations.aim,
     Op.READ: stat_operations.read,
     Op.WRITE: stat_operations.write,
+    Op.WEAR: stat_operations.wear,
     Op.ASSIGN: _assign,
     Op.NTH: pick_operations.nth,
     Op.BEST: pick_operations.best,

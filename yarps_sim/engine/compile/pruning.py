@@ -68,6 +68,8 @@ def _cost(step: Step, shape: Shape) -> Cost:
             return Cost(0 if is_read else ROW * rows, indexed * rows, 1)
         masked = shape.size(side) * ROW * (1.1 if is_read else 1.7)
         return Cost(masked if shape.size(side) <= CROWD else indexed, indexed, 1)
+    if step.op is Op.WEAR:
+        return Cost(2 * len(step.data) * shape.size(step.data[0][0]) * ROW, len(step.data) * (TAKE + PUT), 1)
     return _plain_cost(step.op, rows)
 
 
@@ -120,6 +122,8 @@ class Pruned:
                 steps += [arg for arg in self.arguments(step) if isinstance(arg, Value)]
                 if step.op is Op.READ:
                     steps += self._keep(step.data.stat)
+                for stat in step.data if step.op is Op.WEAR else ():
+                    steps += self._keep(stat)
 
     def _weigh(self, block: Block) -> Cost:
         cost = Cost()

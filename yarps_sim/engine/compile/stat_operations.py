@@ -1,7 +1,11 @@
 """The steps that read and write stats."""
 
+from collections.abc import Sequence
+from itertools import pairwise
+
 import numpy as np
 
+from yarps_sim.base.arrays import Ints
 from yarps_sim.engine.compile.slots import Operation, Slots
 from yarps_sim.engine.runtime.aims import Aim
 from yarps_sim.engine.runtime.frame import Frame, Registers
@@ -71,3 +75,32 @@ def write(slots: Slots) -> Operation:
             frame.lower(word, r[whose], losses, False)
 
     return to_a_bundle
+
+
+def _sink_first(arrays: Sequence[Ints]) -> None:
+    """One pass of a bubble sort, in place, which leaves the least in the last array."""
+    sinking = arrays[0].copy()
+    for upper, lower in pairwise(arrays):
+        np.maximum(sinking, lower, out=upper)
+        np.minimum(sinking, lower, out=lower if lower is arrays[-1] else sinking)
+
+
+def wear(slots: Slots) -> Operation:
+    stats, whose, loss = slots.step.data, _whose(slots), slots.args[1]
+
+    def run(r: Registers, frame: Frame) -> None:
+        who = r[whose]
+        frame.lower(stats[0], who, r[loss], False)
+        # The others are in order already, so sorting all is harmless. It is quicker than reaching one by a mask.
+        is_in_place = frame.by_masks or (frame.lanes is None and not isinstance(who, Aim))
+        part = slice(None) if isinstance(who, Aim) and is_in_place else who
+        before = [frame.read(stat, part) for stat in stats]
+        after = before if is_in_place else [rows.copy() for rows in before]
+        _sink_first(after)
+        for stat, old, new in zip(stats, before, after, strict=True):
+            if is_in_place:
+                frame.writes[stat] += 1
+            else:
+                frame.lower(stat, who, old - new, False)
+
+    return run

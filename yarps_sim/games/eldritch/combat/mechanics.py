@@ -7,8 +7,8 @@ from functools import partial
 
 from yarps_sim.combat.blow import Blow
 from yarps_sim.combat.mechanics import Better, Mechanics, Scene
-from yarps_sim.combat.shape import AREA, Attack, PartyCheck, gained_stat
-from yarps_sim.combat.stage import Who
+from yarps_sim.combat.shape import AREA, FOES, PARTY, Attack, PartyCheck, gained_stat
+from yarps_sim.combat.stage import CROWD, Who
 from yarps_sim.dice.expression import Dice
 from yarps_sim.games.eldritch.combat import defence, magic, options
 from yarps_sim.games.eldritch.combat.defence import EVERY_POOL, PoolChoice
@@ -20,6 +20,7 @@ from yarps_sim.tracing.values import Number, divide, is_always, maximum, minimum
 RESTED = ("toughness", "resilience", "spell_points")
 RESERVES = ("toughness", *EVERY_POOL, "resilience", "spell_points")
 FULL = tuple(f"full_{name}" for name in RESERVES)
+_OF_SINGLE_POOLS = frozenset({*EVERY_POOL, "pool", "sacrifice"})  # words of a script
 
 
 def _rolled(scene: Scene, who: Who, name: str, purpose: str) -> Number:
@@ -159,10 +160,42 @@ class EldritchMechanics(Mechanics):
         pools = {name: defender[name] * is_free for name in names}
         return {name: pool for name, pool in pools.items() if not is_always(pool, 0)}
 
-    def land(self, scene: Scene, blow: Blow) -> Number:
-        stage, defender = scene.stage, blow.defender
+    def _alike_pools(self, scene: Scene, side: int) -> tuple[str, ...]:
+        """A side's pools, if nothing tells them apart: all answer every attack, and the largest always does.
+
+        It is then much quicker to keep them sorted than to look for the largest at each blow.
+        """
+        stage, shape = scene.stage, scene.stage.shape
+        own, enemies = shape.conducts[side], shape.conducts[1 - side]
+        harms = (spell.attack for one in enemies for spell in one.details.spells if spell.effect == "harm")
+        answers = {attack.details.pools for attack in (*harms, *(it for one in enemies for it in one.every_attack))}
+        is_watched = stage.counts_details or stage.heard("attack") or shape.hooks or shape.words & _OF_SINGLE_POOLS
+        if is_watched or self.all_pools or len(answers) != 1 or not 0 < shape.size(side) <= CROWD:
+            return ()
+        if any(one.details.outlook or one.details.casts("protect") for one in own):
+            return ()
+        if any(one.details.disarms for one in enemies) or not is_always(stage.everyone(side)[TIGHT], 0):
+            return ()
+        pools: tuple[str, ...] = answers.pop()
+        return pools if len(pools) > 1 else ()
+
+    def begin(self, scene: Scene) -> None:
+        for side in (PARTY, FOES):
+            if pools := self._alike_pools(scene, side):
+                everyone = scene.stage.everyone(side)
+                everyone.largest_of(pools)
+                for _ in pools[1:]:
+                    everyone.wear(pools, 0)
+
+    def _meet_with_pools(self, scene: Scene, blow: Blow, threat: Number) -> Number:
+        """Gives the threat that passes them."""
+        defender = blow.defender
         assert blow.attack
-        threat, pools = self._threat(scene, blow), self._usable(defender, blow.attack.details.pools)
+        if alike := self._alike_pools(scene, defender.side):
+            absorbed = minimum(threat, defender.largest_of(alike) * negation(defender["held"]))
+            defender.wear(alike, absorbed)
+            return threat - absorbed
+        pools = self._usable(defender, blow.attack.details.pools)
         losses, passing = defence.absorb(threat, list(pools.values()), self._choice(scene, defender), self.all_pools)
         met_by: Number = 0
         for name, loss in reversed(list(zip(pools, losses, strict=True))):
@@ -170,7 +203,13 @@ class EldritchMechanics(Mechanics):
             blow[f"{name} took"] = loss
             if "pool" in scene.mentioned:
                 met_by = where(loss, 1 + EVERY_POOL.index(name), met_by)
-        blow["absorbed"], blow["pool"] = threat - passing, met_by
+        blow["pool"] = met_by
+        return passing
+
+    def land(self, scene: Scene, blow: Blow) -> Number:
+        stage, defender, threat = scene.stage, blow.defender, self._threat(scene, blow)
+        passing = self._meet_with_pools(scene, blow, threat)
+        blow["absorbed"] = threat - passing
         if "armour" in blow.facts:
             blow.floored("armour")
         stopped = stage.variable(0)
