@@ -12,6 +12,7 @@ from yarps_sim.app.drafts.draft import Draft, fingerprint
 from yarps_sim.app.drafts.shelves import Shelves
 from yarps_sim.app.drafts.tables import TablePath, look, put
 from yarps_sim.app.hosts.folder import Folder
+from yarps_sim.app.run.tab import BEGINNINGS, moved
 from yarps_sim.app.views.fields import element_id
 from yarps_sim.app.views.layout import FIRST_HERO_GOAL
 from yarps_sim.base.errors import InputError
@@ -61,14 +62,17 @@ class Visit:
         """Replace the draft with another. One that is empty, or as a file has it, counts as saved."""
         if draft.table != self.draft.table and not self.is_first:
             self.effects["notice"] = f"Opened {draft.title}. Undo brings back {self.draft.title}."
-        self.draft, self.view = draft, {}
+        self.draft, self.view = draft, {"tab": "run"} if draft.has_a_run else {}
         self.effects["is_another"] = True
         if is_saved:
             self.note_saved()
         self._note_shift()
 
-    def note_saved(self) -> None:
-        self.view["saved"] = fingerprint(self.draft.table)
+    def note_saved(self, saved: Draft | None = None) -> None:
+        self.view["saved"] = fingerprint((saved or self.draft).table)
+
+    def _to_save(self, with_run: object) -> Draft:
+        return self.draft if with_run else replace(self.draft, table=self.draft.prepared)
 
     def _note_shift(self) -> None:
         """Actions name things by position, so those that were made on the page as it was must not follow this one."""
@@ -268,11 +272,22 @@ class Visit:
 
     @action
     def apply(self, changes: Table, words: str) -> None:
-        table = opening.table_of(self.draft.scenario().set(changes))
+        table = put(opening.table_of(self.draft.scenario().set(changes)), ["now"], self.draft.table.get("now"))
         self.draft = edits.with_table(self.draft, put(table, ["title"], get(self.draft.table, "title")))
         self.view |= {"want": None, "wants_plan": False}
         self._note_shift()
         self.effects["notice"] = f"Applied: {words}"
+
+    @action
+    def run(self, at: TablePath, move: str, shows: str = "", words: str = "", **details: Any) -> None:
+        """A move on the Run tab. The browser keeps an action that has `at` until it is done, and `shows` it at once."""
+        self.draft, self.view = moved(self.draft, self.view, move, **details)
+        if words:
+            self.effects["notice"] = f"Applied: {words}"
+        if move in BEGINNINGS:
+            self.effects["focus"] = "run-next"
+        elif move == "end":
+            self.effects["notice"] = "The run has ended. Undo brings it back."
 
     @action
     def use_foes(self, side: TablePath, foes: Table, words: str) -> None:
@@ -313,9 +328,10 @@ class Visit:
         self._begin(Draft.from_json(state), is_saved=False)
 
     @action
-    def download(self, name: str) -> None:
-        self.effects["download"] = {"name": _file_name(name), "text": saving.file_text(self.draft)}
-        self.note_saved()
+    def download(self, name: str, with_run: object = False) -> None:
+        draft = self._to_save(with_run)
+        self.effects["download"] = {"name": _file_name(name), "text": saving.file_text(draft)}
+        self.note_saved(draft)
         self.view["dialog"] = None
 
     @action
@@ -324,27 +340,29 @@ class Visit:
         self.effects["download"] = {"name": _file_name(name), "text": saving.file_text(self.draft, alone=True)}
 
     @action
-    def save(self, name: str, replacing: bool = False) -> None:
+    def save(self, name: str, replacing: bool = False, with_run: object = False) -> None:
         """Save the draft in the folder that it came from, so that its includes are still found."""
         if not self.folder:
-            self.download(name)
+            self.download(name, with_run)
             return
         path = posixpath.join(posixpath.dirname(self.draft.origin.name), _file_name(name))
         is_its_own = path == self.draft.origin.name
         if self.folder.has(path) and not replacing and not (is_its_own and self._is_as_last_seen(path)):
             self.view |= {"dialog": "changed" if is_its_own else "replace", "name": _file_name(name)}
+            self.view["with_run"] = with_run
             return
+        draft = self._to_save(with_run)
         try:
-            text = saving.file_text(self.draft)
+            text = saving.file_text(draft)
             saved = opening.open_text(path, text, self._read_except(path))
         except InputError:
             saved = None
-        if not saved or not saving.is_same(saved.table, self.draft.table):
-            text = saving.file_text(self.draft, alone=True)
+        if not saved or not saving.is_same(saved.table, draft.table):
+            text = saving.file_text(draft, alone=True)
             saved = opening.open_text(path, text, opening.no_files)
         self.folder.write(path, text)
         self.draft = replace(self.draft, origin=saved.origin)
-        self.note_saved()
+        self.note_saved(draft)
         self.view |= {"dialog": None, "written": fingerprint(path, text)}
         self.effects |= {"notice": f"Saved {_file_name(name)}.", "is_bookkeeping": True}
 

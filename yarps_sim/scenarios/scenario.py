@@ -211,6 +211,12 @@ class Scenario:
             by_name |= {encounter.path[1]: encounter for encounter in played}
         return played, [by_name[name] for name in self.data["encounters"]]
 
+    def check_not_in_progress(self, why: str) -> None:
+        """For a question that replaces those whom `[now]` describes."""
+        if self.encounters[0].now:
+            syntax = "To ask it of the fight as prepared, add --set now=false."
+            raise InputError(f"this fight is in progress, and {why}.", "now", syntax=syntax)
+
     @property
     def open_routes(self) -> list[str]:
         """Those that the party can still take."""

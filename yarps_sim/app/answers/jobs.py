@@ -4,9 +4,10 @@ import io
 from collections.abc import Callable, Iterator
 from contextlib import redirect_stderr
 
-from yarps_sim.app.answers import balance, change, ladder, playing, ratings, story, suggestions, verdict
+from yarps_sim.app.answers import balance, change, ladder, odds, playing, ratings, story, suggestions, verdict
 from yarps_sim.app.drafts import bestiary
 from yarps_sim.app.drafts.draft import Draft, fingerprint
+from yarps_sim.app.run.tab import RunTab
 from yarps_sim.app.views.html import render
 from yarps_sim.app.views.layout import PageLayout
 from yarps_sim.base.names import Table
@@ -28,6 +29,7 @@ ANSWERS: dict[str, Callable[..., str]] = {
     "losses": story.losses,
     "story": story.story,
     "card": _card,
+    "tide": odds.tide,
 }
 
 
@@ -37,6 +39,21 @@ def _rating(layout: PageLayout) -> Iterator[Table]:
         creatures = bestiary.creatures(layout.draft, layout.shelves, for_party=False)
         details = {"party": party, "own": [vars(one) for one in creatures if one.source != bestiary.BUNDLED]}
         yield {"slot": "ratings", "key": fingerprint(details), "look": None, "is_quick": False, "details": details}
+
+
+def _of_the_run(tab: RunTab) -> Iterator[Table]:
+    """None is quick, since no tap may wait for one."""
+    draft = tab.draft
+
+    def job(slot: str, look: int | None = None, **details: object) -> Table:
+        key = fingerprint(draft.played, draft.table["now"], draft.seed, draft.runs, details)
+        return {"slot": slot, "key": key, "look": look, "is_quick": False, "details": details, "recalls": "odds-plan"}
+
+    if tab.has_odds:
+        yield job("odds", min(playing.FIRST_LOOK, playing.runs_for(draft)), earlier=tab.earlier)
+        yield job("odds", earlier=tab.earlier)
+        if tab.view.get("tide") and not tab.unsettled:
+            yield job("tide", want=tab.view["tide"])
 
 
 def jobs(layout: PageLayout) -> Iterator[Table]:
@@ -53,6 +70,9 @@ def jobs(layout: PageLayout) -> Iterator[Table]:
         yield job("suggest", side=side, want=view["suggest"], creatures=creatures)
     if layout.mistakes:
         yield from _rating(layout)
+        return
+    if layout.shows_the_run:
+        yield from _of_the_run(layout.run_tab)
         return
     runs, is_quick = playing.runs_for(draft), playing.is_quick(draft)
     yield job("verdict", min(playing.FIRST_LOOK, runs), is_quick) | {"keeps_last_plan": bool(view.get("before"))}
@@ -84,6 +104,8 @@ def fill(draft: Draft, job: Table, last_plan: str | None) -> dict[str, str]:
     with redirect_stderr(io.StringIO()):  # the page shows its own progress
         if job["slot"] == "verdict":
             return verdict.verdict(draft, job["look"], last_plan if job.get("keeps_last_plan") else None)
+        if job["slot"] == "odds":
+            return odds.odds(draft, job["look"], last_plan, **job["details"])
         if job["slot"] == "ratings":
             return ratings.ratings(**job["details"])
         return {job["slot"]: ANSWERS[job["slot"]](draft, **job["details"])}

@@ -75,6 +75,13 @@ def has_a_plan_to_find(draft: Draft) -> bool:
     return bool(choices_of_the_plan(draft.scenario()))
 
 
+def holding(scenario: Scenario, held: Table) -> Scenario:
+    """The scenario with the changes of an earlier plan, in which the party looks for no other."""
+    with suppress(InputError):  # it names someone who has gone
+        scenario = scenario.set(held)
+    return scenario.following(Plan())
+
+
 def of_the_verdict(draft: Draft, look: int | None = None, held: Table | None = None) -> FightResult:
     """The fights of a `look`, or of the settled verdict. That is exact if quick, unless the GM has set a number.
 
@@ -82,9 +89,7 @@ def of_the_verdict(draft: Draft, look: int | None = None, held: Table | None = N
     """
     scenario, (seed, asked) = draft.scenario(), draft.dice()
     if held is not None:
-        with suppress(InputError):  # it names someone who has gone
-            scenario = scenario.set(held)
-        scenario = scenario.following(Plan())
+        scenario = holding(scenario, held)
     counter = count_results if scenario.is_series else count_everything  # a single fight's notes read its details
     return results([scenario], seed, look or runs_for(draft), not (look or asked), counter)[0]
 

@@ -61,7 +61,7 @@ def suggestions(draft: Draft, side: tables.TablePath, want: str, creatures: Tabl
     if why_none := _too_grave_already(draft, side[:-1], want):
         return render("suggestions.html", offers=[], why_none=why_none, side=side)
     draft = _cleared(draft, side)
-    scenario, (seed, runs) = load({**draft.table, "title": draft.title, "bestiary": creatures}), draft.dice()
+    scenario, (seed, runs) = load({**draft.played, "title": draft.title, "bestiary": creatures}), draft.dice()
     encounter = tables.name_at(draft.table, side[:-1]) if len(side) > 1 else None
     named = _named_foes(draft, side)
     runs = runs or playing.FOR_A_LABEL

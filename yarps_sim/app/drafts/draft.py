@@ -60,11 +60,24 @@ class Draft:
 
     @property
     def played(self) -> Table:
-        """The table without the keys that change no fight."""
-        return {key: value for key, value in self.table.items() if key not in ("title", "description")}
+        """The table as it is prepared, without the keys that change no fight."""
+        return {key: value for key, value in self.prepared.items() if key not in ("title", "description")}
 
-    def scenario(self) -> Scenario:
-        return _loaded(json.dumps({**self.table, "title": self.title}))
+    @property
+    def prepared(self) -> Table:
+        """The table without the run, which only the Run tab plays."""
+        return {key: value for key, value in self.table.items() if key != "now"}
+
+    @property
+    def has_a_run(self) -> bool:
+        return isinstance(self.table.get("now"), dict)
+
+    def scenario(self, route: str | None = None) -> Scenario:
+        """The scenario as it is prepared, perhaps on another route than the chosen one."""
+        return _loaded(json.dumps({**self.prepared, "title": self.title, **({"chosen_route": route} if route else {})}))
+
+    def in_progress(self) -> Scenario:
+        return self.scenario().overlay({"now": self.table["now"]})
 
     def dice(self) -> tuple[int, int | None]:
         """The seed, and the runs if the GM has asked for a number."""

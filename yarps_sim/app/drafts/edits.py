@@ -125,9 +125,32 @@ def _out_of_doorways(table: Table, name: str) -> Table:
     return table
 
 
+def _in_the_run(table: Table, at: TablePath, old: str, new: str | None) -> Table:
+    """The table with a combatant's or an encounter's new name in `[now]`, or without one who is removed."""
+    current = str(look(table, ["now", "encounter"]))
+    if not tables.is_combatant(at):
+        path, pattern = ["now", "past"], "()"
+        table = put(table, ["now", "encounter"], new) if new and fold(current) == fold(old) else table
+    elif at[-2] == "gains" or tables.is_changed_hero(table, at):
+        return table
+    elif len(at) == 2 or fold(current) == fold(tables.name_at(table, at[:2])):
+        path, pattern = ["now", "foes" if at[-2] == "foes" else "party"], r"(_\d+)?"
+    else:
+        return table
+    if not isinstance(named := look(table, path), dict):
+        return table
+    kept = {}
+    for name, value in named.items():
+        if not (found := re.fullmatch(re.escape(fold(old)) + pattern, fold(name))):
+            kept[name] = value
+        elif new:
+            kept[new + (found[1] or "").replace("_", " ")] = value
+    return dict(put(table, path, kept))
+
+
 def remove(draft: Draft, at: TablePath) -> Draft:
     """The rest before an encounter passes to the next one, unless that has its own or is now the first."""
-    table = put(draft.table, at, None)
+    table = put(_in_the_run(draft.table, at, tables.name_at(draft.table, at), None), at, None)
     if tables.is_combatant(at):
         for changes in _changes_to(draft.table, at):
             table = put(table, changes, None)
@@ -186,6 +209,7 @@ def rename(draft: Draft, at: TablePath, typed: str) -> Draft:
     if fold(new) != fold(old) and find(new, _taken_names(draft.table, at[:-1])):
         raise InputError(f"another one here is already called {new}.")
     table = put(draft.table, at[:-1], tables.renamed(neighbours, old, new))
+    table = _in_the_run(table, at, old, new)
     if not tables.is_combatant(at):
         return with_table(draft, _recalling(table, old, new))
     for place in _changes_to(draft.table, at):

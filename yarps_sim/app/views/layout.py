@@ -12,6 +12,7 @@ from yarps_sim.app.drafts.mistakes import Mistake, examine
 from yarps_sim.app.drafts.shelves import Shelves
 from yarps_sim.app.drafts.tables import look, put
 from yarps_sim.app.hosts.folder import Folder
+from yarps_sim.app.run.tab import RunTab
 from yarps_sim.app.views import branches, objectives, scenario_forms
 from yarps_sim.app.views.fields import Form, as_typed, element_id
 from yarps_sim.base.merging import merge
@@ -22,7 +23,7 @@ from yarps_sim.games.forms.controls import Control, Fieldset, KeyPath, controls,
 from yarps_sim.results.figures import DangerRows
 from yarps_sim.stats.phrases import capitalised, listed
 
-TABS = {"build": "Build", "balance": "Balance", "story": "Read a fight", "rules": "Rules", "card": "Card"}
+TABS = {"build": "Build", "balance": "Balance", "story": "Read a fight", "rules": "Rules", "card": "Card", "run": "Run"}
 WHOLE_SCENARIO = ("rules", "traits", "seed", "runs")
 FIRST_HERO_GOAL: Table = {"hero": "", "state": "dead", "most": "2"}
 
@@ -61,6 +62,14 @@ class PageLayout:
         self.tab = self.view.get("tab", "build")
 
     id = staticmethod(element_id)  # for the templates
+
+    @property
+    def shows_the_run(self) -> bool:
+        return self.tab == "run" and self.draft.has_a_run and not self.mistakes
+
+    @cached_property
+    def run_tab(self) -> RunTab:
+        return RunTab(self.draft, self.view)
 
     def is_shown(self, what: str, at: KeyPath) -> bool:
         return tuple(self.view.get(what) or ()) == at

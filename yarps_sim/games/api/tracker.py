@@ -59,7 +59,6 @@ def check_within(value: int, full: int, key: str) -> None:
 class Tracker:
     """Set an instance of a subclass as `Game.tracker`. By default, a key for each worn stat says what is left of it."""
 
-    CARRIED: ClassVar[tuple[str, ...]] = ()  # keys that stay as they are from one encounter to the next
     ROLLED_LIFE: ClassVar[str] = ""  # the key for what was rolled for his life
     AFTERWARDS: ClassVar[str] = ""  # what the table must settle before it leaves a fight in which someone fell
 
@@ -82,6 +81,10 @@ class Tracker:
     def marks(self, member: Tracked, company: Company, is_down: bool) -> list[Mark]:
         """Those of the game's own that can come to be so of him in this fight."""
         return []
+
+    def carried(self, sheet: Any, stats: dict[str, int]) -> Table:
+        """The keys, besides his gauges, for the stats that he brings to an encounter."""
+        return {}
 
     def life_when_dead(self, sheet: Any) -> int | None:
         """The life at or under which he is dead, in a game whose deaths follow from that."""

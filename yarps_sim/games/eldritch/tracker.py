@@ -112,7 +112,6 @@ def _most(member: Tracked, name: str, company: Company) -> int:
 
 
 class EldritchTracker(Tracker):
-    CARRIED = ("hit_points",)
     ROLLED_LIFE = "hit_points"
 
     def keys(self, mechanics: type[Mechanics]) -> Sequence[str]:
@@ -150,6 +149,9 @@ class EldritchTracker(Tracker):
                 value = read_whole(written, -limits.POOL if name == "toughness" else 0, limits.POOL)
             check_within(value, _most(member, name, company), key)
             member.stats[name] = value
+
+    def carried(self, sheet: EldritchSheet, stats: dict[str, int]) -> Table:
+        return {"hit_points": stats["full_toughness"]} if sheet.conduct.rolled_life else {}
 
     def life_when_dead(self, sheet: EldritchSheet) -> int:
         return -sheet.death_margin

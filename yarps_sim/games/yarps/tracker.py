@@ -13,7 +13,6 @@ from yarps_sim.games.yarps.sheet.combatant import StartingHits, YarpsSheet
 
 
 class YarpsTracker(Tracker):
-    CARRIED = ("badly_hurt",)
     AFTERWARDS = "Make a Health check for each hero who is down, and mark those who fail it as badly hurt."
 
     def keys(self, mechanics: type[Mechanics]) -> Sequence[str]:
@@ -24,6 +23,9 @@ class YarpsTracker(Tracker):
 
     def marks(self, member: Tracked, company: Company, is_down: bool) -> list[Mark]:
         return [Mark(("badly_hurt",), "Badly hurt")] if is_down else []
+
+    def carried(self, sheet: YarpsSheet, stats: dict[str, int]) -> Table:
+        return {"badly_hurt": True} if stats["lost"] else {}
 
     def read(self, member: Tracked, given: Table, company: Company) -> None:
         most = member.sheet.hits_to_down

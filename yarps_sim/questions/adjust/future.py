@@ -13,7 +13,7 @@ from yarps_sim.scenarios.mentions import names_mentioned
 from yarps_sim.scenarios.now.state import AWAITED, STANDING, MemberNow, Now
 from yarps_sim.scenarios.paths import join_path
 from yarps_sim.scenarios.plans.choices import places_by_name
-from yarps_sim.stats.phrases import listed
+from yarps_sim.stats.phrases import listed, plural
 
 MOST_NOTCHES = 12
 LATEST = 3  # rounds by which an arrival is put off
@@ -45,16 +45,16 @@ def _life(encounter: Encounter, combat: Combat, group: GroupEntry, members: Sequ
     most = max((high - now if harder else now - 1 for now, high in zip(left, full, strict=True)), default=0)
     stride, dial = max(1, math.ceil(most / MOST_NOTCHES)), []
     for amount in range(stride, most + stride, stride):
-        changes, after = {}, 0
+        changes, told = {}, []
         for member, now, high in zip(members, left, full, strict=True):
             gauge = game.tracker.gauges(group.sheet, member.given, game.mechanics)[0]
             after = min(now + amount, max(now, high)) if harder else max(1, now - amount)
+            life = gauge.label.removesuffix(" left").lower()
             if after != now:
                 changes[_path(FOES, member.name, gauge.key)] = gauge.written(after, high)
-        label = gauge.label.removesuffix(" left")
-        words = f"{group.name}: each has {amount} {'more' if harder else 'fewer'} left of their {label.lower()}"
-        if len(members) == 1:
-            words = f"{members[0].name}: {label.lower()} left {after}, not {left[0]}"
+                told.append(f"{member.name}: {life} left {after}, not {now}")
+        each = f"{plural(group.name)}: {life} left {amount} {'higher' if harder else 'lower'} for each"
+        words = told[0] if len(told) == 1 else each
         dial.append(Notch(words, changes, min(10 * stride / max(full), len(members))))
     return dial
 

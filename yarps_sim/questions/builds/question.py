@@ -141,6 +141,7 @@ def builds(
         scenario = work.load(against) if against is not None else None
         if scenario:
             check_game(scenario, game)
+            scenario.check_not_in_progress("a build would take the place of a hero")
         if for_ and not scenario:
             raise InputError("--for needs a scenario, given with --against.")
         base, kits = scenario or work.load({"system": game.name}), _read_kits(keep, game.gear)

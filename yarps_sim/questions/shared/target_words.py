@@ -77,9 +77,10 @@ def _how_the_heroes_play(scenario: Scenario, index: int | None, most: int) -> li
     return list(filter(None, [*told, usual]))
 
 
-def plan_in_words(scenario: Scenario) -> str:
-    """Where the usual play stands, it is described in place of a plan."""
-    return scenario.plan.words or " ".join(_how_the_heroes_play(scenario, None, MOST_NAMED)) or NO_CHOICE
+def plan_in_words(scenario: Scenario, index: int | None = None) -> str:
+    """Of the scenario, or of one encounter. Where the usual play stands, it is described in place of a plan."""
+    whole = scenario.plan.words if index is None else ""
+    return whole or " ".join(_how_the_heroes_play(scenario, index, MOST_NAMED)) or NO_CHOICE
 
 
 def how_they_pick(scenario: Scenario, index: int | None = None, most: int = MOST_NAMED) -> list[str]:

@@ -79,6 +79,8 @@ class Slot:
             self.encounter: Encounter = scenario.encounters[self.index]
             if self.encounter.hazard:
                 raise InputError(f"{self.encounter.name} is a hazard, which has no foes. Name a fight.")
+        if not self.index:
+            scenario.check_not_in_progress("its foes are settled. `adjust` changes what is still to come")
         self.rules = self.encounter.rules
         self.path: Parts = (*self.encounter.path, "foes")
         self.old: dict[Parts, GroupEntry] = {path: group for path, group in scenario.groups() if path[:-1] == self.path}

@@ -12,6 +12,7 @@ from yarps_sim.scenarios.encounters import Encounter, following
 from yarps_sim.scenarios.now.members import MemberReader
 from yarps_sim.scenarios.now.past import read_past
 from yarps_sim.scenarios.now.state import Now
+from yarps_sim.scenarios.possible_values import holds_after
 
 NOW_KEYS = ("encounter", "round", "first", "surprised", "past", *SIDES)
 
@@ -62,9 +63,11 @@ def _surprise(encounter: Encounter, now: Now) -> Table:
     condition = encounter.circumstances.surprised_if
     if now.surprised:
         side, check, condition = now.surprised, None, None
+    elif condition and (holds := holds_after(condition, encounter.past)) is not None:
+        side, check, condition = (side, check, None) if holds else (None, None, None)
     has_acted = side in SIDES and any(member.acted for member in now.sides[SIDES.index(side)].values())
-    if now.round > 1 or has_acted or (now.is_under_way and check is not None):
-        side = check = None
+    if now.round > 1 or has_acted or (now.is_under_way and (check is not None or condition)):
+        side = check = condition = None
     return {"surprised": side, "surprise_check": check, "surprised_if": condition}
 
 
