@@ -70,6 +70,8 @@ def test_at_most_ten_are_told():
 def test_the_same_slip_twice_is_two_mistakes():
     error = error_with({"foes.Orc.armour": "hied", "foes.Ogre.armour": "hied"}, "ambush")
     assert places(error) == ["foes.Ogre.armour", "foes.Orc.armour"] and "there are 2 mistakes" in str(error)
+    error = error_with({"foes.Elk": {"from": "Elck"}, "foes.Stag": {"from": "Elck"}}, "ambush")
+    assert places(error) == ["foes.Elk", "foes.Stag"]
 
 
 @pytest.mark.parametrize(
@@ -80,6 +82,8 @@ def test_the_same_slip_twice_is_two_mistakes():
         {"surprised": "us", "surprise_check": "40%"},
         {"foes.Troll": {"atack": "D6", "hit_points": 9}},
         {"rules.weapons.maul": {"chain": 3}, "party.Gegdin.weapon": "maul"},
+        {"bestiary.Elk": {"attack": "D", "hit_points": 5}, "foes.Elk": {}, "foes.Stag": {"from": "Elk"}},
+        {"bestiary.Elk": 3, "foes.Elk": {"count": 2}},
         {"traits.rage": 3, "foes.Orc.traits": ["rage"]},
         {"rules.max_rounds": "many", "wins": "round >= 150"},
         {"rosters": ["no-such-roster"], "foes.Troll": {"count": 2}},

@@ -18,7 +18,7 @@ from yarps_sim.games.forms.combatant import Forms
 from yarps_sim.scenarios.files.layers import KEYS, Layer
 from yarps_sim.scenarios.paths import Parts
 
-SECONDS = 2  # of work, after which the mistakes so far are given
+SECONDS = 1  # of work, after which the mistakes so far are given
 FOUNDATIONS = ("system", "rosters", "bestiary", "rules", "traits", "party", "foes", "encounters")  # all depends on them
 STAND_IN = "Stand-in"  # for a side that has lost everyone, so that its encounter is still compiled
 
@@ -74,22 +74,30 @@ class _Mender:
         self.lacking: set[Parts] = set()  # the owners that have lost a key
         self.lost_names: set[str] = set()
         self.lost_text = ""
-        self.reported: set[str] = set()
+        self.reported: set[str] = set()  # causes
+        self.sources: set[tuple[str, str]] = set()  # and each with the file or row that it is in
 
     def caused(self, error: InputError) -> bool:
         """Whether the error may come from what has been set aside."""
         path = _folded(error.path)
         if any(path[: len(one)] == one or one[: len(path)] == path for one in self.touched):
             return True
-        if error.cause in self.reported:  # the same slip, made twice
-            return False
+        if error.cause in self.reported:  # the same slip made twice, unless it is in a row that both start from
+            is_unwritten = _is_a_combatant(place := self._place(error.path)) and len(place) < len(path)
+            return is_unwritten and (error.source, error.cause) in self.sources
         if error.unknown_name:
             name = fold(error.unknown_name)
             return name in self.lost_text or re.sub(r"_\d+$", "", name) in self.lost_names  # or a member of a group
         if error.stands_alone or error.pointer:
             return False
         words = fold(re.sub(r"\W", " ", f"{error.cause} {error.hint}"))
+        whose = path if _is_a_combatant(path) else _owner(path)
+        words += f"_{whose[-1]}" if _is_a_combatant(whose) else ""  # a hero's gains lie over what he has lost
         return _owner(path) in self.lacking or any(f"_{name}_" in f"_{words}_" for name in self.lost_names)
+
+    def note(self, error: InputError) -> None:
+        self.reported.add(error.cause)
+        self.sources.add((error.source, error.cause))
 
     def _place(self, path: Parts) -> Parts:
         """The key to set aside. An encounter's may be the file's default for all of them."""
@@ -147,7 +155,7 @@ def more_mistakes(
 ) -> None:
     """Give `first` its `others`. `layers` may have unknown keys, and `read` raises the first mistake in some layers."""
     mender, error, deadline = _Mender(layers, forms), first, time.process_time() + SECONDS
-    mender.reported.add(first.cause)
+    mender.note(first)
     while len(first.others) < limits.MISTAKES and time.process_time() < deadline:
         if not mender.mend(error):
             return
@@ -158,4 +166,4 @@ def more_mistakes(
             error = later
         if error.path and not mender.caused(error):
             first.others.append(error)
-            mender.reported.add(error.cause)
+            mender.note(error)

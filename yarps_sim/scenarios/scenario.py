@@ -479,6 +479,8 @@ def _read(source: object, base: Scenario | None = None) -> Scenario:
     try:
         return Scenario(_layers(source), base)
     except InputError as error:
+        if not error.path:  # the file itself cannot be read
+            raise
         with suppress(InputError):  # without all its files, or its game, nothing more can be told
             layers = _layers(source, keeps_unknown_keys=True)
             game = base.game if base else _game_of(layers)
