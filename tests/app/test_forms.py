@@ -21,6 +21,12 @@ def test_every_key_of_a_combatant_has_a_control(game):
         assert keys | {"count", "assumed"} == set(game.entry.model_fields)
 
 
+@pytest.mark.parametrize(("system", "first"), [("eldritch", "Threat dice"), ("yarps", "Fights with")])
+def test_no_rare_key_comes_first_in_a_monsters_form(system, first):
+    draft = Draft({"system": system})
+    assert next(controls(draft.game.forms.combatant(draft.game.forms.monster, {}, draft.surroundings()))).label == first
+
+
 def test_no_key_has_two_controls():
     for draft in examples().values():
         for at, _, entry in whole_entries(draft.table):

@@ -92,7 +92,7 @@ def examine(draft: Draft) -> tuple[dict[KeyPath, Sheet], list[Mistake]]:
         return sheets, [gap] if gap else []
     except InputError as error:
         mistakes = [_located(draft, one) for one in (error, *error.others)]
-    if gap and (mistakes[0].at, mistakes[0].key) == (gap.at, gap.key):
+    if gap and mistakes[0].at == gap.at and mistakes[0].key in (gap.key, ("rest",), ("gains",)):  # which need a fight
         mistakes[0] = gap
     if not mistakes[0].at and mistakes[0].is_under("rules", "traits"):
         return {}, mistakes  # nobody can be read without the rules

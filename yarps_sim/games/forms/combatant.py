@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 from pydantic import BaseModel
 
 from yarps_sim.base.names import Table, find, get
+from yarps_sim.games.api.entry import OF_A_PLAN
 from yarps_sim.games.forms.controls import (
     Control,
     Controls,
@@ -93,7 +94,7 @@ class Forms:
             Fieldset("Notes", notes, folded=True),
             *(section for section in of_game if section.is_rare),
         ]
-        covered = {"count", "traits", "npc", "only_if", "plans", *(control.key[0] for control in controls(sections))}
+        covered = {"count", "traits", "npc", "only_if", *OF_A_PLAN, *(control.key[0] for control in controls(sections))}
         others = [
             Control((key,), words(key), "switch" if isinstance(field.default, bool) else "amount")
             for key, field in self.fields.items()
