@@ -1,5 +1,6 @@
-"""Questions that play many variants, beside release 0.2.0 on its own examples and under the same rulings."""
+"""Questions beside release 0.3.0, on its own examples."""
 
+import compileall
 import os
 import shutil
 import subprocess
@@ -12,48 +13,54 @@ from timing import row, seconds
 
 import yarps_sim as ys
 
-BOTH = ["--set", "rules.initiative_ties=sides"]
-NOW = ["--set", "rules.party_target=random", "--set", 'rules.danger.deadly=["defeat>=10%","any_death>=25%"]']
-HOUSE_RULES = (
-    *("riposte", "cleave", "bleeding", "stun", "stances", "shields_break", "hero_point", "morale"),
-    *("rolled_initiative", "ganging_up", "second_wind", "critical_on_maximum", "simultaneous_damage"),
-    *("called_shot", "healing_potion", "outnumbering"),
-)
-QUESTIONS = {  # with how many times as fast each should be, or else its most seconds
-    "fight ambush.toml": (1, None),
-    "fight evening.toml": (1, None),
-    "weights evening.toml": (3, None),
-    "fight evening.toml --readings": (3, None),
-    "adjust evening.toml --goal danger=easy": (3, None),
-    "sweep evening.toml --vary encounters.Cellar.foes.Horror.hit_points=60..120:5": (3, None),
-    **{
-        question.format(name): (None, 1.5)
-        for name in ("coven", "long-day", "yarps-evening")
-        for question in ("weights {}.toml", "fight {}.toml --readings", "adjust {}.toml --goal any_down<=2%")
-    },
-    "playtest eldritch --variant rules.riposte=true": (3, None),
-    "playtest eldritch " + " ".join(f"--variant rules.{name}=true" for name in HOUSE_RULES): (3, None),
-    "prices eldritch": (3, None),
+SAME_RULINGS = ["--set", "rules.party_plans=false"]
+BALANCE = "balance eldritch --goal any_death<=+0% --goal build_shift<=5% --goal"
+SEARCHES = {  # with how many times as fast each should be. They run in this order, and share one cache
+    "tactics evening.toml": 2.5,
+    "tactics coven.toml": 2.5,
+    "fight evening.toml --readings": 1.8,
+    "adjust evening.toml --goal danger=easy": 1.8,
+    "suggest evening.toml --encounter Loft --goal danger=hard": 1.8,
+    "weights evening.toml": 1.5,
+    "playtest eldritch --variant rules.riposte=true": 1.4,
+    "playtest eldritch --variant rules.cleave=true": 3,
+    f"{BALANCE} rounds>=4,rounds<=5": 1,
+    f"{BALANCE} rounds>=5,rounds<=6": 2,
+    "sweep evening.toml --vary encounters.Cellar.foes.Horror.hit_points=60..120:5": 1,
+    "prices eldritch": 1,
 }
+MOST_FOR_A_PLAN = 1.25  # times as long, for `fight`
+TRIES, LONG = 3, 5  # a question that takes more seconds than that is asked once
+
+
+def _timed(folder, checkout, arguments):
+    line = [sys.executable, "-P", "-m", "yarps_sim", *arguments]
+    environment = os.environ | {"PYTHONPATH": str(checkout), "YARPS_CACHE_DIR": str(Path(folder, "cache"))}
+    return seconds(partial(subprocess.run, line, cwd=folder, env=environment, check=True, capture_output=True), 1)
+
+
+def _then_and_now(folder, source, question, added):
+    """In turns, so that a busy spell of the machine meets both."""
+    tries = []
+    for _ in range(TRIES):
+        then = _timed(folder, source, question.split())
+        tries.append((then, _timed(folder, Path(ys.__file__).parents[1], [*question.split(), *added])))
+        if then > LONG:
+            break
+    then, now = map(min, zip(*tries, strict=True))
+    return f"`{question[:90]}`: {then:.2f} s then, {now:.2f} s now", then / now
 
 
 def before(source):
-    """`source` is a checkout of 0.2.0."""
-    ours = Path(ys.__file__).parents[1]
+    """`source` is a checkout of 0.3.0."""
+    for package in (source / "yarps_sim", Path(ys.__file__).parent):
+        compileall.compile_dir(package, quiet=1)
     with tempfile.TemporaryDirectory() as folder:
-        for example in source.glob("yarps_sim/games/*/examples/*.toml"):
+        examples = sorted(source.glob("yarps_sim/games/*/examples/*.toml"))
+        for example in examples:
             shutil.copy(example, folder)
-
-        def timed(checkout, arguments):
-            line = [sys.executable, "-P", "-m", "yarps_sim", *arguments]
-            environment = os.environ | {"PYTHONPATH": str(checkout)}
-            run = partial(subprocess.run, line, cwd=folder, env=environment, check=True, capture_output=True)
-            return seconds(run, 1)
-
-        for question, (times, most) in QUESTIONS.items():
-            then, now = timed(source, [*question.split(), *BOTH]), timed(ours, [*question.split(), *BOTH, *NOW])
-            name = f"`{question[:80]}`: {then:.1f} s then, {now:.1f} s now"
-            if times:
-                row(name, then / now, "× as fast", times)
-            else:
-                row(name, now, "s", most=most)
+        for example in (one for one in examples if not one.stem.endswith("-party")):
+            name, speed = _then_and_now(folder, source, f"fight {example.name}", [])
+            row(name, 1 / speed, "× as long", most=MOST_FOR_A_PLAN)
+        for question, times in SEARCHES.items():
+            row(*_then_and_now(folder, source, question, SAME_RULINGS), "× as fast", times)

@@ -17,6 +17,7 @@ import numpy as np
 from before import before
 from functions import functions
 from page import page
+from planning import planning
 from refusals import refusals
 from timing import row, seconds
 from workloads import HEROES, OGRE, ORC, WORKLOADS, each, eldritch, fighter, hero, yarps
@@ -115,6 +116,7 @@ COMMANDS = dict.fromkeys(EVERYDAY, 1.5) | {
 
 
 def rate(scenario, runs, workers=1, repeats=3):
+    scenario = ys.load(scenario).set({"rules.party_plans": False})  # as the C loop plays
     ys.fight(scenario, runs=2000, workers=workers)
     return runs / seconds(lambda: ys.fight(scenario, runs=runs, workers=workers), repeats)
 
@@ -346,12 +348,12 @@ def release():
 
 
 if __name__ == "__main__":
-    every = (engine, scaling, batches, features, dice, analyses, commands, release, functions, page, refusals)
+    every = (engine, scaling, batches, planning, features, dice, analyses, commands, release, functions, page, refusals)
     parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of: {', '.join(parts)}")
     parser.add_argument("--yardstick", type=Path, default=SHARED / "yardstick", help="the C loop's folder")
-    parser.add_argument("--before", type=Path, help="a checkout of release 0.2.0, for the part `release`")
+    parser.add_argument("--before", type=Path, help="a checkout of release 0.3.0, for the part `release`")
     parser.add_argument("--d20", help="a Python that has d20, whose parser cannot be installed beside ours")
     OPTIONS = parser.parse_args()
     for name in OPTIONS.parts or parts:

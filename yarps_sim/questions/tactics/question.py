@@ -19,7 +19,7 @@ from yarps_sim.questions.tactics.contrast import Contrast, Purpose
 from yarps_sim.questions.tactics.result import PlannedChoice, Tactics, measures_for
 from yarps_sim.sampling.counters import count_results
 from yarps_sim.sampling.planning.planner import planned
-from yarps_sim.sampling.planning.search import Budget, PlanSearch
+from yarps_sim.sampling.planning.search import Budget, PlanSearch, plans_a_pass
 from yarps_sim.sampling.playing import play, run
 from yarps_sim.sampling.race import Lap, Race, Search
 from yarps_sim.sampling.runners import Planning, Runner
@@ -34,7 +34,7 @@ from yarps_sim.scenarios.targets import RANDOM
 SHARE_OF_USUAL_RUNS = 1 / 10
 SHARES_OF_A_LOOK = 1 / 25, 1 / 5, 1  # of the answer's runs
 FEWEST_RUNS = 200
-PLANS_A_PASS, MORE_FOR_EACH_ENCOUNTER, MOST_A_PASS = 48, 12, 120
+PLANS_A_PASS = 48  # for a single fight
 MOST_WARDS = 2
 MOST_PLANNED = 100  # groups, counted once for each encounter
 MOST_KEPT = 200  # paths
@@ -70,7 +70,7 @@ def _check_size(scenario: Scenario, side: int) -> None:
 
 def _budget(scenario: Scenario, runs: int) -> Budget:
     few, some, all_runs = (2 * (max(FEWEST_RUNS, int(runs * share)) // 2) for share in SHARES_OF_A_LOOK)
-    most = min(MOST_A_PASS, PLANS_A_PASS + MORE_FOR_EACH_ENCOUNTER * (len(scenario.encounters) - 1))
+    most = plans_a_pass(PLANS_A_PASS, len(scenario.encounters))
     return Budget(3, most, sorted({few, some}), (some, all_runs), 3, ("weakest", RANDOM))
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from yarps_sim.combat.shape import PARTY
 from yarps_sim.sampling.planning.harm import Harm
-from yarps_sim.sampling.planning.search import Budget, PlanSearch
+from yarps_sim.sampling.planning.search import Budget, PlanSearch, plans_a_pass
 from yarps_sim.sampling.race import Lap, Race, Search, drive, sampled, together
 from yarps_sim.sampling.work import Work, seconds_for
 from yarps_sim.sampling.workers import Job
@@ -16,7 +16,7 @@ from yarps_sim.scenarios.plans.playbook import Playbook
 from yarps_sim.scenarios.scenario import Scenario
 
 SEED = 2**131  # no user's seed, nor the other dice of one
-PLANS_A_PASS, MORE_FOR_EACH_ENCOUNTER, MOST_A_PASS = 32, 8, 64
+PLANS_A_PASS = 32  # for a single fight
 SCREENING, CONFIRMING = [250], (1000, 3000)
 FEW_TO_SHARE, MOST_IN_A_JOB = 8, 25  # scenarios
 USUAL_FIGHTS = 15_000  # that take as long as one search
@@ -25,7 +25,7 @@ _found: dict[object, Settings] = {}  # by a playbook's identity
 
 
 def _search(book: Playbook) -> Search[Settings]:
-    most = min(MOST_A_PASS, PLANS_A_PASS + MORE_FOR_EACH_ENCOUNTER * (len(book.names) - 1))
+    most = plans_a_pass(PLANS_A_PASS, len(book.names))
     budget = Budget(passes=2, most=most, screening=SCREENING, confirming=CONFIRMING, most_named=2)
     return settings_of((yield from PlanSearch(book, Harm, Race(SEED, [0]), budget).best()))
 

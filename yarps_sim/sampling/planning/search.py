@@ -17,6 +17,8 @@ from yarps_sim.scenarios.plans.plan import Settings
 from yarps_sim.stats.estimates import Estimate
 
 FEW_MOVES = 16  # with no more than this in all, the first pass tries them all
+LONG_DAY = 8  # encounters
+MOST_MOVES = 6  # in one plan, which a table must be able to remember
 FINALISTS, FINALISTS_A_CHOICE = 10, 3  # that go on to a further look
 T = TypeVar("T")
 
@@ -61,6 +63,12 @@ class Budget(NamedTuple):
     confirming: tuple[int, int]  # the runs of a test, and of one for what the first left in doubt
     most_named: int  # in one kill order
     tactics: Sequence[str] = ()  # that are tried in place of a kill order
+
+
+def plans_a_pass(for_one_fight: int, encounters: int) -> int:
+    """A day has more to decide, and gets up to twice as many. But each plays all of it, so a long one gets fewer."""
+    more = min(2, 1 + (encounters - 1) / 4)
+    return round(for_one_fight * min(more, max(1 / 2, 2 * LONG_DAY / encounters)))
 
 
 def _seems_worse(standing: Standing) -> bool:
@@ -153,7 +161,7 @@ class PlanSearch:
                 self.tried.add(with_move(moves, move, choices))
             elif is_a_finalist and standing.is_likely_better:
                 joined = with_move(longer, move, choices)
-                if decided.isdisjoint(move.seats) and is_possible(joined, choices):
+                if decided.isdisjoint(move.seats) and len(joined) <= MOST_MOVES and is_possible(joined, choices):
                     longer = joined
                     decided.update(move.seats)
         return longer
