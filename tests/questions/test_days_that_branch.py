@@ -129,8 +129,15 @@ def test_adjust_weighs_an_encounter_by_how_often_it_is_reached(day):
     rare = day.overlay({"encounters": {"Lair": lair, "Tower": {"foes": {"Orc": {"count": 4}}}}})
     answer = ys.adjust(rare, goal="defeat<=20%", runs=RUNS)
     assert answer.baseline.encounters[-1].defeat.value == 1
-    assert "Changes were tried in the most dangerous encounters: Gate and Tower." in answer.notes
+    (tried,) = [note for note in answer.notes if note.startswith("Changes were tried")]
+    assert "Tower" in tried and "Lair" not in tried
     assert answer.suggestions[0].result.defeat.value <= 0.2
+
+
+def test_a_defeat_that_costs_nothing_makes_no_encounter_the_most_dangerous(day):
+    changes = {"chosen_route": "High", "encounters.Cliff.goes_on": True, "encounters.Cliff.hazard.needs": 3}
+    result = ys.fight(day, set=changes, runs=RUNS)
+    assert result.encounters[2].defeat.value > 0.8 and 2 not in result.worst_encounters(2)
 
 
 def test_suggest_refuses_an_encounter_that_is_not_reached(day):

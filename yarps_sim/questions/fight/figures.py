@@ -18,7 +18,7 @@ from yarps_sim.engine.tally import BRIEF, Tally
 from yarps_sim.questions.shared.course.measures import NOT_OF_A_SERIES, Course, is_of_the_course
 from yarps_sim.questions.shared.course.tally import count_course
 from yarps_sim.questions.shared.readings import Readings
-from yarps_sim.results.figures import GRAVITY, Figures, MeasureAttribute
+from yarps_sim.results.figures import DEFEATS, GRAVITY, Figures, MeasureAttribute
 from yarps_sim.results.result import Rows, Tables, footer
 from yarps_sim.sampling.counters import Counter, count_everything
 from yarps_sim.sampling.sampler import sample_one
@@ -162,16 +162,25 @@ class FightFigures(Figures):
         """The share of days on which the party lost an encounter, and then played another."""
         return self.chance(self.tally["went on",])
 
+    def _days_ended_in(self, part: FightFigures, defeat: str) -> float:
+        """How many of an encounter's defeats with that ending no other encounter followed."""
+        if len(self.encounters) > 1 and part.combat.shape.goes_on:
+            return float(self.tally["lost in", part.index, defeat])
+        return part.count(defeat)
+
     def worst_encounters(self, most: int) -> list[int]:
         """The indices of the most dangerous encounters, in the order of play.
 
-        In a day that branches, each counts by how often it is reached.
+        In a day that branches, each counts by how often it is reached, and its defeats only where they end the day.
         """
         parts = self.encounters or [self]
 
         def danger(index: int) -> tuple[int, float]:
             if self.is_day and self.scenario.branches:
-                return parts[index].runs != 0, self.reached(parts[index]).value * parts[index].severity[1]
+                part = parts[index]
+                counts = {name: part.count(name) for name in GRAVITY}
+                counts["defeat"] = sum(self._days_ended_in(part, ending) for ending in DEFEATS)
+                return part.runs != 0, sum(GRAVITY[name] * count for name, count in counts.items())
             return parts[index].severity
 
         return sorted(sorted(range(len(parts)), key=danger, reverse=True)[:most])
@@ -253,8 +262,7 @@ class FightFigures(Figures):
         causes = set()
         for part in self.encounters or [self]:
             encounter = self.scenario.encounters[part.index or 0]
-            may_be_followed = self.is_day and encounter.circumstances.goes_on and len(self.encounters) > 1
-            if self.tally["lost in", part.index, measure] if may_be_followed else part.count(measure):
+            if self._days_ended_in(part, measure):
                 causes |= {encounter.circumstances.loses.words} if encounter.circumstances.loses else set()
                 if encounter.hazard and encounter.hazard.needs:
                     causes.add(f"too few checks pass in {encounter.name}" if self.is_day else "too few checks pass")
