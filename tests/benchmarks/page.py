@@ -79,6 +79,7 @@ def _actions(draft, text):
         "use_foes": {"side": side, "foes": {"Rat": {"attack": "D4", "hit_points": 3}}, "words": "a rat"},
         "new": {"system": "yarps"},
         "new_foes": {},
+        "run": {"at": [], "move": "begin"},
         "open_example": {"name": "coven"},
         "open_file": {"name": "fight.toml"},
         "open_chosen": {"files": _chosen("fight.toml", text)},

@@ -170,6 +170,16 @@ def test_a_rosters_creatures_are_rated_and_the_sum_is_tested(sample):
     assert found.budgets[0]["overwhelming"] == 100 and found.accuracy.within_one.value > 0.5
 
 
+def test_a_fight_in_progress_is_played_on_and_can_be_run(sample):
+    table = sample.scenario(now={"round": 2, "foes": {"Foe 2": {"dead": True}}})
+    assert ys.fight(table, runs=500).any_down.value < ys.fight(sample.scenario(), runs=500).any_down.value
+    reply = {"state": Draft(table).to_json(), "view": {"tab": "run"}}
+    for move in ({"move": "roll_the_rest"}, {"move": "toggle", "who": ["party", "Hero 1"], "label": "Dead"}):
+        reply = page.act({"state": reply["state"], "view": reply["view"], "action": {"do": "run", "at": [], **move}})
+    assert "Round 2" in reply["html"] and Draft.from_json(reply["state"]).table["now"]["party"]["Hero 1"]["dead"]
+    assert "to win from here" in json.dumps(page.answer(reply["state"], reply["jobs"][0]))
+
+
 def test_the_page_shows_it_and_answers(sample):
     state = Draft(tomllib.loads(Path("fight.toml").read_text())).to_json()
     reply = page.act({"state": state, "view": {}, "action": {"do": "show"}})

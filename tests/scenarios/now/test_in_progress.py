@@ -322,3 +322,18 @@ def test_anything_under_now_is_played_or_refused_in_words(name):
         except ys.InputError as error:
             assert str(error)
     assert 10 < read < 240
+
+
+def test_the_last_of_a_group_being_dead_is_as_one_fewer():
+    now = {"now.round": 2, "rules.initiative_ties": "foes", "rules.party_plans": False}
+    changes = ({"now.foes.Orc 5.dead": True}, {"foes.Orc.count": 4})
+    dead, fewer = (ys.fight("ambush", set=now | one, runs=2000) for one in changes)
+    assert (dead.any_down, dead.rounds.mean) == (fewer.any_down, fewer.rounds.mean)
+
+
+def test_questions_that_would_replace_who_is_there_refuse():
+    scenario = ys.load("ambush").set({"now.round": 2})
+    for ask in (lambda: ys.builds("eldritch", budget=4, against=scenario), lambda: ys.suggest(scenario, "danger=hard")):
+        with pytest.raises(ys.InputError, match=r"in progress.*now=false"):
+            ask()
+    assert scenario.set({"now": False}).schedule == ys.load("ambush").schedule

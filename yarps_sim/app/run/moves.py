@@ -142,8 +142,8 @@ def last_turn(run: Run) -> Draft:
     if not latest() and run.now.round > 1:
         run = Run(with_now(run.draft, _to_round(run, run.written_out(), -1)))
         now = run.written_out()
-        for one in run.fighters:
-            now = _noted(now, one, ["acted"], True) if one.is_in_the_order else now
+        for each in run.fighters:
+            now = _noted(now, each, ["acted"], True) if each.is_in_the_order else now
         run = Run(with_now(run.draft, now))
     if not (one := latest()):
         return run.draft

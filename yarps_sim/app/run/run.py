@@ -9,6 +9,7 @@ from yarps_sim.app.drafts.draft import Draft
 from yarps_sim.app.drafts.tables import look
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.names import Table, fold, get
+from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.combat.scripts.trait import Trait
 from yarps_sim.combat.shape import DRAW, FOES, PARTY, SIDES, Member
 from yarps_sim.games.api.sheet import Sheet
@@ -108,6 +109,8 @@ class Fighter:
         marks += [(Mark((DEAD,), "Dead"), state == DEAD), (Mark((FLED,), "Fled"), state == FLED)]
         if state == AWAITED or given.get("here"):
             marks.insert(0, (Mark(("here",), "Has come"), state != AWAITED))
+        if state == AWAITED and (conduct.conjured or isinstance(conduct.arrives, Script)):
+            marks.insert(1, (Mark(("arrives",), "Is called", self.run.now.round + 1), bool(self.now.due)))
         if self.run.encounter.is_fight and state != AWAITED:
             marks.append((Mark(("acted",), "Has acted"), self.now.acted))
             if conduct.back or conduct.archer == DRAW:

@@ -95,8 +95,9 @@ class RunTab:
         assert self.run
         starts, number = self.view.get("round_starts") or {}, self.run.now.round
         for start in (starts.get(str(number)), starts.get(str(number - 1))):
-            is_of_this_fight = start is not None and start.get("encounter") == self.run.table.get("encounter")
-            if is_of_this_fight and start != self.draft.table["now"]:
+            if start is None or start == self.draft.table["now"]:
+                continue
+            if start.get("encounter") == self.run.table.get("encounter"):
                 return dict(start)
         return None
 
@@ -108,7 +109,9 @@ class RunTab:
     def ending(self) -> str | None:
         """How the fight has ended, by the GM's word or else by the rules."""
         chosen = next(iter(self.endings)) if len(self.endings) == 1 else self.view.get("ending")
-        return chosen if chosen in self.endings else self.run and self.run.over and self.run.over.ending
+        if chosen in self.endings:
+            return str(chosen)
+        return self.run.over.ending if self.run and self.run.over else None
 
     @property
     def ways(self) -> list[onward.Way]:
