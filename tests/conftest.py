@@ -1,4 +1,6 @@
 import gc
+import os
+import shutil
 from dataclasses import dataclass
 
 import pytest
@@ -6,6 +8,7 @@ from hypothesis import settings
 
 from yarps_sim.cli.main import run
 from yarps_sim.games.api.game import all_games
+from yarps_sim.questions.shared.many_fights import memory
 
 gc.set_threshold(50_000)  # as on the command line, since compiling a fight makes many objects and little garbage
 
@@ -30,6 +33,21 @@ def yarps(capsys, tmp_path, monkeypatch):
         return Ran(code, *capsys.readouterr())
 
     return command
+
+
+@pytest.fixture(autouse=True, scope="session")
+def cache_folder(tmp_path_factory):
+    """In place of the user's, for this process and any that it starts."""
+    os.environ["YARPS_CACHE_DIR"] = str(folder := tmp_path_factory.mktemp("cache"))
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def forget_the_tuning(cache_folder):
+    """A test may patch what makes up or plays the fights, which no key of the cache knows."""
+    yield
+    memory.in_this_process.clear()
+    shutil.rmtree(cache_folder, ignore_errors=True)
 
 
 @pytest.fixture(autouse=True)

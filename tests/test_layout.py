@@ -17,7 +17,7 @@ from yarps_sim.games.api.rules import Rules
 PACKAGE = Path(yarps_sim.__file__).parent
 SOURCES = (".py", ".html", ".md", ".js", ".css")
 # The program is called after one of the games, and says which games come with it.
-OWN_NAME = re.compile(r"""(?<![A-Za-z])yarps(?![a-z])(?!["']\])|YARPS and Eldritch""")
+OWN_NAME = re.compile(r"""(?<![A-Za-z])yarps(?![a-z])(?!["']\])|YARPS_CACHE|YARPS and Eldritch""")
 HELP = re.compile(r'"""(?:(?!""").)*Example:.*?"""', re.DOTALL)  # what help() shows, whose examples use the games
 # Keys of a game that are also plain English, or that shared code defines for every game.
 EVERYDAY = {

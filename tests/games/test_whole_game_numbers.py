@@ -86,3 +86,10 @@ def test_a_games_knobs_are_valid_and_follow_the_rules_in_force(game):
     for path, values in game.knobs(bare.ruleset.rules).items():
         for value in values:
             assert value in game.knobs(bare.set({f"rules.{path}": value}).ruleset.rules)[path]
+
+
+def test_the_power_bonus_reaches_every_spell_and_no_weapon():
+    old, new = sheets()[0].numbers.dice, sheets(power_bonus=3)[0].numbers.dice
+    raised = {key: new[key].distribution.mean - old[key].distribution.mean for key in ("attack", "spell 1", "spell 2")}
+    assert raised == pytest.approx({"attack": 0, "spell 1": 3, "spell 2": 3})
+    assert str(sheets(power_bonus=3)[0].powers["power"]) == "D6+3"

@@ -91,19 +91,19 @@ class Panel:
         cells = list(dict.fromkeys(heading for line in self.lines for heading in line.cells))
         last_cells = list(dict.fromkeys(heading for line in self.lines for heading in line.last_cells))
 
-        def row(line: PanelLine, write: Callable[[Measure, Estimate], str], unknown: str) -> list[str]:
-            figures = [(measure, line.estimate(measure.name)) for measure in measures]
+        def row(line: PanelLine, of_changes: bool, unknown: str) -> list[str]:
+            figures = [(one.change if of_changes else one.level, line.estimate(one.name)) for one in measures]
             return [
                 line.label,
                 *(line.cells.get(heading, "") for heading in cells),
-                *(write(measure, figure) if figure else unknown for measure, figure in figures),
+                *(write(figure) if figure else unknown for write, figure in figures),
                 *(line.last_cells.get(heading, "") for heading in last_cells),
             ]
 
         rows = [[self.corner, *cells, *(measure.heading for measure in measures), *last_cells]]
         if self.baseline:
-            rows.append(row(self.baseline, Measure.level, ""))
-        rows += [row(line, Measure.change if self.of_changes else Measure.level, self.unknown) for line in self.lines]
+            rows.append(row(self.baseline, False, ""))
+        rows += [row(line, self.of_changes, self.unknown) for line in self.lines]
         if turned:
             header, *body = zip(*rows, strict=True)
             return Grid(title, header, body)

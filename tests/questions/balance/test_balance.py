@@ -7,6 +7,7 @@ from unittest.mock import patch
 
 import numpy as np
 import pytest
+from fake_sampler import fake_fights
 
 import yarps_sim as ys
 from yarps_sim.games.api.game import game_called
@@ -182,16 +183,16 @@ def whole_game():
     """Few roles and oppositions, so that few fights can tell the builds apart. It notes what each play met."""
     from yarps_sim.questions.shared.many_fights import versions
 
-    maker, met, sample = game_called("eldritch").maker, [], versions.sample
+    maker, met, played = game_called("eldritch").maker, [], versions.played
 
-    def noting(work, comparisons, *arguments, **options):
-        comparisons = list(comparisons)
-        met.append({(samples[0].schedule, samples[0].seed) for samples in comparisons})
-        return sample(work, comparisons, *arguments, **options)
+    def noting(work, laps, **options):
+        laps = list(laps)
+        met.append({(lap.runners[0].schedule, lap.seed) for lap in laps})
+        return played(work, laps, **options)
 
     roles = {role: maker.roles[role] for role in ("axeman", "swordsman")}
     vary = {"rules.weapons.axe.harm": [7], SCALE: [0.7]}
-    with patch.multiple(type(maker), roles=roles, oppositions=("bosses",)), patch.object(versions, "sample", noting):
+    with patch.multiple(type(maker), roles=roles, oppositions=("bosses",)), patch.object(versions, "played", noting):
         goal = "party>=+8%, build_shift<=15%"
         return ys.balance("eldritch", vary=vary, goal=goal, fights=14, danger="close", runs=300, workers=1), met
 
@@ -281,7 +282,8 @@ def test_a_study_can_ask_it_and_be_verified(tmp_path):
         ({"goal": "rounds=5"}, "two limits"),
         ({"goal": "swinginess<=10%"}, "Give it a sign"),
         ({"goal": "build_shift<=-1%"}, "never below 0"),
-        ({"goal": "build_shift<=5%", "fights": 12}, "33 or more"),
+        ({"goal": "build_shift<=5%", "fights": 12}, "39 or more"),
+        ({"goal": "role_gap<=20%", "fights": 0, "scenarios": "orcs"}, "made-up fights"),
         ({"goal": "party>=-3"}, "not from 0 to 1"),
         ({"goal": "rounds>=+-1"}, "two signs"),
         ({"goal": "deths<=1%"}, "unknown measure"),
@@ -302,3 +304,29 @@ def test_bad_input_is_refused_before_any_fight_is_tuned(monkeypatch, arguments, 
     monkeypatch.delattr("yarps_sim.questions.shared.many_fights.fights.tune")
     with pytest.raises(ys.InputError, match=message):
         ys.balance("eldritch", **arguments)
+
+
+def test_a_change_that_only_just_keeps_the_goal_gives_way_to_one_that_clearly_does(monkeypatch):
+    """On the search's dice the smaller change is just within the limit, and on any others just past it."""
+    fight = skirmish()
+    defeats = {fight.set({THREAT: bonus}).schedule: chance for bonus, chance in ((0, 0.5), (1, 0.205), (2, 0.1))}
+    lucky = fight.set({THREAT: 1}).schedule
+    fake_fights(monkeypatch, lambda one, seed: 0.19 if one == lucky and seed != 1 else defeats.get(one, 0.5))
+    answer = alone(fight, vary={THREAT: [1, 2]}, goal="defeat<=20%")
+    assert (answer.suggestions[0].changes, answer.suggestions[0].status) == ({THREAT: 2}, "kept")
+
+
+def test_a_goal_on_retuned_rounds_is_not_kept_by_making_the_fights_easier():
+    vary = {SCALE: [0.6], THREAT: [3]}
+    assert alone(vary=vary, goal="rounds<=-1, party>=+20%", runs=500).suggestions[0].changes == {SCALE: 0.6}
+    (first,) = alone(vary=vary, goal="retuned_rounds<=-0.7", runs=500).suggestions
+    assert (first.changes, first.status) == ({THREAT: 3}, "kept")
+
+
+def test_a_suggestion_is_planned_afresh_so_that_its_line_gives_its_figures():
+    asked = {"fights": 0, "vary": {"rules.power_bonus": [6]}, "runs": 2000, "workers": 1}
+    (first,) = ys.balance("eldritch", "coven", goal="party>=99.9%", **asked).suggestions
+    pasted = ys.fight("coven", set=first.changes, runs=4000, workers=1)
+    assert pasted.scenario.plan.changes != ys.fight("coven", runs=100, workers=1).scenario.plan.changes
+    for name in ("party", "any_down", "rounds"):
+        assert abs(first.result[name].value - pasted.measure(name).value) < 2 * first.result[name].half_width

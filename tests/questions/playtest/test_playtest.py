@@ -8,11 +8,13 @@ from statistics import fmean
 from unittest.mock import patch
 
 import pytest
+from fake_sampler import fake_fights
 
 import yarps_sim as ys
 from yarps_sim.games.api.game import game_called
 from yarps_sim.games.api.maker import Ability, Advance, Maker
 from yarps_sim.questions.playtest.effects import effects
+from yarps_sim.questions.shared.many_fights.means import dice_share
 from yarps_sim.results.drawing import picture
 
 OPPOSITIONS = ("duels", "mobs", "bosses", "archers")
@@ -282,7 +284,7 @@ def with_changes(outcomes, changes):
         replace(one, new=[played(one, row[i]) for row in changes], repriced=no, are_rules=no)
         for i, one in enumerate(outcomes)
     ]
-    return effects(outcomes, [str(number) for number in range(len(changes))])
+    return effects(outcomes, [str(number) for number in range(len(changes))], None, [None] * len(changes))
 
 
 def test_a_change_that_stands_alone_is_not_shown_among_many():
@@ -317,3 +319,41 @@ def test_a_build_stands_out_only_if_it_would_among_every_pair():
     ]
     rows = [[0.1 * (-1) ** number + more * (number % 3 == 2) for number in range(len(fights))] for more in (0.16, 0.3)]
     assert [effect.stand_out for effect in with_changes(fights, rows)] == [{}, {"c": 1}]
+
+
+@pytest.mark.parametrize(("spread", "runs"), [(0.4, 300), (0, 2000)])
+def test_further_runs_are_spent_only_where_the_error_is_mostly_dice(monkeypatch, spread, runs):
+    """The variant moves each fight's chance by its own amount, within that spread."""
+
+    def defeat(schedule, seed):
+        return 0.5 + spread * (Random(hash(schedule)).random() - 0.5) * (schedule[0].max_rounds == 9)
+
+    fake_fights(monkeypatch, defeat, shared=0.9)
+    monkeypatch.setattr("yarps_sim.questions.playtest.question.dice_share", of_the_gain)
+    monkeypatch.setattr(type(game_called("yarps").maker), "oppositions", ("duels",))
+    assert ys.playtest("yarps", "rules.max_rounds=9", fights=30, workers=1).runs == runs
+
+
+def of_the_gain(outcomes, variant, measure):
+    """Every fake fight lasts three rounds."""
+    return dice_share(outcomes, variant, "gain")
+
+
+@cache
+def coven():
+    variants = {"armour": {"rules.armour_bonus": 1}, "unplanned": {"rules.party_plans": False}}
+    variants["no spells"] = {"party.*.spells": []}
+    return ys.playtest("eldritch", variants, "coven", fights=0, **QUICK)
+
+
+def test_a_rule_holds_the_baselines_plan_and_another_party_finds_its_own():
+    (outcome,), (scenario,) = coven().outcomes, coven().scenarios
+    armour, _, no_spells = outcome.new
+    assert scenario.plan.changes and armour.plan == outcome.old.plan
+    assert no_spells.plan.words == ys.fight(scenario.set({"party.*.spells": []}), **QUICK).scenario.plan.words
+    assert coven().variants[1].gain.high < 0
+
+
+def test_a_fight_in_progress_is_refused():
+    with pytest.raises(ys.InputError, match="in progress"):
+        ys.playtest("eldritch", "rules.cleave=true", ys.load("orcs").set({"now.round": 2}), fights=0)

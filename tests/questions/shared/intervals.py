@@ -1,6 +1,6 @@
 """How often the intervals of `playtest` and `balance` hold the truth.
 
-Run as a program, this measures it more closely than the tests do, for docs/designers.md.
+Run as a program, this measures it more closely than the tests do, for docs/methods.md.
 """
 
 from collections import defaultdict
@@ -13,19 +13,30 @@ from yarps_sim.questions.balance.measures import OF_A_FIGHT, under_old_rules, un
 from yarps_sim.questions.playtest.effects import effects
 from yarps_sim.questions.shared.many_fights.danger import read_danger
 from yarps_sim.questions.shared.many_fights.fights import made_up, supplied, tune
+from yarps_sim.questions.shared.many_fights.retuning import add_retuned_rounds
+from yarps_sim.questions.shared.many_fights.roles import Roles, try_roles
 from yarps_sim.questions.shared.many_fights.versions import Extra, play
 from yarps_sim.sampling.work import Work
 
-EVERYTHING = Extra.SWINGINESS | Extra.WORTH
+
+def play_all(work, fights, changes, runs):
+    """Only the first variant is retuned."""
+    outcomes = play(work, fights, changes, runs, Extra.SWINGINESS | Extra.WORTH)
+    add_retuned_rounds(work, first_only(outcomes), changes[:1])
+    return outcomes
+
+
+def first_only(outcomes):
+    return [replace(outcome, new=outcome.new[:1]) for outcome in outcomes]
 
 
 def intervals(outcomes):
     """Each interval that either question gives of the first variant. The third variant is the first two together."""
-    (effect,), measured = effects(outcomes, ["first"]), under_variant(outcomes, 0, [])
+    (effect,), measured = effects(outcomes, ["first"], None, [None]), under_variant(outcomes, 0, [])
     found = {"gain": effect.gain, "worth": effect.worth, "swinginess": effect.swinginess}
     found["build shift"] = measured.result["build_shift"]
     before = under_old_rules(outcomes).result
-    for name in OF_A_FIGHT:
+    for name in (*OF_A_FIGHT, "retuned_rounds"):
         found["old level", name], found["level", name] = before[name], measured.result[name]
         found["change", name] = measured.difference[name]
     found |= {(part.by, part.name): part.gain for part in effect.parts if part.name != "your scenarios"}
@@ -52,9 +63,9 @@ def played_again(system, scenarios, danger, first, second, runs, times):
         fights = supplied(work, rules, scenarios, read_danger(danger, rules.rules.danger))
         tune(work, fights)
         copies = [replace(fight, number=number) for number, fight in enumerate(fights * times)]
-        played = play(work, copies, changes, runs, EVERYTHING)
+        played = play_all(work, copies, changes, runs)
     with Work(workers=1, seed=2) as work:
-        return played, play(work, fights, changes, runs * times, EVERYTHING)
+        return played, play_all(work, fights, changes, runs * times)
 
 
 def of_own_scenarios(played, truth, size):
@@ -68,7 +79,7 @@ def population(system, count, danger, first, second, runs):
     with Work(workers=1) as work:
         rules = work.ruleset(system)
         fights = made_up(work, rules, count, read_danger(danger, rules.rules.danger))
-        return play(work, fights, [first, second, first | second], runs, EVERYTHING)
+        return play_all(work, fights, [first, second, first | second], runs)
 
 
 def of_made_up_fights(outcomes, for_each_kind, times):
@@ -80,6 +91,22 @@ def of_made_up_fights(outcomes, for_each_kind, times):
     kinds = [some[:fewest] for some in kinds.values()]
     samples = [[one for some in kinds for one in dice.choices(some, k=for_each_kind)] for _ in range(times)]
     return coverage(samples, [one for some in kinds for one in some])
+
+
+def of_roles(old, new, for_each_level, times):
+    """The same for the roles, before and after a change."""
+
+    def figures(rows):
+        before, after = (Roles(one.names, [one.fights[row] for row in rows], one.gains[rows]) for one in (old, new))
+        gains = {("role", name, points): gain for name, points, gain in before.at_each_level}
+        return gains | {"role gap": before.gap, "new role gap": after.gap, "its change": after.change_of_gap(before)}
+
+    dice, truth = Random(1), figures(list(range(len(old.fights))))
+    samples = [
+        figures([row for rows in old.levels.values() for row in dice.choices(rows, k=for_each_level)])
+        for _ in range(times)
+    ]
+    return {name: fmean(one[name].low <= truth[name].value <= one[name].high for one in samples) for name in truth}
 
 
 def show(title, held):
@@ -99,10 +126,14 @@ if __name__ == "__main__":
         ("eldritch", ["orcs", "ambush"], "close", SCALE, THREAT),
         ("yarps", ["bandits", "duel"], "close", HITS, MOBS),
     ):
-        played, truth = played_again(*case, runs=500, times=300)
+        played, truth = played_again(*case, runs=500, times=120)
         for size in (1, 2, 6):
             show(f"{case[:4]}, {size} of your own", of_own_scenarios(played, truth, size))
     for system, danger, *changes in (("eldritch", "hard", THREAT, SCALE), ("yarps", "close", MOBS, HITS)):
-        outcomes = population(system, 160, danger, *changes, runs=500)
+        outcomes = population(system, 168, danger, *changes, runs=500)
         for size in (2, 4, 12):
-            show(f"{system}, {size} of each kind", of_made_up_fights(outcomes, size, 200))
+            show(f"{system}, {size} of each kind", of_made_up_fights(outcomes, size, 100))
+        with Work(workers=1) as work:
+            old, (new,) = try_roles(work, first_only(outcomes), changes[:1], heroes=1)
+        for size in (3, 17):
+            show(f"{system}, roles, {size} at each level", of_roles(old, new, size, 200))

@@ -40,7 +40,7 @@ def test_a_brief_report_still_shows_the_baseline_and_the_harm(tmp_path):
     study = {"brief": True, "sections": {"a": {**section, "text": "All is well."}}}
     ys.report(study, tmp_path / "a.md", runs=300, workers=1)
     text = (tmp_path / "a.md").read_text()
-    assert "Baseline: party wins " in text and "Large change: someone dies more often with more (+" in text
+    assert "Baseline: party wins " in text and "Large change: the party wins less often with more (-" in text
 
 
 def test_only_a_ranking_of_rules_speaks_of_harm(tmp_path):

@@ -1,10 +1,14 @@
+import json
 from collections import Counter
 
 import pytest
 
 import yarps_sim as ys
-from yarps_sim.questions.shared.many_fights import fights as many_fights
-from yarps_sim.questions.shared.many_fights.fights import AS_WRITTEN, OWN, FoeStrength, TunedFight, draw, made_up, tune
+from yarps_sim.questions.shared.many_fights import tuned_fight
+from yarps_sim.questions.shared.many_fights.fights import _plan_with, draw, made_up, tune
+from yarps_sim.questions.shared.many_fights.tuned_fight import AS_WRITTEN, OWN, FoeStrength, TunedFight, as_a_day
+from yarps_sim.questions.shared.many_fights.versions import Extra, play
+from yarps_sim.sampling.planning.planner import planned
 from yarps_sim.sampling.work import Work
 
 
@@ -17,7 +21,7 @@ def test_a_made_up_duel_is_not_evened_by_making_a_weak_rival_very_tough(monkeypa
     work = Work(workers=1)
     rules = work.ruleset("eldritch")
     monkeypatch.setattr(type(rules.game.maker), "oppositions", ("duels",))
-    monkeypatch.setattr(many_fights, "TUNING_RUNS", 100)
+    monkeypatch.setattr(tuned_fight, "TUNING_RUNS", 200)
     fights = made_up(work, rules, 6)
     assert len(fights) == 6
     for fight in fights:
@@ -104,3 +108,53 @@ def test_a_scale_in_the_old_rules_is_not_counted_twice_by_the_tuning():
     wounded = {"rules.hit_points_scale": 0.5, "foes.Orc.start.hit_points": 10}
     (orc,) = own_fight(ys.load("orcs").set(wounded)).at(FoeStrength(notches=12)).encounters[0].sides[1]
     assert (orc.sheet.full["toughness"], orc.sheet.start["toughness"]) == (20, 10)
+
+
+def drawn(system, opposition):
+    work = Work(workers=1)
+    rules = work.ruleset(system)
+    return draw(work, rules, rules.game.maker.oppositions.index(opposition))
+
+
+@pytest.mark.parametrize("system", ["eldritch", "yarps"])
+def test_a_horde_is_tuned_to_between_12_and_20(system):
+    horde = drawn(system, "hordes")
+    tune(Work(workers=1), [horde])
+    sizes = {sum(map(int, counts(horde.at(setting)))) for setting in horde.tried}
+    assert (min(sizes), max(sizes)) == (12, 20)
+
+
+def test_a_day_has_three_fights_and_no_rest_and_counts_the_rounds_of_one():
+    day = drawn("eldritch", "days")
+    assert [encounter.rest for encounter in day.written.encounters] == [None, {}, {}]
+    day.written = day.written.set({"foes.*.attack": "0", "foes.*.hit_points": 1})  # so that every day has all three
+    day.tried[AS_WRITTEN], day.stays_as_written = None, True
+    (outcome,) = play(Work(workers=1), [day], [], 200, Extra.NOTHING)
+    whole = ys.fight(day.written, runs=1000, workers=1).rounds.mean.value
+    assert outcome.old.tuned.measure("rounds").value == pytest.approx(whole / 3, rel=0.05)
+
+
+def test_any_variant_that_suits_a_fight_suits_a_day(tmp_path):
+    (file := tmp_path / "more.toml").write_text('distance = 1\n[foes.Rat]\nattack = "D4"\nhit_points = 3')
+    day = drawn("eldritch", "days")
+    for change in ({"foes.Rat": {"attack": "D4", "hit_points": 3}, "distance": 1}, file):
+        for encounter in day.under(FoeStrength(notches=2), [change])[1].encounters:
+            assert encounter.sides[1][-1].name == "Rat" and encounter.circumstances.distance == 1
+
+
+@pytest.mark.parametrize("danger", ["hard", "close"])
+def test_a_fight_that_is_only_easier_is_no_shorter_once_it_is_retuned(danger):
+    variants = {"easier": {"rules.hit_points_scale": 0.6}, "quicker": {"rules.threat_bonus": 3}}
+    easier, quicker = ys.playtest("eldritch", variants, "orcs", fights=0, danger=danger, runs=1000, workers=1).variants
+    assert easier.difference["rounds"].value < -1.2 and abs(easier.difference["retuned_rounds"].value) < 0.3
+    assert quicker.difference["retuned_rounds"].high < -1
+
+
+@pytest.mark.parametrize("is_a_day", [False, True])
+def test_a_plan_that_is_remembered_by_its_changes_plays_as_it_did(is_a_day):
+    scenario = ys.load("coven")
+    if is_a_day:
+        scenario = ys.load(as_a_day({"Only": scenario.to_dict()}))
+    (found,) = planned(Work(workers=1), [scenario])
+    recalled = _plan_with(scenario, json.loads(json.dumps(found.plan.changes)))
+    assert found.plan.changes and scenario.following(recalled).schedule == found.schedule

@@ -8,8 +8,12 @@ from typing import Any, ClassVar
 
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table
+from yarps_sim.games.api.validation import remembered
 
 DUEL = "duels"  # the one opposition that a hero meets alone
+HORDE = "hordes"  # of weak foes, which are tuned by their number
+HORDE_SIZE, HORDE_SPREAD = 16, 4  # as one is made up, and how far tuning takes it either way
+DAY = "days"  # of several fights, with no rest between them
 FAVOUR = 4  # a role is this much likelier to buy what it favours
 Levels = dict[str, int]  # how many steps of each ability
 
@@ -94,6 +98,9 @@ def entry_with(entry: Table, abilities: Sequence[Ability], levels: Levels) -> Ta
     return merge(entry, reduce(merge, raised, Table()))
 
 
+_on_offer: dict[object, tuple[Any, list[Ability]]] = {}  # each keeps its rules alive, so that their id stays theirs
+
+
 class Maker:
     """Makes up heroes and foes. Subclass it, and set an instance as `Game.maker`.
 
@@ -116,10 +123,16 @@ class Maker:
         """The kinds of gear that call for different abilities."""
         return [{}]
 
+    def knobs(self, rules: Any) -> dict[str, list[Any]]:
+        """As `Game.knobs`: the numbers that favour one role over another, which a goal on `role_gap` adds to those."""
+        return {}
+
     def hero(self, role: str, points: int, rules: Any, dice: Random) -> Table:
         kind = self.roles[role]
         entry = reduce(merge, (dice.choice(options) for options in kind.extras), kind.entry)
-        abilities = self.abilities(entry, rules)
+        # A playtest makes up hundreds of heroes, from a few dozen entries.
+        key = self, id(rules), repr(entry)
+        _, abilities = remembered(_on_offer, key, lambda: (rules, self.abilities(entry, rules)))
         return entry_with(entry, abilities, spend(abilities, points, dice, kind.favours))
 
     def foes(self, opposition: str, heroes: int, points: int, rules: Any, dice: Random) -> dict[str, Table]:
@@ -128,6 +141,10 @@ class Maker:
         if opposition == DUEL:
             return {"Rival": self.hero(role, points, rules, dice)}
         return {"Lesser": {**self.hero(role, points // 2, rules, dice), "count": heroes + 2}}
+
+    def day(self, heroes: int, points: int, rules: Any, dice: Random) -> dict[str, dict[str, Table]]:
+        """Make up the foes of each of a day's fights, by its name. Together they are roughly a match for the party."""
+        return {name: self.foes("mobs", heroes // 2, points, rules, dice) for name in ("Morning", "Noon", "Evening")}
 
     def harder(self, foes: Sequence[Foe], notches: int) -> list[Table]:
         """Changes to each foe's entry that make the fight `notches` harder, or easier if it is negative."""

@@ -25,8 +25,17 @@ def _plus(formula: str, step: int) -> str:
     return f"{formula} {'+' if step > 0 else '-'} {abs(step)}" if step else formula
 
 
+def _harms(rules: EldritchRules, steps: tuple[int, ...]) -> dict[str, list[Any]]:
+    carried = (name for name in CARRIED if name in rules.weapons)
+    return {f"weapons.{name}.harm": [rules.weapons[name].harm + step for step in steps] for name in carried}
+
+
+def role_knobs(rules: EldritchRules) -> dict[str, list[Any]]:
+    """Each acts on one hero of a party, so it must go further than a number that acts on everyone."""
+    return {**_harms(rules, (-4, -2, 0, 2, 4)), "power_bonus": [rules.power_bonus + step for step in range(-2, 9, 2)]}
+
+
 def knobs(rules: EldritchRules) -> dict[str, list[Any]]:
-    weapons = {name: rules.weapons[name] for name in CARRIED if name in rules.weapons}
     return {
         "threat_bonus": [rules.threat_bonus + step for step in range(-2, 4)],
         "armour_bonus": [rules.armour_bonus + step for step in range(-2, 3)],
@@ -34,6 +43,6 @@ def knobs(rules: EldritchRules) -> dict[str, list[Any]]:
         "active_pool_scale": _scales(rules.active_pool_scale, (0.5, 0.75, 1, 1.25, 1.5)),
         "pools.toughness": [_plus(rules.pools["toughness"], step) for step in (-4, -2, 0, 2, 4, 8)],
         "death_margin": [_times(rules.death_margin, factor) for factor in (0.5, 1, 1.5, 2)],
-        **{f"weapons.{name}.harm": [weapon.harm + step for step in (-2, 0, 2)] for name, weapon in weapons.items()},
+        **_harms(rules, (-2, 0, 2)),
         "cost": list(dict.fromkeys((rules.cost // 2, rules.cost, max(1, 2 * rules.cost)))),
     }

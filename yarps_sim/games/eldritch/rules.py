@@ -171,8 +171,9 @@ class EldritchRules(Rules):
     death_margin: FormulaText = rule(
         "Endurance", "2e", "How far below 0 Toughness a character dies, as a formula like those of the pools"
     )
-    # These four are for designers. Their defaults leave the game as its text has it.
+    # These five are for designers. Their defaults leave the game as its text has it.
     threat_bonus: Modifier = rule(0, "text", "Added to the threat of every attack and spell of harm on a sheet")
+    power_bonus: Modifier = rule(0, "text", "Added to every caster's roll of power, whatever the spell")
     armour_bonus: Modifier = rule(0, "text", "Added to the roll of all armour. The unarmoured get nothing")
     hit_points_scale: Scale = rule(1, "text", "Monsters' hit points are multiplied by this, and rounded")
     active_pool_scale: Scale = rule(1, "text", "The same for the four active pools, where they come from abilities")

@@ -7,9 +7,10 @@ from itertools import combinations, compress
 import numpy as np
 
 from yarps_sim.questions.balance.knobs import Knob, KnobTurn, changes_of
-from yarps_sim.questions.balance.measures import MAIN, SWINGINESS
-from yarps_sim.questions.shared.many_fights.fights import TunedFight
+from yarps_sim.questions.balance.measures import MAIN
 from yarps_sim.questions.shared.many_fights.means import columns, kinds_of, mean_change, slopes, swinginess
+from yarps_sim.questions.shared.many_fights.measures import SWINGINESS
+from yarps_sim.questions.shared.many_fights.tuned_fight import TunedFight
 from yarps_sim.questions.shared.many_fights.versions import Extra, Outcome, joined, play
 from yarps_sim.sampling.work import Work
 from yarps_sim.stats.estimates import Estimate, holm

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import MINUS_SIGNS, as_list, choose
-from yarps_sim.questions.balance.measures import BUILD_SHIFT, MEASURES, OF_A_FIGHT, SWINGINESS, Measured
+from yarps_sim.questions.balance.measures import MEASURES, OF_A_FIGHT, Measured
 from yarps_sim.questions.shared.goals import BROKEN, CLOSE, KEPT, MOST_GOALS, Goal
+from yarps_sim.questions.shared.many_fights.measures import BUILD_SHIFT, RETUNED_ROUNDS, SWINGINESS
 from yarps_sim.results.figures import shown_to_hold
 from yarps_sim.stats.conditions import Condition, read_condition, split_condition
 
@@ -25,12 +26,17 @@ class BalanceGoal:
 
     @property
     def is_on_a_level(self) -> bool:
-        return not self.is_change and self.measure in OF_A_FIGHT
+        """Whether it is a limit that each fight has a figure for."""
+        return not self.is_change and self.measure in (*OF_A_FIGHT, RETUNED_ROUNDS)
 
     def status(self, measured: Measured) -> str:
         figure = (measured.difference if self.is_change else measured.result)[self.measure]
         holds = shown_to_hold(self.condition, figure) if figure else None
         return {True: KEPT, False: BROKEN, None: CLOSE}[holds]
+
+
+def has_goal(aims: Sequence[BalanceGoal], measure: str) -> bool:
+    return any(aim.measure == measure for aim in aims)
 
 
 def status_of(aims: list[BalanceGoal], measured: Measured) -> str:
@@ -49,7 +55,8 @@ def _read(text: str) -> BalanceGoal:
     if test == "=":
         raise InputError(f"{shown(text)} can never be shown. Give two limits, as in 'rounds>=4' and 'rounds<=5'.")
     sign = level[0] if level.startswith(("+", "-")) else ""
-    condition = read_condition(f"{measure}{test}{level.removeprefix(sign).strip()}", _measure)
+    like = "rounds" if measure == RETUNED_ROUNDS else measure  # which says whether the level is a share
+    condition = replace(read_condition(f"{like}{test}{level.removeprefix(sign).strip()}", _measure), measure=measure)
     if condition.level < 0:
         raise InputError(f"{shown(text)} has two signs.")
     if measure == SWINGINESS and not sign:
@@ -61,7 +68,7 @@ def _read(text: str) -> BalanceGoal:
 
 def with_no_stalemates(aims: Sequence[BalanceGoal]) -> list[BalanceGoal]:
     """The goals to search by. A stalemate is long and seldom deadly, so the search would otherwise be drawn to it."""
-    return list(aims) if any(aim.measure == "unresolved" for aim in aims) else [*aims, _read("unresolved<=+2%")]
+    return list(aims) if has_goal(aims, "unresolved") else [*aims, _read("unresolved<=+2%")]
 
 
 def read_aims(goal: Goal | None) -> list[BalanceGoal]:

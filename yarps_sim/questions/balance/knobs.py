@@ -8,7 +8,7 @@ from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, as_list, fold, get
 from yarps_sim.games.api.game import Game
-from yarps_sim.questions.shared.many_fights.fights import is_of_the_rules
+from yarps_sim.questions.shared.many_fights.tuned_fight import is_of_the_rules
 from yarps_sim.questions.shared.path_words import path_in_words, setting_in_words
 from yarps_sim.results.result import written
 from yarps_sim.scenarios.paths import read_values, split_path, split_setting
@@ -119,9 +119,10 @@ def _given(vary: KnobRanges) -> list[tuple[str, Any]]:
     return pairs
 
 
-def read_knobs(vary: KnobRanges | None, rules: Ruleset) -> list[Knob]:
+def read_knobs(vary: KnobRanges | None, rules: Ruleset, for_roles: bool = False) -> list[Knob]:
     """The knobs that were given, or else the game's own."""
-    pairs = _given(vary) if vary else [(f"rules.{path}", v) for path, v in rules.game.knobs(rules.rules).items()]
+    usual = rules.game.knobs(rules.rules) | (rules.game.maker.knobs(rules.rules) if for_roles else {})
+    pairs = _given(vary) if vary else [(f"rules.{path}", values) for path, values in usual.items()]
     if not pairs:
         raise InputError(f"{rules.game.title} has no list of knobs. Give some, as in --vary rules.NAME=1..4.")
     knobs = []

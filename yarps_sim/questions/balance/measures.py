@@ -7,25 +7,27 @@ from itertools import compress
 import numpy as np
 
 from yarps_sim.base.arrays import Floats
-from yarps_sim.questions.shared.many_fights.fights import OWN
 from yarps_sim.questions.shared.many_fights.means import (
     BuildRegression,
     builds_in,
     columns,
     kinds_of,
     mean_change,
+    retuned_under,
     swinginess,
 )
+from yarps_sim.questions.shared.many_fights.measures import BUILD_SHIFT, RETUNED_ROUNDS, ROLE_GAP, SWINGINESS
 from yarps_sim.questions.shared.many_fights.notes import against
+from yarps_sim.questions.shared.many_fights.roles import Roles
+from yarps_sim.questions.shared.many_fights.tuned_fight import OWN
 from yarps_sim.questions.shared.many_fights.versions import Outcome
 from yarps_sim.results.figures import Figures
 from yarps_sim.stats.estimates import Z95, Estimate, holm, z_for
 from yarps_sim.stats.samples import chance_over, fitted, mean_over
 
-SWINGINESS, BUILD_SHIFT = "swinginess", "build_shift"
 OF_A_FIGHT = ("rounds", "party", "defeat", "unresolved", "any_down", "any_death", "wipe")
 OF_A_CHANGE = (SWINGINESS, BUILD_SHIFT)  # these are 0 under the old rules
-MEASURES = (*OF_A_FIGHT, *OF_A_CHANGE)
+MEASURES = ("rounds", RETUNED_ROUNDS, *OF_A_FIGHT[1:], *OF_A_CHANGE, ROLE_GAP)
 MAIN = ("rounds", "party", "any_down", "any_death")
 
 
@@ -44,27 +46,33 @@ class Measured:
     difference: dict[str, Estimate | None]  # from the old rules
     builds: dict[str, Estimate]  # each one's gain in wins, less the mean gain of the others
     dissent: list[Dissent]
+    roles: Roles | None  # where they were tried
+
+
+def _mean_rounds(outcomes: Sequence[Outcome], each: Sequence[Estimate]) -> Estimate:
+    values, errors = np.array([(one.value, one.half_width / Z95) for one in each]).T
+    mean = mean_over(values, errors, kinds_of(outcome.fight for outcome in outcomes)).estimate
+    return Estimate(mean.value, max(mean.low, 0.0), mean.high)
 
 
 def _levels(outcomes: Sequence[Outcome], played: Sequence[Figures]) -> dict[str, Estimate | None]:
     kinds = kinds_of(outcome.fight for outcome in outcomes)
-    levels: dict[str, Estimate | None] = {}
-    for name in OF_A_FIGHT:
-        each = [figures.measure(name) for figures in played]
-        values, errors = np.array([(one.value, one.half_width / Z95) for one in each]).T
-        if name == "rounds":
-            mean = mean_over(values, errors, kinds).estimate
-            levels[name] = Estimate(mean.value, max(mean.low, 0.0), mean.high)
-        else:
-            assert played[0].runs
-            levels[name] = chance_over(values, played[0].runs, kinds)
+    levels: dict[str, Estimate | None] = {"rounds": _mean_rounds(outcomes, [one.measure("rounds") for one in played])}
+    for name in OF_A_FIGHT[1:]:
+        levels[name] = chance_over(np.array([one.measure(name).value for one in played]), outcomes[0].runs, kinds)
     return levels
 
 
-def under_old_rules(outcomes: Sequence[Outcome]) -> Measured:
+def retuned_rounds(outcome: Outcome, variant: int) -> Estimate | None:
+    change = outcome.new[variant].difference.get(RETUNED_ROUNDS)
+    return change and outcome.old.tuned.measure("rounds").minus(change.scaled(-1))
+
+
+def under_old_rules(outcomes: Sequence[Outcome], roles: Roles | None = None) -> Measured:
     nothing = Estimate.exact(0)
     result = _levels(outcomes, [outcome.old.tuned for outcome in outcomes]) | dict.fromkeys(OF_A_CHANGE, nothing)
-    return Measured(result, dict.fromkeys(MEASURES, nothing), {}, [])
+    result |= {RETUNED_ROUNDS: result["rounds"], ROLE_GAP: roles.gap if roles else None}
+    return Measured(result, dict.fromkeys(MEASURES, nothing), {}, [], roles)
 
 
 def against_the_others(builds: BuildRegression) -> dict[str, Floats]:
@@ -109,14 +117,25 @@ def _dissent(outcomes: Sequence[Outcome], variant: int, measures: Sequence[str])
     return list(compress(found, holm(p_values)))
 
 
-def under_variant(outcomes: Sequence[Outcome], variant: int, watched: Sequence[str]) -> Measured:
+def under_variant(
+    outcomes: Sequence[Outcome],
+    variant: int,
+    watched: Sequence[str],
+    old_roles: Roles | None = None,
+    roles: Roles | None = None,
+) -> Measured:
     """`watched` are the measures in which to look for dissent, besides the main ones."""
     gaps, swing = _build_gaps(outcomes, variant), swinginess(outcomes, variant)
-    of_the_change = {
-        SWINGINESS: swing.estimate if swing else None,
-        BUILD_SHIFT: largest_shift(list(gaps.values())) if gaps else None,
-    }
-    result = _levels(outcomes, [outcome.new[variant].tuned for outcome in outcomes])
-    difference = {name: mean_change(outcomes, variant, name).estimate for name in OF_A_FIGHT}
+    result: dict[str, Estimate | None] = dict.fromkeys(MEASURES)
+    result[SWINGINESS] = swing.estimate if swing else None
+    result[BUILD_SHIFT] = largest_shift(list(gaps.values())) if gaps else None
+    difference = result | {name: mean_change(outcomes, variant, name).estimate for name in OF_A_FIGHT}
+    result |= _levels(outcomes, [outcome.new[variant].tuned for outcome in outcomes])
+    if retuned := retuned_under(outcomes, variant):
+        each = [rounds for outcome in retuned if (rounds := retuned_rounds(outcome, variant))]
+        result[RETUNED_ROUNDS] = _mean_rounds(retuned, each)
+        difference[RETUNED_ROUNDS] = mean_change(retuned, variant, RETUNED_ROUNDS).estimate
+    if old_roles and roles:
+        result[ROLE_GAP], difference[ROLE_GAP] = roles.gap, roles.change_of_gap(old_roles)
     dissent = _dissent(outcomes, variant, [name for name in OF_A_FIGHT if name in MAIN or name in watched])
-    return Measured(result | of_the_change, {**difference, **of_the_change}, gaps, dissent)
+    return Measured(result, difference, gaps, dissent, roles)

@@ -6,9 +6,11 @@ import numpy as np
 
 from yarps_sim.base.arrays import Floats
 from yarps_sim.questions.balance.knobs import KnobTurn, Turns
+from yarps_sim.questions.shared.many_fights.measures import RETUNED_ROUNDS
+from yarps_sim.stats.conditions import CHANCES
 
 RIDGE = 0.05  # how far the interactions are shrunk towards none
-SLOPE = "slope"  # the figure from which swinginess follows
+SCORE, SLOPE = "score", "slope"  # the figures from which build_shift and swinginess follow
 
 
 class KnobModel:
@@ -18,8 +20,8 @@ class KnobModel:
     """
 
     def __init__(self, played: Mapping[Turns, Floats], measures: Sequence[str], runs: int) -> None:
-        self.is_length = np.array([name == "rounds" for name in measures])
-        self.is_chance = np.array([name not in ("rounds", SLOPE) for name in measures])
+        self.is_length = np.array([name in ("rounds", RETUNED_ROUNDS) for name in measures])
+        self.is_chance = np.array([name in (*CHANCES, SCORE) for name in measures])
         self.least = 0.5 / runs
         self.turns: dict[KnobTurn, int] = {
             turns[0]: row for row, turns in enumerate(one for one in played if len(one) == 1)

@@ -7,38 +7,36 @@ from typing import Unpack
 
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.games.api.game import game_called
-from yarps_sim.games.api.maker import Maker
+from yarps_sim.games.api.maker import DAY, Maker
 from yarps_sim.games.api.validation import read_whole
-from yarps_sim.questions.balance import words
 from yarps_sim.questions.balance.drivers import Drivers, find_drivers
-from yarps_sim.questions.balance.goals import BalanceGoal, read_aims, status_of
+from yarps_sim.questions.balance.goals import BalanceGoal, has_goal, read_aims, status_of
 from yarps_sim.questions.balance.knobs import Knob, KnobRanges, Turns, changes_of, read_knobs
-from yarps_sim.questions.balance.measures import BUILD_SHIFT, under_old_rules, under_variant
+from yarps_sim.questions.balance.measures import Measured, retuned_rounds, under_old_rules, under_variant
 from yarps_sim.questions.balance.result import Balance, Searched
 from yarps_sim.questions.balance.search import BalanceSearch
 from yarps_sim.questions.balance.suggestion import SuggestedRules
 from yarps_sim.questions.shared.goals import BROKEN, CLOSE, KEPT, Goal
 from yarps_sim.questions.shared.many_fights.danger import EVEN, read_danger
-from yarps_sim.questions.shared.many_fights.fights import (
-    OWN,
-    TunedFight,
-    as_sources,
-    read_count,
-    supplied,
-    with_made_up,
-)
+from yarps_sim.questions.shared.many_fights.fights import as_sources, read_count, supplied, with_made_up
 from yarps_sim.questions.shared.many_fights.means import FIGHTS_FOR_EACH_UNKNOWN, builds_in
+from yarps_sim.questions.shared.many_fights.measures import BUILD_SHIFT, RETUNED_ROUNDS, ROLE_GAP, measure_called
 from yarps_sim.questions.shared.many_fights.notes import warnings_brought
+from yarps_sim.questions.shared.many_fights.retuning import add_retuned_rounds
+from yarps_sim.questions.shared.many_fights.roles import HEROES, try_roles
+from yarps_sim.questions.shared.many_fights.tuned_fight import OWN, TunedFight
 from yarps_sim.questions.shared.many_fights.versions import Extra, Outcome, play
 from yarps_sim.questions.shared.options_help import SIMULATION_ONLY, options_help
 from yarps_sim.questions.shared.whole_game import check_maker, runs_for_each
 from yarps_sim.results.figures import shown_to_hold
 from yarps_sim.sampling.work import Options, Work, other_dice
 from yarps_sim.scenarios.scenario import Scenario, Source
+from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.phrases import listed
 
-FIGHTS, RUNS = 60, 1000
-SEARCH_FIGHTS, SEARCH_RUNS = 40, 500  # for the usual numbers above, and in proportion for more
+FIGHTS, RUNS = 60, 500
+SEARCH_FIGHTS, SEARCH_RUNS = 40, 250  # for the usual numbers above, and in proportion for more
+RUNS_WITH_OWN = 1000  # the designer's scenarios have no error but that of their dice
 MOST_CHANGES = 5
 MOST_TRIALS = 25_000  # the fights times the knobs' values; all are kept in memory
 
@@ -63,13 +61,27 @@ def _too_few_for_builds(maker: Maker) -> InputError:
     return InputError(f"build_shift needs {fewest} or more made-up fights that can be tuned. Raise --fights.", "goal")
 
 
+def _check_roles(maker: Maker, count: int) -> None:
+    if len(maker.roles) < 2:
+        raise InputError("this game's made-up heroes have only one role, so there is no role_gap.", "goal")
+    if not count:
+        raise InputError("role_gap is measured in made-up fights. Raise --fights.", "goal")
+
+
+def _as_it_is(work: Work, outcomes: Sequence[Outcome], aims: list[BalanceGoal]) -> Measured:
+    return under_old_rules(outcomes, try_roles(work, outcomes, [], HEROES)[0] if has_goal(aims, ROLE_GAP) else None)
+
+
 def _are_kept_already(work: Work, fights: Sequence[TunedFight], aims: list[BalanceGoal], runs: int) -> bool:
     """Whether the old rules are shown to keep the goals. The figures from the tuning mostly say no, at no cost."""
     for aim in aims:
-        rough = fmean(one.tried[one.setting].measure(aim.measure).value for one in fights) if aim.is_on_a_level else 0
-        if not aim.condition.holds(rough):
+        name = "rounds" if aim.measure == RETUNED_ROUNDS else aim.measure
+        # The tuning's rounds are those of a whole day.
+        tuned = [one.tried[one.setting] for one in fights if one.opposition != DAY]
+        rough = fmean(figures.measure(name).value for figures in tuned) if aim.is_on_a_level and tuned else 0
+        if (aim.is_change or aim.is_on_a_level) and not aim.condition.holds(rough):
             return False
-    return status_of(aims, under_old_rules(play(work, fights, [], runs, Extra.NOTHING))) == KEPT
+    return status_of(aims, _as_it_is(work, play(work, fights, [], runs, Extra.NOTHING), aims)) == KEPT
 
 
 def _broken_alone(outcomes: Sequence[Outcome], variant: int | None, aims: list[BalanceGoal]) -> Iterator[str]:
@@ -79,28 +91,38 @@ def _broken_alone(outcomes: Sequence[Outcome], variant: int | None, aims: list[B
     for aim in (aim for aim in aims if aim.is_on_a_level):
         found = []
         for outcome in outcomes:
-            figure = (outcome.old if variant is None else outcome.new[variant]).tuned.measure(aim.measure)
-            if shown_to_hold(aim.condition, figure) is False:
-                found.append(f"{outcome.fight.written.title} ({words.level(aim.measure, figure)})")
+            figure: Estimate | None
+            if aim.measure != RETUNED_ROUNDS:
+                figure = (outcome.old if variant is None else outcome.new[variant]).tuned.measure(aim.measure)
+            else:
+                figure = outcome.old.tuned.measure("rounds") if variant is None else retuned_rounds(outcome, variant)
+            if figure and shown_to_hold(aim.condition, figure) is False:
+                found.append(f"{outcome.fight.written.title} ({measure_called(aim.measure).level(figure)})")
         if found:
             yield f"The goal is on the mean. Taken alone, {aim.text} is broken in {listed(found)}."
 
 
-def _suggestions(
-    outcomes: Sequence[Outcome], finalists: Sequence[Turns], aims: list[BalanceGoal]
-) -> list[SuggestedRules]:
-    """Judge the finalists. Those that are shown to keep the goals come first, and otherwise the order stays."""
+def _judged(
+    work: Work, fights: Sequence[TunedFight], finalists: Sequence[Turns], aims: list[BalanceGoal], runs: int
+) -> tuple[Measured, list[SuggestedRules]]:
+    """The old rules and the finalists. Those shown to keep the goals come first, and otherwise the order stays."""
+    changes, has_own = list(map(changes_of, finalists)), any(fight.opposition == OWN for fight in fights)
+    extra = Extra.SWINGINESS | Extra.OWN_PLANS | (Extra.WARNINGS if has_own else Extra.NOTHING)
+    outcomes = play(work, fights, changes, runs, extra, "Checking")
+    add_retuned_rounds(work, outcomes, changes)
+    old_roles, new_roles = try_roles(work, outcomes if has_goal(aims, ROLE_GAP) else [], changes, HEROES)
     own_outcomes = [outcome for outcome in outcomes if outcome.fight.opposition == OWN]
     suggestions = [
         SuggestedRules(
             turns,
-            under_variant(outcomes, variant, [aim.measure for aim in aims]),
+            under_variant(outcomes, variant, [aim.measure for aim in aims], old_roles, new_roles[variant]),
             aims,
             [*_broken_alone(outcomes, variant, aims), *warnings_brought(own_outcomes, variant, "With it")],
         )
         for variant, turns in enumerate(finalists)
     ]
-    return sorted(suggestions, key=lambda suggestion: (KEPT, CLOSE, BROKEN).index(suggestion.status))
+    suggestions.sort(key=lambda suggestion: (KEPT, CLOSE, BROKEN).index(suggestion.status))
+    return under_old_rules(outcomes, old_roles), suggestions
 
 
 @options_help(SIMULATION_ONLY)
@@ -124,7 +146,7 @@ def balance(
         scenarios: Scenarios of your own to play as well. Each is first tuned, except as `fights` says.
         vary: The knobs, each with the values to try, as in {"rules.hits_to_down": "1..3"}. The default is the game's
             own list.
-        goal: One or more limits, such as "rounds<=5" or "build_shift<=5%". A number with a sign is a change from the
+        goal: One or more limits, such as "rounds<=5" or "role_gap<=20%". A number with a sign is a change from the
             old rules, as in "any_death<=+0%". Without a goal, the knobs are ranked.
         changes: The most knobs that one suggestion may turn.
         fights: How many fights to make up for the answer. The default is 60. With 0, only your scenarios are played,
@@ -148,12 +170,14 @@ def balance(
     with at("changes"):
         most_changes = read_whole(changes, 1, MOST_CHANGES)
     with Work(**options) as work:
-        runs, old_rules = runs_for_each(work, RUNS), work.load({"system": game.name})
+        runs, old_rules = runs_for_each(work, RUNS_WITH_OWN if sources else RUNS), work.load({"system": game.name})
         rules, maker = old_rules.ruleset, game.maker
-        wanted, knobs = read_danger(danger, rules.rules.danger), read_knobs(vary, rules)
+        wanted, knobs = read_danger(danger, rules.rules.danger), read_knobs(vary, rules, has_goal(aims, ROLE_GAP))
         if count:
             check_maker(game)
-        needs_builds = any(aim.measure == BUILD_SHIFT for aim in aims)
+        if has_goal(aims, ROLE_GAP):
+            _check_roles(maker, count)
+        needs_builds = has_goal(aims, BUILD_SHIFT)
         if needs_builds and (len(maker.roles) < 2 or count < FIGHTS_FOR_EACH_UNKNOWN * len(maker.roles)):
             raise _too_few_for_builds(maker)
         # A limit that held for a retuned fight would not hold for the designer's.
@@ -173,13 +197,12 @@ def balance(
         answer = partial(Balance, old_rules, knobs, aims, reported, wanted, count, runs, work.seed)
         if not aims or _are_kept_already(work, reported, aims, runs):
             drivers, outcomes = find_drivers(work, reported, knobs, runs)
-            return answer(under_old_rules(outcomes), drivers, [], None, list(_broken_alone(outcomes, None, aims)))
+            cautions = list(_broken_alone(outcomes, None, aims))
+            return answer(_as_it_is(work, outcomes, aims), drivers, [], None, cautions)
         with work.sampling(None, other_dice(work.seed)):
             others = tuned(_for_the_search(count, FIGHTS, SEARCH_FIGHTS))
             search = BalanceSearch(work, others, knobs, aims, _for_the_search(runs, RUNS, SEARCH_RUNS))
             finalists = search.finalists(most_changes)
-        extra = Extra.SWINGINESS | Extra.WARNINGS if own_fights else Extra.SWINGINESS
-        outcomes = play(work, reported, list(map(changes_of, finalists)), runs, extra, "Checking")
-        suggestions = _suggestions(outcomes, finalists, aims)
+        baseline, suggestions = _judged(work, reported, finalists, aims, runs)
         searched = Searched(len(others), len(search.played) - 1, most_changes)
-        return answer(under_old_rules(outcomes), Drivers(search.effects, [], []), suggestions, searched, [])
+        return answer(baseline, Drivers(search.effects, [], []), suggestions, searched, [])

@@ -11,28 +11,58 @@ from typing import NamedTuple
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table
 from yarps_sim.base.safe_files import write_files
-from yarps_sim.questions.balance import words
 from yarps_sim.questions.balance.drivers import RANKED, Drivers, Interaction, KnobEffect, ranked
-from yarps_sim.questions.balance.goals import BalanceGoal, status_of
+from yarps_sim.questions.balance.goals import BalanceGoal, has_goal, status_of
 from yarps_sim.questions.balance.knobs import Knob, changes_of
-from yarps_sim.questions.balance.measures import BUILD_SHIFT, MAIN, MEASURES, OF_A_CHANGE, SWINGINESS, Measured
+from yarps_sim.questions.balance.measures import MAIN, MEASURES, OF_A_CHANGE, Measured
 from yarps_sim.questions.balance.suggestion import SuggestedRules
 from yarps_sim.questions.shared.goals import BROKEN, CLOSE, KEPT
 from yarps_sim.questions.shared.many_fights import notes
 from yarps_sim.questions.shared.many_fights.danger import Danger
-from yarps_sim.questions.shared.many_fights.fights import OWN, TunedFight
-from yarps_sim.results.charts import Chart, Intervals
+from yarps_sim.questions.shared.many_fights.measures import (
+    BUILD_SHIFT,
+    RETUNED_ROUNDS,
+    SWINGINESS,
+    marked_changes,
+    marked_levels,
+    measure_called,
+)
+from yarps_sim.questions.shared.many_fights.tuned_fight import OWN, TunedFight
+from yarps_sim.results.charts import Chart
 from yarps_sim.results.document import Document, Grid, Lines, Passage
 from yarps_sim.results.marks import Marked, Storage
+from yarps_sim.results.panel import Panel, PanelLine
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, provenance, written
 from yarps_sim.scenarios.files.write_toml import to_toml
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.estimates import Estimate
-from yarps_sim.stats.phrases import capitalised, counted, listed
+from yarps_sim.stats.phrases import capitalised, counted, decimals, listed
 
 NAMED_KNOBS = 3  # for each measure, in a sentence
 NAMED_PAIRS = 2  # for each measure; the rest are in the table of interactions
 CHARTED_TURNS = 16
+TOPICS = {  # in a sentence on what drives each
+    "rounds": "length",
+    "party": "the party's wins",
+    "any_down": "going down",
+    "any_death": "deaths",
+    SWINGINESS: "swinginess",
+}
+
+
+def _level(name: str, figure: Estimate | None) -> str:
+    return measure_called(name).level(figure) if figure else "unknown"
+
+
+def _change(name: str, figure: Estimate | None) -> str:
+    return measure_called(name).change(figure) if figure else "unknown"
+
+
+def _sum_cell(pair: Interaction) -> str:
+    """It has no interval, and as many decimals as the excess."""
+    scale = measure_called(pair.measure).scale
+    places = decimals(scale * pair.excess.value, scale * pair.excess.half_width)
+    return f"{scale * pair.summed:+.{places}f}" + ("%" if pair.measure == SWINGINESS else "")
 
 
 class Searched(NamedTuple):
@@ -82,7 +112,7 @@ class Balance(Result):
     @property
     def footer(self) -> str:
         noun = "scenario" if self.as_written else f"{self.danger.name} fight"
-        return footer(notes.fights_and_runs(self.fights, self.runs, noun), self.seed, self.old_rules.ruleset)
+        return footer(notes.fights_and_runs(self.fights, [self.runs], noun), self.seed, self.old_rules.ruleset)
 
     def to_toml(self) -> str:
         """A rules file with the first suggestion, on top of any old rules that were changed."""
@@ -98,12 +128,14 @@ class Balance(Result):
         write_files({Path(file): self.to_toml().encode()}, force)
 
     def _drives(self, measure: str) -> str:
-        topic = words.TOPICS[measure]
+        topic = TOPICS[measure]
         shown = [some for some in ranked(self.effects, measure) if any(measure in one.shown for one in some)]
         if not shown:
             return f"No knob is shown to change {topic}."
         top = max(shown[0], key=lambda effect: effect.standing(measure))
-        effect = words.change_with_unit(measure, top.difference[measure])
+        figure = top.difference[measure]
+        assert figure
+        effect = measure_called(measure).change_in_words(figure)
         value = top.turn.value
         setting = f"when {'on' if value else 'off'}" if isinstance(value, bool) else f"at {written(value)}"
         first = f"{top.turn.name} ({effect} {setting})"
@@ -112,7 +144,9 @@ class Balance(Result):
 
     def _as_they_stand(self) -> str:
         measures = dict.fromkeys(aim.measure for aim in self.aims if aim.measure not in OF_A_CHANGE) or MAIN
-        return ", ".join(f"{words.name_of(name)} {words.level(name, self.baseline.result[name])}" for name in measures)
+        return ", ".join(
+            f"{measure_called(name).words} {_level(name, self.baseline.result[name])}" for name in measures
+        )
 
     @property
     def verdict(self) -> list[str]:
@@ -146,7 +180,7 @@ class Balance(Result):
     def _effect_figures(self, effect: KnobEffect) -> Table:
         return {
             "value": effect.turn.value,
-            "difference": words.marked_changes(effect.difference),
+            "difference": marked_changes(effect.difference),
             "shown": effect.shown,
         }
 
@@ -164,7 +198,7 @@ class Balance(Result):
                 "changes": changes_of(one.turns),
                 "measure": one.measure,
                 "sum": one.summed,
-                "excess": Marked(one.excess, words.unit_of(one.measure)),
+                "excess": measure_called(one.measure).marked_change(one.excess),
             }
             for one in self.interactions
         ]
@@ -177,7 +211,8 @@ class Balance(Result):
             "count": len(self.fights),
             "goal": [aim.text for aim in self.aims],
             "status": self.status,
-            "before": words.marked_levels({k: v for k, v in self.baseline.result.items() if k not in OF_A_CHANGE}),
+            "before": marked_levels({k: v for k, v in self.baseline.result.items() if k not in OF_A_CHANGE}),
+            "roles": self.baseline.roles.figures() if self.baseline.roles else [],
             "knobs": knobs,
             "ranked": {name: [some[0].turn.path for some in ranked(self.effects, name)] for name in self._ranked_for},
             "interactions": Marked(interactions, storage=Storage.UNSTABLE),
@@ -188,14 +223,23 @@ class Balance(Result):
     def _ranked_for(self) -> list[str]:
         return [name for name in RANKED if any(effect.difference[name] for effect in self.effects)]
 
-    def _effect_rows(self) -> Rows:
-        return [
-            {"knob": effect.turn.path, "at": effect.turn.value, "measure": name, "rank": rank, **figure.to_dict()}
-            for name in self._ranked_for
-            for rank, some in enumerate(ranked(self.effects, name), 1)
+    def _by_knob(self, measure: str) -> Panel:
+        """Each turn's effects, with the knob that does most to that measure first."""
+        lines = [
+            PanelLine(
+                capitalised(effect.turn.label),
+                effect.difference.get,
+                {"knob": effect.turn.path, "at": effect.turn.value, "measure": measure, "rank": rank},
+                shown=effect.shown,
+            )
+            for rank, some in enumerate(ranked(self.effects, measure), 1)
             for effect in some
-            if (figure := effect.difference[name])
         ]
+        old = PanelLine("Old rules", {name: self.baseline.result[name] for name in MAIN}.get)
+        return Panel("", list(map(measure_called, RANKED)), lines, of_changes=True, baseline=old)
+
+    def _effect_rows(self) -> Rows:
+        return [row for name in self._ranked_for for row in self._by_knob(name).only([name]).rows()]
 
     def _interaction_rows(self) -> Rows:
         return [
@@ -218,23 +262,14 @@ class Balance(Result):
             return {"suggestions": self._suggestion_rows, "knobs": self._effect_rows}
         return {"knobs": self._effect_rows, "interactions": self._interaction_rows}
 
-    def _effect_grid(self) -> Grid:
-        rows = [["Old rules", *(words.level(name, self.baseline.result[name]) for name in MAIN), ""]]
-        rows += [
-            [capitalised(effect.turn.label), *(words.change(name, effect.difference[name]) for name in RANKED)]
-            for some in ranked(self.effects, RANKED[0])
-            for effect in some
-        ]
-        return Grid("Changes, in rounds or percentage points", ["", *map(words.heading, RANKED)], rows)
-
     def _pair_grid(self) -> Grid:
         by_measure = groupby(self.interactions, lambda one: one.measure)
         rows = [
             [
                 capitalised(" with ".join(turn.label for turn in one.turns)),
-                words.heading(one.measure),
-                words.rounded_like(one.measure, one.summed, one.excess),
-                words.change(one.measure, one.excess),
+                measure_called(one.measure).heading,
+                _sum_cell(one),
+                _change(one.measure, one.excess),
             ]
             for _, some in by_measure
             for one in islice(some, NAMED_PAIRS)
@@ -256,7 +291,7 @@ class Balance(Result):
 
     def _suggestion_grids(self) -> Iterator[Grid]:
         def is_worth_a_row(name: str) -> bool:
-            if name in (*MAIN, *OF_A_CHANGE) or any(aim.measure == name for aim in self.aims):
+            if name in (*MAIN, RETUNED_ROUNDS, *OF_A_CHANGE) or has_goal(self.aims, name):
                 return True
             changes = (one.difference[name] for one in self.suggestions)
             return name == "unresolved" and any(change and change.sign for change in changes)
@@ -266,12 +301,12 @@ class Balance(Result):
         yield Grid("", ["Any one of these", "Goals"], rows, (0, 1))
         rows = []
         for name in filter(is_worth_a_row, MEASURES):
-            changes = [words.change(name, one.difference[name]) for one in self.suggestions]
+            changes = [_change(name, one.difference[name]) for one in self.suggestions]
             if name in OF_A_CHANGE:
-                rows.append([words.heading(name), "", *changes])
+                rows.append([measure_called(name).heading, "", *changes])
                 continue
-            levels = (words.level(name, one.result[name]) for one in self.suggestions)
-            rows += [[words.heading(name), words.level(name, self.baseline.result[name]), *levels]]
+            levels = (_level(name, one.result[name]) for one in self.suggestions)
+            rows += [[measure_called(name).heading, _level(name, self.baseline.result[name]), *levels]]
             rows += [["… change", "", *changes]]
         yield Grid("", ["", "Old rules", *numbers], rows)
 
@@ -283,8 +318,11 @@ class Balance(Result):
             yield f"The search played {sets} on {self.searched.fights} other fights, and on other dice.{same}"
         else:
             yield f"The search played {sets} on the same scenarios, and on other dice."
+        yield notes.ABOUT_RETUNED_ROUNDS
+        if self.baseline.roles:
+            yield notes.ABOUT_ROLE_GAP
         if any(one.result[BUILD_SHIFT] for one in self.suggestions):
-            yield "Build shift is the most that one build gains or loses against the rest, in points of wins."
+            yield "Build shift is the most that one role gains or loses against the rest, in points of wins."
 
     def document(self) -> Document:
         lines = list(notes.how_tuned(self.fights, self.danger, self.asked))
@@ -296,7 +334,7 @@ class Balance(Result):
             lines += self._about_the_search()
             known = [one.difference[SWINGINESS] for one in self.suggestions]
         else:
-            blocks = [self._effect_grid(), self._pair_grid()]
+            blocks = [self._by_knob(RANKED[0]).grid("Changes, in rounds or percentage points"), self._pair_grid()]
             lines += self._about_pairs()
             known = [effect.difference[SWINGINESS] for effect in self.effects]
         if not all(known):
@@ -305,33 +343,21 @@ class Balance(Result):
         lead = [*self.verdict, *notes.played_as_written(self.fights, self.danger)]
         return Document(f"{self.old_rules.game.title} balance", lead, [*blocks, Lines("", lines)], self.footer)
 
-    def _change_label(self, measure: str) -> str:
-        what = f"Change in {words.TOPICS.get(measure, words.name_of(measure))}"
-        return f"{what} ({words.unit_of(measure)})"
-
     def _tornado(self, measure: str) -> Chart:
         """Each knob's least and greatest effect, side by side, with the strongest knob on top."""
-        bars: list[tuple[KnobEffect, Estimate]] = []
-        for some in ranked(self.effects, measure):
-            known = [(effect, figure) for effect in some if (figure := effect.difference[measure])]
-            known.sort(key=lambda pair: pair[1].value)
-            bars += known if len(known) < 2 else [known[0], known[-1]]
-        label = self._change_label(measure)
-        if len(bars) > CHARTED_TURNS:
-            bars, label = bars[:CHARTED_TURNS], f"{label}, for the strongest knobs"
-        return Intervals(
-            self._drives(measure),
-            [capitalised(effect.turn.label) for effect, _ in bars],
-            [figure.scaled(words.scale_of(measure)) for _, figure in bars],
-            label,
-            shown=[measure in effect.shown for effect, _ in bars],
-        )
+        panel, lines = self._by_knob(measure), []
+        for _, some in groupby(panel.known(measure), lambda pair: pair[0].columns["knob"]):
+            by_size = [line for line, _ in sorted(some, key=lambda pair: pair[1].value)]
+            lines += by_size if len(by_size) < 2 else [by_size[0], by_size[-1]]
+        axis = measure_called(measure).axis(of_changes=True)
+        if len(lines) > CHARTED_TURNS:
+            axis += ", for the strongest knobs"
+        return panel.with_lines(lines[:CHARTED_TURNS]).chart(measure, self._drives(measure), axis)
 
     def _suggestion_chart(self) -> Chart:
         name = next((aim.measure for aim in self.aims if aim.measure != BUILD_SHIFT), MAIN[0])
-        bars = [(one.words, figure) for one in self.suggestions if (figure := one.difference[name])]
-        changes = [figure.scaled(words.scale_of(name)) for _, figure in bars]
-        return Intervals(self._findings()[0], [label for label, _ in bars], changes, self._change_label(name))
+        lines = [PanelLine(one.words, one.difference.get) for one in self.suggestions]
+        return Panel("", [measure_called(name)], lines, of_changes=True).chart(name, self._findings()[0])
 
     def charts(self) -> Charts:
         tornadoes = {name: partial(self._tornado, name) for name in self._ranked_for}

@@ -5,21 +5,26 @@ them. Only a set that has been played can be a finalist.
 """
 
 from collections.abc import Container, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from itertools import combinations, islice, product, takewhile
 
 import numpy as np
 
 from yarps_sim.base.arrays import Floats
+from yarps_sim.base.errors import InputError
 from yarps_sim.questions.balance.drivers import KnobEffect, effects_of
-from yarps_sim.questions.balance.goals import BalanceGoal, with_no_stalemates
+from yarps_sim.questions.balance.goals import BalanceGoal, has_goal, with_no_stalemates
 from yarps_sim.questions.balance.knobs import Knob, Turns, changes_of
-from yarps_sim.questions.balance.measures import SWINGINESS
 from yarps_sim.questions.balance.model import KnobModel
 from yarps_sim.questions.balance.scoring import Scorer, figures_of
-from yarps_sim.questions.shared.many_fights.fights import TunedFight
+from yarps_sim.questions.shared.many_fights.measures import RETUNED_ROUNDS, ROLE_GAP, SWINGINESS
+from yarps_sim.questions.shared.many_fights.memory import recalled
+from yarps_sim.questions.shared.many_fights.retuning import add_retuned_rounds
+from yarps_sim.questions.shared.many_fights.roles import try_roles
+from yarps_sim.questions.shared.many_fights.tuned_fight import TunedFight
 from yarps_sim.questions.shared.many_fights.versions import Extra, Outcome, play
 from yarps_sim.sampling.work import Work
+from yarps_sim.stats.estimates import Estimate
 
 MOST_FINALISTS = 5
 LOOKS, FEWEST_IN_A_LOOK = 2, 8  # sets; with many turns, a look has half as many sets as there are turns
@@ -87,17 +92,41 @@ class BalanceSearch:
         self.work, self.fights, self.knobs, self.runs = work, fights, knobs, runs
         self.goals = len(aims)  # the designer's, after which may come one against stalemates
         self.scorer = Scorer(with_no_stalemates(aims), fights, runs)
-        self.extra = Extra.SWINGINESS if any(aim.measure == SWINGINESS for aim in aims) else Extra.NOTHING
+        self.slow = [name for name in (SWINGINESS, RETUNED_ROUNDS, ROLE_GAP) if has_goal(aims, name)]  # to measure
         self.turns = [turn for knob in knobs for turn in knob.turns]
         self.sets_in_a_look = max(FEWEST_IN_A_LOOK, len(self.turns) // 2)
         self.played: dict[Turns, Floats] = {}  # by measure and fight
         self.effects: list[KnobEffect] = []  # of each turn alone
 
-    def play(self, sets: Sequence[Turns]) -> list[Outcome]:
-        outcomes = play(self.work, self.fights, list(map(changes_of, sets)), self.runs, self.extra, "Searching")
-        figures = [[figures_of(played, self.scorer.names) for played in (one.old, *one.new)] for one in outcomes]
-        self.played.update(zip([(), *sets], np.array(figures).transpose(1, 2, 0), strict=True))
-        return outcomes
+    def _play(self, sets: Sequence[Turns]) -> tuple[list[Outcome], dict[str, list[list[float]]]]:
+        changes, extra = list(map(changes_of, sets)), Extra.SWINGINESS if SWINGINESS in self.slow else Extra.NOTHING
+        outcomes = play(self.work, self.fights, changes, self.runs, extra, "Searching")
+        if RETUNED_ROUNDS in self.slow:
+            add_retuned_rounds(self.work, outcomes, changes)
+        if ROLE_GAP not in self.slow:
+            return outcomes, figures_of(outcomes, [])
+        old_roles, new_roles = try_roles(self.work, outcomes, changes, heroes=1)
+        if not old_roles:
+            raise InputError("too few of the made-up fights have a party to compare the roles. Raise --fights.", "goal")
+        return outcomes, figures_of(outcomes, [old_roles, *new_roles])
+
+    def _note(self, sets: Sequence[Turns], figures: dict[str, list[list[float]]]) -> None:
+        needed = np.array([figures[name] for name in self.scorer.names])
+        self.played.update(zip([(), *sets], needed.transpose(1, 0, 2), strict=True))
+
+    def _start_with(self, sets: Sequence[Turns]) -> None:
+        """The first sets are each turn alone. No limit of a goal bears on them, so they are remembered."""
+
+        def first_look() -> object:
+            outcomes, figures = self._play(sets)
+            effects = effects_of(outcomes, self.turns, SWINGINESS in self.slow)
+            return figures, [({k: v and astuple(v) for k, v in one.difference.items()}, one.shown) for one in effects]
+
+        about = ["search", [one.identity for one in self.fights], list(map(changes_of, sets)), self.runs, self.slow]
+        figures, effects = recalled(self.work, self.fights[0].written.ruleset, about, first_look)
+        self._note(sets, figures)
+        for turn, (difference, shown) in zip(self.turns, effects, strict=True):
+            self.effects.append(KnobEffect(turn, {k: v and Estimate(*v) for k, v in difference.items()}, tuple(shown)))
 
     def _judged(self, sets: Sequence[Turns], figures: Floats, margin: float) -> Iterator[Candidate]:
         misses, errors = self.scorer.misses(figures, self.played[()])
@@ -158,9 +187,8 @@ class BalanceSearch:
     def finalists(self, most_changes: int) -> list[Turns]:
         affordable = len(self.turns) + LOOKS * self.sets_in_a_look
         every = list(islice(self.every_set(most_changes), affordable + 1))
-        outcomes = self.play(every if len(every) <= affordable else every[: len(self.turns)])
-        self.effects = effects_of(outcomes, self.turns, with_swinginess=bool(self.extra))
+        self._start_with(every if len(every) <= affordable else every[: len(self.turns)])
         for _ in range(LOOKS if len(every) > affordable else 0):
             if sets := self._worth_playing(most_changes):
-                self.play(sets)
+                self._note(sets, self._play(sets)[1])
         return [candidate.turns for candidate in best_of(self.ranked())]

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from yarps_sim.base.names import Table
-from yarps_sim.questions.balance import words
 from yarps_sim.questions.balance.goals import BalanceGoal, status_of
 from yarps_sim.questions.balance.knobs import Turns, changes_of, in_words
-from yarps_sim.questions.balance.measures import BUILD_SHIFT, Measured
+from yarps_sim.questions.balance.measures import Measured
 from yarps_sim.questions.shared.goals import BROKEN, CLOSE
+from yarps_sim.questions.shared.many_fights.measures import BUILD_SHIFT, marked_changes, marked_levels, measure_called
 from yarps_sim.questions.shared.suggestions import set_options
 from yarps_sim.results.marks import Marked, Storage
 from yarps_sim.stats.estimates import Estimate
@@ -63,8 +63,11 @@ class SuggestedRules:
             role, gap = max(self.measured.builds.items(), key=lambda item: abs(item[1].value))
             yield f"It {'favours' if gap.value > 0 else 'harms'} the {role}: {signed(gap)} points against the rest."
         for one in self.measured.dissent:
-            figure = words.change_with_unit(one.measure, one.difference)
-            yield f"{capitalised(one.where)} it goes against the rest: {words.name_of(one.measure)} {figure}."
+            told = measure_called(one.measure).told(one.difference)
+            yield f"{capitalised(one.where)} it goes against the rest: {told}."
+        if (roles := self.measured.roles) and roles.gap.low > 0:
+            points, first, last = roles.widest
+            yield f"The largest gap is then at {points} points, where the {first} leads the {last}."
         yield from self.warnings
 
     def figures(self) -> Table:
@@ -72,7 +75,7 @@ class SuggestedRules:
             {
                 "where": one.where,
                 "measure": one.measure,
-                "difference": Marked(one.difference, words.unit_of(one.measure)),
+                "difference": measure_called(one.measure).marked_change(one.difference),
             }
             for one in self.measured.dissent
         ]
@@ -83,8 +86,9 @@ class SuggestedRules:
             "status": self.status,
             "gives_way": self.goals_that_are(BROKEN),
             "too_close": self.goals_that_are(CLOSE),
-            "result": Marked(words.marked_levels(self.result), chosen=True),
-            "difference": Marked(words.marked_changes(self.difference), chosen=True),
+            "result": Marked(marked_levels(self.result), chosen=True),
+            "difference": Marked(marked_changes(self.difference), chosen=True),
             "builds": Marked(self.measured.builds, "percentage points", Storage.UNSTABLE),
+            "roles": Marked(self.measured.roles.figures() if self.measured.roles else [], chosen=True),
             "against_the_rest": Marked(dissent, storage=Storage.UNSTABLE),
         }

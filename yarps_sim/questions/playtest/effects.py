@@ -5,21 +5,25 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 
-from yarps_sim.questions.shared.many_fights.fights import OWN
 from yarps_sim.questions.shared.many_fights.means import (
     builds_in,
     columns,
     mean_change,
     never_fired,
     ratio_of_leads,
+    retuned_change,
     swinginess,
 )
+from yarps_sim.questions.shared.many_fights.measures import GAIN, RETUNED_ROUNDS, ROLE_GAP, SWINGINESS
+from yarps_sim.questions.shared.many_fights.roles import Roles
+from yarps_sim.questions.shared.many_fights.tuned_fight import OWN
 from yarps_sim.questions.shared.many_fights.versions import Outcome, in_doubt
 from yarps_sim.questions.shared.whole_game import score
 from yarps_sim.stats.estimates import Estimate, differs, holm
 from yarps_sim.stats.samples import Finding, fitted
 
 MEASURES = ("party", "unresolved", "any_down", "any_death", "rounds")
+DIFFERENCES = (*MEASURES, RETUNED_ROUNDS, ROLE_GAP)
 MOST_ONE_SIDED = 0.1  # of the fights; past this, a variant's worth is only a bound
 
 
@@ -39,7 +43,7 @@ class Effect:
     name: str
     changed: int  # how many of the fights it touches
     gain: Estimate  # in the party's wins, with half of the unresolved
-    difference: dict[str, Estimate]
+    difference: dict[str, Estimate]  # without those that these fights cannot tell
     worth: Estimate | None  # in standard foes; with an infinite end where it is a bound
     swinginess: Estimate | None  # as a share of what it was
     shown: tuple[str, ...]  # the figures above that are significant after Holm's correction
@@ -50,9 +54,10 @@ class Effect:
     is_a_rule: bool  # it changes nothing but rules and traits
     never_fired: list[str]  # the traits that it brings in or stops, and that fired in no fight
     is_idle: bool  # no run of any fight ended otherwise
+    roles: Roles | None
 
     def figure(self, name: str) -> Estimate | None:
-        return {"gain": self.gain, "swinginess": self.swinginess, **self.difference}[name]
+        return {GAIN: self.gain, "worth": self.worth, SWINGINESS: self.swinginess, **self.difference}.get(name)
 
     @property
     def sign(self) -> int:
@@ -130,17 +135,28 @@ def _fights_against(outcomes: Sequence[Outcome], variant: int, sign: int) -> lis
 def _shown(findings: Sequence[dict[str, Finding | None]]) -> list[tuple[int, str]]:
     """The variants and measures that are significant after Holm's correction. The gains are corrected separately."""
     sure: list[tuple[int, str]] = []
-    for family in (("gain",), (*MEASURES, "swinginess")):
+    for family in ((GAIN,), (*DIFFERENCES, SWINGINESS)):
         tests = {(v, name): test.p for v, found in enumerate(findings) for name in family if (test := found[name])}
         sure += compress(tests, holm(list(tests.values())))
     return sure
 
 
-def effects(outcomes: Sequence[Outcome], names: Sequence[str]) -> list[Effect]:
+def _change_of_gap(old: Roles | None, new: Roles | None) -> Finding | None:
+    if not (old and new):
+        return None
+    change = new.change_of_gap(old)
+    return Finding(change, differs(change))
+
+
+def effects(
+    outcomes: Sequence[Outcome], names: Sequence[str], old_roles: Roles | None, new_roles: Sequence[Roles | None]
+) -> list[Effect]:
     findings = [
         {
-            **{name: mean_change(outcomes, v, name) for name in ("gain", *MEASURES)},
-            "swinginess": swinginess(outcomes, v),
+            **{name: mean_change(outcomes, v, name) for name in (GAIN, *MEASURES)},
+            RETUNED_ROUNDS: retuned_change(outcomes, v),
+            ROLE_GAP: _change_of_gap(old_roles, new_roles[v]),
+            SWINGINESS: swinginess(outcomes, v),
         }
         for v in range(len(names))
     ]
@@ -153,7 +169,7 @@ def effects(outcomes: Sequence[Outcome], names: Sequence[str]) -> list[Effect]:
             name=names[variant],
             changed=sum(outcome.new[variant] is not outcome.old for outcome in outcomes),
             gain=figures["gain"],
-            difference={name: figures[name] for name in MEASURES},
+            difference={name: figures[name] for name in DIFFERENCES if name in figures},
             worth=_worth(outcomes, variant),
             swinginess=figures.get("swinginess"),
             shown=tuple(name for v, name in sure if v == variant),
@@ -164,6 +180,7 @@ def effects(outcomes: Sequence[Outcome], names: Sequence[str]) -> list[Effect]:
             is_a_rule=all(outcome.are_rules[variant] for outcome in outcomes),
             never_fired=never_fired(outcomes, variant),
             is_idle=not any(outcome.new[variant].differs for outcome in outcomes),
+            roles=new_roles[variant],
         )
         each.append(replace(effect, against_the_rest=_fights_against(outcomes, variant, effect.sign)))
     return each

@@ -1,55 +1,46 @@
 """The result of a playtest: one screen, its tables and its charts."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import compress
 from statistics import fmean
 
 from yarps_sim.base.names import Table
-from yarps_sim.questions.playtest import words
-from yarps_sim.questions.playtest.effects import MEASURES, Effect, Subgroup
-from yarps_sim.questions.shared.harms import harm_lines
+from yarps_sim.questions.playtest import fairness, words
+from yarps_sim.questions.playtest.effects import DIFFERENCES, MEASURES, Effect, Subgroup
+from yarps_sim.questions.shared.harms import baseline_in_words, harm_lines
 from yarps_sim.questions.shared.many_fights import notes
 from yarps_sim.questions.shared.many_fights.danger import Danger
-from yarps_sim.questions.shared.many_fights.fights import TunedFight
 from yarps_sim.questions.shared.many_fights.means import idle_traits
+from yarps_sim.questions.shared.many_fights.measures import (
+    GAIN,
+    RETUNED_ROUNDS,
+    ROLE_GAP,
+    SWINGINESS,
+    marked_changes,
+    measure_called,
+)
+from yarps_sim.questions.shared.many_fights.roles import RoleGain, Roles
+from yarps_sim.questions.shared.many_fights.tuned_fight import TunedFight
 from yarps_sim.questions.shared.many_fights.versions import Outcome
 from yarps_sim.questions.shared.whole_game import score
-from yarps_sim.results.charts import Chart, Intervals
+from yarps_sim.results.charts import Chart
 from yarps_sim.results.document import Document, Grid, Lines, Passage
-from yarps_sim.results.figures import NAMES
 from yarps_sim.results.marks import Marked, Storage
-from yarps_sim.results.measures import marked_differences
+from yarps_sim.results.measures import MORE_IS_BETTER, Measure
+from yarps_sim.results.panel import Panel, PanelLine
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, provenance
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.log_odds import at_least, at_most, is_bound
-from yarps_sim.stats.phrases import capitalised, listed, percent_with_error, share, signed
+from yarps_sim.stats.phrases import capitalised, listed, percent_with_error, signed
 
 SIDE_BY_SIDE = 3  # variants; more are ranked, and their parts are left to the tables
 LARGEST = 4  # variants that are named for each measure, in a ranking
-LABELS = {
-    "gain": "Party wins",
-    **{name: NAMES[name].capitalize() for name in ("unresolved", "any_down", "any_death", "rounds")},
-    "swinginess": "Swinginess",
-}
-UNITS = {"rounds": "rounds", "swinginess": "%"}  # the rest are in points
+SHOWN = (GAIN, "unresolved", "any_down", "any_death", "rounds", RETUNED_ROUNDS, SWINGINESS, ROLE_GAP)
 PARTS = {"opposition": "oppositions", "power": "levels", "build": "builds", "scenario": "scenarios"}
-
-
-def _scale(name: str) -> int:
-    return 1 if name == "rounds" else 100
-
-
-def _change(effect: Effect, name: str) -> str:
-    figure = effect.figure(name)
-    if figure is None:
-        return "unknown"
-    change = signed(figure, _scale(name))
-    return f"{change}%" if name == "swinginess" and figure.half_width else change
 
 
 def _label(part: Subgroup) -> str:
@@ -65,10 +56,10 @@ def _part_cell(part: Subgroup) -> str:
     return signed(part.gain) if _is_measured(part) else "too few fights"
 
 
-def _worth_cell(worth: Estimate | None) -> str:
-    if worth and is_bound(worth):
+def _worth_cell(worth: Estimate) -> str:
+    if is_bound(worth):
         return f"{'over' if math.isfinite(worth.low) else 'under'} {words.bound_of(worth):+.1f}"
-    return signed(worth, 1) if worth else "unknown"
+    return signed(worth, 1)
 
 
 @dataclass(repr=False)
@@ -76,10 +67,23 @@ class Playtest(Result):
     ruleset: Ruleset
     variants: list[Effect]
     outcomes: list[Outcome]
+    old_roles: Roles | None
     asked: int  # made-up fights
     danger: Danger
-    runs: int
     seed: int
+
+    @property
+    def runs(self) -> int:
+        """The most that any fight had."""
+        return max(max(outcome.runs, outcome.most_runs) for outcome in self.outcomes)
+
+    @property
+    def roles(self) -> list[RoleGain]:
+        return self.old_roles.at_each_level if self.old_roles else []
+
+    @property
+    def role_gap(self) -> Estimate | None:
+        return self.old_roles.gap if self.old_roles else None
 
     @property
     def fights(self) -> list[TunedFight]:
@@ -93,7 +97,7 @@ class Playtest(Result):
     @property
     def scenarios(self) -> list[Scenario]:
         """The fights as they were played, under the old rules."""
-        return [outcome.fight.at(outcome.fight.setting) for outcome in self.outcomes]
+        return [fight.at(fight.setting).following(fight.plan) for fight in self.fights]
 
     @property
     def ranked(self) -> list[Effect]:
@@ -106,11 +110,21 @@ class Playtest(Result):
 
     @property
     def footer(self) -> str:
-        return footer(notes.fights_and_runs(self.fights, self.runs), self.seed, self.ruleset)
+        runs = [self.runs, *(outcome.runs for outcome in self.outcomes)]
+        return footer(notes.fights_and_runs(self.fights, runs), self.seed, self.ruleset)
 
-    def _before(self, name: str) -> float:
+    def _before(self, name: str) -> Estimate | None:
+        """A figure under the old rules. The fights were tuned to it, so its error is of no interest."""
+        if name == ROLE_GAP:
+            return self.role_gap
+        if name not in (GAIN, *MEASURES):
+            return None
         olds = [outcome.old.tuned for outcome in self.outcomes]
-        return fmean(score(old) if name == "gain" else old.measure(name).value for old in olds)
+        return Estimate.exact(fmean(score(old) if name == GAIN else old.measure(name).value for old in olds))
+
+    @property
+    def _baseline(self) -> dict[str, Estimate]:
+        return {name: figure for name in MEASURES if (figure := self._before(name))}
 
     def verdict(self, effect: Effect) -> str:
         return words.verdict(effect, self.unit)
@@ -123,8 +137,7 @@ class Playtest(Result):
         return harm_lines(differences, [effect.name for effect in self.variants if effect.is_a_rule])
 
     def essentials(self) -> list[str]:
-        chances = [f"{NAMES[name]} {share(self._before(name))}" for name in ("party", "any_down", "any_death")]
-        baseline = f"Baseline: {', '.join(chances)}, {self._before('rounds'):.1f} rounds."
+        baseline = baseline_in_words(self._baseline.__getitem__)
         return notes.headed([baseline, *self._harms()], self.fights, self.danger)
 
     def _variant_figures(self, effect: Effect) -> Table:
@@ -144,13 +157,14 @@ class Playtest(Result):
             "changed": effect.changed,
             "never_fired": effect.never_fired,
             "gain": Marked(effect.gain, "percentage points"),
-            "difference": marked_differences(effect.difference),
+            "difference": marked_changes({name: effect.figure(name) for name in DIFFERENCES}),
             "worth": Marked(effect.worth, "amount") if effect.worth and not is_bound(effect.worth) else None,
             "at_least": at_least(effect.worth),
             "at_most": at_most(effect.worth),
             "swinginess": Marked(effect.swinginess, "per cent"),
             "shown": effect.shown,
             **{key: Marked(rows, "percentage points", storage[key]) for key, rows in parts.items()},
+            "roles": effect.roles.figures() if effect.roles else [],
             "opposite": [part.name for part in effect.opposite],
         }
 
@@ -161,7 +175,12 @@ class Playtest(Result):
             "danger": self.danger.name,
             "unit": self.unit,
             "count": len(self.outcomes),
-            "before": {name: self._before(name) for name in MEASURES},
+            "before": {name: figure.value for name, figure in self._baseline.items()},
+            "roles": self.old_roles.figures() if self.old_roles else [],
+            "role_gap": Marked(self.role_gap, "percentage points"),
+            "role_oppositions": Marked(
+                fairness.where_figures(self.old_roles) if self.old_roles else [], "percentage points", Storage.DETAIL
+            ),
             "variants": [self._variant_figures(effect) for effect in self.variants],
             "ranked": [effect.name for effect in self.ranked],
             "fights": [self._about(outcome) for outcome in self.outcomes],
@@ -178,20 +197,18 @@ class Playtest(Result):
             "party": ", ".join(group.name for group in fight.written.party),
             "more_foes": fight.setting.more_foes,
             "notches": fight.setting.notches,
+            "plan": fight.plan.words,
             "wins": outcome.old.tuned.measure("party").value,
         }
 
+    def _panel(self, effects: Sequence[Effect], names: Iterable[str] = SHOWN) -> Panel:
+        worth = Measure("worth", f"worth, in {self.unit}s", MORE_IS_BETTER, "change", _worth_cell)
+        measures = [worth if name == "worth" else measure_called(name) for name in names]
+        lines = [PanelLine(one.name, one.figure, {"variant": one.name}, shown=one.shown) for one in effects]
+        return Panel("", measures, lines, of_changes=True, baseline=PanelLine("Old rules", self._before))
+
     def _variant_rows(self) -> Rows:
-        rows = []
-        for effect in self.variants:
-            figures = {name: effect.figure(name) for name in ("gain", *MEASURES, "swinginess")}
-            for name, figure in {**figures, "worth": effect.worth}.items():
-                if figure:
-                    ends = {end: value for end, value in figure.to_dict().items() if math.isfinite(value)}
-                    if is_bound(figure):
-                        del ends["value"]
-                    rows.append({"variant": effect.name, "measure": name, **ends})
-        return rows
+        return self._panel(self.variants, (GAIN, *DIFFERENCES, SWINGINESS, "worth")).rows()
 
     def _part_rows(self) -> Rows:
         return [
@@ -209,22 +226,21 @@ class Playtest(Result):
         ]
 
     def tables(self) -> Tables:
-        return {"variants": self._variant_rows, "parts": self._part_rows, "fights": self._fight_rows}
+        of_roles = {"roles": partial(fairness.rows, self.old_roles)} if self.old_roles else {}
+        if not self.variants:
+            return {**of_roles, "fights": lambda: list(map(self._about, self.outcomes))}
+        return {"variants": self._variant_rows, "parts": self._part_rows, "fights": self._fight_rows, **of_roles}
 
     def _measure_grid(self) -> Grid:
-        names = [name for name in LABELS if name != "unresolved" or any(name in e.shown for e in self.variants)]
-        before = {name: share(self._before(name)) for name in names if name not in UNITS}
-        before |= {"rounds": f"{self._before('rounds'):.1f}"}
-        rows = [["", *(LABELS[name] for name in names)], ["Old rules", *(before.get(name, "") for name in names)]]
-        few = len(self.variants) <= SIDE_BY_SIDE
-        effects = self.variants if few else self.ranked
-        rows += [[effect.name, *(_change(effect, name) for name in names)] for effect in effects]
-        if any(effect.worth for effect in effects):
-            cells = [f"Worth, in {self.unit}s", "", *(_worth_cell(effect.worth) for effect in effects)]
-            for row, cell in zip(rows, cells, strict=True):
-                row.insert(2, cell)
-        header, *body = zip(*rows, strict=True) if few else rows  # a few variants get a column each
-        return Grid("Changes, in percentage points or rounds", header, body)
+        left_out = {
+            "worth": not any(effect.worth for effect in self.variants),
+            "unresolved": not any("unresolved" in effect.shown for effect in self.variants),
+            ROLE_GAP: not self.old_roles,
+        }
+        names = [name for name in (GAIN, "worth", *SHOWN[1:]) if not left_out.get(name)]
+        few = len(self.variants) <= SIDE_BY_SIDE  # they get a column each
+        panel = self._panel(self.variants if few else self.ranked, names)
+        return panel.grid("Changes, in percentage points or rounds", turned=few)
 
     def _part_grid(self) -> Grid:
         """A table of the gain in each subgroup. Every variant has the same subgroups."""
@@ -254,23 +270,34 @@ class Playtest(Result):
         yield from notes.how_tuned(self.fights, self.danger, self.asked)
         if any(effect.worth for effect in self.variants):
             yield f"Worth compares a change with one more {self.unit}, in the fights of parties alone."
+        if self.variants:
+            yield notes.ABOUT_RETUNED_ROUNDS
+        if self.old_roles:
+            yield notes.ABOUT_ROLE_GAP if self.variants else fairness.METHOD
         if idle := idle_traits([outcome.old for outcome in self.outcomes]):
             yield f"Under the old rules, {words.never_fired(idle)}."
 
     def _stands_out(self) -> Iterator[str]:
         """The largest change in each measure, and then where the variants depart from their means."""
         if not any(effect.sign for effect in self.variants) and (top := self.ranked[0]).gain.value:
-            yield f"Party wins: changed most by {top.name} ({_change(top, 'gain')}), which among so many may be luck."
-        for name, label in LABELS.items():
-            shown = [
-                (effect, figure) for effect in self.variants if name in effect.shown and (figure := effect.figure(name))
-            ]
-            shown.sort(key=lambda pair: -abs(pair[1].value))
-            if largest := [f"{effect.name} ({_change(effect, name)})" for effect, _ in shown[:LARGEST]]:
-                yield f"{label}: changed most by {listed(largest)}."
+            yield f"Party wins: changed most by {top.name} ({signed(top.gain)}), which among so many may be luck."
+        panel = self._panel(self.variants)
+        for measure in map(measure_called, SHOWN):
+            if largest := [f"{one.label} ({measure.change(by)})" for one, by in panel.largest(measure.name)[:LARGEST]]:
+                yield f"{measure.heading}: changed most by {listed(largest)}."
         yield from (f"{effect.name}: {line}" for effect in self.ranked if (line := words.exceptions(effect)))
 
-    def document(self) -> Document:
+    def _as_it_is(self) -> tuple[list[str], list[Passage]]:
+        blocks: list[Passage] = [*(fairness.grids(self.old_roles) if self.old_roles else ()), self._scenario_grid()]
+        if self.old_roles:
+            lead = fairness.verdict(self.old_roles)
+        elif len(self.ruleset.game.maker.roles) < 2:
+            lead = ["This game's made-up heroes have only one role, so there is none to compare it with."]
+        else:
+            lead = ["Too few of these fights have a party to compare the roles. Raise --fights."]
+        return [*lead, baseline_in_words(self._baseline.__getitem__)], blocks
+
+    def _under_variants(self) -> tuple[list[str], list[Passage]]:
         blocks: list[Passage] = [self._measure_grid()]
         if len(self.variants) == 1:
             lead = [self.verdict(self.variants[0]), *self.findings(self.variants[0])]
@@ -286,40 +313,33 @@ class Playtest(Result):
             blocks.append(Lines("What these fights cannot judge", list(words.untested(self.ranked))))
         for index, effect in enumerate(self.variants):
             lead += notes.warnings_brought(self.outcomes, index, effect.name)
-        lead = notes.headed([*lead, *notes.played_as_written(self.fights, self.danger)], self.fights, self.danger)
         if len(self.variants) <= SIDE_BY_SIDE and any(effect.changed for effect in self.variants):
             blocks += [self._part_grid(), self._scenario_grid()]
+        return lead, blocks
+
+    def document(self) -> Document:
+        lead, blocks = self._under_variants() if self.variants else self._as_it_is()
+        lead = notes.headed([*lead, *notes.played_as_written(self.fights, self.danger)], self.fights, self.danger)
         blocks.append(Lines("", list(self._notes())))
         return Document(f"{self.ruleset.game.title} playtest", lead, blocks, self.footer)
 
     def _parts_chart(self) -> Chart:
         effect = self.ranked[0]
-        parts = [part for part in effect.parts if _is_measured(part)]
-        labels = ["All fights", *map(_label, parts)]
-        gains = [gain.scaled(100) for gain in (effect.gain, *(part.gain for part in parts))]
-        shown = [bool(effect.sign), *(bool(part.sign) for part in parts)]
-        x_label = "Change in the party's wins (percentage points)"
-        return Intervals(self.verdict(effect), labels, gains, x_label, shown=shown)
+        lines = [PanelLine("All fights", effect.figure, shown=effect.shown)]
+        for part in filter(_is_measured, effect.parts):
+            lines.append(PanelLine(_label(part), {GAIN: part.gain}.get, shown=[GAIN] if part.sign else []))
+        return self._panel([]).with_lines(lines).chart(GAIN, self.verdict(effect))
 
     def _measure_chart(self, name: str) -> Chart:
-        found = [(effect, figure) for effect in self.variants if (figure := effect.figure(name))]
-        found.sort(key=lambda pair: -pair[1].value)
-        shown, what = [name in effect.shown for effect, _ in found], LABELS[name].lower()
-        title = f"No change shown in {what}"
-        if any(shown):
-            top, _ = max(compress(found, shown), key=lambda pair: abs(pair[1].value))
-            title = f"Largest change in {what}: {top.name}, {_change(top, name)}"
-        unit = UNITS.get(name, "percentage points")
-        x_label = f"Change in {what}" if unit == what else f"Change in {what} ({unit})"
-        changes = [figure.scaled(_scale(name)) for _, figure in found]
-        return Intervals(title, [effect.name for effect, _ in found], changes, x_label, shown=shown)
+        panel = self._panel(self.variants)
+        by_size = sorted(panel.known(name), key=lambda pair: -pair[1].value)
+        return panel.with_lines(line for line, _ in by_size).chart(name)
 
     def charts(self) -> Charts:
-        measures = {
-            name: partial(self._measure_chart, name)
-            for name in LABELS
-            if any(effect.figure(name) for effect in self.variants)
-        }
+        of_roles = {"roles": partial(fairness.chart, self.old_roles)} if self.old_roles else {}
+        if not self.variants:
+            return of_roles
+        measures = {name: partial(self._measure_chart, name) for name in self._panel(self.variants).charts()}
         if len(self.variants) == 1:
-            return {"parts": self._parts_chart, **measures}
-        return {**measures, "parts": self._parts_chart}
+            return {"parts": self._parts_chart, **measures, **of_roles}
+        return {**measures, "parts": self._parts_chart, **of_roles}

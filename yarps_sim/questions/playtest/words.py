@@ -13,10 +13,12 @@ from yarps_sim.stats.phrases import capitalised, listed, signed
 
 CHANGES = {  # for less, and for more
     "rounds": ("Fights are shorter.", "Fights are longer."),
+    "retuned_rounds": ("At equal danger, fights are shorter.", "At equal danger, fights are longer."),
     "any_death": ("Fewer heroes die.", "More heroes die."),
     "any_down": ("Fewer go down.", "More go down."),
     "unresolved": ("Fewer fights are unresolved.", "More fights are unresolved."),
     "swinginess": ("Luck counts for less.", "Luck counts for more."),
+    "role_gap": ("The gap between roles narrows.", "The gap between roles widens."),
 }
 UNCHANGED = "changes nothing in any of these fights."
 REPRICED = "its prices are not judged, since the heroes were bought at the old ones."
@@ -82,6 +84,8 @@ def _about_measures(effect: Effect) -> str:
         for name, (less, more) in CHANGES.items()
         if name in (*effect.shown, *large_harms(effect.difference)) and (figure := effect.figure(name))
     ]
+    if "rounds" in effect.shown and "retuned_rounds" in effect.difference.keys() - effect.shown:
+        sentences.insert(1, "At equal danger, that is not shown.")
     return " ".join(sentences) or "No change is shown in length, deadliness or swinginess."
 
 
@@ -90,11 +94,11 @@ def _about_builds(effect: Effect, builds: list[Subgroup]) -> str:
     for sign, verb, fares in ((1, "gain", "better"), (-1, "lose", "worse")):
         names = [part.name for part in builds if part.sign == sign]
         if len(names) == len(builds):
-            sentences.append(f"All builds {verb}.")
+            sentences.append(f"All roles {verb}.")
         elif names:
-            sentences.append(f"Builds that {verb}: {listed(names)}.")
+            sentences.append(f"Roles that {verb}: {listed(names)}.")
         sentences += [f"The {role} fares {fares} than most." for role, side in effect.stand_out.items() if side == sign]
-    return " ".join(sentences) or "No build is shown to gain or lose."
+    return " ".join(sentences) or "No role is shown to gain or lose."
 
 
 def _about_fights(effect: Effect) -> Iterator[str]:

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from random import Random
+from typing import Any
 
 from yarps_sim.base.names import Table, fold, get
-from yarps_sim.games.api.maker import DUEL, Ability, Advance, Foe, Maker, Role
+from yarps_sim.games.api.maker import DAY, DUEL, HORDE, HORDE_SIZE, Ability, Advance, Foe, Maker, Role
 from yarps_sim.games.api.validation import read_fight_dice
 from yarps_sim.games.eldritch.builds.relevant_abilities import RelevantAbilities, bought_parent
+from yarps_sim.games.eldritch.knobs import role_knobs
 from yarps_sim.games.eldritch.rules import EldritchRules
 from yarps_sim.games.eldritch.sheet.abilities import DIE_RANKS, Abilities, AbilityPath
 from yarps_sim.games.eldritch.sheet.reading import read_sheet
@@ -97,7 +99,7 @@ def _tougher(foe: Foe, scale: float) -> Table:
 class EldritchMaker(Maker):
     budgets = (TIER, 2 * TIER, 3 * TIER)
     roles = ROLES
-    oppositions = (DUEL, "mobs", "bosses", "archers", "casters")
+    oppositions = (DUEL, "mobs", "bosses", "archers", "casters", HORDE, DAY)
     standard_foe = ("orc", {"attack": "2D6+1", "hit_points": 20, "armour": "hide"})  # as in the bundled bestiary
     # Toughness alone could even any fight. But against a foe who is feeble and very tough, rules that reward hitting
     # favour the party far more than they would at a table.
@@ -115,12 +117,18 @@ class EldritchMaker(Maker):
     def kits(self, rules: EldritchRules) -> list[Table]:
         return [{"weapon": name} for name in rules.weapons]
 
+    def knobs(self, rules: EldritchRules) -> dict[str, list[Any]]:
+        return role_knobs(rules)
+
     def foes(self, opposition: str, heroes: int, points: int, rules: EldritchRules, dice: Random) -> dict[str, Table]:
         tier = points // TIER
         guard = _monster(("2D6", "D8+D4"), 1 + tier, 10 + 4 * tier, ("hide", "leather"), dice)
         if opposition == "mobs":
             goblin = _monster(("D6", "2D4", "D8"), 2 + tier, 6 + 3 * tier, ("none", "hide"), dice)
             return {"Goblin": goblin | {"count": 2 * heroes + 1}}
+        if opposition == HORDE:
+            runt = _monster(("D4", "D6"), tier // 2 + heroes - 2, 3 + 2 * tier, ("none",), dice)
+            return {"Runt": runt | {"count": HORDE_SIZE}}
         if opposition == "bosses":
             hit_points = heroes * (14 + 6 * tier)
             boss = _monster(("2D8", "D12+D6", "2D10"), heroes + 2 * tier, hit_points, ("leather", "chain"), dice)
@@ -133,6 +141,12 @@ class EldritchMaker(Maker):
             sorcerer = self.hero("caster", points + TIER, rules, dice) | spells
             return {"Guard": guard | {"count": heroes}, "Sorcerer": sorcerer | {"count": 2}}
         return super().foes(opposition, heroes, points, rules, dice)
+
+    def day(self, heroes: int, points: int, rules: EldritchRules, dice: Random) -> dict[str, dict[str, Table]]:
+        mob, archers, boss = (
+            self.foes(kind, heroes - 1, points, rules, dice) for kind in ("mobs", "archers", "bosses")
+        )
+        return {"Mob": mob, "Archers": {"Archer": archers["Archer"] | {"count": heroes + 1}}, "Boss": boss}
 
     def harder(self, foes: Sequence[Foe], notches: int) -> list[Table]:
         return [_tougher(foe, 2 ** (notches / DOUBLING)) for foe in foes]

@@ -199,7 +199,8 @@ class Armoury:
             raise InputError("a caster needs Arcanum.", "abilities", "Arcanum", syntax="Add it, as in 'Arcanum D6'.")
         sources = [source] if source else POWER_SOURCES
         paths = [path for path, _ in self.abilities.under(*ARCANUM) if path[1] in sources]
-        return max((chain_dice(self.abilities.chain(path), self.hooks) for path in paths or [ARCANUM]), key=mean_effect)
+        chains = (self.abilities.chain(path) for path in paths or [ARCANUM])
+        return max((chain_dice(chain, self.hooks, self.rules.power_bonus) for chain in chains), key=mean_effect)
 
     def _spell(self, entry: SpellEntry, key: str, best_power: Dice) -> Spell:
         effect, rules = entry.effect, self.rules

@@ -10,13 +10,15 @@ from yarps_sim.base.names import choose
 from yarps_sim.games.api.maker import Maker
 from yarps_sim.games.api.rules import LABELS
 from yarps_sim.questions.shared.whole_game import score
-from yarps_sim.results.figures import DangerRows, Figures
+from yarps_sim.results.figures import GRAVITY, DangerRows, Figures
+from yarps_sim.sampling.bracket import Bracket
 from yarps_sim.stats.conditions import IN_ROUNDS, Condition
 from yarps_sim.stats.log_odds import rarest
 
 USUAL_LEADS = {"moderate": 2.7, "hard": 1.8, "close": 0.0}  # of the party, in such a fight
 LEAD_OF_AN_EDGE = 0.85  # as four to one has
 CLOSE, CLOSE_ENOUGH = 0.38, 0.25  # the share of the fights that each side must win: to stop tuning, and to be kept
+HARM = {name: weight / sum(GRAVITY.values()) for name, weight in GRAVITY.items()}
 WELL_INSIDE = 0.1  # standard deviations from the nearest other label, to stop tuning
 
 
@@ -30,6 +32,21 @@ def lead(figures: Figures) -> float:
     An extra foe takes about as much from a large lead as from a small one, which is not true of wins.
     """
     return _deviations(score(figures), min(rarest(figures.runs), 0.5))
+
+
+def safety(figures: Figures) -> float:
+    """As a lead, but from the weighted chances of harm, which still tell fights apart where the party always wins."""
+    return -_deviations(sum(weight * figures.measure(name).value for name, weight in HARM.items()), 1e-5)
+
+
+def crossing(so_far: Bracket[int], stride: float) -> float:
+    """The step at which the margin is likely to be 0. Beyond the steps that were played, 1 of it takes `stride`."""
+    low, high, margins = so_far.short, so_far.past, so_far.margins
+    if low is not None and high is not None and low != high:
+        return low + (high - low) * margins[low] / (margins[low] - margins[high])
+    last = high if low is None else low
+    assert last is not None
+    return last + margins[last] * stride
 
 
 def _met_by(conditions: Sequence[Condition], figures: Figures) -> float:

@@ -7,13 +7,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from yarps_sim.base.arrays import Floats
-from yarps_sim.questions.shared.many_fights.fights import OWN, TunedFight
+from yarps_sim.questions.shared.many_fights.measures import GAIN, RETUNED_ROUNDS
+from yarps_sim.questions.shared.many_fights.tuned_fight import OWN, TunedFight
 from yarps_sim.questions.shared.many_fights.versions import FightUnderRules, Outcome
 from yarps_sim.stats.estimates import Z95
 from yarps_sim.stats.noise import Noisy
 from yarps_sim.stats.samples import Finding, indicators, mean_over, ratio_over
 
 FIGHTS_FOR_EACH_UNKNOWN = 3  # with fewer, the builds cannot be told apart
+LEAST_RETUNED = 3 / 4  # of the fights; a mean of fewer would say little of them all
 
 
 def columns(outcomes: Sequence[Outcome], variant: int, measure: str) -> tuple[Floats, Floats]:
@@ -33,8 +35,26 @@ def kinds_of(fights: Iterable[TunedFight]) -> list[object]:
     return [place if kind == OWN else kind for place, kind in enumerate(kinds)]
 
 
-def mean_change(outcomes: Sequence[Outcome], variant: int, measure: str = "gain") -> Finding:
+def mean_change(outcomes: Sequence[Outcome], variant: int, measure: str = GAIN) -> Finding:
     return mean_over(*columns(outcomes, variant, measure), kinds_of(outcome.fight for outcome in outcomes))
+
+
+def dice_share(outcomes: Sequence[Outcome], variant: int, measure: str) -> float:
+    """About how much of the variance of a mean change comes from the dice, and not from the choice of fights."""
+    _, errors = columns(outcomes, variant, measure)
+    whole = mean_change(outcomes, variant, measure).estimate.half_width / Z95
+    return float(np.linalg.norm(errors) / len(errors) / whole) ** 2 if whole else 0.0
+
+
+def retuned_under(outcomes: Sequence[Outcome], variant: int) -> list[Outcome]:
+    """The fights that have `retuned_rounds` under a variant, or none if those are too few."""
+    found = [outcome for outcome in outcomes if RETUNED_ROUNDS in outcome.new[variant].difference]
+    return found if len(found) >= LEAST_RETUNED * len(outcomes) else []
+
+
+def retuned_change(outcomes: Sequence[Outcome], variant: int) -> Finding | None:
+    found = retuned_under(outcomes, variant)
+    return mean_change(found, variant, RETUNED_ROUNDS) if found else None
 
 
 def ratio_of_leads(outcomes: Sequence[Outcome], above: Sequence[Noisy], below: Sequence[Noisy]) -> Finding | None:

@@ -1,12 +1,12 @@
 """What an answer says about the fights on which it rests."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
-from yarps_sim.games.api.maker import DUEL
+from yarps_sim.games.api.maker import DAY, DUEL
 from yarps_sim.questions.fight.view import warnings
 from yarps_sim.questions.shared.many_fights.danger import Danger
-from yarps_sim.questions.shared.many_fights.fights import AS_WRITTEN, OWN, TunedFight
+from yarps_sim.questions.shared.many_fights.tuned_fight import AS_WRITTEN, OWN, TunedFight
 from yarps_sim.questions.shared.many_fights.versions import Outcome
 from yarps_sim.stats.phrases import counted, listed
 
@@ -15,7 +15,7 @@ MOST_TITLES = 3  # of retuned scenarios, in a headline
 
 
 def against(opposition: str) -> str:
-    return f"in {opposition}" if opposition in (DUEL, OWN) else f"against {opposition}"
+    return f"in {opposition}" if opposition in (DUEL, DAY, OWN) else f"against {opposition}"
 
 
 def _tuning(fight: TunedFight) -> str:
@@ -50,10 +50,10 @@ def headed(lead: Sequence[str], fights: Sequence[TunedFight], danger: Danger) ->
     return [" ".join([lead[0], *about_retuning(fights, danger)]), *lead[1:]]
 
 
-def fights_and_runs(fights: Sequence[TunedFight], runs: int, noun: str = "fight") -> str:
+def fights_and_runs(fights: Sequence[TunedFight], runs: Collection[int], noun: str = "fight") -> str:
     """For the footer, which goes with every chart."""
-    changed = len(retuned(fights))
-    return f"{counted(len(fights), noun)} of {runs:,} runs" + (f" ({changed} of yours retuned)" if changed else "")
+    changed, each = len(retuned(fights)), " to ".join(f"{count:,}" for count in sorted({min(runs), max(runs)}))
+    return f"{counted(len(fights), noun)} of {each} runs" + (f" ({changed} of yours retuned)" if changed else "")
 
 
 def foregone(fights: Sequence[TunedFight]) -> list[str]:
@@ -83,6 +83,8 @@ def how_tuned(fights: Sequence[TunedFight], danger: Danger, asked: int) -> Itera
         yield "± covers the choice of made-up fights and the dice."
     elif len(fights) > 1:
         yield "The figures are means over your scenarios. ± covers the dice, and says nothing of other fights."
+    if any(fight.opposition == DAY for fight in fights):
+        yield "A made-up day counts as one fight, with the rounds of its average fight."
     if made_up < asked:
         yield f"Of {asked} made-up fights, {asked - made_up} could not be made {danger.name} and were left out."
     has_duels = any(fight.opposition == DUEL for fight in fights)
@@ -92,6 +94,12 @@ def how_tuned(fights: Sequence[TunedFight], danger: Danger, asked: int) -> Itera
         if fight.setting != AS_WRITTEN and len(retuned(fights)) > 1:
             yield f"{fight.written.title} was made {danger.name} with {_tuning(fight)}."
         yield from (f"{fight.written.title}. {line}" for line in warnings(fight.written))
+
+
+ABOUT_RETUNED_ROUNDS = (
+    "Retuned rounds are those of the same fights, with the foes turned until each is as dangerous as before."
+)
+ABOUT_ROLE_GAP = "Role gap is the most that one role is ahead of another at one level, in points of wins."
 
 
 def warnings_brought(outcomes: Sequence[Outcome], variant: int, name: str) -> Iterator[str]:
