@@ -10,8 +10,7 @@ from yarps_sim.questions.rate.parties import Party
 from yarps_sim.questions.shared.creatures.candidates import Creature
 from yarps_sim.results.figures import Figures
 from yarps_sim.sampling.race import Race, Search
-from yarps_sim.sampling.runners import Planning, Runner
-from yarps_sim.scenarios.scenario import Scenario
+from yarps_sim.sampling.runners import Runner
 from yarps_sim.stats.estimates import Z95
 from yarps_sim.stats.phrases import listed, plural
 
@@ -83,17 +82,14 @@ def draw_mixes(
                 break
 
 
-def play_mixes(
-    race: Race, party: Party, mixes: Iterator[HeadCounts], held: Mapping[str, Planning | Scenario]
-) -> Search[list[Bout]]:
-    """Each goes on while its label is in doubt. It holds the plan that `held` has for its strongest kind, if any."""
+def play_mixes(race: Race, party: Party, mixes: Iterator[HeadCounts]) -> Search[list[Bout]]:
+    """Each goes on for as long as its label is in doubt."""
     runners = []
     for foes in mixes:
         try:
-            fight = party.arena.against({party.creatures[name]: count for name, count in foes.items()})
+            runners.append(Runner(party.arena.against({party.creatures[name]: n for name, n in foes.items()}), foes))
         except InputError:
             continue  # such as "Orc 2" beside two Orcs
-        runners.append(Runner(fight, foes, held.get(next(iter(foes)), Planning.OWN)))
 
     def in_doubt(racing: list[Runner[HeadCounts]]) -> list[Runner[HeadCounts]]:
         return [runner for runner in racing if len(list(runner.figures().possible_dangers(Z95))) > 1]

@@ -9,8 +9,6 @@ from yarps_sim.questions.rate.parties import Party
 from yarps_sim.questions.shared.creatures.margins import short_of
 from yarps_sim.questions.shared.creatures.packs import Pack
 from yarps_sim.sampling.race import Race, Search
-from yarps_sim.sampling.runners import Planning
-from yarps_sim.scenarios.scenario import Scenario
 
 FEWER = 0.6  # about how many make a fight moderate, as a share of those that make it overwhelming
 
@@ -23,7 +21,6 @@ class Alone:
     name: str
     overwhelming: float  # how many it takes
     bouts: list[Bout]
-    planning: Planning | Scenario  # the fight whose plan suits this creature, if one does
 
 
 def play_alone(race: Race, party: Party, name: str) -> Search[Alone | None]:
@@ -38,6 +35,5 @@ def play_alone(race: Race, party: Party, name: str) -> Search[Alone | None]:
     elif not any(result.any_down.value for result in results.values()):
         party.leave_out(name, f"cannot hurt the party: {max(results)} of them never brought a hero down")
     else:
-        bouts = [Bout(party, {name: count}, result) for count, result in results.items()]
-        return Alone(party, name, overwhelming, bouts, pack.planning)
+        return Alone(party, name, overwhelming, [Bout(party, {name: n}, result) for n, result in results.items()])
     return None

@@ -22,7 +22,7 @@ from yarps_sim.sampling.work import Options, Work, looks
 from yarps_sim.scenarios.scenario import Scenario, Source
 from yarps_sim.stats.phrases import listed
 
-FEWEST_MIXES, MIXES_A_CREATURE, MOST_MIXES = 200, 6, 5000  # to test on, for each party. The fit has half as many
+FEWEST_MIXES, MIXES_A_CREATURE, MOST_MIXES = 160, 5, 5000  # to test on, for each party. The fit has half as many
 RUNS, FIRST_LOOK, GROWTH = 4000, 1000, 4  # of a mix that is tested on
 RUNS_TO_FIT = 500
 BEYOND = 1.1  # how many times further than the budgets the fit's mixes reach
@@ -52,21 +52,19 @@ def _check_has_scale(party: Party, alone: Sequence[Alone]) -> None:
         raise InputError(problem, hint="Add a weaker creature.")
 
 
-def _to_fit(work: Work, race: Race, scale: RatingScale, alone: Sequence[Alone], count: int) -> Iterator[Bout]:
-    """Planning takes most of a mix's time, so these hold the plans that were found for packs."""
+def _to_fit(work: Work, race: Race, scale: RatingScale, count: int) -> Iterator[Bout]:
     chance = Random(race.seed)
     for party, budgets in scale.budgets.items():
         span = budgets[0] / budgets[-1] / BEYOND, BEYOND  # a fight that is far from every budget tells nothing
         mixes = draw_mixes(party, scale.shares(party), span, count, chance, for_the_fit=True)
-        held = {one.name: one.planning for one in alone if one.party is party}
-        yield from run(work, play_mixes(race, party, mixes, held), "Fitting ratings")
+        yield from run(work, play_mixes(race, party, mixes), "Fitting ratings")
 
 
 def _to_test(work: Work, runs: int, scale: RatingScale, count: int) -> Iterator[Bout]:
     race, chance = Race.reporting(work, looks(runs, GROWTH, FIRST_LOOK)), Random(work.seed)
     for party in scale.budgets:
         mixes = draw_mixes(party, scale.shares(party), (LOWEST, HIGHEST), count, chance, for_the_fit=False)
-        yield from run(work, play_mixes(race, party, mixes, {}), "Testing ratings")
+        yield from run(work, play_mixes(race, party, mixes), "Testing ratings")
 
 
 @options_help(SIMULATION_ONLY)
@@ -86,7 +84,7 @@ def rate(
         scenario: A file's path, an example's name, a dict shaped like a file, or a `Scenario`; or a list of them.
             Each gives a party and its rules, and needs no foes.
         column: The heading of a roster's own ratings, to score on the same mixes.
-        mixes: How many mixes to test on, for each party. By default 6 for each creature, and at least 200. With 0
+        mixes: How many mixes to test on, for each party. By default 5 for each creature, and at least 160. With 0
             it is much quicker, and rates each creature only among its own kind.
 
     Returns:
@@ -115,7 +113,7 @@ def rate(
             alone += filter(None, run(work, together(searches), "Rating creatures"))
             _check_has_scale(party, alone)
         guess, seen = first_guess(alone), [bout for one in alone for bout in one.bouts]
-        seen += _to_fit(work, fitting, fitted(guess, seen), alone, count)
+        seen += _to_fit(work, fitting, fitted(guess, seen), count // 2)
         scale = fitted(guess, seen).rounded()
         unseen = list(_to_test(work, runs, scale, count))
     notes = notes_on(list(offer.entries), parties, scale, [*seen, *unseen])
