@@ -28,7 +28,7 @@ def total_of(foes: HeadCounts, ratings: Points) -> float:
     return sum(count * ratings[name] for name, count in foes.items())
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Bout:
     """A party's fights against some foes."""
 

@@ -40,7 +40,7 @@ def _oddities(sheet: Sheet, party: Party) -> Iterator[str]:
     if any(attack.reach == AREA for attack in attacks):
         yield "hits an area"
     if any(attack.spell for attack in attacks):
-        yield "casts spells"
+        yield "is a caster"
     elif any(attack.reach == MISSILE for attack in attacks):
         yield "shoots"
     if conduct.target and conduct.target != ("sensible",):
@@ -60,13 +60,14 @@ def _how_it_misses(scale: RatingScale, bout: Bout) -> str:
     return "far harder" if RANKED.index(bout.result.danger) > RANKED.index(scale.label(bout)) else "far easier"
 
 
-def _worst_suspect(judged: Sequence[tuple[Bout, bool]]) -> str:
-    """The creature in whose fights the sum misleads most often, if that stands out from the other fights."""
-    fights = Counter(name for bout, _ in judged for name in bout.foes)
-    misses = Counter(name for bout, is_missed in judged if is_missed for name in bout.foes)
-    shares, every_miss = {}, sum(is_missed for _, is_missed in judged)
-    for name, count in misses.items():
-        without_it = (every_miss - count) / max(1, len(judged) - fights[name])
+def _worst_suspect(left: Sequence[Bout], missed: Sequence[Bout], every: Sequence[Bout]) -> str:
+    """The creature with the largest share of misses in the fights that are `left`, if it stands out from `every`."""
+    fights, every_fight, every_miss = (
+        Counter(name for bout in some for name in bout.foes) for some in (left, every, missed)
+    )
+    unexplained, shares = set(left), {}
+    for name, count in Counter(name for bout in missed if bout in unexplained for name in bout.foes).items():
+        without_it = (len(missed) - every_miss[name]) / max(1, len(every) - every_fight[name])
         if count >= max(FEWEST_MISSES, fights[name] * max(LEAST_SHARE, STANDS_OUT * without_it)):
             shares[name] = count / fights[name]
     return max(shares, key=shares.__getitem__, default="")
@@ -74,11 +75,11 @@ def _worst_suspect(judged: Sequence[tuple[Bout, bool]]) -> str:
 
 def misleading(scale: RatingScale, bouts: Sequence[Bout]) -> Iterator[tuple[str, str]]:
     """Notes by name. Each fight is blamed on one creature, so that those who only stood beside it are not named."""
-    left = [(bout, _misleads(scale, bout)) for bout in bouts if sum(bout.foes.values()) <= MOST_FOES]
-    while name := _worst_suspect(left):
-        blamed = [bout for bout, is_missed in left if is_missed and name in bout.foes]
-        fights = sum(name in bout.foes for bout, _ in left)
-        left = [(bout, is_missed) for bout, is_missed in left if name not in bout.foes]
+    left = every = [bout for bout in bouts if sum(bout.foes.values()) <= MOST_FOES]
+    missed = [bout for bout in every if _misleads(scale, bout)]
+    while name := _worst_suspect(left, missed, every):
+        left = [bout for bout in left if name not in bout.foes]
+        blamed, fights = [bout for bout in missed if name in bout.foes], sum(name in bout.foes for bout in every)
         ways = " or ".join(sorted({_how_it_misses(scale, bout) for bout in blamed}))
         note, party = f"The sum misleads: {len(blamed)} of {fights} fights with it were {ways}.", blamed[0].party
         oddities = list(_oddities(party.creatures[name].sheet, party))
