@@ -165,6 +165,7 @@ def test_the_last_change_is_named_and_counts_from_when_its_field_was_first_touch
         (lambda gm: gm.click("Orc").fill("Armour", "Chain (D8)"), "Orc's armour from hide to chain"),
         (lambda gm: gm.click("Orc").fill("Name", "Thug"), "Orc renamed Thug"),
         (lambda gm: gm.click("Rules").fill("Stun", True), "stun on"),
+        (lambda gm: gm.fill("The party wins when", "Ogre goes down"), "the party wins when Ogre goes down"),
         (lambda gm: gm.click("Remove Archer"), "Archer removed"),
     ],
 )

@@ -43,11 +43,9 @@ def _differences(old: Any, new: Any, path: Parts = ()) -> Iterator[tuple[Parts, 
         yield path, old, new
 
 
-def _value_in_words(key: str, value: Any, other: Any) -> str:
+def _value_in_words(value: Any, other: Any) -> str:
     if isinstance(value, list) and isinstance(other, list):
         value = [item for item in value if item not in other]
-    if isinstance(value, str) and key in ("wins", "loses"):
-        return objective_in_words(value)
     if isinstance(value, str) and re.search(r"[.<>]", value):
         return condition_in_words(value)
     return as_typed(value)
@@ -63,10 +61,14 @@ def _told(draft: Draft, path: Parts, old: Any, new: Any) -> str:
     if fold(path[-1]) == "count" and _is_a_member(path[:-1]):
         was, now = (as_typed(1 if count is None else count) for count in (old, new))
         return f"{path[-2]}{where} from {was} to {now}"
+    if key := next((part for part in path[-2:] if part in ("wins", "loses")), None):
+        written = tables.look(draft.table, path[: path.index(key) + 1])
+        when = get(written, "when") if isinstance(written, dict) else written
+        return f"the party {key} {f'when {objective_in_words(when)}' if when else 'as usual'}{where}"
     subject = path_in_words(join_path(path), draft.game)
     if isinstance(old, bool | None) and isinstance(new, bool | None):
         return f"{subject} {'on' if new or (new is None and not old) else 'off'}"
-    was, now = _value_in_words(fold(path[-1]), old, new), _value_in_words(fold(path[-1]), new, old)
+    was, now = _value_in_words(old, new), _value_in_words(new, old)
     if max(len(was), len(now)) > LONGEST_VALUE or not (was or now):
         return f"{subject} changed"
     if was and now:
