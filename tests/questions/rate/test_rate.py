@@ -118,7 +118,11 @@ def odd_ones():
 def test_one_that_cannot_be_rated_gets_a_reason(odd_ones):
     ratings, notes = ratings_of(odd_ones), notes_of(odd_ones)
     assert [name for name, rating in ratings.items() if rating is None] == ["Wisp", "Moth", "Blob"]
-    assert "party cannot hurt" in notes["Wisp"] and "Cannot hurt the party" in notes["Moth"] and "lots" in notes["Blob"]
+    assert (
+        "party cannot hurt" in notes["Wisp"]
+        and "No rating: cannot hurt the party" in notes["Moth"]
+        and "lots" in notes["Blob"]
+    )
     assert ratings["Titan"] > 135 and "may be worth far more" in notes["Titan"]
 
 
@@ -200,12 +204,18 @@ def test_no_budgets_beat_a_columns_best(seed):
 
 
 @pytest.mark.parametrize(
-    ("cell", "number"),
-    [("12", 12), (" 0,5", 0.5), ("1,200", 1200), ("1\xa0200", 1200), ("0,125", 0.125), ("1/4", 0.25), ("1e3", 1000)]
-    + [(cell, None) for cell in ("", "-", "1/0", "nan", "inf", "#N/A", "2D6", "9" * 400)],
+    ("cells", "numbers"),
+    [
+        (["12", " 0.5", "1/4", "1e3", 7, "1.125"], [12, 0.5, 0.25, 1000, 7, 1.125]),
+        (["450", "1,100", "1,200.5", "1\xa0800"], [450, 1100, 1200.5, 1800]),
+        (["450", "1.100", "1.250.000", "see p. 3"], [450, 1100, 1_250_000, None]),
+        (["0,5", "1,125"], [0.5, 1.125]),
+        (["12.345", "7"], [12.345, 7]),
+        (["", "-", "1/0", "nan", "inf", "#N/A", "2D6", "1 1/2", "9" * 400], [None] * 9),
+    ],
 )
-def test_a_cell_is_read_as_people_write_numbers(cell, number):
-    assert accuracy._number_in(cell) == number
+def test_a_column_is_read_as_people_write_numbers(cells, numbers):
+    assert accuracy._numbers_in(cells) == numbers
 
 
 def test_the_command_writes_a_csv_and_a_report_with_a_column_verifies(yarps):

@@ -13,7 +13,7 @@ from yarps_sim.questions.rate.mixes import BUDGETED, RANKED, Bout, Points, total
 from yarps_sim.questions.shared.creatures.candidates import CreatureList
 from yarps_sim.stats.estimates import Estimate, proportion
 
-_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[, ]\d{3})+(?:\.\d+)?")
+_THOUSANDS = {",": r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?", ".": r"[1-9]\d{0,2}(?:\.\d{3})*\.\d\d0(?:,\d+)?"}
 _NUMBER = re.compile(r"([+-]?(?:\d{1,15}(?:\.\d{0,20})?|\.\d{1,20})(?:e[+-]?\d\d?)?)(?: ?/ ?([1-9]\d{0,5}))?", re.I)
 
 
@@ -62,12 +62,16 @@ def at_its_best(ratings: Points, bouts: Sequence[Bout]) -> RatingScale:
     return RatingScale(ratings, {one: _best_budgets([b for b in bouts if b.party is one], ratings) for one in parties})
 
 
-def _number_in(cell: object) -> float | None:
-    """Read 12, 0.5, 0,5, 1,200 or 1/4."""
-    text = " ".join(str(cell).split())
-    text = re.sub("[, ]", "", text) if _THOUSANDS.fullmatch(text) else text.replace(",", ".")
-    found = _NUMBER.fullmatch(text)
-    return float(found[1]) / int(found[2] or 1) if found else None
+def _numbers_in(cells: Sequence[object]) -> list[float | None]:
+    """Read 12, 0.5, 0,5, 1,200, 1.200 or 1/4. A mark parts thousands only if it can do so in the whole column."""
+    texts = [re.sub(r"(?<=\d)\s(?=\d{3}\b)", "", str(cell).strip()) for cell in cells]
+    for mark, pattern in _THOUSANDS.items():
+        marked = [text for text in texts if mark in text and not re.search(r"[^\d.,]", text)]
+        if marked and all(re.fullmatch(pattern, text) for text in marked):
+            texts = [text.replace(mark, "") for text in texts]
+            break
+    found = [_NUMBER.fullmatch(text.replace(",", ".")) for text in texts]
+    return [float(one[1]) / int(one[2] or 1) if one else None for one in found]
 
 
 def _cells(offer: CreatureList, name: str) -> Table:
@@ -82,7 +86,7 @@ def read_column(offer: CreatureList, given: object) -> tuple[str, Points]:
     cells = {name: _cells(offer, name) for name in offer.entries}
     with at("column"):
         heading = choose("column", given, {fold(key): key for each in cells.values() for key in each}.values())
-        numbers = {name: _number_in(get(each, heading, "")) for name, each in cells.items()}
+        numbers = dict(zip(cells, _numbers_in([get(each, heading, "") for each in cells.values()]), strict=True))
         if not (known := {name: number for name, number in numbers.items() if number is not None}):
             raise InputError(f"no row has a number under {shown(heading)}.")
     return heading, known

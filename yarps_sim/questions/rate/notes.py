@@ -10,7 +10,7 @@ from yarps_sim.games.traits.script_analysis import calls
 from yarps_sim.questions.rate.fit import RatingScale
 from yarps_sim.questions.rate.mixes import MOST_FOES, RANKED, Bout, total_of
 from yarps_sim.questions.rate.parties import Party
-from yarps_sim.stats.phrases import capitalised, listed
+from yarps_sim.stats.phrases import listed
 
 FAR_OUT = 1.15, 1.5  # the least and the most times by which a total must miss its label's range, to mislead
 FEWEST_MISSES, LEAST_SHARE = 2, 0.1  # of a creature's fights, before it is named
@@ -92,7 +92,7 @@ def _unrated(name: str, parties: Sequence[Party]) -> Iterator[str]:
         if name in party.unrated:
             by_reason.setdefault(party.unrated[name], []).append(party.name)
     for reason, names in by_reason.items():
-        yield f"{capitalised(reason)}." if len(names) == len(parties) else f"Not for {listed(names, 3)}: {reason}."
+        yield f"No rating: {reason}." if len(names) == len(parties) else f"Not for {listed(names, 3)}: {reason}."
 
 
 def notes_on(

@@ -24,7 +24,7 @@ from yarps_sim.stats.phrases import listed
 
 FEWEST_MIXES, MIXES_A_CREATURE, MOST_MIXES = 160, 5, 5000  # to test on, for each party. The fit has half as many
 RUNS, FIRST_LOOK, GROWTH = 4000, 1000, 4  # of a mix that is tested on
-RUNS_TO_FIT = 500
+RUNS_TO_FIT, FEWEST_TO_FIT = 500, 100
 BEYOND = 1.1  # how many times further than the budgets the fit's mixes reach
 
 
@@ -107,7 +107,7 @@ def rate(
         if count is None:
             count = max(FEWEST_MIXES, MIXES_A_CREATURE * len(offer.entries))
         parties, runs = read_parties(scenarios, offer), work.runs or RUNS
-        fitting, alone = Race.choosing(work, [min(runs, RUNS_TO_FIT)]), list[Alone]()
+        fitting, alone = Race.choosing(work, [min(max(runs, FEWEST_TO_FIT), RUNS_TO_FIT)]), list[Alone]()
         for party in parties:
             searches = [play_alone(fitting, party, name) for name in party.creatures]
             alone += filter(None, run(work, together(searches), "Rating creatures"))

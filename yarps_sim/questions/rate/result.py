@@ -158,15 +158,21 @@ class Ratings(Result):
 
     @property
     def verdict(self) -> list[str]:
-        first = self.budgets[0]
+        first, whom = self.budgets[0], "this party" if len(self.parties) == 1 else "the first party"
         budgets = listed([f"{label} from {first[label]}" for label in BUDGETED])
-        lines = [f"Add up the foes' ratings. For {first['party']}, a fight is {budgets}."]
+        lines = [f"Add up the foes' ratings. For {whom}, a fight is {budgets}."]
         if self.mixes:
             lines.append(f"On {_mixes(len(self.mixes))} that the fit never saw, the sum {_in_words(self.accuracy)}.")
         else:
             lines.append("The sum was not tested on any mix.")
-        if self.column and self.column.accuracy.mixes:
-            lines.append(f"The sum of {self.column.name}, with its best budgets, {_in_words(self.column.accuracy)}.")
+        if (column := self.column) and column.accuracy.same_label and column.of_ratings.same_label:
+            theirs, ours = (
+                percent_with_error(one) for one in (column.accuracy.same_label, column.of_ratings.same_label)
+            )
+            lines.append(
+                f"With the budgets that suit each best, the sum of {column.name} gives the label {theirs} of the time, "
+                f"and the sum of these ratings {ours}."
+            )
         return lines
 
     def _rating_grid(self) -> Grid:
@@ -183,7 +189,7 @@ class Ratings(Result):
         if not (column := self.column):
             return []
         budgets = [[row["party"], *_totals(row).values()] for row in _budget_rows(column.scale)]
-        notes = ["Those budgets were chosen on the mixes that score them, which flatters both sums a little."]
+        notes = ["Those budgets were chosen on the mixes that score them, which flatters both sums."]
         if column.missing:
             notes.append(f"Mixes were left out for having no number under {column.name}: {listed(column.missing)}.")
         return [
