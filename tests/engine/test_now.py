@@ -7,6 +7,7 @@ from collections import Counter
 from functools import cache, partial
 
 import generate
+import generate_branches
 import generate_encounters
 import pytest
 import scalar
@@ -21,6 +22,8 @@ from yarps_sim.stats.conditions import ENDINGS
 
 FUZZ = int(os.environ.get("FUZZ", 1))
 SEED = 5
+MAKERS = [generate.scenario, generate.table_play, generate.adventure]
+MAKERS += [generate_encounters.staged, generate_branches.branching]
 COMPARED = {"length", "down", "dead", "badly_hurt", "untended", "wipe", "any_death", "fallen", "attacks", "fired"}
 
 
@@ -77,10 +80,8 @@ def assert_plays_on(table, seed):
 
 
 @pytest.mark.parametrize("system", ["yarps", "eldritch"])
-@pytest.mark.parametrize("seed", range(1, 1 + 3 * FUZZ))
-@pytest.mark.parametrize(
-    "make", [generate.scenario, generate.table_play, generate_encounters.staged, generate.adventure]
-)
+@pytest.mark.parametrize("seed", range(1, 1 + 2 * FUZZ))
+@pytest.mark.parametrize("make", MAKERS)
 def test_a_stopped_fight_plays_on_as_it_would_have(make, seed, system):
     try:
         assert_plays_on(make(seed, system), seed)

@@ -337,3 +337,15 @@ def test_questions_that_would_replace_who_is_there_refuse():
         with pytest.raises(ys.InputError, match=r"in progress.*now=false"):
             ask()
     assert scenario.set({"now": False}).schedule == ys.load("ambush").schedule
+
+
+def test_cards_replays_and_records_start_from_how_things_stand():
+    scenario = ys.load("ambush").set({"now.round": 4, "now.foes.Orc 2.hit_points": 7, "now.party.Archer.evade": 1})
+    card, replay = ys.card(scenario, runs=100).html, str(ys.replay(scenario, run=0))
+    assert all(words in card for words in ("start of round 4", "Toughness 7 of 20", "Evade 1 of "))
+    assert "start of round 4" in replay and "Round 4" in replay and "Round 3" not in replay
+    over = {
+        row["round"]: row["value"] for row in ys.records(scenario, runs=200).rows("course") if row["measure"] == "over"
+    }
+    assert over[3] == 0 and over[max(over)] == 1
+    assert max(over) == max(row["rounds"] for row in ys.fight(scenario, runs=200).rows("lengths"))

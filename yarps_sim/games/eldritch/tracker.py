@@ -148,6 +148,8 @@ class EldritchTracker(Tracker):
             with at(key):
                 value = read_whole(written, -limits.POOL if name == "toughness" else 0, limits.POOL)
             check_within(value, _most(member, name, company), key)
+            if member.sheet.kit.defend == "optimal" and value > member.sheet.opening[name]:
+                raise InputError('defend = "optimal" is worked out from `start`, and this is more than that.', key)
             member.stats[name] = value
 
     def carried(self, sheet: EldritchSheet, stats: dict[str, int]) -> Table:

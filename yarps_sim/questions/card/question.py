@@ -4,7 +4,7 @@ import math
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -31,6 +31,7 @@ from yarps_sim.questions.check.question import Check, Workbench
 from yarps_sim.questions.fight import view as fight_view
 from yarps_sim.questions.fight.question import FightWithWhatIfs, fight
 from yarps_sim.questions.fight.result import FightResult
+from yarps_sim.questions.fight.story import where_it_stands
 from yarps_sim.questions.fight.what_if import OTHER_ROUTE
 from yarps_sim.questions.fight.worst_case import WorstCase, ganging_up
 from yarps_sim.questions.rules.question import changed_rules_in_words
@@ -44,6 +45,7 @@ from yarps_sim.results.listing import Listing
 from yarps_sim.sampling.work import Options, Work
 from yarps_sim.scenarios.encounters import Encounter
 from yarps_sim.scenarios.groups import GroupEntry
+from yarps_sim.scenarios.plans.choices import places_by_name
 from yarps_sim.scenarios.scenario import Scenario, Source
 from yarps_sim.scenarios.ties import precedence
 from yarps_sim.stats.phrases import capitalised, counted, listed, rounded
@@ -121,10 +123,23 @@ def _house_rules(scenario: Scenario, encounter: Encounter) -> list[Trait]:
     return [trait for trait in encounter.rules.library.everyone if all(trait in conduct.traits for conduct in present)]
 
 
-def _block(group: GroupEntry, risk: str, unboxed: Sequence[str], house_rules: list[Trait]) -> Table:
+def _as_they_stand(part: FightResult, side: int, group: GroupEntry, name: str) -> dict[str, tuple[int, int]]:
+    """One member's boxes. In a fight in progress, what he has lost since its start is crossed off too."""
+    game, boxes = part.scenario.game, dict(group.sheet.card.boxes)
+    if part.scenario.encounters[part.index or 0].now:
+        place = places_by_name(part.combat, side)[name][0]
+        for gauge in game.tracker.gauges(group.sheet, {}, game.mechanics):
+            left, full = (part.combat.starts(side, stat)[place] for stat in (gauge.stat, f"full_{gauge.stat}"))
+            if full and (label := find(gauge.key, boxes)):
+                boxes[label] = max(left, 0), max(left, full)
+    return boxes
+
+
+def _block(part: FightResult, side: int, group: GroupEntry, risk: str, house_rules: list[Trait]) -> Table:
     """One group's part of the card. A stat that attacks never wear down gets a number, and no boxes."""
     sheet = group.sheet
-    boxes = {name: amounts for name, amounts in sheet.card.boxes.items() if not find(name, unboxed)}
+    boxes = [name for name in sheet.card.boxes if not find(name, part.scenario.game.uncharted)]
+    members = [_as_they_stand(part, side, group, name) for name in group.member_names[:MOST_TRACKED]]
     numbers = [f"{name} {start}" for name, (start, _) in sheet.card.boxes.items() if name not in boxes]
     facts = [sheet.card.defence, *numbers, *sheet.placing]
     if sheet.target:
@@ -136,7 +151,7 @@ def _block(group: GroupEntry, risk: str, unboxed: Sequence[str], house_rules: li
         "lines": [_as_a_line(in_gms_words(line, sheet)) for line in lines if line],
         "traits": list(dict.fromkeys(_trait(trait) for trait in sheet.conduct.every_trait if trait not in house_rules)),
         "notes": list(filter(None, [sheet.entry.notes, *sheet.notes])),
-        "tracks": [_track(name, start, full) for name, (start, full) in boxes.items()],
+        "tracks": [[_track(name, *his[name]) for name in boxes] for his in members],
         "tracked": min(sheet.count, MOST_TRACKED),
         "untracked": max(0, sheet.count - MOST_TRACKED),
     }
@@ -167,7 +182,7 @@ def _blocks(part: FightResult, encounter: Encounter, side: int, house_rules: lis
         if side == PARTY and part.runs != 0:
             down, dead = (_whole(part.measure(f"{group.name}.{state}")) for state in ("down", "dead"))
             risk = f"down {down}, dead {dead}"
-        block = _block(group, risk, part.scenario.game.uncharted, house_rules)
+        block = _block(part, side, group, risk, house_rules)
         if side == PARTY and (checks := list(_checks(part.scenario, encounter, group))):
             block["lines"] = checks if encounter.hazard else [*block["lines"], *checks]
         yield block
@@ -178,7 +193,7 @@ def _scale(texts: list[str], blocks: list[Table]) -> float:
     lines = sum(2 * (1 + len(text) // (2 * LINE)) for text in texts)
     for block in blocks:
         lines += 2 + sum(1 + len(text) // LINE for text in (*block["lines"], *block["traits"], *block["notes"]))
-        width = sum(len(track.label) + 2 * track.boxes for track in block["tracks"])
+        width = sum(len(track.label) + 2 * track.boxes for track in block["tracks"][0])
         lines += math.ceil(1.4 * block["tracked"] * width / LINE)
     return round(max(SMALLEST, min(1, math.sqrt(PAGE / lines))), 2)
 
@@ -225,6 +240,7 @@ def _worst_case(whole: FightResult) -> Iterator[str]:
 def _notes(whole: FightResult, index: int) -> Iterator[str]:
     encounter = whole.scenario.encounters[index]
     yield from filter(None, [encounter.circumstances.notes, *_gains(encounter), *_rest(encounter)])
+    yield from () if index else where_it_stands(whole.scenario)
     yield from fight_view.circumstances(encounter)
     yield from where_it_leads(whole.scenario, encounter)
     if encounter.is_fight and encounter.objectives():

@@ -16,6 +16,7 @@ from yarps_sim.engine.simulate.listeners import Event, Log
 from yarps_sim.engine.simulate.play import play
 from yarps_sim.engine.tally import Tally
 from yarps_sim.games.api.validation import read_whole
+from yarps_sim.questions.fight.story import where_it_stands
 from yarps_sim.questions.fight.view import understood
 from yarps_sim.questions.replay.narration import WINNERS, in_words
 from yarps_sim.questions.shared.options_help import SIMULATION_ONLY, options_help
@@ -176,7 +177,12 @@ def replay(
         "events": rows,
     }
     return Listing(
-        Document(loaded.title, [ending, *_falls(loaded, log), which], [understood(loaded), *blocks], source),
+        Document(
+            loaded.title,
+            [ending, *where_it_stands(loaded), *_falls(loaded, log), which],
+            [understood(loaded), *blocks],
+            source,
+        ),
         data,
         rows,
         simulated=True,

@@ -89,6 +89,8 @@ class Course:
         counts = defaultdict[int, np.ndarray](lambda: np.zeros((2, 2 * WHOLE // STEP + 2), np.int64))
         for (number, step, has_won), count in self.tally.under("lead").items():
             counts[number][int(has_won), step + 1] = count
+        for number in range(1, self.combat.moment.round):  # those that are behind stand as the fight does now
+            counts[number] = counts[0]
         rounds = []
         for number in range(len(counts) + 1):
             others_below, wins_below = counts[number].cumsum(axis=1)
