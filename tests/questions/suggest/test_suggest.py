@@ -287,3 +287,15 @@ def test_a_hero_who_names_a_foe_of_another_encounter_does_not_stop_a_day_from_be
     party = {"Hero": HEROES["Hero"] | {"target": "Thug 2"}}
     day = camp(party=party, encounters={"Road": {"foes": {"Thug": {"count": 2}}}, "Den": {}})
     assert suggest(day, runs=500).suggestions
+
+
+def test_each_is_reported_under_its_own_plan_and_keeps_the_goal_under_it():
+    dawdler = {"abilities": "Arcanum D4 > Primordial D4; Willpower D12", "spells": "fortify; augment"}
+    party = camp(only("Chief"), party={"Hero": HEROES["Hero"] | dawdler | {"attack": "3D6"}})
+    answer = suggest(party, ["defeat>=5%", "defeat<=60%"])
+    assert answer.suggestions and "The party's plan" in str(answer)
+    for one in answer.suggestions:
+        fight = ys.fight(party, set=pasted(one.line), runs=1000)
+        assert (fight.defeat, fight.scenario.plan.words) == (one.result.defeat, one.result.scenario.plan.words)
+        assert 0.05 < ys.fight(party, set=one.changes, runs=1000, seed=77).defeat.value < 0.6
+        assert ys.fight(party, set=one.changes | {"rules.party_plans": False}, runs=1000).defeat.low > fight.defeat.high

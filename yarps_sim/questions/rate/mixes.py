@@ -35,6 +35,7 @@ class Bout:
     party: Party
     foes: HeadCounts
     result: Figures
+    plan: str = ""  # in words, unless the usual play stands
 
     @property
     def words(self) -> str:
@@ -95,4 +96,4 @@ def play_mixes(race: Race, party: Party, mixes: Iterator[HeadCounts]) -> Search[
         return [runner for runner in racing if len(list(runner.figures().possible_dangers(Z95))) > 1]
 
     yield from race.run(runners, in_doubt)
-    return [Bout(party, runner.value, runner.figures()) for runner in runners]
+    return [Bout(party, runner.value, runner.figures(), runner.scenario.plan.words) for runner in runners]

@@ -114,7 +114,11 @@ class Ratings(Result):
                 "column_total": total_of(bout.foes, column.scale.ratings),
                 "label_of_column": column.scale.label(bout),
             }
-        return row | {name: bout.result.measure(name).value for name in GRAVITY} | {"runs": bout.result.runs}
+        return (
+            row
+            | {name: bout.result.measure(name).value for name in GRAVITY}
+            | {"runs": bout.result.runs, "plan": bout.plan}
+        )
 
     @property
     def _by_party(self) -> Panel:
@@ -205,7 +209,7 @@ class Ratings(Result):
         if self.mixes:
             notes.append(
                 f"The mixes have {FEWEST_KINDS} to {MOST_KINDS} kinds and up to {MOST_FOES} foes, and total "
-                f"{LOWEST:.0%} to {HIGHEST:.0%} of overwhelming. Each is a plain fight, for a party that is fresh."
+                f"{LOWEST:.0%} to {HIGHEST:.0%} of overwhelming. Each is a plain fight, for fresh heroes."
             )
         if low := [party.name for party, totals in self.scale.budgets.items() if totals[0] < LOWEST * totals[-1]]:
             whose = "" if len(low) == len(self.parties) else f" for {listed(low, 3)}"

@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from random import Random
 from statistics import geometric_mean
 
+from yarps_sim.base.errors import InputError
 from yarps_sim.games.api.rules import LABELS
 from yarps_sim.questions.shared.creatures.arena import Arena
 from yarps_sim.questions.shared.creatures.candidates import Creature
@@ -147,8 +149,9 @@ class Rater:
         if self.is_a_day:
             counts = self._in_place(counts, NEAR_ENOUGH / 4)
         foes = Foes(middling[0], min(max(1, round(counts[middling[0]])), MOST_FOES))
-        (self.leader,) = planned(self.work, [self.slot.filled((foes,))])
-        if self.leader.plan.changes:
+        with suppress(InputError):  # the party is so large that there is no room for these
+            (self.leader,) = planned(self.work, [self.slot.filled((foes,))])
+        if self.leader and self.leader.plan.changes:
             counts = self._in_place(counts, NEAR_ENOUGH / 4, self.leader)
         return geometric_mean(rough[one] / counts[one] for one in middling)
 

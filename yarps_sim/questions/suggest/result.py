@@ -1,5 +1,6 @@
 """The encounters that `suggest` made up."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from statistics import mode
 
@@ -79,22 +80,28 @@ class Encounters(SuggestionsResult):
             return mode(one.result.danger_measure for one in self._shown)
         return super()._charted()
 
-    def _warnings(self) -> list[str]:
+    def _numbered_sentences(self, sentences_of: Callable[[MadeUp], Iterable[str]]) -> list[str]:
         """Those of all the encounters are given once, and the others with the numbers that they hold for."""
         numbers: dict[str, list[str]] = {}
         for number, one in enumerate(self._shown, 1):
-            for warning in (*warnings(one.result.scenario), *(() if self.nearest else self.goals.caution(one.result))):
-                numbers.setdefault(warning, []).append(str(number))
+            for sentence in filter(None, sentences_of(one)):
+                numbers.setdefault(sentence, []).append(str(number))
         return [
-            warning if len(some) == len(self._shown) else f"In {', '.join(some)}: {warning}"
-            for warning, some in numbers.items()
+            sentence if len(some) == len(self._shown) else f"In {', '.join(some)}: {sentence}"
+            for sentence, some in numbers.items()
         ]
+
+    def _warnings(self, one: MadeUp) -> list[str]:
+        return [*warnings(one.result.scenario), *(() if self.nearest else self.goals.caution(one.result))]
 
     def document(self) -> Document:
         kinds = [replace(line, label=line.columns["kind"]) for line in self._lines() if self.suggestions]
         blocks: list[Passage] = [
             self._numbered("Kind", kinds),
+            Lines("The party's plan", self._numbered_sentences(lambda one: [one.result.scenario.plan.words])),
             to_paste([one.changes for one in self.suggestions]),
             Lines("", self.notes),
         ]
-        return Document(self.scenario.title, [*self.verdict, *self._warnings()], blocks, self.footer)
+        return Document(
+            self.scenario.title, [*self.verdict, *self._numbered_sentences(self._warnings)], blocks, self.footer
+        )
