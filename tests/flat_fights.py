@@ -17,7 +17,7 @@ def one(system, life, speed, hits=False, **more):
 
 
 def fight(system, party, foes, rounds=1, **more):
-    rules = {"max_rounds": rounds}
+    rules = {"max_rounds": rounds, "party_plans": False}
     if system == "yarps":
         rules |= {"resolution": {"roll": "0", "against": "0"}, "weapons": {"stick": 0}, "armour": {"shirt": 0}}
     return {"system": system, "rules": rules, "party": party, "foes": foes, **more}

@@ -35,7 +35,7 @@ def close_fights(system, seed, suits=lambda table: True):
     for attempt in range(500 * seed, 500 * seed + 500):
         table = generate.adventure(attempt, system)
         table["rules"] = {key: value for key, value in table["rules"].items() if key != "initiative_ties"}
-        table["rules"]["max_rounds"] = 12
+        table["rules"] |= {"max_rounds": 12, "party_plans": False}
         if "encounters" not in table and suits(table):
             try:
                 if 0.05 < ys.fight(table, runs=200, workers=1).outcomes["party"].value < 0.95:

@@ -22,13 +22,13 @@ def test_the_worst_case_names_the_hero_whose_fall_loses_the_fight():
 
 
 def test_it_is_picked_on_other_dice_and_from_fewer_runs(monkeypatch):
-    picked, sample_all = [], what_if.sample_all
+    picked, play = [], what_if.play
 
-    def spy(work, comparisons, runs):
-        sample_all(work, comparisons, runs)
-        picked.extend((one.seed, one.runs) for (one,) in comparisons)
+    def spy(work, laps, runs):
+        play(work, laps, runs)
+        picked.extend((lap.seed, lap.runners[0].runs) for lap in laps)
 
-    monkeypatch.setattr(what_if, "sample_all", spy)
+    monkeypatch.setattr(what_if, "play", spy)
     focus = ys.fight(FIGHT, runs=10_000, seed=3, workers=1).focus
     picking, reporting = [runs for seed, runs in picked if seed != 3], [runs for seed, runs in picked if seed == 3]
     assert len(picking) == 4 and max(picking) < focus.runs / 2
