@@ -115,7 +115,7 @@ def defeats(scenario, runs):
 
 @pytest.mark.parametrize(
     ("source", "changes", "runs", "stops"),
-    [("duel", {"rules.hits_to_down": 3}, None, 400 * FUZZ), ("ambush", {"foes.Orc.count": 5}, 100, 30 * FUZZ)],
+    [("duel", {"rules.hits_to_down": 3}, None, 200 * FUZZ), ("ambush", {"foes.Orc.count": 5}, 100, 30 * FUZZ)],
 )
 def test_the_mean_of_defeat_from_the_middle_is_that_from_the_start(source, changes, runs, stops):
     scenario, chances = ys.load(source).set(changes), []

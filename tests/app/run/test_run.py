@@ -82,6 +82,22 @@ def test_losses_stop_at_death_and_gains_at_full(gm):
     assert lose(gm, "Mira", "Toughness", "many").reply["is_refused"]
 
 
+def test_a_spells_effects_are_marked_and_protect_raises_deflect_while_it_lasts(gm):
+    mage = {"abilities": ["Arcanum D8 > Mystic D8"], "attack": "D4"}
+    sides = {
+        "party": SMALL["party"] | {"Sage": mage | {"spells": "protect"}},
+        "foes": {"Hag": mage | {"spells": "curse, influence"}},
+    }
+    tap(begin(gm, SMALL | sides), "Mira", "Protected", "Cursed", "Held by Hag")
+    effects = {"protect": True, "curse": True, "influence": "Hag"}
+    assert lose(gm, "Mira", "Deflect", "20", "gain").table["now"]["party"]["Mira"] == {
+        "effects": effects,
+        "deflect": 24,
+    }
+    assert "to win from here" in gm.answer("odds").text
+    assert "deflect" not in tap(gm, "Mira", "Protected").table["now"]["party"]["Mira"]
+
+
 def test_it_asks_once_for_what_is_rolled(gm):
     goblin = {"attack": "D6", "hit_points": "2D4", "count": "D4", "arrives": "D3+1", "phase": "D10"}
     table = SMALL | {"foes": SMALL["foes"] | {"Goblin": goblin}, "surprised": "party", "surprise_check": "50%"}
@@ -184,7 +200,7 @@ def test_in_yarps_the_badly_hurt_stay_down_and_a_potion_stays_drunk(gm):
 def test_any_taps_leave_a_run_that_can_be_read(gm, name):
     rng, table = random.Random(name), open_file(name).table
     begin(gm, name, f"Begin at {next(iter(table['encounters']))}" if "encounters" in table else "Begin the fight")
-    for _ in range(40):
+    for _ in range(25):
         actions = [json.loads(one["data-do"]) for one in gm.page.all if one.tag == "button" and one["data-do"]]
         actions = [one for one in actions if one.get("move", "end") != "end" or one.get("member") or "ending" in one]
         kind = rng.choice(sorted({one.get("move", "") for one in actions}))

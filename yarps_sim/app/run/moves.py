@@ -1,7 +1,6 @@
 """What a tap on the Run tab does to `[now]`. Each says how far to move and not where to, so that quick ones add up."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -65,10 +64,8 @@ def step(run: Run, who: Any, key: Sequence[str], by: int, amount: object = 1) ->
     if not stepper or not str(amount).strip():
         return run.draft
     value = max(stepper.least, stepper.value + by * read_whole(amount, 0, limits.POOL))
-    if value > stepper.most and stepper.gauge and stepper != one.gauges[0]:
-        with suppress(InputError):
-            return _set(run, one, stepper, value)
-    value = min(value, max(stepper.most, stepper.value))
+    if not (stepper.gauge and stepper.gauge.can_pass_full):
+        value = min(value, max(stepper.most, stepper.value))
     return run.draft if value == stepper.value else _set(run, one, stepper, value)
 
 

@@ -62,7 +62,7 @@ class Fighter:
         for gauge in game.tracker.gauges(self.sheet, self.now.given, game.mechanics):
             value, full, is_life = self.stat(gauge.stat), self.stat(f"full_{gauge.stat}"), gauge.stat == game.life
             least = game.tracker.life_when_dead(self.sheet) or 0 if is_life else 0
-            if value or full or gauge.key in self.now.given:
+            if value or full or gauge.can_pass_full:
                 found.append(Stepper((gauge.key,), gauge.label, value, min(least, value), full, gauge))
         return found
 
@@ -88,7 +88,7 @@ class Fighter:
     def counters(self) -> Iterator[Stepper]:
         """Those that last beyond a round. The traits' own scripts see to the others."""
         for trait in {trait.name: trait for trait in self.sheet.conduct.every_trait}.values():
-            resetting = [trait.on[event] for event in ("round_start", "round_end", "turn_end") if event in trait.on]
+            resetting = [trait.on[event] for event in ("round_start", "round_end") if event in trait.on]
             for name, start in (*trait.counters, *trait.shared):
                 if not any(name in script.stats_assigned for script in resetting):
                     value = self.stat(trait.stat(name))

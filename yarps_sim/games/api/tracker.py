@@ -37,6 +37,7 @@ class Gauge:
     stat: str
     label: str
     counts_losses: bool = False  # the key says what he has lost, and not what he has left
+    can_pass_full: bool = False
 
     def written(self, left: int, full: int) -> int:
         return full - left if self.counts_losses else left

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at
-from yarps_sim.base.names import Table, as_list, choose, fold
+from yarps_sim.base.names import Table, as_list, choose, find, fold
 from yarps_sim.combat.mechanics import Mechanics
 from yarps_sim.combat.moment import FULL_LIFE_IS_KNOWN
 from yarps_sim.games.api.tracker import Company, Gauge, Mark, Tracked, Tracker, check_within
@@ -80,8 +80,12 @@ def _can_be_disarmed(member: Tracked, company: Company) -> bool:
     return bool(member.sheet.unarmed) and any(enemy.sheet.kit.disarms for enemy in company.enemies)
 
 
+def _most_sacrificed(sheet: EldritchSheet) -> int:
+    can = any("sacrifice" in script.words for script in sheet.conduct.scripts)
+    return min(MOST_SACRIFICED, len(spare_dice(sheet.arms["attack"]))) if can else 0
+
+
 def _read_weapon(member: Tracked, given: Table, company: Company) -> None:
-    sheet: EldritchSheet = member.sheet
     with at("disarmed"):
         if read_switch(given.get("disarmed", False)):
             if not _can_be_disarmed(member, company):
@@ -89,9 +93,7 @@ def _read_weapon(member: Tracked, given: Table, company: Company) -> None:
             member.stats.update({"disarmed": 1, "weaponry": 0, "full_weaponry": 0})
     if SACRIFICED in given:
         with at(SACRIFICED):
-            can = any("sacrifice" in script.words for script in sheet.conduct.scripts)
-            most = min(MOST_SACRIFICED, len(spare_dice(sheet.arms["attack"]))) if can else 0
-            member.stats[SACRIFICED] = read_whole(given[SACRIFICED], 0, most)
+            member.stats[SACRIFICED] = read_whole(given[SACRIFICED], 0, _most_sacrificed(member.sheet))
 
 
 def _read_rolled_life(member: Tracked, written: object) -> None:
@@ -121,7 +123,11 @@ class EldritchTracker(Tracker):
         key = "hit_points" if "hit_points" in given and not sheet.conduct.rolled_life else "toughness"
         others = [*EVERY_POOL, "resilience", *(["spell_points"] if sheet.spells else [])]
         life = Gauge(key, "toughness", "Hit points" if sheet.monster else "Toughness")
-        return [life, *(Gauge(name, name, name.replace("_", " ").capitalize()) for name in others)]
+        effects = given.get("effects", ())
+        is_protected = find("protect", effects if isinstance(effects, dict) else as_list(effects))
+        raised = {"deflect": bool(is_protected), "weaponry": bool(given.get(SACRIFICED))}
+        labels = {name: name.replace("_", " ").capitalize() for name in others}
+        return [life, *(Gauge(name, name, labels[name], can_pass_full=raised.get(name, False)) for name in others)]
 
     def marks(self, member: Tracked, company: Company, is_down: bool) -> list[Mark]:
         marks = [
@@ -132,6 +138,8 @@ class EldritchTracker(Tracker):
         marks += [
             Mark(("effects", "influence"), f"Held by {one.name}", one.name) for one in _casters("influence", company)
         ]
+        if _most_sacrificed(member.sheet):
+            marks.append(Mark((SACRIFICED,), "Has sacrificed", 1))
         return [*marks, Mark(("disarmed",), "Disarmed")] if _can_be_disarmed(member, company) else marks
 
     def read(self, member: Tracked, given: Table, company: Company) -> None:
