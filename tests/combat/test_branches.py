@@ -191,6 +191,12 @@ def test_what_is_lost_stays_lost_and_a_gain_never_lifts_fells_or_kills(blow, gai
     assert at_start(healed)[0] == (0 if state[2] else gain["hit_points"])
 
 
+def test_a_gain_raises_full_life_beside_a_hero_whose_life_is_rolled():
+    party = {"Ann": HERO, "Bo": HERO | {"hit_points": "2D6"}}
+    pit = {"hazard": {"check": "Speed", "against": "100", "who": "Ann", "damage": 4}}
+    assert at_start(played(party, Pit=pit, Town=EASY | RESTED | {"gains": {"Ann": {"hit_points": 15}}}))[0] == 15
+
+
 def test_gains_add_up_and_an_encounters_own_changes_lie_over_them():
     first = EASY | {"gains": {"Ann": {"armour": "2", "abilities": {"Endurance": "D8"}}}}
     second = EASY | {"gains": {"ann": {"abilities": {"Speed": "D6"}}}, "party": {"Ann": {"armour": "none"}}}

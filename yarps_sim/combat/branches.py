@@ -44,7 +44,10 @@ def take_gains(scene: FullScene) -> None:
         for name in mechanics.CARRIED:
             if not is_always(gained := who[gained_stat(f"full_{name}")], 0):
                 who.set(name, who[name] + gained)
-        life = who[stage.life] + who[gained_stat(f"full_{stage.life}")]
+        full = f"full_{stage.life}"
+        if scene.shape.follows and scene.shape.carries_full_life:
+            who.set(full, who[full] + who[gained_stat(full)])
+        life = who[stage.life] + who[gained_stat(full)]
         life = where(who[stage.life] > 0, maximum(life, 1), minimum(life, 0))
         who.set(stage.life, mechanics.life_after_a_gain(who, life))
 

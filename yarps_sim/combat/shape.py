@@ -444,6 +444,11 @@ class Shape:
         return frozenset().union(*(script.words for script in self._scripts))
 
     @property
+    def carries_full_life(self) -> bool:
+        """Whether the party takes its full life from one encounter to the next, because some of it is rolled."""
+        return any(conduct.rolled_life and conduct.is_carried for conduct in self.conducts[PARTY])
+
+    @property
     def life_can_pass_full(self) -> bool:
         """Whether a script assigns to life. Unlike healing, that can take it past its full value."""
         life = self.mechanics.LIFE

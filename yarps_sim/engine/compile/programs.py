@@ -40,7 +40,7 @@ def carried_stats(shape: Shape) -> list[Stat]:
     if not shape.in_series:
         return []
     names = [shape.mechanics.LIFE, "slain", *shape.mechanics.CARRIED]
-    if any(conduct.rolled_life and conduct.is_carried for conduct in shape.conducts[PARTY]):
+    if shape.carries_full_life:
         names.append(f"full_{shape.mechanics.LIFE}")
     return [(PARTY, name) for name in names]
 
