@@ -13,6 +13,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import generate
 import pytest
 from browsing import YARPS, button, download, field, running
+from browsing_a_run import FIGHT, by_tapping, run_a_whole_fight
 from playwright.sync_api import expect
 
 import yarps_sim as ys
@@ -194,6 +195,9 @@ def test_the_static_site(tab, tmp_path):
             button(tab, name).click()
             expect(tab.locator("main .slot").last).to_contain_text(text)
         expect_files_to_pass_through(tab, tab, tmp_path, (3, 4))
+        tab.goto(site + links.fragment(Draft(FIGHT, runs=200)))
+        expect(field(tab, "Title")).to_have_value(FIGHT["title"])
+        run_a_whole_fight(tab, *by_tapping(tab))
         host.shutdown()
     assert "PYTHON SOFTWARE FOUNDATION LICENSE" in (tmp_path / "some/path/LICENSE-Python.txt").read_text("utf-8")
     assert tab.errors == [] and site + "python.zip" in asked

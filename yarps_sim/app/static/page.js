@@ -221,6 +221,7 @@ function draw(reply, from) {
   byId("redo").disabled = !work.future.length;
   showLink();
   showCopies();
+  showTaps();
   showAnswers();
   if (dialog && !dialog.contains(byId(reply.focus))) {
     // The dialog has the keyboard.
@@ -349,7 +350,7 @@ async function answer(job, lane, signal) {
   let slots = earlier.get(name);
   let hasFailed = false;
   try {
-    slots ??= (await ask(lane, { state: work.state, job, last_plan: answers.get("plan-found")?.html }, signal)).slots;
+    slots ??= (await ask(lane, { state: work.state, job, last_plan: answers.get(job.recalls ?? "plan-found")?.html }, signal)).slots;
   } catch (error) {
     if (signal?.aborted) return;
     const text = created("p", { className: "mistake" }, `This could not be worked out. ${error.message}`);
@@ -409,8 +410,23 @@ function act(action, from = null, copy = null) {
   finishField();
   if (from && queue.at(-1)?.from === from) queue.pop();
   queue.push({ action, from, copy });
+  showTaps();
   showAnswers();
   if (!sending) sendAll();
+}
+
+// A tap on the Run tab shows before Python has answered it. The page's own numbers are those of the last reply.
+function showTaps() {
+  const waiting = [sending, ...queue].map((message) => message?.action).filter((action) => action?.do === "run");
+  for (const number of page.querySelectorAll("[data-value]")) {
+    const { value, least, most } = number.dataset;
+    const moved = (sum, { by, amount }) => Math.min(+most, Math.max(+least, sum + by * (amount ?? 1) || 0));
+    number.textContent = waiting.filter(({ shows }) => shows === number.id).reduce(moved, +value);
+  }
+  const sent = waiting.map((action) => JSON.stringify(action));
+  for (const button of page.querySelectorAll("#on-run button[data-do]")) {
+    button.classList.toggle("is-pending", sent.includes(JSON.stringify(actionOf(button))));
+  }
 }
 
 function showUnsent(text, canTryAgain = false) {
@@ -602,7 +618,7 @@ function onCardLoaded({ target }) {
 
 page.addEventListener("load", onCardLoaded, true);
 
-const REPEATABLE = ["step", "pick"];
+const REPEATABLE = ["step", "pick", "run"];
 let lastClicked = null; // its action
 
 const actionOf = (element) => JSON.parse(element.dataset.do);
@@ -669,6 +685,12 @@ addEventListener("pagehide", () => {
   storing(letGoOfCopy);
 });
 
+// A phone may close a sleeping page without `pagehide`, and what could not be sent is tried again when it wakes.
+document.addEventListener("visibilitychange", () => {
+  if (shown && document.hidden) store();
+  else if (queue.length && !sending) sendAll();
+});
+
 addEventListener("pageshow", ({ persisted }) => persisted && storing(() => takeOverCopy(lastStored)));
 
 byId("unsent").lastChild.addEventListener("click", () => {
@@ -681,7 +703,7 @@ page.addEventListener("submit", (event) => {
   const form = event.target;
   if (form === unfinished?.form) unfinished = null;
   act({ ...actionOf(event.submitter?.dataset.do ? event.submitter : form), ...Object.fromEntries(new FormData(form)) });
-  if (form.matches("[data-adds]")) form.reset();
+  if (form.matches("[data-adds], [data-clears]")) form.reset();
 });
 
 page.addEventListener("close", () => act({ do: "show", dialog: null }), true);
