@@ -155,6 +155,13 @@ def test_save_asks_whether_to_include_it(gm, tmp_path):
     assert turn(gm.do("open_file", name="with.toml")) == "Round 1 Mira" and "Fled" in gm.page.text
 
 
+def test_a_run_that_was_typed_by_hand_goes_on(gm):
+    now = {"Round": "3", "Party": {"mira": {"Acted": "yes"}}, "foes": {"spider": {"Conditions": {"Stunned": "1"}}}}
+    gm.do("open_link", link=links.fragment(Draft(SMALL | {"now": now})))
+    assert [turn(gm), turn(gm.click("Next").click("Next"))] == ["Round 3 Oru", "Round 3 Spider 2"]
+    assert gm.page.text.count("Stunned 1") == 1 and turn(gm.click("Next")) == "Round 4 Mira"
+
+
 def test_the_run_follows_changes_to_the_prepared_fight(gm):
     lose(begin(gm, SMALL), "Spider 2", "Hit points", "3")
     gm.do("rename", at=["foes", 0], value="Wasp")

@@ -251,6 +251,8 @@ class Run:
     def written_out(self) -> Table:
         """`[now]` in one spelling, and with what it says of a group said of each member, where they are known."""
         table = {key: value for key, value in self.table.items() if key not in SIDES}
+        if "round" in table:
+            table["round"] = self.now.round
         if self.scenario.is_series:
             table["encounter"] = self.encounter.name
         for side in SIDES:
