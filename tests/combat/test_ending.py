@@ -163,7 +163,7 @@ def test_endings_are_measures_for_goals_records_and_comparisons():
         ({"avoid_check": {"check": "Speed", "against": "hard", "who": "Anne"}}, "who: .*Did you mean 'Ann'"),
         ({"avoid_check": {"check": "Sped", "against": "hard"}}, "avoid_check.check: "),
         ({"frontage": 0}, "frontage: "),
-        ({"party": {"Ann": EVEN | {"npc": True}}}, "needs a hero"),
+        ({"party": {"Ann": EVEN | {"npc": True}}}, "needs at least one player's hero"),
         ({"foes": {"Orc": EVEN | {"npc": True}}}, "only a member of the party"),
         ({"foes": {"Orc": EVEN, "Rat": EVEN | {"arrives": "Rat.down"}}}, "Rat.arrives: .*can never hold"),
         ({"foes": {"Orc": EVEN, "Rat": EVEN | {"arrives": "Ork.down"}}}, "Rat.arrives: .*Did you mean 'Orc'"),

@@ -116,7 +116,7 @@ def test_no_extra_attack_follows_one_who_takes_no_turns():
         ({"turn": "hurt(me, poor_roll)"}, "poor_roll"),
         ({"turn": "summon(Imp)"}, "a name in quotes"),
         ({"turn": "summon('Imp')"}, "unknown combatant"),
-        ({"turn": "summon('A')"}, "Give A conjured = true"),
+        ({"turn": "summon('A')"}, "Make A `conjured`"),
         ({"turn": "summon('X')"}, "X is an enemy of A"),
         ({"turn_end": "hurt(other, 1)"}, "there is no `other` in `turn_end`"),
     ],
