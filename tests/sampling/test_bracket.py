@@ -2,14 +2,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from yarps_sim.sampling.bracket import bracket, evenly
-from yarps_sim.sampling.race import drive, together
+from yarps_sim.sampling.race import Lap, drive, together
 
 
 def margins(margin):
-    """Each step takes one stage, in which it stands for its own lap."""
+    """Each step takes one stage, with a lap that has the step for its seed."""
 
     def margin_at(step):
-        yield [step]
+        yield [Lap([], step)]
         return margin(step)
 
     return margin_at
@@ -17,7 +17,7 @@ def margins(margin):
 
 def searched(search):
     stages = []
-    return drive(search, lambda steps: stages.append(steps) or []), stages
+    return drive(search, lambda laps: stages.append([lap.seed for lap in laps]) or []), stages
 
 
 @given(st.integers(0, 40), st.integers(0, 40), st.sets(st.integers(0, 40)), st.integers(1, 4))

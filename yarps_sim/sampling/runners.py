@@ -83,7 +83,7 @@ def runners(
 
     With `exact`, only for those that can be solved.
     """
-    seen = {scenario.schedule}
+    seen = {scenario.as_written.schedule}
     for value, changes in offers:
         try:
             changed = scenario.set(changes)

@@ -12,7 +12,7 @@ from yarps_sim.questions.adjust.search import DOING, ChangeFinder
 from yarps_sim.questions.fight.story import where_it_stands
 from yarps_sim.questions.fight.worst_case import focus_note
 from yarps_sim.questions.shared.course.measures import is_of_the_course
-from yarps_sim.questions.shared.goals import Goal, as_limits, asks_for_harder, is_kept, prepare_for, read_goals
+from yarps_sim.questions.shared.goals import BROKEN, Goal, as_limits, asks_for_harder, is_kept, prepare_for, read_goals
 from yarps_sim.questions.shared.options_help import options_help
 from yarps_sim.questions.shared.playing import reported
 from yarps_sim.questions.shared.suggestions import Suggestion
@@ -77,7 +77,7 @@ def adjust(
         prepare_for(goals.measures, work)
         runs = work.most_runs(usual_runs(loaded.schedule) // 5)
         (baseline,) = reported(work, [loaded], runs, DOING, SOLVE_WITHIN)
-        notes = [*where_it_stands(loaded), *how_they_pick(loaded), *focus_note(loaded)]
+        notes = [*where_it_stands(loaded), *how_they_pick(baseline.scenario), *focus_note(loaded)]
         answer = Adjustment(baseline, goals, goals.status(baseline), [], notes)
         if not (missed := [limit for limit in goals.limits if not is_kept(limit, baseline)]):
             return answer
@@ -95,5 +95,7 @@ def adjust(
         changes = ChangeFinder(work, baseline.scenario, all_dials, goals, missed, runs).pick()
         results = reported(work, [loaded.set(change.changes) for change in changes], runs, DOING, SOLVE_WITHIN)
         for change, result in zip(changes, results, strict=True):
-            answer.suggestions.append(Suggestion(change.words, change.changes, result, goals.status(result)))
+            if (status := goals.status(result)) == BROKEN:
+                continue  # it was lucky on the dice that chose it
+            answer.suggestions.append(Suggestion(change.words, change.changes, result, status))
         return answer

@@ -7,6 +7,7 @@ from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.fight.view import warnings
 from yarps_sim.questions.shared.goals import BROKEN, KEPT, Goals
 from yarps_sim.questions.shared.suggestions import Suggestion, SuggestionsResult, to_paste
+from yarps_sim.questions.shared.target_words import changed_plan
 from yarps_sim.results.document import Document, Lines, Passage
 from yarps_sim.results.panel import PanelLine
 from yarps_sim.results.result import footer, runs_of
@@ -40,7 +41,8 @@ class Adjustment(SuggestionsResult):
         stands = f"As it stands it {how} ({now})."
         if best := next((suggestion for suggestion in self.suggestions if suggestion.status == KEPT), None):
             found = f'"{best.words}" is the smallest change found that keeps {goal} ({self.goals.told(best.result)}).'
-            return [found, *self.goals.caution(best.result), stands]
+            plan = filter(None, [changed_plan(self.baseline.scenario, best.result.scenario)])
+            return [" ".join([found, *plan]), *self.goals.caution(best.result), stands]
         return [f"None of the changes tried is shown to keep {goal}.", stands]
 
     def figures(self) -> Table:
@@ -53,5 +55,7 @@ class Adjustment(SuggestionsResult):
 
     def document(self) -> Document:
         pasted = to_paste([suggestion.changes for suggestion in self.suggestions])
-        blocks: list[Passage] = [self._numbered("Any one of these", self._lines()[1:]), pasted, Lines("", self.notes)]
+        plans = (changed_plan(self.baseline.scenario, one.result.scenario) for one in self.suggestions)
+        notes = [*(f"{number}. {words}" for number, words in enumerate(plans, 1) if words), *self.notes]
+        blocks: list[Passage] = [self._numbered("Any one of these", self._lines()[1:]), pasted, Lines("", notes)]
         return Document(self.baseline.title, [*self.verdict, *warnings(self.baseline.scenario)], blocks, self.footer)

@@ -8,9 +8,10 @@ from yarps_sim.questions.adjust.dials import NO_CHANGE, DialSetting, joined
 from yarps_sim.questions.shared.goals import KEPT, Goals, shortfall
 from yarps_sim.questions.shared.playing import judge, kill_orders, result_of
 from yarps_sim.sampling.bracket import Bracket, bracket, evenly
+from yarps_sim.sampling.planning.planner import planned
 from yarps_sim.sampling.playing import run
 from yarps_sim.sampling.race import Race, Search, together
-from yarps_sim.sampling.runners import Runner, runners
+from yarps_sim.sampling.runners import Planning, Runner, runners
 from yarps_sim.sampling.work import Work, looks
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.conditions import Condition
@@ -47,6 +48,7 @@ class ChangeFinder:
         self.work, self.scenario, self.goals, self.missed = work, scenario, goals, missed
         self.race = Race.choosing(work, looks(runs, GROWTH, FIRST_LOOK))
         self.dials = [[NO_CHANGE, *dial] for dial in dials]
+        self.planning: Planning | Scenario = scenario  # it screens under the plan that the party has now
         self._runners: dict[object, Tried | None] = {}
 
     def _change(self, positions: Positions) -> DialSetting:
@@ -63,7 +65,7 @@ class ChangeFinder:
         key = tuple(positions.items())
         if key not in self._runners:
             offer = positions, self._change(positions).changes
-            self._runners[key] = next(runners(self.scenario, [offer], self.scenario, self.work.exact), None)
+            self._runners[key] = next(runners(self.scenario, [offer], self.planning, self.work.exact), None)
         return self._runners[key]
 
     def _far_ends(self, start: Positions, dial: int, notches: list[int]) -> list[int]:
@@ -71,7 +73,7 @@ class ChangeFinder:
 
         def orders_at(notch: int) -> object:
             runner = self._runner(start | {dial: notch})
-            return runner and kill_orders(runner.scenario)
+            return runner and kill_orders(runner.scenario.as_written)
 
         if not notches or orders_at(notches[0]) == orders_at(notches[-1]):
             return notches[-1:]
@@ -85,7 +87,7 @@ class ChangeFinder:
 
         def margin_at(notch: int) -> Search[float | None]:
             runner = self._runner(start | {dial: notch})
-            if not runner or (before and runner.schedule == before.schedule):
+            if not runner or (before and runner.scenario.as_written.schedule == before.scenario.as_written.schedule):
                 return None
             if (yield from judge(self.race, [runner], goals)) != [KEPT]:
                 turned.short.append(runner)
@@ -148,6 +150,22 @@ class ChangeFinder:
         enough = self._smallest((yield from self._turn_until_enough()))
         return self._smallest((yield from together(map(self._turn_back, enough))))
 
+    def _under_its_own_plan(self, screened: Tried) -> Search[Tried | None]:
+        """Turns the last dial again, with the party planning afresh at each notch."""
+        *held, dial = screened.value
+        start = {other: screened.value[other] for other in held}
+        missed = replace(self.goals, limits=self.missed)
+        turned = yield from self._turn(start, dial, range(1, len(self.dials[dial])), missed, {})
+        if turned.enough and (yield from judge(self.race, [turned.enough], self.goals)) == [KEPT]:
+            return turned.enough
+        return None
+
     def pick(self) -> list[DialSetting]:
         """The changes to suggest, smallest first."""
-        return [self._change(runner.value) for runner in run(self.work, self._search(), DOING, SOLVE_WITHIN)]
+        found = run(self.work, self._search(), DOING, SOLVE_WITHIN)
+        own = planned(self.work, [runner.scenario.as_written for runner in found])
+        replanned = [runner for runner, one in zip(found, own, strict=True) if one.schedule != runner.schedule]
+        self.planning, self._runners = Planning.OWN, {}
+        again = run(self.work, together(map(self._under_its_own_plan, replanned)), DOING, SOLVE_WITHIN)
+        by_change = {tuple(one.value.items()): one for one in (*found, *again) if one and one not in replanned}
+        return [self._change(runner.value) for runner in self._smallest(list(by_change.values()))]

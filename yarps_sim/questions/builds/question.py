@@ -18,6 +18,7 @@ from yarps_sim.questions.builds.search import matchup_for, search_builds
 from yarps_sim.questions.shared.options_help import options_help
 from yarps_sim.questions.shared.variants import Variants, applied, named_variants
 from yarps_sim.questions.shared.whole_game import Keep, check_game, read_kept
+from yarps_sim.sampling.planning.planner import planned
 from yarps_sim.sampling.work import Options, Work
 from yarps_sim.scenarios.paths import read_values, split_path
 from yarps_sim.scenarios.ruleset import Ruleset
@@ -142,6 +143,7 @@ def builds(
         if scenario:
             check_game(scenario, game)
             scenario.check_not_in_progress("a build would take the place of a hero")
+            (scenario,) = planned(work, [scenario])
         if for_ and not scenario:
             raise InputError("--for needs a scenario, given with --against.")
         base, kits = scenario or work.load({"system": game.name}), _read_kits(keep, game.gear)
@@ -153,6 +155,7 @@ def builds(
         if variants is None:
             return search(base)
         name, changed = _changed(base, variants, scenario is not None)
+        changed = changed.following(base.plan) if scenario else changed
         before, after = search(base), search(changed)
         old, new = (matchup_for(one.ruleset, one if scenario else None, for_) for one in (base, changed))
         return play_both_ways(work, name, before, after, old, new)

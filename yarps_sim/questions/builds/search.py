@@ -10,8 +10,9 @@ import numpy as np
 
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.merging import merge
-from yarps_sim.base.names import Table, get
+from yarps_sim.base.names import Table, find, get
 from yarps_sim.combat.shape import Schedule
+from yarps_sim.games.api.entry import OF_A_PLAN
 from yarps_sim.games.api.game import Build, Market
 from yarps_sim.games.api.occasion import CheckEntry
 from yarps_sim.questions.builds.result import Builds, Entrant, SearchSummary
@@ -104,6 +105,18 @@ def _duel(rules: Ruleset) -> Matchup:
     return schedule
 
 
+def _but_for_a_plan(keys: Table) -> Table:
+    """The rest of a hero's plan may name what a build does not have."""
+    return {key: value for key, value in keys.items() if not find(key, OF_A_PLAN)}
+
+
+def _planned_kill_order(party: Sequence[GroupEntry], replaced: GroupEntry | None) -> Table:
+    """A build goes for those whom the hero would, or on its own for those whom most of the party would."""
+    orders = [one.sheet.entry.kill_order for one in party if not replaced or one.name == replaced.name]
+    order = max(sorted(orders), key=orders.count, default=())
+    return {"kill_order": list(order)} if order else {}
+
+
 def _against(scenario: Scenario, who: str | None) -> Matchup:
     """The build fights alone, or in the place of one of the party. Of a group, it takes every member's place."""
     replaced = find_group(scenario, who)[1] if who else None
@@ -117,7 +130,7 @@ def _against(scenario: Scenario, who: str | None) -> Matchup:
     ) -> list[GroupEntry]:
         """What the day changes of the hero, such as taking their gear or training them, it changes of the build too."""
         assert replaced
-        own = (change.keys for change in changes if change.hero == replaced.name)
+        own = (_but_for_a_plan(change.keys) for change in changes if change.hero == replaced.name)
         entry = reduce(merge, own, merge({"count": get(replaced.entry, "count", 1)}, entry))
         return [
             replace(one, entry=entry, sheet=rules.sheet(entry)) if one.name == replaced.name else one for one in groups
@@ -126,6 +139,7 @@ def _against(scenario: Scenario, who: str | None) -> Matchup:
     def with_build(encounter: Encounter, entry: Table) -> Encounter:
         rules, (party, foes) = encounter.rules, encounter.sides
         encounter = replace(encounter, replaced=(*party, *encounter.sitting_out))
+        entry = entry | _planned_kill_order(party, replaced)
         if not replaced:
             guests = [group for group in party if group.name not in heroes]
             encounter = replace(encounter, before_gains=())

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Unpack, overload
 
 from yarps_sim.base.errors import InputError
-from yarps_sim.base.names import as_list, fold
+from yarps_sim.base.names import as_list, fold, get
 from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.questions.compare.result import SHOWN, ComparedVariant, Comparison, Comparisons
 from yarps_sim.questions.fight.given import play_given, read_given
@@ -16,16 +16,19 @@ from yarps_sim.questions.shared.options_help import options_help
 from yarps_sim.questions.shared.path_words import changes_in_words
 from yarps_sim.questions.shared.playing import play_paired, result_of
 from yarps_sim.questions.shared.readings import Alternative, Reading, Readings, alternatives, reading_looks
+from yarps_sim.questions.shared.target_words import changed_plan
 from yarps_sim.questions.shared.variants import Change, NamedChanges, Variants, applied, read_variants
 from yarps_sim.results.figures import NAMES, Figures
 from yarps_sim.results.measures import Measure
 from yarps_sim.results.result import Result
 from yarps_sim.sampling.differences import Differences
+from yarps_sim.sampling.planning.planner import planned
 from yarps_sim.sampling.playing import play, run
 from yarps_sim.sampling.race import Lap, Race, Search, together
 from yarps_sim.sampling.runners import Runner
 from yarps_sim.sampling.work import SOLVE_WITHIN, Options, Work, usual_runs
-from yarps_sim.scenarios.paths import Parts, split_path
+from yarps_sim.scenarios.paths import Parts, join_path, split_path
+from yarps_sim.scenarios.plans.choices import choices_of_the_plan
 from yarps_sim.scenarios.scenario import Scenario, Source
 from yarps_sim.stats.conditions import MEASURES
 from yarps_sim.stats.estimates import differs, holm
@@ -50,6 +53,20 @@ def _idle(base: Scenario, changed: Scenario) -> str:
     return "nothing that it changes counts in this fight"
 
 
+def _overruled(base: Scenario, changed: Scenario) -> list[str]:
+    """If a variant only reorders or shortens lists that the plan chooses from anyway, the heroes who have those."""
+    keys = {kind.key: kind.kept_with for kind in base.game.choices if kind.is_planned}
+    open_lists = {(seat.who, keys[seat.key]) for seat in choices_of_the_plan(changed) if seat.key in keys}
+    before, undoing, names = dict(base.groups()), {}, []
+    for path, group in changed.groups():
+        for key in (key for who, key in open_lists if who == group.name and path in before and path[-2] == "party"):
+            was, now = (getattr(one.sheet.entry, key) for one in (before[path], group))
+            if now != was and all(item in was for item in now):
+                undoing[join_path((*path, key))] = get(before[path].entry, key)
+                names.append(group.name)
+    return list(dict.fromkeys(names)) if undoing and changed.set(undoing).schedule == base.schedule else []
+
+
 def _title(name: str, change: Change, scenario: Scenario) -> str:
     """A variant's name, or for an unnamed variant its changes in words."""
     if isinstance(change, Mapping) and "=" in name and name.partition("=")[0].strip() in change:
@@ -65,15 +82,25 @@ def _judged(
     found = []
     for (name, change), (result, gap) in zip(variants, results, strict=True):
         differing = tuple(measure for measure in SHOWN if measure in gap and next(sure))
-        found.append(
-            ComparedVariant(name, _title(name, change, base), result, gap, differing, _idle(base, result.scenario))
-        )
+        idle, overruled = _idle(base, result.scenario), _overruled(base.as_written, result.scenario.as_written)
+        found.append(ComparedVariant(name, _title(name, change, base), result, gap, differing, idle, overruled))
     return found
 
 
 def _comparison(runners: Sequence[Runner[None]], variants: NamedChanges) -> Comparison:
     base = result_of(runners[0].baseline)
     return Comparison(base, _judged(base.scenario, variants, [(result_of(one), one.differences()) for one in runners]))
+
+
+def _compare(work: Work, versions: list[Scenario], variants: NamedChanges) -> Comparison:
+    """A variant that changes the plan is also played under the baseline's."""
+    base, *changed = versions
+    held = {number: one.following(base.plan) for number, one in enumerate(changed) if changed_plan(base, one)}
+    runners = play_paired(work, [*versions, *held.values()])
+    comparison = _comparison(runners[: len(changed)], variants)
+    for number, runner in zip(held, runners[len(changed) :], strict=True):
+        comparison.variants[number] = replace(comparison.variants[number], under_baseline_plan=runner.differences())
+    return comparison
 
 
 def _compare_given(work: Work, versions: list[Scenario], variants: NamedChanges, condition: Script) -> Comparison:
@@ -220,7 +247,8 @@ def compare(
 
     Returns:
         A comparison with the `baseline` fight and `variants`, each with its `name`, `result` and `difference` by
-        measure. A list of scenarios gives a sequence of comparisons.
+        measure. One that changes the party's plan also has that difference `under_baseline_plan`. A list of
+        scenarios gives a sequence of comparisons.
 
     Example:
         >>> import yarps_sim as ys
@@ -239,10 +267,12 @@ def compare(
         set_up = [_versions(work.load(source), named) for source in sources]
         if work.exact:
             work.solvers([base.schedule for base, *_ in set_up])
+        following = iter(planned(work, [version for versions in set_up for version in versions]))
+        set_up = [[next(following) for _ in versions] for versions in set_up]
         if condition is not None:
             chosen = [_compare_given(work, versions, named, condition) for versions in set_up]
             return GivenComparisons(chosen) if several else chosen[0]
-        each = [_comparison(play_paired(work, versions), named) for versions in set_up]
+        each = [_compare(work, versions, named) for versions in set_up]
         if readings:
             for comparison in each:
                 comparison.readings = _readings(work, comparison, named)

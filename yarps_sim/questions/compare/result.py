@@ -1,6 +1,6 @@
 """What each variant changed, in words, tables and charts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import islice
@@ -11,7 +11,7 @@ from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.fight.view import firing, notes, understood, warnings
 from yarps_sim.questions.shared.harms import baseline_in_words, harm_lines, is_a_rule, large_harms
 from yarps_sim.questions.shared.readings import Readings
-from yarps_sim.questions.shared.target_words import changed_kill_orders
+from yarps_sim.questions.shared.target_words import changed_kill_orders, changed_plan
 from yarps_sim.questions.shared.variants import new_warnings
 from yarps_sim.results.document import Document, Grid, Lines, Passage
 from yarps_sim.results.measures import Measure, marked_differences
@@ -51,6 +51,8 @@ class ComparedVariant:
     difference: Differences
     changes: tuple[str, ...]  # the measures shown to differ
     idle: str  # why it changes nothing, if so
+    overruled: list[str]  # the heroes of whom it changes only what the plan decides
+    under_baseline_plan: Differences | None = None  # where it changes the plan
 
     @property
     def headline(self) -> str:
@@ -92,11 +94,25 @@ class Comparison(Result):
         return not any(map(_between_equals, self.results))
 
     def verdict(self, variant: ComparedVariant) -> str:
-        """State a variant's effect, any kill order that it changes, and how often its new traits fired."""
+        """State a variant's effect, any plan or kill order that it changes, and how often its new traits fired."""
         new = {name: mean for name, mean in variant.result.traits.items() if name not in self.baseline.traits}
         fired = [firing(name, mean, self.baseline.is_day) for name, mean in new.items()]
-        reordered = changed_kill_orders(self.baseline.scenario, variant.result.scenario)
-        return " ".join([self._finding(variant), *islice(reordered, 2), *fired])
+        return " ".join([self._finding(variant), *self._on_play(variant), *fired])
+
+    def _on_play(self, variant: ComparedVariant) -> Iterator[str]:
+        base, changed = self.baseline.scenario, variant.result.scenario
+        if variant.overruled:
+            yield (
+                "It changes only what the party's plan decides. "
+                f"To play it as written, set plans = false on {listed(variant.overruled)}."
+            )
+        elif plan := changed_plan(base, changed):
+            yield plan
+            if held := variant.under_baseline_plan:
+                names = dict.fromkeys(("party", variant.headline))
+                yield f"Under the baseline's plan: {', '.join(Measure.of(name).told(held[name]) for name in names)}."
+        else:
+            yield from islice(changed_kill_orders(base, changed), 2)
 
     def _finding(self, variant: ComparedVariant) -> str:
         gap, base = variant.difference, self.baseline
@@ -123,6 +139,7 @@ class Comparison(Result):
                 "name": v.name,
                 "result": v.result,
                 "difference": marked_differences(v.difference),
+                **({"under_baseline_plan": marked_differences(held)} if (held := v.under_baseline_plan) else {}),
                 "verdict": self.verdict(v),
             }
             for v in self.variants

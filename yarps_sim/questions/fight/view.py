@@ -1,7 +1,7 @@
 """A fight's result in sentences and tables."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -14,12 +14,13 @@ from yarps_sim.games.api.occasion import HazardEntry
 from yarps_sim.questions.fight.figures import FightFigures
 from yarps_sim.questions.fight.story import story, where_it_stands
 from yarps_sim.questions.shared.path_words import group_label
-from yarps_sim.questions.shared.target_words import how_they_pick, uneven_mirror
+from yarps_sim.questions.shared.target_words import differing_plans, how_they_pick, uneven_mirror
 from yarps_sim.results.document import Document, Grid, Lines, Passage, first_rows
 from yarps_sim.results.figures import NAMES, heading
 from yarps_sim.scenarios.encounters import Encounter
 from yarps_sim.scenarios.groups import GroupEntry
 from yarps_sim.scenarios.paths import Parts
+from yarps_sim.scenarios.plans.plan import Plan
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.estimates import Estimate, proportion
 from yarps_sim.stats.phrases import capitalised, counted, how_often, listed, percent, percent_with_error
@@ -142,6 +143,16 @@ def all_circumstances(scenario: Scenario) -> Iterator[str]:
 def notes(scenario: Scenario, others: Iterable[Scenario] = ()) -> list[str]:
     lines = [*where_it_stands(scenario), *how_they_pick(scenario)]
     return [*lines, *all_circumstances(scenario), *unused_rules(scenario, others)]
+
+
+def notes_on_many(
+    scenario: Scenario, plans: Sequence[tuple[str, Plan]], noun: str, others: Iterable[Scenario]
+) -> list[str]:
+    """For versions of a scenario, each of which has a label and its own plan."""
+    if not (differing := differing_plans(plans, noun)):
+        return notes(scenario.following(plans[0][1]), others)
+    usual = [f"Usual play: {line}" for line in how_they_pick(scenario.as_written)]
+    return [*differing, *usual, *all_circumstances(scenario), *unused_rules(scenario, others)]
 
 
 def verdict(result: FightFigures) -> str:

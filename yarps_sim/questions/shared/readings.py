@@ -41,7 +41,7 @@ def _named(name: str, value: Any, default: Any) -> str:
 
 
 def alternatives(scenarios: Sequence[Scenario], exact: bool = False) -> Iterator[Alternative]:
-    """The other readings and tactics that change at least one of the scenarios' fights."""
+    """The other readings and tactics that change at least one of the scenarios' fights. Each holds its plan."""
     game = scenarios[0].game
     is_changed = any(scenario.ruleset.changes for scenario in scenarios)
     candidates = [
@@ -55,7 +55,7 @@ def alternatives(scenarios: Sequence[Scenario], exact: bool = False) -> Iterator
     targeted = []  # the schedules under the rulings on targets, which a tactic would only repeat
     for candidate in candidates:
         try:
-            changed = tuple(scenario.set(candidate.changes) for scenario in scenarios)
+            changed = tuple(scenario.set(candidate.changes).following(scenario.plan) for scenario in scenarios)
             schedules = [scenario.schedule for scenario in changed]
             for schedule in schedules if exact else ():
                 solver(schedule[0])

@@ -9,13 +9,14 @@ from yarps_sim.scenarios.encounters import Encounter
 from yarps_sim.scenarios.now.state import STANDING
 from yarps_sim.scenarios.plans.choices import Focusing, encounter_names
 from yarps_sim.scenarios.plans.names import TACTIC_IN_WORDS, WHO, called
-from yarps_sim.scenarios.plans.plan import sentences
+from yarps_sim.scenarios.plans.plan import Plan, sentences
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.scenarios.targets import SENSIBLE, Targeting, Targetings
 from yarps_sim.scenarios.ties import in_the_doorway
-from yarps_sim.stats.phrases import listed
+from yarps_sim.stats.phrases import counted, listed
 
 NO_CHOICE = "The heroes play as the file has them."
+MOST_PLANS = 5  # that are told of a sweep
 MOST_NAMED = 4  # of a kill order, in a sentence
 
 
@@ -134,6 +135,29 @@ def changed_kill_orders(base: Scenario, changed: Scenario) -> Iterator[str]:
                 who = f"the {WHO[side]}" if len(names) == len(targeting[side]) else listed(names, 3)
                 order = _in_turn(first.kill_order, encounter, side, MOST_NAMED)
                 yield f"It changes the kill order of {who}{where} to {order}."
+
+
+def changed_plan(base: Scenario, changed: Scenario) -> str:
+    """A sentence, if the party now plays otherwise than by as much of its old plan as is still open."""
+    plan = changed.plan
+    if plan.changes == base.plan.changes or plan.changes == base.plan.held_in(changed.as_written).changes:
+        return ""
+    return f"It changes the plan: {plan.words}" if plan.changes else "It changes the plan, to the usual play."
+
+
+def differing_plans(plans: Sequence[tuple[str, Plan]], noun: str) -> list[str]:
+    """The commonest plans among some labelled fights, if they have more than one."""
+    labels: dict[str, list[str]] = {}
+    for label, plan in plans:
+        labels.setdefault(plan.words or "The usual play.", []).append(label)
+    common = sorted(labels.items(), key=lambda pair: -len(pair[1]))[:MOST_PLANS]
+    lines = [
+        f"With {' or '.join(some)}: {words}"
+        if len(some) < 3
+        else f"In {counted(len(some), noun)}, such as {some[0]}: {words}"
+        for words, some in common
+    ]
+    return [f"The party has {len(labels)} different plans here.", *lines] if len(labels) > 1 else []
 
 
 def _is_reordered(before: Targeting | None, after: Targeting) -> bool:

@@ -17,6 +17,7 @@ from yarps_sim.sampling.race import Lap
 from yarps_sim.sampling.runners import Runner
 from yarps_sim.sampling.work import Options, Work, usual_runs
 from yarps_sim.scenarios.paths import plain, read_values, split_setting
+from yarps_sim.scenarios.plans.plan import Plan
 from yarps_sim.scenarios.scenario import Scenario, Source
 
 MOST_COLUMNS = 100  # of a frame of cells
@@ -162,10 +163,12 @@ def sweep(
         laps = (Lap([Runner(base.set(values), values)], work.seed) for values in _cells(axes, is_grid))
         usual = min(usual_runs(last.schedule), _most_runs(count))
         solve_within = 0.4 if count <= 30 else 0.05  # seconds for each cell
+        plans: dict[str, Plan] = {}  # cells share them, to save memory
         try:
             for lap in played(work, laps, usual, count=count, solve_within=solve_within):
                 (cell,) = lap.runners
-                result.cells.append(Cell(base, cell.value, cell.sample.tallies, cell.runs, work.seed))
+                plan = plans.setdefault(repr(cell.scenario.plan), cell.scenario.plan)
+                result.cells.append(Cell(base, cell.value, plan, cell.sample.tallies, cell.runs, work.seed))
         except (KeyboardInterrupt, RunError) as error:
             if not result.cells:
                 raise

@@ -12,7 +12,7 @@ from typing import Any
 from yarps_sim.base.names import Table, fold
 from yarps_sim.games.api.rules import LABELS
 from yarps_sim.questions.fight.result import FightResult
-from yarps_sim.questions.fight.view import notes, understood, warnings
+from yarps_sim.questions.fight.view import notes_on_many, understood, warnings
 from yarps_sim.questions.fight.worst_case import focus_note
 from yarps_sim.questions.shared.course.measures import is_of_the_course
 from yarps_sim.questions.shared.goals import CLOSE, KEPT, Goals, label_in_words
@@ -24,6 +24,7 @@ from yarps_sim.results.figures import HAPPENS, Figures, heading
 from yarps_sim.results.measures import Measure
 from yarps_sim.results.panel import Panel, PanelLine
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, runs_of, written
+from yarps_sim.scenarios.plans.plan import Plan
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.conditions import MEASURES
 from yarps_sim.stats.estimates import Estimate
@@ -56,15 +57,16 @@ def cell_count(axes: dict[str, list[Any]], is_grid: bool) -> int:
 class Cell:
     """One cell of a sweep. Its tallies are pickled to save memory, since a sweep may have 100,000 cells."""
 
-    __slots__ = ("_base", "_packed", "runs", "seed", "values")
+    __slots__ = ("_base", "_packed", "plan", "runs", "seed", "values")
 
-    def __init__(self, base: Scenario, values: Table, tallies: Any, runs: int | None, seed: int) -> None:
-        self._base, self.values, self.runs, self.seed = base, values, runs, seed
+    def __init__(self, base: Scenario, values: Table, plan: Plan, tallies: Any, runs: int | None, seed: int) -> None:
+        self._base, self.values, self.plan, self.runs, self.seed = base, values, plan, runs, seed
         self._packed = pickle.dumps(tallies)
 
     @property
     def result(self) -> FightResult:
-        return FightResult(self._base.set(self.values), pickle.loads(self._packed), self.runs, self.seed)
+        scenario = self._base.set(self.values).following(self.plan)
+        return FightResult(scenario, pickle.loads(self._packed), self.runs, self.seed)
 
     @property
     def headline(self) -> Figures:
@@ -289,12 +291,15 @@ class Sweep(Result):
             yield f"The goal {self.goals.text} is kept in {kept:,} of {counted(len(self.cells), 'cell')}{unsure}."
             if kept:
                 yield self._where_kept()
-        if len(self.cells) > 1 and all(cell.result.scenario.schedule == self.scenario.schedule for cell in self.cells):
+        as_written = self.scenario.following(self.cells[0].plan).schedule
+        if len(self.cells) > 1 and all(cell.result.scenario.schedule == as_written for cell in self.cells):
             yield "Every cell is the same fight: nothing that is varied counts in it."
 
     def document(self) -> Document:
         last = self.cells[-1].result.scenario
-        lines = [*notes(self.scenario, (cell.result.scenario for cell in self.cells)), *focus_note(last)]
+        plans = [(changes_in_words(cell.values, last.game), cell.plan) for cell in self.cells]
+        lines = [*notes_on_many(self.scenario, plans, "cell", (cell.result.scenario for cell in self.cells))]
+        lines += focus_note(last)
         cast = replace(understood(self.scenario), title="As written, before anything is varied")
         blocks: list[Passage] = [cast, *self._grids(), Lines("", lines)]
         return Document(self.scenario.title, [*self._lead(), *warnings(last)], blocks, self.footer)

@@ -100,7 +100,8 @@ def _tune_nearby(work: Work, main: Tuning, other: Alternative) -> Search[tuple[T
     scenario, count = main.scenario.set(other.changes), len(main.trials)
 
     def at(place: int) -> Scenario:
-        return scenario.set({main.path: main.trials[place].value})
+        trial = main.trials[place]
+        return scenario.set({main.path: trial.value}).following(trial.scenario.plan)
 
     trial_at = cache(lambda place: TriedValue(at(place), main.trials[place].value))
     most = work.most_runs(usual_runs(main.trials[max(0, main.place)].schedule) // 4)

@@ -5,7 +5,7 @@ from typing import Any
 
 from yarps_sim.base.names import Table
 from yarps_sim.questions.fight.result import FightResult
-from yarps_sim.questions.fight.view import notes, understood, warnings
+from yarps_sim.questions.fight.view import notes_on_many, understood, warnings
 from yarps_sim.questions.fight.worst_case import WorstCase
 from yarps_sim.questions.shared.goals import BROKEN, CLOSE, Goals
 from yarps_sim.questions.shared.path_words import path_in_words, setting_in_words
@@ -148,7 +148,8 @@ class Tuning(Result):
         if self.readings:
             lead.append(self.readings.verdict)
             blocks.append(self.readings.grid())
-        blocks.append(Lines("", notes(scenario, (trial.scenario for trial in self.trials))))
+        plans = [(written(trial.value), trial.scenario.plan) for trial in self.trials]
+        blocks.append(Lines("", notes_on_many(scenario, plans, "value", (trial.scenario for trial in self.trials))))
         return Document(self.scenario.title, lead, blocks, self.footer)
 
     def _chart(self) -> Chart:

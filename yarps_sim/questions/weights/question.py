@@ -21,6 +21,7 @@ from yarps_sim.questions.weights.fair_prices import (
 )
 from yarps_sim.questions.weights.result import PooledWeights, Weighing, Weights, Worth
 from yarps_sim.results.measures import Measure
+from yarps_sim.sampling.planning.planner import planned
 from yarps_sim.sampling.playing import play
 from yarps_sim.sampling.race import Lap
 from yarps_sim.sampling.runners import Runner
@@ -47,7 +48,7 @@ def _offers(base: Scenario, who: str | None) -> list[Offer]:
     path, group = find_group(base, who)
     offers = []
     for purchase in base.game.purchases(group.entry, base.ruleset.rules):
-        scenario = base.set({join_path(path): purchase.changes}).with_kill_orders_of(base)
+        scenario = base.set({join_path(path): purchase.changes}).following(base.plan).with_kill_orders_of(base)
         cost = find_group(scenario, join_path(path))[1].sheet.points - group.sheet.points
         offers.append(Offer(purchase.name, None if purchase.gear else cost, scenario))
     if not offers:
@@ -59,7 +60,7 @@ def _try(
     work: Work, base: Scenario, offers: Sequence[Offer], side: str, seed: int, wanted: Sequence[int | None]
 ) -> tuple[FightResult, list[Benefit]]:
     """Play each offer for the runs that are wanted of it, under the baseline's plan. None is as the user asked."""
-    runners = [Runner[None](offer.scenario, planning=base) for offer in offers]
+    runners = [Runner[None](offer.scenario) for offer in offers]
     laps = []
     for runs in sorted(set(wanted), key=lambda runs: runs or 0):
         some = [runner for runner, own in zip(runners, wanted, strict=True) if own == runs]
@@ -214,6 +215,7 @@ def weights(
         bases = [work.load(source) for source in sources]
         if len({base.game.name for base in bases}) > 1:
             raise InputError("these scenarios are for different games, whose points cannot be compared. Use one game.")
+        bases = planned(work, bases)
         found = _weigh_all(work, bases, for_, several)
         if readings:
             with work.progress("Trying other readings"):
