@@ -107,9 +107,11 @@ def sentences(fights: Fights, side: int, choices: Choices, settings: Settings) -
     places: dict[str, list[Seat]] = {}
     for (_, _, phrases), seats in alike.items():
         places.setdefault(_clause(fights, side, seats, phrases), []).append(seats[0])
+    by_place: dict[str, list[str]] = {}
     for clause, seats in places.items():
         could_be = [seat for seat in choices if (seat.who, seat.key) == (seats[0].who, seats[0].key)]
-        is_everywhere = len(seats) == len(could_be) > 1
-        if fights.is_series and not is_everywhere:
-            clause = f"in {listed([seat.encounter for seat in seats], len(seats))}, {clause}"
-        yield capitalised(clause)
+        if not fights.is_series or len(seats) == len(could_be) > 1:
+            yield capitalised(clause)
+        else:
+            by_place.setdefault(listed([seat.encounter for seat in seats], len(seats)), []).append(clause)
+    yield from (f"In {place}, {'; '.join(clauses)}" for place, clauses in by_place.items())
