@@ -19,6 +19,7 @@ from functions import functions
 from page import page
 from planning import planning
 from refusals import refusals
+from running import running
 from timing import row, seconds
 from workloads import HEROES, OGRE, ORC, WORKLOADS, each, eldritch, fighter, hero, yarps
 
@@ -348,7 +349,21 @@ def release():
 
 
 if __name__ == "__main__":
-    every = (engine, scaling, batches, planning, features, dice, analyses, commands, release, functions, page, refusals)
+    every = (
+        engine,
+        scaling,
+        batches,
+        planning,
+        features,
+        dice,
+        analyses,
+        commands,
+        release,
+        functions,
+        page,
+        running,
+        refusals,
+    )
     parts = {part.__name__: part for part in every}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of: {', '.join(parts)}")
@@ -357,6 +372,6 @@ if __name__ == "__main__":
     parser.add_argument("--d20", help="a Python that has d20, whose parser cannot be installed beside ours")
     OPTIONS = parser.parse_args()
     for name in OPTIONS.parts or parts:
-        if parts[name] not in (page, functions):  # these have columns of their own
+        if parts[name] not in (page, running, functions):  # these have columns of their own
             print(f"\n| {name.title()} | Measured | Target |\n|---|---|---|")
         parts[name]()

@@ -349,3 +349,13 @@ def test_cards_replays_and_records_start_from_how_things_stand():
     }
     assert over[3] == 0 and over[max(over)] == 1
     assert max(over) == max(row["rounds"] for row in ys.fight(scenario, runs=200).rows("lengths"))
+
+
+def test_adjust_brings_help_sooner_and_reinforcements_later():
+    party = {"A": IDLER | {"hit_points": 4}, "Knight": SLAYER | {"arrives": 9, "npc": True, "phase": "D12"}}
+    table = fight_of(party, {"X": IDLER | {"attack": "1", "arrives": 3}}, {"round": 2}, loses="A.down")
+    found = ys.adjust(table, "defeat<=5%", runs=200, workers=1).suggestions
+    assert {one.words: one.changes for one in found} == {
+        "Knight: arriving in round 6, not 9": {"now.party.Knight.arrives": 6},
+        "X: arriving in round 6, not 3": {"now.foes.X.arrives": 6},
+    }
