@@ -18,6 +18,7 @@ from yarps_sim.scenarios.scenario import Scenario
 SEED = 2**131  # no user's seed, nor the other dice of one
 PLANS_A_PASS = 32  # for a single fight
 SCREENING, CONFIRMING = [250], (1000, 3000)
+MILD = 1  # harm, as of two or three defeats in a hundred. Screening could not show what refining a plan spares of that
 FEW_TO_SHARE, MOST_IN_A_JOB = 8, 25  # scenarios
 USUAL_FIGHTS = 15_000  # that take as long as one search
 MOST_REMEMBERED = 2000
@@ -26,7 +27,7 @@ _found: dict[object, Settings] = {}  # by a playbook's identity
 
 def _search(book: Playbook) -> Search[Settings]:
     most = plans_a_pass(PLANS_A_PASS, len(book.names))
-    budget = Budget(passes=2, most=most, screening=SCREENING, confirming=CONFIRMING, most_named=2)
+    budget = Budget(passes=2, most=most, screening=SCREENING, confirming=CONFIRMING, most_named=2, mild=MILD)
     return settings_of((yield from PlanSearch(book, Harm, Race(SEED, [0]), budget).best()))
 
 

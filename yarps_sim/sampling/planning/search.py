@@ -3,6 +3,7 @@
 Each step has fights of its own, so a move that was lucky in one step must prove itself again in the next.
 """
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Protocol, TypeVar
@@ -63,6 +64,7 @@ class Budget(NamedTuple):
     confirming: tuple[int, int]  # the runs of a test, and of one for what the first left in doubt
     most_named: int  # in one kill order
     tactics: Sequence[str] = ()  # that are tried in place of a kill order
+    mild: float = 0  # with less harm than this, a first pass that finds nothing is the last
 
 
 def plans_a_pass(for_one_fight: int, encounters: int) -> int:
@@ -83,6 +85,7 @@ class PlanSearch:
         self.passed_over: set[Move] = set()  # that are not worth trying again, even from another plan
         self.tried: set[Moves] = set()  # whole plans that did not even look better
         self.stakes: dict[str, float] = {}  # how much of a day's harm comes in each encounter, once a pass has shown it
+        self.harm = math.inf  # of the plan from which the last pass started
         self.has_left_some = False  # whether the limit kept some moves from being tried
 
     def _schedule(self, moves: Iterable[Move]) -> Schedule:
@@ -148,8 +151,11 @@ class PlanSearch:
             return moves
         looks, choices = self.budget.screening, self.book.choices
         standings = yield from self._run(self._schedule(moves), runners, looks, self._finalists)
-        of_encounters = zip(self.book.names, runners[0].baseline.sample.tallies[1:], strict=False)
-        self.stakes = {name: tally["runs",] * mean_harm(tally) for name, tally in of_encounters}
+        whole, *parts = runners[0].baseline.sample.tallies
+        self.harm = mean_harm(whole)
+        self.stakes = {
+            name: part["runs",] * mean_harm(part) for name, part in zip(self.book.names, parts, strict=False)
+        }
         longer, decided = moves, set[object]()
         # A move for the whole side, or the whole day, is easier to tell. One for a part must do better than that.
         for runner in sorted(runners, key=lambda runner: (-len(runner.value.seats), standings[runner].rank)):
@@ -207,6 +213,6 @@ class PlanSearch:
         moves: Moves = ()
         for step in range(self.budget.passes):
             before, moves = moves, (yield from self._improved(moves, is_first_pass=not step))
-            if step and moves == before:
+            if moves == before and (step or self.harm < self.budget.mild):
                 break
         return tuple((yield from self.needed(moves, self._schedule)))
