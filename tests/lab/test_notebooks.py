@@ -9,7 +9,7 @@ import pytest
 from nbclient import NotebookClient
 
 import yarps_sim as ys
-from yarps_sim.lab import notebooks
+from yarps_sim.lab import builder, notebooks
 
 ANALYSES = [path for path in notebooks.notebooks() if "builder" not in path.stem]
 OWN_FILE = """
@@ -32,14 +32,18 @@ def code_cells(notebook):
 
 
 def run(number, changes):
-    """A notebook's variables, with these lines added to its first cell. `printed` is by cell. It needs no kernel."""
+    """A notebook's variables, with these lines added to its settings. It needs no kernel.
+
+    `printed` has what each cell from the settings on prints, and ends with the conclusion's sentences.
+    """
     (path,) = (path for path in ANALYSES if path.name.startswith(number))
-    first, *cells = (cell.source for cell in code_cells(nbformat.read(path, as_version=4)))
+    start, settings, *cells, last = (cell.source for cell in code_cells(nbformat.read(path, as_version=4)))
     printed = []
     names = {"print": lambda *words, sep=" ": printed[-1].append(sep.join(map(str, words)))}
-    for source in (first, changes, *cells):
+    for source in (f"{start}\n{settings}", changes, *cells, last.replace("ys.conclusion(", "end = ys.conclusion(")):
         printed.append([])
         exec(source, names)
+    printed[-1] = names["end"].sentences
     return SimpleNamespace(**names, printed=["\n".join(lines) for lines in printed])
 
 
@@ -62,17 +66,38 @@ def test_a_notebook_runs_on_the_public_api(path, tmp_path):
     assert set(re.findall(r"\bys\.(\w+)", code)) <= set(ys.__all__) and "yarps_sim." not in code
     if "balance" in path.stem:  # the whole search takes a minute, and the benchmark runs it
         quicker = 'FIGHTS, GOALS, KNOBS = 12, ["rounds<=-0.2"], {"rules.hit_points_scale": [0.8, 1]}'
-        notebook.cells.insert(notebook.cells.index(code_cells(notebook)[0]) + 1, nbformat.v4.new_code_cell(quicker))
+        notebook.cells.insert(3, nbformat.v4.new_code_cell(quicker))
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": tmp_path}}).execute()
     assert code_cells(notebook)[-1].outputs
     assert not [own for cell in code_cells(notebook) for own in cell.outputs if own.get("name") == "stderr"]
 
 
+@pytest.mark.parametrize("kept", ["", "[1]", "{}", '{"table": 3}', "\xff"])
+def test_a_damaged_memory_of_the_page_gives_the_first_example_and_says_so(kept, tmp_path, capsys):
+    (tmp_path / builder.LAST_FIGHT).parent.mkdir()
+    (tmp_path / builder.LAST_FIGHT).write_text(kept, encoding="latin-1")
+    assert ys.encounter_builder(tmp_path).scenario.title == "Ambush at the ford"
+    assert "has not answered yet" in capsys.readouterr().out
+
+
 @pytest.mark.parametrize("path", ANALYSES, ids=lambda path: path.stem)
 def test_it_starts_with_what_to_change_and_ends_with_a_computed_answer(path):
     cells = nbformat.read(path, as_version=4).cells
-    assert cells[1].metadata.tags == ["parameters"]
-    assert cells[-2].source == "## The answer" and cells[-1].cell_type == "code"
+    assert "ys.start_notebook()" in cells[1].source and cells[2].metadata.tags == ["parameters"]
+    assert cells[-2].source == "## The answer" and "ys.conclusion(" in cells[-1].source
+
+
+@pytest.mark.parametrize("mistake", ['SCENARIO = "ambsh.toml"', 'SCENARIO = "ambush'])
+def test_after_a_mistake_no_cell_shows_the_run_before(mistake, tmp_path):
+    start, *rest = (cell.source for cell in code_cells(nbformat.read(ANALYSES[0], as_version=4)))
+    settings, *others = (source for source in rest if ".plot(" not in source)
+    sources = [start, f"{settings}\nRUNS = 200", *others, start, f"{settings}\n{mistake}", *others]
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source) for source in sources])
+    NotebookClient(notebook, allow_errors=True, resources={"metadata": {"path": tmp_path}}).execute()
+    assert "Ambush at the ford" in notebook.cells[len(others) + 1].outputs[0].data["text/html"]
+    outputs = [own for cell in notebook.cells[-len(others) :] for own in cell.outputs]
+    assert [own.output_type for own in outputs] == ["error"] * len(others)
+    assert re.search("error above: .*(ambsh|unterminated)", outputs[-1].traceback[0])
 
 
 def test_the_encounter_can_be_a_users_own_file(no_drawing):
@@ -131,6 +156,7 @@ def test_the_most_foes_are_found_among_every_number_and_not_only_the_charts(no_d
     )
     danger = run("05", 'SCENARIO, GOAL, RUNS = "mine.toml", "party>=50%", 200')
     assert 6 not in danger.charted and "Rat ×6 is the last value" in danger.printed[-1]
+    assert danger.end.title == "mine"
 
 
 def test_the_most_foes_are_sought_beyond_twice_their_number(no_drawing):
@@ -138,8 +164,10 @@ def test_the_most_foes_are_sought_beyond_twice_their_number(no_drawing):
         'system = "eldritch"\nrules.max_rounds = 6\nparty.Ida = { attack = "9", hit_points = 500 }\n'
         'foes.Rat = { count = 2, attack = "1", hit_points = 1 }'
     )
-    text = answer("05", 'SCENARIO, GOAL, RUNS = "mine.toml", "party>=50%", 200')
-    assert "Rat ×6 is the last value" in text and "last value tried" not in text
+    found = run("05", 'SCENARIO, GOAL, RUNS = "mine.toml", "party>=50%", 200')
+    assert "Rat ×6 is the last value" in found.printed[-1] and "last value tried" not in found.printed[-1]
+    assert found.charted[-1] > 6
+    assert run("05", 'SCENARIO, GOAL, RUNS, MOST = "mine.toml", "party>=50%", 200, 11').charted == range(1, 12)
 
 
 def test_a_house_rule_is_written_once_and_its_replay_shows_it(no_drawing):
@@ -147,7 +175,7 @@ def test_a_house_rule_is_written_once_and_its_replay_shows_it(no_drawing):
     rule = run("06", f'SCENARIO = "mirror"; {changed}')
     before, after = map(int, re.search(r"my rule: .* from (\d+) to (\d+)", rule.printed[2]).groups())
     assert after - before == 37 and "my rule" in rule.shown.to_markdown()
-    first, *others = code_cells(nbformat.read(ANALYSES[5], as_version=4))
+    _, first, *others = code_cells(nbformat.read(ANALYSES[5], as_version=4))
     assert "below" in first.source and not [cell for cell in others if "below" in cell.source]
 
 
@@ -188,7 +216,9 @@ def test_the_balance_of_ones_own_fight_in_the_other_game(no_drawing):
 
 
 def test_progress_leaves_nothing_and_a_mistake_shows_only_its_message(tmp_path):
-    slow = "import time; from yarps_sim.sampling.workers import *; list(Runner(1).map([Job(time.sleep, (1,), 1)], 1));"
+    slow = (
+        "import time; from yarps_sim.sampling.workers import *; list(Dispatcher(1).map([Job(time.sleep, (1,), 1)], 1));"
+    )
     cells = [nbformat.v4.new_code_cell(source) for source in (slow, "import yarps_sim as ys; ys.fight('ambsh')")]
     notebook = nbformat.v4.new_notebook(cells=cells)
     NotebookClient(notebook, allow_errors=True, resources={"metadata": {"path": tmp_path}}).execute()

@@ -258,5 +258,14 @@ def test_the_page_in_jupyterlab_keeps_its_keys(tab, tmp_path):
         expect(page.locator("#slot-verdict")).to_have_class(re.compile("is-stale"))
         tab.get_by_role("menuitem", name="Run", exact=True).click()
         tab.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
-        expect(page.locator("#unsent")).to_contain_text("got another fight. Run them again.")
         expect(field(page, "Number of A")).to_have_value("7")
+        sheet = tab.locator(".jp-OutputArea").last
+        expect(sheet).to_contain_text("This is not the fight on the page")  # it had the one before that change
+        expect(sheet).not_to_contain_text("Gegdin")
+
+        # A new kernel is given the fight that the page last showed, with no alert left standing.
+        tab.get_by_role("menuitem", name="Kernel", exact=True).click()
+        tab.locator(".lm-Menu").get_by_text("Restart Kernel and Run All Cells…", exact=True).click()
+        tab.locator(".jp-Dialog button.jp-mod-accept").click()
+        expect(sheet).to_contain_text("A ×7")
+        expect(sheet.get_by_role("alert")).to_have_count(0)

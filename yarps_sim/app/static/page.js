@@ -483,7 +483,7 @@ async function send({ action, from, copy }) {
     action: source ? { do: "show" } : action,
   });
   await pressed;
-  showUnsent(reply.warning ?? "");
+  showUnsent("");
   if (source) {
     source.pop();
     other.push(work.state);
