@@ -48,8 +48,8 @@ class RatingScale:
 
 
 def _round_number(value: float) -> float:
-    """A whole number from 1, which above 100 is a multiple of 5."""
-    step = 5 if value > OVERWHELMING else 1
+    """A whole number from 1, which above 200 is a multiple of 5."""
+    step = 5 if value > 2 * OVERWHELMING else 1
     return max(1, step * round(value / step))
 
 
