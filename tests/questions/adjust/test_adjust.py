@@ -44,11 +44,10 @@ def test_changes_are_chosen_on_other_dice_than_they_are_reported_on(monkeypatch)
     assert 0 < sum(picking) < 2000 * len(picking)
 
 
-def test_a_change_that_was_only_lucky_is_not_said_to_keep_the_goal(monkeypatch):
+def test_a_change_that_was_only_lucky_is_not_offered(monkeypatch):
     fake_fights(monkeypatch, lambda schedule, seed: 0.01 if seed != 5 and foes_in(schedule) < 8 else 0.3)
     found = ys.adjust(EIGHT, "defeat<=5%", runs=2000, seed=5)
-    assert {suggestion.status for suggestion in found.suggestions} == {"broken"}
-    assert found.verdict[0].startswith("None of the changes")
+    assert found.suggestions == [] and found.verdict[0].startswith("None of the changes")
 
 
 def test_it_joins_changes_where_none_is_enough():
@@ -172,7 +171,12 @@ def ogre_and_imp():
     That takes an imp of 16 hit points or fewer. At 12 or fewer he is the greater menace, and she turns to him first.
     """
     foes = {"Ogre": {"attack": "12", "hit_points": 8, "armour": "8"}, "Imp": {"attack": "6", "hit_points": 20}}
-    return ys.load(eldritch({"Mira": {"attack": "16", "hit_points": 10, "phase": "D12"}}, foes))
+    return ys.load(eldritch({"Mira": {"attack": "16", "hit_points": 10, "phase": "D12", "plans": False}}, foes))
+
+
+def test_a_hero_who_plans_is_no_worse_off_against_the_weaker_imp():
+    changes = ({"foes.Imp.hit_points": life, "party.Mira.plans": True} for life in (17, 16, 12, 6))
+    assert [ys.fight(ogre_and_imp(), set=one).defeat.value for one in changes] == [1, 0, 0, 0]
 
 
 def test_it_finds_a_change_that_works_although_a_larger_one_turns_the_kill_order_and_fails():

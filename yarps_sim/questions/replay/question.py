@@ -179,7 +179,7 @@ def replay(
     return Listing(
         Document(
             loaded.title,
-            [ending, *where_it_stands(loaded), *_falls(loaded, log), which],
+            [ending, *where_it_stands(loaded), *_falls(loaded, log), *filter(None, [loaded.plan.words]), which],
             [understood(loaded), *blocks],
             source,
         ),
