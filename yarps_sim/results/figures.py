@@ -66,6 +66,14 @@ def measure_name(measure: str) -> str:
     return hero + endings.get(state, f" is {state.replace('_', ' ')}")
 
 
+def condition_in_words(condition: Condition) -> str:
+    """Such as "someone dies at least 5% of the time"."""
+    test = {">=": "at least", ">": "over", "<=": "at most", "<": "under", "=": "exactly"}[condition.test]
+    if condition.measure == "rounds":
+        return f"it lasts {test} {condition.level:g} rounds on average"
+    return f"{HAPPENS.get(condition.measure, condition.measure)} {test} {100 * condition.level:g}% of the time"
+
+
 def heading(measure: str) -> str:
     return capitalised(measure_name(measure))
 

@@ -9,13 +9,11 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from yarps_sim.base.names import printable
-from yarps_sim.results.figures import HAPPENS, DangerRows
-from yarps_sim.stats.conditions import IN_ROUNDS
+from yarps_sim.results.figures import DangerRows, condition_in_words
 from yarps_sim.stats.phrases import capitalised, listed, rounded
 
 HERE = Path(__file__).parents[1]
 STATIC = HERE / "static"
-BOUNDS = {">=": "at least", ">": "over", "<=": "at most", "<": "under", "=": "just"}
 
 
 def _does(do: str | dict[str, Any], **details: Any) -> Markup:
@@ -28,12 +26,7 @@ def _meaning(label: str, rows: DangerRows) -> str:
     """What earns a fight this label, in words that can follow "means that"."""
     if label not in rows:
         return f"it is not even {list(rows)[-1]}, at which {_meaning(list(rows)[-1], rows)}"
-    told = [
-        f"{HAPPENS.get(one.measure, one.measure)} {BOUNDS[one.test]} "
-        + (f"{one.level:g}" if one.measure in IN_ROUNDS else f"{100 * one.level:g}%")
-        for one in rows[label]
-    ]
-    return f"{', or '.join(told)} of the time" if told else "nothing, under these rules"
+    return ", or ".join(map(condition_in_words, rows[label])) or "nothing, under these rules"
 
 
 def _printable(value: object) -> object:

@@ -11,27 +11,19 @@ from yarps_sim.games.api.rules import BASES, LABELS
 from yarps_sim.questions.rules.question import rule_grids, rule_rows
 from yarps_sim.reporting.study.sections import Study
 from yarps_sim.results.document import Grid, Lines, Passage
-from yarps_sim.results.figures import HAPPENS, DangerRows
+from yarps_sim.results.figures import DangerRows, condition_in_words
 from yarps_sim.results.result import written
 from yarps_sim.scenarios.ruleset import Ruleset
-from yarps_sim.stats.conditions import Condition
 from yarps_sim.stats.phrases import listed
 
 MOST_SCALES = 5  # a sweep over the levels themselves says in its own table what they are
-_TESTS = {">=": "at least", ">": "over", "<=": "at most", "<": "under", "=": "exactly"}
 _LABEL = re.compile(rf"\b({'|'.join(LABELS)})\b", re.IGNORECASE)
-
-
-def _in_words(condition: Condition) -> str:
-    if condition.measure == "rounds":
-        return f"it lasts {_TESTS[condition.test]} {condition.level:g} rounds on average"
-    what = HAPPENS.get(condition.measure, condition.measure)
-    return f"{what} {_TESTS[condition.test]} {100 * condition.level:g}% of the time"
 
 
 def _scale(title: str, rows: DangerRows) -> Lines:
     lines = [
-        f"{label.title()}: {', or '.join(map(_in_words, conditions)) or 'never'}." for label, conditions in rows.items()
+        f"{label.title()}: {', or '.join(map(condition_in_words, conditions)) or 'never'}."
+        for label, conditions in rows.items()
     ]
     return Lines(title, [*lines, f"{LABELS[0].title()}: none of these."])
 
