@@ -9,9 +9,11 @@ from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
+import yarps_sim as ys
 from yarps_sim.results import fonts
 from yarps_sim.results.charts import Bars, Curves, Heat, Intervals
 from yarps_sim.results.drawing import BLUE, GREY, NO_FONT, PINK, RED, draw, picture
+from yarps_sim.results.measures import MORE_IS_BETTER, MORE_IS_WORSE, NEITHER
 from yarps_sim.stats.estimates import Estimate
 
 SAMURAI = Bars("Who falls", ["侍"], {"Down": [0.5]}, "Chance")
@@ -139,3 +141,14 @@ def test_the_dashed_lines_have_one_entry_in_the_legend():
 def test_an_exact_figure_has_no_idle_zeros_and_only_a_change_has_a_plus():
     chart = Intervals("Wins", ["a", "b"], [Estimate.exact(100), Estimate.exact(61.8)], "Wins (%)", of_changes=False)
     assert [text.get_text() for text in draw(chart, "", figure=Figure()).texts] == ["100", "61.8"]
+
+
+def test_the_charts_of_attacks_and_checks_follow_harm_too():
+    threat = ys.fight("ambush", runs=100, set={"rules.party_plans": False}).chart("threat")
+    harms = dict(zip(threat.series, threat.harms, strict=True))
+    assert (harms["Ogre"], harms["Gegdin"]) == (MORE_IS_WORSE, MORE_IS_BETTER)
+    assert ys.fight("mirror").chart("threat").harms == [NEITHER]  # both sides share its one line
+    check = ys.check("Good", "Difficult")
+    ax = draw(check.chart(), "", figure=Figure())
+    assert legend_of(ax) == {BLUE: "Succeeds", RED: "Fails"}
+    assert sum(bar.get_width() for bar in ax.containers[0]) == pytest.approx(check.success.value)

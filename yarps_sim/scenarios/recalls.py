@@ -71,11 +71,11 @@ def _check_only_if(written: _Written, encounter: Encounter) -> None:
     condition, party = written.script, encounter.heroes
     if written.path[0] == "party":
         raise InputError("only a foe or a guest can be there on some days.", hint="Make them a guest of an encounter.")
+    known = vocabulary(party, encounter.rules, is_whole=bool(party))
     try:
-        known = vocabulary(party, encounter.rules, is_whole=bool(party))
         check_condition(condition, known, "end")
     except InputError as error:
-        if error.cause.startswith("unknown combatant"):
+        if error.unknown_name and error.allowed == known.combatants:
             error.syntax = 'It is tested beforehand, so it names only the party, or an encounter("NAME").'
         raise
     for node in condition.nodes:

@@ -257,3 +257,11 @@ def test_a_first_look_keeps_the_plan_from_before_the_change(gm, monkeypatch):
 def test_no_change_is_offered_that_is_shown_to_give_another_label(gm):
     shown = gm.do("open_example", name="ambush").click("Balance").click("Moderate").answer("adjust")
     assert offers(shown) and "Easy" not in shown.text
+
+
+def test_the_advice_for_an_even_fight_suits_a_notebook_and_the_page():
+    twins = {"count": 3, "attack": "2D6", "hit_points": 15}
+    result = ys.fight({"system": "eldritch", "party": {"Red": twins}, "foes": {"Blue": twins}}, runs=100)
+    (line,) = result.to_dict()["warnings"]
+    assert line.endswith("For an even fight, set rules.foes_target=sensible.")
+    assert without_paths(line).endswith("For an even fight, set foes target to sensible, under Rules.")

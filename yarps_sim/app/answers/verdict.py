@@ -26,7 +26,9 @@ DANGERS = [label for label in LABELS if label != "stalemate"]  # which is no ste
 def without_paths(line: str) -> str:
     """Write the paths and keys in a warning or a note as plain words."""
     line = re.sub(r"To count it as a defeat: loses = .*", "To count it as a defeat, see Circumstances.", line)
-    line = re.sub(r"--set (\S+)=(\w+)", r"set \1 to \2, under Rules.", line)
+    line = re.sub(
+        r"(?<=For an even fight, set ).*(?=\.)", lambda to: f"{to[0].replace('=', ' to ')}, under Rules", line
+    )
     line = re.sub(r"\brules\.([\w.]*\w)", lambda path: path[1].replace(".", " "), line)
     return capitalised(re.sub(r"(?<=[a-z])_(?=[a-z])", " ", line).replace("`", ""))
 

@@ -17,6 +17,7 @@ from yarps_sim.questions.roll.question import Roll, runs_for
 from yarps_sim.questions.shared.options_help import options_help
 from yarps_sim.results.charts import Bars, Chart
 from yarps_sim.results.document import Document, Grid
+from yarps_sim.results.measures import MORE_IS_BETTER, MORE_IS_WORSE
 from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, provenance
 from yarps_sim.sampling.work import Options, Work
 from yarps_sim.scenarios.ruleset import Ruleset
@@ -76,7 +77,11 @@ class Check(Result):
 
     def _chart(self) -> Chart:
         names = [name.replace("_", " ").capitalize() for name in self.counts]
-        return Bars(self.verdict, names, {"": [chance.value for chance in self.results.values()]}, "Chance")
+        series = {
+            label: [chance.value * ((name in self.succeeding) == succeeds) for name, chance in self.results.items()]
+            for label, succeeds in (("Succeeds", True), ("Fails", False))
+        }
+        return Bars(self.verdict, names, series, "Chance", harms=[MORE_IS_BETTER, MORE_IS_WORSE], whose="the roller")
 
     def charts(self) -> Charts:
         return {"results": self._chart}

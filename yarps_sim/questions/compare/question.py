@@ -139,7 +139,7 @@ class _Again:
         lap = Lap(list(map(Runner, self.main.scenarios)), self.race.seed, self.race.looks[0])
         return _figures(runner.figures() for runner in play(self.work, [lap], solve_within=0))
 
-    def _moves(self, again: Comparison) -> bool:
+    def _has_effect(self, again: Comparison) -> bool:
         runs = again.baseline.runs
         if all(one.idle for one in (*self.main.variants, *again.variants)):
             return False
@@ -148,7 +148,7 @@ class _Again:
         return runs != self.race.looks[0] or _figures(again.results) != self._first_look
 
     def _holds(self, again: Comparison) -> bool | None:
-        if not self._moves(again):
+        if not self._has_effect(again):
             return True
         is_last_look = again.baseline.runs in (None, self.race.looks[-1])
         same = [_same_direction(*pair, is_last_look) for pair in zip(self.main.variants, again.variants, strict=True)]
@@ -164,7 +164,7 @@ class _Again:
         again = _comparison((yield from self.race.run(changed, in_doubt, base)), self.variants)
         name = self.main.variants[lead].headline
         shift = again.variants[lead].difference[name].minus(self.main.variants[lead].difference[name])
-        return Reading(other, _answer(self.main, again), self._holds(again), shift, again, self._moves(again))
+        return Reading(other, _answer(self.main, again), self._holds(again), shift, again, self._has_effect(again))
 
 
 def _answer(main: Comparison, again: Comparison) -> str:

@@ -59,7 +59,10 @@ def _rolls(result: FightFigures) -> Chart:
     # One line for each group, by its first member; and groups that roll alike share a line.
     firsts = {who[:2]: tuple(distribution) for who, distribution in reversed(rolls.items())}
     alike: dict[tuple[tuple[int, float], ...], list[str]] = defaultdict(list)
+    harms: dict[tuple[tuple[int, float], ...], int] = {}
     for (group, side), distribution in reversed(firsts.items()):
+        harm = MORE_IS_WORSE if side == "foes" else MORE_IS_BETTER
+        harms[distribution] = harm if harms.get(distribution, harm) == harm else NEITHER
         alike[distribution].append(f"{group} ({side})" if side == "foes" and (group, "party") in firsts else group)
     ranked = sorted(alike, key=lambda distribution: -sum(total * chance for total, chance in distribution))
     series = {
@@ -70,7 +73,7 @@ def _rolls(result: FightFigures) -> Chart:
     title = f"Most {roll}: {best}, {totals @ chances:.1f} on average"
     if len(series) > MOST_LINES:
         title += f" (the top {MOST_LINES} are shown)"
-    return Histogram(title, series, roll.title(), at_least=True)
+    return Histogram(title, series, roll.title(), at_least=True, harms=[harms[one] for one in ranked])
 
 
 def _flow(result: FightFigures) -> Chart:

@@ -30,7 +30,7 @@ class Shifted(Figures):
         return shifted if possible and shifted.half_width < direct.half_width else direct
 
     @property
-    def moves(self) -> bool:
+    def has_effect(self) -> bool:
         return any(self.gaps[name].value for name in MEASURES)
 
     @property
@@ -41,7 +41,7 @@ class Shifted(Figures):
 
     @property
     def in_doubt(self) -> bool:
-        return self.moves and self.holds is None and len(list(self.possible_dangers())) > 1
+        return self.has_effect and self.holds is None and len(list(self.possible_dangers())) > 1
 
     @property
     def answer(self) -> str:
@@ -73,7 +73,7 @@ def fight_readings(work: Work, main: FightResult) -> Readings:
     }
     measure = "party" if moved["party"] >= 0.01 else max(moved, key=moved.__getitem__)
     readings = [
-        Reading(other, shifted.answer, shifted.holds, shifted.gaps[measure], shifted.result, shifted.moves)
+        Reading(other, shifted.answer, shifted.holds, shifted.gaps[measure], shifted.result, shifted.has_effect)
         for other, shifted in zip(others, played, strict=True)
     ]
     return Readings(f'"{main.danger.title()}"', Measure.of(measure), readings)

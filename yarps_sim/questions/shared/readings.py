@@ -79,7 +79,7 @@ class Reading:
     holds: bool | None  # None where it is too close to call
     shift: Estimate | None  # of the measure, from the main answer
     result: Result
-    moves: bool = True  # whether it moves any figure that the conclusion could rest on
+    has_effect: bool = True  # whether it moves any figure that the conclusion could rest on
 
 
 class Readings:
@@ -90,8 +90,8 @@ class Readings:
         self.no_answer = no_answer
         self.conclusion = conclusion
         self.shifted, self.measure = shifted, shifted.name
-        self.readings = [reading for reading in tried if reading.moves]
-        self.no_effect = [reading.alternative.name for reading in tried if not reading.moves]
+        self.readings = [reading for reading in tried if reading.has_effect]
+        self.no_effect = [reading.alternative.name for reading in tried if not reading.has_effect]
 
     @property
     def ranked(self) -> list[Reading]:

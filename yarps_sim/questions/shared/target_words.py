@@ -183,4 +183,4 @@ def uneven_mirror(scenario: Scenario) -> Iterator[str]:
         mending.insert(0, f"rules.foes_target={rules.party_target}")
     if party == foes and mending:
         how = "picks sensibly" if tactics[PARTY] != tactics[FOES] else "has a plan"
-        yield f"Both sides have the same sheets, but only one {how}. For an even fight: --set {' --set '.join(mending)}"
+        yield f"Both sides have the same sheets, but only one {how}. For an even fight, set {' and '.join(mending)}."

@@ -7,6 +7,7 @@ from yarps_sim.questions.shared.options_help import options_help
 from yarps_sim.results.charts import Heat
 from yarps_sim.results.document import Document, Grid, Lines
 from yarps_sim.results.listing import Listing
+from yarps_sim.results.measures import MORE_IS_BETTER
 from yarps_sim.results.result import footer, provenance
 from yarps_sim.sampling.work import Options, Work
 from yarps_sim.stats.phrases import percent
@@ -43,6 +44,7 @@ def table(system: str, **options: Unpack[Options]) -> Listing:
     )
     chances = [[cell["success"].value for cell in row] for row in by_row]
     short = [[cell.get("entry") or f"{100 * cell['success'].value:.0f}" for cell in row] for row in by_row]
-    chart = Heat(found.verdict, rows, columns, chances, down, across, "Chance of success", short)
+    labels = down, across, "Chance of success"
+    chart = Heat(found.verdict, rows, columns, chances, *labels, short, harms=[MORE_IS_BETTER], whose="the roller")
     tidy = [{**{k: v for k, v in cell.items() if k != "success"}, **cell["success"].to_dict()} for cell in cells]
     return Listing(text, {**provenance(found.runs, work.seed), "system": rules.game.name, "cells": cells}, tidy, chart)

@@ -151,8 +151,8 @@ def _reading(work: Work, main: Tuning, other: Alternative) -> Search[Reading]:
     if again.chosen and main.chosen:
         numeric = all(isinstance(value, int | float) for value in (main.value, again.value))
         shift = Estimate.exact(again.value - main.value if numeric else place - main.place)
-    moves = holds is False or (yield from _changes_a_figure(work, main, again))
-    return Reading(other, answer, holds, shift, again, moves)
+    has_effect = holds is False or (yield from _changes_a_figure(work, main, again))
+    return Reading(other, answer, holds, shift, again, has_effect)
 
 
 def _readings(work: Work, main: Tuning) -> Search[Readings]:
