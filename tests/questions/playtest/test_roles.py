@@ -37,7 +37,7 @@ def test_with_no_variant_it_finds_the_role_that_was_made_weak():
             gains["spearman", points] == pytest.approx(-gains["brawler", points]) and gains["spearman", points] > 0.05
         )
     assert found["role_gap"]["value"] == pytest.approx(2 * max(gains.values())) and found["variants"] == []
-    assert "with the spearman than the brawler" in as_it_is().document().verdict[0]
+    assert "the spearman is ahead of the brawler" in as_it_is().document().verdict[0]
 
 
 def test_like_roles_are_not_shown_to_differ():

@@ -28,7 +28,7 @@ def _of_role(role: str) -> str:
     return f"gain of the {role}"
 
 
-def figures_of(outcomes: Sequence[Outcome], roles: Sequence[Roles | None]) -> dict[str, list[list[float]]]:
+def figures_of(outcomes: Sequence[Outcome], roles: Sequence[Roles]) -> dict[str, list[list[float]]]:
     """By name, version and fight. The old rules are the first version, and what is unknown is as under them."""
 
     def of_a_fight(played: FightUnderRules, old: FightUnderRules) -> dict[str, float]:
@@ -38,11 +38,12 @@ def figures_of(outcomes: Sequence[Outcome], roles: Sequence[Roles | None]) -> di
 
     by_fight = [[of_a_fight(played, one.old) for played in (one.old, *one.new)] for one in outcomes]
     figures = {name: np.array([[one[name] for one in row] for row in by_fight]).T for name in by_fight[0][0]}
-    if roles and (old := roles[0]):
+    if roles:
+        old = roles[0]
         numbers = [outcome.fight.number for outcome in outcomes]
         gains = np.full((len(old.names), len(roles), len(outcomes)), np.nan)  # a duel, say, has none
         gains[..., [numbers.index(fight.number) for fight in old.fights]] = np.stack(
-            [(version or old).gains.T for version in roles], axis=1
+            [version.gains.T for version in roles], axis=1
         )
         figures |= dict(zip(map(_of_role, old.names), gains, strict=True))
     return {name: values.tolist() for name, values in figures.items()}

@@ -5,7 +5,7 @@ them. Only a set that has been played can be a finalist.
 """
 
 from collections.abc import Container, Iterable, Iterator, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from itertools import combinations, islice, product, takewhile
 
 import numpy as np
@@ -20,14 +20,14 @@ from yarps_sim.questions.balance.scoring import Scorer, figures_of
 from yarps_sim.questions.shared.many_fights.measures import RETUNED_ROUNDS, ROLE_GAP, SWINGINESS
 from yarps_sim.questions.shared.many_fights.memory import recalled
 from yarps_sim.questions.shared.many_fights.retuning import add_retuned_rounds
-from yarps_sim.questions.shared.many_fights.roles import try_roles
+from yarps_sim.questions.shared.many_fights.roles import Roles, try_roles
 from yarps_sim.questions.shared.many_fights.tuned_fight import TunedFight
 from yarps_sim.questions.shared.many_fights.versions import Extra, Outcome, play
 from yarps_sim.sampling.work import Work
 from yarps_sim.stats.estimates import Estimate
 
 MOST_FINALISTS = 5
-LOOKS, FEWEST_IN_A_LOOK = 2, 8  # sets; with many turns, a look has half as many sets as there are turns
+LOOKS, FEWEST_IN_A_LOOK = 2, 8  # sets; with many turns, a look has half as many, or with roles a fifth
 BEAM = 500  # the best sets of each size, which are grown by one more turn
 FIGURES_AT_ONCE = 1_000_000
 # How many of its half-widths a figure must be inside a limit. Less is asked of a set that is only foretold.
@@ -94,7 +94,7 @@ class BalanceSearch:
         self.scorer = Scorer(with_no_stalemates(aims), fights, runs)
         self.slow = [name for name in (SWINGINESS, RETUNED_ROUNDS, ROLE_GAP) if has_goal(aims, name)]  # to measure
         self.turns = [turn for knob in knobs for turn in knob.turns]
-        self.sets_in_a_look = max(FEWEST_IN_A_LOOK, len(self.turns) // 2)
+        self.sets_in_a_look = max(FEWEST_IN_A_LOOK, len(self.turns) // (5 if ROLE_GAP in self.slow else 2))
         self.played: dict[Turns, Floats] = {}  # by measure and fight
         self.effects: list[KnobEffect] = []  # of each turn alone
 
@@ -103,12 +103,29 @@ class BalanceSearch:
         outcomes = play(self.work, self.fights, changes, self.runs, extra, "Searching")
         if RETUNED_ROUNDS in self.slow:
             add_retuned_rounds(self.work, outcomes, changes)
-        if ROLE_GAP not in self.slow:
-            return outcomes, figures_of(outcomes, [])
-        old_roles, new_roles = try_roles(self.work, outcomes, changes, heroes=1)
-        if not old_roles:
+        return outcomes, figures_of(outcomes, self._roles(outcomes, sets) if ROLE_GAP in self.slow else [])
+
+    def _roles(self, outcomes: Sequence[Outcome], sets: Sequence[Turns]) -> list[Roles]:
+        """Under the old rules, and then each set. Where they are unknown, they are taken to be as they were.
+
+        Roles are slow to try. So of a knob alone only the ends are tried, and a lesser turn does its share of that.
+        """
+        end_of = {
+            (turn,): (end,)
+            for knob in self.knobs
+            for turn in knob.turns
+            for end in knob.ends
+            if (turn,) in sets and 0 < turn.size / end.size < 1 and turn not in knob.ends
+        }
+        tried = [place for place, turns in enumerate(sets) if turns not in end_of]
+        some = [replace(outcome, new=[outcome.new[place] for place in tried]) for outcome in outcomes]
+        old, new = try_roles(self.work, some, [changes_of(sets[place]) for place in tried], heroes=1)
+        if not old:
             raise InputError("too few of the made-up fights have a party to compare the roles. Raise --fights.", "goal")
-        return outcomes, figures_of(outcomes, [old_roles, *new_roles])
+        roles = {sets[place]: found or old for place, found in zip(tried, new, strict=True)}
+        for turns, end in end_of.items():
+            roles[turns] = replace(old, gains=old.gains + (roles[end].gains - old.gains) * turns[0].size / end[0].size)
+        return [old, *(roles[turns] for turns in sets)]
 
     def _note(self, sets: Sequence[Turns], figures: dict[str, list[list[float]]]) -> None:
         needed = np.array([figures[name] for name in self.scorer.names])

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import compress
 
-from yarps_sim.questions.shared.many_fights.measures import GAIN, ROLE_GAP, measure_called
+from yarps_sim.questions.shared.many_fights.measures import GAIN, ROLE_GAP, TOO_FEW, measure_called
 from yarps_sim.questions.shared.many_fights.notes import against
 from yarps_sim.questions.shared.many_fights.roles import Roles
 from yarps_sim.results.charts import Chart
@@ -15,7 +15,7 @@ from yarps_sim.stats.phrases import capitalised, listed, signed
 
 AGAINST_THE_MEAN = "Points of the party's wins, against the mean of the roles"
 METHOD = (
-    "One hero of each party takes every role in turn, with points spent at random, in a fight that is about even. "
+    "One hero of each party takes every role in turn, with its gear and with points spent at random, in an even fight. "
     "Duels are left out. A role's best and worst are picked from several, so luck makes them look further apart."
 )
 
@@ -62,11 +62,14 @@ def _ranked(roles: Roles) -> list[str]:
 
 def verdict(roles: Roles) -> list[str]:
     points, first, last = roles.widest
-    gap = f"{measure_called(ROLE_GAP).level(roles.gap)} points"
-    if roles.gap.low > 0:
-        lines = [f"The roles are uneven: at {points} points, a party wins {gap} more with the {first} than the {last}."]
+    gap = measure_called(ROLE_GAP).level(roles.gap)
+    if gap == TOO_FEW:
+        lines = ["These fights are too few to measure the gap between roles. Raise --fights."]
+    elif roles.gap.low > 0:
+        ahead = f"the {first} is ahead of the {last} by {gap} points of the party's wins"
+        lines = [f"The roles are uneven: among {points}-point heroes, {ahead}."]
     else:
-        lines = [f"At no one level is a role shown to be ahead of another. The largest gap is {gap}."]
+        lines = [f"At no one level is a role shown to be ahead of another. The largest gap is {gap} points of wins."]
     shown = overall(roles).largest(GAIN)
     for sign, place in ((1, "Above"), (-1, "Below")):
         if some := [f"the {line.columns['role']} ({signed(gain)})" for line, gain in shown if gain.sign == sign]:
@@ -104,4 +107,4 @@ def rows(roles: Roles) -> Rows:
 def chart(roles: Roles) -> Chart:
     panel, ranked = by_level(roles), _ranked(roles)
     lines = sorted(panel.lines, key=lambda line: ranked.index(line.columns["role"]))
-    return panel.with_lines(lines).chart(GAIN, verdict(roles)[0], AGAINST_THE_MEAN)
+    return panel.with_lines(lines).chart(GAIN, verdict(roles)[0], "Points of wins, against the mean role")

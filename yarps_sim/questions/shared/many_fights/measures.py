@@ -8,6 +8,7 @@ from yarps_sim.stats.estimates import Estimate
 
 GAIN, RETUNED_ROUNDS = "gain", "retuned_rounds"
 SWINGINESS, BUILD_SHIFT, ROLE_GAP = "swinginess", "build_shift", "role_gap"
+WIDEST, TOO_FEW = 0.45, "too few fights"  # an interval that wide allows almost any gap
 
 
 def _with_both_ends(figure: Estimate) -> str:
@@ -19,9 +20,11 @@ class Gap(Measure):
     """A gap between two chances, so that even its level is in points."""
 
     def level(self, figure: Estimate) -> str:
-        return _with_both_ends(figure)
+        return _with_both_ends(figure) if figure.half_width < WIDEST else TOO_FEW
 
     def change(self, difference: Estimate) -> str:
+        if difference.half_width >= WIDEST:
+            return TOO_FEW
         value, low, high = (100 * end for end in (difference.value, difference.low, difference.high))
         return f"{value:+.1f} ({low:+.1f} to {high:+.1f})" if difference.half_width else "0"
 

@@ -14,7 +14,7 @@ from yarps_sim.questions.shared.variants import Change
 from yarps_sim.results.figures import Figures
 from yarps_sim.sampling.bracket import Bracket, bracket, evenly
 from yarps_sim.sampling.playing import run
-from yarps_sim.sampling.race import Search, together
+from yarps_sim.sampling.race import Lap, Search, together
 from yarps_sim.sampling.work import Work
 from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.log_odds import around, rarest
@@ -69,6 +69,10 @@ class _Ladder:
     def known(self) -> list[int]:
         return [step for step in NOTCHES if self.setting(step) in self.played.at]
 
+    def _lap(self, notches: int) -> Lap:
+        _, version = self.outcome.fight.under(self.setting(notches), [self.change])
+        return lap_of(self.work, self.outcome.fight, [held(version, self.played.plan)], self.outcome.runs)
+
     def find(self, margin: Callable[[Figures], float]) -> Search[Between | None]:
         """Where a margin is 0 that is above 0 for too easy a fight. None if no turning of the foes gets there."""
         fight, known = self.outcome.fight, self.known()
@@ -76,9 +80,7 @@ class _Ladder:
 
         def margin_at(step: int) -> Search[float]:
             if step not in known:
-                _, version = fight.under(self.setting(step), [self.change])
-                lap = lap_of(self.work, fight, [held(version, self.played.plan)], self.outcome.runs)
-                yield [lap]
+                yield [lap := self._lap(step)]
                 self.played.at[self.setting(step)] = counted_in(fight, lap.runners[0])
             return margin(self.figures(step))
 
