@@ -73,5 +73,5 @@ def test_every_form_of_the_answer(yarps):
     assert picture(as_it_is().chart(), "", dpi=30)
     quick = ["--fights", 10, "--runs", 100, "--set", "rules.max_rounds=6", "--workers", 1]
     found = json.loads(yarps("playtest", "yarps", *quick, "--json").out)
-    assert {one["name"] for one in found["roles"]} == set(MAKER.roles) and found["role_oppositions"]
+    assert {one["name"] for one in found["roles"]} == set(MAKER.roles) and found["each_role"][0]["oppositions"]
     assert "made-up fights" in yarps("playtest", "yarps", "bandits", "--fights", 0).err

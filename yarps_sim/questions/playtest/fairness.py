@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import compress
 
+from yarps_sim.base.names import Table
 from yarps_sim.questions.shared.many_fights.measures import GAIN, ROLE_GAP, TOO_FEW, measure_called
 from yarps_sim.questions.shared.many_fights.notes import against
 from yarps_sim.questions.shared.many_fights.roles import Roles
@@ -92,11 +93,17 @@ def grids(roles: Roles) -> Iterator[Grid]:
         yield Grid("", ["Role", "Best", "", "Worst", ""], rows, (0, 1, 3))
 
 
-def where_figures(roles: Roles) -> list[dict[str, object]]:
+def each_role(roles: Roles) -> list[Table]:
+    """Over all levels, with the best role first."""
     return [
-        {"name": role, "opposition": name, "gain": roles.gain(role, rows).estimate}
-        for role in roles.names
-        for name, rows in roles.oppositions.items()
+        {
+            "name": role,
+            "gain": roles.gain(role, range(len(roles.fights))).estimate,
+            "oppositions": [
+                {"name": name, "gain": roles.gain(role, rows).estimate} for name, rows in roles.oppositions.items()
+            ],
+        }
+        for role in _ranked(roles)
     ]
 
 

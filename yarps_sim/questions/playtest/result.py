@@ -82,6 +82,10 @@ class Playtest(Result):
         return self.old_roles.at_each_level if self.old_roles else []
 
     @property
+    def each_role(self) -> list[Table]:
+        return fairness.each_role(self.old_roles) if self.old_roles else []
+
+    @property
     def role_gap(self) -> Estimate | None:
         return self.old_roles.gap if self.old_roles else None
 
@@ -178,9 +182,7 @@ class Playtest(Result):
             "before": {name: figure.value for name, figure in self._baseline.items()},
             "roles": self.old_roles.figures() if self.old_roles else [],
             "role_gap": Marked(self.role_gap, "percentage points"),
-            "role_oppositions": Marked(
-                fairness.where_figures(self.old_roles) if self.old_roles else [], "percentage points", Storage.DETAIL
-            ),
+            "each_role": Marked(self.each_role, "percentage points"),
             "variants": [self._variant_figures(effect) for effect in self.variants],
             "ranked": [effect.name for effect in self.ranked],
             "fights": [self._about(outcome) for outcome in self.outcomes],
