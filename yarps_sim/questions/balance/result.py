@@ -28,6 +28,7 @@ from yarps_sim.questions.shared.many_fights.measures import (
     measure_called,
 )
 from yarps_sim.questions.shared.many_fights.tuned_fight import OWN, TunedFight
+from yarps_sim.questions.shared.suggestions import to_paste
 from yarps_sim.results.charts import Chart
 from yarps_sim.results.document import Document, Grid, Lines, Passage
 from yarps_sim.results.marks import Marked, Storage
@@ -329,7 +330,7 @@ class Balance(Result):
         if self.searched:
             numbered = enumerate(self.suggestions, 1)
             found = [f"({number}) {line}" for number, one in numbered for line in one.findings()]
-            pasted = Lines("To paste, in the same order", [one.line for one in self.suggestions])
+            pasted = to_paste([one.changes for one in self.suggestions])
             blocks: list[Passage] = [*self._suggestion_grids(), Lines("To watch", found), pasted]
             lines += self._about_the_search()
             known = [one.difference[SWINGINESS] for one in self.suggestions]
