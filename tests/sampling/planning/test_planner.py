@@ -8,11 +8,14 @@ from workloads import HEROES, ORC, eldritch
 import yarps_sim as ys
 from yarps_sim.sampling.planning import planner
 from yarps_sim.sampling.work import Work
+from yarps_sim.scenarios.plans.choices import choices_of_the_plan
+from yarps_sim.scenarios.plans.plan import plan_of
 
 USUAL_PLAY = {"rules.party_plans": False}
 MAGE = {"abilities": ["Arcanum D12 > Mystic D12", "Willpower D12"], "attack": "1", "toughness": 30}
 BOLT = {"name": "Bolt", "effect": "harm", "cost": 1}
 FIREBALL = {"name": "Fireball", "effect": "harm", "attack_kind": "area", "cost": 2}
+SPARK = BOLT | {"name": "Spark"}
 RATS = {"Rat": {"attack": "D6", "hit_points": 6, "count": 8}}
 SWARM = eldritch({"Mira": MAGE | {"spells": [BOLT, FIREBALL]}}, RATS)
 RITUAL = eldritch(HEROES, {"Priest": {"attack": "D4", "hit_points": 24}, "Orc": ORC | {"count": 4}}) | {
@@ -167,8 +170,36 @@ def test_a_plan_is_held_as_far_as_another_scenario_leaves_it_open():
     assert len(scenario.set({f"party.{hero}.target": "Orc"}).following(found).plan.changes) == len(HEROES) - 1
     assert scenario.set({"rules.party_target": "random"}).following(found).plan.changes == {}
     assert ys.load("ambush").following(found).plan.changes == {}
-    reordered = ys.load(SWARM).set({"party.Mira.spells": [FIREBALL, BOLT]})
-    assert reordered.following(plan(SWARM)).plan.changes == {}
+
+
+@pytest.mark.parametrize(
+    ("order", "spells", "held"),
+    [
+        ([1], [FIREBALL, BOLT], ["Fireball"]),
+        ([1], [BOLT, FIREBALL, SPARK], ["Fireball"]),
+        ([], [SPARK, BOLT], []),
+        ([1, 0], [SPARK, BOLT, FIREBALL], ["Fireball", "Bolt", "Spark"]),
+        ([1], [BOLT, SPARK], None),
+    ],
+)
+def test_a_casters_plan_is_held_by_the_names_of_the_spells(order, spells, held):
+    scenario = ys.load(SWARM)
+    choices = choices_of_the_plan(scenario)
+    made = plan_of(scenario, choices, dict.fromkeys(choices, tuple(order)))
+    changed = scenario.set({"party.Mira.spells": spells})
+    assert changed.following(made).plan.changes.get("party.Mira.spell_order") == held
+
+
+def test_a_days_doorway_may_name_a_foe_of_another_encounter():
+    encounters = {"Gate": {"foes": DOOR["foes"]}, "Hall": {"foes": {"Ogre": {"attack": "1", "hit_points": 1}}}}
+    day = {key: value for key, value in DOOR.items() if key != "foes"} | {"encounters": encounters}
+    changes = plan(day | {"doorway": ["Ogre", "Orc 2"]}).changes
+    assert changes == {"encounters.Gate.doorway": ["Blade", "Orc 2"], "encounters.Hall.doorway": ["Blade", "Ogre"]}
+
+
+def test_a_sheet_gives_the_kill_order_that_is_played():
+    assert ys.sheet(RITUAL).combatants[0]["kill_order"] == ["Priest", "Orc"]
+    assert ys.sheet(RITUAL, set=USUAL_PLAY).combatants[0]["kill_order"] == ["Orc", "Priest"]
 
 
 def test_no_pass_tries_more_than_its_limit_and_it_starts_with_the_story(monkeypatch):

@@ -80,6 +80,15 @@ class SpellOrder(GroupChoice):
     def written(self, value: SpellPlaces) -> Table:
         return {self.key: [self.labels[place] for place in value]}
 
+    def held(self, value: SpellPlaces, made_for: Self) -> SpellPlaces:
+        """Spells go by their names. One that is new here comes last, unless he casts only one, or none."""
+        wanted = [made_for.labels[place] for place in value]
+        kept = tuple(self.labels.index(label) for label in wanted if label in self.labels)
+        if wanted and not kept:
+            return tuple(self.value)
+        new = (place for place in self.value if self.labels[place] not in made_for.labels)
+        return (*kept, *new) if len(wanted) > 1 else kept
+
     def stats(self, value: SpellPlaces) -> dict[str, int]:
         return ranked(self.spells, value)
 

@@ -29,9 +29,9 @@ def _side(path: Parts) -> str:
 
 
 def _kill_orders(scenario: Scenario, path: Parts, group: GroupEntry) -> dict[str, list[str]]:
-    """A group's kill order in each encounter where it picks sensibly and has a choice."""
+    """A group's kill order, under the party's plan, in each encounter where it picks sensibly and has a choice."""
     side, found = SIDES.index(_side(path)), {}
-    for encounter, targeting in zip(scenario.encounters, scenario.targetings, strict=True):
+    for encounter, targeting in zip(scenario.as_written.encounters, scenario.targetings, strict=True):
         is_there = path == ("party", path[-1]) or any(other is group for other in encounter.sides[side])
         if is_there and (picks := targeting[side].get(group.name)) and picks.tiers:
             found[encounter.name] = picks.kill_order
@@ -55,7 +55,7 @@ def _combatant(scenario: Scenario, path: Parts, group: GroupEntry) -> Table:
         "traits": [in_words(trait) for trait in conduct.traits],
         "own_notes": sheet.entry.notes,
         "assumed": list(sheet.entry.assumed),
-        "not_played": list(scenario.not_played(group)),
+        "not_played": list(scenario.as_written.not_played(group)),
     }
 
 
@@ -72,7 +72,7 @@ def _sheet_lines(scenario: Scenario, path: Parts, group: GroupEntry) -> Lines:
         "targets": sheet.target,
         "notes": "; ".join(filter(None, sheet.entry.notes.splitlines())),
         "assumed": " ".join(sheet.entry.assumed),
-        "not played": "; ".join(scenario.not_played(group)),
+        "not played": "; ".join(scenario.as_written.not_played(group)),
     }
     lines = [sheet.summary, ", ".join(figures), *lists, *sheet.notes]
     lines += [f"{label}: {text}" for label, text in labelled.items() if text]
@@ -106,16 +106,18 @@ def sheet(scenario: Source, **options: Unpack[Options]) -> Listing:
         >>> [combatant["side"] for combatant in ys.sheet("duel").combatants]
         ['party', 'foes']
     """
-    work = Work(**options)
-    loaded = work.load(scenario)
+    with Work(**options) as work:
+        loaded = work.load(scenario)
+        if is_ready := all(encounter.is_ready for encounter in loaded.encounters):
+            (loaded,) = planned(work, [loaded])
     combatants, blocks = [], []
     for path, group in _every_group(loaded):
         keys = _combatant(loaded, path, group)
         combatants += [{"name": name, **keys} for name in group.member_names]
         blocks.append(_sheet_lines(loaded, path, group))
     blocks.append(_traits_in_play(loaded))
-    if all(encounter.is_ready for encounter in loaded.encounters):
-        blocks.append(Lines("", list(notes(planned(work, [loaded])[0]))))
+    if is_ready:
+        blocks.append(Lines("", notes(loaded)))
     rows = [
         {key: value_in_words(value) if isinstance(value, list | dict) else value for key, value in row.items()}
         for row in combatants

@@ -113,7 +113,7 @@ class Doorway(Choice):
     key = "doorway"
     candidates: tuple[str, ...]
     frontage: int
-    others: tuple[str, ...]  # the names that the file gives of the other side
+    others: tuple[str, ...]  # the names that the file gives of the other side, as far as they are in this encounter
     heads: Mapping[str, int] = field(compare=False)
     words: Mapping[str, str] = field(compare=False)
 
@@ -200,7 +200,7 @@ class _Offers:
             return None
         free = (one for one in in_order if may_move(one) and not (one.sheet.conduct.back or find(one.name, theirs)))
         named = tuple(filter(None, (find(name, own) for name in encounter.doorway)))
-        others = tuple(name for name in encounter.doorway if not find(name, own))
+        others = tuple(name for name in encounter.doorway if find(name, theirs))
         heads = dict.fromkeys(by_member, 1) | {group.name: group.sheet.count for group in self.groups}
         candidates = tuple(dict.fromkeys(group.name for group in free))[:MOST_FIRST]
         if {group.name for group in in_order[:frontage]}.issuperset(candidates):
