@@ -102,6 +102,14 @@ def test_of_two_spells_that_can_stand_in_for_each_other_only_one_is_unused():
     assert len({"Mira's Fireball", "Mira's Blaze"} & set(plan.unused)) == 1
 
 
+def test_its_words_tell_what_it_keeps_of_the_partys_own_plan():
+    party = {"Mira": MAGE | {"toughness": 8, "spells": [BOLT, FIREBALL]}, "Wall": {"attack": "1", "hit_points": 60}}
+    found = ys.tactics(eldritch(party, RATS), **QUICK)
+    assert found.changes["party.Mira.spell_order"] == ["Fireball"] and found.choices
+    assert found.words.startswith(f"Mira casts only Fireball. {found.choices[0].words}.")
+    assert "# Mira casts only Fireball." in found.to_toml()
+
+
 def test_in_a_day_it_saves_spell_points_for_the_fight_that_needs_them():
     mira = MAGE | {"attack": "D6", "spell_points": 4, "spells": [FIREBALL]}
     gate = {"foes": {"Scarecrow": {"attack": "0", "hit_points": 40}}}

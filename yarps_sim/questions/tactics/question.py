@@ -25,7 +25,7 @@ from yarps_sim.sampling.race import Lap, Race, Search
 from yarps_sim.sampling.runners import Planning, Runner
 from yarps_sim.sampling.work import Options, Work, usual_runs
 from yarps_sim.scenarios.paths import Parts, split_path
-from yarps_sim.scenarios.plans.choices import encounter_names
+from yarps_sim.scenarios.plans.choices import choices_of_the_plan, encounter_names
 from yarps_sim.scenarios.plans.moves import Move, Moves, settings_of
 from yarps_sim.scenarios.plans.plan import changes_for, sentences
 from yarps_sim.scenarios.scenario import Scenario, Source
@@ -149,6 +149,15 @@ def _reported(
     return measure, [without_care, as_usual, best], choices
 
 
+def _still_held(usual: Scenario, side: int, moves: Moves) -> list[str]:
+    """The sentences of the party's own plan, for the seats that no move takes over."""
+    if side != PARTY:
+        return []
+    plan, taken = usual.plan, settings_of(moves)
+    left = {seat: value for seat, value in plan.settings.items() if seat not in taken}
+    return list(sentences(usual.as_written, PARTY, choices_of_the_plan(usual.as_written), left))
+
+
 def _in_order_of_play(book: TacticsBook, move: Move) -> tuple[int, int]:
     """A move for many seats comes before those that make exceptions to it, which count over it."""
     return book.names.index(move.seats[0].encounter), -len(move.seats)
@@ -207,4 +216,5 @@ def tactics(
         limits = [f"Only {MOST_GROUPS} groups of an encounter were tried in other roles."] if book.has_left_some else []
         if search.has_left_some:
             limits.append(f"Each pass tried at most {budget.most} changes, and there were more.")
-        return Tactics(aim, measure, careless, as_usual, best, choices, unused, held, limits)
+        still_held = _still_held(usual, side, moves)
+        return Tactics(aim, measure, careless, as_usual, best, choices, unused, held, still_held, limits)

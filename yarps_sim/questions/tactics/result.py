@@ -8,7 +8,7 @@ from pathlib import Path
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table
 from yarps_sim.base.safe_files import write_files
-from yarps_sim.combat.shape import PARTY, SIDES
+from yarps_sim.combat.shape import SIDES
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.fight.view import warnings
 from yarps_sim.questions.shared.goals import label_in_words
@@ -58,6 +58,7 @@ class Tactics(Result):
     choices: list[PlannedChoice]  # in the order of play; a later one counts over an earlier
     unused: list[str]
     held: Table  # the changes that write down the party's own plan, from which the choices start
+    still_held: list[str]  # what the choices leave of that plan, in sentences without full stops
     limits: list[str]  # on the search, where it met any
 
     @property
@@ -67,10 +68,12 @@ class Tactics(Result):
         return self.held | changes if changes else {}
 
     @property
+    def _sentences(self) -> list[str]:
+        return [f"{sentence}." for sentence in (*self.still_held, *(choice.words for choice in self.choices))]
+
+    @property
     def words(self) -> str:
-        sentences = [f"{choice.words}." for choice in self.choices]
-        own = self.usual.scenario.plan.words if self.aim.side == PARTY else ""
-        return " ".join(sentences) or own or f"The {WHO[self.aim.side]} play as the file has them."
+        return " ".join(self._sentences) or f"The {WHO[self.aim.side]} play as the file has them."
 
     @property
     def footer(self) -> str:
@@ -152,7 +155,7 @@ class Tactics(Result):
     def to_toml(self) -> str:
         """The plan as a file to lay over the scenario."""
         tables = (nested({}, split_path(path), value) for path, value in self.changes.items())
-        comments = [*self.verdict, *(f"{choice.words}." for choice in self.choices), self.footer]
+        comments = [*self.verdict, *self._sentences, self.footer]
         return "\n".join([*(f"# {' '.join(line.split())}" for line in comments), to_toml(reduce(merge, tables, {}))])
 
     def save(self, file: str | os.PathLike[str], force: bool = False) -> None:
