@@ -5,6 +5,7 @@ from workloads import HEROES, ORC, eldritch
 
 import yarps_sim as ys
 from yarps_sim.questions.builds.search import matchup_for
+from yarps_sim.questions.card.question import card_html
 from yarps_sim.sampling.planning import planner
 
 QUICK = {"runs": 1000, "workers": 1}
@@ -99,4 +100,5 @@ def test_a_record_a_replay_and_a_sheet_follow_the_plan():
     )
     blows = [event for event in ys.replay(PACK, 0).events if event["kind"] == "attack" and event["actor"] in HEROES]
     assert blows[0]["target"] == "Master"
-    assert all("The heroes go for the Master first." in str(ask(PACK)) for ask in (ys.sheet, ys.card, ys.replay))
+    told = str(ys.sheet(PACK)), str(ys.replay(PACK, 0)), card_html(ys.fight(PACK, runs=200))
+    assert all("The heroes go for the Master first." in text for text in told)
