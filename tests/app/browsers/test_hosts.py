@@ -204,8 +204,9 @@ def test_the_static_site(tab, tmp_path):
     assert [url for url in asked if not url.startswith((site, f"blob:{site.removesuffix('some/path/')}"))] == []
 
 
-@pytest.mark.parametrize("browser", ["chromium"], indirect=True)
-def test_the_page_in_jupyterlab_keeps_its_keys(tab, tmp_path):
+@pytest.fixture
+def open_notebook(tab, tmp_path):
+    """Starts JupyterLab on the notebooks, in the folder `books`."""
     server = {"ip": "127.0.0.1", "open_browser": False, "allow_root": True}
     offline = {
         "news_url": None,
@@ -220,52 +221,80 @@ def test_the_page_in_jupyterlab_keeps_its_keys(tab, tmp_path):
             if found := [re.search(r'"port": (\d+)', own.read_text()) for own in tmp_path.glob("run/jpserver*.json")]:
                 break
             time.sleep(0.2)
-        tab.goto(f"http://127.0.0.1:{found[0][1]}/lab/tree/08-encounter-builder.ipynb?token=test")
-        tab.get_by_text("| Idle").wait_for()
-        tab.get_by_role("menuitem", name="Run", exact=True).click()
-        tab.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
-        page = tab.frame_locator("iframe[title='Encounter workbench']")
-        expect_verdict(page, ys.fight("ambush", runs=SETTLED))
 
-        expect(tab.locator(".jp-OutputArea").last).to_contain_text("Gegdin")  # from `page.scenario`, under Run All
+        def open_it(name):
+            tab.goto(f"http://127.0.0.1:{found[0][1]}/lab/tree/{name}?token=test")
+            tab.get_by_text("| Idle").wait_for()
 
-        # In a notebook these would make the cell raw, delete it, and add others.
-        cells = tab.locator(".jp-Cell").count()
-        page.locator("summary", has_text="Circumstances").click()
-        field(page, "Surprised").focus()
-        tab.keyboard.type("rddxab")
-        field(page, "Surprised").select_option(label="Nobody")
-        changes = {"surprised": "none"}
-        expect_verdict(page, ys.fight("ambush", runs=SETTLED, set=changes))
-        assert tab.locator(".jp-Cell").count() == cells
+        yield open_it
 
-        button(page, "Save").click()
-        button(page, "Save in your folder").click()
-        expect(page.locator("#notice")).to_contain_text("Saved")
-        assert (
-            ys.load(tmp_path / "books" / "ambush-at-the-ford.toml").schedule == ys.load("ambush").set(changes).schedule
-        )
-        expect_files_to_pass_through(tab, page, tmp_path, (5, 6))
 
-        # A change that a restarted kernel never hears of does not look applied, and is there when the cell runs again.
-        tab.get_by_role("menuitem", name="Kernel", exact=True).click()
-        tab.locator(".lm-Menu").get_by_text("Restart Kernel…", exact=True).click()
-        tab.locator(".jp-Dialog button.jp-mod-accept").click()
-        tab.get_by_text("| Restarting").wait_for()
-        tab.get_by_text("| Idle").wait_for()
-        field(page, "Number of A").fill("7")
-        expect(page.locator("#unsent")).to_contain_text("has not been applied. The kernel has restarted")
-        expect(page.locator("#slot-verdict")).to_have_class(re.compile("is-stale"))
-        tab.get_by_role("menuitem", name="Run", exact=True).click()
-        tab.locator(".lm-Menu").get_by_text("Run All Cells", exact=True).click()
-        expect(field(page, "Number of A")).to_have_value("7")
-        sheet = tab.locator(".jp-OutputArea").last
-        expect(sheet).to_contain_text("This is not the fight on the page")  # it had the one before that change
-        expect(sheet).not_to_contain_text("Gegdin")
+def choose(tab, menu, item):
+    tab.get_by_role("menuitem", name=menu, exact=True).click()
+    tab.locator(".lm-Menu").get_by_text(item, exact=True).click()
 
-        # A new kernel is given the fight that the page last showed, with no alert left standing.
-        tab.get_by_role("menuitem", name="Kernel", exact=True).click()
-        tab.locator(".lm-Menu").get_by_text("Restart Kernel and Run All Cells…", exact=True).click()
-        tab.locator(".jp-Dialog button.jp-mod-accept").click()
-        expect(sheet).to_contain_text("A ×7")
-        expect(sheet.get_by_role("alert")).to_have_count(0)
+
+@pytest.mark.parametrize("browser", ["chromium"], indirect=True)
+def test_after_a_mistyped_name_jupyterlab_shows_nothing_of_the_run_before(tab, open_notebook):
+    tab.set_viewport_size({"width": 1000, "height": 8000})  # JupyterLab may not draw what is out of view
+    open_notebook("01-tour.ipynb")
+    outputs = tab.locator(".jp-OutputArea-output")
+
+    def run_all_with(line):
+        tab.locator(".jp-CodeCell .cm-content", has_text="WHAT_IF = ").click()
+        tab.keyboard.press("Control+End")
+        tab.keyboard.insert_text(f"\n{line}")
+        choose(tab, "Run", "Run All Cells")
+
+    run_all_with("RUNS = 200")
+    expect(outputs.last).to_contain_text(re.compile("Ambush at the ford.*As written it is", re.DOTALL))
+    run_all_with('SCENARIO = "ambsh.toml"')
+    expect(outputs.first).to_contain_text("ambsh.toml")
+    expect(tab.locator(".jp-InputPrompt", has_text="*")).to_have_count(0)
+    assert [text for text in outputs.all_inner_texts() if not ("Error" in text and "ambsh.toml" in text)] == []
+
+
+@pytest.mark.parametrize("browser", ["chromium"], indirect=True)
+def test_the_page_in_jupyterlab_keeps_its_keys(tab, open_notebook, tmp_path):
+    open_notebook("08-encounter-builder.ipynb")
+    choose(tab, "Run", "Run All Cells")
+    page = tab.frame_locator("iframe[title='Encounter workbench']")
+    expect_verdict(page, ys.fight("ambush", runs=SETTLED))
+
+    expect(tab.locator(".jp-OutputArea").last).to_contain_text("Gegdin")  # from `page.scenario`, under Run All
+
+    # In a notebook these would make the cell raw, delete it, and add others.
+    cells = tab.locator(".jp-Cell").count()
+    page.locator("summary", has_text="Circumstances").click()
+    field(page, "Surprised").focus()
+    tab.keyboard.type("rddxab")
+    field(page, "Surprised").select_option(label="Nobody")
+    changes = {"surprised": "none"}
+    expect_verdict(page, ys.fight("ambush", runs=SETTLED, set=changes))
+    assert tab.locator(".jp-Cell").count() == cells
+
+    button(page, "Save").click()
+    button(page, "Save in your folder").click()
+    expect(page.locator("#notice")).to_contain_text("Saved")
+    assert ys.load(tmp_path / "books" / "ambush-at-the-ford.toml").schedule == ys.load("ambush").set(changes).schedule
+    expect_files_to_pass_through(tab, page, tmp_path, (5, 6))
+
+    # A change that a restarted kernel never hears of does not look applied, and is there when the cell runs again.
+    choose(tab, "Kernel", "Restart Kernel…")
+    tab.locator(".jp-Dialog button.jp-mod-accept").click()
+    tab.get_by_text("| Restarting").wait_for()
+    tab.get_by_text("| Idle").wait_for()
+    field(page, "Number of A").fill("7")
+    expect(page.locator("#unsent")).to_contain_text("has not been applied. The kernel has restarted")
+    expect(page.locator("#slot-verdict")).to_have_class(re.compile("is-stale"))
+    choose(tab, "Run", "Run All Cells")
+    expect(field(page, "Number of A")).to_have_value("7")
+    sheet = tab.locator(".jp-OutputArea").last
+    expect(sheet).to_contain_text("This is not the fight on the page")  # it had the one before that change
+    expect(sheet).not_to_contain_text("Gegdin")
+
+    # A new kernel is given the fight that the page last showed, with no alert left standing.
+    choose(tab, "Kernel", "Restart Kernel and Run All Cells…")
+    tab.locator(".jp-Dialog button.jp-mod-accept").click()
+    expect(sheet).to_contain_text("A ×7")
+    expect(sheet.get_by_role("alert")).to_have_count(0)
