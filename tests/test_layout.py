@@ -98,3 +98,9 @@ def test_no_two_types_have_one_name():
     names = Counter(name for path in PACKAGE.rglob("*.py") for name in types_defined(path.read_text(encoding="utf-8")))
     assert {"Scenario", "Schedule"} <= names.keys()
     assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_only_the_sampling_package_makes_samples():
+    """A question that made its own could forget to have the party plan."""
+    makers = {path.parent.name for path in PACKAGE.rglob("*.py") if re.search(r"\bSample\(", path.read_text("utf-8"))}
+    assert makers == {"sampling"}

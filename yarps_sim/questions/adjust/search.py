@@ -1,8 +1,8 @@
 """The search for the changes that `adjust` suggests. It uses other dice than the reported figures do."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby
 
 from yarps_sim.questions.adjust.dials import NO_CHANGE, DialSetting, joined
 from yarps_sim.questions.shared.goals import KEPT, Goals, shortfall
@@ -77,7 +77,9 @@ class ChangeFinder:
 
         if not notches or orders_at(notches[0]) == orders_at(notches[-1]):
             return notches[-1:]
-        return [list(stretch)[-1] for _, stretch in groupby(notches, orders_at)]
+        first = orders_at(notches[0])
+        later = bisect_left(notches, True, key=lambda notch: orders_at(notch) != first)
+        return [notches[later - 1], *self._far_ends(start, dial, notches[later:])]
 
     def _turn(
         self, start: Positions, dial: int, notches: range, goals: Goals, rivals: dict[int, float]

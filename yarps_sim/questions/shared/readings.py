@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from yarps_sim.base.errors import InputError
-from yarps_sim.base.names import Table
+from yarps_sim.base.names import Table, fold
 from yarps_sim.combat.shape import SIDES
 from yarps_sim.engine.exact.solver import solver
 from yarps_sim.results.charts import Chart
@@ -43,12 +43,12 @@ def _named(name: str, value: Any, default: Any) -> str:
 def alternatives(scenarios: Sequence[Scenario], exact: bool = False) -> Iterator[Alternative]:
     """The other readings and tactics that change at least one of the scenarios' fights. Each holds its plan."""
     game = scenarios[0].game
-    is_changed = any(scenario.ruleset.changes for scenario in scenarios)
+    changed_rules = {fold(path[0]) for scenario in scenarios for path in scenario.ruleset.changes}
     candidates = [
         Alternative(_named(name, value, default) or f"{name} as by default", "ruling", {f"rules.{name}": value})
         for name, default, about in game.rules.catalogue()
         for value in about.readings
-        if is_changed or value != default
+        if value != default or fold(name.partition(".")[0]) in changed_rules
     ]
     for key, values in game.tactics.items():
         candidates += [Alternative(f"{s} {key} = {v}", "tactic", {f"{s}.*.{key}": v}) for s in SIDES for v in values]
