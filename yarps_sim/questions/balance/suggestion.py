@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from yarps_sim.base.names import Table
-from yarps_sim.questions.balance.goals import BalanceGoal, status_of
+from yarps_sim.questions.balance.goals import BalanceGoal, has_goal, status_of
 from yarps_sim.questions.balance.knobs import Turns, changes_of, in_words
 from yarps_sim.questions.balance.measures import Measured
 from yarps_sim.questions.shared.goals import BROKEN, CLOSE
+from yarps_sim.questions.shared.harms import large_harms
 from yarps_sim.questions.shared.many_fights.measures import BUILD_SHIFT, marked_changes, marked_levels, measure_called
 from yarps_sim.questions.shared.suggestions import set_options
 from yarps_sim.results.marks import Marked, Storage
@@ -59,7 +60,12 @@ class SuggestedRules:
             yield f"Too close to call: {listed(unsure)}."
         if (stalemates := self.difference["unresolved"]) and stalemates.sign > 0:
             yield f"More fights are unresolved ({signed(stalemates)} points), and those count at their full length."
-        if (shift := self.result[BUILD_SHIFT]) and shift.low > 0:
+        known = {name: figure for name, figure in self.difference.items() if figure}
+        if harms := [name for name in large_harms(known) if name != "unresolved" and not has_goal(self.aims, name)]:
+            told = listed([measure_called(name).told(known[name]) for name in harms])
+            yield f"Fights that were written for the old rules get much more dangerous: {told}."
+        # With a goal on the gap, shifting the roles is the purpose.
+        if (shift := self.result[BUILD_SHIFT]) and shift.low > 0 and not self.measured.roles:
             role, gap = max(self.measured.builds.items(), key=lambda item: abs(item[1].value))
             yield f"It {'favours' if gap.value > 0 else 'harms'} the {role}: {signed(gap)} points against the rest."
         for one in self.measured.dissent:
