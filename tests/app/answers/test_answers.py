@@ -4,6 +4,7 @@ import json
 import re
 
 import pytest
+from workloads import HEROES, ORC, eldritch
 
 import yarps_sim as ys
 from yarps_sim.app import page
@@ -132,6 +133,13 @@ def test_the_last_change_is_compared_with_the_last_fight_that_could_be_played(gm
     gap = ys.compare("ambush", {"a": {"foes.Orc.attack": "3D6"}}, runs=500).variants[0].difference["defeat"]
     assert signed(gap) in gm.answer("change").text
     assert "change" not in [job["slot"] for job in gm.do("open_example", name="duel").reply["jobs"]]
+
+
+def test_the_last_change_says_when_it_alters_the_plan(gm):
+    foes = {"Priest": {"attack": "D4", "hit_points": 24}, "Orc": ORC | {"count": 4}}
+    ritual = eldritch(HEROES, foes) | {"loses": "round >= 4 and not Priest.down"}
+    gm.choose("open_chosen", {"ritual.toml": ys.load(ritual).to_toml()}).click("Priest").fill("Hit points", "900")
+    assert "It changes the plan" in gm.answer("change").text
 
 
 def test_a_goal_can_be_for_a_hero_with_any_name(gm):

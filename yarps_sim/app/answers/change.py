@@ -15,7 +15,7 @@ from yarps_sim.base.names import Table, fold, get
 from yarps_sim.games.traits.condition_words import condition_in_words, objective_in_words
 from yarps_sim.questions.shared.path_words import path_in_words
 from yarps_sim.questions.shared.playing import result_of
-from yarps_sim.questions.shared.target_words import changed_kill_orders
+from yarps_sim.questions.shared.target_words import changed_kill_orders, changed_plan
 from yarps_sim.results.figures import HAPPENS, heading
 from yarps_sim.sampling.playing import play
 from yarps_sim.sampling.race import Lap
@@ -107,6 +107,7 @@ def change(draft: Draft, before: Table) -> str:
         was, now = play(work, [Lap([Runner(old), Runner(new)], seed)], playing.runs_for(draft))
     first, second, gaps = result_of(was), result_of(now), now.differences()
     unused = [path for path in new.unused_rules if path not in old.unused_rules]
+    plan = changed_plan(first.scenario, second.scenario)
     return render(
         "change.html",
         named=in_words(before, draft),
@@ -117,5 +118,5 @@ def change(draft: Draft, before: Table) -> str:
         unused=without_paths(f"Nobody here uses {listed(unused)}.") if unused else "",
         rows=[(heading(name), name, gaps[name].sign, signed(gaps[name])) for name in COMPARED if gaps[name].sign],
         rounds=signed(gaps["rounds"], 1) if gaps["rounds"].sign else "",
-        notes=list(changed_kill_orders(first.scenario, second.scenario)),
+        notes=[plan] if plan else list(changed_kill_orders(first.scenario, second.scenario)),
     )
