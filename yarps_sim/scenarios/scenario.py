@@ -434,11 +434,12 @@ class Scenario:
         if not group.sheet.not_played:
             return ()
         read = words_read(other.sheet for _, other in self.groups())
+        encounters = [*self.encounters, *self.as_written.encounters]  # a plan has them read again
         # A hero whom one encounter changes is another group there, and makes the checks of the others too.
         is_a_regular = any(group.name == hero.name for hero in self.party) and any(
-            group is hero for heroes in (self.party, *(one.sides[PARTY] for one in self.encounters)) for hero in heroes
+            group is hero for heroes in (self.party, *(one.sides[PARTY] for one in encounters)) for hero in heroes
         )
-        for encounter in self.encounters:
+        for encounter in encounters:
             if is_a_regular or any(group is guest for guest in encounter.sides[PARTY]):
                 read |= {test.check for test in encounter.tests().values() if isinstance(test, CheckEntry)}
         return group.sheet.not_played_despite(read, self.ruleset.rules)

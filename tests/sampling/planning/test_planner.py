@@ -197,6 +197,17 @@ def test_a_days_doorway_may_name_a_foe_of_another_encounter():
     assert changes == {"encounters.Gate.doorway": ["Blade", "Orc 2"], "encounters.Hall.doorway": ["Blade", "Ogre"]}
 
 
+def test_a_guests_ability_that_a_check_reads_counts_under_a_plan_too():
+    guide = {"abilities": ["Scrutiny D8"], "attack": "1", "toughness": 5, "npc": True}
+    check = {"check": "Scrutiny", "who": "Guide", "against": "2D12"}
+    crypt = {"foes": RITUAL["foes"], "loses": RITUAL["loses"], "party": {"Guide": guide}}
+    day = {"system": "eldritch", "party": HEROES, "encounters": {"Crypt": crypt}}
+    for table, is_idle in ((crypt, True), (crypt | {"avoid_check": check}, False)):
+        scenario = ys.fight(day | {"encounters": {"Crypt": table}}, runs=2).scenario
+        (guest,) = (group for _, group in scenario.groups() if group.name == "Guide")
+        assert scenario.plan.changes and bool(scenario.not_played(guest)) == is_idle
+
+
 def test_a_sheet_gives_the_kill_order_that_is_played():
     assert ys.sheet(RITUAL).combatants[0]["kill_order"] == ["Priest", "Orc"]
     assert ys.sheet(RITUAL, set=USUAL_PLAY).combatants[0]["kill_order"] == ["Orc", "Priest"]

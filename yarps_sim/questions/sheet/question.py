@@ -55,7 +55,7 @@ def _combatant(scenario: Scenario, path: Parts, group: GroupEntry) -> Table:
         "traits": [in_words(trait) for trait in conduct.traits],
         "own_notes": sheet.entry.notes,
         "assumed": list(sheet.entry.assumed),
-        "not_played": list(scenario.as_written.not_played(group)),
+        "not_played": list(scenario.not_played(group)),
     }
 
 
@@ -72,7 +72,7 @@ def _sheet_lines(scenario: Scenario, path: Parts, group: GroupEntry) -> Lines:
         "targets": sheet.target,
         "notes": "; ".join(filter(None, sheet.entry.notes.splitlines())),
         "assumed": " ".join(sheet.entry.assumed),
-        "not played": "; ".join(scenario.as_written.not_played(group)),
+        "not played": "; ".join(scenario.not_played(group)),
     }
     lines = [sheet.summary, ", ".join(figures), *lists, *sheet.notes]
     lines += [f"{label}: {text}" for label, text in labelled.items() if text]
