@@ -130,7 +130,7 @@ def test_every_answer_says_how_each_side_picks():
 def test_like_sides_are_told_how_to_even_the_fight():
     table = eldritch(HEROES, HEROES)
     (warning,) = ys.fight(table, runs=200).to_dict()["warnings"]
-    path, value = warning.rpartition("--set ")[2].split("=")
+    path, value = warning.rpartition(", set ")[2].removesuffix(".").split("=")
     even = ys.fight(table, set={path: value}, runs=20_000)
     assert even.defeat.value == pytest.approx(0.5, abs=0.015) and not even.to_dict()["warnings"]
 
