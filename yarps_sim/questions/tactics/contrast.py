@@ -42,9 +42,9 @@ class Purpose:
 class Contrast:
     """A runner's standing, beside a baseline that met the same dice."""
 
-    def __init__(self, aim: Purpose, scenario: Scenario, is_paired: bool, runner: Runner[Any]) -> None:
+    def __init__(self, purpose: Purpose, scenario: Scenario, is_paired: bool, runner: Runner[Any]) -> None:
         """`scenario` has the runner's combatants and rules. `is_paired` says whether single fights were compared."""
-        self.aim, self.is_the_same = aim, runner.schedule == runner.baseline.schedule
+        self.purpose, self.is_the_same = purpose, runner.schedule == runner.baseline.schedule
         self.result, self.baseline = (
             FightResult(scenario, one.sample.tallies, one.runs, one.sample.seed) for one in (runner, runner.baseline)
         )
@@ -55,11 +55,11 @@ class Contrast:
         if self.is_the_same:
             return Estimate.exact(0)
         difference = self.paired.get(measure) or self.result.measure(measure).minus(self.baseline.measure(measure))
-        return difference.scaled(self.aim.direction(measure))
+        return difference.scaled(self.purpose.direction(measure))
 
     @cached_property
     def _losses(self) -> list[Estimate]:
-        return [self.loss(measure).scaled(weight) for measure, weight in self.aim.weights.items()]
+        return [self.loss(measure).scaled(weight) for measure, weight in self.purpose.weights.items()]
 
     @cached_property
     def cost(self) -> Estimate:
@@ -72,15 +72,16 @@ class Contrast:
 
         Where defeats are rare, a few unlucky fights decide the cost. Falls are common, and foretell them sooner.
         """
-        measures = [*self.aim.weights, *self.aim.forerunners]
+        measures = [*self.purpose.weights, *self.purpose.forerunners]
         return fmean(loss.value / (loss.half_width or 1) for loss in map(self.loss, measures))
 
     @cached_property
     def labels_lost(self) -> int:
         """How many labels worse it is for the side, where the labels are shown to differ."""
-        if self.aim.goal or not self.result.differs_in_danger(self.baseline):
+        if self.purpose.goal or not self.result.differs_in_danger(self.baseline):
             return 0
-        return self.aim.direction("defeat") * (LABELS.index(self.result.danger) - LABELS.index(self.baseline.danger))
+        steps = LABELS.index(self.result.danger) - LABELS.index(self.baseline.danger)
+        return self.purpose.direction("defeat") * steps
 
     @property
     def rank(self) -> tuple[int, float]:

@@ -74,22 +74,22 @@ def _budget(scenario: Scenario, runs: int) -> Budget:
     return Budget(3, most, sorted({few, some}), (some, all_runs), 3, ("weakest", RANDOM))
 
 
-def _neediest(aim: Purpose, part: FightResult) -> list[str]:
+def _neediest(purpose: Purpose, part: FightResult) -> list[str]:
     """A side's groups: anyone whom the goal names, an npc who can fall, and then from the most at risk."""
-    risks = by_risk([risk for risk in part.combatants if risk.side == SIDES[aim.side]])
-    hero = (aim.goal or "").rpartition(".")[0]
+    risks = by_risk([risk for risk in part.combatants if risk.side == SIDES[purpose.side]])
+    hero = (purpose.goal or "").rpartition(".")[0]
     named = [risk.group for risk in risks if find(hero, (risk.name, risk.group))]
     npcs = [risk.group for risk in part.npcs if risk in risks and risk.chances["down"].value]
     return list(dict.fromkeys([*named, *npcs[:1], *(risk.group for risk in risks)]))
 
 
-def _book(work: Work, race: Race, scenario: Scenario, aim: Purpose, kept: Sequence[Parts]) -> TacticsBook:
+def _book(work: Work, race: Race, scenario: Scenario, purpose: Purpose, kept: Sequence[Parts]) -> TacticsBook:
     (first_look,) = run(work, race.run([Runner[None](scenario, planning=Planning.NONE)]), "Planning")
     usual = result_of(first_look)
     parts = zip(encounter_names(scenario), usual.encounters or [usual], strict=True)
     # Every attack on a side asks each of its guards, which takes too long in a crowd.
-    wards = 0 if max(combat.shape.size(aim.side) for combat in scenario.schedule) > CROWD else MOST_WARDS
-    return TacticsBook(scenario, aim.side, kept, {name: _neediest(aim, part) for name, part in parts}, wards)
+    wards = 0 if max(combat.shape.size(purpose.side) for combat in scenario.schedule) > CROWD else MOST_WARDS
+    return TacticsBook(scenario, purpose.side, kept, {name: _neediest(purpose, part) for name, part in parts}, wards)
 
 
 def _unused(search: PlanSearch, book: TacticsBook, moves: Moves) -> Search[list[str]]:
@@ -112,23 +112,23 @@ def _unused(search: PlanSearch, book: TacticsBook, moves: Moves) -> Search[list[
     return [option for option in dict.fromkeys(offered) if option and option not in {*needed, *favoured}]
 
 
-def _most_moved(aim: Purpose, careless: FightResult, usual: FightResult, best: FightResult) -> str:
+def _most_moved(purpose: Purpose, careless: FightResult, usual: FightResult, best: FightResult) -> str:
     """The measure in which the plan gains most, by its weight. With no plan, the one that careless play moves most."""
 
     def moved(name: str) -> tuple[float, float]:
         without_care, as_usual, planned = (
-            one.measure(name).value * aim.weights[name] for one in (careless, usual, best)
+            one.measure(name).value * purpose.weights[name] for one in (careless, usual, best)
         )
-        return aim.direction(name) * (as_usual - planned), abs(without_care - as_usual)
+        return purpose.direction(name) * (as_usual - planned), abs(without_care - as_usual)
 
-    return max(aim.weights, key=moved)
+    return max(purpose.weights, key=moved)
 
 
 def _reported(
-    work: Work, usual: Scenario, book: TacticsBook, aim: Purpose, moves: Moves, runs: int
+    work: Work, usual: Scenario, book: TacticsBook, purpose: Purpose, moves: Moves, runs: int
 ) -> tuple[str, list[FightResult], list[PlannedChoice]]:
     """The measure that play moves most; careless, usual and best play; and what each move is worth."""
-    base, side = book.scenario, aim.side
+    base, side = book.scenario, purpose.side
 
     def changes(some: Sequence[Move]) -> Table:
         return {
@@ -140,11 +140,11 @@ def _reported(
     plays += [base.set(changes([move for move in moves if move is not out])) for out in moves]
     runners = play(work, [Lap([Runner[None](one, planning=Planning.NONE) for one in plays], work.seed, runs)])
     best, as_usual, without_care = map(result_of, runners[:3])
-    measure, choices = _most_moved(aim, without_care, as_usual, best), []
+    measure, choices = _most_moved(purpose, without_care, as_usual, best), []
     for move, lacking in zip(moves, runners[3:], strict=True):
-        contrast = Contrast(aim, base, work.counter is count_results, lacking)
+        contrast = Contrast(purpose, base, work.counter is count_results, lacking)
         words = ". ".join(sentences(base, side, book.choices, settings_of([move])))
-        gains = {name: contrast.loss(name) for name in measures_for(aim)}
+        gains = {name: contrast.loss(name) for name in measures_for(purpose)}
         choices.append(PlannedChoice(words, changes([move]), measure, gains))
     return measure, [without_care, as_usual, best], choices
 
@@ -202,19 +202,19 @@ def tactics(
         runs = work.runs or round(usual_runs(loaded.schedule) * SHARE_OF_USUAL_RUNS)
         with at("for"):
             side = PARTY if for_ == "heroes" else SIDES.index(choose("side", for_, SIDES))
-        kept, aim = _read_kept(loaded, side, keep), Purpose(side, _read_goal(goal, loaded))
+        kept, purpose = _read_kept(loaded, side, keep), Purpose(side, _read_goal(goal, loaded))
         _check_size(loaded, side)
-        prepare_for(list(aim.weights), work)
+        prepare_for(list(purpose.weights), work)
         (usual,) = planned(work, [loaded])
         base, budget = usual.as_written.set(held := written_down(usual)), _budget(usual, runs)
         race = Race.choosing(work, budget.screening[-1:])
-        book = _book(work, race, base, aim, kept)
-        search = PlanSearch(book, partial(Contrast, aim, base, work.counter is count_results), race, budget)
+        book = _book(work, race, base, purpose, kept)
+        search = PlanSearch(book, partial(Contrast, purpose, base, work.counter is count_results), race, budget)
         moves = tuple(sorted(run(work, search.best(), "Planning"), key=partial(_in_order_of_play, book)))
         unused = run(work, _unused(search, book, moves), "Planning")
-        measure, (careless, as_usual, best), choices = _reported(work, usual, book, aim, moves, runs)
+        measure, (careless, as_usual, best), choices = _reported(work, usual, book, purpose, moves, runs)
         limits = [f"Only {MOST_GROUPS} groups of an encounter were tried in other roles."] if book.has_left_some else []
         if search.has_left_some:
             limits.append(f"Each pass tried at most {budget.most} changes, and there were more.")
         still_held = _still_held(usual, side, moves)
-        return Tactics(aim, measure, careless, as_usual, best, choices, unused, held, still_held, limits)
+        return Tactics(purpose, measure, careless, as_usual, best, choices, unused, held, still_held, limits)

@@ -27,9 +27,9 @@ from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.phrases import listed
 
 
-def measures_for(aim: Purpose) -> list[str]:
+def measures_for(purpose: Purpose) -> list[str]:
     """The measures to report. A goal comes with the defeats and deaths, since a plan can buy it with those."""
-    return list(dict.fromkeys([aim.goal, "defeat", "any_death"])) if aim.goal else list(GRAVITY)
+    return list(dict.fromkeys([purpose.goal, "defeat", "any_death"])) if purpose.goal else list(GRAVITY)
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class PlannedChoice:
 
 @dataclass(repr=False)
 class Tactics(Result):
-    aim: Purpose
+    purpose: Purpose
     measure: str  # the goal, or else the harm that play moves most
     careless: FightResult
     usual: FightResult
@@ -73,7 +73,7 @@ class Tactics(Result):
 
     @property
     def words(self) -> str:
-        return " ".join(self._sentences) or f"The {WHO[self.aim.side]} play as the file has them."
+        return " ".join(self._sentences) or f"The {WHO[self.purpose.side]} play as the file has them."
 
     @property
     def footer(self) -> str:
@@ -81,14 +81,14 @@ class Tactics(Result):
 
     def _told(self, result: FightResult) -> str:
         label = f"it is {label_in_words(result.danger)}"
-        if self.aim.goal:
-            goal = Measure.of(self.aim.goal)
+        if self.purpose.goal:
+            goal = Measure.of(self.purpose.goal)
             return f"{goal.words} {goal.level(result.measure(goal.name))}, and {label}"
         return f"{label}: {result.danger_reason}"
 
     @property
     def verdict(self) -> list[str]:
-        who, usual = f"the {WHO[self.aim.side]}", f"As they usually play, {self._told(self.usual)}."
+        who, usual = f"the {WHO[self.purpose.side]}", f"As they usually play, {self._told(self.usual)}."
         if not self.choices:
             return [f"No other way for {who} to play is shown to be better.", usual]
         return [f"With the best plan found for {who}, {self._told(self.best)}.", usual]
@@ -97,24 +97,24 @@ class Tactics(Result):
     def _plays(self) -> Panel:
         plays = {"careless": self.careless, "usual": self.usual, "best": self.best}
         lines = [PanelLine.of_fight(play.title(), result, {"play": play}) for play, result in plays.items()]
-        return Panel("Play", measures_for(self.aim), lines)
+        return Panel("Play", measures_for(self.purpose), lines)
 
     @property
     def _effects(self) -> Panel:
         """What each choice does to each measure. A gain has the other sign where the side wants less."""
         effects = [
-            {name: gain.scaled(-self.aim.direction(name)) for name, gain in choice.gains.items()}
+            {name: gain.scaled(-self.purpose.direction(name)) for name, gain in choice.gains.items()}
             for choice in self.choices
         ]
         lines = [PanelLine(choice.words, effect.get) for choice, effect in zip(self.choices, effects, strict=True)]
-        return Panel("The plan", measures_for(self.aim), lines, of_changes=True)
+        return Panel("The plan", measures_for(self.purpose), lines, of_changes=True)
 
     def figures(self) -> Table:
         return {
             "title": self.usual.title,
             **provenance(self.usual.runs, self.usual.seed),
-            "side": SIDES[self.aim.side],
-            "goal": self.aim.goal,
+            "side": SIDES[self.purpose.side],
+            "goal": self.purpose.goal,
             "measure": self.measure,
             "changes": self.changes,
             "words": self.words,
@@ -134,13 +134,13 @@ class Tactics(Result):
         if self.choices:
             unit = "points" if Measure.of(self.measure).is_share else "rounds or points"
             notes.append(f"Beside each choice is what it changes, in {unit}, when the rest of the plan is followed.")
-        if self.aim.goal:
-            way = "least" if self.aim.direction(self.aim.goal) > 0 else "most"
-            notes.append(f"The plan is for the {way} of {self.aim.goal}, whatever else that costs.")
+        if self.purpose.goal:
+            way = "least" if self.purpose.direction(self.purpose.goal) > 0 else "most"
+            notes.append(f"The plan is for the {way} of {self.purpose.goal}, whatever else that costs.")
         if self.unused:
             notes.append(f"Never shown to be worth using here: {listed(self.unused, 30)}.")
         usual = [f"Usual play: {line}" for line in how_they_pick(self.usual.scenario)]
-        return [*notes, *self.limits, *usual, f"Careless {WHO[self.aim.side]} pick their targets at random."]
+        return [*notes, *self.limits, *usual, f"Careless {WHO[self.purpose.side]} pick their targets at random."]
 
     def document(self) -> Document:
         blocks: list[Passage] = [self._plays.grid(), self._effects.grid(), Lines("", self._notes())]
