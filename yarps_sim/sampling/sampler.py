@@ -237,14 +237,8 @@ def sample(
         yield from some
 
 
-def sample_all(work: Work, comparisons: Sequence[Compared], usual_runs: int, **options: Any) -> None:
-    """As `sample`, for a question that waits for them all."""
-    deque(sample(work, comparisons, usual_runs, **options), 0)
-
-
 def sample_one(work: Work, schedule: Schedule, usual_runs: int, counter: Counter | None = None) -> Sample:
-    only = Sample(schedule, work.seed)
-    sample_all(work, [[only]], usual_runs, counter=counter)
+    [[only]] = sample(work, [[Sample(schedule, work.seed)]], usual_runs, counter=counter)
     return only
 
 

@@ -6,7 +6,8 @@ from yarps_sim.base.names import Table, find, fold, get, unknown
 from yarps_sim.games.api.validation import read_text
 
 
-def _route_in(table: object, key: str) -> str:
+def route_of(table: object, key: str = "route") -> str:
+    """The route that an encounter names, as it is written, or ""."""
     written = get(table, key, False) if isinstance(table, dict) else False
     with at(key):
         return "" if fold(str(written)) == "false" else read_text(written)
@@ -17,7 +18,7 @@ def routes_of(data: Table) -> list[str]:
     routes: list[str] = []
     for name, table in data.get("encounters", {}).items():
         with at("encounters", name):
-            if (route := _route_in(table, "route")) and not find(route, routes):
+            if (route := route_of(table)) and not find(route, routes):
                 routes.append(route)
             if len(routes) > limits.ROUTES:
                 raise InputError(f"a day is limited to {limits.ROUTES} routes.", "route")
@@ -26,7 +27,7 @@ def routes_of(data: Table) -> list[str]:
 
 def chosen_route(data: Table, routes: list[str]) -> str:
     """The route that is played, or "" in a day that has none."""
-    if not (chosen := _route_in(data, "chosen_route")):
+    if not (chosen := route_of(data, "chosen_route")):
         return routes[0] if routes else ""
     if route := find(chosen, routes):
         return route
@@ -36,11 +37,6 @@ def chosen_route(data: Table, routes: list[str]) -> str:
     raise error
 
 
-def route_of(table: object) -> str:
-    """The route of an encounter, as it is written, or ""."""
-    return _route_in(table, "route")
-
-
 def lies_on(table: object, route: str) -> bool:
     """Whether an encounter, as it is written, is met on that route."""
-    return fold(_route_in(table, "route")) in ("", fold(route))
+    return fold(route_of(table)) in ("", fold(route))

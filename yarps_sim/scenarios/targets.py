@@ -107,6 +107,12 @@ def targetings(encounter: Encounter) -> Targetings:
     return _of_side(encounter, PARTY, quarry(encounter)), _of_side(encounter, FOES, [])
 
 
+def places_by_name(groups: Sequence[combat.Group]) -> dict[str, range]:
+    """The places that each name means, of a member or of a group, on one side."""
+    members = {group.member_name(place): range(place, place + 1) for group in groups for place in group.places}
+    return members | {group.name: group.places for group in groups}
+
+
 class Ranking(NamedTuple):
     """How one attack of one group ranks the enemy."""
 
@@ -129,14 +135,11 @@ class Aiming:
 
     def __init__(self, encounter: Encounter, side: int, enemies: Iterable[combat.Group]) -> None:
         self.encounter, self.side, self.rules = encounter, side, encounter.rules
-        self.places: dict[str, Sequence[int]] = {}
         self.groups = list(enemies)
+        self.places = places_by_name(self.groups)
         self.size = sum(group.count for group in self.groups)
         self.stats: dict[tuple[int, ...], str] = {}  # for each different kill order, the enemy's stat that holds it
         self.open_stats: dict[tuple[str, Ranking], str] = {}  # likewise for those that a plan may change, by `owner`
-        for group in self.groups:
-            self.places |= {group.member_name(place): [place] for place in group.places}
-        self.places |= {group.name: group.places for group in self.groups}
 
     @cached_property
     def _prospects(self) -> Prospects:

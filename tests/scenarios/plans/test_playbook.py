@@ -26,7 +26,7 @@ def some_plans(choices, rng, tactics=()):
     for _ in range(5):
         if open_moves := [one.move for one in offers(choices, moves, 3, tactics)]:
             longer = with_move(moves, rng.choice(open_moves), choices)
-            moves = longer if is_possible(longer, choices) else moves
+            moves = longer if is_possible(longer) else moves
             yield settings_of(moves)
 
 

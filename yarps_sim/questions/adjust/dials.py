@@ -15,9 +15,10 @@ from yarps_sim.games.api.dials import Dial, Notch
 from yarps_sim.games.api.occasion import HazardEntry
 from yarps_sim.games.traits.condition_words import objective_in_words
 from yarps_sim.questions.adjust.future import LATEST, MOST_NOTCHES, future_dials
-from yarps_sim.questions.shared.head_counts import changed_count, names_in_conditions, removable
+from yarps_sim.questions.shared.head_counts import changed_count, removable
 from yarps_sim.scenarios.encounters import Encounter
 from yarps_sim.scenarios.groups import GroupEntry, head_count
+from yarps_sim.scenarios.mentions import names_mentioned
 from yarps_sim.scenarios.paths import Parts, join_path
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.phrases import capitalised
@@ -91,8 +92,7 @@ def _damage(hazard: HazardEntry, harder: bool) -> Dial:
 def _of_group(scenario: Scenario, encounter: Encounter, group: GroupEntry, harder: bool) -> Iterator[Dial]:
     alone = head_count(encounter.sides[FOES]) == group.sheet.count
     if not group.sheet.conjured:
-        named = names_in_conditions(encounter, scenario.ruleset)
-        yield _counts(group, harder, removable(group, named, leaving=1 if alone else 0))
+        yield _counts(group, harder, removable(group, names_mentioned(encounter), leaving=1 if alone else 0))
         if not alone:
             yield _arrivals(group, harder)
     yield from scenario.game.dials.of_foe(group.entry, group.sheet.figures, scenario.ruleset.rules, harder)

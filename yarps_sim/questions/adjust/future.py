@@ -12,7 +12,7 @@ from yarps_sim.scenarios.groups import GroupEntry
 from yarps_sim.scenarios.mentions import names_mentioned
 from yarps_sim.scenarios.now.state import AWAITED, STANDING, MemberNow, Now
 from yarps_sim.scenarios.paths import join_path
-from yarps_sim.scenarios.plans.choices import places_by_name
+from yarps_sim.scenarios.targets import places_by_name
 from yarps_sim.stats.phrases import listed, plural
 
 MOST_NOTCHES = 12
@@ -37,7 +37,7 @@ def _flights(members: Sequence[MemberNow], others_stand: bool) -> Dial:
 
 def _life(encounter: Encounter, combat: Combat, group: GroupEntry, members: Sequence[MemberNow], harder: bool) -> Dial:
     """Each has as much less left, and still stands; or as much more, and no more than his full life."""
-    game, places = encounter.rules.game, places_by_name(combat, FOES)
+    game, places = encounter.rules.game, places_by_name(combat.shape.groups[FOES])
     left, full = (
         [combat.starts(FOES, stat)[places[member.name][0]] for member in members]
         for stat in (game.life, f"full_{game.life}")

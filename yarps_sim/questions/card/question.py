@@ -45,8 +45,8 @@ from yarps_sim.results.listing import Listing
 from yarps_sim.sampling.work import Options, Work
 from yarps_sim.scenarios.encounters import Encounter
 from yarps_sim.scenarios.groups import GroupEntry
-from yarps_sim.scenarios.plans.choices import places_by_name
 from yarps_sim.scenarios.scenario import Scenario, Source
+from yarps_sim.scenarios.targets import places_by_name
 from yarps_sim.scenarios.ties import precedence
 from yarps_sim.stats.phrases import capitalised, counted, listed, rounded
 
@@ -117,7 +117,7 @@ def _as_a_line(text: str) -> str:
     return text if re.match(r"d\d", text) else capitalised(text)
 
 
-def _house_rules(scenario: Scenario, encounter: Encounter) -> list[Trait]:
+def _house_rules(encounter: Encounter) -> list[Trait]:
     """The house rules that apply to everyone in this encounter, which the card states once."""
     present = [group.sheet.conduct for side in encounter.sides for group in side if group.sheet.count]
     return [trait for trait in encounter.rules.library.everyone if all(trait in conduct.traits for conduct in present)]
@@ -127,7 +127,7 @@ def _as_they_stand(part: FightResult, side: int, group: GroupEntry, name: str) -
     """One member's boxes. In a fight in progress, what he has lost since its start is crossed off too."""
     game, boxes = part.scenario.game, dict(group.sheet.card.boxes)
     if part.scenario.encounters[part.index or 0].now:
-        place = places_by_name(part.combat, side)[name][0]
+        place = places_by_name(part.combat.shape.groups[side])[name][0]
         for gauge in game.tracker.gauges(group.sheet, {}, game.mechanics):
             left, full = (part.combat.starts(side, stat)[place] for stat in (gauge.stat, f"full_{gauge.stat}"))
             if full and (label := find(gauge.key, boxes)):
@@ -256,7 +256,7 @@ def _page(whole: FightResult, part: FightResult) -> Table:
     encounter, is_reached = part.scenario.encounters[index], part.runs != 0
     statistics = _statistics(whole, part) if is_reached else "No day reached this encounter."
     warnings, notes, order = _warnings(whole.scenario, encounter), list(_notes(whole, index)), _turn_order(encounter)
-    house_rules, paths = _house_rules(whole.scenario, encounter), [one.path for one in whole.scenario.every_encounter]
+    house_rules, paths = _house_rules(encounter), [one.path for one in whole.scenario.every_encounter]
     notes += [f"For everyone. {_trait(trait)}" for trait in house_rules]
     foes, party = (list(_blocks(part, encounter, side, house_rules)) for side in (FOES, PARTY))
     return {

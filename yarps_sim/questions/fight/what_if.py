@@ -140,9 +140,9 @@ def plan_ahead(work: Work, scenario: Scenario) -> Scenario:
 
 
 def _other_routes(scenario: Scenario) -> _Rows:
-    for route in scenario.routes:
-        row = _Row(OTHER_ROUTE, f"The party takes the route {route}", {"chosen_route": route})
-        if route in scenario.open_routes and route != scenario.route:
+    for route in scenario.open_routes:
+        if route != scenario.route:
+            row = _Row(OTHER_ROUTE, f"The party takes the route {route}", {"chosen_route": route})
             yield Runner(scenario.set(row.changes), row)
 
 

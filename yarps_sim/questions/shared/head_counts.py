@@ -4,10 +4,7 @@ import re
 
 from yarps_sim.base.names import fold
 from yarps_sim.dice.expression import Dice
-from yarps_sim.scenarios.encounters import Encounter
 from yarps_sim.scenarios.groups import GroupEntry
-from yarps_sim.scenarios.mentions import names_mentioned
-from yarps_sim.scenarios.ruleset import Ruleset
 
 
 def changed_count(count: int | Dice, step: int) -> int | str:
@@ -18,11 +15,6 @@ def changed_count(count: int | Dice, step: int) -> int | str:
     assert written
     bonus = int(written[2] or 0) + step
     return f"{written[1]}{bonus:+}" if bonus else written[1]
-
-
-def names_in_conditions(encounter: Encounter, rules: Ruleset) -> set[str]:
-    """The folded names that a condition, a script or a trait's setting mentions in this encounter."""
-    return names_mentioned(encounter)
 
 
 def removable(group: GroupEntry, named: set[str], leaving: int = 0) -> int:

@@ -8,9 +8,9 @@ from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, choose, fold, get
 from yarps_sim.combat.shape import FOES
 from yarps_sim.questions.shared.creatures.candidates import Creature
-from yarps_sim.questions.shared.head_counts import names_in_conditions
 from yarps_sim.scenarios.encounters import Encounter
 from yarps_sim.scenarios.groups import GroupEntry, head_count
+from yarps_sim.scenarios.mentions import names_mentioned
 from yarps_sim.scenarios.paths import Parts, join_path
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.stats.phrases import listed
@@ -133,7 +133,7 @@ class Slot:
 
     def check_objectives(self, star: Creature | None) -> None:
         """Refuse to replace a foe on whom the fight's `wins` or `loses` depends."""
-        named = names_in_conditions(replace(self.encounter, sides=([], [])), self.rules)
+        named = names_mentioned(replace(self.encounter, sides=([], [])))
         staying = self.names((Foes(star, 1),)) if star else []
         for group in self.old.values():
             if named & set(map(fold, (group.name, *group.member_names))) - set(map(fold, staying)):

@@ -121,7 +121,7 @@ class PlanSearch:
         plain = 0
         for urgency, _, move in sorted(open_offers, key=lambda offer: soonest(*offer)):
             longer = with_move(moves, move, book.choices)
-            if move in self.passed_over or longer in self.tried or not is_possible(longer, book.choices):
+            if move in self.passed_over or longer in self.tried or not is_possible(longer):
                 continue
             if (schedule := self._schedule(longer)) in seen:
                 continue
@@ -167,7 +167,7 @@ class PlanSearch:
                 self.tried.add(with_move(moves, move, choices))
             elif is_a_finalist and standing.is_likely_better:
                 joined = with_move(longer, move, choices)
-                if decided.isdisjoint(move.seats) and len(joined) <= MOST_MOVES and is_possible(joined, choices):
+                if decided.isdisjoint(move.seats) and len(joined) <= MOST_MOVES and is_possible(joined):
                     longer = joined
                     decided.update(move.seats)
         return longer
@@ -178,8 +178,11 @@ class PlanSearch:
         `keeping` gives the schedule with only some. Two items may each be idle only because the other does its work.
         So when dropping several proves to have cost something, they are dropped again one at a time.
         """
-        kept, shown, doubted = list(items), list[T](), list[T]()
-        fallback, is_careful, is_whole_doubted = list[T](), False, False
+        kept = list(items)
+        shown: list[T] = []  # to be needed
+        doubted: list[T] = []  # they get one longer test, as the whole does
+        fallback: list[T] = []  # where several were just dropped, what would be left had only one been
+        is_careful = is_whole_doubted = False
         while kept:
             unproven = [item for item in kept if item not in shown]
             others = [*([item for item in kept if item != out] for out in unproven), [], fallback or kept]
@@ -203,7 +206,7 @@ class PlanSearch:
                     idle.append(item)
             if not is_whole_doubted and all(item in shown for item in kept):
                 break
-            dropped = idle[: 1 if is_careful else len(kept) - 1]
+            dropped = idle[: 1 if is_careful else len(kept) - 1]  # never all at once, since together they help
             fallback = [item for item in kept if item != idle[0]] if len(dropped) > 1 else []
             kept = [item for item in kept if item not in dropped]
         return kept

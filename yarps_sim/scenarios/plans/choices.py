@@ -11,7 +11,7 @@ from yarps_sim.scenarios.encounters import Encounter
 from yarps_sim.scenarios.groups import GroupEntry
 from yarps_sim.scenarios.mentions import names_mentioned
 from yarps_sim.scenarios.plans.names import TACTIC_IN_WORDS, called
-from yarps_sim.scenarios.targets import SENSIBLE, Targeting, Targetings, Tiers
+from yarps_sim.scenarios.targets import SENSIBLE, Targeting, Targetings, Tiers, places_by_name
 from yarps_sim.scenarios.ties import in_the_doorway
 from yarps_sim.scenarios.unknown_names import names_of
 from yarps_sim.stats.phrases import listed
@@ -137,12 +137,6 @@ class Doorway(Choice):
         return tuple(name for name in value if name in self.candidates)
 
 
-def places_by_name(combat: Combat, side: int) -> dict[str, range]:
-    groups = combat.shape.groups[side]
-    members = {group.member_name(place): range(place, place + 1) for group in groups for place in group.places}
-    return members | {group.name: group.places for group in groups}
-
-
 def _words(encounter: Encounter, side: int) -> dict[str, str]:
     return {name: called(name, encounter, side) for name in names_of(encounter.present[side])}
 
@@ -171,28 +165,39 @@ class _Offers:
             return
         story, words = names_mentioned(self.encounter), _words(self.encounter, 1 - self.side)
         story |= {fold(one.name) for one in self.enemies if one.sheet.conduct.special_attacks or _has_traits(one)}
-        known: dict[Tiers, tuple[Tiers, int]] = {}
         later = {one.name for one in self.enemies if one.sheet.conjured or one.sheet.conduct.comes_late}
         ruling = getattr(self.encounter.rules.rules, f"{SIDES[self.side]}_target")
+        known: dict[Tiers, tuple[Tiers, int]] = {}  # most groups rank the enemy alike
         for group in self.groups:
-            if picks := self.targeting.get(group.name):
-                if picks.by_menace not in known:
-                    known[picks.by_menace] = self._candidates(picks, story)
-                target, value = group.sheet.entry.target, Focus(AS_WRITTEN)
-                if picks.tactic == SENSIBLE and not picks.named:
-                    written = (find(name, words) for name in group.sheet.entry.kill_order)
-                    value = Focus(SENSIBLE, tuple((name,) for name in written if name))
-                has_target, anyway = target not in (None, (SENSIBLE,)), (target or (ruling,)) == (SENSIBLE,)
-                candidates = known[picks.by_menace]
-                yield group, Focusing(value, picks.by_menace, *candidates, has_target, anyway, words, later)
+            if not (picks := self.targeting.get(group.name)):
+                continue
+            if picks.by_menace not in known:
+                known[picks.by_menace] = self._candidates(picks, story)
+            candidates, named_in_the_story = known[picks.by_menace]
+            entry, value = group.sheet.entry, Focus(AS_WRITTEN)
+            if picks.tactic == SENSIBLE and not picks.named:
+                written = (find(name, words) for name in entry.kill_order)
+                value = Focus(SENSIBLE, tuple((name,) for name in written if name))
+            choice = Focusing(
+                value,
+                picks.by_menace,
+                candidates,
+                named_in_the_story,
+                has_target=entry.target not in (None, (SENSIBLE,)),
+                is_sensible_anyway=(entry.target or (ruling,)) == (SENSIBLE,),
+                words=words,
+                still_to_come=later,
+            )
+            yield group, choice
 
     def doorway(self, may_move: Callable[[GroupEntry], bool]) -> Doorway | None:
+        """None if all fit in it, if one who holds it may not be moved, or if nobody else could hold it."""
         encounter, frontage = self.encounter, self.combat.shape.frontage
         if not frontage or sum(group.sheet.count for group in self.groups) <= frontage:
             return None
         own, theirs = names_of(self.groups), names_of(self.enemies)
         if any(find(name, own) and find(name, theirs) for name in encounter.doorway):
-            return None
+            return None  # a name on both sides would move them both
         by_member = {name: group for group in self.groups for name in group.member_names}
         holders = (name for name in in_the_doorway(encounter, self.side) if not encounter.is_gone(self.side, name))
         in_order = [by_member[name] for name in holders]
@@ -212,7 +217,7 @@ class _Offers:
     ) -> Iterator[tuple[GroupEntry, GroupChoice]]:
         if not kinds:
             return
-        allies, enemies = places_by_name(self.combat, self.side), [group.sheet for group in self.enemies]
+        allies, enemies = places_by_name(self.combat.shape.groups[self.side]), [group.sheet for group in self.enemies]
         for group in self.groups:
             is_named = any(find(name, self.encounter.doorway) for name in (group.name, *group.member_names))
             others = [name for name in wards if name != group.name]

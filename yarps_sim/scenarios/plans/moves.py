@@ -43,7 +43,7 @@ def with_move(moves: Moves, move: Move, choices: Choices) -> Moves:
     return kept if changes_nothing else (*kept, move)
 
 
-def is_possible(moves: Moves, choices: Choices) -> bool:
+def is_possible(moves: Moves) -> bool:
     """Nobody who is named to hold a doorway can stand in the back line."""
     settings = settings_of(moves)
     holders = ((seat, name) for seat, names in settings.items() if seat.key == Doorway.key for name in names)

@@ -8,9 +8,9 @@ from yarps_sim.combat.knowledge import Stat
 from yarps_sim.combat.shape import BACK, DOOR_RANK, PARTY, Combat, Group, Schedule
 from yarps_sim.games.api.choices import GroupChoice
 from yarps_sim.scenarios.encounters import Encounter
-from yarps_sim.scenarios.plans.choices import Choices, Doorway, Fights, Focusing, Seat, encounter_names, places_by_name
+from yarps_sim.scenarios.plans.choices import Choices, Doorway, Fights, Focusing, Seat, encounter_names
 from yarps_sim.scenarios.plans.plan import Settings
-from yarps_sim.scenarios.targets import Aiming, Ranking, Targeting
+from yarps_sim.scenarios.targets import Aiming, Ranking, Targeting, places_by_name
 from yarps_sim.scenarios.ties import in_the_doorway
 
 MOST_APART = 8  # groups of one encounter that can each have a kill order of their own. The rest go with the side
@@ -23,16 +23,17 @@ def going_apart(choices: Choices) -> Iterator[Seat]:
 
 
 class _OpenCombat:
-    """It keeps nothing of the scenario, so that it can be sent to a worker."""
+    """One encounter of a playbook. It keeps nothing of the scenario, so that it can be sent to a worker."""
 
     def __init__(
         self, encounter: Encounter, targeting: Mapping[str, Targeting], combat: Combat, side: int, choices: Choices
     ) -> None:
         self.side, self.choices = side, choices
-        self.allies, self.enemies = places_by_name(combat, side), places_by_name(combat, 1 - side)
+        self.allies, self.enemies = (places_by_name(combat.shape.groups[one]) for one in (side, 1 - side))
         self.rankings: dict[str, list[tuple[str, Ranking]]] = {}  # by the first group that reads each stat
         self.door: dict[int, int] = {}  # by place, the ranks that the file gives
-        by_place, most = dict(combat.by_place), dict[Stat, int]()
+        by_place = dict(combat.by_place)
+        most: dict[Stat, int] = {}  # the stats that are left open, each with the highest value that a plan can give it
         groups = list(combat.shape.groups[side])
         if any(isinstance(choice, Focusing) for choice in choices.values()):
             groups = list(self._aimed(encounter, targeting, combat, by_place, most))

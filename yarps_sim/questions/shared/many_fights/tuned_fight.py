@@ -10,7 +10,7 @@ from yarps_sim.base import limits
 from yarps_sim.base.names import Table, find, fold
 from yarps_sim.combat.shape import FOES
 from yarps_sim.games.api.maker import DAY, HORDE, HORDE_SPREAD, Foe
-from yarps_sim.questions.shared.head_counts import changed_count, names_in_conditions, removable
+from yarps_sim.questions.shared.head_counts import changed_count, removable
 from yarps_sim.questions.shared.many_fights.danger import EVEN, LEAD_OF_AN_EDGE, Danger, crossing, lead
 from yarps_sim.questions.shared.variants import Change, applied
 from yarps_sim.questions.shared.whole_game import first_fight, score
@@ -20,6 +20,7 @@ from yarps_sim.sampling.race import Lap, Search
 from yarps_sim.sampling.runners import Planning, Runner
 from yarps_sim.scenarios.encounters import Encounter
 from yarps_sim.scenarios.groups import GroupEntry, head_count
+from yarps_sim.scenarios.mentions import names_mentioned
 from yarps_sim.scenarios.paths import Parts, join_path, split_path
 from yarps_sim.scenarios.plans.plan import Plan
 from yarps_sim.scenarios.ruleset import Ruleset
@@ -55,7 +56,7 @@ def _queue(scenario: Scenario, more: bool) -> list[Parts]:
     """The order in which to add or remove foes, as their groups' paths. It keeps the groups in proportion."""
     turns: list[tuple[float, Parts]] = []
     for encounter in scenario.encounters:
-        groups, named = _rank_and_file(scenario, encounter), names_in_conditions(encounter, scenario.ruleset)
+        groups, named = _rank_and_file(scenario, encounter), names_mentioned(encounter)
         room = limits.COMBATANTS - sum(group.sheet.count for side in encounter.sides for group in side)
         here = [
             ((number + 0.5) / group.sheet.count, path)
