@@ -58,7 +58,8 @@ def _encounters(result: FightResult) -> Iterator[str]:
     for encounter in scenario.every_encounter if scenario.is_series else ():
         if part := parts.get(encounter.path):
             reached = result.reached(part) if result.encounters else Estimate.exact(1)
-            yield render("encounter.html", part=part, reached=reached, worn=_worn(part), life=life)
+            label = fight_view.label_of(result, part)
+            yield render("encounter.html", part=part, label=label, reached=reached, worn=_worn(part), life=life)
         else:
             route = encounter.circumstances.route or scenario.route
             yield render(

@@ -55,7 +55,10 @@ class Adjustment(SuggestionsResult):
 
     def document(self) -> Document:
         pasted = to_paste([suggestion.changes for suggestion in self.suggestions])
-        plans = (changed_plan(self.baseline.scenario, one.result.scenario) for one in self.suggestions)
-        notes = [*(f"{number}. {words}" for number, words in enumerate(plans, 1) if words), *self.notes]
-        blocks: list[Passage] = [self._numbered("Any one of these", self._lines()[1:]), pasted, Lines("", notes)]
+        numbers: dict[str, list[str]] = {}
+        for number, one in enumerate(self.suggestions, 1):
+            numbers.setdefault(changed_plan(self.baseline.scenario, one.result.scenario), []).append(str(number))
+        plans = [f"{' or '.join(some)}. {words}" for words, some in numbers.items() if words]
+        blocks: list[Passage] = [self._numbered("Any one of these", self._lines()[1:]), pasted, Lines("", plans)]
+        blocks.append(Lines("As it stands" if plans else "", self.notes))
         return Document(self.baseline.title, [*self.verdict, *warnings(self.baseline.scenario)], blocks, self.footer)

@@ -12,6 +12,7 @@ from yarps_sim.questions.compare.result import SHOWN, ComparedVariant, Compariso
 from yarps_sim.questions.fight.given import play_given, read_given
 from yarps_sim.questions.fight.given_result import GivenComparison, GivenComparisons, GivenFight
 from yarps_sim.questions.fight.result import FightResult
+from yarps_sim.questions.shared.no_effect import off_the_route
 from yarps_sim.questions.shared.options_help import options_help
 from yarps_sim.questions.shared.path_words import changes_in_words
 from yarps_sim.questions.shared.playing import play_paired, result_of
@@ -50,6 +51,8 @@ def _idle(base: Scenario, changed: Scenario) -> str:
         return f"nobody here uses {listed(unused)}"
     if base.data == changed.data:
         return "that is how the scenario already is"
+    if where := off_the_route(base, changed):
+        return f"it counts {where}"
     return "nothing that it changes counts in this fight"
 
 

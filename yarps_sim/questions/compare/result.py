@@ -23,6 +23,7 @@ from yarps_sim.stats.phrases import listed
 
 SHOWN = ("party", "defeat", "unresolved", "wipe", "any_down", "any_death", "rounds", "first_strike")
 EFFECTS = {1: "helps the party", -1: "hurts the party", 0: "leaves the party's wins about the same"}
+TRADES = {1: "the party wins more often, but more die", -1: "the party wins less often, but fewer die"}
 SIDE_BY_SIDE = 3  # variants; any more get a row each
 EVEN = 0.1  # between the two sides' chances of winning
 
@@ -64,6 +65,14 @@ class ComparedVariant:
 
     def direction(self, name: str) -> int:
         return self.difference[name].sign if name in self.changes else 0
+
+    @property
+    def effect(self) -> str:
+        """Where deaths go the same way as wins, and further, it neither simply helps nor hurts."""
+        way, gap = self.direction("party"), self.difference
+        if way and self.direction("any_death") == way and abs(gap["any_death"].value) > abs(gap["party"].value):
+            return TRADES[way]
+        return EFFECTS[way]
 
     def told(self, name: str) -> str:
         return Measure.of(name).told(self.difference[name])
@@ -123,7 +132,7 @@ class Comparison(Result):
             return f"{variant.title}: no difference shown{within}."
         names = dict.fromkeys(("party", variant.headline, "any_death", *large_harms(gap), "rounds"))
         parts = [variant.told(name) for name in names if name in variant.changes]
-        text = f"{variant.title}: {EFFECTS[variant.direction('party')]}; {', '.join(parts)}."
+        text = f"{variant.title}: {variant.effect}; {', '.join(parts)}."
         if self.labelled and variant.result.differs_in_danger(base):
             text += f" From {_label(base)} to {_label(variant.result)}."
         return text

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from yarps_sim.base.names import Table
+from yarps_sim.combat.shape import PARTY
 from yarps_sim.questions.fight import view as fight_view
 from yarps_sim.questions.fight.figures import FightFigures, by_risk
 from yarps_sim.questions.fight.story import story
@@ -21,7 +22,10 @@ MORE_IN_SHORT = "Add --full for the rest."
 
 
 def _by_risk(result: FightFigures) -> list[list[str]]:
+    """One who is dead already runs no risk."""
     party = [group for group in fight_view.group_risks(result) if group.side == "party"]
+    if now := result.scenario.encounters[0].now:
+        party = [group for group in party if not now.is_dead(PARTY, group.name)] or party
     return [[group.label, *map(percent, group.chances.values())] for group in by_risk(party)]
 
 

@@ -9,7 +9,7 @@ from yarps_sim.games.traits.condition_words import gets_away
 from yarps_sim.questions.fight.figures import FightFigures
 from yarps_sim.questions.shared.target_words import doorway_holders
 from yarps_sim.scenarios.encounters import Encounter
-from yarps_sim.scenarios.now.state import MOST_NAMED
+from yarps_sim.scenarios.now.state import DEAD, DOWN, MOST_NAMED
 from yarps_sim.scenarios.plans.names import called
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.scenarios.unknown_names import names_of
@@ -54,13 +54,21 @@ def where_it_stands(scenario: Scenario) -> list[str]:
     if encounter.past and any(
         "encounter" in combat.shape.words or combat.shape.only_if for combat in scenario.schedule
     ):
-        each = [f"{name} with {ending.replace('_', ' ')}" for name, ending in encounter.past.items()]
-        sentences.append(f"Taken to have ended: {listed(each, MOST_NAMED)}.")
+        each = [f"{name} ({ending.replace('_', ' ')})" for name, ending in encounter.past.items()]
+        sentences.append(f"Taken to be over: {listed(each, MOST_NAMED)}.")
     return [" ".join(sentences)]
 
 
+def _fallen_already(scenario: Scenario) -> Iterator[str]:
+    """Without this, a dead hero would seem to contradict a low chance that someone dies."""
+    now = scenario.encounters[0].now
+    if now and any(member.state in (DOWN, DEAD) for member in now.sides[PARTY].values()):
+        yield '"Someone" counts only new falls and deaths.'
+
+
 def story(result: FightFigures) -> list[str]:
-    lines = [] if result.index else where_it_stands(result.scenario)
+    stands = " ".join([*where_it_stands(result.scenario), *_fallen_already(result.scenario)])
+    lines = [stands] if stands and not result.index else []
     for part in result.encounters or [result]:
         encounter, where = result.scenario.encounters[part.index or 0], f"{part.title}: " if result.is_day else ""
         if encounter.is_fight and part.runs != 0:

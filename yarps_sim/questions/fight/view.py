@@ -27,6 +27,7 @@ from yarps_sim.stats.phrases import capitalised, counted, how_often, listed, per
 
 MOST_NPCS = 3  # whose risks the summary gives
 NOTABLE = 0.01
+RARE, FEWEST_FOR_A_LABEL = 0.05, 100  # the share of the days that reach an encounter, and their number
 SMALL_PARTY = 8  # in a larger one someone nearly always falls, and what matters is how many
 
 
@@ -155,8 +156,18 @@ def notes_on_many(
     return [*differing, *usual, *all_circumstances(scenario), *unused_rules(scenario, others)]
 
 
+def day_in_words(scenario: Scenario) -> str:
+    return "the rest of the day" if scenario.encounters[0].now else "the whole day"
+
+
+def label_of(whole: FightFigures, part: FightFigures) -> str:
+    """An encounter's danger, unless so few of the days reach it that a label would be luck."""
+    is_rare = whole.runs and part.runs and part.runs < min(RARE * whole.runs, FEWEST_FOR_A_LABEL)
+    return "too rare to judge" if is_rare else part.danger
+
+
 def verdict(result: FightFigures) -> str:
-    label = f"The whole day is {result.danger}" if result.is_day else result.danger.title()
+    label = capitalised(f"{day_in_words(result.scenario)} is {result.danger}" if result.is_day else result.danger)
     text = f"{label}: {result.danger_reason}."
     if others := [label for label in result.possible_dangers() if label != result.danger]:
         text += f" Within sampling error of {listed(others)}."
@@ -243,7 +254,9 @@ def state_headings(game: Game[Any, Any]) -> list[str]:
 def risks(result: FightFigures) -> Grid:
     game, groups = result.scenario.game, group_risks(result)
     header = ["Risk to each", *state_headings(game)]
-    rows = [[group.label, *map(percent, group.chances.values())] for group in groups]
+    heroes = {group.name for group in groups if group.side == "party"}
+    labels = [one.label + (" (foe)" if one.side == "foes" and one.name in heroes else "") for one in groups]
+    rows = [[label, *map(percent, group.chances.values())] for label, group in zip(labels, groups, strict=True)]
     left = {} if result.is_day else result.life_left()
     if any(mean > 1 for mean in left.values()):
         header.append(f"{life_name(game)} left when their side wins")
@@ -267,7 +280,8 @@ def encounters(result: FightFigures) -> Grid:
         if (encounter := result.scenario.encounters[part.index or 0]).is_skipped:
             figures[0] = "a pause" if encounter.is_a_pause else "skipped"
         elif part.runs != 0:
-            figures = [part.danger, _life_at_start(part), *(percent(part.measure(name)) for name in measures)]
+            chances = [percent(part.measure(name)) for name in measures]
+            figures = [label_of(result, part), _life_at_start(part), *chances]
         rows.append([part.title, percent(result.reached(part)), *figures])
     header = ["Encounter", "Reached", "Danger", "Start with"]
     return Grid("", [*header, *map(heading, measures)], rows, (0, 2))

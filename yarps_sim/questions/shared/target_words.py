@@ -142,7 +142,7 @@ def changed_plan(base: Scenario, changed: Scenario) -> str:
     plan = changed.plan
     if plan.changes == base.plan.changes or plan.changes == base.plan.held_in(changed.as_written).changes:
         return ""
-    return f"It changes the plan: {plan.words}" if plan.changes else "It changes the plan, to the usual play."
+    return f"It changes the plan to this: {plan.words}" if plan.changes else "It changes the plan, to the usual play."
 
 
 def differing_plans(plans: Sequence[tuple[str, Plan]], noun: str) -> list[str]:
@@ -152,7 +152,7 @@ def differing_plans(plans: Sequence[tuple[str, Plan]], noun: str) -> list[str]:
         labels.setdefault(plan.words or "The usual play.", []).append(label)
     common = sorted(labels.items(), key=lambda pair: -len(pair[1]))[:MOST_PLANS]
     lines = [
-        f"With {' or '.join(some)}: {words}"
+        f"With {', or with '.join(some)}: {words}"
         if len(some) < 3
         else f"In {counted(len(some), noun)}, such as {some[0]}: {words}"
         for words, some in common

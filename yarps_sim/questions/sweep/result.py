@@ -16,6 +16,7 @@ from yarps_sim.questions.fight.view import notes_on_many, understood, warnings
 from yarps_sim.questions.fight.worst_case import focus_note
 from yarps_sim.questions.shared.course.measures import is_of_the_course
 from yarps_sim.questions.shared.goals import CLOSE, KEPT, Goals, label_in_words
+from yarps_sim.questions.shared.no_effect import all_the_same
 from yarps_sim.questions.shared.path_words import changes_in_words, path_in_words, setting_in_words
 from yarps_sim.questions.sweep.most_foes import is_rising_count, most_foes, most_grid
 from yarps_sim.results.charts import Chart, Curves, Heat
@@ -291,9 +292,7 @@ class Sweep(Result):
             yield f"The goal {self.goals.text} is kept in {kept:,} of {counted(len(self.cells), 'cell')}{unsure}."
             if kept:
                 yield self._where_kept()
-        as_written = self.scenario.following(self.cells[0].plan).schedule
-        if len(self.cells) > 1 and all(cell.result.scenario.schedule == as_written for cell in self.cells):
-            yield "Every cell is the same fight: nothing that is varied counts in it."
+        yield from all_the_same([cell.result.scenario for cell in self.cells], "cell")
 
     def document(self) -> Document:
         last = self.cells[-1].result.scenario

@@ -8,6 +8,7 @@ from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.fight.view import notes_on_many, understood, warnings
 from yarps_sim.questions.fight.worst_case import WorstCase
 from yarps_sim.questions.shared.goals import BROKEN, CLOSE, Goals
+from yarps_sim.questions.shared.no_effect import all_the_same
 from yarps_sim.questions.shared.path_words import path_in_words, setting_in_words
 from yarps_sim.questions.shared.playing import result_of
 from yarps_sim.questions.shared.readings import Readings
@@ -140,7 +141,8 @@ class Tuning(Result):
 
     def document(self) -> Document:
         scenario = (self.chosen or self.trials[0]).scenario
-        lead = [*self.verdict, *warnings(scenario)]
+        versions = [trial.scenario.as_written for trial in self.trials]
+        lead = [*self.verdict, *all_the_same(versions, "value"), *warnings(scenario)]
         nearby = self.trials[max(0, self.place - 3) : max(0, self.place) + 5]
         blocks: list[Passage] = [understood(scenario), self._panel(nearby).grid()]
         if self.focus and self.result:

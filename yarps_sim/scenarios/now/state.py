@@ -60,10 +60,16 @@ class Now:
     def has_begun(self) -> bool:
         return self.round > 1 or self.is_under_way
 
+    def _all_are(self, side: int, name: str, states: Sequence[str]) -> bool:
+        meant = [member for member in self.sides[side].values() if name in (member.name, member.group)]
+        return bool(meant) and all(member.state in states for member in meant)
+
     def is_gone(self, side: int, name: str) -> bool:
         """Whether that member, or all of that group, is out of the fight for good."""
-        meant = [member for member in self.sides[side].values() if name in (member.name, member.group)]
-        return bool(meant) and all(member.state in (DEAD, FLED, LEFT_OUT) for member in meant)
+        return self._all_are(side, name, (DEAD, FLED, LEFT_OUT))
+
+    def is_dead(self, side: int, name: str) -> bool:
+        return self._all_are(side, name, (DEAD,))
 
     @property
     def in_words(self) -> str:

@@ -1,5 +1,7 @@
 """How a sentence on play names combatants and tactics."""
 
+import re
+
 from yarps_sim.combat.shape import FOES
 from yarps_sim.scenarios.encounters import Encounter
 from yarps_sim.stats.phrases import plural
@@ -11,6 +13,9 @@ TACTIC_IN_WORDS = {
     "weakest": "pick on the weakest",
     "strongest": "go for the strongest",
 }
+TITLES = "lord|lady|sir|dame|king|queen|prince|princess|captain|brother|sister|father|mother"
+# As in "The Hag", "Lord Oda", "St. Odo", "Vex's Hound" and "Grok the Mighty".
+TAKES_NO_ARTICLE = re.compile(rf"(the|{TITLES}|\w+\.|\S+'s) (?!of )|\S+ the ", re.IGNORECASE)
 
 
 def called(name: str, encounter: Encounter, side: int) -> str:
@@ -18,4 +23,4 @@ def called(name: str, encounter: Encounter, side: int) -> str:
     group = next((group for group in encounter.sides[side] if group.name == name), None)
     if group and group.sheet.count > 1:
         return f"the {plural(name)}"
-    return f"the {name}" if group and side == FOES and not name.lower().startswith("the ") else name
+    return f"the {name}" if group and side == FOES and not TAKES_NO_ARTICLE.match(name) else name

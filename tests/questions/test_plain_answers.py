@@ -1,0 +1,73 @@
+"""Answers that do not mislead where plans, routes and a fight in progress meet."""
+
+import pytest
+from workloads import HEROES, ORC, eldritch
+
+import yarps_sim as ys
+from yarps_sim.combat.shape import FOES
+from yarps_sim.questions.fight.first_screen import first_screen
+from yarps_sim.results.terminal import to_text
+from yarps_sim.scenarios.plans.names import called
+
+QUICK = {"runs": 400, "workers": 1}
+RAT = {"attack": "D4", "hit_points": 3}
+DAY = {
+    "system": "eldritch",
+    "party": HEROES,
+    "encounters": {
+        "Gate": {"foes": {"Rat": RAT}},
+        "Cave": {"route": "Low", "foes": {"Rat": RAT}},
+        "Cliff": {"route": "High", "foes": {"Orc": ORC}},
+    },
+}
+
+
+def told(result):
+    return " ".join(to_text(result.document(), 200).split())
+
+
+def test_a_change_that_lies_on_another_route_is_said_to():
+    where = "counts on the route High, and the chosen_route is Low."
+    assert f"because it {where}" in told(ys.compare(DAY, ["foes.Orc.count=9"], **QUICK))
+    assert where in told(ys.sweep(DAY, {"foes.Orc.count": [1, 9]}, **QUICK))
+    assert where in told(ys.tune(DAY, {"foes.Orc.count": [1, 9]}, "danger<=hard", **QUICK))
+    assert "same fight" not in told(ys.tune(DAY, {"foes.Rat.count": [1, 2]}, "danger<=hard", **QUICK))
+
+
+def test_more_wins_with_far_more_deaths_are_not_called_a_help():
+    frail = {"attack": "D6", "hit_points": 1}
+    fight = eldritch(
+        {"Ann": {"attack": "3D6", "hit_points": 500}, "Bob": frail},
+        {"Orc": {"attack": "9", "hit_points": 20, "target": "Ann"}},
+    ) | {"loses": "round >= 2 and not Orc.down"}
+    found = ys.compare(fight, {"bold": {"foes.Orc.target": "Bob", "foes.Orc.hit_points": 8}}, **QUICK)
+    assert found.verdict(found.variants[0]).startswith("bold: the party wins more often, but more die; ")
+
+
+def test_an_encounter_that_few_days_reach_has_no_label():
+    rare = {"encounters.Cave.only_if": 'roll("D100") <= 2', "encounters.Cliff.route": "Low"}
+    found = ys.fight(DAY, set=rare, **QUICK)
+    assert 0 < found.encounters[1].runs < 20
+    assert told(found).count("too rare to judge") == 1
+
+
+def test_a_hero_who_is_dead_already_is_not_the_most_at_risk():
+    dead, *others = HEROES
+    found = ys.fight(DAY, set={"now": {"encounter": "Cliff", "party": {dead: {"dead": True}}}}, **QUICK)
+    screen = " ".join(to_text(first_screen(found, []), 80).split())
+    assert screen.startswith("The rest of the day is ")
+    assert f'Dead already: {dead}. "Someone" counts only new falls and deaths.' in screen
+    assert screen.count(dead) == 1 and others[0] in screen
+
+
+def test_a_foe_with_a_heros_name_is_told_apart_among_the_risks():
+    hero = next(iter(HEROES))
+    assert f"{hero} (foe)" in told(ys.fight(eldritch(HEROES, {hero: RAT}), **QUICK))
+
+
+@pytest.mark.parametrize(
+    "words", ["the Ogre", "the Captain of the Guard", "the King", "Lord Oda", "St. Odo", "Grok the Mighty", "Vex's Imp"]
+)
+def test_a_foe_with_a_proper_name_takes_no_article(words):
+    name = words.removeprefix("the ")
+    assert called(name, ys.load(eldritch(HEROES, {name: RAT})).encounters[0], FOES) == words
