@@ -4,7 +4,9 @@ import pytest
 from workloads import HEROES, ORC, eldritch
 
 import yarps_sim as ys
+from yarps_sim.combat.shape import PARTY
 from yarps_sim.questions.fight.what_if import WhatIf
+from yarps_sim.questions.shared.play_changes import at_random
 from yarps_sim.results.result import written
 from yarps_sim.scenarios.paths import read_settings
 
@@ -76,6 +78,13 @@ def test_the_spells_of_a_row_can_be_typed_after_set(yarps, tmp_path):
 def test_careless_heroes_forget_their_own_targets_too():
     careless = rows(ys.fight(PACK, runs=300, set={"party.*.target": "Master"}))["careless_play"]
     assert careless.result.defeat == ys.fight(PACK, runs=300, set={"rules.party_target": "random"}).defeat
+
+
+def test_careless_heroes_forget_a_target_that_they_have_gained():
+    den = {"foes": PACK["foes"], "gains": {"Archer": {"target": "Master"}}}
+    day = {"system": "eldritch", "party": HEROES, "encounters": {"Road": {"foes": {"Orc": ORC}}, "Den": den}}
+    careless = ys.load(day).set(at_random(ys.load(day), PARTY))
+    assert {(picks.named, picks.tactic) for picks in careless.targetings[1][PARTY].values()} == {((), "random")}
 
 
 def test_a_row_that_cannot_change_the_fight_does_not_apply():

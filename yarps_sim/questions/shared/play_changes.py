@@ -1,19 +1,11 @@
 """Changes to how a side plays, as paths with their values. The what-if table and `tactics` both try them."""
 
 from yarps_sim.base.names import Table, find, get
-from yarps_sim.combat.shape import SIDES
-from yarps_sim.scenarios.groups import GroupEntry
-from yarps_sim.scenarios.paths import Parts, join_path
+from yarps_sim.combat.shape import PARTY, SIDES
+from yarps_sim.scenarios.paths import join_path
 from yarps_sim.scenarios.plans.choices import choices_of_the_plan
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.scenarios.targets import RANDOM
-
-Placed = tuple[Parts, GroupEntry]  # a group, with the path at which it can be changed
-
-
-def members(scenario: Scenario, side: int) -> list[Placed]:
-    """The groups of a side, in the whole scenario."""
-    return [(path, group) for path, group in scenario.groups() if path[-2] == SIDES[side] and group.sheet.count]
 
 
 def ruling(scenario: Scenario, name: str, value: str | bool) -> Table:
@@ -27,7 +19,10 @@ def ruling(scenario: Scenario, name: str, value: str | bool) -> Table:
 
 def at_random(scenario: Scenario, side: int) -> Table:
     """The changes that make a whole side pick at random."""
-    aiming = [path for path, group in members(scenario, side) if group.sheet.target]
+    groups = [(path, group) for path, group in scenario.groups() if path[-2] == SIDES[side]]
+    if side == PARTY:
+        groups += [pair for encounter in scenario.encounters for pair in encounter.gained()]
+    aiming = [path for path, group in groups if group.sheet.count and group.sheet.target]
     return ruling(scenario, f"{SIDES[side]}_target", RANDOM) | {join_path((*path, "target")): RANDOM for path in aiming}
 
 
