@@ -311,7 +311,7 @@ class Batch:
         kinds = self.all_dice(side, name)
         return tuple(kinds[row[0]] if row.min() == row.max() else None for row in self.table(side, dice_stat(name)))
 
-    def moves(self, variant: int, coin: int) -> tuple[TurnTaken, ...]:
+    def turns(self, variant: int, coin: int) -> tuple[TurnTaken, ...]:
         """The turns of a round in that variant."""
         places, cohorts = self.seatings[variant].places, self.seatings[variant].stats
         order = ((side, places[side][place]) for side, place in self.variants[variant].orders[coin])

@@ -534,7 +534,7 @@ class Combat:
         """The values of `starts`, as a column."""
         return np.array(self.starts(side, stat), np.int64)[:, None]
 
-    def moves(self, order: Order) -> tuple[TurnTaken, ...]:
+    def turns(self, order: Order) -> tuple[TurnTaken, ...]:
         return tuple((self.shape.cohorts_at[side][place][0], place) for side, place in order)
 
     def dice(self, side: int, name: str) -> tuple[Dice, ...]:

@@ -91,7 +91,7 @@ class RoundLoop:
             yield replace(field, order=None)
             return
         for orders, lanes in lineups:
-            yield replace(field.take(lanes), order=self.orders.number(self.combat.moves(orders[field.coin])))
+            yield replace(field.take(lanes), order=self.orders.number(self.combat.turns(orders[field.coin])))
 
     def _tally_start(self, field: Field) -> None:
         """If all fights start alike, only the first is looked at, and it is counted once for each."""

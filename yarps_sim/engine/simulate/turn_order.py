@@ -54,10 +54,10 @@ class TurnOrders:
             keys = [(seating, one.orders) for seating, one in zip(combat.seatings, combat.variants, strict=True)]
             for variant, key in enumerate(keys):
                 if key not in known:
-                    known[key] = [self.number(combat.moves(variant, coin)) for coin in (PARTY, FOES)]
+                    known[key] = [self.number(combat.turns(variant, coin)) for coin in (PARTY, FOES)]
             numbers = [known[key] for key in keys]
         else:
-            numbers = [[self.number(combat.moves(order)) for order in combat.orders]]
+            numbers = [[self.number(combat.turns(order)) for order in combat.orders]]
         self.by_variant_and_coin = np.array(numbers, np.int16)
 
     def number(self, moves: tuple[TurnTaken, ...]) -> int:
