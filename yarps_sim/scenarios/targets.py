@@ -117,7 +117,7 @@ class Ranking(NamedTuple):
     """How one attack of one group ranks the enemy."""
 
     targeting: Targeting
-    last: frozenset[str] = frozenset()  # the groups to pass over
+    last: frozenset[str] = frozenset()  # the groups to pass over, and their members
 
     def ranks(self, places: Mapping[str, Sequence[int]], size: int) -> tuple[int, ...]:
         """Each enemy's rank, by his place."""
@@ -168,7 +168,8 @@ class Aiming:
         return KillOrder(stat, ranking.targeting.tactic)
 
     def _for_attack(self, targeting: Targeting, sheet: Sheet, attack: Attack, owner: str | None) -> KillOrder:
-        last = frozenset(self.passed_over(sheet, attack) if len(targeting.tiers) > 1 else ())
+        unhurt = self.passed_over(sheet, attack) if len(targeting.tiers) > 1 else ()
+        last = frozenset(names_of(one for one in self.encounter.present[1 - self.side] if one.name in unhurt))
         if targeting.tactic != SENSIBLE or not sheet.hindrance(attack):
             return self._kill_order(Ranking(targeting, last), owner)
         open_to_it = tuple(group.name for group in self.groups if group.name not in last)

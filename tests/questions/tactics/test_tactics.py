@@ -191,3 +191,10 @@ def test_by_targets_alone_it_is_within_a_point_of_the_best_kill_order(system, ke
 def test_the_heroes_are_the_party():
     heroes, party = (ys.tactics("ambush", for_=side, runs=200).to_dict() for side in ("heroes", "party"))
     assert heroes == party
+
+
+def test_its_changes_give_its_figures_where_a_move_leaves_a_plan_something_to_decide():
+    """Once the Knight comes forward, the party could choose who holds the doorway."""
+    door = ESCORT | {"frontage": 1}
+    found = ys.tactics(door, set={"party.Knight.line": "back"}, keep=["doorway", "Page"], **QUICK)
+    assert found.changes["party.Knight.line"] == "front" and found.changes["rules.party_plans"] is False

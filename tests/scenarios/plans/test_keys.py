@@ -81,3 +81,10 @@ def test_the_scalar_version_agrees(system, seed):
             if effects := [spell["effect"] for spell in group.get("spells", [])]:
                 group["spell_order"] = rng.sample(effects, rng.randint(0, len(effects)))
     assert_agree(table | {"rules": {"max_rounds": 15}})
+
+
+def test_a_member_in_a_kill_order_is_passed_over_as_his_group_would_be():
+    foes = {"Golem": {"attack": "1", "hit_points": 9, "armour": "50", "count": 2}, "Imp": FOES["Imp"]}
+    table = eldritch({"Mira": {"attack": "5", "hit_points": 90, "kill_order": ["Golem 2"]}}, foes)
+    blows = [event for event in ys.replay(table, 0).events if event["kind"] == "attack" and event["actor"] == "Mira"]
+    assert blows[0]["target"] == "Imp"

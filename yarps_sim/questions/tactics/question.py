@@ -216,5 +216,6 @@ def tactics(
         limits = [f"Only {MOST_GROUPS} groups of an encounter were tried in other roles."] if book.has_left_some else []
         if search.has_left_some:
             limits.append(f"Each pass tried at most {budget.most} changes, and there were more.")
+        held = held or written_down(best.scenario)  # a move may have left a plan something to decide
         still_held = _still_held(usual, side, moves)
         return Tactics(purpose, measure, careless, as_usual, best, choices, unused, held, still_held, limits)
