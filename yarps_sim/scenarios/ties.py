@@ -52,8 +52,8 @@ def precedence(encounter: Encounter, side: int) -> dict[str, int]:
     return {group.name: place for place, group in enumerate(groups)}
 
 
-def in_the_doorway(encounter: Encounter, side: int) -> list[str]:
-    """The names of a side's members, in the order in which they hold a doorway."""
+def in_the_doorway(encounter: Encounter, side: int, by_line: bool = True) -> list[str]:
+    """The names of a side's members, in the order in which they hold a doorway, or would if all stood in front."""
     named, ties = list(map(fold, encounter.doorway)), precedence(encounter, side)
 
     def claim(group: GroupEntry, number: int, name: str) -> tuple[object, ...]:
@@ -61,7 +61,7 @@ def in_the_doorway(encounter: Encounter, side: int) -> list[str]:
         in_list = min((named.index(one) for one in (fold(name), fold(group.name)) if one in named), default=len(named))
         fights_there = sheet.conduct.fights_in_melee and not sheet.conduct.flies
         holding = [-part for part in (*sheet.lasting, sheet.melee_strength)]
-        return sheet.conduct.back, in_list, not fights_there, holding, ties[group.name], number
+        return by_line and sheet.conduct.back, in_list, not fights_there, holding, ties[group.name], number
 
     members = ((group, *member) for group in encounter.present[side] for member in enumerate(group.member_names))
     return [name for _, _, name in sorted(members, key=lambda member: claim(*member))]

@@ -51,7 +51,7 @@ def test_a_plan_that_is_laid_over_the_combats_plays_as_its_changes_do(system, se
 
 
 @pytest.mark.parametrize("seed", range(3 * FUZZ))
-@pytest.mark.parametrize(("name", "side"), [("coven", PARTY), ("coven", FOES), ("bandits", PARTY), ("evening", PARTY)])
+@pytest.mark.parametrize(("name", "side"), [("coven", PARTY), ("coven", FOES), ("ferry", PARTY), ("evening", PARTY)])
 def test_so_do_the_further_choices_of_tactics(name, side, seed):
     scenario = ys.load(name)
     names = zip(encounter_names(scenario), scenario.encounters, strict=True)

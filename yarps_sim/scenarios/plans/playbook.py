@@ -46,7 +46,8 @@ class _OpenCombat:
                     by_place[side, stat] = combat.starts(side, stat)
                     most[side, stat] = max(most.get((side, stat), 0), choice.most, *by_place[side, stat])
         if combat.shape.frontage and ((side, BACK) in most or any(isinstance(c, Doorway) for c in choices.values())):
-            self.door = {self.allies[name][0]: rank for rank, name in enumerate(in_the_doorway(encounter, side))}
+            in_order = in_the_doorway(encounter, side, by_line=False)
+            self.door = {self.allies[name][0]: rank for rank, name in enumerate(in_order)}
             most[side, DOOR_RANK] = combat.shape.size(side)
         others = combat.shape.groups[1 - side]
         sides = (tuple(groups), others) if side == PARTY else (others, tuple(groups))
