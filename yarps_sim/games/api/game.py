@@ -70,6 +70,7 @@ class Market:
     complete: bool
     offered: list[tuple[str, str]]
     useless: tuple[str, ...]  # abilities that never affect who wins
+    held: tuple[str, ...] = ()  # abilities of which every build has a step before it buys any
 
 
 @dataclass(frozen=True)

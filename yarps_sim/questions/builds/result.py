@@ -148,7 +148,7 @@ class Builds(Result):
         chosen_few = self.search.screened > 2 * len(self.entrants)  # then every finalist is a good build
         good = [e for e in self.entrants if chosen_few or e.tier == 1 or e.share]
         used = {step for entrant in good for step in entrant.build.bought}
-        begun = {ability for ability, _ in used}
+        begun = {*self.search.market.held, *(ability for ability, _ in used)}
         first: dict[str, str] = {}
         for ability, step in self.search.market.offered:
             if (ability, step) not in used:

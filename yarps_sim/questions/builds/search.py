@@ -183,6 +183,7 @@ def _as_one(markets: Sequence[Market]) -> Market:
         all(market.complete for market in markets),
         list(dict.fromkeys(step for market in markets for step in market.offered)),
         tuple(name for name in markets[0].useless if all(name in market.useless for market in markets)),
+        tuple(name for market in markets for name in market.held),
     )
 
 

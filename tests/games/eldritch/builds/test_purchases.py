@@ -96,6 +96,7 @@ def test_the_best_caster_has_a_mastery():
     keep = {"abilities": ["Arcanum D4"], "spells": HARM}
     found = ys.builds("eldritch", 12, keep=keep, runs=400, workers=1)
     assert found.search.complete and found.ranked[0].build.name == "Mystic D4, Mystic mastery D4"
+    assert "Arcanum from D6" in found.not_worth_buying  # its first step was kept
 
 
 def test_bare_hands_are_bought_against_foes_who_disarm():

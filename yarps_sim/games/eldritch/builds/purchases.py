@@ -146,4 +146,5 @@ def market(
     offered = list(dict.fromkeys(step for build in builds.values() for step in build.bought))
     of_weapons = {other.chain[0] for other in rules.weapons.values()}
     useless = [name for name in BASICS if (name,) not in relevant.paths and not find(name, of_weapons)]
-    return Market(list(builds.values()), legal, complete, offered, () if hooks else tuple(useless))
+    held = tuple(path[-1] for path in base.abilities.dice)
+    return Market(list(builds.values()), legal, complete, offered, () if hooks else tuple(useless), held)
