@@ -5,7 +5,7 @@ from workloads import HEROES, ORC, eldritch
 
 import yarps_sim as ys
 from yarps_sim.combat.shape import FOES
-from yarps_sim.questions.fight.first_screen import first_screen
+from yarps_sim.questions.fight.first_screen import _risk_line, first_screen
 from yarps_sim.results.terminal import to_text
 from yarps_sim.scenarios.plans.names import called
 
@@ -49,6 +49,20 @@ def test_an_encounter_that_few_days_reach_has_no_label():
     found = ys.fight(DAY, set=rare, **QUICK)
     assert 0 < found.encounters[1].runs < 20
     assert told(found).count("too rare to judge") == 1
+    assert ys.card(DAY, set=rare, **QUICK).html.count("Too rare to judge.") == 1
+
+
+def test_a_card_names_the_spells_that_are_gained():
+    hero = next(iter(HEROES))
+    gains = {hero: {"abilities": ["Melee D8", "Arcanum D6"], "spells": [{"name": "Bolt", "effect": "harm"}]}}
+    assert "spells: Bolt." in ys.card(DAY, set={"encounters.Cave.gains": gains}, **QUICK).html
+
+
+def test_careless_play_says_that_it_also_gives_up_the_plan_for_spells():
+    spells = [{"effect": "curse", "cost": 1}, {"effect": "harm", "attack_kind": "area", "cost": 1}]
+    mage = {"abilities": ["Arcanum D12 > Mystic D12"], "attack": "1", "toughness": 30, "spells": spells}
+    found = ys.fight(eldritch({"Mira": mage}, {"Rat": {"attack": "D6", "hit_points": 6, "count": 8}}), **QUICK)
+    assert "The heroes pick at random, with no plan" in [row.words for row in found.what_if]
 
 
 def test_a_hero_who_is_dead_already_is_not_the_most_at_risk():
@@ -58,6 +72,11 @@ def test_a_hero_who_is_dead_already_is_not_the_most_at_risk():
     assert screen.startswith("The rest of the day is ")
     assert f'Dead already: {dead}. "Someone" counts only new falls and deaths.' in screen
     assert screen.count(dead) == 1 and others[0] in screen
+
+
+def test_an_npc_is_marked_among_the_most_at_risk():
+    escort = eldritch(HEROES | {"Wen": {"hit_points": 1, "npc": True}}, {"Orc": ORC | {"count": 3, "target": "Wen"}})
+    assert _risk_line(ys.fight(escort, **QUICK)).startswith("Most at risk: Wen (npc, down ")
 
 
 def test_a_foe_with_a_heros_name_is_told_apart_among_the_risks():

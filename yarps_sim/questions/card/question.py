@@ -15,7 +15,7 @@ from typing import Unpack
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from yarps_sim.base.errors import InputError
-from yarps_sim.base.names import Table, find, fold
+from yarps_sim.base.names import Table, find, fold, get
 from yarps_sim.base.safe_files import check_free, write_files
 from yarps_sim.base.version import VERSION
 from yarps_sim.combat.scripts.trait import Trait
@@ -213,10 +213,18 @@ def _rest(encounter: Encounter) -> Iterator[str]:
         yield f"{'It' if regained else 'A rest beforehand'} renews {listed(renewed)}."
 
 
+def _by_name(value: object) -> object:
+    """Spells and attacks that have names go by them, since the hero's block gives the rest."""
+    if not isinstance(value, list):
+        return value
+    return [get(item, "name", item) if isinstance(item, dict) else item for item in value]
+
+
 def _gains(encounter: Encounter) -> Iterator[str]:
     for hero, path, keys in encounter.hero_changes:
         if path[:-1] == (*encounter.path, "gains") and keys:
-            yield f"From here on, {hero} has {value_in_words(keys).replace('_', ' ')}."
+            gained = value_in_words({key: _by_name(value) for key, value in keys.items()})
+            yield f"From here on, {hero} has {gained.replace('_', ' ')}."
 
 
 def _statistics(whole: FightResult, part: FightResult) -> str:
@@ -234,7 +242,8 @@ def _statistics(whole: FightResult, part: FightResult) -> str:
 def _worst_case(whole: FightResult) -> Iterator[str]:
     if isinstance(worst := whole.focus, WorstCase) and LABELS.index(worst.danger) > LABELS.index(whole.danger):
         tactic = ganging_up(worst.target).removeprefix("The ")
-        yield f"If the {tactic}, {'the whole day' if whole.is_day else 'it'} is {label_in_words(worst.danger)}."
+        what = fight_view.day_in_words(whole.scenario) if whole.is_day else "it"
+        yield f"If the {tactic}, {what} is {label_in_words(worst.danger)}."
 
 
 def _notes(whole: FightResult, index: int) -> Iterator[str]:
@@ -264,7 +273,7 @@ def _page(whole: FightResult, part: FightResult) -> Table:
         "place": f"{whole.title} ({whole.danger}): {paths.index(encounter.path) + 1} of {len(paths)}"
         if whole.is_day
         else "",
-        "danger": part.danger.title() if is_reached else "",
+        "danger": capitalised(fight_view.label_of(whole, part)) if is_reached else "",
         "statistics": statistics,
         "warnings": warnings,
         "notes": notes,

@@ -21,22 +21,26 @@ MORE = "Add --full for each combatant as understood, and the rest of the answer.
 MORE_IN_SHORT = "Add --full for the rest."
 
 
-def _by_risk(result: FightFigures) -> list[list[str]]:
+def _by_risk(result: FightFigures) -> list[fight_view.GroupRisk]:
     """One who is dead already runs no risk."""
     party = [group for group in fight_view.group_risks(result) if group.side == "party"]
     if now := result.scenario.encounters[0].now:
         party = [group for group in party if not now.is_dead(PARTY, group.name)] or party
-    return [[group.label, *map(percent, group.chances.values())] for group in by_risk(party)]
+    return by_risk(party)
 
 
 def _risk_grid(result: FightFigures, most: int) -> Grid:
-    rows = _by_risk(result)
+    rows = [[group.label, *map(percent, group.chances.values())] for group in _by_risk(result)]
     title = "Risk to each" if len(rows) <= most else f"The {most} most at risk"
     return Grid("", [title, *fight_view.state_headings(result.scenario.game)], rows[:most])
 
 
 def _risk_line(result: FightFigures) -> str:
-    told = [f"{name} (down {down}, dead {dead})" for name, down, dead, *_ in _by_risk(result)[:2]]
+    """An npc is marked, since the line that says why "someone dies" is lower may have been cut."""
+    npcs, told = {npc.group for npc in result.npcs}, []
+    for name, label, _, chances in _by_risk(result)[:2]:
+        mark = "npc, " if name in npcs else ""
+        told.append(f"{label} ({mark}down {percent(chances['down'])}, dead {percent(chances['dead'])})")
     return f"Most at risk: {listed(told)}."
 
 

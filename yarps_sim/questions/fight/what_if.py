@@ -109,7 +109,8 @@ def _careless_play(scenario: Scenario) -> _Rows:
     changes = at_random(scenario, PARTY)
     if any(seat.key != Focusing.key for seat in choices_of_the_plan(scenario.as_written)):
         changes |= ruling(scenario, "party_plans", False)
-    return _if_it_applies(scenario, _Row(CARELESS_PLAY, "The heroes pick at random", changes))
+    words = "The heroes pick at random" + ("" if scenario.plan.is_only_of_targets else ", with no plan")
+    return _if_it_applies(scenario, _Row(CARELESS_PLAY, words, changes))
 
 
 def _worst_case(work: Work, scenario: Scenario, heroes: Iterable[str], runs: int, exact: bool) -> _Rows:

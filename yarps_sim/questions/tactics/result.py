@@ -8,7 +8,7 @@ from pathlib import Path
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table
 from yarps_sim.base.safe_files import write_files
-from yarps_sim.combat.shape import SIDES
+from yarps_sim.combat.shape import PARTY, SIDES
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.fight.view import warnings
 from yarps_sim.questions.shared.goals import label_in_words
@@ -140,7 +140,10 @@ class Tactics(Result):
         if self.unused:
             notes.append(f"Never shown to be worth using here: {listed(self.unused, 30)}.")
         usual = [f"Usual play: {line}" for line in how_they_pick(self.usual.scenario)]
-        return [*notes, *self.limits, *usual, f"Careless {WHO[self.purpose.side]} pick their targets at random."]
+        careless = f"Careless {WHO[self.purpose.side]} pick their targets at random"
+        if self.purpose.side == PARTY and not self.usual.scenario.plan.is_only_of_targets:
+            careless += ", and have no plan"
+        return [*notes, *self.limits, *usual, f"{careless}."]
 
     def document(self) -> Document:
         blocks: list[Passage] = [self._plays.grid(), self._effects.grid(), Lines("", self._notes())]

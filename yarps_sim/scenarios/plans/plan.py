@@ -34,6 +34,10 @@ class Plan:
     choices: Choices = field(default_factory=dict, repr=False, compare=False)  # those that it sets
 
     @property
+    def is_only_of_targets(self) -> bool:
+        return all(seat.key == Focusing.key for seat in self.settings)
+
+    @property
     def if_missed(self) -> str:
         """The usual play, where it differs from this, in words that can follow "If"."""
         clauses = []
