@@ -1,7 +1,6 @@
 """The `yarps` program, put together from its commands."""
 
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated, Any
 
 import typer
@@ -21,8 +20,7 @@ ANSWERED = {question.name: question for question in (*QUESTIONS.values(), *REPOR
 def _declared(question: Question) -> Command:
     if question in REPORTS:
         return REPORTS[question]
-    module = f"{question.package}.command"
-    return import_module(module).COMMAND if find_spec(module) else Command()
+    return getattr(import_module(f"{question.package}.question"), "COMMAND", Command())
 
 
 def _whole_command(question: Question) -> Any:

@@ -11,6 +11,7 @@ from yarps_sim.questions.adjust.result import Adjustment
 from yarps_sim.questions.adjust.search import DOING, ChangeFinder
 from yarps_sim.questions.fight.story import where_it_stands
 from yarps_sim.questions.fight.worst_case import focus_note
+from yarps_sim.questions.shared.command_line import Command, Option
 from yarps_sim.questions.shared.course.measures import is_of_the_course
 from yarps_sim.questions.shared.goals import BROKEN, Goal, as_limits, asks_for_harder, is_kept, prepare_for, read_goals
 from yarps_sim.questions.shared.options_help import options_help
@@ -99,3 +100,6 @@ def adjust(
                 continue  # it was lucky on the dice that chose it
             answer.suggestions.append(Suggestion(change.words, change.changes, result, status))
         return answer
+
+
+COMMAND = Command({"keep": Option("Leave this foe unchanged.", "NAME")})

@@ -1,9 +1,9 @@
 """`balance`: which rule numbers drive the game, and which values of them reach a designer's goals."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from statistics import fmean
-from typing import Unpack
+from typing import Any, Unpack
 
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.games.api.game import game_called
@@ -16,6 +16,7 @@ from yarps_sim.questions.balance.measures import Measured, retuned_rounds, under
 from yarps_sim.questions.balance.result import Balance, Searched
 from yarps_sim.questions.balance.search import BalanceSearch
 from yarps_sim.questions.balance.suggestion import SuggestedRules
+from yarps_sim.questions.shared.command_line import Command, Option, Positional, answer_and_save, output_file
 from yarps_sim.questions.shared.goals import BROKEN, CLOSE, KEPT, Goal
 from yarps_sim.questions.shared.many_fights.danger import EVEN, read_danger
 from yarps_sim.questions.shared.many_fights.fights import as_sources, read_count, supplied, with_made_up
@@ -206,3 +207,20 @@ def balance(
         baseline, suggestions = _judged(work, reported, finalists, aims, runs)
         searched = Searched(len(others), len(search.played) - 1, most_changes)
         return answer(baseline, Drivers(search.effects, [], []), suggestions, searched, [])
+
+
+def _run(ask: Callable[[], Any], typed: dict[str, Any]) -> Any:
+    if typed["output"] and not typed["goal"]:
+        raise InputError("-o writes the first suggestion, and without a --goal there is none.")
+    return answer_and_save(ask, typed)
+
+
+COMMAND = Command(
+    {
+        "scenarios": Positional("Scenarios of your own, to play as well."),
+        "vary": Option("A knob, as in rules.max_rounds=5..8. By default, the game's own list.", "PATH=VALUES"),
+        "goal": Option('A limit, as in "rounds<=5"; or with a sign a change, as in "any_death<=+0%".', "GOAL"),
+        "output": output_file("Save the first suggestion as a rules file."),
+    },
+    run=_run,
+)

@@ -15,6 +15,7 @@ from yarps_sim.questions.builds.change import play_both_ways
 from yarps_sim.questions.builds.change_result import ChangedBuilds
 from yarps_sim.questions.builds.result import Builds
 from yarps_sim.questions.builds.search import matchup_for, search_builds
+from yarps_sim.questions.shared.command_line import Command, Option
 from yarps_sim.questions.shared.options_help import options_help
 from yarps_sim.questions.shared.variants import Variants, applied, named_variants
 from yarps_sim.questions.shared.whole_game import Keep, check_game, read_kept
@@ -159,3 +160,14 @@ def builds(
         before, after = search(base), search(changed)
         old, new = (matchup_for(one.ruleset, one if scenario else None, for_) for one in (base, changed))
         return play_both_ways(work, name, before, after, old, new)
+
+
+COMMAND = Command(
+    {
+        "against": Option("Fight its foes, not each other.", "SCENARIO"),
+        "for_": Option("In this party member's place, not alone.", "PATH"),
+        "keep": Option(
+            "Fix gear or another key. Several kinds of gear, as in KEY=axe,spear, are compared.", "KEY=VALUE"
+        ),
+    }
+)

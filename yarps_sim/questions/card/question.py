@@ -35,6 +35,7 @@ from yarps_sim.questions.fight.story import where_it_stands
 from yarps_sim.questions.fight.what_if import OTHER_ROUTE
 from yarps_sim.questions.fight.worst_case import WorstCase, ganging_up
 from yarps_sim.questions.rules.question import changed_rules_in_words
+from yarps_sim.questions.shared.command_line import PRINTING, Command, output_file
 from yarps_sim.questions.shared.goals import label_in_words
 from yarps_sim.questions.shared.options_help import options_help
 from yarps_sim.questions.shared.path_words import group_label, value_in_words
@@ -340,3 +341,6 @@ def card(
     rows = [{"page": number, "title": part.title} for number, part in enumerate(parts, 1)]
     data = {"file": output and str(output), "pages": rows, "html": html}
     return Listing(Document(result.title, lead, [], result.footer), data, rows)
+
+
+COMMAND = Command({"output": replace(output_file("Where to write it.", "FILE.html"), required=True)}, PRINTING)

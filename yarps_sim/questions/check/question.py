@@ -14,6 +14,7 @@ from yarps_sim.games.api.checker import Attempt, Odds
 from yarps_sim.games.api.game import all_games, game_called
 from yarps_sim.games.api.sheet import Sheet
 from yarps_sim.questions.roll.question import Roll, runs_for
+from yarps_sim.questions.shared.command_line import GAME_OPTION, Command, Option, Positional
 from yarps_sim.questions.shared.options_help import options_help
 from yarps_sim.results.charts import Bars, Chart
 from yarps_sim.results.document import Document, Grid
@@ -232,3 +233,17 @@ def check(
         question = f"{whose}, {odds.question}" if whose else odds.question
         return Check(question, rules, odds.counts, odds.succeeding, odds.runs, work.seed)
     return Checks(rules, odds.success, odds.critical_success, odds.critical_failure, odds.runs, work.seed)
+
+
+COMMAND = Command(
+    {
+        "ability": Positional("As its game writes it, such as Good or D8+D4."),
+        "difficulty": Positional("Such as Difficult, hard or 2D6.", list[str], " ".join),
+        "vs": Option("An opponent's ability.", "ABILITY"),
+        "modifier": Option("Steps added to a named difficulty.", kind=int),
+        "threatening": Option("Dice against dice: the opponent defends, and wins ties."),
+        "defending": Option("Dice against dice: the one who checks defends, and wins ties."),
+        "system": GAME_OPTION,
+        "scenario": Option("Use its rules, and its combatants, as in Mira.ABILITY.", "FILE"),
+    }
+)

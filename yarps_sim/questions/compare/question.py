@@ -12,6 +12,7 @@ from yarps_sim.questions.compare.result import SHOWN, ComparedVariant, Compariso
 from yarps_sim.questions.fight.given import play_given, read_given
 from yarps_sim.questions.fight.given_result import GivenComparison, GivenComparisons, GivenFight
 from yarps_sim.questions.fight.result import FightResult
+from yarps_sim.questions.shared.command_line import SEVERAL_SCENARIOS, Command
 from yarps_sim.questions.shared.no_effect import off_the_route
 from yarps_sim.questions.shared.options_help import options_help
 from yarps_sim.questions.shared.path_words import changes_in_words
@@ -280,3 +281,6 @@ def compare(
             for comparison in each:
                 comparison.readings = _readings(work, comparison, named)
         return Comparisons(each) if several else each[0]
+
+
+COMMAND = Command({"scenario": SEVERAL_SCENARIOS})

@@ -1,6 +1,7 @@
 """`examples`: the bundled scenarios and rosters."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from yarps_sim.base.names import choose
 from yarps_sim.base.safe_files import write_files
 from yarps_sim.base.version import VERSION
 from yarps_sim.games.api.game import example_folders
+from yarps_sim.questions.shared.command_line import PRINTING, Command, Positional, output_file
 from yarps_sim.results.document import Document, Grid
 from yarps_sim.results.listing import Listing
 from yarps_sim.scenarios.files.finding import bundled, read_text
@@ -50,3 +52,15 @@ def examples(name: str | None = None, output: str | os.PathLike[str] | None = No
     grid = Grid("", ["Example", "Game", "What it is"], [list(row.values()) for row in rows], range(3))
     lead = ["Run one with `yarps fight NAME`, or save it to start from with `yarps examples NAME -o FILE`."]
     return Listing(Document("", lead, [grid], f"yarps-sim {VERSION}"), {"examples": rows}, rows)
+
+
+def _run(ask: Callable[[], Any], typed: dict[str, Any]) -> Any:
+    answer = ask()
+    return f"Wrote {typed['output']}.\n" if typed["output"] else answer
+
+
+COMMAND = Command(
+    {"name": Positional("Print this one, to start from."), "output": output_file("Save it there instead.")},
+    PRINTING,
+    _run,
+)

@@ -19,6 +19,7 @@ from yarps_sim.questions.fight.what_if import (
     worst_case_among,
 )
 from yarps_sim.questions.fight.worst_case import MOST_VICTIMS, WorstCase, victims
+from yarps_sim.questions.shared.command_line import OUTPUT, Command
 from yarps_sim.questions.shared.options_help import options_help
 from yarps_sim.results.document import Document
 from yarps_sim.results.marks import Marked
@@ -129,3 +130,6 @@ def fight(
         if readings:
             result.readings = fight_readings(work, result)
         return result
+
+
+COMMAND = Command(output=(*OUTPUT, "full"))

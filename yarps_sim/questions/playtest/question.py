@@ -8,6 +8,7 @@ from yarps_sim.base.errors import InputError
 from yarps_sim.games.api.game import game_called
 from yarps_sim.questions.playtest.effects import effects
 from yarps_sim.questions.playtest.result import Playtest
+from yarps_sim.questions.shared.command_line import Command, Positional
 from yarps_sim.questions.shared.many_fights.danger import read_danger
 from yarps_sim.questions.shared.many_fights.fights import as_sources, draw, read_count, supplied, with_made_up
 from yarps_sim.questions.shared.many_fights.means import dice_share
@@ -133,3 +134,6 @@ def playtest(
         old_roles, new_roles = try_roles(work, outcomes, changes, 1 if changes else HEROES)
     found = effects(outcomes, [name for name, _ in named], old_roles, new_roles)
     return Playtest(rules, found, outcomes, old_roles, count, wanted, work.seed)
+
+
+COMMAND = Command({"scenarios": Positional("Scenarios of your own, to play as well.")})

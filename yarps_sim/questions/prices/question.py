@@ -18,6 +18,7 @@ from yarps_sim.questions.builds.search import search_builds
 from yarps_sim.questions.prices.fit import Fit, Matchups, Scoring, whole_prices
 from yarps_sim.questions.prices.matchups import KINDS, Kit, idle_abilities, play_matchups
 from yarps_sim.questions.prices.result import AT_LEAST, BOOK, FITTED, GIVEN, Explained, GivenStep, Priced, Prices
+from yarps_sim.questions.shared.command_line import FIXED_KEYS, Command, Option, answer_and_save, output_file
 from yarps_sim.questions.shared.options_help import SIMULATION_ONLY, options_help
 from yarps_sim.questions.shared.whole_game import Keep, check_maker, read_kept, runs_for_each
 from yarps_sim.sampling.work import Options, Work
@@ -171,3 +172,13 @@ def prices(
             after = search_builds(work, repriced, points[0], {"": kept}, most_screened=BUILDS_SCREENED)
     best_now = repriced.sheet(before.ranked[0].build.entry).points
     return Prices(rules, priced, idle, found, table, before, after, best_now, points, count, runs, work.seed)
+
+
+COMMAND = Command(
+    {
+        "output": output_file("Save them as a rules file."),
+        "budgets": Option("Points that the builds have, as in 20,40.", "N,N", str),
+        "keep": FIXED_KEYS,
+    },
+    run=answer_and_save,
+)

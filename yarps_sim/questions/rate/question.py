@@ -14,6 +14,7 @@ from yarps_sim.questions.rate.notes import notes_on
 from yarps_sim.questions.rate.packs import Alone, play_alone
 from yarps_sim.questions.rate.parties import MOST_PARTIES, Party, offered_by, read_parties
 from yarps_sim.questions.rate.result import Rating, Ratings
+from yarps_sim.questions.shared.command_line import SEVERAL_SCENARIOS, Command, Option
 from yarps_sim.questions.shared.creatures.packs import COUNTS
 from yarps_sim.questions.shared.options_help import SIMULATION_ONLY, options_help
 from yarps_sim.sampling.playing import run
@@ -120,3 +121,12 @@ def rate(
     ratings = [Rating(name, scale.ratings.get(name), note) for name, note in notes.items()]
     scored = score_column(*numbers, scale.ratings, unseen) if numbers else None
     return Ratings(parties, offer.source, ratings, scale, unseen, count * len(parties), scored, runs, work.seed)
+
+
+COMMAND = Command(
+    {
+        "scenario": SEVERAL_SCENARIOS,
+        "column": Option("Score this column of the roster on the same mixes.", "NAME"),
+        "mixes": Option("How many mixes to test the sum on, for each party.", "N"),
+    }
+)

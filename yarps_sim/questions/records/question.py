@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import cached_property, partial
 from pathlib import Path
@@ -17,6 +17,7 @@ from yarps_sim.base.safe_files import write_files
 from yarps_sim.questions.fight.view import warnings
 from yarps_sim.questions.records.columns import NEVER, TABLES, Columns, categories, joined, record, unpacked
 from yarps_sim.questions.replay.question import replay
+from yarps_sim.questions.shared.command_line import PRINTING, Command, Option
 from yarps_sim.questions.shared.course import view as course_view
 from yarps_sim.questions.shared.course.measures import OF_A_MEMBER, Course
 from yarps_sim.questions.shared.course.tally import count_course
@@ -260,3 +261,22 @@ def records(scenario: Source, **options: Unpack[Options]) -> Records:
         raise InputError(f"records are limited to {MOST_RUNS:,} fights.", "runs")
     where = Options(workers=work.workers, executor=options.get("executor"), scheduler=work.scheduler)
     return Records(loaded, runs, work.seed, where)
+
+
+def _run(ask: Callable[[], Any], typed: dict[str, Any]) -> Any:
+    if typed["table"] and not typed["output"]:
+        raise InputError("--table says what -o saves. Give -o FILE too.")
+    answer = ask()
+    if typed["output"]:
+        answer.save(typed["output"], typed["table"], typed["force"])
+    return answer
+
+
+COMMAND = Command(
+    {
+        "output": Option("Save a table, as .csv or .parquet.", "FILE", Path, ("-o", "--output", "--csv")),
+        "table": Option("fights (the default), combatants, rounds, attacks, endings, measures or course.", "NAME", str),
+    },
+    (*PRINTING, "plot", "chart"),
+    _run,
+)

@@ -18,6 +18,7 @@ from yarps_sim.dice.expression import Dice, read_dice
 from yarps_sim.dice.sampling import Stream
 from yarps_sim.dice.words import explain
 from yarps_sim.engine.runtime.draws import each_block
+from yarps_sim.questions.shared.command_line import Command, Option, Positional
 from yarps_sim.questions.shared.options_help import options_help
 from yarps_sim.results.charts import Chart, Histogram
 from yarps_sim.results.document import Document, Grid, Lines
@@ -233,3 +234,18 @@ def roll(expression: str | int, vs: str | int | None = None, **options: Unpack[O
         0.1667
     """
     return Roll(read_dice(expression), None if vs is None else read_dice(vs), Work(**options))
+
+
+def _joined(words: list[str]) -> str:
+    if mistyped := [word for word in words if word.startswith("--")]:
+        raise InputError(f"there is no option {mistyped[0]}. See yarps roll --help.")
+    return " ".join(words)
+
+
+COMMAND = Command(
+    {
+        "expression": Positional('Dice such as 2D4+1D8, 4d6kh3 or "{d8!,d6!}kh1".', list[str], _joined),
+        "vs": Option("Another roll, to win, tie or lose against.", "DICE"),
+    },
+    allows_minus=True,
+)

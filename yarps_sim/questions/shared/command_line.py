@@ -1,7 +1,7 @@
 """How a question is typed on the command line, where its function's signature does not say enough.
 
 A parameter named in `USUAL` is typed as it says. Any other is an option, or positional if it has no default, and gets
-its help from the docstring. A question that needs more has `COMMAND = Command(...)` in `command.py` in its folder.
+its help from the docstring. A question that needs more has `COMMAND = Command(...)` below its function.
 """
 
 from collections.abc import Callable, Mapping

@@ -8,6 +8,7 @@ from typing import Unpack
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import as_list, find
 from yarps_sim.questions.fight.worst_case import focus_note
+from yarps_sim.questions.shared.command_line import Command, Option
 from yarps_sim.questions.shared.goals import KEPT, Goal, Goals, as_limits, prepare_for, read_goals
 from yarps_sim.questions.shared.options_help import SIMULATION_ONLY, options_help
 from yarps_sim.questions.shared.playing import reported
@@ -169,3 +170,12 @@ def suggest(
             runs,
             work.seed,
         )
+
+
+COMMAND = Command(
+    {
+        "with_": Option("Build every encounter round this creature.", "NAME"),
+        "tag": Option("Use only rows with this word under `tags`.", "WORD"),
+        "encounter": Option("In a day, the encounter to fill.", "NAME"),
+    }
+)

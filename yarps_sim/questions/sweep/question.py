@@ -9,6 +9,7 @@ from typing import Any, Protocol, Unpack, runtime_checkable
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, RunError, at
 from yarps_sim.base.names import Table, as_list, fold
+from yarps_sim.questions.shared.command_line import Command, Option
 from yarps_sim.questions.shared.goals import MOST_GOALS, Goal, Goals, prepare_for, read_goals, read_measure
 from yarps_sim.questions.shared.options_help import options_help
 from yarps_sim.questions.sweep.result import Cell, Sweep, cell_count
@@ -175,3 +176,7 @@ def sweep(
             result.stopped = "Interrupted" if isinstance(error, KeyboardInterrupt) else "A worker stopped"
             warnings.warn(result.warning, stacklevel=2)
         return result
+
+
+_HELP = "Show this too, as in comeback, settled, Mira.damage_share or Mira.falls_first."
+COMMAND = Command({"measures": Option(_HELP, "NAME", flags=("--measure",))})

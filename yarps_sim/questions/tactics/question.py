@@ -10,6 +10,7 @@ from yarps_sim.combat.shape import PARTY, SIDES, Schedule
 from yarps_sim.combat.stage import CROWD
 from yarps_sim.questions.fight.figures import by_risk
 from yarps_sim.questions.fight.result import FightResult
+from yarps_sim.questions.shared.command_line import Command, Option, answer_and_save, output_file
 from yarps_sim.questions.shared.goals import prepare_for, read_measure
 from yarps_sim.questions.shared.options_help import SIMULATION_ONLY, options_help
 from yarps_sim.questions.shared.play_changes import at_random, written_down
@@ -219,3 +220,14 @@ def tactics(
         held = held or written_down(best.scenario)  # a move may have left a plan something to decide
         still_held = _still_held(usual, side, moves)
         return Tactics(purpose, measure, careless, as_usual, best, choices, unused, held, still_held, limits)
+
+
+COMMAND = Command(
+    {
+        "for_": Option("Whose play to plan: party or foes.", "SIDE"),
+        "goal": Option("Judge plans by this measure, such as Mira.dead, and not by the danger.", "MEASURE"),
+        "keep": Option("Leave this choice as it is, as in party.Mira.target or party.*.line.", "PATH"),
+        "output": output_file("Save the plan as a file for --rules."),
+    },
+    run=answer_and_save,
+)

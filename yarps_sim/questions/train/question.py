@@ -3,6 +3,7 @@
 from typing import Unpack
 
 from yarps_sim.games.api.game import all_games
+from yarps_sim.questions.shared.command_line import GAME_OPTION, Command, Option, Positional
 from yarps_sim.questions.shared.options_help import CHANGES_ONLY, options_help
 from yarps_sim.results.document import Document
 from yarps_sim.results.listing import Listing
@@ -53,3 +54,14 @@ def train(
         lines.append(f"As {article} {training.kind}, {start} to {goal} takes {time}: {points}.")
     times = {f"{training.unit}s": training.time for training in trainings}
     return Listing(Document("", lines, [], footer(None, None, ruleset)), {**times, "each": rows}, rows)
+
+
+COMMAND = Command(
+    {
+        "start": Positional("Such as Good, or a number of points."),
+        "goal": Positional("A higher one."),
+        **dict.fromkeys(("no_teacher", "no_school", "outside_type"), Option("Doubles a skill's time.")),
+        "system": GAME_OPTION,
+    },
+    allows_minus=True,
+)

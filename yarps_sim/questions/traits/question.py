@@ -1,12 +1,14 @@
 """A game's ready-made traits: all of them as a list, or one as the TOML that defines it."""
 
 import html
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Unpack
 
 from yarps_sim.base.names import Table, choose, fold
 from yarps_sim.combat.scripts.trait import Trait
 from yarps_sim.games.traits.library import Library, settings_in_words, written_settings
+from yarps_sim.questions.shared.command_line import Command, Positional
 from yarps_sim.questions.shared.options_help import CHANGES_ONLY, options_help
 from yarps_sim.results.document import Document, Grid, Lines, Passage
 from yarps_sim.results.listing import Listing
@@ -121,3 +123,13 @@ def traits(system: str, name: str | None = None, **options: Unpack[Options]) -> 
         ]
     data: dict[str, Any] = {"system": rules.game.name, "traits": rows}
     return Listing(Document("", lead, blocks, footer(None, None, rules)), data, flat)
+
+
+def _run(ask: Callable[[], Any], typed: dict[str, Any]) -> Any:
+    answer = ask()
+    if typed["name"] is None or any(typed[form] for form in ("json", "markdown", "csv", "plot")):
+        return answer
+    return answer.toml  # bare, so that it can be added to a file
+
+
+COMMAND = Command({"name": Positional("Print this one as TOML, to copy and change.")}, run=_run)

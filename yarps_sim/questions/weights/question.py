@@ -7,6 +7,7 @@ from typing import Unpack, overload
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import as_list, fold, unknown
 from yarps_sim.questions.fight.result import FightResult
+from yarps_sim.questions.shared.command_line import SEVERAL_SCENARIOS, Command, Option
 from yarps_sim.questions.shared.options_help import options_help
 from yarps_sim.questions.shared.playing import result_of
 from yarps_sim.questions.shared.readings import Reading, Readings, alternatives
@@ -221,3 +222,6 @@ def weights(
             with work.progress("Trying other readings"):
                 found.readings = _readings(work, found, bases, for_, several)
     return found
+
+
+COMMAND = Command({"scenario": SEVERAL_SCENARIOS, "for_": Option("As in party.Gegdin. By default the first.", "PATH")})
