@@ -215,7 +215,7 @@ def _rest(encounter: Encounter) -> Iterator[str]:
 
 
 def _by_name(value: object) -> object:
-    """Spells and attacks that have names go by them, since the hero's block gives the rest."""
+    """What has a name goes by it, since the hero's block gives the rest."""
     if not isinstance(value, list):
         return value
     return [get(item, "name", item) if isinstance(item, dict) else item for item in value]
