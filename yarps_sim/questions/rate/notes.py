@@ -15,6 +15,7 @@ from yarps_sim.stats.phrases import listed
 FAR_OUT = 1.15, 1.5  # the least and the most times by which a total must miss its label's range, to mislead
 FEWEST_MISSES, LEAST_SHARE = 2, 0.1  # of a creature's fights, before it is named
 STANDS_OUT = 2  # times as often as in the fights without it
+MISLEADS = "The sum misleads"
 HOPELESS = 0.99  # defeats
 
 
@@ -81,7 +82,7 @@ def misleading(scale: RatingScale, bouts: Sequence[Bout]) -> Iterator[tuple[str,
         left = [bout for bout in left if name not in bout.foes]
         blamed, fights = [bout for bout in missed if name in bout.foes], sum(name in bout.foes for bout in every)
         ways = " or ".join(sorted({_how_it_misses(scale, bout) for bout in blamed}))
-        note, party = f"The sum misleads: {len(blamed)} of {fights} fights with it were {ways}.", blamed[0].party
+        note, party = f"{MISLEADS}: {len(blamed)} of {fights} fights with it were {ways}.", blamed[0].party
         oddities = list(_oddities(party.creatures[name].sheet, party))
         yield name, f"{note} It {listed(oddities)}." if oddities else note
 

@@ -23,7 +23,7 @@ from yarps_sim.sampling.work import Options, Work, looks
 from yarps_sim.scenarios.scenario import Scenario, Source
 from yarps_sim.stats.phrases import listed
 
-FEWEST_MIXES, MIXES_A_CREATURE, MOST_MIXES = 160, 5, 5000  # to test on, for each party. The fit has half as many
+FEWEST_MIXES, MIXES_A_CREATURE, MOST_MIXES = 140, 4, 5000  # to test on, for each party. The fit has half as many
 RUNS, FIRST_LOOK, GROWTH = 4000, 1000, 4  # of a mix that is tested on
 RUNS_TO_FIT, FEWEST_TO_FIT = 500, 100
 BEYOND = 1.1  # how many times further than the budgets the fit's mixes reach
@@ -85,7 +85,7 @@ def rate(
         scenario: A file's path, an example's name, a dict shaped like a file, or a `Scenario`; or a list of them.
             Each gives a party and its rules, and needs no foes.
         column: The heading of a roster's own ratings, to score on the same mixes.
-        mixes: How many mixes to test on, for each party. By default 5 for each creature, and at least 160. With 0
+        mixes: How many mixes to test on, for each party. By default 4 for each creature, and at least 140. With 0
             it is much quicker, and rates each creature only among its own kind.
 
     Returns:

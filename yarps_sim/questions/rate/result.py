@@ -19,6 +19,7 @@ from yarps_sim.questions.rate.mixes import (
     Bout,
     total_of,
 )
+from yarps_sim.questions.rate.notes import MISLEADS
 from yarps_sim.questions.rate.parties import Party
 from yarps_sim.results.charts import Chart, Dots
 from yarps_sim.results.document import Document, Grid, Lines, Passage
@@ -206,6 +207,8 @@ class Ratings(Result):
         notes = [
             f"* {one.name}: {one.note}" for one in sorted(self.ratings, key=lambda one: fold(one.name)) if one.note
         ]
+        if self.mixes and not any(MISLEADS in one.note for one in self.ratings):
+            notes.append("No creature stood out for making the sum mislead. More mixes may show one.")
         if self.mixes:
             notes.append(
                 f"The mixes have {FEWEST_KINDS} to {MOST_KINDS} kinds and up to {MOST_FOES} foes, and total "
