@@ -7,6 +7,8 @@ from workloads import HEROES, ORC, eldritch
 
 import yarps_sim as ys
 from yarps_sim.sampling import counters
+from yarps_sim.scenarios.plans.choices import choices_of_the_plan
+from yarps_sim.scenarios.plans.plan import plan_of
 
 QUICK = {"runs": 1500, "workers": 1}
 OTHER_CHOICES = [*ONLY_TARGETS, "*.disarm", "*.defend"]
@@ -198,3 +200,13 @@ def test_its_changes_give_its_figures_where_a_move_leaves_a_plan_something_to_de
     door = ESCORT | {"frontage": 1}
     found = ys.tactics(door, set={"party.Knight.line": "back"}, keep=["doorway", "Page"], **QUICK)
     assert found.changes["party.Knight.line"] == "front" and found.changes["rules.party_plans"] is False
+
+
+def test_a_spell_that_the_partys_plan_picks_is_not_called_useless():
+    """It keeps her from a spell that wastes her turns. The one that she is left with is never cast."""
+    mira = MAGE | {"attack": "5D12", "spells": [DISMISS, {"name": "Veil", "effect": "fortify"}]}
+    scenario = ys.load(eldritch({"Mira": mira}, {"Rat": RATS["Rat"] | {"count": 2}}))
+    choices = choices_of_the_plan(scenario)
+    following = scenario.following(plan_of(scenario, choices, dict.fromkeys(choices, (0,))))
+    found = ys.tactics(following, runs=200, workers=1)
+    assert found.words.startswith("Mira casts only Dismiss.") and "Mira's Dismiss" not in found.unused

@@ -103,7 +103,7 @@ class SpellOrder(GroupChoice):
         return tuple(place for place in value if [option] != self.uses((place,)))
 
     def favours(self, value: SpellPlaces) -> list[str]:
-        return self.uses(value[:1]) if value[:1] != self.value[:1] else []
+        return self.uses(value[:1]) if len(value) == 1 or value[:1] != self.value[:1] else []
 
 
 class Timing(NamedTuple):

@@ -28,7 +28,7 @@ from yarps_sim.sampling.work import Options, Work, usual_runs
 from yarps_sim.scenarios.paths import Parts, split_path
 from yarps_sim.scenarios.plans.choices import choices_of_the_plan, encounter_names
 from yarps_sim.scenarios.plans.moves import Move, Moves, settings_of
-from yarps_sim.scenarios.plans.plan import changes_for, sentences
+from yarps_sim.scenarios.plans.plan import Plan, changes_for, sentences
 from yarps_sim.scenarios.scenario import Scenario, Source
 from yarps_sim.scenarios.targets import RANDOM
 
@@ -93,11 +93,13 @@ def _book(work: Work, race: Race, scenario: Scenario, purpose: Purpose, kept: Se
     return TacticsBook(scenario, purpose.side, kept, {name: _neediest(purpose, part) for name, part in parts}, wards)
 
 
-def _unused(search: PlanSearch, book: TacticsBook, moves: Moves) -> Search[list[str]]:
+def _unused(search: PlanSearch, book: TacticsBook, plan: Plan, moves: Moves) -> Search[list[str]]:
     """The options that the best plan leaves alone, or could do without."""
     choices, changed = book.choices, settings_of(moves)
     best = {seat: changed.get(seat, choice.value) for seat, choice in choices.items()}
     favoured = {option for seat, value in changed.items() for option in choices[seat].favours(value)}
+    held = ((plan.choices[seat], value) for seat, value in plan.settings.items() if seat not in changed)
+    favoured |= {option for choice, value in held for option in choice.favours(value)}
     in_use = dict.fromkeys(option for seat, value in best.items() for option in choices[seat].uses(value))
     in_doubt = [option for option in in_use if option not in favoured]
 
@@ -212,7 +214,7 @@ def tactics(
         book = _book(work, race, base, purpose, kept)
         search = PlanSearch(book, partial(Contrast, purpose, base, work.counter is count_results), race, budget)
         moves = tuple(sorted(run(work, search.best(), "Planning"), key=partial(_in_order_of_play, book)))
-        unused = run(work, _unused(search, book, moves), "Planning")
+        unused = run(work, _unused(search, book, usual.plan, moves), "Planning")
         measure, (careless, as_usual, best), choices = _reported(work, usual, book, purpose, moves, runs)
         limits = [f"Only {MOST_GROUPS} groups of an encounter were tried in other roles."] if book.has_left_some else []
         if search.has_left_some:
