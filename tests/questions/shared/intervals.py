@@ -123,15 +123,14 @@ if __name__ == "__main__":
     HITS, MOBS = {"rules.hits_to_down": 2}, {"rules.outnumbering": True}
     for case in (
         ("eldritch", ["orcs", "ambush"], "hard", THREAT, SCALE),
-        ("eldritch", ["orcs", "ambush"], "close", SCALE, THREAT),
         ("yarps", ["bandits", "duel"], "close", HITS, MOBS),
     ):
-        played, truth = played_again(*case, runs=500, times=120)
-        for size in (1, 2, 6):
+        played, truth = played_again(*case, runs=500, times=100)
+        for size in (1, 2, 4):
             show(f"{case[:4]}, {size} of your own", of_own_scenarios(played, truth, size))
     for system, danger, *changes in (("eldritch", "hard", THREAT, SCALE), ("yarps", "close", MOBS, HITS)):
-        outcomes = population(system, 168, danger, *changes, runs=500)
-        for size in (2, 4, 12):
+        outcomes = population(system, 126, danger, *changes, runs=300)
+        for size in (2, 9):
             show(f"{system}, {size} of each kind", of_made_up_fights(outcomes, size, 100))
         with Work(workers=1) as work:
             old, (new,) = try_roles(work, first_only(outcomes), changes[:1], heroes=1)
