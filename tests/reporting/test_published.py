@@ -12,7 +12,7 @@ from yarps_sim.reporting.study.collect_inputs import gather
 
 REPORTS = Path(__file__).parents[2] / "reports"
 NAMES = [path.name.removesuffix(".study.toml") for path in sorted(REPORTS.glob("*.study.toml"))]
-RERUN = ["encounters"]  # the other three would add three minutes
+RERUN = ["encounters"]  # the other four would add ten minutes
 
 
 def text_of(name):
