@@ -38,7 +38,7 @@ def test_each_fight_is_the_one_that_its_count_gives_when_fixed(fights, heroes, l
 
 def test_an_exact_answer_is_the_mean_of_those_for_the_fixed_counts():
     def wins(count):
-        return ys.fight(bandits(count, 2), exact=True).measure("party").value
+        return ys.fight(bandits(count, 2, rules={"party_plans": False}), exact=True).measure("party").value
 
     assert wins("D3") == pytest.approx(np.mean([wins(count) for count in (1, 2, 3)]), abs=1e-12)
 
