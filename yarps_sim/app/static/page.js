@@ -679,7 +679,10 @@ page.addEventListener("focusout", ({ target, relatedTarget }) => {
   if (held) act({ do: "show" });
 });
 
+let hasLeft = false; // `visibilitychange` can come after `pagehide`, and would make a second copy
+
 addEventListener("pagehide", () => {
+  hasLeft = true;
   finishField();
   if (shown) store();
   storing(letGoOfCopy);
@@ -687,11 +690,17 @@ addEventListener("pagehide", () => {
 
 // A phone may close a sleeping page without `pagehide`, and what could not be sent is tried again when it wakes.
 document.addEventListener("visibilitychange", () => {
+  if (hasLeft) return;
   if (shown && document.hidden) store();
   else if (queue.length && !sending) sendAll();
 });
 
-addEventListener("pageshow", ({ persisted }) => persisted && storing(() => takeOverCopy(lastStored)));
+addEventListener("pageshow", ({ persisted }) => {
+  hasLeft = false;
+  if (!persisted) return;
+  storing(() => takeOverCopy(lastStored));
+  if (queue.length && !sending) sendAll();
+});
 
 byId("unsent").lastChild.addEventListener("click", () => {
   showUnsent("");
