@@ -10,8 +10,9 @@ from typing import Annotated, Any
 
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import choose, get
+from yarps_sim.combat.conduct import MELEE, REACHES
 from yarps_sim.combat.mechanics import Mechanics
-from yarps_sim.combat.shape import MELEE, REACHES, Numbers
+from yarps_sim.combat.shape import Numbers
 from yarps_sim.dice.expression import plain_die, read_dice
 from yarps_sim.games.api.checker import Checker, Odds
 from yarps_sim.games.api.conduct import attack_entries, attack_key, conduct_of, limited_attack, traits_of

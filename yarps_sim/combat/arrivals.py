@@ -7,8 +7,9 @@ from yarps_sim.combat.ending import can_fight, is_undecided
 from yarps_sim.combat.moment import IS_DUE
 from yarps_sim.combat.scene.events import FullScene
 from yarps_sim.combat.scripts.parsing import Script
-from yarps_sim.combat.shape import PRESENT, WAITING, Group
+from yarps_sim.combat.shape import Group
 from yarps_sim.combat.stage import Who
+from yarps_sim.combat.stat_names import PRESENT, WAITING
 from yarps_sim.dice.expression import Dice
 from yarps_sim.tracing.values import Number, equals, negation, where
 

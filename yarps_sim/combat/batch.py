@@ -11,26 +11,10 @@ from functools import cached_property
 import numpy as np
 
 from yarps_sim.base.arrays import Ints
+from yarps_sim.combat.conduct import Attack, Conduct, KillOrder, Target, TargetByVariant
 from yarps_sim.combat.scripts.trait import Setting, StoredSetting, Trait
-from yarps_sim.combat.shape import (
-    ABSENT,
-    COHORT,
-    FIGHT,
-    FOES,
-    PARTY,
-    Attack,
-    Combat,
-    Conduct,
-    Group,
-    KillOrder,
-    Numbers,
-    Shape,
-    Target,
-    TargetByVariant,
-    TurnTaken,
-    dice_stat,
-    retreat_stat,
-)
+from yarps_sim.combat.shape import FIGHT, FOES, PARTY, Combat, Group, Numbers, Shape, TurnTaken
+from yarps_sim.combat.stat_names import ABSENT, COHORT, dice_stat, retreat_stat
 from yarps_sim.dice.expression import NO_DICE, Dice
 
 MOST_CONDUCTS = 100  # in one batch, since each is compiled

@@ -1,6 +1,6 @@
 """One attack on one target, with the facts that scripts read and change."""
 
-from yarps_sim.combat.shape import Attack
+from yarps_sim.combat.conduct import Attack
 from yarps_sim.combat.stage import Who
 from yarps_sim.tracing.trace import Variable
 from yarps_sim.tracing.values import Number, maximum

@@ -7,8 +7,9 @@ from yarps_sim.combat.moment import COUNTED_IN
 from yarps_sim.combat.scene.events import FullScene
 from yarps_sim.combat.scripts.expressions import Expressions
 from yarps_sim.combat.scripts.parsing import Script
-from yarps_sim.combat.shape import ABSENT, FOES, PARTY, gained_stat
+from yarps_sim.combat.shape import FOES, PARTY
 from yarps_sim.combat.stage import Who
+from yarps_sim.combat.stat_names import ABSENT, gained_stat
 from yarps_sim.tracing.values import Number, equals, is_always, maximum, minimum, negation, truth, where
 
 IS_PASSED_OVER = "is passed over"  # a stat of the fight, which the engine reads before it plays the encounter

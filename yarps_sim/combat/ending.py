@@ -6,8 +6,9 @@ import math
 from yarps_sim.combat.scene.events import FullScene
 from yarps_sim.combat.scripts.expressions import Expressions
 from yarps_sim.combat.scripts.parsing import Script
-from yarps_sim.combat.shape import FOES, GONE, PARTY, retreat_stat, retreating_stat
+from yarps_sim.combat.shape import FOES, PARTY
 from yarps_sim.combat.stage import Who
+from yarps_sim.combat.stat_names import GONE, retreat_stat, retreating_stat
 from yarps_sim.tracing.ops import Op
 from yarps_sim.tracing.values import Number, equals, is_always, negation, select, truth, where
 

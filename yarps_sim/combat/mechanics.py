@@ -9,8 +9,9 @@ from typing import ClassVar, Protocol
 
 from yarps_sim.base.errors import InputError
 from yarps_sim.combat.blow import Blow
+from yarps_sim.combat.conduct import Attack, Target
 from yarps_sim.combat.scripts.parsing import Script
-from yarps_sim.combat.shape import Attack, PartyCheck, Target
+from yarps_sim.combat.shape import PartyCheck
 from yarps_sim.combat.stage import Stage, Who
 from yarps_sim.tracing.trace import Variable
 from yarps_sim.tracing.values import Number

@@ -33,18 +33,9 @@ from yarps_sim.combat.moment import ALREADY_DEAD, ALREADY_DOWN, COUNTED_IN, FULL
 from yarps_sim.combat.scene.events import FullScene
 from yarps_sim.combat.scripts.expressions import Expressions
 from yarps_sim.combat.scripts.parsing import Script
-from yarps_sim.combat.shape import (
-    ABSENT,
-    ALERT,
-    FOES,
-    PARTY,
-    PRESENT,
-    SIDES,
-    WAITING,
-    Group,
-    Shape,
-)
+from yarps_sim.combat.shape import FOES, PARTY, SIDES, Group, Shape
 from yarps_sim.combat.stage import CROWD, Who
+from yarps_sim.combat.stat_names import ABSENT, ALERT, PRESENT, WAITING
 from yarps_sim.combat.turns import flee, take_turn
 from yarps_sim.stats.conditions import ENDINGS
 from yarps_sim.tracing.ops import Op

@@ -1,4 +1,4 @@
-"""The engine's input: who fights, how each behaves, and his numbers.
+"""The engine's input: who fights, under what circumstances, and with what numbers.
 
 A combat is frozen, and holds only what can affect its fights. Two that are equal give the same fights.
 """
@@ -15,6 +15,7 @@ import numpy as np
 
 from yarps_sim.base.arrays import Ints
 from yarps_sim.base.names import fold
+from yarps_sim.combat.conduct import Conduct
 from yarps_sim.combat.hooks.python_calls import Hook
 from yarps_sim.combat.moment import Moment, Resumption
 from yarps_sim.combat.scripts.parsing import Script
@@ -25,172 +26,9 @@ PARTY, FOES, UNRESOLVED = range(3)
 FIGHT = 2  # the fight as a whole has stats too, as a third side of one
 SIDES = ("party", "foes")
 OUTCOMES = (*SIDES, "unresolved")
-TACTICS = ("sensible", "random", "first", "weakest", "strongest")
-MELEE, MISSILE, AREA = REACHES = ("melee", "missile", "area")
-PRESENT, WAITING, GONE, ABSENT = range(4)  # the stat `away`; the absent are left out of this fight
 Order = tuple[tuple[int, int], ...]  # of (side, place)
 Orders = tuple[Order, Order]  # when the coin favours the party, and when it favours the foes
-COHORT = "cohort"  # a stat in a batch: his cohort's number among all of the shape
-ALERT = "alert"  # a stat of the fight: whether a check has spared the side that would be surprised
-BACK = "back line"  # a stat: whether he stands in it
-DOOR_RANK = "door rank"  # a stat: of those who stand, the lowest in it hold a doorway
-TIER_RANK = "tier rank"  # a stat: it settles a sensible pick between alike groups whose members have equal life
-HINDERING = "hindering"  # the tactic of a sensible caster's spell that does no damage: the strongest, with most life
-SHOOT, DRAW = "shoot", "draw"  # what one whose missile attack is stronger does after being attacked in melee
 FEW_GROUPS = 8  # on a side with no more than this, each group gets steps that are fitted to its own numbers
-
-
-def dice_stat(name: str) -> str:
-    """A stat in a batch: which of all the dice of that name he has."""
-    return f"kind of {name}"
-
-
-def gained_stat(name: str) -> str:
-    """A stat of a hero: how much his `gains` in this encounter add to that one."""
-    return f"gained {name}"
-
-
-def retreat_stat(side: int) -> str:
-    """A stat of the fight: which of the shape's shares makes the side leave."""
-    return f"retreat of {side}"
-
-
-def retreating_stat(side: int) -> str:
-    """A stat of the fight: whether it has ended with that side's retreat."""
-    return f"{SIDES[side]} retreating"
-
-
-@dataclass(frozen=True)
-class KillOrder:
-    """He picks among the enemies whom he can reach that are lowest in a stat, and among those by his tactic."""
-
-    stat: str
-    tactic: str
-
-
-@dataclass(frozen=True)
-class TargetByVariant:
-    """In a batch, the ways in which he picks in its variants. A stat of the fight says which is this one's."""
-
-    stat: str
-    targets: tuple[Target, ...]
-
-
-Target = Sequence[str] | KillOrder | TargetByVariant  # the first has names to prefer, and perhaps last a tactic
-
-
-@dataclass(frozen=True)
-class Attack:
-    """One way to attack. `key` names its dice and numbers among its owner's, and `details` are the game's own."""
-
-    key: str
-    reach: str
-    details: Any = None
-    name: str = ""
-    times: int = 1
-    targets: int | None = None  # whom an area catches; None for everyone
-    uses: int | None = None
-    every: int = 1
-    when: Script | None = None
-    instead: bool = False
-    tags: tuple[str, ...] = ()
-    traits: tuple[Trait, ...] = ()
-    spell: bool = False
-
-
-@dataclass(frozen=True)
-class Conduct:
-    """How a combatant behaves, apart from his numbers. `details` are the game's own."""
-
-    attacks: tuple[Attack, ...]
-    missile: Attack | None = None  # for when he cannot attack in melee
-    archer: str = ""  # SHOOT or DRAW, if that is stronger than his melee attack, so that he shoots from anywhere
-    special_attacks: tuple[Attack, ...] = ()  # those that the game's own rules make
-    traits: tuple[Trait, ...] = ()
-    target: tuple[str, ...] = ()  # names, and perhaps a tactic last
-    kill_order: KillOrder | TargetByVariant | None = None  # in place of `target`, unless some pick of his is at random
-    kill_orders: tuple[tuple[str, Target], ...] = ()  # by key, for attacks that pass over someone they cannot hurt
-    areas_on_all: tuple[str, ...] = ()  # the keys of attacks whose `targets` are as many as his enemies
-    back: bool = False  # whether he may stand in the back line. The stat BACK says whether he does
-    flies: bool = False
-    arrives: int | Dice | Script = 1  # a round, dice for one, or a condition
-    conjured: bool = False
-    npc: bool = False  # of the party, but no player's hero
-    bystander: bool = False  # an npc with no attack
-    guest: bool = False  # with the party for one encounter of a series
-    sits_out: bool = False  # a hero who is with the party at its rest, but not in this encounter
-    flees: Script | None = None
-    only_if: Script | None = None  # for a foe or a guest who is there on some days
-    rolled_count: Dice | None = None
-    rolled_life: Dice | None = None
-    details: Any = None
-
-    @property
-    def comes_late(self) -> bool:
-        return self.arrives != 1
-
-    @property
-    def count_varies(self) -> bool:
-        """Whether some of his group may be left out of a fight."""
-        return bool(self.rolled_count or self.only_if)
-
-    @property
-    def earliest_round(self) -> int:
-        if isinstance(self.arrives, Script):
-            return 2
-        return self.arrives if isinstance(self.arrives, int) else max(1, self.arrives.bounds[0])
-
-    @property
-    def is_counted(self) -> bool:
-        """Whether he counts in his side's figures and its retreat. In the party, those who do are the heroes."""
-        return not (self.conjured or self.npc)
-
-    @property
-    def is_carried(self) -> bool:
-        """Whether one of the party brings his losses from the encounter before."""
-        return not (self.conjured or self.guest)
-
-    @property
-    def fights_in_melee(self) -> bool:
-        return not self.archer and any(attack.reach == MELEE and attack.times for attack in self.attacks)
-
-    @property
-    def melee_swings(self) -> int:
-        """The melee attacks of a usual turn."""
-        return sum(attack.times for attack in self.attacks if attack.reach == MELEE and not attack.instead)
-
-    @property
-    def usual_key(self) -> str:
-        """The attack whose dice have no name of their own, so that they stay the same when it is changed."""
-        return self.missile.key if self.missile and self.archer else "attack"
-
-    @property
-    def every_attack(self) -> tuple[Attack, ...]:
-        return (*self.attacks, self.missile) if self.missile else self.attacks
-
-    @property
-    def every_trait(self) -> tuple[Trait, ...]:
-        attacks = (*self.every_attack, *self.special_attacks)
-        return (*self.traits, *(trait for attack in attacks for trait in attack.traits))
-
-    def target_for(self, attack: Attack | None = None) -> Target:
-        """How he picks for that attack or spell, or else for a script."""
-        usual = self.kill_order or self.target
-        return dict(self.kill_orders).get(attack.key, usual) if attack else usual
-
-    def most_blows(self, enemies: int) -> int:
-        """The most blows that his attacks can deal in a turn."""
-        attacks = (*self.every_attack, *self.special_attacks)
-        return sum(
-            attack.times * (min(attack.targets or enemies, enemies) if attack.reach == AREA else 1)
-            for attack in attacks
-        )
-
-    @property
-    def scripts(self) -> Iterator[Script]:
-        yield from (script for trait in self.every_trait for _, script in trait.scripts)
-        conditions = (self.flees, *(attack.when for attack in (*self.every_attack, *self.special_attacks)))
-        yield from (one for one in (*conditions, self.arrives, self.only_if) if isinstance(one, Script))
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,11 @@ from functools import cached_property
 from typing import Any
 
 from yarps_sim.base import limits
+from yarps_sim.combat.conduct import Conduct
 from yarps_sim.combat.knowledge import Ask, DiceKind, Fact, Knowledge, Stat, ceiling_over
 from yarps_sim.combat.scripts.parsing import Script
-from yarps_sim.combat.shape import ABSENT, COHORT, FIGHT, WAITING, Cohort, Conduct, Group, Shape, dice_stat
+from yarps_sim.combat.shape import FIGHT, Cohort, Group, Shape
+from yarps_sim.combat.stat_names import ABSENT, COHORT, WAITING, dice_stat
 from yarps_sim.tracing.ops import MemberDice, Muster, Note, Op, Read, Tell
 from yarps_sim.tracing.trace import Trace
 from yarps_sim.tracing.values import (

@@ -12,29 +12,11 @@ from yarps_sim.base.arrays import ranks
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.names import fold
 from yarps_sim.combat import shape as combat
+from yarps_sim.combat.conduct import HINDERING, Conduct, KillOrder
 from yarps_sim.combat.past import ENDING, PLAYED, ending_number, past_stat, recalls
 from yarps_sim.combat.scripts.parsing import Script
-from yarps_sim.combat.shape import (
-    BACK,
-    DOOR_RANK,
-    FIGHT,
-    FOES,
-    HINDERING,
-    PARTY,
-    SIDES,
-    TIER_RANK,
-    WAITING,
-    Combat,
-    Conduct,
-    Hazard,
-    KillOrder,
-    Numbers,
-    Order,
-    Orders,
-    PartyCheck,
-    Shape,
-    gained_stat,
-)
+from yarps_sim.combat.shape import FIGHT, FOES, PARTY, SIDES, Combat, Hazard, Numbers, Order, Orders, PartyCheck, Shape
+from yarps_sim.combat.stat_names import BACK, DOOR_RANK, TIER_RANK, WAITING, gained_stat
 from yarps_sim.games.api.occasion import CheckedAbility, Occasion
 from yarps_sim.games.traits.library import Library
 from yarps_sim.scenarios.encounters import Encounter, check_count, retreat_at

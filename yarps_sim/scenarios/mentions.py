@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from yarps_sim.base.names import fold
+from yarps_sim.combat.conduct import TACTICS
 from yarps_sim.combat.scripts.checking import RESERVED
 from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.combat.scripts.trait import Trait
-from yarps_sim.combat.shape import TACTICS
 from yarps_sim.games.api.occasion import CheckEntry
 from yarps_sim.scenarios.encounters import Encounter
 from yarps_sim.scenarios.groups import GroupEntry

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from yarps_sim.base import arrays
 from yarps_sim.base.names import fold
 from yarps_sim.combat import shape as combat
-from yarps_sim.combat.shape import FOES, HINDERING, PARTY, SIDES, TACTICS, Attack, Conduct, KillOrder
+from yarps_sim.combat.conduct import HINDERING, TACTICS, Attack, Conduct, KillOrder
+from yarps_sim.combat.shape import FOES, PARTY, SIDES
 from yarps_sim.games.api.sheet import Sheet
 from yarps_sim.scenarios.encounters import Encounter
 from yarps_sim.scenarios.groups import GroupEntry

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.names import find, fold, unknown
+from yarps_sim.combat.conduct import TACTICS, Conduct
 from yarps_sim.combat.scripts.checking import OF_EVERYONE, Vocabulary, check_condition, check_script
 from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.combat.scripts.trait import Trait
-from yarps_sim.combat.shape import TACTICS, Conduct
 from yarps_sim.games.traits.library import Library
 from yarps_sim.scenarios.groups import GroupEntry
 from yarps_sim.scenarios.paths import Parts

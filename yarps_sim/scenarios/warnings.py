@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from yarps_sim.base.names import fold, get
+from yarps_sim.combat.conduct import MELEE, Attack
 from yarps_sim.combat.past import ENDINGS_MEANT, PASSES, Recall
 from yarps_sim.combat.scripts.parsing import EVENTS
 from yarps_sim.combat.scripts.trait import Trait
-from yarps_sim.combat.shape import MELEE, PARTY, SIDES, Attack
+from yarps_sim.combat.shape import PARTY, SIDES
 from yarps_sim.dice.expression import NO_DICE
 from yarps_sim.games.api.meeting import Meeting
 from yarps_sim.games.api.sheet import Sheet

@@ -9,9 +9,10 @@ from yarps_sim.app.drafts.draft import Draft
 from yarps_sim.app.drafts.tables import look
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.names import Table, fold, get
+from yarps_sim.combat.conduct import DRAW
 from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.combat.scripts.trait import Trait
-from yarps_sim.combat.shape import DRAW, FOES, PARTY, SIDES, Member
+from yarps_sim.combat.shape import FOES, PARTY, SIDES, Member
 from yarps_sim.games.api.sheet import Sheet
 from yarps_sim.games.api.tracker import Gauge, Mark
 from yarps_sim.games.forms.controls import words

@@ -6,12 +6,12 @@ from functools import partial
 
 from yarps_sim.base.names import fold
 from yarps_sim.combat.blow import Blow
+from yarps_sim.combat.conduct import AREA, MELEE, Attack
 from yarps_sim.combat.knowledge import Fact
 from yarps_sim.combat.mechanics import Test
 from yarps_sim.combat.scene.picking import is_in_sight, is_standing
 from yarps_sim.combat.scene.reach import ReachLayer
 from yarps_sim.combat.scripts.parsing import Script
-from yarps_sim.combat.shape import AREA, MELEE, Attack
 from yarps_sim.combat.stage import Who
 from yarps_sim.tracing.values import Number, equals, is_always, maximum, minimum, negation, where
 

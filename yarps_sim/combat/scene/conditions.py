@@ -17,8 +17,8 @@ from yarps_sim.combat.knowledge import Fact
 from yarps_sim.combat.moment import Ailment
 from yarps_sim.combat.scene.attacks import AttackLayer
 from yarps_sim.combat.scripts.trait import Trait
-from yarps_sim.combat.shape import ALERT
 from yarps_sim.combat.stage import Who
+from yarps_sim.combat.stat_names import ALERT
 from yarps_sim.dice.expression import Dice
 from yarps_sim.tracing.values import Number, Value, bounds, minimum, negation, select, truth, where
 

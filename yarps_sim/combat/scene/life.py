@@ -7,8 +7,9 @@ from typing import cast
 
 from yarps_sim.combat.blow import Blow
 from yarps_sim.combat.mechanics import Mechanics, Scene
-from yarps_sim.combat.shape import GONE, PARTY, SIDES, WAITING
+from yarps_sim.combat.shape import PARTY, SIDES
 from yarps_sim.combat.stage import Stage, Who
+from yarps_sim.combat.stat_names import GONE, WAITING
 from yarps_sim.tracing.trace import Variable
 from yarps_sim.tracing.values import Number, equals, is_always, maximum, minimum, negation, where
 

@@ -2,22 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
+from yarps_sim.combat.conduct import AREA, HINDERING, TACTICS, KillOrder, Target, TargetByVariant
 from yarps_sim.combat.knowledge import Ask
 from yarps_sim.combat.mechanics import Test
 from yarps_sim.combat.scene.life import LifeLayer
 from yarps_sim.combat.scripts.checking import PASSED_OVER
-from yarps_sim.combat.shape import (
-    AREA,
-    HINDERING,
-    PARTY,
-    TACTICS,
-    TIER_RANK,
-    KillOrder,
-    PartyCheck,
-    Target,
-    TargetByVariant,
-)
+from yarps_sim.combat.shape import PARTY, PartyCheck
 from yarps_sim.combat.stage import CROWD, Who
+from yarps_sim.combat.stat_names import TIER_RANK
 from yarps_sim.tracing.ops import Best, Muster, Op
 from yarps_sim.tracing.values import Number, Value, bounds, equals, negation, where
 

@@ -1,10 +1,11 @@
 """The layer of a scene that says who can reach whom in melee: lines, fliers, distance and doorways."""
 
+from yarps_sim.combat.conduct import DRAW, MELEE, SHOOT, Attack
 from yarps_sim.combat.mechanics import Test
 from yarps_sim.combat.scene.picking import PickLayer, is_standing
 from yarps_sim.combat.scripts.checking import PASSED_OVER
-from yarps_sim.combat.shape import BACK, DOOR_RANK, DRAW, MELEE, SHOOT, Attack
 from yarps_sim.combat.stage import Who
+from yarps_sim.combat.stat_names import BACK, DOOR_RANK
 from yarps_sim.tracing.values import Number, minimum, negation, where
 
 

@@ -23,8 +23,9 @@ from yarps_sim.combat.scripts.checking import (
 )
 from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.combat.scripts.trait import StoredSetting, Trait
-from yarps_sim.combat.shape import GONE, Group, retreating_stat
+from yarps_sim.combat.shape import Group
 from yarps_sim.combat.stage import Who
+from yarps_sim.combat.stat_names import GONE, retreating_stat
 from yarps_sim.dice.expression import read_dice
 from yarps_sim.tracing.trace import Variable
 from yarps_sim.tracing.values import (

@@ -6,7 +6,8 @@ import numpy as np
 
 from yarps_sim.base.arrays import Ints, distinct
 from yarps_sim.combat.batch import Playable
-from yarps_sim.combat.shape import ABSENT, FOES, PARTY, Combat, Order, Orders
+from yarps_sim.combat.shape import FOES, PARTY, Combat, Order, Orders
+from yarps_sim.combat.stat_names import ABSENT
 from yarps_sim.engine.runtime.frame import VARIANT, State
 
 

@@ -7,7 +7,8 @@ import numpy as np
 
 from yarps_sim.base.arrays import Ints
 from yarps_sim.combat.batch import Batch, Playable
-from yarps_sim.combat.shape import COHORT, FOES, PARTY, Cohort, Combat, TurnTaken
+from yarps_sim.combat.shape import FOES, PARTY, Cohort, Combat, TurnTaken
+from yarps_sim.combat.stat_names import COHORT
 from yarps_sim.engine.simulate.field import Field
 from yarps_sim.engine.simulate.lineups import Lineups, of_everyone
 

@@ -9,8 +9,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, NamedTuple, Self
 
 from yarps_sim.base.names import Table, find, fold
+from yarps_sim.combat.conduct import Conduct
 from yarps_sim.combat.scripts.trait import StoredSetting
-from yarps_sim.combat.shape import BACK, Conduct, Numbers
+from yarps_sim.combat.shape import Numbers
+from yarps_sim.combat.stat_names import BACK
 from yarps_sim.games.api.sheet import Sheet
 
 WARD = StoredSetting("ward", ())

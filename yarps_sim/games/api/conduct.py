@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at
+from yarps_sim.combat.conduct import AREA, MELEE, Attack, Conduct
 from yarps_sim.combat.scripts.trait import Trait
-from yarps_sim.combat.shape import AREA, MELEE, Attack, Conduct
 from yarps_sim.games.api.entry import AttackEntry, Entry, Limited
 from yarps_sim.games.api.validation import read_whole, validate
 from yarps_sim.games.traits.library import Library, given_attacks

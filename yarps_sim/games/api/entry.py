@@ -8,8 +8,8 @@ from pydantic import BeforeValidator, PlainValidator
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, shown
 from yarps_sim.base.names import as_list, find, fold, printable
+from yarps_sim.combat.conduct import TACTICS
 from yarps_sim.combat.scripts.parsing import Script, read_condition
-from yarps_sim.combat.shape import TACTICS
 from yarps_sim.dice.expression import Dice
 from yarps_sim.games.api.validation import (
     Model,

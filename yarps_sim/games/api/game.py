@@ -11,10 +11,11 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, choose, find, unknown
+from yarps_sim.combat.conduct import TACTICS, Conduct
 from yarps_sim.combat.hooks.python_calls import Hook
 from yarps_sim.combat.mechanics import Mechanics
 from yarps_sim.combat.scripts.trait import Trait
-from yarps_sim.combat.shape import TACTICS, Conduct, Numbers
+from yarps_sim.combat.shape import Numbers
 from yarps_sim.engine.simulate.listeners import Event
 from yarps_sim.games.api.checker import Checker
 from yarps_sim.games.api.choices import IN_ANY_GAME, GroupChoice

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from yarps_sim.base.names import fold
+from yarps_sim.combat.conduct import Conduct
 from yarps_sim.combat.scripts.trait import Trait
-from yarps_sim.combat.shape import Conduct
 from yarps_sim.games.traits.script_analysis import setting_of
 
 

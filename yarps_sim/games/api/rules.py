@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, PlainValidator, PrivateAttr
 
 from yarps_sim.base import limits
 from yarps_sim.base.names import Table
-from yarps_sim.combat.shape import DRAW, SHOOT
+from yarps_sim.combat.conduct import DRAW, SHOOT
 from yarps_sim.games.api.validation import Model, Switch, known_keys, listed, one_of, whole
 from yarps_sim.games.traits.library import Library
 from yarps_sim.stats.conditions import Condition, read_condition

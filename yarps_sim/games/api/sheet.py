@@ -7,9 +7,10 @@ from typing import Any
 
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table
+from yarps_sim.combat.conduct import DRAW, MELEE, SHOOT, Attack, Conduct
 from yarps_sim.combat.hooks.python_calls import Hook
 from yarps_sim.combat.scripts.parsing import Script
-from yarps_sim.combat.shape import DRAW, MELEE, SHOOT, Attack, Conduct, Numbers
+from yarps_sim.combat.shape import Numbers
 from yarps_sim.games.api.conduct import can_repeat
 from yarps_sim.games.api.entry import Entry, highest
 from yarps_sim.games.api.meeting import Meeting

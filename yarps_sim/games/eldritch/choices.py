@@ -7,7 +7,8 @@ from fractions import Fraction
 from typing import NamedTuple, Self
 
 from yarps_sim.base.names import Table, as_list, fold, get
-from yarps_sim.combat.shape import AREA, Numbers
+from yarps_sim.combat.conduct import AREA
+from yarps_sim.combat.shape import Numbers
 from yarps_sim.games.api.choices import IN_ANY_GAME, GroupChoice, Surroundings
 from yarps_sim.games.eldritch.combat.kit import (
     DISARMS,

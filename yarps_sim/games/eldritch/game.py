@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import ClassVar
 
+from yarps_sim.combat.conduct import TACTICS
 from yarps_sim.combat.hooks.python_calls import Hook
-from yarps_sim.combat.shape import TACTICS
 from yarps_sim.games.api.game import CastSides, Game, PathKeys
 from yarps_sim.games.api.occasion import Occasion
 from yarps_sim.games.eldritch.builds.maker import EldritchMaker

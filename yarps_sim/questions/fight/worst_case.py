@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from yarps_sim.base.names import Table, find, fold
-from yarps_sim.combat.shape import FOES, PARTY, TACTICS
+from yarps_sim.combat.conduct import TACTICS
+from yarps_sim.combat.shape import FOES, PARTY
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.results.figures import Figures
 from yarps_sim.scenarios.paths import join_path

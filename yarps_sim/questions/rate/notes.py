@@ -4,7 +4,8 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from yarps_sim.combat.shape import AREA, MISSILE, PARTY
+from yarps_sim.combat.conduct import AREA, MISSILE
+from yarps_sim.combat.shape import PARTY
 from yarps_sim.games.api.sheet import Sheet
 from yarps_sim.games.traits.script_analysis import calls
 from yarps_sim.questions.rate.fit import RatingScale

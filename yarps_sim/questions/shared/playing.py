@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from yarps_sim.combat.shape import KillOrder
+from yarps_sim.combat.conduct import KillOrder
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.shared.goals import BROKEN, CLOSE, KEPT, Goals
 from yarps_sim.sampling.playing import play

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import product
 from random import Random
 
-from yarps_sim.combat.shape import MELEE, MISSILE
+from yarps_sim.combat.conduct import MELEE, MISSILE
 from yarps_sim.questions.shared.creatures.candidates import Creature
 from yarps_sim.questions.suggest.slot import Foes, Lineup
 

@@ -7,10 +7,11 @@ from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, find, fold, unknown
+from yarps_sim.combat.conduct import Conduct
 from yarps_sim.combat.moment import LIFE_IS_KNOWN
 from yarps_sim.combat.scripts.checking import PASSED_OVER
 from yarps_sim.combat.scripts.trait import Trait
-from yarps_sim.combat.shape import FOES, PARTY, SIDES, Conduct
+from yarps_sim.combat.shape import FOES, PARTY, SIDES
 from yarps_sim.dice.expression import Dice
 from yarps_sim.games.api.tracker import Company, Tracked
 from yarps_sim.games.api.validation import as_table, known_keys, read_switch, read_whole

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from yarps_sim.combat import shape as combat
 from yarps_sim.combat.moment import ALREADY_DEAD, ALREADY_DOWN, COUNTED_IN, IS_DUE, Moment, Resumption, Wait
-from yarps_sim.combat.shape import ABSENT, FIGHT, GONE, PARTY, PRESENT, WAITING, Combat
+from yarps_sim.combat.shape import FIGHT, PARTY, Combat
+from yarps_sim.combat.stat_names import ABSENT, GONE, PRESENT, WAITING
 from yarps_sim.dice.expression import Dice
 from yarps_sim.scenarios.now.state import AWAITED, DEAD, DOWN, FLED, LEFT_OUT, MemberNow, Now
 

@@ -7,9 +7,9 @@ from dataclasses import replace
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import Table, choose, find, fold, get, unknown
+from yarps_sim.combat.conduct import Attack, Conduct
 from yarps_sim.combat.moment import Ailment
 from yarps_sim.combat.scripts.trait import Trait
-from yarps_sim.combat.shape import Attack, Conduct
 from yarps_sim.dice.expression import Dice
 from yarps_sim.games.api.validation import as_table, read_whole
 from yarps_sim.games.traits.library import Library

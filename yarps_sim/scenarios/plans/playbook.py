@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from yarps_sim.combat.knowledge import Stat
-from yarps_sim.combat.shape import BACK, DOOR_RANK, PARTY, Combat, Group, Schedule
+from yarps_sim.combat.shape import PARTY, Combat, Group, Schedule
+from yarps_sim.combat.stat_names import BACK, DOOR_RANK
 from yarps_sim.games.api.choices import GroupChoice
 from yarps_sim.scenarios.encounters import Encounter
 from yarps_sim.scenarios.plans.choices import Choices, Doorway, Fights, Focusing, Seat, encounter_names

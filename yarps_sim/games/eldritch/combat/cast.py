@@ -8,7 +8,8 @@ from fractions import Fraction
 from yarps_sim.base.arrays import ranks
 from yarps_sim.base.errors import InputError, TooLarge, at
 from yarps_sim.base.names import find, unknown
-from yarps_sim.combat.shape import MELEE, PARTY, Attack, Conduct, Numbers
+from yarps_sim.combat.conduct import MELEE, Attack, Conduct
+from yarps_sim.combat.shape import PARTY, Numbers
 from yarps_sim.dice.expression import NO_DICE, Dice
 from yarps_sim.dice.maximum import marked, total_of_maximum
 from yarps_sim.games.api.occasion import Occasion, RestEntry

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from yarps_sim.base.names import fold
-from yarps_sim.combat.shape import Attack
+from yarps_sim.combat.conduct import Attack
 from yarps_sim.dice.expression import Dice
 
 ARMED, DISARMED = "armed", "disarmed"

@@ -5,9 +5,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from fractions import Fraction
 
+from yarps_sim.combat.conduct import AREA, Target
 from yarps_sim.combat.mechanics import Scene, Test
 from yarps_sim.combat.scene.picking import is_in_sight, is_standing
-from yarps_sim.combat.shape import AREA, Target
 from yarps_sim.combat.stage import Who
 from yarps_sim.games.eldritch.combat.kit import (
     HALF,

@@ -6,9 +6,11 @@ from fractions import Fraction
 from functools import partial
 
 from yarps_sim.combat.blow import Blow
+from yarps_sim.combat.conduct import AREA, Attack
 from yarps_sim.combat.mechanics import Better, Mechanics, Scene
-from yarps_sim.combat.shape import AREA, FOES, PARTY, Attack, PartyCheck, gained_stat
+from yarps_sim.combat.shape import FOES, PARTY, PartyCheck
 from yarps_sim.combat.stage import CROWD, Who
+from yarps_sim.combat.stat_names import gained_stat
 from yarps_sim.dice.expression import Dice
 from yarps_sim.games.eldritch.combat import defence, magic, options
 from yarps_sim.games.eldritch.combat.defence import EVERY_POOL, PoolChoice

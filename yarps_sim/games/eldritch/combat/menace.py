@@ -1,6 +1,6 @@
 """An enemy's menace: the threat that he makes in a turn, divided by the attacks needed to fell him."""
 
-from yarps_sim.combat.shape import AREA, Attack
+from yarps_sim.combat.conduct import AREA, Attack
 from yarps_sim.games.api.conduct import repeatable_turns
 from yarps_sim.games.eldritch.sheet.attacks import mean_effect
 from yarps_sim.games.eldritch.sheet.combatant import EldritchSheet

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from yarps_sim.combat.conduct import Attack
 from yarps_sim.combat.mechanics import Scene
-from yarps_sim.combat.shape import Attack
 from yarps_sim.combat.stage import Who
 from yarps_sim.tracing.values import Number, equals, minimum, negation, where
 

@@ -9,8 +9,8 @@ from typing import Annotated, Any
 import numpy as np
 
 from yarps_sim.base.errors import InputError, TooLarge, at
+from yarps_sim.combat.conduct import AREA, MELEE, MISSILE, Attack
 from yarps_sim.combat.hooks.python_calls import Hook
-from yarps_sim.combat.shape import AREA, MELEE, MISSILE, Attack
 from yarps_sim.dice.exploding import exploding
 from yarps_sim.dice.expression import NO_DICE, Dice
 from yarps_sim.games.api.conduct import attack_key, from_afar, limited_attack

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from yarps_sim.base.names import fold
+from yarps_sim.combat.conduct import AREA, Conduct
 from yarps_sim.combat.hooks.python_calls import Hook
 from yarps_sim.combat.scripts.trait import Trait
-from yarps_sim.combat.shape import AREA, Conduct
 from yarps_sim.dice.expression import Dice
 from yarps_sim.games.api.conduct import can_repeat
 from yarps_sim.games.eldritch.sheet.abilities import AbilityPath

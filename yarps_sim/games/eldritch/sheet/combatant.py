@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from yarps_sim.base.names import find, fold
+from yarps_sim.combat.conduct import MELEE, Attack
 from yarps_sim.combat.hooks.python_calls import Hook
-from yarps_sim.combat.shape import MELEE, Attack
 from yarps_sim.dice.expression import Dice
 from yarps_sim.games.api.conduct import can_repeat
 from yarps_sim.games.api.meeting import Meeting

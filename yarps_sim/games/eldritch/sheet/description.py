@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from yarps_sim.combat.shape import Attack, Conduct
+from yarps_sim.combat.conduct import Attack, Conduct
 from yarps_sim.dice.expression import Dice
 from yarps_sim.games.api.sheet import limits_in_words
 from yarps_sim.games.eldritch.combat.defence import EVERY_POOL, POOLS

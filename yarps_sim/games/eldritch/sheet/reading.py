@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.names import choose, find, unknown
+from yarps_sim.combat.conduct import MELEE, Attack
 from yarps_sim.combat.hooks.python_calls import Hook
 from yarps_sim.combat.scripts.trait import Trait
-from yarps_sim.combat.shape import MELEE, Attack, Numbers
+from yarps_sim.combat.shape import Numbers
 from yarps_sim.dice.expression import NO_DICE, Dice
 from yarps_sim.games.api.conduct import attack_entries, check_attacks_a_turn, conduct_of, traits_of
 from yarps_sim.games.api.entry import read_entry

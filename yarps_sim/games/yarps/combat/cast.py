@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from yarps_sim.base.errors import at
 from yarps_sim.base.names import get
-from yarps_sim.combat.shape import PARTY, Attack, Conduct, Numbers
+from yarps_sim.combat.conduct import Attack, Conduct
+from yarps_sim.combat.shape import PARTY, Numbers
 from yarps_sim.dice.expression import NO_DICE
 from yarps_sim.games.api.occasion import Occasion, RestEntry
 from yarps_sim.games.api.validation import Regained, Switch, validate

@@ -4,9 +4,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from yarps_sim.combat.blow import Blow
+from yarps_sim.combat.conduct import Attack
 from yarps_sim.combat.knowledge import Ask
 from yarps_sim.combat.mechanics import Better, Mechanics, Scene, again
-from yarps_sim.combat.shape import Attack, PartyCheck
+from yarps_sim.combat.shape import PartyCheck
 from yarps_sim.combat.stage import Who
 from yarps_sim.dice.expression import Dice
 from yarps_sim.dice.maximum import marked

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import cache
 
-from yarps_sim.combat.shape import Attack
+from yarps_sim.combat.conduct import Attack
 from yarps_sim.games.api.conduct import repeatable_turns
 from yarps_sim.games.yarps.rules import YarpsRules
 from yarps_sim.games.yarps.sheet.combatant import YarpsSheet

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 from yarps_sim.base.names import Table, choose, find, get
+from yarps_sim.combat.conduct import Attack
 from yarps_sim.combat.hooks.python_calls import Hook
-from yarps_sim.combat.shape import Attack
 from yarps_sim.games.api.entry import AttackEntry, Entry, Removable
 from yarps_sim.games.api.meeting import Meeting
 from yarps_sim.games.api.sheet import Sheet

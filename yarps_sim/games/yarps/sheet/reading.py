@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import Table, choose, find, get, one_slip, printable, unknown
-from yarps_sim.combat.shape import MELEE, MISSILE, REACHES, Attack, Numbers
+from yarps_sim.combat.conduct import MELEE, MISSILE, REACHES, Attack
+from yarps_sim.combat.shape import Numbers
 from yarps_sim.games.api.conduct import (
     attack_entries,
     attack_key,
