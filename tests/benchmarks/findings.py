@@ -7,6 +7,7 @@ import sys
 from dataclasses import replace
 
 from yarps_sim.base.errors import InputError
+from yarps_sim.combat.shape import FOES
 from yarps_sim.reporting.study.claims import holds
 from yarps_sim.reporting.study.collect_inputs import gather
 from yarps_sim.reporting.study.sections import answer, figures_for, read_questions, study_in
@@ -38,7 +39,8 @@ def again(section, way):
     """The section under one of `PLAYS`, or under a set of readings by its number. Its own changes count over those."""
     question = section.question
     changes = PLAYS[way] if way in PLAYS else sets_of_readings(section.rulesets[0].game)[way]
-    if "foes.*.target" in changes and not question.scenarios:  # made-up fights take only rules
+    has_foes = any(one.sides[FOES] for scenario in question.scenarios for one in scenario.encounters)
+    if "foes.*.target" in changes and not has_foes:  # made-up fights take only rules
         return section
     arguments = question.arguments | {"set": changes | question.arguments["set"]}
     return answer(replace(question, arguments=arguments), {"workers": 1})

@@ -131,7 +131,7 @@ def test_samples_follow_the_seed_and_cannot_overflow():
 
 def test_what_cannot_be_solved_is_simulated_or_refused():
     assert ys.roll("200d1000kh100", runs=200).to_dict()["method"] == "simulated"
-    with pytest.raises(ys.TooLarge, match="--runs"):
+    with pytest.raises(ys.TooLarge, match="`runs`"):
         ys.roll("1000d1000kh500", exact=True).to_dict()
 
 

@@ -85,8 +85,20 @@ def test_a_foe_with_a_heros_name_is_told_apart_among_the_risks():
 
 
 @pytest.mark.parametrize(
-    "words", ["the Ogre", "the Captain of the Guard", "the King", "Lord Oda", "St. Odo", "Grok the Mighty", "Vex's Imp"]
+    "words",
+    [
+        *("the Ogre", "the Captain of the Guard", "the King", "the Bog Troll"),
+        *("Vex", "Mara Thorn", "Lord Oda", "St. Odo", "Grok the Mighty", "Vex's Imp", "The Hag"),
+    ],
 )
 def test_a_foe_with_a_proper_name_takes_no_article(words):
     name = words.removeprefix("the ")
     assert called(name, ys.load(eldritch(HEROES, {name: RAT})).encounters[0], FOES) == words
+
+
+@pytest.mark.parametrize("system", ["eldritch", "yarps"])
+def test_every_bundled_creature_takes_one(system):
+    rows = ys.load({"system": system, "rosters": [f"{system}-bestiary"]}).bestiary.values()
+    foes = {row.name: {"count": 1} for row in rows}
+    encounter = ys.load({"system": system, "rosters": [f"{system}-bestiary"], "foes": foes}).encounters[0]
+    assert [called(name, encounter, FOES) for name in foes] == [f"the {name}" for name in foes]

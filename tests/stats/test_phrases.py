@@ -17,6 +17,9 @@ def test_a_sampled_chance_is_never_written_as_certain(runs):
         (0, 4000, "under 0.1%"),
         (0, 1200, "under 0.4%"),  # the bound is 0.32%
         (0, 100, "under 3.7%"),
+        (1, 2000, "under 0.3%"),  # and not 0.050% ±0.137
+        (1999, 2000, "over 99.7%"),
+        (1, 10, "10.0% ±19.3"),
         (4000, 4000, "over 99.9%"),
         (1200, 1200, "over 99.6%"),
         (2300, 100_000, "2.3% ±0.1"),

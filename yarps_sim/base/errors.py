@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from yarps_sim.base import limits
+from yarps_sim.base.option_names import in_python
 
 
 class Readable(Exception):
@@ -50,6 +51,11 @@ class InputError(Readable, ValueError):
         return ": ".join(filter(None, (self.source, ".".join(self.path), self.problem)))
 
     def __str__(self) -> str:
+        return in_python(self.message)
+
+    @property
+    def message(self) -> str:
+        """All of it, as the command line prints it."""
         if not self.others:
             return self._located
         told = [self, *self.others][: limits.MISTAKES]

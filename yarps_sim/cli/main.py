@@ -24,7 +24,7 @@ def run(arguments: list[str] | None = None, may_fork: bool = False) -> int:
     except SystemExit as done:
         return _fail("interrupted.", 130) if done.code == 130 else int(done.code or 0)
     except InputError as error:
-        return _fail(str(error), 2)
+        return _fail(error.message, 2)
     except RunError as error:
         return _fail(str(error), 1)
     except MemoryError:

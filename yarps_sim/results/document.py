@@ -11,6 +11,7 @@ from itertools import groupby
 from typing import Any
 
 from yarps_sim.base.names import printable
+from yarps_sim.base.option_names import in_python
 from yarps_sim.stats.phrases import counted, listed
 
 # Widths of screen, in pixels. A table says the least that it fits, and below that a report stacks each row's cells.
@@ -138,8 +139,10 @@ def html_block(block: Passage) -> str:
 
 
 def _notebook_block(block: Passage) -> str:
-    if not isinstance(block, Pastes):
+    if isinstance(block, Grid):
         return html_block(block)
+    if not isinstance(block, Pastes):
+        return html_block(Lines(block.title, list(map(in_python, block.lines))))
     items = "".join(f"<li><code>{_escaped(repr(dict(changes)))}</code></li>\n" for changes in block.changes)
     return f"<h4>{_escaped(block.title)}, as <code>set=</code></h4>\n<ol>\n{items}</ol>"
 
@@ -167,7 +170,7 @@ def _folded(blocks: Sequence[Passage]) -> Iterator[str]:
 
 def to_html(document: Document) -> str:
     """An answer as a notebook shows it."""
-    verdict = [_escaped(line) for line in document.verdict]
+    verdict = [_escaped(in_python(line)) for line in document.verdict]
     parts = [f"<h3>{_escaped(document.title)}</h3>", *(f"<p><strong>{line}</strong></p>" for line in verdict[:1])]
     parts += [*(f"<p>{line}</p>" for line in verdict[1:]), *_folded(document.shown)]
     parts.append(f"<p><small>{_escaped(document.footer)}</small></p>")

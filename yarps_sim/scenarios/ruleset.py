@@ -26,7 +26,7 @@ def _unknown_rule(key: str, known: Iterable[str]) -> InputError:
     if owner:
         error.hint = f"{error.hint} That is a rule of {owner.title}.".strip()
     else:
-        error.syntax = "A house rule written in Python needs its --plugin."
+        error.syntax = "A house rule written in Python must be defined first: on the command line, by a --plugin."
     return error
 
 

@@ -39,9 +39,11 @@ def _rounded_up(points: float) -> Decimal:
 
 
 def percent(chance: Estimate) -> str:
-    if chance.value == 0 and chance.high > 0:
+    """A chance under 1% that is smaller than its own error is given by its bound, and so is one as near to 100%."""
+    edge = min(chance.half_width, 0.01)
+    if chance.value < edge:
         return f"under {_rounded_up(100 * chance.high):f}%"
-    if chance.value == 1 and chance.low < 1:
+    if 1 - chance.value < edge:
         return f"over {100 - _rounded_up(100 * (1 - chance.low)):f}%"
     return share(chance.value)
 

@@ -47,7 +47,8 @@ def test_nothing_outside_the_folder_is_read_or_written(gm, tmp_path_factory):
     ("data", "told"),
     [
         (b"\xff\xfe\x00", "not saved as UTF-8"),
-        ("this is prose", "Not valid TOML"),
+        ("this is prose", "Line 1 cannot be read"),
+        ("rosters = [", "a bracket left open"),
         ('title = "No game"', "does not say which game"),
         ('system = "chess"', "Unknown system"),
         ('system = "yarps"\nparty = 3', "should be a table"),
@@ -63,4 +64,5 @@ def test_nothing_outside_the_folder_is_read_or_written(gm, tmp_path_factory):
 )
 def test_a_file_that_cannot_be_opened_changes_nothing_and_says_why(gm, data, told):
     before = gm.state
-    assert told in gm.choose("open_chosen", {"a.toml": data}).page.text and gm.state == before
+    text = gm.choose("open_chosen", {"a.toml": data}).page.text
+    assert told in text and "TOML" not in text and gm.state == before

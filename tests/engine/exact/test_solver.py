@@ -70,7 +70,7 @@ def test_the_method_is_chosen_by_size_and_by_the_options():
     ],
 )
 def test_what_does_not_fit_is_refused(name, changes, reason):
-    with pytest.raises(ys.TooLarge, match=f"{reason}.*--runs"):
+    with pytest.raises(ys.TooLarge, match=f"{reason}.*`runs`"):
         ys.fight(name, set=changes, exact=True)
 
 

@@ -111,7 +111,7 @@ def test_a_hazards_card_has_each_heros_ability_and_what_to_beat(system, check, a
 def test_a_card_gives_the_objective_and_the_whole_kill_order():
     foes = {f"Rat{letter}": MIRA | {"hit_points": 1 + 10 * number} for number, letter in enumerate("abcdef")}
     html = ys.card(eldritch({"Mira": MIRA}, foes) | {"wins": "round >= 3"}, runs=100).html
-    assert "The party wins when round 3 ends." in html and "then the Rate, then the Ratf." in html
+    assert "The party wins when round 3 ends." in html and "then Rate, then Ratf." in html
 
 
 def test_a_day_gives_no_heros_risk_with_its_worst_case_and_a_footer_names_only_changed_rules():

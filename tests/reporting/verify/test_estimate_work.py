@@ -48,7 +48,7 @@ def test_too_much_work_is_refused_first(path, scenario, section, monkeypatch):
         made.append(None)
         assert len(made) < 5
 
-    with watching(count), pytest.raises(ys.TooLarge, match="--no-limit"):
+    with watching(count), pytest.raises(ys.TooLarge, match="no_limit=True"):
         ys.verify(path, workers=1)
 
 

@@ -50,7 +50,8 @@ def _not_toml(text: str, error: tomllib.TOMLDecodeError) -> InputError:
             'Text needs straight quotes, as in line = "back", '
             'and so does a name with a space or an accent, as in [foes."Orc chief"].'
         )
-    return InputError(f"not valid TOML: {error}.", hint=hint, pointer=f"  {line[:100]}")
+    cause = f"line {number} cannot be read." if number.isdigit() else "it ends with a quote or a bracket left open."
+    return InputError(cause, hint=hint, syntax=f"It is not valid TOML: {error}.", pointer=f"  {line[:100]}")
 
 
 def parse_toml(text: str, source: object) -> Table:
