@@ -252,3 +252,11 @@ def test_a_pause_is_a_rest_for_some_days_or_gains_for_one_route():
 def test_a_surprise_can_turn_on_what_has_been(rounds, falls):
     late = {"surprised": "party", "surprised_if": f'encounter("Road").rounds >= {rounds}'}
     assert played(Road=EASY, Gate={"foes": {"Cat": RAT | {"attack": "10"}}} | late).any_down.value == falls
+
+
+@pytest.mark.parametrize(("health", "hits_to_down", "left"), [("Superb", 4, 3), ("Superb", 1, 1), ("Terrible", 4, 0)])
+def test_one_who_recovers_from_a_fall_has_the_hits_that_a_gain_adds(health, hits_to_down, left):
+    ann = {"combat_skill": "Fair", "hits_to_down": 2, "attributes": {"Health": health}}
+    pit = {"hazard": {"check": "Speed", "against": "Impossible", "damage": 2}, "goes_on": True}
+    town = {"foes": {"Rat": {"combat_skill": "Poor"}}, "gains": {"Ann": {"hits_to_down": hits_to_down}}}
+    assert at_start(played({"Ann": ann}, system="yarps", Pit=pit, Town=town), "hits_left") == [left]

@@ -18,8 +18,8 @@ class Yarps(Fight):
         one.has, one.lost = dict(earlier.has), earlier.lost
 
     def take_gains(self, one, old):
-        if one.has["hits_left"]:
-            one.has["hits_left"] = max(1, one.has["hits_left"] + one.sheet.hits_to_down - old.hits_to_down)
+        if left := one.has["hits_left"] or int(not (one.slain or one.lost)):
+            one.has["hits_left"] = max(1, left + one.sheet.hits_to_down - old.hits_to_down)
 
     def as_he_starts(self, old):
         return {"hits_left": old.hits_to_down - old.hits}

@@ -9,6 +9,7 @@ from yarps_sim.combat.knowledge import Ask
 from yarps_sim.combat.mechanics import Better, Mechanics, Scene, again
 from yarps_sim.combat.shape import PartyCheck
 from yarps_sim.combat.stage import Who
+from yarps_sim.combat.stat_names import gained_stat
 from yarps_sim.dice.expression import Dice
 from yarps_sim.dice.maximum import marked
 from yarps_sim.games.yarps.resolution_table import Contest, ResolutionTable
@@ -180,6 +181,11 @@ class YarpsMechanics(Mechanics):
                 ends("badly_hurt", negation(check.succeeds))
                 with stage.when(check.succeeds):
                     stage.tell("recovers", who)
+
+    def life_after_a_gain(self, who: Who, life: Number) -> Number:
+        """One who has recovered was one hit from going down before the gain, and so has all that it adds."""
+        has_recovered = (who["hits_left"] <= 0) & negation(who["slain"] | _is_out(who))
+        return where(has_recovered, maximum(1 + who[gained_stat("full_hits_left")], 1), life)
 
     def rest(self, scene: Scene, party: Callable[[], Iterator[Who]]) -> None:
         """Those who recovered return one hit from going down."""
