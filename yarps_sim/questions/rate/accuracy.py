@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -14,6 +15,7 @@ from yarps_sim.questions.shared.creatures.candidates import CreatureList
 from yarps_sim.stats.estimates import Estimate, proportion
 
 _THOUSANDS = {",": r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?", ".": r"[1-9]\d{0,2}(?:\.\d{3})*\.\d\d0(?:,\d+)?"}
+_AND_A_FRACTION = re.compile(r"(\d{0,15}) ?([¼-¾⅐-⅞])|(\d{1,15}) (\d{1,5})/([1-9]\d{0,5})")
 _NUMBER = re.compile(r"([+-]?(?:\d{1,15}(?:\.\d{0,20})?|\.\d{1,20})(?:e[+-]?\d\d?)?)(?: ?/ ?([1-9]\d{0,5}))?", re.I)
 
 
@@ -62,16 +64,23 @@ def at_its_best(ratings: Points, bouts: Sequence[Bout]) -> RatingScale:
     return RatingScale(ratings, {one: _best_budgets([b for b in bouts if b.party is one], ratings) for one in parties})
 
 
+def _number(text: str) -> float | None:
+    if mixed := _AND_A_FRACTION.fullmatch(text):
+        part = unicodedata.numeric(mixed[2]) if mixed[2] else int(mixed[4]) / int(mixed[5])
+        return int(mixed[1] or mixed[3] or 0) + part
+    plain = _NUMBER.fullmatch(text.replace(",", "."))
+    return float(plain[1]) / int(plain[2] or 1) if plain else None
+
+
 def _numbers_in(cells: Sequence[object]) -> list[float | None]:
-    """Read 12, 0.5, 0,5, 1,200, 1.200 or 1/4. A mark parts thousands only if it can do so in the whole column."""
+    """Read 12, 0.5, 0,5, 1,200, 1.200, 1/4 or 1½. A mark parts thousands only if it can do so in the whole column."""
     texts = [re.sub(r"(?<=\d)\s(?=\d{3}\b)", "", str(cell).strip()) for cell in cells]
     for mark, pattern in _THOUSANDS.items():
         marked = [text for text in texts if mark in text and not re.search(r"[^\d.,]", text)]
         if marked and all(re.fullmatch(pattern, text) for text in marked):
             texts = [text.replace(mark, "") for text in texts]
             break
-    found = [_NUMBER.fullmatch(text.replace(",", ".")) for text in texts]
-    return [float(one[1]) / int(one[2] or 1) if one else None for one in found]
+    return list(map(_number, texts))
 
 
 def _cells(offer: CreatureList, name: str) -> Table:

@@ -196,7 +196,7 @@ class Ratings(Result):
         budgets = [[row["party"], *_totals(row).values()] for row in _budget_rows(column.scale)]
         notes = ["Those budgets were chosen on the mixes that score them, which flatters both sums."]
         if column.missing:
-            notes.append(f"Mixes were left out for having no number under {column.name}: {listed(column.missing)}.")
+            notes.append(f"Left out, with their mixes, for no number under {column.name}: {listed(column.missing)}.")
         return [
             self._by_column.grid(f"Each with its best budgets, on the same {_mixes(column.accuracy.mixes)}"),
             Grid(f"The best budgets in {column.name}", ["Party", *map(str.capitalize, BUDGETED)], budgets),
@@ -217,7 +217,9 @@ class Ratings(Result):
         if low := [party.name for party, totals in self.scale.budgets.items() if totals[0] < LOWEST * totals[-1]]:
             whose = "" if len(low) == len(self.parties) else f" for {listed(low, 3)}"
             notes.append(f"Budgets below {LOWEST:.0%} of overwhelming were not tested{whose}. Take them as rough.")
-        if len(self.mixes) < 0.8 * self.mixes_wanted:
+        if self.mixes_wanted and not self.mixes:
+            notes.append("No mix of two kinds or more, with a total near the budgets, could be made from these.")
+        elif len(self.mixes) < 0.8 * self.mixes_wanted:
             notes.append(
                 f"Only {len(self.mixes):,} of {_mixes(self.mixes_wanted)} could be made from these creatures, "
                 "so their totals may be spread unevenly."
