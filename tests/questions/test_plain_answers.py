@@ -7,7 +7,9 @@ import yarps_sim as ys
 from yarps_sim.combat.shape import FOES
 from yarps_sim.questions.fight.first_screen import _risk_line, first_screen
 from yarps_sim.results.terminal import to_text
+from yarps_sim.scenarios.plans.choices import Focus, choices_of_the_plan
 from yarps_sim.scenarios.plans.names import called
+from yarps_sim.scenarios.plans.plan import plan_of
 
 QUICK = {"runs": 400, "workers": 1}
 RAT = {"attack": "D4", "hit_points": 3}
@@ -102,3 +104,40 @@ def test_every_bundled_creature_takes_one(system):
     foes = {row.name: {"count": 1} for row in rows}
     encounter = ys.load({"system": system, "rosters": [f"{system}-bestiary"], "foes": foes}).encounters[0]
     assert [called(name, encounter, FOES) for name in foes] == [f"the {name}" for name in foes]
+
+
+def test_gains_that_are_behind_are_shown_and_careless_heroes_forget_their_target():
+    hero = next(iter(HEROES))
+    gains = {f"encounters.Gate.gains.{hero}": {"armour": "mithral", "target": "weakest"}}
+    day = ys.load(DAY).set(gains | {"now.encounter": "Cliff", "foes.Orc.count": 2})
+    found = ys.fight(day, **QUICK)
+    assert f"From Gate on: {hero}" in told(found) and "mithral" in told(found)
+    careless = next(row for row in found.what_if if row.name == "careless_play")
+    assert careless.result.scenario.targetings[0][0][hero].tactic == "random"
+    assert "lost where `gains` replace it" in told(ys.weights(day, for_=hero, runs=20, workers=1))
+    with pytest.raises(ys.InputError, match="the party is past Gate"):
+        ys.suggest(day, "danger=hard", encounter="Gate")
+
+
+def test_a_past_that_cannot_have_led_to_the_encounter_in_progress_is_pointed_out():
+    lost = 'encounter("Gate").lost'
+    keys = {"encounters.Gate.goes_on": True, "encounters.Cave.only_if": lost, "encounters.Cliff.only_if": lost}
+    day = ys.load(DAY).set(keys | {"encounters.Cliff.route": "Low", "now.encounter": "Cave"})
+    assert "But Cave is played only if Gate was lost." in told(ys.fight(day, **QUICK))
+    assert "But Cave" not in told(ys.fight(day, set={"now.past.Gate": "party_fled"}, **QUICK))
+
+
+def test_a_card_has_no_coin_once_it_is_known_who_won_the_ties():
+    card = ys.card("orcs", set={"now.first": "foes"}, **QUICK).html
+    assert "The foes go first in every tie." in card and "coin" not in card
+
+
+def test_the_row_without_the_plan_says_whose_target_differs_and_where():
+    heroes = {name: {"attack": "10", "hit_points": 30, "phase": "D12"} for name in ("Ann", "Bob")}
+    foes = {name: {"attack": attack, "hit_points": 10} for name, attack in (("Orc", "9"), ("Priest", "1"))}
+    day = ys.load({"system": "eldritch", "party": heroes, "encounters": {"Gate": DAY["encounters"]["Gate"]}})
+    day = day.set({"encounters.Crypt": {"foes": foes}})
+    choices = choices_of_the_plan(day)
+    priest = {seat: Focus("sensible", (("Priest",),)) for seat in choices}
+    assert plan_of(day, choices, priest).if_missed == "they go for the Orc first in Crypt"
+    assert plan_of(day, choices, dict([priest.popitem()])).if_missed == "Bob goes for the Orc first in Crypt"

@@ -297,8 +297,9 @@ def finish(side: int, scene: FullScene) -> None:
             scene.mechanics.afterwards(scene.scene, who, has_lost)
         everyone = stage.everyone(side)
         down, dead = _ever_down(everyone), scene.is_dead(everyone) & negation(everyone["out"])
-        stage.note(("down",), down | everyone[ALREADY_DOWN], everyone)
-        stage.note(("dead",), dead | everyone[ALREADY_DEAD], everyone)
+        own_row = {"down": down | everyone[ALREADY_DOWN], "dead": dead | everyone[ALREADY_DEAD]}
+        for state, holds in own_row.items():
+            stage.note((state,), holds, everyone)
         absent = everyone.is_absent
         stage.note(("absent",), absent, everyone)
         stage.note(("absent from wins",), absent & has_won, everyone)
@@ -315,8 +316,7 @@ def finish(side: int, scene: FullScene) -> None:
         if stage.heard("accounts"):
             taken = everyone["life given"] - everyone["life removed"] - everyone[stage.life]
             accounts = {"fell_in": (everyone["rounds up"] + 1) * down - 1, "dealt": everyone["dealt"], "taken": taken}
-            took_part = negation(absent)
-            stage.tell("accounts", side=SIDES[side], down=down, dead=dead, took_part=took_part, **accounts)
+            stage.tell("accounts", side=SIDES[side], took_part=negation(absent), **own_row, **accounts)
         if side == PARTY:
             _tally_party(scene, down, dead)
 

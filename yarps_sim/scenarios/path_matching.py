@@ -4,12 +4,13 @@ from typing import Any
 
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.merging import merge
-from yarps_sim.base.names import Table, choose, find, fold, unknown
+from yarps_sim.base.names import Table, choose, find, fold, get, unknown
 from yarps_sim.combat.shape import SIDES
 from yarps_sim.scenarios.encounters import written_sides
 from yarps_sim.scenarios.files.layers import KEYS
 from yarps_sim.scenarios.paths import Parts, expand, join_path
 from yarps_sim.scenarios.rosters.bestiary import Bestiary
+from yarps_sim.scenarios.routes import chosen_route, lies_on, routes_of
 
 _CHANGEABLE = [key for key in KEYS if key not in ("include", "rosters")]
 _FOR_EVERY_HERO = (("encounters", "party", "*"), ("encounters", "gains", "*"))  # without the encounter's name
@@ -54,12 +55,30 @@ def _places_in_a_rule(parts: Parts, data: Table, default_rules: Table) -> list[P
     return found
 
 
+def is_for_all_now(parts: Parts) -> bool:
+    return len(parts) > 3 and fold(parts[0]) == "now" and fold(parts[1]) in SIDES and parts[2] == "*"
+
+
+def _names_now(side: str, data: Table) -> list[str]:
+    """All of a side in the fight in progress, and not only those whom `[now]` names already."""
+    now, sides = data["now"] if isinstance(data.get("now"), dict) else {}, written_sides(data)
+    route = chosen_route(data, routes_of(data))
+    first = next((name for name, table in data.get("encounters", {}).items() if lies_on(table, route)), "")
+    encounter = find(str(get(now, "encounter", first)), data.get("encounters", {})) or first
+    groups = merge(sides.get(("encounters", encounter, side), {}), sides.get((side,), {}))
+    there = [name for name, entry in groups.items() if not isinstance(entry, dict) or get(entry, "count") != 0]
+    named = get(now, side)
+    return [*there, *(named if isinstance(named, dict) else ())]
+
+
 def places(parts: Parts, data: Table, bestiary: Bestiary, default_rules: Table) -> list[Parts]:
     """Every place that a path names, in the scenario's spelling. In a series, `foes` reaches into each encounter."""
     parts = (choose("path", parts[0], _CHANGEABLE), *parts[1:])
     if parts[0] == "rules" and "*" in parts[2:]:
         return _places_in_a_rule(parts, data, default_rules)
-    if "encounters" in data and parts[0] == "foes":
+    if is_for_all_now(parts):
+        found = [(*parts[:2], name, *parts[3:]) for name in _names_now(fold(parts[1]), data)]
+    elif "encounters" in data and parts[0] == "foes":
         found = [path for path in expand(data, ("encounters", "*", *parts)) if keys_along(data, path) > 3]
     elif "encounters" in data and (parts[0], *map(fold, parts[2:4])) in _FOR_EVERY_HERO and parts[4:]:
         heroes = {fold(parts[2]): dict.fromkeys(data.get("party", {}), Table())}

@@ -30,7 +30,7 @@ from yarps_sim.scenarios.new_names import check_name_in_combatant, check_name_in
 from yarps_sim.scenarios.now.past import route_taken
 from yarps_sim.scenarios.now.reading import written_now
 from yarps_sim.scenarios.observers import announce
-from yarps_sim.scenarios.path_matching import keys_along, places
+from yarps_sim.scenarios.path_matching import is_for_all_now, keys_along, places
 from yarps_sim.scenarios.paths import Parts, join_path, plain, split_path
 from yarps_sim.scenarios.plans.plan import Plan
 from yarps_sim.scenarios.rosters.bestiary import Bestiary, read_bestiary
@@ -192,6 +192,11 @@ class Scenario:
         played = {(), *(encounter.path for encounter in self.encounters)}
         return ((path, group) for path, group in self._contents.groups if path[:-2] in played)
 
+    def gained(self) -> list[tuple[Parts, GroupEntry]]:
+        """Each hero as he is after each of his gains on the route that is played, those before `[now]` included."""
+        met = (one for one in self.every_encounter if fold(one.circumstances.route or self.route) == fold(self.route))
+        return [pair for encounter in met for pair in encounter.gained()]
+
     def hero(self, name: str) -> GroupEntry:
         """One group of the party, with its `entry` as written and its `sheet` as the game reads it.
 
@@ -233,11 +238,12 @@ class Scenario:
         if not isinstance(changes, Mapping):
             raise InputError(f'{shown(changes)} should be paths with values, like {{"foes.Orc.count": 7}}.')
         check_depth(dict(changes))
-        each = [
-            (parts, plain(value))
-            for path, value in changes.items()
-            for parts in places(split_path(path), self.data, self.bestiary, self.ruleset.defaults)
-        ]
+        each = []
+        for path, value in changes.items():
+            parts = split_path(path)
+            # Who is there may depend on these very changes, so such a `*` is written out when they are laid.
+            found = [parts] if is_for_all_now(parts) else places(parts, self.data, self.bestiary, self.ruleset.defaults)
+            each += [(place, plain(value)) for place in found]
         table = table_for(each, self.data, self.bestiary, self.game.path_keys)
         changed = Scenario(read_layers(table, None), self) if table else self
         for parts, value in each:

@@ -334,7 +334,7 @@ def test_the_last_of_a_group_being_dead_is_as_one_fewer():
 def test_questions_that_would_replace_who_is_there_refuse():
     scenario = ys.load("ambush").set({"now.round": 2})
     for ask in (lambda: ys.builds("eldritch", budget=4, against=scenario), lambda: ys.suggest(scenario, "danger=hard")):
-        with pytest.raises(ys.InputError, match=r"in progress.*now=false"):
+        with pytest.raises(ys.InputError, match=r"in progress.*set={'now': False}"):
             ask()
     assert scenario.set({"now": False}).schedule == ys.load("ambush").schedule
 
@@ -342,7 +342,7 @@ def test_questions_that_would_replace_who_is_there_refuse():
 def test_cards_replays_and_records_start_from_how_things_stand():
     scenario = ys.load("ambush").set({"now.round": 4, "now.foes.Orc 2.hit_points": 7, "now.party.Archer.evade": 1})
     card, replay = ys.card(scenario, runs=100).html, str(ys.replay(scenario, run=0))
-    assert all(words in card for words in ("start of round 4", "Toughness 7 of 20", "Evade 1 of "))
+    assert all(words in card for words in ("start of round 4", "Toughness 7 of 20 left", "Evade 1 of "))
     assert "start of round 4" in replay and "Round 4" in replay and "Round 3" not in replay
     over = {
         row["round"]: row["value"] for row in ys.records(scenario, runs=200).rows("course") if row["measure"] == "over"
@@ -359,3 +359,27 @@ def test_adjust_brings_help_sooner_and_reinforcements_later():
         "Knight: arriving in round 6, not 9": {"now.party.Knight.arrives": 6},
         "X: arriving in round 6, not 3": {"now.foes.X.arrives": 6},
     }
+
+
+def test_a_star_stands_for_all_of_a_side_in_the_encounter_in_progress():
+    encounters = {"Road": {"foes": {"X": IDLER}}, "Gate": {"foes": {"X": IDLER, "Y": IDLER | {"count": 2}}}}
+    encounters["Gate"]["foes"]["Z"] = IDLER | {"count": 0}
+    day = ys.load({"system": "eldritch", "party": {"A": SLAYER, "B": SLAYER}, "encounters": encounters})
+
+    def life(scenario):
+        return [member.stats.get("toughness") for member in scenario.encounters[0].now.members]
+
+    assert life(day.set({"now.foes.*.toughness": 3})) == [None, None, 3]
+    assert life(day.set({"now.foes.*.toughness": 3, "now.encounter": "gate"})) == [None, None, 3, 3, 3]
+    hurt = day.set({"now": {"encounter": "Gate", "party": {"A": {"toughness": 1}}, "foes": {"Y 2": {"toughness": 1}}}})
+    assert life(hurt.set({"now.party.*.toughness": 5, "now.foes.*.toughness": 4})) == [5, 5, 4, 4, 4]
+    in_a_file = {"now": {"encounter": "Gate", "foes": {"*": {"toughness": 2}, "Y 1": {"toughness": 7}}}}
+    assert life(day.overlay(in_a_file)) == [None, None, 2, 7, 2]
+
+
+def test_records_show_those_who_are_down_or_dead_already_as_such():
+    now = {"party": {"B": {"toughness": 0}}, "foes": {"X 1": {"dead": True}}}
+    table = fight_of({"A": SLAYER, "B": SLAYER | {"death_margin": 5}}, {"X": IDLER | {"count": 2}}, now)
+    found = ys.records(table, runs=1, workers=1)
+    assert found.combatants[["down", "dead"]].to_numpy().tolist() == [[0, 0], [1, 0], [1, 1], [1, 1]]
+    assert found.combatants.fell_in.notna().tolist() == [False, False, False, True] and not found.fights.down.any()

@@ -11,6 +11,7 @@ from yarps_sim.questions.shared.target_words import changed_plan
 from yarps_sim.results.document import Document, Lines, Passage
 from yarps_sim.results.panel import PanelLine
 from yarps_sim.results.result import footer, runs_of
+from yarps_sim.stats.phrases import listed
 
 
 @dataclass(repr=False)
@@ -58,7 +59,7 @@ class Adjustment(SuggestionsResult):
         numbers: dict[str, list[str]] = {}
         for number, one in enumerate(self.suggestions, 1):
             numbers.setdefault(changed_plan(self.baseline.scenario, one.result.scenario), []).append(str(number))
-        plans = [f"{' or '.join(some)}. {words}" for words, some in numbers.items() if words]
+        plans = [f"{listed(some, len(some))}: {words}" for words, some in numbers.items() if words]
         blocks: list[Passage] = [self._numbered("Any one of these", self._lines()[1:]), pasted, Lines("", plans)]
         blocks.append(Lines("As it stands" if plans else "", self.notes))
         return Document(self.baseline.title, [*self.verdict, *warnings(self.baseline.scenario)], blocks, self.footer)

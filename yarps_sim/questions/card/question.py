@@ -19,7 +19,7 @@ from yarps_sim.base.names import Table, find, fold, get
 from yarps_sim.base.safe_files import check_free, write_files
 from yarps_sim.base.version import VERSION
 from yarps_sim.combat.scripts.trait import Trait
-from yarps_sim.combat.shape import FOES, PARTY
+from yarps_sim.combat.shape import FOES, PARTY, SIDES
 from yarps_sim.games.api.checker import Attempt, Odds
 from yarps_sim.games.api.occasion import CheckEntry
 from yarps_sim.games.api.rules import LABELS
@@ -79,7 +79,7 @@ class Track:
 def _track(name: str, start: int, full: int) -> Track:
     round_numbers = (step * 10**power for power in range(9) for step in (1, 2, 5))
     worth = next(number for number in round_numbers if full <= MOST_BOXES * number)
-    label = f"{name} {full}" if start == full else f"{name} {start} of {full}"
+    label = f"{name} {full}" if start == full else f"{name} {start} of {full} left"
     if worth > 1:
         label += f", {worth} a box"
     boxes, left = (math.ceil(points / worth) for points in (full, start))
@@ -100,12 +100,14 @@ def _turn_order(encounter: Encounter) -> list[list[list[str]]]:
 
 def _ties(encounter: Encounter, order: list[list[list[str]]]) -> str:
     """How the ties in that order are broken, if it has any."""
-    rules = encounter.rules.rules
+    rules, ties = encounter.rules.rules, encounter.rules.rules.initiative_ties
+    if ties == "sides" and encounter.now and encounter.now.favoured is not None:
+        ties = SIDES[encounter.now.favoured]
     has_tied_allies = any(len(allies) > 1 for sides in order for allies in sides)
-    if not has_tied_allies or rules.initiative_ties == "rolled":
-        return TIES[rules.initiative_ties] if has_tied_allies or any(len(sides) > 1 for sides in order) else ""
+    if not has_tied_allies or ties == "rolled":
+        return TIES[ties] if has_tied_allies or any(len(sides) > 1 for sides in order) else ""
     mirrored = " on the side that goes first, and in reverse on the other" if rules.tie_break == "strength" else ""
-    return f"{TIES[rules.initiative_ties]} Tied allies act in the order shown{mirrored}."
+    return f"{TIES[ties]} Tied allies act in the order shown{mirrored}."
 
 
 def _trait(trait: Trait) -> str:

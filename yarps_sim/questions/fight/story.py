@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from yarps_sim.base.names import find
 from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.combat.shape import FOES, PARTY
-from yarps_sim.games.traits.condition_words import gets_away
+from yarps_sim.games.traits.condition_words import condition_in_words, gets_away
 from yarps_sim.questions.fight.figures import FightFigures
 from yarps_sim.questions.shared.target_words import doorway_holders
 from yarps_sim.scenarios.encounters import Encounter
 from yarps_sim.scenarios.now.state import DEAD, DOWN, MOST_NAMED
 from yarps_sim.scenarios.plans.names import called
+from yarps_sim.scenarios.possible_values import holds_after
 from yarps_sim.scenarios.scenario import Scenario
 from yarps_sim.scenarios.unknown_names import names_of
 from yarps_sim.stats.phrases import capitalised, listed, percent
@@ -43,6 +44,14 @@ def _escapes(part: FightFigures, encounter: Encounter) -> Iterator[str]:
             )
 
 
+def _against_the_past(scenario: Scenario) -> Iterator[str]:
+    """Says so if the encounter in progress could not have followed the endings that later ones will read."""
+    current = scenario.encounters[0]
+    only_if = next(one for one in scenario.every_encounter if one.path == current.path).circumstances.only_if
+    if only_if and not only_if.words & {"rounds", "passes"} and holds_after(only_if, current.past) is False:
+        yield f"But {current.name} is played only if {condition_in_words(only_if.text)}. Say so under `now.past`."
+
+
 def where_it_stands(scenario: Scenario) -> list[str]:
     """A line on a fight in progress."""
     encounter = scenario.encounters[0]
@@ -55,7 +64,7 @@ def where_it_stands(scenario: Scenario) -> list[str]:
         "encounter" in combat.shape.words or combat.shape.only_if for combat in scenario.schedule
     ):
         each = [f"{name} ({ending.replace('_', ' ')})" for name, ending in encounter.past.items()]
-        sentences.append(f"Taken to be over: {listed(each, MOST_NAMED)}.")
+        sentences += [f"Taken to be over: {listed(each, MOST_NAMED)}.", *_against_the_past(scenario)]
     return [" ".join(sentences)]
 
 

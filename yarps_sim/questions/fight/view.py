@@ -50,14 +50,13 @@ def _where(path: Parts) -> str:
 
 def understood(scenario: Scenario) -> Grid:
     """A table of the combatants as the program understood them. A hero comes again after each of his gains."""
-    gained = [pair for encounter in scenario.encounters for pair in encounter.gained()]
     rows = [
         [
             _where(path) + group_label(group.name, group.sheet.entry.count),
             "foes" if path[-2] == "foes" else "party",
             _understood(group),
         ]
-        for path, group in (*scenario.groups(), *gained)
+        for path, group in (*scenario.groups(), *scenario.gained())
         if group.sheet.count
     ]
     return Grid("", ["Combatant", "Side", "As understood"], first_rows(rows, 40), (0, 1, 2))
@@ -91,7 +90,8 @@ def all_warnings(result: FightFigures) -> list[str]:
     """The scenario's warnings, and those that only the fights could show."""
     lines = warnings(result.scenario)
     if idle := [name for name, mean in result.traits.items() if not mean]:
-        lines.append(f"Never fired in any of these fights: {listed(idle, 20)}.")
+        planned = ", under the party's plan" if result.scenario.plan.changes else ""
+        lines.append(f"Never fired in any of these fights{planned}: {listed(idle, 20)}.")
     both = result.chance(sum(part.tally["both objectives",] for part in result.encounters or [result]))
     if both.value >= NOTABLE:
         lines.append(f"In {percent(both)} of fights the party both won and lost in one round. That counts as a defeat.")

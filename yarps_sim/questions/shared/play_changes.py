@@ -21,7 +21,7 @@ def at_random(scenario: Scenario, side: int) -> Table:
     """The changes that make a whole side pick at random."""
     groups = [(path, group) for path, group in scenario.groups() if path[-2] == SIDES[side]]
     if side == PARTY:
-        groups += [pair for encounter in scenario.encounters for pair in encounter.gained()]
+        groups += scenario.gained()
     aiming = [path for path, group in groups if group.sheet.count and group.sheet.target]
     return ruling(scenario, f"{SIDES[side]}_target", RANDOM) | {join_path((*path, "target")): RANDOM for path in aiming}
 

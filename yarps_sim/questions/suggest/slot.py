@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.merging import merge
-from yarps_sim.base.names import Table, choose, fold, get
+from yarps_sim.base.names import Table, choose, find, fold, get
 from yarps_sim.combat.shape import FOES
 from yarps_sim.questions.shared.creatures.candidates import Creature
 from yarps_sim.scenarios.encounters import Encounter
@@ -54,6 +54,10 @@ def _index_of(scenario: Scenario, name: str | None) -> int:
     if name is not None:
         if not scenario.is_series:
             raise InputError("this scenario is one fight, and has no encounters to choose from. Leave this out.")
+        paths = [one.path for one in scenario.every_encounter]
+        behind = scenario.every_encounter[: paths.index(scenario.encounters[0].path)]
+        if scenario.encounters[0].now and find(name, [one.name for one in behind]):
+            raise InputError(f"the party is past {name} by now.", syntax="To fill it anyway, add --set now=false.")
         elsewhere = {one.name: one.circumstances.route for one in scenario.every_encounter if one.name not in names}
         if route := get(elsewhere, name):
             problem = f"{name} lies on the route {route}, and the party takes {scenario.route}."

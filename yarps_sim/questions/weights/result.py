@@ -144,6 +144,8 @@ class Weighing(Result):
             lead.insert(0, f"Take first, since it helps and costs nothing: {listed(free)}.")
         if idle := [worth.name for worth in self.purchases if worth.idle]:
             notes = [f"No change in their side's wins: {listed(idle, 12)}.", *notes]
+        if any(hero.name == self.who for baseline in self.baselines for _, hero in baseline.scenario.gained()):
+            notes.append(f"{self.who} buys before the day begins, so a purchase is lost where `gains` replace it.")
         if any(worth.price and is_bound(worth.price) for worth in self.purchases):
             notes.append("Where a purchase leaves a fight too one-sided to price, only a bound is given.")
         if self.readings:

@@ -32,6 +32,7 @@ class Plan:
     changes: Table = field(default_factory=dict)  # paths with their values, as `Scenario.set` takes them
     settings: Settings = field(default_factory=dict, repr=False)
     choices: Choices = field(default_factory=dict, repr=False, compare=False)  # those that it sets
+    heroes: int = field(default=1, repr=False, compare=False)  # the groups that could have had a kill order
 
     @property
     def is_only_of_targets(self) -> bool:
@@ -45,7 +46,10 @@ class Plan:
             names = list(dict.fromkeys(seat.who for seat in self.settings if seat.key == key))
             phrase, *others = dict.fromkeys(one.as_usual for seat, one in self.choices.items() if seat.key == key)
             if key == Focusing.key:
-                clauses.append(f"they {BY_MENACE if others else phrase}")
+                phrase = BY_MENACE if others else phrase
+                clause = f"{names[0]} {_third_person(phrase)}" if len(names) == 1 < self.heroes else f"they {phrase}"
+                place, *elsewhere = dict.fromkeys(seat.encounter for seat in self.settings if seat.key == key)
+                clauses.append(f"{clause} in {place}" if place and not elsewhere else clause)
             elif names == [EVERYONE]:
                 clauses.append(phrase)
             else:
@@ -66,7 +70,9 @@ def plan_of(fights: Fights, choices: Choices, settings: Settings) -> Plan:
         seat: settings[seat] for seat, choice in choices.items() if settings.get(seat, choice.value) != choice.value
     }
     words = " ".join(f"{sentence}." for sentence in sentences(fights, PARTY, choices, settings))
-    return Plan(words, changes_for(PARTY, choices, settings), settings, {seat: choices[seat] for seat in settings})
+    heroes = len({seat.who for seat in choices if seat.key == Focusing.key})
+    changes = changes_for(PARTY, choices, settings)
+    return Plan(words, changes, settings, {seat: choices[seat] for seat in settings}, heroes)
 
 
 def path_of(seat: Seat, side: int) -> tuple[str, ...]:
