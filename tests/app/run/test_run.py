@@ -129,6 +129,12 @@ def test_the_odds_are_those_of_the_command_and_can_be_hidden(gm):
     assert not gm.click("Hide the odds").reply["jobs"] and "Turn the tide" not in gm.page.text
 
 
+def test_it_gives_the_reason_for_the_label_and_what_the_table_must_keep_in_mind(gm):
+    begin(gm, SMALL | {"loses": {"when": "round >= 1", "say": "the bell rings"}})
+    assert "The party loses when the bell rings." in gm.page.text
+    assert "Overwhelming: the party fails, because the bell rings" in gm.answer("odds").text
+
+
 def test_turning_the_tide_changes_only_the_run(gm):
     lose(begin(gm, SMALL | {"foes": {"Spider": SPIDER | {"count": 4}}}), "Spider 1", "Hit points", "2")
     prepared = gm.draft.prepared

@@ -7,11 +7,13 @@ from itertools import accumulate, islice
 from yarps_sim.app.answers import playing
 from yarps_sim.app.drafts.draft import Draft
 from yarps_sim.app.views.html import render
+from yarps_sim.combat.shape import FOES
 from yarps_sim.questions.fight.result import FightResult
 from yarps_sim.questions.replay.falls import count_losses
 from yarps_sim.questions.replay.question import STANDS_OUT, replay
 from yarps_sim.results.document import Lines
 from yarps_sim.results.figures import DEFEATS
+from yarps_sim.scenarios.plans.names import called
 
 MOST_LINES = 3_000  # of a fight that is told
 MOST_FALLERS, MOST_CAUSES = 8, 3
@@ -61,7 +63,10 @@ def why(draft: Draft) -> str:
         sentences.append(f"The day is {'most often ' if len(lost.places) > 1 else ''}lost in {worst}.")
     if lost.fallers and lost.count >= TOO_FEW:
         name, causes = lost.fallers[0]
-        sentences.append(f"{name} is likeliest to fall first, most often to {causes.most_common(1)[0][0]}.")
+        cause = causes.most_common(1)[0][0]  # a foe, a trait or the hazard
+        met = [one for one in draft.scenario().encounters if any(foe.name == cause for foe in one.sides[FOES])]
+        to_whom = called(cause, met[0], FOES) if met else cause
+        sentences.append(f"{name} is likeliest to fall first, most often to {to_whom}.")
     return render("why.html", sentences=sentences)
 
 

@@ -19,7 +19,7 @@ from yarps_sim.scenarios.files.write_toml import to_toml
 from yarps_sim.scenarios.rosters.reading import rows_from_bytes
 from yarps_sim.stats.phrases import capitalised, plural
 
-MOST_SHOWN = 30
+MOST_SHOWN = 50  # room for a bundled bestiary, and some of one's own
 YOURS, OF_THE_FILE, HEROES, BUNDLED = "Yours", "This file's", "Sample hero", "Bundled"
 
 

@@ -14,6 +14,7 @@ from yarps_sim.app.run.run import Run
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table
+from yarps_sim.questions.fight.view import circumstances
 from yarps_sim.scenarios.paths import nested, split_path
 
 ROUNDS_KEPT = 3  # of which the view keeps the start, for how the odds have moved
@@ -84,6 +85,11 @@ class RunTab:
     @cached_property
     def unsettled(self) -> list[settling.Unsettled]:
         return settling.unsettled(self.run) if self.run else []
+
+    @property
+    def circumstances(self) -> str:
+        """What the table must keep in mind, such as a hazard's check or how the fight is won."""
+        return " ".join(circumstances(self.run.encounter)) if self.run else ""
 
     @property
     def has_odds(self) -> bool:

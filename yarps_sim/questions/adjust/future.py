@@ -53,7 +53,7 @@ def _life(encounter: Encounter, combat: Combat, group: GroupEntry, members: Sequ
             if after != now:
                 changes[_path(FOES, member.name, gauge.key)] = gauge.written(after, high)
                 told.append(f"{member.name}: {life} left {after}, not {now}")
-        each = f"{plural(group.name)}: {life} left {amount} {'higher' if harder else 'lower'} for each"
+        each = f"{plural(group.name)}: {amount} {'back on' if harder else 'off'} the {life} of each"
         words = told[0] if len(told) == 1 else each
         dial.append(Notch(words, changes, min(10 * stride / max(full), len(members))))
     return dial
