@@ -231,7 +231,7 @@ def test_the_bestiary_gets_the_ratings_of_the_command_which_outlast_a_new_foe(gm
     shown = float(
         re.search(r"rating ([\d.]+)", slots[next(filter(None, (one["data-slot"] for one in row.children)))])[1]
     )
-    assert shown == ronin and "100 overwhelming" in slots["ratings"]
+    assert shown == ronin and "overwhelming from 100." in slots["ratings"]
     assert gm.click("Add Ronin (bundled)") and job() == first
 
 
