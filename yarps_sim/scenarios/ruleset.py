@@ -55,13 +55,13 @@ class Ruleset:
     def _by_kind(self) -> tuple[Table, Table, Table]:
         """Split the keys of `[rules]` into the game's rules, house rules in Python, and traits.
 
-        A trait that the scenario defines takes the place of one of the game's house rules, but of no other rule.
+        A trait that the scenario defines takes the place of one of the game's house rules, or of a rule added later.
         """
         catalogue = {fold(name): about for name, _, about in self.game.rules.catalogue()}
         of_the_game, in_python, traits = Table(), Table(), Table()
         for key, value in self.table.items():
             about = catalogue.get(fold(key))
-            if about and not (about.house_rule and fold(key) in self.library.defined):
+            if about and not (about.gives_way and fold(key) in self.library.defined):
                 of_the_game[key] = last_given(value)
             elif fold(key) in self._in_python:
                 in_python[key] = value

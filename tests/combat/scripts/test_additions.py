@@ -87,6 +87,14 @@ def test_a_trait_of_the_files_own_replaces_a_new_ready_made_one():
     assert lost(table) == [3]
 
 
+@pytest.mark.parametrize("name", ["power_bonus", "party_plans", "engaged_archers"])
+def test_a_trait_of_the_files_own_keeps_a_name_that_a_rule_was_given_later(name):
+    table = fight() | {"traits": {name: {"settings": {"amount": 1}, "turn": "hurt(enemy, amount)"}}}
+    renamed = fight() | {"traits": {"mine": table["traits"][name]}}
+    mine = lost(ys.load(renamed).set({"rules.mine": 2}))
+    assert lost(ys.load(table).set({f"rules.{name}": 2})) == mine != lost(renamed)
+
+
 def test_a_mark_of_the_files_own_gains_no_script_from_a_new_ready_made_trait():
     table = fight(party={"A": one(attack="3", traits=["darkness"])})
     assert lost(table | {"traits": {"darkness": {"about": "Casts no shadow."}}}) == [9]

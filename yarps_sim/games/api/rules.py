@@ -1,7 +1,7 @@
 """The rules of any fight, and how a game declares a rule with its basis."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, PlainValidator, PrivateAttr
@@ -37,6 +37,7 @@ class About:
     text: str
     readings: tuple[Any, ...] = ()  # of a ruling, the default first; of a table, other values of some entries
     house_rule: bool = False
+    gives_way: bool = False  # to a scenario's own trait of its name
 
 
 def rule(default: Any, basis: str | Mapping[str, str], text: str, readings: Sequence[Table] = ()) -> Any:
@@ -56,7 +57,13 @@ def choice(readings: tuple[str, ...], text: str) -> Any:
 
 
 def ready_made(text: str) -> Any:
-    return _declared(None, About("ours", text, house_rule=True))
+    return _declared(None, About("ours", text, house_rule=True, gives_way=True))
+
+
+def added_later(field: Any) -> Any:
+    """Mark a rule whose name a scenario of an earlier release may have given to a trait, which then keeps it."""
+    field.metadata = [replace(one, gives_way=True) if isinstance(one, About) else one for one in field.metadata]
+    return field
 
 
 def _declared(default: Any, about: About) -> Any:
@@ -111,15 +118,20 @@ class Rules(Model):
         "2e",
     )
     party_target: str = choice(TARGETS, "Whom a hero with no target attacks: the most menacing foe in reach, or anyone")
-    party_plans: Switch = rule(True, "ours", "The heroes try out whom to go for, what to cast and who holds a doorway")
+    party_plans: Switch = added_later(
+        rule(True, "ours", "The heroes try out whom to go for, what to cast and who holds a doorway")
+    )
     foes_target: str = choice(TARGETS[::-1], "The same for a foe")
     tie_break: str = choice(
         ("strength", "listed"),
         "Allies tied in the turn order, or as targets: the stronger first, and then the frailer; or as they are listed",
     )
-    engaged_archers: str = choice(
-        (SHOOT, DRAW),
-        "One whose missile attack is the stronger, just after being attacked in melee: shoots on, or fights in melee",
+    engaged_archers: str = added_later(
+        choice(
+            (SHOOT, DRAW),
+            "One whose missile attack is the stronger, just after being attacked in melee: "
+            "shoots on, or fights in melee",
+        )
     )
     danger: Annotated[dict[str, Conditions], BeforeValidator(lambda value: known_keys(value, DANGER))] = rule(
         DANGER, "ours", "The first label with any condition met; otherwise easy"

@@ -9,7 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, mod
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import Table, choose, get
-from yarps_sim.games.api.rules import Rules, choice, ready_made, rule, ruling
+from yarps_sim.games.api.rules import Rules, added_later, choice, ready_made, rule, ruling
 from yarps_sim.games.api.validation import (
     Amount,
     ByName,
@@ -173,7 +173,7 @@ class EldritchRules(Rules):
     )
     # These five are for designers. Their defaults leave the game as its text has it.
     threat_bonus: Modifier = rule(0, "text", "Added to the threat of every attack and spell of harm on a sheet")
-    power_bonus: Modifier = rule(0, "text", "Added to every caster's roll of power, whatever the spell")
+    power_bonus: Modifier = added_later(rule(0, "text", "Added to every caster's roll of power, whatever the spell"))
     armour_bonus: Modifier = rule(0, "text", "Added to the roll of all armour. The unarmoured get nothing")
     hit_points_scale: Scale = rule(1, "text", "Monsters' hit points are multiplied by this, and rounded")
     active_pool_scale: Scale = rule(1, "text", "The same for the four active pools, where they come from abilities")

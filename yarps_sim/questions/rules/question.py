@@ -62,7 +62,7 @@ def rule_rows(ruleset: Ruleset) -> Iterator[Table]:
     """Every rule with its value and basis. A table whose entries have bases of their own has a row for each."""
     changed = {tuple(map(str.casefold, path[:2])) for path in ruleset.changes}
     for name, _, about in ruleset.game.rules.catalogue():
-        if about.house_rule and fold(name) in ruleset.library.defined:  # the scenario's own trait takes its place
+        if about.gives_way and fold(name) in ruleset.library.defined:  # the scenario's own trait takes its place
             continue
         key, default = find(name, ruleset.table), ruleset.defaults[name]
         value = merge({name: default}, {name: ruleset.table[key]})[name] if key else default
