@@ -141,3 +141,21 @@ def test_the_row_without_the_plan_says_whose_target_differs_and_where():
     priest = {seat: Focus("sensible", (("Priest",),)) for seat in choices}
     assert plan_of(day, choices, priest).if_missed == "they go for the Orc first in Crypt"
     assert plan_of(day, choices, dict([priest.popitem()])).if_missed == "Bob goes for the Orc first in Crypt"
+
+
+def test_a_reading_that_drops_the_plan_says_so():
+    foes = {"Orc": {"attack": "2", "hit_points": 10}, "Priest": {"attack": "1", "hit_points": 10}}
+    ritual = eldritch({"Ann": {"attack": "10", "hit_points": 30}}, foes) | {"loses": "not Priest.down"}
+    assert "party target = sensible (by menace alone)" in told(ys.fight(ritual, readings=True, **QUICK))
+
+
+def test_a_check_is_of_the_hero_as_he_is_by_now():
+    hero = {"skills": {"Poetry": "Poor"}}
+    contest = {"hazard": {"check": "Poetry", "against": "Hard", "needs": 1}}
+    encounters = {"Spring": contest, "Summer": contest | {"gains": {"Ann": {"skills": {"Poetry": "Great"}}}}}
+    day = ys.load({"system": "yarps", "party": {"Ann": hero}, "encounters": encounters})
+    for season, rank in (("Spring", "Poor"), ("Summer", "Great")):
+        found = ys.check("Ann.Poetry", "Hard", scenario=day.set({"now.encounter": season}))
+        assert found.counts == ys.check(rank, "Hard").counts
+    with pytest.raises(ys.InputError, match="Give it as Great or Poor"):
+        ys.check("Ann.Poetry", "Hard", scenario=day)

@@ -142,3 +142,12 @@ def test_a_stun_that_no_attack_in_yarps_can_reach():
     assert duel.set({"rules.stun.at": 1}).warnings() == []
     assert duel.set({"rules.simultaneous_damage": True}).warnings() == []
     assert duel.set({"traits.heavy.damaged": "damage += 4", "rules.heavy": True}).warnings() == []
+
+
+@pytest.mark.parametrize(
+    ("count", "loses", "is_warned"),
+    [("D2-1", "not Priest.down", True), ("D2-1", "Priest.standing", False), ("D2", "not Priest.down", False)],
+)
+def test_a_ritual_that_is_completed_without_its_priest(count, loses, is_warned):
+    fought = scenario(foes={"Priest": HERO | {"count": count}}, loses=f"round >= 3 and {loses}")
+    assert any("also holds when Priest is not there" in line for line in fought.warnings()) == is_warned

@@ -15,7 +15,16 @@ from yarps_sim.games.api.meeting import Meeting
 from yarps_sim.games.api.sheet import Sheet
 from yarps_sim.games.traits.script_analysis import calls, changes, least
 from yarps_sim.scenarios.encounters import Encounter, retreat_at
-from yarps_sim.scenarios.possible_values import ANY, OF_A_GROUP, Span, can_fail, can_hold, may_hold_today, names_in
+from yarps_sim.scenarios.possible_values import (
+    ANY,
+    OF_A_GROUP,
+    Span,
+    can_fail,
+    can_hold,
+    may_hold_today,
+    names_in,
+    surely_holds,
+)
 from yarps_sim.stats.phrases import counted, listed
 
 NO_ATTACK, FLIES, IMMUNE = "no attack of theirs can do damage", "out of reach in the air", "immune"
@@ -203,6 +212,16 @@ class Prospects:
                 elif condition and names_in(condition) and not can_fail(condition, last):
                     yield f"{name}'s `{key}` always holds. {OF_A_GROUP}"
 
+    def lost_without_them(self) -> Iterator[str]:
+        """Warn of a ritual that goes on without its priest, since one who is not there is not down."""
+        loses, last = self.encounter.circumstances.loses, self.rules.rules.max_rounds
+        for name, sheet in self.allies.items():
+            rolled = sheet.conduct.rolled_count
+            if loses and (sheet.conduct.only_if or (rolled and rolled.bounds[0] < 1)):
+                away, dead = (surely_holds(loses.when, last, {fold(name): state}) for state in ("away", "dead"))
+                if away and not dead:
+                    yield f"`loses` also holds when {name} is not there at all. To avoid that, test `.standing`."
+
     def warnings(self) -> Iterator[str]:
         # A house rule in Python may do anything.
         if all(hook.point == "die" for hook in self.rules.hooks):
@@ -216,6 +235,7 @@ class Prospects:
         yield from self.idle()
         yield from self.too_late()
         yield from self.foregone()
+        yield from self.lost_without_them()
 
 
 def _skipped(fights: Sequence[Encounter]) -> Iterator[tuple[str, list[str]]]:

@@ -9,6 +9,7 @@ import numpy as np
 from yarps_sim.base.arrays import Floats
 from yarps_sim.base.errors import InputError, at, shown
 from yarps_sim.base.names import Table, find, printable, unknown
+from yarps_sim.combat.shape import FOES, PARTY
 from yarps_sim.dice.expression import Dice
 from yarps_sim.games.api.checker import Attempt, Odds
 from yarps_sim.games.api.game import all_games, game_called
@@ -166,17 +167,19 @@ def _ability_in(scenario: Scenario, written: Any) -> tuple[Any, str, tuple[Sheet
     if not isinstance(written, str) or "." not in written:
         return written, "", None
     name, _, ability = (part.strip().strip('"') for part in written.rpartition("."))
-    groups, rules = [group for _, group in scenario.groups()], scenario.ruleset
-    named = [group for group in groups if find(name, [group.name, *group.member_names])]
+    groups, rules = [group for _, group in (*scenario.groups(), *scenario.gained())], scenario.ruleset
+    first = scenario.encounters[0]
+    here = [*first.sides[PARTY], *first.sides[FOES]] if first.now else []  # as they are by now, with their gains
+    of_now, of_the_day = ([one for one in some if find(name, [one.name, *one.member_names])] for some in (here, groups))
+    named = of_now or of_the_day
     if not named:
         raise unknown("combatant", name, dict.fromkeys(group.name for group in groups))
     sheets = [group.sheet for group in groups]
     with at(named[0].name):
         found = {group.sheet.ability(ability, sheets, rules.rules, rules.hooks) for group in named}
         if len(found) > 1:
-            raise InputError(
-                f"several have this name, and their {ability} differs. Give it as {' or '.join(sorted(found))}."
-            )
+            problem = f"several have this name, or one changes in the day, and their {ability} differs."
+            raise InputError(problem, hint=f"Give it as {' or '.join(sorted(found))}.")
     return found.pop(), printable(f"{named[0].name}'s {ability}"), (named[0].sheet, ability)
 
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 from typing import Any
 
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, fold
-from yarps_sim.combat.shape import SIDES
+from yarps_sim.combat.shape import PARTY, SIDES
 from yarps_sim.engine.exact.solver import solver
 from yarps_sim.results.charts import Chart
 from yarps_sim.results.document import Grid
@@ -16,6 +17,7 @@ from yarps_sim.results.panel import Panel, PanelLine
 from yarps_sim.results.result import Result, Rows, written
 from yarps_sim.sampling.work import QUICK_LOOK, Work, looks
 from yarps_sim.scenarios.scenario import Scenario
+from yarps_sim.scenarios.targets import SENSIBLE
 from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.phrases import counted, listed
 
@@ -50,8 +52,12 @@ def alternatives(scenarios: Sequence[Scenario], exact: bool = False) -> Iterator
         for value in about.readings
         if value != default or fold(name.partition(".")[0]) in changed_rules
     ]
+    has_plan = any(scenario.plan.changes for scenario in scenarios)
     for key, values in game.tactics.items():
-        candidates += [Alternative(f"{s} {key} = {v}", "tactic", {f"{s}.*.{key}": v}) for s in SIDES for v in values]
+        for side, value in product(SIDES, values):
+            # Heroes who plan are sensible already, so the name must say what differs.
+            aside = " (by menace alone)" if has_plan and (side, value) == (SIDES[PARTY], SENSIBLE) else ""
+            candidates.append(Alternative(f"{side} {key} = {value}{aside}", "tactic", {f"{side}.*.{key}": value}))
     targeted = []  # the schedules under the rulings on targets, which a tactic would only repeat
     for candidate in candidates:
         try:
