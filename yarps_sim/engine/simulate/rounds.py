@@ -17,8 +17,8 @@ from yarps_sim.engine.simulate.lineups import Lineups
 from yarps_sim.engine.simulate.turn_order import TurnOrders, still_to_come
 from yarps_sim.engine.tally import Tally
 
-STRAGGLERS = 6_000  # a batch with fewer fights left waits to join others, since calls then cost more than work
-MIX_BELOW = 6_000  # with fewer fights than this, both sides of the coin are played in one batch
+STRAGGLERS = 12_000  # a batch with fewer fights left waits to join others, since calls then cost more than work
+MIX_BELOW = 16_000  # with fewer fights than this, both sides of the coin are played in one batch
 APART_FROM = 16_000  # fights with one turn order, for which a field of their own is worth its calls
 DROP_FROM = 1_000  # in a smaller batch, fights that are over are not worth dropping
 ROUNDS_SPARED = 1.4  # of work, by dropping a fight that is over; the dice of the rest then cost more

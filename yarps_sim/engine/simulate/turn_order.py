@@ -71,15 +71,17 @@ class TurnOrders:
         """One sequence that serves these orders. A move has a flag for each order, or None if it is due in all."""
         if (key := present.tobytes()) not in self._shared:
             shared: Shared = []
+            here: dict[int, set[tuple[int, int]]] = {}
             for number in present.tolist():
                 shared = _woven_in(shared, self.orders[number], number)
-            here = {number: {(cohort.side, place) for cohort, place in self.orders[number]} for number in present}
+                here[number] = {(cohort.side, place) for cohort, place in self.orders[number]}
             self._shared[key] = []
             for (cohort, place), numbers in shared:
                 # The turn of one who is absent does nothing, so it need not be kept from any fight.
-                numbers = numbers | {number for number in present if (cohort.side, place) not in here[number]}
-                is_due = np.isin(np.arange(len(self.orders)), list(numbers))
-                self._shared[key].append(((cohort, place), None if len(numbers) == present.size else is_due))
+                absent = {number for number, members in here.items() if (cohort.side, place) not in members}
+                is_due = np.zeros(len(self.orders), np.bool_)
+                is_due[list(numbers | absent)] = True
+                self._shared[key].append(((cohort, place), None if len(numbers | absent) == len(here) else is_due))
         return self._shared[key]
 
     def _usual_positions(self, field: Field, everyone: list[tuple[int, int]]) -> Ints:
