@@ -41,7 +41,8 @@ class Watched:
             self.acted.append(me)
 
     def written(self):
-        now = {"round": self.round, "first": SIDES[self.coin]}
+        ties = self.rules.initiative_ties
+        now = {"round": self.round, "first": ties if ties in SIDES else SIDES[self.coin]}
         for side, members in zip(SIDES, self.sides, strict=True):
             now[side] = {name_of(one): self.state_of(one) for one in members}
         for (side, trait, name), value in self.shared.items():

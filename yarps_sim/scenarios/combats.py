@@ -264,6 +264,8 @@ def compile_encounter(
         if is_fight and circumstances.frontage:
             by_place[side, DOOR_RANK] = _door_ranks(encounter, side, placed[side])
     ties, tie_break, surprised = rules.rules.initiative_ties, rules.rules.tie_break, circumstances.surprised
+    if ties in SIDES and encounter.now and encounter.now.favoured is not None:
+        ties = SIDES[encounter.now.favoured]  # what happened at the table counts over the ruling
     ranked = [precedence(encounter, side) for side in (PARTY, FOES)]
     paces = tuple(
         tuple(

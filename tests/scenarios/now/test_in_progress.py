@@ -383,3 +383,10 @@ def test_records_show_those_who_are_down_or_dead_already_as_such():
     found = ys.records(table, runs=1, workers=1)
     assert found.combatants[["down", "dead"]].to_numpy().tolist() == [[0, 0], [1, 0], [1, 1], [1, 1]]
     assert found.combatants.fell_in.notna().tolist() == [False, False, False, True] and not found.fights.down.any()
+
+
+@pytest.mark.parametrize("ties", ["sides", "party", "foes", "rolled", "spread"])
+@pytest.mark.parametrize("first", ["party", "foes"])
+def test_who_won_the_ties_counts_under_every_ruling(ties, first):
+    table = fight_of({"A": SLAYER}, {"X": SLAYER}, {"first": first}, rules={"initiative_ties": ties})
+    assert played(table, runs=10).outcomes[first].value == 1

@@ -101,7 +101,7 @@ def _turn_order(encounter: Encounter) -> list[list[list[str]]]:
 def _ties(encounter: Encounter, order: list[list[list[str]]]) -> str:
     """How the ties in that order are broken, if it has any."""
     rules, ties = encounter.rules.rules, encounter.rules.rules.initiative_ties
-    if ties == "sides" and encounter.now and encounter.now.favoured is not None:
+    if ties in ("sides", *SIDES) and encounter.now and encounter.now.favoured is not None:
         ties = SIDES[encounter.now.favoured]
     has_tied_allies = any(len(allies) > 1 for sides in order for allies in sides)
     if not has_tied_allies or ties == "rolled":
