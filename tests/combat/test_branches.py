@@ -260,3 +260,31 @@ def test_one_who_recovers_from_a_fall_has_the_hits_that_a_gain_adds(health, hits
     pit = {"hazard": {"check": "Speed", "against": "Impossible", "damage": 2}, "goes_on": True}
     town = {"foes": {"Rat": {"combat_skill": "Poor"}}, "gains": {"Ann": {"hits_to_down": hits_to_down}}}
     assert at_start(played({"Ann": ann}, system="yarps", Pit=pit, Town=town), "hits_left") == [left]
+
+
+@pytest.mark.parametrize("sits_out", [False, True])
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"only_if": "Ann.down"},
+        {"surprised": "party", "surprised_if": "Ann.down"},
+        {"foes": {"Ann": RAT, "Rat": RAT | {"only_if": "Ann.down"}}},
+    ],
+)
+def test_a_condition_that_is_tested_beforehand_cannot_name_a_hero_with_a_namesake(keys, sits_out):
+    mirror = {"foes": {"Ann": RAT}, "party": {"Ann": {"count": int(not sits_out)}}} | keys
+    with pytest.raises(ys.InputError, match="both sides have someone called Ann"):
+        day({"Ann": HERO, "Bo": HERO}, Road=EASY, Mirror=mirror)
+
+
+def test_nor_can_the_files_own_loses_or_given_but_the_encounters_own_wins_means_the_foe():
+    party, turned = {"Ann": HERO, "Bo": HERO}, {"foes": {"Ann": RAT, "Brute": BRUTE}, "party": {"Ann": {"count": 0}}}
+    with pytest.raises(ys.InputError, match="loses: both sides"):
+        day(party, Road=EASY, Mirror=turned, loses="Ann.dead")
+    for scenario in (
+        day(party, Road=EASY, Mirror=turned),
+        {"system": "eldritch", "party": party, "foes": {"Ann": RAT}},
+    ):
+        with pytest.raises(ys.InputError, match="given: both sides"):
+            ys.fight(scenario, given="Ann.dead", runs=10)
+    assert day(party, Road=EASY, Mirror=turned | {"wins": "Ann.down"}).schedule

@@ -9,6 +9,7 @@ from yarps_sim.combat.conduct import TACTICS
 from yarps_sim.combat.scripts.checking import RESERVED
 from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.combat.scripts.trait import Trait
+from yarps_sim.combat.shape import SIDES
 from yarps_sim.games.api.occasion import CheckEntry
 from yarps_sim.scenarios.encounters import Encounter
 from yarps_sim.scenarios.groups import GroupEntry
@@ -40,6 +41,10 @@ def _named_in(script: Script | None, trait: Trait | None = None) -> Iterator[str
             yield str(settings.get(fold(name), name))
 
 
+def in_condition(condition: Script | None, *path: str) -> Iterator[Mention]:
+    return (Mention(name, path) for name in _named_in(condition))
+
+
 def in_traits(traits: Iterable[Trait]) -> Iterator[Mention]:
     for trait in traits:
         in_scripts = [name for _, script in trait.scripts for name in _named_in(script, trait)]
@@ -49,11 +54,11 @@ def in_traits(traits: Iterable[Trait]) -> Iterator[Mention]:
 
 def by_group(group: GroupEntry) -> Iterator[Mention]:
     conduct = group.sheet.conduct
-    yield from (Mention(name, ("flees",)) for name in _named_in(conduct.flees))
+    yield from in_condition(conduct.flees, "flees")
     if isinstance(conduct.arrives, Script):
-        yield from (Mention(name, ("arrives",)) for name in _named_in(conduct.arrives))
+        yield from in_condition(conduct.arrives, "arrives")
     for place, attack in group.sheet.attacks_by_place():
-        yield from (Mention(name, (*place, "when")) for name in _named_in(attack.when))
+        yield from in_condition(attack.when, *place, "when")
     yield from in_traits(conduct.every_trait)
     yield from (Mention(name, ("target",), knows_side=True) for name in conduct.target if name not in TACTICS)
 
@@ -61,11 +66,20 @@ def by_group(group: GroupEntry) -> Iterator[Mention]:
 def by_keys(encounter: Encounter) -> Iterator[Mention]:
     """Those whom the encounter's own keys name."""
     for key, objective in encounter.objectives().items():
-        yield from (Mention(name, (key,)) for name in _named_in(objective.when))
+        yield from in_condition(objective.when, key)
     yield from (Mention(name, ("doorway",), knows_side=True) for name in encounter.doorway)
     for key, test in encounter.tests().items():
         if isinstance(test, CheckEntry):
             yield Mention(test.who, (key, "who"), knows_side=True)
+
+
+def beforehand(encounter: Encounter) -> Iterator[Mention]:
+    """Those whom its `only_if` and `surprised_if` name, and the `only_if` of any of its groups."""
+    for key, condition in encounter.conditions_beforehand().items():
+        yield from in_condition(condition, key)
+    for side, groups in zip(SIDES, encounter.present, strict=True):
+        for group in groups:
+            yield from in_condition(group.sheet.conduct.only_if, side, group.name, "only_if")
 
 
 def names_mentioned(encounter: Encounter) -> set[str]:

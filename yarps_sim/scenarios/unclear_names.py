@@ -1,7 +1,8 @@
 """Refusing a name that the scenario has, but that means someone whom a combatant never meets, or two enemies."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import fold
@@ -40,20 +41,28 @@ def check_strangers(encounters: Sequence[Encounter]) -> None:
                     raise InputError(f"{name} is not in this encounter.", *path, hint="Name someone who is.")
 
 
-def check_namesakes(encounter: Encounter) -> None:
-    """Refuse a condition or a script that names someone of whom each side has one."""
-    party, foes = ({fold(name) for name in names_of(side)} for side in encounter.present)
-    if party.isdisjoint(foes):
-        return
-    found: list[Mention] = [
-        *mentions.by_keys(encounter),
-        *mentions.in_traits(encounter.conditions(encounter.rules.library)),
-    ]
-    for side, groups in zip(SIDES, encounter.present, strict=True):
-        found += [
-            one._replace(path=(side, group.name, *one.path)) for group in groups for one in mentions.by_group(group)
-        ]
-    for name, path, knows_side in found:
-        if fold(name) in party & foes and not knows_side:
+def refuse_namesakes(found: Iterable[Mention], party: Sequence[GroupEntry], foes: Sequence[GroupEntry]) -> None:
+    both = set(map(fold, names_of(party))) & set(map(fold, names_of(foes)))
+    for name, path, knows_side in found if both else ():
+        if fold(name) in both and not knows_side:
             problem = f"both sides have someone called {name}, so it is not clear who is meant."
             raise InputError(problem, *path, hint="Rename one of them.")
+
+
+def _in_play(encounter: Encounter) -> Iterator[Mention]:
+    yield from mentions.by_keys(encounter)
+    yield from mentions.in_traits(encounter.conditions(encounter.rules.library))
+    for side, groups in zip(SIDES, encounter.present, strict=True):
+        for group in groups:
+            yield from (one._replace(path=(side, group.name, *one.path)) for one in mentions.by_group(group))
+
+
+def check_namesakes(encounter: Encounter) -> None:
+    """Refuse a condition or a script that names someone of whom each side has one.
+
+    A hero who sits the encounter out can still be meant by what is tested beforehand, or is written for the whole day.
+    """
+    party, foes = encounter.present
+    refuse_namesakes(_in_play(encounter), party, foes)
+    of_the_day = (one for one in mentions.by_keys(encounter) if one.path[0] not in encounter.own_keys)
+    refuse_namesakes(chain(mentions.beforehand(encounter), of_the_day), [*party, *encounter.sitting_out], foes)

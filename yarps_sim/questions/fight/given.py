@@ -24,8 +24,10 @@ from yarps_sim.sampling.race import Lap
 from yarps_sim.sampling.runners import Runner
 from yarps_sim.sampling.work import Work, usual_runs
 from yarps_sim.scenarios.combats import compile_encounter
+from yarps_sim.scenarios.mentions import in_condition
 from yarps_sim.scenarios.recalls import check_recalled
 from yarps_sim.scenarios.scenario import Scenario
+from yarps_sim.scenarios.unclear_names import refuse_namesakes
 from yarps_sim.scenarios.unknown_names import vocabulary
 from yarps_sim.stats.conditions import CHANCES, MEASURES
 from yarps_sim.stats.estimates import Estimate
@@ -64,6 +66,9 @@ def marked(scenario: Scenario, condition: Script) -> Schedule:
     with at("given"):
         day = scenario.every_encounter if scenario.is_series else []
         check_recalled(condition, day, len(day))
+        for encounter in scenario.encounters:
+            party, foes = encounter.present
+            refuse_namesakes(in_condition(condition), [*party, *encounter.sitting_out], foes)
     in_series = len(scenario.schedule) > 1
     return tuple(compile_encounter(encounter, in_series, condition) for encounter in scenario.encounters)
 

@@ -165,7 +165,8 @@ def replay(
     outcome, dead, down, rounds = (
         int(column[0]) for column in (record.outcome, record.deaths, record.fallen, record.rounds)
     )
-    ending = f"{WINNERS[outcome]} after {counted(rounds, 'round')}, with {down} of the party down and {dead} dead."
+    losses = f"{down} of the party down and {dead} dead{' from now on' if loaded.encounters[0].now else ''}"
+    ending = f"{WINNERS[outcome]} after {counted(rounds, 'round')}, with {losses}."
     source = footer(f"fight {number}", work.seed, loaded.ruleset).replace("; ± is sampling error (95%)", "")
     data = {
         "run": number,
