@@ -288,3 +288,13 @@ def test_nor_can_the_files_own_loses_or_given_but_the_encounters_own_wins_means_
         with pytest.raises(ys.InputError, match="given: both sides"):
             ys.fight(scenario, given="Ann.dead", runs=10)
     assert day(party, Road=EASY, Mirror=turned | {"wins": "Ann.down"}).schedule
+
+
+@pytest.mark.parametrize(("given", "kept"), [("Ann.down", 10), ("Ann.standing", 0), ("Cy.standing", 10)])
+def test_given_reads_those_who_sit_the_last_encounter_out(given, kept):
+    pit = {"hazard": {"check": "Speed", "against": "100", "who": "Ann", "damage": 12}}
+    duel = EASY | {"party": {"Ann": {"count": 0}, "Cy": {"count": 0}}}
+    scenario = day(dict.fromkeys(["Ann", "Bo", "Cy"], HERO), Pit=pit, Duel=duel, Alone=duel)
+    found = ys.fight(scenario, given=given, runs=10).to_dict()
+    assert found["given"]["fights"] == kept
+    assert not kept or found["rounds"]["mean"]["value"] == 2

@@ -106,6 +106,10 @@ def _gather(scene: FullScene) -> None:
             _roll_up(scene, group)
 
 
+def _sitting_out(scene: FullScene) -> Iterator[Who]:
+    return scene.stage.members_who(scene.shape.groups[PARTY], lambda conduct: conduct.sits_out)
+
+
 def _given(scene: FullScene) -> dict[str, Number]:
     given = scene.shape.given
     return {"given": Expressions(scene, given, None).number(given.expression)} if given else {}
@@ -138,7 +142,7 @@ def prepare(scene: FullScene) -> None:
         for who in _latecomers(scene):
             with who.if_standing():
                 who.set("away", WAITING)
-    for who in stage.members_who(shape.groups[PARTY], lambda conduct: conduct.sits_out):
+    for who in _sitting_out(scene):
         who.set("away", ABSENT)
     for group in shape.every_group:
         if not (group.side == PARTY and group.conduct.is_carried):
@@ -351,7 +355,10 @@ def _tally_party(scene: FullScene, down: Number, dead: Number) -> None:
         facts["guests_fallen"] = stage.across(PARTY, down & is_hero & everyone.by_conduct(lambda one: one.guest))
     if scene.shape.goes_on or scene.shape.may_follow_a_defeat:
         facts |= {"goes_on": day_goes_on(scene), "nobody_stands": stage.fight[NOBODY_STANDS]}
-    stage.tell("ended", outcome=stage.fight[OUTCOME] - 1, ending=_ending(scene), **facts, **_given(scene))
+    facts["ending"] = _ending(scene)
+    # What is given is asked of the day, in which those who sit this encounter out stand or lie as they did.
+    _move(_sitting_out(scene) if scene.shape.given else (), ABSENT, PRESENT)
+    stage.tell("ended", outcome=stage.fight[OUTCOME] - 1, **facts, **_given(scene))
 
 
 def routines(shape: Shape) -> Iterator[tuple[object, Routine]]:
