@@ -136,7 +136,7 @@ def test_both_may_be_combatants_and_the_scenario_may_be_changed():
         ("Mirra.Agility", {"scenario": "evening"}, "unknown combatant.*Mira"),
         ("Mira.Agilty", {"scenario": "evening"}, "unknown ability.*Agility"),
         ("Jiro.Climbin", {"scenario": "yarps-evening"}, "unknown attribute or skill.*Climbing"),
-        ("Mira.Agility", {}, "--scenario"),
+        ("Mira.Agility", {}, "`scenario`"),
         ("Mira.Agility", {"scenario": "evening", "system": "yarps"}, "is for Eldritch"),
     ],
 )

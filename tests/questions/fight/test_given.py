@@ -109,7 +109,7 @@ def test_a_precision_is_for_the_fights_that_are_kept():
         ("ambush", {"given": "Archr.down"}, "Did you mean 'Archer'"),
         ("ambush", {"given": "round > 3"}, "no `round`"),
         ("ambush", {"given": ""}, "not a condition"),
-        ("ambush", {"given": "Archer.down", "exact": True}, "Leave out --exact"),
+        ("ambush", {"given": "Archer.down", "exact": True}, "Leave out exact=True"),
         ("ambush", {"given": "Archer.down", "readings": True}, "readings test"),
         ("long-day", {"given": "Orc.down"}, "only the party"),
     ],
