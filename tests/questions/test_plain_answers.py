@@ -6,6 +6,7 @@ from workloads import HEROES, ORC, eldritch
 import yarps_sim as ys
 from yarps_sim.combat.shape import FOES
 from yarps_sim.questions.fight.first_screen import _risk_line, first_screen
+from yarps_sim.questions.shared.path_words import setting_in_words
 from yarps_sim.results.terminal import to_text
 from yarps_sim.scenarios.plans.choices import Focus, choices_of_the_plan
 from yarps_sim.scenarios.plans.names import called
@@ -159,3 +160,16 @@ def test_a_check_is_of_the_hero_as_he_is_by_now():
         assert found.counts == ys.check(rank, "Hard").counts
     with pytest.raises(ys.InputError, match="Give it as Great or Poor"):
         ys.check("Ann.Poetry", "Hard", scenario=day)
+
+
+def test_a_foe_who_only_holds_the_doorway_can_be_replaced():
+    door = eldritch(HEROES, {"Warden": ORC}) | {"frontage": 2, "doorway": ["Warden"], "bestiary": {"Orc": ORC}}
+    found = ys.suggest(door, "danger<=hard", runs=100, workers=1)
+    assert found.suggestions and all(one.changes["foes.Warden.count"] == 0 for one in found.suggestions)
+
+
+def test_a_change_to_how_things_stand_is_told_in_words():
+    found = ys.compare("orcs", ["now.party.*.toughness=2", "now.party.*={toughness=2}"], runs=20, workers=1)
+    assert found.verdict(found.variants[0]).startswith("Every hero's toughness at 2 by now: ")
+    assert setting_in_words("now.foes.Orc 1.dead", True, None) == "Orc 1 dead by now"
+    assert found.variants[0].result.scenario.schedule == found.variants[1].result.scenario.schedule

@@ -56,7 +56,7 @@ def _places_in_a_rule(parts: Parts, data: Table, default_rules: Table) -> list[P
 
 
 def is_for_all_now(parts: Parts) -> bool:
-    return len(parts) > 3 and fold(parts[0]) == "now" and fold(parts[1]) in SIDES and parts[2] == "*"
+    return len(parts) > 2 and fold(parts[0]) == "now" and fold(parts[1]) in SIDES and parts[2] == "*"
 
 
 def _names_now(side: str, data: Table) -> list[str]:

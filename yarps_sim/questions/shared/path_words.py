@@ -13,6 +13,7 @@ from yarps_sim.scenarios.paths import Parts, split_path
 from yarps_sim.stats.phrases import listed
 
 EVERYONE = {"party": "every hero", "foes": "every foe"}
+BY_NOW = " by now"
 
 
 def group_label(name: str, count: int | Dice) -> str:
@@ -40,6 +41,8 @@ def _taken_apart(path: str) -> tuple[str, Parts, str]:
         if fold(parts[2]) == "gains" and len(parts) > 3:
             where, parts = where if parts[1] == "*" else f" from {parts[1]} on", (*parts[:2], "party", *parts[3:])
         parts = parts[2:]
+    elif fold(parts[0]) == "now" and len(parts) > 1:
+        where, parts = BY_NOW, parts[1:]
     if fold(parts[0]) in SIDES and len(parts) > 1:
         return EVERYONE[fold(parts[0])] if parts[1] == "*" else parts[1], _without_trait_headings(parts[2:]), where
     return "", parts[1:] if fold(parts[0]) == "rules" and len(parts) > 1 else _without_trait_headings(parts), where
@@ -75,6 +78,8 @@ def setting_in_words(path: str, value: Any, game: Game[Any, Any] | None) -> str:
     who, keys, where = _taken_apart(path)
     if _is_count(who, keys):
         return f"{who} ×{written(value)}{where}"
+    if isinstance(value, bool) and who and where == BY_NOW and len(keys) == 1:
+        return f"{who} {'' if value else 'not '}{_spaced(keys[0])}{where}"
     if isinstance(value, bool):
         return f"{_subject(who, keys, game)} {'on' if value else 'off'}{where}"
     if not who and fold(keys[0]) == "surprised":

@@ -137,7 +137,8 @@ class Slot:
 
     def check_objectives(self, star: Creature | None) -> None:
         """Refuse to replace a foe on whom the fight's `wins` or `loses` depends."""
-        named = names_mentioned(replace(self.encounter, sides=([], [])))
+        no_doorway = self.encounter.circumstances.model_copy(update={"doorway": ()})  # others can hold that
+        named = names_mentioned(replace(self.encounter, sides=([], []), circumstances=no_doorway))
         staying = self.names((Foes(star, 1),)) if star else []
         for group in self.old.values():
             if named & set(map(fold, (group.name, *group.member_names))) - set(map(fold, staying)):
