@@ -298,3 +298,13 @@ def test_given_reads_those_who_sit_the_last_encounter_out(given, kept):
     found = ys.fight(scenario, given=given, runs=10).to_dict()
     assert found["given"]["fights"] == kept
     assert not kept or found["rounds"]["mean"]["value"] == 2
+
+
+@pytest.mark.parametrize("away", [{"count": 0}, {"arrives": 3}])
+@pytest.mark.parametrize(("condition", "falls"), [("Bo.standing", 1), ("not Bo.standing", 0)])
+@pytest.mark.parametrize("before", [{}, {"Road": EASY}])
+def test_surprised_if_reads_those_who_sit_out_or_come_late_as_only_if_does(away, condition, falls, before):
+    gate = {"foes": {"Cat": RAT | {"attack": "10"}}, "party": {"Bo": away}, "goes_on": True}
+    gate |= {"surprised": "party", "surprised_if": condition}
+    result = played({"Ann": HERO, "Bo": HERO}, **before, Gate=gate, Town=EASY)
+    assert result.encounters[-2].any_down.value == falls

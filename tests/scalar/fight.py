@@ -145,10 +145,13 @@ class Fight:
             self.take_rest()
         for one in [one for one in self.everyone if not self.is_there_today(one)]:
             one.away = "absent"
+        self.roll_up([one for one in self.everyone if one not in self.regulars()])
+        with self.about("/surprise/only if"):
+            condition = self.circumstances.surprised_if
+            self.is_alert = condition and not Run(self, None).value(condition.expression)
         self.left_out = [one for one in self.sides[0] if one.name in [hero.name for hero in self.encounter.sitting_out]]
         for one in self.left_out:
             one.away = "absent"
-        self.roll_up([one for one in self.everyone if one not in self.regulars()])
         self.roll_ties_and_arrivals()
 
     def is_there_today(self, one):
@@ -876,9 +879,8 @@ class Fight:
         if self.surprised in SIDES and test is not None:
             is_good_for_party = self.surprised == "foes"
             self.surprised = self.surprised if self.party_passes(test, "surprise") == is_good_for_party else None
-        with self.about("/surprise/only if"):
-            if (condition := self.circumstances.surprised_if) and not Run(self, None).value(condition.expression):
-                self.surprised = None
+        if self.is_alert:
+            self.surprised = None
         with self.all_at_once():
             self.everyone_meets("start")
         usual = self.order()

@@ -8,6 +8,7 @@ ALREADY_DOWN, ALREADY_DEAD = "already down", "already dead"  # stats: so it was 
 COUNTED_IN = "counted in"  # a stat: neither his group's rolled count nor its `only_if` is to leave him out
 LIFE_IS_KNOWN, FULL_LIFE_IS_KNOWN = "life is known", "full life is known"  # stats of one whose life is rolled
 IS_DUE = "is due"  # a stat: he comes once his rounds to wait are over, whatever his conduct says
+HAS_COME = "has come"  # a stat of a hero who comes late: he had come when the fight was taken up
 
 
 @dataclass(frozen=True)

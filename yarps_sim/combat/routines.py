@@ -29,7 +29,7 @@ from yarps_sim.combat.ending import (
     objectives,
     settle_outcome,
 )
-from yarps_sim.combat.moment import ALREADY_DEAD, ALREADY_DOWN, COUNTED_IN, FULL_LIFE_IS_KNOWN, LIFE_IS_KNOWN
+from yarps_sim.combat.moment import ALREADY_DEAD, ALREADY_DOWN, COUNTED_IN, FULL_LIFE_IS_KNOWN, HAS_COME, LIFE_IS_KNOWN
 from yarps_sim.combat.scene.events import FullScene
 from yarps_sim.combat.scripts.expressions import Expressions
 from yarps_sim.combat.scripts.parsing import Script
@@ -130,7 +130,7 @@ def prepare(scene: FullScene) -> None:
     stage, shape = scene.stage, scene.shape
     _gather(scene)
     # Heroes who come late to a fight are still with the party until it begins, and at a hazard.
-    are_together = shape.follows or any(cohort.conduct.only_if for cohort in shape.cohorts)
+    are_together = shape.follows or shape.surprised_if or any(cohort.conduct.only_if for cohort in shape.cohorts)
     if are_together or not shape.is_fight:
         _move(_latecomers(scene), WAITING, PRESENT)
     if shape.has_gains:
@@ -138,15 +138,18 @@ def prepare(scene: FullScene) -> None:
     if shape.follows:
         _rest(scene)
     leave_out_those_not_there(scene)
+    for group in shape.every_group:
+        if not (group.side == PARTY and group.conduct.is_carried):
+            _roll_up(scene, group)
+    if shape.surprised_if:
+        stage.fight.set(ALERT, negation(holds_today(scene, shape.surprised_if, "/surprise")))
     if are_together and shape.is_fight:
         for who in _latecomers(scene):
-            with who.if_standing():
+            with who.if_standing(negation(who[HAS_COME])):
                 who.set("away", WAITING)
     for who in _sitting_out(scene):
         who.set("away", ABSENT)
     for group in shape.every_group:
-        if not (group.side == PARTY and group.conduct.is_carried):
-            _roll_up(scene, group)
         roll_arrival(scene, group)
         if shape.rolled_ties:
             for who in stage.members([group]):
@@ -225,9 +228,7 @@ def _meet(scene: FullScene) -> None:
             return
         if shape.surprise_check is not None:
             passed = passes_test(scene, shape.surprise_check, "surprise")
-            stage.fight.set(ALERT, passed if shape.surprised == PARTY else negation(passed))
-        if shape.surprised_if:
-            stage.fight.set(ALERT, stage.fight[ALERT] | negation(holds_today(scene, shape.surprised_if, "/surprise")))
+            stage.fight.set(ALERT, stage.fight[ALERT] | (passed if shape.surprised == PARTY else negation(passed)))
         with scene.all_at_once():
             for side in scene.sides:
                 for who in stage.members(scene.groups_with("start", side)):

@@ -390,3 +390,27 @@ def test_records_show_those_who_are_down_or_dead_already_as_such():
 def test_who_won_the_ties_counts_under_every_ruling(ties, first):
     table = fight_of({"A": SLAYER}, {"X": SLAYER}, {"first": first}, rules={"initiative_ties": ties})
     assert played(table, runs=10).outcomes[first].value == 1
+
+
+@pytest.mark.parametrize("arrives", [2, "D2+1", "round >= 1"])
+def test_a_late_hero_who_has_come_is_there_beside_a_foe_with_only_if(arrives):
+    foes = {"X": IDLER, "Y": IDLER | {"only_if": "roll('D2') > 2"}}
+    now = {"round": 4, "party": {"B": {"here": True}}}
+    result = played(fight_of({"A": IDLER, "B": SLAYER | {"arrives": arrives}}, foes, now))
+    assert (result.outcomes["party"].value, result.rounds.mean.value) == (1, 4)
+
+
+def test_the_first_of_a_group_keeps_his_wounds_when_he_is_the_only_one():
+    now = {"foes": {"X": {"toughness": 30}, "x 1": {"toughness": 10}}}
+    table = fight_of({"A": SLAYER}, {"X": IDLER | {"hit_points": 50, "count": 2}}, now)
+    assert [played(ys.load(table).set({"foes.X.count": count})).rounds.mean.value for count in (2, 1)] == [4, 1]
+    now = {"first": "party", "foes": {"X 1": {"toughness": 12}}}
+    alone = ys.load(fight_of({"A": SLAYER}, {"X": SLAYER | {"hit_points": 20}}, now))
+    assert played(alone.set(ys.adjust(alone, goal="defeat<=50%", runs=100).suggestions[0].changes)).defeat.value == 0
+
+
+def test_one_who_has_fallen_in_this_round_of_simultaneous_damage_is_written_as_the_manual_says():
+    fallen = {"toughness": 1, "passed_over": True, "counters": {"owed": 1}}
+    now = {"party": {"A": {"acted": True}}, "foes": {"X": fallen}}
+    result = played(fight_of({"A": SLAYER}, {"X": SLAYER}, now, rules={"simultaneous_damage": True}))
+    assert (result.endings["unresolved"].value, result.rounds.mean.value) == (1, 1)

@@ -31,7 +31,7 @@ def _flights(members: Sequence[MemberNow], others_stand: bool) -> Dial:
     for number in range(stride, most + 1, stride):
         names = [member.name for member in members[:number]]
         words = f"{listed(names, 3)} {'flees' if number == 1 else 'flee'}"
-        dial.append(Notch(words, {_path(FOES, name, "fled"): True for name in names}, stride * weight))
+        dial.append(Notch(words, {_path(FOES, one.key, "fled"): True for one in members[:number]}, stride * weight))
     return dial
 
 
@@ -51,7 +51,7 @@ def _life(encounter: Encounter, combat: Combat, group: GroupEntry, members: Sequ
             after = min(now + amount, max(now, high)) if harder else max(1, now - amount)
             life = gauge.label.removesuffix(" left").lower()
             if after != now:
-                changes[_path(FOES, member.name, gauge.key)] = gauge.written(after, high)
+                changes[_path(FOES, member.key, gauge.key)] = gauge.written(after, high)
                 told.append(f"{member.name}: {life} left {after}, not {now}")
         each = f"{plural(group.name)}: {amount} {'back on' if harder else 'off'} the {life} of each"
         words = told[0] if len(told) == 1 else each
@@ -69,7 +69,7 @@ def _arrivals(now: Now, side: int, group: GroupEntry, members: Sequence[MemberNo
         rounds = range(usual, earliest - 1, -1) if sooner else range(usual + 1, min(usual + LATEST, last) + 1)
     else:  # they wait for a condition
         rounds = range(earliest + 1, earliest - 1, -1) if sooner else range(0)
-    names = [member.name for member in members] if members[0].due else [group.name]
+    names = [member.key for member in members] if members[0].due else [group.name]
     instead = f", not {due}" if isinstance(due, int | Dice) else ""
     return [
         Notch(f"{group.name}: arriving in round {n}{instead}", {_path(side, name, "arrives"): n for name in names})

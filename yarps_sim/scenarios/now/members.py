@@ -33,7 +33,7 @@ class _Said:
     tracked: Tracked
     group: GroupEntry
     side: int
-    key: str  # under which an error is reported
+    key: str  # the last under which anything is said of him, and so where an error is reported
     given: Table
     is_named: bool  # by his own name
 
@@ -61,6 +61,9 @@ def _written_side(table: Table, encounter: Encounter, side: int) -> Iterator[_Sa
     game, groups = encounter.rules.game, groups_of(encounter, side)
     keys, known = (*game.tracker.keys(game.mechanics), *MEMBER_KEYS), names_of(groups)
     folded, by_name = set(map(fold, known)), {}
+    # The only one of a group is also its first, so that a change of the count can go down to 1.
+    firsts = {one.name: f"{one.name} 1" for one in groups if fold(f"{one.name} 1") not in folded}
+    folded |= set(map(fold, firsts.values()))
     with at(SIDES[side]):
         for name, written in as_table(table.get(SIDES[side], {})).items():
             if fold(name) not in folded:
@@ -72,9 +75,10 @@ def _written_side(table: Table, encounter: Encounter, side: int) -> Iterator[_Sa
                 by_name[fold(name)] = _read_keys(written, keys)
     for group in groups:
         for name in group.member_names:
-            is_named = fold(name) in by_name
-            given = merge(by_name.get(fold(group.name), {}), by_name.get(fold(name), {}))
-            yield _Said(Tracked(name, group.sheet), group, side, name if is_named else group.name, given, is_named)
+            own = [key for key in (name, firsts.get(name)) if key and fold(key) in by_name]
+            key = own[-1] if own else group.name
+            given = merge(by_name.get(fold(group.name), {}), by_name.get(fold(key), {}))
+            yield _Said(Tracked(name, group.sheet), group, side, key, given, bool(own))
 
 
 def _is_taken_away(member: _Said) -> bool:
@@ -219,7 +223,8 @@ class MemberReader:
         tracked.stats.update(read_limits(given, member.conduct, self.round))
         self._read_reach(member, state, due)
         due = due if state == AWAITED else None
-        return MemberNow(tracked.name, member.group.name, state, tracked.stats, ailments, is_counted_in, due, given)
+        name, key = tracked.name, member.key if member.is_named else tracked.name
+        return MemberNow(name, member.group.name, state, tracked.stats, ailments, is_counted_in, due, given, key)
 
     def side(self, side: int) -> dict[str, MemberNow]:
         by_group: dict[str, list[_Said]] = {}
@@ -233,6 +238,6 @@ class MemberReader:
                 with at(SIDES[side], member.key):
                     read = self._member(member, number < sure)
                 if is_there is False:
-                    read = MemberNow(read.name, read.group, LEFT_OUT, {}, {}, True, None, {"here": False})
+                    read = MemberNow(read.name, read.group, LEFT_OUT, {}, {}, True, None, {"here": False}, read.key)
                 found[read.name] = read
         return found

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from yarps_sim.combat import shape as combat
-from yarps_sim.combat.moment import ALREADY_DEAD, ALREADY_DOWN, COUNTED_IN, IS_DUE, Moment, Resumption, Wait
+from yarps_sim.combat.moment import ALREADY_DEAD, ALREADY_DOWN, COUNTED_IN, HAS_COME, IS_DUE, Moment, Resumption, Wait
 from yarps_sim.combat.shape import FIGHT, PARTY, Combat
 from yarps_sim.combat.stat_names import ABSENT, GONE, PRESENT, WAITING
 from yarps_sim.dice.expression import Dice
@@ -55,6 +55,8 @@ def _stats(member: MemberNow, group: combat.Group, moment: Moment) -> dict[str, 
         stats |= {"out": 1, ALREADY_DOWN: 1, ALREADY_DEAD: int(member.state == DEAD)}
     if group.conduct.count_varies and member.is_counted_in:
         stats[COUNTED_IN] = 1
+    if group.side == PARTY and group.conduct.comes_late and member.state != AWAITED:
+        stats[HAS_COME] = 1
     if member.due:
         stats |= {IS_DUE: 1, "called": 1, "rounds to wait": member.due - moment.rounds_begun}
     return stats

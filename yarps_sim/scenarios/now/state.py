@@ -24,6 +24,7 @@ class MemberNow:
     is_counted_in: bool  # unless it is still to be rolled whether he is in the fight
     due: int | None  # the round in which he comes, if `[now]` gives it
     given: Table  # all that is written of him and of his group
+    key: str  # the name under which a change to him counts over all of that
 
     @property
     def acted(self) -> bool:
