@@ -14,6 +14,7 @@ CASES = [
     ("ambush", 'rules.weapons."*".harm = 5', {"rules.weapons.*.harm": 5}),
     ("bandits", '[party."*"]\ntarget = "random"', {"party.*.target": "random"}),
     ("long-day", '[foes."*"]\ncount = 1', {"foes.*.count": 1}),
+    ("evening", '[encounters."*".Foes."*"]\narmour = "plate"', {"foes.*.armour": "plate"}),  # it has a hazard
     ("long-day", '[encounters."*".party."*"]\narmour = "none"', {"encounters.*.party.*.armour": "none"}),
 ]
 

@@ -80,6 +80,8 @@ def places(parts: Parts, data: Table, bestiary: Bestiary, default_rules: Table) 
         found = [(*parts[:2], name, *parts[3:]) for name in _names_now(fold(parts[1]), data)]
     elif "encounters" in data and parts[0] == "foes":
         found = [path for path in expand(data, ("encounters", "*", *parts)) if keys_along(data, path) > 3]
+    elif tuple(map(fold, parts[:4])) == ("encounters", "*", "foes", "*") and "encounters" in data:
+        found = [path for path in expand(data, parts) if keys_along(data, path) > 3]  # a hazard has no foes
     elif "encounters" in data and (parts[0], *map(fold, parts[2:4])) in _FOR_EVERY_HERO and parts[4:]:
         heroes = {fold(parts[2]): dict.fromkeys(data.get("party", {}), Table())}
         found = list(expand(merge({"encounters": dict.fromkeys(data["encounters"], heroes)}, data), parts))
