@@ -57,3 +57,8 @@ def test_an_attack_under_an_ability_is_told_its_column(column, meant, foe):
 def test_a_die_rank_under_ranged_is_said_to_be_no_attack(foe):
     assert "call the column missile_attack" in foe("eldritch", Ranged="D8").entry.assumed[0]
     assert not foe("eldritch", Ranged="D8", missile_attack="bow").entry.assumed
+
+
+def test_the_first_of_a_list_of_immunities_counts_after_a_colon(foe):
+    with_colon, without = (foe("eldritch", Special=f"Immune {to} fear and poison") for to in ("to:", "to"))
+    assert traits_of(with_colon) == traits_of(without) != {}

@@ -47,7 +47,7 @@ def _abilities(text: str) -> list[str]:
 
 def _read_immunities(ability: str, parsed: ParsedBlock) -> list[str]:
     """The tags in a list such as "Immune to fire, cold and sleep". Unknown items are noted as not played."""
-    found = re.fullmatch(r"immun(?:e|ity|ities):?(?: to)? (.+)|(\w+) immunity", words_of(ability).lower())
+    found = re.fullmatch(r"immun(?:e|ity|ities):?(?: to:?)? (.+)|(\w+) immunity", words_of(ability).lower())
     if not found or re.search(_EXCEPTION, ability):
         return []
     named = split(found[1] or found[2], r",|/|&|\b(?:and|or)\b")
