@@ -251,3 +251,13 @@ def test_the_command_writes_a_csv_and_a_report_with_a_column_verifies(yarps):
 def test_a_mistake_is_named(scenario, options, words):
     with pytest.raises(ys.InputError, match=words):
         rate(scenario, **options)
+
+
+def test_it_says_where_whole_numbers_are_too_coarse(monkeypatch):
+    adding_up(monkeypatch)
+    rows = ROWS | {"Gnat": {"attack": "D6", "hit_points": 1}}
+    large, small = camp(rows, 16, title="Army"), camp(rows, 2, title="Pair")
+    coarse, fine = rate([large, small], mixes=0), rate([small, large], mixes=0)
+    assert ratings_of(coarse)["Gnat"] == 1 and "well under 1" in notes_of(coarse)["Gnat"]
+    assert "well under" not in notes_of(coarse)["Rat"] and "coarse beside the budgets of Pair." in coarse.to_markdown()
+    assert "Gnat" not in notes_of(fine) and "coarse" not in fine.to_markdown()

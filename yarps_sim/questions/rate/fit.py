@@ -40,8 +40,16 @@ class RatingScale:
     def label(self, bout: Bout) -> str:
         return RANKED[bisect_right(self.budgets[bout.party], total_of(bout.foes, self.ratings))]
 
+    @property
+    def _factor(self) -> float:
+        return OVERWHELMING / next(iter(self.budgets.values()))[-1]
+
+    def too_slight(self) -> list[str]:
+        """The creatures whose ratings would round to 0, and are given as 1."""
+        return [name for name, rating in self.ratings.items() if self._factor * rating < 0.5]
+
     def rounded(self) -> "RatingScale":
-        factor = OVERWHELMING / next(iter(self.budgets.values()))[-1]
+        factor = self._factor
         ratings = {name: _round_number(factor * rating) for name, rating in self.ratings.items()}
         budgets = {party: [_round_number(factor * one) for one in totals] for party, totals in self.budgets.items()}
         return RatingScale(ratings, budgets)

@@ -98,7 +98,7 @@ def _unrated(name: str, parties: Sequence[Party]) -> Iterator[str]:
 
 
 def notes_on(
-    names: Sequence[str], parties: Sequence[Party], scale: RatingScale, bouts: Sequence[Bout]
+    names: Sequence[str], parties: Sequence[Party], scale: RatingScale, bouts: Sequence[Bout], too_slight: Sequence[str]
 ) -> dict[str, str]:
     notes = {name: list(_unrated(name, parties)) for name in names}
     least_defeats = dict.fromkeys(scale.ratings, 1.0)
@@ -108,6 +108,8 @@ def notes_on(
     for name, least in least_defeats.items():
         if least >= HOPELESS:
             notes[name].append("One alone wins nearly every fight, so it may be worth far more.")
+    for name in too_slight:
+        notes[name].append("It is worth well under 1, so a sum overrates a crowd of them.")
     for name, note in misleading(scale, bouts):
         notes[name].append(note)
     return {name: " ".join(sentences) for name, sentences in notes.items()}

@@ -115,9 +115,10 @@ def rate(
             _check_has_scale(party, alone)
         guess, seen = first_guess(alone), [bout for one in alone for bout in one.bouts]
         seen += _to_fit(work, fitting, fitted(guess, seen), count // 2)
-        scale = fitted(guess, seen).rounded()
+        unrounded = fitted(guess, seen)
+        scale = unrounded.rounded()
         unseen = list(_to_test(work, runs, scale, count))
-    notes = notes_on(list(offer.entries), parties, scale, [*seen, *unseen])
+    notes = notes_on(list(offer.entries), parties, scale, [*seen, *unseen], unrounded.too_slight())
     ratings = [Rating(name, scale.ratings.get(name), note) for name, note in notes.items()]
     scored = score_column(*numbers, scale.ratings, unseen) if numbers else None
     return Ratings(parties, offer.source, ratings, scale, unseen, count * len(parties), scored, runs, work.seed)

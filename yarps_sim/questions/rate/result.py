@@ -30,6 +30,7 @@ from yarps_sim.results.result import Charts, Result, Rows, Tables, footer, prove
 from yarps_sim.stats.phrases import listed, percent_with_error
 
 SCORES = (Measure("same_label", "same label"), Measure("within_one", "within one"))
+COARSE = 25  # an overwhelming total below which one point is a large part of a label's range
 
 
 @dataclass(frozen=True)
@@ -217,6 +218,11 @@ class Ratings(Result):
         if low := [party.name for party, totals in self.scale.budgets.items() if totals[0] < LOWEST * totals[-1]]:
             whose = "" if len(low) == len(self.parties) else f" for {listed(low, 3)}"
             notes.append(f"Budgets below {LOWEST:.0%} of overwhelming were not tested{whose}. Take them as rough.")
+        if small := [party.name for party, totals in self.scale.budgets.items() if totals[-1] < COARSE]:
+            notes.append(
+                f"Whole ratings are coarse beside the budgets of {listed(small, 3)}. "
+                "Give the weakest party first, for a finer scale."
+            )
         if self.mixes_wanted and not self.mixes:
             notes.append("No mix of two kinds or more, with a total near the budgets, could be made from these.")
         elif len(self.mixes) < 0.8 * self.mixes_wanted:
