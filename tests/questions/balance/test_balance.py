@@ -330,3 +330,29 @@ def test_a_suggestion_is_planned_afresh_so_that_its_line_gives_its_figures():
     assert pasted.scenario.plan.changes != ys.fight("coven", runs=100, workers=1).scenario.plan.changes
     for name in ("party", "any_down", "rounds"):
         assert abs(first.result[name].value - pasted.measure(name).value) < 2 * first.result[name].half_width
+
+
+def test_a_fight_that_stays_harmless_has_its_own_rounds_as_its_retuned_ones():
+    harmless = skirmish(count=1, attack="D2", hit_points=60)
+    (first,) = alone(harmless, vary={THREAT: [1]}, goal="retuned_rounds<=1", runs=200).suggestions
+    assert first.difference["retuned_rounds"] == first.difference["rounds"] and first.status == "broken"
+
+
+def test_retuned_rounds_leave_out_none_of_the_scenarios_and_a_goal_that_is_unknown_is_not_called_close():
+    harmless_before = skirmish(count=8, attack="1", hit_points=60).set({"party.Hero.armour": "5"})
+    fights = [even(), even(), even(), harmless_before]
+    answer = alone(fights, vary={THREAT: [8]}, goal="retuned_rounds<=1", runs=200)
+    assert answer.suggestions[0].result["retuned_rounds"] is None
+    assert answer.verdict[0].startswith("These fights cannot tell whether") and "would narrow" not in repr(answer)
+
+
+def test_the_level_of_retuned_rounds_is_the_old_level_and_the_change_though_a_fight_cannot_be_retuned():
+    def but_for_the_longest(work, outcomes, changes):
+        for outcome in sorted(outcomes, key=lambda one: one.old.tuned.measure("rounds").value)[:-2]:
+            outcome.new[0].difference["retuned_rounds"] = outcome.new[0].difference["rounds"]
+
+    with patch("yarps_sim.questions.balance.question.add_retuned_rounds", but_for_the_longest):
+        asked = {"vary": {"rules.hits_to_down": [2]}, "goal": "rounds>=+0.1", "danger": "close"}
+        answer = ys.balance("yarps", fights=10, runs=100, workers=1, **asked)
+    (first,), old = answer.suggestions, answer.baseline.result["retuned_rounds"].value
+    assert first.result["retuned_rounds"].value == pytest.approx(old + first.difference["retuned_rounds"].value)

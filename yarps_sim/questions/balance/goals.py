@@ -10,6 +10,7 @@ from yarps_sim.questions.shared.goals import BROKEN, CLOSE, KEPT, MOST_GOALS, Go
 from yarps_sim.questions.shared.many_fights.measures import BUILD_SHIFT, RETUNED_ROUNDS, SWINGINESS
 from yarps_sim.results.figures import shown_to_hold
 from yarps_sim.stats.conditions import Condition, read_condition, split_condition
+from yarps_sim.stats.estimates import Estimate
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,11 @@ class BalanceGoal:
         """Whether it is a limit that each fight has a figure for."""
         return not self.is_change and self.measure in (*OF_A_FIGHT, RETUNED_ROUNDS)
 
+    def figure(self, measured: Measured) -> Estimate | None:
+        return (measured.difference if self.is_change else measured.result)[self.measure]
+
     def status(self, measured: Measured) -> str:
-        figure = (measured.difference if self.is_change else measured.result)[self.measure]
+        figure = self.figure(measured)
         holds = shown_to_hold(self.condition, figure) if figure else None
         return {True: KEPT, False: BROKEN, None: CLOSE}[holds]
 

@@ -63,8 +63,8 @@ def _levels(outcomes: Sequence[Outcome], played: Sequence[Figures]) -> dict[str,
     return levels
 
 
-def retuned_rounds(outcome: Outcome, variant: int) -> Estimate | None:
-    change = outcome.new[variant].difference.get(RETUNED_ROUNDS)
+def retuned_rounds(outcome: Outcome, variant: int, usual_change: Estimate | None = None) -> Estimate | None:
+    change = outcome.new[variant].difference.get(RETUNED_ROUNDS, usual_change)
     return change and outcome.old.tuned.measure("rounds").minus(change.scaled(-1))
 
 
@@ -132,9 +132,10 @@ def under_variant(
     difference = result | {name: mean_change(outcomes, variant, name).estimate for name in OF_A_FIGHT}
     result |= _levels(outcomes, [outcome.new[variant].tuned for outcome in outcomes])
     if retuned := retuned_under(outcomes, variant):
-        each = [rounds for outcome in retuned if (rounds := retuned_rounds(outcome, variant))]
-        result[RETUNED_ROUNDS] = _mean_rounds(retuned, each)
-        difference[RETUNED_ROUNDS] = mean_change(retuned, variant, RETUNED_ROUNDS).estimate
+        usual = difference[RETUNED_ROUNDS] = mean_change(retuned, variant, RETUNED_ROUNDS).estimate
+        # The old rules' level is a mean over every fight, so one that cannot be retuned stays, with the usual change.
+        each = [retuned_rounds(outcome, variant, usual) for outcome in outcomes]
+        result[RETUNED_ROUNDS] = _mean_rounds(outcomes, list(filter(None, each)))
     if old_roles and roles:
         result[ROLE_GAP], difference[ROLE_GAP] = roles.gap, roles.change_of_gap(old_roles)
     dissent = _dissent(outcomes, variant, [name for name in OF_A_FIGHT if name in MAIN or name in watched])

@@ -169,6 +169,8 @@ class Balance(Result):
             stands = f"But the old rules keep every goal too ({self._as_they_stand()})."
         if first.status == KEPT:
             return [f'"{first.words}" is the smallest change found that keeps {self.goal}.', stands]
+        if first.status == CLOSE and (unknown := first.not_measured):
+            return [f'These fights cannot tell whether "{first.words}" keeps {listed(unknown)}.', stands]
         if first.status == CLOSE:
             unsure = listed(first.goals_that_are(CLOSE))
             more = "More --fights would narrow it." if self.asked else "More --runs would narrow it."
@@ -319,7 +321,7 @@ class Balance(Result):
             yield f"The search played {sets} on {self.searched.fights} other fights, and on other dice.{same}"
         else:
             yield f"The search played {sets} on the same scenarios, and on other dice."
-        yield notes.ABOUT_RETUNED_ROUNDS
+        yield notes.about_retuned_rounds(one.difference[RETUNED_ROUNDS] for one in self.suggestions)
         if self.baseline.roles:
             yield notes.ABOUT_ROLE_GAP
         if any(one.result[BUILD_SHIFT] for one in self.suggestions):

@@ -52,11 +52,18 @@ class SuggestedRules:
     def goals_that_are(self, status: str) -> list[str]:
         return [aim.text for aim in self.aims if aim.status(self.measured) == status]
 
+    @property
+    def not_measured(self) -> list[str]:
+        """The goals whose figures are unknown. They count as too close to call, but may be far from their limits."""
+        return [aim.text for aim in self.aims if not aim.figure(self.measured)]
+
     def findings(self) -> Iterator[str]:
         """What a designer should know besides its figures."""
         if broken := self.goals_that_are(BROKEN):
             yield f"It gives way on {listed(broken)}."
-        if unsure := self.goals_that_are(CLOSE):
+        if unknown := self.not_measured:
+            yield f"These fights cannot tell whether it keeps {listed(unknown)}."
+        if unsure := [goal for goal in self.goals_that_are(CLOSE) if goal not in unknown]:
             yield f"Too close to call: {listed(unsure)}."
         if (stalemates := self.difference["unresolved"]) and stalemates.sign > 0:
             yield f"More fights are unresolved ({signed(stalemates)} points), and those count at their full length."

@@ -273,7 +273,7 @@ class Playtest(Result):
         if any(effect.worth for effect in self.variants):
             yield f"Worth compares a change with one more {self.unit}, in the fights of parties alone."
         if self.variants:
-            yield notes.ABOUT_RETUNED_ROUNDS
+            yield notes.about_retuned_rounds(effect.figure(RETUNED_ROUNDS) for effect in self.variants)
         if self.old_roles:
             yield notes.ABOUT_ROLE_GAP if self.variants else fairness.METHOD
         if idle := idle_traits([outcome.old for outcome in self.outcomes]):

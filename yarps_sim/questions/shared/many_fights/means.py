@@ -47,9 +47,13 @@ def dice_share(outcomes: Sequence[Outcome], variant: int, measure: str) -> float
 
 
 def retuned_under(outcomes: Sequence[Outcome], variant: int) -> list[Outcome]:
-    """The fights that have `retuned_rounds` under a variant, or none if those are too few."""
+    """The fights that have `retuned_rounds` under a variant, or none if those are too few.
+
+    The designer's scenarios are no sample, so on their own they count all together or not at all.
+    """
     found = [outcome for outcome in outcomes if RETUNED_ROUNDS in outcome.new[variant].difference]
-    return found if len(found) >= LEAST_RETUNED * len(outcomes) else []
+    least = 1 if all(outcome.fight.opposition == OWN for outcome in outcomes) else LEAST_RETUNED
+    return found if len(found) >= least * len(outcomes) else []
 
 
 def retuned_change(outcomes: Sequence[Outcome], variant: int) -> Finding | None:

@@ -1,13 +1,14 @@
 """What an answer says about the fights on which it rests."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from yarps_sim.games.api.maker import DAY, DUEL
 from yarps_sim.questions.fight.view import warnings
 from yarps_sim.questions.shared.many_fights.danger import Danger
 from yarps_sim.questions.shared.many_fights.tuned_fight import AS_WRITTEN, OWN, TunedFight
 from yarps_sim.questions.shared.many_fights.versions import Outcome
+from yarps_sim.stats.estimates import Estimate
 from yarps_sim.stats.phrases import counted, listed
 
 MOST_WARNINGS = 3  # for each variant, about the made-up fights
@@ -75,7 +76,7 @@ def how_tuned(fights: Sequence[TunedFight], danger: Danger, asked: int) -> Itera
     if any(fight.stays_as_written for fight in fights):
         yield "Your scenarios were played as written. Only swinginess is measured with the foes tuned to an even fight."
     elif len(fights) == 1 == tuned:
-        yield f"The fight is {danger.name} under the old rules."
+        yield f"The fight {'was tuned to be' if retuned(fights) else 'is'} {danger.name} under the old rules."
     elif tuned:
         each = "Each fight" if tuned == len(fights) else "Each other fight"
         yield f"{each} was tuned to be {danger.name} under the old rules."
@@ -85,6 +86,8 @@ def how_tuned(fights: Sequence[TunedFight], danger: Danger, asked: int) -> Itera
         yield "The figures are means over your scenarios. ± covers the dice, and says nothing of other fights."
     if any(fight.opposition == DAY for fight in fights):
         yield "A made-up day counts as one fight, with the rounds of its average fight."
+    if len(fights) > 1 and any(fight.opposition == OWN and fight.written.is_series for fight in fights):
+        yield "A day of yours counts as one fight, with the rounds of the whole day."
     if made_up < asked:
         yield f"Of {asked} made-up fights, {asked - made_up} could not be made {danger.name} and were left out."
     has_duels = any(fight.opposition == DUEL for fight in fights)
@@ -96,9 +99,11 @@ def how_tuned(fights: Sequence[TunedFight], danger: Danger, asked: int) -> Itera
         yield from (f"{fight.written.title}. {line}" for line in warnings(fight.written))
 
 
-ABOUT_RETUNED_ROUNDS = (
-    "Retuned rounds are those of the same fights, with the foes turned until each is as dangerous as before."
-)
+def about_retuned_rounds(changes: Iterable[Estimate | None]) -> str:
+    about = "Retuned rounds are those of the same fights, with the foes turned until each is as dangerous as before."
+    return about if all(changes) else f"{about} They are unknown where that cannot be done, as in a one-sided fight."
+
+
 ABOUT_ROLE_GAP = "Role gap is the most that one role is ahead of another at one level, in points of wins."
 
 

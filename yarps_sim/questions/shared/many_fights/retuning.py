@@ -103,7 +103,9 @@ class _Ladder:
         is_close = fight.danger.is_close and fight.is_tuned and not fight.stays_as_written
         ease, weights = (lead, {GAIN: 1.0}) if is_close else (safety, HARM)
         if min(old.any_down.value, 1 - old.defeat.value) < rarest(old.runs) and not is_close:
-            return None  # any foes that are weak enough, or strong enough, would give it the same danger
+            # Any foes that are weak enough, or strong enough, would give it the same danger. Its own may do so still.
+            changes = self.played.difference
+            return None if any(changes[name].sign for name in HARM) else changes["rounds"]
         place = yield from self.find(lambda figures: ease(figures) - ease(old))
         if place is None:
             return None
