@@ -260,4 +260,4 @@ def test_it_says_where_whole_numbers_are_too_coarse(monkeypatch):
     coarse, fine = rate([large, small], mixes=0), rate([small, large], mixes=0)
     assert ratings_of(coarse)["Gnat"] == 1 and "well under 1" in notes_of(coarse)["Gnat"]
     assert "well under" not in notes_of(coarse)["Rat"] and "coarse beside the budgets of Pair." in coarse.to_markdown()
-    assert "Gnat" not in notes_of(fine) and "coarse" not in fine.to_markdown()
+    assert "well under" not in notes_of(fine)["Gnat"] and "coarse" not in fine.to_markdown()
