@@ -6,6 +6,7 @@ from workloads import HEROES, ORC, eldritch
 import yarps_sim as ys
 from yarps_sim.combat.shape import FOES
 from yarps_sim.questions.fight.first_screen import _risk_line, first_screen
+from yarps_sim.questions.fight.view import group_risks
 from yarps_sim.questions.shared.path_words import setting_in_words
 from yarps_sim.results.terminal import to_text
 from yarps_sim.scenarios.plans.choices import Focus, choices_of_the_plan
@@ -173,3 +174,32 @@ def test_a_change_to_how_things_stand_is_told_in_words():
     assert found.verdict(found.variants[0]).startswith("Every hero's toughness at 2 by now: ")
     assert setting_in_words("now.foes.Orc 1.dead", True, None) == "Orc 1 dead by now"
     assert found.variants[0].result.scenario.schedule == found.variants[1].result.scenario.schedule
+
+
+def test_the_risks_are_of_those_who_are_there_and_alive():
+    party = {"Guard": ORC | {"count": 3, "hit_points": 500}, "Shade": RAT | {"conjured": True}}
+    foes = {"Rat": RAT, "Sentry": ORC | {"count": 2, "only_if": "Guard.down"}}
+    now = {"party": {"Guard 1": {"dead": True}, "Shade": {"down": True}}}
+    result = ys.fight({"system": "eldritch", "party": party, "foes": foes, "now": now}, **QUICK)
+    rows = {group.label: group.chances["dead"].value for group in group_risks(result)}
+    assert rows == {"Guard ×2 (of 3)": 0, "Shade": 1, "Rat": 1}
+
+
+def test_the_conjured_are_not_named_as_most_at_risk():
+    caller = ORC | {"hit_points": 60, "traits": {"summoner": "Shade"}}
+    party = {"Caller": caller, "Shade": RAT | {"conjured": True}}
+    line = _risk_line(ys.fight({"system": "eldritch", "party": party, "foes": {"Orc": ORC}}, **QUICK))
+    assert "Caller" in line and "Shade" not in line
+
+
+def test_the_dead_start_the_last_encounter_with_nothing():
+    name = next(iter(HEROES))
+    result = ys.fight(DAY | {"now": {"encounter": "Cave", "party": {name: {"dead": True}}}}, **QUICK)
+    rows = result.encounters[0].start_rows()
+    assert [row["mean"] for row in rows if (row["combatant"], row["stat"]) == (name, "toughness")] == [0]
+
+
+def test_kill_orders_are_told_only_of_encounters_that_are_reached():
+    cells = {"only_if": 'encounter("Gate").foes_fled', "foes": {"Jailer": ORC | {"count": 2}}}
+    day = DAY | {"encounters": {"Gate": {"foes": {"Rat": RAT | {"count": 2}}}, "Cells": cells}}
+    assert "The heroes gang up on the Rats" in told(ys.fight(day, **QUICK))

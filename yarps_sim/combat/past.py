@@ -11,6 +11,7 @@ from yarps_sim.stats.conditions import ENDINGS
 ENDING, PLAYED, ROUNDS, PASSES = "ending", "played", "rounds", "passes"  # what can be kept of an encounter
 ENDINGS_MEANT = {"won": ENDINGS[:3], "lost": ENDINGS[3:6], **{ending: (ending,) for ending in ENDINGS}}
 FACTS = (*ENDINGS_MEANT, PLAYED, ROUNDS, PASSES)
+WAS_AVOIDED = "avoided"  # what `[now]` says of an encounter that was won without being played
 _PREFIX = "past "
 
 
@@ -45,6 +46,11 @@ def recalls(script: Script) -> Iterator[Recall]:
 def past_stat(encounter: str, kept: str) -> str:
     """It stays 0 if the encounter is passed over. An ending is kept as its `ending_number`."""
     return f"{_PREFIX}{kept} of {fold(encounter)}"
+
+
+def as_it_ended(said: str) -> tuple[str, bool]:
+    """From what `[now]` says of an encounter that was not passed over: its ending, and whether it was played."""
+    return ("objective_met", False) if said == WAS_AVOIDED else (said, True)
 
 
 def ending_number(ending: str) -> int:

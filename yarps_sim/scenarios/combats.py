@@ -13,7 +13,7 @@ from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.names import fold
 from yarps_sim.combat import shape as combat
 from yarps_sim.combat.conduct import HINDERING, Conduct, KillOrder
-from yarps_sim.combat.past import ENDING, PLAYED, ending_number, past_stat, recalls
+from yarps_sim.combat.past import ENDING, PLAYED, as_it_ended, ending_number, past_stat, recalls
 from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.combat.shape import FIGHT, FOES, PARTY, SIDES, Combat, Hazard, Numbers, Order, Orders, PartyCheck, Shape
 from yarps_sim.combat.stat_names import BACK, DOOR_RANK, TIER_RANK, WAITING, gained_stat
@@ -251,8 +251,10 @@ def compile_encounter(
     placed = [_placed(side, sides[side], parts[side]) for side in (PARTY, FOES)]
     targeting, listed = targeting or targetings(encounter), []
     by_place: dict[tuple[int, str], tuple[int, ...]] = {}
-    for name, ending in encounter.past.items():
-        by_place |= {(FIGHT, past_stat(name, ENDING)): (ending_number(ending),), (FIGHT, past_stat(name, PLAYED)): (1,)}
+    for name, said in encounter.past.items():
+        ending, was_played = as_it_ended(said)
+        by_place[FIGHT, past_stat(name, ENDING)] = (ending_number(ending),)
+        by_place[FIGHT, past_stat(name, PLAYED)] = (int(was_played),)
     for side in (PARTY, FOES):
         aiming = Aiming(encounter, side, placed[1 - side])
         aimed = (

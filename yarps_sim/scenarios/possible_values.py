@@ -8,7 +8,7 @@ from itertools import islice, product
 from typing import Any
 
 from yarps_sim.base.names import fold, get
-from yarps_sim.combat.past import ENDINGS_MEANT, PLAYED, Recall, recall_in
+from yarps_sim.combat.past import ENDINGS_MEANT, PLAYED, Recall, as_it_ended, recall_in
 from yarps_sim.combat.scripts.checking import CONSTANTS
 from yarps_sim.combat.scripts.parsing import Script
 from yarps_sim.games.traits.condition_words import name_in
@@ -126,8 +126,10 @@ def holds_after(only_if: Script, endings: Mapping[str, str]) -> bool | None:
     """Whether it holds after the encounters that ended so, and no others. None if that turns on heroes or on dice."""
 
     def recalled(recall: Recall) -> Span:
-        ending = get(endings, recall.name)
-        return (int(bool(ending) if recall.fact == PLAYED else ending in ENDINGS_MEANT.get(recall.fact, ())),) * 2
+        if not (said := get(endings, recall.name)):
+            return 0, 0
+        ending, was_played = as_it_ended(said)
+        return (int(was_played if recall.fact == PLAYED else ending in ENDINGS_MEANT.get(recall.fact, ())),) * 2
 
     surely, maybe = may_hold_today(only_if, recalled)
     return bool(surely) if surely == maybe else None

@@ -219,3 +219,28 @@ def test_any_taps_leave_a_run_that_can_be_read(gm, name):
         kind = rng.choice(sorted({one.get("move", "") for one in actions}))
         gm.send(rng.choice([one for one in actions if one.get("move", "") == kind]))
         assert "no longer fits" not in gm.page.text and gm.draft.prepared == table
+
+
+def day_of(**encounters):
+    return {"system": "eldritch", "party": SMALL["party"]} | {
+        "encounters": {name: {"foes": {"Spider": SPIDER}} | keys for name, keys in encounters.items()}
+    }
+
+
+def test_a_run_that_begins_on_a_branch_has_a_past_that_leads_there_and_can_go_on(gm):
+    day = day_of(
+        Road={},
+        Chase={"only_if": 'encounter("Road").foes_fled', "goes_on": True},
+        Cells={"only_if": 'encounter("Chase").lost'},
+        Keep={},
+    )
+    past = {"Road": "foes_fled", "Chase": "party_down"}
+    assert begin(gm, day, "Begin at Cells").table["now"]["past"] == past
+    assert gm.click("The foes are down").click("On to Keep").table["now"]["past"] == past | {"Cells": "foes_down"}
+
+
+def test_an_encounter_can_end_by_being_avoided(gm):
+    day = day_of(Gate={"avoid_check": "50%"}, Patrol={"only_if": 'not encounter("Gate").played'}, Keep={})
+    assert "On to Patrol" not in begin(gm, day, "Begin at Gate").click("The foes are down").page.text
+    assert gm.click("It was avoided").click("On to Patrol").table["now"]["past"] == {"Gate": "avoided"}
+    assert "It was avoided" not in gm.page.text

@@ -414,3 +414,24 @@ def test_one_who_has_fallen_in_this_round_of_simultaneous_damage_is_written_as_t
     now = {"party": {"A": {"acted": True}}, "foes": {"X": fallen}}
     result = played(fight_of({"A": SLAYER}, {"X": SLAYER}, now, rules={"simultaneous_damage": True}))
     assert (result.endings["unresolved"].value, result.rounds.mean.value) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("gate", "past", "rounds"),
+    [
+        ({"avoid_check": "50%"}, {"Gate": "avoided"}, 3),
+        ({"avoid_check": "50%"}, {"Gate": "objective_met"}, 1),
+        ({"foes": {"X": IDLER | {"count": 0}}}, {}, 3),
+    ],
+)
+@pytest.mark.parametrize("encounter", ["Yard", "Keep"])
+def test_an_encounter_that_was_avoided_or_skipped_is_won_and_not_played(gate, past, rounds, encounter):
+    guards = IDLER | {"count": 2, "only_if": 'encounter("Gate").won and not encounter("Gate").played'}
+    yard = {"hazard": {"check": "Speed", "against": "easy"}}
+    day = {"Gate": {"foes": {"X": IDLER}} | gate, "Yard": yard, "Keep": {"foes": {"X": IDLER, "Y": guards}}}
+    table = DAY | {"encounters": day, "now": {"encounter": encounter, "past": past}}
+    assert played(table, 20).rounds.mean.value == rounds
+
+
+def test_one_with_no_avoid_check_cannot_have_been_avoided():
+    assert "no `avoid_check`" in refusal(DAY | {"now": {"encounter": "Keep", "past": {"Road": "avoided"}}})

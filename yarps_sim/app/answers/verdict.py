@@ -95,7 +95,7 @@ def verdict(draft: Draft, look: int | None, last_plan: str | None = None) -> dic
         ),
         "verdict-more": render(
             "verdict_more.html",
-            lines=[*fight_view.summary(result), *how_they_pick(result.scenario)],
+            lines=[*fight_view.summary(result), *how_they_pick(result.scenario, unreached=result.unreached)],
             labels=[*result.danger_rows, "easy"],
             rows=result.danger_rows,
             notes=[] if is_rough else list(map(without_paths, _notes(result))),

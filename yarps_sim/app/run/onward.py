@@ -10,13 +10,14 @@ from yarps_sim.app.run.moves import with_now
 from yarps_sim.app.run.run import Fighter, Run
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.names import Table, fold
+from yarps_sim.combat.past import WAS_AVOIDED
 from yarps_sim.combat.shape import PARTY
 from yarps_sim.engine.compile.programs import carried_stats
 from yarps_sim.engine.simulate.between import after_the_rest
 from yarps_sim.games.traits.condition_words import condition_in_words
 from yarps_sim.scenarios.combats import compile_encounter
 from yarps_sim.scenarios.encounters import Encounter
-from yarps_sim.scenarios.now.past import NOT_PLAYED, WON, route_taken
+from yarps_sim.scenarios.now.past import NOT_PLAYED, WON, endings_of, route_taken
 from yarps_sim.scenarios.now.state import DEAD
 from yarps_sim.scenarios.possible_values import holds_after
 
@@ -28,6 +29,7 @@ ENDING_WORDS = {
     "party_down": "The party is down",
     "objective_failed": "The party failed",
     "unresolved": "Neither side won",
+    WAS_AVOIDED: "It was avoided",
 }
 
 
@@ -46,10 +48,8 @@ class Way:
 
 
 def endings(run: Run) -> dict[str, str]:
-    if run.encounter.is_fight:
-        return ENDING_WORDS
-    failures = ("objective_failed", "party_down") if run.encounter.hazard else ()
-    return {"objective_met": "The party got through"} | {name: ENDING_WORDS[name] for name in failures}
+    words = ENDING_WORDS if run.encounter.is_fight else ENDING_WORDS | {"objective_met": "The party got through"}
+    return {name: text for name, text in words.items() if name in endings_of(run.as_prepared)}
 
 
 def _ways_along(later: list[Encounter], past: dict[str, str]) -> Iterator[Way]:

@@ -17,6 +17,7 @@ from yarps_sim.games.api.sheet import Sheet
 from yarps_sim.games.api.tracker import Gauge, Mark
 from yarps_sim.games.forms.controls import words
 from yarps_sim.scenarios.combats import compile_encounter
+from yarps_sim.scenarios.encounters import Encounter
 from yarps_sim.scenarios.now.members import MemberReader
 from yarps_sim.scenarios.now.over import FightIsOver, check_goes_on
 from yarps_sim.scenarios.now.past import route_taken
@@ -193,6 +194,11 @@ class Run:
         assert self.encounter.now
         self.now = self.encounter.now
         self.combat = compile_encounter(self.encounter, bool(self.later))
+
+    @property
+    def as_prepared(self) -> Encounter:
+        """The encounter with what is behind, such as its `only_if` and its `avoid_check`."""
+        return next(one for one in self.scenario.encounters if one.path == self.encounter.path)
 
     @property
     def has_a_sequel(self) -> bool:

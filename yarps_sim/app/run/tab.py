@@ -15,6 +15,7 @@ from yarps_sim.base.errors import InputError
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table
 from yarps_sim.questions.fight.view import circumstances
+from yarps_sim.scenarios.now.past import past_that_leads_to
 from yarps_sim.scenarios.paths import nested, split_path
 
 ROUNDS_KEPT = 3  # of which the view keeps the start, for how the odds have moved
@@ -42,7 +43,11 @@ BEGINNINGS = ("begin", "settle", "roll_the_rest", "go_on")  # what leads up to t
 
 
 def _begin(draft: Draft, encounter: str | None = None) -> Draft:
-    return draft if draft.has_a_run else Run(with_now(draft, {"encounter": encounter} if encounter else {})).draft
+    if draft.has_a_run:
+        return draft
+    run = Run(with_now(draft, {"encounter": encounter} if encounter else {}))
+    earlier = run.scenario.encounters[: -1 - len(run.later)]
+    return with_now(draft, run.table | {"past": past_that_leads_to(run.as_prepared, earlier)})
 
 
 def moved(draft: Draft, view: Table, move: str, **details: Any) -> tuple[Draft, Table]:

@@ -42,6 +42,7 @@ class Risk:
     counts: dict[str, float]
     rolled: Dice | None = None  # how many his group has, where that is rolled
     present: float = 1.0  # the share of the fights that he is in
+    is_dead_already: bool = False  # in a fight in progress
 
     def figures(self) -> Table:
         figures: Table = {"name": self.name, "side": self.side, **self.chances}
@@ -158,6 +159,11 @@ class FightFigures(Figures):
         return Estimate.exact(1.0)
 
     @property
+    def unreached(self) -> list[str]:
+        """The encounters that no day reached."""
+        return [part.title for part in self.encounters if part.runs == 0]
+
+    @property
     def went_on(self) -> Estimate:
         """The share of days on which the party lost an encounter, and then played another."""
         return self.chance(self.tally["went on",])
@@ -224,9 +230,10 @@ class FightFigures(Figures):
                 counts |= {state: self.tally[state, PARTY, member.place] for state in repeated}
             rolled, present = member.group.conduct.rolled_count, _share_present(member, tallies[0])
             chances = {state: self.chance_when_present(count, present) for state, count in counts.items()}
-            chances |= dict.fromkeys(self._already(member, tallies[0]), Estimate.exact(1.0))
-            group = where + member.group.name
-            risks.append(Risk(where + member.name, SIDES[member.side], group, chances, counts, rolled, present))
+            already = self._already(member, tallies[0])
+            chances |= dict.fromkeys(already, Estimate.exact(1.0))
+            name, group = where + member.name, where + member.group.name
+            risks.append(Risk(name, SIDES[member.side], group, chances, counts, rolled, present, DEAD in already))
         return risks
 
     def _already(self, member: Member, first_tally: Tally) -> list[str]:
@@ -311,7 +318,8 @@ class FightFigures(Figures):
             if member.side != PARTY or not member.group.conduct.is_carried:
                 continue
             for stat in self.combat.shape.mechanics.WORN:
-                key, mean = ("start", PARTY, member.place, stat), float(self.combat.starts(PARTY, stat)[member.place])
+                key = ("start", PARTY, member.place, stat)
+                mean = float(max(0, self.combat.starts(PARTY, stat)[member.place]))
                 if key in self.tally:
                     mean = self.per_fight(self.tally[key])
                 full = max(combat.starts(PARTY, stat)[member.place] for combat in self.scenario.schedule)

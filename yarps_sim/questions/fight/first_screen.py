@@ -38,7 +38,9 @@ def _risk_grid(result: FightFigures, most: int) -> Grid:
 def _risk_line(result: FightFigures) -> str:
     """An npc is marked, since the line that says why "someone dies" is lower may have been cut."""
     npcs, told = {npc.group for npc in result.npcs}, []
-    for name, label, _, chances in _by_risk(result)[:2]:
+    not_conjured = npcs | {hero.group for hero in result.heroes}
+    groups = _by_risk(result)
+    for name, label, _, chances in by_risk([one for one in groups if one.name in not_conjured] or groups)[:2]:
         mark = "npc, " if name in npcs else ""
         told.append(f"{label} ({mark}down {percent(chances['down'])}, dead {percent(chances['dead'])})")
     return f"Most at risk: {listed(told)}."
@@ -124,7 +126,7 @@ def _drafts(result: FightFigures, what_ifs: Sequence[WhatIf]) -> Iterator[Docume
     room = _Room()
     for cut in _cuts(len(_by_risk(result)), len(warnings)):
         room = replace(room, **cut)
-        picks = how_they_pick(scenario, result.index, room.kill_order)
+        picks = how_they_pick(scenario, result.index, room.kill_order, result.unreached)
         lead = [verdict, *(_shortened(warnings, room.warnings) if room.warnings else warnings)]
         lead += [
             *summary[: room.summary],

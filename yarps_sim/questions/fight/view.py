@@ -237,13 +237,18 @@ class GroupRisk(NamedTuple):
 
 
 def group_risks(result: FightFigures) -> list[GroupRisk]:
-    rows = []
-    for (group, side), members in groupby(result.combatants, lambda risk: (risk.group, risk.side)):
-        member_risks = list(members)
+    """Without those who are in none of the fights, or those dead already of a group that lives on."""
+    rows, there = [], (risk for risk in result.combatants if risk.present)
+    for (group, side), members in groupby(there, lambda risk: (risk.group, risk.side)):
+        everyone = list(members)
+        member_risks = [risk for risk in everyone if not risk.is_dead_already] or everyone
+        label = group_label(group, everyone[0].rolled or len(everyone))
+        if len(member_risks) < len(everyone):
+            label = f"{group} ×{len(member_risks)} (of {len(everyone)})"
         present = fmean(risk.present for risk in member_risks)
         counts = {state: fmean(risk.counts[state] for risk in member_risks) for state in member_risks[0].counts}
         chances = {state: result.chance_when_present(count, present) for state, count in counts.items()}
-        rows.append(GroupRisk(group, group_label(group, member_risks[0].rolled or len(member_risks)), side, chances))
+        rows.append(GroupRisk(group, label, side, chances))
     return rows
 
 
@@ -325,7 +330,7 @@ def document(result: FightFigures) -> Document:
     if result.runs == 0:
         return Document(result.title, ["No day reached this encounter."], [], result.footer)
     lead = [verdict(result), *all_warnings(result), *summary(result), *story(result)]
-    lead += how_they_pick(result.scenario, result.index)
+    lead += how_they_pick(result.scenario, result.index, unreached=result.unreached)
     extra = [f"{capitalised(NAMES['wipe'])}: {percent_with_error(result.wipe)}."]
     if (coin := result.coin) and result.first_strike.sign:
         extra.append(

@@ -60,14 +60,15 @@ def _sentence(fights: Sequence[tuple[Encounter, Targetings]], side: int, most: i
     return f"The {WHO[side]} {'' if is_everyone and len(phrases) == 1 else 'mostly '}{phrases.most_common(1)[0][0]}."
 
 
-def _fights(scenario: Scenario, index: int | None) -> dict[str, tuple[Encounter, Targetings]]:
+def _fights(scenario: Scenario, index: int | None, unreached: Sequence[str]) -> dict[str, tuple[Encounter, Targetings]]:
     each = list(zip(encounter_names(scenario), scenario.encounters, scenario.targetings, strict=True))
-    return {name: (one, picks) for name, one, picks in (each if index is None else [each[index]]) if one.is_fight}
+    meant = each if index is None else [each[index]]
+    return {name: (one, picks) for name, one, picks in meant if one.is_fight and name not in unreached}
 
 
-def _how_the_heroes_play(scenario: Scenario, index: int | None, most: int) -> list[str]:
+def _how_the_heroes_play(scenario: Scenario, index: int | None, most: int, unreached: Sequence[str] = ()) -> list[str]:
     """Their plan, and whom they go for where it does not say that of most of them."""
-    plan, fights = scenario.plan, _fights(scenario, index)
+    plan, fights = scenario.plan, _fights(scenario, index, unreached)
     here = {seat: value for seat, value in plan.settings.items() if seat.encounter in fights}
     told = [plan.words] if index is None else [f"{one}." for one in sentences(scenario, PARTY, plan.choices, here)]
     aiming = Counter(seat.encounter for seat in here if seat.key == Focusing.key)
@@ -84,10 +85,12 @@ def plan_in_words(scenario: Scenario, index: int | None = None) -> str:
     return whole or " ".join(_how_the_heroes_play(scenario, index, MOST_NAMED)) or NO_CHOICE
 
 
-def how_they_pick(scenario: Scenario, index: int | None = None, most: int = MOST_NAMED) -> list[str]:
+def how_they_pick(
+    scenario: Scenario, index: int | None = None, most: int = MOST_NAMED, unreached: Sequence[str] = ()
+) -> list[str]:
     """The party's plan and both sides' targets in one line, for the scenario or one encounter, if there is a choice."""
-    of_the_foes = _sentence(list(_fights(scenario, index).values()), FOES, most)
-    line = " ".join(filter(None, [*_how_the_heroes_play(scenario, index, most), of_the_foes]))
+    of_the_foes = _sentence(list(_fights(scenario, index, unreached).values()), FOES, most)
+    line = " ".join(filter(None, [*_how_the_heroes_play(scenario, index, most, unreached), of_the_foes]))
     return [line] if line else []
 
 
