@@ -180,3 +180,15 @@ def test_an_old_report_that_passes_itself_off_as_new_is_not_verified(tmp_path):
     path = copied("duel.html", tmp_path)
     rewrite(path, "0.1.0", ys.__version__)
     assert not ys.verify(path).verified
+
+
+def test_a_variant_with_the_name_of_a_search_is_checked_all_the_same(tmp_path):
+    section = {"command": "compare", "scenario": "duel", "variants": ["Focus: rules.hits_to_down=3"], "charts": []}
+    path = tmp_path / "focus.md"
+    ys.report({"runs": 200, "sections": {"c": section | {"expect": ["Focus.difference.rounds>0"]}}}, path, workers=1)
+    stamp = stamp_of(path)
+    figures = stamp["figures"] | {"c.variants.Focus.difference.party": [0.9, 0.01]}
+    inputs = stamp["inputs"] | {"study.toml": stamp["inputs"]["study.toml"].replace("rounds>0", "rounds<0")}
+    restamp(path, lambda stamp: stamp.update(version="0.3.0", figures=figures, inputs=inputs))
+    found = not_confirmed(ys.verify(path, workers=1))
+    assert {"c.variants.Focus.difference.party", "The claim c: Focus.difference.rounds<0"} == set(found)

@@ -45,7 +45,7 @@ class _SectionChecker:
 
     def _is_searched(self, path: str) -> bool:
         section, there = self._home(path)
-        return bool(section and searched_part(section.question.command, there))
+        return bool(section and searched_part(section, there))
 
     def _found(self, path: str) -> str:
         try:

@@ -94,7 +94,7 @@ def confirm_figures(stated: StampedFigures, sections: list[Section], findings: F
     slack = widening(len(stated))
     searched: dict[str, Counter[str]] = {}  # by section, how many figures lie under each key
     for figure in _paired(stated, sections, findings):
-        if part := searched_part(figure.section.question.command, figure.path):
+        if part := searched_part(figure.section, figure.path):
             searched.setdefault(figure.section.name, Counter())[part] += 1
         elif figure.agrees(slack):
             findings.agreed += 1
