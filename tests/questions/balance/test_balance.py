@@ -356,3 +356,9 @@ def test_the_level_of_retuned_rounds_is_the_old_level_and_the_change_though_a_fi
         answer = ys.balance("yarps", fights=10, runs=100, workers=1, **asked)
     (first,), old = answer.suggestions, answer.baseline.result["retuned_rounds"].value
     assert first.result["retuned_rounds"].value == pytest.approx(old + first.difference["retuned_rounds"].value)
+
+
+def test_a_change_that_only_makes_it_worse_is_no_trade_off():
+    worse, better = (alone(vary={SCALE: [scale]}, goal="defeat<=0.1%", runs=300) for scale in (1.2, 0.9))
+    assert worse.verdict[0].endswith("None is shown to come nearer than the old rules.")
+    assert "The best trade-off is" in better.verdict[0]

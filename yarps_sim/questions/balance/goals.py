@@ -33,6 +33,11 @@ class BalanceGoal:
     def figure(self, measured: Measured) -> Estimate | None:
         return (measured.difference if self.is_change else measured.result)[self.measure]
 
+    def is_nearer(self, measured: Measured) -> bool:
+        """Whether the figure is shown to have moved the way that the goal wants."""
+        change = measured.difference[self.measure]
+        return bool(change and change.sign == (-1 if self.condition.test.startswith("<") else 1))
+
     def status(self, measured: Measured) -> str:
         figure = self.figure(measured)
         holds = shown_to_hold(self.condition, figure) if figure else None

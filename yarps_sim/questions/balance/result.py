@@ -178,6 +178,9 @@ class Balance(Result):
         limit = counted(self.searched.most_changes, "knob")
         gives_way = listed(first.goals_that_are(BROKEN))
         best = f'The best trade-off is "{first.words}", which gives way on {gives_way}.'
+        wanted = [aim for aim in self.aims if aim.status(self.baseline) != KEPT]
+        if not any(aim.is_nearer(one.measured) for aim in wanted for one in self.suggestions):
+            best = "None is shown to come nearer than the old rules."
         return [f"No change of up to {limit} was found that keeps {self.goal}. {best}", stands]
 
     def _effect_figures(self, effect: KnobEffect) -> Table:

@@ -89,7 +89,8 @@ def how_tuned(fights: Sequence[TunedFight], danger: Danger, asked: int) -> Itera
     if len(fights) > 1 and any(fight.opposition == OWN and fight.written.is_series for fight in fights):
         yield "A day of yours counts as one fight, with the rounds of the whole day."
     if made_up < asked:
-        yield f"Of {asked} made-up fights, {asked - made_up} could not be made {danger.name} and were left out."
+        were = "was" if asked - made_up == 1 else "were"
+        yield f"Of {asked} made-up fights, {asked - made_up} could not be made {danger.name} and {were} left out."
     has_duels = any(fight.opposition == DUEL for fight in fights)
     if asked and DUEL in fights[0].written.game.maker.oppositions and not has_duels:
         yield f"No made-up duel was played, since hardly any can be made {danger.name}."
