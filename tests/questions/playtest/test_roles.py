@@ -75,3 +75,10 @@ def test_every_form_of_the_answer(yarps):
     found = json.loads(yarps("playtest", "yarps", *quick, "--json").out)
     assert {one["name"] for one in found["roles"]} == set(MAKER.roles) and found["each_role"][0]["oppositions"]
     assert "made-up fights" in yarps("playtest", "yarps", "bandits", "--fights", 0).err
+
+
+def test_beside_a_variant_the_chart_and_table_of_roles_say_whose_they_are():
+    found = with_two_roles(ys.playtest, {"even": {"rules.weapons.unarmed": 2}})
+    assert found.chart("roles").title.startswith("Under the old rules. ")
+    spearman = found.to_frame("roles").query("role == 'spearman' and by == 'all'").set_index("variant")["value"]
+    assert spearman["Old rules"] > spearman["even"] + 0.05

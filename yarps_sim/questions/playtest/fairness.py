@@ -111,7 +111,8 @@ def rows(roles: Roles) -> Rows:
     return [row for panel in (overall, by_level, by_opposition) for row in panel(roles).rows(name_the_measure=False)]
 
 
-def chart(roles: Roles) -> Chart:
+def chart(roles: Roles, has_variants: bool) -> Chart:
     panel, ranked = by_level(roles), _ranked(roles)
     lines = sorted(panel.lines, key=lambda line: ranked.index(line.columns["role"]))
-    return panel.with_lines(lines).chart(GAIN, verdict(roles)[0], "Points of wins, against the mean role")
+    title = ("Under the old rules. " if has_variants else "") + verdict(roles)[0]
+    return panel.with_lines(lines).chart(GAIN, title, "Points of wins, against the mean role")

@@ -227,8 +227,12 @@ class Playtest(Result):
             for name in ("gain", *MEASURES)
         ]
 
+    def _role_rows(self) -> Rows:
+        each = [("Old rules", self.old_roles), *((effect.name, effect.roles) for effect in self.variants)]
+        return [{"variant": name, **row} for name, roles in each if roles for row in fairness.rows(roles)]
+
     def tables(self) -> Tables:
-        of_roles = {"roles": partial(fairness.rows, self.old_roles)} if self.old_roles else {}
+        of_roles = {"roles": self._role_rows} if self.old_roles else {}
         if not self.variants:
             return {**of_roles, "fights": lambda: list(map(self._about, self.outcomes))}
         return {"variants": self._variant_rows, "parts": self._part_rows, "fights": self._fight_rows, **of_roles}
@@ -338,7 +342,7 @@ class Playtest(Result):
         return panel.with_lines(line for line, _ in by_size).chart(name)
 
     def charts(self) -> Charts:
-        of_roles = {"roles": partial(fairness.chart, self.old_roles)} if self.old_roles else {}
+        of_roles = {"roles": partial(fairness.chart, self.old_roles, bool(self.variants))} if self.old_roles else {}
         if not self.variants:
             return of_roles
         measures = {name: partial(self._measure_chart, name) for name in self._panel(self.variants).charts()}
