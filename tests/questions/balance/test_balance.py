@@ -362,3 +362,9 @@ def test_a_change_that_only_makes_it_worse_is_no_trade_off():
     worse, better = (alone(vary={SCALE: [scale]}, goal="defeat<=0.1%", runs=300) for scale in (1.2, 0.9))
     assert worse.verdict[0].endswith("None is shown to come nearer than the old rules.")
     assert "The best trade-off is" in better.verdict[0]
+
+
+def test_a_fight_that_gets_far_worse_than_the_rest_is_named_though_they_move_the_same_way():
+    horde = skirmish(count=12, attack="D4", hit_points=4).set({"title": "Horde"})
+    (first,) = alone([horde, skirmish(count=3)], vary={THREAT: [2]}, goal="rounds<=0.5", runs=1000).suggestions
+    assert any(line.startswith("In Horde it does far more harm than in the rest: ") for line in first.findings())

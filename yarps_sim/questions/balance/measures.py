@@ -7,6 +7,7 @@ from itertools import compress
 import numpy as np
 
 from yarps_sim.base.arrays import Floats
+from yarps_sim.questions.shared.harms import LARGE, WORSE
 from yarps_sim.questions.shared.many_fights.means import (
     BuildRegression,
     builds_in,
@@ -33,11 +34,12 @@ MAIN = ("rounds", "party", "any_down", "any_death")
 
 @dataclass(frozen=True)
 class Dissent:
-    """Some fights in which a measure is shown to move the other way than in the rest."""
+    """Some fights in which a measure is shown to move the other way than in the rest, or to get far worse."""
 
     where: str  # as in "against bosses"
     measure: str
     difference: Estimate
+    is_opposed: bool
 
 
 @dataclass(frozen=True)
@@ -96,6 +98,12 @@ def largest_shift(gaps: Sequence[Estimate]) -> Estimate:
     return Estimate(max(abs(gap.value) for gap in gaps), max(low, 0.0), high)
 
 
+def _is_far_worse(name: str, here: Estimate, rest: float) -> bool:
+    """A mean can keep a goal while one kind of fight turns deadly."""
+    way = WORSE.get(name, 0)
+    return min(way * here.low, way * here.high) >= max(way * rest, 0) + LARGE
+
+
 def _dissent(outcomes: Sequence[Outcome], variant: int, measures: Sequence[str]) -> list[Dissent]:
     """Try each kind of opposition, and each of the designer's scenarios, with Holm's correction."""
     groups: dict[object, list[Outcome]] = {}
@@ -111,9 +119,10 @@ def _dissent(outcomes: Sequence[Outcome], variant: int, measures: Sequence[str])
         where = f"in {fight.written.title}" if fight.opposition == OWN else against(fight.opposition)
         for name in measures:
             here = mean_change(members, variant, name)
-            is_opposed = here.estimate.value * columns(rest, variant, name)[0].mean() < 0
-            found.append(Dissent(where, name, here.estimate))
-            p_values.append(here.p if is_opposed else 1.0)
+            elsewhere = float(columns(rest, variant, name)[0].mean())
+            is_opposed = here.estimate.value * elsewhere < 0
+            found.append(Dissent(where, name, here.estimate, is_opposed))
+            p_values.append(here.p if is_opposed or _is_far_worse(name, here.estimate, elsewhere) else 1.0)
     return list(compress(found, holm(p_values)))
 
 

@@ -77,7 +77,8 @@ class SuggestedRules:
             yield f"It {'favours' if gap.value > 0 else 'harms'} the {role}: {signed(gap)} points against the rest."
         for one in self.measured.dissent:
             told = measure_called(one.measure).told(one.difference)
-            yield f"{capitalised(one.where)} it goes against the rest: {told}."
+            how = "goes against" if one.is_opposed else "does far more harm than in"
+            yield f"{capitalised(one.where)} it {how} the rest: {told}."
         if (roles := self.measured.roles) and roles.gap.low > 0:
             points, first, last = roles.widest
             yield f"The largest gap is then at {points} points, where the {first} leads the {last}."
