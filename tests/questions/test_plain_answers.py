@@ -203,3 +203,17 @@ def test_kill_orders_are_told_only_of_encounters_that_are_reached():
     cells = {"only_if": 'encounter("Gate").foes_fled', "foes": {"Jailer": ORC | {"count": 2}}}
     day = DAY | {"encounters": {"Gate": {"foes": {"Rat": RAT | {"count": 2}}}, "Cells": cells}}
     assert "The heroes gang up on the Rats" in told(ys.fight(day, **QUICK))
+
+
+def test_the_row_without_the_plan_speaks_of_a_group_of_casters_as_several():
+    mages = {"abilities": ["Arcanum D8 > Mystic D8"], "attack": "D4", "spells": "harm, fortify", "count": 2}
+    fight = ys.load({"system": "eldritch", "party": {"Mage": mages}, "foes": {"Rat": RAT}})
+    choices = choices_of_the_plan(fight)
+    assert plan_of(fight, choices, dict.fromkeys(choices, ())).if_missed == "the Mages cast spells as listed"
+
+
+def test_a_fight_in_progress_names_those_whom_its_past_leaves_out():
+    sentries = RAT | {"count": 2, "only_if": 'encounter("Gate").foes_fled'}
+    day = ys.load(DAY).set({"encounters.Cave.foes.Sentry": sentries, "now.encounter": "Cave"})
+    assert "Not there: Sentry." in told(ys.fight(day, set={"now.foes.Sentry.toughness": 1}, **QUICK))
+    assert "Not there" not in told(ys.fight(day, set={"now.past.Gate": "foes_fled"}, **QUICK))

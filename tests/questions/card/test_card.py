@@ -162,3 +162,11 @@ def test_every_ready_made_trait_tells_all_its_settings(system):
     library = ys.load(f"{system}-party").ruleset.library
     traits = [trait for trait in library.traits.values() if library.kind_of(trait) != "condition"]
     assert [trait.name for trait in traits if trait.untold_settings or "{" in trait.about] == []
+
+
+def test_a_hazards_card_leaves_out_the_conjured():
+    cliff = {"hazard": {"check": "Agility", "against": "easy", "damage": "D6"}}
+    party = {"Mira": MIRA, "Shade": MIRA | {"conjured": True}}
+    day = {"system": "eldritch", "party": party, "encounters": {"Cliff": cliff, "Cave": {"foes": {"Rat": MIRA}}}}
+    pages = ys.card(day, runs=100).html.split("<article")[1:]
+    assert ["Shade</" in page or "Shade <" in page for page in pages] == [False, True]

@@ -180,7 +180,7 @@ def _checks(scenario: Scenario, encounter: Encounter, group: GroupEntry) -> Iter
 
 
 def _blocks(part: FightResult, encounter: Encounter, side: int, house_rules: list[Trait]) -> Iterator[Table]:
-    for group in encounter.present[side]:
+    for group in (one for one in encounter.present[side] if encounter.is_fight or not one.sheet.conjured):
         risk = ""
         if side == PARTY and part.runs != 0:
             down, dead = (_whole(part.measure(f"{group.name}.{state}")) for state in ("down", "dead"))

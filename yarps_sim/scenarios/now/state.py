@@ -82,3 +82,6 @@ class Now:
         for state in (DOWN, DEAD, FLED):
             if names := [name for side in self.sides for name in _names_of_those(state, list(side.values()))]:
                 yield f"{state.capitalize()} already: {listed(names, MOST_NAMED)}."
+        groups = dict.fromkeys((side, one.group) for side in (PARTY, FOES) for one in self.sides[side].values())
+        if names := [name for side, name in groups if self._all_are(side, name, (LEFT_OUT,))]:
+            yield f"Not there: {listed(names, MOST_NAMED)}."

@@ -33,6 +33,7 @@ class Plan:
     settings: Settings = field(default_factory=dict, repr=False)
     choices: Choices = field(default_factory=dict, repr=False, compare=False)  # those that it sets
     heroes: int = field(default=1, repr=False, compare=False)  # the groups that could have had a kill order
+    several: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)  # as in "the Mages", by name
 
     @property
     def is_only_of_targets(self) -> bool:
@@ -47,14 +48,19 @@ class Plan:
             phrase, *others = dict.fromkeys(one.as_usual for seat, one in self.choices.items() if seat.key == key)
             if key == Focusing.key:
                 phrase = BY_MENACE if others else phrase
-                clause = f"{names[0]} {_third_person(phrase)}" if len(names) == 1 < self.heroes else f"they {phrase}"
+                clause = self._doing(names, phrase) if len(names) == 1 < self.heroes else f"they {phrase}"
                 place, *elsewhere = dict.fromkeys(seat.encounter for seat in self.settings if seat.key == key)
                 clauses.append(f"{clause} in {place}" if place and not elsewhere else clause)
             elif names == [EVERYONE]:
                 clauses.append(phrase)
             else:
-                clauses.append(f"{listed(names, 3)} {_third_person(phrase) if len(names) == 1 else phrase}")
+                clauses.append(self._doing(names, phrase))
         return listed(clauses)
+
+    def _doing(self, names: Sequence[str], phrase: str) -> str:
+        is_one = len(names) == 1 and names[0] not in self.several
+        subject = listed([self.several.get(name, name) for name in names], 3)
+        return f"{subject} {_third_person(phrase) if is_one else phrase}"
 
     def held_in(self, fights: Fights) -> "Plan":
         """As much of it as another scenario leaves open."""
@@ -72,7 +78,9 @@ def plan_of(fights: Fights, choices: Choices, settings: Settings) -> Plan:
     words = " ".join(f"{sentence}." for sentence in sentences(fights, PARTY, choices, settings))
     heroes = len({seat.who for seat in choices if seat.key == Focusing.key})
     changes = changes_for(PARTY, choices, settings)
-    return Plan(words, changes, settings, {seat: choices[seat] for seat in settings}, heroes)
+    groups = ((group, one) for one in fights.encounters for group in one.present[PARTY])
+    several = {group.name: called(group.name, one, PARTY) for group, one in groups if group.sheet.count > 1}
+    return Plan(words, changes, settings, {seat: choices[seat] for seat in settings}, heroes, several)
 
 
 def path_of(seat: Seat, side: int) -> tuple[str, ...]:
