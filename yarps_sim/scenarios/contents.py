@@ -11,7 +11,7 @@ from yarps_sim.scenarios.encounter_keys import read_circumstances
 from yarps_sim.scenarios.encounters import Encounter, check_sizes, read_series, written_sides
 from yarps_sim.scenarios.groups import GroupEntry, read_side
 from yarps_sim.scenarios.now.over import check_goes_on
-from yarps_sim.scenarios.now.past import route_taken
+from yarps_sim.scenarios.now.past import routes_left
 from yarps_sim.scenarios.now.reading import in_progress, written_now
 from yarps_sim.scenarios.objectives import check_arrival, check_encounter
 from yarps_sim.scenarios.paths import Parts
@@ -82,7 +82,7 @@ def read_contents(data: Table, title: str, rules: Ruleset, bestiary: Bestiary) -
     routes = routes_of(data)
     route = chosen_route(data, routes)
     if (now := written_now(data)) is not None:
-        route = route_taken(now, data, routes) or route
+        route = routes_left(now, data, routes)[0]
     if "encounters" in data:
         encounters, every = _read_day(data, party, rules, bestiary, routes, route)
     else:

@@ -27,7 +27,7 @@ from yarps_sim.scenarios.groups import GroupEntry
 from yarps_sim.scenarios.layering import check_tables, game_of, laid
 from yarps_sim.scenarios.more_mistakes import more_mistakes
 from yarps_sim.scenarios.new_names import check_name_in_combatant, check_name_in_rules
-from yarps_sim.scenarios.now.past import route_taken
+from yarps_sim.scenarios.now.past import routes_left
 from yarps_sim.scenarios.now.reading import written_now
 from yarps_sim.scenarios.observers import announce
 from yarps_sim.scenarios.path_matching import is_for_all_now, keys_along, places
@@ -100,11 +100,11 @@ class Scenario:
         """Those that the party can still take."""
         if (now := written_now(self.data)) is None:
             return self.routes
-        if taken := route_taken(now, self.data, self.routes):
-            return [taken]
+        if len(left := routes_left(now, self.data, self.routes)) == 1:
+            return [route for route in self.routes if route in left]
         paths = [one.path for one in self.every_encounter]
         ahead = [one.circumstances.route or "" for one in self.every_encounter[paths.index(self.encounters[0].path) :]]
-        return [route for route in self.routes if find(route, ahead)]
+        return [route for route in self.routes if route in left and find(route, ahead)]
 
     @property
     def branches(self) -> bool:

@@ -244,3 +244,42 @@ def test_an_encounter_can_end_by_being_avoided(gm):
     assert "On to Patrol" not in begin(gm, day, "Begin at Gate").click("The foes are down").page.text
     assert gm.click("It was avoided").click("On to Patrol").table["now"]["past"] == {"Gate": "avoided"}
     assert "It was avoided" not in gm.page.text
+
+
+FORKED = day_of(
+    Road={},
+    Cave={"route": "Low", "gains": {"Mira": {"toughness": 40}}},
+    Hall={},
+    Cliff={"route": "High"},
+    Ford={"route": "Long"},
+    Keep={},
+)
+
+
+def ways_on(gm):
+    return [one.text for one in gm.click("The foes are down").page.all if one.tag == "button" and "On to" in one.text]
+
+
+def test_a_route_whose_encounter_the_party_has_gone_past_is_not_taken(gm):
+    begin(gm, FORKED, "Begin at Road").click("The foes are down").click("On to Hall")
+    scenario = ys.load(gm.table)
+    assert scenario.schedule[0].starts(0, "toughness") == (12, 10) and scenario.open_routes == ["High", "Long"]
+    assert ways_on(gm) == ["On to Cliff (route High)", "On to Ford (route Long)"]
+
+
+def test_a_run_that_begins_after_an_encounter_of_a_route_stays_on_it(gm):
+    assert ways_on(begin(gm, FORKED, "Begin at Hall")) == ["On to Keep"]
+
+
+def test_one_more_of_a_lone_foe_comes_without_his_wounds(gm):
+    lose(begin(gm, SMALL | {"foes": {"Spider": SPIDER}}), "Spider", "Hit points", "3")
+    for by, left in ((1, (9, 12)), (1, (9, 12, 12)), (-2, (9,)), (1, (9, 12))):
+        gm.do("step", at=["foes", 0], by=by)
+        assert ys.load(gm.table).schedule[0].starts(1, "toughness") == left
+
+
+def test_a_heros_new_name_reaches_the_conditions_of_a_branch(gm):
+    cells = {"only_if": "Oru.down", "surprised": "party", "surprised_if": "Oru.dead"}
+    day = day_of(Road={}, Cells=cells | {"foes": {"Spider": SPIDER | {"only_if": "Oru.standing"}}})
+    begin(gm, day, "Begin at Road").do("rename", at=["party", 1], value="Vess")
+    assert json.dumps(gm.table).count("Vess.") == 3 and "Oru" not in json.dumps(gm.table)

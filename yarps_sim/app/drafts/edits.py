@@ -59,7 +59,12 @@ def set_value(draft: Draft, at: TablePath, key: TablePath, value: Any) -> Draft:
     else:
         spread = put(objectives.spread(owner), key, value)
         owner = tables.pruned(put(owner, [top], objectives.gather(top, look(spread, [top]))), key)
-    return with_table(draft, put(draft.table, at, owner))
+    table = put(draft.table, at, owner)
+    if top == "count" and str(look(draft.table, [*at, "count"])) in ("1", "None"):
+        # What a run says of the only one must not come to be said of all his group.
+        name = tables.name_at(table, at)
+        table = _in_the_run(table, at, name, f"{name} 1", with_members=False)
+    return with_table(draft, table)
 
 
 def set_setting(draft: Draft, at: TablePath, key: TablePath, value: Any) -> Draft:
@@ -125,7 +130,7 @@ def _out_of_doorways(table: Table, name: str) -> Table:
     return table
 
 
-def _in_the_run(table: Table, at: TablePath, old: str, new: str | None) -> Table:
+def _in_the_run(table: Table, at: TablePath, old: str, new: str | None, with_members: bool = True) -> Table:
     """The table with a combatant's or an encounter's new name in `[now]`, or without one who is removed."""
     current = str(look(table, ["now", "encounter"]))
     if not tables.is_combatant(at):
@@ -134,7 +139,7 @@ def _in_the_run(table: Table, at: TablePath, old: str, new: str | None) -> Table
     elif at[-2] == "gains" or tables.is_changed_hero(table, at):
         return table
     elif len(at) == 2 or fold(current) == fold(tables.name_at(table, at[:2])):
-        path, pattern = ["now", "foes" if at[-2] == "foes" else "party"], r"(_\d+)?"
+        path, pattern = ["now", "foes" if at[-2] == "foes" else "party"], r"(_\d+)?" if with_members else "()"
     else:
         return table
     if not isinstance(named := look(table, path), dict):
@@ -185,7 +190,7 @@ def _following(value: Any, keys: tuple[str, ...], old: str, new: str, key: str =
         names = [name.strip() for name in value.split(";")]  # as a roster's cell lists targets
         if find(old, names):
             return "; ".join(new if fold(name) == fold(old) else name for name in names)
-    if isinstance(value, str) and key in ("flees", "when", "arrives", "wins", "loses"):
+    if isinstance(value, str) and key in ("flees", "when", "arrives", "wins", "loses", "only_if", "surprised_if"):
         return with_new_name(value, old, new)
     return value
 

@@ -17,7 +17,7 @@ from yarps_sim.engine.simulate.between import after_the_rest
 from yarps_sim.games.traits.condition_words import condition_in_words
 from yarps_sim.scenarios.combats import compile_encounter
 from yarps_sim.scenarios.encounters import Encounter
-from yarps_sim.scenarios.now.past import NOT_PLAYED, WON, endings_of, route_taken
+from yarps_sim.scenarios.now.past import NOT_PLAYED, WON, endings_of, routes_left
 from yarps_sim.scenarios.now.state import DEAD
 from yarps_sim.scenarios.possible_values import holds_after
 
@@ -69,8 +69,8 @@ def ways(run: Run, ending: str) -> list[Way]:
     if not run.scenario.is_series or not (ending in WON or run.encounter.circumstances.goes_on):
         return []
     past, found = {**run.encounter.past, run.encounter.name: ending}, dict[str, Way]()
-    taken = route_taken(run.table, run.draft.table, run.scenario.routes)
-    for route in [taken] if taken else dict.fromkeys([run.scenario.route, *run.scenario.routes]):
+    so_far = {"past": {**run.table.get("past", {}), **past}}
+    for route in routes_left(so_far, run.draft.table, run.scenario.routes):
         encounters = run.draft.scenario(route).encounters
         later = encounters[[one.name for one in encounters].index(run.encounter.name) + 1 :]
         for way in _ways_along(later, past):

@@ -20,7 +20,7 @@ from yarps_sim.scenarios.combats import compile_encounter
 from yarps_sim.scenarios.encounters import Encounter
 from yarps_sim.scenarios.now.members import MemberReader
 from yarps_sim.scenarios.now.over import FightIsOver, check_goes_on
-from yarps_sim.scenarios.now.past import route_taken
+from yarps_sim.scenarios.now.past import routes_left
 from yarps_sim.scenarios.now.reading import in_progress, written_now
 from yarps_sim.scenarios.now.state import AWAITED, DEAD, DOWN, FLED, LEFT_OUT, STANDING, MemberNow
 from yarps_sim.scenarios.now.traits import as_given_here, limited_attacks, read_counters
@@ -186,7 +186,9 @@ class Run:
 
     def __init__(self, draft: Draft) -> None:
         self.draft, self.table = draft, written_now(draft.table) or {}
-        self.scenario = draft.scenario(route_taken(self.table, draft.table, draft.scenario().routes))
+        prepared = draft.scenario()
+        route = routes_left(self.table, draft.table, prepared.routes)[0]
+        self.scenario = prepared if route == prepared.route else draft.scenario(route)
         with at("now"):
             self.encounter, *self.later = in_progress(
                 self.table, self.scenario.encounters, self.scenario.every_encounter

@@ -5,12 +5,12 @@ from contextlib import suppress
 from itertools import islice, product
 
 from yarps_sim.base.errors import InputError, at
-from yarps_sim.base.names import Table, choose, find, get
+from yarps_sim.base.names import Table, choose, find, fold, get
 from yarps_sim.combat.past import ENDINGS_MEANT, WAS_AVOIDED, recalls
 from yarps_sim.games.api.validation import as_table
 from yarps_sim.scenarios.encounters import Encounter
 from yarps_sim.scenarios.possible_values import holds_after
-from yarps_sim.scenarios.routes import route_of
+from yarps_sim.scenarios.routes import chosen_route, route_of
 from yarps_sim.stats.conditions import ENDINGS
 
 NOT_PLAYED = "passed_over"
@@ -18,13 +18,20 @@ WON = (*ENDINGS_MEANT["won"], WAS_AVOIDED)
 MOST_PASTS = 1000  # that are tried, to find one that leads to an encounter
 
 
-def route_taken(now: Table, data: Table, routes: Sequence[str]) -> str | None:
-    """The route of the encounter in progress, or else of one that `past` says was played."""
+def routes_left(now: Table, data: Table, routes: list[str]) -> list[str]:
+    """Those that `[now]` does not rule out, with the one that is played first. A day without routes has just ""."""
     encounters = data.get("encounters", {})
     with at("now", "past"):
-        played = [name for name, ending in as_table(now.get("past", {})).items() if not find(str(ending), [NOT_PLAYED])]
-    named = (route_of(get(encounters, str(name))) for name in (now.get("encounter", ""), *played))
-    return next((find(route, routes) for route in named if route), None)
+        past = as_table(now.get("past", {}))
+    passed = [name for name, ending in past.items() if find(str(ending), [NOT_PLAYED])]
+    for name in (now.get("encounter", ""), *(name for name in past if name not in passed)):
+        if taken := find(route_of(get(encounters, str(name))), routes):
+            return [taken]
+    # An encounter with no `only_if` is passed over only by taking another route.
+    tables = (table for name in passed if isinstance(table := get(encounters, name), dict))
+    not_taken = [route_of(table) for table in tables if fold(str(get(table, "only_if", False))) == "false"]
+    every = list(dict.fromkeys([chosen_route(data, routes), *routes]))
+    return [route for route in every if not find(route, not_taken)] or every
 
 
 def endings_of(encounter: Encounter) -> list[str]:
