@@ -273,7 +273,7 @@ class Visit:
     @action
     def apply(self, changes: Table, words: str) -> None:
         table = put(opening.table_of(self.draft.scenario().set(changes)), ["now"], self.draft.table.get("now"))
-        self.draft = edits.with_table(self.draft, put(table, ["title"], get(self.draft.table, "title")))
+        self.draft = edits.with_new_counts(self.draft, put(table, ["title"], get(self.draft.table, "title")))
         self.view |= {"want": None, "wants_plan": False}
         self._note_shift()
         self.effects["notice"] = f"Applied: {words}"

@@ -283,3 +283,9 @@ def test_a_heros_new_name_reaches_the_conditions_of_a_branch(gm):
     day = day_of(Road={}, Cells=cells | {"foes": {"Spider": SPIDER | {"only_if": "Oru.standing"}}})
     begin(gm, day, "Begin at Road").do("rename", at=["party", 1], value="Vess")
     assert json.dumps(gm.table).count("Vess.") == 3 and "Oru" not in json.dumps(gm.table)
+
+
+def test_a_second_foe_whom_balance_adds_comes_without_the_firsts_wounds(gm):
+    lose(begin(gm, SMALL | {"foes": {"Spider": SPIDER}}), "Spider", "Hit points", "3")
+    gm.do("apply", changes={"foes.Spider.count": 2}, words="one more")
+    assert ys.load(gm.table).schedule[0].starts(1, "toughness") == (9, 12)

@@ -13,7 +13,7 @@ from yarps_sim.app.views.scenario_forms import house_rule_settings, with_rules_o
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError
 from yarps_sim.base.merging import merge
-from yarps_sim.base.names import Table, find, fold, printable
+from yarps_sim.base.names import Table, find, fold, get, printable
 from yarps_sim.games.api.stat_blocks import without_settled_notes
 from yarps_sim.games.forms.controls import KeyPath
 from yarps_sim.games.traits.condition_words import with_new_name
@@ -59,12 +59,7 @@ def set_value(draft: Draft, at: TablePath, key: TablePath, value: Any) -> Draft:
     else:
         spread = put(objectives.spread(owner), key, value)
         owner = tables.pruned(put(owner, [top], objectives.gather(top, look(spread, [top]))), key)
-    table = put(draft.table, at, owner)
-    if top == "count" and str(look(draft.table, [*at, "count"])) in ("1", "None"):
-        # What a run says of the only one must not come to be said of all his group.
-        name = tables.name_at(table, at)
-        table = _in_the_run(table, at, name, f"{name} 1", with_members=False)
-    return with_table(draft, table)
+    return with_new_counts(draft, put(draft.table, at, owner))
 
 
 def set_setting(draft: Draft, at: TablePath, key: TablePath, value: Any) -> Draft:
@@ -151,6 +146,15 @@ def _in_the_run(table: Table, at: TablePath, old: str, new: str | None, with_mem
         elif new:
             kept[new + (found[1] or "").replace("_", " ")] = value
     return dict(put(table, path, kept))
+
+
+def with_new_counts(draft: Draft, table: Table) -> Draft:
+    """As `with_table`, but what a run says of the only one of a group does not come to be said of more."""
+    for at, name, entry in tables.combatants(table) if draft.has_a_run else ():
+        before = look(draft.table, [*at[:-1], name])
+        if before and str(get(before, "count", 1)) == "1" != str(get(entry, "count", 1)):
+            table = _in_the_run(table, at, name, f"{name} 1", with_members=False)
+    return with_table(draft, table)
 
 
 def remove(draft: Draft, at: TablePath) -> Draft:
