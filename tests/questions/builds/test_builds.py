@@ -55,6 +55,7 @@ def test_a_hopeless_party_is_not_told_to_use_for():
     ],
 )
 def test_bad_input_is_refused_before_the_builds_are_listed(monkeypatch, arguments, message):
+    ys.fight("ambush", runs=100, workers=1)  # its plan is then known, and finding it shows no progress
     monkeypatch.delattr("yarps_sim.sampling.workers.Dispatcher.progress")
     with pytest.raises(ys.InputError, match=message):
         ys.builds("eldritch", 60, **arguments)
