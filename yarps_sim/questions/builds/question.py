@@ -18,7 +18,7 @@ from yarps_sim.questions.builds.search import matchup_for, search_builds
 from yarps_sim.questions.shared.command_line import Command, Option
 from yarps_sim.questions.shared.options_help import options_help
 from yarps_sim.questions.shared.variants import Variants, applied, named_variants
-from yarps_sim.questions.shared.whole_game import Keep, check_game, read_kept
+from yarps_sim.questions.shared.whole_game import Keep, check_all_set_counts, check_game, read_kept
 from yarps_sim.sampling.planning.planner import planned
 from yarps_sim.sampling.work import Options, Work
 from yarps_sim.scenarios.paths import read_values, split_path
@@ -148,6 +148,8 @@ def builds(
         if for_ and not scenario:
             raise InputError("--for needs a scenario, given with --against.")
         base, kits = scenario or work.load({"system": game.name}), _read_kits(keep, game.gear)
+        if not scenario:
+            check_all_set_counts(work, (), "Between builds only rules and traits count. Try --against.")
 
         def search(version: Scenario) -> Builds:
             points = _read_budget(budget, version.ruleset)

@@ -20,7 +20,7 @@ from yarps_sim.questions.prices.matchups import KINDS, Kit, idle_abilities, play
 from yarps_sim.questions.prices.result import AT_LEAST, BOOK, FITTED, GIVEN, Explained, GivenStep, Priced, Prices
 from yarps_sim.questions.shared.command_line import FIXED_KEYS, Command, Option, answer_and_save, output_file
 from yarps_sim.questions.shared.options_help import SIMULATION_ONLY, options_help
-from yarps_sim.questions.shared.whole_game import Keep, check_maker, read_kept, runs_for_each
+from yarps_sim.questions.shared.whole_game import Keep, check_all_set_counts, check_maker, read_kept, runs_for_each
 from yarps_sim.sampling.work import Options, Work
 from yarps_sim.scenarios.paths import nested, read_values
 from yarps_sim.scenarios.ruleset import Ruleset
@@ -148,6 +148,7 @@ def prices(
     with Work(**options) as work:
         runs, rules = runs_for_each(work, RUNS), work.ruleset(system)
         check_maker(rules.game)
+        check_all_set_counts(work, (), "Between builds only rules and traits count.")
         points, kits = _read_budgets(budgets, rules.game.maker.budgets), _kits(rules, read_kept(keep, {}))
         usual = _kit(rules, read_kept(keep, rules.game.gear))
         kept = entry_with(usual.entry, usual.abilities, usual.essentials)

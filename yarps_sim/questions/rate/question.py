@@ -15,8 +15,10 @@ from yarps_sim.questions.rate.packs import Alone, play_alone
 from yarps_sim.questions.rate.parties import MOST_PARTIES, Party, offered_by, read_parties
 from yarps_sim.questions.rate.result import Rating, Ratings
 from yarps_sim.questions.shared.command_line import SEVERAL_SCENARIOS, Command, Option
+from yarps_sim.questions.shared.creatures.candidates import OWN_FOES
 from yarps_sim.questions.shared.creatures.packs import COUNTS
 from yarps_sim.questions.shared.options_help import SIMULATION_ONLY, options_help
+from yarps_sim.questions.shared.whole_game import check_all_set_counts
 from yarps_sim.sampling.playing import run
 from yarps_sim.sampling.race import Race, together
 from yarps_sim.sampling.work import Options, Work, looks
@@ -27,6 +29,11 @@ FEWEST_MIXES, MIXES_A_CREATURE, MOST_MIXES = 140, 4, 5000  # to test on, for eac
 RUNS, FIRST_LOOK, GROWTH = 4000, 1000, 4  # of a mix that is tested on
 RUNS_TO_FIT, FEWEST_TO_FIT = 500, 100
 BEYOND = 1.1  # how many times further than the budgets the fit's mixes reach
+WHAT_COUNTS = (
+    "Creatures are rated in plain fights, where only the party, the rules and their own rows count. "
+    "To change one, name its roster in the scenario, and set bestiary.NAME.KEY. "
+    "For foes who gang up, set rules.foes_target=sensible."
+)
 
 
 def _read_scenarios(work: Work, given: Source | Sequence[Source]) -> list[Scenario]:
@@ -104,6 +111,7 @@ def rate(
             count = None if mixes is None else read_whole(mixes, 0 if column is None else 1, MOST_MIXES)
         scenarios = _read_scenarios(work, scenario)
         offer = offered_by(scenarios)
+        check_all_set_counts(work, ("party", "bestiary", *(["foes"] if offer.source == OWN_FOES else [])), WHAT_COUNTS)
         numbers = None if column is None else read_column(offer, column)
         if count is None:
             count = max(FEWEST_MIXES, MIXES_A_CREATURE * len(offer.entries))

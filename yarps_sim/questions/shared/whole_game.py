@@ -6,7 +6,7 @@ from typing import Any
 
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.merging import merge
-from yarps_sim.base.names import Table, as_list
+from yarps_sim.base.names import Table, as_list, fold
 from yarps_sim.combat.shape import Schedule
 from yarps_sim.games.api.game import Game
 from yarps_sim.games.api.validation import read_whole
@@ -31,6 +31,13 @@ def check_maker(game: Game[Any, Any]) -> None:
 def check_game(scenario: Scenario, game: Game[Any, Any]) -> None:
     if scenario.game is not game:
         raise InputError(f"{scenario.title} is not a scenario of {game.title}.")
+
+
+def check_all_set_counts(work: Work, keys: Sequence[str], why: str) -> None:
+    """Refuse a `set` that the question would pass over. Rules and traits always count, and here `keys` do too."""
+    for path in work.options.get("set") or ():
+        if fold(split_path(path)[0]) not in ("system", "title", "description", "rules", "traits", *keys):
+            raise InputError(f"{path} would change nothing. {why}", "set")
 
 
 def runs_for_each(work: Work, usual: int) -> int:
