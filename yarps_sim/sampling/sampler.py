@@ -128,7 +128,8 @@ class _Stage:
         lot, self.lot = self.lot, []
         schedules = [schedule for piece in lot for schedule in piece.schedules]
         longest, parts = max(piece.fights.stop - piece.fights.start for piece in lot), 1
-        if self.workers > 1 and self.schedules < 3 * self.workers:
+        holds_most = 3 * len(schedules) > 2 * self.schedules  # since some of the rest were equal to these
+        if self.workers > 1 and (self.schedules < 3 * self.workers or holds_most):
             most = self.workers * (2 if longest > 200_000 else 1)
             parts = min(most, math.ceil(longest * len(schedules) / SMALLEST_SHARE))
         size = max(1, min(most_lanes(schedules) // len(schedules), math.ceil(longest / parts)))

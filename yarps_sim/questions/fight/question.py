@@ -10,14 +10,7 @@ from yarps_sim.questions.fight.given import play_given, read_given
 from yarps_sim.questions.fight.given_result import GivenFight
 from yarps_sim.questions.fight.readings import fight_readings
 from yarps_sim.questions.fight.result import FightResult
-from yarps_sim.questions.fight.what_if import (
-    WhatIf,
-    find_what_ifs,
-    plan_ahead,
-    what_if_grid,
-    what_ifs,
-    worst_case_among,
-)
+from yarps_sim.questions.fight.what_if import WhatIf, find_what_ifs, what_if_grid, what_ifs, worst_case_among
 from yarps_sim.questions.fight.worst_case import MOST_VICTIMS, WorstCase, victims
 from yarps_sim.questions.shared.command_line import OUTPUT, Command
 from yarps_sim.questions.shared.options_help import options_help
@@ -25,6 +18,7 @@ from yarps_sim.results.document import Document
 from yarps_sim.results.marks import Marked
 from yarps_sim.results.result import Rows, Tables
 from yarps_sim.sampling.counters import count_results
+from yarps_sim.sampling.playing import load_planned
 from yarps_sim.sampling.sampler import sample_beside, sample_one
 from yarps_sim.sampling.work import Options, Work, usual_runs
 from yarps_sim.scenarios.scenario import Scenario, Source
@@ -86,7 +80,7 @@ def _played(work: Work, scenario: Scenario) -> FightWithWhatIfs:
     heroes = victims(scenario)
     if len(heroes) <= MOST_VICTIMS:  # or else its worst case depends on the answer
         runs = work.runs or usual
-        meanwhile = partial(find_what_ifs, scenario, heroes, runs, work.seed, workers=1)
+        meanwhile = partial(find_what_ifs, scenario, heroes, runs, work.seed, workers=None)
         if both := sample_beside(work, schedule, runs, count_results, meanwhile):
             result = FightWithWhatIfs(scenario, both[0].tallies, runs, work.seed)
             result.what_if = both[1]
@@ -119,7 +113,7 @@ def fight(
         True
     """
     with Work(**options) as work:
-        loaded = plan_ahead(work, work.load(scenario))
+        loaded = load_planned(work, scenario)
         if given is not None:
             condition = read_given(given, work, readings)
             chosen = GivenFight.of(loaded, condition, play_given(work, [loaded], condition)[0], work.seed)

@@ -18,7 +18,7 @@ from yarps_sim.sampling.planning.planner import planned
 from yarps_sim.sampling.playing import play
 from yarps_sim.sampling.race import Lap
 from yarps_sim.sampling.runners import Planning, Runner, runners
-from yarps_sim.sampling.work import Work, other_dice, seconds_for, usual_runs
+from yarps_sim.sampling.work import Work, other_dice, usual_runs
 from yarps_sim.scenarios.plans.choices import Focusing, choices_of_the_plan
 from yarps_sim.scenarios.scenario import Scenario
 
@@ -131,13 +131,6 @@ def _foes_first(scenario: Scenario) -> _Rows:
     changes = ruling(scenario, "initiative_ties", "foes")
     if scenario.schedule[0].moment.favoured is None:  # or else the table has settled it
         yield from _if_it_applies(scenario, _Row(FOES_FIRST, "The foes go first on every tie", changes))
-
-
-def plan_ahead(work: Work, scenario: Scenario) -> Scenario:
-    """The scenario under its plan. A spare core meanwhile finds that of a row, which is then remembered."""
-    has_spare_core = choices_of_the_plan(scenario) and work.has_spare_core(seconds_for([scenario.schedule], 0))
-    rows = [row.scenario for row in _foes_first(scenario)] if has_spare_core else []
-    return planned(work, [scenario, *rows])[0]
 
 
 def _other_routes(scenario: Scenario) -> _Rows:
