@@ -21,6 +21,7 @@ from yarps_sim.sampling.counters import Counter, count_results
 from yarps_sim.sampling.workers import WORTH_SENDING, Dispatcher, Job
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.scenarios.scenario import Scenario, Source, load_changed
+from yarps_sim.scenarios.whole_game import WholeGame, load_game
 from yarps_sim.stats.conditions import read_number
 from yarps_sim.stats.estimates import runs_needed
 
@@ -155,10 +156,16 @@ class Work(Dispatcher):
         finally:
             self.runs, self.precision, self.exact, self.seed = before
 
-    def load(self, source: Source) -> Scenario:
+    @property
+    def _overlays(self) -> Sequence[Overlay]:
         given = self.options.get("rules") or []
-        overlays = [given] if isinstance(given, str | os.PathLike | dict) else given
-        return load_changed(source, overlays, self.options.get("set"))
+        return [given] if isinstance(given, str | os.PathLike | dict) else given
+
+    def load(self, source: Source) -> Scenario:
+        return load_changed(source, self._overlays, self.options.get("set"))
+
+    def whole_game(self, system: object) -> WholeGame:
+        return load_game(game_called(system).name, self._overlays, self.options.get("set"))
 
     def ruleset(self, system: object) -> Ruleset:
         return self.load({"system": game_called(system).name}).ruleset

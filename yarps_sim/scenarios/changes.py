@@ -1,17 +1,26 @@
 """From values by path, or a file's keys with a `*`, to a table that makes those changes."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from yarps_sim.base.errors import InputError, shown
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, fold, get
 from yarps_sim.combat.shape import SIDES
 from yarps_sim.games.api.game import PathKeys
-from yarps_sim.scenarios.paths import Parts, nested
+from yarps_sim.scenarios.files.read_toml import check_depth
+from yarps_sim.scenarios.paths import Parts, nested, plain, split_path
 from yarps_sim.scenarios.rosters.bestiary import Bestiary, row_for
 from yarps_sim.scenarios.routes import chosen_route, lies_on, routes_of
 
 PathValue = tuple[Parts, Any]
+
+
+def read_changes(changes: object) -> list[PathValue]:
+    if not isinstance(changes, Mapping):
+        raise InputError(f'{shown(changes)} should be paths with values, like {{"foes.Orc.count": 7}}.')
+    check_depth(dict(changes))
+    return [(split_path(path), plain(value)) for path, value in changes.items()]
 
 
 def _table_at(data: Any, path: Parts) -> Table:

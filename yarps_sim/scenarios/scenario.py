@@ -11,13 +11,13 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from yarps_sim.base.errors import InputError, at, shown
+from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.names import Table, choose, find, fold
 from yarps_sim.combat.shape import PARTY, Combat, Schedule
 from yarps_sim.games.api.occasion import CheckEntry
 from yarps_sim.games.api.sheet import words_read
 from yarps_sim.games.api.validation import read_text
-from yarps_sim.scenarios.changes import table_for
+from yarps_sim.scenarios.changes import read_changes, table_for
 from yarps_sim.scenarios.combats import check_same_reserves, compile_encounter
 from yarps_sim.scenarios.contents import Contents, read_contents
 from yarps_sim.scenarios.encounters import Encounter
@@ -31,7 +31,7 @@ from yarps_sim.scenarios.now.past import routes_left
 from yarps_sim.scenarios.now.reading import written_now
 from yarps_sim.scenarios.observers import announce
 from yarps_sim.scenarios.path_matching import is_for_all_now, keys_along, places
-from yarps_sim.scenarios.paths import Parts, join_path, plain, split_path
+from yarps_sim.scenarios.paths import Parts, join_path, plain
 from yarps_sim.scenarios.plans.plan import Plan
 from yarps_sim.scenarios.rosters.bestiary import Bestiary, read_bestiary
 from yarps_sim.scenarios.rosters.rows import Row
@@ -235,15 +235,11 @@ class Scenario:
             >>> ys.load("ambush").set({"foes.Orc.count": 7}).to_dict()["foes"]["Orc"]["count"]
             7
         """
-        if not isinstance(changes, Mapping):
-            raise InputError(f'{shown(changes)} should be paths with values, like {{"foes.Orc.count": 7}}.')
-        check_depth(dict(changes))
         each = []
-        for path, value in changes.items():
-            parts = split_path(path)
+        for parts, value in read_changes(changes):
             # Who is there may depend on these very changes, so such a `*` is written out when they are laid.
             found = [parts] if is_for_all_now(parts) else places(parts, self.data, self.bestiary, self.ruleset.defaults)
-            each += [(place, plain(value)) for place in found]
+            each += [(place, value) for place in found]
         table = table_for(each, self.data, self.bestiary, self.game.path_keys)
         changed = Scenario(read_layers(table, None), self) if table else self
         for parts, value in each:
@@ -315,7 +311,9 @@ class Scenario:
 Source = Scenario | str | os.PathLike[str] | Table
 
 
-def _layers(source: object, keeps_unknown_keys: bool = False) -> list[Layer]:
+def layers_of(source: object, keeps_unknown_keys: bool = False) -> list[Layer]:
+    if isinstance(source, Layer):
+        return [source]
     if isinstance(source, dict):
         check_depth(source)
         source = plain(source)
@@ -325,12 +323,12 @@ def _layers(source: object, keeps_unknown_keys: bool = False) -> list[Layer]:
 def _read(source: object, base: Scenario | None = None) -> Scenario:
     """A file laid over `base`. If it has a mistake, the error has the others too."""
     try:
-        return Scenario(_layers(source), base)
+        return Scenario(layers_of(source), base)
     except InputError as error:
         if not error.path:  # the file itself cannot be read
             raise
         with suppress(InputError):  # without all its files, or its game, nothing more can be told
-            layers = _layers(source, keeps_unknown_keys=True)
+            layers = layers_of(source, keeps_unknown_keys=True)
             game = base.game if base else game_of(layers)
             more_mistakes(error, layers, game.forms, lambda mended: Scenario(mended, base))
         raise
@@ -354,17 +352,17 @@ def load(source: Source) -> Scenario:
 
 
 def load_changed(
-    source: Source, overlays: Sequence[str | os.PathLike[str] | Table], changes: Mapping[str, Any] | None
+    source: Source, overlays: Sequence[str | os.PathLike[str] | Table | Layer], changes: Mapping[str, Any] | None
 ) -> Scenario:
     """Load, overlay files, and then set values. Only the outcome must be valid, so a change can mend a bad value."""
     try:
-        scenario = reduce(Scenario.overlay, overlays, load(source))
+        scenario = reduce(lambda base, overlay: _read(overlay, base), overlays, load(source))
     except InputError:
         if not (overlays or changes):
             raise
-        scenario = source if isinstance(source, Scenario) else Scenario(_layers(source), draft=True)
+        scenario = source if isinstance(source, Scenario) else Scenario(layers_of(source), draft=True)
         for overlay in overlays:
-            scenario = Scenario(_layers(overlay), scenario, draft=True)
+            scenario = Scenario(layers_of(overlay), scenario, draft=True)
         if not changes:
             return Scenario([], scenario)
     return scenario.set(changes) if changes else scenario

@@ -1,4 +1,5 @@
 import json
+import tomllib
 from functools import cache
 from unittest.mock import patch
 
@@ -43,6 +44,30 @@ def test_with_no_variant_it_finds_the_role_that_was_made_weak():
 def test_like_roles_are_not_shown_to_differ():
     found = with_two_roles(ys.playtest, weapon="spear")
     assert found.role_gap.low == 0 and found.document().verdict[0].startswith("At no one level")
+
+
+@pytest.mark.parametrize(
+    "option", [{"set": {"Party.*.weapon": "spear"}}, {"rules": {"party": {"*": {"weapon": "spear"}}}}]
+)
+def test_what_the_old_rules_give_every_hero_is_given_to_every_role(option):
+    assert as_it_is().role_gap.low > 0
+    assert with_two_roles(ys.playtest, **option).role_gap.low == 0
+
+
+def test_balance_writes_what_the_old_rules_give_everyone():
+    changes = {"party.*.weapon": "spear", "foes.*.target": "weakest"}
+    answer = with_two_roles(ys.balance, vary={"rules.hits_to_down": [2]}, goal="rounds>=+0.1", set=changes)
+    assert all(hero.entry["weapon"] == "spear" for fight in answer.fights for hero in fight.written.party)
+    written = tomllib.loads(answer.to_toml())
+    assert (written["party"], written["foes"]) == ({"*": {"weapon": "spear"}}, {"*": {"target": "weakest"}})
+
+
+def test_tuning_is_not_recalled_from_fights_against_other_foes():
+    def tuned(**options):
+        found = ys.playtest("yarps", fights=10, runs=100, workers=1, **options)
+        return [outcome.fight.setting for outcome in found.outcomes]
+
+    assert tuned() != tuned(set={"foes.*.armour": "heavy"})
 
 
 def test_a_variant_that_evens_the_roles_narrows_the_gap_and_an_idle_one_leaves_it():

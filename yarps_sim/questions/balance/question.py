@@ -171,7 +171,8 @@ def balance(
     with at("changes"):
         most_changes = read_whole(changes, 1, MOST_CHANGES)
     with Work(**options) as work:
-        runs, old_rules = runs_for_each(work, RUNS_WITH_OWN if sources else RUNS), work.load({"system": game.name})
+        runs = runs_for_each(work, RUNS_WITH_OWN if sources else RUNS)
+        old_rules, for_all = work.whole_game(system)
         rules, maker = old_rules.ruleset, game.maker
         wanted, knobs = read_danger(danger, rules.rules.danger), read_knobs(vary, rules, has_goal(aims, ROLE_GAP))
         if count:
@@ -195,7 +196,7 @@ def balance(
             return found
 
         reported = tuned(count)
-        answer = partial(Balance, old_rules, knobs, aims, reported, wanted, count, runs, work.seed)
+        answer = partial(Balance, old_rules, for_all, knobs, aims, reported, wanted, count, runs, work.seed)
         if not aims or _are_kept_already(work, reported, aims, runs):
             drivers, outcomes = find_drivers(work, reported, knobs, runs)
             cautions = list(_broken_alone(outcomes, None, aims))

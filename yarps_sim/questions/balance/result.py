@@ -75,6 +75,7 @@ class Searched(NamedTuple):
 @dataclass(repr=False)
 class Balance(Result):
     old_rules: Scenario  # with nobody in it
+    for_all: Table  # what they say of every hero and every foe
     knobs: list[Knob]
     aims: list[BalanceGoal]
     fights: list[TunedFight]
@@ -121,8 +122,9 @@ class Balance(Result):
             raise InputError("without a goal there is no suggestion to write.")
         first = self.suggestions[0].changes if self.suggestions else {}
         whole = self.old_rules.set(first).to_dict()
+        kept = {key: whole[key] for key in ("rules", "traits") if key in whole}
         comments = [f"# {' '.join(line.split())}" for line in (self.verdict[0], self.footer)]
-        return "\n".join([*comments, to_toml({key: whole[key] for key in ("rules", "traits") if key in whole})])
+        return "\n".join([*comments, to_toml(kept | self.for_all)])
 
     def save(self, file: str | os.PathLike[str], force: bool = False) -> None:
         """Write the first suggestion as a rules file."""

@@ -121,7 +121,7 @@ def playtest(
             f"the fights times the variants are limited to {MOST_TRIALS:,}. Give fewer of either.", "fights"
         )
     with Work(**options) as work:
-        runs, rules = runs_for_each(work, RUNS), work.ruleset(system)
+        runs, rules = runs_for_each(work, RUNS), work.whole_game(system).rules.ruleset
         wanted = read_danger(danger, rules.rules.danger)
         if count:
             check_maker(rules.game)

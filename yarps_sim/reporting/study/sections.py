@@ -162,7 +162,7 @@ def answer(question: AskedQuestion, running: Mapping[str, Any], reseed: int = 0)
         scenarios = [work.load(scenario) for scenario in question.scenarios]
         cautions = list(dict.fromkeys(line for scenario in scenarios for line in warnings(scenario)))
         rulesets = [scenario.ruleset for scenario in scenarios]
-        rulesets = rulesets or [work.ruleset(system) for system in list(question.reads.games)]
+        rulesets = rulesets or [work.whole_game(system).rules.ruleset for system in list(question.reads.games)]
         charts = _charts(get(question.table, "charts"), list(result.charts()))
         tables = _tables(get(question.table, "tables", []), list(result.tables()))
         return Section(question, result, marked_figures(result), charts, rulesets, tables, cautions)

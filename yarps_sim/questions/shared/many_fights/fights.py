@@ -134,7 +134,8 @@ def made_up(work: Work, rules: Ruleset, count: int, danger: Danger = EVEN) -> li
             for key, one in at_hand.items()
         ]
 
-    about = ["tuning", work.load({"system": rules.game.name}).to_dict(), count, danger.name]
+    old_rules, for_all = work.whole_game(rules.game.name)
+    about = ["tuning", old_rules.to_dict(), for_all, count, danger.name]
     fights = []
     for number, attempt, changes, setting, counts in recalled(work, rules, about, tuning):
         fight = at_hand.get((number, attempt)) or draw(work, rules, number, attempt, danger)
