@@ -66,9 +66,13 @@ def _names_now(side: str, data: Table) -> list[str]:
     first = next((name for name, table in data.get("encounters", {}).items() if lies_on(table, route)), "")
     encounter = find(str(get(now, "encounter", first)), data.get("encounters", {})) or first
     groups = merge(sides.get(("encounters", encounter, side), {}), sides.get((side,), {}))
-    there = [name for name, entry in groups.items() if not isinstance(entry, dict) or get(entry, "count") != 0]
-    named = get(now, side)
-    return [*there, *(named if isinstance(named, dict) else ())]
+    entries = {name: entry if isinstance(entry, dict) else {} for name, entry in groups.items()}
+    named = list(get(now, side)) if isinstance(get(now, side), dict) else []
+    for name, entry in entries.items():
+        # To say anything of a lone combatant is to say that he is there.
+        if get(entry, "only_if") and get(entry, "count", 1) == 1 and not find(name, named):
+            raise InputError(f"a * would bring in {name}, who may not be there. Name those to change.", "now", side)
+    return [*(name for name, entry in entries.items() if get(entry, "count") != 0), *named]
 
 
 def places(parts: Parts, data: Table, bestiary: Bestiary, default_rules: Table) -> list[Parts]:

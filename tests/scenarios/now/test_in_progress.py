@@ -377,6 +377,15 @@ def test_a_star_stands_for_all_of_a_side_in_the_encounter_in_progress():
     assert life(day.overlay(in_a_file)) == [None, None, 2, 7, 2]
 
 
+def test_a_star_does_not_bring_in_a_lone_foe_who_may_not_be_there():
+    foes = {"X": IDLER, "Y": IDLER | {"only_if": "roll('D2') > 2"}}
+    fight = ys.load({"system": "eldritch", "party": {"A": SLAYER}, "foes": foes})
+    with pytest.raises(ys.InputError, match="would bring in Y"):
+        fight.set({"now.foes.*.toughness": 3})
+    both = fight.set({"now.foes.Y.here": True, "now.foes.*.toughness": 3})
+    assert [member.stats.get("toughness") for member in both.encounters[0].now.members] == [None, 3, 3]
+
+
 def test_records_show_those_who_are_down_or_dead_already_as_such():
     now = {"party": {"B": {"toughness": 0}}, "foes": {"X 1": {"dead": True}}}
     table = fight_of({"A": SLAYER, "B": SLAYER | {"death_margin": 5}}, {"X": IDLER | {"count": 2}}, now)

@@ -107,9 +107,9 @@ def firing(trait: str, mean: float, is_day: bool) -> str:
     return f"{name} fired {mean:.1f} times a {each}."
 
 
-def unused_rules(scenario: Scenario, others: Iterable[Scenario] = ()) -> Iterator[str]:
+def unused_rules(scenario: Scenario, others: Iterable[Scenario] = (), shows_points: bool = False) -> Iterator[str]:
     """Name the changed rules that neither this scenario nor any of the `others` uses."""
-    unused = scenario.unused_rules
+    unused = [path for path in scenario.unused_rules if not (shows_points and path.startswith("rules.costs."))]
     for other in others if unused else ():
         if not (unused := [path for path in unused if path in other.unused_rules]):
             break
@@ -141,9 +141,9 @@ def all_circumstances(scenario: Scenario) -> Iterator[str]:
         yield from (where + line for line in circumstances(encounter))
 
 
-def notes(scenario: Scenario, others: Iterable[Scenario] = ()) -> list[str]:
+def notes(scenario: Scenario, others: Iterable[Scenario] = (), shows_points: bool = False) -> list[str]:
     lines = [*where_it_stands(scenario), *how_they_pick(scenario)]
-    return [*lines, *all_circumstances(scenario), *unused_rules(scenario, others)]
+    return [*lines, *all_circumstances(scenario), *unused_rules(scenario, others, shows_points)]
 
 
 def notes_on_many(

@@ -117,7 +117,7 @@ def sheet(scenario: Source, **options: Unpack[Options]) -> Listing:
         blocks.append(_sheet_lines(loaded, path, group))
     blocks.append(_traits_in_play(loaded))
     if is_ready:
-        blocks.append(Lines("", notes(loaded)))
+        blocks.append(Lines("", notes(loaded, shows_points=True)))
     rows = [
         {key: value_in_words(value) if isinstance(value, list | dict) else value for key, value in row.items()}
         for row in combatants
