@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from yarps_sim.sampling.bracket import bracket, evenly
+from yarps_sim.sampling.bracket import bracket, evenly, outwards
 from yarps_sim.sampling.race import Lap, drive, together
 
 
@@ -27,6 +27,22 @@ def test_it_finds_the_steps_on_each_side_of_the_place(size, place, unplayable, a
     playable = [step for step in range(size) if step not in unplayable]
     assert found.short == max((step for step in playable if step < place), default=None)
     assert found.past == min((step for step in playable if step >= place), default=None)
+
+
+@given(st.integers(0, 40), st.integers(0, 39), st.sets(st.integers(0, 40), max_size=5))
+def test_from_any_guess_it_finds_the_same_steps(place, guess, unplayable):
+    margin_at = margins(lambda step: None if step in unplayable else place - 0.5 - step)
+    found, _ = searched(bracket(range(40), margin_at, lambda so_far: outwards(so_far, guess)))
+    bisected, _ = searched(bracket(range(40), margin_at))
+    assert (found.short, found.past) == (bisected.short, bisected.past)
+
+
+def test_a_good_guess_leaves_few_steps_to_try():
+    def tried(guess):
+        return searched(bracket(range(99), margins(lambda step: 49.5 - step), lambda one: outwards(one, guess)))[1]
+
+    assert tried(50) == [[50], [49]]
+    assert tried(45) == [[45], [46], [48], [52], [50], [49]]
 
 
 def test_a_step_at_the_place_ends_it():

@@ -39,6 +39,16 @@ def evenly(steps: Sequence[S], count: int = 1) -> list[S]:
     return [steps[place] for place in sorted(places) if steps]
 
 
+def outwards(so_far: Bracket[S], guess: S) -> list[S]:
+    """One step at a time, for steps that are dear: the guess, ever longer strides from it, and then bisection."""
+    if guess in so_far.open:
+        return [guess]
+    if (so_far.short is None) == (so_far.past is None):
+        return evenly(so_far.open)
+    nearest_first = so_far.open if so_far.past is None else so_far.open[::-1]
+    return nearest_first[: 2 ** (len(so_far.margins) - 1)][-1:]
+
+
 def bracket(
     steps: Iterable[S],
     margin_at: Callable[[S], Search[float | None]],

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from yarps_sim.questions.adjust.dials import NO_CHANGE, DialSetting, joined
 from yarps_sim.questions.shared.goals import KEPT, Goals, shortfall
 from yarps_sim.questions.shared.playing import judge, kill_orders, result_of
-from yarps_sim.sampling.bracket import Bracket, bracket, evenly
+from yarps_sim.sampling.bracket import Bracket, bracket, evenly, outwards
 from yarps_sim.sampling.planning.planner import planned
 from yarps_sim.sampling.playing import run
 from yarps_sim.sampling.race import Race, Search, together
@@ -82,7 +82,7 @@ class ChangeFinder:
         return [notches[later - 1], *self._far_ends(start, dial, notches[later:])]
 
     def _turn(
-        self, start: Positions, dial: int, notches: range, goals: Goals, rivals: dict[int, float]
+        self, start: Positions, dial: int, notches: range, goals: Goals, rivals: dict[int, float], guess: int = 0
     ) -> Search[Turned]:
         """Turn one dial while the others stay at `start`. `rivals` has the size at which each dial is enough."""
         turned, before = Turned(), self._runner(start)
@@ -99,6 +99,8 @@ class ChangeFinder:
             return -1
 
         def pick(so_far: Bracket[int]) -> list[int]:
+            if guess:
+                return outwards(so_far, guess)
             worth_trying = so_far.open
             if len(rivals) >= MOST_SUGGESTIONS:
                 largest = sorted(rivals.values())[MOST_SUGGESTIONS - 1]  # a larger change would not be suggested
@@ -153,11 +155,11 @@ class ChangeFinder:
         return self._smallest((yield from together(map(self._turn_back, enough))))
 
     def _under_its_own_plan(self, screened: Tried) -> Search[Tried | None]:
-        """Turns the last dial again, with the party planning afresh at each notch."""
+        """Turns the last dial again, with the party planning afresh at each notch. That is slow, so it tries few."""
         *held, dial = screened.value
         start = {other: screened.value[other] for other in held}
         missed = replace(self.goals, limits=self.missed)
-        turned = yield from self._turn(start, dial, range(1, len(self.dials[dial])), missed, {})
+        turned = yield from self._turn(start, dial, range(1, len(self.dials[dial])), missed, {}, screened.value[dial])
         if turned.enough and (yield from judge(self.race, [turned.enough], self.goals)) == [KEPT]:
             return turned.enough
         return None
