@@ -149,6 +149,11 @@ def test_from_picks_one_of_two_rows_with_one_name(tmp_path):
     assert load_changed(twice, [], {"foes.Orc.from": "orc (row 3)"}).schedule == clean
 
 
+def test_a_written_row_that_starts_from_another_is_told_what_to_do(tmp_path):
+    with pytest.raises(ys.InputError, match=r"(?s)bestiary\.Chief\.from: a row cannot start.*to a combatant"):
+        load_changed(scenario(tmp_path, CLEAN), [{"bestiary": {"Chief": {"From": "Orc"}}}], None)
+
+
 def entries(file):
     return {row.name: row.entry for row in read_roster(file, FOLDER, GAME).values()}
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from yarps_sim.base import limits
 from yarps_sim.base.errors import InputError, at
-from yarps_sim.base.names import Table, as_list, fold, get, one_slip, unknown
+from yarps_sim.base.names import Table, as_list, find, fold, get, one_slip, unknown
 from yarps_sim.games.api.game import Game
 from yarps_sim.games.api.validation import as_table
 from yarps_sim.scenarios.files.layers import Layer
@@ -22,6 +22,9 @@ def _rows_of(layer: Layer, earlier: Bestiary, game: Game[Any, Any]) -> Bestiary:
     written: dict[str, Row] = {}
     for name, keys in layer.table.get("bestiary", {}).items():
         with at("bestiary", name):
+            if find("from", as_table(keys)):
+                hint = "Give from to a combatant, or change the other row under its own name."
+                raise InputError("a row cannot start from another row.", "from", hint=hint)
             old = from_rosters.get(fold(name)) or earlier.get(fold(name))
             if not old and any(one_slip(name, row.name) for row in from_rosters.values()):
                 raise unknown("roster row", name, (row.name for row in from_rosters.values()))
