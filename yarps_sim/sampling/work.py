@@ -157,15 +157,15 @@ class Work(Dispatcher):
             self.runs, self.precision, self.exact, self.seed = before
 
     @property
-    def _overlays(self) -> Sequence[Overlay]:
+    def overlays(self) -> Sequence[Overlay]:
         given = self.options.get("rules") or []
         return [given] if isinstance(given, str | os.PathLike | dict) else given
 
     def load(self, source: Source) -> Scenario:
-        return load_changed(source, self._overlays, self.options.get("set"))
+        return load_changed(source, self.overlays, self.options.get("set"))
 
     def whole_game(self, system: object) -> WholeGame:
-        return load_game(game_called(system).name, self._overlays, self.options.get("set"))
+        return load_game(game_called(system).name, self.overlays, self.options.get("set"))
 
     def ruleset(self, system: object) -> Ruleset:
         return self.load({"system": game_called(system).name}).ruleset

@@ -19,6 +19,14 @@ def test_a_setting_that_would_be_passed_over_is_refused(question, arguments, cha
         question(**arguments, **QUICK, set=change)
 
 
+def test_a_rules_file_that_changes_all_foes_is_refused_where_they_are_not_rated():
+    tougher = {"*": {"hits_to_down": 3}}
+    with pytest.raises(ys.InputError, match=r"foes\.\* would change nothing"):
+        ys.rate("bandits", mixes=0, rules={"Foes": tougher}, **QUICK)
+    before, after = (ys.rate("bandits", mixes=0, rules=rules, **QUICK) for rules in (None, {"party": tougher}))
+    assert sum(one.rating or 0 for one in after.ratings) < sum(one.rating or 0 for one in before.ratings)
+
+
 def test_a_row_of_a_roster_can_be_changed_as_that_error_says():
     scenario = {"include": ["yarps-party"], "rosters": ["yarps-bestiary"]}
     before, after = (
