@@ -73,10 +73,14 @@ def by_tapping(page):
 def by_keyboard(page):
     def reach(control):
         target = control.element_handle()
+        # Firefox does not come round again from the foot of the page.
+        is_above = target.evaluate(
+            "element => element.compareDocumentPosition(document.activeElement) & Node.DOCUMENT_POSITION_FOLLOWING"
+        )
         for _ in range(150):
             if target.evaluate("element => element === document.activeElement"):
                 return
-            page.keyboard.press("Tab")
+            page.keyboard.press("Shift+Tab" if is_above else "Tab")
         raise AssertionError("Tab never reaches it")
 
     def press(name):

@@ -16,6 +16,19 @@ def test_a_whole_fight(visit, hands):
     run_a_whole_fight(page, *hands(page))
 
 
+def test_the_keyboard_goes_on_to_each_question_and_a_tap_does_not_call_it_up(visit):
+    page = visit(FIGHT)
+    press, write = by_keyboard(page)
+    press("Run")
+    press("Begin the fight")
+    assert page.locator("input:focus").count() == 1
+    write("Spider: how many?", "2")
+    assert page.get_by_role("group", name="Spider 1: hit points?").locator("input:focus").count() == 1
+    page.get_by_role("group", name="Spider 1: hit points?").get_by_role("button", name="Roll").click()
+    played(page)
+    assert page.locator("input:focus").count() == 0
+
+
 def test_quick_taps_show_at_once_and_count_once_through_a_lost_connection_and_a_reload(tab, address):
     tab.goto(address + link_to(FIGHT | {"foes": {"Rat": {"attack": "D4", "hit_points": 5}}, "now": {}}, 200))
     less, life = button(tab, "Mira: Toughness, one less"), tab.locator("#run-0-0-life")

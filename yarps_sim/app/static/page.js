@@ -209,6 +209,7 @@ function draw(reply, from) {
   held = wouldMove ? typing.closest(".editor, .panel") : null;
   shown = reply;
   const focused = document.activeElement;
+  const isAtTheKeyboard = focused?.matches(":focus-visible");
   const around = focused?.closest("section, main");
   const opener = page.querySelector("dialog")?.id.replace("dialog-", "to-").replace(/replace|changed/, "save");
   morphChildren(page, fresh);
@@ -231,7 +232,9 @@ function draw(reply, from) {
   } else if (focused && (!focused.isConnected || focused.disabled)) {
     // The keyboard carries on from near where it was.
     const near = around?.isConnected ? around.querySelector("button:enabled") : byId("tab-build");
-    focus([byId(focused.id), byId(opener), near].find((element) => element && !element.disabled), { preventScroll: true });
+    // After a tap, a question's field is left alone: it would call up a phone's keyboard.
+    const question = isAtTheKeyboard && page.querySelector("#run-questions :is(input, button)");
+    focus([byId(focused.id), byId(opener), question, near].find((element) => element && !element.disabled), { preventScroll: true });
   }
   page.querySelector("[role=alert]")?.scrollIntoView({ block: "nearest" });
 }
