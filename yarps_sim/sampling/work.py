@@ -21,7 +21,7 @@ from yarps_sim.sampling.counters import Counter, count_results
 from yarps_sim.sampling.workers import WORTH_SENDING, Dispatcher, Job
 from yarps_sim.scenarios.ruleset import Ruleset
 from yarps_sim.scenarios.scenario import Scenario, Source, load_changed
-from yarps_sim.scenarios.whole_game import WholeGame, load_game
+from yarps_sim.scenarios.whole_game import WholeGame, load_game, split_for_all
 from yarps_sim.stats.conditions import read_number
 from yarps_sim.stats.estimates import runs_needed
 
@@ -157,15 +157,19 @@ class Work(Dispatcher):
             self.runs, self.precision, self.exact, self.seed = before
 
     @property
-    def overlays(self) -> Sequence[Overlay]:
+    def _overlays(self) -> Sequence[Overlay]:
         given = self.options.get("rules") or []
         return [given] if isinstance(given, str | os.PathLike | dict) else given
 
     def load(self, source: Source) -> Scenario:
-        return load_changed(source, self.overlays, self.options.get("set"))
+        return load_changed(source, self._overlays, self.options.get("set"))
 
     def whole_game(self, system: object) -> WholeGame:
-        return load_game(game_called(system).name, self.overlays, self.options.get("set"))
+        return load_game(game_called(system).name, self._overlays, self.options.get("set"))
+
+    def for_all(self) -> Table:
+        """What `rules` and `set` say of every hero, and of every foe."""
+        return split_for_all(self._overlays, self.options.get("set"))[0]
 
     def ruleset(self, system: object) -> Ruleset:
         return self.load({"system": game_called(system).name}).ruleset

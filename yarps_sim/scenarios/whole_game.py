@@ -9,6 +9,7 @@ from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, fold
 from yarps_sim.combat.shape import SIDES
 from yarps_sim.scenarios.changes import read_changes
+from yarps_sim.scenarios.files.layers import Layer
 from yarps_sim.scenarios.paths import join_path, nested
 from yarps_sim.scenarios.scenario import Scenario, layers_of, load_changed
 
@@ -18,9 +19,11 @@ class WholeGame(NamedTuple):
     for_all: Table  # what the changes say under `party.*` and `foes.*`, which counts once there is a fight
 
 
-def load_game(
-    system: str, overlays: Sequence[str | os.PathLike[str] | Table], changes: Mapping[str, Any] | None
-) -> WholeGame:
+Overlays = Sequence[str | os.PathLike[str] | Table]
+
+
+def split_for_all(overlays: Overlays, changes: Mapping[str, Any] | None) -> tuple[Table, list[Layer], Table]:
+    """What is said under `party.*` and `foes.*`, and then the files and the changes without it."""
     for_all: Table = {}
     layers = []
     for layer in (layer for overlay in overlays for layer in layers_of(overlay)):
@@ -36,4 +39,9 @@ def load_game(
             for_all = merge(for_all, nested(for_all, (fold(side), *rest), value))
         else:
             others[join_path((side, *rest))] = value
+    return for_all, layers, others
+
+
+def load_game(system: str, overlays: Overlays, changes: Mapping[str, Any] | None) -> WholeGame:
+    for_all, layers, others = split_for_all(overlays, changes)
     return WholeGame(load_changed({"system": system}, layers, others), for_all)

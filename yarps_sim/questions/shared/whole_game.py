@@ -7,7 +7,7 @@ from typing import Any
 from yarps_sim.base.errors import InputError, at
 from yarps_sim.base.merging import merge
 from yarps_sim.base.names import Table, as_list, fold
-from yarps_sim.combat.shape import SIDES, Schedule
+from yarps_sim.combat.shape import Schedule
 from yarps_sim.games.api.game import Game
 from yarps_sim.games.api.validation import read_whole
 from yarps_sim.results.figures import Figures
@@ -17,7 +17,7 @@ from yarps_sim.scenarios.encounters import plain_fight
 from yarps_sim.scenarios.groups import GroupEntry
 from yarps_sim.scenarios.paths import nested, read_settings, split_path
 from yarps_sim.scenarios.ruleset import EARLIER, Ruleset
-from yarps_sim.scenarios.scenario import Scenario, layers_of
+from yarps_sim.scenarios.scenario import Scenario
 
 FEWEST_RUNS, MOST_RUNS = 100, 10_000_000  # of each fight
 Keep = Mapping[str, Any] | Sequence[str] | str | None
@@ -41,10 +41,9 @@ def check_all_set_counts(work: Work, keys: Sequence[str], why: str) -> None:
     for path in work.options.get("set") or ():
         if fold(split_path(path)[0]) not in ("system", "title", "description", "rules", "traits", *keys):
             raise InputError(f"{path} would change nothing. {why}", "set")
-    for layer in (layer for overlay in work.overlays for layer in layers_of(overlay)):
-        for side in SIDES:
-            if side not in keys and "*" in layer.table.get(side, {}):
-                raise InputError(f"{side}.* would change nothing. {why}", "rules")
+    for side in work.for_all():
+        if side not in keys:
+            raise InputError(f"{side}.* would change nothing. {why}", "rules")
 
 
 def runs_for_each(work: Work, usual: int) -> int:

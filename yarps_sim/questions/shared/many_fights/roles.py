@@ -168,7 +168,7 @@ def _gains(
         return []
     fights = [outcome.fight for outcome in outcomes]
     entries = [_heroes(work, fight, heroes) for fight in fights]
-    if "party" in work.whole_game(fights[0].written.game.name).for_all:
+    if "party" in work.for_all():
         entries = [_changed_like_the_party(work, fight, some) for fight, some in zip(fights, entries, strict=True)]
     # With one hero only a change is wanted, on which the plan that both versions hold has little bearing.
     plans = _plans(work, fights, entries) if heroes > 1 else [[fight.plan] * len(entries[0]) for fight in fights]
@@ -204,10 +204,8 @@ def try_roles(
         after.extend(others)
         return before
 
-    rules = outcomes[0].fight.written.ruleset
-    for_all = work.whole_game(rules.game.name).for_all
-    about = ["roles", heroes, for_all, [(one.fight.identity, one.runs, list(one.old.at)) for one in outcomes]]
-    before = recalled(work, rules, about, under_old_rules)
+    about = ["roles", heroes, work.for_all(), [(one.fight.identity, one.runs, list(one.old.at)) for one in outcomes]]
+    before = recalled(work, outcomes[0].fight.written.ruleset, about, under_old_rules)
     after = after or _gains(work, outcomes, changes, range(1, 1 + len(changes)), heroes)
     # A fight that cannot be made even under the old rules is left out. Under a change, it is taken to be as it was.
     numbers = {one.number for one in _with_roles([one.fight for one in compress(outcomes, before)])}
