@@ -43,9 +43,10 @@ def download(tab, clicked, path):
             clicked.click()
         return saved.value.save_as(path)
     clicked.click()
+    files = []
     for _ in range(PATIENCE // 100):
-        files = list(browser.downloads.iterdir())
-        if len(files) == 1 and files[0].suffix == ".toml" and files[0].stat().st_size:
+        before, files = files, list(browser.downloads.iterdir())  # at first it has a name that does not last
+        if files == before and len(files) == 1 and files[0].suffix == ".toml" and files[0].stat().st_size:
             return shutil.move(files[0], path)
         tab.wait_for_timeout(100)
     raise AssertionError("nothing is downloaded")

@@ -1,8 +1,9 @@
 """Every tab's unsaved fight can be recovered, and Save asks only when something would be lost."""
 
 from pathlib import Path
+from urllib.parse import urljoin
 
-from browsing import button, download_as, field, played, settle
+from browsing import PATIENCE, button, download_as, field, played, settle
 from playwright.sync_api import expect
 
 import yarps_sim as ys
@@ -26,9 +27,14 @@ def orcs(page):
 
 
 def leave(page):
-    """As closing does, but it waits for the page's last words."""
-    page.goto("about:blank")
-    page.close()
+    """As closing does, but it waits for the page's last words, which Firefox may drop if the tab closes at once."""
+    key = page.evaluate("ownCopy")
+    page.goto(urljoin(page.url, "/elsewhere"))
+    for _ in range(PATIENCE // 20):
+        if not page.evaluate("key => JSON.parse(localStorage.getItem(key))?.isHeld", key):
+            return page.close()
+        page.wait_for_timeout(20)
+    raise AssertionError("the tab never lets go of its copy")
 
 
 def recover(page, words):
